@@ -1,0 +1,1 @@
+//! Python to lowered IR: inference, overloads, the passes and the prelude.

@@ -1,0 +1,1 @@
+//! Platforms, devices, memory, streams and kernels, and the CUDA driver platform.

@@ -1,0 +1,1 @@
+//! A platform that executes PTX on the CPU.

@@ -1,0 +1,1 @@
+//! Types, SSA, its text form, the verifier and diagnostics.

@@ -1,0 +1,1 @@
+//! The LLVM backends, for the host and for NVPTX.

@@ -1,0 +1,1 @@
+//! What compiled code calls: memory, errors, strings and printing.

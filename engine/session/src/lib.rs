@@ -1,0 +1,1 @@
+//! Runs cells and yields their outputs as data.

@@ -1,0 +1,1 @@
+//! The target hierarchy, and the registry of backends and devices.
