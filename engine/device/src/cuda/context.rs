@@ -1,0 +1,91 @@
+//! A card's primary context, and the way driver calls report errors.
+
+use std::ffi::CStr;
+use std::ptr;
+
+use cudarc::driver::sys::{self, CUresult};
+
+use crate::{Error, Result};
+
+/// Calls a driver function and turns its status into a `Result` that names the call.
+macro_rules! driver {
+    ($function:ident($($argument:expr),* $(,)?)) => {
+        $crate::cuda::context::check(stringify!($function), cudarc::driver::sys::$function($($argument),*))
+    };
+}
+pub(super) use driver;
+
+pub(super) fn check(call: &'static str, status: CUresult) -> Result<()> {
+    if status == CUresult::CUDA_SUCCESS {
+        return Ok(());
+    }
+    let mut text = ptr::null();
+    // SAFETY: The driver answers with a static C string, or with null for a status that it does not know.
+    let text = unsafe {
+        let _ = sys::cuGetErrorString(status, &mut text);
+        if text.is_null() { c"unknown error" } else { CStr::from_ptr(text) }
+    };
+    Err(Error::Driver { call, message: format!("{} ({status:?})", text.to_string_lossy()) })
+}
+
+/// An opaque pointer from the driver.
+pub(super) struct Handle<T>(pub *mut T);
+
+// SAFETY: The driver's API is thread-safe, and a handle is only ever passed back to it.
+unsafe impl<T> Send for Handle<T> {}
+// SAFETY: As above.
+unsafe impl<T> Sync for Handle<T> {}
+
+/// The primary context, which other CUDA libraries in the process share.
+pub(super) struct Context {
+    card: sys::CUdevice,
+    handle: Handle<sys::CUctx_st>,
+}
+
+impl Context {
+    pub fn retain(ordinal: usize) -> Result<Self> {
+        let (mut card, mut handle) = (0, ptr::null_mut());
+        // SAFETY: Both are valid places for the answers.
+        unsafe {
+            driver!(cuDeviceGet(&mut card, ordinal as i32))?;
+            driver!(cuDevicePrimaryCtxRetain(&mut handle, card))?;
+        }
+        Ok(Self { card, handle: Handle(handle) })
+    }
+
+    pub fn card(&self) -> sys::CUdevice {
+        self.card
+    }
+
+    /// The current context belongs to the thread, and any thread may use any card, so every operation starts here.
+    pub fn bind(&self) -> Result<()> {
+        // SAFETY: The context is retained while `self` lives.
+        unsafe { driver!(cuCtxSetCurrent(self.handle.0)) }
+    }
+
+    pub fn synchronize(&self) -> Result<()> {
+        self.bind()?;
+        // SAFETY: A context is current.
+        unsafe { driver!(cuCtxSynchronize()) }
+    }
+
+    /// Releases something from a destructor. That fails only in a broken context, which every other call reports.
+    pub fn release(&self, release: impl FnOnce() -> CUresult) {
+        if self.bind().is_ok() {
+            let _ = release();
+        }
+    }
+
+    /// Releases something that queued work may still use.
+    pub fn release_when_idle(&self, release: impl FnOnce() -> CUresult) {
+        let _ = self.synchronize();
+        self.release(release);
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // SAFETY: This balances the retain, and everything made in the context holds `self`.
+        let _ = unsafe { sys::cuDevicePrimaryCtxRelease_v2(self.card) };
+    }
+}

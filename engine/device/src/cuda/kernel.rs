@@ -1,0 +1,100 @@
+//! Loading code onto a card.
+
+use std::ffi::{CString, c_void};
+use std::ptr;
+use std::sync::Arc;
+
+use cudarc::driver::sys::{self, CUfunction_attribute as Attribute, CUjit_option};
+
+use super::context::{Context, Handle, driver};
+use super::text_in;
+use crate::platform::RawKernel;
+use crate::{Error, Image, KernelInfo, LaunchLimits, Result};
+
+pub(super) struct CudaKernel {
+    pub function: Handle<sys::CUfunc_st>,
+    info: KernelInfo,
+    _module: Module,
+}
+
+impl CudaKernel {
+    pub fn load(
+        context: &Arc<Context>,
+        limits: &LaunchLimits,
+        image: &Image,
+        name: &str,
+        readable_name: &str,
+    ) -> Result<Self> {
+        let refused = |reason| Error::Load { kernel: readable_name.to_owned(), reason };
+        context.bind()?;
+        let module = Module::load(context, image).map_err(refused)?;
+        let function = module.function(name).ok_or_else(|| refused(format!("there is no kernel named {name}")))?;
+
+        let attribute = |attribute| {
+            let mut value = 0;
+            // SAFETY: The function's module is loaded, and `value` is a valid place for the answer.
+            unsafe { driver!(cuFuncGetAttribute(&mut value, attribute, function.0)) }.map(|()| value)
+        };
+        let info = KernelInfo {
+            static_shared_bytes: attribute(Attribute::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)? as usize,
+            max_threads_per_block: attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as u32,
+        };
+
+        // A kernel gets more than 48 KiB of shared memory only if it has asked beforehand.
+        let allowance = Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+        let dynamic_bytes = limits.shared_bytes_per_block.saturating_sub(info.static_shared_bytes) as i32;
+        if dynamic_bytes > attribute(allowance)? {
+            // SAFETY: The function's module is loaded.
+            unsafe { driver!(cuFuncSetAttribute(function.0, allowance, dynamic_bytes))? };
+        }
+        Ok(Self { function, info, _module: module })
+    }
+}
+
+impl RawKernel for CudaKernel {
+    fn info(&self) -> KernelInfo {
+        self.info
+    }
+}
+
+struct Module {
+    context: Arc<Context>,
+    handle: Handle<sys::CUmod_st>,
+}
+
+impl Module {
+    /// An error holds the log of the driver's compiler.
+    fn load(context: &Arc<Context>, image: &Image) -> Result<Self, String> {
+        let code = match image {
+            Image::Ptx(text) => [text.as_bytes(), b"\0"].concat(),
+            Image::Cubin(bytes) => [bytes, &b"\0"[..]].concat(),
+        };
+        let mut log = vec![0u8; 16 << 10];
+        let mut options = [CUjit_option::CU_JIT_ERROR_LOG_BUFFER, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+        let mut values: [*mut c_void; 2] = [log.as_mut_ptr().cast(), ptr::without_provenance_mut(log.len())];
+        let mut handle = ptr::null_mut();
+        // SAFETY: The code ends in a NUL, there are two options with two values, and the log has the size given.
+        let loaded = unsafe {
+            driver!(cuModuleLoadDataEx(&mut handle, code.as_ptr().cast(), 2, options.as_mut_ptr(), values.as_mut_ptr()))
+        };
+        match loaded {
+            Ok(()) => Ok(Self { context: context.clone(), handle: Handle(handle) }),
+            Err(error) => Err(format!("{error}\n{}", text_in(&log)).trim_end().to_owned()),
+        }
+    }
+
+    fn function(&self, name: &str) -> Option<Handle<sys::CUfunc_st>> {
+        let name = CString::new(name).ok()?;
+        let mut function = ptr::null_mut();
+        // SAFETY: The module is loaded, the name is a C string, and `function` is a valid place for the answer.
+        unsafe { driver!(cuModuleGetFunction(&mut function, self.handle.0, name.as_ptr())) }.ok()?;
+        Some(Handle(function))
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // SAFETY: The module is loaded, and none of its kernels is running or queued.
+        self.context.release_when_idle(|| unsafe { sys::cuModuleUnload(self.handle.0) });
+    }
+}

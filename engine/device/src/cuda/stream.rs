@@ -1,0 +1,159 @@
+//! Streams and events on a card.
+
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use cudarc::driver::sys::{self, CUresult};
+
+use super::context::{Context, Handle, check, driver};
+use super::kernel::CudaKernel;
+use crate::platform::{RawEvent, RawKernel, RawStream, Transfer, downcast};
+use crate::{LaunchOptions, LaunchShape, Profile, Result};
+
+// The keys of `cuLaunchKernel`'s `extra` list, which cuda.h defines as casts.
+const LAUNCH_PARAM_END: *mut c_void = ptr::null_mut();
+const LAUNCH_PARAM_BUFFER_POINTER: *mut c_void = ptr::without_provenance_mut(1);
+const LAUNCH_PARAM_BUFFER_SIZE: *mut c_void = ptr::without_provenance_mut(2);
+
+pub(super) struct CudaStream {
+    context: Arc<Context>,
+    handle: Handle<sys::CUstream_st>,
+}
+
+impl CudaStream {
+    pub fn new(context: &Arc<Context>) -> Result<Self> {
+        context.bind()?;
+        let mut handle = ptr::null_mut();
+        // SAFETY: `handle` is a valid place for the answer.
+        unsafe { driver!(cuStreamCreate(&mut handle, sys::CUstream_flags::CU_STREAM_DEFAULT as u32))? };
+        Ok(Self { context: context.clone(), handle: Handle(handle) })
+    }
+}
+
+/// # Safety
+/// As for [`RawStream::transfer`], and the stream must be null or belong to the current context.
+pub(super) unsafe fn enqueue(stream: sys::CUstream, transfer: Transfer, bytes: usize) -> Result<()> {
+    // SAFETY: The caller vouches for the stream and the host pointer.
+    unsafe {
+        match transfer {
+            Transfer::ToDevice { from, to } => driver!(cuMemcpyHtoDAsync_v2(to, from.cast(), bytes, stream)),
+            Transfer::ToHost { from, to } => driver!(cuMemcpyDtoHAsync_v2(to.cast(), from, bytes, stream)),
+            Transfer::OnDevice { from, to } => driver!(cuMemcpyDtoDAsync_v2(to, from, bytes, stream)),
+            Transfer::Fill { byte, to } => driver!(cuMemsetD8Async(to, byte, bytes, stream)),
+        }
+    }
+}
+
+impl RawStream for CudaStream {
+    unsafe fn transfer(&self, transfer: Transfer, bytes: usize) -> Result<()> {
+        self.context.bind()?;
+        // SAFETY: The stream's context is current, and the caller vouches for the host pointer.
+        unsafe { enqueue(self.handle.0, transfer, bytes) }
+    }
+
+    fn launch(
+        &self,
+        kernel: &dyn RawKernel,
+        shape: &LaunchShape,
+        arguments: &[u8],
+        _: &LaunchOptions,
+    ) -> Result<Option<Profile>> {
+        self.context.bind()?;
+        let LaunchShape { grid, block, dynamic_shared_bytes } = *shape;
+        // One buffer with its size, unlike a list of pointers, keeps the driver from reading past a short list.
+        let mut size = arguments.len();
+        let mut extra = [
+            LAUNCH_PARAM_BUFFER_POINTER,
+            arguments.as_ptr().cast_mut().cast(),
+            LAUNCH_PARAM_BUFFER_SIZE,
+            (&raw mut size).cast(),
+            LAUNCH_PARAM_END,
+        ];
+        // SAFETY: The kernel and the stream are live, and the driver copies the arguments before it returns.
+        unsafe {
+            driver!(cuLaunchKernel(
+                downcast::<CudaKernel>(kernel).function.0,
+                grid.x,
+                grid.y,
+                grid.z,
+                block.x,
+                block.y,
+                block.z,
+                dynamic_shared_bytes as u32,
+                self.handle.0,
+                ptr::null_mut(),
+                if arguments.is_empty() { ptr::null_mut() } else { extra.as_mut_ptr() },
+            ))?;
+        }
+        Ok(None)
+    }
+
+    fn record_event(&self) -> Result<Box<dyn RawEvent>> {
+        self.context.bind()?;
+        let mut handle = ptr::null_mut();
+        // SAFETY: `handle` is a valid place for the answer.
+        unsafe { driver!(cuEventCreate(&mut handle, sys::CUevent_flags::CU_EVENT_DEFAULT as u32))? };
+        let event = CudaEvent { context: self.context.clone(), handle: Handle(handle) };
+        // SAFETY: The event and the stream are live and of one context.
+        unsafe { driver!(cuEventRecord(handle, self.handle.0))? };
+        Ok(Box::new(event))
+    }
+
+    fn wait_for(&self, event: &dyn RawEvent) -> Result<()> {
+        self.context.bind()?;
+        // SAFETY: The event and the stream are live.
+        unsafe { driver!(cuStreamWaitEvent(self.handle.0, downcast::<CudaEvent>(event).handle.0, 0)) }
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        self.context.bind()?;
+        // SAFETY: The stream is live.
+        unsafe { driver!(cuStreamSynchronize(self.handle.0)) }
+    }
+}
+
+impl Drop for CudaStream {
+    fn drop(&mut self) {
+        // SAFETY: The stream is live. The driver lets its queued work finish.
+        self.context.release(|| unsafe { sys::cuStreamDestroy_v2(self.handle.0) });
+    }
+}
+
+struct CudaEvent {
+    context: Arc<Context>,
+    handle: Handle<sys::CUevent_st>,
+}
+
+impl RawEvent for CudaEvent {
+    fn is_complete(&self) -> Result<bool> {
+        self.context.bind()?;
+        // SAFETY: The event is live.
+        match unsafe { sys::cuEventQuery(self.handle.0) } {
+            CUresult::CUDA_ERROR_NOT_READY => Ok(false),
+            status => check("cuEventQuery", status).map(|()| true),
+        }
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        self.context.bind()?;
+        // SAFETY: The event is live.
+        unsafe { driver!(cuEventSynchronize(self.handle.0)) }
+    }
+
+    fn elapsed_since(&self, earlier: &dyn RawEvent) -> Result<Duration> {
+        self.context.bind()?;
+        let (start, mut milliseconds) = (downcast::<CudaEvent>(earlier).handle.0, 0.0);
+        // SAFETY: Both events are live, and `milliseconds` is a valid place for the answer.
+        unsafe { driver!(cuEventElapsedTime(&mut milliseconds, start, self.handle.0))? };
+        Ok(Duration::try_from_secs_f32(milliseconds / 1000.0).unwrap_or_default())
+    }
+}
+
+impl Drop for CudaEvent {
+    fn drop(&mut self) {
+        // SAFETY: The event is live. The driver keeps it for as long as a stream waits for it.
+        self.context.release(|| unsafe { sys::cuEventDestroy_v2(self.handle.0) });
+    }
+}

@@ -1,0 +1,77 @@
+//! Faults that the emulator sees in a running kernel, as data that a caller can map back to source code.
+
+use std::fmt;
+
+use crate::Dim3;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub kind: FindingKind,
+    /// The kernel's readable name.
+    pub kernel: String,
+    /// One sentence about the fault. It names no source line, because only the caller knows what the lines are.
+    pub message: String,
+    /// What the thread that met the fault was doing.
+    pub access: Access,
+    /// The earlier access of a race, or the other barrier of a divergent pair.
+    pub other: Option<Access>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FindingKind {
+    Race,
+    Barrier,
+    Uninitialized,
+    /// An address outside every allocation, misaligned, or not writable. Reported with the sanitizer off too.
+    BadAddress,
+    /// A `trap`, an overflow of the call stack, or a jump outside its table. Reported with the sanitizer off too.
+    Trap,
+}
+
+/// One step of one thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Access {
+    pub kind: AccessKind,
+    /// `None` where the PTX has no `.loc` for the instruction.
+    pub location: Option<Location>,
+    pub block: Dim3,
+    pub thread: Dim3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AccessKind {
+    Read,
+    Write,
+    Atomic,
+    Barrier,
+    Other,
+}
+
+/// The operands of a PTX `.loc` directive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Location {
+    pub file: u32,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "in kernel {}: {}: {}", self.kernel, self.message, self.access)?;
+        self.other.iter().try_for_each(|other| write!(f, "; {other}"))
+    }
+}
+
+impl fmt::Display for Access {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = match self.kind {
+            AccessKind::Read => "reads",
+            AccessKind::Write => "writes",
+            AccessKind::Atomic => "updates atomically",
+            AccessKind::Barrier => "waits",
+            AccessKind::Other => "stops",
+        };
+        write!(f, "thread {} of block {} {verb}", self.thread, self.block)?;
+        self.location.iter().try_for_each(|location| write!(f, " at line {}", location.line))
+    }
+}

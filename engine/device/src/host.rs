@@ -1,0 +1,99 @@
+//! Pinned host memory, which a stream can copy while the host does something else.
+
+use std::alloc::{self, Layout};
+use std::ptr::NonNull;
+use std::slice;
+
+use crate::{Device, Error, Event, Pod, Result};
+
+/// Pinning works on whole pages, and no page may be pinned twice, so our own allocations share none.
+const PAGE_SIZE: usize = 4096;
+
+/// Host memory pinned for a device. It remembers the last copy that used it, and lends itself only after that copy.
+pub struct HostMemory<T> {
+    device: Device,
+    start: NonNull<T>,
+    len: usize,
+    /// Set when the memory is ours to free.
+    layout: Option<Layout>,
+    is_pinned: bool,
+    pub(crate) last_copy: Option<Event>,
+}
+
+// SAFETY: This is a buffer of plain data, reached only through `&mut self`.
+unsafe impl<T: Pod> Send for HostMemory<T> {}
+// SAFETY: No method that takes `&self` touches the buffer.
+unsafe impl<T: Pod> Sync for HostMemory<T> {}
+
+impl<T: Pod> HostMemory<T> {
+    pub(crate) fn allocate(device: &Device, len: usize) -> Result<Self> {
+        let requested = len as u128 * size_of::<T>() as u128;
+        let exhausted = || Error::OutOfMemory { device: "the host".to_owned(), requested };
+        let bytes = usize::try_from(requested).map_err(|_| exhausted())?;
+        let alignment = PAGE_SIZE.max(align_of::<T>());
+        let layout = Layout::from_size_align(bytes.max(1), alignment).map_err(|_| exhausted())?.pad_to_align();
+        // SAFETY: The layout is not empty.
+        let start = NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).ok_or_else(exhausted)?.cast();
+        Self { device: device.clone(), start, len, layout: Some(layout), is_pinned: false, last_copy: None }.pin()
+    }
+
+    /// # Safety
+    /// As for [`Device::register_host`].
+    pub(crate) unsafe fn register(device: &Device, start: *mut T, len: usize) -> Result<Self> {
+        // SAFETY: The caller promises a pointer that is not null.
+        let start = unsafe { NonNull::new_unchecked(start) };
+        Self { device: device.clone(), start, len, layout: None, is_pinned: false, last_copy: None }.pin()
+    }
+
+    fn pin(mut self) -> Result<Self> {
+        if self.size_in_bytes() > 0 {
+            // SAFETY: The memory outlives `self`, and dropping `self` unregisters it.
+            unsafe { self.device.raw().register_host(self.as_ptr().cast(), self.size_in_bytes())? };
+            self.is_pinned = true;
+        }
+        Ok(self)
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn size_in_bytes(&self) -> usize {
+        self.len * size_of::<T>()
+    }
+
+    pub fn as_ptr(&self) -> *mut T {
+        self.start.as_ptr()
+    }
+
+    /// Waits for the copies that use this memory, then lends it.
+    pub fn wait(&mut self) -> Result<&mut [T]> {
+        self.last_copy.take().map_or(Ok(()), |event| event.synchronize())?;
+        // SAFETY: The memory holds `len` initialized elements, no copy is in flight, and `self` is borrowed.
+        Ok(unsafe { slice::from_raw_parts_mut(self.start.as_ptr(), self.len) })
+    }
+}
+
+impl<T> Drop for HostMemory<T> {
+    fn drop(&mut self) {
+        if let Some(event) = &self.last_copy {
+            // A wait fails only when the device has failed, and then nothing is being copied either.
+            let _ = event.synchronize();
+        }
+        if self.is_pinned {
+            self.device.raw().unregister_host(self.start.as_ptr().cast());
+        }
+        if let Some(layout) = self.layout {
+            // SAFETY: `allocate` made the memory with this layout, and nothing uses it any more.
+            unsafe { alloc::dealloc(self.start.as_ptr().cast(), layout) };
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The shape and options of a launch, and the limits it must respect.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::KernelInfo;
+
+/// A size or a position in a grid or a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dim3 {
+    pub x: u32,
+    pub y: u32,
+    pub z: u32,
+}
+
+impl Dim3 {
+    pub const fn new(x: u32, y: u32, z: u32) -> Self {
+        Self { x, y, z }
+    }
+
+    /// The number of positions in a box of this size, saturating.
+    pub fn volume(self) -> u64 {
+        (u64::from(self.x) * u64::from(self.y)).saturating_mul(self.z.into())
+    }
+
+    fn fits_in(self, limit: Self) -> bool {
+        self.x <= limit.x && self.y <= limit.y && self.z <= limit.z
+    }
+}
+
+impl From<u32> for Dim3 {
+    fn from(x: u32) -> Self {
+        Self::new(x, 1, 1)
+    }
+}
+
+impl From<(u32, u32)> for Dim3 {
+    fn from((x, y): (u32, u32)) -> Self {
+        Self::new(x, y, 1)
+    }
+}
+
+impl From<(u32, u32, u32)> for Dim3 {
+    fn from((x, y, z): (u32, u32, u32)) -> Self {
+        Self::new(x, y, z)
+    }
+}
+
+impl fmt::Display for Dim3 {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}, {}, {})", self.x, self.y, self.z)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LaunchShape {
+    pub grid: Dim3,
+    pub block: Dim3,
+    pub dynamic_shared_bytes: usize,
+}
+
+impl LaunchShape {
+    pub fn new(grid: impl Into<Dim3>, block: impl Into<Dim3>) -> Self {
+        Self { grid: grid.into(), block: block.into(), dynamic_shared_bytes: 0 }
+    }
+
+    pub fn with_shared_bytes(self, dynamic_shared_bytes: usize) -> Self {
+        Self { dynamic_shared_bytes, ..self }
+    }
+
+    pub(crate) fn check(&self, limits: &LaunchLimits, kernel: &KernelInfo) -> Result<(), LaunchError> {
+        for (what, size, limit) in [("grid", self.grid, limits.grid), ("block", self.block, limits.block)] {
+            if size.volume() == 0 {
+                return Err(LaunchError::Empty { what, size });
+            }
+            if !size.fits_in(limit) {
+                return Err(LaunchError::TooLarge { what, size, limit });
+            }
+        }
+        let limit = limits.threads_per_block.min(kernel.max_threads_per_block);
+        if self.block.volume() > limit.into() {
+            return Err(LaunchError::TooManyThreads { block: self.block, limit });
+        }
+        let requested = self.dynamic_shared_bytes.saturating_add(kernel.static_shared_bytes);
+        if requested > limits.shared_bytes_per_block {
+            return Err(LaunchError::TooMuchSharedMemory { requested, limit: limits.shared_bytes_per_block });
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LaunchLimits {
+    pub grid: Dim3,
+    pub block: Dim3,
+    pub threads_per_block: u32,
+    /// Static and dynamic together.
+    pub shared_bytes_per_block: usize,
+}
+
+/// Why a launch was refused before it started.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LaunchError {
+    #[error("the {what} {size} is empty")]
+    Empty { what: &'static str, size: Dim3 },
+    #[error("the {what} {size} is larger than the limit of {limit}")]
+    TooLarge { what: &'static str, size: Dim3, limit: Dim3 },
+    #[error("the block {block} has {} threads, and the limit is {limit}", block.volume())]
+    TooManyThreads { block: Dim3, limit: u32 },
+    #[error("a block needs {requested} bytes of shared memory, and the limit is {limit}")]
+    TooMuchSharedMemory { requested: usize, limit: usize },
+    #[error("the kernel takes {expected} bytes of arguments, and was given {given}")]
+    WrongArguments { expected: usize, given: usize },
+}
+
+/// Returns true to stop a running kernel. It is called often, from any thread.
+pub type InterruptCheck = Arc<dyn Fn() -> bool + Send + Sync>;
+
+/// Receives what a kernel printed, on the thread that launched it.
+pub type PrintSink = Arc<dyn Fn(&str) + Send + Sync>;
+
+/// What the emulator should do besides running the kernel. A card ignores all of it.
+#[derive(Clone, Default)]
+pub struct LaunchOptions {
+    /// Stop at the first race, divergent barrier or load of uninitialized memory.
+    pub sanitize: bool,
+    /// Leave a [`Profile`](crate::Profile) for [`Stream::take_profiles`](crate::Stream::take_profiles).
+    pub profile: bool,
+    pub interrupt: Option<InterruptCheck>,
+    /// Without a sink, output goes to the process's standard output, as it does from a card.
+    pub print: Option<PrintSink>,
+}

@@ -1,0 +1,143 @@
+//! Device memory and its synchronous copies.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use crate::platform::Transfer;
+use crate::{Device, Error, Pod, Result};
+
+/// A run of elements on a device. Clones and slices share one allocation, which is freed with the last of them.
+///
+/// Offsets and counts are in elements. Copies run after the work already queued on the device's streams.
+#[derive(Clone)]
+pub struct DeviceMemory<T = u8> {
+    allocation: Arc<Allocation>,
+    address: u64,
+    len: usize,
+    element: PhantomData<fn() -> T>,
+}
+
+struct Allocation {
+    device: Device,
+    /// An empty allocation has no address.
+    address: Option<u64>,
+}
+
+impl<T: Pod> DeviceMemory<T> {
+    pub(crate) fn allocate(device: &Device, len: usize) -> Result<Self> {
+        let requested = len as u128 * size_of::<T>() as u128;
+        let exhausted = || Error::OutOfMemory { device: device.name().to_owned(), requested };
+        let address = match usize::try_from(requested).map_err(|_| exhausted())? {
+            0 => None,
+            bytes => Some(device.raw().allocate(bytes)?.ok_or_else(exhausted)?),
+        };
+        let allocation = Arc::new(Allocation { device: device.clone(), address });
+        Ok(Self { allocation, address: address.unwrap_or(0), len, element: PhantomData })
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.allocation.device
+    }
+
+    /// The address that a kernel uses for the first element.
+    pub fn address(&self) -> u64 {
+        self.address
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn size_in_bytes(&self) -> usize {
+        self.len * size_of::<T>()
+    }
+
+    pub fn slice(&self, offset: usize, count: usize) -> Result<Self> {
+        let address = self.locate("device memory", offset, count)?;
+        Ok(Self { address, len: count, ..self.clone() })
+    }
+
+    /// The same bytes as elements of another type.
+    pub fn cast<U: Pod>(&self) -> Result<DeviceMemory<U>> {
+        let (address, bytes, element_size) = (self.address, self.size_in_bytes(), size_of::<U>());
+        if bytes.checked_rem(element_size) != Some(0) || !address.is_multiple_of(align_of::<U>() as u64) {
+            return Err(Error::BadCast { address, bytes, element_size });
+        }
+        Ok(DeviceMemory {
+            allocation: self.allocation.clone(),
+            address,
+            len: bytes / element_size,
+            element: PhantomData,
+        })
+    }
+
+    /// Copies all of `source` to the elements from `offset` on.
+    pub fn copy_from_host(&self, offset: usize, source: &[T]) -> Result<()> {
+        let to = self.locate("device destination", offset, source.len())?;
+        // SAFETY: The pointer and the size are those of a borrowed slice.
+        unsafe { self.device().transfer(Transfer::ToDevice { from: source.as_ptr().cast(), to }, size_of_val(source)) }
+    }
+
+    /// Fills all of `destination` with the elements from `offset` on.
+    pub fn copy_to_host(&self, offset: usize, destination: &mut [T]) -> Result<()> {
+        let from = self.locate("device source", offset, destination.len())?;
+        let bytes = size_of_val(destination);
+        // SAFETY: The pointer and the size are those of an exclusively borrowed slice, and any bytes are a valid `T`.
+        unsafe { self.device().transfer(Transfer::ToHost { from, to: destination.as_mut_ptr().cast() }, bytes) }
+    }
+
+    /// Copies all of `source`, which is on the same device and does not overlap, to the elements from `offset` on.
+    pub fn copy_from_device(&self, offset: usize, source: &Self) -> Result<()> {
+        let transfer = self.transfer_from(offset, source)?;
+        // SAFETY: No host memory is involved.
+        unsafe { self.device().transfer(transfer, source.size_in_bytes()) }
+    }
+
+    /// Sets every byte.
+    pub fn memset(&self, byte: u8) -> Result<()> {
+        // SAFETY: No host memory is involved.
+        unsafe { self.device().transfer(Transfer::Fill { byte, to: self.address }, self.size_in_bytes()) }
+    }
+
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        let mut elements = vec![T::zeroed(); self.len];
+        self.copy_to_host(0, &mut elements)?;
+        Ok(elements)
+    }
+
+    pub(crate) fn transfer_from(&self, offset: usize, source: &Self) -> Result<Transfer> {
+        self.device().check_owns("source", source.device())?;
+        let (from, to) = (source.address, self.locate("device destination", offset, source.len)?);
+        if from.abs_diff(to) < source.size_in_bytes() as u64 {
+            return Err(Error::OverlappingCopy);
+        }
+        Ok(Transfer::OnDevice { from, to })
+    }
+
+    /// The address of element `offset`, if `count` elements fit there.
+    pub(crate) fn locate(&self, what: &'static str, offset: usize, count: usize) -> Result<u64> {
+        if offset.checked_add(count).is_none_or(|end| end > self.len) {
+            return Err(Error::Overflow { what, offset, count, len: self.len });
+        }
+        Ok(self.address + (offset * size_of::<T>()) as u64)
+    }
+}
+
+impl<T> fmt::Debug for DeviceMemory<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} elements at {:#x} on {:?}", self.len, self.address, self.allocation.device)
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        if let Some(address) = self.address {
+            self.device.raw().free(address);
+        }
+    }
+}

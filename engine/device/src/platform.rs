@@ -1,0 +1,119 @@
+//! The traits that a platform implements. Programs use the checked wrappers at the crate's root instead.
+
+use std::any::Any;
+use std::time::Duration;
+
+use crate::{Device, DeviceInfo, Error, Image, KernelInfo, LaunchOptions, LaunchShape, MemoryUsage, Profile, Result};
+
+/// A kind of device, and the way to reach each one.
+pub trait Platform: Send + Sync {
+    fn name(&self) -> &str;
+
+    /// Zero where the platform is not installed.
+    fn device_count(&self) -> usize;
+
+    /// Opens a device whose ordinal is below [`Platform::device_count`].
+    fn open(&self, ordinal: usize) -> Result<Box<dyn RawDevice>>;
+
+    /// Each call makes a new [`Device`], which shares nothing with earlier ones: clone a device to share it.
+    fn device(&self, ordinal: usize) -> Result<Device> {
+        let count = self.device_count();
+        if ordinal >= count {
+            return Err(Error::NoSuchDevice { platform: self.name().to_owned(), ordinal, count });
+        }
+        self.open(ordinal).map(Device::new)
+    }
+
+    fn devices(&self) -> Result<Vec<Device>> {
+        (0..self.device_count()).map(|ordinal| self.device(ordinal)).collect()
+    }
+}
+
+/// A copy or a fill. The device addresses have been checked to lie in live allocations.
+#[derive(Clone, Copy, Debug)]
+pub enum Transfer {
+    ToDevice { from: *const u8, to: u64 },
+    ToHost { from: u64, to: *mut u8 },
+    OnDevice { from: u64, to: u64 },
+    Fill { byte: u8, to: u64 },
+}
+
+/// No method is ever called with a size of zero.
+pub trait RawDevice: Send + Sync {
+    fn info(&self) -> &DeviceInfo;
+
+    fn memory_usage(&self) -> Result<MemoryUsage>;
+
+    /// Returns an address aligned to 256 bytes, or `None` when memory is exhausted.
+    fn allocate(&self, bytes: usize) -> Result<Option<u64>>;
+
+    /// Frees an allocation once the queued work that may use it has finished.
+    fn free(&self, address: u64);
+
+    /// Pins host memory.
+    ///
+    /// # Safety
+    /// The memory must stay allocated until [`RawDevice::unregister_host`].
+    unsafe fn register_host(&self, start: *mut u8, bytes: usize) -> Result<()>;
+
+    fn unregister_host(&self, start: *mut u8);
+
+    /// Transfers after the work queued on every stream, and before any queued later.
+    ///
+    /// # Safety
+    /// The host pointer, if there is one, must be valid for `bytes` bytes during the call.
+    unsafe fn transfer(&self, transfer: Transfer, bytes: usize) -> Result<()>;
+
+    /// Whether [`RawDevice::load`] takes cubins.
+    fn runs_machine_code(&self) -> bool;
+
+    fn load(&self, image: &Image, name: &str, readable_name: &str) -> Result<Box<dyn RawKernel>>;
+
+    fn create_stream(&self) -> Result<Box<dyn RawStream>>;
+
+    fn synchronize(&self) -> Result<()>;
+}
+
+/// Kernels and events passed to a stream come from the stream's own device.
+pub trait RawStream: Send + Sync {
+    /// # Safety
+    /// The host pointer, if there is one, must be valid for `bytes` bytes, and otherwise unused, until the stream has
+    /// finished the transfer.
+    unsafe fn transfer(&self, transfer: Transfer, bytes: usize) -> Result<()>;
+
+    /// The shape has been checked against the limits of the device and the kernel.
+    fn launch(
+        &self,
+        kernel: &dyn RawKernel,
+        shape: &LaunchShape,
+        arguments: &[u8],
+        options: &LaunchOptions,
+    ) -> Result<Option<Profile>>;
+
+    fn record_event(&self) -> Result<Box<dyn RawEvent>>;
+
+    fn wait_for(&self, event: &dyn RawEvent) -> Result<()>;
+
+    fn synchronize(&self) -> Result<()>;
+}
+
+pub trait RawKernel: Any + Send + Sync {
+    fn info(&self) -> KernelInfo;
+}
+
+pub trait RawEvent: Any + Send + Sync {
+    fn is_complete(&self) -> Result<bool>;
+
+    fn synchronize(&self) -> Result<()>;
+
+    /// Both events are complete. The answer is zero if `earlier` came later.
+    fn elapsed_since(&self, earlier: &dyn RawEvent) -> Result<Duration>;
+}
+
+/// Recovers a platform's own kernel or event from the trait object.
+///
+/// # Panics
+/// If it is another platform's, which the wrappers rule out.
+pub fn downcast<T: Any>(object: &dyn Any) -> &T {
+    object.downcast_ref().expect("the wrappers check that an object belongs to the device")
+}

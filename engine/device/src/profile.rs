@@ -1,0 +1,53 @@
+//! Counts of what a kernel did, per source line.
+
+use std::collections::BTreeMap;
+use std::ops::AddAssign;
+
+/// The counts of one launch.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Profile {
+    /// The kernel's readable name.
+    pub kernel: String,
+    /// Keyed by the file number and line of `.loc`. Code without a location is counted under `(0, 0)`.
+    pub lines: BTreeMap<(u32, u32), LineCounts>,
+}
+
+/// A request is one memory instruction executed by one warp.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LineCounts {
+    /// Instructions executed, once per warp.
+    pub instructions: u64,
+    pub global_requests: u64,
+    /// The 32-byte sectors that the requests touched.
+    pub global_transactions: u64,
+    /// The sectors that would hold the same bytes if they lay side by side.
+    pub ideal_global_transactions: u64,
+    pub shared_requests: u64,
+    /// Extra passes over shared memory, because lanes wanted different words of one bank.
+    pub bank_conflicts: u64,
+    /// Conditional branches executed, once per warp.
+    pub branches: u64,
+    /// Those on which the lanes of the warp disagreed.
+    pub divergent_branches: u64,
+}
+
+impl Profile {
+    pub fn total(&self) -> LineCounts {
+        let mut total = LineCounts::default();
+        self.lines.values().for_each(|&counts| total += counts);
+        total
+    }
+}
+
+impl AddAssign for LineCounts {
+    fn add_assign(&mut self, other: Self) {
+        self.instructions += other.instructions;
+        self.global_requests += other.global_requests;
+        self.global_transactions += other.global_transactions;
+        self.ideal_global_transactions += other.ideal_global_transactions;
+        self.shared_requests += other.shared_requests;
+        self.bank_conflicts += other.bank_conflicts;
+        self.branches += other.branches;
+        self.divergent_branches += other.divergent_branches;
+    }
+}

@@ -1,0 +1,193 @@
+//! Queues of work, and events in them.
+
+use std::mem;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::platform::{RawEvent, RawStream, Transfer};
+use crate::{
+    ArgumentList, Arguments, Device, DeviceMemory, Error, HostMemory, Kernel, LaunchOptions, LaunchShape, Pod, Profile,
+    Result, TypedKernel,
+};
+
+/// A queue of copies and launches that run in order.
+///
+/// The `then_*` methods chain. After one fails the rest do nothing, until [`Stream::synchronize`] or
+/// [`Stream::take_error`] hands the error over.
+pub struct Stream {
+    raw: Box<dyn RawStream>,
+    device: Device,
+    error: Option<Error>,
+    profiles: Vec<Profile>,
+}
+
+impl Stream {
+    pub(crate) fn new(device: &Device) -> Result<Self> {
+        Ok(Self { raw: device.raw().create_stream()?, device: device.clone(), error: None, profiles: Vec::new() })
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// Copies all of `source` to the start of `destination`.
+    pub fn then_copy_to_device<T: Pod>(
+        &mut self,
+        source: &mut HostMemory<T>,
+        destination: &DeviceMemory<T>,
+    ) -> &mut Self {
+        self.then(|stream| {
+            stream.device.check_owns("destination", destination.device())?;
+            let to = destination.locate("device destination", 0, source.len())?;
+            let (from, bytes) = (source.as_ptr().cast_const().cast(), source.size_in_bytes());
+            stream.transfer_with_host(source, Transfer::ToDevice { from, to }, bytes)
+        })
+    }
+
+    /// Copies all of `source` to the start of `destination`.
+    pub fn then_copy_to_host<T: Pod>(
+        &mut self,
+        source: &DeviceMemory<T>,
+        destination: &mut HostMemory<T>,
+    ) -> &mut Self {
+        self.then(|stream| {
+            stream.device.check_owns("source", source.device())?;
+            let (count, len) = (source.len(), destination.len());
+            if count > len {
+                return Err(Error::Overflow { what: "host destination", offset: 0, count, len });
+            }
+            let transfer = Transfer::ToHost { from: source.address(), to: destination.as_ptr().cast() };
+            stream.transfer_with_host(destination, transfer, source.size_in_bytes())
+        })
+    }
+
+    /// Copies all of `source` to the start of `destination`.
+    pub fn then_copy_on_device<T: Pod>(
+        &mut self,
+        source: &DeviceMemory<T>,
+        destination: &DeviceMemory<T>,
+    ) -> &mut Self {
+        self.then(|stream| {
+            stream.device.check_owns("destination", destination.device())?;
+            // SAFETY: No host memory is involved.
+            unsafe { stream.transfer(destination.transfer_from(0, source)?, source.size_in_bytes()) }
+        })
+    }
+
+    pub fn then_memset<T: Pod>(&mut self, memory: &DeviceMemory<T>, byte: u8) -> &mut Self {
+        self.then(|stream| {
+            stream.device.check_owns("memory", memory.device())?;
+            // SAFETY: No host memory is involved.
+            unsafe { stream.transfer(Transfer::Fill { byte, to: memory.address() }, memory.size_in_bytes()) }
+        })
+    }
+
+    pub fn then_launch(
+        &mut self,
+        kernel: &Kernel,
+        shape: LaunchShape,
+        arguments: &Arguments,
+        options: &LaunchOptions,
+    ) -> &mut Self {
+        self.then(|stream| {
+            stream.device.check_owns("kernel", kernel.device())?;
+            let refused = |reason| Error::Launch { kernel: kernel.readable_name().to_owned(), reason };
+            shape.check(&stream.device.info().limits, &kernel.info()).map_err(refused)?;
+            stream.profiles.extend(stream.raw.launch(kernel.raw(), &shape, arguments.as_bytes(), options)?);
+            Ok(())
+        })
+    }
+
+    pub fn then_launch_typed<A: ArgumentList>(
+        &mut self,
+        kernel: &TypedKernel<A>,
+        shape: LaunchShape,
+        arguments: &A,
+        options: &LaunchOptions,
+    ) -> &mut Self {
+        self.then_launch(kernel.untyped(), shape, &arguments.pack(), options)
+    }
+
+    /// Holds back later work until `event`, which may be in another stream of the device.
+    pub fn then_wait_for(&mut self, event: &Event) -> &mut Self {
+        self.then(|stream| {
+            stream.device.check_owns("event", &event.device)?;
+            stream.raw.wait_for(&*event.raw)
+        })
+    }
+
+    /// Marks the end of the work queued so far.
+    pub fn record_event(&self) -> Result<Event> {
+        Ok(Event { raw: self.raw.record_event()?.into(), device: self.device.clone() })
+    }
+
+    /// Waits for the queued work and hands over its first error. The stream then takes work again.
+    pub fn synchronize(&mut self) -> Result<()> {
+        let waited = self.raw.synchronize();
+        self.take_error().and(waited)
+    }
+
+    /// Hands over an error that is already known, such as a refused launch, without waiting.
+    pub fn take_error(&mut self) -> Result<()> {
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    /// Hands over the profiles of the launches that asked for one, in order. A card gives none.
+    pub fn take_profiles(&mut self) -> Vec<Profile> {
+        mem::take(&mut self.profiles)
+    }
+
+    fn then(&mut self, step: impl FnOnce(&mut Self) -> Result<()>) -> &mut Self {
+        if self.error.is_none() {
+            self.error = step(self).err();
+        }
+        self
+    }
+
+    /// # Safety
+    /// As for [`RawStream::transfer`].
+    unsafe fn transfer(&self, transfer: Transfer, bytes: usize) -> Result<()> {
+        // SAFETY: The caller's promise is the same.
+        if bytes == 0 { Ok(()) } else { unsafe { self.raw.transfer(transfer, bytes) } }
+    }
+
+    /// Queues a transfer whose host side is the first `bytes` bytes of `host`.
+    fn transfer_with_host<T: Pod>(&self, host: &mut HostMemory<T>, transfer: Transfer, bytes: usize) -> Result<()> {
+        self.device.check_owns("host memory", host.device())?;
+        if let Some(event) = &host.last_copy {
+            self.raw.wait_for(&*event.raw)?;
+        }
+        // SAFETY: `host` is neither lent nor freed before the event recorded below, or failing that the wait.
+        unsafe { self.transfer(transfer, bytes)? };
+        match self.record_event() {
+            Ok(event) => host.last_copy = Some(event),
+            Err(_) => self.raw.synchronize()?,
+        }
+        Ok(())
+    }
+}
+
+/// A point in a stream.
+#[derive(Clone)]
+pub struct Event {
+    raw: Arc<dyn RawEvent>,
+    device: Device,
+}
+
+impl Event {
+    pub fn is_complete(&self) -> Result<bool> {
+        self.raw.is_complete()
+    }
+
+    pub fn synchronize(&self) -> Result<()> {
+        self.raw.synchronize()
+    }
+
+    /// Waits for both events and gives the time from `earlier` to this one, or zero if they came in the other order.
+    pub fn elapsed_since(&self, earlier: &Event) -> Result<Duration> {
+        self.device.check_owns("event", &earlier.device)?;
+        earlier.synchronize()?;
+        self.synchronize()?;
+        self.raw.elapsed_since(&*earlier.raw)
+    }
+}
