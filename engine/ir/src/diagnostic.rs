@@ -1,0 +1,154 @@
+//! Errors as data: Python's exception classes, what a failed check reports, and what the user is finally told.
+
+use strum::{Display, EnumIter, EnumString, FromRepr, IntoEnumIterator, IntoStaticStr};
+
+use crate::{Name, Span};
+
+/// Python's built-in exception classes, and jitpad's own errors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumIter, EnumString, FromRepr, IntoStaticStr)]
+#[repr(u8)]
+pub enum ErrorKind {
+    BaseException,
+    KeyboardInterrupt,
+    SystemExit,
+    Exception,
+    ArithmeticError,
+    FloatingPointError,
+    OverflowError,
+    ZeroDivisionError,
+    AssertionError,
+    AttributeError,
+    EOFError,
+    ImportError,
+    ModuleNotFoundError,
+    LookupError,
+    IndexError,
+    KeyError,
+    MemoryError,
+    NameError,
+    UnboundLocalError,
+    OSError,
+    FileNotFoundError,
+    TimeoutError,
+    RuntimeError,
+    NotImplementedError,
+    RecursionError,
+    StopIteration,
+    SyntaxError,
+    IndentationError,
+    TypeError,
+    ValueError,
+    UnicodeError,
+    LinAlgError,
+    /// A launch, a copy or a kernel failed on the device.
+    CudaError,
+    /// A command was given wrong arguments.
+    UsageError,
+    /// Valid Python that jitpad cannot compile. No `except` catches it: Python would not have raised.
+    UnsupportedError,
+    /// A bug in jitpad. No `except` catches it either.
+    InternalError,
+}
+
+impl ErrorKind {
+    pub fn parent(self) -> Option<ErrorKind> {
+        use ErrorKind::*;
+        Some(match self {
+            BaseException | UsageError | UnsupportedError | InternalError => return None,
+            KeyboardInterrupt | SystemExit | Exception => BaseException,
+            FloatingPointError | OverflowError | ZeroDivisionError => ArithmeticError,
+            ModuleNotFoundError => ImportError,
+            IndexError | KeyError => LookupError,
+            UnboundLocalError => NameError,
+            FileNotFoundError | TimeoutError => OSError,
+            NotImplementedError | RecursionError | CudaError => RuntimeError,
+            IndentationError => SyntaxError,
+            UnicodeError | LinAlgError => ValueError,
+            _ => Exception,
+        })
+    }
+
+    /// The kinds that `except self` catches, one bit each.
+    pub fn catches(self) -> u64 {
+        let descends = |kind: &ErrorKind| std::iter::successors(Some(*kind), |k| k.parent()).any(|k| k == self);
+        ErrorKind::iter().filter(descends).fold(0, |mask, kind| mask | 1 << kind as u8)
+    }
+}
+
+/// What a failed guard raises. Each `{}` in the message takes one of the guard's integer operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Fault {
+    pub kind: ErrorKind,
+    pub message: Name,
+    pub hint: Option<Name>,
+}
+
+impl Fault {
+    /// How many integers a guard can hand to its message.
+    pub const MAX_OPERANDS: usize = 3;
+
+    pub fn new(kind: ErrorKind, message: impl Into<Name>) -> Fault {
+        Fault { kind, message: message.into(), hint: None }
+    }
+
+    pub fn with_hint(self, hint: Option<impl Into<Name>>) -> Fault {
+        Fault { hint: hint.map(Into::into), ..self }
+    }
+}
+
+/// A place where compiled code can fail, which it names to the runtime when it does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Site {
+    /// The failing expression, then each call that it was inlined through.
+    pub frames: Vec<Span>,
+    /// The error to raise and its number of operands, or `None` where a callee's error passes through.
+    pub fault: Option<(Fault, usize)>,
+}
+
+impl Site {
+    /// The error that this site raises, if it is a guard's.
+    pub fn diagnostic(&self, operands: [i64; Fault::MAX_OPERANDS]) -> Option<Diagnostic> {
+        let (fault, count) = self.fault?;
+        let fill = |text: String, operand: &i64| text.replacen("{}", &operand.to_string(), 1);
+        Some(Diagnostic {
+            kind: fault.kind,
+            message: operands[..count].iter().fold(fault.message.to_string(), fill),
+            hint: fault.hint.map(|hint| hint.to_string()),
+            trace: self.frames.clone(),
+        })
+    }
+}
+
+/// An error on its way to the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub kind: ErrorKind,
+    pub message: String,
+    pub hint: Option<String>,
+    /// Where it happened, innermost frame first.
+    pub trace: Vec<Span>,
+}
+
+impl Diagnostic {
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { kind, message: message.into(), hint: None, trace: Vec::new() }
+    }
+
+    pub fn at(mut self, spans: impl IntoIterator<Item = Span>) -> Diagnostic {
+        self.trace.extend(spans);
+        self
+    }
+
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Diagnostic {
+        self.hint = Some(hint.into());
+        self
+    }
+}
+
+impl std::fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", self.kind, self.message)
+    }
+}
+
+impl std::error::Error for Diagnostic {}

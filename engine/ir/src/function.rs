@@ -1,0 +1,381 @@
+//! A function: flat tables of values and blocks.
+//!
+//! An instruction has at most one result, so it *is* its value, as in LLVM. Blocks take parameters in place of phis.
+
+use std::ops::{Index, IndexMut};
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::{Constant, Flags, Name, Op, Region, Site, Span, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(u32);
+entity_impl!(Value, "v");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Block(u32);
+entity_impl!(Block, "block");
+
+/// A call that was inlined.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct CallSite(u32);
+entity_impl!(CallSite, "call");
+
+pub type Values = SmallVec<[Value; 4]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Stage {
+    Untyped,
+    Typed,
+    /// Every value is a machine scalar, or `None` for an instruction without a result.
+    Lowered,
+}
+
+#[derive(Clone)]
+pub struct Function {
+    pub name: Name,
+    /// The name with the argument types, as dumps and tables show it.
+    pub signature: String,
+    pub stage: Stage,
+    pub result: Type,
+    /// The blocks in use, entry first. The entry's parameters are the function's, and nothing jumps to it.
+    pub layout: Vec<Block>,
+    pub call_sites: PrimaryMap<CallSite, Location>,
+    /// The places where the lowered code can fail.
+    pub sites: Vec<Site>,
+    values: PrimaryMap<Value, (Type, Def)>,
+    blocks: PrimaryMap<Block, BlockData>,
+    constants: FxHashMap<Constant, Value>,
+    has_aliases: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Def {
+    Param,
+    Constant(Constant),
+    Inst(Inst),
+    /// Stands for another value until [`Function::apply_replacements`].
+    Alias(Value),
+}
+
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub op: Op,
+    pub args: Values,
+    pub flags: Flags,
+    pub location: Location,
+}
+
+/// Where the user wrote an instruction, and the inlined call that brought it here.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub span: Option<Span>,
+    pub inlined_at: Option<CallSite>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    pub params: Vec<Value>,
+    pub insts: Vec<Value>,
+    pub terminator: Terminator,
+    /// Runs only after an error.
+    pub cold: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Terminator {
+    Jump(Edge),
+    /// Takes the first edge if the boolean is true.
+    Branch(Value, [Edge; 2]),
+    /// Takes the second edge if the block's last instruction raised, and the first otherwise. An instruction that
+    /// raises anywhere else leaves the function.
+    Try([Edge; 2]),
+    Return(Value),
+    #[default]
+    Unreachable,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub block: Block,
+    pub args: Values,
+}
+
+impl Function {
+    /// A function with an empty entry block.
+    pub fn new(name: Name, stage: Stage) -> Function {
+        let mut function = Function {
+            name,
+            signature: name.to_string(),
+            stage,
+            result: Type::unknown(),
+            layout: Vec::new(),
+            call_sites: PrimaryMap::new(),
+            sites: Vec::new(),
+            values: PrimaryMap::new(),
+            blocks: PrimaryMap::new(),
+            constants: FxHashMap::default(),
+            has_aliases: false,
+        };
+        function.add_block();
+        function
+    }
+
+    pub fn entry(&self) -> Block {
+        self.layout[0]
+    }
+
+    pub fn params(&self) -> &[Value] {
+        &self[self.entry()].params
+    }
+
+    pub fn add_block(&mut self) -> Block {
+        let block = self.blocks.push(BlockData::default());
+        self.layout.push(block);
+        block
+    }
+
+    pub fn add_param(&mut self, block: Block, ty: Type) -> Value {
+        let param = self.values.push((ty, Def::Param));
+        self[block].params.push(param);
+        param
+    }
+
+    /// An instruction that is in no block yet.
+    pub fn create(&mut self, inst: Inst, ty: Type) -> Value {
+        self.values.push((ty, Def::Inst(inst)))
+    }
+
+    pub fn append(&mut self, block: Block, inst: Inst, ty: Type) -> Value {
+        let value = self.create(inst, ty);
+        self[block].insts.push(value);
+        value
+    }
+
+    /// The value for a constant. Equal constants are one value.
+    pub fn constant(&mut self, constant: impl Into<Constant>) -> Value {
+        let entry = self.constants.entry(constant.into());
+        *entry.or_insert_with_key(|constant| self.values.push((constant.ty, Def::Constant(constant.clone()))))
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self.values[value].0
+    }
+
+    /// Changes the type of a parameter or an instruction.
+    pub fn set_type(&mut self, value: Value, ty: Type) {
+        self.values[value].0 = ty;
+    }
+
+    pub fn def(&self, value: Value) -> &Def {
+        &self.values[value].1
+    }
+
+    pub fn as_constant(&self, value: Value) -> Option<&Constant> {
+        match self.def(value) {
+            Def::Constant(constant) => Some(constant),
+            _ => None,
+        }
+    }
+
+    pub fn as_integer(&self, value: Value) -> Option<i128> {
+        self.as_constant(value)?.as_integer()
+    }
+
+    pub fn as_inst(&self, value: Value) -> Option<&Inst> {
+        match self.def(value) {
+            Def::Inst(inst) => Some(inst),
+            _ => None,
+        }
+    }
+
+    /// The instructions in use, in layout order.
+    pub fn insts(&self) -> impl Iterator<Item = Value> {
+        self.layout.iter().flat_map(|&block| self[block].insts.iter().copied())
+    }
+
+    /// The number of instructions in use, terminators included.
+    pub fn size(&self) -> usize {
+        self.layout.iter().map(|&block| self[block].insts.len() + 1).sum()
+    }
+
+    pub fn may_raise(&self) -> bool {
+        self.insts().any(|inst| self[inst].may_raise())
+    }
+
+    /// The user's source at `location`, then at each call that it was inlined through.
+    pub fn frames(&self, location: Location) -> Vec<Span> {
+        let chain = std::iter::successors(Some(location), |at| at.inlined_at.map(|call| self.call_sites[call]));
+        chain.filter_map(|at| at.span).collect()
+    }
+
+    /// Marks `old` to be replaced by `new`. Uses change at the next [`Function::apply_replacements`], so that a pass
+    /// pays for one sweep however many values it replaces.
+    pub fn replace(&mut self, old: Value, new: Value) {
+        debug_assert_ne!(old, self.resolve(new));
+        self.values[old].1 = Def::Alias(new);
+        self.has_aliases = true;
+    }
+
+    /// What `value` stands for after the replacements marked so far.
+    pub fn resolve(&self, value: Value) -> Value {
+        resolve(&self.values, value)
+    }
+
+    /// Brings one instruction's operands up to date with the replacements marked so far.
+    pub fn resolve_args(&mut self, inst: Value) {
+        for index in 0..self[inst].args.len() {
+            self[inst].args[index] = self.resolve(self[inst].args[index]);
+        }
+    }
+
+    /// Rewrites all uses of replaced values and drops the replaced instructions. Says whether there were any.
+    pub fn apply_replacements(&mut self) -> bool {
+        if !std::mem::take(&mut self.has_aliases) {
+            return false;
+        }
+        for index in 0..self.layout.len() {
+            let block = self.layout[index];
+            let mut insts = std::mem::take(&mut self[block].insts);
+            insts.retain(|&inst| self.as_inst(inst).is_some());
+            insts.iter().for_each(|&inst| self.resolve_args(inst));
+            self[block].insts = insts;
+            for operand in self.blocks[block].terminator.operands_mut() {
+                *operand = resolve(&self.values, *operand);
+            }
+        }
+        true
+    }
+
+    /// Moves a block's instructions from `at` on, and its terminator, to a new block.
+    pub fn split_block(&mut self, block: Block, at: usize) -> Block {
+        let tail = self.add_block();
+        let head = &mut self[block];
+        let (insts, terminator) = (head.insts.split_off(at), std::mem::take(&mut head.terminator));
+        self[tail] = BlockData { params: Vec::new(), insts, terminator, cold: head.cold };
+        tail
+    }
+}
+
+fn resolve(values: &PrimaryMap<Value, (Type, Def)>, mut value: Value) -> Value {
+    while let Def::Alias(next) = values[value].1 {
+        value = next;
+    }
+    value
+}
+
+impl Index<Block> for Function {
+    type Output = BlockData;
+
+    fn index(&self, block: Block) -> &BlockData {
+        &self.blocks[block]
+    }
+}
+
+impl IndexMut<Block> for Function {
+    fn index_mut(&mut self, block: Block) -> &mut BlockData {
+        &mut self.blocks[block]
+    }
+}
+
+/// Panics unless the value is an instruction.
+impl Index<Value> for Function {
+    type Output = Inst;
+
+    fn index(&self, value: Value) -> &Inst {
+        self.as_inst(value).unwrap_or_else(|| panic!("{value} is not an instruction"))
+    }
+}
+
+impl IndexMut<Value> for Function {
+    fn index_mut(&mut self, value: Value) -> &mut Inst {
+        match &mut self.values[value].1 {
+            Def::Inst(inst) => inst,
+            _ => panic!("{value} is not an instruction"),
+        }
+    }
+}
+
+impl Inst {
+    pub fn new(op: Op, args: &[Value], location: Location) -> Inst {
+        Inst { op, args: args.into(), flags: Flags::default(), location }
+    }
+
+    /// Whether the result depends on the operands alone and nothing else happens.
+    pub fn is_pure(&self) -> bool {
+        self.op.is_pure() || self.flags.pure
+    }
+
+    /// Whether it may go when nothing uses its result.
+    pub fn is_removable(&self) -> bool {
+        match self.op {
+            Op::Load { region, .. } => region != Region::Volatile,
+            Op::Reserve { .. } => true,
+            _ => self.is_pure(),
+        }
+    }
+
+    pub fn may_raise(&self) -> bool {
+        use Op::*;
+        match self.op {
+            Call(_) => self.flags.raises,
+            Guard(_) | Poll | CheckStack | Allocate(_) | Request(_) => true,
+            Bound(_) | GetName(_) | Attribute(_) | Apply(_) | CallValue(_) => true,
+            _ => false,
+        }
+    }
+}
+
+impl Terminator {
+    pub fn jump(block: Block, args: &[Value]) -> Terminator {
+        Terminator::Jump(Edge { block, args: args.into() })
+    }
+
+    pub fn edges(&self) -> &[Edge] {
+        match self {
+            Terminator::Jump(edge) => std::slice::from_ref(edge),
+            Terminator::Branch(_, edges) | Terminator::Try(edges) => edges,
+            Terminator::Return(_) | Terminator::Unreachable => &[],
+        }
+    }
+
+    pub fn edges_mut(&mut self) -> &mut [Edge] {
+        self.parts_mut().1
+    }
+
+    /// The value that is tested or returned.
+    pub fn subject(&self) -> Option<Value> {
+        match *self {
+            Terminator::Branch(value, _) | Terminator::Return(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn operands(&self) -> impl Iterator<Item = Value> {
+        self.subject().into_iter().chain(self.edges().iter().flat_map(|edge| edge.args.iter().copied()))
+    }
+
+    pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let (subject, edges) = self.parts_mut();
+        subject.into_iter().chain(edges.iter_mut().flat_map(|edge| edge.args.iter_mut()))
+    }
+
+    fn parts_mut(&mut self) -> (Option<&mut Value>, &mut [Edge]) {
+        match self {
+            Terminator::Jump(edge) => (None, std::slice::from_mut(edge)),
+            Terminator::Branch(condition, edges) => (Some(condition), edges),
+            Terminator::Try(edges) => (None, edges),
+            Terminator::Return(value) => (Some(value), &mut []),
+            Terminator::Unreachable => (None, &mut []),
+        }
+    }
+}
+
+impl From<Block> for Edge {
+    fn from(block: Block) -> Edge {
+        Edge { block, args: Values::new() }
+    }
+}

@@ -1,0 +1,280 @@
+//! What instructions do. Each variant's comment gives its operands.
+
+use std::sync::Arc;
+
+use cranelift_entity::entity_impl;
+use strum::{Display, EnumString};
+
+use crate::{CodeId, Fault, Name, Stage, Type};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    // Python's operations, before inference.
+    /// `()`. SSA construction removes it.
+    GetLocal(Name),
+    /// `(value)`. SSA construction removes it.
+    SetLocal(Name),
+    /// `(value)`: the value, unless the variable of this name is unbound.
+    Bound(Name),
+    /// `()`: a global or, failing that, a builtin.
+    GetName(Name),
+    /// `()`: as `GetName` at the start of a top-level statement, but it may yield `unbound`.
+    PeekName(Name),
+    /// `(value)`: assigns a global, or deletes it if the value is `unbound`.
+    SetName(Name),
+    /// `(object)`.
+    Attribute(Name),
+    /// `(operands...)`: an operator or other piece of syntax, such as `add` or `getitem`.
+    Apply(Name),
+    /// `(callee, arguments...)`.
+    CallValue(Arc<[Argument]>),
+    /// `(captures..., defaults...)`: a function value.
+    Closure(CodeId),
+
+    // Typed values of any size.
+    /// `(fields...)`: a tuple, record, array or function value.
+    Make,
+    /// `(aggregate)`.
+    Field(u32),
+    /// `(value)`: the same value in a wider union, or in a narrower type that it is known to have.
+    Retag,
+    /// `(union)`: whether it holds this variant.
+    Holds(Type),
+    /// `(value)`: the same leaves under another type.
+    Reinterpret,
+    /// `(count)`: a heap object of `count` zeroed elements of this type.
+    Allocate(Type),
+    /// `(array or buffer, indices...)`: an element's address. The indices are in range.
+    Element,
+    /// `(value)`.
+    SetGlobal(GlobalId),
+    /// `(value)`: suspends a generator.
+    Yield,
+    /// `()`: takes the error that led to this block.
+    Catch,
+    /// `(values...)`: asks the session to serve the numbered request, such as a kernel launch.
+    Request(u32),
+
+    // Checks. The `error-edges` pass turns them into branches.
+    /// `(condition, integers...)`: raises unless the condition holds.
+    Guard(Fault),
+    /// `()`: raises if the user has interrupted the cell.
+    Poll,
+    /// `()`: as `Poll`, and raises if the stack is nearly full.
+    CheckStack,
+
+    // Counting. The `refcount` pass removes these.
+    /// `(address, ref)`: stores a reference and yields the one that it replaces.
+    Exchange { offset: u32, region: Region },
+    /// `(address)`: loads a reference together with the count that the memory held on it.
+    Take { offset: u32 },
+    /// `(ref)`: keeps an object alive up to here, for the sake of a pointer into it.
+    KeepAlive,
+
+    // Machine operations: all that a backend sees.
+    /// `(x)`.
+    Unary(UnaryOp),
+    /// `(x, y)`, of one type.
+    Binary(BinaryOp),
+    /// `(x, y)`, of one type. With a NaN only `ne` holds.
+    Compare(CompareOp),
+    /// `(x, y)`: whether an integer `add`, `sub` or `mul` would wrap.
+    Overflows(BinaryOp),
+    /// `(x)`: converts as Rust's `as` does, so floats saturate and NaN gives 0. Addresses convert as `uint64`.
+    /// The result is never a boolean: that takes a comparison.
+    Cast,
+    /// `(x)`: the same bits as another scalar of that size.
+    Bitcast,
+    /// `(condition, if true, if false)`.
+    Select,
+    /// `(address, bytes: int64)`: an address within the same allocation.
+    Offset,
+    /// `(address)`.
+    Load { offset: u32, region: Region },
+    /// `(address, value)`.
+    Store { offset: u32, region: Region },
+    /// `(address, operand)`, or `(address, expected, new)` for `cas`: a relaxed update that yields the old value.
+    Atomic(AtomicOp),
+    /// `()`: the address of 16-byte-aligned memory that belongs to this instruction, however often it runs. Shared
+    /// memory of zero bytes is the block that the launch sizes.
+    Reserve { space: Space, bytes: u32 },
+    /// `(arguments...)`. In the lowered stage the operand and result types are the callee's C signature, and a
+    /// result of type `None` is `void`.
+    Call(Callee),
+}
+
+/// How an operand of a call is passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Argument {
+    Positional,
+    Starred,
+    Keyword(Name),
+    /// Not an argument: the `target_override` that the call is made under.
+    Target,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    /// A compiled function, with its name for dumps.
+    Function(FunctionId, Name),
+    /// On the host, a routine of the runtime. On a device, an `llvm.nvvm.*` intrinsic or a `__nv_*` function.
+    Routine(Name),
+}
+
+/// One specialisation of a function.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FunctionId(u32);
+entity_impl!(FunctionId, "fn");
+
+/// A module-level variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GlobalId {
+    pub module: Name,
+    pub name: Name,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Flags {
+    /// A floating-point operation may be reassociated, contracted and assumed finite.
+    pub fast: bool,
+    /// A call may fail. The `error-edges` pass clears this and tests the callee's status instead.
+    pub raises: bool,
+    /// A call depends on its operands alone and has no effect.
+    pub pure: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum UnaryOp {
+    Neg,
+    /// Bitwise for integers, logical for booleans.
+    Not,
+    /// Of a float, or of a signed integer, whose minimum stays itself.
+    Abs,
+    Sqrt,
+    Floor,
+    Ceil,
+    Trunc,
+    /// Rounds to the nearest integer, ties to even.
+    Rint,
+    /// The counts have the operand's type, and are its width for zero.
+    LeadingZeros,
+    TrailingZeros,
+    CountOnes,
+}
+
+/// Integer arithmetic wraps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum BinaryOp {
+    Add,
+    /// An integer `add` that is known not to wrap.
+    Step,
+    Sub,
+    Mul,
+    /// The high half of a 64-bit product.
+    MulHigh,
+    /// Integers truncate. An integer divisor is never zero, nor -1 with the minimum dividend.
+    Div,
+    /// Integers only, with the sign of the dividend and the preconditions of `div`.
+    Rem,
+    And,
+    Or,
+    Xor,
+    /// Shift counts are taken modulo the width.
+    Shl,
+    Shr,
+    Copysign,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum CompareOp {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum AtomicOp {
+    /// Integers and floats. The others take integers only.
+    Add,
+    And,
+    Or,
+    Xor,
+    Min,
+    Max,
+    Exchange,
+    Cas,
+}
+
+/// A part of memory. Accesses to different regions never overlap, `Any` aside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Region {
+    Any,
+    Array,
+    Buffer,
+    Field,
+    Global,
+    /// Memory that does not change while the object that holds it lives: a string, or a buffer's capacity.
+    Frozen,
+    /// Memory that another thread may change, so that each access must happen.
+    Volatile,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Space {
+    Stack,
+    /// Shared by the threads of a block, on a device.
+    Shared,
+}
+
+impl Op {
+    /// Whether the result depends on the operands alone and nothing else happens.
+    pub fn is_pure(&self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Make | Field(_)
+                | Retag
+                | Holds(_)
+                | Reinterpret
+                | Element
+                | Unary(_)
+                | Binary(_)
+                | Compare(_)
+                | Overflows(_)
+                | Cast
+                | Bitcast
+                | Select
+                | Offset
+        )
+    }
+
+    /// Whether a backend can translate it.
+    pub fn is_machine(&self) -> bool {
+        use Op::*;
+        let pure = matches!(self, Unary(_) | Binary(_) | Compare(_) | Overflows(_) | Cast | Bitcast | Select | Offset);
+        pure || matches!(self, Load { .. } | Store { .. } | Atomic(_) | Reserve { .. } | Call(_))
+    }
+
+    pub fn is_allowed_in(&self, stage: Stage) -> bool {
+        use Op::*;
+        match self {
+            GetLocal(_) | SetLocal(_) | Bound(_) | GetName(_) | PeekName(_) | SetName(_) | Attribute(_) | Apply(_)
+            | CallValue(_) | Closure(_) => stage == Stage::Untyped,
+            Yield | Catch => stage != Stage::Lowered,
+            Make | Field(_) | Retag | Holds(_) | Reinterpret | Allocate(_) | Element | SetGlobal(_) | Request(_) => {
+                stage == Stage::Typed
+            }
+            Exchange { .. } | Take { .. } => stage == Stage::Lowered,
+            _ => stage != Stage::Untyped,
+        }
+    }
+}

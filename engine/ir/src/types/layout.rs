@@ -1,0 +1,75 @@
+//! How a type is held in registers and in memory.
+//!
+//! Every type flattens to a list of scalars, its leaves. Counting references therefore needs no code per type: it
+//! applies to the `Ref` leaves, which are null where a union's present variant does not use them.
+
+use super::{Scalar, Type, TypeKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Leaf {
+    pub scalar: Scalar,
+    /// Bytes from the start of the value in memory.
+    pub offset: u32,
+}
+
+/// Fields lie as in a C struct. A union is a tag, which is the variant's index, and then leaves that its variants
+/// share: a variant's nth leaf of some scalar type lives in the union's nth leaf of that type.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub leaves: Vec<Leaf>,
+    pub field_offsets: Vec<u32>,
+    pub size: u32,
+    pub align: u32,
+}
+
+impl Layout {
+    pub const TAG: Scalar = Scalar::U8;
+
+    pub(super) fn of(ty: Type) -> Layout {
+        match ty.kind() {
+            TypeKind::Python(scalar) | TypeKind::Scalar(scalar) => Layout::of_scalar(*scalar),
+            TypeKind::Str | TypeKind::Object { .. } | TypeKind::Buffer(_) => Layout::of_scalar(Scalar::Ref),
+            TypeKind::Union(variants) => {
+                let mut shared = Vec::new();
+                for variant in variants {
+                    let mut spare = shared.clone();
+                    for scalar in variant.layout().scalars() {
+                        match spare.iter().position(|&other| other == scalar) {
+                            Some(at) => drop(spare.remove(at)),
+                            None => shared.push(scalar),
+                        }
+                    }
+                }
+                Layout::of_struct(std::iter::once(Layout::TAG).chain(shared).map(Type::from))
+            }
+            _ => Layout::of_struct(ty.fields().unwrap_or_default().iter().copied()),
+        }
+    }
+
+    fn of_scalar(scalar: Scalar) -> Layout {
+        let size = scalar.bytes();
+        Layout { leaves: vec![Leaf { scalar, offset: 0 }], field_offsets: Vec::new(), size, align: size }
+    }
+
+    fn of_struct(fields: impl Iterator<Item = Type>) -> Layout {
+        let mut layout = Layout { leaves: Vec::new(), field_offsets: Vec::new(), size: 0, align: 1 };
+        for field in fields.map(Type::layout) {
+            let start = layout.size.next_multiple_of(field.align);
+            layout.leaves.extend(field.leaves.iter().map(|leaf| Leaf { offset: start + leaf.offset, ..*leaf }));
+            layout.field_offsets.push(start);
+            layout.size = start + field.size;
+            layout.align = layout.align.max(field.align);
+        }
+        layout.size = layout.size.next_multiple_of(layout.align);
+        layout
+    }
+
+    pub fn scalars(&self) -> impl Iterator<Item = Scalar> {
+        self.leaves.iter().map(|leaf| leaf.scalar)
+    }
+
+    /// Where the counted references are.
+    pub fn ref_offsets(&self) -> impl Iterator<Item = u32> {
+        self.leaves.iter().filter(|leaf| leaf.scalar == Scalar::Ref).map(|leaf| leaf.offset)
+    }
+}

@@ -1,0 +1,109 @@
+//! The state of one thread of compiled code, which every compiled function takes as its first argument.
+
+use std::any::Any;
+use std::mem::offset_of;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use jitpad_ir::{Diagnostic, ErrorKind, Site};
+
+use crate::routine::{Abi, fail};
+use crate::{Result, Routine};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+/// The session, as the runtime sees it.
+pub trait Host {
+    fn write(&mut self, stream: Stream, text: &str);
+
+    /// The program's name and arguments.
+    fn arguments(&self) -> &[String];
+
+    /// Serves a `request` instruction.
+    ///
+    /// # Safety
+    /// `operands` holds a tuple of the instruction's operands, and `result` has room for its result.
+    unsafe fn serve(&mut self, request: u32, operands: *const u8, result: *mut u8) -> Result<()>;
+}
+
+/// A compiled function without parameters.
+pub type Entry = unsafe extern "C" fn(context: *mut Context<'_>, result: *mut u8) -> bool;
+
+pub struct Context<'a> {
+    interrupt: &'a AtomicBool,
+    stack_limit: usize,
+    /// The error in flight, from a failing instruction to a `catch` or to the session.
+    error: Option<Diagnostic>,
+    pub(crate) host: &'a mut dyn Host,
+}
+
+impl<'a> Context<'a> {
+    /// Where the address of the interrupt flag is.
+    pub const INTERRUPT: u32 = offset_of!(Context, interrupt) as u32;
+    /// Where the lowest address is that a recursive function's frame may have.
+    pub const STACK_LIMIT: u32 = offset_of!(Context, stack_limit) as u32;
+
+    /// A context whose code may recurse `stack_bytes` below the caller's frame.
+    pub fn new(host: &'a mut dyn Host, interrupt: &'a AtomicBool, stack_bytes: usize) -> Context<'a> {
+        let here = std::ptr::from_ref(&stack_bytes).addr();
+        Context { interrupt, stack_limit: here.saturating_sub(stack_bytes), error: None, host }
+    }
+
+    /// # Safety
+    /// `entry` is live compiled code, and its result takes no space.
+    pub unsafe fn run(&mut self, entry: Entry) -> Result<()> {
+        // SAFETY: as the caller promises.
+        if unsafe { entry(self, std::ptr::null_mut()) } { Ok(()) } else { Err(self.take_error()) }
+    }
+
+    pub(crate) fn raise(&mut self, error: Diagnostic) {
+        self.error = Some(error);
+    }
+
+    pub(crate) fn take_error(&mut self) -> Diagnostic {
+        self.error.take().unwrap_or_else(|| Diagnostic::new(ErrorKind::InternalError, "code failed without an error"))
+    }
+
+    /// For routines that run long.
+    pub(crate) fn check_interrupt(&self) -> Result<()> {
+        if self.interrupt.swap(false, Ordering::Relaxed) { fail(ErrorKind::KeyboardInterrupt, "") } else { Ok(()) }
+    }
+}
+
+pub fn describe_panic(payload: &(dyn Any + Send)) -> Diagnostic {
+    let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
+    Diagnostic::new(ErrorKind::InternalError, text.unwrap_or("a panic"))
+}
+
+/// Raises a guard's error, or adds a frame to the error that a callee raised.
+extern "C" fn fault(context: &mut Context<'_>, site: &Site, a: i64, b: i64, c: i64) {
+    let Some(error) = site.diagnostic([a, b, c]) else {
+        return context.error.iter_mut().for_each(|error| error.trace.extend(&site.frames));
+    };
+    // An interrupt is delivered once, so that `finally` and `except` blocks can run.
+    if error.kind == ErrorKind::KeyboardInterrupt {
+        context.interrupt.store(false, Ordering::Relaxed);
+    }
+    context.raise(error);
+}
+
+extern "C" fn request(context: &mut Context<'_>, result: *mut u8, request: i64, operands: *const u8) -> bool {
+    // SAFETY: lowering stores the operands of the request and reserves room for its result.
+    let served = crate::routine::contain(|| unsafe { context.host.serve(request as u32, operands, result) });
+    served.map_err(|error| context.raise(error)).is_ok()
+}
+
+/// Only lowering calls these, so their signatures are not checked.
+pub(crate) fn routines() -> Vec<Routine> {
+    let internal = |name, address: *const ()| Routine {
+        name,
+        address: address as usize,
+        params: Vec::new(),
+        result: <() as Abi>::ty(),
+        raises: false,
+    };
+    vec![internal("fault", fault as _), internal("request", request as _)]
+}

@@ -1,0 +1,37 @@
+//! Exceptions as values, for `raise` and `except`. Each is a foreign object around a diagnostic.
+
+use jitpad_ir::{Diagnostic, ErrorKind};
+
+use crate::routine::routines;
+use crate::{Context, Object, Owned, Result, Str};
+
+routines![exception_new, exception_kind, exception_name, exception_message, exception_raise, exception_catch];
+
+fn exception_new(_: &mut Context<'_>, kind: i64, message: Str) -> Result<Owned> {
+    let kind = ErrorKind::from_repr(kind as u8).expect("the compiler numbers the exception classes");
+    Owned::foreign(Diagnostic::new(kind, message.to_string()))
+}
+
+fn inside(exception: &Object) -> &Diagnostic {
+    exception.foreign().expect("the prelude passes exceptions only")
+}
+
+fn exception_kind(exception: Object) -> i64 {
+    inside(&exception).kind as i64
+}
+
+fn exception_name(_: &mut Context<'_>, exception: Object) -> Result<String> {
+    Ok(inside(&exception).kind.to_string())
+}
+
+fn exception_message(_: &mut Context<'_>, exception: Object) -> Result<String> {
+    Ok(inside(&exception).message.clone())
+}
+
+fn exception_raise(_: &mut Context<'_>, exception: Object) -> Result<()> {
+    Err(inside(&exception).clone())
+}
+
+fn exception_catch(context: &mut Context<'_>) -> Result<Owned> {
+    Owned::foreign(context.take_error())
+}

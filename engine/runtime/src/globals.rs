@@ -1,0 +1,81 @@
+//! Where globals live. A global has a cell for each type that it has had, and a slot that says which is in use, so
+//! compiled code reads it from a fixed address.
+
+use std::cell::{Cell, RefCell, UnsafeCell};
+
+use jitpad_ir::{Scalar, Type};
+use rustc_hash::FxHashMap;
+
+use crate::Shape;
+use crate::routine::{Abi, routines};
+
+routines![switch_global];
+
+#[repr(C)]
+pub struct Slot {
+    /// The present type. Compiled code reads its tag at the slot's address.
+    ty: Cell<Type>,
+    /// A cell is zeroed while it is not in use.
+    cells: RefCell<FxHashMap<Type, Box<[UnsafeCell<u64>]>>>,
+}
+
+impl Default for Slot {
+    fn default() -> Slot {
+        Slot { ty: Cell::new(Type::unbound()), cells: RefCell::default() }
+    }
+}
+
+impl Slot {
+    pub fn ty(&self) -> Type {
+        self.ty.get()
+    }
+
+    /// Where the value is while it has type `ty`. The address holds as long as the slot lives.
+    pub fn cell(&self, ty: Type) -> *mut u8 {
+        let zeroed = || (0..ty.layout().size.div_ceil(8)).map(|_| UnsafeCell::new(0)).collect();
+        UnsafeCell::raw_get(self.cells.borrow_mut().entry(ty).or_insert_with(zeroed).as_ptr()).cast()
+    }
+
+    /// Drops the present value, and puts the cell for `ty` in use. The caller then fills it.
+    pub fn switch(&self, ty: Type) {
+        let old = self.ty.replace(ty);
+        // SAFETY: the cell in use holds a value of its type, and forgets it here.
+        unsafe {
+            Shape::of(old).release_within(self.cell(old));
+            self.cell(old).write_bytes(0, old.layout().size as usize);
+        }
+    }
+
+    /// Gives the present value another type of the same layout, as when an empty list's element type is settled.
+    pub fn retype(&self, ty: Type) {
+        let old = self.ty.replace(ty);
+        assert_eq!(old.layout().leaves, ty.layout().leaves, "{old} cannot become {ty}");
+        if old != ty {
+            // SAFETY: the two cells are distinct and of one size, and the one not in use is zeroed.
+            unsafe { std::ptr::swap_nonoverlapping(self.cell(old), self.cell(ty), ty.layout().size as usize) };
+        }
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        self.switch(Type::unbound());
+    }
+}
+
+impl Abi for &Slot {
+    fn ty() -> Type {
+        Scalar::Ptr.into()
+    }
+}
+
+/// A type is passed as its tag.
+impl Abi for Type {
+    fn ty() -> Type {
+        Scalar::Ptr.into()
+    }
+}
+
+fn switch_global(slot: &'static Slot, ty: Type) {
+    slot.switch(ty);
+}

@@ -1,0 +1,47 @@
+//! The program's surroundings: its output, arguments and clocks.
+
+use std::sync::LazyLock;
+use std::time::{Duration, Instant, SystemTime};
+
+use jitpad_ir::ErrorKind;
+
+use crate::routine::{fail, routines};
+use crate::{Context, Result, Str, Stream};
+
+routines![write, argument_count, argument, monotonic_nanoseconds, epoch_nanoseconds, sleep];
+
+fn write(context: &mut Context<'_>, text: Str, is_error: bool) -> Result<()> {
+    context.host.write(if is_error { Stream::Stderr } else { Stream::Stdout }, &text.to_str());
+    Ok(())
+}
+
+fn argument_count(context: &mut Context<'_>) -> Result<i64> {
+    Ok(context.host.arguments().len() as i64)
+}
+
+fn argument(context: &mut Context<'_>, index: i64) -> Result<String> {
+    Ok(context.host.arguments()[index as usize].clone())
+}
+
+fn monotonic_nanoseconds(_: &mut Context<'_>) -> Result<i64> {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    Ok(START.elapsed().as_nanos() as i64)
+}
+
+fn epoch_nanoseconds(_: &mut Context<'_>) -> Result<i64> {
+    Ok(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as i64)
+}
+
+fn sleep(context: &mut Context<'_>, seconds: f64) -> Result<()> {
+    /// How long an interrupt may have to wait.
+    const NAP: Duration = Duration::from_millis(10);
+    let Ok(length) = Duration::try_from_secs_f64(seconds) else {
+        return fail(ErrorKind::ValueError, "sleep length must be non-negative and finite");
+    };
+    let start = Instant::now();
+    while let Some(left) = length.checked_sub(start.elapsed()) {
+        context.check_interrupt()?;
+        std::thread::sleep(left.min(NAP));
+    }
+    Ok(())
+}

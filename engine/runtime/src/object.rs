@@ -1,0 +1,251 @@
+//! Counted heap objects: a header, then elements of one type.
+//!
+//! Freeing needs no generated code. The header points to a [`Shape`], which says where in an element the references
+//! are, and references that are not in use are null.
+
+use std::alloc::{Layout, alloc_zeroed, dealloc};
+use std::any::Any;
+use std::cell::Cell;
+use std::mem::offset_of;
+use std::ptr::NonNull;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use jitpad_ir::{ErrorKind, Scalar, Type};
+use rustc_hash::FxHashMap;
+
+use crate::routine::{Abi, Returned, fail, routines};
+use crate::{Context, Result};
+
+routines![allocate, retain, release];
+
+#[repr(C, align(16))]
+pub struct Header {
+    count: usize,
+    shape: &'static Shape,
+    length: usize,
+    /// The bytes in an element. It repeats the shape's, where devices can read it too.
+    width: usize,
+}
+
+impl Header {
+    /// Where the number of elements is.
+    pub const LENGTH: u32 = offset_of!(Header, length) as u32;
+    /// Where the size of an element is.
+    pub const WIDTH: u32 = offset_of!(Header, width) as u32;
+    /// Where the elements start.
+    pub const SIZE: u32 = size_of::<Header>() as u32;
+    /// The count of an object that is never freed, and that threads may share since its count never changes.
+    const IMMORTAL: usize = usize::MAX;
+}
+
+pub struct Shape {
+    width: usize,
+    ref_offsets: Vec<u32>,
+}
+
+/// The element of a foreign object: any Rust value, such as an exception or a block of device memory.
+type Foreign = Box<dyn Any>;
+static FOREIGN: Shape = Shape::plain(size_of::<Foreign>());
+
+impl Shape {
+    pub(crate) const fn plain(width: usize) -> Shape {
+        Shape { width, ref_offsets: Vec::new() }
+    }
+
+    pub fn of(element: Type) -> &'static Shape {
+        static SHAPES: LazyLock<Mutex<FxHashMap<Type, &'static Shape>>> = LazyLock::new(Mutex::default);
+        let layout = element.layout();
+        let make =
+            || &*Box::leak(Box::new(Shape { width: layout.size as _, ref_offsets: layout.ref_offsets().collect() }));
+        SHAPES.lock().unwrap_or_else(PoisonError::into_inner).entry(element).or_insert_with(make)
+    }
+
+    /// Releases the references in one element.
+    ///
+    /// # Safety
+    /// `element` holds a value of this shape, which owns its references and is not used again.
+    pub(crate) unsafe fn release_within(&self, element: *mut u8) {
+        for &offset in &self.ref_offsets {
+            // SAFETY: the shape says that a reference or null is here.
+            release(unsafe { element.add(offset as usize).cast::<Option<Object>>().read() });
+        }
+    }
+
+    fn allocation(&self, length: usize) -> Option<Layout> {
+        let bytes = self.width.checked_mul(length)?.checked_add(size_of::<Header>())?;
+        Layout::from_size_align(bytes, align_of::<Header>()).ok()
+    }
+}
+
+thread_local! {
+    static LIVE: Cell<isize> = const { Cell::new(0) };
+}
+
+/// The objects that this thread has allocated and not freed, immortal ones aside.
+pub fn live_objects() -> isize {
+    LIVE.get()
+}
+
+/// A reference that someone else keeps alive: for a routine, its caller.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Object(NonNull<Header>);
+
+impl Object {
+    fn header(&self) -> &Header {
+        // SAFETY: the object is alive.
+        unsafe { self.0.as_ref() }
+    }
+
+    pub fn address(self) -> usize {
+        self.0.as_ptr().expose_provenance()
+    }
+
+    pub fn length(self) -> usize {
+        self.header().length
+    }
+
+    pub fn width(self) -> usize {
+        self.header().width
+    }
+
+    pub fn data(self) -> *mut u8 {
+        self.0.as_ptr().wrapping_add(1).cast()
+    }
+
+    /// The Rust value inside, if this is a foreign object that holds a `T`.
+    pub fn foreign<T: Any>(&self) -> Option<&T> {
+        // SAFETY: objects of this shape are made by `Owned::foreign`.
+        std::ptr::eq(self.header().shape, &FOREIGN).then(|| unsafe { &*self.data().cast::<Foreign>() })?.downcast_ref()
+    }
+
+    /// # Safety
+    /// No reference to the object remains.
+    #[cold]
+    unsafe fn free(self) {
+        let &Header { shape, length, .. } = self.header();
+        // SAFETY: the elements have the header's shape, and the layout is the one that `Owned::zeroed` used.
+        unsafe {
+            if std::ptr::eq(shape, &FOREIGN) {
+                self.data().cast::<Foreign>().drop_in_place();
+            } else if !shape.ref_offsets.is_empty() {
+                (0..length).for_each(|index| shape.release_within(self.data().add(index * shape.width)));
+            }
+            dealloc(self.0.as_ptr().cast(), shape.allocation(length).unwrap_unchecked());
+        }
+        LIVE.set(LIVE.get() - 1);
+    }
+}
+
+/// One count on an object.
+#[repr(transparent)]
+pub struct Owned(Object);
+
+impl Owned {
+    pub fn zeroed(shape: &'static Shape, length: usize) -> Result<Owned> {
+        // SAFETY: the header makes the size non-zero.
+        let memory = shape.allocation(length).and_then(|layout| NonNull::new(unsafe { alloc_zeroed(layout) }));
+        let Some(header) = memory.map(NonNull::cast::<Header>) else {
+            let mebibytes = shape.width as f64 * length as f64 / f64::from(1 << 20);
+            return fail(ErrorKind::MemoryError, format!("unable to allocate {mebibytes:.0} MiB"));
+        };
+        // SAFETY: the memory is fresh and large enough.
+        unsafe { header.write(Header { count: 1, shape, length, width: shape.width }) };
+        LIVE.set(LIVE.get() + 1);
+        Ok(Owned(Object(header)))
+    }
+
+    /// An object that owns a Rust value and drops it when freed.
+    pub fn foreign(value: impl Any) -> Result<Owned> {
+        let object = Owned::zeroed(&FOREIGN, 1)?;
+        // SAFETY: the one element has the size of a `Foreign`.
+        unsafe { object.data().cast::<Foreign>().write(Box::new(value)) };
+        Ok(object)
+    }
+
+    /// Hands the count to compiled code.
+    pub fn into_object(self) -> Object {
+        std::mem::ManuallyDrop::new(self).0
+    }
+
+    pub(crate) fn into_immortal(self) -> Object {
+        let object = self.into_object();
+        // SAFETY: the object is alive, and no borrow of its header is.
+        unsafe { (*object.0.as_ptr()).count = Header::IMMORTAL };
+        LIVE.set(LIVE.get() - 1);
+        object
+    }
+}
+
+impl From<Object> for Owned {
+    fn from(object: Object) -> Owned {
+        retain(Some(object));
+        Owned(object)
+    }
+}
+
+impl std::ops::Deref for Owned {
+    type Target = Object;
+
+    fn deref(&self) -> &Object {
+        &self.0
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        release(Some(self.0));
+    }
+}
+
+impl Abi for Object {
+    fn ty() -> Type {
+        Scalar::Ref.into()
+    }
+}
+
+impl Abi for Option<Object> {
+    fn ty() -> Type {
+        Scalar::Ref.into()
+    }
+}
+
+impl Abi for &'static Shape {
+    fn ty() -> Type {
+        Scalar::Ptr.into()
+    }
+}
+
+impl Returned for Owned {
+    type Raw = Object;
+
+    fn ty() -> Type {
+        Scalar::Ref.into()
+    }
+
+    fn into_raw(self) -> Result<Object> {
+        Ok(self.into_object())
+    }
+}
+
+fn allocate(_: &mut Context<'_>, shape: &'static Shape, length: i64) -> Result<Owned> {
+    Owned::zeroed(shape, length as usize)
+}
+
+fn retain(object: Option<Object>) {
+    if let Some(object) = object.filter(|object| object.header().count != Header::IMMORTAL) {
+        // SAFETY: the object is alive and belongs to this thread.
+        unsafe { (*object.0.as_ptr()).count += 1 };
+    }
+}
+
+fn release(object: Option<Object>) {
+    let Some(object) = object else { return };
+    match object.header().count {
+        Header::IMMORTAL => {}
+        // SAFETY: the caller gives up the last count.
+        1 => unsafe { object.free() },
+        // SAFETY: the object is alive and belongs to this thread.
+        count => unsafe { (*object.0.as_ptr()).count = count - 1 },
+    }
+}

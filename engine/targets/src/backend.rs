@@ -1,0 +1,107 @@
+//! What a code generator is given and what it returns.
+//!
+//! A backend sees lowered functions whose instructions all satisfy [`Op::is_machine`](jitpad_ir::Op::is_machine),
+//! whose terminators are never `try`, and which follow the C calling convention for their parameter and result types.
+
+use std::time::Duration;
+
+use jitpad_ir::{Function, FunctionId, Name, Symbol};
+
+/// Functions that are compiled together.
+pub struct Unit<'a> {
+    /// The functions to generate code for. A device's first function is its kernel, and returns nothing.
+    pub functions: Vec<(FunctionId, &'a Function)>,
+    /// Functions that these call and that have code already. A host backend may copy them, to inline them.
+    pub callees: Vec<(FunctionId, &'a Function)>,
+}
+
+/// Gives the addresses that host code refers to. They outlive the code.
+pub trait Linker {
+    /// The address of a symbol that occurs in `function`.
+    fn symbol(&self, function: FunctionId, symbol: Symbol) -> usize;
+
+    fn routine(&self, name: Name) -> Option<usize>;
+
+    /// The address of the word that holds a function's entry point. Loading it at each call lets better code replace
+    /// the callee while its callers run.
+    fn slot(&self, function: FunctionId) -> usize;
+}
+
+/// Machine code, which is freed on drop.
+pub trait NativeCode {
+    /// The entry point of one of [`Unit::functions`].
+    fn entry(&self, function: FunctionId) -> usize;
+}
+
+pub trait HostBackend: Send + Sync {
+    /// The name and stage of each [`Phase`], in order.
+    fn phases(&self) -> &[(&'static str, &'static str)];
+
+    fn compile(
+        &self,
+        unit: &Unit<'_>,
+        linker: &dyn Linker,
+        log: &mut dyn PhaseLog,
+    ) -> Result<Box<dyn NativeCode>, BackendError>;
+}
+
+pub trait DeviceBackend: Send + Sync {
+    /// The name and stage of each [`Phase`], in order.
+    fn phases(&self) -> &[(&'static str, &'static str)];
+
+    /// The text of a module whose one kernel is [`DeviceOptions::entry`].
+    fn compile(
+        &self,
+        unit: &Unit<'_>,
+        options: &DeviceOptions<'_>,
+        log: &mut dyn PhaseLog,
+    ) -> Result<String, BackendError>;
+}
+
+pub struct DeviceOptions<'a> {
+    /// The kernel's symbol: ASCII letters, digits and underscores.
+    pub entry: &'a str,
+    /// The compute capability, as (major, minor).
+    pub capability: (u32, u32),
+    /// Keeps every access to arrays and every barrier as written, for the emulator's sanitizer.
+    pub sanitize: bool,
+    /// Whether the device answers `__nv_*` calls itself, so that the module can do without libdevice.
+    pub provides_math: bool,
+    /// The bytes of the read-only data behind a symbol, aligned to 16.
+    pub data: &'a dyn Fn(Symbol) -> Vec<u8>,
+    /// The line number that `.loc` gives an instruction of a function. It need not be a line of any file: reports
+    /// come back to the session, which knows what it stands for.
+    pub line: &'a dyn Fn(&Function, jitpad_ir::Location) -> u32,
+}
+
+/// Receives the steps of a backend's work, which users see beside the compiler's passes.
+pub trait PhaseLog {
+    /// Whether [`Phase::text`] is wanted. Text costs time, so a backend asks first.
+    fn wants_text(&self, function: FunctionId, phase: &str) -> bool;
+
+    fn record(&mut self, phase: Phase);
+}
+
+pub struct Phase {
+    /// The function worked on. A phase over a whole unit names the unit's first function.
+    pub function: FunctionId,
+    pub name: &'static str,
+    /// The form of the code afterwards: `clif`, `llvm`, `ptx` or `asm`.
+    pub stage: &'static str,
+    pub changed: bool,
+    /// The number of instructions afterwards, where the backend can count them cheaply.
+    pub size: Option<usize>,
+    /// Without the time spent on `text`.
+    pub time: Duration,
+    pub text: Option<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum BackendError {
+    /// Something is missing on this machine. The message says what to install.
+    #[error("{0}")]
+    Unavailable(String),
+    /// A bug in jitpad.
+    #[error("{0}")]
+    Internal(String),
+}

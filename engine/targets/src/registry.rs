@@ -1,0 +1,116 @@
+//! Backends, which compile, and platforms, whose devices run code. Each is made on first use and then shared, so
+//! that nothing starts LLVM or the CUDA driver until it is needed.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use jitpad_device::Platform;
+
+use crate::{DeviceBackend, HostBackend};
+
+#[derive(Clone)]
+pub enum Backend {
+    Host(Arc<dyn HostBackend>),
+    Device(Arc<dyn DeviceBackend>),
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RegistryError {
+    #[error("a {kind} named '{name}' is registered already")]
+    Duplicate { kind: &'static str, name: String },
+    #[error("no {kind} is named '{name}'; the {kind}s are {}", known.join(", "))]
+    Unknown { kind: &'static str, name: String, known: Vec<String> },
+}
+
+/// A clone shares the backends and platforms, whether or not they have been made yet.
+#[derive(Clone)]
+pub struct Registry {
+    backends: Table<Backend>,
+    platforms: Table<Arc<dyn Platform>>,
+}
+
+impl Default for Registry {
+    fn default() -> Registry {
+        Registry { backends: Table::new("backend"), platforms: Table::new("platform") }
+    }
+}
+
+impl Registry {
+    pub fn add_backend(
+        &mut self,
+        name: &str,
+        make: impl FnOnce() -> Backend + Send + 'static,
+    ) -> Result<(), RegistryError> {
+        self.backends.add(name, Box::new(make))
+    }
+
+    pub fn add_platform(
+        &mut self,
+        name: &str,
+        make: impl FnOnce() -> Arc<dyn Platform> + Send + 'static,
+    ) -> Result<(), RegistryError> {
+        self.platforms.add(name, Box::new(make))
+    }
+
+    /// Adds all of another registry, such as a plugin's, or nothing if a name is taken.
+    pub fn merge(&mut self, other: &Registry) -> Result<(), RegistryError> {
+        other.backend_names().try_for_each(|name| self.backends.check_free(name))?;
+        other.platform_names().try_for_each(|name| self.platforms.check_free(name))?;
+        self.backends.entries.extend(other.backends.entries.clone());
+        self.platforms.entries.extend(other.platforms.entries.clone());
+        Ok(())
+    }
+
+    pub fn backend(&self, name: &str) -> Result<Backend, RegistryError> {
+        self.backends.get(name)
+    }
+
+    pub fn platform(&self, name: &str) -> Result<Arc<dyn Platform>, RegistryError> {
+        self.platforms.get(name)
+    }
+
+    /// In sorted order.
+    pub fn backend_names(&self) -> impl Iterator<Item = &str> {
+        self.backends.entries.keys().map(String::as_str)
+    }
+
+    /// In sorted order.
+    pub fn platform_names(&self) -> impl Iterator<Item = &str> {
+        self.platforms.entries.keys().map(String::as_str)
+    }
+}
+
+type Factory<T> = Box<dyn FnOnce() -> T + Send>;
+
+#[derive(Clone)]
+struct Table<T> {
+    kind: &'static str,
+    entries: BTreeMap<String, Arc<LazyLock<T, Factory<T>>>>,
+}
+
+impl<T: Clone> Table<T> {
+    fn new(kind: &'static str) -> Table<T> {
+        Table { kind, entries: BTreeMap::new() }
+    }
+
+    fn check_free(&self, name: &str) -> Result<(), RegistryError> {
+        if self.entries.contains_key(name) {
+            return Err(RegistryError::Duplicate { kind: self.kind, name: name.into() });
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, name: &str, make: Factory<T>) -> Result<(), RegistryError> {
+        self.check_free(name)?;
+        self.entries.insert(name.into(), Arc::new(LazyLock::new(make)));
+        Ok(())
+    }
+
+    fn get(&self, name: &str) -> Result<T, RegistryError> {
+        let known = || self.entries.keys().cloned().collect();
+        let entry = self.entries.get(name);
+        let entry =
+            entry.ok_or_else(|| RegistryError::Unknown { kind: self.kind, name: name.into(), known: known() })?;
+        Ok(LazyLock::force(entry).clone())
+    }
+}
