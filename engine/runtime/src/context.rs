@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use jitpad_ir::{Diagnostic, ErrorKind, Site};
 
 use crate::routine::{Abi, fail};
-use crate::{Result, Routine};
+use crate::{Result, Routine, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
@@ -38,6 +38,7 @@ pub struct Context<'a> {
     /// The error in flight, from a failing instruction to a `catch` or to the session.
     error: Option<Diagnostic>,
     pub(crate) host: &'a mut dyn Host,
+    pub state: &'a mut State,
 }
 
 impl<'a> Context<'a> {
@@ -47,9 +48,14 @@ impl<'a> Context<'a> {
     pub const STACK_LIMIT: u32 = offset_of!(Context, stack_limit) as u32;
 
     /// A context whose code may recurse `stack_bytes` below the caller's frame.
-    pub fn new(host: &'a mut dyn Host, interrupt: &'a AtomicBool, stack_bytes: usize) -> Context<'a> {
+    pub fn new(
+        host: &'a mut dyn Host,
+        interrupt: &'a AtomicBool,
+        stack_bytes: usize,
+        state: &'a mut State,
+    ) -> Context<'a> {
         let here = std::ptr::from_ref(&stack_bytes).addr();
-        Context { interrupt, stack_limit: here.saturating_sub(stack_bytes), error: None, host }
+        Context { interrupt, stack_limit: here.saturating_sub(stack_bytes), error: None, host, state }
     }
 
     /// # Safety

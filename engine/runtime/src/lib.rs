@@ -10,12 +10,14 @@ mod io;
 mod math;
 mod object;
 mod routine;
+mod state;
 mod string;
 
 pub use context::{Context, Entry, Host, Stream, describe_panic};
 pub use globals::Slot;
 pub use object::{Header, Object, Owned, Shape, live_objects};
 pub use routine::Routine;
+pub use state::State;
 pub use string::Str;
 
 type Result<T> = std::result::Result<T, jitpad_ir::Diagnostic>;
