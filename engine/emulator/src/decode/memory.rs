@@ -1,0 +1,157 @@
+//! Loads, stores, atomics and address conversions.
+
+use std::slice;
+
+use super::function::Decoder;
+use super::opcode::Opcode;
+use super::{Refusal, Result, with_float, with_integer};
+use crate::lanes::{LaneValue, Register, lanewise};
+use crate::memory::{FIRST_GLOBAL_WINDOW, LOCAL_WINDOW, PARAMETER_WINDOW, SHARED_WINDOW, split, window_start};
+use crate::program::{Address, AddressSpace, Atomic, AtomicKind, Move, Op, SINK};
+use crate::ptx::{Operand, Space, Type};
+
+pub const SCOPES: &[&str] = &["cta", "cluster", "gpu", "sys"];
+
+impl<'a> Decoder<'a, '_, '_> {
+    pub fn load_or_store(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
+        let ty = opcode.take_type()?;
+        let space = opcode.take_with(Space::from_name);
+        let count = opcode.take_any(&["v2", "v4"]).map_or(1, |vector| if vector == "v2" { 2 } else { 4 });
+        let is_atomic = self.ordering(opcode);
+        // These only advise caches and optimisers.
+        while opcode.take_any(&["volatile", "weak", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt"]).is_some() {}
+        while opcode.take_with(|hint| (hint.starts_with("L1::") || hint.starts_with("L2::")).then_some(())).is_some() {}
+
+        let is_store = opcode.name == "st";
+        let [first, second] = self.operands()?;
+        let (address, values) = if is_store { (first, second) } else { (second, first) };
+        let values = match values {
+            Operand::List(values) => values,
+            value => slice::from_ref(value),
+        };
+        if values.len() != count {
+            return Err(Refusal::BadOperands);
+        }
+        let mut registers = [SINK; 4];
+        for (register, value) in registers.iter_mut().zip(values) {
+            *register = if is_store { self.source(value, ty)? } else { self.result(value)? };
+        }
+        let access =
+            Move { registers, count: count as u8, is_atomic, ..scalar_move(self.address(address, space)?, SINK, ty) };
+        self.emit(if is_store { Op::Store(access) } else { Op::Load(access) });
+        Ok(())
+    }
+
+    pub fn atomic(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
+        let ty = opcode.take_type()?;
+        let space = opcode.take_with(Space::from_name);
+        self.ordering(opcode);
+        let (kind, update) = atomic_update(opcode, ty)?;
+        let (result, operands) = match self.operands {
+            [result, operands @ ..] if opcode.name == "atom" => (self.result(result)?, operands),
+            operands => (SINK, operands),
+        };
+        let (address, sources) = match (operands, kind == AtomicKind::CompareAndSwap) {
+            ([address, value], false) => (address, [self.source(value, ty)?, SINK]),
+            ([address, expected, value], true) => (address, [self.source(expected, ty)?, self.source(value, ty)?]),
+            _ => return Err(Refusal::BadOperands),
+        };
+        let address = self.address(address, space)?;
+        self.emit(Op::Atomic(Atomic { address, result, sources, bytes: ty.bytes() as u8, kind, update }));
+        Ok(())
+    }
+
+    /// Takes the memory ordering and its scope, and tells whether there was one. Every atomic access acquires.
+    fn ordering(&mut self, opcode: &mut Opcode<'a>) -> bool {
+        opcode.take_any(SCOPES);
+        let ordering = opcode.take_any(&["relaxed", "acquire", "release", "acq_rel"]);
+        if let Some("release" | "acq_rel") = ordering {
+            self.emit(Op::Fence);
+        }
+        ordering.is_some()
+    }
+
+    pub fn convert_address(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
+        opcode.require_any(&["u64"])?;
+        let is_to_space = opcode.take("to");
+        let (result, sources) = self.result_and_sources(&[Type::U64])?;
+        let (compute, start) = match self.window(opcode)? {
+            None => (lanewise!(|address: u64| address), 0),
+            Some(window) if is_to_space => (lanewise!(|address: u64, start: u64| address.wrapping_sub(start)), window),
+            Some(window) => (lanewise!(|offset: u32, start: u64| start + u64::from(offset)), window),
+        };
+        let start = self.linker.constant(window_start(start));
+        self.compute(compute, result, &[sources[0], start]);
+        Ok(())
+    }
+
+    pub fn test_address(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
+        // Constant memory lies among the global allocations, so an address alone does not tell.
+        if opcode.take("const") {
+            return Err(Refusal::Unsupported);
+        }
+        let (result, sources) = self.result_and_sources(&[Type::U64])?;
+        let (compute, window) = match self.window(opcode)? {
+            None => (lanewise!(|address: u64, first: u64| split(address).0 as u64 >= first), FIRST_GLOBAL_WINDOW),
+            Some(window) => (lanewise!(|address: u64, window: u64| split(address).0 as u64 == window), window),
+        };
+        let window = self.linker.constant(window as u64);
+        self.compute(compute, result, &[sources[0], window]);
+        Ok(())
+    }
+
+    /// The window of the instruction's state space, or `None` if addresses in that space are generic already.
+    fn window(&self, opcode: &mut Opcode<'a>) -> Result<Option<usize>> {
+        Ok(match self.address_space(opcode.take_with(Space::from_name)) {
+            AddressSpace::Generic => return Err(Refusal::Unsupported),
+            AddressSpace::Global => None,
+            AddressSpace::Shared => Some(SHARED_WINDOW),
+            AddressSpace::Local | AddressSpace::CallParameters => Some(LOCAL_WINDOW),
+            AddressSpace::KernelParameters => Some(PARAMETER_WINDOW),
+        })
+    }
+}
+
+pub fn scalar_move(address: Address, register: Register, ty: Type) -> Move {
+    let element_bytes = ty.bytes() as u8;
+    Move { address, registers: [register; 4], count: 1, element_bytes, is_signed: ty.is_signed(), is_atomic: false }
+}
+
+type Update = fn(u64, u64, u64) -> u64;
+
+fn atomic_update(opcode: &mut Opcode<'_>, ty: Type) -> Result<(AtomicKind, Update)> {
+    macro_rules! update {
+        (|$old:ident, $value:ident: $ty:ty| $new:expr) => {{
+            let update: Update = |old, value, _| {
+                let ($old, $value) = (<$ty>::from_lane(old), <$ty>::from_lane(value));
+                LaneValue::into_lane($new)
+            };
+            update
+        }};
+    }
+    use AtomicKind::{Accumulate, CompareAndSwap, Exchange, Narrow};
+    Ok(match opcode.require_any(&["add", "inc", "dec", "xor", "min", "max", "and", "or", "exch", "cas"])? {
+        "add" if ty.is_float() => (Accumulate, with_float!(ty, T => update!(|old, value: T| old + value))),
+        _ if ty.is_float() => return Err(Refusal::Unsupported),
+        "add" => (Accumulate, update!(|old, value: u64| old.wrapping_add(value))),
+        "inc" => (Accumulate, with_integer!(ty, T => update!(|old, limit: T| if old >= limit { 0 } else { old + 1 }))),
+        "dec" => (
+            Accumulate,
+            with_integer!(ty, T => update!(|old, limit: T| {
+                if old == 0 || old > limit { limit } else { old.wrapping_sub(1) }
+            })),
+        ),
+        "xor" => (Accumulate, update!(|old, value: u64| old ^ value)),
+        "min" => (Narrow, with_integer!(ty, T => update!(|old, value: T| old.min(value)))),
+        "max" => (Narrow, with_integer!(ty, T => update!(|old, value: T| old.max(value)))),
+        "and" => (Narrow, update!(|old, value: u64| old & value)),
+        "or" => (Narrow, update!(|old, value: u64| old | value)),
+        "exch" => (Exchange, |_, value, _| value),
+        _ => (
+            CompareAndSwap,
+            with_integer!(ty, T => {
+                |old, expected, value| if T::from_lane(old) == T::from_lane(expected) { value } else { old }
+            }),
+        ),
+    })
+}

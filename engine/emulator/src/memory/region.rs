@@ -1,0 +1,176 @@
+//! Bytes that several threads may use at once, and a record of which of them have been written.
+
+use std::ops::Range;
+use std::slice;
+use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
+
+const DEFINED: u8 = 0xff;
+
+/// A scalar has 1, 2, 4 or 8 bytes, and is passed in the low bits of a `u64`. The methods panic on a scalar that is
+/// out of bounds or misaligned, which [`Region::holds`] tells beforehand.
+#[derive(Default)]
+pub struct Region {
+    data: Bytes,
+    /// [`DEFINED`] for each byte that has been written, or `None` once all are known to have been.
+    definedness: Option<Bytes>,
+}
+
+impl Region {
+    /// For sizes that the caller has bounded.
+    pub fn undefined(len: usize) -> Self {
+        Self::try_undefined(len).expect("the host is out of memory")
+    }
+
+    pub fn try_undefined(len: usize) -> Option<Self> {
+        Some(Self { data: Bytes::zeroed(len)?, definedness: Some(Bytes::zeroed(len)?) })
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.data.len
+    }
+
+    /// Whether `size` bytes, a power of two, are in bounds and aligned at `offset`.
+    #[inline]
+    pub fn holds(&self, offset: usize, size: usize) -> bool {
+        self.data.holds(offset, size)
+    }
+
+    #[inline(always)]
+    pub fn load(&self, offset: usize, size: usize) -> u64 {
+        self.data.load(offset, size)
+    }
+
+    #[inline(always)]
+    pub fn store(&self, offset: usize, size: usize, value: u64) {
+        self.define(offset, size);
+        self.data.store(offset, size, value);
+    }
+
+    /// Replaces a scalar atomically, and gives the old one.
+    #[inline]
+    pub fn update(&self, offset: usize, size: usize, update: impl Fn(u64) -> u64) -> u64 {
+        self.define(offset, size);
+        self.data.update(offset, size, update)
+    }
+
+    #[inline(always)]
+    pub fn is_defined(&self, offset: usize, size: usize) -> bool {
+        self.definedness.as_ref().is_none_or(|marks| marks.load(offset, size) == u64::MAX >> (64 - 8 * size))
+    }
+
+    #[inline(always)]
+    fn define(&self, offset: usize, size: usize) {
+        if let Some(marks) = &self.definedness {
+            marks.store(offset, size, u64::MAX);
+        }
+    }
+
+    pub fn read(&mut self, offset: usize, len: usize) -> &[u8] {
+        &self.data.as_mut_slice()[offset..offset + len]
+    }
+
+    /// Lends bytes for the caller to overwrite, and counts them as defined.
+    pub fn write(&mut self, offset: usize, len: usize) -> &mut [u8] {
+        if len == self.len() {
+            self.definedness = None;
+        } else if let Some(marks) = &mut self.definedness {
+            marks.as_mut_slice()[offset..offset + len].fill(DEFINED);
+        }
+        &mut self.data.as_mut_slice()[offset..offset + len]
+    }
+
+    pub fn undefine(&mut self, range: Range<usize>) {
+        self.marks()[range].fill(0);
+    }
+
+    pub fn copy_from(&mut self, source: &mut Self, from: usize, to: usize, len: usize) {
+        self.write(to, len).copy_from_slice(source.read(from, len));
+        if let Some(marks) = &mut source.definedness {
+            self.marks()[to..to + len].copy_from_slice(&marks.as_mut_slice()[from..from + len]);
+        }
+    }
+
+    pub fn copy_within(&mut self, from: usize, to: usize, len: usize) {
+        for bytes in [Some(&mut self.data), self.definedness.as_mut()].into_iter().flatten() {
+            bytes.as_mut_slice().copy_within(from..from + len, to);
+        }
+    }
+
+    fn marks(&mut self) -> &mut [u8] {
+        let len = self.len();
+        let all_defined = || Bytes { words: (0..len.div_ceil(8)).map(|_| AtomicU64::new(u64::MAX)).collect(), len };
+        self.definedness.get_or_insert_with(all_defined).as_mut_slice()
+    }
+}
+
+/// Bytes accessed as atomic scalars, so that a kernel's data race is not the host's.
+#[derive(Default)]
+struct Bytes {
+    words: Box<[AtomicU64]>,
+    len: usize,
+}
+
+/// Evaluates `$body` with `$atomic` bound to the scalar of `$size` bytes at `$offset`.
+macro_rules! with_scalar {
+    ($bytes:expr, $offset:expr, $size:expr, |$atomic:ident| $body:expr) => {
+        match $size {
+            1 => with_scalar!(@ $bytes.scalar::<AtomicU8>($offset), $atomic, $body),
+            2 => with_scalar!(@ $bytes.scalar::<AtomicU16>($offset), $atomic, $body),
+            4 => with_scalar!(@ $bytes.scalar::<AtomicU32>($offset), $atomic, $body),
+            _ => with_scalar!(@ $bytes.scalar::<AtomicU64>($offset), $atomic, $body),
+        }
+    };
+    (@ $scalar:expr, $atomic:ident, $body:expr) => {{
+        let $atomic = $scalar;
+        $body
+    }};
+}
+
+/// The atomic integers, for which any aligned bytes are valid.
+trait Scalar {}
+impl Scalar for AtomicU8 {}
+impl Scalar for AtomicU16 {}
+impl Scalar for AtomicU32 {}
+impl Scalar for AtomicU64 {}
+
+impl Bytes {
+    /// Large sizes take no memory until they are touched.
+    fn zeroed(len: usize) -> Option<Self> {
+        Some(Self { words: bytemuck::try_zeroed_slice_box(len.div_ceil(8)).ok()?, len })
+    }
+
+    #[inline(always)]
+    fn holds(&self, offset: usize, size: usize) -> bool {
+        offset < self.len && size <= self.len - offset && offset & (size - 1) == 0
+    }
+
+    #[inline(always)]
+    fn scalar<T: Scalar>(&self, offset: usize) -> &T {
+        assert!(self.holds(offset, size_of::<T>()));
+        // SAFETY: The scalar is inside the words and aligned, and all shared access to them is atomic. Only a kernel
+        // that races with itself can overlap accesses of different sizes, which the hardware still does one by one.
+        unsafe { &*self.words.as_ptr().byte_add(offset).cast() }
+    }
+
+    #[inline(always)]
+    fn load(&self, offset: usize, size: usize) -> u64 {
+        with_scalar!(self, offset, size, |atomic| atomic.load(Acquire) as _)
+    }
+
+    #[inline(always)]
+    fn store(&self, offset: usize, size: usize, value: u64) {
+        with_scalar!(self, offset, size, |atomic| atomic.store(value as _, Release))
+    }
+
+    #[inline]
+    fn update(&self, offset: usize, size: usize, update: impl Fn(u64) -> u64) -> u64 {
+        with_scalar!(self, offset, size, |atomic| atomic.update(SeqCst, SeqCst, |old| update(old as _) as _) as _)
+    }
+
+    fn as_mut_slice(&mut self) -> &mut [u8] {
+        // SAFETY: The words hold at least `len` initialized bytes, and are borrowed exclusively.
+        unsafe { slice::from_raw_parts_mut(self.words.as_mut_ptr().cast(), self.len) }
+    }
+}

@@ -1,0 +1,182 @@
+//! Happens-before, without a vector clock for each thread.
+//!
+//! A block has one clock, which ticks at each synchronisation. An access comes before another if one thread made both,
+//! if a barrier or a warp barrier lies between them, or if its warp then fenced and the other's warp did an atomic
+//! after that fence. The last rule does not ask which address the atomic used, so it errs towards silence.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::{Checked, Conflict, Use, use_of};
+use crate::lanes::{Lanes, WARP_SIZE};
+use crate::program::Pc;
+
+const USE_BITS: u32 = 2;
+/// A grid with more threads than this could never be emulated to its end.
+const MAX_THREAD_BITS: u32 = 36;
+
+/// What all blocks share. From its low end, a stamp holds a use, an address in the code, a thread and a time.
+pub struct LaunchOrder {
+    threads_per_block: u64,
+    thread_shift: u32,
+    thread_mask: u64,
+    time_shift: u32,
+    fence_count: AtomicU64,
+    fences_by_block: Mutex<FxHashMap<u64, Vec<Fence>>>,
+}
+
+struct Fence {
+    warp: u64,
+    time: u64,
+    last_barrier: u64,
+    /// Its position among all the fences of the launch.
+    ticket: u64,
+}
+
+#[derive(Default)]
+pub struct BlockClock {
+    now: u64,
+    last_barrier: u64,
+}
+
+#[derive(Default)]
+pub struct WarpClock {
+    /// The fences with a lower ticket have been acquired.
+    fences_seen: u64,
+    /// For each lane, the time at which it last heard from each other lane. Empty before the first warp barrier.
+    heard: Vec<[u64; WARP_SIZE]>,
+}
+
+impl LaunchOrder {
+    pub fn new(code_len: usize, blocks: u64, threads_per_block: u64) -> Self {
+        let bits = |count: u64| u64::BITS - count.leading_zeros();
+        let thread_shift = USE_BITS + bits(code_len as u64);
+        let thread_bits = bits(blocks.saturating_mul(threads_per_block)).min(MAX_THREAD_BITS).min(63 - thread_shift);
+        Self {
+            threads_per_block,
+            thread_shift,
+            thread_mask: (1 << thread_bits) - 1,
+            time_shift: thread_shift + thread_bits,
+            fence_count: AtomicU64::new(0),
+            fences_by_block: Mutex::default(),
+        }
+    }
+
+    pub fn fence(&self, block: u64, warp: usize, clock: &mut BlockClock) {
+        clock.now += 1;
+        let mut fences = self.fences();
+        let ticket = self.fence_count.fetch_add(1, SeqCst);
+        let fence = Fence { warp: warp as u64, time: clock.now, last_barrier: clock.last_barrier, ticket };
+        fences.entry(block).or_default().push(fence);
+    }
+
+    pub fn acquire(&self, clock: &mut WarpClock) {
+        clock.fences_seen = self.fence_count.load(SeqCst);
+    }
+
+    pub fn observer<'a>(
+        &'a self,
+        (block, block_clock): (u64, &BlockClock),
+        (warp, warp_clock): (usize, &'a WarpClock),
+        pc: Pc,
+    ) -> Observer<'a> {
+        let block_start = block * self.threads_per_block;
+        // A time too large for a stamp is recorded as an earlier one, which can only hide a race.
+        let time = block_clock.now.min(u64::MAX >> self.time_shift);
+        Observer {
+            order: self,
+            clock: warp_clock,
+            block_start,
+            warp_start: block_start + (warp * WARP_SIZE) as u64,
+            last_barrier: block_clock.last_barrier,
+            stamp: time << self.time_shift | u64::from(pc + 1) << USE_BITS,
+        }
+    }
+
+    fn fences(&self) -> MutexGuard<'_, FxHashMap<u64, Vec<Fence>>> {
+        self.fences_by_block.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[inline(always)]
+    fn thread_and_time(&self, stamp: u64) -> (u64, u64) {
+        (stamp >> self.thread_shift & self.thread_mask, stamp >> self.time_shift)
+    }
+}
+
+impl BlockClock {
+    pub fn barrier<'a>(&mut self, warps: impl Iterator<Item = &'a mut WarpClock>) {
+        self.now += 1;
+        self.last_barrier = self.now;
+        let warps: Vec<_> = warps.collect();
+        let fences_seen = warps.iter().map(|warp| warp.fences_seen).max().unwrap_or(0);
+        warps.into_iter().for_each(|warp| warp.fences_seen = fences_seen);
+    }
+
+    pub fn warp_barrier(&mut self, warp: &mut WarpClock, lanes: Lanes) {
+        self.now += 1;
+        warp.heard.resize(WARP_SIZE, [0; WARP_SIZE]);
+        let latest = |other| lanes.into_iter().map(|lane| warp.heard[lane][other]).max().unwrap_or(0);
+        let pooled = std::array::from_fn(|other| if lanes.contains(other) { self.now } else { latest(other) });
+        lanes.into_iter().for_each(|lane| warp.heard[lane] = pooled);
+    }
+}
+
+/// What a warp knows as it executes one instruction.
+pub struct Observer<'a> {
+    order: &'a LaunchOrder,
+    clock: &'a WarpClock,
+    block_start: u64,
+    warp_start: u64,
+    last_barrier: u64,
+    /// Without its thread and use.
+    stamp: u64,
+}
+
+impl Observer<'_> {
+    #[inline(always)]
+    pub(super) fn stamp(&self, lane: usize, how: Use) -> u64 {
+        self.stamp | ((self.warp_start + lane as u64) & self.order.thread_mask) << self.order.thread_shift | how as u64
+    }
+
+    /// Fails unless `lane` comes after the stamped access.
+    #[inline(always)]
+    pub(super) fn check(&self, stamp: u64, lane: usize) -> Checked {
+        if self.plainly_follows(stamp, lane) { Ok(()) } else { self.check_synchronised(stamp, lane) }
+    }
+
+    /// The common cases: no access at all, the thread's own, or one from before the last barrier.
+    #[inline(always)]
+    pub(super) fn plainly_follows(&self, stamp: u64, lane: usize) -> bool {
+        let (thread, time) = self.order.thread_and_time(stamp);
+        let is_same_block = thread.wrapping_sub(self.block_start) < self.order.threads_per_block;
+        (stamp == 0) | (thread == self.warp_start + lane as u64) | (is_same_block & (time < self.last_barrier))
+    }
+
+    #[cold]
+    fn check_synchronised(&self, stamp: u64, lane: usize) -> Checked {
+        let order = self.order;
+        let (thread, time) = order.thread_and_time(stamp);
+        let (block, warp) = (thread / order.threads_per_block, thread % order.threads_per_block / WARP_SIZE as u64);
+
+        let heard =
+            self.clock.heard.get(lane).and_then(|heard| heard.get(thread.wrapping_sub(self.warp_start) as usize));
+        if heard.is_some_and(|&heard| time < heard) {
+            return Ok(());
+        }
+        if self.clock.fences_seen > 0
+            && let Some(fences) = order.fences().get(&block)
+        {
+            // The atomic that follows a fence is itself the message, so its reader comes after it too.
+            let is_atomic = matches!(use_of(stamp), Use::Atomic | Use::Accumulate);
+            let later = if is_atomic { 0 } else { fences.partition_point(|fence| fence.time <= time) };
+            let mut acquired = fences[later..].iter().take_while(|fence| fence.ticket < self.clock.fences_seen);
+            if acquired.any(|fence| fence.warp == warp || time < fence.last_barrier) {
+                return Ok(());
+            }
+        }
+        Err(Conflict { pc: ((stamp & ((1 << order.thread_shift) - 1)) >> USE_BITS) as Pc - 1, thread })
+    }
+}

@@ -1,0 +1,297 @@
+//! Loads, stores and atomics, with their checks.
+
+use jitpad_device::{Finding, FindingKind};
+
+use super::Outcome;
+use super::warp::Turn;
+use crate::lanes::{Lanes, WARP_SIZE};
+use crate::memory::{FIRST_GLOBAL_WINDOW, LOCAL_WINDOW, PARAMETER_WINDOW, Region, SHARED_WINDOW, split, window_start};
+use crate::program::{Address, AddressSpace, Atomic, AtomicKind, Move, Pc};
+use crate::races::{Cell, Conflict, Observer, Shadow, Use};
+
+/// The memory behind a window.
+#[derive(Clone, Copy)]
+struct Target<'a> {
+    region: &'a Region,
+    /// Present where races are possible and looked for.
+    shadow: Option<&'a Shadow>,
+}
+
+impl<'a> Target<'a> {
+    #[inline(always)]
+    fn cell(self, offset: usize, size: usize) -> Option<&'a Cell> {
+        Some(self.shadow?.cell(self.region.len(), offset, size))
+    }
+}
+
+/// Calls a method that is generic over the size of a scalar.
+macro_rules! sized {
+    ($size:expr, $turn:ident.$method:ident $arguments:tt) => {
+        match $size {
+            1 => $turn.$method::<1> $arguments,
+            2 => $turn.$method::<2> $arguments,
+            4 => $turn.$method::<4> $arguments,
+            _ => $turn.$method::<8> $arguments,
+        }
+    };
+}
+
+impl Turn<'_> {
+    pub fn load(&mut self, load: &Move, pc: Pc, lanes: Lanes) -> Outcome {
+        sized!(load.element_bytes, self.load_sized(load, pc, lanes))
+    }
+
+    pub fn store(&mut self, store: &Move, pc: Pc, lanes: Lanes) -> Outcome {
+        sized!(store.element_bytes, self.store_sized(store, pc, lanes))
+    }
+
+    pub fn atomic(&mut self, atomic: &Atomic, pc: Pc, lanes: Lanes) -> Outcome {
+        sized!(atomic.bytes, self.atomic_sized(atomic, pc, lanes))
+    }
+
+    fn load_sized<const SIZE: usize>(&mut self, load: &Move, pc: Pc, lanes: Lanes) -> Outcome {
+        let space = load.address.space;
+        let checks_definedness = self.launch.options.sanitize && space != AddressSpace::CallParameters;
+        let sign_shift = if load.is_signed { 64 - 8 * SIZE } else { 0 };
+        let (mut undefined, mut acquires) = (Lanes::NONE, load.is_atomic);
+        // Nearly always every lane asks for the same parameter, and one can ask for all.
+        let base = &self.warp.registers[load.address.base];
+        let is_uniform = space == AddressSpace::KernelParameters && base.iter().all(|&address| address == base[0]);
+        let readers = if is_uniform { Lanes::only(lanes.first()) } else { lanes };
+
+        for element in elements(load) {
+            let mut values = [0; WARP_SIZE];
+            let observer = self.observer(pc).filter(|_| !load.is_atomic);
+            self.for_each_target(
+                load.address,
+                SIZE * usize::from(load.count),
+                false,
+                pc,
+                readers,
+                |lane, target, offset| {
+                    let offset = offset + element * SIZE;
+                    values[lane] = ((target.region.load(offset, SIZE) << sign_shift) as i64 >> sign_shift) as u64;
+                    if let Some(observer) = &observer
+                        && let Some(cell) = target.cell(offset, SIZE)
+                    {
+                        acquires |= observer.read(cell, lane)?;
+                    }
+                    if checks_definedness && !target.region.is_defined(offset, SIZE) {
+                        undefined |= Lanes::only(lane);
+                    }
+                    Ok(())
+                },
+            )?;
+            self.note_undefined(load.address, std::mem::take(&mut undefined), pc);
+            match is_uniform {
+                true => self.warp.registers.fill(load.registers[element], lanes, values[readers.first()]),
+                false => self.warp.registers.assign(load.registers[element], lanes, &values),
+            }
+        }
+        if acquires {
+            self.acquire();
+        }
+        Ok(())
+    }
+
+    fn store_sized<const SIZE: usize>(&mut self, store: &Move, pc: Pc, lanes: Lanes) -> Outcome {
+        let observer = self.observer(pc);
+        for element in elements(store) {
+            let values = &self.warp.registers[store.registers[element]];
+            self.for_each_target(
+                store.address,
+                SIZE * usize::from(store.count),
+                true,
+                pc,
+                lanes,
+                |lane, target, offset| {
+                    let (offset, value) = (offset + element * SIZE, values[lane] & low_bytes(SIZE));
+                    match observer.as_ref().zip(target.cell(offset, SIZE)) {
+                        Some((observer, cell)) if !store.is_atomic => {
+                            return observer.write(cell, lane, || {
+                                let old = target.region.load(offset, SIZE);
+                                target.region.store(offset, SIZE, value);
+                                old == value
+                            });
+                        }
+                        Some((observer, cell)) => observer.update(cell, lane, Use::Atomic)?,
+                        None => {}
+                    }
+                    target.region.store(offset, SIZE, value);
+                    Ok(())
+                },
+            )?;
+        }
+        Ok(())
+    }
+
+    fn atomic_sized<const SIZE: usize>(&mut self, atomic: &Atomic, pc: Pc, lanes: Lanes) -> Outcome {
+        let checks_definedness = self.launch.options.sanitize && atomic.kind != AtomicKind::Exchange;
+        let [first, second] = atomic.sources.map(|source| &self.warp.registers[source]);
+        let (mut olds, mut undefined, mut has_changed) = ([0; WARP_SIZE], Lanes::NONE, false);
+        let observer = self.observer(pc);
+        self.for_each_target(atomic.address, SIZE, true, pc, lanes, |lane, target, offset| {
+            // Adding zero is how a program reads atomically, and disturbs no other reader.
+            let accumulates = atomic.kind == AtomicKind::Accumulate && first[lane] & low_bytes(SIZE) != 0;
+            if let Some((observer, cell)) = observer.as_ref().zip(target.cell(offset, SIZE)) {
+                observer.update(cell, lane, if accumulates { Use::Accumulate } else { Use::Atomic })?;
+            }
+            if checks_definedness && !target.region.is_defined(offset, SIZE) {
+                undefined |= Lanes::only(lane);
+            }
+            let update = |old| (atomic.update)(old, first[lane], second[lane]) & low_bytes(SIZE);
+            olds[lane] = target.region.update(offset, SIZE, update);
+            has_changed = has_changed || update(olds[lane]) != olds[lane];
+            Ok(())
+        })?;
+        self.note_undefined(atomic.address, undefined, pc);
+        self.warp.registers.assign(atomic.result, lanes, &olds);
+        self.acquire();
+        if !has_changed && matches!(atomic.kind, AtomicKind::Exchange | AtomicKind::CompareAndSwap) {
+            self.give_way();
+        }
+        Ok(())
+    }
+
+    /// Reads a scalar for the emulator's own use, which the sanitizer does not see.
+    pub fn peek(&self, address: u64, size: usize, pc: Pc, lane: usize) -> Outcome<u64> {
+        let (window, offset) = split(address);
+        match self.target(AddressSpace::Generic, window, lane, false) {
+            Some(target) if target.region.holds(offset, size) => Ok(target.region.load(offset, size)),
+            _ => Err(self.bad_address(AddressSpace::Generic, address, size, pc, lane)),
+        }
+    }
+
+    /// Calls `access` for each lane with the memory and offset of its address, where `size` bytes are known to fit.
+    #[inline(always)]
+    fn for_each_target<'t>(
+        &'t self,
+        address: Address,
+        size: usize,
+        writes: bool,
+        pc: Pc,
+        lanes: Lanes,
+        mut access: impl FnMut(usize, Target<'t>, usize) -> Result<(), Conflict>,
+    ) -> Outcome {
+        let generic_address = self.generic_addresses(address);
+        let mut remaining = lanes;
+        // The lanes mostly share a window, which is then looked up once.
+        while !remaining.is_empty() {
+            let first = remaining.first();
+            let bad_address = |lane| self.bad_address(address.space, generic_address(lane), size, pc, lane);
+            let (window, _) = split(generic_address(first));
+            let target = self.target(address.space, window, first, writes).ok_or_else(|| bad_address(first))?;
+            let group = if window == LOCAL_WINDOW { Lanes::only(first) } else { remaining };
+            remaining -= group;
+            for lane in group {
+                let (lane_window, offset) = split(generic_address(lane));
+                if lane_window != window {
+                    remaining |= Lanes::only(lane);
+                } else if target.region.holds(offset, size) {
+                    access(lane, target, offset).map_err(|conflict| self.race(conflict, window, pc, lane))?;
+                } else {
+                    return Err(bad_address(lane));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives each lane's generic address. In the small spaces an address has 32 bits.
+    #[inline(always)]
+    pub fn generic_addresses(&self, address: Address) -> impl Fn(usize) -> u64 {
+        let (start, mask) = match address.space {
+            AddressSpace::Generic | AddressSpace::Global => (0, u64::MAX),
+            AddressSpace::Shared => (window_start(SHARED_WINDOW), low_bytes(4)),
+            AddressSpace::Local | AddressSpace::CallParameters => (window_start(LOCAL_WINDOW), low_bytes(4)),
+            AddressSpace::KernelParameters => (window_start(PARAMETER_WINDOW), low_bytes(4)),
+        };
+        let bases = &self.warp.registers[address.base];
+        move |lane| start | bases[lane].wrapping_add_signed(address.offset) & mask
+    }
+
+    #[inline(always)]
+    fn target(&self, space: AddressSpace, window: usize, lane: usize, writes: bool) -> Option<Target<'_>> {
+        let (region, shadow) = match window {
+            FIRST_GLOBAL_WINDOW.. => {
+                let allocation =
+                    self.launch.heap.get(window).filter(|allocation| !(writes && allocation.is_constant))?;
+                (&allocation.region, self.launch.shadows.get(window).map(|shadow| &**shadow.get_or_init(Box::default)))
+            }
+            _ if space == AddressSpace::Global => return None,
+            SHARED_WINDOW => (&self.block.shared, self.launch.order.as_ref().map(|_| &self.block.shadow)),
+            LOCAL_WINDOW => (&self.warp.stacks[lane].memory, None),
+            PARAMETER_WINDOW if !writes => (&self.launch.parameters, None),
+            _ => return None,
+        };
+        Some(Target { region, shadow })
+    }
+
+    #[inline(always)]
+    fn observer(&self, pc: Pc) -> Option<Observer<'_>> {
+        let order = self.launch.order.as_ref()?;
+        Some(order.observer((self.block.index, &self.block.clock), (self.warp.index, &self.warp.clock), pc))
+    }
+
+    fn acquire(&mut self) {
+        if let Some(order) = &self.launch.order {
+            order.acquire(&mut self.warp.clock);
+        }
+    }
+
+    #[inline(always)]
+    fn note_undefined(&mut self, address: Address, lanes: Lanes, pc: Pc) {
+        if !lanes.is_empty() && self.block.uninitialized.is_none() {
+            let (window, _) = split(self.generic_addresses(address)(lanes.first()));
+            let message = format!("a read of uninitialized {} memory", window_name(window));
+            self.block.uninitialized = Some(self.fault(FindingKind::Uninitialized, &message, pc, lanes.first()));
+        }
+    }
+
+    #[cold]
+    fn race(&self, earlier: Conflict, window: usize, pc: Pc, lane: usize) -> Box<Finding> {
+        let threads = self.launch.shape.block.volume();
+        let other = self.launch.access(earlier.pc, earlier.thread / threads, (earlier.thread % threads) as usize);
+        let message = format!("a data race on {} memory", window_name(window));
+        self.launch.finding(FindingKind::Race, &message, self.access(pc, lane), Some(other))
+    }
+
+    #[cold]
+    fn bad_address(&self, space: AddressSpace, address: u64, size: usize, pc: Pc, lane: usize) -> Box<Finding> {
+        let (window, offset) = split(address);
+        let name = window_name(window);
+        let message = match self.target(space, window, lane, false).map(|target| target.region) {
+            None => format!("the address {address:#x} is outside every allocation"),
+            Some(region) if offset + size > region.len() => {
+                format!("{size} bytes at offset {offset} are outside the {} bytes of {name} memory", region.len())
+            }
+            Some(region) if !region.holds(offset, size) => {
+                format!("{size} bytes at offset {offset} of {name} memory are misaligned")
+            }
+            Some(_) => "a write to read-only memory".to_owned(),
+        };
+        self.fault(FindingKind::BadAddress, &message, pc, lane)
+    }
+}
+
+/// The elements of a vector. One that overwrites the address is moved last.
+#[inline(always)]
+fn elements(access: &Move) -> impl Iterator<Item = usize> {
+    let count = usize::from(access.count);
+    let last = access.registers[..count - 1].iter().position(|&register| register == access.address.base);
+    let first = last.map_or(0, |last| last + 1);
+    (0..count).map(move |index| (first + index) & (count - 1))
+}
+
+const fn low_bytes(count: usize) -> u64 {
+    u64::MAX >> (64 - 8 * count)
+}
+
+fn window_name(window: usize) -> &'static str {
+    match window {
+        SHARED_WINDOW => "shared",
+        LOCAL_WINDOW => "local",
+        PARAMETER_WINDOW => "parameter",
+        _ => "global",
+    }
+}

@@ -1,0 +1,174 @@
+//! A block: its warps, its shared memory and its barriers.
+
+use jitpad_device::{Access, Dim3, Finding, FindingKind};
+
+use super::paths::Path;
+use super::warp::{Turn, Warp};
+use super::{Launch, Outcome, Results, position};
+use crate::lanes::{Lanes, WARP_SIZE};
+use crate::memory::Region;
+use crate::program::{Barrier, Op, Special};
+use crate::races::{BlockClock, Shadow};
+
+pub struct Block {
+    state: BlockState,
+    warps: Vec<Warp>,
+}
+
+/// What the warps of a block share.
+#[derive(Default)]
+pub struct BlockState {
+    pub index: u64,
+    pub shared: Region,
+    pub shadow: Shadow,
+    pub clock: BlockClock,
+    /// Held back until every warp has had its turn. If another then writes the memory, the fault is a race.
+    pub uninitialized: Option<Box<Finding>>,
+}
+
+pub enum Progress {
+    Running,
+    Finished,
+}
+
+impl Block {
+    pub fn new(launch: &Launch<'_>) -> Self {
+        let shared = Region::undefined(launch.program.static_shared_bytes + launch.shape.dynamic_shared_bytes);
+        let new_warp = |index| {
+            let mut warp = Warp::new(index, launch.program);
+            for &(register, special) in &launch.program.specials {
+                warp.registers[register] = std::array::from_fn(|lane| special_value(special, launch, index, lane));
+            }
+            warp
+        };
+        let warps = (0..(launch.shape.block.volume() as usize).div_ceil(WARP_SIZE)).map(new_warp).collect();
+        Self { state: BlockState { shared, ..BlockState::default() }, warps }
+    }
+
+    pub fn index(&self) -> u64 {
+        self.state.index
+    }
+
+    pub fn start(&mut self, launch: &Launch<'_>, index: u64) {
+        let mut shared = std::mem::take(&mut self.state.shared);
+        shared.undefine(0..shared.len());
+        self.state = BlockState { index, shared, ..BlockState::default() };
+        let position = position(index, launch.shape.grid);
+        for warp in &mut self.warps {
+            warp.start(launch.program, Lanes::below(launch.shape.block.volume() as usize - warp.index * WARP_SIZE));
+            for &(register, special) in &launch.program.specials {
+                if let Special::BlockIndex(axis) = special {
+                    warp.registers.fill(register, Lanes::ALL, along(position, axis));
+                }
+            }
+        }
+    }
+
+    /// Gives every warp a turn, and then opens the barrier if all threads that have not exited are at it.
+    pub fn round(&mut self, launch: &Launch<'_>, results: &mut Results) -> Outcome<Progress> {
+        let outcome =
+            self.warps.iter_mut().try_for_each(|warp| Turn::new(launch, &mut self.state, warp, results).take());
+        let is_race = outcome.as_ref().is_err_and(|finding| finding.kind == FindingKind::Race);
+        if let Some(finding) = self.state.uninitialized.take().filter(|_| !is_race) {
+            return Err(finding);
+        }
+        outcome?;
+        if self.warps.iter().all(|warp| warp.alive.is_empty()) {
+            return Ok(Progress::Finished);
+        }
+        if self.warps.iter().all(|warp| warp.paths.is_empty()) {
+            self.check_barrier(launch)?;
+            self.open_barrier(launch);
+        }
+        Ok(Progress::Running)
+    }
+
+    fn waiting(&self) -> impl Iterator<Item = (&Warp, Path)> {
+        self.warps.iter().flat_map(|warp| warp.at_barrier.iter().map(move |&path| (warp, path)))
+    }
+
+    /// Barriers with different numbers would hang a card. Those with one number only pair up by accident, unless they
+    /// are copies that the compiler made of one barrier in the source.
+    fn check_barrier(&self, launch: &Launch<'_>) -> Outcome {
+        let number =
+            |warp: &Warp, path: Path| warp.registers[barrier_at(launch, path).number][path.lanes.first()] as u32;
+        let location = |path: Path| launch.program.origins[path.pc as usize].location;
+        let access = |warp: &Warp, path: Path| -> Access {
+            launch.access(path.pc, self.state.index, warp.thread(path.lanes.first()))
+        };
+        let Some((first_warp, first)) = self.waiting().min_by_key(|(_, path)| path.pc) else { return Ok(()) };
+        for (warp, path) in self.waiting() {
+            let is_same_place = path.pc == first.pc || location(path).is_some() && location(path) == location(first);
+            if number(warp, path) != number(first_warp, first) || launch.options.sanitize && !is_same_place {
+                let message = "the threads of a block wait at different barriers";
+                return Err(launch.finding(
+                    FindingKind::Barrier,
+                    message,
+                    access(first_warp, first),
+                    Some(access(warp, path)),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn open_barrier(&mut self, launch: &Launch<'_>) {
+        let (mut votes, mut voters) = (0, 0);
+        for (warp, path) in self.waiting() {
+            if let Some(reduction) = barrier_at(launch, path).reduction {
+                votes += path.lanes.where_true(&warp.registers[reduction.predicate]).len();
+                voters += path.lanes.len();
+            }
+        }
+        for warp in &mut self.warps {
+            for path in warp.at_barrier.drain(..) {
+                if let Some(reduction) = barrier_at(launch, path).reduction {
+                    warp.registers.fill(reduction.result, path.lanes, (reduction.combine)(votes, voters));
+                }
+                warp.paths.add(path.pc + 1, path.lanes);
+            }
+        }
+        if launch.order.is_some() {
+            self.state.clock.barrier(self.warps.iter_mut().map(|warp| &mut warp.clock));
+        }
+    }
+}
+
+fn barrier_at<'a>(launch: &Launch<'a>, path: Path) -> &'a Barrier {
+    match &launch.program.code[path.pc as usize] {
+        Op::Barrier(barrier) => barrier,
+        _ => unreachable!("only a barrier makes lanes wait for the block"),
+    }
+}
+
+/// The block's index is that of the first block.
+fn special_value(special: Special, launch: &Launch<'_>, warp: usize, lane: usize) -> u64 {
+    let (shape, static_shared_bytes) = (launch.shape, launch.program.static_shared_bytes);
+    match special {
+        Special::ThreadIndex(axis) => along(position((warp * WARP_SIZE + lane) as u64, shape.block), axis),
+        Special::BlockSize(axis) => along(shape.block, axis),
+        Special::BlockIndex(_) => 0,
+        Special::GridSize(axis) => along(shape.grid, axis),
+        Special::Lane => lane as u64,
+        Special::Warp => warp as u64,
+        Special::LaneMask { below, own, above } => Lanes::ALL
+            .filter(|other| {
+                if other == lane {
+                    own
+                } else if other < lane {
+                    below
+                } else {
+                    above
+                }
+            })
+            .0
+            .into(),
+        Special::DynamicSharedStart => static_shared_bytes as u64,
+        Special::DynamicSharedBytes => shape.dynamic_shared_bytes as u64,
+        Special::TotalSharedBytes => (static_shared_bytes + shape.dynamic_shared_bytes) as u64,
+    }
+}
+
+fn along(vector: Dim3, axis: usize) -> u64 {
+    [vector.x, vector.y, vector.z][axis].into()
+}

@@ -1,0 +1,114 @@
+//! Shuffles, votes and warp barriers. A lane waits until every living lane of its mask has arrived with the same mask,
+//! at this instruction or at another.
+
+use jitpad_device::FindingKind;
+
+use super::Outcome;
+use super::warp::Turn;
+use crate::lanes::{Lanes, Row, WARP_SIZE};
+use crate::program::{Collective, CollectiveKind, Op, Pc, ShuffleMode};
+
+#[derive(Default)]
+pub struct Rendezvous {
+    waiting: Lanes,
+    pcs: [Pc; WARP_SIZE],
+    members: [Lanes; WARP_SIZE],
+    values: Row,
+}
+
+impl Turn<'_> {
+    pub fn arrive(&mut self, collective: &Collective, pc: Pc, lanes: Lanes) {
+        let (rendezvous, registers) = (&mut self.warp.rendezvous, &self.warp.registers);
+        rendezvous.waiting |= lanes;
+        for lane in lanes {
+            rendezvous.pcs[lane] = pc;
+            rendezvous.members[lane] = Lanes(registers[collective.members][lane] as u32);
+            rendezvous.values[lane] = registers[collective.value][lane];
+        }
+        self.complete_collectives();
+    }
+
+    /// Releases the groups that are whole, which an arrival or an exit may have made them.
+    pub fn complete_collectives(&mut self) {
+        let mut unexamined = self.warp.rendezvous.waiting;
+        while !unexamined.is_empty() {
+            let rendezvous = &mut self.warp.rendezvous;
+            let members = rendezvous.members[unexamined.first()];
+            let group = unexamined.filter(|lane| rendezvous.members[lane] == members);
+            unexamined -= group;
+            if ((members & self.warp.alive) - group).is_empty() {
+                rendezvous.waiting -= group;
+                self.complete(group, group & members);
+            }
+        }
+    }
+
+    fn complete(&mut self, mut group: Lanes, members: Lanes) {
+        let Rendezvous { pcs, values, .. } = &self.warp.rendezvous;
+        while !group.is_empty() {
+            let pc = pcs[group.first()];
+            let lanes = group.filter(|lane| pcs[lane] == pc);
+            group -= lanes;
+            let Op::Collective(collective) = &self.launch.program.code[pc as usize] else {
+                unreachable!("only a collective makes lanes wait for the warp")
+            };
+            if matches!(collective.kind, CollectiveKind::Sync) && self.launch.order.is_some() {
+                self.block.clock.warp_barrier(&mut self.warp.clock, members);
+            }
+            let (registers, ballot) = (&mut self.warp.registers, members.where_true(values));
+            for lane in lanes {
+                let alike = || members.filter(|other| values[other] == values[lane]);
+                let (result, predicate) = match collective.kind {
+                    CollectiveKind::Sync => break,
+                    CollectiveKind::Shuffle { mode, lane: selector, clamp } => {
+                        let source = shuffle_source(mode, lane, registers[selector][lane], registers[clamp][lane]);
+                        // What a lane outside the group gives is undefined.
+                        let giver = source.filter(|&source| members.contains(source)).unwrap_or(lane);
+                        (values[giver] as u32, source.is_some())
+                    }
+                    CollectiveKind::Ballot => (ballot.0, false),
+                    CollectiveKind::All => ((ballot == members).into(), false),
+                    CollectiveKind::Any => ((!ballot.is_empty()).into(), false),
+                    CollectiveKind::Uniform => ((ballot == members || ballot.is_empty()).into(), false),
+                    CollectiveKind::MatchAny => (alike().0, false),
+                    CollectiveKind::MatchAll if alike() == members => (members.0, true),
+                    CollectiveKind::MatchAll => (0, false),
+                    CollectiveKind::Reduce(combine) => {
+                        (members.into_iter().map(|other| values[other] as u32).reduce(combine).unwrap_or(0), false)
+                    }
+                };
+                registers[collective.result][lane] = result.into();
+                registers[collective.predicate_result][lane] = predicate.into();
+            }
+            self.warp.paths.add(pc + 1, lanes);
+        }
+    }
+
+    /// Once no lane can run, those that still wait for their warp would wait for ever.
+    pub fn check_rendezvous(&self) -> Outcome {
+        let Rendezvous { waiting, pcs, members, .. } = &self.warp.rendezvous;
+        if waiting.is_empty() {
+            return Ok(());
+        }
+        let lane = waiting.first();
+        let absent = (members[lane] & self.warp.alive) - waiting.filter(|other| members[other] == members[lane]);
+        let at_barrier = self.warp.at_barrier.iter().find(|path| path.lanes.contains(absent.first()));
+        let other = self.access(at_barrier.map_or(pcs[absent.first()], |path| path.pc), absent.first());
+        let message = "a warp barrier, shuffle or vote waits for a lane of its mask that waits for something else";
+        Err(self.launch.finding(FindingKind::Barrier, message, self.access(pcs[lane], lane), Some(other)))
+    }
+}
+
+/// The lane to read from, if it is within the reader's segment of the warp.
+fn shuffle_source(mode: ShuffleMode, lane: usize, selector: u64, clamp: u64) -> Option<usize> {
+    let (selector, segment_mask) = (selector as usize % WARP_SIZE, (clamp >> 8) as usize % WARP_SIZE);
+    let segment_start = lane & segment_mask;
+    let bound = segment_start | (clamp as usize % WARP_SIZE) & !segment_mask;
+    let source = match mode {
+        ShuffleMode::Up => return lane.checked_sub(selector).filter(|&source| source >= bound),
+        ShuffleMode::Down => lane + selector,
+        ShuffleMode::Butterfly => lane ^ selector,
+        ShuffleMode::Index => segment_start | selector & !segment_mask,
+    };
+    (source <= bound).then_some(source)
+}

@@ -1,0 +1,233 @@
+//! Runs a grid: hands its blocks to the host's cores, and gathers what they leave.
+
+mod access;
+mod block;
+mod call;
+mod collective;
+mod paths;
+mod print;
+mod profile;
+mod warp;
+
+use std::num::NonZero;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use jitpad_device::{
+    Access, AccessKind, Dim3, Error, Finding, FindingKind, LaunchOptions, LaunchShape, LineCounts, Profile,
+};
+
+use self::block::{Block, Progress};
+use crate::memory::{Heap, Region};
+use crate::program::{Op, Pc, Program};
+use crate::races::{LaunchOrder, Shadow};
+
+/// A launch shorter than this is not worth waking other cores for.
+const SOLO_TIME: Duration = Duration::from_micros(200);
+/// A block that has taken this many rounds may be waiting for one that has not started.
+const ROUNDS_BEFORE_ADMISSION: u32 = 256;
+const MAX_RESIDENT_BLOCKS_PER_WORKER: usize = 32;
+
+type Outcome<T = ()> = Result<T, Box<Finding>>;
+
+pub fn worker_count() -> usize {
+    static COUNT: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+    *COUNT
+}
+
+/// Gives what the kernel printed, block by block, and how it ended.
+pub fn launch(
+    name: &str,
+    program: &Program,
+    heap: &Heap,
+    shape: &LaunchShape,
+    arguments: &[u8],
+    options: &LaunchOptions,
+) -> (String, Result<Option<Profile>, Error>) {
+    let launch = Launch::new(name, program, heap, shape, arguments, options);
+    let started = Instant::now();
+    let mut first = Worker::new(&launch);
+    if first.work(|| started.elapsed() > SOLO_TIME && launch.unstarted_blocks() > 0) {
+        rayon::in_place_scope(|scope| {
+            for _ in 0..launch.unstarted_blocks().min(worker_count() as u64 - 1) {
+                scope.spawn(|_| Worker::new(&launch).finish());
+            }
+            first.finish();
+        });
+    } else {
+        first.finish();
+    }
+
+    let mut results = launch.results.into_inner().unwrap_or_else(PoisonError::into_inner);
+    results.printed.sort_by_key(|&(block, _)| block);
+    let printed = results.printed.into_iter().map(|(_, text)| text).collect();
+    let result = match results.errors.into_iter().min_by_key(|&(block, _)| block) {
+        Some((_, error)) => Err(error),
+        None => Ok(options.profile.then(|| profile::by_line(name, program, &results.counts))),
+    };
+    (printed, result)
+}
+
+/// What all blocks of a launch share.
+struct Launch<'a> {
+    name: &'a str,
+    program: &'a Program,
+    heap: &'a Heap,
+    shape: &'a LaunchShape,
+    options: &'a LaunchOptions,
+    parameters: Region,
+    /// Present when races are looked for.
+    order: Option<LaunchOrder>,
+    /// One for each window of the heap, when races are looked for.
+    shadows: Vec<OnceLock<Box<Shadow>>>,
+    next_block: AtomicU64,
+    is_stopped: AtomicBool,
+    results: Mutex<Results>,
+}
+
+/// What one worker produced, or all of them. Errors and text are paired with their block.
+#[derive(Default)]
+struct Results {
+    errors: Vec<(u64, Error)>,
+    printed: Vec<(u64, String)>,
+    /// One for each op when profiling, and otherwise empty.
+    counts: Vec<LineCounts>,
+}
+
+impl<'a> Launch<'a> {
+    fn new(
+        name: &'a str,
+        program: &'a Program,
+        heap: &'a Heap,
+        shape: &'a LaunchShape,
+        arguments: &[u8],
+        options: &'a LaunchOptions,
+    ) -> Self {
+        let mut parameters = Region::undefined(arguments.len());
+        parameters.write(0, arguments.len()).copy_from_slice(arguments);
+        let (blocks, threads) = (shape.grid.volume(), shape.block.volume());
+        let can_race = options.sanitize && (blocks > 1 || threads > 1);
+        Self {
+            name,
+            program,
+            heap,
+            shape,
+            options,
+            parameters,
+            order: can_race.then(|| LaunchOrder::new(program.code.len(), blocks, threads)),
+            shadows: (0..if can_race { heap.window_count() } else { 0 }).map(|_| OnceLock::new()).collect(),
+            next_block: AtomicU64::new(0),
+            is_stopped: AtomicBool::new(false),
+            results: Mutex::default(),
+        }
+    }
+
+    fn unstarted_blocks(&self) -> u64 {
+        self.shape.grid.volume().saturating_sub(self.next_block.load(Relaxed))
+    }
+
+    /// Describes the step of a thread at `pc`. Blocks and threads are counted with `x` fastest.
+    fn access(&self, pc: Pc, block: u64, thread: usize) -> Access {
+        let kind = match self.program.code[pc as usize] {
+            Op::Load(_) | Op::Print { .. } => AccessKind::Read,
+            Op::Store(_) => AccessKind::Write,
+            Op::Atomic(_) => AccessKind::Atomic,
+            Op::Barrier(_) | Op::Collective(_) => AccessKind::Barrier,
+            _ => AccessKind::Other,
+        };
+        let location = self.program.origins[pc as usize].location;
+        Access {
+            kind,
+            location,
+            block: position(block, self.shape.grid),
+            thread: position(thread as u64, self.shape.block),
+        }
+    }
+
+    #[cold]
+    fn finding(&self, kind: FindingKind, message: &str, access: Access, other: Option<Access>) -> Box<Finding> {
+        Box::new(Finding { kind, kernel: self.name.to_owned(), message: message.to_owned(), access, other })
+    }
+}
+
+fn position(index: u64, size: Dim3) -> Dim3 {
+    let (width, height) = (u64::from(size.x), u64::from(size.y));
+    Dim3::new((index % width) as u32, (index / width % height) as u32, (index / width / height) as u32)
+}
+
+/// One core's share of a launch. It runs one block at a time, unless that block takes long.
+struct Worker<'a> {
+    launch: &'a Launch<'a>,
+    resident: Vec<Block>,
+    /// A finished block, whose registers the next one reuses.
+    spare: Option<Block>,
+    rounds_since_admission: u32,
+    results: Results,
+}
+
+impl<'a> Worker<'a> {
+    fn new(launch: &'a Launch<'a>) -> Self {
+        let counts = vec![LineCounts::default(); if launch.options.profile { launch.program.code.len() } else { 0 }];
+        let results = Results { counts, ..Results::default() };
+        Self { launch, resident: Vec::new(), spare: None, rounds_since_admission: 0, results }
+    }
+
+    /// Works until nothing is left or `should_pause` holds, and tells whether it paused.
+    fn work(&mut self, should_pause: impl Fn() -> bool) -> bool {
+        while !self.launch.is_stopped.load(Relaxed) {
+            if should_pause() {
+                return true;
+            }
+            self.admit();
+            if self.resident.is_empty() {
+                break;
+            }
+            if let Err(error) = self.round() {
+                self.results.errors.push(error);
+                self.launch.is_stopped.store(true, Relaxed);
+            }
+        }
+        false
+    }
+
+    fn admit(&mut self) {
+        let is_stalled = self.rounds_since_admission >= ROUNDS_BEFORE_ADMISSION;
+        let has_room = self.resident.is_empty() || is_stalled && self.resident.len() < MAX_RESIDENT_BLOCKS_PER_WORKER;
+        if has_room && self.launch.unstarted_blocks() > 0 {
+            let index = self.launch.next_block.fetch_add(1, Relaxed);
+            if index < self.launch.shape.grid.volume() {
+                let mut block = self.spare.take().unwrap_or_else(|| Block::new(self.launch));
+                block.start(self.launch, index);
+                self.resident.push(block);
+                self.rounds_since_admission = 0;
+            }
+        }
+    }
+
+    /// Gives every resident block a turn.
+    fn round(&mut self) -> Result<(), (u64, Error)> {
+        for slot in (0..self.resident.len()).rev() {
+            let block = &mut self.resident[slot];
+            if self.launch.options.interrupt.as_ref().is_some_and(|is_interrupted| is_interrupted()) {
+                return Err((block.index(), Error::Interrupted));
+            }
+            match block.round(self.launch, &mut self.results) {
+                Ok(Progress::Running) => self.rounds_since_admission = self.rounds_since_admission.saturating_add(1),
+                Ok(Progress::Finished) => self.spare = Some(self.resident.remove(slot)),
+                Err(finding) => return Err((block.index(), Error::Finding(finding))),
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) {
+        self.work(|| false);
+        let mut all = self.launch.results.lock().unwrap_or_else(PoisonError::into_inner);
+        all.errors.append(&mut self.results.errors);
+        all.printed.append(&mut self.results.printed);
+        all.counts.resize(self.results.counts.len(), LineCounts::default());
+        all.counts.iter_mut().zip(self.results.counts).for_each(|(total, counts)| *total += counts);
+    }
+}

@@ -1,0 +1,83 @@
+//! Counts what each instruction would cost on a card.
+
+use jitpad_device::{LineCounts, Profile};
+
+use super::warp::Turn;
+use crate::lanes::Lanes;
+use crate::memory::{FIRST_GLOBAL_WINDOW, SHARED_WINDOW, split};
+use crate::program::{Address, Op, Pc, Program};
+
+const SECTOR_BYTES: u64 = 32;
+const BANK_COUNT: usize = 32;
+const BANK_BYTES: u64 = 4;
+
+pub fn by_line(kernel: &str, program: &Program, counts: &[LineCounts]) -> Profile {
+    let mut profile = Profile { kernel: kernel.to_owned(), ..Profile::default() };
+    for (origin, &counts) in program.origins.iter().zip(counts).filter(|(_, counts)| **counts != LineCounts::default())
+    {
+        let line = origin.location.map_or((0, 0), |location| (location.file, location.line));
+        *profile.lines.entry(line).or_default() += counts;
+    }
+    profile
+}
+
+impl Turn<'_> {
+    /// Counts the op at `pc` just before `lanes` run it.
+    pub fn count(&mut self, pc: Pc, lanes: Lanes) {
+        let (program, registers) = (self.launch.program, &self.warp.registers);
+        let is_counted = program.origins[pc as usize].is_counted;
+        let branch =
+            |diverges: bool| LineCounts { branches: 1, divergent_branches: diverges.into(), ..LineCounts::default() };
+        let counts = match &program.code[pc as usize] {
+            Op::Load(access) | Op::Store(access) => {
+                self.request(access.address, access.element_bytes * access.count, lanes)
+            }
+            Op::Atomic(atomic) => self.request(atomic.address, atomic.bytes, lanes),
+            // An uncounted branch stands for a guard, which costs a card no divergence.
+            &Op::Branch { condition, .. } if is_counted => {
+                branch(![Lanes::NONE, lanes].contains(&lanes.where_true(&registers[condition])))
+            }
+            Op::Switch { index, targets } => {
+                let target = |lane: usize| targets.get(registers[*index][lane] as u32 as usize);
+                branch(lanes.into_iter().any(|lane| target(lane) != target(lanes.first())))
+            }
+            _ => LineCounts::default(),
+        };
+        self.results.counts[pc as usize] += LineCounts { instructions: is_counted.into(), ..counts };
+    }
+
+    fn request(&self, address: Address, size: u8, lanes: Lanes) -> LineCounts {
+        let (size, generic_address) = (u64::from(size), self.generic_addresses(address));
+        let global = lanes.filter(|lane| split(generic_address(lane)).0 >= FIRST_GLOBAL_WINDOW);
+        let shared = lanes.filter(|lane| split(generic_address(lane)).0 == SHARED_WINDOW);
+        let addresses = |lanes: Lanes| lanes.into_iter().map(&generic_address);
+
+        // Shared memory serves 128 bytes a pass, so wide accesses go by half or quarter warps, which do not conflict.
+        let phase_len = (BANK_COUNT as u64 * BANK_BYTES / size.max(BANK_BYTES)) as usize;
+        let phases = (0..BANK_COUNT / phase_len).map(|phase| shared.filter(|lane| lane / phase_len == phase));
+        LineCounts {
+            global_requests: (!global.is_empty()).into(),
+            global_transactions: distinct(addresses(global).map(|address| address / SECTOR_BYTES)).len() as u64,
+            ideal_global_transactions: (distinct(addresses(global)).len() as u64 * size).div_ceil(SECTOR_BYTES),
+            shared_requests: (!shared.is_empty()).into(),
+            bank_conflicts: phases.map(|phase| extra_passes(addresses(phase))).sum(),
+            ..LineCounts::default()
+        }
+    }
+}
+
+/// Aligned accesses of one size overlap in all their banks or none, so the first word of each is enough.
+fn extra_passes(addresses: impl Iterator<Item = u64>) -> u64 {
+    let mut words_by_bank = [0u64; BANK_COUNT];
+    for word in distinct(addresses.map(|address| address / BANK_BYTES)) {
+        words_by_bank[word as usize % BANK_COUNT] += 1;
+    }
+    words_by_bank.into_iter().max().unwrap_or(0).saturating_sub(1)
+}
+
+fn distinct(values: impl Iterator<Item = u64>) -> Vec<u64> {
+    let mut values: Vec<_> = values.collect();
+    values.sort_unstable();
+    values.dedup();
+    values
+}

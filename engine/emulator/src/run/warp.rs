@@ -1,0 +1,200 @@
+//! A warp, and the interpreter's loop.
+
+use jitpad_device::{Access, Finding, FindingKind};
+
+use super::block::BlockState;
+use super::call::Stack;
+use super::collective::Rendezvous;
+use super::paths::{Path, Paths};
+use super::{Launch, Outcome, Results};
+use crate::lanes::{Lanes, Register, Registers, WARP_SIZE};
+use crate::program::{FRAME_POINTER, Op, Pc, Program};
+use crate::races::WarpClock;
+
+/// The backward jumps and calls in one turn. Every endless run has one or the other.
+const FUEL_PER_TURN: u32 = 4096;
+
+/// Each living lane is in one of `paths`, `at_barrier` and `rendezvous`.
+pub struct Warp {
+    pub index: usize,
+    pub registers: Registers,
+    pub alive: Lanes,
+    pub paths: Paths,
+    pub at_barrier: Vec<Path>,
+    pub rendezvous: Rendezvous,
+    pub stacks: [Stack; WARP_SIZE],
+    pub clock: WarpClock,
+}
+
+impl Warp {
+    pub fn new(index: usize, program: &Program) -> Self {
+        let mut registers = Registers::new(program.register_count as usize);
+        program.constants.iter().for_each(|&(register, value)| registers.fill(register, Lanes::ALL, value));
+        Self {
+            index,
+            registers,
+            alive: Lanes::NONE,
+            paths: Paths::default(),
+            at_barrier: Vec::new(),
+            rendezvous: Rendezvous::default(),
+            stacks: Default::default(),
+            clock: WarpClock::default(),
+        }
+    }
+
+    pub fn start(&mut self, program: &Program, lanes: Lanes) {
+        self.alive = lanes;
+        self.paths.add(program.kernel().entry, lanes);
+        self.clock = WarpClock::default();
+        if program.kernel().frame_bytes > 0 || program.functions.len() > 1 {
+            self.registers.fill(FRAME_POINTER, lanes, 0);
+            lanes.into_iter().for_each(|lane| self.stacks[lane].start(program.kernel()));
+        }
+    }
+
+    /// A lane's position in the block.
+    pub fn thread(&self, lane: usize) -> usize {
+        self.index * WARP_SIZE + lane
+    }
+}
+
+/// A warp's time on a core. The other files of this module add memory accesses, calls and warp-wide operations.
+pub struct Turn<'a> {
+    pub launch: &'a Launch<'a>,
+    pub block: &'a mut BlockState,
+    pub warp: &'a mut Warp,
+    pub results: &'a mut Results,
+    pub fuel: u32,
+}
+
+impl<'a> Turn<'a> {
+    pub fn new(
+        launch: &'a Launch<'a>,
+        block: &'a mut BlockState,
+        warp: &'a mut Warp,
+        results: &'a mut Results,
+    ) -> Self {
+        Self { launch, block, warp, results, fuel: FUEL_PER_TURN }
+    }
+
+    /// Runs until the fuel is spent or no lane can go on.
+    pub fn take(mut self) -> Outcome {
+        while let Some((path, limit)) = self.warp.paths.take_next() {
+            if self.launch.options.profile {
+                self.follow::<true>(path, limit)?;
+            } else {
+                self.follow::<false>(path, limit)?;
+            }
+            if self.fuel == 0 {
+                self.warp.paths.rest(path.lanes);
+                return Ok(());
+            }
+        }
+        self.check_rendezvous()
+    }
+
+    /// Ends the turn at the next backward jump, because these lanes seem to be waiting for others.
+    pub fn give_way(&mut self) {
+        self.fuel = 1;
+    }
+
+    /// Runs lanes together until they part, wait, run out of fuel or jump to `limit` or beyond.
+    fn follow<const PROFILES: bool>(&mut self, Path { mut pc, lanes }: Path, limit: Pc) -> Outcome {
+        let program = self.launch.program;
+        loop {
+            if PROFILES {
+                self.count(pc, lanes);
+            }
+            let mut jump = None;
+            match &program.code[pc as usize] {
+                Op::Compute(compute, operands) => compute(&mut self.warp.registers, operands, lanes),
+                Op::Load(load) => self.load(load, pc, lanes)?,
+                Op::Store(store) => self.store(store, pc, lanes)?,
+                Op::Atomic(atomic) => self.atomic(atomic, pc, lanes)?,
+                Op::Fence => self.fence(),
+                Op::Sleep => self.give_way(),
+                &Op::ActiveMask(result) => self.warp.registers.fill(result, lanes, lanes.0.into()),
+                &Op::Print { result, format, arguments } => self.print(result, format, arguments, pc, lanes)?,
+                &Op::Jump(target) => jump = Some(target),
+                &Op::Branch { condition, if_true, if_false } => match lanes.where_true(&self.warp.registers[condition])
+                {
+                    Lanes::NONE => jump = Some(if_false),
+                    taken if taken == lanes => jump = Some(if_true),
+                    taken => {
+                        self.schedule(pc, if_true, taken);
+                        self.schedule(pc, if_false, lanes - taken);
+                        return Ok(());
+                    }
+                },
+                Op::Switch { index, targets } => return self.switch(*index, targets, pc, lanes),
+                Op::Call(call) => return self.call(call, pc, lanes),
+                Op::Return => {
+                    self.return_to_callers(lanes);
+                    return Ok(());
+                }
+                Op::Collective(collective) => {
+                    self.arrive(collective, pc, lanes);
+                    return Ok(());
+                }
+                Op::Barrier(_) => {
+                    self.warp.at_barrier.push(Path { pc, lanes });
+                    return Ok(());
+                }
+                Op::Exit => {
+                    self.exit(lanes);
+                    return Ok(());
+                }
+                Op::Trap(message) => return Err(self.fault(FindingKind::Trap, message, pc, lanes.first())),
+            }
+            pc = match jump {
+                None => pc + 1,
+                Some(target) if self.spend_fuel(pc, target) && target < limit => target,
+                Some(target) => {
+                    self.warp.paths.add(target, lanes);
+                    return Ok(());
+                }
+            };
+        }
+    }
+
+    /// Pays for a jump, and tells whether fuel is left.
+    fn spend_fuel(&mut self, from: Pc, to: Pc) -> bool {
+        self.fuel = self.fuel.saturating_sub((to <= from).into());
+        self.fuel > 0
+    }
+
+    pub fn schedule(&mut self, from: Pc, to: Pc, lanes: Lanes) {
+        self.spend_fuel(from, to);
+        self.warp.paths.add(to, lanes);
+    }
+
+    fn switch(&mut self, index: Register, targets: &[Pc], pc: Pc, lanes: Lanes) -> Outcome {
+        for lane in lanes {
+            let target = targets.get(self.warp.registers[index][lane] as u32 as usize);
+            let target = target.ok_or_else(|| self.fault(FindingKind::Trap, "a jump outside its table", pc, lane))?;
+            self.schedule(pc, *target, Lanes::only(lane));
+        }
+        Ok(())
+    }
+
+    pub fn exit(&mut self, lanes: Lanes) {
+        self.warp.alive -= lanes;
+        self.complete_collectives();
+    }
+
+    fn fence(&mut self) {
+        std::sync::atomic::fence(std::sync::atomic::Ordering::SeqCst);
+        if let Some(order) = &self.launch.order {
+            order.fence(self.block.index, self.warp.index, &mut self.block.clock);
+        }
+    }
+
+    pub fn access(&self, pc: Pc, lane: usize) -> Access {
+        self.launch.access(pc, self.block.index, self.warp.thread(lane))
+    }
+
+    #[cold]
+    pub fn fault(&self, kind: FindingKind, message: &str, pc: Pc, lane: usize) -> Box<Finding> {
+        self.launch.finding(kind, message, self.access(pc, lane), None)
+    }
+}
