@@ -24,7 +24,7 @@ impl Cfg {
                 continue;
             };
             cfg.predecessors[edge.block].push(*block);
-            if cfg.predecessors[edge.block].len() == 1 {
+            if cfg.predecessors[edge.block].len() == 1 && edge.block != function.entry() {
                 stack.push((edge.block, function[edge.block].terminator.edges().iter()));
             }
         }

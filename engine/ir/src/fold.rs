@@ -174,8 +174,9 @@ fn exact(op: BinaryOp, x: i128, y: i128, scalar: Scalar) -> Option<i128> {
     match op {
         BinaryOp::Add | BinaryOp::Step => Some(x + y),
         BinaryOp::Sub => Some(x - y),
-        BinaryOp::Mul => x.checked_mul(y),
-        BinaryOp::MulHigh => Some(x.checked_mul(y)? >> 64),
+        // Two `uint64`s may fill all 128 bits. The product then reads as negative, which is out of range too.
+        BinaryOp::Mul => Some(x.wrapping_mul(y)),
+        BinaryOp::MulHigh => Some(x.wrapping_mul(y) >> 64),
         BinaryOp::Div => x.checked_div(y),
         BinaryOp::Rem => x.checked_rem(y),
         BinaryOp::And => Some(x & y),

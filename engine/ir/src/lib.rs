@@ -27,6 +27,7 @@ pub use op::{
     Argument, AtomicOp, BinaryOp, Callee, CompareOp, Flags, FunctionId, GlobalId, Op, Region, Space, UnaryOp,
 };
 pub use source::{FileId, Position, SourceFile, SourceMap, Span};
+pub use text::ParseError;
 pub use types::{
     Arithmetic, ArrayType, CodeId, FunctionType, Layout, Leaf, Options, Order, Role, Scalar, Type, TypeKind, TypeVar,
 };

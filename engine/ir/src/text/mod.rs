@@ -1,8 +1,11 @@
 //! The IR as text: what `:print-after` shows, and what the tests of single passes are written in.
 
+mod parse;
 mod print;
 
 use std::fmt;
+
+pub use parse::ParseError;
 
 /// Displays items with a separator between them.
 pub(crate) struct Separated<'a, T>(pub &'a [T], pub &'a str);

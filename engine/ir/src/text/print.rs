@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use super::Separated;
 use crate::{
-    Argument, Block, Callee, Constant, Datum, Edge, Function, GlobalId, Op, Scalar, Span, Stage, Symbol, Terminator,
-    Type, TypeKind, Value,
+    Argument, Block, Callee, Constant, Datum, Def, Edge, Function, GlobalId, Op, Scalar, Span, Stage, Symbol,
+    Terminator, Type, TypeKind, Value,
 };
 
 impl Display for Function {
@@ -81,7 +81,12 @@ impl Function {
     }
 
     fn operand(&self, value: Value) -> String {
-        self.as_constant(value).map_or_else(|| value.to_string(), Constant::to_string)
+        match self.def(value) {
+            Def::Constant(constant) => constant.to_string(),
+            // Such an instruction is printed without its number.
+            Def::Inst(_) if self.ty(value) == Type::none() => Constant::none().to_string(),
+            _ => value.to_string(),
+        }
     }
 
     fn operands(&self, values: &[Value]) -> String {
