@@ -1,1 +1,174 @@
-//! The Cranelift backend.
+//! The Cranelift backend, which answers first. What counts here is the time until the code runs.
+
+mod arithmetic;
+mod memory;
+mod translate;
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Instant;
+
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::{CompiledCode, Context, ir};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{FuncId, Module, ModuleReloc, default_libcall_names};
+use jitpad_ir::{Function, FunctionId};
+use jitpad_targets::{BackendError, HostBackend, Linker, NativeCode, Phase, PhaseLog, Unit};
+
+type Result<T> = std::result::Result<T, BackendError>;
+
+const TRANSLATE: (&str, &str) = ("clif-translate", "clif");
+const OPTIMIZE: (&str, &str) = ("clif-optimize", "clif");
+const CODEGEN: (&str, &str) = ("clif-codegen", "asm");
+
+#[derive(Default)]
+pub struct Cranelift {
+    isa: OnceLock<std::result::Result<OwnedTargetIsa, String>>,
+    workspace: Mutex<Option<Workspace>>,
+}
+
+impl HostBackend for Cranelift {
+    fn phases(&self) -> &[(&'static str, &'static str)] {
+        &[TRANSLATE, OPTIMIZE, CODEGEN]
+    }
+
+    fn compile(&self, unit: &Unit<'_>, linker: &dyn Linker, log: &mut dyn PhaseLog) -> Result<Box<dyn NativeCode>> {
+        let isa = self.isa.get_or_init(host_isa).clone().map_err(BackendError::Unavailable)?;
+        let module = JITModule::new(JITBuilder::with_isa(isa.clone(), default_libcall_names()));
+        let mut code = Code { module: Some(module), entries: Vec::new() };
+
+        // A thread that finds the workspace taken makes its own, and one that a failure left untidy is not put back.
+        let spare = || self.workspace.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut workspace = spare().take().unwrap_or_else(Workspace::new);
+        for &(id, function) in &unit.functions {
+            let compiled = workspace.compile(&*isa, id, function, linker, log)?;
+            code.define(id, &workspace.context.func, &compiled)?;
+        }
+        *spare() = Some(workspace);
+        code.module().finalize_definitions().map_err(internal)?;
+        Ok(Box::new(code))
+    }
+}
+
+fn host_isa() -> std::result::Result<OwnedTargetIsa, String> {
+    let mut flags = settings::builder();
+    for (name, value) in [
+        ("opt_level", "speed"),
+        ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+        // Errors return through compiled frames, so nothing unwinds them.
+        ("unwind_info", "false"),
+        // A large frame must not step over the stack's guard page.
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+    ] {
+        flags.set(name, value).map_err(|error| error.to_string())?;
+    }
+    let isa = cranelift_native::builder().map_err(|why| format!("Cranelift cannot compile for this machine: {why}"))?;
+    isa.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())
+}
+
+/// Buffers that are reused from one function to the next.
+struct Workspace {
+    context: Context,
+    registers: regalloc2::Ctx,
+}
+
+impl Workspace {
+    fn new() -> Workspace {
+        Workspace { context: Context::new(), registers: regalloc2::Ctx::default() }
+    }
+
+    /// Does what [`Context::compile`] does, a step at a time so that each can be shown.
+    fn compile(
+        &mut self,
+        isa: &dyn TargetIsa,
+        id: FunctionId,
+        function: &Function,
+        linker: &dyn Linker,
+        log: &mut dyn PhaseLog,
+    ) -> Result<CompiledCode> {
+        let Workspace { context, registers } = self;
+        let control = &mut ControlPlane::default();
+
+        let start = Instant::now();
+        context.clear();
+        translate::translate(id, function, linker, isa.default_call_conv(), &mut context.func)?;
+        let translated = clif_phase(TRANSLATE, id, start, &context.func, log);
+        let size_before = translated.size;
+        log.record(translated);
+
+        let start = Instant::now();
+        let values_before = context.func.dfg.num_values();
+        context.optimize(isa, control).map_err(internal)?;
+        let optimized = clif_phase(OPTIMIZE, id, start, &context.func, log);
+        // Cranelift does not say what it did, but a rewrite either adds values or removes instructions.
+        let changed = optimized.size != size_before || context.func.dfg.num_values() != values_before;
+        log.record(Phase { changed, ..optimized });
+
+        let (name, stage) = CODEGEN;
+        let mut generate = |listing| isa.compile_function(&context.func, &context.domtree, registers, listing, control);
+        let start = Instant::now();
+        let compiled = generate(false).map_err(internal)?.apply_params(&context.func.params);
+        let time = start.elapsed();
+        // The listing is made while code is emitted, so it takes a second run to keep it out of the time.
+        let text = if log.wants_text(id, name) { generate(true).map_err(internal)?.vcode } else { None };
+        log.record(Phase { function: id, name, stage, changed: true, size: None, time, text });
+        Ok(compiled)
+    }
+}
+
+fn clif_phase(
+    (name, stage): (&'static str, &'static str),
+    function: FunctionId,
+    start: Instant,
+    clif: &ir::Function,
+    log: &dyn PhaseLog,
+) -> Phase {
+    let size = clif.layout.blocks().map(|block| clif.layout.block_insts(block).count()).sum();
+    let time = start.elapsed();
+    let text = log.wants_text(function, name).then(|| clif.display().to_string());
+    Phase { function, name, stage, changed: true, size: Some(size), time, text }
+}
+
+struct Code {
+    /// Absent only during `drop`, since freeing consumes it.
+    module: Option<JITModule>,
+    entries: Vec<(FunctionId, FuncId)>,
+}
+
+impl Code {
+    fn module(&mut self) -> &mut JITModule {
+        self.module.as_mut().expect("the code is alive")
+    }
+
+    fn define(&mut self, id: FunctionId, clif: &ir::Function, compiled: &CompiledCode) -> Result<()> {
+        let (module, buffer) = (self.module(), &compiled.buffer);
+        let entry = module.declare_anonymous_function(&clif.signature).map_err(internal)?;
+        let relocs: Vec<_> = buffer.relocs().iter().map(|it| ModuleReloc::from_mach_reloc(it, clif, entry)).collect();
+        module.define_function_bytes(entry, buffer.alignment.into(), buffer.data(), &relocs).map_err(internal)?;
+        self.entries.push((id, entry));
+        Ok(())
+    }
+}
+
+impl NativeCode for Code {
+    fn entry(&self, function: FunctionId) -> usize {
+        let &(_, entry) = self.entries.iter().find(|(id, _)| *id == function).expect("the function is in the unit");
+        self.module.as_ref().expect("the code is alive").get_finalized_function(entry).expose_provenance()
+    }
+}
+
+impl Drop for Code {
+    fn drop(&mut self) {
+        if let Some(module) = self.module.take() {
+            // SAFETY: whoever calls an entry point keeps its `NativeCode` alive meanwhile.
+            unsafe { module.free_memory() };
+        }
+    }
+}
+
+/// The `Debug` form of Cranelift's errors has the details that `Display` leaves out.
+fn internal(error: impl std::fmt::Debug) -> BackendError {
+    BackendError::Internal(format!("Cranelift failed: {error:?}"))
+}

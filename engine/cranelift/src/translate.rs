@@ -1,0 +1,187 @@
+//! Lowered IR to CLIF: blocks, constants and calls. Both are SSA with block parameters, so no builder is needed.
+
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::entity::SecondaryMap;
+use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
+use cranelift_codegen::ir::{self, AbiParam, BlockArg, InstBuilder, MemFlagsData, Signature, TrapCode, types};
+use cranelift_codegen::isa::CallConv;
+use jitpad_ir::{Block, Callee, Cfg, Datum, Edge, Function, FunctionId, Op, Scalar, Space, Terminator, Type, Value};
+use jitpad_targets::{BackendError, Linker};
+
+use crate::{Result, arithmetic, memory};
+
+pub(crate) const POINTER: ir::Type = types::I64;
+const UNREACHABLE: TrapCode = TrapCode::unwrap_user(1);
+
+pub(crate) fn translate(
+    id: FunctionId,
+    function: &Function,
+    linker: &dyn Linker,
+    convention: CallConv,
+    clif: &mut ir::Function,
+) -> Result<()> {
+    clif.name = ir::UserFuncName::testcase(function.name.as_str());
+    clif.signature = signature(function, function.params(), function.result, convention);
+    let (cursor, blocks, values) = (FuncCursor::new(clif), SecondaryMap::new(), SecondaryMap::new());
+    let mut translator = Translator { id, function, linker, cursor, blocks, values };
+    let cfg = Cfg::new(function);
+    cfg.order().iter().for_each(|&block| translator.declare(block));
+    cfg.order().iter().try_for_each(|&block| translator.block(block))
+}
+
+pub(crate) fn machine_type(scalar: Scalar) -> ir::Type {
+    match scalar {
+        Scalar::Bool | Scalar::I8 | Scalar::U8 => types::I8,
+        Scalar::I16 | Scalar::U16 => types::I16,
+        Scalar::I32 | Scalar::U32 => types::I32,
+        Scalar::I64 | Scalar::U64 => types::I64,
+        Scalar::F32 => types::F32,
+        Scalar::F64 => types::F64,
+        Scalar::Ptr | Scalar::Ref => POINTER,
+    }
+}
+
+fn signature(function: &Function, params: &[Value], result: Type, call_conv: CallConv) -> Signature {
+    let passed = |ty: Type| {
+        let scalar = ty.scalar()?;
+        let param = AbiParam::new(machine_type(scalar));
+        Some(match scalar.bytes() {
+            4.. => param,
+            _ if scalar.is_signed() => param.sext(),
+            _ => param.uext(),
+        })
+    };
+    let params = params.iter().filter_map(|&param| passed(function.ty(param))).collect();
+    Signature { params, returns: passed(result).into_iter().collect(), call_conv }
+}
+
+struct Translator<'a> {
+    id: FunctionId,
+    function: &'a Function,
+    linker: &'a dyn Linker,
+    cursor: FuncCursor<'a>,
+    blocks: SecondaryMap<Block, Option<ir::Block>>,
+    values: SecondaryMap<Value, Option<ir::Value>>,
+}
+
+impl Translator<'_> {
+    fn fail<T>(&self, what: impl std::fmt::Display) -> Result<T> {
+        Err(BackendError::Internal(format!("Cranelift cannot translate `{what}` in {}", self.function.name)))
+    }
+
+    fn declare(&mut self, block: Block) {
+        let clif = &mut *self.cursor.func;
+        let new = clif.dfg.make_block();
+        clif.layout.append_block(new);
+        if self.function[block].cold && block != self.function.entry() {
+            clif.layout.set_cold(new);
+        }
+        for &param in &self.function[block].params {
+            let scalar = self.function.ty(param).scalar();
+            self.values[param] = scalar.map(|scalar| clif.dfg.append_block_param(new, machine_type(scalar)));
+        }
+        self.blocks[block] = Some(new);
+    }
+
+    fn target(&self, block: Block) -> ir::Block {
+        self.blocks[block].expect("reachable blocks are declared")
+    }
+
+    fn block(&mut self, block: Block) -> Result<()> {
+        self.cursor.goto_bottom(self.target(block));
+        for &inst in &self.function[block].insts {
+            self.values[inst] = self.inst(inst)?;
+        }
+        match &self.function[block].terminator {
+            Terminator::Jump(edge) => {
+                let (to, args) = self.edge(edge)?;
+                self.cursor.ins().jump(to, &args)
+            }
+            Terminator::Branch(test, [yes, no]) => {
+                let (test, (yes, yes_args), (no, no_args)) = (self.operand(*test)?, self.edge(yes)?, self.edge(no)?);
+                self.cursor.ins().brif(test, yes, &yes_args, no, &no_args)
+            }
+            Terminator::Return(value) => {
+                let results = self.operands(&[*value])?;
+                self.cursor.ins().return_(&results)
+            }
+            Terminator::Unreachable => self.cursor.ins().trap(UNREACHABLE),
+            Terminator::Try(_) => return self.fail("try"),
+        };
+        Ok(())
+    }
+
+    fn edge(&mut self, edge: &Edge) -> Result<(ir::Block, Vec<BlockArg>)> {
+        Ok((self.target(edge.block), self.operands(&edge.args)?.into_iter().map(BlockArg::Value).collect()))
+    }
+
+    /// Values of type `None` take no register, and are left out.
+    fn operands(&mut self, values: &[Value]) -> Result<Vec<ir::Value>> {
+        let function = self.function;
+        values.iter().filter(|&&value| function.ty(value) != Type::none()).map(|&value| self.operand(value)).collect()
+    }
+
+    /// A constant is made anew at each use, so that it holds no register in between.
+    fn operand(&mut self, value: Value) -> Result<ir::Value> {
+        let Some(constant) = self.function.as_constant(value) else {
+            return self.values[value].map_or_else(|| self.fail(value), Ok);
+        };
+        let (scalar, bits) = match (constant.ty.scalar(), &constant.datum) {
+            (Some(scalar), &Datum::Bits(bits)) => (scalar, bits),
+            (Some(scalar), &Datum::Symbol(symbol)) => (scalar, self.linker.symbol(self.id, symbol) as u64),
+            _ => return self.fail(constant),
+        };
+        Ok(match scalar {
+            Scalar::F32 => self.cursor.ins().f32const(Ieee32::with_bits(bits as u32)),
+            Scalar::F64 => self.cursor.ins().f64const(Ieee64::with_bits(bits)),
+            _ => self.cursor.ins().iconst(machine_type(scalar), bits as i64),
+        })
+    }
+
+    fn inst(&mut self, value: Value) -> Result<Option<ir::Value>> {
+        let (function, inst) = (self.function, &self.function[value]);
+        let args = self.operands(&inst.args)?;
+        let first = inst.args.first().and_then(|&arg| function.ty(arg).scalar());
+        let cursor = &mut self.cursor;
+        let translated = match (&inst.op, &args[..], first, function.ty(value).scalar()) {
+            (&Op::Call(callee), ..) => return self.call(value, callee, &args),
+            (&Op::Store { offset, region }, &[base, x], ..) => {
+                memory::store(cursor, region, base, offset, x);
+                return Ok(None);
+            }
+            (&Op::Load { offset, region }, &[base], _, Some(to)) => {
+                Some(memory::load(cursor, region, base, offset, to))
+            }
+            (&Op::Atomic(op), &[address, ref rest @ ..], _, Some(to)) => memory::atomic(cursor, op, to, address, rest),
+            (&Op::Reserve { space: Space::Stack, bytes }, ..) => Some(memory::reserve(cursor, bytes)),
+            (&Op::Unary(op), &[x], Some(of), _) => arithmetic::unary(cursor, op, of, x),
+            (&Op::Binary(op), &[x, y], Some(of), _) => arithmetic::binary(cursor, op, of, x, y),
+            (&Op::Compare(op), &[x, y], Some(of), _) => Some(arithmetic::compare(cursor, op, of, x, y)),
+            (&Op::Overflows(op), &[x, y], Some(of), _) => arithmetic::overflows(cursor, op, of, x, y),
+            (Op::Cast, &[x], Some(from), Some(to)) => Some(arithmetic::cast(cursor, from, to, x)),
+            (Op::Bitcast, &[x], _, Some(to)) => Some(arithmetic::bitcast(cursor, machine_type(to), x)),
+            (Op::Select, &[test, x, y], ..) => Some(cursor.ins().select(test, x, y)),
+            (Op::Offset, &[base, bytes], ..) => Some(cursor.ins().iadd(base, bytes)),
+            _ => None,
+        };
+        if translated.is_none() { self.fail(function.display_inst(value)) } else { Ok(translated) }
+    }
+
+    fn call(&mut self, value: Value, callee: Callee, args: &[ir::Value]) -> Result<Option<ir::Value>> {
+        let address = match callee {
+            Callee::Function(id, _) => {
+                let slot = self.cursor.ins().iconst(POINTER, self.linker.slot(id) as i64);
+                self.cursor.ins().load(POINTER, MemFlagsData::trusted(), slot, 0)
+            }
+            Callee::Routine(name) => {
+                let missing = || BackendError::Internal(format!("there is no routine named {name}"));
+                self.cursor.ins().iconst(POINTER, self.linker.routine(name).ok_or_else(missing)? as i64)
+            }
+        };
+        let (function, convention) = (self.function, self.cursor.func.signature.call_conv);
+        let signature = signature(function, &function[value].args, function.ty(value), convention);
+        let signature = self.cursor.func.import_signature(signature);
+        let call = self.cursor.ins().call_indirect(signature, address, args);
+        Ok(self.cursor.func.dfg.inst_results(call).first().copied())
+    }
+}
