@@ -20,7 +20,6 @@ impl Type {
     pub const U32: Self = Self { class: Class::Unsigned, bits: 32 };
     pub const U64: Self = Self { class: Class::Unsigned, bits: 64 };
     pub const S32: Self = Self { class: Class::Signed, bits: 32 };
-    pub const S64: Self = Self { class: Class::Signed, bits: 64 };
     pub const F16: Self = Self { class: Class::Float, bits: 16 };
     pub const F32: Self = Self { class: Class::Float, bits: 32 };
     pub const F64: Self = Self { class: Class::Float, bits: 64 };

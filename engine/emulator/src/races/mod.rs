@@ -72,8 +72,10 @@ impl Observer<'_> {
     #[inline(always)]
     pub fn update(&self, cell: &Cell, lane: usize, how: Use) -> Checked {
         let write = cell.write.load(Acquire);
-        if use_of(write) == Use::Plain {
+        if write != 0 && use_of(write) == Use::Plain {
             self.check(write, lane)?;
+            // That this thread comes after the write does not mean that others do. It races with whatever a read would.
+            cell.reads[1].store(write, Release);
         }
         if how == Use::Accumulate {
             cell.reads.iter().try_for_each(|read| self.check(read.load(Acquire), lane))?;

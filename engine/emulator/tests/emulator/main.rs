@@ -1,4 +1,12 @@
 //! Tests through the public API. Those that need nothing but a device run on every card of the machine too.
 
 mod contract;
+#[cfg(target_os = "linux")]
+mod driver;
+mod execution;
+mod faults;
+mod instructions;
+mod nvrtc;
+mod profile;
+mod sanitizer;
 mod support;

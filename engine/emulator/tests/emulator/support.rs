@@ -1,8 +1,8 @@
 //! Short ways to write and run a kernel.
 
 use jitpad_device::{
-    Arguments, ComputeCapability, CudaPlatform, Device, Kernel, LaunchOptions, LaunchShape, LoaderSpec, Platform,
-    Result,
+    Arguments, ComputeCapability, CudaPlatform, Device, Error, Finding, Kernel, LaunchOptions, LaunchShape, LoaderSpec,
+    Platform, Result,
 };
 use jitpad_emulator::EmulatorPlatform;
 
@@ -53,4 +53,24 @@ pub fn run(device: &Device, ptx: &str, shape: LaunchShape, data: &[u64], options
     let (kernel, data) = (load(device, ptx)?, device.upload(data)?);
     device.create_stream()?.then_launch(&kernel, shape, Arguments::new().push(&data), options).synchronize()?;
     data.to_vec()
+}
+
+/// Runs a [`module`] on zeroed data, with the sanitizer on and off on every device, and compares the data.
+#[track_caller]
+pub fn check(ptx: &str, shape: LaunchShape, expected: impl IntoIterator<Item = u64>) {
+    let expected: Vec<_> = expected.into_iter().collect();
+    for device in every_device() {
+        for options in [sanitized(), LaunchOptions::default()] {
+            assert_eq!(run(&device, ptx, shape, &vec![0; expected.len()], &options), Ok(expected.clone()), "{ptx}");
+        }
+    }
+}
+
+/// What stops a [`module`] on the emulator, given 256 zeroed words of data.
+#[track_caller]
+pub fn finding(ptx: &str, shape: LaunchShape, options: &LaunchOptions) -> Finding {
+    match run(&emulator(), ptx, shape, &[0; 256], options) {
+        Err(Error::Finding(finding)) => *finding,
+        other => panic!("expected a finding, got {other:?} from {ptx}"),
+    }
 }

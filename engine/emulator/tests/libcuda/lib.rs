@@ -1,0 +1,242 @@
+//! A stand-in for NVIDIA's driver library with two emulated cards, so that tests run the driver platform without one.
+//!
+//! It has the calls that the platform makes, and keeps the driver's rules that are easy to break: work needs a current
+//! context, a handle belongs to one context, and a kernel must ask before it uses more than 48 KiB of shared memory.
+
+#![allow(non_snake_case, reason = "the names are the driver's")]
+
+use std::cell::Cell;
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::ptr;
+use std::sync::{LazyLock, OnceLock};
+use std::time::Instant;
+
+use jitpad_device::platform::{RawDevice, RawKernel, Transfer};
+use jitpad_device::{Image, LaunchOptions, LaunchShape, Platform};
+use jitpad_emulator::EmulatorPlatform;
+
+#[repr(C)]
+enum Status {
+    Success = 0,
+    InvalidValue = 1,
+    OutOfMemory = 2,
+    NotInitialized = 3,
+    InvalidDevice = 101,
+    InvalidContext = 201,
+    InvalidPtx = 218,
+    InvalidHandle = 400,
+    NotFound = 500,
+    LaunchFailed = 719,
+}
+
+type Card = Box<dyn RawDevice>;
+
+const DEFAULT_SHARED_BYTES: usize = 48 << 10;
+
+static CARDS: OnceLock<[Card; 2]> = OnceLock::new();
+static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+
+thread_local! {
+    /// A context is a reference to its card.
+    static CURRENT: Cell<Option<&'static Card>> = const { Cell::new(None) };
+}
+
+fn card(ordinal: c_int) -> Result<&'static Card, Status> {
+    CARDS.get().ok_or(Status::NotInitialized)?.get(ordinal as usize).ok_or(Status::InvalidDevice)
+}
+
+fn current() -> Result<&'static Card, Status> {
+    CURRENT.get().ok_or(Status::InvalidContext)
+}
+
+/// What a handle points to.
+struct Owned<T> {
+    context: &'static Card,
+    value: T,
+}
+
+impl<T> Owned<T> {
+    fn create(value: T) -> Result<*mut Self, Status> {
+        Ok(Box::into_raw(Box::new(Self { context: current()?, value })))
+    }
+
+    fn get(&self) -> Result<&T, Status> {
+        if ptr::eq(self.context, current()?) { Ok(&self.value) } else { Err(Status::InvalidHandle) }
+    }
+}
+
+/// A module has one kernel, and the two share a handle.
+struct Module {
+    name: String,
+    kernel: Box<dyn RawKernel>,
+    dynamic_shared_limit: Cell<usize>,
+}
+
+type Stream = Owned<()>;
+type Event = Owned<Cell<f32>>;
+
+/// # Safety
+/// As for [`RawDevice::transfer`].
+unsafe fn transfer(stream: Option<&Stream>, transfer: Transfer, bytes: usize) -> Result<(), Status> {
+    stream.map(Owned::get).transpose()?;
+    // SAFETY: The caller's promise is the same.
+    unsafe { current()?.transfer(transfer, bytes) }.map_err(|_| Status::InvalidValue)
+}
+
+/// Exports C functions whose bodies may use `?`, and may trust pointers as far as the driver does.
+macro_rules! driver_api {
+    ($(fn $name:ident $parameters:tt $body:block)*) => {$(
+        #[unsafe(no_mangle)]
+        #[allow(unsafe_op_in_unsafe_fn, clippy::redundant_closure_call)]
+        unsafe extern "C" fn $name $parameters -> Status {
+            (|| {
+                $body;
+                Ok(Status::Success)
+            })()
+            .unwrap_or_else(|status| status)
+        }
+    )*};
+}
+
+driver_api! {
+    fn cuInit(_flags: c_uint) {
+        CARDS.get_or_init(|| std::array::from_fn(|_| EmulatorPlatform::new().open(0).unwrap()))
+    }
+    fn cuGetErrorString(_status: c_int, text: &mut *const c_char) { *text = c"the emulated driver refused".as_ptr() }
+
+    fn cuDeviceGetCount(count: &mut c_int) { *count = CARDS.get().ok_or(Status::NotInitialized)?.len() as c_int }
+    fn cuDeviceGet(device: &mut c_int, ordinal: c_int) { *device = card(ordinal).map(|_| ordinal)? }
+    fn cuDeviceGetName(name: *mut c_char, len: c_int, _device: c_int) {
+        libc::strncpy(name, c"Emulated card".as_ptr(), len as usize)
+    }
+    fn cuDeviceGetAttribute(value: &mut c_uint, attribute: c_int, device: c_int) {
+        let info = card(device)?.info();
+        *value = match attribute {
+            1 => info.limits.threads_per_block,
+            2 => info.limits.block.x,
+            3 => info.limits.block.y,
+            4 => info.limits.block.z,
+            5 => info.limits.grid.x,
+            6 => info.limits.grid.y,
+            7 => info.limits.grid.z,
+            8 => DEFAULT_SHARED_BYTES as c_uint,
+            16 => info.multiprocessors,
+            75 => info.compute_capability.major,
+            76 => info.compute_capability.minor,
+            97 => info.limits.shared_bytes_per_block as c_uint,
+            _ => return Err(Status::InvalidValue),
+        }
+    }
+
+    fn cuDevicePrimaryCtxRetain(context: &mut *const Card, device: c_int) { *context = card(device)? }
+    fn cuDevicePrimaryCtxRelease_v2(device: c_int) { card(device)? }
+    fn cuCtxSetCurrent(context: Option<&'static Card>) { CURRENT.set(context) }
+    fn cuCtxSynchronize() { current()? }
+
+    fn cuMemGetInfo_v2(free: &mut usize, total: &mut usize) {
+        let usage = current()?.memory_usage().unwrap();
+        (*free, *total) = (usage.free_bytes, usage.total_bytes)
+    }
+    fn cuMemAlloc_v2(address: &mut u64, bytes: usize) {
+        if bytes == 0 {
+            return Err(Status::InvalidValue);
+        }
+        *address = current()?.allocate(bytes).unwrap().ok_or(Status::OutOfMemory)?
+    }
+    fn cuMemFree_v2(address: u64) { current()?.free(address) }
+    fn cuMemHostRegister_v2(_start: *mut c_void, _bytes: usize, _flags: c_uint) { current()? }
+    fn cuMemHostUnregister(_start: *mut c_void) { current()? }
+    fn cuMemcpyHtoDAsync_v2(to: u64, from: *const u8, bytes: usize, stream: Option<&Stream>) {
+        transfer(stream, Transfer::ToDevice { from, to }, bytes)?
+    }
+    fn cuMemcpyDtoHAsync_v2(to: *mut u8, from: u64, bytes: usize, stream: Option<&Stream>) {
+        transfer(stream, Transfer::ToHost { from, to }, bytes)?
+    }
+    fn cuMemcpyDtoDAsync_v2(to: u64, from: u64, bytes: usize, stream: Option<&Stream>) {
+        transfer(stream, Transfer::OnDevice { from, to }, bytes)?
+    }
+    fn cuMemsetD8Async(to: u64, byte: u8, bytes: usize, stream: Option<&Stream>) {
+        transfer(stream, Transfer::Fill { byte, to }, bytes)?
+    }
+
+    fn cuStreamCreate(stream: &mut *mut Stream, _flags: c_uint) { *stream = Owned::create(())? }
+    fn cuStreamDestroy_v2(stream: Box<Stream>) { stream.get()? }
+    fn cuStreamSynchronize(stream: Option<&Stream>) { current().and(stream.map(Owned::get).transpose())? }
+    fn cuStreamWaitEvent(stream: &Stream, _event: &Event, _flags: c_uint) { stream.get()? }
+
+    fn cuEventCreate(event: &mut *mut Event, _flags: c_uint) { *event = Owned::create(Cell::new(f32::NAN))? }
+    fn cuEventDestroy_v2(event: Box<Event>) { event.get()? }
+    fn cuEventRecord(event: &Event, stream: &Stream) { stream.get().and(event.get())?.set(START.elapsed().as_secs_f32()) }
+    fn cuEventQuery(event: &Event) { event.get()? }
+    fn cuEventSynchronize(event: &Event) { event.get()? }
+    fn cuEventElapsedTime(milliseconds: &mut f32, start: &Event, end: &Event) {
+        *milliseconds = 1000.0 * (end.get()?.get() - start.get()?.get())
+    }
+
+    fn cuModuleLoadDataEx(
+        module: &mut *mut Owned<Module>,
+        image: *const c_char,
+        option_count: c_uint,
+        options: &[c_int; 2],
+        values: &[*mut c_char; 2],
+    ) {
+        assert_eq!((option_count, options), (2, &[5, 6]), "the options are the error log and its size");
+        let ptx = CStr::from_ptr(image).to_string_lossy();
+        let name = ptx.split(".entry").nth(1).and_then(|rest| rest.split('(').next()).unwrap_or_default().trim();
+        let kernel = current()?.load(&Image::Ptx(ptx.as_ref().into()), name, name).map_err(|error| {
+            libc::strncpy(values[0], format!("{error}\0").as_ptr().cast(), values[1].addr());
+            Status::InvalidPtx
+        })?;
+        let dynamic_shared_limit = DEFAULT_SHARED_BYTES.saturating_sub(kernel.info().static_shared_bytes).into();
+        *module = Owned::create(Module { name: name.to_owned(), kernel, dynamic_shared_limit })?
+    }
+    fn cuModuleUnload(module: Box<Owned<Module>>) { module.get()? }
+    fn cuModuleGetFunction(function: &mut *const Owned<Module>, module: &Owned<Module>, name: *const c_char) {
+        if CStr::from_ptr(name).to_bytes() != module.get()?.name.as_bytes() {
+            return Err(Status::NotFound);
+        }
+        *function = module
+    }
+    fn cuFuncGetAttribute(value: &mut c_uint, attribute: c_int, function: &Owned<Module>) {
+        let module = function.get()?;
+        *value = match attribute {
+            0 => module.kernel.info().max_threads_per_block,
+            1 => module.kernel.info().static_shared_bytes as c_uint,
+            8 => module.dynamic_shared_limit.get() as c_uint,
+            _ => return Err(Status::InvalidValue),
+        }
+    }
+    fn cuFuncSetAttribute(function: &Owned<Module>, attribute: c_int, value: c_uint) {
+        assert_eq!(attribute, 8, "the attribute is the limit on dynamic shared memory");
+        function.get()?.dynamic_shared_limit.set(value as usize)
+    }
+    fn cuLaunchKernel(
+        function: &Owned<Module>,
+        grid_x: c_uint,
+        grid_y: c_uint,
+        grid_z: c_uint,
+        block_x: c_uint,
+        block_y: c_uint,
+        block_z: c_uint,
+        shared_bytes: c_uint,
+        stream: Option<&Stream>,
+        parameters: *const c_void,
+        extra: Option<&[*const u8; 5]>,
+    ) {
+        let module = stream.map(Owned::get).transpose().and(function.get())?;
+        let arguments = match extra {
+            None => &[],
+            Some(&[a, buffer, b, size, end]) if [a, b, end].map(|key| key.addr()) == [1, 2, 0] => {
+                std::slice::from_raw_parts(buffer, size.cast::<usize>().read())
+            }
+            Some(_) => return Err(Status::InvalidValue),
+        };
+        if !parameters.is_null() || shared_bytes as usize > module.dynamic_shared_limit.get() {
+            return Err(Status::InvalidValue);
+        }
+        let shape = LaunchShape::new((grid_x, grid_y, grid_z), (block_x, block_y, block_z));
+        let shape = shape.with_shared_bytes(shared_bytes as usize);
+        let stream = current()?.create_stream().unwrap();
+        stream.launch(&*module.kernel, &shape, arguments, &LaunchOptions::default()).map_err(|_| Status::LaunchFailed)?
+    }
+}
