@@ -1,1 +1,48 @@
-//! The LLVM backends, for the host and for NVPTX.
+//! The LLVM backends: [`Llvm`] for this CPU and [`Nvptx`] for NVIDIA's GPUs.
+//!
+//! They share one translation and one pipeline. Each compilation has an LLVM context of its own, so that threads
+//! share nothing and no memory builds up, and a target is initialised when it is first used.
+
+mod context;
+mod host;
+mod nvptx;
+mod pipeline;
+mod translate;
+
+use jitpad_targets::BackendError;
+
+pub use host::Llvm;
+pub use nvptx::Nvptx;
+
+type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error("{0}")]
+    Unavailable(String),
+    #[error("{0}")]
+    Internal(String),
+    #[error("LLVM refused an instruction: {0}")]
+    Builder(#[from] inkwell::builder::BuilderError),
+}
+
+impl Error {
+    fn llvm(message: impl std::fmt::Display) -> Error {
+        Error::Internal(format!("LLVM failed: {message}"))
+    }
+}
+
+impl From<inkwell::support::LLVMString> for Error {
+    fn from(message: inkwell::support::LLVMString) -> Error {
+        Error::llvm(message.to_string_lossy())
+    }
+}
+
+impl From<Error> for BackendError {
+    fn from(error: Error) -> BackendError {
+        match error {
+            Error::Unavailable(message) => BackendError::Unavailable(message),
+            other => BackendError::Internal(other.to_string()),
+        }
+    }
+}

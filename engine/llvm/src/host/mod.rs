@@ -1,0 +1,160 @@
+//! Optimised code for this CPU.
+
+mod jit;
+
+use std::sync::Once;
+use std::time::Instant;
+
+use inkwell::OptimizationLevel;
+use inkwell::attributes::AttributeLoc;
+use inkwell::module::{Linkage, Module};
+use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine};
+use inkwell::types::FunctionType;
+use inkwell::values::{FunctionValue, PointerValue};
+use jitpad_ir::{Function, FunctionId, Name, Symbol};
+use jitpad_targets::{BackendError, HostBackend, Linker, NativeCode, PhaseLog, Unit};
+use rustc_hash::FxHashMap;
+
+use crate::context::with_context;
+use crate::pipeline::{O3, PhaseName, Pipeline, SIMPLIFY, TRANSLATE, UNROLL, VECTORIZE, assembly_text};
+use crate::translate::{Platform, identifier, symbol_name, translate};
+use crate::{Error, Result};
+use jit::Jit;
+
+const CODEGEN: PhaseName = ("llvm-codegen", "asm");
+
+/// A callee with more instructions is not copied into a unit: LLVM would compile it again, and hardly inline it.
+const MAX_COPIED_SIZE: usize = 600;
+
+#[derive(Default)]
+pub struct Llvm;
+
+impl HostBackend for Llvm {
+    fn phases(&self) -> &[PhaseName] {
+        &[TRANSLATE, SIMPLIFY.phase, VECTORIZE.phase, UNROLL.phase, CODEGEN]
+    }
+
+    fn compile(
+        &self,
+        unit: &Unit<'_>,
+        linker: &dyn Linker,
+        log: &mut dyn PhaseLog,
+    ) -> std::result::Result<Box<dyn NativeCode>, BackendError> {
+        Ok(Box::new(with_context(|context| compile(&context.create_module("unit"), unit, linker, log))?))
+    }
+}
+
+fn compile(module: &Module<'_>, unit: &Unit<'_>, linker: &dyn Linker, log: &mut dyn PhaseLog) -> Result<Code> {
+    let machine = host_machine()?;
+    let mut pipeline = Pipeline::new(module, &machine, unit, log);
+    let mut host = Host::new(module, unit, linker);
+    let copied = unit.callees.iter().filter(|(_, callee)| callee.size() <= MAX_COPIED_SIZE);
+    pipeline.phase(TRANSLATE, || translate(module, unit.functions.iter().chain(copied), &mut host))?;
+    pipeline.optimize(&O3)?;
+
+    // Generating code changes the module, so the listing is made from a copy.
+    let listing = || assembly_text(&machine.write_to_memory_buffer(&module.clone(), FileType::Assembly)?);
+    let text = pipeline.wants_text(CODEGEN).then(listing).transpose()?;
+    let start = Instant::now();
+    let jit = Jit::new(pipeline.emit(FileType::Object)?, &host.imports)?;
+    let entry = |&(id, function): &(FunctionId, &Function)| Ok((id, jit.lookup(&function_name(id, function))?));
+    let entries = unit.functions.iter().map(entry).collect::<Result<_>>()?;
+    pipeline.record(CODEGEN, true, None, start.elapsed(), text);
+    Ok(Code { entries, _memory: jit })
+}
+
+fn host_machine() -> Result<TargetMachine> {
+    static INITIALIZE: Once = Once::new();
+    INITIALIZE.call_once(|| Target::initialize_x86(&InitializationConfig::default()));
+    let triple = TargetMachine::get_default_triple();
+    let (cpu, features) = (TargetMachine::get_host_cpu_name(), TargetMachine::get_host_cpu_features());
+    let (cpu, features, level) = (cpu.to_string(), features.to_string(), OptimizationLevel::Aggressive);
+    let create = |target: Target| {
+        target.create_target_machine(&triple, &cpu, &features, level, RelocMode::PIC, CodeModel::Small)
+    };
+    let unsupported =
+        || Error::Unavailable("the LLVM backend compiles for x86-64 only; use `:backend cranelift`".into());
+    Target::from_triple(&triple).ok().and_then(create).ok_or_else(unsupported)
+}
+
+fn function_name(id: FunctionId, function: &Function) -> String {
+    format!("{}.{id}", identifier(&function.name))
+}
+
+/// Refers to the world outside the unit by name. Unlike bare addresses, names read well in dumps, and tell LLVM that
+/// two globals do not overlap.
+struct Host<'a, 'ctx> {
+    module: &'a Module<'ctx>,
+    unit: &'a Unit<'a>,
+    linker: &'a dyn Linker,
+    data: FxHashMap<usize, PointerValue<'ctx>>,
+    /// Each undefined name, with its address.
+    imports: Vec<(String, usize)>,
+}
+
+impl<'a, 'ctx> Host<'a, 'ctx> {
+    fn new(module: &'a Module<'ctx>, unit: &'a Unit<'a>, linker: &'a dyn Linker) -> Host<'a, 'ctx> {
+        Host { module, unit, linker, data: FxHashMap::default(), imports: Vec::new() }
+    }
+
+    /// LLVM may read the first `bytes` bytes ahead of a test, as when it hoists a load out of a loop.
+    fn import_data(&mut self, name: &str, address: usize, bytes: u32) -> PointerValue<'ctx> {
+        *self.data.entry(address).or_insert_with(|| {
+            let global = self.module.add_global(self.module.get_context().i8_type().array_type(bytes), None, name);
+            global.set_alignment(if bytes == 0 { 1 } else { 8 });
+            self.imports.push((global.get_name().to_string_lossy().into(), address));
+            global.as_pointer_value()
+        })
+    }
+}
+
+impl<'ctx> Platform<'ctx> for Host<'_, 'ctx> {
+    fn declare(&mut self, id: FunctionId, function: &Function, ty: FunctionType<'ctx>) -> FunctionValue<'ctx> {
+        let is_exported = self.unit.functions.iter().any(|&(exported, _)| exported == id);
+        let linkage = if is_exported { Linkage::External } else { Linkage::Internal };
+        let declared = self.module.add_function(&function_name(id, function), ty, Some(linkage));
+        // LLVM would keep to 256 bits on some CPUs that have 512. Probes keep large frames off the guard page.
+        for (key, value) in [("prefer-vector-width", "512"), ("probe-stack", "inline-asm")] {
+            declared
+                .add_attribute(AttributeLoc::Function, self.module.get_context().create_string_attribute(key, value));
+        }
+        declared
+    }
+
+    fn symbol(&mut self, function: FunctionId, symbol: Symbol) -> PointerValue<'ctx> {
+        let bytes = match symbol {
+            Symbol::Cell(_, ty) => ty.layout().size,
+            Symbol::Global(_) => size_of::<usize>() as u32,
+            _ => 0,
+        };
+        self.import_data(&symbol_name(symbol), self.linker.symbol(function, symbol), bytes)
+    }
+
+    fn slot(&mut self, id: FunctionId, name: Name) -> Option<PointerValue<'ctx>> {
+        Some(self.import_data(&format!("slot.{}", identifier(&name)), self.linker.slot(id), size_of::<usize>() as u32))
+    }
+
+    fn routine(&mut self, name: Name, ty: FunctionType<'ctx>) -> Result<FunctionValue<'ctx>> {
+        // LLVM knows the C library by name. That is right for its math, and wrong for a routine such as `write`.
+        let params = ty.get_param_types();
+        let is_math = !params.is_empty() && params.iter().all(|param| param.is_float_type());
+        let symbol = if is_math { name.to_string() } else { format!("rt.{name}") };
+        if let Some(declared) = self.module.get_function(&symbol) {
+            return Ok(declared);
+        }
+        let missing = || Error::Internal(format!("there is no routine named {name}"));
+        self.imports.push((symbol.clone(), self.linker.routine(name).ok_or_else(missing)?));
+        Ok(self.module.add_function(&symbol, ty, None))
+    }
+}
+
+struct Code {
+    entries: FxHashMap<FunctionId, usize>,
+    _memory: Jit,
+}
+
+impl NativeCode for Code {
+    fn entry(&self, function: FunctionId) -> usize {
+        self.entries[&function]
+    }
+}

@@ -1,0 +1,95 @@
+//! NVIDIA's math library, which comes as bitcode.
+
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::{env, fs};
+
+use inkwell::llvm_sys::bit_reader::LLVMGetBitcodeModuleInContext2;
+use inkwell::llvm_sys::core::LLVMIsDeclaration;
+use inkwell::llvm_sys::linker::LLVMLinkModules2;
+use inkwell::memory_buffer::MemoryBuffer;
+use inkwell::module::{Linkage, Module};
+use inkwell::values::{AsValueRef, FunctionValue};
+
+use crate::{Error, Result};
+
+pub(super) const PREFIX: &str = "__nv_";
+const OVERRIDE: &str = "JITPAD_LIBDEVICE";
+
+#[derive(Default)]
+pub(super) struct Libdevice {
+    file: OnceLock<Option<PathBuf>>,
+    bitcode: OnceLock<std::io::Result<Vec<u8>>>,
+}
+
+impl Libdevice {
+    pub fn at(file: Option<PathBuf>) -> Libdevice {
+        Libdevice { file: file.into(), bitcode: OnceLock::new() }
+    }
+
+    /// The bitcode, unless the module can do without it.
+    pub fn needed_by(&self, module: &Module<'_>, device_provides_math: bool) -> Result<Option<&[u8]>> {
+        let Some(wanted) = first_missing(module) else { return Ok(None) };
+        let Some(file) = self.file.get_or_init(|| locate(|name| env::var_os(name).map(PathBuf::from))) else {
+            let advice = format!(
+                "this kernel calls {wanted}, which is in NVIDIA's libdevice. Run `pip install nvidia-cuda-nvcc-cu12` in \
+                 the active environment, set CUDA_HOME to a CUDA toolkit, or set {OVERRIDE} to a libdevice.10.bc"
+            );
+            return if device_provides_math { Ok(None) } else { Err(Error::Unavailable(advice)) };
+        };
+        let bitcode = self.bitcode.get_or_init(|| fs::read(file)).as_deref();
+        bitcode.map(Some).map_err(|error| Error::Unavailable(format!("cannot read {}: {error}", file.display())))
+    }
+}
+
+fn locate(variable: impl Fn(&str) -> Option<PathBuf>) -> Option<PathBuf> {
+    let variable = |name| variable(name).filter(|value| !value.as_os_str().is_empty());
+    if let Some(file) = variable(OVERRIDE) {
+        return Some(file).filter(|file| file.as_os_str() != "none");
+    }
+    let toolkits = [variable("CUDA_HOME"), variable("CUDA_PATH"), Some("/usr/local/cuda".into())];
+    let environments = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(variable);
+    let pythons = environments.filter_map(|root| fs::read_dir(root.join("lib")).ok()).flatten().flatten();
+    let wheels = pythons.map(|python| python.path().join("site-packages/nvidia/cuda_nvcc"));
+    let roots = toolkits.into_iter().flatten().chain(wheels);
+    roots.map(|root| root.join("nvvm/libdevice/libdevice.10.bc")).find(|file| file.is_file())
+}
+
+/// Adds the functions that the module calls, and those that they call. No other is even read.
+pub(super) fn link(module: &Module<'_>, bitcode: &[u8]) -> Result<()> {
+    let buffer = ManuallyDrop::new(MemoryBuffer::create_from_memory_range(bitcode, "libdevice"));
+    let mut raw = std::ptr::null_mut();
+    // SAFETY: LLVM takes the buffer over, and the library that reads from it is gone before this function returns.
+    let library = unsafe {
+        if LLVMGetBitcodeModuleInContext2(module.get_context().raw(), buffer.as_mut_ptr(), &mut raw) != 0 {
+            return Err(Error::Unavailable(format!("the libdevice file is not LLVM bitcode; check {OVERRIDE}")));
+        }
+        Module::new(raw)
+    };
+    library.set_triple(&module.get_triple());
+    library.set_data_layout(&module.get_data_layout());
+    // The linker takes such a function only if it is used.
+    library.get_functions().filter(is_defined).for_each(|function| function.set_linkage(Linkage::LinkOnceODR));
+    // SAFETY: both modules are in one context, and the linker destroys the second.
+    if unsafe { LLVMLinkModules2(module.as_mut_ptr(), ManuallyDrop::new(library).as_mut_ptr()) } != 0 {
+        return Err(Error::llvm("libdevice did not link"));
+    }
+    let linked = module.get_functions().filter(|function| function.get_linkage() == Linkage::LinkOnceODR);
+    linked.for_each(|function| function.set_linkage(Linkage::Internal));
+    match first_missing(module) {
+        Some(name) => Err(Error::Internal(format!("libdevice has no {name}"))),
+        None => Ok(module.verify()?),
+    }
+}
+
+fn first_missing(module: &Module<'_>) -> Option<String> {
+    let declared = module.get_functions().filter(|function| !is_defined(function));
+    declared.map(|function| function.get_name().to_string_lossy().into_owned()).find(|name| name.starts_with(PREFIX))
+}
+
+/// Unlike a count of blocks, this holds for a body that has not been read yet.
+fn is_defined(function: &FunctionValue<'_>) -> bool {
+    // SAFETY: a function is a global value.
+    unsafe { LLVMIsDeclaration(function.as_value_ref()) == 0 }
+}

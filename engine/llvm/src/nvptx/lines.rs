@@ -1,0 +1,105 @@
+//! The least debug information that gives PTX its `.loc` lines.
+//!
+//! Even "line tables only" makes LLVM mark the PTX as a debug build, which `ptxas` does not optimise. The kind that
+//! does not is missing from the Rust bindings' enum, so this module calls the C interface itself.
+
+use std::ffi::{CStr, c_char, c_uint};
+use std::ptr::{null, null_mut};
+
+use inkwell::builder::Builder;
+use inkwell::debug_info::debug_metadata_version;
+use inkwell::llvm_sys::core::LLVMSetCurrentDebugLocation2;
+use inkwell::llvm_sys::debuginfo::{
+    LLVMCreateDIBuilder, LLVMDIBuilderCreateDebugLocation, LLVMDIBuilderCreateFile, LLVMDIBuilderCreateFunction,
+    LLVMDIBuilderCreateSubroutineType, LLVMDIBuilderFinalize, LLVMDIBuilderFinalizeSubprogram, LLVMDWARFSourceLanguage,
+    LLVMDisposeDIBuilder, LLVMGetSubprogram, LLVMSetSubprogram,
+};
+use inkwell::llvm_sys::prelude::{LLVMBool, LLVMDIBuilderRef, LLVMMetadataRef};
+use inkwell::module::{FlagBehavior, Module};
+use inkwell::values::{AsValueRef, FunctionValue};
+
+const FILE: &CStr = c"cell";
+const DIRECTIVES_ONLY: c_uint = 3;
+
+unsafe extern "C" {
+    fn LLVMDIBuilderCreateCompileUnit(
+        builder: LLVMDIBuilderRef,
+        language: LLVMDWARFSourceLanguage,
+        file: LLVMMetadataRef,
+        producer: *const c_char,
+        producer_length: usize,
+        is_optimized: LLVMBool,
+        flags: *const c_char,
+        flags_length: usize,
+        runtime_version: c_uint,
+        split_name: *const c_char,
+        split_name_length: usize,
+        kind: c_uint,
+        dwo_id: c_uint,
+        split_debug_inlining: LLVMBool,
+        for_profiling: LLVMBool,
+        sysroot: *const c_char,
+        sysroot_length: usize,
+        sdk: *const c_char,
+        sdk_length: usize,
+    ) -> LLVMMetadataRef;
+}
+
+pub(super) struct LineTable<'a, 'ctx> {
+    module: &'a Module<'ctx>,
+    builder: LLVMDIBuilderRef,
+    file: LLVMMetadataRef,
+}
+
+impl<'a, 'ctx> LineTable<'a, 'ctx> {
+    pub fn new(module: &'a Module<'ctx>) -> LineTable<'a, 'ctx> {
+        let version = module.get_context().i32_type().const_int(debug_metadata_version().into(), false);
+        module.add_basic_value_flag("Debug Info Version", FlagBehavior::Warning, version);
+        let (language, none) = (LLVMDWARFSourceLanguage::LLVMDWARFSourceLanguagePython, null());
+        // SAFETY: the module outlives the builder, and each string has its length or is null and empty.
+        unsafe {
+            let builder = LLVMCreateDIBuilder(module.as_mut_ptr());
+            let file = LLVMDIBuilderCreateFile(builder, FILE.as_ptr(), FILE.count_bytes(), none, 0);
+            #[rustfmt::skip]
+            LLVMDIBuilderCreateCompileUnit(
+                builder, language, file, none, 0, 1, none, 0, 0, none, 0, DIRECTIVES_ONLY, 0, 0, 0, none, 0, none, 0,
+            );
+            LineTable { module, builder, file }
+        }
+    }
+
+    pub fn add_function(&self, function: FunctionValue<'ctx>) {
+        let LineTable { builder, file, .. } = *self;
+        let (name, length) = (function.get_name().as_ptr(), function.get_name().count_bytes());
+        // SAFETY: everything belongs to the module's context, and the name has its length.
+        unsafe {
+            let ty = LLVMDIBuilderCreateSubroutineType(builder, file, null_mut(), 0, 0);
+            let scope =
+                LLVMDIBuilderCreateFunction(builder, file, name, length, name, length, file, 0, ty, 0, 1, 0, 0, 1);
+            LLVMDIBuilderFinalizeSubprogram(builder, scope);
+            LLVMSetSubprogram(function.as_value_ref(), scope);
+        }
+    }
+
+    /// Gives a line to what `builder` adds from now on. The function has been added.
+    pub fn set_line(&self, builder: &Builder<'ctx>, function: FunctionValue<'ctx>, line: u32) {
+        let context = self.module.get_context();
+        // SAFETY: everything belongs to the module's context, and the scope is checked.
+        unsafe {
+            let scope = LLVMGetSubprogram(function.as_value_ref());
+            assert!(!scope.is_null(), "the function has no line table");
+            let location = LLVMDIBuilderCreateDebugLocation(context.raw(), line, 0, scope, null_mut());
+            LLVMSetCurrentDebugLocation2(builder.as_mut_ptr(), location);
+        }
+    }
+}
+
+impl Drop for LineTable<'_, '_> {
+    fn drop(&mut self) {
+        // SAFETY: the builder and its module are alive.
+        unsafe {
+            LLVMDIBuilderFinalize(self.builder);
+            LLVMDisposeDIBuilder(self.builder);
+        }
+    }
+}

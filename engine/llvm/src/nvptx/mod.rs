@@ -1,0 +1,215 @@
+//! PTX for NVIDIA's GPUs, and for the emulator.
+
+mod libdevice;
+mod lines;
+
+use std::sync::Once;
+use std::time::Instant;
+
+use inkwell::attributes::AttributeLoc;
+use inkwell::builder::Builder;
+use inkwell::intrinsics::Intrinsic;
+use inkwell::llvm_sys::LLVMCallConv;
+use inkwell::module::{Linkage, Module};
+use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
+use inkwell::types::FunctionType;
+use inkwell::values::{FunctionValue, GlobalValue, PointerValue};
+use inkwell::{AddressSpace, OptimizationLevel};
+use jitpad_ir::{Function, FunctionId, Location, Name, Symbol};
+use jitpad_targets::{BackendError, DeviceBackend, DeviceOptions, PhaseLog, Unit};
+use rustc_hash::FxHashMap;
+
+use crate::context::with_context;
+use crate::pipeline::{O3, PhaseName, Pipeline, SIMPLIFY, Step, TRANSLATE, UNROLL, VECTORIZE, assembly_text};
+use crate::translate::{Platform, attribute, identifier, symbol_name, translate};
+use crate::{Error, Result};
+use libdevice::Libdevice;
+use lines::LineTable;
+
+const LINK: PhaseName = ("link-libdevice", "llvm");
+const CODEGEN: PhaseName = ("nvptx-codegen", "ptx");
+
+/// `-O3` merges like accesses on the two sides of a branch, even volatile ones, and the result has no line to report.
+const SANITIZED: [Step; 1] = [Step { phase: SIMPLIFY.phase, passes: "thinlto-pre-link<O1>" }];
+
+/// Each architecture, with the oldest PTX version of CUDA 12 that has it. Later cards run an earlier one's PTX.
+const ARCHITECTURES: [(u32, u32); 12] = [
+    (50, 80),
+    (52, 80),
+    (60, 80),
+    (61, 80),
+    (70, 80),
+    (75, 80),
+    (80, 80),
+    (86, 80),
+    (89, 80),
+    (90, 80),
+    (100, 86),
+    (120, 87),
+];
+
+const GLOBAL_SPACE: u16 = 1;
+const SHARED_SPACE: u16 = 3;
+
+#[derive(Default)]
+pub struct Nvptx {
+    libdevice: Libdevice,
+}
+
+impl DeviceBackend for Nvptx {
+    fn phases(&self) -> &[PhaseName] {
+        &[TRANSLATE, LINK, SIMPLIFY.phase, VECTORIZE.phase, UNROLL.phase, CODEGEN]
+    }
+
+    fn compile(
+        &self,
+        unit: &Unit<'_>,
+        options: &DeviceOptions<'_>,
+        log: &mut dyn PhaseLog,
+    ) -> std::result::Result<String, BackendError> {
+        Ok(with_context(|context| self.compile_in(&context.create_module(options.entry), unit, options, log))?)
+    }
+}
+
+impl Nvptx {
+    /// Takes libdevice from this file, or does without it, whatever the environment says.
+    pub fn with_libdevice(file: Option<std::path::PathBuf>) -> Nvptx {
+        Nvptx { libdevice: Libdevice::at(file) }
+    }
+
+    fn compile_in(
+        &self,
+        module: &Module<'_>,
+        unit: &Unit<'_>,
+        options: &DeviceOptions<'_>,
+        log: &mut dyn PhaseLog,
+    ) -> Result<String> {
+        let &(kernel, _) = unit.functions.first().ok_or_else(|| Error::Internal("the unit has no kernel".into()))?;
+        let machine = device_machine(options.capability)?;
+        let mut pipeline = Pipeline::new(module, &machine, unit, log);
+        pipeline.phase(TRANSLATE, || {
+            let mut device =
+                Device { module, options, kernel, lines: LineTable::new(module), data: FxHashMap::default() };
+            translate(module, unit.functions.iter().chain(&unit.callees), &mut device)
+        })?;
+        if let Some(bitcode) = self.libdevice.needed_by(module, options.provides_math)? {
+            pipeline.phase(LINK, || libdevice::link(module, bitcode))?;
+        }
+        pipeline.optimize(if options.sanitize { &SANITIZED } else { &O3 })?;
+
+        let start = Instant::now();
+        let ptx = assembly_text(&pipeline.emit(FileType::Assembly)?)?;
+        let time = start.elapsed();
+        let size = ptx.lines().filter(|line| line.ends_with(';') && !line.trim_start().starts_with('.')).count();
+        let text = pipeline.wants_text(CODEGEN).then(|| ptx.clone());
+        pipeline.record(CODEGEN, true, Some(size), time, text);
+        Ok(ptx)
+    }
+}
+
+fn device_machine((major, minor): (u32, u32)) -> Result<TargetMachine> {
+    static INITIALIZE: Once = Once::new();
+    INITIALIZE.call_once(|| Target::initialize_nvptx(&InitializationConfig::default()));
+    let Some((sm, ptx)) = ARCHITECTURES.into_iter().rfind(|&(sm, _)| (sm / 10, sm % 10) <= (major, minor)) else {
+        return Err(Error::Unavailable(format!("the GPU has compute capability {major}.{minor}, and 5.0 is needed")));
+    };
+    let triple = TargetTriple::create("nvptx64-nvidia-cuda");
+    let (cpu, features, level) = (format!("sm_{sm}"), format!("+ptx{ptx}"), OptimizationLevel::Aggressive);
+    let machine = Target::from_triple(&triple)?.create_target_machine(
+        &triple,
+        &cpu,
+        &features,
+        level,
+        RelocMode::Default,
+        CodeModel::Default,
+    );
+    machine.ok_or_else(|| Error::llvm(format_args!("there is no machine {cpu}")))
+}
+
+struct Device<'a, 'ctx> {
+    module: &'a Module<'ctx>,
+    options: &'a DeviceOptions<'a>,
+    kernel: FunctionId,
+    lines: LineTable<'a, 'ctx>,
+    data: FxHashMap<Symbol, PointerValue<'ctx>>,
+}
+
+impl<'ctx> Device<'_, 'ctx> {
+    fn variable(&self, name: &str, space: u16, bytes: u32) -> GlobalValue<'ctx> {
+        let ty = self.module.get_context().i8_type().array_type(bytes);
+        let variable = self.module.add_global(ty, Some(space.into()), name);
+        variable.set_alignment(16);
+        variable
+    }
+
+    fn generic_address(&self, variable: GlobalValue<'ctx>) -> PointerValue<'ctx> {
+        variable
+            .as_pointer_value()
+            .const_address_space_cast(self.module.get_context().ptr_type(AddressSpace::default()))
+    }
+}
+
+impl<'ctx> Platform<'ctx> for Device<'_, 'ctx> {
+    fn declare(&mut self, id: FunctionId, function: &Function, ty: FunctionType<'ctx>) -> FunctionValue<'ctx> {
+        let context = self.module.get_context();
+        let declared = if id == self.kernel {
+            let kernel = self.module.add_function(self.options.entry, ty, None);
+            kernel.set_call_conventions(LLVMCallConv::LLVMPTXKernelCallConv as u32);
+            kernel
+        } else {
+            let name = format!("{}_{id}", identifier(&function.name));
+            let helper = self.module.add_function(&name, ty, Some(Linkage::Internal));
+            helper.add_attribute(AttributeLoc::Function, attribute(context, "alwaysinline", 0));
+            helper
+        };
+        // Any function may hold a barrier. LLVM drops the attribute from those that turn out not to.
+        declared.add_attribute(AttributeLoc::Function, attribute(context, "convergent", 0));
+        self.lines.add_function(declared);
+        declared
+    }
+
+    fn symbol(&mut self, _: FunctionId, symbol: Symbol) -> PointerValue<'ctx> {
+        if let Some(&address) = self.data.get(&symbol) {
+            return address;
+        }
+        let mut bytes = (self.options.data)(symbol);
+        // PTX has no empty variables, and symbols that are only compared still need addresses of their own.
+        bytes.resize(bytes.len().max(1), 0);
+        let variable = self.variable(&symbol_name(symbol), GLOBAL_SPACE, bytes.len() as u32);
+        variable.set_initializer(&self.module.get_context().const_string(&bytes, false));
+        variable.set_constant(true);
+        variable.set_linkage(Linkage::Internal);
+        let address = self.generic_address(variable);
+        self.data.insert(symbol, address);
+        address
+    }
+
+    fn routine(&mut self, name: Name, ty: FunctionType<'ctx>) -> Result<FunctionValue<'ctx>> {
+        if !name.starts_with(libdevice::PREFIX) && Intrinsic::find(&name).is_none() {
+            return Err(Error::Internal(format!(
+                "{name} is neither an intrinsic of LLVM 22 nor a function of libdevice"
+            )));
+        }
+        Ok(self.module.get_function(&name).unwrap_or_else(|| self.module.add_function(&name, ty, None)))
+    }
+
+    fn shared(&mut self, bytes: u32) -> Option<PointerValue<'ctx>> {
+        const DYNAMIC: &str = "dynamic_shared";
+        if bytes == 0 {
+            let variable = self.module.get_global(DYNAMIC).unwrap_or_else(|| self.variable(DYNAMIC, SHARED_SPACE, 0));
+            return Some(self.generic_address(variable));
+        }
+        let variable = self.variable("shared_array", SHARED_SPACE, bytes);
+        variable.set_initializer(&self.module.get_context().i8_type().array_type(bytes).get_undef());
+        variable.set_linkage(Linkage::Internal);
+        Some(self.generic_address(variable))
+    }
+
+    fn locate(&self, builder: &Builder<'ctx>, within: FunctionValue<'ctx>, function: &Function, at: Location) {
+        self.lines.set_line(builder, within, (self.options.line)(function, at));
+    }
+
+    fn sanitizes(&self) -> bool {
+        self.options.sanitize
+    }
+}

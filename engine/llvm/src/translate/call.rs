@@ -1,0 +1,73 @@
+//! Calls, and what LLVM may assume about them.
+
+use inkwell::attributes::AttributeLoc;
+use inkwell::values::{BasicValueEnum, CallSiteValue};
+use jitpad_ir::{Callee, Flags, Region, Scalar, Value};
+
+use super::{Signature, Translator, allow_fast_math, attribute};
+use crate::Result;
+
+/// Values of the `memory` attribute, which has two bits for each kind of location. The lower of the two allows reads.
+const NO_MEMORY: u64 = 0;
+const READS_ARGUMENT_MEMORY: u64 = 1;
+
+impl<'ctx> Translator<'_, 'ctx> {
+    pub(super) fn call(
+        &mut self,
+        value: Value,
+        callee: Callee,
+        args: &[BasicValueEnum<'ctx>],
+    ) -> Result<Option<BasicValueEnum<'ctx>>> {
+        let (function, inst) = (self.function, &self.function[value]);
+        let signature = Signature::new(function, &inst.args, function.ty(value));
+        let ty = signature.llvm_type(self.context);
+        let address = match callee {
+            Callee::Routine(name) => self.platform.routine(name, ty)?.as_global_value().as_pointer_value(),
+            Callee::Function(id, name) => match self.declared.get(&id) {
+                Some(declared) => declared.as_global_value().as_pointer_value(),
+                None => {
+                    let Some(slot) = self.platform.slot(id, name) else {
+                        return self.fail(function.display_inst(value));
+                    };
+                    self.load(Region::Volatile, slot.into(), 0, Scalar::Ptr)?.into_pointer_value()
+                }
+            },
+        };
+        let args: Vec<_> = args.iter().map(|&arg| arg.into()).collect();
+        let call = self.builder.build_indirect_call(ty, address, &args, "")?;
+        match callee {
+            // An intrinsic comes with its own attributes. They keep a barrier from being copied, but not merged.
+            Callee::Routine(name) if name.starts_with("llvm.") => {
+                if self.platform.sanitizes() {
+                    self.mark(call, "nomerge", 0);
+                }
+            }
+            _ => self.describe_call(call, callee, &signature, inst.flags),
+        }
+        let result = call.try_as_basic_value().basic();
+        result.filter(|_| inst.flags.fast).map(allow_fast_math).transpose()?;
+        Ok(result)
+    }
+
+    fn describe_call(&self, call: CallSiteValue<'ctx>, callee: Callee, signature: &Signature, flags: Flags) {
+        signature.extensions(self.context).for_each(|(place, extension)| call.add_attribute(place, extension));
+        self.mark(call, "nounwind", 0);
+        // LLVM would fold `sinf` in double precision and turn `pow` into `exp10`, and the tiers would then differ.
+        if matches!(callee, Callee::Routine(_)) && !flags.fast {
+            self.mark(call, "nobuiltin", 0);
+        }
+        if flags.pure {
+            self.mark(call, "willreturn", 0);
+            match callee {
+                _ if !signature.params.iter().any(|param| param.is_address()) => self.mark(call, "memory", NO_MEMORY),
+                // It reads its operands' objects, so it must not be moved past their release.
+                Callee::Routine(_) => self.mark(call, "memory", READS_ARGUMENT_MEMORY),
+                Callee::Function(..) => {}
+            }
+        }
+    }
+
+    fn mark(&self, call: CallSiteValue<'ctx>, name: &str, value: u64) {
+        call.add_attribute(AttributeLoc::Function, attribute(self.context, name, value));
+    }
+}

@@ -1,0 +1,129 @@
+//! Addresses, loads, stores and atomics.
+
+use inkwell::AtomicOrdering;
+use inkwell::llvm_sys::core::LLVMBuildAtomicRMW;
+use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMAtomicRMWBinOp};
+use inkwell::values::{AsValueRef, BasicValue, BasicValueEnum, InstructionValue, IntValue, PointerValue};
+use jitpad_ir::{AtomicOp, Region, Scalar};
+
+use super::Translator;
+use crate::{Error, Result};
+
+type Operand<'ctx> = BasicValueEnum<'ctx>;
+
+impl<'ctx> Translator<'_, 'ctx> {
+    /// The memory is reserved in the entry block, so that it is part of the frame and may become registers.
+    pub(super) fn reserve(&self, bytes: u32) -> Result<Operand<'ctx>> {
+        let (builder, entry) = (self.context.create_builder(), self.blocks[&self.function.entry()]);
+        match entry.get_first_instruction() {
+            Some(first) => builder.position_before(&first),
+            None => builder.position_at_end(entry),
+        }
+        let address = builder.build_alloca(self.context.i8_type().array_type(bytes), "")?;
+        instruction(address.into())?.set_alignment(16).map_err(Error::llvm)?;
+        Ok(address.into())
+    }
+
+    pub(super) fn offset(&self, base: Operand<'ctx>, bytes: IntValue<'ctx>) -> Result<PointerValue<'ctx>> {
+        // SAFETY: one index suits every element type.
+        Ok(unsafe {
+            self.builder.build_in_bounds_gep(self.context.i8_type(), base.into_pointer_value(), &[bytes], "")
+        }?)
+    }
+
+    fn address(&self, base: Operand<'ctx>, offset: u32) -> Result<PointerValue<'ctx>> {
+        match offset {
+            0 => Ok(base.into_pointer_value()),
+            _ => self.offset(base, self.context.i64_type().const_int(offset.into(), false)),
+        }
+    }
+
+    pub(super) fn load(
+        &self,
+        region: Region,
+        base: Operand<'ctx>,
+        offset: u32,
+        scalar: Scalar,
+    ) -> Result<Operand<'ctx>> {
+        let stored = if scalar == Scalar::Bool { Scalar::U8 } else { scalar };
+        let value = self.builder.build_load(self.ty(stored), self.address(base, offset)?, "")?;
+        self.describe(instruction(value)?, region)?;
+        if scalar == Scalar::Bool { self.reinterpret(value.into_int_value(), scalar) } else { Ok(value) }
+    }
+
+    pub(super) fn store(
+        &self,
+        region: Region,
+        base: Operand<'ctx>,
+        offset: u32,
+        scalar: Scalar,
+        x: Operand<'ctx>,
+    ) -> Result<()> {
+        let stored = if scalar == Scalar::Bool { self.bits(x, scalar)?.into() } else { x };
+        self.describe(self.builder.build_store(self.address(base, offset)?, stored)?, region)
+    }
+
+    /// Regions become sibling types of type-based alias analysis. An access without a type may overlap any.
+    fn describe(&self, access: InstructionValue<'ctx>, region: Region) -> Result<()> {
+        if region == Region::Volatile || region == Region::Array && self.platform.sanitizes() {
+            return access.set_volatile(true).map_err(Error::llvm);
+        }
+        if region == Region::Any {
+            return Ok(());
+        }
+        let (context, zero) = (self.context, self.context.i64_type().const_zero().into());
+        let root = context.metadata_node(&[context.metadata_string("region").into()]).into();
+        let ty = context.metadata_node(&[context.metadata_string(&region.to_string()).into(), root, zero]).into();
+        access.set_metadata(context.metadata_node(&[ty, ty, zero]), context.get_kind_id("tbaa")).map_err(Error::llvm)
+    }
+
+    pub(super) fn atomic(
+        &self,
+        op: AtomicOp,
+        scalar: Scalar,
+        address: Operand<'ctx>,
+        operands: &[Operand<'ctx>],
+    ) -> Result<Option<Operand<'ctx>>> {
+        use LLVMAtomicRMWBinOp::*;
+        let address = address.into_pointer_value();
+        let (update, x) = match (op, operands) {
+            (AtomicOp::Add, &[x]) if scalar.is_float() => {
+                return Ok(Some(self.update(LLVMAtomicRMWBinOpFAdd, address, x)));
+            }
+            _ if scalar.is_float() => return Ok(None),
+            (AtomicOp::Cas, &[expected, new]) => {
+                let (expected, new, relaxed) =
+                    (self.bits(expected, scalar)?, self.bits(new, scalar)?, AtomicOrdering::Monotonic);
+                let pair = self.builder.build_cmpxchg(address, expected, new, relaxed, relaxed)?;
+                let old = self.builder.build_extract_value(pair, 0, "")?;
+                return self.reinterpret(old.into_int_value(), scalar).map(Some);
+            }
+            (AtomicOp::Add, &[x]) => (LLVMAtomicRMWBinOpAdd, x),
+            (AtomicOp::And, &[x]) => (LLVMAtomicRMWBinOpAnd, x),
+            (AtomicOp::Or, &[x]) => (LLVMAtomicRMWBinOpOr, x),
+            (AtomicOp::Xor, &[x]) => (LLVMAtomicRMWBinOpXor, x),
+            (AtomicOp::Min, &[x]) => {
+                (if scalar.is_signed() { LLVMAtomicRMWBinOpMin } else { LLVMAtomicRMWBinOpUMin }, x)
+            }
+            (AtomicOp::Max, &[x]) => {
+                (if scalar.is_signed() { LLVMAtomicRMWBinOpMax } else { LLVMAtomicRMWBinOpUMax }, x)
+            }
+            (AtomicOp::Exchange, &[x]) => (LLVMAtomicRMWBinOpXchg, x),
+            _ => return Ok(None),
+        };
+        let old = self.update(update, address, self.bits(x, scalar)?.into());
+        self.reinterpret(old.into_int_value(), scalar).map(Some)
+    }
+
+    /// inkwell's `build_atomicrmw` takes no floats.
+    fn update(&self, op: LLVMAtomicRMWBinOp, address: PointerValue<'ctx>, x: Operand<'ctx>) -> Operand<'ctx> {
+        let (address, x, relaxed) =
+            (address.as_value_ref(), x.as_value_ref(), LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic);
+        // SAFETY: the builder is within a block, and both values belong to its context.
+        unsafe { Operand::new(LLVMBuildAtomicRMW(self.builder.as_mut_ptr(), op, address, x, relaxed, 0)) }
+    }
+}
+
+fn instruction(value: Operand<'_>) -> Result<InstructionValue<'_>> {
+    value.as_instruction_value().ok_or_else(|| Error::llvm("a memory operation was folded"))
+}
