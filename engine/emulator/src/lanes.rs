@@ -32,6 +32,10 @@ impl Lanes {
         self == Self::NONE
     }
 
+    pub fn is_single(self) -> bool {
+        self.0.is_power_of_two()
+    }
+
     pub fn len(self) -> u32 {
         self.0.count_ones()
     }
@@ -50,8 +54,11 @@ impl Lanes {
     }
 
     /// Those of these lanes in which a predicate register is true.
-    #[inline]
+    #[inline(always)]
     pub fn where_true(self, row: &Row) -> Self {
+        if self.is_single() {
+            return if row[self.first()] & 1 != 0 { self } else { Self::NONE };
+        }
         if self == Self::ALL {
             // The lanes nearly always agree, and finding that out vectorises where collecting their bits does not.
             let (all, any) = row.iter().fold((u64::MAX, 0), |(all, any), value| (all & value, any | value));
@@ -144,17 +151,24 @@ impl Registers {
 
     #[inline(always)]
     pub fn map<const N: usize>(&mut self, operands: &Operands, lanes: Lanes, function: impl Fn([u64; N]) -> u64) {
-        if lanes == Lanes::ALL {
-            return self.map_all(operands, function);
+        if lanes.is_single() {
+            self.map_lane(operands, lanes.first(), &function);
+        } else {
+            self.map_many(operands, lanes, function);
         }
-        for lane in lanes {
-            self[operands.result][lane] = function(array::from_fn(|i| self[operands.sources[i]][lane]));
-        }
+    }
+
+    #[inline(always)]
+    fn map_lane<const N: usize>(&mut self, operands: &Operands, lane: usize, function: impl Fn([u64; N]) -> u64) {
+        self[operands.result][lane] = function(array::from_fn(|i| self[operands.sources[i]][lane]));
     }
 
     /// Kept out of line so that a lone lane does not pay for this stack frame.
     #[inline(never)]
-    fn map_all<const N: usize>(&mut self, operands: &Operands, function: impl Fn([u64; N]) -> u64) {
+    fn map_many<const N: usize>(&mut self, operands: &Operands, lanes: Lanes, function: impl Fn([u64; N]) -> u64) {
+        if lanes != Lanes::ALL {
+            return lanes.into_iter().for_each(|lane| self.map_lane(operands, lane, &function));
+        }
         let sources: [&Row; N] = array::from_fn(|i| &self[operands.sources[i]]);
         let mut result = [0; WARP_SIZE];
         for (lane, result) in result.iter_mut().enumerate() {

@@ -3,6 +3,7 @@
 //! Work runs at the moment it is queued, one piece at a time. That is one of the orders that streams allow, and it
 //! keeps a kernel's errors, output and interrupts on the thread that launched it.
 
+use std::io::{self, Write};
 use std::slice;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -179,7 +180,8 @@ impl RawStream for Machine {
         if !printed.is_empty() {
             match &options.print {
                 Some(sink) => sink(&printed),
-                None => print!("{printed}"),
+                // A kernel cannot be told that nobody is listening.
+                None => drop(io::stdout().write_all(printed.as_bytes())),
             }
         }
         result

@@ -67,6 +67,8 @@ pub struct Slot {
     pub size: u64,
 }
 
+/// A plain tag is quicker to dispatch on than one hidden in a field.
+#[repr(u8)]
 pub enum Op {
     Compute(Compute, Operands),
     Load(Move),

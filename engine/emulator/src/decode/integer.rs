@@ -86,6 +86,24 @@ fn operation(opcode: &mut Opcode<'_>, ty: Type) -> Result<(usize, Compute)> {
             with_integer!(ty, T => lanewise!(|a: T, start: u8, len: u8| extract(a.into(), start, len, T::MIN != 0))),
         ),
         "bfi" => (4, lanewise!(|field: u64, base: u64, start: u8, len: u8| insert(field, base, start, len))),
+        "szext" if ty.bits == 32 => (
+            2,
+            match opcode.require_any(&["wrap", "clamp"])? {
+                "wrap" => {
+                    with_integer!(ty, T => lanewise!(|a: T, len: u8| extract(a.into(), 0, len % 32, T::MIN != 0)))
+                }
+                _ => {
+                    with_integer!(ty, T => lanewise!(|a: T, len: u32| extract(a.into(), 0, len.min(32) as u8, T::MIN != 0)))
+                }
+            },
+        ),
+        "bmsk" if ty == Type::U32 => (
+            2,
+            match opcode.require_any(&["wrap", "clamp"])? {
+                "wrap" => lanewise!(|start: u8, len: u8| insert(!0, 0, start % 32, len % 32)),
+                _ => lanewise!(|start: u32, len: u32| insert(!0, 0, start.min(32) as u8, len.min(32) as u8)),
+            },
+        ),
         "shf" if ty == Type::U32 => (3, funnel_shift(opcode)?),
         "prmt" if ty == Type::U32 => {
             (3, lanewise!(|low: u32, high: u32, selectors: u32| permute(low, high, selectors)))

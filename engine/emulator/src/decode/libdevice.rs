@@ -1,7 +1,5 @@
 //! The math functions of NVIDIA's libdevice, answered by the host's C library where the PTX does not define them.
 
-use std::f64::consts::FRAC_1_SQRT_2;
-
 use crate::lanes::{Compute, lanewise};
 use crate::ptx::Type;
 
@@ -132,7 +130,6 @@ fn derived(name: &str) -> Option<(usize, Compute)> {
         "exp10" => |x| 10f64.powf(x),
         "rsqrt" => |x| x.sqrt().recip(),
         "rcbrt" => |x| x.cbrt().recip(),
-        "normcdf" => |x| 0.5 * double::erfc(-x * FRAC_1_SQRT_2),
         "j0" => |x| j0(x),
         "j1" => |x| j1(x),
         "y0" => |x| y0(x),

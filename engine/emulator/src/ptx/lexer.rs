@@ -38,8 +38,8 @@ impl<'a> Lexer<'a> {
             let rest = self.rest;
             let length = if rest.starts_with("//") {
                 rest.find('\n').unwrap_or(rest.len())
-            } else if rest.starts_with("/*") {
-                rest[2..].find("*/").map_or(rest.len(), |end| end + 4)
+            } else if let Some(comment) = rest.strip_prefix("/*") {
+                comment.find("*/").map_or(rest.len(), |end| end + 4)
             } else {
                 rest.len() - rest.trim_ascii_start().len()
             };

@@ -80,7 +80,10 @@ impl Observer<'_> {
         if how == Use::Accumulate {
             cell.reads.iter().try_for_each(|read| self.check(read.load(Acquire), lane))?;
         }
-        cell.write.store(self.stamp(lane, how), Release);
+        // A concurrent atomic of the same use is as good a witness, and leaving it spares the other cores' caches.
+        if use_of(write) != how || self.plainly_follows(write, lane) {
+            cell.write.store(self.stamp(lane, how), Release);
+        }
         Ok(())
     }
 }

@@ -38,6 +38,12 @@ macro_rules! sized {
 
 impl Turn<'_> {
     pub fn load(&mut self, load: &Move, pc: Pc, lanes: Lanes) -> Outcome {
+        if lanes.is_single()
+            && let Some(value) = sized!(load.element_bytes, self.load_alone(load, lanes.first()))
+        {
+            self.warp.registers[load.registers[0]][lanes.first()] = value;
+            return Ok(());
+        }
         sized!(load.element_bytes, self.load_sized(load, pc, lanes))
     }
 
@@ -49,10 +55,22 @@ impl Turn<'_> {
         sized!(atomic.bytes, self.atomic_sized(atomic, pc, lanes))
     }
 
+    /// A short cut for one-thread kernels, which gives up wherever there may be something to record or report.
+    #[inline(always)]
+    fn load_alone<const SIZE: usize>(&self, load: &Move, lane: usize) -> Option<u64> {
+        if load.count != 1 || self.launch.order.is_some() {
+            return None;
+        }
+        let (window, offset) = split(self.generic_addresses(load.address)(lane));
+        let Target { region, .. } = self.target(load.address.space, window, lane, false)?;
+        let is_plain = region.holds(offset, SIZE) && region.is_defined(offset, SIZE);
+        is_plain.then(|| extend::<SIZE>(region.load(offset, SIZE), load.is_signed))
+    }
+
+    #[inline(never)]
     fn load_sized<const SIZE: usize>(&mut self, load: &Move, pc: Pc, lanes: Lanes) -> Outcome {
         let space = load.address.space;
         let checks_definedness = self.launch.options.sanitize && space != AddressSpace::CallParameters;
-        let sign_shift = if load.is_signed { 64 - 8 * SIZE } else { 0 };
         let (mut undefined, mut acquires) = (Lanes::NONE, load.is_atomic);
         // Nearly always every lane asks for the same parameter, and one can ask for all.
         let base = &self.warp.registers[load.address.base];
@@ -70,7 +88,7 @@ impl Turn<'_> {
                 readers,
                 |lane, target, offset| {
                     let offset = offset + element * SIZE;
-                    values[lane] = ((target.region.load(offset, SIZE) << sign_shift) as i64 >> sign_shift) as u64;
+                    values[lane] = extend::<SIZE>(target.region.load(offset, SIZE), load.is_signed);
                     if let Some(observer) = &observer
                         && let Some(cell) = target.cell(offset, SIZE)
                     {
@@ -281,6 +299,12 @@ fn elements(access: &Move) -> impl Iterator<Item = usize> {
     let last = access.registers[..count - 1].iter().position(|&register| register == access.address.base);
     let first = last.map_or(0, |last| last + 1);
     (0..count).map(move |index| (first + index) & (count - 1))
+}
+
+#[inline(always)]
+fn extend<const SIZE: usize>(value: u64, is_signed: bool) -> u64 {
+    let shift = if is_signed { 64 - 8 * SIZE } else { 0 };
+    ((value << shift) as i64 >> shift) as u64
 }
 
 const fn low_bytes(count: usize) -> u64 {

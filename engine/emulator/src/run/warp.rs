@@ -100,13 +100,18 @@ impl<'a> Turn<'a> {
 
     /// Runs lanes together until they part, wait, run out of fuel or jump to `limit` or beyond.
     fn follow<const PROFILES: bool>(&mut self, Path { mut pc, lanes }: Path, limit: Pc) -> Outcome {
-        let program = self.launch.program;
+        let code = &self.launch.program.code[..];
         loop {
+            // Most ops are these, and this spares them the jump through a table.
+            while !PROFILES && let Op::Compute(compute, operands) = &code[pc as usize] {
+                compute(&mut self.warp.registers, operands, lanes);
+                pc += 1;
+            }
             if PROFILES {
                 self.count(pc, lanes);
             }
             let mut jump = None;
-            match &program.code[pc as usize] {
+            match &code[pc as usize] {
                 Op::Compute(compute, operands) => compute(&mut self.warp.registers, operands, lanes),
                 Op::Load(load) => self.load(load, pc, lanes)?,
                 Op::Store(store) => self.store(store, pc, lanes)?,

@@ -18,7 +18,7 @@ pub fn every_device() -> Vec<Device> {
 /// block in `%t` and in the grid in `%i`, and the address of the `%i`th 64-bit word of the data in `%own`.
 pub fn module(declarations: &str, body: &str) -> String {
     format!(
-        r#".version 7.0
+        r#".version 7.6
         .target sm_75
         .address_size 64
         .file 1 "cell"
