@@ -147,13 +147,16 @@ impl Turn<'_> {
         let checks_definedness = self.launch.options.sanitize && atomic.kind != AtomicKind::Exchange;
         let [first, second] = atomic.sources.map(|source| &self.warp.registers[source]);
         let (mut olds, mut undefined, mut has_changed) = ([0; WARP_SIZE], Lanes::NONE, false);
-        let observer = self.observer(pc);
+        // In a pass of their own the misses on cells overlap, which they cannot between locked instructions.
+        if let Some(observer) = self.observer(pc) {
+            self.for_each_target(atomic.address, SIZE, true, pc, lanes, |lane, target, offset| {
+                // Adding zero is how a program reads atomically, and disturbs no other reader.
+                let accumulates = atomic.kind == AtomicKind::Accumulate && first[lane] & low_bytes(SIZE) != 0;
+                let how = if accumulates { Use::Accumulate } else { Use::Atomic };
+                target.cell(offset, SIZE).map_or(Ok(()), |cell| observer.update(cell, lane, how))
+            })?;
+        }
         self.for_each_target(atomic.address, SIZE, true, pc, lanes, |lane, target, offset| {
-            // Adding zero is how a program reads atomically, and disturbs no other reader.
-            let accumulates = atomic.kind == AtomicKind::Accumulate && first[lane] & low_bytes(SIZE) != 0;
-            if let Some((observer, cell)) = observer.as_ref().zip(target.cell(offset, SIZE)) {
-                observer.update(cell, lane, if accumulates { Use::Accumulate } else { Use::Atomic })?;
-            }
             if checks_definedness && !target.region.is_defined(offset, SIZE) {
                 undefined |= Lanes::only(lane);
             }
