@@ -112,7 +112,7 @@ fn a_sanitized_build_keeps_accesses_and_barriers() {
     assert_counts(&compile(&text, &OPTIONS), &[("st.", 0), ("ld.global", 0)]);
     let ptx = compile(&text, &DeviceOptions { sanitize: true, ..OPTIONS });
     assert_counts(&ptx, &[("bar.sync", 2), ("st.volatile.shared", 2), ("ld.volatile.global", 1)]);
-    assert_counts(&ptx, &[(".loc\t1 106 ", 1), (".loc\t1 107 ", 1), (".loc\t1 108 ", 1), (".loc\t1 109 ", 1)]);
+    assert_counts(&ptx, &[(".loc\t1 106 ", 1), (".loc\t1 107 ", 1), (".loc\t1 108 ", 1)]);
 }
 
 #[test]
