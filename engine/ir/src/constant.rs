@@ -36,6 +36,8 @@ pub enum Symbol {
     Cell(GlobalId, Type),
     /// [`Type::tag`], which is compared and never followed.
     Tag(Type),
+    /// The function's context argument. Lowering replaces it, so no backend sees it.
+    Context,
 }
 
 impl Constant {

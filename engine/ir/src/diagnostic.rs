@@ -68,6 +68,12 @@ impl ErrorKind {
         })
     }
 
+    /// Whether Python has it among its builtins.
+    pub fn is_builtin(self) -> bool {
+        self.catches() & ErrorKind::BaseException.catches() != 0
+            && !matches!(self, ErrorKind::LinAlgError | ErrorKind::CudaError)
+    }
+
     /// The kinds that `except self` catches, one bit each.
     pub fn catches(self) -> u64 {
         let descends = |kind: &ErrorKind| std::iter::successors(Some(*kind), |k| k.parent()).any(|k| k == self);

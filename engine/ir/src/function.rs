@@ -25,7 +25,9 @@ entity_impl!(CallSite, "call");
 
 pub type Values = SmallVec<[Value; 4]>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString, strum::IntoStaticStr,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Stage {
     Untyped,
@@ -90,8 +92,8 @@ pub enum Terminator {
     Jump(Edge),
     /// Takes the first edge if the boolean is true.
     Branch(Value, [Edge; 2]),
-    /// Takes the second edge if the block's last instruction raised, and the first otherwise. An instruction that
-    /// raises anywhere else leaves the function.
+    /// Takes the second edge if the block raised, and the first otherwise. Only the block's last instruction may
+    /// raise. An instruction that raises in any other kind of block leaves the function.
     Try([Edge; 2]),
     Return(Value),
     #[default]

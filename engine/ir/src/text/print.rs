@@ -174,6 +174,7 @@ impl Display for Symbol {
             Symbol::Site(index) => write!(f, "site[{index}]"),
             Symbol::Global(global) => write!(f, "global[{global}]"),
             Symbol::Cell(global, ty) => write!(f, "cell[{global}: {ty}]"),
+            Symbol::Context => f.write_str("context"),
             Symbol::Tag(ty) => write!(f, "tag[{ty}]"),
         }
     }

@@ -1,0 +1,164 @@
+//! An order of passes that is known to work.
+
+use std::sync::Arc;
+
+use jitpad_ir::Stage;
+
+use crate::{Pass, PassInfo, PassRegistry};
+
+/// A finished pipeline never changes. [`Pipeline::edit`] derives a copy.
+pub struct Pipeline<C> {
+    name: Arc<str>,
+    steps: Arc<[Step<C>]>,
+}
+
+/// One occurrence of a pass.
+pub struct Step<C> {
+    pub(crate) pass: Arc<dyn Pass<C>>,
+    pub info: PassInfo,
+    /// Why it runs here.
+    pub reason: Arc<str>,
+    /// The stage of the function that it is given.
+    pub stage: Stage,
+}
+
+impl<C> Step<C> {
+    /// A step outside any pipeline, for trying a pass on IR of this stage.
+    pub fn alone(registry: &PassRegistry<C>, name: &str, stage: Stage) -> Result<Step<C>, PipelineError> {
+        let pass = registry.get(name)?;
+        let info = pass.info();
+        check_position(&PassInfo { after: &[], ..info }, stage, |_| false)?;
+        Ok(Step { pass, info, reason: "".into(), stage })
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PipelineError {
+    #[error("no pass is named '{name}'; the passes are {}", known.join(", "))]
+    Unknown { name: String, known: Vec<&'static str> },
+    #[error("a pass named '{0}' is registered already")]
+    Duplicate(&'static str),
+    #[error("the pipeline has no step '{0}'")]
+    Absent(String),
+    #[error("the pipeline needs '{pass}': {reason}")]
+    Essential { pass: &'static str, reason: &'static str },
+    #[error("'{0}' can run only once")]
+    Repeated(&'static str),
+    #[error("'{pass}' works on {} IR, but the IR is {found} at that point", accepted.join(" or "))]
+    WrongStage { pass: &'static str, accepted: Vec<String>, found: Stage },
+    #[error("'{pass}' must come after '{other}'")]
+    TooEarly { pass: &'static str, other: &'static str },
+    #[error("'{pass}' must come before '{other}'")]
+    TooLate { pass: &'static str, other: &'static str },
+}
+
+impl<C> Pipeline<C> {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn steps(&self) -> &[Step<C>] {
+        &self.steps
+    }
+
+    pub fn edit(&self) -> PipelineBuilder<C> {
+        let steps = self.steps.iter().map(|step| (step.info.name.into(), step.reason.clone())).collect();
+        PipelineBuilder { name: self.name.clone(), steps, error: None, compiler: std::marker::PhantomData }
+    }
+
+    /// Whether the two are one pipeline, and not merely alike.
+    pub fn is(&self, other: &Pipeline<C>) -> bool {
+        Arc::ptr_eq(&self.steps, &other.steps)
+    }
+}
+
+impl<C> Clone for Pipeline<C> {
+    fn clone(&self) -> Self {
+        Pipeline { name: self.name.clone(), steps: self.steps.clone() }
+    }
+}
+
+/// Mistakes are reported by [`PipelineBuilder::finish`]. A step is named by its pass, or as `dce#2` for the second
+/// occurrence alone.
+#[must_use]
+pub struct PipelineBuilder<C> {
+    name: Arc<str>,
+    steps: Vec<(String, Arc<str>)>,
+    error: Option<PipelineError>,
+    compiler: std::marker::PhantomData<fn(C)>,
+}
+
+impl<C> PipelineBuilder<C> {
+    pub fn new(name: &str) -> Self {
+        PipelineBuilder { name: name.into(), steps: Vec::new(), error: None, compiler: std::marker::PhantomData }
+    }
+
+    pub fn named(self, name: &str) -> Self {
+        PipelineBuilder { name: name.into(), ..self }
+    }
+
+    pub fn then(mut self, pass: &str, reason: &str) -> Self {
+        self.steps.push((pass.into(), reason.into()));
+        self
+    }
+
+    /// Adds a pass after the first step that `anchor` names.
+    pub fn add_after(mut self, anchor: &str, pass: &str, reason: &str) -> Self {
+        if let Some(&at) = self.find(anchor).first() {
+            self.steps.insert(at + 1, (pass.into(), reason.into()));
+        }
+        self
+    }
+
+    /// Removes every step that `step` names.
+    pub fn remove(mut self, step: &str) -> Self {
+        for at in self.find(step).into_iter().rev() {
+            self.steps.remove(at);
+        }
+        self
+    }
+
+    fn find(&mut self, step: &str) -> Vec<usize> {
+        let (name, occurrence) = step.split_once('#').map_or((step, None), |(name, number)| (name, Some(number)));
+        let all = (0..self.steps.len()).filter(|&at| self.steps[at].0 == name).zip(1..);
+        let wanted = all.filter(|(_, number)| occurrence.is_none_or(|text| text.parse() == Ok(*number)));
+        let found: Vec<usize> = wanted.map(|(at, _)| at).collect();
+        if found.is_empty() {
+            self.error.get_or_insert(PipelineError::Absent(step.into()));
+        }
+        found
+    }
+
+    pub fn finish(self, registry: &PassRegistry<C>) -> Result<Pipeline<C>, PipelineError> {
+        self.error.map_or(Ok(()), Err)?;
+        for info in registry.infos().filter(|info| self.steps.iter().all(|(name, _)| name != info.name)) {
+            info.essential.map_or(Ok(()), |reason| Err(PipelineError::Essential { pass: info.name, reason }))?;
+        }
+        let mut steps: Vec<Step<C>> = Vec::new();
+        let mut stage = Stage::Untyped;
+        for (name, reason) in self.steps {
+            let pass = registry.get(&name)?;
+            let info = pass.info();
+            check_position(&info, stage, |name| steps.iter().any(|step| step.info.name == name))?;
+            steps.push(Step { pass, info, reason, stage });
+            stage = info.produces.unwrap_or(stage);
+        }
+        Ok(Pipeline { name: self.name, steps: steps.into() })
+    }
+}
+
+fn check_position(info: &PassInfo, stage: Stage, has_run: impl Fn(&str) -> bool) -> Result<(), PipelineError> {
+    let pass = info.name;
+    if info.essential.is_some() && has_run(pass) {
+        Err(PipelineError::Repeated(pass))
+    } else if !info.stages.contains(&stage) {
+        let accepted = info.stages.iter().map(Stage::to_string).collect();
+        Err(PipelineError::WrongStage { pass, accepted, found: stage })
+    } else if let Some(other) = info.after.iter().find(|other| !has_run(other)) {
+        Err(PipelineError::TooEarly { pass, other })
+    } else if let Some(other) = info.before.iter().find(|other| has_run(other)) {
+        Err(PipelineError::TooLate { pass, other })
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,35 @@
+//! Passes by name.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::{Pass, PassInfo, PipelineError};
+
+pub struct PassRegistry<C>(BTreeMap<&'static str, Arc<dyn Pass<C>>>);
+
+impl<C> Default for PassRegistry<C> {
+    fn default() -> Self {
+        PassRegistry(BTreeMap::new())
+    }
+}
+
+impl<C> PassRegistry<C> {
+    pub fn add(&mut self, pass: impl Pass<C> + 'static) -> Result<(), PipelineError> {
+        let name = pass.info().name;
+        if self.0.contains_key(name) {
+            return Err(PipelineError::Duplicate(name));
+        }
+        self.0.insert(name, Arc::new(pass));
+        Ok(())
+    }
+
+    pub fn get(&self, name: &str) -> Result<Arc<dyn Pass<C>>, PipelineError> {
+        let unknown = || PipelineError::Unknown { name: name.into(), known: self.0.keys().copied().collect() };
+        self.0.get(name).cloned().ok_or_else(unknown)
+    }
+
+    /// In order of name.
+    pub fn infos(&self) -> impl Iterator<Item = PassInfo> {
+        self.0.values().map(|pass| pass.info())
+    }
+}

@@ -1,0 +1,93 @@
+//! Runs passes. Every pass goes through here, so a new one is timed, verified and dumped for free.
+
+use std::time::{Duration, Instant};
+
+use jitpad_ir::{Diagnostic, ErrorKind, Function, verify};
+
+use crate::{Analyses, DumpRequest, Effect, Report, Row, Step, Timing};
+
+/// A compiler that holds the runner's state. The state lives there because [`run`] is re-entrant: inference is a
+/// pass, and it compiles the functions that it meets.
+pub trait Driver {
+    fn runner(&mut self) -> &mut Runner;
+}
+
+pub struct Runner {
+    /// Whether to verify the function after each pass. On in debug builds.
+    pub verify: bool,
+    /// The passes that are running, outermost first. After a panic, the last is the one to blame.
+    pub active: Vec<&'static str>,
+    /// The time that nested runs have taken since the running pass began.
+    nested: Duration,
+}
+
+impl Default for Runner {
+    fn default() -> Runner {
+        Runner { verify: cfg!(debug_assertions), active: Vec::new(), nested: Duration::ZERO }
+    }
+}
+
+pub fn run<'a, C: Driver + 'a>(
+    steps: impl IntoIterator<Item = &'a Step<C>>,
+    function: &mut Function,
+    compiler: &mut C,
+    request: &DumpRequest,
+    report: &mut Report,
+) -> Result<(), Diagnostic> {
+    let (began, nested_before) = (Instant::now(), compiler.runner().nested);
+    let mut analyses = Analyses::default();
+    let result = steps.into_iter().try_for_each(|step| {
+        let input = request.needs_input_of(step.info.name).then(|| (function.stage.into(), function.to_string()));
+        compiler.runner().active.push(step.info.name);
+        let row = run_step(step, function, &mut analyses, compiler).and_then(|row| check(step, row, function, compiler));
+        compiler.runner().active.pop();
+        let row = row?;
+        let output = request.needs_output_of(&row).then(|| function.to_string());
+        report.record(row, request, input, output);
+        Ok(())
+    });
+    compiler.runner().nested = nested_before + began.elapsed();
+    result
+}
+
+fn run_step<C: Driver>(
+    step: &Step<C>,
+    function: &mut Function,
+    analyses: &mut Analyses,
+    compiler: &mut C,
+) -> Result<Row, Diagnostic> {
+    let size_before = function.size();
+    let began = Instant::now();
+    step.info.requires.iter().for_each(|analysis| (analysis.compute)(function, analyses));
+    step.pass.set_up(function, compiler);
+    compiler.runner().nested = Duration::ZERO;
+    let ready = Instant::now();
+    let changed = step.pass.run(function, analyses, compiler)?;
+    let ran = Instant::now();
+    let nested = compiler.runner().nested;
+    step.pass.tear_down(function, compiler);
+    if changed {
+        analyses.invalidate(&step.info);
+    }
+    let timing =
+        Timing { set_up: ready - began, run: (ran - ready).saturating_sub(nested), tear_down: ran.elapsed(), nested };
+    let sizes = (Some(size_before), Some(function.size()));
+    Ok(Row { pass: step.info.name, stage: function.stage.into(), changed, sizes, timing })
+}
+
+/// Holds a pass to what it declared.
+fn check<C: Driver>(step: &Step<C>, row: Row, function: &Function, compiler: &mut C) -> Result<Row, Diagnostic> {
+    let fault = if row.changed && step.info.effect == Effect::None {
+        "changed the function, but declares that it only analyses".into()
+    } else if !row.changed && row.sizes.0 != row.sizes.1 {
+        "changed the function, but reported no change".into()
+    } else if function.stage != step.info.produces.unwrap_or(step.stage) {
+        format!("left the function in the {} stage", function.stage)
+    } else if let Some(Err(error)) = compiler.runner().verify.then(|| verify(function)) {
+        format!("left invalid IR:\n{error}")
+    } else {
+        return Ok(row);
+    };
+    let message = format!("while compiling {}, the pass '{}' {fault}", function.signature, row.pass);
+    Err(Diagnostic::new(ErrorKind::InternalError, message))
+}
