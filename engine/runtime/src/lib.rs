@@ -3,15 +3,21 @@
 //! Work belongs here when it gains nothing from being inlined or specialised, since it then costs no compile time.
 //! The rest of the library is in the prelude, where devices can use it too.
 
+mod array;
 mod context;
 mod exception;
+mod format;
 mod globals;
 mod io;
 mod math;
 mod object;
+mod parse;
 mod routine;
 mod state;
 mod string;
+mod values;
+#[cfg(test)]
+mod testing;
 
 pub use context::{Context, Entry, Host, Stream, describe_panic};
 pub use globals::Slot;
@@ -19,19 +25,24 @@ pub use object::{Header, Object, Owned, Shape, live_objects};
 pub use routine::Routine;
 pub use state::State;
 pub use string::Str;
+pub use values::read_constant;
 
 type Result<T> = std::result::Result<T, jitpad_ir::Diagnostic>;
 
 /// Every routine, by the module that defines it.
 fn all_routines() -> impl Iterator<Item = Routine> {
     let modules = [
+        array::routines,
         context::routines,
         exception::routines,
+        format::routines,
         globals::routines,
         io::routines,
         math::routines,
         object::routines,
-        string::routines,
+        parse::routines,
+        string::build::routines,
+        string::repr::routines,
     ];
     modules.into_iter().flat_map(|routines| routines())
 }

@@ -27,6 +27,11 @@ impl Routine {
             LazyLock::new(|| crate::all_routines().map(|routine| (routine.name, routine)).collect());
         ROUTINES.get(name)
     }
+
+    /// Whether it is one of the C library's math functions, which devices have too.
+    pub fn is_libm(name: &str) -> bool {
+        crate::math::routines().iter().any(|routine| routine.name == name)
+    }
 }
 
 /// Lists functions as routines of the same names. Each is either `fn(A, ...) -> R`, which must not panic, or

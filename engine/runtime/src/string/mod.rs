@@ -1,17 +1,20 @@
 //! Strings, laid out as in PEP 393: each code point takes 1, 2 or 4 bytes, the least that fits them all. Equal strings
 //! therefore have equal bytes.
 
+pub(crate) mod build;
+pub(crate) mod repr;
+pub(crate) mod unicode;
+
 use std::borrow::Cow;
 use std::fmt;
+use std::iter::repeat_n;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use jitpad_ir::{Name, Type};
 use rustc_hash::FxHashMap;
 
-use crate::routine::{Abi, Returned, routines};
-use crate::{Context, Header, Object, Owned, Result, Shape};
-
-routines![str_concat];
+use crate::routine::{Abi, Returned};
+use crate::{Header, Object, Owned, Result, Shape};
 
 static SHAPES: [Shape; 3] = [Shape::plain(1), Shape::plain(2), Shape::plain(4)];
 
@@ -57,8 +60,16 @@ impl Str {
     }
 
     pub(crate) fn code_points(&self) -> impl DoubleEndedIterator<Item = u32> + ExactSizeIterator + Clone {
-        let unit = |bytes: &[u8]| bytes.iter().rev().fold(0, |code, &byte| code << 8 | u32::from(byte));
-        self.bytes().chunks_exact(self.0.width()).map(unit)
+        (0..self.len()).map(|index| self.at(index))
+    }
+
+    pub(crate) fn at(self, index: usize) -> u32 {
+        let bytes = self.bytes();
+        match self.0.width() {
+            1 => bytes[index].into(),
+            2 => u16::from_le_bytes(bytes.as_chunks().0[index]).into(),
+            _ => u32::from_le_bytes(bytes.as_chunks().0[index]),
+        }
     }
 
     pub fn to_str(&self) -> Cow<'_, str> {
@@ -70,20 +81,66 @@ impl Str {
 }
 
 impl NewStr {
+    /// The shape is the narrowest for `bits`, which has each bit that any of the code points has.
+    fn zeroed(length: usize, bits: u32) -> Result<NewStr> {
+        Owned::zeroed(&SHAPES[usize::from(bits > 0xff) + usize::from(bits > 0xffff)], length).map(NewStr)
+    }
+
+    fn bytes_mut(&mut self) -> &mut [u8] {
+        // SAFETY: this is the size of the elements, and only a string that nobody else has yet is written.
+        unsafe { std::slice::from_raw_parts_mut(self.0.data(), self.0.length() * self.0.width()) }
+    }
+
+    fn write(&mut self, at: usize, codes: impl Iterator<Item = u32>) {
+        let width = self.0.width();
+        for (unit, code) in self.bytes_mut()[at * width..].chunks_exact_mut(width).zip(codes) {
+            match unit {
+                [byte] => *byte = code as u8,
+                _ => unit.copy_from_slice(&code.to_le_bytes()[..width]),
+            }
+        }
+    }
+
+    fn from_latin1(bytes: &[u8]) -> Result<NewStr> {
+        let mut string = NewStr::zeroed(bytes.len(), 0)?;
+        string.bytes_mut().copy_from_slice(bytes);
+        Ok(string)
+    }
+
     pub(crate) fn from_text(text: &str) -> Result<NewStr> {
-        NewStr::from_code_points(text.chars().map(u32::from))
+        if text.is_ascii() {
+            NewStr::from_latin1(text.as_bytes())
+        } else {
+            NewStr::from_code_points(text.chars().map(u32::from))
+        }
     }
 
     pub(crate) fn from_code_points(codes: impl Iterator<Item = u32> + Clone) -> Result<NewStr> {
-        let (length, all_bits) = codes.clone().fold((0, 0), |(length, bits), code| (length + 1, bits | code));
-        let string = Owned::zeroed(&SHAPES[usize::from(all_bits > 0xff) + usize::from(all_bits > 0xffff)], length)?;
-        let width = string.width();
-        // SAFETY: the object is new, and this is the size of its elements.
-        let bytes = unsafe { std::slice::from_raw_parts_mut(string.data(), length * width) };
-        for (unit, code) in bytes.chunks_exact_mut(width).zip(codes) {
-            unit.copy_from_slice(&code.to_le_bytes()[..width]);
-        }
-        Ok(NewStr(string))
+        NewStr::padded(codes, 0, 0, 0)
+    }
+
+    /// The code points, with `left` copies of `fill` before them and `right` copies after.
+    pub(crate) fn padded(
+        codes: impl Iterator<Item = u32> + Clone,
+        fill: u32,
+        left: usize,
+        right: usize,
+    ) -> Result<NewStr> {
+        let padding = left.saturating_add(right);
+        let start = (padding, if padding > 0 { fill } else { 0 });
+        let (length, bits) = codes.clone().fold(start, |(length, bits), code| (length.saturating_add(1), bits | code));
+        let mut string = NewStr::zeroed(length, bits)?;
+        string.write(0, repeat_n(fill, left));
+        string.write(left, codes);
+        string.write(length - right, repeat_n(fill, right));
+        Ok(string)
+    }
+}
+
+/// Another count on the same string.
+impl From<Str> for NewStr {
+    fn from(text: Str) -> NewStr {
+        NewStr(text.0.into())
     }
 }
 
@@ -123,6 +180,18 @@ impl Returned for String {
     }
 }
 
-fn str_concat(_: &mut Context<'_>, left: Str, right: Str) -> Result<NewStr> {
-    NewStr::from_code_points(left.code_points().chain(right.code_points()))
+#[cfg(test)]
+impl From<&str> for Str {
+    fn from(text: &str) -> Str {
+        Str(NewStr::from_text(text).unwrap().0.into_immortal())
+    }
+}
+
+#[cfg(test)]
+impl fmt::Display for NewStr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = Str(*self.0).to_string();
+        assert_eq!(Str::from(&*text).0.width(), self.0.width(), "{text} is wider than it needs to be");
+        f.write_str(&text)
+    }
 }

@@ -1,0 +1,134 @@
+//! New strings from the parts of others.
+
+use std::sync::LazyLock;
+
+use jitpad_ir::ErrorKind;
+
+use super::{NewStr, Str};
+use crate::routine::{fail, routines};
+use crate::{Context, Object, Result};
+
+routines![str_concat, str_join, str_repeat, str_slice, str_from_code];
+
+impl NewStr {
+    /// Each part is as narrow as it can be, so the widest of them gives the width of the whole.
+    pub(super) fn concat(parts: impl Iterator<Item = Str> + Clone) -> Result<NewStr> {
+        let measure = |(length, bits): (usize, u32), part: Str| (length.saturating_add(part.len()), bits | part.bits());
+        let (length, bits) = parts.clone().fold((0, 0), measure);
+        let (mut string, mut at) = (NewStr::zeroed(length, bits)?, 0);
+        let width = string.0.width();
+        for part in parts {
+            if part.0.width() == width {
+                string.bytes_mut()[at * width..][..part.bytes().len()].copy_from_slice(part.bytes());
+            } else {
+                string.write(at, part.code_points());
+            }
+            at += part.len();
+        }
+        Ok(string)
+    }
+
+    fn from_code(code: u32) -> Result<NewStr> {
+        struct Immortal(Str);
+        // SAFETY: neither the text nor the count of an immortal string changes.
+        unsafe impl Send for Immortal {}
+        // SAFETY: likewise.
+        unsafe impl Sync for Immortal {}
+        static LATIN1: LazyLock<[Immortal; 256]> = LazyLock::new(|| {
+            let new = |code| NewStr::from_latin1(&[code as u8]).expect("a character fits in memory");
+            std::array::from_fn(|code| Immortal(Str(new(code).0.into_immortal())))
+        });
+        LATIN1.get(code as usize).map_or_else(|| NewStr::from_code_points([code].into_iter()), |it| Ok(it.0.into()))
+    }
+}
+
+impl Str {
+    /// The bits that a code point of this string may have.
+    fn bits(self) -> u32 {
+        u32::MAX >> (32 - 8 * self.0.width())
+    }
+
+    pub(super) fn substring(self, range: std::ops::Range<usize>) -> Result<NewStr> {
+        match range.len() {
+            length if length == self.len() => Ok(self.into()),
+            1 => NewStr::from_code(self.at(range.start)),
+            _ if self.0.width() == 1 => NewStr::from_latin1(&self.bytes()[range]),
+            _ => NewStr::from_code_points(range.map(|index| self.at(index))),
+        }
+    }
+}
+
+fn str_concat(_: &mut Context<'_>, left: Str, right: Str) -> Result<NewStr> {
+    NewStr::concat([left, right].into_iter())
+}
+
+fn str_join(_: &mut Context<'_>, separator: Str, buffer: Object, count: i64) -> Result<NewStr> {
+    // SAFETY: the prelude passes a buffer whose first `count` elements are strings.
+    let items = unsafe { std::slice::from_raw_parts(buffer.data().cast::<Str>(), count as usize) };
+    NewStr::concat(items.iter().flat_map(|&item| [separator, item]).skip(1))
+}
+
+fn str_repeat(_: &mut Context<'_>, text: Str, count: i64) -> Result<NewStr> {
+    let length = text.len().saturating_mul(count.max(0) as usize);
+    let mut string = NewStr::zeroed(length, if length == 0 { 0 } else { text.bits() })?;
+    match text.bytes() {
+        [] => {}
+        &[byte] => string.bytes_mut().fill(byte),
+        bytes => string.bytes_mut().chunks_exact_mut(bytes.len()).for_each(|copy| copy.copy_from_slice(bytes)),
+    }
+    Ok(string)
+}
+
+/// The `count` characters from `start` on, `step` apart. They are all in range.
+fn str_slice(_: &mut Context<'_>, text: Str, start: i64, count: i64, step: i64) -> Result<NewStr> {
+    match (count, step) {
+        (..=0, _) => text.substring(0..0),
+        (1, _) | (_, 1) => text.substring(start as usize..(start + count) as usize),
+        _ => NewStr::from_code_points((0..count).map(|index| text.at((start + index * step) as usize))),
+    }
+}
+
+fn str_from_code(_: &mut Context<'_>, code: i64) -> Result<NewStr> {
+    match code {
+        0..=0x10_ffff => NewStr::from_code(code as u32),
+        _ => fail(ErrorKind::ValueError, "chr() arg not in range(0x110000)"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jitpad_ir::Type;
+
+    use super::*;
+    use crate::testing::run;
+    use crate::{Owned, Shape, live_objects};
+
+    #[test]
+    fn results_have_the_least_width() {
+        assert_eq!(run(|cx| str_concat(cx, "é€".into(), "😀".into())), "é€😀");
+        assert_eq!(run(|cx| str_slice(cx, "a€b😀c".into(), 4, 3, -2)), "cba");
+        assert_eq!(run(|cx| str_slice(cx, "a€b😀c".into(), 0, 2, 1)), "a€");
+        assert_eq!(run(|cx| str_slice(cx, "€".into(), -1, 0, -1)), "");
+        assert_eq!([2, -1].map(|count| run(|cx| str_repeat(cx, "a€".into(), count))), ["a€a€", ""]);
+    }
+
+    #[test]
+    fn the_separator_goes_between_items_only() {
+        let buffer = Owned::zeroed(Shape::of(Type::str()), 3).unwrap();
+        // SAFETY: the buffer has room for three strings.
+        unsafe { buffer.data().cast::<[Str; 2]>().write(["a".into(), "b".into()]) };
+        assert_eq!([0, 1, 2].map(|count| run(|cx| str_join(cx, "€".into(), *buffer, count))), ["", "a", "a€b"]);
+    }
+
+    #[test]
+    fn a_latin1_character_is_not_allocated() {
+        let before = live_objects();
+        assert_eq!(run(|cx| str_from_code(cx, 0xe9).inspect(|_| assert_eq!(live_objects(), before))), "é");
+        assert_eq!(run(|cx| str_from_code(cx, -1)), "ValueError: chr() arg not in range(0x110000)");
+    }
+
+    #[test]
+    fn a_huge_string_is_a_memory_error() {
+        assert!(run(|cx| str_repeat(cx, "abc".into(), i64::MAX)).starts_with("MemoryError"));
+    }
+}

@@ -1,0 +1,26 @@
+//! Lets unit tests call routines directly.
+
+use std::fmt::Display;
+use std::sync::atomic::AtomicBool;
+
+use crate::{Context, Host, Result, State, Stream};
+
+struct NoSession;
+
+impl Host for NoSession {
+    fn write(&mut self, _: Stream, _: &str) {}
+
+    fn arguments(&self) -> &[String] {
+        &[]
+    }
+
+    unsafe fn serve(&mut self, request: u32, _: *const u8, _: *mut u8) -> Result<()> {
+        panic!("request {request} needs a session")
+    }
+}
+
+/// The result as text, or the error as Python shows it.
+pub(crate) fn run<T: Display>(routine: impl FnOnce(&mut Context<'_>) -> Result<T>) -> String {
+    let result = routine(&mut Context::new(&mut NoSession, &AtomicBool::new(false), 0, &mut State::default()));
+    result.map_or_else(|error| format!("{}: {}", error.kind, error.message), |value| value.to_string())
+}
