@@ -10,14 +10,16 @@ mod format;
 mod globals;
 mod io;
 mod math;
+mod numeric;
 mod object;
 mod parse;
+mod random;
 mod routine;
 mod state;
 mod string;
-mod values;
 #[cfg(test)]
 mod testing;
+mod values;
 
 pub use context::{Context, Entry, Host, Stream, describe_panic};
 pub use globals::Slot;
@@ -39,10 +41,14 @@ fn all_routines() -> impl Iterator<Item = Routine> {
         globals::routines,
         io::routines,
         math::routines,
+        numeric::routines,
         object::routines,
         parse::routines,
+        random::routines,
         string::build::routines,
+        string::case::routines,
         string::repr::routines,
+        string::search::routines,
     ];
     modules.into_iter().flat_map(|routines| routines())
 }

@@ -44,7 +44,7 @@ impl NewStr {
 
 impl Str {
     /// The bits that a code point of this string may have.
-    fn bits(self) -> u32 {
+    pub(super) fn bits(self) -> u32 {
         u32::MAX >> (32 - 8 * self.0.width())
     }
 

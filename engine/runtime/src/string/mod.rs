@@ -2,7 +2,10 @@
 //! therefore have equal bytes.
 
 pub(crate) mod build;
+pub(crate) mod case;
+mod exceptions;
 pub(crate) mod repr;
+pub(crate) mod search;
 pub(crate) mod unicode;
 
 use std::borrow::Cow;

@@ -1,0 +1,150 @@
+//! The Mersenne Twister behind `random` and `np.random`.
+//!
+//! Each routine names its generator by a number of the prelude's choosing. One that was never seeded seeds itself
+//! from the system.
+
+use std::hash::{BuildHasher, RandomState};
+
+use jitpad_ir::ErrorKind;
+
+use crate::routine::{fail, routines};
+use crate::{Context, Result};
+
+routines![random_seed, random_seed_word, random_unseed, random_float, random_bits, random_below];
+
+const WORDS: usize = 624;
+
+pub(crate) struct Twister {
+    words: [u32; WORDS],
+    next: usize,
+}
+
+fn scramble(word: u32, factor: u32) -> u32 {
+    (word ^ word >> 30).wrapping_mul(factor)
+}
+
+impl Twister {
+    fn from_word(seed: u32) -> Twister {
+        let mut words = [seed; WORDS];
+        for at in 1..WORDS {
+            words[at] = scramble(words[at - 1], 1_812_433_253).wrapping_add(at as u32);
+        }
+        Twister { words, next: WORDS }
+    }
+
+    fn from_integer(seed: u64) -> Twister {
+        let key = &[seed as u32, (seed >> 32) as u32][..if seed >> 32 == 0 { 1 } else { 2 }];
+        let Twister { mut words, next } = Twister::from_word(19_650_218);
+        for (round, at) in (1..WORDS).cycle().take(2 * WORDS - 1).enumerate() {
+            let (factor, term) = match round {
+                ..WORDS => (1_664_525, key[round % key.len()].wrapping_add((round % key.len()) as u32)),
+                _ => (1_566_083_941, (at as u32).wrapping_neg()),
+            };
+            let previous = words[if round > 0 && at == 1 { WORDS - 1 } else { at - 1 }];
+            words[at] = (words[at] ^ scramble(previous, factor)).wrapping_add(term);
+        }
+        words[0] = 1 << 31;
+        Twister { words, next }
+    }
+
+    fn twist(&mut self) {
+        for at in 0..WORDS {
+            let joined = self.words[at] & 1 << 31 | self.words[(at + 1) % WORDS] & u32::MAX >> 1;
+            self.words[at] = self.words[(at + 397) % WORDS] ^ joined >> 1 ^ ((joined & 1) * 0x9908_b0df);
+        }
+        self.next = 0;
+    }
+
+    fn word(&mut self) -> u64 {
+        if self.next == WORDS {
+            self.twist();
+        }
+        let mut word = self.words[self.next];
+        self.next += 1;
+        word ^= word >> 11;
+        word ^= word << 7 & 0x9d2c_5680;
+        word ^= word << 15 & 0xefc6_0000;
+        (word ^ word >> 18).into()
+    }
+
+    fn bits(&mut self, count: u32) -> u64 {
+        match count {
+            0 => 0,
+            1..=32 => self.word() >> (32 - count),
+            _ => self.word() | self.bits(count - 32) << 32,
+        }
+    }
+}
+
+fn twister<'a>(context: &'a mut Context<'_>, generator: i64) -> &'a mut Twister {
+    let unseeded = || Twister::from_integer(RandomState::new().hash_one(generator));
+    context.state.generators.entry(generator).or_insert_with(unseeded)
+}
+
+/// As `random.seed(n)`, given the magnitude of `n`.
+fn random_seed(context: &mut Context<'_>, generator: i64, seed: u64) -> Result<()> {
+    context.state.generators.insert(generator, Twister::from_integer(seed));
+    Ok(())
+}
+
+/// As `np.random.seed(n)`.
+fn random_seed_word(context: &mut Context<'_>, generator: i64, seed: i64) -> Result<()> {
+    let Ok(seed) = seed.try_into() else { return fail(ErrorKind::ValueError, "Seed must be between 0 and 2**32 - 1") };
+    context.state.generators.insert(generator, Twister::from_word(seed));
+    Ok(())
+}
+
+/// As `random.seed()`.
+fn random_unseed(context: &mut Context<'_>, generator: i64) -> Result<()> {
+    context.state.generators.remove(&generator);
+    Ok(())
+}
+
+fn random_float(context: &mut Context<'_>, generator: i64) -> Result<f64> {
+    let twister = twister(context, generator);
+    Ok((twister.bits(27) << 26 | twister.bits(26)) as f64 / (1u64 << 53) as f64)
+}
+
+fn random_bits(context: &mut Context<'_>, generator: i64, count: i64) -> Result<u64> {
+    match count {
+        ..0 => fail(ErrorKind::ValueError, "number of bits must be non-negative"),
+        0..=64 => Ok(twister(context, generator).bits(count as u32)),
+        _ => fail(ErrorKind::OverflowError, format!("{count} bits do not fit in a 64-bit int")),
+    }
+}
+
+/// What `randrange`, `choice` and `shuffle` draw.
+fn random_below(context: &mut Context<'_>, generator: i64, limit: u64) -> Result<u64> {
+    let Some(top_bit) = limit.checked_ilog2() else {
+        return fail(ErrorKind::ValueError, "empty range for randrange()");
+    };
+    let twister = twister(context, generator);
+    loop {
+        let drawn = twister.bits(top_bit + 1);
+        if drawn < limit {
+            return Ok(drawn);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::run;
+
+    #[test]
+    fn seeded_streams_are_pythons_and_numpys() {
+        let drawn = run(|cx| {
+            random_seed(cx, 0, 42)?;
+            random_seed_word(cx, 1, 42)?;
+            let floats = [random_float(cx, 0)?, random_float(cx, 1)?];
+            Ok(format!("{floats:?} {} {}", random_bits(cx, 0, 40)?, random_below(cx, 0, 1000)?))
+        });
+        assert_eq!(drawn, "[0.6394267984578837, 0.3745401188473625] 811856239313 281");
+    }
+
+    #[test]
+    fn unseeded_streams_differ() {
+        assert_ne!(run(|cx| random_bits(cx, 0, 64)), run(|cx| random_bits(cx, 0, 64)));
+    }
+}

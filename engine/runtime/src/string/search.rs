@@ -1,0 +1,176 @@
+//! Finding, replacing, stripping and padding.
+
+use std::iter::repeat_n;
+use std::ops::Range;
+
+use jitpad_ir::ErrorKind;
+
+use super::{NewStr, Str, unicode};
+use crate::routine::{fail, routines};
+use crate::{Context, Result};
+
+routines![
+    str_find,
+    str_rfind,
+    str_count,
+    str_replace,
+    str_strip,
+    str_strip_chars,
+    str_ljust,
+    str_rjust,
+    str_center,
+    str_zfill,
+    str_expandtabs,
+];
+
+impl Str {
+    /// `start` and `end` as in a slice, except that a start past the end stays there and finds nothing.
+    fn window(self, start: i64, end: i64) -> Range<usize> {
+        let position = |index: i64| if index < 0 { (index + self.len() as i64).max(0) } else { index } as usize;
+        position(start)..position(end).min(self.len())
+    }
+
+    /// Where `needle` starts within the window, overlaps included.
+    fn occurrences(self, needle: Str, window: Range<usize>) -> impl DoubleEndedIterator<Item = usize> {
+        let width = self.0.width();
+        (window.start..(window.end + 1).saturating_sub(needle.len())).filter(move |&at| match needle.bytes() {
+            bytes @ [first, ..] if needle.0.width() == width => {
+                self.bytes()[at * width] == *first && self.bytes()[at * width..].starts_with(bytes)
+            }
+            _ => needle.code_points().zip(at..).all(|(code, at)| self.at(at) == code),
+        })
+    }
+
+    /// Occurrences from the left that do not overlap.
+    fn matches(self, needle: Str, window: Range<usize>) -> impl Iterator<Item = usize> + Clone {
+        let next = move |from| self.occurrences(needle, from..window.end).next();
+        std::iter::successors(next(window.start), move |at| next(at + needle.len().max(1)))
+    }
+
+    fn strip(self, left: bool, right: bool, strips: impl Fn(u32) -> bool) -> Result<NewStr> {
+        let start = self.code_points().take_while(|&code| left && strips(code)).count();
+        let trailing = self.code_points().skip(start).rev().take_while(|&code| right && strips(code)).count();
+        self.substring(start..self.len() - trailing)
+    }
+
+    fn spare(self, width: i64) -> usize {
+        (width.max(0) as usize).saturating_sub(self.len())
+    }
+
+    fn pad(self, fill: Str, left: usize, right: usize) -> Result<NewStr> {
+        if fill.len() != 1 {
+            return fail(ErrorKind::TypeError, "The fill character must be exactly one character long");
+        }
+        NewStr::padded(self.code_points(), fill.at(0), left, right)
+    }
+}
+
+fn str_find(text: Str, needle: Str, start: i64, end: i64) -> i64 {
+    text.occurrences(needle, text.window(start, end)).next().map_or(-1, |at| at as i64)
+}
+
+fn str_rfind(text: Str, needle: Str, start: i64, end: i64) -> i64 {
+    text.occurrences(needle, text.window(start, end)).next_back().map_or(-1, |at| at as i64)
+}
+
+fn str_count(text: Str, needle: Str, start: i64, end: i64) -> i64 {
+    text.matches(needle, text.window(start, end)).count() as i64
+}
+
+/// A negative `limit` replaces every match.
+fn str_replace(_: &mut Context<'_>, text: Str, old: Str, new: Str, limit: i64) -> Result<NewStr> {
+    let matches = text.matches(old, 0..text.len()).take(limit.try_into().unwrap_or(usize::MAX));
+    // The stretches between matches. Each but the last is followed by `new`.
+    let kept = matches.map(Some).chain([None]).scan(0, |from, found| {
+        let end = found.unwrap_or(text.len());
+        Some(std::mem::replace(from, end + old.len())..end)
+    });
+    let (count, length) = kept.clone().fold((0, 0), |(count, length), range| (count + 1, length + range.len()));
+    let kept_bits = kept.clone().flatten().fold(0, |bits, at| bits | text.at(at));
+    let length = new.len().saturating_mul(count - 1).saturating_add(length);
+    let mut string = NewStr::zeroed(length, kept_bits | if count > 1 { new.bits() } else { 0 })?;
+    // After the last stretch the string is full, and writing stops.
+    string.write(0, kept.flat_map(|range| range.map(|at| text.at(at)).chain(new.code_points())));
+    Ok(string)
+}
+
+fn str_strip(_: &mut Context<'_>, text: Str, left: bool, right: bool) -> Result<NewStr> {
+    text.strip(left, right, unicode::is_space)
+}
+
+fn str_strip_chars(_: &mut Context<'_>, text: Str, chars: Str, left: bool, right: bool) -> Result<NewStr> {
+    text.strip(left, right, |code| chars.code_points().any(|stripped| stripped == code))
+}
+
+fn str_ljust(_: &mut Context<'_>, text: Str, width: i64, fill: Str) -> Result<NewStr> {
+    text.pad(fill, 0, text.spare(width))
+}
+
+fn str_rjust(_: &mut Context<'_>, text: Str, width: i64, fill: Str) -> Result<NewStr> {
+    text.pad(fill, text.spare(width), 0)
+}
+
+/// Unlike `^` in a format, this puts an odd character on the left if the width is odd.
+fn str_center(_: &mut Context<'_>, text: Str, width: i64, fill: Str) -> Result<NewStr> {
+    let spare = text.spare(width);
+    let left = spare / 2 + (spare & width as usize & 1);
+    text.pad(fill, left, spare - left)
+}
+
+fn str_zfill(_: &mut Context<'_>, text: Str, width: i64) -> Result<NewStr> {
+    let mut string = NewStr::padded(text.code_points(), '0'.into(), text.spare(width), 0)?;
+    if let Some(sign @ ('+' | '-')) = text.chars().next() {
+        string.write(text.spare(width), ['0'.into()].into_iter());
+        string.write(0, [sign.into()].into_iter());
+    }
+    Ok(string)
+}
+
+fn str_expandtabs(_: &mut Context<'_>, text: Str, size: i64) -> Result<NewStr> {
+    let size = size.max(0) as usize;
+    let runs = text.code_points().scan(0usize, |column, code| {
+        let run = match char::from_u32(code) {
+            Some('\t') => (' '.into(), size - column.checked_rem(size).unwrap_or(0)),
+            _ => (code, 1),
+        };
+        *column = if matches!(char::from_u32(code), Some('\n' | '\r')) { 0 } else { column.saturating_add(run.1) };
+        Some(run)
+    });
+    let mut string = NewStr::zeroed(runs.clone().map(|(_, count)| count).fold(0, usize::saturating_add), text.bits())?;
+    string.write(0, runs.flat_map(|(code, count)| repeat_n(code, count)));
+    Ok(string)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::run;
+
+    #[test]
+    fn searches_keep_to_their_window() {
+        let search = |needle: &str, start, end| {
+            [str_find, str_rfind, str_count].map(|it| it("aaa€aa".into(), needle.into(), start, end))
+        };
+        assert_eq!(search("aa", 0, i64::MAX), [0, 4, 2]);
+        assert_eq!(search("€a", -4, -1), [3, 3, 1]);
+        assert_eq!(search("", 2, 4), [2, 4, 3]);
+        assert_eq!(search("", 7, 9), [-1, -1, 0]);
+    }
+
+    #[test]
+    fn replacing_may_narrow_a_string() {
+        assert_eq!(run(|cx| str_replace(cx, "a€b€".into(), "€".into(), "--".into(), -1)), "a--b--");
+        assert_eq!(run(|cx| str_replace(cx, "abc".into(), "".into(), "€".into(), 2)), "€a€bc");
+    }
+
+    #[test]
+    fn ends_are_stripped_and_padded() {
+        assert_eq!(run(|cx| str_strip(cx, "\u{2003} a \n".into(), true, false)), "a \n");
+        assert_eq!(run(|cx| str_strip_chars(cx, "xyaxby".into(), "yx".into(), true, true)), "axb");
+        assert_eq!(run(|cx| str_center(cx, "ab".into(), 5, "*".into())), "**ab*");
+        assert_eq!(run(|cx| str_ljust(cx, "ab".into(), 2, "€".into())), "ab");
+        assert_eq!(run(|cx| str_zfill(cx, "-7".into(), 4)), "-007");
+        assert_eq!(run(|cx| str_expandtabs(cx, "a\tb\n\tc".into(), 4)), "a   b\n    c");
+        assert!(run(|cx| str_rjust(cx, "a".into(), i64::MAX, " ".into())).starts_with("MemoryError"));
+    }
+}
