@@ -54,7 +54,9 @@ impl HostBackend for Cranelift {
 fn host_isa() -> std::result::Result<OwnedTargetIsa, String> {
     let mut flags = settings::builder();
     for (name, value) in [
-        ("opt_level", "speed"),
+        // The passes have already folded and shared what they could. On a matrix product, `speed` took longer to
+        // compile and ran no faster.
+        ("opt_level", "none"),
         ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
         // Errors return through compiled frames, so nothing unwinds them.
         ("unwind_info", "false"),
