@@ -23,7 +23,7 @@ pub(crate) struct Step {
 /// Inlining with scalar and loop simplification. The ThinLTO pre-link pipeline is just this first half of `-O3`.
 pub(crate) const SIMPLIFY: Step = Step { phase: ("llvm-simplify", "llvm"), passes: "thinlto-pre-link<O3>" };
 
-// The second half has no name of its own, so it is spelt out.
+// The second half has no name of its own, so it is spelt out. A test compares the result with `default<O3>`'s.
 pub(crate) const VECTORIZE: Step = Step {
     phase: ("llvm-vectorize", "llvm"),
     passes: "rpo-function-attrs,recompute-globalsaa,function(\

@@ -93,3 +93,24 @@ fn is_defined(function: &FunctionValue<'_>) -> bool {
     // SAFETY: a function is a global value.
     unsafe { LLVMIsDeclaration(function.as_value_ref()) == 0 }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_override_comes_before_a_toolkit() {
+        let toolkit = tempfile::tempdir().unwrap();
+        let file = toolkit.path().join("nvvm/libdevice/libdevice.10.bc");
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(&file, []).unwrap();
+        let found = ["", "none", "other.bc"].map(|chosen| {
+            locate(|name| match name {
+                OVERRIDE => Some(chosen.into()),
+                "CUDA_PATH" => Some(toolkit.path().into()),
+                _ => None,
+            })
+        });
+        assert_eq!(found, [Some(file), None, Some("other.bc".into())]);
+    }
+}

@@ -1,5 +1,10 @@
 //! What LLVM makes of the facts that the translation gives it.
 
+use inkwell::OptimizationLevel;
+use inkwell::context::Context;
+use inkwell::memory_buffer::MemoryBuffer;
+use inkwell::passes::PassBuilderOptions;
+use inkwell::targets::{CodeModel, RelocMode, Target, TargetMachine};
 use jitpad_llvm::Llvm;
 
 use crate::support::{Log, Program, address, parse, unit};
@@ -21,6 +26,27 @@ fn the_inner_loop_of_a_matrix_product_is_vectorised() {
     program.call(0, [address(&mut c), address(&mut a), n as i64]);
     let product = |at: usize| (0..n).map(|k| a[at / n * n + k] * a[k * n + at % n]).sum::<f64>();
     assert_eq!(c, (0..n * n).map(product).collect::<Vec<_>>());
+}
+
+#[test]
+fn the_steps_together_give_the_code_of_default_o3() {
+    let (_, log) = compile(include_str!("matmul.ir"));
+    let triple = TargetMachine::get_default_triple();
+    let (cpu, features) = (TargetMachine::get_host_cpu_name(), TargetMachine::get_host_cpu_features());
+    let (cpu, features, level) = (cpu.to_string(), features.to_string(), OptimizationLevel::Aggressive);
+    let target = Target::from_triple(&triple).unwrap();
+    let machine =
+        target.create_target_machine(&triple, &cpu, &features, level, RelocMode::PIC, CodeModel::Small).unwrap();
+    let opcodes = |phase, passes| {
+        let (context, options) = (Context::create(), PassBuilderOptions::create());
+        let text = MemoryBuffer::create_from_memory_range_copy(log.text(phase).as_bytes(), phase);
+        let module = context.create_module_from_ir(text).unwrap();
+        options.set_loop_slp_vectorization(true);
+        module.run_passes(passes, &machine, options).unwrap();
+        let blocks = module.get_functions().flat_map(|function| function.get_basic_block_iter());
+        blocks.flat_map(|block| block.get_instructions()).map(|inst| inst.get_opcode()).collect::<Vec<_>>()
+    };
+    assert_eq!(opcodes("llvm-unroll", "verify"), opcodes("llvm-translate", "default<O3>"));
 }
 
 #[test]
