@@ -1,6 +1,16 @@
 //! What a cell yields, as data. The session makes these values, and front ends only render them.
+//!
+//! Each has a plain form ([`Display`](std::fmt::Display)) and one for terminals ([`Output::styled`]). Apart from
+//! [`Output::Text`], neither ends in a line break.
+
+mod diff;
+mod highlight;
+mod text;
+mod traceback;
 
 use std::ops::Range;
+
+pub use text::Style;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Output {
