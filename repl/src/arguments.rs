@@ -1,0 +1,68 @@
+//! The command line.
+
+use clap::{Args, Parser, Subcommand};
+
+/// Compiles Python and Numba cells to native code, for the CPU or a GPU, and shows what each compiler pass did.
+///
+/// With no subcommand, jitpad reads cells from the terminal or from a pipe.
+#[derive(Parser)]
+#[command(name = "jitpad", version)]
+pub struct Arguments {
+    /// Run CODE as a program
+    #[arg(short = 'c', value_name = "CODE", allow_hyphen_values = true)]
+    pub code: Option<String>,
+    #[command(flatten)]
+    pub settings: Settings,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a Python file, or the code cells of a notebook
+    Run {
+        /// FILE.py or FILE.ipynb. Everything after it goes to the program, in sys.argv
+        #[arg(value_names = ["FILE", "ARG"], num_args = 1.., required = true, trailing_var_arg = true)]
+        program: Vec<String>,
+    },
+}
+
+/// The flags that stand for commands.
+#[derive(Args)]
+pub struct Settings {
+    /// Start on this target, such as cpu or cuda
+    #[arg(long, global = true, value_name = "T")]
+    target: Option<String>,
+    /// Run kernels on cuda:N or the emulator
+    #[arg(long, global = true, value_name = "D")]
+    device: Option<String>,
+    /// Generate CPU code with auto, cranelift or llvm
+    #[arg(long, global = true, value_name = "B")]
+    backend: Option<String>,
+    /// Check emulated kernels for races, divergent barriers and uninitialised reads
+    #[arg(long, global = true, value_name = "on|off", value_parser = ["on", "off"], hide_possible_values = true)]
+    sanitize: Option<String>,
+    /// Show the IR after these passes: P[,P], all or changed
+    #[arg(long, global = true, value_name = "P")]
+    print_after: Option<String>,
+    /// Show the table of passes after each cell
+    #[arg(long, global = true)]
+    passes: bool,
+}
+
+impl Settings {
+    /// The name and argument of each command to run. A flag has its command's name.
+    pub fn commands(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        // The device comes first, so that choosing a target does not start a card that nobody wants.
+        [
+            ("device", self.device.as_deref()),
+            ("target", self.target.as_deref()),
+            ("backend", self.backend.as_deref()),
+            ("sanitize", self.sanitize.as_deref()),
+            ("print-after", self.print_after.as_deref()),
+            ("passes", self.passes.then_some("on")),
+        ]
+        .into_iter()
+        .filter_map(|(name, argument)| Some((name, argument?)))
+    }
+}

@@ -1,0 +1,54 @@
+//! Groups lines into cells, without ever looking ahead: whoever writes the lines may be waiting for an answer.
+
+use jitpad_session::{Completeness, completeness};
+
+/// The keywords that carry a compound statement on at its own indentation.
+const CLAUSES: [&str; 4] = ["else", "elif", "except", "finally"];
+
+#[derive(Default)]
+pub struct Cells {
+    pending: String,
+    /// Whether `pending` is a compound statement. Then only the lines that might end it need a parse.
+    in_block: bool,
+}
+
+impl Cells {
+    /// Takes a line without its line break. Returns the block that it ends, and the cell that it completes.
+    pub fn push(&mut self, line: &str) -> impl Iterator<Item = String> + use<> {
+        let ends_block =
+            self.in_block && !continues_block(line) && completeness(&self.pending) != Completeness::Incomplete;
+        let ended = if ends_block { self.take() } else { None };
+        ended.into_iter().chain(self.append(line))
+    }
+
+    /// Removes what there is of the next cell.
+    pub fn take(&mut self) -> Option<String> {
+        Some(std::mem::take(self).pending).filter(|cell| !cell.is_empty())
+    }
+
+    fn append(&mut self, line: &str) -> Option<String> {
+        if !self.pending.is_empty() {
+            self.pending.push('\n');
+        } else if line.trim().is_empty() || line.trim_start().starts_with('#') {
+            return None;
+        }
+        self.pending.push_str(line);
+        if !self.in_block {
+            match completeness(&self.pending) {
+                Completeness::Complete => return self.take(),
+                Completeness::Open => self.in_block = true,
+                Completeness::Incomplete => {}
+            }
+        }
+        None
+    }
+}
+
+fn continues_block(line: &str) -> bool {
+    !line.trim().is_empty() && (line.starts_with([' ', '\t', '#']) || is_clause(line))
+}
+
+/// Whether `line` opens with a keyword such as `else`.
+fn is_clause(line: &str) -> bool {
+    line.split(|c: char| !c.is_alphanumeric() && c != '_').next().is_some_and(|word| CLAUSES.contains(&word))
+}

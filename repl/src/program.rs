@@ -1,0 +1,88 @@
+//! `jitpad run` and `jitpad -c`.
+
+use std::path::{Path, PathBuf};
+
+use jitpad_session::Outcome;
+use serde::Deserialize;
+
+use crate::Failure;
+use crate::shell::Shell;
+
+pub const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// Runs the file that `arguments` starts with, and returns the exit status.
+pub fn run_file(mut shell: Shell, arguments: Vec<String>) -> Result<i32, Failure> {
+    let path = PathBuf::from(&arguments[0]);
+    let text = read(&path)?;
+    shell.session.set_arguments(arguments);
+    if path.extension().is_some_and(|extension| extension == "ipynb") {
+        run_notebook(shell, &path, &text)
+    } else {
+        Ok(status(shell.run_program(&path, &text)))
+    }
+}
+
+pub fn run_code(mut shell: Shell, code: &str) -> i32 {
+    shell.session.set_arguments(vec!["-c".into()]);
+    status(shell.run_program(Path::new("<string>"), &with_unix_line_breaks(code)))
+}
+
+fn run_notebook(mut shell: Shell, path: &Path, json: &str) -> Result<i32, Failure> {
+    let notebook: Notebook = serde_json::from_str(json)
+        .map_err(|error| Failure::Other(format!("{} is not a Jupyter notebook: {error}", path.display())))?;
+    // An empty program tells the session which folder the notebook's modules are in.
+    shell.run_program(path, "");
+    for cell in notebook.cells.into_iter().filter(|cell| cell.cell_type == "code") {
+        let text = match cell.source {
+            Source::Whole(text) => text,
+            Source::Lines(lines) => lines.concat(),
+        };
+        let outcome = shell.run_cell(&with_unix_line_breaks(&text));
+        if outcome != Outcome::Finished {
+            return Ok(status(outcome));
+        }
+    }
+    Ok(0)
+}
+
+fn read(path: &Path) -> Result<String, Failure> {
+    let name = path.display();
+    let bytes = std::fs::read(path).map_err(|error| Failure::Usage(format!("cannot open {name}: {error}")))?;
+    let text = str::from_utf8(&bytes).map_err(|error| {
+        let line = 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
+        Failure::Other(format!("{name}:{line}: the file is not valid UTF-8"))
+    })?;
+    Ok(with_unix_line_breaks(text.trim_start_matches(BYTE_ORDER_MARK)))
+}
+
+/// Python reads every line break as `\n`, even inside a string.
+fn with_unix_line_breaks(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+fn status(outcome: Outcome) -> i32 {
+    match outcome {
+        Outcome::Finished => 0,
+        Outcome::Failed => 1,
+        Outcome::Exit(status) => status,
+    }
+}
+
+/// As much of version 4 of the notebook format as running one takes.
+#[derive(Deserialize)]
+struct Notebook {
+    cells: Vec<Cell>,
+}
+
+#[derive(Deserialize)]
+struct Cell {
+    cell_type: String,
+    source: Source,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Source {
+    Whole(String),
+    Lines(Vec<String>),
+}

@@ -1,0 +1,63 @@
+//! A session wired to the process: its flags, its standard streams and SIGINT.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use jitpad_session::{Outcome, Output, Session};
+use signal_hook::consts::SIGINT;
+
+use crate::Failure;
+use crate::arguments::Settings;
+use crate::console::Console;
+
+pub struct Shell {
+    pub session: Session,
+    pub console: Console,
+}
+
+impl Shell {
+    pub fn new(settings: &Settings) -> Result<Shell, Failure> {
+        let mut session = Session::new();
+        for (name, argument) in settings.commands() {
+            apply(&mut session, name, argument).map_err(|why| Failure::Usage(format!("--{name}: {why}")))?;
+        }
+        signal_hook::flag::register(SIGINT, session.interrupt_flag())?;
+        Ok(Shell { session, console: Console::new() })
+    }
+
+    /// While the returned flag is set, SIGINT ends the process, as there is no cell to interrupt.
+    pub fn idle_flag(&self) -> Result<Arc<AtomicBool>, Failure> {
+        let idle = Arc::new(AtomicBool::new(false));
+        signal_hook::flag::register_conditional_default(SIGINT, idle.clone())?;
+        Ok(idle)
+    }
+
+    pub fn run_cell(&mut self, text: &str) -> Outcome {
+        let outcome = self.session.run_cell(text, &mut |output| self.console.show(&output));
+        self.console.flush();
+        outcome
+    }
+
+    pub fn run_program(&mut self, path: &Path, text: &str) -> Outcome {
+        let outcome = self.session.run_program(path, text, &mut |output| self.console.show(&output));
+        self.console.flush();
+        outcome
+    }
+}
+
+/// Runs the command that a flag stands for, and drops its answer unless that is an error.
+fn apply(session: &mut Session, name: &str, argument: &str) -> Result<(), String> {
+    // Without an argument a command only shows its setting, and a second line would be run as code.
+    if argument.trim().is_empty() || argument.contains(['\n', '\r']) {
+        return Err(format!("{argument:?} is not a valid value"));
+    }
+    let mut result = Ok(());
+    session.run_command(&format!(":{name} {argument}"), &mut |output| {
+        if let Output::Error(error) = output {
+            let hint = error.hint.map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
+            result = Err(error.message + &hint);
+        }
+    });
+    result
+}

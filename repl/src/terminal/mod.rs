@@ -1,0 +1,142 @@
+//! The REPL on a terminal.
+
+mod draft;
+mod keys;
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use jitpad_session::Outcome;
+use rustyline::completion::Completer;
+use rustyline::error::ReadlineError;
+use rustyline::highlight::Highlighter;
+use rustyline::hint::Hinter;
+use rustyline::history::FileHistory;
+use rustyline::validate::Validator;
+use rustyline::{ColorMode, CompletionType, Config, Context, Helper};
+
+use self::draft::{Draft, INDENT};
+use crate::Failure;
+use crate::shell::Shell;
+
+const HISTORY_CELLS: usize = 10_000;
+const BANNER: &str = concat!("jitpad ", env!("CARGO_PKG_VERSION"), ". Type :help for commands, Ctrl-D to quit.");
+
+type Editor<'a> = rustyline::Editor<Names<'a>, FileHistory>;
+
+/// Reads and runs cells until the user quits, and returns the exit status.
+pub fn run(shell: Shell) -> Result<i32, Failure> {
+    let config = Config::builder()
+        .max_history_size(HISTORY_CELLS)?
+        .completion_type(CompletionType::List)
+        .indent_size(INDENT.len() as u8)
+        .color_mode(if shell.console.has_color() { ColorMode::Enabled } else { ColorMode::Disabled })
+        .build();
+    let shell = RefCell::new(shell);
+    let mut editor = Editor::with_config(config)?;
+    editor.set_helper(Some(Names(&shell)));
+    keys::bind(&mut editor);
+    let mut history = History::open(&mut editor);
+    writeln!(io::stdout(), "{BANNER}")?;
+
+    loop {
+        let target = shell.borrow().session.target();
+        let cell = match read_cell(&mut editor, target) {
+            Ok(cell) if cell.is_empty() => continue,
+            Ok(cell) => cell,
+            Err(ReadlineError::Interrupted) => continue,
+            Err(ReadlineError::Eof) => return Ok(0),
+            // A stray byte from the terminal is no reason to lose the session.
+            Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
+                writeln!(io::stderr(), "jitpad: the input is not valid UTF-8")?;
+                continue;
+            }
+            Err(error) => return Err(error.into()),
+        };
+        history.add(&mut editor, &cell)?;
+        let mut shell = shell.borrow_mut();
+        let outcome = shell.run_cell(&cell);
+        shell.console.end_terminal_line();
+        if let Outcome::Exit(status) = outcome {
+            return Ok(status);
+        }
+    }
+}
+
+fn read_cell(editor: &mut Editor<'_>, target: &str) -> rustyline::Result<String> {
+    let first = format!("{target}> ");
+    // As wide as the first prompt, so that the cell's lines stay aligned.
+    let further = format!("{} ", ".".repeat(target.chars().count() + 1));
+    let mut prompt = &first;
+    let mut draft = Draft::default();
+    loop {
+        let painted = format!("\x1b[1;32m{prompt}\x1b[0m");
+        let line = match editor.readline_with_initial(&(prompt, painted), (&draft.indentation(), "")) {
+            Err(ReadlineError::Eof) if !draft.is_empty() => return Ok(draft.finish()),
+            line => line?,
+        };
+        if draft.push(&line) {
+            return Ok(draft.finish());
+        }
+        prompt = &further;
+    }
+}
+
+/// The file that keeps cells between runs. The REPL works without one.
+struct History(Option<PathBuf>);
+
+impl History {
+    fn open(editor: &mut Editor<'_>) -> History {
+        let folder = dirs::state_dir().or_else(dirs::data_local_dir).map(|folder| folder.join("jitpad"));
+        let mut history = History(folder.as_ref().map(|folder| folder.join("history")));
+        history.attempt(|path| {
+            folder.iter().try_for_each(std::fs::create_dir_all)?;
+            if path.exists() { editor.load_history(path) } else { Ok(()) }
+        });
+        history
+    }
+
+    /// Saves before the cell runs, so that it is kept even if the process has to be killed.
+    fn add(&mut self, editor: &mut Editor<'_>, cell: &str) -> rustyline::Result<()> {
+        editor.add_history_entry(cell)?;
+        self.attempt(|path| editor.append_history(path));
+        Ok(())
+    }
+
+    /// Warns of the first failure, and leaves the file alone from then on.
+    fn attempt(&mut self, action: impl FnOnce(&PathBuf) -> rustyline::Result<()>) {
+        if let Some(path) = &self.0
+            && let Err(error) = action(path)
+        {
+            _ = writeln!(io::stderr(), "jitpad: history is not kept in {}: {error}", path.display());
+            self.0 = None;
+        }
+    }
+}
+
+/// Completes what the session knows.
+struct Names<'a>(&'a RefCell<Shell>);
+
+impl Completer for Names<'_> {
+    type Candidate = String;
+
+    fn complete(&self, line: &str, cursor: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<String>)> {
+        let completions = self.0.borrow_mut().session.complete(line, cursor);
+        Ok((completions.start, completions.candidates))
+    }
+}
+
+impl Hinter for Names<'_> {
+    type Hint = String;
+}
+
+impl Highlighter for Names<'_> {}
+impl Validator for Names<'_> {}
+impl Helper for Names<'_> {}
+
+impl From<ReadlineError> for Failure {
+    fn from(error: ReadlineError) -> Failure {
+        Failure::Other(format!("cannot read from the terminal: {error}"))
+    }
+}
