@@ -1,1 +1,77 @@
 //! The Jupyter kernel.
+//!
+//! Two threads share the work. One owns the session and answers shell requests in order. The other owns the sockets,
+//! so that output, the control channel and the heartbeat keep going while a cell runs.
+
+mod history;
+mod install;
+mod outbox;
+mod request;
+mod shell;
+mod sockets;
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::{fs, io, thread};
+
+use jitpad_session::{STACK_BYTES, Session};
+use jupyter_protocol::ConnectionInfo;
+
+pub use install::{Location, install};
+
+use crate::outbox::Outbox;
+use crate::shell::Shell;
+use crate::sockets::Link;
+
+/// Room for the frames between the thread's start and a cell.
+const STACK_MARGIN: usize = 8 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read {}: {}", .0.display(), .1)]
+    Read(PathBuf, io::Error),
+    #[error("cannot write {}: {}", .0.display(), .1)]
+    Write(PathBuf, io::Error),
+    #[error("{} is not a connection file: {}", .0.display(), .1)]
+    ConnectionFile(PathBuf, serde_json::Error),
+    #[error("the signature scheme {0:?} is not supported; use hmac-sha256")]
+    SignatureScheme(String),
+    #[error("cannot open the kernel's sockets: {0}")]
+    Bind(#[from] jupyter_zmq_client::RuntimeError),
+    #[error("{0}; name a folder with --prefix")]
+    NoLocation(&'static str),
+    #[error("a kernelspec cannot name {}, as that path is not valid UTF-8", .0.display())]
+    ExecutablePath(PathBuf),
+    #[error("the session ended unexpectedly")]
+    SessionLost,
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// Serves a new session until a client shuts it down. The process should then exit, as a cell may still be running.
+pub fn start(connection_file: &Path) -> Result<(), Error> {
+    let connection = read_connection(connection_file)?;
+    let (requests, inbox) = mpsc::channel();
+    let (outbox, outgoing) = Outbox::new();
+    let (flag_sender, flag) = mpsc::channel();
+    thread::Builder::new().name("session".into()).stack_size(STACK_BYTES + STACK_MARGIN).spawn(move || {
+        let session = Session::new();
+        _ = flag_sender.send(session.interrupt_flag());
+        Shell::new(session, inbox, outbox).serve();
+    })?;
+    let interrupt = flag.recv().map_err(|_| Error::SessionLost)?;
+    signal_hook::flag::register(signal_hook::consts::SIGINT, interrupt.clone())?;
+
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    runtime.block_on(sockets::serve(&connection, Link { requests, outgoing, interrupt }))
+}
+
+fn read_connection(path: &Path) -> Result<ConnectionInfo, Error> {
+    let json = fs::read(path).map_err(|error| Error::Read(path.into(), error))?;
+    let connection: ConnectionInfo =
+        serde_json::from_slice(&json).map_err(|error| Error::ConnectionFile(path.into(), error))?;
+    if !connection.key.is_empty() && connection.signature_scheme != "hmac-sha256" {
+        return Err(Error::SignatureScheme(connection.signature_scheme));
+    }
+    Ok(connection)
+}

@@ -15,7 +15,7 @@ use std::thread;
 use clap::Parser;
 use jitpad_session::STACK_BYTES;
 
-use crate::arguments::{Arguments, Command};
+use crate::arguments::{Arguments, Command, Kernel, Settings};
 use crate::shell::Shell;
 
 /// Room for the frames between the thread's start and a cell.
@@ -34,14 +34,14 @@ impl From<io::Error> for Failure {
     }
 }
 
+impl From<jitpad_kernel::Error> for Failure {
+    fn from(error: jitpad_kernel::Error) -> Failure {
+        Failure::Other(error.to_string())
+    }
+}
+
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    let session = thread::Builder::new().name("session".into()).stack_size(STACK_BYTES + STACK_MARGIN);
-    let result = match session.spawn(|| run(arguments)) {
-        Ok(session) => session.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        Err(error) => Err(Failure::Other(format!("cannot start the session's thread: {error}"))),
-    };
-    let (status, message) = match result {
+    let (status, message) = match run(Arguments::parse()) {
         // The system keeps only the low byte of a status.
         Ok(status) => return ExitCode::from(status as u8),
         Err(Failure::Other(message)) => (1, message),
@@ -52,13 +52,42 @@ fn main() -> ExitCode {
 }
 
 /// Returns the exit status.
-fn run(arguments: Arguments) -> Result<i32, Failure> {
-    let Arguments { command, code, settings } = arguments;
+fn run(Arguments { command, code, settings }: Arguments) -> Result<i32, Failure> {
     match (command, code) {
+        (None, None) if io::stdin().is_terminal() => with_shell(&[settings], terminal::run),
+        (None, None) => with_shell(&[settings], piped::run),
+        (None, Some(code)) => with_shell(&[settings], |shell| Ok(program::run_code(shell, &code))),
         (Some(_), Some(_)) => Err(Failure::Usage("-c cannot be combined with a subcommand".into())),
-        (Some(Command::Run { program }), None) => program::run_file(Shell::new(&settings)?, program),
-        (None, Some(code)) => Ok(program::run_code(Shell::new(&settings)?, &code)),
-        (None, None) if io::stdin().is_terminal() => terminal::run(Shell::new(&settings)?),
-        (None, None) => piped::run(Shell::new(&settings)?),
+        (Some(Command::Run { settings: later, program }), None) => {
+            with_shell(&[settings, later], |shell| program::run_file(shell, program))
+        }
+        (Some(Command::Kernel(kernel)), None) => {
+            if let Some((name, _)) = settings.commands().next() {
+                return Err(Failure::Usage(format!("--{name} does not apply to the kernel; use :{name} in a cell")));
+            }
+            match kernel {
+                Kernel::Install(destination) => {
+                    let folder = jitpad_kernel::install(destination.into())?;
+                    writeln!(io::stdout(), "Installed the kernel jitpad in {}", folder.display())?;
+                }
+                Kernel::Start { connection_file } => jitpad_kernel::start(&connection_file)?,
+            }
+            Ok(0)
+        }
     }
+}
+
+/// Runs a front end on a thread with the stack that cells need.
+fn with_shell(
+    settings: &[Settings],
+    front_end: impl FnOnce(Shell) -> Result<i32, Failure> + Send,
+) -> Result<i32, Failure> {
+    thread::scope(|scope| {
+        let session = thread::Builder::new()
+            .name("session".into())
+            .stack_size(STACK_BYTES + STACK_MARGIN)
+            .spawn_scoped(scope, || front_end(Shell::new(settings)?))
+            .map_err(|error| Failure::Other(format!("cannot start the session's thread: {error}")))?;
+        session.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }

@@ -17,9 +17,9 @@ pub struct Shell {
 }
 
 impl Shell {
-    pub fn new(settings: &Settings) -> Result<Shell, Failure> {
+    pub fn new(settings: &[Settings]) -> Result<Shell, Failure> {
         let mut session = Session::new();
-        for (name, argument) in settings.commands() {
+        for (name, argument) in settings.iter().flat_map(Settings::commands) {
             apply(&mut session, name, argument).map_err(|why| Failure::Usage(format!("--{name}: {why}")))?;
         }
         signal_hook::flag::register(SIGINT, session.interrupt_flag())?;

@@ -1,10 +1,11 @@
 //! What a cell yields, as data. The session makes these values, and front ends only render them.
 //!
 //! Each has a plain form ([`Display`](std::fmt::Display)) and one for terminals ([`Output::styled`]). Apart from
-//! [`Output::Text`], neither ends in a line break.
+//! [`Output::Text`], neither ends in a line break. Most have an HTML form too ([`Output::to_html`]).
 
 mod diff;
 mod highlight;
+mod html;
 mod text;
 mod traceback;
 

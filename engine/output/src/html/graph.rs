@@ -1,0 +1,122 @@
+//! Draws a control-flow graph as inline SVG.
+
+use std::fmt::{self, Formatter};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::layout::{Layout, ROW_GAP, Route};
+use super::{GREY, GREY_WASH, MONOSPACE, RED, escape, highlighted, listing, title};
+use crate::{Graph, Node};
+
+/// A picture of more blocks is of no use, so they are listed.
+const MAX_BLOCKS: usize = 300;
+/// A block shows at most this many lines, of this many characters.
+const MAX_LINES: usize = 24;
+const MAX_COLUMNS: usize = 64;
+
+const FONT_SIZE: f64 = 11.0;
+const COLUMN_WIDTH: f64 = 0.61 * FONT_SIZE;
+const LINE_HEIGHT: f64 = 15.0;
+const PADDING: f64 = 7.0;
+const ARROW: f64 = 7.0;
+
+pub(super) fn write(f: &mut Formatter<'_>, graph: &Graph) -> fmt::Result {
+    if graph.nodes.len() > MAX_BLOCKS {
+        write!(f, "<details><summary>{}: too many blocks to draw</summary>", escape(&graph.title))?;
+        listing(f, |f| f.write_str(&escape(&graph.to_string())))?;
+        return f.write_str("</details>");
+    }
+    let blocks: Vec<_> = graph.nodes.iter().map(shown_lines).collect();
+    let layout = Layout::new(graph, blocks.iter().map(|lines| size(lines)));
+    let Layout { width, height, .. } = layout;
+
+    title(f, &graph.title)?;
+    write!(f, r#"<div style="overflow-x:auto"><svg xmlns="http://www.w3.org/2000/svg" role="img" "#)?;
+    write!(f, r#"width="{width:.0}" height="{height:.0}" fill="currentColor" "#)?;
+    write!(f, r#"style="max-width:none;font-family:{MONOSPACE};font-size:{FONT_SIZE}px">"#)?;
+    for route in &layout.routes {
+        edge(f, &layout, route, &graph.nodes[route.from].edges[route.edge].1)?;
+    }
+    for (lines, slot) in blocks.iter().zip(&layout.slots) {
+        let (left, top) = (slot.centre - slot.width / 2.0, layout.bands[slot.row].0);
+        write!(f, r#"<rect x="{left:.1}" y="{top}" width="{:.1}" height="{}" rx="4" "#, slot.width, slot.height)?;
+        write!(f, r#"fill="{GREY_WASH}" stroke="{GREY}"/>"#)?;
+        for (index, line) in lines.iter().enumerate() {
+            let (x, y) = (left + PADDING, top + PADDING + FONT_SIZE + index as f64 * LINE_HEIGHT);
+            let code = highlighted(line, "lowered", "tspan", "fill");
+            write!(f, r#"<text x="{x:.1}" y="{y}" style="white-space:pre">{code}</text>"#)?;
+        }
+    }
+    f.write_str("</svg></div>")
+}
+
+/// A long block keeps its start and its terminator.
+fn shown_lines(node: &Node) -> Vec<String> {
+    let cut = |line: &String| match line.char_indices().nth(MAX_COLUMNS) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line.clone(),
+    };
+    let mut lines: Vec<_> = node.lines.iter().map(cut).collect();
+    if lines.len() > MAX_LINES {
+        let hidden = MAX_LINES - 2..lines.len() - 1;
+        let summary = format!("    ; {} more lines", hidden.len());
+        lines.splice(hidden, [summary]);
+    }
+    lines
+}
+
+fn size(lines: &[String]) -> (f64, f64) {
+    let columns = lines.iter().map(|line| line.width()).max().unwrap_or(0);
+    (columns as f64 * COLUMN_WIDTH + 2.0 * PADDING, lines.len() as f64 * LINE_HEIGHT + 2.0 * PADDING)
+}
+
+fn edge(f: &mut Formatter<'_>, layout: &Layout, route: &Route, label: &str) -> fmt::Result {
+    let (from, to) = (&layout.slots[route.from], &layout.slots[route.to]);
+    let (from_top, from_bottom) = layout.bands[from.row];
+    let start = (from.centre + (route.port - 0.5) * from.width, from_top + from.height);
+    let (color, dashes) = if route.is_back_edge() { (RED, r#" stroke-dasharray="6 3""#) } else { (GREY, "") };
+    // A back edge enters off centre, apart from the edge that starts its loop.
+    let end = (to.centre - if route.is_back_edge() { to.width / 4.0 } else { 0.0 }, layout.bands[to.row].0);
+
+    write!(f, r#"<path d="M{:.1} {}V{from_bottom}"#, start.0, start.1)?;
+    let mut pen = Pen { x: start.0, y: from_bottom, heading: DOWN };
+    for lane in route.lanes.iter().map(|&lane| &layout.slots[lane]) {
+        let (top, bottom) = layout.bands[lane.row];
+        let (entry, exit, heading) = if route.is_back_edge() { (bottom, top, UP) } else { (top, bottom, DOWN) };
+        pen.curve_to(f, Pen { x: lane.centre, y: entry, heading })?;
+        write!(f, "V{exit}")?;
+        pen.y = exit;
+    }
+    pen.curve_to(f, Pen { x: end.0, y: end.1 - ARROW, heading: DOWN })?;
+    write!(f, r#"" fill="none" stroke="{color}" stroke-width="1.4"{dashes}/>"#)?;
+    write!(f, r#"<path d="M{:.1} {}l-4 -{ARROW}h8z" fill="{color}"/>"#, end.0, end.1)?;
+
+    if !label.is_empty() {
+        // On the side away from where the edge bends.
+        let next = &layout.slots[route.lanes.first().copied().unwrap_or(route.to)];
+        let (shift, anchor) = if next.centre < start.0 { (5.0, "start") } else { (-5.0, "end") };
+        let (x, y) = (start.0 + shift, start.1 + FONT_SIZE + 1.0);
+        write!(f, r#"<text x="{x:.1}" y="{y}" text-anchor="{anchor}" fill="{color}">{}</text>"#, escape(label))?;
+    }
+    Ok(())
+}
+
+const DOWN: f64 = 1.0;
+const UP: f64 = -1.0;
+
+/// A point of a path, where the path runs straight up or down.
+struct Pen {
+    x: f64,
+    y: f64,
+    heading: f64,
+}
+
+impl Pen {
+    fn curve_to(&mut self, f: &mut Formatter<'_>, next: Pen) -> fmt::Result {
+        let reach = 0.45 * ROW_GAP;
+        let (leave, arrive) = (self.y + self.heading * reach, next.y - next.heading * reach);
+        write!(f, "C{:.1} {leave:.1} {:.1} {arrive:.1} {:.1} {}", self.x, next.x, next.x, next.y)?;
+        *self = next;
+        Ok(())
+    }
+}

@@ -1,0 +1,56 @@
+//! The one queue from the session's thread to the sockets, which keeps everything it says in order.
+
+use std::sync::Arc;
+
+use jitpad_session::Stream;
+use jupyter_protocol::{JupyterMessage, JupyterMessageContent};
+use tokio::sync::mpsc;
+
+use crate::request::Request;
+
+/// A cell that gets this far ahead of the sockets waits for them.
+const CAPACITY: usize = 1024;
+
+pub enum Outgoing {
+    Reply(Box<JupyterMessage>),
+    Broadcast(Box<JupyterMessage>),
+    /// Printed text, which may be joined to its neighbours.
+    Text(Text),
+}
+
+pub struct Text {
+    pub request: Arc<Request>,
+    pub stream: Stream,
+    pub text: String,
+}
+
+pub struct Outbox(mpsc::Sender<Outgoing>);
+
+impl Outbox {
+    pub fn new() -> (Outbox, mpsc::Receiver<Outgoing>) {
+        let (sender, receiver) = mpsc::channel(CAPACITY);
+        (Outbox(sender), receiver)
+    }
+
+    pub fn reply(&self, request: &Request, content: impl Into<JupyterMessageContent>) {
+        self.send(Outgoing::Reply(request.reply(content).into()));
+    }
+
+    pub fn broadcast(&self, request: &Request, content: impl Into<JupyterMessageContent>) {
+        self.send(Outgoing::Broadcast(request.broadcast(content).into()));
+    }
+
+    pub fn print(&self, request: &Arc<Request>, stream: Stream, text: String) {
+        self.send(Outgoing::Text(Text { request: request.clone(), stream, text }));
+    }
+
+    /// Whether the kernel is shutting down.
+    pub fn is_closed(&self) -> bool {
+        self.0.is_closed()
+    }
+
+    fn send(&self, outgoing: Outgoing) {
+        // After a shutdown nobody is listening.
+        _ = self.0.blocking_send(outgoing);
+    }
+}

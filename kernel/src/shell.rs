@@ -1,0 +1,215 @@
+//! Answers the requests that need the session, one at a time.
+
+use std::collections::HashMap;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use jitpad_session::{Completeness, Error, Outcome, Output, Session, completeness};
+use jupyter_protocol::{
+    CodeMirrorMode, CommClose, CommInfoReply, CompleteReply, DisplayData, ErrorOutput, ExecuteInput, ExecuteReply,
+    ExecuteResult, ExpressionResult, HistoryReply, InspectReply, KernelInfoReply, LanguageInfo, Media, MediaType,
+    Payload, ReplyError, ReplyStatus, Status, Transient, UnknownMessage,
+};
+use serde_json::json;
+
+use crate::history::History;
+use crate::outbox::Outbox;
+use crate::request::{Action, Execute, Request};
+
+/// A cell can fail before the rest of a "run all" has even arrived. The reply to it waits this long for them.
+const STRAGGLERS: Duration = Duration::from_millis(50);
+
+pub struct Shell {
+    session: Session,
+    inbox: mpsc::Receiver<Request>,
+    outbox: Outbox,
+    history: History,
+    /// Requests that were sent before their client could know that a cell had failed.
+    overtaken: Vec<Request>,
+}
+
+impl Shell {
+    pub fn new(session: Session, inbox: mpsc::Receiver<Request>, outbox: Outbox) -> Shell {
+        Shell { session, inbox, outbox, history: History::default(), overtaken: Vec::new() }
+    }
+
+    pub fn serve(mut self) {
+        while let Ok(request) = self.inbox.recv()
+            && !self.outbox.is_closed()
+        {
+            self.answer(request, false);
+            for request in std::mem::take(&mut self.overtaken) {
+                self.answer(request, true);
+            }
+        }
+    }
+
+    fn answer(&mut self, request: Request, abort: bool) {
+        let request = &Arc::new(request);
+        self.outbox.broadcast(request, Status::busy());
+        match &request.action {
+            Action::ExecuteRequest(_) if abort => self.outbox.reply(request, self.execute_reply(ReplyStatus::Aborted)),
+            Action::ExecuteRequest(execute) => {
+                let reply = self.execute(request, execute);
+                self.outbox.reply(request, reply);
+            }
+            Action::KernelInfoRequest {} => self.outbox.reply(request, kernel_info()),
+            Action::IsCompleteRequest { code } => self.outbox.reply(request, is_complete(code)),
+            Action::CompleteRequest { code, cursor_pos } => {
+                let reply = self.complete(code, *cursor_pos);
+                self.outbox.reply(request, reply);
+            }
+            // The session has no documentation to offer, and the protocol calls that "not found".
+            Action::InspectRequest {} => self.outbox.reply(request, InspectReply::default()),
+            Action::HistoryRequest(query) => self.outbox.reply(request, HistoryReply::new(self.history.find(query))),
+            Action::CommInfoRequest {} => self.outbox.reply(request, CommInfoReply::default()),
+            // A comm whose target is unknown must be closed at once, and jitpad has no targets.
+            Action::CommOpen { comm_id } => {
+                self.outbox.broadcast(request, CommClose { comm_id: comm_id.clone(), ..CommClose::default() });
+            }
+            Action::CommMsg {} | Action::CommClose {} => {}
+            Action::InterruptRequest {} | Action::ShutdownRequest { .. } => {
+                unreachable!("the sockets' thread answers these")
+            }
+        }
+        self.outbox.broadcast(request, Status::idle());
+    }
+
+    fn execute(&mut self, request: &Arc<Request>, execute: &Execute) -> ExecuteReply {
+        let (outcome, error) = self.run(request, execute);
+        let error = match outcome {
+            Outcome::Exit(status) if status != 0 => {
+                Some(Error { class: "SystemExit".into(), message: status.to_string(), hint: None, frames: Vec::new() })
+            }
+            _ => error,
+        };
+        let Some(error) = error else {
+            let payload = (outcome == Outcome::Exit(0)).then_some(Payload::AskExit { keepkernel: false });
+            let expressions = execute.user_expressions.iter().flatten();
+            let values = expressions.map(|(name, code)| (name.clone(), self.evaluate(code))).collect();
+            let reply = self.execute_reply(ReplyStatus::Ok);
+            return ExecuteReply { payload: payload.into_iter().collect(), user_expressions: Some(values), ..reply };
+        };
+
+        let ReplyError { ename, evalue, traceback } = reply_error(&error);
+        if !execute.silent {
+            self.outbox.broadcast(request, ErrorOutput { ename, evalue, traceback });
+            if execute.stop_on_error {
+                std::thread::sleep(STRAGGLERS);
+                self.overtaken.extend(self.inbox.try_iter());
+            }
+        }
+        ExecuteReply { error: Some(reply_error(&error).into()), ..self.execute_reply(ReplyStatus::Error) }
+    }
+
+    /// Runs the code and broadcasts its outputs, except for the error, which it returns.
+    fn run(&mut self, request: &Arc<Request>, execute: &Execute) -> (Outcome, Option<Error>) {
+        let Execute { code, silent, store_history, .. } = execute;
+        let Shell { session, outbox, history, .. } = self;
+        if !silent {
+            if *store_history {
+                history.push(code);
+            }
+            outbox.broadcast(request, ExecuteInput { code: code.clone(), execution_count: history.count() });
+        }
+        let mut error = None;
+        let sink = &mut |output| match output {
+            Output::Error(raised) => error = Some(raised),
+            _ if *silent => {}
+            Output::Text(stream, text) => outbox.print(request, stream, text),
+            Output::Value(ref text) => {
+                if *store_history {
+                    history.set_latest_value(text);
+                }
+                // The schema of messages has no null here.
+                let transient = Some(Transient::default());
+                outbox.broadcast(
+                    request,
+                    ExecuteResult { transient, ..ExecuteResult::new(history.count(), media(&output)) },
+                );
+            }
+            _ => outbox.broadcast(request, DisplayData::new(media(&output))),
+        };
+        // Silent code is not counted, so that the `<cell N>` of an error is the notebook's `[N]`.
+        let outcome = if *silent { session.run_command(code, sink) } else { session.run_cell(code, sink) };
+        (outcome, error)
+    }
+
+    fn evaluate(&mut self, expression: &str) -> ExpressionResult {
+        match self.session.eval(expression) {
+            Ok(outputs) => {
+                let value = outputs.into_iter().rfind(|output| matches!(output, Output::Value(_)));
+                let data = media(&value.unwrap_or_else(|| Output::Value("None".into())));
+                ExpressionResult::Ok { data, metadata: serde_json::Map::new() }
+            }
+            Err(error) => {
+                let ReplyError { ename, evalue, traceback } = reply_error(&error);
+                ExpressionResult::Error { ename, evalue, traceback }
+            }
+        }
+    }
+
+    fn execute_reply(&self, status: ReplyStatus) -> ExecuteReply {
+        let (execution_count, user_expressions) = (self.history.count(), Some(HashMap::new()));
+        ExecuteReply { status, execution_count, user_expressions, ..ExecuteReply::default() }
+    }
+
+    /// The protocol counts code points, and the session bytes.
+    fn complete(&mut self, code: &str, cursor: usize) -> CompleteReply {
+        let end = code.char_indices().nth(cursor).map_or(code.len(), |(byte, _)| byte);
+        let completions = self.session.complete(code, end);
+        let [cursor_start, cursor_end] = [completions.start, end].map(|byte| code[..byte].chars().count());
+        CompleteReply { matches: completions.candidates, cursor_start, cursor_end, ..CompleteReply::default() }
+    }
+}
+
+pub fn kernel_info() -> KernelInfoReply {
+    let version = env!("CARGO_PKG_VERSION");
+    KernelInfoReply {
+        status: ReplyStatus::Ok,
+        protocol_version: "5.3".into(),
+        implementation: "jitpad".into(),
+        implementation_version: version.into(),
+        language_info: LanguageInfo {
+            name: "python".into(),
+            version: "3".into(),
+            mimetype: Some("text/x-python".into()),
+            file_extension: Some(".py".into()),
+            pygments_lexer: Some("python3".into()),
+            codemirror_mode: Some(CodeMirrorMode::python()),
+            nbconvert_exporter: Some("python".into()),
+        },
+        banner: format!("jitpad {version}. Type :help for commands."),
+        help_links: Vec::new(),
+        debugger: false,
+        error: None,
+    }
+}
+
+/// Built by hand, because `IsCompleteReply` has an `indent` even where the protocol forbids one.
+fn is_complete(code: &str) -> UnknownMessage {
+    let last_line = code.rsplit('\n').next().unwrap_or_default();
+    let is_complete = match completeness(code) {
+        Completeness::Complete => true,
+        Completeness::Open => last_line.trim().is_empty(),
+        Completeness::Incomplete => false,
+    };
+    let margin = &last_line[..last_line.len() - last_line.trim_start().len()];
+    let step = if last_line.trim_end().ends_with(':') { "    " } else { "" };
+    let content = match is_complete {
+        true => json!({ "status": "complete" }),
+        false => json!({ "status": "incomplete", "indent": format!("{margin}{step}") }),
+    };
+    UnknownMessage { msg_type: "is_complete_reply".into(), content }
+}
+
+fn media(output: &Output) -> Media {
+    Media::new(
+        [MediaType::Plain(output.to_string())].into_iter().chain(output.to_html().map(MediaType::Html)).collect(),
+    )
+}
+
+fn reply_error(error: &Error) -> ReplyError {
+    let traceback = error.to_string().lines().map(String::from).collect();
+    ReplyError { ename: error.class.clone(), evalue: error.message.clone(), traceback }
+}

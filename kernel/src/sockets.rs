@@ -1,0 +1,192 @@
+//! The thread that owns the sockets. It never waits for the session.
+
+use std::io::{self, Write};
+use std::os::unix::process::parent_id;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use jitpad_session::Stream;
+use jupyter_protocol::{
+    ConnectionInfo, InterruptReply, JupyterMessage, JupyterMessageContent, ShutdownReply, Status, StreamContent,
+};
+use jupyter_zmq_client::{self as zmq, KernelHeartbeatConnection, KernelIoPubConnection, RawMessage};
+use tokio::time::{Instant, sleep, sleep_until};
+use zeromq::{SocketRecv, SocketSend};
+
+use crate::Error;
+use crate::outbox::{Outgoing, Text};
+use crate::request::{Action, Request};
+use crate::shell::kernel_info;
+
+/// Printed text is sent once it is this old or this long. A message for each `print` would swamp the client.
+const BATCH_TIME: Duration = Duration::from_millis(50);
+const BATCH_BYTES: usize = 1 << 20;
+/// The time that the last broadcasts get to leave, as the socket cannot be asked whether they have.
+const LINGER: Duration = Duration::from_millis(100);
+const PARENT_CHECK: Duration = Duration::from_secs(1);
+
+type Router = zmq::Connection<zeromq::RouterSocket>;
+
+/// The way to the session's thread.
+pub struct Link {
+    pub requests: mpsc::Sender<Request>,
+    pub outgoing: tokio::sync::mpsc::Receiver<Outgoing>,
+    pub interrupt: Arc<AtomicBool>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Channel {
+    Shell,
+    Control,
+}
+
+pub async fn serve(connection: &ConnectionInfo, mut link: Link) -> Result<(), Error> {
+    // A message without a parent is given a fresh session id, which clients use to notice a restart.
+    let starting = JupyterMessage::new(Status::starting(), None);
+    let session = &starting.header.session;
+    let socket = zmq::create_kernel_iopub_connection(connection, session).await?;
+    let mut iopub = IoPub { socket, batch: None };
+    let mut shell = zmq::create_kernel_shell_connection(connection, session).await?;
+    let mut control = zmq::create_kernel_control_connection(connection, session).await?;
+    let _stdin = zmq::create_kernel_stdin_connection(connection, session).await?;
+    tokio::spawn(echo(zmq::create_kernel_heartbeat_connection(connection).await?));
+    let mut orphaned = tokio::spawn(orphaned());
+    iopub.send(starting).await;
+
+    loop {
+        let due = iopub.batch.as_ref().map(|(_, due)| *due);
+        let (channel, request) = tokio::select! {
+            request = receive(&mut control) => (Channel::Control, request),
+            request = receive(&mut shell) => (Channel::Shell, request),
+            outgoing = link.outgoing.recv() => {
+                match outgoing.ok_or(Error::SessionLost)? {
+                    Outgoing::Text(text) => iopub.print(text).await,
+                    Outgoing::Broadcast(message) => iopub.send(*message).await,
+                    Outgoing::Reply(message) => {
+                        iopub.flush().await;
+                        send(&mut shell, *message).await;
+                    }
+                }
+                continue;
+            }
+            () = async { sleep_until(due.expect("the branch is disabled otherwise")).await }, if due.is_some() => {
+                iopub.flush().await;
+                continue;
+            }
+            _ = &mut orphaned => break,
+        };
+
+        let reply: JupyterMessageContent = match request.action {
+            Action::InterruptRequest {} => {
+                link.interrupt.store(true, Ordering::Relaxed);
+                InterruptReply::new().into()
+            }
+            Action::ShutdownRequest { restart } => ShutdownReply { restart, ..ShutdownReply::default() }.into(),
+            _ if channel == Channel::Shell => {
+                link.requests.send(request).map_err(|_| Error::SessionLost)?;
+                continue;
+            }
+            Action::KernelInfoRequest {} => kernel_info().into(),
+            _ => {
+                warn("dropped a shell request that came on the control channel");
+                continue;
+            }
+        };
+        iopub.send(request.broadcast(Status::busy())).await;
+        send(if channel == Channel::Shell { &mut shell } else { &mut control }, request.reply(reply)).await;
+        iopub.send(request.broadcast(Status::idle())).await;
+        if matches!(request.action, Action::ShutdownRequest { .. }) {
+            break;
+        }
+    }
+    link.outgoing.close();
+    link.interrupt.store(true, Ordering::Relaxed);
+    sleep(LINGER).await;
+    Ok(())
+}
+
+/// The broadcast channel.
+struct IoPub {
+    socket: KernelIoPubConnection,
+    /// Text not yet sent, and when it must be.
+    batch: Option<(Text, Instant)>,
+}
+
+impl IoPub {
+    async fn send(&mut self, message: JupyterMessage) {
+        self.flush().await;
+        send(&mut self.socket, message).await;
+    }
+
+    /// A batch never mixes requests, because a status message comes between them.
+    async fn print(&mut self, text: Text) {
+        match &mut self.batch {
+            Some((batch, _)) if batch.stream == text.stream && batch.text.len() < BATCH_BYTES => {
+                batch.text += &text.text
+            }
+            _ => {
+                self.flush().await;
+                self.batch = Some((text, Instant::now() + BATCH_TIME));
+            }
+        }
+    }
+
+    async fn flush(&mut self) {
+        if let Some((Text { request, stream, text }, _)) = self.batch.take() {
+            let content = match stream {
+                Stream::Stdout => StreamContent::stdout(&text),
+                Stream::Stderr => StreamContent::stderr(&text),
+            };
+            send(&mut self.socket, request.broadcast(content)).await;
+        }
+    }
+}
+
+/// The next request that is well signed and well formed. Cancelling the wait loses nothing.
+async fn receive(router: &mut Router) -> Request {
+    loop {
+        match try_receive(router).await {
+            Ok(request) => return request,
+            Err(error) => warn(&format!("dropped a message: {error}")),
+        }
+    }
+}
+
+async fn try_receive(router: &mut Router) -> zmq::Result<Request> {
+    let frames = router.socket.recv().await?;
+    Ok(Request::parse(RawMessage::from_multipart(frames, &router.mac)?)?)
+}
+
+/// A client that has gone away is no reason to stop.
+async fn send(connection: &mut zmq::Connection<impl SocketSend>, message: JupyterMessage) {
+    if let Err(error) = connection.send(message).await {
+        warn(&format!("could not send a message: {error}"));
+    }
+}
+
+/// The crate's own heartbeat answers "pong", but the protocol wants the ping's bytes back.
+async fn echo(mut heartbeat: KernelHeartbeatConnection) {
+    loop {
+        // An error concerns one client only.
+        if let Ok(ping) = heartbeat.socket.recv().await {
+            _ = heartbeat.socket.send(ping).await;
+        }
+    }
+}
+
+/// Ends when the process that launched the kernel has died. Jupyter sets the variable unless the kernel is meant to
+/// outlive it.
+async fn orphaned() {
+    let (parent, is_dependent) = (parent_id(), std::env::var_os("JPY_PARENT_PID").is_some());
+    if !is_dependent {
+        return std::future::pending().await;
+    }
+    while parent_id() == parent {
+        sleep(PARENT_CHECK).await;
+    }
+}
+
+fn warn(message: &str) {
+    _ = writeln!(io::stderr(), "jitpad kernel: {message}");
+}
