@@ -1,1 +1,157 @@
 //! Python to lowered IR: inference, overloads, the passes and the prelude.
+//!
+//! The compiler does no I/O and runs no code. It is asked for a top-level statement or a kernel, specialises what that
+//! reaches, and hands over a [`Program`] for a backend.
+
+mod cursor;
+mod device;
+mod globals;
+mod infer;
+mod library;
+mod overloads;
+mod passes;
+mod pipelines;
+mod prelude;
+mod program;
+mod specialisation;
+mod syntax;
+mod validity;
+mod vars;
+
+use std::rc::Rc;
+
+use jitpad_ir::{CodeId, Diagnostic, FileId, FunctionId, Name, SourceMap, Type};
+use jitpad_pass::{Driver, DumpRequest, Runner};
+use jitpad_targets::{Target, TargetError, Targets};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use device::{DeviceTables, ErrorRecord};
+pub use overloads::NativeChooser;
+pub use passes::{default_pipeline, minimal_pipeline};
+pub use program::{Program, Statement};
+pub use specialisation::{Key, Mode, Place, Specialisation};
+pub use syntax::{ends_in_block, is_unfinished};
+
+use syntax::{Code, Codes, Origin};
+
+#[derive(Default)]
+pub struct Compiler {
+    pub sources: SourceMap,
+    targets: Targets,
+    codes: Codes,
+    prelude: prelude::Prelude,
+    /// The user's modules, each with the names that its functions declare `global`.
+    modules: FxHashMap<Name, FxHashSet<Name>>,
+    globals: globals::Globals,
+    vars: vars::Vars,
+    overloads: overloads::Overloads,
+    specialisations: specialisation::Specialisations,
+    pipelines: pipelines::Pipelines,
+    requests: Vec<Rc<Request>>,
+    device: DeviceTables,
+    dumps: Dumps,
+    runner: Runner,
+}
+
+/// Which IR to keep as text while compiling the user's functions.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Dumps {
+    pub request: DumpRequest,
+    /// The one function to dump, if not all.
+    pub function: Option<String>,
+}
+
+/// What a `request` instruction asks of the session.
+pub struct Request {
+    pub service: Service,
+    /// A tuple.
+    pub operands: Type,
+    pub result: Type,
+}
+
+pub enum Service {
+    /// Runs this specialisation in one thread of the device. The operands are the function and its arguments.
+    Offload(FunctionId),
+    /// Launches a kernel. The operands are the launch configuration, the kernel and its arguments.
+    Launch(Key),
+    /// One of the services that the prelude asks for by name.
+    Named(Name),
+}
+
+impl Compiler {
+    /// Parses a cell or a file and translates its top-level statements. With `show_last`, a final expression
+    /// displays its value.
+    pub fn parse(
+        &mut self,
+        module: Name,
+        file: FileId,
+        text: &str,
+        show_last: bool,
+    ) -> Result<Vec<CodeId>, Diagnostic> {
+        if !self.has_module(module) {
+            self.retire_if(|old| old.facts.missing_modules.contains(&module));
+        }
+        let mut origin = self.origin(module, file);
+        origin.statements(&origin.parse(text)?, show_last)
+    }
+
+    fn origin(&mut self, module: Name, file: FileId) -> Origin<'_> {
+        let assigned_by_functions = self.modules.entry(module).or_default();
+        Origin { module, file: Some((file, &mut self.sources)), codes: &mut self.codes, assigned_by_functions }
+    }
+
+    pub fn has_module(&self, name: Name) -> bool {
+        self.modules.contains_key(&name)
+    }
+
+    /// Lets a module whose import failed be imported again.
+    pub fn forget_module(&mut self, name: Name) {
+        self.modules.remove(&name);
+    }
+
+    pub fn targets(&self) -> &Targets {
+        &self.targets
+    }
+
+    pub fn add_target(&mut self, name: &str, parent: &str) -> Result<Target, TargetError> {
+        self.retire_if(|old| old.facts.mentions_targets);
+        self.targets.add(name, parent)
+    }
+
+    pub fn dumps(&self) -> &Dumps {
+        &self.dumps
+    }
+
+    /// Dumps come from compiling, so the functions that they are wanted of are compiled again at their next call.
+    pub fn set_dumps(&mut self, dumps: Dumps) {
+        self.dumps = dumps;
+        let wanted = self.specialisations().filter(|old| self.dump_request(old) != DumpRequest::default());
+        let wanted: FxHashSet<FunctionId> = wanted.map(|old| old.id).collect();
+        self.retire_if(|old| wanted.contains(&old.id));
+    }
+
+    /// What to dump of one function. The library and top-level statements are left out, unless asked for by name.
+    pub fn dump_request(&self, of: &Specialisation) -> DumpRequest {
+        let is_wanted = self.dumps.function.as_deref().map_or(of.is_shown(), |name| of.name() == name);
+        if is_wanted { self.dumps.request.clone() } else { DumpRequest::default() }
+    }
+
+    pub fn request(&self, index: u32) -> Rc<Request> {
+        self.requests[index as usize].clone()
+    }
+
+    fn add_request(&mut self, request: Request) -> u32 {
+        self.requests.push(Rc::new(request));
+        self.requests.len() as u32 - 1
+    }
+
+    fn code_of(&self, function: Type) -> Rc<Code> {
+        self.codes[function.function().expect("only a function has code").code].clone()
+    }
+}
+
+impl Driver for Compiler {
+    fn runner(&mut self) -> &mut Runner {
+        &mut self.runner
+    }
+}

@@ -69,6 +69,17 @@ impl PassInfo {
         effect: Effect,
     ) -> PassInfo {
         let (requires, preserves, after, before) = (&[], &[], &[], &[]);
-        PassInfo { name, description, stages, produces: None, effect, requires, preserves, after, before, essential: None }
+        PassInfo {
+            name,
+            description,
+            stages,
+            produces: None,
+            effect,
+            requires,
+            preserves,
+            after,
+            before,
+            essential: None,
+        }
     }
 }

@@ -39,7 +39,8 @@ pub fn run<'a, C: Driver + 'a>(
     let result = steps.into_iter().try_for_each(|step| {
         let input = request.needs_input_of(step.info.name).then(|| (function.stage.into(), function.to_string()));
         compiler.runner().active.push(step.info.name);
-        let row = run_step(step, function, &mut analyses, compiler).and_then(|row| check(step, row, function, compiler));
+        let row =
+            run_step(step, function, &mut analyses, compiler).and_then(|row| check(step, row, function, compiler));
         compiler.runner().active.pop();
         let row = row?;
         let output = request.needs_output_of(&row).then(|| function.to_string());

@@ -22,6 +22,7 @@ mod testing;
 mod values;
 
 pub use context::{Context, Entry, Host, Stream, describe_panic};
+pub use format::format_scalar;
 pub use globals::Slot;
 pub use object::{Header, Object, Owned, Shape, live_objects};
 pub use routine::Routine;

@@ -1,1 +1,152 @@
-//! Runs cells and yields their outputs as data.
+//! Runs cells and yields their outputs as data. This is jitpad as a library: the terminal and the Jupyter kernel are
+//! thin shells around a [`Session`].
+//!
+//! ```
+//! use jitpad_session::{Output, Session};
+//!
+//! let mut session = Session::new();
+//! session.eval("def twice(x):\n    return 2 * x").unwrap();
+//! assert_eq!(session.eval("twice(21)").unwrap(), [Output::Value("42".into())]);
+//! ```
+//!
+//! A session can be extended with passes ([`Session::add_pass`]), pipelines ([`Session::set_pipelines`]), targets
+//! ([`Session::add_target`]), overloads ([`Session::add_overload`]), and backends and devices
+//! ([`Session::with_registry`]).
+
+mod cell;
+mod commands;
+mod completion;
+mod device;
+mod errors;
+mod execute;
+mod extend;
+mod host;
+mod native;
+mod phases;
+mod registry;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use jitpad_compiler::Compiler;
+use jitpad_ir::Name;
+use jitpad_targets::Registry;
+
+pub use cell::{Completeness, completeness};
+pub use completion::Completions;
+pub use jitpad_output::{Dump, Entry, Error, Frame, Graph, Node, Output, Stream, Table};
+pub use jitpad_runtime::live_objects;
+pub use jitpad_targets::target_override;
+pub use registry::{global_registry, register_globally};
+pub use {jitpad_compiler as compiler, jitpad_ir as ir, jitpad_output as output};
+pub use {jitpad_device as devices, jitpad_pass as pass, jitpad_targets as targets};
+
+/// The stack that a cell runs on. A thread that has this much left saves the session from mapping one for each cell.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// The variables, functions and settings that cells build up. It stays on the thread that made it.
+pub struct Session {
+    engine: Engine,
+    state: jitpad_runtime::State,
+}
+
+/// All of a session that running code can call back into.
+struct Engine {
+    compiler: Compiler,
+    registry: Registry,
+    native: native::Native,
+    devices: device::Devices,
+    target: Name,
+    history: commands::History,
+    interrupt: Arc<AtomicBool>,
+    arguments: Vec<String>,
+    /// Where the user's modules are looked for.
+    folder: PathBuf,
+    cells: usize,
+}
+
+/// How a cell ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Finished,
+    /// Its last output was an [`Output::Error`].
+    Failed,
+    /// `:quit` or `sys.exit` asked to end the process with this status.
+    Exit(i32),
+}
+
+/// Receives each output as soon as it exists.
+pub type Sink<'a> = &'a mut dyn FnMut(Output);
+
+impl Default for Session {
+    fn default() -> Session {
+        Session::new()
+    }
+}
+
+impl Session {
+    /// A session with the backends and devices of the [`global_registry`].
+    pub fn new() -> Session {
+        Session::with_registry(global_registry())
+    }
+
+    pub fn with_registry(registry: Registry) -> Session {
+        let engine = Engine {
+            compiler: Compiler::default(),
+            registry,
+            native: native::Native::default(),
+            devices: device::Devices::default(),
+            target: "cpu".into(),
+            history: commands::History::default(),
+            interrupt: Arc::default(),
+            arguments: vec![String::new()],
+            folder: PathBuf::new(),
+            cells: 0,
+        };
+        Session { engine, state: jitpad_runtime::State::default() }
+    }
+
+    /// Runs a cell of Python and commands, and shows the value of its last expression. Errors call it `<cell N>`.
+    pub fn run_cell(&mut self, text: &str, sink: Sink<'_>) -> Outcome {
+        self.engine.cells += 1;
+        self.run(format!("<cell {}>", self.engine.cells), text, true, sink)
+    }
+
+    /// Runs a program, which shows only what it prints. Modules are then looked for beside `path`.
+    pub fn run_program(&mut self, path: &Path, text: &str, sink: Sink<'_>) -> Outcome {
+        self.engine.folder = path.parent().unwrap_or(Path::new("")).into();
+        self.run(path.display().to_string(), text, false, sink)
+    }
+
+    /// Runs a cell and collects its outputs.
+    pub fn eval(&mut self, text: &str) -> Result<Vec<Output>, Error> {
+        let mut outputs = Vec::new();
+        self.run_cell(text, &mut |output| outputs.push(output));
+        match outputs.pop_if(|last| matches!(last, Output::Error(_))) {
+            Some(Output::Error(error)) => Err(error),
+            _ => Ok(outputs),
+        }
+    }
+
+    /// Runs one command, such as `:target cuda`, without counting it as a cell.
+    pub fn run_command(&mut self, line: &str, sink: Sink<'_>) -> Outcome {
+        self.run("<command>".into(), line, false, sink)
+    }
+
+    /// Sets `sys.argv`.
+    pub fn set_arguments(&mut self, arguments: Vec<String>) {
+        self.engine.arguments = arguments;
+    }
+
+    /// Setting this flag, from any thread or a signal handler, raises `KeyboardInterrupt` in the running cell. Each
+    /// cell starts by clearing it.
+    pub fn interrupt_flag(&self) -> Arc<AtomicBool> {
+        self.engine.interrupt.clone()
+    }
+
+    /// The target that `:target` last chose. A [`target_override`] on this thread takes precedence over it.
+    pub fn target(&self) -> &'static str {
+        self.engine.target.as_str()
+    }
+}

@@ -30,6 +30,16 @@ routines![
 /// From here on NumPy writes a `float32` with an exponent.
 pub(crate) const FLOAT32_POSITIONAL_LIMIT: f64 = 1e6;
 
+/// What `str` gives for the scalar with these bits.
+pub fn format_scalar(scalar: jitpad_ir::Scalar, bits: u64) -> String {
+    let constant = jitpad_ir::Constant { ty: scalar.into(), datum: jitpad_ir::Datum::Bits(bits) };
+    match constant.as_float() {
+        Some(x) => float_text(x, scalar == jitpad_ir::Scalar::F32, true),
+        None if scalar == jitpad_ir::Scalar::Bool => if bits == 0 { "False" } else { "True" }.into(),
+        None => scalar.wrap(bits.into()).to_string(),
+    }
+}
+
 fn int_to_str(_: &mut Context<'_>, n: i64) -> Result<String> {
     Ok(n.to_string())
 }

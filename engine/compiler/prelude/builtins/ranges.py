@@ -1,0 +1,70 @@
+class range:
+    start: int
+    stop: int
+    step: int
+
+    def __new__(cls, start, stop=None, step: Literal = 1, /):
+        if stop is None:
+            start, stop = 0, start
+        step = _index(step)
+        _guard(step != 0, ValueError, "range() arg 3 must not be zero")
+        # A loop's shape depends on whether it counts in ones, so that much is kept in the type.
+        is_unit = _is_constant(step) and (step == 1 or step == -1)
+        return _make(cls, _index(start), _index(stop), _static(step) if is_unit else step)
+
+    def __start__(self):
+        return self.start
+
+    def __more__(self, value):
+        return value < self.stop if self.step > 0 else value > self.stop
+
+    def __item__(self, value):
+        return value
+
+    def __after__(self, value):
+        if _is_constant(self.step):
+            return _op("step", value, self.step)
+        return self.stop if _overflows("add", value, self.step) else _op("add", value, self.step)
+
+    def __len__(self):
+        return _count_steps(self.start, self.stop, self.step)
+
+    def __repr__(self):
+        return f"range({self.start}, {self.stop}{'' if self.step == 1 else f', {self.step}'})"
+
+
+def _count_steps(start, stop, step: Literal):
+    low, high = (start, stop) if step > 0 else (stop, start)
+    if low >= high:
+        return 0
+    gap = _cast(_op("sub", _op("sub", high, low), 1), uint64)
+    return _cast(_op("div", gap, _magnitude(step)), int) + 1
+
+
+class slice:
+    start: int | None
+    stop: int | None
+    step: int | None
+
+    def __new__(cls, start, stop=..., step=None, /):
+        return _make(cls, None, start, None) if stop is ... else _make(cls, start, stop, step)
+
+    # The first position, the number of positions and the step, in a sequence of this length.
+    def _span(self, length):
+        step = 1 if self.step is None else _index(self.step)
+        _guard(step != 0, ValueError, "slice step cannot be zero")
+        low, high = (0, length) if step > 0 else (-1, _op("sub", length, 1))
+        start = _clamp(self.start, length, low, high, low if step > 0 else high)
+        stop = _clamp(self.stop, length, low, high, high if step > 0 else low)
+        count = _count_steps(start, stop, step)
+        return start if count > 0 else 0, count, step
+
+    def __repr__(self):
+        return f"slice({self.start}, {self.stop}, {self.step})"
+
+
+def _clamp(bound, length, low, high, default):
+    if bound is None:
+        return default
+    bound = _index(bound)
+    return max(_op("add", bound, length), low) if bound < 0 else min(bound, high)

@@ -1,0 +1,89 @@
+# What needs no new string is written here, so that kernels have it too.
+
+
+class str(sequence):
+    def __new__(cls, value="", /):
+        if isinstance(value, str):
+            return value
+        return value.__str__() if _has_member(value, "__str__") else repr(value)
+
+    # Numba's names for a string's fields.
+    @property
+    def _length(self):
+        return _length(self)
+
+    @property
+    def _kind(self):
+        return _width(self)
+
+    @property
+    def _data(self):
+        return _data(self)
+
+    def _code(self, index):
+        width = _width(self)
+        address = _offset(_data(self), _op("mul", index, width))
+        if width == 1:
+            return _cast(_load(address, uint8, "frozen"), int)
+        if width == 2:
+            return _cast(_load(address, uint16, "frozen"), int)
+        return _cast(_load(address, uint32, "frozen"), int)
+
+    # Negative, zero or positive, as `self` sorts before, with or after `other`.
+    def _compare(self, other):
+        for i in range(min(len(self), len(other))):
+            difference = _op("sub", self._code(i), other._code(i))
+            if difference != 0:
+                return difference
+        return _op("sub", len(self), len(other))
+
+    def __len__(self):
+        return _length(self)
+
+    def __eq__(self, other):
+        return len(self) == len(other) and self._compare(other) == 0 if isinstance(other, str) else NotImplemented
+
+    def __lt__(self, other):
+        return self._compare(other) < 0 if isinstance(other, str) else NotImplemented
+
+    def __le__(self, other):
+        return self._compare(other) <= 0 if isinstance(other, str) else NotImplemented
+
+    def __gt__(self, other):
+        return self._compare(other) > 0 if isinstance(other, str) else NotImplemented
+
+    def __ge__(self, other):
+        return self._compare(other) >= 0 if isinstance(other, str) else NotImplemented
+
+    def __contains__(self, part):
+        if not isinstance(part, str):
+            raise TypeError(f"'in <string>' requires string as left operand, not {_name_of_type(part)}")
+        for start in range(len(self) - len(part) + 1):
+            matched = 0
+            while matched < len(part) and self._code(start + matched) == part._code(matched):
+                matched += 1
+            if matched == len(part):
+                return True
+        return False
+
+    def __getitem__(self, index):
+        if isinstance(index, slice):
+            return _rt.str_slice(self, *index._span(len(self)))
+        return _rt.str_from_code(self._code(_position(index, len(self), "string index out of range")))
+
+    def __add__(self, other):
+        if not isinstance(other, str):
+            raise TypeError(f'can only concatenate str (not "{_name_of_type(other)}") to str')
+        return _rt.str_concat(self, other)
+
+    def __mul__(self, count):
+        return _rt.str_repeat(self, _index(count)) if _is_integer(count) else NotImplemented
+
+    def __rmul__(self, count):
+        return self.__mul__(count)
+
+    def __repr__(self):
+        return _rt.str_repr(self)
+
+    def __format__(self, spec):
+        return _rt.format_str(self, spec)

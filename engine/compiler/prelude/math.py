@@ -1,0 +1,196 @@
+# Outside Numba these take and return Python's floats and raise Python's errors. Under Numba they keep a float32, and
+# give nan or inf.
+
+e = 2.718281828459045
+pi = 3.141592653589793
+tau = 6.283185307179586
+inf = 1e999
+nan = _bitcast(0x7FF8000000000000, float)
+
+
+def _real(x):
+    if not _is_real(x):
+        raise TypeError(f"must be real number, not {_name_of_type(x)}")
+    return x if _is_numba() and isinstance(x, float32) else _cast(x, float)
+
+
+def _reals(x, y):
+    x, y = _real(x), _real(y)
+    common = _promote(type(x), type(y))
+    return _cast(x, common), _cast(y, common)
+
+
+# As in CPython, the result shows the error: nan from a number, or infinity from a finite one.
+def _checked(double, single, x, can_overflow: Literal = False):
+    x = _real(x)
+    result = _libm(double, single, x)
+    if not _is_numba() and not _is_finite(result):
+        _guard(result == result or x != x, ValueError, "math domain error")
+        if can_overflow:
+            _guard(not _is_finite(x), OverflowError, "math range error")
+        _guard(not _is_finite(x), ValueError, "math domain error")
+    return result
+
+
+def _rounded(how: Literal, x):
+    return int(x) if _is_integer(x) else _float_to_int(_op(how, _real(x)))
+
+
+def floor(x, /):
+    return _rounded("floor", x)
+
+
+def ceil(x, /):
+    return _rounded("ceil", x)
+
+
+def trunc(x, /):
+    return _rounded("trunc", x)
+
+
+def fabs(x, /):
+    return _op("abs", _real(x))
+
+
+def copysign(x, y, /):
+    return _op("copysign", *_reals(x, y))
+
+
+def isnan(x, /):
+    return _real(x) != _real(x)
+
+
+def isinf(x, /):
+    return fabs(x) == inf
+
+
+def isfinite(x, /):
+    return _is_finite(_real(x))
+
+
+def degrees(x, /):
+    return _real(x) * _like(180 / pi, _real(x))
+
+
+def radians(x, /):
+    return _real(x) * _like(pi / 180, _real(x))
+
+
+def sqrt(x, /):
+    x = _real(x)
+    if not _is_numba():
+        _guard(not x < 0, ValueError, "math domain error")
+    return _op("sqrt", x)
+
+
+def log(x, base=None, /):
+    return _checked(_rt.log, _rt.logf, x) if base is None else log(x) / log(base)
+
+
+def pow(x, y, /):
+    x, y = _reals(x, y)
+    result = _libm(_rt.pow, _rt.powf, x, y)
+    if not _is_numba() and not _is_finite(result) and _is_finite(x) and _is_finite(y):
+        _guard(result == result and x != 0, ValueError, "math domain error")
+        raise OverflowError("math range error")
+    return result
+
+
+def fmod(x, y, /):
+    x, y = _reals(x, y)
+    result = _libm(_rt.fmod, _rt.fmodf, x, y)
+    if not _is_numba():
+        _guard(result == result or x != x or y != y, ValueError, "math domain error")
+    return result
+
+
+def atan2(y, x, /):
+    return _libm(_rt.atan2, _rt.atan2f, *_reals(y, x))
+
+
+def hypot(x, y, /):
+    return _libm(_rt.hypot, _rt.hypotf, *_reals(x, y))
+
+
+def sin(x, /):
+    return _checked(_rt.sin, _rt.sinf, x)
+
+
+def cos(x, /):
+    return _checked(_rt.cos, _rt.cosf, x)
+
+
+def tan(x, /):
+    return _checked(_rt.tan, _rt.tanf, x)
+
+
+def asin(x, /):
+    return _checked(_rt.asin, _rt.asinf, x)
+
+
+def acos(x, /):
+    return _checked(_rt.acos, _rt.acosf, x)
+
+
+def atan(x, /):
+    return _checked(_rt.atan, _rt.atanf, x)
+
+
+def sinh(x, /):
+    return _checked(_rt.sinh, _rt.sinhf, x, can_overflow=True)
+
+
+def cosh(x, /):
+    return _checked(_rt.cosh, _rt.coshf, x, can_overflow=True)
+
+
+def tanh(x, /):
+    return _checked(_rt.tanh, _rt.tanhf, x)
+
+
+def asinh(x, /):
+    return _checked(_rt.asinh, _rt.asinhf, x)
+
+
+def acosh(x, /):
+    return _checked(_rt.acosh, _rt.acoshf, x)
+
+
+def atanh(x, /):
+    return _checked(_rt.atanh, _rt.atanhf, x)
+
+
+def exp(x, /):
+    return _checked(_rt.exp, _rt.expf, x, can_overflow=True)
+
+
+def exp2(x, /):
+    return _checked(_rt.exp2, _rt.exp2f, x, can_overflow=True)
+
+
+def expm1(x, /):
+    return _checked(_rt.expm1, _rt.expm1f, x, can_overflow=True)
+
+
+def log2(x, /):
+    return _checked(_rt.log2, _rt.log2f, x)
+
+
+def log10(x, /):
+    return _checked(_rt.log10, _rt.log10f, x)
+
+
+def log1p(x, /):
+    return _checked(_rt.log1p, _rt.log1pf, x)
+
+
+def cbrt(x, /):
+    return _checked(_rt.cbrt, _rt.cbrtf, x)
+
+
+def erf(x, /):
+    return _checked(_rt.erf, _rt.erff, x)
+
+
+def erfc(x, /):
+    return _checked(_rt.erfc, _rt.erfcf, x)

@@ -1,0 +1,81 @@
+from numba import _jitted
+
+
+def jit(
+    function=None,
+    *,
+    device=False,
+    inline=False,
+    debug=False,
+    lineinfo=False,
+    cache=False,
+    fastmath: Literal = False,
+    boundscheck: Literal = True,
+):
+    def decorate(function):
+        return _jitted(function, "kernel", boundscheck, fastmath, True)
+
+    return decorate if function is None else decorate(function)
+
+
+def synchronize():
+    # A launch returns when its kernel has finished.
+    pass
+
+
+def is_available():
+    return True
+
+
+# One of the device's registers that come in threes.
+class _Dim3:
+    _register: str
+
+    def _read(self, axis: Literal):
+        value = _nvvm(f"read.ptx.sreg.{self._register}.{axis}", int32)
+        return _cast(value, int)
+
+    @property
+    def x(self):
+        return self._read("x")
+
+    @property
+    def y(self):
+        return self._read("y")
+
+    @property
+    def z(self):
+        return self._read("z")
+
+
+threadIdx = _Dim3(_static("tid"))
+blockIdx = _Dim3(_static("ctaid"))
+blockDim = _Dim3(_static("ntid"))
+gridDim = _Dim3(_static("nctaid"))
+warpsize = 32
+
+
+def _per_axis(ndim: Literal, along):
+    if not _is_constant(ndim) or not 1 <= ndim <= 3:
+        raise ValueError("the number of dimensions must be a literal 1, 2 or 3")
+    return along("x") if ndim == 1 else (along("x"), along("y"), along("z"))[:ndim]
+
+
+def _position_along(axis: Literal):
+    return _op("add", _op("mul", blockIdx._read(axis), blockDim._read(axis)), threadIdx._read(axis))
+
+
+def _size_along(axis: Literal):
+    return _op("mul", gridDim._read(axis), blockDim._read(axis))
+
+
+def grid(ndim: Literal):
+    return _per_axis(ndim, _position_along)
+
+
+def gridsize(ndim: Literal):
+    return _per_axis(ndim, _size_along)
+
+
+def syncthreads():
+    _nvvm("barrier.cta.sync.aligned.all", None, _cast(0, int32))

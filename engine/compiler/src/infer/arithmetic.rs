@@ -1,0 +1,290 @@
+//! Operators on scalars, under both tables. Those that need a loop or the math library are in the prelude.
+
+use jitpad_ir::{
+    Arithmetic, BinaryOp, CompareOp, Constant, ErrorKind, Fault, Op, Scalar, Type, TypeKind, UnaryOp, Value,
+};
+
+use super::promotion::{in_numba, promote};
+use super::{Flow, Inferrer};
+
+fn overflow() -> Fault {
+    Fault::new(ErrorKind::OverflowError, "the result does not fit in a 64-bit int")
+        .with_hint(Some("use floats, reduce modulo something first, or put it under @njit, where ints wrap"))
+}
+
+impl Inferrer<'_> {
+    pub(super) fn is_numba(&self) -> bool {
+        self.mode.options.arithmetic == Arithmetic::Numba
+    }
+
+    /// Whether values of this type follow Python's own rules, raising where NumPy and Numba would not.
+    fn is_strict(&self, ty: Type) -> bool {
+        !self.is_numba() && matches!(ty.kind(), TypeKind::Python(_))
+    }
+
+    pub(super) fn raises_on_zero(&self, ty: Type) -> bool {
+        if self.is_numba() { !self.mode.options.quiet_division } else { self.is_strict(ty) }
+    }
+
+    fn scalar_of(&self, value: Value) -> Scalar {
+        self.out.ty(value).scalar().expect("the operand is a scalar")
+    }
+
+    /// Returns `None` unless both operands are scalars and the operator applies to them.
+    pub(super) fn scalar_binary(&mut self, name: &str, x: Value, y: Value) -> Option<Flow> {
+        let common = promote(self.out.ty(x), self.out.ty(y), self.mode.options.arithmetic)?;
+        if let Ok(op) = name.parse() {
+            return Some(self.compare_scalars(op, x, y, common));
+        }
+        let ty = self.operand_type(name, common, x)?;
+        if name == "pow" {
+            return Some(self.power(x, y, ty));
+        }
+        if name == "truediv" && self.is_strict(common) && !common.scalar()?.is_float() {
+            return Some(self.call_library("_core", "_divide_ints", &[x, y]));
+        }
+        // The bits of a negative number are right for `&` however it is held.
+        let [x, y] = [x, y].map(|value| {
+            if name == "and" && self.is_strict(ty) { self.out.cast(value, ty) } else { self.fit(value, ty) }
+        });
+        Some(Ok(match name {
+            "add" if ty.scalar() == Some(Scalar::Bool) => self.out.binary(BinaryOp::Or, x, y),
+            "mul" if ty.scalar() == Some(Scalar::Bool) => self.out.binary(BinaryOp::And, x, y),
+            "add" | "sub" | "mul" => self.checked(name.parse().ok()?, x, y),
+            "and" | "or" | "xor" => self.out.binary(name.parse().ok()?, x, y),
+            "lshift" | "rshift" => self.shift(name == "lshift", x, y),
+            "truediv" => {
+                self.check_divisor(y, "float division by zero");
+                self.out.binary(BinaryOp::Div, x, y)
+            }
+            _ if ty.scalar()?.is_float() => {
+                self.check_divisor(y, if name == "mod" { "float modulo" } else { "float floor division by zero" });
+                return Some(self.call_library("_core", &format!("_float_{name}"), &[x, y]));
+            }
+            _ => self.floor_divide(name == "mod", x, y),
+        }))
+    }
+
+    /// The type that an operator works in, given the promoted type of its operands.
+    pub(super) fn operand_type(&self, name: &str, common: Type, left: Value) -> Option<Type> {
+        let (scalar, is_numpy) = (common.scalar()?, !self.is_numba() && !self.is_strict(common));
+        let is_shift = matches!(name, "lshift" | "rshift");
+        Some(match name {
+            "matmul" => return None,
+            "and" | "or" | "xor" | "lshift" | "rshift" if scalar.is_float() => return None,
+            "and" | "or" | "xor" => common,
+            _ if is_shift && self.is_numba() => {
+                if self.scalar_of(left).is_unsigned() {
+                    Scalar::U64.into()
+                } else {
+                    Type::int()
+                }
+            }
+            "truediv" if !scalar.is_float() => {
+                if is_numpy {
+                    Scalar::F64.into()
+                } else {
+                    Type::float()
+                }
+            }
+            "add" | "mul" if is_numpy => common,
+            "sub" if is_numpy && scalar == Scalar::Bool => return None,
+            _ if scalar == Scalar::Bool => {
+                if is_numpy {
+                    Scalar::I8.into()
+                } else {
+                    Type::int()
+                }
+            }
+            _ => common,
+        })
+    }
+
+    /// Converts an operand. Outside Numba, a Python int that the type cannot hold is an error.
+    pub(super) fn fit(&mut self, value: Value, to: Type) -> Value {
+        let (from, scalar) = (self.scalar_of(value), to.scalar().expect("the type is a scalar"));
+        let converted = self.out.cast(value, to);
+        if self.is_strict(self.out.ty(value)) && from.is_integer() && scalar.is_integer() && from != scalar {
+            let (least, most) = (
+                scalar.range().start().max(from.range().start()).to_owned(),
+                scalar.range().end().min(from.range().end()).to_owned(),
+            );
+            let (above, below) =
+                (self.out.compare_to(CompareOp::Ge, value, least), self.out.compare_to(CompareOp::Le, value, most));
+            let fits = self.out.binary(BinaryOp::And, above, below);
+            match self.is_strict(to) || from == Scalar::U64 {
+                true => self.out.guard(fits, overflow(), &[]),
+                false => self.out.guard(
+                    fits,
+                    Fault::new(ErrorKind::OverflowError, format!("Python integer {{}} out of bounds for {to}")),
+                    &[value],
+                ),
+            }
+        }
+        converted
+    }
+
+    fn checked(&mut self, op: BinaryOp, x: Value, y: Value) -> Value {
+        if self.is_strict(self.out.ty(x)) && !self.scalar_of(x).is_float() {
+            let wraps = self.out.test(Op::Overflows(op), &[x, y]);
+            let fits = self.out.not(wraps);
+            self.out.guard(fits, overflow(), &[]);
+        }
+        self.out.binary(op, x, y)
+    }
+
+    fn check_divisor(&mut self, divisor: Value, python_message: &str) {
+        if self.raises_on_zero(self.out.ty(divisor)) {
+            let is_nonzero = self.out.compare_to(CompareOp::Ne, divisor, 0);
+            let message = if self.is_numba() { "division by zero" } else { python_message };
+            self.out.guard(is_nonzero, Fault::new(ErrorKind::ZeroDivisionError, message), &[]);
+        }
+    }
+
+    /// The quotient rounded down, or the remainder that goes with it. Where dividing by zero is no error it gives 0.
+    fn floor_divide(&mut self, wants_remainder: bool, x: Value, y: Value) -> Value {
+        let scalar = self.scalar_of(x);
+        if let Some(divisor) = self.out.function.as_integer(y).filter(|&n| n > 0 && n & (n - 1) == 0) {
+            let (op, operand) =
+                if wants_remainder { (BinaryOp::And, divisor - 1) } else { (BinaryOp::Shr, divisor.ilog2().into()) };
+            let operand = self.out.like(x, operand);
+            return self.out.binary(op, x, operand);
+        }
+        self.check_divisor(
+            y,
+            if wants_remainder { "integer modulo by zero" } else { "integer division or modulo by zero" },
+        );
+        let [zero, one] = [0, 1].map(|number| self.out.like(x, number));
+        let is_zero = if self.raises_on_zero(self.out.ty(y)) {
+            self.out.bool(false)
+        } else {
+            self.out.compare(CompareOp::Eq, y, zero)
+        };
+        let is_minus_one =
+            if scalar.is_signed() { self.out.compare_to(CompareOp::Eq, y, -1) } else { self.out.bool(false) };
+        // The machine traps on these two divisors, so they are answered apart.
+        let traps = self.out.binary(BinaryOp::Or, is_zero, is_minus_one);
+        let divisor = self.out.select(traps, one, y);
+        let quotient = self.out.binary(BinaryOp::Div, x, divisor);
+        let product = self.out.binary(BinaryOp::Mul, quotient, divisor);
+        let remainder = self.out.binary(BinaryOp::Sub, x, product);
+
+        let was_rounded_up = match self.out.function.as_integer(y) {
+            _ if scalar.is_unsigned() => self.out.bool(false),
+            Some(1..) => self.out.compare(CompareOp::Lt, remainder, zero),
+            _ => {
+                let signs = self.out.binary(BinaryOp::Xor, remainder, y);
+                let (differ, is_inexact) =
+                    (self.out.compare(CompareOp::Lt, signs, zero), self.out.compare(CompareOp::Ne, remainder, zero));
+                self.out.binary(BinaryOp::And, differ, is_inexact)
+            }
+        };
+        if wants_remainder {
+            let correction = self.out.select(was_rounded_up, y, zero);
+            return self.out.binary(BinaryOp::Add, remainder, correction);
+        }
+        let correction = self.out.select(was_rounded_up, one, zero);
+        let (quotient, sign) = (self.out.binary(BinaryOp::Sub, quotient, correction), self.out.select(traps, y, one));
+        self.checked(BinaryOp::Mul, quotient, sign)
+    }
+
+    fn shift(&mut self, is_left: bool, x: Value, count: Value) -> Value {
+        let (op, ty, scalar) = (if is_left { BinaryOp::Shl } else { BinaryOp::Shr }, self.out.ty(x), self.scalar_of(x));
+        if self.is_numba() {
+            return self.out.binary(op, x, count);
+        }
+        if self.is_strict(ty) {
+            let is_valid = self.out.compare_to(CompareOp::Ge, count, 0);
+            self.out.guard(is_valid, Fault::new(ErrorKind::ValueError, "negative shift count"), &[]);
+        }
+        let [zero, last, width] = [0, scalar.bits() - 1, scalar.bits()].map(|number| self.out.like(x, number.into()));
+        let (is_short, shifted) = (self.out.is_below(count, width), self.out.binary(op, x, count));
+        let all_gone = if !is_left && scalar.is_signed() { self.out.binary(op, x, last) } else { zero };
+        let result = self.out.select(is_short, shifted, all_gone);
+        if is_left && self.is_strict(ty) {
+            let restored = self.out.binary(BinaryOp::Shr, result, count);
+            let fits = self.out.compare(CompareOp::Eq, restored, x);
+            self.out.guard(fits, overflow(), &[]);
+        }
+        result
+    }
+
+    fn power(&mut self, base: Value, exponent: Value, mut ty: Type) -> Flow {
+        let known = self.out.function.as_integer(exponent);
+        if self.is_numba() && self.scalar_of(base).is_float() && !self.scalar_of(exponent).is_float() {
+            let base = self.out.cast(base, in_numba(self.out.ty(base)));
+            return self.call_library("_core", "_power_by_squaring", &[base, exponent]);
+        }
+        if self.is_strict(ty) && known.is_some_and(|exponent| exponent < 0) {
+            ty = Type::float();
+        }
+        let [base, exponent] = [base, exponent].map(|value| self.fit(value, ty));
+        let exact = || self.out.function.as_integer(base)?.checked_pow(known?.try_into().ok()?);
+        match exact().filter(|power| self.scalar_of(base).range().contains(power)) {
+            Some(power) => Ok(self.out.constant(Constant::integer(ty, power))),
+            None if self.scalar_of(base).is_float() => self.call_library("_core", "_float_pow", &[base, exponent]),
+            None if known == Some(2) => Ok(self.checked(BinaryOp::Mul, base, base)),
+            None => self.call_library("_core", "_power_by_squaring", &[base, exponent]),
+        }
+    }
+
+    fn compare_scalars(&mut self, op: CompareOp, x: Value, y: Value, common: Type) -> Flow {
+        let scalars = [x, y].map(|value| self.scalar_of(value));
+        // Python compares an int with a float exactly, and a float holds integers up to 2**53.
+        let is_inexact = |value| {
+            self.scalar_of(value).is_integer() && self.out.function.as_integer(value).is_none_or(|n| n.abs() > 1 << 53)
+        };
+        let holds = if !scalars.iter().any(|scalar| scalar.is_float()) {
+            self.compare_integers(op, x, y)
+        } else if self.is_strict(common) && (is_inexact(x) || is_inexact(y)) {
+            let difference = self.call_library("_core", "_exact_difference", &[x, y])?;
+            self.out.compare_to(op, difference, 0)
+        } else {
+            let [x, y] = [x, y].map(|value| self.out.cast(value, common));
+            self.out.compare(op, x, y)
+        };
+        Ok(if self.is_numba() || self.is_strict(common) { holds } else { self.out.cast(holds, Scalar::Bool) })
+    }
+
+    /// By value, whatever the widths and signs.
+    fn compare_integers(&mut self, op: CompareOp, x: Value, y: Value) -> Value {
+        let scalars = [x, y].map(|value| self.scalar_of(value));
+        if scalars[0] == scalars[1] && scalars[0] != Scalar::Bool {
+            return self.out.compare(op, x, y);
+        }
+        let wide = if scalars.contains(&Scalar::U64) { Scalar::U64.into() } else { Type::int() };
+        let [wide_x, wide_y] = [x, y].map(|value| self.out.cast(value, wide));
+        let holds = self.out.compare(op, wide_x, wide_y);
+        let Some(signed) = scalars.iter().position(|scalar| scalar.is_signed() && wide != Type::int()) else {
+            return holds;
+        };
+        let is_negative = self.out.compare_to(CompareOp::Lt, [x, y][signed], 0);
+        let if_negative = self.out.bool(op.holds_for(Some(signed.cmp(&(1 - signed)))));
+        self.out.select(is_negative, if_negative, holds)
+    }
+
+    pub(super) fn scalar_unary(&mut self, name: &str, x: Value) -> Option<Flow> {
+        let common = promote(self.out.ty(x), self.out.ty(x), self.mode.options.arithmetic)?;
+        let scalar = common.scalar()?;
+        if scalar == Scalar::Bool && !self.is_strict(common) && name == "invert" {
+            return Some(Ok(self.out.not(x)));
+        }
+        let ty = self.operand_type("sub", common, x)?;
+        // The least int is written as the negation of a number that only an unsigned one holds.
+        let negated = self.out.function.as_integer(x).map(|n| -n).filter(|n| Scalar::I64.range().contains(n));
+        if let Some(negated) = negated.filter(|_| name == "neg" && matches!(ty.kind(), TypeKind::Python(_))) {
+            return Some(Ok(self.out.int(negated as i64)));
+        }
+        let x = self.fit(x, if ty == Type::unsigned_int() && name != "pos" { Type::int() } else { ty });
+        Some(Ok(match name {
+            "pos" => x,
+            "neg" if scalar.is_float() => self.out.unary(UnaryOp::Neg, x),
+            "neg" => {
+                let zero = self.out.like(x, 0);
+                self.checked(BinaryOp::Sub, zero, x)
+            }
+            _ if scalar.is_float() => return None,
+            _ => self.out.not(x),
+        }))
+    }
+}

@@ -1,0 +1,166 @@
+//! NumPy's basic indexing: elements and views. Masks and index arrays are left to the prelude.
+
+use jitpad_ir::{ArrayType, BinaryOp, ErrorKind, Fault, Op, Order, Region, Scalar, Type, TypeKind, Value};
+
+use super::classes::class_of;
+use super::promotion::in_numba;
+use super::{Flow, Inferrer};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Index {
+    Integer(Value),
+    Slice(Value),
+    /// An axis that is taken whole.
+    All,
+    NewAxis,
+    Ellipsis,
+}
+
+impl Inferrer<'_> {
+    /// `operands` are the array, the index and, for an assignment, the value.
+    pub(super) fn index_array(&mut self, operands: &[Value]) -> Option<Flow> {
+        let (array, stored) = (operands[0], operands.get(2).copied());
+        let items = self.items(operands[1]).unwrap_or_else(|| vec![operands[1]]);
+        if items.iter().any(|&item| self.out.ty(item).is_union()) {
+            return Some(self.split_all(&items, &mut |this, items| {
+                let operands: Vec<Value> = [array, this.out.tuple(items)].into_iter().chain(stored).collect();
+                this.operator(if stored.is_some() { "setitem" } else { "getitem" }.into(), &operands)
+            }));
+        }
+        let indices = items.into_iter().map(|item| self.classify(item)).collect::<Option<Vec<_>>>()?;
+        Some(self.basic_index(array, indices, stored))
+    }
+
+    fn classify(&self, item: Value) -> Option<Index> {
+        let ty = self.out.ty(item);
+        match class_of(ty).as_str() {
+            "slice" => Some(if ty.is_singleton() { Index::All } else { Index::Slice(item) }),
+            "NoneType" => Some(Index::NewAxis),
+            "ellipsis" => Some(Index::Ellipsis),
+            _ => ty.scalar()?.is_integer().then_some(Index::Integer(item)),
+        }
+    }
+
+    fn basic_index(&mut self, array: Value, mut indices: Vec<Index>, stored: Option<Value>) -> Flow {
+        let ty = self.out.ty(array).array().expect("the container is an array");
+        let given = indices.iter().filter(|index| !matches!(index, Index::NewAxis | Index::Ellipsis)).count();
+        let Some(spare) = usize::from(ty.ndim).checked_sub(given) else {
+            let message =
+                format!("too many indices for array: array is {}-dimensional, but {given} were indexed", ty.ndim);
+            return self.fail(Fault::new(ErrorKind::IndexError, message));
+        };
+        if spare == 0 && indices.iter().all(|index| matches!(index, Index::Integer(_))) && !ty.on_device {
+            return self.element(array, ty, &indices, stored);
+        }
+        let is_element =
+            spare == 0 && given == indices.len() && indices.iter().all(|index| matches!(index, Index::Integer(_)));
+        let at = indices.iter().position(|&index| index == Index::Ellipsis);
+        indices.splice(at.map_or(indices.len()..indices.len(), |at| at..at + 1), vec![Index::All; spare]);
+        if indices.contains(&Index::Ellipsis) {
+            return self.fail(Fault::new(ErrorKind::IndexError, "an index can only have a single ellipsis ('...')"));
+        }
+        let view = self.view(array, ty, &indices)?;
+        match stored {
+            Some(value) => self.call_method(view, "_assign", &[value]),
+            None if is_element => self.call_method(view, "_fetch", &[]),
+            None => Ok(view),
+        }
+    }
+
+    fn element(&mut self, array: Value, ty: ArrayType, indices: &[Index], stored: Option<Value>) -> Flow {
+        let (shape, mut operands) = (self.out.field(array, ArrayType::SHAPE), vec![array]);
+        for (axis, &index) in indices.iter().enumerate() {
+            let (Index::Integer(index), length) = (index, self.field(shape, axis)) else {
+                unreachable!("the caller checks")
+            };
+            operands.push(self.checked_index(index, length, axis));
+        }
+        let stored = stored.map(|value| self.as_element(value, ty.dtype)).transpose()?;
+        let address = self.out.emit(Op::Element, &operands, Scalar::Ptr);
+        let Some(value) = stored else {
+            return Ok(self.out.load(
+                address,
+                0,
+                Region::Array,
+                if self.is_numba() { in_numba(ty.dtype) } else { ty.dtype },
+            ));
+        };
+        self.out.store(address, 0, Region::Array, value);
+        Ok(self.out.none())
+    }
+
+    fn checked_index(&mut self, index: Value, length: Value, axis: usize) -> Value {
+        let wrapped = self.wrap_index(index, length);
+        if !self.mode.options.unchecked {
+            let (is_valid, shown) = (self.out.is_below(wrapped, length), self.out.cast(index, Type::int()));
+            let fault = Fault::new(
+                ErrorKind::IndexError,
+                format!("index {{}} is out of bounds for axis {axis} with size {{}}"),
+            );
+            self.out.guard(is_valid, fault, &[shown, length]);
+        }
+        wrapped
+    }
+
+    /// Converts a value for storing. Only the conversions that can fail go through the prelude.
+    fn as_element(&mut self, value: Value, dtype: Type) -> Flow {
+        match (self.out.ty(value).scalar(), dtype.scalar()) {
+            (Some(from), Some(to)) if from == to || !to.is_integer() || from == Scalar::Bool => {
+                Ok(self.out.cast(value, dtype))
+            }
+            (Some(from), Some(_)) if from.is_integer() && self.is_numba() => Ok(self.out.cast(value, dtype)),
+            _ => {
+                let dtype = self.type_value(dtype);
+                self.call_library("_core", "_as_element", &[value, dtype])
+            }
+        }
+    }
+
+    fn view(&mut self, array: Value, ty: ArrayType, indices: &[Index]) -> Flow {
+        let [owner, mut data, shape, strides] = self.out.fields(array)[..] else {
+            unreachable!("an array has four fields")
+        };
+        let mut axes = self.out.fields(shape).into_iter().zip(self.out.fields(strides)).enumerate();
+        let mut kept = Vec::new();
+        for &index in indices {
+            if index == Index::NewAxis {
+                kept.push((self.out.int(1), self.out.int(0)));
+                continue;
+            }
+            let (axis, (length, stride)) = axes.next().expect("there is an index for each axis");
+            let first = match index {
+                Index::Integer(index) => self.checked_index(index, length, axis),
+                Index::Slice(slice) => {
+                    let span = self.call_method(slice, "_span", &[length])?;
+                    let [first, count, step] = self.out.fields(span)[..] else {
+                        return self.bug("a span has three parts");
+                    };
+                    kept.push((count, self.out.binary(BinaryOp::Mul, stride, step)));
+                    first
+                }
+                _ => {
+                    kept.push((length, stride));
+                    continue;
+                }
+            };
+            let bytes = self.out.binary(BinaryOp::Mul, first, stride);
+            data = self.out.offset(data, bytes);
+        }
+        let (shape, strides): (Vec<Value>, Vec<Value>) = kept.into_iter().unzip();
+        let order = if ty.order == Order::C && self.stays_contiguous(indices) || shape.is_empty() {
+            Order::C
+        } else {
+            Order::Any
+        };
+        let ty = TypeKind::Array(ArrayType { ndim: shape.len() as u8, order, ..ty });
+        let fields = [owner, data, self.out.tuple(&shape), self.out.tuple(&strides)];
+        Ok(self.out.emit(Op::Make, &fields, ty))
+    }
+
+    /// Whether the indices are some integers, perhaps one slice without a step, and then whole axes.
+    fn stays_contiguous(&self, indices: &[Index]) -> bool {
+        let mut rest = indices.iter().skip_while(|index| matches!(index, Index::Integer(_))).peekable();
+        rest.next_if(|index| matches!(index, Index::Slice(slice) if self.kind(*slice).children()[2] == Type::none()));
+        rest.all(|&index| index == Index::All)
+    }
+}

@@ -1,0 +1,94 @@
+//! `object.name`.
+
+use jitpad_ir::{ErrorKind, Fault, Name, TypeKind, Value};
+
+use super::binding::Args;
+use super::classes::class_of;
+use super::names::near_miss;
+use super::{Flow, Inferrer};
+use crate::overloads::Overloaded;
+use crate::syntax::CodeKind;
+
+impl Inferrer<'_> {
+    pub(super) fn attribute(&mut self, object: Value, name: Name) -> Flow {
+        self.split(object, &mut |this, object| {
+            if let TypeKind::Module(module) = *this.kind(object) {
+                return this.module_attribute(module, name, ErrorKind::AttributeError);
+            }
+            if this.has_overloads_for(Overloaded::Method(name), object)? {
+                let method = this.out.constant(name);
+                let method = this.wrap_literal(method);
+                return Ok(this.out.record("overloaded_method", &[method, object]));
+            }
+            this.overloadable(Overloaded::Attribute(name), &Args::of(&[object]), &mut |this, _| {
+                this.built_in_attribute(object, name).unwrap_or_else(|| this.no_attribute(object, name))
+            })
+        })
+    }
+
+    /// The prelude's underscored names give unchecked access to memory, so users do not see them. Numba's documented
+    /// fields of a string are the exception.
+    pub(super) fn may_see(&self, name: &str) -> bool {
+        let is_private =
+            name.starts_with('_') && !name.ends_with("__") && !["_length", "_kind", "_data"].contains(&name);
+        !is_private || self.code.kind == CodeKind::Prelude
+    }
+
+    pub(super) fn built_in_attribute(&mut self, object: Value, name: Name) -> Option<Flow> {
+        if !self.may_see(&name) {
+            return None;
+        }
+        let (kind, class) = (self.kind(object), class_of(self.out.ty(object)));
+        if let Some(member) =
+            self.as_class(object).and_then(|class| self.member(class, &name)).filter(|_| name != "__name__")
+        {
+            return Some(Ok(member));
+        }
+        let declared = self.compiler.prelude.class(class);
+        let position = |names: &[&str]| names.iter().position(|&known| name == known);
+        match (
+            kind,
+            declared.as_ref().and_then(|c| position(&c.fields)),
+            declared.as_ref().and_then(|c| position(&c.params)),
+        ) {
+            (TypeKind::Record { .. }, Some(index), _) => return Some(Ok(self.field(object, index))),
+            (TypeKind::Object { .. }, Some(index), _) => return Some(self.get_field(object, index)),
+            (TypeKind::Object { params, .. }, _, Some(index)) if self.code.kind == CodeKind::Prelude => {
+                return Some(Ok(self.type_value(params[index])));
+            }
+            _ => {}
+        }
+        let member = self.member(class, &name)?;
+        Some(match self.kind(member) {
+            TypeKind::Record { class, .. } if *class == "property" => {
+                let getter = self.field(member, 0);
+                self.call(getter, &Args::of(&[object]))
+            }
+            TypeKind::Function(_) => Ok(self.out.record("method", &[member, object])),
+            _ => Ok(member),
+        })
+    }
+
+    pub(super) fn no_attribute(&mut self, object: Value, name: Name) -> Flow {
+        let (ty, class) = (self.out.ty(object), class_of(self.out.ty(object)));
+        let members = self.compiler.prelude.member_names(class);
+        if self.compiler.prelude.lineage(class).iter().any(|owner| self.compiler.prelude.is_missing(owner, &name)) {
+            return self.unsupported(format!("{class}.{name} is not supported"));
+        }
+        let hint = near_miss(&name, members);
+        self.fail(
+            Fault::new(ErrorKind::AttributeError, format!("'{ty}' object has no attribute '{name}'")).with_hint(hint),
+        )
+    }
+
+    pub(super) fn set_attribute(&mut self, object: Value, name: Value, value: Value) -> Flow {
+        let name = self.text_of(name).expect("the builder passes a constant");
+        let class = self.compiler.prelude.class(class_of(self.out.ty(object)));
+        match (self.kind(object), class.and_then(|class| class.fields.iter().position(|&field| name == field))) {
+            (TypeKind::Object { .. }, Some(index)) if self.code.kind == CodeKind::Prelude => {
+                self.set_field(object, index, value)
+            }
+            _ => self.unsupported(format!("assigning to an attribute of a {} is not supported", self.out.ty(object))),
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Matches a call's arguments to a function's parameters, as Python does.
+
+use jitpad_ir::{Argument, ErrorKind, Fault, Name, Type, TypeKind, Value};
+
+use super::names::near_miss;
+use super::{Flow, Inferrer};
+use crate::syntax::{Code, ParamKind};
+
+#[derive(Clone, Default)]
+pub struct Args {
+    pub positional: Vec<Value>,
+    pub keywords: Vec<(Name, Value)>,
+    /// The target that the call carries, if it is not the caller's.
+    pub target: Option<Name>,
+}
+
+impl Args {
+    pub fn of(positional: &[Value]) -> Args {
+        Args { positional: positional.to_vec(), ..Args::default() }
+    }
+
+    /// These arguments, with one more in front.
+    pub fn after(&self, first: Value) -> Args {
+        Args { positional: [&[first], &self.positional[..]].concat(), ..self.clone() }
+    }
+
+    pub fn values(&self) -> Vec<Value> {
+        self.positional.iter().copied().chain(self.keywords.iter().map(|&(_, value)| value)).collect()
+    }
+
+    /// The same call with other values, in the order of [`Args::values`].
+    pub fn with_values(&self, values: &[Value]) -> Args {
+        let (positional, keywords) = values.split_at(self.positional.len());
+        let keywords = self.keywords.iter().zip(keywords).map(|(&(name, _), &value)| (name, value)).collect();
+        Args { positional: positional.to_vec(), keywords, target: self.target }
+    }
+}
+
+impl Inferrer<'_> {
+    pub(super) fn call_value(&mut self, callee: Value, forms: &[Argument], values: &[Value]) -> Flow {
+        let is_spread_union =
+            |&(&form, &value): &(&Argument, &Value)| form == Argument::Starred && self.out.ty(value).is_union();
+        if let Some((_, &union)) = forms.iter().zip(values).find(is_spread_union) {
+            return self.split(union, &mut |this, _| {
+                let values: Vec<Value> = values.iter().map(|&value| this.narrowest(value)).collect();
+                this.call_value(callee, forms, &values)
+            });
+        }
+        let mut args = Args::default();
+        for (&form, &value) in forms.iter().zip(values) {
+            match form {
+                Argument::Positional => args.positional.push(value),
+                // The library's functions that take any number of items may say how to take them from an iterable.
+                Argument::Starred if self.out.ty(value).items().is_none() && self.takes_spread(callee) => {
+                    args.positional.push(self.out.record("spread", &[value]));
+                }
+                Argument::Starred => args.positional.extend(self.spread(value)?),
+                Argument::Keyword(name) if name == "**" => args.keywords.extend(self.spread_keywords(value)?),
+                Argument::Keyword(name) => args.keywords.push((name, value)),
+                Argument::Target => args.target = self.text_of(value),
+            }
+        }
+        self.call(callee, &args)
+    }
+
+    fn takes_spread(&mut self, callee: Value) -> bool {
+        self.is_library(callee) && self.out.ty(callee).function().is_some_and(|function| function.name == "print")
+    }
+
+    /// `**kwargs` is a record of names and values by turns, so it can be passed on but is no dict.
+    fn spread_keywords(&mut self, keywords: Value) -> Flow<Vec<(Name, Value)>> {
+        let TypeKind::Record { fields, .. } = self.kind(keywords).clone() else {
+            return self.unsupported("** can only pass on a function's own **kwargs");
+        };
+        let pairs = (0..fields.len()).step_by(2).map(|at| {
+            let name = self.field(keywords, at);
+            Some((self.text_of(name)?, self.field(keywords, at + 1)))
+        });
+        pairs
+            .collect::<Option<Vec<_>>>()
+            .map_or_else(|| self.type_error("argument after ** must be a mapping".into()), Ok)
+    }
+
+    /// One value for each of the code's parameters.
+    pub(super) fn bind(&mut self, function: Value, code: &Code, args: &Args) -> Flow<Vec<Value>> {
+        let (name, params) = (code.name, &code.params);
+        let takes =
+            params.iter().filter(|param| matches!(param.kind, ParamKind::PositionalOnly | ParamKind::Either)).count();
+        let position_of = |kind| params.iter().position(|param| param.kind == kind);
+        let mut bound: Vec<Option<Value>> = vec![None; params.len()];
+        let (plain, rest) = args.positional.split_at(takes.min(args.positional.len()));
+        plain.iter().enumerate().for_each(|(at, &value)| bound[at] = Some(value));
+        match position_of(ParamKind::Rest) {
+            Some(at) => {
+                let rest: Vec<Value> =
+                    rest.iter().map(|&v| if params[at].keeps_constant { self.wrap_literal(v) } else { v }).collect();
+                bound[at] = Some(self.out.tuple(&rest));
+            }
+            None if rest.is_empty() => {}
+            None => {
+                let (given, plural) = (args.positional.len(), if takes == 1 { "" } else { "s" });
+                let verb = if given == 1 { "was" } else { "were" };
+                return self.misuse(
+                    function,
+                    format!("{name}() takes {takes} positional argument{plural} but {given} {verb} given"),
+                    None,
+                );
+            }
+        }
+
+        let mut others = Vec::new();
+        for &(keyword, value) in &args.keywords {
+            let is_named = |param: &crate::syntax::Param| {
+                param.name == keyword && matches!(param.kind, ParamKind::Either | ParamKind::KeywordOnly)
+            };
+            match params.iter().position(is_named) {
+                Some(at) if bound[at].replace(value).is_none() => {}
+                Some(_) => return self.type_error(format!("{name}() got multiple values for argument '{keyword}'")),
+                None if position_of(ParamKind::Keywords).is_some() => {
+                    others.extend([self.out.zeroed(jitpad_ir::Constant::from(keyword).literal_type()), value]);
+                }
+                None => {
+                    let hint = near_miss(&keyword, params.iter().map(|param| param.name.as_str()));
+                    return self.misuse(
+                        function,
+                        format!("{name}() got an unexpected keyword argument '{keyword}'"),
+                        hint,
+                    );
+                }
+            }
+        }
+        if let Some(at) = position_of(ParamKind::Keywords) {
+            bound[at] = Some(self.out.record("keywords", &others));
+        }
+
+        let mut values = Vec::new();
+        for (param, value) in params.iter().zip(bound) {
+            match value.or_else(|| Some(self.default(function, param.default?))) {
+                Some(value) => values.push(value),
+                None => return self.type_error(format!("{name}() missing required argument: '{}'", param.name)),
+            }
+        }
+        Ok(values)
+    }
+
+    /// The real library may take arguments that the prelude's version lacks, and then Python would not have raised.
+    fn misuse<T>(&mut self, function: Value, message: String, hint: Option<String>) -> Flow<T> {
+        let kind = if self.is_library(function) { ErrorKind::UnsupportedError } else { ErrorKind::TypeError };
+        self.fail(Fault::new(kind, message).with_hint(hint))
+    }
+
+    /// In the prelude, a default of `_fresh(list)` is the type of a container that the *caller* makes.
+    fn default(&mut self, function: Value, index: usize) -> Value {
+        let value = self.field(function, index);
+        let TypeKind::Record { class, .. } = self.kind(value) else { return value };
+        if *class != "_fresh" {
+            return value;
+        }
+        let class = self.field(value, 0);
+        let class = self.as_class(class).expect("the prelude names a class");
+        let count = self.compiler.prelude.class(class).map_or(0, |class| class.params.len());
+        let ty = self.container_type(class, &vec![Type::never(); count], None);
+        self.type_value(ty)
+    }
+}

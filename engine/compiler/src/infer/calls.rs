@@ -1,0 +1,254 @@
+//! Calls: finding the callee's mode, specialising it, and converting what crosses between the two tables.
+
+use jitpad_ir::{
+    Arithmetic, Callee, CodeId, Constant, Diagnostic, ErrorKind, Fault, Flags, FunctionType, Name, Op, Options, Role,
+    Type, TypeKind, Value,
+};
+use jitpad_runtime::Routine;
+
+use super::binding::Args;
+use super::promotion::{in_numba, in_python};
+use super::{Diverged, Flow, Inferrer};
+use crate::overloads::Overloaded;
+use crate::passes::generator_state;
+use crate::specialisation::{Key, Mode, Place, Summary};
+use crate::syntax::CodeKind;
+
+/// Far deeper than real programs nest types. Past it, a function is wrapping its own argument without end.
+const MAX_TYPE_DEPTH: u32 = 40;
+
+impl Inferrer<'_> {
+    pub(super) fn closure(&mut self, code: CodeId, env: &[Value]) -> Value {
+        let (inner, role) = (self.compiler.codes[code].clone(), self.mode.options.role);
+        let options = match inner.kind {
+            CodeKind::Prelude => Options { role: Role::Helper, ..Options::default() },
+            _ => Options { role: Role::Plain, ..self.mode.options },
+        };
+        // A constant in the type means a specialisation for each value, which would not suit a user's factory.
+        let defaults = inner.params.iter().filter_map(|param| param.default).min().unwrap_or(env.len());
+        let is_static = |index| {
+            inner.kind == CodeKind::Prelude
+                || role == Role::Chooser
+                || index >= defaults && self.code.kind == CodeKind::Statement
+        };
+        let statics: Vec<bool> = (0..env.len()).map(is_static).collect();
+        let env: Vec<Value> = env
+            .iter()
+            .zip(statics)
+            .map(|(&value, is_static)| if is_static { self.wrap_literal(value) } else { value })
+            .collect();
+        let types = env.iter().map(|&value| self.out.ty(value)).collect();
+        self.out.emit(Op::Make, &env, TypeKind::Function(FunctionType { code, name: inner.name, options, env: types }))
+    }
+
+    pub(super) fn with_options(&mut self, function: Value, options: Options) -> Flow {
+        let Some(ty) = self.out.ty(function).function() else {
+            return self.type_error(format!("a function is needed here, not {}", self.out.ty(function)));
+        };
+        if self.is_library(function) {
+            return Ok(function);
+        }
+        Ok(self.out.emit(Op::Reinterpret, &[function], TypeKind::Function(FunctionType { options, ..ty.clone() })))
+    }
+
+    pub(super) fn is_library(&self, function: Value) -> bool {
+        self.out.ty(function).function().is_some_and(|ty| self.compiler.codes[ty.code].kind == CodeKind::Prelude)
+    }
+
+    pub(super) fn call(&mut self, callee: Value, args: &Args) -> Flow {
+        self.split(callee, &mut |this, callee| {
+            let subject = this.compiler.overloaded(this.out.ty(callee));
+            this.overloadable(subject, args, &mut |this, args| this.call_directly(callee, args))
+        })
+    }
+
+    pub(super) fn call_directly(&mut self, callee: Value, args: &Args) -> Flow {
+        match self.kind(callee) {
+            TypeKind::Function(_) => self.call_function(callee, args),
+            &TypeKind::Intrinsic(name) => self.intrinsic(name, args),
+            TypeKind::Record { class, .. } if *class == "method" => {
+                let (method, receiver) = (self.field(callee, 0), self.field(callee, 1));
+                self.call_function(method, &args.after(receiver))
+            }
+            TypeKind::Record { class, .. } if *class == "overloaded_method" => {
+                let (name, receiver) = (self.field(callee, 0), self.field(callee, 1));
+                let name = self.text_of(name).expect("the record holds a literal name");
+                self.overloadable(Overloaded::Method(name), &args.after(receiver), &mut |this, _| {
+                    let method =
+                        this.built_in_attribute(receiver, name).unwrap_or_else(|| this.no_attribute(receiver, name))?;
+                    this.call(method, args)
+                })
+            }
+            _ => {
+                match (self.as_class(callee), self.member(super::classes::class_of(self.out.ty(callee)), "__call__")) {
+                    (Some(class), _) => self.construct(callee, class, args),
+                    (_, Some(method)) => self.call_function(method, &args.after(callee)),
+                    _ => self.type_error(format!("'{}' object is not callable", self.out.ty(callee))),
+                }
+            }
+        }
+    }
+
+    /// The target of a call to a function of the user's.
+    pub(super) fn target_of(&self, args: &Args) -> Name {
+        args.target.unwrap_or(self.key.mode.target)
+    }
+
+    pub(super) fn call_function(&mut self, function: Value, args: &Args) -> Flow {
+        let (code, declared) = (
+            self.compiler.code_of(self.out.ty(function)),
+            self.out.ty(function).function().expect("it is one").options,
+        );
+        let values = self.bind(function, &code, args)?;
+        let options =
+            if declared.role == Role::Helper { Options { role: Role::Helper, ..self.mode.options } } else { declared };
+        if code.kind == CodeKind::Prelude {
+            // The prelude tells types apart with `isinstance`, so it gets each variant of a union on its own.
+            return self.split_all(&values, &mut |this, values| {
+                let keep = |(&value, param): (&Value, &crate::syntax::Param)| {
+                    if param.keeps_constant { this.wrap_literal(value) } else { value }
+                };
+                let values: Vec<Value> = values.iter().zip(&code.params).map(keep).collect();
+                this.start(function, &values, Mode { options, ..this.mode })
+            });
+        }
+        if options.role == Role::Kernel && self.mode.place == Place::Host {
+            let fault = Fault::new(
+                ErrorKind::TypeError,
+                format!("{} is a kernel, and the host cannot call it directly", code.name),
+            );
+            return self.fail(fault.with_hint(Some(format!("launch it with {}[blocks, threads](...)", code.name))));
+        }
+        let mut mode = Mode { options, target: self.target_of(args), place: self.mode.place };
+        let crosses = options.arithmetic == Arithmetic::Numba && !self.is_numba();
+        let values =
+            values.into_iter().map(|value| if crosses { self.convert_numbers(value, in_numba) } else { Ok(value) });
+        let values = values.collect::<Flow<Vec<_>>>()?;
+        // An overload's body only picks an implementation, wherever that is to run.
+        let leaves_host =
+            options.role != Role::Chooser && self.runs_on_device(mode.target)? && mode.place == Place::Host;
+        let result = if leaves_host {
+            mode.place = Place::Offloaded;
+            self.offload(function, &values, mode)?
+        } else {
+            self.start(function, &values, mode)?
+        };
+        if crosses { self.convert_numbers(result, in_python) } else { Ok(result) }
+    }
+
+    fn runs_on_device(&mut self, name: Name) -> Flow<bool> {
+        let target = self.compiler.targets.get(&name).expect("a target is checked when it is named");
+        if target.backends.is_empty() {
+            let fault = Fault::new(
+                ErrorKind::UnsupportedError,
+                format!("the target '{name}' has no backend, so it can carry overloads but run nothing"),
+            );
+            return self.fail(fault.with_hint(Some("use cpu, cuda, or a target made from one with :target new")));
+        }
+        Ok(target.is_device)
+    }
+
+    /// Calls a function, or makes the generator that will.
+    fn start(&mut self, function: Value, values: &[Value], mode: Mode) -> Flow {
+        if !self.compiler.code_of(self.out.ty(function)).is_generator {
+            return self.invoke(function, values, None, mode);
+        }
+        let ((state, contents), one) = (generator_state(), self.out.int(1));
+        let state = self.allocate(contents, one, state)?;
+        let ty = FunctionType { options: mode.options, ..self.out.ty(function).function().expect("it is one").clone() };
+        let function = self.out.emit(Op::Reinterpret, &[function], TypeKind::Function(ty));
+        let fields =
+            [function, self.out.tuple(values), state, self.out.zeroed(Constant::from(mode.target).literal_type())];
+        Ok(self.out.record("generator", &fields))
+    }
+
+    /// Runs a generator to its next item, which comes in a tuple, or to its end, which is `None`.
+    pub(super) fn resume_generator(&mut self, generator: Value) -> Flow {
+        let [function, values, state, target] = [0, 1, 2, 3].map(|index| self.field(generator, index));
+        let options = self.out.ty(function).function().expect("a generator has a function").options;
+        let mode = Mode { options, target: self.text_of(target).expect("and a target"), place: self.mode.place };
+        let values = self.out.fields(values);
+        let item = self.invoke(function, &values, Some(state), mode)?;
+        let crosses = options.arithmetic == Arithmetic::Numba && !self.is_numba();
+        if crosses { self.convert_numbers(item, in_python) } else { Ok(item) }
+    }
+
+    fn invoke(&mut self, function: Value, values: &[Value], state: Option<Value>, mode: Mode) -> Flow {
+        let callee = self.specialise(Key {
+            function: self.out.ty(function),
+            args: values.iter().map(|&v| self.out.ty(v)).collect(),
+            mode,
+        })?;
+        if let Some(constant) = callee.constant.clone().filter(|_| callee.is_trivial) {
+            return Ok(self.out.constant(constant));
+        }
+        let mut operands: Vec<Value> = std::iter::once(function).chain(values.iter().copied()).chain(state).collect();
+        operands.retain(|&operand| !self.out.ty(operand).is_singleton());
+        let flags = Flags { raises: callee.may_raise, ..Flags::default() };
+        let result = self.out.call(Callee::Function(callee.id, callee.name), &operands, flags, callee.result);
+        self.result_of(&callee, result)
+    }
+
+    pub(super) fn result_of(&mut self, callee: &Summary, result: Value) -> Flow {
+        match &callee.constant {
+            _ if callee.result == Type::never() => Err(Diverged),
+            _ if callee.result.is_singleton() => Ok(self.out.zeroed(callee.result)),
+            Some(constant) => Ok(self.out.constant(constant.clone())),
+            None => Ok(result),
+        }
+    }
+
+    pub(super) fn specialise(&mut self, key: Key) -> Flow<Summary> {
+        let code = self.compiler.code_of(key.function);
+        if key.args.iter().chain([&key.function]).any(|ty| ty.depth() > MAX_TYPE_DEPTH)
+            || self.compiler.is_nested_too_deeply()
+        {
+            return self.unsupported(format!("{} is called with ever more deeply nested types", code.name));
+        }
+        let on_device = key.mode.place != Place::Host;
+        let callee = self.compiler.specialise(key).map_err(|error| self.error = Some(error)).map_err(|()| Diverged)?;
+        self.facts.callees.push(callee.id);
+        if let Some(refusal) = callee.refusal.clone().filter(|_| on_device && self.facts.refusal.is_none()) {
+            let names_construct = code.kind == CodeKind::Prelude
+                && self.code.kind != CodeKind::Prelude
+                && !code.module.starts_with('_')
+                && !code.name.starts_with('_');
+            let message = if names_construct {
+                format!("{} cannot run here: {}", code.name.trim_end_matches(".__new__"), refusal.message)
+            } else {
+                refusal.message.clone()
+            };
+            self.facts.refusal = Some(Diagnostic { message, ..refusal }.at(self.out.location.span));
+        }
+        Ok(callee)
+    }
+
+    /// Calls a routine of the runtime. A device has only those of the math library.
+    pub(super) fn routine(&mut self, name: Name, args: &[Value]) -> Flow {
+        let Some(routine) = Routine::find(&name).filter(|routine| routine.params.len() == args.len()) else {
+            return self.bug(format_args!("the runtime has no {name} with {} parameters", args.len()));
+        };
+        let mut operands = Vec::new();
+        for (&arg, &param) in args.iter().zip(&routine.params) {
+            // A routine that takes any object is given the reference, whatever it refers to.
+            let (ty, is_exact) = (self.out.ty(arg), param == Type::str());
+            if ty.is_union() || !ty.layout().scalars().eq(param.layout().scalars()) || is_exact && ty != param {
+                return self.bug(format_args!("{name} takes {param}, not {ty}"));
+            }
+            operands.push(self.out.emit(Op::Reinterpret, &[arg], param));
+        }
+        let name = match self.mode.place {
+            Place::Host => name,
+            _ if Routine::is_libm(&name) => format!("__nv_{name}").into(),
+            _ => {
+                return self.unsupported(
+                    "a device cannot call the host's runtime, which builds strings and does input and output",
+                );
+            }
+        };
+        // What an address points to may change between two calls.
+        let reads_memory = routine.params.iter().any(|param| param.scalar().is_some_and(jitpad_ir::Scalar::is_address));
+        let flags = Flags { raises: routine.raises, pure: !routine.raises && !reads_memory, fast: false };
+        Ok(self.out.call(Callee::Routine(name), &operands, flags, routine.result))
+    }
+}

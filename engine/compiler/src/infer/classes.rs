@@ -1,0 +1,135 @@
+//! Each type belongs to a class of the prelude, which has its methods.
+
+use jitpad_ir::{BinaryOp, CompareOp, ErrorKind, Name, Op, Scalar, Type, TypeKind, Value};
+
+use super::binding::Args;
+use super::promotion::complex;
+use super::{Flow, Inferrer};
+
+pub fn class_of(ty: Type) -> Name {
+    match *ty.kind() {
+        TypeKind::Record { class, .. } | TypeKind::Object { class, .. } => class,
+        TypeKind::Scalar(scalar) => scalar.to_string().into(),
+        TypeKind::Python(Scalar::Bool) => "bool".into(),
+        TypeKind::Python(Scalar::F64) => "float".into(),
+        TypeKind::Python(_) => "int".into(),
+        TypeKind::Str => "str".into(),
+        TypeKind::None => "NoneType".into(),
+        TypeKind::Tuple(_) => "tuple".into(),
+        TypeKind::Buffer(_) => "buffer".into(),
+        TypeKind::Array(array) => if array.on_device { "DeviceNDArray" } else { "ndarray" }.into(),
+        TypeKind::Function(_) | TypeKind::Intrinsic(_) => "function".into(),
+        TypeKind::Module(_) => "module".into(),
+        TypeKind::Class(_) | TypeKind::TypeOf(_) => "type".into(),
+        _ => "object".into(),
+    }
+}
+
+/// What a class's name evaluates to: its one type if it has just one, such as `int`.
+pub fn class_value(name: &str) -> TypeKind {
+    TypeKind::TypeOf(match name {
+        "bool" => Type::bool(),
+        "int" => Type::int(),
+        "float" => Type::float(),
+        "str" => Type::str(),
+        "NoneType" => Type::none(),
+        "complex" | "complex64" | "complex128" => complex(name),
+        _ => match name.parse::<Scalar>() {
+            Ok(scalar) => scalar.into(),
+            Err(_) => return TypeKind::Class(name.into()),
+        },
+    })
+}
+
+/// Exceptions of all classes have one type. Which class an exception has is known at run time.
+pub fn exception_type() -> Type {
+    TypeKind::Object { class: "exception".into(), params: Vec::new() }.into()
+}
+
+impl Inferrer<'_> {
+    /// The class that a value stands for, if it is one.
+    pub(super) fn as_class(&self, value: Value) -> Option<Name> {
+        match *self.kind(value) {
+            TypeKind::Class(class) => Some(class),
+            TypeKind::TypeOf(ty) => Some(class_of(ty)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn exception_class(&self, value: Value) -> Option<ErrorKind> {
+        self.as_class(value)?.parse().ok()
+    }
+
+    /// A method or other attribute that a class or one of its bases defines.
+    pub(super) fn member(&mut self, class: Name, name: &str) -> Option<Value> {
+        let found = self.compiler.member(class, name);
+        self.library_constant(found)
+    }
+
+    /// Calls a method of the first operand, if it has that method.
+    pub(super) fn special_method(&mut self, name: &str, operands: &[Value]) -> Option<Flow> {
+        let method = self.member(class_of(self.out.ty(operands[0])), name)?;
+        Some(self.call(method, &Args::of(operands)))
+    }
+
+    pub(super) fn call_method(&mut self, object: Value, name: &str, args: &[Value]) -> Flow {
+        let result = self.special_method(name, &[&[object], args].concat());
+        result.unwrap_or_else(|| self.bug(format_args!("{} has no method {name}", self.out.ty(object))))
+    }
+
+    /// Calls a class. In the prelude, one without `__new__` makes a record of its arguments.
+    pub(super) fn construct(&mut self, class_value: Value, class: Name, args: &Args) -> Flow {
+        let constructor = match self.exception_class(class_value) {
+            Some(kind) => (self.library("_syntax", "new_exception"), self.out.int(kind as i64)),
+            None => (self.member(class, "__new__"), class_value),
+        };
+        match constructor {
+            (Some(function), first) => self.call(function, &args.after(first)),
+            _ if self.code.kind == crate::syntax::CodeKind::Prelude => Ok(self.out.record(&class, &args.positional)),
+            _ => self.type_error(format!("cannot create '{class}' instances")),
+        }
+    }
+
+    /// `list[int]` and the like.
+    pub(super) fn instantiate(&mut self, class: Name, params: Value) -> Option<Value> {
+        let params = self.items(params).unwrap_or_else(|| vec![params]);
+        let params = params.into_iter().map(|param| self.as_type(param)).collect::<Option<Vec<_>>>()?;
+        Some(self.type_value(crate::prelude::instantiate(class, params)))
+    }
+
+    pub(super) fn as_type(&self, value: Value) -> Option<Type> {
+        match *self.kind(value) {
+            TypeKind::TypeOf(ty) => Some(ty),
+            TypeKind::None => Some(Type::none()),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_instance(&mut self, value: Value, class: Value) -> Flow {
+        self.split_all(&[value, class], &mut |this, operands| {
+            let (value, class, ty) = (operands[0], operands[1], this.out.ty(operands[0]));
+            if let Some(classes) = this.items(class) {
+                let none = this.out.bool(false);
+                return classes.into_iter().try_fold(none, |any, class| {
+                    let is_this = this.is_instance(value, class)?;
+                    Ok(this.out.binary(BinaryOp::Or, any, is_this))
+                });
+            }
+            if let Some(kind) = this.exception_class(class).filter(|_| ty == exception_type()) {
+                let exception = this.out.emit(Op::Reinterpret, &[value], Scalar::Ref);
+                let (raised, caught) =
+                    (this.routine("exception_kind".into(), &[exception])?, this.out.int(kind.catches() as i64));
+                let (bits, one) = (this.out.binary(BinaryOp::Shr, caught, raised), this.out.int(1));
+                let bit = this.out.binary(BinaryOp::And, bits, one);
+                return Ok(this.out.compare(CompareOp::Eq, bit, one));
+            }
+            let Some(name) = this.as_class(class) else {
+                return this.special_method("__instancecheck__", &[class, value]).unwrap_or_else(|| {
+                    this.type_error("isinstance() arg 2 must be a type or a tuple of types".into())
+                });
+            };
+            let descends = name == "object" || this.compiler.prelude.lineage(class_of(ty)).contains(&name);
+            Ok(this.out.bool(descends))
+        })
+    }
+}

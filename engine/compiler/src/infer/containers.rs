@@ -1,0 +1,156 @@
+//! Heap objects, and the element types of the containers that the prelude builds from them.
+
+use jitpad_ir::{ArrayType, Constant, ErrorKind, Fault, Name, Op, Order, Region, Scalar, Type, TypeKind, Value};
+use jitpad_runtime::Header;
+
+use super::{Flow, Inferrer};
+use crate::syntax::CodeKind;
+use crate::vars::{Demand, OpenContainer, holds_var};
+
+/// The type under which a container keeps a value. Arrays of any strides then go in the same list.
+fn storable(ty: Type) -> Type {
+    match *ty.kind() {
+        TypeKind::Array(array) => TypeKind::Array(ArrayType { order: Order::Any, ..array }).into(),
+        TypeKind::Tuple(_) | TypeKind::Union(_) => ty.map_children(storable),
+        _ => ty,
+    }
+}
+
+impl Inferrer<'_> {
+    /// The type of the container that the current instruction makes. Each parameter covers `contents`, and whatever
+    /// later code turned out to put there. With neither, it is a variable.
+    pub(super) fn container_type(&mut self, class: Name, contents: &[Type], extra: Option<Type>) -> Type {
+        let vars: Vec<_> =
+            (0..contents.len()).map(|index| self.compiler.vars.at_site(self.key, self.inst, index)).collect();
+        let mut params = Vec::new();
+        for (&var, &content) in vars.iter().zip(contents) {
+            let assumed = self.compiler.vars.value(var);
+            let is_settled = *assumed.kind() != TypeKind::Var(var);
+            if self.code.kind != CodeKind::Prelude || !is_settled {
+                self.facts.vars.push((var, assumed));
+            }
+            let param = self.join(if is_settled { assumed } else { Type::never() }, storable(content));
+            params.push(if param == Type::never() { assumed } else { param });
+        }
+        let container = Type::new(TypeKind::Object { class, params: params.into_iter().chain(extra).collect() });
+        // The prelude's containers are shared by all its callers, so no one caller may widen them.
+        if self.code.kind != CodeKind::Prelude {
+            self.facts.containers.extend(vars.into_iter().enumerate().map(|(index, var)| OpenContainer {
+                container,
+                index,
+                var,
+            }));
+        }
+        container
+    }
+
+    /// A list, set or dict display. A dict's items are keys and values by turns.
+    pub(super) fn container(&mut self, class: Name, items: &[Value]) -> Flow {
+        let width = if class == "dict" { 2 } else { 1 };
+        let column = |index| {
+            items.iter().skip(index).step_by(width).fold(Type::never(), |all, &item| self.join(all, self.out.ty(item)))
+        };
+        let contents: Vec<Type> = (0..width).map(column).collect();
+        let ty = self.container_type(class, &contents, None);
+        let (ty, count) = (self.type_value(ty), self.out.int((items.len() / width) as i64));
+        let container = self.call_library("_syntax", &format!("new_{class}"), &[ty, count])?;
+        for item in items.chunks(width) {
+            self.call_library("_syntax", "insert", &[&[container], item].concat())?;
+        }
+        Ok(container)
+    }
+
+    /// A cell's type names its variable, so that widening one cell leaves the others alone.
+    pub(super) fn new_cell(&mut self) -> Flow {
+        let identity = Constant::from(i64::from(self.compiler.vars.at_site(self.key, self.inst, 0).as_u32()));
+        let ty = self.container_type("cell".into(), &[Type::unbound()], Some(identity.literal_type()));
+        let unbound = self.out.zeroed(Type::unbound());
+        self.new_object(ty, &[unbound])
+    }
+
+    /// Converts a value for one of a container's type parameters, which has to widen if it does not cover the value.
+    pub(super) fn admit(&mut self, container: Type, index: usize, value: Value) -> Flow {
+        let (held, offered) = (container.kind().children()[index], storable(self.out.ty(value)));
+        if let TypeKind::Var(var) = *held.kind() {
+            if crate::vars::mentions(offered, var) {
+                return self.unsupported("a container cannot hold containers of its own type");
+            }
+            self.facts.containers.push(OpenContainer { container, index, var });
+            self.facts.demands.push(Demand::Settle(var, offered));
+            return Ok(self.out.zeroed(held));
+        }
+        let wider = self.join(held, offered);
+        if wider == held {
+            return self.coerce(value, held);
+        }
+        self.facts.demands.push(Demand::Widen { container, index, wider });
+        let (message, hint) = match container.kind() {
+            TypeKind::Object { class, .. } if *class == "cell" => (
+                format!("a variable that a closure shares cannot change to {offered} once the closure is made"),
+                "give it a first value of that type",
+            ),
+            _ => (
+                format!("a {container} made by an earlier statement cannot take a {offered}"),
+                "start it with values of the type that it will hold, or fill it in the function that makes it",
+            ),
+        };
+        self.fail(Fault::new(ErrorKind::UnsupportedError, message).with_hint(Some(hint)))
+    }
+
+    pub(super) fn new_object(&mut self, ty: Type, fields: &[Value]) -> Flow {
+        let (contents, one) = (self.contents_of(ty)?, self.out.int(1));
+        let object = self.allocate(contents, one, ty)?;
+        for (index, &value) in fields.iter().enumerate() {
+            self.set_field(object, index, value)?;
+        }
+        Ok(object)
+    }
+
+    pub(super) fn allocate(&mut self, element: Type, count: Value, ty: Type) -> Flow {
+        self.require_host("allocate memory")?;
+        // Elements of an unsettled type have no size yet, so there must be no room for any.
+        let count = if holds_var(element) { self.out.int(0) } else { count };
+        Ok(self.out.emit(Op::Allocate(element), &[count], ty))
+    }
+
+    /// An object's fields, as a tuple.
+    fn contents_of(&mut self, object: Type) -> Flow<Type> {
+        self.compiler
+            .prelude
+            .contents_of(object)
+            .map_or_else(|| self.bug(format_args!("{object} has no valid fields")), Ok)
+    }
+
+    fn locate_field(&mut self, object: Value, index: usize) -> Flow<(u32, Type)> {
+        let contents = self.contents_of(self.out.ty(object))?;
+        Ok((Header::SIZE + contents.layout().field_offsets[index], contents.kind().children()[index]))
+    }
+
+    pub(super) fn get_field(&mut self, object: Value, index: usize) -> Flow {
+        let (offset, ty) = self.locate_field(object, index)?;
+        Ok(self.out.load(object, offset, Region::Field, ty))
+    }
+
+    pub(super) fn set_field(&mut self, object: Value, index: usize, value: Value) -> Flow {
+        let (offset, ty) = self.locate_field(object, index)?;
+        let value = self.coerce(value, ty)?;
+        self.out.store(object, offset, Region::Field, value);
+        Ok(self.out.none())
+    }
+
+    /// Reads, assigns or, for `del`, zeroes an element. Only the prelude has buffers, and nothing checks its indices.
+    pub(super) fn index_buffer(&mut self, element: Type, name: Name, operands: &[Value]) -> Flow {
+        if name == "getitem" && holds_var(element) {
+            return self.bug("an element was read from a container that never held one");
+        }
+        let index = self.out.cast(operands[1], Type::int());
+        let address = self.out.emit(Op::Element, &[operands[0], index], Scalar::Ptr);
+        let value = match operands.get(2) {
+            _ if name == "getitem" => return Ok(self.out.load(address, 0, Region::Buffer, element)),
+            Some(&value) => self.coerce(value, element)?,
+            None => self.out.zeroed(element),
+        };
+        self.out.store(address, 0, Region::Buffer, value);
+        Ok(self.out.none())
+    }
+}

@@ -1,0 +1,322 @@
+//! The primitives that the prelude is built on. Users reach none of them but `isinstance`.
+
+use jitpad_ir::{
+    Arithmetic, ArrayType, Callee, Constant, Fault, Flags, Name, Op, Options, Order, Region, Role, Scalar, Space, Type,
+    TypeKind, Value,
+};
+use jitpad_runtime::Header;
+
+use super::binding::Args;
+use super::classes::class_of;
+use super::promotion::{complex_part, in_numba, in_numpy, promote};
+use super::{Flow, Inferrer};
+use crate::Service;
+use crate::specialisation::Place;
+
+/// `None` means that the prelude passed the wrong operands.
+type Rule = fn(&mut Inferrer<'_>, &[Value]) -> Option<Flow>;
+
+/// Each comment gives the operands and the result.
+const INTRINSICS: &[(&str, Rule)] = &[
+    // Types and constants.
+    ("isinstance", |this, args| Some(this.is_instance(*args.first()?, *args.get(1)?))),
+    // (value): its type, a union's whole.
+    ("_type_of", |this, args| done(this.type_value(this.out.ty(*args.first()?)))),
+    // (type): a value of that type, with every leaf zero. Only its type may be used.
+    ("_zeroed", |this, args| done(this.out.zeroed(this.as_type(*args.first()?)?))),
+    // (type or class): the class's name.
+    ("_class_name", |this, args| done(this.out.constant(this.as_class(*args.first()?)?))),
+    // (type): the type as messages show it.
+    ("_type_name", |this, args| done(this.text(&this.as_type(*args.first()?)?.to_string()))),
+    // (type or class): whether it is a type of numbers, and so can be an array's.
+    ("_is_scalar_type", |this, args| {
+        done(
+            this.out
+                .bool(this.as_type(*args.first()?).is_some_and(|ty| complex_part(ty).unwrap_or(ty).scalar().is_some())),
+        )
+    }),
+    // (type): its number in the order of `Scalar`.
+    ("_scalar_kind", |this, args| done(this.out.int(this.as_type(*args.first()?)?.scalar()? as i64))),
+    // (type, type): whether they are exactly one type, where `is` compares classes.
+    ("_same_type", |this, args| done(this.out.bool(this.as_type(*args.first()?)? == this.as_type(*args.get(1)?)?))),
+    // (type): the tuple of its variants, which is one unless it is a union. A container that never held anything has none.
+    ("_variants", |this, args| {
+        let ty = this.as_type(*args.first()?)?;
+        let settled = ty.variants().iter().filter(|variant| !matches!(variant.kind(), TypeKind::Var(_)));
+        let variants: Vec<Value> = settled.map(|&variant| this.type_value(variant)).collect();
+        done(this.out.tuple(&variants))
+    }),
+    // (types...): the type that holds the values of them all.
+    ("_join", |this, args| {
+        let joined = args.iter().try_fold(Type::never(), |all, &arg| Some(this.join(all, this.as_type(arg)?)))?;
+        done(this.type_value(joined))
+    }),
+    // (type): its bytes in memory.
+    ("_size_of", |this, args| done(this.out.int(this.as_type(*args.first()?)?.layout().size.into()))),
+    // (value): whether it is known when compiling.
+    ("_is_constant", |this, args| done(this.out.bool(this.constant_of(*args.first()?).is_some()))),
+    // (value): a constant moved into its type, for a record's field or a tuple's item. Reading it gives it back.
+    ("_static", |this, args| done(this.wrap_literal(*args.first()?))),
+    // (constant int or str): its text, as a constant.
+    ("_constant_text", |this, args| {
+        let constant = this.constant_of(*args.first()?)?;
+        done(
+            this.text(
+                &constant.as_text().map(|text| text.to_string()).or(constant.as_integer().map(|n| n.to_string()))?,
+            ),
+        )
+    }),
+    // (value, name): whether its class has that member.
+    ("_has_member", |this, args| {
+        let found = this.member(class_of(this.out.ty(*args.first()?)), &this.text_of(*args.get(1)?)?);
+        done(this.out.bool(found.is_some()))
+    }),
+    // (): whether Numba's table applies, and whether this code runs on a device.
+    ("_is_numba", |this, _| done(this.out.bool(this.is_numba()))),
+    ("_on_device", |this, _| done(this.out.bool(this.mode.place != Place::Host))),
+    // (number): whether dividing by a zero of its type raises.
+    ("_raises_on_zero", |this, args| done(this.out.bool(this.raises_on_zero(this.out.ty(*args.first()?))))),
+    // (type, type): the type that arithmetic converts two real scalars to.
+    ("_promote", |this, args| {
+        let promoted =
+            promote(this.as_type(*args.first()?)?, this.as_type(*args.get(1)?)?, this.mode.options.arithmetic)?;
+        done(this.type_value(promoted))
+    }),
+    // (type, type): the same for two arrays' elements, which are never weak and follow NumPy under Numba too.
+    ("_promote_strong", |this, args| {
+        let promoted = promote(
+            in_numpy(this.as_type(*args.first()?)?),
+            in_numpy(this.as_type(*args.get(1)?)?),
+            Arithmetic::Python,
+        )?;
+        done(this.type_value(promoted))
+    }),
+    // (type): NumPy's type for a Python number's.
+    ("_numpy_type", |this, args| done(this.type_value(in_numpy(this.as_type(*args.first()?)?)))),
+    // Errors.
+    // (exception class): its number.
+    ("_exception_kind", |this, args| done(this.out.int(this.exception_class(*args.first()?)? as i64))),
+    // (condition, class, message, ints...): raises unless the condition holds, with the ints in place of each `{}`.
+    ("_guard", |this, args| {
+        let ([condition, class, message], operands) = args.split_first_chunk()?;
+        let fault = Fault::new(this.exception_class(*class)?, this.text_of(*message)?);
+        let (condition, operands) = (
+            this.out.cast(*condition, Type::bool()),
+            operands.iter().map(|&n| this.out.cast(n, Type::int())).collect::<Vec<_>>(),
+        );
+        this.out.guard(condition, fault, &operands);
+        Some(if this.out.function.as_integer(condition) == Some(0) {
+            Err(super::Diverged)
+        } else {
+            Ok(this.out.none())
+        })
+    }),
+    // Machine operations.
+    // (name, operands...): a unary, binary or comparing instruction, by its name in the IR, on scalars of one type.
+    ("_op", |this, args| {
+        let (name, operands) = (this.text_of(*args.first()?)?, &args[1..]);
+        done(match *operands {
+            [x] => this.out.unary(name.parse().ok()?, x),
+            [x, y] if this.out.ty(x).scalar()? != this.out.ty(y).scalar()? => return None,
+            [x, y] => match name.parse() {
+                Ok(op) => this.out.compare(op, x, y),
+                Err(_) => this.out.binary(name.parse().ok()?, x, y),
+            },
+            _ => return None,
+        })
+    }),
+    // (name, x, y): whether `add`, `sub` or `mul` would wrap.
+    ("_overflows", |this, args| {
+        done(this.out.test(Op::Overflows(this.text_of(*args.first()?)?.parse().ok()?), args.get(1..3)?))
+    }),
+    // (number, type): converts as C does, with no check. Under Numba's table, `np.int64` gives `int` and so on.
+    ("_cast", |this, args| {
+        let to = this.as_type(*args.get(1)?)?;
+        let to = if this.is_numba() { in_numba(to) } else { to };
+        Some(this.split(args[0], &mut |this, number| Ok(this.cast_number(number, to))))
+    }),
+    // (Python int, type): converts, or raises `OverflowError` outside Numba.
+    ("_fit", |this, args| done(this.fit(*args.first()?, this.as_type(*args.get(1)?)?))),
+    ("_bitcast", |this, args| done(this.out.emit(Op::Bitcast, args.get(..1)?, this.as_type(*args.get(1)?)?))),
+    // (value, type): the same leaves under another type.
+    ("_reinterpret", |this, args| done(this.out.emit(Op::Reinterpret, args.get(..1)?, this.as_type(*args.get(1)?)?))),
+    // (value, type): the value in a union, or another type that joining with it leaves unchanged.
+    ("_widen", |this, args| Some(this.coerce(*args.first()?, this.as_type(*args.get(1)?)?))),
+    // Tuples and records.
+    ("_count", |this, args| done(this.out.int(this.out.ty(*args.first()?).fields()?.len() as i64))),
+    // (aggregate, constant index).
+    ("_field", |this, args| done(this.field(*args.first()?, this.out.function.as_integer(*args.get(1)?)? as usize))),
+    // (class, fields...): a record.
+    ("_make", |this, args| done(this.out.record(&this.as_class(*args.first()?)?, &args[1..]))),
+    // (function, tuples...): the tuple of its results for the items at each position.
+    ("_map", |this, args| {
+        let columns = args.get(1..)?.iter().map(|&tuple| this.items(tuple)).collect::<Option<Vec<_>>>()?;
+        let rows = (0..columns.iter().map(Vec::len).min()?)
+            .map(|at| columns.iter().map(|items| items[at]).collect::<Vec<_>>());
+        let results = rows.map(|row| this.call(args[0], &Args::of(&row))).collect::<Flow<Vec<_>>>();
+        Some(results.map(|results| this.out.tuple(&results)))
+    }),
+    // (function, tuple, first): `function(function(first, tuple[0]), tuple[1])` and so on.
+    ("_fold", |this, args| {
+        let (items, first) = (this.items(*args.get(1)?)?, *args.get(2)?);
+        Some(items.into_iter().try_fold(first, |all, item| this.call(args[0], &Args::of(&[all, item]))))
+    }),
+    // (constant count): the tuple `(0, 1, ...)`.
+    ("_indices", |this, args| {
+        let indices: Vec<Value> =
+            (0..this.out.function.as_integer(*args.first()?)?).map(|n| this.out.int(n as i64)).collect();
+        done(this.out.tuple(&indices))
+    }),
+    // Iteration: (step, iterable, cursor...), where the step is `start`, `seek`, `more`, `item` or `after`.
+    ("_step", |this, args| Some(this.apply(this.text_of(*args.first()?)?, &args[1..]))),
+    ("_resume", |this, args| Some(this.resume_generator(*args.first()?))),
+    // Objects and memory.
+    // (type, fields...): an object.
+    ("_new", |this, args| Some(this.new_object(this.as_type(*args.first()?)?, &args[1..]))),
+    // (container, index of a type parameter, value): the value as that type, which is settled or widened to suit.
+    ("_admit", |this, args| {
+        let index = this.out.function.as_integer(*args.get(1)?)? as usize;
+        Some(this.admit(this.out.ty(args[0]), index, *args.get(2)?))
+    }),
+    // (element type, count): a zeroed buffer.
+    ("_buffer", |this, args| {
+        let element = this.as_type(*args.first()?)?;
+        Some(this.allocate(element, *args.get(1)?, TypeKind::Buffer(element).into()))
+    }),
+    // (buffer or string): the number of its elements, their size, and the address of the first.
+    ("_length", |this, args| done(this.out.load(*args.first()?, Header::LENGTH, Region::Frozen, Type::int()))),
+    ("_width", |this, args| done(this.out.load(*args.first()?, Header::WIDTH, Region::Frozen, Type::int()))),
+    ("_data", |this, args| {
+        let header = this.out.int(Header::SIZE.into());
+        done(this.out.offset(*args.first()?, header))
+    }),
+    // (address, bytes).
+    ("_offset", |this, args| done(this.out.offset(*args.first()?, *args.get(1)?))),
+    // (address, type, region) and (address, value, region).
+    ("_load", |this, args| {
+        done(this.out.load(*args.first()?, 0, this.text_of(*args.get(2)?)?.parse().ok()?, this.as_type(args[1])?))
+    }),
+    ("_store", |this, args| {
+        this.out.store(*args.first()?, 0, this.text_of(*args.get(2)?)?.parse().ok()?, args[1]);
+        done(this.out.none())
+    }),
+    // (name, address, operands...): the old value.
+    ("_atomic", |this, args| {
+        done(this.out.emit(
+            Op::Atomic(this.text_of(*args.first()?)?.parse().ok()?),
+            &args[1..],
+            this.out.ty(*args.get(2)?),
+        ))
+    }),
+    // (value): its address on the stack, until this function returns.
+    ("_spill", |this, args| {
+        let bytes = this.out.ty(*args.first()?).layout().size;
+        let address = this.out.emit(Op::Reserve { space: Space::Stack, bytes }, &[], Scalar::Ptr);
+        this.out.store(address, 0, Region::Any, args[0]);
+        (this.out.ty(args[0]).layout().ref_offsets().count() == 0).then_some(Ok(address))
+    }),
+    // (value): keeps its objects alive up to here. An address that has crossed a call no longer does.
+    ("_keep_alive", |this, args| done(this.out.emit(Op::KeepAlive, args.get(..1)?, Type::none()))),
+    // Arrays.
+    // (dtype, order, on_device, owner, data, shape, strides).
+    ("_array", |this, args| {
+        let [dtype, order, on_device, owner, data, shape, strides] = *args else { return None };
+        let (ndim, on_device) =
+            (this.out.ty(shape).items()?.len() as u8, this.out.function.as_integer(on_device)? != 0);
+        let order = this
+            .text_of(order)?
+            .parse()
+            .ok()
+            .map(|order| if ndim <= 1 && order == Order::F { Order::C } else { order })?;
+        let ty =
+            Type::new(TypeKind::Array(ArrayType { dtype: in_numpy(this.as_type(dtype)?), ndim, order, on_device }));
+        let fields = [this.out.emit(Op::Reinterpret, &[owner], Scalar::Ref), data, shape, strides];
+        (ty.fields()? == fields.map(|field| this.out.ty(field))).then(|| Ok(this.out.emit(Op::Make, &fields, ty)))
+    }),
+    // (array): its element type, and "C", "F" or "A".
+    ("_dtype", |this, args| done(this.type_value(this.out.ty(*args.first()?).array()?.dtype))),
+    ("_order", |this, args| done(this.text(&this.out.ty(*args.first()?).array()?.order.to_string()))),
+    // (array, indices): the address of an element, unchecked.
+    ("_element", |this, args| {
+        let operands = [vec![*args.first()?], this.items(*args.get(1)?)?].concat();
+        done(this.out.emit(Op::Element, &operands, Scalar::Ptr))
+    }),
+    // Functions.
+    // (function, role, numba, boundscheck, fastmath, quiet_division): the function with a decorator's options.
+    ("_decorate", |this, args| {
+        let flags = args
+            .get(2..)?
+            .iter()
+            .map(|&flag| Some(this.out.function.as_integer(flag)? != 0))
+            .collect::<Option<Vec<_>>>()?;
+        let [numba, boundscheck, fastmath, quiet_division] = flags[..] else { return None };
+        let roles =
+            [("plain", Role::Plain), ("helper", Role::Helper), ("kernel", Role::Kernel), ("chooser", Role::Chooser)];
+        let role = roles.into_iter().find(|(name, _)| this.text_of(args[1]).is_some_and(|text| text == *name))?.1;
+        let arithmetic = if numba { Arithmetic::Numba } else { Arithmetic::Python };
+        Some(
+            this.with_options(args[0], Options { role, arithmetic, unchecked: !boundscheck, fastmath, quiet_division }),
+        )
+    }),
+    ("_is_kernel", |this, args| {
+        done(this.out.bool(this.out.ty(*args.first()?).function().is_some_and(|f| f.options.role == Role::Kernel)))
+    }),
+    // (function): its name, and its docstring or `None`.
+    ("_function_name", |this, args| done(this.out.constant(this.out.ty(*args.first()?).function()?.name))),
+    ("_docstring", |this, args| {
+        let code = this.compiler.codes[this.out.ty(*args.first()?).function()?.code].clone();
+        done(this.out.constant(code.doc.as_deref().map_or_else(Constant::none, |doc| Name::new(doc).into())))
+    }),
+    // (name): the target's own name, or an error that lists the targets.
+    ("_target", |this, args| {
+        Some(this.target_named(this.text_of(*args.first()?)?).map(|name| this.out.constant(name)))
+    }),
+    // The session and the device.
+    // (service, result type, operands...).
+    ("_request", |this, args| {
+        Some(this.request(Service::Named(this.text_of(*args.first()?)?), args.get(2..)?, this.as_type(args[1])?))
+    }),
+    // (name, result type, operands...): an `llvm.nvvm.` intrinsic.
+    ("_nvvm", |this, args| {
+        let (name, result) = (this.text_of(*args.first()?)?, this.as_type(*args.get(1)?)?);
+        let flags = Flags { pure: name.starts_with("read.ptx.sreg."), ..Flags::default() };
+        Some(match this.mode.place {
+            Place::Host => this.type_error("this can only be used inside a kernel".into()),
+            _ => Ok(this.out.call(Callee::Routine(format!("llvm.nvvm.{name}").into()), &args[2..], flags, result)),
+        })
+    }),
+    // (): the address of the device's context.
+    ("_context", |this, _| done(this.out.constant(jitpad_ir::Symbol::Context))),
+];
+
+fn done(value: Value) -> Option<Flow> {
+    Some(Ok(value))
+}
+
+/// What a name means in the prelude if nothing there defines it.
+pub fn named(name: &str) -> Option<TypeKind> {
+    match name {
+        "_rt" => Some(TypeKind::Module(name.into())),
+        "_ptr" => Some(TypeKind::TypeOf(Scalar::Ptr.into())),
+        "_ref" => Some(TypeKind::TypeOf(Scalar::Ref.into())),
+        "_unsigned_int" => Some(TypeKind::TypeOf(Type::unsigned_int())),
+        _ => (name == "_launch" || INTRINSICS.iter().any(|(known, _)| *known == name))
+            .then(|| TypeKind::Intrinsic(name.into())),
+    }
+}
+
+impl Inferrer<'_> {
+    pub(super) fn intrinsic(&mut self, name: Name, args: &Args) -> Flow {
+        if let Some(routine) = name.strip_prefix("_rt.") {
+            return self.split_all(&args.positional, &mut |this, values| this.routine(routine.into(), values));
+        }
+        let Some((_, rule)) = INTRINSICS.iter().find(|(known, _)| name == *known) else { return self.launch(args) };
+        rule(self, &args.positional).unwrap_or_else(|| {
+            let types: Vec<Type> = args.positional.iter().map(|&value| self.out.ty(value)).collect();
+            match name.as_str() {
+                "isinstance" => self.type_error(format!("isinstance expected 2 arguments, got {}", types.len())),
+                _ => self.bug(format_args!("{name} cannot take {types:?}")),
+            }
+        })
+    }
+}

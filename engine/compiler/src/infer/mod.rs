@@ -1,0 +1,373 @@
+//! Type inference, which also resolves every operator, call and overload: untyped IR in, typed IR out.
+//!
+//! Each typing rule *emits* the typed instructions, so that a builtin's type and meaning are written in one place.
+//! The function is translated in reverse postorder, and again whenever a loop brings back a wider type than its
+//! header assumed. Constants fold on the way and prune the branches that they decide. What Python would report as a
+//! `TypeError` becomes an instruction that raises one, so it costs nothing on a path that is not taken.
+
+mod arithmetic;
+mod arrays;
+mod attributes;
+mod binding;
+mod calls;
+mod classes;
+mod containers;
+mod control;
+mod intrinsics;
+mod lattice;
+mod names;
+mod operators;
+mod overloads;
+mod promotion;
+mod requests;
+mod syntax;
+mod tuples;
+
+use std::rc::Rc;
+
+use cranelift_entity::SecondaryMap;
+use jitpad_ir::{
+    Block, Cfg, Constant, Diagnostic, Edge, ErrorKind, Fault, Function, Op, Stage, Terminator, Type, TypeKind, Value,
+};
+use jitpad_pass::{Analysis, Effect, PassInfo};
+use rustc_hash::FxHashMap;
+
+pub(crate) use classes::{class_of, class_value};
+pub(crate) use lattice::join;
+
+use crate::Compiler;
+use crate::cursor::Cursor;
+use crate::passes::{Builtin, generator_state};
+use crate::specialisation::{Facts, Key, Mode, Place};
+use crate::syntax::{Code, CodeKind};
+use control::{Arm, Test};
+
+pub(crate) const PASS: Builtin = Builtin {
+    info: PassInfo {
+        produces: Some(Stage::Typed),
+        requires: &[Cfg::ID],
+        after: &["ssa"],
+        essential: Some("machine code needs types"),
+        ..PassInfo::new(
+            "infer",
+            "Finds every value's type, and what each operator and call means",
+            &[Stage::Untyped],
+            Effect::ControlFlow,
+        )
+    },
+    run: |function, analyses, compiler| {
+        *function = infer(compiler, function, &analyses.get(function))?;
+        Ok(true)
+    },
+};
+
+/// Types that still grow after this many passes over a function never stop, as in `x = (x,)`.
+pub(crate) const MAX_PASSES: usize = 64;
+
+fn infer(compiler: &mut Compiler, source: &Function, cfg: &Cfg) -> Result<Function, Diagnostic> {
+    let key = compiler.current().key.clone();
+    let code = compiler.code_of(key.function);
+    let mut loop_types = SecondaryMap::with_default(Type::never());
+    for _ in 0..MAX_PASSES {
+        let mut typed = Function::new(source.name, Stage::Typed);
+        typed.signature = source.signature.clone();
+        let entry = typed.entry();
+        let mut inferrer = Inferrer {
+            out: Cursor { fast: key.mode.options.fastmath, ..Cursor::new(&mut typed, entry) },
+            mode: if code.kind == CodeKind::Statement { Mode::host() } else { key.mode },
+            inst: source.params()[0],
+            compiler: &mut *compiler,
+            source,
+            cfg,
+            key: &key,
+            code: code.clone(),
+            values: SecondaryMap::new(),
+            arriving: SecondaryMap::new(),
+            headers: FxHashMap::default(),
+            loop_types: &mut loop_types,
+            is_stable: true,
+            exits: Vec::new(),
+            narrowed: Vec::new(),
+            tests: FxHashMap::default(),
+            facts: Facts::default(),
+            error: None,
+        };
+        if let Some(facts) = inferrer.function()? {
+            compiler.current_mut().facts = facts;
+            if compiler.current().is_recursive && key.mode.place == Place::Host {
+                check_stack_on_entry(&mut typed);
+            }
+            return Ok(typed);
+        }
+    }
+    Err(endless_type(&code))
+}
+
+fn check_stack_on_entry(function: &mut Function) {
+    let (entry, body) = (function.entry(), function.split_block(function.entry(), 0));
+    let mut cursor = Cursor::new(function, entry);
+    cursor.effect(Op::CheckStack, &[]);
+    cursor.end(Terminator::jump(body, &[]));
+}
+
+pub(crate) fn endless_type(code: &Code) -> Diagnostic {
+    let message = format!("a value in {} gets a more deeply nested type at each repetition", code.name);
+    Diagnostic::new(ErrorKind::UnsupportedError, message).at(code.span).with_hint("collect the items in a list instead")
+}
+
+/// The code being emitted has raised for certain, so its block has ended and the operation has no result.
+#[derive(Clone, Copy)]
+struct Diverged;
+
+type Flow<T = Value> = Result<T, Diverged>;
+
+struct Inferrer<'a> {
+    compiler: &'a mut Compiler,
+    source: &'a Function,
+    cfg: &'a Cfg,
+    key: &'a Key,
+    code: Rc<Code>,
+    /// A top-level statement stays on the host, so its mode differs from its key's, which applies to its calls.
+    mode: Mode,
+    out: Cursor<'a>,
+    /// The source instruction being translated.
+    inst: Value,
+    /// Source values to typed ones.
+    values: SecondaryMap<Value, Option<Value>>,
+    /// The edges into source blocks that are not translated yet.
+    arriving: SecondaryMap<Block, Vec<Arm>>,
+    /// The typed block of each loop header.
+    headers: FxHashMap<Block, Block>,
+    /// What earlier passes found that loops bring back to their headers' parameters.
+    loop_types: &'a mut SecondaryMap<Value, Type>,
+    is_stable: bool,
+    /// The returns and yields, which wait for the result type. A yield has a block to go on in.
+    exits: Vec<(Arm, Option<Block>)>,
+    /// Unions that the tests on the way here have narrowed, each with its narrower value.
+    narrowed: Vec<(Value, Value)>,
+    /// What a boolean says about a union.
+    tests: FxHashMap<Value, Test>,
+    facts: Facts,
+    /// A failure of the compiler itself, as opposed to an error of the program.
+    error: Option<Diagnostic>,
+}
+
+impl Inferrer<'_> {
+    /// One pass over the function. Returns `None` if another is needed.
+    fn function(&mut self) -> Result<Option<Facts>, Diagnostic> {
+        let key = self.key;
+        let mut values = Vec::new();
+        for &ty in std::iter::once(&key.function).chain(&key.args) {
+            // A singleton carries nothing, so it is not passed.
+            let value =
+                if ty.is_singleton() { self.out.zeroed(ty) } else { self.out.function.add_param(self.out.block, ty) };
+            values.push(self.unwrap_literal(value));
+        }
+        if self.code.is_generator {
+            self.out.function.add_param(self.out.block, generator_state().0);
+        }
+        self.arriving[self.source.entry()] = vec![self.arm(values)];
+        for &block in self.cfg.order() {
+            if self.enter(block).is_ok() {
+                _ = self.block(block);
+            }
+        }
+        self.finish();
+        match self.error.take() {
+            Some(error) => Err(error),
+            None => Ok(self.is_stable.then(|| std::mem::take(&mut self.facts))),
+        }
+    }
+
+    fn enter(&mut self, block: Block) -> Flow<()> {
+        let (mut arms, params) = (std::mem::take(&mut self.arriving[block]), &self.source[block].params);
+        let values = if self.cfg.is_loop_header(block) && !arms.is_empty() {
+            let header = self.out.function.add_block();
+            for (index, &param) in params.iter().enumerate() {
+                let entering = arms.iter().map(|arm| self.out.ty(arm.values[index])).collect::<Vec<_>>();
+                self.loop_types[param] =
+                    entering.into_iter().fold(self.loop_types[param], |all, ty| self.join(all, ty));
+                self.out.function.add_param(header, self.loop_types[param]);
+            }
+            self.headers.insert(block, header);
+            self.jump_all(&mut arms, header);
+            self.out.function[header].params.clone()
+        } else {
+            self.merge(arms)?
+        };
+        params.iter().zip(values).for_each(|(&param, value)| self.values[param] = Some(value));
+        Ok(())
+    }
+
+    fn block(&mut self, block: Block) -> Flow<()> {
+        let data = &self.source[block];
+        for (index, &inst) in data.insts.iter().enumerate() {
+            self.values[inst] = Some(match &data.terminator {
+                Terminator::Try([_, handler]) if index + 1 == data.insts.len() => self.protected(block, inst, handler),
+                _ => self.translate(inst),
+            }?);
+        }
+        match &data.terminator {
+            Terminator::Jump(edge) | Terminator::Try([edge, _]) => self.follow(block, edge),
+            Terminator::Branch(test, [yes, no]) => {
+                let test = self.value(*test);
+                self.both_ways(test, |this, holds| this.follow(block, if holds { yes } else { no }));
+            }
+            Terminator::Return(value) => {
+                let value = if self.code.is_generator { self.out.none() } else { self.value(*value) };
+                self.exits.push((self.arm(vec![value]), None));
+            }
+            Terminator::Unreachable => {}
+        }
+        Ok(())
+    }
+
+    /// Translates an instruction inside a `try`.
+    fn protected(&mut self, block: Block, inst: Value, handler: &Edge) -> Flow {
+        let (landing, narrowed) = (self.out.function.add_block(), self.narrowed.clone());
+        (self.out.handler, self.out.has_raised) = (Some(landing.into()), false);
+        let result = self.translate(inst);
+        self.out.handler = None;
+        if self.out.has_raised {
+            let normal = self.arm(Vec::new());
+            (self.out.block, self.narrowed) = (landing, narrowed);
+            self.follow(block, handler);
+            self.resume(&normal);
+        }
+        result
+    }
+
+    fn follow(&mut self, from: Block, edge: &Edge) {
+        let values = edge.args.iter().map(|&arg| self.value(arg)).collect();
+        let arm = self.arm(values);
+        if !self.cfg.is_back_edge(from, edge.block) {
+            return self.arriving[edge.block].push(arm);
+        }
+        for (&param, &value) in self.source[edge.block].params.iter().zip(&arm.values) {
+            let wider = self.join(self.loop_types[param], self.out.ty(value));
+            self.is_stable &= std::mem::replace(&mut self.loop_types[param], wider) == wider;
+        }
+        if self.is_stable {
+            self.jump_all(&mut [arm], self.headers[&edge.block]);
+        }
+    }
+
+    fn finish(&mut self) {
+        let exits = std::mem::take(&mut self.exits);
+        // Recursive calls have been given this result already.
+        let assumed = self.compiler.current().result;
+        let least = if self.code.is_generator { self.join(assumed, Type::none()) } else { assumed };
+        let result = exits.iter().fold(least, |all, (arm, _)| self.join(all, self.out.ty(arm.values[0])));
+        self.out.function.result = result;
+        if let Some((first, _)) =
+            exits.first().filter(|(first, _)| exits.iter().all(|(arm, _)| arm.values == first.values))
+        {
+            self.facts.constant = self.constant_of(first.values[0]).filter(|constant| constant.ty == result);
+        }
+        for (arm, onward) in exits {
+            self.resume(&arm);
+            let Ok(value) = self.coerce(arm.values[0], result) else { continue };
+            onward.iter().for_each(|_| self.out.effect(Op::Yield, &[value]));
+            self.out.end(onward.map_or(Terminator::Return(value), |block| Terminator::jump(block, &[])));
+        }
+    }
+
+    fn translate(&mut self, value: Value) -> Flow {
+        let inst = &self.source[value];
+        (self.inst, self.out.location) = (value, inst.location);
+        let args: Vec<Value> = inst.args.iter().map(|&arg| self.value(arg)).collect();
+        match inst.op {
+            Op::Bound(name) => self.bound(name, args[0]),
+            Op::GetName(name) => self.get_name(name),
+            Op::PeekName(name) => self.peek_name(name),
+            Op::SetName(name) => self.set_name(name, args[0]),
+            Op::Attribute(name) => self.attribute(args[0], name),
+            Op::Apply(name) => self.apply(name, &args),
+            Op::CallValue(ref arguments) => self.call_value(args[0], arguments, &args[1..]),
+            Op::Closure(code) => Ok(self.closure(code, &args)),
+            Op::Catch => {
+                self.require_host("catch an exception")?;
+                Ok(self.out.emit(Op::Catch, &[], classes::exception_type()))
+            }
+            Op::Yield => {
+                // Wrapped in a tuple, an item cannot be taken for the `None` that marks the end.
+                let (item, onward) = (self.out.tuple(&args), self.out.function.add_block());
+                self.exits.push((self.arm(vec![item]), Some(onward)));
+                self.out.block = onward;
+                Ok(self.out.none())
+            }
+            ref op => unreachable!("{op} does not reach inference"),
+        }
+    }
+
+    fn value(&mut self, source: Value) -> Value {
+        match self.source.as_constant(source) {
+            Some(constant) => self.out.constant(constant.clone()),
+            None => self.narrowest(self.values[source].expect("a definition is translated before its uses")),
+        }
+    }
+
+    fn kind(&self, value: Value) -> &'static TypeKind {
+        self.out.ty(value).kind()
+    }
+
+    fn constant_of(&self, value: Value) -> Option<Constant> {
+        self.out.function.as_constant(value).cloned()
+    }
+
+    fn text_of(&self, value: Value) -> Option<jitpad_ir::Name> {
+        self.out.function.as_constant(value)?.as_text()
+    }
+
+    fn text(&mut self, text: &str) -> Value {
+        self.out.constant(jitpad_ir::Name::new(text))
+    }
+
+    /// A type as a value.
+    fn type_value(&mut self, ty: Type) -> Value {
+        self.out.constant(TypeKind::TypeOf(ty))
+    }
+
+    /// Moves a constant into the type, where it survives a call or a capture.
+    fn wrap_literal(&mut self, value: Value) -> Value {
+        self.constant_of(value).map_or(value, |constant| self.out.zeroed(constant.literal_type()))
+    }
+
+    fn unwrap_literal(&mut self, value: Value) -> Value {
+        match self.kind(value) {
+            TypeKind::Literal(constant) => self.out.constant(constant.clone()),
+            _ => value,
+        }
+    }
+
+    fn field(&mut self, aggregate: Value, index: usize) -> Value {
+        let field = self.out.field(aggregate, index as u32);
+        self.unwrap_literal(field)
+    }
+
+    fn fail<T>(&mut self, fault: Fault) -> Flow<T> {
+        if fault.kind == ErrorKind::UnsupportedError && self.facts.refusal.is_none() {
+            let refusal = Diagnostic::new(fault.kind, fault.message.as_str()).at(self.out.location.span);
+            self.facts.refusal = Some(Diagnostic { hint: fault.hint.map(|hint| hint.to_string()), ..refusal });
+        }
+        self.out.fail(fault);
+        Err(Diverged)
+    }
+
+    fn type_error<T>(&mut self, message: String) -> Flow<T> {
+        self.fail(Fault::new(ErrorKind::TypeError, message))
+    }
+
+    fn unsupported<T>(&mut self, message: impl Into<String>) -> Flow<T> {
+        self.fail(Fault::new(ErrorKind::UnsupportedError, message.into()))
+    }
+
+    /// The prelude has misused an intrinsic, or a rule has met what it was promised it would not.
+    fn bug<T>(&mut self, message: impl std::fmt::Display) -> Flow<T> {
+        self.fail(Fault::new(ErrorKind::InternalError, format!("in {}: {message}", self.source.signature)))
+    }
+
+    fn require_host(&mut self, action: &str) -> Flow<()> {
+        if self.mode.place == Place::Host { Ok(()) } else { self.unsupported(format!("a device cannot {action}")) }
+    }
+}

@@ -1,0 +1,215 @@
+//! Globals, builtins and imports.
+
+use jitpad_ir::{
+    CompareOp, Constant, Diagnostic, ErrorKind, Fault, GlobalId, Name, Op, Region, Scalar, Symbol, Type, TypeKind,
+    Value,
+};
+
+use super::binding::Args;
+use super::{Flow, Inferrer, intrinsics};
+use crate::specialisation::Place;
+use crate::syntax::CodeKind;
+
+/// A hint that names the likeliest of `known` to have been meant.
+pub fn near_miss<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> Option<String> {
+    let public = known.into_iter().filter(|known| !known.starts_with('_') && *known != name);
+    let (distance, best) =
+        public.map(|known| (strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase()), known)).min()?;
+    (distance <= name.len() / 3).then(|| format!("did you mean '{best}'?"))
+}
+
+impl Inferrer<'_> {
+    fn global(&self, name: Name) -> GlobalId {
+        GlobalId { module: self.code.module, name }
+    }
+
+    pub(super) fn get_name(&mut self, name: Name) -> Flow {
+        if self.code.kind == CodeKind::Prelude {
+            let found = [self.code.module.as_str(), "_core", "builtins"]
+                .into_iter()
+                .find_map(|module| self.library(module, &name));
+            let found = found
+                .or_else(|| self.builtin(name))
+                .or_else(|| intrinsics::named(&name).map(|kind| self.out.constant(kind)));
+            return found.map_or_else(|| self.bug(format_args!("the prelude has no name {name}")), Ok);
+        }
+        let value = self.get_global(self.global(name))?;
+        let is_unbound = self.holds(value, Type::unbound());
+        self.either(is_unbound, |this, is_unbound| match is_unbound {
+            true => this.builtin(name).map_or_else(|| this.name_error(name), Ok),
+            false => Ok(this.narrowest(value)),
+        })
+    }
+
+    pub(super) fn peek_name(&mut self, name: Name) -> Flow {
+        let global = self.global(name);
+        let ty = self.compiler.present_type(global);
+        match (ty == Type::unbound()).then(|| self.builtin(name)).flatten() {
+            Some(builtin) => Ok(builtin),
+            None => Ok(self.load_global(global, ty)),
+        }
+    }
+
+    pub(super) fn set_name(&mut self, name: Name, value: Value) -> Flow {
+        self.require_host("assign to a global")?;
+        let global = self.global(name);
+        self.split(value, &mut |this, value| {
+            this.facts.writes.push((global, this.out.ty(value)));
+            Ok(this.out.emit(Op::SetGlobal(global), &[value], Type::none()))
+        })
+    }
+
+    /// The value of a global, which may be `unbound`. It has any of the types that it may get while this code runs.
+    fn get_global(&mut self, global: GlobalId) -> Flow {
+        let ty = self.compiler.possible_type(global);
+        self.facts.assume_global(global, ty);
+        if let Some(constant) =
+            (self.mode.place == Place::Kernel).then(|| self.compiler.constant_value(global)).flatten()
+        {
+            self.facts.values.push((global, constant.clone()));
+            return Ok(self.out.constant(constant));
+        }
+        let variants = ty.variants();
+        let has_type = |this: &mut Self, index: usize| {
+            let [slot, tag] =
+                [Symbol::Global(global), Symbol::Tag(variants[index])].map(|symbol| this.out.constant(symbol));
+            let present = this.out.load(slot, 0, Region::Global, Scalar::Ptr);
+            this.out.compare(CompareOp::Eq, present, tag)
+        };
+        self.switch(variants.len(), has_type, |this, index| Ok(this.load_global(global, variants[index])))
+    }
+
+    fn load_global(&mut self, global: GlobalId, ty: Type) -> Value {
+        let cell = self.out.constant(Symbol::Cell(global, ty));
+        self.out.load(cell, 0, Region::Global, ty)
+    }
+
+    fn builtin(&mut self, name: Name) -> Option<Value> {
+        match name.as_str() {
+            "__name__" => Some(self.out.constant(self.code.module)),
+            "isinstance" => Some(self.out.constant(TypeKind::Intrinsic(name))),
+            _ if name
+                .parse::<ErrorKind>()
+                .is_ok_and(|kind| kind.is_builtin() || self.code.kind == CodeKind::Prelude) =>
+            {
+                Some(self.out.constant(TypeKind::Class(name)))
+            }
+            _ if self.may_see(&name) => self.library("builtins", &name),
+            _ => None,
+        }
+    }
+
+    fn name_error(&mut self, name: Name) -> Flow {
+        if self.compiler.prelude.is_missing("builtins", &name) {
+            return self.unsupported(format!("the builtin {name} is not supported"));
+        }
+        let body = &self.code.body;
+        let locals =
+            body.insts().filter_map(|inst| if let Op::SetLocal(name) = body[inst].op { Some(name) } else { None });
+        let known = locals.chain(self.compiler.global_names(self.code.module)).map(Name::as_str).collect::<Vec<_>>();
+        let hint = near_miss(&name, known.into_iter().chain(self.compiler.prelude.names("builtins")));
+        self.fail(Fault::new(ErrorKind::NameError, format!("name '{name}' is not defined")).with_hint(hint))
+    }
+
+    pub(super) fn bound(&mut self, name: Name, value: Value) -> Flow {
+        let is_unbound = self.holds(value, Type::unbound());
+        self.either(is_unbound, |this, is_unbound| match is_unbound {
+            false => Ok(this.narrowest(value)),
+            true if this.code.kind == CodeKind::Statement => this.name_error(name),
+            true => {
+                let message = format!("cannot access local variable '{name}' where it is not associated with a value");
+                this.fail(Fault::new(ErrorKind::UnboundLocalError, message))
+            }
+        })
+    }
+
+    /// A name of a prelude module.
+    pub(super) fn library(&mut self, module: &str, name: &str) -> Option<Value> {
+        let found = self.compiler.library_value(module, name);
+        self.library_constant(found)
+    }
+
+    pub(super) fn library_constant(&mut self, found: Result<Option<Constant>, Diagnostic>) -> Option<Value> {
+        let constant = found.map_err(|error| self.error = Some(error)).ok()??;
+        Some(self.out.constant(constant))
+    }
+
+    pub(super) fn call_library(&mut self, module: &str, name: &str, args: &[Value]) -> Flow {
+        match self.library(module, name) {
+            Some(function) => self.call(function, &Args::of(args)),
+            None => self.bug(format_args!("the prelude has no {module}.{name}")),
+        }
+    }
+
+    pub(super) fn import(&mut self, form: Name, operands: &[Value]) -> Flow {
+        let names: Vec<Name> = operands.iter().filter_map(|&operand| self.text_of(operand)).collect();
+        let module = self.find_module(names[0])?;
+        match form.as_str() {
+            "import" => Ok(self.out.constant(TypeKind::Module(module))),
+            "import_from" => self.module_attribute(module, names[1], ErrorKind::ImportError),
+            _ => {
+                let mut names = self.compiler.global_names(module);
+                names.extend(self.compiler.prelude.names(&module).into_iter().map(Name::new));
+                for name in names.into_iter().filter(|name| !name.starts_with('_')) {
+                    let value = self.module_attribute(module, name, ErrorKind::ImportError)?;
+                    self.set_name(name, value)?;
+                }
+                Ok(self.out.none())
+            }
+        }
+    }
+
+    fn find_module(&mut self, name: Name) -> Flow<Name> {
+        let is_private = name.starts_with('_') && name != "__future__" && self.code.kind != CodeKind::Prelude;
+        if self.compiler.prelude.has_module(&name) && !is_private || self.compiler.has_module(name) {
+            return Ok(name);
+        }
+        self.facts.missing_modules.push(name);
+        let package = name.split('.').next().unwrap_or_default();
+        if self.compiler.prelude.is_missing("modules", package) || self.compiler.prelude.has_module(package) {
+            return self.unsupported(format!("the module {name} is not supported"));
+        }
+        self.fail(Fault::new(ErrorKind::ModuleNotFoundError, format!("No module named '{name}'")))
+    }
+
+    pub(super) fn module_attribute(&mut self, module: Name, name: Name, if_absent: ErrorKind) -> Flow {
+        if module == "_rt" {
+            return Ok(self.out.constant(TypeKind::Intrinsic(format!("_rt.{name}").into())));
+        }
+        let absent = |this: &mut Self, kind, known: Vec<&str>| {
+            let message = match kind {
+                ErrorKind::UnsupportedError => format!("{module}.{name} is not supported"),
+                ErrorKind::ImportError => format!("cannot import name '{name}' from '{module}'"),
+                _ => format!("module '{module}' has no attribute '{name}'"),
+            };
+            this.fail(Fault::new(kind, message).with_hint(near_miss(&name, known)))
+        };
+        if self.compiler.has_module(module) {
+            let value = self.get_global(GlobalId { module, name })?;
+            let is_unbound = self.holds(value, Type::unbound());
+            return self.either(is_unbound, |this, is_unbound| match is_unbound {
+                true => {
+                    absent(this, if_absent, this.compiler.global_names(module).into_iter().map(Name::as_str).collect())
+                }
+                false => Ok(this.narrowest(value)),
+            });
+        }
+        let submodule = format!("{module}.{name}");
+        match self.may_see(&name).then(|| self.library(&module, &name)).flatten() {
+            // Some attributes of modules, such as `sys.argv`, are computed.
+            Some(value) if super::classes::class_of(self.out.ty(value)) == "property" => {
+                let getter = self.field(value, 0);
+                self.call(getter, &Args::default())
+            }
+            Some(value) => Ok(value),
+            None if self.compiler.prelude.has_module(&submodule) => {
+                Ok(self.out.constant(TypeKind::Module(submodule.into())))
+            }
+            // The real module may well have the name, and then Python would not have raised.
+            None => {
+                let known = self.compiler.prelude.names(&module);
+                absent(self, ErrorKind::UnsupportedError, known)
+            }
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! What compiled code asks the session to do: run code on a device, move memory, register an overload.
+
+use jitpad_ir::{ArrayType, Name, Op, Scalar, Type, TypeKind, Value};
+
+use super::binding::Args;
+use super::promotion::in_numba;
+use super::{Diverged, Flow, Inferrer};
+use crate::specialisation::{Key, Mode, Place};
+use crate::{Request, Service};
+
+/// A value's type once it is on the device, where every array is local.
+fn on_device(ty: Type) -> Type {
+    match *ty.kind() {
+        TypeKind::Array(array) => TypeKind::Array(ArrayType { on_device: false, ..array }).into(),
+        TypeKind::Tuple(_) | TypeKind::Union(_) | TypeKind::Record { .. } | TypeKind::Function(_) => {
+            ty.map_children(on_device)
+        }
+        _ => ty,
+    }
+}
+
+/// The part of a type that cannot be copied to a device.
+fn host_only(ty: Type) -> Option<Type> {
+    match ty.kind() {
+        TypeKind::Object { .. } | TypeKind::Buffer(_) => Some(ty),
+        TypeKind::TypeOf(_) => None,
+        kind => kind.children().iter().copied().find_map(host_only),
+    }
+}
+
+impl Inferrer<'_> {
+    pub(super) fn request(&mut self, service: Service, operands: &[Value], result: Type) -> Flow {
+        self.require_host("ask the host for anything")?;
+        let types = Type::tuple(operands.iter().map(|&operand| self.out.ty(operand)));
+        let index = self.compiler.add_request(Request { service, operands: types, result });
+        Ok(self.out.emit(Op::Request(index), operands, result))
+    }
+
+    pub(super) fn require_portable(&mut self, ty: Type) -> Flow<()> {
+        match host_only(ty) {
+            Some(part) => self.unsupported(format!("a {part} cannot be copied to a device; use an array or a tuple")),
+            None => Ok(()),
+        }
+    }
+
+    fn device_key(&mut self, function: Value, values: &[Value], mode: Mode) -> Flow<Key> {
+        let types: Vec<Type> = std::iter::once(&function).chain(values).map(|&value| self.out.ty(value)).collect();
+        types.iter().try_for_each(|&ty| self.require_portable(ty))?;
+        if self.compiler.code_of(types[0]).is_generator {
+            return self.unsupported("a device cannot run a generator");
+        }
+        Ok(Key { function: on_device(types[0]), args: types[1..].iter().copied().map(on_device).collect(), mode })
+    }
+
+    /// Runs a function on the device as a kernel of one thread.
+    pub(super) fn offload(&mut self, function: Value, values: &[Value], mode: Mode) -> Flow {
+        let key = self.device_key(function, values, mode)?;
+        // The device's refusals are reported here, when the call is reached, and not for the whole caller.
+        let own_refusal = self.facts.refusal.take();
+        let callee = self.specialise(key);
+        self.facts.refusal = own_refusal;
+        let callee = callee?;
+        if callee.refusal.is_none()
+            && callee.result.layout().scalars().any(|scalar| scalar == Scalar::Ref)
+            && !is_text(callee.result)
+        {
+            return self.unsupported(format!("a function on a device cannot return a {}", callee.result));
+        }
+        let operands: Vec<Value> = std::iter::once(function).chain(values.iter().copied()).collect();
+        let result = self.request(Service::Offload(callee.id), &operands, callee.result)?;
+        self.result_of(&callee, result)
+    }
+
+    /// `args` are the kernel, its launch configuration, and then its own arguments.
+    pub(super) fn launch(&mut self, args: &Args) -> Flow {
+        let ([kernel, configuration], rest) =
+            args.positional.split_first_chunk().map(|(&head, rest)| (head, rest)).ok_or(Diverged)?;
+        let (code, ty) = (self.compiler.code_of(self.out.ty(kernel)), self.out.ty(kernel));
+        let values = self.bind(kernel, &code, &Args { positional: rest.to_vec(), ..args.clone() })?;
+        self.split_all(&values, &mut |this, values| {
+            let values = values.iter().map(|&value| this.convert_numbers(value, in_numba)).collect::<Flow<Vec<_>>>()?;
+            let options = ty.function().expect("a kernel is a function").options;
+            let key =
+                this.device_key(kernel, &values, Mode { options, target: Name::new("cuda"), place: Place::Kernel })?;
+            this.request(Service::Launch(key), &[&[configuration, kernel], &values[..]].concat(), Type::none())
+        })
+    }
+}
+
+/// Whether the only references in a type are strings, which the session can read back from the device.
+fn is_text(ty: Type) -> bool {
+    !matches!(ty.kind(), TypeKind::Array(_) | TypeKind::Object { .. } | TypeKind::Buffer(_))
+        && ty.kind().children().iter().copied().all(is_text)
+}

@@ -1,0 +1,99 @@
+//! Tuples, whose length is part of their type.
+
+use jitpad_ir::{BinaryOp, CompareOp, ErrorKind, Fault, Scalar, Type, TypeKind, Value};
+
+use super::{Flow, Inferrer};
+
+impl Inferrer<'_> {
+    pub(super) fn items(&mut self, tuple: Value) -> Option<Vec<Value>> {
+        let count = self.out.ty(tuple).items()?.len();
+        Some((0..count).map(|index| self.field(tuple, index)).collect())
+    }
+
+    /// The items of a tuple that `*` spreads.
+    pub(super) fn spread(&mut self, tuple: Value) -> Flow<Vec<Value>> {
+        self.items(tuple).map_or_else(
+            || {
+                let message = format!(
+                    "spreading a {} with * is not supported, since its length is not known when compiling",
+                    self.out.ty(tuple)
+                );
+                self.fail(
+                    Fault::new(ErrorKind::UnsupportedError, message)
+                        .with_hint(Some("unpack it into names first, or use a tuple")),
+                )
+            },
+            Ok,
+        )
+    }
+
+    pub(super) fn concat(&mut self, tuples: &[Value]) -> Flow {
+        let items = tuples.iter().map(|&tuple| self.spread(tuple)).collect::<Flow<Vec<_>>>()?;
+        Ok(self.out.tuple(&items.concat()))
+    }
+
+    pub(super) fn unpack(&mut self, items: Value, count: Value, wanted: usize) -> Flow {
+        let message = match self.out.ty(items).items().map(<[Type]>::len) {
+            None => return self.call_library("_syntax", "unpack", &[items, count]),
+            Some(found) if found == wanted => return Ok(items),
+            Some(found) if found > wanted => format!("too many values to unpack (expected {wanted})"),
+            Some(found) => format!("not enough values to unpack (expected {wanted}, got {found})"),
+        };
+        self.fail(Fault::new(ErrorKind::ValueError, message))
+    }
+
+    pub(super) fn index_tuple(&mut self, tuple: Value, index: Value) -> Flow {
+        let items = self.items(tuple).expect("the container is a tuple");
+        if matches!(self.kind(index), TypeKind::Record { class, .. } if *class == "slice") {
+            return self.slice_tuple(&items, index);
+        }
+        if !self.out.ty(index).scalar().is_some_and(|scalar| scalar.is_integer() || scalar == Scalar::Bool) {
+            return self.type_error(format!("tuple indices must be integers or slices, not {}", self.out.ty(index)));
+        }
+        let (length, fault) =
+            (self.out.int(items.len() as i64), Fault::new(ErrorKind::IndexError, "tuple index out of range"));
+        let index = self.wrap_index(index, length);
+        let is_valid = self.out.is_below(index, length);
+        if items.is_empty() || self.out.function.as_integer(is_valid) == Some(0) {
+            return self.fail(fault);
+        }
+        self.out.guard(is_valid, fault, &[]);
+        self.switch(
+            items.len(),
+            |this, at| this.out.compare_to(CompareOp::Eq, index, at as i128),
+            |_, at| Ok(items[at]),
+        )
+    }
+
+    /// An index as an `int`, counted from the end if it is negative.
+    pub(super) fn wrap_index(&mut self, index: Value, length: Value) -> Value {
+        let (signed, zero) = (self.out.cast(index, Type::int()), self.out.int(0));
+        if !self.out.ty(index).scalar().is_some_and(Scalar::is_signed) {
+            return signed;
+        }
+        let is_negative = self.out.compare(CompareOp::Lt, signed, zero);
+        let correction = self.out.select(is_negative, length, zero);
+        self.out.binary(BinaryOp::Add, signed, correction)
+    }
+
+    fn slice_tuple(&mut self, items: &[Value], slice: Value) -> Flow {
+        let bound = |index| {
+            let bound = self.field(slice, index);
+            if *self.kind(bound) == TypeKind::None { Some(None) } else { self.out.function.as_integer(bound).map(Some) }
+        };
+        let [Some(start), Some(stop), Some(step)] = [0, 1, 2].map(bound) else {
+            let fault = Fault::new(ErrorKind::UnsupportedError, "a tuple can only be sliced with constant bounds");
+            return self.fail(fault.with_hint(Some("convert it with list() first")));
+        };
+        let (length, step) = (items.len() as i128, step.unwrap_or(1));
+        let (first, last) = match step {
+            0 => return self.fail(Fault::new(ErrorKind::ValueError, "slice step cannot be zero")),
+            1.. => (0, length),
+            _ => (length - 1, -1),
+        };
+        let clamp = |bound: i128| (bound + if bound < 0 { length } else { 0 }).clamp(first.min(last), first.max(last));
+        let (start, stop) = (start.map_or(first, clamp), stop.map_or(last, clamp));
+        let picked = std::iter::successors(Some(start), |at| Some(at + step)).take_while(|at| (stop - at) * step > 0);
+        Ok(self.out.tuple(&picked.map(|at| items[at as usize]).collect::<Vec<_>>()))
+    }
+}

@@ -1,0 +1,151 @@
+//! Copies small callees into their callers. The library is ordinary functions, so this is what makes `len(a)` or a
+//! `range` loop cost nothing.
+
+use cranelift_entity::SecondaryMap;
+use jitpad_ir::{
+    Block, CallSite, Callee, Cfg, Edge, Function, FunctionId, Inst, Location, Loops, Op, Terminator, Value,
+};
+use jitpad_pass::{Effect, PassInfo};
+
+use super::{Builtin, TYPED};
+use crate::cursor::Cursor;
+
+pub const PASS: Builtin = Builtin {
+    info: PassInfo {
+        after: &["generators"],
+        ..PassInfo::new("inline", "Copies small functions into their callers", TYPED, Effect::ControlFlow)
+    },
+    run: |function, analyses, compiler| {
+        if !function.insts().any(|inst| matches!(function[inst].op, Op::Call(Callee::Function(..)))) {
+            return Ok(false);
+        }
+        Ok(inline_calls(function, &analyses.get(function), |callee| compiler.inlinable(callee)))
+    },
+};
+
+/// The most instructions that a callee may have. A larger one is compiled once and shared, which answers sooner.
+const SIZE_LIMIT: usize = 30;
+const SIZE_LIMIT_IN_LOOP: usize = 120;
+
+pub fn inline_calls<'c>(
+    function: &mut Function,
+    loops: &Loops,
+    body_of: impl Fn(FunctionId) -> Option<&'c Function>,
+) -> bool {
+    let mut changed = false;
+    for block in function.layout.clone() {
+        let limit =
+            if loops.iter().any(|around| around.blocks.contains(&block)) { SIZE_LIMIT_IN_LOOP } else { SIZE_LIMIT };
+        let small_callee = |inst: &Inst| match inst.op {
+            Op::Call(Callee::Function(id, _)) => body_of(id).filter(|body| body.size() <= limit),
+            _ => None,
+        };
+        if !function[block].insts.iter().any(|&inst| small_callee(&function[inst]).is_some()) {
+            continue;
+        }
+        changed = true;
+        let insts = std::mem::take(&mut function[block].insts);
+        let (terminator, handler) = match std::mem::take(&mut function[block].terminator) {
+            Terminator::Try([ok, handler]) => (Terminator::Jump(ok), Some(handler)),
+            other => (other, None),
+        };
+        let mut cursor = Cursor { handler, ..Cursor::new(function, block) };
+        for inst in insts {
+            cursor.function.resolve_args(inst);
+            match small_callee(&cursor.function[inst]) {
+                Some(callee) => splice(&mut cursor, inst, callee),
+                None => cursor.place(inst),
+            }
+        }
+        cursor.end(terminator);
+    }
+    function.apply_replacements();
+    changed
+}
+
+/// Appends a copy of `callee` in place of `call`, and leaves the cursor where the callee returns.
+fn splice(cursor: &mut Cursor<'_>, call: Value, callee: &Function) {
+    let Inst { args, location, .. } = cursor.function[call].clone();
+    let mut copy =
+        Copy { callee, values: SecondaryMap::new(), call: location, call_sites: Vec::new(), this_call: None };
+    callee.params().iter().zip(args).for_each(|(&param, arg)| copy.values[param] = Some(arg));
+    for &inner in callee.call_sites.values() {
+        let inner = copy.location(cursor.function, inner);
+        copy.call_sites.push(cursor.function.call_sites.push(inner));
+    }
+
+    if let ([only], Terminator::Return(result)) = (&callee.layout[..], &callee[callee.entry()].terminator) {
+        copy.insts(cursor, *only);
+        let result = copy.value(cursor.function, *result);
+        return cursor.function.replace(call, result);
+    }
+
+    let cfg = Cfg::new(callee);
+    let mut blocks = SecondaryMap::with_default(cursor.block);
+    for &block in &cfg.order()[1..] {
+        blocks[block] = cursor.function.add_block();
+        for &param in &callee[block].params {
+            copy.values[param] = Some(cursor.function.add_param(blocks[block], callee.ty(param)));
+        }
+    }
+    let (after, outer_handler) = (cursor.function.add_block(), cursor.handler.clone());
+    for &block in cfg.order() {
+        let is_caught = matches!(callee[block].terminator, Terminator::Try(_));
+        cursor.block = blocks[block];
+        if is_caught {
+            // The caller's block may already hold an instruction whose error this handler must not catch.
+            let alone = cursor.function.add_block();
+            cursor.end(Terminator::jump(alone, &[]));
+            cursor.block = alone;
+        }
+        cursor.handler = outer_handler.clone().filter(|_| !is_caught);
+        copy.insts(cursor, block);
+        let mut terminator = callee[block].terminator.clone();
+        terminator.operands_mut().for_each(|operand| *operand = copy.value(cursor.function, *operand));
+        terminator.edges_mut().iter_mut().for_each(|edge: &mut Edge| edge.block = blocks[edge.block]);
+        cursor.end(match terminator {
+            Terminator::Return(result) => Terminator::jump(after, &[result]),
+            other => other,
+        });
+    }
+    (cursor.block, cursor.handler) = (after, outer_handler);
+    let result = cursor.function.add_param(after, callee.result);
+    cursor.function.replace(call, result);
+}
+
+/// Maps a callee's values and locations into its caller.
+struct Copy<'c> {
+    callee: &'c Function,
+    values: SecondaryMap<Value, Option<Value>>,
+    call: Location,
+    call_sites: Vec<CallSite>,
+    this_call: Option<CallSite>,
+}
+
+impl Copy<'_> {
+    fn value(&self, caller: &mut Function, value: Value) -> Value {
+        match self.callee.as_constant(value) {
+            Some(constant) => caller.constant(constant.clone()),
+            None => self.values[value].expect("a value is copied before its uses"),
+        }
+    }
+
+    /// The library's instructions take the place of the call, and the user's gain a frame.
+    fn location(&mut self, caller: &mut Function, inner: Location) -> Location {
+        let inlined_at = match inner.inlined_at {
+            Some(call) => self.call_sites[call.as_u32() as usize],
+            None if inner.span.is_none() => return self.call,
+            None => *self.this_call.get_or_insert_with(|| caller.call_sites.push(self.call)),
+        };
+        Location { span: inner.span, inlined_at: Some(inlined_at) }
+    }
+
+    fn insts(&mut self, cursor: &mut Cursor<'_>, block: Block) {
+        for &value in &self.callee[block].insts {
+            let mut inst = self.callee[value].clone();
+            inst.args.iter_mut().for_each(|arg| *arg = self.value(cursor.function, *arg));
+            inst.location = self.location(cursor.function, inst.location);
+            self.values[value] = Some(cursor.push(inst, self.callee.ty(value)));
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The built-in passes, and the pipeline that targets start with.
+
+mod cse;
+mod dce;
+mod error_edges;
+mod fold;
+mod generators;
+mod inline;
+mod liveness;
+mod lower;
+mod refcount;
+mod simplify_cfg;
+mod ssa;
+mod strip_mine;
+
+use jitpad_ir::{Diagnostic, Function, Stage};
+use jitpad_pass::{Analyses, Pass, PassInfo, PassRegistry, PipelineBuilder};
+
+pub(crate) use generators::generator_state;
+
+use crate::Compiler;
+
+const UNTYPED: &[Stage] = &[Stage::Untyped];
+const TYPED: &[Stage] = &[Stage::Typed];
+const LOWERED: &[Stage] = &[Stage::Lowered];
+const TYPED_OR_LOWERED: &[Stage] = &[Stage::Typed, Stage::Lowered];
+
+/// A pass that is a plain function.
+pub(crate) struct Builtin {
+    pub info: PassInfo,
+    pub run: fn(&mut Function, &mut Analyses, &mut Compiler) -> Result<bool, Diagnostic>,
+}
+
+impl Pass<Compiler> for Builtin {
+    fn info(&self) -> PassInfo {
+        self.info
+    }
+
+    fn run(
+        &self,
+        function: &mut Function,
+        analyses: &mut Analyses,
+        compiler: &mut Compiler,
+    ) -> Result<bool, Diagnostic> {
+        (self.run)(function, analyses, compiler)
+    }
+}
+
+pub(crate) fn registry() -> PassRegistry<Compiler> {
+    let mut registry = PassRegistry::default();
+    for pass in [
+        ssa::PASS,
+        simplify_cfg::PASS,
+        crate::infer::PASS,
+        generators::PASS,
+        inline::PASS,
+        fold::PASS,
+        cse::PASS,
+        dce::PASS,
+        strip_mine::PASS,
+        lower::PASS,
+        error_edges::PASS,
+        refcount::PASS,
+    ] {
+        registry.add(pass).expect("the built-in passes have distinct names");
+    }
+    registry
+}
+
+/// The passes that no pipeline can do without. It compiles fastest and runs slowest.
+pub fn minimal_pipeline() -> PipelineBuilder<Compiler> {
+    PipelineBuilder::new("minimal")
+        .then("ssa", "give each assignment its own value, and so its own type")
+        .then("infer", "find the types, and resolve operators, calls and overloads")
+        .then("generators", "make a generator resumable")
+        .then("lower", "leave only what a machine has")
+        .then("error-edges", "spell out what happens after an error")
+        .then("refcount", "free each object after its last use")
+}
+
+pub fn default_pipeline() -> PipelineBuilder<Compiler> {
+    let after_ssa = [("simplify-cfg", "leave inference fewer blocks to visit")];
+    let typed = [
+        ("inline", "bring in the library's small functions, and the user's"),
+        ("simplify-cfg", "join the inlined blocks to their neighbours"),
+        ("fold", "use the constants that inlining exposed"),
+        ("cse", "compute repeated indices and checks once"),
+        ("dce", "drop what is now unused"),
+        ("simplify-cfg", "remove the branches that folding decided"),
+        ("strip-mine", "keep interrupt polls out of loops that could vectorise"),
+    ];
+    let lowered = [
+        ("simplify-cfg", "drop the parts of tuples and unions that never change"),
+        ("cse", "share address arithmetic"),
+        ("dce", "drop the unused parts of tuples and arrays"),
+    ];
+    let segments = [("ssa", &after_ssa[..]), ("generators", &typed), ("lower", &lowered)];
+    let steps = segments.into_iter().flat_map(|(anchor, steps)| steps.iter().rev().map(move |step| (anchor, step)));
+    steps.fold(minimal_pipeline().named("default"), |builder, (anchor, (pass, why))| {
+        builder.add_after(anchor, pass, why)
+    })
+}

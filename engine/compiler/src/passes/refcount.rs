@@ -1,0 +1,233 @@
+//! Inserts reference counts, from liveness.
+//!
+//! A function borrows its parameters. Every other reference owns one count, which is released after the last use or
+//! moves on with it, into memory or a block parameter. A loaded reference is borrowed too where nothing can free it
+//! before its last use, which keeps counting out of most inner loops. Devices count nothing.
+
+use cranelift_entity::SecondaryMap;
+use jitpad_ir::{Block, Callee, Cfg, Edge, Function, Inst, Location, Op, Region, Scalar, Terminator, Type, Value};
+use jitpad_pass::{Analysis, Effect, PassInfo};
+use rustc_hash::FxHashMap;
+
+use super::liveness::{Live, live_in};
+use super::{Builtin, LOWERED};
+
+pub const PASS: Builtin = Builtin {
+    info: PassInfo {
+        requires: &[Cfg::ID],
+        after: &["error-edges"],
+        essential: Some("objects would never be freed"),
+        ..PassInfo::new(
+            "refcount",
+            "Retains and releases references, from their liveness",
+            LOWERED,
+            Effect::ControlFlow,
+        )
+    },
+    run: |function, analyses, compiler| {
+        let (cfg, before): (std::rc::Rc<Cfg>, _) = (analyses.get(function), function.insts().collect::<Vec<_>>());
+        function.layout = cfg.order().to_vec();
+        if compiler.device_tables().is_none() {
+            count_references(function, &cfg);
+        }
+        let spelled_out = spell_out(function);
+        Ok(spelled_out || !function.insts().eq(before))
+    },
+};
+
+fn is_ref(function: &Function, value: Value) -> bool {
+    function.ty(value) == Scalar::Ref.into() && function.as_constant(value).is_none()
+}
+
+fn count_references(function: &mut Function, cfg: &Cfg) {
+    let mut owned = SecondaryMap::<Value, bool>::new();
+    let params = function.layout[1..].iter().flat_map(|&block| function[block].params.iter().copied());
+    params.chain(function.insts()).filter(|&value| is_ref(function, value)).for_each(|value| owned[value] = true);
+    borrow_loads(function, cfg, &mut owned);
+    let live_in = live_in(function, cfg, |value| owned[value]);
+    let mut counter =
+        Counter { function, cfg, owned, live_in, cleanups: FxHashMap::default(), postponed: SecondaryMap::new() };
+    cfg.order().iter().for_each(|&block| counter.block(block));
+}
+
+/// Finds the loads whose object the memory that they came from keeps alive for them.
+fn borrow_loads(function: &mut Function, cfg: &Cfg, owned: &mut SecondaryMap<Value, bool>) {
+    let mut uses = SecondaryMap::<Value, u32>::new();
+    let operands = function.insts().flat_map(|inst| function[inst].args.iter().copied());
+    let passed = function.layout.iter().flat_map(|&block| function[block].terminator.operands());
+    operands.chain(passed).filter(|&value| owned[value]).for_each(|value| uses[value] += 1);
+
+    // Backwards, since borrowing from an object is a further use of that object.
+    for &block in cfg.order().iter().rev() {
+        for index in (0..function[block].insts.len()).rev() {
+            let load = function[block].insts[index];
+            if !owned[load] || !matches!(function[load].op, Op::Load { .. }) {
+                continue;
+            }
+            let Some((end_block, end)) = quiet_last_use(function, cfg, (block, index), uses[load]) else { continue };
+            owned[load] = false;
+            let mut holder = function[load].args[0];
+            while let Some(inner) = function.as_inst(holder).filter(|inst| inst.op == Op::Offset) {
+                holder = inner.args[0];
+            }
+            if owned[holder] {
+                let keep = function.create(Inst::new(Op::KeepAlive, &[holder], Location::default()), Type::none());
+                function[end_block].insts.insert(end + 1, keep);
+                uses[holder] += 1;
+            }
+        }
+    }
+}
+
+/// The last use of an instruction, if one straight path leads through all its uses and changes no reference.
+fn quiet_last_use(function: &Function, cfg: &Cfg, start: (Block, usize), mut uses: u32) -> Option<(Block, usize)> {
+    /// Keeps the search linear in the function's size.
+    const HORIZON: usize = 200;
+    let (value, (mut block, mut index)) = (function[start.0].insts[start.1], start);
+    for _ in 0..HORIZON {
+        if uses == 0 {
+            return Some((block, index));
+        }
+        index += 1;
+        while index == function[block].insts.len() {
+            let mut warm = function[block].terminator.edges().iter().filter(|edge| !function[edge.block].cold);
+            let next = warm.next().filter(|edge| cfg.predecessors(edge.block).len() == 1 && warm.next().is_none())?;
+            (block, index) = (next.block, 0);
+        }
+        let inst = &function[function[block].insts[index]];
+        if matches!(inst.op, Op::Call(_) | Op::Exchange { .. }) && !inst.flags.pure {
+            return None;
+        }
+        uses -= inst.args.iter().filter(|&&arg| arg == value).count() as u32;
+    }
+    None
+}
+
+struct Counter<'a> {
+    function: &'a mut Function,
+    cfg: &'a Cfg,
+    owned: SecondaryMap<Value, bool>,
+    live_in: SecondaryMap<Block, Live>,
+    /// The block that releases a value and goes on to another block. Error paths share these, since they would
+    /// otherwise repeat every live reference at every check.
+    cleanups: FxHashMap<(Value, Block), Block>,
+    /// What an error block is to release on its way out.
+    postponed: SecondaryMap<Block, Vec<Value>>,
+}
+
+impl Counter<'_> {
+    fn block(&mut self, block: Block) {
+        let terminator = self.function[block].terminator.clone();
+        let mut live: Live = terminator.operands().filter(|&value| self.owned[value]).collect();
+        live.extend(terminator.edges().iter().flat_map(|edge| &self.live_in[edge.block]));
+        let at_exit = live.clone();
+
+        let mut reversed = Vec::new();
+        for inst in std::mem::take(&mut self.function[block].insts).into_iter().rev() {
+            let Inst { op, args, .. } = &self.function[inst];
+            let stored = matches!(op, Op::Store { .. } | Op::Exchange { .. })
+                .then(|| args[1])
+                .filter(|&v| is_ref(self.function, v));
+            let is_counted_load = self.owned[inst] && matches!(op, Op::Load { .. });
+            let mut dying: Vec<Value> =
+                args.iter().copied().filter(|&arg| self.owned[arg] && live.insert(arg)).collect();
+            let moves = stored.is_some_and(|value| dying.contains(&value) && args[0] != value);
+            dying.retain(|&value| !moves || Some(value) != stored);
+            dying.extend((self.owned[inst] && !live.remove(&inst)).then_some(inst));
+
+            reversed.extend(dying.into_iter().map(|value| self.count("release", value)));
+            reversed.extend(is_counted_load.then(|| self.count("retain", inst)));
+            reversed.push(inst);
+            reversed.extend(stored.filter(|_| !moves).map(|value| self.count("retain", value)));
+        }
+        for param in self.function[block].params.clone() {
+            reversed.extend((self.owned[param] && !live.contains(&param)).then(|| self.count("release", param)));
+        }
+        reversed.reverse();
+        self.function[block].insts = reversed;
+
+        for (index, edge) in terminator.edges().iter().enumerate() {
+            let to = self.edge(block, edge.clone(), &at_exit);
+            self.function[block].terminator.edges_mut()[index] = to;
+        }
+    }
+
+    /// Returns the edge to take instead.
+    fn edge(&mut self, from: Block, edge: Edge, at_exit: &Live) -> Edge {
+        let mut dying: Vec<Value> = at_exit.difference(&self.live_in[edge.block]).copied().collect();
+        let mut insts = Vec::new();
+        for &arg in &edge.args {
+            match dying.iter().position(|&value| value == arg) {
+                Some(at) => _ = dying.remove(at),
+                None => insts.extend(is_ref(self.function, arg).then(|| self.count("retain", arg))),
+            }
+        }
+        dying.append(&mut self.postponed[from]);
+
+        let target = &self.function[edge.block];
+        let is_exit = |block: Block| {
+            self.function[block].cold && matches!(self.function[block].terminator, Terminator::Return(_))
+        };
+        if edge.args.is_empty() && is_exit(edge.block) {
+            return dying.into_iter().fold(edge.block, |next, value| self.cleanup(value, next)).into();
+        }
+        let leaves_at_once = matches!(&target.terminator, Terminator::Jump(next) if is_exit(next.block));
+        if edge.args.is_empty() && leaves_at_once && self.cfg.predecessors(edge.block).len() == 1 {
+            self.postponed[edge.block] = dying;
+            return edge;
+        }
+        insts.extend(dying.into_iter().map(|value| self.count("release", value)));
+        if insts.is_empty() || matches!(self.function[from].terminator, Terminator::Jump(_)) {
+            self.function[from].insts.extend(insts);
+            return edge;
+        }
+        self.detour(insts, edge).into()
+    }
+
+    fn cleanup(&mut self, value: Value, next: Block) -> Block {
+        if let Some(&block) = self.cleanups.get(&(value, next)) {
+            return block;
+        }
+        let release = self.count("release", value);
+        let block = self.detour(vec![release], next.into());
+        self.cleanups.insert((value, next), block);
+        block
+    }
+
+    fn detour(&mut self, insts: Vec<Value>, onward: Edge) -> Block {
+        let block = self.function.add_block();
+        self.function[block].cold = self.function[onward.block].cold;
+        (self.function[block].insts, self.function[block].terminator) = (insts, Terminator::Jump(onward));
+        block
+    }
+
+    fn count(&mut self, routine: &str, value: Value) -> Value {
+        let call = Inst::new(Op::Call(Callee::Routine(routine.into())), &[value], Location::default());
+        self.function.create(call, Type::none())
+    }
+}
+
+/// Replaces the instructions that were there for counting by plain loads and stores.
+fn spell_out(function: &mut Function) -> bool {
+    let mut changed = false;
+    for block in function.layout.clone() {
+        let mut insts = Vec::with_capacity(function[block].insts.len());
+        for value in std::mem::take(&mut function[block].insts) {
+            insts.push(value);
+            match function[value].op {
+                Op::KeepAlive => _ = insts.pop(),
+                Op::Take { offset } => function[value].op = Op::Load { offset, region: Region::Any },
+                Op::Exchange { offset, region } => {
+                    let store = Inst { op: Op::Store { offset, region }, ..function[value].clone() };
+                    insts.push(function.create(store, Type::none()));
+                    function[value].op = Op::Load { offset, region };
+                    function[value].args.truncate(1);
+                }
+                _ => continue,
+            }
+            changed = true;
+        }
+        function[block].insts = insts;
+    }
+    changed
+}

@@ -1,0 +1,186 @@
+//! From a top-level statement or a kernel to all the lowered functions that it needs.
+
+use jitpad_ir::{Callee, CodeId, Diagnostic, Function, FunctionId, Name, Op, Stage, Terminator};
+
+use crate::infer::endless_type;
+use crate::syntax::CodeKind;
+use crate::{Compiler, Key, Mode};
+
+/// A function and all that it calls, itself first, each of them lowered.
+pub struct Program(pub Vec<FunctionId>);
+
+pub enum Statement {
+    /// It only bound names to functions, modules and the like, which took no code, and that is done.
+    Done,
+    /// It imports these modules, which nobody has. If the session can run any, it asks again.
+    Wants(Vec<Name>),
+    Run(Program),
+}
+
+/// Each round settles at least one container or global, so only types that grow without end need more.
+const MAX_ROUNDS: usize = 500;
+
+impl Compiler {
+    /// Compiles a statement against the globals' present types. `target` applies to its calls. Modules in `absent`
+    /// are known not to exist, so importing one is compiled as an error.
+    pub fn compile_statement(&mut self, code: CodeId, target: Name, absent: &[Name]) -> Result<Statement, Diagnostic> {
+        let key = self.key_for(code, Mode { target, ..Mode::host() });
+        self.with_retries(|this| {
+            let root = this.settle(&key)?;
+            let reached = this.changeable_from(root).into_iter().map(|id| this.specialisation(id));
+            let wanted: Vec<Name> = reached
+                .flat_map(|it| &it.facts.missing_modules)
+                .copied()
+                .filter(|name| !absent.contains(name))
+                .collect();
+            if !wanted.is_empty() {
+                this.retire(root);
+                return Ok(Statement::Wants(wanted));
+            }
+            if this.bind_names_only(root) {
+                this.retire_statement(root);
+                return Ok(Statement::Done);
+            }
+            this.program(root).map(Statement::Run)
+        })
+    }
+
+    /// Compiles a function apart from any statement: a kernel at its launch, or one that the user asks to see.
+    pub fn compile_function(&mut self, key: &Key) -> Result<Program, Diagnostic> {
+        self.with_retries(|this| {
+            let root = this.settle(key)?;
+            this.program(root)
+        })
+    }
+
+    /// Frees a statement that has run. It never runs again, so its code goes too.
+    pub fn retire_statement(&mut self, statement: FunctionId) {
+        let Some(code) =
+            self.specialisations.all.get(&statement).and_then(|it| it.key.function.function()).map(|it| it.code)
+        else {
+            return;
+        };
+        self.retire(statement);
+        if let Some(code) = std::rc::Rc::get_mut(&mut self.codes[code]) {
+            code.body = Function::new(code.name, Stage::Untyped);
+        }
+    }
+
+    pub fn span_of(&self, code: CodeId) -> Option<jitpad_ir::Span> {
+        self.codes[code].span
+    }
+
+    fn with_retries<T>(
+        &mut self,
+        mut compile: impl FnMut(&mut Compiler) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
+        self.pipelines.failures.clear();
+        loop {
+            self.pipelines.can_retry = false;
+            match compile(self) {
+                Err(_) if self.pipelines.can_retry => {}
+                result => return result,
+            }
+        }
+    }
+
+    /// Infers a function and its callees until what they assume of globals and containers agrees with what they do.
+    fn settle(&mut self, key: &Key) -> Result<FunctionId, Diagnostic> {
+        self.globals.assigned.clear();
+        self.specialisations.epoch += 1;
+        let (mut open, mut has_settled_any) = (Vec::new(), false);
+        for _ in 0..MAX_ROUNDS {
+            let (root, mut demands) = (self.specialise(key.clone())?.id, Vec::new());
+            for id in self.changeable_from(root) {
+                let facts = &self.specialisations.all[&id].facts;
+                demands.extend(&facts.demands);
+                open.extend(facts.containers.iter().filter(|new| !open.contains(*new)).copied().collect::<Vec<_>>());
+                for &(global, ty) in &facts.writes {
+                    let assigned = self.globals.assigned.entry(global).or_default();
+                    assigned.extend(Some(ty).filter(|ty| !assigned.contains(ty)));
+                }
+            }
+            self.specialisations.epoch += 1;
+            if self.vars.meet(demands, &open) {
+                // What was assigned so far had the old element types.
+                self.globals.assigned.clear();
+                self.retire(root);
+                has_settled_any = true;
+            } else if self.validate(root) {
+                if has_settled_any {
+                    self.resolve_globals();
+                }
+                return Ok(root);
+            }
+        }
+        Err(endless_type(&self.code_of(key.function)))
+    }
+
+    fn bind_names_only(&mut self, statement: FunctionId) -> bool {
+        let function = self.specialisation(statement).typed.as_ref().expect("it has been inferred");
+        let effects = function.insts().filter(|&inst| !function[inst].is_removable());
+        let bindings = effects.map(|inst| match function[inst].op {
+            Op::SetGlobal(global) => {
+                Some((global, function.ty(function[inst].args[0]))).filter(|(_, ty)| ty.is_singleton())
+            }
+            _ => None,
+        });
+        let is_straight = matches!(function[function.entry()].terminator, Terminator::Return(_));
+        let bindings: Option<Vec<_>> = bindings.collect();
+        let Some(bindings) = bindings.filter(|_| is_straight) else { return false };
+        bindings.into_iter().for_each(|(global, ty)| self.slot(global).switch(ty));
+        true
+    }
+
+    /// Finishes the compilation of a function that has been inferred.
+    pub fn program(&mut self, root: FunctionId) -> Result<Program, Diagnostic> {
+        self.prepare_device(root)?;
+        self.optimise(root)?;
+        let mut functions = vec![root];
+        let mut done = 0;
+        while let Some(&id) = functions.get(done) {
+            let lowered = self.lower(id).inspect_err(|_| self.retire_if(|it| it.id == id))?;
+            for inst in lowered.insts() {
+                if let Op::Call(Callee::Function(callee, _)) = lowered[inst].op
+                    && !functions.contains(&callee)
+                {
+                    functions.push(callee);
+                }
+            }
+            done += 1;
+        }
+        Ok(Program(functions))
+    }
+
+    /// Runs the typed passes, on callees first so that callers can inline the result.
+    pub(crate) fn optimise(&mut self, root: FunctionId) -> Result<(), Diagnostic> {
+        for id in self.reachable(root, |it| !it.is_optimised) {
+            let mut function = self.specialisation_mut(id).typed.take().expect("it has been inferred");
+            self.run_passes(id, &mut function, |step| step.stage == Stage::Typed && step.info.produces.is_none())
+                .inspect_err(|_| self.retire_if(|it| it.id == id))?;
+            let optimised = self.specialisation_mut(id);
+            (optimised.typed, optimised.is_optimised) = (Some(function), true);
+        }
+        Ok(())
+    }
+
+    fn lower(&mut self, id: FunctionId) -> Result<std::rc::Rc<Function>, Diagnostic> {
+        if let Some(lowered) = &self.specialisation(id).lowered {
+            return Ok(lowered.clone());
+        }
+        let mut function = self.specialisation(id).typed.clone().expect("it has been inferred");
+        self.run_passes(id, &mut function, |step| {
+            step.stage == Stage::Lowered || step.info.produces == Some(Stage::Lowered)
+        })?;
+        Ok(self.specialisation_mut(id).lowered.insert(function.into()).clone())
+    }
+
+    /// The body to copy in place of a call from the current function, if it may be copied.
+    pub(crate) fn inlinable(&self, callee: FunctionId) -> Option<&Function> {
+        let callee =
+            self.specialisations.all.get(&callee).filter(|callee| callee.is_optimised && !callee.is_recursive)?;
+        // A statement runs once, and a function that it calls should have code of its own, to keep and to look at.
+        let is_called_by_cell = callee.code.kind == CodeKind::User && self.current().is_statement();
+        callee.typed.as_ref().filter(|_| !is_called_by_cell)
+    }
+}

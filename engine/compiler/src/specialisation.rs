@@ -1,0 +1,266 @@
+//! A function is compiled once for each combination of argument types and mode, when a call first needs it.
+
+use std::rc::Rc;
+
+use jitpad_ir::{Cfg, Constant, Diagnostic, Function, FunctionId, GlobalId, Name, Op, Options, Stage, Type, TypeVar};
+use jitpad_pass::{Pipeline, Report};
+use rustc_hash::FxHashMap;
+
+use crate::Compiler;
+use crate::infer::{MAX_PASSES, endless_type};
+use crate::overloads::Overloaded;
+use crate::syntax::{Code, CodeKind};
+use crate::vars::{Demand, OpenContainer};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Key {
+    pub function: Type,
+    pub args: Vec<Type>,
+    pub mode: Mode,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Mode {
+    pub options: Options,
+    pub target: Name,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    Host,
+    /// On a device, for a call from the host that is compiled with its caller.
+    Offloaded,
+    /// On a device, compiled at launch, so that the values of globals can serve as constants.
+    Kernel,
+}
+
+impl Mode {
+    pub fn host() -> Mode {
+        Mode { options: Options::default(), target: "cpu".into(), place: Place::Host }
+    }
+}
+
+pub struct Specialisation {
+    pub id: FunctionId,
+    pub key: Key,
+    pub signature: String,
+    pub report: Report,
+    /// The IR as each stage left it. The untyped is kept of the user's functions only.
+    pub untyped: Option<Function>,
+    pub typed: Option<Function>,
+    pub lowered: Option<Rc<Function>>,
+    pub(crate) code: Rc<Code>,
+    pub(crate) pipeline: Pipeline<Compiler>,
+    pub(crate) facts: Facts,
+    /// While it is being inferred, what its recursive calls are taken to return.
+    pub(crate) result: Type,
+    pub(crate) may_raise: bool,
+    /// It has no effect and always ends, so a call whose result is known can go.
+    pub(crate) is_trivial: bool,
+    pub(crate) is_recursive: bool,
+    pub(crate) is_optimised: bool,
+    /// The last epoch in which its assumptions were seen to hold.
+    pub(crate) checked: u64,
+}
+
+/// What inference assumed and found.
+#[derive(Default)]
+pub(crate) struct Facts {
+    pub globals: Vec<(GlobalId, Type)>,
+    pub values: Vec<(GlobalId, Constant)>,
+    pub vars: Vec<(TypeVar, Type)>,
+    /// What it looked for overloads of, and on which target.
+    pub consulted: Vec<(Overloaded, Name)>,
+    pub missing_modules: Vec<Name>,
+    pub mentions_targets: bool,
+    pub callees: Vec<FunctionId>,
+    pub writes: Vec<(GlobalId, Type)>,
+    pub demands: Vec<Demand>,
+    pub containers: Vec<OpenContainer>,
+    pub constant: Option<Constant>,
+    /// The first unsupported thing in it. The host reports those when it reaches them, but a device cannot wait.
+    pub refusal: Option<Diagnostic>,
+}
+
+/// What a caller needs to know.
+pub(crate) struct Summary {
+    pub id: FunctionId,
+    pub name: Name,
+    pub result: Type,
+    pub constant: Option<Constant>,
+    pub may_raise: bool,
+    pub is_trivial: bool,
+    pub refusal: Option<Diagnostic>,
+}
+
+#[derive(Default)]
+pub(crate) struct Specialisations {
+    /// Ids are never reused, so a missing callee shows that its caller is out of date.
+    pub all: FxHashMap<FunctionId, Specialisation>,
+    pub by_key: FxHashMap<Key, FunctionId>,
+    pub next_id: u32,
+    /// Those that passes are running on, outermost first.
+    pub open: Vec<FunctionId>,
+    /// Advances whenever something that assumptions are about may have changed.
+    pub epoch: u64,
+    pub fresh: Vec<FunctionId>,
+    pub retired: Vec<FunctionId>,
+}
+
+/// The longest chain of calls that is inferred at once.
+const MAX_NESTING: usize = 400;
+
+impl Facts {
+    pub fn assume_global(&mut self, global: GlobalId, ty: Type) {
+        if !self.globals.contains(&(global, ty)) {
+            self.globals.push((global, ty));
+        }
+    }
+}
+
+impl Specialisation {
+    pub fn name(&self) -> Name {
+        self.code.name
+    }
+
+    pub fn is_statement(&self) -> bool {
+        self.code.kind == CodeKind::Statement
+    }
+
+    /// Whether it is code that the user wrote to be run: a function, or a top-level statement with a loop.
+    pub fn is_shown(&self) -> bool {
+        let is_poll = |inst: jitpad_ir::Value| matches!(self.code.body[inst].op, Op::Apply(name) if name == "poll");
+        match self.code.kind {
+            CodeKind::User => self.key.mode.options.role != jitpad_ir::Role::Chooser && self.name() != "<definition>",
+            CodeKind::Statement => self.code.body.insts().any(is_poll),
+            CodeKind::Prelude => false,
+        }
+    }
+
+    /// Why it cannot be compiled for a device.
+    pub fn refusal(&self) -> Option<&Diagnostic> {
+        self.facts.refusal.as_ref()
+    }
+
+    fn summary(&self) -> Summary {
+        let &Specialisation { id, result, may_raise, is_trivial, .. } = self;
+        let (constant, refusal) = (self.facts.constant.clone(), self.facts.refusal.clone());
+        Summary { id, name: self.name(), result, constant, may_raise, is_trivial, refusal }
+    }
+}
+
+impl Compiler {
+    /// Panics if it has been retired.
+    pub fn specialisation(&self, id: FunctionId) -> &Specialisation {
+        &self.specialisations.all[&id]
+    }
+
+    pub fn specialisation_mut(&mut self, id: FunctionId) -> &mut Specialisation {
+        self.specialisations.all.get_mut(&id).expect("the specialisation is live")
+    }
+
+    /// In no particular order. Some may be out of date: that shows only when they are next needed.
+    pub fn specialisations(&self) -> impl Iterator<Item = &Specialisation> {
+        self.specialisations.all.values()
+    }
+
+    /// Those that were made since the last call and still exist, oldest first.
+    pub fn take_fresh(&mut self) -> Vec<FunctionId> {
+        let mut fresh = std::mem::take(&mut self.specialisations.fresh);
+        fresh.retain(|id| self.specialisations.all.contains_key(id));
+        fresh
+    }
+
+    /// The one that the running pass works on.
+    pub fn current(&self) -> &Specialisation {
+        self.specialisation(*self.specialisations.open.last().expect("a pass is running"))
+    }
+
+    pub(crate) fn current_mut(&mut self) -> &mut Specialisation {
+        self.specialisation_mut(self.current().id)
+    }
+
+    pub(crate) fn is_nested_too_deeply(&self) -> bool {
+        self.specialisations.open.len() > MAX_NESTING
+    }
+
+    /// Infers a function, unless that has been done and still holds.
+    pub(crate) fn specialise(&mut self, key: Key) -> Result<Summary, Diagnostic> {
+        if let Some(&id) = self.specialisations.by_key.get(&key) {
+            let is_open = self.specialisation(id).typed.is_none();
+            self.specialisation_mut(id).is_recursive |= is_open;
+            if is_open || self.validate(id) {
+                return Ok(self.specialisation(id).summary());
+            }
+        }
+        // A recursive call is first taken never to return, and then to return what the last attempt found.
+        let mut assumed = Type::never();
+        for _ in 0..MAX_PASSES {
+            let id = self.begin(key.clone(), assumed);
+            let typed = self.infer(id).inspect_err(|_| self.retire(id))?;
+            if self.specialisation(id).is_recursive && std::mem::replace(&mut assumed, typed.result) != typed.result {
+                self.retire(id);
+                self.specialisations.epoch += 1;
+                continue;
+            }
+            let (has_loop, new) = (typed.layout.len() > 1 && has_loop(&typed), self.specialisation_mut(id));
+            (new.result, new.may_raise) = (typed.result, typed.may_raise());
+            new.is_trivial =
+                !has_loop && !new.code.is_generator && typed.insts().all(|inst| typed[inst].is_removable());
+            new.typed = Some(typed);
+            self.note_if_timeless(id);
+            return Ok(self.specialisation(id).summary());
+        }
+        Err(endless_type(&self.code_of(key.function)))
+    }
+
+    fn begin(&mut self, key: Key, result: Type) -> FunctionId {
+        let (code, id) = (self.code_of(key.function), FunctionId::from_u32(self.specialisations.next_id));
+        let types: Vec<String> = key.args.iter().map(Type::to_string).collect();
+        let place = if key.mode.target == "cpu" || code.kind == CodeKind::Statement {
+            String::new()
+        } else {
+            format!(" on {}", key.mode.target)
+        };
+        let new = Specialisation {
+            id,
+            signature: format!("{}({}){place}", code.name, types.join(", ")),
+            pipeline: self.pipeline_for(&code, key.mode.target),
+            key: key.clone(),
+            code,
+            report: Report::default(),
+            untyped: None,
+            typed: None,
+            lowered: None,
+            facts: Facts::default(),
+            result,
+            may_raise: true,
+            is_trivial: false,
+            is_recursive: false,
+            is_optimised: false,
+            checked: self.specialisations.epoch,
+        };
+        let table = &mut self.specialisations;
+        table.next_id += 1;
+        table.all.insert(id, new);
+        table.by_key.insert(key, id);
+        table.fresh.push(id);
+        id
+    }
+
+    fn infer(&mut self, id: FunctionId) -> Result<Function, Diagnostic> {
+        let new = self.specialisation(id);
+        let (mut function, is_library) = (new.code.body.clone(), new.code.kind == CodeKind::Prelude);
+        function.signature = new.signature.clone();
+        self.run_passes(id, &mut function, |step| step.stage == Stage::Untyped && step.info.produces.is_none())?;
+        self.specialisation_mut(id).untyped = (!is_library).then(|| function.clone());
+        self.run_passes(id, &mut function, |step| step.info.produces == Some(Stage::Typed))?;
+        Ok(function)
+    }
+}
+
+fn has_loop(function: &Function) -> bool {
+    let cfg = Cfg::new(function);
+    cfg.order().iter().any(|&block| cfg.is_loop_header(block))
+}

@@ -1,0 +1,228 @@
+//! The state of translating one function: its blocks, its variables, and the statements that enclose this point.
+
+use std::rc::Rc;
+
+use jitpad_ir::{
+    Block, CodeId, Constant, Diagnostic, Edge, ErrorKind, Function, Inst, Location, Name, Op, Stage, Terminator, Type,
+    Value,
+};
+use ruff_python_ast::Stmt;
+use ruff_text_size::TextRange;
+use rustc_hash::FxHashMap;
+
+use super::scope::Scope;
+use super::{Code, CodeKind, Origin, Param};
+
+pub struct Builder<'a, 'o> {
+    pub origin: &'a mut Origin<'o>,
+    pub function: Function,
+    pub block: Block,
+    pub kind: CodeKind,
+    /// Names that are absent are globals.
+    pub variables: FxHashMap<Name, Variable>,
+    pub enclosing: Vec<Enclosing<'a>>,
+    pub surroundings: Surroundings,
+    pub is_generator: bool,
+    /// The prelude class whose method this defines.
+    pub class: Option<&'a str>,
+    pub error: Option<Diagnostic>,
+}
+
+/// Where a variable's value is. Each holds the name of a local of the IR.
+#[derive(Clone, Copy)]
+pub enum Variable {
+    Plain(Name),
+    /// The local holds a cell, which closures share.
+    Cell(Name),
+    /// A global that the top-level statement assigns. Reads use the local, and writes go to both, so that a loop at
+    /// the top level runs in registers and an error loses nothing.
+    Mirrored(Name),
+}
+
+/// What applies to each instruction at this point.
+#[derive(Clone, Copy, Default)]
+pub struct Surroundings {
+    /// Where errors go.
+    pub handler: Option<Block>,
+    /// The exception that a bare `raise` raises.
+    pub handling: Option<Value>,
+    /// The target that the `with` blocks around this point have chosen.
+    pub target: Option<Value>,
+}
+
+/// A statement that `break`, `continue` or `return` may have to leave.
+#[derive(Clone)]
+pub enum Enclosing<'a> {
+    Loop { next: Block, exit: Block },
+    Cleanup { cleanup: Cleanup<'a>, outside: Surroundings },
+}
+
+#[derive(Clone, Copy)]
+pub enum Cleanup<'a> {
+    Finally(&'a [Stmt]),
+    Exit(Value, TextRange),
+}
+
+impl<'a, 'o> Builder<'a, 'o> {
+    pub fn new(origin: &'a mut Origin<'o>, name: Name) -> Self {
+        let mut function = Function::new(name, Stage::Untyped);
+        let block = function.entry();
+        function.add_param(block, Type::unknown());
+        Builder {
+            kind: if origin.file.is_some() { CodeKind::User } else { CodeKind::Prelude },
+            origin,
+            function,
+            block,
+            variables: FxHashMap::default(),
+            enclosing: Vec::new(),
+            surroundings: Surroundings::default(),
+            is_generator: false,
+            class: None,
+            error: None,
+        }
+    }
+
+    pub fn thunk(origin: &'a mut Origin<'o>, class: Option<&'a str>) -> Self {
+        Builder { class, ..Builder::new(origin, "<definition>".into()) }
+    }
+
+    pub fn top_level(origin: &'a mut Origin<'o>, statement: &Stmt) -> Self {
+        let mut builder = Builder { kind: CodeKind::Statement, ..Builder::new(origin, "<module>".into()) };
+        for name in Scope::of_statements(None, std::slice::from_ref(statement)).locals() {
+            if !builder.origin.assigned_by_functions.contains(&name) {
+                let present = builder.emit(Op::PeekName(name), &[], None);
+                builder.emit(Op::SetLocal(name), &[present], None);
+                builder.variables.insert(name, Variable::Mirrored(name));
+            }
+        }
+        builder
+    }
+
+    pub fn finish(mut self, range: TextRange, params: Vec<Param>, doc: Option<String>) -> Result<CodeId, Diagnostic> {
+        let none = self.none();
+        self.function[self.block].terminator = Terminator::Return(none);
+        let Builder { origin, function: body, kind, is_generator, error, .. } = self;
+        error.map_or(Ok(()), Err)?;
+        let (name, module, span) = (body.name, origin.module, origin.span(range));
+        Ok(origin.codes.push(Rc::new(Code { name, module, kind, span, params, body, is_generator, doc })))
+    }
+
+    pub fn emit(&mut self, op: Op, args: &[Value], range: impl Into<Option<TextRange>>) -> Value {
+        let span = range.into().and_then(|range| self.origin.span(range));
+        let ty =
+            if matches!(op, Op::SetLocal(_) | Op::SetName(_) | Op::Yield) { Type::none() } else { Type::unknown() };
+        let value = self.function.append(self.block, Inst::new(op, args, Location { span, inlined_at: None }), ty);
+        if let Some(handler) = self.surroundings.handler.filter(|_| self.function[value].may_raise()) {
+            let next = self.function.add_block();
+            self.end(Terminator::Try([next.into(), handler.into()]), next);
+        }
+        value
+    }
+
+    pub fn apply(&mut self, name: &str, args: &[Value], range: impl Into<Option<TextRange>>) -> Value {
+        self.emit(Op::Apply(name.into()), args, range)
+    }
+
+    /// As `apply`, for syntax that has no value.
+    pub fn perform(&mut self, name: &str, args: &[Value], range: impl Into<Option<TextRange>>) {
+        let inst = self.apply(name, args, range);
+        self.function.set_type(inst, Type::none());
+    }
+
+    pub fn constant(&mut self, constant: impl Into<Constant>) -> Value {
+        self.function.constant(constant)
+    }
+
+    pub fn text(&mut self, text: &str) -> Value {
+        self.constant(Name::new(text))
+    }
+
+    pub fn number(&mut self, number: usize) -> Value {
+        self.constant(number as i64)
+    }
+
+    pub fn none(&mut self) -> Value {
+        self.constant(Constant::none())
+    }
+
+    pub fn unbound(&mut self) -> Value {
+        self.constant(Constant::zeroed(Type::unbound()))
+    }
+
+    /// Valid Python that jitpad cannot compile. It fails when it is reached, so code that avoids it still runs.
+    pub fn refuse(&mut self, construct: &str, range: TextRange) -> Value {
+        let message = self.text(&format!("{construct} is not supported"));
+        self.apply("unsupported", &[message], range)
+    }
+
+    pub fn syntax_error(&mut self, message: impl Into<String>, range: TextRange) {
+        self.error.get_or_insert(Diagnostic::new(ErrorKind::SyntaxError, message).at(self.origin.span(range)));
+    }
+
+    /// Ends the current block and goes on in `next`.
+    pub fn end(&mut self, terminator: Terminator, next: Block) {
+        self.function[self.block].terminator = terminator;
+        self.block = next;
+    }
+
+    /// Ends the current block. What follows is unreachable.
+    pub fn leave(&mut self, terminator: Terminator) {
+        let dead = self.function.add_block();
+        self.end(terminator, dead);
+    }
+
+    pub fn jump(&mut self, to: Block, args: &[Value], next: Block) {
+        self.end(Terminator::jump(to, args), next);
+    }
+
+    /// Goes on in a new block if `truth` equals `when`, and otherwise takes `other`.
+    pub fn continue_if(&mut self, truth: Value, when: bool, other: Edge) {
+        let next = self.function.add_block();
+        let edges = if when { [next.into(), other] } else { [other, next.into()] };
+        self.end(Terminator::Branch(truth, edges), next);
+    }
+
+    /// A block that takes one value.
+    pub fn join_block(&mut self) -> (Block, Value) {
+        let block = self.function.add_block();
+        (block, self.function.add_param(block, Type::unknown()))
+    }
+
+    /// Makes `name` a variable held in the IR's local `local`.
+    pub fn declare(&mut self, name: Name, local: Name, needs_cell: bool) {
+        if needs_cell {
+            let cell = self.apply("new_cell", &[], None);
+            self.emit(Op::SetLocal(local), &[cell], None);
+        }
+        self.variables.insert(name, if needs_cell { Variable::Cell(local) } else { Variable::Plain(local) });
+    }
+
+    pub fn load(&mut self, name: Name, range: TextRange) -> Value {
+        let value = match self.variables.get(&name) {
+            None => return self.emit(Op::GetName(name), &[], range),
+            Some(&(Variable::Plain(local) | Variable::Mirrored(local))) => self.emit(Op::GetLocal(local), &[], range),
+            Some(&Variable::Cell(local)) => {
+                let cell = self.emit(Op::GetLocal(local), &[], range);
+                self.apply("cell_get", &[cell], range)
+            }
+        };
+        self.emit(Op::Bound(name), &[value], range)
+    }
+
+    pub fn store(&mut self, name: Name, value: Value, range: TextRange) {
+        let variable = self.variables.get(&name).copied();
+        if let None | Some(Variable::Mirrored(_)) = variable {
+            self.emit(Op::SetName(name), &[value], range);
+        }
+        match variable {
+            Some(Variable::Plain(local) | Variable::Mirrored(local)) => {
+                self.emit(Op::SetLocal(local), &[value], range);
+            }
+            Some(Variable::Cell(local)) => {
+                let cell = self.emit(Op::GetLocal(local), &[], range);
+                self.perform("cell_set", &[cell, value], range);
+            }
+            None => {}
+        }
+    }
+}

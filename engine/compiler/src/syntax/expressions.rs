@@ -1,0 +1,302 @@
+//! Expressions, in Python's order of evaluation.
+
+use jitpad_ir::{Argument, Block, Constant, Edge, Name, Op, Type, Value};
+use ruff_python_ast::{self as ast, CmpOp, Expr, Operator};
+use ruff_text_size::{Ranged, TextRange};
+
+use super::CodeKind;
+use super::builder::Builder;
+
+impl<'a> Builder<'a, '_> {
+    pub fn expr(&mut self, expr: &'a Expr) -> Value {
+        let range = expr.range();
+        match expr {
+            Expr::NoneLiteral(_) => self.none(),
+            Expr::EllipsisLiteral(_) => self.constant(Constant::zeroed(Type::record("ellipsis", []))),
+            Expr::BooleanLiteral(literal) => self.constant(literal.value),
+            Expr::NumberLiteral(literal) => self.literal_number(&literal.value, range),
+            Expr::StringLiteral(literal) => self.text(literal.value.to_str()),
+            Expr::FString(string) => self.f_string(string),
+            Expr::Name(name) => self.load(Name::new(&name.id), range),
+            Expr::Named(named) => {
+                let value = self.expr(&named.value);
+                self.assign(&named.target, value);
+                value
+            }
+            Expr::Attribute(attribute) => {
+                let object = self.expr(&attribute.value);
+                self.emit(Op::Attribute(Name::new(&attribute.attr)), &[object], range)
+            }
+            Expr::Subscript(subscript) => self.apply_to("getitem", [&*subscript.value, &subscript.slice], range),
+            Expr::Slice(slice) => {
+                let bounds = [&slice.lower, &slice.upper, &slice.step].map(|bound| self.expr_or_none(bound.as_deref()));
+                self.apply("slice", &bounds, range)
+            }
+            Expr::BinOp(binary) => self.apply_to(operator_name(binary.op), [&*binary.left, &binary.right], range),
+            Expr::UnaryOp(unary) => {
+                let name = match unary.op {
+                    ast::UnaryOp::Invert => "invert",
+                    ast::UnaryOp::Not => "not",
+                    ast::UnaryOp::UAdd => "pos",
+                    ast::UnaryOp::USub => "neg",
+                };
+                self.apply_to(name, [&*unary.operand], range)
+            }
+            Expr::BoolOp(boolean) => self.short_circuit(boolean),
+            Expr::Compare(comparison) => self.comparison(comparison),
+            Expr::If(choice) => {
+                let ((done, result), otherwise) = (self.join_block(), self.function.add_block());
+                self.require(&choice.test, true, otherwise);
+                let value = self.expr(&choice.body);
+                self.jump(done, &[value], otherwise);
+                let value = self.expr(&choice.orelse);
+                self.jump(done, &[value], done);
+                result
+            }
+            Expr::Call(call) => {
+                let callee = self.expr(&call.func);
+                self.call(callee, call, Self::expr)
+            }
+            Expr::Tuple(tuple) => self.tuple(&tuple.elts, range),
+            Expr::List(list) => self.collection("list", &list.elts, range),
+            Expr::Set(set) => self.collection("set", &set.elts, range),
+            Expr::Dict(dict) => self.dict(dict),
+            Expr::ListComp(list) => self.comprehension("list", &list.generators, &[&list.elt], range),
+            Expr::SetComp(set) => self.comprehension("set", &set.generators, &[&set.elt], range),
+            Expr::DictComp(ast::ExprDictComp { key: Some(key), value, generators, .. }) => {
+                self.comprehension("dict", generators, &[key, value], range)
+            }
+            Expr::Generator(generator) => self.generator_expression(generator),
+            Expr::Lambda(lambda) => self.lambda(lambda),
+            Expr::Yield(_) | Expr::YieldFrom(_) if self.kind == CodeKind::Statement => {
+                self.syntax_error("'yield' outside function", range);
+                self.none()
+            }
+            Expr::Yield(yielded) => {
+                let value = self.expr_or_none(yielded.value.as_deref());
+                self.emit(Op::Yield, &[value], range);
+                self.none()
+            }
+            Expr::YieldFrom(source) => {
+                let iterable = self.iterable(&source.value);
+                self.iterate(iterable, range, |this, item, _| _ = this.emit(Op::Yield, &[item], range));
+                self.none()
+            }
+            Expr::BytesLiteral(_) => self.refuse("the bytes type", range),
+            Expr::Await(_) => self.refuse("await", range),
+            Expr::TString(_) => self.refuse("a template string", range),
+            Expr::Starred(_) | Expr::DictComp(_) => self.refuse("unpacking here", range),
+            Expr::IpyEscapeCommand(_) => self.refuse("an IPython magic", range),
+        }
+    }
+
+    pub fn expr_or_none(&mut self, expr: Option<&'a Expr>) -> Value {
+        match expr {
+            Some(expr) => self.expr(expr),
+            None => self.none(),
+        }
+    }
+
+    fn apply_to(&mut self, name: &str, operands: impl IntoIterator<Item = &'a Expr>, range: TextRange) -> Value {
+        let operands: Vec<Value> = operands.into_iter().map(|operand| self.expr(operand)).collect();
+        self.apply(name, &operands, range)
+    }
+
+    /// Goes on if the truth of `test` is `wanted`, and otherwise jumps. `and`, `or` and `not` become control flow,
+    /// which lets inference narrow a union in each part of the test.
+    pub fn require(&mut self, test: &'a Expr, wanted: bool, otherwise: Block) {
+        match test {
+            Expr::UnaryOp(unary) if unary.op == ast::UnaryOp::Not => self.require(&unary.operand, !wanted, otherwise),
+            Expr::BoolOp(boolean) if boolean.op.is_and() == wanted => {
+                boolean.values.iter().for_each(|part| self.require(part, wanted, otherwise));
+            }
+            Expr::BoolOp(boolean) => {
+                let decided = self.function.add_block();
+                boolean.values.iter().for_each(|part| self.require(part, !wanted, decided));
+                self.jump(otherwise, &[], decided);
+            }
+            _ => {
+                let truth = self.apply_to("truth", [test], test.range());
+                self.continue_if(truth, wanted, otherwise.into());
+            }
+        }
+    }
+
+    fn short_circuit(&mut self, boolean: &'a ast::ExprBoolOp) -> Value {
+        let (done, result) = self.join_block();
+        let mut value = self.expr(&boolean.values[0]);
+        for part in &boolean.values[1..] {
+            self.leave_unless(value, boolean.op.is_and(), done, boolean.range);
+            value = self.expr(part);
+        }
+        self.jump(done, &[value], done);
+        result
+    }
+
+    /// Passes `value` to `done` unless its truth is `wanted`.
+    fn leave_unless(&mut self, value: Value, wanted: bool, done: Block, range: TextRange) {
+        let truth = self.apply("truth", &[value], range);
+        self.continue_if(truth, wanted, Edge { block: done, args: [value][..].into() });
+    }
+
+    fn comparison(&mut self, comparison: &'a ast::ExprCompare) -> Value {
+        let range = comparison.range;
+        let chain = (comparison.ops.len() > 1).then(|| self.join_block());
+        let (mut left, mut outcome) = (self.expr(&comparison.left), None);
+        for (op, right) in comparison.ops.iter().zip(&comparison.comparators) {
+            if let Some(((done, _), previous)) = chain.zip(outcome) {
+                self.leave_unless(previous, true, done, range);
+            }
+            let right = self.expr(right);
+            let holds = match op {
+                CmpOp::Eq => self.apply("eq", &[left, right], range),
+                CmpOp::NotEq => self.apply("ne", &[left, right], range),
+                CmpOp::Lt => self.apply("lt", &[left, right], range),
+                CmpOp::LtE => self.apply("le", &[left, right], range),
+                CmpOp::Gt => self.apply("gt", &[left, right], range),
+                CmpOp::GtE => self.apply("ge", &[left, right], range),
+                CmpOp::Is | CmpOp::IsNot => self.apply("is", &[left, right], range),
+                CmpOp::In | CmpOp::NotIn => self.apply("contains", &[right, left], range),
+            };
+            let is_negated = matches!(op, CmpOp::IsNot | CmpOp::NotIn);
+            (left, outcome) = (right, Some(if is_negated { self.apply("not", &[holds], range) } else { holds }));
+        }
+        let outcome = outcome.expect("a comparison has an operator");
+        let Some((done, result)) = chain else { return outcome };
+        self.jump(done, &[outcome], done);
+        result
+    }
+
+    fn literal_number(&mut self, number: &ast::Number, range: TextRange) -> Value {
+        match *number {
+            ast::Number::Float(value) => self.constant(value),
+            ast::Number::Complex { real, imag } => {
+                let ty = Type::record("complex", [Type::float(); 2]);
+                self.constant(Constant::fields(ty, [real.into(), imag.into()]))
+            }
+            ast::Number::Int(ref integer) => match (integer.as_i64(), integer.as_u64()) {
+                (Some(value), _) => self.constant(value),
+                (_, Some(value)) => self.constant(Constant::integer(Type::unsigned_int(), value.into())),
+                _ => self.apply("huge_literal", &[], range),
+            },
+        }
+    }
+
+    /// `positional` translates each plain argument.
+    pub fn call(
+        &mut self,
+        callee: Value,
+        call: &'a ast::ExprCall,
+        mut positional: impl FnMut(&mut Self, &'a Expr) -> Value,
+    ) -> Value {
+        let mut passed = Vec::new();
+        for argument in &call.arguments.args {
+            passed.push(match argument {
+                Expr::Starred(starred) => (Argument::Starred, self.expr(&starred.value)),
+                _ => (Argument::Positional, positional(self, argument)),
+            });
+        }
+        for keyword in &call.arguments.keywords {
+            let name = keyword.arg.as_ref().map_or("**", |name| name.as_str());
+            passed.push((Argument::Keyword(name.into()), self.expr(&keyword.value)));
+        }
+        passed.extend(self.surroundings.target.map(|target| (Argument::Target, target)));
+        let operands: Vec<Value> = std::iter::once(callee).chain(passed.iter().map(|&(_, value)| value)).collect();
+        self.emit(Op::CallValue(passed.iter().map(|&(how, _)| how).collect()), &operands, call.range())
+    }
+
+    fn tuple(&mut self, items: &'a [Expr], range: TextRange) -> Value {
+        if !items.iter().any(Expr::is_starred_expr) {
+            return self.apply_to("tuple", items, range);
+        }
+        let part = |item: &'a Expr| match item {
+            Expr::Starred(starred) => self.expr(&starred.value),
+            _ => self.apply_to("tuple", [item], range),
+        };
+        let parts: Vec<Value> = items.iter().map(part).collect();
+        self.apply("concat", &parts, range)
+    }
+
+    /// A list or set display. The items before any star give the container its first type.
+    fn collection(&mut self, class: &str, items: &'a [Expr], range: TextRange) -> Value {
+        let (plain, rest) = items.split_at(items.iter().position(Expr::is_starred_expr).unwrap_or(items.len()));
+        let container = self.apply_to(class, plain, range);
+        for item in rest {
+            let (how, source) =
+                item.as_starred_expr().map_or(("insert", item), |starred| ("insert_all", &starred.value));
+            let value = self.expr(source);
+            self.perform(how, &[container, value], item.range());
+        }
+        container
+    }
+
+    fn dict(&mut self, dict: &'a ast::ExprDict) -> Value {
+        let plain = dict.items.iter().map_while(|item| Some([item.key.as_ref()?, &item.value]));
+        let container = self.apply_to("dict", plain.clone().flatten(), dict.range);
+        for item in &dict.items[plain.count()..] {
+            let mut operands = vec![container];
+            operands.extend(item.key.iter().chain([&item.value]).map(|part| self.expr(part)));
+            self.perform(if item.key.is_some() { "insert" } else { "insert_all" }, &operands, item.range());
+        }
+        container
+    }
+
+    fn f_string(&mut self, string: &'a ast::ExprFString) -> Value {
+        let mut pieces = Vec::new();
+        for part in string.value.iter() {
+            match part {
+                ast::FStringPart::Literal(literal) => pieces.push(self.text(literal)),
+                ast::FStringPart::FString(part) => self.interpolate(&part.elements, &mut pieces),
+            }
+        }
+        self.apply("join_text", &pieces, string.range)
+    }
+
+    fn interpolate(&mut self, elements: &'a ast::InterpolatedStringElements, pieces: &mut Vec<Value>) {
+        for element in elements {
+            let field = match element {
+                ast::InterpolatedStringElement::Interpolation(field) => field,
+                ast::InterpolatedStringElement::Literal(literal) => {
+                    pieces.push(self.text(literal));
+                    continue;
+                }
+            };
+            pieces.extend(field.debug_text.as_ref().map(|source| self.text(source.as_str())));
+            let conversion = match field.conversion {
+                ast::ConversionFlag::Str => Some("to_str"),
+                ast::ConversionFlag::Ascii => Some("to_ascii"),
+                ast::ConversionFlag::Repr => Some("to_repr"),
+                ast::ConversionFlag::None => {
+                    (field.debug_text.is_some() && field.format_spec.is_none()).then_some("to_repr")
+                }
+            };
+            let value = self.expr(&field.expression);
+            let mut operands = vec![conversion.map_or(value, |name| self.apply(name, &[value], field.range))];
+            if let Some(spec) = &field.format_spec {
+                let mut spec_pieces = Vec::new();
+                self.interpolate(&spec.elements, &mut spec_pieces);
+                operands.push(self.apply("join_text", &spec_pieces, spec.range));
+            }
+            pieces.push(self.apply("format_field", &operands, field.range));
+        }
+    }
+}
+
+/// As in Python's `operator` module, less any trailing underscore.
+pub fn operator_name(operator: Operator) -> &'static str {
+    match operator {
+        Operator::Add => "add",
+        Operator::Sub => "sub",
+        Operator::Mult => "mul",
+        Operator::MatMult => "matmul",
+        Operator::Div => "truediv",
+        Operator::Mod => "mod",
+        Operator::Pow => "pow",
+        Operator::LShift => "lshift",
+        Operator::RShift => "rshift",
+        Operator::BitOr => "or",
+        Operator::BitXor => "xor",
+        Operator::BitAnd => "and",
+        Operator::FloorDiv => "floordiv",
+    }
+}

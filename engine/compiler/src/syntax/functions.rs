@@ -1,0 +1,195 @@
+//! `def`, `lambda` and generator expressions. Each becomes a [`Code`](super::Code) of its own, and a `closure`
+//! instruction where it stands.
+
+use jitpad_ir::{Argument, Name, Op, Terminator, Type, Value};
+use ruff_python_ast::{self as ast, Expr};
+use ruff_text_size::{Ranged, TextRange};
+
+use super::builder::{Builder, Variable};
+use super::scope::Scope;
+use super::{CodeKind, Param, ParamKind};
+
+struct Definition<'a> {
+    name: Name,
+    range: TextRange,
+    parameters: Option<&'a ast::Parameters>,
+    scope: Scope,
+    body: Body<'a>,
+    /// The variable that is bound to exactly this function, which the function need not capture to call itself.
+    own_name: Option<Name>,
+}
+
+enum Body<'a> {
+    Statements(&'a [ast::Stmt]),
+    Expression(&'a Expr),
+    Generator(&'a ast::ExprGenerator),
+}
+
+/// The one parameter of a generator expression: its first iterable.
+const SOURCE: &str = ".source";
+
+impl<'a> Builder<'a, '_> {
+    /// The function, with its decorators applied.
+    pub fn definition(&mut self, definition: &'a ast::StmtFunctionDef) -> Value {
+        if definition.is_async {
+            return self.refuse("async", definition.name.range);
+        }
+        let decorators: Vec<_> = definition
+            .decorator_list
+            .iter()
+            .map(|decorator| (self.expr(&decorator.expression), decorator.range))
+            .collect();
+        let name = Name::new(&definition.name);
+        let function = self.closure(Definition {
+            name: self.class.map_or(name, |class| format!("{class}.{name}").into()),
+            range: definition.range,
+            parameters: Some(&definition.parameters),
+            scope: Scope::of_statements(Some(&definition.parameters), &definition.body),
+            body: Body::Statements(&definition.body),
+            own_name: decorators.is_empty().then_some(name),
+        });
+        decorators.into_iter().rfold(function, |function, (decorator, range)| {
+            // Decorating is the cell's own work, so it stays on the host whatever the active target is.
+            let host = self.text("cpu");
+            self.emit(
+                Op::CallValue([Argument::Positional, Argument::Target].into()),
+                &[decorator, function, host],
+                range,
+            )
+        })
+    }
+
+    pub fn lambda(&mut self, lambda: &'a ast::ExprLambda) -> Value {
+        self.closure(Definition {
+            name: "<lambda>".into(),
+            range: lambda.range,
+            parameters: lambda.parameters.as_deref(),
+            scope: Scope::of_lambda(lambda),
+            body: Body::Expression(&lambda.body),
+            own_name: None,
+        })
+    }
+
+    pub fn generator_expression(&mut self, generator: &'a ast::ExprGenerator) -> Value {
+        let source = self.iterable(&generator.generators[0].iter);
+        let function = self.closure(Definition {
+            name: "<genexpr>".into(),
+            range: generator.range,
+            parameters: None,
+            scope: Scope::of_comprehension(&generator.generators, &[&generator.elt]),
+            body: Body::Generator(generator),
+            own_name: None,
+        });
+        self.apply("invoke", &[function, source], generator.range)
+    }
+
+    fn closure(&mut self, definition: Definition<'a>) -> Value {
+        let Definition { name, range, parameters, scope, body, own_name } = definition;
+        let is_local = |variable: &Variable| !matches!(variable, Variable::Mirrored(_));
+        let outer = |name: Name| Some((name, self.variables.get(&name).copied().filter(is_local)?));
+        let mut captures: Vec<(Name, Variable)> = scope.free().into_iter().filter_map(outer).collect();
+        if let Some(name) = scope.nonlocals.iter().find(|&name| captures.iter().all(|(captured, _)| captured != name)) {
+            self.syntax_error(format!("no binding for nonlocal '{name}' found"), range);
+        }
+        let is_itself =
+            |&(name, variable): &(Name, Variable)| Some(name) == own_name && matches!(variable, Variable::Plain(_));
+        let itself = captures.iter().position(is_itself).map(|at| captures.remove(at).0);
+
+        let mut env = Vec::new();
+        for &(_, Variable::Plain(local) | Variable::Cell(local) | Variable::Mirrored(local)) in &captures {
+            env.push(self.emit(Op::GetLocal(local), &[], None));
+        }
+        let mut params = parameters.map_or_else(Vec::new, |parameters| self.params(parameters, &mut env));
+        if let Body::Generator(_) = body {
+            params.push(Param { name: SOURCE.into(), kind: ParamKind::Either, default: None, keeps_constant: false });
+        }
+
+        let mut inner = Builder::new(self.origin, name);
+        inner.enter(&scope, &captures, itself, &params);
+        let doc = inner.function_body(body);
+        match inner.finish(range, params, doc) {
+            Ok(code) => self.emit(Op::Closure(code), &env, None),
+            Err(error) => {
+                self.error.get_or_insert(error);
+                self.none()
+            }
+        }
+    }
+
+    /// Evaluates the defaults into `env`.
+    fn params(&mut self, parameters: &'a ast::Parameters, env: &mut Vec<Value>) -> Vec<Param> {
+        let plain = |all: &'a [ast::ParameterWithDefault], kind| {
+            all.iter().map(move |parameter| (&parameter.parameter, parameter.default.as_deref(), kind))
+        };
+        let starred = |parameter: &'a Option<Box<ast::Parameter>>, kind| Some((parameter.as_deref()?, None, kind));
+        let all = plain(&parameters.posonlyargs, ParamKind::PositionalOnly)
+            .chain(plain(&parameters.args, ParamKind::Either))
+            .chain(starred(&parameters.vararg, ParamKind::Rest))
+            .chain(plain(&parameters.kwonlyargs, ParamKind::KeywordOnly))
+            .chain(starred(&parameters.kwarg, ParamKind::Keywords));
+        all.map(|(parameter, default, kind)| {
+            let default = default.map(|default| {
+                env.push(self.expr(default));
+                env.len() - 1
+            });
+            let annotation = parameter.annotation().and_then(Expr::as_name_expr);
+            let keeps_constant = self.kind == CodeKind::Prelude && annotation.is_some_and(|name| name.id == "Literal");
+            Param { name: Name::new(&parameter.name), kind, default, keeps_constant }
+        })
+        .collect()
+    }
+
+    fn enter(&mut self, scope: &Scope, captures: &[(Name, Variable)], itself: Option<Name>, params: &[Param]) {
+        let function = self.function.params()[0];
+        for (index, &(name, outer)) in captures.iter().enumerate() {
+            let index = self.number(index);
+            let value = self.apply("capture", &[function, index], None);
+            self.emit(Op::SetLocal(name), &[value], None);
+            let is_cell = matches!(outer, Variable::Cell(_));
+            self.variables.insert(name, if is_cell { Variable::Cell(name) } else { Variable::Plain(name) });
+        }
+        if let Some(name) = itself {
+            self.declare(name, name, false);
+            self.emit(Op::SetLocal(name), &[function], None);
+        }
+        scope.locals().for_each(|name| self.declare(name, name, scope.needs_cell(name)));
+        for param in params {
+            let value = self.function.add_param(self.function.entry(), Type::unknown());
+            match self.variables.get(&param.name) {
+                Some(Variable::Cell(_)) => self.store(param.name, value, TextRange::default()),
+                _ => _ = self.emit(Op::SetLocal(param.name), &[value], None),
+            }
+        }
+        self.is_generator = scope.yields;
+    }
+
+    /// Returns the docstring.
+    fn function_body(&mut self, body: Body<'a>) -> Option<String> {
+        let (range, doc) = match body {
+            Body::Statements(statements) => {
+                self.body(statements);
+                let first = statements[0].as_expr_stmt().and_then(|first| first.value.as_string_literal_expr());
+                let range = statements[0].range().cover(statements[statements.len() - 1].range());
+                (range, first.map(|doc| doc.value.to_str().into()))
+            }
+            Body::Expression(expr) => {
+                let value = self.expr(expr);
+                self.leave(Terminator::Return(value));
+                (expr.range(), None)
+            }
+            Body::Generator(generator) => {
+                self.is_generator = true;
+                let source = self.emit(Op::GetLocal(SOURCE.into()), &[], None);
+                self.clauses(source, &generator.generators, &mut |this| {
+                    let value = this.expr(&generator.elt);
+                    this.emit(Op::Yield, &[value], generator.elt.range());
+                });
+                (generator.elt.range(), None)
+            }
+        };
+        if let (Some(span), Some((_, sources))) = (self.origin.span(range), &mut self.origin.file) {
+            sources.note_function(span, self.function.name);
+        }
+        doc
+    }
+}

@@ -1,0 +1,265 @@
+//! Which names a scope binds, which it borrows, and which of its variables must live in cells.
+//!
+//! A closure copies a variable whenever nothing can assign it afterwards, which is the usual case. The copy keeps its
+//! exact type and costs no allocation, so such closures work in kernels too.
+
+use indexmap::{IndexMap, IndexSet};
+use jitpad_ir::Name;
+use ruff_python_ast::visitor::{self, Visitor};
+use ruff_python_ast::{self as ast, Expr, ExprContext, Stmt};
+use ruff_text_size::{Ranged, TextRange, TextSize};
+
+/// What one scope's own code does with names.
+#[derive(Default)]
+pub struct Scope {
+    /// Where each name is assigned.
+    assigned: IndexMap<Name, Vec<TextSize>>,
+    read: IndexSet<Name>,
+    pub globals: IndexSet<Name>,
+    pub nonlocals: IndexSet<Name>,
+    /// The variables of outer scopes that nested functions assign.
+    assigned_inside: IndexSet<Name>,
+    closures: Vec<Closure>,
+    loops: Vec<TextRange>,
+    /// The variables of the comprehensions that the visitor is inside.
+    hidden: Vec<Name>,
+    /// The functions among the arguments being visited that the callee is done with when it returns.
+    short_lived: Vec<TextRange>,
+    pub yields: bool,
+}
+
+struct Closure {
+    range: TextRange,
+    free: IndexSet<Name>,
+    /// The name that a plain `def` binds it to.
+    own_name: Option<Name>,
+    is_short_lived: bool,
+}
+
+/// Builtins and methods that keep neither a generator nor a key function.
+const CONSUMERS: &[&str] = &[
+    "all", "any", "dict", "extend", "fsum", "join", "list", "max", "min", "next", "prod", "set", "sort", "sorted",
+    "sum", "tuple", "update",
+];
+
+impl Scope {
+    pub fn of_statements(parameters: Option<&ast::Parameters>, body: &[Stmt]) -> Scope {
+        let mut scope = Scope::with_parameters(parameters);
+        scope.visit_body(body);
+        scope
+    }
+
+    pub fn of_lambda(lambda: &ast::ExprLambda) -> Scope {
+        let mut scope = Scope::with_parameters(lambda.parameters.as_deref());
+        scope.visit_expr(&lambda.body);
+        scope
+    }
+
+    /// The scope of a comprehension or generator expression. Its first iterable belongs to the scope around it.
+    pub fn of_comprehension(clauses: &[ast::Comprehension], results: &[&Expr]) -> Scope {
+        let mut scope = Scope::default();
+        scope.loops.push(TextRange::up_to(TextSize::new(u32::MAX)));
+        for (index, clause) in clauses.iter().enumerate() {
+            if index > 0 {
+                scope.visit_expr(&clause.iter);
+            }
+            scope.visit_expr(&clause.target);
+            clause.ifs.iter().for_each(|test| scope.visit_expr(test));
+        }
+        results.iter().for_each(|result| scope.visit_expr(result));
+        scope
+    }
+
+    fn with_parameters(parameters: Option<&ast::Parameters>) -> Scope {
+        let mut scope = Scope::default();
+        for parameter in parameters.into_iter().flatten() {
+            scope.assign(parameter.name(), parameter.start());
+        }
+        scope
+    }
+
+    pub fn locals(&self) -> impl Iterator<Item = Name> {
+        self.assigned.keys().copied().filter(|name| !self.globals.contains(name) && !self.nonlocals.contains(name))
+    }
+
+    /// The names that it, or a function inside it, takes from outside.
+    pub fn free(&self) -> IndexSet<Name> {
+        let inner = self.closures.iter().flat_map(|closure| &closure.free);
+        let is_local = |name: &Name| self.assigned.contains_key(name) && !self.nonlocals.contains(name);
+        let used = self.read.iter().chain(&self.nonlocals).chain(inner);
+        used.copied().filter(|name| !is_local(name) && !self.globals.contains(name)).collect()
+    }
+
+    /// Whether a closure could see this local change.
+    pub fn needs_cell(&self, name: Name) -> bool {
+        let assignments = self.assigned.get(&name).map_or(&[][..], Vec::as_slice);
+        let may_follow = |closure: &Closure, at: TextSize| {
+            let is_own_definition = closure.own_name == Some(name) && at == closure.range.end();
+            let repeats =
+                self.loops.iter().any(|body| body.contains_inclusive(at) && body.contains_range(closure.range));
+            !is_own_definition && (at > closure.range.start() || repeats)
+        };
+        let sees_change = |closure: &Closure| {
+            !closure.is_short_lived
+                && closure.free.contains(&name)
+                && assignments.iter().any(|&at| may_follow(closure, at))
+        };
+        self.assigned_inside.contains(&name) || self.closures.iter().any(sees_change)
+    }
+
+    fn assign(&mut self, name: &str, at: TextSize) {
+        let name = Name::new(name);
+        if !self.hidden.contains(&name) {
+            self.assigned.entry(name).or_default().push(at);
+        }
+    }
+
+    /// Visits a target as assigned at `at`, which is after the value that it gets has been evaluated.
+    fn visit_target(&mut self, target: &Expr, at: TextSize) {
+        match target {
+            Expr::Name(name) => self.assign(&name.id, at),
+            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
+                elts.iter().for_each(|item| self.visit_target(item, at));
+            }
+            _ => self.visit_expr(target),
+        }
+    }
+
+    fn add_closure(&mut self, inner: Scope, range: TextRange, own_name: Option<Name>) {
+        let mut free = inner.free();
+        let assigned = inner.nonlocals.iter().chain(&inner.assigned_inside);
+        self.assigned_inside.extend(assigned.filter(|name| free.contains(*name)));
+        free.retain(|name| !self.hidden.contains(name));
+        self.closures.push(Closure { range, free, own_name, is_short_lived: self.short_lived.contains(&range) });
+    }
+
+    /// A comprehension runs as part of this scope, but its variables are its own.
+    fn visit_inline(&mut self, range: TextRange, clauses: &[ast::Comprehension], results: &[&Expr]) {
+        let outer = self.hidden.len();
+        self.loops.push(range);
+        for clause in clauses {
+            self.visit_expr(&clause.iter);
+            self.hidden.extend(target_names(&clause.target));
+            clause.ifs.iter().for_each(|test| self.visit_expr(test));
+        }
+        results.iter().for_each(|result| self.visit_expr(result));
+        self.hidden.truncate(outer);
+    }
+
+    fn visit_defaults(&mut self, parameters: Option<&ast::Parameters>) {
+        let defaults = parameters.into_iter().flatten().filter_map(|parameter| parameter.default());
+        defaults.for_each(|default| self.visit_expr(default));
+    }
+}
+
+impl Visitor<'_> for Scope {
+    fn visit_stmt(&mut self, statement: &Stmt) {
+        let names = |names: &[ast::Identifier]| names.iter().map(|name| Name::new(name)).collect::<Vec<_>>();
+        match statement {
+            Stmt::FunctionDef(definition) => {
+                definition.decorator_list.iter().for_each(|decorator| self.visit_expr(&decorator.expression));
+                self.visit_defaults(Some(&definition.parameters));
+                let own_name = definition.decorator_list.is_empty().then(|| Name::new(&definition.name));
+                let inner = Scope::of_statements(Some(&definition.parameters), &definition.body);
+                self.add_closure(inner, definition.range, own_name);
+                self.assign(&definition.name, definition.end());
+            }
+            Stmt::Assign(assignment) => {
+                self.visit_expr(&assignment.value);
+                assignment.targets.iter().for_each(|target| self.visit_target(target, assignment.end()));
+            }
+            Stmt::AugAssign(ast::StmtAugAssign { target, value, .. })
+            | Stmt::AnnAssign(ast::StmtAnnAssign { target, value: Some(value), .. }) => {
+                self.visit_expr(value);
+                self.visit_target(target, statement.end());
+            }
+            Stmt::AnnAssign(_) | Stmt::ClassDef(_) => {}
+            Stmt::Global(declaration) => self.globals.extend(names(&declaration.names)),
+            Stmt::Nonlocal(declaration) => self.nonlocals.extend(names(&declaration.names)),
+            Stmt::For(_) | Stmt::While(_) => {
+                self.loops.push(statement.range());
+                visitor::walk_stmt(self, statement);
+            }
+            _ => visitor::walk_stmt(self, statement),
+        }
+    }
+
+    fn visit_expr(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Name(name) if name.ctx != ExprContext::Load => self.assign(&name.id, name.start()),
+            Expr::Name(name) => self.read.extend(Some(Name::new(&name.id)).filter(|name| !self.hidden.contains(name))),
+            Expr::Named(named) => {
+                self.visit_expr(&named.value);
+                self.visit_target(&named.target, named.end());
+            }
+            Expr::Lambda(lambda) => {
+                self.visit_defaults(lambda.parameters.as_deref());
+                self.add_closure(Scope::of_lambda(lambda), lambda.range, None);
+            }
+            Expr::Generator(generator) => {
+                self.visit_expr(&generator.generators[0].iter);
+                self.add_closure(Scope::of_comprehension(&generator.generators, &[&generator.elt]), expr.range(), None);
+            }
+            Expr::ListComp(ast::ExprListComp { elt, generators, .. })
+            | Expr::SetComp(ast::ExprSetComp { elt, generators, .. }) => {
+                self.visit_inline(expr.range(), generators, &[elt]);
+            }
+            Expr::DictComp(ast::ExprDictComp { key, value, generators, .. }) => {
+                let results: Vec<&Expr> = key.as_deref().into_iter().chain([&**value]).collect();
+                self.visit_inline(expr.range(), generators, &results);
+            }
+            Expr::Call(call) => {
+                let callee = call.func.as_name_expr().map(|name| name.id.as_str());
+                let callee = callee.or(call.func.as_attribute_expr().map(|method| method.attr.as_str()));
+                if callee.is_some_and(|name| CONSUMERS.contains(&name)) {
+                    let generator = call.arguments.args.first().filter(|argument| argument.is_generator_expr());
+                    let key = call.arguments.find_keyword("key").map(|keyword| &keyword.value);
+                    self.short_lived.extend(generator.into_iter().chain(key).map(Ranged::range));
+                }
+                visitor::walk_expr(self, expr);
+            }
+            _ => {
+                self.yields |= matches!(expr, Expr::Yield(_) | Expr::YieldFrom(_));
+                visitor::walk_expr(self, expr);
+            }
+        }
+    }
+
+    fn visit_alias(&mut self, alias: &ast::Alias) {
+        self.assign(bound_by(alias), alias.end());
+    }
+
+    fn visit_except_handler(&mut self, handler: &ast::ExceptHandler) {
+        let ast::ExceptHandler::ExceptHandler(clause) = handler;
+        clause.name.iter().for_each(|name| self.assign(name, name.start()));
+        visitor::walk_except_handler(self, handler);
+    }
+}
+
+/// The name that an import binds: `import a.b` binds `a`.
+pub fn bound_by(alias: &ast::Alias) -> &str {
+    alias.asname.as_ref().map_or_else(|| alias.name.split('.').next().unwrap_or_default(), |name| name.as_str())
+}
+
+pub fn target_names(target: &Expr) -> Vec<Name> {
+    let mut scope = Scope::default();
+    scope.visit_expr(target);
+    scope.locals().collect()
+}
+
+/// Every name that a `global` statement mentions, at any depth.
+pub fn declared_global(suite: &[Stmt]) -> Vec<Name> {
+    struct Finder(Vec<Name>);
+    impl Visitor<'_> for Finder {
+        fn visit_stmt(&mut self, statement: &Stmt) {
+            self.0
+                .extend(statement.as_global_stmt().iter().flat_map(|global| &global.names).map(|name| Name::new(name)));
+            visitor::walk_stmt(self, statement);
+        }
+
+        fn visit_expr(&mut self, _: &Expr) {}
+    }
+    let mut finder = Finder(Vec::new());
+    finder.visit_body(suite);
+    finder.0
+}

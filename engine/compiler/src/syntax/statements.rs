@@ -1,0 +1,247 @@
+//! Simple statements, branches and loops.
+
+use jitpad_ir::{Block, Name, Op, Terminator, Value};
+use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_text_size::{Ranged, TextRange};
+
+use super::CodeKind;
+use super::builder::{Builder, Enclosing};
+use super::expressions::operator_name;
+use super::scope::bound_by;
+
+impl<'a> Builder<'a, '_> {
+    pub fn body(&mut self, statements: &'a [Stmt]) {
+        statements.iter().for_each(|statement| self.statement(statement));
+    }
+
+    pub fn show(&mut self, expr: &'a Expr) {
+        let value = self.expr(expr);
+        self.perform("show", &[value], expr.range());
+    }
+
+    pub fn statement(&mut self, statement: &'a Stmt) {
+        let range = statement.range();
+        match statement {
+            Stmt::Expr(expression) => _ = self.expr(&expression.value),
+            Stmt::Assign(assignment) => {
+                let value = self.expr(&assignment.value);
+                assignment.targets.iter().for_each(|target| self.assign(target, value));
+            }
+            Stmt::AnnAssign(ast::StmtAnnAssign { target, value: Some(value), .. }) => {
+                let value = self.expr(value);
+                self.assign(target, value);
+            }
+            Stmt::AugAssign(assignment) => self.augmented(assignment),
+            Stmt::Delete(deletion) => deletion.targets.iter().for_each(|target| self.delete(target)),
+            Stmt::FunctionDef(definition) => {
+                let function = self.definition(definition);
+                self.store(Name::new(&definition.name), function, definition.name.range);
+            }
+            Stmt::Return(_) if self.kind == CodeKind::Statement => {
+                self.syntax_error("'return' outside function", range)
+            }
+            Stmt::Return(exit) => {
+                let value = self.expr_or_none(exit.value.as_deref());
+                self.clean_up_to(0);
+                self.leave(Terminator::Return(value));
+            }
+            Stmt::Break(_) | Stmt::Continue(_) => self.leave_loop(statement),
+            Stmt::If(branch) => self.branches(branch),
+            Stmt::While(repeat) => self.while_loop(repeat),
+            Stmt::For(repeat) if !repeat.is_async => {
+                let (iterable, exit) = (self.iterable(&repeat.iter), self.function.add_block());
+                self.iterate(iterable, repeat.iter.range(), |this, item, next| {
+                    this.assign(&repeat.target, item);
+                    this.loop_body(&repeat.body, next, exit);
+                });
+                self.body(&repeat.orelse);
+                self.jump(exit, &[], exit);
+            }
+            Stmt::Try(attempt) if !attempt.is_star => self.try_statement(attempt),
+            Stmt::With(with) if !with.is_async => self.with(&with.items, &with.body),
+            Stmt::Raise(raise) => self.raise(raise),
+            Stmt::Assert(assertion) => self.assert(assertion),
+            Stmt::Import(import) => import.names.iter().for_each(|alias| self.import(alias, None)),
+            Stmt::ImportFrom(ast::StmtImportFrom { module: Some(module), names, level: 0, .. }) => {
+                names.iter().for_each(|alias| self.import(alias, Some(module)));
+            }
+            Stmt::Nonlocal(_) if self.kind == CodeKind::Statement => {
+                self.syntax_error("nonlocal declaration not allowed at module level", range);
+            }
+            Stmt::Pass(_) | Stmt::Global(_) | Stmt::Nonlocal(_) | Stmt::AnnAssign(_) => {}
+            Stmt::ClassDef(class) => _ = self.refuse("defining a class", class.name.range),
+            Stmt::Match(matching) => _ = self.refuse("the match statement", matching.subject.range()),
+            Stmt::ImportFrom(_) => _ = self.refuse("a relative import", range),
+            Stmt::Try(_) => _ = self.refuse("except*", range),
+            Stmt::For(_) | Stmt::With(_) => _ = self.refuse("async", range),
+            Stmt::TypeAlias(_) => _ = self.refuse("the type statement", range),
+            Stmt::IpyEscapeCommand(_) => _ = self.refuse("an IPython magic", range),
+        }
+    }
+
+    pub fn assign(&mut self, target: &'a Expr, value: Value) {
+        let range = target.range();
+        match target {
+            Expr::Name(name) => self.store(Name::new(&name.id), value, range),
+            Expr::Subscript(subscript) => {
+                let (container, index) = (self.expr(&subscript.value), self.expr(&subscript.slice));
+                self.perform("setitem", &[container, index, value], range);
+            }
+            Expr::Attribute(attribute) => {
+                let (object, name) = (self.expr(&attribute.value), self.text(&attribute.attr));
+                self.perform("setattr", &[object, name, value], range);
+            }
+            Expr::Starred(starred) => self.assign(&starred.value, value),
+            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
+                let items = match elts.iter().position(Expr::is_starred_expr) {
+                    Some(star) => {
+                        let (before, after) = (self.number(star), self.number(elts.len() - star - 1));
+                        self.apply("unpack_starred", &[value, before, after], range)
+                    }
+                    None => {
+                        let count = self.number(elts.len());
+                        self.apply("unpack", &[value, count], range)
+                    }
+                };
+                for (index, item) in elts.iter().enumerate() {
+                    let index = self.number(index);
+                    let value = self.apply("field", &[items, index], item.range());
+                    self.assign(item, value);
+                }
+            }
+            _ => self.syntax_error("cannot assign to this expression", range),
+        }
+    }
+
+    fn augmented(&mut self, assignment: &'a ast::StmtAugAssign) {
+        let range = assignment.range;
+        let update = |this: &mut Self, old| {
+            let operand = this.expr(&assignment.value);
+            this.apply(&format!("i{}", operator_name(assignment.op)), &[old, operand], range)
+        };
+        match &*assignment.target {
+            Expr::Subscript(target) => {
+                let (container, index) = (self.expr(&target.value), self.expr(&target.slice));
+                let old = self.apply("getitem", &[container, index], target.range);
+                let new = update(self, old);
+                self.perform("setitem", &[container, index, new], range);
+            }
+            Expr::Attribute(target) => {
+                let (object, name) = (self.expr(&target.value), self.text(&target.attr));
+                let old = self.emit(Op::Attribute(Name::new(&target.attr)), &[object], target.range);
+                let new = update(self, old);
+                self.perform("setattr", &[object, name, new], range);
+            }
+            target => {
+                let old = self.expr(target);
+                let new = update(self, old);
+                self.assign(target, new);
+            }
+        }
+    }
+
+    fn delete(&mut self, target: &'a Expr) {
+        match target {
+            Expr::Name(_) => {
+                self.expr(target);
+                let unbound = self.unbound();
+                self.assign(target, unbound);
+            }
+            Expr::Subscript(subscript) => {
+                let (container, index) = (self.expr(&subscript.value), self.expr(&subscript.slice));
+                self.perform("delitem", &[container, index], target.range());
+            }
+            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
+                elts.iter().for_each(|item| self.delete(item));
+            }
+            _ => _ = self.refuse("deleting an attribute", target.range()),
+        }
+    }
+
+    fn import(&mut self, alias: &ast::Alias, from: Option<&ast::Identifier>) {
+        let name = self.text(&alias.name);
+        let value = match from {
+            Some(module) if alias.name.as_str() == "*" => {
+                let module = self.text(module);
+                return self.perform("import_all", &[module], alias.range);
+            }
+            Some(module) => {
+                let module = self.text(module);
+                self.apply("import_from", &[module, name], alias.range)
+            }
+            None if alias.asname.is_none() && alias.name.contains('.') => {
+                self.perform("import", &[name], alias.range);
+                let package = self.text(bound_by(alias));
+                self.apply("import", &[package], alias.range)
+            }
+            None => self.apply("import", &[name], alias.range),
+        };
+        self.store(Name::new(bound_by(alias)), value, alias.range);
+    }
+
+    fn branches(&mut self, branch: &'a ast::StmtIf) {
+        let done = self.function.add_block();
+        let others = branch.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
+        for (test, body) in std::iter::once((Some(&*branch.test), &branch.body[..])).chain(others) {
+            let otherwise = self.function.add_block();
+            test.into_iter().for_each(|test| self.require(test, true, otherwise));
+            self.body(body);
+            self.jump(done, &[], otherwise);
+        }
+        self.jump(done, &[], done);
+    }
+
+    fn while_loop(&mut self, repeat: &'a ast::StmtWhile) {
+        let [header, next, finished, exit] = std::array::from_fn(|_| self.function.add_block());
+        self.jump(header, &[], header);
+        self.require(&repeat.test, true, finished);
+        self.loop_body(&repeat.body, next, exit);
+        self.jump(next, &[], next);
+        // The prelude's own `while` loops are short, so they need not answer interrupts.
+        if self.kind != CodeKind::Prelude {
+            self.perform("poll", &[], repeat.test.range());
+        }
+        self.jump(header, &[], finished);
+        self.body(&repeat.orelse);
+        self.jump(exit, &[], exit);
+    }
+
+    /// Runs `body` for each item, and goes on where the items have run out. `body` is also given the block that
+    /// starts the next iteration.
+    ///
+    /// The loop holds a cursor by value and never an iterator object, so it allocates nothing.
+    pub fn iterate(&mut self, iterable: Value, range: TextRange, body: impl FnOnce(&mut Self, Value, Block)) {
+        let (header, cursor) = self.join_block();
+        let (next, finished) = (self.function.add_block(), self.function.add_block());
+        let start = self.apply("start", &[iterable], range);
+        self.jump(header, &[start], header);
+        let cursor = self.apply("seek", &[iterable, cursor], range);
+        let more = self.apply("more", &[iterable, cursor], range);
+        self.continue_if(more, true, finished.into());
+        let item = self.apply("item", &[iterable, cursor], range);
+        body(self, item, next);
+        self.jump(next, &[], next);
+        let cursor = self.apply("after", &[iterable, cursor], range);
+        self.perform("poll", &[], range);
+        self.jump(header, &[cursor], finished);
+    }
+
+    fn loop_body(&mut self, body: &'a [Stmt], next: Block, exit: Block) {
+        self.enclosing.push(Enclosing::Loop { next, exit });
+        self.body(body);
+        self.enclosing.pop();
+    }
+
+    fn leave_loop(&mut self, statement: &Stmt) {
+        let found = self.enclosing.iter().enumerate().rev().find_map(|(depth, enclosing)| match *enclosing {
+            Enclosing::Loop { next, exit } => Some((depth, if statement.is_break_stmt() { exit } else { next })),
+            Enclosing::Cleanup { .. } => None,
+        });
+        let Some((depth, to)) = found else {
+            let word = if statement.is_break_stmt() { "break" } else { "continue" };
+            return self.syntax_error(format!("'{word}' outside loop"), statement.range());
+        };
+        self.clean_up_to(depth);
+        self.leave(Terminator::jump(to, &[]));
+    }
+}

@@ -1,0 +1,109 @@
+//! Which specialisations still hold.
+//!
+//! Nothing tracks who depends on what. A specialisation lists what it assumed and whom it calls, and is checked when
+//! it is next needed, so a change costs nothing until then and recompiles its dependents only.
+
+use jitpad_ir::FunctionId;
+use rustc_hash::FxHashSet;
+
+use crate::syntax::CodeKind;
+use crate::{Compiler, Specialisation};
+
+/// The epoch of a library function that assumed nothing, as most do.
+const TIMELESS: u64 = u64::MAX;
+
+impl Compiler {
+    /// Checks a specialisation and all that it calls, retiring those that no longer hold.
+    pub(crate) fn validate(&mut self, id: FunctionId) -> bool {
+        let epoch = self.specialisations.epoch;
+        let mut doubtful = self.reachable(id, |it| it.checked < epoch && it.typed.is_some());
+        // Callees come first, so one sweep is enough but for recursion.
+        let mut count = usize::MAX;
+        while std::mem::replace(&mut count, doubtful.len()) != doubtful.len() {
+            doubtful.retain(|&id| {
+                let holds = self.holds(self.specialisation(id));
+                if !holds {
+                    self.retire(id);
+                }
+                holds
+            });
+        }
+        doubtful.into_iter().for_each(|id| self.specialisation_mut(id).checked = epoch);
+        self.specialisations.all.contains_key(&id)
+    }
+
+    fn holds(&self, specialisation: &Specialisation) -> bool {
+        let facts = &specialisation.facts;
+        facts.callees.iter().all(|callee| self.specialisations.all.contains_key(callee))
+            && facts.globals.iter().all(|&(global, ty)| self.possible_type(global) == ty)
+            && facts.vars.iter().all(|&(var, ty)| self.vars.value(var) == ty)
+            && facts.values.iter().all(|(global, value)| self.constant_value(*global).as_ref() == Some(value))
+    }
+
+    pub(crate) fn note_if_timeless(&mut self, id: FunctionId) {
+        let (new, all) = (self.specialisation(id), &self.specialisations.all);
+        let facts = &new.facts;
+        let assumes_nothing = facts.vars.is_empty() && facts.consulted.is_empty() && !facts.mentions_targets;
+        let demands_nothing = facts.demands.is_empty() && facts.containers.is_empty();
+        let is_timeless = |callee| all.get(callee).is_some_and(|callee| callee.checked == TIMELESS);
+        if new.code.kind == CodeKind::Prelude
+            && assumes_nothing
+            && demands_nothing
+            && facts.callees.iter().all(is_timeless)
+        {
+            self.specialisation_mut(id).checked = TIMELESS;
+        }
+    }
+
+    /// The specialisations that may assume or demand something, among those that `root` reaches.
+    pub(crate) fn changeable_from(&self, root: FunctionId) -> Vec<FunctionId> {
+        self.reachable(root, |it| it.checked != TIMELESS)
+    }
+
+    /// What `root` reaches through specialisations that satisfy `follow`, callees first.
+    pub(crate) fn reachable(&self, root: FunctionId, follow: impl Fn(&Specialisation) -> bool) -> Vec<FunctionId> {
+        let callees_of =
+            |id| self.specialisations.all.get(&id).filter(|it| follow(it)).map(|it| (id, it.facts.callees.iter()));
+        let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut stack = Vec::from_iter(callees_of(root));
+        while let Some((id, callees)) = stack.last_mut() {
+            match callees.next() {
+                Some(&callee) => {
+                    stack.extend((callee != root && seen.insert(callee)).then(|| callees_of(callee)).flatten())
+                }
+                None => {
+                    order.push(*id);
+                    stack.pop();
+                }
+            }
+        }
+        order
+    }
+
+    pub fn retire(&mut self, id: FunctionId) {
+        if let Some(old) = self.specialisations.all.remove(&id) {
+            self.specialisations.by_key.remove(&old.key);
+            self.specialisations.retired.extend(old.lowered.map(|_| id));
+        }
+    }
+
+    /// Their callers are retired in turn, when next needed.
+    pub fn retire_if(&mut self, is_outdated: impl Fn(&Specialisation) -> bool) {
+        let outdated: Vec<FunctionId> = self.specialisations().filter(|it| is_outdated(it)).map(|it| it.id).collect();
+        outdated.into_iter().for_each(|id| self.retire(id));
+        self.specialisations.epoch += 1;
+    }
+
+    /// Those that were retired since the last call and may have machine code, which can now be freed.
+    pub fn take_retired(&mut self) -> Vec<FunctionId> {
+        std::mem::take(&mut self.specialisations.retired)
+    }
+
+    /// Drops what a panic left half done. Returns the pass that was running.
+    pub fn recover(&mut self) -> Option<&'static str> {
+        self.specialisations.open.clear();
+        self.specialisations.retired.extend(self.specialisations.all.drain().map(|(id, _)| id));
+        self.specialisations.by_key.clear();
+        std::mem::take(&mut self.runner.active).pop()
+    }
+}

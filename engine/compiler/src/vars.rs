@@ -1,0 +1,126 @@
+//! The element types of containers that start empty, or that are later given something new.
+//!
+//! Each place that makes a container has a variable for each of its type parameters. Inference never changes one. It
+//! records *demands*, which are met between rounds of inference, until a round demands nothing new.
+
+use cranelift_entity::PrimaryMap;
+use jitpad_ir::{Arithmetic, Type, TypeKind, TypeVar, Value};
+use rustc_hash::FxHashMap;
+
+use crate::Key;
+use crate::infer::join;
+
+#[derive(Default)]
+pub struct Vars {
+    values: PrimaryMap<TypeVar, Option<Type>>,
+    sites: FxHashMap<(Key, Value, usize), TypeVar>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Demand {
+    /// The variable has to cover this type.
+    Settle(TypeVar, Type),
+    /// Containers of this type need a wider parameter. That is possible for those that do not exist yet.
+    Widen { container: Type, index: usize, wider: Type },
+}
+
+/// A container that holds nothing yet, so that one of its parameters can still change, by way of a variable.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct OpenContainer {
+    pub container: Type,
+    pub index: usize,
+    pub var: TypeVar,
+}
+
+impl Vars {
+    /// The variable of an instruction of a specialisation.
+    pub fn at_site(&mut self, key: &Key, inst: Value, index: usize) -> TypeVar {
+        // A function that passes a new empty list to itself would otherwise need a new variable for each call.
+        fn erase(ty: Type) -> Type {
+            match ty.kind() {
+                TypeKind::Var(_) => Type::never(),
+                _ if ty.has_vars() => ty.map_children(erase),
+                _ => ty,
+            }
+        }
+        let key = Key { function: erase(key.function), args: key.args.iter().copied().map(erase).collect(), ..*key };
+        *self.sites.entry((key, inst, index)).or_insert_with(|| self.values.push(None))
+    }
+
+    /// What the variable stands for, which is itself until it is settled.
+    pub fn value(&self, var: TypeVar) -> Type {
+        self.values[var].map_or_else(|| TypeKind::Var(var).into(), |ty| self.resolve(ty))
+    }
+
+    pub fn resolve(&self, ty: Type) -> Type {
+        match *ty.kind() {
+            _ if !ty.has_vars() => ty,
+            TypeKind::Var(var) => self.value(var),
+            _ => ty.map_children(|child| self.resolve(child)),
+        }
+    }
+
+    /// Says whether any variable changed.
+    pub fn meet(&mut self, mut demands: Vec<Demand>, open: &[OpenContainer]) -> bool {
+        let (mut changed, mut next) = (false, 0);
+        let open: Vec<OpenContainer> =
+            open.iter().map(|&it| OpenContainer { container: self.resolve(it.container), ..it }).collect();
+        while let Some(&demand) = demands.get(next) {
+            next += 1;
+            match demand {
+                Demand::Settle(var, ty) => changed |= self.cover(var, ty, &mut demands),
+                Demand::Widen { container, index, wider } => {
+                    let alike = open.iter().filter(|it| it.container == container && it.index == index);
+                    demands.extend(alike.map(|it| Demand::Settle(it.var, wider)));
+                }
+            }
+        }
+        changed
+    }
+
+    fn cover(&mut self, var: TypeVar, ty: Type, demands: &mut Vec<Demand>) -> bool {
+        let (old, ty) = (self.value(var), self.resolve(ty));
+        let (var, new) = match (old.kind(), ty.kind()) {
+            _ if old == ty => return false,
+            (&TypeKind::Var(var), _) => (var, ty),
+            (_, &TypeKind::Var(other)) => (other, old),
+            _ => (var, join(old, ty, Arithmetic::Python, demands)),
+        };
+        let is_progress = new != self.value(var) && !mentions(new, var);
+        if is_progress {
+            self.values[var] = Some(new);
+        }
+        is_progress
+    }
+}
+
+/// What would make two types equal, if settling variables can.
+pub fn unify(a: Type, b: Type) -> Option<Vec<Demand>> {
+    match (a.kind(), b.kind()) {
+        _ if a == b => Some(Vec::new()),
+        (_, &TypeKind::Var(var)) => (!mentions(a, var)).then(|| vec![Demand::Settle(var, a)]),
+        (TypeKind::Var(_), _) => unify(b, a),
+        _ if a.map_children(|_| Type::never()) != b.map_children(|_| Type::never()) => None,
+        (x, y) => x
+            .children()
+            .iter()
+            .zip(y.children())
+            .map(|(&x, &y)| unify(x, y))
+            .collect::<Option<Vec<_>>>()
+            .map(|all| all.concat()),
+    }
+}
+
+pub fn mentions(ty: Type, var: TypeVar) -> bool {
+    ty.has_vars()
+        && (*ty.kind() == TypeKind::Var(var) || ty.kind().children().iter().any(|&child| mentions(child, var)))
+}
+
+/// Whether a variable is part of the type's own layout, and not behind a reference.
+pub fn holds_var(ty: Type) -> bool {
+    match ty.kind() {
+        TypeKind::Var(_) => true,
+        TypeKind::Object { .. } | TypeKind::Buffer(_) | TypeKind::TypeOf(_) => false,
+        kind => ty.has_vars() && kind.children().iter().any(|&child| holds_var(child)),
+    }
+}

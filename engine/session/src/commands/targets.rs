@@ -1,0 +1,105 @@
+//! Where code runs: `:target`, `:targets`, `:device`, `:backend` and `:sanitize`.
+
+use jitpad_targets::Target;
+
+use super::{Call, Result};
+use crate::errors::usage;
+
+pub fn target(call: &mut Call<'_, '_>) -> Result {
+    let engine = &mut call.session.engine;
+    let name = match call.words[..] {
+        [] => engine.active_target()?,
+        ["new", name, parent] => {
+            let Target { name, parent, .. } = engine.compiler.add_target(name, parent).map_err(usage)?;
+            return call.note(format!("added target {name} under {}", parent.expect("it was given one")));
+        }
+        [name] => {
+            engine.target = engine.compiler.targets().get(name).map_err(usage)?.name;
+            engine.target
+        }
+        _ => return call.wrong_arguments(),
+    };
+    let target = engine.compiler.targets().get(&name).map_err(usage)?;
+    let how = match target {
+        Target { backends: [], .. } => "which has no backend, so it can carry overloads but run nothing".into(),
+        Target { is_device: true, .. } => format!("on {}", describe_device(call)?),
+        _ => format!("compiled by {}", engine.host_backend_name()),
+    };
+    call.note(format!("target {name}, {how}"))
+}
+
+pub fn targets(call: &mut Call<'_, '_>) -> Result {
+    if !call.words.is_empty() {
+        return call.wrong_arguments();
+    }
+    let engine = &call.session.engine;
+    let (active, devices) = (engine.active_target()?, engine.device_names().join(", "));
+    let row = |target: Target| {
+        let devices = match target {
+            Target { backends: [], .. } => "",
+            Target { is_device: true, .. } => &devices,
+            _ => "host",
+        };
+        let name = format!("{}{}", target.name, if target.name == active { " (active)" } else { "" });
+        let parent = target.parent.map_or("", |parent| parent.as_str());
+        vec![
+            name.into(),
+            parent.into(),
+            target.backends.join(", ").into(),
+            devices.into(),
+            target.decorator.unwrap_or("").into(),
+        ]
+    };
+    let rows: Vec<_> = engine.compiler.targets().iter().map(row).collect();
+    call.table("", &["target", "parent", "backends", "devices", "decorator"], rows)
+}
+
+fn describe_device(call: &mut Call<'_, '_>) -> Result<String> {
+    let device = call.engine().device()?;
+    Ok(format!(
+        "{} ({}, {})",
+        device.name(),
+        device.info().description,
+        device.info().compute_capability.architecture()
+    ))
+}
+
+pub fn device(call: &mut Call<'_, '_>) -> Result {
+    match call.words[..] {
+        [] => {}
+        [name] => call.engine().select_device(name)?,
+        _ => return call.wrong_arguments(),
+    }
+    let description = describe_device(call)?;
+    call.note(format!("device {description}"))
+}
+
+pub fn backend(call: &mut Call<'_, '_>) -> Result {
+    let engine = &mut call.session.engine;
+    match call.words[..] {
+        [] => {}
+        [name] => {
+            let before = engine.host_backend_name().to_owned();
+            let chosen = (name != "auto").then(|| engine.host_backend(name).map(|_| name.into()));
+            engine.native.backend = chosen.transpose()?;
+            if engine.host_backend_name() != before {
+                engine.native.clear();
+                engine.compiler.retire_if(|old| old.is_shown() && old.key.mode.place == jitpad_compiler::Place::Host);
+            }
+        }
+        _ => return call.wrong_arguments(),
+    }
+    let automatic = if engine.native.backend.is_none() { "auto: " } else { "" };
+    let note = format!("backend {automatic}{}", engine.host_backend_name());
+    call.note(note)
+}
+
+pub fn sanitize(call: &mut Call<'_, '_>) -> Result {
+    match call.words[..] {
+        [] => {}
+        [switch @ ("on" | "off")] => call.engine().devices.skips_sanitizer = switch == "off",
+        _ => return call.wrong_arguments(),
+    }
+    let state = if call.engine().devices.skips_sanitizer { "off" } else { "on" };
+    call.note(format!("sanitizer {state}"))
+}

@@ -1,0 +1,165 @@
+//! Runs a cell: each top-level statement is compiled against the globals as the one before left them, and then run.
+
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering;
+use std::time::Instant;
+
+use jitpad_compiler::{Program, Statement};
+use jitpad_ir::{CodeId, Diagnostic, ErrorKind, FileId, Name, Span};
+use jitpad_output::{Output, Stream};
+use jitpad_runtime::{Context, describe_panic};
+use jitpad_targets::current_override;
+
+use crate::cell::{Segment, segments};
+use crate::host::Callbacks;
+use crate::{Outcome, STACK_BYTES, Session, Sink, commands, errors};
+
+/// How much stack recursion may use. The rest is for the compiler, which running code can call.
+const RECURSION_BYTES: usize = STACK_BYTES / 4;
+
+pub const MAIN: &str = "__main__";
+
+impl Session {
+    pub(crate) fn run(&mut self, name: String, text: &str, shows_values: bool, sink: Sink<'_>) -> Outcome {
+        self.engine.interrupt.store(false, Ordering::Relaxed);
+        let file = self.engine.compiler.sources.add(name, text.into());
+        let run_all = || {
+            segments(text).into_iter().try_for_each(|segment| match segment {
+                Segment::Python(range) => self.run_python(file, range, shows_values, sink),
+                Segment::Command(range) => commands::run(self, file, range, sink),
+            })
+        };
+        let result = stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, || catch_unwind(AssertUnwindSafe(run_all)));
+        match result.unwrap_or_else(|panic| Err(self.engine.recover(describe_panic(&*panic)))) {
+            Ok(()) => Outcome::Finished,
+            Err(exit) if exit.kind == ErrorKind::SystemExit => Outcome::Exit(exit_status(&exit.message, sink)),
+            Err(error) => {
+                sink(Output::Error(errors::present(error, &self.engine.compiler.sources)));
+                Outcome::Failed
+            }
+        }
+    }
+
+    /// Runs a part of a file in the main module.
+    pub(crate) fn run_python(
+        &mut self,
+        file: FileId,
+        range: Range<usize>,
+        shows_value: bool,
+        sink: Sink<'_>,
+    ) -> Result<(), Diagnostic> {
+        let code = &self.engine.compiler.sources[file].text[range.clone()];
+        let shows_value = shows_value && !code.trim_end().ends_with(';');
+        // Blank lines in front keep the offsets those of the whole file.
+        let text = "\n".repeat(range.start) + code;
+        let result = self.run_module(MAIN.into(), file, &text, shows_value, sink);
+        self.engine.end_compilation(sink);
+        result
+    }
+
+    fn run_module(
+        &mut self,
+        module: Name,
+        file: FileId,
+        text: &str,
+        shows_value: bool,
+        sink: Sink<'_>,
+    ) -> Result<(), Diagnostic> {
+        let began = Instant::now();
+        let statements = self.engine.compiler.parse(module, file, text, shows_value)?;
+        self.engine.history.clock.compiling += began.elapsed();
+        statements.into_iter().try_for_each(|statement| self.run_statement(statement, sink))
+    }
+
+    fn run_statement(&mut self, statement: CodeId, sink: Sink<'_>) -> Result<(), Diagnostic> {
+        let target = self.engine.active_target()?;
+        let span = self.engine.compiler.span_of(statement);
+        let located = |error: Diagnostic| if error.trace.is_empty() { error.at(span) } else { error };
+        let mut absent = Vec::new();
+        loop {
+            self.engine.free_retired();
+            let began = Instant::now();
+            let compiled = self.engine.compiler.compile_statement(statement, target, &absent);
+            self.engine.history.clock.compiling += began.elapsed();
+            match compiled.map_err(located)? {
+                Statement::Done => return Ok(()),
+                Statement::Run(program) => {
+                    let result = self.execute(&program, sink);
+                    self.engine.compiler.retire_statement(program.0[0]);
+                    return result.map_err(located);
+                }
+                Statement::Wants(modules) => {
+                    if !self.import(modules[0], span, sink)? {
+                        absent.push(modules[0]);
+                    }
+                }
+            }
+        }
+    }
+
+    fn execute(&mut self, program: &Program, sink: Sink<'_>) -> Result<(), Diagnostic> {
+        let began = Instant::now();
+        let entry = self.engine.link(program)?;
+        self.engine.history.clock.compiling += began.elapsed();
+        self.engine.publish(program, sink);
+
+        let (interrupt, compiling) = (self.engine.interrupt.clone(), self.engine.history.clock.compiling);
+        let began = Instant::now();
+        let mut host = Callbacks { engine: &mut self.engine, sink };
+        // SAFETY: the entry is a statement's, which takes and returns nothing, and no code is freed while it runs.
+        let result = unsafe { Context::new(&mut host, &interrupt, RECURSION_BYTES, &mut self.state).run(entry) };
+        let clock = &mut self.engine.history.clock;
+        clock.running += began.elapsed().saturating_sub(clock.compiling - compiling);
+        result
+    }
+
+    /// Runs one of the user's own modules. Says whether there is one of that name.
+    fn import(&mut self, module: Name, importer: Option<Span>, sink: Sink<'_>) -> Result<bool, Diagnostic> {
+        let path = self.engine.folder.join(format!("{module}.py"));
+        if !path.is_file() {
+            return Ok(false);
+        }
+        let unreadable =
+            |error| Diagnostic::new(ErrorKind::ImportError, format!("cannot read {}: {error}", path.display()));
+        let text = std::fs::read_to_string(&path).map_err(|error| unreadable(error).at(importer))?;
+        let file = self.engine.compiler.sources.add(path.display().to_string(), text.clone());
+        self.run_module(module, file, &text, false, sink).map(|()| true).map_err(|error| {
+            self.engine.compiler.forget_module(module);
+            error.at(importer)
+        })
+    }
+}
+
+/// As `sys.exit` has it: a number is the status, and anything else is printed.
+fn exit_status(argument: &str, sink: Sink<'_>) -> i32 {
+    if argument.is_empty() {
+        return 0;
+    }
+    argument.parse().unwrap_or_else(|_| {
+        sink(Output::Text(Stream::Stderr, format!("{argument}\n")));
+        1
+    })
+}
+
+impl crate::Engine {
+    pub(crate) fn active_target(&self) -> Result<Name, Diagnostic> {
+        let name = current_override().unwrap_or(self.target);
+        self.compiler.targets().get(&name).map(|target| target.name).map_err(errors::usage)
+    }
+
+    /// Cleans up after a panic, and says in the error which pass it was in.
+    pub(crate) fn recover(&mut self, mut error: Diagnostic) -> Diagnostic {
+        if let Some(pass) = self.compiler.recover() {
+            error.message = format!("in the pass '{pass}': {}", error.message);
+        }
+        error
+    }
+
+    fn free_retired(&mut self) {
+        for id in self.compiler.take_retired() {
+            self.native.free(id);
+            self.devices.free(id);
+        }
+    }
+}

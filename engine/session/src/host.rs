@@ -1,0 +1,61 @@
+//! Answers running code.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use jitpad_compiler::{Request, Service};
+use jitpad_ir::{Diagnostic, ErrorKind};
+use jitpad_output::{Output, Stream};
+use jitpad_runtime::{Host, Str, describe_panic};
+
+use crate::device::Words;
+use crate::{Engine, Sink};
+
+pub struct Callbacks<'a, 's> {
+    pub engine: &'a mut Engine,
+    pub sink: Sink<'s>,
+}
+
+impl Host for Callbacks<'_, '_> {
+    fn write(&mut self, stream: jitpad_runtime::Stream, text: &str) {
+        let stream = if stream == jitpad_runtime::Stream::Stdout { Stream::Stdout } else { Stream::Stderr };
+        (self.sink)(Output::Text(stream, text.into()));
+    }
+
+    fn arguments(&self) -> &[String] {
+        &self.engine.arguments
+    }
+
+    unsafe fn serve(&mut self, request: u32, operands: *const u8, result: *mut u8) -> Result<(), Diagnostic> {
+        let request = self.engine.compiler.request(request);
+        // SAFETY: the caller passes a tuple of the request's operands, which it keeps alive until this returns.
+        let operands = unsafe { Words::read(operands, request.operands) };
+        let answered = catch_unwind(AssertUnwindSafe(|| self.answer(&request, operands)));
+        let answer = answered.unwrap_or_else(|panic| Err(self.engine.recover(describe_panic(&*panic))))?;
+        // SAFETY: the caller has room for the request's result.
+        unsafe { Words::write(&answer, result, request.result) };
+        Ok(())
+    }
+}
+
+impl Callbacks<'_, '_> {
+    /// Returns the leaves of the result.
+    fn answer(&mut self, request: &Request, operands: Words) -> Result<Vec<u64>, Diagnostic> {
+        let name = match &request.service {
+            Service::Offload(function) => return self.engine.offload(*function, operands, request.result, self.sink),
+            Service::Launch(key) => return self.engine.launch(key, operands, self.sink),
+            Service::Named(name) => name.as_str(),
+        };
+        match name {
+            "show" => {
+                let text: Str = operands.string(0);
+                (self.sink)(Output::Value(text.to_string()));
+            }
+            "overload" => self.engine.compiler.register_overload(request.operands.kind().children())?,
+            _ => match name.strip_prefix("device.") {
+                Some(service) => return self.engine.serve_memory(service, &operands),
+                None => return Err(Diagnostic::new(ErrorKind::InternalError, format!("there is no service {name}"))),
+            },
+        }
+        Ok(Vec::new())
+    }
+}

@@ -1,0 +1,71 @@
+//! Puts a backend's phases in the same reports as the compiler's passes.
+
+use jitpad_compiler::Compiler;
+use jitpad_ir::FunctionId;
+use jitpad_pass::{DumpRequest, Row, Selection, Timing};
+use jitpad_targets::{Phase, PhaseLog};
+
+pub struct Phases {
+    requests: Vec<(FunctionId, DumpRequest)>,
+    recorded: Vec<Phase>,
+}
+
+impl Phases {
+    pub fn new(compiler: &Compiler, functions: &[FunctionId]) -> Phases {
+        let requests = functions.iter().map(|&id| (id, compiler.dump_request(compiler.specialisation(id)))).collect();
+        Phases { requests, recorded: Vec::new() }
+    }
+
+    /// A function that is not one of the unit's, such as a kernel's entry, counts as the first.
+    fn owner(&self, function: FunctionId) -> &(FunctionId, DumpRequest) {
+        self.requests.iter().find(|(id, _)| *id == function).unwrap_or(&self.requests[0])
+    }
+
+    pub fn report_to(self, compiler: &mut Compiler) {
+        for (id, request) in &self.requests {
+            let specialisation = compiler.specialisation_mut(*id);
+            let lowered = specialisation.lowered.clone().expect("a backend is given lowered functions");
+            // These replace the phases of any backend that compiled the function before.
+            specialisation.report.rows.retain(|row| row.stage.parse::<jitpad_ir::Stage>().is_ok());
+            let mut size = Some(lowered.size());
+            let mut text = (*request != DumpRequest::default()).then(|| ("lowered", lowered.to_string()));
+            for phase in self.recorded.iter().filter(|phase| self.owner(phase.function).0 == *id) {
+                let (sizes, timing) = (
+                    (std::mem::replace(&mut size, phase.size), phase.size),
+                    Timing { run: phase.time, ..Timing::default() },
+                );
+                let input = std::mem::replace(&mut text, phase.text.clone().map(|text| (phase.stage, text)));
+                let row = Row { pass: phase.name, stage: phase.stage, changed: phase.changed, sizes, timing };
+                specialisation.report.record(row, request, input, phase.text.clone());
+            }
+        }
+    }
+}
+
+impl PhaseLog for Phases {
+    fn wants_text(&self, function: FunctionId, phase: &str) -> bool {
+        let (_, request) = self.owner(function);
+        // One phase's output is the next one's input.
+        request.after.includes(phase, true) || request.diff || request.before != Selection::Off
+    }
+
+    fn record(&mut self, phase: Phase) {
+        self.recorded.push(phase);
+    }
+}
+
+/// Keeps the text that one phase leaves, for `:ir`.
+pub struct TextOf {
+    pub phase: &'static str,
+    pub text: Option<String>,
+}
+
+impl PhaseLog for TextOf {
+    fn wants_text(&self, _: FunctionId, phase: &str) -> bool {
+        phase == self.phase && self.text.is_none()
+    }
+
+    fn record(&mut self, phase: Phase) {
+        self.text = self.text.take().or(phase.text);
+    }
+}

@@ -1,0 +1,62 @@
+//! What the engine's tests share.
+
+use std::process::Command;
+use std::sync::Arc;
+
+use jitpad_session::targets::{Backend, BackendError, DeviceBackend, DeviceOptions, PhaseLog, Registry, Unit};
+use jitpad_session::{Session, global_registry};
+
+/// A session that verifies the IR after each pass. Its kernels run on the device that `JITPAD_DEVICE` names, by
+/// default the emulator. If `JITPAD_PTXAS` is the path of `ptxas`, that has to accept each of them too.
+pub fn session() -> Session {
+    let (built_in, mut registry) = (global_registry(), Registry::default());
+    for name in built_in.backend_names() {
+        let backend = match built_in.backend(name).unwrap() {
+            Backend::Device(inner) => Backend::Device(Arc::new(Assembled(inner))),
+            host => host,
+        };
+        registry.add_backend(name, || backend).unwrap();
+    }
+    for name in built_in.platform_names() {
+        let platform = built_in.platform(name).unwrap();
+        registry.add_platform(name, || platform).unwrap();
+    }
+    let mut session = Session::with_registry(registry);
+    session.set_verification(true);
+    let device = std::env::var("JITPAD_DEVICE").unwrap_or("emulator".into());
+    session.run_command(&format!(":device {device}"), &mut |output| {
+        assert!(!matches!(output, jitpad_session::Output::Error(_)), "{output}");
+    });
+    session
+}
+
+struct Assembled(Arc<dyn DeviceBackend>);
+
+impl DeviceBackend for Assembled {
+    fn phases(&self) -> &[(&'static str, &'static str)] {
+        self.0.phases()
+    }
+
+    fn compile(
+        &self,
+        unit: &Unit<'_>,
+        options: &DeviceOptions<'_>,
+        log: &mut dyn PhaseLog,
+    ) -> Result<String, BackendError> {
+        let ptx = self.0.compile(unit, options, log)?;
+        let Some(ptxas) = std::env::var_os("JITPAD_PTXAS") else { return Ok(ptx) };
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("kernel.ptx"), &ptx).unwrap();
+        let architecture = format!("-arch=sm_{}{}", options.capability.0, options.capability.1);
+        // Without libdevice the math functions stay undefined, which only a relocatable object allows.
+        let relocatable = ptx.contains(".extern .func").then_some("-c");
+        let run = Command::new(ptxas)
+            .current_dir(&folder)
+            .args([&architecture, "kernel.ptx"])
+            .args(relocatable)
+            .output()
+            .unwrap();
+        let refusal = || format!("ptxas refuses this:\n{}\n{ptx}", String::from_utf8_lossy(&run.stderr));
+        if run.status.success() { Ok(ptx) } else { Err(BackendError::Internal(refusal())) }
+    }
+}
