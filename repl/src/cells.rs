@@ -15,9 +15,13 @@ pub struct Cells {
 impl Cells {
     /// Takes a line without its line break. Returns the block that it ends, and the cell that it completes.
     pub fn push(&mut self, line: &str) -> impl Iterator<Item = String> + use<> {
-        let ends_block =
-            self.in_block && !continues_block(line) && completeness(&self.pending) != Completeness::Incomplete;
-        let ended = if ends_block { self.take() } else { None };
+        let mut ended = None;
+        if self.in_block && !continues_block(line) {
+            self.in_block = false;
+            if completeness(&self.pending) != Completeness::Incomplete {
+                ended = self.take();
+            }
+        }
         ended.into_iter().chain(self.append(line))
     }
 

@@ -45,7 +45,9 @@ pub(crate) fn tokens<'a>(line: &'a str, stage: &str) -> impl Iterator<Item = (To
             // So does the result of a typed instruction, `v1: int64 = add v2, v3`.
             match first {
                 ':' => wants_operation = false,
-                '=' => wants_operation = line.starts_with(' ') && line.find('=') == Some(line.len() - rest.len()),
+                '=' => {
+                    wants_operation = line.starts_with([' ', '\t']) && line.find('=') == Some(line.len() - rest.len())
+                }
                 _ => {}
             }
             (Token::Plain, first.len_utf8())

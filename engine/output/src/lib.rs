@@ -111,6 +111,14 @@ pub struct Frame {
     pub label: Option<String>,
 }
 
+impl Node {
+    /// The header, with the other lines set in below it.
+    fn indented_lines(&self) -> impl Iterator<Item = String> {
+        let indent = |index| if index == 0 { "" } else { "  " };
+        self.lines.iter().enumerate().map(move |(index, line)| format!("{}{}", indent(index), line.trim_start()))
+    }
+}
+
 impl From<&str> for Entry {
     fn from(text: &str) -> Entry {
         Entry::Text(text.into())

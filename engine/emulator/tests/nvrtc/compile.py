@@ -1,4 +1,5 @@
 """Compiles kernels.cu to kernels.ptx. Needs the package nvidia-cuda-nvrtc-cu12, and no card."""
+
 import ctypes
 from pathlib import Path
 

@@ -52,14 +52,14 @@ pub(super) fn write(f: &mut Formatter<'_>, graph: &Graph) -> fmt::Result {
 
 /// A long block keeps its start and its terminator.
 fn shown_lines(node: &Node) -> Vec<String> {
-    let cut = |line: &String| match line.char_indices().nth(MAX_COLUMNS) {
+    let cut = |line: String| match line.char_indices().nth(MAX_COLUMNS) {
         Some((end, _)) => format!("{}…", &line[..end]),
-        None => line.clone(),
+        None => line,
     };
-    let mut lines: Vec<_> = node.lines.iter().map(cut).collect();
+    let mut lines: Vec<_> = node.indented_lines().map(cut).collect();
     if lines.len() > MAX_LINES {
         let hidden = MAX_LINES - 2..lines.len() - 1;
-        let summary = format!("    ; {} more lines", hidden.len());
+        let summary = format!("  ; {} more lines", hidden.len());
         lines.splice(hidden, [summary]);
     }
     lines

@@ -90,12 +90,12 @@ impl Style {
     fn graph(self, f: &mut Formatter<'_>, graph: &Graph) -> fmt::Result {
         write!(f, "{}", self.paint(BOLD, &graph.title))?;
         for (index, node) in graph.nodes.iter().enumerate() {
-            for line in &node.lines {
+            for line in node.indented_lines() {
                 writeln!(f)?;
-                self.code(f, line, "lowered")?;
+                self.code(f, &line, "lowered")?;
             }
             for (successor, label) in &node.edges {
-                write!(f, "\n    {} {}", self.paint(GREEN, "└─>"), self.paint(YELLOW, &graph.nodes[*successor].name))?;
+                write!(f, "\n  {} {}", self.paint(GREEN, "└─>"), self.paint(YELLOW, &graph.nodes[*successor].name))?;
                 if !label.is_empty() {
                     write!(f, " [{label}]")?;
                 }

@@ -1,0 +1,168 @@
+//! What people read.
+
+use insta::assert_snapshot;
+use jitpad_output::{Dump, Entry, Error, Frame, Graph, Node, Output, Style, Table};
+
+fn frame(line: u32, function: Option<&str>, source: &str, marked: &str) -> Frame {
+    let start = source.find(marked).unwrap();
+    Frame {
+        file: "a.py".into(),
+        line,
+        column: source[..start].chars().count() as u32 + 1,
+        function: function.map(String::from),
+        source: source.into(),
+        marked: start..start + marked.len(),
+        repeats: 0,
+        label: None,
+    }
+}
+
+fn error(frames: Vec<Frame>) -> Error {
+    Error { class: "IndexError".into(), message: "too far".into(), hint: None, frames }
+}
+
+fn dump(previous: Option<&str>, text: &str) -> Dump {
+    let (heading, signature, stage) = ("IR after fold".into(), "f(int64)".into(), "typed".into());
+    Dump { heading, signature, stage, text: text.into(), previous: previous.map(String::from) }
+}
+
+fn table(text: &str) -> Table {
+    let row = |name: &str, time: &str, share| vec![name.into(), Entry::Number(time.into()), Entry::Share(share)];
+    let columns = ["pass", "time", "share"].map(String::from).into();
+    Table { title: text.into(), columns, rows: vec![row(text, "5 µs", 0.25), row("dce", "15 µs", 0.75)] }
+}
+
+fn graph(text: &str) -> Graph {
+    let node = |name: &str, last: &str, edges: &[(usize, &str)]| Node {
+        name: name.into(),
+        lines: vec![format!("{name}:"), last.into()],
+        edges: edges.iter().map(|&(to, label)| (to, label.into())).collect(),
+    };
+    let nodes = vec![node("block0", "branch v0", &[(0, text), (1, "")]), node("block1", text, &[])];
+    Graph { title: text.into(), nodes }
+}
+
+fn samples(text: &str) -> [Output; 5] {
+    let labelled = Frame { file: text.into(), label: Some(text.into()), ..frame(1, Some(text), text, text) };
+    let frames = vec![frame(1, Some(text), text, text), labelled];
+    [
+        Output::Table(table(text)),
+        Output::Dump(Dump { heading: text.into(), signature: text.into(), ..dump(None, text) }),
+        Output::Dump(dump(Some(text), &format!("{text} 1"))),
+        Output::Graph(graph(text)),
+        Output::Error(Error { class: text.into(), message: text.into(), hint: Some(text.into()), frames }),
+    ]
+}
+
+#[test]
+fn an_error_marks_its_innermost_frame() {
+    let recursive = Frame { repeats: 2, ..frame(5, Some("f"), "    return f(n)", "f(n)") };
+    let frames = vec![frame(9, None, "f(3)", "f(3)"), recursive, frame(2, Some("f"), "\tx = '数' + a[n]", "a[n]")];
+    assert_snapshot!(Error { hint: Some("count from 0".into()), ..error(frames) }, @"
+    a.py:9: f(3)
+    a.py:5 in f (3 times): return f(n)
+    a.py:2 in f
+        x = '数' + a[n]
+                   ^^^^
+    IndexError: too far
+    hint: count from 0
+    ");
+}
+
+#[test]
+fn every_labelled_frame_is_marked() {
+    let labelled = |line, source, label: &str| Frame { label: Some(label.into()), ..frame(line, None, source, "s[0]") };
+    assert_snapshot!(error(vec![labelled(1, "s[0] = 1", "written"), labelled(2, "x = s[0]", "read")]), @"
+    a.py:1
+        s[0] = 1
+        ^^^^ written
+    a.py:2
+        x = s[0]
+            ^^^^ read
+    IndexError: too far
+    ");
+}
+
+#[test]
+fn a_long_traceback_keeps_its_ends() {
+    let report = error((1..=100).map(|line| frame(line, None, "f()", "f()")).collect()).to_string();
+    assert!(report.contains("a.py:3: f()\n... 91 more frames ...\na.py:95: f()"), "{report}");
+}
+
+#[test]
+fn a_mark_may_lie_outside_its_line() {
+    for marked in [0..0, 3..4, 40..50] {
+        let report = error(vec![Frame { marked, ..frame(1, None, "  é = 1", "é") }]).to_string();
+        assert!(report.contains("    é = 1\n") && report.contains('^'), "{report}");
+    }
+}
+
+#[test]
+fn a_table_aligns_numbers_and_draws_shares() {
+    assert_snapshot!(table("fold"), @"
+    fold
+     pass   time  share
+    ──────────────────────────────
+     fold   5 µs   25.0% ██▌
+     dce   15 µs   75.0% ███████▌
+    ");
+}
+
+#[test]
+fn a_table_wraps_only_its_text() {
+    let table = Output::Table(Table { title: String::new(), ..table(&"word ".repeat(20)) });
+    let text = table.styled(Style { color: false, width: Some(40) }).to_string();
+    assert!(text.lines().all(|line| line.chars().count() <= 40) && text.contains("15 µs   75.0% ███████▌"), "{text}");
+}
+
+#[test]
+fn a_dump_with_a_past_is_a_diff() {
+    assert_snapshot!(dump(Some("a\nb\nc\nd\ne\n"), "a\nb\nc\nd\nf\n"), @"
+    --- IR after fold: f(int64)
+    @@ -2,4 +2,4 @@
+     b
+     c
+     d
+    -e
+    +f
+    ");
+    assert_snapshot!(dump(Some("a\n"), "a\n"), @"--- IR after fold: f(int64) (unchanged)");
+}
+
+#[test]
+fn a_graph_lists_its_edges() {
+    assert_snapshot!(graph("again"), @"
+    again
+    block0:
+      branch v0
+      └─> block0 [again] (back edge)
+      └─> block1
+    block1:
+      again
+    ");
+}
+
+#[test]
+fn color_adds_only_escapes() {
+    for output in samples("v1: int64 = add v0, 'é\\'' ; note") {
+        let colored = output.styled(Style { color: true, width: None }).to_string();
+        assert!(colored.starts_with('\x1b'));
+        let stripped: String = colored.split('\x1b').skip(1).map(|part| part.split_once('m').unwrap().1).collect();
+        assert_eq!(stripped, output.to_string());
+    }
+}
+
+#[test]
+fn html_escapes_all_text() {
+    for output in samples("<?>") {
+        let html = output.to_html().unwrap();
+        assert!(html.contains("&lt;?&gt;") && !html.contains("<?"), "{html}");
+    }
+}
+
+#[test]
+fn a_long_dump_is_folded_and_capped() {
+    assert!(dump(None, "line\n").to_html().contains("<details open>"));
+    let html = dump(None, &"line\n".repeat(2500)).to_html();
+    assert!(html.contains("<details>") && html.contains("... 500 more lines"));
+}

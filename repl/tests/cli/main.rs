@@ -1,0 +1,7 @@
+//! The binary, driven as a shell or a script would drive it.
+
+mod arguments;
+mod files;
+mod install;
+mod piped;
+mod support;

@@ -1,0 +1,73 @@
+"""A kernel behind a real Jupyter client."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from jupyter_client.manager import start_new_kernel
+
+from cells import PATIENCE
+
+Message = dict[str, Any]
+
+
+@dataclass
+class Answer:
+    """A request's reply, and what was broadcast between its busy and its idle."""
+
+    reply: dict[str, Any]
+    broadcasts: list[Message]
+
+    def kinds(self) -> list[str]:
+        return [message["msg_type"] for message in self.broadcasts]
+
+    def contents(self, kind: str) -> list[dict[str, Any]]:
+        return [message["content"] for message in self.broadcasts if message["msg_type"] == kind]
+
+    def printed(self) -> str:
+        return "".join(content["text"] for content in self.contents("stream"))
+
+    def value(self) -> str:
+        assert self.reply["status"] == "ok", self.reply
+        [result] = self.contents("execute_result")
+        return result["data"]["text/plain"]
+
+    def displayed(self, mime: str) -> str:
+        assert self.reply["status"] == "ok", self.reply
+        return "\n".join(content["data"].get(mime, "") for content in self.contents("display_data"))
+
+
+class Kernel:
+    def __init__(self) -> None:
+        self.manager, self.client = start_new_kernel(kernel_name="jitpad", startup_timeout=PATIENCE)
+        self.received: list[Message] = []
+
+    def close(self) -> None:
+        self.client.stop_channels()
+        self.manager.shutdown_kernel(now=True)
+
+    def run(self, code: str, **options: object) -> Answer:
+        return self.answer(self.client.execute(code, **options))
+
+    def send(self, kind: str, content: dict[str, Any], channel: str = "shell") -> str:
+        message = self.client.session.msg(kind, content)
+        getattr(self.client, f"{channel}_channel").send(message)
+        return message["header"]["msg_id"]
+
+    def answer(self, request: str, channel: str = "shell") -> Answer:
+        reply = getattr(self.client, f"get_{channel}_msg")(timeout=PATIENCE)
+        assert reply["parent_header"]["msg_id"] == request
+        return Answer(reply["content"], self.broadcasts(request))
+
+    def broadcasts(self, request: str) -> list[Message]:
+        """Also checks that busy and idle bracket them."""
+        self.wait_for(request, "execution_state", "idle")
+        busy, *between, idle = self.caused_by(request)
+        assert (busy["content"], idle["content"]) == ({"execution_state": "busy"}, {"execution_state": "idle"})
+        return between
+
+    def wait_for(self, request: str, field: str, value: str) -> None:
+        while not any(message["content"].get(field) == value for message in self.caused_by(request)):
+            self.received.append(self.client.get_iopub_msg(timeout=PATIENCE))
+
+    def caused_by(self, request: str) -> list[Message]:
+        return [message for message in self.received if message["parent_header"].get("msg_id") == request]

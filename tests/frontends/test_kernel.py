@@ -1,0 +1,202 @@
+"""The kernel, as a Jupyter client sees it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pytest
+import zmq
+from jupyter_client.session import Session
+
+from cells import DOT, ENDLESS, PATIENCE
+from kernel import Kernel
+
+
+@contextmanager
+def connect(kernel: Kernel, kind: int, port: int) -> Iterator[zmq.Socket]:
+    with zmq.Context() as context, context.socket(kind) as socket:
+        socket.linger, socket.rcvtimeo = 0, PATIENCE * 1000
+        socket.connect(f"tcp://{kernel.manager.ip}:{port}")
+        yield socket
+
+
+def start_endless_cell(kernel: Kernel) -> str:
+    request = kernel.client.execute(ENDLESS)
+    kernel.wait_for(request, "name", "stdout")
+    return request
+
+
+def test_one_function_on_both_targets(kernel: Kernel) -> None:
+    assert kernel.run(f":device emulator\nimport numpy as np\n{DOT}\n\nv = np.ones(1000)").reply["status"] == "ok"
+    assert kernel.run("dot(v, v)").value() == "1000.0"
+
+    passes = kernel.run(":passes")
+    assert "dot(float64[::1], float64[::1])" in passes.displayed("text/plain")
+    assert "clif" in passes.displayed("text/plain")
+    assert "<table" in passes.displayed("text/html")
+
+    dumps = kernel.run(":print-after all\ndot(v, v)")
+    assert dumps.value() == "1000.0"
+    assert dumps.displayed("text/plain").count("IR after") == dumps.displayed("text/html").count("IR after") > 5
+
+    assert "emulator" in kernel.run(":target cuda").displayed("text/plain")
+    assert kernel.run("dot(v, v)").value() == "1000.0"
+    assert ".entry" in kernel.run(":ir dot ptx").displayed("text/plain")
+    assert "<svg" in kernel.run(":cfg dot").displayed("text/html")
+
+
+@pytest.mark.parametrize("channel", ["shell", "control"])
+def test_kernel_info(kernel: Kernel, channel: str) -> None:
+    reply = kernel.answer(kernel.send("kernel_info_request", {}, channel), channel).reply
+    assert (reply["status"], reply["implementation"], reply["language_info"]["name"]) == ("ok", "jitpad", "python")
+
+
+def test_outputs_keep_their_order(kernel: Kernel) -> None:
+    answer = kernel.run("print('a')\n:targets\nprint('b')\n1 + 1")
+    assert answer.kinds() == ["execute_input", "stream", "display_data", "stream", "execute_result"]
+    assert (answer.printed(), answer.value()) == ("a\nb\n", "2")
+
+
+def test_many_prints_share_a_message(kernel: Kernel) -> None:
+    answer = kernel.run("for i in range(20000):\n    print(i)")
+    assert answer.printed() == "".join(f"{i}\n" for i in range(20000))
+    assert len(answer.contents("stream")) < 2000
+
+
+def test_an_error_names_its_line_and_spares_the_variables(kernel: Kernel) -> None:
+    kernel.run("x = 5")
+    answer = kernel.run("y = 0\nx // y")
+    [error] = answer.contents("error")
+    assert answer.reply["status"] == "error"
+    assert answer.reply["ename"] == error["ename"] == "ZeroDivisionError"
+    assert error["traceback"][:2] == ["<cell 2>:2", "    x // y"]
+    assert kernel.run("x").value() == "5"
+
+
+def test_only_stored_cells_are_counted(kernel: Kernel) -> None:
+    assert kernel.run("x = 1").reply["execution_count"] == 1
+    silent = kernel.run("x = 2\nprint(x)\nx", silent=True)
+    assert (silent.reply["execution_count"], silent.broadcasts) == (1, [])
+    unstored = kernel.run("x", store_history=False)
+    assert (unstored.reply["execution_count"], unstored.value()) == (1, "2")
+    assert kernel.run("x").contents("execute_result")[0]["execution_count"] == 2
+
+
+def test_optional_fields_may_be_left_out(kernel: Kernel) -> None:
+    assert kernel.answer(kernel.send("execute_request", {"code": "3"})).value() == "3"
+
+
+def test_user_expressions(kernel: Kernel) -> None:
+    values = kernel.run("x = 4", user_expressions={"good": "x + 1", "bad": "nothing"}).reply["user_expressions"]
+    assert values["good"]["data"] == {"text/plain": "5"}
+    assert values["bad"]["ename"] == "NameError"
+
+
+@pytest.mark.parametrize(("stop_on_error", "status", "value"), [(True, "aborted", "1"), (False, "ok", "2")])
+def test_stop_on_error(kernel: Kernel, stop_on_error: bool, status: str, value: str) -> None:
+    kernel.run("x = 1")
+    failing = kernel.client.execute(ENDLESS, stop_on_error=stop_on_error)
+    queued = kernel.client.execute("x = 2")
+    kernel.wait_for(failing, "name", "stdout")
+    kernel.manager.interrupt_kernel()
+    assert kernel.answer(failing).reply["status"] == "error"
+    assert kernel.answer(queued).reply["status"] == status
+    assert kernel.run("x").value() == value
+
+
+@pytest.mark.parametrize(
+    ("code", "reply"),
+    [
+        ("x = 1", {"status": "complete"}),
+        (":passes", {"status": "complete"}),
+        ("f(1,", {"status": "incomplete", "indent": ""}),
+        ("def f():", {"status": "incomplete", "indent": "    "}),
+        ("def f():\n    x = 1", {"status": "incomplete", "indent": "    "}),
+        ("def f():\n    x = 1\n", {"status": "complete"}),
+    ],
+)
+def test_is_complete(kernel: Kernel, code: str, reply: dict[str, str]) -> None:
+    assert kernel.answer(kernel.client.is_complete(code)).reply == reply
+
+
+def test_completion_counts_code_points(kernel: Kernel) -> None:
+    kernel.run("größe = 1")
+    reply = kernel.answer(kernel.client.complete("print('🙂', grö)", 14)).reply
+    assert (reply["matches"], reply["cursor_start"], reply["cursor_end"]) == (["größe"], 11, 14)
+
+
+def test_history(kernel: Kernel) -> None:
+    for code in ["1 + 1", "x = 3", "1 + 1"]:
+        kernel.run(code)
+
+    def history(**query: object) -> list[object]:
+        return kernel.answer(kernel.client.history(**query)).reply["history"]
+
+    assert history(hist_access_type="tail", n=1, output=True) == [[1, 3, ["1 + 1", "2"]]]
+    assert history(hist_access_type="range", start=2) == [[1, 2, "x = 3"], [1, 3, "1 + 1"]]
+    assert history(hist_access_type="range", start=1, stop=2) == [[1, 1, "1 + 1"]]
+    assert history(hist_access_type="range", session=-1) == []
+    assert history(hist_access_type="search", pattern="1*") == [[1, 1, "1 + 1"], [1, 3, "1 + 1"]]
+    assert history(hist_access_type="search", pattern="? + 1", unique=True) == [[1, 3, "1 + 1"]]
+
+
+def test_no_comm_stays_open(kernel: Kernel) -> None:
+    [close] = kernel.broadcasts(kernel.send("comm_open", {"comm_id": "c", "target_name": "widgets", "data": {}}))
+    assert (close["msg_type"], close["content"]["comm_id"]) == ("comm_close", "c")
+    assert kernel.answer(kernel.client.comm_info()).reply == {"status": "ok", "comms": {}}
+
+
+def test_interrupt_by_signal(kernel: Kernel) -> None:
+    request = start_endless_cell(kernel)
+    kernel.manager.interrupt_kernel()
+    assert kernel.answer(request).reply["ename"] == "KeyboardInterrupt"
+    assert kernel.run("1").value() == "1"
+
+
+def test_interrupt_by_message(kernel: Kernel) -> None:
+    request = start_endless_cell(kernel)
+    assert kernel.answer(kernel.send("interrupt_request", {}, "control"), "control").reply == {"status": "ok"}
+    assert kernel.answer(request).reply["ename"] == "KeyboardInterrupt"
+
+
+def test_an_interrupt_between_cells_is_forgotten(kernel: Kernel) -> None:
+    kernel.answer(kernel.send("interrupt_request", {}, "control"), "control")
+    assert kernel.run("n = 0\nwhile n < 10:\n    n += 1\nn").value() == "10"
+
+
+def test_the_heartbeat_echoes_during_a_cell(kernel: Kernel) -> None:
+    start_endless_cell(kernel)
+    with connect(kernel, zmq.REQ, kernel.manager.hb_port) as heart:
+        heart.send(b"anyone there?")
+        assert heart.recv() == b"anyone there?"
+
+
+def test_shutdown_during_a_cell(kernel: Kernel) -> None:
+    start_endless_cell(kernel)
+    reply = kernel.answer(kernel.client.shutdown(restart=True), "control").reply
+    assert reply == {"status": "ok", "restart": True}
+    assert kernel.manager.provisioner.process.wait(PATIENCE) == 0
+
+
+def test_restart_forgets_the_variables(kernel: Kernel) -> None:
+    kernel.run("x = 1")
+    kernel.manager.restart_kernel()
+    kernel.client.wait_for_ready(PATIENCE)
+    assert kernel.run("x").reply["ename"] == "NameError"
+
+
+def test_bad_messages_are_dropped(kernel: Kernel) -> None:
+    kernel.run("x = 1")
+    ours = Session(key=kernel.client.session.key)
+    with connect(kernel, zmq.DEALER, kernel.manager.shell_port) as shell:
+        Session(key=b"another key").send(shell, "execute_request", {"code": "x = 2"})
+        Session(key=b"").send(shell, "execute_request", {"code": "x = 3"})
+        ours.send(shell, "execute_request", {"code": 4})
+        ours.send(shell, "unheard_of_request", {})
+        not_json = [b"{", b"{}", b"{}", b"{}"]
+        for frames in [[b"noise"], [b"<IDS|MSG>"], [b"<IDS|MSG>", ours.sign(not_json), *not_json]]:
+            shell.send_multipart(frames)
+        # One socket's messages are handled in order, so the first reply shows that the others got none.
+        request = ours.send(shell, "kernel_info_request", {})
+        _, reply = ours.recv(shell, mode=0)
+    assert reply["parent_header"]["msg_id"] == request["msg_id"]
+    assert kernel.run("x").value() == "1"
