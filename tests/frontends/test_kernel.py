@@ -1,5 +1,7 @@
 """The kernel, as a Jupyter client sees it."""
 
+import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -27,7 +29,7 @@ def start_endless_cell(kernel: Kernel) -> str:
 
 def test_one_function_on_both_targets(kernel: Kernel) -> None:
     assert kernel.run(f":device emulator\nimport numpy as np\n{DOT}\n\nv = np.ones(1000)").reply["status"] == "ok"
-    assert kernel.run("dot(v, v)").value() == "1000.0"
+    assert kernel.run("dot(v, v)").value() == "np.float64(1000.0)"
 
     passes = kernel.run(":passes")
     assert "dot(float64[::1], float64[::1])" in passes.displayed("text/plain")
@@ -35,11 +37,11 @@ def test_one_function_on_both_targets(kernel: Kernel) -> None:
     assert "<table" in passes.displayed("text/html")
 
     dumps = kernel.run(":print-after all\ndot(v, v)")
-    assert dumps.value() == "1000.0"
+    assert dumps.value() == "np.float64(1000.0)"
     assert dumps.displayed("text/plain").count("IR after") == dumps.displayed("text/html").count("IR after") > 5
 
     assert "emulator" in kernel.run(":target cuda").displayed("text/plain")
-    assert kernel.run("dot(v, v)").value() == "1000.0"
+    assert kernel.run("dot(v, v)").value() == "np.float64(1000.0)"
     assert ".entry" in kernel.run(":ir dot ptx").displayed("text/plain")
     assert "<svg" in kernel.run(":cfg dot").displayed("text/html")
 
@@ -200,3 +202,14 @@ def test_bad_messages_are_dropped(kernel: Kernel) -> None:
         _, reply = ours.recv(shell, mode=0)
     assert reply["parent_header"]["msg_id"] == request["msg_id"]
     assert kernel.run("x").value() == "1"
+
+
+@pytest.mark.usefixtures("kernelspec")
+def test_the_kernel_does_not_outlive_its_launcher() -> None:
+    launcher = "import os, jupyter_client.manager as m; held = m.start_new_kernel(kernel_name='jitpad'); os._exit(0)"
+    # The kernel inherits the pipe, so this returns only when it has ended too.
+    assert subprocess.run([sys.executable, "-c", launcher], stdout=subprocess.PIPE, timeout=PATIENCE).returncode == 0
+
+
+def test_quitting_asks_the_client_to_close(kernel: Kernel) -> None:
+    assert kernel.run(":quit").reply["payload"] == [{"source": "ask_exit", "keepkernel": False}]

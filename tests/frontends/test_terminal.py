@@ -29,8 +29,8 @@ class Terminal:
         """Returns what was shown before it, as plain text."""
         self.process.expect_exact(READING)
         self.shown = self.process.before
-        self.process.expect(r"\w+> |\.+ ")
-        self.prompt = self.process.after
+        self.process.expect(ESCAPE.pattern + r"(\w+> |\.+ )")
+        self.prompt = self.process.match[1]
         return ESCAPE.sub("", self.shown).replace("\r", "").strip("\n")
 
     def press(self, keys: str) -> None:
@@ -80,16 +80,16 @@ def test_one_function_on_both_targets(terminal: Terminal) -> None:
     assert terminal.banner.startswith("jitpad ")
     assert terminal.prompt == "cpu> "
     terminal.enter(":device emulator", "import numpy as np", *DOT.splitlines(), "", "v = np.ones(1000)")
-    assert terminal.enter("dot(v, v)") == "1000.0"
+    assert terminal.enter("dot(v, v)") == "np.float64(1000.0)"
     assert re.search(r"pass +stage +changed +before +after +time +share", terminal.enter(":passes"))
 
     dumps = terminal.enter(":print-after all", "dot(v, v)")
     assert dumps.count("IR after") > 5
-    assert dumps.endswith("\n1000.0")
+    assert dumps.endswith("\nnp.float64(1000.0)")
 
     assert "emulator" in terminal.enter(":target cuda")
     assert terminal.prompt == "cuda> "
-    assert terminal.enter("dot(v, v)").endswith("\n1000.0")
+    assert terminal.enter("dot(v, v)").endswith("\nnp.float64(1000.0)")
     assert ".entry" in terminal.enter(":ir dot ptx")
     terminal.press(":quit\r")
     assert terminal.wait_for_exit() == 0

@@ -78,8 +78,10 @@ fn edge(f: &mut Formatter<'_>, layout: &Layout, route: &Route, label: &str) -> f
     // A back edge enters off centre, apart from the edge that starts its loop.
     let end = (to.centre - if route.is_back_edge() { to.width / 4.0 } else { 0.0 }, layout.bands[to.row].0);
 
-    write!(f, r#"<path d="M{:.1} {}V{from_bottom}"#, start.0, start.1)?;
-    let mut pen = Pen { x: start.0, y: from_bottom, heading: DOWN };
+    // It runs straight until it is clear of its row and its label.
+    let clear = from_bottom.max(start.1 + if label.is_empty() { 0.0 } else { FONT_SIZE });
+    write!(f, r#"<path d="M{:.1} {}V{clear}"#, start.0, start.1)?;
+    let mut pen = Pen { x: start.0, y: clear, heading: DOWN };
     for lane in route.lanes.iter().map(|&lane| &layout.slots[lane]) {
         let (top, bottom) = layout.bands[lane.row];
         let (entry, exit, heading) = if route.is_back_edge() { (bottom, top, UP) } else { (top, bottom, DOWN) };
@@ -92,9 +94,7 @@ fn edge(f: &mut Formatter<'_>, layout: &Layout, route: &Route, label: &str) -> f
     write!(f, r#"<path d="M{:.1} {}l-4 -{ARROW}h8z" fill="{color}"/>"#, end.0, end.1)?;
 
     if !label.is_empty() {
-        // On the side away from where the edge bends.
-        let next = &layout.slots[route.lanes.first().copied().unwrap_or(route.to)];
-        let (shift, anchor) = if next.centre < start.0 { (5.0, "start") } else { (-5.0, "end") };
+        let (shift, anchor) = if route.port < 0.5 { (-5.0, "end") } else { (5.0, "start") };
         let (x, y) = (start.0 + shift, start.1 + FONT_SIZE + 1.0);
         write!(f, r#"<text x="{x:.1}" y="{y}" text-anchor="{anchor}" fill="{color}">{}</text>"#, escape(label))?;
     }

@@ -6,7 +6,7 @@
 use crate::Graph;
 
 /// The space between two rows, where edges bend.
-pub(super) const ROW_GAP: f64 = 48.0;
+pub(super) const ROW_GAP: f64 = 56.0;
 const COLUMN_GAP: f64 = 22.0;
 const MARGIN: f64 = 8.0;
 const STRAIGHTENING_SWEEPS: usize = 8;

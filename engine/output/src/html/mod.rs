@@ -58,8 +58,9 @@ macro_rules! html_methods {
     ($($type:ty => $write:path),*) => {$(
         impl $type {
             pub fn to_html(&self) -> String {
+                let body = fmt::from_fn(|f| $write(f, self));
                 // The classes keep MathJax away from dollar signs.
-                format!(r#"<div class="jitpad tex2jax_ignore mathjax_ignore">{}</div>"#, fmt::from_fn(|f| $write(f, self)))
+                format!(r#"<div class="jitpad tex2jax_ignore mathjax_ignore">{body}</div>"#)
             }
 
             /// Shows this in a notebook whose kernel is evcxr, which calls the method by name.
