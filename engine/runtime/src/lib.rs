@@ -4,6 +4,7 @@
 //! The rest of the library is in the prelude, where devices can use it too.
 
 mod array;
+mod buffer;
 mod context;
 mod exception;
 mod format;
@@ -36,6 +37,7 @@ type Result<T> = std::result::Result<T, jitpad_ir::Diagnostic>;
 fn all_routines() -> impl Iterator<Item = Routine> {
     let modules = [
         array::routines,
+        buffer::routines,
         context::routines,
         exception::routines,
         format::routines,
@@ -50,6 +52,7 @@ fn all_routines() -> impl Iterator<Item = Routine> {
         string::case::routines,
         string::repr::routines,
         string::search::routines,
+        string::split::routines,
     ];
     modules.into_iter().flat_map(|routines| routines())
 }

@@ -7,6 +7,7 @@ use std::alloc::{Layout, alloc_zeroed, dealloc};
 use std::any::Any;
 use std::cell::Cell;
 use std::mem::offset_of;
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
@@ -111,6 +112,21 @@ impl Object {
 
     pub fn data(self) -> *mut u8 {
         self.0.as_ptr().wrapping_add(1).cast()
+    }
+
+    /// How many references to it there are.
+    pub fn count(self) -> usize {
+        self.header().count
+    }
+
+    /// The references that some of its elements hold.
+    pub(crate) fn references(self, elements: Range<usize>) -> impl Iterator<Item = Option<Object>> {
+        let &Header { shape, length, .. } = self.header();
+        let elements = if shape.ref_offsets.is_empty() { 0..0 } else { elements.start..elements.end.min(length) };
+        let offsets =
+            elements.flat_map(move |index| shape.ref_offsets.iter().map(move |&at| index * shape.width + at as usize));
+        // SAFETY: the shape says that a reference or null is at each of these.
+        offsets.map(move |offset| unsafe { self.data().add(offset).cast::<Option<Object>>().read() })
     }
 
     /// The Rust value inside, if this is a foreign object that holds a `T`.
@@ -232,14 +248,14 @@ fn allocate(_: &mut Context<'_>, shape: &'static Shape, length: i64) -> Result<O
     Owned::zeroed(shape, length as usize)
 }
 
-fn retain(object: Option<Object>) {
+pub(crate) fn retain(object: Option<Object>) {
     if let Some(object) = object.filter(|object| object.header().count != Header::IMMORTAL) {
         // SAFETY: the object is alive and belongs to this thread.
         unsafe { (*object.0.as_ptr()).count += 1 };
     }
 }
 
-fn release(object: Option<Object>) {
+pub(crate) fn release(object: Option<Object>) {
     let Some(object) = object else { return };
     match object.header().count {
         Header::IMMORTAL => {}

@@ -123,3 +123,14 @@ def _position(index, length, message: Literal):
 
 def _all(flags):
     return _fold(lambda every, flag: every and flag, flags, True)
+
+
+# A function with the object that it was looked up on.
+class method:
+    _function: function
+    _receiver: object
+
+
+# `buffer[T]` is a fixed number of elements, from which containers are built.
+class buffer:
+    pass

@@ -64,22 +64,47 @@ def divmod(x, y, /):
     return x // y, x % y
 
 
-def min(first, /, *rest):
-    if len(rest) == 0:
-        return _reduce(min, first, "min() arg is an empty sequence")
-    return _fold(lambda least, x: x if x < least else least, rest, first)
+def round(number, ndigits=None):
+    if _has_member(number, "__round__"):
+        return number.__round__(ndigits)
+    if not _is_real(number):
+        raise TypeError(f"type {_name_of_type(number)} doesn't define __round__ method")
+    if not _is_float(number):
+        return int(number) if ndigits is None else _like(_rt.round_int(_index(number), _index(ndigits)), +number)
+    if ndigits is None:
+        return _float_to_int(_op("rint", number))
+    if _is_strict(number):
+        return _rt.round_float(number, _index(ndigits))
+    # NumPy and Numba scale and round, where Python rounds the exact decimal value.
+    scale = _like(10.0 ** float(abs(_index(ndigits))), number)
+    if ndigits < 0:
+        return _op("rint", _op("div", number, scale)) * scale
+    return _op("div", _op("rint", number * scale), scale) if _is_finite(number * scale) else number
 
 
-def max(first, /, *rest):
-    if len(rest) == 0:
-        return _reduce(max, first, "max() arg is an empty sequence")
-    return _fold(lambda most, x: x if x > most else most, rest, first)
+def pow(base, exp: Literal, mod=None):
+    if mod is None:
+        return base**exp
+    if not (_is_integer(base) and _is_integer(exp) and _is_integer(mod)):
+        raise TypeError("pow() 3rd argument not allowed unless all arguments are integers")
+    return _rt.pow_mod(_index(base), _index(exp), _index(mod))
 
 
-def _reduce(combine, iterable, if_empty: Literal):
-    best = None
-    for item in iterable:
-        best = (item,) if best is None else (combine(best[0], item),)
-    if best is None:
-        raise ValueError(if_empty)
-    return best[0]
+def bin(number, /):
+    return format(_whole(number), "#b")
+
+
+def oct(number, /):
+    return format(_whole(number), "#o")
+
+
+def hex(number, /):
+    return format(_whole(number), "#x")
+
+
+def _whole(number):
+    return int(number) if _is_integer(number) else _index(number)
+
+
+def callable(value, /):
+    return isinstance(value, (function, type, method)) or _has_member(value, "__call__")

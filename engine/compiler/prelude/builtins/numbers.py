@@ -9,6 +9,37 @@ class int:
         is_unsigned = isinstance(value, uint64) or _same_type(_type_of(value), _unsigned_int)
         return _cast(value, _unsigned_int if is_unsigned else int)
 
+    @property
+    def real(self):
+        return +self
+
+    @property
+    def imag(self):
+        return 0
+
+    @property
+    def numerator(self):
+        return +self
+
+    @property
+    def denominator(self):
+        return 1
+
+    def conjugate(self):
+        return +self
+
+    def is_integer(self):
+        return True
+
+    def as_integer_ratio(self):
+        return +self, 1
+
+    def bit_length(self):
+        return 64 - _cast(_op("leading_zeros", _magnitude(self)), int)
+
+    def bit_count(self):
+        return _cast(_op("count_ones", _magnitude(self)), int)
+
     def __repr__(self):
         return _rt.int_to_str(self) if _same_type(_type_of(self), int) else _rt.uint_to_str(self)
 
@@ -36,6 +67,28 @@ class float:
         if not _is_real(value):
             raise TypeError(f"float() argument must be a string or a real number, not '{_name_of_type(value)}'")
         return _cast(value, float)
+
+    @property
+    def real(self):
+        return self
+
+    @property
+    def imag(self):
+        return _like(0, self)
+
+    def conjugate(self):
+        return self
+
+    def is_integer(self):
+        return bool(_is_finite(self) and _op("floor", self) == self)
+
+    def as_integer_ratio(self):
+        _guard(self == self, ValueError, "cannot convert NaN to integer ratio")
+        _guard(_is_finite(self), OverflowError, "cannot convert Infinity to integer ratio")
+        scaled, denominator = float(self), 1
+        while not scaled.is_integer():
+            scaled, denominator = 2 * scaled, 2 * denominator
+        return int(scaled), denominator
 
     def __repr__(self):
         return _rt.float_to_str(self)

@@ -29,6 +29,39 @@ class range:
     def __len__(self):
         return _count_steps(self.start, self.stop, self.step)
 
+    def __getitem__(self, index):
+        if not isinstance(index, slice):
+            return self.start + _position(index, len(self), "range object index out of range") * self.step
+        start, stop, step = index.indices(len(self))
+        return range(self.start + start * self.step, self.start + stop * self.step, step * self.step)
+
+    def __contains__(self, value):
+        if not _is_integer(value):
+            return _count_equal(self, value) > 0
+        is_between = self.start <= value < self.stop if self.step > 0 else self.stop < value <= self.start
+        return bool(is_between and (int(value) - self.start) % self.step == 0)
+
+    def __reversed__(self):
+        if _is_constant(self.step):
+            return range(self.stop - self.step, self.start - self.step, -self.step)
+        return range(self.start + (len(self) - 1) * self.step, self.start - self.step, -self.step)
+
+    def __eq__(self, other):
+        if not isinstance(other, range):
+            return NotImplemented
+        count = len(self)
+        return (
+            count == len(other) and (count < 1 or self.start == other.start) and (count < 2 or self.step == other.step)
+        )
+
+    def index(self, value, /):
+        if value not in self:
+            raise ValueError(f"{value!r} is not in range")
+        return (int(value) - self.start) // self.step
+
+    def count(self, value, /):
+        return int(value in self)
+
     def __repr__(self):
         return f"range({self.start}, {self.stop}{'' if self.step == 1 else f', {self.step}'})"
 
@@ -49,13 +82,16 @@ class slice:
     def __new__(cls, start, stop=..., step=None, /):
         return _make(cls, None, start, None) if stop is ... else _make(cls, start, stop, step)
 
-    # The first position, the number of positions and the step, in a sequence of this length.
-    def _span(self, length):
+    def indices(self, length, /):
         step = 1 if self.step is None else _index(self.step)
         _guard(step != 0, ValueError, "slice step cannot be zero")
         low, high = (0, length) if step > 0 else (-1, _op("sub", length, 1))
         start = _clamp(self.start, length, low, high, low if step > 0 else high)
-        stop = _clamp(self.stop, length, low, high, high if step > 0 else low)
+        return start, _clamp(self.stop, length, low, high, high if step > 0 else low), step
+
+    # The first position, the number of positions and the step, in a sequence of this length.
+    def _span(self, length):
+        start, stop, step = self.indices(length)
         count = _count_steps(start, stop, step)
         return start if count > 0 else 0, count, step
 

@@ -58,13 +58,36 @@ class str(sequence):
     def __contains__(self, part):
         if not isinstance(part, str):
             raise TypeError(f"'in <string>' requires string as left operand, not {_name_of_type(part)}")
-        for start in range(len(self) - len(part) + 1):
-            matched = 0
-            while matched < len(part) and self._code(start + matched) == part._code(matched):
-                matched += 1
-            if matched == len(part):
-                return True
-        return False
+        return self.find(part) >= 0
+
+    def _has_at(self, part, start):
+        matched = 0
+        while matched < len(part) and self._code(_op("add", start, matched)) == part._code(matched):
+            matched = _op("step", matched, 1)
+        return matched == len(part)
+
+    # As in a slice, except that a start past the end stays there and finds nothing.
+    def _bounds(self, start, end):
+        return _clamp(start, len(self), 0, _END, 0), _clamp(end, len(self), 0, len(self), len(self))
+
+    def _search(self, part, start, end):
+        start, end = self._bounds(start, end)
+        for at in range(start, end - len(part) + 1):
+            if self._has_at(part, at):
+                return at
+        return -1
+
+    def startswith(self, prefix, start=None, end=None, /):
+        if isinstance(prefix, tuple):
+            return _fold(lambda found, one: found or self.startswith(one, start, end), prefix, False)
+        start, end = self._bounds(start, end)
+        return end - start >= len(_text(prefix)) and self._has_at(prefix, start)
+
+    def endswith(self, suffix, start=None, end=None, /):
+        if isinstance(suffix, tuple):
+            return _fold(lambda found, one: found or self.endswith(one, start, end), suffix, False)
+        start, end = self._bounds(start, end)
+        return end - start >= len(_text(suffix)) and self._has_at(suffix, end - len(suffix))
 
     def __getitem__(self, index):
         if isinstance(index, slice):

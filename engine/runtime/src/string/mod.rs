@@ -6,6 +6,7 @@ pub(crate) mod case;
 mod exceptions;
 pub(crate) mod repr;
 pub(crate) mod search;
+pub(crate) mod split;
 pub(crate) mod unicode;
 
 use std::borrow::Cow;

@@ -1,15 +1,18 @@
 //! Finding, replacing, stripping and padding.
 
+use std::hash::BuildHasher;
 use std::iter::repeat_n;
 use std::ops::Range;
 
 use jitpad_ir::ErrorKind;
+use rustc_hash::FxBuildHasher;
 
 use super::{NewStr, Str, unicode};
 use crate::routine::{fail, routines};
 use crate::{Context, Result};
 
 routines![
+    str_hash,
     str_find,
     str_rfind,
     str_count,
@@ -31,7 +34,7 @@ impl Str {
     }
 
     /// Where `needle` starts within the window, overlaps included.
-    fn occurrences(self, needle: Str, window: Range<usize>) -> impl DoubleEndedIterator<Item = usize> {
+    pub(super) fn occurrences(self, needle: Str, window: Range<usize>) -> impl DoubleEndedIterator<Item = usize> {
         let width = self.0.width();
         (window.start..(window.end + 1).saturating_sub(needle.len())).filter(move |&at| match needle.bytes() {
             bytes @ [first, ..] if needle.0.width() == width => {
@@ -63,6 +66,10 @@ impl Str {
         }
         NewStr::padded(self.code_points(), fill.at(0), left, right)
     }
+}
+
+fn str_hash(text: Str) -> i64 {
+    FxBuildHasher.hash_one(text.bytes()) as i64
 }
 
 fn str_find(text: Str, needle: Str, start: i64, end: i64) -> i64 {

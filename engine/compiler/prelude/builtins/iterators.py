@@ -1,0 +1,277 @@
+# Each adapter is first a *view*, whose state is all in the cursor of the loop that goes through it. A view allocates
+# nothing, so kernels have it too. The plain name wraps it in an iterator, which keeps a cursor of its own.
+
+
+class _Iterator[Source, Cursor](iterator):
+    _source: Source
+    _cursor: Cursor
+    _is_done: bool
+
+    def _next(self):
+        if self._is_done:
+            return None
+        source = self._source
+        cursor = _step("seek", source, self._cursor)
+        if not _step("more", source, cursor):
+            self._is_done = True
+            return None
+        self._cursor = _step("after", source, cursor)
+        return (_step("item", source, cursor),)
+
+
+def iter(source, /):
+    if isinstance(source, iterator):
+        return source
+    cursor = _step("start", source)
+    return _new(_Iterator[_type_of(source), _type_of(cursor)], source, cursor, False)
+
+
+def next(source, default=..., /):
+    if not isinstance(source, iterator):
+        raise TypeError(f"'{_name_of_type(source)}' object is not an iterator")
+    found = source._next()
+    if found is not None:
+        return found[0]
+    if default is ...:
+        raise StopIteration
+    return default
+
+
+class _Enumerated:
+    _source: object
+    _first: int
+
+    def __start__(self):
+        return self._first, _step("start", self._source)
+
+    def __seek__(self, cursor):
+        return cursor[0], _step("seek", self._source, cursor[1])
+
+    def __more__(self, cursor):
+        return _step("more", self._source, cursor[1])
+
+    def __item__(self, cursor):
+        return cursor[0], _step("item", self._source, cursor[1])
+
+    def __after__(self, cursor):
+        return _op("step", cursor[0], 1), _step("after", self._source, cursor[1])
+
+
+def _enumerate_view(iterable, start=0):
+    return _Enumerated(iterable, _index(start))
+
+
+def enumerate(iterable, start=0):
+    return iter(_enumerate_view(iterable, start))
+
+
+class _Zipped:
+    _sources: tuple
+    _is_strict: bool
+
+    def __start__(self):
+        return _map(lambda source: _step("start", source), self._sources)
+
+    def __seek__(self, cursors):
+        if self._is_strict:
+            cursors = _map(lambda source, cursor: _step("seek", source, cursor), self._sources, cursors)
+            _check_lengths(_map(lambda source, cursor: _step("more", source, cursor), self._sources, cursors), 1)
+            return cursors
+        return _seek_each(self._sources, cursors)
+
+    def __more__(self, cursors):
+        return len(cursors) > 0 and _have_more(self._sources, cursors)
+
+    def __item__(self, cursors):
+        return _each("item", self._sources, cursors)
+
+    def __after__(self, cursors):
+        return _each("after", self._sources, cursors)
+
+
+def _each(step: Literal, sources, cursors):
+    if len(sources) == 0:
+        return ()
+    return (_step(step, sources[0], cursors[0]), *_each(step, sources[1:], cursors[1:]))
+
+
+# Nothing is taken from the sources after one that has run out.
+def _seek_each(sources, cursors):
+    if _all(_map(lambda source: not _has_member(source, "__seek__"), sources)):
+        return cursors
+    first = _step("seek", sources[0], cursors[0])
+    if len(sources) == 1 or not _step("more", sources[0], first):
+        return (first, *cursors[1:])
+    return (first, *_seek_each(sources[1:], cursors[1:]))
+
+
+def _have_more(sources, cursors):
+    return len(sources) == 0 or _step("more", sources[0], cursors[0]) and _have_more(sources[1:], cursors[1:])
+
+
+def _check_lengths(have_more, at: Literal):
+    if at < len(have_more):
+        others = " 1" if at == 1 else f"s 1-{at}"
+        _guard(
+            have_more[at] or not have_more[0], ValueError, f"zip() argument {at + 1} is shorter than argument{others}"
+        )
+        _guard(
+            have_more[0] or not have_more[at], ValueError, f"zip() argument {at + 1} is longer than argument{others}"
+        )
+        _check_lengths(have_more, at + 1)
+
+
+def _zip_view(*iterables, strict: Literal = False):
+    return _Zipped(iterables, _static(strict))
+
+
+def zip(*iterables, strict: Literal = False):
+    return iter(_zip_view(*iterables, strict=strict))
+
+
+class _Mapped:
+    _function: function
+    _arguments: _Zipped
+
+    def __start__(self):
+        return self._arguments.__start__()
+
+    def __seek__(self, cursor):
+        return self._arguments.__seek__(cursor)
+
+    def __more__(self, cursor):
+        return self._arguments.__more__(cursor)
+
+    def __item__(self, cursor):
+        return self._function(*self._arguments.__item__(cursor))
+
+    def __after__(self, cursor):
+        return self._arguments.__after__(cursor)
+
+
+def _map_view(function, first, /, *others):
+    return _Mapped(function, _zip_view(first, *others))
+
+
+def map(function, first, /, *others):
+    return iter(_map_view(function, first, *others))
+
+
+# Its cursor is the source's next one, with the item that was found in a tuple.
+class _Filtered:
+    _predicate: function
+    _source: object
+
+    def __start__(self):
+        return _step("start", self._source), None
+
+    def __seek__(self, state):
+        cursor = state[0]
+        while True:
+            sought = _step("seek", self._source, cursor)
+            if not _step("more", self._source, sought):
+                return cursor, None
+            item, cursor = _step("item", self._source, sought), _step("after", self._source, sought)
+            if item if self._predicate is None else self._predicate(item):
+                return cursor, (item,)
+
+    def __more__(self, state):
+        return state[1] is not None
+
+    def __item__(self, state):
+        return state[1][0]
+
+    def __after__(self, state):
+        return state[0], None
+
+
+def _filter_view(predicate, iterable, /):
+    return _Filtered(predicate, iterable)
+
+
+def filter(predicate, iterable, /):
+    return iter(_filter_view(predicate, iterable))
+
+
+class _Reversed:
+    _source: sequence
+
+    def __start__(self):
+        return _op("sub", len(self._source), 1)
+
+    def __more__(self, index):
+        return 0 <= index < len(self._source)
+
+    def __item__(self, index):
+        return self._source.__item__(index)
+
+    def __after__(self, index):
+        return _op("step", index, -1)
+
+
+def _reversed_view(items, /):
+    if _has_member(items, "__reversed__"):
+        return items.__reversed__()
+    if not isinstance(items, sequence):
+        raise TypeError(f"'{_name_of_type(items)}' object is not reversible")
+    return _Reversed(items)
+
+
+def reversed(items, /):
+    return iter(_reversed_view(items))
+
+
+def sum(iterable, /, start=0):
+    if isinstance(start, str):
+        raise TypeError("sum() can't sum strings [use ''.join(seq) instead]")
+    for item in iterable:
+        start = start + item
+    return start
+
+
+def any(iterable, /):
+    for item in iterable:
+        if item:
+            return True
+    return False
+
+
+def all(iterable, /):
+    for item in iterable:
+        if not item:
+            return False
+    return True
+
+
+def min(first, /, *rest, key=None, default=...):
+    if len(rest) > 0 and key is None:
+        return _fold(lambda least, x: x if x < least else least, rest, first)
+    return _best(_candidates(first, rest), lambda x, least: x < least, key, default, "min")
+
+
+def max(first, /, *rest, key=None, default=...):
+    if len(rest) > 0 and key is None:
+        return _fold(lambda most, x: x if x > most else most, rest, first)
+    return _best(_candidates(first, rest), lambda x, most: x > most, key, default, "max")
+
+
+def _candidates(first, rest):
+    return first if len(rest) == 0 else (first, *rest)
+
+
+def _best(items, beats, key, default, name: Literal):
+    cursor = _step("seek", items, _step("start", items))
+    if not _step("more", items, cursor):
+        if default is ...:
+            raise ValueError(f"{name}() arg is an empty sequence")
+        return default
+    best = _step("item", items, cursor)
+    record = best if key is None else key(best)
+    while True:
+        cursor = _step("seek", items, _step("after", items, cursor))
+        if not _step("more", items, cursor):
+            return record if key is None else best
+        item = _step("item", items, cursor)
+        score = item if key is None else key(item)
+        if beats(score, record):
+            best, record = item, score

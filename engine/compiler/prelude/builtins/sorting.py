@@ -1,0 +1,68 @@
+# Sorting finds the order of the keys and then rearranges the items, so a comparison that raises leaves them as they were.
+
+
+def sorted(items, /, *, key=None, reverse=False, _type=_fresh(list)):
+    result = list(items, _type)
+    result.sort(key=key, reverse=reverse)
+    return result
+
+
+class list:
+    def sort(self, *, key=None, reverse=False):
+        size = self._size
+        if size == 0:
+            return
+        keys = self if key is None else _keys_of(self, key)
+        _guard(self._size == size and keys._size == size, ValueError, "list modified during sort")
+        # Reversing before and after keeps equal items in their order.
+        if reverse:
+            keys = keys[::-1]
+        order = _sorted_order(keys._items, size, keys.T)
+        if reverse:
+            self.reverse()
+        _rt.buffer_permute(self._items, order)
+        if reverse:
+            self.reverse()
+
+
+def _keys_of(items, key):
+    first = key(items[0])
+    keys = _new_list(list[_type_of(first)], items._size)
+    keys.append(first)
+    while keys._size < items._size:
+        keys.append(key(items[keys._size]))
+    return keys
+
+
+def _sorted_order(keys, count, key_type):
+    order = _buffer(int, count)
+    if _same_type(key_type, int):
+        _rt.order_ints(order, keys)
+    elif _same_type(key_type, float):
+        _rt.order_floats(order, keys)
+    elif _same_type(key_type, str):
+        _rt.order_strings(order, keys)
+    else:
+        _merge_sort(keys, order, _buffer(int, count), 0, count)
+    return order
+
+
+# Leaves the positions from `start` to `stop` in that part of `order`, sorted by their keys.
+def _merge_sort(keys, order, spare, start, stop):
+    if stop - start == 1:
+        order[start] = start
+        return
+    middle = (start + stop) >> 1
+    _merge_sort(keys, order, spare, start, middle)
+    _merge_sort(keys, order, spare, middle, stop)
+    left = start
+    while left < middle:
+        spare[left] = order[left]
+        left = _op("step", left, 1)
+    left, right, at = start, middle, start
+    while left < middle:
+        if right < stop and keys[order[right]] < keys[spare[left]]:
+            order[at], right = order[right], _op("step", right, 1)
+        else:
+            order[at], left = spare[left], _op("step", left, 1)
+        at = _op("step", at, 1)

@@ -1,0 +1,76 @@
+//! Cuts a string into a buffer of strings.
+
+use std::ops::Range;
+
+use jitpad_ir::Type;
+
+use super::{Str, unicode};
+use crate::routine::{Returned, routines};
+use crate::{Context, Object, Owned, Result, Shape};
+
+routines![str_split, str_split_words, str_split_lines];
+
+impl Str {
+    fn parts(self, ranges: Vec<Range<usize>>) -> Result<Owned> {
+        let buffer = Owned::zeroed(Shape::of(Type::str()), ranges.len())?;
+        for (index, range) in ranges.into_iter().enumerate() {
+            let part = self.substring(range)?.into_raw()?;
+            // SAFETY: the buffer has a reference for each range, which takes over the part's count.
+            unsafe { buffer.data().cast::<Object>().add(index).write(part) };
+        }
+        Ok(buffer)
+    }
+}
+
+/// A negative `limit` allows any number of cuts. The separator is not empty.
+fn str_split(_: &mut Context<'_>, text: Str, separator: Str, limit: i64, from_right: bool) -> Result<Owned> {
+    let (mut parts, mut rest) = (Vec::new(), 0..text.len());
+    while parts.len() as i64 != limit {
+        let mut found = text.occurrences(separator, rest.clone());
+        let Some(at) = (if from_right { found.next_back() } else { found.next() }) else { break };
+        let (before, after) = (rest.start..at, at + separator.len()..rest.end);
+        parts.push(if from_right { after.clone() } else { before.clone() });
+        rest = if from_right { before } else { after };
+    }
+    parts.push(rest);
+    if from_right {
+        parts.reverse();
+    }
+    text.parts(parts)
+}
+
+fn str_split_words(_: &mut Context<'_>, text: Str, limit: i64, from_right: bool) -> Result<Owned> {
+    let mut words: Vec<Range<usize>> = Vec::new();
+    for (at, _) in text.code_points().enumerate().filter(|&(_, code)| !unicode::is_space(code)) {
+        match words.last_mut() {
+            Some(word) if word.end == at => word.end += 1,
+            _ => words.push(at..at + 1),
+        }
+    }
+    // What is left after the last cut keeps its spaces.
+    match usize::try_from(limit).ok().filter(|&limit| limit < words.len()) {
+        Some(limit) if from_right => {
+            words.drain(..words.len() - limit - 1);
+            words[0].start = 0;
+        }
+        Some(limit) => {
+            words.truncate(limit + 1);
+            words[limit].end = text.len();
+        }
+        None => {}
+    }
+    text.parts(words)
+}
+
+fn str_split_lines(_: &mut Context<'_>, text: Str, keeps_ends: bool) -> Result<Owned> {
+    let is_break = |at: &usize| matches!(text.at(*at), 0x0a..=0x0d | 0x1c..=0x1e | 0x85 | 0x2028 | 0x2029);
+    let (mut lines, mut start) = (Vec::new(), 0);
+    while start < text.len() {
+        let end = (start..text.len()).find(is_break).unwrap_or(text.len());
+        let is_pair = end + 1 < text.len() && [text.at(end), text.at(end + 1)] == ['\r', '\n'].map(u32::from);
+        let next = text.len().min(end + 1 + usize::from(is_pair));
+        lines.push(start..if keeps_ends { next } else { end });
+        start = next;
+    }
+    text.parts(lines)
+}
