@@ -29,11 +29,22 @@ impl<'f> Cursor<'f> {
 
     /// Places an instruction that exists already.
     pub fn place(&mut self, inst: Value) {
+        let Some(handler) = self.handler.clone().filter(|_| self.function[inst].may_raise()) else {
+            return self.function[self.block].insts.push(inst);
+        };
+        self.leave_errors_behind();
         self.function[self.block].insts.push(inst);
-        if let Some(handler) = self.handler.clone().filter(|_| self.function[inst].may_raise()) {
+        let next = self.function.add_block();
+        self.end(Terminator::Try([next.into(), handler]));
+        (self.block, self.has_raised) = (next, true);
+    }
+
+    /// Moves to a new block if this one may raise, so that a `try` at its end catches only what follows.
+    pub fn leave_errors_behind(&mut self) {
+        if self.function[self.block].insts.iter().any(|&inst| self.function[inst].may_raise()) {
             let next = self.function.add_block();
-            self.end(Terminator::Try([next.into(), handler]));
-            (self.block, self.has_raised) = (next, true);
+            self.end(Terminator::jump(next, &[]));
+            self.block = next;
         }
     }
 
@@ -137,6 +148,12 @@ impl<'f> Cursor<'f> {
 
     pub fn select(&mut self, condition: Value, yes: Value, no: Value) -> Value {
         self.emit(Op::Select, &[condition, yes, no], self.ty(yes))
+    }
+
+    /// `x` if it compares so with `y`, and otherwise `y`: a minimum or a maximum.
+    pub fn pick(&mut self, op: CompareOp, x: Value, y: Value) -> Value {
+        let holds = self.compare(op, x, y);
+        self.select(holds, x, y)
     }
 
     /// Converts between any two scalar types, as C does.

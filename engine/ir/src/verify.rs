@@ -112,6 +112,10 @@ impl Verifier<'_> {
         }
         match data.terminator {
             Terminator::Branch(test, _) => require(!typed || is_bool(function.ty(test)), "the test is no boolean"),
+            Terminator::Try(_) => {
+                let mut before_last = data.insts.iter().rev().skip(1);
+                require(!before_last.any(|&inst| function[inst].may_raise()), "only the last instruction may raise")
+            }
             Terminator::Return(value) => require(!typed || function.ty(value) == function.result, "wrong result type"),
             _ => Ok(()),
         }

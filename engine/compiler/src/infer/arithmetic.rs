@@ -270,6 +270,12 @@ impl Inferrer<'_> {
             return Some(Ok(self.out.not(x)));
         }
         let ty = self.operand_type("sub", common, x)?;
+        // Numba works in the operand's own width, and widens afterwards.
+        if self.is_numba() && self.scalar_of(x).is_integer() && name != "pos" {
+            let result = self.out.unary(if name == "neg" { UnaryOp::Neg } else { UnaryOp::Not }, x);
+            let is_literal = self.out.ty(x) == Type::unsigned_int() && name == "neg";
+            return Some(Ok(self.out.cast(result, if is_literal { Type::int() } else { ty })));
+        }
         // The least int is written as the negation of a number that only an unsigned one holds.
         let negated = self.out.function.as_integer(x).map(|n| -n).filter(|n| Scalar::I64.range().contains(n));
         if let Some(negated) = negated.filter(|_| name == "neg" && matches!(ty.kind(), TypeKind::Python(_))) {

@@ -203,7 +203,7 @@ impl Inferrer<'_> {
         if key.args.iter().chain([&key.function]).any(|ty| ty.depth() > MAX_TYPE_DEPTH)
             || self.compiler.is_nested_too_deeply()
         {
-            return self.unsupported(format!("{} is called with ever more deeply nested types", code.name));
+            return self.unsupported("a value here gets a more deeply nested type at each repetition");
         }
         let on_device = key.mode.place != Place::Host;
         let callee = self.compiler.specialise(key).map_err(|error| self.error = Some(error)).map_err(|()| Diverged)?;

@@ -93,10 +93,7 @@ fn splice(cursor: &mut Cursor<'_>, call: Value, callee: &Function) {
         let is_caught = matches!(callee[block].terminator, Terminator::Try(_));
         cursor.block = blocks[block];
         if is_caught {
-            // The caller's block may already hold an instruction whose error this handler must not catch.
-            let alone = cursor.function.add_block();
-            cursor.end(Terminator::jump(alone, &[]));
-            cursor.block = alone;
+            cursor.leave_errors_behind();
         }
         cursor.handler = outer_handler.clone().filter(|_| !is_caught);
         copy.insts(cursor, block);

@@ -66,6 +66,8 @@ impl<'a> Builder<'a, '_> {
     /// Translates `body` with its errors going to a new block, which it returns.
     fn protect(&mut self, body: impl FnOnce(&mut Self)) -> Block {
         let (outside, handler) = (self.surroundings, self.function.add_block());
+        let inside = self.function.add_block();
+        self.jump(inside, &[], inside);
         self.surroundings.handler = Some(handler);
         body(self);
         self.surroundings = outside;
