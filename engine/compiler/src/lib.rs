@@ -14,6 +14,7 @@ mod pipelines;
 mod prelude;
 mod program;
 mod specialisation;
+mod standalone;
 mod syntax;
 mod validity;
 mod vars;

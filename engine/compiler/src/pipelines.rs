@@ -1,7 +1,7 @@
 //! Each target's pipelines, and running a part of one on a specialisation.
 
 use jitpad_ir::{Diagnostic, Function, FunctionId, Name};
-use jitpad_pass::{DumpRequest, Pass, PassRegistry, Pipeline, PipelineError, Report, Step};
+use jitpad_pass::{Pass, PassRegistry, Pipeline, PipelineError, Step};
 use rustc_hash::FxHashMap;
 
 use crate::syntax::{Code, CodeKind};
@@ -93,14 +93,5 @@ impl Compiler {
             self.pipelines.can_retry = !self.pipeline_for(&code, target).is(&pipeline);
         }
         result
-    }
-
-    /// Runs one pass on a function that belongs to no cell, such as one parsed from text. Says whether it changed.
-    pub fn run_pass(&mut self, name: &str, function: &mut Function) -> Result<bool, Diagnostic> {
-        let step = Step::alone(&self.pipelines.registry, name, function.stage)
-            .map_err(|error| Diagnostic::new(jitpad_ir::ErrorKind::UsageError, error.to_string()))?;
-        let mut report = Report::default();
-        jitpad_pass::run([&step], function, self, &DumpRequest::default(), &mut report)?;
-        Ok(report.rows[0].changed)
     }
 }

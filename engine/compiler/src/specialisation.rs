@@ -215,7 +215,7 @@ impl Compiler {
         Err(endless_type(&self.code_of(key.function)))
     }
 
-    fn begin(&mut self, key: Key, result: Type) -> FunctionId {
+    pub(crate) fn begin(&mut self, key: Key, result: Type) -> FunctionId {
         let (code, id) = (self.code_of(key.function), FunctionId::from_u32(self.specialisations.next_id));
         let types: Vec<String> = key.args.iter().map(Type::to_string).collect();
         let place = if key.mode.target == "cpu" || code.kind == CodeKind::Statement {

@@ -29,7 +29,7 @@ pub const PASS: Builtin = Builtin {
     },
 };
 
-fn simplify(function: &mut Function, value: Value) -> Option<Value> {
+pub(super) fn simplify(function: &mut Function, value: Value) -> Option<Value> {
     let inst = &function[value];
     if matches!(inst.op, Op::Guard(_)) && function.as_integer(inst.args[0]) == Some(1) {
         return Some(function.constant(jitpad_ir::Constant::none()));

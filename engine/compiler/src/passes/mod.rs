@@ -8,6 +8,7 @@ mod generators;
 mod inline;
 mod liveness;
 mod lower;
+mod ranges;
 mod refcount;
 mod simplify_cfg;
 mod ssa;
@@ -56,6 +57,7 @@ pub(crate) fn registry() -> PassRegistry<Compiler> {
         inline::PASS,
         fold::PASS,
         cse::PASS,
+        ranges::PASS,
         dce::PASS,
         strip_mine::PASS,
         lower::PASS,
@@ -85,6 +87,7 @@ pub fn default_pipeline() -> PipelineBuilder<Compiler> {
         ("simplify-cfg", "join the inlined blocks to their neighbours"),
         ("fold", "use the constants that inlining exposed"),
         ("cse", "compute repeated indices and checks once"),
+        ("ranges", "remove the checks that loop bounds already imply"),
         ("dce", "drop what is now unused"),
         ("simplify-cfg", "remove the branches that folding decided"),
         ("strip-mine", "keep interrupt polls out of loops that could vectorise"),

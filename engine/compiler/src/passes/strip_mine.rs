@@ -1,7 +1,7 @@
 //! Moves the interrupt poll out of counted innermost loops, where it would stop LLVM from vectorising. The loop runs
 //! in strips, with a poll after each.
 
-use jitpad_ir::{BinaryOp, Block, Cfg, CompareOp, Function, Loop, Loops, Op, Terminator, Value};
+use jitpad_ir::{BinaryOp, Block, Cfg, CompareOp, Function, Loop, Loops, Op, Terminator, Type, Value};
 use jitpad_pass::{Analysis, Effect, PassInfo};
 
 use super::{Builtin, TYPED};
@@ -37,7 +37,10 @@ const STRIP: i64 = 1 << 15;
 struct Counted {
     /// The counter's position among the header's parameters.
     counter: usize,
+    start: Value,
     stop: Value,
+    /// The one block that leads into the loop.
+    entry: Block,
     poll: (Block, Value),
 }
 
@@ -51,7 +54,15 @@ impl Counted {
         let step = function.as_inst(back.args[counter]).filter(|inst| inst.op == Op::Binary(BinaryOp::Step))?;
         let poll = function[latch].insts.iter().copied().find(|&inst| function[inst].op == Op::Poll)?;
 
-        let counts_up = step.args[0] == compare.args[0] && function.as_integer(step.args[1])? > 0;
+        let mut entries = function.layout.iter().filter(|block| !body.blocks.contains(block)).flat_map(|&block| {
+            let edges = function[block].terminator.edges().iter();
+            edges.filter(|edge| edge.block == body.header).map(move |edge| (block, edge.args[counter]))
+        });
+        let (entry, start) = entries.next().filter(|_| entries.next().is_none())?;
+
+        let counts_up = function.ty(start) == Type::int()
+            && step.args[0] == compare.args[0]
+            && function.as_integer(step.args[1])? > 0;
         let defines = |&block: &Block| function[block].params.contains(&stop) || function[block].insts.contains(&stop);
         let is_slow = |&inst: &Value| {
             matches!(function[inst].op, Op::Call(_) | Op::Request(_) | Op::Allocate(_)) && !function[inst].flags.pure
@@ -61,39 +72,28 @@ impl Counted {
             && !body.blocks.contains(&outside.block)
             && header.insts.iter().all(|&inst| function[inst].is_pure())
             && !body.blocks.iter().any(|block| defines(block) || function[*block].insts.iter().any(is_slow));
-        fits.then_some(Counted { counter, stop, poll: (latch, poll) })
+        fits.then_some(Counted { counter, start, stop, entry, poll: (latch, poll) })
     }
 
     fn strip_mine(self, function: &mut Function, body: &Loop) {
         let (header, (latch, poll)) = (body.header, self.poll);
         function[latch].insts.retain(|&inst| inst != poll);
-        let outside: Vec<Block> =
-            function.layout.iter().copied().filter(|block| !body.blocks.contains(block)).collect();
-        let entries =
-            outside.iter().flat_map(|&block| function[block].terminator.edges()).filter(|edge| edge.block == header);
-        let is_short = |start: Value| {
-            function
-                .as_integer(start)
-                .zip(function.as_integer(self.stop))
-                .is_some_and(|(start, stop)| stop - start <= STRIP.into())
-        };
-        if entries.clone().all(|edge| is_short(edge.args[self.counter])) {
+        let trips =
+            function.as_integer(self.stop).zip(function.as_integer(self.start)).map(|(stop, start)| stop - start);
+        if trips.is_some_and(|trips| trips <= STRIP.into()) {
             return;
         }
 
         let (strip, params) = (function.add_block(), function[header].params.clone());
-        for block in outside {
-            let edges = function[block].terminator.edges_mut().iter_mut();
-            edges.filter(|edge| edge.block == header).for_each(|edge| edge.block = strip);
-        }
+        let entering = function[self.entry].terminator.edges_mut().iter_mut();
+        entering.filter(|edge| edge.block == header).for_each(|edge| edge.block = strip);
         let carried: Vec<Value> = params.iter().map(|&param| function.add_param(strip, function.ty(param))).collect();
         let mut cursor = Cursor { location: function[poll].location, ..Cursor::new(function, strip) };
-        let length = cursor.like(self.stop, STRIP.into());
-        let end = cursor.binary(BinaryOp::Add, carried[self.counter], length);
-        let (is_early, has_not_wrapped) =
-            (cursor.compare(CompareOp::Lt, end, self.stop), cursor.compare(CompareOp::Gt, end, carried[self.counter]));
-        let is_partial = cursor.binary(BinaryOp::And, is_early, has_not_wrapped);
-        let limit = cursor.select(is_partial, end, self.stop);
+        let first = carried[self.counter];
+        let [length, last_start] = [STRIP, i64::MAX - STRIP].map(|number| cursor.like(first, number.into()));
+        let unwrapped = cursor.pick(CompareOp::Lt, first, last_start);
+        let end = cursor.binary(BinaryOp::Step, unwrapped, length);
+        let limit = cursor.pick(CompareOp::Lt, end, self.stop);
         cursor.end(Terminator::jump(header, &carried));
 
         let Terminator::Branch(_, [inside, outside]) = cursor.function[header].terminator.clone() else {
@@ -104,6 +104,7 @@ impl Counted {
         let in_strip = cursor.compare(CompareOp::Lt, params[self.counter], limit);
         cursor.end(Terminator::Branch(in_strip, [inside, between.into()]));
         cursor.block = between;
+        let is_partial = cursor.compare(CompareOp::Lt, limit, self.stop);
         cursor.end(Terminator::Branch(is_partial, [again.into(), outside]));
         cursor.block = again;
         cursor.place(poll);

@@ -152,6 +152,7 @@ fn named_type(word: &str) -> Option<Type> {
         "uint" => Type::unsigned_int(),
         "float" => Type::float(),
         "str" => Type::str(),
+        "exception" | "generator_state" => TypeKind::Object { class: word.into(), params: Vec::new() }.into(),
         "complex" => Type::record(word, [Type::float(); 2]),
         "complex64" => Type::record(word, [Scalar::F32.into(); 2]),
         "complex128" => Type::record(word, [Scalar::F64.into(); 2]),

@@ -1,0 +1,57 @@
+use insta::assert_snapshot;
+use jitpad_session::Outcome;
+
+use crate::{DOT, IMPORTS, after, run};
+
+#[test]
+fn help_lists_the_commands() {
+    assert_snapshot!(run(&[":help", ":help :ir"]));
+}
+
+#[test]
+fn misuse_is_explained() {
+    let cells = [
+        DOT,
+        ":pases",
+        ":backend nvptx",
+        ":backend gcc",
+        ":ir dot",
+        ":ir nothing",
+        ":ir dot mir",
+        ":print-after",
+        ":time",
+        ":sanitize maybe",
+    ];
+    assert_snapshot!(run(&cells));
+}
+
+#[test]
+fn commands_and_code_share_a_cell() {
+    let cell = "text = '''\n:target cuda\n'''\nlen(text)\n:backend llvm  # a comment\n1 // 0\n:backend cranelift";
+    assert_snapshot!(run(&[cell, ":backend"]));
+}
+
+#[test]
+fn quit_ends_with_status_0() {
+    assert_eq!(after(&[]).run_cell(":quit", &mut drop), Outcome::Exit(0));
+}
+
+#[test]
+fn names_attributes_and_commands_complete() {
+    let mut session = after(&[IMPORTS, DOT, "dot(v, v)"]);
+    let cases = [
+        ("1 + do", "dot"),
+        ("np.zeros_", "zeros_like"),
+        ("v.sha", "shape"),
+        (":print-a", ":print-after"),
+        (":print-after ssa,ref", "refcount"),
+        (":target cu", "cuda"),
+        (":ir d", "dot"),
+        (":time do", "dot"),
+    ];
+    for (text, wanted) in cases {
+        let found = session.complete(text, text.len());
+        assert_eq!(found.candidates, [wanted], "{text}");
+        assert!(wanted.starts_with(&text[found.start..]));
+    }
+}

@@ -1,0 +1,94 @@
+use insta::assert_snapshot;
+use jitpad_session::{Output, Session};
+
+use crate::{DOT, IMPORTS, after, column, dumps, transcript};
+
+const CLAMP: &str = "
+def clamp(x):
+    doubled = x * 2.0
+    return x * 2.0 if doubled < 1.0 else 1.0
+def caller(x):
+    return clamp(x)";
+
+fn headings(session: &mut Session, cell: &str) -> Vec<String> {
+    dumps(session, cell).iter().map(|dump| format!("{}: {}", dump.heading, dump.signature)).collect()
+}
+
+#[test]
+fn all_dumps_each_pass_of_a_function_compiled_earlier_and_only_once() {
+    let mut session = after(&[DOT, "dot(v, v)"]);
+    let passes = column(&mut session, ":passes", "pass");
+    let wanted: Vec<_> =
+        passes.iter().map(|pass| format!("IR after {pass}: dot(float64[::1], float64[::1])")).collect();
+    assert_eq!(headings(&mut session, ":print-after all\ndot(v, v)"), wanted);
+    assert_eq!(headings(&mut session, "dot(v, v)"), [""; 0]);
+}
+
+#[test]
+fn changed_leaves_out_the_passes_that_did_nothing() {
+    let mut session = after(&[CLAMP]);
+    let dumped: Vec<_> =
+        dumps(&mut session, ":print-after changed\nclamp(0.25)").into_iter().map(|dump| dump.heading).collect();
+    let rows = column(&mut session, ":passes", "pass").into_iter().zip(column(&mut session, ":passes", "changed"));
+    let (changed, unchanged): (Vec<_>, Vec<_>) = rows.partition(|(_, changed)| changed == "yes");
+    assert_eq!(dumped, changed.iter().map(|(pass, _)| format!("IR after {pass}")).collect::<Vec<_>>());
+    assert!(!unchanged.is_empty());
+}
+
+#[test]
+fn before_after_and_diff() {
+    let cells = [
+        ":print-before ssa\n:print-after ssa,infer\nclamp(0.25)",
+        ":print-before off\n:print-after cse --diff\nclamp(0.25)",
+    ];
+    assert_snapshot!(transcript(&mut after(&[CLAMP]), &cells));
+}
+
+#[test]
+fn fn_picks_one_function_even_of_the_library() {
+    let mut session = after(&[CLAMP]);
+    assert_eq!(headings(&mut session, ":print-after infer --fn clamp\ncaller(0.25)"), ["IR after infer: clamp(float)"]);
+    assert_eq!(headings(&mut session, ":print-after ssa --fn len\nlen('a')"), ["IR after ssa: len(Literal[\"a\"])"]);
+    assert_eq!(headings(&mut session, ":print-after off\ncaller(1)"), [""; 0]);
+}
+
+#[test]
+fn ir_shows_every_stage_down_to_assembly() {
+    let mut session = after(&[DOT, "dot(v, v)"]);
+    let stages = [
+        ("untyped", "py.mul"),
+        ("typed", "element"),
+        ("lowered", "offset"),
+        ("clif", "fmul"),
+        ("llvm", "fmul double"),
+        ("asm", "mulsd"),
+        ("ptx", ".entry kernel_dot"),
+    ];
+    for (stage, mark) in stages {
+        let [dump] = &dumps(&mut session, &format!(":ir dot {stage}"))[..] else { panic!("one dump of {stage}") };
+        assert!(dump.stage == stage && dump.text.contains(mark), "{stage}:\n{}", dump.text);
+    }
+    assert_eq!(transcript(&mut session, &["float(dot(v, v))"]), "1000.0\n");
+}
+
+#[test]
+fn llvms_steps_can_be_watched_vectorising_a_loop() {
+    let cell = "
+@njit(boundscheck=False)
+def update(c, b, i, k, scale):
+    for j in range(c.shape[1]):
+        c[i, j] += scale * b[k, j]
+m = np.ones((2, 2))";
+    let mut session = after(&[IMPORTS, cell, ":backend llvm\n:print-after llvm-simplify,llvm-vectorize"]);
+    let is_vectorised: Vec<bool> =
+        dumps(&mut session, "update(m, m, 0, 1, 2.0)").iter().map(|dump| dump.text.contains(" x double>")).collect();
+    assert_eq!(is_vectorised, [false, true]);
+}
+
+#[test]
+fn cfg_is_a_graph_with_the_loops_back_edge() {
+    let mut session = after(&["def spin(n):\n    while n:\n        n >>= 1\nspin(4)"]);
+    let [Output::Graph(graph)] = &session.eval(":cfg spin untyped").unwrap()[..] else { panic!("one graph") };
+    assert!(graph.nodes.iter().enumerate().any(|(index, node)| node.edges.iter().any(|&(to, _)| to < index)));
+    assert_snapshot!(Output::Graph(graph.clone()));
+}
