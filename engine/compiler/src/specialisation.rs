@@ -204,7 +204,7 @@ impl Compiler {
                 self.specialisations.epoch += 1;
                 continue;
             }
-            let (has_loop, new) = (typed.layout.len() > 1 && has_loop(&typed), self.specialisation_mut(id));
+            let (has_loop, new) = (typed.layout.len() > 1 && Cfg::new(&typed).has_loop(), self.specialisation_mut(id));
             (new.result, new.may_raise) = (typed.result, typed.may_raise());
             new.is_trivial =
                 !has_loop && !new.code.is_generator && typed.insts().all(|inst| typed[inst].is_removable());
@@ -258,9 +258,4 @@ impl Compiler {
         self.run_passes(id, &mut function, |step| step.info.produces == Some(Stage::Typed))?;
         Ok(function)
     }
-}
-
-fn has_loop(function: &Function) -> bool {
-    let cfg = Cfg::new(function);
-    cfg.order().iter().any(|&block| cfg.is_loop_header(block))
 }

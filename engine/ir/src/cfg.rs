@@ -53,6 +53,10 @@ impl Cfg {
         self.position[to] <= self.position[from]
     }
 
+    pub fn has_loop(&self) -> bool {
+        self.order.iter().any(|&block| self.is_loop_header(block))
+    }
+
     pub fn is_loop_header(&self, block: Block) -> bool {
         self.predecessors(block).iter().any(|&from| self.is_back_edge(from, block))
     }

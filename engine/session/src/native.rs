@@ -6,13 +6,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use jitpad_compiler::{Compiler, Program};
-use jitpad_ir::{Diagnostic, Function, FunctionId, Name, Symbol};
+use jitpad_ir::{Cfg, Diagnostic, Function, FunctionId, Name, Symbol};
 use jitpad_runtime::{Entry, Routine, Shape, Str};
 use jitpad_targets::{Backend, HostBackend, Linker, NativeCode, PhaseLog, Unit};
 use rustc_hash::FxHashMap;
 
 use crate::phases::Phases;
 use crate::{Engine, errors};
+
+const QUICK_BACKEND: &str = "cranelift";
 
 #[derive(Default)]
 pub struct Native {
@@ -41,7 +43,7 @@ impl Native {
 
 impl Engine {
     pub(crate) fn host_backend_name(&self) -> &str {
-        self.native.backend.as_deref().unwrap_or("cranelift")
+        self.native.backend.as_deref().unwrap_or(QUICK_BACKEND)
     }
 
     pub(crate) fn host_backend(&self, name: &str) -> Result<Arc<dyn HostBackend>, Diagnostic> {
@@ -59,18 +61,13 @@ impl Engine {
         let (old, mut new): (Vec<FunctionId>, Vec<FunctionId>) = callees.iter().partition(|&&id| has_code(id));
         // A backend that works on a whole unit reports under its first function, which should be one of the user's.
         new.sort_by_key(|&id| !self.compiler.specialisation(id).is_shown());
-        let has_loop = self.compiler.specialisation(statement).is_shown();
-        match new.first().is_some_and(|&first| self.compiler.specialisation(first).is_shown()) {
-            true => {
-                self.install(&*backend, &new, &old)?;
-                self.install(&*backend, &[statement], if has_loop { callees } else { &[] })?;
-            }
-            false => self.install(
-                &*backend,
-                &[&[statement], &new[..]].concat(),
-                if has_loop || !new.is_empty() { &old } else { &[] },
-            )?,
+        if !new.is_empty() {
+            self.install(&*backend, &new, &old)?;
         }
+        // Code that runs once cannot repay a slow compiler.
+        let lowered = self.compiler.specialisation(statement).lowered.as_deref().expect("a program is lowered");
+        let quick = self.host_backend(QUICK_BACKEND).ok().filter(|_| !Cfg::new(lowered).has_loop());
+        self.install(&*quick.unwrap_or(backend), &[statement], callees)?;
         let address = self.native.functions[&statement].slot.load(Ordering::Acquire);
         // SAFETY: that is the code of a function without parameters of its own, compiled for the C convention.
         Ok(unsafe { std::mem::transmute::<usize, Entry>(address) })

@@ -10,8 +10,9 @@ class function:
         shared_bytes = _index(configuration[3]) if len(configuration) == 4 else 0
         return _Launcher(self, (*_three(configuration[0]), *_three(configuration[1]), shared_bytes))
 
-    def forall(self, count, tpb=128):
-        return self[(count + tpb - 1) // tpb, tpb]
+    def forall(self, ntasks, tpb=0, stream=0, sharedmem=0):
+        threads = tpb or 128
+        return self[(ntasks + threads - 1) // threads, threads, stream, sharedmem]
 
 
 class _Launcher:
@@ -27,3 +28,10 @@ def _three(sizes):
     if not 1 <= len(sizes) <= 3:
         raise ValueError("a launch has one, two or three dimensions")
     return (*sizes, 1, 1)[:3]
+
+
+# Memory that the *caller* sets aside, so that each call in a kernel has its own. The call's result is `_use(address)`.
+class reservation:
+    _space: str
+    _bytes: int
+    _use: function

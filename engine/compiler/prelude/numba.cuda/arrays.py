@@ -35,6 +35,17 @@ class DeviceNDArray(_ArrayLike):
         if self.shape != other.shape:
             raise ValueError(f"incompatible shape: {self.shape} vs. {other.shape}")
 
+    def reshape(self, *shape):
+        if _order(self) != "C":
+            raise NotImplementedError("operation requires copying")
+        # A host array of this size that has no memory works out the shape.
+        model = _array(_dtype(self), "C", False, _zeroed(_ref), _field(self, 1), self.shape, self.strides)
+        model = model.reshape(*shape)
+        return _array(_dtype(self), "C", True, _field(self, 0), _field(self, 1), model.shape, model.strides)
+
+    def ravel(self):
+        return self.reshape(self.size)
+
     def _fetch(self):
         return self._mirror()[()]
 
@@ -43,14 +54,14 @@ class DeviceNDArray(_ArrayLike):
         mirror._assign(value.copy_to_host() if isinstance(value, DeviceNDArray) else value)
         self._copy("device.upload", mirror)
 
-    def copy_to_host(self, ary=None):
+    def copy_to_host(self, ary=None, stream=0):
         if ary is None:
             return self._mirror() if _order(self) == "C" else self._mirror().copy()
         self._check_matches(ary)
         _copy_elements(ary, self._mirror())
         return ary
 
-    def copy_to_device(self, ary):
+    def copy_to_device(self, ary, stream=0):
         self._check_matches(ary)
         if _order(self) == "C" and _order(ary) == "C" and isinstance(ary, ndarray):
             self._copy("device.upload", ary)
@@ -58,17 +69,17 @@ class DeviceNDArray(_ArrayLike):
             self._assign(ary)
 
 
-def device_array(shape, dtype: Literal = float):
+def device_array(shape, dtype: Literal = float, *, stream=0):
     shape, element = _as_shape(shape), _element_type(dtype)
     owner, address = _request("device.allocate", tuple[_ref, _ptr], _size_in_bytes(shape, element))
     return _array(element, "C", True, owner, address, shape, _dense_strides(shape, _size_of(element)))
 
 
-def device_array_like(ary):
+def device_array_like(ary, stream=0):
     return device_array(ary.shape, ary.dtype)
 
 
-def to_device(obj):
+def to_device(obj, stream=0):
     if not isinstance(obj, ndarray):
         raise TypeError(f"to_device takes an array, not {_name_of_type(obj)}")
     copy = device_array_like(obj)

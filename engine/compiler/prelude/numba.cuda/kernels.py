@@ -18,22 +18,16 @@ def jit(
     return decorate if function is None else decorate(function)
 
 
-def synchronize():
-    # A launch returns when its kernel has finished.
-    pass
-
-
 def is_available():
     return True
 
 
 # One of the device's registers that come in threes.
 class _Dim3:
-    _register: str
+    _name: str
 
     def _read(self, axis: Literal):
-        value = _nvvm(f"read.ptx.sreg.{self._register}.{axis}", int32)
-        return _cast(value, int)
+        return _cast(_register(f"{self._name}.{axis}"), int)
 
     @property
     def x(self):
@@ -75,7 +69,3 @@ def grid(ndim: Literal):
 
 def gridsize(ndim: Literal):
     return _per_axis(ndim, _size_along)
-
-
-def syncthreads():
-    _nvvm("barrier.cta.sync.aligned.all", None, _cast(0, int32))

@@ -109,7 +109,8 @@ impl Inferrer<'_> {
                     if param.keeps_constant { this.wrap_literal(value) } else { value }
                 };
                 let values: Vec<Value> = values.iter().zip(&code.params).map(keep).collect();
-                this.start(function, &values, Mode { options, ..this.mode })
+                let result = this.start(function, &values, Mode { options, ..this.mode })?;
+                this.make_reservation(result)
             });
         }
         if options.role == Role::Kernel && self.mode.place == Place::Host {

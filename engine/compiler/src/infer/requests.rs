@@ -1,11 +1,12 @@
 //! What compiled code asks the session to do: run code on a device, move memory, register an overload.
 
-use jitpad_ir::{ArrayType, Name, Op, Scalar, Type, TypeKind, Value};
+use jitpad_ir::{Arithmetic, ArrayType, Name, Op, Options, Scalar, Type, TypeKind, Value};
 
 use super::binding::Args;
 use super::promotion::in_numba;
 use super::{Diverged, Flow, Inferrer};
 use crate::specialisation::{Key, Mode, Place};
+use crate::syntax::CodeKind;
 use crate::{Request, Service};
 
 /// A value's type once it is on the device, where every array is local.
@@ -71,6 +72,21 @@ impl Inferrer<'_> {
         self.result_of(&callee, result)
     }
 
+    /// Carries out a `reservation` that the prelude has returned to the user's code. Any other value stays as it is.
+    pub(super) fn make_reservation(&mut self, result: Value) -> Flow {
+        let is_reservation = matches!(self.kind(result), TypeKind::Record { class, .. } if *class == "reservation");
+        if !is_reservation || self.code.kind == CodeKind::Prelude {
+            return Ok(result);
+        }
+        let [space, bytes, using] = [0, 1, 2].map(|index| self.field(result, index));
+        let space = self.text_of(space).and_then(|space| space.parse().ok());
+        let Some((space, bytes)) = space.zip(self.out.function.as_integer(bytes)) else {
+            return self.bug("a reservation has a literal space and size");
+        };
+        let address = self.out.emit(Op::Reserve { space, bytes: bytes as u32 }, &[], Scalar::Ptr);
+        self.call(using, &Args::of(&[address]))
+    }
+
     /// `args` are the kernel, its launch configuration, and then its own arguments.
     pub(super) fn launch(&mut self, args: &Args) -> Flow {
         let ([kernel, configuration], rest) =
@@ -79,7 +95,9 @@ impl Inferrer<'_> {
         let values = self.bind(kernel, &code, &Args { positional: rest.to_vec(), ..args.clone() })?;
         self.split_all(&values, &mut |this, values| {
             let values = values.iter().map(|&value| this.convert_numbers(value, in_numba)).collect::<Flow<Vec<_>>>()?;
-            let options = ty.function().expect("a kernel is a function").options;
+            // The library's own kernels have no decorator.
+            let options =
+                Options { arithmetic: Arithmetic::Numba, ..ty.function().expect("a kernel is a function").options };
             let key =
                 this.device_key(kernel, &values, Mode { options, target: Name::new("cuda"), place: Place::Kernel })?;
             this.request(Service::Launch(key), &[&[configuration, kernel], &values[..]].concat(), Type::none())

@@ -4,6 +4,7 @@ mod dumps;
 mod history;
 mod inspect;
 mod passes;
+mod profile;
 mod targets;
 
 use std::ops::Range;
@@ -112,6 +113,13 @@ const COMMANDS: &[Command] = &[
         arguments: "CODE",
         help: "Runs CODE, and shows its compile time and run time apart",
         run: history::time,
+        words: |_| None,
+    },
+    Command {
+        name: "profile",
+        arguments: "CODE",
+        help: "Runs CODE, and counts each kernel line's memory transactions, bank conflicts and divergence",
+        run: profile::profile,
         words: |_| None,
     },
     Command {

@@ -50,8 +50,7 @@ impl Engine {
     }
 
     fn frames_of(&self, access: &Access) -> &[Span] {
-        let line = access.location.and_then(|location| (location.line as usize).checked_sub(1));
-        line.and_then(|line| self.devices.lines.get_index(line)).map_or(&[], Vec::as_slice)
+        access.location.map_or(&[], |location| self.devices.frames_of_line(location.line))
     }
 
     fn explain(&self, finding: &Finding) -> Diagnostic {

@@ -28,8 +28,13 @@ fn symbol_for(function: &Function) -> String {
 }
 
 impl Engine {
+    pub(crate) fn is_emulated(&mut self) -> Result<bool, Diagnostic> {
+        Ok(self.device()?.name() == EMULATOR)
+    }
+
+    /// A profile is of the code that a card would run.
     pub(super) fn is_sanitized(&mut self) -> Result<bool, Diagnostic> {
-        Ok(self.device()?.name() == EMULATOR && !self.devices.skips_sanitizer)
+        Ok(self.is_emulated()? && !self.devices.skips_sanitizer && self.devices.profiles.is_none())
     }
 
     pub(super) fn load(&mut self, program: &Program) -> Result<Loaded, Diagnostic> {

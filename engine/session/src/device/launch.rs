@@ -88,10 +88,18 @@ impl Engine {
 
         let (began, interrupt) = (Instant::now(), self.interrupt.clone());
         let interrupt: jitpad_device::InterruptCheck = Arc::new(move || interrupt.load(Ordering::Relaxed));
-        let options =
-            LaunchOptions { sanitize: self.is_sanitized()?, interrupt: Some(interrupt), ..LaunchOptions::default() };
+        let options = LaunchOptions {
+            sanitize: self.is_sanitized()?,
+            profile: self.devices.profiles.is_some(),
+            interrupt: Some(interrupt),
+            print: None,
+        };
         let ran = self.opened()?.stream.then_launch(&loaded.kernel, shape, &arguments, &options).synchronize();
         self.history.clock.note_kernel(device.name(), began.elapsed());
+        let profiles = self.opened()?.stream.take_profiles();
+        if let Some(wanted) = &mut self.devices.profiles {
+            wanted.extend(profiles);
+        }
 
         // What was stored or printed before a failure is kept, as it is on the host.
         let began = Instant::now();

@@ -9,7 +9,7 @@ mod words;
 use std::time::Instant;
 
 use indexmap::IndexSet;
-use jitpad_device::{Device, DeviceMemory, Stream};
+use jitpad_device::{Device, DeviceMemory, Profile, Stream};
 use jitpad_ir::{Diagnostic, ErrorKind, FunctionId, Span};
 use jitpad_runtime::Owned;
 use rustc_hash::FxHashMap;
@@ -25,6 +25,8 @@ pub struct Devices {
     opened: Vec<Opened>,
     selected: Option<usize>,
     pub skips_sanitizer: bool,
+    /// One for each launch, while `:profile` runs.
+    pub profiles: Option<Vec<Profile>>,
     /// The strings that devices know. One's number, counted from 1, is in its header there.
     texts: IndexSet<String>,
     /// What each line number of a kernel's PTX stands for, counted from 1.
@@ -44,6 +46,11 @@ const LOG_WORDS: usize = 1 << 17;
 const EMULATOR: &str = "emulator";
 
 impl Devices {
+    /// What a line number of a kernel's PTX stands for, innermost frame first.
+    pub fn frames_of_line(&self, line: u32) -> &[Span] {
+        self.lines.get_index((line as usize).wrapping_sub(1)).map_or(&[], Vec::as_slice)
+    }
+
     pub fn free(&mut self, function: FunctionId) {
         self.opened.iter_mut().for_each(|opened| opened.kernels.retain(|&(id, _), _| id != function));
     }

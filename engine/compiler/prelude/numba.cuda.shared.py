@@ -1,0 +1,14 @@
+from numba.cuda import _reserve_array
+
+
+def array(shape: Literal, dtype: Literal):
+    if not _is_constant(shape) or shape != 0:
+        return _reserve_array("shared", shape, dtype)
+    # The launch gives the size of this one, and all such arrays are the same memory.
+    element = _element_type(dtype)
+
+    def over(address):
+        count = _cast(_nvvm("read.ptx.sreg.dynamic_smem_size", int32), int) // _size_of(element)
+        return _array(element, "C", False, _zeroed(_ref), address, (count,), (_size_of(element),))
+
+    return reservation(_static("shared"), _static(0), over)
