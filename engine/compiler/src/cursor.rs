@@ -2,7 +2,7 @@
 
 use jitpad_ir::{
     BinaryOp, Block, Callee, CompareOp, Constant, Edge, Fault, Flags, Function, Inst, Location, Op, Region, Scalar,
-    Stage, Terminator, Type, UnaryOp, Value, fold,
+    Space, Stage, Terminator, Type, UnaryOp, Value, fold,
 };
 
 pub struct Cursor<'f> {
@@ -182,6 +182,15 @@ impl<'f> Cursor<'f> {
         if !self.ty(value).is_singleton() {
             self.effect(Op::Store { offset, region }, &[address, value]);
         }
+    }
+
+    /// The address of stack memory that holds these values, laid out as a tuple.
+    pub fn spill(&mut self, values: &[Value]) -> Value {
+        let tuple = self.tuple(values);
+        let bytes = self.ty(tuple).layout().size;
+        let address = self.emit(Op::Reserve { space: Space::Stack, bytes }, &[], Scalar::Ptr);
+        self.store(address, 0, Region::Any, tuple);
+        address
     }
 
     pub fn guard(&mut self, condition: Value, fault: Fault, operands: &[Value]) {

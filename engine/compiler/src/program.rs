@@ -20,6 +20,15 @@ pub enum Statement {
 /// Each round settles at least one container or global, so only types that grow without end need more.
 const MAX_ROUNDS: usize = 500;
 
+/// Tells, of a pipeline's steps in order, those from `expand` on. They wait until a function needs code of its own.
+fn late_steps() -> impl Fn(&jitpad_pass::Step<Compiler>) -> bool {
+    let has_begun = std::cell::Cell::new(false);
+    move |step| {
+        has_begun.set(has_begun.get() || step.info.name == "expand" || step.info.produces == Some(Stage::Lowered));
+        has_begun.get()
+    }
+}
+
 impl Compiler {
     /// Compiles a statement against the globals' present types. `target` applies to its calls. Modules in `absent`
     /// are known not to exist, so importing one is compiled as an error.
@@ -156,7 +165,8 @@ impl Compiler {
     pub(crate) fn optimise(&mut self, root: FunctionId) -> Result<(), Diagnostic> {
         for id in self.reachable(root, |it| !it.is_optimised) {
             let mut function = self.specialisation_mut(id).typed.take().expect("it has been inferred");
-            self.run_passes(id, &mut function, |step| step.stage == Stage::Typed && step.info.produces.is_none())
+            let is_late = late_steps();
+            self.run_passes(id, &mut function, |step| !is_late(step) && step.stage == Stage::Typed)
                 .inspect_err(|_| self.retire_if(|it| it.id == id))?;
             let optimised = self.specialisation_mut(id);
             (optimised.typed, optimised.is_optimised) = (Some(function), true);
@@ -169,9 +179,7 @@ impl Compiler {
             return Ok(lowered.clone());
         }
         let mut function = self.specialisation(id).typed.clone().expect("it has been inferred");
-        self.run_passes(id, &mut function, |step| {
-            step.stage == Stage::Lowered || step.info.produces == Some(Stage::Lowered)
-        })?;
+        self.run_passes(id, &mut function, late_steps())?;
         Ok(self.specialisation_mut(id).lowered.insert(function.into()).clone())
     }
 

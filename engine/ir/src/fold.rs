@@ -1,7 +1,7 @@
 //! Evaluates and simplifies single instructions. Inference folds as it emits, so that constants prune branches, and
 //! the `fold` pass does it again after inlining.
 
-use crate::{BinaryOp, CompareOp, Constant, Datum, Function, Op, Scalar, Type, UnaryOp, Value};
+use crate::{ArrayType, BinaryOp, CompareOp, Constant, Datum, Function, Op, Scalar, Type, UnaryOp, Value};
 
 /// An existing value or a constant that equals `op` applied to `args`, which has type `ty`.
 pub fn fold(function: &mut Function, op: &Op, args: &[Value], ty: Type) -> Option<Value> {
@@ -31,7 +31,12 @@ fn reuse(function: &Function, op: &Op, args: &[Value]) -> Option<Value> {
     use BinaryOp::*;
     let integer = |index: usize| function.as_integer(args[index]);
     let is_bool = || function.ty(args[0]).scalar() == Some(Scalar::Bool);
+    let is_swept_array = || {
+        function.ty(args[0]).array().is_some() && function.as_inst(args[0]).is_some_and(|inst| inst.sweep().is_some())
+    };
     let value = match op {
+        // The one sweep that yields an array is a `map`. Asking its shape must not keep it from being fused.
+        Op::Field(ArrayType::SHAPE) if is_swept_array() => function[args[0]].args[0],
         Op::Field(index) => operands_of(function, args[0], &Op::Make)?[*index as usize],
         Op::Retag | Op::Reinterpret => operands_of(function, args[0], op).map_or(args[0], |inner| inner[0]),
         Op::Cast | Op::Bitcast => args[0],

@@ -8,7 +8,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Constant, Flags, Name, Op, Region, Site, Span, Type};
+use crate::{Constant, Flags, Name, Op, Region, Sink, Site, Span, Sweep, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(u32);
@@ -311,11 +311,18 @@ impl Inst {
         self.op.is_pure() || self.flags.pure
     }
 
+    /// The sweep that it is, with its formula's operands.
+    pub fn sweep(&self) -> Option<(&Sweep, &[Value])> {
+        let Op::Sweep(sweep) = &self.op else { return None };
+        Some((sweep, &self.args[sweep.sink.arity()..]))
+    }
+
     /// Whether it may go when nothing uses its result.
     pub fn is_removable(&self) -> bool {
         match self.op {
             Op::Load { region, .. } => region != Region::Volatile,
             Op::Reserve { .. } => true,
+            Op::Sweep(ref sweep) => sweep.sink == Sink::Map && !sweep.has_raising_step(),
             _ => self.is_pure(),
         }
     }
@@ -324,7 +331,7 @@ impl Inst {
         use Op::*;
         match self.op {
             Call(_) => self.flags.raises,
-            Guard(_) | Poll | CheckStack | Allocate(_) | Request(_) => true,
+            Guard(_) | Poll | CheckStack | Allocate(_) | Request(_) | Sweep(_) => true,
             Bound(_) | GetName(_) | Attribute(_) | Apply(_) | CallValue(_) => true,
             _ => false,
         }

@@ -12,6 +12,7 @@ mod loops;
 mod name;
 mod op;
 mod source;
+mod sweep;
 mod text;
 mod types;
 mod verify;
@@ -27,6 +28,7 @@ pub use op::{
     Argument, AtomicOp, BinaryOp, Callee, CompareOp, Flags, FunctionId, GlobalId, Op, Region, Space, UnaryOp,
 };
 pub use source::{FileId, Position, SourceFile, SourceMap, Span};
+pub use sweep::{Sink, Step, Sweep, Term};
 pub use text::ParseError;
 pub use types::{
     Arithmetic, ArrayType, CodeId, FunctionType, Layout, Leaf, Options, Order, Role, Scalar, Type, TypeKind, TypeVar,

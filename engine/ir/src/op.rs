@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cranelift_entity::entity_impl;
 use strum::{Display, EnumString};
 
-use crate::{CodeId, Fault, Name, Stage, Type};
+use crate::{CodeId, Fault, Name, Stage, Sweep, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -46,6 +46,8 @@ pub enum Op {
     Allocate(Type),
     /// `(array or buffer, indices...)`: an element's address. The indices are in range.
     Element,
+    /// `(the sink's arguments..., operands...)`. The `expand` pass turns it into loops.
+    Sweep(Arc<Sweep>),
     /// `(value)`.
     SetGlobal(GlobalId),
     /// `(value)`: suspends a generator.
@@ -273,6 +275,7 @@ impl Op {
             Make | Field(_) | Retag | Holds(_) | Reinterpret | Allocate(_) | Element | SetGlobal(_) | Request(_) => {
                 stage == Stage::Typed
             }
+            Sweep(_) => stage == Stage::Typed,
             Exchange { .. } | Take { .. } => stage == Stage::Lowered,
             _ => stage != Stage::Untyped,
         }

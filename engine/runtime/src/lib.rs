@@ -22,6 +22,7 @@ mod string;
 mod testing;
 mod values;
 
+pub use array::summation::Summation;
 pub use context::{Context, Entry, Host, Stream, describe_panic};
 pub use format::format_scalar;
 pub use globals::Slot;
@@ -37,6 +38,9 @@ type Result<T> = std::result::Result<T, jitpad_ir::Diagnostic>;
 fn all_routines() -> impl Iterator<Item = Routine> {
     let modules = [
         array::routines,
+        array::sort::routines,
+        array::summation::routines,
+        array::views::routines,
         buffer::routines,
         context::routines,
         exception::routines,

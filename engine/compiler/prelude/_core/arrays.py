@@ -1,5 +1,7 @@
 # Arrays: their shape, their memory and their text. Indexing with integers and slices is the compiler's.
 
+import numpy as np
+
 
 class _ArrayLike(sequence):
     @property
@@ -16,7 +18,7 @@ class _ArrayLike(sequence):
 
     @property
     def size(self):
-        return _fold(lambda size, length: _op("mul", size, length), _field(self, 2), 1)
+        return _product(_field(self, 2))
 
     @property
     def dtype(self):
@@ -36,25 +38,38 @@ class _ArrayLike(sequence):
         return _field(_field(self, 2), 0)
 
 
-class ndarray(_ArrayLike):
+class ndarray(_ArrayLike, _Operators):
     def __new__(cls, shape, dtype: Literal = float):
         return _new_array(_as_shape(shape), _element_type(dtype))
 
     def __bool__(self):
-        if self.size != 1:
-            raise ValueError(
-                "The truth value of an array with more than one element is ambiguous. Use a.any() or a.all()"
-            )
-        return bool(self[_map(lambda _: 0, self.shape)])
+        _guard(
+            self.size != 0,
+            ValueError,
+            "The truth value of an empty array is ambiguous. Use `array.size > 0` to check that an array is not empty.",
+        )
+        _guard(
+            self.size == 1,
+            ValueError,
+            "The truth value of an array with more than one element is ambiguous. Use a.any() or a.all()",
+        )
+        return bool(self[_repeated(self.ndim, 0)])
 
-    def __getitem__(self, index):
-        if _is_real(index):
-            raise IndexError("only integers, slices, ellipsis, None and integer or boolean arrays are valid indices")
-        raise UnsupportedError(f"indexing an array with a {_name_of_type(index)} is not supported")
+    def _scalar(self):
+        if self.ndim != 0:
+            raise TypeError("only 0-dimensional arrays can be converted to Python scalars")
+        return self[()]
 
-    def __setitem__(self, index, value):
-        self.__getitem__(index)
+    def __int__(self):
+        return int(self._scalar())
 
+    def __float__(self):
+        return float(self._scalar())
+
+    def __contains__(self, value):
+        return np.any(self == value)
+
+    # An array is a value, so two views that agree in everything count as one.
     def __is__(self, other):
         same_type = _same_type(_dtype(self), _dtype(other)) and self.ndim == other.ndim
         return (
@@ -70,50 +85,147 @@ class ndarray(_ArrayLike):
     def __repr__(self):
         return self._text(True)
 
+    def __format__(self, spec):
+        if self.ndim == 0:
+            return format(self[()], spec)
+        _guard(len(spec) == 0, TypeError, "unsupported format string passed to numpy.ndarray.__format__")
+        return str(self)
+
     def _text(self, as_repr):
-        extents = _spill((*self.shape, *self.strides))
-        text = _rt.array_to_str(_field(self, 1), _scalar_kind(_dtype(self)), self.ndim, extents, as_repr)
+        element = _dtype(self)
+        kind = 100 if element is complex64 else 101 if element is complex128 else _scalar_kind(element)
+        text = _rt.array_to_str(_field(self, 1), kind, self.ndim, _spill((*self.shape, *self.strides)), as_repr)
         _keep_alive(self)
         return text
 
+    @property
+    def flags(self):
+        return flagsobj(self._is_dense(), self.T._is_dense())
+
+    # Whether the elements lie in C order without gaps.
+    def _is_dense(self):
+        if _order(self) == "C":
+            return True
+        dense = _dense_strides(self.shape, self.itemsize)
+        return self.size == 0 or _all(_map(lambda n, own, wanted: n == 1 or own == wanted, self.shape, self.strides, dense))
+
+    # Another view of the same memory, which starts `skipped` bytes further on.
+    def _view(self, shape, strides, order: Literal = "A", skipped=0):
+        return _array(_dtype(self), order, False, _field(self, 0), _offset(_field(self, 1), skipped), shape, strides)
+
+    def view(self, dtype: Literal = None):
+        if dtype is None:
+            return self
+        element = _element_type(dtype)
+        shape, strides, size = self.shape, self.strides, _size_of(element)
+        if size != self.itemsize:
+            if self.ndim == 0:
+                raise ValueError("Changing the dtype of a 0d array is only supported if the itemsize is unchanged")
+            is_dense = strides[-1] == self.itemsize or shape[-1] <= 1
+            _guard(is_dense, ValueError, "To change to a dtype of a different size, the last axis must be contiguous")
+            count, spare = divmod(shape[-1] * self.itemsize, size)
+            _guard(spare == 0, ValueError, "the size of the new dtype must divide the bytes of the array's last axis")
+            shape, strides = (*shape[:-1], count), (*strides[:-1], size)
+        if element is bool_ and _dtype(self) is not bool_:
+            raise UnsupportedError("viewing numbers as bools is not supported; use astype(bool)")
+        order = "A" if size != self.itemsize and _order(self) == "F" else _order(self)
+        return _array(element, order, False, _field(self, 0), _field(self, 1), shape, strides)
+
+    def _part(self, index: Literal):
+        part = _real_type(_dtype(self))
+        data = _offset(_field(self, 1), index * _size_of(part))
+        return _array(part, "A", False, _field(self, 0), data, self.shape, self.strides)
+
+    @property
+    def real(self):
+        return self._part(0) if _holds_complex(self) else self
+
+    @property
+    def imag(self):
+        return self._part(1) if _holds_complex(self) else np.zeros_like(self)
+
+    def item(self, *index):
+        if len(index) == 0:
+            _guard(self.size == 1, ValueError, "can only convert an array of size 1 to a Python scalar")
+            return _to_python(self[_repeated(self.ndim, 0)])
+        if len(index) == 1 and not isinstance(index[0], tuple):
+            return _to_python(self.flat[index[0]])
+        return _to_python(self[index[0] if len(index) == 1 else index])
+
+    def tolist(self):
+        if self.ndim == 0:
+            return _to_python(self[()])
+        return [self[i, ...].tolist() for i in range(len(self))]
+
     def fill(self, value):
-        if _order(self) != "A":
-            element, data = _as_element(value, _dtype(self)), _field(self, 1)
-            for i in range(self.size):
-                _store(_offset(data, _op("mul", i, _size_of(_dtype(self)))), element, "array")
-            _keep_alive(self)
-        else:
-            for i in range(len(self)):
-                self[i] = value
+        self._assign(value._scalar() if isinstance(value, ndarray) else value)
 
-    def astype(self, dtype: Literal):
-        converted = _new_array(self.shape, _element_type(dtype))
-        _copy_elements(converted, self)
-        return converted
+    def astype(self, dtype: Literal, order: Literal = "K", copy: Literal = True):
+        element = _element_type(dtype)
+        if not copy and element is _dtype(self) and order == "K":
+            return self
+        return _elementwise(None, element, (self,), _new_order(order, self))
 
-    def copy(self):
-        return self.astype(_dtype(self))
+    def copy(self, order: Literal = "C"):
+        return _elementwise(None, _dtype(self), (self,), _new_order(order, self))
 
     def _assign(self, value):
-        if not isinstance(value, ndarray):
-            self.fill(value)
-        elif value.shape == self.shape:
-            # The two may overlap.
-            _copy_elements(self, value.copy())
+        element = _dtype(self)
+        if _is_number(value):
+            _elementwise(None, element, (_as_element(value, element),), self)
+        elif not isinstance(value, ndarray):
+            self._assign(np.array(value, element))
+        elif value.ndim > self.ndim:
+            if len(value) != 1:
+                raise ValueError(f"could not broadcast input array from shape {value.shape} into shape {self.shape}")
+            self._assign(value[0, ...])
         else:
-            raise UnsupportedError("assigning an array of another shape, which needs broadcasting, is not supported")
+            _elementwise(None, element, (value,), self)
+
+
+class flagsobj:
+    c_contiguous: bool
+    f_contiguous: bool
+
+    @property
+    def contiguous(self):
+        return self.c_contiguous
+
+    def __getitem__(self, name):
+        if name != "C_CONTIGUOUS" and name != "C" and name != "F_CONTIGUOUS" and name != "F":
+            raise UnsupportedError(f"the flag {name} is not supported")
+        return self.c_contiguous if name[0] == "C" else self.f_contiguous
 
 
 def _copy_elements(to, source):
-    if to.ndim == 0:
-        to[()] = _cast(source[()], _dtype(to))
-    else:
-        for i in range(len(to)):
-            _copy_elements(to[i, ...], source[i, ...])
+    _elementwise(None, _dtype(to), (source,), to)
+
+
+# The order, "C" or "F", that an `order=` argument means for an array made from `model`.
+def _new_order(order: Literal, model=None):
+    if not _is_constant(order):
+        raise UnsupportedError("order must be a literal")
+    if order == "C" or order == "F":
+        return order
+    if order != "K" and order != "A" or model is None:
+        raise ValueError(f"order must be one of 'C', 'F', 'A', or 'K' (got '{order}')")
+    return "F" if _order(model) == "F" else "C"
+
+
+def _repeated(count: Literal, item):
+    return _map(lambda _: item, _indices(count))
+
+
+def _product(lengths):
+    return _fold(lambda size, length: _op("mul", size, length), lengths, 1)
+
+
+def _holds_complex(a):
+    return isinstance(_zeroed(_dtype(a)), complexfloating)
 
 
 def _as_shape(shape):
-    if isinstance(shape, list):
+    if isinstance(shape, (list, ndarray)):
         raise UnsupportedError("a shape must be an int or a tuple, since a list's length is not known when compiling")
     return _map(_index, shape) if isinstance(shape, tuple) else (_index(shape),)
 

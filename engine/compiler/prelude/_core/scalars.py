@@ -1,17 +1,51 @@
 # NumPy's scalar types.
 
+import numpy as np
 
-class generic:
+
+class generic(_Operators):
     def __new__(cls, value: Literal = 0):
+        if isinstance(value, (ndarray, list, tuple, range)):
+            return np.array(value, cls)[()] if isinstance(value, ndarray) and value.ndim == 0 else np.array(value, cls)
+        if isinstance(value, generic) and not _is_numba():
+            return _convert(value, cls)
         if isinstance(value, str):
             return _as_element(float(value) if isinstance(_zeroed(cls), floating) else int(value), cls)
-        if isinstance(value, generic) and _is_integer(value) or _is_numba() and _is_integer(value):
+        if _is_numba() and _is_integer(value):
             return _cast(value, cls)
         return _as_element(value, cls)
 
     @property
     def dtype(self):
         return dtype(type(self))
+
+    shape = ()
+    ndim = 0
+    size = 1
+
+    @property
+    def itemsize(self):
+        return _size_of(type(self))
+
+    @property
+    def real(self):
+        return self
+
+    @property
+    def imag(self):
+        return _like(0, self)
+
+    def astype(self, dtype: Literal):
+        return _elementwise(None, _element_type(dtype), (self,), None)
+
+    def view(self, dtype: Literal):
+        return np.array(self).view(dtype)[()]
+
+    def copy(self):
+        return self
+
+    def tolist(self):
+        return self.item()
 
     def __repr__(self):
         return str(self) if _is_numba() else f"np.{type(self).__name__}({self!s})"
@@ -108,6 +142,40 @@ class float64(floating, float):
         return _rt.float_to_str(self)
 
 
+class complexfloating(inexact):
+    @property
+    def real(self):
+        return _field(self, 0)
+
+    @property
+    def imag(self):
+        return _field(self, 1)
+
+    def item(self):
+        return _cast(self, complex)
+
+    def __bool__(self):
+        return self.real != 0 or self.imag != 0
+
+    def __str__(self):
+        return str(self.item()) if _is_numba() else str(np.array(self))
+
+    def __repr__(self):
+        text = str(self)
+        return text if _is_numba() else f"np.{type(self).__name__}({text[1:-1] if text[0] == '(' else text})"
+
+    def __format__(self, spec):
+        return format(self.item(), spec) if spec else str(self)
+
+
+class complex64(complexfloating):
+    pass
+
+
+class complex128(complexfloating, complex):
+    pass
+
+
 class dtype:
     type: type
 
@@ -122,8 +190,18 @@ class dtype:
     def itemsize(self):
         return _size_of(self.type)
 
+    @property
+    def kind(self):
+        zero = _zeroed(self.type)
+        if isinstance(zero, integer):
+            return "i" if isinstance(zero, signedinteger) else "u"
+        return "b" if isinstance(zero, bool_) else "f" if isinstance(zero, floating) else "c"
+
     def __eq__(self, other: Literal):
-        return self.type is _element_type(other)
+        return other is not None and self.type is _element_type(other)
+
+    def __format__(self, spec):
+        return format(self.name, spec)
 
     def __str__(self):
         return self.name
@@ -134,6 +212,8 @@ class dtype:
 
 # The scalar type that a `dtype=` argument means.
 def _element_type(spec: Literal):
+    if spec is None:
+        return float64
     if isinstance(spec, dtype):
         return spec.type
     if _has_member(spec, "_as_dtype"):
@@ -141,7 +221,7 @@ def _element_type(spec: Literal):
     if isinstance(spec, str):
         if not _is_constant(spec):
             raise UnsupportedError("a dtype given as a string must be a literal")
-        return _named_type(spec, (bool_, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64))
+        return _named_type(spec, _ELEMENT_TYPES)
     if not isinstance(spec, type) or not _is_scalar_type(spec):
         raise UnsupportedError(
             "an array holds bools, integers, floats or complex numbers, and this dtype is none of those"
@@ -149,22 +229,71 @@ def _element_type(spec: Literal):
     return _numpy_type(spec)
 
 
+_ELEMENT_TYPES = (float64, float32, int64, int32, int16, int8, uint64, uint32, uint16, uint8, bool_, complex128, complex64)
+
+
 def _named_type(name: Literal, candidates):
-    if name == "int" or name == "i8":
-        return int64
-    if name == "float" or name == "f8" or name == "double":
-        return float64
+    if name == "int" or name == "float" or name == "complex":
+        return int64 if name == "int" else float64 if name == "float" else complex128
+    if name == "double" or name == "d" or name == "single" or name == "f":
+        return float64 if name == "double" or name == "d" else float32
     if len(candidates) == 0:
         raise UnsupportedError(f"the dtype '{name}' is not supported")
-    return candidates[0] if dtype(candidates[0]).name == name else _named_type(name, candidates[1:])
+    first = dtype(candidates[0])
+    code = first.kind + _constant_text(first.itemsize)
+    is_named = name == first.name or name == code or name == "<" + code
+    return first.type if is_named else _named_type(name, candidates[1:])
+
+
+def _is_complex(x):
+    return isinstance(x, (complex, complexfloating))
+
+
+def _is_number(x):
+    return _is_real(x) or _is_complex(x)
+
+
+def _is_inexact(element):
+    return isinstance(_zeroed(element), inexact)
+
+
+# The type of a complex type's parts. A real type is its own.
+def _real_type(element):
+    return float32 if element is complex64 else float64 if element is complex128 else element
+
+
+def _to_python(x):
+    return x.item() if isinstance(x, generic) else x
 
 
 # A value as an array of this type stores it. Outside Numba, a number that does not fit is an error.
 def _as_element(value: Literal, element):
+    if isinstance(value, ndarray):
+        if value.ndim != 0:
+            raise ValueError("setting an array element with a sequence.")
+        return _convert(value[()], element)
+    if isinstance(value, (list, tuple, range)):
+        raise ValueError("setting an array element with a sequence.")
+    if isinstance(value, complexfloating) or _is_complex(value) and (element is bool_ or _real_type(element) is not element):
+        return _convert(value, element)
     if not _is_real(value):
         raise TypeError(f"cannot convert {_name_of_type(value)} to {_type_name(element)}")
     if not _is_integer(_zeroed(element)):
         return _cast(value, element)
     if _is_numba():
-        return _cast(_cast(value, int) if _is_float(value) and element is not uint64 else value, element)
+        return _convert(value, element)
     return _cast(_fit(int(value), element), element)
+
+
+# Converts as `astype` does. A float that no integer of the type holds gives what x86 gives NumPy.
+def _convert(x, element):
+    if _is_complex(x) and _real_type(element) is element:
+        real, imaginary = _field(x, 0), _field(x, 1)
+        return _cast((real != 0) | (imaginary != 0), bool_) if element is bool_ else _convert(real, element)
+    if not _is_float(x) or not _is_integer(_zeroed(element)):
+        return _cast(x, element)
+    if element is uint64 and x >= 2.0**63:
+        return _cast(x if x < 2.0**64 else _like(0, x), uint64)
+    bits = 31 if element is int32 or _size_of(element) < 4 else 63
+    least = _op("shl", -1, bits)
+    return _cast(_cast(x, int) if _op("abs", x) < _op("neg", _cast(least, _type_of(x))) else least, element)

@@ -4,6 +4,8 @@ class int:
             return _rt.str_to_int(value, base)
         if _is_float(value):
             return _float_to_int(value)
+        if _has_member(value, "__int__"):
+            return value.__int__()
         if not _is_real(value):
             raise TypeError(f"int() argument must be a string or a real number, not '{_name_of_type(value)}'")
         is_unsigned = isinstance(value, uint64) or _same_type(_type_of(value), _unsigned_int)
@@ -64,6 +66,8 @@ class float:
             if _is_constant(value) and (value == "inf" or value == "-inf"):
                 return 1e999 if value == "inf" else -1e999
             return _rt.str_to_float(value)
+        if _has_member(value, "__float__"):
+            return value.__float__()
         if not _is_real(value):
             raise TypeError(f"float() argument must be a string or a real number, not '{_name_of_type(value)}'")
         return _cast(value, float)

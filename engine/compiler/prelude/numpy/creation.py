@@ -1,35 +1,44 @@
-def empty(shape, dtype: Literal = float):
-    return _new_array(_as_shape(shape), _element_type(dtype))
+# Making arrays.
 
 
-def zeros(shape, dtype: Literal = float):
-    return _new_array(_as_shape(shape), _element_type(dtype))
+def empty(shape, dtype: Literal = float, order: Literal = "C"):
+    shape, element = _as_shape(shape), _element_type(dtype)
+    return _new_array(shape[::-1], element).T if _new_order(order) == "F" else _new_array(shape, element)
 
 
-def ones(shape, dtype: Literal = float):
-    return full(shape, 1, dtype)
+zeros = empty
 
 
-def full(shape, fill_value, dtype: Literal = None):
-    filled = empty(shape, type(fill_value) if dtype is None else dtype)
-    filled.fill(fill_value)
-    return filled
+def ones(shape, dtype: Literal = float, order: Literal = "C"):
+    return full(shape, 1, _element_type(dtype), order)
 
 
-def empty_like(a, dtype: Literal = None):
-    return empty(a.shape, a.dtype if dtype is None else dtype)
+def full(shape, fill_value, dtype: Literal = None, order: Literal = "C"):
+    shape, element = _as_shape(shape), _common_element(fill_value) if dtype is None else _element_type(dtype)
+    if _new_order(order) == "F" or not _is_number(fill_value):
+        filled = empty(shape, element, order)
+        filled[...] = asarray(fill_value)
+        return filled
+    _size_in_bytes(shape, element)
+    return _elementwise(None, element, (fill_value,), shape)
 
 
-def zeros_like(a, dtype: Literal = None):
-    return empty_like(a, dtype)
+def empty_like(prototype, dtype: Literal = None, order: Literal = "K", shape=None):
+    a = asarray(prototype)
+    return empty(a.shape if shape is None else shape, a.dtype if dtype is None else dtype, _new_order(order, a))
 
 
-def ones_like(a, dtype: Literal = None):
-    return full_like(a, 1, dtype)
+def zeros_like(a, dtype: Literal = None, order: Literal = "K", shape=None):
+    return empty_like(a, dtype, order, shape)
 
 
-def full_like(a, fill_value, dtype: Literal = None):
-    return full(a.shape, fill_value, a.dtype if dtype is None else dtype)
+def ones_like(a, dtype: Literal = None, order: Literal = "K", shape=None):
+    return full_like(a, 1, dtype, order, shape)
+
+
+def full_like(a, fill_value, dtype: Literal = None, order: Literal = "K", shape=None):
+    a = asarray(a)
+    return full(a.shape if shape is None else shape, fill_value, a.dtype if dtype is None else dtype, _new_order(order, a))
 
 
 def arange(start, stop=None, step: Literal = 1, dtype: Literal = None):
@@ -51,10 +60,132 @@ def arange(start, stop=None, step: Literal = 1, dtype: Literal = None):
     return values
 
 
-def array(object, dtype: Literal = None):
-    values = empty(_shape_of(object), _common_element(object) if dtype is None else dtype)
+def linspace(start, stop, num=50, endpoint=True, retstep: Literal = False, dtype: Literal = None):
+    num, start, stop = _index(num), _as_operand(start), _as_operand(stop)
+    _guard(num >= 0, ValueError, "Number of samples, {}, must be non-negative.", num)
+    element = _as_quotients(_common_dtype((start, stop)), ())
+    gaps, span = num - 1 if endpoint else num, subtract(stop, start, dtype=element)
+    step = divide(span, gaps if gaps > 0 else nan, dtype=element)
+    counts = arange(num, dtype=_real_type(element))[(..., *_repeated(ndim(span), None))]
+    values = add(counts * (step if gaps > 0 else span), start, dtype=element)
+    if endpoint and num > 1:
+        values[-1] = stop
+    if dtype is not None:
+        values = (floor(values) if _is_integer(_zeroed(_element_type(dtype))) else values).astype(dtype)
+    return (values, step) if retstep else values
+
+
+def logspace(start, stop, num=50, endpoint=True, base=10.0, dtype: Literal = None):
+    values = power(base, linspace(start, stop, num, endpoint))
+    return values if dtype is None else values.astype(dtype)
+
+
+def geomspace(start, stop, num=50, endpoint=True, dtype: Literal = None):
+    _guard(start != 0 and stop != 0, ValueError, "Geometric sequence cannot include zero")
+    direction = sign(float(start))
+    values = direction * logspace(log10(start / direction), log10(stop / direction), num, endpoint)
+    values[:1] = start
+    if endpoint and num > 1:
+        values[-1] = stop
+    return values if dtype is None else values.astype(dtype)
+
+
+def eye(N, M=None, k=0, dtype: Literal = float, order: Literal = "C"):
+    matrix = zeros((N, N if M is None else M), dtype, order)
+    diagonal(matrix, k).fill(1)
+    return matrix
+
+
+def identity(n, dtype: Literal = float):
+    return eye(n, dtype=dtype)
+
+
+def diag(v, k=0):
+    v = asarray(v)
+    if v.ndim == 2:
+        return diagonal(v, k)
+    if v.ndim != 1:
+        raise ValueError("Input must be 1- or 2-d.")
+    matrix = zeros(_repeated(2, len(v) + abs(k)), v.dtype)
+    diagonal(matrix, k)[:] = v
+    return matrix
+
+
+def diagflat(v, k=0):
+    return diag(ravel(v), k)
+
+
+def fill_diagonal(a, val):
+    if a.ndim != 2:
+        raise UnsupportedError("fill_diagonal is supported for two dimensions only")
+    line = diagonal(a)
+    line[:] = val if _is_number(val) else resize(val, len(line))
+
+
+def tri(N, M=None, k=0, dtype: Literal = float):
+    return (arange(N)[:, None] + k >= arange(N if M is None else M)).astype(dtype)
+
+
+def tril(m, k=0):
+    m = asarray(m)
+    return where(tri(*m.shape[-2:], k=k, dtype=bool), m, False)
+
+
+def triu(m, k=0):
+    m = asarray(m)
+    return where(tri(*m.shape[-2:], k=k - 1, dtype=bool), False, m)
+
+
+def vander(x, N=None, increasing=False):
+    x = asarray(x)
+    powers = ones((len(x), len(x) if N is None else N), _common_dtype((x, _zeroed(int64))))
+    powers[:, 1:] = x[:, None]
+    powers = cumprod(powers, 1)
+    return powers if increasing else powers[:, ::-1].copy()
+
+
+def array(object, dtype: Literal = None, *, copy: Literal = True, order: Literal = "K", ndmin: Literal = 0):
+    if isinstance(object, ndarray):
+        element = _dtype(object) if dtype is None else _element_type(dtype)
+        if copy is not True and element is _dtype(object) and (order == "K" or order == "A" or order == _order(object)):
+            return _with_ndim(object, ndmin)
+        return _with_ndim(object.astype(element, order), ndmin)
+    if _has_member(object, "__array__"):
+        return array(object.__array__(), dtype, copy=None, order=order, ndmin=ndmin)
+    element = _common_element(object) if dtype is None else dtype
+    values = empty(_shape_of(object), element, "F" if order == "F" else "C")
     _fill_from(values, object)
-    return values
+    return _with_ndim(values, ndmin)
+
+
+def asarray(a, dtype: Literal = None, order: Literal = None):
+    if isinstance(a, ndarray) and dtype is None and order is None:
+        return a
+    return array(a, dtype, copy=None, order="K" if order is None else order)
+
+
+def ascontiguousarray(a, dtype: Literal = None):
+    return _dense(atleast_1d(asarray(a, dtype)))
+
+
+def asfortranarray(a, dtype: Literal = None):
+    return ascontiguousarray(asarray(a).T, dtype).T
+
+
+def copy(a, order: Literal = "K"):
+    return array(a, order=order)
+
+
+def fromiter(iter, dtype: Literal, count=-1):
+    element = _element_type(dtype)
+    items = _new_list(list[type(_cast(0, element))], 0)
+    if count != 0:
+        for item in iter:
+            items.append(_as_element(item, element))
+            if len(items) == count:
+                break
+    _guard(len(items) >= count, ValueError, "iterator too short: Expected {} but iterator had only {} items.", count, len(items))
+    return array(items, element)
 
 
 def _is_nested(items):
@@ -93,7 +224,7 @@ def _common_element(items):
         return _element_type(type(items))
     elements = _map(lambda kind: _common_element(_zeroed(kind)), _item_types(items))
     return (
-        float64 if len(elements) == 0 else _fold(lambda a, b: _numpy_type(_promote_strong(a, b)), elements, elements[0])
+        float64 if len(elements) == 0 else _fold(_promoted, elements, elements[0])
     )
 
 
@@ -101,7 +232,7 @@ def _fill_from(values, items):
     if isinstance(items, ndarray) and items.shape == values.shape:
         _copy_elements(values, items)
     elif values.ndim == 0 and not _is_nested(items):
-        values[()] = items
+        values[()] = _convert(items, _dtype(values)) if isinstance(items, generic) and values.dtype.kind == "u" else items
     elif values.ndim > 0 and _is_nested(items) and len(items) == len(values):
         at = 0
         for item in items:
@@ -109,3 +240,6 @@ def _fill_from(values, items):
             at += 1
     else:
         raise ValueError("setting an array element with a sequence. The requested array has an inhomogeneous shape")
+
+
+asanyarray = asarray

@@ -1,6 +1,6 @@
 //! NumPy's basic indexing: elements and views. Masks and index arrays are left to the prelude.
 
-use jitpad_ir::{ArrayType, BinaryOp, ErrorKind, Fault, Op, Order, Region, Scalar, Type, TypeKind, Value};
+use jitpad_ir::{ArrayType, BinaryOp, CompareOp, ErrorKind, Fault, Op, Order, Region, Scalar, Type, TypeKind, Value};
 
 use super::classes::class_of;
 use super::promotion::in_numba;
@@ -116,6 +116,28 @@ impl Inferrer<'_> {
         }
     }
 
+    /// A slice's first position, number of positions and step. One without a step is the usual kind, and takes no
+    /// branch or call, so that equal slices are seen to be equal.
+    fn span(&mut self, slice: Value, length: Value) -> Flow<[Value; 3]> {
+        let [start, stop, step] = [0, 1, 2].map(|index| self.field(slice, index));
+        let is_plain = |ty: Type| ty == Type::none() || ty.scalar().is_some_and(Scalar::is_signed);
+        if self.out.ty(step) != Type::none() || ![start, stop].iter().all(|&bound| is_plain(self.out.ty(bound))) {
+            let span = self.call_method(slice, "_span", &[length])?;
+            return Ok([0, 1, 2].map(|index| self.field(span, index)));
+        }
+        let zero = self.out.int(0);
+        let [start, stop] = [(start, zero), (stop, length)].map(|(bound, default)| {
+            if self.out.ty(bound) == Type::none() {
+                return default;
+            }
+            let position = self.wrap_index(bound, length);
+            let (is_before, clipped) = (self.out.compare(CompareOp::Lt, position, zero), self.out.pick(CompareOp::Lt, position, length));
+            self.out.select(is_before, zero, clipped)
+        });
+        let start = self.out.pick(CompareOp::Lt, start, stop);
+        Ok([start, self.out.binary(BinaryOp::Sub, stop, start), self.out.int(1)])
+    }
+
     fn view(&mut self, array: Value, ty: ArrayType, indices: &[Index]) -> Flow {
         let [owner, mut data, shape, strides] = self.out.fields(array)[..] else {
             unreachable!("an array has four fields")
@@ -131,10 +153,7 @@ impl Inferrer<'_> {
             let first = match index {
                 Index::Integer(index) => self.checked_index(index, length, axis),
                 Index::Slice(slice) => {
-                    let span = self.call_method(slice, "_span", &[length])?;
-                    let [first, count, step] = self.out.fields(span)[..] else {
-                        return self.bug("a span has three parts");
-                    };
+                    let [first, count, step] = self.span(slice, length)?;
                     kept.push((count, self.out.binary(BinaryOp::Mul, stride, step)));
                     first
                 }

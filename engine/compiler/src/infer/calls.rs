@@ -174,7 +174,7 @@ impl Inferrer<'_> {
         if crosses { self.convert_numbers(item, in_python) } else { Ok(item) }
     }
 
-    fn invoke(&mut self, function: Value, values: &[Value], state: Option<Value>, mode: Mode) -> Flow {
+    pub(super) fn invoke(&mut self, function: Value, values: &[Value], state: Option<Value>, mode: Mode) -> Flow {
         let callee = self.specialise(Key {
             function: self.out.ty(function),
             args: values.iter().map(|&v| self.out.ty(v)).collect(),

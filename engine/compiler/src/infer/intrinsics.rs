@@ -8,7 +8,7 @@ use jitpad_runtime::Header;
 
 use super::binding::Args;
 use super::classes::class_of;
-use super::promotion::{complex_part, in_numba, in_numpy, promote};
+use super::promotion::{common_dtype, complex_part, in_numba, in_numpy, promote};
 use super::{Flow, Inferrer};
 use crate::Service;
 use crate::specialisation::Place;
@@ -240,6 +240,33 @@ const INTRINSICS: &[(&str, Rule)] = &[
     ("_element", |this, args| {
         let operands = [vec![*args.first()?], this.items(*args.get(1)?)?].concat();
         done(this.out.emit(Op::Element, &operands, Scalar::Ptr))
+    }),
+    // (numbers and arrays): the element type that a ufunc converts them to.
+    ("_common_dtype", |this, args| {
+        let types = this.items(*args.first()?)?.into_iter().map(|operand| this.out.ty(operand)).collect::<Vec<_>>();
+        done(this.type_value(common_dtype(&types, this.mode.options.arithmetic)?))
+    }),
+    // (arrays or shapes): the shape that they broadcast to.
+    ("_broadcast", |this, args| {
+        let operands = this.items(*args.first()?)?;
+        let shape = this.broadcast(&operands);
+        done(this.out.tuple(&shape))
+    }),
+    // (kernel, a type or one for each operand, operands, target): see `elementwise`.
+    ("_elementwise", |this, args| {
+        let [kernel, types, operands, target] = *args else { return None };
+        let operands = this.items(operands)?;
+        let types = this.items(types).unwrap_or_else(|| vec![types; operands.len()]);
+        let types = types.into_iter().map(|ty| this.as_type(ty).map(in_numpy)).collect::<Option<Vec<_>>>()?;
+        Some(this.elementwise(kernel, &types, &operands, target))
+    }),
+    // (kernel, initial, array, type of element): folds the elements in C order.
+    ("_reduce_elements", |this, args| {
+        Some(this.reduce_elements(*args.first()?, *args.get(1)?, *args.get(2)?, this.as_type(*args.get(3)?)?))
+    }),
+    // (array, type of element, run, address): the last pairwise sum of `run` elements. All go to the address, if any.
+    ("_sum_runs", |this, args| {
+        Some(this.sum_runs(*args.first()?, this.as_type(*args.get(1)?)?, *args.get(2)?, *args.get(3)?))
     }),
     // Functions.
     // (function, role, numba, boundscheck, fastmath, quiet_division): the function with a decorator's options.

@@ -20,6 +20,7 @@ mod operators;
 mod overloads;
 mod promotion;
 mod requests;
+mod sweeps;
 mod syntax;
 mod tuples;
 

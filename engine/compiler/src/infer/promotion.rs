@@ -34,6 +34,24 @@ pub fn promote(a: Type, b: Type, arithmetic: Arithmetic) -> Option<Type> {
     })
 }
 
+/// The element type that a ufunc converts numbers and arrays of these types to. Numba has no weak scalars, but lets
+/// an integer of any width go into a float of any width.
+pub fn common_dtype(operands: &[Type], arithmetic: Arithmetic) -> Option<Type> {
+    let numbers = operands.iter().map(|&ty| ty.array().map_or(ty, |array| array.dtype));
+    let mut parts: Vec<Type> = numbers.clone().map(|ty| complex_part(ty).unwrap_or(ty)).collect();
+    if arithmetic == Arithmetic::Numba {
+        let is_float = |ty: &Type| ty.scalar().is_some_and(Scalar::is_float);
+        let has_float = parts.iter().any(is_float);
+        parts = parts.into_iter().filter(|ty| is_float(ty) || !has_float).map(in_numpy).collect();
+    }
+    parts.sort_by_key(|ty| matches!(ty.kind(), TypeKind::Python(_)));
+    let part = in_numpy(parts.iter().try_fold(*parts.first()?, |all, &ty| promote(all, ty, Arithmetic::Python))?);
+    Some(match numbers.clone().find_map(complex_part) {
+        Some(_) => complex(if part == Scalar::F32.into() { "complex64" } else { "complex128" }),
+        None => part,
+    })
+}
+
 fn rank(scalar: Scalar) -> u8 {
     u8::from(scalar != Scalar::Bool) + u8::from(scalar.is_float())
 }

@@ -27,6 +27,14 @@ pub const PASS: Builtin = Builtin {
 const SIZE_LIMIT: usize = 30;
 const SIZE_LIMIT_IN_LOOP: usize = 120;
 
+/// A function of whole arrays may be larger, since it has to be copied before it can be fused with its caller.
+fn is_array_expression(body: &Function) -> bool {
+    const SIZE_LIMIT: usize = 200;
+    body.size() <= SIZE_LIMIT
+        && body.insts().any(|inst| body[inst].sweep().is_some())
+        && body.insts().all(|inst| body[inst].op != Op::Poll)
+}
+
 pub fn inline_calls<'c>(
     function: &mut Function,
     loops: &Loops,
@@ -37,7 +45,7 @@ pub fn inline_calls<'c>(
         let limit =
             if loops.iter().any(|around| around.blocks.contains(&block)) { SIZE_LIMIT_IN_LOOP } else { SIZE_LIMIT };
         let small_callee = |inst: &Inst| match inst.op {
-            Op::Call(Callee::Function(id, _)) => body_of(id).filter(|body| body.size() <= limit),
+            Op::Call(Callee::Function(id, _)) => body_of(id).filter(|body| body.size() <= limit || is_array_expression(body)),
             _ => None,
         };
         if !function[block].insts.iter().any(|&inst| small_callee(&function[inst]).is_some()) {
@@ -64,7 +72,7 @@ pub fn inline_calls<'c>(
 }
 
 /// Appends a copy of `callee` in place of `call`, and leaves the cursor where the callee returns.
-fn splice(cursor: &mut Cursor<'_>, call: Value, callee: &Function) {
+pub fn splice(cursor: &mut Cursor<'_>, call: Value, callee: &Function) {
     let Inst { args, location, .. } = cursor.function[call].clone();
     let mut copy =
         Copy { callee, values: SecondaryMap::new(), call: location, call_sites: Vec::new(), this_call: None };

@@ -3,7 +3,9 @@
 mod cse;
 mod dce;
 mod error_edges;
+mod expand;
 mod fold;
+mod fuse;
 mod generators;
 mod inline;
 mod liveness;
@@ -60,6 +62,8 @@ pub(crate) fn registry() -> PassRegistry<Compiler> {
         ranges::PASS,
         dce::PASS,
         strip_mine::PASS,
+        fuse::PASS,
+        expand::PASS,
         lower::PASS,
         error_edges::PASS,
         refcount::PASS,
@@ -75,6 +79,7 @@ pub fn minimal_pipeline() -> PipelineBuilder<Compiler> {
         .then("ssa", "give each assignment its own value, and so its own type")
         .then("infer", "find the types, and resolve operators, calls and overloads")
         .then("generators", "make a generator resumable")
+        .then("expand", "spell out the loops of array expressions")
         .then("lower", "leave only what a machine has")
         .then("error-edges", "spell out what happens after an error")
         .then("refcount", "free each object after its last use")
@@ -90,6 +95,7 @@ pub fn default_pipeline() -> PipelineBuilder<Compiler> {
         ("ranges", "remove the checks that loop bounds already imply"),
         ("dce", "drop what is now unused"),
         ("simplify-cfg", "remove the branches that folding decided"),
+        ("fuse", "compute an array expression in one loop, with no temporary arrays"),
         ("strip-mine", "keep interrupt polls out of loops that could vectorise"),
     ];
     let lowered = [

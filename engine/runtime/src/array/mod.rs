@@ -1,8 +1,11 @@
-//! Arrays as NumPy 2 prints them.
+//! The work on arrays that needs no code for each type. This file prints them as NumPy 2 does.
 
 mod elements;
+pub(crate) mod sort;
+pub(crate) mod summation;
 #[cfg(test)]
 mod tests;
+pub(crate) mod views;
 
 use jitpad_ir::ErrorKind;
 

@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use indexmap::IndexSet;
 
 use super::{Cursor, Result};
-use crate::{Callee, CodeId, Fault, FunctionId, GlobalId, Name, Op, Region};
+use crate::{Callee, CodeId, Fault, FunctionId, GlobalId, Name, Op, Region, Step, Sweep, Term};
 
 impl Cursor<'_> {
     pub(super) fn op(&mut self, callees: &mut IndexSet<Name>) -> Result<Op> {
@@ -55,7 +55,28 @@ impl Cursor<'_> {
                 let name = self.bracketed_name()?;
                 Op::Call(Callee::Function(FunctionId::new(callees.insert_full(name).0), name))
             }
-            _ => return bare_op(word).map_or_else(|| start.expected("an operation"), Ok),
+            _ => match word.parse() {
+                Ok(sink) => Op::Sweep(Sweep { sink, steps: self.bracketed(|line| line.steps(callees))? }.into()),
+                Err(_) => return bare_op(word).map_or_else(|| start.expected("an operation"), Ok),
+            },
+        })
+    }
+
+    fn steps(&mut self, callees: &mut IndexSet<Name>) -> Result<Vec<Step>> {
+        if self.sees("]") {
+            return Ok(Vec::new());
+        }
+        self.separated(";", |line| {
+            line.numbered("t")?;
+            line.expect(":")?;
+            let ty = line.ty()?;
+            line.expect("=")?;
+            let (raises, name) = (line.eat_word("raising"), Name::new(line.until("(")?));
+            let inputs = line.list("(", ")", |line| match line.sees_numbered("t") {
+                true => line.numbered("t").map(Term::Step),
+                false => line.numbered("x").map(Term::Operand),
+            })?;
+            Ok(Step { function: FunctionId::new(callees.insert_full(name).0), name, inputs, ty, raises })
         })
     }
 

@@ -1,0 +1,100 @@
+# The arithmetic of `complex64` and `complex128`, which gives nan or inf where Python's `complex` raises.
+
+
+def _complex(real, imaginary):
+    if isinstance(real, float32):
+        return _make(complex64, real, imaginary)
+    return _cast(_make(complex, _cast(real, float), _cast(imaginary, float)), complex128)
+
+
+def _scaled(z, factor):
+    return _complex(z.real * factor, z.imag * factor)
+
+
+def _complex_product(x, y):
+    return _complex(x.real * y.real - x.imag * y.imag, x.real * y.imag + x.imag * y.real)
+
+
+# Smith's method, which divides through by the divisor's larger part lest its square overflow.
+def _complex_quotient(x, y):
+    if abs(y.real) >= abs(y.imag):
+        if y.real == 0:
+            return _complex(x.real / abs(y.real), x.imag / abs(y.real))
+        ratio = y.imag / y.real
+        return _scaled(_complex(x.real + x.imag * ratio, x.imag - x.real * ratio), 1 / (y.real + y.imag * ratio))
+    ratio = y.real / y.imag
+    return _scaled(_complex(x.real * ratio + x.imag, x.imag * ratio - x.real), 1 / (y.imag + y.real * ratio))
+
+
+def _complex_sqrt(z):
+    if z.real == 0 and z.imag == 0:
+        return _complex(abs(z.real), z.imag)
+    if isinf(z.imag):
+        return _complex(abs(z.imag), z.imag)
+    if z.real == 0:
+        root = sqrt(abs(z.imag) / 2)
+        return _complex(root, copysign(root, z.imag))
+    larger = sqrt(abs(z.real) / 2 + hypot(z.real, z.imag) / 2) if z.imag != 0 else sqrt(abs(z.real))
+    smaller = abs(z.imag) / larger / 2
+    return _complex(larger, copysign(smaller, z.imag)) if z.real > 0 else _complex(smaller, copysign(larger, z.imag))
+
+
+def _complex_exp(z):
+    size = exp(z.real)
+    return _complex(size, z.imag) if z.imag == 0 else _complex(size * cos(z.imag), size * sin(z.imag))
+
+
+def _complex_log(z):
+    large, small = maximum(abs(z.real), abs(z.imag)), minimum(abs(z.real), abs(z.imag))
+    # Near the unit circle, the logarithm of a rounded modulus would have few right digits.
+    is_near_one = 0.5 <= large < 2
+    size = log1p((large - 1) * (large + 1) + small * small) / 2 if is_near_one else log(hypot(large, small))
+    return _complex(size, arctan2(z.imag, z.real))
+
+
+def _complex_power(x, y):
+    if not y:
+        return _like(1, x)
+    if not x:
+        return _like(0, x) if y.real > 0 else _complex(_like(nan, x.real), _like(nan, x.real))
+    if y.imag != 0 or y.real != floor(y.real) or abs(y.real) >= 100:
+        return _complex_exp(_complex_product(y, _complex_log(x)))
+    left = _cast(abs(y.real), int)
+    while left & 1 == 0:
+        x, left = _complex_product(x, x), left >> 1
+    product = x
+    while left > 1:
+        x, left = _complex_product(x, x), left >> 1
+        if left & 1:
+            product = _complex_product(product, x)
+    return product if y.real > 0 else _complex_quotient(_like(1, x), product)
+
+
+def real(val):
+    return _as_operand(val).real
+
+
+def imag(val):
+    return _as_operand(val).imag
+
+
+def angle(z, deg=False):
+    z = asarray(z)
+    angles = arctan2(z.imag, z.real)
+    return angles * (180 / pi) if deg else angles
+
+
+def iscomplexobj(x):
+    return _is_complex(_zeroed(_element_of(_as_operand(x))))
+
+
+def isrealobj(x):
+    return not iscomplexobj(x)
+
+
+def iscomplex(x):
+    return asarray(x).imag != 0
+
+
+def isreal(x):
+    return asarray(x).imag == 0

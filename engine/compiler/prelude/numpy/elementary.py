@@ -1,0 +1,255 @@
+# The ufuncs of roots, exponentials, angles and rounding.
+
+import math
+
+
+def _real_only(x, name: Literal):
+    if _is_complex(x):
+        raise UnsupportedError("np." + name + " of a complex number is not supported")
+    return x
+
+
+@_ufunc(_as_inexact, 1)
+def sqrt(x):
+    return _complex_sqrt(x) if _is_complex(x) else _op("sqrt", x)
+
+
+@_ufunc(_as_floats, 1)
+def cbrt(x):
+    return _libm(_rt.cbrt, _rt.cbrtf, x)
+
+
+@_ufunc(_as_inexact, 1)
+def exp(x):
+    return _complex_exp(x) if _is_complex(x) else _libm(_rt.exp, _rt.expf, x)
+
+
+@_ufunc(_as_inexact, 1)
+def exp2(x):
+    return _libm(_rt.exp2, _rt.exp2f, _real_only(x, "exp2"))
+
+
+@_ufunc(_as_inexact, 1)
+def expm1(x):
+    return _libm(_rt.expm1, _rt.expm1f, _real_only(x, "expm1"))
+
+
+@_ufunc(_as_inexact, 1)
+def log(x):
+    return _complex_log(x) if _is_complex(x) else _libm(_rt.log, _rt.logf, x)
+
+
+@_ufunc(_as_inexact, 1)
+def log2(x):
+    return _scaled(_complex_log(x), 1.4426950408889634) if _is_complex(x) else _libm(_rt.log2, _rt.log2f, x)
+
+
+@_ufunc(_as_inexact, 1)
+def log10(x):
+    return _scaled(_complex_log(x), 0.4342944819032518) if _is_complex(x) else _libm(_rt.log10, _rt.log10f, x)
+
+
+@_ufunc(_as_inexact, 1)
+def log1p(x):
+    return _libm(_rt.log1p, _rt.log1pf, _real_only(x, "log1p"))
+
+
+@_ufunc(_as_floats, 2, _lowest)
+def logaddexp(x, y):
+    if x == y:
+        return x + 0.6931471805599453
+    return maximum._kernel(x, y) + log1p._kernel(exp._kernel(-abs(x - y)))
+
+
+@_ufunc(_as_inexact, 1)
+def sin(x):
+    if _is_complex(x):
+        return _complex(sin(x.real) * cosh(x.imag), cos(x.real) * sinh(x.imag))
+    return _libm(_rt.sin, _rt.sinf, x)
+
+
+@_ufunc(_as_inexact, 1)
+def cos(x):
+    if _is_complex(x):
+        return _complex(cos(x.real) * cosh(x.imag), -sin(x.real) * sinh(x.imag))
+    return _libm(_rt.cos, _rt.cosf, x)
+
+
+@_ufunc(_as_inexact, 1)
+def tan(x):
+    return _libm(_rt.tan, _rt.tanf, _real_only(x, "tan"))
+
+
+@_ufunc(_as_inexact, 1)
+def arcsin(x):
+    return _libm(_rt.asin, _rt.asinf, _real_only(x, "arcsin"))
+
+
+@_ufunc(_as_inexact, 1)
+def arccos(x):
+    return _libm(_rt.acos, _rt.acosf, _real_only(x, "arccos"))
+
+
+@_ufunc(_as_inexact, 1)
+def arctan(x):
+    return _libm(_rt.atan, _rt.atanf, _real_only(x, "arctan"))
+
+
+@_ufunc(_as_floats, 2)
+def arctan2(y, x):
+    return _libm(_rt.atan2, _rt.atan2f, y, x)
+
+
+@_ufunc(_as_floats, 2, _zero)
+def hypot(x, y):
+    return _libm(_rt.hypot, _rt.hypotf, x, y)
+
+
+@_ufunc(_as_inexact, 1)
+def sinh(x):
+    if _is_complex(x):
+        return _complex(sinh(x.real) * cos(x.imag), cosh(x.real) * sin(x.imag))
+    return _libm(_rt.sinh, _rt.sinhf, x)
+
+
+@_ufunc(_as_inexact, 1)
+def cosh(x):
+    if _is_complex(x):
+        return _complex(cosh(x.real) * cos(x.imag), sinh(x.real) * sin(x.imag))
+    return _libm(_rt.cosh, _rt.coshf, x)
+
+
+@_ufunc(_as_inexact, 1)
+def tanh(x):
+    return _libm(_rt.tanh, _rt.tanhf, _real_only(x, "tanh"))
+
+
+@_ufunc(_as_inexact, 1)
+def arcsinh(x):
+    return _libm(_rt.asinh, _rt.asinhf, _real_only(x, "arcsinh"))
+
+
+@_ufunc(_as_inexact, 1)
+def arccosh(x):
+    return _libm(_rt.acosh, _rt.acoshf, _real_only(x, "arccosh"))
+
+
+@_ufunc(_as_inexact, 1)
+def arctanh(x):
+    return _libm(_rt.atanh, _rt.atanhf, _real_only(x, "arctanh"))
+
+
+@_ufunc(_as_floats, 1)
+def degrees(x):
+    return x * (180 / _like(pi, x))
+
+
+@_ufunc(_as_floats, 1)
+def radians(x):
+    return x * (_like(pi, x) / 180)
+
+
+@_ufunc(_as_floats, 1)
+def fabs(x):
+    return _op("abs", x)
+
+
+@_ufunc(_as_floats, 2)
+def copysign(x, y):
+    return _op("copysign", x, y)
+
+
+@_ufunc(_as_floats, 2)
+def nextafter(x, y):
+    return _libm(_rt.nextafter, _rt.nextafterf, x, y)
+
+
+@_ufunc(_as_floats, 1)
+def spacing(x):
+    return nextafter._kernel(x, _like(-inf if x < 0 else inf, x)) - x if _is_finite(x) else _like(nan, x)
+
+
+@_ufunc(_as_floats, 2)
+def heaviside(x, at_zero):
+    return at_zero if x == 0 else _like(1, x) if x > 0 else _like(0, x) if x < 0 else x
+
+
+@_ufunc(lambda _, operands: (_as_floats(_element_of(operands[0]), operands), _as_bits(_element_of(operands[1]), ())), 2)
+def ldexp(x, exponent):
+    return _like(_rt.math_ldexp(float(x), _cast(exponent, int)), x)
+
+
+# NumPy leaves integers as they are, and Numba makes floats of them.
+def _as_roundable(common, operands):
+    return _as_floats(common, operands) if _is_numba() else _as_reals(common, operands)
+
+
+@_ufunc(_as_roundable, 1)
+def floor(x):
+    return _op("floor", x) if _is_float(x) else x
+
+
+@_ufunc(_as_roundable, 1)
+def ceil(x):
+    return _op("ceil", x) if _is_float(x) else x
+
+
+@_ufunc(_as_roundable, 1)
+def trunc(x):
+    return _op("trunc", x) if _is_float(x) else x
+
+
+@_ufunc(_as_inexact, 1)
+def rint(x):
+    return _complex(_op("rint", x.real), _op("rint", x.imag)) if _is_complex(x) else _op("rint", x)
+
+
+def modf(x, /):
+    whole = trunc(x, dtype=_as_floats(_element_of(_as_operand(x)), ()))
+    return copysign(where(isinf(x), 0, subtract(x, whole))[()], whole), whole
+
+
+def _round_to(x, scale, is_coarse):
+    if _is_complex(x):
+        return _complex(_round_to(x.real, scale, is_coarse), _round_to(x.imag, scale, is_coarse))
+    if not _is_float(x):
+        return _convert(_round_to(_cast(x, float64), scale, True), type(x)) if is_coarse else x
+    scale = _cast(scale, type(x))
+    return _op("rint", x / scale) * scale if is_coarse else _op("rint", x * scale) / scale
+
+
+def round(a, decimals=0, out=None):
+    a, scale = _as_operand(a), math.pow(10.0, min(abs(_index(decimals)), 308))
+    if _element_of(a) is bool_:
+        raise UnsupportedError("NumPy rounds bools to float16, which is not supported; convert them first")
+    return _deliver(_elementwise(_round_to, (_element_of(a), float64, bool_), (a, scale, decimals < 0), None), out)
+
+
+def sinc(x):
+    angle = pi * asarray(x)
+    angle = where(angle == 0, 1e-20, angle)
+    return sin(angle) / angle
+
+
+def nan_to_num(x, copy: Literal = True, nan=0.0, posinf=None, neginf=None):
+    a = array(x) if copy else asarray(x)
+    if _holds_complex(a):
+        nan_to_num(a.real, False, nan, posinf, neginf)
+        nan_to_num(a.imag, False, nan, posinf, neginf)
+    elif _is_inexact(_dtype(a)):
+        high, low = finfo(a.dtype).max if posinf is None else posinf, finfo(a.dtype).min if neginf is None else neginf
+        a[...] = where(isnan(a), nan, where(a == inf, high, where(a == -inf, low, a)))
+    return a[()] if a.ndim == 0 else a
+
+
+around = round
+fix = trunc
+deg2rad = radians
+rad2deg = degrees
+asin = arcsin
+acos = arccos
+atan = arctan
+atan2 = arctan2
+asinh = arcsinh
+acosh = arccosh
+atanh = arctanh

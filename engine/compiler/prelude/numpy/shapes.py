@@ -1,0 +1,240 @@
+# Views of an array under another shape.
+
+
+def shape(a):
+    return asarray(a).shape
+
+
+def ndim(a):
+    return asarray(a).ndim
+
+
+def size(a, axis=None):
+    return asarray(a).size if axis is None else asarray(a).shape[axis]
+
+
+def reshape(a, shape, order: Literal = "C"):
+    a, shape = asarray(a), _as_shape(shape)
+    if _new_order(order, a) == "F":
+        return reshape(a.T, shape[::-1]).T
+    shape = _settled_shape(shape, a.size)
+    if _order(a) == "C":
+        return a._view(shape, _dense_strides(shape, a.itemsize), "C")
+    strides = _map(lambda axis: _stride_in(a, _product(_masked(shape, (2 << axis) - 1, 1)), shape[axis]), _indices(len(shape)))
+    if a.size > 0 and _all(_map(lambda stride: stride is not None, strides)):
+        return a._view(shape, _map(lambda stride: 0 if stride is None else stride, strides))
+    return a.copy()._view(shape, _dense_strides(shape, a.itemsize))
+
+
+# The shape with its -1, if it has one, replaced so that it holds `size` elements.
+def _settled_shape(shape, size):
+    unknown = _fold(lambda count, length: count + (length < 0), shape, 0)
+    _guard(unknown <= 1, ValueError, "can only specify one unknown dimension")
+    known = _fold(_grow, _map(lambda length: 1 if length < 0 else length, shape), 1)
+    if known != size if unknown == 0 else known == 0 or size % known != 0:
+        lengths = _fold(lambda text, n: text + ("newaxis," if n < 0 else f"{n},"), shape, "")
+        raise ValueError(f"cannot reshape array of size {size} into shape ({lengths[: -1 if len(shape) > 1 else None]})")
+    return _map(lambda length: size // known if length < 0 else length, shape)
+
+
+# The stride of a new axis of this length, each step of which passes `skipped` elements, or None if it would be uneven.
+def _stride_in(a, skipped, length):
+    if length <= 1:
+        return a.itemsize
+    # A run is a group of axes that follow on from each other evenly. The new axis has to lie within one.
+    start, end, stride = 1, 1, 0
+    for axis in range(a.ndim - 1, -1, -1):
+        if a.shape[axis] == 1:
+            continue
+        if end == 1 or a.strides[axis] != stride * (end // start):
+            if end > skipped:
+                break
+            start, stride = end, a.strides[axis]
+        end *= max(a.shape[axis], 1)
+    is_even = skipped > 0 and skipped % start == 0 and end % (skipped * length) == 0
+    return stride * (skipped // start) if is_even else None
+
+
+def ravel(a, order: Literal = "C"):
+    a = asarray(a)
+    dense = _dense(a.T if _new_order(order, a) == "F" else a)
+    return dense._view((dense.size,), (dense.itemsize,), "C")
+
+
+# The array itself if it lies in C order without gaps, and otherwise a copy.
+def _dense(a):
+    return a._view(a.shape, _dense_strides(a.shape, a.itemsize), "C") if a._is_dense() else a.copy()
+
+
+def _permuted(a, axes):
+    return a._view(_map(lambda axis: a.shape[axis], axes), _map(lambda axis: a.strides[axis], axes))
+
+
+def transpose(a, axes=None):
+    a = asarray(a)
+    if axes is None:
+        return a.T
+    _guard(len(axes) == a.ndim, ValueError, "axes don't match array")
+    axes = _map(lambda i: _axis(axes[i], a.ndim), _indices(a.ndim))
+    is_complete = _fold(lambda seen, axis: seen | 1 << axis, axes, 0) == (1 << a.ndim) - 1
+    _guard(is_complete, ValueError, "repeated axis in transpose")
+    return _permuted(a, axes)
+
+
+def swapaxes(a, axis1, axis2):
+    a = asarray(a)
+    first, second = _axis(axis1, a.ndim), _axis(axis2, a.ndim)
+    return _permuted(a, _map(lambda i: second if i == first else first if i == second else i, _indices(a.ndim)))
+
+
+def moveaxis(a, source, destination):
+    a = asarray(a)
+    if isinstance(source, (tuple, list)):
+        raise UnsupportedError("moving several axes at once is not supported; use transpose")
+    old, new = _axis(source, a.ndim), _axis(destination, a.ndim)
+    if a.ndim == 1:
+        return a
+    return _permuted(a, _map(lambda i: old if i == new else i + (old <= i < new) - (new < i <= old), _indices(a.ndim)))
+
+
+def expand_dims(a, axis: Literal):
+    a = asarray(a)
+    count = _count_axes(axis, 0)
+    axes = _axis_set(axis, a.ndim + count)
+    return a._view(_with(a.shape, axes, count, 1), _with(a.strides, axes, count, a.itemsize), _order(a))
+
+
+# A shape or strides with `filler` put in at each of the `count` axes of the set.
+def _with(extents, axes: Literal, count: Literal, filler):
+    if count == 0 or len(extents) == 0:
+        return (*extents, *_repeated(count, filler))
+    if axes & 1:
+        return (filler, *_with(extents, axes >> 1, count - 1, filler))
+    return (extents[0], *_with(extents[1:], axes >> 1, count, filler))
+
+
+def squeeze(a, axis: Literal = None):
+    a = asarray(a)
+    if axis is None:
+        return _squeezed(a, _fold(lambda axes, n: axes << 1 | (n == 1), a.shape[::-1], 0), a.ndim)
+    axes, count = _axis_set(axis, a.ndim), _count_axes(axis, a.ndim)
+    message = "cannot select an axis to squeeze out which has size not equal to one"
+    _guard(_masked(a.shape, axes, 1) == a.shape, ValueError, message)
+    return a._view(_without(a.shape, axes, count), _without(a.strides, axes, count), _order(a))
+
+
+# How many axes go shows only at run time, so the result is a union of arrays.
+def _squeezed(a, axes, most: Literal):
+    if most == 0 or _op("count_ones", axes) == most:
+        return a._view(_without(a.shape, axes, most), _without(a.strides, axes, most), _order(a))
+    return _squeezed(a, axes, most - 1)
+
+
+def _with_ndim(a, ndim: Literal):
+    return a if a.ndim >= ndim else expand_dims(a, _indices(ndim - a.ndim))
+
+
+def atleast_1d(a, /):
+    return _with_ndim(asarray(a), 1)
+
+
+def atleast_2d(a, /):
+    return _with_ndim(asarray(a), 2)
+
+
+def atleast_3d(a, /):
+    a = atleast_2d(a)
+    return a if a.ndim > 2 else expand_dims(a, 2)
+
+
+def broadcast_to(array, shape):
+    a, shape = asarray(array), _as_shape(shape)
+    _size_in_bytes(shape, _dtype(a))
+    if a.ndim > len(shape):
+        raise ValueError("input operand has more dimensions than allowed by the axis remapping")
+    a = _with_ndim(a, len(shape))
+    if not _all(_map(lambda own, wanted: own == wanted or own == 1, a.shape, shape)):
+        raise ValueError(f"an array of shape {a.shape} could not be broadcast to shape {shape}")
+    return a._view(shape, _map(lambda length, stride: 0 if length == 1 else stride, a.shape, a.strides))
+
+
+def broadcast_shapes(*shapes):
+    return _broadcast(_map(_as_shape, shapes))
+
+
+def broadcast_arrays(*arrays):
+    arrays = _map(asarray, arrays)
+    common = _broadcast(arrays)
+    return _map(lambda a: broadcast_to(a, common), arrays)
+
+
+def flip(m, axis: Literal = None):
+    a = asarray(m)
+    axes = _axis_set(axis, a.ndim)
+    strides = _map(lambda i, stride: -stride if _has_axis(axes, i) else stride, _indices(a.ndim), a.strides)
+    reaches = _masked(_map(lambda length, stride: max(length - 1, 0) * stride, a.shape, a.strides), ~axes, 0)
+    return a._view(a.shape, strides, "A", _fold(lambda total, reach: total + reach, reaches, 0))
+
+
+def flipud(m):
+    return flip(m, 0)
+
+
+def fliplr(m):
+    return flip(m, 1)
+
+
+def rot90(m, k=1, axes=(0, 1)):
+    first, second = axes
+    _guard(_axis(first, ndim(m)) != _axis(second, ndim(m)), ValueError, "Axes must be different.")
+    turned = asarray(m)
+    for _ in range(k % 4):
+        turned = swapaxes(flip(turned, second), first, second)
+    return turned
+
+
+def diagonal(a, offset=0, axis1=0, axis2=1):
+    a = asarray(a)
+    if a.ndim < 2:
+        raise ValueError("diag requires an array of at least two dimensions")
+    first, second = _axis(axis1, a.ndim), _axis(axis2, a.ndim)
+    _guard(first != second, ValueError, "axis1 and axis2 cannot be the same")
+    row, column, axes = max(-_index(offset), 0), max(_index(offset), 0), 1 << first | 1 << second
+    length = max(min(a.shape[first] - row, a.shape[second] - column), 0)
+    shape = (*_without(a.shape, axes, 2), length)
+    strides = (*_without(a.strides, axes, 2), a.strides[first] + a.strides[second])
+    return a._view(shape, strides, "A", row * a.strides[first] + column * a.strides[second] if length else 0)
+
+
+def trace(a, offset=0, axis1=0, axis2=1):
+    return diagonal(a, offset, axis1, axis2).sum(-1)
+
+
+# The part of an array from `start` up to `stop` along an axis. The bounds are in range.
+def _section(a, axis, start, stop):
+    return a._view(_masked(a.shape, 1 << axis, stop - start), a.strides, "A", start * a.strides[axis])
+
+
+def shares_memory(a, b, /):
+    if not may_share_memory(a, b):
+        return False
+    mine, theirs = _addresses(a), sort(_addresses(b))
+    return bool((searchsorted(theirs, mine - b.itemsize, "right") < searchsorted(theirs, mine + a.itemsize)).any())
+
+
+def may_share_memory(a, b, /):
+    (low, high), (other_low, other_high) = _address_range(a), _address_range(b)
+    return a.size > 0 and b.size > 0 and low < other_high and other_low < high
+
+
+def _addresses(a):
+    return _element_offsets(a.shape, a.strides) + _cast(_field(a, 1), int)
+
+
+def _address_range(a):
+    reaches, start = _map(lambda length, stride: (length - 1) * stride, a.shape, a.strides), _cast(_field(a, 1), int)
+    low = _fold(lambda total, reach: total + min(reach, 0), reaches, start)
+    return low, _fold(lambda total, reach: total + max(reach, 0), reaches, start + a.itemsize)
+
+
+permute_dims = transpose

@@ -1,0 +1,196 @@
+# A ufunc is a function of scalars, and a rule that picks the types in which it works. It is all in its type.
+
+
+class ufunc:
+    _kernel: function
+    # Takes the operands' common type and the operands, and returns one type for all or a tuple with one for each.
+    _rule: function
+    nin: int
+    # Takes a type, and returns the value that leaves others unchanged. Only a ufunc that may be reordered has one.
+    _neutral: function | None
+
+    @property
+    def __name__(self):
+        return self._kernel.__name__
+
+    def __repr__(self):
+        return f"<ufunc '{self.__name__}'>"
+
+    def __call__(self, *operands, out=None, where=None, dtype: Literal = None):
+        if len(operands) == self.nin + 1 and out is None:
+            operands, out = operands[:-1], operands[-1]
+        if len(operands) != self.nin:
+            raise TypeError(f"{self.__name__}() takes from {self.nin} to {self.nin + 1} positional arguments")
+        out = out[0] if isinstance(out, tuple) else out
+        if out is not None and not isinstance(out, ndarray):
+            raise TypeError("return arrays must be of ArrayType")
+        if where is None:
+            return self._apply(operands, out, dtype)
+        if out is None:
+            raise UnsupportedError("where= without out= would leave elements unset; give out= too")
+        copyto(out, self._apply(operands, empty_like(out), dtype), where=where)
+        return out
+
+    def _apply(self, operands, out, dtype: Literal = None):
+        operands = _map(_as_operand, operands)
+        common = _common_dtype(operands) if dtype is None else _element_type(dtype)
+        result = _elementwise(self._kernel, self._rule(common, operands), operands, out)
+        return result if out is None else out
+
+    # The type of the result for two elements of this type.
+    def _result_type(self, element):
+        return _numpy_type(type(self._apply((_zeroed(element), _zeroed(element)), None)))
+
+    def _require_binary(self, method: Literal):
+        if self.nin != 2:
+            raise ValueError(f"{method} only supported for binary functions")
+
+    def outer(self, a, b, /):
+        self._require_binary("outer product")
+        a, b = asarray(a), asarray(b)
+        return self._apply((a[(..., *_repeated(b.ndim, None))], b), None)
+
+    def reduce(self, array, axis: Literal = 0, dtype: Literal = None, out=None, keepdims: Literal = False, initial=None):
+        self._require_binary("reduce")
+        return _deliver(_reduce_with(self, asarray(array), axis, dtype, keepdims, initial), out)
+
+    def accumulate(self, array, axis=0, dtype: Literal = None, out=None):
+        self._require_binary("accumulate")
+        a = asarray(array)
+        totals = a.astype(_reduction_type(self, a, dtype), "C")
+        lanes = _lanes(totals, axis)
+        for lane in lanes:
+            for i in range(1, len(lane)):
+                lane[i] = self._apply((lane[i - 1], lane[i]), None, _dtype(totals))
+        return _deliver(totals, out)
+
+    def reduceat(self, array, indices):
+        a, starts = asarray(array), asarray(indices)
+        totals = empty((len(starts), *a.shape[1:]), _reduction_type(self, a, None))
+        for i in range(len(starts)):
+            start, stop = int(starts[i]), int(starts[i + 1]) if i + 1 < len(starts) else len(a)
+            _guard(0 <= start < len(a), IndexError, "index {} out-of-bounds in reduceat [0, {})", start, len(a))
+            totals[i] = self.reduce(a[start : max(stop, start + 1)])
+        return totals
+
+    def at(self, a, indices, b=None, /):
+        offsets = _all_offsets(a, indices)
+        others = () if b is None else (broadcast_to(b, offsets.shape).flatten(),)
+        offsets = offsets.ravel()
+        for i in range(len(offsets)):
+            element = a._view((), (), "C", int(offsets[i]))
+            result = self._apply((element, *_map(lambda other: other[i], others)), None)
+            element[()] = _convert(result, _dtype(a))
+
+
+def _ufunc(rule, inputs: Literal, neutral=None):
+    return lambda kernel: ufunc(kernel, rule, _static(inputs), neutral)
+
+
+def _as_operand(x):
+    return x if isinstance(x, ndarray) or _is_number(x) else array(x)
+
+
+def _deliver(result, out):
+    if out is None:
+        return result
+    if out.shape != shape(result):
+        raise ValueError(f"the output has the shape {out.shape}, but the result has {shape(result)}")
+    out[...] = result
+    return out
+
+
+def _element_of(operand):
+    return _dtype(operand) if isinstance(operand, ndarray) else _numpy_type(type(operand))
+
+
+# The rules.
+
+
+def _as_given(common, operands):
+    return common
+
+
+def _as_numbers(common, operands):
+    return int8 if common is bool_ else common
+
+
+def _as_reals(common, operands):
+    if _real_type(common) is not common:
+        raise TypeError("ufunc not supported for complex input types")
+    return common
+
+
+def _as_real_numbers(common, operands):
+    return _as_numbers(_as_reals(common, operands), operands)
+
+
+def _as_bits(common, operands):
+    if _is_inexact(common):
+        raise TypeError("ufunc not supported for the input types, and the inputs could not be safely coerced")
+    return common
+
+
+def _as_integers(common, operands):
+    return _as_numbers(_as_bits(common, operands), operands)
+
+
+def _as_truths(common, operands):
+    return _map(lambda operand: bool_ if _is_real(_zeroed(_element_of(operand))) else _element_of(operand), operands)
+
+
+def _as_quotients(common, operands):
+    return common if _is_inexact(common) else float64
+
+
+def _as_inexact(common, operands):
+    if _is_inexact(common):
+        return common
+    if _size_of(common) == 1 and not _is_numba():
+        raise UnsupportedError(
+            f"NumPy gives float16 for this function of {dtype(common).name}, which is not supported; convert it first"
+        )
+    return float32 if _size_of(common) <= 2 else float64
+
+
+def _as_floats(common, operands):
+    return _as_inexact(_as_reals(common, operands), operands)
+
+
+# Integers compare by value, whatever their types.
+def _as_comparable(common, operands):
+    if _is_integer(_zeroed(_element_of(operands[0]))) and _is_integer(_zeroed(_element_of(operands[1]))):
+        return _element_of(operands[0]), _element_of(operands[1])
+    return common
+
+
+# The neutral values.
+
+
+def _zero(element):
+    return _cast(0, element)
+
+
+def _one(element):
+    return _cast(1, element)
+
+
+def _all_bits(element):
+    return _cast(-1, element)
+
+
+def _highest(element):
+    if _is_inexact(element):
+        return _cast(_complex(inf, inf) if _real_type(element) is not element else inf, element)
+    is_signed = isinstance(_zeroed(element), signedinteger)
+    return _cast(_op("sub", _op("shl", 1, 8 * _size_of(element) - 1), 1) if is_signed else -1, element)
+
+
+def _lowest(element):
+    if _is_inexact(element):
+        return _cast(_complex(-inf, -inf) if _real_type(element) is not element else -inf, element)
+    return _op("not", _highest(element))
+
+
+def _not_a_number(element):
+    return _cast(nan, element)

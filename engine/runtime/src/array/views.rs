@@ -1,0 +1,140 @@
+//! Strided views of one shape: whether they overlap, and copying between them.
+
+use std::ops::Range;
+
+use jitpad_ir::ErrorKind;
+
+use crate::routine::{fail, routines};
+use crate::{Context, Result, Str};
+
+routines![views_clash, copy_view, raise_shape_error];
+
+#[derive(Clone, Copy)]
+struct View<'t> {
+    data: *mut u8,
+    item_size: usize,
+    shape: &'t [i64],
+    strides: &'t [i64],
+}
+
+/// Reads a table of words: the number of axes and of views, the shape, and then each view's address, item size and
+/// strides. Returns the first view and the rest.
+///
+/// # Safety
+/// Such a table is at `table` for as long as the views are used.
+unsafe fn views<'t>(table: *mut u8) -> (View<'t>, impl Iterator<Item = View<'t>>) {
+    // SAFETY: as the caller promises.
+    let (shape, rest) = unsafe {
+        let [ndim, count] = table.cast::<[usize; 2]>().read();
+        std::slice::from_raw_parts(table.cast::<i64>().add(2), ndim + count * (2 + ndim)).split_at(ndim)
+    };
+    let mut views = rest.chunks(2 + shape.len()).map(move |words| View {
+        data: std::ptr::with_exposed_provenance_mut(words[0] as usize),
+        item_size: words[1] as usize,
+        shape,
+        strides: &words[2..],
+    });
+    (views.next().expect("a table has a view"), views)
+}
+
+impl<'t> View<'t> {
+    /// The addresses from its lowest byte to its highest.
+    fn extent(self) -> Range<i64> {
+        let reaches = self.shape.iter().zip(self.strides).map(|(length, stride)| (length - 1) * stride);
+        let start = self.data as i64;
+        reaches.fold(start..start + self.item_size as i64, |all, reach| all.start + reach.min(0)..all.end + reach.max(0))
+    }
+
+    fn is_same(self, other: View<'_>) -> bool {
+        self.data == other.data && self.item_size == other.item_size && self.strides == other.strides
+    }
+
+    /// Whether writing its elements one by one may change an element of `other` that has yet to be read.
+    fn clashes_with(self, other: View<'_>) -> bool {
+        let (mine, theirs) = (self.extent(), other.extent());
+        !self.shape.contains(&0) && mine.start < theirs.end && theirs.start < mine.end && !self.is_same(other)
+    }
+
+    fn row(self, index: i64) -> View<'t> {
+        let data = self.data.wrapping_offset((index * self.strides[0]) as isize);
+        View { data, shape: &self.shape[1..], strides: &self.strides[1..], ..self }
+    }
+
+    /// Its size in bytes, if it lies in C order without gaps.
+    fn dense_size(self) -> Option<usize> {
+        let mut axes = self.shape.iter().zip(self.strides).rev();
+        axes.try_fold(self.item_size, |size, (&length, &stride)| {
+            (length == 1 || stride == size as i64).then_some(size * length as usize)
+        })
+    }
+
+    /// # Safety
+    /// Both views are of live elements of one size, and they do not clash unless both are dense.
+    unsafe fn copy_from(self, source: View<'_>) {
+        // SAFETY: each arm touches only the views' elements.
+        unsafe {
+            match (self.dense_size().and(source.dense_size()), self.shape.len(), self.item_size) {
+                (Some(size), ..) => self.data.copy_from(source.data, size),
+                (None, 1, 1) => self.copy_items::<1>(source),
+                (None, 1, 4) => self.copy_items::<4>(source),
+                (None, 1, 8) => self.copy_items::<8>(source),
+                _ => (0..self.shape[0]).for_each(|index| self.row(index).copy_from(source.row(index))),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`View::copy_from`], with one axis and items of `SIZE` bytes.
+    unsafe fn copy_items<const SIZE: usize>(self, source: View<'_>) {
+        for index in 0..self.shape[0] {
+            // SAFETY: the index is within the shape.
+            unsafe { self.row(index).data.cast::<[u8; SIZE]>().write(source.row(index).data.cast::<[u8; SIZE]>().read()) }
+        }
+    }
+}
+
+/// Whether the table's first view clashes with any other.
+fn views_clash(table: *mut u8) -> bool {
+    // SAFETY: the `expand` pass wrote the table.
+    let (destination, mut sources) = unsafe { views(table) };
+    sources.any(|source| destination.clashes_with(source))
+}
+
+/// Copies the table's second view to its first, as if all were read before any is written.
+fn copy_view(_: &mut Context<'_>, table: *mut u8) -> Result<()> {
+    // SAFETY: the `expand` pass wrote the table.
+    let (destination, mut sources) = unsafe { views(table) };
+    let source = sources.next().expect("the table has two views");
+    if destination.is_same(source) || destination.shape.contains(&0) {
+        return Ok(());
+    }
+    if !destination.clashes_with(source) || destination.dense_size().and(source.dense_size()).is_some() {
+        // SAFETY: just checked.
+        unsafe { destination.copy_from(source) };
+        return Ok(());
+    }
+    let (mut strides, mut size) = (source.strides.to_vec(), source.item_size as i64);
+    for (stride, length) in strides.iter_mut().zip(source.shape).rev() {
+        (*stride, size) = (size, size * length);
+    }
+    let mut memory = Vec::<u8>::new();
+    if memory.try_reserve_exact(size as usize).is_err() {
+        return fail(ErrorKind::MemoryError, "unable to allocate a copy of an array that overlaps its destination");
+    }
+    let staging = View { data: memory.as_mut_ptr(), strides: &strides, ..source };
+    // SAFETY: the new memory has room for every element, and overlaps neither view.
+    unsafe {
+        staging.copy_from(source);
+        destination.copy_from(staging);
+    }
+    Ok(())
+}
+
+/// At `lengths` is an integer for each `{}` of the message.
+fn raise_shape_error(_: &mut Context<'_>, message: Str, lengths: *mut u8) -> Result<()> {
+    let message = message.to_str();
+    // SAFETY: as the compiler promises.
+    let lengths = unsafe { std::slice::from_raw_parts(lengths.cast::<i64>(), message.matches("{}").count()) };
+    let text = lengths.iter().fold(message.to_string(), |text, length| text.replacen("{}", &length.to_string(), 1));
+    fail(ErrorKind::ValueError, text)
+}
