@@ -107,7 +107,9 @@ class ndarray(_ArrayLike, _Operators):
         if _order(self) == "C":
             return True
         dense = _dense_strides(self.shape, self.itemsize)
-        return self.size == 0 or _all(_map(lambda n, own, wanted: n == 1 or own == wanted, self.shape, self.strides, dense))
+        return self.size == 0 or _all(
+            _map(lambda n, own, wanted: n == 1 or own == wanted, self.shape, self.strides, dense)
+        )
 
     # Another view of the same memory, which starts `skipped` bytes further on.
     def _view(self, shape, strides, order: Literal = "A", skipped=0):

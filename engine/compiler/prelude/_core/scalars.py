@@ -229,7 +229,21 @@ def _element_type(spec: Literal):
     return _numpy_type(spec)
 
 
-_ELEMENT_TYPES = (float64, float32, int64, int32, int16, int8, uint64, uint32, uint16, uint8, bool_, complex128, complex64)
+_ELEMENT_TYPES = (
+    float64,
+    float32,
+    int64,
+    int32,
+    int16,
+    int8,
+    uint64,
+    uint32,
+    uint16,
+    uint8,
+    bool_,
+    complex128,
+    complex64,
+)
 
 
 def _named_type(name: Literal, candidates):
@@ -274,7 +288,11 @@ def _as_element(value: Literal, element):
         return _convert(value[()], element)
     if isinstance(value, (list, tuple, range)):
         raise ValueError("setting an array element with a sequence.")
-    if isinstance(value, complexfloating) or _is_complex(value) and (element is bool_ or _real_type(element) is not element):
+    if (
+        isinstance(value, complexfloating)
+        or _is_complex(value)
+        and (element is bool_ or _real_type(element) is not element)
+    ):
         return _convert(value, element)
     if not _is_real(value):
         raise TypeError(f"cannot convert {_name_of_type(value)} to {_type_name(element)}")

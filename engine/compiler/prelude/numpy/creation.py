@@ -38,7 +38,9 @@ def ones_like(a, dtype: Literal = None, order: Literal = "K", shape=None):
 
 def full_like(a, fill_value, dtype: Literal = None, order: Literal = "K", shape=None):
     a = asarray(a)
-    return full(a.shape if shape is None else shape, fill_value, a.dtype if dtype is None else dtype, _new_order(order, a))
+    return full(
+        a.shape if shape is None else shape, fill_value, a.dtype if dtype is None else dtype, _new_order(order, a)
+    )
 
 
 def arange(start, stop=None, step: Literal = 1, dtype: Literal = None):
@@ -184,7 +186,13 @@ def fromiter(iter, dtype: Literal, count=-1):
             items.append(_as_element(item, element))
             if len(items) == count:
                 break
-    _guard(len(items) >= count, ValueError, "iterator too short: Expected {} but iterator had only {} items.", count, len(items))
+    _guard(
+        len(items) >= count,
+        ValueError,
+        "iterator too short: Expected {} but iterator had only {} items.",
+        count,
+        len(items),
+    )
     return array(items, element)
 
 
@@ -223,16 +231,16 @@ def _common_element(items):
     if not _is_nested(items):
         return _element_type(type(items))
     elements = _map(lambda kind: _common_element(_zeroed(kind)), _item_types(items))
-    return (
-        float64 if len(elements) == 0 else _fold(_promoted, elements, elements[0])
-    )
+    return float64 if len(elements) == 0 else _fold(_promoted, elements, elements[0])
 
 
 def _fill_from(values, items):
     if isinstance(items, ndarray) and items.shape == values.shape:
         _copy_elements(values, items)
     elif values.ndim == 0 and not _is_nested(items):
-        values[()] = _convert(items, _dtype(values)) if isinstance(items, generic) and values.dtype.kind == "u" else items
+        values[()] = (
+            _convert(items, _dtype(values)) if isinstance(items, generic) and values.dtype.kind == "u" else items
+        )
     elif values.ndim > 0 and _is_nested(items) and len(items) == len(values):
         at = 0
         for item in items:

@@ -76,7 +76,9 @@ def can_cast(from_: Literal, to: Literal, casting: Literal = "safe"):
     source, target = _element_of(_example(from_)), _element_type(to)
     if casting == "safe":
         return _promoted(source, target) is target
-    return casting == "unsafe" or (_kind_rank(source) <= _kind_rank(target) if casting == "same_kind" else source is target)
+    return casting == "unsafe" or (
+        _kind_rank(source) <= _kind_rank(target) if casting == "same_kind" else source is target
+    )
 
 
 def issubdtype(arg1: Literal, arg2: Literal):

@@ -184,7 +184,7 @@ def _mean_type(a, dtype: Literal):
 # A `float32` total is divided in double precision, and rounded once.
 def _share(total, count):
     element = _element_of(total)
-    return _elementwise(None, element, (divide(total, _cast(count, float64)),), None)
+    return _elementwise(None, element, (divide(total, count, dtype=_promoted(element, float64)),), None)
 
 
 def mean(a, axis: Literal = None, dtype: Literal = None, out=None, keepdims: Literal = False):

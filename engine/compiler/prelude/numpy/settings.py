@@ -63,4 +63,6 @@ def seterr(all=None, divide=None, over=None, under=None, invalid=None):
 
 def _check_error_action(action):
     if action is not None and action != "ignore" and action != "warn":
-        raise UnsupportedError(f"the action '{action}' on floating-point errors is not supported; test with np.isfinite")
+        raise UnsupportedError(
+            f"the action '{action}' on floating-point errors is not supported; test with np.isfinite"
+        )

@@ -20,7 +20,9 @@ def reshape(a, shape, order: Literal = "C"):
     shape = _settled_shape(shape, a.size)
     if _order(a) == "C":
         return a._view(shape, _dense_strides(shape, a.itemsize), "C")
-    strides = _map(lambda axis: _stride_in(a, _product(_masked(shape, (2 << axis) - 1, 1)), shape[axis]), _indices(len(shape)))
+    strides = _map(
+        lambda axis: _stride_in(a, _product(_masked(shape, (2 << axis) - 1, 1)), shape[axis]), _indices(len(shape))
+    )
     if a.size > 0 and _all(_map(lambda stride: stride is not None, strides)):
         return a._view(shape, _map(lambda stride: 0 if stride is None else stride, strides))
     return a.copy()._view(shape, _dense_strides(shape, a.itemsize))
@@ -33,7 +35,9 @@ def _settled_shape(shape, size):
     known = _fold(_grow, _map(lambda length: 1 if length < 0 else length, shape), 1)
     if known != size if unknown == 0 else known == 0 or size % known != 0:
         lengths = _fold(lambda text, n: text + ("newaxis," if n < 0 else f"{n},"), shape, "")
-        raise ValueError(f"cannot reshape array of size {size} into shape ({lengths[: -1 if len(shape) > 1 else None]})")
+        raise ValueError(
+            f"cannot reshape array of size {size} into shape ({lengths[: -1 if len(shape) > 1 else None]})"
+        )
     return _map(lambda length: size // known if length < 0 else length, shape)
 
 

@@ -50,7 +50,9 @@ class ufunc:
         a, b = asarray(a), asarray(b)
         return self._apply((a[(..., *_repeated(b.ndim, None))], b), None)
 
-    def reduce(self, array, axis: Literal = 0, dtype: Literal = None, out=None, keepdims: Literal = False, initial=None):
+    def reduce(
+        self, array, axis: Literal = 0, dtype: Literal = None, out=None, keepdims: Literal = False, initial=None
+    ):
         self._require_binary("reduce")
         return _deliver(_reduce_with(self, asarray(array), axis, dtype, keepdims, initial), out)
 

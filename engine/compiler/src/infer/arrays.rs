@@ -131,7 +131,8 @@ impl Inferrer<'_> {
                 return default;
             }
             let position = self.wrap_index(bound, length);
-            let (is_before, clipped) = (self.out.compare(CompareOp::Lt, position, zero), self.out.pick(CompareOp::Lt, position, length));
+            let (is_before, clipped) =
+                (self.out.compare(CompareOp::Lt, position, zero), self.out.pick(CompareOp::Lt, position, length));
             self.out.select(is_before, zero, clipped)
         });
         let start = self.out.pick(CompareOp::Lt, start, stop);

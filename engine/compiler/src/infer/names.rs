@@ -26,7 +26,8 @@ impl Inferrer<'_> {
     pub(super) fn get_name(&mut self, name: Name) -> Flow {
         if self.code.kind == CodeKind::Prelude {
             // NumPy has its own `min`, `sum` and so on, but its code means Python's by those names.
-            let found = (self.code.module == "numpy").then_some("builtins")
+            let found = (self.code.module == "numpy")
+                .then_some("builtins")
                 .into_iter()
                 .chain([self.code.module.as_str(), "_core", "builtins"])
                 .find_map(|module| self.library(module, &name));

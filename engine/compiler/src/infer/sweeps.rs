@@ -148,7 +148,8 @@ impl Inferrer<'_> {
 
     /// Outside Numba, a ufunc's result may lose precision on its way to `out`, but not change its kind.
     fn check_output(&mut self, kernel: Value, from: Type, to: Type) -> Flow<()> {
-        let kind = |ty: Type| (complex_part(ty).is_some(), ty.scalar().map(|s| (s.is_float(), s.is_signed(), s.is_integer())));
+        let kind =
+            |ty: Type| (complex_part(ty).is_some(), ty.scalar().map(|s| (s.is_float(), s.is_signed(), s.is_integer())));
         let Some(ufunc) = self.out.ty(kernel).function().filter(|_| !self.is_numba() && kind(from) > kind(to)) else {
             return Ok(());
         };

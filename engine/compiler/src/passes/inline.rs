@@ -45,7 +45,9 @@ pub fn inline_calls<'c>(
         let limit =
             if loops.iter().any(|around| around.blocks.contains(&block)) { SIZE_LIMIT_IN_LOOP } else { SIZE_LIMIT };
         let small_callee = |inst: &Inst| match inst.op {
-            Op::Call(Callee::Function(id, _)) => body_of(id).filter(|body| body.size() <= limit || is_array_expression(body)),
+            Op::Call(Callee::Function(id, _)) => {
+                body_of(id).filter(|body| body.size() <= limit || is_array_expression(body))
+            }
             _ => None,
         };
         if !function[block].insts.iter().any(|&inst| small_callee(&function[inst]).is_some()) {

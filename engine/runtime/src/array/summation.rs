@@ -163,6 +163,10 @@ fn sum_begin(state: *mut u8, count: i64, run: i64, totals: *mut u8, parts: i64, 
 fn sum_add(state: *mut u8) -> i64 {
     // SAFETY: `sum_begin` has set it up.
     let summation = unsafe { &mut *state.cast::<Summation>() };
-    if summation.is_single { summation.add_terms::<f32>() } else { summation.add_terms::<f64>() }
+    if summation.is_single {
+        summation.add_terms::<f32>()
+    } else {
+        summation.add_terms::<f64>()
+    }
     (summation.wanted / summation.parts) as i64
 }

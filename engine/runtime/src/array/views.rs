@@ -42,7 +42,8 @@ impl<'t> View<'t> {
     fn extent(self) -> Range<i64> {
         let reaches = self.shape.iter().zip(self.strides).map(|(length, stride)| (length - 1) * stride);
         let start = self.data as i64;
-        reaches.fold(start..start + self.item_size as i64, |all, reach| all.start + reach.min(0)..all.end + reach.max(0))
+        reaches
+            .fold(start..start + self.item_size as i64, |all, reach| all.start + reach.min(0)..all.end + reach.max(0))
     }
 
     fn is_same(self, other: View<'_>) -> bool {
@@ -88,7 +89,9 @@ impl<'t> View<'t> {
     unsafe fn copy_items<const SIZE: usize>(self, source: View<'_>) {
         for index in 0..self.shape[0] {
             // SAFETY: the index is within the shape.
-            unsafe { self.row(index).data.cast::<[u8; SIZE]>().write(source.row(index).data.cast::<[u8; SIZE]>().read()) }
+            unsafe {
+                self.row(index).data.cast::<[u8; SIZE]>().write(source.row(index).data.cast::<[u8; SIZE]>().read())
+            }
         }
     }
 }

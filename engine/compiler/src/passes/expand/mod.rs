@@ -129,7 +129,8 @@ impl Expander<'_> {
     /// Where an operand overlaps the destination, the values go to a new array first and are copied from there.
     fn assign(&mut self, nest: Nest<'_>, destination: Value, operands: &[Value]) -> Value {
         let (ty, lengths) = (self.out.ty(destination), nest.lengths.clone());
-        let is_other_array = |&(&operand, _): &(&Value, _)| operand != destination && self.out.ty(operand).array().is_some();
+        let is_other_array =
+            |&(&operand, _): &(&Value, _)| operand != destination && self.out.ty(operand).array().is_some();
         let (others, streams): (Vec<Value>, Vec<Stream>) =
             operands.iter().zip(nest.operands.iter().cloned()).filter(is_other_array).unzip();
         if others.is_empty() {
@@ -155,7 +156,9 @@ impl Expander<'_> {
         let shape = self.out.tuple(&lengths);
         let staged = [self.out.bool(true), self.new_array(shape, loose)];
         self.out.end(Terminator::jump(start, &staged));
-        [apart, disjoint].iter().for_each(|&block| self.out.function[block].terminator = Terminator::jump(start, &direct));
+        [apart, disjoint]
+            .iter()
+            .for_each(|&block| self.out.function[block].terminator = Terminator::jump(start, &direct));
 
         self.out.block = start;
         self.fill(nest, receiver, ty);

@@ -40,7 +40,10 @@ pub enum Output {
     /// The loops carry the value.
     Carried,
     /// The runtime's `Summation`. The loops carry how many values it holds, and how many it wants.
-    Summation { state: Value, ty: Type },
+    Summation {
+        state: Value,
+        ty: Type,
+    },
 }
 
 impl Stream {
@@ -49,7 +52,8 @@ impl Stream {
         let Some(array) = out.ty(operand).array() else {
             return Stream { start: operand, strides: Vec::new(), dtype: None };
         };
-        let [start, shape, own] = [ArrayType::DATA, ArrayType::SHAPE, ArrayType::STRIDES].map(|at| out.field(operand, at));
+        let [start, shape, own] =
+            [ArrayType::DATA, ArrayType::SHAPE, ArrayType::STRIDES].map(|at| out.field(operand, at));
         let zero = out.int(0);
         let mut strides = vec![zero; lengths.len()];
         let axes = out.fields(shape).into_iter().zip(out.fields(own)).rev();
@@ -121,7 +125,8 @@ impl Expander<'_> {
         body: impl FnOnce(&mut Self, Value, Vec<Value>) -> (Value, Vec<Value>),
     ) -> Vec<Value> {
         let (header, entering) = (self.out.function.add_block(), [vec![self.out.int(0)], carried].concat());
-        let params: Vec<Value> = entering.iter().map(|&x| self.out.function.add_param(header, self.out.ty(x))).collect();
+        let params: Vec<Value> =
+            entering.iter().map(|&x| self.out.function.add_param(header, self.out.ty(x))).collect();
         self.out.end(Terminator::jump(header, &entering));
         self.out.block = header;
         let has_more = self.out.compare(CompareOp::Lt, params[0], stop);

@@ -1,0 +1,201 @@
+# Differences, integrals, interpolation, convolution, polynomials and windows.
+
+
+def diff(a, n=1, axis=-1, prepend=None, append=None):
+    a = asarray(a)
+    _guard(n >= 0, ValueError, "order must be non-negative but got {}", n)
+    _guard(a.ndim > 0, ValueError, "diff requires input that is at least one dimensional")
+    axis = _axis(axis, a.ndim)
+    if prepend is not None:
+        a = concatenate((_as_border(prepend, a, axis), a), axis)
+    if append is not None:
+        a = concatenate((a, _as_border(append, a, axis)), axis)
+    for _ in range(n):
+        earlier, later = _neighbours(a, axis)
+        a = later != earlier if _dtype(a) is bool_ else later - earlier
+    return a
+
+
+def _as_border(values, a, axis):
+    return broadcast_to(values, _masked(a.shape, 1 << axis, 1)) if ndim(values) == 0 else values
+
+
+# The array without its last slice along an axis, and without its first.
+def _neighbours(a, axis):
+    length = a.shape[axis]
+    return _section(a, axis, 0, max(length - 1, 0)), _section(a, axis, min(length, 1), length)
+
+
+def ediff1d(ary):
+    return diff(ravel(ary))
+
+
+def gradient(f, *spacings, axis=None):
+    f = asarray(f)
+    f, axes = asarray(f, _mean_type(f, None)), _indices(f.ndim) if axis is None else _as_shape(axis)
+    if len(spacings) != len(axes):
+        if len(spacings) > 1 or len(spacings) == 1 and not _is_number(spacings[0]):
+            raise TypeError("invalid number of arguments")
+        spacings = _repeated(len(axes), 1.0 if len(spacings) == 0 else spacings[0])
+    slopes = _map(lambda along, spacing: _slopes(f, along, spacing), axes, spacings)
+    return slopes[0] if len(axes) == 1 else slopes
+
+
+def _slopes(f, axis, spacing):
+    slopes = empty(f.shape, f.dtype)
+    y, out = moveaxis(f, axis, -1), moveaxis(slopes, axis, -1)
+    message = (
+        "Shape of array too small to calculate a numerical gradient, at least (edge_order + 1) elements are required."
+    )
+    _guard(y.shape[-1] > 1, ValueError, message)
+    if _is_number(spacing):
+        first, last = spacing, spacing
+        out[..., 1:-1] = (y[..., 2:] - y[..., :-2]) / (2.0 * spacing)
+    else:
+        _guard(
+            shape(spacing) == y.shape[-1:],
+            ValueError,
+            "when 1d, distances must match the length of the corresponding dimension",
+        )
+        gaps = diff(asarray(spacing, float64))
+        first, last, left, right = gaps[0], gaps[-1], gaps[:-1], gaps[1:]
+        if _every(gaps == first):
+            return _slopes(f, axis, first)
+        a, b, c = -right / (left * (left + right)), (right - left) / (left * right), left / (right * (left + right))
+        out[..., 1:-1] = a * y[..., :-2] + b * y[..., 1:-1] + c * y[..., 2:]
+    out[..., 0] = (y[..., 1] - y[..., 0]) / first
+    out[..., -1] = (y[..., -1] - y[..., -2]) / last
+    return slopes
+
+
+def trapezoid(y, x=None, dx=1.0, axis: Literal = -1):
+    y = asarray(y)
+    if x is not None:
+        dx = (
+            diff(x, 1, axis)
+            if ndim(x) > 1
+            else diff(x).reshape(_masked(_repeated(y.ndim, 1), 1 << _axis(axis, y.ndim), -1))
+        )
+    earlier, later = _neighbours(y, _axis(axis, y.ndim))
+    return (dx * (later + earlier) / 2.0).sum(axis)
+
+
+def unwrap(p, axis=-1):
+    p = asarray(p)
+    p, axis = p.astype(_mean_type(p, None)), _axis(axis, p.ndim)
+    steps = diff(p, 1, axis)
+    wrapped = (steps + pi) % (2 * pi) - pi
+    wrapped = where((wrapped == -pi) & (steps > 0), pi, wrapped)
+    rest = _neighbours(p, axis)[1]
+    rest += where(abs(steps) < pi, 0, wrapped - steps).cumsum(axis)
+    return p
+
+
+def interp(x, xp, fp, left=None, right=None):
+    x, xp, fp = asarray(x, float64), asarray(xp, float64), asarray(fp)
+    fp = asarray(fp, _promoted(_dtype(fp), float64))
+    _guard(xp.ndim == 1 and fp.ndim == 1, ValueError, "object too deep for desired array")
+    _guard(len(xp) == len(fp), ValueError, "fp and xp are not of the same length.")
+    _guard(len(xp) > 0, ValueError, "array of sample points is empty")
+    results = empty(x.shape, fp.dtype)
+    points, values = ravel(x), ravel(results)
+    for i in range(len(points)):
+        if points[i] < xp[0]:
+            values[i] = fp[0] if left is None else left
+        elif points[i] > xp[-1]:
+            values[i] = fp[-1] if right is None else right
+        else:
+            values[i] = _interpolate(points[i], xp, fp)
+    return results[()] if results.ndim == 0 else results
+
+
+def _interpolate(point, xp, fp):
+    at = _bisect(xp, point, True) - 1
+    if point != point or at == len(xp) - 1 or xp[at] == point:
+        return fp[at] if point == point else _like(nan, fp[at])
+    slope = divide(fp[at + 1] - fp[at], xp[at + 1] - xp[at])
+    value = slope * (point - xp[at]) + fp[at]
+    # Next to an infinite sample, measuring from the other end may still give an answer.
+    value = value if value == value else slope * (point - xp[at + 1]) + fp[at + 1]
+    return fp[at] if value != value and fp[at] == fp[at + 1] else value
+
+
+def convolve(a, v, mode="full"):
+    return _convolved(atleast_1d(a), atleast_1d(v), mode, False)
+
+
+def correlate(a, v, mode="valid"):
+    v = asarray(v)
+    return _convolved(asarray(a), (v.conj() if _holds_complex(v) else v)[::-1], mode, len(v) > len(a))
+
+
+# Where `same` cannot trim both ends alike, `trims_late` has it take the odd element from the start.
+def _convolved(a, v, mode, trims_late):
+    if a.ndim != 1 or v.ndim != 1:
+        raise ValueError("object too deep for desired array")
+    _guard(len(a) > 0 and len(v) > 0, ValueError, "the arrays cannot be empty")
+    if mode != "full" and mode != "same" and mode != "valid":
+        raise ValueError(f"mode must be one of 'valid', 'same', or 'full' (got '{mode}')")
+    element = _promoted(_dtype(a), _dtype(v))
+    long, short = asarray(a, element), asarray(v, element)
+    if len(short) > len(long):
+        long, short = short, long
+    full = zeros(len(long) + len(short) - 1, element)
+    for shift in range(len(short) - 1, -1, -1):
+        window = full[shift : shift + len(long)]
+        window += multiply(long, short[shift], dtype=element)
+    if mode == "same":
+        return full[(len(short) - 1 + trims_late) // 2 :][: len(long)]
+    return full if mode == "full" else full[len(short) - 1 : len(long)]
+
+
+def cross(a, b):
+    a, b = asarray(a), asarray(b)
+    if a.shape[-1] != 3 or b.shape[-1] != 3:
+        raise UnsupportedError("np.cross takes vectors of three components; for two, write x1 * y2 - y1 * x2")
+    product = empty(_broadcast((a, b)), _promoted(_dtype(a), _dtype(b)))
+    for i in range(3):
+        j, k = (i + 1) % 3, (i + 2) % 3
+        product[..., i] = a[..., j] * b[..., k] - a[..., k] * b[..., j]
+    return product
+
+
+def polyval(p, x):
+    p, x = asarray(p), asarray(x)
+    values = zeros(x.shape, _common_dtype((p, x)))
+    for coefficient in p:
+        values[...] = values * x + coefficient
+    return values[()] if values.ndim == 0 else values
+
+
+def polyder(p, m=1):
+    p = asarray(p)
+    p = asarray(p, _promoted(_dtype(p), int64))
+    for _ in range(m):
+        p = p[:-1] * arange(len(p) - 1, 0, -1)
+    return p
+
+
+def polyint(p):
+    return append(divide(p, arange(len(p), 0, -1)), 0.0)
+
+
+# Angles from -pi to pi, one for each of a window's points.
+def _window_angles(count):
+    return pi * arange(1.0 - count, count, 2) / max(count - 1, 1)
+
+
+def hanning(M):
+    return 0.5 + 0.5 * cos(_window_angles(M))
+
+
+def hamming(M):
+    return 0.54 + 0.46 * cos(_window_angles(M))
+
+
+def blackman(M):
+    return ones(1) if M == 1 else 0.42 + 0.5 * cos(_window_angles(M)) + 0.08 * cos(2.0 * _window_angles(M))
+
+
+def bartlett(M):
+    return 1 - abs(arange(1.0 - M, M, 2)) / max(M - 1, 1)
