@@ -14,6 +14,7 @@ use walkdir::WalkDir;
 const WAYS: &[(&str, &[&str])] = &[
     ("cranelift", &[":backend cranelift"]),
     ("llvm", &[":backend llvm"]),
+    ("tiered", &[":backend auto"]),
     ("unoptimised", &[":pipeline remove inline", ":pipeline remove simplify-cfg", ":pipeline remove dce"]),
     ("unsanitized", &[":sanitize off"]),
     ("offloaded", &[":target cuda"]),
@@ -32,6 +33,8 @@ fn main() {
         for &(way, commands) in WAYS {
             let applies = match way {
                 "unsanitized" => name.starts_with("cuda"),
+                // Each loop that runs takes a compilation by LLVM, which is slow.
+                "tiered" => ["control", "errors", "portable", "scalars"].iter().any(|folder| name.starts_with(folder)),
                 "offloaded" => name.starts_with("portable"),
                 _ => true,
             };
@@ -46,6 +49,7 @@ fn main() {
 
 fn check(path: &Path, source: &str, commands: &[&str]) -> Result<(), Failed> {
     let (allocated, mut session) = (live_objects(), jitpad_tests::session());
+    session.set_eager_tiering(true);
     for command in commands {
         assert_eq!(session.run_command(command, &mut drop), Outcome::Finished, "{command}");
     }

@@ -9,7 +9,6 @@ mod shell;
 mod terminal;
 
 use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
 use std::thread;
 
 use clap::Parser;
@@ -40,15 +39,19 @@ impl From<jitpad_kernel::Error> for Failure {
     }
 }
 
-fn main() -> ExitCode {
-    let (status, message) = match run(Arguments::parse()) {
-        // The system keeps only the low byte of a status.
-        Ok(status) => return ExitCode::from(status as u8),
-        Err(Failure::Other(message)) => (1, message),
-        Err(Failure::Usage(message)) => (2, message),
+fn main() {
+    let complain = |status, message| {
+        _ = writeln!(io::stderr(), "jitpad: {message}");
+        status
     };
-    _ = writeln!(io::stderr(), "jitpad: {message}");
-    ExitCode::from(status)
+    let status = match run(Arguments::parse()) {
+        Ok(status) => status,
+        Err(Failure::Other(message)) => complain(1, message),
+        Err(Failure::Usage(message)) => complain(2, message),
+    };
+    _ = io::stdout().flush();
+    // LLVM may still be compiling in the background, and its destructors must not run under it.
+    signal_hook::low_level::exit(status)
 }
 
 /// Returns the exit status.

@@ -1,5 +1,6 @@
 //! A session wired to the process: its flags, its standard streams and SIGINT.
 
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -12,7 +13,8 @@ use crate::arguments::Settings;
 use crate::console::Console;
 
 pub struct Shell {
-    pub session: Session,
+    /// Dropping it would make the end of the process wait for a compilation that nobody needs any more.
+    pub session: ManuallyDrop<Session>,
     pub console: Console,
 }
 
@@ -23,7 +25,7 @@ impl Shell {
             apply(&mut session, name, argument).map_err(|why| Failure::Usage(format!("--{name}: {why}")))?;
         }
         signal_hook::flag::register(SIGINT, session.interrupt_flag())?;
-        Ok(Shell { session, console: Console::new() })
+        Ok(Shell { session: ManuallyDrop::new(session), console: Console::new() })
     }
 
     /// While the returned flag is set, SIGINT ends the process, as there is no cell to interrupt.

@@ -9,6 +9,7 @@ mod pipelines;
 mod registry;
 mod robustness;
 mod targets;
+mod tiering;
 
 use jitpad_session::{Entry, Output, Session};
 

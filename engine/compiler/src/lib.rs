@@ -16,6 +16,7 @@ mod program;
 mod specialisation;
 mod standalone;
 mod syntax;
+mod tiering;
 mod validity;
 mod vars;
 
@@ -32,6 +33,7 @@ pub use passes::{default_pipeline, minimal_pipeline};
 pub use program::{Program, Statement};
 pub use specialisation::{Key, Mode, Place, Specialisation};
 pub use syntax::{ends_in_block, is_unfinished};
+pub use tiering::Tierable;
 
 use syntax::{Code, Codes, Origin};
 

@@ -163,6 +163,11 @@ impl Function {
         *entry.or_insert_with_key(|constant| self.values.push((constant.ty, Def::Constant(constant.clone()))))
     }
 
+    /// Every constant that has been asked for, in no particular order.
+    pub fn constants(&self) -> impl Iterator<Item = &Constant> {
+        self.constants.keys()
+    }
+
     pub fn ty(&self, value: Value) -> Type {
         self.values[value].0
     }

@@ -22,6 +22,12 @@ pub trait Host {
     /// The program's name and arguments.
     fn arguments(&self) -> &[String];
 
+    /// Code of the quick tier is at one of its polls, in a call that has been seen `call_ticks` times. Returns better
+    /// code to go on in, if there is any.
+    fn tick(&mut self, _function: u32, _point: usize, _call_ticks: u64) -> Option<Continuation> {
+        None
+    }
+
     /// Serves a `request` instruction.
     ///
     /// # Safety
@@ -31,6 +37,19 @@ pub trait Host {
 
 /// A compiled function without parameters.
 pub type Entry = unsafe extern "C" fn(context: *mut Context<'_>, result: *mut u8) -> bool;
+
+/// The rest of a compiled function, which takes the live values that the function has stored.
+pub type Continuation = unsafe extern "C" fn(frame: *mut u64) -> bool;
+
+/// What became of a function that called `tick`.
+#[repr(u8)]
+pub enum Tick {
+    /// It has to go on by itself.
+    Stay,
+    /// Its continuation has run to the end.
+    Succeeded,
+    Failed,
+}
 
 pub struct Context<'a> {
     interrupt: &'a AtomicBool,
@@ -102,6 +121,21 @@ extern "C" fn request(context: &mut Context<'_>, result: *mut u8, request: i64, 
     served.map_err(|error| context.raise(error)).is_ok()
 }
 
+/// # Safety
+/// `frame` holds a count and then the live values of this poll of this function.
+unsafe extern "C" fn tick(context: *mut Context<'_>, function: i64, point: i64, frame: *mut u64) -> Tick {
+    // SAFETY: as the caller promises. The context is no longer borrowed when the continuation starts to use it.
+    unsafe {
+        *frame += 1;
+        let asked = crate::routine::contain(|| Ok((*context).host.tick(function as u32, point as usize, *frame)));
+        match asked.unwrap_or(None).map(|continuation| continuation(frame)) {
+            None => Tick::Stay,
+            Some(true) => Tick::Succeeded,
+            Some(false) => Tick::Failed,
+        }
+    }
+}
+
 /// Only lowering calls these, so their signatures are not checked.
 pub(crate) fn routines() -> Vec<Routine> {
     let internal = |name, address: *const ()| Routine {
@@ -111,5 +145,5 @@ pub(crate) fn routines() -> Vec<Routine> {
         result: <() as Abi>::ty(),
         raises: false,
     };
-    vec![internal("fault", fault as _), internal("request", request as _)]
+    vec![internal("fault", fault as _), internal("request", request as _), internal("tick", tick as _)]
 }

@@ -23,7 +23,7 @@ mod testing;
 mod values;
 
 pub use array::summation::Summation;
-pub use context::{Context, Entry, Host, Stream, describe_panic};
+pub use context::{Context, Continuation, Entry, Host, Stream, Tick, describe_panic};
 pub use format::format_scalar;
 pub use globals::Slot;
 pub use object::{Header, Object, Owned, Shape, live_objects};

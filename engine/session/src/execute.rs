@@ -100,15 +100,19 @@ impl Session {
 
     fn execute(&mut self, program: &Program, sink: Sink<'_>) -> Result<(), Diagnostic> {
         let began = Instant::now();
-        let entry = self.engine.link(program)?;
+        let (entry, can_tier) = self.engine.link(program)?;
+        self.engine.catch_up();
         self.engine.history.clock.compiling += began.elapsed();
         self.engine.publish(program, sink);
 
         let (interrupt, compiling) = (self.engine.interrupt.clone(), self.engine.history.clock.compiling);
         let began = Instant::now();
+        self.engine.tiering.set_running(can_tier);
         let mut host = Callbacks { engine: &mut self.engine, sink };
         // SAFETY: the entry is a statement's, which takes and returns nothing, and no code is freed while it runs.
         let result = unsafe { Context::new(&mut host, &interrupt, RECURSION_BYTES, &mut self.state).run(entry) };
+        self.engine.tiering.set_running(false);
+        self.engine.catch_up();
         let clock = &mut self.engine.history.clock;
         clock.running += began.elapsed().saturating_sub(clock.compiling - compiling);
         result

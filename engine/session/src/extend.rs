@@ -60,6 +60,11 @@ impl Session {
         jitpad_pass::Driver::runner(&mut self.engine.compiler).verify = verify;
     }
 
+    /// Makes `:backend auto` treat every loop as hot and wait for LLVM, so that code moves over as early as it can.
+    pub fn set_eager_tiering(&mut self, is_eager: bool) {
+        self.engine.tiering.is_eager = is_eager;
+    }
+
     fn find(&mut self, path: &str) -> Result<Type, Diagnostic> {
         let compiler = &mut self.engine.compiler;
         let global = compiler.present_type(GlobalId { module: MAIN.into(), name: path.into() });

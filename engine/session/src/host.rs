@@ -3,9 +3,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use jitpad_compiler::{Request, Service};
-use jitpad_ir::{Diagnostic, ErrorKind};
+use jitpad_ir::{Diagnostic, ErrorKind, FunctionId};
 use jitpad_output::{Output, Stream};
-use jitpad_runtime::{Host, Str, describe_panic};
+use jitpad_runtime::{Continuation, Host, Str, describe_panic};
 
 use crate::device::Words;
 use crate::{Engine, Sink};
@@ -23,6 +23,10 @@ impl Host for Callbacks<'_, '_> {
 
     fn arguments(&self) -> &[String] {
         &self.engine.arguments
+    }
+
+    fn tick(&mut self, function: u32, point: usize, call_ticks: u64) -> Option<Continuation> {
+        self.engine.tick(FunctionId::from_u32(function), point, call_ticks)
     }
 
     unsafe fn serve(&mut self, request: u32, operands: *const u8, result: *mut u8) -> Result<(), Diagnostic> {

@@ -24,6 +24,7 @@ mod host;
 mod native;
 mod phases;
 mod registry;
+mod tiering;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -46,6 +47,9 @@ pub use {jitpad_device as devices, jitpad_pass as pass, jitpad_targets as target
 pub const STACK_BYTES: usize = 256 << 20;
 
 /// The variables, functions and settings that cells build up. It stays on the thread that made it.
+///
+/// Dropping it waits for any compilation in the background. A program that is about to end can forget it instead, if it
+/// then ends without running destructors.
 pub struct Session {
     engine: Engine,
     state: jitpad_runtime::State,
@@ -56,6 +60,7 @@ struct Engine {
     compiler: Compiler,
     registry: Registry,
     native: native::Native,
+    tiering: tiering::Tiering,
     devices: device::Devices,
     target: Name,
     history: commands::History,
@@ -96,6 +101,7 @@ impl Session {
             compiler: Compiler::default(),
             registry,
             native: native::Native::default(),
+            tiering: tiering::Tiering::default(),
             devices: device::Devices::default(),
             target: "cpu".into(),
             history: commands::History::default(),

@@ -1,20 +1,22 @@
 //! The host's machine code. Every call goes through a slot, so that a function's code can be replaced.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use jitpad_compiler::{Compiler, Program};
-use jitpad_ir::{Cfg, Diagnostic, Function, FunctionId, Name, Symbol};
+use indexmap::IndexMap;
+use jitpad_compiler::{Compiler, Program, Tierable};
+use jitpad_ir::{Callee, Cfg, Datum, Diagnostic, Function, FunctionId, Name, Op, Symbol};
 use jitpad_runtime::{Entry, Routine, Shape, Str};
 use jitpad_targets::{Backend, HostBackend, Linker, NativeCode, PhaseLog, Unit};
 use rustc_hash::FxHashMap;
 
 use crate::phases::Phases;
+use crate::tiering::Heat;
 use crate::{Engine, errors};
 
 const QUICK_BACKEND: &str = "cranelift";
+pub const OPTIMISING_BACKEND: &str = "llvm";
 
 #[derive(Default)]
 pub struct Native {
@@ -24,10 +26,13 @@ pub struct Native {
 }
 
 struct Linked {
-    slot: Box<AtomicUsize>,
+    slot: Arc<AtomicUsize>,
     /// Machine code points into its table of sites.
     lowered: Rc<Function>,
-    code: Option<Rc<dyn NativeCode>>,
+    is_statement: bool,
+    /// Every version, since a call may still be running in an old one.
+    code: Vec<Rc<dyn NativeCode>>,
+    heat: Option<Heat>,
 }
 
 impl Native {
@@ -39,9 +44,62 @@ impl Native {
     pub fn clear(&mut self) {
         self.functions.clear();
     }
+
+    pub fn keep(&mut self, function: FunctionId, code: Rc<dyn NativeCode>) {
+        self.functions.get_mut(&function).expect("it is linked").code.push(code);
+    }
+
+    pub fn slot(&self, function: FunctionId) -> Arc<AtomicUsize> {
+        self.functions[&function].slot.clone()
+    }
+
+    pub fn is_linked_as(&self, function: FunctionId, slot: &Arc<AtomicUsize>) -> bool {
+        self.functions.get(&function).is_some_and(|linked| Arc::ptr_eq(&linked.slot, slot))
+    }
+
+    pub fn is_statement(&self, function: FunctionId) -> bool {
+        self.functions[&function].is_statement
+    }
+
+    pub fn heat(&mut self, function: FunctionId) -> Option<&mut Heat> {
+        self.functions.get_mut(&function)?.heat.as_mut()
+    }
+
+    /// Among the functions whose callees all still exist.
+    pub fn hottest(&self, is_eligible: impl Fn(&Heat) -> bool, ticks: impl Fn(&Heat) -> u32) -> Option<FunctionId> {
+        let heats = self
+            .functions
+            .iter()
+            .filter(|(_, it)| !it.is_statement)
+            .filter_map(|(&id, it)| Some((id, it.heat.as_ref()?)));
+        let is_whole =
+            |id| self.closure(id).values().flat_map(|body| callees_of(body)).all(|id| self.functions.contains_key(&id));
+        heats
+            .filter(|&(id, heat)| is_eligible(heat) && is_whole(id))
+            .max_by_key(|(_, heat)| ticks(heat))
+            .map(|(id, _)| id)
+    }
+
+    /// A function and all that it calls, itself first.
+    pub fn closure(&self, root: FunctionId) -> IndexMap<FunctionId, &Function> {
+        let linked = |id| Some((id, &*self.functions.get(&id)?.lowered));
+        let (mut bodies, mut done) = (IndexMap::from_iter(linked(root)), 0);
+        while let Some((_, &body)) = bodies.get_index(done) {
+            bodies.extend(callees_of(body).filter_map(linked));
+            done += 1;
+        }
+        bodies
+    }
+}
+
+fn callees_of(function: &Function) -> impl Iterator<Item = FunctionId> {
+    function
+        .insts()
+        .filter_map(|inst| if let Op::Call(Callee::Function(id, _)) = function[inst].op { Some(id) } else { None })
 }
 
 impl Engine {
+    /// The backend that compiles a function first.
     pub(crate) fn host_backend_name(&self) -> &str {
         self.native.backend.as_deref().unwrap_or(QUICK_BACKEND)
     }
@@ -53,10 +111,10 @@ impl Engine {
         }
     }
 
-    /// Generates the code that a statement's program lacks.
-    pub(crate) fn link(&mut self, program: &Program) -> Result<Entry, Diagnostic> {
+    /// Generates the code that a statement's program lacks. Also says whether any of it may move to a better tier.
+    pub(crate) fn link(&mut self, program: &Program) -> Result<(Entry, bool), Diagnostic> {
         let backend = self.host_backend(self.host_backend_name())?;
-        let has_code = |id| self.native.functions.get(&id).is_some_and(|linked| linked.code.is_some());
+        let has_code = |id| self.native.functions.get(&id).is_some_and(|linked| !linked.code.is_empty());
         let (statement, callees) = (program.0[0], &program.0[1..]);
         let (old, mut new): (Vec<FunctionId>, Vec<FunctionId>) = callees.iter().partition(|&&id| has_code(id));
         // A backend that works on a whole unit reports under its first function, which should be one of the user's.
@@ -67,10 +125,15 @@ impl Engine {
         // Code that runs once cannot repay a slow compiler.
         let lowered = self.compiler.specialisation(statement).lowered.as_deref().expect("a program is lowered");
         let quick = self.host_backend(QUICK_BACKEND).ok().filter(|_| !Cfg::new(lowered).has_loop());
-        self.install(&*quick.unwrap_or(backend), &[statement], callees)?;
+        match quick {
+            Some(quick) => self.install(&*quick, &[statement], &[])?,
+            None => self.install(&*backend, &[statement], callees)?,
+        }
+
         let address = self.native.functions[&statement].slot.load(Ordering::Acquire);
         // SAFETY: that is the code of a function without parameters of its own, compiled for the C convention.
-        Ok(unsafe { std::mem::transmute::<usize, Entry>(address) })
+        let entry = unsafe { std::mem::transmute::<usize, Entry>(address) };
+        Ok((entry, program.0.iter().any(|id| self.native.functions[id].heat.is_some())))
     }
 
     fn install(
@@ -79,60 +142,108 @@ impl Engine {
         functions: &[FunctionId],
         callees: &[FunctionId],
     ) -> Result<(), Diagnostic> {
+        self.declare(functions);
+        let mut instrumented = FxHashMap::default();
+        for &id in functions.iter().filter(|_| self.native.backend.is_none()) {
+            let linked = self.native.functions.get_mut(&id).expect("it was just declared");
+            linked.heat = Tierable::new(&linked.lowered).map(Heat::new);
+            instrumented.extend(
+                linked.heat.iter().map(|heat| (id, heat.tierable.instrumented(id, self.tiering.flag_address()))),
+            );
+        }
         let mut phases = Phases::new(&self.compiler, functions);
-        let code: Rc<dyn NativeCode> = self.generate(backend, functions, callees, &mut phases)?.into();
+        let code: Rc<dyn NativeCode> = self.generate(backend, functions, callees, &instrumented, &mut phases)?.into();
         phases.report_to(&mut self.compiler);
-        for id in functions {
-            let linked = self.native.functions.get_mut(id).expect("it was just linked");
-            linked.slot.store(code.entry(*id), Ordering::Release);
-            linked.code = Some(code.clone());
+        for &id in functions {
+            self.native.functions[&id].slot.store(code.entry(id), Ordering::Release);
+            self.native.keep(id, code.clone());
         }
         Ok(())
     }
 
+    /// Gives each function a slot, if it has none.
+    pub(crate) fn declare(&mut self, functions: &[FunctionId]) {
+        for &id in functions {
+            let compiled = self.compiler.specialisation(id);
+            let (lowered, is_statement) =
+                (compiled.lowered.clone().expect("a program is lowered"), compiled.is_statement());
+            self.native.functions.entry(id).or_insert_with(|| Linked {
+                slot: Arc::default(),
+                lowered,
+                is_statement,
+                code: Vec::new(),
+                heat: None,
+            });
+        }
+    }
+
+    /// All the functions are declared. Those in `instead` are compiled from that in place of their lowered IR.
     pub(crate) fn generate(
         &mut self,
         backend: &dyn HostBackend,
         functions: &[FunctionId],
         callees: &[FunctionId],
+        instead: &FxHashMap<FunctionId, Function>,
         log: &mut dyn PhaseLog,
     ) -> Result<Box<dyn NativeCode>, Diagnostic> {
-        for &id in functions.iter().chain(callees) {
-            let lowered = || self.compiler.specialisation(id).lowered.clone().expect("a program is lowered");
-            self.native.functions.entry(id).or_insert_with(|| Linked {
-                slot: Box::default(),
-                lowered: lowered(),
-                code: None,
-            });
-        }
-        let bodies = |ids: &[FunctionId]| ids.iter().map(|id| (*id, &*self.native.functions[id].lowered)).collect();
-        let linker = Addresses { native: &self.native, compiler: RefCell::new(&mut self.compiler) };
-        backend
-            .compile(&Unit { functions: bodies(functions), callees: bodies(callees) }, &linker, log)
-            .map_err(errors::from_backend)
+        let body = |id: &FunctionId| (*id, instead.get(id).unwrap_or_else(|| &self.native.functions[id].lowered));
+        let unit =
+            Unit { functions: functions.iter().map(body).collect(), callees: callees.iter().map(body).collect() };
+        let addresses =
+            Addresses::resolve(&self.native, &mut self.compiler, unit.functions.iter().chain(&unit.callees).copied());
+        backend.compile(&unit, &addresses, log).map_err(errors::from_backend)
     }
 }
 
-struct Addresses<'a> {
-    native: &'a Native,
-    compiler: RefCell<&'a mut Compiler>,
+/// The addresses that some functions use, looked up beforehand so that another thread can compile them.
+#[derive(Default)]
+pub struct Addresses {
+    symbols: FxHashMap<(FunctionId, Symbol), usize>,
+    slots: FxHashMap<FunctionId, usize>,
 }
 
 fn address_of<T>(value: &T) -> usize {
     std::ptr::from_ref(value).expose_provenance()
 }
 
-impl Linker for Addresses<'_> {
-    fn symbol(&self, function: FunctionId, symbol: Symbol) -> usize {
-        match symbol {
-            Symbol::Text(text) => Str::constant(text),
-            Symbol::Shape(element) => address_of(Shape::of(element)),
-            Symbol::Site(index) => address_of(&self.native.functions[&function].lowered.sites[index as usize]),
-            Symbol::Global(global) => address_of(self.compiler.borrow_mut().slot(global)),
-            Symbol::Cell(global, ty) => self.compiler.borrow_mut().slot(global).cell(ty).expose_provenance(),
-            Symbol::Tag(ty) => ty.tag(),
-            Symbol::Context => unreachable!("lowering replaces it"),
+impl Addresses {
+    pub fn resolve<'f>(
+        native: &Native,
+        compiler: &mut Compiler,
+        functions: impl Iterator<Item = (FunctionId, &'f Function)>,
+    ) -> Addresses {
+        let mut addresses = Addresses::default();
+        for (id, function) in functions {
+            addresses
+                .slots
+                .extend(callees_of(function).map(|callee| (callee, address_of(&*native.functions[&callee].slot))));
+            for constant in function.constants() {
+                let Datum::Symbol(symbol) = constant.datum else { continue };
+                let address = match symbol {
+                    Symbol::Text(text) => Str::constant(text),
+                    Symbol::Shape(element) => address_of(Shape::of(element)),
+                    Symbol::Site(index) => address_of(&native.functions[&id].lowered.sites[index as usize]),
+                    Symbol::Global(global) => address_of(compiler.slot(global)),
+                    Symbol::Cell(global, ty) => compiler.slot(global).cell(ty).expose_provenance(),
+                    Symbol::Tag(ty) => ty.tag(),
+                    Symbol::Context => unreachable!("lowering replaces it"),
+                };
+                addresses.symbols.insert((id, symbol), address);
+            }
         }
+        addresses
+    }
+
+    /// Lets a copy of a function use the original's symbols.
+    pub fn alias(&mut self, copy: FunctionId, original: FunctionId) {
+        let own = self.symbols.iter().filter(|((id, _), _)| *id == original);
+        self.symbols.extend(own.map(|(&(_, symbol), &address)| ((copy, symbol), address)).collect::<Vec<_>>());
+    }
+}
+
+impl Linker for Addresses {
+    fn symbol(&self, function: FunctionId, symbol: Symbol) -> usize {
+        self.symbols[&(function, symbol)]
     }
 
     fn routine(&self, name: Name) -> Option<usize> {
@@ -140,6 +251,6 @@ impl Linker for Addresses<'_> {
     }
 
     fn slot(&self, function: FunctionId) -> usize {
-        address_of(&*self.native.functions[&function].slot)
+        self.slots[&function]
     }
 }

@@ -30,16 +30,27 @@ impl Phases {
             let mut size = Some(lowered.size());
             let mut text = (*request != DumpRequest::default()).then(|| ("lowered", lowered.to_string()));
             for phase in self.recorded.iter().filter(|phase| self.owner(phase.function).0 == *id) {
-                let (sizes, timing) = (
-                    (std::mem::replace(&mut size, phase.size), phase.size),
-                    Timing { run: phase.time, ..Timing::default() },
-                );
                 let input = std::mem::replace(&mut text, phase.text.clone().map(|text| (phase.stage, text)));
-                let row = Row { pass: phase.name, stage: phase.stage, changed: phase.changed, sizes, timing };
-                specialisation.report.record(row, request, input, phase.text.clone());
+                specialisation.report.record(row(phase, &mut size), request, input, phase.text.clone());
             }
         }
     }
+}
+
+/// Adds the phases of a second tier to a function's report, if it still has one.
+pub fn append(compiler: &mut Compiler, function: FunctionId, phases: Vec<Phase>) {
+    if compiler.specialisations().any(|it| it.id == function) {
+        let compiled = compiler.specialisation_mut(function);
+        let mut size = compiled.lowered.as_ref().map(|lowered| lowered.size());
+        compiled.report.rows.extend(phases.iter().map(|phase| row(phase, &mut size)));
+    }
+}
+
+/// `size` is the size before the phase, and becomes the size after it.
+fn row(phase: &Phase, size: &mut Option<usize>) -> Row {
+    let (sizes, timing) =
+        ((std::mem::replace(size, phase.size), phase.size), Timing { run: phase.time, ..Timing::default() });
+    Row { pass: phase.name, stage: phase.stage, changed: phase.changed, sizes, timing }
 }
 
 impl PhaseLog for Phases {

@@ -28,7 +28,7 @@ pub trait Linker {
 }
 
 /// Machine code, which is freed on drop.
-pub trait NativeCode {
+pub trait NativeCode: Send {
     /// The entry point of one of [`Unit::functions`].
     fn entry(&self, function: FunctionId) -> usize;
 }

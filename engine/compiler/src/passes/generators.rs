@@ -3,16 +3,15 @@
 //! Its caller passes the same arguments at each resumption, and last a state object, which holds where to resume and
 //! a frame with the values that are live across a `yield`.
 
-use std::hash::{BuildHasher, BuildHasherDefault};
-
 use jitpad_ir::{
-    Block, Cfg, CompareOp, ErrorKind, Fault, Function, Op, Region, Scalar, Terminator, Type, TypeKind, Value,
+    Block, Cfg, CompareOp, Constant, ErrorKind, Fault, Function, Op, Region, Scalar, Symbol, Terminator, Type,
+    TypeKind, Value,
 };
 use jitpad_pass::{Effect, PassInfo};
 use jitpad_runtime::Header;
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHashMap;
 
-use super::liveness::{Live, live_in};
+use super::liveness::{Live, live_in, pass_as_params};
 use super::{Builtin, TYPED};
 use crate::cursor::Cursor;
 
@@ -33,13 +32,11 @@ pub const PASS: Builtin = Builtin {
 /// The type of the state object, and of its contents.
 pub fn generator_state() -> (Type, Type) {
     let object = TypeKind::Object { class: "generator_state".into(), params: Vec::new() };
-    (object.into(), Type::tuple([Type::int(), Scalar::Ref.into()]))
+    (object.into(), Type::tuple([Scalar::Ptr.into(), Scalar::Ref.into()]))
 }
 
 const RESUME_AT: u32 = Header::SIZE;
 const FRAME: u32 = Header::SIZE + 8;
-const FRESH: i64 = 0;
-const FINISHED: i64 = 1;
 
 struct Suspension {
     /// The block that ends with the `yield`, and the one that goes on afterwards.
@@ -61,17 +58,19 @@ fn make_resumable(function: &mut Function) {
     let offsets: FxHashMap<Value, u32> =
         saved.iter().copied().zip(&frame_type.layout().field_offsets).map(|(v, at)| (v, Header::SIZE + at)).collect();
 
-    // The function may be recompiled while suspended. A state's number covers the frame's meaning, so that new code
-    // can tell whether it understands an old frame.
-    let number =
-        |index: usize| BuildHasherDefault::<FxHasher>::new().hash_one((index, &saved, frame_type)) as i64 | i64::MIN;
+    // The function may be recompiled while suspended. So a state is the tag of a type that spells out what the frame
+    // holds, and new code can tell whether it understands an old frame.
+    let names: String = saved.iter().map(|value| format!("_{value}")).collect();
+    let state_of =
+        |index: usize| Constant::from(Symbol::Tag(Type::record(format!("yield{index}{names}"), [frame_type])));
+    let [fresh, finished] = [0, 1].map(|word| Constant::integer(Scalar::Ptr.into(), word));
     for (index, suspension) in suspensions.iter().enumerate() {
         function[suspension.from].insts.pop();
         let mut cursor = Cursor::new(function, suspension.from);
         let frame = cursor.load(state, FRAME, Region::Field, Scalar::Ref);
         live[suspension.to].iter().for_each(|&value| cursor.store(frame, offsets[&value], Region::Field, value));
-        let number = cursor.int(number(index));
-        cursor.store(state, RESUME_AT, Region::Field, number);
+        let suspended = cursor.constant(state_of(index));
+        cursor.store(state, RESUME_AT, Region::Field, suspended);
         cursor.end(Terminator::Return(suspension.item));
     }
     // Resuming enters in the middle, where definitions no longer dominate, so saved values travel as parameters.
@@ -79,23 +78,24 @@ fn make_resumable(function: &mut Function) {
     cfg.order()[1..].iter().for_each(|&block| pass_as_params(function, block, &carried));
 
     let mut cursor = Cursor::new(function, entry);
-    let (resume_at, finished) = (cursor.load(state, RESUME_AT, Region::Field, Type::int()), cursor.int(FINISHED));
+    let (resume_at, finished) = (cursor.load(state, RESUME_AT, Region::Field, Scalar::Ptr), cursor.constant(finished));
     cursor.store(state, RESUME_AT, Region::Field, finished);
-    let mut case = |number: i64, body: &mut dyn FnMut(&mut Cursor<'_>) -> Terminator| {
-        let matches = cursor.compare_to(CompareOp::Eq, resume_at, number.into());
+    let mut case = |wanted: Constant, body: &mut dyn FnMut(&mut Cursor<'_>) -> Terminator| {
+        let wanted = cursor.constant(wanted);
+        let matches = cursor.compare(CompareOp::Eq, resume_at, wanted);
         let otherwise = cursor.fork(matches);
         let terminator = body(&mut cursor);
         cursor.end(terminator);
         cursor.block = otherwise;
     };
     for (index, suspension) in suspensions.iter().enumerate() {
-        case(number(index), &mut |cursor| {
+        case(state_of(index), &mut |cursor| {
             let frame = cursor.load(state, FRAME, Region::Field, Scalar::Ref);
             let restore = |value| cursor.load(frame, offsets[&value], Region::Field, cursor.ty(value));
             Terminator::jump(suspension.to, &carried(suspension.to).map(restore).collect::<Vec<_>>())
         });
     }
-    case(FRESH, &mut |cursor| {
+    case(fresh, &mut |cursor| {
         let one = cursor.int(1);
         let frame = cursor.emit(Op::Allocate(frame_type), &[one], Scalar::Ref);
         cursor.store(state, FRAME, Region::Field, frame);
@@ -119,17 +119,4 @@ fn split_at_yields(function: &mut Function) -> Vec<Suspension> {
         pending.push(to);
     }
     suspensions
-}
-
-/// Gives `block` a parameter for each value carried into it, and passes its successors theirs.
-fn pass_as_params<I: Iterator<Item = Value>>(function: &mut Function, block: Block, carried: &impl Fn(Block) -> I) {
-    let renamed: FxHashMap<Value, Value> =
-        carried(block).map(|value| (value, function.add_param(block, function.ty(value)))).collect();
-    let rename = |value: &mut Value| *value = renamed.get(value).copied().unwrap_or(*value);
-    for inst in function[block].insts.clone() {
-        function[inst].args.iter_mut().for_each(rename);
-    }
-    let terminator = &mut function[block].terminator;
-    terminator.edges_mut().iter_mut().for_each(|edge| edge.args.extend(carried(edge.block)));
-    terminator.operands_mut().for_each(rename);
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
 use jitpad_ir::{Block, Cfg, Function, Value};
+use rustc_hash::FxHashMap;
 
 pub type Live = BTreeSet<Value>;
 
@@ -27,4 +28,17 @@ pub fn live_in(function: &Function, cfg: &Cfg, is_tracked: impl Fn(Value) -> boo
         }
     }
     live
+}
+
+/// Gives `block` a parameter for each value carried into it, and passes its successors theirs.
+pub fn pass_as_params<I: Iterator<Item = Value>>(function: &mut Function, block: Block, carried: &impl Fn(Block) -> I) {
+    let renamed: FxHashMap<Value, Value> =
+        carried(block).map(|value| (value, function.add_param(block, function.ty(value)))).collect();
+    let rename = |value: &mut Value| *value = renamed.get(value).copied().unwrap_or(*value);
+    for inst in function[block].insts.clone() {
+        function[inst].args.iter_mut().for_each(rename);
+    }
+    let terminator = &mut function[block].terminator;
+    terminator.edges_mut().iter_mut().for_each(|edge| edge.args.extend(carried(edge.block)));
+    terminator.operands_mut().for_each(rename);
 }

@@ -1,5 +1,6 @@
 //! The built-in passes, and the pipeline that targets start with.
 
+mod counted;
 mod cse;
 mod dce;
 mod error_edges;
@@ -8,13 +9,14 @@ mod fold;
 mod fuse;
 mod generators;
 mod inline;
-mod liveness;
+pub(crate) mod liveness;
 mod lower;
 mod ranges;
 mod refcount;
 mod simplify_cfg;
 mod ssa;
 mod strip_mine;
+mod version_loops;
 
 use jitpad_ir::{Diagnostic, Function, Stage};
 use jitpad_pass::{Analyses, Pass, PassInfo, PassRegistry, PipelineBuilder};
@@ -64,6 +66,7 @@ pub(crate) fn registry() -> PassRegistry<Compiler> {
         strip_mine::PASS,
         fuse::PASS,
         expand::PASS,
+        version_loops::PASS,
         lower::PASS,
         error_edges::PASS,
         refcount::PASS,
@@ -97,6 +100,7 @@ pub fn default_pipeline() -> PipelineBuilder<Compiler> {
         ("simplify-cfg", "remove the branches that folding decided"),
         ("fuse", "compute an array expression in one loop, with no temporary arrays"),
         ("strip-mine", "keep interrupt polls out of loops that could vectorise"),
+        ("version-loops", "make the remaining checks once, before each inner loop"),
     ];
     let lowered = [
         ("simplify-cfg", "drop the parts of tuples and unions that never change"),

@@ -20,6 +20,9 @@ use crate::{Error, Result};
 /// One object file and its memory, which is freed on drop.
 pub(super) struct Jit(LLVMOrcLLJITRef);
 
+// SAFETY: ORC's JIT locks its own state, and belongs to no thread.
+unsafe impl Send for Jit {}
+
 impl Jit {
     /// A name that is not among `imports` is looked up in the process, since LLVM adds calls such as `memset`.
     pub fn new(object: MemoryBuffer<'static>, imports: &[(String, usize)]) -> Result<Jit> {

@@ -146,7 +146,8 @@ impl Engine {
                 _ => self.host_backend_name(),
             })?;
             let mut log = last_of(backend.phases());
-            self.generate(&*backend, &program.0[..1], &program.0[1..], &mut log)?;
+            self.declare(&program.0);
+            self.generate(&*backend, &program.0[..1], &program.0[1..], &Default::default(), &mut log)?;
             log
         } else {
             let mut log = last_of(self.device_backend(mode.target)?.phases());

@@ -23,7 +23,7 @@ pub fn target(call: &mut Call<'_, '_>) -> Result {
     let how = match target {
         Target { backends: [], .. } => "which has no backend, so it can carry overloads but run nothing".into(),
         Target { is_device: true, .. } => format!("on {}", describe_device(call)?),
-        _ => format!("compiled by {}", engine.host_backend_name()),
+        _ => format!("with backend {}", engine.native.backend.as_deref().unwrap_or("auto")),
     };
     call.note(format!("target {name}, {how}"))
 }
@@ -79,18 +79,18 @@ pub fn backend(call: &mut Call<'_, '_>) -> Result {
     match call.words[..] {
         [] => {}
         [name] => {
-            let before = engine.host_backend_name().to_owned();
+            let before = engine.native.backend.clone();
             let chosen = (name != "auto").then(|| engine.host_backend(name).map(|_| name.into()));
             engine.native.backend = chosen.transpose()?;
-            if engine.host_backend_name() != before {
+            if engine.native.backend != before {
                 engine.native.clear();
                 engine.compiler.retire_if(|old| old.is_shown() && old.key.mode.place == jitpad_compiler::Place::Host);
             }
         }
         _ => return call.wrong_arguments(),
     }
-    let automatic = if engine.native.backend.is_none() { "auto: " } else { "" };
-    let note = format!("backend {automatic}{}", engine.host_backend_name());
+    let note =
+        format!("backend {}", engine.native.backend.as_deref().unwrap_or("auto: cranelift, and llvm for hot code"));
     call.note(note)
 }
 

@@ -1,0 +1,123 @@
+//! Lets a running function move to better code.
+//!
+//! The quick tier compiles a copy of a lowered function in which each interrupt poll first looks at a flag that a
+//! timer sets. When it is set, the function stores its live values and tells the session where it is. That is both how
+//! hot code is found and where it is left: the session may answer by running a *continuation*, which is the same
+//! function entered at that poll. References and their counts simply carry on, since both come from one lowered IR.
+
+use jitpad_ir::{
+    Block, Callee, Cfg, CompareOp, Constant, Dominators, Flags, Function, FunctionId, Loops, Op, Region, Scalar, Space,
+    Terminator, Value,
+};
+use jitpad_runtime::Tick;
+
+use crate::cursor::Cursor;
+use crate::passes::liveness::{live_in, pass_as_params};
+
+/// A function's polls, each at the start of a block of its own.
+pub struct Tierable {
+    function: Function,
+    points: Vec<Point>,
+}
+
+struct Point {
+    /// The block that jumps to the poll, and the poll's.
+    before: Block,
+    poll: Block,
+    /// What a continuation needs. A poll outside any loop is a recursive function's, whose next call is soon enough.
+    live: Option<Vec<Value>>,
+}
+
+/// Each live value takes a word of the frame, after the word in which the runtime counts this call's ticks.
+fn offset_of(index: usize) -> u32 {
+    8 * (1 + index as u32)
+}
+
+impl Tierable {
+    /// Returns `None` for a function that never polls, and so cannot run long by itself.
+    pub fn new(lowered: &Function) -> Option<Tierable> {
+        let is_poll =
+            |function: &Function, inst: Value| matches!(function[inst].op, Op::Load { region: Region::Volatile, .. });
+        lowered.insts().find(|&inst| is_poll(lowered, inst))?;
+        let mut function = lowered.clone();
+        function.layout = Cfg::new(&function).order().to_vec();
+        let mut polls = Vec::new();
+        for before in function.layout.clone() {
+            if let Some(at) = function[before].insts.iter().position(|&inst| is_poll(&function, inst)) {
+                let poll = function.split_block(before, at);
+                function[before].terminator = Terminator::jump(poll, &[]);
+                polls.push((before, poll));
+            }
+        }
+        let cfg = Cfg::new(&function);
+        let (live, loops) = (live_in(&function, &cfg, |_| true), Loops::new(&cfg, &Dominators::new(&cfg)));
+        let point = |(before, poll)| {
+            let is_in_loop = loops.iter().any(|body| body.blocks.contains(&poll));
+            Point { before, poll, live: is_in_loop.then(|| live[poll].iter().copied().collect()) }
+        };
+        Some(Tierable { points: polls.into_iter().map(point).collect(), function })
+    }
+
+    pub fn has_continuation(&self, point: usize) -> bool {
+        self.points[point].live.is_some()
+    }
+
+    /// The function for the quick tier. `flag` is the address of the timer's byte.
+    pub fn instrumented(&self, id: FunctionId, flag: usize) -> Function {
+        let mut function = self.function.clone();
+        let (entry, context) = (function.entry(), function.params()[0]);
+        let words = self.points.iter().flat_map(|point| &point.live).map(Vec::len).max().unwrap_or(0);
+        let rest = std::mem::take(&mut function[entry].insts);
+        let mut out = Cursor::new(&mut function, entry);
+        let (frame, zero) =
+            (out.emit(Op::Reserve { space: Space::Stack, bytes: offset_of(words) }, &[], Scalar::Ptr), out.int(0));
+        out.store(frame, 0, Region::Any, zero);
+        out.function[entry].insts.extend(rest);
+
+        for (index, point) in self.points.iter().enumerate() {
+            let (tick, flag) =
+                (out.function.add_block(), out.constant(Constant::integer(Scalar::Ptr.into(), flag as i128)));
+            out.block = point.before;
+            let is_set = out.load(flag, 0, Region::Volatile, Scalar::Bool);
+            out.end(Terminator::Branch(is_set, [tick.into(), point.poll.into()]));
+
+            out.block = tick;
+            point
+                .live
+                .iter()
+                .flatten()
+                .enumerate()
+                .for_each(|(at, &value)| out.store(frame, offset_of(at), Region::Any, value));
+            let args = [context, out.int(id.as_u32().into()), out.int(index as i64), frame];
+            let answer = out.call(Callee::Routine("tick".into()), &args, Flags::default(), Scalar::U8);
+            let (stays, done) = (out.compare_to(CompareOp::Eq, answer, Tick::Stay as i128), out.function.add_block());
+            out.end(Terminator::Branch(stays, [point.poll.into(), done.into()]));
+            out.block = done;
+            let succeeded = out.compare_to(CompareOp::Eq, answer, Tick::Succeeded as i128);
+            out.end(Terminator::Return(succeeded));
+            (out.function[tick].cold, out.function[done].cold) = (true, true);
+        }
+        function
+    }
+
+    /// The rest of the function from one of its polls on. It takes the address of the frame.
+    pub fn continuation(&self, point: usize) -> Function {
+        let (mut function, Point { poll, live, .. }) = (self.function.clone(), &self.points[point]);
+        let handed = live.as_ref().expect("the poll is in a loop");
+        let cfg = Cfg::new(&function);
+        let live = live_in(&function, &cfg, |value| handed.contains(&value));
+        cfg.order()[1..]
+            .iter()
+            .for_each(|&block| pass_as_params(&mut function, block, &|block| live[block].iter().copied()));
+
+        let entry = function.add_block();
+        let frame = function.add_param(entry, Scalar::Ptr.into());
+        let mut out = Cursor::new(&mut function, entry);
+        let load = |(at, &value): (usize, &Value)| out.load(frame, offset_of(at), Region::Any, out.ty(value));
+        let args: Vec<Value> = handed.iter().enumerate().map(load).collect();
+        out.end(Terminator::jump(*poll, &args));
+        function.layout = vec![entry];
+        function.layout = Cfg::new(&function).order().to_vec();
+        function
+    }
+}

@@ -1,0 +1,220 @@
+//! Finds hot code and has LLVM compile it in the background, while Cranelift's code runs on.
+//!
+//! A timer sets a flag every millisecond, and the next poll of the running code reports where it is. Code that is
+//! never caught running is never compiled again, and costs nothing more.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use jitpad_compiler::Tierable;
+use jitpad_ir::{Function, FunctionId};
+use jitpad_runtime::Continuation;
+use jitpad_targets::{NativeCode, Phase, PhaseLog, Unit};
+use rustc_hash::FxHashMap;
+
+use crate::native::{Addresses, OPTIMISING_BACKEND};
+use crate::{Engine, STACK_BYTES, phases};
+
+const TICK: Duration = Duration::from_millis(1);
+/// The ticks that make a function or a loop hot.
+const HOT: u32 = 2;
+
+#[derive(Default)]
+pub struct Tiering {
+    timer: Timer,
+    /// Treats every poll as hot and waits for the compiler, so that tests move over at once and in mid-loop.
+    pub is_eager: bool,
+    /// One at a time, since the program wants the other cores.
+    job: Option<Job>,
+}
+
+/// What is known of a function that runs in the quick tier.
+pub struct Heat {
+    pub tierable: Tierable,
+    ticks: u32,
+    is_replaced: bool,
+    loops: FxHashMap<usize, LoopHeat>,
+}
+
+#[derive(Default)]
+struct LoopHeat {
+    ticks: u32,
+    was_requested: bool,
+    continuation: Option<Continuation>,
+}
+
+struct Job {
+    function: FunctionId,
+    /// The poll that a continuation is being made for, or `None` for the whole function.
+    point: Option<usize>,
+    /// If the function has been linked anew since, the job's addresses are stale.
+    slot: Arc<std::sync::atomic::AtomicUsize>,
+    thread: JoinHandle<Option<(Box<dyn NativeCode>, Vec<Phase>)>>,
+}
+
+/// No function has this id, so a continuation's recursive calls go to the function itself.
+fn continuation_id() -> FunctionId {
+    FunctionId::from_u32(u32::MAX - 1)
+}
+
+impl Heat {
+    pub fn new(tierable: Tierable) -> Heat {
+        Heat { tierable, ticks: 0, is_replaced: false, loops: FxHashMap::default() }
+    }
+}
+
+impl Tiering {
+    pub fn flag_address(&self) -> usize {
+        self.timer.shared.flag.as_ptr().expose_provenance()
+    }
+
+    pub fn set_running(&mut self, is_running: bool) {
+        self.timer.shared.flag.store(self.is_eager, Ordering::Relaxed);
+        self.timer.set_running(is_running);
+    }
+}
+
+/// LLVM must not be at work while the process runs its destructors.
+impl Drop for Tiering {
+    fn drop(&mut self) {
+        self.job.take().map(|job| job.thread.join());
+    }
+}
+
+impl Engine {
+    /// Running code is at a poll, in a call that has been seen `call_ticks` times. Returns where it should go on.
+    pub(crate) fn tick(&mut self, function: FunctionId, point: usize, call_ticks: u64) -> Option<Continuation> {
+        let is_eager = self.tiering.is_eager;
+        self.tiering.timer.shared.flag.store(is_eager, Ordering::Relaxed);
+        self.collect_job();
+        let is_statement = self.native.is_statement(function);
+        let heat = self.native.heat(function)?;
+        let (this_loop, hot) = (heat.loops.entry(point).or_default(), if is_eager { 1 } else { HOT });
+        (heat.ticks, this_loop.ticks) = (heat.ticks + 1, this_loop.ticks + 1);
+        if self.tiering.job.is_none() && this_loop.continuation.is_none() {
+            // A long call needs a way out of the loop that it is in. Many short ones only need the next to be better.
+            let is_stuck =
+                call_ticks > u64::from(hot) && this_loop.ticks >= hot && heat.tierable.has_continuation(point);
+            if is_stuck && !std::mem::replace(&mut this_loop.was_requested, true) {
+                let continuation = heat.tierable.continuation(point);
+                self.start_job(function, Some((point, continuation)));
+            } else if heat.ticks > hot && !is_statement && !std::mem::replace(&mut heat.is_replaced, true) {
+                self.start_job(function, None);
+            }
+            self.collect_job();
+        }
+        self.native.heat(function)?.loops.get(&point)?.continuation
+    }
+
+    /// After a statement, starts on a function that only its continuations have sped up so far.
+    pub(crate) fn catch_up(&mut self) {
+        self.collect_job();
+        let is_due = |heat: &Heat| heat.ticks > HOT && !heat.is_replaced;
+        if let Some(function) = self.native.hottest(is_due, |heat| heat.ticks).filter(|_| self.tiering.job.is_none()) {
+            self.native.heat(function).into_iter().for_each(|heat| heat.is_replaced = true);
+            self.start_job(function, None);
+        }
+    }
+
+    fn start_job(&mut self, function: FunctionId, continuation: Option<(usize, Function)>) {
+        let Ok(backend) = self.host_backend(OPTIMISING_BACKEND) else { return };
+        let mut bodies: Vec<(FunctionId, Function)> =
+            self.native.closure(function).into_iter().map(|(id, body)| (id, body.clone())).collect();
+        let mut addresses =
+            Addresses::resolve(&self.native, &mut self.compiler, bodies.iter().map(|(id, body)| (*id, body)));
+        let point = continuation.map(|(point, continuation)| {
+            addresses.alias(continuation_id(), function);
+            bodies.insert(0, (continuation_id(), continuation));
+            point
+        });
+        let compile = move || {
+            let mut functions: Vec<_> = bodies.iter().map(|(id, body)| (*id, body)).collect();
+            let (callees, mut log) = (functions.split_off(1), Quiet(Vec::new()));
+            // If this fails, the quick tier's code is still right.
+            backend.compile(&Unit { functions, callees }, &addresses, &mut log).ok().map(|code| (code, log.0))
+        };
+        let thread = thread::Builder::new().name("optimiser".into()).stack_size(STACK_BYTES / 4).spawn(compile);
+        self.tiering.job = thread.ok().map(|thread| Job { function, point, slot: self.native.slot(function), thread });
+    }
+
+    fn collect_job(&mut self) {
+        let Some(job) = self.tiering.job.take_if(|job| self.tiering.is_eager || job.thread.is_finished()) else {
+            return;
+        };
+        let Ok(Some((code, phases))) = job.thread.join() else { return };
+        if !self.native.is_linked_as(job.function, &job.slot) {
+            return;
+        }
+        match job.point.zip(self.native.heat(job.function)) {
+            Some((point, heat)) => {
+                // SAFETY: that is the code of a continuation, and it is kept for as long as the function's.
+                let continuation = unsafe { std::mem::transmute::<usize, Continuation>(code.entry(continuation_id())) };
+                heat.loops.entry(point).or_default().continuation = Some(continuation);
+            }
+            None => {
+                job.slot.store(code.entry(job.function), Ordering::Release);
+                phases::append(&mut self.compiler, job.function, phases);
+            }
+        }
+        self.native.keep(job.function, code.into());
+    }
+}
+
+struct Quiet(Vec<Phase>);
+
+impl PhaseLog for Quiet {
+    fn wants_text(&self, _: FunctionId, _: &str) -> bool {
+        false
+    }
+
+    fn record(&mut self, phase: Phase) {
+        self.0.push(phase);
+    }
+}
+
+/// Sets a flag at each tick while code runs. Its thread starts with the first code that polls, and sleeps in between.
+#[derive(Default)]
+struct Timer {
+    shared: Arc<Shared>,
+    thread: Option<JoinHandle<()>>,
+}
+
+#[derive(Default)]
+struct Shared {
+    flag: AtomicBool,
+    is_running: AtomicBool,
+    is_dropped: AtomicBool,
+}
+
+impl Timer {
+    fn set_running(&mut self, is_running: bool) {
+        self.shared.is_running.store(is_running, Ordering::Relaxed);
+        if !is_running {
+            return;
+        }
+        let shared = self.shared.clone();
+        let run = move || {
+            while !shared.is_dropped.load(Ordering::Relaxed) {
+                thread::sleep(TICK);
+                if shared.is_running.load(Ordering::Relaxed) {
+                    shared.flag.store(true, Ordering::Relaxed)
+                } else {
+                    thread::park()
+                }
+            }
+        };
+        match &self.thread {
+            Some(started) => started.thread().unpark(),
+            None => self.thread = thread::Builder::new().name("timer".into()).spawn(run).ok(),
+        }
+    }
+}
+
+impl Drop for Timer {
+    fn drop(&mut self) {
+        self.shared.is_dropped.store(true, Ordering::Relaxed);
+        self.thread.iter().for_each(|started| started.thread().unpark());
+    }
+}
