@@ -1,5 +1,8 @@
 # Syntax that has no rule in the compiler. The instruction `py.NAME` calls the function NAME.
 
+import collections
+import functools
+
 
 def show(value):
     if value is not None:
@@ -40,6 +43,13 @@ def unpack(iterable, count: Literal):
     return items
 
 
+def arguments(function_name, iterable, count: Literal):
+    items = iterable if isinstance(iterable, sequence) else _listed(iterable)
+    if len(items) != count:
+        raise TypeError(f"{function_name}() takes {count} arguments from * but {len(items)} were given")
+    return _map(lambda at: items[at], _indices(count))
+
+
 def _take(iterable, cursor, count: Literal, wanted):
     if count == 0:
         return (), cursor
@@ -50,8 +60,8 @@ def _take(iterable, cursor, count: Literal, wanted):
     return (*items, _step("item", iterable, cursor)), _step("after", iterable, cursor)
 
 
-def unpack_starred(iterable, before: Literal, after: Literal):
-    items = iterable if isinstance(iterable, tuple) else list(iterable)
+def unpack_starred(iterable, before: Literal, after: Literal, _type=_fresh(list)):
+    items = iterable if isinstance(iterable, tuple) else list(iterable, _type)
     count = len(items)
     _guard(
         count >= before + after,
@@ -61,7 +71,7 @@ def unpack_starred(iterable, before: Literal, after: Literal):
         count,
     )
     if isinstance(items, tuple):
-        return (*items[:before], list(items[before : count - after]), *items[count - after :])
+        return (*items[:before], list(items[before : count - after], _type), *items[count - after :])
     first = _map(lambda i: items[i], _indices(before))
     last = _map(lambda i: items[i - after], _indices(after))
     return (*first, items[before : count - after], *last)
@@ -69,6 +79,29 @@ def unpack_starred(iterable, before: Literal, after: Literal):
 
 def new_list(list_type, capacity):
     return _new_list(list_type, capacity)
+
+
+def new_dict(dict_type, capacity):
+    return _new_dict(dict_type)
+
+
+def new_set(set_type, capacity):
+    return _new_set(set_type)
+
+
+# CPython makes a set of three or more literals a frozenset when compiling, twice over. That decides its order.
+def constant_set(keys):
+    frozen = _new_set(frozenset[keys.T])
+    frozen._add_all(_listed(keys))
+    return frozen
+
+
+def concat_tuples(*parts):
+    return _fold(lambda all, part: all + tuple(part), parts, ())
+
+
+def slice_tuple(items, part):
+    return vartuple(_listed(items)[part])
 
 
 def insert(container, *item):
@@ -80,6 +113,31 @@ def insert_all(container, items):
         container.extend(items)
     else:
         container.update(items)
+
+
+# What `@cache` or `@lru_cache` on a nested function does, in a form that gives the same wrapper each time.
+def memo(decorator, _type=_fresh(dict)):
+    if decorator is functools.cache or decorator is functools.lru_cache:
+        return functools.lru_cache(None if decorator is functools.cache else 128, _type=_type)
+    if not isinstance(decorator, functools._Memo):
+        raise UnsupportedError("on a nested function, a decorator named cache or lru_cache must be that of functools")
+    return decorator
+
+
+def is_sequence(subject, count: Literal, has_star: Literal):
+    if not isinstance(subject, (list, _AnyTuple, range, collections.deque)):
+        return False
+    return len(subject) >= count if has_star else len(subject) == count
+
+
+def is_mapping(subject):
+    return isinstance(subject, dict)
+
+
+def without_keys(mapping, *keys, _type=_fresh(dict)):
+    rest = dict(mapping, _type=_type)
+    _fold(lambda _, key: rest.pop(key), keys, None)
+    return rest
 
 
 def cell_get(cell):
@@ -102,13 +160,15 @@ def exit(manager):
 
 def new_exception(kind, *arguments):
     if len(arguments) == 0:
-        message = ""
+        message, form = "", _TEXT_ARGUMENT
     elif len(arguments) > 1:
-        message = str(arguments)
-    else:
+        message, form = str(arguments), _MANY_ARGUMENTS
+    elif kind == _exception_kind(KeyError):
         # Only KeyError quotes its argument.
-        message = repr(arguments[0]) if kind == _exception_kind(KeyError) else str(arguments[0])
-    return _reinterpret(_rt.exception_new(kind, message), exception[()])
+        message, form = repr(arguments[0]), _SHOWN_ARGUMENT
+    else:
+        message, form = str(arguments[0]), _TEXT_ARGUMENT if isinstance(arguments[0], str) else _SHOWN_ARGUMENT
+    return _reinterpret(_rt.exception_new(kind, message, form), exception[()])
 
 
 def throw(error):

@@ -1,5 +1,7 @@
 # Overloading one of these overloads its operator.
 
+import builtins
+
 
 def add(a, b, /):
     return a + b
@@ -188,3 +190,21 @@ def setitem(a, b, c, /):
 
 def delitem(a, b, /):
     del a[b]
+
+
+def abs(a, /):
+    return builtins.abs(a)
+
+
+def concat(a, b, /):
+    return a + b
+
+
+def itemgetter(item: Literal, /, *items: Literal):
+    if len(items) == 0:
+        return lambda source: source[item]
+    return lambda source: _get_each(source, item, *items)
+
+
+def _get_each(source, item: Literal, *items: Literal):
+    return (source[item],) if len(items) == 0 else (source[item], *_get_each(source, *items))

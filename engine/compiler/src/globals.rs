@@ -11,7 +11,7 @@ use crate::Compiler;
 #[derive(Default)]
 pub struct Globals {
     /// Compiled code holds the address of each.
-    slots: IndexMap<GlobalId, Box<Slot>, FxBuildHasher>,
+    pub slots: IndexMap<GlobalId, Box<Slot>, FxBuildHasher>,
     /// The types that the statement being compiled, or a function that it calls, may assign.
     pub assigned: FxHashMap<GlobalId, Vec<Type>>,
 }

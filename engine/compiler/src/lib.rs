@@ -19,6 +19,7 @@ mod syntax;
 mod tiering;
 mod validity;
 mod vars;
+mod widening;
 
 use std::rc::Rc;
 

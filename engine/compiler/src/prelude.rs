@@ -168,6 +168,13 @@ impl Prelude {
             let (header, body) = part.split_once('\n').unwrap_or((part, ""));
             class.params.extend(bracketed(header, '[', ']'));
             class.lineage.extend(bracketed(header, '(', ')').flat_map(|base| self.lineage(base.into())));
+            // A container's subclass starts with its fields, so that its methods apply.
+            for base in bracketed(header, '(', ')').filter_map(|base| self.class(base.into())) {
+                if !base.params.is_empty() {
+                    class.fields.extend(&base.fields);
+                    class.field_types.extend(&base.field_types);
+                }
+            }
             for statement in statements(body, 4) {
                 let (text, member) = heading(statement);
                 match text[member.len()..].strip_prefix(": ") {

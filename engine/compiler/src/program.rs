@@ -20,6 +20,9 @@ pub enum Statement {
 /// Each round settles at least one container or global, so only types that grow without end need more.
 const MAX_ROUNDS: usize = 500;
 
+/// How often one statement may have existing containers widened, which likewise could go on for ever.
+const MAX_CONVERSIONS: usize = 12;
+
 /// Tells, of a pipeline's steps in order, those from `expand` on. They wait until a function needs code of its own.
 fn late_steps() -> impl Fn(&jitpad_pass::Step<Compiler>) -> bool {
     let has_begun = std::cell::Cell::new(false);
@@ -97,6 +100,9 @@ impl Compiler {
     fn settle(&mut self, key: &Key) -> Result<FunctionId, Diagnostic> {
         self.globals.assigned.clear();
         self.specialisations.epoch += 1;
+        // Anything but a statement may be compiled while code runs, whose frames hold objects too.
+        let mut conversions =
+            0..if self.code_of(key.function).kind == CodeKind::Statement { MAX_CONVERSIONS } else { 0 };
         let (mut open, mut has_settled_any) = (Vec::new(), false);
         for _ in 0..MAX_ROUNDS {
             let (root, mut demands) = (self.specialise(key.clone())?.id, Vec::new());
@@ -110,12 +116,18 @@ impl Compiler {
                 }
             }
             self.specialisations.epoch += 1;
-            if self.vars.meet(demands, &open) {
+            if self.vars.meet(demands.clone(), &open) {
                 // What was assigned so far had the old element types.
                 self.globals.assigned.clear();
                 self.retire(root);
                 has_settled_any = true;
             } else if self.validate(root) {
+                if conversions.next().is_some() && self.widen_live(root, &demands) {
+                    self.globals.assigned.clear();
+                    self.retire(root);
+                    self.specialisations.epoch += 1;
+                    continue;
+                }
                 if has_settled_any {
                     self.resolve_globals();
                 }

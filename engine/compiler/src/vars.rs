@@ -13,7 +13,7 @@ use crate::infer::join;
 #[derive(Default)]
 pub struct Vars {
     values: PrimaryMap<TypeVar, Option<Type>>,
-    sites: FxHashMap<(Key, Value, usize), TypeVar>,
+    sites: FxHashMap<(Key, Value, (usize, usize)), TypeVar>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,8 +33,8 @@ pub struct OpenContainer {
 }
 
 impl Vars {
-    /// The variable of an instruction of a specialisation.
-    pub fn at_site(&mut self, key: &Key, inst: Value, index: usize) -> TypeVar {
+    /// The variable of an instruction of a specialisation, by the number of its container and of the parameter.
+    pub fn at_site(&mut self, key: &Key, inst: Value, index: (usize, usize)) -> TypeVar {
         // A function that passes a new empty list to itself would otherwise need a new variable for each call.
         fn erase(ty: Type) -> Type {
             match ty.kind() {

@@ -117,6 +117,7 @@ impl Site {
         let (fault, count) = self.fault?;
         let fill = |text: String, operand: &i64| text.replacen("{}", &operand.to_string(), 1);
         Some(Diagnostic {
+            form: MessageForm::Text,
             kind: fault.kind,
             message: operands[..count].iter().fold(fault.message.to_string(), fill),
             hint: fault.hint.map(|hint| hint.to_string()),
@@ -131,13 +132,14 @@ pub struct Diagnostic {
     pub kind: ErrorKind,
     pub message: String,
     pub hint: Option<String>,
+    pub form: MessageForm,
     /// Where it happened, innermost frame first.
     pub trace: Vec<Span>,
 }
 
 impl Diagnostic {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { kind, message: message.into(), hint: None, trace: Vec::new() }
+        Diagnostic { kind, message: message.into(), hint: None, form: MessageForm::Text, trace: Vec::new() }
     }
 
     pub fn at(mut self, spans: impl IntoIterator<Item = Span>) -> Diagnostic {
@@ -158,3 +160,16 @@ impl std::fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
+
+/// How a message came from the arguments of an exception, which its `repr` shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, FromRepr)]
+#[repr(u8)]
+pub enum MessageForm {
+    /// It is the one argument, or is empty if there is none.
+    #[default]
+    Text,
+    /// It shows the one argument.
+    Shown,
+    /// It shows a tuple of several.
+    Many,
+}

@@ -19,7 +19,7 @@ mod verify;
 
 pub use cfg::{Cfg, Dominators};
 pub use constant::{Constant, Datum, Symbol};
-pub use diagnostic::{Diagnostic, ErrorKind, Fault, Site};
+pub use diagnostic::{Diagnostic, ErrorKind, Fault, MessageForm, Site};
 pub use fold::fold;
 pub use function::{Block, BlockData, CallSite, Def, Edge, Function, Inst, Location, Stage, Terminator, Value, Values};
 pub use loops::{Loop, Loops};

@@ -22,7 +22,7 @@ routines![
 ];
 
 /// The bytes of some elements. Panics if the buffer lacks any of them.
-fn bytes(buffer: &mut Object, elements: Range<i64>) -> &mut [u8] {
+pub(crate) fn bytes(buffer: &mut Object, elements: Range<i64>) -> &mut [u8] {
     let width = buffer.width();
     // SAFETY: the buffer is alive and has this many initialised bytes. Callers do not overlap two borrows of one.
     let all = unsafe { std::slice::from_raw_parts_mut(buffer.data(), buffer.length() * width) };
@@ -104,10 +104,17 @@ fn buffer_permute(_: &mut Context<'_>, mut buffer: Object, order: Object) -> Res
 }
 
 /// The first elements of a buffer that the prelude has filled with values of type `T`.
-fn elements<T>(buffer: &Object, count: usize) -> &[T] {
+pub(crate) fn elements<T>(buffer: &Object, count: usize) -> &[T] {
     assert!(count <= buffer.length() && (count == 0 || buffer.width() == size_of::<T>()));
     // SAFETY: there are that many elements of that size, and the header aligns them.
     unsafe { std::slice::from_raw_parts(buffer.data().cast(), count) }
+}
+
+/// All of a buffer of ints.
+pub(crate) fn words(buffer: &mut Object) -> &mut [i64] {
+    assert_eq!(buffer.width(), size_of::<i64>());
+    // SAFETY: as in `elements`, and callers do not overlap two borrows of one buffer.
+    unsafe { std::slice::from_raw_parts_mut(buffer.data().cast(), buffer.length()) }
 }
 
 /// Fills `order` with the positions of the keys as a stable sort leaves them.
@@ -115,9 +122,7 @@ fn sort_positions<T: Copy>(mut order: Object, keys: Object, compare: impl Fn(&T,
     let count = order.length();
     let mut pairs: Vec<(T, i64)> = elements::<T>(&keys, count).iter().copied().zip(0..).collect();
     pairs.sort_by(|(a, _), (b, _)| compare(a, b));
-    for (slot, (_, position)) in bytes(&mut order, 0..count as i64).chunks_exact_mut(size_of::<i64>()).zip(pairs) {
-        slot.copy_from_slice(&position.to_ne_bytes());
-    }
+    words(&mut order).iter_mut().zip(pairs).for_each(|(slot, (_, position))| *slot = position);
     Ok(())
 }
 

@@ -1,15 +1,24 @@
 //! Exceptions as values, for `raise` and `except`. Each is a foreign object around a diagnostic.
 
-use jitpad_ir::{Diagnostic, ErrorKind};
+use jitpad_ir::{Diagnostic, ErrorKind, MessageForm};
 
 use crate::routine::routines;
 use crate::{Context, Object, Owned, Result, Str};
 
-routines![exception_new, exception_kind, exception_name, exception_message, exception_raise, exception_catch];
+routines![
+    exception_new,
+    exception_kind,
+    exception_form,
+    exception_name,
+    exception_message,
+    exception_raise,
+    exception_catch
+];
 
-fn exception_new(_: &mut Context<'_>, kind: i64, message: Str) -> Result<Owned> {
+fn exception_new(_: &mut Context<'_>, kind: i64, message: Str, form: i64) -> Result<Owned> {
     let kind = ErrorKind::from_repr(kind as u8).expect("the compiler numbers the exception classes");
-    Owned::foreign(Diagnostic::new(kind, message.to_string()))
+    let form = MessageForm::from_repr(form as u8).expect("the prelude numbers the forms");
+    Owned::foreign(Diagnostic { form, ..Diagnostic::new(kind, message.to_string()) })
 }
 
 fn inside(exception: &Object) -> &Diagnostic {
@@ -18,6 +27,10 @@ fn inside(exception: &Object) -> &Diagnostic {
 
 fn exception_kind(exception: Object) -> i64 {
     inside(&exception).kind as i64
+}
+
+fn exception_form(exception: Object) -> i64 {
+    inside(&exception).form as i64
 }
 
 fn exception_name(_: &mut Context<'_>, exception: Object) -> Result<String> {

@@ -6,8 +6,8 @@ use std::cell::{Cell, RefCell, UnsafeCell};
 use jitpad_ir::{Scalar, Type};
 use rustc_hash::FxHashMap;
 
-use crate::Shape;
 use crate::routine::{Abi, routines};
+use crate::{Leaves, Shape};
 
 routines![switch_global];
 
@@ -44,6 +44,18 @@ impl Slot {
             Shape::of(old).release_within(self.cell(old));
             self.cell(old).write_bytes(0, old.layout().size as usize);
         }
+    }
+
+    pub fn read(&self) -> Leaves {
+        // SAFETY: the cell in use holds a value of the present type.
+        unsafe { Leaves::read(self.cell(self.ty()), self.ty()) }
+    }
+
+    pub fn assign(&self, value: &Leaves) {
+        value.retain();
+        self.switch(value.ty());
+        // SAFETY: the cell is for this type, and takes over the counts.
+        unsafe { value.write(self.cell(value.ty())) };
     }
 
     /// Gives the present value another type of the same layout, as when an empty list's element type is settled.

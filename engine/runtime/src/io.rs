@@ -6,9 +6,19 @@ use std::time::{Duration, Instant, SystemTime};
 use jitpad_ir::ErrorKind;
 
 use crate::routine::{fail, routines};
-use crate::{Context, Result, Str, Stream};
+use crate::{Context, Object, Owned, Result, Str, Stream};
 
-routines![write, argument_count, argument, monotonic_nanoseconds, epoch_nanoseconds, sleep];
+routines![
+    write,
+    argument_count,
+    argument,
+    has_arguments,
+    keep_arguments,
+    kept_arguments,
+    monotonic_nanoseconds,
+    epoch_nanoseconds,
+    sleep
+];
 
 fn write(context: &mut Context<'_>, text: Str, is_error: bool) -> Result<()> {
     context.host.write(if is_error { Stream::Stderr } else { Stream::Stdout }, &text.to_str());
@@ -21,6 +31,19 @@ fn argument_count(context: &mut Context<'_>) -> Result<i64> {
 
 fn argument(context: &mut Context<'_>, index: i64) -> Result<String> {
     Ok(context.host.arguments()[index as usize].clone())
+}
+
+fn has_arguments(context: &mut Context<'_>) -> Result<bool> {
+    Ok(context.state.arguments.is_some())
+}
+
+fn keep_arguments(context: &mut Context<'_>, list: Object) -> Result<()> {
+    context.state.arguments = Some(list.into());
+    Ok(())
+}
+
+fn kept_arguments(context: &mut Context<'_>) -> Result<Owned> {
+    Ok(Owned::from(**context.state.arguments.as_ref().expect("the prelude has made the list")))
 }
 
 fn monotonic_nanoseconds(_: &mut Context<'_>) -> Result<i64> {

@@ -10,6 +10,7 @@ mod exception;
 mod format;
 mod globals;
 mod io;
+mod leaves;
 mod math;
 mod numeric;
 mod object;
@@ -18,6 +19,7 @@ mod random;
 mod routine;
 mod state;
 mod string;
+mod table;
 #[cfg(test)]
 mod testing;
 mod values;
@@ -26,6 +28,7 @@ pub use array::summation::Summation;
 pub use context::{Context, Continuation, Entry, Host, Stream, Tick, describe_panic};
 pub use format::format_scalar;
 pub use globals::Slot;
+pub use leaves::Leaves;
 pub use object::{Header, Object, Owned, Shape, live_objects};
 pub use routine::Routine;
 pub use state::State;
@@ -45,6 +48,7 @@ fn all_routines() -> impl Iterator<Item = Routine> {
         context::routines,
         exception::routines,
         format::routines,
+        format::template::routines,
         globals::routines,
         io::routines,
         math::routines,
@@ -57,6 +61,7 @@ fn all_routines() -> impl Iterator<Item = Routine> {
         string::repr::routines,
         string::search::routines,
         string::split::routines,
+        table::routines,
     ];
     modules.into_iter().flat_map(|routines| routines())
 }

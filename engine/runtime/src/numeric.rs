@@ -8,7 +8,7 @@ use crate::format::decimal::{MAX_DIGITS, Parts};
 use crate::routine::{fail, routines};
 use crate::{Context, Object, Result};
 
-routines![round_float, round_int, pow_mod, math_fsum, math_ldexp, math_frexp, math_gamma, math_lgamma];
+routines![round_float, round_int, pow_mod, math_fsum, math_norm, math_ldexp, math_frexp, math_gamma, math_lgamma];
 
 /// Rounds the exact decimal value, ties to even.
 fn round_float(_: &mut Context<'_>, x: f64, digits: i64) -> Result<f64> {
@@ -72,6 +72,21 @@ fn inverse(n: i128, modulus: i128) -> Option<i128> {
 fn math_fsum(_: &mut Context<'_>, buffer: Object, count: i64) -> Result<f64> {
     // SAFETY: the prelude passes a buffer of at least `count` floats.
     exact_sum(unsafe { std::slice::from_raw_parts(buffer.data().cast(), count as usize) })
+}
+
+/// The length of a vector. The squares are summed exactly, and one step of Newton's method corrects the root.
+fn math_norm(_: &mut Context<'_>, buffer: Object, count: i64) -> Result<f64> {
+    let parts = crate::buffer::elements::<f64>(&buffer, count as usize);
+    let largest = parts.iter().fold(0.0, |largest: f64, part| largest.max(part.abs()));
+    if largest.is_infinite() || largest == 0.0 || parts.iter().any(|part| part.is_nan()) {
+        return Ok(if largest.is_infinite() { largest } else { parts.iter().fold(0.0, |sum, part| sum + part.abs()) });
+    }
+    let exponent = largest.log2() as i64;
+    let square = |x: f64| [x * x, x.mul_add(x, -(x * x))];
+    let mut terms: Vec<f64> = parts.iter().flat_map(|&part| square(math_ldexp(part, -exponent))).collect();
+    let root = exact_sum(&terms)?.sqrt();
+    terms.extend(square(root).map(|term| -term));
+    Ok(math_ldexp(root + exact_sum(&terms)? / (2.0 * root), exponent))
 }
 
 /// The rounded sum, and its error. `large` is the greater in magnitude.

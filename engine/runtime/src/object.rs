@@ -98,6 +98,12 @@ impl Object {
         unsafe { self.0.as_ref() }
     }
 
+    /// # Safety
+    /// The address is zero, or that of a live object.
+    pub(crate) unsafe fn at(address: usize) -> Option<Object> {
+        NonNull::new(std::ptr::with_exposed_provenance_mut(address)).map(Object)
+    }
+
     pub fn address(self) -> usize {
         self.0.as_ptr().expose_provenance()
     }

@@ -10,7 +10,16 @@ use jitpad_ir::ErrorKind;
 use crate::routine::{fail, routines};
 use crate::{Context, Result};
 
-routines![random_seed, random_seed_word, random_unseed, random_float, random_bits, random_below];
+routines![
+    random_new,
+    random_swap_spare,
+    random_seed,
+    random_seed_word,
+    random_unseed,
+    random_float,
+    random_bits,
+    random_below
+];
 
 const WORDS: usize = 624;
 
@@ -79,6 +88,17 @@ impl Twister {
 fn twister<'a>(context: &'a mut Context<'_>, generator: i64) -> &'a mut Twister {
     let unseeded = || Twister::from_integer(RandomState::new().hash_one(generator));
     context.state.generators.entry(generator).or_insert_with(unseeded)
+}
+
+/// The numbers of a `random.Random`'s two generators are this and the one below. Those of `random` itself are -1 and -2.
+fn random_new(context: &mut Context<'_>) -> Result<i64> {
+    context.state.instances += 1;
+    Ok(-1 - 2 * context.state.instances)
+}
+
+/// Keeps a normal deviate for later and returns the one kept before. Nan stands for none.
+fn random_swap_spare(context: &mut Context<'_>, generator: i64, deviate: f64) -> Result<f64> {
+    Ok(context.state.spare_deviates.insert(generator, deviate).unwrap_or(f64::NAN))
 }
 
 /// As `random.seed(n)`, given the magnitude of `n`.

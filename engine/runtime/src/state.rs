@@ -10,4 +10,10 @@ use crate::random::Twister;
 pub struct State {
     pub(crate) print_options: PrintOptions,
     pub(crate) generators: FxHashMap<i64, Twister>,
+    /// The second of a pair of normal deviates, by generator.
+    pub(crate) spare_deviates: FxHashMap<i64, f64>,
+    /// How many `random.Random` objects have been made.
+    pub(crate) instances: i64,
+    /// The list that is `sys.argv`, once something has asked for it.
+    pub(crate) arguments: Option<crate::Owned>,
 }

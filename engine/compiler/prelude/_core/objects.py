@@ -33,6 +33,7 @@ class cell[T, Site]:
 # An argument of the form `*items`, for a function that does not need to know how many there are.
 class spread:
     _items: object
+    _is_spread = True
 
 
 class function:
@@ -95,11 +96,23 @@ class exception:
     def __str__(self):
         return _rt.exception_message(self)
 
+    @property
+    def args(self):
+        if _rt.exception_form(self) != _TEXT_ARGUMENT:
+            raise UnsupportedError("args is only supported on an exception that was made from one string")
+        return (str(self),) if str(self) else ()
+
     def __repr__(self):
-        message = str(self)
-        if message and not isinstance(self, KeyError):
+        message, form = str(self), _rt.exception_form(self)
+        if message and form == _TEXT_ARGUMENT:
             message = repr(message)
-        return f"{_rt.exception_name(self)}({message})"
+        return _rt.exception_name(self) + (message if form == _MANY_ARGUMENTS else f"({message})")
+
+
+# How an exception's message came from its arguments, in the order of the runtime's `MessageForm`.
+_TEXT_ARGUMENT = 0
+_SHOWN_ARGUMENT = 1
+_MANY_ARGUMENTS = 2
 
 
 def _name_of_type(value):
@@ -134,3 +147,24 @@ class method:
 # `buffer[T]` is a fixed number of elements, from which containers are built.
 class buffer:
     pass
+
+
+# A function's `**named`: names and values by turns.
+class keywords:
+    pass
+
+
+# A tuple whose length is not part of its type.
+class vartuple(_AnyTuple):
+    _list: list
+
+    def __len__(self):
+        return len(self._list)
+
+    def __getitem__(self, index):
+        if isinstance(index, slice):
+            return vartuple(self._list[index])
+        return self._list._items[_position(index, len(self), "tuple index out of range")]
+
+    def __repr__(self):
+        return "(" + _listing(self._list) + (",)" if len(self) == 1 else ")")

@@ -1,5 +1,5 @@
-from _core import NotImplementedType, ellipsis
 from _device import write as _write_on_device
+from sys import exit as _exit
 
 NotImplemented = NotImplementedType()
 Ellipsis = ellipsis()
@@ -7,11 +7,22 @@ Ellipsis = ellipsis()
 
 class type:
     def __new__(cls, value):
-        return _type_of(value)
+        return _class_of_exception(value) if isinstance(value, exception) else _type_of(value)
+
+    # As `isinstance` takes it.
+    def __or__(self, other):
+        return self, NoneType if other is None else other
+
+    def __ror__(self, other):
+        return NoneType if other is None else other, self
+
+    # The compiler answers for types that it can hold. The others only serve in annotations.
+    def __getitem__(self, _):
+        return self
 
     @property
     def __name__(self):
-        return _class_name(self)
+        return "tuple" if self is vartuple else _class_name(self)
 
     def __repr__(self):
         is_numpy = _is_scalar_type(self) and isinstance(_zeroed(self), generic)
@@ -27,7 +38,7 @@ def len(container: Literal, /):
 def repr(value, /):
     if not _has_member(value, "__repr__"):
         raise UnsupportedError(f"showing a {_name_of_type(value)} is not supported")
-    return value.__repr__()
+    return type.__repr__(value) if isinstance(value, type) else value.__repr__()
 
 
 def format(value, spec="", /):
@@ -38,14 +49,22 @@ def format(value, spec="", /):
     return str(value)
 
 
-def print(*values, sep=" ", end="\n", flush=False):
+def print(*values: spread, sep=" ", end="\n", file=None, flush=False):
     sep, end = " " if sep is None else sep, "\n" if end is None else end
     if _on_device():
         _write_on_device((*_fold(lambda pieces, value: (*pieces, sep, value), values, ())[1:], end))
-    elif len(values) == 0:
-        _rt.write(end, False)
+    elif file is None:
+        _rt.write(_line(values, sep) + end, False)
     else:
-        _rt.write(_fold(lambda text, value: text + sep + str(value), values[1:], str(values[0])) + end, False)
+        file.write(_line(values, sep) + end)
+
+
+def _line(values, sep):
+    if len(values) == 0:
+        return ""
+    if _has_spread(values):
+        return sep.join(_map_view(str, _gathered(values)))
+    return _fold(lambda text, value: text + sep + str(value), values[1:], str(values[0]))
 
 
 def abs(x, /):
@@ -108,3 +127,16 @@ def _whole(number):
 
 def callable(value, /):
     return isinstance(value, (function, type, method)) or _has_member(value, "__call__")
+
+
+def exit(status=None, /):
+    _exit(status)
+
+
+quit = exit
+
+
+def issubclass(cls, classes, /):
+    if isinstance(classes, tuple):
+        return _fold(lambda found, other: found or issubclass(cls, other), classes, False)
+    return _is_subclass(cls, classes)

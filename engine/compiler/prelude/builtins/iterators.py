@@ -97,7 +97,7 @@ def _each(step: Literal, sources, cursors):
 
 # Nothing is taken from the sources after one that has run out.
 def _seek_each(sources, cursors):
-    if _all(_map(lambda source: not _has_member(source, "__seek__"), sources)):
+    if not _any_has_member(sources, "__seek__"):
         return cursors
     first = _step("seek", sources[0], cursors[0])
     if len(sources) == 1 or not _step("more", sources[0], first):
@@ -121,12 +121,38 @@ def _check_lengths(have_more, at: Literal):
         _check_lengths(have_more, at + 1)
 
 
-def _zip_view(*iterables, strict: Literal = False):
+def _zip_view(*iterables: spread, strict: Literal = False):
+    if _has_spread(iterables):
+        return _transposed(_gathered(iterables), strict)
     return _Zipped(iterables, _static(strict))
 
 
-def zip(*iterables, strict: Literal = False):
+def zip(*iterables: spread, strict: Literal = False):
     return iter(_zip_view(*iterables, strict=strict))
+
+
+# `zip(*rows)`. If the rows are tuples, each column keeps a type of its own.
+def _transposed(rows, strict: Literal):
+    if strict:
+        raise UnsupportedError("zip(*rows, strict=True) is not supported")
+    if len(_variants(rows.T)) == 1 and isinstance(_zeroed(rows.T), tuple):
+        return _columns(rows, len(_zeroed(rows.T))) if rows else ()
+    return _zip_all(_listed(map(iter, rows)))
+
+
+def _columns(rows, count: Literal):
+    return () if count == 0 else (*_columns(rows, count - 1), tuple(row[count - 1] for row in rows))
+
+
+def _zip_all(sources):
+    while sources:
+        items = _new_list(list[_result_type(lambda: next(sources[0]))], len(sources))
+        for source in sources:
+            found = source._next()
+            if found is None:
+                return
+            items.append(found[0])
+        yield vartuple(items)
 
 
 class _Mapped:
@@ -219,59 +245,3 @@ def _reversed_view(items, /):
 
 def reversed(items, /):
     return iter(_reversed_view(items))
-
-
-def sum(iterable, /, start=0):
-    if isinstance(start, str):
-        raise TypeError("sum() can't sum strings [use ''.join(seq) instead]")
-    for item in iterable:
-        start = start + item
-    return start
-
-
-def any(iterable, /):
-    for item in iterable:
-        if item:
-            return True
-    return False
-
-
-def all(iterable, /):
-    for item in iterable:
-        if not item:
-            return False
-    return True
-
-
-def min(first, /, *rest, key=None, default=...):
-    if len(rest) > 0 and key is None:
-        return _fold(lambda least, x: x if x < least else least, rest, first)
-    return _best(_candidates(first, rest), lambda x, least: x < least, key, default, "min")
-
-
-def max(first, /, *rest, key=None, default=...):
-    if len(rest) > 0 and key is None:
-        return _fold(lambda most, x: x if x > most else most, rest, first)
-    return _best(_candidates(first, rest), lambda x, most: x > most, key, default, "max")
-
-
-def _candidates(first, rest):
-    return first if len(rest) == 0 else (first, *rest)
-
-
-def _best(items, beats, key, default, name: Literal):
-    cursor = _step("seek", items, _step("start", items))
-    if not _step("more", items, cursor):
-        if default is ...:
-            raise ValueError(f"{name}() arg is an empty sequence")
-        return default
-    best = _step("item", items, cursor)
-    record = best if key is None else key(best)
-    while True:
-        cursor = _step("seek", items, _step("after", items, cursor))
-        if not _step("more", items, cursor):
-            return record if key is None else best
-        item = _step("item", items, cursor)
-        score = item if key is None else key(item)
-        if beats(score, record):
-            best, record = item, score

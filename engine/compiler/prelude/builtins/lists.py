@@ -142,11 +142,8 @@ class list[T](sequence):
             if _has_member(other, "__radd__"):
                 return NotImplemented
             raise TypeError(f'can only concatenate list (not "{_name_of_type(other)}") to list')
-        # A list that never held anything has no variants, and no say in the type.
-        element = _join(*_variants(self.T), *_variants(other.T)) if _variants(self.T) else other.T
-        both = _new_list(list[element], self._size + other._size)
-        if _variants(self.T):
-            both.extend(self)
+        both = _new_list(list[_either(self.T, other.T)], self._size + other._size)
+        both.extend(self)
         both.extend(other)
         return both
 

@@ -49,9 +49,8 @@ def _sorted_order(keys, count, key_type):
 
 # Leaves the positions from `start` to `stop` in that part of `order`, sorted by their keys.
 def _merge_sort(keys, order, spare, start, stop):
-    if stop - start == 1:
-        order[start] = start
-        return
+    if stop - start < 64:
+        return _insertion_sort(keys, order, start, stop)
     middle = (start + stop) >> 1
     _merge_sort(keys, order, spare, start, middle)
     _merge_sort(keys, order, spare, middle, stop)
@@ -66,3 +65,26 @@ def _merge_sort(keys, order, spare, start, stop):
         else:
             order[at], left = spare[left], _op("step", left, 1)
         at = _op("step", at, 1)
+
+
+# This compares the pairs that CPython does for a short list, which shows if the keys are only partly ordered.
+def _insertion_sort(keys, order, start, stop):
+    falls = stop - start > 1 and bool(keys[start + 1] < keys[start])
+    run = min(start + 2, stop)
+    while run < stop and bool(keys[run] < keys[run - 1]) == falls:
+        run += 1
+    at = start
+    while at < run:
+        order[at] = run - 1 - (at - start) if falls else at
+        at += 1
+    while at < stop:
+        low, high = start, at
+        while low < high:
+            middle = (low + high) >> 1
+            if keys[at] < keys[order[middle]]:
+                high = middle
+            else:
+                low = middle + 1
+        order[at] = at
+        _rt.buffer_rotate(order, low, at, at + 1)
+        at += 1

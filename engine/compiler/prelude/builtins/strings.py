@@ -80,14 +80,14 @@ class str(sequence):
     def startswith(self, prefix, start=None, end=None, /):
         if isinstance(prefix, tuple):
             return _fold(lambda found, one: found or self.startswith(one, start, end), prefix, False)
-        start, end = self._bounds(start, end)
-        return end - start >= len(_text(prefix)) and self._has_at(prefix, start)
+        low, high = self._bounds(start, end)
+        return high - low >= len(_text(prefix)) and self._has_at(prefix, low)
 
     def endswith(self, suffix, start=None, end=None, /):
         if isinstance(suffix, tuple):
             return _fold(lambda found, one: found or self.endswith(one, start, end), suffix, False)
-        start, end = self._bounds(start, end)
-        return end - start >= len(_text(suffix)) and self._has_at(suffix, end - len(suffix))
+        low, high = self._bounds(start, end)
+        return high - low >= len(_text(suffix)) and self._has_at(suffix, high - len(suffix))
 
     def __getitem__(self, index):
         if isinstance(index, slice):

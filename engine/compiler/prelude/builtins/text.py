@@ -100,6 +100,20 @@ class str:
     def splitlines(self, keepends=False, _type=_fresh(list)):
         return _as_list(_rt.str_split_lines(self, bool(keepends)), _type)
 
+    def maketrans(x, y=None, z="", /, *, _type=_fresh(dict)):
+        table = _new_dict(_type)
+        if y is None:
+            table.update((ord(key) if isinstance(key, str) else key, value) for key, value in x.items())
+            return table
+        _guard(len(x) == len(y), ValueError, "the first two maketrans arguments must have equal length")
+        table.update(zip(map(ord, x), map(ord, y)))
+        for character in z:
+            table[ord(character)] = None
+        return table
+
+    def translate(self, table, /):
+        return "".join(_translated(table.get(ord(character), character)) for character in self)
+
     def ljust(self, width, fill=" ", /):
         return _rt.str_ljust(self, _index(width), _text(fill))
 
@@ -168,6 +182,10 @@ class str:
 
     def istitle(self):
         return _rt.str_istitle(self)
+
+
+def _translated(entry):
+    return "" if entry is None else entry if isinstance(entry, str) else chr(entry)
 
 
 def _found(position):

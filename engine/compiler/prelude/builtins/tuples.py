@@ -1,33 +1,62 @@
-class tuple(sequence):
+# A tuple's length is part of its type. One whose length only shows at run time is a `vartuple`, which users cannot tell
+# from the other kind.
+
+
+class _AnyTuple(sequence):
+    def index(self, item, start=None, stop=None, /):
+        at = _find(self, item, start, stop)
+        _guard(at >= 0, ValueError, "tuple.index(x): x not in tuple")
+        return at
+
+    def count(self, item, /):
+        return _count_equal(self, item)
+
+    def __hash__(self):
+        return _hash_items(self)
+
+    def __add__(self, other):
+        if not isinstance(other, _AnyTuple):
+            return NotImplemented
+        if isinstance(self, tuple) and isinstance(other, tuple):
+            return (*self, *other)
+        return vartuple(_listed(self) + _listed(other))
+
+    def __mul__(self, times: Literal):
+        if not _is_integer(times):
+            return NotImplemented
+        if isinstance(self, tuple) and _is_constant(times) and times * len(self) <= 32:
+            return _fold(lambda all, _: (*all, *self), _indices(times), ())
+        return vartuple(_listed(self) * times)
+
+    def __rmul__(self, times: Literal):
+        return self.__mul__(times)
+
+    def __eq__(self, other):
+        if not isinstance(other, _AnyTuple):
+            return NotImplemented
+        if isinstance(self, tuple) and isinstance(other, tuple):
+            return len(self) == len(other) and _all(_map(lambda a, b: bool(a == b), self, other))
+        return _are_equal(self, other)
+
+    def __lt__(self, other):
+        return _order_tuples(self, other, lambda a, b: a < b) if isinstance(other, _AnyTuple) else NotImplemented
+
+    def __le__(self, other):
+        return _order_tuples(self, other, lambda a, b: a <= b) if isinstance(other, _AnyTuple) else NotImplemented
+
+    def __gt__(self, other):
+        return _order_tuples(self, other, lambda a, b: a > b) if isinstance(other, _AnyTuple) else NotImplemented
+
+    def __ge__(self, other):
+        return _order_tuples(self, other, lambda a, b: a >= b) if isinstance(other, _AnyTuple) else NotImplemented
+
+
+class tuple(_AnyTuple):
     def __new__(cls, items=(), /):
-        if not isinstance(items, tuple):
-            raise UnsupportedError(
-                f"tuple() of a {_name_of_type(items)} is not supported, since its length is not known when compiling"
-            )
-        return items
+        return items if isinstance(items, _AnyTuple) else vartuple(_listed(items))
 
     def __len__(self):
         return _count(self)
-
-    def __add__(self, other):
-        return (*self, *other) if isinstance(other, tuple) else NotImplemented
-
-    def __eq__(self, other):
-        if not isinstance(other, tuple):
-            return NotImplemented
-        return len(self) == len(other) and _all(_map(lambda a, b: bool(a == b), self, other))
-
-    def __lt__(self, other):
-        return _order_tuples(self, other, lambda a, b: a < b) if isinstance(other, tuple) else NotImplemented
-
-    def __le__(self, other):
-        return _order_tuples(self, other, lambda a, b: a <= b) if isinstance(other, tuple) else NotImplemented
-
-    def __gt__(self, other):
-        return _order_tuples(self, other, lambda a, b: a > b) if isinstance(other, tuple) else NotImplemented
-
-    def __ge__(self, other):
-        return _order_tuples(self, other, lambda a, b: a >= b) if isinstance(other, tuple) else NotImplemented
 
     def __repr__(self):
         if len(self) == 0:
@@ -38,6 +67,8 @@ class tuple(sequence):
 
 # The first pair of items that differ decides, and failing that the lengths.
 def _order_tuples(left, right, compare):
+    if isinstance(left, vartuple) or isinstance(right, vartuple):
+        return _order_sequences(left, right, compare)
     if len(left) == 0 or len(right) == 0:
         return compare(len(left), len(right))
     if left[0] == right[0]:

@@ -38,6 +38,9 @@ impl Inferrer<'_> {
         if !self.may_see(&name) {
             return None;
         }
+        if name == "__class__" {
+            return Some(self.call_library("builtins", "type", &[object]));
+        }
         let (kind, class) = (self.kind(object), class_of(self.out.ty(object)));
         if let Some(member) =
             self.as_class(object).and_then(|class| self.member(class, &name)).filter(|_| name != "__name__")
@@ -72,7 +75,10 @@ impl Inferrer<'_> {
     pub(super) fn no_attribute(&mut self, object: Value, name: Name) -> Flow {
         let (ty, class) = (self.out.ty(object), class_of(self.out.ty(object)));
         let members = self.compiler.prelude.member_names(class);
-        if self.compiler.prelude.lineage(class).iter().any(|owner| self.compiler.prelude.is_missing(owner, &name)) {
+        // Python's classes all have special attributes that the prelude's leave out.
+        if name.starts_with("__")
+            || self.compiler.prelude.lineage(class).iter().any(|owner| self.compiler.prelude.is_missing(owner, &name))
+        {
             return self.unsupported(format!("{class}.{name} is not supported"));
         }
         let hint = near_miss(&name, members);

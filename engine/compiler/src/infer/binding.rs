@@ -4,7 +4,7 @@ use jitpad_ir::{Argument, ErrorKind, Fault, Name, Type, TypeKind, Value};
 
 use super::names::near_miss;
 use super::{Flow, Inferrer};
-use crate::syntax::{Code, ParamKind};
+use crate::syntax::{Code, Param, ParamKind};
 
 #[derive(Clone, Default)]
 pub struct Args {
@@ -47,12 +47,13 @@ impl Inferrer<'_> {
             });
         }
         let mut args = Args::default();
-        for (&form, &value) in forms.iter().zip(values) {
+        for (index, (&form, &value)) in forms.iter().zip(values).enumerate() {
             match form {
                 Argument::Positional => args.positional.push(value),
-                // The library's functions that take any number of items may say how to take them from an iterable.
-                Argument::Starred if self.out.ty(value).items().is_none() && self.takes_spread(callee) => {
-                    args.positional.push(self.out.record("spread", &[value]));
+                Argument::Starred if self.out.ty(value).items().is_none() => {
+                    let later = forms[index + 1..].iter().filter(|&&form| form == Argument::Positional).count();
+                    let items = self.spread_iterable(callee, value, args.positional.len() + later, forms)?;
+                    args.positional.extend(items);
                 }
                 Argument::Starred => args.positional.extend(self.spread(value)?),
                 Argument::Keyword(name) if name == "**" => args.keywords.extend(self.spread_keywords(value)?),
@@ -63,8 +64,38 @@ impl Inferrer<'_> {
         self.call(callee, &args)
     }
 
-    fn takes_spread(&mut self, callee: Value) -> bool {
-        self.is_library(callee) && self.out.ty(callee).function().is_some_and(|function| function.name == "print")
+    /// The arguments for `*iterable`, whose length is not known. A function of the library may take it whole. Any other
+    /// has to have a fixed number of parameters left after the `others`, which then says how long it must be.
+    fn spread_iterable(
+        &mut self,
+        callee: Value,
+        iterable: Value,
+        others: usize,
+        forms: &[Argument],
+    ) -> Flow<Vec<Value>> {
+        let (function, others) = match self.kind(callee) {
+            TypeKind::Record { class, .. } if *class == "method" => (Some(self.field(callee, 0)), others + 1),
+            TypeKind::Function(_) => (Some(callee), others),
+            _ => (self.as_class(callee).and_then(|class| self.member(class, "__new__")), others + 1),
+        };
+        let Some(code) = function.map(|function| self.compiler.code_of(self.out.ty(function))) else {
+            return self.spread(iterable);
+        };
+        if code.params.iter().any(|param| param.takes_spread) {
+            return Ok(vec![self.out.record("spread", &[iterable])]);
+        }
+        let is_open = |param: &&Param| {
+            !matches!(param.kind, ParamKind::KeywordOnly | ParamKind::Keywords)
+                && !forms.contains(&Argument::Keyword(param.name))
+        };
+        let open: Vec<&Param> = code.params.iter().filter(is_open).skip(others).collect();
+        let is_only_star = forms.iter().filter(|&&form| form == Argument::Starred).count() == 1;
+        if !is_only_star || open.iter().any(|param| param.kind == ParamKind::Rest || param.default.is_some()) {
+            return self.spread(iterable);
+        }
+        let (name, count) = (self.out.constant(code.name), self.out.int(open.len() as i64));
+        let items = self.call_library("_syntax", "arguments", &[name, iterable, count])?;
+        self.spread(items)
     }
 
     /// `**kwargs` is a record of names and values by turns, so it can be passed on but is no dict.
@@ -79,6 +110,15 @@ impl Inferrer<'_> {
         pairs
             .collect::<Option<Vec<_>>>()
             .map_or_else(|| self.type_error("argument after ** must be a mapping".into()), Ok)
+    }
+
+    pub(super) fn override_keywords(&mut self, older: Value, newer: Value) -> Flow {
+        let (mut pairs, newer) = (self.spread_keywords(older)?, self.spread_keywords(newer)?);
+        pairs.retain(|(name, _)| newer.iter().all(|(other, _)| other != name));
+        let fields =
+            |(name, value): (Name, Value)| [self.out.zeroed(jitpad_ir::Constant::from(name).literal_type()), value];
+        let fields: Vec<Value> = pairs.into_iter().chain(newer).flat_map(fields).collect();
+        Ok(self.out.record("keywords", &fields))
     }
 
     /// One value for each of the code's parameters.
@@ -110,7 +150,7 @@ impl Inferrer<'_> {
 
         let mut others = Vec::new();
         for &(keyword, value) in &args.keywords {
-            let is_named = |param: &crate::syntax::Param| {
+            let is_named = |param: &Param| {
                 param.name == keyword && matches!(param.kind, ParamKind::Either | ParamKind::KeywordOnly)
             };
             match params.iter().position(is_named) {
@@ -159,7 +199,7 @@ impl Inferrer<'_> {
         let class = self.field(value, 0);
         let class = self.as_class(class).expect("the prelude names a class");
         let count = self.compiler.prelude.class(class).map_or(0, |class| class.params.len());
-        let ty = self.container_type(class, &vec![Type::never(); count], None);
+        let ty = self.container_type(class, &vec![Type::never(); count], None, index + 1);
         self.type_value(ty)
     }
 }

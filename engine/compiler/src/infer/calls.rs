@@ -89,6 +89,17 @@ impl Inferrer<'_> {
         }
     }
 
+    /// The type of a call's result. The call is emitted where nothing leads, and then dropped.
+    pub(super) fn result_type(&mut self, callee: Value, args: &Args) -> Type {
+        let (here, handler, blocks) = (self.arm(Vec::new()), self.out.handler.take(), self.out.function.layout.len());
+        self.out.block = self.out.function.add_block();
+        let result = self.call(callee, args).map_or(Type::never(), |result| self.out.ty(result));
+        self.out.function.layout.truncate(blocks);
+        self.out.handler = handler;
+        self.resume(&here);
+        result
+    }
+
     /// The target of a call to a function of the user's.
     pub(super) fn target_of(&self, args: &Args) -> Name {
         args.target.unwrap_or(self.key.mode.target)

@@ -60,6 +60,17 @@ impl Inferrer<'_> {
         self.as_class(value)?.parse().ok()
     }
 
+    pub(super) fn class_of_exception(&mut self, exception: Value) -> Flow {
+        let kinds: Vec<ErrorKind> = (0..).map_while(ErrorKind::from_repr).collect();
+        let exception = self.out.emit(Op::Reinterpret, &[exception], Scalar::Ref);
+        let raised = self.routine("exception_kind".into(), &[exception])?;
+        self.switch(
+            kinds.len(),
+            |this, number| this.out.compare_to(CompareOp::Eq, raised, number as i128),
+            |this, number| Ok(this.out.constant(TypeKind::Class(kinds[number].to_string().into()))),
+        )
+    }
+
     /// A method or other attribute that a class or one of its bases defines.
     pub(super) fn member(&mut self, class: Name, name: &str) -> Option<Value> {
         let found = self.compiler.member(class, name);
@@ -128,6 +139,9 @@ impl Inferrer<'_> {
                     this.type_error("isinstance() arg 2 must be a type or a tuple of types".into())
                 });
             };
+            // Only the prelude cares whether a tuple's length is in its type.
+            let is_users = this.code.kind != crate::syntax::CodeKind::Prelude;
+            let name = if name == "tuple" && is_users { "_AnyTuple".into() } else { name };
             let descends = name == "object" || this.compiler.prelude.lineage(class_of(ty)).contains(&name);
             Ok(this.out.bool(descends))
         })

@@ -8,7 +8,7 @@ use crate::syntax::CodeKind;
 use crate::vars::{Demand, OpenContainer, holds_var};
 
 /// The type under which a container keeps a value. Arrays of any strides then go in the same list.
-fn storable(ty: Type) -> Type {
+pub fn storable(ty: Type) -> Type {
     match *ty.kind() {
         TypeKind::Array(array) => TypeKind::Array(ArrayType { order: Order::Any, ..array }).into(),
         TypeKind::Tuple(_) | TypeKind::Union(_) => ty.map_children(storable),
@@ -18,23 +18,24 @@ fn storable(ty: Type) -> Type {
 
 impl Inferrer<'_> {
     /// The type of the container that the current instruction makes. Each parameter covers `contents`, and whatever
-    /// later code turned out to put there. With neither, it is a variable.
-    pub(super) fn container_type(&mut self, class: Name, contents: &[Type], extra: Option<Type>) -> Type {
+    /// later code turned out to put there. With neither, it is a variable. `which` tells apart the containers of one
+    /// instruction.
+    pub(super) fn container_type(&mut self, class: Name, contents: &[Type], extra: Option<Type>, which: usize) -> Type {
         let vars: Vec<_> =
-            (0..contents.len()).map(|index| self.compiler.vars.at_site(self.key, self.inst, index)).collect();
-        let mut params = Vec::new();
+            (0..contents.len()).map(|index| self.compiler.vars.at_site(self.key, self.inst, (which, index))).collect();
+        // The prelude's containers are shared by all its callers, so no one caller may widen them.
+        let (mut params, may_widen) = (Vec::new(), self.code.kind != CodeKind::Prelude || class == "cell");
         for (&var, &content) in vars.iter().zip(contents) {
             let assumed = self.compiler.vars.value(var);
             let is_settled = *assumed.kind() != TypeKind::Var(var);
-            if self.code.kind != CodeKind::Prelude || !is_settled {
+            if may_widen || !is_settled {
                 self.facts.vars.push((var, assumed));
             }
             let param = self.join(if is_settled { assumed } else { Type::never() }, storable(content));
             params.push(if param == Type::never() { assumed } else { param });
         }
         let container = Type::new(TypeKind::Object { class, params: params.into_iter().chain(extra).collect() });
-        // The prelude's containers are shared by all its callers, so no one caller may widen them.
-        if self.code.kind != CodeKind::Prelude {
+        if may_widen {
             self.facts.containers.extend(vars.into_iter().enumerate().map(|(index, var)| OpenContainer {
                 container,
                 index,
@@ -51,7 +52,7 @@ impl Inferrer<'_> {
             items.iter().skip(index).step_by(width).fold(Type::never(), |all, &item| self.join(all, self.out.ty(item)))
         };
         let contents: Vec<Type> = (0..width).map(column).collect();
-        let ty = self.container_type(class, &contents, None);
+        let ty = self.container_type(class, &contents, None, 0);
         let (ty, count) = (self.type_value(ty), self.out.int((items.len() / width) as i64));
         let container = self.call_library("_syntax", &format!("new_{class}"), &[ty, count])?;
         for item in items.chunks(width) {
@@ -62,8 +63,8 @@ impl Inferrer<'_> {
 
     /// A cell's type names its variable, so that widening one cell leaves the others alone.
     pub(super) fn new_cell(&mut self) -> Flow {
-        let identity = Constant::from(i64::from(self.compiler.vars.at_site(self.key, self.inst, 0).as_u32()));
-        let ty = self.container_type("cell".into(), &[Type::unbound()], Some(identity.literal_type()));
+        let identity = Constant::from(i64::from(self.compiler.vars.at_site(self.key, self.inst, (0, 0)).as_u32()));
+        let ty = self.container_type("cell".into(), &[Type::unbound()], Some(identity.literal_type()), 0);
         let unbound = self.out.zeroed(Type::unbound());
         self.new_object(ty, &[unbound])
     }
@@ -86,12 +87,12 @@ impl Inferrer<'_> {
         self.facts.demands.push(Demand::Widen { container, index, wider });
         let (message, hint) = match container.kind() {
             TypeKind::Object { class, .. } if *class == "cell" => (
-                format!("a variable that a closure shares cannot change to {offered} once the closure is made"),
+                format!("this variable, which a closure shares, cannot change to {offered}"),
                 "give it a first value of that type",
             ),
             _ => (
-                format!("a {container} made by an earlier statement cannot take a {offered}"),
-                "start it with values of the type that it will hold, or fill it in the function that makes it",
+                format!("this {container} cannot take a {offered}"),
+                "start it with values of the type that it will hold",
             ),
         };
         self.fail(Fault::new(ErrorKind::UnsupportedError, message).with_hint(Some(hint)))
@@ -140,7 +141,7 @@ impl Inferrer<'_> {
 
     /// Reads, assigns or, for `del`, zeroes an element. Only the prelude has buffers, and nothing checks its indices.
     pub(super) fn index_buffer(&mut self, element: Type, name: Name, operands: &[Value]) -> Flow {
-        if name == "getitem" && holds_var(element) {
+        if name == "getitem" && (holds_var(element) || element == Type::never()) {
             return self.bug("an element was read from a container that never held one");
         }
         let index = self.out.cast(operands[1], Type::int());

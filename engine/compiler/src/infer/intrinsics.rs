@@ -1,8 +1,8 @@
 //! The primitives that the prelude is built on. Users reach none of them but `isinstance`.
 
 use jitpad_ir::{
-    Arithmetic, ArrayType, Callee, Constant, Fault, Flags, Name, Op, Options, Order, Region, Role, Scalar, Space, Type,
-    TypeKind, Value,
+    Arithmetic, ArrayType, Callee, Constant, ErrorKind, Fault, Flags, FunctionType, Name, Op, Options, Order, Region,
+    Role, Scalar, Space, Type, TypeKind, Value,
 };
 use jitpad_runtime::Header;
 
@@ -51,6 +51,11 @@ const INTRINSICS: &[(&str, Rule)] = &[
         let joined = args.iter().try_fold(Type::never(), |all, &arg| Some(this.join(all, this.as_type(arg)?)))?;
         done(this.type_value(joined))
     }),
+    // (function, arguments...): the type under which a container would keep its result. Nothing is called.
+    ("_result_type", |this, args| {
+        let ty = this.result_type(*args.first()?, &Args::of(&args[1..]));
+        done(this.type_value(super::containers::storable(ty)))
+    }),
     // (type): its bytes in memory.
     ("_size_of", |this, args| done(this.out.int(this.as_type(*args.first()?)?.layout().size.into()))),
     // (value): whether it is known when compiling.
@@ -70,6 +75,13 @@ const INTRINSICS: &[(&str, Rule)] = &[
     ("_has_member", |this, args| {
         let found = this.member(class_of(this.out.ty(*args.first()?)), &this.text_of(*args.get(1)?)?);
         done(this.out.bool(found.is_some()))
+    }),
+    // (tuple, name): whether the class of any item may have that member.
+    ("_any_has_member", |this, args| {
+        let (items, name) = (this.out.ty(*args.first()?).items()?, this.text_of(*args.get(1)?)?);
+        let mut classes = items.iter().flat_map(Type::variants).map(|&variant| class_of(variant));
+        let found = classes.any(|class| this.compiler.prelude.member(class, &name).is_some());
+        done(this.out.bool(found))
     }),
     // (): whether Numba's table applies, and whether this code runs on a device.
     ("_is_numba", |this, _| done(this.out.bool(this.is_numba()))),
@@ -96,6 +108,17 @@ const INTRINSICS: &[(&str, Rule)] = &[
     // Errors.
     // (exception class): its number.
     ("_exception_kind", |this, args| done(this.out.int(this.exception_class(*args.first()?)? as i64))),
+    // (exception): its class, as a union of them all.
+    ("_class_of_exception", |this, args| Some(this.class_of_exception(*args.first()?))),
+    // (class, class).
+    ("_is_subclass", |this, args| {
+        let (class, base) = (this.as_class(*args.first()?)?, this.as_class(*args.get(1)?)?);
+        let descends = match class.parse::<ErrorKind>().ok().zip(base.parse::<ErrorKind>().ok()) {
+            Some((class, base)) => base.catches() & class.catches() == class.catches(),
+            None => this.compiler.prelude.lineage(class).contains(&base),
+        };
+        done(this.out.bool(descends))
+    }),
     // (condition, class, message, ints...): raises unless the condition holds, with the ints in place of each `{}`.
     ("_guard", |this, args| {
         let ([condition, class, message], operands) = args.split_first_chunk()?;
@@ -161,6 +184,8 @@ const INTRINSICS: &[(&str, Rule)] = &[
         let (items, first) = (this.items(*args.get(1)?)?, *args.get(2)?);
         Some(items.into_iter().try_fold(first, |all, item| this.call(args[0], &Args::of(&[all, item]))))
     }),
+    // (keywords, keywords): both, without those of the first that the second names too.
+    ("_override", |this, args| Some(this.override_keywords(*args.first()?, *args.get(1)?))),
     // (constant count): the tuple `(0, 1, ...)`.
     ("_indices", |this, args| {
         let indices: Vec<Value> =
@@ -288,8 +313,14 @@ const INTRINSICS: &[(&str, Rule)] = &[
     ("_is_kernel", |this, args| {
         done(this.out.bool(this.out.ty(*args.first()?).function().is_some_and(|f| f.options.role == Role::Kernel)))
     }),
-    // (function): its name, and its docstring or `None`.
+    // (function): its name.
     ("_function_name", |this, args| done(this.out.constant(this.out.ty(*args.first()?).function()?.name))),
+    // (function, name): the function under another name.
+    ("_renamed", |this, args| {
+        let renamed = FunctionType { name: this.text_of(*args.get(1)?)?, ..this.out.ty(args[0]).function()?.clone() };
+        done(this.out.emit(Op::Reinterpret, &args[..1], TypeKind::Function(renamed)))
+    }),
+    // (function): its docstring, or `None`.
     ("_docstring", |this, args| {
         let code = this.compiler.codes[this.out.ty(*args.first()?).function()?.code].clone();
         done(this.out.constant(code.doc.as_deref().map_or_else(Constant::none, |doc| Name::new(doc).into())))

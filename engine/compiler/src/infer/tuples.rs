@@ -28,6 +28,9 @@ impl Inferrer<'_> {
     }
 
     pub(super) fn concat(&mut self, tuples: &[Value]) -> Flow {
+        if tuples.iter().any(|&part| self.out.ty(part).items().is_none()) {
+            return self.call_library("_syntax", "concat_tuples", tuples);
+        }
         let items = tuples.iter().map(|&tuple| self.spread(tuple)).collect::<Flow<Vec<_>>>()?;
         Ok(self.out.tuple(&items.concat()))
     }
@@ -82,8 +85,8 @@ impl Inferrer<'_> {
             if *self.kind(bound) == TypeKind::None { Some(None) } else { self.out.function.as_integer(bound).map(Some) }
         };
         let [Some(start), Some(stop), Some(step)] = [0, 1, 2].map(bound) else {
-            let fault = Fault::new(ErrorKind::UnsupportedError, "a tuple can only be sliced with constant bounds");
-            return self.fail(fault.with_hint(Some("convert it with list() first")));
+            let tuple = self.out.tuple(items);
+            return self.call_library("_syntax", "slice_tuple", &[tuple, slice]);
         };
         let (length, step) = (items.len() as i128, step.unwrap_or(1));
         let (first, last) = match step {

@@ -6,7 +6,7 @@ use jitpad_ir::{
     Block, CodeId, Constant, Diagnostic, Edge, ErrorKind, Function, Inst, Location, Name, Op, Stage, Terminator, Type,
     Value,
 };
-use ruff_python_ast::Stmt;
+use ruff_python_ast::{Stmt, StmtFunctionDef};
 use ruff_text_size::TextRange;
 use rustc_hash::FxHashMap;
 
@@ -22,6 +22,8 @@ pub struct Builder<'a, 'o> {
     pub variables: FxHashMap<Name, Variable>,
     pub enclosing: Vec<Enclosing<'a>>,
     pub surroundings: Surroundings,
+    /// The [fixed](Scope::fixed) definitions that this point comes before.
+    pub later: Vec<&'a StmtFunctionDef>,
     pub is_generator: bool,
     /// The prelude class whose method this defines.
     pub class: Option<&'a str>,
@@ -76,6 +78,7 @@ impl<'a, 'o> Builder<'a, 'o> {
             variables: FxHashMap::default(),
             enclosing: Vec::new(),
             surroundings: Surroundings::default(),
+            later: Vec::new(),
             is_generator: false,
             class: None,
             error: None,

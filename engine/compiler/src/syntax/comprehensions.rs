@@ -5,13 +5,17 @@ use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::builder::Builder;
+use super::literals::is_constant_set;
 use super::scope::{Scope, target_names};
 
 impl<'a> Builder<'a, '_> {
     /// An expression that only a loop will see. `zip(...)` and its kin then need no state of their own, since the
     /// loop's cursor can hold it, so `py.transient` swaps them for versions that allocate nothing.
     pub fn iterable(&mut self, expr: &'a Expr) -> Value {
-        self.transient(expr, None)
+        match expr {
+            Expr::Set(set) if is_constant_set(expr) => self.frozen_set(set),
+            _ => self.transient(expr, None),
+        }
     }
 
     /// `consumer` is the function that gets the value, if it is not the loop itself.

@@ -6,10 +6,16 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::CodeKind;
 use super::builder::Builder;
+use super::literals::{integer_value, is_constant_set};
 
 impl<'a> Builder<'a, '_> {
     pub fn expr(&mut self, expr: &'a Expr) -> Value {
         let range = expr.range();
+        match integer_value(expr).map(|value| (i64::try_from(value), u64::try_from(value))) {
+            Some((Ok(value), _)) => return self.constant(value),
+            Some((_, Ok(value))) => return self.constant(Constant::integer(Type::unsigned_int(), value.into())),
+            _ => {}
+        }
         match expr {
             Expr::NoneLiteral(_) => self.none(),
             Expr::EllipsisLiteral(_) => self.constant(Constant::zeroed(Type::record("ellipsis", []))),
@@ -59,6 +65,11 @@ impl<'a> Builder<'a, '_> {
             }
             Expr::Tuple(tuple) => self.tuple(&tuple.elts, range),
             Expr::List(list) => self.collection("list", &list.elts, range),
+            Expr::Set(set) if is_constant_set(expr) => {
+                let (keys, new) = (self.frozen_set(set), self.apply("set", &[], range));
+                self.perform("insert_all", &[new, keys], range);
+                new
+            }
             Expr::Set(set) => self.collection("set", &set.elts, range),
             Expr::Dict(dict) => self.dict(dict),
             Expr::ListComp(list) => self.comprehension("list", &list.generators, &[&list.elt], range),
@@ -77,11 +88,7 @@ impl<'a> Builder<'a, '_> {
                 self.emit(Op::Yield, &[value], range);
                 self.none()
             }
-            Expr::YieldFrom(source) => {
-                let iterable = self.iterable(&source.value);
-                self.iterate(iterable, range, |this, item, _| _ = this.emit(Op::Yield, &[item], range));
-                self.none()
-            }
+            Expr::YieldFrom(_) => self.refuse("using the value of yield from", range),
             Expr::BytesLiteral(_) => self.refuse("the bytes type", range),
             Expr::Await(_) => self.refuse("await", range),
             Expr::TString(_) => self.refuse("a template string", range),
@@ -174,11 +181,7 @@ impl<'a> Builder<'a, '_> {
                 let ty = Type::record("complex", [Type::float(); 2]);
                 self.constant(Constant::fields(ty, [real.into(), imag.into()]))
             }
-            ast::Number::Int(ref integer) => match (integer.as_i64(), integer.as_u64()) {
-                (Some(value), _) => self.constant(value),
-                (_, Some(value)) => self.constant(Constant::integer(Type::unsigned_int(), value.into())),
-                _ => self.apply("huge_literal", &[], range),
-            },
+            ast::Number::Int(_) => self.apply("huge_literal", &[], range),
         }
     }
 
@@ -228,6 +231,11 @@ impl<'a> Builder<'a, '_> {
             self.perform(how, &[container, value], item.range());
         }
         container
+    }
+
+    pub fn frozen_set(&mut self, set: &'a ast::ExprSet) -> Value {
+        let keys = self.collection("set", &set.elts, set.range);
+        self.apply("constant_set", &[keys], set.range)
     }
 
     fn dict(&mut self, dict: &'a ast::ExprDict) -> Value {

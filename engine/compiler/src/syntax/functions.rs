@@ -1,12 +1,13 @@
 //! `def`, `lambda` and generator expressions. Each becomes a [`Code`](super::Code) of its own, and a `closure`
 //! instruction where it stands.
 
+use indexmap::IndexSet;
 use jitpad_ir::{Argument, Name, Op, Terminator, Type, Value};
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::builder::{Builder, Variable};
-use super::scope::Scope;
+use super::scope::{Scope, borrow_from, is_memoised};
 use super::{CodeKind, Param, ParamKind};
 
 struct Definition<'a> {
@@ -17,6 +18,8 @@ struct Definition<'a> {
     body: Body<'a>,
     /// The variable that is bound to exactly this function, which the function need not capture to call itself.
     own_name: Option<Name>,
+    /// What wraps the function, so that its own name means the wrapper.
+    memo: Option<Value>,
 }
 
 enum Body<'a> {
@@ -28,25 +31,35 @@ enum Body<'a> {
 /// The one parameter of a generator expression: its first iterable.
 const SOURCE: &str = ".source";
 
+/// The variable by which a memoised function captures its cache.
+const MEMO: &str = ".memo";
+
 impl<'a> Builder<'a, '_> {
     /// The function, with its decorators applied.
     pub fn definition(&mut self, definition: &'a ast::StmtFunctionDef) -> Value {
         if definition.is_async {
             return self.refuse("async", definition.name.range);
         }
-        let decorators: Vec<_> = definition
+        let mut decorators: Vec<_> = definition
             .decorator_list
             .iter()
             .map(|decorator| (self.expr(&decorator.expression), decorator.range))
             .collect();
         let name = Name::new(&definition.name);
+        self.later.retain(|later| later.range != definition.range);
+        let is_local = matches!(self.variables.get(&name), Some(Variable::Plain(_)));
+        let memo = decorators.first_mut().filter(|_| is_local && is_memoised(definition)).map(|(decorator, range)| {
+            *decorator = self.apply("memo", &[*decorator], *range);
+            *decorator
+        });
         let function = self.closure(Definition {
             name: self.class.map_or(name, |class| format!("{class}.{name}").into()),
             range: definition.range,
             parameters: Some(&definition.parameters),
             scope: Scope::of_statements(Some(&definition.parameters), &definition.body),
             body: Body::Statements(&definition.body),
-            own_name: decorators.is_empty().then_some(name),
+            own_name: (decorators.is_empty() || memo.is_some()).then_some(name),
+            memo,
         });
         decorators.into_iter().rfold(function, |function, (decorator, range)| {
             // Decorating is the cell's own work, so it stays on the host whatever the active target is.
@@ -67,6 +80,7 @@ impl<'a> Builder<'a, '_> {
             scope: Scope::of_lambda(lambda),
             body: Body::Expression(&lambda.body),
             own_name: None,
+            memo: None,
         })
     }
 
@@ -79,15 +93,18 @@ impl<'a> Builder<'a, '_> {
             scope: Scope::of_comprehension(&generator.generators, &[&generator.elt]),
             body: Body::Generator(generator),
             own_name: None,
+            memo: None,
         });
         self.apply("invoke", &[function, source], generator.range)
     }
 
     fn closure(&mut self, definition: Definition<'a>) -> Value {
-        let Definition { name, range, parameters, scope, body, own_name } = definition;
+        let Definition { name, range, parameters, scope, body, own_name, memo } = definition;
+        let mut free = scope.free();
+        let later = self.later_definitions(&mut free);
         let is_local = |variable: &Variable| !matches!(variable, Variable::Mirrored(_));
         let outer = |name: Name| Some((name, self.variables.get(&name).copied().filter(is_local)?));
-        let mut captures: Vec<(Name, Variable)> = scope.free().into_iter().filter_map(outer).collect();
+        let mut captures: Vec<(Name, Variable)> = free.into_iter().filter_map(outer).collect();
         if let Some(name) = scope.nonlocals.iter().find(|&name| captures.iter().all(|(captured, _)| captured != name)) {
             self.syntax_error(format!("no binding for nonlocal '{name}' found"), range);
         }
@@ -95,17 +112,34 @@ impl<'a> Builder<'a, '_> {
             |&(name, variable): &(Name, Variable)| Some(name) == own_name && matches!(variable, Variable::Plain(_));
         let itself = captures.iter().position(is_itself).map(|at| captures.remove(at).0);
 
+        if let Some(memo) = memo.filter(|_| itself.is_some()) {
+            self.emit(Op::SetLocal(MEMO.into()), &[memo], None);
+            captures.push((MEMO.into(), Variable::Plain(MEMO.into())));
+        }
+
         let mut env = Vec::new();
         for &(_, Variable::Plain(local) | Variable::Cell(local) | Variable::Mirrored(local)) in &captures {
             env.push(self.emit(Op::GetLocal(local), &[], None));
         }
         let mut params = parameters.map_or_else(Vec::new, |parameters| self.params(parameters, &mut env));
         if let Body::Generator(_) = body {
-            params.push(Param { name: SOURCE.into(), kind: ParamKind::Either, default: None, keeps_constant: false });
+            params.push(Param {
+                name: SOURCE.into(),
+                kind: ParamKind::Either,
+                default: None,
+                keeps_constant: false,
+                takes_spread: false,
+            });
         }
 
         let mut inner = Builder::new(self.origin, name);
-        inner.enter(&scope, &captures, itself, &params);
+        inner.capture(&captures, itself);
+        inner.define_early(later);
+        inner.enter(&scope, &params);
+        if let Body::Statements(statements) = body {
+            let definitions = statements.iter().filter_map(ast::Stmt::as_function_def_stmt);
+            inner.later = definitions.filter(|later| scope.fixed.contains(&Name::new(&later.name))).collect();
+        }
         let doc = inner.function_body(body);
         match inner.finish(range, params, doc) {
             Ok(code) => self.emit(Op::Closure(code), &env, None),
@@ -133,13 +167,40 @@ impl<'a> Builder<'a, '_> {
                 env.len() - 1
             });
             let annotation = parameter.annotation().and_then(Expr::as_name_expr);
-            let keeps_constant = self.kind == CodeKind::Prelude && annotation.is_some_and(|name| name.id == "Literal");
-            Param { name: Name::new(&parameter.name), kind, default, keeps_constant }
+            let is_marked =
+                |mark: &str| self.kind == CodeKind::Prelude && annotation.is_some_and(|name| name.id == mark);
+            let (keeps_constant, takes_spread) = (is_marked("Literal"), is_marked("spread"));
+            Param { name: Name::new(&parameter.name), kind, default, keeps_constant, takes_spread }
         })
         .collect()
     }
 
-    fn enter(&mut self, scope: &Scope, captures: &[(Name, Variable)], itself: Option<Name>, params: &[Param]) {
+    /// The later definitions that a function with these free names reaches. Their free names replace their own.
+    fn later_definitions(&self, free: &mut IndexSet<Name>) -> Vec<&'a ast::StmtFunctionDef> {
+        let needs = |later: &&ast::StmtFunctionDef| {
+            (Some(Name::new(&later.name)), Scope::of_statements(Some(&later.parameters), &later.body).free())
+        };
+        // A comprehension's variable may hide a function.
+        let is_visible = |later: &&ast::StmtFunctionDef| {
+            let name = Name::new(&later.name);
+            matches!(self.variables.get(&name), Some(&Variable::Plain(local)) if local == name)
+        };
+        let visible = self.later.iter().copied().filter(is_visible);
+        borrow_from(free, &visible.clone().map(|later| needs(&later)).collect::<Vec<_>>());
+        visible.filter(|later| free.shift_remove(&Name::new(&later.name))).collect()
+    }
+
+    fn define_early(&mut self, definitions: Vec<&'a ast::StmtFunctionDef>) {
+        let names = definitions.iter().map(|definition| Name::new(&definition.name));
+        names.for_each(|name| self.declare(name, name, false));
+        self.later = definitions;
+        while let Some(&definition) = self.later.first() {
+            let function = self.definition(definition);
+            self.store(Name::new(&definition.name), function, definition.name.range);
+        }
+    }
+
+    fn capture(&mut self, captures: &[(Name, Variable)], itself: Option<Name>) {
         let function = self.function.params()[0];
         for (index, &(name, outer)) in captures.iter().enumerate() {
             let index = self.number(index);
@@ -150,7 +211,22 @@ impl<'a> Builder<'a, '_> {
         }
         if let Some(name) = itself {
             self.declare(name, name, false);
-            self.emit(Op::SetLocal(name), &[function], None);
+            let mut named = function;
+            if self.variables.contains_key(&Name::new(MEMO)) {
+                let memo = self.emit(Op::GetLocal(MEMO.into()), &[], None);
+                named = self.apply("invoke", &[memo, function], None);
+            }
+            self.emit(Op::SetLocal(name), &[named], None);
+        }
+    }
+
+    fn enter(&mut self, scope: &Scope, params: &[Param]) {
+        // Some captures may have been only for the functions that were defined early.
+        for name in scope.locals().chain(scope.globals.iter().copied()) {
+            if self.variables.remove(&name).is_some() {
+                let unbound = self.unbound();
+                self.emit(Op::SetLocal(name), &[unbound], None);
+            }
         }
         scope.locals().for_each(|name| self.declare(name, name, scope.needs_cell(name)));
         for param in params {

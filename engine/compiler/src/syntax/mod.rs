@@ -8,6 +8,8 @@ mod comprehensions;
 mod exceptions;
 mod expressions;
 mod functions;
+mod literals;
+mod patterns;
 mod scope;
 mod statements;
 
@@ -48,6 +50,8 @@ pub struct Param {
     pub default: Option<usize>,
     /// Annotated `Literal` in the prelude: a constant argument stays one, at the cost of a specialisation per value.
     pub keeps_constant: bool,
+    /// Annotated `spread` in the prelude: it takes `*items` of any length, as one record.
+    pub takes_spread: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,7 +6,7 @@
 use indexmap::{IndexMap, IndexSet};
 use jitpad_ir::Name;
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{self as ast, Expr, ExprContext, Stmt};
+use ruff_python_ast::{self as ast, Expr, ExprContext, Pattern, Stmt};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
 /// What one scope's own code does with names.
@@ -26,6 +26,9 @@ pub struct Scope {
     /// The functions among the arguments being visited that the callee is done with when it returns.
     short_lived: Vec<TextRange>,
     pub yields: bool,
+    /// The names that only one plain `def` binds, in the function's own block. A function that is defined earlier
+    /// and calls one of these defines it again for itself, so mutual recursion needs no cell and makes no cycle.
+    pub fixed: IndexSet<Name>,
 }
 
 struct Closure {
@@ -46,7 +49,35 @@ impl Scope {
     pub fn of_statements(parameters: Option<&ast::Parameters>, body: &[Stmt]) -> Scope {
         let mut scope = Scope::with_parameters(parameters);
         scope.visit_body(body);
+        if parameters.is_some() {
+            scope.fix_definitions(body);
+        }
         scope
+    }
+
+    fn fix_definitions(&mut self, body: &[Stmt]) {
+        let definitions = body.iter().filter_map(Stmt::as_function_def_stmt).filter(|definition| {
+            let (name, mut parameters) = (Name::new(&definition.name), definition.parameters.iter());
+            self.is_assigned_once(name)
+                && definition.decorator_list.is_empty()
+                && parameters.all(|parameter| parameter.default().is_none_or(Expr::is_literal_expr))
+        });
+        self.fixed = definitions.map(|definition| Name::new(&definition.name)).collect();
+        for index in (0..self.closures.len()).rev() {
+            let end = self.closures[index].range.end();
+            let is_later = |other: &&Closure| {
+                other.range.start() >= end && other.own_name.is_some_and(|name| self.fixed.contains(&name))
+            };
+            let later: Vec<_> =
+                self.closures.iter().filter(is_later).map(|it| (it.own_name, it.free.clone())).collect();
+            borrow_from(&mut self.closures[index].free, &later);
+        }
+    }
+
+    pub fn is_assigned_once(&self, name: Name) -> bool {
+        self.assigned.get(&name).is_some_and(|places| places.len() == 1)
+            && !self.assigned_inside.contains(&name)
+            && self.locals().any(|local| local == name)
     }
 
     pub fn of_lambda(lambda: &ast::ExprLambda) -> Scope {
@@ -104,7 +135,7 @@ impl Scope {
                 && closure.free.contains(&name)
                 && assignments.iter().any(|&at| may_follow(closure, at))
         };
-        self.assigned_inside.contains(&name) || self.closures.iter().any(sees_change)
+        self.assigned_inside.contains(&name) || !self.fixed.contains(&name) && self.closures.iter().any(sees_change)
     }
 
     fn assign(&mut self, name: &str, at: TextSize) {
@@ -159,7 +190,8 @@ impl Visitor<'_> for Scope {
             Stmt::FunctionDef(definition) => {
                 definition.decorator_list.iter().for_each(|decorator| self.visit_expr(&decorator.expression));
                 self.visit_defaults(Some(&definition.parameters));
-                let own_name = definition.decorator_list.is_empty().then(|| Name::new(&definition.name));
+                let is_rebuilt = definition.decorator_list.is_empty() || is_memoised(definition);
+                let own_name = is_rebuilt.then(|| Name::new(&definition.name));
                 let inner = Scope::of_statements(Some(&definition.parameters), &definition.body);
                 self.add_closure(inner, definition.range, own_name);
                 self.assign(&definition.name, definition.end());
@@ -209,9 +241,7 @@ impl Visitor<'_> for Scope {
                 self.visit_inline(expr.range(), generators, &results);
             }
             Expr::Call(call) => {
-                let callee = call.func.as_name_expr().map(|name| name.id.as_str());
-                let callee = callee.or(call.func.as_attribute_expr().map(|method| method.attr.as_str()));
-                if callee.is_some_and(|name| CONSUMERS.contains(&name)) {
+                if callee_name(&call.func).is_some_and(|name| CONSUMERS.contains(&name)) {
                     let generator = call.arguments.args.first().filter(|argument| argument.is_generator_expr());
                     let key = call.arguments.find_keyword("key").map(|keyword| &keyword.value);
                     self.short_lived.extend(generator.into_iter().chain(key).map(Ranged::range));
@@ -229,10 +259,42 @@ impl Visitor<'_> for Scope {
         self.assign(bound_by(alias), alias.end());
     }
 
+    fn visit_pattern(&mut self, pattern: &Pattern) {
+        if let Pattern::MatchAs(ast::PatternMatchAs { name: Some(name), .. })
+        | Pattern::MatchStar(ast::PatternMatchStar { name: Some(name), .. })
+        | Pattern::MatchMapping(ast::PatternMatchMapping { rest: Some(name), .. }) = pattern
+        {
+            self.assign(name, name.start());
+        }
+        visitor::walk_pattern(self, pattern);
+    }
+
     fn visit_except_handler(&mut self, handler: &ast::ExceptHandler) {
         let ast::ExceptHandler::ExceptHandler(clause) = handler;
         clause.name.iter().for_each(|name| self.assign(name, name.start()));
         visitor::walk_except_handler(self, handler);
+    }
+}
+
+/// Whether its one decorator is `cache` or `lru_cache`. Such a function can wrap itself again to call itself, where
+/// holding the wrapper that holds it would make a cycle.
+pub fn is_memoised(definition: &ast::StmtFunctionDef) -> bool {
+    let [decorator] = &definition.decorator_list[..] else { return false };
+    let callee = decorator.expression.as_call_expr().map_or(&decorator.expression, |call| &call.func);
+    callee_name(callee).is_some_and(|name| ["cache", "lru_cache"].contains(&name))
+}
+
+fn callee_name(callee: &Expr) -> Option<&str> {
+    let name = callee.as_name_expr().map(|name| name.id.as_str());
+    name.or(callee.as_attribute_expr().map(|method| method.attr.as_str()))
+}
+
+/// Adds to `free` what the `functions` that it names take from outside, and so on.
+pub fn borrow_from(free: &mut IndexSet<Name>, functions: &[(Option<Name>, IndexSet<Name>)]) {
+    let mut next = 0;
+    while let Some(&name) = free.get_index(next) {
+        free.extend(functions.iter().filter(|(own, _)| *own == Some(name)).flat_map(|(_, theirs)| theirs));
+        next += 1;
     }
 }
 

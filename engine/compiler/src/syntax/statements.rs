@@ -22,7 +22,13 @@ impl<'a> Builder<'a, '_> {
     pub fn statement(&mut self, statement: &'a Stmt) {
         let range = statement.range();
         match statement {
-            Stmt::Expr(expression) => _ = self.expr(&expression.value),
+            Stmt::Expr(expression) => match &*expression.value {
+                Expr::YieldFrom(source) if self.kind != CodeKind::Statement => {
+                    let iterable = self.iterable(&source.value);
+                    self.iterate(iterable, range, |this, item, _| _ = this.emit(Op::Yield, &[item], range));
+                }
+                expr => _ = self.expr(expr),
+            },
             Stmt::Assign(assignment) => {
                 let value = self.expr(&assignment.value);
                 assignment.targets.iter().for_each(|target| self.assign(target, value));
@@ -70,7 +76,7 @@ impl<'a> Builder<'a, '_> {
             }
             Stmt::Pass(_) | Stmt::Global(_) | Stmt::Nonlocal(_) | Stmt::AnnAssign(_) => {}
             Stmt::ClassDef(class) => _ = self.refuse("defining a class", class.name.range),
-            Stmt::Match(matching) => _ = self.refuse("the match statement", matching.subject.range()),
+            Stmt::Match(matching) => self.match_statement(matching),
             Stmt::ImportFrom(_) => _ = self.refuse("a relative import", range),
             Stmt::Try(_) => _ = self.refuse("except*", range),
             Stmt::For(_) | Stmt::With(_) => _ = self.refuse("async", range),
@@ -93,16 +99,7 @@ impl<'a> Builder<'a, '_> {
             }
             Expr::Starred(starred) => self.assign(&starred.value, value),
             Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
-                let items = match elts.iter().position(Expr::is_starred_expr) {
-                    Some(star) => {
-                        let (before, after) = (self.number(star), self.number(elts.len() - star - 1));
-                        self.apply("unpack_starred", &[value, before, after], range)
-                    }
-                    None => {
-                        let count = self.number(elts.len());
-                        self.apply("unpack", &[value, count], range)
-                    }
-                };
+                let items = self.unpack(value, elts.len(), elts.iter().position(Expr::is_starred_expr), range);
                 for (index, item) in elts.iter().enumerate() {
                     let index = self.number(index);
                     let value = self.apply("field", &[items, index], item.range());
@@ -111,6 +108,16 @@ impl<'a> Builder<'a, '_> {
             }
             _ => self.syntax_error("cannot assign to this expression", range),
         }
+    }
+
+    /// A tuple with an item for each of `count` targets. The one at `star` gets a list.
+    pub fn unpack(&mut self, iterable: Value, count: usize, star: Option<usize>, range: TextRange) -> Value {
+        let Some(star) = star else {
+            let count = self.number(count);
+            return self.apply("unpack", &[iterable, count], range);
+        };
+        let (before, after) = (self.number(star), self.number(count - star - 1));
+        self.apply("unpack_starred", &[iterable, before, after], range)
     }
 
     fn augmented(&mut self, assignment: &'a ast::StmtAugAssign) {

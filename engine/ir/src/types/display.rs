@@ -23,6 +23,9 @@ impl fmt::Display for Type {
                 write!(f, "{class}")
             }
             TypeKind::Record { class, .. } if class.starts_with("complex") => write!(f, "{class}"),
+            TypeKind::Record { class, fields } if *class == "vartuple" => {
+                write!(f, "tuple[{}, ...]", Separated(fields[0].kind().children(), ", "))
+            }
             TypeKind::Record { class, fields } => write!(f, "{class}({})", Separated(fields, ", ")),
             TypeKind::Object { class, params } => write!(f, "{class}[{}]", Separated(params, ", ")),
             TypeKind::Buffer(element) => write!(f, "buffer[{element}]"),

@@ -2,6 +2,7 @@
 
 pub(crate) mod decimal;
 mod spec;
+pub(crate) mod template;
 #[cfg(test)]
 mod tests;
 

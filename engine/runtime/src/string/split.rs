@@ -4,21 +4,24 @@ use std::ops::Range;
 
 use jitpad_ir::Type;
 
-use super::{Str, unicode};
+use super::{NewStr, Str, unicode};
 use crate::routine::{Returned, routines};
 use crate::{Context, Object, Owned, Result, Shape};
 
 routines![str_split, str_split_words, str_split_lines];
 
+pub(crate) fn buffer_of(strings: impl ExactSizeIterator<Item = Result<NewStr>>) -> Result<Owned> {
+    let buffer = Owned::zeroed(Shape::of(Type::str()), strings.len())?;
+    for (index, string) in (0..buffer.length()).zip(strings) {
+        // SAFETY: the buffer has a null reference there, which takes over the string's count.
+        unsafe { buffer.data().cast::<Object>().add(index).write(string?.into_raw()?) };
+    }
+    Ok(buffer)
+}
+
 impl Str {
     fn parts(self, ranges: Vec<Range<usize>>) -> Result<Owned> {
-        let buffer = Owned::zeroed(Shape::of(Type::str()), ranges.len())?;
-        for (index, range) in ranges.into_iter().enumerate() {
-            let part = self.substring(range)?.into_raw()?;
-            // SAFETY: the buffer has a reference for each range, which takes over the part's count.
-            unsafe { buffer.data().cast::<Object>().add(index).write(part) };
-        }
-        Ok(buffer)
+        buffer_of(ranges.into_iter().map(|range| self.substring(range)))
     }
 }
 

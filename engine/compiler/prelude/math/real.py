@@ -108,8 +108,68 @@ def atan2(y, x, /):
     return _libm(_rt.atan2, _rt.atan2f, *_reals(y, x))
 
 
-def hypot(x, y, /):
-    return _libm(_rt.hypot, _rt.hypotf, *_reals(x, y))
+def remainder(x, y, /):
+    x, y = _reals(x, y)
+    result = _libm(_rt.remainder, _rt.remainderf, x, y)
+    if not _is_numba():
+        _guard(result == result or x != x or y != y, ValueError, "math domain error")
+    return result
+
+
+def nextafter(x, y, /):
+    return _libm(_rt.nextafter, _rt.nextafterf, *_reals(x, y))
+
+
+def ulp(x, /):
+    x = fabs(x)
+    above = nextafter(x, inf)
+    return x if not _is_finite(x) else above - x if _is_finite(above) else x - nextafter(x, 0.0)
+
+
+def modf(x, /):
+    x = _real(x)
+    whole = _op("trunc", x)
+    return copysign(_like(0, x) if isinf(x) else x - whole, x), whole
+
+
+def frexp(x, /):
+    return _rt.math_frexp(float(_real(x)))
+
+
+def ldexp(x, i, /):
+    result = _rt.math_ldexp(float(_real(x)), _index(i))
+    if not _is_numba():
+        _guard(_is_finite(result) or not isfinite(x), OverflowError, "math range error")
+    return result
+
+
+def isclose(a, b, *, rel_tol=1e-09, abs_tol=0.0):
+    a, b = _reals(a, b)
+    _guard(rel_tol >= 0 and abs_tol >= 0, ValueError, "tolerances must be non-negative")
+    return a == b or bool(isfinite(a) and isfinite(b) and abs(a - b) <= max(rel_tol * max(abs(a), abs(b)), abs_tol))
+
+
+def gamma(x, /):
+    if _is_numba() or _on_device():
+        return _libm(_rt.tgamma, _rt.tgammaf, _real(x))
+    _guard(not _is_pole(_real(x)), ValueError, "math domain error")
+    return _in_range(_rt.math_gamma(_real(x)), x)
+
+
+def lgamma(x, /):
+    if _is_numba() or _on_device():
+        return _libm(_rt.lgamma, _rt.lgammaf, _real(x))
+    _guard(not _is_pole(_real(x)) or x == -inf, ValueError, "math domain error")
+    return _in_range(_rt.math_lgamma(_real(x)), x)
+
+
+def _is_pole(x):
+    return x <= 0 and _op("floor", x) == x
+
+
+def _in_range(result, x):
+    _guard(_is_finite(result) or not isfinite(x), OverflowError, "math range error")
+    return result
 
 
 def sin(x, /):

@@ -1,0 +1,233 @@
+# The entries are in three columns, in the order of their insertion. `_slots` is a table with open addressing, at most
+# half full, of their positions plus one. A removed entry keeps its slot until the dict is next rebuilt.
+
+
+class dict[K, V]:
+    _size: int
+    _used: int
+    _room: int
+    _slots: buffer[int]
+    _marks: buffer[int]
+    _keys: buffer[K]
+    _values: buffer[V]
+
+    def __new__(cls, source=(), /, *, _type=_fresh(dict), **named):
+        new = _new_dict(_type)
+        new.update(source, **named)
+        return new
+
+    def fromkeys(keys, value=None, /, *, _type=_fresh(dict)):
+        new = _new_dict(_type)
+        for key in keys:
+            new[key] = value
+        return new
+
+    # The position of a key's entry, or -1.
+    def _locate(self, key, mark):
+        if self._size == 0:
+            return -1
+        slots = self._slots
+        at = _home(mark, slots)
+        while slots[at] != 0:
+            entry = _op("sub", slots[at], 1)
+            if self._marks[entry] == mark and self._keys[entry] == key:
+                return entry
+            at = _op("and", _op("add", at, 1), _op("sub", _length(slots), 1))
+        return -1
+
+    def _append(self, key, mark, value):
+        if self._room == 0:
+            self._rebuild()
+        entry = self._used
+        self._marks[entry], self._keys[entry], self._values[entry] = mark, key, value
+        self._used, self._size, self._room = _op("add", entry, 1), _op("add", self._size, 1), _op("sub", self._room, 1)
+        _take_slot(self._slots, mark, self._used)
+
+    def _rebuild(self):
+        size, used, old = self._size, self._used, self._marks
+        capacity = _power_of_two_above(size + (size >> 1))
+        marks, keys, values = _buffer(int, capacity), _buffer(self.K, capacity), _buffer(self.V, capacity)
+        slots = _buffer(int, 2 * capacity)
+        _rt.dict_compact(keys, self._keys, old, used)
+        _rt.dict_compact(values, self._values, old, used)
+        _rt.dict_compact(marks, old, old, used)
+        _rt.dict_index(slots, marks, size)
+        self._slots, self._marks, self._keys, self._values = slots, marks, keys, values
+        self._used, self._room = size, capacity - size
+
+    def _first(self):
+        return self.__seek__(self.__start__())[0]
+
+    def _remove(self, entry):
+        value = self._values[entry]
+        del self._keys[entry], self._values[entry]
+        self._marks[entry], self._size = _REMOVED, _op("sub", self._size, 1)
+        return value
+
+    def _insert(self, key, value):
+        self[key] = value
+
+    def _empty(self):
+        return _new_dict(type(self))
+
+    def __missing__(self, key):
+        _missing_key(key)
+
+    def __len__(self):
+        return self._size
+
+    def __contains__(self, key):
+        return self._locate(key, _mark(key)) >= 0
+
+    def __getitem__(self, key):
+        entry = self._locate(key, _mark(key))
+        return self._values[entry] if entry >= 0 else self.__missing__(key)
+
+    def __setitem__(self, key, value):
+        mark = _mark(key)
+        entry = self._locate(key, mark)
+        if entry >= 0:
+            self._values[entry] = _admit(self, 1, value)
+        else:
+            self._append(_admit(self, 0, key), mark, _admit(self, 1, value))
+
+    def __delitem__(self, key):
+        self.pop(key)
+
+    def get(self, key, default=None, /):
+        entry = self._locate(key, _mark(key))
+        return self._values[entry] if entry >= 0 else default
+
+    def setdefault(self, key, default=None, /):
+        mark = _mark(key)
+        entry = self._locate(key, mark)
+        if entry >= 0:
+            return self._values[entry]
+        self._append(_admit(self, 0, key), mark, _admit(self, 1, default))
+        return default
+
+    def pop(self, key, default=..., /):
+        entry = self._locate(key, _mark(key))
+        if entry >= 0:
+            return self._remove(entry)
+        if default is ...:
+            _missing_key(key)
+        return default
+
+    def popitem(self):
+        if self._size == 0:
+            raise KeyError("popitem(): dictionary is empty")
+        last = self._used - 1
+        while self._marks[last] == _REMOVED:
+            last -= 1
+        self._used = last
+        return self._keys[last], self._remove(last)
+
+    def update(self, source=(), /, **named):
+        if not _same_type(_type_of(source), tuple[()]):
+            for key, value in source.items() if isinstance(source, dict) else source:
+                self[key] = value
+        _fold(lambda _, pair: self._insert(*pair), _pairs(named), None)
+
+    def clear(self):
+        self._size, self._used, self._room = 0, 0, 0
+        self._keys, self._values = _buffer(self.K, 0), _buffer(self.V, 0)
+
+    def copy(self):
+        new = self._empty()
+        dict.update(new, self)
+        return new
+
+    def keys(self):
+        return dict_keys(self)
+
+    def values(self):
+        return dict_values(self)
+
+    def items(self):
+        return dict_items(self)
+
+    # The cursor is a position, and the size that the dict has to keep.
+    def __start__(self):
+        return 0, self._size
+
+    def __seek__(self, cursor):
+        entry, size = cursor
+        _guard(self._size == size, RuntimeError, "dictionary changed size during iteration")
+        while entry < self._used and self._marks[entry] == _REMOVED:
+            entry = _op("step", entry, 1)
+        return entry, size
+
+    def __more__(self, cursor):
+        return cursor[0] < self._used and self._marks[cursor[0]] != _REMOVED
+
+    def __item__(self, cursor):
+        return self._keys[cursor[0]]
+
+    def __after__(self, cursor):
+        return _op("step", cursor[0], 1), cursor[1]
+
+    def __reversed__(self):
+        return _reversed_view(_listed(self))
+
+    def __eq__(self, other):
+        if not isinstance(other, dict):
+            return NotImplemented
+        if len(self) != len(other):
+            return False
+        for item in self.items():
+            if item not in other.items():
+                return False
+        return True
+
+    def __or__(self, other):
+        if not isinstance(other, dict):
+            return NotImplemented
+        both = _new_dict(dict[_either(self.K, other.K), _either(self.V, other.V)])
+        both.update(self)
+        both.update(other)
+        return both
+
+    def __ior__(self, other):
+        self.update(other)
+        return self
+
+    def __repr__(self):
+        return _braced(self.items())
+
+
+def _new_dict(dict_type, *extra_fields):
+    model, none = _zeroed(dict_type), _buffer(int, 0)
+    return _new(dict_type, 0, 0, 0, none, none, _buffer(model.K, 0), _buffer(model.V, 0), *extra_fields)
+
+
+def _braced(items):
+    texts = _new_list(list[str], 0)
+    for key, value in items:
+        texts.append(f"{key!r}: {value!r}")
+    return "{" + ", ".join(texts) + "}"
+
+
+# The names and values of a function's `**named`.
+def _pairs(named):
+    return _alternate(named, 0)
+
+
+def _alternate(named, at: Literal):
+    return () if at == _count(named) else ((_field(named, at), _field(named, at + 1)), *_alternate(named, at + 2))
+
+
+# Multiplying spreads out hashes that differ only in their high bits.
+def _home(mark, slots):
+    return _op("and", _op("shr", _op("mul", mark, _cast(0x9E3779B97F4A7C15, int)), 32), _op("sub", _length(slots), 1))
+
+
+def _take_slot(slots, mark, number):
+    at = _home(mark, slots)
+    while slots[at] != 0:
+        at = _op("and", _op("add", at, 1), _op("sub", _length(slots), 1))
+    slots[at] = number
+
+
+def _power_of_two_above(count):
+    return _op("shl", 1, max(count.bit_length(), 3))

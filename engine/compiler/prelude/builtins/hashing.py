@@ -1,0 +1,61 @@
+# Numbers and tuples of them hash as in CPython, since the order of a set depends on it.
+
+_MODULUS = 2**61 - 1
+
+# A table keeps each key's hash plus one. Zero marks an entry that was never used, and this one a removed key.
+_REMOVED = -(2**63)
+
+
+def hash(value, /):
+    if _is_integer(value) or isinstance(value, bool_):
+        if _op("lt", _cast(value, uint64), _cast(_MODULUS, uint64)):
+            return _cast(value, int)
+        return _hash_wide(_magnitude(value), value < 0)
+    if _is_float(value):
+        return _rt.hash_float(float(value))
+    if _has_parts(value):
+        return _valid_hash(_op("add", hash(value.real), _op("mul", 1000003, hash(value.imag))))
+    if isinstance(value, str):
+        return _valid_hash(_rt.str_hash(value))
+    if _has_member(value, "__hash__"):
+        return _valid_hash(value.__hash__())
+    if value is None or isinstance(value, (function, type)):
+        return 0
+    if _has_member(value, "__setitem__") or isinstance(value, set):
+        raise TypeError(f"unhashable type: '{type(value).__name__}'")
+    raise UnsupportedError(f"hashing a {_name_of_type(value)} is not supported")
+
+
+def _hash_wide(magnitude, is_negative):
+    remainder = _cast(_op("rem", magnitude, _cast(_MODULUS, uint64)), int)
+    return _valid_hash(-remainder) if is_negative else remainder
+
+
+def _valid_hash(number):
+    return -2 if number == -1 else number
+
+
+def _mark(key):
+    mark = _op("add", hash(key), 1)
+    return 1 if mark == _REMOVED else mark
+
+
+# One round of xxHash.
+def _mix_hash(state, item):
+    state = _op("add", state, _op("mul", hash(item), _cast(14029467366897019727, int)))
+    rotated = _op("or", _op("shl", state, 31), _op("and", _op("shr", state, 33), 2**31 - 1))
+    return _op("mul", rotated, _cast(11400714785074694791, int))
+
+
+def _hash_items(items):
+    state = 2870177450012600261
+    if isinstance(items, tuple):
+        state = _fold(_mix_hash, items, state)
+    else:
+        for item in items:
+            state = _mix_hash(state, item)
+    return _op("add", state, len(items) ^ 2870177450012600261 ^ 3527539)
+
+
+def _missing_key(key):
+    raise KeyError(key)

@@ -1,0 +1,54 @@
+def sum(iterable, /, start=0):
+    if isinstance(start, str):
+        raise TypeError("sum() can't sum strings [use ''.join(seq) instead]")
+    for item in iterable:
+        start = start + item
+    return start
+
+
+def any(iterable, /):
+    for item in iterable:
+        if item:
+            return True
+    return False
+
+
+def all(iterable, /):
+    for item in iterable:
+        if not item:
+            return False
+    return True
+
+
+def min(first, /, *rest: spread, key=None, default=...):
+    if len(rest) > 0 and key is None and not _has_spread((first, *rest)):
+        return _fold(lambda least, x: x if x < least else least, rest, first)
+    return _best(_candidates(first, rest), lambda x, least: x < least, key, default, "min")
+
+
+def max(first, /, *rest: spread, key=None, default=...):
+    if len(rest) > 0 and key is None and not _has_spread((first, *rest)):
+        return _fold(lambda most, x: x if x > most else most, rest, first)
+    return _best(_candidates(first, rest), lambda x, most: x > most, key, default, "max")
+
+
+def _candidates(first, rest):
+    return first if len(rest) == 0 and not isinstance(first, spread) else _gathered((first, *rest))
+
+
+def _best(items, beats, key, default, name: Literal):
+    cursor = _step("seek", items, _step("start", items))
+    if not _step("more", items, cursor):
+        if default is ...:
+            raise ValueError(f"{name}() arg is an empty sequence")
+        return default
+    best = _step("item", items, cursor)
+    record = best if key is None else key(best)
+    while True:
+        cursor = _step("seek", items, _step("after", items, cursor))
+        if not _step("more", items, cursor):
+            return record if key is None else best
+        item = _step("item", items, cursor)
+        score = item if key is None else key(item)
+        if beats(score, record):
+            best, record = item, score

@@ -1,0 +1,67 @@
+# `str.format` and `%`. The runtime parses a template into four strings for each field, and one for the text at the end.
+
+
+class str:
+    def format(self, *values: spread, **named):
+        return _fill_braces(self, _gathered(values), _pairs(named))
+
+    def format_map(self, mapping, /):
+        return _fill_braces(self, (), mapping.items())
+
+    def __mod__(self, operand):
+        values = operand if isinstance(operand, _AnyTuple) else (operand,)
+        pieces = _as_list(_rt.percent_template(self), list[str])
+        text, taken = pieces[0], 0
+        for at in range(1, len(pieces), 4):
+            if pieces[at]:
+                if not isinstance(operand, dict):
+                    raise TypeError("format requires a mapping")
+                text += _percent_field(operand[pieces[at]], pieces[at + 1], pieces[at + 2])
+            else:
+                _guard(taken < len(values), TypeError, "not enough arguments for format string")
+                text += _percent_field(values[taken], pieces[at + 1], pieces[at + 2])
+                taken += 1
+            text += pieces[at + 3]
+        if taken < len(values) and not isinstance(operand, (dict, list)):
+            raise TypeError("not all arguments converted during string formatting")
+        return text
+
+
+def _fill_braces(template, values, named):
+    pieces = _as_list(_rt.brace_template(template), list[str])
+    text = pieces[0]
+    for at in range(1, len(pieces), 4):
+        name, conversion, spec = pieces[at], pieces[at + 1], pieces[at + 2]
+        if "{" in spec:
+            spec = _fill_braces(spec, values, named)
+        value = _numbered(values, int(name)) if name.isdecimal() else _named(named, name)
+        text += (format(_converted(value, conversion), spec) if conversion else format(value, spec)) + pieces[at + 3]
+    return text
+
+
+def _numbered(values, index):
+    _guard(index < len(values), IndexError, "Replacement index {} out of range for positional args tuple", index)
+    return values[index]
+
+
+def _named(named, wanted):
+    for name, value in named:
+        if name == wanted:
+            return value
+    _missing_key(wanted)
+
+
+def _converted(value, conversion):
+    return str(value) if conversion == "s" else repr(value) if conversion == "r" else ascii(value)
+
+
+def _percent_field(value, kind, spec):
+    if kind in "sra":
+        return format(_converted(value, kind), spec)
+    if kind == "c":
+        return format(value if isinstance(value, str) else chr(value), spec)
+    if not _is_real(value):
+        raise TypeError(f"%{kind} format: a real number is required, not {type(value).__name__}")
+    if kind in "xXo" and _is_float(value):
+        raise TypeError(f"%{kind} format: an integer is required, not {type(value).__name__}")
+    return format(int(value), spec) if kind in "diuxXo" else format(float(value), spec)

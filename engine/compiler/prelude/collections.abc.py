@@ -1,0 +1,1 @@
+from typing import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence

@@ -1,0 +1,86 @@
+# The functions of integers, and of sequences.
+
+
+def _natural(n, message: Literal):
+    n = _index(n)
+    _guard(n >= 0, ValueError, message)
+    return n
+
+
+def _gcd(a, b):
+    a, b = abs(a), abs(_index(b))
+    while b:
+        a, b = b, a % b
+    return a
+
+
+def gcd(*integers: spread):
+    return _fold_spread(_gcd, integers, 0)
+
+
+def lcm(*integers: spread):
+    return _fold_spread(lambda a, b: abs(a // _gcd(a, b) * _index(b)) if b else 0, integers, 1)
+
+
+def isqrt(n, /):
+    n = _natural(n, "isqrt() argument must be nonnegative")
+    # Rounding to a float leaves the root at most one too large.
+    root = int(_op("sqrt", float(n)))
+    return root - 1 if root * root > n else root
+
+
+def factorial(n, /):
+    return perm(_natural(n, "factorial() not defined for negative values"))
+
+
+def perm(n, k=None, /):
+    n = _natural(n, "n must be a non-negative integer")
+    k = n if k is None else _natural(k, "k must be a non-negative integer")
+    return prod(range(n, n - k, -1)) if k <= n else 0
+
+
+def comb(n, k, /):
+    n, k = _natural(n, "n must be a non-negative integer"), _natural(k, "k must be a non-negative integer")
+    ways = int(k <= n)
+    for i in range(1, min(k, n - k) + 1):
+        # Dividing first keeps each step within the size of its result.
+        common = _gcd(ways, i)
+        ways = ways // common * ((n - i + 1) // (i // common))
+    return ways
+
+
+def prod(iterable, /, *, start=1):
+    for item in iterable:
+        start = start * item
+    return start
+
+
+def _floats(iterable):
+    floats = _new_list(list[float], 0)
+    for item in iterable:
+        floats.append(float(_real(item)))
+    return floats
+
+
+def fsum(iterable, /):
+    terms = _floats(iterable)
+    return _rt.math_fsum(terms._items, len(terms))
+
+
+def _norm(iterable):
+    parts = _floats(iterable)
+    return _rt.math_norm(parts._items, len(parts))
+
+
+def hypot(*coordinates: spread):
+    coordinates = _gathered(coordinates)
+    if isinstance(coordinates, tuple) and len(coordinates) == 2:
+        return _libm(_rt.hypot, _rt.hypotf, *_reals(*coordinates))
+    return _norm(coordinates)
+
+
+def dist(p, q, /):
+    _guard(len(p) == len(q), ValueError, "both points must have the same number of dimensions")
+    if isinstance(p, tuple) and isinstance(q, tuple):
+        return hypot(*_map(lambda a, b: _real(a) - _real(b), p, q))
+    return _norm(_real(a) - _real(b) for a, b in zip(p, q))

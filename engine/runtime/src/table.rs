@@ -1,0 +1,81 @@
+//! The parts of dicts and sets that do not depend on the type of their keys.
+//!
+//! Both keep a *mark* for each key, which is its hash plus one. No hash is -1, so zeroed memory reads as unused.
+
+use crate::buffer::{bytes, elements, words};
+use crate::routine::routines;
+use crate::{Context, Object, Result};
+
+routines![hash_float, dict_compact, dict_index, set_rehash];
+
+/// The mark of an entry whose key has been removed.
+const REMOVED: i64 = i64::MIN;
+
+/// Python's hash of a number is its value modulo `2**61 - 1`, so that equal numbers of any type have one hash.
+fn hash_float(x: f64) -> i64 {
+    const MODULUS: u128 = (1 << 61) - 1;
+    let magnitude = match ((x.to_bits() >> 52 & 0x7ff) as i64, u128::from(x.to_bits() & ((1 << 52) - 1))) {
+        (0x7ff, 0) => 314159,
+        (0x7ff, _) => 0,
+        (0, fraction) => (fraction << (-1074i64).rem_euclid(61)) % MODULUS,
+        (exponent, fraction) => ((fraction | 1 << 52) << (exponent - 1075).rem_euclid(61)) % MODULUS,
+    } as i64;
+    if x >= 0.0 { magnitude } else { -magnitude - i64::from(magnitude == 1) }
+}
+
+/// Moves the first `used` elements of one of a dict's columns to another buffer, leaving out the removed entries.
+fn dict_compact(_: &mut Context<'_>, mut to: Object, mut from: Object, marks: Object, used: i64) -> Result<()> {
+    let live: Vec<bool> = elements::<i64>(&marks, used as usize).iter().map(|&mark| mark != REMOVED).collect();
+    let (mut source, mut at) = (0, 0);
+    for run in live.chunk_by(|a, b| a == b) {
+        let count = run.len() as i64;
+        if run[0] {
+            bytes(&mut to, at..at + count).swap_with_slice(bytes(&mut from, source..source + count));
+            at += count;
+        }
+        source += count;
+    }
+    Ok(())
+}
+
+/// Gives each entry the first free slot from its home on, as the prelude's `_home` has it.
+fn dict_index(_: &mut Context<'_>, mut slots: Object, marks: Object, count: i64) -> Result<()> {
+    let slots = words(&mut slots);
+    for (&mark, number) in elements::<i64>(&marks, count as usize).iter().zip(1..) {
+        let mut at = (mark.wrapping_mul(0x9E37_79B9_7F4A_7C15_u64 as i64) >> 32) as usize & (slots.len() - 1);
+        while slots[at] != 0 {
+            at = (at + 1) & (slots.len() - 1);
+        }
+        slots[at] = number;
+    }
+    Ok(())
+}
+
+/// Moves a set's keys into an empty table, probing as the prelude's `_probe` does.
+fn set_rehash(
+    _: &mut Context<'_>,
+    mut new_marks: Object,
+    mut new_keys: Object,
+    marks: Object,
+    mut keys: Object,
+) -> Result<()> {
+    const NEIGHBOURS: usize = 9;
+    let new_marks = words(&mut new_marks);
+    let mask = new_marks.len() - 1;
+    let old = elements::<i64>(&marks, marks.length()).iter().zip(0..);
+    for (&mark, from) in old.filter(|&(&mark, _)| mark != 0 && mark != REMOVED) {
+        let mut perturbation = mark.wrapping_sub(1) as usize;
+        let mut start = perturbation & mask;
+        let at = loop {
+            let last = if start + NEIGHBOURS <= mask { start + NEIGHBOURS } else { start };
+            if let Some(free) = (start..=last).find(|&at| new_marks[at] == 0) {
+                break free;
+            }
+            perturbation >>= 5;
+            start = (5 * start + 1 + perturbation) & mask;
+        };
+        new_marks[at] = mark;
+        bytes(&mut new_keys, at as i64..at as i64 + 1).swap_with_slice(bytes(&mut keys, from..from + 1));
+    }
+    Ok(())
+}
