@@ -22,6 +22,12 @@ pub const MAIN: &str = "__main__";
 
 impl Session {
     pub(crate) fn run(&mut self, name: String, text: &str, shows_values: bool, sink: Sink<'_>) -> Outcome {
+        if self.witness != jitpad_ir::Type::int() {
+            let error = errors::usage("this session was made by another copy of the jitpad library")
+                .with_hint("evcxr links a copy into each cell, so make the session in the cell that uses it");
+            sink(Output::Error(errors::present(error, &self.engine.compiler.sources)));
+            return Outcome::Failed;
+        }
         self.engine.interrupt.store(false, Ordering::Relaxed);
         let file = self.engine.compiler.sources.add(name, text.into());
         let run_all = || {

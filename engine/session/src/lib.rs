@@ -53,6 +53,8 @@ pub const STACK_BYTES: usize = 256 << 20;
 pub struct Session {
     engine: Engine,
     state: jitpad_runtime::State,
+    /// Types are interned once for each copy of this crate in the process, so any one of them tells the copies apart.
+    witness: jitpad_ir::Type,
 }
 
 /// All of a session that running code can call back into.
@@ -110,7 +112,7 @@ impl Session {
             folder: PathBuf::new(),
             cells: 0,
         };
-        Session { engine, state: jitpad_runtime::State::default() }
+        Session { engine, state: jitpad_runtime::State::default(), witness: jitpad_ir::Type::int() }
     }
 
     /// Runs a cell of Python and commands, and shows the value of its last expression. Errors call it `<cell N>`.

@@ -50,7 +50,7 @@ def fib(n):
 
 
 def square(n):
-    return n * n
+    return n ** (n - 1)
 
 
 v = np.ones(4)

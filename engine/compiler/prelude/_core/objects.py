@@ -36,6 +36,11 @@ class spread:
     _is_spread = True
 
 
+class module:
+    def __repr__(self):
+        return f"<{_name_of_type(self)}>"
+
+
 class function:
     @property
     def __name__(self):

@@ -42,9 +42,9 @@ impl Inferrer<'_> {
             return Some(self.call_library("builtins", "type", &[object]));
         }
         let (kind, class) = (self.kind(object), class_of(self.out.ty(object)));
-        if let Some(member) =
-            self.as_class(object).and_then(|class| self.member(class, &name)).filter(|_| name != "__name__")
-        {
+        // A class's own `__repr__` is that of `type`, and not the one that it gives its instances.
+        let described = self.as_class(object).filter(|_| self.compiler.prelude.member(class, &name).is_none());
+        if let Some(member) = described.and_then(|class| self.member(class, &name)) {
             return Some(Ok(member));
         }
         let declared = self.compiler.prelude.class(class);

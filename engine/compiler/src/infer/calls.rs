@@ -211,7 +211,6 @@ impl Inferrer<'_> {
     }
 
     pub(super) fn specialise(&mut self, key: Key) -> Flow<Summary> {
-        let code = self.compiler.code_of(key.function);
         if key.args.iter().chain([&key.function]).any(|ty| ty.depth() > MAX_TYPE_DEPTH)
             || self.compiler.is_nested_too_deeply()
         {
@@ -221,15 +220,11 @@ impl Inferrer<'_> {
         let callee = self.compiler.specialise(key).map_err(|error| self.error = Some(error)).map_err(|()| Diverged)?;
         self.facts.callees.push(callee.id);
         if let Some(refusal) = callee.refusal.clone().filter(|_| on_device && self.facts.refusal.is_none()) {
-            let names_construct = code.kind == CodeKind::Prelude
-                && self.code.kind != CodeKind::Prelude
-                && !code.module.starts_with('_')
-                && !code.name.starts_with('_');
-            let message = if names_construct {
-                format!("{} cannot run here: {}", code.name.trim_end_matches(".__new__"), refusal.message)
-            } else {
-                refusal.message.clone()
-            };
+            // The library's reason is given for the expression of the user's that led there.
+            let construct = self.out.location.span.filter(|_| refusal.trace.is_empty());
+            let source = construct
+                .and_then(|at| self.compiler.sources[at.file].text[at.start as usize..at.end as usize].lines().next());
+            let message = source.map_or(refusal.message.clone(), |source| format!("`{source}`: {}", refusal.message));
             self.facts.refusal = Some(Diagnostic { message, ..refusal }.at(self.out.location.span));
         }
         Ok(callee)

@@ -31,7 +31,8 @@ fn strip_mine(function: &mut Function, body: &Loop) -> Option<()> {
     let (header, counted) = (body.header, Counted::recognise(function, body)?);
     let poll = function[counted.latch].insts.iter().copied().find(|&inst| function[inst].op == Op::Poll)?;
     let is_slow = |&inst: &Value| {
-        matches!(function[inst].op, Op::Call(_) | Op::Request(_) | Op::Allocate(_) | Op::Sweep(_)) && !function[inst].flags.pure
+        matches!(function[inst].op, Op::Call(_) | Op::Request(_) | Op::Allocate(_) | Op::Sweep(_))
+            && !function[inst].flags.pure
     };
     if body.blocks.iter().any(|&block| function[block].insts.iter().any(is_slow)) {
         return None;
