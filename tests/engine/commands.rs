@@ -32,6 +32,30 @@ fn commands_and_code_share_a_cell() {
 }
 
 #[test]
+fn timeit_reports_the_runs_that_it_made() {
+    let mut session = after(&["runs = 0"]);
+    let report = session.eval(":timeit runs += 1").unwrap()[0].to_string();
+    let runs = session.eval("runs").unwrap()[0].to_string();
+    assert!(report.contains(&format!(" of {} runs, ", runs.trim())), "{report} after {runs}");
+}
+
+#[test]
+fn profile_counts_by_source_line() {
+    let kernel = "
+@cuda.jit
+def gather(a, out):
+    t = cuda.threadIdx.x
+    x = a[8 * t]
+    out[t] = x
+:device emulator";
+    let mut session = after(&[IMPORTS, kernel]);
+    let mut counts = |name| crate::column(&mut session, ":profile gather[1, 32](np.ones(256), np.ones(32))", name);
+    let [sources, made, ideal] = ["source", "transactions", "ideal"].map(&mut counts);
+    let of = |source: &str| sources.iter().position(|it| it == source).map(|at| (&*made[at], &*ideal[at]));
+    assert_eq!((of("x = a[8 * t]"), of("out[t] = x")), (Some(("32", "8")), Some(("8", "8"))));
+}
+
+#[test]
 fn quit_ends_with_status_0() {
     assert_eq!(after(&[]).run_cell(":quit", &mut drop), Outcome::Exit(0));
 }

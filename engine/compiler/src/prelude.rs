@@ -51,7 +51,7 @@ pub struct Class {
 fn statements(source: &'static str, indent: usize) -> Vec<&'static str> {
     let (mut starts, mut offset, mut is_decorated) = (Vec::new(), 0, false);
     for line in source.split_inclusive('\n') {
-        let first = line.bytes().nth(indent).filter(|_| line.bytes().take(indent).all(|byte| byte == b' '));
+        let first = line.as_bytes().get(indent).copied().filter(|_| line.bytes().take(indent).all(|byte| byte == b' '));
         if first.is_some_and(|byte| byte.is_ascii_alphabetic() || b"_@".contains(&byte)) {
             starts.extend((!is_decorated).then_some(offset));
             is_decorated = first == Some(b'@');

@@ -7,7 +7,7 @@ use jitpad_ir::FunctionId;
 use rustc_hash::FxHashSet;
 
 use crate::syntax::CodeKind;
-use crate::{Compiler, Specialisation};
+use crate::{Compiler, Key, Specialisation};
 
 /// The epoch of a library function that assumed nothing, as most do.
 const TIMELESS: u64 = u64::MAX;
@@ -78,6 +78,11 @@ impl Compiler {
             }
         }
         order
+    }
+
+    /// Whether a call had an empty container whose element type has been settled since, so that none like it can follow.
+    pub fn is_superseded(&self, key: &Key) -> bool {
+        key.args.iter().chain([&key.function]).any(|&ty| self.vars.resolve(ty) != ty)
     }
 
     pub fn retire(&mut self, id: FunctionId) {

@@ -4,7 +4,7 @@
 //! never caught running is never compiled again, and costs nothing more.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -50,9 +50,11 @@ struct Job {
     /// The poll that a continuation is being made for, or `None` for the whole function.
     point: Option<usize>,
     /// If the function has been linked anew since, the job's addresses are stale.
-    slot: Arc<std::sync::atomic::AtomicUsize>,
-    thread: JoinHandle<Option<(Box<dyn NativeCode>, Vec<Phase>)>>,
+    slot: Arc<AtomicUsize>,
+    thread: JoinHandle<Option<Compiled>>,
 }
+
+type Compiled = (Box<dyn NativeCode>, Vec<Phase>);
 
 /// No function has this id, so a continuation's recursive calls go to the function itself.
 fn continuation_id() -> FunctionId {

@@ -1,4 +1,4 @@
-//! What has been compiled and how long things took, for `:passes`, `:ir` and `:time`.
+//! What has been compiled, for `:passes` and `:ir`.
 
 use std::time::Duration;
 
@@ -8,7 +8,8 @@ use jitpad_ir::{FunctionId, Name};
 use jitpad_output::{Dump, Output};
 use jitpad_pass::{Row, When};
 
-use super::{Call, Result, passes};
+use super::passes;
+use super::timing::Clock;
 use crate::{Engine, Sink};
 
 #[derive(Default)]
@@ -28,23 +29,6 @@ pub(super) struct Compilation {
     pub functions: IndexMap<FunctionId, (String, Vec<Row>)>,
     /// The time spent on the library's functions and on statements without loops.
     pub others: Duration,
-}
-
-#[derive(Default)]
-pub struct Clock {
-    pub compiling: Duration,
-    /// With the copies and the kernels.
-    pub running: Duration,
-    pub copying: Duration,
-    /// The launches and their time, by device.
-    kernels: IndexMap<String, (usize, Duration)>,
-}
-
-impl Clock {
-    pub fn note_kernel(&mut self, device: &str, time: Duration) {
-        let (count, total) = self.kernels.entry(device.into()).or_default();
-        (*count, *total) = (*count + 1, *total + time);
-    }
 }
 
 impl History {
@@ -96,28 +80,4 @@ impl Engine {
             self.history.last = finished;
         }
     }
-}
-
-pub fn duration(time: Duration) -> String {
-    match time.as_secs_f64() {
-        seconds @ 1.0.. => format!("{seconds:.2} s"),
-        seconds @ 0.001.. => format!("{:.2} ms", seconds * 1e3),
-        seconds => format!("{:.1} µs", seconds * 1e6),
-    }
-}
-
-pub fn time(call: &mut Call<'_, '_>) -> Result {
-    if call.words.is_empty() {
-        return call.wrong_arguments();
-    }
-    call.engine().history.clock = Clock::default();
-    call.session.run_python(call.file, call.rest.clone(), true, call.sink)?;
-    let Clock { compiling, running, copying, kernels } = std::mem::take(&mut call.engine().history.clock);
-    let on_host = running.saturating_sub(copying + kernels.values().map(|&(_, time)| time).sum());
-    let mut parts = vec![format!("compile {}", duration(compiling)), format!("run {} on the host", duration(on_host))];
-    for (device, (count, time)) in kernels {
-        parts.push(format!("{count} kernel{} {} on {device}", if count == 1 { "" } else { "s" }, duration(time)));
-    }
-    parts.extend((!copying.is_zero()).then(|| format!("copies {}", duration(copying))));
-    call.note(parts.join(", "))
 }

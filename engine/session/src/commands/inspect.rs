@@ -85,7 +85,13 @@ impl Engine {
         let is_present = |key: &&Key| {
             function.is_none_or(|function| key.function.function().is_some_and(|it| it.code == function.code))
         };
-        let keys: Vec<Key> = calls.into_iter().flatten().filter(is_present).cloned().collect();
+        let keys: Vec<Key> = calls
+            .into_iter()
+            .flatten()
+            .filter(is_present)
+            .filter(|key| !self.compiler.is_superseded(key))
+            .cloned()
+            .collect();
         match function {
             _ if !keys.is_empty() => Ok(keys),
             Some(_) => Err(usage(format!("{name} has not been compiled"))
@@ -103,9 +109,7 @@ impl Engine {
             _ => None,
         };
         let has_stage = |key: &Key| wants_device.is_none_or(|wanted| wanted == (key.mode.place != Place::Host));
-        for is_preferred in [&has_stage as &dyn Fn(&Key) -> bool, &|key| key.mode.target == active, &|key| {
-            !key.args.iter().any(|ty| ty.has_vars())
-        }] {
+        for is_preferred in [&has_stage as &dyn Fn(&Key) -> bool, &|key| key.mode.target == active] {
             if keys.iter().any(is_preferred) {
                 keys.retain(is_preferred);
             }

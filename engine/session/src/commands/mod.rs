@@ -6,6 +6,7 @@ mod inspect;
 mod passes;
 mod profile;
 mod targets;
+mod timing;
 
 use std::ops::Range;
 
@@ -112,7 +113,14 @@ const COMMANDS: &[Command] = &[
         name: "time",
         arguments: "CODE",
         help: "Runs CODE, and shows its compile time and run time apart",
-        run: history::time,
+        run: timing::time,
+        words: |_| None,
+    },
+    Command {
+        name: "timeit",
+        arguments: "CODE",
+        help: "Runs CODE repeatedly, and shows the median and spread of its run time",
+        run: timing::timeit,
         words: |_| None,
     },
     Command {

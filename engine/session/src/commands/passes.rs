@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use indexmap::IndexMap;
 use jitpad_ir::Name;
 use jitpad_output::{Entry, Output};
 use jitpad_pass::Row;
 
-use super::history::{Compilation, duration};
+use super::history::Compilation;
+use super::timing::duration;
 use super::{Call, Result, table};
 use crate::errors::usage;
 use crate::{Engine, Sink};
@@ -18,13 +20,13 @@ pub fn passes(call: &mut Call<'_, '_>) -> Result {
         [] => show(&engine.history.last, call.sink),
         [switch @ ("on" | "off")] => engine.history.shows_passes = switch == "on",
         [name] => {
-            let keys = engine.calls_of(name)?;
-            let mut compiled: Vec<_> = engine.compiler.specialisations().filter(|it| keys.contains(&it.key)).collect();
-            compiled.sort_by_key(|it| it.id);
-            if compiled.is_empty() {
-                return Err(usage(format!("{name} will be compiled again at its next call")));
+            let mut functions = IndexMap::new();
+            for key in engine.calls_of(name)? {
+                // One that is out of date is compiled again, as far as the backend.
+                let id = engine.compiler.compile_function(&key)?.0[0];
+                let compiled = engine.compiler.specialisation(id);
+                functions.insert(id, (compiled.signature.clone(), compiled.report.rows.clone()));
             }
-            let functions = compiled.iter().map(|it| (it.id, (it.signature.clone(), it.report.rows.clone()))).collect();
             show(&Compilation { functions, others: Duration::ZERO }, call.sink);
         }
         _ => return call.wrong_arguments(),

@@ -14,12 +14,8 @@ impl Words {
     /// # Safety
     /// `address` holds a value of type `ty`, whose objects outlive the result.
     pub unsafe fn read(address: *const u8, ty: Type) -> Words {
-        // SAFETY: as the caller promises. A value without bytes may be at any address.
-        let bytes = if ty.is_singleton() {
-            &[]
-        } else {
-            unsafe { std::slice::from_raw_parts(address, ty.layout().size as usize) }
-        };
+        // SAFETY: as the caller promises.
+        let bytes = unsafe { std::slice::from_raw_parts(address, ty.layout().size as usize) };
         Words { ty, leaves: Words::decode(bytes, ty) }
     }
 
