@@ -102,6 +102,25 @@ print(found, kinds, njit(lambda: 'éπ' == 'é')())";
 }
 
 #[test]
+fn a_body_can_test_types_in_the_usual_ways() {
+    let cell = "
+from numba.core.errors import TypingError
+def kind(x): pass
+@overload(kind)
+def _(x):
+    if x in (types.int32, types.int64) and str(x) == 'int64':
+        return lambda x: 'wide'
+    if isinstance(x, types.Array) and x.ndim in (1, 2) and x.layout in ('C', 'F') and x.dtype != types.int8:
+        label = f'{x.ndim}d of {x.dtype}'
+        return lambda x: label
+    raise TypingError('no')
+call = njit(lambda x: kind(x))";
+    let mut session = after(&[IMPORTS, cell, ":target cuda"]);
+    assert_eq!(transcript(&mut session, &["call(1), call(np.ones(1))"]), "('wide', '1d of float64')\n");
+    assert_eq!(session.eval("call(np.int32(1))").unwrap_err().message, "no");
+}
+
+#[test]
 fn the_library_ignores_the_users_overloads() {
     let cell = "
 overload(operator.lt)(lambda a, b: lambda a, b: a > b)

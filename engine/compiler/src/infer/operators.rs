@@ -46,7 +46,7 @@ impl Inferrer<'_> {
         })
     }
 
-    fn built_in_operator(&mut self, name: Name, operands: &[Value]) -> Flow {
+    pub(super) fn built_in_operator(&mut self, name: Name, operands: &[Value]) -> Flow {
         let first = self.out.ty(operands[0]);
         match (name.as_str(), operands) {
             ("truth", &[x]) => self.truth(x),
@@ -54,6 +54,10 @@ impl Inferrer<'_> {
                 let result =
                     self.scalar_unary(&name, x).or_else(|| self.special_method(&format!("__{name}__"), operands));
                 result.unwrap_or_else(|| self.type_error(format!("bad operand type for unary {name}: '{first}'")))
+            }
+            ("contains", &[items, wanted]) if self.folds_search(items, wanted) => {
+                let items = self.items(items).expect("it is a tuple");
+                self.search_constants(&items, wanted)
             }
             ("contains", _) => {
                 let found = self.special_method("__contains__", operands);

@@ -45,6 +45,21 @@ impl Inferrer<'_> {
         self.fail(Fault::new(ErrorKind::ValueError, message))
     }
 
+    /// Whether `wanted in items` has only constants, as when an overload asks whether a type is one of several.
+    pub(super) fn folds_search(&self, items: Value, wanted: Value) -> bool {
+        self.out.ty(items).items().is_some() && [items, wanted].iter().all(|&value| self.constant_of(value).is_some())
+    }
+
+    pub(super) fn search_constants(&mut self, items: &[Value], wanted: Value) -> Flow {
+        let Some((&first, rest)) = items.split_first() else { return Ok(self.out.bool(false)) };
+        let equal = self.built_in_operator("eq".into(), &[first, wanted])?;
+        let equal = self.built_in_operator("truth".into(), &[equal])?;
+        self.either(
+            equal,
+            |this, is_found| if is_found { Ok(this.out.bool(true)) } else { this.search_constants(rest, wanted) },
+        )
+    }
+
     pub(super) fn index_tuple(&mut self, tuple: Value, index: Value) -> Flow {
         let items = self.items(tuple).expect("the container is a tuple");
         if matches!(self.kind(index), TypeKind::Record { class, .. } if *class == "slice") {

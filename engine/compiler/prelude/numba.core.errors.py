@@ -1,0 +1,5 @@
+# Calling with the wrong types is a TypeError everywhere, so these are its other names.
+TypingError = TypeError
+NumbaTypeError = TypeError
+NumbaValueError = ValueError
+NumbaNotImplementedError = NotImplementedError
