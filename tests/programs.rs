@@ -36,6 +36,8 @@ fn main() {
                 // Each loop that runs takes a compilation by LLVM, which is slow.
                 "tiered" => ["control", "errors", "portable", "scalars"].iter().any(|folder| name.starts_with(folder)),
                 "offloaded" => name.starts_with("portable"),
+                // These are long, and test the library, which is the same in every way.
+                _ if name.starts_with("differential") => way == "cranelift",
                 _ => true,
             };
             if applies {

@@ -1,7 +1,5 @@
 # The ufuncs of roots, exponentials, angles and rounding.
 
-import math
-
 
 def _real_only(x, name: Literal):
     if _is_complex(x):
@@ -219,7 +217,7 @@ def _round_to(x, scale, is_coarse):
 
 
 def round(a, decimals=0, out=None):
-    a, scale = _as_operand(a), math.pow(10.0, min(abs(_index(decimals)), 308))
+    a, scale = _as_operand(a), _rt.pow(10.0, float(abs(_index(decimals))))
     if _element_of(a) is bool_:
         raise UnsupportedError("NumPy rounds bools to float16, which is not supported; convert them first")
     return _deliver(_elementwise(_round_to, (_element_of(a), float64, bool_), (a, scale, decimals < 0), None), out)

@@ -178,9 +178,6 @@ class vectorize:
         arrays = broadcast_arrays(*arguments)
         _guard(arrays[0].size > 0, ValueError, "cannot call `vectorize` on size 0 inputs unless `otypes` is set")
         first = self.pyfunc(*_map(lambda a: a.flat[0], arrays))
-        return self._fill(arrays, first)
-
-    def _fill(self, arrays, first):
         results = empty(arrays[0].shape, _common_element(first))
         for position in ndindex(results.shape):
             results[position] = self.pyfunc(*_items_at(arrays, position))

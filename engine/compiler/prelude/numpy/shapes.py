@@ -79,10 +79,10 @@ def transpose(a, axes=None):
     if axes is None:
         return a.T
     _guard(len(axes) == a.ndim, ValueError, "axes don't match array")
-    axes = _map(lambda i: _axis(axes[i], a.ndim), _indices(a.ndim))
-    is_complete = _fold(lambda seen, axis: seen | 1 << axis, axes, 0) == (1 << a.ndim) - 1
+    order = _map(lambda i: _axis(axes[i], a.ndim), _indices(a.ndim))
+    is_complete = _fold(lambda seen, axis: seen | 1 << axis, order, 0) == (1 << a.ndim) - 1
     _guard(is_complete, ValueError, "repeated axis in transpose")
-    return _permuted(a, axes)
+    return _permuted(a, order)
 
 
 def swapaxes(a, axis1, axis2):

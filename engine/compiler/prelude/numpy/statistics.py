@@ -66,7 +66,10 @@ def _quantiles(a, q, whole: Literal, axis: Literal, method: Literal, keepdims: L
     _guard(_every((fractions >= 0) & (fractions <= 1)), ValueError, message)
     _guard(skips_nan or _reduced_size(a, axis) > 0, IndexError, "index -1 is out of bounds for axis 0 with size 0")
     element = _as_quotients(_common_dtype((a, _as_operand(q))), ())
-    measure = lambda lane: _interpolated(lane, atleast_1d(fractions), element).reshape(fractions.shape)
+
+    def measure(lane):
+        return _interpolated(lane, atleast_1d(fractions), element).reshape(fractions.shape)
+
     return _of_sorted_lanes(measure, fractions.shape, element, a, axis, keepdims, skips_nan)
 
 

@@ -77,11 +77,11 @@ class ufunc:
 
     def at(self, a, indices, b=None, /):
         offsets = _all_offsets(a, indices)
-        others = () if b is None else (broadcast_to(b, offsets.shape).flatten(),)
+        others = None if b is None else broadcast_to(b, offsets.shape).flatten()
         offsets = offsets.ravel()
         for i in range(len(offsets)):
             element = a._view((), (), "C", int(offsets[i]))
-            result = self._apply((element, *_map(lambda other: other[i], others)), None)
+            result = self._apply((element, *(() if b is None else (others[i],))), None)
             element[()] = _convert(result, _dtype(a))
 
 
