@@ -38,6 +38,7 @@ fn main() {
                 "offloaded" => name.starts_with("portable"),
                 // These are long, and test the library, which is the same in every way.
                 _ if name.starts_with("differential") => way == "cranelift",
+                "unoptimised" => !name.starts_with("numpy"),
                 _ => true,
             };
             if applies {

@@ -172,7 +172,7 @@ def heaviside(x, at_zero):
     return at_zero if x == 0 else _like(1, x) if x > 0 else _like(0, x) if x < 0 else x
 
 
-@_ufunc(lambda _, operands: (_as_floats(_element_of(operands[0]), operands), _as_bits(_element_of(operands[1]), ())), 2)
+@_ufunc(lambda _, operands: (_as_floats(_element_of(operands[0]), ()), _as_bits(_element_of(operands[1]), ())), 2)
 def ldexp(x, exponent):
     return _like(_rt.math_ldexp(float(x), _cast(exponent, int)), x)
 

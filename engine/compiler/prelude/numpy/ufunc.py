@@ -148,11 +148,21 @@ def _as_quotients(common, operands):
 def _as_inexact(common, operands):
     if _is_inexact(common):
         return common
-    if _size_of(common) == 1 and not _is_numba():
+    # What counts is the widest operand, so `int16` with `uint16` gives `float32` although it promotes to `int32`.
+    width = 8 if _size_of(common) == 8 else _widest(operands) or _size_of(common)
+    if width == 1 and not _is_numba():
         raise UnsupportedError(
             f"NumPy gives float16 for this function of {dtype(common).name}, which is not supported; convert it first"
         )
-    return float32 if _size_of(common) <= 2 else float64
+    return float32 if width <= 2 else float64
+
+
+def _widest(operands):
+    if len(operands) == 0:
+        return 0
+    is_weak = not isinstance(operands[0], (ndarray, generic)) and not _is_numba()
+    own, others = 0 if is_weak else _size_of(_element_of(operands[0])), _widest(operands[1:])
+    return own if own > others else others
 
 
 def _as_floats(common, operands):

@@ -130,12 +130,14 @@ impl Inferrer<'_> {
             if self.out.ty(bound) == Type::none() {
                 return default;
             }
-            let position = self.wrap_index(bound, length);
-            let (is_before, clipped) =
-                (self.out.compare(CompareOp::Lt, position, zero), self.out.pick(CompareOp::Lt, position, length));
-            self.out.select(is_before, zero, clipped)
+            let bound = self.out.cast(bound, Type::int());
+            let from_end = self.out.binary(BinaryOp::Add, bound, length);
+            let (from_end, from_start) =
+                (self.out.pick(CompareOp::Gt, from_end, zero), self.out.pick(CompareOp::Lt, bound, length));
+            let is_negative = self.out.compare(CompareOp::Lt, bound, zero);
+            self.out.select(is_negative, from_end, from_start)
         });
-        let start = self.out.pick(CompareOp::Lt, start, stop);
+        let start = if start == zero || stop == length { start } else { self.out.pick(CompareOp::Lt, start, stop) };
         Ok([start, self.out.binary(BinaryOp::Sub, stop, start), self.out.int(1)])
     }
 

@@ -188,6 +188,26 @@ impl Inferrer<'_> {
         Ok(self.out.none())
     }
 
+    /// A list that is written in the call, as in `np.zeros([2, 3])`, becomes a tuple, since its length is known.
+    pub(super) fn shape_argument(&mut self, shape: Value) -> Value {
+        let (source, Some(call)) = (self.source, self.source.as_inst(self.inst)) else { return shape };
+        // `a.reshape(*shape)` gets the list inside a tuple.
+        let made = self.out.function.as_inst(shape).filter(|inst| inst.op == Op::Make && inst.args.len() == 1);
+        let list = made.map_or(shape, |tuple| tuple.args[0]);
+        let is_display = |&arg: &Value| source.as_inst(arg).is_some_and(|inst| inst.op == Op::Apply("list".into()));
+        let Some(display) = call.args.iter().copied().filter(is_display).find(|&arg| self.values[arg] == Some(list))
+        else {
+            return shape;
+        };
+        let passed = source.layout.iter().flat_map(|&block| source[block].terminator.operands());
+        let uses = source.insts().flat_map(|inst| source[inst].args.iter().copied()).chain(passed);
+        if uses.filter(|&value| value == display).count() > 1 {
+            return shape;
+        }
+        let lengths: Vec<Value> = source[display].args.iter().map(|&length| self.value(length)).collect();
+        self.out.tuple(&lengths)
+    }
+
     /// The lengths of an array's axes or the items of a tuple. A scalar has none.
     fn shape_of(&mut self, operand: Value) -> Vec<Value> {
         let is_array = self.out.ty(operand).array().is_some();
@@ -204,6 +224,9 @@ impl Inferrer<'_> {
                 reversed.push(length);
                 continue;
             };
+            if *common == length {
+                continue;
+            }
             let was_one = self.out.compare_to(CompareOp::Eq, *common, 1);
             *common = self.out.select(was_one, length, *common);
             let (is_same, is_one) =

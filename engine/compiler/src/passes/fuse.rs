@@ -5,7 +5,8 @@
 
 use cranelift_entity::SecondaryMap;
 use jitpad_ir::{
-    ArrayType, Block, Callee, Cfg, Function, FunctionId, Inst, Op, Region, Scalar, Sink, Step, Sweep, Term, Value,
+    ArrayType, Block, Callee, Cfg, Function, FunctionId, Inst, Op, Region, Scalar, Sink, Step, Sweep, Term, Terminator,
+    Value,
 };
 use jitpad_pass::{Analysis, Effect, PassInfo};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -179,9 +180,10 @@ impl Writers<'_> {
         self.known.insert(callee, true);
         let body = self.compiler.specialisations.all.get(&callee).and_then(|callee| callee.typed.as_ref());
         let writes = body.is_none_or(|body| {
-            // What only prepares an error reaches no later sweep with an array changed.
-            let mut warm = body.layout.iter().filter(|&&block| !body[block].cold);
-            warm.any(|&block| body[block].insts.iter().any(|&inst| self.includes(body, inst)))
+            // A block that reports mismatched shapes stores them, but only on the stack.
+            let is_report = |block: Block| body[block].cold && body[block].terminator == Terminator::Unreachable;
+            let mut others = body.layout.iter().filter(|&&block| !is_report(block));
+            others.any(|&block| body[block].insts.iter().any(|&inst| self.includes(body, inst)))
         });
         self.known.insert(callee, writes);
         writes
