@@ -38,7 +38,7 @@ def len(container: Literal, /):
 def repr(value, /):
     if not _has_member(value, "__repr__"):
         raise UnsupportedError(f"showing a {_name_of_type(value)} is not supported")
-    return type.__repr__(value) if isinstance(value, type) else value.__repr__()
+    return value.__repr__()
 
 
 def format(value, spec="", /):
