@@ -33,7 +33,21 @@ OPERATORS = ["+", "-", "*", "/", "//", "%", "**", "<<", ">>", "&", "|", "^", "==
 SCALARS = ["True", "3", "-2", "300", "0.5", "2j", "np.int8(-2)", "np.uint64(3)", "np.float32(2)", "np.array(2.0)"]
 SHAPES = [(5,), (0,), (3, 4), (1, 3), (0, 3), (2, 3, 4), (2, 0, 3), (2, 3, 2, 2)]
 LAYOUTS = ["{}", "{}", "np.asfortranarray({})", "np.repeat({}, 2, axis=-1)[..., ::-2]"]
-REDUCTIONS = ["sum", "prod", "min", "max", "mean", "std", "any", "all", "argmin", "argmax", "cumsum", "median", "nanmax"]
+REDUCTIONS = [
+    "sum",
+    "prod",
+    "min",
+    "max",
+    "mean",
+    "std",
+    "any",
+    "all",
+    "argmin",
+    "argmax",
+    "cumsum",
+    "median",
+    "nanmax",
+]
 
 PREAMBLE = """# Written by tests/differential.py.
 import numpy as np

@@ -22,3 +22,11 @@ print(np.diff(n, 2), np.diff(n[0], prepend=0), np.gradient(n), np.gradient(n[0],
 print(np.convolve(n[0], [1, 2], "same"), np.correlate([1, 2], n.ravel(), "same"), np.correlate(n.ravel(), [1, 2]), np.cross(n, n[0]))
 print(np.polyval([1, 0, 2], x), np.polyder([1, 0, 2]), np.hanning(5), np.hamming(4), np.unwrap([0, 3, 6.5, 0.1]), np.interp(2, [1, 3], [0, 5]))
 print(np.hypot(np.int16(3), np.uint16(4)).dtype, [1, 2, 3] + n[0], np.int64(2) * [1], np.array([-2.5]).astype(np.uint8))
+np.testing.assert_allclose(x, x + 1e-9)
+np.testing.assert_array_equal(x, x.copy())
+for other in (n[0] + 1e-3, n[0, :2] * 1.0, n[0] + 1e-7):
+    try:
+        np.testing.assert_array_almost_equal(n[0], other)
+        print("near")
+    except AssertionError:
+        print("apart")

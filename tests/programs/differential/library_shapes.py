@@ -36,3 +36,4 @@ with np.printoptions(precision=2, suppress=True):
     print(m[0] / 3)
 print(m[0] / 3, np.array2string(m[0] / 3, precision=1))
 print(np.zeros([2, len(m)]).shape, m.reshape([2, -1]).shape, np.full(shape=[2], fill_value=1), type(np.array(3) + 1))
+print(np.lib.stride_tricks.sliding_window_view(m, (2, 3)).sum(axis=(2, 3)), np.lib.stride_tricks.sliding_window_view(m, 3, axis=1)[0])

@@ -44,7 +44,8 @@ def _check_piece(a, shape, axis, at):
         if i != axis and a.shape[i] != shape[i]:
             raise ValueError(
                 "all the input array dimensions except for the concatenation axis must match exactly, but along "
-                f"dimension {i}, the array at index 0 has size {shape[i]} and the array at index {at} has size {a.shape[i]}"
+                f"dimension {i}, the array at index 0 has size {shape[i]} and the array at index {at} has size "
+                f"{a.shape[i]}"
             )
     return a.shape
 

@@ -91,12 +91,14 @@ def nanpercentile(a, q, axis: Literal = None, *, method: Literal = "linear", kee
 
 def cov(m, y=None, rowvar=True, bias=False, ddof=None):
     rows = _variables(m, rowvar) if y is None else concatenate((_variables(m, rowvar), _variables(y, rowvar)))
+    is_single = y is None and ndim(m) < 2
+    _guard(is_single or len(rows) != 1, UnsupportedError, "give np.cov a single variable as a 1-d array")
     rows = rows - rows.mean(1, keepdims=True)
     products = empty((len(rows), len(rows)), rows.dtype)
     for i in range(len(rows)):
         products[i] = (rows[i] * rows.conj()).sum(1)
     products *= divide(1.0, max(rows.shape[1] - ((0 if bias else 1) if ddof is None else ddof), 0))
-    return products[0, 0, ...] if y is None and ndim(m) < 2 else products
+    return products[0, 0, ...] if is_single else products
 
 
 def _variables(values, rowvar):

@@ -1,0 +1,1 @@
+# The package that holds `numpy.lib.stride_tricks`.
