@@ -3,6 +3,7 @@
 mod commands;
 mod dumps;
 mod extending;
+mod files;
 mod incremental;
 mod overloads;
 mod pipelines;

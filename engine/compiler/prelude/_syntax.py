@@ -37,6 +37,8 @@ def search(iterable, wanted):
 
 
 def unpack(iterable, count: Literal):
+    if _has_member(iterable, "_as_tuple") and len(iterable) == count:
+        return iterable._as_tuple()
     items, cursor = _take(iterable, _step("start", iterable), count, count)
     cursor = _step("seek", iterable, cursor)
     _guard(not _step("more", iterable, cursor), ValueError, "too many values to unpack (expected {})", count)

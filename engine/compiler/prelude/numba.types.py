@@ -1,5 +1,7 @@
-# The types that an overload is given in place of its arguments. All that they answer is known when compiling.
+# The types that an overload is given in place of its arguments, and that signatures are made of.
+# All that they answer is known when compiling.
 
+import numba.typed as typed
 import numpy
 
 
@@ -16,7 +18,32 @@ class NumbaType:
 
     @property
     def name(self):
-        return _type_name(self._type)
+        if len(_variants(self._type)) != 1:
+            return f"OptionalType({self.type.name})" if Optional._covers(self) else _type_name(self._type)
+        example = self._example
+        if isinstance(example, _ArrayLike):
+            return f"array({_describe(_dtype(example)).name}, {example.ndim}d, {_order(example)})"
+        if isinstance(example, typed.List):
+            return f"ListType[{self.dtype.name}]"
+        if isinstance(example, typed.Dict):
+            return f"DictType[{self.key_type.name},{self.value_type.name}]<iv=None>"
+        if isinstance(example, list):
+            return f"reflected list({self.dtype.name})<iv=None>"
+        if _is_uniform(example):
+            return f"UniTuple({self.dtype.name} x {self.count})"
+        if isinstance(example, tuple):
+            return f"Tuple({_listed_names(self.types)})"
+        if _is_number(example):
+            return dtype(self._type).name
+        return "unicode_type" if isinstance(example, str) else "none" if example is None else _type_name(self._type)
+
+    @property
+    def key_type(self):
+        return _describe(self._example.K)
+
+    @property
+    def value_type(self):
+        return _describe(self._example.V)
 
     @property
     def bitwidth(self):
@@ -58,17 +85,18 @@ class NumbaType:
         return self.count
 
     def __getitem__(self, index: Literal):
-        return self.types[index]
+        if _is_integer(index):
+            return self.types[index]
+        axes = index if isinstance(index, tuple) else (index,)
+        return _array_type(self, len(axes), "C" if axes[-1].step is not None else "A" if axes[0].step is None else "F")
 
     def __eq__(self, other):
         return isinstance(other, NumbaType) and _same_type(self._type, other._type)
 
-    def __call__(self, value: Literal):
-        if isinstance(value, NumbaType):
-            raise UnsupportedError(
-                "an explicit signature is not supported; leave it out, and each call's types are used"
-            )
-        return self._type(value)
+    def __call__(self, *arguments: Literal):
+        if len(arguments) == 1 and not isinstance(arguments[0], NumbaType):
+            return self._type(arguments[0])
+        return Signature(self, arguments)
 
     def __repr__(self):
         return self.name
@@ -80,13 +108,77 @@ class NumbaType:
         return self == other
 
 
+class Signature:
+    return_type: NumbaType | None
+    args: tuple
+
+    def __repr__(self):
+        return f"{self.args} -> {self.return_type}"
+
+
+def _listed_names(types):
+    if len(types) <= 1:
+        return "" if len(types) == 0 else types[0].name
+    return f"{types[0].name}, {_listed_names(types[1:])}"
+
+
+def _array_type(dtype, ndim: Literal, layout: Literal, readonly=False, aligned=True):
+    if not (_is_constant(ndim) and _is_constant(layout)):
+        raise UnsupportedError("the dimensions and the layout of an array type must be literals")
+    extents = _repeated(ndim, 0)
+    return NumbaType(_type_of(_array(dtype._type, layout, False, _zeroed(_ref), _zeroed(_ptr), extents, extents)))
+
+
+# The type under which a container keeps values of a Numba type.
+def _held_type(described):
+    kind = described._type
+    if len(_variants(kind)) > 1:
+        return _join(_held_type(described.type), None)
+    if isinstance(described._example, ndarray):
+        return _array_type(described.dtype, described.ndim, "A")._type
+    if isinstance(described._example, tuple):
+        return tuple[_map(_held_type, described.types)]
+    if described == boolean or described == int64:
+        return bool if described == boolean else int
+    return float if described == float64 else complex if described == complex128 else kind
+
+
+def _tuple_type(types):
+    if not isinstance(types, tuple):
+        raise UnsupportedError("the types of a Tuple must be given as a tuple")
+    return NumbaType(tuple[_map(_held_type, types)])
+
+
+def _uniform_tuple_type(dtype, count: Literal):
+    return _tuple_type(_repeated(count, dtype))
+
+
+def _abstract(*arguments):
+    raise UnsupportedError("making a type of this class is not supported")
+
+
+def ListType(item_type):
+    return NumbaType(typed.List[_held_type(item_type)])
+
+
+def DictType(key_type, value_type):
+    return NumbaType(typed.Dict[_held_type(key_type), _held_type(value_type)])
+
+
 def _describe(kind):
     return NumbaType(_numpy_type(kind))
 
 
-# A family of types, such as Integer. `_test` is given a value of a type that is no union.
+# A family of types, such as Integer. `_test` is given a value of a type that is no union, and `_build` makes a member.
 class _Family:
     _test: function
+    _build: function
+
+    def __new__(cls, test, build=_abstract):
+        return _make(cls, test, build)
+
+    def __call__(self, *arguments: Literal, **named):
+        return self._build(*arguments, **named)
 
     def __instancecheck__(self, described):
         return isinstance(described, NumbaType) and self._covers(described)
@@ -96,6 +188,9 @@ class _Family:
 
 
 class _OptionalFamily(_Family):
+    _test: None
+    _build: function
+
     def _covers(self, described):
         variants = _variants(described._type)
         return len(variants) == 2 and variants[-1] is type(None)
@@ -110,19 +205,20 @@ def _is_uniform(items):
 
 
 Type = _Family(lambda x: True)
-Boolean = _Family(lambda x: isinstance(x, bool_))
+Boolean = _Family(lambda x: isinstance(x, numpy.bool_))
 Number = _Family(lambda x: isinstance(x, number))
 Integer = _Family(lambda x: isinstance(x, integer))
 Float = _Family(lambda x: isinstance(x, floating))
 Complex = _Family(lambda x: isinstance(x, inexact) and not isinstance(x, floating))
-Array = _Family(lambda x: isinstance(x, ndarray))
+Array = _Family(lambda x: isinstance(x, ndarray), _array_type)
 BaseTuple = _Family(lambda x: isinstance(x, tuple))
-UniTuple = _Family(_is_uniform)
-Tuple = _Family(lambda x: isinstance(x, tuple) and not _is_uniform(x))
-List = _Family(lambda x: isinstance(x, list))
+UniTuple = _Family(_is_uniform, _uniform_tuple_type)
+Tuple = _Family(lambda x: isinstance(x, tuple) and not _is_uniform(x), _tuple_type)
+List = _Family(lambda x: isinstance(x, list), lambda dtype, reflected=False: NumbaType(list[_held_type(dtype)]))
 UnicodeType = _Family(lambda x: isinstance(x, str))
 NoneType = _Family(lambda x: x is None)
-Optional = _OptionalFamily()
+Optional = _OptionalFamily(None, lambda typ: NumbaType(_join(_held_type(typ), None)))
+optional = Optional
 
 # An overload sees every string as a UnicodeType, every int as an Integer, and no default as Omitted.
 StringLiteral = _Family(lambda x: False)
@@ -142,8 +238,39 @@ uint32 = NumbaType(numpy.uint32)
 uint64 = NumbaType(numpy.uint64)
 float32 = NumbaType(numpy.float32)
 float64 = NumbaType(numpy.float64)
+complex64 = NumbaType(numpy.complex64)
+complex128 = NumbaType(numpy.complex128)
+bool_ = boolean
+b1 = boolean
+byte = uint8
+char = int8
+short = int16
+ushort = uint16
+intc = int32
+uintc = uint32
+int_ = int64
+uint = uint64
 intp = int64
 uintp = uint64
+long_ = int64
+ulong = uint64
+longlong = int64
+ulonglong = uint64
+size_t = uint64
+ssize_t = int64
+double = float64
+i1 = int8
+i2 = int16
+i4 = int32
+i8 = int64
+u1 = uint8
+u2 = uint16
+u4 = uint32
+u8 = uint64
+f4 = float32
+f8 = float64
+c8 = complex64
+c16 = complex128
 unicode_type = NumbaType(str)
 string = unicode_type
 none = NumbaType(type(None))

@@ -51,6 +51,15 @@ impl Compiler {
         Ok(value)
     }
 
+    /// The value of an expression in a module's scope, if it is valid and constant.
+    pub(crate) fn library_expression(&mut self, module: &str, text: &str) -> Option<Constant> {
+        let assigned_by_functions = &mut FxHashSet::default();
+        let mut origin = Origin { module: module.into(), file: None, codes: &mut self.codes, assigned_by_functions };
+        let suite = origin.parse(text.trim()).ok().filter(|suite| suite.len() == 1 && suite[0].is_expr_stmt())?;
+        let thunk = origin.thunk(&suite[0], None).ok()?;
+        self.evaluate(thunk).ok()?
+    }
+
     /// The result of code without parameters, if inference alone can tell it.
     pub(crate) fn evaluate(&mut self, code: CodeId) -> Result<Option<Constant>, Diagnostic> {
         let summary = self.specialise(self.key_for(code, Mode::host()))?;

@@ -7,16 +7,21 @@ mod array;
 mod buffer;
 mod context;
 mod exception;
+mod fft;
+mod files;
 mod format;
 mod globals;
 mod io;
 mod leaves;
+mod linalg;
 mod math;
+mod matrix;
 mod numeric;
 mod object;
 mod parse;
 mod random;
 mod routine;
+mod sampling;
 mod state;
 mod string;
 mod table;
@@ -47,15 +52,21 @@ fn all_routines() -> impl Iterator<Item = Routine> {
         buffer::routines,
         context::routines,
         exception::routines,
+        fft::routines,
+        files::arrays::routines,
+        files::tables::routines,
         format::routines,
         format::template::routines,
         globals::routines,
         io::routines,
+        linalg::factors::routines,
+        linalg::product::routines,
         math::routines,
         numeric::routines,
         object::routines,
         parse::routines,
         random::routines,
+        sampling::routines,
         string::build::routines,
         string::case::routines,
         string::repr::routines,

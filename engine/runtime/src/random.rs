@@ -10,16 +10,7 @@ use jitpad_ir::ErrorKind;
 use crate::routine::{fail, routines};
 use crate::{Context, Result};
 
-routines![
-    random_new,
-    random_swap_spare,
-    random_seed,
-    random_seed_word,
-    random_unseed,
-    random_float,
-    random_bits,
-    random_below
-];
+routines![random_new, random_swap_spare, random_seed, random_unseed, random_float, random_bits, random_below];
 
 const WORDS: usize = 624;
 
@@ -33,7 +24,7 @@ fn scramble(word: u32, factor: u32) -> u32 {
 }
 
 impl Twister {
-    fn from_word(seed: u32) -> Twister {
+    pub fn from_word(seed: u32) -> Twister {
         let mut words = [seed; WORDS];
         for at in 1..WORDS {
             words[at] = scramble(words[at - 1], 1_812_433_253).wrapping_add(at as u32);
@@ -41,7 +32,7 @@ impl Twister {
         Twister { words, next: WORDS }
     }
 
-    fn from_integer(seed: u64) -> Twister {
+    pub fn from_integer(seed: u64) -> Twister {
         let key = &[seed as u32, (seed >> 32) as u32][..if seed >> 32 == 0 { 1 } else { 2 }];
         let Twister { mut words, next } = Twister::from_word(19_650_218);
         for (round, at) in (1..WORDS).cycle().take(2 * WORDS - 1).enumerate() {
@@ -64,7 +55,7 @@ impl Twister {
         self.next = 0;
     }
 
-    fn word(&mut self) -> u64 {
+    pub fn word(&mut self) -> u64 {
         if self.next == WORDS {
             self.twist();
         }
@@ -104,13 +95,6 @@ fn random_swap_spare(context: &mut Context<'_>, generator: i64, deviate: f64) ->
 /// As `random.seed(n)`, given the magnitude of `n`.
 fn random_seed(context: &mut Context<'_>, generator: i64, seed: u64) -> Result<()> {
     context.state.generators.insert(generator, Twister::from_integer(seed));
-    Ok(())
-}
-
-/// As `np.random.seed(n)`.
-fn random_seed_word(context: &mut Context<'_>, generator: i64, seed: i64) -> Result<()> {
-    let Ok(seed) = seed.try_into() else { return fail(ErrorKind::ValueError, "Seed must be between 0 and 2**32 - 1") };
-    context.state.generators.insert(generator, Twister::from_word(seed));
     Ok(())
 }
 
@@ -156,7 +140,7 @@ mod tests {
     fn seeded_streams_are_pythons_and_numpys() {
         let drawn = run(|cx| {
             random_seed(cx, 0, 42)?;
-            random_seed_word(cx, 1, 42)?;
+            cx.state.generators.insert(1, Twister::from_word(42));
             let floats = [random_float(cx, 0)?, random_float(cx, 1)?];
             Ok(format!("{floats:?} {} {}", random_bits(cx, 0, 40)?, random_below(cx, 0, 1000)?))
         });

@@ -1,11 +1,13 @@
 //! What a session's routines remember from one cell to the next.
 
 use rustc_hash::FxHashMap;
+use rustfft::FftPlanner;
 
 use crate::array::PrintOptions;
 use crate::random::Twister;
+use crate::sampling::Stream;
 
-/// The print options and random generators of one session.
+/// The print options, random generators and FFT plans of one session.
 #[derive(Default)]
 pub struct State {
     pub(crate) print_options: PrintOptions,
@@ -16,4 +18,7 @@ pub struct State {
     pub(crate) instances: i64,
     /// The list that is `sys.argv`, once something has asked for it.
     pub(crate) arguments: Option<crate::Owned>,
+    /// The streams of `np.random`, outside Numba and under it.
+    pub(crate) shared_streams: [Option<Stream>; 2],
+    pub(crate) fft_planner: Option<FftPlanner<f64>>,
 }

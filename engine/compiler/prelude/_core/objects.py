@@ -139,8 +139,12 @@ def _position(index, length, message: Literal):
     return index
 
 
-def _all(flags):
-    return _fold(lambda every, flag: every and flag, flags, True)
+def _all(flags: Literal):
+    return _fold(_both, flags, True)
+
+
+def _both(first: Literal, second: Literal):
+    return first and second
 
 
 # A function with the object that it was looked up on.

@@ -1,21 +1,26 @@
-from numba import _jitted
+from numba import _decorator, _jitted
 
 
 def jit(
-    function=None,
+    func_or_sig: Literal = None,
     *,
     device=False,
     inline=False,
     debug=False,
     lineinfo=False,
     cache=False,
+    opt=True,
+    forceinline=False,
+    max_registers=None,
+    launch_bounds=None,
+    lto=None,
     fastmath: Literal = False,
     boundscheck: Literal = True,
 ):
-    def decorate(function):
-        return _jitted(function, "kernel", boundscheck, fastmath, True)
+    def decorate(function, signatures: Literal):
+        return _jitted(function, "kernel", boundscheck, fastmath, True, signatures)
 
-    return decorate if function is None else decorate(function)
+    return _decorator(decorate, func_or_sig)
 
 
 def is_available():

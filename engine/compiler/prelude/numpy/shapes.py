@@ -94,7 +94,13 @@ def swapaxes(a, axis1, axis2):
 def moveaxis(a, source, destination):
     a = asarray(a)
     if isinstance(source, (tuple, list)):
-        raise UnsupportedError("moving several axes at once is not supported; use transpose")
+        _guard(len(source) == len(destination), ValueError, "source and destination must have the same length")
+        moves = sorted([(_axis(new, a.ndim), _axis(old, a.ndim)) for old, new in zip(source, destination)])
+        moved = [old for _, old in moves]
+        order = [axis for axis in range(a.ndim) if axis not in moved]
+        for new, old in moves:
+            order.insert(new, old)
+        return transpose(a, order)
     old, new = _axis(source, a.ndim), _axis(destination, a.ndim)
     if a.ndim == 1:
         return a

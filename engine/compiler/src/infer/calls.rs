@@ -42,6 +42,7 @@ impl Inferrer<'_> {
     }
 
     pub(super) fn with_options(&mut self, function: Value, options: Options) -> Flow {
+        let function = self.declare(function, None);
         let Some(ty) = self.out.ty(function).function() else {
             return self.type_error(format!("a function is needed here, not {}", self.out.ty(function)));
         };
@@ -135,10 +136,15 @@ impl Inferrer<'_> {
             );
             return self.fail(fault.with_hint(Some(format!("launch it with {}[blocks, threads](...)", code.name))));
         }
-        let mut mode = Mode { options, target: self.target_of(args), place: self.mode.place };
+        let mode = Mode { options, target: self.target_of(args), place: self.mode.place };
+        self.conform(function, &values, &mut |this, function, values| this.call_users(function, values, mode))
+    }
+
+    fn call_users(&mut self, function: Value, values: &[Value], mut mode: Mode) -> Flow {
+        let options = mode.options;
         let crosses = options.arithmetic == Arithmetic::Numba && !self.is_numba();
         let values =
-            values.into_iter().map(|value| if crosses { self.convert_numbers(value, in_numba) } else { Ok(value) });
+            values.iter().map(|&value| if crosses { self.convert_numbers(value, in_numba) } else { Ok(value) });
         let values = values.collect::<Flow<Vec<_>>>()?;
         // An overload's body only picks an implementation, wherever that is to run.
         let leaves_host =

@@ -122,11 +122,11 @@ const INTRINSICS: &[(&str, Rule)] = &[
     // (condition, class, message, ints...): raises unless the condition holds, with the ints in place of each `{}`.
     ("_guard", |this, args| {
         let ([condition, class, message], operands) = args.split_first_chunk()?;
+        let truth = this.split(*condition, &mut |this, variant| Ok(this.out.cast(variant, Type::bool())));
+        let Ok(condition) = &truth else { return Some(truth) };
         let fault = Fault::new(this.exception_class(*class)?, this.text_of(*message)?);
-        let (condition, operands) = (
-            this.out.cast(*condition, Type::bool()),
-            operands.iter().map(|&n| this.out.cast(n, Type::int())).collect::<Vec<_>>(),
-        );
+        let (condition, operands) =
+            (*condition, operands.iter().map(|&n| this.out.cast(n, Type::int())).collect::<Vec<_>>());
         this.out.guard(condition, fault, &operands);
         Some(if this.out.function.as_integer(condition) == Some(0) {
             Err(super::Diverged)
@@ -309,6 +309,24 @@ const INTRINSICS: &[(&str, Rule)] = &[
         Some(
             this.with_options(args[0], Options { role, arithmetic, unchecked: !boundscheck, fastmath, quiet_division }),
         )
+    }),
+    // (function, declaration): the function with explicit signatures, and whether it was built to have typed locals.
+    ("_declare", |this, args| done(this.declare(*args.first()?, Some(*args.get(1)?)))),
+    ("_reports_assignments", |this, args| done(this.out.bool(this.reports_assignments(*args.first()?)))),
+    // (function): how many parameters it has.
+    ("_parameter_count", |this, args| {
+        done(this.out.int(this.compiler.codes[this.out.ty(*args.first()?).function()?.code].params.len() as i64))
+    }),
+    // (function under Numba's table, a type for each parameter): the type of its result.
+    ("_returned_type", |this, args| {
+        let types = args.get(1..)?.iter().map(|&arg| this.as_type(arg)).collect::<Option<_>>()?;
+        Some(this.returned_type(args[0], types).map(|ty| this.type_value(ty)))
+    }),
+    // (module, text): the constant that an expression is in a module of the prelude, or else `None`.
+    ("_evaluate", |this, args| {
+        let (module, text) = (this.text_of(*args.first()?)?, this.text_of(*args.get(1)?)?);
+        let value = this.compiler.library_expression(&module, &text);
+        done(this.out.constant(value.unwrap_or_else(Constant::none)))
     }),
     ("_is_kernel", |this, args| {
         done(this.out.bool(this.out.ty(*args.first()?).function().is_some_and(|f| f.options.role == Role::Kernel)))

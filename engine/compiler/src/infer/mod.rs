@@ -13,6 +13,7 @@ mod calls;
 mod classes;
 mod containers;
 mod control;
+mod declarations;
 mod intrinsics;
 mod lattice;
 mod names;
@@ -215,7 +216,9 @@ impl Inferrer<'_> {
                 self.both_ways(test, |this, holds| this.follow(block, if holds { yes } else { no }));
             }
             Terminator::Return(value) => {
-                let value = if self.code.is_generator { self.out.none() } else { self.value(*value) };
+                let value = self.value(*value);
+                let value =
+                    if self.code.is_generator { self.out.none() } else { self.as_declared("_returned", &[value])? };
                 self.exits.push((self.arm(vec![value]), None));
             }
             Terminator::Unreachable => {}
@@ -276,7 +279,7 @@ impl Inferrer<'_> {
     fn translate(&mut self, value: Value) -> Flow {
         let inst = &self.source[value];
         (self.inst, self.out.location) = (value, inst.location);
-        let args: Vec<Value> = inst.args.iter().map(|&arg| self.value(arg)).collect();
+        let mut args: Vec<Value> = inst.args.iter().map(|&arg| self.value(arg)).collect();
         match inst.op {
             Op::Bound(name) => self.bound(name, args[0]),
             Op::GetName(name) => self.get_name(name),
@@ -284,7 +287,10 @@ impl Inferrer<'_> {
             Op::SetName(name) => self.set_name(name, args[0]),
             Op::Attribute(name) => self.attribute(args[0], name),
             Op::Apply(name) => self.apply(name, &args),
-            Op::CallValue(ref arguments) => self.call_value(args[0], arguments, &args[1..]),
+            Op::CallValue(ref arguments) => {
+                self.keep_displays(inst, &mut args);
+                self.call_value(args[0], arguments, &args[1..])
+            }
             Op::Closure(code) => Ok(self.closure(code, &args)),
             Op::Catch => {
                 self.require_host("catch an exception")?;

@@ -91,9 +91,14 @@ impl Inferrer<'_> {
     pub(super) fn launch(&mut self, args: &Args) -> Flow {
         let ([kernel, configuration], rest) =
             args.positional.split_first_chunk().map(|(&head, rest)| (head, rest)).ok_or(Diverged)?;
-        let (code, ty) = (self.compiler.code_of(self.out.ty(kernel)), self.out.ty(kernel));
+        let code = self.compiler.code_of(self.out.ty(kernel));
         let values = self.bind(kernel, &code, &Args { positional: rest.to_vec(), ..args.clone() })?;
-        self.split_all(&values, &mut |this, values| {
+        self.conform(kernel, &values, &mut |this, kernel, values| this.launch_bound(kernel, configuration, values))
+    }
+
+    fn launch_bound(&mut self, kernel: Value, configuration: Value, values: &[Value]) -> Flow {
+        let ty = self.out.ty(kernel);
+        self.split_all(values, &mut |this, values| {
             let values = values.iter().map(|&value| this.convert_numbers(value, in_numba)).collect::<Flow<Vec<_>>>()?;
             // The library's own kernels have no decorator.
             let options =

@@ -25,6 +25,8 @@ pub struct Builder<'a, 'o> {
     /// The [fixed](Scope::fixed) definitions that this point comes before.
     pub later: Vec<&'a StmtFunctionDef>,
     pub is_generator: bool,
+    /// Whether each assignment goes through `py.assigned`, which converts the variables that a decorator has typed.
+    pub has_typed_locals: bool,
     /// The prelude class whose method this defines.
     pub class: Option<&'a str>,
     pub error: Option<Diagnostic>,
@@ -80,6 +82,7 @@ impl<'a, 'o> Builder<'a, 'o> {
             surroundings: Surroundings::default(),
             later: Vec::new(),
             is_generator: false,
+            has_typed_locals: false,
             class: None,
             error: None,
         }
@@ -212,7 +215,11 @@ impl<'a, 'o> Builder<'a, 'o> {
         self.emit(Op::Bound(name), &[value], range)
     }
 
-    pub fn store(&mut self, name: Name, value: Value, range: TextRange) {
+    pub fn store(&mut self, name: Name, mut value: Value, range: TextRange) {
+        if self.has_typed_locals {
+            let name = self.text(&name);
+            value = self.apply("assigned", &[name, value], range);
+        }
         let variable = self.variables.get(&name).copied();
         if let None | Some(Variable::Mirrored(_)) = variable {
             self.emit(Op::SetName(name), &[value], range);

@@ -20,6 +20,8 @@ struct Definition<'a> {
     own_name: Option<Name>,
     /// What wraps the function, so that its own name means the wrapper.
     memo: Option<Value>,
+    /// Whether a decorator is given `locals=`.
+    has_typed_locals: bool,
 }
 
 enum Body<'a> {
@@ -60,6 +62,9 @@ impl<'a> Builder<'a, '_> {
             body: Body::Statements(&definition.body),
             own_name: (decorators.is_empty() || memo.is_some()).then_some(name),
             memo,
+            has_typed_locals: definition.decorator_list.iter().any(|decorator| {
+                decorator.expression.as_call_expr().is_some_and(|call| call.arguments.find_keyword("locals").is_some())
+            }),
         });
         decorators.into_iter().rfold(function, |function, (decorator, range)| {
             // Decorating is the cell's own work, so it stays on the host whatever the active target is.
@@ -81,6 +86,7 @@ impl<'a> Builder<'a, '_> {
             body: Body::Expression(&lambda.body),
             own_name: None,
             memo: None,
+            has_typed_locals: false,
         })
     }
 
@@ -94,12 +100,13 @@ impl<'a> Builder<'a, '_> {
             body: Body::Generator(generator),
             own_name: None,
             memo: None,
+            has_typed_locals: false,
         });
         self.apply("invoke", &[function, source], generator.range)
     }
 
     fn closure(&mut self, definition: Definition<'a>) -> Value {
-        let Definition { name, range, parameters, scope, body, own_name, memo } = definition;
+        let Definition { name, range, parameters, scope, body, own_name, memo, has_typed_locals } = definition;
         let mut free = scope.free();
         let later = self.later_definitions(&mut free);
         let is_local = |variable: &Variable| !matches!(variable, Variable::Mirrored(_));
@@ -133,6 +140,7 @@ impl<'a> Builder<'a, '_> {
         }
 
         let mut inner = Builder::new(self.origin, name);
+        inner.has_typed_locals = has_typed_locals;
         inner.capture(&captures, itself);
         inner.define_early(later);
         inner.enter(&scope, &params);
@@ -232,7 +240,9 @@ impl<'a> Builder<'a, '_> {
         for param in params {
             let value = self.function.add_param(self.function.entry(), Type::unknown());
             match self.variables.get(&param.name) {
-                Some(Variable::Cell(_)) => self.store(param.name, value, TextRange::default()),
+                Some(variable) if self.has_typed_locals || matches!(variable, Variable::Cell(_)) => {
+                    self.store(param.name, value, TextRange::default());
+                }
                 _ => _ = self.emit(Op::SetLocal(param.name), &[value], None),
             }
         }

@@ -1,0 +1,143 @@
+# Explicit signatures. A function carries its `_Declaration` in its type. The compiler calls `_conform` before each
+# call to it, `_returned` at each of its returns, and `_assigned` where it assigns a variable.
+
+import numpy as np
+from numba.types import NumbaType, Signature, _describe, _held_type
+
+# What converting an argument costs. Any number of one kind cost less than one of the next.
+_PROMOTION = 1
+_SAFE = 100
+_UNSAFE = 10_000
+_IMPOSSIBLE = 1_000_000
+
+
+# The items of a list or a dict that is written out in a decorator's call, with their constants.
+class _Display:
+    _items: tuple
+
+
+class _Declaration:
+    _signatures: tuple
+    # Names and types by turns.
+    _locals: tuple
+
+    def _conform(self, *arguments):
+        if len(self._signatures) == 0:
+            return self, arguments
+        costs = _map(lambda signature: _total_cost(arguments, signature.args), self._signatures)
+        if costs[_cheapest(costs)] >= _IMPOSSIBLE:
+            _no_match(arguments)
+        chosen = self._signatures[_cheapest(costs)]
+        return _Declaration((chosen,), self._locals), _map(_converted, arguments, chosen.args)
+
+    def _returned(self, value):
+        if len(self._signatures) == 0 or self._signatures[0].return_type is None:
+            return value
+        return _checked(value, self._signatures[0].return_type)
+
+    def _assigned(self, name: Literal, value):
+        if len(self._locals) == 0:
+            return value
+        if self._locals[0] == name:
+            return _checked(value, self._locals[1])
+        return _Declaration((), self._locals[2:])._assigned(name, value)
+
+
+def _declared(function, signatures: Literal, locals):
+    if signatures is None and locals is None:
+        return function
+    if locals is not None and not (isinstance(locals, _Display) and _reports_assignments(function)):
+        raise UnsupportedError("locals= must be a dict that is written out in a decorator")
+    return _declare(function, _Declaration(_read_signatures(signatures), () if locals is None else locals._items))
+
+
+def _read_signatures(given: Literal):
+    if isinstance(given, list):
+        return _map(
+            lambda kind: _read_signature(_zeroed(kind)) if kind is not str else _not_literal(), _variants(given.T)
+        )
+    if isinstance(given, _Display):
+        return _map(_read_signature, given._items)
+    return () if given is None else (_read_signature(given),)
+
+
+def _not_literal():
+    raise UnsupportedError("a signature that is a string must be written out in the decorator's call")
+
+
+def _read_signature(given: Literal):
+    if isinstance(given, str):
+        parsed = _evaluate("numba.types", given) if _is_constant(given) else _not_literal()
+        if not isinstance(parsed, (Signature, tuple, NumbaType)):
+            raise TypeError(f"invalid signature: {given!r}")
+        return _read_signature(parsed)
+    if isinstance(given, tuple) and _all(_map(lambda item: isinstance(item, NumbaType), given)):
+        return Signature(None, given)
+    if not isinstance(given, Signature):
+        raise TypeError(f"a signature is a string, a tuple of types or result(arguments), not {_name_of_type(given)}")
+    return given
+
+
+def _no_match(arguments):
+    names = _map(lambda argument: _describe(_type_of(argument)).name, arguments)
+    raise TypeError(f"No matching definition for argument type(s) {', '.join(names)}")
+
+
+def _cheapest(costs: Literal):
+    if len(costs) == 1:
+        return 0
+    later = 1 + _cheapest(costs[1:])
+    return 0 if costs[0] <= costs[later] else later
+
+
+def _total_cost(values, types):
+    if len(values) == 0 or len(types) == 0:
+        return 0 if len(values) == len(types) else _IMPOSSIBLE
+    return _worst_cost(_variants(_type_of(values[0])), types[0]) + _total_cost(values[1:], types[1:])
+
+
+def _worst_cost(kinds, wanted):
+    return 0 if len(kinds) == 0 else _cost(_zeroed(kinds[0]), wanted) + _worst_cost(kinds[1:], wanted)
+
+
+def _cost(value, wanted):
+    if len(_variants(wanted._type)) > 1:
+        return _SAFE if value is None else _SAFE + _cost(value, wanted.type)
+    model = wanted._example
+    if _is_number(value) and _is_number(model):
+        return _number_cost(_numpy_type(_type_of(value)), _numpy_type(wanted._type))
+    if isinstance(value, _ArrayLike) and isinstance(model, ndarray):
+        if _dtype(value) is not _dtype(model) or value.ndim != model.ndim:
+            return _IMPOSSIBLE
+        return 0 if _order(value) == _order(model) else _SAFE if _order(model) == "A" else _UNSAFE
+    if isinstance(value, tuple) and isinstance(model, tuple):
+        return _total_cost(value, wanted.types)
+    return 0 if _describe(_type_of(value)).name == wanted.name else _IMPOSSIBLE
+
+
+def _number_cost(given, wanted):
+    if given is wanted:
+        return 0
+    if np._promoted(given, wanted) is not wanted:
+        return _IMPOSSIBLE if _is_complex(_zeroed(given)) and not _is_complex(_zeroed(wanted)) else _UNSAFE
+    return _PROMOTION if dtype(given).kind == dtype(wanted).kind else _SAFE
+
+
+def _converted(value, wanted):
+    if len(_variants(wanted._type)) > 1:
+        return None if value is None else _converted(value, wanted.type)
+    if _is_number(value):
+        return _convert(value, _held_type(wanted))
+    if isinstance(value, tuple):
+        return _map(_converted, value, wanted.types)
+    if isinstance(value, ndarray) and wanted.layout != "A":
+        if not (value if wanted.layout == "C" else value.T)._is_dense():
+            _no_match((value,))
+        return value._view(value.shape, value.strides, wanted.layout)
+    return value
+
+
+def _checked(value, wanted):
+    if _cost(value, wanted) >= _IMPOSSIBLE:
+        raise TypeError(f"No conversion from {_describe(_type_of(value)).name} to {wanted.name}")
+    return _converted(value, wanted)

@@ -1,0 +1,94 @@
+# `default_rng` and what it is made of.
+
+
+def _entropy_words(entropy):
+    words = _new_list(list[int], 0)
+    for number in (entropy,) if _is_real(entropy) else entropy:
+        if not _is_integer(number):
+            raise TypeError("SeedSequence expects int or sequence of ints for entropy")
+        _guard(number >= 0, ValueError, "expected non-negative integer")
+        high = _cast(_op("shr", _cast(number, uint64), _cast(32, uint64)), int)
+        words.append(_cast(_cast(number, uint32), int))
+        if high > 0:
+            words.append(high)
+    return words
+
+
+class SeedSequence:
+    _words: list
+    # A list of one item, since a record cannot change.
+    _spawned: list
+
+    def __new__(cls, entropy=None):
+        words = _entropy_words((_rt.system_entropy(), _rt.system_entropy()) if entropy is None else entropy)
+        return _make(cls, words, [0])
+
+    def spawn(self, n_children):
+        first, padded = self._spawned[0], self._words + [0] * (4 - len(self._words))
+        self._spawned[0] += _index(n_children)
+        return [SeedSequence(padded + [child]) for child in range(first, self._spawned[0])]
+
+
+class PCG64:
+    _object: _ref
+    seed_seq: SeedSequence
+
+    def __new__(cls, seed=None):
+        seeds = seed if isinstance(seed, SeedSequence) else SeedSequence(seed)
+        return _make(cls, _lend(_rt.new_pcg_stream, (np.array(seeds._words),)), seeds)
+
+
+class Generator(_Sampler):
+    bit_generator: PCG64
+
+    def __new__(cls, bit_generator):
+        if not isinstance(bit_generator, PCG64):
+            raise TypeError(f"a Generator needs a bit generator, not {_name_of_type(bit_generator)}")
+        return _make(cls, bit_generator)
+
+    def _stream(self):
+        return self.bit_generator._object, False
+
+    def __str__(self):
+        return "Generator(PCG64)"
+
+    def spawn(self, n_children):
+        return [default_rng(seeds) for seeds in self.bit_generator.seed_seq.spawn(n_children)]
+
+    def random(self, size=None, dtype: Literal = float):
+        element = _element_type(dtype)
+        if element is not float64 and element is not float32:
+            raise TypeError(f"Unsupported dtype {np.dtype(element)!r} for random")
+        routine = _rt.draw_uniform if element is float64 else _rt.draw_uniform_single
+        return _sample(element, lambda: float(self._draw(routine)), size)
+
+    def integers(self, low, high=None, size=None, dtype: Literal = int64, endpoint=False):
+        drawn = self._integers(low, high, size, _element_type(dtype), bool(endpoint))
+        return drawn.item() if isinstance(drawn, generic) and (dtype is int or dtype is bool) else drawn
+
+    def choice(self, a, size=None, replace=True, p=None, axis=0, shuffle=True):
+        return self._choose(
+            a, size, replace, p, axis, lambda population, count: self._distinct(population, count, shuffle)
+        )
+
+    def _distinct(self, population, count, shuffle):
+        if population > 10000 and count > population // (50 if shuffle else 20):
+            return self._shuffle_tail(np.arange(population), max(population - count, 1))[population - count :]
+        # Floyd's algorithm, which needs no memory for the positions that it leaves out.
+        positions, taken = _new_array((count,), int64), set()
+        for i in range(count):
+            last = population - count + i
+            drawn = self._below(last + 1)
+            positions[i] = last if drawn in taken else drawn
+            taken.add(int(positions[i]))
+        return self._shuffle_tail(positions, 1) if shuffle else positions
+
+    def _shuffle_tail(self, positions, first):
+        for i in range(len(positions) - 1, first - 1, -1):
+            j = self._below(i + 1)
+            positions[i], positions[j] = positions[j], positions[i]
+        return positions
+
+
+def default_rng(seed=None):
+    return seed if isinstance(seed, Generator) else Generator(seed if isinstance(seed, PCG64) else PCG64(seed))

@@ -1,0 +1,1 @@
+from _files import load, loadtxt, save, savetxt, savez, savez_compressed

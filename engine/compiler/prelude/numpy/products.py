@@ -1,0 +1,130 @@
+# Products of vectors and matrices. Those of float matrices are the runtime's, and the rest are loops.
+
+from _matrices import _for_each_matrix, _lend
+
+
+def _factors(a, b):
+    a, b = asarray(a), asarray(b)
+    element = _promoted(_dtype(a), _dtype(b))
+    return a.astype(element, copy=False), b.astype(element, copy=False)
+
+
+def _multiply_add(total, x, y):
+    if _is_complex(total):
+        return total + _cast(x, _type_of(total)) * _cast(y, _type_of(total))
+    x, y = _cast(x, _type_of(total)), _cast(y, _type_of(total))
+    return _op("add", total, _op("mul", x, y)) if not isinstance(total, bool) else _op("or", total, _op("and", x, y))
+
+
+def _dot_vectors(x, y):
+    element, count = _dtype(x), len(x)
+    # Wide totals round less, and four of them do not wait for each other.
+    wide = complex if _holds_complex(x) else float if _is_inexact(element) else bool if element is bool_ else int
+    first = second = third = fourth = _cast(0, wide)
+    for i in range(count >> 2):
+        first = _multiply_add(first, x[4 * i], y[4 * i])
+        second = _multiply_add(second, x[4 * i + 1], y[4 * i + 1])
+        third = _multiply_add(third, x[4 * i + 2], y[4 * i + 2])
+        fourth = _multiply_add(fourth, x[4 * i + 3], y[4 * i + 3])
+    total = _add_totals(_add_totals(first, third), _add_totals(second, fourth))
+    for i in range(count & -4, count):
+        total = _multiply_add(total, x[i], y[i])
+    return _cast(total, element)
+
+
+def _add_totals(a, b):
+    return a + b if _is_complex(a) else _op("or" if isinstance(a, bool) else "add", a, b)
+
+
+def _multiply_matrices(a, b, product):
+    if _is_inexact(_dtype(a)) and product.size > 16 and product.shape[1] > 1:
+        _lend(_rt.multiply_matrices, (a, b, product))
+    else:
+        for i in range(product.shape[0]):
+            for j in range(product.shape[1]):
+                product[i, j] = _dot_vectors(a[i], b[:, j])
+
+
+def _multiply_stacks(a, b):
+    if a.ndim == 1 and b.ndim == 1:
+        return _dot_vectors(a, b)
+    if a.ndim == 1:
+        return _multiply_stacks(a[None], b)[..., 0, :]
+    if b.ndim == 1:
+        return _dense(_multiply_stacks(a, b[:, None])[..., 0])
+    stack = broadcast_shapes(a.shape[:-2], b.shape[:-2])
+    product = _new_array((*stack, a.shape[-2], b.shape[-1]), _dtype(a))
+    if len(stack) > 0:
+        a, b = broadcast_to(a, (*stack, *a.shape[-2:])), broadcast_to(b, (*stack, *b.shape[-2:]))
+    _for_each_matrix(_multiply_matrices, a, b, product)
+    return product
+
+
+def matmul(x1, x2, /, out=None):
+    a, b = _factors(x1, x2)
+    if a.ndim == 0 or b.ndim == 0:
+        raise ValueError("matmul: Input operand does not have enough dimensions; multiply by a scalar with *")
+    inner = b.shape[0 if b.ndim == 1 else -2]
+    _guard(
+        a.shape[-1] == inner,
+        ValueError,
+        "matmul: Input operand 1 has a mismatch in its core dimension 0, "
+        "with gufunc signature (n?,k),(k,m?)->(n?,m?) (size {} is different from {})",
+        inner,
+        a.shape[-1],
+    )
+    product = _multiply_stacks(a, b)
+    if out is not None and not can_cast(_dtype(a), _dtype(out), "same_kind"):
+        raise TypeError(
+            f"Cannot cast ufunc 'matmul' output from {a.dtype!r} to {out.dtype!r} with casting rule 'same_kind'"
+        )
+    return _deliver(product, out)
+
+
+def dot(a, b, out=None):
+    a, b = _factors(a, b)
+    if out is not None and _dtype(out) is not _dtype(a):
+        raise ValueError("output array is not acceptable (must have the right datatype)")
+    if a.ndim == 0 or b.ndim == 0:
+        return _deliver(a * b, out)
+    axis = 0 if b.ndim == 1 else b.ndim - 2
+    if a.shape[-1] != b.shape[axis]:
+        shapes = f"shapes {a.shape} and {b.shape}".replace(", ", ",")
+        raise ValueError(f"{shapes} not aligned: {a.shape[-1]} (dim {a.ndim - 1}) != {b.shape[axis]} (dim {axis})")
+    return _deliver(_multiply_stacks(a, b) if b.ndim <= 2 else tensordot(a, moveaxis(b, -2, 0), 1), out)
+
+
+def vdot(a, b, /):
+    return dot(conjugate(ravel(a)) if iscomplexobj(a) else ravel(a), ravel(b))
+
+
+def inner(a, b, /):
+    b = asarray(b)
+    return dot(a, swapaxes(b, -1, -2) if b.ndim > 1 else b)
+
+
+def outer(a, b, out=None):
+    return multiply(ravel(a)[:, None], ravel(b), out=out)
+
+
+def tensordot(a, b, axes: Literal = 2):
+    a, b = _factors(a, b)
+    if isinstance(axes, tuple):
+        own, other = _as_shape(axes[0]), _as_shape(axes[1])
+        last = _map(lambda i: i - len(own), _indices(len(own)))
+        return tensordot(moveaxis(a, own, last), moveaxis(b, other, _indices(len(own))), len(own))
+    if not _is_integer(axes) or not _is_constant(axes):
+        raise UnsupportedError("the axes of tensordot must be a literal count, or a tuple of ints or tuples")
+    rows, shared, columns = a.shape[: a.ndim - axes], b.shape[:axes], b.shape[axes:]
+    _guard(a.shape[a.ndim - axes :] == shared, ValueError, "shape-mismatch for sum")
+    left, right = reshape(a, (_product(rows), _product(shared))), reshape(b, (_product(shared), _product(columns)))
+    return reshape(_multiply_stacks(left, right), (*rows, *columns))
+
+
+def kron(a, b):
+    a, b = _factors(a, b)
+    ndim = a.ndim if a.ndim > b.ndim else b.ndim
+    a, b = _with_ndim(a, ndim), _with_ndim(b, ndim)
+    outside = _fold(lambda shape, length: (*shape, length, 1), a.shape, ())
+    inside = _fold(lambda shape, length: (*shape, 1, length), b.shape, ())
+    return reshape(reshape(a, outside) * reshape(b, inside), _map(lambda m, n: m * n, a.shape, b.shape))

@@ -1,0 +1,127 @@
+//! The `.npy` format: a Python dict that gives the type, order and shape, and then the elements.
+
+use std::io::{self, Read};
+
+use jitpad_ir::{Diagnostic, ErrorKind};
+use ruff_python_ast::Expr;
+
+use crate::Result;
+use crate::matrix::{Kind, Matrix};
+use crate::routine::fail;
+
+const MAGIC: &[u8] = b"\x93NUMPY";
+/// The letter of each [`Kind`] in a type's description.
+const LETTERS: &str = "biufc";
+/// Several times what an array of numbers needs. It also bounds how deeply the header can nest.
+const MAX_HEADER: usize = 1000;
+
+pub(super) struct Npy {
+    pub kind: Kind,
+    pub width: usize,
+    pub shape: Vec<usize>,
+    is_fortran: bool,
+    /// In this machine's byte order.
+    elements: Vec<u8>,
+}
+
+/// What goes before `elements`. `shape` is the text of a tuple.
+pub(super) fn header(elements: &Matrix, shape: &str, is_fortran: bool) -> Vec<u8> {
+    let (order, letter) = (if elements.width() == 1 { '|' } else { '<' }, &LETTERS[elements.kind() as usize..][..1]);
+    let (width, fortran) = (elements.width(), if is_fortran { "True" } else { "False" });
+    let text = format!("{{'descr': '{order}{letter}{width}', 'fortran_order': {fortran}, 'shape': {shape}, }}");
+    let before = MAGIC.len() + 4;
+    let length = (before + text.len() + 1).next_multiple_of(64) - before;
+    [MAGIC, &[1, 0], &(length as u16).to_le_bytes(), format!("{text:0$}\n", length - 1).as_bytes()].concat()
+}
+
+/// The description of the type if it is a plain one, whether the order is Fortran's, and the shape.
+fn parse_header(text: &str) -> Option<(Option<String>, bool, Vec<usize>)> {
+    let parsed = ruff_python_parser::parse_expression(text.trim()).ok()?;
+    let string = |expr: &Expr| Some(expr.as_string_literal_expr()?.value.to_str().to_owned());
+    let field = |name: &str| {
+        let mut items = parsed.expr().as_dict_expr()?.items.iter();
+        Some(&items.find(|item| item.key.as_ref().and_then(string).is_some_and(|key| key == name))?.value)
+    };
+    let length = |expr: &Expr| expr.as_number_literal_expr()?.value.as_int()?.as_i64()?.try_into().ok();
+    let shape = field("shape")?.as_tuple_expr()?.elts.iter().map(length).collect::<Option<_>>()?;
+    Some((string(field("descr")?), field("fortran_order")?.as_boolean_literal_expr()?.value, shape))
+}
+
+/// The kind, the width, and whether the most significant byte is first.
+fn parse_type(description: &str) -> Option<(Kind, usize, bool)> {
+    let (letter, width) = description.trim_start_matches(['<', '>', '|', '=']).split_at_checked(1)?;
+    let (kind, width) = (Kind::from_repr(LETTERS.find(letter)? as i64)?, width.parse().ok()?);
+    let exists = matches!(
+        (kind, width),
+        (Kind::Bool, 1)
+            | (Kind::Signed | Kind::Unsigned, 1 | 2 | 4 | 8)
+            | (Kind::Float, 4 | 8)
+            | (Kind::Complex, 8 | 16)
+    );
+    exists.then_some((kind, width, description.starts_with('>')))
+}
+
+impl Npy {
+    /// `size` is the length of the whole source, which the header is checked against before anything is allocated.
+    pub fn read(mut source: impl Read, size: u64, name: &str) -> Result<Npy> {
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Diagnostic::new(ErrorKind::ValueError, format!("'{name}' is not a valid .npy file: {cause}"))
+        };
+        let mut left = size;
+        let mut take = |count: usize, part: &str| {
+            let truncated = damaged(&format_args!("it is truncated, with {left} of the {count} bytes of its {part}"));
+            left = left.checked_sub(count as u64).ok_or(truncated.clone())?;
+            let mut bytes = Vec::new();
+            let read = bytes.try_reserve_exact(count).map_err(io::Error::from);
+            match read.and_then(|()| source.by_ref().take(count as u64).read_to_end(&mut bytes)) {
+                Ok(read) => {
+                    if read == count {
+                        Ok(bytes)
+                    } else {
+                        Err(truncated)
+                    }
+                }
+                Err(error) => Err(super::os_error(error, name)),
+            }
+        };
+
+        let length_width = match take(MAGIC.len() + 2, "signature")?.strip_prefix(MAGIC) {
+            Some([1, 0]) => 2,
+            Some([2 | 3, 0]) => 4,
+            Some(_) => return Err(damaged(&"its version is unknown")),
+            None => return Err(damaged(&"it does not start as one").with_hint("np.loadtxt reads text files")),
+        };
+        let length = take(length_width, "header")?.iter().rfold(0, |length, &byte| length << 8 | usize::from(byte));
+        let text = take(length, "header")?;
+        let text = Some(String::from_utf8_lossy(text.trim_ascii())).filter(|text| text.len() <= MAX_HEADER);
+        let (description, is_fortran, shape) =
+            text.and_then(|text| parse_header(&text)).ok_or_else(|| damaged(&"its header cannot be read"))?;
+        let Some((kind, width, is_swapped)) = description.as_deref().and_then(parse_type) else {
+            let dtype = description.map_or("a structured dtype".into(), |text| format!("the dtype '{text}'"));
+            return fail(ErrorKind::UnsupportedError, format!("'{name}' has {dtype}, which is not supported"));
+        };
+        let bytes = shape.iter().try_fold(width, |bytes, &length| bytes.checked_mul(length));
+        let mut elements = take(bytes.ok_or_else(|| damaged(&"its shape is too large"))?, "elements")?;
+        // An archive's checksum is only verified at the end of the member.
+        source.read(&mut [0]).map_err(|error| damaged(&error))?;
+
+        if is_swapped {
+            elements.chunks_mut(if kind == Kind::Complex { width / 2 } else { width }).for_each(<[u8]>::reverse);
+        }
+        if kind == Kind::Bool {
+            elements.iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
+        }
+        Ok(Npy { kind, width, shape, is_fortran, elements })
+    }
+
+    /// Copies the elements into a vector of bytes, in C order.
+    pub fn copy_to(&self, out: &Matrix) {
+        if !self.is_fortran {
+            return out.write_bytes(0, &self.elements);
+        }
+        for (at, element) in self.elements.chunks(self.width).enumerate() {
+            let reversed = |(to, rest): (usize, usize), &length: &usize| (to * length + rest % length, rest / length);
+            out.write_bytes(self.shape.iter().fold((0, at), reversed).0 * self.width, element);
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Products and factorisations of matrices. The prelude checks the shapes, and allocates the results.
+
+pub(crate) mod factors;
+pub(crate) mod product;
