@@ -5,6 +5,7 @@ mod dumps;
 mod extending;
 mod files;
 mod incremental;
+mod language;
 mod overloads;
 mod pipelines;
 mod registry;

@@ -22,6 +22,7 @@ in_Random = "betavariate gammavariate getstate randbytes setstate vonmisesvariat
 in_TextIOWrapper = "*"
 in__FloatInfo = "*"
 in__lru_cache_wrapper = "*"
+in_keywords = "clear copy pop popitem setdefault update"
 in_method = "*"
 in_ndarray = "*"
 in_generic = "*"

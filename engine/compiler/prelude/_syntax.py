@@ -45,11 +45,17 @@ def unpack(iterable, count: Literal):
     return items
 
 
-def arguments(function_name, iterable, count: Literal):
+def arguments(function_name, iterable, least: Literal, most: Literal):
     items = iterable if isinstance(iterable, sequence) else _listed(iterable)
-    if len(items) != count:
-        raise TypeError(f"{function_name}() takes {count} arguments from * but {len(items)} were given")
-    return _map(lambda at: items[at], _indices(count))
+    if len(items) == least:
+        return _map(lambda at: items[at], _indices(least))
+    if least == most:
+        raise TypeError(f"{function_name}() cannot take {len(items)} arguments from *")
+    return arguments(function_name, items, least + 1, most)
+
+
+def gather(values):
+    return vartuple(_gathered(values))
 
 
 def _take(iterable, cursor, count: Literal, wanted):

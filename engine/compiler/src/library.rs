@@ -82,6 +82,15 @@ impl Compiler {
         self.prelude.names(module)
     }
 
+    /// The public attributes of what a module's name stands for, if that is a class.
+    pub fn library_members(&mut self, module: &str, name: &str) -> Vec<&'static str> {
+        match self.prelude.entry(module, name) {
+            Some(Entry::Class(_)) => self.prelude.member_names(name.into()),
+            Some(Entry::Import { module, name: Some(name) }) => self.library_members(module, name),
+            _ => Vec::new(),
+        }
+    }
+
     /// The public attributes of a type's values, in sorted order.
     pub fn member_names(&mut self, ty: Type) -> Vec<&'static str> {
         self.prelude.member_names(class_of(ty))

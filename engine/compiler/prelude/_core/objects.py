@@ -85,6 +85,9 @@ class iterator:
     def __more__(self, found):
         return found is not None
 
+    def __next__(self):
+        return next(self)
+
     def __item__(self, found):
         return found[0]
 
@@ -159,8 +162,49 @@ class buffer:
 
 
 # A function's `**named`: names and values by turns.
-class keywords:
-    pass
+# It passes for a dict that is only read.
+class keywords(sequence):
+    def _as_dict(self):
+        pairs = _pairs(self)
+        return dict(pairs, _type=dict[str, _result_type(lambda at: pairs[at][1], 0)])
+
+    def keys(self):
+        return self._as_dict().keys()
+
+    def values(self):
+        return self._as_dict().values()
+
+    def items(self):
+        return self._as_dict().items()
+
+    def get(self, name: Literal, default=None, /):
+        return self[name] if name in self else default
+
+    def __len__(self):
+        return _count(self) // 2
+
+    def __item__(self, index):
+        return _pairs(self)[index][0]
+
+    def __contains__(self, name: Literal, at: Literal = 0):
+        return at < _count(self) and (_field(self, at) == name or self.__contains__(name, at + 2))
+
+    def __getitem__(self, name: Literal, at: Literal = 0):
+        if at == _count(self):
+            _missing_key(name)
+        return _field(self, at + 1) if _field(self, at) == name else self.__getitem__(name, at + 2)
+
+    def __setitem__(self, name, value):
+        raise UnsupportedError("changing **kwargs is not supported; copy it with dict() first")
+
+    def __delitem__(self, name):
+        self[name] = None
+
+    def __eq__(self, other):
+        return self._as_dict() == other
+
+    def __repr__(self):
+        return _braced(_pairs(self))
 
 
 # A tuple whose length is not part of its type.

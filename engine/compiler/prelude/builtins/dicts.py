@@ -125,7 +125,7 @@ class dict[K, V]:
 
     def update(self, source=(), /, **named):
         if not _same_type(_type_of(source), tuple[()]):
-            for key, value in source.items() if isinstance(source, dict) else source:
+            for key, value in source.items() if isinstance(source, (dict, keywords)) else source:
                 self[key] = value
         _fold(lambda _, pair: self._insert(*pair), _pairs(named), None)
 

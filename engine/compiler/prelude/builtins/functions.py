@@ -7,6 +7,8 @@ Ellipsis = ellipsis()
 
 class type:
     def __new__(cls, value):
+        if isinstance(value, (vartuple, keywords)):
+            return tuple if isinstance(value, vartuple) else dict
         return _class_of_exception(value) if isinstance(value, exception) else _type_of(value)
 
     # As `isinstance` takes it.
@@ -22,7 +24,7 @@ class type:
 
     @property
     def __name__(self):
-        return "tuple" if self is vartuple else _class_name(self)
+        return _class_name(self)
 
     def __repr__(self):
         is_numpy = _is_scalar_type(self) and isinstance(_zeroed(self), generic)

@@ -18,7 +18,7 @@ class _AnyTuple(sequence):
         if not isinstance(other, _AnyTuple):
             return NotImplemented
         if isinstance(self, tuple) and isinstance(other, tuple):
-            return (*self, *other)
+            return _grown((*self, *other))
         return vartuple(_listed(self) + _listed(other))
 
     def __mul__(self, times: Literal):
@@ -63,6 +63,11 @@ class tuple(_AnyTuple):
             return "()"
         text = _fold(lambda text, item: text + ", " + repr(item), self[1:], "(" + repr(self[0]))
         return text + (",)" if len(self) == 1 else ")")
+
+
+# A tuple that a loop or a recursion keeps extending would get a new type each time, so a long one loses its length.
+def _grown(items):
+    return items if len(items) <= 6 or _is_numba() or _on_device() else vartuple(_listed(items))
 
 
 # The first pair of items that differ decides, and failing that the lengths.

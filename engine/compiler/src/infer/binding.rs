@@ -2,9 +2,10 @@
 
 use jitpad_ir::{Argument, ErrorKind, Fault, Name, Type, TypeKind, Value};
 
+use super::classes::class_of;
 use super::names::near_miss;
 use super::{Flow, Inferrer};
-use crate::syntax::{Code, Param, ParamKind};
+use crate::syntax::{Code, CodeKind, Param, ParamKind};
 
 #[derive(Clone, Default)]
 pub struct Args {
@@ -38,23 +39,23 @@ impl Args {
 
 impl Inferrer<'_> {
     pub(super) fn call_value(&mut self, callee: Value, forms: &[Argument], values: &[Value]) -> Flow {
-        let is_spread_union =
-            |&(&form, &value): &(&Argument, &Value)| form == Argument::Starred && self.out.ty(value).is_union();
-        if let Some((_, &union)) = forms.iter().zip(values).find(is_spread_union) {
-            return self.split(union, &mut |this, _| {
-                let values: Vec<Value> = values.iter().map(|&value| this.narrowest(value)).collect();
+        let is_vague = |&(_, (&form, &value)): &(usize, (&Argument, &Value))| {
+            form == Argument::Starred && self.out.ty(value).items().is_none()
+        };
+        if let Some((index, (_, &starred))) = forms.iter().zip(values).enumerate().find(is_vague) {
+            return self.split_all(&[callee, starred], &mut |this, narrow| {
+                let (callee, mut values) = (narrow[0], values.to_vec());
+                values[index] = narrow[1];
+                if this.out.ty(narrow[1]).items().is_none() {
+                    values[index] = this.spread_iterable(callee, forms, &values, index)?;
+                }
                 this.call_value(callee, forms, &values)
             });
         }
         let mut args = Args::default();
-        for (index, (&form, &value)) in forms.iter().zip(values).enumerate() {
+        for (&form, &value) in forms.iter().zip(values) {
             match form {
                 Argument::Positional => args.positional.push(value),
-                Argument::Starred if self.out.ty(value).items().is_none() => {
-                    let later = forms[index + 1..].iter().filter(|&&form| form == Argument::Positional).count();
-                    let items = self.spread_iterable(callee, value, args.positional.len() + later, forms)?;
-                    args.positional.extend(items);
-                }
                 Argument::Starred => args.positional.extend(self.spread(value)?),
                 Argument::Keyword(name) if name == "**" => args.keywords.extend(self.spread_keywords(value)?),
                 Argument::Keyword(name) => args.keywords.push((name, value)),
@@ -64,38 +65,43 @@ impl Inferrer<'_> {
         self.call(callee, &args)
     }
 
-    /// The arguments for `*iterable`, whose length is not known. A function of the library may take it whole. Any other
-    /// has to have a fixed number of parameters left after the `others`, which then says how long it must be.
-    fn spread_iterable(
-        &mut self,
-        callee: Value,
-        iterable: Value,
-        others: usize,
-        forms: &[Argument],
-    ) -> Flow<Vec<Value>> {
-        let (function, others) = match self.kind(callee) {
-            TypeKind::Record { class, .. } if *class == "method" => (Some(self.field(callee, 0)), others + 1),
-            TypeKind::Function(_) => (Some(callee), others),
-            _ => (self.as_class(callee).and_then(|class| self.member(class, "__new__")), others + 1),
+    /// A tuple to stand for the `*iterable` at `index`, whose length is not known. What goes to `*args` is passed
+    /// whole, in a record. Otherwise the parameters that are left say which lengths it may have.
+    fn spread_iterable(&mut self, callee: Value, forms: &[Argument], values: &[Value], index: usize) -> Flow {
+        let (function, hidden) = match self.kind(callee) {
+            TypeKind::Record { class, .. } if *class == "method" => (Some(self.field(callee, 0)), 1),
+            TypeKind::Function(_) => (Some(callee), 0),
+            _ => (self.as_class(callee).and_then(|class| self.member(class, "__new__")), 1),
         };
+        let width = |(form, &value): (&Argument, &Value)| match form {
+            Argument::Starred => self.out.ty(value).items().map(<[Type]>::len),
+            form => Some(usize::from(*form == Argument::Positional)),
+        };
+        let mut widths = forms.iter().zip(values).map(width);
+        let before = hidden + widths.by_ref().take(index).flatten().sum::<usize>();
+        let after: Option<usize> = widths.skip(1).sum();
         let Some(code) = function.map(|function| self.compiler.code_of(self.out.ty(function))) else {
-            return self.spread(iterable);
+            return self.cannot_spread(values[index]);
         };
-        if code.params.iter().any(|param| param.takes_spread) {
-            return Ok(vec![self.out.record("spread", &[iterable])]);
-        }
         let is_open = |param: &&Param| {
-            !matches!(param.kind, ParamKind::KeywordOnly | ParamKind::Keywords)
+            matches!(param.kind, ParamKind::PositionalOnly | ParamKind::Either)
                 && !forms.contains(&Argument::Keyword(param.name))
         };
-        let open: Vec<&Param> = code.params.iter().filter(is_open).skip(others).collect();
-        let is_only_star = forms.iter().filter(|&&form| form == Argument::Starred).count() == 1;
-        if !is_only_star || open.iter().any(|param| param.kind == ParamKind::Rest || param.default.is_some()) {
-            return self.spread(iterable);
+        let open: Vec<&Param> = code.params.iter().filter(is_open).skip(before).collect();
+        let rest = code.params.iter().find(|param| param.kind == ParamKind::Rest);
+        match (rest, after) {
+            (Some(rest), _) if rest.takes_spread || open.is_empty() && code.kind != CodeKind::Prelude => {
+                let whole = self.out.record("spread", &[values[index]]);
+                Ok(self.out.tuple(&[whole]))
+            }
+            (None, Some(after)) => {
+                let counts = [open.iter().filter(|param| param.default.is_none()).count(), open.len()];
+                let [least, most] = counts.map(|count| self.out.int(count.saturating_sub(after) as i64));
+                let name = self.out.constant(code.name);
+                self.call_library("_syntax", "arguments", &[name, values[index], least, most])
+            }
+            _ => self.cannot_spread(values[index]),
         }
-        let (name, count) = (self.out.constant(code.name), self.out.int(open.len() as i64));
-        let items = self.call_library("_syntax", "arguments", &[name, iterable, count])?;
-        self.spread(items)
     }
 
     /// `**kwargs` is a record of names and values by turns, so it can be passed on but is no dict.
@@ -134,7 +140,10 @@ impl Inferrer<'_> {
             Some(at) => {
                 let rest: Vec<Value> =
                     rest.iter().map(|&v| if params[at].keeps_constant { self.wrap_literal(v) } else { v }).collect();
-                bound[at] = Some(self.out.tuple(&rest));
+                let (is_spread, rest) =
+                    (rest.iter().any(|&v| class_of(self.out.ty(v)) == "spread"), self.out.tuple(&rest));
+                let must_gather = is_spread && code.kind != CodeKind::Prelude;
+                bound[at] = Some(if must_gather { self.call_library("_syntax", "gather", &[rest])? } else { rest });
             }
             None if rest.is_empty() => {}
             None => {

@@ -139,9 +139,13 @@ impl Inferrer<'_> {
                     this.type_error("isinstance() arg 2 must be a type or a tuple of types".into())
                 });
             };
-            // Only the prelude cares whether a tuple's length is in its type.
+            // Only the prelude cares whether a tuple's length, or a dict's keys, are in its type.
             let is_users = this.code.kind != crate::syntax::CodeKind::Prelude;
-            let name = if name == "tuple" && is_users { "_AnyTuple".into() } else { name };
+            let name = match name.as_str() {
+                "tuple" if is_users => "_AnyTuple".into(),
+                "dict" if is_users && class_of(ty) == "keywords" => "keywords".into(),
+                _ => name,
+            };
             let descends = name == "object" || this.compiler.prelude.lineage(class_of(ty)).contains(&name);
             Ok(this.out.bool(descends))
         })

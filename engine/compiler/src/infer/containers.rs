@@ -5,7 +5,7 @@ use jitpad_runtime::Header;
 
 use super::{Flow, Inferrer};
 use crate::syntax::CodeKind;
-use crate::vars::{Demand, OpenContainer, holds_var};
+use crate::vars::{Demand, OpenContainer, holds_var, mentions};
 
 /// The type under which a container keeps a value. Arrays of any strides then go in the same list.
 pub fn storable(ty: Type) -> Type {
@@ -14,6 +14,14 @@ pub fn storable(ty: Type) -> Type {
         TypeKind::Tuple(_) | TypeKind::Union(_) => ty.map_children(storable),
         _ => ty,
     }
+}
+
+/// Deeper than real programs nest containers. Past it, a loop or a recursion is wrapping its own result.
+const MAX_NESTING: usize = 6;
+
+fn nesting(ty: Type) -> usize {
+    let inner = ty.kind().children().iter().map(|&child| nesting(child)).max().unwrap_or(0);
+    inner + usize::from(matches!(ty.kind(), TypeKind::Object { class, .. } if *class != "cell"))
 }
 
 impl Inferrer<'_> {
@@ -52,6 +60,9 @@ impl Inferrer<'_> {
             items.iter().skip(index).step_by(width).fold(Type::never(), |all, &item| self.join(all, self.out.ty(item)))
         };
         let contents: Vec<Type> = (0..width).map(column).collect();
+        if contents.iter().any(|&content| nesting(content) >= MAX_NESTING) {
+            return self.endless_nesting();
+        }
         let ty = self.container_type(class, &contents, None, 0);
         let (ty, count) = (self.type_value(ty), self.out.int((items.len() / width) as i64));
         let container = self.call_library("_syntax", &format!("new_{class}"), &[ty, count])?;
@@ -72,10 +83,10 @@ impl Inferrer<'_> {
     /// Converts a value for one of a container's type parameters, which has to widen if it does not cover the value.
     pub(super) fn admit(&mut self, container: Type, index: usize, value: Value) -> Flow {
         let (held, offered) = (container.kind().children()[index], storable(self.out.ty(value)));
+        if matches!(*held.kind(), TypeKind::Var(var) if mentions(offered, var)) || nesting(offered) >= MAX_NESTING {
+            return self.endless_nesting();
+        }
         if let TypeKind::Var(var) = *held.kind() {
-            if crate::vars::mentions(offered, var) {
-                return self.unsupported("a container cannot hold containers of its own type");
-            }
             self.facts.containers.push(OpenContainer { container, index, var });
             self.facts.demands.push(Demand::Settle(var, offered));
             return Ok(self.out.zeroed(held));
@@ -96,6 +107,11 @@ impl Inferrer<'_> {
             ),
         };
         self.fail(Fault::new(ErrorKind::UnsupportedError, message).with_hint(Some(hint)))
+    }
+
+    fn endless_nesting(&mut self) -> Flow {
+        let fault = Fault::new(ErrorKind::UnsupportedError, "containers nested to any depth are not supported");
+        self.fail(fault.with_hint(Some("keep the nodes in one list or dict, and link them by index or key")))
     }
 
     pub(super) fn new_object(&mut self, ty: Type, fields: &[Value]) -> Flow {

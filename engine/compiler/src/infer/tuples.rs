@@ -3,6 +3,7 @@
 use jitpad_ir::{BinaryOp, CompareOp, ErrorKind, Fault, Scalar, Type, TypeKind, Value};
 
 use super::{Flow, Inferrer};
+use crate::syntax::CodeKind;
 
 impl Inferrer<'_> {
     pub(super) fn items(&mut self, tuple: Value) -> Option<Vec<Value>> {
@@ -12,19 +13,12 @@ impl Inferrer<'_> {
 
     /// The items of a tuple that `*` spreads.
     pub(super) fn spread(&mut self, tuple: Value) -> Flow<Vec<Value>> {
-        self.items(tuple).map_or_else(
-            || {
-                let message = format!(
-                    "spreading a {} with * is not supported, since its length is not known when compiling",
-                    self.out.ty(tuple)
-                );
-                self.fail(
-                    Fault::new(ErrorKind::UnsupportedError, message)
-                        .with_hint(Some("unpack it into names first, or use a tuple")),
-                )
-            },
-            Ok,
-        )
+        self.items(tuple).map_or_else(|| self.cannot_spread(tuple), Ok)
+    }
+
+    pub(super) fn cannot_spread<T>(&mut self, iterable: Value) -> Flow<T> {
+        let message = format!("passing a {} with * is not supported in this call", self.out.ty(iterable));
+        self.fail(Fault::new(ErrorKind::UnsupportedError, message).with_hint(Some("unpack it into names first")))
     }
 
     pub(super) fn concat(&mut self, tuples: &[Value]) -> Flow {
@@ -32,7 +26,12 @@ impl Inferrer<'_> {
             return self.call_library("_syntax", "concat_tuples", tuples);
         }
         let items = tuples.iter().map(|&tuple| self.spread(tuple)).collect::<Flow<Vec<_>>>()?;
-        Ok(self.out.tuple(&items.concat()))
+        let joined = self.out.tuple(&items.concat());
+        if self.code.kind == CodeKind::Prelude {
+            Ok(joined)
+        } else {
+            self.call_library("builtins", "_grown", &[joined])
+        }
     }
 
     pub(super) fn unpack(&mut self, items: Value, count: Value, wanted: usize) -> Flow {
