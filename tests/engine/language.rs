@@ -34,7 +34,8 @@ fn a_later_cell_widens_a_container_for_all_that_share_it() {
 
 #[test]
 fn a_container_that_a_suspended_generator_holds_is_left_as_it_is() {
-    let cells = ["def rows():\n    row = [1]\n    yield row\n    yield row", "g = rows()\nrow = next(g)", "row.append(0.5)"];
+    let cells =
+        ["def rows():\n    row = [1]\n    yield row\n    yield row", "g = rows()\nrow = next(g)", "row.append(0.5)"];
     let shown = run(&[&cells[..], &["row is next(g)"]].concat());
     assert!(shown.contains("UnsupportedError: this list[int] cannot take a float"), "{shown}");
     assert!(shown.ends_with("True\n"), "{shown}");
