@@ -201,6 +201,16 @@ impl Compiler {
             self.specialisations.all.get(&callee).filter(|callee| callee.is_optimised && !callee.is_recursive)?;
         // A statement runs once, and a function that it calls should have code of its own, to keep and to look at.
         let is_called_by_cell = callee.code.kind == CodeKind::User && self.current().is_statement();
-        callee.typed.as_ref().filter(|_| !is_called_by_cell)
+        let is_builtin = matches!(callee.code.module.as_str(), "builtins" | "_syntax" | "collections");
+        callee.typed.as_ref().filter(|body| !(is_called_by_cell || is_builtin && outweighs_a_call(body)))
     }
+}
+
+/// Whether it allocates or enters the runtime, next to which a call costs little, and is longer than a call.
+fn outweighs_a_call(body: &Function) -> bool {
+    let is_heavy = |inst: jitpad_ir::Value| match body[inst].op {
+        Op::Call(Callee::Routine(_)) => body[inst].flags.raises,
+        ref op => matches!(op, Op::Allocate(_)),
+    };
+    body.size() > 4 && body.insts().any(is_heavy)
 }

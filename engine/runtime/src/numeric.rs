@@ -8,7 +8,18 @@ use crate::format::decimal::{MAX_DIGITS, Parts};
 use crate::routine::{fail, routines};
 use crate::{Context, Object, Result};
 
-routines![round_float, round_int, pow_mod, math_fsum, math_norm, math_ldexp, math_frexp, math_gamma, math_lgamma];
+routines![
+    round_float,
+    round_int,
+    pow_mod,
+    math_fsum,
+    math_hypot,
+    math_norm,
+    math_ldexp,
+    math_frexp,
+    math_gamma,
+    math_lgamma
+];
 
 /// Rounds the exact decimal value, ties to even.
 fn round_float(_: &mut Context<'_>, x: f64, digits: i64) -> Result<f64> {
@@ -74,6 +85,21 @@ fn math_fsum(_: &mut Context<'_>, buffer: Object, count: i64) -> Result<f64> {
     exact_sum(unsafe { std::slice::from_raw_parts(buffer.data().cast(), count as usize) })
 }
 
+/// A square, and the error of its rounding.
+fn square(x: f64) -> [f64; 2] {
+    [x * x, x.mul_add(x, -(x * x))]
+}
+
+/// The C library's may be off in the last place, where CPython's is not.
+fn math_hypot(x: f64, y: f64) -> f64 {
+    let root = x.hypot(y);
+    if !(1e-140..1e140).contains(&root) {
+        return root;
+    }
+    let [large, small, whole] = [x.abs().max(y.abs()), x.abs().min(y.abs()), root].map(square);
+    root + (large[0] - whole[0] + small[0] + (large[1] + small[1] - whole[1])) / (2.0 * root)
+}
+
 /// The length of a vector. The squares are summed exactly, and one step of Newton's method corrects the root.
 fn math_norm(_: &mut Context<'_>, buffer: Object, count: i64) -> Result<f64> {
     let parts = crate::buffer::elements::<f64>(&buffer, count as usize);
@@ -82,7 +108,6 @@ fn math_norm(_: &mut Context<'_>, buffer: Object, count: i64) -> Result<f64> {
         return Ok(if largest.is_infinite() { largest } else { parts.iter().fold(0.0, |sum, part| sum + part.abs()) });
     }
     let exponent = largest.log2() as i64;
-    let square = |x: f64| [x * x, x.mul_add(x, -(x * x))];
     let mut terms: Vec<f64> = parts.iter().flat_map(|&part| square(math_ldexp(part, -exponent))).collect();
     let root = exact_sum(&terms)?.sqrt();
     terms.extend(square(root).map(|term| -term));

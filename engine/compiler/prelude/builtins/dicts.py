@@ -181,8 +181,9 @@ class dict[K, V]:
         return True
 
     def __or__(self, other):
-        if not isinstance(other, dict):
-            return NotImplemented
+        return self._merged(other) if isinstance(other, dict) else NotImplemented
+
+    def _merged(self, other):
         both = _new_dict(dict[_either(self.K, other.K), _either(self.V, other.V)])
         both.update(self)
         both.update(other)

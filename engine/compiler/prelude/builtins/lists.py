@@ -13,7 +13,7 @@ class list[T](sequence):
 
     def _reserve(self, capacity):
         if capacity > _length(self._items):
-            larger = _buffer(self.T, max(capacity, 2 * _length(self._items), 4))
+            larger = _buffer(self.T, _grown_capacity(capacity, _length(self._items)))
             _rt.buffer_move(larger, self._items, self._size)
             self._items = larger
 
@@ -35,16 +35,19 @@ class list[T](sequence):
     def append(self, item, /):
         item, size = _admit(self, 0, item), self._size
         if size == _length(self._items):
-            self._reserve(size + 1)
+            self._reserve(_op("step", size, 1))
         self._items[size] = item
         self._size = _op("step", size, 1)
 
     def extend(self, items, /):
         if _same_type(_type_of(items), _type_of(self)):
-            items = items.copy() if items is self else items
-            self._reserve(self._size + items._size)
-            _rt.buffer_copy(self._items, self._size, items._items, 0, items._size, 1)
-            self._size += items._size
+            total = _op("add", self._size, items._size)
+            self._reserve(total)
+            if items is self:
+                _rt.buffer_repeat(self._items, self._size, total)
+            else:
+                _rt.buffer_copy(self._items, self._size, items._items, 0, items._size, 1)
+            self._size = total
         else:
             for item in items:
                 self.append(item)
@@ -189,6 +192,10 @@ class list[T](sequence):
 
     def __repr__(self):
         return "[" + _listing(self) + "]"
+
+
+def _grown_capacity(needed, present):
+    return max(needed, _op("add", present, present), 4)
 
 
 def _new_list(list_type, capacity):

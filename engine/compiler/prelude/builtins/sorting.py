@@ -1,22 +1,24 @@
 # Sorting finds the order of the keys and then rearranges the items, so a comparison that raises leaves them as they were.
 
 
-def sorted(items, /, *, key=None, reverse=False, _type=_fresh(list)):
+def sorted(items, /, *, key=None, reverse: Literal = False, _type=_fresh(list)):
     result = list(items, _type)
     result.sort(key=key, reverse=reverse)
     return result
 
 
 class list:
-    def sort(self, *, key=None, reverse=False):
+    def sort(self, *, key=None, reverse: Literal = False):
         size = self._size
         if size == 0:
             return
         keys = self if key is None else _keys_of(self, key)
-        _guard(self._size == size and keys._size == size, ValueError, "list modified during sort")
+        if key is not None:
+            _guard(self._size == size and keys._size == size, ValueError, "list modified during sort")
         # Reversing before and after keeps equal items in their order.
         if reverse:
-            keys = keys[::-1]
+            keys = keys.copy()
+            keys.reverse()
         order = _sorted_order(keys._items, size, keys.T)
         if reverse:
             self.reverse()
@@ -72,19 +74,19 @@ def _insertion_sort(keys, order, start, stop):
     falls = stop - start > 1 and bool(keys[start + 1] < keys[start])
     run = min(start + 2, stop)
     while run < stop and bool(keys[run] < keys[run - 1]) == falls:
-        run += 1
+        run = _op("step", run, 1)
     at = start
     while at < run:
         order[at] = run - 1 - (at - start) if falls else at
-        at += 1
+        at = _op("step", at, 1)
     while at < stop:
         low, high = start, at
         while low < high:
-            middle = (low + high) >> 1
+            middle = _op("shr", _op("add", low, high), 1)
             if keys[at] < keys[order[middle]]:
                 high = middle
             else:
-                low = middle + 1
+                low = _op("step", middle, 1)
         order[at] = at
         _rt.buffer_rotate(order, low, at, at + 1)
-        at += 1
+        at = _op("step", at, 1)

@@ -105,7 +105,7 @@ class Counter[K, V](dict):
         if not isinstance(other, Counter):
             return NotImplemented
         new = _new_dict(Counter[_either(self.K, other.K), _either(self.V, other.V)])
-        for key in dict.__or__(self, other):
+        for key in self._merged(other):
             if (count := combine(self[key], other[key])) > 0:
                 new[key] = count
         return new
@@ -126,7 +126,7 @@ class Counter[K, V](dict):
         return self._combined(other, min)
 
     def __or__(self, other):
-        return self._combined(other, max) if isinstance(other, Counter) else dict.__or__(self, other)
+        return self._combined(other, max) if isinstance(other, Counter) else self._merged(other)
 
     def __iadd__(self, other):
         return self._add(other, 1)._drop_spent()
@@ -145,7 +145,7 @@ class Counter[K, V](dict):
         return self._drop_spent()
 
     def _everywhere(self, other, holds):
-        return all(holds(self[key], other[key]) for key in dict.__or__(self, other))
+        return all(holds(self[key], other[key]) for key in self._merged(other))
 
     def __eq__(self, other):
         return self._everywhere(other, lambda a, b: a == b) if isinstance(other, Counter) else dict.__eq__(self, other)

@@ -74,9 +74,11 @@ def _norm(iterable):
 
 def hypot(*coordinates: spread):
     coordinates = _gathered(coordinates)
-    if isinstance(coordinates, tuple) and len(coordinates) == 2:
+    if not isinstance(coordinates, tuple) or len(coordinates) != 2:
+        return _norm(coordinates)
+    if _is_numba() or _on_device():
         return _libm(_rt.hypot, _rt.hypotf, *_reals(*coordinates))
-    return _norm(coordinates)
+    return _rt.math_hypot(*_reals(*coordinates))
 
 
 def dist(p, q, /):
