@@ -1,5 +1,6 @@
-from _device import write as _write_on_device
 from sys import exit as _exit
+
+from _device import write as _write_on_device
 
 NotImplemented = NotImplementedType()
 Ellipsis = ellipsis()

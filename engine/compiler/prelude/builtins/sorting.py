@@ -1,4 +1,4 @@
-# Sorting finds the order of the keys and then rearranges the items, so a comparison that raises leaves them as they were.
+# Sorting finds the order of the keys and then rearranges the items, so a comparison that raises changes nothing.
 
 
 def sorted(items, /, *, key=None, reverse: Literal = False, _type=_fresh(list)):

@@ -1,9 +1,10 @@
 from _signatures import _declared
+from _vectorize import vectorize
 from numba.types import NumbaType as _NumbaType
 from numba.types import (
     b1,
-    boolean,
     bool_,
+    boolean,
     byte,
     c8,
     c16,
@@ -41,7 +42,6 @@ from numba.types import (
     uintp,
     void,
 )
-from _vectorize import vectorize
 
 
 def njit(

@@ -1,8 +1,9 @@
 # Solving and factorising. The runtime works on one matrix at a time, in double precision.
 
+from builtins import LinAlgError
+
 import numpy as np
 from _matrices import _for_each_matrix, _lend
-from builtins import LinAlgError
 
 
 # The type of the results for an array, and the type that they are computed in.

@@ -43,7 +43,7 @@ impl Inferrer<'_> {
         }
         let (kind, class) = (self.kind(object), class_of(self.out.ty(object)));
         // A class's own `__repr__` is that of `type`, and not the one that it gives its instances.
-        let described = self.as_class(object).filter(|_| self.compiler.prelude.member(class, &name).is_none());
+        let described = self.as_class(object).filter(|_| name != "__repr__" && name != "__name__");
         if let Some(member) = described.and_then(|class| self.member(class, &name)) {
             return Some(Ok(member));
         }
