@@ -50,6 +50,14 @@ impl Overloads {
     pub fn of(&self, subject: Overloaded) -> Option<&[Overload]> {
         self.registered.get(&subject).map(Vec::as_slice)
     }
+
+    /// The targets that have any, in sorted order.
+    pub fn targets_of(&self, subject: Overloaded) -> Vec<&'static str> {
+        let mut targets: Vec<_> = self.of(subject).into_iter().flatten().map(|it| it.target.as_str()).collect();
+        targets.sort_unstable();
+        targets.dedup();
+        targets
+    }
 }
 
 impl Compiler {
@@ -102,15 +110,6 @@ impl Compiler {
         };
         let (file, all) = (file_of(&overload), self.overloads.registered.entry(subject).or_default());
         all.insert(all.iter().take_while(|old| file.is_some() && file_of(old) == file).count(), overload);
-    }
-
-    /// The targets that a function has overloads for.
-    pub fn overload_targets(&self, function: Type) -> Vec<Name> {
-        let mut targets: Vec<Name> =
-            self.overloads.of(self.overloaded(function)).into_iter().flatten().map(|it| it.target).collect();
-        targets.sort_unstable();
-        targets.dedup();
-        targets
     }
 
     pub(crate) fn function_from_source(&mut self, source: &str) -> Result<Constant, Diagnostic> {

@@ -63,10 +63,7 @@ impl Inferrer<'_> {
         match subject {
             Overloaded::Function(code) if self.compiler.codes[code].kind != CodeKind::Prelude => {
                 let types: Vec<String> = values.iter().map(|&value| self.out.ty(value).to_string()).collect();
-                let mut targets: Vec<&str> =
-                    self.compiler.overloads.of(subject).into_iter().flatten().map(|o| o.target.as_str()).collect();
-                targets.sort_unstable();
-                targets.dedup();
+                let targets = self.compiler.overloads.targets_of(subject);
                 let (name, types, targets) = (self.compiler.codes[code].name, types.join(", "), targets.join(", "));
                 let message = format!(
                     "no overload of {name} accepts ({types}) on target '{target}'; it has overloads for {targets}"
