@@ -25,8 +25,8 @@ from ways import HUNG, WAYS, Runner
 # What shrinking causes when it breaks a program's types.
 ILL_TYPED = re.compile(r"raised (NameError|UnboundLocalError|\w*TypeError|AttributeError)")
 
-# A smaller program has to fail in the same one of these ways, or in neither.
-BREAKDOWN = re.compile(r"InternalError|the process ended with status -?\d+")
+# An error that the program did not catch, or the end of the process.
+BREAKDOWN = re.compile(r"(?m)^\w*Error\b|InternalError|the process ended with status -?\d+")
 # A program, what CPython printed, and what jitpad did.
 Failure = tuple[Program, str, str]
 
@@ -36,6 +36,12 @@ def comparable(program: Program, printed: str) -> str:
     if program.kind == "parallel":
         printed = re.sub(r"(?m)^(raised .*)(\n.*){6}", r"\1", printed)
     return re.sub(r"(?m)^(raised \w+) #.*", r"\1", printed)
+
+
+def symptom(wanted: str, printed: str) -> tuple[set[str], set[str]]:
+    """How jitpad broke down, and what only it raised. A smaller program has to fail in the same way."""
+    right, got = (Counter(re.findall(r"(?m)^raised \w+", text)) for text in (wanted, printed))
+    return set(BREAKDOWN.findall(printed)), set(got - right)
 
 
 class Fuzzer:
@@ -75,7 +81,7 @@ class Fuzzer:
         return suspect
 
     def report(self, seed: int, way: str, program: Program, wanted: str, printed: str) -> None:
-        errors, breakdown = set(ILL_TYPED.findall(wanted)), BREAKDOWN.findall(printed)
+        errors, original = set(ILL_TYPED.findall(wanted)), symptom(wanted, printed)
 
         def still_fails(smaller: Program) -> bool:
             nonlocal wanted, printed
@@ -84,7 +90,7 @@ class Fuzzer:
             [got] = self.runners[way].answers([smaller])
             if "UnsupportedError" in got or comparable(smaller, got) == comparable(smaller, right):
                 return False
-            if BREAKDOWN.findall(got) != breakdown:
+            if symptom(right, got) != original:
                 return False
             wanted, printed = right, got
             return True

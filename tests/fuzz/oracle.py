@@ -6,7 +6,7 @@ import io
 import re
 import resource
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from program import KINDS, PREAMBLE, Program
@@ -65,6 +65,9 @@ class Oracle:
         self.names: dict[str, Any] = {
             "fit": self.fit,
             "sum": self.sum,
+            # A builtin that is passed as a value is called where `Limits` does not reach.
+            **{it.__name__: self.fitted(it) for it in (abs, pow, round)},
+            "map": lambda function, *items: map(self.fitted(function), *items),
             "prange": range,
             "njit": lambda function=None, **_: function or (lambda function: function),
             "register_jitable": lambda function: function,
@@ -81,6 +84,9 @@ class Oracle:
         if self.wraps:
             return (value + 2**63) % 2**64 - 2**63
         raise OverflowError
+
+    def fitted(self, function: Callable[..., object]) -> Callable[..., object]:
+        return lambda *arguments: self.fit(function(*arguments))
 
     def sum(self, items: Iterable[int]) -> object:
         total: Any = 0

@@ -1,6 +1,7 @@
 """Makes a failing program smaller, one statement or expression at a time."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -30,7 +31,8 @@ def variants(source: str) -> Iterator[str]:
         for field, old in ast.iter_fields(node):
             for new in simpler(old) if field != "decorator_list" else ():
                 setattr(node, field, new)
-                yield ast.unparse(tree)
+                # A blank line, which `unparse` puts before a nested `def`, would end the cell.
+                yield re.sub(r"\n+", "\n", ast.unparse(tree))
             setattr(node, field, old)
 
 

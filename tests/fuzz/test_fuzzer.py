@@ -5,6 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from oracle import Oracle
+from program import Program
+from shrink import variants
 from ways import WAYS
 
 # It compiles `//` as a division that rounds towards zero, which is wrong only for a negative quotient with a remainder.
@@ -36,3 +39,15 @@ def test_an_injected_miscompile_is_found_and_shrunk() -> None:
     assert run.returncode == 1 and "differs on cranelift" in run.stdout, run.stdout + run.stderr
     function = run.stdout.split("--- CPython")[0].splitlines()[1:-1]
     assert any("//" in line or "helper" in line for line in function) and len(function) < 10, run.stdout
+
+
+def test_the_oracle_limits_what_a_builtin_returns_wherever_it_is_called() -> None:
+    for use in ("list(map(abs, [a]))", "sorted([a, 1], key=abs)", "list(map(int, [1e30]))"):
+        function = f"def f(a, b, x, y, u, v, k, m):\n    return len({use})"
+        answer = Oracle().answer(Program("objects", function, (f"4 0 0 {-(2**63)} 0 0 0",)))
+        assert answer and "raised OverflowError" in answer, use
+
+
+def test_a_smaller_program_is_still_one_cell() -> None:
+    smaller = list(variants("def f():\n    a = 1\n    b = 2\n    def g():\n        pass"))
+    assert smaller and not any("\n\n" in text for text in smaller)
