@@ -29,6 +29,7 @@ CASES = {
     "emulator": (":device emulator\n" + KERNEL, "work[64, 256](np.zeros(1))"),
     "compiling, Cranelift": (LONG_FUNCTION, "work(np.ones(3))"),
     "compiling, LLVM": (":backend llvm\n" + LONG_FUNCTION, "work(np.ones(3))"),
+    "compiling, a kernel": (":device emulator\n@cuda.jit\n" + LONG_FUNCTION, "work[1, 1](np.ones(3))"),
 }
 DELAYS = (0.1, 0.3, 0.5, 0.7, 0.9)
 

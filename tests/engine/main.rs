@@ -7,6 +7,7 @@ mod files;
 mod garbled;
 mod incremental;
 mod interactive;
+mod interrupts;
 mod language;
 mod limits;
 mod longevity;

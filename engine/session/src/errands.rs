@@ -1,4 +1,4 @@
-//! Gives a long compilation by a host backend a thread of its own, so that an interrupt need not wait for it.
+//! Gives a long compilation by a backend a thread of its own, so that an interrupt need not wait for it.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -6,7 +6,7 @@ use std::thread::JoinHandle;
 
 use jitpad_ir::{Diagnostic, Function, FunctionId};
 use jitpad_runtime::Errand;
-use jitpad_targets::{HostBackend, NativeCode, Phase, PhaseLog, Unit};
+use jitpad_targets::{BackendError, HostBackend, NativeCode, Phase, PhaseLog, Unit};
 
 use crate::errors;
 use crate::native::Addresses;
@@ -27,16 +27,29 @@ impl Errands {
         log: &mut dyn PhaseLog,
         interrupt: &AtomicBool,
     ) -> Result<Box<dyn NativeCode>, Diagnostic> {
+        let own = backend.clone();
+        self.run(backend.phases(), unit, log, interrupt, move |unit, log| own.compile(unit, &addresses, log))
+    }
+
+    /// `phases` are those that `compile` reports.
+    pub fn run<T: Send + 'static>(
+        &mut self,
+        phases: &[(&'static str, &'static str)],
+        unit: &Unit<'_>,
+        log: &mut dyn PhaseLog,
+        interrupt: &AtomicBool,
+        compile: impl FnOnce(&Unit<'_>, &mut dyn PhaseLog) -> Result<T, BackendError> + Send + 'static,
+    ) -> Result<T, Diagnostic> {
         if unit.functions.iter().chain(&unit.callees).map(|(_, body)| body.size()).sum::<usize>() < BRIEF {
-            return backend.compile(unit, &addresses, log).map_err(errors::from_backend);
+            return compile(unit, log).map_err(errors::from_backend);
         }
-        let pairs = unit.functions.iter().flat_map(|&(id, _)| backend.phases().iter().map(move |phase| (id, phase.0)));
+        let pairs = unit.functions.iter().flat_map(|&(id, _)| phases.iter().map(move |phase| (id, phase.0)));
         let mut relay =
             Relay { wanted: pairs.filter(|&(id, phase)| log.wants_text(id, phase)).collect(), phases: vec![] };
-        let (backend, functions, callees) = (backend.clone(), copied(&unit.functions), copied(&unit.callees));
+        let (functions, callees) = (copied(&unit.functions), copied(&unit.callees));
         let errand = Errand::start(move || {
             let unit = Unit { functions: borrowed(&functions), callees: borrowed(&callees) };
-            Ok((backend.compile(&unit, &addresses, &mut relay).map_err(errors::from_backend)?, relay.phases))
+            Ok((compile(&unit, &mut relay).map_err(errors::from_backend)?, relay.phases))
         })?;
         let compiled = errand.wait(interrupt);
         self.0.retain(|thread| !thread.is_finished());

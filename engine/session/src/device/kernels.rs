@@ -1,17 +1,17 @@
 //! Makes a kernel of a compiled function, and loads it.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Instant;
 
 use jitpad_compiler::{Key, Place, Program, Writes};
 use jitpad_device::{Kernel, LoaderSpec};
-use jitpad_ir::{Diagnostic, ErrorKind, Function, FunctionId, GlobalId, Location, Symbol, Type};
+use jitpad_ir::{Constant, Datum, Diagnostic, ErrorKind, Function, FunctionId, GlobalId, Span, Symbol, Type};
 use jitpad_targets::{Backend, DeviceBackend, DeviceOptions, PhaseLog, Unit};
+use rustc_hash::FxHashMap;
 
-use super::EMULATOR;
 use super::failure::from_device;
+use super::{Devices, EMULATOR};
 use crate::phases::Phases;
 use crate::{Engine, Sink, errors};
 
@@ -139,23 +139,41 @@ impl Engine {
             callees: Vec::new(),
         };
 
-        let devices = RefCell::new(&mut self.devices);
-        let data = |symbol| match symbol {
-            Symbol::Text(text) => devices.borrow_mut().image(&text),
-            other => unreachable!("a device has no {other}"),
+        let (images, lines) = (self.devices.images_for(&unit), self.devices.lines_for(&unit));
+        let (symbol, capability) = (symbol_for(&entry), device.info().compute_capability);
+        let (provides_math, own) = (device.name() == EMULATOR, backend.clone());
+        self.devices.errands.run(backend.phases(), &unit, log, &self.interrupt, move |unit, log| {
+            let options = DeviceOptions {
+                entry: &symbol,
+                capability: (capability.major, capability.minor),
+                sanitize,
+                provides_math,
+                data: &|symbol| images[&symbol].clone(),
+                line: &|function, location| lines[&function.frames(location)],
+            };
+            own.compile(unit, &options, log)
+        })
+    }
+}
+
+/// What a backend will ask for is looked up beforehand, so that another thread can compile the unit.
+impl Devices {
+    fn images_for(&mut self, unit: &Unit<'_>) -> FxHashMap<Symbol, Vec<u8>> {
+        let constants = unit.functions.iter().flat_map(|(_, function)| function.constants());
+        let image = |constant: &Constant| match constant.datum {
+            Datum::Symbol(symbol @ Symbol::Text(text)) => Some((symbol, self.image(&text))),
+            _ => None,
         };
-        let line = |function: &Function, location: Location| {
-            devices.borrow_mut().lines.insert_full(function.frames(location)).0 as u32 + 1
-        };
-        let capability = device.info().compute_capability;
-        let options = DeviceOptions {
-            entry: &symbol_for(&entry),
-            capability: (capability.major, capability.minor),
-            sanitize,
-            provides_math: device.name() == EMULATOR,
-            data: &data,
-            line: &line,
-        };
-        backend.compile(&unit, &options, log).map_err(errors::from_backend)
+        constants.filter_map(image).collect()
+    }
+
+    fn lines_for(&mut self, unit: &Unit<'_>) -> FxHashMap<Vec<Span>, u32> {
+        let mut lines = FxHashMap::default();
+        for &(_, function) in &unit.functions {
+            for frames in function.insts().map(|inst| function.frames(function[inst].location)) {
+                lines.entry(frames).or_insert_with_key(|frames| self.lines.insert_full(frames.clone()).0 as u32 + 1);
+            }
+        }
+        lines
     }
 }

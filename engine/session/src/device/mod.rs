@@ -21,6 +21,7 @@ use rustc_hash::FxHashMap;
 pub use mirrors::Traffic;
 pub use words::Words;
 
+use crate::errands::Errands;
 use crate::{Engine, Sink, errors};
 use context::Context;
 use failure::from_device;
@@ -48,6 +49,7 @@ pub struct Devices {
     texts: IndexSet<String>,
     /// What each line number of a kernel's PTX stands for, counted from 1.
     lines: IndexSet<Vec<Span>>,
+    errands: Errands,
 }
 
 struct Opened {
