@@ -6,6 +6,7 @@
 mod history;
 mod install;
 mod keyboard;
+mod message;
 mod outbox;
 mod publisher;
 mod request;

@@ -3,19 +3,20 @@
 use std::sync::Arc;
 
 use jitpad_session::Stream;
-use jupyter_protocol::{InputRequest, JupyterMessage, JupyterMessageContent};
+use jupyter_protocol::{InputRequest, JupyterMessageContent};
 use tokio::sync::mpsc;
 
+use crate::message::Message;
 use crate::request::Request;
 
 /// A cell that gets this far ahead of the sockets waits for them.
 const CAPACITY: usize = 1024;
 
 pub enum Outgoing {
-    Reply(Box<JupyterMessage>),
-    Broadcast(Box<JupyterMessage>),
+    Reply(Box<Message>),
+    Broadcast(Box<Message>),
     /// A request for a line of input.
-    Prompt(Box<JupyterMessage>),
+    Prompt(Box<Message>),
     /// Printed text, which may be joined to its neighbours.
     Text(Text),
 }

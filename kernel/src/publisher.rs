@@ -136,7 +136,7 @@ impl<'a> Publisher<'a> {
             None if self.displayed > DISPLAYED_BYTES => return,
             None => {
                 // A notebook keeps its displays when its kernel restarts, so the bar's number alone would not do.
-                let id = format!("{}-{}", self.request.id(), progress.id);
+                let id = format!("{}-{}", self.request.id, progress.id);
                 let transient = Some(Transient { display_id: Some(id.clone()) });
                 self.display(DisplayData { transient, ..DisplayData::new(media) });
                 id

@@ -3,17 +3,25 @@
 
 use std::collections::HashMap;
 
-use jupyter_protocol::{CommId, Header, JupyterMessage, JupyterMessageContent, UnknownMessage};
+use jupyter_protocol::{CommId, JupyterMessageContent};
 use jupyter_zmq_client::RawMessage;
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::history::Query;
+use crate::message::{Envelope, Message};
 
 pub struct Request {
     pub action: Action,
-    /// The header and return address, which every answer repeats.
-    envelope: JupyterMessage,
+    pub id: String,
+    /// Every answer repeats it.
+    envelope: Envelope,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    msg_id: String,
+    msg_type: String,
 }
 
 #[derive(Deserialize)]
@@ -21,6 +29,9 @@ pub struct Request {
 pub enum Action {
     KernelInfoRequest {},
     ExecuteRequest(Execute),
+    /// An `execute_request` that cannot be read, and why. Unlike other requests, it always has to get a reply.
+    #[serde(skip)]
+    Unreadable(String),
     IsCompleteRequest {
         code: String,
     },
@@ -74,18 +85,18 @@ impl Request {
     /// Takes a message whose signature was checked, which has at least its four parts.
     pub fn parse(message: RawMessage) -> serde_json::Result<Request> {
         let header: Header = serde_json::from_slice(&message.jparts[0])?;
-        let content: Value = serde_json::from_slice(&message.jparts[3])?;
-        let action = serde_json::from_value(Value::from_iter([(&header.msg_type, content)]))?;
-        let envelope = JupyterMessage::new(UnknownMessage::default(), None).with_zmq_identities(message.zmq_identities);
-        Ok(Request { action, envelope: JupyterMessage { header, ..envelope } })
-    }
-
-    pub fn id(&self) -> &str {
-        &self.envelope.header.msg_id
+        let action = serde_json::from_slice::<Value>(&message.jparts[3])
+            .and_then(|content| serde_json::from_value(Value::from_iter([(&header.msg_type, content)])));
+        let action = match action {
+            Err(error) if header.msg_type == "execute_request" => Action::Unreadable(error.to_string()),
+            action => action?,
+        };
+        let address = message.zmq_identities.into_iter().map(Vec::from).collect();
+        Ok(Request { action, id: header.msg_id, envelope: Envelope { address, header: message.jparts[0].to_vec() } })
     }
 
     /// A message on account of this request, addressed to the client that sent it.
-    pub fn answer(&self, content: impl Into<JupyterMessageContent>) -> JupyterMessage {
-        JupyterMessage::new(content, Some(&self.envelope))
+    pub fn answer(&self, content: impl Into<JupyterMessageContent>) -> Message {
+        Message::new(content, self.envelope.clone())
     }
 }

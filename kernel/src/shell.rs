@@ -7,11 +7,10 @@ use std::time::Duration;
 
 use jitpad_session::{Completeness, Error, Outcome, Output, Session, completeness};
 use jupyter_protocol::{
-    CodeMirrorMode, CommClose, CommInfoReply, CompleteReply, ErrorOutput, ExecuteInput, ExecuteReply, ExpressionResult,
-    HistoryReply, InspectReply, KernelInfoReply, LanguageInfo, Payload, ReplyError, ReplyStatus, Status,
-    UnknownMessage,
+    CodeMirrorMode, CommClose, CommInfoReply, CompleteReply, ErrorOutput, ExecuteInput, ExpressionResult, HistoryReply,
+    InspectReply, KernelInfoReply, LanguageInfo, Payload, ReplyError, ReplyStatus, Status, UnknownMessage,
 };
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::history::History;
 use crate::keyboard::Keyboard;
@@ -73,7 +72,11 @@ impl Shell {
         let request = &Arc::new(request);
         self.outbox.broadcast(request, Status::busy());
         match &request.action {
-            Action::ExecuteRequest(_) if abort => self.outbox.reply(request, self.execute_reply(ReplyStatus::Aborted)),
+            Action::ExecuteRequest(_) if abort => self.outbox.reply(request, self.execute_reply("aborted", json!({}))),
+            Action::Unreadable(why) => {
+                let error = json!({ "ename": "ValueError", "evalue": format!("the request cannot be read: {why}"), "traceback": [] });
+                self.outbox.reply(request, self.execute_reply("error", error));
+            }
             Action::ExecuteRequest(execute) => {
                 let reply = self.execute(request, execute);
                 self.outbox.reply(request, reply);
@@ -103,7 +106,7 @@ impl Shell {
         self.outbox.broadcast(request, Status::idle());
     }
 
-    fn execute(&mut self, request: &Arc<Request>, execute: &Execute) -> ExecuteReply {
+    fn execute(&mut self, request: &Arc<Request>, execute: &Execute) -> UnknownMessage {
         self.keyboard.request.replace(execute.allow_stdin.then(|| request.clone()));
         let (outcome, error) = self.run(request, execute);
         let error = match outcome {
@@ -115,9 +118,8 @@ impl Shell {
         let Some(error) = error else {
             let payload = (outcome == Outcome::Exit(0)).then_some(Payload::AskExit { keepkernel: false });
             let expressions = execute.user_expressions.iter().flatten();
-            let values = expressions.map(|(name, code)| (name.clone(), self.evaluate(code))).collect();
-            let reply = self.execute_reply(ReplyStatus::Ok);
-            return ExecuteReply { payload: payload.into_iter().collect(), user_expressions: Some(values), ..reply };
+            let values: HashMap<_, _> = expressions.map(|(name, code)| (name.clone(), self.evaluate(code))).collect();
+            return self.execute_reply("ok", json!({ "payload": payload.as_slice(), "user_expressions": values }));
         };
 
         let ReplyError { ename, evalue, traceback } = reply_error(&error);
@@ -128,7 +130,7 @@ impl Shell {
                 self.overtaken.extend(self.inbox.try_iter());
             }
         }
-        ExecuteReply { error: Some(reply_error(&error).into()), ..self.execute_reply(ReplyStatus::Error) }
+        self.execute_reply("error", json!(reply_error(&error)))
     }
 
     /// Runs the code and broadcasts its outputs, except for the error, which it returns.
@@ -174,9 +176,10 @@ impl Shell {
         ExpressionResult::Error { ename, evalue, traceback }
     }
 
-    fn execute_reply(&self, status: ReplyStatus) -> ExecuteReply {
-        let (execution_count, user_expressions) = (self.history.count(), Some(HashMap::new()));
-        ExecuteReply { status, execution_count, user_expressions, ..ExecuteReply::default() }
+    /// Built by hand, because `ExecuteReply` has the fields of a success whatever its status.
+    fn execute_reply(&self, status: &str, mut content: Value) -> UnknownMessage {
+        (content["status"], content["execution_count"]) = (json!(status), json!(self.history.count()));
+        UnknownMessage { msg_type: "execute_reply".into(), content }
     }
 
     fn complete(&mut self, code: &str, cursor: usize) -> CompleteReply {

@@ -15,6 +15,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use zeromq::{SocketRecv, SocketSend};
 
 use crate::Error;
+use crate::message::Message;
 use crate::outbox::{Outgoing, Text};
 use crate::request::{Action, Request};
 use crate::shell::kernel_info;
@@ -46,8 +47,7 @@ enum Channel {
 
 pub async fn serve(connection: &ConnectionInfo, mut link: Link) -> Result<(), Error> {
     // A message without a parent is given a fresh session id, which clients use to notice a restart.
-    let starting = JupyterMessage::new(Status::starting(), None);
-    let session = &starting.header.session;
+    let session = &JupyterMessage::new(Status::starting(), None).header.session;
     let socket = zmq::create_kernel_iopub_connection(connection, session).await?;
     let mut iopub = IoPub { socket, batch: None };
     let mut shell = zmq::create_kernel_shell_connection(connection, session).await?;
@@ -55,7 +55,7 @@ pub async fn serve(connection: &ConnectionInfo, mut link: Link) -> Result<(), Er
     let mut stdin = zmq::create_kernel_stdin_connection(connection, session).await?;
     tokio::spawn(echo(zmq::create_kernel_heartbeat_connection(connection).await?));
     let mut orphaned = tokio::spawn(orphaned());
-    iopub.send(starting).await;
+    iopub.send(Message::without_parent(Status::starting())).await;
 
     loop {
         let due = iopub.batch.as_ref().map(|(_, due)| *due);
@@ -130,15 +130,9 @@ struct IoPub {
 }
 
 impl IoPub {
-    async fn send(&mut self, message: JupyterMessage) {
+    async fn send(&mut self, message: Message) {
         self.flush().await;
-        self.publish(message).await;
-    }
-
-    /// A broadcast has its type as a topic, where a reply has its address.
-    async fn publish(&mut self, message: JupyterMessage) {
-        let topic = message.header.msg_type.clone().into();
-        send(&mut self.socket, message.with_zmq_identities(vec![topic])).await;
+        send(&mut self.socket, message.with_topic()).await;
     }
 
     /// A batch never mixes requests, because a status message comes between them.
@@ -160,7 +154,7 @@ impl IoPub {
                 Stream::Stdout => StreamContent::stdout(&text),
                 Stream::Stderr => StreamContent::stderr(&text),
             };
-            self.publish(request.answer(content)).await;
+            send(&mut self.socket, request.answer(content).with_topic()).await;
         }
     }
 }
@@ -181,8 +175,9 @@ async fn try_receive(router: &mut Router) -> zmq::Result<Request> {
 }
 
 /// A client that has gone away is no reason to stop.
-async fn send(connection: &mut zmq::Connection<impl SocketSend>, message: JupyterMessage) {
-    if let Err(error) = connection.send(message).await {
+async fn send(connection: &mut zmq::Connection<impl SocketSend>, message: Message) {
+    let frames = message.into_frames(&connection.session_id, connection.mac.as_ref());
+    if let Err(error) = connection.socket.send(frames).await {
         warn(&format!("could not send a message: {error}"));
     }
 }

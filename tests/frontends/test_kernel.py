@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import zmq
+from jupyter_client.manager import KernelManager
 from jupyter_client.session import Session
 
 from cells import COLOR, DOT, ENDLESS, PATIENCE
@@ -91,6 +92,40 @@ def test_only_stored_cells_are_counted(kernel: Kernel) -> None:
 
 def test_optional_fields_may_be_left_out(kernel: Kernel) -> None:
     assert kernel.answer(kernel.send("execute_request", {"code": "3"})).value() == "3"
+
+
+def test_the_parent_header_is_a_copy_of_the_requests(kernel: Kernel) -> None:
+    header = {"msg_id": "mine", "msg_type": "execute_request", "version": "5.5", "subshell_id": None, "more": [1]}
+    kernel.client.shell_channel.send(kernel.client.session.msg("execute_request", {"code": "1"}, header=header))
+    reply = kernel.client.get_shell_msg(timeout=PATIENCE)
+    assert [message["parent_header"] for message in [reply, *kernel.broadcasts("mine")]] == [header] * 3
+
+
+def test_a_reply_has_only_the_fields_of_its_status(kernel: Kernel) -> None:
+    failing, queued = kernel.client.execute(ENDLESS), kernel.client.execute("1")
+    kernel.wait_for(failing, "name", "stdout")
+    kernel.manager.interrupt_kernel()
+    assert set(kernel.answer(failing).reply) == {"status", "execution_count", "ename", "evalue", "traceback"}
+    assert kernel.answer(queued).reply == {"status": "aborted", "execution_count": 1}
+    assert kernel.run("1").reply == {"status": "ok", "execution_count": 2, "payload": [], "user_expressions": {}}
+
+
+def test_a_request_to_execute_is_answered_even_if_it_cannot_be_read(kernel: Kernel) -> None:
+    reply = kernel.answer(kernel.send("execute_request", {"code": 4})).reply
+    assert (reply["status"], reply["execution_count"]) == ("error", 0)
+    assert "expected a string" in reply["evalue"]
+
+
+@pytest.mark.usefixtures("kernelspec")
+def test_it_works_over_ipc_and_without_a_key(tmp_path: Path) -> None:
+    manager = KernelManager(kernel_name="jitpad", transport="ipc", ip=str(tmp_path / "k"), session=Session(key=b""))
+    manager.start_kernel()
+    client = manager.client()
+    try:
+        assert client.execute("1", reply=True, timeout=PATIENCE)["content"]["status"] == "ok"
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
 
 
 def test_user_expressions(kernel: Kernel) -> None:
@@ -285,7 +320,7 @@ def test_bad_messages_are_dropped(kernel: Kernel) -> None:
     with connect(kernel, zmq.DEALER, kernel.manager.shell_port) as shell:
         Session(key=b"another key").send(shell, "execute_request", {"code": "x = 2"})
         Session(key=b"").send(shell, "execute_request", {"code": "x = 3"})
-        ours.send(shell, "execute_request", {"code": 4})
+        ours.send(shell, "complete_request", {"code": 4})
         ours.send(shell, "unheard_of_request", {})
         not_json = [b"{", b"{}", b"{}", b"{}"]
         for frames in [[b"noise"], [b"<IDS|MSG>"], [b"<IDS|MSG>", ours.sign(not_json), *not_json]]:

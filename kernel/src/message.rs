@@ -1,0 +1,53 @@
+//! What the kernel sends, as frames.
+//!
+//! The parent header has to be a copy of the request's. `jupyter_protocol` would keep only the fields that it knows.
+
+use data_encoding::HEXLOWER;
+use jupyter_protocol::{JupyterMessage, JupyterMessageContent};
+use ring::hmac;
+use zeromq::ZmqMessage;
+
+pub struct Message {
+    own: JupyterMessage,
+    envelope: Envelope,
+}
+
+/// A request's return address and its header, as they came.
+#[derive(Clone)]
+pub struct Envelope {
+    pub address: Vec<Vec<u8>>,
+    pub header: Vec<u8>,
+}
+
+impl Message {
+    pub fn new(content: impl Into<JupyterMessageContent>, envelope: Envelope) -> Message {
+        Message { own: JupyterMessage::new(content, None), envelope }
+    }
+
+    pub fn without_parent(content: impl Into<JupyterMessageContent>) -> Message {
+        Message::new(content, Envelope { address: Vec::new(), header: b"{}".into() })
+    }
+
+    /// A broadcast has its type as a topic, where a reply has its address.
+    pub fn with_topic(mut self) -> Message {
+        self.envelope.address = vec![self.own.header.msg_type.clone().into()];
+        self
+    }
+
+    pub fn into_frames(self, session: &str, key: Option<&hmac::Key>) -> ZmqMessage {
+        let Message { own: JupyterMessage { mut header, content, .. }, envelope } = self;
+        (header.session, header.username) = (session.into(), "jitpad".into());
+        let [header, content] =
+            [serde_json::to_vec(&header), serde_json::to_vec(&content)].map(|json| json.expect("its keys are strings"));
+        let parts = [header, envelope.header, b"{}".into(), content];
+        let signature = key.map_or(String::new(), |key| {
+            let mut digest = hmac::Context::with_key(key);
+            parts.iter().for_each(|part| digest.update(part));
+            HEXLOWER.encode(digest.sign().as_ref())
+        });
+        let mut frames = ZmqMessage::from("<IDS|MSG>");
+        envelope.address.into_iter().rev().for_each(|part| frames.push_front(part.into()));
+        [signature.into()].into_iter().chain(parts).for_each(|part| frames.push_back(part.into()));
+        frames
+    }
+}
