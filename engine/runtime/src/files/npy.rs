@@ -37,29 +37,40 @@ pub(super) fn header(elements: &Matrix, shape: &str, is_fortran: bool) -> Vec<u8
 /// The description of the type if it is a plain one, whether the order is Fortran's, and the shape.
 fn parse_header(text: &str) -> Option<(Option<String>, bool, Vec<usize>)> {
     // Python 2 wrote lengths as `3L`.
-    let parsed = ruff_python_parser::parse_expression(text.replace("L,", ",").replace("L)", ")").trim()).ok()?;
+    let parsed = ruff_python_parser::parse_expression(text.replace("L,", ",").replace("L)", ")").as_str()).ok()?;
     let string = |expr: &Expr| Some(expr.as_string_literal_expr()?.value.to_str().to_owned());
+    let items = <&[_; 3]>::try_from(&parsed.expr().as_dict_expr()?.items[..]).ok()?;
     let field = |name: &str| {
-        let mut items = parsed.expr().as_dict_expr()?.items.iter();
-        Some(&items.find(|item| item.key.as_ref().and_then(string).is_some_and(|key| key == name))?.value)
+        Some(&items.iter().find(|item| item.key.as_ref().and_then(string).is_some_and(|key| key == name))?.value)
     };
     let length = |expr: &Expr| expr.as_number_literal_expr()?.value.as_int()?.as_i64()?.try_into().ok();
     let shape = field("shape")?.as_tuple_expr()?.elts.iter().map(length).collect::<Option<_>>()?;
     Some((string(field("descr")?), field("fortran_order")?.as_boolean_literal_expr()?.value, shape))
 }
 
+/// Each type that can be read, and then its other spellings that `np.dtype` takes on Linux.
+const SYNONYMS: [&str; 13] = [
+    "b1 ? bool bool_",
+    "i1 b int8 byte",
+    "i2 h int16 short",
+    "i4 i int32 intc",
+    "i8 l q n p int64 int int_ intp long longlong",
+    "u1 B uint8 ubyte",
+    "u2 H uint16 ushort",
+    "u4 I uint32 uintc",
+    "u8 L Q N P uint64 uint uintp ulong ulonglong",
+    "f4 f float32 single",
+    "f8 d float64 float double",
+    "c8 F complex64 csingle",
+    "c16 D complex128 complex cdouble",
+];
+
 /// The kind, the width, and whether the most significant byte is first.
 fn parse_type(description: &str) -> Option<(Kind, usize, bool)> {
-    let (letter, width) = description.trim_start_matches(['<', '>', '|', '=']).split_at_checked(1)?;
-    let (kind, width) = (Kind::from_repr(LETTERS.find(letter)? as i64)?, width.parse().ok()?);
-    let exists = matches!(
-        (kind, width),
-        (Kind::Bool, 1)
-            | (Kind::Signed | Kind::Unsigned, 1 | 2 | 4 | 8)
-            | (Kind::Float, 4 | 8)
-            | (Kind::Complex, 8 | 16)
-    );
-    exists.then_some((kind, width, description.starts_with('>')))
+    let name = description.strip_prefix(['<', '>', '|', '=']).unwrap_or(description);
+    let spellings = SYNONYMS.iter().find(|spellings| spellings.split(' ').any(|spelling| spelling == name))?;
+    let (letter, width) = spellings.split(' ').next()?.split_at(1);
+    Some((Kind::from_repr(LETTERS.find(letter)? as i64)?, width.parse().ok()?, description.starts_with('>')))
 }
 
 impl Npy {
@@ -89,9 +100,13 @@ impl Npy {
         };
         let length = take(length_width, "header")?.iter().rfold(0, |length, &byte| length << 8 | usize::from(byte));
         let text = take(length, "header")?;
-        let text = Some(String::from_utf8_lossy(text.trim_ascii())).filter(|text| text.len() <= MAX_HEADER);
-        let (description, is_fortran, shape) =
-            text.and_then(|text| parse_header(&text)).ok_or_else(|| damaged(&"its header cannot be read"))?;
+        let text = String::from_utf8_lossy(&text).split_ascii_whitespace().collect::<Vec<_>>().join(" ");
+        let (description, is_fortran, shape) = match text.len() {
+            ..=MAX_HEADER => parse_header(&text),
+            // Only a list of fields gets this long.
+            _ => text.contains("[(").then_some((None, false, Vec::new())),
+        }
+        .ok_or_else(|| damaged(&"its header cannot be read"))?;
         let Some((kind, width, is_swapped)) = description.as_deref().and_then(parse_type) else {
             let dtype = description.map_or("a structured dtype".into(), |text| format!("the dtype '{text}'"));
             return fail(ErrorKind::UnsupportedError, format!("'{name}' has {dtype}, which is not supported"));
