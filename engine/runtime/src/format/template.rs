@@ -116,6 +116,12 @@ fn percent_template(_: &mut Context<'_>, template: Str) -> Result<Owned> {
 fn percent_spec(options: &str, kind: char) -> Result<String> {
     let (flags, sizes) = options.split_at(options.find(|c| !"#0-+ ".contains(c)).unwrap_or(options.len()));
     let (is_text, is_integer) = ("srac".contains(kind), "diuxXo".contains(kind));
+    let sizes = match sizes.split_once('.') {
+        // An integer has one digit anyway, and a character ignores its precision.
+        Some((width, digits)) if is_integer && matches!(digits.trim_start_matches('0'), "" | "1") => width,
+        Some((width, digits)) if kind == 'c' && digits.bytes().all(|it| it.is_ascii_digit()) => width,
+        _ => sizes,
+    };
     if sizes.contains('*') || is_integer && sizes.contains('.') {
         return fail(ErrorKind::UnsupportedError, format!("the format %{options}{kind} is not supported"));
     }
