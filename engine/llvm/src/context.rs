@@ -10,17 +10,22 @@ use inkwell::llvm_sys::core::{
 };
 use inkwell::llvm_sys::prelude::LLVMDiagnosticInfoRef;
 
-use crate::{Error, Result};
+use crate::{Error, Result, crash};
 
 type Messages = RefCell<Vec<String>>;
 
-/// Runs `work` in a new context. It fails if LLVM reported an error meanwhile.
+/// Runs `work` in a new context. It fails if LLVM reported an error meanwhile, or crashed.
 pub(crate) fn with_context<T>(work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
     let errors = Messages::default();
     let context = Context::create();
     // SAFETY: `errors` was declared first, so it outlives the context.
     unsafe { LLVMContextSetDiagnosticHandler(context.raw(), Some(collect), (&raw const errors).cast_mut().cast()) };
-    let result = work(&context);
+    // SAFETY: a compilation calls LLVM with no lock held and nothing lent to another thread.
+    let Some(result) = (unsafe { crash::contain(|| work(&context)) }) else {
+        // It may be in no state to be freed.
+        std::mem::forget(context);
+        return Err(Error::llvm("it crashed; `:backend cranelift` does without it on the CPU"));
+    };
     match (result, errors.take().join("\n")) {
         (result @ Err(Error::Unavailable(_)), _) => result,
         (result, errors) if errors.is_empty() => result,
@@ -36,5 +41,27 @@ extern "C" fn collect(diagnostic: LLVMDiagnosticInfoRef, errors: *mut c_void) {
             (*errors.cast::<Messages>()).borrow_mut().push(CStr::from_ptr(message).to_string_lossy().into());
             LLVMDisposeMessage(message);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use inkwell::llvm_sys::core::LLVMGetFirstFunction;
+
+    use super::*;
+
+    #[test]
+    fn an_abort_or_a_fault_is_an_error_and_llvm_carries_on() {
+        // SAFETY: it reads the first page, which is never mapped.
+        let fault = || _ = unsafe { LLVMGetFirstFunction(std::ptr::null_mut()) };
+        for crash in [|| std::process::abort(), fault, || std::process::abort()] {
+            let compile = |context: &Context| {
+                let module = context.create_module("unit");
+                crash();
+                Ok(module.to_string())
+            };
+            assert!(with_context(compile).unwrap_err().to_string().contains("it crashed"));
+        }
+        assert!(with_context(|context| Ok(context.create_module("next").to_string())).unwrap().contains("next"));
     }
 }

@@ -4,6 +4,7 @@
 //! share nothing and no memory builds up, and a target is initialised when it is first used.
 
 mod context;
+mod crash;
 mod host;
 mod lines;
 mod nvptx;
