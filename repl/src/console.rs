@@ -190,5 +190,6 @@ fn give_up(error: &io::Error) -> ! {
     if error.kind() != ErrorKind::BrokenPipe {
         _ = writeln!(io::stderr(), "jitpad: cannot write to standard output: {error}");
     }
-    std::process::exit(1)
+    // LLVM may still be compiling in the background, and its destructors must not run under it.
+    signal_hook::low_level::exit(1)
 }

@@ -42,9 +42,7 @@ impl From<jitpad_kernel::Error> for Failure {
 }
 
 fn main() {
-    allocator::allow_huge_pages();
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    share_one_heap_if_limited();
+    allocator::set_up();
     let complain = |status, message| {
         _ = writeln!(io::stderr(), "jitpad: {message}");
         status
@@ -57,19 +55,6 @@ fn main() {
     _ = io::stdout().flush();
     // LLVM may still be compiling in the background, and its destructors must not run under it.
     signal_hook::low_level::exit(status)
-}
-
-/// The C library gives each thread heaps of its own, whose addresses it keeps once they are free. Under `ulimit -v`,
-/// deleting many small objects would then make no room for a large one.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-fn share_one_heap_if_limited() {
-    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: the first call only fills `limit`, and the second comes before there is another thread.
-    unsafe {
-        if libc::getrlimit(libc::RLIMIT_AS, &mut limit) == 0 && limit.rlim_cur != libc::RLIM_INFINITY {
-            libc::mallopt(libc::M_ARENA_MAX, 1);
-        }
-    }
 }
 
 /// Returns the exit status.

@@ -71,7 +71,18 @@ pub(crate) fn refuse<T>(bytes: f64) -> Result<T> {
 fn has_room(bytes: usize) -> bool {
     static SYSTEM: LazyLock<System> = LazyLock::new(|| System::under(Path::new("/")));
     // Untouched memory costs nothing, and finds the limits of `ulimit`.
-    std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok() && SYSTEM.has_room(bytes as u64)
+    let can_allocate = || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok();
+    SYSTEM.has_room(bytes as u64) && (can_map(bytes) || can_allocate())
+}
+
+/// Asking the allocator comes second, since it would give up the blocks that it keeps for reuse.
+fn can_map(bytes: usize) -> bool {
+    let (protection, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+    // SAFETY: the mapping is new, and nothing else learns of it.
+    unsafe {
+        let start = libc::mmap(std::ptr::null_mut(), bytes, protection, flags, -1, 0);
+        start != libc::MAP_FAILED && libc::munmap(start, bytes) == 0
+    }
 }
 
 /// The system counts what the C library keeps for reuse as taken. Says whether there was any.
