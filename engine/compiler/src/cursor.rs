@@ -23,6 +23,17 @@ impl<'f> Cursor<'f> {
         Cursor { function, block, location: Location::default(), handler: None, has_raised: false, fast: false }
     }
 
+    /// Empties a block, so that it can be written anew. Returns a cursor in it whose errors go where the block's did,
+    /// the instructions, and the terminator to end with.
+    pub fn rewriting(function: &'f mut Function, block: Block) -> (Cursor<'f>, Vec<Value>, Terminator) {
+        let insts = std::mem::take(&mut function[block].insts);
+        let (terminator, handler) = match std::mem::take(&mut function[block].terminator) {
+            Terminator::Try([ok, handler]) => (Terminator::Jump(ok), Some(handler)),
+            other => (other, None),
+        };
+        (Cursor { handler, ..Cursor::new(function, block) }, insts, terminator)
+    }
+
     pub fn ty(&self, value: Value) -> Type {
         self.function.ty(value)
     }

@@ -116,7 +116,7 @@ pub(crate) struct Summary {
 #[derive(Default)]
 pub(crate) struct Specialisations {
     /// Ids are never reused, so a missing callee shows that its caller is out of date.
-    pub all: FxHashMap<FunctionId, Specialisation>,
+    pub all: FxHashMap<FunctionId, Box<Specialisation>>,
     pub by_key: FxHashMap<Key, FunctionId>,
     pub next_id: u32,
     /// Those that passes are running on, outermost first.
@@ -182,7 +182,7 @@ impl Compiler {
 
     /// In no particular order. Some may be out of date: that shows only when they are next needed.
     pub fn specialisations(&self) -> impl Iterator<Item = &Specialisation> {
-        self.specialisations.all.values()
+        self.specialisations.all.values().map(|it| &**it)
     }
 
     /// Those that were made since the last call and still exist, oldest first.
@@ -256,6 +256,7 @@ impl Compiler {
         } else {
             format!(" on {}", key.mode.target)
         };
+        let is_watched = self.is_watched(&code);
         let new = Specialisation {
             id,
             signature: format!("{}({}){place}", code.name, types.join(", ")),
@@ -268,7 +269,7 @@ impl Compiler {
             remarks: Vec::new(),
             part: None,
             parts: Vec::new(),
-            report: Report::default(),
+            report: if is_watched { Report::default() } else { Report::brief() },
             untyped: None,
             typed: None,
             lowered: None,
@@ -283,17 +284,25 @@ impl Compiler {
         };
         let table = &mut self.specialisations;
         table.next_id += 1;
-        table.all.insert(id, new);
+        table.all.insert(id, new.into());
         table.fresh.push(id);
         id
     }
 
+    /// Whether tables or dumps may show its passes.
+    fn is_watched(&self, code: &Code) -> bool {
+        code.kind != CodeKind::Prelude || self.dumps.function.as_deref() == Some(&code.name)
+    }
+
     fn infer(&mut self, id: FunctionId) -> Result<Function, Diagnostic> {
         let new = self.specialisation(id);
-        let (mut function, is_library) = (new.code.body.clone(), new.code.kind == CodeKind::Prelude);
+        let mut function = new.code.body.clone();
         function.signature = new.signature.clone();
-        self.run_passes(id, &mut function, |step| step.stage == Stage::Untyped && step.info.produces.is_none())?;
-        self.specialisation_mut(id).untyped = (!is_library).then(|| function.clone());
+        // The library's code is in SSA form from the time that it is read.
+        if self.is_watched(&new.code) {
+            self.run_passes(id, &mut function, |step| step.stage == Stage::Untyped && step.info.produces.is_none())?;
+            self.specialisation_mut(id).untyped = Some(function.clone());
+        }
         self.run_passes(id, &mut function, |step| step.info.produces == Some(Stage::Typed))?;
         Ok(function)
     }

@@ -1,8 +1,8 @@
 //! Operations on scalars. Those that return an `Option` are not defined for every type.
 
 use cranelift_codegen::cursor::FuncCursor;
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Type, Value, types};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
+use cranelift_codegen::ir::{InstBuilder, InstructionData, MemFlagsData, Type, Value, types};
 use jitpad_ir::{BinaryOp, CompareOp, Scalar, UnaryOp};
 
 use crate::translate::machine_type;
@@ -81,6 +81,15 @@ pub(crate) fn compare(cursor: &mut FuncCursor<'_>, op: CompareOp, scalar: Scalar
         return cursor.ins().fcmp(float, x, y);
     }
     cursor.ins().icmp(if scalar.is_signed() { signed } else { signed.unsigned() }, x, y)
+}
+
+/// A comparison is made again with the opposite condition, since only then does it fuse with a branch.
+pub(crate) fn negation(cursor: &mut FuncCursor<'_>, test: Value) -> Value {
+    match cursor.func.dfg.value_def(test).inst().map(|inst| cursor.func.dfg.insts[inst]) {
+        Some(InstructionData::IntCompare { cond, args: [x, y], .. }) => cursor.ins().icmp(cond.complement(), x, y),
+        Some(InstructionData::FloatCompare { cond, args: [x, y], .. }) => cursor.ins().fcmp(cond.complement(), x, y),
+        _ => cursor.ins().icmp_imm_u(IntCC::Equal, test, 0),
+    }
 }
 
 pub(crate) fn overflows(

@@ -1,10 +1,11 @@
 //! The Cranelift backend, which answers first. What counts here is the time until the code runs.
 
 mod arithmetic;
+mod helpers;
 mod memory;
 mod translate;
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Instant;
 
 use cranelift_codegen::control::ControlPlane;
@@ -13,8 +14,8 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{CompiledCode, Context, ir};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module, ModuleReloc, default_libcall_names};
-use jitpad_ir::{Function, FunctionId};
-use jitpad_targets::{BackendError, HostBackend, Linker, NativeCode, Phase, PhaseLog, Unit};
+use jitpad_ir::{Cfg, Function, FunctionId};
+use jitpad_targets::{BackendError, HostBackend, Linker, NativeCode, Phase, PhaseLog, Relay, Unit};
 
 type Result<T> = std::result::Result<T, BackendError>;
 
@@ -22,10 +23,16 @@ const TRANSLATE: (&str, &str) = ("clif-translate", "clif");
 const OPTIMIZE: (&str, &str) = ("clif-optimize", "clif");
 const CODEGEN: (&str, &str) = ("clif-codegen", "asm");
 
+/// Fewer instructions than this are compiled before another thread has woken.
+const WORTH_A_THREAD: usize = 60;
+/// The better register allocator's time grows faster than a function's size.
+const MAX_CAREFUL_SIZE: usize = 5000;
+
 #[derive(Default)]
 pub struct Cranelift {
-    isa: OnceLock<std::result::Result<OwnedTargetIsa, String>>,
-    workspace: Mutex<Option<Workspace>>,
+    isas: OnceLock<std::result::Result<[OwnedTargetIsa; 2], String>>,
+    /// One that a failure has left untidy is not put back.
+    workspaces: Mutex<Vec<Workspace>>,
 }
 
 impl HostBackend for Cranelift {
@@ -33,30 +40,59 @@ impl HostBackend for Cranelift {
         &[TRANSLATE, OPTIMIZE, CODEGEN]
     }
 
-    fn compile(&self, unit: &Unit<'_>, linker: &dyn Linker, log: &mut dyn PhaseLog) -> Result<Box<dyn NativeCode>> {
-        let isa = self.isa.get_or_init(host_isa).clone().map_err(BackendError::Unavailable)?;
-        let module = JITModule::new(JITBuilder::with_isa(isa.clone(), default_libcall_names()));
-        let mut code = Code { module: Some(module), entries: Vec::new() };
+    fn is_brief(&self, unit: &Unit<'_>) -> bool {
+        unit.functions.iter().map(|(_, body)| body.size()).sum::<usize>() < 10_000
+    }
 
-        // A thread that finds the workspace taken makes its own, and one that a failure left untidy is not put back.
-        let spare = || self.workspace.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut workspace = spare().take().unwrap_or_else(Workspace::new);
-        for &(id, function) in &unit.functions {
-            let compiled = workspace.compile(&*isa, id, function, linker, log)?;
-            code.define(id, &workspace.context.func, &compiled)?;
-        }
-        *spare() = Some(workspace);
+    fn compile(&self, unit: &Unit<'_>, linker: &dyn Linker, log: &mut dyn PhaseLog) -> Result<Box<dyn NativeCode>> {
+        let isas = self.isas.get_or_init(|| Ok([host_isa("single_pass")?, host_isa("backtracking")?]));
+        let [hasty, careful] = isas.clone().map_err(BackendError::Unavailable)?;
+        let module = JITModule::new(JITBuilder::with_isa(careful.clone(), default_libcall_names()));
+        let code = Mutex::new(Code { module: Some(module), entries: Vec::new() });
+
+        let relay = |&function| Relay::new(log, &[function], self.phases());
+        let mut relays: Vec<Relay> = unit.functions.iter().map(relay).collect();
+        let mut tasks: Vec<_> = unit.functions.iter().zip(&mut relays).collect();
+        tasks.sort_by_cached_key(|((_, function), _)| function.size());
+        let beside_largest: usize = tasks.iter().rev().skip(1).map(|((_, function), _)| function.size()).sum();
+        let (tasks, failure) = (Mutex::new(tasks), OnceLock::new());
+        helpers::share((beside_largest / WORTH_A_THREAD).min(unit.functions.len().saturating_sub(1)), || {
+            let mut workspace = lock(&self.workspaces).pop().unwrap_or_else(Workspace::new);
+            let compiled = std::iter::from_fn(|| lock(&tasks).pop()).try_for_each(|(&(id, function), relay)| {
+                let isa = if repays_care(id, function) { &careful } else { &hasty };
+                let compiled = workspace.compile(&**isa, id, function, linker, relay)?;
+                lock(&code).define(id, &workspace.context.func, &compiled)
+            });
+            match compiled {
+                Ok(()) => lock(&self.workspaces).push(workspace),
+                Err(error) => _ = failure.set(error),
+            }
+        });
+        failure.into_inner().map_or(Ok(()), Err)?;
+        relays.into_iter().for_each(|relay| relay.hand_over(log));
+        let mut code = code.into_inner().unwrap_or_else(PoisonError::into_inner);
         code.module().finalize_definitions().map_err(internal)?;
         Ok(Box::new(code))
     }
 }
 
-fn host_isa() -> std::result::Result<OwnedTargetIsa, String> {
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Whether a function gets the better of the two register allocators, which takes twice as long. Without a loop or
+/// recursion it runs for too short a time to show the difference.
+fn repays_care(id: FunctionId, function: &Function) -> bool {
+    function.size() < MAX_CAREFUL_SIZE && (Cfg::new(function).has_loop() || function.callees().any(|it| it == id))
+}
+
+fn host_isa(register_allocator: &str) -> std::result::Result<OwnedTargetIsa, String> {
     let mut flags = settings::builder();
     for (name, value) in [
         // The passes have already folded and shared what they could. On a matrix product, `speed` took longer to
         // compile and ran no faster.
         ("opt_level", "none"),
+        ("regalloc_algorithm", register_allocator),
         ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
         // Errors return through compiled frames, so nothing unwinds them.
         ("unwind_info", "false"),

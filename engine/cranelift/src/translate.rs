@@ -97,10 +97,7 @@ impl Translator<'_> {
                 let (to, args) = self.edge(edge)?;
                 self.cursor.ins().jump(to, &args)
             }
-            Terminator::Branch(test, [yes, no]) => {
-                let (test, (yes, yes_args), (no, no_args)) = (self.operand(*test)?, self.edge(yes)?, self.edge(no)?);
-                self.cursor.ins().brif(test, yes, &yes_args, no, &no_args)
-            }
+            Terminator::Branch(test, edges) => self.branch(*test, edges)?,
             Terminator::Return(value) => {
                 let results = self.operands(&[*value])?;
                 self.cursor.ins().return_(&results)
@@ -109,6 +106,18 @@ impl Translator<'_> {
             Terminator::Try(_) => return self.fail("try"),
         };
         Ok(())
+    }
+
+    /// Cranelift allocates registers with a branch's second target next, and its first after all that follows. A loop's
+    /// body or a cold block in that place would keep its operands alive across the rest of the function.
+    fn branch(&mut self, test: Value, [yes, no]: &[Edge; 2]) -> Result<ir::Inst> {
+        let (mut test, mut targets) = (self.operand(test)?, [self.edge(yes)?, self.edge(no)?]);
+        if self.function[yes.block].cold || !self.function[no.block].cold {
+            test = arithmetic::negation(&mut self.cursor, test);
+            targets.reverse();
+        }
+        let [(first, first_args), (second, second_args)] = targets;
+        Ok(self.cursor.ins().brif(test, first, &first_args, second, &second_args))
     }
 
     fn edge(&mut self, edge: &Edge) -> Result<(ir::Block, Vec<BlockArg>)> {
@@ -180,7 +189,9 @@ impl Translator<'_> {
         };
         let (function, convention) = (self.function, self.cursor.func.signature.call_conv);
         let signature = signature(function, &function[value].args, function.ty(value), convention);
-        let signature = self.cursor.func.import_signature(signature);
+        // Cranelift works out the registers of each signature that a function lists.
+        let known = self.cursor.func.dfg.signatures.iter().find(|(_, known)| **known == signature).map(|(it, _)| it);
+        let signature = known.unwrap_or_else(|| self.cursor.func.import_signature(signature));
         let call = self.cursor.ins().call_indirect(signature, address, args);
         Ok(self.cursor.func.dfg.inst_results(call).first().copied())
     }

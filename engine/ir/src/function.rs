@@ -4,7 +4,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -272,6 +272,42 @@ impl Function {
             }
         }
         true
+    }
+
+    /// Drops the values and blocks that are no longer in use, and so renumbers the rest.
+    pub fn compact(&mut self) {
+        let mut values = PrimaryMap::new();
+        let (mut new_values, mut new_blocks) = (
+            SecondaryMap::<Value, Option<Value>>::with_capacity(self.values.len()),
+            SecondaryMap::with_default(self.entry()),
+        );
+        let mut keep = |value: &mut Value| {
+            *value = *new_values[*value].get_or_insert_with(|| values.push(self.values[*value].clone()));
+        };
+        let mut blocks = PrimaryMap::with_capacity(self.layout.len());
+        for block in &mut self.layout {
+            let mut data = std::mem::take(&mut self.blocks[*block]);
+            data.params.iter_mut().for_each(&mut keep);
+            for inst in &mut data.insts {
+                if let Def::Inst(Inst { args, .. }) = &self.values[*inst].1 {
+                    args.iter().for_each(|&arg| keep(&mut { arg }));
+                }
+                keep(inst);
+            }
+            data.terminator.operands_mut().for_each(&mut keep);
+            new_blocks[*block] = blocks.push(data);
+            *block = new_blocks[*block];
+        }
+        for edge in blocks.values_mut().flat_map(|data: &mut BlockData| data.terminator.edges_mut()) {
+            edge.block = new_blocks[edge.block];
+        }
+        for (_, def) in values.values_mut() {
+            if let Def::Inst(inst) = def {
+                inst.args.iter_mut().for_each(|arg| *arg = new_values[*arg].expect("operands are kept"));
+            }
+        }
+        self.constants.retain(|_, value| new_values[*value].inspect(|&new| *value = new).is_some());
+        (self.values, self.blocks) = (values, blocks);
     }
 
     /// Moves a block's instructions from `at` on, and its terminator, to a new block.

@@ -8,6 +8,9 @@ use jitpad_ir::{Function, Span};
 pub struct Report {
     pub rows: Vec<Row>,
     pub dumps: Vec<Dump>,
+    /// If there is one, it gains the passes' time and there are no rows. Most functions are the library's and tiny, so
+    /// that timing each pass would take about as long as running it.
+    pub(crate) total_only: Option<Duration>,
 }
 
 #[derive(Clone, Debug)]
@@ -115,6 +118,16 @@ impl DumpRequest {
 }
 
 impl Report {
+    /// For a function whose passes nobody will look at.
+    pub fn brief() -> Report {
+        Report { total_only: Some(Duration::ZERO), ..Report::default() }
+    }
+
+    /// The time of all its passes, without that of other functions which they had compiled.
+    pub fn time(&self) -> Duration {
+        self.total_only.unwrap_or_else(|| self.rows.iter().map(|row| row.timing.own()).sum())
+    }
+
     /// Adds a row and its dumps. `input` has its stage, and both texts are there if the request needs them.
     pub fn record(
         &mut self,
@@ -123,6 +136,9 @@ impl Report {
         input: Option<(&'static str, Printed)>,
         output: Option<Printed>,
     ) {
+        if let Some(total) = &mut self.total_only {
+            return *total += row.timing.own();
+        }
         let Row { pass, changed, .. } = row;
         if let Some((stage, text)) = input.clone().filter(|_| request.before.includes(pass, changed)) {
             self.dumps.push(Dump { when: When::Before, pass, stage, changed, text, previous: None });

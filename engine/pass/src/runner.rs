@@ -38,23 +38,29 @@ pub fn run<'a, C: Driver + 'a>(
     report: &mut Report,
 ) -> Result<(), Diagnostic> {
     let (began, nested_before) = (Instant::now(), compiler.runner().nested);
-    let mut analyses = Analyses::default();
+    let (mut analyses, mut nested) = (Analyses::default(), Duration::ZERO);
+    let is_measured = report.total_only.is_none() || compiler.runner().verify;
     let result = steps.into_iter().try_for_each(|step| {
         let input = request.needs_input_of(step.info.name).then(|| (function.stage.into(), Printed::from(&*function)));
         compiler.runner().active.push(step.info.name);
-        let row =
-            run_step(step, function, &mut analyses, compiler).and_then(|row| check(step, row, function, compiler));
+        let row = run_step(step, function, &mut analyses, compiler, is_measured);
+        let row = row.and_then(|row| check(step, row, function, compiler));
         compiler.runner().active.pop();
         // Checked afterwards, since what a pass made of an interrupted nested run must not be kept.
         if compiler.runner().interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
             return Err(Diagnostic::new(ErrorKind::KeyboardInterrupt, ""));
         }
         let row = row?;
-        let output = request.needs_output_of(&row).then(|| Printed::from(&*function));
-        report.record(row, request, input, output);
+        nested += row.timing.nested;
+        if report.total_only.is_none() {
+            let output = request.needs_output_of(&row).then(|| Printed::from(&*function));
+            report.record(row, request, input, output);
+        }
         Ok(())
     });
-    compiler.runner().nested = nested_before + began.elapsed();
+    let elapsed = began.elapsed();
+    report.total_only.iter_mut().for_each(|total| *total += elapsed.saturating_sub(nested));
+    compiler.runner().nested = nested_before + elapsed;
     result
 }
 
@@ -63,23 +69,27 @@ fn run_step<C: Driver>(
     function: &mut Function,
     analyses: &mut Analyses,
     compiler: &mut C,
+    is_measured: bool,
 ) -> Result<Row, Diagnostic> {
-    let size_before = function.size();
-    let began = Instant::now();
+    let (size_before, mut last) = (is_measured.then(|| function.size()), is_measured.then(Instant::now));
+    let mut lap = || {
+        let Some(last) = &mut last else { return Duration::ZERO };
+        let began = std::mem::replace(last, Instant::now());
+        *last - began
+    };
     step.info.requires.iter().for_each(|analysis| (analysis.compute)(function, analyses));
     step.pass.set_up(function, compiler);
     compiler.runner().nested = Duration::ZERO;
-    let ready = Instant::now();
+    let set_up = lap();
     let changed = step.pass.run(function, analyses, compiler)?;
-    let ran = Instant::now();
     let nested = compiler.runner().nested;
+    let run = lap().saturating_sub(nested);
     step.pass.tear_down(function, compiler);
     if changed {
         analyses.invalidate(&step.info);
     }
-    let timing =
-        Timing { set_up: ready - began, run: (ran - ready).saturating_sub(nested), tear_down: ran.elapsed(), nested };
-    let sizes = (Some(size_before), Some(function.size()));
+    let timing = Timing { set_up, run, tear_down: lap(), nested };
+    let sizes = (size_before, is_measured.then(|| function.size()));
     Ok(Row { pass: step.info.name, stage: function.stage.into(), changed, sizes, timing })
 }
 

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use jitpad_ir::{Diagnostic, ErrorKind, Site};
+use jitpad_ir::{Diagnostic, ErrorKind, Fault, Site};
 
 use crate::routine::{Abi, fail};
 use crate::{Changes, Result, Routine, State};
@@ -62,6 +62,9 @@ pub struct Context<'a> {
     pub(crate) thread: Option<usize>,
     /// The error in flight, from a failing instruction to a `catch` or to the session.
     error: Option<Diagnostic>,
+    /// Where compiled code has just failed, and the numbers for the message, until it calls [`fault`].
+    site: Option<&'a Site>,
+    operands: [i64; Fault::MAX_OPERANDS],
     pub(crate) host: &'a mut dyn Host,
     pub state: &'a mut State,
 }
@@ -72,6 +75,9 @@ impl<'a> Context<'a> {
     /// Where the lowest address is that a recursive function's frame may have.
     pub const STACK_LIMIT: u32 = offset_of!(Context, stack_limit) as u32;
 
+    pub const SITE: u32 = offset_of!(Context, site) as u32;
+    pub const OPERANDS: u32 = offset_of!(Context, operands) as u32;
+
     /// A context whose code may recurse `stack_bytes` below the caller's frame.
     pub fn new(
         host: &'a mut dyn Host,
@@ -80,7 +86,8 @@ impl<'a> Context<'a> {
         state: &'a mut State,
     ) -> Context<'a> {
         let here = std::ptr::from_ref(&stack_bytes).addr();
-        Context { interrupt, stack_limit: here.saturating_sub(stack_bytes), thread: None, error: None, host, state }
+        let (stack_limit, operands) = (here.saturating_sub(stack_bytes), [0; _]);
+        Context { interrupt, stack_limit, thread: None, error: None, site: None, operands, host, state }
     }
 
     /// # Safety
@@ -110,8 +117,9 @@ impl<'a> Context<'a> {
 }
 
 /// Raises a guard's error, or adds a frame to the error that a callee raised.
-extern "C" fn fault(context: &mut Context<'_>, site: &Site, a: i64, b: i64, c: i64) {
-    let Some(error) = site.diagnostic([a, b, c]) else {
+extern "C" fn fault(context: &mut Context<'_>) {
+    let Some(site) = context.site.take() else { return };
+    let Some(error) = site.diagnostic(context.operands) else {
         return context.error.iter_mut().for_each(|error| error.trace.extend(&site.frames));
     };
     context.raise(error);

@@ -45,7 +45,9 @@ impl Routine {
 
     /// The math function of the C library that a routine is or stands in for. Devices have those too.
     pub fn in_libm(name: &str) -> Option<&'static str> {
-        crate::math::routines().iter().map(|routine| routine.name).find(|&it| it == name.trim_start_matches("vector_"))
+        static NAMES: LazyLock<Vec<&str>> =
+            LazyLock::new(|| crate::math::routines().iter().map(|it| it.name).collect());
+        NAMES.iter().copied().find(|&it| it == name.trim_start_matches("vector_"))
     }
 }
 

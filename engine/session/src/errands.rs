@@ -6,13 +6,10 @@ use std::thread::JoinHandle;
 
 use jitpad_ir::{Diagnostic, Function, FunctionId};
 use jitpad_runtime::Errand;
-use jitpad_targets::{BackendError, HostBackend, NativeCode, Phase, PhaseLog, Unit};
+use jitpad_targets::{BackendError, HostBackend, NativeCode, PhaseLog, Relay, Unit};
 
 use crate::errors;
 use crate::native::Addresses;
-
-/// Fewer instructions than this take even LLVM only a moment.
-const BRIEF: usize = 400;
 
 /// The threads that an interrupt has left to finish unwatched.
 #[derive(Default)]
@@ -27,6 +24,9 @@ impl Errands {
         log: &mut dyn PhaseLog,
         interrupt: &AtomicBool,
     ) -> Result<Box<dyn NativeCode>, Diagnostic> {
+        if backend.is_brief(unit) {
+            return backend.compile(unit, &addresses, log).map_err(errors::from_backend);
+        }
         let own = backend.clone();
         self.run(backend.phases(), unit, log, interrupt, move |unit, log| own.compile(unit, &addresses, log))
     }
@@ -40,22 +40,17 @@ impl Errands {
         interrupt: &AtomicBool,
         compile: impl FnOnce(&Unit<'_>, &mut dyn PhaseLog) -> Result<T, BackendError> + Send + 'static,
     ) -> Result<T, Diagnostic> {
-        if unit.functions.iter().chain(&unit.callees).map(|(_, body)| body.size()).sum::<usize>() < BRIEF {
-            return compile(unit, log).map_err(errors::from_backend);
-        }
-        let pairs = unit.functions.iter().flat_map(|&(id, _)| phases.iter().map(move |phase| (id, phase.0)));
-        let mut relay =
-            Relay { wanted: pairs.filter(|&(id, phase)| log.wants_text(id, phase)).collect(), phases: vec![] };
+        let mut relay = Relay::new(log, &unit.functions, phases);
         let (functions, callees) = (copied(&unit.functions), copied(&unit.callees));
         let errand = Errand::start(move || {
             let unit = Unit { functions: borrowed(&functions), callees: borrowed(&callees) };
-            Ok((compile(&unit, &mut relay).map_err(errors::from_backend)?, relay.phases))
+            Ok((compile(&unit, &mut relay).map_err(errors::from_backend)?, relay))
         })?;
         let compiled = errand.wait(interrupt);
         self.0.retain(|thread| !thread.is_finished());
         self.0.push(errand.thread);
-        let (code, phases) = compiled?;
-        phases.into_iter().for_each(|phase| log.record(phase));
+        let (code, relay) = compiled?;
+        relay.hand_over(log);
         Ok(code)
     }
 }
@@ -73,20 +68,4 @@ fn copied(functions: &[(FunctionId, &Function)]) -> Vec<(FunctionId, Function)> 
 
 fn borrowed(functions: &[(FunctionId, Function)]) -> Vec<(FunctionId, &Function)> {
     functions.iter().map(|(id, body)| (*id, body)).collect()
-}
-
-/// Stands in for a log that has to stay on the session's thread.
-struct Relay {
-    wanted: Vec<(FunctionId, &'static str)>,
-    phases: Vec<Phase>,
-}
-
-impl PhaseLog for Relay {
-    fn wants_text(&self, function: FunctionId, phase: &str) -> bool {
-        self.wanted.contains(&(function, phase))
-    }
-
-    fn record(&mut self, phase: Phase) {
-        self.phases.push(phase);
-    }
 }

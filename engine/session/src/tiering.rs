@@ -11,7 +11,7 @@ use std::time::Duration;
 use jitpad_compiler::Tierable;
 use jitpad_ir::{Function, FunctionId};
 use jitpad_runtime::Continuation;
-use jitpad_targets::{NativeCode, Phase, PhaseLog, Unit};
+use jitpad_targets::{NativeCode, Phase, Unit};
 use rustc_hash::FxHashMap;
 
 use crate::native::{Addresses, OPTIMISING_BACKEND};
@@ -152,11 +152,11 @@ impl Engine {
         });
         let compile = move || {
             let mut functions: Vec<_> = bodies.iter().map(|(id, body)| (*id, body)).collect();
-            let (callees, mut log) = (functions.split_off(1), Quiet(Vec::new()));
+            let (callees, mut log) = (functions.split_off(1), Vec::new());
             // If this fails, the quick tier's code is still right.
             let code =
                 jitpad_runtime::catch_panic(|| backend.compile(&Unit { functions, callees }, &addresses, &mut log));
-            Some((code.ok()?.ok()?, log.0))
+            Some((code.ok()?.ok()?, log))
         };
         let thread = thread::Builder::new().name("optimiser".into()).stack_size(STACK_BYTES / 4).spawn(compile);
         let slot = self.native.slot(function);
@@ -186,18 +186,6 @@ impl Engine {
             }
         }
         self.native.keep(job.function, code.into());
-    }
-}
-
-struct Quiet(Vec<Phase>);
-
-impl PhaseLog for Quiet {
-    fn wants_text(&self, _: FunctionId, _: &str) -> bool {
-        false
-    }
-
-    fn record(&mut self, phase: Phase) {
-        self.0.push(phase);
     }
 }
 

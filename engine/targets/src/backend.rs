@@ -16,7 +16,7 @@ pub struct Unit<'a> {
 }
 
 /// Gives the addresses that host code refers to. They outlive the code.
-pub trait Linker {
+pub trait Linker: Sync {
     /// The address of a symbol that occurs in `function`.
     fn symbol(&self, function: FunctionId, symbol: Symbol) -> usize;
 
@@ -43,6 +43,11 @@ pub trait HostBackend: Send + Sync {
         linker: &dyn Linker,
         log: &mut dyn PhaseLog,
     ) -> Result<Box<dyn NativeCode>, BackendError>;
+
+    /// Whether it compiles this unit in a moment. Any other gets a thread that an interrupt can abandon.
+    fn is_brief(&self, unit: &Unit<'_>) -> bool {
+        unit.functions.iter().chain(&unit.callees).map(|(_, body)| body.size()).sum::<usize>() < 400
+    }
 
     /// The loops that [`HostBackend::compile`] would give vector instructions.
     fn vector_loops(&self, _unit: &Unit<'_>, _linker: &dyn Linker) -> Result<Vec<VectorLoop>, BackendError> {
@@ -91,6 +96,49 @@ pub trait PhaseLog {
     fn wants_text(&self, function: FunctionId, phase: &str) -> bool;
 
     fn record(&mut self, phase: Phase);
+}
+
+/// Keeps the phases, and asks for no text.
+impl PhaseLog for Vec<Phase> {
+    fn wants_text(&self, _: FunctionId, _: &str) -> bool {
+        false
+    }
+
+    fn record(&mut self, phase: Phase) {
+        self.push(phase);
+    }
+}
+
+/// Stands in for a log that has to stay on another thread.
+#[derive(Default)]
+pub struct Relay {
+    wanted: Vec<(FunctionId, &'static str)>,
+    phases: Vec<Phase>,
+}
+
+impl Relay {
+    pub fn new(
+        log: &dyn PhaseLog,
+        functions: &[(FunctionId, &Function)],
+        phases: &[(&'static str, &'static str)],
+    ) -> Relay {
+        let pairs = functions.iter().flat_map(|&(id, _)| phases.iter().map(move |&(name, _)| (id, name)));
+        Relay { wanted: pairs.filter(|&(id, name)| log.wants_text(id, name)).collect(), phases: Vec::new() }
+    }
+
+    pub fn hand_over(self, log: &mut dyn PhaseLog) {
+        self.phases.into_iter().for_each(|phase| log.record(phase));
+    }
+}
+
+impl PhaseLog for Relay {
+    fn wants_text(&self, function: FunctionId, phase: &str) -> bool {
+        self.wanted.contains(&(function, phase))
+    }
+
+    fn record(&mut self, phase: Phase) {
+        self.phases.push(phase);
+    }
 }
 
 pub struct Phase {

@@ -260,7 +260,8 @@ impl Inferrer<'_> {
             operands.push(self.out.emit(Op::Reinterpret, &[arg], param));
         }
         let name = match self.mode.place {
-            Place::Host => Routine::vector_twin(&name).filter(|_| self.out.fast).map_or(name, |twin| twin.name.into()),
+            Place::Host if self.out.fast => Routine::vector_twin(&name).map_or(name, |twin| twin.name.into()),
+            Place::Host => name,
             _ if Routine::in_libm(&name).is_some() => format!("__nv_{name}").into(),
             _ => {
                 return self.unsupported(

@@ -63,13 +63,13 @@ impl Counted {
         };
         passed.enumerate().filter_map(follower).collect()
     }
+}
 
-    /// Puts a new block on the way into the loop, with a parameter for each of the header's and no terminator yet.
-    pub fn add_preheader(&self, function: &mut Function, header: Block) -> (Block, Vec<Value>) {
-        let (preheader, params) = (function.add_block(), function[header].params.clone());
-        function[self.entry].terminator.redirect(header, preheader);
-        (preheader, params.iter().map(|&param| function.add_param(preheader, function.ty(param))).collect())
-    }
+/// Puts a new block on the ways into a loop, with a parameter for each of the header's and no terminator yet.
+pub fn add_preheader(function: &mut Function, entries: &[Block], header: Block) -> (Block, Vec<Value>) {
+    let (preheader, params) = (function.add_block(), function[header].params.clone());
+    entries.iter().for_each(|&entry| function[entry].terminator.redirect(header, preheader));
+    (preheader, params.iter().map(|&param| function.add_param(preheader, function.ty(param))).collect())
 }
 
 /// Copies blocks, each after those that dominate it, with the edges between them, and returns the copies. `values` says

@@ -1,11 +1,11 @@
 //! Computes a loop's bound before the loop, where its header asks again in each round for a length that cannot change.
 //! The loop then counts up to a fixed value, which is the form that the later passes know.
 
-use jitpad_ir::{Cfg, Function, Inst, Loop, Loops, Op, Terminator, Value};
+use jitpad_ir::{Cfg, Function, Inst, Loop, Loops, Op, Terminator};
 use jitpad_pass::{Analysis, Effect, PassInfo};
 use rustc_hash::FxHashSet;
 
-use super::counted::Counted;
+use super::counted::{Counted, add_preheader};
 use super::invariance::may_change;
 use super::{Builtin, TYPED};
 
@@ -43,10 +43,7 @@ fn hoist(function: &mut Function, body: &Loop) -> Option<()> {
     if fixed.is_empty() {
         return None;
     }
-    let preheader = function.add_block();
-    let params = function[header].params.clone();
-    let carried: Vec<Value> = params.iter().map(|&param| function.add_param(preheader, function.ty(param))).collect();
-    function[entry].terminator.redirect(header, preheader);
+    let (preheader, carried) = add_preheader(function, &[entry], header);
     function[header].insts.retain(|inst| varying.contains(inst));
     (function[preheader].insts, function[preheader].terminator) = (fixed, Terminator::jump(header, &carried));
     Some(())

@@ -84,12 +84,7 @@ fn inline_where<'c>(function: &mut Function, body_of: impl Fn(Block, FunctionId)
             continue;
         }
         changed = true;
-        let insts = std::mem::take(&mut function[block].insts);
-        let (terminator, handler) = match std::mem::take(&mut function[block].terminator) {
-            Terminator::Try([ok, handler]) => (Terminator::Jump(ok), Some(handler)),
-            other => (other, None),
-        };
-        let mut cursor = Cursor { handler, ..Cursor::new(function, block) };
+        let (mut cursor, insts, terminator) = Cursor::rewriting(function, block);
         for inst in insts {
             cursor.function.resolve_args(inst);
             match small_callee(&cursor.function[inst]) {

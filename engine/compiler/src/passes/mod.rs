@@ -26,7 +26,7 @@ mod tallies;
 mod unroll;
 mod version_loops;
 
-use jitpad_ir::{Diagnostic, Function, Stage};
+use jitpad_ir::{Cfg, Diagnostic, Function, Stage};
 use jitpad_pass::{Analyses, Pass, PassInfo, PassRegistry, PipelineBuilder};
 
 pub(crate) use expand::Kernels;
@@ -93,6 +93,13 @@ pub(crate) fn registry() -> PassRegistry<Compiler> {
         registry.add(pass).expect("the built-in passes have distinct names");
     }
     registry
+}
+
+/// Does the work of the untyped passes on a function of the prelude, once for all its specialisations.
+pub(crate) fn prepare_library(function: &mut Function) {
+    ssa::construct(function, &Cfg::new(function));
+    simplify_cfg::simplify_fully(function);
+    function.compact();
 }
 
 /// The passes that no pipeline can do without. It compiles fastest and runs slowest.

@@ -16,13 +16,17 @@ pub const PASS: Builtin = Builtin {
     },
     run: |function, analyses, _| {
         let (cfg, size): (std::rc::Rc<Cfg>, _) = (analyses.get(function), function.size());
-        function.layout = cfg.order().to_vec();
-        promote_locals(function, &cfg);
-        while remove_trivial_params(function) {}
-        remove_needless_checks(function);
+        construct(function, &cfg);
         Ok(function.size() != size)
     },
 };
+
+pub(super) fn construct(function: &mut Function, cfg: &Cfg) {
+    function.layout = cfg.order().to_vec();
+    promote_locals(function, cfg);
+    while remove_trivial_params(function) {}
+    remove_needless_checks(function);
+}
 
 struct Promoter<'a> {
     function: &'a mut Function,

@@ -4,7 +4,7 @@
 use jitpad_ir::{BinaryOp, Cfg, CompareOp, Function, Loop, Loops, Op, Terminator};
 use jitpad_pass::{Analysis, Effect, PassInfo};
 
-use super::counted::Counted;
+use super::counted::{Counted, add_preheader};
 use super::{Builtin, TYPED};
 use crate::cursor::Cursor;
 
@@ -38,7 +38,8 @@ fn strip_mine(function: &mut Function, body: &Loop) -> Option<()> {
         return Some(());
     }
 
-    let ((strip, carried), params) = (counted.add_preheader(function, header), function[header].params.clone());
+    let ((strip, carried), params) =
+        (add_preheader(function, &[counted.entry], header), function[header].params.clone());
     let mut cursor = Cursor { location: function[poll].location, ..Cursor::new(function, strip) };
     let [length, last_start] = [STRIP, i64::MAX - STRIP].map(|number| cursor.int(number));
     let unwrapped = cursor.pick(CompareOp::Lt, carried[counted.counter], last_start);

@@ -110,8 +110,11 @@ impl<'a, 'o> Builder<'a, 'o> {
     pub fn finish(mut self, range: TextRange, params: Vec<Param>, doc: Option<String>) -> Result<CodeId, Diagnostic> {
         let none = self.none();
         self.function[self.block].terminator = Terminator::Return(none);
-        let Builder { origin, function: body, kind, is_generator, error, .. } = self;
+        let Builder { origin, function: mut body, kind, is_generator, error, .. } = self;
         error.map_or(Ok(()), Err)?;
+        if kind == CodeKind::Prelude {
+            crate::passes::prepare_library(&mut body);
+        }
         let (name, module, span) = (body.name, origin.module, origin.span(range));
         Ok(origin.codes.push(Rc::new(Code { name, module, kind, span, params, body, is_generator, doc })))
     }

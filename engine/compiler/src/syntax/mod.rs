@@ -31,7 +31,7 @@ pub struct Code {
     pub kind: CodeKind,
     pub span: Option<Span>,
     pub params: Vec<Param>,
-    /// Its parameters are the function value itself, and then `params`.
+    /// Its parameters are the function value itself, and then `params`. The prelude's has been through the untyped passes.
     pub body: Function,
     pub is_generator: bool,
     pub doc: Option<String>,

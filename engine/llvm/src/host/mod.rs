@@ -15,8 +15,8 @@ use inkwell::module::{Linkage, Module};
 use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine};
 use inkwell::types::FunctionType;
 use inkwell::values::{FunctionValue, PointerValue};
-use jitpad_ir::{Function, FunctionId, Location, Name, Span, Symbol};
-use jitpad_targets::{BackendError, HostBackend, Linker, NativeCode, Phase, PhaseLog, Unit, VectorLoop};
+use jitpad_ir::{Cfg, Function, FunctionId, Location, Name, Span, Symbol};
+use jitpad_targets::{BackendError, HostBackend, Linker, NativeCode, PhaseLog, Unit, VectorLoop};
 use rustc_hash::FxHashMap;
 
 use crate::context::with_context;
@@ -34,6 +34,8 @@ const ROUTINE: &str = "rt.";
 
 /// A callee with more instructions is not copied into a unit: LLVM would compile it again, and hardly inline it.
 const MAX_COPIED_SIZE: usize = 600;
+/// A callee without a loop is never found hot by itself, so a copy is its only way to better code.
+const MAX_COPIED_SIZE_WITHOUT_LOOPS: usize = 5000;
 
 #[derive(Default)]
 pub struct Llvm;
@@ -57,7 +59,7 @@ impl HostBackend for Llvm {
             let (module, machine) = (context.create_module("unit"), host_machine()?);
             let mut host = Host::new(&module, unit, linker);
             host.lines = Some(LineTable::new(&module));
-            vectorise(&mut Pipeline::new(&module, &machine, unit, &mut Unheard), &mut host)?;
+            vectorise(&mut Pipeline::new(&module, &machine, unit, &mut Vec::new()), &mut host)?;
             let spans = host.spans.take();
             let loops = vectors::loops(&module).into_iter();
             let span = |line: u32| spans.get_index(line.checked_sub(1)? as usize).copied();
@@ -87,23 +89,14 @@ fn compile(module: &Module<'_>, unit: &Unit<'_>, linker: &dyn Linker, log: &mut 
 /// The phases up to and including the vectoriser.
 fn vectorise<'ctx>(pipeline: &mut Pipeline<'_, 'ctx>, host: &mut Host<'_, 'ctx>) -> Result<()> {
     let (module, unit) = (host.module, host.unit);
-    let copied = unit.callees.iter().filter(|(_, callee)| callee.size() <= MAX_COPIED_SIZE);
+    let limit = |callee| if Cfg::new(callee).has_loop() { MAX_COPIED_SIZE } else { MAX_COPIED_SIZE_WITHOUT_LOOPS };
+    let copied = unit.callees.iter().filter(|(_, callee)| callee.size() <= limit(callee));
     pipeline.phase(TRANSLATE, || translate(module, unit.functions.iter().chain(copied), host))?;
     // Dropping the table finishes it.
     host.lines = None;
     pipeline.optimize(&[SIMPLIFY])?;
     host.imports.extend(vectors::declare_variants(module, host.linker));
     pipeline.optimize(&[VECTORIZE])
-}
-
-struct Unheard;
-
-impl PhaseLog for Unheard {
-    fn wants_text(&self, _: FunctionId, _: &str) -> bool {
-        false
-    }
-
-    fn record(&mut self, _: Phase) {}
 }
 
 fn host_machine() -> Result<TargetMachine> {

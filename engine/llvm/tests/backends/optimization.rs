@@ -92,7 +92,7 @@ fn regions_and_pure_calls_let_work_be_shared() {
 
 #[test]
 fn small_callees_are_inlined_and_large_ones_called_by_slot() {
-    for (stores, uses_slot) in [(1, false), (1000, true)] {
+    for (stores, uses_slot) in [(1, false), (6000, true)] {
         let (_, log) = compile(&format!(
             "lowered function f -> None {{\nblock0:\ncall[g]\nreturn None\n}}
             lowered function g -> None {{\nblock0:\n{}return None\n}}",

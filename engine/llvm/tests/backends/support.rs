@@ -1,6 +1,6 @@
 //! Compiles IR text and links it to a few routines.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering};
 
 use jitpad_cranelift::Cranelift;
 use jitpad_ir::{Function, FunctionId, Name, Symbol};
@@ -51,9 +51,9 @@ impl PhaseLog for Log {
 
 #[derive(Default)]
 pub struct World {
-    pub slots: [Cell<usize>; 8],
+    pub slots: [AtomicUsize; 8],
     /// What `@site[n]` points to. Any other symbol is the last one.
-    pub words: [Cell<i64>; 3],
+    pub words: [AtomicI64; 3],
 }
 
 unsafe extern "C" {
@@ -98,7 +98,11 @@ impl Program {
     pub fn compile(backend: &dyn HostBackend, unit: &Unit<'_>, log: &mut Log) -> Result<Program, BackendError> {
         let world = Box::<World>::default();
         let code = backend.compile(unit, &*world, log)?;
-        world.slots.iter().zip(&unit.functions).for_each(|(slot, &(id, _))| slot.set(code.entry(id)));
+        world
+            .slots
+            .iter()
+            .zip(&unit.functions)
+            .for_each(|(slot, &(id, _))| slot.store(code.entry(id), Ordering::Relaxed));
         Ok(Program { world, code })
     }
 

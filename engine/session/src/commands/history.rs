@@ -89,7 +89,7 @@ impl Engine {
             }
             let (new, present) = (self.compiler.specialisation(id), &mut self.history.present);
             if !new.is_shown() {
-                present.others += new.report.rows.iter().map(|row| row.timing.own()).sum::<Duration>();
+                present.others += new.report.time();
                 continue;
             }
             present.functions.insert(id, Compiled::from(new));

@@ -12,9 +12,7 @@ mod kernel;
 mod nest;
 mod prange;
 
-use jitpad_ir::{
-    ArrayType, Callee, Diagnostic, Flags, Function, Inst, Loops, Op, Sink, Sweep, Terminator, Type, Value,
-};
+use jitpad_ir::{ArrayType, Callee, Diagnostic, Flags, Function, Inst, Loops, Op, Sink, Sweep, Type, Value};
 use jitpad_pass::{Effect, PassInfo};
 
 use super::{Builtin, TYPED};
@@ -45,13 +43,9 @@ fn expand(function: &mut Function, loops: &Loops, compiler: &mut Compiler) -> Re
         if !function[block].insts.iter().any(|&inst| needs_expanding(&function[inst])) {
             continue;
         }
-        let insts = std::mem::take(&mut function[block].insts);
-        let (terminator, handler) = match std::mem::take(&mut function[block].terminator) {
-            Terminator::Try([ok, handler]) => (Terminator::Jump(ok), Some(handler)),
-            other => (other, None),
-        };
+        let (out, insts, terminator) = Cursor::rewriting(function, block);
         let may_repeat = is_leaf || loops.iter().any(|around| around.blocks.contains(&block));
-        let mut expander = Expander { out: Cursor { handler, ..Cursor::new(function, block) }, compiler, may_repeat };
+        let mut expander = Expander { out, compiler, may_repeat };
         insts.into_iter().try_for_each(|inst| expander.inst(inst))?;
         expander.out.end(terminator);
     }

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Rewriter, rewrite};
 use crate::cursor::Cursor;
+use crate::passes::counted::add_preheader;
 use crate::{Compiler, Service};
 
 #[derive(Clone, Copy)]
@@ -48,7 +49,8 @@ pub fn insert(function: &mut Function, compiler: &mut Compiler) -> Result<bool, 
     let quiet: Vec<&Loop> = loops.iter().filter(|body| !survey.launches_in(function, body)).collect();
     let hoisted: Vec<_> = quiet.into_iter().map(|body| (body, take_arrays(function, body, &mut needs))).collect();
     for (body, arrays) in hoisted.into_iter().filter(|(_, arrays)| !arrays.is_empty()) {
-        let (preheader, entering) = add_preheader(function, body);
+        let outside: Vec<Block> = function.layout.iter().copied().filter(|it| !body.latches.contains(it)).collect();
+        let (preheader, entering) = add_preheader(function, &outside, body.header);
         let mut rewriter = Rewriter::new(Cursor::new(function, preheader), compiler);
         for (array, writes) in arrays {
             rewriter.request(if writes { "write_all" } else { "read_all" }, &[array]);
@@ -91,17 +93,6 @@ fn take_arrays(function: &Function, body: &Loop, needs: &mut FxHashMap<Value, Ne
         }
     }
     arrays
-}
-
-/// A block without a terminator that all ways into the loop now lead to, and the values that they bring.
-fn add_preheader(function: &mut Function, body: &Loop) -> (Block, Vec<Value>) {
-    let (outside, preheader) = (function.layout.clone(), function.add_block());
-    for block in outside.into_iter().filter(|block| !body.latches.contains(block)) {
-        let entering = function[block].terminator.edges_mut().iter_mut().filter(|edge| edge.block == body.header);
-        entering.for_each(|edge| edge.block = preheader);
-    }
-    let params = function[body.header].params.clone();
-    (preheader, params.into_iter().map(|param| function.add_param(preheader, function.ty(param))).collect())
 }
 
 struct Survey<'a> {

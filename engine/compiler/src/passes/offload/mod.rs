@@ -9,9 +9,7 @@ mod retarget;
 mod rounds;
 mod sweeps;
 
-use jitpad_ir::{
-    Callee, Constant, Diagnostic, Flags, Function, Op, Options, Role, Site, Span, Terminator, Type, TypeKind, Value,
-};
+use jitpad_ir::{Callee, Constant, Diagnostic, Flags, Function, Op, Options, Role, Site, Span, Type, TypeKind, Value};
 use jitpad_pass::{Effect, PassInfo};
 
 use super::{Builtin, TYPED};
@@ -71,12 +69,8 @@ fn rewrite(
             continue;
         }
         changed = true;
-        let insts = std::mem::take(&mut function[block].insts);
-        let (terminator, handler) = match std::mem::take(&mut function[block].terminator) {
-            Terminator::Try([ok, handler]) => (Terminator::Jump(ok), Some(handler)),
-            other => (other, None),
-        };
-        let mut rewriter = Rewriter::new(Cursor { handler, ..Cursor::new(function, block) }, compiler);
+        let (out, insts, terminator) = Cursor::rewriting(function, block);
+        let mut rewriter = Rewriter::new(out, compiler);
         for inst in insts {
             rewriter.out.function.resolve_args(inst);
             rewriter.out.location = rewriter.out.function[inst].location;

@@ -19,7 +19,7 @@ use jitpad_ir::{
 use jitpad_pass::{Effect, PassInfo};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::counted::Counted;
+use super::counted::{Counted, add_preheader};
 use super::effects::Tracer;
 use super::{Builtin, TYPED};
 use crate::cursor::Cursor;
@@ -276,7 +276,7 @@ fn call_instead(
     result: Type,
 ) {
     let (header, Counted { counter, start, stop, .. }) = (rounds.header, rounds.counted);
-    let (preheader, mut initial) = rounds.counted.add_preheader(function, header);
+    let (preheader, mut initial) = add_preheader(function, &[rounds.counted.entry], header);
     initial.remove(counter);
     let args = [&[start, stop], &initial[..], captures].concat();
     function[preheader].terminator = Terminator::jump(check.block, &[]);

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Prange, Rounds, extract, parallelize, skip_loop};
 use crate::cursor::Cursor;
+use crate::passes::counted::add_preheader;
 use crate::passes::inline::splice;
 use crate::passes::{dce, fold, simplify_cfg};
 use crate::{Compiler, Part};
@@ -149,7 +150,7 @@ fn call_both(
 ) {
     let (counter, stop, flags) =
         (rounds.counted.counter, rounds.counted.stop, Flags { raises: true, ..Flags::default() });
-    let (preheader, mut initial) = rounds.counted.add_preheader(function, rounds.header);
+    let (preheader, mut initial) = add_preheader(function, &[rounds.counted.entry], rounds.header);
     let (start, probe) = (initial.remove(counter), function.add_block());
     let [next, length] = [(); 2].map(|()| function.add_param(probe, Type::int()));
     let carried: Vec<Value> = initial.iter().map(|&value| function.add_param(probe, function.ty(value))).collect();

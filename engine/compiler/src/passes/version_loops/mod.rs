@@ -11,7 +11,7 @@ use jitpad_ir::{BinaryOp, Block, Cfg, CompareOp, Dominators, Edge, Function, Loo
 use jitpad_pass::{Analysis, Effect, PassInfo};
 use rustc_hash::FxHashMap;
 
-use super::counted::Counted;
+use super::counted::{Counted, add_preheader};
 use super::{Builtin, TYPED};
 use crate::cursor::Cursor;
 use plan::{Plan, Premise, SPAN_BITS};
@@ -87,7 +87,7 @@ fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &L
         return None;
     }
 
-    let (preheader, carried) = counted.add_preheader(function, body.header);
+    let (preheader, carried) = add_preheader(function, &[counted.entry], body.header);
     for &block in &blocks {
         let (moved, kept): (Vec<Value>, _) = function[block].insts.iter().partition(|inst| plan.moved.contains(inst));
         function[block].insts = kept;
