@@ -41,10 +41,11 @@ where
                 #[inline(always)]
                 || match by_columns {
                     true => add_columns::<F>(&left.transposed(), rows.clone(), vectors.row::<F>(column), store),
-                    false => rows.clone().for_each(
-                        #[inline(always)]
-                        |row| store(row, dot::<F>([(&left, row), (&vectors, column)])),
-                    ),
+                    false => {
+                        for row in rows.clone() {
+                            store(row, dot::<F>([(&left, row), (&vectors, column)]));
+                        }
+                    }
                 },
             );
         }
@@ -64,11 +65,18 @@ fn dot<F: Real>([(left, row), (right, column)]: [(&Matrix, usize); 2]) -> f64 {
     };
     let ((x, x_rest), (y, y_rest), mut sums) = (x.as_chunks::<LANES>(), y.as_chunks::<LANES>(), [0.0; LANES]);
     for (x, y) in x.iter().zip(y) {
-        (0..LANES).for_each(|lane| sums[lane] += term((x[lane], y[lane])));
+        for lane in 0..LANES {
+            sums[lane] += term((x[lane], y[lane]));
+        }
     }
+    x_rest.iter().zip(y_rest).fold(total(sums), |sum, (&x, &y)| sum + term((x, y)))
+}
+
+/// If this were inlined, the shape of its tree would decide how wide the vectors of the loop before it are.
+#[inline(never)]
+fn total(sums: [f64; LANES]) -> f64 {
     let quarters = std::array::from_fn::<f64, 4, _>(|at| (sums[at] + sums[at + 8]) + (sums[at + 4] + sums[at + 12]));
-    let sum = (quarters[0] + quarters[2]) + (quarters[1] + quarters[3]);
-    x_rest.iter().zip(y_rest).fold(sum, |sum, (&x, &y)| sum + term((x, y)))
+    (quarters[0] + quarters[2]) + (quarters[1] + quarters[3])
 }
 
 /// Adds up a part of each of the dense rows of `columns`, each times its factor.

@@ -32,7 +32,12 @@ where
 {
     let (mut results, mut left) = (args[0], 0u64);
     for lane in 0..N {
-        let (value, is_sure) = formula(std::array::from_fn(|arg| args[arg][lane].as_()));
+        // The closure of `from_fn` may stay a call, which would keep the loop scalar.
+        let mut operands = [0.0; ARITY];
+        for arg in 0..ARITY {
+            operands[arg] = args[arg][lane].as_();
+        }
+        let (value, is_sure) = formula(operands);
         results[lane] = value.as_();
         left |= u64::from(!is_sure) << lane;
     }
