@@ -59,6 +59,12 @@ fn code_that_multiplies_is_refused() {
 }
 
 #[test]
+fn specialisations_that_multiply_are_refused() {
+    // Each level doubles the argument types, and no type is large.
+    assert_refused(&chain(17, &["(x, 1)", "(x, 1.0)"]), "more than 50000");
+}
+
+#[test]
 fn types_that_explode_are_refused() {
     assert_refused(&format!("def f(t):\n{}f(kept)", "    t = (t, t)\n".repeat(60)), "more than 20000 parts");
     assert_refused("def f(t):\n    return f([t]) if t else 0\nf(1)", "nested to any depth");

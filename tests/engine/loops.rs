@@ -30,9 +30,9 @@ f(m, np.ones(81), [[1.0] * 9] * 2, 9)";
     let found = notes(cell);
     assert_eq!(
         found[1..3],
-        ["vectorised | 7 made before the loop; none left", "vectorised | 4 made before the loop; none left"]
+        ["vectorised | 7 made outside the loop; none left", "vectorised | 4 made outside the loop; none left"]
     );
-    assert!(found[3].ends_with("made before the loop; none left") && found[4] == "unrolled | ", "{found:?}");
+    assert!(found[3].ends_with("made outside the loop; none left") && found[4] == "unrolled | ", "{found:?}");
 }
 
 #[test]
@@ -47,7 +47,37 @@ def f(a, b):
         b[i] = x
     return count
 f(v, v)";
-    assert_eq!(notes(cell), ["vectorised | none left", "vectorised | 1 made before the loop; none left"]);
+    assert_eq!(notes(cell), ["vectorised | none left", "vectorised | 1 made outside the loop; none left"]);
+}
+
+#[test]
+fn what_differs_at_the_edges_costs_only_those_rounds() {
+    let cell = "
+def f(a, b):
+    for i in range(len(a)):
+        b[i] = a[max(i - 1, 0)] + a[min(i + 1, len(a) - 1)]
+    for i in range(len(a)):
+        b[i] = (a[i - 1] if i > 0 else 0.0) + (0.0 if i == len(a) - 1 else a[i + 1])
+f(v, v)";
+    let found = notes(cell);
+    assert!(found.iter().all(|it| it.starts_with("vectorised") && it.ends_with("none left")), "{found:?}");
+}
+
+#[test]
+fn a_zero_divisor_check_does_not_keep_a_sum_scalar() {
+    let cell = "
+@njit(fastmath=True)
+def f(a, b):
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] / b[i]
+    for i in range(len(a)):
+        b[i] = a[i] / b[i]
+    return total
+f(v, v)";
+    let found = notes(cell);
+    assert_eq!(found[0], "vectorised | 2 made outside the loop; none left");
+    assert!(found[1].contains("left: 1 zero divisor"), "{found:?}");
 }
 
 #[test]

@@ -145,6 +145,8 @@ pub struct Flags {
     pub pure: bool,
     /// A comparison is the test of a `prange` loop, or a call of such a loop's rounds may be split between threads.
     pub parallel: bool,
+    /// It is the test of a loop that leaves most rounds to another copy, and so is not worth making fast.
+    pub seldom: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]

@@ -4,6 +4,7 @@ use std::ffi::CStr;
 use std::sync::Once;
 
 use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
+use inkwell::targets::TargetMachine;
 
 const COMMAND_LINE: [&CStr; 6] = [
     c"jitpad",
@@ -20,7 +21,15 @@ const COMMAND_LINE: [&CStr; 6] = [
 /// Has to come before any target is used.
 pub(crate) fn set_once() {
     static SET: Once = Once::new();
-    let words = COMMAND_LINE.map(CStr::as_ptr);
-    // SAFETY: there are that many strings, and no other thread is in LLVM's passes before this has returned.
-    SET.call_once(|| unsafe { LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), c"".as_ptr()) });
+    SET.call_once(|| {
+        let words: Vec<_> = COMMAND_LINE.into_iter().chain(jump_alignment()).map(CStr::as_ptr).collect();
+        // SAFETY: there are that many strings, and no other thread is in LLVM's passes before this has returned.
+        unsafe { LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), c"".as_ptr()) }
+    });
+}
+
+/// Skylake's cache of decoded instructions cannot hold a jump across a 32-byte boundary, and every check is a jump.
+fn jump_alignment() -> Option<&'static CStr> {
+    let cpu = TargetMachine::get_host_cpu_name().to_string();
+    matches!(&*cpu, "skylake" | "skylake-avx512" | "cascadelake").then_some(c"-x86-branches-within-32B-boundaries")
 }

@@ -1,4 +1,4 @@
-//! LLVM's `default<O3>`, cut into steps that users can time and look between.
+//! LLVM's optimiser, cut into steps that users can time and look between.
 
 use std::time::{Duration, Instant};
 
@@ -20,37 +20,12 @@ pub(crate) struct Step {
     pub passes: &'static str,
 }
 
-/// Inlining with scalar and loop simplification. The ThinLTO pre-link pipeline is just this first half of `-O3`.
+/// Inlining with scalar and loop simplification. The ThinLTO pre-link pipeline is just the first half of `-O3`.
 pub(crate) const SIMPLIFY: Step = Step { phase: ("llvm-simplify", "llvm"), passes: "thinlto-pre-link<O3>" };
 
-// The second half has no name of its own, so it is spelt out. A test compares the result with `default<O3>`'s.
-pub(crate) const VECTORIZE: Step = Step {
-    phase: ("llvm-vectorize", "llvm"),
-    passes: "rpo-function-attrs,recompute-globalsaa,function(\
-        float2int,lower-constant-intrinsics,loop(loop-rotate,loop-deletion),loop-distribute,inject-tli-mappings,\
-        loop-vectorize,infer-alignment,loop-load-elim,instcombine<no-verify-fixpoint>,\
-        simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;\
-        sink-common-insts>,slp-vectorizer,vector-combine,instcombine<no-verify-fixpoint>)",
-};
-
-macro_rules! unrolling {
-    ($settings:literal, $afterwards:literal) => {
-        concat!(
-            "function(loop-unroll<",
-            $settings,
-            ">,sroa<preserve-cfg>,infer-alignment,instcombine<no-verify-fixpoint>,loop-mssa(licm<allowspeculation>),\
-            alignment-from-assumptions,loop-sink,instsimplify,div-rem-pairs,tailcallelim,\
-            simplifycfg<switch-range-to-icmp;hoist-loads-stores-with-cond-faulting;speculate-unpredictables>),\
-            globaldce,constmerge",
-            $afterwards
-        )
-    };
-}
-pub(crate) use unrolling;
-
-/// A CPU overlaps a loop's rounds by itself, so only a loop that then disappears is worth the time to compile.
-pub(crate) const UNROLL: Step =
-    Step { phase: ("llvm-unroll", "llvm"), passes: unrolling!("O3;no-runtime;no-partial", "") };
+/// The second half has no name of its own, so each backend spells out what it wants of it.
+pub(crate) const VECTORIZE: PhaseName = ("llvm-vectorize", "llvm");
+pub(crate) const UNROLL: PhaseName = ("llvm-unroll", "llvm");
 
 /// Takes one unit's module through its phases, and reports each.
 pub(crate) struct Pipeline<'a, 'ctx> {

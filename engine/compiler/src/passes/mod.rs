@@ -3,6 +3,7 @@
 mod counted;
 mod cse;
 mod dce;
+mod defer_signs;
 mod effects;
 mod error_edges;
 mod expand;
@@ -89,6 +90,7 @@ pub(crate) fn registry() -> PassRegistry<Compiler> {
         lower::PASS,
         error_edges::PASS,
         refcount::PASS,
+        defer_signs::PASS,
     ] {
         registry.add(pass).expect("the built-in passes have distinct names");
     }
@@ -138,7 +140,8 @@ pub fn default_pipeline() -> PipelineBuilder<Compiler> {
         ("cse", "share address arithmetic"),
         ("dce", "drop the unused parts of tuples and arrays"),
     ];
-    let segments = [("ssa", &after_ssa[..]), ("generators", &typed), ("lower", &lowered)];
+    let last = [("defer-signs", "leave one comparison of each check in an inner loop")];
+    let segments = [("ssa", &after_ssa[..]), ("generators", &typed), ("lower", &lowered), ("refcount", &last)];
     let steps = segments.into_iter().flat_map(|(anchor, steps)| steps.iter().rev().map(move |step| (anchor, step)));
     steps.fold(minimal_pipeline().named("default"), |builder, (anchor, (pass, why))| {
         builder.add_after(anchor, pass, why)

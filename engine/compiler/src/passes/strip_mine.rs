@@ -1,7 +1,7 @@
 //! Moves the interrupt poll out of counted innermost loops, where it would stop LLVM from vectorising. The loop runs
 //! in strips, with a poll after each.
 
-use jitpad_ir::{BinaryOp, Cfg, CompareOp, Function, Loop, Loops, Op, Terminator};
+use jitpad_ir::{BinaryOp, Cfg, CompareOp, Function, Loop, Loops, Op, Terminator, Type, Value};
 use jitpad_pass::{Analysis, Effect, PassInfo};
 
 use super::counted::{Counted, add_preheader};
@@ -38,14 +38,21 @@ fn strip_mine(function: &mut Function, body: &Loop) -> Option<()> {
         return Some(());
     }
 
-    let ((strip, carried), params) =
-        (add_preheader(function, &[counted.entry], header), function[header].params.clone());
+    let (first, entering) = add_preheader(function, &[counted.entry], header);
+    let ((strip, carried), params) = (add_preheader(function, &[], header), function[header].params.clone());
     let mut cursor = Cursor { location: function[poll].location, ..Cursor::new(function, strip) };
-    let [length, last_start] = [STRIP, i64::MAX - STRIP].map(|number| cursor.int(number));
-    let unwrapped = cursor.pick(CompareOp::Lt, carried[counted.counter], last_start);
-    let end = cursor.binary(BinaryOp::Step, unwrapped, length);
-    let limit = cursor.pick(CompareOp::Lt, end, counted.stop);
+    let limit = cursor.function.add_param(strip, Type::int());
     cursor.end(Terminator::jump(header, &carried));
+    // A short loop within another has one strip, whose end is thus worked out where it can leave the outer loop.
+    let begin_strip = |cursor: &mut Cursor<'_>, values: &[Value]| {
+        let [length, last_start] = [STRIP, i64::MAX - STRIP].map(|number| cursor.int(number));
+        let unwrapped = cursor.pick(CompareOp::Lt, values[counted.counter], last_start);
+        let end = cursor.binary(BinaryOp::Step, unwrapped, length);
+        let limit = cursor.pick(CompareOp::Lt, end, counted.stop);
+        cursor.end(Terminator::jump(strip, &[values, &[limit]].concat()));
+    };
+    cursor.block = first;
+    begin_strip(&mut cursor, &entering);
 
     let Terminator::Branch(_, [inside, outside]) = cursor.function[header].terminator.clone() else { unreachable!() };
     let (between, again) = (cursor.function.add_block(), cursor.function.add_block());
@@ -57,6 +64,6 @@ fn strip_mine(function: &mut Function, body: &Loop) -> Option<()> {
     cursor.end(Terminator::Branch(is_partial, [again.into(), outside]));
     cursor.block = again;
     cursor.place(poll);
-    cursor.end(Terminator::jump(strip, &params));
+    begin_strip(&mut cursor, &params);
     Some(())
 }

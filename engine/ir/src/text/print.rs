@@ -46,6 +46,7 @@ impl Function {
             (inst.flags.raises, "raising"),
             (inst.flags.pure, "pure"),
             (inst.flags.parallel, "parallel"),
+            (inst.flags.seldom, "seldom"),
         ];
         words.extend(flags.iter().filter(|(set, _)| *set).map(|(_, word)| word.to_string()));
         words.push(inst.op.to_string());

@@ -21,12 +21,27 @@ use rustc_hash::FxHashMap;
 
 use crate::context::with_context;
 use crate::lines::LineTable;
-use crate::pipeline::{PhaseName, Pipeline, SIMPLIFY, TRANSLATE, UNROLL, VECTORIZE, assembly_text};
+use crate::pipeline::{PhaseName, Pipeline, SIMPLIFY, Step, TRANSLATE, UNROLL, VECTORIZE, assembly_text};
 use crate::translate::{Platform, identifier, symbol_name, translate};
 use crate::{Error, Result};
 use jit::Jit;
 
 const CODEGEN: PhaseName = ("llvm-codegen", "asm");
+
+/// Straight-line code is left alone: packing the scalars that a loop carries lengthens its chain of dependences.
+const VECTORIZE_LOOPS: Step = Step {
+    phase: VECTORIZE,
+    passes: "function(loop(loop-rotate),inject-tli-mappings,loop-vectorize,loop-load-elim,\
+        instcombine<no-verify-fixpoint>,\
+        simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops>)",
+};
+
+/// A CPU overlaps a loop's rounds by itself, so only a loop that then disappears is worth the time to compile.
+const UNROLL_FULLY: Step = Step {
+    phase: UNROLL,
+    passes: "function(loop-unroll<O3;no-runtime;no-partial>,loop-mssa(licm<allowspeculation>),instsimplify,\
+        div-rem-pairs,simplifycfg)",
+};
 
 /// LLVM knows the C library by name. It would fold `sinf` in double precision and turn `pow` into `exp10`, and the tiers
 /// would then differ.
@@ -42,7 +57,7 @@ pub struct Llvm;
 
 impl HostBackend for Llvm {
     fn phases(&self) -> &[PhaseName] {
-        &[TRANSLATE, SIMPLIFY.phase, VECTORIZE.phase, UNROLL.phase, CODEGEN]
+        &[TRANSLATE, SIMPLIFY.phase, VECTORIZE, UNROLL, CODEGEN]
     }
 
     fn compile(
@@ -73,7 +88,7 @@ fn compile(module: &Module<'_>, unit: &Unit<'_>, linker: &dyn Linker, log: &mut 
     let mut pipeline = Pipeline::new(module, &machine, unit, log);
     let mut host = Host::new(module, unit, linker);
     vectorise(&mut pipeline, &mut host)?;
-    pipeline.optimize(&[UNROLL])?;
+    pipeline.optimize(&[UNROLL_FULLY])?;
 
     // Generating code changes the module, so the listing is made from a copy.
     let listing = || assembly_text(&machine.write_to_memory_buffer(&module.clone(), FileType::Assembly)?);
@@ -96,7 +111,7 @@ fn vectorise<'ctx>(pipeline: &mut Pipeline<'_, 'ctx>, host: &mut Host<'_, 'ctx>)
     host.lines = None;
     pipeline.optimize(&[SIMPLIFY])?;
     host.imports.extend(vectors::declare_variants(module, host.linker));
-    pipeline.optimize(&[VECTORIZE])
+    pipeline.optimize(&[VECTORIZE_LOOPS])
 }
 
 fn host_machine() -> Result<TargetMachine> {
@@ -105,7 +120,9 @@ fn host_machine() -> Result<TargetMachine> {
     INITIALIZE.call_once(|| Target::initialize_x86(&InitializationConfig::default()));
     let triple = TargetMachine::get_default_triple();
     let (cpu, features) = (TargetMachine::get_host_cpu_name(), TargetMachine::get_host_cpu_features());
-    let (cpu, features, level) = (cpu.to_string(), features.to_string(), OptimizationLevel::Aggressive);
+    // Separate loads beat a gather on AMD's CPUs, and on those of Intel's that have the microcode against Downfall.
+    let features = features.to_string() + ",+prefer-no-gather,+prefer-no-scatter";
+    let (cpu, level) = (cpu.to_string(), OptimizationLevel::Aggressive);
     let create = |target: Target| {
         target.create_target_machine(&triple, &cpu, &features, level, RelocMode::PIC, CodeModel::Small)
     };

@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 
 use crate::context::with_context;
 use crate::lines::LineTable;
-use crate::pipeline::{PhaseName, Pipeline, SIMPLIFY, Step, TRANSLATE, UNROLL, VECTORIZE, assembly_text, unrolling};
+use crate::pipeline::{PhaseName, Pipeline, SIMPLIFY, Step, TRANSLATE, UNROLL, VECTORIZE, assembly_text};
 use crate::translate::{Platform, attribute, identifier, symbol_name, translate};
 use crate::{Error, Result};
 use libdevice::Libdevice;
@@ -28,8 +28,26 @@ use libdevice::Libdevice;
 const LINK: PhaseName = ("link-libdevice", "llvm");
 const CODEGEN: PhaseName = ("nvptx-codegen", "ptx");
 
-const O3: [Step; 3] =
-    [SIMPLIFY, VECTORIZE, Step { phase: UNROLL.phase, passes: unrolling!("O3", ",function(loop(loop-reduce))") }];
+/// `default<O3>`, and strength reduction, which the options keep out of code generation.
+const O3: [Step; 3] = [
+    SIMPLIFY,
+    Step {
+        phase: VECTORIZE,
+        passes: "rpo-function-attrs,recompute-globalsaa,function(\
+            float2int,lower-constant-intrinsics,loop(loop-rotate,loop-deletion),loop-distribute,inject-tli-mappings,\
+            loop-vectorize,infer-alignment,loop-load-elim,instcombine<no-verify-fixpoint>,\
+            simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;\
+            sink-common-insts>,slp-vectorizer,vector-combine,instcombine<no-verify-fixpoint>)",
+    },
+    Step {
+        phase: UNROLL,
+        passes: "function(loop-unroll<O3>,sroa<preserve-cfg>,infer-alignment,instcombine<no-verify-fixpoint>,\
+            loop-mssa(licm<allowspeculation>),alignment-from-assumptions,loop-sink,instsimplify,div-rem-pairs,\
+            tailcallelim,\
+            simplifycfg<switch-range-to-icmp;hoist-loads-stores-with-cond-faulting;speculate-unpredictables>),\
+            globaldce,constmerge,function(loop(loop-reduce))",
+    },
+];
 
 /// `-O3` merges like accesses on the two sides of a branch, even volatile ones, and the result has no line to report.
 const SANITIZED: [Step; 1] = [Step { phase: SIMPLIFY.phase, passes: "thinlto-pre-link<O1>" }];
@@ -60,7 +78,7 @@ pub struct Nvptx {
 
 impl DeviceBackend for Nvptx {
     fn phases(&self) -> &[PhaseName] {
-        &[TRANSLATE, LINK, SIMPLIFY.phase, VECTORIZE.phase, UNROLL.phase, CODEGEN]
+        &[TRANSLATE, LINK, SIMPLIFY.phase, VECTORIZE, UNROLL, CODEGEN]
     }
 
     fn compile(

@@ -10,6 +10,7 @@ use crate::Result;
 /// Values of the `memory` attribute, which has two bits for each kind of location. The lower of the two allows reads.
 const NO_MEMORY: u64 = 0;
 const READS_ARGUMENT_MEMORY: u64 = 1;
+const USES_HIDDEN_MEMORY: u64 = 3 << 2;
 
 impl<'ctx> Translator<'_, 'ctx> {
     pub(super) fn call(
@@ -47,6 +48,17 @@ impl<'ctx> Translator<'_, 'ctx> {
         let result = call.try_as_basic_value().basic();
         result.filter(|_| inst.flags.fast).map(allow_fast_math).transpose()?;
         Ok(result)
+    }
+
+    /// Adds an empty instruction that may not be copied under a new condition. LLVM then neither unswitches nor
+    /// vectorises the loop around it, which for a loop full of checks takes most of its time.
+    pub(super) fn pin(&self) -> Result<()> {
+        let ty = self.context.void_type().fn_type(&[], false);
+        let nothing = self.context.create_inline_asm(ty, String::new(), String::new(), true, false, None, false);
+        let call = self.builder.build_indirect_call(ty, nothing, &[], "")?;
+        ["convergent", "nounwind", "willreturn"].into_iter().for_each(|name| self.mark(call, name, 0));
+        self.mark(call, "memory", USES_HIDDEN_MEMORY);
+        Ok(())
     }
 
     fn describe_call(&self, call: CallSiteValue<'ctx>, callee: Callee, signature: &Signature, flags: Flags) {

@@ -1,12 +1,13 @@
 //! Addresses, loads, stores and atomics.
 
 use inkwell::AtomicOrdering;
+use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::llvm_sys::core::LLVMBuildAtomicRMW;
 use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMAtomicRMWBinOp};
 use inkwell::values::{AsValueRef, BasicValue, BasicValueEnum, InstructionValue, IntValue, PointerValue};
 use jitpad_ir::{AtomicOp, Region, Scalar};
 
-use super::Translator;
+use super::{Translator, attribute};
 use crate::{Error, Result};
 
 type Operand<'ctx> = BasicValueEnum<'ctx>;
@@ -49,6 +50,19 @@ impl<'ctx> Translator<'_, 'ctx> {
         let value = self.builder.build_load(self.ty(stored), self.address(base, offset)?, "")?;
         self.describe(instruction(value)?, region)?;
         if scalar == Scalar::Bool { self.reinterpret(value.into_int_value(), scalar) } else { Ok(value) }
+    }
+
+    /// The context outlasts the call, so LLVM may load its fixed fields before a loop, or again in place of a spill.
+    pub(super) fn load_from_context(&self, base: Operand<'ctx>, offset: u32, scalar: Scalar) -> Result<Operand<'ctx>> {
+        let (context, value) = (self.context, self.load(Region::Frozen, base, offset, scalar)?);
+        let (owner, place, bytes) = (self.declared[&self.id], AttributeLoc::Param(0), u64::from(offset) + 8);
+        let known = owner.get_enum_attribute(place, Attribute::get_named_enum_kind_id("dereferenceable"));
+        let bytes = known.map_or(bytes, |known| known.get_enum_value().max(bytes));
+        owner.add_attribute(place, attribute(context, "dereferenceable", bytes));
+        owner.add_attribute(place, attribute(context, "align", 8));
+        let kind = context.get_kind_id("invariant.load");
+        instruction(value)?.set_metadata(context.metadata_node(&[]), kind).map_err(Error::llvm)?;
+        Ok(value)
     }
 
     pub(super) fn store(

@@ -14,7 +14,8 @@ use inkwell::module::Module;
 use inkwell::types::{BasicType, BasicTypeEnum, FunctionType};
 use inkwell::values::{BasicValue, BasicValueEnum, FastMathFlags, FunctionValue, PhiValue, PointerValue};
 use jitpad_ir::{
-    Block, Cfg, Datum, Edge, Function, FunctionId, Location, Name, Op, Scalar, Space, Symbol, Terminator, Type, Value,
+    Block, Cfg, Datum, Edge, Function, FunctionId, Location, Name, Op, Region, Scalar, Space, Symbol, Terminator, Type,
+    Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -159,12 +160,21 @@ impl<'ctx> Translator<'_, 'ctx> {
         cfg.order().iter().try_for_each(|&block| self.declare(block))?;
         for &block in cfg.order() {
             self.builder.position_at_end(self.blocks[&block]);
+            if matches!(cfg.predecessors(block), &[header] if self.seldom_successor(header) == Some(block)) {
+                self.pin()?;
+            }
             for &inst in &self.function[block].insts {
                 self.values[inst] = self.inst(inst)?;
             }
             self.terminator(block)?;
         }
         Ok(())
+    }
+
+    /// The body of the loop that a block is the header of, if that seldom runs.
+    fn seldom_successor(&self, header: Block) -> Option<Block> {
+        let Terminator::Branch(test, [body, _]) = &self.function[header].terminator else { return None };
+        self.function.as_inst(*test)?.flags.seldom.then_some(body.block)
     }
 
     fn declare(&mut self, block: Block) -> Result<()> {
@@ -215,7 +225,8 @@ impl<'ctx> Translator<'_, 'ctx> {
         }
         let targets = (self.pass(block, yes.block, &yes_args), self.pass(block, no.block, &no_args));
         let branch = self.builder.build_conditional_branch(test, targets.0, targets.1)?;
-        let cold = [yes, no].map(|edge| self.function[edge.block].cold);
+        let cold =
+            [yes, no].map(|edge| self.function[edge.block].cold || self.seldom_successor(block) == Some(edge.block));
         if cold[0] != cold[1] {
             // The weights that Clang gives `__builtin_expect`.
             let [yes, no] =
@@ -260,6 +271,11 @@ impl<'ctx> Translator<'_, 'ctx> {
             (&Op::Call(callee), ..) => return self.call(value, callee, &args),
             (&Op::Store { offset, region }, &[base, x], .., Some(of)) => {
                 return self.store(region, base, offset, of, x).map(|()| None);
+            }
+            (&Op::Load { offset, region: Region::Frozen }, &[base], _, Some(to), _)
+                if function.params().first() == inst.args.first() =>
+            {
+                Some(self.load_from_context(base, offset, to)?)
             }
             (&Op::Load { offset, region }, &[base], _, Some(to), _) => Some(self.load(region, base, offset, to)?),
             (&Op::Atomic(op), &[address, ref rest @ ..], _, Some(to), _) => self.atomic(op, to, address, rest)?,

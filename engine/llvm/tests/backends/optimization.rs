@@ -1,10 +1,5 @@
 //! What LLVM makes of the facts that the translation gives it.
 
-use inkwell::OptimizationLevel;
-use inkwell::context::Context;
-use inkwell::memory_buffer::MemoryBuffer;
-use inkwell::passes::PassBuilderOptions;
-use inkwell::targets::{CodeModel, RelocMode, Target, TargetMachine};
 use jitpad_llvm::Llvm;
 
 use crate::support::{Log, Program, address, parse, unit};
@@ -29,25 +24,27 @@ fn the_inner_loop_of_a_matrix_product_is_vectorised() {
 }
 
 #[test]
-fn the_steps_together_give_the_code_of_o3_without_partial_unrolling() {
-    let (_, log) = compile(include_str!("matmul.ir"));
-    let triple = TargetMachine::get_default_triple();
-    let (cpu, features) = (TargetMachine::get_host_cpu_name(), TargetMachine::get_host_cpu_features());
-    let (cpu, features, level) = (cpu.to_string(), features.to_string(), OptimizationLevel::Aggressive);
-    let target = Target::from_triple(&triple).unwrap();
-    let machine =
-        target.create_target_machine(&triple, &cpu, &features, level, RelocMode::PIC, CodeModel::Small).unwrap();
-    let opcodes = |phase, passes| {
-        let (context, options) = (Context::create(), PassBuilderOptions::create());
-        let text = MemoryBuffer::create_from_memory_range_copy(log.text(phase).as_bytes(), phase);
-        let module = context.create_module_from_ir(text).unwrap();
-        options.set_loop_slp_vectorization(true);
-        options.set_loop_unrolling(false);
-        module.run_passes(passes, &machine, options).unwrap();
-        let blocks = module.get_functions().flat_map(|function| function.get_basic_block_iter());
-        blocks.flat_map(|block| block.get_instructions()).map(|inst| inst.get_opcode()).collect::<Vec<_>>()
-    };
-    assert_eq!(opcodes("llvm-unroll", "verify"), opcodes("llvm-translate", "default<O3>"));
+fn a_loop_that_seldom_runs_is_not_vectorised() {
+    for (flag, is_vectorised) in [("", true), ("seldom", false)] {
+        let (_, log) = compile(&format!(
+            "lowered function fill -> None {{
+            block0(v0: ptr, v1: int64):
+                jump block1(int64(0))
+            block1(v2: int64):
+                v3: bool_ = {flag} lt v2, v1
+                branch v3, block2, block3
+            block2:
+                v4: int64 = mul v2, int64(8)
+                v5: ptr = offset v0, v4
+                store[array+0] v5, v2
+                v6: int64 = step v2, int64(1)
+                jump block1(v6)
+            block3:
+                return None
+            }}"
+        ));
+        assert_eq!(log.text("llvm-vectorize").contains("x i64>"), is_vectorised);
+    }
 }
 
 #[test]

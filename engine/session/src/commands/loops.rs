@@ -113,7 +113,7 @@ fn on_checks(report: &LoopReport, sources: &SourceMap) -> Vec<(String, Option<To
     let left: Vec<String> =
         counts.iter().map(|((line, name), count)| format!("{count} {name} on line {line}")).collect();
     let why = report.obstacle.map_or("not linear in the counter".into(), |it| it.to_string());
-    let hoisted = (report.hoisted > 0).then(|| (format!("{} made before the loop", report.hoisted), Some(Tone::Good)));
+    let hoisted = (report.hoisted > 0).then(|| (format!("{} made outside the loop", report.hoisted), Some(Tone::Good)));
     let rest = match (left.join(", "), report.is_innermost) {
         (left, _) if left.is_empty() => ("none left".into(), Some(Tone::Good)),
         (left, true) => (format!("left: {left} ({why})"), Some(Tone::Warning)),

@@ -1,31 +1,64 @@
-//! Makes the copy of a loop that has no checks.
+//! Makes the copies of a loop.
 
-use jitpad_ir::{Block, Edge, Function, Terminator, Value};
+use jitpad_ir::{BinaryOp, Block, CompareOp, Edge, Function, Terminator, Value};
 use rustc_hash::FxHashMap;
 
 use super::plan::Plan;
 use crate::cursor::Cursor;
-use crate::passes::counted::copy_blocks;
+use crate::passes::counted::{Counted, copy_blocks};
 
-/// Copies the loop with `known` values in place of their instructions, and returns the edge into it. The copy ends by
-/// going to the original header, which then leaves at once, so the code after the loop needs no change.
+/// Gives the rounds whose counter is below `end` to a copy with all checks. Returns the block that it ends in.
+pub fn lead_in(function: &mut Function, counted: &Counted, blocks: &[Block], end: i64) -> Block {
+    let header = copy_blocks(function, blocks, &mut FxHashMap::default())[0];
+    function[counted.entry].terminator.redirect(blocks[0], header);
+    let (exit, params) = (function.add_block(), function[header].params.clone());
+    function[exit].terminator = Terminator::jump(blocks[0], &params);
+
+    let Terminator::Branch(has_more, [inside, _]) = function[header].terminator.clone() else {
+        unreachable!("it is counted")
+    };
+    let mut out = Cursor::new(function, header);
+    let is_early = out.compare_to(CompareOp::Lt, params[counted.counter], end.into());
+    let goes_on = out.binary(BinaryOp::And, has_more, is_early);
+    out.function[goes_on].flags.seldom = true;
+    out.end(Terminator::Branch(goes_on, [inside, exit.into()]));
+    exit
+}
+
+/// Copies the loop with `known` values in place of their instructions, and goes into it from where `out` is. The copy
+/// ends by going to the original header, which runs the rounds from `stop` on, so the code after the loop needs no
+/// change.
 pub fn unchecked(
-    function: &mut Function,
+    mut out: Cursor<'_>,
     plan: &Plan,
     blocks: &[Block],
     mut known: FxHashMap<Value, Value>,
     carried: &[Value],
-) -> Edge {
-    let none = function.constant(jitpad_ir::Constant::none());
+    stop: Value,
+) {
+    let none = out.none();
     known.extend(plan.deferred.iter().map(|&set| (set, none)));
-    let copies = copy_blocks(function, blocks, &mut known);
-    let (header, exit) = (copies[0], function.add_block());
-    let back = Edge { block: blocks[0], args: function[header].params[..].into() };
-    let Terminator::Branch(_, [_, outside]) = &mut function[header].terminator else { unreachable!("it is counted") };
+    let copies = copy_blocks(out.function, blocks, &mut known);
+    let (before, header, exit) = (out.block, copies[0], out.function.add_block());
+    let finished = Edge { block: blocks[0], args: out.function[header].params[..].into() };
+    let Terminator::Branch(test, [_, outside]) = &mut out.function[header].terminator else {
+        unreachable!("it is counted")
+    };
+    let test = *test;
     *outside = exit.into();
+    out.function[test].args[1] = stop;
+
+    let mut entering = carried.to_vec();
+    entering.extend(plan.trial.iter().flat_map(|trial| trial.start(&mut out, &known)));
+    out.block = exit;
+    if let Some(trial) = &plan.trial {
+        let state = trial.thread(out.function, &copies, &entering[carried.len()..], &known);
+        let failed = out.fork(state[0]);
+        out.function[failed].terminator = Terminator::jump(blocks[0], carried);
+        trial.commit(&mut out, &state, &known);
+    }
 
     // The copy runs at least once, so the value that a deferred assignment starts with is never stored.
-    let (mut entering, mut out) = (carried.to_vec(), Cursor::new(function, exit));
     for &set in &plan.deferred {
         let mut inst = out.function[set].clone();
         let (value, ty) = (known.get(&inst.args[0]).copied().unwrap_or(inst.args[0]), out.ty(inst.args[0]));
@@ -37,6 +70,6 @@ pub fn unchecked(
         entering.push(out.zeroed(ty));
         out.push(inst, out.ty(set));
     }
-    out.end(Terminator::Jump(back));
-    Edge { block: header, args: entering.into() }
+    out.end(Terminator::Jump(finished));
+    out.function[before].terminator = Terminator::jump(header, &entering);
 }

@@ -5,7 +5,9 @@
 //! fails, if it must, after just the stores that Python would have made.
 
 mod copy;
+mod edges;
 mod plan;
+mod trial;
 
 use jitpad_ir::{BinaryOp, Block, Cfg, CompareOp, Dominators, Edge, Function, Loop, Loops, Op, Terminator, Value};
 use jitpad_pass::{Analysis, Effect, PassInfo};
@@ -14,6 +16,7 @@ use rustc_hash::FxHashMap;
 use super::counted::{Counted, add_preheader};
 use super::{Builtin, TYPED};
 use crate::cursor::Cursor;
+use edges::Edges;
 use plan::{Plan, Premise, SPAN_BITS};
 
 pub const PASS: Builtin = Builtin {
@@ -34,7 +37,9 @@ pub const PASS: Builtin = Builtin {
         }
         let (cfg, dominators) = (analyses.get::<Cfg>(function), analyses.get::<Dominators>(function));
         let loops = analyses.get::<Loops>(function);
-        Ok(loops.iter().filter_map(|body| version(function, &cfg, &dominators, body)).count() > 0)
+        let count = loops.iter().filter_map(|body| version(function, &cfg, &dominators, body)).count();
+        function.apply_replacements();
+        Ok(count > 0)
     },
 };
 
@@ -82,12 +87,16 @@ fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &L
     let always_runs = |block| dominators.dominates(block, counted.latch);
     let counter = function[body.header].params[counted.counter];
     let followers = counted.followers(function, body.header);
-    let plan = Plan::new(function, &blocks, counter, &followers, always_runs);
+    let plan = Plan::new(function, &blocks, counter, &followers, Edges::find(function, &counted, &blocks), always_runs);
     if !plan.is_worthwhile() {
         return None;
     }
 
-    let (preheader, carried) = add_preheader(function, &[counted.entry], body.header);
+    let entry = match plan.edges.start {
+        0 => counted.entry,
+        start => copy::lead_in(function, &counted, &blocks, start),
+    };
+    let (preheader, carried) = add_preheader(function, &[entry], body.header);
     for &block in &blocks {
         let (moved, kept): (Vec<Value>, _) = function[block].insts.iter().partition(|inst| plan.moved.contains(inst));
         function[block].insts = kept;
@@ -95,8 +104,13 @@ fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &L
     }
     let edge = |block| Edge { block, args: carried[..].into() };
     let mut out = Cursor::new(function, preheader);
+    let stop = plan.edges.stops.iter().fold(counted.stop, |stop, edge| {
+        let offset = out.int(edge.offset);
+        let edge = edge.base.map_or(offset, |base| out.binary(BinaryOp::Add, offset, base));
+        out.pick(CompareOp::Lt, edge, stop)
+    });
     let one = out.int(1);
-    let (first, last) = (carried[counted.counter], out.binary(BinaryOp::Sub, counted.stop, one));
+    let (first, last) = (carried[counted.counter], out.binary(BinaryOp::Sub, stop, one));
     let span = out.binary(BinaryOp::Sub, last, first);
     let entering = out.function[body.header].params.iter().copied().zip(carried.iter().copied());
     let mut ends = [entering.collect(), FxHashMap::from_iter([(counter, last)])];
@@ -106,7 +120,7 @@ fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &L
         let (start, gained) = (ends[0][&param], out.cast(gained, out.ty(param)));
         ends[1].insert(param, out.binary(BinaryOp::Add, start, gained));
     }
-    let is_safe = out.compare(CompareOp::Lt, first, counted.stop);
+    let is_safe = out.compare(CompareOp::Lt, first, stop);
     let mut tests = Tests { out, plan: &plan, known: FxHashMap::default(), ends, is_safe };
     let most = tests.out.int(1 << SPAN_BITS);
     let is_short = tests.out.is_below(span, most);
@@ -114,9 +128,14 @@ fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &L
     plan.premises.iter().for_each(|&premise| tests.establish(premise, edge(body.header)));
     plan.invariant.iter().for_each(|&value| _ = tests.evaluate(value, 0));
 
-    let Tests { mut out, known, is_safe, .. } = tests;
-    let unchecked = copy::unchecked(out.function, &plan, &blocks, known, &carried);
-    out.end(Terminator::Branch(is_safe, [unchecked, edge(body.header)]));
+    tests.settle(edge(body.header));
+    if let Some(trial) = &plan.trial {
+        trial.tests(&mut tests.out, &tests.known).into_iter().for_each(|holds| tests.require(holds));
+        tests.settle(edge(body.header));
+    }
+    copy::unchecked(tests.out, &plan, &blocks, tests.known, &carried, stop);
+    let test = function[body.header].terminator.subject().expect("it is counted");
+    function[test].flags.seldom = true;
     Some(())
 }
 
@@ -134,6 +153,15 @@ struct Tests<'a> {
 impl Tests<'_> {
     fn require(&mut self, holds: Value) {
         self.is_safe = self.out.binary(BinaryOp::And, self.is_safe, holds);
+    }
+
+    /// Goes on only if all has held.
+    fn settle(&mut self, otherwise: Edge) {
+        if self.out.function.as_integer(self.is_safe) != Some(1) {
+            let next: Block = self.out.function.add_block();
+            self.out.end(Terminator::Branch(self.is_safe, [next.into(), otherwise]));
+            (self.out.block, self.is_safe) = (next, self.out.bool(true));
+        }
     }
 
     fn ends_of(&mut self, value: Value) -> Vec<Value> {
@@ -159,11 +187,7 @@ impl Tests<'_> {
             }
             Premise::Implied(test) => _ = self.known.insert(test, self.out.bool(true)),
             Premise::Reachable(value) => {
-                if self.out.function.as_constant(self.is_safe).is_none() {
-                    let next: Block = self.out.function.add_block();
-                    self.out.end(Terminator::Branch(self.is_safe, [next.into(), otherwise]));
-                    (self.out.block, self.is_safe) = (next, self.out.bool(true));
-                }
+                self.settle(otherwise);
                 self.evaluate(value, 0);
             }
         }

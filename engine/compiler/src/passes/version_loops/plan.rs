@@ -4,6 +4,8 @@ use indexmap::IndexSet;
 use jitpad_ir::{BinaryOp, Block, CompareOp, Function, GlobalId, Inst, Op, Scalar, UnaryOp, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::edges::{Edges, Sum};
+use super::trial::{Trial, may_test_undefined};
 use crate::passes::invariance::{global_at, may_change};
 
 /// With so few rounds and so small a slope, a linear value cannot wrap around and come back into range.
@@ -39,23 +41,35 @@ pub struct Plan {
     pub premises: IndexSet<Premise, FxBuildHasher>,
     /// The assignments of globals that the copy makes once, as it ends.
     pub deferred: Vec<Value>,
+    pub trial: Option<Trial>,
+    pub edges: Edges,
+}
+
+/// Whether it is a division of integers that is not safe for every operand.
+pub fn can_trap(function: &Function, value: Value) -> bool {
+    matches!(function[value].op, Op::Binary(BinaryOp::Div | BinaryOp::Rem))
+        && function.ty(value).scalar().is_some_and(|it| !it.is_float())
+        && function.as_integer(function[value].args[1]).is_none_or(|divisor| divisor <= 0)
 }
 
 impl Plan {
     /// `followers` gain a constant whenever the counter gains 1. `always_runs` says whether every round has a block.
     pub fn new(
         function: &Function,
-        blocks: &[Block],
+        all_blocks: &[Block],
         counter: Value,
         followers: &[(Value, i128)],
+        edges: Edges,
         always_runs: impl Fn(Block) -> bool,
     ) -> Plan {
+        let blocks = &edges.live_blocks(function, all_blocks)[..];
         let insts = || blocks.iter().flat_map(|&block| function[block].insts.iter().map(move |&inst| (block, inst)));
-        let params = blocks.iter().flat_map(|&block| function[block].params.iter().copied());
-        let inside = params.chain(insts().map(|it| it.1)).collect();
+        let defined = |&block: &Block| function[block].params.iter().chain(&function[block].insts).copied();
+        let inside = all_blocks.iter().flat_map(defined).collect();
         let slopes = followers.iter().map(|&(param, gain)| (param, gain.abs())).chain([(counter, 1)]).collect();
         let (invariant, moved, relied, premises, deferred) = Default::default();
-        let mut plan = Plan { counter, inside, invariant, moved, slopes, relied, premises, deferred };
+        let mut plan =
+            Plan { counter, inside, invariant, moved, slopes, relied, premises, deferred, trial: None, edges };
         let effects: Vec<&Inst> = insts().map(|(_, it)| &function[it]).filter(|it| !it.is_removable()).collect();
         let (mut can_fail, mut must_fail, mut tests_position) = (false, false, false);
         let is_tested = |value| blocks[1..].iter().any(|&block| function[block].terminator.subject() == Some(value));
@@ -63,7 +77,11 @@ impl Plan {
             let inst = &function[value];
             let has_fixed_operands = inst.args.iter().all(|&arg| plan.is_invariant(arg));
             match inst.op {
-                // Under a test such as `i > 0`, an index may well be out of range in the rounds that skip it.
+                _ if let Some(&outcome) = plan.edges.outcomes.get(&value) => {
+                    inst.args.iter().for_each(|&arg| plan.rely_on(function, arg));
+                    plan.premises.insert(Premise::Outcome(value, outcome));
+                }
+                // Under a test such as `i > k`, an index may well be out of range in the rounds that skip it.
                 Op::Guard(_) | Op::Element if tests_position && !always_runs(block) && !has_fixed_operands => {
                     can_fail = true
                 }
@@ -76,10 +94,7 @@ impl Plan {
                 }
                 Op::Binary(BinaryOp::Div | BinaryOp::Rem) | Op::Load { .. } if has_fixed_operands => {
                     // A check that stays in the loop may be all that keeps a divisor from being zero.
-                    let can_trap = matches!(inst.op, Op::Binary(_))
-                        && function.ty(value).scalar().is_some_and(|it| !it.is_float())
-                        && function.as_integer(inst.args[1]).is_none_or(|divisor| divisor <= 0);
-                    let is_reached = always_runs(block) && !must_fail && !(can_fail && can_trap);
+                    let is_reached = always_runs(block) && !must_fail && !(can_fail && can_trap(function, value));
                     let is_safe = is_reached || global_at(function, inst).is_some();
                     if is_safe && effects.iter().all(|effect| !may_change(function, effect, value)) {
                         plan.invariant.insert(value);
@@ -112,13 +127,24 @@ impl Plan {
             let is_number = || function.ty(function[set].args[0]).scalar().is_some_and(|it| !it.is_address());
             matches!(function[set].op, Op::SetGlobal(global) if always_runs(block) && is_number() && is_only_use(set, global))
         };
-        plan.deferred = insts().filter(|it| !can_fail && can_wait(it)).map(|it| it.1).collect();
+        let last_only: Vec<Value> = insts().filter(can_wait).map(|it| it.1).collect();
+        if can_fail && !must_fail && !may_test_undefined(function, &plan, blocks) {
+            let insts = insts().map(|(block, inst)| (inst, always_runs(block)));
+            plan.trial = Trial::find(function, &plan, insts, &last_only);
+        }
+        plan.deferred = if can_fail && plan.trial.is_none() { Vec::new() } else { last_only };
         plan
     }
 
-    /// Whether the copy would do without anything but loads.
+    /// Whether the copy would do without anything but loads and the tests for its edges.
     pub fn is_worthwhile(&self) -> bool {
-        !self.deferred.is_empty() || self.premises.iter().any(|it| !matches!(it, Premise::Reachable(_)))
+        !self.deferred.is_empty()
+            || self.trial.is_some()
+            || self.premises.iter().any(|premise| match premise {
+                Premise::Outcome(test, _) => !self.edges.outcomes.contains_key(test),
+                Premise::Reachable(_) => false,
+                Premise::Small(..) | Premise::Implied(_) => true,
+            })
     }
 
     /// Whether the code before the loop can use it as it is.
@@ -130,7 +156,13 @@ impl Plan {
         self.is_available(value) || self.invariant.contains(&value)
     }
 
-    fn slope(&self, value: Value) -> Option<i128> {
+    /// Whether the premises make a guard's condition hold.
+    pub fn dispenses_with(&self, test: Value) -> bool {
+        [Premise::Outcome(test, true), Premise::Implied(test)].iter().any(|it| self.premises.contains(it))
+    }
+
+    /// The most that a value changes by in a round, if it is linear.
+    pub fn slope(&self, value: Value) -> Option<i128> {
         if self.is_invariant(value) { Some(0) } else { self.slopes.get(&value).copied() }
     }
 
@@ -147,8 +179,7 @@ impl Plan {
             }),
             Op::Cast if is_wide(inst.args[0]) => slope(0),
             Op::Unary(UnaryOp::Neg) => slope(0),
-            // The correction of a negative index, which is predicted not to be needed.
-            Op::Select if self.is_correction(function, inst) => Some(0),
+            Op::Select => self.prediction(function, inst).and_then(|outcome| slope(if outcome { 1 } else { 2 })),
             _ => None,
         };
         self.slopes.extend(found.filter(|&slope| slope < 1 << SLOPE_BITS).map(|slope| (value, slope)));
@@ -159,9 +190,10 @@ impl Plan {
         let is_new = !self.is_invariant(value) && self.relied.insert(value);
         let Some(inst) = function.as_inst(value).filter(|_| is_new) else { return };
         match inst.op {
-            Op::Select => {
+            Op::Select if let Some(outcome) = self.prediction(function, inst) => {
                 self.rely_on(function, inst.args[0]);
-                self.premises.insert(Premise::Outcome(inst.args[0], false));
+                self.premises.insert(Premise::Outcome(inst.args[0], outcome));
+                self.rely_on(function, inst.args[if outcome { 1 } else { 2 }]);
             }
             _ => inst.args.iter().for_each(|&arg| self.rely_on(function, arg)),
         }
@@ -178,15 +210,23 @@ impl Plan {
         self.slope(index).is_some() && function.as_inst(index).is_some_and(|sum| sum.args.iter().any(is_select))
     }
 
-    /// Whether it is `length if index < 0 else 0`, for a linear index.
-    fn is_correction(&self, function: &Function, select: &Inst) -> bool {
-        function.as_inst(select.args[0]).is_some_and(|test| {
-            test.op == Op::Compare(CompareOp::Lt)
-                && function.ty(test.args[0]).scalar() == Some(Scalar::I64)
-                && function.as_integer(test.args[1]) == Some(0)
-                && self.slope(test.args[0]).is_some()
-                && function.as_integer(select.args[2]) == Some(0)
-        })
+    /// The outcome of a choice at an edge, or of `length if index < 0 else 0` for a linear index. Only an index such as
+    /// `-i - 1` is taken to be negative.
+    fn prediction(&self, function: &Function, select: &Inst) -> Option<bool> {
+        if let Some(&outcome) = self.edges.outcomes.get(&select.args[0]) {
+            return Some(outcome);
+        }
+        let test = function.as_inst(select.args[0]).filter(|test| test.op == Op::Compare(CompareOp::Lt))?;
+        let is_correction = function.ty(test.args[0]).scalar() == Some(Scalar::I64)
+            && [test.args[1], select.args[2]].iter().all(|&it| function.as_integer(it) == Some(0))
+            && self.slope(test.args[0]).is_some();
+        let Sum { base, offset } = Sum::of(function, test.args[0]);
+        let counts_back = base.and_then(|it| function.as_inst(it)).is_some_and(|inst| match inst.op {
+            Op::Unary(UnaryOp::Neg) => offset <= 0,
+            Op::Binary(BinaryOp::Sub) => function.as_integer(inst.args[0]).is_some_and(|from| from < 0),
+            _ => false,
+        });
+        is_correction.then_some(counts_back)
     }
 
     /// Adds premises under which a guard's condition holds throughout the loop, if there are such.

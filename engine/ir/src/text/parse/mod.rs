@@ -109,6 +109,7 @@ impl Parser {
             raises: line.eat_word("raising"),
             pure: line.eat_word("pure"),
             parallel: line.eat_word("parallel"),
+            seldom: line.eat_word("seldom"),
         };
         let (op, args) = if line.eat_word("py.call") {
             let callee = line.operand()?;

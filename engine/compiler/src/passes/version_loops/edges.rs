@@ -1,0 +1,109 @@
+//! Finds the tests that single out a loop's first or last few rounds, such as `i > 0`, `min(i + 1, n - 1)`, or the sign
+//! of the index in `a[i - 1]`. The copy without checks leaves those rounds to others, and so knows each outcome.
+
+use indexmap::IndexSet;
+use jitpad_ir::{BinaryOp, Block, CompareOp, Function, Op, Scalar, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::passes::counted::Counted;
+
+/// The most rounds that count as an edge.
+const WIDEST: i64 = 8;
+
+#[derive(Default)]
+pub struct Edges {
+    /// What each test yields in the rounds between the edges.
+    pub outcomes: FxHashMap<Value, bool>,
+    /// In those rounds the counter is at least this, if it is positive.
+    pub start: i64,
+    /// And it is below each of these.
+    pub stops: IndexSet<Sum>,
+}
+
+/// A value, or none, plus a constant.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Sum {
+    pub base: Option<Value>,
+    pub offset: i64,
+}
+
+impl Sum {
+    pub fn of(function: &Function, value: Value) -> Sum {
+        let small = |value| function.as_integer(value).and_then(|it| i32::try_from(it).ok()).map(i64::from);
+        let parts = function.as_inst(value).and_then(|inst| match inst.op {
+            Op::Binary(BinaryOp::Add | BinaryOp::Step) => Some((inst.args[0], small(inst.args[1])?)),
+            Op::Binary(BinaryOp::Sub) => Some((inst.args[0], -small(inst.args[1])?)),
+            _ => None,
+        });
+        match (small(value), parts) {
+            (Some(offset), _) => Sum { base: None, offset },
+            (_, Some((rest, offset))) => Sum::of(function, rest).plus(offset),
+            _ => Sum { base: Some(value), offset: 0 },
+        }
+    }
+
+    fn plus(self, amount: i64) -> Sum {
+        Sum { offset: self.offset + amount, ..self }
+    }
+}
+
+impl Edges {
+    pub fn find(function: &Function, counted: &Counted, blocks: &[Block]) -> Edges {
+        let counter = Some(function[blocks[0]].params[counted.counter]);
+        let (bound, mut edges) = (whole_stop(function, counted, blocks[0]), Edges::default());
+        for &test in blocks[1..].iter().flat_map(|&block| &function[block].insts) {
+            let (&Op::Compare(op), &[x, y]) = (&function[test].op, &function[test].args[..]) else { continue };
+            // From here on it is `counter op pivot`.
+            let (op, pivot) = match [x, y].map(|it| Sum::of(function, it)) {
+                _ if function.ty(x).scalar() != Some(Scalar::I64) => continue,
+                [x, y] if x.base == counter => (op, y.plus(-x.offset)),
+                [x, y] if y.base == counter => (mirrored(op), x.plus(-y.offset)),
+                _ => continue,
+            };
+            let start = pivot.offset + i64::from(!matches!(op, CompareOp::Lt | CompareOp::Ge));
+            let stop = pivot.plus(matches!(op, CompareOp::Le | CompareOp::Gt).into());
+            if pivot.base.is_none() && (1..=WIDEST).contains(&start) {
+                edges.start = edges.start.max(start);
+                edges.outcomes.insert(test, matches!(op, CompareOp::Gt | CompareOp::Ge | CompareOp::Ne));
+            } else if stop.base == bound.base && (0..=WIDEST).contains(&(bound.offset - stop.offset)) {
+                edges.stops.insert(stop);
+                edges.outcomes.insert(test, matches!(op, CompareOp::Lt | CompareOp::Le | CompareOp::Ne));
+            }
+        }
+        edges
+    }
+
+    /// Those of a loop's blocks that a round between the edges can reach.
+    pub fn live_blocks(&self, function: &Function, blocks: &[Block]) -> Vec<Block> {
+        let mut reached = FxHashSet::from_iter([blocks[0]]);
+        let is_live = |block: &Block| {
+            let terminator = &function[*block].terminator;
+            let taken = match terminator.subject().and_then(|test| self.outcomes.get(&test)) {
+                Some(&outcome) => &terminator.edges()[usize::from(!outcome)..][..1],
+                None => terminator.edges(),
+            };
+            reached.contains(block).then(|| reached.extend(taken.iter().map(|edge| edge.block))).is_some()
+        };
+        blocks.iter().copied().filter(is_live).collect()
+    }
+}
+
+/// Where the source's loop ends, of which this may be a strip.
+fn whole_stop(function: &Function, counted: &Counted, header: Block) -> Sum {
+    let after = &function[function[header].terminator.edges()[1].block];
+    let is_partial = after.terminator.subject().and_then(|test| function.as_inst(test));
+    let is_partial = is_partial.filter(|test| test.op == Op::Compare(CompareOp::Lt) && test.args[0] == counted.stop);
+    let varies = |value| function[header].params.contains(&value) || function[header].insts.contains(&value);
+    let whole = is_partial.map(|test| Sum::of(function, test.args[1])).filter(|stop| !stop.base.is_some_and(varies));
+    whole.unwrap_or_else(|| Sum::of(function, counted.stop))
+}
+
+fn mirrored(op: CompareOp) -> CompareOp {
+    match op {
+        CompareOp::Lt => CompareOp::Gt,
+        CompareOp::Le => CompareOp::Ge,
+        CompareOp::Gt => CompareOp::Lt,
+        CompareOp::Ge => CompareOp::Le,
+        CompareOp::Eq | CompareOp::Ne => op,
+    }
+}
