@@ -58,6 +58,8 @@ def f(a, b):
         b[i] = a[max(i - 1, 0)] + a[min(i + 1, len(a) - 1)]
     for i in range(len(a)):
         b[i] = (a[i - 1] if i > 0 else 0.0) + (0.0 if i == len(a) - 1 else a[i + 1])
+    for i in range(len(a)):
+        b[i] = a[(i - 1) % len(a)] + a[(i + 1) % len(a)]
 f(v, v)";
     let found = notes(cell);
     assert!(found.iter().all(|it| it.starts_with("vectorised") && it.ends_with("none left")), "{found:?}");

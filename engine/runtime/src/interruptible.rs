@@ -61,12 +61,12 @@ impl Context<'_> {
         self.check_interrupt()
     }
 
-    /// Moves the lesser half of the items to the front.
-    pub(crate) fn split_at_median<T: Ord>(&self, items: &mut [T]) -> Result<()> {
+    /// Puts the item of a rank in its place, with the lesser ones before it.
+    pub(crate) fn select<T: Ord>(&self, items: &mut [T], rank: usize) -> Result<()> {
         const BRIEF: usize = 1 << 23;
         match items.len() {
-            length @ ..BRIEF => _ = items.select_nth_unstable(length / 2),
-            length => until_left(|| _ = items.select_nth_unstable_by(length / 2, self.polling(T::cmp))),
+            ..BRIEF => _ = items.select_nth_unstable(rank),
+            _ => until_left(|| _ = items.select_nth_unstable_by(rank, self.polling(T::cmp))),
         }
         self.check_interrupt()
     }

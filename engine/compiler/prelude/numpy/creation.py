@@ -256,6 +256,9 @@ def _common_element(items):
     return float64 if len(elements) == 0 else _fold(_promoted, elements, elements[0])
 
 
+_RAGGED = "setting an array element with a sequence. The requested array has an inhomogeneous shape"
+
+
 def _fill_from(values, items):
     if isinstance(items, ndarray) and items.shape == values.shape:
         _copy_elements(values, items)
@@ -263,13 +266,16 @@ def _fill_from(values, items):
         values[()] = (
             _convert(items, _dtype(values)) if isinstance(items, generic) and values.dtype.kind == "u" else items
         )
+    elif values.ndim == 1 and isinstance(items, tuple) and len(items) <= 16 and _all(_map(_is_number, items)):
+        _guard(len(items) == len(values), ValueError, _RAGGED)
+        _map(lambda at, item: _fill_from(values[at, ...], item), _indices(len(items)), items)
     elif values.ndim > 0 and _is_nested(items) and len(items) == len(values):
         at = 0
         for item in items:
             _fill_from(values[at, ...], item)
             at += 1
     else:
-        raise ValueError("setting an array element with a sequence. The requested array has an inhomogeneous shape")
+        raise ValueError(_RAGGED)
 
 
 def astype(x, dtype: Literal, /, *, copy: Literal = True):

@@ -176,6 +176,11 @@ def _element_offsets(shape, strides):
 
 
 def _gather(a, index):
+    if a.ndim == 1 and isinstance(index, ndarray) and index.ndim == 1 and _is_integer(_zeroed(_dtype(index))):
+        picked = empty(len(index), _dtype(a))
+        for i in range(len(index)):
+            picked[i] = a[_cast(index[i], int64)]
+        return picked
     selection = _select(a, index)
     blocks = selection._new_blocks()
     selection._transfer(blocks, True)

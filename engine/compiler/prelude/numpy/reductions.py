@@ -249,25 +249,37 @@ def _keep_less(state, x):
     return (x if is_better else best), (at if is_better else position), at + 1
 
 
-def _position_of_best(keep, worst, a, axis: Literal, keepdims: Literal, name: Literal):
+def _tied_falling_key(x):
+    return _tied_key(-x)
+
+
+# Choosing between two integers takes a fraction of the time that it does between floats that may be nan.
+def _search(a, is_least: Literal):
+    if _is_float(_zeroed(_dtype(a))):
+        return _search(_elementwise(_tied_falling_key if is_least else _tied_key, _dtype(a), (a,), "C"), False)
+    keep, worst = (_keep_less, _highest) if is_least else (_keep_greater, _lowest)
+    return _reduce_elements(keep, (worst(_dtype(a)), 0, 0), a, _dtype(a))[1]
+
+
+def _position_of_best(a, axis: Literal, keepdims: Literal, name: Literal):
     _guard(_reduced_size(a, axis) > 0, ValueError, "attempt to get " + name + " of an empty sequence")
     if axis is None:
-        position = _reduce_elements(keep, (worst(_dtype(a)), 0, 0), a, _dtype(a))[1]
+        position = _search(a, name == "argmin")
         return full(_repeated(a.ndim, 1), position) if keepdims else position
     axes = _axis_set(_index(axis), a.ndim)
     positions = empty(_masked(a.shape, axes, 1), int64)
     found, lanes = positions.ravel(), _lanes(a, axis)
     for i in range(len(found)):
-        found[i] = _position_of_best(keep, worst, lanes[i], None, False, name)
+        found[i] = _position_of_best(lanes[i], None, False, name)
     return positions if keepdims else _drop_axes(positions, axes, 1)
 
 
 def argmax(a, axis: Literal = None, out=None, *, keepdims: Literal = False):
-    return _deliver(_position_of_best(_keep_greater, _lowest, asarray(a), axis, keepdims, "argmax"), out)
+    return _deliver(_position_of_best(asarray(a), axis, keepdims, "argmax"), out)
 
 
 def argmin(a, axis: Literal = None, out=None, *, keepdims: Literal = False):
-    return _deliver(_position_of_best(_keep_less, _highest, asarray(a), axis, keepdims, "argmin"), out)
+    return _deliver(_position_of_best(asarray(a), axis, keepdims, "argmin"), out)
 
 
 # The one-dimensional views along an axis, in the C order of the other axes.

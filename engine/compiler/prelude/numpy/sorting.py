@@ -26,23 +26,38 @@ def _keys(encode, a, axis):
     return _elementwise(encode, _dtype(a), (moveaxis(a, axis, -1),), "C")
 
 
-def sort(a, axis=-1, kind=None, *, stable=None):
+def _span_of_ranks(ranks):
+    return (_zeroed(_ptr), 0) if ranks is None else (_field(ranks, 1), len(ranks))
+
+
+# Sorted, or with `ranks`, which is a dense array, at least partitioned at each of those.
+def _arranged(a, axis, ranks):
     a, axis = (ravel(a), -1) if axis is None else (asarray(a), axis)
     if _holds_complex(a):
         return take_along_axis(a, argsort(a, axis), axis)
     keys = _keys(_sort_key, a, axis)
-    _rt.sort_keys(_field(keys, 1), keys.size, keys.shape[-1])
+    _rt.sort_keys(_field(keys, 1), keys.size, keys.shape[-1], *_span_of_ranks(ranks))
+    _keep_alive(ranks)
     return _elementwise(_from_key, (uint64, _dtype(a)), (moveaxis(keys, -1, axis), 0), "C")
 
 
-# Every kind is stable.
-def argsort(a, axis=-1, kind=None, *, stable=None):
+def _arrangement(a, axis, ranks):
     a, axis = (ravel(a), -1) if axis is None else (asarray(a), axis)
     if _holds_complex(a):
         return lexsort((a.imag, a.real, isnan(a.imag), isnan(a.real)), axis)
     keys = _keys(_tied_key, a, axis)
-    _rt.order_keys(_field(keys, 1), keys.size, keys.shape[-1])
+    _rt.order_keys(_field(keys, 1), keys.size, keys.shape[-1], *_span_of_ranks(ranks))
+    _keep_alive(ranks)
     return _dense(moveaxis(keys.view(int64), -1, axis))
+
+
+def sort(a, axis=-1, kind=None, *, stable=None):
+    return _arranged(a, axis, None)
+
+
+# Every kind is stable.
+def argsort(a, axis=-1, kind=None, *, stable=None):
+    return _arrangement(a, axis, None)
 
 
 def lexsort(keys, axis=-1):
@@ -53,21 +68,19 @@ def lexsort(keys, axis=-1):
     return order
 
 
-def _check_kth(a, kth, axis):
+def _ranks(a, kth, axis):
     length = size(a, axis)
     for k in asarray(kth).flat:
         _guard(-length <= _index(k) < length, ValueError, "kth(={}) out of bounds ({})", k, length)
+    return asarray(kth, int64).flatten()
 
 
-# A sorted array is partitioned at every position.
 def partition(a, kth, axis=-1):
-    _check_kth(a, kth, axis)
-    return sort(a, axis)
+    return _arranged(a, axis, _ranks(a, kth, axis))
 
 
 def argpartition(a, kth, axis=-1):
-    _check_kth(a, kth, axis)
-    return argsort(a, axis)
+    return _arrangement(a, axis, _ranks(a, kth, axis))
 
 
 def _sorts_before(x, y):

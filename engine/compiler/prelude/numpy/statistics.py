@@ -20,12 +20,22 @@ def average(a, axis: Literal = None, weights=None, *, keepdims: Literal = False)
     return multiply(a, w, dtype=element).sum(axis, keepdims=keepdims) / total
 
 
-# `measure(sorted lane)` for each lane of the axes, as an array of this type. The result's own axes come first.
-def _of_sorted_lanes(measure, shape, element, a, axis: Literal, keepdims: Literal, skips_nan: Literal):
-    axes, count = _axis_set(axis, a.ndim), _count_axes(axis, a.ndim)
+# The ranks on both sides of each fraction of a lane, and the last, where a nan would be.
+def _ranks_around(fractions, length):
+    ranks, at = full(2 * fractions.size + 1, length - 1, int64), 0
+    for exact in multiply(atleast_1d(fractions), length - 1).flat:
+        ranks[at], ranks[at + 1], at = int(exact), min(int(exact) + 1, length - 1), at + 2
+    return ranks
+
+
+# `measure(lane)` for each lane of the axes, as an array of this type, with the axes of `fractions` first. The lane is
+# in order around those.
+def _of_sorted_lanes(measure, fractions, element, a, axis: Literal, keepdims: Literal, skips_nan: Literal):
+    axes, count, shape = _axis_set(axis, a.ndim), _count_axes(axis, a.ndim), fractions.shape
     kept = _without(a.shape, axes, count)
     order = (*_without(_indices(a.ndim), axes, count), *_without(_indices(a.ndim), ~axes, a.ndim - count))
-    lanes = sort(_permuted(a, order).reshape(_product(kept), _reduced_size(a, axis)))
+    lanes = _permuted(a, order).reshape(_product(kept), _reduced_size(a, axis))
+    lanes = _arranged(lanes, -1, None if skips_nan else _ranks_around(fractions, lanes.shape[1]))
     results = empty((*shape, len(lanes)), element)
     for i in range(len(lanes)):
         lane = lanes[i]
@@ -41,12 +51,12 @@ def _middle(lane):
 
 def median(a, axis: Literal = None, *, keepdims: Literal = False):
     a = asarray(a)
-    return _of_sorted_lanes(_middle, (), _mean_type(a, None), a, axis, keepdims, False)
+    return _of_sorted_lanes(_middle, asarray(0.5), _mean_type(a, None), a, axis, keepdims, False)
 
 
 def nanmedian(a, axis: Literal = None, *, keepdims: Literal = False):
     a = asarray(a)
-    return _of_sorted_lanes(_middle, (), _mean_type(a, None), a, axis, keepdims, True)
+    return _of_sorted_lanes(_middle, asarray(0.5), _mean_type(a, None), a, axis, keepdims, True)
 
 
 def _interpolated(lane, fractions, element):
@@ -70,7 +80,7 @@ def _quantiles(a, q, whole: Literal, axis: Literal, method: Literal, keepdims: L
     def measure(lane):
         return _interpolated(lane, atleast_1d(fractions), element).reshape(fractions.shape)
 
-    return _of_sorted_lanes(measure, fractions.shape, element, a, axis, keepdims, skips_nan)
+    return _of_sorted_lanes(measure, fractions, element, a, axis, keepdims, skips_nan)
 
 
 def quantile(a, q, axis: Literal = None, *, method: Literal = "linear", keepdims: Literal = False):

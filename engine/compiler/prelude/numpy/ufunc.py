@@ -60,10 +60,11 @@ class ufunc:
         self._require_binary("accumulate")
         a = asarray(array)
         totals = a.astype(_reduction_type(self, a, dtype), "C")
-        lanes = _lanes(totals, axis)
-        for lane in lanes:
+        for lane in _lanes(totals, axis):
+            total = lane[0] if len(lane) > 0 else _zeroed(_dtype(totals))
             for i in range(1, len(lane)):
-                lane[i] = self._apply((lane[i - 1], lane[i]), None, _dtype(totals))
+                lane[i] = self._apply((total, lane[i]), None, _dtype(totals))
+                total = lane[i]
         return _deliver(totals, out)
 
     def reduceat(self, array, indices):

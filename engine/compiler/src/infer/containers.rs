@@ -4,6 +4,7 @@ use jitpad_ir::{Constant, ErrorKind, Fault, Name, Op, Region, Scalar, Type, Type
 use jitpad_runtime::Header;
 
 use super::{Flow, Inferrer};
+use crate::overloads::Overloaded;
 use crate::syntax::CodeKind;
 use crate::vars::{Demand, OpenContainer, holds_var, mentions};
 
@@ -70,6 +71,19 @@ impl Inferrer<'_> {
             self.call_library("_syntax", "insert", &[&[container], item].concat())?;
         }
         Ok(container)
+    }
+
+    /// A list display that is passed to `callee`. `np.array` only reads it, so numbers can stay in a tuple.
+    pub(super) fn array_items(&mut self, callee: Value, items: &[Value]) -> Flow {
+        let is_numpys = self.out.ty(callee).function().is_some_and(|function| {
+            let code = &self.compiler.codes[function.code];
+            (code.kind == CodeKind::Prelude && code.module == "numpy" && code.name == "array")
+                && self.compiler.overloads.of(Overloaded::Function(function.code)).is_none()
+        });
+        match is_numpys && items.iter().all(|&item| self.out.ty(item).scalar().is_some_and(|it| !it.is_address())) {
+            true => Ok(self.out.tuple(items)),
+            false => self.container("list".into(), items),
+        }
     }
 
     /// A cell's type names its variable, so that widening one cell leaves the others alone.

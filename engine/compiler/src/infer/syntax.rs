@@ -22,6 +22,7 @@ impl Inferrer<'_> {
             "concat" => self.split_all(args, &mut Self::concat),
             "unpack" => self.split(args[0], &mut |this, items| this.unpack(items, args[1], index(this))),
             "list" | "set" | "dict" => self.container(name, args),
+            "array_items" => self.array_items(args[0], &args[1..]),
             "assigned" => self.as_declared("_assigned", args),
             "new_cell" => self.new_cell(),
             "start" | "seek" | "more" | "item" | "after" => {

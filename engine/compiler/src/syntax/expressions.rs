@@ -7,6 +7,7 @@ use ruff_text_size::{Ranged, TextRange};
 use super::CodeKind;
 use super::builder::Builder;
 use super::literals::{integer_value, is_constant_set};
+use super::scope::callee_name;
 
 /// A display's later items are inserted as they are made, since holding them all makes each way out release them all.
 const HELD_ITEMS: usize = 16;
@@ -64,7 +65,7 @@ impl<'a> Builder<'a, '_> {
             }
             Expr::Call(call) => {
                 let callee = self.expr(&call.func);
-                self.call(callee, call, Self::expr)
+                self.call(callee, call, |this, argument| this.argument(argument, call, callee))
             }
             Expr::Tuple(tuple) => self.tuple(&tuple.elts, range),
             Expr::List(list) => self.collection("list", &list.elts, range),
@@ -209,6 +210,19 @@ impl<'a> Builder<'a, '_> {
         passed.extend(self.surroundings.target.map(|target| (Argument::Target, target)));
         let operands: Vec<Value> = std::iter::once(callee).chain(passed.iter().map(|&(_, value)| value)).collect();
         self.emit(Op::CallValue(passed.iter().map(|&(how, _)| how).collect()), &operands, call.range())
+    }
+
+    /// The short list in what may be `np.array([x, y])` is left for inference to make or to skip.
+    fn argument(&mut self, argument: &'a Expr, call: &ast::ExprCall, callee: Value) -> Value {
+        let is_short = |list: &&ast::ExprList| {
+            (1..=HELD_ITEMS).contains(&list.elts.len()) && !list.elts.iter().any(Expr::is_starred_expr)
+        };
+        let is_first_of_array = callee_name(&call.func) == Some("array") && std::ptr::eq(argument, &call.arguments.args[0]);
+        let Some(list) = argument.as_list_expr().filter(is_short).filter(|_| is_first_of_array) else {
+            return self.expr(argument);
+        };
+        let items: Vec<Value> = std::iter::once(callee).chain(list.elts.iter().map(|item| self.expr(item))).collect();
+        self.apply("array_items", &items, list.range)
     }
 
     fn tuple(&mut self, items: &'a [Expr], range: TextRange) -> Value {

@@ -284,7 +284,7 @@ pub fn is_memoised(definition: &ast::StmtFunctionDef) -> bool {
     callee_name(callee).is_some_and(|name| ["cache", "lru_cache"].contains(&name))
 }
 
-fn callee_name(callee: &Expr) -> Option<&str> {
+pub fn callee_name(callee: &Expr) -> Option<&str> {
     let name = callee.as_name_expr().map(|name| name.id.as_str());
     name.or(callee.as_attribute_expr().map(|method| method.attr.as_str()))
 }

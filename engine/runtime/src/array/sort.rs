@@ -1,5 +1,6 @@
 //! Sorting. The prelude turns elements of any type into `uint64` keys of the same order, so one sort serves them all.
 
+use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
 use crate::routine::routines;
@@ -14,23 +15,60 @@ unsafe fn rows<'k>(keys: *mut u8, count: i64, length: i64) -> impl Iterator<Item
     unsafe { std::slice::from_raw_parts_mut(keys.cast(), count as usize) }.chunks_mut(length.max(1) as usize)
 }
 
-/// Sorts each row of this length.
-fn sort_keys(context: &mut Context<'_>, keys: *mut u8, count: i64, length: i64) -> Result<()> {
-    // SAFETY: the prelude passes a dense array of its own.
-    unsafe { rows(keys, count, length) }.try_for_each(|row| sort(context, row))
+/// The distinct positions in a row that have to be right, in order. It is empty if all do.
+///
+/// # Safety
+/// `count` of them are at `ranks`, unless that is 0.
+unsafe fn wanted(ranks: *mut u8, count: i64, length: i64) -> Vec<usize> {
+    /// Past these, sorting is as quick. NumPy leaves short rows sorted too.
+    const MOST_RANKS: i64 = 32;
+    const SHORT: i64 = 256;
+    if !(1..=MOST_RANKS).contains(&count) || length <= SHORT {
+        return Vec::new();
+    }
+    // SAFETY: as the caller promises.
+    let ranks: &[i64] = unsafe { std::slice::from_raw_parts(ranks.cast(), count as usize) };
+    BTreeSet::from_iter(ranks.iter().map(|rank| rank.rem_euclid(length) as usize)).into_iter().collect()
 }
 
-/// Replaces each row by the indices that sort it. Equal keys keep their order.
-fn order_keys(context: &mut Context<'_>, keys: *mut u8, count: i64, length: i64) -> Result<()> {
+/// Sorts each row of this length, or if there are ranks, at least partitions it at each.
+fn sort_keys(context: &mut Context<'_>, keys: *mut u8, count: i64, length: i64, at: *mut u8, ranks: i64) -> Result<()> {
+    // SAFETY: the prelude passes dense arrays, of which the first is its own.
+    let (mut rows, ranks) = unsafe { (rows(keys, count, length), wanted(at, ranks, length)) };
+    rows.try_for_each(|row| arrange(context, row, &ranks))
+}
+
+/// Replaces each row by the indices that would so arrange it. Equal keys keep their order.
+fn order_keys(
+    context: &mut Context<'_>,
+    keys: *mut u8,
+    count: i64,
+    length: i64,
+    at: *mut u8,
+    ranks: i64,
+) -> Result<()> {
     memory::require_for::<u128>(length.min(count) as usize)?;
     let mut pairs = Vec::<u128>::new();
-    // SAFETY: the prelude passes a dense array of its own.
-    for row in unsafe { rows(keys, count, length) } {
+    // SAFETY: the prelude passes dense arrays, of which the first is its own.
+    let (rows, ranks) = unsafe { (rows(keys, count, length), wanted(at, ranks, length)) };
+    for row in rows {
         pairs.extend(row.iter().zip(0..).map(|(&key, index)| u128::from(key) << 64 | index));
-        sort(context, &mut pairs)?;
+        arrange(context, &mut pairs, &ranks)?;
         row.iter_mut().zip(pairs.drain(..)).for_each(|(key, pair)| *key = pair as u64);
     }
     Ok(())
+}
+
+fn arrange<T: Ord + Send>(context: &mut Context<'_>, items: &mut [T], ranks: &[usize]) -> Result<()> {
+    if ranks.is_empty() { sort(context, items) } else { partition(context, items, 0, ranks) }
+}
+
+/// The items are those from rank `first` on.
+fn partition<T: Ord>(context: &Context<'_>, items: &mut [T], first: usize, ranks: &[usize]) -> Result<()> {
+    let (lower, [rank, higher @ ..]) = ranks.split_at(ranks.len() / 2) else { return Ok(()) };
+    context.select(items, rank - first)?;
+    partition(context, &mut items[..rank - first], first, lower)?;
+    partition(context, &mut items[rank - first + 1..], rank + 1, higher)
 }
 
 /// Halves the items around their medians until each thread has a part, and then sorts the parts.
@@ -44,7 +82,7 @@ fn sort<T: Ord + Send>(context: &mut Context<'_>, items: &mut [T]) -> Result<()>
     }
     let (longest, mut parts) = (items.len().div_ceil(context.threads()).clamp(FEWEST, MOST), vec![items]);
     while parts[0].len() > longest {
-        for_each(context, &mut parts, |context, part| context.split_at_median(part))?;
+        for_each(context, &mut parts, |context, part| context.select(part, part.len() / 2))?;
         parts = parts.into_iter().flat_map(|part| <[_; 2]>::from(part.split_at_mut(part.len() / 2))).collect();
     }
     for_each(context, &mut parts, |context, part| context.check_interrupt().map(|()| part.sort_unstable()))

@@ -1,9 +1,9 @@
 //! Makes the copies of a loop.
 
-use jitpad_ir::{BinaryOp, Block, CompareOp, Edge, Function, Terminator, Value};
+use jitpad_ir::{BinaryOp, Block, CompareOp, Edge, Function, Inst, Op, Terminator, Value};
 use rustc_hash::FxHashMap;
 
-use super::plan::Plan;
+use super::plan::{Plan, Premise};
 use crate::cursor::Cursor;
 use crate::passes::counted::{Counted, copy_blocks};
 
@@ -39,6 +39,14 @@ pub fn unchecked(
     let none = out.none();
     known.extend(plan.deferred.iter().map(|&set| (set, none)));
     let copies = copy_blocks(out.function, blocks, &mut known);
+    for premise in &plan.premises {
+        let Premise::Unwrapped(remainder) = premise else { continue };
+        // Each becomes `dividend + 0`, which `fold` removes.
+        let (copy, zero) = (known[remainder], out.like(*remainder, 0));
+        if let Some(Inst { op: Op::Binary(BinaryOp::Rem), .. }) = out.function.as_inst(copy) {
+            (out.function[copy].op, out.function[copy].args[1]) = (Op::Binary(BinaryOp::Add), zero);
+        }
+    }
     let (before, header, exit) = (out.block, copies[0], out.function.add_block());
     let finished = Edge { block: blocks[0], args: out.function[header].params[..].into() };
     let Terminator::Branch(test, [_, outside]) = &mut out.function[header].terminator else {

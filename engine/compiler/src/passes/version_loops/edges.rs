@@ -1,5 +1,5 @@
-//! Finds the tests that single out a loop's first or last few rounds, such as `i > 0`, `min(i + 1, n - 1)`, or the sign
-//! of the index in `a[i - 1]`. The copy without checks leaves those rounds to others, and so knows each outcome.
+//! Finds what singles out a loop's first or last few rounds, such as `i > 0`, `min(i + 1, n - 1)`, `(i + 1) % n`, or the
+//! sign of the index in `a[i - 1]`. The copy without checks leaves those rounds to others, and so knows each outcome.
 
 use indexmap::IndexSet;
 use jitpad_ir::{BinaryOp, Block, CompareOp, Function, Op, Scalar, Value};
@@ -14,6 +14,8 @@ const WIDEST: i64 = 8;
 pub struct Edges {
     /// What each test yields in the rounds between the edges.
     pub outcomes: FxHashMap<Value, bool>,
+    /// The remainders that in those rounds equal their dividends.
+    pub unwrapped: FxHashSet<Value>,
     /// In those rounds the counter is at least this, if it is positive.
     pub start: i64,
     /// And it is below each of these.
@@ -51,26 +53,44 @@ impl Edges {
     pub fn find(function: &Function, counted: &Counted, blocks: &[Block]) -> Edges {
         let counter = Some(function[blocks[0]].params[counted.counter]);
         let (bound, mut edges) = (whole_stop(function, counted, blocks[0]), Edges::default());
-        for &test in blocks[1..].iter().flat_map(|&block| &function[block].insts) {
-            let (&Op::Compare(op), &[x, y]) = (&function[test].op, &function[test].args[..]) else { continue };
-            // From here on it is `counter op pivot`.
-            let (op, pivot) = match [x, y].map(|it| Sum::of(function, it)) {
-                _ if function.ty(x).scalar() != Some(Scalar::I64) => continue,
-                [x, y] if x.base == counter => (op, y.plus(-x.offset)),
-                [x, y] if y.base == counter => (mirrored(op), x.plus(-y.offset)),
-                _ => continue,
-            };
-            let start = pivot.offset + i64::from(!matches!(op, CompareOp::Lt | CompareOp::Ge));
-            let stop = pivot.plus(matches!(op, CompareOp::Le | CompareOp::Gt).into());
-            if pivot.base.is_none() && (1..=WIDEST).contains(&start) {
-                edges.start = edges.start.max(start);
-                edges.outcomes.insert(test, matches!(op, CompareOp::Gt | CompareOp::Ge | CompareOp::Ne));
-            } else if stop.base == bound.base && (0..=WIDEST).contains(&(bound.offset - stop.offset)) {
-                edges.stops.insert(stop);
-                edges.outcomes.insert(test, matches!(op, CompareOp::Lt | CompareOp::Le | CompareOp::Ne));
+        for &value in blocks[1..].iter().flat_map(|&block| &function[block].insts) {
+            let &[x, y] = &function[value].args[..] else { continue };
+            match (&function[value].op, [x, y].map(|it| Sum::of(function, it))) {
+                _ if function.ty(x).scalar() != Some(Scalar::I64) => {}
+                (&Op::Compare(op), [x, y]) if x.base == counter => edges.note_test(value, op, y.plus(-x.offset), bound),
+                (&Op::Compare(op), [x, y]) if y.base == counter => {
+                    edges.note_test(value, mirrored(op), x.plus(-y.offset), bound);
+                }
+                (Op::Binary(BinaryOp::Rem), [x, y]) if x.base == counter && y.base == bound.base => {
+                    edges.note_remainder(value, -x.offset, y.plus(-x.offset), bound);
+                }
+                _ => {}
             }
         }
         edges
+    }
+
+    /// The test is `counter op pivot`.
+    fn note_test(&mut self, test: Value, op: CompareOp, pivot: Sum, bound: Sum) {
+        let start = pivot.offset + i64::from(!matches!(op, CompareOp::Lt | CompareOp::Ge));
+        let stop = pivot.plus(matches!(op, CompareOp::Le | CompareOp::Gt).into());
+        if pivot.base.is_none() && (1..=WIDEST).contains(&start) {
+            self.start = self.start.max(start);
+            self.outcomes.insert(test, matches!(op, CompareOp::Gt | CompareOp::Ge | CompareOp::Ne));
+        } else if stop.base == bound.base && (0..=WIDEST).contains(&(bound.offset - stop.offset)) {
+            self.stops.insert(stop);
+            self.outcomes.insert(test, matches!(op, CompareOp::Lt | CompareOp::Le | CompareOp::Ne));
+        }
+    }
+
+    /// The remainder does not wrap while the counter is from `start` up to `stop`.
+    fn note_remainder(&mut self, remainder: Value, start: i64, stop: Sum, bound: Sum) {
+        let rounds_after = bound.offset - stop.offset;
+        if start <= WIDEST && rounds_after <= WIDEST {
+            self.start = self.start.max(start);
+            self.stops.extend((rounds_after > 0).then_some(stop));
+            self.unwrapped.insert(remainder);
+        }
     }
 
     /// Those of a loop's blocks that a round between the edges can reach.

@@ -185,6 +185,16 @@ impl Tests<'_> {
                     self.require(is_small);
                 }
             }
+            Premise::Unwrapped(remainder) => {
+                let [dividend, divisor] = [0, 1].map(|arg| self.out.function[remainder].args[arg]);
+                for end in 0..2 {
+                    let (dividend, divisor) = (self.evaluate(dividend, end), self.evaluate(divisor, end));
+                    let is_natural = self.out.compare_to(CompareOp::Ge, dividend, 0);
+                    let is_less = self.out.compare(CompareOp::Lt, dividend, divisor);
+                    [is_natural, is_less].into_iter().for_each(|holds| self.require(holds));
+                    self.ends[end].insert(remainder, dividend);
+                }
+            }
             Premise::Implied(test) => _ = self.known.insert(test, self.out.bool(true)),
             Premise::Reachable(value) => {
                 self.settle(otherwise);

@@ -20,6 +20,8 @@ pub enum Premise {
     Outcome(Value, bool),
     /// A linear value's magnitude has no more than so many bits.
     Small(Value, u32),
+    /// A remainder equals its linear dividend in the first round and the last, and so in all.
+    Unwrapped(Value),
     /// A test holds, given the premises before this.
     Implied(Value),
     /// An invariant load or division is safe, given the premises before this.
@@ -80,6 +82,10 @@ impl Plan {
                 _ if let Some(&outcome) = plan.edges.outcomes.get(&value) => {
                     inst.args.iter().for_each(|&arg| plan.rely_on(function, arg));
                     plan.premises.insert(Premise::Outcome(value, outcome));
+                }
+                _ if plan.edges.unwrapped.contains(&value) && plan.is_invariant(inst.args[1]) => {
+                    plan.slopes.insert(value, 1);
+                    plan.premises.insert(Premise::Unwrapped(value));
                 }
                 // Under a test such as `i > k`, an index may well be out of range in the rounds that skip it.
                 Op::Guard(_) | Op::Element if tests_position && !always_runs(block) && !has_fixed_operands => {
@@ -143,7 +149,7 @@ impl Plan {
             || self.premises.iter().any(|premise| match premise {
                 Premise::Outcome(test, _) => !self.edges.outcomes.contains_key(test),
                 Premise::Reachable(_) => false,
-                Premise::Small(..) | Premise::Implied(_) => true,
+                Premise::Small(..) | Premise::Unwrapped(_) | Premise::Implied(_) => true,
             })
     }
 
