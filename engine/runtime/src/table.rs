@@ -42,12 +42,14 @@ fn dict_compact(_: &mut Context<'_>, mut to: Object, mut from: Object, marks: Ob
 fn dict_index(_: &mut Context<'_>, mut slots: Object, marks: Object, count: i64) -> Result<()> {
     let slots = words(&mut slots);
     for (&mark, number) in elements::<i64>(&marks, count as usize).iter().zip(1..) {
-        let mixed = mark.wrapping_mul(0x9E37_79B9_7F4A_7C15_u64 as i64);
-        let mut at = (mixed >> 32) as usize & (slots.len() - 1);
+        let mixed = (mark >> 4).wrapping_mul(0x9E37_79B9_7F4A_7C15_u64 as i64);
+        let top_bits = (mixed >> 33).wrapping_mul(slots.len() as i64) >> 31;
+        let (mut at, mut step) = ((top_bits ^ mark & 15) as usize & (slots.len() - 1), 0);
         while slots[at] != 0 {
-            at = (at + 1) & (slots.len() - 1);
+            step += 1;
+            at = (at + step) & (slots.len() - 1);
         }
-        slots[at] = mixed >> 8 << 40 | number;
+        slots[at] = (mixed >> 8).wrapping_add(mark) << 40 | number;
     }
     Ok(())
 }

@@ -28,12 +28,12 @@ class dict[K, V]:
         if self._size == 0:
             return -1
         slots, tag = self._slots, _tag(mark)
-        at = _home(mark, slots)
+        at, step = _home(mark, slots), 0
         while slots[at] != 0:
             entry = _op("sub", _op("xor", slots[at], tag), 1)
             if _op("shr", entry, 40) == 0 and self._marks[entry] == mark and self._keys[entry] == key:
                 return entry
-            at = _op("and", _op("add", at, 1), _op("sub", _length(slots), 1))
+            at, step = _next_slot(at, step, slots)
         return -1
 
     def _append(self, key, mark, value):
@@ -219,23 +219,31 @@ def _alternate(named, at: Literal):
     return () if at == _count(named) else ((_field(named, at), _field(named, at + 1)), *_alternate(named, at + 2))
 
 
-# Multiplying spreads out hashes that differ only in their high bits.
+# Multiplying spreads out hashes that differ only in their high bits. Runs of 16 stay together, so that consecutive ints
+# share cache lines.
 def _mixed(mark):
-    return _op("mul", mark, _cast(0x9E3779B97F4A7C15, int))
+    return _op("mul", _op("shr", mark, 4), _cast(0x9E3779B97F4A7C15, int))
 
 
 def _home(mark, slots):
-    return _op("and", _op("shr", _mixed(mark), 32), _op("sub", _length(slots), 1))
+    top_bits = _op("shr", _op("mul", _op("shr", _mixed(mark), 33), _length(slots)), 31)
+    return _op("and", _op("xor", top_bits, _op("and", mark, 15)), _op("sub", _length(slots), 1))
 
 
 def _tag(mark):
-    return _op("shl", _op("shr", _mixed(mark), 8), 40)
+    return _op("shl", _op("add", _op("shr", _mixed(mark), 8), mark), 40)
+
+
+# The steps grow, to get past a run soon.
+def _next_slot(at, step, slots):
+    step = _op("add", step, 1)
+    return _op("and", _op("add", at, step), _op("sub", _length(slots), 1)), step
 
 
 def _take_slot(slots, mark, number):
-    at = _home(mark, slots)
+    at, step = _home(mark, slots), 0
     while slots[at] != 0:
-        at = _op("and", _op("add", at, 1), _op("sub", _length(slots), 1))
+        at, step = _next_slot(at, step, slots)
     slots[at] = _op("or", _tag(mark), number)
 
 
