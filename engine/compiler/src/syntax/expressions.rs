@@ -217,7 +217,8 @@ impl<'a> Builder<'a, '_> {
         let is_short = |list: &&ast::ExprList| {
             (1..=HELD_ITEMS).contains(&list.elts.len()) && !list.elts.iter().any(Expr::is_starred_expr)
         };
-        let is_first_of_array = callee_name(&call.func) == Some("array") && std::ptr::eq(argument, &call.arguments.args[0]);
+        let is_first_of_array =
+            callee_name(&call.func) == Some("array") && std::ptr::eq(argument, &call.arguments.args[0]);
         let Some(list) = argument.as_list_expr().filter(is_short).filter(|_| is_first_of_array) else {
             return self.expr(argument);
         };
