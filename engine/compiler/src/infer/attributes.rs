@@ -3,7 +3,7 @@
 use jitpad_ir::{ErrorKind, Fault, Name, TypeKind, Value};
 
 use super::binding::Args;
-use super::classes::class_of;
+use super::classes::{class_of, name_in_errors};
 use super::names::near_miss;
 use super::{Flow, Inferrer};
 use crate::overloads::Overloaded;
@@ -73,7 +73,7 @@ impl Inferrer<'_> {
     }
 
     pub(super) fn no_attribute(&mut self, object: Value, name: Name) -> Flow {
-        let (ty, class) = (self.out.ty(object), class_of(self.out.ty(object)));
+        let (ty, class) = (name_in_errors(self.out.ty(object)), class_of(self.out.ty(object)));
         let members = self.compiler.prelude.member_names(class);
         // Python's classes all have special attributes that the prelude's leave out.
         if name.starts_with("__")

@@ -7,6 +7,7 @@ use jitpad_ir::{
 use jitpad_runtime::Routine;
 
 use super::binding::Args;
+use super::classes::name_in_errors;
 use super::promotion::{in_numba, in_python};
 use super::{Diverged, Flow, Inferrer};
 use crate::overloads::Overloaded;
@@ -81,7 +82,7 @@ impl Inferrer<'_> {
                 match (self.as_class(callee), self.member(super::classes::class_of(self.out.ty(callee)), "__call__")) {
                     (Some(class), _) => self.construct(callee, class, args),
                     (_, Some(method)) => self.call_function(method, &args.after(callee)),
-                    _ => self.type_error(format!("'{}' object is not callable", self.out.ty(callee))),
+                    _ => self.type_error(format!("'{}' object is not callable", name_in_errors(self.out.ty(callee)))),
                 }
             }
         }

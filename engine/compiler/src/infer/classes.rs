@@ -25,6 +25,14 @@ pub fn class_of(ty: Type) -> Name {
     }
 }
 
+/// A type as an error names it: without the fields of a record, which only the prelude knows.
+pub fn name_in_errors(ty: Type) -> String {
+    match *ty.kind() {
+        TypeKind::Record { class, .. } if class != "vartuple" => class.to_string(),
+        _ => ty.to_string(),
+    }
+}
+
 /// What a class's name evaluates to: its one type if it has just one, such as `int`.
 pub fn class_value(name: &str) -> TypeKind {
     TypeKind::TypeOf(match name {

@@ -7,7 +7,7 @@ use jitpad_ir::{
 use jitpad_runtime::Header;
 
 use super::binding::Args;
-use super::classes::class_of;
+use super::classes::{class_of, name_in_errors};
 use super::promotion::{common_dtype, complex_part, in_numba, in_numpy, promote};
 use super::{Flow, Inferrer};
 use crate::Service;
@@ -27,7 +27,7 @@ const INTRINSICS: &[(&str, Rule)] = &[
     // (type or class): the class's name.
     ("_class_name", |this, args| done(this.out.constant(this.as_class(*args.first()?)?))),
     // (type): the type as messages show it.
-    ("_type_name", |this, args| done(this.text(&this.as_type(*args.first()?)?.to_string()))),
+    ("_type_name", |this, args| done(this.text(&name_in_errors(this.as_type(*args.first()?)?)))),
     // (type or class): whether it is a type of numbers, and so can be an array's.
     ("_is_scalar_type", |this, args| {
         done(

@@ -3,7 +3,7 @@
 use jitpad_ir::{Name, Scalar, Type, TypeKind, Value};
 
 use super::binding::Args;
-use super::classes::class_of;
+use super::classes::{class_of, name_in_errors};
 use super::{Flow, Inferrer};
 use crate::overloads::Overloaded;
 
@@ -53,7 +53,9 @@ impl Inferrer<'_> {
             ("neg" | "pos" | "invert", &[x]) => {
                 let result =
                     self.scalar_unary(&name, x).or_else(|| self.special_method(&format!("__{name}__"), operands));
-                result.unwrap_or_else(|| self.type_error(format!("bad operand type for unary {name}: '{first}'")))
+                result.unwrap_or_else(|| {
+                    self.type_error(format!("bad operand type for unary {name}: '{}'", name_in_errors(first)))
+                })
             }
             ("contains", &[items, wanted]) if self.folds_search(items, wanted) => {
                 let items = self.items(items).expect("it is a tuple");
@@ -105,7 +107,7 @@ impl Inferrer<'_> {
                 return Ok(result);
             }
         }
-        let (a, b) = (self.out.ty(x), self.out.ty(y));
+        let [a, b] = [x, y].map(|operand| name_in_errors(self.out.ty(operand)));
         match name {
             "eq" => self.identical(x, y),
             "ne" => {
@@ -139,7 +141,7 @@ impl Inferrer<'_> {
                 "setitem" => "does not support item assignment",
                 _ => "does not support item deletion",
             };
-            self.type_error(format!("'{}' object {lack}", self.out.ty(operands[0])))
+            self.type_error(format!("'{}' object {lack}", name_in_errors(self.out.ty(operands[0]))))
         })
     }
 

@@ -3,6 +3,7 @@
 use jitpad_ir::{ErrorKind, Fault, Name, Op, TypeKind, Value};
 
 use super::binding::Args;
+use super::classes::name_in_errors;
 use super::operators::is_operator;
 use super::{Flow, Inferrer};
 use crate::specialisation::Place;
@@ -55,7 +56,7 @@ impl Inferrer<'_> {
             Some(more) if step == "more" => self.operator("truth".into(), &[more?]),
             Some(result) => result,
             None if step == "seek" => Ok(args[1]),
-            None => self.type_error(format!("'{}' object is not iterable", self.out.ty(args[0]))),
+            None => self.type_error(format!("'{}' object is not iterable", name_in_errors(self.out.ty(args[0])))),
         }
     }
 
