@@ -30,6 +30,16 @@ fn a_recursive_function_is_replaced_while_it_runs() {
 }
 
 #[test]
+fn a_function_that_has_moved_over_in_mid_loop_is_replaced_when_it_is_called_again() {
+    let define = |name| format!("def {name}(n):\n    while n > 1:\n        n //= 2\n    return n");
+    let mut session = after(&[":pipeline remove inline", &define("first"), &define("second")]);
+    session.set_eager_tiering(true);
+    // There are two, since the end of a statement has one function replaced in any case.
+    assert_eq!(transcript(&mut session, &["first(999) + first(999) + second(999) + second(999)"]), "4\n");
+    assert!(has_second_tier(&mut session, "first") && has_second_tier(&mut session, "second"));
+}
+
+#[test]
 fn redefining_or_switching_backend_during_a_compilation_is_safe() {
     let mut session = after(&[]);
     for round in 0..6 {

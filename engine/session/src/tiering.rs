@@ -110,8 +110,9 @@ impl Engine {
         let (this_loop, hot) = (heat.loops.entry(point).or_default(), if is_eager { 1 } else { HOT });
         (heat.ticks, this_loop.ticks) = (heat.ticks + 1, this_loop.ticks + 1);
         heat.has_long_calls |= call_ticks > 1;
-        if self.tiering.has_room() && this_loop.continuation.is_none() {
-            // A long call needs a way out of the loop that it is in. Many short ones only need the next to be better.
+        if self.tiering.has_room() {
+            // A long call needs a way out of the loop that it is in. Further calls need a better start, even if there
+            // is such a way: they would take it only at a tick.
             let is_stuck = call_ticks > 1 && heat.tierable.has_continuation(point);
             let is_hot = call_ticks > u64::from(hot) && this_loop.ticks >= hot;
             if is_stuck && is_hot && !std::mem::replace(&mut this_loop.was_requested, true) {
