@@ -81,12 +81,13 @@ def _stepped(start, count: Literal, step: Literal):
     return _op("add", start, distance)
 
 
+# A count of 2**63 or more wraps around to a negative one.
 def _count_steps(start, stop, step: Literal):
     low, high = (start, stop) if step > 0 else (stop, start)
     if low >= high:
         return 0
     gap = _cast(_op("sub", _op("sub", high, low), 1), uint64)
-    return _cast(_op("div", gap, _magnitude(step)), int) + 1
+    return _op("add", _cast(_op("div", gap, _magnitude(step)), int), 1)
 
 
 class slice:

@@ -66,6 +66,7 @@ def arange(start, stop=None, step: Literal = 1, dtype: Literal = None):
     _guard(step != 0, ZeroDivisionError, "division by zero")
     if _is_integer(start) and _is_integer(stop) and _is_integer(step):
         start, step, count = _index(start), _index(step), _count_steps(_index(start), _index(stop), _index(step))
+        _guard(count >= 0, ValueError, "Maximum allowed size exceeded")
     else:
         count = max(_float_to_int(_op("ceil", (float(stop) - float(start)) / float(step))), 0)
         # NumPy finds the step again from the first two values, rounding and all.
