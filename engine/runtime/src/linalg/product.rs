@@ -10,7 +10,7 @@ use crate::{Context, Result};
 routines![multiply_matrices];
 
 /// The multiplications between two checks for an interrupt, and the fewest that repay waking another thread.
-const BATCH: usize = 1 << 31;
+const BATCH: usize = 1 << 30;
 const SHARE: usize = 1 << 21;
 
 /// All three have one type, and `product` is a fresh array.
@@ -27,8 +27,12 @@ fn multiply_matrices(context: &mut Context<'_>, [left, right, product]: Lent<3>)
     // Each task packs its own copy of a factor, so there are no more of them than it takes.
     let each = if product.kind() == Kind::Complex { 4 } else { 1 };
     let (work, threads) = ((rows * columns).saturating_mul(inner * each), context.threads());
-    let tasks =
-        if work > BATCH { work.div_ceil(BATCH).next_multiple_of(threads) } else { (work / SHARE).clamp(1, threads) };
+    let tasks = if work > BATCH {
+        // A power of two can always be cut into squarish tiles, which a prime cannot.
+        threads * work.div_ceil(BATCH * threads).next_power_of_two()
+    } else {
+        (work / SHARE).clamp(1, threads)
+    };
     let [height, width] = tile([rows, columns], tasks);
     let across = columns.div_ceil(width);
     context.share(rows.div_ceil(height) * across, |context, task| {
