@@ -141,3 +141,14 @@ fn a_function_without_loops_says_so() {
     let shown = transcript(&mut after(&["def f(x):\n    return x\nf(1)"]), &[":loops f"]);
     assert_eq!(shown, "f(int) has no loop or array expression\n");
 }
+
+#[test]
+fn array_expressions_and_math_functions_get_the_widest_vectors() {
+    let widths = [(is_x86_feature_detected!("avx512f"), 8), (is_x86_feature_detected!("avx2"), 4)];
+    let Some((_, lanes)) = widths.into_iter().find(|width| width.0) else { return };
+    for body in ["return x * x + 1", "for i in range(len(x)):\n        x[i] = np.sin(x[i])"] {
+        let mut session = after(&[IMPORTS, &format!("def f(x):\n    {body}\nf(np.ones(9))")]);
+        let notes = column(&mut session, ":loops f", "loop").concat();
+        assert!(notes.contains(&format!("vectorised by {lanes}")), "{notes}");
+    }
+}

@@ -48,6 +48,8 @@ pub struct Function {
     pub call_sites: PrimaryMap<CallSite, Location>,
     /// The places where the lowered code can fail.
     pub sites: Vec<Site>,
+    /// Whether it is the loop of an array expression. Backends take that only as a hint.
+    pub is_sweep: bool,
     values: PrimaryMap<Value, (Type, Def)>,
     blocks: PrimaryMap<Block, BlockData>,
     constants: FxHashMap<Constant, Value>,
@@ -120,6 +122,7 @@ impl Function {
             values: PrimaryMap::new(),
             blocks: PrimaryMap::new(),
             constants: FxHashMap::default(),
+            is_sweep: false,
             has_aliases: false,
         };
         function.add_block();

@@ -37,6 +37,7 @@ pub const PASS: Builtin = Builtin {
 
 fn lower(typed: &Function, cfg: &Cfg, device: Option<&mut DeviceTables>) -> Function {
     let mut function = Function::new(typed.name, Stage::Lowered);
+    function.is_sweep = typed.is_sweep;
     (function.signature, function.result) = (typed.signature.clone(), Type::none());
     function.call_sites = typed.call_sites.clone();
     let entry = function.entry();

@@ -178,10 +178,11 @@ impl<'ctx> Platform<'ctx> for Host<'_, 'ctx> {
         let is_exported = self.unit.functions.iter().any(|&(exported, _)| exported == id);
         let linkage = if is_exported { Linkage::External } else { Linkage::Internal };
         let declared = self.module.add_function(&function_name(id, function), ty, Some(linkage));
-        // LLVM would keep to 256 bits on some CPUs that have 512. Probes keep large frames off the guard page.
-        for (key, value) in [("prefer-vector-width", "512"), ("probe-stack", "inline-asm")] {
-            declared
-                .add_attribute(AttributeLoc::Function, self.module.get_context().create_string_attribute(key, value));
+        // Probes keep large frames off the guard page.
+        let probes = self.module.get_context().create_string_attribute("probe-stack", "inline-asm");
+        declared.add_attribute(AttributeLoc::Function, probes);
+        if function.is_sweep {
+            vectors::widen(declared);
         }
         self.lines.iter().for_each(|lines| lines.add_function(declared));
         declared

@@ -30,7 +30,17 @@ pub(super) fn declare_variants(module: &Module<'_>, linker: &dyn Linker) -> Vec<
             scalar.add_attribute(AttributeLoc::Function, list);
         }
     }
+    if !imports.is_empty() {
+        module.get_functions().for_each(widen);
+    }
     imports
+}
+
+/// LLVM keeps to 256 bits on Intel's CPUs that have 512. That suits short and unaligned rows, where each wider load
+/// would span two cache lines, but not math functions or the long formulas of array expressions.
+pub(super) fn widen(function: FunctionValue<'_>) {
+    let width = function.get_type().get_context().create_string_attribute("prefer-vector-width", "512");
+    function.add_attribute(AttributeLoc::Function, width);
 }
 
 fn as_math_routine(function: FunctionValue<'_>) -> Option<(FunctionValue<'_>, FloatType<'_>)> {

@@ -66,6 +66,7 @@ impl Kernel {
 
     fn build(&self, compiler: &Compiler) -> Function {
         let mut function = Function::new(NAME.into(), Stage::Typed);
+        function.is_sweep = true;
         let names: Vec<&str> = self.steps.iter().map(|step| step.name.as_str()).collect();
         (function.signature, function.result) = (format!("{NAME}[{}]", names.join(", ")), Type::none());
         let (entry, address) = (function.entry(), Scalar::Ptr.into());
