@@ -19,11 +19,13 @@ pub struct Lines {
 
 impl Lines {
     pub fn next(&mut self, interrupt: &AtomicBool) -> Input {
-        let receiver = self.receiver.get_or_insert_with(|| {
-            let (sender, receiver) = mpsc::sync_channel(64);
-            std::thread::spawn(move || io::stdin().lock().lines().try_for_each(|line| sender.send(line)));
-            receiver
-        });
+        let receiver = match &mut self.receiver {
+            Some(receiver) => receiver,
+            unstarted => match start_reading() {
+                Ok(receiver) => unstarted.insert(receiver),
+                Err(error) => return Input::Failed(format!("cannot start the thread that reads the input: {error}")),
+            },
+        };
         while !interrupt.load(Ordering::Relaxed) {
             match receiver.recv_timeout(NAP) {
                 Ok(line) => {
@@ -38,4 +40,10 @@ impl Lines {
         }
         Input::Interrupted
     }
+}
+
+fn start_reading() -> io::Result<Receiver<io::Result<String>>> {
+    let (sender, receiver) = mpsc::sync_channel(64);
+    std::thread::Builder::new().spawn(move || io::stdin().lock().lines().try_for_each(|line| sender.send(line)))?;
+    Ok(receiver)
 }

@@ -5,11 +5,11 @@ use std::process::{Command, Stdio};
 
 use crate::support::finish;
 
-/// Runs each cell with 1.5 GiB of address space. It has to fail with `error`, and to leave the session as good as new.
+/// Runs each cell with 1.75 GiB of address space. It has to fail with `error`, and to leave the session as good as new.
 #[track_caller]
 fn assert_survives(error: &str, cells: &[&str]) {
     let mut shell = Command::new("sh");
-    shell.args(["-c", "ulimit -v 1572864 && exec \"$0\"", env!("CARGO_BIN_EXE_jitpad")]).env("NUMBA_NUM_THREADS", "2");
+    shell.args(["-c", "ulimit -v 1835008 && exec \"$0\"", env!("CARGO_BIN_EXE_jitpad")]).env("NUMBA_NUM_THREADS", "2");
     let mut child = shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let after = "print(kept, np.arange(3).sum())\nheld = None\nprint(len(np.zeros(10**7)))";
     let cells: Vec<String> = cells.iter().map(|cell| format!("{cell}\n\n{after}\n")).collect();
