@@ -33,6 +33,7 @@ fn link() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-link-search=native={}", out.display());
     println!("cargo::rustc-link-lib=dylib:+verbatim={name}");
     println!("cargo::rustc-link-arg=-Wl,-rpath,{}", folder.display());
+    println!("cargo::metadata=library={}", folder.join(&name).display());
     println!("cargo::metadata=libdir={}", folder.display());
     Ok(())
 }

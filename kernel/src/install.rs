@@ -1,6 +1,6 @@
 //! Writes the kernelspec, by which Jupyter finds the kernel.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use serde_json::json;
@@ -17,16 +17,17 @@ pub enum Location {
     Prefix(PathBuf),
 }
 
-/// Registers the running executable as the kernel `jitpad`, and returns the kernelspec's folder.
-pub fn install(location: Location) -> Result<PathBuf, Error> {
-    let executable = env::current_exe()?;
-    let executable = executable.to_str().ok_or_else(|| Error::ExecutablePath(executable.clone()))?;
+/// Registers a program as the kernel `jitpad`, and returns the kernelspec's folder. `arguments` go before its
+/// subcommand. Only the hosted kernel, which is ipykernel's, has a debugger.
+pub fn install(location: Location, program: &Path, arguments: &[&str], has_debugger: bool) -> Result<PathBuf, Error> {
+    let program = program.to_str().ok_or_else(|| Error::ExecutablePath(program.into()))?;
+    let argv = [&[program], arguments, &["kernel", "start", "{connection_file}"]].concat();
     let spec = json!({
-        "argv": [executable, "kernel", "start", "{connection_file}"],
+        "argv": argv,
         "display_name": "jitpad",
         "language": "python",
         "interrupt_mode": "signal",
-        "metadata": { "debugger": false },
+        "metadata": { "debugger": has_debugger },
     });
     let folder = location.data_folder()?.join("kernels/jitpad");
     fs::create_dir_all(&folder)

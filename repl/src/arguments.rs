@@ -17,16 +17,25 @@ pub struct Arguments {
     pub code: Option<String>,
     #[command(flatten)]
     pub settings: Settings,
+    /// Compile everything, with no CPython to fall back on. The standalone binary always does
+    #[arg(long, global = true)]
+    pub standalone: bool,
+    /// Give jitpad's numba to installed libraries too, and hand nothing over to Numba
+    #[arg(long, global = true)]
+    pub replace_numba: bool,
     #[command(subcommand)]
     pub command: Option<Command>,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Run a Python file, or the code cells of a notebook
+    /// Run a Python file, a module, or the code cells of a notebook
     Run {
         #[command(flatten)]
         settings: Settings,
+        /// Take FILE for the name of a module, as python -m does
+        #[arg(short = 'm')]
+        is_module: bool,
         /// FILE.py or FILE.ipynb. Everything after it goes to the program, in sys.argv
         #[arg(value_names = ["FILE", "ARG"], num_args = 1.., required = true, trailing_var_arg = true)]
         program: Vec<String>,
@@ -45,7 +54,7 @@ pub enum Kernel {
         connection_file: PathBuf,
         /// Clients such as `jupyter run` pass their own arguments on to any kernel.
         #[arg(hide = true, trailing_var_arg = true, allow_hyphen_values = true)]
-        ignored: Vec<OsString>,
+        others: Vec<OsString>,
     },
 }
 

@@ -137,7 +137,7 @@ impl Console {
         }
     }
 
-    fn flush(&mut self) {
+    pub fn flush(&mut self) {
         self.stdout.flush().unwrap_or_else(|error| give_up(&error));
     }
 

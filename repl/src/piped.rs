@@ -1,7 +1,5 @@
 //! The REPL when standard input is not a terminal: no banner, prompt or colour.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use jitpad_session::{Input, Outcome};
 
 use crate::Failure;
@@ -11,13 +9,10 @@ use crate::shell::Shell;
 /// Runs each cell as soon as it is complete, and returns the exit status.
 pub fn run(mut shell: Shell) -> Result<i32, Failure> {
     shell.console.borrow_mut().disable_color();
-    let idle = shell.idle_flag()?;
     let mut cells = Cells::default();
     let mut status = 0;
     loop {
-        idle.store(true, Ordering::Relaxed);
-        let line = shell.lines.borrow_mut().next(&AtomicBool::new(false));
-        idle.store(false, Ordering::Relaxed);
+        let line = shell.interpreter.read_line();
         let ready: Vec<_> = match &line {
             Input::Line(line) => cells.push(line.trim_start_matches('\u{feff}')).collect(),
             Input::Failed(why) => return Err(Failure::Other(why.clone())),

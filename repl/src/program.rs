@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use jitpad_session::{Outcome, read_source};
+use jitpad_session::Outcome;
 use serde::Deserialize;
 
 use crate::Failure;
@@ -12,11 +12,11 @@ use crate::shell::Shell;
 /// Runs the file that `arguments` starts with, and returns the exit status.
 pub fn run_file(mut shell: Shell, arguments: Vec<String>) -> Result<i32, Failure> {
     let path = PathBuf::from(&arguments[0]);
-    let text = read_source(&path).map_err(|error| match error.kind() {
+    let text = shell.interpreter.read_source(&path).map_err(|error| match error.kind() {
         ErrorKind::InvalidData => Failure::Other(error.to_string()),
         _ => Failure::Usage(error.to_string()),
     })?;
-    shell.session.set_arguments(arguments);
+    shell.interpreter.set_arguments(arguments);
     if path.extension().is_some_and(|extension| extension == "ipynb") {
         run_notebook(shell, &path, &text)
     } else {
@@ -25,16 +25,14 @@ pub fn run_file(mut shell: Shell, arguments: Vec<String>) -> Result<i32, Failure
 }
 
 pub fn run_code(mut shell: Shell, code: &str) -> i32 {
-    shell.session.set_arguments(vec!["-c".into()]);
+    shell.interpreter.set_arguments(vec!["-c".into()]);
     status(shell.run_program(Path::new("<string>"), code))
 }
 
 fn run_notebook(mut shell: Shell, path: &Path, json: &str) -> Result<i32, Failure> {
     let notebook: Notebook = serde_json::from_str(json)
         .map_err(|error| Failure::Other(format!("{} is not a Jupyter notebook: {error}", path.display())))?;
-    // An empty program tells the session which folder the notebook's modules are in.
-    shell.run_program(path, "");
-    shell.session.show_figures_after_cells();
+    shell.interpreter.open_notebook(path);
     for cell in notebook.cells.into_iter().filter(|cell| cell.cell_type == "code") {
         let text = match cell.source {
             Source::Whole(text) => text,

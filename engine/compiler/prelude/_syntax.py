@@ -35,6 +35,7 @@ def format_field(value: Literal, spec=None):
 
 
 def search(iterable, wanted):
+    _refuse_nan(wanted)
     for item in iterable:
         if item == wanted:
             return True
@@ -151,6 +152,10 @@ def without_keys(mapping, *keys, _type=_fresh(dict)):
     rest = dict(mapping, _type=_type)
     _fold(lambda _, key: rest.pop(key), keys, None)
     return rest
+
+
+def successor(count):
+    return _op("step", count, 1)
 
 
 def cell_get(cell):

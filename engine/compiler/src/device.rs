@@ -104,7 +104,7 @@ impl Compiler {
         }
         let function = self.library_value("_device", "report_fault")?.expect("the prelude has it").ty;
         let options = Options { arithmetic: Arithmetic::Numba, ..Options::default() };
-        let mode = Mode { options, target: "cuda".into(), place: Place::Kernel };
+        let mode = Mode { options, target: "cuda".into(), place: Place::Kernel, ..Mode::host() };
         let handler = self.specialise(Key { function, args: vec![Type::int(); 1 + Fault::MAX_OPERANDS], mode })?;
         self.device.fault_handler = Some(Callee::Function(handler.id, handler.name));
         self.optimise(handler.id)

@@ -5,11 +5,12 @@
 
 mod cursor;
 mod device;
-mod globals;
+mod footprint;
 mod infer;
 mod library;
 mod limits;
 mod loop_report;
+mod namespace;
 mod outline;
 mod overloads;
 mod passes;
@@ -20,13 +21,14 @@ mod recovery;
 mod reflection;
 mod remarks;
 mod specialisation;
+mod speculation;
 mod standalone;
 mod sweeping;
 mod syntax;
 mod tiering;
+mod trampoline;
 mod validity;
 mod vars;
-mod widening;
 
 use std::rc::Rc;
 
@@ -36,17 +38,21 @@ use jitpad_targets::{Target, TargetError, Targets};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use device::{DeviceTables, ErrorRecord, Writes};
-pub use globals::{LAST_VALUES, SHOWN};
+pub use footprint::Footprint;
+pub use infer::{class_of, complex, in_numpy, storable};
 pub use loop_report::LoopReport;
+pub use namespace::{LAST_VALUES, Namespace, SHOWN, Widening};
 pub use outline::Part;
-pub use overloads::NativeChooser;
+pub use overloads::{HostChooser, NativeChooser, Subject};
 pub use passes::{Obstacle, Prange, Reduction, default_pipeline, minimal_pipeline};
 pub use program::{Program, Statement};
 pub use reflection::Callable;
 pub use remarks::Remark;
 pub use specialisation::{Key, Mode, Place, Specialisation};
-pub use syntax::{ends_in_block, is_unfinished, is_valid};
+pub use speculation::{opaque, opaque_description};
+pub use syntax::{Defined, Definition, LoopDefinition, ends_in_block, is_unfinished, is_valid};
 pub use tiering::Tierable;
+pub use trampoline::trampoline;
 
 use syntax::{Code, Codes, Origin};
 
@@ -58,7 +64,7 @@ pub struct Compiler {
     prelude: prelude::Prelude,
     /// The user's modules, each with the names that its functions declare `global`.
     modules: FxHashMap<Name, FxHashSet<Name>>,
-    globals: globals::Globals,
+    globals: namespace::Globals,
     vars: vars::Vars,
     overloads: overloads::Overloads,
     specialisations: specialisation::Specialisations,
@@ -128,9 +134,8 @@ impl Compiler {
         self.modules.remove(&name);
     }
 
-    /// Unbinds every global, and forgets the user's modules and the overloads that cells added.
+    /// Forgets the user's modules and the overloads that cells added.
     pub fn forget_definitions(&mut self) {
-        self.globals.slots.values().for_each(|slot| slot.switch(Type::unbound()));
         self.modules.clear();
         self.overloads.keep_native_only();
         self.retire_if(|old| old.code.kind != syntax::CodeKind::Prelude || !old.facts.consulted.is_empty());

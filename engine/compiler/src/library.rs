@@ -52,7 +52,7 @@ impl Compiler {
     }
 
     /// The value of an expression in a module's scope, if it is valid and constant.
-    pub(crate) fn library_expression(&mut self, module: &str, text: &str) -> Option<Constant> {
+    pub fn library_expression(&mut self, module: &str, text: &str) -> Option<Constant> {
         let assigned_by_functions = &mut FxHashSet::default();
         let mut origin = Origin { module: module.into(), file: None, codes: &mut self.codes, assigned_by_functions };
         let suite = origin.parse(text.trim()).ok().filter(|suite| suite.len() == 1 && suite[0].is_expr_stmt())?;
@@ -89,6 +89,20 @@ impl Compiler {
             Some(Entry::Import { module, name: Some(name) }) => self.library_members(module, name),
             _ => Vec::new(),
         }
+    }
+
+    /// Whether a type's values have a method or property of this name, special ones included.
+    pub fn has_member(&mut self, ty: Type, name: &str) -> bool {
+        self.prelude.member(class_of(ty), name).is_some()
+    }
+
+    /// The public methods of a type's values.
+    pub fn methods(&mut self, ty: Type) -> Vec<&'static str> {
+        let mut names = self.member_names(ty);
+        names.retain(|name| {
+            self.prelude.member(class_of(ty), name).is_some_and(|(_, source)| source.trim_start().starts_with("def "))
+        });
+        names
     }
 
     /// The public attributes of a type's values, in sorted order.

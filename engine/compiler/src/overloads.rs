@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use jitpad_ir::{CodeId, Constant, Diagnostic, ErrorKind, Name, Type, TypeKind};
+use jitpad_ir::{CodeId, Constant, Diagnostic, ErrorKind, FileId, Name, Type, TypeKind};
 use rustc_hash::FxHashMap;
 
 use crate::Compiler;
@@ -10,6 +10,17 @@ use crate::syntax::CodeKind;
 
 /// Given the argument types, returns the source of an implementation (a `lambda` or a `def`), or `None`.
 pub type NativeChooser = Rc<dyn Fn(&[Type]) -> Option<String>>;
+
+/// Given the types of the positional and of the keyword arguments, returns the implementation, or `None`.
+pub type HostChooser = Rc<dyn Fn(&mut Compiler, &[Type], &[(Name, Type)]) -> Result<Option<Constant>, Diagnostic>>;
+
+/// What a host overloads.
+pub enum Subject {
+    /// A function or any other callable, by its type.
+    Callable(Type),
+    Method(Name),
+    Attribute(Name),
+}
 
 #[derive(Default)]
 pub struct Overloads {
@@ -42,6 +53,8 @@ pub enum Chooser {
     /// A function that captures nothing.
     Function(Type),
     Native(NativeChooser),
+    /// An `@overload` body that CPython runs, and the file that it is in.
+    Host(HostChooser, Option<FileId>),
 }
 
 impl Overloads {
@@ -111,6 +124,16 @@ impl Compiler {
         self.add(self.overloaded(function), Overload { target, receiver: None, chooser: Chooser::Native(chooser) });
     }
 
+    /// The chooser of a method or an attribute is asked about receivers of every type.
+    pub fn add_host_overload(&mut self, subject: Subject, target: Name, chooser: HostChooser, file: Option<FileId>) {
+        let subject = match subject {
+            Subject::Callable(callee) => self.overloaded(callee),
+            Subject::Method(name) => Overloaded::Method(name),
+            Subject::Attribute(name) => Overloaded::Attribute(name),
+        };
+        self.add(subject, Overload { target, receiver: None, chooser: Chooser::Host(chooser, file) });
+    }
+
     fn add(&mut self, subject: Overloaded, overload: Overload) {
         let below = |target| self.targets.lineage(target).any(|name| name == overload.target);
         let affected: Vec<Name> = self.targets.iter().map(|target| target.name).filter(|&name| below(name)).collect();
@@ -120,6 +143,7 @@ impl Compiler {
         let file_of = |overload: &Overload| match overload.chooser {
             Chooser::Function(chooser) => Some(self.codes[chooser.function()?.code].span?.file),
             Chooser::Native(_) => None,
+            Chooser::Host(_, file) => file,
         };
         let (file, all) = (file_of(&overload), self.overloads.registered.entry(subject).or_default());
         all.insert(all.iter().take_while(|old| file.is_some() && file_of(old) == file).count(), overload);

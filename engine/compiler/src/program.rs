@@ -1,17 +1,18 @@
 //! From a top-level statement or a kernel to all the lowered functions that it needs.
 
-use jitpad_ir::{Callee, CodeId, Diagnostic, Function, FunctionId, Name, Op, Stage, Terminator};
+use jitpad_ir::{Callee, CodeId, Diagnostic, Function, FunctionId, GlobalId, Name, Op, Stage, Terminator, Type};
 
 use crate::infer::endless_type;
 use crate::syntax::CodeKind;
-use crate::{Compiler, Key, Mode};
+use crate::vars::Demand;
+use crate::{Compiler, Key, Mode, Widening};
 
 /// A function and all that it calls, itself first, each of them lowered.
 pub struct Program(pub Vec<FunctionId>);
 
 pub enum Statement {
-    /// It only bound names to functions, modules and the like, which took no code, and that is done.
-    Done,
+    /// It only bound names to functions, modules and the like, which takes no code: the types are the values.
+    Binds(Vec<(GlobalId, Type)>),
     /// It imports these modules, which nobody has. If the session can run any, it asks again.
     Wants(Vec<Name>),
     Run(Program),
@@ -49,9 +50,9 @@ impl Compiler {
                 this.retire(root);
                 return Ok(Statement::Wants(wanted));
             }
-            if this.bind_names_only(root) {
+            if let Some(bindings) = this.only_bindings(root) {
                 this.retire_statement(root);
-                return Ok(Statement::Done);
+                return Ok(Statement::Binds(bindings));
             }
             this.program(root).map(Statement::Run)
         })
@@ -63,6 +64,11 @@ impl Compiler {
             let root = this.settle(key)?;
             this.program(root)
         })
+    }
+
+    /// Infers a function and all that it calls, and goes no further. [`Compiler::program`] does the rest.
+    pub fn infer_function(&mut self, key: &Key) -> Result<FunctionId, Diagnostic> {
+        self.with_retries(|this| this.settle(key))
     }
 
     /// Frees a statement that has run. It never runs again, so its code goes too.
@@ -96,10 +102,13 @@ impl Compiler {
         self.globals.assigned.clear();
         self.specialisations.epoch += 1;
         // Anything but a statement may be compiled while code runs, whose frames hold objects too.
-        let mut conversions =
-            0..if self.code_of(key.function).kind == CodeKind::Statement { MAX_CONVERSIONS } else { 0 };
+        let is_statement = self.code_of(key.function).kind == CodeKind::Statement;
+        let mut conversions = 0..if is_statement { MAX_CONVERSIONS } else { 0 };
+        let mut key = key.clone();
         let (mut open, mut has_settled_any) = (Vec::new(), false);
         for _ in 0..MAX_ROUNDS {
+            // A host's arguments are converted after compiling, to whatever types they have come to need.
+            key.args.iter_mut().filter(|_| is_statement).for_each(|ty| *ty = self.vars.resolve(*ty));
             let (root, mut demands) = (self.specialise(key.clone())?.id, Vec::new());
             for id in self.changeable_from(root) {
                 let facts = &self.specialisations.all[&id].facts;
@@ -117,14 +126,14 @@ impl Compiler {
                 self.retire(root);
                 has_settled_any = true;
             } else if self.validate(root) {
-                if conversions.next().is_some() && self.widen_live(root, &demands) {
+                if conversions.next().is_some() && self.widen_existing(root, &demands, &mut key.args) {
                     self.globals.assigned.clear();
                     self.retire(root);
                     self.specialisations.epoch += 1;
                     continue;
                 }
-                if has_settled_any {
-                    self.resolve_globals();
+                if let Some(namespace) = self.globals.namespace.as_ref().filter(|_| has_settled_any) {
+                    namespace.settled(self);
                 }
                 return Ok(root);
             }
@@ -132,7 +141,22 @@ impl Compiler {
         Err(endless_type(&self.code_of(key.function)))
     }
 
-    fn bind_names_only(&mut self, statement: FunctionId) -> bool {
+    /// Meets one of the demands by having the namespace widen what exists already, if it can. Says whether it did.
+    fn widen_existing(&mut self, statement: FunctionId, demands: &[Demand], args: &mut [Type]) -> bool {
+        let Some(namespace) = self.globals.namespace.clone() else { return false };
+        let reached = self.changeable_from(statement).into_iter().map(|id| &self.specialisation(id).facts);
+        let used: Vec<GlobalId> =
+            reached.flat_map(|facts| facts.globals.iter().chain(&facts.writes)).map(|it| it.0).collect();
+        demands.iter().any(|&demand| {
+            let Demand::Widen { container: narrow, index, wider } = demand else { return false };
+            let mut position = 0..;
+            let wide = narrow.map_children(|param| if position.next() == Some(index) { wider } else { param });
+            let widening = Widening { narrow, wide };
+            !widening.affects(wider) && namespace.widen(widening, &used, args, self)
+        })
+    }
+
+    fn only_bindings(&self, statement: FunctionId) -> Option<Vec<(GlobalId, Type)>> {
         let function = self.specialisation(statement).typed.as_ref().expect("it has been inferred");
         let effects = function.insts().filter(|&inst| !function[inst].is_removable());
         let bindings = effects.map(|inst| match function[inst].op {
@@ -142,10 +166,7 @@ impl Compiler {
             _ => None,
         });
         let is_straight = matches!(function[function.entry()].terminator, Terminator::Return(_));
-        let bindings: Option<Vec<_>> = bindings.collect();
-        let Some(bindings) = bindings.filter(|_| is_straight) else { return false };
-        bindings.into_iter().for_each(|(global, ty)| self.slot(global).switch(ty));
-        true
+        bindings.collect::<Option<_>>().filter(|_| is_straight)
     }
 
     /// Finishes the compilation of a function that has been inferred.

@@ -19,6 +19,7 @@ impl Compiler {
         self.specialisations.open.clear();
         self.specialisations.retired.extend(self.specialisations.all.drain().map(|(id, _)| id));
         self.specialisations.by_key.clear();
+        self.specialisations.retirements += 1;
         error
     }
 

@@ -21,7 +21,7 @@ pub struct Key {
 }
 
 impl Key {
-    pub(crate) fn types(&self) -> impl Iterator<Item = Type> {
+    pub fn types(&self) -> impl Iterator<Item = Type> {
         self.args.iter().copied().chain([self.function])
     }
 }
@@ -31,6 +31,9 @@ pub struct Mode {
     pub options: Options,
     pub target: Name,
     pub place: Place,
+    /// The host can undo a run and have CPython repeat it. So whatever cannot be undone, or might not be exactly what
+    /// CPython and NumPy do, is compiled as a refusal.
+    pub is_speculative: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,7 +47,7 @@ pub enum Place {
 
 impl Mode {
     pub fn host() -> Mode {
-        Mode { options: Options::default(), target: "cpu".into(), place: Place::Host }
+        Mode { options: Options::default(), target: "cpu".into(), place: Place::Host, is_speculative: false }
     }
 }
 
@@ -96,6 +99,8 @@ pub(crate) struct Facts {
     pub constant: Option<Constant>,
     /// The first unsupported thing in it. The host reports those when it reaches them, but a device cannot wait.
     pub refusal: Option<Diagnostic>,
+    /// All the unsupported things in its own code, and each call to the library that can do nothing but refuse.
+    pub refusals: Vec<Diagnostic>,
     pub work: Work,
     /// Whether it is not the same code on the host and on a device.
     pub depends_on_place: bool,
@@ -128,6 +133,8 @@ pub(crate) struct Specialisations {
     pub first_id: u32,
     pub fresh: Vec<FunctionId>,
     pub retired: Vec<FunctionId>,
+    /// How many that may have had machine code have ever been retired.
+    pub retirements: u64,
 }
 
 impl Facts {

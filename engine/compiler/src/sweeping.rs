@@ -20,14 +20,14 @@ struct Marks {
 }
 
 impl Compiler {
-    /// Call it between cells, when no code runs or waits to run. `wanted` are calls that may yet be compiled.
-    pub fn sweep<'k>(&mut self, wanted: impl Iterator<Item = &'k Key>) {
+    /// Call it between cells, when no code runs or waits to run. `live` are the types of the globals, and of the
+    /// calls that may yet be compiled.
+    pub fn sweep(&mut self, live: impl Iterator<Item = Type>) {
         if self.codes.unswept < INTERVAL {
             return;
         }
         let mut marks = Marks::default();
-        let globals = self.globals.slots.values().map(|slot| slot.ty());
-        for ty in globals.chain(self.overloads.functions()).chain(wanted.flat_map(Key::types)) {
+        for ty in live.chain(self.overloads.functions()) {
             self.mark(ty, &mut marks);
         }
         self.codes.retain(|id, code| code.kind == CodeKind::Prelude || marks.codes.contains(&id));

@@ -21,7 +21,7 @@ impl Compiler {
         let mut count = usize::MAX;
         while std::mem::replace(&mut count, doubtful.len()) != doubtful.len() {
             doubtful.retain(|&id| {
-                let holds = self.holds(self.specialisation(id));
+                let holds = self.holds(id);
                 if !holds {
                     self.retire(id);
                 }
@@ -32,12 +32,13 @@ impl Compiler {
         self.specialisations.all.contains_key(&id)
     }
 
-    fn holds(&self, specialisation: &Specialisation) -> bool {
-        let facts = &specialisation.facts;
+    fn holds(&mut self, id: FunctionId) -> bool {
+        let facts = &self.specialisation(id).facts;
+        let (globals, values) = (facts.globals.clone(), facts.values.clone());
         facts.callees.iter().all(|callee| self.specialisations.all.contains_key(callee))
-            && facts.globals.iter().all(|&(global, ty)| self.possible_type(global) == ty)
             && facts.vars.iter().all(|&(var, ty)| self.vars.value(var) == ty)
-            && facts.values.iter().all(|(global, value)| self.constant_value(*global).as_ref() == Some(value))
+            && globals.into_iter().all(|(global, ty)| self.possible_type(global) == ty)
+            && values.into_iter().all(|(global, value)| self.constant_value(global) == Some(value))
     }
 
     pub(crate) fn note_if_timeless(&mut self, id: FunctionId) {
@@ -94,6 +95,7 @@ impl Compiler {
             if old.part.is_none() {
                 self.specialisations.by_key.remove(&old.key);
             }
+            self.specialisations.retirements += u64::from(old.lowered.is_some());
             self.specialisations.retired.extend(old.lowered.map(|_| id));
             old.parts.into_iter().for_each(|part| self.retire(part));
         }
@@ -108,6 +110,11 @@ impl Compiler {
         }
         outdated.into_iter().for_each(|id| self.retire(id));
         self.specialisations.epoch += 1;
+    }
+
+    /// Changes whenever code that has been lowered goes out of date.
+    pub fn generation(&self) -> u64 {
+        self.specialisations.retirements
     }
 
     /// Those that were retired since the last call and may have machine code, which can now be freed.

@@ -47,6 +47,10 @@ impl Vars {
         *self.sites.entry((key, inst, index)).or_insert_with(|| self.values.push(None))
     }
 
+    pub fn fresh(&mut self) -> Type {
+        TypeKind::Var(self.values.push(None)).into()
+    }
+
     pub fn retain_sites(&mut self, can_recur: impl Fn(&Key) -> bool) {
         self.sites.retain(|(key, ..), _| can_recur(key));
     }

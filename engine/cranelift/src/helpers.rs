@@ -15,7 +15,10 @@ pub(crate) fn share(helpers: usize, work: impl Fn() + Sync) {
         let builder = ThreadPoolBuilder::new().num_threads(others.get().min(MOST));
         builder.thread_name(|index| format!("cranelift-{index}")).build().ok()
     });
-    let Some(pool) = (helpers > 0).then(|| POOL.as_ref()).flatten() else { return work() };
+    // A forked child does not inherit the threads.
+    static PROCESS: LazyLock<u32> = LazyLock::new(std::process::id);
+    let is_wanted = helpers > 0 && *PROCESS == std::process::id();
+    let Some(pool) = is_wanted.then(|| POOL.as_ref()).flatten() else { return work() };
     pool.in_place_scope(|scope| {
         (0..helpers.min(pool.current_num_threads())).for_each(|_| scope.spawn(|_| work()));
         work();

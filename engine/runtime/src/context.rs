@@ -39,8 +39,8 @@ pub trait Host {
     unsafe fn serve(&mut self, request: u32, operands: *const u8, result: *mut u8) -> Result<()>;
 }
 
-/// A compiled function without parameters.
-pub type Entry = unsafe extern "C" fn(context: *mut Context<'_>, result: *mut u8) -> bool;
+/// Compiled code that takes its arguments as an array with one word for each leaf.
+pub type Entry = unsafe extern "C" fn(context: *mut Context<'_>, result: *mut u8, arguments: *const u64) -> bool;
 
 /// The rest of a compiled function, which takes the live values that the function has stored.
 pub type Continuation = unsafe extern "C" fn(frame: *mut u64) -> bool;
@@ -60,6 +60,9 @@ pub struct Context<'a> {
     pub(crate) stack_limit: usize,
     /// Its number, while it shares a job with others.
     pub(crate) thread: Option<usize>,
+    /// Whether the caller can undo this run and have CPython repeat it. Errors that Python might not have raised then
+    /// pass every handler.
+    pub is_speculative: bool,
     /// The error in flight, from a failing instruction to a `catch` or to the session.
     error: Option<Diagnostic>,
     /// Where compiled code has just failed, and the numbers for the message, until it calls [`fault`].
@@ -87,14 +90,24 @@ impl<'a> Context<'a> {
     ) -> Context<'a> {
         let here = std::ptr::from_ref(&stack_bytes).addr();
         let (stack_limit, operands) = (here.saturating_sub(stack_bytes), [0; _]);
-        Context { interrupt, stack_limit, thread: None, error: None, site: None, operands, host, state }
+        Context {
+            interrupt,
+            stack_limit,
+            thread: None,
+            is_speculative: false,
+            error: None,
+            site: None,
+            operands,
+            host,
+            state,
+        }
     }
 
     /// # Safety
-    /// `entry` is live compiled code, and its result takes no space.
-    pub unsafe fn run(&mut self, entry: Entry) -> Result<()> {
+    /// `entry` is live compiled code, `arguments` are what it takes, and `result` has room for what it returns.
+    pub unsafe fn run(&mut self, entry: Entry, arguments: &[u64], result: *mut u8) -> Result<()> {
         // SAFETY: as the caller promises.
-        if unsafe { entry(self, std::ptr::null_mut()) } { Ok(()) } else { Err(self.take_error()) }
+        if unsafe { entry(self, result, arguments.as_ptr()) } { Ok(()) } else { Err(self.take_error()) }
     }
 
     #[cold]

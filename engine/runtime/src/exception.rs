@@ -46,5 +46,14 @@ fn exception_raise(_: &mut Context<'_>, exception: Object) -> Result<()> {
 }
 
 fn exception_catch(context: &mut Context<'_>) -> Result<Owned> {
-    Owned::foreign(context.take_error())
+    use ErrorKind::{
+        AssertionError, IndexError, KeyError, KeyboardInterrupt, StopIteration, ValueError, ZeroDivisionError,
+    };
+    let error = context.take_error();
+    // The other classes may stand for a limit of jitpad's, such as the size of an int or the depth of the stack.
+    let is_pythons = matches!(
+        error.kind,
+        AssertionError | IndexError | KeyError | KeyboardInterrupt | StopIteration | ValueError | ZeroDivisionError
+    );
+    if context.is_speculative && !is_pythons { Err(error) } else { Owned::foreign(error) }
 }

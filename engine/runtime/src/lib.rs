@@ -9,6 +9,7 @@ mod context;
 mod exception;
 mod fft;
 mod files;
+mod float_flags;
 mod format;
 mod globals;
 mod interruptible;
@@ -31,23 +32,24 @@ mod string;
 mod table;
 #[cfg(test)]
 mod testing;
-mod values;
 
 pub use context::{Context, Continuation, Entry, Host, Stream, Tick};
 pub use files::replace_file;
+pub use float_flags::FloatFlags;
 pub use format::format_scalar;
 pub use globals::Slot;
 pub use interruptible::Errand;
-pub use leaves::Leaves;
+pub use leaves::{Leaves, Retained};
+pub use memory::require as require_memory;
 pub use object::{Header, Object, Owned, Shape, live_objects};
 pub use panics::catch_panic;
 pub use parallel::independence::Touch;
 pub use parallel::most_threads;
 pub use parallel::prange::MOST_CHUNKS;
 pub use routine::{Changes, Routine};
-pub use state::State;
+pub use sampling::Pcg64;
+pub use state::{State, TwisterState};
 pub use string::Str;
-pub use values::read_constant;
 
 type Result<T> = std::result::Result<T, jitpad_ir::Diagnostic>;
 

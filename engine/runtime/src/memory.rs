@@ -26,7 +26,7 @@ thread_local! {
 
 /// Call it before allocating this much.
 #[inline]
-pub(crate) fn require(bytes: usize) -> Result<()> {
+pub fn require(bytes: usize) -> Result<()> {
     match ALLOWED.get().checked_sub(bytes) {
         Some(left) => {
             ALLOWED.set(left);

@@ -102,7 +102,7 @@ impl Object {
 
     /// # Safety
     /// The address is zero, or that of a live object.
-    pub(crate) unsafe fn at(address: usize) -> Option<Object> {
+    pub unsafe fn at(address: usize) -> Option<Object> {
         NonNull::new(std::ptr::with_exposed_provenance_mut(address)).map(Object)
     }
 

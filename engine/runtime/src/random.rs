@@ -14,9 +14,10 @@ routines![random_new, random_swap_spare, random_seed, random_unseed, random_floa
 
 const WORDS: usize = 624;
 
+#[derive(Clone)]
 pub(crate) struct Twister {
-    words: [u32; WORDS],
-    next: usize,
+    pub words: [u32; WORDS],
+    pub next: usize,
 }
 
 fn scramble(word: u32, factor: u32) -> u32 {

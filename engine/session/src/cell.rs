@@ -17,13 +17,13 @@ pub enum Completeness {
     Open,
 }
 
-pub(crate) enum Segment {
+pub enum Segment {
     Python(Range<usize>),
     Command(Range<usize>),
 }
 
 /// Splits a part of `text`. A cell magic, such as `%%time`, takes all that follows it.
-pub(crate) fn segments(text: &str, part: Range<usize>) -> Vec<Segment> {
+pub fn segments(text: &str, part: Range<usize>) -> Vec<Segment> {
     let (mut segments, mut python_start, mut offset) = (Vec::new(), part.start, part.start);
     while let Some(mut line) = text[offset..part.end].split_inclusive('\n').next() {
         // A slice or a string may well have a line that starts with a colon.

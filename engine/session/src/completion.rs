@@ -4,8 +4,8 @@ use jitpad_compiler::Compiler;
 use jitpad_ir::{Name, TypeKind};
 use jitpad_runtime::catch_panic;
 
-use crate::execute::MAIN;
 use crate::{Session, commands};
+use jitpad_jit::{Engine, MAIN};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Completions {
@@ -22,6 +22,22 @@ pub(crate) fn is_in_path(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '.'
 }
 
+impl Completions {
+    /// `word` is the end of `before`, the text up to the cursor.
+    fn of(word: &str, before: &str, known: impl IntoIterator<Item = String>) -> Completions {
+        let mut candidates: Vec<String> = known.into_iter().filter(|name| name.starts_with(word)).collect();
+        candidates.sort_unstable();
+        candidates.dedup();
+        Completions { start: before.len() - word.len(), candidates }
+    }
+}
+
+/// Completes the last line of a text, if it is a command that Python does not follow.
+pub fn complete_command(engine: &mut Engine, before: &str) -> Option<Completions> {
+    let line = before.rsplit('\n').next()?;
+    Some(Completions::of(line.rsplit([' ', ',']).next()?, before, commands::words_for(engine, line)?))
+}
+
 impl Session {
     /// `cursor` counts bytes.
     pub fn complete(&mut self, text: &str, cursor: usize) -> Completions {
@@ -36,25 +52,19 @@ impl Session {
 
     fn completions(&mut self, text: &str, cursor: usize) -> Completions {
         let before = &text[..text.floor_char_boundary(cursor)];
+        if let Some(completions) = complete_command(&mut self.engine, before) {
+            return completions;
+        }
         let line = before.rsplit('\n').next().unwrap_or_default();
-        let (word, known) = match commands::words_for(&mut self.engine, line) {
-            Some(words) => (line.rsplit([' ', ',']).next().unwrap_or_default(), words),
-            None => {
-                let (lead, path) = line.split_at(line.trim_end_matches(is_in_path).len());
-                let (owner, word) = path.rsplit_once('.').map_or((None, path), |(owner, word)| (Some(owner), word));
-                let names = match lead.split_whitespace().collect::<Vec<_>>()[..] {
-                    ["from"] | ["import", ..] => modules_in(owner),
-                    ["from", _] => vec!["import"],
-                    ["from", module, "import", ..] => self.names_in_module(module.into()),
-                    _ => self.names_in(owner),
-                };
-                (word, names.into_iter().map(String::from).collect())
-            }
+        let (lead, path) = line.split_at(line.trim_end_matches(is_in_path).len());
+        let (owner, word) = path.rsplit_once('.').map_or((None, path), |(owner, word)| (Some(owner), word));
+        let names = match lead.split_whitespace().collect::<Vec<_>>()[..] {
+            ["from"] | ["import", ..] => modules_in(owner),
+            ["from", _] => vec!["import"],
+            ["from", module, "import", ..] => self.names_in_module(module.into()),
+            _ => self.names_in(owner),
         };
-        let mut candidates: Vec<String> = known.into_iter().filter(|name| name.starts_with(word)).collect();
-        candidates.sort_unstable();
-        candidates.dedup();
-        Completions { start: before.len() - word.len(), candidates }
+        Completions::of(word, before, names.into_iter().map(String::from))
     }
 
     fn names_in(&mut self, owner: Option<&str>) -> Vec<&'static str> {

@@ -1,12 +1,16 @@
 //! What is known of a name, for `NAME?`, `:help NAME` and a notebook's tooltips.
 
-use jitpad_compiler::{Callable, Key};
-use jitpad_ir::{GlobalId, Span, Type, TypeKind};
-use jitpad_output::{Entry, Output};
+use jitpad_compiler::Callable;
+use jitpad_ir::{GlobalId, Name, Span, Type, TypeKind};
+use jitpad_jit::{MAIN, errors};
+use jitpad_output::{Entry, Output, shortened};
 
 use crate::completion::is_in_path;
-use crate::execute::MAIN;
-use crate::{Session, commands, errors};
+use crate::{Session, Workspace, commands};
+
+/// A container with more items is counted instead of shown.
+const SHOWN_ITEMS: u64 = 10;
+const SHOWN_CHARACTERS: usize = 60;
 
 impl Session {
     /// Describes the name at the byte `cursor`, or else the function whose call the cursor is in.
@@ -29,7 +33,7 @@ impl Session {
     }
 
     /// `path` is a name such as `f` or `np.linalg.solve`.
-    pub(crate) fn describe(&mut self, path: &str, with_source: bool) -> Option<Output> {
+    pub(crate) fn describe_name(&mut self, path: &str, with_source: bool) -> Option<Output> {
         let mut facts = Vec::new();
         let compiler = &mut self.engine.compiler;
         match (compiler.callable_at(MAIN.into(), path), compiler.type_at(MAIN.into(), path)) {
@@ -44,8 +48,9 @@ impl Session {
         Some(Output::Description(facts))
     }
 
-    fn describe_callable(&self, path: &str, callable: Callable, with_source: bool, facts: &mut Vec<(&str, Entry)>) {
+    fn describe_callable(&mut self, path: &str, callable: Callable, with_source: bool, facts: &mut Vec<(&str, Entry)>) {
         let Callable { parameters, doc, span, overloads } = callable;
+        let specialisations = span.and_then(|_| self.engine.specialisations_of(path));
         let sources = &self.engine.compiler.sources;
         let place = |span: Span| {
             let frame = errors::frame(span, sources);
@@ -53,13 +58,11 @@ impl Session {
         };
         let overload =
             |(target, span): (&str, Option<Span>)| format!("{target}: {}", span.map_or("Rust".into(), place));
-        let calls = span.and_then(|_| self.engine.calls_of(path).ok()).unwrap_or_default();
-        let specialisations: Vec<Entry> = calls.iter().map(|key| self.specialisation(path, key).into()).collect();
 
         facts.push(("Signature", Entry::Source(format!("{path}({parameters})"))));
         facts.extend(doc.map(|doc| ("Docstring", dedented(&doc).into())));
         facts.push(("Defined", span.map_or("in jitpad's library".into(), |span| format!("at {}", place(span))).into()));
-        facts.extend((!calls.is_empty()).then_some(("Specialisations", Entry::Lines(specialisations))));
+        facts.extend(specialisations.map(|lines| ("Specialisations", lines)));
         if !overloads.is_empty() {
             facts.push(("Overloads", Entry::Lines(overloads.into_iter().map(overload).map(Entry::from).collect())));
         }
@@ -68,15 +71,46 @@ impl Session {
         }
     }
 
-    fn specialisation(&self, name: &str, key: &Key) -> String {
-        let types: Vec<String> = key.args.iter().map(Type::to_string).collect();
-        let compiled = self.engine.compiler.specialisations().find(|it| it.key == *key);
-        let result = compiled.and_then(|it| it.typed.as_ref()).map(|typed| format!(" -> {}", typed.result));
-        format!("{name}({}){} on {}", types.join(", "), result.unwrap_or_default(), key.mode.target)
+    /// Its name, its type and its value in a few words.
+    pub(crate) fn describe_variable(&mut self, name: Name) -> [String; 3] {
+        let ty = self.engine.compiler.present_type(GlobalId { module: MAIN.into(), name });
+        [name.to_string(), type_name(ty), self.summary(&name, ty).unwrap_or_default()]
+    }
+
+    /// A variable's value in a few words, if it has any that its type does not say.
+    fn summary(&mut self, name: &str, ty: Type) -> Option<String> {
+        match ty.kind() {
+            TypeKind::Module(_) | TypeKind::Class(_) | TypeKind::TypeOf(_) => return None,
+            TypeKind::Function(_) => {
+                let parameters = self.engine.compiler.callable_at(MAIN.into(), name)?.parameters;
+                return Some(format!("{name}({})", shortened(&parameters, SHOWN_CHARACTERS)));
+            }
+            TypeKind::Object { .. } => {
+                let length = self.value_of(&format!("{name}.__len__()")).and_then(|it| it.repr()?.parse::<u64>().ok());
+                if let Some(length) = length.filter(|&length| length > SHOWN_ITEMS) {
+                    return Some(format!("{length} items"));
+                }
+            }
+            _ => {}
+        }
+        // In a tuple, None is shown too, and a figure is not drawn.
+        match self.value_of(&if ty.array().is_some() { name.into() } else { format!("({name},)") })? {
+            Output::Array(array) => Some(array.summary()),
+            value => {
+                let repr = value.repr()?.strip_prefix('(')?.strip_suffix(",)")?;
+                Some(shortened(repr, SHOWN_CHARACTERS).replace('\n', " "))
+            }
+        }
+    }
+
+    fn value_of(&mut self, expression: &str) -> Option<Output> {
+        let (file, mut value) = (self.engine.compiler.sources.add("<value>".into(), expression.into()), None);
+        self.run_python(file, 0..expression.len(), true, &mut |output| value = Some(output)).ok()?;
+        value
     }
 }
 
-pub fn type_name(ty: Type) -> String {
+fn type_name(ty: Type) -> String {
     match ty.kind() {
         TypeKind::Function(_) => "function".into(),
         TypeKind::Module(name) => format!("module {name}"),

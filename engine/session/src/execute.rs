@@ -1,24 +1,21 @@
 //! Runs a cell: each top-level statement is compiled against the globals as the one before left them, and then run.
 
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::atomic::Ordering;
-use std::time::Instant;
 
-use jitpad_compiler::{Program, Statement};
-use jitpad_ir::{CodeId, Diagnostic, ErrorKind, FileId, Name, Span};
+use jitpad_compiler::{Key, Program, Statement};
+use jitpad_ir::{CodeId, Diagnostic, ErrorKind, FileId, Name, Span, Type};
+use jitpad_jit::{Engine, Limits, MAIN, errors};
 use jitpad_output::{Output, Stream};
-use jitpad_runtime::{Context, catch_panic};
-use jitpad_targets::current_override;
+use jitpad_runtime::catch_panic;
 
-use crate::cell::{Segment, segments};
-use crate::host::Callbacks;
+use crate::environment::Surroundings;
 use crate::source::{normalized, read_source};
-use crate::{Engine, Outcome, STACK_BYTES, Session, Sink, commands, errors};
+use crate::{Outcome, Recall, STACK_BYTES, Session, Sink, Workspace, globals, run_file};
 
 /// How much stack recursion may use. The rest is for the compiler, which running code can call.
 const RECURSION_BYTES: usize = STACK_BYTES / 4;
-
-pub const MAIN: &str = "__main__";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -39,25 +36,15 @@ impl Session {
         }
         self.engine.interrupt.store(false, Ordering::Relaxed);
         self.engine.compiler.set_interrupt(Some(self.engine.interrupt.clone()));
-        let text = &normalized(text);
-        let file = self.engine.compiler.sources.add(name, text.clone());
-        self.engine.recall.begin((role == Role::Cell).then_some(file));
-        self.engine.history.loading.clear();
-        let run_all = || {
-            segments(text, 0..text.len()).into_iter().try_for_each(|segment| {
-                let result = self.run_segment(file, &segment, role != Role::Program, sink);
-                if let Some(part) = commands::worth_saving(text, segment, result.is_ok()) {
-                    self.engine.recall.keep(text, part, result.is_ok());
-                }
-                result
-            })
-        };
+        let file = self.engine.compiler.sources.add(name, normalized(text));
+        let run_all = || run_file(self, file, role == Role::Cell, role != Role::Program, sink);
         let result = stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, || catch_panic(run_all));
         let result = result.unwrap_or_else(|panic| Err(self.engine.compiler.recover(panic)));
         self.engine.compiler.set_interrupt(None);
-        self.engine.compiler.sweep(self.engine.history.called());
-        let Engine { figures, interrupt, .. } = &mut self.engine;
-        match result.and(if role == Role::Cell { figures.end_cell(interrupt, sink) } else { Ok(()) }) {
+        let Engine { compiler, slots, history, interrupt, .. } = &mut self.engine;
+        let globals = std::iter::once(slots).flat_map(|slots| slots.all()).map(|(_, slot)| slot.ty());
+        compiler.sweep(globals.chain(history.called().flat_map(Key::types)));
+        match result.and(if role == Role::Cell { self.figures.end_cell(interrupt, sink) } else { Ok(()) }) {
             Ok(()) => Outcome::Finished,
             Err(exit) if exit.kind == ErrorKind::SystemExit => Outcome::Exit(exit_status(&exit.message, sink)),
             Err(error) => {
@@ -65,49 +52,6 @@ impl Session {
                 Outcome::Failed
             }
         }
-    }
-
-    /// Runs a part of a file that may have commands in it.
-    pub(crate) fn run_part(
-        &mut self,
-        file: FileId,
-        range: Range<usize>,
-        shows_values: bool,
-        sink: Sink<'_>,
-    ) -> Result<(), Diagnostic> {
-        let segments = segments(&self.engine.compiler.sources[file].text, range);
-        segments.iter().try_for_each(|segment| self.run_segment(file, segment, shows_values, sink))
-    }
-
-    fn run_segment(
-        &mut self,
-        file: FileId,
-        segment: &Segment,
-        shows_value: bool,
-        sink: Sink<'_>,
-    ) -> Result<(), Diagnostic> {
-        match segment {
-            Segment::Python(range) => self.run_python(file, range.clone(), shows_value, sink),
-            Segment::Command(range) => commands::run(self, file, range.clone(), sink),
-        }
-    }
-
-    /// Runs a part of a file in the main module.
-    pub(crate) fn run_python(
-        &mut self,
-        file: FileId,
-        range: Range<usize>,
-        shows_value: bool,
-        sink: Sink<'_>,
-    ) -> Result<(), Diagnostic> {
-        let code = &self.engine.compiler.sources[file].text[range.clone()];
-        let shows_value = shows_value && !code.trim_end().ends_with(';');
-        // Blank lines in front keep the offsets those of the whole file.
-        let text = "\n".repeat(range.start) + code;
-        let result = self.run_module(MAIN.into(), file, &text, shows_value, sink);
-        let result = self.engine.finish_on_device(result);
-        self.engine.end_compilation(sink);
-        result
     }
 
     fn run_module(
@@ -118,15 +62,15 @@ impl Session {
         shows_value: bool,
         sink: Sink<'_>,
     ) -> Result<(), Diagnostic> {
-        let began = Instant::now();
-        let statements = self.engine.compiler.parse(module, file, text, shows_value)?;
-        self.engine.history.clock.compiling += began.elapsed();
+        let statements = self.engine.compiling(|compiler| compiler.parse(module, file, text, shows_value))?;
         statements.into_iter().try_for_each(|statement| {
             let span = self.engine.compiler.span_of(statement);
             let result = self.run_statement(statement, sink);
-            let Engine { bars, recall, compiler, .. } = &mut self.engine;
-            bars.settle(sink);
-            result.map(|()| recall.finish_statement(span, compiler))
+            self.engine.bars.settle(sink);
+            result?;
+            let is_cell = span.is_some_and(|span| self.recall.finish_statements(span.file, span.end as usize));
+            globals::take_shown(&self.engine.slots, is_cell);
+            Ok(())
         })
     }
 
@@ -137,11 +81,12 @@ impl Session {
         let mut absent = Vec::new();
         loop {
             self.engine.free_retired();
-            let began = Instant::now();
-            let compiled = self.engine.compiler.compile_statement(statement, target, &absent);
-            self.engine.history.clock.compiling += began.elapsed();
+            let compiled = self.engine.compiling(|compiler| compiler.compile_statement(statement, target, &absent));
             match compiled.map_err(located)? {
-                Statement::Done => return Ok(()),
+                Statement::Binds(bindings) => {
+                    bindings.into_iter().for_each(|(global, ty)| self.engine.slots.of(global).switch(ty));
+                    return Ok(());
+                }
                 Statement::Run(program) => {
                     let result = self.execute(&program, sink);
                     self.engine.compiler.retire_statement(program.0[0]);
@@ -157,28 +102,21 @@ impl Session {
     }
 
     fn execute(&mut self, program: &Program, sink: Sink<'_>) -> Result<(), Diagnostic> {
-        let began = Instant::now();
-        let (entry, can_tier) = self.engine.link(program)?;
-        self.engine.catch_up();
-        self.engine.history.clock.compiling += began.elapsed();
-        self.engine.publish(program, sink);
-
-        let (interrupt, compiling) = (self.engine.interrupt.clone(), self.engine.history.clock.compiling);
-        let began = Instant::now();
-        self.engine.tiering.set_running(can_tier);
-        let mut host = Callbacks { engine: &mut self.engine, sink };
-        // SAFETY: the entry is a statement's, which takes and returns nothing, and no code is freed while it runs.
-        let result = unsafe { Context::new(&mut host, &interrupt, RECURSION_BYTES, &mut self.state).run(entry) };
-        self.engine.tiering.set_running(false);
-        self.engine.catch_up();
-        let clock = &mut self.engine.history.clock;
-        clock.running += began.elapsed().saturating_sub(clock.compiling - compiling);
-        result
+        let instance = self.engine.link(program, sink)?;
+        let Session { engine, state, figures, keyboard, arguments, .. } = self;
+        let limits = Limits { stack_bytes: RECURSION_BYTES, is_speculative: false };
+        let start = engine.start_running();
+        // SAFETY: the statement has just been compiled against the types that the slots have.
+        let ran = unsafe {
+            engine.call(&instance, &[], limits, state, &mut Surroundings { figures, keyboard, arguments, sink })
+        };
+        engine.stop_running(start);
+        ran.map(drop)
     }
 
     /// Runs one of the user's own modules. Says whether there is one of that name.
     fn import(&mut self, module: Name, importer: Option<Span>, sink: Sink<'_>) -> Result<bool, Diagnostic> {
-        let path = self.engine.folder.join(format!("{module}.py"));
+        let path = self.folder.join(format!("{module}.py"));
         if !path.is_file() {
             return Ok(false);
         }
@@ -203,16 +141,58 @@ fn exit_status(argument: &str, sink: Sink<'_>) -> i32 {
     })
 }
 
-impl Engine {
-    pub(crate) fn active_target(&self) -> Result<Name, Diagnostic> {
-        let name = current_override().unwrap_or(self.target);
-        self.compiler.targets().get(&name).map(|target| target.name).map_err(errors::usage)
+impl Workspace for Session {
+    fn engine(&mut self) -> &mut Engine {
+        &mut self.engine
     }
 
-    fn free_retired(&mut self) {
-        for id in self.compiler.take_retired() {
-            self.native.free(id);
-            self.devices.free(id);
+    fn recall(&mut self) -> &mut Recall {
+        &mut self.recall
+    }
+
+    fn run_python(
+        &mut self,
+        file: FileId,
+        range: Range<usize>,
+        shows_value: bool,
+        sink: Sink<'_>,
+    ) -> Result<(), Diagnostic> {
+        let code = &self.engine.compiler.sources[file].text[range.clone()];
+        let shows_value = shows_value && !code.trim_end().ends_with(';');
+        // Blank lines in front keep the offsets those of the whole file.
+        let text = "\n".repeat(range.start) + code;
+        let result = self.run_module(MAIN.into(), file, &text, shows_value, sink);
+        let result = self.engine.finish_on_device(result);
+        self.engine.end_compilation(sink);
+        result
+    }
+
+    fn variables(&mut self) -> Result<Vec<[String; 3]>, Diagnostic> {
+        let names = self.engine.compiler.global_names(MAIN.into());
+        Ok(names.into_iter().map(|name| self.describe_variable(name)).collect())
+    }
+
+    fn describe(&mut self, path: &str, with_source: bool) -> Option<Output> {
+        self.describe_name(path, with_source)
+    }
+
+    fn reset(&mut self) -> Result<(), Diagnostic> {
+        self.engine.slots.all().into_iter().for_each(|(_, slot)| slot.switch(Type::unbound()));
+        self.figures.forget();
+        Ok(())
+    }
+
+    fn set_folder(&mut self, folder: PathBuf) -> Result<PathBuf, Diagnostic> {
+        Ok(std::mem::replace(&mut self.folder, folder))
+    }
+
+    fn explain(&mut self, name: &str) -> Result<(String, Vec<Diagnostic>), Diagnostic> {
+        let mut refusals = Vec::new();
+        for key in self.engine.calls_of(name)? {
+            let function = self.engine.compiler.infer_function(&key)?;
+            refusals.extend(self.engine.compiler.refusals(function));
         }
+        let rest = if refusals.is_empty() { "" } else { ", but stops if it reaches one of these" };
+        Ok((format!("{name} ran natively{rest}"), refusals))
     }
 }

@@ -6,8 +6,9 @@ use jitpad_compiler::Compiler;
 use jitpad_ir::{Diagnostic, ErrorKind, GlobalId, Type};
 use jitpad_pass::{Pass, PipelineBuilder};
 
-use crate::execute::MAIN;
-use crate::{Error, Session, errors};
+use jitpad_jit::{MAIN, errors};
+
+use crate::{Error, Session};
 
 impl Session {
     /// Registers a pass, which pipelines and `:pipeline add` can then name.
@@ -62,7 +63,7 @@ impl Session {
 
     /// Makes `:backend auto` treat every loop as hot and wait for LLVM, so that code moves over as early as it can.
     pub fn set_eager_tiering(&mut self, is_eager: bool) {
-        self.engine.tiering.is_eager = is_eager;
+        self.engine.set_eager(is_eager);
     }
 
     fn find(&mut self, path: &str) -> Result<Type, Diagnostic> {

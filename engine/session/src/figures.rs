@@ -8,8 +8,8 @@ use jitpad_output::{Output, Picture};
 use jitpad_plot::{Answer, Arguments, Array, Error, Handle, Pyplot, Value};
 use jitpad_runtime::{Owned, catch_panic, replace_file};
 
-use crate::device::Words;
 use crate::{Session, Sink};
+use jitpad_jit::Words;
 
 #[derive(Default)]
 pub struct Figures {
@@ -25,7 +25,7 @@ pub struct Figures {
 impl Session {
     /// From now on each cell ends as if with `plt.show()`, as it does in a notebook.
     pub fn show_figures_after_cells(&mut self) {
-        self.engine.figures.is_inline = true;
+        self.figures.is_inline = true;
     }
 }
 

@@ -1,10 +1,11 @@
 //! Where `input()` gets its lines.
 
-use std::sync::atomic::Ordering;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use jitpad_ir::{Diagnostic, ErrorKind};
 
-use crate::{Engine, Session};
+use crate::Session;
 
 /// A front end's answer to `input()`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,17 +19,22 @@ pub enum Input {
     Failed(String),
 }
 
-pub(crate) type Reader = Box<dyn FnMut(&str) -> Input>;
+type Reader = Box<dyn FnMut(&str) -> Input>;
+
+pub(crate) struct Keyboard {
+    pub reader: Option<Reader>,
+    pub interrupt: Arc<AtomicBool>,
+}
 
 impl Session {
     /// `read` shows the prompt that it is given and waits for a line. Without it, `input()` raises `EOFError`.
     pub fn set_input(&mut self, read: impl FnMut(&str) -> Input + 'static) {
-        self.engine.reader = Some(Box::new(read));
+        self.keyboard.reader = Some(Box::new(read));
     }
 }
 
-impl Engine {
-    pub(crate) fn read_line(&mut self, prompt: &str) -> Result<String, Diagnostic> {
+impl Keyboard {
+    pub fn read_line(&mut self, prompt: &str) -> Result<String, Diagnostic> {
         match self.reader.as_mut().map_or(Input::End, |read| read(prompt)) {
             Input::Line(line) => Ok(line),
             Input::End => Err(Diagnostic::new(ErrorKind::EOFError, "EOF when reading a line")),

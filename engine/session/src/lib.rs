@@ -17,45 +17,39 @@ mod cell;
 mod commands;
 mod completion;
 mod describe;
-mod device;
-mod errands;
-mod errors;
+mod environment;
 mod execute;
 mod extend;
 mod figures;
-mod host;
+mod globals;
 mod input;
-mod native;
-mod phases;
-mod progress;
 mod recall;
-mod registry;
 mod source;
-mod tiering;
+mod widening;
+mod workspace;
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use jitpad_compiler::Compiler;
-use jitpad_ir::Name;
+use jitpad_jit::{Engine, Slots};
 use jitpad_targets::Registry;
 
 use crate::execute::Role;
 
-pub use cell::{Completeness, completeness};
-pub use completion::Completions;
+pub use cell::{Completeness, Segment, completeness, segments};
+pub use completion::{Completions, complete_command};
 pub use input::Input;
+pub use jitpad_jit::{STACK_BYTES, Sink, global_registry, register_globally};
 pub use jitpad_output::{Dump, Entry, Error, Frame, Graph, Node, Output, Passes, Stream, Table};
 pub use jitpad_runtime::live_objects;
 pub use jitpad_targets::target_override;
-pub use registry::{global_registry, register_globally};
-pub use source::read_source;
+pub use recall::Recall;
+pub use source::{normalized, read_source};
+pub use workspace::{Workspace, run_file};
 pub use {jitpad_compiler as compiler, jitpad_ir as ir, jitpad_output as output};
 pub use {jitpad_device as devices, jitpad_pass as pass, jitpad_targets as targets};
-
-/// The stack that a cell runs on. A thread that has this much left saves the session from mapping one for each cell.
-pub const STACK_BYTES: usize = 256 << 20;
 
 /// The variables, functions and settings that cells build up. It stays on the thread that made it.
 ///
@@ -64,28 +58,15 @@ pub const STACK_BYTES: usize = 256 << 20;
 pub struct Session {
     engine: Engine,
     state: jitpad_runtime::State,
-    /// Types are interned once for each copy of this crate in the process, so any one of them tells the copies apart.
-    witness: jitpad_ir::Type,
-}
-
-/// All of a session that running code can call back into.
-struct Engine {
-    compiler: Compiler,
-    registry: Registry,
-    native: native::Native,
-    tiering: tiering::Tiering,
-    devices: device::Devices,
-    target: Name,
-    history: commands::History,
-    recall: recall::Recall,
-    bars: progress::Bars,
+    recall: Recall,
     figures: figures::Figures,
-    reader: Option<input::Reader>,
-    interrupt: Arc<AtomicBool>,
+    keyboard: input::Keyboard,
     arguments: Vec<String>,
     /// Where the user's modules are looked for.
     folder: PathBuf,
     cells: usize,
+    /// Types are interned once for each copy of this crate in the process, so any one of them tells the copies apart.
+    witness: jitpad_ir::Type,
 }
 
 /// How a cell ended.
@@ -97,9 +78,6 @@ pub enum Outcome {
     /// `:quit` or `sys.exit` asked to end the process with this status.
     Exit(i32),
 }
-
-/// Receives each output as soon as it exists.
-pub type Sink<'a> = &'a mut dyn FnMut(Output);
 
 impl Default for Session {
     fn default() -> Session {
@@ -114,30 +92,25 @@ impl Session {
     }
 
     pub fn with_registry(registry: Registry) -> Session {
-        let engine = Engine {
-            compiler: Compiler::default(),
-            registry,
-            native: native::Native::default(),
-            tiering: tiering::Tiering::default(),
-            devices: device::Devices::default(),
-            target: "cpu".into(),
-            history: commands::History::default(),
-            recall: recall::Recall::default(),
-            bars: progress::Bars::default(),
+        let slots = Rc::<Slots>::default();
+        let engine = Engine::new(registry, Rc::new(globals::Globals(slots.clone())), slots);
+        Session {
+            keyboard: input::Keyboard { reader: None, interrupt: engine.interrupt.clone() },
+            engine,
+            state: jitpad_runtime::State::default(),
+            recall: Recall::default(),
             figures: figures::Figures::default(),
-            reader: None,
-            interrupt: Arc::default(),
             arguments: vec![String::new()],
             folder: PathBuf::new(),
             cells: 0,
-        };
-        Session { engine, state: jitpad_runtime::State::default(), witness: jitpad_ir::Type::int() }
+            witness: jitpad_ir::Type::int(),
+        }
     }
 
     /// Runs a cell of Python and commands, and shows the value of its last expression. Errors call it `<cell N>`.
     pub fn run_cell(&mut self, text: &str, sink: Sink<'_>) -> Outcome {
-        self.engine.cells += 1;
-        self.run(format!("<cell {}>", self.engine.cells), text, Role::Cell, sink)
+        self.cells += 1;
+        self.run(format!("<cell {}>", self.cells), text, Role::Cell, sink)
     }
 
     /// Runs code as a cell that does not count: it gets no number, its value is not `_`, and `:save` leaves it out.
@@ -147,7 +120,7 @@ impl Session {
 
     /// Runs a program, which shows only what it prints. Modules are then looked for beside `path`.
     pub fn run_program(&mut self, path: &Path, text: &str, sink: Sink<'_>) -> Outcome {
-        self.engine.folder = path.parent().unwrap_or(Path::new("")).into();
+        self.folder = path.parent().unwrap_or(Path::new("")).into();
         self.run(path.display().to_string(), text, Role::Program, sink)
     }
 
@@ -168,13 +141,18 @@ impl Session {
 
     /// Sets `sys.argv`.
     pub fn set_arguments(&mut self, arguments: Vec<String>) {
-        self.engine.arguments = arguments;
+        self.arguments = arguments;
     }
 
     /// Setting this flag, from any thread or a signal handler, raises `KeyboardInterrupt` in the running cell. Each
     /// cell starts by clearing it.
     pub fn interrupt_flag(&self) -> Arc<AtomicBool> {
         self.engine.interrupt.clone()
+    }
+
+    /// From now on a launch that keeps the emulator busy for longer than this shows a progress bar.
+    pub fn show_launches_after(&mut self, delay: std::time::Duration) {
+        self.engine.bars.launch_delay = Some(delay);
     }
 
     /// The target that `:target` last chose. A [`target_override`] on this thread takes precedence over it.

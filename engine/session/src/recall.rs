@@ -1,12 +1,12 @@
-//! What a session keeps of its cells: their last values, as `_`, and their code, for `:save`.
+//! The code of the cells that have run, for `:save`.
 
 use std::ops::Range;
 use std::path::PathBuf;
 
-use jitpad_compiler::{Compiler, LAST_VALUES, SHOWN};
-use jitpad_ir::{FileId, GlobalId, Span, Type};
+use jitpad_ir::FileId;
 
-use crate::execute::MAIN;
+use crate::commands::worth_saving;
+use crate::segments;
 
 #[derive(Default)]
 pub struct Recall {
@@ -15,37 +15,47 @@ pub struct Recall {
     /// The end of the last statement that it has finished.
     reached: usize,
     /// All that cells have finished, as a program.
-    pub program: String,
+    pub(crate) program: String,
     /// The files that `:save` wrote, and so may write again.
-    pub saved: Vec<PathBuf>,
+    pub(crate) saved: Vec<PathBuf>,
+    /// The files that `:load` is in the middle of.
+    pub(crate) loading: Vec<PathBuf>,
 }
 
 impl Recall {
-    pub fn begin(&mut self, cell: Option<FileId>) {
+    pub(crate) fn begin(&mut self, cell: Option<FileId>) {
         (self.cell, self.reached) = (cell, 0);
+        self.loading.clear();
     }
 
-    /// Takes note of a top-level statement that has run to its end.
-    pub fn finish_statement(&mut self, span: Option<Span>, compiler: &mut Compiler) {
-        let span = span.filter(|span| Some(span.file) == self.cell);
-        let shown = GlobalId { module: MAIN.into(), name: SHOWN.into() };
-        let ty = compiler.present_type(shown);
-        if span.is_some() && ty != Type::unbound() && ty != Type::none() {
-            let [newest, older, oldest] = LAST_VALUES.map(Compiler::last_value);
-            for (from, to) in [(older, oldest), (newest, older), (shown, newest)] {
-                let value = compiler.slot(from).read();
-                compiler.slot(to).assign(&value);
-            }
+    /// Takes note that the statements of a file have run up to this byte. Says whether the file is the running cell.
+    pub fn finish_statements(&mut self, file: FileId, end: usize) -> bool {
+        let is_cell = self.cell == Some(file);
+        if is_cell {
+            self.reached = end;
         }
-        compiler.slot(shown).switch(Type::unbound());
-        self.reached = span.map_or(self.reached, |span| span.end as usize);
+        is_cell
+    }
+
+    /// Keeps a cell that something else has run without error.
+    pub fn keep_cell(&mut self, text: &str) {
+        segments(text, 0..text.len())
+            .into_iter()
+            .filter_map(|segment| worth_saving(text, segment, true))
+            .for_each(|part| self.add(&text[part]));
     }
 
     /// Adds a part of the running cell to the program: all of it, or else its statements that finished.
-    pub fn keep(&mut self, text: &str, part: Range<usize>, has_finished: bool) {
+    pub(crate) fn keep(&mut self, text: &str, part: Range<usize>, has_finished: bool) {
         let end = if has_finished { part.end } else { self.reached.clamp(part.start, part.end) };
-        let code = text[part.start..end].trim_start_matches('\n').trim_end();
-        if self.cell.is_some() && !code.is_empty() {
+        if self.cell.is_some() {
+            self.add(&text[part.start..end]);
+        }
+    }
+
+    fn add(&mut self, code: &str) {
+        let code = code.trim_start_matches('\n').trim_end();
+        if !code.is_empty() {
             self.program.extend([code, "\n\n"]);
         }
     }

@@ -16,6 +16,6 @@ pub fn read_source(path: &Path) -> io::Result<String> {
 }
 
 /// Python skips a byte order mark, and reads every line break as `\n`, even inside a string.
-pub(crate) fn normalized(text: &str) -> String {
+pub fn normalized(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }

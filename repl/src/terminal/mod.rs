@@ -8,8 +8,8 @@ use std::cell::RefCell;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use jitpad_session::Outcome;
 use jitpad_session::output::Style;
-use jitpad_session::{Input, Outcome};
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
@@ -29,13 +29,14 @@ type Editor<'a> = rustyline::Editor<Assistant<'a>, FileHistory>;
 
 /// Reads and runs cells until the user quits, and returns the exit status.
 pub fn run(mut shell: Shell) -> Result<i32, Failure> {
-    let console = shell.console.clone();
-    let has_color = console.borrow().has_color();
-    shell.session.set_input(move |prompt| read_input(&(console.borrow_mut().take_open_line() + prompt)));
+    let has_color = shell.console.borrow().has_color();
+    shell.interpreter.open_terminal();
     let config = Config::builder()
         .max_history_size(HISTORY_CELLS)?
         .completion_type(CompletionType::List)
         .indent_size(INDENT.len() as u8)
+        // Otherwise the prompt would erase a line that a program has left unfinished.
+        .check_cursor_position(shell.interpreter.writes_directly())
         .color_mode(if has_color { ColorMode::Enabled } else { ColorMode::Disabled })
         .build();
     let shell = RefCell::new(shell);
@@ -46,7 +47,7 @@ pub fn run(mut shell: Shell) -> Result<i32, Failure> {
     writeln!(io::stdout(), "{BANNER}")?;
 
     loop {
-        let target = shell.borrow().session.target();
+        let target = shell.borrow_mut().interpreter.target();
         let cell = match read_cell(&mut editor, target) {
             Ok(cell) if cell.is_empty() => continue,
             Ok(cell) => cell,
@@ -88,16 +89,6 @@ fn read_cell(editor: &mut Editor<'_>, target: &str) -> rustyline::Result<String>
             return Ok(draft.finish());
         }
         prompt = &further;
-    }
-}
-
-/// A line for `input()`, which has no history, completion or colour.
-fn read_input(prompt: &str) -> Input {
-    match rustyline::DefaultEditor::new().and_then(|mut editor| editor.readline(prompt)) {
-        Ok(line) => Input::Line(line),
-        Err(ReadlineError::Eof) => Input::End,
-        Err(ReadlineError::Interrupted) => Input::Interrupted,
-        Err(error) => Input::Failed(format!("cannot read from the terminal: {error}")),
     }
 }
 
@@ -144,7 +135,7 @@ impl Completer for Assistant<'_> {
     type Candidate = String;
 
     fn complete(&self, line: &str, cursor: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<String>)> {
-        let completions = self.shell.borrow_mut().session.complete(line, cursor);
+        let completions = self.shell.borrow_mut().interpreter.complete(line, cursor);
         Ok((completions.start, completions.candidates))
     }
 }

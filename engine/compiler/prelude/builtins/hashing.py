@@ -12,6 +12,7 @@ def hash(value, /):
             return _cast(value, int)
         return _hash_wide(_magnitude(value), value < 0)
     if _is_float(value):
+        _refuse_nan(value)
         return _rt.hash_float(float(value))
     if _has_parts(value):
         return _valid_hash(_op("add", hash(value.real), _op("mul", 1000003, hash(value.imag))))
@@ -24,6 +25,14 @@ def hash(value, /):
     if _has_member(value, "__setitem__") or isinstance(value, set):
         raise TypeError(f"unhashable type: '{type(value).__name__}'")
     raise UnsupportedError(f"hashing a {_name_of_type(value)} is not supported")
+
+
+# Python's containers take an object to equal itself, and native floats have no identity.
+def _refuse_nan(value):
+    if _is_speculative() and _is_float(value):
+        _guard(value == value, UnsupportedError, "a container has to tell one NaN from another")
+    if _is_speculative() and isinstance(value, tuple):
+        _map(_refuse_nan, value)
 
 
 def _hash_wide(magnitude, is_negative):

@@ -217,6 +217,7 @@ def _listing(items):
 
 # The first position of `wanted` between the bounds, or -1.
 def _find(items, wanted, start, stop):
+    _refuse_nan(wanted)
     length = len(items)
     at, stop = _clamp(start, length, 0, length, 0), _clamp(stop, length, 0, length, length)
     while at < stop:
@@ -227,6 +228,7 @@ def _find(items, wanted, start, stop):
 
 
 def _count_equal(items, wanted):
+    _refuse_nan(wanted)
     count = 0
     for item in items:
         if item == wanted:
@@ -238,6 +240,8 @@ def _common_prefix(left, right):
     at = 0
     while at < len(left) and at < len(right) and left[at] == right[at]:
         at = _op("step", at, 1)
+    if _is_speculative() and at < len(left):
+        _refuse_nan(left[at])
     return at
 
 

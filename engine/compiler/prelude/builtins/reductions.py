@@ -1,9 +1,30 @@
 def sum(iterable, /, start=0):
     if isinstance(start, str):
         raise TypeError("sum() can't sum strings [use ''.join(seq) instead]")
+    if _python_minor() >= 12 and not _is_numba():
+        return _compensated_sum(iterable, start)
     for item in iterable:
         start = start + item
     return start
+
+
+# From 3.12 on, Python keeps the rounding errors of a sum of floats, by Neumaier's method, and adds them at the end.
+def _compensated_sum(iterable, total):
+    error = 0.0
+    for item in iterable:
+        if type(total) is float and type(item) is float:
+            rounded = total + item
+            error += (total - rounded) + item if abs(total) >= abs(item) else (item - rounded) + total
+            total = rounded
+        elif type(total) is complex or type(item) is complex or type(total) is float and type(item) is not float64:
+            raise UnsupportedError("a sum of floats with other numbers depends on the version of Python")
+        else:
+            total, error = _corrected(total, error) + item, 0.0
+    return _corrected(total, error)
+
+
+def _corrected(total, error):
+    return total + error if type(total) is float and error != 0 and _is_finite(error) else total
 
 
 def any(iterable, /):

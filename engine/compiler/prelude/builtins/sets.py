@@ -216,7 +216,12 @@ class _Set[T](_SetLike):
 
     # The cursor is a position, and the size that the set has to keep.
     def __start__(self):
+        self._require_pythons_order()
         return 0, self._size
+
+    def _require_pythons_order(self):
+        if _is_speculative() and not _hashes_as_python(self.T):
+            raise UnsupportedError("the order of this set depends on hashes that only Python knows")
 
     def __seek__(self, cursor):
         _guard(self._size == cursor[1], RuntimeError, "Set changed size during iteration")
@@ -258,6 +263,7 @@ class set[T](_Set):
             _missing_key(key)
 
     def pop(self):
+        self._require_pythons_order()
         if self._size == 0:
             raise KeyError("pop from an empty set")
         at = _next_key(self._marks, self._finger & (_length(self._marks) - 1))

@@ -35,6 +35,7 @@ class _AnyTuple(sequence):
         if not isinstance(other, _AnyTuple):
             return NotImplemented
         if isinstance(self, tuple) and isinstance(other, tuple):
+            _refuse_nan(self)
             return len(self) == len(other) and _all(_map(lambda a, b: bool(a == b), self, other))
         return _are_equal(self, other)
 

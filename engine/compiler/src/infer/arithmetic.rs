@@ -6,13 +6,23 @@ use jitpad_ir::{
 
 use super::promotion::{in_numba, promote};
 use super::{Flow, Inferrer};
+use crate::syntax::CodeKind;
 
 fn overflow() -> Fault {
     Fault::new(ErrorKind::OverflowError, "the result does not fit in a 64-bit int")
         .with_hint(Some("use floats, reduce modulo something first, or put it under @njit, where ints wrap"))
 }
 
+fn numpy_warning(what: &str) -> Fault {
+    Fault::new(ErrorKind::UnsupportedError, format!("NumPy has to warn of {what}"))
+}
+
 impl Inferrer<'_> {
+    /// Whether integer arithmetic has to stop where NumPy would warn. For floats the host reads the processor's flags.
+    fn watches_numpy(&self) -> bool {
+        self.mode.is_speculative && !self.is_numba()
+    }
+
     pub(super) fn is_numba(&self) -> bool {
         self.mode.options.arithmetic == Arithmetic::Numba
     }
@@ -125,10 +135,13 @@ impl Inferrer<'_> {
     }
 
     fn checked(&mut self, op: BinaryOp, x: Value, y: Value) -> Value {
-        if self.is_strict(self.out.ty(x)) && !self.scalar_of(x).is_float() {
+        let is_strict = self.is_strict(self.out.ty(x));
+        // NumPy warns when a scalar overflows, though not when an array's element does.
+        let warns = self.watches_numpy() && (self.code.kind != CodeKind::Prelude || self.code.name == "sum");
+        if (is_strict || warns) && !self.scalar_of(x).is_float() {
             let wraps = self.out.test(Op::Overflows(op), &[x, y]);
             let fits = self.out.not(wraps);
-            self.out.guard(fits, overflow(), &[]);
+            self.out.guard(fits, if is_strict { overflow() } else { numpy_warning("an overflow") }, &[]);
         }
         self.out.binary(op, x, y)
     }
@@ -138,6 +151,9 @@ impl Inferrer<'_> {
             let is_nonzero = self.out.compare_to(CompareOp::Ne, divisor, 0);
             let message = if self.is_numba() { "division by zero" } else { python_message };
             self.out.guard(is_nonzero, Fault::new(ErrorKind::ZeroDivisionError, message), &[]);
+        } else if self.watches_numpy() && !self.scalar_of(divisor).is_float() {
+            let is_nonzero = self.out.compare_to(CompareOp::Ne, divisor, 0);
+            self.out.guard(is_nonzero, numpy_warning("a division by zero"), &[]);
         }
     }
 

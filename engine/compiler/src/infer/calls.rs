@@ -13,6 +13,7 @@ use super::{Diverged, Flow, Inferrer};
 use crate::overloads::Overloaded;
 use crate::passes::generator_state;
 use crate::specialisation::{Key, Mode, Place, Summary};
+use crate::speculation;
 use crate::syntax::CodeKind;
 
 impl Inferrer<'_> {
@@ -112,6 +113,9 @@ impl Inferrer<'_> {
         let values = self.bind(function, &code, args)?;
         let options =
             if declared.role == Role::Helper { Options { role: Role::Helper, ..self.mode.options } } else { declared };
+        if self.mode.is_speculative {
+            speculation::check_call(&code).or_else(|reason| self.unsupported(reason))?;
+        }
         if code.kind == CodeKind::Prelude {
             let settle = |(value, param): (Value, &crate::syntax::Param)| {
                 if param.is_shape { self.shape_argument(value) } else { Ok(value) }
@@ -136,7 +140,7 @@ impl Inferrer<'_> {
             );
             return self.fail(fault.with_hint(Some(format!("launch it with {}[blocks, threads](...)", code.name))));
         }
-        let mode = Mode { options, target: self.target_of(args), place: self.mode.place };
+        let mode = Mode { options, target: self.target_of(args), ..self.mode };
         self.conform(function, &values, &mut |this, function, values| this.call_users(function, values, mode))
     }
 
@@ -188,7 +192,7 @@ impl Inferrer<'_> {
     pub(super) fn resume_generator(&mut self, generator: Value) -> Flow {
         let [function, values, state, target] = [0, 1, 2, 3].map(|index| self.field(generator, index));
         let options = self.out.ty(function).function().expect("a generator has a function").options;
-        let mode = Mode { options, target: self.text_of(target).expect("and a target"), place: self.mode.place };
+        let mode = Mode { options, target: self.text_of(target).expect("and a target"), ..self.mode };
         let values = self.out.fields(values);
         let mut resume = |this: &mut Self| this.invoke(function, &values, Some(state), mode);
         let enters_staged = self.runs_on_device(mode.target)? && mode.place == Place::Host && !self.is_staged();
@@ -235,6 +239,11 @@ impl Inferrer<'_> {
         if self.compiler.specialisation(callee.id).is_staged == self.is_staged() {
             self.note_work(callee.work);
         }
+        let inferred = self.compiler.specialisation(callee.id);
+        if inferred.code.kind == CodeKind::Prelude && callee.result == Type::never() {
+            let here = |refusal: &Diagnostic| refusal.clone().at(self.out.location.span);
+            self.facts.refusals.extend(inferred.facts.refusals.first().map(here));
+        }
         if let Some(refusal) = callee.refusal.clone().filter(|_| on_device && self.facts.refusal.is_none()) {
             // The library's reason is given for the expression of the user's that led there.
             let construct = self.out.location.span.filter(|_| refusal.trace.is_empty());
@@ -251,6 +260,9 @@ impl Inferrer<'_> {
         let Some(routine) = Routine::find(&name).filter(|routine| routine.params.len() == args.len()) else {
             return self.bug(format_args!("the runtime has no {name} with {} parameters", args.len()));
         };
+        if self.mode.is_speculative {
+            speculation::check_routine(routine, self.is_numba()).or_else(|reason| self.unsupported(reason))?;
+        }
         let mut operands = Vec::new();
         for (&arg, &param) in args.iter().zip(&routine.params) {
             // A routine that takes any object is given the reference, whatever it refers to.

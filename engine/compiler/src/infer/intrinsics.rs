@@ -89,6 +89,13 @@ const INTRINSICS: &[(&str, Rule)] = &[
         this.facts.depends_on_place = true;
         done(this.out.bool(this.mode.place != Place::Host))
     }),
+    // (): whether CPython can take over, and the minor number of its version.
+    ("_is_speculative", |this, _| done(this.out.bool(this.mode.is_speculative))),
+    ("_python_minor", |this, _| done(this.out.int(this.compiler.python_version().1.into()))),
+    // (type): whether its values have the hashes that CPython gives them.
+    ("_hashes_as_python", |this, args| {
+        done(this.out.bool(crate::speculation::hashes_as_python(this.as_type(*args.first()?)?)))
+    }),
     // (number): whether dividing by a zero of its type raises.
     ("_raises_on_zero", |this, args| done(this.out.bool(this.raises_on_zero(this.out.ty(*args.first()?))))),
     // (type, type): the type that arithmetic converts two real scalars to.

@@ -36,8 +36,11 @@ use jitpad_ir::{
 use jitpad_pass::{Analysis, Effect, PassInfo};
 use rustc_hash::FxHashMap;
 
-pub(crate) use classes::{class_of, class_value};
+pub use classes::class_of;
+pub(crate) use classes::class_value;
+pub use containers::storable;
 pub(crate) use lattice::join;
+pub use promotion::{complex, in_numpy};
 pub(crate) use requests::host_only;
 
 use crate::cursor::Cursor;
@@ -79,7 +82,10 @@ fn infer(compiler: &mut Compiler, source: &Function, cfg: &Cfg) -> Result<Functi
         let entry = typed.entry();
         let mut inferrer = Inferrer {
             out: Cursor { fast: key.mode.options.fastmath, ..Cursor::new(&mut typed, entry) },
-            mode: if code.kind == CodeKind::Statement { Mode::host() } else { key.mode },
+            mode: match code.kind {
+                CodeKind::Statement => Mode { is_speculative: key.mode.is_speculative, ..Mode::host() },
+                _ => key.mode,
+            },
             inst: source.params()[0],
             compiler: &mut *compiler,
             source,
@@ -362,9 +368,11 @@ impl Inferrer<'_> {
     }
 
     fn fail<T>(&mut self, fault: Fault) -> Flow<T> {
-        if fault.kind == ErrorKind::UnsupportedError && self.facts.refusal.is_none() {
+        if fault.kind == ErrorKind::UnsupportedError {
             let refusal = Diagnostic::new(fault.kind, fault.message.as_str()).at(self.out.location.span);
-            self.facts.refusal = Some(Diagnostic { hint: fault.hint.map(|hint| hint.to_string()), ..refusal });
+            let refusal = Diagnostic { hint: fault.hint.map(|hint| hint.to_string()), ..refusal };
+            self.facts.refusal.get_or_insert_with(|| refusal.clone());
+            self.facts.refusals.push(refusal);
         }
         self.out.fail(fault);
         Err(Diverged)
@@ -381,6 +389,11 @@ impl Inferrer<'_> {
     /// The prelude has misused an intrinsic, or a rule has met what it was promised it would not.
     fn bug<T>(&mut self, message: impl std::fmt::Display) -> Flow<T> {
         self.fail(Fault::new(ErrorKind::InternalError, format!("in {}: {message}", self.source.signature)))
+    }
+
+    /// Refuses, in speculative code only.
+    fn leave_to_python(&mut self, reason: &str) -> Flow<()> {
+        if self.mode.is_speculative { self.unsupported(reason) } else { Ok(()) }
     }
 
     fn require_host(&mut self, action: &str) -> Flow<()> {

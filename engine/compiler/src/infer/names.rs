@@ -9,7 +9,7 @@ use super::binding::Args;
 use super::{Flow, Inferrer, intrinsics};
 use crate::specialisation::Place;
 use crate::syntax::CodeKind;
-use crate::{Compiler, LAST_VALUES};
+use crate::{Compiler, LAST_VALUES, opaque_description};
 
 /// A hint that names the likeliest of `known` to have been meant.
 pub fn near_miss<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> Option<String> {
@@ -52,7 +52,20 @@ impl Inferrer<'_> {
         let is_unbound = self.holds(value, Type::unbound());
         self.either(is_unbound, |this, is_unbound| match is_unbound {
             true => this.builtin(name).map_or_else(|| this.name_error(name), Ok),
-            false => Ok(this.narrowest(value)),
+            false => this.usable(name, this.narrowest(value)),
+        })
+    }
+
+    /// The value of a variable, unless it is one that the host could not hand over.
+    fn usable(&mut self, name: Name, value: Value) -> Flow {
+        let ty = self.out.ty(value);
+        let Some((variant, what)) = ty.variants().iter().find_map(|&it| Some((it, opaque_description(it)?))) else {
+            return Ok(value);
+        };
+        let is_opaque = self.holds(value, variant);
+        self.either(is_opaque, |this, is_opaque| match is_opaque {
+            true => this.unsupported(format!("{name} is {what}, which cannot be compiled")),
+            false => this.usable(name, this.narrowest(value)),
         })
     }
 
@@ -100,7 +113,8 @@ impl Inferrer<'_> {
     fn load_global(&mut self, global: GlobalId, ty: Type) -> Value {
         let cell = self.out.constant(Symbol::Cell(global, ty));
         let local = if self.mode.place == Place::Host { ty } else { super::requests::on_device(ty) };
-        self.out.load(cell, 0, Region::Global, local)
+        let value = self.out.load(cell, 0, Region::Global, local);
+        self.unwrap_literal(value)
     }
 
     fn builtin(&mut self, name: Name) -> Option<Value> {
@@ -133,7 +147,7 @@ impl Inferrer<'_> {
     pub(super) fn bound(&mut self, name: Name, value: Value) -> Flow {
         let is_unbound = self.holds(value, Type::unbound());
         self.either(is_unbound, |this, is_unbound| match is_unbound {
-            false => Ok(this.narrowest(value)),
+            false => this.usable(name, this.narrowest(value)),
             true if this.code.kind == CodeKind::Statement => this.name_error(name),
             true => {
                 let message = format!("cannot access local variable '{name}' where it is not associated with a value");
@@ -178,9 +192,15 @@ impl Inferrer<'_> {
         }
     }
 
+    /// Whether a module's attributes are globals, and not the library's definitions.
+    fn has_globals(&self, module: Name) -> bool {
+        self.compiler.has_module(module)
+            || self.code.kind != CodeKind::Prelude && self.compiler.is_hosted_module(module)
+    }
+
     fn find_module(&mut self, name: Name) -> Flow<Name> {
         let is_private = name.starts_with('_') && name != "__future__" && self.code.kind != CodeKind::Prelude;
-        if self.compiler.prelude.has_module(&name) && !is_private || self.compiler.has_module(name) {
+        if self.compiler.prelude.has_module(&name) && !is_private || self.has_globals(name) {
             return Ok(name);
         }
         self.facts.missing_modules.push(name);
@@ -203,14 +223,14 @@ impl Inferrer<'_> {
             };
             this.fail(Fault::new(kind, message).with_hint(near_miss(&name, known)))
         };
-        if self.compiler.has_module(module) {
+        if self.has_globals(module) {
             let value = self.get_global(GlobalId { module, name })?;
             let is_unbound = self.holds(value, Type::unbound());
             return self.either(is_unbound, |this, is_unbound| match is_unbound {
                 true => {
                     absent(this, if_absent, this.compiler.global_names(module).into_iter().map(Name::as_str).collect())
                 }
-                false => Ok(this.narrowest(value)),
+                false => this.usable(format!("{module}.{name}").into(), this.narrowest(value)),
             });
         }
         let submodule = format!("{module}.{name}");

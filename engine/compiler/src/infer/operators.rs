@@ -6,6 +6,7 @@ use super::binding::Args;
 use super::classes::{class_of, name_in_errors};
 use super::{Flow, Inferrer};
 use crate::overloads::Overloaded;
+use crate::syntax::CodeKind;
 
 /// Each binary operator's name, its symbol, and the method that the right operand answers it with.
 const BINARY: &[(&str, &str, &str)] = &[
@@ -145,6 +146,14 @@ impl Inferrer<'_> {
         })
     }
 
+    /// The library also asks whether two arrays are the same view, and whether a function is one of its own.
+    fn compares_for_user(&self, values: &[Value]) -> bool {
+        match self.kind(values[0]) {
+            TypeKind::Array(_) => self.code.kind != CodeKind::Prelude,
+            _ => !values.iter().any(|&value| self.is_library(value)),
+        }
+    }
+
     /// The `is` operator.
     pub(super) fn identical(&mut self, x: Value, y: Value) -> Flow {
         for (value, other) in [(x, y), (y, x)] {
@@ -159,6 +168,11 @@ impl Inferrer<'_> {
                     Ok(this.out.bool(class_of(*ty) == *class))
                 }
                 (TypeKind::TypeOf(x), TypeKind::TypeOf(y)) => Ok(this.out.bool(class_of(*x) == class_of(*y))),
+                (TypeKind::Function(_), TypeKind::Function(_)) | (TypeKind::Array(_), TypeKind::Array(_))
+                    if this.mode.is_speculative && this.compares_for_user(values) =>
+                {
+                    this.unsupported("functions and arrays have no identity in native code")
+                }
                 _ if a.is_singleton() || b.is_singleton() || class_of(a) != class_of(b) => Ok(this.out.bool(a == b)),
                 _ if values[0] == values[1] => Ok(this.out.bool(true)),
                 (TypeKind::Python(Scalar::Bool), _) => this.operator("eq".into(), values),

@@ -103,6 +103,12 @@ impl Inferrer<'_> {
                 let chosen = choose(&types).map(|source| self.compiler.function_from_source(&source)).transpose();
                 self.library_constant(chosen).unwrap_or_else(|| self.out.constant(Constant::none()))
             }
+            Chooser::Host(choose, _) => {
+                let positional: Vec<Type> = args.positional.iter().map(|&value| self.out.ty(value)).collect();
+                let keywords: Vec<_> = args.keywords.iter().map(|&(name, value)| (name, self.out.ty(value))).collect();
+                let chosen = choose(self.compiler, &positional, &keywords);
+                self.library_constant(chosen).unwrap_or_else(|| self.out.constant(Constant::none()))
+            }
         };
         match self.kind(chosen) {
             TypeKind::None => Ok(None),

@@ -33,6 +33,7 @@ pub(crate) fn host_only(ty: Type) -> Option<Type> {
 impl Inferrer<'_> {
     pub(super) fn request(&mut self, service: Service, operands: &[Value], result: Type) -> Flow {
         self.require_host("ask the host for anything")?;
+        self.leave_to_python("a device, a figure or a progress bar cannot be rolled back")?;
         let types = Type::tuple(operands.iter().map(|&operand| self.out.ty(operand)));
         let index = self.compiler.add_request(Request { service, operands: types, result });
         Ok(self.out.emit(Op::Request(index), operands, result))
@@ -105,8 +106,11 @@ impl Inferrer<'_> {
             // The library's own kernels have no decorator.
             let options =
                 Options { arithmetic: Arithmetic::Numba, ..ty.function().expect("a kernel is a function").options };
-            let key =
-                this.device_key(kernel, &values, Mode { options, target: Name::new("cuda"), place: Place::Kernel })?;
+            let key = this.device_key(
+                kernel,
+                &values,
+                Mode { options, target: Name::new("cuda"), place: Place::Kernel, ..this.mode },
+            )?;
             this.request(Service::Launch(key), &[&[configuration, kernel], &values[..]].concat(), Type::none())
         })
     }

@@ -4,7 +4,7 @@ mod counted;
 mod cse;
 mod dce;
 mod defer_signs;
-mod effects;
+pub(crate) mod effects;
 mod error_edges;
 mod expand;
 mod fold;

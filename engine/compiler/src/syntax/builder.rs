@@ -26,6 +26,8 @@ pub struct Builder<'a, 'o> {
     /// The [fixed](Scope::fixed) definitions that this point comes before.
     pub later: Vec<&'a StmtFunctionDef>,
     pub is_generator: bool,
+    /// Where a `return` goes in a loop that is compiled apart from its function.
+    pub instead_of_return: Option<Block>,
     /// Whether each assignment goes through `py.assigned`, which converts the variables that a decorator has typed.
     pub has_typed_locals: bool,
     /// The prelude class whose method this defines.
@@ -84,6 +86,7 @@ impl<'a, 'o> Builder<'a, 'o> {
             surroundings: Surroundings::default(),
             later: Vec::new(),
             is_generator: false,
+            instead_of_return: None,
             has_typed_locals: false,
             class: None,
             error: None,

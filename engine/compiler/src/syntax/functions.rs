@@ -77,6 +77,26 @@ impl<'a> Builder<'a, '_> {
         })
     }
 
+    /// The function without its decorators. With `calls_itself`, its own name means the function and is not captured.
+    pub fn bare_definition(
+        &mut self,
+        definition: &'a ast::StmtFunctionDef,
+        calls_itself: bool,
+        has_typed_locals: bool,
+    ) -> Value {
+        let name = Name::new(&definition.name);
+        self.closure(Definition {
+            name,
+            range: definition.range,
+            parameters: Some(&definition.parameters),
+            scope: Scope::of_statements(Some(&definition.parameters), &definition.body),
+            body: Body::Statements(&definition.body),
+            own_name: calls_itself.then_some(name),
+            memo: None,
+            has_typed_locals,
+        })
+    }
+
     pub fn lambda(&mut self, lambda: &'a ast::ExprLambda) -> Value {
         self.closure(Definition {
             name: "<lambda>".into(),
@@ -130,14 +150,7 @@ impl<'a> Builder<'a, '_> {
         }
         let mut params = parameters.map_or_else(Vec::new, |parameters| self.params(parameters, &mut env));
         if let Body::Generator(_) = body {
-            params.push(Param {
-                name: SOURCE.into(),
-                kind: ParamKind::Either,
-                default: None,
-                keeps_constant: false,
-                takes_spread: false,
-                is_shape: false,
-            });
+            params.push(Param::plain(SOURCE.into()));
         }
 
         let mut inner = Builder::new(self.origin, name);
@@ -230,7 +243,7 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    fn enter(&mut self, scope: &Scope, params: &[Param]) {
+    pub fn enter(&mut self, scope: &Scope, params: &[Param]) {
         // Some captures may have been only for the functions that were defined early.
         for name in scope.locals().chain(scope.globals.iter().copied()) {
             if self.variables.remove(&name).is_some() {

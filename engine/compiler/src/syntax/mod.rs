@@ -8,6 +8,7 @@ mod comprehensions;
 mod exceptions;
 mod expressions;
 mod functions;
+mod hosted;
 mod literals;
 mod patterns;
 mod scope;
@@ -23,6 +24,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::limits;
 use builder::Builder;
+pub use hosted::{Defined, Definition, LoopDefinition};
 
 /// A `def`, a `lambda`, a generator expression or a top-level statement.
 pub struct Code {
@@ -56,6 +58,20 @@ pub struct Param {
     pub takes_spread: bool,
     /// Named as one of NumPy's shapes, so that the prelude gets a tuple for a list.
     pub is_shape: bool,
+}
+
+impl Param {
+    /// One without a default or any of the prelude's marks.
+    fn plain(name: Name) -> Param {
+        Param {
+            name,
+            kind: ParamKind::Either,
+            default: None,
+            keeps_constant: false,
+            takes_spread: false,
+            is_shape: false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -47,6 +47,7 @@ impl<'a> Builder<'a, '_> {
             Stmt::Return(_) if self.kind == CodeKind::Statement => {
                 self.syntax_error("'return' outside function", range)
             }
+            Stmt::Return(_) if let Some(left) = self.instead_of_return => self.leave(Terminator::jump(left, &[])),
             Stmt::Return(exit) => {
                 let value = self.expr_or_none(exit.value.as_deref());
                 self.clean_up_to(0);
@@ -234,7 +235,7 @@ impl<'a> Builder<'a, '_> {
         self.jump(header, &[cursor], finished);
     }
 
-    fn loop_body(&mut self, body: &'a [Stmt], next: Block, exit: Block) {
+    pub fn loop_body(&mut self, body: &'a [Stmt], next: Block, exit: Block) {
         self.enclosing.push(Enclosing::Loop { next, exit });
         self.body(body);
         self.enclosing.pop();

@@ -51,7 +51,10 @@ pub fn launch(
     let launch = Launch::new(name, program, heap, shape, arguments, options);
     let started = Instant::now();
     let mut first = Worker::new(&launch);
-    if first.work(|| started.elapsed() > SOLO_TIME && launch.unstarted_blocks() > 0) {
+    // A forked child does not inherit rayon's threads.
+    static PROCESS: LazyLock<u32> = LazyLock::new(std::process::id);
+    let has_helpers = *PROCESS == std::process::id();
+    if first.work(|| has_helpers && started.elapsed() > SOLO_TIME && launch.unstarted_blocks() > 0) {
         rayon::in_place_scope(|scope| {
             for _ in 0..launch.unstarted_blocks().min(worker_count() as u64 - 1) {
                 scope.spawn(|_| Worker::new(&launch).finish());

@@ -10,7 +10,7 @@ use jitpad_ir::Diagnostic;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::routine::contain;
-use crate::{Context, Continuation, Host, Result, State, Stream};
+use crate::{Context, Continuation, FloatFlags, Host, Result, State, Stream};
 
 const STACK_BYTES: usize = 128 << 20;
 /// The rest of a helper's stack is for the runtime and the session.
@@ -35,13 +35,13 @@ pub fn most_threads() -> usize {
     *THREADS
 }
 
-/// There is none if the system refuses the threads.
+/// There is none if the system refuses the threads, nor in a forked child, which does not inherit them.
 fn pool() -> Option<&'static ThreadPool> {
-    static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+    static POOL: LazyLock<(u32, Option<ThreadPool>)> = LazyLock::new(|| {
         let builder = ThreadPoolBuilder::new().num_threads(most_threads() - 1).stack_size(STACK_BYTES);
-        builder.thread_name(|index| format!("helper-{index}")).build().ok()
+        (std::process::id(), builder.thread_name(|index| format!("helper-{index}")).build().ok())
     });
-    POOL.as_ref()
+    POOL.1.as_ref().filter(|_| POOL.0 == std::process::id())
 }
 
 type Work<'w> = dyn Fn(usize) + Sync + 'w;
@@ -81,10 +81,13 @@ impl Context<'_> {
         let (session, next) = (Session(Mutex::new(&mut *self.host)), AtomicUsize::new(0));
         let failure = Mutex::new(None::<(usize, Diagnostic)>);
         let own_limit = self.stack_limit;
+        let is_speculative = self.is_speculative;
+        let float_flags = Mutex::new(Vec::new());
         let work = |thread| {
             let (mut host, mut state) = (&session, State { threads, ..State::default() });
             let mut context = Context::new(&mut host, interrupt, RECURSION_BYTES, &mut state);
             context.thread = Some(thread);
+            context.is_speculative = is_speculative;
             if thread == 0 {
                 context.stack_limit = own_limit;
             }
@@ -98,10 +101,12 @@ impl Context<'_> {
                     }
                 }
             }
+            lock(&float_flags).push(FloatFlags::take());
         };
         JOBS.fetch_add(1, Ordering::Relaxed);
         with_helpers(pool, helpers, &work);
         JOBS.fetch_sub(1, Ordering::Relaxed);
+        lock(&float_flags).drain(..).for_each(FloatFlags::raise);
 
         lock(&failure).take().map_or(Ok(()), |(_, error)| Err(error))
     }

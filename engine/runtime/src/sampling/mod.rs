@@ -15,9 +15,10 @@ use std::hash::{BuildHasher, RandomState};
 use crate::matrix::Lent;
 use crate::random::Twister;
 use crate::routine::routines;
-use crate::{Context, Object, Owned, Result};
-use pcg::Pcg64;
+use crate::{Context, Object, Owned, Result, TwisterState};
+pub use pcg::Pcg64;
 
+#[derive(Clone)]
 pub(crate) struct Stream {
     engine: Engine,
     dialect: Dialect,
@@ -25,6 +26,7 @@ pub(crate) struct Stream {
     spare_normal: Option<f64>,
 }
 
+#[derive(Clone)]
 enum Engine {
     Twister(Box<Twister>),
     Pcg(Pcg64),
@@ -37,7 +39,37 @@ enum Dialect {
     Generator,
 }
 
+impl Pcg64 {
+    /// The object behind a `Generator` that goes on from this state.
+    pub fn into_stream(self) -> Result<Owned> {
+        Owned::foreign(RefCell::new(Stream {
+            engine: Engine::Pcg(self),
+            dialect: Dialect::Generator,
+            spare_normal: None,
+        }))
+    }
+
+    /// The state that such an object has reached.
+    pub fn of_stream(object: Object) -> Option<Pcg64> {
+        match &object.foreign::<RefCell<Stream>>()?.borrow().engine {
+            Engine::Pcg(pcg) => Some(pcg.clone()),
+            Engine::Twister(_) => None,
+        }
+    }
+}
+
 impl Stream {
+    pub fn from_twister_state(state: &TwisterState) -> Stream {
+        Stream { spare_normal: state.spare_normal, ..Stream::legacy(state.twister(), false) }
+    }
+
+    pub fn twister_state(&self) -> Option<TwisterState> {
+        match &self.engine {
+            Engine::Twister(twister) => Some(TwisterState::new(twister, self.spare_normal)),
+            Engine::Pcg(_) => None,
+        }
+    }
+
     fn legacy(twister: Twister, in_numba: bool) -> Stream {
         let dialect = if in_numba { Dialect::Numba } else { Dialect::Legacy };
         Stream { engine: Engine::Twister(Box::new(twister)), dialect, spare_normal: None }
@@ -105,8 +137,7 @@ fn seed_legacy_stream(context: &mut Context<'_>, own: Option<Object>, in_numba: 
 /// `entropy` is a `SeedSequence`'s words.
 fn new_pcg_stream(_: &mut Context<'_>, [entropy]: Lent<1>) -> Result<Owned> {
     let words: Vec<u32> = entropy.row::<i64>(0).map(|word| word as u32).collect();
-    let engine = Engine::Pcg(Pcg64::new(&words));
-    Owned::foreign(RefCell::new(Stream { engine, dialect: Dialect::Generator, spare_normal: None }))
+    Pcg64::new(&words).into_stream()
 }
 
 /// Fills a vector of any integer type with values from `low` to `low + span`, both included.

@@ -1,14 +1,15 @@
 //! O'Neill's PCG64 (XSL RR 128/64), seeded through her hash as NumPy's `SeedSequence` does.
 
-pub(super) struct Pcg64 {
-    state: u128,
-    increment: u128,
+#[derive(Clone)]
+pub struct Pcg64 {
+    pub state: u128,
+    pub increment: u128,
     /// The upper half of an output whose lower half was used.
-    spare: Option<u32>,
+    pub spare: Option<u32>,
 }
 
 impl Pcg64 {
-    pub fn new(entropy: &[u32]) -> Pcg64 {
+    pub(super) fn new(entropy: &[u32]) -> Pcg64 {
         let (pool, mut hash) = (pool(entropy), hasher(0x8b51_f9dd, 0x58f3_8ded));
         let [seed, sequence] = [(); 2].map(|()| {
             let [a, b, c, d] = pool.map(|word| u128::from(hash(word)));
@@ -20,12 +21,12 @@ impl Pcg64 {
         pcg
     }
 
-    pub fn next_u64(&mut self) -> u64 {
+    pub(super) fn next_u64(&mut self) -> u64 {
         self.state = self.state.wrapping_mul(0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645).wrapping_add(self.increment);
         ((self.state >> 64 ^ self.state) as u64).rotate_right((self.state >> 122) as u32)
     }
 
-    pub fn next_u32(&mut self) -> u32 {
+    pub(super) fn next_u32(&mut self) -> u32 {
         self.spare.take().unwrap_or_else(|| {
             let both = self.next_u64();
             self.spare = Some((both >> 32) as u32);

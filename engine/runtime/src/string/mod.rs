@@ -31,6 +31,20 @@ pub struct Str(Object);
 pub(crate) struct NewStr(Owned);
 
 impl Str {
+    /// A new string object.
+    pub fn allocate(text: &str) -> Result<Owned> {
+        NewStr::from_text(text).map(|string| string.0)
+    }
+
+    pub(crate) fn of(object: Object) -> Str {
+        Str(object)
+    }
+
+    /// Whether it has half of a UTF-16 pair, which Python's strings may hold and Rust's may not.
+    pub fn has_surrogates(&self) -> bool {
+        self.0.width() > 1 && self.code_points().any(|code| char::from_u32(code).is_none())
+    }
+
     /// The address of the immortal string with this text.
     pub fn constant(text: Name) -> usize {
         static CONSTANTS: LazyLock<Mutex<FxHashMap<Name, usize>>> = LazyLock::new(Mutex::default);

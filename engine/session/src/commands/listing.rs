@@ -2,24 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use jitpad_ir::{FileId, SourceMap, Span};
-use jitpad_output::{Entry, SourceLine, Table, Tone};
+use jitpad_ir::SourceMap;
+use jitpad_jit::{Line, source_line};
+use jitpad_output::{Entry, Table, Tone};
 
 /// Up to this many lines between two that have notes are shown too.
 const BRIDGED_LINES: u32 = 12;
-
-/// A line of a file, counted from 1.
-pub type Line = (FileId, u32);
-
-pub fn line_of(span: Span, sources: &SourceMap) -> Line {
-    (span.file, sources[span.file].position(span.start).line)
-}
-
-pub fn source_line((file, number): Line, sources: &SourceMap) -> SourceLine {
-    let file = &sources[file];
-    let range = file.line_range(number).unwrap_or_default();
-    SourceLine { file: file.name.clone(), number, text: file.text[range.start as usize..range.end as usize].into() }
-}
 
 /// A listing with an entry for each of `columns` beside each line of `notes`.
 pub fn annotated(title: &str, columns: &[&str], mut notes: BTreeMap<Line, Vec<Entry>>, sources: &SourceMap) -> Table {

@@ -3,27 +3,27 @@
 use std::collections::BTreeMap;
 
 use jitpad_compiler::{LoopReport, Obstacle, Place, Program, Remark};
-use jitpad_ir::{ErrorKind, FunctionId, SourceMap};
+use jitpad_ir::{ErrorKind, SourceMap};
+use jitpad_jit::errors::usage;
+use jitpad_jit::{Engine, Line, line_of};
 use jitpad_output::{Entry, Output, Tone};
-use jitpad_targets::{Unit, VectorLoop};
+use jitpad_targets::VectorLoop;
 
 use super::{Call, Result, listing};
-use crate::Engine;
-use crate::errors::{self, usage};
-use crate::native::{Addresses, OPTIMISING_BACKEND};
 
 /// The findings on one line, for each column.
 type Notes = [Vec<(String, Option<Tone>)>; 2];
 
 pub fn loops(call: &mut Call<'_, '_>) -> Result {
     let [name] = call.words[..] else { return call.wrong_arguments() };
+    call.compile_calls()?;
     for key in call.engine().calls_to_show(name, "typed")? {
         if key.mode.place != Place::Host {
             return Err(usage(format!("{name} runs on a device")).with_hint("see what its lines cost with :profile"));
         }
         let program = call.engine().compiler.compile_function(&key)?;
-        let lines = call.engine().notes_on_loops(&program)?;
-        let compiler = &call.session.engine.compiler;
+        let lines = notes_on_loops(call.engine(), &program)?;
+        let compiler = &call.workspace.engine().compiler;
         let signature = compiler.specialisation(program.0[0]).signature.clone();
         if lines.is_empty() {
             call.note(format!("{signature} has no loop or array expression"))?;
@@ -44,50 +44,38 @@ fn entry(notes: Vec<(String, Option<Tone>)>) -> Entry {
     if let Some(tone) = tone { entry.toned(tone) } else { entry }
 }
 
-impl Engine {
-    fn notes_on_loops(&mut self, program: &Program) -> Result<BTreeMap<listing::Line, Notes>> {
-        let (mut lines, mut vectorised) = (BTreeMap::<_, Notes>::new(), BTreeMap::new());
-        let (mut reports, remarks) = (self.compiler.loop_reports(program.0[0]), self.compiler.remarks(program.0[0]));
-        // A loop that has become a kernel is not the host's to vectorise.
-        let is_staged = self.compiler.specialisation(program.0[0]).is_staged;
-        reports.retain(|report| !is_staged || program.0.contains(&report.function));
-        let innermost = reports.iter().filter(|report| report.is_innermost).map(|report| report.function);
-        for function in innermost.chain(remarks.iter().filter_map(|remark| remark.kernel)) {
-            if !vectorised.contains_key(&function) && program.0.contains(&function) {
-                vectorised.insert(function, self.vector_loops(function, program)?);
-            }
+fn notes_on_loops(engine: &mut Engine, program: &Program) -> Result<BTreeMap<Line, Notes>> {
+    let (mut lines, mut vectorised) = (BTreeMap::<_, Notes>::new(), BTreeMap::new());
+    let (mut reports, remarks) = (engine.compiler.loop_reports(program.0[0]), engine.compiler.remarks(program.0[0]));
+    // A loop that has become a kernel is not the host's to vectorise.
+    let is_staged = engine.compiler.specialisation(program.0[0]).is_staged;
+    reports.retain(|report| !is_staged || program.0.contains(&report.function));
+    let innermost = reports.iter().filter(|report| report.is_innermost).map(|report| report.function);
+    for function in innermost.chain(remarks.iter().filter_map(|remark| remark.kernel)) {
+        if !vectorised.contains_key(&function) && program.0.contains(&function) {
+            vectorised.insert(function, engine.vector_loops(function, program)?);
         }
-        let sources = &self.compiler.sources;
-        for Remark { span, text, kernel } in remarks {
-            let notes = &mut lines.entry(listing::line_of(span, sources)).or_default()[0];
-            let tone = if text.starts_with("not ") { Tone::Warning } else { Tone::Good };
-            let lanes = kernel.and_then(|kernel| vectorised.get(&kernel)?.iter().map(|it| it.lanes).max());
-            notes.push((lanes.map_or(text.clone(), |lanes| format!("{text}, vectorised by {lanes}")), Some(tone)));
-        }
-        for report in reports {
-            let line = listing::line_of(report.span, sources);
-            let is_this = |found: &&VectorLoop| found.span.is_some_and(|span| listing::line_of(span, sources) == line);
-            let lanes = vectorised.get(&report.function).into_iter().flatten().filter(is_this).map(|it| it.lanes).max();
-            let [form, checks] = lines.entry(line).or_default();
-            match lanes {
-                _ if !report.is_innermost => form.extend(form.is_empty().then(|| ("outer loop".into(), None))),
-                Some(lanes) => form.push((format!("vectorised by {lanes}"), Some(Tone::Good))),
-                None => form.push((format!("not vectorised: {}", why_scalar(&report)), Some(Tone::Warning))),
-            }
-            checks.extend(on_checks(&report, sources));
-        }
-        Ok(lines)
     }
-
-    /// Asks the optimising tier, whether or not the function has been hot enough for it.
-    fn vector_loops(&mut self, function: FunctionId, program: &Program) -> Result<Vec<VectorLoop>> {
-        let backend = self.host_backend(OPTIMISING_BACKEND)?;
-        self.declare(&program.0);
-        let mut functions: Vec<_> = self.native.closure(function, false).into_iter().collect();
-        let addresses = Addresses::resolve(&self.native, &mut self.compiler, functions.iter().copied());
-        let callees = functions.split_off(1);
-        backend.vector_loops(&Unit { functions, callees }, &addresses).map_err(errors::from_backend)
+    let sources = &engine.compiler.sources;
+    for Remark { span, text, kernel } in remarks {
+        let notes = &mut lines.entry(line_of(span, sources)).or_default()[0];
+        let tone = if text.starts_with("not ") { Tone::Warning } else { Tone::Good };
+        let lanes = kernel.and_then(|kernel| vectorised.get(&kernel)?.iter().map(|it| it.lanes).max());
+        notes.push((lanes.map_or(text.clone(), |lanes| format!("{text}, vectorised by {lanes}")), Some(tone)));
     }
+    for report in reports {
+        let line = line_of(report.span, sources);
+        let is_this = |found: &&VectorLoop| found.span.is_some_and(|span| line_of(span, sources) == line);
+        let lanes = vectorised.get(&report.function).into_iter().flatten().filter(is_this).map(|it| it.lanes).max();
+        let [form, checks] = lines.entry(line).or_default();
+        match lanes {
+            _ if !report.is_innermost => form.extend(form.is_empty().then(|| ("outer loop".into(), None))),
+            Some(lanes) => form.push((format!("vectorised by {lanes}"), Some(Tone::Good))),
+            None => form.push((format!("not vectorised: {}", why_scalar(&report)), Some(Tone::Warning))),
+        }
+        checks.extend(on_checks(&report, sources));
+    }
+    Ok(lines)
 }
 
 fn why_scalar(report: &LoopReport) -> String {
@@ -108,7 +96,7 @@ fn on_checks(report: &LoopReport, sources: &SourceMap) -> Vec<(String, Option<To
             ErrorKind::ZeroDivisionError => "zero divisor".into(),
             other => other.to_string(),
         };
-        *counts.entry((listing::line_of(span.unwrap_or(report.span), sources).1, name)).or_default() += 1;
+        *counts.entry((line_of(span.unwrap_or(report.span), sources).1, name)).or_default() += 1;
     }
     let left: Vec<String> =
         counts.iter().map(|((line, name), count)| format!("{count} {name} on line {line}")).collect();

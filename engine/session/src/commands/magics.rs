@@ -1,7 +1,7 @@
 //! IPython's spellings of commands, so that its notebooks run as they are.
 
 use super::{Call, Command, Result, find, words};
-use crate::errors::usage;
+use jitpad_jit::errors::usage;
 
 /// Each magic with the command that it stands for.
 const MAGICS: [(&str, &str); 8] = [

@@ -1,7 +1,6 @@
 //! The lines of a cell that start with a colon. One table gives each command its help and completion.
 
 mod dumps;
-mod history;
 mod inspect;
 mod listing;
 mod loops;
@@ -10,6 +9,7 @@ mod passes;
 mod profile;
 mod targets;
 mod timing;
+mod why;
 mod workspace;
 
 use std::ops::Range;
@@ -17,11 +17,10 @@ use std::ops::Range;
 use jitpad_ir::{Diagnostic, ErrorKind, FileId, Span};
 use jitpad_output::{Entry, Output, Table};
 
-pub use history::History;
-
+use crate::Workspace;
 use crate::cell::{Segment, question};
-use crate::errors::usage;
-use crate::{Engine, Session, Sink};
+use jitpad_jit::errors::usage;
+use jitpad_jit::{Engine, Sink};
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
@@ -122,6 +121,13 @@ const COMMANDS: &[Command] = &[
         words: |engine| words([], engine.history.function_names()),
     },
     Command {
+        name: "why",
+        arguments: "FN",
+        help: "Says whether a function ran natively, and gives each reason why not, with its line",
+        run: why::why,
+        words: |engine| words([], engine.history.function_names()),
+    },
+    Command {
         name: "time",
         arguments: "CODE",
         help: "Runs CODE, and shows its compile time and run time apart",
@@ -192,7 +198,7 @@ fn words<const N: usize>(fixed: [&str; N], others: impl IntoIterator<Item = impl
 
 /// One use of a command.
 struct Call<'a, 's> {
-    session: &'a mut Session,
+    workspace: &'a mut dyn Workspace,
     command: &'static Command,
     /// What follows the command's name, up to any comment.
     words: Vec<&'a str>,
@@ -205,7 +211,7 @@ struct Call<'a, 's> {
 
 impl Call<'_, '_> {
     fn engine(&mut self) -> &mut Engine {
-        &mut self.session.engine
+        self.workspace.engine()
     }
 
     fn note(&mut self, text: impl Into<String>) -> Result {
@@ -221,6 +227,12 @@ impl Call<'_, '_> {
     ) -> Result {
         (self.sink)(Output::Table(table(title, columns, rows)));
         Ok(())
+    }
+
+    /// Has the function that the first word names compiled for the calls that it has had, if the host has not needed to
+    /// so far. Without a word, does so for the latest calls.
+    fn compile_calls(&mut self) -> Result {
+        self.workspace.compile_calls(self.words.first().copied(), self.sink)
     }
 
     /// Removes a word such as `--diff`, and says whether it was there.
@@ -259,8 +271,8 @@ fn find_spelt(head: &str) -> Result<&'static Command> {
     }
 }
 
-pub fn run(session: &mut Session, file: FileId, range: Range<usize>, sink: Sink<'_>) -> Result {
-    let text = session.engine.compiler.sources[file].text[range.clone()].to_owned();
+pub fn run(workspace: &mut dyn Workspace, file: FileId, range: Range<usize>, sink: Sink<'_>) -> Result {
+    let text = workspace.engine().compiler.sources[file].text[range.clone()].to_owned();
     let (head, rest) = match question(&text) {
         Some(name) => (":help", name),
         None => text.split_at(text.find(char::is_whitespace).unwrap_or(text.len())),
@@ -270,7 +282,7 @@ pub fn run(session: &mut Session, file: FileId, range: Range<usize>, sink: Sink<
     let rest = range.end - rest.len()..range.end;
     let span = Span { file, start: range.start as u32, end: range.end as u32 };
     let result = find_spelt(head)
-        .and_then(|command| (command.run)(&mut Call { session, command, words, span, file, rest, sink }));
+        .and_then(|command| (command.run)(&mut Call { workspace, command, words, span, file, rest, sink }));
     result.map_err(|error| if error.trace.is_empty() { error.at([span]) } else { error })
 }
 
@@ -320,10 +332,11 @@ fn help(call: &mut Call<'_, '_>) -> Result {
         [name] => name,
         _ => return call.wrong_arguments(),
     };
-    let line = &call.session.engine.compiler.sources[call.file].text[call.span.start as usize..call.span.end as usize];
+    let line =
+        &call.workspace.engine().compiler.sources[call.file].text[call.span.start as usize..call.span.end as usize];
     let (is_question, with_source) = (question(line).is_some(), line.contains("??"));
     let of_command = help_for(name.trim_start_matches(':')).map(Output::Note);
-    let of_name = call.session.describe(name, with_source);
+    let of_name = call.workspace.describe(name, with_source);
     match if is_question { of_name.or(of_command) } else { of_command.or(of_name) } {
         Some(description) => (call.sink)(description),
         None if is_question => return Err(usage(format!("nothing is named '{name}'"))),

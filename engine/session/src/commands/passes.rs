@@ -1,23 +1,20 @@
 //! `:passes` and `:pipeline`.
 
-use std::time::Duration;
+use jitpad_jit::Compiled;
+use jitpad_jit::errors::usage;
+use jitpad_output::Output;
 
-use jitpad_compiler::{Dumps, Key, Place};
-use jitpad_ir::Name;
-use jitpad_output::{Output, Passes, duration};
-use jitpad_pass::{DumpRequest, Selection};
-
-use super::history::{Compilation, Compiled};
 use super::{Call, Result};
-use crate::errors::usage;
-use crate::{Engine, Sink};
 
 pub fn passes(call: &mut Call<'_, '_>) -> Result {
     let wants_diffs = call.take_flag("--diff");
-    let engine = &mut call.session.engine;
+    if !matches!(call.words[..], ["on" | "off"]) {
+        call.compile_calls()?;
+    }
+    let engine = call.workspace.engine();
     match (&call.words[..], wants_diffs) {
         ([], _) if engine.history.last.functions.is_empty() => return show_pipeline(call),
-        ([], false) => show(&engine.history.last, call.sink),
+        ([], false) => engine.history.last.show(call.sink),
         ([], true) => {
             for Compiled { passes, key } in engine.history.last.functions.clone().into_values() {
                 (call.sink)(Output::Passes(key.map_or(Ok(passes), |key| engine.passes_with_diffs(&key))?));
@@ -44,16 +41,9 @@ pub fn passes(call: &mut Call<'_, '_>) -> Result {
     Ok(())
 }
 
-pub(super) fn show(compilation: &Compilation, sink: Sink<'_>) {
-    compilation.functions.values().for_each(|compiled| sink(Output::Passes(compiled.passes.clone())));
-    if compilation.others > Duration::ZERO {
-        sink(Output::Note(format!("library functions and top-level statements: {}", duration(compilation.others))));
-    }
-}
-
 pub fn pipeline(call: &mut Call<'_, '_>) -> Result {
     let target = call.engine().active_target()?;
-    let compiler = &mut call.session.engine.compiler;
+    let compiler = &mut call.workspace.engine().compiler;
     let mut pipelines = compiler.pipelines(target).to_vec();
     let edited = match call.words[..] {
         [] => return show_pipeline(call),
@@ -87,42 +77,4 @@ fn show_pipeline(call: &mut Call<'_, '_>) -> Result {
         call.table(title, &["pass", "stage", "required", "why"], steps.chain(phases))?;
     }
     Ok(())
-}
-
-impl Engine {
-    /// Compiles a function again, since no text is kept unless it was asked for beforehand.
-    fn passes_with_diffs(&mut self, key: &Key) -> Result<Passes> {
-        let usual = self.compiler.dumps().clone();
-        let request = DumpRequest { before: Selection::Off, after: Selection::Changed, diff: true };
-        let id = self.compiler.compile_function(key)?.0[0];
-        let function = Some(self.compiler.specialisation(id).name().to_string());
-        self.compiler.set_dumps(Dumps { request, function });
-        let watched = self.compiler.compile_function(key).and_then(|program| {
-            match key.mode.place {
-                Place::Host => self.link_function(&program)?,
-                _ => _ = self.build_kernel(&program)?,
-            }
-            let dumps = std::mem::take(&mut self.compiler.specialisation_mut(program.0[0]).report.dumps);
-            let mut passes = Compiled::from(self.compiler.specialisation(program.0[0])).passes;
-            for (run, dump) in passes.runs.iter_mut().filter(|run| run.changed).zip(dumps) {
-                run.diff = Some(self.shown_dump(dump, &passes.signature));
-            }
-            Ok(passes)
-        });
-        // What was compiled here must not pass for the next cell's work.
-        let fresh = self.compiler.take_fresh();
-        self.compiler.retire_if(|it| it.is_shown() && fresh.contains(&it.id));
-        self.compiler.set_dumps(usual);
-        watched
-    }
-
-    /// The name and stage of each phase of the backend that compiles for a target.
-    pub(super) fn phases_of(&self, target: Name) -> Result<Vec<(&'static str, &'static str)>> {
-        let target = self.compiler.targets().get(&target).map_err(usage)?;
-        Ok(match (target.backends, target.is_device) {
-            ([], _) => Vec::new(),
-            (_, true) => self.device_backend(target.name)?.phases().to_vec(),
-            (_, false) => self.host_backend(self.host_backend_name())?.phases().to_vec(),
-        })
-    }
 }

@@ -6,8 +6,8 @@ use jitpad_device::LineCounts;
 use jitpad_output::{Entry, Output, Tone};
 
 use super::{Call, Result, listing};
-use crate::Engine;
-use crate::errors::usage;
+use jitpad_jit::Engine;
+use jitpad_jit::errors::usage;
 
 pub fn profile(call: &mut Call<'_, '_>) -> Result {
     if call.words.is_empty() {
@@ -17,18 +17,18 @@ pub fn profile(call: &mut Call<'_, '_>) -> Result {
         return Err(usage("only the emulator counts what a kernel does").with_hint("pick it with :device emulator"));
     }
     call.engine().devices.profiles = Some(Vec::new());
-    let ran = call.session.run_python(call.file, call.rest.clone(), true, call.sink);
+    let ran = call.workspace.run_python(call.file, call.rest.clone(), true, call.sink);
     let profiles = call.engine().devices.profiles.take().unwrap_or_default();
     ran?;
     if profiles.is_empty() {
         return call.note("no kernel was launched");
     }
     for (profile, part) in profiles {
-        let Engine { compiler, devices, .. } = &call.session.engine;
+        let Engine { compiler, devices, .. } = &*call.workspace.engine();
         let mut lines = BTreeMap::<_, Vec<LineCounts>>::new();
         for (&(_, line), &counts) in &profile.lines {
             if let Some(span) = devices.frames_of_line(line).first().copied().or(part) {
-                lines.entry(listing::line_of(span, &compiler.sources)).or_default().push(counts);
+                lines.entry(jitpad_jit::line_of(span, &compiler.sources)).or_default().push(counts);
             }
         }
         let notes = lines.into_iter().map(|(line, parts)| (line, entries(&parts))).collect();

@@ -3,10 +3,10 @@
 use jitpad_targets::Target;
 
 use super::{Call, Result};
-use crate::errors::usage;
+use jitpad_jit::errors::usage;
 
 pub fn target(call: &mut Call<'_, '_>) -> Result {
-    let engine = &mut call.session.engine;
+    let engine = call.workspace.engine();
     let name = match call.words[..] {
         [] => engine.active_target()?,
         ["new", name, parent] => {
@@ -23,7 +23,7 @@ pub fn target(call: &mut Call<'_, '_>) -> Result {
     let how = match target {
         Target { backends: [], .. } => "which has no backend, so it can carry overloads but run nothing".into(),
         Target { is_device: true, .. } => format!("on {}", describe_device(call)?),
-        _ => format!("with backend {}", engine.native.backend.as_deref().unwrap_or("auto")),
+        _ => format!("with backend {}", engine.backend().unwrap_or("auto")),
     };
     call.note(format!("target {name}, {how}"))
 }
@@ -32,7 +32,7 @@ pub fn targets(call: &mut Call<'_, '_>) -> Result {
     if !call.words.is_empty() {
         return call.wrong_arguments();
     }
-    let engine = &call.session.engine;
+    let engine = &*call.workspace.engine();
     let (active, devices) = (engine.active_target()?, engine.device_names().join(", "));
     let row = |target: Target| {
         let devices = match target {
@@ -75,26 +75,20 @@ pub fn device(call: &mut Call<'_, '_>) -> Result {
 }
 
 pub fn backend(call: &mut Call<'_, '_>) -> Result {
-    let engine = &mut call.session.engine;
+    let engine = call.workspace.engine();
     match call.words[..] {
         [] => {}
         [name] => {
-            let before = engine.native.backend.clone();
-            let chosen = (name != "auto" && name != "eager").then(|| engine.host_backend(name).map(|_| name.into()));
-            engine.native.backend = chosen.transpose()?;
-            engine.tiering.is_eager = name == "eager";
-            if engine.native.backend != before {
-                engine.native.clear();
-                engine.compiler.retire_if(|old| old.is_shown() && old.key.mode.place == jitpad_compiler::Place::Host);
-            }
+            engine.set_backend(Some(name).filter(|&name| name != "auto" && name != "eager"))?;
+            engine.set_eager(name == "eager");
         }
         _ => return call.wrong_arguments(),
     }
-    let tiers = match engine.tiering.is_eager {
+    let tiers = match engine.is_eager() {
         true => "eager: cranelift, and llvm from each loop's first rounds on",
         false => "auto: cranelift, and llvm for hot code",
     };
-    let note = format!("backend {}", engine.native.backend.as_deref().unwrap_or(tiers));
+    let note = format!("backend {}", engine.backend().unwrap_or(tiers));
     call.note(note)
 }
 

@@ -4,38 +4,12 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use jitpad_device::{Kernel, LaunchShape};
 use jitpad_ir::{Diagnostic, ErrorKind, Span};
+use jitpad_jit::{Clock, Launches, errors};
 use jitpad_output::{Entry, duration};
 
 use super::{Call, Result};
-use crate::errors;
-
-#[derive(Default)]
-pub struct Clock {
-    pub compiling: Duration,
-    /// With the copies and the kernels.
-    pub running: Duration,
-    /// By the device, the kernel, and the loop or expression that it was made of.
-    kernels: IndexMap<(String, String, Option<Span>), Launches>,
-}
-
-#[derive(Default)]
-struct Launches {
-    count: usize,
-    most_threads: u64,
-    time: Duration,
-}
-
-impl Clock {
-    pub fn note_kernel(&mut self, kernel: &Kernel, part: Option<Span>, shape: LaunchShape, time: Duration) {
-        let key = (kernel.device().name().into(), kernel.readable_name().into(), part);
-        let launches = self.kernels.entry(key).or_default();
-        launches.count += 1;
-        launches.most_threads = launches.most_threads.max(shape.grid.volume().saturating_mul(shape.block.volume()));
-        launches.time += time;
-    }
-}
+use crate::workspace::run_part;
 
 fn size(bytes: usize) -> String {
     match bytes {
@@ -46,13 +20,13 @@ fn size(bytes: usize) -> String {
 }
 
 fn measure(call: &mut Call<'_, '_>, shows_value: bool) -> Result<Clock> {
-    let code = &call.session.engine.compiler.sources[call.file].text[call.rest.clone()];
+    let code = &call.workspace.engine().compiler.sources[call.file].text[call.rest.clone()];
     if code.lines().all(|line| line.trim().is_empty() || line.trim().starts_with('#')) {
         return call.wrong_arguments();
     }
-    call.engine().history.clock = Clock::default();
-    call.session.run_part(call.file, call.rest.clone(), shows_value, call.sink)?;
-    Ok(std::mem::take(&mut call.engine().history.clock))
+    call.engine().clock = Clock::default();
+    run_part(call.workspace, call.file, call.rest.clone(), shows_value, call.sink)?;
+    Ok(std::mem::take(&mut call.engine().clock))
 }
 
 pub fn time(call: &mut Call<'_, '_>) -> Result {
@@ -87,7 +61,7 @@ pub fn time(call: &mut Call<'_, '_>) -> Result {
 
 fn list_kernels(call: &mut Call<'_, '_>, kernels: &IndexMap<(String, String, Option<Span>), Launches>) -> Result {
     let row = |((device, name, part), launches): (&(String, String, Option<Span>), &Launches)| {
-        let frame = part.map(|span| errors::frame(span, &call.session.engine.compiler.sources));
+        let frame = part.map(|span| errors::frame(span, &call.workspace.engine().compiler.sources));
         let (line, source) =
             frame.map_or_else(Default::default, |it| (format!("{}:{}", it.file, it.line), it.source.trim().to_owned()));
         let numbers = [launches.count.to_string(), launches.most_threads.to_string(), duration(launches.time)];
@@ -105,8 +79,8 @@ const PATIENCE: Duration = Duration::from_secs(1);
 pub fn timeit(call: &mut Call<'_, '_>) -> Result {
     let (least, most) = take_runs(call)?.map_or(RUNS, |runs| (runs, runs));
     // The first line of `%%timeit` sets up for the others.
-    if let Some(length) = call.session.engine.compiler.sources[call.file].text[call.rest.clone()].find('\n') {
-        call.session.run_python(call.file, call.rest.start..call.rest.start + length, false, call.sink)?;
+    if let Some(length) = call.workspace.engine().compiler.sources[call.file].text[call.rest.clone()].find('\n') {
+        call.workspace.run_python(call.file, call.rest.start..call.rest.start + length, false, call.sink)?;
         call.rest.start += length;
     }
     let (mut times, mut spent) = (Vec::new(), Duration::ZERO);
@@ -127,7 +101,7 @@ pub fn timeit(call: &mut Call<'_, '_>) -> Result {
 fn take_runs(call: &mut Call<'_, '_>) -> Result<Option<usize>> {
     let mut runs = None;
     loop {
-        let rest = &call.session.engine.compiler.sources[call.file].text[call.rest.clone()];
+        let rest = &call.workspace.engine().compiler.sources[call.file].text[call.rest.clone()];
         let number = rest.strip_prefix("-n").or(rest.strip_prefix("-r")).unwrap_or_default().trim_start_matches(' ');
         let code = number.trim_start_matches(|c: char| c.is_ascii_digit());
         match number[..number.len() - code.len()].parse::<usize>() {

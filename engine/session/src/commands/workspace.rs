@@ -4,31 +4,21 @@ use std::fs;
 use std::io::ErrorKind::{InvalidData, NotFound};
 use std::path::{Path, PathBuf};
 
-use jitpad_ir::{Diagnostic, ErrorKind, GlobalId, Type, TypeKind};
-use jitpad_output::{Entry, Output, shortened};
+use jitpad_ir::{Diagnostic, ErrorKind};
+use jitpad_jit::errors::usage;
+use jitpad_output::Entry;
 
 use super::{Call, Result};
-use crate::describe::type_name;
-use crate::errors::usage;
-use crate::execute::MAIN;
-use crate::{Session, read_source};
-
-/// A container with more items is counted instead of shown.
-const SHOWN_ITEMS: u64 = 10;
-const SHOWN_CHARACTERS: usize = 60;
+use crate::read_source;
+use crate::workspace::run_part;
 
 pub fn vars(call: &mut Call<'_, '_>) -> Result {
     if !call.words.is_empty() {
         return call.wrong_arguments();
     }
-    let mut names = call.engine().compiler.global_names(MAIN.into());
-    names.sort_unstable_by_key(|name| name.as_str());
-    let mut rows: Vec<Vec<Entry>> = Vec::new();
-    for name in names {
-        let ty = call.engine().compiler.present_type(GlobalId { module: MAIN.into(), name });
-        let value = call.session.summary(&name, ty).unwrap_or_default();
-        rows.push(vec![name.as_str().into(), type_name(ty).into(), value.into()]);
-    }
+    let mut variables = call.workspace.variables()?;
+    variables.sort_unstable();
+    let rows: Vec<Vec<Entry>> = variables.into_iter().map(|row| row.map(Entry::from).into()).collect();
     if rows.is_empty() { call.note("there are no variables") } else { call.table("", &["name", "type", "value"], rows) }
 }
 
@@ -38,11 +28,11 @@ pub fn reset(call: &mut Call<'_, '_>) -> Result {
     if !call.words.is_empty() {
         return call.wrong_arguments();
     }
+    call.workspace.reset()?;
+    call.workspace.recall().program.clear();
     let engine = call.engine();
     engine.compiler.forget_definitions();
     engine.history.forget();
-    engine.figures.forget();
-    engine.recall.program.clear();
     call.note("forgot all variables, functions, overloads and imported files")
 }
 
@@ -59,23 +49,24 @@ pub fn load(call: &mut Call<'_, '_>) -> Result {
         };
         Diagnostic::new(kind, error.to_string())
     })?;
-    let engine = call.engine();
-    if engine.history.loading.contains(&path) {
+    if call.workspace.recall().loading.contains(&path) {
         return Err(usage(format!("{} loads itself", path.display())));
     }
-    let (length, file) = (text.len(), engine.compiler.sources.add(path.display().to_string(), text));
+    let length = text.len();
+    let file = call.engine().compiler.sources.add(path.display().to_string(), text);
     // As when it is run, the file imports the modules that are beside it.
-    let folder = std::mem::replace(&mut engine.folder, path.parent().unwrap_or(Path::new("")).into());
-    engine.history.loading.push(path);
-    let result = call.session.run_part(file, 0..length, false, call.sink);
-    call.engine().history.loading.pop();
-    call.engine().folder = folder;
+    let folder = call.workspace.set_folder(path.parent().unwrap_or(Path::new("")).into())?;
+    call.workspace.recall().loading.push(path);
+    let result = run_part(call.workspace, file, 0..length, false, call.sink);
+    call.workspace.recall().loading.pop();
+    call.workspace.set_folder(folder)?;
     result.map_err(|error| error.at([call.span]))
 }
 
 pub fn save(call: &mut Call<'_, '_>) -> Result {
     let is_forced = call.take_flag("--force");
-    let (path, recall) = (path(call)?, &mut call.session.engine.recall);
+    let path = path(call)?;
+    let recall = call.workspace.recall();
     if !is_forced && !recall.saved.contains(&path) && fs::metadata(&path).is_ok_and(|old| old.len() > 0) {
         return Err(usage(format!("{} exists", path.display())).with_hint("--force replaces it"));
     }
@@ -86,9 +77,9 @@ pub fn save(call: &mut Call<'_, '_>) -> Result {
 }
 
 /// The one argument, which may have spaces, be in quotes or start with `~/`.
-fn path(call: &Call<'_, '_>) -> Result<PathBuf> {
+fn path(call: &mut Call<'_, '_>) -> Result<PathBuf> {
     let (Some(first), Some(last)) = (call.words.first(), call.words.last()) else { return call.wrong_arguments() };
-    let rest = &call.session.engine.compiler.sources[call.file].text[call.rest.clone()];
+    let rest = &call.workspace.engine().compiler.sources[call.file].text[call.rest.clone()];
     let name = &rest[rest.find(first).unwrap_or(0)..rest.rfind(last).unwrap_or(0) + last.len()];
     Ok(expand_home(name.trim_matches(['"', '\''])))
 }
@@ -106,38 +97,4 @@ pub fn files_for(typed: &str) -> Vec<String> {
         (!slash.is_empty() || name.ends_with(".py")).then(|| format!("{folder}{name}{slash}"))
     };
     entries.flatten().filter_map(spell).collect()
-}
-
-impl Session {
-    /// A variable's value in a few words, if it has any that its type does not say.
-    pub(crate) fn summary(&mut self, name: &str, ty: Type) -> Option<String> {
-        match ty.kind() {
-            TypeKind::Module(_) | TypeKind::Class(_) | TypeKind::TypeOf(_) => return None,
-            TypeKind::Function(_) => {
-                let parameters = self.engine.compiler.callable_at(MAIN.into(), name)?.parameters;
-                return Some(format!("{name}({})", shortened(&parameters, SHOWN_CHARACTERS)));
-            }
-            TypeKind::Object { .. } => {
-                let length = self.value_of(&format!("{name}.__len__()")).and_then(|it| it.repr()?.parse::<u64>().ok());
-                if let Some(length) = length.filter(|&length| length > SHOWN_ITEMS) {
-                    return Some(format!("{length} items"));
-                }
-            }
-            _ => {}
-        }
-        // In a tuple, None is shown too, and a figure is not drawn.
-        match self.value_of(&if ty.array().is_some() { name.into() } else { format!("({name},)") })? {
-            Output::Array(array) => Some(array.summary()),
-            value => {
-                let repr = value.repr()?.strip_prefix('(')?.strip_suffix(",)")?;
-                Some(shortened(repr, SHOWN_CHARACTERS).replace('\n', " "))
-            }
-        }
-    }
-
-    fn value_of(&mut self, expression: &str) -> Option<Output> {
-        let (file, mut value) = (self.engine.compiler.sources.add("<value>".into(), expression.into()), None);
-        self.run_python(file, 0..expression.len(), true, &mut |output| value = Some(output)).ok()?;
-        value
-    }
 }

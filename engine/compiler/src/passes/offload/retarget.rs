@@ -41,7 +41,7 @@ fn absorb_parts(function: &mut Function, compiler: &mut Compiler) -> Result<(), 
 }
 
 /// What inference would have noted of the function: the launch passes these globals, and looks through these callees.
-pub fn facts_of(function: &Function, compiler: &Compiler) -> Facts {
+pub fn facts_of(function: &Function, compiler: &mut Compiler) -> Facts {
     let mut facts = Facts { callees: function.callees().collect(), ..Facts::default() };
     for inst in function.insts().map(|inst| &function[inst]) {
         facts.callees.extend(inst.sweep().into_iter().flat_map(|(sweep, _)| &sweep.steps).map(|step| step.function));

@@ -1,0 +1,66 @@
+# What CPython's values need once they have been copied in, and what its decorators and loops stand for.
+
+import numba.cuda as cuda
+import numba.types as types
+import numpy as np
+from _signatures import _Display, _read_signatures
+from _vectorize import DUFunc
+from numba import _jitted
+
+
+# The host has stored a dict's keys and values, or a set's keys, one after the other.
+def index(table):
+    keys = table._keys
+    if isinstance(table, dict):
+        for entry in range(table._used):
+            table._marks[entry] = _mark(keys[entry])
+        table._rebuild()
+    else:
+        table._keys = _buffer(table.T, 0)
+        for at in range(_length(keys)):
+            table._insert(keys[at])
+
+
+# Up to `count` items of a sequence, from `start` on. As in Python, the sequence may grow or shrink meanwhile.
+def part(items, start, count):
+    return _Part(items, start, start + count)
+
+
+class _Part(sequence):
+    _items: object
+    _start: int
+    _stop: int
+
+    def __start__(self):
+        return self._start
+
+    def __more__(self, index):
+        return index < self._stop and index < len(self._items)
+
+    def __item__(self, index):
+        return self._items.__item__(index)
+
+
+# A host's expressions cannot be statements, nor spell a slice outside brackets.
+def set_item(container, index, value):
+    container[index] = value
+
+
+def delete_item(container, index):
+    del container[index]
+
+
+class _IndexOf:
+    def __getitem__(self, index: Literal):
+        return index
+
+
+index_of = _IndexOf()
+
+
+def enumerated(items, start):
+    return _enumerate_view(items, start)
+
+
+def zipped(*iterables):
+    return _zip_view(*iterables)

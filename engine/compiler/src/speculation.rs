@@ -1,0 +1,94 @@
+//! What speculative code leaves to CPython: whatever cannot be undone, and whatever may not give exactly CPython's and
+//! NumPy's answer. Each is compiled as a refusal, so only a run that gets there bails out.
+
+use jitpad_ir::{Constant, Name, Op, Type, TypeKind};
+use jitpad_runtime::{Changes, Routine};
+
+use crate::syntax::{Code, CodeKind};
+
+/// The library's modules that stand in for state or behaviour which, hosted, belongs to the real ones.
+const STAND_INS: &[&str] =
+    &["_files", "matplotlib.pyplot", "numba.cuda", "numpy.testing", "sys", "time", "timeit", "tqdm", "warnings"];
+
+/// Functions of the library, by module, and why Python's own have to run.
+const INEXACT: &[(&str, &str, &str)] = &[
+    ("numpy", "argsort argpartition partition", "NumPy has its own order for ties"),
+    (
+        "numpy",
+        "nanmax nanmin nanmean nanmedian nanquantile nanpercentile nanstd nanvar",
+        "NumPy may have to warn of a slice that is all NaN",
+    ),
+    ("numpy", "seterr errstate.__new__", "it changes NumPy's settings"),
+    (
+        "numpy.linalg",
+        "cond eig eigh eigvals eigvalsh lstsq matrix_rank pinv qr svd svdvals",
+        "LAPACK has its own signs, orders and tolerances",
+    ),
+    ("functools", "cache lru_cache wraps", "its result has to be Python's own object"),
+    ("itertools", "groupby", "Python's reads its groups lazily"),
+    ("copy", "deepcopy", "Python's keeps shared parts shared"),
+];
+
+/// The starts of the names of the routines that change random states, which the host takes back only on success.
+const UNDOABLE: &[&str] = &["draw_", "new_pcg_stream", "random_", "seed_legacy_stream"];
+
+/// Among those, the ones that would not do the same twice, or whose state the host does not have.
+const UNREPEATABLE: &[&str] = &["random_new", "random_unseed"];
+
+pub(crate) fn check_call(code: &Code) -> Result<(), String> {
+    let Code { module, name, body, .. } = code;
+    if code.kind != CodeKind::Prelude {
+        let has_handler = code.is_generator && body.insts().any(|inst| body[inst].op == Op::Catch);
+        return if has_handler { Err(format!("{name} would have to clean up when it is dropped")) } else { Ok(()) };
+    }
+    if STAND_INS.contains(&module.as_str()) {
+        return Err(format!("{module}.{name} has an effect that cannot be rolled back"));
+    }
+    let is_listed = |(owner, names, _): &&(&str, &str, &str)| module == owner && names.split(' ').any(|it| *name == it);
+    INEXACT.iter().find(is_listed).map_or(Ok(()), |(.., why)| Err(format!("{module}.{name} is left to Python: {why}")))
+}
+
+pub(crate) fn check_routine(routine: &Routine, is_numba: bool) -> Result<(), &'static str> {
+    let name = routine.name;
+    let is_undoable = UNDOABLE.iter().any(|start| name.starts_with(start)) && !UNREPEATABLE.contains(&name);
+    match name {
+        "exception_message" => Err("the text of an exception has to be Python's"),
+        "array_to_str" => Err("an array has to be printed by NumPy"),
+        _ if routine.changes != Changes::Session => Ok(()),
+        // The host holds back what is written, and the others change nothing that a program can see.
+        "write" | "transform_rows" | "get_num_threads" | "get_thread_id" => Ok(()),
+        _ if is_undoable && is_numba => Err("the random state of jitted code cannot be rolled back"),
+        _ if is_undoable => Ok(()),
+        _ => Err("this has an effect that cannot be rolled back"),
+    }
+}
+
+/// CPython salts the hashes of strings, and hashes `None` and functions by their addresses.
+pub(crate) fn hashes_as_python(ty: Type) -> bool {
+    match ty.kind() {
+        TypeKind::Python(_) | TypeKind::Scalar(_) | TypeKind::Var(_) => true,
+        TypeKind::Tuple(parts)
+        | TypeKind::Union(parts)
+        | TypeKind::Record { fields: parts, .. }
+        | TypeKind::Object { params: parts, .. } => parts.iter().copied().all(hashes_as_python),
+        _ => false,
+    }
+}
+
+const OPAQUE: &str = "<opaque>";
+
+/// The type of a variable whose value the host cannot hand over. Reading it is refused, and the message says that it is
+/// `description`, such as "a Fraction".
+pub fn opaque(description: &str) -> Type {
+    Type::record(OPAQUE, [Constant::from(Name::new(description)).literal_type()])
+}
+
+pub fn opaque_description(ty: Type) -> Option<Name> {
+    match ty.kind() {
+        TypeKind::Record { class, fields } if *class == OPAQUE => match fields[0].kind() {
+            TypeKind::Literal(description) => description.as_text(),
+            _ => None,
+        },
+        _ => None,
+    }
+}

@@ -1,0 +1,119 @@
+//! What has been compiled, for `:passes` and `:ir`.
+
+use std::time::Duration;
+
+use indexmap::{IndexMap, IndexSet};
+use jitpad_compiler::{Key, Program, Specialisation};
+use jitpad_ir::{FunctionId, Name};
+use jitpad_output::{Output, PassRun, Passes, duration};
+use jitpad_pass::Row;
+
+use crate::{Engine, Sink};
+
+#[derive(Default)]
+pub struct History {
+    /// The user's functions that the running code has had compiled, and those of the last code that had any.
+    pub present: Compilation,
+    pub last: Compilation,
+    pub shows_passes: bool,
+    /// How each function has been called. This outlasts the specialisations, which a change may retire.
+    pub calls: IndexMap<Name, IndexSet<Key>>,
+}
+
+#[derive(Default)]
+pub struct Compilation {
+    pub functions: IndexMap<FunctionId, Compiled>,
+    /// The time spent on the library's functions and on statements without loops.
+    pub others: Duration,
+}
+
+#[derive(Clone)]
+pub struct Compiled {
+    pub passes: Passes,
+    /// How to compile it again. A statement cannot be, once it has run.
+    pub key: Option<Key>,
+}
+
+impl From<&Specialisation> for Compiled {
+    fn from(function: &Specialisation) -> Compiled {
+        let run = |row: &Row| PassRun {
+            name: row.pass.into(),
+            stage: row.stage.into(),
+            changed: row.changed,
+            sizes: row.sizes,
+            time: row.timing.own(),
+            diff: None,
+        };
+        Compiled {
+            passes: Passes {
+                signature: function.signature.clone(),
+                runs: function.report.rows.iter().map(run).collect(),
+            },
+            key: (!function.is_statement() && function.part().is_none()).then(|| function.key.clone()),
+        }
+    }
+}
+
+impl Compilation {
+    pub fn show(&self, sink: Sink<'_>) {
+        self.functions.values().for_each(|compiled| sink(Output::Passes(compiled.passes.clone())));
+        if self.others > Duration::ZERO {
+            sink(Output::Note(format!("library functions and top-level statements: {}", duration(self.others))));
+        }
+    }
+}
+
+impl History {
+    pub fn forget(&mut self) {
+        self.last = Compilation::default();
+        self.calls.clear();
+    }
+
+    /// The calls that a command may ask to see compiled again.
+    pub fn called(&self) -> impl Iterator<Item = &Key> {
+        let last = self.last.functions.values().filter_map(|function| function.key.as_ref());
+        self.calls.values().flatten().chain(last)
+    }
+
+    pub fn function_names(&self) -> impl Iterator<Item = Name> {
+        self.calls.keys().copied()
+    }
+}
+
+impl Engine {
+    /// Takes note of what has just been compiled for a program, and shows its dumps.
+    pub fn publish(&mut self, program: &Program, sink: Sink<'_>) {
+        let present = &self.history.present;
+        // A function for a device is inferred with its caller, and gets its code when the call is reached.
+        let continued = program.0.iter().copied().filter(|id| present.functions.contains_key(id));
+        for id in self.compiler.take_fresh().into_iter().chain(continued).collect::<IndexSet<_>>() {
+            for dump in std::mem::take(&mut self.compiler.specialisation_mut(id).report.dumps) {
+                sink(Output::Dump(self.shown_dump(dump, &self.compiler.specialisation(id).signature)));
+            }
+            let (new, present) = (self.compiler.specialisation(id), &mut self.history.present);
+            if !new.is_shown() {
+                present.others += new.report.time();
+                continue;
+            }
+            present.functions.insert(id, Compiled::from(new));
+            if !new.is_statement() && new.part().is_none() {
+                let calls = self.history.calls.entry(new.name()).or_default();
+                calls.retain(|old| {
+                    old.function.function().map(|it| it.code) == new.key.function.function().map(|it| it.code)
+                });
+                calls.insert(new.key.clone());
+            }
+        }
+    }
+
+    /// Ends what `:passes` counts as one compilation.
+    pub fn end_compilation(&mut self, sink: Sink<'_>) {
+        let finished = std::mem::take(&mut self.history.present);
+        if !finished.functions.is_empty() {
+            if self.history.shows_passes {
+                finished.show(sink);
+            }
+            self.history.last = finished;
+        }
+    }
+}

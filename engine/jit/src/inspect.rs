@@ -1,0 +1,226 @@
+//! Answers the questions that commands ask about compiled functions: their calls, their IR and their passes.
+
+use jitpad_compiler::{Dumps, Key, Place, Program};
+use jitpad_ir::{Diagnostic, FileId, Function, FunctionId, GlobalId, Name, SourceMap, Span, Stage, Type};
+use jitpad_output::{Dump, Entry, Passes, SourceLine};
+use jitpad_pass::{DumpRequest, Printed, Selection, When};
+use jitpad_targets::{Backend, Unit, VectorLoop};
+
+use crate::errors::{self, usage};
+use crate::native::{Addresses, OPTIMISING_BACKEND};
+use crate::phases::TextOf;
+use crate::{Compiled, Engine, MAIN};
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// A line of a file, counted from 1.
+pub type Line = (FileId, u32);
+
+pub fn line_of(span: Span, sources: &SourceMap) -> Line {
+    (span.file, sources[span.file].position(span.start).line)
+}
+
+pub fn source_line((file, number): Line, sources: &SourceMap) -> SourceLine {
+    let file = &sources[file];
+    let range = file.line_range(number).unwrap_or_default();
+    SourceLine { file: file.name.clone(), number, text: file.text[range.start as usize..range.end as usize].into() }
+}
+
+impl Engine {
+    /// The ways that a function has been called. `name` is a global that holds it, or the name in its `def`.
+    pub fn calls_of(&mut self, name: &str) -> Result<Vec<Key>> {
+        let function = self.compiler.present_type(GlobalId { module: MAIN.into(), name: name.into() }).function();
+        let calls = self.history.calls.get(&function.map_or(Name::new(name), |function| function.name));
+        let is_present = |key: &&Key| {
+            function.is_none_or(|function| key.function.function().is_some_and(|it| it.code == function.code))
+        };
+        let keys: Vec<Key> = calls
+            .into_iter()
+            .flatten()
+            .filter(is_present)
+            .filter(|key| !self.compiler.is_superseded(key))
+            .cloned()
+            .collect();
+        match function {
+            _ if !keys.is_empty() => Ok(keys),
+            Some(_) => Err(usage(format!("{name} has not been compiled"))
+                .with_hint("call it first, so that its argument types are known")),
+            None => Err(usage(format!("no function is named '{name}'"))),
+        }
+    }
+
+    /// A line for each way that a function has been called, if it has been.
+    pub fn specialisations_of(&mut self, name: &str) -> Option<Entry> {
+        let calls = self.calls_of(name).ok()?;
+        Some(Entry::Lines(calls.iter().map(|key| self.specialisation(name, key).into()).collect()))
+    }
+
+    fn specialisation(&self, name: &str, key: &Key) -> String {
+        let types: Vec<String> = key.args.iter().map(Type::to_string).collect();
+        let compiled = self.compiler.specialisations().find(|it| it.key == *key);
+        let result = compiled.and_then(|it| it.typed.as_ref()).map(|typed| format!(" -> {}", typed.result));
+        format!("{name}({}){} on {}", types.join(", "), result.unwrap_or_default(), key.mode.target)
+    }
+
+    /// Those of a function's calls that are for the active target, or that have this stage, moved there if none is.
+    pub fn calls_to_show(&mut self, name: &str, stage: &str) -> Result<Vec<Key>> {
+        let (mut keys, active) = (self.calls_of(name)?, self.active_target()?);
+        let wants_device = match stage {
+            "ptx" => Some(true),
+            "clif" | "asm" => Some(false),
+            _ => None,
+        };
+        let has_stage = |key: &Key| match wants_device {
+            Some(true) => self.compiler.targets().get(&key.mode.target).is_ok_and(|target| target.is_device),
+            Some(false) => key.mode.place == Place::Host,
+            None => true,
+        };
+        for is_preferred in [&has_stage as &dyn Fn(&Key) -> bool, &|key| key.mode.target == active] {
+            if keys.iter().any(is_preferred) {
+                keys.retain(is_preferred);
+            }
+        }
+        for key in keys.iter_mut().filter(|key| !has_stage(key)) {
+            key.mode.is_speculative = false;
+            (key.mode.target, key.mode.place) = match key.mode.place {
+                Place::Host => ("cuda".into(), Place::Host),
+                Place::Offloaded => ("cpu".into(), Place::Host),
+                Place::Kernel => {
+                    return Err(usage(format!("{name} runs on a device, so it has no {stage}; try llvm or ptx")));
+                }
+            };
+        }
+        Ok(keys)
+    }
+
+    pub fn stage_of(&self, program: &Program, stage: Stage) -> &Function {
+        let compiled = self.compiler.specialisation(program.0[0]);
+        let function = match stage {
+            Stage::Untyped => compiled.untyped.as_ref(),
+            Stage::Typed => compiled.typed.as_ref(),
+            Stage::Lowered => compiled.lowered.as_deref(),
+        };
+        function.expect("a function of the user's keeps every stage")
+    }
+
+    /// Compiles a function again, for the text that the last phase of this stage leaves.
+    pub fn backend_text(&mut self, program: &Program, stage: &str) -> Result<String> {
+        let mode = self.compiler.specialisation(program.0[0]).key.mode;
+        let last_of = |phases: &[(&'static str, &str)]| TextOf {
+            phase: phases.iter().rfind(|phase| phase.1 == stage).map_or("", |phase| phase.0),
+            text: None,
+        };
+        let log = if mode.place == Place::Host {
+            let backend = self.host_backend(match stage {
+                "clif" => "cranelift",
+                "llvm" => "llvm",
+                _ => self.host_backend_name(),
+            })?;
+            let mut log = last_of(backend.phases());
+            self.declare(&program.0);
+            self.generate(&backend, &program.0[..1], &program.0[1..], &Default::default(), &mut log)?;
+            log
+        } else {
+            let mut log = last_of(self.device_backend(mode.target)?.phases());
+            self.generate_ptx(program, false, &mut log)?;
+            log
+        };
+        log.text.ok_or_else(|| usage(format!("this backend has no {stage} stage")))
+    }
+
+    /// Compiles a function again, since no text is kept unless it was asked for beforehand.
+    pub fn passes_with_diffs(&mut self, key: &Key) -> Result<Passes> {
+        let usual = self.compiler.dumps().clone();
+        let request = DumpRequest { before: Selection::Off, after: Selection::Changed, diff: true };
+        let id = self.compiler.compile_function(key)?.0[0];
+        let function = Some(self.compiler.specialisation(id).name().to_string());
+        self.compiler.set_dumps(Dumps { request, function });
+        let watched = self.compiler.compile_function(key).and_then(|program| {
+            match key.mode.place {
+                Place::Host => self.link_function(&program)?,
+                _ => _ = self.build_kernel(&program)?,
+            }
+            let dumps = std::mem::take(&mut self.compiler.specialisation_mut(program.0[0]).report.dumps);
+            let mut passes = Compiled::from(self.compiler.specialisation(program.0[0])).passes;
+            for (run, dump) in passes.runs.iter_mut().filter(|run| run.changed).zip(dumps) {
+                run.diff = Some(self.shown_dump(dump, &passes.signature));
+            }
+            Ok(passes)
+        });
+        // What was compiled here must not pass for the next cell's work.
+        let fresh = self.compiler.take_fresh();
+        self.compiler.retire_if(|it| it.is_shown() && fresh.contains(&it.id));
+        self.compiler.set_dumps(usual);
+        watched
+    }
+
+    /// The name and stage of each phase of the backend that compiles for a target.
+    pub fn phases_of(&self, target: Name) -> Result<Vec<(&'static str, &'static str)>> {
+        let target = self.compiler.targets().get(&target).map_err(usage)?;
+        Ok(match (target.backends, target.is_device) {
+            ([], _) => Vec::new(),
+            (_, true) => self.device_backend(target.name)?.phases().to_vec(),
+            (_, false) => self.host_backend(self.host_backend_name())?.phases().to_vec(),
+        })
+    }
+
+    pub fn shown_dump(&self, dump: jitpad_pass::Dump, signature: &str) -> Dump {
+        let jitpad_pass::Dump { when, pass, stage, changed, text, previous } = dump;
+        Dump {
+            heading: format!("IR {} {pass}", if when == When::Before { "before" } else { "after" }),
+            signature: signature.into(),
+            stage: stage.into(),
+            origins: self.origins(&text, stage),
+            previous_origins: previous.iter().flat_map(|text| self.origins(text, stage)).collect(),
+            text: text.text,
+            previous: previous.map(|previous| previous.text),
+            is_unchanged: when == When::After && !changed,
+        }
+    }
+
+    /// The source line of each line of code. PTX names them itself, in its `.loc` directives.
+    pub fn origins(&self, printed: &Printed, stage: &str) -> Vec<Option<SourceLine>> {
+        let sources = &self.compiler.sources;
+        let origin = |span: Option<_>| Some(source_line(line_of(span?, sources), sources));
+        if stage != "ptx" {
+            return printed.spans.iter().copied().map(origin).collect();
+        }
+        let mut span = None;
+        let of_line = |line: &str| {
+            match line.split_whitespace().collect::<Vec<_>>()[..] {
+                [".loc", _, number, ..] => {
+                    span = number.parse().ok().and_then(|number| self.devices.frames_of_line(number).first().copied());
+                }
+                _ if line.starts_with('}') => span = None,
+                _ => {}
+            }
+            origin(span)
+        };
+        printed.text.lines().map(of_line).collect()
+    }
+
+    /// The passes and every backend's phases, in sorted order.
+    pub fn step_names(&self) -> Vec<&'static str> {
+        let mut names: Vec<&str> = self.compiler.passes().infos().map(|pass| pass.name).collect();
+        for backend in self.registry.backend_names().filter_map(|name| self.registry.backend(name).ok()) {
+            let phases = match &backend {
+                Backend::Host(backend) => backend.phases(),
+                Backend::Device(backend) => backend.phases(),
+            };
+            names.extend(phases.iter().map(|&(name, _)| name));
+        }
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    /// Asks the optimising tier, whether or not the function has been hot enough for it.
+    pub fn vector_loops(&mut self, function: FunctionId, program: &Program) -> Result<Vec<VectorLoop>> {
+        let backend = self.host_backend(OPTIMISING_BACKEND)?;
+        self.declare(&program.0);
+        let mut functions: Vec<_> = self.native.closure(function, false).into_iter().collect();
+        let addresses = Addresses::resolve(&self.native, &self.slots, functions.iter().copied());
+        let callees = functions.split_off(1);
+        backend.vector_loops(&Unit { functions, callees }, &addresses).map_err(errors::from_backend)
+    }
+}

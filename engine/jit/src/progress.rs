@@ -1,0 +1,139 @@
+//! The progress bars of the prelude's `tqdm`, and of long launches on the emulator.
+//!
+//! A loop counts in a buffer of its own, and asks the session only now and then. The session shares that buffer, so it
+//! can tell when a loop has been left by `break` or an error: nothing else refers to the buffer any more.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use jitpad_device::Event;
+use jitpad_ir::{Diagnostic, ErrorKind};
+use jitpad_output::{BarState, Output, Progress};
+use jitpad_runtime::Owned;
+
+use crate::Sink;
+use crate::device::Words;
+
+/// How often a bar is shown anew, at most.
+const REFRESH: Duration = Duration::from_millis(100);
+/// A loop asks at least once in so many rounds, in case they get slower.
+const LONGEST_STRIDE: u64 = 1024;
+/// Watching a launch takes a thread, which a smaller one is not worth.
+const LEAST_WATCHED_BLOCKS: u64 = 32;
+
+#[derive(Default)]
+pub struct Bars {
+    open: Vec<Bar>,
+    made: u64,
+    /// How long a launch runs before it gets a bar, if it ever does.
+    pub launch_delay: Option<Duration>,
+}
+
+struct Bar {
+    /// A `buffer[int]` that starts with the count.
+    counter: Owned,
+    progress: Progress,
+    leaves_trace: bool,
+    began: Instant,
+    shown: Instant,
+    asked: Instant,
+    stride: u64,
+}
+
+/// A launch that gets a bar if it takes long.
+pub struct Watch {
+    pub finished: Arc<AtomicU64>,
+    progress: Progress,
+    delay: Duration,
+}
+
+impl Watch {
+    /// Shows the bar until the event that follows the launch. Any failure is left for whoever waits for the stream.
+    pub fn follow(self, end: Event, sink: Sink<'_>) {
+        let Watch { finished, mut progress, delay } = self;
+        let (began, (sender, ended), mut is_shown) = (Instant::now(), mpsc::channel(), false);
+        // A wait for an event has no time limit, so another thread does it. Without one there is no bar.
+        _ = thread::Builder::new().spawn(move || sender.send(end.synchronize().is_ok()));
+        while ended.recv_timeout(if is_shown { REFRESH } else { delay }) == Err(mpsc::RecvTimeoutError::Timeout) {
+            (progress.done, progress.elapsed, is_shown) = (finished.load(Ordering::Relaxed), began.elapsed(), true);
+            sink(Output::Progress(progress.clone()));
+        }
+        if is_shown {
+            sink(Output::Progress(Progress { state: BarState::Erased, ..progress }));
+        }
+    }
+}
+
+impl Bars {
+    pub fn watch_launch(&mut self, kernel: &str, blocks: u64) -> Option<Watch> {
+        let delay = self.launch_delay.filter(|_| blocks >= LEAST_WATCHED_BLOCKS)?;
+        let (id, label, unit) = (self.new_id(), kernel.into(), "block".into());
+        let progress = Progress { id, label, unit, total: Some(blocks), ..Progress::default() };
+        Some(Watch { finished: Arc::default(), progress, delay })
+    }
+
+    fn new_id(&mut self) -> u64 {
+        self.made += 1;
+        self.made
+    }
+
+    /// The first operand is the counter. Returns the rounds after which the loop should ask again.
+    pub fn serve(&mut self, service: &str, operands: &Words, sink: Sink<'_>) -> Result<Vec<u64>, Diagnostic> {
+        let (counter, now) = (operands.object(0), Instant::now());
+        let total = || u64::try_from(operands.leaves[1] as i64).ok();
+        self.close_if(|bar| bar.counter.count() == 1, sink);
+        if service == "open" {
+            let (id, label, unit) = (self.new_id(), operands.string(2).to_string(), operands.string(3).to_string());
+            let progress = Progress { id, label, unit, total: total(), ..Progress::default() };
+            let (counter, leaves_trace) = (counter.into(), operands.leaves[4] != 0);
+            self.open.push(Bar { counter, progress, leaves_trace, began: now, shown: now, asked: now, stride: 1 });
+        } else if service == "close" {
+            self.close_if(|bar| *bar.counter == counter, sink);
+        }
+        // One that is closed or disabled has nothing more to say.
+        let Some(bar) = self.open.iter_mut().find(|bar| *bar.counter == counter) else { return Ok(vec![1 << 40]) };
+        match service {
+            "open" | "refresh" => {}
+            "label" => bar.progress.label = operands.string(1).to_string(),
+            "postfix" => bar.progress.postfix = operands.string(1).to_string(),
+            "reset" => (bar.began, bar.progress.total) = (now, total().or(bar.progress.total)),
+            "count" => {
+                let is_hasty = now - std::mem::replace(&mut bar.asked, now) < REFRESH / 10;
+                bar.stride = if is_hasty { (2 * bar.stride).min(LONGEST_STRIDE) } else { 1 };
+            }
+            _ => return Err(Diagnostic::new(ErrorKind::InternalError, format!("a bar has no service {service}"))),
+        }
+        if service == "open" || now - bar.shown >= REFRESH {
+            bar.show(sink);
+        }
+        Ok(vec![bar.stride])
+    }
+
+    /// Brings all bars up to date, as a statement ends.
+    pub fn settle(&mut self, sink: Sink<'_>) {
+        self.close_if(|bar| bar.counter.count() == 1, sink);
+        self.open.iter_mut().filter(|bar| bar.count() != bar.progress.done).for_each(|bar| bar.show(sink));
+    }
+
+    fn close_if(&mut self, has_ended: impl Fn(&Bar) -> bool, sink: Sink<'_>) {
+        for mut bar in self.open.extract_if(.., |bar| has_ended(bar)) {
+            bar.progress.state = if bar.leaves_trace { BarState::Left } else { BarState::Erased };
+            bar.show(sink);
+        }
+    }
+}
+
+impl Bar {
+    fn count(&self) -> u64 {
+        // SAFETY: the buffer has at least one `int`, and the code that writes to it is waiting for the session.
+        unsafe { self.counter.data().cast::<i64>().read() }.max(0) as u64
+    }
+
+    fn show(&mut self, sink: Sink<'_>) {
+        self.shown = Instant::now();
+        (self.progress.done, self.progress.elapsed) = (self.count(), self.shown - self.began);
+        sink(Output::Progress(self.progress.clone()));
+    }
+}

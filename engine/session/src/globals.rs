@@ -1,0 +1,48 @@
+//! A standalone session's globals, which live in the slots that compiled code uses.
+
+use std::rc::Rc;
+
+use jitpad_compiler::{Compiler, LAST_VALUES, Namespace, SHOWN, Widening};
+use jitpad_ir::{Constant, GlobalId, Name, Type};
+use jitpad_jit::{MAIN, Slots};
+
+pub struct Globals(pub Rc<Slots>);
+
+impl Namespace for Globals {
+    fn type_of(&self, global: GlobalId, _: &mut Compiler) -> Type {
+        self.0.get(global).map_or(Type::unbound(), |slot| slot.ty())
+    }
+
+    fn constant(&self, global: GlobalId, _: &mut Compiler) -> Option<Constant> {
+        self.0.get(global)?.read().constant()
+    }
+
+    fn names(&self, module: Name) -> Vec<Name> {
+        let bound =
+            self.0.all().into_iter().filter(|(global, slot)| global.module == module && slot.ty() != Type::unbound());
+        bound.map(|(global, _)| global.name).collect()
+    }
+
+    fn widen(&self, widening: Widening, used: &[GlobalId], _: &mut [Type], compiler: &mut Compiler) -> bool {
+        self.settled(compiler);
+        crate::widening::widen(self.0.all(), widening, used, compiler)
+    }
+
+    fn settled(&self, compiler: &Compiler) {
+        for (_, slot) in self.0.all().into_iter().filter(|(_, slot)| slot.ty().has_vars()) {
+            slot.retype(compiler.resolve(slot.ty()));
+        }
+    }
+}
+
+/// Lets go of the value that a statement has shown, if any. With `is_kept`, that becomes `_`.
+pub fn take_shown(slots: &Slots, is_kept: bool) {
+    let shown = slots.of(GlobalId { module: MAIN.into(), name: SHOWN.into() });
+    if is_kept && shown.ty() != Type::unbound() && shown.ty() != Type::none() {
+        let [newest, older, oldest] = LAST_VALUES.map(|name| slots.of(Compiler::last_value(name)));
+        for (from, to) in [(&older, &oldest), (&newest, &older), (&shown, &newest)] {
+            to.assign(&from.read());
+        }
+    }
+    shown.switch(Type::unbound());
+}

@@ -1,0 +1,119 @@
+//! Widens containers that exist already, as when a later statement stores an int in `[math.inf] * n`.
+//!
+//! Between statements only globals lead to objects. So the objects can be copied into the wider type, and every global
+//! that leads to one made to lead to its copy. The counts show whether anything else, such as a suspended generator,
+//! has a reference. If so nothing is changed, and the store is refused when it is reached.
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use jitpad_compiler::{Compiler, Widening};
+use jitpad_ir::{GlobalId, Scalar, Type, TypeKind};
+use jitpad_runtime::{Leaves, Object, Owned, Shape, Slot};
+use rustc_hash::FxBuildHasher;
+
+/// Converts what the globals in `used` hold, if it can. Says whether it did.
+pub fn widen(slots: Vec<(GlobalId, Rc<Slot>)>, widening: Widening, used: &[GlobalId], compiler: &mut Compiler) -> bool {
+    let holders = slots.into_iter().filter(|(_, slot)| widening.affects(slot.ty()));
+    let (mut due, mut others): (Vec<_>, Vec<_>) = holders.partition(|(global, _)| used.contains(global));
+    let mut converter = Converter { compiler, widening, copies: IndexMap::default(), is_sound: true };
+    let mut converted = Vec::new();
+    // The globals that the statement does not use keep their type, unless some share an object with those it does.
+    while let Some((_, slot)) = due.pop() {
+        let value = converter.value(&slot.read());
+        converted.push((slot, value));
+        if due.is_empty() && !converter.is_complete() {
+            due.append(&mut others);
+        }
+    }
+    let succeeded = !converted.is_empty() && converter.is_complete() && converter.is_sound;
+    converted.iter().filter(|_| succeeded).for_each(|(slot, value)| slot.assign(value));
+    succeeded
+}
+
+struct Converter<'a> {
+    compiler: &'a mut Compiler,
+    widening: Widening,
+    /// By the address of the original.
+    copies: IndexMap<usize, Copied, FxBuildHasher>,
+    /// False once a value has turned up that cannot be converted.
+    is_sound: bool,
+}
+
+struct Copied {
+    copy: Owned,
+    /// The references to the original that have not been met.
+    unseen: usize,
+}
+
+impl Converter<'_> {
+    fn is_complete(&self) -> bool {
+        self.copies.values().all(|copied| copied.unseen == 0)
+    }
+
+    fn value(&mut self, value: &Leaves) -> Leaves {
+        self.convert(value, self.widening.apply(value.ty()))
+    }
+
+    /// The result borrows from the value and from `copies`.
+    fn convert(&mut self, value: &Leaves, to: Type) -> Leaves {
+        let from = value.ty();
+        if from == to {
+            return value.clone();
+        }
+        if from.is_union() {
+            return self.convert(&value.variant(), to);
+        }
+        if to.is_union() {
+            let exact = self.widening.apply(from);
+            let is_alike = |variant: &&Type| {
+                variant.items().is_some_and(|items| Some(items.len()) == from.items().map(<[Type]>::len))
+            };
+            let variant =
+                to.variants().iter().find(|&&variant| variant == exact).or(to.variants().iter().find(is_alike));
+            return variant
+                .map(|&variant| self.convert(value, variant).in_union(to))
+                .unwrap_or_else(|| self.give_up(to));
+        }
+        match (value.fields(), to.fields(), value.object()) {
+            (Some(fields), Some(types), _) if fields.len() == types.len() => {
+                Leaves::aggregate(to, fields.iter().zip(types).map(|(field, &ty)| self.convert(field, ty)))
+            }
+            _ if from.is_singleton() && to.is_singleton() => Leaves::zeroed(to),
+            // The unused elements of a buffer are null.
+            (None, None, None) if from.layout().scalars().eq([Scalar::Ref]) => Leaves::zeroed(to),
+            (None, None, Some(object)) => match self.copy(object, from, to) {
+                Some(copy) => Leaves::reference(to, copy),
+                None => self.give_up(to),
+            },
+            _ => self.give_up(to),
+        }
+    }
+
+    fn give_up(&mut self, ty: Type) -> Leaves {
+        self.is_sound = false;
+        Leaves::zeroed(ty)
+    }
+
+    fn copy(&mut self, object: Object, from: Type, to: Type) -> Option<Object> {
+        if !self.copies.contains_key(&object.address()) {
+            let (old, new) = (self.element_of(from)?, self.element_of(to)?);
+            let copy = Owned::zeroed(Shape::of(new), object.length()).ok()?;
+            for index in 0..object.length() {
+                // SAFETY: the object's type says that its elements have type `old`, and the copy was made for `new`.
+                unsafe { self.convert(&Leaves::element(object, index, old), new).store(*copy, index) };
+            }
+            self.copies.insert(object.address(), Copied { copy, unseen: object.count() });
+        }
+        let copied = &mut self.copies[&object.address()];
+        copied.unseen = copied.unseen.checked_sub(1)?;
+        Some(*copied.copy)
+    }
+
+    fn element_of(&mut self, ty: Type) -> Option<Type> {
+        match *ty.kind() {
+            TypeKind::Buffer(element) => Some(element),
+            _ => self.compiler.contents_of(ty),
+        }
+    }
+}

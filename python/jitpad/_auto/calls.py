@@ -1,0 +1,203 @@
+"""Lets a hot function's calls go native.
+
+The function stays the same object. Its code is replaced by a twin that starts by offering the call to a hook:
+
+    for result in HOOK.enter((x, y)):
+        return result
+    try:
+        ...the body...
+    finally:
+        HOOK.leave()
+"""
+
+import ast
+import functools
+import inspect
+import operator
+import sys
+import weakref
+from collections.abc import Callable
+from time import perf_counter
+from types import CodeType, FrameType, FunctionType
+from typing import Any
+
+from jitpad import _native, _source
+from jitpad._auto.sites import HOT, Site, mode, saving
+
+RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_PLACEHOLDER = "the hook of this function"
+_TEMPLATE = f"""
+for result in {_PLACEHOLDER!r}.enter(()):
+    return result
+try:
+    pass
+finally:
+    {_PLACEHOLDER!r}.leave()
+"""
+# What the hook adds to a native call.
+_HOOK_SECONDS = 4e-6
+_MAX_AUDITED_CALLS = 30
+
+
+def parameters(code: CodeType) -> tuple[str, ...]:
+    return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + bool(code.co_flags & inspect.CO_VARARGS)]
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.calls = 0
+        self.seconds = 0.0
+
+    def add(self, seconds: float) -> None:
+        self.calls += 1
+        self.seconds += seconds
+
+    @property
+    def mean(self) -> float:
+        return self.seconds / self.calls
+
+
+class Calls(Site):
+    """The calls of one function's code."""
+
+    def __init__(self, code: CodeType) -> None:
+        super().__init__()
+        self.plain_code = code
+        # The longest that one call has been seen to take in CPython.
+        self.longest = 0.0
+        self._native = Tally()
+        self._saving = 0.0
+        # After so many native seconds, it is decided whether they were worth it.
+        self._review_after = HOT / 8
+        # While that cannot be told otherwise, some calls are timed in CPython.
+        self._audit: Tally | None = None
+        self._timed: tuple[int, float] | None = None
+
+    @functools.cached_property
+    def obstacle(self) -> str | None:
+        """Why no call can be native."""
+        if self.plain_code.co_flags & RESUMABLE:
+            return "it is a generator or a coroutine, which only native code can call natively"
+        if self.plain_code.co_flags & inspect.CO_VARKEYWORDS:
+            return "it takes **kwargs"
+        return None
+
+    @functools.cached_property
+    def call(self) -> _native.Expression:
+        """Takes the function, and then its parameters' values."""
+        code, names = self.plain_code, parameters(self.plain_code)
+        values = [f"a{at + 1}" for at in range(len(names))]
+        keywords = range(code.co_argcount, code.co_argcount + code.co_kwonlyargcount)
+        rest = [f"*{it}" for it in values[keywords.stop :]]
+        arguments = [*values[: keywords.start], *rest, *(f"{names[at]}={values[at]}" for at in keywords)]
+        return self.expression(f"a0({', '.join(arguments)})", len(names) + 1)
+
+    def run(self, frame: FrameType, args: tuple[object, ...], may_compile: bool) -> tuple[object, ...]:
+        """Gives the result in a tuple, or an empty one if the call is CPython's."""
+        if self._audit:
+            self._timed = self._timed or (id(frame), perf_counter())
+            return ()
+        args = _native.frame_function(frame), *args
+        if not (outcome := self.attempt(self.call, args)):
+            began = perf_counter()
+            if not (may_compile and self.may_compile(self.heat) and self.compile(self.call, args).has_code):
+                return ()
+            if not (outcome := self.attempt(self.call, args)):
+                self.rest("one of its values cannot be copied into native code", perf_counter() - began)
+                return ()
+        self._saving += saving(outcome)
+        if outcome.reason:
+            if self._saving < 0 and mode.bail_at is None:
+                self._give_up(None, -self._saving)
+            return ()
+        self._native.add(outcome.total + _HOOK_SECONDS)
+        if self._native.seconds > self._review_after and not mode.is_eager:
+            self._review(outcome)
+        return (outcome.value,)
+
+    def _review(self, last: _native.Outcome) -> None:
+        if self._saving > 0 and (not last.has_array_operations or 2 * self._native.mean < self.longest):
+            self._carry_on(4 * self._review_after)
+        elif self._saving > 0 and last.is_warming_up:
+            self._carry_on(self._review_after)
+        else:
+            self._audit = Tally()
+
+    def leave(self, frame: FrameType) -> None:
+        timed, audit = self._timed, self._audit
+        if not timed or not audit or timed[0] != id(frame):
+            return
+        audit.add(perf_counter() - timed[1])
+        self._timed = None
+        if audit.calls < min(self._native.calls, _MAX_AUDITED_CALLS) and audit.seconds < self._native.seconds:
+            return
+        if self._native.mean < audit.mean:
+            self._carry_on(16 * max(self._review_after, audit.seconds))
+        else:
+            wasted = self._native.seconds - self._native.calls * audit.mean
+            self._give_up("a native call, with the copying of its values, is no faster than CPython's", wasted)
+
+    def _carry_on(self, review_after: float) -> None:
+        self._native, self._saving, self._audit, self._review_after = Tally(), 0.0, None, review_after
+
+    def _give_up(self, reason: str | None, wasted: float) -> None:
+        self._carry_on(HOT / 8)
+        self.rest(reason, wasted)
+
+
+class Hook:
+    """The constant that a twin calls."""
+
+    def __init__(self, calls: Calls, enter: Callable[[FrameType, tuple[object, ...]], tuple[object, ...]]) -> None:
+        self.plain_code, self._calls, self._enter = calls.plain_code, calls, enter
+        self.twin = _twin(self.plain_code, self)
+        self._functions: weakref.WeakSet[FunctionType] = weakref.WeakSet()
+
+    def install(self, function: FunctionType) -> None:
+        if self.twin and function.__code__ is self.plain_code:
+            function.__code__ = self.twin
+            self._functions.add(function)
+
+    def remove(self) -> None:
+        for function in list(self._functions):
+            if function.__code__ is self.twin:
+                function.__code__ = self.plain_code
+        self._functions.clear()
+
+    def enter(self, args: tuple[object, ...]) -> tuple[object, ...]:
+        return self._enter(sys._getframe(1), args)
+
+    def leave(self) -> None:
+        self._calls.leave(sys._getframe(1))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """cloudpickle sends code by value, perhaps to where there is no jitpad. There, the hook declines each call."""
+        methods = {"enter": operator.itemgetter(slice(0)), "leave": tuple}
+        return functools.partial, (tuple,), (tuple, (), {}, methods)
+
+
+def _twin(code: CodeType, hook: Hook) -> CodeType | None:
+    source = _source.find(code)
+    if source is None or not isinstance(node := source.node, ast.FunctionDef) or code.co_flags & RESUMABLE:
+        return None
+    statements: list[Any] = ast.parse(_TEMPLATE).body
+    offer, guarded = statements
+    # No program can spell this name, and CPython's path never binds it.
+    offer.target.id = offer.body[0].value.id = ".result"
+    offer.iter.args[0].elts = [ast.Name(name, ast.Load()) for name in parameters(code)]
+    for part in (part for statement in statements for part in ast.walk(statement)):
+        vars(part).update(lineno=node.lineno, end_lineno=node.lineno, col_offset=0, end_col_offset=0)
+    body, docstrings = node.body, int(ast.get_docstring(node, clean=False) is not None)
+    guarded.body = body[docstrings:] or guarded.body
+    node.body = [*body[:docstrings], *statements]
+    try:
+        twin = _source.compile_like(code, source.unit, lambda it: ".result" in it.co_varnames)
+    finally:
+        node.body = body
+    if twin is None or twin.co_freevars != code.co_freevars or "@pytest_ar" in code.co_names:
+        return None
+    inner = {it: it for it in code.co_consts if isinstance(it, CodeType)}
+    constants = [inner.get(it, it) if isinstance(it, CodeType) else it for it in twin.co_consts]
+    twin = twin.replace(co_consts=tuple(hook if type(it) is str and it == _PLACEHOLDER else it for it in constants))
+    _source.declare(twin, source)
+    return twin

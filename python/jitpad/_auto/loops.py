@@ -1,0 +1,188 @@
+"""Takes over a loop that CPython is running.
+
+Native code runs whole iterations, in chunks that are each a transaction. Then the frame's variables and iterator are
+moved on, as if CPython had run them. An iteration that leaves the loop or bails out is CPython's.
+"""
+
+import ast
+import sys
+from collections.abc import Iterator
+from inspect import CO_OPTIMIZED
+from time import perf_counter
+from types import FrameType, ModuleType
+
+from jitpad import _native, _proxy, _source
+from jitpad._auto.company import company
+from jitpad._auto.iterators import Position, position_of
+from jitpad._auto.sites import Scope, Site, mode, saving
+
+# A chunk takes about this long, so that output appears, and little is lost to a bailout or to Ctrl-C.
+_CHUNK_SECONDS = 0.05
+_GROWTH = 16
+_MAX_CHUNK = 1 << 40
+# About what compiling a loop takes. One that is expected to need less in all is not worth it.
+_COMPILE_SECONDS = 0.02
+# Before that, `f_locals` is a copy, which is written back after a trace function has returned.
+HAS_LOCALS_PROXY = sys.version_info >= (3, 13)
+
+
+def loops_in(node: ast.AST) -> Iterator[ast.For | ast.While]:
+    """Those that run in the frame of a function or a module, the outer ones first."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.For | ast.While):
+            yield child
+        if not isinstance(child, ast.expr | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            yield from loops_in(child)
+
+
+class Loop(Site):
+    def __init__(self, source: _source.Source, node: ast.For | ast.While) -> None:
+        super().__init__()
+        self._source, self.node = source, node
+        self.lines = range(node.lineno, (node.body[-1].end_lineno or 0) + 1)
+        # How long an iteration has taken in CPython.
+        self.iteration_seconds: float | None = None
+        self.iterations = 0
+        # The seconds that the last takeover is thought to have saved.
+        self.last_saving = 0.0
+        self._chunk = 1
+        self._function: _native.Proxy | None = None
+        self._globals: object = None
+        self._names: tuple[str, ...] = ()
+        self._stored: set[str] = set()
+
+    def take_over(self, frame: FrameType, top: int, variables: Scope) -> None:
+        """Runs as many iterations as it can. The frame is at a header, and has these variables."""
+        self.last_saving = 0.0
+        is_local = bool(frame.f_code.co_flags & CO_OPTIMIZED)
+        if not is_local and variables is not frame.f_globals:
+            return self.rest("it runs with locals that are not its globals", 0)
+        has_cells = frame.f_code.co_cellvars or frame.f_code.co_freevars
+        if has_cells and not HAS_LOCALS_PROXY and company() != _native.Company.Alone:
+            return self.rest("another thread may assign to its variables", 0)
+        scope = dict(variables) if is_local else variables
+        try:
+            self._run_chunks(frame, top, scope)
+        finally:
+            if is_local:
+                variables.update({name: scope[name] for name in self._stored if name in scope})
+
+    def _run_chunks(self, frame: FrameType, top: int, scope: Scope) -> None:
+        count, is_last, is_narrowing = self._chunk, False, False
+        while count:
+            position = position_of(frame, top) if isinstance(self.node, ast.For) else None
+            if isinstance(position, str):
+                return self.rest(position, 0)
+            if position and position.remaining <= 0 or not (outcome := self._run(frame, scope, position, count)):
+                break
+            self.last_saving += saving(outcome)
+            if outcome.reason:
+                # The iterations before the one that bails out can still be native.
+                count, is_narrowing = min(count, position.remaining if position else count) // 4, True
+                self._chunk = max(count, 1)
+            elif outcome.has_left_loop:
+                count, is_last = outcome.value, True
+            else:
+                if position:
+                    position.advance(outcome.value)
+                self.iterations += outcome.value
+                if self._is_slower(outcome):
+                    return self.rest("NumPy is as fast at it", outcome.total)
+                if is_last or outcome.value < count:
+                    break
+                if not is_narrowing:
+                    count = self._chunk = self._next_count(count, outcome)
+        if self.last_saving < 0 and not mode.is_eager:
+            self.rest(
+                None if is_narrowing else "copying its values costs more than native code saves", -self.last_saving
+            )
+
+    def _next_count(self, count: int, outcome: _native.Outcome) -> int:
+        wanted = max(_CHUNK_SECONDS, 20 * (outcome.total - outcome.running))
+        return max(1, min(int(count * min(_GROWTH, wanted / max(outcome.running, 1e-9))), _MAX_CHUNK))
+
+    def _is_slower(self, outcome: _native.Outcome) -> bool:
+        if not outcome.has_array_operations or self.iteration_seconds is None or outcome.total < _CHUNK_SECONDS / 4:
+            return False
+        return outcome.total > outcome.value * self.iteration_seconds * (3 if outcome.is_warming_up else 1.1)
+
+    def _run(self, frame: FrameType, scope: Scope, position: Position | None, count: int) -> _native.Outcome | None:
+        if self._globals is frame.f_globals and (
+            outcome := self.attempt(*self._call(position, count), scope, self._names)
+        ):
+            return outcome
+        at_stake = self.heat + (position.remaining * (self.iteration_seconds or 0) if position else self.heat)
+        if not (mode.is_eager or at_stake > _COMPILE_SECONDS) or not self.may_compile(at_stake):
+            self.postpone()
+            return None
+        began = perf_counter()
+        if not self._compile(frame, scope, position, count):
+            return None
+        if not (outcome := self.attempt(*self._call(position, count), scope, self._names)):
+            self.rest("one of its values cannot be copied into native code", perf_counter() - began)
+        return outcome
+
+    def _call(self, position: Position | None, count: int) -> tuple[_native.Expression, tuple[object, ...]]:
+        operands = _proxy.Operands(self._function)
+        items = position.spell(operands, count) if position else operands.name(count)
+        arity = len(operands.values) + len(self._names)
+        variables = "".join(f", a{at}" for at in range(len(operands.values), arity))
+        return self.expression(f"a0({items}{variables})", arity), tuple(operands.values)
+
+    def _compile(self, frame: FrameType, scope: Scope, position: Position | None, count: int) -> bool:
+        code, is_local = frame.f_code, scope is not frame.f_globals
+        if self._globals is not frame.f_globals and not self._define(frame, self._variables(frame)):
+            return False
+        while (compilation := self.compile(*self._call(position, count), scope, self._names)).has_code:
+            if is_local:
+                if not self._stored.intersection(compilation.captures, code.co_cellvars + code.co_freevars):
+                    return True
+                self._globals = None
+                self.rest("it assigns to a variable that one of its functions has captured", 0)
+                break
+            # A global that a function shares with the loop has to stay a global.
+            shared = {*compilation.assigns, *self._stored.intersection(compilation.reads)}
+            if shared.isdisjoint(self._names):
+                return True
+            if not self._define(frame, [name for name in self._names if name not in shared]):
+                break
+        return False
+
+    def _variables(self, frame: FrameType) -> list[str]:
+        """The names that the loop's function takes as parameters. Also notes which the loop assigns."""
+        parts = [self.node.target if isinstance(self.node, ast.For) else self.node.test, *self.node.body]
+        nodes = [node for part in parts for node in ast.walk(part)]
+        read = {node.id for node in nodes if isinstance(node, ast.Name)}
+        self._stored = {node.id for node in nodes if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)}
+        bound = (getattr(node, field, None) for node in nodes for field in ("name", "asname", "rest"))
+        self._stored.update(name for name in bound if isinstance(name, str))
+        code = frame.f_code
+        if code.co_flags & CO_OPTIMIZED:
+            return sorted((read | self._stored) & {*code.co_varnames, *code.co_cellvars, *code.co_freevars})
+        values = {name: frame.f_globals[name] for name in read if name in frame.f_globals}
+        return sorted(
+            self._stored.union(it for it in values if not callable(values[it]) and type(values[it]) is not ModuleType)
+        )
+
+    def _define(self, frame: FrameType, names: list[str]) -> bool:
+        began, self._globals = perf_counter(), None
+        start = self.node.lineno, self.node.col_offset
+        defined = self._obstacle(frame) or _native.define_loop(
+            frame.f_globals, self._source.name, self._source.text, start, names
+        )
+        seconds = self.charge(began)
+        if isinstance(defined, _native.Reason | str):
+            self.refusals = [defined]
+            self.rest(None, seconds)
+            return False
+        self._function, self._globals, self._names = defined, frame.f_globals, tuple(names)
+        self.forget_code()
+        return True
+
+    def _obstacle(self, frame: FrameType) -> str | None:
+        for node in ast.walk(self.node):
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Del):
+                return "it deletes a variable"
+            if isinstance(node, ast.Name) and node.id.startswith("__") and "." in frame.f_code.co_qualname:
+                return "it uses a class's private name"
+        return "its function calls locals()" if {"locals", "vars"} & {*frame.f_code.co_names} else None

@@ -1,0 +1,252 @@
+"""Finds the hot code, by sampling the main thread.
+
+Another thread keeps the time. It notes which functions are running, and has the main thread do the rest.
+"""
+
+import _thread
+import functools
+import os
+import sys
+import threading
+import time
+from time import perf_counter
+from types import CodeType, FrameType, FunctionType, ModuleType
+
+from jitpad import _native, _source
+from jitpad._auto import company
+from jitpad._auto.calls import Hook
+from jitpad._auto.loops import Loop
+from jitpad._auto.profiles import Profile, profile_of, profiles
+from jitpad._auto.sites import HOT, budget, mode
+from jitpad._auto.tracer import EVENT_SECONDS, Watcher, is_observed, tracer
+from jitpad._errors import UnsupportedError
+from jitpad._output import held
+
+_FOLDER = os.path.dirname(__file__)
+# Samples are frequent when a statement starts, and then thin out.
+_MIN_INTERVAL = 0.002
+_MAX_INTERVAL = 0.012
+# How long output may be held back, and how long memory is kept for reuse while nothing runs.
+_OUTPUT_SECONDS = 0.1
+_IDLE_SECONDS = 2.0
+# The events for which the main thread is traced: to meet a loop, and to see a statement's calls.
+_LOOP_EVENTS = 12_000
+_RECORDING_EVENTS = 400
+# The first to sleep after a mock has replaced `time.sleep` must not be the sampler.
+_sleep = time.sleep
+
+
+def _is_main_thread() -> bool:
+    return _thread.get_ident() == threading.main_thread().ident
+
+
+class Monitor:
+    def __init__(self) -> None:
+        # Whether all of the user's code is watched, or only what has been adopted.
+        self._watches_all = False
+        self._adopted: _source.CodeTable[bool] = _source.CodeTable()
+        self._has_thread = False
+        self._sampled = _thread.allocate_lock()
+        self._began = self._last = self._flushed = perf_counter()
+        self._own_seconds = 0.0
+        tracer.on_module_line, tracer.on_function = self._hook_globals, self._hook
+        os.register_at_fork(after_in_child=self._after_fork)
+
+    def start(self) -> None:
+        self._watches_all = True
+        self._start_thread()
+
+    def stop(self) -> None:
+        self._watches_all = mode.is_eager = mode.is_device = False
+        tracer.stop()
+        for profile in list(profiles.entries.values()):
+            if profile.hook:
+                profile.hook.remove()
+
+    def adopt(self, function: FunctionType) -> None:
+        _source.pin(function.__code__)
+        for code in _source.nested_codes(function.__code__):
+            self._adopted.set(code, True)
+        self._start_thread()
+        if mode.is_eager:
+            self._hook(function)
+
+    def follow_settings(self, frame: FrameType | None = None) -> None:
+        """After the target or what is watched may have changed. `frame` is the code that has changed it."""
+        was_eager = mode.is_eager
+        mode.is_device, is_watched, is_eager = _native.settings()
+        mode.is_eager = mode.is_device or is_watched or is_eager
+        if was_eager and not mode.is_eager:
+            tracer.stop()
+        if frame and mode.is_eager:
+            self._hook_globals(frame)
+
+    def begin_statement(self, code: CodeType, scope: dict[str, object]) -> None:
+        self._began = self._last = perf_counter()
+        self._own_seconds = budget.own_seconds
+        if not self._watches_all or not _is_main_thread() or is_observed():
+            return
+        if mode.is_eager or any(self._functions_named(it, scope) for it in _source.nested_codes(code)):
+            tracer.record(_RECORDING_EVENTS)
+
+    def end_statement(self) -> None:
+        tracer.stop()
+        held.abandon_replay()
+
+    def _is_watched(self, code: CodeType) -> bool:
+        return (self._watches_all and _source.is_users(code.co_filename)) or bool(self._adopted.get(code))
+
+    def _functions_named(self, code: CodeType, scope: dict[str, object]) -> list[FunctionType]:
+        values = [scope.get(name) for name in code.co_names]
+        modules = [vars(it) for it in values if type(it) is ModuleType]
+        values += [
+            it.get(name) for it in modules if _source.is_users(it.get("__file__") or "<>") for name in code.co_names
+        ]
+        return [it for it in values if type(it) is FunctionType and self._is_watched(it.__code__)]
+
+    def _hook_globals(self, frame: FrameType) -> None:
+        for function in self._functions_named(frame.f_code, frame.f_globals):
+            self._hook(function)
+
+    def _hook(self, function: FunctionType) -> None:
+        profile = profile_of(function.__code__)
+        if not profile.hook:
+            began = perf_counter()
+            self._learn_frames()
+            profile.hook = Hook(profile.calls, functools.partial(self._enter, profile))
+            if twin := profile.hook.twin:
+                profiles.set(twin, profile)
+                self._adopted.set(twin, bool(self._adopted.get(profile.code)))
+            profile.calls.charge(began)
+        profile.hook.install(function)
+
+    def _enter(self, profile: Profile, frame: FrameType, args: tuple[object, ...]) -> tuple[object, ...]:
+        calls = profile.calls
+        if _native.is_busy() or is_observed():
+            return ()
+        if mode.is_device and "." not in profile.code.co_qualname:
+            if calls.obstacle:
+                raise UnsupportedError(f"{profile.code.co_name} cannot run on this target: {calls.obstacle}")
+            calls.commits += 1
+            return (calls.call(_native.frame_function(frame), *args),)
+        calls.heat += HOT * mode.is_eager
+        is_due = calls.is_due and not calls.obstacle and not mode.is_device
+        if is_due and (result := calls.run(frame, args, may_compile=not tracer.is_waiting)):
+            return result
+        if saved := max((loop.last_saving for loop in profile.loops if loop.is_due), default=0):
+            # The function as a whole is CPython's, but one of its loops has paid.
+            if _is_main_thread() and Watcher.of(frame):
+                tracer.start(min(int(saved / EVENT_SECONDS / 8), _LOOP_EVENTS))
+        elif not is_due and not mode.is_eager and profile.hook:
+            profile.hook.remove()
+        return ()
+
+    @functools.cache  # noqa: B019 - there is one monitor
+    def _learn_frames(self) -> None:
+        def probe(marker: object) -> bool:
+            return _native.learn_frame_layout(sys._getframe(), itself[0], marker)
+
+        itself = [probe]
+        if not probe(object()):
+            raise ImportError("jitpad does not know this Python's frames")
+
+    def _start_thread(self) -> None:
+        if self._has_thread:
+            return
+        self._learn_frames()
+        self._has_thread = True
+        # A thread of `threading` would show in the program's own counts.
+        company.own_threads.add(_thread.start_new_thread(self._keep_time, ()))
+
+    def _after_fork(self) -> None:
+        had_thread, self._has_thread, self._sampled = self._has_thread, False, _thread.allocate_lock()
+        company.own_threads.clear()
+        company.look_again()
+        if had_thread:
+            self._start_thread()
+
+    def _keep_time(self) -> None:
+        self._sampled.acquire()
+        while True:
+            _sleep(min(max((perf_counter() - self._began) / 8, _MIN_INTERVAL), _MAX_INTERVAL))
+            _native.call_soon(functools.partial(self._sample, _native.main_threads_functions()))
+            asked = perf_counter()
+            while not self._sampled.acquire(timeout=_OUTPUT_SECONDS):
+                if _native.is_busy():
+                    held.release_early()
+                    held.flush()
+                elif perf_counter() > asked + _IDLE_SECONDS:
+                    _native.tidy()
+                    self._sampled.acquire()
+                    break
+
+    def _sample(self, functions: list[FunctionType]) -> None:
+        try:
+            now, frame = perf_counter(), sys._getframe().f_back
+            if now > self._flushed + _OUTPUT_SECONDS and frame and _source.is_users(frame.f_code.co_filename):
+                self._flushed = now
+                held.flush()
+            if _native.is_busy():
+                return
+            seconds = max(now - self._last - (budget.own_seconds - self._own_seconds), 0)
+            self._last, self._own_seconds = now, budget.own_seconds
+            frames, is_in_site = self._watched_frames(frame)
+            if not frames:
+                return
+            if is_in_site:
+                # Native code or the compiler may have just returned, and not yet been charged for its time.
+                frames, seconds = frames[:-1], min(seconds, _MIN_INTERVAL)
+            budget.earn(seconds)
+            company.look_again()
+            if not mode.is_eager and not is_observed():
+                tracer.spend(seconds)
+                self._heat_functions(functions, seconds)
+                self._heat_loops(frames, seconds)
+        except RecursionError:
+            # The program is near its own limit, and must not fail for the sample's frames.
+            pass
+        finally:
+            if self._sampled.locked():
+                self._sampled.release()
+
+    def _watched_frames(self, frame: FrameType | None) -> tuple[list[FrameType], bool]:
+        """The outermost comes first. Also says whether the innermost is in a hook or in the tracer."""
+        frames: list[FrameType] = []
+        is_in_site = False
+        while frame:
+            if self._is_watched(frame.f_code):
+                frames.append(frame)
+            elif not frames:
+                is_in_site |= frame.f_code.co_filename.startswith(_FOLDER)
+            frame = frame.f_back
+        return frames[::-1], is_in_site
+
+    def _heat_functions(self, functions: list[FunctionType], seconds: float) -> None:
+        watched = {it.__code__: it for it in functions if type(it) is FunctionType and self._is_watched(it.__code__)}
+        for profile, function in {profile_of(code): it for code, it in watched.items()}.items():
+            profile.calls.heat += seconds
+            has_paid = profile.calls.heat > HOT and any(loop.last_saving > 0 and loop.is_due for loop in profile.loops)
+            if profile.is_function and (has_paid or (profile.calls.is_due and not profile.calls.obstacle)):
+                self._hook(function)
+
+    def _heat_loops(self, frames: list[FrameType], seconds: float) -> None:
+        running: dict[Loop, None] = {}
+        for frame in frames:
+            profile = profile_of(frame.f_code)
+            if not (watcher := Watcher.of(frame)):
+                continue
+            # The frame may have begun just before this sample, so only the next one shows that it is old.
+            watcher.age += seconds if watcher.age else 1e-9
+            profile.calls.longest = max(profile.calls.longest, watcher.age)
+            # A short call is better entered at its start.
+            if not profile.is_function or watcher.age > 1e-9 or not profile.calls.is_due and profile.calls.heat > HOT:
+                running.update({loop: None for loop in profile.loops if frame.f_lineno in loop.lines})
+        for loop in running:
+            loop.heat = max(loop.heat, HOT / 2) + seconds
+        if (outermost := next((loop for loop in running if loop.is_due), None)) and not tracer.is_on:
+            # If its header is not met in this time, the next try has to wait.
+            budget.credit -= _LOOP_EVENTS * EVENT_SECONDS / 4
+            tracer.start(_LOOP_EVENTS, outermost)
+
+
+monitor = Monitor()

@@ -1,0 +1,55 @@
+"""All that is known of how a piece of the user's code runs."""
+
+import functools
+import sys
+from inspect import CO_OPTIMIZED
+from time import perf_counter
+from types import CodeType
+
+from jitpad import _native, _source
+from jitpad._auto.bytecode import Listing, has_backward_jump
+from jitpad._auto.calls import RESUMABLE, Calls, Hook
+from jitpad._auto.loops import Loop, loops_in
+
+# A loop's iterator is found by knowing the bytecode, so a version that has not been seen gets no takeovers.
+_KNOWS_BYTECODE = sys.version_info < (3, 16)
+
+# The loops that have a header at each offset, outermost first, each with the slot at the top of the stack.
+Headers = dict[int, list[tuple[Loop, int]]]
+
+
+class Profile:
+    def __init__(self, code: CodeType) -> None:
+        self.code = code
+        self.is_function = bool(code.co_flags & CO_OPTIMIZED)
+        self.calls = Calls(code)
+        self.hook: Hook | None = None
+        # The types that it has been called with in CPython, by the classes of the values.
+        self.sketches: dict[tuple[int, ...], tuple[_native.Sketch, ...]] = {}
+        self._headers: dict[int, Headers] = {}
+
+    @functools.cached_property
+    def loops(self) -> list[Loop]:
+        may_have_loops = _KNOWS_BYTECODE and not self.code.co_flags & RESUMABLE and has_backward_jump(self.code)
+        began = perf_counter()
+        source = _source.find(self.code) if may_have_loops else None
+        self.calls.charge(began)
+        return [Loop(source, node) for node in loops_in(source.node)] if source else []
+
+    def headers(self, code: CodeType) -> Headers:
+        """In its own code or in the twin's."""
+        if id(code) not in self._headers:
+            headers: Headers = {}
+            listing = Listing(code)
+            for loop in self.loops:
+                for offset, top in listing.headers(loop.node).items():
+                    headers.setdefault(offset, []).append((loop, top))
+            self._headers[id(code)] = headers
+        return self._headers[id(code)]
+
+
+profiles: _source.CodeTable[Profile] = _source.CodeTable()
+
+
+def profile_of(code: CodeType) -> Profile:
+    return profiles.get(code) or profiles.set(code, Profile(code))

@@ -1,0 +1,82 @@
+"""The functions that the extension module calls, by name."""
+
+import struct
+import sys
+from typing import Any
+
+from jitpad._errors import exception
+from jitpad._identity import identify
+from jitpad._output import can_hold_output, display, write
+from jitpad._proxy import proxy_class
+from jitpad._source import definition
+
+__all__ = ["can_hold_output", "definition", "display", "exception", "identify", "proxy_class", "write"]
+
+# A Mersenne Twister's words, its position among them, and any normal deviate that has been kept.
+Twister = tuple[bytes, int, float | None]
+_WORDS = struct.Struct("624I")
+
+
+def numba_type(name: str, arguments: Any) -> object:
+    from jitpad.numba import types
+
+    return types._from_engine(name, arguments)
+
+
+def random_state() -> Twister:
+    import random
+
+    _, words, spare = random.getstate()
+    return _WORDS.pack(*words[:-1]), words[-1], spare
+
+
+def set_random_state(words: bytes, position: int, spare: float | None) -> None:
+    import random
+
+    random.setstate((3, (*_WORDS.unpack(words), position), spare))
+
+
+def numpy_random_state() -> Twister:
+    import numpy as np
+
+    state: Any = np.random.get_state(legacy=False)
+    if state["bit_generator"] != "MT19937":
+        raise ValueError(f"np.random draws from a {state['bit_generator']}, which native code lacks")
+    return state["state"]["key"].tobytes(), state["state"]["pos"], state["gauss"] if state["has_gauss"] else None
+
+
+def set_numpy_random_state(words: bytes, position: int, spare: float | None) -> None:
+    import numpy as np
+
+    # NumPy reads a list many times faster than an array.
+    key: Any = list(_WORDS.unpack(words))
+    np.random.set_state(("MT19937", key, position, spare is not None, spare or 0.0))
+
+
+def generator_state(generator: Any) -> tuple[object, int, int, int | None]:
+    import numpy as np
+
+    if type(generator) is not np.random.Generator or type(generator.bit_generator) is not np.random.PCG64:
+        raise TypeError("this is not a Generator on a PCG64")
+    state = generator.bit_generator.state
+    spare = state["uinteger"] if state["has_uint32"] else None
+    return generator.bit_generator, state["state"]["state"], state["state"]["inc"], spare
+
+
+def set_generator_state(source: Any, state: int, increment: int, spare: int | None) -> None:
+    spare_fields = {"has_uint32": int(spare is not None), "uinteger": spare or 0}
+    source.state = {"bit_generator": "PCG64", "state": {"state": state, "inc": increment}, **spare_fields}
+
+
+def reported_float_error(errors: list[str]) -> str | None:
+    """The first of these floating-point errors that NumPy would not ignore."""
+    actions = sys.modules["numpy"].geterr()
+    return next((error for error in errors if actions[error] != "ignore"), None)
+
+
+def recursion_room() -> int:
+    """How many more levels of calls Python would allow."""
+    room, frame = sys.getrecursionlimit(), sys._getframe()
+    while frame.f_back:
+        room, frame = room - 1, frame.f_back
+    return max(room, 0)

@@ -1,0 +1,222 @@
+"""Which code is the user's, and the source that it was compiled from.
+
+A file may have changed since it ran, and several cells may share a name. So a text only counts as a code object's
+source if compiling it gives that code again.
+"""
+
+import ast
+import functools
+import linecache
+import os
+import sys
+import warnings
+import weakref
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from types import CodeType
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+
+_OWN_FOLDER = os.path.dirname(__file__) + os.sep
+# `from __future__ import annotations`, which is the one such import that still has a flag.
+_FUTURE_FLAGS = 0x1000000
+
+_folders: set[str] = set()
+# The texts that have run under each filename, newest first.
+_texts: dict[str, list[str]] = {}
+# What messages call each cell, where that is not its filename.
+_names: dict[str, str] = {}
+
+
+class CodeTable(Generic[T]):
+    """A dict by the identity of code objects, which forgets an entry when its code is freed."""
+
+    def __init__(self) -> None:
+        self.entries: dict[int, T] = {}
+        self._watchers: dict[int, weakref.ref[CodeType]] = {}
+
+    def get(self, code: CodeType) -> T | None:
+        return self.entries.get(id(code))
+
+    def set(self, code: CodeType, value: T) -> T:
+        key = id(code)
+
+        def forget(_: object) -> None:
+            del self.entries[key], self._watchers[key]
+
+        self.entries[key], self._watchers[key] = value, weakref.ref(code, forget)
+        return value
+
+
+def is_own(filename: str) -> bool:
+    return filename.startswith(_OWN_FOLDER)
+
+
+def add_folder(folder: str) -> None:
+    """Counts the modules in a folder and below it as the user's, unless they are installed there."""
+    if (folder := os.path.join(os.path.abspath(folder), "")) not in _folders:
+        _folders.add(folder)
+        is_users.cache_clear()
+
+
+def remember(filename: str, text: str, name: str | None = None) -> None:
+    """Takes note of a cell, or of a program that is about to run."""
+    if filename not in _texts:
+        is_users.cache_clear()
+    if text not in _texts.setdefault(filename, []):
+        _texts[filename].insert(0, text)
+    if name:
+        _names[filename] = name
+
+
+def pin(code: CodeType) -> None:
+    """Keeps a function's file as it is now, since the function may only be compiled after the file has changed."""
+    filename = code.co_filename
+    linecache.checkcache(filename)
+    if lines := linecache.getlines(filename):
+        remember(filename, "".join(lines))
+
+
+@functools.cache
+def is_users(filename: str) -> bool:
+    if filename in _texts:
+        return True
+    if filename.startswith("<") or is_own(filename):
+        return False
+    path = os.path.abspath(filename)
+    is_installed = path.startswith(os.path.dirname(os.__file__)) or "site-packages" in path or "dist-packages" in path
+    return not is_installed and path.startswith(tuple(_folders))
+
+
+def name_of(filename: str) -> str:
+    return _names.get(filename, filename)
+
+
+def filename_of(name: str) -> str:
+    return next((filename for filename, known in reversed(_names.items()) if known == name), name)
+
+
+@dataclass(frozen=True)
+class Source:
+    filename: str
+    text: str
+    # The statements that were compiled together: the whole file, or a part as IPython compiles a cell.
+    unit: tuple[ast.stmt, ...]
+    # The function, or else a module of those statements.
+    node: Definition | ast.Module
+
+    @property
+    def name(self) -> str:
+        return name_of(self.filename)
+
+
+_sources: CodeTable[Source] = CodeTable()
+
+
+def find(code: CodeType) -> Source | None:
+    if known := _sources.get(code):
+        return known
+    filename = code.co_filename
+    for text in [*_texts.get(filename, ()), "".join(linecache.getlines(filename))]:
+        for unit in _units(code, _parse(text)):
+            if _is_compiled_from(code, unit) and (node := _node_of(code, unit)):
+                return _sources.set(code, Source(filename, text, unit, node))
+    return None
+
+
+def declare(code: CodeType, source: Source) -> None:
+    """For code that was made from a changed tree, whose positions are still those of the source."""
+    _sources.set(code, source)
+
+
+def parse_latest(filename: str) -> Source | None:
+    text = _texts.get(filename, [""])[0]
+    unit = _parse(text)
+    return Source(filename, text, unit, ast.Module(list(unit), [])) if unit else None
+
+
+@functools.lru_cache(maxsize=32)
+def _parse(text: str) -> tuple[ast.stmt, ...]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return tuple(ast.parse(text).body)
+    except (SyntaxError, ValueError):
+        return ()
+
+
+def _units(code: CodeType, statements: tuple[ast.stmt, ...]) -> Iterator[tuple[ast.stmt, ...]]:
+    line = (
+        next((line for *_, line in code.co_lines() if line), 0) if code.co_name == "<module>" else code.co_firstlineno
+    )
+    around = [it for it in statements if _first_line(it) <= line <= (it.end_lineno or 0)]
+    yield from ((statement,) for statement in around)
+    # The bytecode of a call depends on whether the module has imported the name.
+    yield from ((*(it for it in statements if isinstance(it, ast.Import | ast.ImportFrom)), it) for it in around)
+    if around:
+        yield statements
+        # A cell's last expression is compiled apart.
+        yield statements[:-1]
+
+
+def _first_line(node: ast.stmt | ast.expr) -> int:
+    return min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", ()))])
+
+
+def compile_like(code: CodeType, unit: tuple[ast.stmt, ...], is_wanted: Callable[[CodeType], bool]) -> CodeType | None:
+    """Compiles statements as `code` was compiled, and finds one of the code objects that this gives."""
+    flags = code.co_flags & _FUTURE_FLAGS | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            module = compile(ast.Module(list(unit), []), code.co_filename, "exec", flags, dont_inherit=True)
+    except SyntaxError:
+        return None
+    return next(filter(is_wanted, nested_codes(module)), None)
+
+
+def nested_codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from nested_codes(constant)
+
+
+def _is_compiled_from(code: CodeType, unit: tuple[ast.stmt, ...]) -> bool:
+    # pytest has rewritten its assertions, from the file as it was a moment ago.
+    if "_pytest" in sys.modules and any("@pytest_ar" in it.co_names for it in nested_codes(code)):
+        return True
+    return compile_like(code, unit, lambda it: it == code) is not None
+
+
+def _node_of(code: CodeType, unit: tuple[ast.stmt, ...]) -> Definition | ast.Module | None:
+    module = ast.Module(list(unit), [])
+    if code.co_name == "<module>":
+        return module
+    around = [it for it in unit if _first_line(it) <= code.co_firstlineno <= (it.end_lineno or 0)]
+    nodes = (node for statement in around for node in ast.walk(statement) if isinstance(node, Definition))
+    found = [
+        it for it in nodes if _first_line(it) == code.co_firstlineno and getattr(it, "name", "<lambda>") == code.co_name
+    ]
+    if len(found) > 1:
+        # Of the lambdas on one line, it is the innermost whose body has all its instructions.
+        spans = {span for span in code.co_positions() if span[2] != span[3] and span[2] is not None}
+        found = [it for it in found if isinstance(it, ast.Lambda) and all(holds(it.body, span) for span in spans)]
+    return found[-1] if found else None
+
+
+def holds(node: ast.stmt | ast.expr, span: tuple[int | None, ...]) -> bool:
+    """Whether an instruction's position, as `co_positions` gives it, lies within a node."""
+    line, end_line, column, end_column = span
+    if line is None or end_line is None or column is None or end_column is None:
+        return False
+    end = node.end_lineno or 0, node.end_col_offset or 0
+    return (_first_line(node), node.col_offset) <= (line, column) and (end_line, end_column) <= end
+
+
+def definition(code: CodeType) -> tuple[str, str, tuple[int, int]] | None:
+    """A function's file, by name and text, and where in that it starts."""
+    source = find(code)
+    if source is None or isinstance(source.node, ast.Module):
+        return None
+    return source.name, source.text, (source.node.lineno, source.node.col_offset)

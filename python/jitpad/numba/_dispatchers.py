@@ -1,0 +1,216 @@
+"""`@njit`, `@vectorize` and `@cuda.jit`."""
+
+import functools
+from collections.abc import Callable, Mapping
+from types import FunctionType, MethodType
+from typing import Any
+
+from jitpad import _native, _proxy, _source
+from jitpad._errors import Refusal
+from jitpad.numba import _handover, types
+
+# Options that change nothing in what a function computes.
+_HINTS = {
+    "jit": {"nopython", "looplift", "nogil", "cache", "inline", "forceinline", "debug", "no_cpython_wrapper"}
+    | {"no_cfunc_wrapper", "no_rewrites"},
+    "vectorize": {"nopython", "forceobj", "cache", "boundscheck"},
+    "cuda.jit": {
+        "device",
+        "inline",
+        "lineinfo",
+        "cache",
+        "opt",
+        "forceinline",
+        "max_registers",
+        "launch_bounds",
+        "lto",
+    },
+}
+
+
+class Dispatcher(_native.Dispatcher):
+    """A decorated function, which is compiled for each set of types that it is called with."""
+
+    def __new__(cls, function: FunctionType, decorator: str, recipe: _handover.Recipe) -> "Dispatcher":
+        return super().__new__(cls, function, decorator, bool(recipe.options.get("locals")))
+
+    def __init__(self, function: FunctionType, decorator: str, recipe: _handover.Recipe) -> None:
+        functools.update_wrapper(self, function)  # type: ignore[arg-type]
+        _source.pin(function.__code__)
+        self.py_func, self._recipe = function, recipe
+        # Why Numba runs it instead, if it does.
+        self._refusal: str | None = None
+        self._refuses_at_once = True
+
+    def _call(self, args: tuple[object, ...], kwargs: dict[str, object] | None) -> Any:
+        if self._refusal:
+            return _handover.call(self, args, kwargs or {})
+        operands = _proxy.Operands(self)
+        try:
+            return operands.evaluate(f"a0({operands.arguments(args, kwargs or {})})", self._refuses_at_once)
+        except Refusal as refusal:
+            error = refusal
+        return self._refused(error, args, kwargs)
+
+    def _refused(self, error: Refusal, args: tuple[object, ...], kwargs: dict[str, object] | None) -> Any:
+        if not self._refuses_at_once:
+            raise error
+        # Without Numba, the call may still never get to what is unsupported.
+        self._refusal = _handover.announce(self.__name__, error)
+        self._refuses_at_once = False
+        self._configure(refuses_at_once=False, is_diverted=self._refusal is not None)
+        return self._call(args, kwargs)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """By this, the real Numba takes one for its own when a library passes it on."""
+        return _handover.twin(self)._numba_type_
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else MethodType(self, instance)
+
+    def __reduce__(self) -> str:
+        return self.__qualname__
+
+    def __repr__(self) -> str:
+        return f"CPUDispatcher({self.py_func!r})"
+
+    __name__: str
+    __qualname__: str
+
+
+class Ufunc(Dispatcher):
+    def __getattr__(self, name: str) -> Any:
+        if name in ("reduce", "accumulate", "outer"):
+            return lambda *args, **kwargs: _proxy.call(self, f".{name}", args, kwargs)
+        if name in ("nin", "identity"):
+            return _proxy.attribute(self, name)
+        raise AttributeError(f"'DUFunc' object has no attribute {name!r}")
+
+    def __repr__(self) -> str:
+        return f"<numba._DUFunc {self.__name__!r}>"
+
+
+class Kernel(Dispatcher):
+    def __getitem__(self, configuration: object) -> Callable[..., None]:
+        return functools.partial(self._launch, configuration)
+
+    def _launch(self, configuration: object, *args: object) -> None:
+        _launcher(len(args))(self, configuration, *args)
+
+    def forall(self, ntasks: int, tpb: int = 0, stream: object = 0, sharedmem: int = 0) -> Callable[..., None]:
+        def launch(*args: object) -> None:
+            operands = _proxy.Operands(self, ntasks, tpb, stream, sharedmem)
+            operands.evaluate(f"a0.forall(a1, a2, a3, a4)({operands.arguments(args, {})})")
+
+        return launch
+
+    def specialize(self, *args: object) -> "Kernel":
+        return self
+
+    def __repr__(self) -> str:
+        return f"CUDADispatcher({self.py_func!r})"
+
+
+@functools.cache
+def _launcher(count: int) -> _native.Expression:
+    return _native.Expression(f"a0[a1]({', '.join(f'a{2 + at}' for at in range(count))})", 2 + count)
+
+
+def _signatures(given: object) -> list[types.Signature]:
+    if given is None or isinstance(given, list):
+        return [signature for each in given or () for signature in _signatures(each)]
+    if isinstance(given, str):
+        try:
+            return _signatures(eval(given, dict(vars(types))))
+        except (NameError, SyntaxError):
+            raise TypeError(f"invalid signature: {given!r}") from None
+    if isinstance(given, tuple) and all(isinstance(item, types.Type) for item in given):
+        return [types.Signature(None, given)]
+    if not isinstance(given, types.Signature):
+        raise TypeError(f"a signature is a string, a tuple of types or result(arguments), not {type(given).__name__}")
+    return [given]
+
+
+def _display(spellings: list[str]) -> str:
+    return f"_Display(({', '.join(spellings)},))" if spellings else "None"
+
+
+def _decorator(
+    name: str,
+    given: object,
+    options: Mapping[str, Any],
+    make: Callable[[FunctionType, str, _handover.Recipe], Any],
+    spell: Callable[..., str],
+) -> Any:
+    """Serves both `@jit` and `@jit(signatures)`. `spell` takes the signatures and the options that matter."""
+    signatures = [] if callable(given) and not isinstance(given, types.Type) else _signatures(given)
+    known = spell.__code__.co_varnames[1 : spell.__code__.co_argcount]
+    if unknown := options.keys() - _HINTS[name] - set(known):
+        raise TypeError(f"{name}() got an unexpected keyword argument {unknown.pop()!r}")
+    decorator = spell(
+        _display([it._spelling for it in signatures]), **{it: options[it] for it in known if it in options}
+    )
+
+    def decorate(function: object) -> Any:
+        function = function.py_func if isinstance(function, Dispatcher) else function
+        if not isinstance(function, FunctionType):
+            raise TypeError(f"{name} takes a function, not {type(function).__name__}")
+        return make(function, decorator, _handover.Recipe(name, signatures, dict(options)))
+
+    return decorate(given) if callable(given) else decorate
+
+
+def _is_fast(fastmath: object) -> bool:
+    # A set of flags allows only some changes, and leaving the arithmetic exact is always right.
+    return bool(fastmath) and not isinstance(fastmath, set | dict)
+
+
+def jit(signature_or_function: object = None, locals: Mapping[str, types.Type] | None = None, **options: Any) -> Any:
+    """Compiles a function with Numba's arithmetic."""
+
+    def spell(
+        signatures: str,
+        locals: Mapping[str, types.Type] | None = None,
+        parallel: object = False,
+        fastmath: object = False,
+        boundscheck: object = None,
+        error_model: str = "python",
+        forceobj: bool = False,
+    ) -> str:
+        if error_model not in ("python", "numpy"):
+            raise ValueError(f"error_model must be 'python' or 'numpy', not {error_model!r}")
+        typed = _display([f"_static({name!r}), {kind._spelling}" for name, kind in (locals or {}).items()])
+        flags = f"{boundscheck is None or bool(boundscheck)}, {_is_fast(fastmath)}, {error_model == 'numpy'}"
+        return f"_jitted(f, 'plain', {flags}, {signatures}, {typed}, {bool(parallel)})"
+
+    def in_python(function: Any, *_: object) -> Any:
+        function.py_func = function
+        return function
+
+    make = in_python if options.get("forceobj") else Dispatcher
+    return _decorator("jit", signature_or_function, {**options, "locals": locals} if locals else options, make, spell)
+
+
+def vectorize(ftylist_or_function: object = None, **options: Any) -> Any:
+    """Applies a function of scalars at each position of broadcast arrays."""
+
+    def spell(signatures: str, target: str = "cpu", identity: object = None, fastmath: object = False) -> str:
+        if target not in ("cpu", "parallel", "cuda"):
+            raise ValueError(f"the target of @vectorize must be 'cpu', 'parallel' or 'cuda', not {target!r}")
+        if identity not in (None, 0, 1, "reorderable"):
+            raise ValueError(f"Invalid identity value {identity!r}")
+        kernel = f"_decorate(f, 'plain', True, True, {_is_fast(fastmath)}, True)"
+        return f"DUFunc({kernel}, _read_signatures({signatures}), _static({target == 'cuda'}), _static({identity!r}))"
+
+    return _decorator("vectorize", ftylist_or_function, options, Ufunc, spell)
+
+
+def cuda_jit(func_or_sig: object = None, **options: Any) -> Any:
+    """Compiles a kernel, or a function that kernels call."""
+
+    def spell(signatures: str, debug: object = False, fastmath: object = False, boundscheck: object = None) -> str:
+        flags = f"{boundscheck is None or bool(boundscheck)}, {_is_fast(fastmath)}, {not debug}"
+        return f"_jitted(f, 'kernel', {flags}, {signatures})"
+
+    return _decorator("cuda.jit", func_or_sig, options, Kernel, spell)

@@ -1,0 +1,90 @@
+"""`@overload` and its kin, and `target_override`."""
+
+import sys
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
+
+from jitpad import _identity, _native, _source
+from jitpad.numba import types
+from jitpad.numba._dispatchers import Dispatcher
+
+Decorator = Callable[[FunctionType], FunctionType]
+
+
+def overload(
+    function: object,
+    jit_options: dict[str, object] | None = None,
+    strict: bool = True,
+    inline: object = "never",
+    prefer_literal: bool = False,
+    target: str = "generic",
+) -> Decorator:
+    """Gives a function an implementation in compiled code, chosen by the types of its arguments."""
+    if isinstance(function, FunctionType) and _identity.identify(function)[0] == "opaque":
+        # Only its name and its parameters will be compiled, whoever wrote it.
+        _source.pin(function.__code__)
+    return _registrar("function", function, None, target)
+
+
+def overload_method(
+    family: Any, name: str, inline: object = "never", prefer_literal: bool = False, target: str = "generic"
+) -> Decorator:
+    return _registrar("method", name, family, target)
+
+
+def overload_attribute(
+    family: Any, name: str, inline: object = "never", prefer_literal: bool = False, target: str = "generic"
+) -> Decorator:
+    return _registrar("attribute", name, family, target)
+
+
+def _registrar(kind: str, subject: object, family: Any, target: str) -> Decorator:
+    is_class = isinstance(family, type) and issubclass(family, types.Type)
+    if kind != "function" and not (is_class or isinstance(family, types.Type)):
+        raise TypeError("methods and attributes are overloaded for a type or a class of numba.types")
+
+    def register(body: FunctionType) -> FunctionType:
+        def choose(*args: types.Type, **kwargs: types.Type) -> object:
+            if family is not None and not (isinstance(args[0], family) if is_class else args[0] == family):
+                return None
+            chosen = body(*args, **kwargs)
+            if chosen is not None and not isinstance(chosen, FunctionType | Dispatcher):
+                raise TypeError(f"an overload must return a function or None, not {type(chosen).__name__}")
+            return chosen.py_func if isinstance(chosen, Dispatcher) else chosen
+
+        _source.pin(body.__code__)
+        source = _source.find(body.__code__)
+        _native.add_overload(kind, subject, target, choose, (source.name, source.text) if source else ("", ""))
+        return body
+
+    return register
+
+
+def register_jitable(
+    function: FunctionType | None = None, *, inline: object = "never", fastmath: object = False
+) -> Any:
+    """Lets compiled code call a plain function, which then takes its caller's arithmetic."""
+
+    def register(function: FunctionType) -> FunctionType:
+        _source.pin(function.__code__)
+        _identity.helpers.add(function)
+        return function
+
+    return register if function is None else register(function)
+
+
+class target_override(_native.TargetOverride):
+    """Within a `with` block, calls to the user's functions run on this target."""
+
+    def __enter__(self) -> None:
+        from jitpad._auto.monitor import monitor
+
+        super().__enter__()
+        monitor.follow_settings(sys._getframe(1))
+
+    def __exit__(self, *exception: object) -> None:
+        from jitpad._auto.monitor import monitor
+
+        super().__exit__(*exception)
+        monitor.follow_settings(sys._getframe(1))

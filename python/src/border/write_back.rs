@@ -1,0 +1,141 @@
+//! Brings what a call has changed in the copies to Python's own objects.
+//!
+//! Every new value is converted before the first is stored, so a failure leaves Python's objects as they were.
+
+use jitpad_compiler::Compiler;
+use jitpad_ir::{Diagnostic, Type};
+use jitpad_runtime::Leaves;
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList};
+
+use super::containers::{Column, columns};
+use super::{Crossing, Exporter, Kind};
+use crate::errors::unsupported;
+
+pub enum Change<'py> {
+    /// Items of a list at these positions, and what follows those that it keeps.
+    List { list: Bound<'py, PyList>, replaced: Vec<(usize, Bound<'py, PyAny>)>, kept: usize, rest: Bound<'py, PyList> },
+    /// Entries of a dict, which may have to be emptied first.
+    Entries { dict: Bound<'py, PyDict>, is_emptied: bool, entries: Vec<[Bound<'py, PyAny>; 2]> },
+    /// All the items of a deque or a set, and the method that adds them.
+    Refill { container: Bound<'py, PyAny>, method: &'static str, items: Bound<'py, PyList> },
+    /// A variable, which is deleted if there is no value.
+    Variable { scope: Bound<'py, PyAny>, name: Bound<'py, PyAny>, value: Option<Bound<'py, PyAny>> },
+}
+
+impl Crossing<'_> {
+    /// Call it once everything is imported and indexed.
+    pub fn remember_contents(&mut self, compiler: &mut Compiler) {
+        for copied in self.containers.iter_mut().filter(|it| it.may_change) {
+            copied.before = columns(&copied.copy, copied.kind, compiler).map(|column| column.bytes().into_owned());
+            copied.length = copied.original.len().unwrap_or(0);
+        }
+    }
+}
+
+/// The positions among the first `count` at which a column differs from what it was.
+fn differences(column: &Column, before: &[u8], count: usize) -> Vec<usize> {
+    /// Elements that are compared at once, since most runs have no change.
+    const RUN: usize = 256;
+    let (now, width) = (column.bytes(), column.width());
+    let differs = |start: usize, end: usize| now[start * width..end * width] != before[start * width..end * width];
+    let runs =
+        (0..count).step_by(RUN).map(|start| start..count.min(start + RUN)).filter(|run| differs(run.start, run.end));
+    runs.flatten().filter(|&at| differs(at, at + 1)).collect()
+}
+
+impl<'py> Exporter<'_, 'py> {
+    /// What has to be done to the containers that were copied in.
+    pub fn changes(&mut self) -> Result<Vec<Change<'py>>, Diagnostic> {
+        let mut changes = Vec::new();
+        for at in 0..self.crossing.containers.len() {
+            if self.crossing.containers[at].may_change {
+                changes.extend(self.change(at)?);
+            }
+        }
+        Ok(changes)
+    }
+
+    fn change(&mut self, at: usize) -> Result<Option<Change<'py>>, Diagnostic> {
+        let copied = &self.crossing.containers[at];
+        let (kind, length) = (copied.kind, copied.length);
+        let [keys, values] = columns(&copied.copy, kind, self.compiler);
+        let kept = length.min(values.len());
+        let changed = differences(&values, &copied.before[1], kept);
+        let has_same_keys = !kind.is_mapping() || kept == length && keys.bytes().starts_with(&copied.before[0]);
+        if changed.is_empty() && values.len() == length && has_same_keys {
+            return Ok(None);
+        }
+        let original = copied.original.clone();
+        Ok(Some(match kind {
+            Kind::List => {
+                // A slice takes less time than as many single items, and Python's own objects are worth little here.
+                let kept = if changed.len() > kept / 2 { changed[0] } else { kept };
+                let replaced =
+                    changed.into_iter().take_while(|&at| at < kept).map(|at| Ok((at, self.export(&values.get(at))?)));
+                let replaced = replaced.collect::<Result<_, Diagnostic>>()?;
+                let list = original.cast_into().expect("it is a list");
+                Change::List { list, replaced, kept, rest: self.export_column(&values.starting_at(kept))? }
+            }
+            _ if kind.is_mapping() => {
+                let (changed, kept) = if has_same_keys { (changed, kept) } else { (Vec::new(), 0) };
+                let entry = |at| Ok([self.export(&keys.get(at))?, self.export(&values.get(at))?]);
+                let entries =
+                    changed.into_iter().chain(kept..values.len()).map(entry).collect::<Result<_, Diagnostic>>()?;
+                Change::Entries {
+                    dict: original.cast_into().expect("it is a dict"),
+                    is_emptied: !has_same_keys,
+                    entries,
+                }
+            }
+            Kind::Deque => {
+                Change::Refill { container: original, method: "extend", items: self.export_column(&values)? }
+            }
+            _ if self.crossing.is_speculative => {
+                return Err(unsupported("a set that native code has changed would not have Python's order"));
+            }
+            _ => Change::Refill { container: original, method: "update", items: self.export_column(&values)? },
+        }))
+    }
+
+    /// Gives a variable a value, which may be `unbound`.
+    pub fn assignment(
+        &mut self,
+        scope: &Bound<'py, PyAny>,
+        name: &Bound<'py, PyAny>,
+        value: &Leaves,
+    ) -> Result<Change<'py>, Diagnostic> {
+        let value = (value.ty() != Type::unbound()).then(|| self.export(value)).transpose()?;
+        Ok(Change::Variable { scope: scope.clone(), name: name.clone(), value })
+    }
+
+    pub fn apply(&self, changes: Vec<Change<'py>>) -> PyResult<()> {
+        changes.into_iter().try_for_each(Change::apply)?;
+        self.store_generators()
+    }
+}
+
+impl Change<'_> {
+    fn apply(self) -> PyResult<()> {
+        match self {
+            Change::List { list, replaced, kept, rest } => {
+                replaced.into_iter().try_for_each(|(at, item)| list.set_item(at, item))?;
+                list.set_slice(kept, list.len(), &rest)
+            }
+            Change::Entries { dict, is_emptied, entries } => {
+                if is_emptied {
+                    dict.clear();
+                }
+                entries.into_iter().try_for_each(|[key, value]| dict.set_item(key, value))
+            }
+            Change::Refill { container, method, items } => {
+                container.call_method0(intern!(container.py(), "clear"))?;
+                container.call_method1(method, (items,)).map(drop)
+            }
+            Change::Variable { scope, name, value: Some(value) } => scope.set_item(name, value),
+            Change::Variable { scope, name, value: None } if scope.contains(&name)? => scope.del_item(name),
+            Change::Variable { .. } => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Plain calls, as of decorated functions: nothing is rolled back, and an error is raised as it is.
+
+use jitpad_ir::{Diagnostic, ErrorKind};
+use pyo3::prelude::*;
+
+use crate::entry::Entry;
+use crate::errors::unsupported;
+use crate::host::{Host, Lock};
+use crate::interrupts::{Watch, Watching};
+use crate::site::{Site, Values};
+
+/// What to do about code that has something unsupported on some path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Refusals {
+    /// Raise `Refusal` before anything has run.
+    AtOnce,
+    WhenReached,
+}
+
+pub fn call<'py>(
+    py: Python<'py>,
+    host: &mut Lock,
+    site: &Site,
+    values: Values<'_, 'py>,
+    refusals: Refusals,
+) -> PyResult<Bound<'py, PyAny>> {
+    let mut entry = match host.enter(py, site, values, false) {
+        Some(entry) => entry,
+        None => compile_and_enter(py, host, site, values, refusals).map_err(|error| {
+            let class =
+                if error.kind == ErrorKind::UnsupportedError { "Refusal".into() } else { error.kind.to_string() };
+            py.check_signals().err().unwrap_or_else(|| host.exception_of_class(py, &class, error))
+        })?,
+    };
+    entry.prepare(host).map_err(|error| host.exception(py, error))?;
+    // A kernel is compiled, or found to be up to date, when it is launched.
+    host.world.refresh();
+    let watch = Watch::start(Watching::Call);
+    let ran = entry
+        .run(host)
+        .or_else(|error| host.engine.finish_on_device(Err(error)).map(|()| unreachable!("it keeps the error")));
+    let interrupt = watch.finish(py, ran.as_ref().err());
+
+    // What was stored before an error stays, as in Python.
+    let changes = entry.changes(host).map_err(|error| host.exception(py, error))?;
+    let result = ran.and_then(|result| entry.exporter(host).export(&result));
+    entry.apply(changes, host)?;
+    result.map_err(|error| interrupt.unwrap_or_else(|| host.exception(py, error)))
+}
+
+#[cold]
+fn compile_and_enter<'py>(
+    py: Python<'py>,
+    host: &mut Host,
+    site: &Site,
+    values: Values<'_, 'py>,
+    refusals: Refusals,
+) -> Result<Entry<'py>, Diagnostic> {
+    let function = host.infer(site, values, values.len(), false)?;
+    if refusals == Refusals::AtOnce {
+        host.engine.compiler.refusals(function).into_iter().next().map_or(Ok(()), Err)?;
+    }
+    host.add_variant(py, site, function)?;
+    host.enter(py, site, values, false).ok_or_else(|| unsupported("a container here would need two types at once"))
+}

@@ -1,0 +1,204 @@
+//! The way into native code and out again, which plain calls and transactions share.
+
+use std::rc::Rc;
+
+use jitpad_compiler::{Key, Mode};
+use jitpad_ir::{Diagnostic, ErrorKind, GlobalId, Type};
+use jitpad_jit::{Engine, Environment, Limits, Words};
+use jitpad_output::Output;
+use jitpad_runtime::{Leaves, Retained, Slot};
+use pyo3::prelude::*;
+use smallvec::{SmallVec, smallvec};
+
+use crate::border::{Change, Crossing, Exporter};
+use crate::errors::unsupported;
+use crate::host::Host;
+use crate::namespace::World;
+use crate::site::{Site, Values, Variant};
+use crate::{bridge, random};
+
+/// The stack that recursion leaves to the runtime and to Python.
+const STACK_MARGIN: usize = 512 << 10;
+
+/// A call whose arguments and globals have crossed.
+pub struct Entry<'py> {
+    pub variant: Rc<Variant>,
+    pub args: SmallVec<[Leaves; 4]>,
+    pub crossing: Crossing<'py>,
+    /// The slots that have been filled, each with its value.
+    loaded: SmallVec<[(Rc<Slot>, Leaves); 2]>,
+}
+
+impl Drop for Entry<'_> {
+    fn drop(&mut self) {
+        self.loaded.iter().for_each(|(slot, _)| slot.switch(Type::unbound()));
+    }
+}
+
+pub fn stack_room() -> usize {
+    stacker::remaining_stack().unwrap_or(0).saturating_sub(STACK_MARGIN)
+}
+
+impl Host {
+    /// Has the values cross for the first of a site's variants that they and the globals suit.
+    pub fn enter<'py>(
+        &mut self,
+        py: Python<'py>,
+        site: &Site,
+        values: Values<'_, 'py>,
+        is_speculative: bool,
+    ) -> Option<Entry<'py>> {
+        let target = self.engine.active_target().ok()?;
+        let mut variants = site.variants.borrow_mut();
+        for at in 0..variants.len() {
+            let variant = &variants[at];
+            let Mode { target: own_target, is_speculative: is_own_kind, .. } = variant.key.mode;
+            if own_target != target || is_own_kind != is_speculative || !self.engine.is_current(&variant.instance) {
+                continue;
+            }
+            let crossing = Crossing::new(py, is_speculative);
+            let mut entry =
+                Entry { variant: variant.clone(), args: SmallVec::new(), crossing, loaded: SmallVec::new() };
+            if entry.import(values, self).is_some() {
+                variants[..=at].rotate_right(1);
+                return Some(entry);
+            }
+        }
+        None
+    }
+
+    /// Builds the hash table of a dict or a set that has been copied in.
+    fn index(&mut self, table: Leaves, is_speculative: bool) -> Result<(), Diagnostic> {
+        let Host { engine, indexers, state, world, .. } = self;
+        let ty = table.ty();
+        if !indexers.get(&(ty, is_speculative)).is_some_and(|known| engine.is_current(known)) {
+            let compiled = engine.guarded(|engine| {
+                let function = engine.compiler.library_value("_hosted", "index")?.expect("the prelude has it").ty;
+                let key = Key { function, args: vec![ty], mode: Mode { is_speculative, ..Mode::host() } };
+                let program = engine.compiling(|compiler| compiler.compile_function(&key))?;
+                engine.link(&program, &mut |_| {})
+            });
+            indexers.insert((ty, is_speculative), compiled?);
+        }
+        let limits = Limits { stack_bytes: stack_room(), is_speculative };
+        let mut outside = Outside { world, entry: None };
+        // SAFETY: the crossing keeps the table alive, and the library reads no global.
+        unsafe { engine.call(&indexers[&(ty, is_speculative)], &[table], limits, state, &mut outside) }.map(drop)
+    }
+}
+
+impl<'py> Entry<'py> {
+    /// What may change goes first. See [`crate::border::Importer::may_change`].
+    fn import(&mut self, values: Values<'_, 'py>, host: &mut Host) -> Option<()> {
+        let Entry { variant, args, crossing, loaded } = self;
+        let (py, footprint) = (crossing.py, &variant.footprint);
+        let mut importer = crossing.importer(&host.world, &mut host.engine.compiler);
+        *args = smallvec![Leaves::zeroed(Type::none()); values.len()];
+        for may_change in [true, false] {
+            importer.may_change = may_change;
+            for at in (0..values.len()).filter(|&at| footprint.changes_args[at] == may_change) {
+                args[at] = importer.import_variable(values[at].as_ref(), variant.key.args[at])?;
+            }
+            for global in variant.globals.iter().filter(|_| footprint.changes_globals == may_change) {
+                let value = match global.ty {
+                    Some(ty) => importer.import_variable(global.variable.get(py).as_ref(), ty)?.variant(),
+                    None => Leaves::zeroed(Type::unbound()),
+                };
+                if let Some(slot) = &global.slot {
+                    slot.assign(&value);
+                    loaded.push((slot.clone(), value));
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// Does what is left between importing and running.
+    pub fn prepare(&mut self, host: &mut Host) -> Result<(), Diagnostic> {
+        let is_speculative = self.variant.key.mode.is_speculative;
+        std::mem::take(&mut self.crossing.unindexed)
+            .into_iter()
+            .try_for_each(|table| host.index(table, is_speculative))?;
+        if !host.engine.is_current(&self.variant.instance) {
+            return Err(Diagnostic::new(ErrorKind::InternalError, "code went out of date while it was being entered"));
+        }
+        if self.crossing.has_hidden_overlap() {
+            return Err(unsupported("two arrays overlap, but neither is a view of the other's base"));
+        }
+        self.crossing.remember_contents(&mut host.engine.compiler);
+        random::load(self.crossing.py, &self.variant, &mut host.state).map_err(|error| host.world.stash(error))
+    }
+
+    /// Runs it with the GIL held, and with its effects passed straight to Python.
+    pub fn run(&mut self, host: &mut Host) -> Result<Retained, Diagnostic> {
+        let Host { engine, state, world, .. } = host;
+        let limits = Limits { stack_bytes: stack_room(), is_speculative: false };
+        let (variant, args) = (self.variant.clone(), std::mem::take(&mut self.args));
+        // SAFETY: the crossing keeps the arguments alive, and `import` has filled the slots.
+        unsafe { engine.call(&variant.instance, &args, limits, state, &mut Outside { world, entry: Some(self) }) }
+    }
+
+    pub fn exporter<'a>(&'a mut self, host: &'a mut Host) -> Exporter<'a, 'py> {
+        self.crossing.exporter(&host.world, &mut host.engine.compiler)
+    }
+
+    /// What the run has done to containers and to globals.
+    pub fn changes(&mut self, host: &mut Host) -> Result<Vec<Change<'py>>, Diagnostic> {
+        let py = self.crossing.py;
+        let mut exporter = self.crossing.exporter(&host.world, &mut host.engine.compiler);
+        let mut changes = exporter.changes()?;
+        let with_slots = self.variant.globals.iter().filter(|global| global.slot.is_some());
+        for (global, (slot, before)) in with_slots.zip(&self.loaded).filter(|(global, _)| global.is_assigned) {
+            let now = slot.read();
+            if now != *before {
+                let (scope, name) = (global.variable.module.bind(py), global.variable.name.bind(py));
+                changes.push(exporter.assignment(scope, name, &now)?);
+            }
+        }
+        Ok(changes)
+    }
+
+    pub fn apply(&mut self, changes: Vec<Change<'py>>, host: &mut Host) -> PyResult<()> {
+        self.exporter(host).apply(changes)?;
+        random::store(self.crossing.py, &self.variant, &host.state)
+    }
+}
+
+/// Python, as a plain call sees it.
+struct Outside<'a, 'py> {
+    world: &'a World,
+    entry: Option<&'a mut Entry<'py>>,
+}
+
+impl Environment for Outside<'_, '_> {
+    fn output(&mut self, output: Output) {
+        // The code cannot be told, so the failure goes where one in a destructor would.
+        Python::attach(|py| bridge::show(py, &output).unwrap_or_else(|error| error.write_unraisable(py, None)));
+    }
+
+    fn read_line(&mut self, prompt: &str) -> Result<String, Diagnostic> {
+        let read = |py: Python<'_>| py.import("builtins")?.call_method1("input", (prompt,))?.extract();
+        Python::attach(read).map_err(|error| self.world.stash(error))
+    }
+
+    fn serve(&mut self, service: &str, _: &Words, _: &mut Engine) -> Result<Vec<u64>, Diagnostic> {
+        Err(unsupported(format!("compiled code cannot use {service} here")))
+    }
+
+    fn load_globals(&mut self, globals: &[GlobalId], engine: &mut Engine) -> Result<(), Diagnostic> {
+        let Some(entry) = &mut self.entry else { return Ok(()) };
+        let py = entry.crossing.py;
+        for &global in globals {
+            let (slot, ty) = (engine.slots.of(global), engine.compiler.present_type(global));
+            if slot.ty() == ty {
+                continue;
+            }
+            let value = self.world.variable(py, global).and_then(|variable| variable.get(py));
+            let value = entry.crossing.importer(self.world, &mut engine.compiler).import_variable(value.as_ref(), ty);
+            let value = value.ok_or_else(|| unsupported(format!("{} cannot be passed to a kernel", global.name)))?;
+            slot.assign(&value);
+            entry.loaded.push((slot, value));
+        }
+        Ok(())
+    }
+}

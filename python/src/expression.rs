@@ -1,0 +1,139 @@
+//! Python's handle on a site.
+
+use std::time::Instant;
+
+use jitpad_ir::{Diagnostic, ErrorKind, Type};
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+use smallvec::SmallVec;
+
+use crate::call::{Refusals, call};
+use crate::errors::Reason;
+use crate::host::{Guarded, Host, Lock};
+use crate::site::{Site, Variant};
+use crate::transaction::{Company, Outcome, Transaction, Variables};
+
+/// An expression of the parameters `a0`, `a1` and so on, which is compiled for each set of types that it is given.
+#[pyclass(frozen, module = "jitpad._native")]
+pub struct Expression {
+    site: Guarded<Site>,
+    refusals: Refusals,
+}
+
+/// What compiling an expression has found.
+#[pyclass(frozen, get_all, module = "jitpad._native")]
+#[derive(Default)]
+pub struct Compilation {
+    /// Whether there is code now. There is none if no run could end without a bailout.
+    has_code: bool,
+    reasons: Vec<Py<Reason>>,
+    /// The names of the globals that it reads and assigns, and of the variables that its closures have captured.
+    reads: Vec<String>,
+    assigns: Vec<String>,
+    captures: Vec<String>,
+}
+
+type Values<'py> = SmallVec<[Option<Bound<'py, PyAny>>; 8]>;
+
+fn values_of<'py>(arguments: &Bound<'py, PyTuple>, variables: Option<&Variables<'_, 'py>>) -> Values<'py> {
+    let variables = variables.into_iter().flat_map(|it| it.names.iter().map(|name| it.scope.get_item(name).ok()));
+    arguments.iter().map(Some).chain(variables).collect()
+}
+
+#[pymethods]
+impl Expression {
+    /// With `refuses_at_once`, a call raises `Refusal` if there is something unsupported on any path.
+    #[new]
+    #[pyo3(signature = (text, arity, refuses_at_once = false))]
+    fn new(text: String, arity: usize, refuses_at_once: bool) -> Expression {
+        let refusals = if refuses_at_once { Refusals::AtOnce } else { Refusals::WhenReached };
+        Expression { site: Guarded::new(Site::new(text, arity)), refusals }
+    }
+
+    #[pyo3(signature = (*arguments))]
+    fn __call__<'py>(&self, arguments: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyAny>> {
+        let mut host = Lock::take(arguments.py())?;
+        let site = self.site.get(&host.world);
+        call(arguments.py(), &mut host, site, &values_of(arguments, None), self.refusals)
+    }
+
+    /// Compiles it for these values, speculatively on the CPU. A loop's variables follow the arguments.
+    #[pyo3(signature = (arguments, scope = None, names = None))]
+    fn compile<'py>(
+        &self,
+        arguments: &Bound<'py, PyTuple>,
+        scope: Option<&Bound<'py, PyAny>>,
+        names: Option<&Bound<'py, PyTuple>>,
+    ) -> PyResult<Compilation> {
+        let py = arguments.py();
+        let mut host = Lock::take(py)?;
+        let site = self.site.get(&host.world);
+        let values = values_of(arguments, scope.zip(names).map(|(scope, names)| Variables { scope, names }).as_ref());
+        let is_speculative = host.engine.active_target().is_ok_and(|target| target == "cpu");
+        let mut reasons = Vec::new();
+        let compiled = host.infer(site, &values, arguments.len(), is_speculative).and_then(|function| {
+            reasons = host.engine.compiler.refusals(function);
+            let result = host.engine.compiler.specialisation(function).typed.as_ref().map(|typed| typed.result);
+            let is_hopeless = result == Some(Type::never()) && !reasons.is_empty();
+            (!is_hopeless).then(|| host.add_variant(py, site, function)).transpose()
+        });
+        let compilation = match compiled {
+            Ok(variant) => variant.map(|variant| Compilation::of(&variant, &host)).unwrap_or_default(),
+            Err(error) => {
+                reasons.push(raise_if_interrupt(py, error, &host)?);
+                Compilation::default()
+            }
+        };
+        let reasons = reasons.into_iter().map(|reason| Py::new(py, Reason::of(reason))).collect::<PyResult<_>>()?;
+        Ok(Compilation { reasons, ..compilation })
+    }
+
+    /// Runs it as a transaction. Returns `None` if it has not been compiled for these values, or the engine is busy.
+    /// With `bail_at`, it bails out at that poll.
+    #[pyo3(signature = (arguments, company, bail_at, scope = None, names = None))]
+    fn attempt<'py>(
+        &self,
+        arguments: &Bound<'py, PyTuple>,
+        company: Company,
+        bail_at: Option<u64>,
+        scope: Option<&Bound<'py, PyAny>>,
+        names: Option<&Bound<'py, PyTuple>>,
+    ) -> PyResult<Option<Outcome>> {
+        let began = Instant::now();
+        let Some(mut host) = Lock::try_take() else { return Ok(None) };
+        let site = self.site.get(&host.world);
+        let variables = scope.zip(names).map(|(scope, names)| Variables { scope, names });
+        let values = values_of(arguments, variables.as_ref());
+        let Some(entry) = host.enter(arguments.py(), site, &values, true) else { return Ok(None) };
+        Transaction { entry, variables, company, bail_at, began }.run(&mut host).map(Some)
+    }
+}
+
+fn raise_if_interrupt(py: Python<'_>, error: Diagnostic, host: &Host) -> PyResult<Diagnostic> {
+    py.check_signals()?;
+    match host.world.unstash(&error) {
+        Some(raised) if !raised.is_instance_of::<pyo3::exceptions::PyException>(py) => Err(raised),
+        Some(raised) => Ok(Diagnostic::new(ErrorKind::UnsupportedError, raised.to_string())),
+        None => Ok(error),
+    }
+}
+
+impl Compilation {
+    fn of(variant: &Variant, host: &Host) -> Compilation {
+        let Variant { key, footprint, .. } = variant;
+        let mut captures = Vec::new();
+        let mut pending: Vec<Type> = key.args.iter().chain(footprint.reads.values()).copied().collect();
+        while let Some(ty) = pending.pop() {
+            let function = ty.function().and_then(|function| host.world.functions.with_code(function.code));
+            captures.extend(function.iter().flat_map(|it| &it.defined.captures).map(ToString::to_string));
+            pending.extend(ty.kind().children());
+        }
+        Compilation {
+            has_code: true,
+            reasons: Vec::new(),
+            reads: footprint.reads.keys().map(|global| global.name.to_string()).collect(),
+            assigns: footprint.assigns.iter().map(|global| global.name.to_string()).collect(),
+            captures,
+        }
+    }
+}

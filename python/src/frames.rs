@@ -1,0 +1,166 @@
+//! What taking over running code needs of CPython and its API lacks: a frame's function, and the iterators on its stack.
+//!
+//! In every version since 3.11 a frame object's second field points to the interpreter's frame. That has the function
+//! among its first words, and ends with the local variables and then the stack. Where those are is found by looking
+//! for known objects.
+
+use std::ffi::{c_int, c_void};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyType;
+use pyo3::{IntoPyObjectExt, ffi, intern};
+
+#[repr(C)]
+struct FrameObject {
+    base: ffi::PyObject,
+    back: *mut ffi::PyObject,
+    frame: *mut usize,
+}
+
+/// From 3.14 on the low bits of a slot are a tag. With both set, the rest is an integer.
+const TAG_BITS: usize = 2;
+const TAG: usize = (1 << TAG_BITS) - 1;
+
+/// Which words of the interpreter's frame hold the function and the first local variable.
+struct Layout {
+    function: usize,
+    locals: usize,
+}
+
+static LAYOUT: OnceLock<Layout> = OnceLock::new();
+
+fn layout() -> PyResult<&'static Layout> {
+    LAYOUT.get().ok_or_else(|| PyRuntimeError::new_err("the layout of frames is not known"))
+}
+
+fn word(frame: &Bound<'_, PyAny>, at: usize) -> PyResult<*mut usize> {
+    static FRAME: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+    if frame.get_type_ptr() != FRAME.import(frame.py(), "types", "FrameType")?.as_type_ptr() {
+        return Err(PyValueError::new_err("this is not a frame"));
+    }
+    // SAFETY: it is a frame object, which starts with these fields.
+    Ok(unsafe { (*frame.as_ptr().cast::<FrameObject>()).frame }.wrapping_add(at))
+}
+
+/// # Safety
+/// The word holds a tagged integer, a null, or a live object.
+unsafe fn read(py: Python<'_>, word: *mut usize) -> PyResult<Bound<'_, PyAny>> {
+    // SAFETY: as the caller promises.
+    unsafe {
+        match word.read() {
+            bits if bits & TAG == TAG => (bits.cast_signed() >> TAG_BITS).into_bound_py_any(py),
+            bits => Bound::from_borrowed_ptr_or_opt(py, std::ptr::with_exposed_provenance_mut(bits & !TAG))
+                .into_bound_py_any(py),
+        }
+    }
+}
+
+/// Learns the layout from a running frame of `function`, whose first local variable is `marker`. Says whether it could.
+#[pyfunction]
+pub fn learn_frame_layout(
+    frame: &Bound<'_, PyAny>,
+    function: &Bound<'_, PyAny>,
+    marker: &Bound<'_, PyAny>,
+) -> PyResult<bool> {
+    const MAX_HEADER_WORDS: usize = 16;
+    let first = word(frame, 0)?;
+    // SAFETY: a running frame lies in a chunk of the thread's stack, which goes on for longer than this.
+    let find = |wanted: &Bound<'_, PyAny>| {
+        (0..MAX_HEADER_WORDS).find(|&at| unsafe { first.add(at).read() } & !TAG == wanted.as_ptr().addr())
+    };
+    Ok(find(function)
+        .zip(find(marker))
+        .map(|(function, locals)| LAYOUT.get_or_init(|| Layout { function, locals }))
+        .is_some())
+}
+
+#[pyfunction]
+pub fn frame_function<'py>(frame: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    // SAFETY: a frame keeps its function alive.
+    unsafe { read(frame.py(), word(frame, layout()?.function)?) }
+}
+
+/// The object or the integer in one of a frame's slots, or `None` for a null. The local variables come first.
+///
+/// # Safety
+/// The slot is in use, which only the bytecode can tell.
+#[pyfunction]
+pub unsafe fn frame_slot<'py>(frame: &Bound<'py, PyAny>, index: usize) -> PyResult<Bound<'py, PyAny>> {
+    // SAFETY: as the caller promises.
+    unsafe { read(frame.py(), word(frame, layout()?.locals + index)?) }
+}
+
+/// Moves on the index by which, from 3.15 on, a loop goes through a sequence without an iterator.
+///
+/// # Safety
+/// As for [`frame_slot`].
+#[pyfunction]
+pub unsafe fn advance_frame_index(frame: &Bound<'_, PyAny>, index: usize, count: usize) -> PyResult<()> {
+    let slot = word(frame, layout()?.locals + index)?;
+    // SAFETY: as the caller promises, and an integer owns nothing. The interpreter checks it against the length.
+    unsafe {
+        if slot.read() & TAG != TAG {
+            return Err(PyValueError::new_err("the slot does not hold an index"));
+        }
+        *slot += count << TAG_BITS;
+    }
+    Ok(())
+}
+
+/// The state of the thread that runs pending calls. It lives as long as the interpreter, or until a fork.
+static MAIN_THREAD: AtomicPtr<ffi::PyThreadState> = AtomicPtr::new(std::ptr::null_mut());
+
+pub fn forget_main_thread() {
+    MAIN_THREAD.store(std::ptr::null_mut(), Ordering::Relaxed);
+}
+
+/// The functions that the main thread is in, innermost first. It is only known after a first [`call_soon`].
+///
+/// Unlike `sys._current_frames`, this keeps no frame, and so no local variable outlives its call.
+#[pyfunction]
+pub fn main_threads_functions(py: Python<'_>) -> PyResult<Vec<Bound<'_, PyAny>>> {
+    const MAX_FRAMES: usize = 64;
+    let (state, mut functions) = (MAIN_THREAD.load(Ordering::Relaxed), Vec::new());
+    if state.is_null() {
+        return Ok(functions);
+    }
+    layout()?;
+    // SAFETY: the thread's frames stand still while this one has the GIL, which only a collection could give away.
+    unsafe {
+        let was_collecting = ffi::PyGC_Disable() != 0;
+        let mut next = Bound::from_owned_ptr_or_opt(py, ffi::PyThreadState_GetFrame(state).cast());
+        while let Some(frame) = next.take().filter(|_| functions.len() < MAX_FRAMES) {
+            functions.extend(frame_function(&frame));
+            next = frame.getattr(intern!(py, "f_back")).ok().filter(|back| !back.is_none());
+        }
+        if was_collecting {
+            ffi::PyGC_Enable();
+        }
+    }
+    Ok(functions)
+}
+
+/// Has the main thread call a function between two of its instructions.
+#[pyfunction]
+pub fn call_soon(function: Bound<'_, PyAny>) {
+    extern "C" fn call(function: *mut c_void) -> c_int {
+        Python::attach(|py| {
+            // SAFETY: this thread has the GIL.
+            MAIN_THREAD.store(unsafe { ffi::PyThreadState_Get() }, Ordering::Relaxed);
+            // SAFETY: `call_soon` has given up this reference.
+            let function = unsafe { Bound::from_owned_ptr(py, function.cast()) };
+            function.call0().map_or_else(|error| (error.restore(py), -1).1, |_| 0)
+        })
+    }
+    let (py, function) = (function.py(), function.into_ptr());
+    // SAFETY: the callback takes the reference over. If CPython's queue is full, it is taken back here.
+    unsafe {
+        if ffi::Py_AddPendingCall(Some(call), function.cast()) != 0 {
+            drop(Bound::from_owned_ptr(py, function));
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Python's functions as the compiler's: their code, found in their source, and the values that they capture.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use jitpad_compiler::{Compiler, Defined, Definition, class_of};
+use jitpad_ir::{CodeId, Diagnostic, FileId, FunctionType, Name, Options, Type, TypeKind};
+use jitpad_jit::STACK_BYTES;
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyTuple};
+use rustc_hash::FxHashMap;
+
+use crate::bridge;
+use crate::errors::unsupported;
+use crate::namespace::World;
+
+#[derive(Default)]
+pub struct Functions {
+    /// By name and text.
+    files: RefCell<FxHashMap<(String, String), FileId>>,
+    by_place: RefCell<FxHashMap<Place, Rc<Function>>>,
+    by_code: RefCell<FxHashMap<CodeId, Rc<Function>>>,
+    /// What each decorator makes of each function's type.
+    decorated: RefCell<FxHashMap<(Name, Type), Type>>,
+}
+
+/// All that a [`Definition`] depends on.
+#[derive(PartialEq, Eq, Hash)]
+struct Place {
+    module: Name,
+    file: FileId,
+    start: (u32, u32),
+    calls_itself: bool,
+    has_typed_locals: bool,
+}
+
+pub struct Function {
+    pub defined: Defined,
+    globals: Py<PyDict>,
+    /// The code objects that were compiled from its source. A hooked function has one of its own.
+    codes: RefCell<Vec<Py<PyAny>>>,
+    /// Where in the closure each captured variable is, and the function itself if it calls itself through that.
+    cells: Vec<usize>,
+    own_cell: Option<usize>,
+}
+
+/// A function's captured variables and defaults, in the compiler's order. An empty cell is `None`.
+pub type Environment<'py> = Vec<Option<Bound<'py, PyAny>>>;
+
+impl Functions {
+    pub fn file(&self, name: String, text: String, compiler: &mut Compiler) -> FileId {
+        let add = |(name, text): &(String, String)| compiler.sources.add(name.clone(), text.clone());
+        *self.files.borrow_mut().entry((name, text)).or_insert_with_key(add)
+    }
+
+    pub fn with_code(&self, code: CodeId) -> Option<Rc<Function>> {
+        self.by_code.borrow().get(&code).cloned()
+    }
+
+    /// `decorator` is an expression of `f` in the prelude's `_hosted`, which leaves the function's leaves as they are.
+    pub fn decorate(&self, plain: Type, decorator: Name, compiler: &mut Compiler) -> Result<Type, Diagnostic> {
+        if let Some(&known) = self.decorated.borrow().get(&(decorator, plain)) {
+            return Ok(known);
+        }
+        let expression = compiler.define_expression(&["f".into()], &decorator, Some("_hosted".into()))?;
+        let decorated = compiler.result_of(expression, &[plain])?;
+        self.decorated.borrow_mut().insert((decorator, plain), decorated);
+        Ok(decorated)
+    }
+}
+
+/// The type of the function inside a decorated one, without its options and signatures.
+pub fn undecorated(ty: Type) -> Option<Type> {
+    let function = ty.function().or_else(|| ty.fields()?.first()?.function())?;
+    let env = function.env.iter().copied().filter(|&it| class_of(it) != "_Declaration").collect();
+    Some(TypeKind::Function(FunctionType { options: Options::default(), env, ..function.clone() }).into())
+}
+
+impl World {
+    /// Compiles a function's source as far as untyped IR, unless that has been done.
+    pub fn define(
+        &self,
+        function: &Bound<'_, PyAny>,
+        has_typed_locals: bool,
+        compiler: &mut Compiler,
+    ) -> Result<Rc<Function>, Diagnostic> {
+        let py = function.py();
+        let read = || -> PyResult<_> {
+            let code = function.getattr(intern!(py, "__code__"))?;
+            let globals = function.getattr(intern!(py, "__globals__"))?.cast_into::<PyDict>()?;
+            let found: Option<(String, String, (u32, u32))> = bridge::ask(py, "definition", (&code,))?.extract()?;
+            let free: Vec<String> = code.getattr("co_freevars")?.extract()?;
+            let name: String = code.getattr("co_name")?.extract()?;
+            Ok((code, globals, found, free, name))
+        };
+        let (code, globals, found, free, name) = read().map_err(|error| self.stash(error))?;
+        let (file, text, start) = found.ok_or_else(|| unsupported("its source cannot be found"))?;
+        let holds_itself = |&at: &usize| cell(function, at).flatten().is_some_and(|value| value.is(function));
+        let own_cell = free.iter().position(|it| *it == name).filter(holds_itself);
+        let (module, file) = (self.module_name(&globals), self.functions.file(file, text, compiler));
+        let calls_itself = own_cell.is_some();
+        let place = Place { module, file, start, calls_itself, has_typed_locals };
+        let known = self.functions.by_place.borrow().get(&place).cloned();
+        let found = match known {
+            Some(known) => known,
+            None => {
+                let free: Vec<Name> = free.into_iter().map(Name::from).collect();
+                let definition = Definition { module, file, start, free: &free, calls_itself, has_typed_locals };
+                let defined = on_large_stack(|| compiler.define_function(&definition))?;
+                let cells = defined.captures.iter().filter_map(|name| free.iter().position(|it| it == name)).collect();
+                let new = Rc::new(Function {
+                    defined,
+                    globals: globals.unbind(),
+                    codes: RefCell::default(),
+                    cells,
+                    own_cell,
+                });
+                self.functions.by_code.borrow_mut().insert(new.defined.code, new.clone());
+                self.functions.by_place.borrow_mut().insert(place, new.clone());
+                new
+            }
+        };
+        if !found.has_code(&code) {
+            found.codes.borrow_mut().push(code.unbind());
+        }
+        Ok(found)
+    }
+}
+
+/// For parsing, which recurses as deeply as expressions nest. Python code must not run there, since CPython checks
+/// where its stack is.
+pub fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
+}
+
+/// What a function's nth closure cell holds, if it has that cell.
+fn cell<'py>(function: &Bound<'py, PyAny>, at: usize) -> Option<Option<Bound<'py, PyAny>>> {
+    let py = function.py();
+    let cell = function.getattr(intern!(py, "__closure__")).ok()?.get_item(at).ok()?;
+    Some(cell.getattr(intern!(py, "cell_contents")).ok())
+}
+
+impl Function {
+    fn has_code(&self, code: &Bound<'_, PyAny>) -> bool {
+        self.codes.borrow().iter().any(|known| known.is(code))
+    }
+
+    /// Is `None` unless the object is a function of this code, with as many defaults as its source has.
+    pub fn environment<'py>(&self, function: &Bound<'py, PyAny>) -> Option<Environment<'py>> {
+        let py = function.py();
+        let is_this = self.has_code(&function.getattr(intern!(py, "__code__")).ok()?)
+            && function.getattr(intern!(py, "__globals__")).ok()?.is(&self.globals)
+            && self.own_cell.is_none_or(|at| cell(function, at).flatten().is_some_and(|it| it.is(function)));
+        is_this.then_some(())?;
+        let mut values: Environment<'py> = self.cells.iter().map(|&at| cell(function, at)).collect::<Option<_>>()?;
+        if self.defined.positional_defaults > 0 {
+            let defaults = function.getattr(intern!(py, "__defaults__")).ok()?.cast_into::<PyTuple>().ok()?;
+            (defaults.len() == self.defined.positional_defaults).then_some(())?;
+            values.extend(defaults.iter().map(Some));
+        }
+        for name in &self.defined.keyword_defaults {
+            values.push(Some(function.getattr(intern!(py, "__kwdefaults__")).ok()?.get_item(name.as_str()).ok()?));
+        }
+        Some(values)
+    }
+}

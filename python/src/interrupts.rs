@@ -1,0 +1,197 @@
+//! Stops native code when Python has to run: for Ctrl-C, for another signal's handler, or for other threads.
+//!
+//! CPython's signal handler only sets a flag of its own. Ours is put in front of it, calls it, and sets the engine's
+//! flag too. `signal.signal` takes ours away again, as ipykernel does for each cell, so calls keep putting it back.
+
+use std::ffi::c_int;
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU8, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use jitpad_ir::{Diagnostic, ErrorKind};
+use pyo3::prelude::*;
+
+const SIGNALS: [c_int; 6] = [libc::SIGINT, libc::SIGALRM, libc::SIGTERM, libc::SIGHUP, libc::SIGUSR1, libc::SIGUSR2];
+
+static FLAG: OnceLock<Arc<AtomicBool>> = OnceLock::new();
+/// CPython's handler, which is the same function for every signal.
+static PYTHONS_HANDLER: AtomicUsize = AtomicUsize::new(0);
+/// What the main thread is doing natively: nothing, a `CALL` or a `TRANSACTION`.
+static WATCHED: AtomicU8 = AtomicU8::new(0);
+const CALL: u8 = 1;
+const TRANSACTION: u8 = 2;
+/// Why the flag has been set: one bit for each cause.
+static CAUSES: AtomicU8 = AtomicU8::new(0);
+const CTRL_C: u8 = 1;
+const OTHER_SIGNAL: u8 = 2;
+const OVERDUE: u8 = 4;
+
+pub fn set_flag(flag: Arc<AtomicBool>) {
+    FLAG.get_or_init(|| flag);
+}
+
+fn stop(cause: u8) {
+    CAUSES.fetch_or(cause, Ordering::Relaxed);
+    FLAG.get().into_iter().for_each(|flag| flag.store(true, Ordering::Relaxed));
+}
+
+extern "C" fn handle(signal: c_int) {
+    // SAFETY: this handler is only installed once that address is known, and it is a handler of this kind.
+    let pythons =
+        unsafe { std::mem::transmute::<usize, extern "C" fn(c_int)>(PYTHONS_HANDLER.load(Ordering::Relaxed)) };
+    pythons(signal);
+    match WATCHED.load(Ordering::Relaxed) {
+        CALL | TRANSACTION if signal == libc::SIGINT => stop(CTRL_C),
+        TRANSACTION => stop(OTHER_SIGNAL),
+        _ => {}
+    }
+}
+
+/// Puts our handler in front of each of CPython's.
+#[pyfunction]
+pub fn watch_signals() {
+    for signal in SIGNALS {
+        // SAFETY: zeros are a valid `sigaction`, and `handle` only touches atomics and calls the handler that it replaces.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &raw mut action);
+            if is_pythons(action.sa_sigaction) {
+                action.sa_sigaction = handle as *const () as usize;
+                libc::sigaction(signal, &raw const action, std::ptr::null_mut());
+            }
+        }
+    }
+}
+
+/// CPython's handler has no public name, but it is the only one in the same file as its API.
+fn is_pythons(handler: usize) -> bool {
+    let file_of = |address: usize| {
+        // SAFETY: zeros are a valid `Dl_info`, and the address is only looked up.
+        unsafe {
+            let mut found: libc::Dl_info = std::mem::zeroed();
+            libc::dladdr(std::ptr::with_exposed_provenance(address), &raw mut found);
+            found.dli_fbase
+        }
+    };
+    let is_unknown = PYTHONS_HANDLER.load(Ordering::Relaxed) == 0 && ![libc::SIG_DFL, libc::SIG_IGN].contains(&handler);
+    if is_unknown && file_of(handler) == file_of(pyo3::ffi::PyErr_CheckSignals as *const () as usize) {
+        PYTHONS_HANDLER.store(handler, Ordering::Relaxed);
+    }
+    handler != libc::SIG_DFL && handler == PYTHONS_HANDLER.load(Ordering::Relaxed)
+}
+
+/// In nanoseconds. It moves every few milliseconds, and costs a few nanoseconds to read.
+fn coarse_time() -> i64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it writes one `timespec`.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC_COARSE, &raw mut time) };
+    time.tv_sec * 1_000_000_000 + time.tv_nsec
+}
+
+pub enum Watching {
+    Call,
+    /// With the time after which it has to bail out, if any.
+    Transaction(Option<Duration>),
+}
+
+/// Lasts while the engine is at work. Only the holder of the engine's lock starts one.
+pub struct Watch(());
+
+impl Watch {
+    pub fn start(watching: Watching) -> Watch {
+        static LAST_LOOK: AtomicI64 = AtomicI64::new(0);
+        thread_local! {
+            // SAFETY: neither call has preconditions.
+            static IS_MAIN: bool = unsafe { libc::gettid() == libc::getpid() };
+        }
+        let now = coarse_time();
+        // Python runs signal handlers on the main thread only.
+        if IS_MAIN.with(|&is_main| is_main) {
+            if LAST_LOOK.load(Ordering::Relaxed) != now {
+                LAST_LOOK.store(now, Ordering::Relaxed);
+                watch_signals();
+            }
+            WATCHED.store(if matches!(watching, Watching::Call) { CALL } else { TRANSACTION }, Ordering::Relaxed);
+        }
+        if let Watching::Transaction(Some(patience)) = watching {
+            set_deadline(now + patience.as_nanos() as i64);
+        }
+        Watch(())
+    }
+
+    /// Why a transaction that has ended must not be committed, if something other than an ordinary Ctrl-C stopped it.
+    pub fn abort_reason(&self, py: Python<'_>) -> Option<&'static str> {
+        // These are C functions, so calling them does not yet run the handler.
+        let has_default_handler = || -> PyResult<bool> {
+            let signal = py.import("_signal")?;
+            Ok(signal.call_method1("getsignal", (libc::SIGINT,))?.is(signal.getattr("default_int_handler")?))
+        };
+        match CAUSES.load(Ordering::Relaxed) {
+            0 => None,
+            causes if causes & OVERDUE != 0 => Some("it kept the program's other threads waiting"),
+            CTRL_C if has_default_handler().unwrap_or(false) => None,
+            _ => Some("a signal's handler had to run"),
+        }
+    }
+
+    /// If Ctrl-C has stopped the code, gives Python's exception for it. If the code has caught it, it is used up.
+    pub fn finish(self, py: Python<'_>, error: Option<&Diagnostic>) -> Option<PyErr> {
+        let is_stopped = error.is_some_and(|error| error.kind == ErrorKind::KeyboardInterrupt);
+        let was_seen = is_stopped || FLAG.get().is_some_and(|flag| !flag.load(Ordering::Relaxed));
+        let has_come = CAUSES.load(Ordering::Relaxed) & CTRL_C != 0;
+        drop(self);
+        (has_come && was_seen).then(|| py.check_signals().err()).flatten().filter(|_| is_stopped)
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        WATCHED.store(0, Ordering::Relaxed);
+        if DEADLINE.load(Ordering::Relaxed) != 0 {
+            // The watchdog sets the flag only under this lock.
+            let _watchdog = WATCHDOG.lock();
+            DEADLINE.store(0, Ordering::Relaxed);
+        }
+        CAUSES.store(0, Ordering::Relaxed);
+        FLAG.get().into_iter().for_each(|flag| flag.store(false, Ordering::Relaxed));
+    }
+}
+
+/// When the running transaction is overdue, or zero, or `QUIT`.
+static DEADLINE: AtomicI64 = AtomicI64::new(0);
+const QUIT: i64 = -1;
+static WATCHDOG: Mutex<Option<JoinHandle<()>>> = Mutex::new(None);
+
+fn set_deadline(deadline: i64) {
+    const NAP: Duration = Duration::from_millis(50);
+    let watch = || {
+        loop {
+            match DEADLINE.load(Ordering::Relaxed) {
+                QUIT => return,
+                0 => thread::park(),
+                _ => thread::park_timeout(NAP),
+            }
+            let Ok(_watchdog) = WATCHDOG.try_lock() else { continue };
+            if (1..coarse_time()).contains(&DEADLINE.load(Ordering::Relaxed)) {
+                stop(OVERDUE);
+            }
+        }
+    };
+    let mut watchdog = WATCHDOG.lock().unwrap_or_else(PoisonError::into_inner);
+    DEADLINE.store(deadline, Ordering::Relaxed);
+    match &*watchdog {
+        Some(started) => started.thread().unpark(),
+        None => *watchdog = thread::Builder::new().name("watchdog".into()).spawn(watch).ok(),
+    }
+}
+
+/// A forked child would not inherit it.
+pub fn stop_watchdog() {
+    if let Some(started) = WATCHDOG.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        DEADLINE.store(QUIT, Ordering::Relaxed);
+        started.thread().unpark();
+        _ = started.join();
+        DEADLINE.store(0, Ordering::Relaxed);
+    }
+}

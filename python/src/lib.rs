@@ -1,0 +1,74 @@
+//! `jitpad._native`: the engine inside CPython.
+//!
+//! The Python package decides what to compile and when. This module does what has to be fast or has to touch the
+//! engine: it finds the [types](observe) of Python's values, carries the values across the [border], keeps the
+//! compiled variants of each [site], and runs them as plain [calls](call) or as [transactions](transaction).
+//!
+//! There is one engine in the process, behind the lock in [`host`].
+
+mod border;
+mod bridge;
+mod call;
+mod dispatcher;
+mod entry;
+mod errors;
+mod expression;
+mod frames;
+mod functions;
+mod host;
+mod importer;
+mod interrupts;
+mod library;
+mod namespace;
+mod observe;
+mod overloads;
+mod proxy;
+mod random;
+mod settings;
+mod site;
+mod transaction;
+mod workbench;
+
+use pyo3::prelude::*;
+
+/// Only for this module's own memory. The process keeps its `malloc`.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[pymodule(gil_used = true)]
+mod _native {
+    #[pymodule_export]
+    #[allow(non_upper_case_globals, reason = "Python's name for it")]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
+    use crate::dispatcher::Dispatcher;
+    #[pymodule_export]
+    use crate::errors::Reason;
+    #[pymodule_export]
+    use crate::expression::{Compilation, Expression};
+    #[pymodule_export]
+    use crate::frames::{
+        advance_frame_index, call_soon, frame_function, frame_slot, learn_frame_layout, main_threads_functions,
+    };
+    #[pymodule_export]
+    use crate::host::{after_fork, before_fork, is_busy, shut_down, tidy, warm_up};
+    #[pymodule_export]
+    use crate::importer::Importer;
+    #[pymodule_export]
+    use crate::interrupts::watch_signals;
+    #[pymodule_export]
+    use crate::library::{define_loop, library_modules, library_names, library_value, type_of};
+    #[pymodule_export]
+    use crate::observe::Sketch;
+    #[pymodule_export]
+    use crate::overloads::add_overload;
+    #[pymodule_export]
+    use crate::proxy::Proxy;
+    #[pymodule_export]
+    use crate::settings::{TargetOverride, end_cell, settings};
+    #[pymodule_export]
+    use crate::transaction::{Company, Outcome, take_held_output};
+    #[pymodule_export]
+    use crate::workbench::{command_lines, complete_command, keep_cell, main, run_command};
+}

@@ -1,0 +1,317 @@
+//! Finds the types under which Python's values cross the border.
+
+use jitpad_compiler::{Compiler, complex, opaque, storable};
+use jitpad_ir::{ArrayType, Constant, Diagnostic, ErrorKind, FunctionType, Name, Options, Order, Type, TypeKind};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt, PyRange, PyString, PyTuple};
+use rustc_hash::FxHashMap;
+
+use crate::border::{Crossing, Kind, arrays, generator_type, is_function, range_type};
+use crate::bridge;
+use crate::dispatcher::Dispatcher;
+use crate::host::{Host, Lock};
+use crate::namespace::World;
+use crate::proxy::Proxy;
+
+/// A longer tuple is typed without its length.
+const MAX_TUPLE_ITEMS: usize = 32;
+/// Each operation on a union is compiled once for each variant.
+const MAX_VARIANTS: usize = 8;
+/// Deeper than real programs nest containers and closures. A cycle ends here too.
+const MAX_DEPTH: usize = 8;
+
+/// The error says what the value is, such as "a Fraction".
+type Observed = Result<Type, String>;
+
+/// Stands for a value that is gone, where only its type matters.
+#[pyclass(frozen, module = "jitpad._native")]
+pub struct Sketch(Type);
+
+#[pymethods]
+impl Sketch {
+    #[new]
+    fn new(value: Bound<'_, PyAny>) -> PyResult<Sketch> {
+        let Host { world, engine, .. } = &mut *Lock::take(value.py())?;
+        world.refresh();
+        Ok(Sketch(Observer::new(value.py(), world, &mut engine.compiler).types_of(&[value])[0]))
+    }
+
+    /// For a value that cannot cross, such as "a Fraction".
+    #[staticmethod]
+    fn opaque(description: &str) -> Sketch {
+        Sketch(opaque(description))
+    }
+}
+
+pub struct Observer<'a, 'py> {
+    py: Python<'py>,
+    world: &'a World,
+    compiler: &'a mut Compiler,
+    depth: usize,
+    /// The containers with several references that have been looked at, by their addresses.
+    seen: FxHashMap<usize, Type>,
+    /// Why a function could not be defined or decorated.
+    pub failure: Option<Diagnostic>,
+}
+
+impl<'a, 'py> Observer<'a, 'py> {
+    pub fn new(py: Python<'py>, world: &'a World, compiler: &'a mut Compiler) -> Self {
+        Observer { py, world, compiler, depth: 0, seen: FxHashMap::default(), failure: None }
+    }
+
+    /// A value that cannot cross gets an [`opaque`] type. A container has one type, whichever values lead to it.
+    pub fn types_of(&mut self, values: &[Bound<'py, PyAny>]) -> Vec<Type> {
+        let mut types: Vec<Type> =
+            values.iter().map(|value| self.observe(value).unwrap_or_else(|it| opaque(&it))).collect();
+        // A row's type has to suit its neighbours, so the list of rows goes first.
+        let mut order: Vec<usize> = (0..values.len()).collect();
+        order.sort_by_key(|&at| std::cmp::Reverse(types[at].depth()));
+        for at in order {
+            let shared = self.world.shared.borrow().get(&values[at].as_ptr().addr()).copied();
+            types[at] = shared.unwrap_or_else(|| self.with_vars(types[at]));
+            self.note_shared(&values[at], types[at]);
+        }
+        types
+    }
+
+    /// The type that carries the value itself, if that is a number or a string.
+    pub fn literal_type(&mut self, value: &Bound<'py, PyAny>) -> Type {
+        let ty = self.types_of(std::slice::from_ref(value))[0];
+        self.as_literal(value, ty)
+    }
+
+    fn as_literal(&mut self, value: &Bound<'py, PyAny>, ty: Type) -> Type {
+        Crossing::constant(value, ty, self.world, self.compiler).as_ref().map_or(ty, Constant::literal_type)
+    }
+
+    /// An empty container's element type is `Never` while it may yet take a neighbour's, and then a variable.
+    fn with_vars(&mut self, ty: Type) -> Type {
+        if ty == Type::never() { self.compiler.fresh_var() } else { ty.map_children(|child| self.with_vars(child)) }
+    }
+
+    fn note_shared(&mut self, value: &Bound<'py, PyAny>, ty: Type) {
+        let Some(kind) = Kind::of_value(value) else { return };
+        let Some(&ty) = ty.variants().iter().find(|&&variant| Kind::of_type(variant) == Some(kind)) else { return };
+        if self.world.shared.borrow_mut().insert(value.as_ptr().addr(), ty).is_some() {
+            return;
+        }
+        let element = ty.kind().children()[usize::from(kind.is_mapping())];
+        if element.variants().iter().any(|&variant| Kind::of_type(variant).is_some()) {
+            kind.values(value).into_iter().for_each(|item| self.note_shared(&item, element));
+        }
+    }
+
+    fn observe(&mut self, value: &Bound<'py, PyAny>) -> Observed {
+        match () {
+            _ if value.is_exact_instance_of::<PyFloat>() => Ok(Type::float()),
+            _ if value.is_exact_instance_of::<PyInt>() => match value.extract::<i64>() {
+                Ok(_) => Ok(Type::int()),
+                Err(_) if value.extract::<u64>().is_ok() => Ok(Type::unsigned_int()),
+                Err(_) => Err("an int of more than 64 bits".into()),
+            },
+            _ if value.is_exact_instance_of::<PyBool>() => Ok(Type::bool()),
+            _ if let Ok(text) = value.cast_exact::<PyString>() => {
+                text.to_str().map(|_| Type::str()).map_err(|_| "a string with a lone surrogate".into())
+            }
+            _ if value.is_none() => Ok(Type::none()),
+            _ if value.is_exact_instance_of::<PyComplex>() => Ok(complex("complex")),
+            _ if self.depth == MAX_DEPTH => Err("a deeply nested or cyclic value".into()),
+            _ => {
+                self.depth += 1;
+                let observed = self.observe_compound(value);
+                self.depth -= 1;
+                observed
+            }
+        }
+    }
+
+    fn observe_compound(&mut self, value: &Bound<'py, PyAny>) -> Observed {
+        if let Ok(tuple) = value.cast_exact::<PyTuple>() {
+            return match tuple.len() {
+                ..=MAX_TUPLE_ITEMS => {
+                    Ok(Type::tuple(tuple.iter().map(|item| self.observe(&item)).collect::<Result<Vec<_>, _>>()?))
+                }
+                _ => Ok(Type::record("vartuple", [Kind::List.with_params(vec![self.element_type(tuple.iter())?])])),
+            };
+        }
+        if let Some(kind) = Kind::of_value(value) {
+            return self.observe_container(value, kind);
+        }
+        if let Some(observed) = arrays::type_of(value) {
+            return observed;
+        }
+        if let Some(&(_, ty)) = self.world.known.borrow().get(&value.as_ptr().addr()) {
+            return Ok(ty);
+        }
+        match () {
+            _ if let Ok(proxy) = value.cast::<Proxy>() => Ok(self.compiler.resolve(proxy.get().value(self.world).ty())),
+            _ if let Ok(sketch) = value.cast::<Sketch>() => Ok(self.compiler.resolve(sketch.get().0)),
+            _ if let Ok(dispatcher) = value.cast::<Dispatcher>() => {
+                let Dispatcher { function, decorator, has_typed_locals, .. } = dispatcher.get();
+                self.observe_function(function.bind(self.py), Some(*decorator), *has_typed_locals)
+            }
+            _ if let Ok(range) = value.cast_exact::<PyRange>() => {
+                range_type(range).ok_or_else(|| "a huge range".into())
+            }
+            _ => self.observe_by_identity(value),
+        }
+    }
+
+    fn observe_container(&mut self, value: &Bound<'py, PyAny>, kind: Kind) -> Observed {
+        let address = value.as_ptr().addr();
+        if let Some(&ty) = self.seen.get(&address) {
+            return Ok(ty);
+        }
+        let holding =
+            |what: String| if what.contains(" that holds ") { what } else { format!("a {kind} that holds {what}") };
+        let mut params = Vec::new();
+        if kind.is_mapping() {
+            params.push(self.element_type(Kind::keys(value).into_iter()).map_err(holding)?);
+        }
+        params.push(self.element_type(kind.values(value).into_iter()).map_err(holding)?);
+        if kind == Kind::DefaultDict {
+            let factory = value.getattr(intern!(self.py, "default_factory")).map_err(|error| error.to_string())?;
+            let ty = self.observe(&factory)?;
+            // The library makes a missing container with the type that the others have.
+            if let (&TypeKind::Class(class), true) = (ty.kind(), params[1] == Type::never()) {
+                params[1] = Kind::named(&class).ok_or("a defaultdict with that factory")?.empty();
+            }
+            params.push(ty);
+        }
+        let ty = kind.with_params(params);
+        self.seen.insert(address, ty);
+        Ok(ty)
+    }
+
+    fn element_type(&mut self, items: impl Iterator<Item = Bound<'py, PyAny>>) -> Observed {
+        let (mut element, mut last) = (Type::never(), Type::never());
+        for item in items {
+            let ty = self.observe(&item)?;
+            if std::mem::replace(&mut last, ty) != ty {
+                element = join(element, storable(ty));
+                if element.variants().len() > MAX_VARIANTS {
+                    return Err("values of too many types".into());
+                }
+            }
+        }
+        Ok(element)
+    }
+
+    fn observe_by_identity(&mut self, value: &Bound<'py, PyAny>) -> Observed {
+        let unknown = || "a value of an unknown kind".to_owned();
+        let answer = bridge::ask(self.py, "identify", (value,)).and_then(|it| it.extract::<(String, String, String)>());
+        let (kind, module, text) =
+            answer.map_err(|error| self.failure = Some(self.world.stash(error))).map_err(|()| unknown())?;
+        let ty = match kind.as_str() {
+            "function" => {
+                return self.observe_function(value, Some(text).filter(|it| !it.is_empty()).map(Name::from), false);
+            }
+            "generator" => return Ok(generator_type()),
+            "library module" => TypeKind::Module(module.into()).into(),
+            "module" => {
+                TypeKind::Module(self.world.module_name(&value.cast::<PyModule>().map_err(|_| unknown())?.dict()))
+                    .into()
+            }
+            "library" => crate::library::constant(&module, &text, self.compiler).ok_or_else(unknown)?.literal_type(),
+            _ => return Err(text),
+        };
+        self.world.known.borrow_mut().insert(value.as_ptr().addr(), (value.clone().unbind(), ty));
+        Ok(ty)
+    }
+
+    fn observe_function(
+        &mut self,
+        function: &Bound<'py, PyAny>,
+        decorator: Option<Name>,
+        has_typed_locals: bool,
+    ) -> Observed {
+        let plain = self.function_type(function, has_typed_locals, false)?;
+        let decorated = decorator.map(|decorator| self.world.functions.decorate(plain, decorator, self.compiler));
+        decorated.unwrap_or(Ok(plain)).map_err(|error| self.fail(error))
+    }
+
+    /// With `is_frozen`, the numbers and strings that it captures become constants.
+    pub fn function_type(&mut self, function: &Bound<'py, PyAny>, has_typed_locals: bool, is_frozen: bool) -> Observed {
+        if !is_function(function) {
+            return Err("not a plain function".into());
+        }
+        let found = self.world.define(function, has_typed_locals, self.compiler).map_err(|error| self.fail(error))?;
+        let values = found.environment(function).ok_or("a function whose defaults have been replaced")?;
+        // A factory's functions would each be compiled for their own defaults.
+        let is_nested = function.getattr("__qualname__").is_ok_and(|name| name.to_string().contains("<locals>"));
+        let mut env = Vec::new();
+        for (at, value) in values.iter().enumerate() {
+            let Some(value) = value else {
+                env.push(Type::unbound());
+                continue;
+            };
+            let ty = self.observe(value).unwrap_or_else(|what| opaque(&what));
+            let ty = self.with_vars(ty);
+            let is_constant = is_frozen || at >= found.defined.captures.len() && !is_nested;
+            env.push(if is_constant { self.as_literal(value, ty) } else { ty });
+        }
+        let function =
+            FunctionType { code: found.defined.code, name: found.defined.name, options: Options::default(), env };
+        Ok(TypeKind::Function(function).into())
+    }
+
+    fn fail(&mut self, error: Diagnostic) -> String {
+        let is_limit = error.kind == ErrorKind::UnsupportedError;
+        let description =
+            format!("a function with a problem ({})", if is_limit { error.message.clone() } else { error.to_string() });
+        self.failure = Some(error);
+        description
+    }
+}
+
+/// The type that holds the values of both. Unlike the compiler's join it may widen containers, as those are copied.
+fn join(a: Type, b: Type) -> Type {
+    let mut variants = a.variants().to_vec();
+    for &new in b.variants() {
+        match variants.iter().enumerate().find_map(|(at, &old)| Some((at, merge(old, new)?))) {
+            Some((at, merged)) => variants[at] = merged,
+            None => variants.push(new),
+        }
+    }
+    Type::union(variants)
+}
+
+fn merge(a: Type, b: Type) -> Option<Type> {
+    match (a.kind(), b.kind()) {
+        _ if a == b => Some(a),
+        (&TypeKind::Array(x), &TypeKind::Array(y)) => {
+            let [x, y] =
+                [x, y].map(|it| ArrayType { order: Order::Any, is_permuted: x.is_permuted || y.is_permuted, ..it });
+            (x == y).then(|| TypeKind::Array(x).into())
+        }
+        _ if are_alike(a, b) => {
+            let mut others = b.kind().children().iter();
+            Some(a.map_children(|child| join(child, *others.next().expect("they have as many"))))
+        }
+        _ => None,
+    }
+}
+
+/// Whether both are tuples of one length or containers of one class.
+fn are_alike(a: Type, b: Type) -> bool {
+    match (a.kind(), b.kind()) {
+        (TypeKind::Tuple(xs), TypeKind::Tuple(ys)) => xs.len() == ys.len(),
+        (TypeKind::Record { class: x, .. }, TypeKind::Record { class: y, .. }) => x == y && *x == "vartuple",
+        _ => Kind::of_type(a).is_some() && Kind::of_type(a) == Kind::of_type(b),
+    }
+}
+
+/// Whether a value that was seen to have the type `seen` can cross as `wide` too.
+pub fn covers(wide: Type, seen: Type) -> bool {
+    let is_covered =
+        |&seen: &Type| matches!(seen.kind(), TypeKind::Var(_)) || wide.variants().iter().any(|&it| covers(it, seen));
+    match () {
+        _ if wide == seen || matches!(seen.kind(), TypeKind::Var(_)) => true,
+        _ if wide.is_union() => seen.variants().iter().all(is_covered),
+        _ => {
+            are_alike(wide, seen)
+                && wide.kind().children().iter().zip(seen.kind().children()).all(|(&a, &b)| covers(a, b))
+        }
+    }
+}

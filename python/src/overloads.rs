@@ -1,0 +1,77 @@
+//! `@overload` and its kin. CPython runs the body, while the caller is being compiled.
+
+use std::rc::Rc;
+
+use jitpad_compiler::{Compiler, Subject, opaque_description};
+use jitpad_ir::{Constant, Diagnostic, Name, Type};
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyTuple};
+
+use crate::errors::unsupported;
+use crate::host::{Host, Lock};
+use crate::library::numba_type;
+use crate::namespace::World;
+use crate::observe::Observer;
+
+/// `kind` is "function", "method" or "attribute", and `subject` the function or the member's name. `source` is the name
+/// and the text of the file that the body is in.
+#[pyfunction]
+pub fn add_overload(
+    kind: &str,
+    subject: Bound<'_, PyAny>,
+    target: &str,
+    body: Py<PyAny>,
+    source: (String, String),
+) -> PyResult<()> {
+    let py = subject.py();
+    let Host { engine, world, .. } = &mut *Lock::take(py)?;
+    let compiler = &mut engine.compiler;
+    let target = compiler.targets().get(target).map_err(|error| PyValueError::new_err(error.to_string()))?.name;
+    let subject = match kind {
+        "method" => Subject::Method(subject.extract::<&str>()?.into()),
+        "attribute" => Subject::Attribute(subject.extract::<&str>()?.into()),
+        _ => {
+            let ty = Observer::new(py, world, compiler).types_of(&[subject])[0];
+            opaque_description(ty)
+                .map_or(Ok(()), |what| Err(PyTypeError::new_err(format!("{what} cannot be overloaded"))))?;
+            Subject::Callable(ty)
+        }
+    };
+    let (file, world) = (world.functions.file(source.0, source.1, compiler), world.clone());
+    let chooser = move |compiler: &mut Compiler, positional: &[Type], keywords: &[(Name, Type)]| {
+        Python::attach(|py| choose(body.bind(py), positional, keywords, &world, compiler))
+    };
+    compiler.add_host_overload(subject, target, Rc::new(chooser), Some(file));
+    Ok(())
+}
+
+fn choose(
+    body: &Bound<'_, PyAny>,
+    positional: &[Type],
+    keywords: &[(Name, Type)],
+    world: &World,
+    compiler: &mut Compiler,
+) -> Result<Option<Constant>, Diagnostic> {
+    let py = body.py();
+    let run = || {
+        let named = PyDict::new(py);
+        keywords.iter().try_for_each(|&(name, ty)| named.set_item(name.as_str(), numba_type(py, ty)?))?;
+        let types = positional.iter().map(|&ty| numba_type(py, ty)).collect::<PyResult<Vec<_>>>()?;
+        body.call(PyTuple::new(py, types)?, Some(&named))
+    };
+    let chosen = run().map_err(|error| world.stash(error))?;
+    if chosen.is_none() {
+        return Ok(None);
+    }
+    let mut observer = Observer::new(py, world, compiler);
+    let ty = observer.function_type(&chosen, false, true);
+    let ty =
+        ty.map_err(|what| observer.failure.unwrap_or_else(|| unsupported(format!("an overload has returned {what}"))))?;
+    match ty.is_singleton() {
+        true => Ok(Some(Constant::zeroed(ty))),
+        false => {
+            Err(unsupported("an overload's implementation can capture only numbers, strings, types and functions"))
+        }
+    }
+}

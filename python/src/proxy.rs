@@ -1,0 +1,82 @@
+//! Native values that Python has no counterpart of, such as device arrays and typed lists.
+
+use std::sync::Arc;
+
+use jitpad_compiler::{Compiler, class_of};
+use jitpad_runtime::{Leaves, Retained};
+use pyo3::prelude::*;
+
+use crate::bridge;
+use crate::host::Guarded;
+use crate::namespace::World;
+
+/// The special methods that the library's classes may have.
+const SPECIAL: &[&str] = &[
+    "__array__",
+    "__call__",
+    "__contains__",
+    "__delitem__",
+    "__enter__",
+    "__eq__",
+    "__getitem__",
+    "__len__",
+    "__next__",
+    "__repr__",
+    "__setitem__",
+    "__start__",
+    "__str__",
+    "__add__",
+    "__iadd__",
+    "__mul__",
+    "__imul__",
+    "__lt__",
+    "__le__",
+    "__gt__",
+    "__ge__",
+];
+
+/// It has a subclass for each of the library's classes, whose methods run compiled expressions. It is also the base of
+/// the NumPy arrays whose memory is native code's.
+#[pyclass(frozen, subclass, module = "jitpad._native")]
+pub struct Proxy(Arc<Guarded<Retained>>);
+
+#[pymethods]
+impl Proxy {
+    #[new]
+    fn new(other: &Proxy) -> Proxy {
+        Proxy(other.0.clone())
+    }
+}
+
+impl Proxy {
+    pub fn of(value: Retained) -> Proxy {
+        Proxy(Arc::new(Guarded::new(value)))
+    }
+
+    pub fn value<'a>(&'a self, world: &World) -> &'a Leaves {
+        self.0.get(world)
+    }
+
+    /// An instance of the subclass for the value's class.
+    pub fn wrap<'py>(
+        py: Python<'py>,
+        value: Retained,
+        world: &World,
+        compiler: &mut Compiler,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let ty = value.ty();
+        let name = class_of(ty);
+        let known = world.proxy_classes.borrow().get(&name).map(|class| class.bind(py).clone());
+        let class = match known {
+            Some(class) => class,
+            None => {
+                let special: Vec<&str> =
+                    SPECIAL.iter().copied().filter(|method| compiler.has_member(ty, method)).collect();
+                let class = bridge::ask(py, "proxy_class", (name.as_str(), special, compiler.methods(ty)))?;
+                world.proxy_classes.borrow_mut().insert(name, class.clone().unbind());
+                class
+            }
+        };
+        class.call1((Proxy::of(value),))
+    }
+}

@@ -1,0 +1,142 @@
+//! A place from which Python calls native code, with a compiled variant for each set of types that has come to it.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use jitpad_compiler::{Footprint, Key, Mode, opaque_description};
+use jitpad_ir::{Diagnostic, FunctionId, GlobalId, Name, Type};
+use jitpad_jit::Instance;
+use jitpad_runtime::Slot;
+use pyo3::prelude::*;
+
+use crate::bridge;
+use crate::errors::unsupported;
+use crate::host::Host;
+use crate::interrupts::{Watch, Watching};
+use crate::namespace::Variable;
+use crate::observe::Observer;
+
+/// The values that a site is given. A variable that is unbound is `None`.
+pub type Values<'a, 'py> = &'a [Option<Bound<'py, PyAny>>];
+
+pub struct Site {
+    /// An expression of the parameters `a0`, `a1` and so on.
+    text: String,
+    arity: usize,
+    function: OnceCell<Type>,
+    /// The one that was used last comes first.
+    pub variants: RefCell<Vec<Rc<Variant>>>,
+}
+
+pub struct Variant {
+    pub key: Key,
+    pub instance: Instance,
+    pub footprint: Footprint,
+    /// The globals that it reads or assigns.
+    pub globals: Vec<Global>,
+    pub draws_random: bool,
+    pub draws_numpy_random: bool,
+}
+
+pub struct Global {
+    pub variable: Variable,
+    /// The types that the code is ready for, unless it only assigns the global.
+    pub ty: Option<Type>,
+    /// Is `None` if the type is the value, and the code leaves it alone.
+    pub slot: Option<Rc<Slot>>,
+    pub is_assigned: bool,
+}
+
+impl Site {
+    pub fn new(text: String, arity: usize) -> Site {
+        Site { text, arity, function: OnceCell::new(), variants: RefCell::default() }
+    }
+
+    /// A call of the first value with the others.
+    pub fn call(arity: usize) -> Site {
+        let arguments: Vec<String> = (1..arity).map(|at| format!("a{at}")).collect();
+        Site::new(format!("a0({})", arguments.join(", ")), arity)
+    }
+}
+
+impl Host {
+    /// Infers a site for these values. The first `required` of them have to be able to cross.
+    pub fn infer(
+        &mut self,
+        site: &Site,
+        values: Values<'_, '_>,
+        required: usize,
+        is_speculative: bool,
+    ) -> Result<FunctionId, Diagnostic> {
+        assert_eq!(values.len(), site.arity);
+        let world = self.world.clone();
+        world.refresh();
+        self.engine.free_retired();
+        let mode = Mode { target: self.engine.active_target()?, is_speculative, ..Mode::host() };
+        let _watch = Watch::start(Watching::Call);
+        self.engine.guarded(|engine| {
+            engine.compiling(|compiler| {
+                let params: Vec<Name> = (0..site.arity).map(|at| format!("a{at}").into()).collect();
+                let function = site
+                    .function
+                    .get()
+                    .map_or_else(|| compiler.define_expression(&params, &site.text, None), |&it| Ok(it))?;
+                site.function.get_or_init(|| function);
+
+                let bound: Vec<Bound<'_, PyAny>> = values.iter().flatten().cloned().collect();
+                let (mut types, failure) = Python::attach(|py| {
+                    let mut observer = Observer::new(py, &world, compiler);
+                    (observer.types_of(&bound).into_iter(), observer.failure)
+                });
+                let type_of = |value: &Option<_>| value.as_ref().and_then(|_| types.next()).unwrap_or(Type::unbound());
+                let args: Vec<Type> = values.iter().map(type_of).collect();
+                if let Some(what) = args[..required].iter().find_map(|&ty| opaque_description(ty)) {
+                    return Err(
+                        failure.unwrap_or_else(|| unsupported(format!("{what} cannot be passed to compiled code")))
+                    );
+                }
+                compiler.infer_function(&Key { function, args, mode })
+            })
+        })
+    }
+
+    /// Finishes what [`Host::infer`] has begun, and makes it the site's first variant.
+    pub fn add_variant(
+        &mut self,
+        py: Python<'_>,
+        site: &Site,
+        function: FunctionId,
+    ) -> Result<Rc<Variant>, Diagnostic> {
+        let mut outputs = Vec::new();
+        let watch = Watch::start(Watching::Call);
+        let linked = self.engine.guarded(|engine| {
+            let program = engine.compiling(|compiler| compiler.program(function))?;
+            Ok((engine.link(&program, &mut |output| outputs.push(output))?, engine.compiler.footprint(function)))
+        });
+        drop(watch);
+        outputs.iter().try_for_each(|output| bridge::show(py, output)).map_err(|error| self.world.stash(error))?;
+        let (instance, footprint) = linked?;
+
+        let only_assigned = footprint.assigns.iter().filter(|&global| !footprint.reads.contains_key(global));
+        let all = footprint.reads.iter().map(|(&id, &ty)| (id, Some(ty))).chain(only_assigned.map(|&id| (id, None)));
+        let global = |(id, ty): (GlobalId, Option<Type>)| {
+            let is_assigned = footprint.assigns.contains(&id);
+            let slot = (is_assigned || ty.is_some_and(|ty| !ty.is_singleton())).then(|| self.engine.slots.of(id));
+            Some(Global { variable: self.world.variable(py, id)?, ty, slot, is_assigned })
+        };
+        let calls =
+            |starts: &[&str]| footprint.routines.iter().any(|name| starts.iter().any(|start| name.starts_with(start)));
+        let variant = Rc::new(Variant {
+            key: self.engine.compiler.specialisation(function).key.clone(),
+            instance,
+            globals: all.filter_map(global).collect(),
+            draws_random: calls(&["random_"]),
+            draws_numpy_random: calls(&["draw_", "seed_legacy_stream"]),
+            footprint,
+        });
+        let mut variants = site.variants.borrow_mut();
+        variants.retain(|old| self.engine.is_current(&old.instance) && old.key != variant.key);
+        variants.insert(0, variant.clone());
+        Ok(variant)
+    }
+}

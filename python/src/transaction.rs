@@ -1,0 +1,278 @@
+//! Speculative calls. Either all that one does reaches Python, or it bails out and nothing does.
+//!
+//! Containers, globals and random states are copies until the commit, and output is held back. Only arrays are changed
+//! in place, so those that may be stored to are saved first.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use jitpad_ir::{Diagnostic, ErrorKind};
+use jitpad_jit::{Engine, Environment, Limits, Words};
+use jitpad_output::Output;
+use jitpad_runtime::{FloatFlags, Retained};
+use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyEllipsis, PyTuple};
+use rustc_hash::FxHashSet;
+
+use crate::border::{Change, arrays};
+use crate::bridge;
+use crate::entry::{Entry, stack_room};
+use crate::errors::{Reason, unsupported};
+use crate::host::{Host, Unshared};
+use crate::interrupts::{Watch, Watching};
+
+/// No native frame is smaller, so a limit of so many bytes for each of Python's levels is never too lax.
+const MIN_FRAME_BYTES: usize = 32;
+/// How long other threads are kept waiting. One of them may be what the code is waiting for.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// What the program's other threads are doing.
+#[pyclass(frozen, eq, eq_int, from_py_object, module = "jitpad._native")]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Company {
+    /// There are none, so the GIL is released for the threads that serve the notebook.
+    Alone,
+    /// They must not run meanwhile, so the GIL is held.
+    Waiting,
+    /// As `Waiting`, but one may be writing to an array without the GIL, which a rollback would undo.
+    Working,
+}
+
+#[pyclass(frozen, get_all, module = "jitpad._native")]
+pub struct Outcome {
+    /// Why it bailed out, if it did.
+    reason: Option<Py<Reason>>,
+    /// What the function returned, or how many iterations of the loop were completed.
+    value: Option<Py<PyAny>>,
+    /// Whether the iteration after those leaves the loop, so that they have been rolled back.
+    has_left_loop: bool,
+    /// The seconds in native code, and in all.
+    running: f64,
+    total: f64,
+    has_array_operations: bool,
+    /// Whether faster code is on its way.
+    is_warming_up: bool,
+}
+
+/// The variables of a loop, and the mapping that has them.
+pub struct Variables<'a, 'py> {
+    pub scope: &'a Bound<'py, PyAny>,
+    pub names: &'a Bound<'py, PyTuple>,
+}
+
+pub struct Transaction<'a, 'py> {
+    pub entry: Entry<'py>,
+    pub variables: Option<Variables<'a, 'py>>,
+    pub company: Company,
+    /// The poll at which to bail out, to show that doing so leaves no trace.
+    pub bail_at: Option<u64>,
+    pub began: Instant,
+}
+
+/// What a run has come to, before anything is stored.
+enum Verdict<'py> {
+    Commit(Vec<Change<'py>>, Option<Bound<'py, PyAny>>),
+    LeftLoop(Bound<'py, PyAny>),
+}
+
+impl<'py> Transaction<'_, 'py> {
+    /// The only error is that of an interrupt, or of Python code that storing the results has run.
+    pub fn run(mut self, host: &mut Host) -> PyResult<Outcome> {
+        let py = self.entry.crossing.py;
+        let (mut running, mut interrupt, mut snapshot) = (Duration::ZERO, None, Snapshot::default());
+        let verdict = self.prepare(host, &mut snapshot).and_then(|limits| {
+            let watch = Watch::start(Watching::Transaction((self.company != Company::Alone).then_some(PATIENCE)));
+            let began = Instant::now();
+            host.engine.interrupt_at_poll(self.bail_at);
+            let ran = self.execute(host, limits);
+            let is_forced = host.engine.interrupt_at_poll(None) == Some(0);
+            running = began.elapsed();
+            let abort = watch.abort_reason(py).or(is_forced.then_some("it was told to bail out"));
+            interrupt = abort.is_none().then(|| watch.finish(py, ran.as_ref().err())).flatten();
+            abort.map_or(Ok(()), |reason| Err(unsupported(reason)))?;
+            self.judge(host, ran, interrupt.is_some())
+        });
+        let (value, reason, has_left_loop) = match verdict {
+            Ok(Verdict::Commit(changes, value)) => {
+                self.entry.apply(changes, host)?;
+                (value, None, false)
+            }
+            Ok(Verdict::LeftLoop(count)) => (Some(count), None, true),
+            Err(error) => {
+                // An exception while converting is CPython's to meet again, unless it is an interrupt.
+                let raised =
+                    host.world.unstash(&error).filter(|it| !it.is_instance_of::<pyo3::exceptions::PyException>(py));
+                interrupt = interrupt.or(raised);
+                (None, Some(Py::new(py, Reason::of(error))?), false)
+            }
+        };
+        if reason.is_some() || has_left_loop {
+            held().clear();
+            snapshot.restore(&self.entry, &host.snapshots)?;
+        }
+        let has_array_operations = self.entry.variant.footprint.has_array_operations;
+        let Transaction { entry, began, .. } = self;
+        drop(entry);
+        interrupt.map_or(Ok(()), Err)?;
+        Ok(Outcome {
+            reason,
+            value: value.map(Bound::unbind),
+            has_left_loop,
+            running: running.as_secs_f64(),
+            total: began.elapsed().as_secs_f64(),
+            has_array_operations,
+            is_warming_up: host.engine.is_optimising(),
+        })
+    }
+
+    fn prepare(&mut self, host: &mut Host, snapshot: &mut Snapshot<'py>) -> Result<Limits, Diagnostic> {
+        self.entry.prepare(host)?;
+        let Entry { variant, crossing, .. } = &self.entry;
+        let (py, footprint) = (crossing.py, &variant.footprint);
+        let ask = |question| bridge::ask(py, question, ()).map_err(|error| host.world.stash(error));
+        if crossing.copied_sets().any(|set| footprint.ordered_sets.contains(&set)) {
+            return Err(unsupported("a set that is copied into native code would not have Python's order"));
+        }
+        if self.company == Company::Working && crossing.arrays.iter().any(|array| array.may_change) {
+            return Err(unsupported("it stores to an array while another thread is at work"));
+        }
+        if footprint.prints && ask("can_hold_output")?.is_truthy().is_ok_and(|can| !can) {
+            return Err(unsupported("it prints, and sys.stdout is not a plain stream"));
+        }
+        let levels = if footprint.is_recursive { ask("recursion_room")?.extract().unwrap_or(0) } else { usize::MAX };
+        let stack_bytes = stack_room().min(levels.saturating_mul(MIN_FRAME_BYTES));
+        snapshot.take(&self.entry, &mut host.snapshots).map_err(|error| host.world.stash(error))?;
+        Ok(Limits { stack_bytes, is_speculative: true })
+    }
+
+    fn execute(&mut self, host: &mut Host, limits: Limits) -> Result<(Retained, FloatFlags), Diagnostic> {
+        let Entry { variant, args, crossing, .. } = &self.entry;
+        let parts = Unshared((&mut host.engine, &mut host.state, &variant.instance, &args[..]));
+        let run = move || {
+            let Unshared((engine, state, instance, args)) = { parts };
+            FloatFlags::take();
+            // SAFETY: the crossing keeps the arguments alive, and the entry has filled the slots.
+            let ran = unsafe { engine.call(instance, args, limits, state, &mut Holding) };
+            Unshared(ran.map(|result| (result, FloatFlags::take())))
+        };
+        if self.company == Company::Alone { crossing.py.detach(run) } else { run() }.0
+    }
+
+    fn judge(
+        &mut self,
+        host: &mut Host,
+        ran: Result<(Retained, FloatFlags), Diagnostic>,
+        is_interrupted: bool,
+    ) -> Result<Verdict<'py>, Diagnostic> {
+        let (result, flags) = match ran {
+            // A function's work so far is kept. A loop's variables are in registers, so its last iterations are lost.
+            Err(error) if is_interrupted && error.kind == ErrorKind::KeyboardInterrupt && self.variables.is_none() => {
+                return Ok(Verdict::Commit(self.entry.changes(host)?, None));
+            }
+            ran => ran?,
+        };
+        let py = self.entry.crossing.py;
+        let errors: Vec<&str> = flags.names().filter(|_| self.entry.variant.footprint.uses_numpy).collect();
+        if !errors.is_empty() {
+            let reported =
+                bridge::ask(py, "reported_float_error", (errors,)).and_then(|it| it.extract::<Option<String>>());
+            if let Some(error) = reported.map_err(|error| host.world.stash(error))? {
+                return Err(unsupported(format!("NumPy may have to report a floating-point error ({error})")));
+            }
+        }
+        let result = result.variant();
+        let Some(Variables { scope, names }) = self.variables else {
+            let changes = self.entry.changes(host)?;
+            return Ok(Verdict::Commit(changes, Some(self.entry.exporter(host).export(&result)?)));
+        };
+        let Some(fields) = result.fields() else {
+            return self.entry.exporter(host).export(&result).map(Verdict::LeftLoop);
+        };
+        let mut changes = self.entry.changes(host)?;
+        let before = self.entry.args[self.entry.args.len() - names.len()..].to_vec();
+        let mut exporter = self.entry.exporter(host);
+        for ((name, before), now) in names.iter().zip(before).zip(&fields[1..]) {
+            if now.variant() != before {
+                changes.push(exporter.assignment(scope, &name, &now.variant())?);
+            }
+        }
+        Ok(Verdict::Commit(changes, Some(exporter.export(&fields[0])?)))
+    }
+}
+
+/// The arrays that a transaction may store to, by their positions among those that were lent.
+#[derive(Default)]
+struct Snapshot<'py> {
+    /// Those without gaps, with their sizes. Their bytes follow one another in the host's buffer.
+    dense: Vec<(usize, usize)>,
+    strided: Vec<(usize, Bound<'py, PyAny>)>,
+}
+
+impl<'py> Snapshot<'py> {
+    fn take(&mut self, entry: &Entry<'py>, bytes: &mut Vec<u8>) -> PyResult<()> {
+        bytes.clear();
+        let mut seen = FxHashSet::default();
+        for (at, lent) in entry.crossing.arrays.iter().enumerate() {
+            let is_read_only = lent.value.ty().array().is_some_and(|array| array.is_read_only);
+            if !lent.may_change || is_read_only || lent.array.is_empty() || !seen.insert(&lent.value) {
+                continue;
+            }
+            if !lent.array.is_contiguous() {
+                self.strided.push((at, lent.array.call_method0(intern!(lent.array.py(), "copy"))?));
+                continue;
+            }
+            let size = lent.array.len() * lent.array.dtype().itemsize();
+            jitpad_runtime::require_memory((bytes.len() + size).saturating_sub(bytes.capacity()))
+                .map_err(|error| pyo3::exceptions::PyMemoryError::new_err(error.message))?;
+            // SAFETY: a contiguous array has this many bytes, and nothing is writing to them.
+            bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(arrays::data(&lent.array), size) });
+            self.dense.push((at, size));
+        }
+        Ok(())
+    }
+
+    fn restore(self, entry: &Entry<'py>, mut bytes: &[u8]) -> PyResult<()> {
+        let array = |at: usize| &entry.crossing.arrays[at].array;
+        for (at, size) in self.dense {
+            let saved = bytes.split_off(..size).expect("the buffer has each array's bytes");
+            // SAFETY: the bytes came from there, and the array is writable.
+            unsafe { arrays::data(array(at)).copy_from_nonoverlapping(saved.as_ptr(), size) };
+        }
+        self.strided
+            .into_iter()
+            .try_for_each(|(at, saved)| array(at).set_item(PyEllipsis::get(entry.crossing.py), saved))
+    }
+}
+
+/// What transactions have printed, until Python takes it.
+fn held() -> MutexGuard<'static, String> {
+    static HELD: Mutex<String> = Mutex::new(String::new());
+    HELD.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// It may be called while the transaction is still running.
+#[pyfunction]
+pub fn take_held_output() -> String {
+    std::mem::take(&mut held())
+}
+
+/// Speculative code is compiled to ask for nothing but to print.
+struct Holding;
+
+impl Environment for Holding {
+    fn output(&mut self, output: Output) {
+        if let Output::Text(_, text) = output {
+            held().push_str(&text);
+        }
+    }
+
+    fn read_line(&mut self, _: &str) -> Result<String, Diagnostic> {
+        Err(unsupported("input cannot be rolled back"))
+    }
+
+    fn serve(&mut self, service: &str, _: &Words, _: &mut Engine) -> Result<Vec<u64>, Diagnostic> {
+        Err(unsupported(format!("{service} cannot be rolled back")))
+    }
+}
