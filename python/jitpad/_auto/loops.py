@@ -18,6 +18,7 @@ from jitpad._auto.sites import Scope, Site, mode, saving
 
 # A chunk takes about this long, so that output appears, and little is lost to a bailout or to Ctrl-C.
 _CHUNK_SECONDS = 0.05
+_MIN_TRACE_WAIT = 0.03
 _GROWTH = 16
 _MAX_CHUNK = 1 << 40
 # About what compiling a loop takes. One that is expected to need less in all is not worth it.
@@ -45,11 +46,21 @@ class Loop(Site):
         self.iterations = 0
         # The seconds that the last takeover is thought to have saved.
         self.last_saving = 0.0
+        # The heat at which tracing for it is next worth its cost, and the wait after that.
+        self._trace_at, self._trace_wait = 0.0, _MIN_TRACE_WAIT
         self._chunk = 1
         self._function: _native.Proxy | None = None
         self._globals: object = None
         self._names: tuple[str, ...] = ()
         self._stored: set[str] = set()
+
+    @property
+    def is_worth_tracing(self) -> bool:
+        return self.is_due and self.heat >= self._trace_at
+
+    def expect_header(self) -> None:
+        """Tracing has begun. An iteration may be too long for the header to come, and then it must not begin again soon."""
+        self._trace_at, self._trace_wait = self.heat + self._trace_wait, 2 * self._trace_wait
 
     def take_over(self, frame: FrameType, top: int, variables: Scope) -> None:
         """Runs as many iterations as it can. The frame is at a header, and has these variables."""
@@ -92,6 +103,8 @@ class Loop(Site):
                     break
                 if not is_narrowing:
                     count = self._chunk = self._next_count(count, outcome)
+        if self.last_saving > _MIN_TRACE_WAIT / 10:
+            self._trace_at, self._trace_wait = 0.0, _MIN_TRACE_WAIT
         if self.last_saving < 0 and not mode.is_eager:
             self.rest(
                 None if is_narrowing else "copying its values costs more than native code saves", -self.last_saving

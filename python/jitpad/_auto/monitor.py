@@ -18,7 +18,7 @@ from jitpad._auto.calls import Hook
 from jitpad._auto.loops import Loop
 from jitpad._auto.profiles import Profile, profile_of, profiles
 from jitpad._auto.sites import HOT, budget, mode
-from jitpad._auto.tracer import EVENT_SECONDS, Watcher, is_observed, tracer
+from jitpad._auto.tracer import EVENT_SECONDS, LOOP_EVENTS, Watcher, is_observed, tracer
 from jitpad._errors import UnsupportedError
 from jitpad._output import held
 
@@ -29,8 +29,7 @@ _MAX_INTERVAL = 0.012
 # How long output may be held back, and how long memory is kept for reuse while nothing runs.
 _OUTPUT_SECONDS = 0.1
 _IDLE_SECONDS = 2.0
-# The events for which the main thread is traced: to meet a loop, and to see a statement's calls.
-_LOOP_EVENTS = 12_000
+# The events for which the main thread is traced to see a statement's calls.
 _RECORDING_EVENTS = 400
 # The first to sleep after a mock has replaced `time.sleep` must not be the sampler.
 _sleep = time.sleep
@@ -136,7 +135,7 @@ class Monitor:
         if saved := max((loop.last_saving for loop in profile.loops if loop.is_due), default=0):
             # The function as a whole is CPython's, but one of its loops has paid.
             if _is_main_thread() and Watcher.of(frame):
-                tracer.start(min(int(saved / EVENT_SECONDS / 8), _LOOP_EVENTS))
+                tracer.start(min(int(saved / EVENT_SECONDS / 8), LOOP_EVENTS))
         elif not is_due and not mode.is_eager and profile.hook:
             profile.hook.remove()
         return ()
@@ -243,10 +242,10 @@ class Monitor:
                 running.update({loop: None for loop in profile.loops if frame.f_lineno in loop.lines})
         for loop in running:
             loop.heat = max(loop.heat, HOT / 2) + seconds
-        if (outermost := next((loop for loop in running if loop.is_due), None)) and not tracer.is_on:
-            # If its header is not met in this time, the next try has to wait.
-            budget.credit -= _LOOP_EVENTS * EVENT_SECONDS / 4
-            tracer.start(_LOOP_EVENTS, outermost)
+        if (wanted := [loop for loop in running if loop.is_worth_tracing]) and (tracer.is_recording or not tracer.is_on):
+            for loop in wanted:
+                loop.expect_header()
+            tracer.start(LOOP_EVENTS, wanted[0])
 
 
 monitor = Monitor()

@@ -16,8 +16,10 @@ from jitpad._auto.profiles import Profile, profile_of
 from jitpad._auto.sites import HOT, Scope, budget, mode
 
 EVENT_SECONDS = 0.5e-6
+# For so many events, a hot loop is waited for.
+LOOP_EVENTS = 8000
 # For so many events, inner loops and functions wait for the outermost hot loop, whose code would include theirs.
-_PATIENCE = 4000
+_PATIENCE = 3000
 _MAX_SKETCHES = 8
 
 
@@ -67,6 +69,7 @@ class Watcher:
             then, events = self._last_seen.setdefault(loop, (now, tracer.events))
             if not (traced := tracer.events - events) or events < tracer.began:
                 self._last_seen[loop] = now, tracer.events
+                tracer.prolong(LOOP_EVENTS)
                 return False
             loop.iteration_seconds = max(now - then - traced * EVENT_SECONDS, (now - then) / 10)
         return loop is tracer.preferred or not tracer.is_waiting
@@ -98,8 +101,12 @@ class Tracer:
     def start(self, events: int, preferred: Loop | None = None) -> None:
         if not self.is_on or preferred is not self.preferred:
             self.began = self.events
-        self._end, self.preferred = max(self._end, self.events + events), preferred
+        self.preferred, self.is_recording = preferred, False
+        self.prolong(events)
         sys.settrace(self.on_call)
+
+    def prolong(self, events: int) -> None:
+        self._end = max(self._end, self.events + events)
 
     def record(self, events: int) -> None:
         self.start(events)
@@ -116,7 +123,7 @@ class Tracer:
 
     def spend(self, seconds: float) -> None:
         """Traced code is slower even where it gives no events."""
-        self.events += int(seconds / EVENT_SECONDS / 8)
+        self.events += int(seconds / EVENT_SECONDS / 32)
         if self.events >= self._end and not mode.is_eager:
             self.stop()
 
@@ -142,7 +149,7 @@ class Tracer:
         if loop is self.preferred:
             self.preferred = None
         # The loop may well start again, inside one that cannot be compiled.
-        self._end = max(self._end, self.events + 1 + min(int(loop.last_saving / EVENT_SECONDS / 8), 10 * _PATIENCE))
+        self.prolong(max(1, min(int(loop.last_saving / EVENT_SECONDS / 8), 4 * LOOP_EVENTS)))
 
     def _on_call(self, frame: FrameType, event: str, arg: object) -> Any:
         if not self.count() or not _source.is_users(frame.f_code.co_filename):
