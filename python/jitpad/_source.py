@@ -5,6 +5,7 @@ source if compiling it gives that code again.
 """
 
 import ast
+import contextlib
 import functools
 import linecache
 import os
@@ -14,7 +15,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from types import CodeType
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -137,10 +138,21 @@ def parse_latest(filename: str) -> Source | None:
     return Source(filename, text, unit, ast.Module(list(unit), [])) if unit else None
 
 
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    """The compiler's warnings have been shown once. `catch_warnings` would make Python forget all that it has shown."""
+    filters: Any = warnings.filters
+    filters.insert(0, ("ignore", None, Warning, None, 0))
+    try:
+        yield
+    finally:
+        del filters[0]
+
+
 @functools.lru_cache(maxsize=32)
 def _parse(text: str) -> tuple[ast.stmt, ...]:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _quietly():
             return tuple(ast.parse(text).body)
     except (SyntaxError, ValueError):
         return ()
@@ -168,7 +180,7 @@ def compile_like(code: CodeType, unit: tuple[ast.stmt, ...], is_wanted: Callable
     """Compiles statements as `code` was compiled, and finds one of the code objects that this gives."""
     flags = code.co_flags & _FUTURE_FLAGS | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _quietly():
             module = compile(ast.Module(list(unit), []), code.co_filename, "exec", flags, dont_inherit=True)
     except SyntaxError:
         return None

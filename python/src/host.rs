@@ -37,6 +37,7 @@ pub struct Host {
 }
 
 /// Lets a value that is not thread-safe be named from any thread.
+#[repr(transparent)]
 pub struct Unshared<T>(pub T);
 
 // SAFETY: each use keeps the value to the thread that holds the lock.

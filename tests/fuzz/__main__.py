@@ -20,7 +20,7 @@ from generate import generate
 from oracle import Oracle
 from program import KINDS, PREAMBLE, Program, cells
 from shrink import shrink
-from ways import HUNG, WAYS, Runner
+from ways import HOSTED_WAYS, HUNG, WAYS, Runner
 
 # What shrinking causes when it breaks a program's types.
 ILL_TYPED = re.compile(r"raised (NameError|UnboundLocalError|\w*TypeError|AttributeError)")
@@ -46,8 +46,9 @@ def symptom(wanted: str, printed: str) -> tuple[set[str], set[str]]:
 
 class Fuzzer:
     def __init__(self, arguments: argparse.Namespace) -> None:
-        self.arguments, self.oracle, self.tally = arguments, Oracle(), Counter[str]()
-        self.runners = {name: Runner(arguments.binary, WAYS[name], arguments.setup) for name in arguments.ways}
+        self.arguments, self.oracle, self.tally = arguments, Oracle(arguments.hosted), Counter[str]()
+        ways = HOSTED_WAYS if arguments.hosted else {name: WAYS[name] for name in arguments.ways or WAYS}
+        self.runners = {name: Runner(arguments.binary, way, arguments.setup) for name, way in ways.items()}
 
     def check(self, seeds: range) -> None:
         rng, kinds = random.Random(f"batch {seeds.start}"), self.arguments.kinds
@@ -109,7 +110,7 @@ class Fuzzer:
         )
         if folder := self.arguments.into:
             folder.mkdir(parents=True, exist_ok=True)
-            source = PREAMBLE + cells([program], WAYS[way].target)
+            source = PREAMBLE + cells([program], self.runners[way].way.target)
             (folder / f"seed_{seed}.py").write_text(source)
             (folder / f"seed_{seed}.out").write_text(wanted)
 
@@ -121,6 +122,8 @@ def fuzz(arguments: argparse.Namespace, batches: list[range]) -> Counter[str]:
             if fuzzer.tally["failed"] >= arguments.failures or time.monotonic() - began > 60 * arguments.minutes:
                 break
             fuzzer.check(seeds)
+        for name, runner in fuzzer.runners.items():
+            fuzzer.tally.update({f"{what} on {name}": count for what, count in runner.transactions().items()})
     finally:
         for runner in fuzzer.runners.values():
             runner.stop()
@@ -135,7 +138,9 @@ def main() -> int:
     parser.add_argument("--batch", type=int, default=20, help="so many, of one kind, are compiled together")
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
     parser.add_argument("--full", type=float, default=0.005, help="the share of programs that are not brief")
-    parser.add_argument("--ways", nargs="+", choices=WAYS, default=list(WAYS))
+    ways = parser.add_mutually_exclusive_group()
+    ways.add_argument("--ways", nargs="+", choices=WAYS)
+    ways.add_argument("--hosted", action="store_true", help="through the border; the binary is the package's command")
     parser.add_argument("--occasional", type=float, default=0.02, help="the share that ways after the first two get")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--failures", type=int, default=10, help="a job stops after so many")

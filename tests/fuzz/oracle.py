@@ -1,4 +1,4 @@
-"""What CPython and NumPy print for a program, once its ints are limited to 64 bits as jitpad's are."""
+"""What CPython and NumPy print for a program, with its ints limited to 64 bits where jitpad's are."""
 
 import ast
 import contextlib
@@ -60,8 +60,8 @@ class Limits(ast.NodeTransformer):
 
 
 class Oracle:
-    def __init__(self) -> None:
-        self.steps_left, self.wraps = 0, False
+    def __init__(self, has_big_ints: bool = False) -> None:
+        self.steps_left, self.wraps, self.has_big_ints = 0, False, has_big_ints
         self.names: dict[str, Any] = {
             "fit": self.fit,
             "sum": self.sum,
@@ -83,7 +83,11 @@ class Oracle:
             return value
         if self.wraps:
             return (value + 2**63) % 2**64 - 2**63
-        raise OverflowError
+        if not self.has_big_ints:
+            raise OverflowError
+        if value.bit_length() > LONGEST:
+            raise TooBig
+        return value
 
     def fitted(self, function: Callable[..., object]) -> Callable[..., object]:
         return lambda *arguments: self.fit(function(*arguments))

@@ -22,6 +22,7 @@ class Way:
     target: str | None = None
     is_occasional: bool = False
     has_optional_passes: bool = True
+    is_hosted: bool = False
 
     def suits(self, kind: str) -> bool:
         return self.target is None or KINDS[kind].fits_a_device
@@ -33,6 +34,16 @@ WAYS = {
     "unoptimised": Way((":backend cranelift",), is_occasional=True, has_optional_passes=False),
     "tiered": Way((":backend eager",), is_occasional=True),
     "emulator": Way((":backend cranelift", ":device emulator"), "cuda", is_occasional=True),
+}
+_HOSTED = (
+    ":backend eager",
+    "import numpy, warnings; _ = numpy.seterr(all='ignore'); warnings.simplefilter('ignore')",
+    "from jitpad._auto import profiles, sites",
+)
+# These need the Python package's command. Each call crosses the border, as a transaction unless it is decorated.
+HOSTED_WAYS = {
+    "hosted": Way(_HOSTED, is_hosted=True),
+    "bailing": Way((*_HOSTED, "sites.mode.bail_at = 2"), is_occasional=True, is_hosted=True),
 }
 
 
@@ -55,8 +66,20 @@ class Runner:
             words = dict.fromkeys(re.findall(r"[a-z][a-z-]+", self.ask(":pipeline\n\n")))
             self.ask("".join(f":pipeline remove {word}\n\n" for word in words))
             assert "fuse" not in self.ask(":pipeline\n\n").split(), "the optional passes are still there"
-        answer = self.ask("\n\n".join([*self.way.commands, self.setup, PREAMBLE]))
+        preamble = PREAMBLE
+        if self.way.is_hosted:
+            # What has no source stays in CPython, and so does its caller, which calls the functions under test.
+            compiled, start, rest = PREAMBLE.partition("def finish")
+            preamble = f"{compiled}exec({start + rest!r})\n\n"
+        answer = self.ask("\n\n".join([*self.way.commands, self.setup, preamble]))
         assert "Error" not in answer and self.process, answer
+
+    def transactions(self) -> dict[str, int]:
+        """How many there have been in the process that is running, if it is hosted."""
+        if not (self.way.is_hosted and self.process):
+            return {}
+        count = "print(sum(it.calls.{} for it in set(profiles.profiles.entries.values())))\n\n".format
+        return {name: int(self.ask(count(name))) for name in ("commits", "bailouts")}
 
     def stop(self) -> str:
         process, self.process = self.process, None

@@ -4,6 +4,7 @@ import ast
 import dis
 import functools
 import itertools
+import sys
 from types import CodeType
 
 from jitpad._source import holds
@@ -17,6 +18,16 @@ _BACKWARD = frozenset(opcode for name, opcode in dis.opmap.items() if "BACKWARD"
 
 def has_backward_jump(code: CodeType) -> bool:
     return not _BACKWARD.isdisjoint(code.co_code[::2])
+
+
+def is_untraceable(code: CodeType) -> bool:
+    """While Python 3.11 traces, a method's call has one more reference to its object. `ndarray.resize` refuses that."""
+    return sys.version_info < (3, 12) and "resize" in code.co_names
+
+
+def untraceable_lines(code: CodeType) -> set[int | None]:
+    instructions = dis.get_instructions(code) if is_untraceable(code) else ()
+    return {it.positions.lineno for it in instructions if it.argval == "resize" and it.positions}
 
 
 class Listing:

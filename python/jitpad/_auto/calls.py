@@ -22,7 +22,7 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from jitpad import _native, _source
-from jitpad._auto.sites import HOT, Site, mode, saving
+from jitpad._auto.sites import HOT, Site, saving
 
 RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _PLACEHOLDER = "the hook of this function"
@@ -107,11 +107,11 @@ class Calls(Site):
                 return ()
         self._saving += saving(outcome)
         if outcome.reason:
-            if self._saving < 0 and mode.bail_at is None:
+            if self._saving < 0:
                 self._give_up(None, -self._saving)
             return ()
         self._native.add(outcome.total + _HOOK_SECONDS)
-        if self._native.seconds > self._review_after and not mode.is_eager:
+        if self._native.seconds > self._review_after:
             self._review(outcome)
         return (outcome.value,)
 

@@ -99,13 +99,13 @@ class Loop(Site):
                 self.iterations += outcome.value
                 if self._is_slower(outcome):
                     return self.rest("NumPy is as fast at it", outcome.total)
-                if is_last or outcome.value < count:
+                if is_last or outcome.value < count or (is_narrowing and saving(outcome) < 0):
                     break
                 if not is_narrowing:
                     count = self._chunk = self._next_count(count, outcome)
         if self.last_saving > _MIN_TRACE_WAIT / 10:
             self._trace_at, self._trace_wait = 0.0, _MIN_TRACE_WAIT
-        if self.last_saving < 0 and not mode.is_eager:
+        if self.last_saving < 0 and (is_narrowing or not mode.is_eager):
             self.rest(
                 None if is_narrowing else "copying its values costs more than native code saves", -self.last_saving
             )

@@ -197,7 +197,11 @@ class Monitor:
                 frames, seconds = frames[:-1], min(seconds, _MIN_INTERVAL)
             budget.earn(seconds)
             company.look_again()
-            if not mode.is_eager and not is_observed():
+            if is_observed() or any(it.f_lineno in profile_of(it.f_code).untraceable_lines for it in frames):
+                return
+            if mode.is_eager:
+                tracer.start(0)
+            else:
                 tracer.spend(seconds)
                 self._heat_functions(functions, seconds)
                 self._heat_loops(frames, seconds)

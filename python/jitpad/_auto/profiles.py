@@ -7,7 +7,7 @@ from time import perf_counter
 from types import CodeType
 
 from jitpad import _native, _source
-from jitpad._auto.bytecode import Listing, has_backward_jump
+from jitpad._auto.bytecode import Listing, has_backward_jump, untraceable_lines
 from jitpad._auto.calls import RESUMABLE, Calls, Hook
 from jitpad._auto.loops import Loop, loops_in
 
@@ -22,6 +22,7 @@ class Profile:
     def __init__(self, code: CodeType) -> None:
         self.code = code
         self.is_function = bool(code.co_flags & CO_OPTIMIZED)
+        self.untraceable_lines = untraceable_lines(code)
         self.calls = Calls(code)
         self.hook: Hook | None = None
         # The types that it has been called with in CPython, by the classes of the values.

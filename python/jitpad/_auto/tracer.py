@@ -10,6 +10,7 @@ from types import FrameType
 from typing import Any
 
 from jitpad import _native, _source
+from jitpad._auto.bytecode import is_untraceable
 from jitpad._auto.calls import parameters
 from jitpad._auto.loops import HAS_LOCALS_PROXY, Loop
 from jitpad._auto.profiles import Profile, profile_of
@@ -39,6 +40,7 @@ class Watcher:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.age = 0.0
+        self._furthest_line = 0
         # When each loop was last at its header, in seconds and in events.
         self._last_seen: dict[Loop, tuple[float, int]] = {}
 
@@ -49,12 +51,16 @@ class Watcher:
         return frame.f_trace if isinstance(frame.f_trace, Watcher) else None
 
     def __call__(self, frame: FrameType, event: str, arg: object) -> "Watcher":
+        if self.profile.untraceable_lines and frame.f_lineno in self.profile.untraceable_lines:
+            tracer.stop()
         if tracer.count() and event == "line" and self.profile.loops:
             for loop, top in self.profile.headers(frame.f_code).get(frame.f_lasti, ()):
                 if self._is_ready(loop):
                     tracer.take_over(loop, frame, top)
                     break
-        if mode.is_eager and event == "line" and not self.profile.is_function:
+        if mode.is_eager and not self.profile.is_function and (frame.f_lineno or 0) > self._furthest_line:
+            # The line before may have defined a function.
+            self._furthest_line = frame.f_lineno
             tracer.on_module_line(frame)
         return self
 
@@ -153,12 +159,15 @@ class Tracer:
 
     def _on_call(self, frame: FrameType, event: str, arg: object) -> Any:
         if not self.count() or not _source.is_users(frame.f_code.co_filename):
-            return None
+            return self.stop() if is_untraceable(frame.f_code) else None
         profile = profile_of(frame.f_code)
         if profile.is_function and (self.is_recording or mode.is_eager):
             self._record(frame, profile)
-        is_wanted = mode.is_eager or (profile.calls.heat and any(loop.is_due for loop in profile.loops))
-        return Watcher.of(frame) if is_wanted else None
+        if mode.is_eager:
+            is_wanted = not profile.is_function or bool(profile.loops)
+        else:
+            is_wanted = profile.calls.heat > 0 and any(loop.is_due for loop in profile.loops)
+        return Watcher.of(frame) if is_wanted or profile.untraceable_lines else None
 
     def _record(self, frame: FrameType, profile: Profile) -> None:
         function = _native.frame_function(frame)

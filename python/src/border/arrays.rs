@@ -18,7 +18,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::PyType;
 use rustc_hash::FxHashMap;
 
-use super::{Crossing, Importer};
+use super::{Crossing, Importer, ownership};
 use crate::proxy::Proxy;
 
 /// An array that compiled code has been given.
@@ -264,20 +264,48 @@ impl Crossing<'_> {
     }
 }
 
-/// A NumPy array over the same memory.
-pub fn export<'py>(py: Python<'py>, value: &Leaves) -> PyResult<Bound<'py, PyAny>> {
+impl<'py> Crossing<'py> {
+    /// A NumPy array over the same memory.
+    pub(super) fn export_array(&mut self, value: &Leaves) -> PyResult<Bound<'py, PyAny>> {
+        let (py, owner) = (self.py, value.words()[ArrayType::OWNER as usize]);
+        let array = view(py, value)?;
+        let object = value.fields().and_then(|fields| fields[ArrayType::OWNER as usize].object());
+        let base = match (object.as_ref().and_then(Object::foreign::<Holder>), self.bases.get(&owner)) {
+            (Some(holder), _) => holder.array.bind(py).clone(),
+            (None, Some(known)) => known.clone(),
+            // What a transaction has allocated is out of native code's reach once it has ended.
+            (None, None)
+                if self.is_speculative
+                    && array.is_contiguous()
+                    && self.arrays.iter().all(|lent| lent.value.words()[ArrayType::OWNER as usize] != owner) =>
+            {
+                // SAFETY: each later array of this owner gets this one for its base.
+                unsafe { ownership::give(&array, Retained::new(value.clone()))? };
+                self.bases.insert(owner, array.clone().into_any());
+                return Ok(array.into_any());
+            }
+            (None, None) => {
+                let proxy = Bound::new(py, Proxy::of(Retained::new(value.clone())))?.into_any();
+                self.bases.insert(owner, proxy.clone());
+                proxy
+            }
+        };
+        // SAFETY: the array has no base yet, and takes over the reference.
+        match unsafe { PY_ARRAY_API.PyArray_SetBaseObject(py, array.as_array_ptr(), base.into_ptr()) } {
+            0 => Ok(array.into_any()),
+            _ => Err(PyErr::fetch(py)),
+        }
+    }
+}
+
+/// An array that does not yet keep its memory alive.
+fn view<'py>(py: Python<'py>, value: &Leaves) -> PyResult<Bound<'py, PyUntypedArray>> {
     let ty = value.ty().array().expect("it is an array");
     let (_, dtype, _) = numpy(py)?.dtype(ty.dtype).expect("an array's elements have one of NumPy's types");
-    let owner = value.fields().and_then(|fields| fields[ArrayType::OWNER as usize].object());
-    let base = match owner.as_ref().and_then(Object::foreign::<Holder>) {
-        Some(holder) => holder.array.bind(py).clone(),
-        None => Bound::new(py, Proxy::of(Retained::new(value.clone())))?.into_any(),
-    };
     let (data, extents) = (value.words()[ArrayType::DATA as usize], &value.words()[ArrayType::SHAPE as usize..]);
     let (shape, strides) = extents.split_at(ty.ndim.into());
     let flags = if ty.is_read_only { 0 } else { npyffi::NPY_ARRAY_WRITEABLE };
-    // SAFETY: the shape and strides describe memory that the base keeps alive. NumPy copies them, and takes over the
-    // references to the dtype and the base.
+    // SAFETY: the shape and strides describe the value's memory. NumPy copies them, and takes over the dtype.
     unsafe {
         let array = PY_ARRAY_API.PyArray_NewFromDescr(
             py,
@@ -290,10 +318,6 @@ pub fn export<'py>(py: Python<'py>, value: &Leaves) -> PyResult<Bound<'py, PyAny
             flags,
             std::ptr::null_mut(),
         );
-        let array = Bound::from_owned_ptr_or_err(py, array)?;
-        match PY_ARRAY_API.PyArray_SetBaseObject(py, array.as_ptr().cast(), base.into_ptr()) {
-            0 => Ok(array),
-            _ => Err(PyErr::fetch(py)),
-        }
+        Ok(Bound::from_owned_ptr_or_err(py, array)?.cast_into_unchecked())
     }
 }

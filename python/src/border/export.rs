@@ -122,7 +122,8 @@ impl<'py> Exporter<'_, 'py> {
             return self.export_container(value, kind);
         }
         if ty.array().is_some_and(|array| !array.on_device) {
-            return self.check(arrays::export(py, value));
+            let array = self.crossing.export_array(value);
+            return self.check(array);
         }
         // Two functions of one code are the same natively if they have captured the same.
         let mut equals = self.crossing.functions.iter().filter(|(native, _)| native == value).map(|(_, it)| it);

@@ -8,6 +8,7 @@ mod containers;
 mod export;
 mod import;
 mod kinds;
+mod ownership;
 mod write_back;
 
 use jitpad_compiler::{Compiler, opaque};
@@ -38,6 +39,8 @@ pub struct Crossing<'py> {
     twins: FxHashMap<usize, Leaves>,
     /// The Python objects that native values stand for. It is filled when the first value goes out.
     originals: FxHashMap<Leaves, Bound<'py, PyAny>>,
+    /// What keeps each native buffer that has gone out alive, by the address of its owner.
+    bases: FxHashMap<u64, Bound<'py, PyAny>>,
     functions: Vec<(Leaves, Bound<'py, PyAny>)>,
     /// NumPy's generators, each with the stream that goes on from its state.
     generators: Vec<(Bound<'py, PyAny>, Leaves)>,
@@ -55,6 +58,7 @@ impl<'py> Crossing<'py> {
             containers: Vec::new(),
             twins: FxHashMap::default(),
             originals: FxHashMap::default(),
+            bases: FxHashMap::default(),
             functions: Vec::new(),
             generators: Vec::new(),
             unindexed: Vec::new(),

@@ -1,0 +1,66 @@
+"""A program does the same with jitpad as without, whether its transactions commit or are made to bail out."""
+
+import functools
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+OWN = sorted(Path(__file__).with_name("programs").glob("*.py"))
+SHARED = [it for name in ("core", "arrays") for it in sorted(Path(__file__).parents[1].glob(f"programs/{name}/*.py"))]
+
+# The `jitpad` command, which also says at its end how many transactions there were.
+COMMAND = """
+import atexit, sys
+from jitpad.__main__ import main
+from jitpad._auto import profiles, sites
+
+def count():
+    all = [site for it in set(profiles.profiles.entries.values()) for site in (it.calls, *vars(it).get("loops", ()))]
+    print("transactions:", sum(it.commits for it in all), sum(it.bailouts for it in all), file=sys.stderr)
+
+sites.mode.bail_at = {}
+atexit.register(count)
+main()
+"""
+
+
+def outcome(*command):
+    ran = subprocess.run([sys.executable, *map(str, command)], capture_output=True, text=True, timeout=120)
+    counts = re.search(r"transactions: (\d+) (\d+)\n", ran.stderr)
+    errors = ran.stderr.replace(counts[0], "") if counts else ran.stderr
+    return (ran.returncode, ran.stdout, errors), counts and tuple(map(int, counts.groups()))
+
+
+@functools.cache
+def in_cpython(program):
+    return outcome(program)[0]
+
+
+def transactions(program, backend, bail_at=None):
+    """Checks the program, and returns its commits and bailouts."""
+    ours, counts = outcome("-c", COMMAND.format(bail_at), "--backend", backend, "run", program)
+    for got, wanted in zip(reversed(ours), reversed(in_cpython(program)), strict=True):
+        assert got == wanted
+    return counts
+
+
+@pytest.mark.parametrize("program", OWN, ids=lambda it: it.stem)
+class TestAcrossTheBorder:
+    def test_when_hot(self, program):
+        assert transactions(program, "auto")[0] > 0
+
+    def test_at_once(self, program):
+        assert transactions(program, "eager")[0] > 0
+
+    @pytest.mark.parametrize("poll", [1, 2, 7])
+    def test_with_a_forced_bailout(self, program, poll):
+        assert transactions(program, "eager", poll)[1] > 0
+
+
+@pytest.mark.parametrize("poll", [None, 2])
+@pytest.mark.parametrize("program", SHARED, ids=lambda it: it.stem)
+def test_the_engines_programs(program, poll):
+    transactions(program, "eager", poll)
