@@ -109,7 +109,7 @@ def run(name: str, text: str, shows_value: bool, is_program: bool) -> None:
         units = [statements] if is_program else [[it] for it in statements]
         last = statements[-1] if shows_value and statements and not text.rstrip().endswith(";") else None
         for line, code in [(unit[0].lineno, _compile(unit, filename, unit[0] is last)) for unit in units if unit]:
-            main.failed_line = line
+            main.failed_line, code = line, monitor.with_forecasts(code) if is_program else code
             with statement(code):
                 value = eval(code, main.scope)
             _show_value(value)

@@ -129,7 +129,7 @@ impl Watch {
         };
         match CAUSES.load(Ordering::Relaxed) {
             0 => None,
-            causes if causes & OVERDUE != 0 => Some("it kept the program's other threads waiting"),
+            causes if causes & OVERDUE != 0 => Some("it kept its output, or the program's other threads, waiting"),
             CTRL_C if has_default_handler().unwrap_or(false) => None,
             _ => Some("a signal's handler had to run"),
         }

@@ -4,10 +4,10 @@ use jitpad_compiler::{Compiler, complex, opaque, storable};
 use jitpad_ir::{ArrayType, Constant, Diagnostic, ErrorKind, FunctionType, Name, Options, Order, Type, TypeKind};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt, PyRange, PyString, PyTuple};
+use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt, PyList, PyRange, PyString, PyTuple};
 use rustc_hash::FxHashMap;
 
-use crate::border::{Crossing, Kind, arrays, generator_type, is_function, range_type};
+use crate::border::{Crossing, Kind, arrays, generator_type, is_function, numbers, range_type};
 use crate::bridge;
 use crate::dispatcher::Dispatcher;
 use crate::host::{Host, Lock};
@@ -132,7 +132,7 @@ impl<'a, 'py> Observer<'a, 'py> {
                 ..=MAX_TUPLE_ITEMS => {
                     Ok(Type::tuple(tuple.iter().map(|item| self.observe(&item)).collect::<Result<Vec<_>, _>>()?))
                 }
-                _ => Ok(Type::record("vartuple", [Kind::List.with_params(vec![self.element_type(tuple.iter())?])])),
+                _ => Ok(Type::record("vartuple", [Kind::List.with_params(vec![self.element_type(&tuple.to_list())?])])),
             };
         }
         if let Some(kind) = Kind::of_value(value) {
@@ -167,9 +167,9 @@ impl<'a, 'py> Observer<'a, 'py> {
             |what: String| if what.contains(" that holds ") { what } else { format!("a {kind} that holds {what}") };
         let mut params = Vec::new();
         if kind.is_mapping() {
-            params.push(self.element_type(Kind::keys(value).into_iter()).map_err(holding)?);
+            params.push(self.element_type(&Kind::keys(value)).map_err(holding)?);
         }
-        params.push(self.element_type(kind.values(value).into_iter()).map_err(holding)?);
+        params.push(self.element_type(&kind.values(value)).map_err(holding)?);
         if kind == Kind::DefaultDict {
             let factory = value.getattr(intern!(self.py, "default_factory")).map_err(|error| error.to_string())?;
             let ty = self.observe(&factory)?;
@@ -184,7 +184,13 @@ impl<'a, 'py> Observer<'a, 'py> {
         Ok(ty)
     }
 
-    fn element_type(&mut self, items: impl Iterator<Item = Bound<'py, PyAny>>) -> Observed {
+    fn element_type(&mut self, items: &Bound<'py, PyList>) -> Observed {
+        for ty in [Type::float(), Type::int(), Type::bool()] {
+            let scalar = ty.scalar().expect("it is a number");
+            if !items.is_empty() && numbers(items, scalar, |_, _| {}) == items.len() {
+                return Ok(ty);
+            }
+        }
         let (mut element, mut last) = (Type::never(), Type::never());
         for item in items {
             let ty = self.observe(&item)?;

@@ -71,9 +71,13 @@ impl Proxy {
             Some(class) => class,
             None => {
                 // Arrays are indexed by the compiler itself.
-                let is_indexing = |method: &str| ty.array().is_some() && matches!(method, "__getitem__" | "__setitem__");
-                let special: Vec<&str> =
-                    SPECIAL.iter().copied().filter(|method| is_indexing(method) || compiler.has_member(ty, method)).collect();
+                let is_indexing =
+                    |method: &str| ty.array().is_some() && matches!(method, "__getitem__" | "__setitem__");
+                let special: Vec<&str> = SPECIAL
+                    .iter()
+                    .copied()
+                    .filter(|method| is_indexing(method) || compiler.has_member(ty, method))
+                    .collect();
                 let class = bridge::ask(py, "proxy_class", (name.as_str(), special, compiler.methods(ty)))?;
                 world.proxy_classes.borrow_mut().insert(name, class.clone().unbind());
                 class

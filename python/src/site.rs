@@ -34,6 +34,7 @@ pub struct Variant {
     pub footprint: Footprint,
     /// The globals that it reads or assigns.
     pub globals: Vec<Global>,
+    pub reads_clock: bool,
     pub draws_random: bool,
     pub draws_numpy_random: bool,
 }
@@ -130,6 +131,7 @@ impl Host {
             key: self.engine.compiler.specialisation(function).key.clone(),
             instance,
             globals: all.filter_map(global).collect(),
+            reads_clock: calls(&["epoch_nanoseconds", "monotonic_nanoseconds"]),
             draws_random: calls(&["random_"]),
             draws_numpy_random: calls(&["draw_", "seed_legacy_stream"]),
             footprint,

@@ -25,7 +25,7 @@ use crate::interrupts::{Watch, Watching};
 
 /// No native frame is smaller, so a limit of so many bytes for each of Python's levels is never too lax.
 const MIN_FRAME_BYTES: usize = 32;
-/// How long other threads are kept waiting. One of them may be what the code is waiting for.
+/// How long output or other threads are kept waiting. One of those may be what the code is waiting for.
 const PATIENCE: Duration = Duration::from_millis(500);
 
 /// What the program's other threads are doing.
@@ -83,7 +83,11 @@ impl<'py> Transaction<'_, 'py> {
         let py = self.entry.crossing.py;
         let (mut running, mut interrupt, mut snapshot) = (Duration::ZERO, None, Snapshot::default());
         let verdict = self.prepare(host, &mut snapshot).and_then(|limits| {
-            let watch = Watch::start(Watching::Transaction((self.company != Company::Alone).then_some(PATIENCE)));
+            // A replay would not print the same, so nothing may be shown early, and the wait for it has to be short.
+            let prints_times = self.entry.variant.reads_clock && self.entry.variant.footprint.prints;
+            let keeps_waiting = prints_times || self.company != Company::Alone;
+            let watch = Watch::start(Watching::Transaction(keeps_waiting.then_some(PATIENCE)));
+            held().is_sealed = prints_times;
             let began = Instant::now();
             host.engine.interrupt_at_poll(self.bail_at);
             let ran = self.execute(host, limits);
@@ -109,9 +113,10 @@ impl<'py> Transaction<'_, 'py> {
             }
         };
         if reason.is_some() || has_left_loop {
-            held().clear();
+            held().text.clear();
             snapshot.restore(&self.entry, &host.snapshots)?;
         }
+        held().is_sealed = false;
         let has_array_operations = self.entry.variant.footprint.has_array_operations;
         let Transaction { entry, began, .. } = self;
         drop(entry);
@@ -247,15 +252,21 @@ impl<'py> Snapshot<'py> {
 }
 
 /// What transactions have printed, until Python takes it.
-fn held() -> MutexGuard<'static, String> {
-    static HELD: Mutex<String> = Mutex::new(String::new());
+struct Held {
+    text: String,
+    is_sealed: bool,
+}
+
+fn held() -> MutexGuard<'static, Held> {
+    static HELD: Mutex<Held> = Mutex::new(Held { text: String::new(), is_sealed: false });
     HELD.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// It may be called while the transaction is still running.
 #[pyfunction]
 pub fn take_held_output() -> String {
-    std::mem::take(&mut held())
+    let mut held = held();
+    if held.is_sealed { String::new() } else { std::mem::take(&mut held.text) }
 }
 
 /// Speculative code is compiled to ask for nothing but to print.
@@ -264,7 +275,7 @@ struct Holding;
 impl Environment for Holding {
     fn output(&mut self, output: Output) {
         if let Output::Text(_, text) = output {
-            held().push_str(&text);
+            held().text.push_str(&text);
         }
     }
 

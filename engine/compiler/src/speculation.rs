@@ -8,7 +8,7 @@ use crate::syntax::{Code, CodeKind};
 
 /// The library's modules that stand in for state or behaviour which, hosted, belongs to the real ones.
 const STAND_INS: &[&str] =
-    &["_files", "matplotlib.pyplot", "numba.cuda", "numpy.testing", "sys", "time", "timeit", "tqdm", "warnings"];
+    &["_files", "matplotlib.pyplot", "numba.cuda", "numpy.testing", "sys", "timeit", "tqdm", "warnings"];
 
 /// Functions of the library, by module, and why Python's own have to run.
 const INEXACT: &[(&str, &str, &str)] = &[
@@ -57,6 +57,8 @@ pub(crate) fn check_routine(routine: &Routine, is_numba: bool) -> Result<(), &'s
         _ if routine.changes != Changes::Session => Ok(()),
         // The host holds back what is written, and the others change nothing that a program can see.
         "write" | "transform_rows" | "get_num_threads" | "get_thread_id" => Ok(()),
+        // A later reading does just as well, so long as nothing that came of this one has been shown.
+        "epoch_nanoseconds" | "monotonic_nanoseconds" => Ok(()),
         _ if is_undoable && is_numba => Err("the random state of jitted code cannot be rolled back"),
         _ if is_undoable => Ok(()),
         _ => Err("this has an effect that cannot be rolled back"),

@@ -1,6 +1,5 @@
 //! The program's surroundings: its output, arguments and clocks.
 
-use std::sync::LazyLock;
 use std::time::{Duration, Instant, SystemTime};
 
 use jitpad_ir::ErrorKind;
@@ -52,8 +51,11 @@ fn kept_arguments(context: &mut Context<'_>) -> Result<Owned> {
 }
 
 fn monotonic_nanoseconds(_: &mut Context<'_>) -> Result<i64> {
-    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-    Ok(START.elapsed().as_nanos() as i64)
+    // CPython's clock, since a hosted program compares readings from both.
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it writes one `timespec`.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &raw mut time) };
+    Ok(time.tv_sec * 1_000_000_000 + time.tv_nsec)
 }
 
 fn epoch_nanoseconds(_: &mut Context<'_>) -> Result<i64> {

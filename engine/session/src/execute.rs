@@ -14,6 +14,8 @@ use crate::environment::Surroundings;
 use crate::source::{normalized, read_source};
 use crate::{Outcome, Recall, STACK_BYTES, Session, Sink, Workspace, globals, run_file};
 
+const PACKAGE_HINT: &str = "jitpad's Python package can run the program: it leaves to CPython what it cannot compile";
+
 /// How much stack recursion may use. The rest is for the compiler, which running code can call.
 const RECURSION_BYTES: usize = STACK_BYTES / 4;
 
@@ -47,7 +49,12 @@ impl Session {
         match result.and(if role == Role::Cell { self.figures.end_cell(interrupt, sink) } else { Ok(()) }) {
             Ok(()) => Outcome::Finished,
             Err(exit) if exit.kind == ErrorKind::SystemExit => Outcome::Exit(exit_status(&exit.message, sink)),
-            Err(error) => {
+            Err(mut error) => {
+                let is_refusal = matches!(error.kind, ErrorKind::UnsupportedError | ErrorKind::ModuleNotFoundError);
+                // On another target the package refuses too.
+                if is_refusal && self.engine.target == "cpu" {
+                    error.hint = Some(error.hint.map_or(PACKAGE_HINT.into(), |hint| format!("{hint}\n{PACKAGE_HINT}")));
+                }
                 sink(Output::Error(errors::present(error, &self.engine.compiler.sources)));
                 Outcome::Failed
             }

@@ -158,8 +158,8 @@ class Hook:
             function.__code__ = self.twin
             self._functions.add(function)
 
-    def remove(self) -> None:
-        for function in list(self._functions):
+    def remove(self, *born_with_it: FunctionType) -> None:
+        for function in [*self._functions, *born_with_it]:
             if function.__code__ is self.twin:
                 function.__code__ = self.plain_code
         self._functions.clear()

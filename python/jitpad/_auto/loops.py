@@ -23,6 +23,8 @@ _GROWTH = 16
 _MAX_CHUNK = 1 << 40
 # About what compiling a loop takes. One that is expected to need less in all is not worth it.
 _COMPILE_SECONDS = 0.02
+# And copying one item of a container.
+_ITEM_SECONDS = 5e-9
 # Before that, `f_locals` is a copy, which is written back after a trace function has returned.
 HAS_LOCALS_PROXY = sys.version_info >= (3, 13)
 
@@ -52,7 +54,12 @@ class Loop(Site):
         self._function: _native.Proxy | None = None
         self._globals: object = None
         self._names: tuple[str, ...] = ()
-        self._stored: set[str] = set()
+        parts = [node.target if isinstance(node, ast.For) else node.test, *node.body]
+        nodes = [it for part in parts for it in ast.walk(part)]
+        self._read = {it.id for it in nodes if isinstance(it, ast.Name)}
+        self._stored = {it.id for it in nodes if isinstance(it, ast.Name) and not isinstance(it.ctx, ast.Load)}
+        bound = (getattr(it, field, None) for it in nodes for field in ("name", "asname", "rest"))
+        self._stored.update(name for name in bound if isinstance(name, str))
 
     @property
     def is_worth_tracing(self) -> bool:
@@ -80,10 +87,14 @@ class Loop(Site):
 
     def _run_chunks(self, frame: FrameType, top: int, scope: Scope) -> None:
         count, is_last, is_narrowing = self._chunk, False, False
+        if self.iteration_seconds and not self.commits + self.bailouts:
+            count = max(1, int(_CHUNK_SECONDS / self.iteration_seconds))
         while count:
             position = position_of(frame, top) if isinstance(self.node, ast.For) else None
             if isinstance(position, str):
                 return self.rest(position, 0)
+            if position and not self.last_saving and self._is_too_short(position, scope):
+                return self.postpone()
             if position and position.remaining <= 0 or not (outcome := self._run(frame, scope, position, count)):
                 break
             self.last_saving += saving(outcome)
@@ -110,9 +121,20 @@ class Loop(Site):
                 None if is_narrowing else "copying its values costs more than native code saves", -self.last_saving
             )
 
+    def _is_too_short(self, position: Position, scope: Scope) -> bool:
+        """Whether CPython would be done before the loop's containers had been copied. An outer loop may do better."""
+        containers = (it for name in self._read if type(it := scope.get(name)) in (list, dict, set))
+        items = sum(map(len, containers))  # type: ignore[arg-type]
+        return (
+            bool(self.iteration_seconds) and position.remaining * (self.iteration_seconds or 0) < items * _ITEM_SECONDS
+        )
+
     def _next_count(self, count: int, outcome: _native.Outcome) -> int:
-        wanted = max(_CHUNK_SECONDS, 20 * (outcome.total - outcome.running))
-        return max(1, min(int(count * min(_GROWTH, wanted / max(outcome.running, 1e-9))), _MAX_CHUNK))
+        crossing = outcome.total - outcome.running
+        wanted = max(_CHUNK_SECONDS, 20 * crossing)
+        # Iterations may get longer, so growth is slow unless each step is dear.
+        growth = _GROWTH if crossing < _CHUNK_SECONDS / 50 else _GROWTH**3
+        return max(1, min(int(count * min(growth, wanted / max(outcome.running, 1e-9))), _MAX_CHUNK))
 
     def _is_slower(self, outcome: _native.Outcome) -> bool:
         if not outcome.has_array_operations or self.iteration_seconds is None or outcome.total < _CHUNK_SECONDS / 4:
@@ -162,13 +184,8 @@ class Loop(Site):
         return False
 
     def _variables(self, frame: FrameType) -> list[str]:
-        """The names that the loop's function takes as parameters. Also notes which the loop assigns."""
-        parts = [self.node.target if isinstance(self.node, ast.For) else self.node.test, *self.node.body]
-        nodes = [node for part in parts for node in ast.walk(part)]
-        read = {node.id for node in nodes if isinstance(node, ast.Name)}
-        self._stored = {node.id for node in nodes if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)}
-        bound = (getattr(node, field, None) for node in nodes for field in ("name", "asname", "rest"))
-        self._stored.update(name for name in bound if isinstance(name, str))
+        """The names that the loop's function takes as parameters."""
+        read = self._read
         code = frame.f_code
         if code.co_flags & CO_OPTIMIZED:
             return sorted((read | self._stored) & {*code.co_varnames, *code.co_cellvars, *code.co_freevars})

@@ -13,7 +13,7 @@ from time import perf_counter
 from types import CodeType, FrameType, FunctionType, ModuleType
 
 from jitpad import _native, _source
-from jitpad._auto import company
+from jitpad._auto import company, forecast
 from jitpad._auto.calls import Hook
 from jitpad._auto.loops import Loop
 from jitpad._auto.profiles import Profile, profile_of, profiles
@@ -85,8 +85,34 @@ class Monitor:
         self._own_seconds = budget.own_seconds
         if not self._watches_all or not _is_main_thread() or is_observed():
             return
-        if mode.is_eager or any(self._functions_named(it, scope) for it in _source.nested_codes(code)):
+        named = [function for it in _source.nested_codes(code) for function in self._functions_named(it, scope)]
+        has_count = forecast.mentions_large_count(code) or forecast.has_large_count(map(scope.get, code.co_names))
+        for function in named:
+            if self._may_forecast(function.__code__) and (
+                has_count or forecast.has_large_count(function.__code__.co_consts)
+            ):
+                self._hook(function)
+        if mode.is_eager or named:
             tracer.record(_RECORDING_EVENTS)
+
+    def with_forecasts(self, program: CodeType) -> CodeType:
+        """A program defines and calls its functions in one go, so those that may be hot at once are born with hooks."""
+
+        def hooked(constant: object) -> object:
+            is_candidate = isinstance(constant, CodeType) and self._may_forecast(constant)
+            return (is_candidate and self._hook_of(profile_of(constant)).twin) or constant  # type: ignore[arg-type]
+
+        source = forecast.mentions_large_count(program) and not is_observed() and _source.find(program)
+        if not source:
+            return program
+        program = program.replace(co_consts=tuple(map(hooked, program.co_consts)))
+        _source.declare(program, source)
+        return program
+
+    def _may_forecast(self, code: CodeType) -> bool:
+        profile = profile_of(code)
+        is_new = profile.is_function and not profile.calls.obstacle and profile.calls.is_untried
+        return is_new and budget.credit > 0 and not code.co_name.startswith("<") and forecast.has_loops(code)
 
     def end_statement(self) -> None:
         tracer.stop()
@@ -108,7 +134,9 @@ class Monitor:
             self._hook(function)
 
     def _hook(self, function: FunctionType) -> None:
-        profile = profile_of(function.__code__)
+        self._hook_of(profile_of(function.__code__)).install(function)
+
+    def _hook_of(self, profile: Profile) -> Hook:
         if not profile.hook:
             began = perf_counter()
             self._learn_frames()
@@ -117,7 +145,7 @@ class Monitor:
                 profiles.set(twin, profile)
                 self._adopted.set(twin, bool(self._adopted.get(profile.code)))
             profile.calls.charge(began)
-        profile.hook.install(function)
+        return profile.hook
 
     def _enter(self, profile: Profile, frame: FrameType, args: tuple[object, ...]) -> tuple[object, ...]:
         calls = profile.calls
@@ -128,7 +156,8 @@ class Monitor:
                 raise UnsupportedError(f"{profile.code.co_name} cannot run on this target: {calls.obstacle}")
             calls.commits += 1
             return (calls.call(_native.frame_function(frame), *args),)
-        calls.heat += HOT * mode.is_eager
+        if mode.is_eager or (calls.is_untried and forecast.has_large_count((*args, *profile.code.co_consts))):
+            calls.heat += HOT
         is_due = calls.is_due and not calls.obstacle and not mode.is_device
         if is_due and (result := calls.run(frame, args, may_compile=not tracer.is_waiting)):
             return result
@@ -137,7 +166,7 @@ class Monitor:
             if _is_main_thread() and Watcher.of(frame):
                 tracer.start(min(int(saved / EVENT_SECONDS / 8), LOOP_EVENTS))
         elif not is_due and not mode.is_eager and profile.hook:
-            profile.hook.remove()
+            profile.hook.remove(_native.frame_function(frame))
         return ()
 
     @functools.cache  # noqa: B019 - there is one monitor
@@ -246,7 +275,9 @@ class Monitor:
                 running.update({loop: None for loop in profile.loops if frame.f_lineno in loop.lines})
         for loop in running:
             loop.heat = max(loop.heat, HOT / 2) + seconds
-        if (wanted := [loop for loop in running if loop.is_worth_tracing]) and (tracer.is_recording or not tracer.is_on):
+        if (wanted := [loop for loop in running if loop.is_worth_tracing]) and (
+            tracer.is_recording or not tracer.is_on
+        ):
             for loop in wanted:
                 loop.expect_header()
             tracer.start(LOOP_EVENTS, wanted[0])

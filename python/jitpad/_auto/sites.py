@@ -16,6 +16,8 @@ HOT = 0.008
 # Compiling and failed attempts may cost these seconds, and this share of the program's time, beyond what they save.
 _ALLOWANCE = 0.04
 _SHARE = 0.04
+# A site that takes so long in CPython can bear the cost of its own compilation.
+_SELF_FINANCING = 0.3
 # Cautious guesses of the time saved for each second in native code. NumPy is already fast at whole arrays.
 _SAVED = 8.0
 _SAVED_ON_ARRAYS = 0.5
@@ -74,6 +76,10 @@ class Site:
     def is_due(self) -> bool:
         return self.heat >= self._threshold
 
+    @property
+    def is_untried(self) -> bool:
+        return not self._rests + self.commits + self.bailouts
+
     def rest(self, reason: Reason | None, wasted: float) -> None:
         """Leaves the site to CPython, for longer each time, and for so long that the waste is a small share."""
         self._rests += 1
@@ -91,9 +97,9 @@ class Site:
         self._expressions.clear()
 
     def may_compile(self, seconds_at_stake: float) -> bool:
-        if mode.is_eager or budget.credit + _SHARE * seconds_at_stake > 0:
+        if mode.is_eager or budget.credit > 0 or seconds_at_stake > _SELF_FINANCING:
             return not _native.is_busy()
-        self._threshold = self.heat - budget.credit
+        self._threshold = min(self.heat - budget.credit, _SELF_FINANCING)
         self.setback = "compiling it would cost more than the program has gained so far"
         return False
 

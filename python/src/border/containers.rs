@@ -7,7 +7,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
-use super::import::number;
+use super::import::numbers;
 use super::{Importer, Kind};
 
 /// The mark of an entry that has been removed. In a set, one that has never been used has zero.
@@ -181,22 +181,20 @@ impl<'py> Importer<'_, 'py> {
     fn buffer(&mut self, ty: Type, items: &Bound<'py, PyList>, capacity: usize) -> Option<Leaves> {
         let element = ty.kind().children()[0];
         let buffer = Owned::zeroed(Shape::of(element), capacity).ok()?;
-        let items = items.iter().take(capacity).enumerate();
+        (items.len() <= capacity).then_some(())?;
+        let data = buffer.data();
         match *element.kind() {
             // Most large lists are of these.
             TypeKind::Python(scalar) => {
-                for (at, item) in items {
-                    let bits = number(&item, scalar)?;
-                    // SAFETY: the index is below the capacity, and an element is one byte or one word.
-                    unsafe {
-                        match scalar {
-                            Scalar::Bool => buffer.data().add(at).write(bits as u8),
-                            _ => buffer.data().cast::<u64>().add(at).write(bits),
-                        }
-                    }
-                }
+                // SAFETY: each index is below the capacity, and an element is one byte or one word.
+                let count = match scalar {
+                    Scalar::Bool => numbers(items, scalar, |at, bits| unsafe { data.add(at).write(bits as u8) }),
+                    _ => numbers(items, scalar, |at, bits| unsafe { data.cast::<u64>().add(at).write(bits) }),
+                };
+                (count == items.len()).then_some(())?;
             }
             _ => {
+                let items = items.iter().take(capacity).enumerate();
                 let was_stored = std::mem::replace(&mut self.is_stored, true);
                 // SAFETY: the index is below the capacity, and the value has the buffer's element type.
                 let stored = { items }

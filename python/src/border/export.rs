@@ -155,7 +155,8 @@ impl<'py> Exporter<'_, 'py> {
     pub(super) fn export_column(&mut self, column: &Column) -> Result<Bound<'py, PyList>, Diagnostic> {
         let py = self.crossing.py;
         let list = match *column.element.kind() {
-            TypeKind::Python(scalar) if scalar != Scalar::Bool => {
+            TypeKind::Python(Scalar::Bool) => PyList::new(py, column.bytes().iter().map(|&byte| byte != 0)),
+            TypeKind::Python(scalar) => {
                 let bytes = column.bytes();
                 PyList::new(py, bytes.as_chunks().0.iter().map(|&bytes| number(py, scalar, u64::from_ne_bytes(bytes))))
             }

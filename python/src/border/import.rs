@@ -4,7 +4,7 @@ use jitpad_compiler::{Compiler, opaque_description};
 use jitpad_ir::{Constant, Scalar, Type, TypeKind};
 use jitpad_runtime::{Leaves, Owned, Pcg64, Str};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt, PyRange, PyRangeMethods, PyString, PyTuple};
+use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt, PyList, PyRange, PyRangeMethods, PyString, PyTuple};
 
 use super::{Crossing, Kind, arrays, is_function, range_type, record_class};
 use crate::bridge;
@@ -42,6 +42,22 @@ pub(super) fn number(value: &Bound<'_, PyAny>, scalar: Scalar) -> Option<u64> {
             }
         }
     }
+}
+
+/// Visits the bits of a list's first items, for as long as they are numbers of one class. Returns how many are.
+pub fn numbers(list: &Bound<'_, PyList>, scalar: Scalar, mut visit: impl FnMut(usize, u64)) -> usize {
+    let (mut last, mut bits) = (std::ptr::null_mut(), 0);
+    for at in 0..list.len() {
+        // SAFETY: the index is in range, and no Python code runs that could change the list.
+        let item = unsafe { Borrowed::from_ptr(list.py(), pyo3::ffi::PyList_GetItem(list.as_ptr(), at.cast_signed())) };
+        // Large lists often repeat one object.
+        if std::mem::replace(&mut last, item.as_ptr()) != item.as_ptr() {
+            let Some(new) = number(&item, scalar) else { return at };
+            bits = new;
+        }
+        visit(at, bits);
+    }
+    list.len()
 }
 
 impl<'py> Importer<'_, 'py> {

@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use export::Exporter;
-pub use import::Importer;
+pub use import::{Importer, numbers};
 pub use kinds::Kind;
 pub use write_back::Change;
 

@@ -39,7 +39,12 @@ fn differences(column: &Column, before: &[u8], count: usize) -> Vec<usize> {
     /// Elements that are compared at once, since most runs have no change.
     const RUN: usize = 256;
     let (now, width) = (column.bytes(), column.width());
-    let differs = |start: usize, end: usize| now[start * width..end * width] != before[start * width..end * width];
+    let differs = |start: usize, end: usize| match (width, end - start) {
+        // A call of `memcmp` for each element would take most of the time.
+        (1, 1) => now[start] != before[start],
+        (8, 1) => now[start * 8..].first_chunk::<8>() != before[start * 8..].first_chunk(),
+        _ => now[start * width..end * width] != before[start * width..end * width],
+    };
     let runs =
         (0..count).step_by(RUN).map(|start| start..count.min(start + RUN)).filter(|run| differs(run.start, run.end));
     runs.flatten().filter(|&at| differs(at, at + 1)).collect()

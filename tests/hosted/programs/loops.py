@@ -7,7 +7,8 @@ else:
     print("not reached")
 print(i, total)
 
-for i in range(300_000): total -= i & 1
+for i in range(300_000):
+    total -= i & 1
 else:
     print("finished", i, total)
 
