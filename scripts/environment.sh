@@ -15,3 +15,8 @@ fi
 # jitpad finds libdevice through VIRTUAL_ENV.
 export VIRTUAL_ENV=$PWD/.venv
 export PATH=$VIRTUAL_ENV/bin:$PATH
+
+# Builds the Python package and installs it in the environment. Arguments go to pip.
+install_package() {
+    python -m pip install --quiet --disable-pip-version-check --force-reinstall --no-deps --no-build-isolation "$@" .
+}

@@ -40,7 +40,7 @@ def identify(value: object) -> tuple[str, str, str]:
         numpy = sys.modules["numpy"]
         if isinstance(value, numpy.dtype) and value.isnative and value.kind in "biufc" and value.name != "float16":
             return "library", "_hosted", f"np.dtype(np.{value.name})"
-        if type(value) is numpy.random.Generator and type(value.bit_generator) is numpy.random.PCG64:
+        if type(value) is numpy.random.Generator and type(getattr(value, "bit_generator", None)) is numpy.random.PCG64:
             return "generator", "", ""
     if callable(value) or package in ("builtins", "numpy", "numba"):
         _index_new_modules()

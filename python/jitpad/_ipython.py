@@ -86,7 +86,7 @@ class Extension:
     def _parse(
         self, parse: Callable[..., ast.AST], source: str, filename: str = "<unknown>", **options: Any
     ) -> ast.AST:
-        """Every cell comes by here, and so does the code of `%time` and `%timeit`, which is compiled under other names."""
+        """Every cell comes by here. So does the code of `%time` and `%timeit`, which is compiled under other names."""
         if filename == "<unknown>":
             _source.remember("<timed exec>", source)
             _source.remember("<timed eval>", source)

@@ -47,7 +47,7 @@ class _Skipper:
 
     def write(self, text: str) -> int:
         rest, self._count = text[self._count :], max(self._count - len(text), 0)
-        if self._count == 0 and sys.stdout is self:  # type: ignore[comparison-overlap]
+        if self._count == 0 and sys.stdout is self:
             sys.stdout = self._stream
         self._stream.write(rest)
         return len(text)

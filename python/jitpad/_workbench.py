@@ -104,7 +104,7 @@ def run(name: str, text: str, shows_value: bool, is_program: bool) -> None:
     main.failed_line = 0
     _native.watch_signals()
     try:
-        statements = compile(text, filename, "exec", ast.PyCF_ONLY_AST, dont_inherit=True).body
+        statements = ast.parse(text, filename).body
         # As in IPython, each statement of a cell is compiled apart, and so the calls of each can be recorded.
         units = [statements] if is_program else [[it] for it in statements]
         last = statements[-1] if shows_value and statements and not text.rstrip().endswith(";") else None
@@ -119,17 +119,15 @@ def run(name: str, text: str, shows_value: bool, is_program: bool) -> None:
 
 
 def _compile(unit: list[ast.stmt], filename: str, is_shown: bool) -> CodeType:
-    # A string by itself is only the module's docstring at the very start.
-    if (
-        len(unit) == 1
-        and isinstance(first := unit[0], ast.Expr)
-        and (is_shown or isinstance(first.value, ast.Constant))
-    ):
+    tree: ast.Module | ast.Expression = ast.Module(unit, [])
+    if len(unit) == 1 and isinstance(only := unit[0], ast.Expr):
         if is_shown:
-            return compile(ast.Expression(first.value), filename, "eval", main.flags, dont_inherit=True)
-        if first.lineno > 1:
-            unit = []
-    code = compile(ast.Module(unit, []), filename, "exec", main.flags, dont_inherit=True)
+            tree = ast.Expression(only.value)
+        elif isinstance(only.value, ast.Constant) and only.lineno > 1:
+            # A string by itself is only the module's docstring at the very start.
+            tree = ast.Module([], [])
+    kind = "exec" if isinstance(tree, ast.Module) else "eval"
+    code: CodeType = compile(tree, filename, kind, main.flags, dont_inherit=True)
     main.flags |= code.co_flags & __future__.annotations.compiler_flag
     return code
 
@@ -208,7 +206,10 @@ def _function(name: str) -> object:
 
 def compile_calls(name: str | None) -> str | None:
     try:
-        return _explain.compile_calls(_function(name)) if name else _explain.compile_latest_calls()
+        if name:
+            return _explain.compile_calls(_function(name))
+        _explain.compile_latest_calls()
+        return None
     finally:
         _native.end_cell()
 
@@ -236,7 +237,7 @@ def start_kernel(connection_file: str, arguments: list[str]) -> None:
     if sys.path[0] in ("", os.getcwd()):
         del sys.path[0]
     sys.argv[1:] = ["-f", connection_file, *arguments]
-    app = IPKernelApp.instance()
+    app: Any = IPKernelApp.instance()
     app.initialize()
     app.shell.extension_manager.load_extension("jitpad")
     app.start()

@@ -15,7 +15,8 @@ FOLDER = Path(__file__).parents[2] / "notebooks"
 NOTEBOOKS = [
     path
     for path in sorted(FOLDER.glob("*.ipynb"))
-    if nbformat.read(path, as_version=4).metadata.kernelspec.name == "jitpad"
+    # The first notebook needs the Python package.
+    if nbformat.read(path, as_version=4).metadata.kernelspec.name == "jitpad" and path.stem != "start"
 ]
 
 

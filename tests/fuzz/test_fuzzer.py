@@ -1,6 +1,7 @@
 """A quick run of the fuzzer, and a check that it can fail. The JITPAD environment variable names the binary."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -23,8 +24,8 @@ def _(a, b):
 """
 
 
-def fuzz(options: str, *more: str) -> subprocess.CompletedProcess[str]:
-    command = [sys.executable, str(Path(__file__).parent), os.environ["JITPAD"], *options.split(), *more]
+def fuzz(options: str, *more: str, binary: str | None = None) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, str(Path(__file__).parent), binary or os.environ["JITPAD"], *options.split(), *more]
     return subprocess.run(command, capture_output=True, text=True)
 
 
@@ -32,6 +33,13 @@ def test_every_way_agrees_with_cpython() -> None:
     run = fuzz("--count 90 --batch 3 --full 0.6 --occasional 0.3 --jobs 2")
     assert run.returncode == 0, run.stdout + run.stderr
     assert all(f"agreed with CPython on {way}" in run.stdout for way in WAYS), run.stdout
+
+
+def test_calls_across_the_border_agree_with_cpython() -> None:
+    package = Path(sys.executable).with_name("jitpad")
+    run = fuzz("--hosted --count 150 --batch 5 --full 0.6 --occasional 0.5 --jobs 2", binary=str(package))
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert re.search(r"(?s)[1-9]\d+ bailouts on bailing.*[1-9]\d+ commits on hosted", run.stdout), run.stdout
 
 
 def test_an_injected_miscompile_is_found_and_shrunk() -> None:

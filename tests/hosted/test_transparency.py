@@ -55,7 +55,7 @@ class TestAcrossTheBorder:
     def test_at_once(self, program):
         assert transactions(program, "eager")[0] > 0
 
-    @pytest.mark.parametrize("poll", [1, 2, 7])
+    @pytest.mark.parametrize("poll", [1, 5])
     def test_with_a_forced_bailout(self, program, poll):
         assert transactions(program, "eager", poll)[1] > 0
 

@@ -66,7 +66,7 @@ class Loop(Site):
         return self.is_due and self.heat >= self._trace_at
 
     def expect_header(self) -> None:
-        """Tracing has begun. An iteration may be too long for the header to come, and then it must not begin again soon."""
+        """Tracing has begun. If an iteration is too long for the header to come, it must not begin again soon."""
         self._trace_at, self._trace_wait = self.heat + self._trace_wait, 2 * self._trace_wait
 
     def take_over(self, frame: FrameType, top: int, variables: Scope) -> None:
@@ -139,7 +139,7 @@ class Loop(Site):
     def _is_slower(self, outcome: _native.Outcome) -> bool:
         if not outcome.has_array_operations or self.iteration_seconds is None or outcome.total < _CHUNK_SECONDS / 4:
             return False
-        return outcome.total > outcome.value * self.iteration_seconds * (3 if outcome.is_warming_up else 1.1)
+        return outcome.total > int(outcome.value) * self.iteration_seconds * (3 if outcome.is_warming_up else 1.1)
 
     def _run(self, frame: FrameType, scope: Scope, position: Position | None, count: int) -> _native.Outcome | None:
         if self._globals is frame.f_globals and (

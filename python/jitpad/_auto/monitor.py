@@ -79,6 +79,9 @@ class Monitor:
             tracer.stop()
         if frame and mode.is_eager:
             self._hook_globals(frame)
+            for value in frame.f_locals.values() if frame.f_code.co_varnames else ():
+                if type(value) is FunctionType and self._is_watched(value.__code__):
+                    self._hook(value)
 
     def begin_statement(self, code: CodeType, scope: dict[str, object]) -> None:
         self._began = self._last = perf_counter()

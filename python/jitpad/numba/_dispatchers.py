@@ -35,7 +35,7 @@ class Dispatcher(_native.Dispatcher):
         return super().__new__(cls, function, decorator, bool(recipe.options.get("locals")))
 
     def __init__(self, function: FunctionType, decorator: str, recipe: _handover.Recipe) -> None:
-        functools.update_wrapper(self, function)  # type: ignore[arg-type]
+        functools.update_wrapper(self, function)
         _source.pin(function.__code__)
         self.py_func, self._recipe = function, recipe
         # Why Numba runs it instead, if it does.
