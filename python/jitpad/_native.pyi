@@ -43,6 +43,7 @@ class Expression:
         arguments: tuple[object, ...],
         company: Company,
         bail_at: int | None,
+        numpys_seconds: float | None,
         scope: _Scope | None = None,
         names: tuple[str, ...] | None = None,
     ) -> Outcome | None: ...

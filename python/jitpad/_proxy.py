@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from jitpad import _native
+from jitpad._errors import UnsupportedError
 
 _OPERATORS = {"add": "+", "mul": "*", "eq": "==", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 # Their arguments are data, so a string among them must not be compiled in.
@@ -75,7 +76,11 @@ class Proxy(_native.Proxy):
     __slots__ = ()
 
     def __getattr__(self, name: str) -> Any:
-        return attribute(self, name)
+        try:
+            return attribute(self, name)
+        except UnsupportedError as error:
+            # Libraries ask for attributes to find out what an object can do.
+            raise AttributeError(str(error)) from None
 
     def __instancecheck__(self, value: object) -> bool:
         return isinstance(value, Proxy) and bool(call(library("builtins", "isinstance"), "", (value, self), {}))

@@ -1,6 +1,6 @@
 //! Python's handle on a site.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use jitpad_ir::{Diagnostic, ErrorKind, Type};
 use pyo3::prelude::*;
@@ -89,13 +89,14 @@ impl Expression {
     }
 
     /// Runs it as a transaction. Returns `None` if it has not been compiled for these values, or the engine is busy.
-    /// With `bail_at`, it bails out at that poll.
-    #[pyo3(signature = (arguments, company, bail_at, scope = None, names = None))]
+    /// See [`Transaction`] for when else it bails out.
+    #[pyo3(signature = (arguments, company, bail_at, numpys_seconds, scope = None, names = None))]
     fn attempt<'py>(
         &self,
         arguments: &Bound<'py, PyTuple>,
         company: Company,
         bail_at: Option<u64>,
+        numpys_seconds: Option<f64>,
         scope: Option<&Bound<'py, PyAny>>,
         names: Option<&Bound<'py, PyTuple>>,
     ) -> PyResult<Option<Outcome>> {
@@ -105,7 +106,8 @@ impl Expression {
         let variables = scope.zip(names).map(|(scope, names)| Variables { scope, names });
         let values = values_of(arguments, variables.as_ref());
         let Some(entry) = host.enter(arguments.py(), site, &values, true) else { return Ok(None) };
-        Transaction { entry, variables, company, bail_at, began }.run(&mut host).map(Some)
+        let numpys_time = numpys_seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        Transaction { entry, variables, company, bail_at, numpys_time, began }.run(&mut host).map(Some)
     }
 }
 

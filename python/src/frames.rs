@@ -68,8 +68,8 @@ pub fn learn_frame_layout(
 ) -> PyResult<bool> {
     const MAX_HEADER_WORDS: usize = 16;
     let first = word(frame, 0)?;
-    // SAFETY: a running frame lies in a chunk of the thread's stack, which goes on for longer than this.
     let find = |wanted: &Bound<'_, PyAny>| {
+        // SAFETY: a running frame lies in a chunk of the thread's stack, which goes on for longer than this.
         (0..MAX_HEADER_WORDS).find(|&at| unsafe { first.add(at).read() } & !TAG == wanted.as_ptr().addr())
     };
     Ok(find(function)

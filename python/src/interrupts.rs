@@ -121,7 +121,7 @@ impl Watch {
     }
 
     /// Why a transaction that has ended must not be committed, if something other than an ordinary Ctrl-C stopped it.
-    pub fn abort_reason(&self, py: Python<'_>) -> Option<&'static str> {
+    pub fn abort_reason(&self, py: Python<'_>, if_overdue: Option<&'static str>) -> Option<&'static str> {
         // These are C functions, so calling them does not yet run the handler.
         let has_default_handler = || -> PyResult<bool> {
             let signal = py.import("_signal")?;
@@ -129,7 +129,7 @@ impl Watch {
         };
         match CAUSES.load(Ordering::Relaxed) {
             0 => None,
-            causes if causes & OVERDUE != 0 => Some("it kept its output, or the program's other threads, waiting"),
+            causes if causes & OVERDUE != 0 => if_overdue,
             CTRL_C if has_default_handler().unwrap_or(false) => None,
             _ => Some("a signal's handler had to run"),
         }
@@ -164,7 +164,7 @@ const QUIT: i64 = -1;
 static WATCHDOG: Mutex<Option<JoinHandle<()>>> = Mutex::new(None);
 
 fn set_deadline(deadline: i64) {
-    const NAP: Duration = Duration::from_millis(50);
+    const NAP: Duration = Duration::from_millis(20);
     let watch = || {
         loop {
             match DEADLINE.load(Ordering::Relaxed) {

@@ -36,12 +36,6 @@ impl Sketch {
         world.refresh();
         Ok(Sketch(Observer::new(value.py(), world, &mut engine.compiler).types_of(&[value])[0]))
     }
-
-    /// For a value that cannot cross, such as "a Fraction".
-    #[staticmethod]
-    fn opaque(description: &str) -> Sketch {
-        Sketch(opaque(description))
-    }
 }
 
 pub struct Observer<'a, 'py> {

@@ -68,6 +68,8 @@ pub struct Transaction<'a, 'py> {
     pub company: Company,
     /// The poll at which to bail out, to show that doing so leaves no trace.
     pub bail_at: Option<u64>,
+    /// If it has array operations, it bails out after so long, since NumPy would be done.
+    pub numpys_time: Option<Duration>,
     pub began: Instant,
 }
 
@@ -86,14 +88,21 @@ impl<'py> Transaction<'_, 'py> {
             // A replay would not print the same, so nothing may be shown early, and the wait for it has to be short.
             let prints_times = self.entry.variant.reads_clock && self.entry.variant.footprint.prints;
             let keeps_waiting = prints_times || self.company != Company::Alone;
-            let watch = Watch::start(Watching::Transaction(keeps_waiting.then_some(PATIENCE)));
+            let limit = self.numpys_time.filter(|_| self.entry.variant.footprint.has_array_operations);
+            let deadlines = [
+                keeps_waiting.then_some((PATIENCE, "it kept its output, or the program's other threads, waiting")),
+                limit.map(|time| (time, "NumPy is faster at it")),
+            ];
+            let deadline = deadlines.into_iter().flatten().min();
+            let watch = Watch::start(Watching::Transaction(deadline.map(|it| it.0)));
             held().is_sealed = prints_times;
             let began = Instant::now();
             host.engine.interrupt_at_poll(self.bail_at);
             let ran = self.execute(host, limits);
             let is_forced = host.engine.interrupt_at_poll(None) == Some(0);
             running = began.elapsed();
-            let abort = watch.abort_reason(py).or(is_forced.then_some("it was told to bail out"));
+            let abort =
+                watch.abort_reason(py, deadline.map(|it| it.1)).or(is_forced.then_some("it was told to bail out"));
             interrupt = abort.is_none().then(|| watch.finish(py, ran.as_ref().err())).flatten();
             abort.map_or(Ok(()), |reason| Err(unsupported(reason)))?;
             self.judge(host, ran, interrupt.is_some())

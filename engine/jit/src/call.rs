@@ -114,6 +114,10 @@ impl Engine {
         arguments.iter().for_each(|argument| words.extend_from_slice(argument.words()));
         let mut result: SmallVec<[u64; 8]> = smallvec![0; instance.result.layout().size.div_ceil(8) as usize];
 
+        // After a hosted program's last call, this would start a job that the end of the process has to wait for.
+        if self.tiering.has_news() {
+            self.catch_up();
+        }
         self.tiering.set_running(instance.can_tier);
         let interrupt = self.interrupt.clone();
         let mut host = Callbacks { engine: self, environment };
@@ -122,9 +126,6 @@ impl Engine {
         // SAFETY: the types were checked above, and no code is freed while it runs.
         let ran = unsafe { context.run(instance.entry, &words, result.as_mut_ptr().cast()) };
         self.tiering.set_running(false);
-        if self.tiering.has_news() {
-            self.catch_up();
-        }
         // SAFETY: code that succeeds stores its result, and gives up its counts.
         ran.map(|()| unsafe { Retained::take(result.as_ptr().cast(), instance.result) })
     }

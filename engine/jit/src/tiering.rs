@@ -170,8 +170,8 @@ impl Engine {
         self.native.heat(function)?.loops.get(&point)?.continuation
     }
 
-    /// After a statement, starts on a function that only its continuations have sped up so far.
-    pub(crate) fn catch_up(&mut self) {
+    /// Between calls, starts on a function that only its continuations have sped up so far.
+    pub fn catch_up(&mut self) {
         self.tiering.has_ticked = false;
         self.collect_jobs();
         let is_due = |heat: &Heat| heat.ticks > HOT && !heat.is_replaced;

@@ -117,6 +117,7 @@ impl Session {
         let ran = unsafe {
             engine.call(&instance, &[], limits, state, &mut Surroundings { figures, keyboard, arguments, sink })
         };
+        engine.catch_up();
         engine.stop_running(start);
         ran.map(drop)
     }

@@ -22,7 +22,7 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from jitpad import _native, _source
-from jitpad._auto.sites import HOT, Site, saving
+from jitpad._auto.sites import HOT, Site, has_headroom, saving
 
 RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _PLACEHOLDER = "the hook of this function"
@@ -37,6 +37,8 @@ finally:
 # What the hook adds to a native call.
 _HOOK_SECONDS = 4e-6
 _MAX_AUDITED_CALLS = 30
+# For so long, a verdict waits for LLVM's code.
+_WARMING_SECONDS = 0.1
 
 
 def parameters(code: CodeType) -> tuple[str, ...]:
@@ -67,11 +69,13 @@ class Calls(Site):
         self.longest = 0.0
         self._native = Tally()
         self._saving = 0.0
+        self._has_paid = False
         # After so many native seconds, it is decided whether they were worth it.
         self._review_after = HOT / 8
         # While that cannot be told otherwise, some calls are timed in CPython.
         self._audit: Tally | None = None
         self._timed: tuple[int, float] | None = None
+        self.is_timing = False
 
     @functools.cached_property
     def obstacle(self) -> str | None:
@@ -95,14 +99,15 @@ class Calls(Site):
     def run(self, frame: FrameType, args: tuple[object, ...], may_compile: bool) -> tuple[object, ...]:
         """Gives the result in a tuple, or an empty one if the call is CPython's."""
         if self._audit:
-            self._timed = self._timed or (id(frame), perf_counter())
+            self._timed, self.is_timing = self._timed or (id(frame), perf_counter()), True
             return ()
         args = _native.frame_function(frame), *args
-        if not (outcome := self.attempt(self.call, args)):
+        limit = None if self._has_paid else self.heat
+        if not (outcome := self.attempt(self.call, args, python_seconds=limit)):
             began = perf_counter()
             if not (may_compile and self.may_compile(self.heat) and self.compile(self.call, args).has_code):
                 return ()
-            if not (outcome := self.attempt(self.call, args)):
+            if not (outcome := self.attempt(self.call, args, python_seconds=limit)):
                 self.rest("one of its values cannot be copied into native code", perf_counter() - began)
                 return ()
         self._saving += saving(outcome)
@@ -117,9 +122,10 @@ class Calls(Site):
 
     def _review(self, last: _native.Outcome) -> None:
         if self._saving > 0 and (not last.has_array_operations or 2 * self._native.mean < self.longest):
+            self._has_paid = True
             self._carry_on(4 * self._review_after)
-        elif self._saving > 0 and last.is_warming_up:
-            self._carry_on(self._review_after)
+        elif self._saving > 0 and last.is_warming_up and self._native.seconds < _WARMING_SECONDS:
+            self._review_after = 2 * self._native.seconds
         else:
             self._audit = Tally()
 
@@ -128,10 +134,11 @@ class Calls(Site):
         if not timed or not audit or timed[0] != id(frame):
             return
         audit.add(perf_counter() - timed[1])
-        self._timed = None
+        self._timed, self.is_timing = None, False
         if audit.calls < min(self._native.calls, _MAX_AUDITED_CALLS) and audit.seconds < self._native.seconds:
             return
         if self._native.mean < audit.mean:
+            self._has_paid = True
             self._carry_on(16 * max(self._review_after, audit.seconds))
         else:
             wasted = self._native.seconds - self._native.calls * audit.mean
@@ -165,10 +172,16 @@ class Hook:
         self._functions.clear()
 
     def enter(self, args: tuple[object, ...]) -> tuple[object, ...]:
+        try:
+            if not has_headroom():
+                return ()
+        except RecursionError:
+            return ()
         return self._enter(sys._getframe(1), args)
 
     def leave(self) -> None:
-        self._calls.leave(sys._getframe(1))
+        if self._calls.is_timing and has_headroom():
+            self._calls.leave(sys._getframe(1))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """cloudpickle sends code by value, perhaps to where there is no jitpad. There, the hook declines each call."""

@@ -142,9 +142,13 @@ class Loop(Site):
         return outcome.total > int(outcome.value) * self.iteration_seconds * (3 if outcome.is_warming_up else 1.1)
 
     def _run(self, frame: FrameType, scope: Scope, position: Position | None, count: int) -> _native.Outcome | None:
-        if self._globals is frame.f_globals and (
-            outcome := self.attempt(*self._call(position, count), scope, self._names)
-        ):
+        def attempt() -> _native.Outcome | None:
+            # Once some iterations have been native, `_is_slower` is the judge.
+            is_new = self.iteration_seconds is not None and not self.commits
+            limit = count * (self.iteration_seconds or 0) if is_new else None
+            return self.attempt(*self._call(position, count), scope, self._names, python_seconds=limit)
+
+        if self._globals is frame.f_globals and (outcome := attempt()):
             return outcome
         at_stake = self.heat + (position.remaining * (self.iteration_seconds or 0) if position else self.heat)
         if not (mode.is_eager or at_stake > _COMPILE_SECONDS) or not self.may_compile(at_stake):
@@ -153,7 +157,7 @@ class Loop(Site):
         began = perf_counter()
         if not self._compile(frame, scope, position, count):
             return None
-        if not (outcome := self.attempt(*self._call(position, count), scope, self._names)):
+        if not (outcome := attempt()):
             self.rest("one of its values cannot be copied into native code", perf_counter() - began)
         return outcome
 

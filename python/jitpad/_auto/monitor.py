@@ -1,16 +1,13 @@
-"""Finds the hot code, by sampling the main thread.
-
-Another thread keeps the time. It notes which functions are running, and has the main thread do the rest.
-"""
+"""Finds the hot code, and offers it to the compiler."""
 
 import _thread
 import functools
 import os
-import sys
 import threading
-import time
 from time import perf_counter
 from types import CodeType, FrameType, FunctionType, ModuleType
+
+from jitpad._auto.sampler import MIN_INTERVAL, OUTPUT_SECONDS, Sampler, learn_frames
 
 from jitpad import _native, _source
 from jitpad._auto import company, forecast
@@ -23,16 +20,8 @@ from jitpad._errors import UnsupportedError
 from jitpad._output import held
 
 _FOLDER = os.path.dirname(__file__)
-# Samples are frequent when a statement starts, and then thin out.
-_MIN_INTERVAL = 0.002
-_MAX_INTERVAL = 0.012
-# How long output may be held back, and how long memory is kept for reuse while nothing runs.
-_OUTPUT_SECONDS = 0.1
-_IDLE_SECONDS = 2.0
 # The events for which the main thread is traced to see a statement's calls.
 _RECORDING_EVENTS = 400
-# The first to sleep after a mock has replaced `time.sleep` must not be the sampler.
-_sleep = time.sleep
 
 
 def _is_main_thread() -> bool:
@@ -44,16 +33,14 @@ class Monitor:
         # Whether all of the user's code is watched, or only what has been adopted.
         self._watches_all = False
         self._adopted: _source.CodeTable[bool] = _source.CodeTable()
-        self._has_thread = False
-        self._sampled = _thread.allocate_lock()
-        self._began = self._last = self._flushed = perf_counter()
+        self._sampler = Sampler(self._sample)
+        self._last = self._flushed = perf_counter()
         self._own_seconds = 0.0
         tracer.on_module_line, tracer.on_function = self._hook_globals, self._hook
-        os.register_at_fork(after_in_child=self._after_fork)
 
     def start(self) -> None:
         self._watches_all = True
-        self._start_thread()
+        self._sampler.start()
 
     def stop(self) -> None:
         self._watches_all = mode.is_eager = mode.is_device = False
@@ -66,7 +53,7 @@ class Monitor:
         _source.pin(function.__code__)
         for code in _source.nested_codes(function.__code__):
             self._adopted.set(code, True)
-        self._start_thread()
+        self._sampler.start()
         if mode.is_eager:
             self._hook(function)
 
@@ -84,16 +71,16 @@ class Monitor:
                     self._hook(value)
 
     def begin_statement(self, code: CodeType, scope: dict[str, object]) -> None:
-        self._began = self._last = perf_counter()
+        self._sampler.start()
+        self._last = perf_counter()
         self._own_seconds = budget.own_seconds
         if not self._watches_all or not _is_main_thread() or is_observed():
             return
         named = [function for it in _source.nested_codes(code) for function in self._functions_named(it, scope)]
         has_count = forecast.mentions_large_count(code) or forecast.has_large_count(map(scope.get, code.co_names))
         for function in named:
-            if self._may_forecast(function.__code__) and (
-                has_count or forecast.has_large_count(function.__code__.co_consts)
-            ):
+            own = function.__code__
+            if (has_count or forecast.has_large_count(own.co_consts)) and self._may_forecast(own):
                 self._hook(function)
         if mode.is_eager or named:
             tracer.record(_RECORDING_EVENTS)
@@ -142,7 +129,7 @@ class Monitor:
     def _hook_of(self, profile: Profile) -> Hook:
         if not profile.hook:
             began = perf_counter()
-            self._learn_frames()
+            learn_frames()
             profile.hook = Hook(profile.calls, functools.partial(self._enter, profile))
             if twin := profile.hook.twin:
                 profiles.set(twin, profile)
@@ -172,77 +159,31 @@ class Monitor:
             profile.hook.remove(_native.frame_function(frame))
         return ()
 
-    @functools.cache  # noqa: B019 - there is one monitor
-    def _learn_frames(self) -> None:
-        def probe(marker: object) -> bool:
-            return _native.learn_frame_layout(sys._getframe(), itself[0], marker)
-
-        itself = [probe]
-        if not probe(object()):
-            raise ImportError("jitpad does not know this Python's frames")
-
-    def _start_thread(self) -> None:
-        if self._has_thread:
+    def _sample(self, frame: FrameType | None, functions: list[FunctionType]) -> None:
+        now = perf_counter()
+        if now > self._flushed + OUTPUT_SECONDS and frame and _source.is_users(frame.f_code.co_filename):
+            self._flushed = now
+            held.flush()
+        if _native.is_busy():
             return
-        self._learn_frames()
-        self._has_thread = True
-        # A thread of `threading` would show in the program's own counts.
-        company.own_threads.add(_thread.start_new_thread(self._keep_time, ()))
-
-    def _after_fork(self) -> None:
-        had_thread, self._has_thread, self._sampled = self._has_thread, False, _thread.allocate_lock()
-        company.own_threads.clear()
+        seconds = max(now - self._last - (budget.own_seconds - self._own_seconds), 0)
+        self._last, self._own_seconds = now, budget.own_seconds
+        frames, is_in_site = self._watched_frames(frame)
+        if is_in_site:
+            # Native code or the compiler may have just returned, and not yet been charged for its time.
+            frames, seconds = frames[:-1], min(seconds, MIN_INTERVAL)
+        if not frames and not any(self._is_watched(it.__code__) for it in functions if type(it) is FunctionType):
+            return
+        budget.earn(seconds)
         company.look_again()
-        if had_thread:
-            self._start_thread()
-
-    def _keep_time(self) -> None:
-        self._sampled.acquire()
-        while True:
-            _sleep(min(max((perf_counter() - self._began) / 8, _MIN_INTERVAL), _MAX_INTERVAL))
-            _native.call_soon(functools.partial(self._sample, _native.main_threads_functions()))
-            asked = perf_counter()
-            while not self._sampled.acquire(timeout=_OUTPUT_SECONDS):
-                if _native.is_busy():
-                    held.release_early()
-                    held.flush()
-                elif perf_counter() > asked + _IDLE_SECONDS:
-                    _native.tidy()
-                    self._sampled.acquire()
-                    break
-
-    def _sample(self, functions: list[FunctionType]) -> None:
-        try:
-            now, frame = perf_counter(), sys._getframe().f_back
-            if now > self._flushed + _OUTPUT_SECONDS and frame and _source.is_users(frame.f_code.co_filename):
-                self._flushed = now
-                held.flush()
-            if _native.is_busy():
-                return
-            seconds = max(now - self._last - (budget.own_seconds - self._own_seconds), 0)
-            self._last, self._own_seconds = now, budget.own_seconds
-            frames, is_in_site = self._watched_frames(frame)
-            if not frames:
-                return
-            if is_in_site:
-                # Native code or the compiler may have just returned, and not yet been charged for its time.
-                frames, seconds = frames[:-1], min(seconds, _MIN_INTERVAL)
-            budget.earn(seconds)
-            company.look_again()
-            if is_observed() or any(it.f_lineno in profile_of(it.f_code).untraceable_lines for it in frames):
-                return
-            if mode.is_eager:
-                tracer.start(0)
-            else:
-                tracer.spend(seconds)
-                self._heat_functions(functions, seconds)
-                self._heat_loops(frames, seconds)
-        except RecursionError:
-            # The program is near its own limit, and must not fail for the sample's frames.
-            pass
-        finally:
-            if self._sampled.locked():
-                self._sampled.release()
+        if is_observed() or any(it.f_lineno in profile_of(it.f_code).untraceable_lines for it in frames):
+            return
+        if mode.is_eager:
+            tracer.start(0)
+        else:
+            tracer.spend(seconds)
+            self._heat_functions(functions, seconds)
+            self._heat_loops(frames, seconds)
 
     def _watched_frames(self, frame: FrameType | None) -> tuple[list[FrameType], bool]:
         """The outermost comes first. Also says whether the innermost is in a hook or in the tracer."""

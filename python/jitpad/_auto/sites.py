@@ -51,6 +51,14 @@ mode = Mode()
 budget = Budget()
 
 
+def has_headroom(frames: int = 20) -> bool:
+    """Whether there is room for a site's own frames. A `RecursionError` after a commit could not be undone."""
+    try:
+        return frames == 0 or has_headroom(frames - 1)
+    except RecursionError:
+        return False
+
+
 def saving(outcome: _native.Outcome) -> float:
     """The seconds that a transaction is thought to have saved. It is negative if it was rolled back or not worth it."""
     if outcome.reason or outcome.has_left_loop:
@@ -130,11 +138,15 @@ class Site:
         args: tuple[object, ...],
         scope: Scope | None = None,
         names: tuple[str, ...] | None = None,
+        *,
+        python_seconds: float | None,
     ) -> _native.Outcome | None:
-        """Runs a transaction, unless there is no code for these values."""
+        """Runs a transaction, unless there is no code for these values. CPython is expected to take so long at most."""
+        # Cranelift's code may start out slower than NumPy.
+        limit = None if python_seconds is None or mode.is_eager else 2 * python_seconds + _ALLOWANCE
         began, outcome = perf_counter(), None
         try:
-            outcome = expression.attempt(args, company(), mode.bail_at, scope, names)
+            outcome = expression.attempt(args, company(), mode.bail_at, limit, scope, names)
         finally:
             held.end(is_replayed=outcome is not None and (outcome.reason is not None or outcome.has_left_loop))
         if outcome is None:

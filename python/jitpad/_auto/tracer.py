@@ -14,7 +14,7 @@ from jitpad._auto.bytecode import is_untraceable
 from jitpad._auto.calls import parameters
 from jitpad._auto.loops import HAS_LOCALS_PROXY, Loop
 from jitpad._auto.profiles import Profile, profile_of
-from jitpad._auto.sites import HOT, Scope, budget, mode
+from jitpad._auto.sites import HOT, Scope, budget, has_headroom, mode
 
 EVENT_SECONDS = 0.5e-6
 # For so many events, a hot loop is waited for.
@@ -55,7 +55,7 @@ class Watcher:
             tracer.stop()
         if tracer.count() and event == "line" and self.profile.loops:
             for loop, top in self.profile.headers(frame.f_code).get(frame.f_lasti, ()):
-                if self._is_ready(loop):
+                if self._is_ready(loop) and has_headroom():
                     tracer.take_over(loop, frame, top)
                     break
         if mode.is_eager and not self.profile.is_function and (frame.f_lineno or 0) > self._furthest_line:
@@ -158,8 +158,18 @@ class Tracer:
         self.prolong(max(1, min(int(loop.last_saving / EVENT_SECONDS / 8), 4 * LOOP_EVENTS)))
 
     def _on_call(self, frame: FrameType, event: str, arg: object) -> Any:
+        try:
+            return self._watcher_for(frame)
+        except RecursionError:
+            # The program is near its own limit, and must not fail for the tracer's frames.
+            sys.settrace(None)
+            return None
+
+    def _watcher_for(self, frame: FrameType) -> Watcher | None:
         if not self.count() or not _source.is_users(frame.f_code.co_filename):
-            return self.stop() if is_untraceable(frame.f_code) else None
+            if is_untraceable(frame.f_code):
+                self.stop()
+            return None
         profile = profile_of(frame.f_code)
         if profile.is_function and (self.is_recording or mode.is_eager):
             self._record(frame, profile)

@@ -186,9 +186,10 @@ impl<'py> Importer<'_, 'py> {
         match *element.kind() {
             // Most large lists are of these.
             TypeKind::Python(scalar) => {
-                // SAFETY: each index is below the capacity, and an element is one byte or one word.
                 let count = match scalar {
+                    // SAFETY: each index is below the capacity, and an element is one byte.
                     Scalar::Bool => numbers(items, scalar, |at, bits| unsafe { data.add(at).write(bits as u8) }),
+                    // SAFETY: likewise, but it is one word.
                     _ => numbers(items, scalar, |at, bits| unsafe { data.cast::<u64>().add(at).write(bits) }),
                 };
                 (count == items.len()).then_some(())?;

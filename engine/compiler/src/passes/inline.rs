@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Builtin, TYPED};
 use crate::cursor::Cursor;
+use crate::syntax::CodeKind;
 
 pub const PASS: Builtin = Builtin {
     info: PassInfo {
@@ -22,7 +23,12 @@ pub const PASS: Builtin = Builtin {
         }
         let is_parallel = compiler.current().key.mode.options.parallel || compiler.current().is_staged;
         let in_loop = if is_parallel { SIZE_LIMIT_IN_PRANGE } else { SIZE_LIMIT_IN_LOOP };
-        let changed = inline_calls(function, &analyses.get(function), in_loop, |callee| compiler.inlinable(callee));
+        // A function that is being timed must not vanish because its result is unused.
+        let is_timing = function.callees().any(|callee| compiler.specialisation(callee).code.module == "time");
+        let is_timed = |callee| is_timing && compiler.specialisation(callee).code.kind != CodeKind::Prelude;
+        let body_of =
+            |callee| compiler.inlinable(callee).filter(|body| !(is_timed(callee) && is_array_expression(body)));
+        let changed = inline_calls(function, &analyses.get(function), in_loop, body_of);
         Ok(inline_recursion(function, compiler.current().id) || changed)
     },
 };
