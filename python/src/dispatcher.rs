@@ -13,7 +13,10 @@ use smallvec::SmallVec;
 
 use crate::call::{Refusals, call};
 use crate::host::{Guarded, Lock};
+use crate::shortcut::Shortcut;
 use crate::site::Site;
+
+const MAX_SHORTCUTS: usize = 4;
 
 /// A subclass has `_call(args, kwargs)` for the calls with keywords, and `_refused(error, args, kwargs)` for those that cannot
 /// be compiled.
@@ -27,6 +30,8 @@ pub struct Dispatcher {
     pub singleton: OnceLock<Type>,
     /// By the number of arguments.
     sites: Guarded<RefCell<Vec<Rc<Site>>>>,
+    /// The newest comes first.
+    shortcuts: Guarded<Rc<RefCell<Vec<Shortcut>>>>,
     refuses_at_once: AtomicBool,
     is_diverted: AtomicBool,
 }
@@ -42,6 +47,7 @@ impl Dispatcher {
             has_typed_locals,
             singleton: OnceLock::new(),
             sites: Guarded::new(RefCell::default()),
+            shortcuts: Guarded::new(Rc::default()),
             refuses_at_once: true.into(),
             is_diverted: false.into(),
         }
@@ -65,6 +71,11 @@ impl Dispatcher {
             return this.call_method1(intern!(py, "_call"), (arguments, keywords));
         }
         let mut host = Lock::take(py)?;
+        let shortcuts = dispatcher.shortcuts.get(&host.world).clone();
+        let quick = shortcuts.borrow().iter().find_map(|it| it.call(arguments, &mut host));
+        if let Some(result) = quick {
+            return result;
+        }
         let site = {
             let mut sites = dispatcher.sites.get(&host.world).borrow_mut();
             let known = sites.len();
@@ -75,7 +86,13 @@ impl Dispatcher {
         let refusals =
             if dispatcher.refuses_at_once.load(Ordering::Relaxed) { Refusals::AtOnce } else { Refusals::WhenReached };
         let result = call(py, &mut host, &site, &values, refusals);
-        drop(site);
+        let entered = site.variants.borrow().first().filter(|_| result.is_ok()).cloned();
+        if let Some(variant) = entered.filter(|it| it.may_get_shortcut()) {
+            let mut shortcuts = shortcuts.borrow_mut();
+            shortcuts.splice(..0, Shortcut::of(py, &variant, &host));
+            shortcuts.truncate(MAX_SHORTCUTS);
+        }
+        drop((site, shortcuts));
         drop(host);
         result.or_else(|error| match error.get_type(py).name()? == "Refusal" {
             true => this.call_method1(intern!(py, "_refused"), (error.into_value(py), arguments, py.None())),

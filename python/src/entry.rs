@@ -81,7 +81,7 @@ impl Host {
             indexers.insert((ty, is_speculative), compiled?);
         }
         let limits = Limits { stack_bytes: stack_room(), is_speculative };
-        let mut outside = Outside { world, entry: None };
+        let mut outside = Outside::new(world);
         // SAFETY: the crossing keeps the table alive, and the library reads no global.
         unsafe { engine.call(&indexers[&(ty, is_speculative)], &[table], limits, state, &mut outside) }.map(drop)
     }
@@ -165,9 +165,16 @@ impl<'py> Entry<'py> {
 }
 
 /// Python, as a plain call sees it.
-struct Outside<'a, 'py> {
+pub struct Outside<'a, 'py> {
     world: &'a World,
     entry: Option<&'a mut Entry<'py>>,
+}
+
+impl<'a> Outside<'a, '_> {
+    /// For code that launches no kernel.
+    pub fn new(world: &'a World) -> Self {
+        Outside { world, entry: None }
+    }
 }
 
 impl Environment for Outside<'_, '_> {

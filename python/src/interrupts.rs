@@ -137,6 +137,9 @@ impl Watch {
 
     /// If Ctrl-C has stopped the code, gives Python's exception for it. If the code has caught it, it is used up.
     pub fn finish(self, py: Python<'_>, error: Option<&Diagnostic>) -> Option<PyErr> {
+        if error.is_none() && CAUSES.load(Ordering::Relaxed) == 0 {
+            return None;
+        }
         let is_stopped = error.is_some_and(|error| error.kind == ErrorKind::KeyboardInterrupt);
         let was_seen = is_stopped || FLAG.get().is_some_and(|flag| !flag.load(Ordering::Relaxed));
         let has_come = CAUSES.load(Ordering::Relaxed) & CTRL_C != 0;

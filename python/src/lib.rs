@@ -25,6 +25,7 @@ mod overloads;
 mod proxy;
 mod random;
 mod settings;
+mod shortcut;
 mod site;
 mod transaction;
 mod workbench;

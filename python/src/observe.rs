@@ -246,7 +246,12 @@ impl<'a, 'py> Observer<'a, 'py> {
                 env.push(Type::unbound());
                 continue;
             };
-            let ty = self.observe(value).unwrap_or_else(|what| opaque(&what));
+            let ty = match self.observe(value) {
+                Ok(ty) => ty,
+                // Reading a captured variable is checked, but reading a parameter is not.
+                Err(what) if at < found.defined.captures.len() => opaque(&what),
+                Err(what) => return Err(format!("a function with {what} for a default")),
+            };
             let ty = self.with_vars(ty);
             let is_constant = is_frozen || at >= found.defined.captures.len() && !is_nested;
             env.push(if is_constant { self.as_literal(value, ty) } else { ty });

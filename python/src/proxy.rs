@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use jitpad_compiler::{Compiler, class_of};
+use jitpad_ir::ArrayType;
 use jitpad_runtime::{Leaves, Retained};
 use pyo3::prelude::*;
 
@@ -38,19 +39,25 @@ const SPECIAL: &[&str] = &[
 /// It has a subclass for each of the library's classes, whose methods run compiled expressions. It is also the base of
 /// the NumPy arrays whose memory is native code's.
 #[pyclass(frozen, subclass, module = "jitpad._native")]
-pub struct Proxy(Arc<Guarded<Retained>>);
+pub struct Proxy(Arc<Guarded<Retained>>, Option<usize>);
 
 #[pymethods]
 impl Proxy {
     #[new]
     fn new(other: &Proxy) -> Proxy {
-        Proxy(other.0.clone())
+        Proxy(other.0.clone(), other.1)
     }
 }
 
 impl Proxy {
     pub fn of(value: Retained) -> Proxy {
-        Proxy(Arc::new(Guarded::new(value)))
+        let owner = value.ty().array().map(|_| value.words()[ArrayType::OWNER as usize] as usize);
+        Proxy(Arc::new(Guarded::new(value)), owner)
+    }
+
+    /// The address of the owner, if this is the proxy of an array.
+    pub fn owner_at(object: Borrowed<'_, '_, PyAny>) -> Option<usize> {
+        object.cast_exact::<Proxy>().ok()?.get().1
     }
 
     pub fn value<'a>(&'a self, world: &World) -> &'a Leaves {

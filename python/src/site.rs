@@ -1,6 +1,6 @@
 //! A place from which Python calls native code, with a compiled variant for each set of types that has come to it.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use jitpad_compiler::{Footprint, Key, Mode, opaque_description};
@@ -37,6 +37,15 @@ pub struct Variant {
     pub reads_clock: bool,
     pub draws_random: bool,
     pub draws_numpy_random: bool,
+    long_calls: Cell<u64>,
+}
+
+impl Variant {
+    /// Counts a call that no shortcut has taken. Trying to make one is ever rarer, since it may never succeed.
+    pub fn may_get_shortcut(&self) -> bool {
+        self.long_calls.update(|count| count + 1);
+        self.long_calls.get().is_power_of_two()
+    }
 }
 
 pub struct Global {
@@ -134,6 +143,7 @@ impl Host {
             reads_clock: calls(&["epoch_nanoseconds", "monotonic_nanoseconds"]),
             draws_random: calls(&["random_"]),
             draws_numpy_random: calls(&["draw_", "seed_legacy_stream"]),
+            long_calls: Cell::new(0),
             footprint,
         });
         let mut variants = site.variants.borrow_mut();

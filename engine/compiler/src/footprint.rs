@@ -21,6 +21,7 @@ pub struct Footprint {
     pub uses_numpy: bool,
     /// Whether it has an array expression or calls a function of NumPy's, which NumPy itself may do faster.
     pub has_array_operations: bool,
+    pub uses_device: bool,
     pub is_recursive: bool,
     pub prints: bool,
     /// The types of the sets whose order it may see.
@@ -94,6 +95,7 @@ impl Footprint {
         let Specialisation { facts, code, key, .. } = function;
         self.reads.extend(facts.globals.iter().copied());
         self.assigns.extend(facts.writes.iter().map(|&(global, _)| global));
+        self.uses_device |= facts.work == crate::device::Work::Driven || code.module == "numba.cuda";
         self.is_recursive |= function.is_recursive;
         if code.kind == CodeKind::Prelude && code.name == "_Set._require_pythons_order" {
             self.ordered_sets.insert(key.args[0]);

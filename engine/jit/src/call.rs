@@ -114,6 +114,26 @@ impl Engine {
         arguments.iter().for_each(|argument| words.extend_from_slice(argument.words()));
         let mut result: SmallVec<[u64; 8]> = smallvec![0; instance.result.layout().size.div_ceil(8) as usize];
 
+        // SAFETY: the types were checked above, and the rest is as the caller promises.
+        let ran =
+            unsafe { self.call_with_words(instance, &words, result.as_mut_ptr().cast(), limits, state, environment) };
+        // SAFETY: code that succeeds stores its result, and gives up its counts.
+        ran.map(|()| unsafe { Retained::take(result.as_ptr().cast(), instance.result) })
+    }
+
+    /// # Safety
+    /// As for [`Engine::call`], and nothing is checked: the instance is current, the words are its arguments' leaves,
+    /// and `result` has room for what it returns.
+    #[inline]
+    pub unsafe fn call_with_words(
+        &mut self,
+        instance: &Instance,
+        words: &[u64],
+        result: *mut u8,
+        limits: Limits,
+        state: &mut State,
+        environment: &mut dyn Environment,
+    ) -> Result<(), Diagnostic> {
         // After a hosted program's last call, this would start a job that the end of the process has to wait for.
         if self.tiering.has_news() {
             self.catch_up();
@@ -123,11 +143,10 @@ impl Engine {
         let mut host = Callbacks { engine: self, environment };
         let mut context = Context::new(&mut host, &interrupt, limits.stack_bytes, state);
         context.is_speculative = limits.is_speculative;
-        // SAFETY: the types were checked above, and no code is freed while it runs.
-        let ran = unsafe { context.run(instance.entry, &words, result.as_mut_ptr().cast()) };
+        // SAFETY: as the caller promises, and no code is freed while it runs.
+        let ran = unsafe { context.run(instance.entry, words, result) };
         self.tiering.set_running(false);
-        // SAFETY: code that succeeds stores its result, and gives up its counts.
-        ran.map(|()| unsafe { Retained::take(result.as_ptr().cast(), instance.result) })
+        ran
     }
 
     /// Runs `work` so that an interrupt stops it between passes, and a panic becomes an `InternalError`.

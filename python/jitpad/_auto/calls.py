@@ -22,7 +22,8 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from jitpad import _native, _source
-from jitpad._auto.sites import HOT, Site, has_headroom, saving
+from jitpad._auto.forecast import copying_seconds
+from jitpad._auto.sites import HOT, Site, has_headroom, mode, saving
 
 RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _PLACEHOLDER = "the hook of this function"
@@ -100,6 +101,9 @@ class Calls(Site):
         """Gives the result in a tuple, or an empty one if the call is CPython's."""
         if self._audit:
             self._timed, self.is_timing = self._timed or (id(frame), perf_counter()), True
+            return ()
+        if self.is_untried and not mode.is_eager and (copying := copying_seconds(args)) > self.heat / 3:
+            self.rest("copying its arguments would cost more than it has taken so far", copying / 8)
             return ()
         args = _native.frame_function(frame), *args
         limit = None if self._has_paid else self.heat

@@ -1,17 +1,25 @@
-"""Guesses that a function will be hot before it has run, so that even its first call can be native as a whole.
+"""Guesses, before code has run, whether it will be hot and what crossing the border will cost.
 
-A loop can be taken over later, but a comprehension cannot, and each takeover copies the containers. The sign is a
-function with loops that has, or is given, a number such as ten million.
+A function that is known to be hot can be native from the start of its first call. A loop can be taken over later, but
+a comprehension cannot. The sign is a function with loops that has, or is given, a number such as ten million.
 """
 
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from types import CodeType
+from typing import Any
 
 from jitpad._auto.bytecode import has_backward_jump
 from jitpad._source import nested_codes
 
 # A larger number is more likely a modulus or a mask than a count.
 _COUNTS = range(1_000_000, 500_000_001)
+
+_CONTAINERS = (list, tuple, dict, set, frozenset, deque, defaultdict, Counter)
+_SHORT = 8
+_NUMBER_SECONDS = 5e-9
+_OBJECT_SECONDS = 1e-7
+_CONTAINER_SECONDS = 2e-6
 
 
 def has_large_count(values: Iterable[object]) -> bool:
@@ -24,3 +32,14 @@ def mentions_large_count(code: CodeType) -> bool:
 
 def has_loops(code: CodeType) -> bool:
     return any(map(has_backward_jump, nested_codes(code)))
+
+
+def copying_seconds(value: Any, depth: int = 5) -> float:
+    """About how long a value takes to cross and come back, if its items are like its first."""
+    kind = type(value)
+    if kind not in _CONTAINERS or not depth:
+        return _NUMBER_SECONDS if kind in (int, float, bool) else _OBJECT_SECONDS
+    first = next(iter(value.items() if isinstance(value, dict) else value), 0)
+    if kind is tuple and len(value) <= _SHORT:
+        return _OBJECT_SECONDS + sum(copying_seconds(it, depth - 1) for it in value)
+    return _CONTAINER_SECONDS + len(value) * copying_seconds(first, depth - 1)

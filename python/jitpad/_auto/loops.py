@@ -13,6 +13,7 @@ from types import FrameType, ModuleType
 
 from jitpad import _native, _proxy, _source
 from jitpad._auto.company import company
+from jitpad._auto.forecast import copying_seconds
 from jitpad._auto.iterators import Position, position_of
 from jitpad._auto.sites import Scope, Site, mode, saving
 
@@ -23,8 +24,6 @@ _GROWTH = 16
 _MAX_CHUNK = 1 << 40
 # About what compiling a loop takes. One that is expected to need less in all is not worth it.
 _COMPILE_SECONDS = 0.02
-# And copying one item of a container.
-_ITEM_SECONDS = 5e-9
 # Before that, `f_locals` is a copy, which is written back after a trace function has returned.
 HAS_LOCALS_PROXY = sys.version_info >= (3, 13)
 
@@ -93,8 +92,9 @@ class Loop(Site):
             position = position_of(frame, top) if isinstance(self.node, ast.For) else None
             if isinstance(position, str):
                 return self.rest(position, 0)
-            if position and not self.last_saving and self._is_too_short(position, scope):
+            if not self.last_saving and self._is_too_short(position, scope):
                 return self.postpone()
+            copying = self._copying_seconds(scope)
             if position and position.remaining <= 0 or not (outcome := self._run(frame, scope, position, count)):
                 break
             self.last_saving += saving(outcome)
@@ -108,12 +108,12 @@ class Loop(Site):
                 if position:
                     position.advance(outcome.value)
                 self.iterations += outcome.value
-                if self._is_slower(outcome):
-                    return self.rest("NumPy is as fast at it", outcome.total)
+                if self._is_slower(outcome, copying):
+                    return self.rest("natively, with the copying of its results, it is no faster", outcome.total)
                 if is_last or outcome.value < count or (is_narrowing and saving(outcome) < 0):
                     break
                 if not is_narrowing:
-                    count = self._chunk = self._next_count(count, outcome)
+                    count = self._chunk = self._next_count(count, outcome, copying)
         if self.last_saving > _MIN_TRACE_WAIT / 10:
             self._trace_at, self._trace_wait = 0.0, _MIN_TRACE_WAIT
         if self.last_saving < 0 and (is_narrowing or not mode.is_eager):
@@ -121,25 +121,33 @@ class Loop(Site):
                 None if is_narrowing else "copying its values costs more than native code saves", -self.last_saving
             )
 
-    def _is_too_short(self, position: Position, scope: Scope) -> bool:
-        """Whether CPython would be done before the loop's containers had been copied. An outer loop may do better."""
-        containers = (it for name in self._read if type(it := scope.get(name)) in (list, dict, set))
-        items = sum(map(len, containers))  # type: ignore[arg-type]
-        return (
-            bool(self.iteration_seconds) and position.remaining * (self.iteration_seconds or 0) < items * _ITEM_SECONDS
-        )
-
-    def _next_count(self, count: int, outcome: _native.Outcome) -> int:
-        crossing = outcome.total - outcome.running
-        wanted = max(_CHUNK_SECONDS, 20 * crossing)
-        # Iterations may get longer, so growth is slow unless each step is dear.
-        growth = _GROWTH if crossing < _CHUNK_SECONDS / 50 else _GROWTH**3
-        return max(1, min(int(count * min(growth, wanted / max(outcome.running, 1e-9))), _MAX_CHUNK))
-
-    def _is_slower(self, outcome: _native.Outcome) -> bool:
-        if not outcome.has_array_operations or self.iteration_seconds is None or outcome.total < _CHUNK_SECONDS / 4:
+    def _is_too_short(self, position: Position | None, scope: Scope) -> bool:
+        """Whether CPython may be done before the loop's containers have been copied. An outer loop may do better."""
+        if self.iteration_seconds is None:
             return False
-        return outcome.total > int(outcome.value) * self.iteration_seconds * (3 if outcome.is_warming_up else 1.1)
+        expected = position.remaining * self.iteration_seconds if position else self.heat
+        return expected < 3 * self._copying_seconds(scope)
+
+    def _copying_seconds(self, scope: Scope) -> float:
+        return sum(copying_seconds(scope.get(name)) for name in self._read)
+
+    def _next_count(self, count: int, outcome: _native.Outcome, copying: float) -> int:
+        """`copying` is the part of the crossing that a longer chunk would not make longer."""
+        fixed = min(copying, outcome.total - outcome.running)
+        wanted = max(_CHUNK_SECONDS, 20 * fixed)
+        # Iterations may get longer, so growth is slow unless each step is dear.
+        growth = _GROWTH if fixed < _CHUNK_SECONDS / 50 else _GROWTH**3
+        variable = max(outcome.running, outcome.total - 4 * copying, 1e-9)
+        return max(1, min(int(count * min(growth, wanted / variable)), _MAX_CHUNK))
+
+    def _is_slower(self, outcome: _native.Outcome, copying: float) -> bool:
+        # The first crossing may have had to compile the building of a dict.
+        if self.iteration_seconds is None or outcome.total < _CHUNK_SECONDS / 4 or self.commits == 1:
+            return False
+        # Without arrays, native code that seems slower has only met longer iterations.
+        seconds = outcome.total - 2 * copying - (0 if outcome.has_array_operations else outcome.running)
+        allowance = 3 if outcome.is_warming_up and outcome.has_array_operations else 1.1
+        return seconds > int(outcome.value) * self.iteration_seconds * allowance
 
     def _run(self, frame: FrameType, scope: Scope, position: Position | None, count: int) -> _native.Outcome | None:
         def attempt() -> _native.Outcome | None:

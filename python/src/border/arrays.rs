@@ -201,7 +201,11 @@ impl<'py> Importer<'_, 'py> {
 
         let (last, root) = root_of(array);
         let known = match root.cast::<Proxy>() {
-            Ok(proxy) => proxy.get().value(self.world).fields()?[ArrayType::OWNER as usize].object(),
+            Ok(proxy) => {
+                let owner = proxy.get().value(self.world).fields()?[ArrayType::OWNER as usize].object();
+                self.crossing.lent_natively.extend(owner.map(|it| it.address() as u64));
+                owner
+            }
             // SAFETY: a holder leaves the table when its object is freed.
             Err(_) => owners().get(&root.as_ptr().addr()).and_then(|&address| unsafe { Object::at(address) }),
         };
@@ -274,11 +278,7 @@ impl<'py> Crossing<'py> {
             (Some(holder), _) => holder.array.bind(py).clone(),
             (None, Some(known)) => known.clone(),
             // What a transaction has allocated is out of native code's reach once it has ended.
-            (None, None)
-                if self.is_speculative
-                    && array.is_contiguous()
-                    && self.arrays.iter().all(|lent| lent.value.words()[ArrayType::OWNER as usize] != owner) =>
-            {
+            (None, None) if self.is_speculative && array.is_contiguous() && !self.lent_natively.contains(&owner) => {
                 // SAFETY: each later array of this owner gets this one for its base.
                 unsafe { ownership::give(&array, Retained::new(value.clone()))? };
                 self.bases.insert(owner, array.clone().into_any());
@@ -290,10 +290,78 @@ impl<'py> Crossing<'py> {
                 proxy
             }
         };
-        // SAFETY: the array has no base yet, and takes over the reference.
-        match unsafe { PY_ARRAY_API.PyArray_SetBaseObject(py, array.as_array_ptr(), base.into_ptr()) } {
-            0 => Ok(array.into_any()),
-            _ => Err(PyErr::fetch(py)),
+        with_base(array, base).map(Bound::into_any)
+    }
+}
+
+/// An array over memory that `base` keeps alive.
+pub fn view_with_base<'py>(value: &Leaves, base: Bound<'py, PyAny>) -> PyResult<Bound<'py, PyUntypedArray>> {
+    with_base(view(base.py(), value)?, base)
+}
+
+fn with_base<'py>(array: Bound<'py, PyUntypedArray>, base: Bound<'py, PyAny>) -> PyResult<Bound<'py, PyUntypedArray>> {
+    // SAFETY: it takes over the reference, and refuses a second base.
+    match unsafe { PY_ARRAY_API.PyArray_SetBaseObject(array.py(), array.as_array_ptr(), base.into_ptr()) } {
+        0 => Ok(array),
+        _ => Err(PyErr::fetch(array.py())),
+    }
+}
+
+pub fn are_same(a: &Bound<'_, PyUntypedArray>, b: &Bound<'_, PyUntypedArray>) -> bool {
+    data(a) == data(b) && a.shape() == b.shape() && a.strides() == b.strides() && a.dtype().is(b.dtype())
+}
+
+/// Tells quickly that an array has one contiguous type, and that NumPy has its memory.
+pub struct Pattern {
+    class: usize,
+    dtype: usize,
+    ndim: c_int,
+    flags: c_int,
+    /// The flags that matter.
+    mask: c_int,
+}
+
+impl Pattern {
+    pub fn of(py: Python<'_>, ty: ArrayType) -> Option<Pattern> {
+        use npyffi::{NPY_ARRAY_ALIGNED, NPY_ARRAY_C_CONTIGUOUS, NPY_ARRAY_F_CONTIGUOUS, NPY_ARRAY_WRITEABLE};
+        let numpy = numpy(py).ok().filter(|_| !ty.on_device)?;
+        let order = match ty.order {
+            Order::C => NPY_ARRAY_C_CONTIGUOUS,
+            Order::F => NPY_ARRAY_F_CONTIGUOUS,
+            Order::Any => return None,
+        };
+        Some(Pattern {
+            class: numpy.ndarray.as_ptr().addr(),
+            dtype: numpy.dtype(ty.dtype)?.1.as_ptr().addr(),
+            ndim: ty.ndim.into(),
+            flags: order | NPY_ARRAY_ALIGNED | if ty.is_read_only { 0 } else { NPY_ARRAY_WRITEABLE },
+            mask: order | NPY_ARRAY_C_CONTIGUOUS | NPY_ARRAY_ALIGNED | NPY_ARRAY_WRITEABLE,
+        })
+    }
+
+    /// Also gives an address that is the same for all the arrays that share its memory.
+    #[inline]
+    pub fn matches<'a, 'py>(&self, value: &'a Bound<'py, PyAny>) -> Option<(&'a Bound<'py, PyUntypedArray>, usize)> {
+        // SAFETY: the fields are only read of an object whose class is `ndarray`, and a base is a live object.
+        unsafe {
+            let is_array = |object: *mut pyo3::ffi::PyObject| pyo3::ffi::Py_TYPE(object).addr() == self.class;
+            let fields = |object: *mut pyo3::ffi::PyObject| &(*object.cast::<npyffi::PyArrayObject>()).fields;
+            let own = is_array(value.as_ptr()).then(|| fields(value.as_ptr()))?;
+            (own.descr.addr() == self.dtype && own.nd == self.ndim && own.flags & self.mask == self.flags)
+                .then_some(())?;
+            let mut root = value.as_ptr();
+            while fields(root).flags & npyffi::NPY_ARRAY_OWNDATA == 0 {
+                match fields(root).base {
+                    base if base.is_null() => return None,
+                    base if is_array(base) => root = base,
+                    // What a decorated function has returned. All the arrays of its buffer have the same owner.
+                    base => {
+                        return Proxy::owner_at(Borrowed::from_ptr(value.py(), base))
+                            .map(|it| (value.cast_unchecked(), it));
+                    }
+                }
+            }
+            Some((value.cast_unchecked(), root.addr()))
         }
     }
 }

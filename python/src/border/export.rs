@@ -24,7 +24,7 @@ pub type Exported<'py> = Result<Bound<'py, PyAny>, Diagnostic>;
 
 /// One of Python's own numbers.
 #[inline]
-fn number(py: Python<'_>, scalar: Scalar, bits: u64) -> Bound<'_, PyAny> {
+pub fn number(py: Python<'_>, scalar: Scalar, bits: u64) -> Bound<'_, PyAny> {
     let Ok(int) = match scalar {
         Scalar::F64 => return PyFloat::new(py, f64::from_bits(bits)).into_any(),
         Scalar::Bool => return PyBool::new(py, bits != 0).to_owned().into_any(),

@@ -27,7 +27,7 @@ pub struct Importer<'a, 'py> {
 
 /// The bits of one of Python's own numbers, if it has exactly the class that `scalar` stands for.
 #[inline]
-pub(super) fn number(value: &Bound<'_, PyAny>, scalar: Scalar) -> Option<u64> {
+pub fn number(value: &Bound<'_, PyAny>, scalar: Scalar) -> Option<u64> {
     match scalar {
         Scalar::F64 => Some(value.cast_exact::<PyFloat>().ok()?.value().to_bits()),
         Scalar::Bool => Some(value.cast_exact::<PyBool>().ok()?.is_true().into()),

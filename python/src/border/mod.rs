@@ -17,11 +17,11 @@ use jitpad_runtime::{Leaves, Owned};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyRange, PyRangeMethods, PyType};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-pub use export::Exporter;
-pub use import::{Importer, numbers};
+pub use export::{Exporter, number as export_number};
+pub use import::{Importer, number as import_number, numbers};
 pub use kinds::Kind;
 pub use write_back::Change;
 
@@ -39,6 +39,8 @@ pub struct Crossing<'py> {
     twins: FxHashMap<usize, Leaves>,
     /// The Python objects that native values stand for. It is filled when the first value goes out.
     originals: FxHashMap<Leaves, Bound<'py, PyAny>>,
+    /// The owners of the native buffers that Python had before the call.
+    lent_natively: FxHashSet<u64>,
     /// What keeps each native buffer that has gone out alive, by the address of its owner.
     bases: FxHashMap<u64, Bound<'py, PyAny>>,
     functions: Vec<(Leaves, Bound<'py, PyAny>)>,
@@ -58,6 +60,7 @@ impl<'py> Crossing<'py> {
             containers: Vec::new(),
             twins: FxHashMap::default(),
             originals: FxHashMap::default(),
+            lent_natively: FxHashSet::default(),
             bases: FxHashMap::default(),
             functions: Vec::new(),
             generators: Vec::new(),

@@ -98,3 +98,42 @@ def consume(n):
 
 
 print([consume(50_000) for _ in range(6)])
+
+
+def foreign(a, b, n):
+    count = 0
+    for _ in range(n):
+        count += (1 if a else 2) + (a is b) + isinstance(a, int)
+    for _ in range(n):
+        count += a == b
+    for _ in range(n):
+        a, b = b, a
+    return count, a
+
+
+def with_default(n, empty=Number(0), large=2**70):
+    count = 0
+    for _ in range(n):
+        count += 1 if empty else 2
+        count += isinstance(large, int)
+    return count
+
+
+def calling(n):
+    return with_default(n)
+
+
+print(foreign(Number(0), Number(1), 100_001), foreign(2**70, 2**71, 100_001), [calling(100_000) for _ in range(4)])
+
+
+def unbound(n):
+    for i in range(n):
+        if i == n - 1:
+            copy = missing
+    missing = 0
+
+
+try:
+    unbound(400_000)
+except UnboundLocalError as error:
+    print(error)

@@ -41,6 +41,9 @@ impl Inferrer<'_> {
         if name == "__class__" {
             return Some(self.call_library("builtins", "type", &[object]));
         }
+        if name == "__name__" && self.mode.is_speculative && self.code.kind != CodeKind::Prelude {
+            return Some(self.unsupported("a __name__ has to be Python's own"));
+        }
         let (kind, class) = (self.kind(object), class_of(self.out.ty(object)));
         // A class's own `__repr__` is that of `type`, and not the one that it gives its instances.
         let described = self.as_class(object).filter(|_| name != "__repr__" && name != "__name__");

@@ -297,6 +297,7 @@ impl Inferrer<'_> {
         let mut args: Vec<Value> = inst.args.iter().map(|&arg| self.value(arg)).collect();
         match inst.op {
             Op::Bound(name) => self.bound(name, args[0]),
+            Op::Apply(name) if name == "hosts_variable" => Ok(args[0]),
             Op::GetName(name) => self.get_name(name),
             Op::PeekName(name) => self.peek_name(name),
             Op::SetName(name) => self.set_name(name, args[0]),

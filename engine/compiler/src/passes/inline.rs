@@ -24,8 +24,9 @@ pub const PASS: Builtin = Builtin {
         let is_parallel = compiler.current().key.mode.options.parallel || compiler.current().is_staged;
         let in_loop = if is_parallel { SIZE_LIMIT_IN_PRANGE } else { SIZE_LIMIT_IN_LOOP };
         // A function that is being timed must not vanish because its result is unused.
-        let is_timing = function.callees().any(|callee| compiler.specialisation(callee).code.module == "time");
-        let is_timed = |callee| is_timing && compiler.specialisation(callee).code.kind != CodeKind::Prelude;
+        let code_of = |callee| compiler.specialisations.all.get(&callee).map(|it| &it.code);
+        let is_timing = function.callees().filter_map(code_of).any(|code| code.module == "time");
+        let is_timed = |callee| is_timing && code_of(callee).is_some_and(|code| code.kind != CodeKind::Prelude);
         let body_of =
             |callee| compiler.inlinable(callee).filter(|body| !(is_timed(callee) && is_array_expression(body)));
         let changed = inline_calls(function, &analyses.get(function), in_loop, body_of);

@@ -106,7 +106,7 @@ impl Promoter<'_> {
 fn remove_needless_checks(function: &mut Function) {
     let mut doubtful = FxHashSet::from_iter([function.constant(Constant::zeroed(Type::unbound()))]);
     doubtful.extend(function.insts().filter(|&inst| match function[inst].op {
-        Op::Apply(name) => name == "capture" || name == "cell_get",
+        Op::Apply(name) => name == "capture" || name == "cell_get" || name == "hosts_variable",
         ref op => matches!(op, Op::PeekName(_)),
     }));
     let mut known = 0;

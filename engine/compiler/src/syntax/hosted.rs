@@ -176,6 +176,12 @@ impl<'a> Builder<'a, '_> {
         let scope = Scope::of_statements(None, std::slice::from_ref(statement));
         variables.iter().for_each(|&name| self.declare(name, name, scope.needs_cell(name)));
         self.enter(&Scope::default(), &params);
+        // Unlike a parameter, a variable may be unbound or opaque, so each read has to be checked.
+        for &name in variables.iter().filter(|&&name| !scope.needs_cell(name)) {
+            let given = self.emit(Op::GetLocal(name), &[], None);
+            let given = self.apply("hosts_variable", &[given], None);
+            self.emit(Op::SetLocal(name), &[given], None);
+        }
         let zero = self.number(0);
         self.emit(Op::SetLocal(COUNT.into()), &[zero], None);
         let (source, left) = (self.emit(Op::GetLocal(source), &[], None), self.function.add_block());
