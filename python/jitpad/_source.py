@@ -20,6 +20,7 @@ from typing import Any, Generic, TypeVar
 T = TypeVar("T")
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
+TIMEIT = "<magic-timeit>"
 _OWN_FOLDER = os.path.dirname(__file__) + os.sep
 # `from __future__ import annotations`, which is the one such import that still has a flag.
 _FUTURE_FLAGS = 0x1000000
@@ -66,8 +67,7 @@ def remember(filename: str, text: str, name: str | None = None) -> None:
     """Takes note of a cell, or of a program that is about to run."""
     if filename not in _texts:
         is_users.cache_clear()
-    if text not in _texts.setdefault(filename, []):
-        _texts[filename].insert(0, text)
+    _texts[filename] = [text, *(it for it in _texts.get(filename, ()) if it != text)]
     if name:
         _names[filename] = name
 
@@ -120,6 +120,10 @@ def find(code: CodeType) -> Source | None:
     if known := _sources.get(code):
         return known
     filename = code.co_filename
+    if filename == TIMEIT and code.co_name == "inner":
+        # IPython has put the statements into a function of its own, whose lines come before theirs.
+        text = _texts[filename][0]
+        return _sources.set(code, Source(filename, text, _parse(text), ast.Module(list(_parse(text)), [])))
     for text in [*_texts.get(filename, ()), "".join(linecache.getlines(filename))]:
         for unit in _units(code, _parse(text)):
             if _is_compiled_from(code, unit) and (node := _node_of(code, unit)):
@@ -130,12 +134,6 @@ def find(code: CodeType) -> Source | None:
 def declare(code: CodeType, source: Source) -> None:
     """For code that was made from a changed tree, whose positions are still those of the source."""
     _sources.set(code, source)
-
-
-def parse_latest(filename: str) -> Source | None:
-    text = _texts.get(filename, [""])[0]
-    unit = _parse(text)
-    return Source(filename, text, unit, ast.Module(list(unit), [])) if unit else None
 
 
 @contextlib.contextmanager

@@ -18,7 +18,8 @@ use crate::dispatcher::Dispatcher;
 use crate::entry::{Outside, stack_room};
 use crate::host::Host;
 use crate::interrupts::{Watch, Watching};
-use crate::site::Variant;
+use crate::proxy::Proxy;
+use crate::site::{Global, Variant};
 
 const MAX_WORDS: usize = 64;
 const MAX_ARRAYS: usize = 12;
@@ -76,7 +77,7 @@ impl Shortcut {
         let arrays = params.iter().filter(|it| matches!(it, Param::Array(_))).count();
         let owners =
             (0..arrays).map(|_| Owned::foreign(()).ok()).collect::<Option<_>>().filter(|_| arrays <= MAX_ARRAYS)?;
-        let global = |global: &crate::site::Global| {
+        let global = |global: &Global| {
             let (value, ty) = (global.variable.get(py).filter(|_| !global.is_assigned)?, global.ty?);
             if let TypeKind::Python(scalar) = *ty.kind() {
                 let leaves = Leaves::scalar(ty, import_number(&value, scalar)?);
@@ -95,7 +96,7 @@ impl Shortcut {
     #[inline]
     pub fn call<'py>(&self, arguments: &Bound<'py, PyTuple>, host: &mut Host) -> Option<PyResult<Bound<'py, PyAny>>> {
         let (py, Variant { instance, globals, key, .. }) = (arguments.py(), &*self.variant);
-        let is_same = |(global, (object, _)): (&crate::site::Global, &(Py<PyAny>, _))| global.variable.is(py, object);
+        let is_same = |(global, (object, _)): (&Global, &(Py<PyAny>, _))| global.variable.is(py, object);
         let is_valid = host.engine.is_current(instance)
             && host.engine.active_target().is_ok_and(|target| target == key.mode.target)
             && globals.iter().zip(&self.globals).all(is_same);
@@ -189,6 +190,11 @@ impl Shortcut {
                 let view = arrays::view_with_base(value, sharing[0].clone().into_any())?;
                 let is_same = |it: &&Bound<'py, PyUntypedArray>| arrays::are_same(it, &view);
                 Ok(sharing.iter().find(is_same).unwrap_or(&view).clone().into_any())
+            }
+            // Nothing else that goes out can be the same array.
+            TypeKind::Array(_) if value.ty() == self.variant.instance.result() => {
+                let base = Bound::new(py, Proxy::of(Retained::new(value.clone())))?;
+                arrays::view_with_base(value, base.into_any()).map(Bound::into_any)
             }
             _ => crossing
                 .exporter(&host.world, &mut host.engine.compiler)

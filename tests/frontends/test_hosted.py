@@ -39,6 +39,11 @@ def test_a_cells_loop_goes_native(kernel, magic):
     assert kernel.run("total, i").value() == "(2000000000, 3999999999)"
 
 
+def test_a_timed_loop_goes_native(kernel):
+    cell = "%%timeit -n 1 -r 1\ntotal = 0\nfor i in range(4_000_000_000):\n    total += i & 1\nprint(total)"
+    assert kernel.run(cell).printed().startswith("2000000000\n")
+
+
 def test_a_commands_words_are_completed(kernel):
     reply = kernel.answer(kernel.client.complete(":print-af")).reply
     assert [":print-af"[: reply["cursor_start"]] + it for it in reply["matches"]] == [":print-after"]

@@ -35,8 +35,10 @@ try:
 finally:
     {_PLACEHOLDER!r}.leave()
 """
-# What the hook adds to a native call.
-_HOOK_SECONDS = 4e-6
+# What the hook adds to a native call, beyond what it can time itself.
+_HOOK_SECONDS = 3e-6
+# Timing shorter calls in CPython costs little, so they are never trusted to be faster.
+_LONG_CALL = 1e-3
 _MAX_AUDITED_CALLS = 30
 # For so long, a verdict waits for LLVM's code.
 _WARMING_SECONDS = 0.1
@@ -70,7 +72,8 @@ class Calls(Site):
         self.longest = 0.0
         self._native = Tally()
         self._saving = 0.0
-        self._has_paid = False
+        # Whether native code has been seen to beat NumPy here.
+        self.has_paid = False
         # After so many native seconds, it is decided whether they were worth it.
         self._review_after = HOT / 8
         # While that cannot be told otherwise, some calls are timed in CPython.
@@ -106,31 +109,40 @@ class Calls(Site):
             self.rest("copying its arguments would cost more than it has taken so far", copying / 8)
             return ()
         args = _native.frame_function(frame), *args
-        limit = None if self._has_paid else self.heat
-        if not (outcome := self.attempt(self.call, args, python_seconds=limit)):
-            began = perf_counter()
+        limit, began = None if self.has_paid else self.heat, perf_counter()
+        if outcome := self.attempt(self.call, args, python_seconds=limit):
+            seconds = perf_counter() - began
+        else:
             if not (may_compile and self.may_compile(self.heat) and self.compile(self.call, args).has_code):
                 return ()
             if not (outcome := self.attempt(self.call, args, python_seconds=limit)):
                 self.rest("one of its values cannot be copied into native code", perf_counter() - began)
                 return ()
+            seconds = outcome.total
         self._saving += saving(outcome)
         if outcome.reason:
             if self._saving < 0:
                 self._give_up(None, -self._saving)
             return ()
-        self._native.add(outcome.total + _HOOK_SECONDS)
+        self._native.add(seconds + _HOOK_SECONDS)
         if self._native.seconds > self._review_after:
             self._review(outcome)
         return (outcome.value,)
 
     def _review(self, last: _native.Outcome) -> None:
-        if self._saving > 0 and (not last.has_array_operations or 2 * self._native.mean < self.longest):
-            self._has_paid = True
+        is_promising = self._saving > 0 and self._native.mean > _LONG_CALL
+        if is_promising and (not last.has_array_operations or 2 * self._native.mean < self.longest):
+            self.has_paid = True
             self._carry_on(4 * self._review_after)
-        elif self._saving > 0 and last.is_warming_up and self._native.seconds < _WARMING_SECONDS:
+        elif (
+            self._saving > 0
+            and last.has_array_operations
+            and last.is_warming_up
+            and self._native.seconds < _WARMING_SECONDS
+        ):
             self._review_after = 2 * self._native.seconds
-        else:
+        # A recursion that goes native in mid-call begins with its few smallest calls.
+        elif self._native.calls > 2 * _MAX_AUDITED_CALLS or self._saving < -_LONG_CALL or last.has_array_operations:
             self._audit = Tally()
 
     def leave(self, frame: FrameType) -> None:
@@ -142,7 +154,7 @@ class Calls(Site):
         if audit.calls < min(self._native.calls, _MAX_AUDITED_CALLS) and audit.seconds < self._native.seconds:
             return
         if self._native.mean < audit.mean:
-            self._has_paid = True
+            self.has_paid = True
             self._carry_on(16 * max(self._review_after, audit.seconds))
         else:
             wasted = self._native.seconds - self._native.calls * audit.mean

@@ -20,6 +20,7 @@ from jitpad._auto.sites import Scope, Site, mode, saving
 # A chunk takes about this long, so that output appears, and little is lost to a bailout or to Ctrl-C.
 _CHUNK_SECONDS = 0.05
 _MIN_TRACE_WAIT = 0.03
+_TAKEOVER_SECONDS = 3e-5
 _GROWTH = 16
 _MAX_CHUNK = 1 << 40
 # About what compiling a loop takes. One that is expected to need less in all is not worth it.
@@ -49,6 +50,7 @@ class Loop(Site):
         self.last_saving = 0.0
         # The heat at which tracing for it is next worth its cost, and the wait after that.
         self._trace_at, self._trace_wait = 0.0, _MIN_TRACE_WAIT
+        self._balance = 0.0
         self._chunk = 1
         self._function: _native.Proxy | None = None
         self._globals: object = None
@@ -63,6 +65,11 @@ class Loop(Site):
     @property
     def is_worth_tracing(self) -> bool:
         return self.is_due and self.heat >= self._trace_at
+
+    @property
+    def has_paid(self) -> bool:
+        """Whether its last takeover saved enough to trace for the next."""
+        return self.is_due and self.last_saving > 10 * _TAKEOVER_SECONDS
 
     def expect_header(self) -> None:
         """Tracing has begun. If an iteration is too long for the header to come, it must not begin again soon."""
@@ -97,7 +104,7 @@ class Loop(Site):
             copying = self._copying_seconds(scope)
             if position and position.remaining <= 0 or not (outcome := self._run(frame, scope, position, count)):
                 break
-            self.last_saving += saving(outcome)
+            self.last_saving += self._saving(outcome)
             if outcome.reason:
                 # The iterations before the one that bails out can still be native.
                 count, is_narrowing = min(count, position.remaining if position else count) // 4, True
@@ -116,17 +123,25 @@ class Loop(Site):
                     count = self._chunk = self._next_count(count, outcome, copying)
         if self.last_saving > _MIN_TRACE_WAIT / 10:
             self._trace_at, self._trace_wait = 0.0, _MIN_TRACE_WAIT
-        if self.last_saving < 0 and (is_narrowing or not mode.is_eager):
+        self._balance = min(self._balance, _CHUNK_SECONDS) + self.last_saving
+        if self._balance < 0 and self.last_saving < 0 and (is_narrowing or not mode.is_eager):
+            self._balance = 0.0
             self.rest(
                 None if is_narrowing else "copying its values costs more than native code saves", -self.last_saving
             )
+
+    def _saving(self, outcome: _native.Outcome) -> float:
+        """An iteration on whole arrays takes much the same time as the one that was timed."""
+        if outcome.reason or outcome.has_left_loop or not outcome.has_array_operations or not self.iteration_seconds:
+            return saving(outcome)
+        return max(saving(outcome), int(outcome.value) * self.iteration_seconds / 2 - outcome.total)
 
     def _is_too_short(self, position: Position | None, scope: Scope) -> bool:
         """Whether CPython may be done before the loop's containers have been copied. An outer loop may do better."""
         if self.iteration_seconds is None:
             return False
         expected = position.remaining * self.iteration_seconds if position else self.heat
-        return expected < 3 * self._copying_seconds(scope)
+        return expected < 3 * (_TAKEOVER_SECONDS + self._copying_seconds(scope))
 
     def _copying_seconds(self, scope: Scope) -> float:
         return sum(copying_seconds(scope.get(name)) for name in self._read)

@@ -149,10 +149,14 @@ class Monitor:
         if mode.is_eager or (calls.is_untried and forecast.has_large_count((*args, *profile.code.co_consts))):
             calls.heat += HOT
         is_due = calls.is_due and not calls.obstacle and not mode.is_device
+        calls.has_paid = calls.has_paid or any(loop.commits > 1 and loop.is_due for loop in profile.loops)
         if is_due and (result := calls.run(frame, args, may_compile=not tracer.is_waiting)):
             return result
-        if saved := max((loop.last_saving for loop in profile.loops if loop.is_due), default=0):
+        if saved := max((loop.last_saving for loop in profile.loops if loop.has_paid), default=0):
             # The function as a whole is CPython's, but one of its loops has paid.
+            for loop in profile.loops:
+                # Unless it is taken over again, the hook does not stay for long.
+                loop.last_saving /= 2
             if _is_main_thread() and Watcher.of(frame):
                 tracer.start(min(int(saved / EVENT_SECONDS / 8), LOOP_EVENTS))
         elif not is_due and not mode.is_eager and profile.hook:
@@ -201,7 +205,7 @@ class Monitor:
         watched = {it.__code__: it for it in functions if type(it) is FunctionType and self._is_watched(it.__code__)}
         for profile, function in {profile_of(code): it for code, it in watched.items()}.items():
             profile.calls.heat += seconds
-            has_paid = profile.calls.heat > HOT and any(loop.last_saving > 0 and loop.is_due for loop in profile.loops)
+            has_paid = profile.calls.heat > HOT and any(loop.has_paid for loop in profile.loops)
             if profile.is_function and (has_paid or (profile.calls.is_due and not profile.calls.obstacle)):
                 self._hook(function)
 

@@ -17,7 +17,9 @@ from jitpad._output import held
 
 # Samples are frequent when a statement starts, and then thin out.
 MIN_INTERVAL = 0.002
-_MAX_INTERVAL = 0.012
+_MAX_INTERVAL = 0.02
+# Deep stacks make samples dear, and they may take only this share of the time.
+_SHARE = 0.005
 # How long output may be held back, and how long memory is kept for reuse while nothing runs.
 OUTPUT_SECONDS = 0.1
 _IDLE_SECONDS = 2.0
@@ -40,6 +42,7 @@ class Sampler:
         self._has_thread = False
         self._sampled = _thread.allocate_lock()
         self._began = perf_counter()
+        self._cost = 0.0
         os.register_at_fork(after_in_child=self._after_fork)
 
     def start(self) -> None:
@@ -61,7 +64,8 @@ class Sampler:
     def _keep_time(self) -> None:
         self._sampled.acquire()
         while True:
-            sleep(min(max((perf_counter() - self._began) / 8, MIN_INTERVAL), _MAX_INTERVAL))
+            age = perf_counter() - self._began
+            sleep(max(min(age / 8, max(_MAX_INTERVAL, self._cost / _SHARE), 5 * _MAX_INTERVAL), MIN_INTERVAL))
             _native.call_soon(functools.partial(self._sample, _native.main_threads_functions()))
             asked = perf_counter()
             while not self._sampled.acquire(timeout=OUTPUT_SECONDS):
@@ -75,7 +79,9 @@ class Sampler:
 
     def _sample(self, functions: list[FunctionType]) -> None:
         try:
+            began = perf_counter()
             self._take(sys._getframe().f_back, functions)
+            self._cost = perf_counter() - began
         except RecursionError:
             # The program is near its own limit, and must not fail for the sample's frames.
             pass

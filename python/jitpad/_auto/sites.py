@@ -22,7 +22,7 @@ _SELF_FINANCING = 0.3
 _SAVED = 8.0
 _SAVED_ON_ARRAYS = 0.5
 # What the Python side of an attempt costs.
-_OVERHEAD = 4e-6
+_OVERHEAD = 1e-5
 
 
 @dataclass
