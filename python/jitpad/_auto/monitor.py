@@ -7,13 +7,12 @@ import threading
 from time import perf_counter
 from types import CodeType, FrameType, FunctionType, ModuleType
 
-from jitpad._auto.sampler import MIN_INTERVAL, OUTPUT_SECONDS, Sampler, learn_frames
-
 from jitpad import _native, _source
 from jitpad._auto import company, forecast
 from jitpad._auto.calls import Hook
 from jitpad._auto.loops import Loop
 from jitpad._auto.profiles import Profile, profile_of, profiles
+from jitpad._auto.sampler import MIN_INTERVAL, OUTPUT_SECONDS, Sampler, learn_frames
 from jitpad._auto.sites import HOT, budget, mode
 from jitpad._auto.tracer import EVENT_SECONDS, LOOP_EVENTS, Watcher, is_observed, tracer
 from jitpad._errors import UnsupportedError
