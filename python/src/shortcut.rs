@@ -125,8 +125,8 @@ impl Shortcut {
         Some(match (ran, instance.result().kind()) {
             (Err(error), _) => Err(interrupt.unwrap_or_else(|| host.exception(py, error))),
             (Ok(()), TypeKind::None) => Ok(py.None().into_bound(py)),
-            // SAFETY: code that succeeds stores its result.
             (Ok(()), &TypeKind::Python(scalar)) if scalar != Scalar::Bool => {
+                // SAFETY: code that succeeds stores its result.
                 Ok(export_number(py, scalar, unsafe { result[0].assume_init() }))
             }
             (Ok(()), _) => {
