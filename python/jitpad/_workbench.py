@@ -194,8 +194,9 @@ def complete(before: str) -> tuple[str, list[str]]:
 
 
 def reset() -> None:
+    own = {name: main.scope[name] for name in ("__name__", "__builtins__") if name in main.scope}
     main.scope.clear()
-    main.scope.update(main.initial)
+    main.scope.update(own | main.initial)
 
 
 def _function(name: str) -> object:

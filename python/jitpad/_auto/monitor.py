@@ -88,8 +88,11 @@ class Monitor:
         """A program defines and calls its functions in one go, so those that may be hot at once are born with hooks."""
 
         def hooked(constant: object) -> object:
-            is_candidate = isinstance(constant, CodeType) and self._may_forecast(constant)
-            return (is_candidate and self._hook_of(profile_of(constant)).twin) or constant  # type: ignore[arg-type]
+            if not isinstance(constant, CodeType) or not self._may_forecast(constant):
+                return constant
+            # A decorator may read the bytecode, as Numba's do.
+            is_decorated = getattr(getattr(_source.find(constant), "node", None), "decorator_list", None)
+            return constant if is_decorated else self._hook_of(profile_of(constant)).twin or constant
 
         source = forecast.mentions_large_count(program) and not is_observed() and _source.find(program)
         if not source:
