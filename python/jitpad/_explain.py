@@ -50,6 +50,8 @@ def explain(name: str, function: object) -> tuple[str, list[Reason]] | None:
     calls, can_compile = profile.calls, any(_compile(function, profile))
     if calls.commits:
         verdict = f"{name} has run natively {_times(calls.commits)}"
+    elif any(loop.iterations for loop in profile.loops):
+        verdict = f"{name} has been called in CPython"
     elif calls.obstacle or (calls.refusals and not can_compile) or calls.setback:
         verdict = f"{name} has run in CPython"
     elif can_compile:

@@ -1,5 +1,6 @@
 """The kernel of the Python package, which has to be installed in the Python that runs the tests."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -28,7 +29,8 @@ def kernelspec(tmp_path, monkeypatch):
 def test_commands_and_magics_share_a_cell(kernel):
     kernel.run(f"import numpy as np\n{DOT}\nv = np.ones(3)\ndot(v, v)")
     answer = kernel.run('%precision 2\ntext = """\n:not a command"""\n:ir dot\n:target cuda\nfloat(dot(v, v))')
-    assert answer.value() == "3.00" and "s += a[i] * b[i]" in answer.displayed("text/plain")
+    assert answer.value() == "3.00" and "typed function dot" in answer.displayed("text/plain")
+    assert "s += a[i] * b[i]" in re.sub("<.*?>", "", answer.displayed("text/html"))
     assert kernel.run(":targte").reply["ename"] == "UsageError"
 
 
