@@ -37,6 +37,8 @@ def has_loops(code: CodeType) -> bool:
 def copying_seconds(value: Any, depth: int = 5) -> float:
     """About how long a value takes to cross and come back, if its items are like its first."""
     kind = type(value)
+    if kind is str:
+        return _OBJECT_SECONDS + len(value) * _NUMBER_SECONDS / 4
     if kind not in _CONTAINERS or not depth:
         return _NUMBER_SECONDS if kind in (int, float, bool) else _OBJECT_SECONDS
     first = next(iter(value.items() if isinstance(value, dict) else value), 0)

@@ -153,7 +153,9 @@ class Loop(Site):
         # Iterations may get longer, so growth is slow unless each step is dear.
         growth = _GROWTH if fixed < _CHUNK_SECONDS / 50 else _GROWTH**3
         variable = max(outcome.running, outcome.total - 4 * copying, 1e-9)
-        return max(1, min(int(count * min(growth, wanted / variable)), _MAX_CHUNK))
+        # The estimate may be too low, and small chunks that are mostly crossing would take quadratic time.
+        least = 4 if outcome.total > 2 * outcome.running else 0
+        return max(1, min(int(count * max(least, min(growth, wanted / variable))), _MAX_CHUNK))
 
     def _is_slower(self, outcome: _native.Outcome, copying: float) -> bool:
         # The first crossing may have had to compile the building of a dict.
