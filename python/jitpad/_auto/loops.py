@@ -93,6 +93,8 @@ class Loop(Site):
 
     def _run_chunks(self, frame: FrameType, top: int, scope: Scope) -> None:
         count, is_last, is_narrowing = self._chunk, False, False
+        # After a bailout, the number of iterations within which its cause lies.
+        suspects = 0
         if self.iteration_seconds and not self.commits + self.bailouts:
             count = max(1, int(_CHUNK_SECONDS / self.iteration_seconds))
         while count:
@@ -107,7 +109,8 @@ class Loop(Site):
             self.last_saving += self._saving(outcome)
             if outcome.reason:
                 # The iterations before the one that bails out can still be native.
-                count, is_narrowing = min(count, position.remaining if position else count) // 4, True
+                suspects, is_narrowing = min(count, position.remaining if position else count), True
+                count = suspects // 4
                 self._chunk = max(count, 1)
             elif outcome.has_left_loop:
                 count, is_last = outcome.value, True
@@ -117,6 +120,10 @@ class Loop(Site):
                 self.iterations += outcome.value
                 if self._is_slower(outcome, copying):
                     return self.rest("natively, with the copying of its results, it is no faster", outcome.total)
+                suspects -= outcome.value
+                if is_narrowing and suspects <= 0:
+                    # No one iteration is the cause, so larger chunks would bail out again.
+                    return self.rest(None, 0)
                 if is_last or outcome.value < count or (is_narrowing and saving(outcome) < 0):
                     break
                 if not is_narrowing:

@@ -81,7 +81,8 @@ class Sampler:
         try:
             began = perf_counter()
             self._take(sys._getframe().f_back, functions)
-            self._cost = perf_counter() - began
+            # One dear sample, such as that which makes a hook, must not thin out the next.
+            self._cost = min(perf_counter() - began, 2 * self._cost + _SHARE * MIN_INTERVAL)
         except RecursionError:
             # The program is near its own limit, and must not fail for the sample's frames.
             pass
