@@ -46,6 +46,12 @@ def test_a_timed_loop_goes_native(kernel):
     assert kernel.run(cell).printed().startswith("2000000000\n")
 
 
+def test_the_kernels_own_threads_are_no_company(kernel):
+    # A large message makes pyzmq start one more.
+    kernel.run("display('x' * 1_000_000)")
+    assert kernel.run("from jitpad._auto.company import company\ncompany()").value() == "Company.Alone"
+
+
 def test_a_commands_words_are_completed(kernel):
     reply = kernel.answer(kernel.client.complete(":print-af")).reply
     assert [":print-af"[: reply["cursor_start"]] + it for it in reply["matches"]] == [":print-after"]

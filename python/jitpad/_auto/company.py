@@ -9,7 +9,7 @@ import threading
 from jitpad._native import Company
 
 # Their threads serve the notebook, and never touch the user's values.
-_SERVICES = ("IPython", "ipykernel", "debugpy", "pydevd", "_pydev", "tqdm")
+_SERVICES = ("IPython", "ipykernel", "debugpy", "pydevd", "_pydev", "tqdm", "zmq.utils.garbage")
 _WAITING = {
     ("threading.py", "wait"),
     ("threading.py", "join"),
