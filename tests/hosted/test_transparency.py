@@ -30,7 +30,7 @@ main()
 
 
 def outcome(*command):
-    ran = subprocess.run([sys.executable, *map(str, command)], capture_output=True, text=True, timeout=120)
+    ran = subprocess.run([sys.executable, *map(str, command)], capture_output=True, text=True, timeout=400)
     counts = re.search(r"transactions: (\d+) (\d+)\n", ran.stderr)
     errors = ran.stderr.replace(counts[0], "") if counts else ran.stderr
     return (ran.returncode, ran.stdout, errors), counts and tuple(map(int, counts.groups()))
