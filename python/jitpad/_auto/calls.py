@@ -79,7 +79,10 @@ class Calls(Site):
         # While that cannot be told otherwise, some calls are timed in CPython.
         self._audit: Tally | None = None
         self._timed: tuple[int, float] | None = None
-        self.is_timing = False
+
+    @property
+    def is_timing(self) -> bool:
+        return self._timed is not None
 
     @functools.cached_property
     def obstacle(self) -> str | None:
@@ -103,7 +106,7 @@ class Calls(Site):
     def run(self, frame: FrameType, args: tuple[object, ...], may_compile: bool) -> tuple[object, ...]:
         """Gives the result in a tuple, or an empty one if the call is CPython's."""
         if self._audit:
-            self._timed, self.is_timing = self._timed or (id(frame), perf_counter()), True
+            self._timed = self._timed or (id(frame), perf_counter())
             return ()
         if self.is_untried and not mode.is_eager and (copying := copying_seconds(args)) > self.heat / 3:
             self.rest("copying its arguments would cost more than it has taken so far", copying / 8)
@@ -150,7 +153,7 @@ class Calls(Site):
         if not timed or not audit or timed[0] != id(frame):
             return
         audit.add(perf_counter() - timed[1])
-        self._timed, self.is_timing = None, False
+        self._timed = None
         if audit.calls < min(self._native.calls, _MAX_AUDITED_CALLS) and audit.seconds < self._native.seconds:
             return
         if self._native.mean < audit.mean:

@@ -101,9 +101,9 @@ class Loop(Site):
             position = position_of(frame, top) if isinstance(self.node, ast.For) else None
             if isinstance(position, str):
                 return self.rest(position, 0)
-            if not self.last_saving and self._is_too_short(position, scope):
+            copying = sum(copying_seconds(scope.get(name)) for name in self._read)
+            if not self.last_saving and self._is_too_short(position, copying):
                 return self.postpone()
-            copying = self._copying_seconds(scope)
             if position and position.remaining <= 0 or not (outcome := self._run(frame, scope, position, count)):
                 break
             self.last_saving += self._saving(outcome)
@@ -143,15 +143,12 @@ class Loop(Site):
             return saving(outcome)
         return max(saving(outcome), int(outcome.value) * self.iteration_seconds / 2 - outcome.total)
 
-    def _is_too_short(self, position: Position | None, scope: Scope) -> bool:
+    def _is_too_short(self, position: Position | None, copying: float) -> bool:
         """Whether CPython may be done before the loop's containers have been copied. An outer loop may do better."""
         if self.iteration_seconds is None:
             return False
         expected = position.remaining * self.iteration_seconds if position else self.heat
-        return expected < 3 * (_TAKEOVER_SECONDS + self._copying_seconds(scope))
-
-    def _copying_seconds(self, scope: Scope) -> float:
-        return sum(copying_seconds(scope.get(name)) for name in self._read)
+        return expected < 3 * (_TAKEOVER_SECONDS + copying)
 
     def _next_count(self, count: int, outcome: _native.Outcome, copying: float) -> int:
         """`copying` is the part of the crossing that a longer chunk would not make longer."""
@@ -221,11 +218,10 @@ class Loop(Site):
 
     def _variables(self, frame: FrameType) -> list[str]:
         """The names that the loop's function takes as parameters."""
-        read = self._read
         code = frame.f_code
         if code.co_flags & CO_OPTIMIZED:
-            return sorted((read | self._stored) & {*code.co_varnames, *code.co_cellvars, *code.co_freevars})
-        values = {name: frame.f_globals[name] for name in read if name in frame.f_globals}
+            return sorted((self._read | self._stored) & {*code.co_varnames, *code.co_cellvars, *code.co_freevars})
+        values = {name: frame.f_globals[name] for name in self._read if name in frame.f_globals}
         return sorted(
             self._stored.union(it for it in values if not callable(values[it]) and type(values[it]) is not ModuleType)
         )
