@@ -6,11 +6,12 @@ use std::{env, fs, io};
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=prelude");
     let mut entries = String::new();
-    for module in sorted_entries(&env::current_dir()?.join("prelude"))? {
+    for module in sorted_entries(Path::new("prelude"))? {
         let name = module.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let files = if module.is_dir() { sorted_entries(&module)? } else { vec![module] };
         for file in files.iter().filter(|file| file.extension().is_some_and(|extension| extension == "py")) {
-            entries += &format!("({:?}, include_str!({file:?})),\n", name.trim_end_matches(".py"));
+            let path = format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), "/", {file:?})"#);
+            entries += &format!("({:?}, include_str!({path})),\n", name.trim_end_matches(".py"));
         }
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));

@@ -39,7 +39,8 @@ class Extension:
         self._undo: list[Callable[[], object]] = []
         # The cell that is running, as it was typed, and the line of its latest statement.
         self._cell, self._line = "", 0
-        self._count = self._timeit_lines = 0
+        self._count = 0
+        self._is_setup = False
 
     def load(self) -> None:
         shell = self._shell
@@ -88,11 +89,11 @@ class Extension:
     ) -> ast.AST:
         """Every cell comes by here. So does the code of `%time` and `%timeit`, which is compiled under other names."""
         if sys._getframe(1).f_code.co_name == "timeit" and not self._shell.ast_transformers:
-            # The setup and the statements end up in one function, where no two may share a position.
-            self._timeit_lines += 10
-            source = "\n" * self._timeit_lines + source
-            _source.remember(_source.TIMEIT, source)
-        elif filename == "<unknown>":
+            # The setup comes first, and then the statements.
+            self._is_setup = not self._is_setup
+            tree = parse(source, filename, **options)
+            return tree if self._is_setup else _source.remember_timed(source, tree)
+        if filename == "<unknown>":
             _source.remember("<timed exec>", source)
             _source.remember("<timed eval>", source)
         else:
@@ -101,7 +102,7 @@ class Extension:
 
     def _before_cell(self, info: Any) -> None:
         self._cell, self._line, self._count = info.raw_cell, 0, len(self._shell.history_manager.input_hist_raw)
-        self._timeit_lines = 0
+        self._is_setup = False
         _native.watch_signals()
 
     async def _run_code(self, run_code: Callable[..., Any], code: CodeType, *args: Any, **options: Any) -> Any:

@@ -20,7 +20,14 @@ from typing import Any, Generic, TypeVar
 T = TypeVar("T")
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
-TIMEIT = "<magic-timeit>"
+_TIMEIT = "<magic-timeit>"
+# `%timeit` puts its template, the setup and the statements into one function, each with its own lines. So the loops
+# are told apart by columns that start here, which no traceback shows.
+_TIMED_COLUMN = 1000
+# An instruction's position, as `co_positions` gives it.
+Span = tuple[int | None, ...]
+NOWHERE: Span = (None,) * 4
+
 _OWN_FOLDER = os.path.dirname(__file__) + os.sep
 # `from __future__ import annotations`, which is the one such import that still has a flag.
 _FUTURE_FLAGS = 0x1000000
@@ -72,6 +79,25 @@ def remember(filename: str, text: str, name: str | None = None) -> None:
         _names[filename] = name
 
 
+def remember_timed(text: str, tree: ast.AST) -> ast.AST:
+    """Takes note of the statements that `%timeit` has parsed."""
+    remember(_TIMEIT, text)
+    nodes: list[Any] = [it for it in ast.walk(tree) if hasattr(it, "col_offset")]
+    if any(isinstance(it, ast.For | ast.While) for it in nodes):
+        for node in nodes:
+            node.col_offset += _TIMED_COLUMN
+            node.end_col_offset += _TIMED_COLUMN
+    return tree
+
+
+def span_in_source(code: CodeType, span: Span) -> Span:
+    """Where an instruction with this position is in the text that `find` gives."""
+    line, end_line, column, end_column = span
+    if code.co_filename != _TIMEIT or column is None or end_column is None:
+        return span
+    return (line, end_line, column - _TIMED_COLUMN, end_column - _TIMED_COLUMN) if column >= _TIMED_COLUMN else NOWHERE
+
+
 def pin(code: CodeType) -> None:
     """Keeps a function's file as it is now, since the function may only be compiled after the file has changed."""
     filename = code.co_filename
@@ -120,8 +146,8 @@ def find(code: CodeType) -> Source | None:
     if known := _sources.get(code):
         return known
     filename = code.co_filename
-    if filename == TIMEIT and code.co_name == "inner":
-        # IPython has put the statements into a function of its own, whose lines come before theirs.
+    if filename == _TIMEIT and code.co_name == "inner":
+        # IPython has put the statements into a function of its own, which has no source.
         text = _texts[filename][0]
         return _sources.set(code, Source(filename, text, _parse(text), ast.Module(list(_parse(text)), [])))
     for text in [*_texts.get(filename, ()), "".join(linecache.getlines(filename))]:
@@ -215,8 +241,7 @@ def _node_of(code: CodeType, unit: tuple[ast.stmt, ...]) -> Definition | ast.Mod
     return found[-1] if found else None
 
 
-def holds(node: ast.stmt | ast.expr, span: tuple[int | None, ...]) -> bool:
-    """Whether an instruction's position, as `co_positions` gives it, lies within a node."""
+def holds(node: ast.stmt | ast.expr, span: Span) -> bool:
     line, end_line, column, end_column = span
     if line is None or end_line is None or column is None or end_column is None:
         return False

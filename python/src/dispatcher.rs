@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use jitpad_ir::{Name, Type};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use pyo3::{PyTraverseError, PyVisit, intern};
@@ -13,13 +14,13 @@ use smallvec::SmallVec;
 
 use crate::call::{Refusals, call};
 use crate::host::{Guarded, Lock};
-use crate::shortcut::Shortcut;
+use crate::shortcut::{Keyword, Shortcut};
 use crate::site::Site;
 
 const MAX_SHORTCUTS: usize = 4;
 
-/// A subclass has `_call(args, kwargs)` for the calls with keywords, and `_refused(error, args, kwargs)` for those that cannot
-/// be compiled.
+/// A subclass has `_refused(error, args, kwargs)` for a call that cannot be compiled, and `_hand_over(args, kwargs)` for
+/// all calls once it has diverted them.
 #[pyclass(frozen, subclass, module = "jitpad._native")]
 pub struct Dispatcher {
     pub function: Py<PyAny>,
@@ -28,12 +29,44 @@ pub struct Dispatcher {
     pub has_typed_locals: bool,
     /// Its type, once that is known to be all that there is to it.
     pub singleton: OnceLock<Type>,
-    /// By the number of arguments.
-    sites: Guarded<RefCell<Vec<Rc<Site>>>>,
-    /// The newest comes first.
-    shortcuts: Guarded<Rc<RefCell<Vec<Shortcut>>>>,
+    forms: Guarded<RefCell<Vec<Rc<CallForm>>>>,
     refuses_at_once: AtomicBool,
     is_diverted: AtomicBool,
+}
+
+/// The calls that have so many positional arguments, and these keywords.
+struct CallForm {
+    positional: usize,
+    keywords: Vec<Py<PyAny>>,
+    site: Site,
+    /// The newest comes first.
+    shortcuts: RefCell<Vec<Shortcut>>,
+}
+
+impl CallForm {
+    fn new(positional: usize, keywords: &[Keyword<'_>]) -> PyResult<CallForm> {
+        let mut operands: Vec<String> = (1..=positional).map(|at| format!("a{at}")).collect();
+        for (name, _) in keywords {
+            if !name.call_method0("isidentifier")?.is_truthy()? {
+                return Err(PyTypeError::new_err(format!("got an unexpected keyword argument {}", name.repr()?)));
+            }
+            operands.push(format!("{name}=a{}", operands.len() + 1));
+        }
+        Ok(CallForm {
+            positional,
+            keywords: keywords.iter().map(|(name, _)| name.clone().unbind()).collect(),
+            site: Site::new(format!("a0({})", operands.join(", ")), 1 + operands.len()),
+            shortcuts: RefCell::default(),
+        })
+    }
+
+    #[inline]
+    fn fits(&self, positional: usize, keywords: &[Keyword<'_>]) -> bool {
+        let is_same = |((name, _), own): (&Keyword<'_>, _)| name.is(own) || name.eq(own).unwrap_or(false);
+        positional == self.positional
+            && keywords.len() == self.keywords.len()
+            && keywords.iter().zip(&self.keywords).all(is_same)
+    }
 }
 
 #[pymethods]
@@ -46,15 +79,14 @@ impl Dispatcher {
             decorator: decorator.into(),
             has_typed_locals,
             singleton: OnceLock::new(),
-            sites: Guarded::new(RefCell::default()),
-            shortcuts: Guarded::new(Rc::default()),
+            forms: Guarded::new(RefCell::default()),
             refuses_at_once: true.into(),
             is_diverted: false.into(),
         }
     }
 
     /// Says whether a call raises `Refusal` for something unsupported that it may not reach, and whether all calls go
-    /// to `_call`.
+    /// to `_hand_over`.
     fn _configure(&self, refuses_at_once: bool, is_diverted: bool) {
         self.refuses_at_once.store(refuses_at_once, Ordering::Relaxed);
         self.is_diverted.store(is_diverted, Ordering::Relaxed);
@@ -66,41 +98,69 @@ impl Dispatcher {
         arguments: &Bound<'py, PyTuple>,
         keywords: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (py, dispatcher) = (this.py(), this.get());
-        if keywords.is_some() || dispatcher.is_diverted.load(Ordering::Relaxed) {
-            return this.call_method1(intern!(py, "_call"), (arguments, keywords));
+        let py = this.py();
+        if this.get().is_diverted.load(Ordering::Relaxed) {
+            return this.call_method1(intern!(py, "_hand_over"), (arguments, keywords));
+        }
+        let mut named = SmallVec::<[Keyword<'py>; 4]>::new();
+        if let Some(keywords) = keywords {
+            named.extend(keywords.iter());
         }
         let mut host = Lock::take(py)?;
-        let shortcuts = dispatcher.shortcuts.get(&host.world).clone();
-        let quick = shortcuts.borrow().iter().find_map(|it| it.call(arguments, &mut host));
-        if let Some(result) = quick {
-            return result;
+        let forms = this.get().forms.get(&host.world);
+        let known = forms.borrow().iter().find(|form| form.fits(arguments.len(), &named)).cloned();
+        if let Some(form) = &known {
+            for shortcut in form.shortcuts.borrow().iter() {
+                if let Some(result) = shortcut.call(arguments, &named, &mut host) {
+                    return result.map_err(|error| *error);
+                }
+            }
         }
-        let site = {
-            let mut sites = dispatcher.sites.get(&host.world).borrow_mut();
-            let known = sites.len();
-            sites.extend((known..=arguments.len()).map(|count| Rc::new(Site::call(1 + count))));
-            sites[arguments.len()].clone()
-        };
-        let values: SmallVec<[_; 8]> = std::iter::once(this.clone().into_any()).chain(arguments).map(Some).collect();
-        let refusals =
-            if dispatcher.refuses_at_once.load(Ordering::Relaxed) { Refusals::AtOnce } else { Refusals::WhenReached };
-        let result = call(py, &mut host, &site, &values, refusals);
-        let entered = site.variants.borrow().first().filter(|_| result.is_ok()).cloned();
-        if let Some(variant) = entered.filter(|it| it.may_get_shortcut()) {
-            let mut shortcuts = shortcuts.borrow_mut();
-            shortcuts.splice(..0, Shortcut::of(py, &variant, &host));
-            shortcuts.truncate(MAX_SHORTCUTS);
-        }
-        drop((site, shortcuts));
+        let result = Dispatcher::call_slowly(this, known, arguments, &named, &mut host);
         drop(host);
         result.or_else(|error| match error.get_type(py).name()? == "Refusal" {
-            true => this.call_method1(intern!(py, "_refused"), (error.into_value(py), arguments, py.None())),
+            true => this.call_method1(intern!(py, "_refused"), (error.into_value(py), arguments, keywords)),
             false => Err(error),
         })
     }
 
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
         visit.call(&self.function)
+    }
+}
+
+impl Dispatcher {
+    /// Takes the way that suits any call, and leaves a shortcut if the next can take one.
+    #[inline(never)]
+    fn call_slowly<'py>(
+        this: &Bound<'py, Self>,
+        form: Option<Rc<CallForm>>,
+        arguments: &Bound<'py, PyTuple>,
+        keywords: &[Keyword<'py>],
+        host: &mut Lock,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let py = this.py();
+        let dispatcher = this.get();
+        let form = match form {
+            Some(known) => known,
+            None => {
+                let new = Rc::new(CallForm::new(arguments.len(), keywords)?);
+                dispatcher.forms.get(&host.world).borrow_mut().push(new.clone());
+                new
+            }
+        };
+        let given = || arguments.iter().chain(keywords.iter().map(|(_, value)| value.clone()));
+        let values: SmallVec<[_; 8]> = std::iter::once(this.clone().into_any()).chain(given()).map(Some).collect();
+        let refusals =
+            if dispatcher.refuses_at_once.load(Ordering::Relaxed) { Refusals::AtOnce } else { Refusals::WhenReached };
+        let result = call(py, host, &form.site, &values, refusals)?;
+        let entered = form.site.variants.borrow().first().cloned();
+        if let Some(variant) = entered.filter(|it| it.may_get_shortcut()) {
+            let shortcut = Shortcut::of(&variant, dispatcher.function.bind(py), &given().collect::<Vec<_>>(), host);
+            let mut shortcuts = form.shortcuts.borrow_mut();
+            shortcuts.splice(..0, shortcut);
+            shortcuts.truncate(MAX_SHORTCUTS);
+        }
+        Ok(result)
     }
 }

@@ -48,6 +48,22 @@ pub struct Function {
 /// A function's captured variables and defaults, in the compiler's order. An empty cell is `None`.
 pub type Environment<'py> = Vec<Option<Bound<'py, PyAny>>>;
 
+/// Where one value of an [`Environment`] comes from.
+pub enum Source {
+    Cell(Py<PyAny>),
+    Default(Py<PyAny>),
+}
+
+impl Source {
+    #[inline]
+    pub fn get<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyAny>> {
+        match self {
+            Source::Cell(cell) => cell.bind(py).getattr(intern!(py, "cell_contents")).ok(),
+            Source::Default(value) => Some(value.bind(py).clone()),
+        }
+    }
+}
+
 impl Functions {
     pub fn file(&self, name: String, text: String, compiler: &mut Compiler) -> FileId {
         let add = |(name, text): &(String, String)| compiler.sources.add(name.clone(), text.clone());
@@ -96,8 +112,7 @@ impl World {
         };
         let (code, globals, found, free, name) = read().map_err(|error| self.stash(error))?;
         let (file, text, start) = found.ok_or_else(|| unsupported("its source cannot be found"))?;
-        let holds_itself = |&at: &usize| cell(function, at).flatten().is_some_and(|value| value.is(function));
-        let own_cell = free.iter().position(|it| *it == name).filter(holds_itself);
+        let own_cell = free.iter().position(|it| *it == name).filter(|&at| holds_itself(function, at));
         let (module, file) = (self.module_name(&globals), self.functions.file(file, text, compiler));
         let calls_itself = own_cell.is_some();
         let place = Place { module, file, start, calls_itself, has_typed_locals };
@@ -134,11 +149,14 @@ pub fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
 }
 
-/// What a function's nth closure cell holds, if it has that cell.
-fn cell<'py>(function: &Bound<'py, PyAny>, at: usize) -> Option<Option<Bound<'py, PyAny>>> {
-    let py = function.py();
-    let cell = function.getattr(intern!(py, "__closure__")).ok()?.get_item(at).ok()?;
-    Some(cell.getattr(intern!(py, "cell_contents")).ok())
+/// A function's nth closure cell, if it has so many.
+fn cell(function: &Bound<'_, PyAny>, at: usize) -> Option<Source> {
+    let cell = function.getattr(intern!(function.py(), "__closure__")).ok()?.get_item(at).ok()?;
+    Some(Source::Cell(cell.unbind()))
+}
+
+fn holds_itself(function: &Bound<'_, PyAny>, at: usize) -> bool {
+    cell(function, at).and_then(|cell| cell.get(function.py())).is_some_and(|value| value.is(function))
 }
 
 impl Function {
@@ -147,21 +165,26 @@ impl Function {
     }
 
     /// Is `None` unless the object is a function of this code, with as many defaults as its source has.
-    pub fn environment<'py>(&self, function: &Bound<'py, PyAny>) -> Option<Environment<'py>> {
+    pub fn sources(&self, function: &Bound<'_, PyAny>) -> Option<Vec<Source>> {
         let py = function.py();
         let is_this = self.has_code(&function.getattr(intern!(py, "__code__")).ok()?)
             && function.getattr(intern!(py, "__globals__")).ok()?.is(&self.globals)
-            && self.own_cell.is_none_or(|at| cell(function, at).flatten().is_some_and(|it| it.is(function)));
+            && self.own_cell.is_none_or(|at| holds_itself(function, at));
         is_this.then_some(())?;
-        let mut values: Environment<'py> = self.cells.iter().map(|&at| cell(function, at)).collect::<Option<_>>()?;
+        let mut sources: Vec<Source> = self.cells.iter().map(|&at| cell(function, at)).collect::<Option<_>>()?;
         if self.defined.positional_defaults > 0 {
             let defaults = function.getattr(intern!(py, "__defaults__")).ok()?.cast_into::<PyTuple>().ok()?;
             (defaults.len() == self.defined.positional_defaults).then_some(())?;
-            values.extend(defaults.iter().map(Some));
+            sources.extend(defaults.iter().map(|value| Source::Default(value.unbind())));
         }
         for name in &self.defined.keyword_defaults {
-            values.push(Some(function.getattr(intern!(py, "__kwdefaults__")).ok()?.get_item(name.as_str()).ok()?));
+            let value = function.getattr(intern!(py, "__kwdefaults__")).ok()?.get_item(name.as_str()).ok()?;
+            sources.push(Source::Default(value.unbind()));
         }
-        Some(values)
+        Some(sources)
+    }
+
+    pub fn environment<'py>(&self, function: &Bound<'py, PyAny>) -> Option<Environment<'py>> {
+        Some(self.sources(function)?.iter().map(|source| source.get(function.py())).collect())
     }
 }

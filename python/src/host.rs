@@ -66,7 +66,7 @@ impl Host {
         unsafe { mi_option_set_default(mi_option_arena_purge_immediate_size, KEPT_KIBIBYTES) };
         let world = Rc::<World>::default();
         let engine = Engine::new(global_registry(), world.clone(), Rc::default());
-        interrupts::set_flag(engine.interrupt.clone());
+        interrupts::set_flag(engine.interrupt().clone());
         Host {
             engine,
             state: State::default(),

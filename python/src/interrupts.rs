@@ -99,6 +99,7 @@ pub enum Watching {
 pub struct Watch(());
 
 impl Watch {
+    #[inline]
     pub fn start(watching: Watching) -> Watch {
         static LAST_LOOK: AtomicI64 = AtomicI64::new(0);
         thread_local! {
@@ -136,6 +137,7 @@ impl Watch {
     }
 
     /// If Ctrl-C has stopped the code, gives Python's exception for it. If the code has caught it, it is used up.
+    #[inline]
     pub fn finish(self, py: Python<'_>, error: Option<&Diagnostic>) -> Option<PyErr> {
         if error.is_none() && CAUSES.load(Ordering::Relaxed) == 0 {
             return None;

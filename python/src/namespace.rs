@@ -40,13 +40,6 @@ pub struct Variable {
 
 impl Variable {
     #[inline]
-    pub fn is(&self, _: Python<'_>, object: &Py<PyAny>) -> bool {
-        // SAFETY: these are dicts and a string, and the result is only compared.
-        let find =
-            |names: &Py<PyDict>| unsafe { pyo3::ffi::PyDict_GetItemWithError(names.as_ptr(), self.name.as_ptr()) };
-        Some(find(&self.module)).filter(|it| !it.is_null()).unwrap_or_else(|| find(&self.builtins)) == object.as_ptr()
-    }
-
     pub fn get<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyAny>> {
         let find = |names: &Py<PyDict>| names.bind(py).get_item(self.name.bind(py)).ok().flatten();
         find(&self.module).or_else(|| find(&self.builtins))

@@ -61,12 +61,6 @@ impl Site {
     pub fn new(text: String, arity: usize) -> Site {
         Site { text, arity, function: OnceCell::new(), variants: RefCell::default() }
     }
-
-    /// A call of the first value with the others.
-    pub fn call(arity: usize) -> Site {
-        let arguments: Vec<String> = (1..arity).map(|at| format!("a{at}")).collect();
-        Site::new(format!("a0({})", arguments.join(", ")), arity)
-    }
 }
 
 impl Host {

@@ -46,6 +46,11 @@ def test_a_timed_loop_goes_native(kernel):
     assert kernel.run(cell).printed().startswith("2000000000\n")
 
 
+def test_timed_code_keeps_its_line_numbers(kernel):
+    cell = "%%timeit -n 1 -r 1\nimport sys\nfor i in range(1):\n    print(sys._getframe().f_lineno)"
+    assert kernel.run(cell).printed().startswith("3\n")
+
+
 def test_the_kernels_own_threads_are_no_company(kernel):
     # A large message makes pyzmq start one more.
     kernel.run("display('x' * 1_000_000)")

@@ -110,3 +110,26 @@ print(total(7_000_000), chosen(70_000_000))
 print([profile_of(it.__code__).loops[0].iterations > 0 for it in (total, chosen)], type(builtins.__import__).__name__)
 """
     assert python(tmp_path, program).stdout == "21000000 210000000\n[False, True] builtin_function_or_method\n"
+
+
+TABLE, SCALE = np.arange(4.0), 2
+
+
+def test_repeated_calls_see_every_change(monkeypatch):
+    offset = 1
+
+    def mix(pair, weight=np.float32(1), *, rows):  # noqa: B008
+        return (pair[0] + pair[1][0]) * weight * SCALE + offset + TABLE[1], rows, rows[1:], pair[0] > 0
+
+    compiled, grid = njit(mix), np.arange(12.0).reshape(3, 4)
+    calls = [((1, TABLE), {"rows": grid}), ((-1.5, grid[:, 1]), {"rows": grid.T, "weight": np.float32(3)})]
+    calls += [((2, TABLE), {"weight": np.int8(-3), "rows": rows}) for rows in (grid[::2, ::2], grid[::2, ::2].T)]
+    for offset in (1, 1, 1, 2, 0.5):  # noqa: B007
+        monkeypatch.setitem(globals(), "TABLE", TABLE + 1)
+        monkeypatch.setitem(globals(), "SCALE", SCALE + 1)
+        for pair, keywords in calls * 3:
+            total, rows, tail, is_positive = compiled(pair, **keywords)
+            assert (total, is_positive) == mix(pair, **keywords)[::3] and rows is keywords["rows"]
+            assert np.shares_memory(tail, rows) and np.array_equal(tail, rows[1:])
+    with pytest.raises(TypeError, match="unexpected keyword argument 'a b'"):
+        compiled((1, TABLE), **{"a b": 1})

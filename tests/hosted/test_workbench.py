@@ -66,9 +66,19 @@ def test_why_gives_every_reason_with_its_line(run):
     assert re.search(r"y = decimal.Decimal.*decimal.Decimal is a class", shown) and "os.getpid is" in shown
 
 
-def test_a_device_refuses_what_it_cannot_compile(run):
-    ran = run("--target", "cuda", "-c", "import os\ndef f():\n    return os.getpid()\nprint(f())")
-    assert ran.returncode == 1 and ran.stdout == "" and "UnsupportedError" in ran.stderr and "<string>:3" in ran.stderr
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "def f():\n    return os.getpid()\nprint(f())",
+        "f = lambda: os.getpid()\nprint(f())",
+        "class A:\n    def f(self):\n        return 1\na = A()\nprint(a.f())",
+    ],
+)
+def test_a_device_refuses_what_it_cannot_compile(run, definition):
+    ran = run("--target", "cuda", "-c", f"import os\n{definition}")
+    assert (
+        ran.returncode == 1 and ran.stdout == "" and "UnsupportedError" in ran.stderr and "at <string>:" in ran.stderr
+    )
 
 
 def test_a_program_sees_what_python_would_give_it(run, tmp_path):

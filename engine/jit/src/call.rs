@@ -1,6 +1,7 @@
 //! Calls compiled code, and answers it while it runs.
 
 use std::rc::Rc;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
@@ -118,7 +119,7 @@ impl Engine {
         let ran =
             unsafe { self.call_with_words(instance, &words, result.as_mut_ptr().cast(), limits, state, environment) };
         // SAFETY: code that succeeds stores its result, and gives up its counts.
-        ran.map(|()| unsafe { Retained::take(result.as_ptr().cast(), instance.result) })
+        ran.map(|()| unsafe { Retained::take(result.as_ptr().cast(), instance.result) }).map_err(|error| *error)
     }
 
     /// # Safety
@@ -133,15 +134,16 @@ impl Engine {
         limits: Limits,
         state: &mut State,
         environment: &mut dyn Environment,
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<(), Box<Diagnostic>> {
         // After a hosted program's last call, this would start a job that the end of the process has to wait for.
         if self.tiering.has_news() {
             self.catch_up();
         }
         self.tiering.set_running(instance.can_tier);
-        let interrupt = self.interrupt.clone();
+        // SAFETY: the engine never replaces its flag. Counting a reference would be a tenth of a short call.
+        let interrupt = unsafe { &*Arc::as_ptr(&self.interrupt) };
         let mut host = Callbacks { engine: self, environment };
-        let mut context = Context::new(&mut host, &interrupt, limits.stack_bytes, state);
+        let mut context = Context::new(&mut host, interrupt, limits.stack_bytes, state);
         context.is_speculative = limits.is_speculative;
         // SAFETY: as the caller promises, and no code is freed while it runs.
         let ran = unsafe { context.run(instance.entry, words, result) };

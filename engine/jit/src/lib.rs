@@ -51,8 +51,7 @@ pub struct Engine {
     pub slots: Rc<Slots>,
     /// The target that `:target` last chose.
     pub target: Name,
-    /// Setting it, from any thread or a signal handler, stops the running code with `KeyboardInterrupt`.
-    pub interrupt: Arc<AtomicBool>,
+    interrupt: Arc<AtomicBool>,
     pub history: history::History,
     pub clock: Clock,
     pub devices: device::Devices,
@@ -83,6 +82,11 @@ impl Engine {
     pub fn active_target(&self) -> Result<Name, Diagnostic> {
         let Some(name) = current_override() else { return Ok(self.target) };
         self.compiler.targets().get(&name).map(|target| target.name).map_err(errors::usage)
+    }
+
+    /// Setting it, from any thread or a signal handler, stops the running code with `KeyboardInterrupt`.
+    pub fn interrupt(&self) -> &Arc<AtomicBool> {
+        &self.interrupt
     }
 
     /// Frees the code of the functions that are out of date. None of it may be running.

@@ -82,6 +82,7 @@ impl<'a> Context<'a> {
     pub const OPERANDS: u32 = offset_of!(Context, operands) as u32;
 
     /// A context whose code may recurse `stack_bytes` below the caller's frame.
+    #[inline]
     pub fn new(
         host: &'a mut dyn Host,
         interrupt: &'a AtomicBool,
@@ -105,9 +106,15 @@ impl<'a> Context<'a> {
 
     /// # Safety
     /// `entry` is live compiled code, `arguments` are what it takes, and `result` has room for what it returns.
-    pub unsafe fn run(&mut self, entry: Entry, arguments: &[u64], result: *mut u8) -> Result<()> {
+    #[inline]
+    pub unsafe fn run(
+        &mut self,
+        entry: Entry,
+        arguments: &[u64],
+        result: *mut u8,
+    ) -> std::result::Result<(), Box<Diagnostic>> {
         // SAFETY: as the caller promises.
-        if unsafe { entry(self, result, arguments.as_ptr()) } { Ok(()) } else { Err(self.take_error()) }
+        if unsafe { entry(self, result, arguments.as_ptr()) } { Ok(()) } else { Err(self.take_error().into()) }
     }
 
     #[cold]

@@ -38,7 +38,7 @@ impl Environment for Surroundings<'_, '_> {
             }
             "overload" => engine.compiler.register_overload(operands.ty.kind().children())?,
             _ if let Some(service) = service.strip_prefix("plot.") => {
-                return self.figures.serve(service, operands, &engine.interrupt, self.sink);
+                return self.figures.serve(service, operands, engine.interrupt(), self.sink);
             }
             _ => return Err(Diagnostic::new(ErrorKind::InternalError, format!("there is no service {service}"))),
         }

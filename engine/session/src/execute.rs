@@ -36,17 +36,18 @@ impl Session {
             sink(Output::Error(errors::present(error, &self.engine.compiler.sources)));
             return Outcome::Failed;
         }
-        self.engine.interrupt.store(false, Ordering::Relaxed);
-        self.engine.compiler.set_interrupt(Some(self.engine.interrupt.clone()));
+        self.engine.interrupt().store(false, Ordering::Relaxed);
+        self.engine.compiler.set_interrupt(Some(self.engine.interrupt().clone()));
         let file = self.engine.compiler.sources.add(name, normalized(text));
         let run_all = || run_file(self, file, role == Role::Cell, role != Role::Program, sink);
         let result = stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, || catch_panic(run_all));
         let result = result.unwrap_or_else(|panic| Err(self.engine.compiler.recover(panic)));
         self.engine.compiler.set_interrupt(None);
-        let Engine { compiler, slots, history, interrupt, .. } = &mut self.engine;
+        let Engine { compiler, slots, history, .. } = &mut self.engine;
         let globals = std::iter::once(slots).flat_map(|slots| slots.all()).map(|(_, slot)| slot.ty());
         compiler.sweep(globals.chain(history.called().flat_map(Key::types)));
-        match result.and(if role == Role::Cell { self.figures.end_cell(interrupt, sink) } else { Ok(()) }) {
+        match result.and(if role == Role::Cell { self.figures.end_cell(self.engine.interrupt(), sink) } else { Ok(()) })
+        {
             Ok(()) => Outcome::Finished,
             Err(exit) if exit.kind == ErrorKind::SystemExit => Outcome::Exit(exit_status(&exit.message, sink)),
             Err(mut error) => {

@@ -95,7 +95,7 @@ impl Session {
         let slots = Rc::<Slots>::default();
         let engine = Engine::new(registry, Rc::new(globals::Globals(slots.clone())), slots);
         Session {
-            keyboard: input::Keyboard { reader: None, interrupt: engine.interrupt.clone() },
+            keyboard: input::Keyboard { reader: None, interrupt: engine.interrupt().clone() },
             engine,
             state: jitpad_runtime::State::default(),
             recall: Recall::default(),
@@ -147,7 +147,7 @@ impl Session {
     /// Setting this flag, from any thread or a signal handler, raises `KeyboardInterrupt` in the running cell. Each
     /// cell starts by clearing it.
     pub fn interrupt_flag(&self) -> Arc<AtomicBool> {
-        self.engine.interrupt.clone()
+        self.engine.interrupt().clone()
     }
 
     /// From now on a launch that keeps the emulator busy for longer than this shows a progress bar.

@@ -7,7 +7,7 @@ import itertools
 import sys
 from types import CodeType
 
-from jitpad._source import holds
+from jitpad._source import NOWHERE, holds, nested_codes, span_in_source
 
 _JUMPS = frozenset(dis.hasjrel)
 _GOTOS = ("JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_BACKWARD_NO_INTERRUPT")
@@ -18,6 +18,14 @@ _BACKWARD = frozenset(opcode for name, opcode in dis.opmap.items() if "BACKWARD"
 
 def has_backward_jump(code: CodeType) -> bool:
     return not _BACKWARD.isdisjoint(code.co_code[::2])
+
+
+def reads_locals(code: CodeType) -> bool:
+    return not {"locals", "vars"}.isdisjoint(code.co_names)
+
+
+def globals_read(code: CodeType) -> set[str]:
+    return {it.argval for each in nested_codes(code) for it in dis.get_instructions(each) if it.opname == "LOAD_GLOBAL"}
 
 
 def is_untraceable(code: CodeType) -> bool:
@@ -50,7 +58,7 @@ class Listing:
         return {self._instructions[at].offset: variables + self._depths[at] - 1 for at in found if at in self._depths}
 
     def _within(self, node: ast.stmt | ast.expr, at: int) -> bool:
-        return holds(node, self._instructions[at].positions or (None,) * 4)
+        return holds(node, span_in_source(self._code, self._instructions[at].positions or NOWHERE))
 
     def _next_effect(self, at: int) -> int:
         return next(it for it in itertools.count(at) if self._instructions[it].opname not in _IDLE)

@@ -28,13 +28,14 @@ from jitpad._auto.sites import HOT, Site, has_headroom, mode, saving
 RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _PLACEHOLDER = "the hook of this function"
 _TEMPLATE = f"""
-for result in {_PLACEHOLDER!r}.enter(()):
+for result in {_PLACEHOLDER!r}.enter(({{arguments}})):
     return result
 try:
     pass
 finally:
     {_PLACEHOLDER!r}.leave()
 """
+_LAMBDA_TEMPLATE = f"({_PLACEHOLDER!r}.enter(({{arguments}})) or (None,))[0]"
 # What the hook adds to a native call, beyond what it can time itself.
 _HOOK_SECONDS = 3e-6
 # Timing shorter calls in CPython costs little, so they are never trusted to be faster.
@@ -208,22 +209,35 @@ class Hook:
         return functools.partial, (tuple,), (tuple, (), {}, methods)
 
 
-def _twin(code: CodeType, hook: Hook) -> CodeType | None:
-    source = _source.find(code)
-    if source is None or not isinstance(node := source.node, ast.FunctionDef) or code.co_flags & RESUMABLE:
-        return None
-    statements: list[Any] = ast.parse(_TEMPLATE).body
-    offer, guarded = statements
-    # No program can spell this name, and CPython's path never binds it.
-    offer.target.id = offer.body[0].value.id = ".result"
-    offer.iter.args[0].elts = [ast.Name(name, ast.Load()) for name in parameters(code)]
+def _template(text: str, node: _source.Definition, code: CodeType) -> list[Any]:
+    """Its instructions claim to be at the start of the function."""
+    statements = ast.parse(text.format(arguments="".join(f"{name}, " for name in parameters(code)))).body
     for part in (part for statement in statements for part in ast.walk(statement)):
         vars(part).update(lineno=node.lineno, end_lineno=node.lineno, col_offset=0, end_col_offset=0)
-    body, docstrings = node.body, int(ast.get_docstring(node, clean=False) is not None)
-    guarded.body = body[docstrings:] or guarded.body
-    node.body = [*body[:docstrings], *statements]
+    return statements
+
+
+def _hooked_body(node: ast.FunctionDef | ast.Lambda, code: CodeType) -> Any:
+    if isinstance(node, ast.Lambda):
+        choice = _template(_LAMBDA_TEMPLATE, node, code)[0].value
+        choice.value.values[1].elts = [node.body]
+        return choice
+    offer, guarded = _template(_TEMPLATE, node, code)
+    # No program can spell this name, and CPython's path never binds it.
+    offer.target.id = offer.body[0].value.id = ".result"
+    docstrings = int(ast.get_docstring(node, clean=False) is not None)
+    guarded.body = node.body[docstrings:] or guarded.body
+    return [*node.body[:docstrings], offer, guarded]
+
+
+def _twin(code: CodeType, hook: Hook) -> CodeType | None:
+    source = _source.find(code)
+    if source is None or not isinstance(source.node, ast.FunctionDef | ast.Lambda) or code.co_flags & RESUMABLE:
+        return None
+    node: Any = source.node
+    body, node.body = node.body, _hooked_body(node, code)
     try:
-        twin = _source.compile_like(code, source.unit, lambda it: ".result" in it.co_varnames)
+        twin = _source.compile_like(code, source.unit, lambda it: _PLACEHOLDER in it.co_consts)
     finally:
         node.body = body
     if twin is None or twin.co_freevars != code.co_freevars or "@pytest_ar" in code.co_names:

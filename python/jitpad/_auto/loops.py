@@ -9,9 +9,10 @@ import sys
 from collections.abc import Iterator
 from inspect import CO_OPTIMIZED
 from time import perf_counter
-from types import FrameType, ModuleType
+from types import FrameType, FunctionType, ModuleType
 
 from jitpad import _native, _proxy, _source
+from jitpad._auto.bytecode import globals_read, reads_locals
 from jitpad._auto.company import company
 from jitpad._auto.forecast import copying_seconds
 from jitpad._auto.iterators import Position, position_of
@@ -222,9 +223,12 @@ class Loop(Site):
         if code.co_flags & CO_OPTIMIZED:
             return sorted((self._read | self._stored) & {*code.co_varnames, *code.co_cellvars, *code.co_freevars})
         values = {name: frame.f_globals[name] for name in self._read if name in frame.f_globals}
-        return sorted(
-            self._stored.union(it for it in values if not callable(values[it]) and type(values[it]) is not ModuleType)
-        )
+        data = {name for name, value in values.items() if not callable(value) and type(value) is not ModuleType}
+        # Compiling finds all the globals that the loop shares, but each that it finds costs another compilation.
+        callees = [it for it in values.values() if type(it) is FunctionType and it.__globals__ is frame.f_globals]
+        suspects = [it.__code__ for it in callees if not self._stored.isdisjoint(it.__code__.co_names)]
+        shared = self._stored.intersection(name for it in suspects for name in globals_read(it))
+        return sorted((self._stored | data) - shared)
 
     def _define(self, frame: FrameType, names: list[str]) -> bool:
         began, self._globals = perf_counter(), None
@@ -247,4 +251,4 @@ class Loop(Site):
                 return "it deletes a variable"
             if isinstance(node, ast.Name) and node.id.startswith("__") and "." in frame.f_code.co_qualname:
                 return "it uses a class's private name"
-        return "its function calls locals()" if {"locals", "vars"} & {*frame.f_code.co_names} else None
+        return "its function calls locals()" if reads_locals(frame.f_code) else None

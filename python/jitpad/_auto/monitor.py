@@ -119,14 +119,22 @@ class Monitor:
         values += [
             it.get(name) for it in modules if _source.is_users(it.get("__file__") or "<>") for name in code.co_names
         ]
+        if mode.is_device:
+            classes = {base for it in values for base in (it if issubclass(type(it), type) else type(it)).__mro__}  # type: ignore[attr-defined]
+            members = [vars(it).get(name) for it in classes for name in code.co_names]
+            values += [it.__func__ if type(it) in (staticmethod, classmethod) else it for it in members]
         return [it for it in values if type(it) is FunctionType and self._is_watched(it.__code__)]
 
     def _hook_globals(self, frame: FrameType) -> None:
         for function in self._functions_named(frame.f_code, frame.f_globals):
+            profile_of(function.__code__).is_named = True
             self._hook(function)
 
     def _hook(self, function: FunctionType) -> None:
-        self._hook_of(profile_of(function.__code__)).install(function)
+        profile = profile_of(function.__code__)
+        # A lambda does too little to gain from a native call.
+        if not profile.is_lambda or (mode.is_device and profile.is_named):
+            self._hook_of(profile).install(function)
 
     def _hook_of(self, profile: Profile) -> Hook:
         if not profile.hook:
@@ -143,14 +151,14 @@ class Monitor:
         calls = profile.calls
         if _native.is_busy() or is_observed():
             return ()
-        if mode.is_device and "." not in profile.code.co_qualname:
+        if mode.is_device and (profile.is_named or "." not in profile.code.co_qualname):
             if calls.obstacle:
                 raise UnsupportedError(f"{profile.code.co_name} cannot run on this target: {calls.obstacle}")
             calls.commits += 1
             return (calls.call(_native.frame_function(frame), *args),)
         if mode.is_eager or (calls.is_untried and forecast.has_large_count((*args, *profile.code.co_consts))):
             calls.heat += HOT
-        is_due = calls.is_due and not calls.obstacle and not mode.is_device
+        is_due = calls.is_due and not calls.obstacle and not mode.is_device and not profile.is_lambda
         calls.has_paid = calls.has_paid or any(loop.commits > 1 and loop.is_due for loop in profile.loops)
         if is_due and (result := calls.run(frame, args, may_compile=not tracer.is_waiting)):
             return result

@@ -22,6 +22,9 @@ class Profile:
     def __init__(self, code: CodeType) -> None:
         self.code = code
         self.is_function = bool(code.co_flags & CO_OPTIMIZED)
+        self.is_lambda = code.co_name == "<lambda>"
+        # Whether a top-level statement has named it, as a variable or as a method.
+        self.is_named = False
         self.untraceable_lines = untraceable_lines(code)
         self.calls = Calls(code)
         self.hook: Hook | None = None

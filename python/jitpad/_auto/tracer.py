@@ -10,7 +10,7 @@ from types import FrameType
 from typing import Any
 
 from jitpad import _native, _source
-from jitpad._auto.bytecode import is_untraceable
+from jitpad._auto.bytecode import is_untraceable, reads_locals
 from jitpad._auto.calls import parameters
 from jitpad._auto.loops import HAS_LOCALS_PROXY, Loop
 from jitpad._auto.profiles import Profile, profile_of
@@ -146,7 +146,7 @@ class Tracer:
 
     def _locals(self, frame: FrameType, profile: Profile) -> Scope:
         variables = frame.f_locals
-        if profile.is_function and not HAS_LOCALS_PROXY and {"locals", "vars"}.isdisjoint(frame.f_code.co_names):
+        if profile.is_function and not HAS_LOCALS_PROXY and not reads_locals(frame.f_code):
             self._copied_locals = variables
         return variables
 

@@ -42,15 +42,8 @@ class Dispatcher(_native.Dispatcher):
         self._refusal: str | None = None
         self._refuses_at_once = True
 
-    def _call(self, args: tuple[object, ...], kwargs: dict[str, object] | None) -> Any:
-        if self._refusal:
-            return _handover.call(self, args, kwargs or {})
-        operands = _proxy.Operands(self)
-        try:
-            return operands.evaluate(f"a0({operands.arguments(args, kwargs or {})})", self._refuses_at_once)
-        except Refusal as refusal:
-            error = refusal
-        return self._refused(error, args, kwargs)
+    def _hand_over(self, args: tuple[object, ...], kwargs: dict[str, object] | None) -> Any:
+        return _handover.call(self, args, kwargs or {})
 
     def _refused(self, error: Refusal, args: tuple[object, ...], kwargs: dict[str, object] | None) -> Any:
         if not self._refuses_at_once:
@@ -59,7 +52,7 @@ class Dispatcher(_native.Dispatcher):
         self._refusal = _handover.announce(self.__name__, error)
         self._refuses_at_once = False
         self._configure(refuses_at_once=False, is_diverted=self._refusal is not None)
-        return self._call(args, kwargs)
+        return self(*args, **kwargs or {})
 
     @property
     def _numba_type_(self) -> Any:

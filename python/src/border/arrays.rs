@@ -21,22 +21,24 @@ use rustc_hash::FxHashMap;
 use super::{Crossing, Importer, ownership};
 use crate::proxy::Proxy;
 
+pub type Array<'py> = Bound<'py, PyUntypedArray>;
+
 /// An array that compiled code has been given.
 pub struct Lent<'py> {
-    pub array: Bound<'py, PyUntypedArray>,
+    pub array: Array<'py>,
     pub value: Leaves,
     pub may_change: bool,
     /// Whether its memory is not NumPy's own, so that another array may reach it by another way.
     is_foreign: bool,
 }
 
-struct Numpy {
-    ndarray: Py<PyType>,
+pub(super) struct Numpy {
+    pub ndarray: Py<PyType>,
     /// Each element type, with its dtype and its class of scalars.
     dtypes: Vec<(Type, Py<PyArrayDescr>, Py<PyType>)>,
 }
 
-fn numpy(py: Python<'_>) -> PyResult<&Numpy> {
+pub(super) fn numpy(py: Python<'_>) -> PyResult<&Numpy> {
     static NUMPY: PyOnceLock<Numpy> = PyOnceLock::new();
     NUMPY.get_or_try_init(py, || {
         use Scalar::{Bool, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
@@ -53,7 +55,7 @@ fn numpy(py: Python<'_>) -> PyResult<&Numpy> {
 }
 
 impl Numpy {
-    fn dtype(&self, element: Type) -> Option<&(Type, Py<PyArrayDescr>, Py<PyType>)> {
+    pub fn dtype(&self, element: Type) -> Option<&(Type, Py<PyArrayDescr>, Py<PyType>)> {
         self.dtypes.iter().find(|it| it.0 == element)
     }
 
@@ -64,17 +66,17 @@ impl Numpy {
     }
 }
 
-fn flags(array: &Bound<'_, PyUntypedArray>) -> c_int {
+fn flags(array: &Array<'_>) -> c_int {
     // SAFETY: it is a live array.
     unsafe { (*array.as_array_ptr()).fields.flags }
 }
 
-pub fn data(array: &Bound<'_, PyUntypedArray>) -> *mut u8 {
+pub fn data(array: &Array<'_>) -> *mut u8 {
     // SAFETY: it is a live array.
     unsafe { (*array.as_array_ptr()).fields.data.cast() }
 }
 
-fn array_type(array: &Bound<'_, PyUntypedArray>, numpy: &Numpy) -> Result<ArrayType, String> {
+fn array_type(array: &Array<'_>, numpy: &Numpy) -> Result<ArrayType, String> {
     let dtype = array.dtype();
     let element = numpy.element_type(&dtype).ok_or_else(|| format!("an array of {dtype}"))?;
     let (flags, strides) = (flags(array), array.strides());
@@ -89,9 +91,13 @@ fn array_type(array: &Bound<'_, PyUntypedArray>, numpy: &Numpy) -> Result<ArrayT
     };
     Ok(ArrayType {
         is_read_only: flags & npyffi::NPY_ARRAY_WRITEABLE == 0,
-        is_permuted: order == Order::Any && !strides.is_sorted_by(|a, b| a.abs() >= b.abs()),
+        is_permuted: order == Order::Any && is_permuted(strides),
         ..ArrayType::new(element, array.ndim() as u8, order)
     })
+}
+
+pub(super) fn is_permuted(strides: &[isize]) -> bool {
+    !strides.is_sorted_by(|a, b| a.abs() >= b.abs())
 }
 
 /// The type of an array or of one of NumPy's scalars, or what keeps it from having one. Is `None` for any other value.
@@ -163,7 +169,7 @@ impl Drop for Holder {
 }
 
 /// The last array on the way from a view to its memory, and the object at the end of that way.
-fn root_of<'py>(array: &Bound<'py, PyUntypedArray>) -> (Bound<'py, PyAny>, Bound<'py, PyAny>) {
+fn root_of<'py>(array: &Array<'py>) -> (Bound<'py, PyAny>, Bound<'py, PyAny>) {
     /// Objects of other libraries could lead in a circle.
     const MAX_STEPS: usize = 16;
     let py = array.py();
@@ -295,11 +301,11 @@ impl<'py> Crossing<'py> {
 }
 
 /// An array over memory that `base` keeps alive.
-pub fn view_with_base<'py>(value: &Leaves, base: Bound<'py, PyAny>) -> PyResult<Bound<'py, PyUntypedArray>> {
+pub fn view_with_base<'py>(value: &Leaves, base: Bound<'py, PyAny>) -> PyResult<Array<'py>> {
     with_base(view(base.py(), value)?, base)
 }
 
-fn with_base<'py>(array: Bound<'py, PyUntypedArray>, base: Bound<'py, PyAny>) -> PyResult<Bound<'py, PyUntypedArray>> {
+fn with_base<'py>(array: Array<'py>, base: Bound<'py, PyAny>) -> PyResult<Array<'py>> {
     // SAFETY: it takes over the reference, and refuses a second base.
     match unsafe { PY_ARRAY_API.PyArray_SetBaseObject(array.py(), array.as_array_ptr(), base.into_ptr()) } {
         0 => Ok(array),
@@ -307,67 +313,12 @@ fn with_base<'py>(array: Bound<'py, PyUntypedArray>, base: Bound<'py, PyAny>) ->
     }
 }
 
-pub fn are_same(a: &Bound<'_, PyUntypedArray>, b: &Bound<'_, PyUntypedArray>) -> bool {
+pub fn are_same(a: &Array<'_>, b: &Array<'_>) -> bool {
     data(a) == data(b) && a.shape() == b.shape() && a.strides() == b.strides() && a.dtype().is(b.dtype())
 }
 
-/// Tells quickly that an array has one contiguous type, and that NumPy has its memory.
-pub struct Pattern {
-    class: usize,
-    dtype: usize,
-    ndim: c_int,
-    flags: c_int,
-    /// The flags that matter.
-    mask: c_int,
-}
-
-impl Pattern {
-    pub fn of(py: Python<'_>, ty: ArrayType) -> Option<Pattern> {
-        use npyffi::{NPY_ARRAY_ALIGNED, NPY_ARRAY_C_CONTIGUOUS, NPY_ARRAY_F_CONTIGUOUS, NPY_ARRAY_WRITEABLE};
-        let numpy = numpy(py).ok().filter(|_| !ty.on_device)?;
-        let order = match ty.order {
-            Order::C => NPY_ARRAY_C_CONTIGUOUS,
-            Order::F => NPY_ARRAY_F_CONTIGUOUS,
-            Order::Any => return None,
-        };
-        Some(Pattern {
-            class: numpy.ndarray.as_ptr().addr(),
-            dtype: numpy.dtype(ty.dtype)?.1.as_ptr().addr(),
-            ndim: ty.ndim.into(),
-            flags: order | NPY_ARRAY_ALIGNED | if ty.is_read_only { 0 } else { NPY_ARRAY_WRITEABLE },
-            mask: order | NPY_ARRAY_C_CONTIGUOUS | NPY_ARRAY_ALIGNED | NPY_ARRAY_WRITEABLE,
-        })
-    }
-
-    /// Also gives an address that is the same for all the arrays that share its memory.
-    #[inline]
-    pub fn matches<'a, 'py>(&self, value: &'a Bound<'py, PyAny>) -> Option<(&'a Bound<'py, PyUntypedArray>, usize)> {
-        // SAFETY: the fields are only read of an object whose class is `ndarray`, and a base is a live object.
-        unsafe {
-            let is_array = |object: *mut pyo3::ffi::PyObject| pyo3::ffi::Py_TYPE(object).addr() == self.class;
-            let fields = |object: *mut pyo3::ffi::PyObject| &(*object.cast::<npyffi::PyArrayObject>()).fields;
-            let own = is_array(value.as_ptr()).then(|| fields(value.as_ptr()))?;
-            (own.descr.addr() == self.dtype && own.nd == self.ndim && own.flags & self.mask == self.flags)
-                .then_some(())?;
-            let mut root = value.as_ptr();
-            while fields(root).flags & npyffi::NPY_ARRAY_OWNDATA == 0 {
-                match fields(root).base {
-                    base if base.is_null() => return None,
-                    base if is_array(base) => root = base,
-                    // What a decorated function has returned. All the arrays of its buffer have the same owner.
-                    base => {
-                        return Proxy::owner_at(Borrowed::from_ptr(value.py(), base))
-                            .map(|it| (value.cast_unchecked(), it));
-                    }
-                }
-            }
-            Some((value.cast_unchecked(), root.addr()))
-        }
-    }
-}
-
 /// An array that does not yet keep its memory alive.
-fn view<'py>(py: Python<'py>, value: &Leaves) -> PyResult<Bound<'py, PyUntypedArray>> {
+fn view<'py>(py: Python<'py>, value: &Leaves) -> PyResult<Array<'py>> {
     let ty = value.ty().array().expect("it is an array");
     let (_, dtype, _) = numpy(py)?.dtype(ty.dtype).expect("an array's elements have one of NumPy's types");
     let (data, extents) = (value.words()[ArrayType::DATA as usize], &value.words()[ArrayType::SHAPE as usize..]);

@@ -9,6 +9,7 @@ mod export;
 mod import;
 mod kinds;
 mod ownership;
+pub mod patterns;
 mod write_back;
 
 use jitpad_compiler::{Compiler, opaque};

@@ -138,6 +138,21 @@ impl Sweep {
         }
         let mut strip = lanes.clone();
         while at < positions.end {
+            let plane = self.axes().next().filter(|_| column == 0 && buffer.is_none() && self.row <= STRIP);
+            if let Some((length, strides)) = plane {
+                // Short rows are many, so all but the last along this axis skip the bookkeeping below.
+                let rows = (length - 1 - indices[0]).min((positions.end - at - 1) / self.row);
+                let lanes = lanes.as_mut_slice();
+                for _ in 0..rows {
+                    // SAFETY: each lane has a row of elements from there on, and a kernel has no result.
+                    unsafe {
+                        self.kernel.call(context, 0, [self.row, lanes.as_ptr().expose_provenance(), self.scalars])
+                    }?;
+                    advance(lanes, strides, 1);
+                }
+                indices[0] += rows;
+                at += rows * self.row;
+            }
             let count = (self.row - column).min(positions.end - at).min(STRIP);
             for (strip, &[start, _, stride]) in strip.iter_mut().zip(&lanes) {
                 strip[0] = start.wrapping_add(column.wrapping_mul(stride));

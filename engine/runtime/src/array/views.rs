@@ -89,10 +89,12 @@ impl<'t> View<'t> {
     /// # Safety
     /// As for [`View::copy_from`], with one axis and items of `SIZE` bytes.
     unsafe fn copy_items<const SIZE: usize>(self, source: View<'_>) {
-        for index in 0..self.shape[0] {
+        let [step, source_step] = [self.strides[0], source.strides[0]].map(|stride| stride as isize);
+        for index in 0..self.shape[0] as isize {
             // SAFETY: the index is within the shape.
             unsafe {
-                self.row(index).data.cast::<[u8; SIZE]>().write(source.row(index).data.cast::<[u8; SIZE]>().read())
+                let item = source.data.offset(index * source_step).cast::<[u8; SIZE]>().read();
+                self.data.offset(index * step).cast::<[u8; SIZE]>().write(item);
             }
         }
     }

@@ -85,7 +85,7 @@ pub fn timeit(call: &mut Call<'_, '_>) -> Result {
     }
     let (mut times, mut spent) = (Vec::new(), Duration::ZERO);
     while times.len() < least || times.len() < most && spent < PATIENCE {
-        if call.engine().interrupt.swap(false, Ordering::Relaxed) {
+        if call.engine().interrupt().swap(false, Ordering::Relaxed) {
             return Err(Diagnostic::new(ErrorKind::KeyboardInterrupt, ""));
         }
         let clock = measure(call, false)?;

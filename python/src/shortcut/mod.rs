@@ -1,0 +1,205 @@
+//! A quick way into a decorated function, for the usual call: numbers, tuples and arrays in, and the same out.
+//!
+//! Nothing is copied or written back, and no array can outlive the call natively, so there is no `Crossing` to keep.
+
+mod guard;
+
+use std::mem::MaybeUninit;
+use std::rc::Rc;
+
+use jitpad_ir::{ArrayType, Scalar, Type, TypeKind};
+use jitpad_jit::Limits;
+use jitpad_runtime::{Leaves, Owned, Retained};
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+use smallvec::SmallVec;
+
+use crate::border::{arrays, export_number};
+use crate::entry::{Outside, stack_room};
+use crate::functions::{Source, undecorated};
+use crate::host::Host;
+use crate::interrupts::{Watch, Watching};
+use crate::proxy::Proxy;
+use crate::site::Variant;
+use guard::{Guard, MAX_WORDS, Operands};
+
+const MAX_RESULT_WORDS: usize = 32;
+
+/// A keyword argument's name and value.
+pub type Keyword<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>);
+/// The error is boxed so that a result fits in registers.
+type Exported<'py> = Result<Bound<'py, PyAny>, Box<PyErr>>;
+
+pub struct Shortcut {
+    variant: Rc<Variant>,
+    /// The function's captured variables and defaults.
+    environment: Vec<(Source, Guard)>,
+    /// The positional arguments, and then the keywords' values.
+    arguments: Vec<Guard>,
+    /// One for each of the variant's globals.
+    globals: Vec<Guard>,
+    /// The owners that arrays are given, one for each different array that has the memory.
+    owners: Vec<Owned>,
+}
+
+fn is_plain_result(ty: Type) -> bool {
+    match ty.kind() {
+        TypeKind::None | TypeKind::Python(_) | TypeKind::Scalar(_) => true,
+        TypeKind::Array(array) => !array.on_device,
+        TypeKind::Tuple(parts) => parts.iter().copied().all(is_plain_result),
+        _ => false,
+    }
+}
+
+impl Shortcut {
+    /// For a variant that has just been called with these arguments, if it is simple enough. Its own first argument is
+    /// the decorated `function`.
+    pub fn of<'py>(
+        variant: &Rc<Variant>,
+        function: &Bound<'py, PyAny>,
+        arguments: &[Bound<'py, PyAny>],
+        host: &mut Host,
+    ) -> Option<Shortcut> {
+        let py = function.py();
+        let (&decorated, types) = variant.key.args.split_first()?;
+        let result = variant.instance.result();
+        let is_simple = variant.key.mode.target == "cpu"
+            && !(variant.draws_random || variant.draws_numpy_random || variant.footprint.uses_device)
+            && is_plain_result(result)
+            && result.layout().size as usize <= 8 * MAX_RESULT_WORDS;
+        is_simple.then_some(())?;
+
+        let mut environment = Vec::new();
+        if !decorated.is_singleton() {
+            let plain = undecorated(decorated)?;
+            let sources = host.world.functions.with_code(plain.function()?.code)?.sources(function)?;
+            for (source, &ty) in sources.into_iter().zip(plain.fields()?) {
+                let guard = Guard::of(&source.get(py)?, ty, host)?;
+                environment.push((source, guard));
+            }
+        }
+        let arguments = arguments.iter().zip(types).map(|(value, &ty)| Guard::of(value, ty, host));
+        let arguments: Vec<Guard> = arguments.collect::<Option<_>>()?;
+        let globals = variant.globals.iter().map(|global| {
+            let value = global.variable.get(py).filter(|_| !global.is_assigned)?;
+            Guard::of(&value, global.ty?, host)
+        });
+        let globals: Vec<Guard> = globals.collect::<Option<_>>()?;
+
+        let all_types = variant.key.args.iter().copied().chain(variant.globals.iter().filter_map(|it| it.ty));
+        let words: usize = all_types.map(|ty| ty.layout().leaves.len()).sum();
+        let arrays = environment.iter().map(|it| &it.1).chain(&arguments).chain(&globals).map(Guard::arrays).sum();
+        (words <= MAX_WORDS).then_some(())?;
+        let owners = (0..arrays).map(|_| Owned::foreign(()).ok()).collect::<Option<_>>()?;
+        Some(Shortcut { variant: variant.clone(), environment, arguments, globals, owners })
+    }
+
+    /// Is `None`, with nothing done, unless the call suits it. It has as many arguments as the first, and the same
+    /// keywords.
+    #[inline]
+    pub fn call<'py>(
+        &self,
+        arguments: &Bound<'py, PyTuple>,
+        keywords: &[Keyword<'py>],
+        host: &mut Host,
+    ) -> Option<Exported<'py>> {
+        let py = arguments.py();
+        let Variant { instance, globals, key, .. } = &*self.variant;
+        let is_valid =
+            host.engine.is_current(instance) && host.engine.active_target().is_ok_and(|it| it == key.mode.target);
+        is_valid.then_some(())?;
+
+        let mut room = [MaybeUninit::uninit(); MAX_WORDS];
+        let mut operands = Operands::new(&mut room, &self.owners);
+        for (source, guard) in &self.environment {
+            guard.import(&source.get(py)?, &mut operands)?;
+        }
+        let (positional, named) = self.arguments.split_at(arguments.len());
+        for (guard, value) in positional.iter().zip(arguments.iter_borrowed()) {
+            guard.import(&value, &mut operands)?;
+        }
+        for (guard, (_, value)) in named.iter().zip(keywords) {
+            guard.import(value, &mut operands)?;
+        }
+        let count = operands.words().len();
+        for (guard, global) in self.globals.iter().zip(globals) {
+            guard.import(&global.variable.get(py)?, &mut operands)?;
+        }
+
+        let (words, of_globals) = operands.words().split_at(count);
+        let mut of_globals = of_globals.iter().copied();
+        let slots = || globals.iter().filter_map(|global| global.slot.as_ref().zip(global.ty));
+        for (slot, ty) in slots() {
+            // SAFETY: a guard gives the words of its type, and a global without a slot has none.
+            slot.assign(&unsafe { Leaves::from_words(ty, of_globals.by_ref().take(ty.layout().leaves.len())) });
+        }
+        let mut result = [MaybeUninit::<u64>::uninit(); MAX_RESULT_WORDS];
+        let watch = Watch::start(Watching::Call);
+        let limits = Limits { stack_bytes: stack_room(), is_speculative: false };
+        let Host { engine, state, world, .. } = host;
+        // SAFETY: the guards have given the words of the variant's types, `operands` keeps the arrays alive, and the
+        // slots are filled.
+        let ran = unsafe {
+            engine.call_with_words(instance, words, result.as_mut_ptr().cast(), limits, state, &mut Outside::new(world))
+        };
+        let interrupt = watch.finish(py, ran.as_ref().err().map(Box::as_ref));
+        for (slot, _) in slots() {
+            slot.switch(Type::unbound());
+        }
+        if let Err(error) = ran {
+            return Some(Err(interrupt.unwrap_or_else(|| host.exception(py, *error)).into()));
+        }
+        // SAFETY: code that succeeds stores its result, and gives up its counts.
+        Some(unsafe {
+            Results { py, operands: &operands, arrays: SmallVec::new() }
+                .export(result.as_ptr().cast(), instance.result())
+        })
+    }
+}
+
+struct Results<'a, 'py> {
+    py: Python<'py>,
+    operands: &'a Operands<'a, 'py>,
+    /// The arrays that have gone out, each with the address of its owner.
+    arrays: SmallVec<[(u64, arrays::Array<'py>); 2]>,
+}
+
+impl<'py> Results<'_, 'py> {
+    /// # Safety
+    /// `address` holds a value of a type that [`is_plain_result`], whose counts pass to this function.
+    #[inline]
+    unsafe fn export(&mut self, address: *const u8, ty: Type) -> Exported<'py> {
+        let py = self.py;
+        // SAFETY: each arm reads what its type says is there.
+        unsafe {
+            match *ty.kind() {
+                TypeKind::None => Ok(py.None().into_bound(py)),
+                TypeKind::Python(Scalar::Bool) => Ok(export_number(py, Scalar::Bool, address.read().into())),
+                TypeKind::Python(scalar) => Ok(export_number(py, scalar, address.cast::<u64>().read())),
+                TypeKind::Tuple(ref parts) => {
+                    let mut items = SmallVec::<[_; 4]>::new();
+                    for (&part, &offset) in parts.iter().zip(&ty.layout().field_offsets) {
+                        items.push(self.export(address.add(offset as usize), part)?);
+                    }
+                    Ok(PyTuple::new(py, items)?.into_any())
+                }
+                TypeKind::Array(_) => Ok(self.export_array(Retained::take(address, ty))?.into_any()),
+                _ => Ok(arrays::export_scalar(py, &Leaves::read(address, ty)).expect("it is one of NumPy's scalars")?),
+            }
+        }
+    }
+
+    fn export_array(&mut self, value: Retained) -> PyResult<arrays::Array<'py>> {
+        let owner = value.words()[ArrayType::OWNER as usize];
+        let known = self.operands.arrays.iter().chain(&self.arrays);
+        let mut sharing = known.filter(|(other, _)| *other == owner).map(|(_, array)| array).peekable();
+        let base = match sharing.peek() {
+            Some(&array) => array.clone().into_any(),
+            None => Bound::new(self.py, Proxy::of(Retained::new(value.clone())))?.into_any(),
+        };
+        let view = arrays::view_with_base(&value, base)?;
+        let array = sharing.find(|it| arrays::are_same(it, &view)).cloned().unwrap_or(view);
+        self.arrays.push((owner, array.clone()));
+        Ok(array)
+    }
+}
