@@ -95,7 +95,7 @@ fn a_failed_save_leaves_the_old_file() {
 
 #[test]
 fn text_survives_untidiness_and_a_round_trip() {
-    let untidy = b"\xef\xbb\xbf 1, 2.5 \r\n\r\n,\r\n3,-4e1 # a remark\r\n  \r\n";
+    let untidy = b"\xef\xbb\xbf 1, 2.5 \r\n\r\n3,-4e1 # a remark\r\n  \r\n";
     let cells = [
         "a = np.loadtxt(at('a'), delimiter=',')\nnp.savetxt(at('b'), a, fmt='%.1f', header='x y')",
         "x, y = np.loadtxt(at('b'), unpack=True, ndmin=2)\nprint(x, y)",

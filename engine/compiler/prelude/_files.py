@@ -4,7 +4,7 @@
 import numpy as np
 from _matrices import _flat, _kind_of, _lend
 
-_MAX_DIMENSIONS = 4
+_MAX_DIMENSIONS = 6
 
 
 def _path(file, suffix=""):
@@ -85,12 +85,13 @@ class NpzFile(sequence):
         return self.files[index]
 
     def __contains__(self, key):
-        return key in self.files
+        return key in self.files or isinstance(key, str) and key.removesuffix(".npy") in self.files
 
     def __getitem__(self, key):
         if key not in self:
             raise KeyError(f"{key} is not a file in the archive")
-        return _loaded(_rt.npz_load(self._archive, self.files.index(key), self._path))
+        at = self.files.index(key if key in self.files else key.removesuffix(".npy"))
+        return _loaded(_rt.npz_load(self._archive, at, self._path))
 
     def get(self, key, default=None, /):
         return self[key] if key in self else default
@@ -129,89 +130,3 @@ class KeysView(sequence):
 
     def __repr__(self):
         return f"KeysView({self._mapping!r})"
-
-
-def loadtxt(
-    fname,
-    dtype: Literal = float,
-    comments="#",
-    delimiter=None,
-    converters=None,
-    skiprows=0,
-    usecols=None,
-    unpack: Literal = False,
-    ndmin: Literal = 0,
-    encoding=None,
-    max_rows=None,
-    *,
-    quotechar=None,
-):
-    element = _element_type(dtype)
-    if _real_type(element) is not element:
-        raise UnsupportedError("reading complex numbers from text is not supported")
-    _guard(0 <= ndmin <= 2, ValueError, "Illegal value of ndmin keyword: {}", ndmin)
-    _guard(skiprows >= 0 and (max_rows is None or max_rows >= 0), ValueError, "argument must be nonnegative")
-    if isinstance(fname, (list, tuple, generator)):
-        path, text = "the lines", "\n".join([line.rstrip("\r\n") for line in fname])
-    else:
-        path, text = _path(fname), _rt.table_text(_path(fname), "utf-8" if encoding is None else encoding)
-    limits = np.array((_index(skiprows), -1 if max_rows is None else _index(max_rows)))
-    chosen = _new_array((0,), int64) if usecols is None else np.array(usecols, int64).ravel()
-    markers = "" if comments is None else comments if isinstance(comments, str) else "\n".join(comments)
-    table = _lend(_rt.table_split, (limits, chosen), path, text, markers, _character(delimiter), _character(quotechar))
-    values = _parsed(table, element, chosen, converters)
-    values = _squeezed_to(values, ndmin)
-    return values.T if unpack else values
-
-
-def _character(text):
-    _guard(text is None or len(text) == 1, TypeError, "a delimiter or a quote must be a single character or None")
-    return "" if text is None else text
-
-
-def _parsed(table, element, chosen, converters):
-    rows, columns = _rt.table_shape(table)
-    values = _new_array((rows, columns if rows > 0 else max(len(chosen), 1)), element)
-    in_file, is_converted = chosen if len(chosen) > 0 else np.arange(columns), _new_array((columns,), int64)
-    if isinstance(converters, dict):
-        for key in converters:
-            _guard(key >= 0, UnsupportedError, "a converter for a column counted from the end is not supported")
-    for j in range(columns):
-        is_converted[j] = int(in_file[j]) in converters if isinstance(converters, dict) else converters is not None
-    _lend(_rt.table_parse, (_flat(values), is_converted), table, values.dtype.name)
-    if converters is not None:
-        for at in range(values.size):
-            if is_converted[at % columns]:
-                convert = converters[int(in_file[at % columns])] if isinstance(converters, dict) else converters
-                _flat(values)[at] = convert(_rt.table_field(table, at))
-    return values
-
-
-def _squeezed_to(values, ndmin: Literal):
-    rows, columns = values.shape
-    if ndmin == 2 or rows != 1 and columns != 1:
-        return values
-    return values.reshape(()) if ndmin == 0 and values.size == 1 else _flat(values)
-
-
-def savetxt(fname, X, fmt="%.18e", delimiter=" ", newline="\n", header="", footer="", comments="# ", encoding=None):
-    rows = np.asarray(X)
-    if rows.ndim != 1 and rows.ndim != 2:
-        raise ValueError(f"Expected 1D or 2D array, got {rows.ndim}D array instead")
-    if _holds_complex(rows):
-        raise UnsupportedError("writing complex numbers as text is not supported")
-    if encoding is not None:
-        _guard(encoding.lower() in ("utf-8", "utf8"), UnsupportedError, "text files are only written as UTF-8")
-    rows = rows[:, None] if rows.ndim == 1 else rows
-    if not isinstance(fmt, str):
-        template = delimiter.join(fmt)
-    else:
-        template = delimiter.join([fmt] * rows.shape[1]) if fmt.count("%") == 1 else fmt
-    if template.count("%") != rows.shape[1]:
-        raise ValueError(f"fmt has wrong number of % formats:  {fmt}")
-    lines = "".join([template % tuple(row) + newline for row in rows])
-    _rt.write_text_file(_path(fname), _remark(header, comments, newline) + lines + _remark(footer, comments, newline))
-
-
-def _remark(text, marker, newline):
-    return marker + text.replace("\n", "\n" + marker) + newline if text else ""

@@ -4,7 +4,7 @@
 in_builtins = (
     "aiter anext breakpoint bytearray bytes classmethod compile delattr dir eval exec getattr globals hasattr help id "
     "locals memoryview object open property setattr staticmethod super vars __file__ __doc__ "
-    "__import__ __debug__ Warning UserWarning RuntimeWarning DeprecationWarning FutureWarning GeneratorExit IOError "
+    "__import__ __debug__ Warning UserWarning RuntimeWarning DeprecationWarning FutureWarning IOError "
     "SystemError PermissionError ConnectionError BufferError ExceptionGroup UnicodeDecodeError UnicodeEncodeError "
     "StopAsyncIteration FileExistsError"
 )

@@ -53,12 +53,23 @@ def _declared(function, signatures: Literal, locals):
 
 def _read_signatures(given: Literal):
     if isinstance(given, list):
-        return _map(
-            lambda kind: _read_signature(_zeroed(kind)) if kind is not str else _not_literal(), _variants(given.T)
-        )
+        return _map(lambda kind: _listed_signature(kind, given), _variants(given.T))
     if isinstance(given, _Display):
         return _map(_read_signature, given._items)
     return () if given is None else (_read_signature(given),)
+
+
+# A list's type says which signatures it may hold, and each of those counts.
+def _listed_signature(kind, items):
+    if kind is str:
+        _not_literal()
+    is_held = any(_is_exactly(item, kind) for item in items)
+    _guard(is_held, UnsupportedError, "a list of signatures that has lost some of its items is not supported")
+    return _read_signature(_zeroed(kind))
+
+
+def _is_exactly(value, kind):
+    return _same_type(_type_of(value), kind)
 
 
 def _not_literal():

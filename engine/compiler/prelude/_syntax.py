@@ -2,6 +2,7 @@
 
 import collections
 import functools
+import math
 
 
 def show(value):
@@ -35,14 +36,42 @@ def format_field(value: Literal, spec=None):
 
 
 def search(iterable, wanted):
-    _refuse_nan(wanted)
+    if not _has_member(iterable, "__start__"):
+        raise TypeError(f"argument of type '{_name_of_type(iterable)}' is not iterable")
     for item in iterable:
-        if item == wanted:
+        if _matches(item, wanted):
             return True
     return False
 
 
+def snapshot(iterable):
+    return iterable if isinstance(iterable, (_AnyTuple, range, str)) or _on_device() else _listed(iterable)
+
+
+# A constant int beyond 64 bits, as the float that gives the same result with the other operand.
+def large_operand(rounded: Literal, is_exact: Literal, other, operator: Literal):
+    example = _zeroed(_dtype(other)) if isinstance(other, ndarray) else other
+    if operator == "compare" and isinstance(other, (int, float)):
+        is_same = is_exact or other != rounded
+    elif operator == "truediv" and isinstance(other, int):
+        is_same = is_exact and -(2**53) <= other <= 2**53
+    else:
+        is_same = _is_float(example) or _is_complex(example)
+    _guard(is_same, UnsupportedError, "this constant does not fit in a 64-bit int")
+    return rounded
+
+
+def large_argument(rounded: Literal, function):
+    if not _fold(lambda found, it: found or function is it, _TAKE_FLOATS, False):
+        raise UnsupportedError("this constant does not fit in a 64-bit int")
+    return rounded
+
+
+_TAKE_FLOATS = (float, complex, float64, math.cbrt, math.log, math.log2, math.log10, math.pow, math.sqrt)
+
+
 def unpack(iterable, count: Literal):
+    _require_unpackable(iterable)
     if _has_member(iterable, "_as_tuple") and len(iterable) == count:
         return iterable._as_tuple()
     items, cursor = _take(iterable, _step("start", iterable), count, count)
@@ -51,12 +80,17 @@ def unpack(iterable, count: Literal):
     return items
 
 
+def _require_unpackable(iterable):
+    if not _has_member(iterable, "__start__"):
+        raise TypeError(f"cannot unpack non-iterable {_name_of_type(iterable)} object")
+
+
 def arguments(function_name, iterable, least: Literal, most: Literal):
     items = iterable if isinstance(iterable, sequence) else _listed(iterable)
     if len(items) == least:
         return _map(lambda at: items[at], _indices(least))
     if least == most:
-        raise TypeError(f"{function_name}() cannot take {len(items)} arguments from *")
+        raise UnsupportedError(f"{function_name}() cannot take {len(items)} arguments from *")
     return arguments(function_name, items, least + 1, most)
 
 
@@ -75,7 +109,8 @@ def _take(iterable, cursor, count: Literal, wanted):
 
 
 def unpack_starred(iterable, before: Literal, after: Literal, _type=_fresh(list)):
-    items = iterable if isinstance(iterable, tuple) else list(iterable, _type)
+    _require_unpackable(iterable)
+    items = iterable if isinstance(iterable, tuple) else list(iterable, _type=_type)
     count = len(items)
     _guard(
         count >= before + after,
@@ -85,7 +120,7 @@ def unpack_starred(iterable, before: Literal, after: Literal, _type=_fresh(list)
         count,
     )
     if isinstance(items, tuple):
-        return (*items[:before], list(items[before : count - after], _type), *items[count - after :])
+        return (*items[:before], list(items[before : count - after], _type=_type), *items[count - after :])
     first = _map(lambda i: items[i], _indices(before))
     last = _map(lambda i: items[i - after], _indices(after))
     return (*first, items[before : count - after], *last)
@@ -120,6 +155,11 @@ def slice_tuple(items, part):
 
 def insert(container, *item):
     container._insert(*item)
+
+
+def insert_parsed(container, kind, text):
+    for number in text.split():
+        container.append(kind(number))
 
 
 def insert_all(container, items):
@@ -193,6 +233,32 @@ def throw(error):
     if not isinstance(error, exception):
         raise TypeError("exceptions must derive from BaseException")
     _rt.exception_raise(error)
+
+
+def check_cause(cause):
+    if not (cause is None or isinstance(cause, exception) or isinstance(cause, type) and issubclass(cause, BaseException)):
+        raise TypeError("exception causes must derive from BaseException")
+
+
+def suspension(name):
+    return _rt.generator_suspension(name)
+
+
+def resumed(token):
+    if not _is_speculative():
+        _rt.generator_resumed(_zeroed(_ref) if token is None else token)
+
+
+def close(generator):
+    _rt.generator_close(True)
+    try:
+        has_ended = _resume(generator) is None
+    except GeneratorExit:
+        has_ended = True
+    except Exception:
+        has_ended = False
+    _rt.generator_close(False)
+    _guard(has_ended, UnsupportedError, "a generator that raises or yields while it is closed is not supported")
 
 
 def escalate(error):

@@ -68,7 +68,7 @@ class _lru_cache_wrapper:
 
     def __call__(self, *arguments, **named):
         results, counts, limit = self._memo._results, self._memo._counts, self._memo._limit
-        key = (*arguments, *_pairs(named))
+        key = _cache_key(arguments, _pairs(named))
         entry = results._locate(key, _mark(key))
         counts[int(entry < 0)] += 1
         if entry >= 0 and limit is None:
@@ -76,7 +76,7 @@ class _lru_cache_wrapper:
         result = results._remove(entry) if entry >= 0 else self.__wrapped__(*arguments, **named)
         results[key] = result
         if limit is not None and len(results) > limit:
-            results._remove(results._first())
+            results._remove(results._first)
         return result
 
     def cache_info(self):
@@ -85,6 +85,13 @@ class _lru_cache_wrapper:
     def cache_clear(self):
         self._memo._results.clear()
         self._memo._counts[0] = self._memo._counts[1] = 0
+
+
+# As in CPython, a lone int or str is its own key, so `f(7)` and `f(7.0)` are different calls.
+def _cache_key(arguments, named):
+    if len(named) > 0:
+        return arguments, _Memo, named
+    return arguments[0] if len(arguments) == 1 and (type(arguments[0]) is int or type(arguments[0]) is str) else arguments
 
 
 class CacheInfo:

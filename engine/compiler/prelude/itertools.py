@@ -93,21 +93,31 @@ def zip_longest(*iterables, fillvalue=None):
         yield _map(lambda found: fillvalue if found is None else found[0], row)
 
 
-# Each group is read ahead whole, and emptied when the next is asked for, as Python's is.
 def groupby(iterable, key=None):
-    group, current = _new_list(list[_item_type(iterable)], 0), None
-    for item in iterable:
-        label = item if key is None else key(item)
-        if current is not None and not current[0] == label:
-            yield current[0], iter(group)
-            group.clear()
-            group, current = group.copy(), None
-        if current is None:
-            current = (label,)
-        group.append(item)
-    if current is not None:
-        yield current[0], iter(group)
-        group.clear()
+    labelled = map(lambda item: (item if key is None else key(item), item), iterable)
+    return _groups(labelled, _new_list(list[_item_type(labelled)], 1), _buffer(int, 1))
+
+
+# The groups share the source, the one item that has been read ahead, and the number of the only group that may read.
+def _groups(labelled, ahead, current):
+    while _look_ahead(labelled, ahead):
+        label = ahead[0][0]
+        yield label, _group(labelled, ahead, label, current, current[0])
+        current[0] += 1
+        while _look_ahead(labelled, ahead) and _matches(label, ahead[0][0]):
+            ahead.pop()
+            _step("poll")
+
+
+def _group(labelled, ahead, label, current, number):
+    while current[0] == number and _look_ahead(labelled, ahead) and _matches(label, ahead[0][0]):
+        yield ahead.pop()[1]
+
+
+def _look_ahead(labelled, ahead):
+    if not ahead and (found := labelled._next()) is not None:
+        ahead.append(found[0])
+    return len(ahead) > 0
 
 
 # The items at these positions, in a tuple whose length is in its type if `count` is a constant.

@@ -9,6 +9,11 @@ def _stored(value, kind):
     return _checked(value, _describe(kind)) if len(_variants(kind)) == 1 and not _is_open(kind) else value
 
 
+# Numba converts a key that is looked up, but finds nothing for one of a type that it cannot safely convert.
+def _is_sought(key, kind):
+    return not _is_number(key) or bool(_stored(key, kind) == key) or _is_float(_stored(key, kind))
+
+
 def _is_open(kind):
     model = _zeroed(kind)
     return not _is_number(model) and not isinstance(model, (tuple, str, ndarray))
@@ -21,11 +26,10 @@ def _boxed(value):
 
 
 class List[T](list):
-    _size: int
-    _items: buffer[T]
-
-    def __new__(cls, items=(), /, _type=_fresh(List)):
-        new = _new_list(_type, 0)
+    def __new__(cls, items=(), /, *, _type=_fresh(List)):
+        kinds = _variants(_item_type(items))
+        # The first items fix the type. Without any, the caller's later use does.
+        new = _new_list(List[kinds[0]] if len(kinds) == 1 and _is_number(_zeroed(kinds[0])) else _type, 0)
         for item in items:
             new.append(item)
         return new
@@ -58,15 +62,7 @@ class List[T](list):
 
 
 class Dict[K, V](dict):
-    _size: int
-    _used: int
-    _room: int
-    _slots: buffer[int]
-    _marks: buffer[int]
-    _keys: buffer[K]
-    _values: buffer[V]
-
-    def __new__(cls, source=(), /, _type=_fresh(Dict)):
+    def __new__(cls, source=(), /, *, _type=_fresh(Dict)):
         new = _new_dict(_type)
         new.update(source)
         return new
@@ -75,7 +71,7 @@ class Dict[K, V](dict):
         return _new_dict(Dict[_held_type(key_type), _held_type(value_type)])
 
     def __contains__(self, key):
-        return dict.__contains__(self, _stored(key, self.K))
+        return _is_sought(key, self.K) and dict.__contains__(self, _stored(key, self.K))
 
     def __getitem__(self, key):
         key = _stored(key, self.K)
@@ -89,7 +85,7 @@ class Dict[K, V](dict):
         return _boxed(self._keys[cursor[0]])
 
     def get(self, key, default=None):
-        return self[key] if key in self else default
+        return self[key] if dict.__contains__(self, _stored(key, self.K)) else default
 
     def setdefault(self, key, default=None):
         if key not in self:

@@ -20,6 +20,8 @@ class Random:
     def seed(self, a=None):
         if a is None:
             _rt.random_unseed(self._state)
+        elif _is_numba():
+            _rt.random_seed_word(self._state, _index(a))
         elif _is_integer(a):
             _rt.random_seed(self._state, _magnitude(a))
         elif _is_float(a):
@@ -40,9 +42,9 @@ class Random:
 
     def randrange(self, start, stop=None, step: Literal = 1):
         choices = range(start) if stop is None else range(start, stop, step)
-        if len(choices) == 0 and stop is not None and step == 1:
+        if choices._size() == 0 and stop is not None and step == 1:
             _guard(False, ValueError, "empty range for randrange() ({}, {}, {})", start, stop, stop - start)
-        return choices.start + choices.step * self._below(len(choices))
+        return choices.start + choices.step * self._below(choices._size())
 
     def randint(self, a, b):
         return self.randrange(a, _index(b) + 1)

@@ -66,6 +66,8 @@ pub struct Compiler {
     modules: FxHashMap<Name, FxHashSet<Name>>,
     globals: namespace::Globals,
     vars: vars::Vars,
+    /// The kinds of array that the user's code has made views of.
+    viewed: FxHashSet<infer::ArrayKind>,
     overloads: overloads::Overloads,
     specialisations: specialisation::Specialisations,
     pipelines: pipelines::Pipelines,

@@ -7,7 +7,7 @@ use jitpad_pass::{Pipeline, Report};
 use rustc_hash::FxHashMap;
 
 use crate::device::Work;
-use crate::infer::{MAX_PASSES, endless_type};
+use crate::infer::{ArrayKind, MAX_PASSES, endless_type};
 use crate::overloads::Overloaded;
 use crate::syntax::{Code, CodeKind};
 use crate::vars::{Demand, OpenContainer};
@@ -88,6 +88,8 @@ pub(crate) struct Facts {
     pub globals: Vec<(GlobalId, Type)>,
     pub values: Vec<(GlobalId, Constant)>,
     pub vars: Vec<(TypeVar, Type)>,
+    /// The kinds of array that it took to have no views.
+    pub unviewed: Vec<ArrayKind>,
     /// What it looked for overloads of, and on which target.
     pub consulted: Vec<(Overloaded, Name)>,
     pub missing_modules: Vec<Name>,
@@ -104,6 +106,8 @@ pub(crate) struct Facts {
     pub work: Work,
     /// Whether it is not the same code on the host and on a device.
     pub depends_on_place: bool,
+    /// Whether it may raise `StopIteration`, which must not get out of a generator.
+    pub may_stop: bool,
 }
 
 /// What a caller needs to know.
@@ -126,6 +130,9 @@ pub(crate) struct Specialisations {
     pub next_id: u32,
     /// Those that passes are running on, outermost first.
     pub open: Vec<FunctionId>,
+    /// What recursive functions were last found to return, while any is open. One inside another's recursion is
+    /// inferred again at each of that one's attempts, and starting afresh each time would take exponential time.
+    pub recursive_results: FxHashMap<Key, Type>,
     /// Advances whenever something that assumptions are about may have changed.
     pub epoch: u64,
     pub sweeps: u32,
@@ -229,11 +236,15 @@ impl Compiler {
             return Err(limits::exceeded("this needs", limits::SPECIALISATIONS, "functions compiled"));
         }
         // A recursive call is first taken never to return, and then to return what the last attempt found.
-        let mut assumed = Type::never();
+        if self.specialisations.open.is_empty() {
+            self.specialisations.recursive_results.clear();
+        }
+        let mut assumed = self.specialisations.recursive_results.get(&key).copied().unwrap_or(Type::never());
         for _ in 0..MAX_PASSES {
             let id = self.begin(key.clone(), assumed);
             let typed = self.infer(id).inspect_err(|_| self.retire(id))?;
             if self.specialisation(id).is_recursive && std::mem::replace(&mut assumed, typed.result) != typed.result {
+                self.specialisations.recursive_results.insert(key.clone(), assumed);
                 self.retire(id);
                 self.specialisations.epoch += 1;
                 continue;

@@ -8,7 +8,7 @@ use crate::syntax::{Code, CodeKind};
 
 /// The library's modules that stand in for state or behaviour which, hosted, belongs to the real ones.
 const STAND_INS: &[&str] =
-    &["_files", "matplotlib.pyplot", "numba.cuda", "numpy.testing", "sys", "timeit", "tqdm", "warnings"];
+    &["_files", "_text_files", "matplotlib.pyplot", "numba.cuda", "numpy.testing", "sys", "timeit", "tqdm", "warnings"];
 
 /// Functions of the library, by module, and why Python's own have to run.
 const INEXACT: &[(&str, &str, &str)] = &[
@@ -25,8 +25,7 @@ const INEXACT: &[(&str, &str, &str)] = &[
         "LAPACK has its own signs, orders and tolerances",
     ),
     ("functools", "cache lru_cache wraps", "its result has to be Python's own object"),
-    ("itertools", "groupby", "Python's reads its groups lazily"),
-    ("copy", "deepcopy", "Python's keeps shared parts shared"),
+    ("copy", "deepcopy", "the sets that it makes would not have Python's order"),
 ];
 
 /// The starts of the names of the routines that change random states, which the host takes back only on success.

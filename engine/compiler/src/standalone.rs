@@ -26,6 +26,7 @@ impl Compiler {
         let declare = |function: &Function| {
             let code = compiler.codes.push(Rc::new(Code {
                 name: function.name,
+                qualified_name: function.name,
                 module: "__main__".into(),
                 kind: CodeKind::User,
                 span: None,

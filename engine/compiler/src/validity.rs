@@ -37,6 +37,7 @@ impl Compiler {
         let (globals, values) = (facts.globals.clone(), facts.values.clone());
         facts.callees.iter().all(|callee| self.specialisations.all.contains_key(callee))
             && facts.vars.iter().all(|&(var, ty)| self.vars.value(var) == ty)
+            && !facts.unviewed.iter().any(|kind| self.viewed.contains(kind))
             && globals.into_iter().all(|(global, ty)| self.possible_type(global) == ty)
             && values.into_iter().all(|(global, value)| self.constant_value(global) == Some(value))
     }
@@ -44,7 +45,7 @@ impl Compiler {
     pub(crate) fn note_if_timeless(&mut self, id: FunctionId) {
         let (new, all) = (self.specialisation(id), &self.specialisations.all);
         let facts = &new.facts;
-        let assumes_nothing = facts.vars.is_empty() && facts.consulted.is_empty() && !facts.mentions_targets;
+        let assumes_nothing = facts.vars.is_empty() && facts.unviewed.is_empty() && facts.consulted.is_empty() && !facts.mentions_targets;
         let demands_nothing = facts.demands.is_empty() && facts.containers.is_empty();
         let is_timeless = |callee| all.get(callee).is_some_and(|callee| callee.checked == TIMELESS);
         if new.code.kind == CodeKind::Prelude

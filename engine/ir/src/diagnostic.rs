@@ -11,6 +11,7 @@ pub enum ErrorKind {
     BaseException,
     KeyboardInterrupt,
     SystemExit,
+    GeneratorExit,
     Exception,
     ArithmeticError,
     FloatingPointError,
@@ -57,7 +58,7 @@ impl ErrorKind {
         use ErrorKind::*;
         match self {
             BaseException | UsageError | UnsupportedError | InternalError => &[],
-            KeyboardInterrupt | SystemExit | Exception => &[BaseException],
+            KeyboardInterrupt | SystemExit | GeneratorExit | Exception => &[BaseException],
             FloatingPointError | OverflowError | ZeroDivisionError => &[ArithmeticError],
             ModuleNotFoundError => &[ImportError],
             IndexError | KeyError => &[LookupError],

@@ -114,7 +114,9 @@ impl<'a> Context<'a> {
         result: *mut u8,
     ) -> std::result::Result<(), Box<Diagnostic>> {
         // SAFETY: as the caller promises.
-        if unsafe { entry(self, result, arguments.as_ptr()) } { Ok(()) } else { Err(self.take_error().into()) }
+        let succeeded = unsafe { entry(self, result, arguments.as_ptr()) };
+        let cleaned_up = self.state.suspended.check();
+        if succeeded { cleaned_up.map_err(Box::new) } else { Err(self.take_error().into()) }
     }
 
     #[cold]

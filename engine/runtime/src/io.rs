@@ -21,6 +21,7 @@ routines![
 ];
 
 fn write(context: &mut Context<'_>, text: Str, is_error: bool) -> Result<()> {
+    context.state.suspended.check()?;
     context.host.write(if is_error { Stream::Stderr } else { Stream::Stdout }, &text.to_str());
     Ok(())
 }

@@ -11,6 +11,7 @@ mod fft;
 mod files;
 mod float_flags;
 mod format;
+mod generators;
 mod globals;
 mod interruptible;
 mod io;
@@ -64,7 +65,6 @@ fn all_routines() -> impl Iterator<Item = Routine> {
         exception::routines,
         format::routines,
         format::template::routines,
-        linalg::eigen::routines,
         linalg::factors::routines,
         math::routines,
         #[cfg(target_arch = "x86_64")]
@@ -87,6 +87,7 @@ fn all_routines() -> impl Iterator<Item = Routine> {
         fft::routines,
         files::arrays::routines,
         files::tables::routines,
+        generators::routines,
         globals::routines,
         io::routines,
         parallel::routines,

@@ -49,7 +49,7 @@ fn round_int(_: &mut Context<'_>, n: i64, digits: i64) -> Result<i64> {
     let (n, unit) = (i128::from(n), 10i128.pow(digits.clamp(-20, 0).unsigned_abs() as u32));
     let (units, twice_rest) = (n.div_euclid(unit), 2 * n.rem_euclid(unit));
     let rounded = (units + i128::from(twice_rest > unit || twice_rest == unit && units % 2 != 0)) * unit;
-    rounded.try_into().or_else(|_| fail(ErrorKind::OverflowError, format!("{rounded} does not fit in a 64-bit int")))
+    rounded.try_into().or_else(|_| fail(ErrorKind::UnsupportedError, format!("{rounded} does not fit in a 64-bit int")))
 }
 
 fn pow_mod(_: &mut Context<'_>, base: i64, exponent: i64, modulus: i64) -> Result<i64> {

@@ -9,7 +9,7 @@ use std::cell::Cell;
 use std::mem::offset_of;
 use std::ops::Range;
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use jitpad_ir::{Scalar, Type};
@@ -44,7 +44,12 @@ impl Header {
 pub struct Shape {
     width: usize,
     ref_offsets: Vec<u32>,
+    /// Whether its objects are strings, which have spare room: for more elements, and if they are long for their hash.
+    is_text: bool,
 }
+
+/// From this length on, a string remembers its hash.
+const LONG_TEXT: usize = 256;
 
 /// The element of a foreign object: any Rust value, such as an exception or a block of device memory.
 type Foreign = Box<dyn Any>;
@@ -52,14 +57,18 @@ static FOREIGN: Shape = Shape::plain(size_of::<Foreign>());
 
 impl Shape {
     pub(crate) const fn plain(width: usize) -> Shape {
-        Shape { width, ref_offsets: Vec::new() }
+        Shape { width, ref_offsets: Vec::new(), is_text: false }
+    }
+
+    pub(crate) const fn text(width: usize) -> Shape {
+        Shape { width, ref_offsets: Vec::new(), is_text: true }
     }
 
     pub fn of(element: Type) -> &'static Shape {
         static SHAPES: LazyLock<Mutex<FxHashMap<Type, &'static Shape>>> = LazyLock::new(Mutex::default);
         let layout = element.layout();
         let make =
-            || &*Box::leak(Box::new(Shape { width: layout.size as _, ref_offsets: layout.ref_offsets().collect() }));
+            || &*Box::leak(Box::new(Shape { width: layout.size as _, ref_offsets: layout.ref_offsets().collect(), is_text: false }));
         SHAPES.lock().unwrap_or_else(PoisonError::into_inner).entry(element).or_insert_with(make)
     }
 
@@ -75,7 +84,13 @@ impl Shape {
     }
 
     fn allocation(&self, length: usize) -> Option<Layout> {
-        let bytes = self.width.checked_mul(length)?.checked_add(size_of::<Header>())?;
+        let mut bytes = self.width.checked_mul(length)?.checked_add(size_of::<Header>())?;
+        if self.is_text {
+            // Allocators round up by as much anyway.
+            let step = (1 << (bytes.ilog2() - 3)).max(align_of::<Header>());
+            bytes = bytes.checked_add(if length >= LONG_TEXT { size_of::<AtomicI64>() } else { 0 })?;
+            bytes = bytes.checked_next_multiple_of(step)?;
+        }
         Layout::from_size_align(bytes, align_of::<Header>()).ok()
     }
 }
@@ -125,6 +140,29 @@ impl Object {
     /// How many references to it there are.
     pub fn count(self) -> usize {
         self.header().count.load(Ordering::Relaxed)
+    }
+
+    /// Where a long string keeps its hash, or zero.
+    pub(crate) fn cached_hash(&self) -> Option<&AtomicI64> {
+        let &Header { shape, length, .. } = self.header();
+        let size = (shape.is_text && length >= LONG_TEXT).then(|| shape.allocation(length))??.size();
+        // SAFETY: the allocation ends with an aligned word that is no element's, and strings start out zeroed.
+        Some(unsafe { AtomicI64::from_ptr(self.0.as_ptr().byte_add(size).cast::<i64>().sub(1)) })
+    }
+
+    /// Gives a string this greater length, if it has the room and only one holder.
+    ///
+    /// # Safety
+    /// That holder is the caller, and no longer needs it as it is.
+    pub(crate) unsafe fn lengthen(self, length: usize) -> bool {
+        let &Header { shape, length: old, .. } = self.header();
+        let can_grow = shape.is_text && self.count() == 1 && shape.allocation(length) == shape.allocation(old);
+        if can_grow {
+            // SAFETY: nothing else can see the object, and it is freed with the same layout.
+            unsafe { (*self.0.as_ptr()).length = length };
+            self.cached_hash().into_iter().for_each(|hash| hash.store(0, Ordering::Relaxed));
+        }
+        can_grow
     }
 
     /// The references that some of its elements hold.

@@ -36,7 +36,7 @@ fn str_to_int(_: &mut Context<'_>, text: Str, base: i64) -> Result<i64> {
     match parsed {
         Some(Ok(n)) => Ok(n),
         Some(Err(error)) if matches!(error.kind(), IntErrorKind::PosOverflow | IntErrorKind::NegOverflow) => {
-            fail(ErrorKind::OverflowError, format!("{} does not fit in a 64-bit int", text.repr()))
+            fail(ErrorKind::UnsupportedError, format!("{} does not fit in a 64-bit int", text.repr()))
         }
         _ => fail(ErrorKind::ValueError, format!("invalid literal for int() with base {base}: {:.200}", text.repr())),
     }
@@ -92,7 +92,7 @@ mod tests {
             ("0b1", 16, "177"),
             ("٤٢", 10, "42"),
             ("-9223372036854775808", 10, "-9223372036854775808"),
-            ("9223372036854775808", 10, "OverflowError: '9223372036854775808' does not fit in a 64-bit int"),
+            ("9223372036854775808", 10, "UnsupportedError: '9223372036854775808' does not fit in a 64-bit int"),
             ("010", 0, "ValueError: invalid literal for int() with base 0: '010'"),
             ("1__0", 10, "ValueError: invalid literal for int() with base 10: '1__0'"),
             ("0x-1", 16, "ValueError: invalid literal for int() with base 16: '0x-1'"),

@@ -10,7 +10,7 @@ use jitpad_ir::ErrorKind;
 use crate::routine::{fail, routines};
 use crate::{Context, Result};
 
-routines![random_new, random_swap_spare, random_seed, random_unseed, random_float, random_bits, random_below];
+routines![random_new, random_swap_spare, random_seed, random_seed_word, random_unseed, random_float, random_bits, random_below];
 
 const WORDS: usize = 624;
 
@@ -119,6 +119,12 @@ fn random_seed(context: &mut Context<'_>, generator: i64, seed: u64) -> Result<(
     Ok(())
 }
 
+/// As `random.seed(n)` under Numba, which takes 32 bits and starts from them as NumPy does.
+fn random_seed_word(context: &mut Context<'_>, generator: i64, seed: i64) -> Result<()> {
+    *place(context, generator) = Some(Twister::from_word(seed as u32).into());
+    Ok(())
+}
+
 /// As `random.seed()`.
 fn random_unseed(context: &mut Context<'_>, generator: i64) -> Result<()> {
     *place(context, generator) = None;
@@ -134,7 +140,7 @@ fn random_bits(context: &mut Context<'_>, generator: i64, count: i64) -> Result<
     match count {
         ..0 => fail(ErrorKind::ValueError, "number of bits must be non-negative"),
         0..=64 => Ok(twister(context, generator).bits(count as u32)),
-        _ => fail(ErrorKind::OverflowError, format!("{count} bits do not fit in a 64-bit int")),
+        _ => fail(ErrorKind::UnsupportedError, format!("{count} bits do not fit in a 64-bit int")),
     }
 }
 

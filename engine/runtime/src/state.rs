@@ -20,6 +20,7 @@ pub struct State {
     pub(crate) arguments: Option<crate::Owned>,
     /// The streams of `np.random`, outside Numba and under it.
     pub(crate) shared_streams: [Option<Stream>; 2],
+    pub(crate) suspended: crate::generators::Generators,
     /// What `set_num_threads` chose.
     pub(crate) threads: Option<usize>,
     pub(crate) fft_planner: Option<FftPlanner<f64>>,

@@ -23,10 +23,11 @@ fn hash_float(x: f64) -> i64 {
     if x >= 0.0 { magnitude } else { -magnitude - i64::from(magnitude == 1) }
 }
 
-/// Moves the first `used` elements of one of a dict's columns to another buffer, leaving out the removed entries.
-fn dict_compact(_: &mut Context<'_>, mut to: Object, mut from: Object, marks: Object, used: i64) -> Result<()> {
+/// Moves the first `used` elements of one of a dict's columns to another buffer from `at` on, leaving out the removed
+/// entries.
+fn dict_compact(_: &mut Context<'_>, mut to: Object, mut from: Object, marks: Object, used: i64, mut at: i64) -> Result<()> {
     let live: Vec<bool> = elements::<i64>(&marks, used as usize).iter().map(|&mark| mark != REMOVED).collect();
-    let (mut source, mut at) = (0, 0);
+    let mut source = 0;
     for run in live.chunk_by(|a, b| a == b) {
         let count = run.len() as i64;
         if run[0] {
@@ -41,7 +42,7 @@ fn dict_compact(_: &mut Context<'_>, mut to: Object, mut from: Object, marks: Ob
 /// Gives each entry the first free slot from its home on, as the prelude's `_take_slot` does.
 fn dict_index(_: &mut Context<'_>, mut slots: Object, marks: Object, count: i64) -> Result<()> {
     let slots = words(&mut slots);
-    for (&mark, number) in elements::<i64>(&marks, count as usize).iter().zip(1..) {
+    for (&mark, number) in elements::<i64>(&marks, count as usize).iter().zip(1..).filter(|it| *it.0 != REMOVED) {
         let mixed = (mark >> 4).wrapping_mul(0x9E37_79B9_7F4A_7C15_u64 as i64);
         let top_bits = (mixed >> 33).wrapping_mul(slots.len() as i64) >> 31;
         let (mut at, mut step) = ((top_bits ^ mark & 15) as usize & (slots.len() - 1), 0);

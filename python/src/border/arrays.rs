@@ -92,6 +92,7 @@ fn array_type(array: &Array<'_>, numpy: &Numpy) -> Result<ArrayType, String> {
     Ok(ArrayType {
         is_read_only: flags & npyffi::NPY_ARRAY_WRITEABLE == 0,
         is_permuted: order == Order::Any && is_permuted(strides),
+        is_empty: false,
         ..ArrayType::new(element, array.ndim() as u8, order)
     })
 }

@@ -151,7 +151,7 @@ impl<'py> Importer<'_, 'py> {
             Kind::Deque => {
                 let limit: Option<usize> = original.getattr(intern!(py, "maxlen")).ok()?.extract().ok()?;
                 let capacity = if count == 0 { 0 } else { count.next_power_of_two() };
-                vec![int(count), int(0), int(limit.unwrap_or(usize::MAX)), self.buffer(types[3], &values, capacity)?]
+                vec![int(count), int(0), int(limit.unwrap_or(usize::MAX)), self.buffer(types[3], &values, capacity)?, int(0)]
             }
             Kind::Set | Kind::FrozenSet => {
                 vec![int(0), int(0), int(0), self.buffer(types[3], &none, 0)?, self.buffer(types[4], &values, count)?]
@@ -161,7 +161,8 @@ impl<'py> Importer<'_, 'py> {
                 fields.push(self.buffer(types[4], &none, count)?);
                 fields.push(self.buffer(types[5], &Kind::keys(original), count)?);
                 fields.push(self.buffer(types[6], &values, count)?);
-                if let Some(&factory) = types.get(7) {
+                fields.extend([int(0), int(0)]);
+                if let Some(&factory) = types.get(9) {
                     fields.push(self.import(&original.getattr(intern!(py, "default_factory")).ok()?, factory)?);
                 }
                 fields

@@ -179,7 +179,7 @@ impl<'py> Exporter<'_, 'py> {
                 Some(self.check(usize::try_from(limit).ok().into_bound_py_any(py))?)
             }
             Kind::DefaultDict => {
-                let factory = fields_of(value, self.compiler).swap_remove(7);
+                let factory = fields_of(value, self.compiler).swap_remove(9);
                 Some(self.export(&factory)?)
             }
             _ => None,

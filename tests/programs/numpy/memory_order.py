@@ -19,7 +19,7 @@ print(m.transpose(1, 0).reshape(2, 6, order="A"), p + 1)
 print(layout(p.sum(2)), p.sum(2), p.max(axis=(0, 2)))
 
 kept = [m, f]
-print([layout(a + 1) for a in kept], np.isfortran(kept[1]), np.asfortranarray(kept[1]) is kept[1])
+print([layout(a + 1) for a in kept], np.isfortran(kept[1]), np.shares_memory(np.asfortranarray(kept[1]), kept[1]))
 np.asarray(kept[0], order="C")[0, 0] = 99
 print(m[0])
 

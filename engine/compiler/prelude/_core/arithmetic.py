@@ -111,7 +111,7 @@ def _negative_power(x, exponent):
         return _like(1, x) / _power_by_squaring(x, _cast(_op("sub", 0, _cast(exponent, int)), uint64))
     if _is_strict(x):
         # A guard, since a device refuses any code that has a plain `raise UnsupportedError` on some path.
-        _guard(False, UnsupportedError, "an int to a negative power that is not a literal is a float; convert the base")
+        _guard(False, UnsupportedError, "an int to a negative power is a float, which is not expected here; convert the base")
     if not _is_numba():
         raise ValueError("Integers to negative integer powers are not allowed.")
     _guard(x != 0, ZeroDivisionError, "0 cannot be raised to a negative power")
@@ -155,10 +155,11 @@ def _exact_difference(x, y):
     return 0.0 if x == whole else 1.0 if x > whole else -1.0
 
 
-# A float's integer part as an int, checked outside Numba.
+# A float's integer part as an int. Under Numba, one that does not fit gives what the processor does.
 def _float_to_int(x):
-    if not _is_numba():
-        _guard(x == x, ValueError, "cannot convert float NaN to integer")
-        _guard(_is_finite(x), OverflowError, "cannot convert float infinity to integer")
-        _guard(-(2.0**63) <= x < 2.0**63, OverflowError, "the result does not fit in a 64-bit int")
+    if _is_numba():
+        return _cast(x, int) if _on_device() else _convert(x, int64)
+    _guard(x == x, ValueError, "cannot convert float NaN to integer")
+    _guard(_is_finite(x), OverflowError, "cannot convert float infinity to integer")
+    _guard(-(2.0**63) <= x < 2.0**63, UnsupportedError, "the result does not fit in a 64-bit int")
     return _cast(x, int)

@@ -4,7 +4,7 @@ import numpy as np
 
 
 def _is_array_like(x):
-    return isinstance(x, (ndarray, list, tuple, vartuple, range)) or _is_number(x)
+    return isinstance(x, (ndarray, list, tuple, vartuple, range)) or _is_number(x) or _has_member(x, "__array__")
 
 
 def _forward(ufunc):

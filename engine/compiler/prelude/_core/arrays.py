@@ -69,11 +69,25 @@ class ndarray(_ArrayLike, _Operators):
     def __contains__(self, value):
         return np.any(self == value)
 
-    # An array is a value, so two views that agree in everything count as one.
+    # An array is a value. Two that agree in everything are one, unless either may be a view. Numba does not care.
     def __is__(self, other):
-        same_type = _same_type(_dtype(self), _dtype(other)) and self.ndim == other.ndim
+        if not self._is_same_view(other):
+            return False
+        if not _is_numba():
+            self._require_identity()
+        return True
+
+    def _require_identity(self):
+        is_original = not _is_speculative() and not _may_be_view(self) and self._spans_memory()
+        _guard(is_original, UnsupportedError, "whether two equal views of an array are one object is not known")
+
+    def _spans_memory(self):
+        return self.nbytes + _PADDING == _length(_field(self, 0))
+
+    def _is_same_view(self, other):
         return (
-            same_type
+            _same_type(_dtype(self), _dtype(other))
+            and self.ndim == other.ndim
             and _op("eq", _field(self, 1), _field(other, 1))
             and self.shape == other.shape
             and self.strides == other.strides
@@ -278,9 +292,12 @@ def _size_in_bytes(shape, element):
     return _fold(_grow, shape, _size_of(element))
 
 
+_PADDING = 48
+
+
 # A zeroed array in C order. Its elements start on a cache line, so that vectors of them never straddle two.
 def _new_array(shape, element):
-    memory = _buffer(uint8, _op("add", _size_in_bytes(shape, element), 48))
+    memory = _buffer(uint8, _op("add", _size_in_bytes(shape, element), _PADDING))
     padding = _op("and", _op("sub", 0, _cast(_data(memory), int)), 63)
     return _array(
         element, "C", False, memory, _offset(_data(memory), padding), shape, _dense_strides(shape, _size_of(element))

@@ -38,7 +38,7 @@ class spread:
 
 class module:
     def __repr__(self):
-        return f"<{_name_of_type(self)}>"
+        return f"<{_type_name(_type_of(self))}>"
 
 
 class function:
@@ -97,7 +97,15 @@ class iterator:
 
 class generator(iterator):
     def _next(self):
-        return _resume(self)
+        if not _may_stop(self):
+            return _resume(self)
+        try:
+            return _resume(self)
+        except StopIteration:
+            # Python's own iterators are no generators, and just end.
+            if _is_library(_field(self, 0)):
+                return None
+            raise RuntimeError("generator raised StopIteration")
 
 
 class exception:
@@ -124,7 +132,7 @@ _MANY_ARGUMENTS = 2
 
 
 def _name_of_type(value):
-    return _type_name(_type_of(value))
+    return _name_in_errors(_type_of(value))
 
 
 def _index(value: Literal):

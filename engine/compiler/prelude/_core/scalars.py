@@ -276,7 +276,7 @@ def _is_inexact(element):
 
 # The type of a complex type's parts. A real type is its own.
 def _real_type(element):
-    return float32 if element is complex64 else float64 if element is complex128 else element
+    return float32 if element is complex64 else float64 if element is complex128 or element is complex else element
 
 
 def _to_python(x):
@@ -297,8 +297,14 @@ def _as_element(value: Literal, element):
         and (element is bool_ or _real_type(element) is not element)
     ):
         return _convert(value, element)
+    if element is bool_ and value is None:
+        return _cast(False, element)
+    if _is_inexact(element) and value is None:
+        return _convert(complex(np.nan, np.nan), element)
+    if isinstance(value, str):
+        raise UnsupportedError("storing a string in an array of numbers is not supported; convert it first")
     if not _is_real(value):
-        raise TypeError(f"cannot convert {_name_of_type(value)} to {_type_name(element)}")
+        return _cast(int(value) if _is_integer(_zeroed(element)) else float(value), element)
     if not _is_integer(_zeroed(element)):
         return _cast(value, element)
     if _is_numba():

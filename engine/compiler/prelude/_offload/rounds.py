@@ -33,7 +33,7 @@ def _combine(operation: Literal, total, part):
     if operation in ("lt", "gt"):
         return part if _op(operation, part, total) else total
     if operation == "checked add":
-        _guard(not _overflows("add", total, part), OverflowError, "the sum does not fit in 64 bits")
+        _guard(not _overflows("add", total, part), UnsupportedError, "the sum does not fit in 64 bits")
         return _op("add", total, part)
     return _op(operation, total, part)
 

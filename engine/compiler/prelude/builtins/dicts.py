@@ -11,6 +11,10 @@ class dict[K, V]:
     _marks: buffer[int]
     _keys: buffer[K]
     _values: buffer[V]
+    # The entries before this one are all removed.
+    _first: int
+    # How many have ever been removed, by which a loop notices a change that keeps the size.
+    _removals: int
 
     def __new__(cls, source=(), /, *, _type=_fresh(dict), **named):
         new = _new_dict(_type)
@@ -44,25 +48,29 @@ class dict[K, V]:
         self._used, self._size, self._room = _op("add", entry, 1), _op("add", self._size, 1), _op("sub", self._room, 1)
         _take_slot(self._slots, mark, self._used)
 
-    def _rebuild(self):
+    # With `gap`, it leaves that many removed entries in front.
+    def _rebuild(self, gap: Literal = 0):
         size, used, old = self._size, self._used, self._marks
-        capacity = _power_of_two_above(size + (size >> 1))
+        capacity = _power_of_two_above(size + gap + (size >> 1))
         marks, keys, values = _buffer(int, capacity), _buffer(self.K, capacity), _buffer(self.V, capacity)
         slots = _buffer(int, 2 * capacity)
-        _rt.dict_compact(keys, self._keys, old, used)
-        _rt.dict_compact(values, self._values, old, used)
-        _rt.dict_compact(marks, old, old, used)
-        _rt.dict_index(slots, marks, size)
+        _rt.dict_compact(keys, self._keys, old, used, gap)
+        _rt.dict_compact(values, self._values, old, used, gap)
+        _rt.dict_compact(marks, old, old, used, gap)
+        if not _is_constant(gap):
+            for entry in range(gap):
+                marks[entry] = _REMOVED
+        _rt.dict_index(slots, marks, size + gap)
         self._slots, self._marks, self._keys, self._values = slots, marks, keys, values
-        self._used, self._room = size, capacity - size
-
-    def _first(self):
-        return self.__seek__(self.__start__())[0]
+        self._first, self._used, self._room = gap, size + gap, capacity - size - gap
 
     def _remove(self, entry):
         value = self._values[entry]
         del self._keys[entry], self._values[entry]
         self._marks[entry], self._size = _REMOVED, _op("sub", self._size, 1)
+        self._removals = _op("add", self._removals, 1)
+        while self._first < self._used and self._marks[self._first] == _REMOVED:
+            self._first = _op("step", self._first, 1)
         return value
 
     def _insert(self, key, value):
@@ -118,11 +126,14 @@ class dict[K, V]:
     def popitem(self):
         if self._size == 0:
             raise KeyError("popitem(): dictionary is empty")
-        last = self._used - 1
-        while self._marks[last] == _REMOVED:
-            last -= 1
-        self._used = last
+        self._used = last = self._last()
         return self._keys[last], self._remove(last)
+
+    # The dict is not empty. Removed entries at the end are dropped, so that none is passed twice.
+    def _last(self):
+        while self._marks[self._used - 1] == _REMOVED:
+            self._used -= 1
+        return self._used - 1
 
     def update(self, source=(), /, **named):
         if not _same_type(_type_of(source), tuple[()]):
@@ -131,7 +142,7 @@ class dict[K, V]:
         _fold(lambda _, pair: self._insert(*pair), _pairs(named), None)
 
     def clear(self):
-        self._size, self._used, self._room = 0, 0, 0
+        self._size, self._used, self._room, self._first, self._removals = 0, 0, 0, 0, self._removals + self._size
         self._keys, self._values = _buffer(self.K, 0), _buffer(self.V, 0)
 
     def copy(self):
@@ -148,16 +159,27 @@ class dict[K, V]:
     def items(self):
         return dict_items(self)
 
-    # The cursor is a position, and the size that the dict has to keep.
+    # The cursor is a position, how many items are left, and the dict's size and removals when the loop began.
     def __start__(self):
-        return 0, self._size
+        return self._first, self._size, self._size, self._removals
 
     def __seek__(self, cursor):
-        entry, size = cursor
-        _guard(self._size == size, RuntimeError, "dictionary changed size during iteration")
+        entry, left, size, removals = cursor
         while entry < self._used and self._marks[entry] == _REMOVED:
             entry = _op("step", entry, 1)
-        return entry, size
+        if self._size != size or self._removals != removals:
+            entry = self._after_change(entry, left, size, removals)
+        return entry, left, size, removals
+
+    # CPython goes on through changed keys, from the same position. That is the same entry here as long as neither table
+    # has been rebuilt, and CPython's has room for two thirds of its slots.
+    def _after_change(self, entry, left, size, removals):
+        _guard(self._size == size, RuntimeError, "dictionary changed size during iteration")
+        room = 2 * _power_of_two_above((3 * size + 1) // 2 - 1) // 3
+        is_known = not _is_speculative() and removals == 0 and size + self._removals == self._used <= room
+        _guard(is_known, UnsupportedError, "replacing a dict's keys during iteration is not supported; loop over list(d)")
+        _guard(left > 0 or entry >= self._used, RuntimeError, "dictionary keys changed during iteration")
+        return entry
 
     def __more__(self, cursor):
         return cursor[0] < self._used and self._marks[cursor[0]] != _REMOVED
@@ -166,10 +188,10 @@ class dict[K, V]:
         return self._keys[cursor[0]]
 
     def __after__(self, cursor):
-        return _op("step", cursor[0], 1), cursor[1]
+        return _op("step", cursor[0], 1), _op("sub", cursor[1], 1), cursor[2], cursor[3]
 
     def __reversed__(self):
-        return _reversed_view(_listed(self))
+        return _ReversedEntries(self, self)
 
     def __eq__(self, other):
         if not isinstance(other, dict):
@@ -182,10 +204,18 @@ class dict[K, V]:
         return True
 
     def __or__(self, other):
-        return self._merged(other) if isinstance(other, dict) else NotImplemented
+        if not isinstance(other, dict):
+            return NotImplemented
+        # A subclass on the right has the first say, unless it is a `Counter`.
+        model = self if type(self) is not dict or not _has_member(other, "_blank") else other
+        return self._merged(other, model if _has_member(model, "_blank") else None)
 
-    def _merged(self, other):
-        both = _new_dict(dict[_either(self.K, other.K), _either(self.V, other.V)])
+    def __ror__(self, other):
+        return dict.__or__(other, self) if isinstance(other, dict) else NotImplemented
+
+    def _merged(self, other, model=None):
+        keys, values = _either(self.K, other.K), _either(self.V, other.V)
+        both = _new_dict(dict[keys, values]) if model is None else model._blank(keys, values)
         both.update(self)
         both.update(other)
         return both
@@ -200,7 +230,7 @@ class dict[K, V]:
 
 def _new_dict(dict_type, *extra_fields):
     model, none = _zeroed(dict_type), _buffer(int, 0)
-    return _new(dict_type, 0, 0, 0, none, none, _buffer(model.K, 0), _buffer(model.V, 0), *extra_fields)
+    return _new(dict_type, 0, 0, 0, none, none, _buffer(model.K, 0), _buffer(model.V, 0), 0, 0, *extra_fields)
 
 
 def _braced(items):

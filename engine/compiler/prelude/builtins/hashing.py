@@ -29,10 +29,17 @@ def hash(value, /):
 
 # Python's containers take an object to equal itself, and native floats have no identity.
 def _refuse_nan(value):
-    if _is_speculative() and _is_float(value):
+    if not _is_numba():
         _guard(value == value, UnsupportedError, "a container has to tell one NaN from another")
-    if _is_speculative() and isinstance(value, tuple):
-        _map(_refuse_nan, value)
+
+
+# How a container compares its items.
+def _matches(a, b):
+    if isinstance(a, (list, dict, _Set, ndarray)) and a is b:
+        return True
+    if (_is_float(a) or _is_complex(a)) and (_is_float(b) or _is_complex(b)) and a != a:
+        _refuse_nan(b)
+    return bool(a == b)
 
 
 def _hash_wide(magnitude, is_negative):

@@ -124,7 +124,14 @@ def _check_lengths(have_more, at: Literal):
 def _zip_view(*iterables: spread, strict: Literal = False):
     if _has_spread(iterables):
         return _transposed(_gathered(iterables), strict)
-    return _Zipped(iterables, _static(strict))
+    return _Zipped(iterables if len(iterables) == 1 else _map(_eager, iterables), _static(strict))
+
+
+# `map` calls its function when a loop takes the item, and Python's does before `zip` looks at its other sources.
+def _eager(source):
+    if isinstance(source, _Enumerated):
+        return _Enumerated(_eager(source._source), source._first)
+    return _Filtered(lambda _: True, source) if isinstance(source, _Mapped) else source
 
 
 def zip(*iterables: spread, strict: Literal = False):
@@ -200,6 +207,7 @@ class _Filtered:
             item, cursor = _step("item", self._source, sought), _step("after", self._source, sought)
             if item if self._predicate is None else self._predicate(item):
                 return cursor, (item,)
+            _step("poll")
 
     def __more__(self, state):
         return state[1] is not None

@@ -6,7 +6,7 @@ class list[T](sequence):
     _size: int
     _items: buffer[T]
 
-    def __new__(cls, items=(), /, _type=_fresh(list)):
+    def __new__(cls, items=(), /, *, _type=_fresh(list)):
         new = _new_list(_type, 0)
         new.extend(items)
         return new
@@ -142,15 +142,16 @@ class list[T](sequence):
 
     def __add__(self, other):
         if not isinstance(other, list):
-            if _has_member(other, "__radd__"):
-                return NotImplemented
-            raise TypeError(f'can only concatenate list (not "{_name_of_type(other)}") to list')
+            return NotImplemented
         both = _new_list(list[_either(self.T, other.T)], self._size + other._size)
         both.extend(self)
         both.extend(other)
         return both
 
+    # Python asks for a sum of numbers before it tries to extend.
     def __iadd__(self, items):
+        if isinstance(items, (ndarray, generic)):
+            return NotImplemented
         self.extend(items)
         return self
 
@@ -171,6 +172,8 @@ class list[T](sequence):
         return self.__mul__(times)
 
     def __imul__(self, times):
+        if not _is_integer(times):
+            return NotImplemented
         repeated = self.__mul__(_index(times))
         self._items, self._size = repeated._items, repeated._size
         return self
@@ -203,7 +206,7 @@ def _new_list(list_type, capacity):
 
 
 def _list_index(index: Literal):
-    if not _is_integer(index):
+    if not _is_integer(index) and not (isinstance(index, ndarray) and index.ndim == 0):
         raise TypeError(f"list indices must be integers or slices, not {_name_of_type(index)}")
     return index
 
@@ -217,31 +220,27 @@ def _listing(items):
 
 # The first position of `wanted` between the bounds, or -1.
 def _find(items, wanted, start, stop):
-    _refuse_nan(wanted)
     length = len(items)
     at, stop = _clamp(start, length, 0, length, 0), _clamp(stop, length, 0, length, length)
     while at < stop:
-        if items[at] == wanted:
+        if _matches(items[at], wanted):
             return at
         at = _op("step", at, 1)
     return -1
 
 
 def _count_equal(items, wanted):
-    _refuse_nan(wanted)
     count = 0
     for item in items:
-        if item == wanted:
+        if _matches(item, wanted):
             count += 1
     return count
 
 
 def _common_prefix(left, right):
     at = 0
-    while at < len(left) and at < len(right) and left[at] == right[at]:
+    while at < len(left) and at < len(right) and _matches(left[at], right[at]):
         at = _op("step", at, 1)
-    if _is_speculative() and at < len(left):
-        _refuse_nan(left[at])
     return at
 
 

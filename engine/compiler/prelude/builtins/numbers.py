@@ -7,7 +7,7 @@ class int:
         if _has_member(value, "__int__"):
             return value.__int__()
         if not _is_real(value):
-            raise TypeError(f"int() argument must be a string or a real number, not '{_name_of_type(value)}'")
+            raise TypeError(f"int() argument must be a string, a bytes-like object or a real number, not '{_name_of_type(value)}'")
         is_unsigned = isinstance(value, uint64) or _same_type(_type_of(value), _unsigned_int)
         return _cast(value, _unsigned_int if is_unsigned else int)
 

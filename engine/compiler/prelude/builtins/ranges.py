@@ -31,13 +31,22 @@ class range:
 
     def __len__(self):
         count = _count_steps(self.start, self.stop, self.step)
-        _guard(count >= 0, OverflowError, "the range has more than 2**63 items")
+        _guard(count >= 0, OverflowError, "Python int too large to convert to C ssize_t")
         return count
+
+    # For what Python can do with a range of any length.
+    def _size(self):
+        count = _count_steps(self.start, self.stop, self.step)
+        _guard(count >= 0, UnsupportedError, "the range has more than 2**63 items")
+        return count
+
+    def __bool__(self):
+        return _count_steps(self.start, self.stop, self.step) != 0
 
     def __getitem__(self, index):
         if not isinstance(index, slice):
-            return self.start + _position(index, len(self), "range object index out of range") * self.step
-        start, stop, step = index.indices(len(self))
+            return self.start + _position(index, self._size(), "range object index out of range") * self.step
+        start, stop, step = index.indices(self._size())
         start, stop = _stepped(self.start, start, self.step), _stepped(self.start, stop, self.step)
         return range(start, stop, _stepped(0, step, self.step))
 
@@ -51,14 +60,14 @@ class range:
         stop = _stepped(self.start, -1, self.step)
         if _is_constant(self.step):
             return range(_stepped(self.stop, -1, self.step), stop, -self.step)
-        return range(self.start + (len(self) - 1) * self.step, stop, _stepped(0, -1, self.step))
+        return range(self.start + (self._size() - 1) * self.step, stop, _stepped(0, -1, self.step))
 
     def __eq__(self, other):
         if not isinstance(other, range):
             return NotImplemented
-        count = len(self)
+        count = self._size()
         return (
-            count == len(other) and (count < 1 or self.start == other.start) and (count < 2 or self.step == other.step)
+            count == other._size() and (count < 1 or self.start == other.start) and (count < 2 or self.step == other.step)
         )
 
     def index(self, value, /):
@@ -77,7 +86,7 @@ class range:
 def _stepped(start, count: Literal, step: Literal):
     distance = _op("mul", count, step)
     overflows = _overflows("mul", count, step) or _overflows("add", start, distance)
-    _guard(not overflows, OverflowError, "a bound of the range does not fit in 64 bits")
+    _guard(not overflows, UnsupportedError, "a bound of the range does not fit in 64 bits")
     return _op("add", start, distance)
 
 

@@ -66,6 +66,7 @@ def _best(items, beats, key, default, name: Literal):
     best = _step("item", items, cursor)
     record = best if key is None else key(best)
     while True:
+        _step("poll")
         cursor = _step("seek", items, _step("after", items, cursor))
         if not _step("more", items, cursor):
             return record if key is None else best

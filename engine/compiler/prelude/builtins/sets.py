@@ -5,6 +5,8 @@
 # What sets share with the views of a dict.
 class _SetLike:
     def isdisjoint(self, other, /):
+        if isinstance(other, _SetLike) and len(other) > len(self):
+            return other.isdisjoint(self)
         for key in other:
             if key in self:
                 return False
@@ -17,23 +19,9 @@ class _SetLike:
         return len(self) < len(other) and _is_within(self, other) if isinstance(other, _SetLike) else NotImplemented
 
     def __eq__(self, other):
-        return len(self) == len(other) and _is_within(self, other) if isinstance(other, _SetLike) else NotImplemented
-
-    def __or__(self, other):
-        return _as_set(self).union(other) if _combine(self, other) else NotImplemented
-
-    def __and__(self, other):
-        return _as_set(self).intersection(other) if _combine(self, other) else NotImplemented
-
-    def __sub__(self, other):
-        return _as_set(self).difference(other) if _combine(self, other) else NotImplemented
-
-    def __xor__(self, other):
-        return _as_set(self).symmetric_difference(other) if _combine(self, other) else NotImplemented
-
-
-def _combine(left, right):
-    return isinstance(right, _SetLike) or isinstance(left, _DictView)
+        if not isinstance(other, _SetLike):
+            return NotImplemented
+        return len(self) == len(other) and (isinstance(self, _Set) and self is other or _is_within(self, other))
 
 
 def _is_within(keys, other):
@@ -46,10 +34,7 @@ def _is_within(keys, other):
 def _as_set(keys):
     if isinstance(keys, _Set):
         return keys
-    keys = keys if _has_member(keys, "__len__") else _listed(keys)
-    new = _new_set(set[_item_type(keys)])
-    new._add_all(keys)
-    return new
+    return _set_of(_listed(keys) if isinstance(keys, dict_keys) else keys)
 
 
 class _Set[T](_SetLike):
@@ -171,9 +156,12 @@ class _Set[T](_SetLike):
     def union(self, *others: spread):
         return _fold_spread(lambda all, other: all._union(other), others, self.copy())
 
-    def _union(self, other):
+    # It changes this set if it can. With `toggles`, the keys that both have go.
+    def _union(self, other, toggles: Literal = False):
         other = other if _has_member(other, "__len__") else _listed(other)
         both = self if _same_type(_either(self.T, _item_type(other)), self.T) else self._wider(self, other)
+        if toggles:
+            return both._toggle_all(other)
         both._add_all(other)
         return both
 
@@ -201,6 +189,18 @@ class _Set[T](_SetLike):
 
     def issuperset(self, other, /):
         return _is_within(other, self)
+
+    def __or__(self, other):
+        return self.union(other) if isinstance(other, _Set) else NotImplemented
+
+    def __and__(self, other):
+        return self.intersection(other) if isinstance(other, _Set) else NotImplemented
+
+    def __sub__(self, other):
+        return self.difference(other) if isinstance(other, _Set) else NotImplemented
+
+    def __xor__(self, other):
+        return self.symmetric_difference(other) if isinstance(other, _Set) else NotImplemented
 
     def __len__(self):
         return self._size
@@ -238,7 +238,13 @@ class _Set[T](_SetLike):
 
 
 class frozenset[T](_Set):
+    # It has no `pop`, so the field for that keeps its hash.
     def __hash__(self):
+        if self._finger == 0:
+            self._finger = self._hash_keys()
+        return self._finger
+
+    def _hash_keys(self):
         state = 0
         for key in self:
             code = hash(key)
@@ -292,22 +298,22 @@ class set[T](_Set):
         self._toggle_all(_as_set(other))
 
     def __ior__(self, other):
-        if not isinstance(other, _SetLike):
+        if not isinstance(other, _Set):
             return NotImplemented
         self._add_all(other)
         return self
 
     def __iand__(self, other):
-        if not isinstance(other, _SetLike):
+        if not isinstance(other, _Set):
             return NotImplemented
         self.intersection_update(other)
         return self
 
     def __isub__(self, other):
-        return self._discard_all(other) if isinstance(other, _SetLike) else NotImplemented
+        return self._discard_all(other) if isinstance(other, _Set) else NotImplemented
 
     def __ixor__(self, other):
-        return self._toggle_all(other) if isinstance(other, _SetLike) else NotImplemented
+        return self._toggle_all(other) if isinstance(other, _Set) else NotImplemented
 
     def __repr__(self):
         return "{" + _listing(self) + "}" if self else "set()"

@@ -2,7 +2,7 @@
 
 
 def sorted(items, /, *, key=None, reverse: Literal = False, _type=_fresh(list)):
-    result = list(items, _type)
+    result = list(items, _type=_type)
     result.sort(key=key, reverse=reverse)
     return result
 
@@ -46,7 +46,17 @@ def _sorted_order(keys, count, key_type):
         _rt.order_strings(order, keys)
     else:
         _merge_sort(keys, order, _buffer(int, count), 0, count)
+        if count >= 64:
+            _require_total_order(keys, order)
     return order
+
+
+# A long list is not compared pair for pair as CPython compares it, which would show if two keys had no order.
+def _require_total_order(keys, order):
+    for at in range(1, _length(order)):
+        before, after = keys[order[at - 1]], keys[order[at]]
+        is_ordered = bool(before < after) or _matches(before, after)
+        _guard(is_ordered, UnsupportedError, "sorting 64 or more keys that are only partly ordered is not supported")
 
 
 # Leaves the positions from `start` to `stop` in that part of `order`, sorted by their keys.
@@ -56,6 +66,7 @@ def _merge_sort(keys, order, spare, start, stop):
     middle = (start + stop) >> 1
     _merge_sort(keys, order, spare, start, middle)
     _merge_sort(keys, order, spare, middle, stop)
+    _step("poll")
     left = start
     while left < middle:
         spare[left] = order[left]

@@ -41,7 +41,9 @@ class str(sequence):
         return _length(self)
 
     def __eq__(self, other):
-        return len(self) == len(other) and self._compare(other) == 0 if isinstance(other, str) else NotImplemented
+        if not isinstance(other, str):
+            return NotImplemented
+        return len(self) == len(other) and (_op("eq", _data(self), _data(other)) or self._compare(other) == 0)
 
     def __lt__(self, other):
         return self._compare(other) < 0 if isinstance(other, str) else NotImplemented
@@ -92,12 +94,14 @@ class str(sequence):
     def __getitem__(self, index):
         if isinstance(index, slice):
             return _rt.str_slice(self, *index._span(len(self)))
+        if not _is_integer(index):
+            raise TypeError(f"string indices must be integers, not '{_name_of_type(index)}'")
         return _rt.str_from_code(self._code(_position(index, len(self), "string index out of range")))
 
     def __add__(self, other):
-        if not isinstance(other, str):
-            raise TypeError(f'can only concatenate str (not "{_name_of_type(other)}") to str')
-        return _rt.str_concat(self, other)
+        if isinstance(other, ndarray):
+            raise UnsupportedError("arrays of strings are not supported")
+        return _rt.str_concat(self, other) if isinstance(other, str) else NotImplemented
 
     def __mul__(self, count):
         return _rt.str_repeat(self, _index(count)) if _is_integer(count) else NotImplemented

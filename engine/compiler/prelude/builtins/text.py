@@ -87,17 +87,17 @@ class str:
         at = self.rfind(_separator(separator))
         return ("", "", self) if at < 0 else (self[:at], separator, self[at + len(separator) :])
 
-    def split(self, sep=None, maxsplit=-1, _type=_fresh(list)):
+    def split(self, sep=None, maxsplit=-1, *, _type=_fresh(list)):
         if sep is None:
             return _as_list(_rt.str_split_words(self, _index(maxsplit), False), _type)
         return _as_list(_rt.str_split(self, _separator(sep), _index(maxsplit), False), _type)
 
-    def rsplit(self, sep=None, maxsplit=-1, _type=_fresh(list)):
+    def rsplit(self, sep=None, maxsplit=-1, *, _type=_fresh(list)):
         if sep is None:
             return _as_list(_rt.str_split_words(self, _index(maxsplit), True), _type)
         return _as_list(_rt.str_split(self, _separator(sep), _index(maxsplit), True), _type)
 
-    def splitlines(self, keepends=False, _type=_fresh(list)):
+    def splitlines(self, keepends=False, *, _type=_fresh(list)):
         return _as_list(_rt.str_split_lines(self, bool(keepends)), _type)
 
     def maketrans(x, y=None, z="", /, *, _type=_fresh(dict)):
@@ -201,4 +201,4 @@ def _separator(text):
 # A buffer of strings from the runtime, as a list of the type that the caller needs.
 def _as_list(texts, list_type):
     texts = _new(list[str], _length(texts), _reinterpret(texts, buffer[str]))
-    return texts if _same_type(list_type, list[str]) else list(texts, list_type)
+    return texts if _same_type(list_type, list[str]) else list(texts, _type=list_type)

@@ -35,8 +35,7 @@ class _AnyTuple(sequence):
         if not isinstance(other, _AnyTuple):
             return NotImplemented
         if isinstance(self, tuple) and isinstance(other, tuple):
-            _refuse_nan(self)
-            return len(self) == len(other) and _all(_map(lambda a, b: bool(a == b), self, other))
+            return len(self) == len(other) and _all(_map(_matches, self, other))
         return _are_equal(self, other)
 
     def __lt__(self, other):
@@ -77,6 +76,6 @@ def _order_tuples(left, right, compare):
         return _order_sequences(left, right, compare)
     if len(left) == 0 or len(right) == 0:
         return compare(len(left), len(right))
-    if left[0] == right[0]:
+    if _matches(left[0], right[0]):
         return _order_tuples(left[1:], right[1:], compare)
     return bool(compare(left[0], right[0]))

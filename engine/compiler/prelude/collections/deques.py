@@ -1,13 +1,18 @@
+import numpy as np
+
+
 # A ring, whose capacity is zero or a power of two. `_limit` is -1 if there is no `maxlen`.
 class deque[T](sequence):
     _size: int
     _head: int
     _limit: int
     _items: buffer[T]
+    # With the size, this shows any change that a loop has to notice.
+    _removals: int
 
     def __new__(cls, iterable=(), maxlen=None, *, _type=_fresh(deque)):
         _guard(maxlen is None or maxlen >= 0, ValueError, "maxlen must be non-negative")
-        new = _new(_type, 0, 0, -1 if maxlen is None else _index(maxlen), _buffer(_zeroed(_type).T, 0))
+        new = _new(_type, 0, 0, -1 if maxlen is None else _index(maxlen), _buffer(_zeroed(_type).T, 0), 0)
         new.extend(iterable)
         return new
 
@@ -33,7 +38,7 @@ class deque[T](sequence):
         at = self._at(index)
         item = self._items[at]
         del self._items[at]
-        self._size = _op("sub", self._size, 1)
+        self._size, self._removals = _op("sub", self._size, 1), _op("add", self._removals, 1)
         return item
 
     def append(self, item, /):
@@ -73,9 +78,9 @@ class deque[T](sequence):
     def insert(self, index, item, /):
         _guard(self._size != self._limit, IndexError, "deque already at its maximum size")
         index = _clamp(index, self._size, 0, self._size, 0)
-        self.append(item)
-        self._straighten()
-        _rt.buffer_rotate(self._items, index, self._size - 1, self._size)
+        self.rotate(-index)
+        self.appendleft(item)
+        self.rotate(index)
 
     def remove(self, item, /):
         del self[self.index(item)]
@@ -92,9 +97,10 @@ class deque[T](sequence):
     def reverse(self):
         self._straighten()
         _rt.buffer_reverse(self._items, self._size)
+        self._removals += 1
 
     def clear(self):
-        self._size, self._head, self._items = 0, 0, _buffer(self.T, 0)
+        self._size, self._head, self._items, self._removals = 0, 0, _buffer(self.T, 0), self._removals + self._size
 
     def copy(self):
         return deque(self, self.maxlen, _type=type(self))
@@ -107,6 +113,10 @@ class deque[T](sequence):
 
     def count(self, item, /):
         return _count_equal(self, item)
+
+    # So that NumPy takes it as it takes a list.
+    def __array__(self):
+        return np.array(_listed(self))
 
     def __len__(self):
         return self._size
@@ -121,11 +131,60 @@ class deque[T](sequence):
 
     def __delitem__(self, index):
         index = _position(index, self._size, "deque index out of range")
-        self._straighten()
-        _rt.buffer_rotate(self._items, index, index + 1, self._size)
-        self.pop()
+        self.rotate(-index)
+        self.popleft()
+        self.rotate(index)
+
+    def __start__(self):
+        return 0, self._size, self._removals
+
+    def __seek__(self, cursor):
+        is_same = self._size == cursor[1] and self._removals == cursor[2]
+        _guard(is_same, RuntimeError, "deque mutated during iteration")
+        return cursor
+
+    def __more__(self, cursor):
+        return cursor[0] < self._size
+
+    def __item__(self, cursor):
+        return self._items[self._at(cursor[0])]
+
+    def __after__(self, cursor):
+        return _op("step", cursor[0], 1), cursor[1], cursor[2]
+
+    # Unlike a loop forwards, it does not look again after the last item.
+    def __reversed__(self):
+        start = self.__start__()
+        return _map_view(lambda at: self.__seek__(start) and self[at], range(self._size - 1, -1, -1))
+
+    def __add__(self, other):
+        if not isinstance(other, deque):
+            return NotImplemented
+        both = deque(self, self.maxlen, _type=deque[_either(self.T, other.T)])
+        both.extend(other)
+        return both
+
+    def __mul__(self, times):
+        return deque(_listed(self) * times, self.maxlen, _type=type(self)) if _is_integer(times) else NotImplemented
+
+    def __rmul__(self, times):
+        return self.__mul__(times)
+
+    def __imul__(self, times):
+        items = _listed(self) * times
+        self.clear()
+        self.extend(items)
+        return self
+
+    def __lt__(self, other):
+        return _order_sequences(self, other, lambda a, b: a < b) if isinstance(other, deque) else NotImplemented
+
+    def __le__(self, other):
+        return _order_sequences(self, other, lambda a, b: a <= b) if isinstance(other, deque) else NotImplemented
 
     def __iadd__(self, items):
+        if isinstance(items, (ndarray, generic)):
+            return np.array(self) + items
         self.extend(items)
         return self
 

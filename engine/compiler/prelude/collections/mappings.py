@@ -22,8 +22,14 @@ class defaultdict[K, V, Factory](dict):
         new.update(source)
         return new
 
+    def fromkeys(keys, value=None, /):
+        raise UnsupportedError("defaultdict.fromkeys is not supported")
+
     def _empty(self):
         return _new_dict(type(self), self.default_factory)
+
+    def _blank(self, keys, values):
+        return _new_dict(defaultdict[keys, values, self.Factory], self.default_factory)
 
     def __missing__(self, key):
         factory = self.default_factory
@@ -41,18 +47,41 @@ class OrderedDict[K, V](dict):
     def __new__(cls, source=(), /, *, _type=_fresh(OrderedDict), **named):
         return dict(source, _type=_type, **named)
 
+    def fromkeys(keys, value=None, /, *, _type=_fresh(OrderedDict)):
+        return dict.fromkeys(keys, value, _type=_type)
+
     def popitem(self, last=True):
         if self._size == 0:
             raise KeyError("dictionary is empty")
         if last:
             return dict.popitem(self)
-        entry = self._first()
+        entry = self._first
         return self._keys[entry], self._remove(entry)
 
     def move_to_end(self, key, last=True):
-        self[key] = self.pop(key)
-        for other in _listed(self)[:-1] if not last else ():
-            self[other] = self.pop(other)
+        mark = _mark(key)
+        entry = self._locate(key, mark)
+        if entry < 0:
+            _missing_key(key)
+        if entry == (self._last() if last else self._first):
+            return
+        key, value = self._keys[entry], self._remove(entry)
+        if last:
+            return self._append(key, mark, value)
+        if self._first == 0 or self._room == 0:
+            self._rebuild(1 + (self._size >> 1))
+        entry = self._first - 1
+        self._marks[entry], self._keys[entry], self._values[entry] = mark, key, value
+        self._first, self._size, self._room = entry, self._size + 1, self._room - 1
+        _take_slot(self._slots, mark, entry + 1)
+
+    def _blank(self, keys, values):
+        return _new_dict(OrderedDict[keys, values])
+
+    # CPython has looked for the next key already, so a change at the last one goes unnoticed.
+    def _after_change(self, entry, left, size, removals):
+        _guard(left == 0, RuntimeError, "OrderedDict mutated during iteration")
+        return self._used
 
     def __eq__(self, other):
         are_equal = dict.__eq__(self, other)
@@ -91,6 +120,9 @@ class Counter[K, V](dict):
     def subtract(self, source=(), /):
         self._add(source, -1)
 
+    def fromkeys(keys, value=None, /):
+        raise NotImplementedError("Counter.fromkeys() is undefined.  Use Counter(iterable) instead.")
+
     def total(self):
         return sum(self.values())
 
@@ -116,6 +148,12 @@ class Counter[K, V](dict):
                 del self[key]
         return self
 
+    def __pos__(self):
+        return self.copy()._drop_spent()
+
+    def __neg__(self):
+        return self._empty()._add(self, -1)._drop_spent()
+
     def __add__(self, other):
         return self._combined(other, lambda a, b: a + b)
 
@@ -126,7 +164,7 @@ class Counter[K, V](dict):
         return self._combined(other, min)
 
     def __or__(self, other):
-        return self._combined(other, max) if isinstance(other, Counter) else self._merged(other)
+        return self._combined(other, max) if isinstance(other, Counter) else NotImplemented
 
     def __iadd__(self, other):
         return self._add(other, 1)._drop_spent()

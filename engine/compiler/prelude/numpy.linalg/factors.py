@@ -110,48 +110,56 @@ def qr(a, mode: Literal = "reduced"):
     return r if mode == "r" else QRResult((q, r))
 
 
-def eigh(a, UPLO="L"):
+def _hermitian_eig(a, UPLO, has_vectors):
     a = _square_stack(a)
     _guard(UPLO.upper() in ("L", "U"), ValueError, "UPLO argument must be 'L' or 'U'")
     size, element, lower = a.shape[-1], _result_type(a), a if UPLO.upper() == "L" else _adjoint(a)
-    values, vectors = _factorise(_rt.matrix_eigh, (lower,), ((1, size), _real_type(element)), ((size, size), element))
-    return EighResult((values[..., 0, :], vectors))
-
-
-def eigvalsh(a, UPLO="L"):
-    return eigh(a, UPLO).eigenvalues
-
-
-def _complex_eig(a):
-    if _holds_complex(a):
-        raise UnsupportedError("the eigenvalues of a complex matrix are only supported by eigh")
-    size = a.shape[-1]
-    _guard(np.isfinite(a).all(), LinAlgError, "Array must not contain infs or NaNs")
-    values, vectors = _factorise(_rt.matrix_eig, (a,), ((1, size), complex128), ((size, size), complex128))
+    outputs = ((1, size), _real_type(element)), (_repeated(2, size if has_vectors else 0), element)
+    values, vectors = _factorise(_rt.matrix_eigh, (lower,), *outputs)
     return values[..., 0, :], vectors
 
 
-# Whether the results are real shows only at run time.
-def eig(a):
+def eigh(a, UPLO="L"):
+    return EighResult(_hermitian_eig(a, UPLO, True))
+
+
+def eigvalsh(a, UPLO="L"):
+    return _hermitian_eig(a, UPLO, False)[0]
+
+
+# Whether a real matrix has real results shows only at run time.
+def _eig(a, has_vectors):
     a = _square_stack(a)
-    values, vectors = _complex_eig(a)
-    if not values.imag.any():
-        return EigResult((values.real.astype(_result_type(a)), vectors.real.astype(_result_type(a))))
-    element = np._promoted(_result_type(a), complex64)
-    return EigResult((values.astype(element), vectors.astype(element)))
+    size, element = a.shape[-1], _result_type(a)
+    _guard(np.isfinite(a).all(), LinAlgError, "Array must not contain infs or NaNs")
+    outputs = ((1, size), complex128), (_repeated(2, size if has_vectors else 0), complex128)
+    values, vectors = _factorise(_rt.matrix_eig, (a,), *outputs)
+    if not _holds_complex(a):
+        if not values.imag.any():
+            return EigResult((values[..., 0, :].real.astype(element), vectors.real.astype(element)))
+        _guard(not _is_numba(), ValueError, "eig() argument must not cause a domain change.")
+    element = np._promoted(element, complex64)
+    return EigResult((values[..., 0, :].astype(element), vectors.astype(element)))
+
+
+def eig(a):
+    return _eig(a, True)
 
 
 def eigvals(a):
-    return eig(a).eigenvalues
+    return _eig(a, False).eigenvalues
 
 
 def svd(a, full_matrices=True, compute_uv: Literal = True, hermitian=False):
     a = _full_stack(a, "svd")
+    if hermitian:
+        a = np.tril(_square_stack(a)) + _adjoint(np.tril(a, -1))
     (rows, columns), element = a.shape[-2:], _result_type(a)
     count = min(rows, columns)
-    left, right = (rows, columns) if full_matrices and compute_uv else (count, count)
-    outputs = ((rows, left), element), ((1, count), _real_type(element)), ((right, columns), element)
-    u, s, vh = _factorise(_rt.matrix_svd, (a,), *outputs)
+    left, right = ((rows, rows), (columns, columns)) if full_matrices else ((rows, count), (count, columns))
+    if not compute_uv:
+        left = right = 0, 0
+    u, s, vh = _factorise(_rt.matrix_svd, (a,), (left, element), ((1, count), _real_type(element)), (right, element))
     return SVDResult((u, s[..., 0, :], vh)) if compute_uv else s[..., 0, :]
 
 
@@ -174,7 +182,7 @@ def _reciprocals(s, ratio):
 
 
 def pinv(a, rcond=1e-15, hermitian=False):
-    u, s, vh = svd(a, False)
+    u, s, vh = svd(a, False, True, hermitian)
     return _adjoint(vh) @ (_reciprocals(s, 1e-15 if rcond is None else rcond)[..., None] * _adjoint(u))
 
 
@@ -182,7 +190,7 @@ def matrix_rank(A, tol=None, hermitian=False):
     a = np.asarray(A)
     if a.ndim < 2:
         return int(np.any(a != 0))
-    s = svdvals(a)
+    s = svd(a, False, False, hermitian)
     return np.sum(_above(s, _rounding_ratio(a)) if tol is None else s > np.asarray(tol)[..., None], axis=-1)
 
 

@@ -192,7 +192,9 @@ class _Sampler:
         for row in _flat(counts).reshape(-1, len(chances)):
             trials, chance = int(n), 1.0
             for i in range(len(row) - 1):
-                row[i] = self.binomial(trials, min(_op("div", float(chances[i]), chance), 1.0))
+                # The legacy `binomial` draws a number even for a chance of zero.
+                if chances[i] > 0 or _is_numba():
+                    row[i] = self.binomial(trials, min(_op("div", float(chances[i]), chance), 1.0))
                 trials, chance = trials - int(row[i]), chance - float(chances[i])
                 if trials == 0:
                     break

@@ -281,6 +281,8 @@ def where(condition, x=None, y=None, /):
         raise ValueError("either both or neither of x and y should be given")
     x, y = _as_operand(x), _as_operand(y)
     common = _common_dtype((x, y))
+    # Unlike a ufunc, it wraps a Python int that does not fit.
+    x, y = _map(lambda it: _cast(it, common) if isinstance(it, int) else it, (x, y))
     return asarray(_elementwise(_choose, (bool_, common, common), (_as_operand(condition), x, y), None))
 
 
@@ -301,10 +303,20 @@ def _clip(x, low, high):
 
 def clip(a, a_min=None, a_max=None, out=None, *, min=None, max=None):
     a, low, high = a if _is_numba() else asarray(a), min if a_min is None else a_min, max if a_max is None else a_max
+    if _is_numba() and isinstance(a, ndarray) and out is None:
+        # Numba's result has the array's dtype, whatever the bounds.
+        return clip(a, low, high, empty(broadcast_shapes(a.shape, _bound_shape(low), _bound_shape(high)), _dtype(a)))
+    if _is_numba() and out is not None:
+        low, high = _lowest(_dtype(a)) if low is None else low, _highest(_dtype(a)) if high is None else high
+        return _deliver(ufunc(_clip, _as_given, 3, None)._apply((a, low, high), None), out)
     low, high = _bound_within(low, _element_of(a), True), _bound_within(high, _element_of(a), False)
     if low is None or high is None:
         return positive(a, out=out) if low is high else minimum(a, high, out) if low is None else maximum(a, low, out)
     return ufunc(_clip, _as_given, 3, None)._apply((a, low, high), out)
+
+
+def _bound_shape(bound):
+    return () if bound is None else shape(bound)
 
 
 # A Python int beyond an integer type's range is no error as a bound.

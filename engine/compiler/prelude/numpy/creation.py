@@ -14,7 +14,9 @@ def ones(shape, dtype: Literal = float, order: Literal = "C"):
 
 
 def full(shape, fill_value, dtype: Literal = None, order: Literal = "C"):
-    shape, element = _as_shape(shape), _common_element(fill_value) if dtype is None else _element_type(dtype)
+    if dtype is None:
+        return full(shape, fill_value, _leaf_type(_as_operand(fill_value)), order)
+    shape, element = _as_shape(shape), _element_type(dtype)
     if _new_order(order) == "F" or not _is_number(fill_value):
         filled = empty(shape, element, order)
         filled[...] = asarray(fill_value)
@@ -175,10 +177,7 @@ def array(object, dtype: Literal = None, *, copy: Literal = True, order: Literal
         return _with_ndim(object.astype(element, order), ndmin)
     if _has_member(object, "__array__"):
         return array(object.__array__(), dtype, copy=None, order=order, ndmin=ndmin)
-    element = _common_element(object) if dtype is None else dtype
-    values = empty(_shape_of(object), element, "F" if order == "F" else "C")
-    _fill_from(values, object)
-    return _with_ndim(values, ndmin)
+    return _with_ndim(_from_items(object, dtype, "F" if order == "F" else "C"), ndmin)
 
 
 def asarray(a, dtype: Literal = None, order: Literal = None):
@@ -215,68 +214,6 @@ def fromiter(iter, dtype: Literal, count=-1):
         len(items),
     )
     return array(items, element)
-
-
-def _is_nested(items):
-    return isinstance(items, (list, tuple, vartuple, range))
-
-
-def _shape_of(items):
-    if isinstance(items, ndarray):
-        return items.shape
-    if not _is_nested(items):
-        return ()
-    for item in items:
-        return (len(items), *_shape_of(item))
-    # Without an item, its type still tells the number of dimensions.
-    kinds = _item_types(items)
-    return (0,) if len(kinds) == 0 else (0, *_zero_shape(kinds[0]))
-
-
-def _zero_shape(kind):
-    example = _zeroed(kind)
-    if isinstance(example, ndarray):
-        return example.shape
-    return (0, *_zero_shape(_item_types(example)[0])) if _is_nested(example) else ()
-
-
-def _item_types(items):
-    if isinstance(items, vartuple):
-        return _item_types(items._list)
-    if isinstance(items, list):
-        return _variants(items.T)
-    return (int,) if isinstance(items, range) else _map(type, items)
-
-
-def _common_element(items):
-    if isinstance(items, ndarray):
-        return _dtype(items)
-    if not _is_nested(items):
-        return _element_type(type(items))
-    elements = _map(lambda kind: _common_element(_zeroed(kind)), _item_types(items))
-    return float64 if len(elements) == 0 else _fold(_promoted, elements, elements[0])
-
-
-_RAGGED = "setting an array element with a sequence. The requested array has an inhomogeneous shape"
-
-
-def _fill_from(values, items):
-    if isinstance(items, ndarray) and items.shape == values.shape:
-        _copy_elements(values, items)
-    elif values.ndim == 0 and not _is_nested(items):
-        values[()] = (
-            _convert(items, _dtype(values)) if isinstance(items, generic) and values.dtype.kind == "u" else items
-        )
-    elif values.ndim == 1 and isinstance(items, tuple) and len(items) <= 16 and _all(_map(_is_number, items)):
-        _guard(len(items) == len(values), ValueError, _RAGGED)
-        _map(lambda at, item: _fill_from(values[at, ...], item), _indices(len(items)), items)
-    elif values.ndim > 0 and _is_nested(items) and len(items) == len(values):
-        at = 0
-        for item in items:
-            _fill_from(values[at, ...], item)
-            at += 1
-    else:
-        raise ValueError(_RAGGED)
 
 
 def astype(x, dtype: Literal, /, *, copy: Literal = True):

@@ -9,8 +9,11 @@ def einsum(subscripts: Literal, *operands, out=None, dtype: Literal = None, opti
         return _deliver(_permuted(views[0], output)[()], out)
     element = _fold(lambda all, a: _promoted(all, _dtype(a)), arrays, bool_) if dtype is None else _element_type(dtype)
     lengths = _broadcast(views)
-    totals = empty(_map(lambda label: lengths[label], output), element)
+    # One running total of `float32` would stop growing at 2**24 times its terms.
+    wide = _promoted(element, float64) if _is_inexact(element) and len(output) < count else element
+    totals = empty(_map(lambda label: lengths[label], output), wide)
     _add_products(totals._view(lengths, _along_labels(totals, output, _indices(count)).strides), views)
+    totals = totals.astype(element, copy=False)
     return _deliver(totals[()] if totals.ndim == 0 else totals, out)
 
 

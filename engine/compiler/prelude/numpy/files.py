@@ -1,1 +1,2 @@
-from _files import load, loadtxt, save, savetxt, savez, savez_compressed
+from _files import load, save, savez, savez_compressed
+from _text_files import genfromtxt, loadtxt, savetxt

@@ -138,6 +138,8 @@ class flatiter(sequence):
         return self.base.flatten()
 
     def _locate(self, index):
+        if isinstance(index, ndarray) and _is_integer(_zeroed(_dtype(index))):
+            return unravel_index(_index_offsets(index, len(self), 1, 0), self.base.shape)
         if not _is_integer(index):
             return unravel_index(arange(len(self))[index], self.base.shape)
         _guard(-len(self) <= index < len(self), IndexError, "index {} is out of bounds for size {}", index, len(self))
@@ -178,7 +180,7 @@ class vectorize:
         arrays = broadcast_arrays(*arguments)
         _guard(arrays[0].size > 0, ValueError, "cannot call `vectorize` on size 0 inputs unless `otypes` is set")
         first = self.pyfunc(*_map(lambda a: a.flat[0], arrays))
-        results = empty(arrays[0].shape, _common_element(first))
+        results = empty(arrays[0].shape, _leaf_type(first))
         for position in ndindex(results.shape):
             results[position] = self.pyfunc(*_items_at(arrays, position))
         return results

@@ -7,17 +7,31 @@ def _as_index(item):
     if item is None or item is ... or isinstance(item, slice) or _is_integer(item):
         return item
     if not isinstance(item, ndarray) and not _is_nested(item):
-        raise IndexError(
-            "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and integer or boolean arrays are "
-            "valid indices"
-        )
-    indices = asarray(item)
-    if not _is_inexact(_dtype(indices)):
-        return indices
-    # An empty list has no type of its own.
-    is_empty_list = not isinstance(item, ndarray) and indices.size == 0
-    _guard(is_empty_list, IndexError, "arrays used as indices must be of integer (or boolean) type")
-    return indices.astype(int64)
+        raise IndexError(_BAD_INDEX)
+    indices = _as_positions(item)
+    if _is_inexact(_dtype(indices)):
+        _guard(isinstance(item, ndarray), IndexError, _BAD_INDEX)
+        raise IndexError("arrays used as indices must be of integer (or boolean) type")
+    return indices
+
+
+_BAD_INDEX = (
+    "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and integer or boolean arrays are valid "
+    "indices"
+)
+
+
+# As `asarray`, but an empty list gives integers.
+def _as_positions(values):
+    if not _is_nested(values):
+        return asarray(values)
+    if _all(_map(lambda kind: _same_type(kind, int), _item_types(values))):
+        return _filled((len(values),), int64, "C", values)
+    return _as_integers_if_empty(asarray(values))
+
+
+def _as_integers_if_empty(a):
+    return a.astype(int64) if _is_inexact(_dtype(a)) and a.size == 0 else a
 
 
 def _is_mask(item):
@@ -201,11 +215,18 @@ def _scatter(a, index, value):
 
 # The offset of every element that an index picks, in the shape that indexing would give.
 def _all_offsets(a, index):
-    if not isinstance(index, tuple) and not isinstance(index, slice):
-        selection = _select(a, index)
-        inner = _element_offsets(selection._shape, selection._strides).reshape(selection._shape)
-        return asarray(add.outer(selection._starts, inner))
-    return asarray(_element_offsets(a.shape, a.strides).reshape(a.shape)[index])
+    items = index if isinstance(index, tuple) else (index,)
+    if _count_groups(_map(_as_index, items)) == 0:
+        view = a[index]
+        return _element_offsets(view.shape, view.strides).reshape(view.shape) + (_address(view) - _address(a))
+    selection = _select(a, index)
+    inner = _element_offsets(selection._shape, selection._strides).reshape(selection._shape)
+    start = _address(selection._array) - _address(a)
+    return selection._as_result(asarray(add.outer(selection._starts, inner) + start))
+
+
+def _address(a):
+    return _cast(_field(a, 1), int)
 
 
 def flatnonzero(a):
@@ -254,8 +275,8 @@ def ravel_multi_index(multi_index, dims):
 
 
 def _as_integers_array(values):
-    a = asarray(values)
-    if _is_inexact(_dtype(a)) and (isinstance(values, ndarray) or a.size > 0):
+    a = _as_positions(values)
+    if _is_inexact(_dtype(a)):
         raise TypeError(f"Cannot cast array data from {a.dtype!r} to dtype('int64') according to the rule 'safe'")
     return asarray(a, int64)
 
@@ -312,7 +333,7 @@ def extract(condition, arr):
 def select(condlist, choicelist, default=0):
     _guard(len(condlist) == len(choicelist), ValueError, "list of cases must be same length as list of conditions")
     _guard(len(condlist) > 0, ValueError, "select with an empty condition list is not possible")
-    chosen = asarray(default, _common_dtype((_zeroed(_common_element(choicelist)), default)))
+    chosen = asarray(default, _common_dtype((_zeroed(_present(_element_in(choicelist))), default)))
     for i in range(len(condlist) - 1, -1, -1):
         chosen = where(condlist[i], choicelist[i], chosen)
     return chosen

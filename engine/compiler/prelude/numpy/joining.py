@@ -10,19 +10,21 @@ def _pieces(convert, arrays):
     return [convert(piece) for piece in arrays]
 
 
-# The type that holds the elements of them all, and their number of axes.
+# The type that holds the elements of them all, and the shape of the first.
 def _joined_kind(arrays):
-    kinds = _item_types(arrays)
-    if len(kinds) == 0:
+    _guard(len(arrays) > 0, ValueError, "need at least one array to concatenate")
+    return _present(_element_in(arrays)), arrays[0].shape
+
+
+def _present(element):
+    if element is None:
         raise ValueError("need at least one array to concatenate")
-    examples = _map(lambda kind: _zeroed(kind), kinds)
-    return _fold(lambda element, a: _promoted(element, _dtype(a)), examples, _dtype(examples[0])), examples[0].shape
+    return element
 
 
 def concatenate(arrays, axis=0, out=None, *, dtype: Literal = None):
     arrays, axis = (_pieces(ravel, arrays), 0) if axis is None else (_pieces(asarray, arrays), axis)
     element, shape = _joined_kind(arrays)
-    _guard(len(arrays) > 0, ValueError, "need at least one array to concatenate")
     _guard(len(shape) > 0, ValueError, "zero-dimensional arrays cannot be concatenated")
     axis, total, at = _axis(axis, len(shape)), 0, 0
     for a in arrays:

@@ -220,7 +220,7 @@ def var(a, axis: Literal = None, dtype: Literal = None, out=None, ddof=0, keepdi
     a = asarray(a)
     deviations = a - mean(a, axis, dtype, None, axis is not None)
     squares = _elementwise(_squared_size, _element_of(deviations), (deviations,), None)
-    total = _reduce_with(add, asarray(squares), axis, None, keepdims, None)
+    total = _reduce_with(add, asarray(squares), axis, float64 if _is_numba() else None, keepdims, None)
     return _deliver(_share(total, max(_reduced_size(a, axis) - ddof, 0)), out)
 
 

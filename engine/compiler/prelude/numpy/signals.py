@@ -140,13 +140,21 @@ def _convolved(a, v, mode, trims_late):
     long, short = asarray(a, element), asarray(v, element)
     if len(short) > len(long):
         long, short = short, long
-    full = zeros(len(long) + len(short) - 1, element)
+    first, count = 0, len(long) + len(short) - 1
+    if mode != "full":
+        first, count = ((len(short) - 1 + trims_late) // 2, len(long)) if mode == "same" else (len(short) - 1, len(long) - len(short) + 1)
+    # Only the part of the full result that is wanted is computed, along whichever of it and `short` is longer.
+    part, backwards = zeros(count, element), short[::-1].copy()
+    if count < len(short):
+        for at in range(first, first + count):
+            low, high = max(at + 1 - len(short), 0), min(at + 1, len(long))
+            part[at - first] = _dot_vectors(long[low:high], backwards[len(short) - 1 - at + low :][: high - low])
+        return part
     for shift in range(len(short) - 1, -1, -1):
-        window = full[shift : shift + len(long)]
-        window += multiply(long, short[shift], dtype=element)
-    if mode == "same":
-        return full[(len(short) - 1 + trims_late) // 2 :][: len(long)]
-    return full if mode == "full" else full[len(short) - 1 : len(long)]
+        low, high = max(first, shift), min(first + count, shift + len(long))
+        window = part[low - first : max(high - first, 0)]
+        window += multiply(long[low - shift : max(high - shift, 0)], short[shift], dtype=element)
+    return part
 
 
 def cross(a, b):

@@ -52,6 +52,11 @@ def _arrangement(a, axis, ranks):
 
 
 def sort(a, axis=-1, kind=None, *, stable=None):
+    if kind is not None or stable is not None:
+        # The two zeros tie, and the keys of a plain sort would put the negative ones first.
+        a, axis = (ravel(a), -1) if axis is None else (asarray(a), axis)
+        if _is_float(_zeroed(_dtype(a))) and (signbit(a) & (a == 0)).any():
+            return take_along_axis(a, argsort(a, axis), axis)
     return _arranged(a, axis, None)
 
 

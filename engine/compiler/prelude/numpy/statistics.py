@@ -229,7 +229,8 @@ def nanargmin(a, axis: Literal = None):
 
 def nanmean(a, axis: Literal = None, *, keepdims: Literal = False):
     a = asarray(a)
-    return _share(nansum(a, axis, _mean_type(a, None), keepdims=keepdims), (~isnan(a)).sum(axis, keepdims=keepdims))
+    element = _promoted(_dtype(a), float64) if _is_numba() else _mean_type(a, None)
+    return _share(nansum(a, axis, element, keepdims=keepdims), (~isnan(a)).sum(axis, keepdims=keepdims))
 
 
 def nanvar(a, axis: Literal = None, *, ddof=0, keepdims: Literal = False):

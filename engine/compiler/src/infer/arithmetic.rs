@@ -1,15 +1,16 @@
 //! Operators on scalars, under both tables. Those that need a loop or the math library are in the prelude.
 
 use jitpad_ir::{
-    Arithmetic, BinaryOp, CompareOp, Constant, ErrorKind, Fault, Op, Scalar, Type, TypeKind, UnaryOp, Value,
+    Arithmetic, BinaryOp, CompareOp, Constant, ErrorKind, Fault, Inst, Op, Scalar, Type, TypeKind, UnaryOp, Value,
 };
 
 use super::promotion::{in_numba, promote};
 use super::{Flow, Inferrer};
+use crate::specialisation::Place;
 use crate::syntax::CodeKind;
 
 fn overflow() -> Fault {
-    Fault::new(ErrorKind::OverflowError, "the result does not fit in a 64-bit int")
+    Fault::new(ErrorKind::UnsupportedError, "the result does not fit in a 64-bit int")
         .with_hint(Some("use floats, reduce modulo something first, or put it under @njit, where ints wrap"))
 }
 
@@ -122,9 +123,16 @@ impl Inferrer<'_> {
             let (above, below) =
                 (self.out.compare_to(CompareOp::Ge, value, least), self.out.compare_to(CompareOp::Le, value, most));
             let fits = self.out.binary(BinaryOp::And, above, below);
-            match self.is_strict(to) || from == Scalar::U64 {
-                true => self.out.guard(fits, overflow(), &[]),
-                false => self.out.guard(
+            match (self.is_strict(to), from) {
+                (true, _) => self.out.guard(fits, overflow(), &[]),
+                (false, Scalar::U64) => {
+                    let is_long = self.out.compare_to(CompareOp::Le, value, i64::MAX.into());
+                    let fault = Fault::new(ErrorKind::OverflowError, "Python int too large to convert to C long");
+                    self.out.guard(is_long, fault, &[]);
+                    let signed = self.out.cast(value, Type::int());
+                    return self.fit(signed, to);
+                }
+                (false, _) => self.out.guard(
                     fits,
                     Fault::new(ErrorKind::OverflowError, format!("Python integer {{}} out of bounds for {to}")),
                     &[value],
@@ -226,15 +234,27 @@ impl Inferrer<'_> {
         result
     }
 
-    fn power(&mut self, base: Value, exponent: Value, mut ty: Type) -> Flow {
-        let known = self.out.function.as_integer(exponent);
+    fn power(&mut self, base: Value, exponent: Value, ty: Type) -> Flow {
         if self.is_numba() && self.scalar_of(base).is_float() && !self.scalar_of(exponent).is_float() {
             let base = self.out.cast(base, in_numba(self.out.ty(base)));
             return self.call_library("_core", "_power_by_squaring", &[base, exponent]);
         }
-        if self.is_strict(ty) && known.is_some_and(|exponent| exponent < 0) {
-            ty = Type::float();
+        if !self.is_strict(ty) || ty == Type::float() || !self.scalar_of(exponent).is_signed() {
+            return self.power_in(ty, base, exponent);
         }
+        // Python's `int ** int` is a float if the exponent is negative. Where another runner can take over, or a union
+        // is in the way, that case is only compiled if it looks likely.
+        let is_negation = |inst: &Inst| inst.op == Op::Binary(BinaryOp::Sub) && self.out.function.as_integer(inst.args[0]) == Some(0);
+        let is_likely = self.out.function.as_inst(exponent).is_some_and(is_negation) || self.constant_of(exponent).is_some();
+        if !is_likely && (self.mode.is_speculative || self.mode.place != Place::Host || self.is_staged()) {
+            return self.power_in(ty, base, exponent);
+        }
+        let is_negative = self.out.compare_to(CompareOp::Lt, exponent, 0);
+        self.either(is_negative, |this, is_negative| this.power_in(if is_negative { Type::float() } else { ty }, base, exponent))
+    }
+
+    fn power_in(&mut self, ty: Type, base: Value, exponent: Value) -> Flow {
+        let known = self.out.function.as_integer(exponent);
         let [base, exponent] = [base, exponent].map(|value| self.fit(value, ty));
         let exact = || self.out.function.as_integer(base)?.checked_pow(known?.try_into().ok()?);
         match exact().filter(|power| self.scalar_of(base).range().contains(power)) {

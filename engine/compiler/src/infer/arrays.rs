@@ -124,6 +124,9 @@ impl Inferrer<'_> {
             };
             operands.push(self.checked_index(index, length, axis));
         }
+        if ty.is_empty {
+            return self.fail(Fault::new(ErrorKind::IndexError, "an empty array has no element"));
+        }
         let stored = stored.map(|value| self.as_element(value, ty.dtype)).transpose()?;
         let address = self.out.emit(Op::Element, &operands, Scalar::Ptr);
         let Some(value) = stored else {

@@ -9,6 +9,9 @@ use super::{Flow, Inferrer};
 use crate::overloads::Overloaded;
 use crate::syntax::CodeKind;
 
+/// Special methods of the prelude's that Python does not have. They check nothing.
+const PROTOCOLS: &[&str] = &["__after__", "__is__", "__item__", "__more__", "__seek__", "__start__"];
+
 impl Inferrer<'_> {
     pub(super) fn attribute(&mut self, object: Value, name: Name) -> Flow {
         self.split(object, &mut |this, object| {
@@ -31,7 +34,7 @@ impl Inferrer<'_> {
     pub(super) fn may_see(&self, name: &str) -> bool {
         let is_private =
             name.starts_with('_') && !name.ends_with("__") && !["_length", "_kind", "_data"].contains(&name);
-        !is_private || self.code.kind == CodeKind::Prelude
+        !(is_private || PROTOCOLS.contains(&name)) || self.code.kind == CodeKind::Prelude
     }
 
     pub(super) fn built_in_attribute(&mut self, object: Value, name: Name) -> Option<Flow> {
@@ -79,9 +82,9 @@ impl Inferrer<'_> {
         let (ty, class) = (name_in_errors(self.out.ty(object)), class_of(self.out.ty(object)));
         let members = self.compiler.prelude.member_names(class);
         // Python's classes all have special attributes that the prelude's leave out.
-        if name.starts_with("__")
-            || self.compiler.prelude.lineage(class).iter().any(|owner| self.compiler.prelude.is_missing(owner, &name))
-        {
+        let is_missing = name.starts_with("__")
+            || self.compiler.prelude.lineage(class).iter().any(|owner| self.compiler.prelude.is_missing(owner, &name));
+        if is_missing && !PROTOCOLS.contains(&name.as_str()) {
             return self.unsupported(format!("{class}.{name} is not supported"));
         }
         let hint = near_miss(&name, members);

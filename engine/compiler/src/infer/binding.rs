@@ -83,10 +83,7 @@ impl Inferrer<'_> {
         let Some(code) = function.map(|function| self.compiler.code_of(self.out.ty(function))) else {
             return self.cannot_spread(values[index]);
         };
-        let is_open = |param: &&Param| {
-            matches!(param.kind, ParamKind::PositionalOnly | ParamKind::Either)
-                && !forms.contains(&Argument::Keyword(param.name))
-        };
+        let is_open = |param: &&Param| param.is_positional() && !forms.contains(&Argument::Keyword(param.name));
         let open: Vec<&Param> = code.params.iter().filter(is_open).skip(before).collect();
         let rest = code.params.iter().find(|param| param.kind == ParamKind::Rest);
         match (rest, after) {
@@ -129,13 +126,38 @@ impl Inferrer<'_> {
 
     /// One value for each of the code's parameters.
     pub(super) fn bind(&mut self, function: Value, code: &Code, args: &Args) -> Flow<Vec<Value>> {
-        let (name, params) = (code.name, &code.params);
-        let takes =
-            params.iter().filter(|param| matches!(param.kind, ParamKind::PositionalOnly | ParamKind::Either)).count();
+        let (name, params) = (code.qualified_name, &code.params);
+        let takes = params.iter().filter(|param| param.is_positional()).count();
         let position_of = |kind| params.iter().position(|param| param.kind == kind);
         let mut bound: Vec<Option<Value>> = vec![None; params.len()];
         let (plain, rest) = args.positional.split_at(takes.min(args.positional.len()));
         plain.iter().enumerate().for_each(|(at, &value)| bound[at] = Some(value));
+
+        let mut others = Vec::new();
+        for &(keyword, value) in &args.keywords {
+            let is_named = |param: &Param| {
+                param.name == keyword && matches!(param.kind, ParamKind::Either | ParamKind::KeywordOnly)
+            };
+            // The library's underscored parameters take types, which nothing checks.
+            if keyword.starts_with('_') && code.kind == CodeKind::Prelude && self.code.kind != CodeKind::Prelude {
+                return self.unsupported(format!("passing '{keyword}' to the library is not supported"));
+            }
+            match params.iter().position(is_named) {
+                Some(at) if bound[at].replace(value).is_none() => {}
+                Some(_) => return self.misuse(function, format!("{name}() got multiple values for argument '{keyword}'"), None),
+                None if position_of(ParamKind::Keywords).is_some() => {
+                    others.extend([self.out.zeroed(jitpad_ir::Constant::from(keyword).literal_type()), value]);
+                }
+                None => {
+                    let hint = near_miss(&keyword, params.iter().map(|param| param.name.as_str()));
+                    return self.misuse(function, format!("{name}() {}", unexpected(params, args, keyword)), hint);
+                }
+            }
+        }
+        if let Some(at) = position_of(ParamKind::Keywords) {
+            bound[at] = Some(self.out.record("keywords", &others));
+        }
+
         match position_of(ParamKind::Rest) {
             Some(at) => {
                 let rest: Vec<Value> =
@@ -146,53 +168,19 @@ impl Inferrer<'_> {
                 bound[at] = Some(if must_gather { self.call_library("_syntax", "gather", &[rest])? } else { rest });
             }
             None if rest.is_empty() => {}
-            None => {
-                let (given, plural) = (args.positional.len(), if takes == 1 { "" } else { "s" });
-                let verb = if given == 1 { "was" } else { "were" };
-                return self.misuse(
-                    function,
-                    format!("{name}() takes {takes} positional argument{plural} but {given} {verb} given"),
-                    None,
-                );
-            }
+            None => return self.misuse(function, format!("{name}() {}", too_many(params, args)), None),
         }
 
-        let mut others = Vec::new();
-        for &(keyword, value) in &args.keywords {
-            let is_named = |param: &Param| {
-                param.name == keyword && matches!(param.kind, ParamKind::Either | ParamKind::KeywordOnly)
-            };
-            match params.iter().position(is_named) {
-                Some(at) if bound[at].replace(value).is_none() => {}
-                Some(_) => return self.type_error(format!("{name}() got multiple values for argument '{keyword}'")),
-                None if position_of(ParamKind::Keywords).is_some() => {
-                    others.extend([self.out.zeroed(jitpad_ir::Constant::from(keyword).literal_type()), value]);
-                }
-                None => {
-                    let hint = near_miss(&keyword, params.iter().map(|param| param.name.as_str()));
-                    return self.misuse(
-                        function,
-                        format!("{name}() got an unexpected keyword argument '{keyword}'"),
-                        hint,
-                    );
-                }
-            }
+        let values: Vec<Option<Value>> =
+            params.iter().zip(bound).map(|(param, value)| value.or_else(|| Some(self.default(function, param.default?)))).collect();
+        let absent: Vec<&Param> = params.iter().zip(&values).filter(|(_, value)| value.is_none()).map(|it| it.0).collect();
+        if !absent.is_empty() {
+            return self.misuse(function, format!("{name}() {}", missing(&absent)), None);
         }
-        if let Some(at) = position_of(ParamKind::Keywords) {
-            bound[at] = Some(self.out.record("keywords", &others));
-        }
-
-        let mut values = Vec::new();
-        for (param, value) in params.iter().zip(bound) {
-            match value.or_else(|| Some(self.default(function, param.default?))) {
-                Some(value) => values.push(value),
-                None => return self.type_error(format!("{name}() missing required argument: '{}'", param.name)),
-            }
-        }
-        Ok(values)
+        Ok(values.into_iter().flatten().collect())
     }
 
-    /// The real library may take arguments that the prelude's version lacks, and then Python would not have raised.
+    /// The real library may take other arguments than the prelude's version, and then Python would not have raised.
     fn misuse<T>(&mut self, function: Value, message: String, hint: Option<String>) -> Flow<T> {
         let kind = if self.is_library(function) { ErrorKind::UnsupportedError } else { ErrorKind::TypeError };
         self.fail(Fault::new(kind, message).with_hint(hint))
@@ -211,4 +199,47 @@ impl Inferrer<'_> {
         let ty = self.container_type(class, &vec![Type::never(); count], None, index + 1);
         self.type_value(ty)
     }
+}
+
+// CPython's words for a call that does not fit.
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn unexpected(params: &[Param], args: &Args, keyword: Name) -> String {
+    let is_passed = |param: &&Param| args.keywords.iter().any(|&(name, _)| name == param.name);
+    let positional = params.iter().filter(|param| param.kind == ParamKind::PositionalOnly).filter(is_passed);
+    match &positional.map(|param| param.name.as_str()).collect::<Vec<_>>()[..] {
+        [] => format!("got an unexpected keyword argument '{keyword}'"),
+        names => format!("got some positional-only arguments passed as keyword arguments: '{}'", names.join(", ")),
+    }
+}
+
+fn too_many(params: &[Param], args: &Args) -> String {
+    let positional = params.iter().filter(|param| param.is_positional());
+    let (most, least) = (positional.clone().count(), positional.filter(|param| param.default.is_none()).count());
+    let takes =
+        if least == most { counted(most, "positional argument") } else { format!("from {least} to {most} positional arguments") };
+    let is_passed = |param: &&Param| args.keywords.iter().any(|&(name, _)| name == param.name);
+    let given = match (args.positional.len(), params.iter().filter(|it| it.kind == ParamKind::KeywordOnly).filter(is_passed).count()) {
+        (1, 0) => "1 was".into(),
+        (count, 0) => format!("{count} were"),
+        (count, named) => {
+            format!("{} (and {}) were", counted(count, "positional argument"), counted(named, "keyword-only argument"))
+        }
+    };
+    format!("takes {takes} but {given} given")
+}
+
+fn missing(absent: &[&Param]) -> String {
+    let is_positional = absent[0].is_positional();
+    let alike = absent.iter().filter(|param| param.is_positional() == is_positional);
+    let names: Vec<String> = alike.map(|param| format!("'{}'", param.name)).collect();
+    let listed = match &names[..] {
+        [first @ .., last] if first.len() > 1 => format!("{}, and {last}", first.join(", ")),
+        _ => names.join(" and "),
+    };
+    let noun = if is_positional { "required positional argument" } else { "required keyword-only argument" };
+    format!("missing {}: {listed}", counted(names.len(), noun))
 }

@@ -7,14 +7,18 @@ use jitpad_ir::{
 use jitpad_runtime::Routine;
 
 use super::binding::Args;
-use super::classes::name_in_errors;
+use super::classes::{class_of, name_in_errors};
+use super::combinations::count_cases;
 use super::promotion::{in_numba, in_python};
 use super::{Diverged, Flow, Inferrer};
 use crate::overloads::Overloaded;
 use crate::passes::generator_state;
 use crate::specialisation::{Key, Mode, Place, Summary};
 use crate::speculation;
-use crate::syntax::CodeKind;
+use crate::syntax::{Code, CodeKind};
+
+/// The most copies of a function under Numba's table that one call has compiled, so that each argument has one type.
+const MAX_NUMBA_CASES: usize = 32;
 
 impl Inferrer<'_> {
     pub(super) fn closure(&mut self, code: CodeId, env: &[Value]) -> Value {
@@ -80,20 +84,31 @@ impl Inferrer<'_> {
                 })
             }
             _ => {
-                match (self.as_class(callee), self.member(super::classes::class_of(self.out.ty(callee)), "__call__")) {
+                match (self.as_class(callee), self.member(class_of(self.out.ty(callee)), "__call__")) {
                     (Some(class), _) => self.construct(callee, class, args),
                     (_, Some(method)) => self.call_function(method, &args.after(callee)),
-                    _ => self.type_error(format!("'{}' object is not callable", name_in_errors(self.out.ty(callee)))),
+                    _ => self.lacks_operation(&[callee], format!("'{}' object is not callable", name_in_errors(self.out.ty(callee)))),
                 }
             }
         }
     }
 
-    /// The type of a call's result. The call is emitted where nothing leads, and then dropped.
     pub(super) fn result_type(&mut self, callee: Value, args: &Args) -> Type {
+        self.dry_run(|this| this.call(callee, args))
+    }
+
+    /// Whether a generator's body may raise `StopIteration`.
+    pub(super) fn may_stop(&mut self, generator: Value) -> bool {
+        let own = std::mem::take(&mut self.facts.may_stop);
+        self.dry_run(|this| this.resume_generator(generator));
+        std::mem::replace(&mut self.facts.may_stop, own)
+    }
+
+    /// The type of an operation's result. It is emitted where nothing leads, and then dropped.
+    fn dry_run(&mut self, operation: impl FnOnce(&mut Self) -> Flow) -> Type {
         let (here, handler, blocks) = (self.arm(Vec::new()), self.out.handler.take(), self.out.function.layout.len());
         self.out.block = self.out.function.add_block();
-        let result = self.call(callee, args).map_or(Type::never(), |result| self.out.ty(result));
+        let result = operation(self).map_or(Type::never(), |result| self.out.ty(result));
         self.out.function.layout.truncate(blocks);
         self.out.handler = handler;
         self.resume(&here);
@@ -124,6 +139,7 @@ impl Inferrer<'_> {
             // The prelude tells types apart with `isinstance`, so it gets each variant of a union on its own.
             let split = if code.module.starts_with("numpy") { Self::split_within_tuples } else { Self::split_all };
             return split(self, &values, &mut |this, values| {
+                this.check_receiver(&code, values)?;
                 let keep = |(&value, param): (&Value, &crate::syntax::Param)| {
                     if param.keeps_constant { this.wrap_literal(value) } else { value }
                 };
@@ -141,7 +157,30 @@ impl Inferrer<'_> {
             return self.fail(fault.with_hint(Some(format!("launch it with {}[blocks, threads](...)", code.name))));
         }
         let mode = Mode { options, target: self.target_of(args), ..self.mode };
-        self.conform(function, &values, &mut |this, function, values| this.call_users(function, values, mode))
+        self.conform(function, &values, &mut |this, function, values| {
+            let crosses = options.arithmetic == Arithmetic::Numba && !this.is_numba();
+            match crosses && count_cases(values.iter().map(|&value| this.out.ty(value))) <= MAX_NUMBA_CASES {
+                true => this.split_within_tuples(values, &mut |this, values| this.call_users(function, values, mode)),
+                false => this.call_users(function, values, mode),
+            }
+        })
+    }
+
+    /// A method trusts the layout of its receiver, which `list.append(x, y)` could otherwise get wrong.
+    fn check_receiver(&mut self, code: &Code, values: &[Value]) -> Flow<()> {
+        let is_method = code.params.first().is_some_and(|param| param.name == "self");
+        let Some((owner, method)) = code.name.split_once('.').filter(|_| is_method) else { return Ok(()) };
+        let receiver = self.out.ty(values[0]);
+        if class_of(receiver) == owner || self.compiler.prelude.lineage(class_of(receiver)).contains(&owner.into()) {
+            return Ok(());
+        }
+        let given = name_in_errors(receiver);
+        match owner {
+            "dict" | "float" | "int" | "list" | "set" | "str" if !method.starts_with('_') && given != owner => {
+                self.type_error(format!("descriptor '{method}' for '{owner}' objects doesn't apply to a '{given}' object"))
+            }
+            _ => self.unsupported(format!("calling another class's {method} on a {given} is not supported")),
+        }
     }
 
     fn call_users(&mut self, function: Value, values: &[Value], mut mode: Mode) -> Flow {
@@ -240,6 +279,8 @@ impl Inferrer<'_> {
             self.note_work(callee.work);
         }
         let inferred = self.compiler.specialisation(callee.id);
+        // What a function that is still being inferred will raise is not known yet.
+        self.facts.may_stop |= inferred.facts.may_stop || inferred.typed.is_none() && inferred.key != *self.key;
         if inferred.code.kind == CodeKind::Prelude && callee.result == Type::never() {
             let here = |refusal: &Diagnostic| refusal.clone().at(self.out.location.span);
             self.facts.refusals.extend(inferred.facts.refusals.first().map(here));
@@ -263,6 +304,7 @@ impl Inferrer<'_> {
         if self.mode.is_speculative {
             speculation::check_routine(routine, self.is_numba()).or_else(|reason| self.unsupported(reason))?;
         }
+        self.facts.may_stop |= name == "exception_raise";
         let mut operands = Vec::new();
         for (&arg, &param) in args.iter().zip(&routine.params) {
             // A routine that takes any object is given the reference, whatever it refers to.

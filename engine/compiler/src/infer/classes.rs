@@ -25,11 +25,16 @@ pub fn class_of(ty: Type) -> Name {
     }
 }
 
-/// A type as an error names it: without the fields of a record, which only the prelude knows.
+/// A type's class, as Python's messages name it.
 pub fn name_in_errors(ty: Type) -> String {
-    match *ty.kind() {
-        TypeKind::Record { class, .. } if class != "vartuple" => class.to_string(),
-        _ => ty.to_string(),
+    match class_of(ty).as_str() {
+        "vartuple" => "tuple".into(),
+        "keywords" => "dict".into(),
+        "bool_" => "numpy.bool".into(),
+        class @ ("deque" | "defaultdict" | "OrderedDict") => format!("collections.{class}"),
+        class @ ("ndarray" | "complex64" | "complex128") => format!("numpy.{class}"),
+        class if matches!(ty.kind(), TypeKind::Scalar(_)) => format!("numpy.{class}"),
+        class => class.into(),
     }
 }
 
@@ -94,6 +99,17 @@ impl Inferrer<'_> {
     pub(super) fn call_method(&mut self, object: Value, name: &str, args: &[Value]) -> Flow {
         let result = self.special_method(name, &[&[object], args].concat());
         result.unwrap_or_else(|| self.bug(format_args!("{} has no method {name}", self.out.ty(object))))
+    }
+
+    /// Raises the `TypeError` for an operation that these operands' classes lack. Only the built-in classes and the
+    /// collections are known to have all of Python's operations, so for the others it is a refusal.
+    pub(super) fn lacks_operation<T>(&mut self, operands: &[Value], message: String) -> Flow<T> {
+        let is_complete = |&operand: &Value| {
+            let name = class_of(self.out.ty(operand));
+            let module = self.compiler.prelude.class(name).map_or("builtins", |class| class.module);
+            ["builtins", "_core", "collections"].contains(&module) && !name.starts_with('_') && name != "exception"
+        };
+        if operands.iter().all(is_complete) { self.type_error(message) } else { self.unsupported(message) }
     }
 
     /// Calls a class. In the prelude, one without `__new__` makes a record of its arguments.

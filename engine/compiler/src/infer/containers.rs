@@ -73,14 +73,18 @@ impl Inferrer<'_> {
         Ok(container)
     }
 
-    /// A list display that is passed to `callee`. `np.array` only reads it, so numbers can stay in a tuple.
+    /// A list display that is passed to `callee`, or is a row of one. `np.array` only reads it, so it can be a tuple,
+    /// whose type says that it is not empty and what each item is.
     pub(super) fn array_items(&mut self, callee: Value, items: &[Value]) -> Flow {
+        fn is_plain(ty: Type) -> bool {
+            ty.items().map_or(!ty.is_union() && !ty.has_vars(), |items| items.iter().copied().all(is_plain))
+        }
         let is_numpys = self.out.ty(callee).function().is_some_and(|function| {
             let code = &self.compiler.codes[function.code];
             (code.kind == CodeKind::Prelude && code.module == "numpy" && code.name == "array")
                 && self.compiler.overloads.of(Overloaded::Function(function.code)).is_none()
         });
-        match is_numpys && items.iter().all(|&item| self.out.ty(item).scalar().is_some_and(|it| !it.is_address())) {
+        match is_numpys && items.iter().all(|&item| is_plain(self.out.ty(item))) {
             true => Ok(self.out.tuple(items)),
             false => self.container("list".into(), items),
         }
@@ -120,7 +124,9 @@ impl Inferrer<'_> {
                 "start it with values of the type that it will hold",
             ),
         };
-        self.fail(Fault::new(ErrorKind::UnsupportedError, message).with_hint(Some(hint)))
+        // Inference goes on past the refusal, so that one round finds all that the container has to hold.
+        self.raise_here(Fault::new(ErrorKind::UnsupportedError, message).with_hint(Some(hint)));
+        Ok(self.out.zeroed(held))
     }
 
     fn endless_nesting(&mut self) -> Flow {

@@ -1,8 +1,8 @@
 //! Emitting control flow: branches that constants may decide, splitting on a union's tag, and joining again.
 
-use jitpad_ir::{Block, Op, Terminator, Type, Value};
+use jitpad_ir::{Arithmetic, Block, Op, Terminator, Type, Value};
 
-use super::{Diverged, Flow, Inferrer};
+use super::{Diverged, Flow, Inferrer, join};
 
 /// A typed block that is waiting for its jump, which it gets once the types at the destination are known.
 #[derive(Clone)]
@@ -19,9 +19,6 @@ pub struct Test {
     pub variants: [Vec<Type>; 2],
 }
 
-/// The most combinations of variants that one operation is compiled for.
-const MAX_CASES: usize = 256;
-
 impl Inferrer<'_> {
     pub(super) fn arm(&self, values: Vec<Value>) -> Arm {
         Arm { block: self.out.block, values, narrowed: self.narrowed.clone() }
@@ -33,7 +30,11 @@ impl Inferrer<'_> {
     }
 
     /// Goes on where the arms meet, with one value for each that they carry.
-    pub(super) fn merge(&mut self, mut arms: Vec<Arm>) -> Flow<Vec<Value>> {
+    pub(super) fn merge(&mut self, arms: Vec<Arm>) -> Flow<Vec<Value>> {
+        self.merge_by(self.mode.options.arithmetic, arms)
+    }
+
+    fn merge_by(&mut self, arithmetic: Arithmetic, mut arms: Vec<Arm>) -> Flow<Vec<Value>> {
         let first = arms.first().ok_or(Diverged)?.clone();
         if arms.len() == 1 {
             self.resume(&first);
@@ -43,7 +44,8 @@ impl Inferrer<'_> {
         let differs: Vec<bool> =
             (0..values.len()).map(|at| arms.iter().any(|arm| arm.values[at] != values[at])).collect();
         for (index, value) in values.iter_mut().enumerate().filter(|(index, _)| differs[*index]) {
-            let ty = arms.iter().fold(Type::never(), |all, arm| self.join(all, self.out.ty(arm.values[index])));
+            let types = arms.iter().map(|arm| self.out.function.ty(arm.values[index]));
+            let ty = types.fold(Type::never(), |all, ty| join(all, ty, arithmetic, &mut self.facts.demands));
             *value = self.out.function.add_param(block, ty);
         }
         for arm in &mut arms {
@@ -96,9 +98,19 @@ impl Inferrer<'_> {
     pub(super) fn switch(
         &mut self,
         count: usize,
+        test: impl FnMut(&mut Self, usize) -> Value,
+        case: impl FnMut(&mut Self, usize) -> Flow,
+    ) -> Flow {
+        let arms = self.cases(count, test, case);
+        Ok(self.merge(arms)?[0])
+    }
+
+    fn cases(
+        &mut self,
+        count: usize,
         mut test: impl FnMut(&mut Self, usize) -> Value,
         mut case: impl FnMut(&mut Self, usize) -> Flow,
-    ) -> Flow {
+    ) -> Vec<Arm> {
         let mut arms = Vec::new();
         for index in 0..count {
             let applies = if index + 1 == count { self.out.bool(true) } else { test(self, index) };
@@ -110,7 +122,7 @@ impl Inferrer<'_> {
             let Some(rest) = rest else { break };
             self.resume(&rest);
         }
-        Ok(self.merge(arms)?[0])
+        arms
     }
 
     /// Emits `operation` once for each variant of a union, or just once for any other value.
@@ -120,7 +132,7 @@ impl Inferrer<'_> {
             return operation(self, value);
         }
         let (variants, mut outcomes) = (ty.variants(), [Vec::new(), Vec::new()]);
-        let result = self.switch(
+        let arms = self.cases(
             variants.len(),
             |this, index| this.out.test(Op::Holds(variants[index]), &[value]),
             |this, index| {
@@ -132,48 +144,13 @@ impl Inferrer<'_> {
                     .for_each(|side| outcomes[side].push(variants[index]));
                 Ok(result)
             },
-        )?;
+        );
+        // Under Numba's table too, the result for one variant is not promoted to suit another's.
+        let result = self.merge_by(Arithmetic::Python, arms)?[0];
         if self.out.ty(result) == Type::bool() && self.constant_of(result).is_none() {
             self.tests.insert(result, Test { union: value, variants: outcomes });
         }
         Ok(result)
-    }
-
-    /// Emits `operation` once for each combination of the values' variants.
-    pub(super) fn split_all(
-        &mut self,
-        values: &[Value],
-        operation: &mut dyn FnMut(&mut Self, &[Value]) -> Flow,
-    ) -> Flow {
-        let Some(&union) = values.iter().find(|&&value| self.out.ty(value).is_union()) else {
-            return operation(self, values);
-        };
-        if values.iter().fold(1, |cases: usize, &v| cases.saturating_mul(self.out.ty(v).variants().len())) > MAX_CASES {
-            return self.unsupported("these values can have too many combinations of types");
-        }
-        self.split(union, &mut |this, narrow| {
-            let values: Vec<Value> = values.iter().map(|&value| if value == union { narrow } else { value }).collect();
-            this.split_all(&values, operation)
-        })
-    }
-
-    /// Also splits the items of tuples, such as a ufunc's operands or the arrays to be joined.
-    pub(super) fn split_within_tuples(
-        &mut self,
-        values: &[Value],
-        operation: &mut dyn FnMut(&mut Self, &[Value]) -> Flow,
-    ) -> Flow {
-        self.split_all(values, &mut |this, values| {
-            let holds_union =
-                |&value: &Value| this.out.ty(value).items().is_some_and(|items| items.iter().any(|ty| ty.is_union()));
-            let Some(at) = values.iter().position(holds_union) else { return operation(this, values) };
-            let items = this.out.fields(values[at]);
-            this.split_all(&items, &mut |this, items| {
-                let mut values = values.to_vec();
-                values[at] = this.out.tuple(items);
-                this.split_within_tuples(&values, operation)
-            })
-        })
     }
 
     /// Records that from here on a union holds one of these variants.

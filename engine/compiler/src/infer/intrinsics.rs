@@ -26,8 +26,9 @@ const INTRINSICS: &[(&str, Rule)] = &[
     ("_zeroed", |this, args| done(this.out.zeroed(this.as_type(*args.first()?)?))),
     // (type or class): the class's name.
     ("_class_name", |this, args| done(this.out.constant(this.as_class(*args.first()?)?))),
-    // (type): the type as messages show it.
-    ("_type_name", |this, args| done(this.text(&name_in_errors(this.as_type(*args.first()?)?)))),
+    // (type): the type in full, and its class as Python's messages name it.
+    ("_type_name", |this, args| done(this.text(&this.as_type(*args.first()?)?.to_string()))),
+    ("_name_in_errors", |this, args| done(this.text(&name_in_errors(this.as_type(*args.first()?)?)))),
     // (type or class): whether it is a type of numbers, and so can be an array's.
     ("_is_scalar_type", |this, args| {
         done(
@@ -170,7 +171,7 @@ const INTRINSICS: &[(&str, Rule)] = &[
         let to = if this.is_numba() { in_numba(to) } else { to };
         Some(this.split(args[0], &mut |this, number| Ok(this.cast_number(number, to))))
     }),
-    // (Python int, type): converts, or raises `OverflowError` outside Numba.
+    // (Python int, type): converts, and outside Numba checks that it fits.
     ("_fit", |this, args| done(this.fit(*args.first()?, this.as_type(*args.get(1)?)?))),
     ("_bitcast", |this, args| done(this.out.emit(Op::Bitcast, args.get(..1)?, this.as_type(*args.get(1)?)?))),
     // (value, type): the same leaves under another type.
@@ -214,6 +215,11 @@ const INTRINSICS: &[(&str, Rule)] = &[
     }),
     // (): the threads that a `prange` loop may have.
     ("_most_threads", |this, _| done(this.out.int(jitpad_runtime::most_threads() as i64))),
+    // (generator): whether its body may raise `StopIteration`.
+    ("_may_stop", |this, args| {
+        let may_stop = this.may_stop(*args.first()?);
+        done(this.out.bool(may_stop))
+    }),
     ("_resume", |this, args| Some(this.resume_generator(*args.first()?))),
     // Objects and memory.
     // (type, fields...): an object.
@@ -281,6 +287,16 @@ const INTRINSICS: &[(&str, Rule)] = &[
         let is_read_only = this.out.function.as_integer(*args.get(1)?)? != 0;
         let ty = TypeKind::Array(ArrayType { is_read_only, ..this.out.ty(args[0]).array()? });
         done(this.out.emit(Op::Reinterpret, &args[..1], ty))
+    }),
+    // (array without elements): the same, with that in its type.
+    ("_known_empty", |this, args| {
+        let ty = TypeKind::Array(ArrayType { is_empty: true, ..this.out.ty(*args.first()?).array()? });
+        done(this.out.emit(Op::Reinterpret, &args[..1], ty))
+    }),
+    // (array): whether the user's code has made a view of its kind that may span a whole array.
+    ("_may_be_view", |this, args| {
+        let may_be_view = this.may_be_view(this.out.ty(*args.first()?).array()?);
+        done(this.out.bool(may_be_view))
     }),
     // (subscripts, arrays): see `einsum_labels`.
     ("_einsum_labels", |this, args| Some(this.einsum_labels(*args.first()?, this.out.ty(*args.get(1)?).items()?))),
@@ -355,6 +371,7 @@ const INTRINSICS: &[(&str, Rule)] = &[
         let value = this.compiler.library_expression(&module, &text);
         done(this.out.constant(value.unwrap_or_else(Constant::none)))
     }),
+    ("_is_library", |this, args| done(this.out.bool(this.is_library(*args.first()?)))),
     ("_is_kernel", |this, args| {
         done(this.out.bool(this.out.ty(*args.first()?).function().is_some_and(|f| f.options.role == Role::Kernel)))
     }),
@@ -433,7 +450,7 @@ impl Inferrer<'_> {
             let types: Vec<Type> = args.positional.iter().map(|&value| self.out.ty(value)).collect();
             match name.as_str() {
                 "isinstance" => self.type_error(format!("isinstance expected 2 arguments, got {}", types.len())),
-                _ => self.unsupported(format!("the library does not support {}", self.source.signature)),
+                _ => self.bug(format_args!("{name} cannot take {}", Type::tuple(types))),
             }
         })
     }

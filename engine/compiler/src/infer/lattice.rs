@@ -12,6 +12,13 @@ pub fn join(a: Type, b: Type, arithmetic: Arithmetic, demands: &mut Vec<Demand>)
     if a == b || a == Type::never() {
         return b;
     }
+    // Numba has no such union, so it has come from Python, and each number in it keeps its own type.
+    let mixes_numbers = |ty: Type| ty.variants().iter().filter(|&&it| unify_numbers(it, it).is_some()).count() > 1;
+    let arithmetic = if arithmetic == Arithmetic::Numba && (mixes_numbers(a) || mixes_numbers(b)) {
+        Arithmetic::Python
+    } else {
+        arithmetic
+    };
     let mut variants = a.variants().to_vec();
     for &new in b.variants().iter().filter(|new| !a.variants().contains(new)) {
         match variants.iter().enumerate().find_map(|(at, &old)| Some((at, merge(old, new, arithmetic, demands)?))) {
@@ -31,18 +38,26 @@ pub fn join(a: Type, b: Type, arithmetic: Arithmetic, demands: &mut Vec<Demand>)
 fn merge(a: Type, b: Type, arithmetic: Arithmetic, demands: &mut Vec<Demand>) -> Option<Type> {
     match (a.kind(), b.kind()) {
         _ if a == b => Some(a),
+        // Merging would forget which items go together, as the types of a signature do.
+        (TypeKind::Tuple(_), TypeKind::Tuple(_)) if is_constant_tuple(a) && is_constant_tuple(b) => None,
         (TypeKind::Tuple(xs), TypeKind::Tuple(ys)) if xs.len() == ys.len() => {
             Some(Type::tuple(xs.iter().zip(ys).map(|(&x, &y)| join(x, y, arithmetic, demands))))
         }
         (&TypeKind::Array(x), &TypeKind::Array(y)) => {
-            let is_permuted = !x.has_c_axes() || !y.has_c_axes();
-            let [x, y] = [x, y].map(|array| ArrayType { order: Order::Any, is_permuted, ..array });
+            let order = if x.order == y.order { x.order } else { Order::Any };
+            let is_permuted = order == Order::Any && !(x.has_c_axes() && y.has_c_axes());
+            let is_empty = x.is_empty && y.is_empty;
+            let [x, y] = [x, y].map(|array| ArrayType { order, is_permuted, is_empty, ..array });
             (x == y).then(|| TypeKind::Array(x).into())
         }
         _ if a.has_vars() || b.has_vars() => unify(a, b).map(|found| demands.extend(found)).map(|()| a),
         _ if arithmetic == Arithmetic::Numba => unify_numbers(a, b),
         _ => None,
     }
+}
+
+fn is_constant_tuple(ty: Type) -> bool {
+    !ty.has_vars() && ty.is_singleton()
 }
 
 impl Inferrer<'_> {
@@ -59,9 +74,10 @@ impl Inferrer<'_> {
         if from.is_union() {
             return self.split(value, &mut |this, variant| this.coerce(variant, to));
         }
-        let arithmetic = self.mode.options.arithmetic;
-        let takes = |&variant: &Type| merge(variant, from, arithmetic, &mut Vec::new()) == Some(variant);
-        let Some(variant) = to.variants().iter().copied().find(takes) else {
+        let taker = |arithmetic| {
+            to.variants().iter().copied().find(|&it| merge(it, from, arithmetic, &mut Vec::new()) == Some(it))
+        };
+        let Some(variant) = taker(Arithmetic::Python).or_else(|| taker(self.mode.options.arithmetic)) else {
             // Empty containers are about to be settled, and the function will then be inferred again.
             return if from.has_vars() || to.has_vars() {
                 Ok(self.out.zeroed(to))

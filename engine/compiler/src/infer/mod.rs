@@ -11,6 +11,7 @@ mod attributes;
 mod binding;
 mod calls;
 mod classes;
+mod combinations;
 mod containers;
 mod control;
 mod declarations;
@@ -26,6 +27,7 @@ mod staging;
 mod sweeps;
 mod syntax;
 mod tuples;
+mod views;
 
 use std::rc::Rc;
 
@@ -42,6 +44,7 @@ pub use containers::storable;
 pub(crate) use lattice::join;
 pub use promotion::{complex, in_numpy};
 pub(crate) use requests::host_only;
+pub(crate) use views::ArrayKind;
 
 use crate::cursor::Cursor;
 use crate::passes::{Builtin, generator_state};
@@ -75,7 +78,7 @@ pub(crate) const MAX_PASSES: usize = 64;
 fn infer(compiler: &mut Compiler, source: &Function, cfg: &Cfg) -> Result<Function, Diagnostic> {
     let key = compiler.current().key.clone();
     let code = compiler.code_of(key.function);
-    let mut loop_types = SecondaryMap::with_default(Type::never());
+    let mut loop_types = FxHashMap::default();
     for _ in 0..MAX_PASSES {
         let mut typed = Function::new(source.name, Stage::Typed);
         typed.signature = source.signature.clone();
@@ -96,6 +99,8 @@ fn infer(compiler: &mut Compiler, source: &Function, cfg: &Cfg) -> Result<Functi
             arriving: SecondaryMap::new(),
             headers: FxHashMap::default(),
             loop_types: &mut loop_types,
+            copy: 0,
+            copies: 0,
             is_stable: true,
             exits: Vec::new(),
             narrowed: Vec::new(),
@@ -147,10 +152,13 @@ struct Inferrer<'a> {
     values: SecondaryMap<Value, Option<Value>>,
     /// The edges into source blocks that are not translated yet.
     arriving: SecondaryMap<Block, Vec<Arm>>,
-    /// The typed block of each loop header.
-    headers: FxHashMap<Block, Block>,
-    /// What earlier passes found that loops bring back to their headers' parameters.
-    loop_types: &'a mut SecondaryMap<Value, Type>,
+    /// The typed block of each loop header, and the copy that it is in.
+    headers: FxHashMap<Block, (Block, usize)>,
+    /// What earlier passes found that loops bring back to their headers' parameters, in each copy.
+    loop_types: &'a mut FxHashMap<(usize, Value), Type>,
+    /// Which copy of the rest of the function this is, and how many there have been. See `continue_apart`.
+    copy: usize,
+    copies: usize,
     is_stable: bool,
     /// The returns and yields, which wait for the result type. A yield has a block to go on in.
     exits: Vec<(Arm, Option<Block>)>,
@@ -178,15 +186,20 @@ impl Inferrer<'_> {
             self.out.function.add_param(self.out.block, generator_state().0);
         }
         self.arriving[self.source.entry()] = vec![self.arm(values)];
-        for &block in self.cfg.order() {
-            if self.enter(block).is_ok() {
-                _ = self.block(block);
-            }
-        }
+        self.blocks(0);
         self.finish();
         match self.error.take() {
             Some(error) => Err(error),
             None => Ok(self.is_stable.then(|| std::mem::take(&mut self.facts))),
+        }
+    }
+
+    /// Translates the blocks that are reached, from this position in their order on.
+    fn blocks(&mut self, first: usize) {
+        for (position, &block) in self.cfg.order().iter().enumerate().skip(first) {
+            if self.enter(block).is_ok() {
+                _ = self.block(position, 0);
+            }
         }
     }
 
@@ -196,11 +209,12 @@ impl Inferrer<'_> {
             let header = self.out.function.add_block();
             for (index, &param) in params.iter().enumerate() {
                 let entering = arms.iter().map(|arm| self.out.ty(arm.values[index])).collect::<Vec<_>>();
-                self.loop_types[param] =
-                    entering.into_iter().fold(self.loop_types[param], |all, ty| self.join(all, ty));
-                self.out.function.add_param(header, self.loop_types[param]);
+                let known = self.loop_types.get(&(self.copy, param)).copied().unwrap_or(Type::never());
+                let ty = entering.into_iter().fold(known, |all, ty| self.join(all, ty));
+                self.loop_types.insert((self.copy, param), ty);
+                self.out.function.add_param(header, ty);
             }
-            self.headers.insert(block, header);
+            self.headers.insert(block, (header, self.copy));
             self.jump_all(&mut arms, header);
             self.out.function[header].params.clone()
         } else {
@@ -210,9 +224,11 @@ impl Inferrer<'_> {
         Ok(())
     }
 
-    fn block(&mut self, block: Block) -> Flow<()> {
+    /// Translates the block at this position in the order, from one of its instructions on.
+    fn block(&mut self, position: usize, first: usize) -> Flow<()> {
+        let block = self.cfg.order()[position];
         let data = &self.source[block];
-        for (index, &inst) in data.insts.iter().enumerate() {
+        for (index, &inst) in data.insts.iter().enumerate().skip(first) {
             let value = match &data.terminator {
                 Terminator::Try([_, handler]) if index + 1 == data.insts.len() => self.protected(block, inst, handler),
                 _ => self.translate(inst),
@@ -221,6 +237,10 @@ impl Inferrer<'_> {
                 let error = limits::exceeded("this value's type has", limits::TYPE_PARTS as usize, "parts");
                 self.error = Some(error.at(self.out.location.span).with_hint("use a list or an array"));
                 return Err(Diverged);
+            }
+            self.note_view(value);
+            if self.is_better_apart(value) {
+                return self.continue_apart(position, index, value);
             }
             self.values[inst] = Some(value);
         }
@@ -239,6 +259,36 @@ impl Inferrer<'_> {
             Terminator::Unreachable => {}
         }
         Ok(())
+    }
+
+    /// Whether a call in the library has given one of a few kinds of array or NumPy scalar, as `asarray` of a list does.
+    fn is_better_apart(&self, result: Value) -> bool {
+        const MAX_VARIANTS: usize = 8;
+        const MAX_COPIES: usize = 100;
+        let is_numpys = |ty: &Type| matches!(ty.kind(), TypeKind::Array(_) | TypeKind::Scalar(_)) || promotion::complex_part(*ty).is_some();
+        let is_choice = |ty: &Type| (2..=MAX_VARIANTS).contains(&ty.variants().len()) && ty.variants().iter().all(is_numpys);
+        let ty = self.out.ty(result);
+        self.code.kind == CodeKind::Prelude
+            && matches!(self.source[self.inst].op, Op::CallValue(_))
+            && ty.items().unwrap_or(&[ty]).iter().any(is_choice)
+            && self.copies < MAX_COPIES
+    }
+
+    /// Translates all that follows an instruction once for each variant of its result. The library decides by dtypes
+    /// and numbers of axes, which it needs as constants.
+    fn continue_apart(&mut self, position: usize, index: usize, result: Value) -> Flow<()> {
+        let (inst, own) = (self.inst, self.copy);
+        let waiting = std::mem::take(&mut self.arriving);
+        _ = self.split_within_tuples(&[result], &mut |this, narrow| {
+            this.copies += 1;
+            this.copy = this.copies;
+            this.values[inst] = Some(narrow[0]);
+            _ = this.block(position, index + 1);
+            this.blocks(position + 1);
+            Err(Diverged)
+        });
+        (self.arriving, self.copy) = (waiting, own);
+        Err(Diverged)
     }
 
     /// Translates an instruction inside a `try`.
@@ -262,12 +312,13 @@ impl Inferrer<'_> {
         if !self.cfg.is_back_edge(from, edge.block) {
             return self.arriving[edge.block].push(arm);
         }
+        let (header, copy) = self.headers[&edge.block];
         for (&param, &value) in self.source[edge.block].params.iter().zip(&arm.values) {
-            let wider = self.join(self.loop_types[param], self.out.ty(value));
-            self.is_stable &= std::mem::replace(&mut self.loop_types[param], wider) == wider;
+            let wider = self.join(self.loop_types[&(copy, param)], self.out.ty(value));
+            self.is_stable &= self.loop_types.insert((copy, param), wider) == Some(wider);
         }
         if self.is_stable {
-            self.jump_all(&mut [arm], self.headers[&edge.block]);
+            self.jump_all(&mut [arm], header);
         }
     }
 
@@ -369,14 +420,19 @@ impl Inferrer<'_> {
     }
 
     fn fail<T>(&mut self, fault: Fault) -> Flow<T> {
+        self.raise_here(fault);
+        Err(Diverged)
+    }
+
+    fn raise_here(&mut self, fault: Fault) {
         if fault.kind == ErrorKind::UnsupportedError {
             let refusal = Diagnostic::new(fault.kind, fault.message.as_str()).at(self.out.location.span);
             let refusal = Diagnostic { hint: fault.hint.map(|hint| hint.to_string()), ..refusal };
             self.facts.refusal.get_or_insert_with(|| refusal.clone());
             self.facts.refusals.push(refusal);
         }
+        self.facts.may_stop |= fault.kind == ErrorKind::StopIteration;
         self.out.fail(fault);
-        Err(Diverged)
     }
 
     fn type_error<T>(&mut self, message: String) -> Flow<T> {

@@ -1,12 +1,11 @@
 //! What an operator means: the user's overload, else a built-in rule, else a special method of the prelude.
 
-use jitpad_ir::{Name, Scalar, Type, TypeKind, Value};
+use jitpad_ir::{Name, Op, Scalar, Type, TypeKind, Value};
 
 use super::binding::Args;
 use super::classes::{class_of, name_in_errors};
 use super::{Flow, Inferrer};
 use crate::overloads::Overloaded;
-use crate::syntax::CodeKind;
 
 /// Each binary operator's name, its symbol, and the method that the right operand answers it with.
 const BINARY: &[(&str, &str, &str)] = &[
@@ -30,6 +29,9 @@ const BINARY: &[(&str, &str, &str)] = &[
     ("gt", ">", "__lt__"),
     ("ge", ">=", "__le__"),
 ];
+
+/// The classes for which `+` and `*` have errors of their own.
+const SEQUENCES: &[&str] = &["collections.deque", "list", "str", "tuple"];
 
 fn binary_operator(name: &str) -> Option<&'static (&'static str, &'static str, &'static str)> {
     BINARY.iter().find(|(known, ..)| *known == name)
@@ -55,7 +57,8 @@ impl Inferrer<'_> {
                 let result =
                     self.scalar_unary(&name, x).or_else(|| self.special_method(&format!("__{name}__"), operands));
                 result.unwrap_or_else(|| {
-                    self.type_error(format!("bad operand type for unary {name}: '{}'", name_in_errors(first)))
+                    let symbol = if name == "neg" { '-' } else if name == "pos" { '+' } else { '~' };
+                    self.lacks_operation(operands, format!("bad operand type for unary {symbol}: '{}'", name_in_errors(first)))
                 })
             }
             ("contains", &[items, wanted]) if self.folds_search(items, wanted) => {
@@ -116,9 +119,23 @@ impl Inferrer<'_> {
                 self.apply("not".into(), &[equal])
             }
             "lt" | "le" | "gt" | "ge" => {
-                self.type_error(format!("'{symbol}' not supported between instances of '{a}' and '{b}'"))
+                self.lacks_operation(&[x, y], format!("'{symbol}' not supported between instances of '{a}' and '{b}'"))
             }
-            _ => self.type_error(format!("unsupported operand type(s) for {symbol}: '{a}' and '{b}'")),
+            "mul" if let Some(at) = [&a, &b].iter().position(|it| SEQUENCES.contains(&it.as_str())) => {
+                self.lacks_operation(&[x, y], format!("can't multiply sequence by non-int of type '{}'", [b, a][at]))
+            }
+            "add" if SEQUENCES.contains(&a.as_str()) => {
+                let own = a.trim_start_matches("collections.");
+                self.lacks_operation(&[x, y], format!("can only concatenate {own} (not \"{b}\") to {own}"))
+            }
+            _ => {
+                let written = self.source.as_inst(self.inst).map(|inst| &inst.op);
+                let suffix = match written == Some(&Op::Apply(format!("i{name}").into())) {
+                    true => "=",
+                    false => if name == "pow" { " or pow()" } else { "" },
+                };
+                self.lacks_operation(&[x, y], format!("unsupported operand type(s) for {symbol}{suffix}: '{a}' and '{b}'"))
+            }
         }
     }
 
@@ -140,18 +157,15 @@ impl Inferrer<'_> {
             let lack = match name.as_str() {
                 "getitem" => "is not subscriptable",
                 "setitem" => "does not support item assignment",
+                _ if self.member(class_of(self.out.ty(operands[0])), "__len__").is_some()
+                    && self.out.ty(operands[1]).scalar().is_some_and(Scalar::is_integer) =>
+                {
+                    "doesn't support item deletion"
+                }
                 _ => "does not support item deletion",
             };
-            self.type_error(format!("'{}' object {lack}", name_in_errors(self.out.ty(operands[0]))))
+            self.lacks_operation(&operands[..1], format!("'{}' object {lack}", name_in_errors(self.out.ty(operands[0]))))
         })
-    }
-
-    /// The library also asks whether two arrays are the same view, and whether a function is one of its own.
-    fn compares_for_user(&self, values: &[Value]) -> bool {
-        match self.kind(values[0]) {
-            TypeKind::Array(_) => self.code.kind != CodeKind::Prelude,
-            _ => !values.iter().any(|&value| self.is_library(value)),
-        }
     }
 
     /// The `is` operator.
@@ -168,17 +182,17 @@ impl Inferrer<'_> {
                     Ok(this.out.bool(class_of(*ty) == *class))
                 }
                 (TypeKind::TypeOf(x), TypeKind::TypeOf(y)) => Ok(this.out.bool(class_of(*x) == class_of(*y))),
-                (TypeKind::Function(_), TypeKind::Function(_)) | (TypeKind::Array(_), TypeKind::Array(_))
-                    if this.mode.is_speculative && this.compares_for_user(values) =>
+                (TypeKind::Function(_), TypeKind::Function(_))
+                    if this.mode.is_speculative && !values.iter().any(|&value| this.is_library(value)) =>
                 {
-                    this.unsupported("functions and arrays have no identity in native code")
+                    this.unsupported("functions have no identity in native code")
                 }
                 _ if a.is_singleton() || b.is_singleton() || class_of(a) != class_of(b) => Ok(this.out.bool(a == b)),
                 _ if values[0] == values[1] => Ok(this.out.bool(true)),
                 (TypeKind::Python(Scalar::Bool), _) => this.operator("eq".into(), values),
                 (TypeKind::Object { .. }, _) => {
                     let [x, y] =
-                        [0, 1].map(|side| this.out.emit(jitpad_ir::Op::Reinterpret, &values[side..=side], Scalar::Ref));
+                        [0, 1].map(|side| this.out.emit(Op::Reinterpret, &values[side..=side], Scalar::Ref));
                     Ok(this.out.compare(jitpad_ir::CompareOp::Eq, x, y))
                 }
                 _ => this.special_method("__is__", values).unwrap_or_else(|| {

@@ -49,7 +49,8 @@ impl Inferrer<'_> {
         let order = self.text_of(target).and_then(|name| name.parse().ok()).unwrap_or_else(|| self.order_of(operands));
         let order = if shape.len() > 1 { order } else { Order::C };
         let is_permuted = order == Order::Any;
-        let ty = TypeKind::Array(ArrayType { is_permuted, ..ArrayType::new(dtype, shape.len() as u8, order) });
+        let is_empty = operands.iter().any(|&operand| self.out.ty(operand).array().is_some_and(|ty| ty.is_empty));
+        let ty = TypeKind::Array(ArrayType { is_permuted, is_empty, ..ArrayType::new(dtype, shape.len() as u8, order) });
         let shape = self.out.tuple(&shape);
         Ok(self.sweep(Sink::Map, &[shape], formula, ty.into()))
     }
@@ -148,11 +149,13 @@ impl Inferrer<'_> {
         Ok((Term::Step(formula.steps.len() - 1), ty))
     }
 
-    /// Outside Numba, a ufunc's result may lose precision on its way to `out`, but not change its kind.
+    /// A ufunc's result may lose precision on its way to `out`, but not change its kind. Under Numba it may lose its sign.
     fn check_output(&mut self, kernel: Value, from: Type, to: Type) -> Flow<()> {
         let kind =
             |ty: Type| (complex_part(ty).is_some(), ty.scalar().map(|s| (s.is_float(), s.is_signed(), s.is_integer())));
-        let Some(ufunc) = self.out.ty(kernel).function().filter(|_| !self.is_numba() && kind(from) > kind(to)) else {
+        let is_whole = |ty: Type| ty.scalar().is_some_and(Scalar::is_integer);
+        let is_refused = kind(from) > kind(to) && !(self.is_numba() && is_whole(from) && is_whole(to));
+        let Some(ufunc) = self.out.ty(kernel).function().filter(|_| is_refused) else {
             return Ok(());
         };
         let [from, to] = [from, to].map(|ty| ty.to_string().replace("bool_", "bool"));

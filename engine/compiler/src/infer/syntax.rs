@@ -43,9 +43,8 @@ impl Inferrer<'_> {
             "import" | "import_from" | "import_all" => self.import(name, args),
             "join_text" => self.join_text(args),
             "unsupported" => self.unsupported(self.text_of(args[0]).expect("the builder passes a constant").as_str()),
-            "huge_literal" => {
-                self.fail(Fault::new(ErrorKind::OverflowError, "this literal does not fit in a 64-bit int"))
-            }
+            "huge_literal" => self.unsupported("this constant does not fit in a 64-bit int"),
+            "close" => self.close(args[0]),
             _ => self.call_library("_syntax", &name, args),
         }
     }
@@ -56,7 +55,7 @@ impl Inferrer<'_> {
             Some(more) if step == "more" => self.operator("truth".into(), &[more?]),
             Some(result) => result,
             None if step == "seek" => Ok(args[1]),
-            None => self.type_error(format!("'{}' object is not iterable", name_in_errors(self.out.ty(args[0])))),
+            None => self.lacks_operation(&args[..1], format!("'{}' object is not iterable", name_in_errors(self.out.ty(args[0])))),
         }
     }
 
@@ -68,6 +67,16 @@ impl Inferrer<'_> {
         let views: Option<Vec<Value>> =
             names.into_iter().flatten().map(|name| self.library("builtins", &format!("_{name}_view"))).collect();
         Ok(views.and_then(|views| views.first().copied()).unwrap_or(functions[0]))
+    }
+
+    /// A loop is left early. If it alone holds a generator, Python now lets that clean up.
+    fn close(&mut self, iterable: Value) -> Flow {
+        let is_own = self.out.function.as_inst(iterable).is_some_and(|inst| inst.op == Op::Make);
+        let TypeKind::Record { class, fields } = self.kind(iterable) else { return Ok(self.out.none()) };
+        match is_own && *class == "generator" && self.compiler.code_of(fields[0]).can_be_closed() {
+            true => self.call_library("_syntax", "close", &[iterable]),
+            false => Ok(self.out.none()),
+        }
     }
 
     fn raise(&mut self, operands: &[Value]) -> Flow {

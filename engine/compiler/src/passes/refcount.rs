@@ -155,6 +155,9 @@ impl Counter<'_> {
 
         let mut reversed = Vec::new();
         for inst in std::mem::take(&mut self.function[block].insts).into_iter().rev() {
+            if reversed.is_empty() {
+                self.append_in_place(inst, &terminator);
+            }
             let Inst { op, args, .. } = &self.function[inst];
             let stored = matches!(op, Op::Store { .. } | Op::Exchange { .. })
                 .then(|| args[1])
@@ -180,6 +183,17 @@ impl Counter<'_> {
         for (index, edge) in terminator.edges().iter().enumerate() {
             let to = self.edge(block, edge.clone(), &at_exit);
             self.function[block].terminator.edges_mut()[index] = to;
+        }
+    }
+
+    /// Lets `s + t` reuse the memory of `s` if nothing here needs `s` once it has succeeded, so that a string which grows
+    /// in a loop is not copied each time. The runtime looks at the count for other holders.
+    fn append_in_place(&mut self, last: Value, terminator: &Terminator) {
+        let Inst { op, args, .. } = &self.function[last];
+        let (Terminator::Branch(_, [succeeded, _]), &[.., left, right]) = (terminator, &args[..]) else { return };
+        let is_needed = self.live_in[succeeded.block].contains(&left) || succeeded.args.contains(&left);
+        if *op == Op::Call(Callee::Routine("str_concat".into())) && self.owned[left] && left != right && !is_needed {
+            self.function[last].op = Op::Call(Callee::Routine("str_append".into()));
         }
     }
 

@@ -26,6 +26,9 @@ pub struct Builder<'a, 'o> {
     /// The [fixed](Scope::fixed) definitions that this point comes before.
     pub later: Vec<&'a StmtFunctionDef>,
     pub is_generator: bool,
+    /// Whether it has a `try` or a `with`, which may have work to do when a generator is dropped.
+    pub has_handlers: bool,
+    pub qualified_name: Name,
     /// Where a `return` goes in a loop that is compiled apart from its function.
     pub instead_of_return: Option<Block>,
     /// Whether each assignment goes through `py.assigned`, which converts the variables that a decorator has typed.
@@ -56,12 +59,15 @@ pub struct Surroundings {
     pub handling: Option<Value>,
     /// The target that the `with` blocks around this point have chosen.
     pub target: Option<Value>,
+    /// Whether code around this point would run if a generator were closed here.
+    pub sees_close: bool,
 }
 
 /// A statement that `break`, `continue` or `return` may have to leave.
 #[derive(Clone)]
 pub enum Enclosing<'a> {
-    Loop { next: Block, exit: Block },
+    /// `source` is what a call has returned for it to go through, which may be a generator to close.
+    Loop { next: Block, exit: Block, source: Option<Value> },
     Cleanup { cleanup: Cleanup<'a>, outside: Surroundings },
 }
 
@@ -86,6 +92,8 @@ impl<'a, 'o> Builder<'a, 'o> {
             surroundings: Surroundings::default(),
             later: Vec::new(),
             is_generator: false,
+            has_handlers: false,
+            qualified_name: name,
             instead_of_return: None,
             has_typed_locals: false,
             class: None,
@@ -113,13 +121,13 @@ impl<'a, 'o> Builder<'a, 'o> {
     pub fn finish(mut self, range: TextRange, params: Vec<Param>, doc: Option<String>) -> Result<CodeId, Diagnostic> {
         let none = self.none();
         self.function[self.block].terminator = Terminator::Return(none);
-        let Builder { origin, function: mut body, kind, is_generator, error, .. } = self;
+        let Builder { origin, function: mut body, kind, is_generator, qualified_name, error, .. } = self;
         error.map_or(Ok(()), Err)?;
         if kind == CodeKind::Prelude {
             crate::passes::prepare_library(&mut body);
         }
         let (name, module, span) = (body.name, origin.module, origin.span(range));
-        Ok(origin.codes.push(Rc::new(Code { name, module, kind, span, params, body, is_generator, doc })))
+        Ok(origin.codes.push(Rc::new(Code { name, qualified_name, module, kind, span, params, body, is_generator, doc })))
     }
 
     pub fn emit(&mut self, op: Op, args: &[Value], range: impl Into<Option<TextRange>>) -> Value {

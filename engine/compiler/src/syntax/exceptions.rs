@@ -1,6 +1,7 @@
 //! `try`, `with`, `raise` and `assert`. A `finally` block is translated once for each way out of its statement.
 
 use jitpad_ir::{Block, Constant, Name, Op, Terminator, TypeKind, Value};
+use ruff_python_ast::helpers::any_over_expr;
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
@@ -18,7 +19,11 @@ impl<'a> Builder<'a, '_> {
         if attempt.handlers.is_empty() {
             return self.body(&attempt.body);
         }
-        let handler = self.protect(|this| this.body(&attempt.body));
+        let is_general = |ast::ExceptHandler::ExceptHandler(clause): &ast::ExceptHandler| {
+            let names_it = |class: &Expr| class.as_name_expr().is_some_and(|name| ["BaseException", "GeneratorExit"].contains(&name.id.as_str()));
+            clause.type_.as_deref().is_none_or(|classes| any_over_expr(classes, &names_it))
+        };
+        let handler = self.protect(attempt.handlers.iter().any(is_general), |this| this.body(&attempt.body));
         self.body(&attempt.orelse);
         let done = self.function.add_block();
         self.jump(done, &[], handler);
@@ -64,11 +69,12 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// Translates `body` with its errors going to a new block, which it returns.
-    fn protect(&mut self, body: impl FnOnce(&mut Self)) -> Block {
+    fn protect(&mut self, sees_close: bool, body: impl FnOnce(&mut Self)) -> Block {
         let (outside, handler) = (self.surroundings, self.function.add_block());
         let inside = self.function.add_block();
         self.jump(inside, &[], inside);
         self.surroundings.handler = Some(handler);
+        self.surroundings.sees_close |= sees_close;
         body(self);
         self.surroundings = outside;
         handler
@@ -76,7 +82,7 @@ impl<'a> Builder<'a, '_> {
 
     fn with_cleanup(&mut self, cleanup: Cleanup<'a>, body: impl FnOnce(&mut Self)) {
         self.enclosing.push(Enclosing::Cleanup { cleanup, outside: self.surroundings });
-        let handler = self.protect(body);
+        let handler = self.protect(true, body);
         self.enclosing.pop();
         self.clean_up(cleanup);
         let done = self.function.add_block();
@@ -103,9 +109,13 @@ impl<'a> Builder<'a, '_> {
     pub fn clean_up_to(&mut self, depth: usize) {
         let (enclosing, surroundings) = (self.enclosing.clone(), self.surroundings);
         while self.enclosing.len() > depth {
-            if let Some(Enclosing::Cleanup { cleanup, outside }) = self.enclosing.pop() {
-                self.surroundings = outside;
-                self.clean_up(cleanup);
+            match self.enclosing.pop() {
+                Some(Enclosing::Cleanup { cleanup, outside }) => {
+                    self.surroundings = outside;
+                    self.clean_up(cleanup);
+                }
+                Some(Enclosing::Loop { source: Some(source), .. }) => self.perform("close", &[source], None),
+                _ => {}
             }
         }
         (self.enclosing, self.surroundings) = (enclosing, surroundings);
@@ -121,7 +131,22 @@ impl<'a> Builder<'a, '_> {
             }
             (Some(exception), _) => vec![self.expr(exception)],
         };
+        if let Some(cause) = &raise.cause {
+            let cause = self.expr(cause);
+            self.perform("check_cause", &[cause], raise.range);
+        }
         self.raise_with(&operands, Some(raise.range));
+    }
+
+    /// Where a handler is waiting, the generator holds a token while it is suspended, by which the runtime notices if it
+    /// is dropped.
+    pub fn suspend(&mut self, item: Value, range: TextRange) {
+        let name = self.constant(self.function.name);
+        let token = if self.surroundings.sees_close { self.apply("suspension", &[name], range) } else { self.none() };
+        self.emit(Op::Yield, &[item], range);
+        if self.has_handlers {
+            self.perform("resumed", &[token], range);
+        }
     }
 
     pub fn assert(&mut self, assertion: &'a ast::StmtAssert) {

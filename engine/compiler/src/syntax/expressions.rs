@@ -1,24 +1,25 @@
 //! Expressions, in Python's order of evaluation.
 
-use jitpad_ir::{Argument, Block, Constant, Edge, Name, Op, Type, Value};
+use jitpad_ir::{Argument, Block, Constant, Edge, Name, Op, Type, TypeKind, Value};
+use ruff_python_ast::helpers::any_over_expr;
 use ruff_python_ast::{self as ast, CmpOp, Expr, Operator};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::CodeKind;
 use super::builder::Builder;
-use super::literals::{integer_value, is_constant_set};
+use super::literals::{integer_value, is_constant_set, numbers_as_text};
 use super::scope::callee_name;
 
 /// A display's later items are inserted as they are made, since holding them all makes each way out release them all.
 const HELD_ITEMS: usize = 16;
+/// So many numbers are kept as text and read when the list is made, which needs no instruction for each.
+const PASTED_ITEMS: usize = 1000;
 
 impl<'a> Builder<'a, '_> {
     pub fn expr(&mut self, expr: &'a Expr) -> Value {
         let range = expr.range();
-        match integer_value(expr).map(|value| (i64::try_from(value), u64::try_from(value))) {
-            Some((Ok(value), _)) => return self.constant(value),
-            Some((_, Ok(value))) => return self.constant(Constant::integer(Type::unsigned_int(), value.into())),
-            _ => {}
+        if let Some(value) = integer_value(expr) {
+            return self.integer(&value, range);
         }
         match expr {
             Expr::NoneLiteral(_) => self.none(),
@@ -42,7 +43,7 @@ impl<'a> Builder<'a, '_> {
                 let bounds = [&slice.lower, &slice.upper, &slice.step].map(|bound| self.expr_or_none(bound.as_deref()));
                 self.apply("slice", &bounds, range)
             }
-            Expr::BinOp(binary) => self.apply_to(operator_name(binary.op), [&*binary.left, &binary.right], range),
+            Expr::BinOp(binary) => self.binary(binary),
             Expr::UnaryOp(unary) => {
                 let name = match unary.op {
                     ast::UnaryOp::Invert => "invert",
@@ -82,14 +83,14 @@ impl<'a> Builder<'a, '_> {
                 self.comprehension("dict", generators, &[key, value], range)
             }
             Expr::Generator(generator) => self.generator_expression(generator),
-            Expr::Lambda(lambda) => self.lambda(lambda),
+            Expr::Lambda(lambda) => self.lambda(lambda, None),
             Expr::Yield(_) | Expr::YieldFrom(_) if self.kind == CodeKind::Statement => {
                 self.syntax_error("'yield' outside function", range);
                 self.none()
             }
             Expr::Yield(yielded) => {
                 let value = self.expr_or_none(yielded.value.as_deref());
-                self.emit(Op::Yield, &[value], range);
+                self.suspend(value, range);
                 self.none()
             }
             Expr::YieldFrom(_) => self.refuse("using the value of yield from", range),
@@ -158,7 +159,9 @@ impl<'a> Builder<'a, '_> {
             if let Some(((done, _), previous)) = chain.zip(outcome) {
                 self.leave_unless(previous, true, done, range);
             }
-            let right = self.expr(right);
+            let is_membership = matches!(op, CmpOp::Is | CmpOp::IsNot | CmpOp::In | CmpOp::NotIn);
+            let is_last = std::ptr::eq(right, &comparison.comparators[comparison.ops.len() - 1]);
+            let right = if is_last && !is_membership { self.operand(right, left, "compare") } else { self.expr(right) };
             let holds = match op {
                 CmpOp::Eq => self.apply("eq", &[left, right], range),
                 CmpOp::NotEq => self.apply("ne", &[left, right], range),
@@ -197,9 +200,15 @@ impl<'a> Builder<'a, '_> {
         mut positional: impl FnMut(&mut Self, &'a Expr) -> Value,
     ) -> Value {
         let mut passed = Vec::new();
-        for argument in &call.arguments.args {
+        let arguments = &call.arguments.args;
+        // CPython spreads a starred argument that stands alone after it has evaluated the keywords.
+        let keywords = call.arguments.keywords.iter().filter(|_| arguments.len() > 1).map(|keyword| &keyword.value);
+        for (at, argument) in arguments.iter().enumerate() {
             passed.push(match argument {
-                Expr::Starred(starred) => (Argument::Starred, self.expr(&starred.value)),
+                Expr::Starred(starred) => {
+                    (Argument::Starred, self.starred(starred, arguments[at + 1..].iter().chain(keywords.clone())))
+                }
+                _ if let Some(rounded) = self.large_argument(argument, callee) => (Argument::Positional, rounded),
                 _ => (Argument::Positional, positional(self, argument)),
             });
         }
@@ -212,29 +221,39 @@ impl<'a> Builder<'a, '_> {
         self.emit(Op::CallValue(passed.iter().map(|&(how, _)| how).collect()), &operands, call.range())
     }
 
-    /// The short list in what may be `np.array([x, y])` is left for inference to make or to skip.
+    /// What `*` spreads. Its items are taken now if a call among the `later` expressions could change them.
+    fn starred(&mut self, starred: &'a ast::ExprStarred, mut later: impl Iterator<Item = &'a Expr>) -> Value {
+        let iterable = self.expr(&starred.value);
+        let may_change = self.kind != CodeKind::Prelude && later.any(|expr| any_over_expr(expr, &Expr::is_call_expr));
+        if may_change { self.apply("snapshot", &[iterable], starred.range) } else { iterable }
+    }
+
     fn argument(&mut self, argument: &'a Expr, call: &ast::ExprCall, callee: Value) -> Value {
+        let is_first_of_array =
+            callee_name(&call.func) == Some("array") && std::ptr::eq(argument, &call.arguments.args[0]);
+        if is_first_of_array { self.array_items(argument, callee) } else { self.expr(argument) }
+    }
+
+    /// The short lists in what may be `np.array([[x, y], ...])` are left for inference to make or to skip.
+    fn array_items(&mut self, expr: &'a Expr, callee: Value) -> Value {
         let is_short = |list: &&ast::ExprList| {
             (1..=HELD_ITEMS).contains(&list.elts.len()) && !list.elts.iter().any(Expr::is_starred_expr)
         };
-        let is_first_of_array =
-            callee_name(&call.func) == Some("array") && std::ptr::eq(argument, &call.arguments.args[0]);
-        let Some(list) = argument.as_list_expr().filter(is_short).filter(|_| is_first_of_array) else {
-            return self.expr(argument);
-        };
-        let items: Vec<Value> = std::iter::once(callee).chain(list.elts.iter().map(|item| self.expr(item))).collect();
-        self.apply("array_items", &items, list.range)
+        let Some(list) = expr.as_list_expr().filter(is_short) else { return self.expr(expr) };
+        let items = list.elts.iter().map(|item| self.array_items(item, callee));
+        let operands: Vec<Value> = std::iter::once(callee).chain(items).collect();
+        self.apply("array_items", &operands, list.range)
     }
 
     fn tuple(&mut self, items: &'a [Expr], range: TextRange) -> Value {
         if !items.iter().any(Expr::is_starred_expr) {
             return self.apply_to("tuple", items, range);
         }
-        let part = |item: &'a Expr| match item {
-            Expr::Starred(starred) => self.expr(&starred.value),
+        let part = |(at, item): (usize, &'a Expr)| match item {
+            Expr::Starred(starred) => self.starred(starred, items[at + 1..].iter()),
             _ => self.apply_to("tuple", [item], range),
         };
-        let parts: Vec<Value> = items.iter().map(part).collect();
+        let parts: Vec<Value> = items.iter().enumerate().map(part).collect();
         self.apply("concat", &parts, range)
     }
 
@@ -243,6 +262,11 @@ impl<'a> Builder<'a, '_> {
         let count = items.iter().take(HELD_ITEMS).take_while(|item| !item.is_starred_expr()).count();
         let (plain, rest) = items.split_at(count);
         let container = self.apply_to(class, plain, range);
+        if let Some((class, text)) = numbers_as_text(rest).filter(|_| class == "list" && rest.len() >= PASTED_ITEMS) {
+            let operands = [container, self.constant(TypeKind::TypeOf(class)), self.text(&text)];
+            self.perform("insert_parsed", &operands, range);
+            return container;
+        }
         for item in rest {
             let (how, source) =
                 item.as_starred_expr().map_or(("insert", item), |starred| ("insert_all", &starred.value));

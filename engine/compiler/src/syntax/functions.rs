@@ -97,14 +97,14 @@ impl<'a> Builder<'a, '_> {
         })
     }
 
-    pub fn lambda(&mut self, lambda: &'a ast::ExprLambda) -> Value {
+    pub fn lambda(&mut self, lambda: &'a ast::ExprLambda, own_name: Option<Name>) -> Value {
         self.closure(Definition {
             name: "<lambda>".into(),
             range: lambda.range,
             parameters: lambda.parameters.as_deref(),
             scope: Scope::of_lambda(lambda),
             body: Body::Expression(&lambda.body),
-            own_name: None,
+            own_name,
             memo: None,
             has_typed_locals: false,
         })
@@ -153,7 +153,10 @@ impl<'a> Builder<'a, '_> {
             params.push(Param::plain(SOURCE.into()));
         }
 
+        let is_nested = self.kind == CodeKind::User && self.function.name != "<definition>";
+        let qualified_name = if is_nested { format!("{}.<locals>.{name}", self.qualified_name).into() } else { name };
         let mut inner = Builder::new(self.origin, name);
+        inner.qualified_name = qualified_name;
         inner.has_typed_locals = has_typed_locals;
         inner.capture(&captures, itself);
         inner.define_early(later);
@@ -262,6 +265,7 @@ impl<'a> Builder<'a, '_> {
             }
         }
         self.is_generator = scope.yields;
+        self.has_handlers = scope.has_handlers;
     }
 
     /// Returns the docstring.

@@ -75,7 +75,7 @@ impl Compiler {
                 Err("assigning to an outer function's variable")
             }
             Node::Statement(Stmt::FunctionDef(it)) => Ok(builder.bare_definition(it, calls_itself, has_typed_locals)),
-            Node::Lambda(it) => Ok(builder.lambda(it)),
+            Node::Lambda(it) => Ok(builder.lambda(it, None)),
             Node::Statement(_) => unreachable!("only definitions are looked for"),
         };
         let function = function.map_err(|construct| unsupported(construct).at(builder.origin.span(found.range())))?;
@@ -220,7 +220,7 @@ impl<'a> Builder<'a, '_> {
 
     fn counted_body(&mut self, body: &'a [Stmt], next: jitpad_ir::Block, left: jitpad_ir::Block) {
         let done = self.function.add_block();
-        self.loop_body(body, done, left);
+        self.loop_body(body, super::builder::Enclosing::Loop { next: done, exit: left, source: None });
         self.jump(done, &[], done);
         let count = self.emit(Op::GetLocal(COUNT.into()), &[], None);
         let count = self.apply("successor", &[count], None);

@@ -1,34 +1,66 @@
 //! What CPython works out from literals when it compiles, where that shows in a program's results.
 
+use jitpad_ir::Type;
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{Num, ToPrimitive, Zero};
 use ruff_python_ast::{Expr, Number, Operator, UnaryOp};
 
+/// Powers and shifts stop here, well past the range of a float.
+const MAX_BITS: u64 = 1 << 14;
+
 /// The value of arithmetic on int literals, such as `2**64 - 1`, whose steps may be wider than its result.
-pub fn integer_value(expr: &Expr) -> Option<i128> {
+pub fn integer_value(expr: &Expr) -> Option<BigInt> {
     match expr {
-        Expr::NumberLiteral(literal) => match &literal.value {
-            Number::Int(integer) => integer.as_u64().map(i128::from).or_else(|| integer.to_string().parse().ok()),
-            _ => None,
-        },
-        Expr::UnaryOp(unary) if unary.op == UnaryOp::USub => integer_value(&unary.operand)?.checked_neg(),
+        Expr::NumberLiteral(literal) => {
+            let integer = literal.value.as_int()?;
+            integer.as_u64().map(BigInt::from).or_else(|| parse(&integer.to_string()))
+        }
+        Expr::UnaryOp(unary) if unary.op == UnaryOp::USub => Some(-integer_value(&unary.operand)?),
         Expr::BinOp(binary) => {
             let (right, left) = (integer_value(&binary.right)?, integer_value(&binary.left)?);
-            match binary.op {
-                Operator::Add => left.checked_add(right),
-                Operator::Sub => left.checked_sub(right),
-                Operator::Mult => left.checked_mul(right),
-                Operator::Pow => left.checked_pow(right.try_into().ok()?),
-                Operator::LShift => left.checked_mul(2i128.checked_pow(right.try_into().ok()?)?),
-                Operator::RShift => left.checked_shr(right.try_into().ok()?),
-                Operator::FloorDiv if right > 0 => Some(left.div_euclid(right)),
-                Operator::Mod if right > 0 => Some(left.rem_euclid(right)),
-                Operator::BitAnd => Some(left & right),
-                Operator::BitOr => Some(left | right),
-                Operator::BitXor => Some(left ^ right),
-                _ => None,
-            }
+            let count = right.to_u16();
+            let value = match binary.op {
+                Operator::Add => left + right,
+                Operator::Sub => left - right,
+                Operator::Mult => left * right,
+                Operator::Pow if left.bits() * u64::from(count?) <= MAX_BITS => left.pow(count?.into()),
+                Operator::LShift => left << count?,
+                Operator::RShift => left >> count?,
+                Operator::FloorDiv if !right.is_zero() => left.div_floor(&right),
+                Operator::Mod if !right.is_zero() => left.mod_floor(&right),
+                Operator::BitAnd => left & right,
+                Operator::BitOr => left | right,
+                Operator::BitXor => left ^ right,
+                _ => return None,
+            };
+            (value.bits() <= MAX_BITS).then_some(value)
         }
         _ => None,
     }
+}
+
+fn parse(token: &str) -> Option<BigInt> {
+    let token = Some(token.to_lowercase()).filter(|token| token.len() as u64 <= MAX_BITS)?;
+    let prefixes = [("0x", 16), ("0o", 8), ("0b", 2), ("", 10)];
+    let (digits, base) = prefixes.into_iter().find_map(|(prefix, base)| Some((token.strip_prefix(prefix)?, base)))?;
+    BigInt::from_str_radix(&digits.replace('_', ""), base).ok()
+}
+
+/// The type of the items and their text, with spaces between, if all are literal ints or all are literal floats.
+pub fn numbers_as_text(items: &[Expr]) -> Option<(Type, String)> {
+    fn float_value(expr: &Expr) -> Option<f64> {
+        match expr {
+            Expr::UnaryOp(unary) if unary.op == UnaryOp::USub => Some(-float_value(&unary.operand)?),
+            _ => match expr.as_number_literal_expr()?.value {
+                Number::Float(value) => Some(value),
+                _ => None,
+            },
+        }
+    }
+    let joined = |text: fn(&Expr) -> Option<String>| Some(items.iter().map(text).collect::<Option<Vec<_>>>()?.join(" "));
+    let floats = joined(|item| Some(format!("{:?}", float_value(item)?))).map(|text| (Type::float(), text));
+    floats.or_else(|| Some((Type::int(), joined(|item| Some(integer_value(item)?.to_i64()?.to_string()))?)))
 }
 
 /// Whether it is a set display that CPython makes from a frozenset, which changes its order. The order of strings is

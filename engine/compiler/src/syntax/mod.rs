@@ -9,6 +9,7 @@ mod exceptions;
 mod expressions;
 mod functions;
 mod hosted;
+mod large_ints;
 mod literals;
 mod patterns;
 mod scope;
@@ -29,6 +30,8 @@ pub use hosted::{Defined, Definition, LoopDefinition};
 /// A `def`, a `lambda`, a generator expression or a top-level statement.
 pub struct Code {
     pub name: Name,
+    /// With the functions around it, as `__qualname__` has it.
+    pub qualified_name: Name,
     pub module: Name,
     pub kind: CodeKind,
     pub span: Option<Span>,
@@ -37,6 +40,13 @@ pub struct Code {
     pub body: Function,
     pub is_generator: bool,
     pub doc: Option<String>,
+}
+
+impl Code {
+    /// Whether it is a generator that answers a request to clean up and end.
+    pub fn can_be_closed(&self) -> bool {
+        self.body.insts().any(|inst| self.body[inst].op == jitpad_ir::Op::Apply("resumed".into()))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +71,10 @@ pub struct Param {
 }
 
 impl Param {
+    pub fn is_positional(&self) -> bool {
+        matches!(self.kind, ParamKind::PositionalOnly | ParamKind::Either)
+    }
+
     /// One without a default or any of the prelude's marks.
     fn plain(name: Name) -> Param {
         Param {

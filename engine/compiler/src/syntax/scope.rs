@@ -26,6 +26,8 @@ pub struct Scope {
     /// The functions among the arguments being visited that the callee is done with when it returns.
     short_lived: Vec<TextRange>,
     pub yields: bool,
+    /// Whether it has a `try` or a `with`.
+    pub has_handlers: bool,
     /// The names that only one plain `def` binds, in the function's own block. A function that is defined earlier
     /// and calls one of these defines it again for itself, so mutual recursion needs no cell and makes no cycle.
     pub fixed: IndexSet<Name>,
@@ -34,7 +36,7 @@ pub struct Scope {
 struct Closure {
     range: TextRange,
     free: IndexSet<Name>,
-    /// The name that a plain `def` binds it to.
+    /// The name that a plain `def` or an assignment binds it to.
     own_name: Option<Name>,
     is_short_lived: bool,
 }
@@ -196,6 +198,11 @@ impl Visitor<'_> for Scope {
                 self.add_closure(inner, definition.range, own_name);
                 self.assign(&definition.name, definition.end());
             }
+            Stmt::Assign(assignment) if let Some((name, lambda)) = named_lambda(assignment) => {
+                self.visit_defaults(lambda.parameters.as_deref());
+                self.add_closure(Scope::of_lambda(lambda), lambda.range, Some(name));
+                self.assign(&name, lambda.end());
+            }
             Stmt::Assign(assignment) => {
                 self.visit_expr(&assignment.value);
                 assignment.targets.iter().for_each(|target| self.visit_target(target, assignment.end()));
@@ -212,7 +219,10 @@ impl Visitor<'_> for Scope {
                 self.loops.push(statement.range());
                 visitor::walk_stmt(self, statement);
             }
-            _ => visitor::walk_stmt(self, statement),
+            _ => {
+                self.has_handlers |= statement.is_try_stmt() || statement.is_with_stmt();
+                visitor::walk_stmt(self, statement);
+            }
         }
     }
 
@@ -282,6 +292,12 @@ pub fn is_memoised(definition: &ast::StmtFunctionDef) -> bool {
     let [decorator] = &definition.decorator_list[..] else { return false };
     let callee = decorator.expression.as_call_expr().map_or(&decorator.expression, |call| &call.func);
     callee_name(callee).is_some_and(|name| ["cache", "lru_cache"].contains(&name))
+}
+
+/// The two sides of `name = lambda ...`, which can call itself as a `def` can.
+pub fn named_lambda(assignment: &ast::StmtAssign) -> Option<(Name, &ast::ExprLambda)> {
+    let [Expr::Name(name)] = &assignment.targets[..] else { return None };
+    Some((Name::new(&name.id), assignment.value.as_lambda_expr()?))
 }
 
 pub fn callee_name(callee: &Expr) -> Option<&str> {

@@ -7,7 +7,7 @@ use ruff_text_size::{Ranged, TextRange};
 use super::CodeKind;
 use super::builder::{Builder, Enclosing};
 use super::expressions::operator_name;
-use super::scope::bound_by;
+use super::scope::{bound_by, named_lambda};
 
 impl<'a> Builder<'a, '_> {
     pub fn body(&mut self, statements: &'a [Stmt]) {
@@ -26,12 +26,15 @@ impl<'a> Builder<'a, '_> {
             Stmt::Expr(expression) => match &*expression.value {
                 Expr::YieldFrom(source) if self.kind != CodeKind::Statement => {
                     let iterable = self.iterable(&source.value);
-                    self.iterate(iterable, range, |this, item, _| _ = this.emit(Op::Yield, &[item], range));
+                    self.iterate(iterable, range, |this, item, _| this.suspend(item, range));
                 }
                 expr => _ = self.expr(expr),
             },
             Stmt::Assign(assignment) => {
-                let value = self.expr(&assignment.value);
+                let value = match named_lambda(assignment) {
+                    Some((name, lambda)) => self.lambda(lambda, Some(name)),
+                    None => self.expr(&assignment.value),
+                };
                 assignment.targets.iter().for_each(|target| self.assign(target, value));
             }
             Stmt::AnnAssign(ast::StmtAnnAssign { target, value: Some(value), .. }) => {
@@ -60,7 +63,8 @@ impl<'a> Builder<'a, '_> {
                 let (iterable, exit) = (self.iterable(&repeat.iter), self.function.add_block());
                 self.iterate(iterable, repeat.iter.range(), |this, item, next| {
                     this.assign(&repeat.target, item);
-                    this.loop_body(&repeat.body, next, exit);
+                    let source = (repeat.iter.is_call_expr() && this.kind != CodeKind::Prelude).then_some(iterable);
+                    this.loop_body(&repeat.body, Enclosing::Loop { next, exit, source });
                 });
                 self.body(&repeat.orelse);
                 self.jump(exit, &[], exit);
@@ -125,7 +129,7 @@ impl<'a> Builder<'a, '_> {
     fn augmented(&mut self, assignment: &'a ast::StmtAugAssign) {
         let range = assignment.range;
         let update = |this: &mut Self, old| {
-            let operand = this.expr(&assignment.value);
+            let operand = this.operand(&assignment.value, old, operator_name(assignment.op));
             this.apply(&format!("i{}", operator_name(assignment.op)), &[old, operand], range)
         };
         match &*assignment.target {
@@ -204,7 +208,7 @@ impl<'a> Builder<'a, '_> {
         let [header, next, finished, exit] = std::array::from_fn(|_| self.function.add_block());
         self.jump(header, &[], header);
         self.require(&repeat.test, true, finished);
-        self.loop_body(&repeat.body, next, exit);
+        self.loop_body(&repeat.body, Enclosing::Loop { next, exit, source: None });
         self.jump(next, &[], next);
         // The prelude's own `while` loops are short, so they need not answer interrupts.
         if self.kind != CodeKind::Prelude {
@@ -235,15 +239,16 @@ impl<'a> Builder<'a, '_> {
         self.jump(header, &[cursor], finished);
     }
 
-    pub fn loop_body(&mut self, body: &'a [Stmt], next: Block, exit: Block) {
-        self.enclosing.push(Enclosing::Loop { next, exit });
+    pub fn loop_body(&mut self, body: &'a [Stmt], around: Enclosing<'a>) {
+        self.enclosing.push(around);
         self.body(body);
         self.enclosing.pop();
     }
 
     fn leave_loop(&mut self, statement: &Stmt) {
         let found = self.enclosing.iter().enumerate().rev().find_map(|(depth, enclosing)| match *enclosing {
-            Enclosing::Loop { next, exit } => Some((depth, if statement.is_break_stmt() { exit } else { next })),
+            Enclosing::Loop { exit, .. } if statement.is_break_stmt() => Some((depth, exit)),
+            Enclosing::Loop { next, .. } => Some((depth + 1, next)),
             Enclosing::Cleanup { .. } => None,
         });
         let Some((depth, to)) = found else {

@@ -94,6 +94,9 @@ pub struct ArrayType {
     /// Whether its axes may lie in memory in another order than C's, although `order` is [`Order::Any`]. A result takes
     /// the order of its operands, which costs nothing as long as this is rare.
     pub is_permuted: bool,
+    /// Whether it is known to have no elements. NumPy makes `float64` of any empty list, and with this mark that case
+    /// adds nothing to the type of an element that is read.
+    pub is_empty: bool,
 }
 
 impl ArrayType {
@@ -105,14 +108,14 @@ impl ArrayType {
     /// A writable array on the host.
     pub fn new(dtype: Type, ndim: u8, order: Order) -> ArrayType {
         let order = if ndim <= 1 && order == Order::F { Order::C } else { order };
-        ArrayType { dtype, ndim, order, on_device: false, is_read_only: false, is_permuted: false }
+        ArrayType { dtype, ndim, order, on_device: false, is_read_only: false, is_permuted: false, is_empty: false }
     }
 
     /// The type of a view of this array.
     pub fn view(self, ndim: u8, order: Order) -> ArrayType {
         let is_permuted = ndim > 1 && order == Order::Any && !self.has_c_axes();
-        let ArrayType { dtype, on_device, is_read_only, .. } = self;
-        ArrayType { on_device, is_read_only, is_permuted, ..ArrayType::new(dtype, ndim, order) }
+        let ArrayType { dtype, on_device, is_read_only, is_empty, .. } = self;
+        ArrayType { on_device, is_read_only, is_permuted, is_empty: is_empty && ndim > 0, ..ArrayType::new(dtype, ndim, order) }
     }
 
     /// The same array, with any strides.

@@ -306,5 +306,7 @@ impl<'ctx> Translator<'_, 'ctx> {
 
 fn allow_fast_math(value: BasicValueEnum<'_>) -> Result<()> {
     let inst = value.as_instruction_value().filter(|inst| inst.can_use_fast_math_flags());
-    inst.map_or(Ok(()), |inst| inst.set_fast_math_flags(FastMathFlags::all()).map_err(Error::llvm))
+    // The quick tier honours NaN and infinity, and an answer must not depend on when the tier changes.
+    let flags = FastMathFlags::all() - FastMathFlags::NoNaNs - FastMathFlags::NoInfs;
+    inst.map_or(Ok(()), |inst| inst.set_fast_math_flags(flags).map_err(Error::llvm))
 }

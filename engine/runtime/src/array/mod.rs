@@ -16,6 +16,7 @@ use elements::Dtype;
 
 routines![array_to_str, set_print_option, print_option];
 
+#[derive(Clone)]
 pub(crate) struct PrintOptions {
     precision: usize,
     threshold: usize,
@@ -89,19 +90,27 @@ fn array_to_str(
         return Ok(dtype.scalar_text(elements[0]));
     }
 
+    // Writing an element takes as long as some hundreds of operations.
+    let options = options.clone();
+    context.run_errand(elements.len().saturating_mul(200), move || Ok(array_text(dtype, &elements, &shape, &options, as_repr)))
+}
+
+fn array_text(dtype: Dtype, elements: &[elements::Element], shape: &[usize], options: &PrintOptions, as_repr: bool) -> String {
+    let (ndim, size) = (shape.len(), shape.iter().fold(1usize, |size, &length| size.saturating_mul(length)));
+    let edge = (size > options.threshold).then_some(options.edge_items);
     let (prefix, separator) = if as_repr { (PREFIX, ", ") } else { ("", " ") };
-    let words = dtype.words(&elements, ndim, options).into_iter();
+    let words = dtype.words(elements, ndim, options).into_iter();
     let mut writer = Writer { text: prefix.into(), line_start: 0, words, separator, edge };
     match size {
         0 => writer.text += "[]",
-        _ => writer.block(&shape, prefix.len() + 1, options.line_width.saturating_sub(as_repr.into())),
+        _ => writer.block(shape, prefix.len() + 1, options.line_width.saturating_sub(as_repr.into())),
     }
     if as_repr {
-        let shape = (edge.is_some() || size == 0 && ndim > 1).then(|| format!("shape={}", tuple(&shape)));
+        let shape = (edge.is_some() || size == 0 && ndim > 1).then(|| format!("shape={}", tuple(shape)));
         let dtype = (size == 0 || !dtype.is_implied()).then(|| format!("dtype={}", dtype.name()));
         writer.close(&[shape, dtype].into_iter().flatten().collect::<Vec<_>>().join(", "), options.line_width);
     }
-    Ok(writer.text)
+    writer.text
 }
 
 const PREFIX: &str = "array(";

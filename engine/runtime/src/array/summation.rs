@@ -19,6 +19,8 @@ const CAPACITY: usize = 1024;
 /// Up to this many floats are added without halving, in [`LANES`] interleaved sums.
 const BLOCK: usize = 128;
 const LANES: usize = 8;
+/// Asking the system about fewer would take a share of the time.
+const FEW_BYTES: usize = 1 << 30;
 
 /// What compiled code passes.
 #[derive(Clone, Copy)]
@@ -180,6 +182,11 @@ fn sweep_sum(
     let summation = unsafe {
         Summation { sweep: Sweep::read(kernel, table, scalars, weight), request: request.cast::<Request>().read() }
     };
+    // NumPy would have stored the terms. Where it could not, summing them would take hours in place of its error.
+    let bytes = summation.sweep.count().saturating_mul(summation.sweep.item_size());
+    if !summation.request.is_copy && bytes > FEW_BYTES {
+        crate::memory::require(bytes)?;
+    }
     match summation.sweep.item_size() / summation.request.parts {
         4 => summation.all::<f32>(context),
         _ => summation.all::<f64>(context),

@@ -18,6 +18,8 @@ const STRIP: usize = 1 << 15;
 const TASK: usize = 1 << 19;
 /// Fewer tasks would end before another thread had woken.
 const FEWEST_TASKS: usize = 3;
+/// A sum keeps a result for each task.
+const MAX_TASKS: usize = 1 << 16;
 /// A row so short that starting the kernel takes longer than running it.
 const SHORT_ROW: usize = 6;
 
@@ -89,7 +91,7 @@ impl Sweep {
 
     /// Into how many tasks to cut this many elements.
     pub fn tasks(&self, elements: usize) -> usize {
-        Some(elements.saturating_mul(self.weight) / TASK).filter(|&tasks| tasks >= FEWEST_TASKS).unwrap_or(1)
+        Some(elements.saturating_mul(self.weight) / TASK).filter(|&tasks| tasks >= FEWEST_TASKS).unwrap_or(1).min(MAX_TASKS)
     }
 
     /// Runs along the next axis out in place of a short one, as for a column of points in space.

@@ -90,16 +90,20 @@ fn npz_add(
     Ok(())
 }
 
-fn npz_save(_: &mut Context<'_>, members: Object, path: Str, is_compressed: bool) -> Result<()> {
+fn npz_save(context: &mut Context<'_>, members: Object, path: Str, is_compressed: bool) -> Result<()> {
     let method = if is_compressed { CompressionMethod::Deflated } else { CompressionMethod::Stored };
-    replace_file(&path.to_str(), |file| {
+    let saved = replace_file(&path.to_str(), |file| {
         let mut archive = ZipWriter::new(file);
         for (name, bytes) in inside::<Members>(&members).take() {
             archive.start_file(name, SimpleFileOptions::default().compression_method(method).large_file(true))?;
-            archive.write_all(&bytes)?;
+            for chunk in bytes.chunks(1 << 20) {
+                context.check_interrupt().map_err(std::io::Error::other)?;
+                archive.write_all(chunk)?;
+            }
         }
         Ok(archive.finish().map(drop)?)
-    })
+    });
+    context.check_interrupt().and(saved)
 }
 
 fn is_npz(_: &mut Context<'_>, path: Str) -> Result<bool> {

@@ -1,8 +1,6 @@
 //! Products and factorisations of matrices. The prelude checks the shapes, and allocates the results.
 
-pub(crate) mod eigen;
 pub(crate) mod factors;
-mod lu;
 pub(crate) mod product;
 mod thin;
 

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use matrixmultiply::CGemmOption::Standard;
+use jitpad_numerics::{MatMut, MatRef, Multiply, c32, c64};
 
 use super::thin;
-use crate::matrix::{Kind, Lent};
+use crate::matrix::{Kind, Lent, Matrix};
 use crate::routine::routines;
 use crate::{Context, Result, memory};
 
@@ -15,12 +15,12 @@ routines![multiply_matrices];
 const BATCH: usize = 1 << 30;
 const SHARE: usize = 1 << 21;
 
-/// With more terms at a time, or in a narrower tile, `gemm` would order a sum by the tile's shape. `a @ a.T` would then
+/// With more terms at a time, or in a narrower tile, faer would order a sum by the tile's shape. `a @ a.T` would then
 /// not be exactly symmetric.
 const SLAB: usize = 512;
 const NARROWEST: usize = 24;
 
-/// All three have one type, and `product` is a fresh array.
+/// All three have one type, and `product` is a fresh array of zeros.
 fn multiply_matrices(context: &mut Context<'_>, [left, right, product]: Lent<3>) -> Result<()> {
     let ((rows, inner), (_, columns)) = (left.shape(), right.shape());
     assert!(right.shape().0 == inner && product.shape() == (rows, columns));
@@ -44,44 +44,36 @@ fn multiply_matrices(context: &mut Context<'_>, [left, right, product]: Lent<3>)
     let packed = (rows / down).max(columns / across) * inner.min(SLAB) * product.width();
     memory::require(packed * threads.min(down * across))?;
 
-    // `gemm` is twice as fast with AVX-512. But it is slow to start, and its sums of one or two terms can be -0.0.
-    let is_large = work >= 1 << 16 && inner > 2;
+    let multiply = match (product.kind(), product.width()) {
+        (Kind::Float, 4) => multiply_tile::<f32>,
+        (Kind::Float, _) => multiply_tile::<f64>,
+        (_, 8) => multiply_tile::<c32>,
+        _ => multiply_tile::<c64>,
+    };
     context.share(down * across, |context, task| {
-        let (rows, columns) = (part(rows, down, task / across), part(columns, across, task % across));
-        for first in (0..inner.max(1)).step_by(SLAB) {
+        let rows = part(rows, down, task / across);
+        let columns = part(columns, across, task % across);
+        for first in (0..inner).step_by(SLAB) {
             context.check_interrupt()?;
-            let (height, depth, width, adds) = (rows.len(), SLAB.min(inner - first), columns.len(), first > 0);
-            macro_rules! multiply {
-                (|$a:ident, $b:ident, $c:ident| $call:expr) => {{
-                    let ($a, $b) = (left.raw_parts(rows.start, first), right.raw_parts(first, columns.start));
-                    let $c = product.raw_parts(rows.start, columns.start);
-                    // SAFETY: the tile is within the product, which overlaps neither factor, and no other task writes it.
-                    unsafe { $call }
-                }};
-                (large $float:ty) => {
-                    multiply!(|a, b, c| gemm::gemm::<$float>(
-                        height, width, depth, c.0, c.2, c.1, adds, a.0, a.2, a.1, b.0, b.2, b.1,
-                        1.0, 1.0, false, false, false, gemm::Parallelism::None,
-                    ))
-                };
-                ($name:ident, $one:expr, $zero:expr $(, $option:ident)*) => {
-                    multiply!(|a, b, c| matrixmultiply::$name(
-                        $($option,)* height, depth, width, $one, a.0, a.1, a.2, b.0, b.1, b.2,
-                        if adds { $one } else { $zero }, c.0, c.1, c.2,
-                    ))
-                };
-            }
-            match (product.kind(), product.width()) {
-                (Kind::Float, 4) if is_large => multiply!(large f32),
-                (Kind::Float, _) if is_large => multiply!(large f64),
-                (Kind::Float, 4) => multiply!(sgemm, 1.0, 0.0),
-                (Kind::Float, _) => multiply!(dgemm, 1.0, 0.0),
-                (_, 8) => multiply!(cgemm, [1.0, 0.0], [0.0; 2], Standard, Standard),
-                _ => multiply!(zgemm, [1.0, 0.0], [0.0; 2], Standard, Standard),
-            }
+            // SAFETY: the product overlaps neither factor, and no other task has this tile.
+            unsafe { multiply([left, right, product], [&rows, &(first..inner.min(first + SLAB)), &columns]) };
         }
         Ok(())
     })
+}
+
+/// # Safety
+/// The ranges are within the matrices, and nothing else touches that part of the product meanwhile.
+unsafe fn multiply_tile<T: Multiply>([left, right, product]: [&Matrix; 3], [rows, terms, columns]: [&Range<usize>; 3]) {
+    let part = |matrix: &Matrix, rows: &Range<usize>, columns: &Range<usize>| {
+        let (start, down, across) = matrix.raw_parts::<T>(rows.start, columns.start);
+        // SAFETY: as the caller promises.
+        unsafe { MatRef::from_raw_parts(start, rows.len(), columns.len(), down, across) }
+    };
+    let (start, down, across) = product.raw_parts(rows.start, columns.start);
+    // SAFETY: likewise.
+    let sum = unsafe { MatMut::from_raw_parts_mut(start, rows.len(), columns.len(), down, across) };
+    T::multiply_add(sum, part(left, rows, terms), part(right, terms, columns));
 }
 
 /// Into how many parts to cut each side, for at most so many tiles that are as square as can be.

@@ -96,6 +96,11 @@ impl Stream {
     }
 
     pub(super) fn beta(&mut self, a: f64, b: f64) -> f64 {
+        // Below this, the draw is 0 or 1 to within rounding.
+        const TINY: f64 = 3e-103;
+        if self.dialect == Dialect::Generator && a < TINY && b < TINY {
+            return f64::from((a + b) * self.uniform() < a);
+        }
         if self.dialect != Dialect::Numba && a <= 1.0 && b <= 1.0 {
             return self.johnk_beta(a, b);
         }

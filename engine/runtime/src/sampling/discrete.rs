@@ -63,8 +63,9 @@ impl Stream {
     fn inverted_binomial(&mut self, trials: i64, p: f64) -> i64 {
         let (n, q) = (trials as f64, 1.0 - p);
         let bound = n.min(n * p + 10.0 * (n * p * q + 1.0).sqrt()) as i64;
+        let logarithm = if self.dialect == Dialect::Generator { (-p).ln_1p() } else { q.ln() };
         loop {
-            let (mut left, mut mass) = (self.uniform(), (n * q.ln()).exp());
+            let (mut left, mut mass) = (self.uniform(), (n * logarithm).exp());
             for count in 0..=bound {
                 if left <= mass {
                     return count;

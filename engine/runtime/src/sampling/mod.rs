@@ -8,6 +8,7 @@ mod discrete;
 mod integers;
 mod pcg;
 mod ziggurat;
+mod ziggurat_tables;
 
 use std::cell::RefCell;
 use std::hash::{BuildHasher, RandomState};

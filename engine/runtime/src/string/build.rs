@@ -8,7 +8,7 @@ use super::{NewStr, Str};
 use crate::routine::{fail, routines};
 use crate::{Context, Object, Result};
 
-routines![str_concat, str_join, str_repeat, str_slice, str_from_code];
+routines![str_concat, str_append, str_join, str_repeat, str_slice, str_from_code];
 
 impl NewStr {
     /// Each part is as narrow as it can be, so the widest of them gives the width of the whole.
@@ -16,16 +16,20 @@ impl NewStr {
         let measure = |(length, bits): (usize, u32), part: Str| (length.saturating_add(part.len()), bits | part.bits());
         let (length, bits) = parts.clone().fold((0, 0), measure);
         let (mut string, mut at) = (NewStr::zeroed(length, bits)?, 0);
-        let width = string.0.width();
         for part in parts {
-            if part.0.width() == width {
-                string.bytes_mut()[at * width..][..part.bytes().len()].copy_from_slice(part.bytes());
-            } else {
-                string.write(at, part.code_points());
-            }
+            string.place(at, part);
             at += part.len();
         }
         Ok(string)
+    }
+
+    fn place(&mut self, at: usize, part: Str) {
+        let width = self.0.width();
+        if part.0.width() == width {
+            self.bytes_mut()[at * width..][..part.bytes().len()].copy_from_slice(part.bytes());
+        } else {
+            self.write(at, part.code_points());
+        }
     }
 
     fn from_code(code: u32) -> Result<NewStr> {
@@ -60,6 +64,18 @@ impl Str {
 
 fn str_concat(_: &mut Context<'_>, left: Str, right: Str) -> Result<NewStr> {
     NewStr::concat([left, right].into_iter())
+}
+
+/// As `str_concat`, for a caller that owns a count on `left` and is done with its text.
+fn str_append(context: &mut Context<'_>, left: Str, right: Str) -> Result<NewStr> {
+    let start = left.len();
+    // SAFETY: only the `refcount` pass calls this, where that holds.
+    if left.0 == right.0 || right.0.width() > left.0.width() || !unsafe { left.0.lengthen(start + right.len()) } {
+        return str_concat(context, left, right);
+    }
+    let mut string = NewStr::from(left);
+    string.place(start, right);
+    Ok(string)
 }
 
 fn str_join(_: &mut Context<'_>, separator: Str, buffer: Object, count: i64) -> Result<NewStr> {

@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 use crate::routine::{Abi, Returned};
 use crate::{Header, Object, Owned, Result, Shape};
 
-static SHAPES: [Shape; 3] = [Shape::plain(1), Shape::plain(2), Shape::plain(4)];
+static SHAPES: [Shape; 3] = [Shape::text(1), Shape::text(2), Shape::text(4)];
 
 /// A string that someone else keeps alive.
 #[derive(Clone, Copy)]
@@ -68,7 +68,7 @@ impl Str {
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
-        // SAFETY: a string's elements are initialised and never change.
+        // SAFETY: a string's elements are initialised, and those that it has never change.
         unsafe { std::slice::from_raw_parts(self.0.data(), self.len() * self.0.width()) }
     }
 

@@ -1,10 +1,14 @@
 //! Finding, replacing, stripping and padding.
 
+use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::hash::BuildHasher;
 use std::iter::repeat_n;
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 
 use jitpad_ir::ErrorKind;
+use memchr::memmem;
 use rustc_hash::FxBuildHasher;
 
 use super::{NewStr, Str, unicode};
@@ -33,20 +37,30 @@ impl Str {
         position(start)..position(end).min(self.len())
     }
 
-    /// Where `needle` starts within the window, overlaps included.
-    pub(super) fn occurrences(self, needle: Str, window: Range<usize>) -> impl DoubleEndedIterator<Item = usize> {
+    /// Where `needle` first starts within the window, or with `from_right` where it last does. It takes linear time.
+    pub(super) fn find(self, needle: Str, window: Range<usize>, from_right: bool) -> Option<usize> {
         let width = self.0.width();
-        (window.start..(window.end + 1).saturating_sub(needle.len())).filter(move |&at| match needle.bytes() {
-            bytes @ [first, ..] if needle.0.width() == width => {
-                self.bytes()[at * width] == *first && self.bytes()[at * width..].starts_with(bytes)
+        let wanted: Cow<'_, [u8]> = match needle.0.width().cmp(&width) {
+            Ordering::Equal => needle.bytes().into(),
+            Ordering::Less => needle.code_points().flat_map(|code| code.to_le_bytes().into_iter().take(width)).collect(),
+            Ordering::Greater => return None,
+        };
+        let mut rest = window.start.checked_mul(width)?..window.end * width;
+        loop {
+            let bytes = self.bytes().get(rest.clone())?;
+            let at = rest.start + if from_right { memmem::rfind(bytes, &wanted) } else { memmem::find(bytes, &wanted) }?;
+            // The bytes may also match astride two code points.
+            match (at % width, from_right) {
+                (0, _) => return Some(at / width),
+                (_, true) => rest.end = at + wanted.len() - 1,
+                (_, false) => rest.start = at + 1,
             }
-            _ => needle.code_points().zip(at..).all(|(code, at)| self.at(at) == code),
-        })
+        }
     }
 
     /// Occurrences from the left that do not overlap.
     fn matches(self, needle: Str, window: Range<usize>) -> impl Iterator<Item = usize> + Clone {
-        let next = move |from| self.occurrences(needle, from..window.end).next();
+        let next = move |from| self.find(needle, from..window.end, false);
         std::iter::successors(next(window.start), move |at| next(at + needle.len().max(1)))
     }
 
@@ -69,15 +83,20 @@ impl Str {
 }
 
 fn str_hash(text: Str) -> i64 {
-    FxBuildHasher.hash_one(text.bytes()) as i64
+    let compute = || FxBuildHasher.hash_one(text.bytes()) as i64;
+    let Some(cached) = text.0.cached_hash() else { return compute() };
+    if cached.load(Relaxed) == 0 {
+        cached.store(compute(), Relaxed);
+    }
+    cached.load(Relaxed)
 }
 
 fn str_find(text: Str, needle: Str, start: i64, end: i64) -> i64 {
-    text.occurrences(needle, text.window(start, end)).next().map_or(-1, |at| at as i64)
+    text.find(needle, text.window(start, end), false).map_or(-1, |at| at as i64)
 }
 
 fn str_rfind(text: Str, needle: Str, start: i64, end: i64) -> i64 {
-    text.occurrences(needle, text.window(start, end)).next_back().map_or(-1, |at| at as i64)
+    text.find(needle, text.window(start, end), true).map_or(-1, |at| at as i64)
 }
 
 fn str_count(text: Str, needle: Str, start: i64, end: i64) -> i64 {

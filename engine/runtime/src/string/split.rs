@@ -29,8 +29,7 @@ impl Str {
 fn str_split(_: &mut Context<'_>, text: Str, separator: Str, limit: i64, from_right: bool) -> Result<Owned> {
     let (mut parts, mut rest) = (Vec::new(), 0..text.len());
     while parts.len() as i64 != limit {
-        let mut found = text.occurrences(separator, rest.clone());
-        let Some(at) = (if from_right { found.next_back() } else { found.next() }) else { break };
+        let Some(at) = text.find(separator, rest.clone(), from_right) else { break };
         let (before, after) = (rest.start..at, at + separator.len()..rest.end);
         memory::push(&mut parts, if from_right { after.clone() } else { before.clone() })?;
         rest = if from_right { before } else { after };

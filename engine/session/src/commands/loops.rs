@@ -92,7 +92,7 @@ fn on_checks(report: &LoopReport, sources: &SourceMap) -> Vec<(String, Option<To
     for &(kind, span) in &report.checks {
         let name = match kind {
             ErrorKind::IndexError => "bounds".into(),
-            ErrorKind::OverflowError => "overflow".into(),
+            ErrorKind::OverflowError | ErrorKind::UnsupportedError => "overflow".into(),
             ErrorKind::ZeroDivisionError => "zero divisor".into(),
             other => other.to_string(),
         };

@@ -13,9 +13,9 @@ impl Cursor<'_> {
     }
 
     fn variant(&mut self) -> Result<Type> {
-        let [on_device, is_read_only, is_permuted] = ["device", "readonly", "permuted"].map(|word| self.eat_word(word));
+        let [on_device, is_read_only, is_permuted, is_empty] = ["device", "readonly", "permuted", "empty"].map(|word| self.eat_word(word));
         let dtype = self.element_type()?;
-        if !(on_device || is_read_only || is_permuted || self.sees("[")) {
+        if !(on_device || is_read_only || is_permuted || is_empty || self.sees("[")) {
             return Ok(dtype);
         }
         let dense =
@@ -28,7 +28,7 @@ impl Cursor<'_> {
             Some(_) => return self.fail("either the first axis or the last may be `::1`"),
         };
         let ndim = dense.len().try_into().or_else(|_| self.fail("the array has too many axes"))?;
-        Ok(Type::new(TypeKind::Array(ArrayType { dtype, ndim, order, on_device, is_read_only, is_permuted })))
+        Ok(Type::new(TypeKind::Array(ArrayType { dtype, ndim, order, on_device, is_read_only, is_permuted, is_empty })))
     }
 
     fn element_type(&mut self) -> Result<Type> {

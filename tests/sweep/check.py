@@ -1,0 +1,71 @@
+"""Runs one case with one typing in one way, and judges each outcome."""
+
+import functools
+import re
+import signal
+from pathlib import Path
+from typing import Any
+
+from calls import Case
+from compare import are_same
+from operands import FLAVOURS, OPERANDS, TAME, Typing
+from runners import Raised, Refused, define, in_jitpad, in_numba, outcome
+
+PATIENCE_SECONDS = 90
+# A verdict, and what to print of it.
+Finding = tuple[str, str]
+
+
+def flavours(case: Case, typing: Typing, way: str) -> tuple[str, ...]:
+    is_large = "*" in case.marks and way != "hosted" and typing in (Typing("float32"), Typing("int8"))
+    return (TAME if "^" in case.marks else FLAVOURS) + ("large",) * is_large
+
+
+def verdict(got: Any, python: Any, numba: Any, marks: str) -> str:
+    """`numba` is `None` for undecorated code."""
+    if isinstance(got, Refused):
+        return "refused"
+    if numba is None:
+        is_reworded = are_same(got, python, marks + "el")
+        return "agreed" if are_same(got, python, marks + "l") else "REWORDED" if is_reworded else "DIFFERED"
+    if isinstance(numba, Refused):
+        # Then nothing fixes the dtype, or forbids an error.
+        is_right = isinstance(got, Raised) and got.kind != "InternalError" or are_same(got, python, marks + "~v")
+        return "agreed" if is_right else "DIFFERED"
+    if are_same(got, numba, marks + "e"):
+        return "agreed"
+    # Numba decides the types. Where its values or errors are not Python's, either will do.
+    has_numbas_types = isinstance(got, Raised) or isinstance(numba, Raised) or types_of(got) == types_of(numba)
+    return "agreed" if has_numbas_types and are_same(got, python, marks + "ev") else "DIFFERED"
+
+
+def types_of(value: Any) -> object:
+    return list(map(types_of, value)) if isinstance(value, tuple) else getattr(value, "dtype", type(value))
+
+
+def arguments(case: Case, typing: Typing, flavour: str) -> list[Any]:
+    return [OPERANDS[name](typing, flavour) for name in case.parameters]
+
+
+def check(case: Case, typing: Typing, way: str, cache: Path | None) -> list[Finding]:
+    signal.alarm(PATIENCE_SECONDS)
+    source, chosen = case.source(typing), flavours(case, typing, way)
+    samples = [functools.partial(arguments, case, typing, it) for it in (chosen if case.parameters else chosen[:1])]
+    numbas = in_numba(source, [*samples], cache) if way == "njit" else [None] * len(samples)
+    function, findings = define(source), []
+    compiled = in_jitpad(way, function)
+    for flavour, sample, numba in zip(chosen, samples, numbas, strict=False):
+        got = outcome(compiled, sample)
+        # CPython would go on to compute what is too large for jitpad.
+        python = None if isinstance(got, Refused) else outcome(function, sample)
+        if (found := verdict(got, python, numba, case.marks)).isupper():
+            shown = {"given": sample(), "jitpad": got, "Python": python} | ({"Numba": numba} if numba else {})
+            findings.append((found, flavour + "".join(f"\n  {name}: {brief(it)}" for name, it in shown.items())))
+        else:
+            findings.append((found, got.reason if isinstance(got, Refused) else ""))
+    signal.alarm(0)
+    return findings
+
+
+def brief(value: Any) -> str:
+    return re.sub(r"\s+", " ", repr(value[0] if isinstance(value, tuple) else value))[:300]
