@@ -64,7 +64,7 @@ def exception(name: str, message: str, is_text: bool, hint: str | None, frames: 
 def _arguments(message: str, is_text: bool) -> tuple[object, ...]:
     if not is_text:
         try:
-            return (ast.literal_eval(message),)
+            return (float(message) if message in ("inf", "-inf") else ast.literal_eval(message),)
         except (ValueError, SyntaxError):
             pass
     return (message,) if message else ()

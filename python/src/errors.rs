@@ -57,7 +57,7 @@ impl Host {
         if let Some(original) = self.world.unstash(&error) {
             return original;
         }
-        let is_text = error.form == MessageForm::Text;
+        let is_text = matches!(error.form, MessageForm::Text | MessageForm::Paraphrase);
         let error = present(error, &self.engine.compiler.sources);
         let frames: Vec<_> = error.frames.into_iter().map(|it| (it.file, it.line, it.function)).collect();
         bridge::ask(py, "exception", (class, error.message, is_text, error.hint, frames))

@@ -89,7 +89,13 @@ impl World {
     }
 
     fn observe(&self, py: Python<'_>, global: GlobalId, compiler: &mut Compiler) -> Type {
-        let Some(value) = self.variable(py, global).and_then(|variable| variable.get(py)) else {
+        let find = || self.variable(py, global)?.get(py);
+        // NumPy imports some of its submodules when they are first named.
+        let import = || {
+            let name = format!("{}.{}", global.module, global.name);
+            Compiler::library_modules().any(|module| module == name).then(|| py.import(name).ok())?.and_then(|_| find())
+        };
+        let Some(value) = find().or_else(import) else {
             return Type::unbound();
         };
         let is_shared = self.shared.borrow().contains_key(&value.as_ptr().addr());

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from generate import generate
 from oracle import Oracle
-from program import KINDS, PREAMBLE, Program, cells
+from program import KINDS, PREAMBLE, Program, calls, definitions
 from shrink import shrink
 from ways import HOSTED_WAYS, HUNG, WAYS, Runner
 
@@ -32,10 +32,8 @@ Failure = tuple[Program, str, str]
 
 
 def comparable(program: Program, printed: str) -> str:
-    """Messages may be worded differently, and a parallel loop that fails may have run any of its other rounds."""
-    if program.kind == "parallel":
-        printed = re.sub(r"(?m)^(raised .*)(\n.*){6}", r"\1", printed)
-    return re.sub(r"(?m)^(raised \w+) #.*", r"\1", printed)
+    """A parallel loop that fails may have run any of its other rounds."""
+    return re.sub(r"(?m)^(raised .*)(\n.*){6}", r"\1", printed) if program.kind == "parallel" else printed
 
 
 def symptom(wanted: str, printed: str) -> tuple[set[str], set[str]]:
@@ -110,7 +108,7 @@ class Fuzzer:
         )
         if folder := self.arguments.into:
             folder.mkdir(parents=True, exist_ok=True)
-            source = PREAMBLE + cells([program], self.runners[way].way.target)
+            source = PREAMBLE + definitions([program], self.runners[way].way.target) + calls([program])
             (folder / f"seed_{seed}.py").write_text(source)
             (folder / f"seed_{seed}.out").write_text(wanted)
 

@@ -22,7 +22,7 @@ EDGES = {
     "float": ["0.0", "-0.0", "inf", "-inf", "nan", "1e308", "5e-324", "9007199254740992.0", "-0.5"],
 }
 PRINTED = {"set": "sorted({})", **dict.fromkeys(("vector", "whole", "mask", "matrix"), "shown({})")}
-UNPRINTED = {"function", "items"}
+UNPRINTED = {"function", "items", "source"}
 
 
 @dataclass(frozen=True)
@@ -133,6 +133,15 @@ def generate(seed: int, name: str, is_brief: bool) -> Program:
     writer = Writer(rng, kind, [1, 1, 2] if is_brief else [1, 2, 2, 3])
     if name == "parallel":
         body = [writer.parallel_loop(rng.randint(0, 1 if is_brief else 3))]
+    elif kind.lines:
+        # A statement takes fewer lines than the margin, and three more frame the body.
+        body, wanted = [], rng.randint(kind.lines[0], kind.lines[1] - 20)
+        while "\n".join(body).count("\n") < wanted:
+            scope, statement = list(writer.scope), writer.block(rng.randint(0, 1), 1)
+            if statement.count("\n") < 16:
+                body.append(statement)
+            else:
+                writer.scope = scope
     else:
         body = [writer.block(1, rng.randint(1, 2)) if is_brief else writer.block(2, rng.randint(2, 6))]
     made = [it for it in writer.scope if it.type not in UNPRINTED and it.name not in PARAMETERS]

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from program import KINDS, PREAMBLE, Program
+from program import KINDS, OVERFLOW, PREAMBLE, Program
 
 LONGEST = 2000
 MOST_BYTES = 4 << 30
@@ -17,6 +17,10 @@ MOST_BYTES = 4 << 30
 
 class TooBig(BaseException):
     """The program runs too long, or its containers explode, so it is no use as a test."""
+
+
+class Overflow(BaseException):
+    """jitpad refuses here, and runs no handler and no `finally` block."""
 
 
 @contextlib.contextmanager
@@ -62,6 +66,9 @@ class Limits(ast.NodeTransformer):
 class Oracle:
     def __init__(self, has_big_ints: bool = False) -> None:
         self.steps_left, self.wraps, self.has_big_ints = 0, False, has_big_ints
+        self.printed = io.StringIO()
+        # How much had been printed when an int overflowed.
+        self.overflowed_at: int | None = None
         self.names: dict[str, Any] = {
             "fit": self.fit,
             "sum": self.sum,
@@ -84,7 +91,8 @@ class Oracle:
         if self.wraps:
             return (value + 2**63) % 2**64 - 2**63
         if not self.has_big_ints:
-            raise OverflowError
+            self.overflowed_at = self.printed.tell() if self.overflowed_at is None else self.overflowed_at
+            raise Overflow
         if value.bit_length() > LONGEST:
             raise TooBig
         return value
@@ -108,20 +116,24 @@ class Oracle:
             outcome = names["f"](*numbers, *(names[name] for name in arrays.upper().split(", ")))
         except MemoryError:
             raise TooBig from None
-        except Exception as error:
+        except (Exception, Overflow) as error:
             outcome = error
+        if self.overflowed_at is not None:
+            self.printed.truncate(self.printed.seek(self.overflowed_at))
+            self.overflowed_at = None
+            return print(OVERFLOW)
         # A `finally` block may have swallowed `TooBig`.
         self.fit(0)
         names["finish"](outcome)
 
     def answer(self, program: Program) -> str | None:
         self.steps_left, self.wraps = 10, bool(KINDS[program.kind].decorator)
-        printed = io.StringIO()
+        self.printed, self.overflowed_at = io.StringIO(), None
         try:
-            with memory_cap(), warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(printed):
+            with memory_cap(), warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(self.printed):
                 self.define(program.function)
                 for call in program.calls:
                     self.call(call, KINDS[program.kind].arrays)
         except (TooBig, SyntaxError):
             return None
-        return printed.getvalue()
+        return self.printed.getvalue()

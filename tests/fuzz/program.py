@@ -5,8 +5,12 @@ from dataclasses import dataclass
 
 # What `reset` prints, before each call.
 START = "\x1d\n"
+# What stands for the refusal of an int that does not fit in 64 bits.
+OVERFLOW = "overflowed"
 
 PREAMBLE = """import math
+from collections import Counter, OrderedDict, deque
+from copy import deepcopy
 import numpy as np
 from numba import njit, prange
 from numba.core.target_extension import target_override
@@ -18,6 +22,10 @@ def helper(n, d):
 
 def scaled(values, factor):
     return values * factor
+
+@njit
+def halved(n):
+    return n // 2
 
 def bumped(values):
     values[0] += 1.0
@@ -46,7 +54,7 @@ def shown(values):
     return f"{values.shape} {(bits % np.uint64(1000003) * np.arange(1, len(flat) + 1, dtype=np.uint64)).sum()}"
 
 def finish(outcome):
-    text = f"raised {repr(outcome).split('(')[0]} # {str(outcome)!r}" if isinstance(outcome, Exception) else outcome
+    text = f"raised {type(outcome).__name__}" if isinstance(outcome, Exception) else outcome
     print(text, shown(U), shown(V), shown(K), shown(M), shown(W), P, sep="\\n")
 
 """
@@ -64,6 +72,8 @@ class Kind:
     has_loops: bool = True
     # Its weight among brief programs, which is low for the kinds that take LLVM long. Full programs are evenly spread.
     share: int = 1
+    # The least and the most lines of a function, where the kind decides that.
+    lines: tuple[int, int] | None = None
 
 
 LOOPS = ("numbers", "stores", "loops")
@@ -78,6 +88,7 @@ KINDS = {
     "text": Kind(("numbers", "python", "exceptions", "containers", "text"), share=10),
     "arrays": Kind(("numbers", "stores", "exceptions", "arrays"), share=8),
     "parallel": Kind(("numbers", "parallel"), "@njit(parallel=True)\n", lengths=(5, 35, 600), share=4),
+    "mixed": Kind(("mixed",), lengths=(4, 5), lines=(20, 60)),
     # Past the lengths at which loops are cut into strips, and array expressions are shared between threads.
     "long": Kind(("numbers", "long_loops"), lengths=(32769, 40000), has_loops=False),
     "large": Kind(("numbers", "arrays"), lengths=(33000, 140001, 600000), has_loops=False),
@@ -93,8 +104,8 @@ class Program:
     calls: tuple[str, ...]
 
 
-def cells(programs: Sequence[Program], target: str | None = None) -> str:
-    """What follows the preamble, for programs of one kind. One statement calls them all, so LLVM gets one module."""
+def definitions(programs: Sequence[Program], target: str | None = None) -> str:
+    """What follows the preamble, for programs of one kind."""
     block = f"with target_override({target!r}): " if target else ""
     attempt = [
         "def attempt(f, call):",
@@ -106,15 +117,10 @@ def cells(programs: Sequence[Program], target: str | None = None) -> str:
         "        finish(error)",
     ]
     functions = [it.function.replace("def f(", f"def f{at}(", 1) for at, it in enumerate(programs)]
-    calls = [f"    attempt(f{at}, {call!r})" for at, it in enumerate(programs) for call in it.calls]
-    return "\n\n".join([*functions, "\n".join(attempt), "\n".join(["if True:", *calls]), ""])
+    return "\n\n".join([*functions, "\n".join(attempt), ""])
 
 
-def split(printed: str, programs: Sequence[Program]) -> list[str]:
-    """What each program printed, as far as they were started. An error that nothing caught ends the last."""
-    before, *calls = printed.split(START)
-    answers = []
-    for program in programs:
-        own, calls = calls[: len(program.calls)], calls[len(program.calls) :]
-        answers += [before + "".join(START + text for text in own)] if own else []
-    return answers or [before]
+def calls(programs: Sequence[Program], skipped: int = 0) -> str:
+    """One statement calls them all, so LLVM gets one module."""
+    lines = [f"    attempt(f{at}, {call!r})" for at, it in enumerate(programs) for call in it.calls]
+    return "\n".join(["if True:", *lines[skipped:], "", ""])

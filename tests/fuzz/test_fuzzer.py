@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from oracle import Oracle
-from program import Program
+from program import OVERFLOW, Program
 from shrink import variants
 from ways import WAYS
 
@@ -35,6 +35,11 @@ def test_every_way_agrees_with_cpython() -> None:
     assert all(f"agreed with CPython on {way}" in run.stdout for way in WAYS), run.stdout
 
 
+def test_long_programs_of_mixed_types_agree_with_cpython() -> None:
+    run = fuzz("--kinds mixed --count 24 --batch 3 --ways cranelift --jobs 2")
+    assert run.returncode == 0 and re.search(r"2\d agreed with CPython", run.stdout), run.stdout + run.stderr
+
+
 def test_calls_across_the_border_agree_with_cpython() -> None:
     package = Path(sys.executable).with_name("jitpad")
     run = fuzz("--hosted --count 150 --batch 5 --full 0.6 --occasional 0.5 --jobs 2", binary=str(package))
@@ -53,7 +58,7 @@ def test_the_oracle_limits_what_a_builtin_returns_wherever_it_is_called() -> Non
     for use in ("list(map(abs, [a]))", "sorted([a, 1], key=abs)", "list(map(int, [1e30]))"):
         function = f"def f(a, b, x, y, u, v, k, m):\n    return len({use})"
         answer = Oracle().answer(Program("objects", function, (f"4 0 0 {-(2**63)} 0 0 0",)))
-        assert answer and "raised OverflowError" in answer, use
+        assert answer and OVERFLOW in answer, use
 
 
 def test_a_smaller_program_is_still_one_cell() -> None:

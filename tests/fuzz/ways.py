@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from program import KINDS, PREAMBLE, Program, cells, split
+from program import KINDS, OVERFLOW, PREAMBLE, START, Program, calls, definitions
 
 END = "\x1e\n"
 # Seconds of the processor, far more than any batch needs. Unlike the clock, they do not depend on the machine's load.
 PATIENCE = 40
+OVERFLOW_REPORT = re.compile(r"(?ms)^<cell \d+>:.*^UnsupportedError: [^\n]* fit in (a )?64.*")
 HUNG = "the process ended with status -9"
 
 
@@ -104,11 +105,17 @@ class Runner:
         return answer.decode(errors="replace").removesuffix(END)
 
     def answers(self, programs: Sequence[Program]) -> list[str]:
-        answers: list[str] = []
-        while rest := programs[len(answers) :]:
+        # What a device cannot do is refused before anything has run, which would not say whose fault it is.
+        if self.way.target and len(programs) > 1:
+            return [answer for program in programs for answer in self.answers([program])]
+        printed, is_defined = list[str](), False
+        # An error that nothing catches ends the statement, so another makes the calls that are left.
+        while len(printed) < sum(len(it.calls) for it in programs):
             if not self.process:
                 self.start()
-            # What a device cannot do is refused before anything has run, which would not say whose fault it is.
-            batch = rest[:1] if self.way.target else rest
-            answers += split(self.ask(cells(batch, self.way.target)), batch)
-        return answers
+            source = "" if is_defined else definitions(programs, self.way.target)
+            before, *started = self.ask(source + calls(programs, len(printed))).split(START)
+            printed += [before + START + OVERFLOW_REPORT.sub(OVERFLOW + "\n", it) for it in started] or [before]
+            is_defined = self.process is not None
+        texts = iter(printed)
+        return ["".join(next(texts) for _ in it.calls) for it in programs]

@@ -9,7 +9,7 @@ from typing import Any
 from calls import Case
 from compare import are_same
 from operands import FLAVOURS, OPERANDS, TAME, Typing
-from runners import Raised, Refused, define, in_jitpad, in_numba, outcome
+from runners import Arguments, Raised, Refused, define, in_jitpad, in_numba, outcome
 
 PATIENCE_SECONDS = 90
 # A verdict, and what to print of it.
@@ -58,13 +58,23 @@ def check(case: Case, typing: Typing, way: str, cache: Path | None) -> list[Find
         got = outcome(compiled, sample)
         # CPython would go on to compute what is too large for jitpad.
         python = None if isinstance(got, Refused) else outcome(function, sample)
-        if (found := verdict(got, python, numba, case.marks)).isupper():
+        found = verdict(got, python, numba, case.marks)
+        if found == "REWORDED" and hides_its_words(source, case, sample):
+            found = "paraphrased"
+        if found.isupper():
             shown = {"given": sample(), "jitpad": got, "Python": python} | ({"Numba": numba} if numba else {})
             findings.append((found, flavour + "".join(f"\n  {name}: {brief(it)}" for name, it in shown.items())))
         else:
             findings.append((found, got.reason if isinstance(got, Refused) else ""))
     signal.alarm(0)
     return findings
+
+
+def hides_its_words(source: str, case: Case, sample: Arguments) -> bool:
+    """Whether a program that catches the error is refused its text."""
+    names = ", ".join(case.parameters)
+    handler = f"def f({names}):\n try: g({names})\n except Exception as error: return str(error)\n"
+    return isinstance(outcome(in_jitpad("native", define(source.replace("def f(", "def g(") + handler)), sample), Refused)
 
 
 def brief(value: Any) -> str:

@@ -54,7 +54,7 @@ def large_operand(rounded: Literal, is_exact: Literal, other, operator: Literal)
     if operator == "compare" and isinstance(other, (int, float)):
         is_same = is_exact or other != rounded
     elif operator == "truediv" and isinstance(other, int):
-        is_same = is_exact and -(2**53) <= other <= 2**53
+        is_same = is_exact and other != 0 and -(2**53) <= other <= 2**53
     else:
         is_same = _is_float(example) or _is_complex(example)
     _guard(is_same, UnsupportedError, "this constant does not fit in a 64-bit int")
@@ -236,7 +236,9 @@ def throw(error):
 
 
 def check_cause(cause):
-    if not (cause is None or isinstance(cause, exception) or isinstance(cause, type) and issubclass(cause, BaseException)):
+    if not (
+        cause is None or isinstance(cause, exception) or isinstance(cause, type) and issubclass(cause, BaseException)
+    ):
         raise TypeError("exception causes must derive from BaseException")
 
 

@@ -50,7 +50,11 @@ def _complex_field(field):
 
 
 def _character(text):
-    _guard(text is None or len(text) == 1, TypeError, "a delimiter or a quote must be a single character or None")
+    _guard(
+        text is None or len(text) == 1,
+        TypeError,
+        _paraphrase("a delimiter or a quote must be a single character or None"),
+    )
     return "" if text is None else text
 
 
@@ -62,7 +66,13 @@ def _parsed(table, element, chosen, converters):
         converters = {key + columns if key < 0 and len(chosen) == 0 else key: it for key, it in converters.items()}
         for key in converters:
             is_valid = 0 <= key < columns or len(chosen) > 0 or rows == 0
-            _guard(is_valid, ValueError, "converter specified for column {}, which is invalid for the number of fields {}.", key, columns)
+            _guard(
+                is_valid,
+                ValueError,
+                "converter specified for column {}, which is invalid for the number of fields {}.",
+                key,
+                columns,
+            )
     for j in range(columns):
         is_converted[j] = int(in_file[j]) in converters if isinstance(converters, dict) else converters is not None
     _lend(_rt.table_parse, (_flat(values), is_converted), table, values.dtype.name)
@@ -105,7 +115,11 @@ def genfromtxt(
         raise UnsupportedError("dtype=None can give a structured array, which is not supported; name a dtype")
     _guard(0 <= ndmin <= 2, ValueError, "Illegal value of ndmin keyword: {}", ndmin)
     if max_rows is not None:
-        _guard(not skip_footer, ValueError, "The keywords 'skip_footer' and 'max_rows' can not be specified at the same time.")
+        _guard(
+            not skip_footer,
+            ValueError,
+            "The keywords 'skip_footer' and 'max_rows' can not be specified at the same time.",
+        )
         _guard(max_rows >= 1, ValueError, "'max_rows' must be at least 1.")
     element, lines = _element_type(dtype), _text_of(fname, encoding).split("\n")[max(skip_header, 0) :]
     rows = [(at, fields) for at, line in enumerate(lines) if (fields := _fields(line, comments, delimiter, autostrip))]
@@ -152,7 +166,10 @@ def _whole_rows(rows, columns, are_chosen, skip_header, skip_footer, max_rows, i
             invalid.append((at - rows[0][0] + 1, len(fields)))
     in_footer = sum(line > len(kept) + len(invalid) - skip_footer for line, _ in invalid) if skip_footer > 0 else 0
     if invalid_raise and len(invalid) > in_footer:
-        faults = [f"\n    Line #{line + skip_header} (got {count} columns instead of {len(columns)})" for line, count in invalid]
+        faults = [
+            f"\n    Line #{line + skip_header} (got {count} columns instead of {len(columns)})"
+            for line, count in invalid
+        ]
         raise ValueError("Some errors were detected !" + "".join(faults[: len(invalid) - in_footer]))
     return kept[: in_footer - skip_footer] if skip_footer > in_footer else kept
 

@@ -60,14 +60,19 @@ def isclose(a, b, *, rel_tol=1e-09, abs_tol=0.0):
 
 
 def phase(z, /):
-    return math.atan2(_complex(z).imag, _complex(z).real)
+    z = _complex(z)
+    angle = math.atan2(z.imag, z.real)
+    # CPython takes the C library's report of an underflow for an overflow.
+    _guard(_is_numba() or angle != 0 or z.imag == 0 or math.isinf(z.real), OverflowError, "math range error")
+    return angle
 
 
 def polar(z, /):
-    return abs(_complex(z)), phase(z)
+    return abs(_complex(z)), math.atan2(_complex(z).imag, _complex(z).real)
 
 
 def rect(r, phi, /):
+    _guard(math.isfinite(r) and math.isfinite(phi), UnsupportedError, "cmath.rect of nan or infinity is not supported")
     return complex(r * math.cos(phi), r * math.sin(phi) if phi != 0 else phi * r)
 
 

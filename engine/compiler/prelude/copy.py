@@ -6,7 +6,9 @@ def copy(x):
         return x.copy("K")
     if isinstance(x, (list, dict, set, collections.deque)):
         return x.copy()
-    is_immutable = x is None or _is_number(x) or isinstance(x, (str, _AnyTuple, frozenset, range, slice, function, type, dtype))
+    is_immutable = (
+        x is None or _is_number(x) or isinstance(x, (str, _AnyTuple, frozenset, range, slice, function, type, dtype))
+    )
     if not is_immutable:
         raise UnsupportedError(f"copying a {_name_of_type(x)} is not supported")
     return x

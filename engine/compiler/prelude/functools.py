@@ -41,7 +41,7 @@ def lru_cache(maxsize=128, typed: Literal = False, *, _type=_fresh(dict)):
         raise UnsupportedError("lru_cache(typed=True) is not supported")
     if callable(maxsize):
         return lru_cache(_type=_type)(maxsize)
-    return _Memo(_new_dict(_type), _buffer(int, 2), maxsize)
+    return _Memo(_new_dict(_type), _buffer(int, 2), None if maxsize is None else max(_index(maxsize), 0))
 
 
 def cache(user_function, /, *, _type=_fresh(dict)):
@@ -91,7 +91,9 @@ class _lru_cache_wrapper:
 def _cache_key(arguments, named):
     if len(named) > 0:
         return arguments, _Memo, named
-    return arguments[0] if len(arguments) == 1 and (type(arguments[0]) is int or type(arguments[0]) is str) else arguments
+    return (
+        arguments[0] if len(arguments) == 1 and (type(arguments[0]) is int or type(arguments[0]) is str) else arguments
+    )
 
 
 class CacheInfo:

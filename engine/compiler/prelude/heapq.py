@@ -23,7 +23,7 @@ def _sink(heap, top, item):
 
 def _heap(heap):
     if not isinstance(heap, list):
-        raise TypeError(f"a heap must be a list, not {_name_of_type(heap)}")
+        raise TypeError(_paraphrase(f"a heap must be a list, not {_name_of_type(heap)}"))
     return heap
 
 
@@ -64,19 +64,28 @@ def nlargest(n, iterable, key=None, *, _type=_fresh(list)):
 
 def merge(*iterables: spread, key=None, reverse=False):
     sources = _listed(iter(iterable) for iterable in _gathered(iterables))
-    heads = _listed(source._next() for source in sources)
-    while True:
-        best = -1
-        for at, head in enumerate(heads):
-            if head is not None and (best < 0 or _precedes(head[0], heads[best][0], key, reverse)):
-                best = at
-        if best < 0:
-            return
-        yield heads[best][0]
-        heads[best] = sources[best]._next()
+
+    def entry(at, item):
+        rank = item if key is None else key(item)
+        return _Head(rank, at, item, bool(reverse))
+
+    heap = _listed(entry(at, found[0]) for at, source in enumerate(sources) if (found := source._next()) is not None)
+    heapify(heap)
+    while heap:
+        yield heap[0]._item
+        at = heap[0]._source
+        found = sources[at]._next()
+        heappop(heap) if found is None else heapreplace(heap, entry(at, found[0]))
 
 
-def _precedes(a, b, key, reverse):
-    if key is not None:
-        return _precedes(key(a), key(b), None, reverse)
-    return b < a if reverse else a < b
+# The next item of one source. Of equal ones, the earlier source's comes first.
+class _Head:
+    _rank: object
+    _source: int
+    _item: object
+    _falls: bool
+
+    def __lt__(self, other):
+        if _matches(self._rank, other._rank):
+            return self._source < other._source
+        return bool(other._rank < self._rank if self._falls else self._rank < other._rank)

@@ -69,7 +69,11 @@ def starmap(function, iterable, /):
 def islice(iterable, *bounds):
     part = slice(*bounds)
     start, stop, step = part.start or 0, _LIMITLESS if part.stop is None else part.stop, part.step or 1
-    _guard(start >= 0 and stop >= 0 and step > 0, ValueError, "Indices for islice() must be None or not negative")
+    _guard(
+        start >= 0 and stop >= 0 and step > 0,
+        ValueError,
+        _paraphrase("Indices for islice() must be None or not negative"),
+    )
     return (item for at, item in zip(range(max(start, stop)), iterable) if at >= start and (at - start) % step == 0)
 
 

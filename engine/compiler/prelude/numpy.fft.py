@@ -30,16 +30,16 @@ def _transform(rows, is_inverse, norm):
     _lend(_rt.transform_rows, (_flat(rows).reshape(rows.size // n, n),), is_inverse, scale)
 
 
-def _restored(rows, axis, element):
-    return np.swapaxes(rows, axis, -1).astype(element, "C")
+def _restored(rows, axis, element, a):
+    return np._laid_like(np.swapaxes(rows, axis, -1).astype(element, "C"), np.asarray(a))
 
 
-def _complex_transform(a, n, axis, norm, is_inverse):
-    a = _last(a, axis)
+def _complex_transform(given, n, axis, norm, is_inverse):
+    a = _last(given, axis)
     n = a.shape[-1] if n is None else _index(n)
     rows = _rows(a, n, n)
     _transform(rows, is_inverse, norm)
-    return _restored(rows, axis, _complex_type(a))
+    return _restored(rows, axis, _complex_type(a), given)
 
 
 def fft(a, n=None, axis=-1, norm=None):
@@ -51,14 +51,14 @@ def ifft(a, n=None, axis=-1, norm=None):
 
 
 def rfft(a, n=None, axis=-1, norm=None):
-    a = _last(a, axis)
+    given, a = a, _last(a, axis)
     if _holds_complex(a):
-        raise TypeError("rfft takes real numbers; use fft for complex ones")
+        raise TypeError(_paraphrase("rfft takes real numbers; use fft for complex ones"))
     n = a.shape[-1] if n is None else _index(n)
     rows = _rows(a, n, n)
     _transform(rows, False, norm)
     _make_ends_real(rows)
-    return _restored(rows[..., : n // 2 + 1], axis, _complex_type(a))
+    return _restored(rows[..., : n // 2 + 1], axis, _complex_type(a), given)
 
 
 # A real signal's spectrum is real at zero, and at the Nyquist frequency if it has that.
@@ -68,13 +68,13 @@ def _make_ends_real(rows):
 
 
 def irfft(a, n=None, axis=-1, norm=None):
-    a = _last(a, axis)
+    given, a = a, _last(a, axis)
     n = 2 * (a.shape[-1] - 1) if n is None else _index(n)
     rows = _rows(a, n, n // 2 + 1)
     _make_ends_real(rows)
     rows[..., n // 2 + 1 :] = np.conjugate(rows[..., (n - 1) // 2 : 0 : -1])
     _transform(rows, True, norm)
-    return _restored(rows.real, axis, _real_type(_complex_type(a)))
+    return _restored(rows.real, axis, _real_type(_complex_type(a)), given)
 
 
 # The axes to transform, and the length for each, where -1 leaves it as it is.
@@ -86,7 +86,7 @@ def _plan(a, s, axes):
 
 
 def _along_each(transform, a, plan, norm):
-    a = a.astype(_complex_type(a), "C")
+    a = a.astype(_complex_type(a))
     for axis, n in plan[::-1]:
         a = transform(a, a.shape[axis] if n == -1 else n, axis, norm)
     return a
@@ -134,6 +134,7 @@ def irfft2(a, s=None, axes=(-2, -1), norm=None):
 
 
 def fftfreq(n, d=1.0):
+    _guard(_index(n) >= 0, ValueError, "negative dimensions are not allowed")
     cycles = np.arange(_index(n))
     cycles[(n + 1) // 2 :] -= n
     return cycles * (1.0 / (n * d))
@@ -144,7 +145,7 @@ def rfftfreq(n, d=1.0):
 
 
 def _shifted(x, axes, direction):
-    x = np.asarray(x).copy()
+    x = np.asarray(x).copy("K")
     for axis in range(x.ndim) if axes is None else (axes,) if _is_integer(axes) else axes:
         x = np.roll(x, direction * (x.shape[axis] // 2), axis)
     return x

@@ -6,7 +6,7 @@ def sliding_window_view(x, window_shape, axis=None, *, writeable: Literal = Fals
     a, window = np.asarray(x), _as_shape(window_shape)
     axes = _indices(a.ndim) if axis is None else _as_shape(axis)
     if len(window) != len(axes):
-        raise ValueError(f"got {len(window)} window_shape elements for {len(axes)} axes")
+        raise ValueError(_paraphrase(f"got {len(window)} window_shape elements for {len(axes)} axes"))
     pairs = _map(lambda along, length: (np._axis(along, a.ndim), length), axes, window)
     strides = _map(lambda pair: a.strides[pair[0]], pairs)
     windows = a._view((*_fold(_shorten, pairs, a.shape), *window), (*a.strides, *strides))

@@ -9,7 +9,7 @@ def _check(agree, actual, desired, heading, err_msg):
     is_wrong = np.asarray(~(agree(a, b) | (a == b) | np.isnan(a) & np.isnan(b)))
     if is_wrong.any():
         counts = f"Mismatched elements: {is_wrong.sum()} / {is_wrong.size}"
-        raise AssertionError(f"\n{heading}\n{err_msg}\n{counts}\n ACTUAL: {a!r}\n DESIRED: {b!r}")
+        raise AssertionError(_paraphrase(f"\n{heading}\n{err_msg}\n{counts}\n ACTUAL: {a!r}\n DESIRED: {b!r}"))
 
 
 def assert_allclose(actual, desired, rtol=1e-07, atol=0, *, err_msg=""):

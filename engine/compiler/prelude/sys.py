@@ -3,7 +3,7 @@ class TextIOWrapper:
 
     def write(self, text, /):
         if not isinstance(text, str):
-            raise TypeError(f"write() argument must be str, not {_name_of_type(text)}")
+            raise TypeError(_paraphrase(f"write() argument must be str, not {_name_of_type(text)}"))
         _rt.write(text, self._is_error)
         return len(text)
 

@@ -123,13 +123,8 @@ impl Site {
     pub fn diagnostic(&self, operands: [i64; Fault::MAX_OPERANDS]) -> Option<Diagnostic> {
         let (fault, count) = self.fault?;
         let fill = |text: String, operand: &i64| text.replacen("{}", &operand.to_string(), 1);
-        Some(Diagnostic {
-            form: MessageForm::Text,
-            kind: fault.kind,
-            message: operands[..count].iter().fold(fault.message.to_string(), fill),
-            hint: fault.hint.map(|hint| hint.to_string()),
-            trace: self.frames.clone(),
-        })
+        let error = Diagnostic::new(fault.kind, operands[..count].iter().fold(fault.message.to_string(), fill));
+        Some(Diagnostic { hint: fault.hint.map(|hint| hint.to_string()), trace: self.frames.clone(), ..error })
     }
 }
 
@@ -145,8 +140,20 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// Put in front of a message, this noncharacter makes it a [`MessageForm::Paraphrase`].
+    pub const PARAPHRASE: char = '\u{fdd0}';
+
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { kind, message: message.into(), hint: None, form: MessageForm::Text, trace: Vec::new() }
+        let message: String = message.into();
+        let (message, form) = match message.strip_prefix(Diagnostic::PARAPHRASE) {
+            Some(words) => (words.into(), MessageForm::Paraphrase),
+            None => (message, MessageForm::Text),
+        };
+        Diagnostic { kind, message, hint: None, form, trace: Vec::new() }
+    }
+
+    pub fn paraphrase(kind: ErrorKind, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { form: MessageForm::Paraphrase, ..Diagnostic::new(kind, message) }
     }
 
     pub fn at(mut self, spans: impl IntoIterator<Item = Span>) -> Diagnostic {
@@ -179,4 +186,6 @@ pub enum MessageForm {
     Shown,
     /// It shows a tuple of several.
     Many,
+    /// Python raises this class here, but in other words. A report may show it, and a program may not read it.
+    Paraphrase,
 }

@@ -2,7 +2,7 @@
 
 use jitpad_ir::{Diagnostic, ErrorKind, MessageForm};
 
-use crate::routine::routines;
+use crate::routine::{fail, routines};
 use crate::{Context, Object, Owned, Result, Str};
 
 routines![
@@ -18,7 +18,8 @@ routines![
 fn exception_new(_: &mut Context<'_>, kind: i64, message: Str, form: i64) -> Result<Owned> {
     let kind = ErrorKind::from_repr(kind as u8).expect("the compiler numbers the exception classes");
     let form = MessageForm::from_repr(form as u8).expect("the prelude numbers the forms");
-    Owned::foreign(Diagnostic { form, ..Diagnostic::new(kind, message.to_string()) })
+    let error = Diagnostic::new(kind, message.to_string());
+    Owned::foreign(if form == MessageForm::Text { error } else { Diagnostic { form, ..error } })
 }
 
 fn inside(exception: &Object) -> &Diagnostic {
@@ -38,7 +39,11 @@ fn exception_name(_: &mut Context<'_>, exception: Object) -> Result<String> {
 }
 
 fn exception_message(_: &mut Context<'_>, exception: Object) -> Result<String> {
-    Ok(inside(&exception).message.clone())
+    let Diagnostic { kind, message, form, .. } = inside(&exception);
+    if *form == MessageForm::Paraphrase {
+        return fail(ErrorKind::UnsupportedError, format!("Python has other words for this {kind}, so its text cannot be read: {message}"));
+    }
+    Ok(message.clone())
 }
 
 fn exception_raise(_: &mut Context<'_>, exception: Object) -> Result<()> {

@@ -8,10 +8,9 @@ use std::fs::read_to_string;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use jitpad_ir::ErrorKind;
+use jitpad_ir::{Diagnostic, ErrorKind};
 
 use crate::Result;
-use crate::routine::fail;
 
 /// Enough to report the error and to compile the next cells.
 const SPARE: usize = 96 << 20;
@@ -62,10 +61,11 @@ fn look(bytes: usize) -> Result<()> {
 }
 
 pub(crate) fn refuse<T>(bytes: f64) -> Result<T> {
-    match bytes / f64::from(1 << 20) {
-        ..1.0 => fail(ErrorKind::MemoryError, "out of memory"),
-        mebibytes => fail(ErrorKind::MemoryError, format!("unable to allocate {mebibytes:.0} MiB")),
-    }
+    let message = match bytes / f64::from(1 << 20) {
+        ..1.0 => "out of memory".into(),
+        mebibytes => format!("unable to allocate {mebibytes:.0} MiB"),
+    };
+    Err(Diagnostic::paraphrase(ErrorKind::MemoryError, message))
 }
 
 fn has_room(bytes: usize) -> bool {

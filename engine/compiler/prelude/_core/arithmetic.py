@@ -111,7 +111,11 @@ def _negative_power(x, exponent):
         return _like(1, x) / _power_by_squaring(x, _cast(_op("sub", 0, _cast(exponent, int)), uint64))
     if _is_strict(x):
         # A guard, since a device refuses any code that has a plain `raise UnsupportedError` on some path.
-        _guard(False, UnsupportedError, "an int to a negative power is a float, which is not expected here; convert the base")
+        _guard(
+            False,
+            UnsupportedError,
+            "an int to a negative power is a float, which is not expected here; convert the base",
+        )
     if not _is_numba():
         raise ValueError("Integers to negative integer powers are not allowed.")
     _guard(x != 0, ZeroDivisionError, "0 cannot be raised to a negative power")

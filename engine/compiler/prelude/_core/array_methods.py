@@ -65,8 +65,6 @@ class _Operators:
     __pos__ = _unary(np.positive)
     __invert__ = _unary(np.invert)
     __abs__ = _unary(np.absolute)
-    conj = _unary(np.conjugate)
-    conjugate = _unary(np.conjugate)
 
     all = np.all
     any = np.any
@@ -77,6 +75,12 @@ class _Operators:
     prod = np.prod
     round = np.round
     sum = np.sum
+
+    def conjugate(self):
+        return np.conjugate(self) if np.iscomplexobj(self) else self
+
+    def conj(self):
+        return self.conjugate()
 
     # A scalar times a list repeats the list.
     def __mul__(self, other):

@@ -143,7 +143,11 @@ class ndarray(_ArrayLike, _Operators):
             is_dense = strides[-1] == self.itemsize or shape[-1] <= 1
             _guard(is_dense, ValueError, "To change to a dtype of a different size, the last axis must be contiguous")
             count, spare = divmod(shape[-1] * self.itemsize, size)
-            _guard(spare == 0, ValueError, "the size of the new dtype must divide the bytes of the array's last axis")
+            _guard(
+                spare == 0,
+                ValueError,
+                _paraphrase("the size of the new dtype must divide the bytes of the array's last axis"),
+            )
             shape, strides = (*shape[:-1], count), (*strides[:-1], size)
         if element is bool_ and _dtype(self) is not bool_:
             raise UnsupportedError("viewing numbers as bools is not supported; use astype(bool)")
@@ -167,7 +171,7 @@ class ndarray(_ArrayLike, _Operators):
         if len(index) == 0:
             _guard(self.size == 1, ValueError, "can only convert an array of size 1 to a Python scalar")
             return _to_python(self[_repeated(self.ndim, 0)])
-        if len(index) == 1 and not isinstance(index[0], tuple):
+        if len(index) == 1 and not isinstance(index[0], tuple) and self.ndim != 1:
             return _to_python(self.flat[index[0]])
         return _to_python(self[index[0] if len(index) == 1 else index])
 

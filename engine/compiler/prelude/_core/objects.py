@@ -114,7 +114,7 @@ class exception:
 
     @property
     def args(self):
-        if _rt.exception_form(self) != _TEXT_ARGUMENT:
+        if str(self) and _rt.exception_form(self) != _TEXT_ARGUMENT:
             raise UnsupportedError("args is only supported on an exception that was made from one string")
         return (str(self),) if str(self) else ()
 
@@ -129,6 +129,11 @@ class exception:
 _TEXT_ARGUMENT = 0
 _SHOWN_ARGUMENT = 1
 _MANY_ARGUMENTS = 2
+
+
+# Marks the message of an error that Python raises too, but in other words. A program that catches it cannot read it.
+def _paraphrase(message: Literal):
+    return "\ufdd0" + message
 
 
 def _name_of_type(value):

@@ -10,7 +10,16 @@ class generic(_Operators):
         if isinstance(value, generic) and not _is_numba():
             return _convert(value, cls)
         if isinstance(value, str):
-            return _as_element(float(value) if isinstance(_zeroed(cls), floating) else int(value), cls)
+            parse = (
+                bool
+                if cls is bool_
+                else int
+                if _is_integer(_zeroed(cls))
+                else float
+                if _is_float(_zeroed(cls))
+                else complex
+            )
+            return _as_element(parse(value), cls)
         if _is_numba() and _is_integer(value):
             return _cast(value, cls)
         return _as_element(value, cls)
@@ -96,6 +105,9 @@ class bool_(generic):
     def __str__(self):
         return str(bool(self))
 
+    def __round__(self, ndigits):
+        raise TypeError("type numpy.bool doesn't define __round__ method")
+
     def __repr__(self):
         return f"np.{self!s}_"
 
@@ -157,6 +169,14 @@ class complexfloating(inexact):
     def item(self):
         return _cast(self, complex)
 
+    def __float__(self):
+        if _is_speculative() or _is_numba():
+            raise UnsupportedError("NumPy has to warn that this discards the imaginary part")
+        return float(self.real)
+
+    def __int__(self):
+        return int(float(self))
+
     def __bool__(self):
         return self.real != 0 or self.imag != 0
 
@@ -168,7 +188,7 @@ class complexfloating(inexact):
         return text if _is_numba() else f"np.{type(self).__name__}({text[1:-1] if text[0] == '(' else text})"
 
     def __format__(self, spec):
-        return format(self.item(), spec) if spec else str(self)
+        return format(self.item(), spec)
 
 
 class complex64(complexfloating):

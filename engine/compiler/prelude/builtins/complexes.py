@@ -132,6 +132,9 @@ def _whole_power_of_complex(base, exponent):
 
 
 def _power_of_complex(base, exponent):
+    if _is_strict(base):
+        is_finite = _all(_map(_is_finite, (base.real, base.imag, exponent.real, exponent.imag)))
+        _guard(is_finite, UnsupportedError, "a complex power of or to nan or infinity is not supported")
     if exponent.imag == 0 and _op("floor", exponent.real) == exponent.real and abs(exponent.real) <= 100:
         return _checked_power(_whole_power_of_complex(base, _cast(exponent.real, int)))
     if base.real == 0 and base.imag == 0:

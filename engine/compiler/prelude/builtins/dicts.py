@@ -137,7 +137,9 @@ class dict[K, V]:
 
     def update(self, source=(), /, **named):
         if not _same_type(_type_of(source), tuple[()]):
-            for key, value in source.items() if isinstance(source, (dict, keywords)) else source:
+            for pair in source.items() if isinstance(source, (dict, keywords)) else source:
+                _check_pair(pair)
+                key, value = pair
                 self[key] = value
         _fold(lambda _, pair: self._insert(*pair), _pairs(named), None)
 
@@ -177,7 +179,9 @@ class dict[K, V]:
         _guard(self._size == size, RuntimeError, "dictionary changed size during iteration")
         room = 2 * _power_of_two_above((3 * size + 1) // 2 - 1) // 3
         is_known = not _is_speculative() and removals == 0 and size + self._removals == self._used <= room
-        _guard(is_known, UnsupportedError, "replacing a dict's keys during iteration is not supported; loop over list(d)")
+        _guard(
+            is_known, UnsupportedError, "replacing a dict's keys during iteration is not supported; loop over list(d)"
+        )
         _guard(left > 0 or entry >= self._used, RuntimeError, "dictionary keys changed during iteration")
         return entry
 
@@ -226,6 +230,13 @@ class dict[K, V]:
 
     def __repr__(self):
         return _braced(self.items())
+
+
+def _check_pair(pair):
+    if not _has_member(pair, "__start__"):
+        raise TypeError(_paraphrase(f"a dict is made of pairs, not of {_name_of_type(pair)}"))
+    if _has_member(pair, "__len__"):
+        _guard(len(pair) == 2, ValueError, _paraphrase("a dict is made of pairs, not of {} items"), len(pair))
 
 
 def _new_dict(dict_type, *extra_fields):

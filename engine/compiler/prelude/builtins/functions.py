@@ -87,6 +87,11 @@ def abs(x, /):
 
 
 def divmod(x, y, /):
+    if not _is_real(x) or not _is_real(y):
+        if not isinstance(x, ndarray) and not isinstance(y, ndarray):
+            raise TypeError(_paraphrase("divmod() takes real numbers or arrays"))
+    elif _is_strict(x) and _is_strict(y) and (_is_float(x) or _is_float(y)):
+        _guard(y != 0, ZeroDivisionError, "float divmod()")
     return x // y, x % y
 
 
@@ -105,7 +110,7 @@ def round(number, ndigits=None):
     scale = _like(10.0 ** float(abs(_index(ndigits))), number)
     if ndigits < 0:
         return _op("rint", _op("div", number, scale)) * scale
-    return _op("div", _op("rint", number * scale), scale) if _is_finite(number * scale) else number
+    return _op("div", _op("rint", number * scale), scale) if _is_finite(number * scale) or not _is_numba() else number
 
 
 def pow(base, exp: Literal, mod=None):

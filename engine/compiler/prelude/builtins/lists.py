@@ -158,8 +158,9 @@ class list[T](sequence):
     def __mul__(self, times):
         if not _is_integer(times):
             return NotImplemented
+        _guard(times < 2**63, OverflowError, _paraphrase("the count is too large"))
         times = max(_index(times), 0)
-        _guard(not _overflows("mul", self._size, times), MemoryError, "the list would be too long")
+        _guard(not _overflows("mul", self._size, times), MemoryError, _paraphrase("the list would be too long"))
         total = self._size * times
         repeated = _new_list(type(self), total)
         if total > 0:

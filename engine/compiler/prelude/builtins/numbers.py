@@ -7,7 +7,9 @@ class int:
         if _has_member(value, "__int__"):
             return value.__int__()
         if not _is_real(value):
-            raise TypeError(f"int() argument must be a string, a bytes-like object or a real number, not '{_name_of_type(value)}'")
+            raise TypeError(
+                f"int() argument must be a string, a bytes-like object or a real number, not '{_name_of_type(value)}'"
+            )
         is_unsigned = isinstance(value, uint64) or _same_type(_type_of(value), _unsigned_int)
         return _cast(value, _unsigned_int if is_unsigned else int)
 
@@ -57,6 +59,7 @@ class bool(int):
         return "True" if self else "False"
 
     def __format__(self, spec):
+        _guard(not spec.endswith("s"), ValueError, "Unknown format code 's' for object of type 'bool'")
         return format(int(self), spec) if spec else repr(self)
 
 

@@ -67,12 +67,16 @@ class range:
             return NotImplemented
         count = self._size()
         return (
-            count == other._size() and (count < 1 or self.start == other.start) and (count < 2 or self.step == other.step)
+            count == other._size()
+            and (count < 1 or self.start == other.start)
+            and (count < 2 or self.step == other.step)
         )
 
     def index(self, value, /):
         if value not in self:
-            raise ValueError(f"{value!r} is not in range")
+            raise ValueError(
+                f"{value!r} is not in range" if isinstance(value, int) else "sequence.index(x): x not in sequence"
+            )
         return (int(value) - self.start) // self.step
 
     def count(self, value, /):

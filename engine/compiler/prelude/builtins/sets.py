@@ -141,11 +141,12 @@ class _Set[T](_SetLike):
         new._add_all(keys)
         return new
 
-    def _select(self, keys, other, wanted):
-        new = _new_set(type(self))
+    # A set of this class, with those of `keys` that are in `other`, or that are not.
+    def _select(self, keys, other, wanted, element):
+        new = _new_set(frozenset[element] if isinstance(self, frozenset) else set[element])
         for key in keys:
             if (key in other) == wanted:
-                new._insert(key if _same_type(_item_type(keys), self.T) else self._keys[self._probe(key, _mark(key))])
+                new._insert(key)
         return new
 
     def copy(self):
@@ -169,13 +170,16 @@ class _Set[T](_SetLike):
         return _fold_spread(lambda all, other: all._intersection(other), others, self) if others else self.copy()
 
     def _intersection(self, other):
+        # Of two equal keys, such as 3 and 3.0, it keeps the one that it comes across.
+        other = other if _has_member(other, "__len__") else _listed(other)
+        element = _either(self.T, _item_type(other))
         if isinstance(other, _Set) and len(other) > len(self):
-            return self._select(self, other, True)
-        return self._select(other, self, True)
+            return self._select(self, other, True, element)
+        return self._select(other, self, True, element)
 
     def difference(self, other=(), /, *others):
         if isinstance(other, (_Set, dict)) and len(self) >> 2 <= len(other):
-            rest = self._select(self, other, False)
+            rest = self._select(self, other, False, self.T)
         else:
             rest = self.copy()._discard_all(other)
         return _fold(lambda rest, other: rest._discard_all(other), others, rest)
@@ -289,7 +293,11 @@ class set[T](_Set):
         _fold_spread(lambda _, other: self._add_all(other), others, None)
 
     def intersection_update(self, *others):
-        self._become(self.intersection(*others))
+        common = self.intersection(*others)
+        if not _same_type(type(common), type(self)):
+            common, keys = _new_set(type(self)), common
+            common._add_all(keys)
+        self._become(common)
 
     def difference_update(self, *others):
         _fold(lambda rest, other: rest._discard_all(other), others, self)

@@ -59,9 +59,11 @@ def _percent_field(value, kind, spec):
     if kind in "sra":
         return format(_converted(value, kind), spec)
     if kind == "c":
+        _guard(_is_integer(value) or isinstance(value, str) and len(value) == 1, TypeError, "%c requires int or char")
+        _guard(isinstance(value, str) or 0 <= value < 0x110000, OverflowError, "%c arg not in range(0x110000)")
         return format(value if isinstance(value, str) else chr(value), spec)
     if not _is_real(value):
-        raise TypeError(f"%{kind} format: a real number is required, not {type(value).__name__}")
+        raise TypeError(_paraphrase(f"%{kind} format: a real number is required, not {type(value).__name__}"))
     if kind in "xXo" and _is_float(value):
         raise TypeError(f"%{kind} format: an integer is required, not {type(value).__name__}")
     return format(int(value), spec) if kind in "diuxXo" else format(float(value), spec)

@@ -11,6 +11,7 @@ def ord(character, /):
 
 
 def chr(code, /):
+    _guard(-(2**31) <= _index(code) < 2**31, OverflowError, _paraphrase("the code is too large for chr()"))
     return _rt.str_from_code(_index(code))
 
 
@@ -20,7 +21,7 @@ def ascii(value, /):
 
 def _text(value):
     if not isinstance(value, str):
-        raise TypeError(f"must be str, not {_name_of_type(value)}")
+        raise TypeError(_paraphrase(f"must be str, not {_name_of_type(value)}"))
     return value
 
 
@@ -32,6 +33,8 @@ class str:
     def join(self, items, /):
         if _same_type(_type_of(items), list[str]):
             return _rt.str_join(self, items._items, items._size)
+        if not _has_member(items, "__start__"):
+            raise TypeError("can only join an iterable")
         texts = _new_list(list[str], 0)
         for item in items:
             if not isinstance(item, str):

@@ -11,6 +11,8 @@ nan = _bitcast(0x7FF8000000000000, float)
 def _real(x):
     if isinstance(x, ndarray) and x.ndim == 0:
         return _real(x[()])
+    if isinstance(x, complexfloating):
+        return float(x)
     if not _is_real(x):
         raise TypeError(f"must be real number, not {_name_of_type(x)}")
     return x if _is_numba() and isinstance(x, float32) else _cast(x, float)
@@ -35,7 +37,7 @@ def _checked(double, single, x, can_overflow: Literal = False):
 
 
 def _rounded(how: Literal, x):
-    return int(x) if _is_integer(x) else _float_to_int(_op(how, _real(x)))
+    return int(x) if isinstance(x, int) or _is_numba() and _is_integer(x) else _float_to_int(_op(how, _real(x)))
 
 
 def floor(x, /):

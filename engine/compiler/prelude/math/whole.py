@@ -19,7 +19,7 @@ def gcd(*integers: spread):
 
 
 def lcm(*integers: spread):
-    return _fold_spread(lambda a, b: abs(a // _gcd(a, b) * _index(b)) if b else 0, integers, 1)
+    return _fold_spread(lambda a, b: abs(a // _gcd(a, b) * _index(b)) if _index(b) else 0, integers, 1)
 
 
 def isqrt(n, /):

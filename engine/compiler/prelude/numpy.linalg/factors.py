@@ -49,7 +49,7 @@ def solve(a, b):
         return np.ascontiguousarray(solve(a, b[:, None])[..., 0])
     b, element = _stack(b), np._promoted(_result_type(a), _result_type(b))
     mismatch = "solve: Input operand 1 has a mismatch in its core dimension 0 (size {} is different from {})"
-    _guard(b.shape[-2] == a.shape[-1], ValueError, mismatch, b.shape[-2], a.shape[-1])
+    _guard(b.shape[-2] == a.shape[-1], ValueError, _paraphrase(mismatch), b.shape[-2], a.shape[-1])
     stack = np.broadcast_shapes(a.shape[:-2], b.shape[:-2])
     inputs = _map(
         lambda x: np.broadcast_to(x.astype(_working_type(element), copy=False), (*stack, *x.shape[-2:])), (a, b)
@@ -217,7 +217,7 @@ def matrix_power(a, n):
     if n < 0 and not _is_inexact(_dtype(a)):
         raise UnsupportedError("a negative power of an integer matrix is not supported; use astype(float) first")
     if n == 0:
-        return np.broadcast_to(np.eye(a.shape[-1], dtype=_dtype(a)), a.shape).copy()
+        return np._laid_like(np.broadcast_to(np.eye(a.shape[-1], dtype=_dtype(a)), a.shape).copy(), a)
     square, n = (inv(a) if n < 0 else a).astype(_dtype(a), "C"), abs(n)
     while n & 1 == 0:
         square, n = square @ square, n >> 1

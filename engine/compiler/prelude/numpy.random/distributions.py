@@ -23,13 +23,18 @@ def _sample(element, draw, size, *parameters):
     return samples[()].item() if len(shape) == 0 and size is None else samples
 
 
+def _number(parameter):
+    _guard(parameter == parameter, UnsupportedError, "nan as the parameter of a distribution is not supported")
+    return float(parameter)
+
+
 def _not_negative(value, name: Literal):
-    _guard(not value < 0, ValueError, f"{name} < 0")
+    _guard(_op("copysign", 1.0, _number(value)) > 0 or _is_numba() and value == 0, ValueError, f"{name} < 0")
     return float(value)
 
 
 def _positive(value, name: Literal):
-    _guard(not value <= 0, ValueError, f"{name} <= 0")
+    _guard(_number(value) > 0, ValueError, f"{name} <= 0")
     return float(value)
 
 
@@ -47,13 +52,13 @@ class _Sampler:
     def _gamma(self, shape):
         return self._draw(_rt.draw_gamma, _not_negative(shape, "shape"))
 
-    def _normal(self, loc, scale):
-        return float(loc) + _not_negative(scale, "scale") * self._draw(_rt.draw_normal)
+    def _normal(self, loc, scale, name: Literal = "scale"):
+        return float(loc) + _not_negative(scale, name) * self._draw(_rt.draw_normal)
 
     def uniform(self, low=0.0, high=1.0, size=None):
         def draw(low, high):
             span = float(high) - float(low)
-            _guard(_is_finite(span), OverflowError, "Range exceeds valid bounds")
+            _guard(_is_finite(span), OverflowError, _paraphrase("high - low is not finite"))
             _guard(span >= 0 or not isinstance(self, Generator), ValueError, "high - low < 0")
             return float(low) + span * self._draw(_rt.draw_uniform)
 
@@ -68,7 +73,7 @@ class _Sampler:
         return _sample(float64, self._normal, size, loc, scale)
 
     def lognormal(self, mean=0.0, sigma=1.0, size=None):
-        return _sample(float64, lambda mean, sigma: _rt.exp(self._normal(mean, sigma)), size, mean, sigma)
+        return _sample(float64, lambda mean, sigma: _rt.exp(self._normal(mean, sigma, "sigma")), size, mean, sigma)
 
     def standard_exponential(self, size=None):
         return self.exponential(1.0, size)
@@ -83,11 +88,10 @@ class _Sampler:
         return _sample(float64, self._gamma, size, shape)
 
     def gamma(self, shape, scale=1.0, size=None):
-        return _sample(float64, lambda k, scale: _not_negative(scale, "scale") * self._gamma(k), size, shape, scale)
+        return _sample(float64, lambda k, scale: self._gamma(k) * _not_negative(scale, "scale"), size, shape, scale)
 
     def beta(self, a, b, size=None):
         def draw(a, b):
-            _guard(a == a and b == b, ValueError, "a and b must not be NaN")
             return self._draw(_rt.draw_beta, _positive(a, "a"), _positive(b, "b"))
 
         return _sample(float64, draw, size, a, b)
@@ -97,7 +101,8 @@ class _Sampler:
 
     def f(self, dfnum, dfden, size=None):
         def draw(m, n):
-            return self.chisquare(m) * float(n) / (self.chisquare(n) * float(m))
+            m, n = _positive(m, "dfnum"), _positive(n, "dfden")
+            return _op("div", self.chisquare(m) * n, self.chisquare(n) * m)
 
         return _sample(float64, draw, size, dfnum, dfden)
 
@@ -150,8 +155,10 @@ class _Sampler:
             raise UnsupportedError("np.random.triangular is not supported under Numba; use a Generator")
 
         def draw(left, mode, right):
-            left, mode, right = float(left), float(mode), float(right)
-            _guard(left <= mode <= right and left < right, ValueError, "left, mode and right must be in order")
+            left, mode, right = _map(_number, (left, mode, right))
+            _guard(
+                left <= mode <= right and left < right, ValueError, _paraphrase("left, mode and right must be in order")
+            )
             base, u = right - left, self._draw(_rt.draw_uniform)
             if u <= (mode - left) / base:
                 return left + _op("sqrt", u * ((mode - left) * base))
@@ -187,7 +194,7 @@ class _Sampler:
         if chances.ndim != 1 or not _is_real(n):
             raise UnsupportedError("multinomial takes one count and one vector of probabilities")
         _guard(np.all((chances >= 0) & (chances <= 1)), ValueError, "pvals < 0, pvals > 1 or pvals contains NaNs")
-        _guard(np.sum(chances[:-1]) <= 1 + 1e-12, ValueError, "sum(pvals[:-1]) > 1.0")
+        _guard(np.sum(chances[:-1]) <= 1 + 1e-12, ValueError, _paraphrase("sum(pvals[:-1]) > 1.0"))
         counts = _vectors(size, len(chances), int64)
         for row in _flat(counts).reshape(-1, len(chances)):
             trials, chance = int(n), 1.0
@@ -203,7 +210,7 @@ class _Sampler:
 
     def dirichlet(self, alpha, size=None):
         shapes = np.asarray(alpha, float64)
-        _guard(np.all(shapes > 0), ValueError, "alpha <= 0")
+        _guard(np.all(shapes > 0), ValueError, _paraphrase("alpha <= 0"))
         if isinstance(self, Generator) and np.amax(shapes) < 0.1:
             raise UnsupportedError("a Generator's dirichlet with every alpha below 0.1 is not supported")
         shares = _vectors(size, len(shapes), float64)

@@ -5,7 +5,7 @@ def _entropy_words(entropy):
     words = _new_list(list[int], 0)
     for number in (entropy,) if _is_real(entropy) else entropy:
         if not _is_integer(number):
-            raise TypeError("SeedSequence expects int or sequence of ints for entropy")
+            raise TypeError(f"SeedSequence expects int or sequence of ints for entropy not {entropy}")
         _guard(number >= 0, ValueError, "expected non-negative integer")
         high = _cast(_op("shr", _cast(number, uint64), _cast(32, uint64)), int)
         words.append(_cast(_cast(number, uint32), int))
@@ -43,7 +43,7 @@ class Generator(_Sampler):
 
     def __new__(cls, bit_generator):
         if not isinstance(bit_generator, PCG64):
-            raise TypeError(f"a Generator needs a bit generator, not {_name_of_type(bit_generator)}")
+            raise TypeError(_paraphrase(f"a Generator needs a bit generator, not {_name_of_type(bit_generator)}"))
         return _make(cls, bit_generator)
 
     def _stream(self):

@@ -17,6 +17,8 @@ class RandomState(_Sampler):
             raise UnsupportedError("seeding the legacy stream with a sequence is not supported; use an int")
         if seed is None:
             seed = _cast(_cast(_rt.system_entropy(), uint32), int)
+        if not _is_integer(seed):
+            raise TypeError(_paraphrase(f"a seed has to be an integer, not {_name_of_type(seed)}"))
         _guard(_is_numba() or 0 <= seed < 2**32, ValueError, "Seed must be between 0 and 2**32 - 1")
         self._draw(_rt.seed_legacy_stream, _index(seed))
 
@@ -38,7 +40,7 @@ class RandomState(_Sampler):
 
     def choice(self, a, size=None, replace=True, p=None):
         if not _is_real(a) and not _holds_text(a) and np.asarray(a).ndim != 1:
-            raise ValueError("a must be 1-dimensional")
+            raise ValueError(_paraphrase("a must be 1-dimensional"))
         return self._choose(a, size, replace, p, 0, lambda population, count: self.permutation(population)[:count])
 
 

@@ -6,7 +6,7 @@ class _Sampler:
         if high is None:
             low, high = 0, low
         if _is_inexact(element):
-            raise TypeError(f"Unsupported dtype {dtype(element)!r} for random integers")
+            raise TypeError(_paraphrase(f"Unsupported dtype {dtype(element)!r} for random integers"))
         if _is_real(low) and _is_real(high) and (size is not None or _size_of(element) < 4):
             samples = _new_array(() if size is None else _as_shape(size), element)
             if samples.size > 0:
@@ -26,7 +26,7 @@ class _Sampler:
 
     def shuffle(self, x, axis=0):
         if not isinstance(x, (ndarray, list)):
-            raise TypeError(f"a {_name_of_type(x)} cannot be shuffled in place")
+            raise TypeError(_paraphrase(f"a {_name_of_type(x)} cannot be shuffled in place"))
         if isinstance(x, ndarray) and x.ndim > 1:
             slabs = np.swapaxes(x, 0, axis)
             slabs[...] = slabs[self.permutation(len(slabs))]
@@ -44,11 +44,13 @@ class _Sampler:
     def _choose(self, a, size, replace, p, axis, distinct):
         items = a if _is_real(a) or _holds_text(a) else np.asarray(a)
         population = _index(a) if _is_real(a) else len(a) if _holds_text(a) else items.shape[axis]
-        positions = _new_array(() if size is None else _as_shape(size), int64)
+        shape = () if size is None else _as_shape(size)
+        _guard(_all(_map(lambda n: n >= 0, shape)), ValueError, _paraphrase("size cannot be negative"))
+        positions = _new_array(shape, int64)
         flat, count = _flat(positions), positions.size
-        _guard(population > 0 or count == 0, ValueError, "a cannot be empty unless no samples are taken")
+        _guard(population > 0 or count == 0, ValueError, _paraphrase("a cannot be empty unless no samples are taken"))
         too_many = "Cannot take a larger sample than population when 'replace=False'"
-        _guard(replace or count <= population, ValueError, too_many)
+        _guard(replace or count <= population, ValueError, _paraphrase(too_many))
         if p is not None:
             self._choose_weighted(flat, _probabilities(p, population), replace)
         elif replace:
@@ -66,7 +68,7 @@ class _Sampler:
     # Without replacement, each round keeps its first draw of every position, and the next round redraws the rest.
     def _choose_weighted(self, positions, weights, replace):
         is_enough = replace or np.count_nonzero(weights) >= len(positions)
-        _guard(is_enough, ValueError, "Fewer non-zero entries in p than size")
+        _guard(is_enough, ValueError, _paraphrase("Fewer non-zero entries in p than size"))
         found = 0
         while found < len(positions):
             limits = np.cumsum(weights)
@@ -92,20 +94,20 @@ def _is_bare(a):
 
 def _probabilities(p, population):
     given = np.asarray(p)
-    _guard(given.ndim == 1, ValueError, "'p' must be 1-dimensional")
-    _guard(given.size == population, ValueError, "'a' and 'p' must have same size")
+    _guard(given.ndim == 1, ValueError, _paraphrase("'p' must be 1-dimensional"))
+    _guard(given.size == population, ValueError, _paraphrase("'a' and 'p' must have same size"))
     weights, tolerance = given.astype(float64, "C"), 2.0 ** (-11.5 if _dtype(given) is float32 else -26.0)
     total = np.sum(weights)
-    _guard(total == total, ValueError, "probabilities contain NaN")
-    _guard(not np.any(weights < 0), ValueError, "probabilities are not non-negative")
-    _guard(abs(total - 1) <= tolerance, ValueError, "probabilities do not sum to 1")
+    _guard(total == total, ValueError, _paraphrase("probabilities contain NaN"))
+    _guard(not np.any(weights < 0), ValueError, _paraphrase("probabilities are not non-negative"))
+    _guard(abs(total - 1) <= tolerance, ValueError, _paraphrase("probabilities do not sum to 1"))
     return weights
 
 
 # The bits of the least value, and how far above it the greatest is.
 def _bounds(low, high, element, endpoint):
     low, high = int(low) if _is_float(low) else low, int(high) if _is_float(high) else high
-    _guard(low <= high if endpoint else low < high, ValueError, "low >= high")
+    _guard(low <= high if endpoint else low < high, ValueError, _paraphrase("low >= high"))
     last = _op("sub", _cast(high, uint64), _cast(not endpoint, uint64))
     is_signed, bits = isinstance(_zeroed(element), signedinteger), 1 if element is bool_ else 8 * _size_of(element)
     most = _op("shr", _cast(-1, uint64), _cast(64 - bits + is_signed, uint64))

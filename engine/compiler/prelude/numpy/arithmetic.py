@@ -95,7 +95,7 @@ def negative(x):
 @_ufunc(_as_given, 1)
 def positive(x):
     if isinstance(x, bool_):
-        raise TypeError("ufunc 'positive' did not contain a loop for bool")
+        raise TypeError(_paraphrase("ufunc 'positive' did not contain a loop for bool"))
     return x
 
 
@@ -109,9 +109,12 @@ def absolute(x):
 @_ufunc(_as_given, 1)
 def sign(x):
     if isinstance(x, bool_):
-        raise TypeError("ufunc 'sign' did not contain a loop for bool")
+        raise TypeError(_paraphrase("ufunc 'sign' did not contain a loop for bool"))
     if _is_complex(x):
         size = absolute._kernel(x)
+        if isinf(x.real) | isinf(x.imag):
+            along = _map(lambda part: copysign(_like(isinf(part), part), part if isinf(part) else 1), (x.real, x.imag))
+            return _complex(_like(nan, size), _like(nan, size)) if isinf(x.real) & isinf(x.imag) else _complex(*along)
         return _complex(x.real / size, x.imag / size) if size != 0 else _like(0, x)
     return _like(1, x) if x > 0 else _like(-1, x) if x < 0 else _like(0, x) if x == 0 else x
 
@@ -121,7 +124,7 @@ def conjugate(x):
     return _complex(x.real, -x.imag) if _is_complex(x) else x
 
 
-@_ufunc(_as_integers, 2, _zero)
+@_ufunc(_as_whole_numbers, 2, _zero)
 def gcd(x, y):
     a, b = _magnitude(x), _magnitude(y)
     while b != 0:
@@ -129,7 +132,7 @@ def gcd(x, y):
     return _cast(a, type(x))
 
 
-@_ufunc(_as_integers, 2)
+@_ufunc(_as_whole_numbers, 2)
 def lcm(x, y):
     return absolute._kernel(x) // gcd._kernel(x, y) * absolute._kernel(y)
 
@@ -263,11 +266,17 @@ def signbit(x):
 
 
 def isposinf(x, /):
-    return equal(x, inf)
+    return equal(_not_complex(x), inf)
 
 
 def isneginf(x, /):
-    return equal(x, -inf)
+    return equal(_not_complex(x), -inf)
+
+
+def _not_complex(x):
+    if iscomplexobj(x):
+        raise TypeError(_paraphrase("this function takes real numbers only"))
+    return x
 
 
 def _choose(condition, x, y):
@@ -289,7 +298,7 @@ def where(condition, x=None, y=None, /):
 def copyto(dst, src, *, where=None):
     element = _dtype(dst)
     if not can_cast(_common_dtype((dst, src)) if _is_number(src) else asarray(src).dtype, element, "same_kind"):
-        raise TypeError(f"Cannot cast array data to {dst.dtype!r} according to the rule 'same_kind'")
+        raise TypeError(_paraphrase(f"Cannot cast array data to {dst.dtype!r} according to the rule 'same_kind'"))
     if where is None:
         dst[...] = src
     else:
@@ -329,7 +338,8 @@ def _bound_within(bound, element, is_lower: Literal):
 
 
 def isclose(a, b, rtol=1e-05, atol=1e-08, equal_nan=False):
-    a, b = _as_operand(a), multiply(b, 1.0) if not _is_number(b) else b * 1.0
+    a, b = _as_operand(a), _as_operand(b)
+    b = b if _is_inexact(_element_of(b)) else b * 1.0
     is_near = (absolute(subtract(a, b)) <= atol + rtol * abs(b)) & isfinite(b)
     return is_near | equal(a, b) | isnan(a) & isnan(b) & equal_nan
 

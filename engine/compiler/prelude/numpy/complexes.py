@@ -40,8 +40,50 @@ def _complex_sqrt(z):
 
 
 def _complex_exp(z):
-    size = exp(z.real)
-    return _complex(size, z.imag) if z.imag == 0 else _complex(size * cos(z.imag), size * sin(z.imag))
+    if z.imag == 0:
+        return _complex(exp(z.real), z.imag)
+    if isinf(z.real) and not isfinite(z.imag):
+        return _complex(z.real, _like(nan, z.real)) if z.real > 0 else _like(0, z)
+    return _complex(_times_exp(cos(z.imag), z.real), _times_exp(sin(z.imag), z.real))
+
+
+# The product may be finite although the exponential is not.
+def _times_exp(factor, x):
+    return factor * exp(x) if isfinite(exp(x)) else factor * exp(x / 2) * exp(x / 2)
+
+
+# `sinh` if `is_odd`, and otherwise `cosh`. A zero or an infinite part keeps its say beside a nan, as in C.
+def _hyperbolic(z, is_odd: Literal):
+    x, y = z.real, z.imag
+    own, other = (sinh(x), cosh(x)) if is_odd else (cosh(x), sinh(x))
+    if y == 0:
+        return _complex(own, y if is_odd else y * copysign(_like(1, x), x))
+    if not isfinite(y):
+        real = abs(x) if isinf(x) or x == 0 and is_odd else _like(nan, x)
+        return _complex(real, x if x == 0 and not is_odd else _like(nan, x))
+    if isinf(own):
+        half = exp(abs(x) / 2)
+        return _complex(cos(y) * half * copysign(half / 2, own), sin(y) * half * copysign(half / 2, other))
+    return _complex(own * cos(y), other * sin(y))
+
+
+def _complex_sin(z):
+    turned = _hyperbolic(_complex(-z.imag, z.real), True)
+    return _complex(turned.imag, abs(turned.real) if not isfinite(z.real) and z.imag != 0 else -turned.real)
+
+
+# As C multiplies: an infinite factor gives an infinite product, where the plain formula would give two nans.
+def _careful_product(x, y):
+    product = _complex_product(x, y)
+    if not (isnan(product.real) & isnan(product.imag) & (isinf(x) | isinf(y))):
+        return product
+    return _scaled(_complex_product(_direction(x), _direction(y)), _like(inf, x.real))
+
+
+def _direction(z):
+    if isinf(z):
+        return _complex(copysign(_like(isinf(z.real), z.real), z.real), copysign(_like(isinf(z.imag), z.real), z.imag))
+    return _complex(_like(0, z.real) if isnan(z.real) else z.real, _like(0, z.real) if isnan(z.imag) else z.imag)
 
 
 def _complex_log(z):
@@ -49,6 +91,7 @@ def _complex_log(z):
     # Near the unit circle, the logarithm of a rounded modulus would have few right digits.
     is_near_one = 0.5 <= large < 2
     size = log1p((large - 1) * (large + 1) + small * small) / 2 if is_near_one else log(hypot(large, small))
+    size = size if isfinite(size) or large == 0 else log(hypot(large / 2, small / 2)) + 0.6931471805599453
     return _complex(size, arctan2(z.imag, z.real))
 
 
@@ -58,7 +101,7 @@ def _complex_power(x, y):
     if not x:
         return _like(0, x) if y.real > 0 else _complex(_like(nan, x.real), _like(nan, x.real))
     if y.imag != 0 or y.real != floor(y.real) or abs(y.real) >= 100:
-        return _complex_exp(_complex_product(y, _complex_log(x)))
+        return _complex_exp(_careful_product(y, _complex_log(x)))
     left = _cast(abs(y.real), int)
     while left & 1 == 0:
         x, left = _complex_product(x, x), left >> 1

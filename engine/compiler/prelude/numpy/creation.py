@@ -66,11 +66,26 @@ def arange(start, stop=None, step: Literal = 1, dtype: Literal = None):
         start, stop = 0, start
     start, stop = _bound(start), _bound(stop)
     _guard(step != 0, ZeroDivisionError, "division by zero")
-    if _is_integer(start) and _is_integer(stop) and _is_integer(step):
+    if dtype is not None and _element_type(dtype) is bool_:
+        raise UnsupportedError("a range of bools is not supported")
+    if dtype is not None and _real_type(_element_type(dtype)) is not _element_type(dtype):
+        return arange(start, stop, step, _real_type(_element_type(dtype))).astype(dtype)
+    # NumPy promotes the bounds with its default integer.
+    is_whole = _all(_map(lambda it: _is_integer(it) and not isinstance(it, uint64), (start, stop, step)))
+    if (
+        is_whole
+        or _is_integer(start)
+        and _is_integer(stop)
+        and _is_integer(step)
+        and (_is_numba() or dtype is not None)
+    ):
         start, step, count = _index(start), _index(step), _count_steps(_index(start), _index(stop), _index(step))
         _guard(count >= 0, ValueError, "Maximum allowed size exceeded")
     else:
-        count = max(_float_to_int(_op("ceil", (float(stop) - float(start)) / float(step))), 0)
+        steps = (float(stop) - float(start)) / float(step)
+        _guard(steps == steps, ValueError, "arange: cannot compute length")
+        _guard(abs(steps) < 2.0**63, ValueError, "Maximum allowed size exceeded")
+        count = max(_float_to_int(_op("ceil", steps)), 0)
         # NumPy finds the step again from the first two values, rounding and all.
         start, step = float(start), float(start) + float(step) - float(start)
     values = empty(count, type(start) if dtype is None else dtype)
@@ -94,7 +109,7 @@ def linspace(start, stop, num=50, endpoint=True, retstep: Literal = False, dtype
         values[-1] = stop
     if dtype is not None:
         values = (floor(values) if _is_integer(_zeroed(_element_type(dtype))) else values).astype(dtype)
-    return (values, step) if retstep else values
+    return (values, step if gaps > 0 else nan) if retstep else values
 
 
 def logspace(start, stop, num=50, endpoint=True, base=10.0, dtype: Literal = None):
@@ -162,7 +177,7 @@ def vander(x, N=None, increasing=False):
     x = asarray(x)
     powers = ones((len(x), len(x) if N is None else N), _common_dtype((x, _zeroed(int64))))
     powers[:, 1:] = x[:, None]
-    powers = cumprod(powers, 1)
+    powers[:, 1:] = cumprod(powers[:, 1:], 1)
     return powers if increasing else powers[:, ::-1].copy()
 
 

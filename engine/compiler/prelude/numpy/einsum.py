@@ -9,11 +9,14 @@ def einsum(subscripts: Literal, *operands, out=None, dtype: Literal = None, opti
         return _deliver(_permuted(views[0], output)[()], out)
     element = _fold(lambda all, a: _promoted(all, _dtype(a)), arrays, bool_) if dtype is None else _element_type(dtype)
     lengths = _broadcast(views)
-    # One running total of `float32` would stop growing at 2**24 times its terms.
-    wide = _promoted(element, float64) if _is_inexact(element) and len(output) < count else element
+    # One running total of `float32` would stop growing. Along the last axis NumPy has many, which is closer to this.
+    sums_rows = len(inputs[0]) > 0 and inputs[0][-1] not in output
+    wide = _promoted(element, float64) if _is_inexact(element) and sums_rows else element
     totals = empty(_map(lambda label: lengths[label], output), wide)
     _add_products(totals._view(lengths, _along_labels(totals, output, _indices(count)).strides), views)
     totals = totals.astype(element, copy=False)
+    if len(output) == count:
+        totals = _laid_like_all(totals, _map(lambda view: _permuted(view, output), views))
     return _deliver(totals[()] if totals.ndim == 0 else totals, out)
 
 
@@ -30,7 +33,7 @@ def _labelled_axis(lengths, strides, labels, label):
     if labels[0] != label:
         return length, stride
     message = "dimensions in operand for collapsing index don't match ({} != {})"
-    _guard(label not in labels[1:] or length == lengths[0], ValueError, message, lengths[0], length)
+    _guard(label not in labels[1:] or length == lengths[0], ValueError, _paraphrase(message), lengths[0], length)
     return lengths[0], stride + strides[0]
 
 

@@ -62,14 +62,14 @@ def logaddexp(x, y):
 @_ufunc(_as_inexact, 1)
 def sin(x):
     if _is_complex(x):
-        return _complex(sin(x.real) * cosh(x.imag), cos(x.real) * sinh(x.imag))
+        return _complex_sin(x)
     return _libm(_rt.sin, _rt.sinf, x)
 
 
 @_ufunc(_as_inexact, 1)
 def cos(x):
     if _is_complex(x):
-        return _complex(cos(x.real) * cosh(x.imag), -sin(x.real) * sinh(x.imag))
+        return _hyperbolic(_complex(-x.imag, x.real), False)
     return _libm(_rt.cos, _rt.cosf, x)
 
 
@@ -106,14 +106,14 @@ def hypot(x, y):
 @_ufunc(_as_inexact, 1)
 def sinh(x):
     if _is_complex(x):
-        return _complex(sinh(x.real) * cos(x.imag), cosh(x.real) * sin(x.imag))
+        return _hyperbolic(x, True)
     return _libm(_rt.sinh, _rt.sinhf, x)
 
 
 @_ufunc(_as_inexact, 1)
 def cosh(x):
     if _is_complex(x):
-        return _complex(cosh(x.real) * cos(x.imag), sinh(x.real) * sin(x.imag))
+        return _hyperbolic(x, False)
     return _libm(_rt.cosh, _rt.coshf, x)
 
 

@@ -26,6 +26,7 @@ def ix_(*sequences):
 
 
 def _index_grids(shape, dtype: Literal):
+    _size_in_bytes(_as_shape(shape), uint8)
     return _open_grids(_map(lambda length: arange(length, dtype=dtype), _as_shape(shape)))
 
 
@@ -54,8 +55,14 @@ class nd_grid:
         if not isinstance(parts, tuple):
             return _slice_points(parts) if _is_complex(parts.step) else _slice_range(parts)
         vectors = _map(_slice_points, parts)
+        _map(lambda part: self.sparse or _check_ascending(part), parts)
         grids = _open_grids(_map(lambda v: v.astype(_common_dtype(vectors)), vectors))
         return grids if self.sparse else stack(broadcast_arrays(*grids))
+
+
+def _check_ascending(part):
+    start, step = 0 if part.start is None else part.start, 1 if part.step is None else part.step
+    _guard(_is_complex(step) or (part.stop - start) / step > -1, ValueError, "negative dimensions are not allowed")
 
 
 def _slice_range(part):

@@ -124,12 +124,14 @@ def _walk(items, shape, strides, spare: Literal, axis):
     item = items[0]
     count = spare if item is ... else 1 if item is None else _axes_taken((item,))
     after = axis if item is None else axis + count
-    starts, lengths, steps = _walk(items[1:], shape[count:], strides[count:], spare, after)
-    if not _is_advanced(item):
-        return starts, (*shape[:count], *lengths), (*strides[:count], *steps)
     if _is_mask(item):
-        return (_mask_offsets(item, shape[:count], strides[:count], axis), *starts), lengths, steps
-    return (_index_offsets(asarray(item), shape[0], strides[0], axis), *starts), lengths, steps
+        own = (_mask_offsets(item, shape[:count], strides[:count], axis),)
+    else:
+        own = (_index_offsets(asarray(item), shape[0], strides[0], axis),) if _is_advanced(item) else ()
+    starts, lengths, steps = _walk(items[1:], shape[count:], strides[count:], spare, after)
+    if _is_advanced(item):
+        return (*own, *starts), lengths, steps
+    return starts, (*shape[:count], *lengths), (*strides[:count], *steps)
 
 
 # The arrays' axes take their place in the result if they are neighbours in the index, and otherwise come first.
@@ -207,6 +209,7 @@ def _scatter(a, index, value):
         _check_mask(index, a.shape, 0)
         _elementwise(_choose, (bool_, _dtype(a), _dtype(a)), (index, _as_element(value, _dtype(a)), a), a)
     else:
+        value = _as_element(value, _dtype(a)) if _is_number(value) else value
         selection = _select(a, index)
         blocks = selection._new_blocks()
         selection._as_result(blocks)._assign(value)
@@ -247,7 +250,7 @@ def nonzero(a):
 
 
 def argwhere(a):
-    return column_stack(nonzero(a))
+    return stack(nonzero(a)).T
 
 
 def _unraveled(positions, shape):
@@ -286,6 +289,8 @@ def take(a, indices, axis=None, *, mode: Literal = "raise"):
     axis = _axis(0 if axis is None else axis, a.ndim)
     if mode != "raise":
         indices = asarray(indices % a.shape[axis] if mode == "wrap" else clip(indices, 0, a.shape[axis] - 1))
+    if axis > 0:
+        _index_offsets(indices, a.shape[axis], 1, axis)
     taken = moveaxis(a, axis, 0)[indices]
     if a.ndim == 1:
         return taken
@@ -300,7 +305,7 @@ def take(a, indices, axis=None, *, mode: Literal = "raise"):
 def put(a, ind, v):
     indices, values = ravel(_as_integers_array(ind)), ravel(asarray(v, a.dtype))
     for i in range(len(indices) if len(values) > 0 else 0):
-        a.flat[indices[i]] = values[i % len(values)]
+        a.flat[_index_offset(int(indices[i]), a.size, 1, 0)] = values[i % len(values)]
 
 
 def _along_axis(a, indices, axis):
@@ -333,7 +338,7 @@ def extract(condition, arr):
 def select(condlist, choicelist, default=0):
     _guard(len(condlist) == len(choicelist), ValueError, "list of cases must be same length as list of conditions")
     _guard(len(condlist) > 0, ValueError, "select with an empty condition list is not possible")
-    chosen = asarray(default, _common_dtype((_zeroed(_present(_element_in(choicelist))), default)))
+    chosen = asarray(default).astype(_common_dtype((_example(_present(_element_in(choicelist))), default)))
     for i in range(len(condlist) - 1, -1, -1):
         chosen = where(condlist[i], choicelist[i], chosen)
     return chosen
@@ -341,8 +346,8 @@ def select(condlist, choicelist, default=0):
 
 def choose(a, choices):
     picks, stacked = _as_integers_array(a), asarray(choices)
-    _guard(_every((picks >= 0) & (picks < len(stacked))), ValueError, "invalid entry in choice array")
     chosen = zeros(broadcast_shapes(picks.shape, stacked.shape[1:]), stacked.dtype)
+    _guard(_every((picks >= 0) & (picks < len(stacked))), ValueError, "invalid entry in choice array")
     for i in range(len(stacked)):
         copyto(chosen, stacked[i], where=picks == i)
     return chosen[()] if chosen.ndim == 0 else chosen
@@ -351,7 +356,7 @@ def choose(a, choices):
 def piecewise(x, condlist, funclist):
     x = asarray(x)
     message = "with {} condition(s), either that many functions or one more are expected"
-    _guard(0 <= len(funclist) - len(condlist) <= 1, ValueError, message, len(condlist))
+    _guard(0 <= len(funclist) - len(condlist) <= 1, ValueError, _paraphrase(message), len(condlist))
     values, is_left = zeros_like(x), ones(x.shape, bool)
     for i in range(len(funclist)):
         applies = asarray(condlist[i], bool) if i < len(condlist) else is_left.copy()

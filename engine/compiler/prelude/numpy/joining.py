@@ -33,7 +33,7 @@ def concatenate(arrays, axis=0, out=None, *, dtype: Literal = None):
     joined, start = empty(_masked(shape, 1 << axis, total), element if dtype is None else dtype), 0
     for a in arrays:
         start = _place(joined, a, axis, start)
-    return _deliver(joined, out)
+    return _deliver(_laid_like_all(joined, arrays), out)
 
 
 def _check_piece(a, shape, axis, at):
@@ -101,7 +101,7 @@ def insert(arr, obj, values, axis=None):
         _guard(
             -length <= place <= length,
             IndexError,
-            "index {} is out of bounds for axis {} with size {}",
+            _paraphrase("index {} is out of bounds for axis {} with size {}"),
             place,
             axis,
             length,
@@ -116,14 +116,21 @@ def insert(arr, obj, values, axis=None):
     is_old[places] = False
     moveaxis(grown, axis, 0)[places] = moveaxis(new, axis, 0)
     moveaxis(grown, axis, 0)[is_old] = moveaxis(a, axis, 0)
-    return grown
+    return _fortran_like(grown, a)
 
 
 def delete(arr, obj, axis=None):
     a, axis = (ravel(arr), 0) if axis is None else (asarray(arr), _axis(axis, ndim(arr)))
     is_kept = ones(a.shape[axis], bool)
-    is_kept[asarray(obj) if isinstance(obj, _AnyTuple) else obj] = False
-    return compress(is_kept, a, axis)
+    if _is_integer(obj):
+        message = "index {} is out of bounds for axis {} with size {}"
+        _guard(-len(is_kept) <= obj < len(is_kept), IndexError, message, obj, axis, len(is_kept))
+    is_kept[_as_positions(obj) if isinstance(obj, _AnyTuple) else obj] = False
+    return _fortran_like(compress(is_kept, a, axis), a)
+
+
+def _fortran_like(result, a):
+    return result.copy("F") if not _is_numba() and not _has_c_axes(a) and a._is_fortran() else result
 
 
 def array_split(ary, indices_or_sections, axis=0):
@@ -184,7 +191,7 @@ def tile(A, reps):
 def repeat(a, repeats, axis=None):
     a, axis = (ravel(a), 0) if axis is None else (asarray(a), _axis(axis, ndim(a)))
     counts = broadcast_to(_as_integers_array(repeats), a.shape[axis])
-    _guard(not (counts < 0).any(), ValueError, "repeats may not contain negative values.")
+    _guard(not (counts < 0).any(), ValueError, _paraphrase("repeats may not be negative"))
     sources, start = empty(counts.sum(), int64), 0
     for i in range(len(counts)):
         for _ in range(counts[i]):
@@ -195,6 +202,7 @@ def repeat(a, repeats, axis=None):
 
 def resize(a, new_shape):
     a, new_shape = ravel(a), _as_shape(new_shape)
+    _guard(_all(_map(lambda n: n >= 0, new_shape)), ValueError, "all elements of `new_shape` must be non-negative")
     count = _size_in_bytes(new_shape, uint8)
     return zeros(new_shape, a.dtype) if len(a) == 0 else tile(a, -(-count // len(a)))[:count].reshape(new_shape)
 
@@ -204,7 +212,7 @@ def roll(a, shift, axis=None):
     if axis is None:
         return roll(ravel(a), sum(shift) if _is_nested(shift) else shift, 0).reshape(a.shape)
     if _is_nested(shift) or _is_nested(axis):
-        rolled = a.copy()
+        rolled = a.copy("K")
         for count, along in zip(*broadcast_arrays(shift, axis)):
             rolled = roll(rolled, count, along)
         return rolled
@@ -213,7 +221,7 @@ def roll(a, shift, axis=None):
     cut = _index(shift) % max(length, 1)
     _copy_elements(_section(rolled, axis, cut, length), _section(a, axis, 0, length - cut))
     _copy_elements(_section(rolled, axis, 0, cut), _section(a, axis, length - cut, length))
-    return rolled
+    return _laid_like(rolled, a)
 
 
 def pad(array, pad_width, mode: Literal = "constant", *, constant_values=0):
@@ -222,6 +230,9 @@ def pad(array, pad_width, mode: Literal = "constant", *, constant_values=0):
         broadcast_to(_as_integers_array(pad_width), (a.ndim, 2)),
         broadcast_to(constant_values, (a.ndim, 2)),
     )
+    if not _is_inexact(_dtype(a)) and _dtype(a) is not bool_:
+        is_held = _every((fillers >= _lowest(_dtype(a))) & (fillers <= _highest(_dtype(a))))
+        _guard(is_held, UnsupportedError, "padding with a value that the dtype cannot hold is not supported")
     _guard(not (widths < 0).any(), ValueError, "index can't contain negative values")
     padded = a.copy()
     for axis in range(a.ndim):
@@ -235,11 +246,11 @@ def pad(array, pad_width, mode: Literal = "constant", *, constant_values=0):
             _guard(
                 length > 0 or before + after == 0,
                 ValueError,
-                "can't extend empty axis {} using modes other than 'constant'",
+                "can't extend empty axis {} using modes other than 'constant' or 'empty'",
                 axis,
             )
             padded = take(padded, _padding_sources(arange(-before, length + after), length, mode), axis)
-    return padded
+    return _fortran_like(padded, a)
 
 
 def _padding_sources(positions, length, mode: Literal):

@@ -108,7 +108,7 @@ def _item_types(items):
     return (int,) if isinstance(items, range) else _map(type, items)
 
 
-_RAGGED = "setting an array element with a sequence. The requested array has an inhomogeneous shape"
+_RAGGED = _paraphrase("setting an array element with a sequence. The requested array has an inhomogeneous shape")
 
 
 def _fill_from(values, items):

@@ -50,7 +50,7 @@ def _without_leading_zeros(p):
 def polyfit(x, y, deg, rcond=None, *, w=None):
     x, y = asarray(x) + 0.0, asarray(y) + 0.0
     _guard(deg >= 0, ValueError, "expected deg >= 0")
-    _guard(x.ndim == 1 and x.size > 0, TypeError, "expected non-empty 1D vector for x")
+    _guard(x.ndim == 1 and x.size > 0, TypeError, _paraphrase("expected non-empty 1D vector for x"))
     _guard(len(x) == len(y), TypeError, "expected x and y to have same length")
     powers = vander(x, int(deg) + 1)
     if w is not None:
@@ -66,5 +66,5 @@ def roots(p):
     kept = trim_zeros(p).astype(_mean_type(p, None))
     companion = eye(max(len(kept) - 1, 0), k=-1, dtype=kept.dtype)
     companion[:1] = -kept[1:] / kept[:1]
-    found = _eigvals(companion)
+    found = _eigvals(companion) if len(kept) > 1 else zeros(0)
     return append(found, zeros(len(trim_zeros(p, "f")) - len(kept), found.dtype))

@@ -57,7 +57,9 @@ def _multiply_stacks(a, b):
 def matmul(x1, x2, /, out=None):
     a, b = _factors(x1, x2)
     if a.ndim == 0 or b.ndim == 0:
-        raise ValueError("matmul: Input operand does not have enough dimensions; multiply by a scalar with *")
+        raise ValueError(
+            _paraphrase("matmul: Input operand does not have enough dimensions; multiply by a scalar with *")
+        )
     inner = b.shape[0 if b.ndim == 1 else -2]
     _guard(
         a.shape[-1] == inner,
@@ -70,7 +72,9 @@ def matmul(x1, x2, /, out=None):
     product = _multiply_stacks(a, b)
     if out is not None and not can_cast(_dtype(a), _dtype(out), "same_kind"):
         raise TypeError(
-            f"Cannot cast ufunc 'matmul' output from {a.dtype!r} to {out.dtype!r} with casting rule 'same_kind'"
+            _paraphrase(
+                f"Cannot cast ufunc 'matmul' output from {a.dtype!r} to {out.dtype!r} with casting rule 'same_kind'"
+            )
         )
     return _deliver(product, out)
 
@@ -136,5 +140,5 @@ def kron(a, b):
 def vecdot(x1, x2, /, *, axis=-1):
     a, b = _factors(moveaxis(x1, axis, -1), moveaxis(x2, axis, -1))
     message = "vecdot: Input operand 1 has a mismatch in its core dimension 0 (size {} is different from {})"
-    _guard(a.shape[-1] == b.shape[-1], ValueError, message, b.shape[-1], a.shape[-1])
+    _guard(a.shape[-1] == b.shape[-1], ValueError, _paraphrase(message), b.shape[-1], a.shape[-1])
     return einsum("...i,...i->...", conjugate(a) if _holds_complex(a) else a, b)

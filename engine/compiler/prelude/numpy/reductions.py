@@ -1,9 +1,9 @@
 # Reductions. A set of axes is an int with a bit for each.
 
 
-def _axis(axis: Literal, ndim: Literal):
+def _axis(axis: Literal, ndim: Literal, role: Literal = ""):
     axis = _index(axis)
-    _guard(-ndim <= axis < ndim, AxisError, "axis {} is out of bounds for array of dimension {}", axis, ndim)
+    _guard(-ndim <= axis < ndim, AxisError, role + "axis {} is out of bounds for array of dimension {}", axis, ndim)
     return axis + ndim if axis < 0 else axis
 
 
@@ -108,7 +108,7 @@ def _reduce_whole(operation, a, element, initial):
 # Vectors can find the largest of some integers, but not of floats that may be nan. Nan has the largest key.
 def _extreme_float(is_least: Literal, a, first):
     encode = _falling_key if is_least else _sort_key
-    keys = _elementwise(encode, _dtype(a), (a,), None)
+    keys = asarray(_elementwise(encode, _dtype(a), (a,), None))
     largest = _from_key(_reduce_elements(maximum._kernel, encode(first), keys, uint64), first)
     return -largest if is_least and largest == largest else largest
 
@@ -144,7 +144,9 @@ def _accumulate_axes(operation, a, axes: Literal, element, initial):
 
 def _reduce_in_order(operation, a, axis, initial):
     if axis is None and a.ndim > 1 or isinstance(axis, tuple):
-        raise ValueError(f"reduction operation '{operation.__name__}' is not reorderable, so give it one axis")
+        raise ValueError(
+            _paraphrase(f"reduction operation '{operation.__name__}' is not reorderable, so give it one axis")
+        )
     axis = _axis(0 if axis is None else axis, a.ndim)
     totals = empty(_masked(a.shape, 1 << axis, 1), a.dtype)
     for total, lane in zip(_lanes(totals, axis), _lanes(a, axis)):
@@ -160,8 +162,27 @@ def _selected(a, where, neutral):
 
 def sum(a, axis: Literal = None, dtype: Literal = None, out=None, keepdims: Literal = False, initial=None, where=None):
     if isinstance(a, generator):
-        raise TypeError("Calling np.sum(generator) is deprecated. Use the python sum builtin instead.")
-    return _deliver(_reduce_with(add, _selected(asarray(a), where, False), axis, dtype, keepdims, initial), out)
+        raise TypeError(_paraphrase("Calling np.sum(generator) is deprecated. Use the python sum builtin instead."))
+    a = asarray(a)
+    total = _reduce_with(add, _selected(a, where, False), axis, dtype, keepdims, initial)
+    if where is not None and a.ndim > 0 and _is_pairwise(add, _element_of(total)):
+        total = _summed_by_runs(asarray(total), a, broadcast_to(where, a.shape), axis, initial)
+    return _deliver(total, out)
+
+
+# Along the last axis, NumPy adds each run of chosen elements pairwise, and then the runs one after another.
+def _summed_by_runs(totals, a, flags, axis: Literal, initial):
+    if isinstance(axis, tuple) or not _has_c_axes(a):
+        raise UnsupportedError("where= in a sum of floats is supported for one axis or all, of an array in C order")
+    if axis is None or _axis(axis, a.ndim) == a.ndim - 1:
+        length, found = a.size if axis is None else a.shape[-1], totals.ravel()
+        values, flags = a.reshape(len(found), length), flags.reshape(len(found), length)
+        for i in range(len(found)):
+            found[i] = 0 if initial is None else initial
+            edges = flatnonzero(diff(flags[i], prepend=False, append=False))
+            for run in range(0, len(edges), 2):
+                found[i] += _reduce_whole(add, values[i, edges[run] : edges[run + 1]], _dtype(totals), None)
+    return totals[()] if totals.ndim == 0 else totals
 
 
 def prod(a, axis: Literal = None, dtype: Literal = None, out=None, keepdims: Literal = False, initial=None, where=None):
@@ -296,7 +317,7 @@ class _Lanes(sequence):
 
 
 def _lanes(a, axis):
-    return _Lanes(moveaxis(a, axis, -1))
+    return _Lanes(moveaxis(a, _axis(axis, a.ndim), -1))
 
 
 # The bytes from the first element to the one at this position in C order.

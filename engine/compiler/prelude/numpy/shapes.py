@@ -103,6 +103,38 @@ def _dense(a):
     return a._view(a.shape, _dense_strides(a.shape, a.itemsize), "C") if a._is_dense() else a.copy()
 
 
+# A new array in C order, or a copy of it that lies in memory as `model` does. NumPy's results follow their operands.
+def _laid_like(result, model):
+    if _is_numba() or result.ndim != model.ndim or _has_c_axes(model):
+        return result
+    if _order(model) == "F":
+        return result.copy("F")
+    if _stride_ranks(model) == _indices(model.ndim):
+        return result
+    laid = empty_like(model, result.dtype, shape=result.shape)
+    _copy_elements(laid, result)
+    return laid
+
+
+def _has_c_axes(a):
+    return _order(a) != "F" and not _is_permuted(a)
+
+
+# Likewise for several operands, which have to agree. A row or a column has no say.
+def _laid_like_all(result, models):
+    if _is_numba() or _all(_map(lambda kind: _has_c_axes(_zeroed(kind)), _item_types(models))):
+        return result
+    ranks = None
+    for model in models:
+        if _fold(lambda count, length: count + (length > 1), model.shape, 0) > 1:
+            if ranks is not None and ranks != _stride_ranks(model):
+                return result
+            ranks = _stride_ranks(model)
+    if ranks is None or len(ranks) != result.ndim:
+        return result
+    return _permuted(_permuted(result, _inverse(ranks)).copy(), ranks)
+
+
 def _permuted(a, axes):
     return a._view(_map(lambda axis: a.shape[axis], axes), _map(lambda axis: a.strides[axis], axes), "P")
 
@@ -120,21 +152,23 @@ def transpose(a, axes=None):
 
 def swapaxes(a, axis1, axis2):
     a = asarray(a)
-    first, second = _axis(axis1, a.ndim), _axis(axis2, a.ndim)
+    first, second = _axis(axis1, a.ndim, "axis1: "), _axis(axis2, a.ndim, "axis2: ")
     return _permuted(a, _map(lambda i: second if i == first else first if i == second else i, _indices(a.ndim)))
 
 
 def moveaxis(a, source, destination):
     a = asarray(a)
     if isinstance(source, (tuple, list)):
-        _guard(len(source) == len(destination), ValueError, "source and destination must have the same length")
+        _guard(
+            len(source) == len(destination), ValueError, _paraphrase("source and destination must have the same length")
+        )
         moves = sorted([(_axis(new, a.ndim), _axis(old, a.ndim)) for old, new in zip(source, destination)])
         moved = [old for _, old in moves]
         order = [axis for axis in range(a.ndim) if axis not in moved]
         for new, old in moves:
             order.insert(new, old)
         return transpose(a, order)
-    old, new = _axis(source, a.ndim), _axis(destination, a.ndim)
+    old, new = _axis(source, a.ndim, "source: "), _axis(destination, a.ndim, "destination: ")
     if a.ndim == 1:
         return a
     return _permuted(a, _map(lambda i: old if i == new else i + (old <= i < new) - (new < i <= old), _indices(a.ndim)))
@@ -201,22 +235,31 @@ def broadcast_to(array, shape):
 
 
 def _stretched(a, shape):
+    _guard(_all(_map(lambda n: n >= 0, shape)), ValueError, "all elements of broadcast shape must be non-negative")
     _size_in_bytes(shape, _dtype(a))
     if a.ndim > len(shape):
         raise ValueError("input operand has more dimensions than allowed by the axis remapping")
     a = _with_ndim(a, len(shape))
     if not _all(_map(lambda own, wanted: own == wanted or own == 1, a.shape, shape)):
-        raise ValueError(f"an array of shape {a.shape} could not be broadcast to shape {shape}")
+        raise ValueError(_paraphrase(f"an array of shape {a.shape} could not be broadcast to shape {shape}"))
     return a._view(shape, _map(lambda length, stride: 0 if length == 1 else stride, a.shape, a.strides))
 
 
 def broadcast_shapes(*shapes):
-    return _broadcast(_map(_as_shape, shapes))
+    shapes = _map(_as_shape, shapes)
+    _map(lambda lengths: _size_in_bytes(lengths, uint8), shapes)
+    return _common_shape(shapes)
+
+
+def _common_shape(operands):
+    if not _on_device() and not _are_compatible(operands):
+        raise ValueError(_paraphrase("shape mismatch: these shapes cannot be broadcast together"))
+    return _broadcast(operands)
 
 
 def broadcast_arrays(*arrays):
     arrays = _map(asarray, arrays)
-    common = _broadcast(arrays)
+    common = _common_shape(arrays)
     return _map(lambda a: _stretched(a, common), arrays)
 
 
@@ -303,7 +346,7 @@ def matrix_transpose(x, /):
 
 def rollaxis(a, axis, start=0):
     axis, start = _axis(axis, a.ndim), start + a.ndim if start < 0 else start
-    _guard(0 <= start <= a.ndim, AxisError, "'start' is out of bounds for array of dimension {}", a.ndim)
+    _guard(0 <= start <= a.ndim, AxisError, _paraphrase("'start' is out of bounds for array of dimension {}"), a.ndim)
     return moveaxis(a, axis, start - (axis < start))
 
 

@@ -27,11 +27,14 @@ def _neighbours(a, axis):
 
 
 def ediff1d(ary):
-    return diff(ravel(ary))
+    flat = ravel(ary)
+    return flat[1:] - flat[:-1]
 
 
 def gradient(f, *spacings, axis=None):
     f = asarray(f)
+    if _dtype(f) is bool_:
+        raise UnsupportedError("the gradient of bools is not supported; convert them first")
     f, axes = asarray(f, _mean_type(f, None)), _indices(f.ndim) if axis is None else _as_shape(axis)
     if len(spacings) != len(axes):
         if len(spacings) > 1 or len(spacings) == 1 and not _is_number(spacings[0]):
@@ -42,11 +45,12 @@ def gradient(f, *spacings, axis=None):
 
 
 def _slopes(f, axis, spacing):
-    slopes = empty(f.shape, f.dtype)
+    slopes = empty_like(f)
     y, out = moveaxis(f, axis, -1), moveaxis(slopes, axis, -1)
     message = (
         "Shape of array too small to calculate a numerical gradient, at least (edge_order + 1) elements are required."
     )
+    _guard(y.shape[-1] > 1 or _is_number(spacing), UnsupportedError, "a gradient needs two or more coordinates")
     _guard(y.shape[-1] > 1, ValueError, message)
     if _is_number(spacing):
         first, last = spacing, spacing
@@ -82,6 +86,8 @@ def trapezoid(y, x=None, dx=1.0, axis: Literal = -1):
 
 def unwrap(p, axis=-1):
     p = asarray(p)
+    if not _is_inexact(_dtype(p)) and _dtype(p) is not int64:
+        raise UnsupportedError("unwrapping narrow or unsigned integers is not supported; convert them first")
     p, axis = p.astype(_mean_type(p, None)), _axis(axis, p.ndim)
     steps = diff(p, 1, axis)
     wrapped = (steps + pi) % (2 * pi) - pi
@@ -92,7 +98,7 @@ def unwrap(p, axis=-1):
 
 
 def interp(x, xp, fp, left=None, right=None):
-    x, xp, fp = asarray(x, float64), asarray(xp, float64), asarray(fp)
+    x, xp, fp = asarray(_not_complex(x), float64), asarray(_not_complex(xp), float64), asarray(fp)
     fp = asarray(fp, _promoted(_dtype(fp), float64))
     _guard(xp.ndim == 1 and fp.ndim == 1, ValueError, "object too deep for desired array")
     _guard(len(xp) == len(fp), ValueError, "fp and xp are not of the same length.")
@@ -133,16 +139,20 @@ def correlate(a, v, mode="valid"):
 def _convolved(a, v, mode, trims_late):
     if a.ndim != 1 or v.ndim != 1:
         raise ValueError("object too deep for desired array")
-    _guard(len(a) > 0 and len(v) > 0, ValueError, "the arrays cannot be empty")
+    _guard(len(a) > 0 and len(v) > 0, ValueError, _paraphrase("the arrays cannot be empty"))
     if mode != "full" and mode != "same" and mode != "valid":
-        raise ValueError(f"mode must be one of 'valid', 'same', or 'full' (got '{mode}')")
+        raise ValueError(_paraphrase(f"mode must be one of 'valid', 'same', or 'full' (got '{mode}')"))
     element = _promoted(_dtype(a), _dtype(v))
     long, short = asarray(a, element), asarray(v, element)
     if len(short) > len(long):
         long, short = short, long
     first, count = 0, len(long) + len(short) - 1
     if mode != "full":
-        first, count = ((len(short) - 1 + trims_late) // 2, len(long)) if mode == "same" else (len(short) - 1, len(long) - len(short) + 1)
+        first, count = (
+            ((len(short) - 1 + trims_late) // 2, len(long))
+            if mode == "same"
+            else (len(short) - 1, len(long) - len(short) + 1)
+        )
     # Only the part of the full result that is wanted is computed, along whichever of it and `short` is longer.
     part, backwards = zeros(count, element), short[::-1].copy()
     if count < len(short):

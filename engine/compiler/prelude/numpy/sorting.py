@@ -32,7 +32,7 @@ def _span_of_ranks(ranks):
 
 # Sorted, or with `ranks`, which is a dense array, at least partitioned at each of those.
 def _arranged(a, axis, ranks):
-    a, axis = (ravel(a), -1) if axis is None else (asarray(a), axis)
+    a, axis = (ravel(a), -1) if axis is None else (asarray(a), _axis(axis, ndim(a)))
     if _holds_complex(a):
         return take_along_axis(a, argsort(a, axis), axis)
     keys = _keys(_sort_key, a, axis)
@@ -42,7 +42,7 @@ def _arranged(a, axis, ranks):
 
 
 def _arrangement(a, axis, ranks):
-    a, axis = (ravel(a), -1) if axis is None else (asarray(a), axis)
+    a, axis = (ravel(a), -1) if axis is None else (asarray(a), _axis(axis, ndim(a)))
     if _holds_complex(a):
         return lexsort((a.imag, a.real, isnan(a.imag), isnan(a.real)), axis)
     keys = _keys(_tied_key, a, axis)
@@ -52,12 +52,11 @@ def _arrangement(a, axis, ranks):
 
 
 def sort(a, axis=-1, kind=None, *, stable=None):
-    if kind is not None or stable is not None:
-        # The two zeros tie, and the keys of a plain sort would put the negative ones first.
-        a, axis = (ravel(a), -1) if axis is None else (asarray(a), axis)
-        if _is_float(_zeroed(_dtype(a))) and (signbit(a) & (a == 0)).any():
-            return take_along_axis(a, argsort(a, axis), axis)
-    return _arranged(a, axis, None)
+    a, axis = (ravel(a), -1) if axis is None else (asarray(a), axis)
+    # The two zeros tie, and the keys of a plain sort would put the negative ones first.
+    if (kind is not None or stable is not None) and _is_float(_zeroed(_dtype(a))) and (signbit(a) & (a == 0)).any():
+        return _laid_like(_dense(take_along_axis(a, argsort(a, axis), axis)), a)
+    return _laid_like(_arranged(a, axis, None), a)
 
 
 # Every kind is stable.
@@ -76,12 +75,13 @@ def lexsort(keys, axis=-1):
 def _ranks(a, kth, axis):
     length = size(a, axis)
     for k in asarray(kth).flat:
-        _guard(-length <= _index(k) < length, ValueError, "kth(={}) out of bounds ({})", k, length)
+        is_valid = -length <= _index(k) < length or size(a) == 0
+        _guard(is_valid, ValueError, "kth(={}) out of bounds ({})", k + length if k < 0 else k, length)
     return asarray(kth, int64).flatten()
 
 
 def partition(a, kth, axis=-1):
-    return _arranged(a, axis, _ranks(a, kth, axis))
+    return _laid_like(_arranged(a, axis, _ranks(a, kth, axis)), asarray(a))
 
 
 def argpartition(a, kth, axis=-1):
@@ -119,6 +119,7 @@ def searchsorted(a, v, side="left", sorter=None):
 
 
 def digitize(x, bins, right=False):
+    x = _not_complex(x)
     bins, side = asarray(bins), "left" if right else "right"
     if _every(bins[:-1] <= bins[1:]):
         return searchsorted(bins, x, side)
@@ -130,6 +131,8 @@ def unique(
     ar, return_index: Literal = False, return_inverse: Literal = False, return_counts: Literal = False, axis=None
 ):
     a = ravel(ar) if axis is None else moveaxis(ar, axis, 0)
+    if _holds_complex(a):
+        _guard(not isnan(a).any(), UnsupportedError, "np.unique of complex numbers that include nan is not supported")
     if a.ndim == 1 and not return_index and not return_inverse:
         order, ordered = None, sort(a)
     else:

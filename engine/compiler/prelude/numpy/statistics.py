@@ -31,6 +31,8 @@ def _ranks_around(fractions, length):
 # `measure(lane)` for each lane of the axes, as an array of this type, with the axes of `fractions` first. The lane is
 # in order around those.
 def _of_sorted_lanes(measure, fractions, element, a, axis: Literal, keepdims: Literal, skips_nan: Literal):
+    if _holds_complex(a):
+        raise UnsupportedError("order statistics of complex numbers are not supported")
     axes, count, shape = _axis_set(axis, a.ndim), _count_axes(axis, a.ndim), fractions.shape
     kept = _without(a.shape, axes, count)
     order = (*_without(_indices(a.ndim), axes, count), *_without(_indices(a.ndim), ~axes, a.ndim - count))
@@ -45,6 +47,11 @@ def _of_sorted_lanes(measure, fractions, element, a, axis: Literal, keepdims: Li
     return results[()] if results.ndim == 0 else results
 
 
+# Along a short axis, NumPy's `nanmedian` adds the middle element to itself, which may overflow.
+def _middle_pair(lane):
+    return array((lane[(len(lane) - 1) // 2], lane[len(lane) // 2])).mean()
+
+
 def _middle(lane):
     return lane[(len(lane) - 1) // 2 : len(lane) // 2 + 1].mean()
 
@@ -56,7 +63,8 @@ def median(a, axis: Literal = None, *, keepdims: Literal = False):
 
 def nanmedian(a, axis: Literal = None, *, keepdims: Literal = False):
     a = asarray(a)
-    return _of_sorted_lanes(_middle, asarray(0.5), _mean_type(a, None), a, axis, keepdims, True)
+    middle = _middle_pair if axis is not None and a.ndim > 1 and _reduced_size(a, axis) < 600 else _middle
+    return _of_sorted_lanes(middle, asarray(0.5), _mean_type(a, None), a, axis, keepdims, True)
 
 
 def _interpolated(lane, fractions, element):
@@ -71,10 +79,14 @@ def _interpolated(lane, fractions, element):
 def _quantiles(a, q, whole: Literal, axis: Literal, method: Literal, keepdims: Literal, skips_nan: Literal):
     if method != "linear":
         raise UnsupportedError(f"the method '{method}' is not supported, only 'linear'")
-    a, fractions = asarray(a), asarray(divide(q, whole))
+    a, fractions = asarray(_not_complex(a)), asarray(divide(q, whole))
     message = "Percentiles must be in the range [0, 100]" if whole == 100 else "Quantiles must be in the range [0, 1]"
     _guard(_every((fractions >= 0) & (fractions <= 1)), ValueError, message)
-    _guard(skips_nan or _reduced_size(a, axis) > 0, IndexError, "index -1 is out of bounds for axis 0 with size 0")
+    if _dtype(a) is bool_:
+        raise UnsupportedError("quantiles of bools are not supported; convert them first")
+    if skips_nan and fractions.ndim > 0 and not _is_numba():
+        _guard(a.size > 0, UnsupportedError, "several quantiles of an empty array are not supported")
+    _guard(skips_nan or _reduced_size(a, axis) > 0, IndexError, _paraphrase("a quantile of no elements does not exist"))
     element = _as_quotients(_common_dtype((a, _as_operand(q))), ())
 
     def measure(lane):
@@ -127,6 +139,16 @@ def corrcoef(x, y=None, rowvar=True):
 
 
 def bincount(x, /, weights=None, minlength=0):
+    if weights is not None and not _is_numba():
+        _guard(
+            size(x) > 0,
+            UnsupportedError,
+            "NumPy counts no elements in integers even with weights, which is not supported",
+        )
+    return _counts(x, None if weights is None else _not_complex(weights), minlength)
+
+
+def _counts(x, weights, minlength):
     x = _as_integers_array(x)
     if x.ndim != 1:
         raise ValueError("object too deep for desired array")
@@ -156,10 +178,13 @@ def histogram_bin_edges(a, bins=10, range=None):
 
 
 def _even_edges(low, high, bins, a):
-    _guard(isfinite(low) and isfinite(high), ValueError, "the range of a histogram must be finite")
+    _guard(isfinite(low) and isfinite(high), ValueError, _paraphrase("the range of a histogram must be finite"))
     _guard(low <= high, ValueError, "max must be larger than min in range parameter.")
     margin = 0.5 if low == high else 0.0
-    return linspace(low - margin, high + margin, bins + 1, dtype=_as_quotients(_common_dtype((low, high, a)), ()))
+    edges = linspace(low - margin, high + margin, bins + 1, dtype=_as_quotients(_common_dtype((low, high, a)), ()))
+    message = "Too many bins for data range. Cannot create {} finite-sized bins."
+    _guard(not (edges[:-1] >= edges[1:]).any(), ValueError, message, bins)
+    return edges
 
 
 # Each value's bin, or -1. The last bin includes its right edge.
@@ -172,7 +197,9 @@ def histogram(a, bins=10, range=None, density: Literal = False, weights=None):
     edges = histogram_bin_edges(a, bins, range)
     if weights is not None:
         _guard(shape(weights) == shape(a), ValueError, "weights should have the same shape as a.")
-    counts = bincount(_bins_of(ravel(a), edges) + 1, None if weights is None else ravel(weights), len(edges))[1:]
+        if not _is_float(_zeroed(_dtype(asarray(weights)))) and _dtype(asarray(weights)) is not int64:
+            raise UnsupportedError("weights other than floats and int64 are not supported; convert them first")
+    counts = _counts(_bins_of(ravel(a), edges) + 1, None if weights is None else ravel(weights), len(edges))[1:]
     if weights is not None:
         counts = counts.astype(asarray(weights).dtype)
     return (counts / diff(edges).astype(float64) / counts.sum() if density else counts), edges
@@ -184,7 +211,7 @@ def histogram2d(x, y, bins=10, range=None, *, weights=None):
     rows = histogram_bin_edges(x, bins if _is_integer(bins) else bins[0], None if range is None else range[0])
     columns = histogram_bin_edges(y, bins if _is_integer(bins) else bins[1], None if range is None else range[1])
     cells = (_bins_of(asarray(x), rows) + 1) * len(columns) + _bins_of(asarray(y), columns) + 1
-    counts = bincount(cells, weights, len(rows) * len(columns)).reshape(len(rows), len(columns))
+    counts = _counts(cells, weights, len(rows) * len(columns)).reshape(len(rows), len(columns))
     return counts[1:, 1:].astype(float64), rows, columns
 
 
@@ -218,12 +245,12 @@ def nanmin(a, axis: Literal = None, *, keepdims: Literal = False):
 
 
 def nanargmax(a, axis: Literal = None):
-    _guard(_every((~isnan(asarray(a))).any(axis)), ValueError, "All-NaN slice encountered")
+    _guard(size(a) == 0 or _every((~isnan(asarray(a))).any(axis)), ValueError, "All-NaN slice encountered")
     return argmax(_replace_nan(a, -inf), axis)
 
 
 def nanargmin(a, axis: Literal = None):
-    _guard(_every((~isnan(asarray(a))).any(axis)), ValueError, "All-NaN slice encountered")
+    _guard(size(a) == 0 or _every((~isnan(asarray(a))).any(axis)), ValueError, "All-NaN slice encountered")
     return argmin(_replace_nan(a, inf), axis)
 
 

@@ -24,6 +24,8 @@ class ufunc:
         out = out[0] if isinstance(out, tuple) else out
         if out is not None and not isinstance(out, ndarray):
             raise TypeError("return arrays must be of ArrayType")
+        if dtype is not None:
+            _map(lambda operand: _check_input(operand, _element_type(dtype)), operands)
         if where is None:
             return self._apply(operands, out, dtype)
         if out is None:
@@ -65,15 +67,21 @@ class ufunc:
             for i in range(1, len(lane)):
                 lane[i] = self._apply((total, lane[i]), None, _dtype(totals))
                 total = lane[i]
-        return _deliver(totals, out)
+        return _deliver(_laid_like(totals, a), out)
 
     def reduceat(self, array, indices):
         a, starts = asarray(array), asarray(indices)
         totals = empty((len(starts), *a.shape[1:]), _reduction_type(self, a, None))
         for i in range(len(starts)):
             start, stop = int(starts[i]), int(starts[i + 1]) if i + 1 < len(starts) else len(a)
-            _guard(0 <= start < len(a), IndexError, "index {} out-of-bounds in reduceat [0, {})", start, len(a))
-            totals[i] = self.reduce(a[start : max(stop, start + 1)])
+            _guard(
+                0 <= start < len(a),
+                IndexError,
+                f"index {{}} out-of-bounds in {self.__name__}.reduceat [0, {{}})",
+                start,
+                len(a),
+            )
+            totals[i] = self.reduce(a[start:stop]) if stop > start + 1 else a[start]
         return totals
 
     def at(self, a, indices, b=None, /):
@@ -84,6 +92,12 @@ class ufunc:
             element = a._view((), (), "C", int(offsets[i]))
             result = self._apply((element, *(() if b is None else (others[i],))), None)
             element[()] = _convert(result, _dtype(a))
+
+
+def _check_input(operand, element):
+    own = _element_of(_as_operand(operand))
+    if not can_cast(own, element, "same_kind") and not (type(operand) is int and _is_integer(_zeroed(element))):
+        raise TypeError(_paraphrase(f"Cannot cast a ufunc's input from {dtype(own)!r} to {dtype(element)!r}"))
 
 
 def _ufunc(rule, inputs: Literal, neutral=None):
@@ -98,7 +112,7 @@ def _deliver(result, out):
     if out is None:
         return result
     if out.shape != shape(result):
-        raise ValueError(f"the output has the shape {out.shape}, but the result has {shape(result)}")
+        raise ValueError(_paraphrase(f"the output has the shape {out.shape}, but the result has {shape(result)}"))
     out[...] = result
     return out
 
@@ -120,7 +134,7 @@ def _as_numbers(common, operands):
 
 def _as_reals(common, operands):
     if _real_type(common) is not common:
-        raise TypeError("ufunc not supported for complex input types")
+        raise TypeError(_paraphrase("ufunc not supported for complex input types"))
     return common
 
 
@@ -130,12 +144,20 @@ def _as_real_numbers(common, operands):
 
 def _as_bits(common, operands):
     if _is_inexact(common):
-        raise TypeError("ufunc not supported for the input types, and the inputs could not be safely coerced")
+        raise TypeError(
+            _paraphrase("ufunc not supported for the input types, and the inputs could not be safely coerced")
+        )
     return common
 
 
 def _as_integers(common, operands):
     return _as_numbers(_as_bits(common, operands), operands)
+
+
+def _as_whole_numbers(common, operands):
+    if common is bool_:
+        raise TypeError(_paraphrase("ufunc not supported for bools"))
+    return _as_bits(common, operands)
 
 
 def _as_truths(common, operands):

@@ -73,6 +73,12 @@ impl Inferrer<'_> {
                 let getter = self.field(member, 0);
                 self.call(getter, &Args::of(&[object]))
             }
+            // What a class defines without `self` is a static method.
+            TypeKind::Function(function)
+                if function.name.contains('.') && self.compiler.codes[function.code].params[0].name != "self" =>
+            {
+                Ok(member)
+            }
             TypeKind::Function(_) => Ok(self.out.record("method", &[member, object])),
             _ => Ok(member),
         })

@@ -112,7 +112,7 @@ fn is_npz(_: &mut Context<'_>, path: Str) -> Result<bool> {
 }
 
 fn damaged(error: ZipError, path: Str) -> Diagnostic {
-    Diagnostic::new(ErrorKind::ValueError, format!("'{path}' is truncated or not a valid .npz file: {error}"))
+    Diagnostic::paraphrase(ErrorKind::ValueError, format!("'{path}' is truncated or not a valid .npz file: {error}"))
 }
 
 fn npz_open(_: &mut Context<'_>, path: Str) -> Result<Owned> {

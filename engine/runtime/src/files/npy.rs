@@ -77,7 +77,7 @@ impl Npy {
     /// `size` is the length of the whole source, which the header is checked against before anything is allocated.
     pub fn read(mut source: impl Read, size: u64, name: &str) -> Result<Npy> {
         let damaged = |cause: &dyn std::fmt::Display| {
-            Diagnostic::new(ErrorKind::ValueError, format!("'{name}' is not a valid .npy file: {cause}"))
+            Diagnostic::paraphrase(ErrorKind::ValueError, format!("'{name}' is not a valid .npy file: {cause}"))
         };
         let mut left = size;
         let mut take = |count: usize, part: &str| {

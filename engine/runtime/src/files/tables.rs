@@ -207,7 +207,7 @@ impl Table {
     fn error(&self, row: usize, cause: String, fix: &str) -> Diagnostic {
         let (row, cause, fix) =
             self.title_rows().or_else(|| self.other_syntax(row)).unwrap_or((row, cause, fix.into()));
-        Diagnostic::new(ErrorKind::ValueError, format!("{}, line {}: {cause}", self.path, self.line(row)))
+        Diagnostic::paraphrase(ErrorKind::ValueError, format!("{}, line {}: {cause}", self.path, self.line(row)))
             .with_hint(fix)
     }
 
