@@ -6,6 +6,7 @@ python tests/benchmarks/interrupts.py target/release/jitpad
 import argparse
 import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -21,6 +22,10 @@ CASES = {
     "loop, LLVM": (LOOP, "work()"),
     "prange": (PRANGE, "work()"),
     "array expression": ("a = random(10**5)", "(a[:, None] * a).sum()"),
+    "a key function": ("", "max(range(10**15), key=lambda i: i % 7)"),
+    "a fused sum": ("a = random(10**5)", "np.exp(a[:, None] * a).sum()"),
+    "savez_compressed": ("a = random(5 * 10**7)", "np.savez_compressed(SCRATCH + '/a', a)"),
+    "str of an array": ("a = random(10**7)\nnp.set_printoptions(threshold=10**9)", "str(a)"),
     "np.sort": ("a = random(5 * 10**7)", "np.sort(a)"),
     "sorted": ("a = random(2 * 10**7).tolist()", "sorted(a)"),
     "matmul": ("a = random((6000, 6000))", "a @ a"),
@@ -36,11 +41,14 @@ DELAYS = (0.1, 0.3, 0.5, 0.7, 0.9)
 
 def milliseconds_to_stop(binary: Path, preparation: str, work: str, delay: float) -> float:
     pipe = subprocess.PIPE
-    with subprocess.Popen([binary], stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, text=True) as process:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        subprocess.Popen([binary], stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, text=True) as process,
+    ):
         assert process.stdin and process.stdout
         try:
             print(
-                IMPORTS + preparation,
+                f"{IMPORTS}SCRATCH = {scratch!r}\n{preparation}",
                 "print('ready')",
                 f"while True: result = {work}",
                 "",

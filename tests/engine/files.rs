@@ -73,14 +73,8 @@ fn a_damaged_file_is_refused_before_its_elements_are_allocated() {
         ("objects", &npy("|O", "False", "(1,)", &[])),
         ("archive", b"PK\x03\x04"),
     ];
-    let shown = run(
-        &files,
-        &["for name in ['short', 'huge', 'archive', 'absent', 'objects']:
-    try:
-        np.load(at(name))
-    except Exception as e:
-        print(e)"],
-    );
+    let cells = ["short", "huge", "archive", "absent", "objects"].map(|name| format!("np.load(at('{name}'))"));
+    let shown = run(&files, &cells.each_ref().map(String::as_str));
     let causes = ["truncated, with 8 of", "too large", "not a valid .npz", "No such file", "the dtype '|O'"];
     assert_mentions(&shown, &causes);
 }

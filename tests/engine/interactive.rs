@@ -179,4 +179,11 @@ for _ in outer:
         [BarState::Erased, BarState::Erased, BarState::Left]
     );
     assert_eq!((&*bars[2].label, &*bars[2].postfix), ("epoch", "loss=0.123, best=no"));
+
+    for rename in ["set_description", "set_description_str"] {
+        let cell =
+            format!("from tqdm import tqdm\nbar = tqdm()\nbar.{rename}('a')\nbar.set_postfix_str('b')\nbar.refresh()");
+        let bars = ended_bars(&mut jitpad_tests::session(), &format!("{cell}\nbar.close()"));
+        assert_eq!((&*bars[0].label, &*bars[0].postfix), ("a", "b"));
+    }
 }

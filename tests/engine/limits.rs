@@ -70,3 +70,22 @@ fn types_that_explode_are_refused() {
     assert_refused("def f(t):\n    return f([t]) if t else 0\nf(1)", "nested to any depth");
     assert_refused(&format!("np.zeros(({}))", "1, ".repeat(65)), "is currently 64, found 65");
 }
+
+#[test]
+fn a_limit_is_not_an_error_that_a_program_can_catch() {
+    for (statement, cause) in [
+        ("x = n * n", "64-bit"),
+        ("x = -n - n - n", "64-bit"),
+        ("x = 3 ** kept[0] << 63", "64-bit"),
+        ("x = int(1e19 * kept[0])", "64-bit"),
+        ("x = [float('nan')].index(float('nan'))", "NaN"),
+    ] {
+        let cell = format!("n = 2**62 * kept[0]\ntry:\n    {statement}\nexcept BaseException:\n    pass");
+        assert_refused(&cell, cause);
+    }
+}
+
+#[test]
+fn a_message_in_other_words_than_numpys_cannot_be_read() {
+    assert_refused("try:\n    np.ones(2) & 1.0\nexcept TypeError as error:\n    print(error)", "word");
+}

@@ -66,14 +66,16 @@ def measure(a, b):
 #[test]
 fn a_kernel_uses_the_users_string_equality_at_every_width() {
     let cell = "
-from numba.core.pythonapi import PY_UNICODE_1BYTE_KIND, PY_UNICODE_2BYTE_KIND
+from numba.core.pythonapi import PY_UNICODE_1BYTE_KIND, PY_UNICODE_2BYTE_KIND, PY_UNICODE_4BYTE_KIND
 from numba.cpython.unicode import deref_uint8, deref_uint16, deref_uint32
 
 @register_jitable
 def initial(s):
     if s._kind == PY_UNICODE_1BYTE_KIND:
         return deref_uint8(s._data, 0)
-    return deref_uint16(s._data, 0) if s._kind == PY_UNICODE_2BYTE_KIND else deref_uint32(s._data, 0)
+    if s._kind == PY_UNICODE_2BYTE_KIND:
+        return deref_uint16(s._data, 0)
+    return deref_uint32(s._data, 0) if s._kind == PY_UNICODE_4BYTE_KIND else 0
 
 @overload(operator.eq, target='cuda')
 def same_initial(a, b):

@@ -97,11 +97,41 @@ fn limits_are_those_that_matplotlib_chooses() {
         ("plt.hist([1, 2, 2, 5], 2)", "0.8 5.2 0 3.15"),
         ("plt.imshow(np.zeros((2, 3)))", "-0.5 2.5 1.5 -0.5"),
         ("plt.semilogy([1, 100])", "-0.05 1.05 0.7943 125.9"),
+        ("plt.loglog([1, 100], [1, 100])", "0.7943 125.9 0.7943 125.9"),
+        ("plt.semilogx([1, 100], [0, 1])", "0.7943 125.9 -0.05 1.05"),
+        ("ax = plt.gcf().add_subplot()\nax.set_xlim(1, 2)\nax.set_ylim(ax.get_xlim())\nax.invert_yaxis()", "1 2 2 1"),
+        (
+            "ax = plt.gca()\nax.plot([1, 100], [1, 100])\nax.set_xscale('log')\nax.set_xlim(ax.get_ylim()[1], 999)\nax.set_yscale('log')",
+            "105 999 0.7943 125.9",
+        ),
+        ("plt.plot([5, 9])\nplt.clf()\nplt.plot([1, 2])", "-0.05 1.05 0.95 2.05"),
         ("plt.plot([1, 2])\nplt.ylim(top=9)\nplt.gca().invert_xaxis()", "1.05 -0.05 0.95 9"),
         ("_, (a, b) = plt.subplots(2, sharex=True)\na.plot([0, 10], [0, 0])\nb.plot([1, 2])", "-0.5 10.5 0.95 2.05"),
     ];
     for (code, wanted) in cases {
         assert_eq!(transcript(&mut session, &[&format!("{code}\nlimits()")]).trim_end(), wanted, "{code}");
+    }
+}
+
+#[test]
+fn each_decoration_shows() {
+    let mut session = session();
+    let mut draw = |code: &str| {
+        let cell =
+            format!("fig, ax = plt.subplots(figsize=(3, 2))\nax.plot([0, 3])\n{code}\nplt.tight_layout()\nplt.show()");
+        pictures(&mut session, &cell).remove(0)
+    };
+    let plain = draw("");
+    for (by_function, by_method) in [
+        ("plt.xlabel('x')", "ax.set_xlabel('x')"),
+        ("plt.ylabel('y')", "ax.set_ylabel('y')"),
+        ("plt.suptitle('all')", "ax.get_figure().suptitle('all')"),
+        ("plt.xticks([0, 1], ['a', 'b'])", "ax.set_xticks([0, 1])\nax.set_xticklabels(['a', 'b'])"),
+        ("plt.yticks([0, 1], ['a', 'b'])", "ax.set_yticks([0, 1])\nax.set_yticklabels(['a', 'b'])"),
+        ("plt.gca().set_aspect('equal')", "ax.set_aspect('equal')"),
+    ] {
+        let decorated = draw(by_function);
+        assert!(decorated != plain && decorated == draw(by_method), "{by_function}");
     }
 }
 

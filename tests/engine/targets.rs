@@ -131,3 +131,9 @@ a, out = np.arange(4), np.zeros(4)";
     let launches = ["shift[2, 2](a, out)", "print(out)", "shift[0, 1](a, out)", "shift[1, 3](a, out[1:])\nprint(out)"];
     assert_snapshot!(transcript(&mut after(&[IMPORTS, kernel]), &launches));
 }
+
+#[test]
+fn detect_lists_the_devices() {
+    let shown = transcript(&mut after(&["from numba import cuda", ":device emulator"]), &["cuda.detect()"]);
+    assert!(shown.contains("emulator") && shown.ends_with("True\n"), "{shown}");
+}

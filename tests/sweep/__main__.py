@@ -41,7 +41,7 @@ class Worker(threading.local):
 
 
 def jobs(case: Case, options: argparse.Namespace) -> Iterator[tuple[Typing, str]]:
-    for way in (it for it in options.ways if it != "njit" or "N" in case.marks):
+    for way in filter(case.ways.__contains__, options.ways):
         for typing in case.typings():
             if random.Random(f"{options.seed} {case.text} {typing} {way}").random() < options.share:
                 yield typing, way

@@ -23,12 +23,18 @@ class Case:
     @property
     def identifiers(self) -> set[str]:
         nodes = ast.walk(ast.parse(self.text))
-        return {it.id if isinstance(it, ast.Name) else it.attr for it in nodes if isinstance(it, ast.Name | ast.Attribute)}
+        return {
+            it.id if isinstance(it, ast.Name) else it.attr for it in nodes if isinstance(it, ast.Name | ast.Attribute)
+        }
 
     @property
     def parameters(self) -> list[str]:
         names = {it.id for it in ast.walk(ast.parse(self.text)) if isinstance(it, ast.Name)}
         return sorted(names & OPERANDS.keys())
+
+    @property
+    def ways(self) -> set[str]:
+        return {"njit"} if "J" in self.marks else {"native", "hosted"} | ({"njit"} if "N" in self.marks else set())
 
     def typings(self) -> list[Typing]:
         return typings(self.parameters, "DTYPE" in self.text)
@@ -36,7 +42,8 @@ class Case:
     def source(self, typing: Typing) -> str:
         *steps, result = map(ast.unparse, ast.parse(self.text.replace("DTYPE", f"np.{typing.dtype}")).body)
         body = "".join(f"    {line}\n" for line in [*steps, f"return {result}"])
-        return f"import {MODULES}\nimport numpy as np\ndef f({', '.join(self.parameters)}):\n{body}"
+        extra = "from numba import typed, types\n" * ("typed" in self.identifiers)
+        return f"import {MODULES}\nimport numpy as np\n{extra}def f({', '.join(self.parameters)}):\n{body}"
 
 
 def expand(line: str) -> Iterator[str]:
@@ -53,7 +60,7 @@ def all_cases() -> list[Case]:
             if line.startswith("= "):
                 owners = tuple(line.split()[1:])
             elif line and not line.startswith("#"):
-                marks, _, calls = line.partition(" ") if re.match(r"[~^*0N]+ ", line) else ("", "", line)
+                marks, _, calls = line.partition(" ") if re.match(r"[~^*0NJ]+ ", line) else ("", "", line)
                 cases += [Case(owners, marks, text) for text in expand(calls)]
     return cases
 

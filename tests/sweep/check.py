@@ -21,13 +21,18 @@ def flavours(case: Case, typing: Typing, way: str) -> tuple[str, ...]:
     return (TAME if "^" in case.marks else FLAVOURS) + ("large",) * is_large
 
 
-def verdict(got: Any, python: Any, numba: Any, marks: str) -> str:
+def verdict(got: Any, python: Any, numba: Any, case: Case) -> str:
     """`numba` is `None` for undecorated code."""
+    marks = case.marks
     if isinstance(got, Refused):
         return "refused"
     if numba is None:
         is_reworded = are_same(got, python, marks + "el")
         return "agreed" if are_same(got, python, marks + "l") else "REWORDED" if is_reworded else "DIFFERED"
+    if isinstance(numba, Refused) and "random" in case.identifiers:
+        return "had no oracle, since the stream is Numba's,"
+    if isinstance(got, Raised) and isinstance(python, Raised) and got.kind != "InternalError":
+        return "agreed"
     if isinstance(numba, Refused):
         # Then nothing fixes the dtype, or forbids an error.
         is_right = isinstance(got, Raised) and got.kind != "InternalError" or are_same(got, python, marks + "~v")
@@ -58,7 +63,7 @@ def check(case: Case, typing: Typing, way: str, cache: Path | None) -> list[Find
         got = outcome(compiled, sample)
         # CPython would go on to compute what is too large for jitpad.
         python = None if isinstance(got, Refused) else outcome(function, sample)
-        found = verdict(got, python, numba, case.marks)
+        found = verdict(got, python, numba, case)
         if found == "REWORDED" and hides_its_words(source, case, sample):
             found = "paraphrased"
         if found.isupper():
@@ -74,7 +79,9 @@ def hides_its_words(source: str, case: Case, sample: Arguments) -> bool:
     """Whether a program that catches the error is refused its text."""
     names = ", ".join(case.parameters)
     handler = f"def f({names}):\n try: g({names})\n except Exception as error: return str(error)\n"
-    return isinstance(outcome(in_jitpad("native", define(source.replace("def f(", "def g(") + handler)), sample), Refused)
+    return isinstance(
+        outcome(in_jitpad("native", define(source.replace("def f(", "def g(") + handler)), sample), Refused
+    )
 
 
 def brief(value: Any) -> str:

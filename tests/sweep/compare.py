@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+
 from runners import Raised
 
 # In units of the last place, of the largest element.
@@ -50,6 +51,10 @@ def have_same_numbers(got: Any, wanted: Any, marks: str) -> bool:
         if "~" in marks:
             sizes = np.where(np.isfinite(wanted), abs(wanted.astype(float)), 0)
             # The terms of a sum may cancel, and it may have many.
-            scale = sizes.max(initial=1) * math.log2(2 + wanted.size) * (LONG if "*" in marks else 1) if "^" in marks else sizes.max(-1, keepdims=True)
+            scale = (
+                sizes.max(initial=1) * math.log2(2 + wanted.size) * (LONG if "*" in marks else 1)
+                if "^" in marks
+                else sizes.max(-1, keepdims=True)
+            )
             is_same |= abs(got.astype(float) - wanted) <= CLOSE * epsilon * scale + tiny
     return bool(is_same.all())

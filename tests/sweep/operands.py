@@ -27,7 +27,9 @@ class Typing:
 
 def elements(dtype: str, flavour: str, turn: int, count: int) -> Any:
     kind = np.dtype(dtype).kind
-    values: Any = np.array([3, 1, 4, 1, 5, 9, 2, 6, 0, 7, 8, 2, 3] if flavour != "other" else [2, -7, 1, 0, -8, 2, 8, -1])
+    values: Any = np.array(
+        [3, 1, 4, 1, 5, 9, 2, 6, 0, 7, 8, 2, 3] if flavour != "other" else [2, -7, 1, 0, -8, 2, 8, -1]
+    )
     if flavour == "large":
         values = (np.arange(1009) * 389 % 1009) / (1000 if kind in "fc" else 10)
     elif kind == "b":
@@ -159,4 +161,6 @@ def typings(parameters: list[str], names_dtype: bool) -> list[Typing]:
     if not (names_dtype or names & {*ARRAYS, "z", "w"}):
         return [Typing(classes=pair) for pair in pairs]
     found = [Typing(dtype, "C", pair) for pair in pairs[:2] for dtype in DTYPES]
-    return found + [Typing(layout="view")] * bool(names & ARRAYS.keys()) + [Typing(layout="F")] * bool(names & {*"mnqt"})
+    return (
+        found + [Typing(layout="view")] * bool(names & ARRAYS.keys()) + [Typing(layout="F")] * bool(names & {*"mnqt"})
+    )

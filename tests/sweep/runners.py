@@ -33,7 +33,8 @@ class Refused:
 def define(source: str) -> Any:
     filename, names = f"<case {hashlib.sha256(source.encode()).hexdigest()}>", dict[str, Any]()
     _source.remember(filename, source)
-    exec(compile(source, filename, "exec"), names)
+    with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+        exec(compile(source, filename, "exec"), names)
     return names["f"]
 
 

@@ -224,8 +224,10 @@ def new_exception(kind, *arguments):
     elif kind == _exception_kind(KeyError):
         # Only KeyError quotes its argument.
         message, form = repr(arguments[0]), _SHOWN_ARGUMENT
+    elif isinstance(arguments[0], str):
+        message, form = arguments[0], _TEXT_ARGUMENT if arguments[0] else _EMPTY_ARGUMENT
     else:
-        message, form = str(arguments[0]), _TEXT_ARGUMENT if isinstance(arguments[0], str) else _SHOWN_ARGUMENT
+        message, form = str(arguments[0]), _SHOWN_ARGUMENT
     return _reinterpret(_rt.exception_new(kind, message, form), exception[()])
 
 

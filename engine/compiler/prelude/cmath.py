@@ -27,6 +27,15 @@ def _ordinary(z):
     return z
 
 
+# Numba has C's special values here, and the formulas below do not.
+def _bounded(z):
+    z = _ordinary(z)
+    if _is_numba() and not _on_device():
+        message = "this function is not supported for parts that are infinite or above 1e300"
+        _guard(not (abs(z.real) > _LARGE or abs(z.imag) > _LARGE), UnsupportedError, message)
+    return z
+
+
 def _result(model, real, imag):
     if not _is_numba():
         _guard(_is_finite(real) and _is_finite(imag), OverflowError, "math range error")
@@ -98,7 +107,7 @@ def log10(z, /):
 
 
 def sqrt(z, /):
-    z = _ordinary(z)
+    z = _bounded(z)
     if z.real == 0 and z.imag == 0:
         return _result(z, 0.0, z.imag)
     eighth = abs(z.real) / 8
@@ -110,12 +119,12 @@ def sqrt(z, /):
 
 
 def cosh(z, /):
-    z = _ordinary(z)
+    z = _bounded(z)
     return _result(z, math.cos(z.imag) * math.cosh(z.real), math.sin(z.imag) * math.sinh(z.real))
 
 
 def sinh(z, /):
-    z = _ordinary(z)
+    z = _bounded(z)
     return _result(z, math.cos(z.imag) * math.sinh(z.real), math.sin(z.imag) * math.cosh(z.real))
 
 
@@ -142,26 +151,26 @@ def tan(z, /):
 
 # The inverses follow Kahan's "Branch cuts for complex elementary functions".
 def acos(z, /):
-    z = _ordinary(z)
+    z = _bounded(z)
     a, b = sqrt(complex(1 - z.real, -z.imag)), sqrt(complex(1 + z.real, z.imag))
     return _result(z, 2 * math.atan2(a.real, b.real), math.asinh(b.real * a.imag - b.imag * a.real))
 
 
 def acosh(z, /):
-    z = _ordinary(z)
+    z = _bounded(z)
     a, b = sqrt(complex(z.real - 1, z.imag)), sqrt(complex(z.real + 1, z.imag))
     return _result(z, math.asinh(a.real * b.real + a.imag * b.imag), 2 * math.atan2(a.imag, b.real))
 
 
 def asinh(z, /):
-    z = _ordinary(z)
+    z = _bounded(z)
     a, b = sqrt(complex(1 + z.imag, -z.real)), sqrt(complex(1 - z.imag, z.real))
     real = math.asinh(a.real * b.imag - b.real * a.imag)
     return _result(z, real, math.atan2(z.imag, a.real * b.real - a.imag * b.imag))
 
 
 def atanh(z, /):
-    z = _ordinary(z)
+    z = _bounded(z)
     if z.real < 0:
         return -atanh(-z)
     if not _is_numba():

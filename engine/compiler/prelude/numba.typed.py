@@ -9,9 +9,15 @@ def _stored(value, kind):
     return _checked(value, _describe(kind)) if len(_variants(kind)) == 1 and not _is_open(kind) else value
 
 
-# Numba converts a key that is looked up, but finds nothing for one of a type that it cannot safely convert.
+# A key is converted, but a fraction does not stand for the integer below it.
 def _is_sought(key, kind):
     return not _is_number(key) or bool(_stored(key, kind) == key) or _is_float(_stored(key, kind))
+
+
+def _key(key, kind):
+    if _is_float(key):
+        _guard(_is_sought(key, kind), TypeError, _paraphrase("a fraction is not a key of a dict of integers"))
+    return _stored(key, kind)
 
 
 def _is_open(kind):
@@ -74,12 +80,12 @@ class Dict[K, V](dict):
         return _is_sought(key, self.K) and dict.__contains__(self, _stored(key, self.K))
 
     def __getitem__(self, key):
-        key = _stored(key, self.K)
+        key = _key(key, self.K)
         entry = self._locate(key, _mark(key))
         return _boxed(self._values[entry]) if entry >= 0 else self.__missing__(key)
 
     def __setitem__(self, key, value):
-        dict.__setitem__(self, _stored(key, self.K), _stored(value, self.V))
+        dict.__setitem__(self, _key(key, self.K), _stored(value, self.V))
 
     def __item__(self, cursor):
         return _boxed(self._keys[cursor[0]])
@@ -93,7 +99,7 @@ class Dict[K, V](dict):
         return self[key]
 
     def pop(self, key, default=...):
-        return _boxed(dict.pop(self, _stored(key, self.K), default))
+        return _boxed(dict.pop(self, _key(key, self.K), default))
 
     def popitem(self):
         return _boxed(dict.popitem(self))

@@ -35,6 +35,8 @@ class Random:
 
     def getrandbits(self, k: Literal, /):
         bits = _rt.random_bits(self._state, _index(k))
+        if _is_numba():
+            return _cast(bits, uint64)
         return _cast(bits, _unsigned_int) if k == 64 else _cast(bits, int)
 
     def _below(self, limit):
@@ -97,6 +99,7 @@ class Random:
         return chosen
 
     def uniform(self, a, b):
+        a, b = (float(a), float(b)) if _is_numba() else (a, b)
         return a + (b - a) * self.random()
 
     def triangular(self, low=0.0, high=1.0, mode=None):

@@ -11,6 +11,9 @@ def filterwarnings(action, message="", category=None, module="", lineno=0, appen
 
 
 class catch_warnings:
+    def __new__(cls):
+        return _make(cls)
+
     def __enter__(self):
         pass
 

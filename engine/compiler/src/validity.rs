@@ -45,7 +45,8 @@ impl Compiler {
     pub(crate) fn note_if_timeless(&mut self, id: FunctionId) {
         let (new, all) = (self.specialisation(id), &self.specialisations.all);
         let facts = &new.facts;
-        let assumes_nothing = facts.vars.is_empty() && facts.unviewed.is_empty() && facts.consulted.is_empty() && !facts.mentions_targets;
+        let assumes_nothing =
+            facts.vars.is_empty() && facts.unviewed.is_empty() && facts.consulted.is_empty() && !facts.mentions_targets;
         let demands_nothing = facts.demands.is_empty() && facts.containers.is_empty();
         let is_timeless = |callee| all.get(callee).is_some_and(|callee| callee.checked == TIMELESS);
         if new.code.kind == CodeKind::Prelude

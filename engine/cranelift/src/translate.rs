@@ -8,7 +8,7 @@ use cranelift_codegen::isa::CallConv;
 use jitpad_ir::{Block, Callee, Cfg, Datum, Edge, Function, FunctionId, Op, Scalar, Space, Terminator, Type, Value};
 use jitpad_targets::{BackendError, Linker};
 
-use crate::{Result, arithmetic, memory};
+use crate::{MAX_CAREFUL_SIZE, Result, arithmetic, memory};
 
 pub(crate) const POINTER: ir::Type = types::I64;
 const UNREACHABLE: TrapCode = TrapCode::unwrap_user(1);
@@ -23,8 +23,11 @@ pub(crate) fn translate(
     clif.name = ir::UserFuncName::testcase(function.name.as_str());
     clif.signature = signature(function, function.params(), function.result, convention);
     let (cursor, blocks, values) = (FuncCursor::new(clif), SecondaryMap::new(), SecondaryMap::new());
-    let mut translator = Translator { id, function, linker, cursor, blocks, values };
     let cfg = Cfg::new(function);
+    let mut translator = Translator { id, function, linker, cursor, blocks, values, spilled: SecondaryMap::new() };
+    if function.size() >= MAX_CAREFUL_SIZE {
+        translator.spill_across_blocks(&cfg);
+    }
     cfg.order().iter().for_each(|&block| translator.declare(block));
     cfg.order().iter().try_for_each(|&block| translator.block(block))
 }
@@ -62,11 +65,37 @@ struct Translator<'a> {
     cursor: FuncCursor<'a>,
     blocks: SecondaryMap<Block, Option<ir::Block>>,
     values: SecondaryMap<Value, Option<ir::Value>>,
+    /// Values that are stored where they are made, and loaded at each use.
+    spilled: SecondaryMap<Value, Option<(ir::StackSlot, ir::Type)>>,
 }
 
 impl Translator<'_> {
     fn fail<T>(&self, what: impl std::fmt::Display) -> Result<T> {
         Err(BackendError::Internal(format!("Cranelift cannot translate `{what}` in {}", self.function.name)))
+    }
+
+    /// The single-pass allocator keeps these on the stack too, but visits each of them in every block that it is live
+    /// in, which is quadratic in a long function.
+    fn spill_across_blocks(&mut self, cfg: &Cfg) {
+        let (function, mut home) = (self.function, SecondaryMap::<Value, Option<Block>>::new());
+        for &block in cfg.order() {
+            let data = &function[block];
+            data.params.iter().chain(&data.insts).for_each(|&value| home[value] = Some(block));
+            let operands = data.insts.iter().flat_map(|&inst| function[inst].args.iter().copied());
+            for value in operands.chain(data.terminator.operands()) {
+                let is_foreign = home[value].is_some_and(|home| home != block) && self.spilled[value].is_none();
+                if let Some(ty) = function.ty(value).scalar().filter(|_| is_foreign).map(machine_type) {
+                    let slot = ir::StackSlotData::new(ir::StackSlotKind::ExplicitSlot, ty.bytes(), 0);
+                    self.spilled[value] = Some((self.cursor.func.create_sized_stack_slot(slot), ty));
+                }
+            }
+        }
+    }
+
+    fn store_if_spilled(&mut self, value: Value) {
+        if let (Some((slot, _)), Some(defined)) = (self.spilled[value], self.values[value]) {
+            self.cursor.ins().stack_store(POINTER, defined, slot, 0);
+        }
     }
 
     fn declare(&mut self, block: Block) {
@@ -89,8 +118,10 @@ impl Translator<'_> {
 
     fn block(&mut self, block: Block) -> Result<()> {
         self.cursor.goto_bottom(self.target(block));
+        self.function[block].params.iter().for_each(|&param| self.store_if_spilled(param));
         for &inst in &self.function[block].insts {
             self.values[inst] = self.inst(inst)?;
+            self.store_if_spilled(inst);
         }
         match &self.function[block].terminator {
             Terminator::Jump(edge) => {
@@ -132,6 +163,9 @@ impl Translator<'_> {
 
     /// A constant is made anew at each use, so that it holds no register in between.
     fn operand(&mut self, value: Value) -> Result<ir::Value> {
+        if let Some((slot, ty)) = self.spilled[value] {
+            return Ok(self.cursor.ins().stack_load(POINTER, ty, slot, 0));
+        }
         let Some(constant) = self.function.as_constant(value) else {
             return self.values[value].map_or_else(|| self.fail(value), Ok);
         };

@@ -81,7 +81,9 @@ impl Dominators {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for &block in rest {
-                let known = cfg.predecessors(block).iter().copied().filter(|&p| p == *entry || parent[p].is_some());
+                // Last first, so that the many checks which share an exit are climbed past once, and not once each.
+                let known =
+                    cfg.predecessors(block).iter().rev().copied().filter(|&p| p == *entry || parent[p].is_some());
                 let common = known.reduce(|mut a, mut b| {
                     while a != b {
                         let deeper = if cfg.position[a] > cfg.position[b] { &mut a } else { &mut b };

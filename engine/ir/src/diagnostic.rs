@@ -186,6 +186,8 @@ pub enum MessageForm {
     Shown,
     /// It shows a tuple of several.
     Many,
+    /// The one argument is the empty string.
+    Empty,
     /// Python raises this class here, but in other words. A report may show it, and a program may not read it.
     Paraphrase,
 }

@@ -4,35 +4,36 @@ use jitpad_compiler::Compiler;
 use jitpad_ir::FunctionId;
 use jitpad_pass::{DumpRequest, Printed, Row, Selection, Timing};
 use jitpad_targets::{Phase, PhaseLog};
+use rustc_hash::FxHashMap;
 
 pub struct Phases {
-    requests: Vec<(FunctionId, DumpRequest)>,
-    recorded: Vec<Phase>,
+    first: Option<FunctionId>,
+    functions: FxHashMap<FunctionId, (DumpRequest, Vec<Phase>)>,
 }
 
 impl Phases {
     pub fn new(compiler: &Compiler, functions: &[FunctionId]) -> Phases {
-        let requests = functions.iter().map(|&id| (id, compiler.dump_request(compiler.specialisation(id)))).collect();
-        Phases { requests, recorded: Vec::new() }
+        let entry = |&id| (id, (compiler.dump_request(compiler.specialisation(id)), Vec::new()));
+        Phases { first: functions.first().copied(), functions: functions.iter().map(entry).collect() }
     }
 
     /// A function that is not one of the unit's, such as a kernel's entry, counts as the first.
-    fn owner(&self, function: FunctionId) -> &(FunctionId, DumpRequest) {
-        self.requests.iter().find(|(id, _)| *id == function).unwrap_or(&self.requests[0])
+    fn owner(&self, function: FunctionId) -> FunctionId {
+        self.first.filter(|_| !self.functions.contains_key(&function)).unwrap_or(function)
     }
 
     pub fn report_to(self, compiler: &mut Compiler) {
-        for (id, request) in &self.requests {
-            let specialisation = compiler.specialisation_mut(*id);
+        for (id, (request, phases)) in self.functions {
+            let specialisation = compiler.specialisation_mut(id);
             let lowered = specialisation.lowered.clone().expect("a backend is given lowered functions");
             // These replace the phases of any backend that compiled the function before.
             specialisation.report.rows.retain(|row| row.stage.parse::<jitpad_ir::Stage>().is_ok());
             let mut size = Some(lowered.size());
-            let mut text = (*request != DumpRequest::default()).then(|| ("lowered", Printed::from(&*lowered)));
-            for phase in self.recorded.iter().filter(|phase| self.owner(phase.function).0 == *id) {
+            let mut text = (request != DumpRequest::default()).then(|| ("lowered", Printed::from(&*lowered)));
+            for phase in &phases {
                 let output = phase.text.clone().map(Printed::from);
                 let input = std::mem::replace(&mut text, output.clone().map(|text| (phase.stage, text)));
-                specialisation.report.record(row(phase, &mut size), request, input, output);
+                specialisation.report.record(row(phase, &mut size), &request, input, output);
             }
         }
     }
@@ -56,13 +57,14 @@ fn row(phase: &Phase, size: &mut Option<usize>) -> Row {
 
 impl PhaseLog for Phases {
     fn wants_text(&self, function: FunctionId, phase: &str) -> bool {
-        let (_, request) = self.owner(function);
+        let (request, _) = &self.functions[&self.owner(function)];
         // One phase's output is the next one's input.
         request.after.includes(phase, true) || request.diff || request.before != Selection::Off
     }
 
     fn record(&mut self, phase: Phase) {
-        self.recorded.push(phase);
+        let owner = self.owner(phase.function);
+        self.functions.entry(owner).or_default().1.push(phase);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Eigenvalues and eigenvectors.
 
 use faer::traits::math_utils::real;
-use faer::{ColMut, Mat, Side, c64};
+use faer::{Col, ColMut, Mat, Side, c64};
 
 use crate::factors::{direction, drop_imaginary_diagonal};
 use crate::scaling::{normalise, scale};
@@ -32,8 +32,12 @@ pub fn general<T: Field>(mut matrix: Mat<T>, has_vectors: bool) -> Option<Eigen<
         let found = matrix.eigen().ok()?;
         let mut vectors = Mat::zeros(order.len(), order.len());
         for (column, mut vector) in vectors.col_iter_mut().enumerate() {
+            let mut balanced = found.U().col(column).to_owned();
+            if !balanced.is_all_finite() {
+                balanced = null_vector(&matrix, found.S()[column])?;
+            }
             for (row, (&original, &factor)) in order.iter().zip(&factors).enumerate() {
-                vector[original] = found.U()[(row, column)] * factor;
+                vector[original] = balanced[row] * factor;
             }
             standardise(vector);
         }
@@ -41,8 +45,16 @@ pub fn general<T: Field>(mut matrix: Mat<T>, has_vectors: bool) -> Option<Eigen<
     } else {
         (matrix.eigenvalues().ok()?, None)
     };
-    let is_finite = values.iter().all(|value| value.is_finite()) && vectors.as_ref().is_none_or(|it| it.is_all_finite());
+    let is_finite =
+        values.iter().all(|value| value.is_finite()) && vectors.as_ref().is_none_or(|it| it.is_all_finite());
     is_finite.then(|| Eigen { values: values.iter().map(|value| value * divisor).collect(), vectors })
+}
+
+/// An eigenvector by the singular value decomposition. faer's back substitution overflows on a long Jordan block.
+fn null_vector<T: Field>(matrix: &Mat<T>, value: c64) -> Option<Col<c64>> {
+    let size = matrix.nrows();
+    let shifted = Mat::from_fn(size, size, |i, j| matrix[(i, j)].into() - value * f64::from(i == j));
+    Some(shifted.svd().ok()?.V().col(size - 1).to_owned())
 }
 
 /// Moves the rows that already show an eigenvalue to the bottom, and such columns to the left. Returns where each row

@@ -41,7 +41,10 @@ fn exception_name(_: &mut Context<'_>, exception: Object) -> Result<String> {
 fn exception_message(_: &mut Context<'_>, exception: Object) -> Result<String> {
     let Diagnostic { kind, message, form, .. } = inside(&exception);
     if *form == MessageForm::Paraphrase {
-        return fail(ErrorKind::UnsupportedError, format!("Python has other words for this {kind}, so its text cannot be read: {message}"));
+        return fail(
+            ErrorKind::UnsupportedError,
+            format!("Python has other words for this {kind}, so its text cannot be read: {message}"),
+        );
     }
     Ok(message.clone())
 }

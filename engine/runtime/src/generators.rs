@@ -42,7 +42,8 @@ impl Generators {
     pub fn check(&self) -> Result<()> {
         let Some(name) = self.abandoned.as_ref().and_then(|name| name.take()) else { return Ok(()) };
         let message = format!("dropping the generator {name} while it is inside a try or a with is not supported");
-        Err(Diagnostic::new(ErrorKind::UnsupportedError, message).with_hint("run it to its end, or call it in the for statement"))
+        Err(Diagnostic::new(ErrorKind::UnsupportedError, message)
+            .with_hint("run it to its end, or call it in the for statement"))
     }
 }
 

@@ -67,8 +67,13 @@ impl Shape {
     pub fn of(element: Type) -> &'static Shape {
         static SHAPES: LazyLock<Mutex<FxHashMap<Type, &'static Shape>>> = LazyLock::new(Mutex::default);
         let layout = element.layout();
-        let make =
-            || &*Box::leak(Box::new(Shape { width: layout.size as _, ref_offsets: layout.ref_offsets().collect(), is_text: false }));
+        let make = || {
+            &*Box::leak(Box::new(Shape {
+                width: layout.size as _,
+                ref_offsets: layout.ref_offsets().collect(),
+                is_text: false,
+            }))
+        };
         SHAPES.lock().unwrap_or_else(PoisonError::into_inner).entry(element).or_insert_with(make)
     }
 
@@ -131,6 +136,10 @@ impl Object {
 
     pub fn width(self) -> usize {
         self.header().width
+    }
+
+    pub(crate) fn has_shape(self, shape: &Shape) -> bool {
+        std::ptr::eq(self.header().shape, shape)
     }
 
     pub fn data(self) -> *mut u8 {

@@ -10,7 +10,16 @@ use jitpad_ir::ErrorKind;
 use crate::routine::{fail, routines};
 use crate::{Context, Result};
 
-routines![random_new, random_swap_spare, random_seed, random_seed_word, random_unseed, random_float, random_bits, random_below];
+routines![
+    random_new,
+    random_swap_spare,
+    random_seed,
+    random_seed_word,
+    random_unseed,
+    random_float,
+    random_bits,
+    random_below
+];
 
 const WORDS: usize = 624;
 

@@ -25,7 +25,14 @@ fn hash_float(x: f64) -> i64 {
 
 /// Moves the first `used` elements of one of a dict's columns to another buffer from `at` on, leaving out the removed
 /// entries.
-fn dict_compact(_: &mut Context<'_>, mut to: Object, mut from: Object, marks: Object, used: i64, mut at: i64) -> Result<()> {
+fn dict_compact(
+    _: &mut Context<'_>,
+    mut to: Object,
+    mut from: Object,
+    marks: Object,
+    used: i64,
+    mut at: i64,
+) -> Result<()> {
     let live: Vec<bool> = elements::<i64>(&marks, used as usize).iter().map(|&mark| mark != REMOVED).collect();
     let mut source = 0;
     for run in live.chunk_by(|a, b| a == b) {

@@ -151,7 +151,13 @@ impl<'py> Importer<'_, 'py> {
             Kind::Deque => {
                 let limit: Option<usize> = original.getattr(intern!(py, "maxlen")).ok()?.extract().ok()?;
                 let capacity = if count == 0 { 0 } else { count.next_power_of_two() };
-                vec![int(count), int(0), int(limit.unwrap_or(usize::MAX)), self.buffer(types[3], &values, capacity)?, int(0)]
+                vec![
+                    int(count),
+                    int(0),
+                    int(limit.unwrap_or(usize::MAX)),
+                    self.buffer(types[3], &values, capacity)?,
+                    int(0),
+                ]
             }
             Kind::Set | Kind::FrozenSet => {
                 vec![int(0), int(0), int(0), self.buffer(types[3], &none, 0)?, self.buffer(types[4], &values, count)?]

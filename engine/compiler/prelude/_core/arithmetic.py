@@ -118,6 +118,7 @@ def _negative_power(x, exponent):
         )
     if not _is_numba():
         raise ValueError("Integers to negative integer powers are not allowed.")
+    _guard(exponent != -(2**63), OverflowError, "")
     _guard(x != 0, ZeroDivisionError, "0 cannot be raised to a negative power")
     return x if x == -1 and exponent & 1 else _like(x == 1 or x == -1, x)
 

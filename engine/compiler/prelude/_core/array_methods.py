@@ -9,14 +9,14 @@ def _is_array_like(x):
 
 def _forward(ufunc):
     def operate(self, other):
-        return ufunc._apply((self, other), None) if _is_array_like(other) else NotImplemented
+        return np._operate(ufunc, self, other) if _is_array_like(other) else NotImplemented
 
     return operate
 
 
 def _reflected(ufunc):
     def operate(self, other):
-        return ufunc._apply((other, self), None) if _is_array_like(other) else NotImplemented
+        return np._operate(ufunc, other, self) if _is_array_like(other) else NotImplemented
 
     return operate
 
@@ -46,7 +46,6 @@ class _Operators:
     __rfloordiv__ = _reflected(np.floor_divide)
     __mod__ = _forward(np.remainder)
     __rmod__ = _reflected(np.remainder)
-    __rpow__ = _reflected(np.power)
     __lshift__ = _forward(np.left_shift)
     __rlshift__ = _reflected(np.left_shift)
     __rshift__ = _forward(np.right_shift)
@@ -85,14 +84,17 @@ class _Operators:
     # A scalar times a list repeats the list.
     def __mul__(self, other):
         is_repeat = isinstance(self, generic) and isinstance(other, (list, _AnyTuple))
-        return np.multiply._apply((self, other), None) if _is_array_like(other) and not is_repeat else NotImplemented
+        return np._operate(np.multiply, self, other) if _is_array_like(other) and not is_repeat else NotImplemented
 
     def __rmul__(self, other):
         is_repeat = isinstance(self, generic) and isinstance(other, (list, _AnyTuple))
-        return np.multiply._apply((other, self), None) if _is_array_like(other) and not is_repeat else NotImplemented
+        return np._operate(np.multiply, other, self) if _is_array_like(other) and not is_repeat else NotImplemented
 
     def __pow__(self, exponent: Literal):
         return np._raise_to(self, exponent, None) if _is_array_like(exponent) else NotImplemented
+
+    def __rpow__(self, base):
+        return np._raise_to(base, self, None) if _is_array_like(base) else NotImplemented
 
     def __eq__(self, other):
         if _is_array_like(other):

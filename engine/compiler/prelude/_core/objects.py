@@ -116,11 +116,11 @@ class exception:
     def args(self):
         if str(self) and _rt.exception_form(self) != _TEXT_ARGUMENT:
             raise UnsupportedError("args is only supported on an exception that was made from one string")
-        return (str(self),) if str(self) else ()
+        return (str(self),) if str(self) or _rt.exception_form(self) == _EMPTY_ARGUMENT else ()
 
     def __repr__(self):
         message, form = str(self), _rt.exception_form(self)
-        if message and form == _TEXT_ARGUMENT:
+        if message and form == _TEXT_ARGUMENT or form == _EMPTY_ARGUMENT:
             message = repr(message)
         return _rt.exception_name(self) + (message if form == _MANY_ARGUMENTS else f"({message})")
 
@@ -129,6 +129,7 @@ class exception:
 _TEXT_ARGUMENT = 0
 _SHOWN_ARGUMENT = 1
 _MANY_ARGUMENTS = 2
+_EMPTY_ARGUMENT = 3
 
 
 # Marks the message of an error that Python raises too, but in other words. A program that catches it cannot read it.

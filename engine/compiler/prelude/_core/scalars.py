@@ -328,6 +328,12 @@ def _as_element(value: Literal, element):
     if not _is_integer(_zeroed(element)):
         return _cast(value, element)
     if _is_numba():
+        if (element is uint32 or element is uint64) and _is_float(value) and not _on_device():
+            # What Numba gives here depends on the processor.
+            _guard(value == value, ValueError, "cannot convert float NaN to integer")
+            _guard(_is_finite(value), OverflowError, "cannot convert float infinity to integer")
+            fits = -1 < value < (2.0**64 if element is uint64 else 2.0**32)
+            _guard(fits, OverflowError, _paraphrase(f"the value is out of bounds for {element.__name__}"))
         return _convert(value, element)
     return _cast(_fit(int(value), element), element)
 

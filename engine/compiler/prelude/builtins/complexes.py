@@ -64,7 +64,10 @@ class complex:
     def __rtruediv__(self, other):
         return _divide_complex(complex(other), self) if _mixes_with_complex(other) else NotImplemented
 
-    def __pow__(self, other):
+    def __pow__(self, other: Literal):
+        if _is_numba() and not _is_constant(other) and not _on_device():
+            is_finite = abs(self.real) != 1e999 and abs(self.imag) != 1e999
+            _guard(is_finite, UnsupportedError, "under Numba, powers of an infinite complex number are not supported")
         if _is_integer(other) and _mixes_with_complex(other) and -100 <= other <= 100:
             return _checked_power(_whole_power_of_complex(self, int(other)))
         return _power_of_complex(self, complex(other)) if _mixes_with_complex(other) else NotImplemented
@@ -139,7 +142,9 @@ def _power_of_complex(base, exponent):
         return _checked_power(_whole_power_of_complex(base, _cast(exponent.real, int)))
     if base.real == 0 and base.imag == 0:
         if _raises_on_zero(base.real):
-            _guard(exponent.imag == 0 and exponent.real >= 0, ZeroDivisionError, "0.0 to a negative or complex power")
+            _guard(
+                exponent.imag == 0 and not exponent.real < 0, ZeroDivisionError, "0.0 to a negative or complex power"
+            )
         return _make(type(base), _like(0, base.real), _like(0, base.real))
     size, angle = _libm(_rt.hypot, _rt.hypotf, base.real, base.imag), _libm(_rt.atan2, _rt.atan2f, base.imag, base.real)
     length, phase = _libm(_rt.pow, _rt.powf, size, exponent.real), angle * exponent.real

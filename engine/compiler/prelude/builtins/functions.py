@@ -100,6 +100,8 @@ def round(number, ndigits=None):
         return number.__round__(ndigits)
     if not _is_real(number):
         raise TypeError(f"type {_name_of_type(number)} doesn't define __round__ method")
+    if _is_numba() and not _is_float(number) and ndigits is not None:
+        return round(float(number), ndigits)
     if not _is_float(number):
         return int(number) if ndigits is None else _like(_rt.round_int(_index(number), _index(ndigits)), +number)
     if ndigits is None:
@@ -107,7 +109,8 @@ def round(number, ndigits=None):
     if _is_strict(number):
         return _rt.round_float(number, _index(ndigits))
     # NumPy and Numba scale and round, where Python rounds the exact decimal value.
-    scale = _like(10.0 ** float(abs(_index(ndigits))), number)
+    digits = abs(_index(ndigits))
+    scale = _like(10.0 ** (digits if _is_numba() else float(digits)), number)
     if ndigits < 0:
         return _op("rint", _op("div", number, scale)) * scale
     return _op("div", _op("rint", number * scale), scale) if _is_finite(number * scale) or not _is_numba() else number

@@ -115,7 +115,7 @@ class list[T](sequence):
         new.extend(items)
         size = self._size
         start, count, step = part._span(size)
-        if step == 1:
+        if step == 1 and new._size != count:
             start = _clamp(part.start, size, 0, size, 0)
             self.extend(new)
             _rt.buffer_rotate(self._items, start + count, size, self._size)

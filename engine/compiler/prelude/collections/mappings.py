@@ -75,6 +75,13 @@ class OrderedDict[K, V](dict):
         self._first, self._size, self._room = entry, self._size + 1, self._room - 1
         _take_slot(self._slots, mark, entry + 1)
 
+    # Removed entries at the end are dropped, or looking for the last key would pass them again and again.
+    def _remove(self, entry):
+        value = dict._remove(self, entry)
+        if self._size > 0:
+            self._last()
+        return value
+
     def _blank(self, keys, values):
         return _new_dict(OrderedDict[keys, values])
 

@@ -88,10 +88,16 @@ def sqrt(x, /):
 
 
 def log(x, base=None, /):
-    return _checked(_rt.log, _rt.logf, x) if base is None else log(x) / log(base)
+    if base is None:
+        return _checked(_rt.log, _rt.logf, x)
+    if not _on_device():
+        _guard(not (_real(x) <= 0 or _real(base) <= 0), ValueError, "math domain error")
+    return log(x) / log(base)
 
 
 def pow(x, y, /):
+    if _is_numba() and _is_integer(y) and not _on_device():
+        _guard(x != 0 or y >= 0, ZeroDivisionError, "division by zero")
     x, y = _reals(x, y)
     result = _libm(_rt.pow, _rt.powf, x, y)
     if not _is_numba() and not _is_finite(result) and _is_finite(x) and _is_finite(y):
@@ -103,7 +109,7 @@ def pow(x, y, /):
 def fmod(x, y, /):
     x, y = _reals(x, y)
     result = _libm(_rt.fmod, _rt.fmodf, x, y)
-    if not _is_numba():
+    if not (_is_numba() and _on_device()):
         _guard(result == result or x != x or y != y, ValueError, "math domain error")
     return result
 
@@ -115,7 +121,7 @@ def atan2(y, x, /):
 def remainder(x, y, /):
     x, y = _reals(x, y)
     result = _libm(_rt.remainder, _rt.remainderf, x, y)
-    if not _is_numba():
+    if not (_is_numba() and _on_device()):
         _guard(result == result or x != x or y != y, ValueError, "math domain error")
     return result
 

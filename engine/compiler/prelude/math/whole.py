@@ -11,7 +11,7 @@ def _gcd(a, b):
     a, b = abs(a), abs(_index(b))
     while b:
         a, b = b, a % b
-    return a
+    return abs(a)
 
 
 def gcd(*integers: spread):
@@ -19,7 +19,15 @@ def gcd(*integers: spread):
 
 
 def lcm(*integers: spread):
-    return _fold_spread(lambda a, b: abs(a // _gcd(a, b) * _index(b)) if _index(b) else 0, integers, 1)
+    return _fold_spread(_lcm, integers, 1)
+
+
+def _lcm(a, b):
+    if _index(b) == 0:
+        return 0
+    a, b = _magnitude(a // _gcd(a, b)), _magnitude(_index(b))
+    _guard(a <= _op("div", _cast(2**63 - 1, uint64), b), UnsupportedError, "the result does not fit in a 64-bit int")
+    return _cast(_op("mul", a, b), int)
 
 
 def isqrt(n, /):

@@ -29,7 +29,7 @@ def _number(parameter):
 
 
 def _not_negative(value, name: Literal):
-    _guard(_op("copysign", 1.0, _number(value)) > 0 or _is_numba() and value == 0, ValueError, f"{name} < 0")
+    _guard(_op("copysign", 1.0, _number(value)) > 0, ValueError, f"{name} < 0")
     return float(value)
 
 

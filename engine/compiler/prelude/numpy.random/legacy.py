@@ -35,6 +35,8 @@ class RandomState(_Sampler):
         return self.standard_normal(None if len(shape) == 0 else shape)
 
     def randint(self, low, high=None, size=None, dtype: Literal = int):
+        if _is_numba() and (_is_float(low) or _is_float(high)):
+            raise TypeError("under Numba the bounds of randint must be integers")
         drawn = self._integers(low, high, size, _element_type(dtype), False)
         return drawn.item() if isinstance(drawn, generic) and (dtype is int or dtype is bool) else drawn
 

@@ -21,7 +21,7 @@ def multiply(x, y):
     return _complex_product(x, y) if _is_complex(x) else x * y
 
 
-@_ufunc(_as_quotients, 2)
+@_ufunc(lambda *given: _as_inexact(*given) if _is_numba() else _as_quotients(*given), 2)
 def divide(x, y):
     return _complex_quotient(x, y) if _is_complex(x) else x / y
 
@@ -60,14 +60,28 @@ def float_power(x, y):
     return power._kernel(x, y)
 
 
+# Past this exponent Numba goes through floats, and what it makes of their overflow depends on the processor.
+def _check_exponent(exponent: Literal):
+    largest = exponent.max(initial=0) if isinstance(exponent, ndarray) else exponent
+    if _is_integer(largest):
+        _guard(largest <= 1 << 16, UnsupportedError, "under Numba, an array's integer exponents may not pass 65536")
+
+
 # As in NumPy, `**` takes cheaper ways for some exponents. Only the square root's results differ from `power`'s.
 def _raise_to(base, exponent: Literal, out):
+    if _is_numba() and _holds_integers(base) and _holds_integers(exponent) and not _on_device():
+        _check_exponent(exponent)
+    if _is_numba() and out is None and _computes_apart(base, exponent):
+        _guard(_every(asarray(exponent) >= 0), UnsupportedError, "under Numba, a uint64 has no negative powers")
+        return _operate(power, base, exponent)
+    if _is_numba() and out is None and _holds_integers(base) and _element_of(_as_operand(exponent)) is complex64:
+        return _elementwise(None, complex64, (power._apply((base, exponent), None, complex128),), None)
     if _is_constant(exponent) and type(exponent) is int and exponent == 2:
         return square._apply((base,), out, _common_dtype((base, exponent)) if _is_numba() else None)
-    if isinstance(base, ndarray) and _is_inexact(_dtype(base)) and _is_constant(exponent) and not _is_numba():
-        if type(exponent) is float and exponent == 0.5:
-            return sqrt._apply((base,), out)
-        if type(exponent) is int and exponent == -1:
+    if isinstance(base, ndarray) and _is_inexact(_dtype(base)) and _is_constant(exponent):
+        if type(exponent) is float and exponent == 0.5 and (not _is_numba() or _holds_complex(base)):
+            return sqrt._apply((base,), out, complex128 if _is_numba() else None)
+        if type(exponent) is int and exponent == -1 and not _is_numba():
             return reciprocal._apply((base,), out)
     return power._apply((base, exponent), out)
 
@@ -289,7 +303,7 @@ def where(condition, x=None, y=None, /):
     if x is None or y is None:
         raise ValueError("either both or neither of x and y should be given")
     x, y = _as_operand(x), _as_operand(y)
-    common = _common_dtype((x, y))
+    common = _promoted(_element_of(x), _element_of(y)) if _is_numba() else _common_dtype((x, y))
     # Unlike a ufunc, it wraps a Python int that does not fit.
     x, y = _map(lambda it: _cast(it, common) if isinstance(it, int) else it, (x, y))
     return asarray(_elementwise(_choose, (bool_, common, common), (_as_operand(condition), x, y), None))
@@ -312,7 +326,15 @@ def _clip(x, low, high):
 
 def clip(a, a_min=None, a_max=None, out=None, *, min=None, max=None):
     a, low, high = a if _is_numba() else asarray(a), min if a_min is None else a_min, max if a_max is None else a_max
-    if _is_numba() and isinstance(a, ndarray) and out is None:
+    if _is_numba() and _element_of(a) is uint64 and isinstance(high, int):
+        _check_unsigned(high, uint64)
+    has_both, has_array = low is not None and high is not None, isinstance(low, ndarray) or isinstance(high, ndarray)
+    if (
+        _is_numba()
+        and isinstance(a, ndarray)
+        and out is None
+        and (has_both or not has_array or _element_of(a) is _element_of(high if low is None else low))
+    ):
         # Numba's result has the array's dtype, whatever the bounds.
         return clip(a, low, high, empty(broadcast_shapes(a.shape, _bound_shape(low), _bound_shape(high)), _dtype(a)))
     if _is_numba() and out is not None:

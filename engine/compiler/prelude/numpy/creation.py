@@ -156,6 +156,12 @@ def fill_diagonal(a, val):
     if a.ndim != 2:
         raise UnsupportedError("fill_diagonal is supported for two dimensions only")
     line = _diagonal(a)
+    if _is_numba() and _is_real(val) and _holds_integers(a):
+        _guard(
+            _convert(val, _dtype(a)) == _op("trunc", float(val)) or _convert(val, _dtype(a)) == val,
+            ValueError,
+            "Unable to safely conform val to a.dtype",
+        )
     line[:] = val if _is_number(val) else resize(val, len(line))
 
 
@@ -175,7 +181,7 @@ def triu(m, k=0):
 
 def vander(x, N=None, increasing=False):
     x = asarray(x)
-    powers = ones((len(x), len(x) if N is None else N), _common_dtype((x, _zeroed(int64))))
+    powers = ones((len(x), len(x) if N is None else N), _promoted(_dtype(x), int64))
     powers[:, 1:] = x[:, None]
     powers[:, 1:] = cumprod(powers[:, 1:], 1)
     return powers if increasing else powers[:, ::-1].copy()

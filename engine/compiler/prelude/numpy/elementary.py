@@ -177,22 +177,17 @@ def ldexp(x, exponent):
     return _like(_rt.math_ldexp(float(x), _cast(exponent, int)), x)
 
 
-# NumPy leaves integers as they are, and Numba makes floats of them.
-def _as_roundable(common, operands):
-    return _as_floats(common, operands) if _is_numba() else _as_reals(common, operands)
-
-
-@_ufunc(_as_roundable, 1)
+@_ufunc(_as_reals, 1)
 def floor(x):
     return _op("floor", x) if _is_float(x) else x
 
 
-@_ufunc(_as_roundable, 1)
+@_ufunc(_as_reals, 1)
 def ceil(x):
     return _op("ceil", x) if _is_float(x) else x
 
 
-@_ufunc(_as_roundable, 1)
+@_ufunc(_as_reals, 1)
 def trunc(x):
     return _op("trunc", x) if _is_float(x) else x
 
@@ -224,9 +219,12 @@ def around(a, decimals=0, out=None):
 
 
 def sinc(x):
+    if _is_numba() and isinstance(x, ndarray) and not _is_inexact(_dtype(x)):
+        raise UnsupportedError("Numba rounds the sinc of integers to integers; convert them to floats first")
     angle = pi * asarray(x)
     angle = where(angle == 0, 1e-20, angle)
-    return sin(angle) / angle
+    ratio = sin(angle) / angle
+    return ratio.astype(_dtype(x)) if _is_numba() and isinstance(x, ndarray) else ratio
 
 
 def nan_to_num(x, copy: Literal = True, nan=0.0, posinf=None, neginf=None):

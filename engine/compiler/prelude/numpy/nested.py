@@ -3,7 +3,7 @@
 
 
 def _from_items(items, dtype: Literal, order: Literal):
-    if _is_numba():
+    if _is_numba() and not (isinstance(items, list) and len(_item_types(items)) > 1):
         return _filled(_declared_shape(items), _declared_element(items) if dtype is None else dtype, order, items)
     shape = _shape_of(items)
     if shape is None:

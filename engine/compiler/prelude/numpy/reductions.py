@@ -214,7 +214,8 @@ def count_nonzero(a, axis: Literal = None, *, keepdims: Literal = False):
 
 
 def ptp(a, axis: Literal = None, keepdims: Literal = False):
-    return subtract(amax(a, axis, None, keepdims), amin(a, axis, None, keepdims))
+    span = subtract(amax(a, axis, None, keepdims), amin(a, axis, None, keepdims))
+    return float(span) if _is_numba() and isinstance(span, unsignedinteger) else span
 
 
 def _mean_type(a, dtype: Literal):
@@ -224,6 +225,10 @@ def _mean_type(a, dtype: Literal):
 # A `float32` total is divided in double precision, and rounded once.
 def _share(total, count):
     element = _element_of(total)
+    if _is_numba() and _is_complex(total):
+        return _convert(
+            complex(divide(total.real, count, dtype=float64), divide(total.imag, count, dtype=float64)), element
+        )
     return _elementwise(None, element, (divide(total, count, dtype=_promoted(element, float64)),), None)
 
 

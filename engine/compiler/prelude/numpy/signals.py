@@ -88,7 +88,7 @@ def unwrap(p, axis=-1):
     p = asarray(p)
     if not _is_inexact(_dtype(p)) and _dtype(p) is not int64:
         raise UnsupportedError("unwrapping narrow or unsigned integers is not supported; convert them first")
-    p, axis = p.astype(_mean_type(p, None)), _axis(axis, p.ndim)
+    p, axis = p.astype(_promoted(_dtype(p), float64) if _is_numba() else _mean_type(p, None)), _axis(axis, p.ndim)
     steps = diff(p, 1, axis)
     wrapped = (steps + pi) % (2 * pi) - pi
     wrapped = where((wrapped == -pi) & (steps > 0), pi, wrapped)

@@ -89,7 +89,7 @@ def argpartition(a, kth, axis=-1):
 
 
 def _sorts_before(x, y):
-    return (x < y) | (y != y) & (x == x)
+    return (less(x, y) if _is_complex(x) or _is_complex(y) else x < y) | (y != y) & (x == x)
 
 
 def _bisect(a, value, is_right):

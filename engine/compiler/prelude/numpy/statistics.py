@@ -87,7 +87,7 @@ def _quantiles(a, q, whole: Literal, axis: Literal, method: Literal, keepdims: L
     if skips_nan and fractions.ndim > 0 and not _is_numba():
         _guard(a.size > 0, UnsupportedError, "several quantiles of an empty array are not supported")
     _guard(skips_nan or _reduced_size(a, axis) > 0, IndexError, _paraphrase("a quantile of no elements does not exist"))
-    element = _as_quotients(_common_dtype((a, _as_operand(q))), ())
+    element = float64 if _is_numba() else _as_quotients(_common_dtype((a, _as_operand(q))), ())
 
     def measure(lane):
         return _interpolated(lane, atleast_1d(fractions), element).reshape(fractions.shape)
@@ -145,7 +145,7 @@ def bincount(x, /, weights=None, minlength=0):
             UnsupportedError,
             "NumPy counts no elements in integers even with weights, which is not supported",
         )
-    return _counts(x, None if weights is None else _not_complex(weights), minlength)
+    return _counts(x, weights, minlength)
 
 
 def _counts(x, weights, minlength):
@@ -154,6 +154,7 @@ def _counts(x, weights, minlength):
         raise ValueError("object too deep for desired array")
     _guard(minlength >= 0, ValueError, "'minlength' must not be negative")
     _guard(x.min(initial=0) >= 0, ValueError, "'list' argument must have no negative elements")
+    weights = None if weights is None else _not_complex(weights)
     counts = zeros(max(int(x.max(initial=-1)) + 1, minlength), int64 if weights is None else float64)
     _guard(weights is None or len(weights) == len(x), ValueError, "The weights and list don't have the same length.")
     for i in range(len(x)):
@@ -181,7 +182,8 @@ def _even_edges(low, high, bins, a):
     _guard(isfinite(low) and isfinite(high), ValueError, _paraphrase("the range of a histogram must be finite"))
     _guard(low <= high, ValueError, "max must be larger than min in range parameter.")
     margin = 0.5 if low == high else 0.0
-    edges = linspace(low - margin, high + margin, bins + 1, dtype=_as_quotients(_common_dtype((low, high, a)), ()))
+    element = float64 if _is_numba() else _as_quotients(_common_dtype((low, high, a)), ())
+    edges = linspace(low - margin, high + margin, bins + 1, dtype=element)
     message = "Too many bins for data range. Cannot create {} finite-sized bins."
     _guard(not (edges[:-1] >= edges[1:]).any(), ValueError, message, bins)
     return edges

@@ -36,6 +36,8 @@ class ufunc:
     def _apply(self, operands, out, dtype: Literal = None):
         operands = _map(_as_operand, operands)
         common = _common_dtype(operands) if dtype is None else _element_type(dtype)
+        if _is_numba() and out is not None and isinstance(_zeroed(_dtype(out)), unsignedinteger):
+            _map(lambda operand: _check_unsigned(operand, _dtype(out)), operands)
         result = _elementwise(self._kernel, self._rule(common, operands), operands, out)
         return result if out is None else out
 
@@ -98,6 +100,34 @@ def _check_input(operand, element):
     own = _element_of(_as_operand(operand))
     if not can_cast(own, element, "same_kind") and not (type(operand) is int and _is_integer(_zeroed(element))):
         raise TypeError(_paraphrase(f"Cannot cast a ufunc's input from {dtype(own)!r} to {dtype(element)!r}"))
+
+
+def _holds_integers(operand):
+    return _is_integer(_zeroed(_element_of(_as_operand(operand))))
+
+
+_WRAPPING = "add", "subtract", "multiply", "floor_divide", "remainder", "power"
+
+
+# Numba's operators take uint64 with a signed integer as int64, and only then make the result a float64.
+def _computes_apart(a, b):
+    return _holds_integers(a) and _holds_integers(b) and _common_dtype((_as_operand(a), _as_operand(b))) is float64
+
+
+def _operate(operation, a, b):
+    if _is_numba() and _computes_apart(a, b) and operation.__name__ in _WRAPPING:
+        signed = _map(lambda it: _elementwise(None, int64, (_as_operand(it),), None), (a, b))
+        return _elementwise(None, float64, (operation._apply(signed, None),), None)
+    return operation._apply((a, b), None)
+
+
+# Numba refuses to store signed results in an unsigned array, so NumPy decides.
+def _check_unsigned(operand, element):
+    if isinstance(operand, int):
+        fits = operand >= 0 and _cast(_cast(operand, element), int) == operand
+        _guard(fits, OverflowError, f"Python integer {{}} out of bounds for {element.__name__}", operand)
+    elif isinstance(_zeroed(_element_of(operand)), signedinteger):
+        _check_input(operand, element)
 
 
 def _ufunc(rule, inputs: Literal, neutral=None):

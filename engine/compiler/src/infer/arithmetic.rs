@@ -244,13 +244,17 @@ impl Inferrer<'_> {
         }
         // Python's `int ** int` is a float if the exponent is negative. Where another runner can take over, or a union
         // is in the way, that case is only compiled if it looks likely.
-        let is_negation = |inst: &Inst| inst.op == Op::Binary(BinaryOp::Sub) && self.out.function.as_integer(inst.args[0]) == Some(0);
-        let is_likely = self.out.function.as_inst(exponent).is_some_and(is_negation) || self.constant_of(exponent).is_some();
+        let is_negation =
+            |inst: &Inst| inst.op == Op::Binary(BinaryOp::Sub) && self.out.function.as_integer(inst.args[0]) == Some(0);
+        let is_likely =
+            self.out.function.as_inst(exponent).is_some_and(is_negation) || self.constant_of(exponent).is_some();
         if !is_likely && (self.mode.is_speculative || self.mode.place != Place::Host || self.is_staged()) {
             return self.power_in(ty, base, exponent);
         }
         let is_negative = self.out.compare_to(CompareOp::Lt, exponent, 0);
-        self.either(is_negative, |this, is_negative| this.power_in(if is_negative { Type::float() } else { ty }, base, exponent))
+        self.either(is_negative, |this, is_negative| {
+            this.power_in(if is_negative { Type::float() } else { ty }, base, exponent)
+        })
     }
 
     fn power_in(&mut self, ty: Type, base: Value, exponent: Value) -> Flow {

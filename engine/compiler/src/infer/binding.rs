@@ -144,7 +144,13 @@ impl Inferrer<'_> {
             }
             match params.iter().position(is_named) {
                 Some(at) if bound[at].replace(value).is_none() => {}
-                Some(_) => return self.misuse(function, format!("{name}() got multiple values for argument '{keyword}'"), None),
+                Some(_) => {
+                    return self.misuse(
+                        function,
+                        format!("{name}() got multiple values for argument '{keyword}'"),
+                        None,
+                    );
+                }
                 None if position_of(ParamKind::Keywords).is_some() => {
                     others.extend([self.out.zeroed(jitpad_ir::Constant::from(keyword).literal_type()), value]);
                 }
@@ -171,9 +177,13 @@ impl Inferrer<'_> {
             None => return self.misuse(function, format!("{name}() {}", too_many(params, args)), None),
         }
 
-        let values: Vec<Option<Value>> =
-            params.iter().zip(bound).map(|(param, value)| value.or_else(|| Some(self.default(function, param.default?)))).collect();
-        let absent: Vec<&Param> = params.iter().zip(&values).filter(|(_, value)| value.is_none()).map(|it| it.0).collect();
+        let values: Vec<Option<Value>> = params
+            .iter()
+            .zip(bound)
+            .map(|(param, value)| value.or_else(|| Some(self.default(function, param.default?))))
+            .collect();
+        let absent: Vec<&Param> =
+            params.iter().zip(&values).filter(|(_, value)| value.is_none()).map(|it| it.0).collect();
         if !absent.is_empty() {
             return self.misuse(function, format!("{name}() {}", missing(&absent)), None);
         }
@@ -219,10 +229,16 @@ fn unexpected(params: &[Param], args: &Args, keyword: Name) -> String {
 fn too_many(params: &[Param], args: &Args) -> String {
     let positional = params.iter().filter(|param| param.is_positional());
     let (most, least) = (positional.clone().count(), positional.filter(|param| param.default.is_none()).count());
-    let takes =
-        if least == most { counted(most, "positional argument") } else { format!("from {least} to {most} positional arguments") };
+    let takes = if least == most {
+        counted(most, "positional argument")
+    } else {
+        format!("from {least} to {most} positional arguments")
+    };
     let is_passed = |param: &&Param| args.keywords.iter().any(|&(name, _)| name == param.name);
-    let given = match (args.positional.len(), params.iter().filter(|it| it.kind == ParamKind::KeywordOnly).filter(is_passed).count()) {
+    let given = match (
+        args.positional.len(),
+        params.iter().filter(|it| it.kind == ParamKind::KeywordOnly).filter(is_passed).count(),
+    ) {
         (1, 0) => "1 was".into(),
         (count, 0) => format!("{count} were"),
         (count, named) => {

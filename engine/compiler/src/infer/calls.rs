@@ -83,13 +83,14 @@ impl Inferrer<'_> {
                     this.call(method, args)
                 })
             }
-            _ => {
-                match (self.as_class(callee), self.member(class_of(self.out.ty(callee)), "__call__")) {
-                    (Some(class), _) => self.construct(callee, class, args),
-                    (_, Some(method)) => self.call_function(method, &args.after(callee)),
-                    _ => self.lacks_operation(&[callee], format!("'{}' object is not callable", name_in_errors(self.out.ty(callee)))),
-                }
-            }
+            _ => match (self.as_class(callee), self.member(class_of(self.out.ty(callee)), "__call__")) {
+                (Some(class), _) => self.construct(callee, class, args),
+                (_, Some(method)) => self.call_function(method, &args.after(callee)),
+                _ => self.lacks_operation(
+                    &[callee],
+                    format!("'{}' object is not callable", name_in_errors(self.out.ty(callee))),
+                ),
+            },
         }
     }
 
@@ -176,9 +177,8 @@ impl Inferrer<'_> {
         }
         let given = name_in_errors(receiver);
         match owner {
-            "dict" | "float" | "int" | "list" | "set" | "str" if !method.starts_with('_') && given != owner => {
-                self.type_error(format!("descriptor '{method}' for '{owner}' objects doesn't apply to a '{given}' object"))
-            }
+            "dict" | "float" | "int" | "list" | "set" | "str" if !method.starts_with('_') && given != owner => self
+                .type_error(format!("descriptor '{method}' for '{owner}' objects doesn't apply to a '{given}' object")),
             _ => self.unsupported(format!("calling another class's {method} on a {given} is not supported")),
         }
     }

@@ -26,8 +26,9 @@ fn go_together(a: Type, b: Type) -> bool {
         _ => None,
     };
     let Some((a, b)) = form(a).zip(form(b)) else { return true };
-    let is_common =
-        |(dtype, ndim): (Type, u8)| matches!((dtype.scalar(), ndim), (Some(Scalar::F64), ..=3) | (Some(Scalar::I64), ..=1));
+    let is_common = |(dtype, ndim): (Type, u8)| {
+        matches!((dtype.scalar(), ndim), (Some(Scalar::F64), ..=3) | (Some(Scalar::I64), ..=1))
+    };
     a.0 == b.0 && (a.1 == b.1 || a.1 == 0 || b.1 == 0) || is_common(a) && is_common(b)
 }
 
@@ -42,8 +43,11 @@ impl<'a> Inferrer<'a> {
         others.dedup();
         let (own, others): (_, Vec<Type>) = (self.out.ty(union), others.iter().map(|&it| self.out.ty(it)).collect());
         let cases = |fits: fn(Type, Type) -> bool| {
-            let beside = |variant, other: &Type| other.variants().iter().filter(|&&it| !other.is_union() || fits(variant, it)).count();
-            let each = |&variant: &Type| others.iter().map(|other| beside(variant, other)).fold(1, usize::saturating_mul);
+            let beside = |variant, other: &Type| {
+                other.variants().iter().filter(|&&it| !other.is_union() || fits(variant, it)).count()
+            };
+            let each =
+                |&variant: &Type| others.iter().map(|other| beside(variant, other)).fold(1, usize::saturating_mul);
             own.variants().iter().map(each).fold(0, usize::saturating_add)
         };
         let is_crowded = cases(|_, _| true) > MAX_CASES;

@@ -265,8 +265,11 @@ impl Inferrer<'_> {
     fn is_better_apart(&self, result: Value) -> bool {
         const MAX_VARIANTS: usize = 8;
         const MAX_COPIES: usize = 100;
-        let is_numpys = |ty: &Type| matches!(ty.kind(), TypeKind::Array(_) | TypeKind::Scalar(_)) || promotion::complex_part(*ty).is_some();
-        let is_choice = |ty: &Type| (2..=MAX_VARIANTS).contains(&ty.variants().len()) && ty.variants().iter().all(is_numpys);
+        let is_numpys = |ty: &Type| {
+            matches!(ty.kind(), TypeKind::Array(_) | TypeKind::Scalar(_)) || promotion::complex_part(*ty).is_some()
+        };
+        let is_choice =
+            |ty: &Type| (2..=MAX_VARIANTS).contains(&ty.variants().len()) && ty.variants().iter().all(is_numpys);
         let ty = self.out.ty(result);
         self.code.kind == CodeKind::Prelude
             && matches!(self.source[self.inst].op, Op::CallValue(_))

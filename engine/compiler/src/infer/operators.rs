@@ -57,8 +57,17 @@ impl Inferrer<'_> {
                 let result =
                     self.scalar_unary(&name, x).or_else(|| self.special_method(&format!("__{name}__"), operands));
                 result.unwrap_or_else(|| {
-                    let symbol = if name == "neg" { '-' } else if name == "pos" { '+' } else { '~' };
-                    self.lacks_operation(operands, format!("bad operand type for unary {symbol}: '{}'", name_in_errors(first)))
+                    let symbol = if name == "neg" {
+                        '-'
+                    } else if name == "pos" {
+                        '+'
+                    } else {
+                        '~'
+                    };
+                    self.lacks_operation(
+                        operands,
+                        format!("bad operand type for unary {symbol}: '{}'", name_in_errors(first)),
+                    )
                 })
             }
             ("contains", &[items, wanted]) if self.folds_search(items, wanted) => {
@@ -132,9 +141,18 @@ impl Inferrer<'_> {
                 let written = self.source.as_inst(self.inst).map(|inst| &inst.op);
                 let suffix = match written == Some(&Op::Apply(format!("i{name}").into())) {
                     true => "=",
-                    false => if name == "pow" { " or pow()" } else { "" },
+                    false => {
+                        if name == "pow" {
+                            " or pow()"
+                        } else {
+                            ""
+                        }
+                    }
                 };
-                self.lacks_operation(&[x, y], format!("unsupported operand type(s) for {symbol}{suffix}: '{a}' and '{b}'"))
+                self.lacks_operation(
+                    &[x, y],
+                    format!("unsupported operand type(s) for {symbol}{suffix}: '{a}' and '{b}'"),
+                )
             }
         }
     }
@@ -164,7 +182,10 @@ impl Inferrer<'_> {
                 }
                 _ => "does not support item deletion",
             };
-            self.lacks_operation(&operands[..1], format!("'{}' object {lack}", name_in_errors(self.out.ty(operands[0]))))
+            self.lacks_operation(
+                &operands[..1],
+                format!("'{}' object {lack}", name_in_errors(self.out.ty(operands[0]))),
+            )
         })
     }
 
@@ -191,8 +212,7 @@ impl Inferrer<'_> {
                 _ if values[0] == values[1] => Ok(this.out.bool(true)),
                 (TypeKind::Python(Scalar::Bool), _) => this.operator("eq".into(), values),
                 (TypeKind::Object { .. }, _) => {
-                    let [x, y] =
-                        [0, 1].map(|side| this.out.emit(Op::Reinterpret, &values[side..=side], Scalar::Ref));
+                    let [x, y] = [0, 1].map(|side| this.out.emit(Op::Reinterpret, &values[side..=side], Scalar::Ref));
                     Ok(this.out.compare(jitpad_ir::CompareOp::Eq, x, y))
                 }
                 _ => this.special_method("__is__", values).unwrap_or_else(|| {

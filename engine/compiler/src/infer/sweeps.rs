@@ -50,7 +50,8 @@ impl Inferrer<'_> {
         let order = if shape.len() > 1 { order } else { Order::C };
         let is_permuted = order == Order::Any;
         let is_empty = operands.iter().any(|&operand| self.out.ty(operand).array().is_some_and(|ty| ty.is_empty));
-        let ty = TypeKind::Array(ArrayType { is_permuted, is_empty, ..ArrayType::new(dtype, shape.len() as u8, order) });
+        let ty =
+            TypeKind::Array(ArrayType { is_permuted, is_empty, ..ArrayType::new(dtype, shape.len() as u8, order) });
         let shape = self.out.tuple(&shape);
         Ok(self.sweep(Sink::Map, &[shape], formula, ty.into()))
     }

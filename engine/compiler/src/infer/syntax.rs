@@ -55,7 +55,10 @@ impl Inferrer<'_> {
             Some(more) if step == "more" => self.operator("truth".into(), &[more?]),
             Some(result) => result,
             None if step == "seek" => Ok(args[1]),
-            None => self.lacks_operation(&args[..1], format!("'{}' object is not iterable", name_in_errors(self.out.ty(args[0])))),
+            None => self.lacks_operation(
+                &args[..1],
+                format!("'{}' object is not iterable", name_in_errors(self.out.ty(args[0]))),
+            ),
         }
     }
 
@@ -83,7 +86,9 @@ impl Inferrer<'_> {
         let exception = match (self.exception_class(operands[0]), &operands[1..]) {
             (Some(kind), []) => return self.fail(Fault::new(kind, "")),
             // Only `KeyError` quotes its argument.
-            (Some(kind), &[message]) if kind != ErrorKind::KeyError && self.text_of(message).is_some() => {
+            (Some(kind), &[message])
+                if kind != ErrorKind::KeyError && self.text_of(message).is_some_and(|it| !it.is_empty()) =>
+            {
                 return self.fail(Fault::new(kind, self.text_of(message).expect("just checked")));
             }
             (None, []) => operands[0],

@@ -65,7 +65,10 @@ impl Inferrer<'_> {
             return self.slice_tuple(&items, index);
         }
         if !self.out.ty(index).scalar().is_some_and(|scalar| scalar.is_integer() || scalar == Scalar::Bool) {
-            return self.type_error(format!("tuple indices must be integers or slices, not {}", super::classes::name_in_errors(self.out.ty(index))));
+            return self.type_error(format!(
+                "tuple indices must be integers or slices, not {}",
+                super::classes::name_in_errors(self.out.ty(index))
+            ));
         }
         let (length, fault) =
             (self.out.int(items.len() as i64), Fault::new(ErrorKind::IndexError, "tuple index out of range"));

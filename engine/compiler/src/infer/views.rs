@@ -13,14 +13,32 @@ use crate::syntax::CodeKind;
 pub type ArrayKind = (Type, u8, Order);
 
 fn kinds(array: ArrayType) -> impl Iterator<Item = ArrayKind> {
-    let orders = [Order::C, Order::F].into_iter().filter(move |&order| array.order == order || array.order == Order::Any);
+    let orders =
+        [Order::C, Order::F].into_iter().filter(move |&order| array.order == order || array.order == Order::Any);
     orders.map(move |order| (array.dtype, array.ndim, order))
 }
 
 /// The functions and methods of the library that may return a view of all of an array.
 const MAKE_VIEWS: &[&str] = &[
-    "array_split", "atleast_2d", "atleast_3d", "broadcast_to", "einsum", "expand_dims", "flip", "fliplr", "flipud",
-    "matrix_transpose", "moveaxis", "ravel", "reshape", "rollaxis", "rot90", "squeeze", "swapaxes", "transpose", "view",
+    "array_split",
+    "atleast_2d",
+    "atleast_3d",
+    "broadcast_to",
+    "einsum",
+    "expand_dims",
+    "flip",
+    "fliplr",
+    "flipud",
+    "matrix_transpose",
+    "moveaxis",
+    "ravel",
+    "reshape",
+    "rollaxis",
+    "rot90",
+    "squeeze",
+    "swapaxes",
+    "transpose",
+    "view",
 ];
 
 impl Inferrer<'_> {
@@ -57,7 +75,8 @@ impl Inferrer<'_> {
                 let name = function.and_then(|function| function.name.as_str().rsplit('.').next());
                 // As in `np.arange(6).reshape(2, 3)`, where nothing else holds the array.
                 let receiver = source.as_inst(inst.args[0]).filter(|it| matches!(it.op, Op::Attribute(_)));
-                let maker = receiver.and_then(|it| source.as_inst(it.args[0])).filter(|it| matches!(it.op, Op::CallValue(_)));
+                let maker =
+                    receiver.and_then(|it| source.as_inst(it.args[0])).filter(|it| matches!(it.op, Op::CallValue(_)));
                 let is_temporary = maker.is_some_and(|maker| !maker.args.iter().any(|&arg| self.may_be_array(arg)));
                 name.is_some_and(|name| MAKE_VIEWS.contains(&name)) && !is_temporary
             }

@@ -4,6 +4,9 @@
 //! moves on with it, into memory or a block parameter. A loaded reference is borrowed too where nothing can free it
 //! before its last use, which keeps counting out of most inner loops. Devices count nothing.
 
+use std::cmp::Reverse;
+use std::ops::Range;
+
 use cranelift_entity::SecondaryMap;
 use jitpad_ir::{Block, Callee, Cfg, Edge, Function, Inst, Location, Op, Region, Scalar, Terminator, Type, Value};
 use jitpad_pass::{Analysis, Effect, PassInfo};
@@ -47,9 +50,19 @@ fn count_references(function: &mut Function, cfg: &Cfg) {
     borrow_across_loops(function, cfg, &mut owned);
     borrow_loads(function, cfg, &mut owned);
     let live_in = live_in(function, cfg, |value| owned[value]);
-    let mut counter =
-        Counter { function, cfg, owned, live_in, cleanups: FxHashMap::default(), postponed: SecondaryMap::new() };
-    cfg.order().iter().for_each(|&block| counter.block(block));
+    let mut lives = SecondaryMap::<Value, Range<usize>>::new();
+    let values = cfg.order().iter().flat_map(|&block| function[block].params.iter().chain(&function[block].insts));
+    for (position, &value) in values.enumerate() {
+        lives[value] = position..position;
+        function.as_inst(value).iter().flat_map(|inst| &inst.args).for_each(|&arg| lives[arg].end = position);
+    }
+    let (cleanups, postponed) = (FxHashMap::default(), SecondaryMap::new());
+    let peak = cfg.order().iter().copied().max_by_key(|&block| live_in[block].len());
+    let mut counter = Counter { function, cfg, owned, live_in, lives, is_past_peak: false, cleanups, postponed };
+    for &block in cfg.order() {
+        counter.block(block);
+        counter.is_past_peak |= peak == Some(block);
+    }
 }
 
 fn may_free(inst: &Inst) -> bool {
@@ -139,6 +152,10 @@ struct Counter<'a> {
     cfg: &'a Cfg,
     owned: SecondaryMap<Value, bool>,
     live_in: SecondaryMap<Block, Live>,
+    /// The positions in the layout where each value is made and last read.
+    lives: SecondaryMap<Value, Range<usize>>,
+    /// Whether the block with the most live references has been counted.
+    is_past_peak: bool,
     /// The block that releases a value and goes on to another block. Error paths share these, since they would
     /// otherwise repeat every live reference at every check.
     cleanups: FxHashMap<(Value, Block), Block>,
@@ -206,6 +223,13 @@ impl Counter<'_> {
                 Some(at) => _ = dying.remove(at),
                 None => insts.extend(is_ref(self.function, arg).then(|| self.count("retain", arg))),
             }
+        }
+        // Chains of cleanups share their ends, so the reference that stays longest in the chain comes first: the oldest
+        // while references pile up, and the last to be read while they are used up.
+        if self.is_past_peak {
+            dying.sort_by_key(|&value| Reverse(self.lives[value].end));
+        } else {
+            dying.sort_by_key(|&value| self.lives[value].start);
         }
         dying.append(&mut self.postponed[from]);
 

@@ -67,8 +67,15 @@ pub struct Surroundings {
 #[derive(Clone)]
 pub enum Enclosing<'a> {
     /// `source` is what a call has returned for it to go through, which may be a generator to close.
-    Loop { next: Block, exit: Block, source: Option<Value> },
-    Cleanup { cleanup: Cleanup<'a>, outside: Surroundings },
+    Loop {
+        next: Block,
+        exit: Block,
+        source: Option<Value>,
+    },
+    Cleanup {
+        cleanup: Cleanup<'a>,
+        outside: Surroundings,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -127,7 +134,17 @@ impl<'a, 'o> Builder<'a, 'o> {
             crate::passes::prepare_library(&mut body);
         }
         let (name, module, span) = (body.name, origin.module, origin.span(range));
-        Ok(origin.codes.push(Rc::new(Code { name, qualified_name, module, kind, span, params, body, is_generator, doc })))
+        Ok(origin.codes.push(Rc::new(Code {
+            name,
+            qualified_name,
+            module,
+            kind,
+            span,
+            params,
+            body,
+            is_generator,
+            doc,
+        })))
     }
 
     pub fn emit(&mut self, op: Op, args: &[Value], range: impl Into<Option<TextRange>>) -> Value {

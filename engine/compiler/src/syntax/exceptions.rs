@@ -20,7 +20,9 @@ impl<'a> Builder<'a, '_> {
             return self.body(&attempt.body);
         }
         let is_general = |ast::ExceptHandler::ExceptHandler(clause): &ast::ExceptHandler| {
-            let names_it = |class: &Expr| class.as_name_expr().is_some_and(|name| ["BaseException", "GeneratorExit"].contains(&name.id.as_str()));
+            let names_it = |class: &Expr| {
+                class.as_name_expr().is_some_and(|name| ["BaseException", "GeneratorExit"].contains(&name.id.as_str()))
+            };
             clause.type_.as_deref().is_none_or(|classes| any_over_expr(classes, &names_it))
         };
         let handler = self.protect(attempt.handlers.iter().any(is_general), |this| this.body(&attempt.body));

@@ -58,7 +58,8 @@ pub fn numbers_as_text(items: &[Expr]) -> Option<(Type, String)> {
             },
         }
     }
-    let joined = |text: fn(&Expr) -> Option<String>| Some(items.iter().map(text).collect::<Option<Vec<_>>>()?.join(" "));
+    let joined =
+        |text: fn(&Expr) -> Option<String>| Some(items.iter().map(text).collect::<Option<Vec<_>>>()?.join(" "));
     let floats = joined(|item| Some(format!("{:?}", float_value(item)?))).map(|text| (Type::float(), text));
     floats.or_else(|| Some((Type::int(), joined(|item| Some(integer_value(item)?.to_i64()?.to_string()))?)))
 }

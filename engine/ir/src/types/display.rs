@@ -36,8 +36,12 @@ impl fmt::Display for Type {
                     Order::Any => None,
                 };
                 let axes: Vec<_> = (0..array.ndim).map(|axis| if Some(axis) == dense { "::1" } else { ":" }).collect();
-                let marks =
-                    [(array.on_device, "device "), (array.is_read_only, "readonly "), (array.is_permuted, "permuted "), (array.is_empty, "empty ")];
+                let marks = [
+                    (array.on_device, "device "),
+                    (array.is_read_only, "readonly "),
+                    (array.is_permuted, "permuted "),
+                    (array.is_empty, "empty "),
+                ];
                 let marks: String = marks.into_iter().filter_map(|(holds, word)| holds.then_some(word)).collect();
                 write!(f, "{marks}{}[{}]", array.dtype, Separated(&axes, ", "))
             }

@@ -115,7 +115,13 @@ impl ArrayType {
     pub fn view(self, ndim: u8, order: Order) -> ArrayType {
         let is_permuted = ndim > 1 && order == Order::Any && !self.has_c_axes();
         let ArrayType { dtype, on_device, is_read_only, is_empty, .. } = self;
-        ArrayType { on_device, is_read_only, is_permuted, is_empty: is_empty && ndim > 0, ..ArrayType::new(dtype, ndim, order) }
+        ArrayType {
+            on_device,
+            is_read_only,
+            is_permuted,
+            is_empty: is_empty && ndim > 0,
+            ..ArrayType::new(dtype, ndim, order)
+        }
     }
 
     /// The same array, with any strides.

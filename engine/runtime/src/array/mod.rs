@@ -92,10 +92,18 @@ fn array_to_str(
 
     // Writing an element takes as long as some hundreds of operations.
     let options = options.clone();
-    context.run_errand(elements.len().saturating_mul(200), move || Ok(array_text(dtype, &elements, &shape, &options, as_repr)))
+    context.run_errand(elements.len().saturating_mul(200), move || {
+        Ok(array_text(dtype, &elements, &shape, &options, as_repr))
+    })
 }
 
-fn array_text(dtype: Dtype, elements: &[elements::Element], shape: &[usize], options: &PrintOptions, as_repr: bool) -> String {
+fn array_text(
+    dtype: Dtype,
+    elements: &[elements::Element],
+    shape: &[usize],
+    options: &PrintOptions,
+    as_repr: bool,
+) -> String {
     let (ndim, size) = (shape.len(), shape.iter().fold(1usize, |size, &length| size.saturating_mul(length)));
     let edge = (size > options.threshold).then_some(options.edge_items);
     let (prefix, separator) = if as_repr { (PREFIX, ", ") } else { ("", " ") };

@@ -91,7 +91,10 @@ impl Sweep {
 
     /// Into how many tasks to cut this many elements.
     pub fn tasks(&self, elements: usize) -> usize {
-        Some(elements.saturating_mul(self.weight) / TASK).filter(|&tasks| tasks >= FEWEST_TASKS).unwrap_or(1).min(MAX_TASKS)
+        Some(elements.saturating_mul(self.weight) / TASK)
+            .filter(|&tasks| tasks >= FEWEST_TASKS)
+            .unwrap_or(1)
+            .min(MAX_TASKS)
     }
 
     /// Runs along the next axis out in place of a short one, as for a column of points in space.

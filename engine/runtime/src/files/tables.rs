@@ -41,14 +41,16 @@ impl Syntax {
     /// NumPy, a quote counts only at the start of a field, and a line break or a comment inside it is text.
     fn split_row(self, text: &str, markers: &str, fields: &mut Vec<Range<usize>>) -> usize {
         let (mut start, mut is_quoted, mut closed_at) = (0, false, None);
-        let mut end_field = |field: Range<usize>| fields.extend((self.delimiter.is_some() || !field.is_empty()).then_some(field));
+        let mut end_field =
+            |field: Range<usize>| fields.extend((self.delimiter.is_some() || !field.is_empty()).then_some(field));
         for (at, c) in text.char_indices() {
             if Some(c) == self.quote && (is_quoted || at == start || closed_at == Some(at)) {
                 is_quoted = !is_quoted;
                 closed_at = Some(at + c.len_utf8());
             } else if is_quoted {
                 continue;
-            } else if c == '\n' || markers.lines().any(|marker| marker.starts_with(c) && text[at..].starts_with(marker)) {
+            } else if c == '\n' || markers.lines().any(|marker| marker.starts_with(c) && text[at..].starts_with(marker))
+            {
                 end_field(start..at);
                 return text[at..].find('\n').map_or(text.len(), |end| at + end + 1);
             } else if self.delimiter.map_or(c.is_whitespace(), |delimiter| c == delimiter) {

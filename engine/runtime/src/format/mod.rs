@@ -202,6 +202,7 @@ fn format_str(_: &mut Context<'_>, text: Str, spec: Str) -> Result<NewStr> {
         None if spec.no_negative_zero => "Negative zero coercion (z)",
         None if spec.alternate => "Alternate form (#)",
         None if spec.align == '=' => "'=' alignment",
+        None if spec.precision.is_none() && spec.width <= text.len() => return Ok(text.into()),
         None => return spec.pad(text.code_points().take(spec.precision.unwrap_or(usize::MAX))),
     };
     invalid(format!("{refused} not allowed in string format specifier"))

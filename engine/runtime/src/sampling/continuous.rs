@@ -42,7 +42,7 @@ impl Stream {
     }
 
     pub(super) fn gamma(&mut self, shape: f64) -> f64 {
-        if shape == 0.0 || shape.is_nan() || shape.is_infinite() && self.dialect == Dialect::Numba {
+        if shape == 0.0 || shape.is_nan() || (2.0 * shape).is_infinite() && self.dialect == Dialect::Numba {
             return shape;
         } else if shape == 1.0 {
             return self.exponential();

@@ -49,7 +49,7 @@ impl NewStr {
 impl Str {
     /// The bits that a code point of this string may have.
     pub(super) fn bits(self) -> u32 {
-        u32::MAX >> (32 - 8 * self.0.width())
+        if self.is_ascii() { 0x7f } else { u32::MAX >> (32 - 8 * self.0.width()) }
     }
 
     pub(super) fn substring(self, range: std::ops::Range<usize>) -> Result<NewStr> {
@@ -70,7 +70,7 @@ fn str_concat(_: &mut Context<'_>, left: Str, right: Str) -> Result<NewStr> {
 fn str_append(context: &mut Context<'_>, left: Str, right: Str) -> Result<NewStr> {
     let start = left.len();
     // SAFETY: only the `refcount` pass calls this, where that holds.
-    if left.0 == right.0 || right.0.width() > left.0.width() || !unsafe { left.0.lengthen(start + right.len()) } {
+    if left.0 == right.0 || right.bits() > left.bits() || !unsafe { left.0.lengthen(start + right.len()) } {
         return str_concat(context, left, right);
     }
     let mut string = NewStr::from(left);

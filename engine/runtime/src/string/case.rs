@@ -115,7 +115,7 @@ classes! {
 }
 
 fn str_isascii(text: Str) -> bool {
-    text.code_points().all(|code| code < 0x80)
+    text.is_ascii()
 }
 
 fn str_isprintable(text: Str) -> bool {
@@ -128,11 +128,11 @@ fn str_isidentifier(text: Str) -> bool {
 }
 
 fn str_islower(text: Str) -> bool {
-    text.code_points().any(is_lower) && !text.code_points().any(|code| is_upper(code) || is_title(code))
+    !text.code_points().any(|code| is_upper(code) || is_title(code)) && text.code_points().any(is_lower)
 }
 
 fn str_isupper(text: Str) -> bool {
-    text.code_points().any(is_upper) && !text.code_points().any(|code| is_lower(code) || is_title(code))
+    !text.code_points().any(|code| is_lower(code) || is_title(code)) && text.code_points().any(is_upper)
 }
 
 fn str_istitle(text: Str) -> bool {

@@ -20,7 +20,8 @@ use rustc_hash::FxHashMap;
 use crate::routine::{Abi, Returned};
 use crate::{Header, Object, Owned, Result, Shape};
 
-static SHAPES: [Shape; 3] = [Shape::text(1), Shape::text(2), Shape::text(4)];
+/// The first is for strings that are ASCII.
+static SHAPES: [Shape; 4] = [Shape::text(1), Shape::text(1), Shape::text(2), Shape::text(4)];
 
 /// A string that someone else keeps alive.
 #[derive(Clone, Copy)]
@@ -67,6 +68,10 @@ impl Str {
         self.0.length()
     }
 
+    pub(crate) fn is_ascii(self) -> bool {
+        self.0.has_shape(&SHAPES[0])
+    }
+
     pub(crate) fn bytes(&self) -> &[u8] {
         // SAFETY: a string's elements are initialised, and those that it has never change.
         unsafe { std::slice::from_raw_parts(self.0.data(), self.len() * self.0.width()) }
@@ -101,7 +106,7 @@ impl Str {
 impl NewStr {
     /// The shape is the narrowest for `bits`, which has each bit that any of the code points has.
     fn zeroed(length: usize, bits: u32) -> Result<NewStr> {
-        Owned::zeroed(&SHAPES[usize::from(bits > 0xff) + usize::from(bits > 0xffff)], length).map(NewStr)
+        Owned::zeroed(&SHAPES[[0x7f, 0xff, 0xffff].partition_point(|&most| most < bits)], length).map(NewStr)
     }
 
     fn bytes_mut(&mut self) -> &mut [u8] {
@@ -120,7 +125,7 @@ impl NewStr {
     }
 
     fn from_latin1(bytes: &[u8]) -> Result<NewStr> {
-        let mut string = NewStr::zeroed(bytes.len(), 0)?;
+        let mut string = NewStr::zeroed(bytes.len(), if bytes.is_ascii() { 0x7f } else { 0xff })?;
         string.bytes_mut().copy_from_slice(bytes);
         Ok(string)
     }

@@ -42,13 +42,16 @@ impl Str {
         let width = self.0.width();
         let wanted: Cow<'_, [u8]> = match needle.0.width().cmp(&width) {
             Ordering::Equal => needle.bytes().into(),
-            Ordering::Less => needle.code_points().flat_map(|code| code.to_le_bytes().into_iter().take(width)).collect(),
+            Ordering::Less => {
+                needle.code_points().flat_map(|code| code.to_le_bytes().into_iter().take(width)).collect()
+            }
             Ordering::Greater => return None,
         };
         let mut rest = window.start.checked_mul(width)?..window.end * width;
         loop {
             let bytes = self.bytes().get(rest.clone())?;
-            let at = rest.start + if from_right { memmem::rfind(bytes, &wanted) } else { memmem::find(bytes, &wanted) }?;
+            let at =
+                rest.start + if from_right { memmem::rfind(bytes, &wanted) } else { memmem::find(bytes, &wanted) }?;
             // The bytes may also match astride two code points.
             match (at % width, from_right) {
                 (0, _) => return Some(at / width),

@@ -13,7 +13,8 @@ impl Cursor<'_> {
     }
 
     fn variant(&mut self) -> Result<Type> {
-        let [on_device, is_read_only, is_permuted, is_empty] = ["device", "readonly", "permuted", "empty"].map(|word| self.eat_word(word));
+        let [on_device, is_read_only, is_permuted, is_empty] =
+            ["device", "readonly", "permuted", "empty"].map(|word| self.eat_word(word));
         let dtype = self.element_type()?;
         if !(on_device || is_read_only || is_permuted || is_empty || self.sees("[")) {
             return Ok(dtype);
