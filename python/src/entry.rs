@@ -56,7 +56,10 @@ impl Host {
             if own_target != target || is_own_kind != is_speculative || !self.engine.is_current(&variant.instance) {
                 continue;
             }
-            let crossing = Crossing::new(py, is_speculative);
+            let mut crossing = Crossing::new(py, is_speculative);
+            if is_speculative {
+                crossing.whole_views.clone_from(&variant.footprint.whole_views);
+            }
             let mut entry =
                 Entry { variant: variant.clone(), args: SmallVec::new(), crossing, loaded: SmallVec::new() };
             if entry.import(values, self).is_some() {

@@ -28,8 +28,9 @@ OPERATIONS = {
     "xs = list(range(n)); ys = xs[:]": """xs[k]; xs[k] = k; xs[k : k + 5]; xs[k : k + 1] = [k]; xs[-1:] = [1]; len(xs)
         xs.append(1), xs.pop(); xs.insert(0, 1), xs.pop(0); xs.insert(-1, 1), xs.pop(-2); xs.extend([1]), xs.pop()
         xs.append(1), xs.__delitem__(slice(-1, None)); xs.insert(0, -1), xs.remove(-1); xs.index(3); xs.index(k, k)
-        xs.count(k); 3 in xs; k in xs; xs.copy(); xs.copy().clear(); xs.reverse(); xs.sort(); sorted(xs, key=abs); xs + ys
-        xs * 2; xs == ys; xs == [1]; xs < ys; [xs] == [xs]; next(reversed(xs)); repr(xs); sum(xs); max(xs); tuple(xs)
+        xs.count(k); 3 in xs; k in xs; xs.copy(); xs.copy().clear(); xs.reverse(); xs.sort(); sorted(xs, key=abs)
+        xs + ys; xs * 2; xs == ys
+        xs == [1]; xs < ys; [xs] == [xs]; next(reversed(xs)); repr(xs); sum(xs); max(xs); tuple(xs)
         bisect.bisect(ys, k); heapq.heappush(xs, k), heapq.heappop(xs); heapq.nsmallest(3, xs); random.choice(xs)
         random.sample(xs, 3); list(heapq.merge(*[[x] for x in ys[::20]])); list(itertools.islice(xs, 3))""",
     "t = tuple(range(n))": "t[k]; t[k : k + 5]; t.index(3); t.count(k); t + t; hash(t); 3 in t; len(t); tuple(t)",
@@ -55,11 +56,12 @@ OPERATIONS = {
         s += 'x'; s[k : k + 5]; s[::-1]; s + t; s * 2; s == t; s < t; len(s); table.get(t); hard in a; 'b' in s; repr(s)
         a.find(hard); a.rfind(hard); a.count(hard); a.replace(hard, ''); a.split(hard); a.rsplit(hard); w.find('c')
         s.index('b'); s.rindex('b'); s.partition(' '); s.rpartition(' '); s.split(); s.split(' ', 1); s.splitlines()
-        s.startswith('ab'); s.endswith('c'); s.removeprefix('c'); s.removesuffix('c'); t.strip('c'); t.lstrip('c'); t.rstrip()
+        s.startswith('ab'); s.endswith('c'); s.removeprefix('c'); s.removesuffix('c'); t.strip('c'); t.lstrip('c')
+        t.rstrip()
         s.upper(); s.lower(); s.title(); s.capitalize(); s.swapcase(); s.casefold(); s.center(4 * n); s.ljust(4 * n)
         s.rjust(4 * n); s.zfill(4 * n); s.expandtabs(); ','.join(s); s.translate(str.maketrans('a', 'b')); s.isascii()
-        a.isalnum(); a.isalpha(); s.isdecimal(); s.isdigit(); a.isidentifier(); s.islower(); s.isnumeric(); s.isprintable()
-        s.isspace(); s.istitle(); s.isupper(); ('{0}' * k).format(1); ('{v}' * k).format_map({'v': 1})
+        a.isalnum(); a.isalpha(); s.isdecimal(); s.isdigit(); a.isidentifier(); s.islower(); s.isnumeric()
+        s.isprintable(); s.isspace(); s.istitle(); s.isupper(); ('{0}' * k).format(1); ('{v}' * k).format_map({'v': 1})
         ('%d' * k) % ((1,) * k); f'{s:>5}'""",
     "a = np.ones(n); m = np.ones((n, 2)); at = np.array([1, 2])": """np.correlate(a, a); np.convolve(a, a[:9])
         np.add.at(m, (at, 0), 1); m.flat[at]; a[at]; np.searchsorted(a, 1); np.take(a, at)""",

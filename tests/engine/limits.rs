@@ -78,6 +78,7 @@ fn a_limit_is_not_an_error_that_a_program_can_catch() {
         ("x = -n - n - n", "64-bit"),
         ("x = 3 ** kept[0] << 63", "64-bit"),
         ("x = int(1e19 * kept[0])", "64-bit"),
+        ("x = len({lambda: 1 for _ in range(2)})", "told apart"),
         ("x = [float('nan')].index(float('nan'))", "NaN"),
     ] {
         let cell = format!("n = 2**62 * kept[0]\ntry:\n    {statement}\nexcept BaseException:\n    pass");

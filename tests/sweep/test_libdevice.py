@@ -8,9 +8,9 @@ from scipy import special
 from calls import supported_names
 from runners import define
 
-SAME_NAME = """acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc erfcinv erfcx erfinv exp exp10
-    exp2 expm1 fabs floor fmax fmin fmod hypot j0 j1 log log10 log1p log2 nextafter rint sin sinh sqrt tan tanh trunc y0
-    y1""".split()
+SAME_NAME = """acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc erfcinv erfcx erfinv exp
+    exp10 exp2 expm1 fabs floor fmax fmin fmod hypot j0 j1 log log10 log1p log2 nextafter rint sin sinh sqrt tan tanh
+    trunc y0 y1""".split()
 ORACLES = {name: getattr(np, name, None) or getattr(special, name) for name in SAME_NAME} | {
     "cospi": lambda x: np.cos(np.pi * x),
     "sinpi": lambda x: np.sin(np.pi * x),

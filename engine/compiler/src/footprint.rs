@@ -26,6 +26,8 @@ pub struct Footprint {
     pub prints: bool,
     /// The types of the sets whose order it may see.
     pub ordered_sets: IndexSet<Type>,
+    /// The dtype and the number of axes of the arrays that it may make a whole view of, such as `a[:]`.
+    pub whole_views: Vec<(Type, u8)>,
 }
 
 impl Compiler {
@@ -104,6 +106,7 @@ impl Footprint {
         let Some(body) = function.typed.as_ref().filter(|_| key.mode.options.arithmetic != Arithmetic::Numba) else {
             return;
         };
+        self.whole_views.extend(facts.mimicked.iter().map(|&(dtype, ndim, _)| (dtype, ndim)));
         self.has_array_operations |= code.kind == CodeKind::Prelude && code.module.starts_with("numpy");
         for inst in body.insts() {
             self.uses_numpy |=

@@ -90,6 +90,8 @@ pub(crate) struct Facts {
     pub vars: Vec<(TypeVar, Type)>,
     /// The kinds of array that it took to have no views.
     pub unviewed: Vec<ArrayKind>,
+    /// The kinds of array of which it may make a view that looks just like the original.
+    pub mimicked: Vec<ArrayKind>,
     /// What it looked for overloads of, and on which target.
     pub consulted: Vec<(Overloaded, Name)>,
     pub missing_modules: Vec<Name>,

@@ -33,6 +33,7 @@ impl Compiler {
                 params: Vec::new(),
                 body: function.clone(),
                 is_generator: false,
+                is_repeated: false,
                 doc: None,
             }));
             let id = compiler.begin(Key { args: args.to_vec(), ..compiler.key_for(code, Mode::host()) }, Type::never());

@@ -49,6 +49,8 @@ pub struct Crossing<'py> {
     generators: Vec<(Bound<'py, PyAny>, Leaves)>,
     /// The dicts and sets whose hash tables are still to be built, inner ones first.
     pub unindexed: Vec<Leaves>,
+    /// As [`jitpad_compiler::Footprint::whole_views`].
+    pub whole_views: Vec<(jitpad_ir::Type, u8)>,
 }
 
 impl<'py> Crossing<'py> {
@@ -66,6 +68,7 @@ impl<'py> Crossing<'py> {
             functions: Vec::new(),
             generators: Vec::new(),
             unindexed: Vec::new(),
+            whole_views: Vec::new(),
         }
     }
 

@@ -87,3 +87,13 @@ for i in range(120_000):
     if i % 20_001 == 0:
         found.append(items[i % 6])
 print(found)
+
+
+def whole_view(a):
+    for i in range(len(a)):
+        a[i] += 1
+    return a[:]
+
+
+original = np.zeros(50_000)
+print([whole_view(original) is original for _ in range(20)], original[0])

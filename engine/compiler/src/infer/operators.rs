@@ -208,6 +208,9 @@ impl Inferrer<'_> {
                 {
                     this.unsupported("functions have no identity in native code")
                 }
+                (TypeKind::Function(function), _) if a == b && a.is_singleton() && this.compiler.codes[function.code].is_repeated => {
+                    this.unsupported("functions that one def or lambda has made cannot be told apart")
+                }
                 _ if a.is_singleton() || b.is_singleton() || class_of(a) != class_of(b) => Ok(this.out.bool(a == b)),
                 _ if values[0] == values[1] => Ok(this.out.bool(true)),
                 (TypeKind::Python(Scalar::Bool), _) => this.operator("eq".into(), values),

@@ -47,7 +47,12 @@ impl Inferrer<'_> {
         let ty = self.out.ty(result);
         let mut arrays = ty.variants().iter().filter_map(|variant| variant.array()).peekable();
         if arrays.peek().is_some() && self.code.kind != CodeKind::Prelude && self.may_view_whole() {
-            self.compiler.viewed.extend(arrays.flat_map(kinds));
+            let viewed: Vec<ArrayKind> = arrays.flat_map(kinds).collect();
+            let inst = &self.source[self.inst];
+            let indexed = (inst.op == Op::Apply("getitem".into())).then(|| self.value(inst.args[0]));
+            let ndim = indexed.and_then(|it| self.out.ty(it).array()).map(|array| array.ndim);
+            self.facts.mimicked.extend(viewed.iter().filter(|kind| ndim.is_none_or(|ndim| ndim == kind.1)));
+            self.compiler.viewed.extend(viewed);
         }
     }
 

@@ -26,6 +26,9 @@ pub struct Builder<'a, 'o> {
     /// The [fixed](Scope::fixed) definitions that this point comes before.
     pub later: Vec<&'a StmtFunctionDef>,
     pub is_generator: bool,
+    pub is_repeated: bool,
+    /// How many clauses of comprehensions are around this point.
+    pub open_clauses: usize,
     /// Whether it has a `try` or a `with`, which may have work to do when a generator is dropped.
     pub has_handlers: bool,
     pub qualified_name: Name,
@@ -99,6 +102,8 @@ impl<'a, 'o> Builder<'a, 'o> {
             surroundings: Surroundings::default(),
             later: Vec::new(),
             is_generator: false,
+            is_repeated: false,
+            open_clauses: 0,
             has_handlers: false,
             qualified_name: name,
             instead_of_return: None,
@@ -128,7 +133,7 @@ impl<'a, 'o> Builder<'a, 'o> {
     pub fn finish(mut self, range: TextRange, params: Vec<Param>, doc: Option<String>) -> Result<CodeId, Diagnostic> {
         let none = self.none();
         self.function[self.block].terminator = Terminator::Return(none);
-        let Builder { origin, function: mut body, kind, is_generator, qualified_name, error, .. } = self;
+        let Builder { origin, function: mut body, kind, is_generator, is_repeated, qualified_name, error, .. } = self;
         error.map_or(Ok(()), Err)?;
         if kind == CodeKind::Prelude {
             crate::passes::prepare_library(&mut body);
@@ -143,6 +148,7 @@ impl<'a, 'o> Builder<'a, 'o> {
             params,
             body,
             is_generator,
+            is_repeated,
             doc,
         })))
     }

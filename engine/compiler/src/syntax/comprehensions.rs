@@ -62,6 +62,7 @@ impl<'a> Builder<'a, '_> {
         if clause.is_async {
             self.refuse("async", clause.range);
         }
+        self.open_clauses += 1;
         self.iterate(iterable, clause.iter.range(), |this, item, next| {
             this.assign(&clause.target, item);
             clause.ifs.iter().for_each(|test| this.require(test, true, next));
@@ -73,5 +74,6 @@ impl<'a> Builder<'a, '_> {
                 None => innermost(this),
             }
         });
+        self.open_clauses -= 1;
     }
 }

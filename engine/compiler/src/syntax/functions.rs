@@ -6,7 +6,7 @@ use jitpad_ir::{Argument, Name, Op, Terminator, Type, Value};
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
-use super::builder::{Builder, Variable};
+use super::builder::{Builder, Enclosing, Variable};
 use super::scope::{Scope, borrow_from, is_memoised};
 use super::{CodeKind, Param, ParamKind};
 
@@ -155,7 +155,9 @@ impl<'a> Builder<'a, '_> {
 
         let is_nested = self.kind == CodeKind::User && self.function.name != "<definition>";
         let qualified_name = if is_nested { format!("{}.<locals>.{name}", self.qualified_name).into() } else { name };
+        let is_in_loop = self.open_clauses > 0 || self.enclosing.iter().any(|it| matches!(it, Enclosing::Loop { .. }));
         let mut inner = Builder::new(self.origin, name);
+        inner.is_repeated = is_nested || is_in_loop && self.kind == CodeKind::Statement;
         inner.qualified_name = qualified_name;
         inner.has_typed_locals = has_typed_locals;
         inner.capture(&captures, itself);

@@ -39,6 +39,8 @@ pub struct Code {
     /// Its parameters are the function value itself, and then `params`. The prelude's has been through the untyped passes.
     pub body: Function,
     pub is_generator: bool,
+    /// Whether its `def` or `lambda` may run more than once, and so make functions that only identity tells apart.
+    pub is_repeated: bool,
     pub doc: Option<String>,
 }
 
