@@ -15,8 +15,8 @@ from runners import Raised, Refused
 TESTS = Path(__file__).parents[1]
 # What draws, waits or needs a device has no value to compare for each dtype, so a program or another test calls it.
 TESTED_ELSEWHERE = re.compile(r"matplotlib|numba|sys|time|tqdm|typing|warnings|collections\.abc")
-FILES_AND_SETTINGS = """exit input print quit load loadtxt genfromtxt save savetxt savez savez_compressed errstate seterr
-    printoptions set_printoptions""".split()
+FILES_AND_SETTINGS = """exit input print quit load loadtxt genfromtxt save savetxt savez savez_compressed errstate
+    seterr printoptions set_printoptions""".split()
 
 
 def test_every_supported_name_has_a_case():

@@ -108,7 +108,8 @@ def _probabilities(p, population):
 def _bounds(low, high, element, endpoint):
     low, high = int(low) if _is_float(low) else low, int(high) if _is_float(high) else high
     is_ordered = low <= high if endpoint else low < high
-    _guard(is_ordered or low == 0 or endpoint, ValueError, "low >= high")
+    # NumPy words the other cases in several ways.
+    _guard(is_ordered or low == 0 or endpoint or element is not int64, ValueError, "low >= high")
     _guard(is_ordered, ValueError, _paraphrase("the range from low to high is empty"))
     last = _op("sub", _cast(high, uint64), _cast(not endpoint, uint64))
     is_signed, bits = isinstance(_zeroed(element), signedinteger), 1 if element is bool_ else 8 * _size_of(element)

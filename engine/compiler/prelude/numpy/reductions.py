@@ -225,16 +225,16 @@ def _mean_type(a, dtype: Literal):
 # A `float32` total is divided in double precision, and rounded once.
 def _share(total, count):
     element = _element_of(total)
-    if _is_numba() and _is_complex(total):
-        return _convert(
-            complex(divide(total.real, count, dtype=float64), divide(total.imag, count, dtype=float64)), element
-        )
     return _elementwise(None, element, (divide(total, count, dtype=_promoted(element, float64)),), None)
 
 
 def mean(a, axis: Literal = None, dtype: Literal = None, out=None, keepdims: Literal = False):
     a = asarray(a)
     total = _reduce_with(add, a, axis, _mean_type(a, dtype), keepdims, None)
+    if _is_numba() and _is_complex(total):
+        # Numba divides each part, where NumPy multiplies by the reciprocal.
+        parts = _map(lambda part: divide(part, a.size, dtype=float64), (total.real, total.imag))
+        return _deliver(_convert(complex(*parts), _element_of(total)), out)
     return _deliver(_share(total, _reduced_size(a, axis)), out)
 
 
