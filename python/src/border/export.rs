@@ -86,7 +86,9 @@ impl<'py> Exporter<'_, 'py> {
                 let key = self.identity(value);
                 if let Some(original) = self.original(&key) {
                     if ty.array().is_some_and(|it| self.crossing.whole_views.contains(&(it.dtype, it.ndim))) {
-                        return Err(unsupported("an array that goes to Python may be the original or a view of it all"));
+                        return Err(unsupported(
+                            "an array that goes to Python may be the original or a view of it all",
+                        ));
                     }
                     return Ok(original);
                 }

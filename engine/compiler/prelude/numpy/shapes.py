@@ -120,19 +120,30 @@ def _has_c_axes(a):
     return _order(a) != "F" and not _is_permuted(a)
 
 
-# Likewise for several operands, which have to agree. A row or a column has no say.
+# Likewise for several operands. NumPy sorts the axes by insertion, and moves one outwards only if all operands agree.
 def _laid_like_all(result, models):
     if _is_numba() or _all(_map(lambda kind: _has_c_axes(_zeroed(kind)), _item_types(models))):
         return result
-    ranks = None
+    order = _listed(range(result.ndim))
+    for axis in range(1, result.ndim):
+        place = axis
+        for earlier in range(axis - 1, -1, -1):
+            votes, outwards = _votes_for_outside(models, axis, order[earlier])
+            if outwards < votes:
+                break
+            place = earlier if votes > 0 else place
+        order.insert(place, order.pop(axis))
+    axes = _map(lambda at: order[at], _indices(result.ndim))
+    return result if axes == _indices(result.ndim) else _permuted(_permuted(result, axes).copy(), _inverse(axes))
+
+
+# How many arrays have more than one element along both axes, and in how many of those `axis` has the longer stride.
+def _votes_for_outside(models, axis, other):
+    votes = outwards = 0
     for model in models:
-        if _fold(lambda count, length: count + (length > 1), model.shape, 0) > 1:
-            if ranks is not None and ranks != _stride_ranks(model):
-                return result
-            ranks = _stride_ranks(model)
-    if ranks is None or len(ranks) != result.ndim:
-        return result
-    return _permuted(_permuted(result, _inverse(ranks)).copy(), ranks)
+        if model.ndim > max(axis, other) and model.shape[axis] != 1 and model.shape[other] != 1:
+            votes, outwards = votes + 1, outwards + (abs(model.strides[axis]) > abs(model.strides[other]))
+    return votes, outwards
 
 
 def _permuted(a, axes):

@@ -35,6 +35,8 @@ def _arranged(a, axis, ranks):
     a, axis = (ravel(a), -1) if axis is None else (asarray(a), _axis(axis, ndim(a)))
     if _holds_complex(a):
         return take_along_axis(a, argsort(a, axis), axis)
+    if _is_speculative() and _is_float(_zeroed(_dtype(a))) and (signbit(a) & (a == 0)).any():
+        _guard(not (~signbit(a) & (a == 0)).any(), UnsupportedError, "NumPy has its own order for 0.0 and -0.0")
     keys = _keys(_sort_key, a, axis)
     _rt.sort_keys(_field(keys, 1), keys.size, keys.shape[-1], *_span_of_ranks(ranks))
     _keep_alive(ranks)

@@ -208,7 +208,9 @@ impl Inferrer<'_> {
                 {
                     this.unsupported("functions have no identity in native code")
                 }
-                (TypeKind::Function(function), _) if a == b && a.is_singleton() && this.compiler.codes[function.code].is_repeated => {
+                (TypeKind::Function(function), _)
+                    if a == b && a.is_singleton() && this.compiler.codes[function.code].is_repeated =>
+                {
                     this.unsupported("functions that one def or lambda has made cannot be told apart")
                 }
                 _ if a.is_singleton() || b.is_singleton() || class_of(a) != class_of(b) => Ok(this.out.bool(a == b)),

@@ -20,6 +20,8 @@ routines![
     npz_count, npz_name, npz_load
 ];
 
+const BYTES_BETWEEN_POLLS: usize = 1 << 20;
+
 /// The files of an archive that is still to be written.
 type Members = RefCell<Vec<(String, Vec<u8>)>>;
 type Archive = RefCell<ZipArchive<BufReader<File>>>;
@@ -72,7 +74,7 @@ fn npz_new(_: &mut Context<'_>) -> Result<Owned> {
 }
 
 fn npz_add(
-    _: &mut Context<'_>,
+    context: &mut Context<'_>,
     [elements]: Lent<1>,
     shape: Str,
     is_fortran: bool,
@@ -85,7 +87,11 @@ fn npz_add(
     }
     let mut bytes = npy::header(elements, &shape.to_str(), is_fortran);
     crate::memory::require(elements.bytes().len())?;
-    bytes.extend(elements.bytes());
+    bytes.reserve_exact(elements.bytes().len());
+    for chunk in elements.bytes().chunks(BYTES_BETWEEN_POLLS) {
+        context.check_interrupt()?;
+        bytes.extend(chunk);
+    }
     members.push((file_name, bytes));
     Ok(())
 }
@@ -96,7 +102,7 @@ fn npz_save(context: &mut Context<'_>, members: Object, path: Str, is_compressed
         let mut archive = ZipWriter::new(file);
         for (name, bytes) in inside::<Members>(&members).take() {
             archive.start_file(name, SimpleFileOptions::default().compression_method(method).large_file(true))?;
-            for chunk in bytes.chunks(1 << 20) {
+            for chunk in bytes.chunks(BYTES_BETWEEN_POLLS) {
                 context.check_interrupt().map_err(std::io::Error::other)?;
                 archive.write_all(chunk)?;
             }
