@@ -49,8 +49,9 @@ class _Sampler:
         positions = _new_array(shape, int64)
         flat, count = _flat(positions), positions.size
         _guard(population > 0 or count == 0, ValueError, _paraphrase("a cannot be empty unless no samples are taken"))
-        too_many = "Cannot take a larger sample than population when 'replace=False'"
-        _guard(replace or count <= population, ValueError, _paraphrase(too_many))
+        option = "replace is False" if isinstance(self, Generator) else "'replace=False'"
+        too_many = "Cannot take a larger sample than population when " + option
+        _guard(replace or count <= population, ValueError, too_many)
         if p is not None:
             self._choose_weighted(flat, _probabilities(p, population), replace)
         elif replace:
