@@ -262,8 +262,11 @@ impl<'a> Builder<'a, '_> {
         let count = items.iter().take(HELD_ITEMS).take_while(|item| !item.is_starred_expr()).count();
         let (plain, rest) = items.split_at(count);
         let container = self.apply_to(class, plain, range);
-        if let Some((class, text)) = numbers_as_text(rest).filter(|_| class == "list" && rest.len() >= PASTED_ITEMS) {
-            let operands = [container, self.constant(TypeKind::TypeOf(class)), self.text(&text)];
+        if class == "list"
+            && rest.len() >= PASTED_ITEMS
+            && let Some((number, text)) = numbers_as_text(rest)
+        {
+            let operands = [container, self.constant(TypeKind::TypeOf(number)), self.text(&text)];
             self.perform("insert_parsed", &operands, range);
             return container;
         }
