@@ -25,14 +25,17 @@ fn main() {
 
 fn transform(text: &str) -> String {
     let setting = |name: &str| text.lines().find_map(|line| line.strip_prefix(name));
-    let (passes, args) = (setting("# run: ").expect("a line names the passes"), setting("# args: ").unwrap_or(""));
+    let passes = setting("# run: ").expect("a line names the passes");
+    let args = setting("# args: ").unwrap_or("");
     let holder = Function::parse(&format!("typed function f -> tuple[{args}] {{\nblock0:\nunreachable\n}}")).unwrap();
     let mut functions = Function::parse_all(text).unwrap();
     let mut changed = vec![false; functions.len()];
     for pass in passes.split(", ") {
         let outcomes = Compiler::run_on_all(pass, &mut functions, holder.result.kind().children())
             .unwrap_or_else(|error| panic!("{error}"));
-        changed.iter_mut().zip(outcomes).for_each(|(any, this)| *any |= this);
+        for (any, this) in changed.iter_mut().zip(outcomes) {
+            *any |= this;
+        }
     }
     let shown = |(function, changed): (&Function, bool)| match changed {
         true => function.to_string(),

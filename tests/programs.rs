@@ -29,7 +29,8 @@ fn main() {
         if path.extension().is_none_or(|extension| extension != "py") || !has_answer {
             continue;
         }
-        let (source, name) = (fs::read_to_string(&path).unwrap(), path.strip_prefix(&root).unwrap().with_extension(""));
+        let source = fs::read_to_string(&path).unwrap();
+        let name = path.strip_prefix(&root).unwrap().with_extension("");
         for &(way, commands) in WAYS {
             let applies = match way {
                 "unsanitized" => name.starts_with("cuda"),
@@ -42,7 +43,8 @@ fn main() {
                 _ => true,
             };
             if applies {
-                let (path, source) = (path.clone(), source.clone());
+                let path = path.clone();
+                let source = source.clone();
                 trials.push(Trial::test(format!("{}::{way}", name.display()), move || check(&path, &source, commands)));
             }
         }
@@ -51,12 +53,14 @@ fn main() {
 }
 
 fn check(path: &Path, source: &str, commands: &[&str]) -> Result<(), Failed> {
-    let (allocated, mut session) = (live_objects(), jitpad_tests::session());
+    let allocated = live_objects();
+    let mut session = jitpad_tests::session();
     session.set_eager_tiering(true);
     for command in commands {
         assert_eq!(session.run_command(command, &mut drop), Outcome::Finished, "{command}");
     }
-    let (mut printed, mut error) = (String::new(), None);
+    let mut printed = String::new();
+    let mut error = None;
     session.run_program(path, source, &mut |output| match output {
         Output::Text(Stream::Stdout, text) => printed += &text,
         Output::Error(raised) => error = Some(raised),

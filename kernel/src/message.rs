@@ -42,12 +42,18 @@ impl Message {
         let parts = [header, envelope.header, b"{}".into(), content];
         let signature = key.map_or(String::new(), |key| {
             let mut digest = hmac::Context::with_key(key);
-            parts.iter().for_each(|part| digest.update(part));
+            for part in parts.iter() {
+                digest.update(part);
+            }
             HEXLOWER.encode(digest.sign().as_ref())
         });
         let mut frames = ZmqMessage::from("<IDS|MSG>");
-        envelope.address.into_iter().rev().for_each(|part| frames.push_front(part.into()));
-        [signature.into()].into_iter().chain(parts).for_each(|part| frames.push_back(part.into()));
+        for part in envelope.address.into_iter().rev() {
+            frames.push_front(part.into());
+        }
+        for part in [signature.into()].into_iter().chain(parts) {
+            frames.push_back(part.into());
+        }
         frames
     }
 }

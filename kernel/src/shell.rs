@@ -145,12 +145,15 @@ impl Shell {
         if !silent {
             outbox.broadcast(request, ExecuteInput { code: code.clone(), execution_count: history.count() });
         }
-        let (mut publisher, mut error) = (Publisher::new(outbox, request, bars), None);
+        let mut publisher = Publisher::new(outbox, request, bars);
+        let mut error = None;
         let sink = &mut |output| match output {
             Output::Error(raised) => error = Some(raised),
             _ if *silent => {}
             _ => {
-                output.repr().filter(|_| is_counted).into_iter().for_each(|repr| history.set_latest_value(repr));
+                if let Some(repr) = output.repr().filter(|_| is_counted) {
+                    history.set_latest_value(repr);
+                }
                 publisher.publish(output, history.count());
             }
         };

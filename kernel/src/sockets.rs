@@ -195,7 +195,8 @@ async fn echo(mut heartbeat: KernelHeartbeatConnection) {
 /// Ends when the process that launched the kernel has died. Jupyter sets the variable unless the kernel is meant to
 /// outlive it.
 async fn orphaned() {
-    let (parent, is_dependent) = (parent_id(), std::env::var_os("JPY_PARENT_PID").is_some());
+    let parent = parent_id();
+    let is_dependent = std::env::var_os("JPY_PARENT_PID").is_some();
     if !is_dependent {
         return std::future::pending().await;
     }

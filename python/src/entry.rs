@@ -31,7 +31,9 @@ pub struct Entry<'py> {
 
 impl Drop for Entry<'_> {
     fn drop(&mut self) {
-        self.loaded.iter().for_each(|(slot, _)| slot.switch(Type::unbound()));
+        for (slot, _) in self.loaded.iter() {
+            slot.switch(Type::unbound());
+        }
     }
 }
 
@@ -94,7 +96,8 @@ impl<'py> Entry<'py> {
     /// What may change goes first. See [`crate::border::Importer::may_change`].
     fn import(&mut self, values: Values<'_, 'py>, host: &mut Host) -> Option<()> {
         let Entry { variant, args, crossing, loaded } = self;
-        let (py, footprint) = (crossing.py, &variant.footprint);
+        let py = crossing.py;
+        let footprint = &variant.footprint;
         let mut importer = crossing.importer(&host.world, &mut host.engine.compiler);
         *args = smallvec![Leaves::zeroed(Type::none()); values.len()];
         for may_change in [true, false] {
@@ -136,7 +139,8 @@ impl<'py> Entry<'py> {
     pub fn run(&mut self, host: &mut Host) -> Result<Retained, Diagnostic> {
         let Host { engine, state, world, .. } = host;
         let limits = Limits { stack_bytes: stack_room(), is_speculative: false };
-        let (variant, args) = (self.variant.clone(), std::mem::take(&mut self.args));
+        let variant = self.variant.clone();
+        let args = std::mem::take(&mut self.args);
         // SAFETY: the crossing keeps the arguments alive, and `import` has filled the slots.
         unsafe { engine.call(&variant.instance, &args, limits, state, &mut Outside { world, entry: Some(self) }) }
     }
@@ -154,7 +158,8 @@ impl<'py> Entry<'py> {
         for (global, (slot, before)) in with_slots.zip(&self.loaded).filter(|(global, _)| global.is_assigned) {
             let now = slot.read();
             if now != *before {
-                let (scope, name) = (global.variable.module.bind(py), global.variable.name.bind(py));
+                let scope = global.variable.module.bind(py);
+                let name = global.variable.name.bind(py);
                 changes.push(exporter.assignment(scope, name, &now)?);
             }
         }
@@ -199,7 +204,8 @@ impl Environment for Outside<'_, '_> {
         let Some(entry) = &mut self.entry else { return Ok(()) };
         let py = entry.crossing.py;
         for &global in globals {
-            let (slot, ty) = (engine.slots.of(global), engine.compiler.present_type(global));
+            let slot = engine.slots.of(global);
+            let ty = engine.compiler.present_type(global);
             if slot.ty() == ty {
                 continue;
             }

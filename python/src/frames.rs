@@ -124,7 +124,8 @@ pub fn forget_main_thread() {
 #[pyfunction]
 pub fn main_threads_functions(py: Python<'_>) -> PyResult<Vec<Bound<'_, PyAny>>> {
     const MAX_FRAMES: usize = 64;
-    let (state, mut functions) = (MAIN_THREAD.load(Ordering::Relaxed), Vec::new());
+    let state = MAIN_THREAD.load(Ordering::Relaxed);
+    let mut functions = Vec::new();
     if state.is_null() {
         return Ok(functions);
     }
@@ -156,7 +157,8 @@ pub fn call_soon(function: Bound<'_, PyAny>) {
             function.call0().map_or_else(|error| (error.restore(py), -1).1, |_| 0)
         })
     }
-    let (py, function) = (function.py(), function.into_ptr());
+    let py = function.py();
+    let function = function.into_ptr();
     // SAFETY: the callback takes the reference over. If CPython's queue is full, it is taken back here.
     unsafe {
         if ffi::Py_AddPendingCall(Some(call), function.cast()) != 0 {

@@ -113,7 +113,8 @@ impl World {
         let (code, globals, found, free, name) = read().map_err(|error| self.stash(error))?;
         let (file, text, start) = found.ok_or_else(|| unsupported("its source cannot be found"))?;
         let own_cell = free.iter().position(|it| *it == name).filter(|&at| holds_itself(function, at));
-        let (module, file) = (self.module_name(&globals), self.functions.file(file, text, compiler));
+        let module = self.module_name(&globals);
+        let file = self.functions.file(file, text, compiler);
         let calls_itself = own_cell.is_some();
         let place = Place { module, file, start, calls_itself, has_typed_locals };
         let known = self.functions.by_place.borrow().get(&place).cloned();

@@ -33,7 +33,9 @@ pub fn set_flag(flag: Arc<AtomicBool>) {
 
 fn stop(cause: u8) {
     CAUSES.fetch_or(cause, Ordering::Relaxed);
-    FLAG.get().into_iter().for_each(|flag| flag.store(true, Ordering::Relaxed));
+    if let Some(flag) = FLAG.get() {
+        flag.store(true, Ordering::Relaxed);
+    }
 }
 
 extern "C" fn handle(signal: c_int) {
@@ -159,7 +161,9 @@ impl Drop for Watch {
             DEADLINE.store(0, Ordering::Relaxed);
         }
         CAUSES.store(0, Ordering::Relaxed);
-        FLAG.get().into_iter().for_each(|flag| flag.store(false, Ordering::Relaxed));
+        if let Some(flag) = FLAG.get() {
+            flag.store(false, Ordering::Relaxed);
+        }
     }
 }
 

@@ -56,7 +56,8 @@ pub fn define_loop<'py>(
 ) -> PyResult<Bound<'py, PyAny>> {
     let py = globals.py();
     let Host { engine, world, .. } = &mut *Lock::take(py)?;
-    let (module, file) = (world.module_name(globals), world.functions.file(name, text, &mut engine.compiler));
+    let module = world.module_name(globals);
+    let file = world.functions.file(name, text, &mut engine.compiler);
     let variables: Vec<Name> = variables.into_iter().map(Name::from).collect();
     let definition = LoopDefinition { module, file, start, variables: &variables };
     match on_large_stack(|| engine.guarded(|engine| engine.compiler.define_loop(&definition))) {

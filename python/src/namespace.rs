@@ -156,7 +156,9 @@ impl Namespace for World {
             widen(ty);
             self.remembered.borrow_mut().insert(*global, *ty);
         }
-        self.shared.borrow_mut().values_mut().for_each(|ty| *ty = widening.apply(compiler.resolve(*ty)));
+        for ty in self.shared.borrow_mut().values_mut() {
+            *ty = widening.apply(compiler.resolve(*ty));
+        }
         has_changed
     }
 

@@ -92,7 +92,9 @@ impl<'a, 'py> Observer<'a, 'py> {
         }
         let element = ty.kind().children()[usize::from(kind.is_mapping())];
         if element.variants().iter().any(|&variant| Kind::of_type(variant).is_some()) {
-            kind.values(value).into_iter().for_each(|item| self.note_shared(&item, element));
+            for item in kind.values(value) {
+                self.note_shared(&item, element);
+            }
         }
     }
 
@@ -185,7 +187,8 @@ impl<'a, 'py> Observer<'a, 'py> {
                 return Ok(ty);
             }
         }
-        let (mut element, mut last) = (Type::never(), Type::never());
+        let mut element = Type::never();
+        let mut last = Type::never();
         for item in items {
             let ty = self.observe(&item)?;
             if std::mem::replace(&mut last, ty) != ty {

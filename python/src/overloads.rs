@@ -38,7 +38,8 @@ pub fn add_overload(
             Subject::Callable(ty)
         }
     };
-    let (file, world) = (world.functions.file(source.0, source.1, compiler), world.clone());
+    let file = world.functions.file(source.0, source.1, compiler);
+    let world = world.clone();
     let chooser = move |compiler: &mut Compiler, positional: &[Type], keywords: &[(Name, Type)]| {
         Python::attach(|py| choose(body.bind(py), positional, keywords, &world, compiler))
     };

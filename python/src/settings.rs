@@ -25,7 +25,8 @@ pub fn settings(py: Python<'_>) -> PyResult<(bool, bool, bool)> {
 pub fn end_cell(py: Python<'_>) -> PyResult<()> {
     // Another thread may be in a long call.
     let Some(mut host) = Lock::try_take() else { return Ok(()) };
-    let (finished, mut outputs) = (host.engine.finish_on_device(Ok(())), Vec::new());
+    let finished = host.engine.finish_on_device(Ok(()));
+    let mut outputs = Vec::new();
     host.engine.end_compilation(&mut |output| outputs.push(output));
     outputs.iter().try_for_each(|output| bridge::show(py, output))?;
     finished.map_err(|error| host.exception(py, error))

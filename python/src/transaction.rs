@@ -83,7 +83,9 @@ impl<'py> Transaction<'_, 'py> {
     /// The only error is that of an interrupt, or of Python code that storing the results has run.
     pub fn run(mut self, host: &mut Host) -> PyResult<Outcome> {
         let py = self.entry.crossing.py;
-        let (mut running, mut interrupt, mut snapshot) = (Duration::ZERO, None, Snapshot::default());
+        let mut running = Duration::ZERO;
+        let mut interrupt = None;
+        let mut snapshot = Snapshot::default();
         let verdict = self.prepare(host, &mut snapshot).and_then(|limits| {
             // A replay would not print the same, so nothing may be shown early, and the wait for it has to be short.
             let prints_times = self.entry.variant.reads_clock && self.entry.variant.footprint.prints;
@@ -144,7 +146,8 @@ impl<'py> Transaction<'_, 'py> {
     fn prepare(&mut self, host: &mut Host, snapshot: &mut Snapshot<'py>) -> Result<Limits, Diagnostic> {
         self.entry.prepare(host)?;
         let Entry { variant, crossing, .. } = &self.entry;
-        let (py, footprint) = (crossing.py, &variant.footprint);
+        let py = crossing.py;
+        let footprint = &variant.footprint;
         let ask = |question| bridge::ask(py, question, ()).map_err(|error| host.world.stash(error));
         if crossing.copied_sets().any(|set| footprint.ordered_sets.contains(&set)) {
             return Err(unsupported("a set that is copied into native code would not have Python's order"));

@@ -118,7 +118,8 @@ impl Workspace for Hosted {
         _: Sink<'_>,
     ) -> Result<(), Diagnostic> {
         let source = &self.engine().compiler.sources[file];
-        let (name, line) = (source.name.clone(), source.position(range.start as u32).line as usize);
+        let name = source.name.clone();
+        let line = source.position(range.start as u32).line as usize;
         // Blank lines in front keep the line numbers those of the whole file.
         let text = "\n".repeat(line - 1) + &source.text[range.clone()];
         let is_program = !shows_value && range.len() == source.text.len();

@@ -26,7 +26,8 @@ pub struct Console {
 
 impl Console {
     pub fn new() -> Console {
-        let (stdout, stderr) = (io::stdout(), io::stderr());
+        let stdout = io::stdout();
+        let stderr = io::stderr();
         Console {
             stdout_is_terminal: stdout.is_terminal(),
             stdout_color: wants_color(&stdout),

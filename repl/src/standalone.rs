@@ -50,7 +50,9 @@ impl Standalone {
         signal_hook::flag::register(SIGINT, session.interrupt_flag())?;
         signal_hook::flag::register_conditional_default(SIGINT, is_idle.clone())?;
         let lines = Rc::<RefCell<Lines>>::default();
-        let (screen, keyboard, interrupt) = (console.clone(), lines.clone(), session.interrupt_flag());
+        let screen = console.clone();
+        let keyboard = lines.clone();
+        let interrupt = session.interrupt_flag();
         session.set_input(move |prompt| {
             screen.borrow_mut().prompt(prompt);
             keyboard.borrow_mut().next(&interrupt)

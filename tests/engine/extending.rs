@@ -34,7 +34,9 @@ const F: &str = "def f(x):\n    return x + 1.0";
 fn a_pass_joins_the_table_and_the_dumps_and_changes_the_answer() {
     let subtract: Body = |function, _| {
         let sums: Vec<_> = function.insts().filter(|&inst| function[inst].op == Op::Binary(BinaryOp::Add)).collect();
-        sums.iter().for_each(|&sum| function[sum].op = Op::Binary(BinaryOp::Sub));
+        for &sum in sums.iter() {
+            function[sum].op = Op::Binary(BinaryOp::Sub);
+        }
         Ok(!sums.is_empty())
     };
     let mut session = after(&[F]);
@@ -101,7 +103,8 @@ fn set_up_and_tear_down_surround_each_run() {
             self.0.lock().unwrap().push(format!("tear down {}", function.name));
         }
     }
-    let (mut session, log) = (after(&[F]), Arc::default());
+    let mut session = after(&[F]);
+    let log = Arc::default();
     session.add_pass(Hooks(Arc::clone(&log))).unwrap();
     session.eval(":target new mine cpu\n:target mine\n:pipeline add hooks after fold\nf(1)").unwrap();
     assert_eq!(*log.lock().unwrap(), ["set up f", "run f(int) on mine", "tear down f"]);
@@ -125,7 +128,8 @@ fn pipelines_are_tried_in_order_for_each_function() {
 #[test]
 fn a_broken_pass_is_named_and_costs_one_cell() {
     let wrong_result: Body = |function, _| {
-        let (entry, text) = (function.entry(), function.constant(true));
+        let entry = function.entry();
+        let text = function.constant(true);
         function[entry].terminator = Terminator::Return(text);
         Ok(true)
     };

@@ -6,7 +6,9 @@ use tempfile::TempDir;
 
 /// What these cells show after `files` are written. In a cell, `at(name)` is a path in the folder.
 fn run_among(folder: &TempDir, files: &[(&str, &[u8])], cells: &[&str]) -> String {
-    files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
+    for (name, bytes) in files.iter() {
+        fs::write(folder.path().join(name), bytes).unwrap();
+    }
     let prefix = format!("{}/", folder.path().display());
     let mut session = crate::after(&["import numpy as np", &format!("at = lambda name: {prefix:?} + name")]);
     crate::transcript(&mut session, cells).replace(&prefix, "")
@@ -18,7 +20,9 @@ fn run(files: &[(&str, &[u8])], cells: &[&str]) -> String {
 
 #[track_caller]
 fn assert_mentions(shown: &str, wanted: &[&str]) {
-    wanted.iter().for_each(|part| assert!(shown.contains(part), "{part:?} is not in:\n{shown}"));
+    for part in wanted.iter() {
+        assert!(shown.contains(part), "{part:?} is not in:\n{shown}");
+    }
 }
 
 fn npy(descr: &str, fortran_order: &str, shape: &str, elements: &[u8]) -> Vec<u8> {

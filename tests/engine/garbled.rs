@@ -59,7 +59,8 @@ fn commands() {
     // These would read or write files, or take away the function that the others look at.
     let is_harmless = |form: &&String| ![":load", ":save", ":reset"].iter().any(|name| form.starts_with(name));
     let forms: Vec<&String> = forms.iter().filter(is_harmless).collect();
-    let (mut accepted, mut refused) = (0, 0);
+    let mut accepted = 0;
+    let mut refused = 0;
     for mut rng in seeds(2000) {
         let mut words = forms[rng.usize(..forms.len())].split([' ', '[', ']', '|']).filter(|word| !word.is_empty());
         let name = words.next().unwrap();
@@ -70,7 +71,9 @@ fn commands() {
         let arguments = some(&mut rng, &words, 4, " ") + if name.contains("timeit") { " (" } else { "" };
         let line = format!("{name} {arguments}");
         completeness(&line);
-        line.char_indices().for_each(|(at, _)| _ = session.complete(&line, at));
+        for (at, _) in line.char_indices() {
+            session.complete(&line, at);
+        }
         match session.eval(&line) {
             Ok(_) => accepted += 1,
             Err(error) if error.class == "InternalError" => panic!("{line:?}: {error}"),

@@ -43,7 +43,8 @@ fn reset_forgets_definitions_and_keeps_settings() {
 fn what_is_saved_loads_again() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("my work.py");
-    let (save, load) = (format!(":save {}", path.display()), format!(":load {}", path.display()));
+    let save = format!(":save {}", path.display());
+    let load = format!(":load {}", path.display());
     let mut session =
         after(&["def f(x):\n    # twice\n    return 2 * x", ":backend cranelift\n:passes", "%%time\na = f(1)"]);
     session.eval("b = f(a)\nc = 1 // 0\nd = 1").unwrap_err();
@@ -154,7 +155,8 @@ def stuck(flag):
         pass";
     let mut session = after(&[IMPORTS, ":device emulator", kernel]);
     session.show_launches_after(std::time::Duration::ZERO);
-    let (interrupt, mut last) = (session.interrupt_flag(), Progress::default());
+    let interrupt = session.interrupt_flag();
+    let mut last = Progress::default();
     session.run_cell("stuck[100, 1](np.zeros(1, np.int32))", &mut |output| {
         if let Output::Progress(bar) = output {
             interrupt.fetch_or(bar.done == 99, std::sync::atomic::Ordering::Relaxed);

@@ -40,7 +40,8 @@ def branch(n):
     for (setting, calls) in ways.into_iter().chain([(":device emulator\n:target cuda", &["spin()"][..])]) {
         let mut session = after(&[IMPORTS, functions, setting]);
         for call in calls {
-            let (flag, mut last) = (session.interrupt_flag(), None);
+            let flag = session.interrupt_flag();
+            let mut last = None;
             // The first output shows that the code is running.
             session.run_cell(&format!("print('go'), {call}"), &mut |output| {
                 flag.store(matches!(output, Output::Text(..)), Ordering::Relaxed);
@@ -110,11 +111,15 @@ impl DeviceBackend for Stalling {
 fn it_does_not_wait_for_a_backend() {
     let long = format!("def f(a):\n{}    return int(a[0])", "    a[a[0] & 1] += 1\n".repeat(60));
     for (name, setting) in [("llvm", ":backend llvm"), ("nvptx", ":target cuda")] {
-        let (built_in, mut registry, (release, released)) = (global_registry(), Registry::default(), channel());
-        let (inner, interrupt) = (built_in.backend(name).unwrap(), Arc::<OnceLock<_>>::default());
+        let built_in = global_registry();
+        let mut registry = Registry::default();
+        let (release, released) = channel();
+        let inner = built_in.backend(name).unwrap();
+        let interrupt = Arc::<OnceLock<_>>::default();
         let stalling = Arc::new(Stalling { inner, interrupt: interrupt.clone(), release: Some(released).into() });
         let backend = if name == "llvm" { Backend::Host(stalling) } else { Backend::Device(stalling) };
-        let (cranelift, emulator) = (built_in.backend("cranelift").unwrap(), built_in.platform("emulator").unwrap());
+        let cranelift = built_in.backend("cranelift").unwrap();
+        let emulator = built_in.platform("emulator").unwrap();
         registry.add_backend(name, || backend).unwrap();
         registry.add_backend("cranelift", || cranelift).unwrap();
         registry.add_platform("emulator", || emulator).unwrap();

@@ -33,7 +33,8 @@ fn churn(session: &mut Session, rounds: usize) {
 
 #[test]
 fn redefining_and_failing_pile_nothing_up() {
-    let (mut session, most) = (after(&[]), Arc::new(AtomicUsize::new(0)));
+    let mut session = after(&[]);
+    let most = Arc::new(AtomicUsize::new(0));
     session.add_pass(Census(most.clone())).unwrap();
     session.eval(":pipeline add census after fold").unwrap();
     let [early, late] = [(); 2].map(|()| {
@@ -47,7 +48,9 @@ fn redefining_and_failing_pile_nothing_up() {
 fn a_function_keeps_the_kernels_that_it_shares() {
     let mut session = after(&[IMPORTS, "def norm(a):\n    return (a * a + 1).sum()\nv = np.ones(3)\nnorm(v)"]);
     // Far more sweeps than anything of the library's outlasts unused.
-    (0..50).for_each(|_| _ = session.eval(&"def unused(): pass\n".repeat(60)).unwrap());
+    for _ in 0..50 {
+        session.eval(&"def unused(): pass\n".repeat(60)).unwrap();
+    }
     assert_eq!(transcript(&mut session, &["print(norm(v))"]), "6.0\n");
 }
 

@@ -76,7 +76,9 @@ fn dumps(session: &mut Session, cell: &str) -> Vec<jitpad_session::Dump> {
 /// A session that has run these cells.
 fn after(cells: &[&str]) -> Session {
     let mut session = jitpad_tests::session();
-    cells.iter().for_each(|cell| _ = session.eval(cell).unwrap_or_else(|error| panic!("{error}")));
+    for cell in cells.iter() {
+        session.eval(cell).unwrap_or_else(|error| panic!("{error}"));
+    }
     session
 }
 

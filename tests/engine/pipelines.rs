@@ -79,7 +79,8 @@ fn an_order_that_cannot_work_is_refused() {
 fn every_accepted_position_of_an_optional_pass_works() {
     let mut session = after(&[DOT, "def evens(a):\n    for i in range(0, len(a), 2):\n        yield a[i:]"]);
     let call = "total = 0\nfor tail in evens(v[:5]):\n    total += dot(tail, v)\nprint(total)";
-    let (steps, required) = (column(&mut session, ":pipeline", "pass"), column(&mut session, ":pipeline", "required"));
+    let steps = column(&mut session, ":pipeline", "pass");
+    let required = column(&mut session, ":pipeline", "required");
     let with = |flag: &str| {
         steps
             .iter()

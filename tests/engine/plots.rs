@@ -21,7 +21,8 @@ fn pictures(session: &mut Session, cell: &str) -> Vec<Pixmap> {
 /// The picture in a few rows of letters. Each is the first of these colours that its part of the picture has.
 fn sketch(picture: &Pixmap, (columns, rows): (u32, u32)) -> Vec<String> {
     let colors = [('r', [255, 0, 0]), ('g', [0, 128, 0]), ('b', [0, 0, 255]), ('k', [0, 0, 0])];
-    let (width, height) = (picture.width() / columns, picture.height() / rows);
+    let width = picture.width() / columns;
+    let height = picture.height() / rows;
     let letter = |column, row| {
         let pixels =
             (0..width * height).map(|at| picture.pixel(column * width + at % width, row * height + at / width));
@@ -154,7 +155,8 @@ fn a_figure_lives_while_it_is_open_or_a_variable_leads_to_it() {
 
 #[test]
 fn savefig_writes_a_png() {
-    let (folder, mut session) = (tempfile::tempdir().unwrap(), session());
+    let folder = tempfile::tempdir().unwrap();
+    let mut session = session();
     session.eval(&format!("plt.plot([1, 2])\nplt.savefig('{}/plot', dpi=50)", folder.path().display())).unwrap();
     let saved = Pixmap::load_png(folder.path().join("plot.png")).unwrap();
     assert_eq!((saved.width(), saved.height()), (320, 240));

@@ -8,16 +8,19 @@ use crate::{DOT, column, transcript};
 
 /// The built-in backends and platforms under a prefix, each counting in `made` when it is made.
 fn counting(prefix: &str, made: &Arc<AtomicUsize>) -> Registry {
-    let (built_in, mut registry) = (global_registry(), Registry::default());
+    let built_in = global_registry();
+    let mut registry = Registry::default();
     for (name, weight) in [("nvptx", 100), ("cranelift", 1), ("llvm", 10)] {
-        let (made, backend) = (made.clone(), built_in.backend(name).unwrap());
+        let made = made.clone();
+        let backend = built_in.backend(name).unwrap();
         let make = move || {
             made.fetch_add(weight, Ordering::Relaxed);
             backend
         };
         registry.add_backend(&format!("{prefix}{name}"), make).unwrap();
     }
-    let (made, emulator) = (made.clone(), built_in.platform("emulator").unwrap());
+    let made = made.clone();
+    let emulator = built_in.platform("emulator").unwrap();
     let make = move || {
         made.fetch_add(1000, Ordering::Relaxed);
         emulator
@@ -69,7 +72,8 @@ fn a_merge_is_whole_or_refused_and_names_come_sorted() {
 
 #[test]
 fn a_plugin_in_the_global_registry_reaches_new_sessions() {
-    let (mut plugin, llvm) = (Registry::default(), global_registry().backend("llvm").unwrap());
+    let mut plugin = Registry::default();
+    let llvm = global_registry().backend("llvm").unwrap();
     plugin.add_backend("plugged", || llvm).unwrap();
     let mut earlier = Session::new();
     register_globally(&plugin).unwrap();

@@ -12,7 +12,7 @@ from typing import Any
 from program import KINDS, OVERFLOW, PREAMBLE, Program
 
 LONGEST = 2000
-MOST_BYTES = 4 << 30
+MAX_BYTES = 4 << 30
 
 
 class TooBig(BaseException):
@@ -27,7 +27,7 @@ class Overflow(BaseException):
 def memory_cap() -> Iterator[None]:
     """One operation, such as a shift or a repetition, can ask for more than the machine has."""
     soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
-    resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES if soft == resource.RLIM_INFINITY else soft, hard))
+    resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES if soft == resource.RLIM_INFINITY else soft, hard))
     try:
         yield
     finally:

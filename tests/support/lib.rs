@@ -12,7 +12,8 @@ use jitpad_session::{Session, global_registry};
 /// default the emulator. If `JITPAD_PTXAS` is the path of `ptxas`, that has to accept each of them too,
 /// and what would be made of it for compute capability 9.0.
 pub fn session() -> Session {
-    let (built_in, mut registry) = (global_registry(), Registry::default());
+    let built_in = global_registry();
+    let mut registry = Registry::default();
     for name in built_in.backend_names() {
         let backend = match built_in.backend(name).unwrap() {
             Backend::Device(inner) => Backend::Device(Arc::new(Assembled(inner))),

@@ -88,7 +88,8 @@ impl<'f> Cursor<'f> {
 
     /// Ends the block with a branch to two new blocks, and goes on in the first. Returns the second.
     pub fn fork(&mut self, condition: Value) -> Block {
-        let (yes, no) = (self.function.add_block(), self.function.add_block());
+        let yes = self.function.add_block();
+        let no = self.function.add_block();
         self.end(Terminator::Branch(condition, [yes.into(), no.into()]));
         self.block = yes;
         no
@@ -101,12 +102,14 @@ impl<'f> Cursor<'f> {
         carried: Vec<Value>,
         body: impl FnOnce(&mut Self, Value, Vec<Value>) -> Vec<Value>,
     ) -> Vec<Value> {
-        let (header, entering) = (self.function.add_block(), [vec![self.int(0)], carried].concat());
+        let header = self.function.add_block();
+        let entering = [vec![self.int(0)], carried].concat();
         let params: Vec<Value> = entering.iter().map(|&x| self.function.add_param(header, self.ty(x))).collect();
         self.end(Terminator::jump(header, &entering));
         self.block = header;
         let has_more = self.compare(CompareOp::Lt, params[0], stop);
-        let (done, one) = (self.fork(has_more), self.int(1));
+        let done = self.fork(has_more);
+        let one = self.int(1);
         let carried = body(self, params[0], params[1..].to_vec());
         let next = self.binary(BinaryOp::Step, params[0], one);
         self.end(Terminator::jump(header, &[vec![next], carried].concat()));

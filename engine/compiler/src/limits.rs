@@ -43,8 +43,10 @@ pub fn check_source(text: &str) -> Result<(), Diagnostic> {
         inner: usize,
         deepest: usize,
     }
-    let (mut tokens, mut indents) = (lexer::lex(text, Mode::Module), 0_usize);
-    let (mut level, mut outer) = (Level::default(), Vec::new());
+    let mut tokens = lexer::lex(text, Mode::Module);
+    let mut indents = 0_usize;
+    let mut level = Level::default();
+    let mut outer = Vec::new();
     loop {
         match tokens.next_token() {
             Token::EndOfFile => return Ok(()),

@@ -145,7 +145,8 @@ impl Compiler {
             Chooser::Native(_) => None,
             Chooser::Host(_, file) => file,
         };
-        let (file, all) = (file_of(&overload), self.overloads.registered.entry(subject).or_default());
+        let file = file_of(&overload);
+        let all = self.overloads.registered.entry(subject).or_default();
         all.insert(all.iter().take_while(|old| file.is_some() && file_of(old) == file).count(), overload);
     }
 

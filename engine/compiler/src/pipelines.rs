@@ -73,8 +73,8 @@ impl Compiler {
         function: &mut Function,
         is_chosen: impl Fn(&Step<Compiler>) -> bool,
     ) -> Result<(), Diagnostic> {
-        let (pipeline, request) =
-            (self.specialisation(id).pipeline.clone(), self.dump_request(self.specialisation(id)));
+        let pipeline = self.specialisation(id).pipeline.clone();
+        let request = self.dump_request(self.specialisation(id));
         let mut report = std::mem::take(&mut self.specialisation_mut(id).report);
         self.specialisations.open.push(id);
         let result = jitpad_pass::run(
@@ -88,7 +88,8 @@ impl Compiler {
         self.specialisation_mut(id).report = report;
         if result.is_err() && !self.pipelines.can_retry {
             let failed = self.specialisation(id);
-            let (code, target) = (failed.code.clone(), failed.key.mode.target);
+            let code = failed.code.clone();
+            let target = failed.key.mode.target;
             *self.pipelines.failures.entry(code.name).or_default() += 1;
             self.pipelines.can_retry = !self.pipeline_for(&code, target).is(&pipeline);
         }

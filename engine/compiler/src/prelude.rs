@@ -49,7 +49,9 @@ pub struct Class {
 
 /// The statements that start at this indentation, each with its decorators.
 fn statements(source: &'static str, indent: usize) -> Vec<&'static str> {
-    let (mut starts, mut offset, mut is_decorated) = (Vec::new(), 0, false);
+    let mut starts = Vec::new();
+    let mut offset = 0;
+    let mut is_decorated = false;
     for line in source.split_inclusive('\n') {
         let first = line.as_bytes().get(indent).copied().filter(|_| line.bytes().take(indent).all(|byte| byte == b' '));
         if first.is_some_and(|byte| byte.is_ascii_alphabetic() || b"_@".contains(&byte)) {

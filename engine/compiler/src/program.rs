@@ -74,7 +74,9 @@ impl Compiler {
     /// Frees a statement that has run. It never runs again, so its code goes too.
     pub fn retire_statement(&mut self, statement: FunctionId) {
         let code = self.specialisations.all.get(&statement).and_then(|it| it.key.function.function());
-        code.iter().for_each(|function| self.codes.remove(function.code));
+        for function in code.iter() {
+            self.codes.remove(function.code);
+        }
         self.retire(statement);
     }
 
@@ -105,11 +107,15 @@ impl Compiler {
         let is_statement = self.code_of(key.function).kind == CodeKind::Statement;
         let mut conversions = 0..if is_statement { MAX_CONVERSIONS } else { 0 };
         let mut key = key.clone();
-        let (mut open, mut has_settled_any) = (Vec::new(), false);
+        let mut open = Vec::new();
+        let mut has_settled_any = false;
         for _ in 0..MAX_ROUNDS {
             // A host's arguments are converted after compiling, to whatever types they have come to need.
-            key.args.iter_mut().filter(|_| is_statement).for_each(|ty| *ty = self.vars.resolve(*ty));
-            let (root, mut demands) = (self.specialise(key.clone())?.id, Vec::new());
+            for ty in key.args.iter_mut().filter(|_| is_statement) {
+                *ty = self.vars.resolve(*ty);
+            }
+            let root = self.specialise(key.clone())?.id;
+            let mut demands = Vec::new();
             for id in self.changeable_from(root) {
                 let facts = &self.specialisations.all[&id].facts;
                 demands.extend(&facts.demands);

@@ -181,7 +181,8 @@ impl Specialisation {
 
     fn summary(&self) -> Summary {
         let &Specialisation { id, result, may_raise, is_trivial, .. } = self;
-        let (constant, refusal) = (self.facts.constant.clone(), self.facts.refusal.clone());
+        let constant = self.facts.constant.clone();
+        let refusal = self.facts.refusal.clone();
         Summary { id, name: self.name(), result, constant, may_raise, is_trivial, work: self.facts.work, refusal }
     }
 }
@@ -251,7 +252,8 @@ impl Compiler {
                 self.specialisations.epoch += 1;
                 continue;
             }
-            let (has_loop, new) = (typed.layout.len() > 1 && Cfg::new(&typed).has_loop(), self.specialisation_mut(id));
+            let has_loop = typed.layout.len() > 1 && Cfg::new(&typed).has_loop();
+            let new = self.specialisation_mut(id);
             (new.result, new.may_raise) = (typed.result, typed.may_raise());
             new.is_trivial =
                 !has_loop && !new.code.is_generator && typed.insts().all(|inst| typed[inst].is_removable());
@@ -269,7 +271,8 @@ impl Compiler {
     }
 
     pub(crate) fn begin_unlisted(&mut self, key: Key, result: Type) -> FunctionId {
-        let (code, id) = (self.code_of(key.function), FunctionId::from_u32(self.specialisations.next_id));
+        let code = self.code_of(key.function);
+        let id = FunctionId::from_u32(self.specialisations.next_id);
         let types: Vec<String> = key.args.iter().map(Type::to_string).collect();
         let place = if key.mode.target == "cpu" || code.kind == CodeKind::Statement {
             String::new()

@@ -48,7 +48,9 @@ impl Compiler {
         }
         let unwanted: Vec<FunctionId> =
             self.specialisations().map(|it| it.id).filter(|id| !kept.contains(id)).collect();
-        unwanted.into_iter().for_each(|id| self.retire(id));
+        for id in unwanted {
+            self.retire(id);
+        }
         self.kernels.retain(|_, id| kept.contains(id));
         let mut vars = std::mem::take(&mut self.vars);
         vars.retain_sites(|key| self.has_code_for(key));
@@ -57,9 +59,13 @@ impl Compiler {
 
     fn mark(&self, ty: Type, marks: &mut Marks) {
         if marks.types.insert(ty) {
-            ty.function().iter().for_each(|function| self.mark_code(function.code, marks));
+            for function in ty.function().iter() {
+                self.mark_code(function.code, marks);
+            }
             let value = if let TypeKind::Var(var) = *ty.kind() { Some(self.vars.value(var)) } else { None };
-            parts(ty).chain(value).for_each(|part| self.mark(part, marks));
+            for part in parts(ty).chain(value) {
+                self.mark(part, marks);
+            }
         }
     }
 
@@ -68,7 +74,9 @@ impl Compiler {
             let body = &self.codes[code].body;
             let inner =
                 body.insts().filter_map(|inst| if let Op::Closure(it) = body[inst].op { Some(it) } else { None });
-            inner.for_each(|inner| self.mark_code(inner, marks));
+            for inner in inner {
+                self.mark_code(inner, marks);
+            }
         }
     }
 

@@ -51,7 +51,8 @@ impl Tierable {
             }
         }
         let cfg = Cfg::new(&function);
-        let (live, loops) = (live_in(&function, &cfg, |_| true), Loops::new(&cfg, &Dominators::new(&cfg)));
+        let live = live_in(&function, &cfg, |_| true);
+        let loops = Loops::new(&cfg, &Dominators::new(&cfg));
         let point = |(before, poll)| {
             let is_in_loop = loops.iter().any(|body| body.blocks.contains(&poll));
             Point { before, poll, live: is_in_loop.then(|| live[poll].iter().copied().collect()) }
@@ -66,32 +67,31 @@ impl Tierable {
     /// The function for the quick tier. `flag` is the address of the timer's byte.
     pub fn instrumented(&self, id: FunctionId, flag: usize) -> Function {
         let mut function = self.function.clone();
-        let (entry, context) = (function.entry(), function.params()[0]);
+        let entry = function.entry();
+        let context = function.params()[0];
         let words = self.points.iter().flat_map(|point| &point.live).map(Vec::len).max().unwrap_or(0);
         let rest = std::mem::take(&mut function[entry].insts);
         let mut out = Cursor::new(&mut function, entry);
-        let (frame, zero) =
-            (out.emit(Op::Reserve { space: Space::Stack, bytes: offset_of(words) }, &[], Scalar::Ptr), out.int(0));
+        let frame = out.emit(Op::Reserve { space: Space::Stack, bytes: offset_of(words) }, &[], Scalar::Ptr);
+        let zero = out.int(0);
         out.store(frame, 0, Region::Any, zero);
         out.function[entry].insts.extend(rest);
 
         for (index, point) in self.points.iter().enumerate() {
-            let (tick, flag) =
-                (out.function.add_block(), out.constant(Constant::integer(Scalar::Ptr.into(), flag as i128)));
+            let tick = out.function.add_block();
+            let flag = out.constant(Constant::integer(Scalar::Ptr.into(), flag as i128));
             out.block = point.before;
             let is_set = out.load(flag, 0, Region::Volatile, Scalar::Bool);
             out.end(Terminator::Branch(is_set, [tick.into(), point.poll.into()]));
 
             out.block = tick;
-            point
-                .live
-                .iter()
-                .flatten()
-                .enumerate()
-                .for_each(|(at, &value)| out.store(frame, offset_of(at), Region::Any, value));
+            for (at, &value) in point.live.iter().flatten().enumerate() {
+                out.store(frame, offset_of(at), Region::Any, value);
+            }
             let args = [context, out.int(id.as_u32().into()), out.int(index as i64), frame];
             let answer = out.call(Callee::Routine("tick".into()), &args, Flags::default(), Scalar::U8);
-            let (stays, done) = (out.compare_to(CompareOp::Eq, answer, Tick::Stay as i128), out.function.add_block());
+            let stays = out.compare_to(CompareOp::Eq, answer, Tick::Stay as i128);
+            let done = out.function.add_block();
             out.end(Terminator::Branch(stays, [point.poll.into(), done.into()]));
             out.block = done;
             let succeeded = out.compare_to(CompareOp::Eq, answer, Tick::Succeeded as i128);
@@ -103,13 +103,14 @@ impl Tierable {
 
     /// The rest of the function from one of its polls on. It takes the address of the frame.
     pub fn continuation(&self, point: usize) -> Function {
-        let (mut function, Point { poll, live, .. }) = (self.function.clone(), &self.points[point]);
+        let mut function = self.function.clone();
+        let Point { poll, live, .. } = &self.points[point];
         let handed = live.as_ref().expect("the poll is in a loop");
         let cfg = Cfg::new(&function);
         let live = live_in(&function, &cfg, |value| handed.contains(&value));
-        cfg.order()[1..]
-            .iter()
-            .for_each(|&block| pass_as_params(&mut function, block, &|block| live[block].iter().copied()));
+        for &block in cfg.order()[1..].iter() {
+            pass_as_params(&mut function, block, &|block| live[block].iter().copied());
+        }
 
         let entry = function.add_block();
         let frame = function.add_param(entry, Scalar::Ptr.into());

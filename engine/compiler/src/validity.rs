@@ -28,13 +28,16 @@ impl Compiler {
                 holds
             });
         }
-        doubtful.into_iter().for_each(|id| self.specialisation_mut(id).checked = epoch);
+        for id in doubtful {
+            self.specialisation_mut(id).checked = epoch;
+        }
         self.specialisations.all.contains_key(&id)
     }
 
     fn holds(&mut self, id: FunctionId) -> bool {
         let facts = &self.specialisation(id).facts;
-        let (globals, values) = (facts.globals.clone(), facts.values.clone());
+        let globals = facts.globals.clone();
+        let values = facts.values.clone();
         facts.callees.iter().all(|callee| self.specialisations.all.contains_key(callee))
             && facts.vars.iter().all(|&(var, ty)| self.vars.value(var) == ty)
             && !facts.unviewed.iter().any(|kind| self.viewed.contains(kind))
@@ -43,7 +46,8 @@ impl Compiler {
     }
 
     pub(crate) fn note_if_timeless(&mut self, id: FunctionId) {
-        let (new, all) = (self.specialisation(id), &self.specialisations.all);
+        let new = self.specialisation(id);
+        let all = &self.specialisations.all;
         let facts = &new.facts;
         let assumes_nothing =
             facts.vars.is_empty() && facts.unviewed.is_empty() && facts.consulted.is_empty() && !facts.mentions_targets;
@@ -71,7 +75,8 @@ impl Compiler {
     pub(crate) fn reachable(&self, root: FunctionId, follow: impl Fn(&Specialisation) -> bool) -> Vec<FunctionId> {
         let callees_of =
             |id| self.specialisations.all.get(&id).filter(|it| follow(it)).map(|it| (id, it.facts.callees.iter()));
-        let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut order = Vec::new();
+        let mut seen = FxHashSet::default();
         let mut stack = Vec::from_iter(callees_of(root));
         while let Some((id, callees)) = stack.last_mut() {
             match callees.next() {
@@ -99,7 +104,9 @@ impl Compiler {
             }
             self.specialisations.retirements += u64::from(old.lowered.is_some());
             self.specialisations.retired.extend(old.lowered.map(|_| id));
-            old.parts.into_iter().for_each(|part| self.retire(part));
+            for part in old.parts {
+                self.retire(part);
+            }
         }
     }
 
@@ -108,9 +115,13 @@ impl Compiler {
         let outdated: Vec<FunctionId> = self.specialisations().filter(|it| is_outdated(it)).map(|it| it.id).collect();
         if outdated.iter().any(|&id| self.is_timeless(id)) {
             // Their callers in the library have to be checked after all.
-            self.specialisations.all.values_mut().for_each(|it| it.checked = 0);
+            for it in self.specialisations.all.values_mut() {
+                it.checked = 0;
+            }
         }
-        outdated.into_iter().for_each(|id| self.retire(id));
+        for id in outdated {
+            self.retire(id);
+        }
         self.specialisations.epoch += 1;
     }
 

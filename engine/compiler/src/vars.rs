@@ -70,7 +70,8 @@ impl Vars {
 
     /// Says whether any variable changed.
     pub fn meet(&mut self, mut demands: Vec<Demand>, open: &[OpenContainer]) -> bool {
-        let (mut changed, mut next) = (false, 0);
+        let mut changed = false;
+        let mut next = 0;
         let open: Vec<OpenContainer> =
             open.iter().map(|&it| OpenContainer { container: self.resolve(it.container), ..it }).collect();
         while let Some(&demand) = demands.get(next) {
@@ -87,7 +88,8 @@ impl Vars {
     }
 
     fn cover(&mut self, var: TypeVar, ty: Type, demands: &mut Vec<Demand>) -> bool {
-        let (old, ty) = (self.value(var), self.resolve(ty));
+        let old = self.value(var);
+        let ty = self.resolve(ty);
         let (var, new) = match (old.kind(), ty.kind()) {
             _ if old == ty => return false,
             (&TypeKind::Var(var), _) => (var, ty),

@@ -20,7 +20,9 @@ pub(crate) fn share(helpers: usize, work: impl Fn() + Sync) {
     let is_wanted = helpers > 0 && *PROCESS == std::process::id();
     let Some(pool) = is_wanted.then(|| POOL.as_ref()).flatten() else { return work() };
     pool.in_place_scope(|scope| {
-        (0..helpers.min(pool.current_num_threads())).for_each(|_| scope.spawn(|_| work()));
+        for _ in 0..helpers.min(pool.current_num_threads()) {
+            scope.spawn(|_| work());
+        }
         work();
     });
 }

@@ -55,7 +55,8 @@ impl HostBackend for Cranelift {
         let mut tasks: Vec<_> = unit.functions.iter().zip(&mut relays).collect();
         tasks.sort_by_cached_key(|((_, function), _)| function.size());
         let beside_largest: usize = tasks.iter().rev().skip(1).map(|((_, function), _)| function.size()).sum();
-        let (tasks, failure) = (Mutex::new(tasks), OnceLock::new());
+        let tasks = Mutex::new(tasks);
+        let failure = OnceLock::new();
         helpers::share((beside_largest / WORTH_A_THREAD).min(unit.functions.len().saturating_sub(1)), || {
             let mut workspace = lock(&self.workspaces).pop().unwrap_or_else(Workspace::new);
             let compiled = std::iter::from_fn(|| lock(&tasks).pop()).try_for_each(|(&(id, function), relay)| {
@@ -69,7 +70,9 @@ impl HostBackend for Cranelift {
             }
         });
         failure.into_inner().map_or(Ok(()), Err)?;
-        relays.into_iter().for_each(|relay| relay.hand_over(log));
+        for relay in relays {
+            relay.hand_over(log);
+        }
         let mut code = code.into_inner().unwrap_or_else(PoisonError::into_inner);
         code.module().finalize_definitions().map_err(internal)?;
         Ok(Box::new(code))
@@ -181,7 +184,8 @@ impl Code {
     }
 
     fn define(&mut self, id: FunctionId, clif: &ir::Function, compiled: &CompiledCode) -> Result<()> {
-        let (module, buffer) = (self.module(), &compiled.buffer);
+        let module = self.module();
+        let buffer = &compiled.buffer;
         let entry = module.declare_anonymous_function(&clif.signature).map_err(internal)?;
         let relocs: Vec<_> = buffer.relocs().iter().map(|it| ModuleReloc::from_mach_reloc(it, clif, entry)).collect();
         module.define_function_bytes(entry, buffer.alignment.into(), buffer.data(), &relocs).map_err(internal)?;

@@ -74,7 +74,8 @@ pub(crate) fn atomic(
 
 /// Retries until no other thread has come between the read and the write. Bits are compared, so that a NaN ends it.
 fn add_float(cursor: &mut FuncCursor<'_>, ty: Type, address: Value, x: Value) -> Option<Value> {
-    let (retry, done) = (cursor.func.dfg.make_block(), cursor.func.dfg.make_block());
+    let retry = cursor.func.dfg.make_block();
+    let done = cursor.func.dfg.make_block();
     let current = cursor.current_block()?;
     cursor.func.layout.insert_block_after(retry, current);
     cursor.func.layout.insert_block_after(done, retry);

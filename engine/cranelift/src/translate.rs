@@ -22,13 +22,17 @@ pub(crate) fn translate(
 ) -> Result<()> {
     clif.name = ir::UserFuncName::testcase(function.name.as_str());
     clif.signature = signature(function, function.params(), function.result, convention);
-    let (cursor, blocks, values) = (FuncCursor::new(clif), SecondaryMap::new(), SecondaryMap::new());
+    let cursor = FuncCursor::new(clif);
+    let blocks = SecondaryMap::new();
+    let values = SecondaryMap::new();
     let cfg = Cfg::new(function);
     let mut translator = Translator { id, function, linker, cursor, blocks, values, spilled: SecondaryMap::new() };
     if function.size() >= MAX_CAREFUL_SIZE {
         translator.spill_across_blocks(&cfg);
     }
-    cfg.order().iter().for_each(|&block| translator.declare(block));
+    for &block in cfg.order().iter() {
+        translator.declare(block);
+    }
     cfg.order().iter().try_for_each(|&block| translator.block(block))
 }
 
@@ -77,10 +81,13 @@ impl Translator<'_> {
     /// The single-pass allocator keeps these on the stack too, but visits each of them in every block that it is live
     /// in, which is quadratic in a long function.
     fn spill_across_blocks(&mut self, cfg: &Cfg) {
-        let (function, mut home) = (self.function, SecondaryMap::<Value, Option<Block>>::new());
+        let function = self.function;
+        let mut home = SecondaryMap::<Value, Option<Block>>::new();
         for &block in cfg.order() {
             let data = &function[block];
-            data.params.iter().chain(&data.insts).for_each(|&value| home[value] = Some(block));
+            for &value in data.params.iter().chain(&data.insts) {
+                home[value] = Some(block);
+            }
             let operands = data.insts.iter().flat_map(|&inst| function[inst].args.iter().copied());
             for value in operands.chain(data.terminator.operands()) {
                 let is_foreign = home[value].is_some_and(|home| home != block) && self.spilled[value].is_none();
@@ -118,7 +125,9 @@ impl Translator<'_> {
 
     fn block(&mut self, block: Block) -> Result<()> {
         self.cursor.goto_bottom(self.target(block));
-        self.function[block].params.iter().for_each(|&param| self.store_if_spilled(param));
+        for &param in self.function[block].params.iter() {
+            self.store_if_spilled(param);
+        }
         for &inst in &self.function[block].insts {
             self.values[inst] = self.inst(inst)?;
             self.store_if_spilled(inst);
@@ -142,7 +151,8 @@ impl Translator<'_> {
     /// Cranelift allocates registers with a branch's second target next, and its first after all that follows. A loop's
     /// body or a cold block in that place would keep its operands alive across the rest of the function.
     fn branch(&mut self, test: Value, [yes, no]: &[Edge; 2]) -> Result<ir::Inst> {
-        let (mut test, mut targets) = (self.operand(test)?, [self.edge(yes)?, self.edge(no)?]);
+        let mut test = self.operand(test)?;
+        let mut targets = [self.edge(yes)?, self.edge(no)?];
         if self.function[yes.block].cold || !self.function[no.block].cold {
             test = arithmetic::negation(&mut self.cursor, test);
             targets.reverse();
@@ -182,7 +192,8 @@ impl Translator<'_> {
     }
 
     fn inst(&mut self, value: Value) -> Result<Option<ir::Value>> {
-        let (function, inst) = (self.function, &self.function[value]);
+        let function = self.function;
+        let inst = &self.function[value];
         let args = self.operands(&inst.args)?;
         let first = inst.args.first().and_then(|&arg| function.ty(arg).scalar());
         let cursor = &mut self.cursor;
@@ -221,7 +232,8 @@ impl Translator<'_> {
                 self.cursor.ins().iconst(POINTER, self.linker.routine(name).ok_or_else(missing)? as i64)
             }
         };
-        let (function, convention) = (self.function, self.cursor.func.signature.call_conv);
+        let function = self.function;
+        let convention = self.cursor.func.signature.call_conv;
         let signature = signature(function, &function[value].args, function.ty(value), convention);
         // Cranelift works out the registers of each signature that a function lists.
         let known = self.cursor.func.dfg.signatures.iter().find(|(_, known)| **known == signature).map(|(it, _)| it);

@@ -75,7 +75,8 @@ pub struct KernelInfo {
 
 impl Kernel {
     pub(crate) fn load(device: &Device, spec: &LoaderSpec) -> Result<Self> {
-        let (name, readable_name) = (spec.name.clone(), spec.readable_name.clone());
+        let name = spec.name.clone();
+        let readable_name = spec.readable_name.clone();
         let capability = device.info().compute_capability;
         let Some(image) = spec.pick(capability, device.raw().runs_machine_code()) else {
             return Err(Error::NoImage { kernel: readable_name, capability });

@@ -86,7 +86,8 @@ impl LaunchShape {
             return Err(LaunchError::TooManyThreads { block: self.block, limit });
         }
         if kernel.static_shared_bytes > MAX_STATIC_SHARED_BYTES {
-            let (requested, limit) = (kernel.static_shared_bytes, MAX_STATIC_SHARED_BYTES);
+            let requested = kernel.static_shared_bytes;
+            let limit = MAX_STATIC_SHARED_BYTES;
             return Err(LaunchError::TooMuchSharedMemory { requested, limit });
         }
         let requested = self.dynamic_shared_bytes.saturating_add(kernel.static_shared_bytes);

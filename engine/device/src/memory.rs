@@ -64,7 +64,9 @@ impl<T: Pod> DeviceMemory<T> {
 
     /// The same bytes as elements of another type.
     pub fn cast<U: Pod>(&self) -> Result<DeviceMemory<U>> {
-        let (address, bytes, element_size) = (self.address, self.size_in_bytes(), size_of::<U>());
+        let address = self.address;
+        let bytes = self.size_in_bytes();
+        let element_size = size_of::<U>();
         if bytes.checked_rem(element_size) != Some(0) || !address.is_multiple_of(align_of::<U>() as u64) {
             return Err(Error::BadCast { address, bytes, element_size });
         }
@@ -112,7 +114,8 @@ impl<T: Pod> DeviceMemory<T> {
 
     pub(crate) fn transfer_from(&self, offset: usize, source: &Self) -> Result<Transfer> {
         self.device().check_owns("source", source.device())?;
-        let (from, to) = (source.address, self.locate("device destination", offset, source.len)?);
+        let from = source.address;
+        let to = self.locate("device destination", offset, source.len)?;
         if from.abs_diff(to) < source.size_in_bytes() as u64 {
             return Err(Error::OverlappingCopy);
         }

@@ -34,7 +34,9 @@ pub struct LineCounts {
 impl Profile {
     pub fn total(&self) -> LineCounts {
         let mut total = LineCounts::default();
-        self.lines.values().for_each(|&counts| total += counts);
+        for &counts in self.lines.values() {
+            total += counts;
+        }
         total
     }
 }

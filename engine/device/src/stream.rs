@@ -37,7 +37,8 @@ impl Stream {
         self.then(|stream| {
             stream.device.check_owns("destination", destination.device())?;
             let to = destination.locate("device destination", 0, source.len())?;
-            let (from, bytes) = (source.as_ptr().cast_const().cast(), source.size_in_bytes());
+            let from = source.as_ptr().cast_const().cast();
+            let bytes = source.size_in_bytes();
             stream.transfer_with_host(source, Transfer::ToDevice { from, to }, bytes)
         })
     }
@@ -50,7 +51,8 @@ impl Stream {
     ) -> &mut Self {
         self.then(|stream| {
             stream.device.check_owns("source", source.device())?;
-            let (count, len) = (source.len(), destination.len());
+            let count = source.len();
+            let len = destination.len();
             if count > len {
                 return Err(Error::Overflow { what: "host destination", offset: 0, count, len });
             }

@@ -182,7 +182,9 @@ impl Registers {
         if lanes == Lanes::ALL {
             self[register] = *values;
         } else {
-            lanes.into_iter().for_each(|lane| self[register][lane] = values[lane]);
+            for lane in lanes {
+                self[register][lane] = values[lane];
+            }
         }
     }
 
@@ -190,7 +192,9 @@ impl Registers {
         if lanes == Lanes::ALL {
             self[register] = [value; WARP_SIZE];
         } else {
-            lanes.into_iter().for_each(|lane| self[register][lane] = value);
+            for lane in lanes {
+                self[register][lane] = value;
+            }
         }
     }
 }

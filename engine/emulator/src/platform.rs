@@ -160,6 +160,8 @@ struct ModuleData {
 
 impl Drop for ModuleData {
     fn drop(&mut self) {
-        self.addresses.iter().for_each(|&address| self.queue.finish().free(address));
+        for &address in self.addresses.iter() {
+            self.queue.finish().free(address);
+        }
     }
 }

@@ -54,7 +54,8 @@ impl Queue {
     }
 
     fn start_thread(&self) -> SyncSender<()> {
-        let ((alarm, rings), machine) = (sync_channel(1), self.machine.clone());
+        let (alarm, rings) = sync_channel(1);
+        let machine = self.machine.clone();
         let work = move || rings.iter().for_each(|()| drop(machine.finish()));
         // Without the thread, work still runs when somebody waits for it.
         let _ = std::thread::Builder::new().name("emulator".to_owned()).spawn(work);

@@ -99,7 +99,9 @@ impl RawStream for EmulatedStream {
             let reason = LaunchError::WrongArguments { expected: code.program.parameter_bytes, given: arguments.len() };
             return Err(Error::Launch { kernel: code.name.clone(), reason });
         }
-        let (shape, arguments, options) = (*shape, arguments.to_vec(), options.clone());
+        let shape = *shape;
+        let arguments = arguments.to_vec();
+        let options = options.clone();
         self.push(move |heap| {
             let (printed, result) = run::launch(&code.name, &code.program, heap, &shape, &arguments, &options);
             if !printed.is_empty() {

@@ -268,7 +268,9 @@ impl Function {
             let block = self.layout[index];
             let mut insts = std::mem::take(&mut self[block].insts);
             insts.retain(|&inst| self.as_inst(inst).is_some());
-            insts.iter().for_each(|&inst| self.resolve_args(inst));
+            for &inst in insts.iter() {
+                self.resolve_args(inst);
+            }
             self[block].insts = insts;
             for operand in self.blocks[block].terminator.operands_mut() {
                 *operand = resolve(&self.values, *operand);
@@ -280,10 +282,8 @@ impl Function {
     /// Drops the values and blocks that are no longer in use, and so renumbers the rest.
     pub fn compact(&mut self) {
         let mut values = PrimaryMap::new();
-        let (mut new_values, mut new_blocks) = (
-            SecondaryMap::<Value, Option<Value>>::with_capacity(self.values.len()),
-            SecondaryMap::with_default(self.entry()),
-        );
+        let mut new_values = SecondaryMap::<Value, Option<Value>>::with_capacity(self.values.len());
+        let mut new_blocks = SecondaryMap::with_default(self.entry());
         let mut keep = |value: &mut Value| {
             *value = *new_values[*value].get_or_insert_with(|| values.push(self.values[*value].clone()));
         };
@@ -293,7 +293,9 @@ impl Function {
             data.params.iter_mut().for_each(&mut keep);
             for inst in &mut data.insts {
                 if let Def::Inst(Inst { args, .. }) = &self.values[*inst].1 {
-                    args.iter().for_each(|&arg| keep(&mut { arg }));
+                    for &arg in args.iter() {
+                        keep(&mut { arg });
+                    }
                 }
                 keep(inst);
             }
@@ -306,7 +308,9 @@ impl Function {
         }
         for (_, def) in values.values_mut() {
             if let Def::Inst(inst) = def {
-                inst.args.iter_mut().for_each(|arg| *arg = new_values[*arg].expect("operands are kept"));
+                for arg in inst.args.iter_mut() {
+                    *arg = new_values[*arg].expect("operands are kept");
+                }
             }
         }
         self.constants.retain(|_, value| new_values[*value].inspect(|&new| *value = new).is_some());
@@ -317,7 +321,8 @@ impl Function {
     pub fn split_block(&mut self, block: Block, at: usize) -> Block {
         let tail = self.add_block();
         let head = &mut self[block];
-        let (insts, terminator) = (head.insts.split_off(at), std::mem::take(&mut head.terminator));
+        let insts = head.insts.split_off(at);
+        let terminator = std::mem::take(&mut head.terminator);
         self[tail] = BlockData { params: Vec::new(), insts, terminator, cold: head.cold };
         tail
     }
@@ -427,7 +432,9 @@ impl Terminator {
 
     /// Sends the edges that lead to one block to another.
     pub fn redirect(&mut self, from: Block, to: Block) {
-        self.edges_mut().iter_mut().filter(|edge| edge.block == from).for_each(|edge| edge.block = to);
+        for edge in self.edges_mut().iter_mut().filter(|edge| edge.block == from) {
+            edge.block = to;
+        }
     }
 
     /// The value that is tested or returned.

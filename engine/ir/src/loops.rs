@@ -35,7 +35,8 @@ pub struct Loops(Vec<Loop>);
 
 impl Loops {
     pub fn new(cfg: &Cfg, dominators: &Dominators) -> Loops {
-        let (mut loops, mut numbers) = (Vec::<Loop>::new(), FxHashMap::<Block, usize>::default());
+        let mut loops = Vec::<Loop>::new();
+        let mut numbers = FxHashMap::<Block, usize>::default();
         for &header in cfg.order().iter().rev() {
             let from_inside = |&from: &Block| dominators.dominates(header, from);
             let latches: Vec<Block> = cfg.predecessors(header).iter().copied().filter(from_inside).collect();

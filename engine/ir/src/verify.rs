@@ -31,7 +31,8 @@ pub fn verify(function: &Function) -> Result<(), VerifierError> {
     }
 
     // Faults are keyed by their line in `Function::lines`.
-    let (mut faults, mut line) = (Vec::new(), 0);
+    let mut faults = Vec::new();
+    let mut line = 0;
     for &block in &function.layout {
         let mut check = |result: Result<(), String>| {
             line += 1;
@@ -90,7 +91,8 @@ impl Verifier<'_> {
     }
 
     fn check_inst(&self, block: Block, position: usize, value: Value) -> Result<(), String> {
-        let (function, inst) = (self.function, &self.function[value]);
+        let function = self.function;
+        let inst = &self.function[value];
         require(inst.op.is_allowed_in(function.stage), format_args!("not allowed in the {} stage", function.stage))?;
         require(self.defined[value] == Some((block, position)), "the instruction is placed twice")?;
         self.check_type(value)?;
@@ -100,7 +102,8 @@ impl Verifier<'_> {
     }
 
     fn check_terminator(&self, block: Block) -> Result<(), String> {
-        let (function, data) = (self.function, &self.function[block]);
+        let function = self.function;
+        let data = &self.function[block];
         data.terminator.operands().try_for_each(|value| self.check_use(block, usize::MAX, value))?;
         let typed = function.stage != Stage::Untyped;
         for edge in data.terminator.edges() {

@@ -112,7 +112,9 @@ impl Engine {
         assert!(self.is_current(instance) && instance.params[0].is_singleton());
         assert!(arguments.iter().map(Leaves::ty).eq(instance.params[1..].iter().copied()));
         let mut words = SmallVec::<[u64; 32]>::new();
-        arguments.iter().for_each(|argument| words.extend_from_slice(argument.words()));
+        for argument in arguments.iter() {
+            words.extend_from_slice(argument.words());
+        }
         let mut result: SmallVec<[u64; 8]> = smallvec![0; instance.result.layout().size.div_ceil(8) as usize];
 
         // SAFETY: the types were checked above, and the rest is as the caller promises.

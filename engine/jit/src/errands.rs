@@ -41,7 +41,8 @@ impl Errands {
         compile: impl FnOnce(&Unit<'_>, &mut dyn PhaseLog) -> Result<T, BackendError> + Send + 'static,
     ) -> Result<T, Diagnostic> {
         let mut relay = Relay::new(log, &unit.functions, phases);
-        let (functions, callees) = (copied(&unit.functions), copied(&unit.callees));
+        let functions = copied(&unit.functions);
+        let callees = copied(&unit.callees);
         let errand = Errand::start(move || {
             let unit = Unit { functions: borrowed(&functions), callees: borrowed(&callees) };
             Ok((compile(&unit, &mut relay).map_err(errors::from_backend)?, relay))
@@ -58,7 +59,9 @@ impl Errands {
 /// LLVM must not be at work while the process runs its destructors.
 impl Drop for Errands {
     fn drop(&mut self) {
-        self.0.drain(..).for_each(|thread| _ = thread.join());
+        for thread in self.0.drain(..) {
+            let _ = thread.join();
+        }
     }
 }
 

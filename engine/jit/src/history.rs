@@ -56,7 +56,9 @@ impl From<&Specialisation> for Compiled {
 
 impl Compilation {
     pub fn show(&self, sink: Sink<'_>) {
-        self.functions.values().for_each(|compiled| sink(Output::Passes(compiled.passes.clone())));
+        for compiled in self.functions.values() {
+            sink(Output::Passes(compiled.passes.clone()));
+        }
         if self.others > Duration::ZERO {
             sink(Output::Note(format!("library functions and top-level statements: {}", duration(self.others))));
         }
@@ -90,7 +92,8 @@ impl Engine {
             for dump in std::mem::take(&mut self.compiler.specialisation_mut(id).report.dumps) {
                 sink(Output::Dump(self.shown_dump(dump, &self.compiler.specialisation(id).signature)));
             }
-            let (new, present) = (self.compiler.specialisation(id), &mut self.history.present);
+            let new = self.compiler.specialisation(id);
+            let present = &mut self.history.present;
             if !new.is_shown() {
                 present.others += new.report.time();
                 continue;

@@ -64,7 +64,8 @@ impl Engine {
 
     /// Those of a function's calls that are for the active target, or that have this stage, moved there if none is.
     pub fn calls_to_show(&mut self, name: &str, stage: &str) -> Result<Vec<Key>> {
-        let (mut keys, active) = (self.calls_of(name)?, self.active_target()?);
+        let mut keys = self.calls_of(name)?;
+        let active = self.active_target()?;
         let wants_device = match stage {
             "ptx" => Some(true),
             "clif" | "asm" => Some(false),

@@ -92,7 +92,8 @@ impl Native {
     /// A function and all that it calls, itself first. With `loops_only`, what it calls outside its loops is left out.
     pub fn closure(&self, root: FunctionId, loops_only: bool) -> IndexMap<FunctionId, &Function> {
         let linked = |id| Some((id, &*self.functions.get(&id)?.lowered));
-        let (mut bodies, mut done) = (IndexMap::from_iter(linked(root)), 0);
+        let mut bodies = IndexMap::from_iter(linked(root));
+        let mut done = 0;
         while let Some((_, &body)) = bodies.get_index(done) {
             match done == 0 && loops_only {
                 true => bodies.extend(callees_in_loops(body).into_iter().filter_map(linked)),
@@ -144,7 +145,8 @@ impl Engine {
     pub(crate) fn link_program(&mut self, program: &Program) -> Result<bool, Diagnostic> {
         let backend = self.host_backend(self.host_backend_name())?;
         let has_code = |id| self.native.functions.get(&id).is_some_and(|linked| !linked.code.is_empty());
-        let (statement, callees) = (program.0[0], &program.0[1..]);
+        let statement = program.0[0];
+        let callees = &program.0[1..];
         let is_linked = has_code(statement);
         let (old, mut new): (Vec<FunctionId>, Vec<FunctionId>) = callees.iter().partition(|&&id| has_code(id));
         // A backend that works on a whole unit reports under its first function, which should be one of the user's.
@@ -179,7 +181,8 @@ impl Engine {
 
     /// Generates the code of a program's first function only, so that the backend's phases are in its report.
     pub(crate) fn link_function(&mut self, program: &Program) -> Result<(), Diagnostic> {
-        let (backend, (function, callees)) = (self.host_backend(self.host_backend_name())?, program.0.split_at(1));
+        let backend = self.host_backend(self.host_backend_name())?;
+        let (function, callees) = program.0.split_at(1);
         self.declare(callees);
         self.install(&backend, function, callees)
     }
@@ -213,8 +216,8 @@ impl Engine {
     pub(crate) fn declare(&mut self, functions: &[FunctionId]) {
         for &id in functions {
             let compiled = self.compiler.specialisation(id);
-            let (lowered, is_statement) =
-                (compiled.lowered.clone().expect("a program is lowered"), compiled.is_statement());
+            let lowered = compiled.lowered.clone().expect("a program is lowered");
+            let is_statement = compiled.is_statement();
             self.native.functions.entry(id).or_insert_with(|| Linked {
                 slot: Arc::default(),
                 lowered,

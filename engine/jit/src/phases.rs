@@ -50,8 +50,8 @@ pub fn append(compiler: &mut Compiler, function: FunctionId, phases: Vec<Phase>)
 
 /// `size` is the size before the phase, and becomes the size after it.
 fn row(phase: &Phase, size: &mut Option<usize>) -> Row {
-    let (sizes, timing) =
-        ((std::mem::replace(size, phase.size), phase.size), Timing { run: phase.time, ..Timing::default() });
+    let sizes = (std::mem::replace(size, phase.size), phase.size);
+    let timing = Timing { run: phase.time, ..Timing::default() };
     Row { pass: phase.name, stage: phase.stage, changed: phase.changed, sizes, timing }
 }
 

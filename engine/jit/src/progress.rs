@@ -53,7 +53,9 @@ impl Watch {
     /// Shows the bar until the event that follows the launch. Any failure is left for whoever waits for the stream.
     pub fn follow(self, end: Event, sink: Sink<'_>) {
         let Watch { finished, mut progress, delay } = self;
-        let (began, (sender, ended), mut is_shown) = (Instant::now(), mpsc::channel(), false);
+        let began = Instant::now();
+        let (sender, ended) = mpsc::channel();
+        let mut is_shown = false;
         // A wait for an event has no time limit, so another thread does it. Without one there is no bar.
         _ = thread::Builder::new().spawn(move || sender.send(end.synchronize().is_ok()));
         while ended.recv_timeout(if is_shown { REFRESH } else { delay }) == Err(mpsc::RecvTimeoutError::Timeout) {
@@ -69,7 +71,9 @@ impl Watch {
 impl Bars {
     pub fn watch_launch(&mut self, kernel: &str, blocks: u64) -> Option<Watch> {
         let delay = self.launch_delay.filter(|_| blocks >= LEAST_WATCHED_BLOCKS)?;
-        let (id, label, unit) = (self.new_id(), kernel.into(), "block".into());
+        let id = self.new_id();
+        let label = kernel.into();
+        let unit = "block".into();
         let progress = Progress { id, label, unit, total: Some(blocks), ..Progress::default() };
         Some(Watch { finished: Arc::default(), progress, delay })
     }
@@ -81,13 +85,17 @@ impl Bars {
 
     /// The first operand is the counter. Returns the rounds after which the loop should ask again.
     pub fn serve(&mut self, service: &str, operands: &Words, sink: Sink<'_>) -> Result<Vec<u64>, Diagnostic> {
-        let (counter, now) = (operands.object(0), Instant::now());
+        let counter = operands.object(0);
+        let now = Instant::now();
         let total = || u64::try_from(operands.leaves[1] as i64).ok();
         self.close_if(|bar| bar.counter.count() == 1, sink);
         if service == "open" {
-            let (id, label, unit) = (self.new_id(), operands.string(2).to_string(), operands.string(3).to_string());
+            let id = self.new_id();
+            let label = operands.string(2).to_string();
+            let unit = operands.string(3).to_string();
             let progress = Progress { id, label, unit, total: total(), ..Progress::default() };
-            let (counter, leaves_trace) = (counter.into(), operands.leaves[4] != 0);
+            let counter = counter.into();
+            let leaves_trace = operands.leaves[4] != 0;
             self.open.push(Bar { counter, progress, leaves_trace, began: now, shown: now, asked: now, stride: 1 });
         } else if service == "close" {
             self.close_if(|bar| *bar.counter == counter, sink);
@@ -114,7 +122,9 @@ impl Bars {
     /// Brings all bars up to date, as a statement ends.
     pub fn settle(&mut self, sink: Sink<'_>) {
         self.close_if(|bar| bar.counter.count() == 1, sink);
-        self.open.iter_mut().filter(|bar| bar.count() != bar.progress.done).for_each(|bar| bar.show(sink));
+        for bar in self.open.iter_mut().filter(|bar| bar.count() != bar.progress.done) {
+            bar.show(sink);
+        }
     }
 
     fn close_if(&mut self, has_ended: impl Fn(&Bar) -> bool, sink: Sink<'_>) {

@@ -23,7 +23,7 @@ const TICK: Duration = Duration::from_millis(1);
 const HOT: u32 = 2;
 /// The ticks elsewhere after which nothing seems to wait for a job.
 const STALE: u32 = 5;
-const MOST_JOBS: usize = 3;
+const MAX_JOBS: usize = 3;
 
 #[derive(Default)]
 pub struct Tiering {
@@ -84,7 +84,7 @@ impl Tiering {
 
     /// The program wants the other cores, so jobs run one at a time, unless it has moved on from those that are running.
     fn has_room(&self) -> bool {
-        self.jobs.len() < MOST_JOBS && self.jobs.iter().all(|job| job.idle_ticks >= STALE)
+        self.jobs.len() < MAX_JOBS && self.jobs.iter().all(|job| job.idle_ticks >= STALE)
     }
 
     pub fn has_news(&self) -> bool {
@@ -100,7 +100,9 @@ impl Tiering {
 /// LLVM must not be at work while the process runs its destructors.
 impl Drop for Tiering {
     fn drop(&mut self) {
-        self.jobs.drain(..).for_each(|job| _ = job.thread.join());
+        for job in self.jobs.drain(..) {
+            let _ = job.thread.join();
+        }
     }
 }
 
@@ -128,7 +130,9 @@ impl Engine {
     /// Ends the engine's threads, which a `fork` would lose and the end of the process would pull LLVM out from under.
     /// They start again when they are needed.
     pub fn stop_threads(&mut self) {
-        std::mem::take(&mut self.tiering.jobs).into_iter().for_each(|job| self.collect(job));
+        for job in std::mem::take(&mut self.tiering.jobs) {
+            self.collect(job);
+        }
         self.native.errands = Errands::default();
         self.tiering.timer.stop();
     }
@@ -150,7 +154,8 @@ impl Engine {
         }
         let is_statement = self.native.is_statement(function);
         let heat = self.native.heat(function)?;
-        let (this_loop, hot) = (heat.loops.entry(point).or_default(), if is_eager { 1 } else { HOT });
+        let this_loop = heat.loops.entry(point).or_default();
+        let hot = if is_eager { 1 } else { HOT };
         (heat.ticks, this_loop.ticks) = (heat.ticks + 1, this_loop.ticks + 1);
         heat.has_long_calls |= call_ticks > 1;
         if self.tiering.has_room() {
@@ -177,10 +182,14 @@ impl Engine {
         let is_due = |heat: &Heat| heat.ticks > HOT && !heat.is_replaced;
         if let Some(function) = self.native.hottest(is_due, |heat| heat.ticks).filter(|_| self.tiering.jobs.is_empty())
         {
-            self.native.heat(function).into_iter().for_each(|heat| heat.is_replaced = true);
+            if let Some(heat) = self.native.heat(function) {
+                heat.is_replaced = true;
+            }
             self.start_job(function, None);
         }
-        self.tiering.jobs.iter_mut().for_each(|job| job.idle_ticks = STALE);
+        for job in self.tiering.jobs.iter_mut() {
+            job.idle_ticks = STALE;
+        }
     }
 
     fn start_job(&mut self, function: FunctionId, continuation: Option<(usize, Function)>) {
@@ -196,7 +205,8 @@ impl Engine {
         });
         let compile = move || {
             let mut functions: Vec<_> = bodies.iter().map(|(id, body)| (*id, body)).collect();
-            let (callees, mut log) = (functions.split_off(1), Vec::new());
+            let callees = functions.split_off(1);
+            let mut log = Vec::new();
             // If this fails, the quick tier's code is still right.
             let code =
                 jitpad_runtime::catch_panic(|| backend.compile(&Unit { functions, callees }, &addresses, &mut log));
@@ -210,7 +220,9 @@ impl Engine {
     fn collect_jobs(&mut self) {
         let Tiering { jobs, is_eager, .. } = &mut self.tiering;
         let finished: Vec<Job> = jobs.extract_if(.., |job| *is_eager || job.thread.is_finished()).collect();
-        finished.into_iter().for_each(|job| self.collect(job));
+        for job in finished {
+            self.collect(job);
+        }
     }
 
     fn collect(&mut self, job: Job) {

@@ -34,7 +34,9 @@ pub(crate) unsafe fn contain<T>(work: impl FnOnce() -> T) -> Option<T> {
     static INSTALL: Once = Once::new();
     INSTALL.call_once(|| install_signal_handlers());
 
-    let (mut work, mut outcome, mut recovery) = (Some(work), None, Recovery::default());
+    let mut work = Some(work);
+    let mut outcome = None;
+    let mut recovery = Recovery::default();
     let mut task: Task<'_> = &mut || outcome = work.take().map(|work| catch_unwind(AssertUnwindSafe(work)));
     // SAFETY: the object stays in place from its construction to its end, `task` outlives the call, and no panic
     // reaches C++.

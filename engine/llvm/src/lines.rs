@@ -55,7 +55,8 @@ impl<'a, 'ctx> LineTable<'a, 'ctx> {
     pub fn new(module: &'a Module<'ctx>) -> LineTable<'a, 'ctx> {
         let version = module.get_context().i32_type().const_int(debug_metadata_version().into(), false);
         module.add_basic_value_flag("Debug Info Version", FlagBehavior::Warning, version);
-        let (language, none) = (LLVMDWARFSourceLanguage::LLVMDWARFSourceLanguagePython, null());
+        let language = LLVMDWARFSourceLanguage::LLVMDWARFSourceLanguagePython;
+        let none = null();
         // SAFETY: the module outlives the builder, and each string has its length or is null and empty.
         unsafe {
             let builder = LLVMCreateDIBuilder(module.as_mut_ptr());
@@ -70,7 +71,8 @@ impl<'a, 'ctx> LineTable<'a, 'ctx> {
 
     pub fn add_function(&self, function: FunctionValue<'ctx>) {
         let LineTable { builder, file, .. } = *self;
-        let (name, length) = (function.get_name().as_ptr(), function.get_name().count_bytes());
+        let name = function.get_name().as_ptr();
+        let length = function.get_name().count_bytes();
         // SAFETY: everything belongs to the module's context, and the name has its length.
         unsafe {
             let ty = LLVMDIBuilderCreateSubroutineType(builder, file, null_mut(), 0, 0);

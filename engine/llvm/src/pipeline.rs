@@ -63,7 +63,8 @@ impl<'a, 'ctx> Pipeline<'a, 'ctx> {
     }
 
     pub fn optimize(&mut self, steps: &[Step]) -> Result<()> {
-        let (module, machine) = (self.module, self.machine);
+        let module = self.module;
+        let machine = self.machine;
         for step in steps {
             self.phase(step.phase, || Ok(module.run_passes(step.passes, machine, options())?))?;
         }

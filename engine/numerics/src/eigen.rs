@@ -104,12 +104,16 @@ fn balance<T: Field>(matrix: &mut Mat<T>) -> Vec<f64> {
 /// Gives a vector length one, and makes its largest element real.
 fn standardise(mut vector: ColMut<'_, c64>) {
     let length = vector.norm_l2();
-    vector.as_mut().iter_mut().for_each(|element| *element /= length);
+    for element in vector.as_mut().iter_mut() {
+        *element /= length;
+    }
     let size = |&at: &usize| vector[at].norm_sqr();
     let largest = (0..vector.nrows()).rev().max_by(|a, b| size(a).total_cmp(&size(b))).expect("it is not empty");
     if vector[largest].im != 0.0 {
         let turn = direction(vector[largest]).conj() * vector[largest].re.signum();
-        vector.as_mut().iter_mut().for_each(|element| *element *= turn);
+        for element in vector.as_mut().iter_mut() {
+            *element *= turn;
+        }
         vector[largest].im = 0.0;
     }
 }

@@ -88,8 +88,12 @@ pub fn qr<T: Field>(mut matrix: Mat<T>, is_complete: bool) -> [Mat<T>; 2] {
         if imag(&pivot) != 0.0 {
             let sign = real(&pivot).signum();
             let turn = mul_real(&direction(pivot), &sign);
-            r.row_mut(at).iter_mut().for_each(|element| *element = mul(element, &conj(&turn)));
-            q.col_mut(at).iter_mut().for_each(|element| *element = mul(element, &turn));
+            for element in r.row_mut(at).iter_mut() {
+                *element = mul(element, &conj(&turn));
+            }
+            for element in q.col_mut(at).iter_mut() {
+                *element = mul(element, &turn);
+            }
             r[(at, at)] = T::from(sign * abs(&pivot));
         }
     }

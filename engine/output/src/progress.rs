@@ -54,7 +54,8 @@ impl Progress {
             Some(rate @ 1.0..) => format!("{rate:.2}{unit}/s"),
             Some(rate) => format!("{:.2}s/{unit}", 1.0 / rate),
         };
-        let (spent, comma) = (clock(seconds), if postfix.is_empty() { "" } else { ", " });
+        let spent = clock(seconds);
+        let comma = if postfix.is_empty() { "" } else { ", " };
         match self.known_total() {
             Some(total) => {
                 let left = rate.map_or("?".into(), |rate| clock((total - done) as f64 / rate));

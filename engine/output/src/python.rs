@@ -12,7 +12,8 @@ use crate::highlight::Token;
 pub(crate) fn tokens(cell: &str) -> Vec<(Token, Range<usize>)> {
     let parsed = ruff_python_parser::parse_unchecked_source(cell, PySourceType::Python);
     let mut tokens: Vec<(Token, Range<usize>)> = Vec::new();
-    let (mut previous, mut end) = (TokenKind::Newline, 0);
+    let mut previous = TokenKind::Newline;
+    let mut end = 0;
     for token in parsed.tokens().iter().filter(|token| !token.range().is_empty()) {
         let mut range = Range::<usize>::from(token.range());
         if range.start < end {

@@ -26,7 +26,9 @@ fn error(frames: Vec<Frame>) -> Error {
 }
 
 fn dump(previous: Option<&str>, text: &str) -> Dump {
-    let (heading, signature, stage) = ("IR after fold".into(), "f(int64)".into(), "typed".into());
+    let heading = "IR after fold".into();
+    let signature = "f(int64)".into();
+    let stage = "typed".into();
     Dump { heading, signature, stage, text: text.into(), previous: previous.map(String::from), ..Dump::default() }
 }
 

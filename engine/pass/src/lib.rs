@@ -68,7 +68,10 @@ impl PassInfo {
         stages: &'static [Stage],
         effect: Effect,
     ) -> PassInfo {
-        let (requires, preserves, after, before) = (&[], &[], &[], &[]);
+        let requires = &[];
+        let preserves = &[];
+        let after = &[];
+        let before = &[];
         PassInfo {
             name,
             description,

@@ -37,8 +37,10 @@ pub fn run<'a, C: Driver + 'a>(
     request: &DumpRequest,
     report: &mut Report,
 ) -> Result<(), Diagnostic> {
-    let (began, nested_before) = (Instant::now(), compiler.runner().nested);
-    let (mut analyses, mut nested) = (Analyses::default(), Duration::ZERO);
+    let began = Instant::now();
+    let nested_before = compiler.runner().nested;
+    let mut analyses = Analyses::default();
+    let mut nested = Duration::ZERO;
     let is_measured = report.total_only.is_none() || compiler.runner().verify;
     let result = steps.into_iter().try_for_each(|step| {
         let input = request.needs_input_of(step.info.name).then(|| (function.stage.into(), Printed::from(&*function)));
@@ -59,7 +61,9 @@ pub fn run<'a, C: Driver + 'a>(
         Ok(())
     });
     let elapsed = began.elapsed();
-    report.total_only.iter_mut().for_each(|total| *total += elapsed.saturating_sub(nested));
+    for total in report.total_only.iter_mut() {
+        *total += elapsed.saturating_sub(nested);
+    }
     compiler.runner().nested = nested_before + elapsed;
     result
 }
@@ -71,13 +75,16 @@ fn run_step<C: Driver>(
     compiler: &mut C,
     is_measured: bool,
 ) -> Result<Row, Diagnostic> {
-    let (size_before, mut last) = (is_measured.then(|| function.size()), is_measured.then(Instant::now));
+    let size_before = is_measured.then(|| function.size());
+    let mut last = is_measured.then(Instant::now);
     let mut lap = || {
         let Some(last) = &mut last else { return Duration::ZERO };
         let began = std::mem::replace(last, Instant::now());
         *last - began
     };
-    step.info.requires.iter().for_each(|analysis| (analysis.compute)(function, analyses));
+    for analysis in step.info.requires.iter() {
+        (analysis.compute)(function, analyses);
+    }
     step.pass.set_up(function, compiler);
     compiler.runner().nested = Duration::ZERO;
     let set_up = lap();

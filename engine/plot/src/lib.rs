@@ -53,7 +53,9 @@ impl Pyplot {
     /// Closes every open figure, and draws those that have anything in them.
     pub fn show(&mut self, interrupt: &AtomicBool) -> Result<Vec<Picture>> {
         let mut shown: Vec<&mut Figure> = self.figures.iter_mut().filter(|figure| figure.is_open).collect();
-        shown.iter_mut().for_each(|figure| figure.is_open = false);
+        for figure in shown.iter_mut() {
+            figure.is_open = false;
+        }
         shown.retain(|figure| !figure.axes.is_empty());
         shown.iter().map(|figure| draw::picture(figure, figure.dpi, interrupt)).collect()
     }

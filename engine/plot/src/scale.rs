@@ -87,7 +87,9 @@ impl Scale {
         };
         if let Some(labels) = &axis.tick_labels {
             let labels = labels.iter().cloned().chain(std::iter::repeat(String::new()));
-            ticks.major.iter_mut().zip(labels).for_each(|(tick, label)| tick.1 = label);
+            for (tick, label) in ticks.major.iter_mut().zip(labels) {
+                tick.1 = label;
+            }
         }
         ticks.major.retain(|&(value, _)| self.shows(value));
         ticks

@@ -97,13 +97,16 @@ fn buffer_reverse(_: &mut Context<'_>, mut buffer: Object, count: i64) -> Result
 
 /// Makes element `i` the one that was at `order[i]`. An interrupt leaves them all as they were.
 fn buffer_permute(context: &mut Context<'_>, mut buffer: Object, order: Object) -> Result<()> {
-    let (width, count) = (buffer.width(), order.length());
+    let width = buffer.width();
+    let count = order.length();
     let all = bytes(&mut buffer, 0..count as i64);
     memory::require(all.len())?;
     let mut permuted = Vec::with_capacity(all.len());
     for sources in elements::<usize>(&order, count).chunks(STRIP) {
         context.check_interrupt()?;
-        sources.iter().for_each(|&source| permuted.extend_from_slice(&all[source * width..][..width]));
+        for &source in sources.iter() {
+            permuted.extend_from_slice(&all[source * width..][..width]);
+        }
     }
     all.copy_from_slice(&permuted);
     Ok(())
@@ -139,7 +142,9 @@ fn sort_positions<T: Copy>(
         pairs.extend(strip.iter().copied().zip(pairs.len() as i64..));
     }
     context.sort_by(&mut pairs, |(a, _), (b, _)| compare(a, b))?;
-    words(&mut order).iter_mut().zip(pairs).for_each(|(slot, (_, position))| *slot = position);
+    for (slot, (_, position)) in words(&mut order).iter_mut().zip(pairs) {
+        *slot = position;
+    }
     Ok(())
 }
 

@@ -90,7 +90,8 @@ impl<'a> Context<'a> {
         state: &'a mut State,
     ) -> Context<'a> {
         let here = std::ptr::from_ref(&stack_bytes).addr();
-        let (stack_limit, operands) = (here.saturating_sub(stack_bytes), [0; _]);
+        let stack_limit = here.saturating_sub(stack_bytes);
+        let operands = [0; _];
         Context {
             interrupt,
             stack_limit,

@@ -21,7 +21,8 @@ fn transform_rows(context: &mut Context<'_>, [matrix]: Lent<1>, is_inverse: bool
     let mut planner = context.state.fft_planner.take().unwrap_or_else(FftPlanner::new);
     let (plan, planner) = context.run_errand(operations, move || Ok((planner.plan_fft(length, direction), planner)))?;
     context.state.fft_planner = Some(planner);
-    let (mut values, mut scratch) = (Vec::with_capacity(length), Vec::new());
+    let mut values = Vec::with_capacity(length);
+    let mut scratch = Vec::new();
     for row in 0..rows {
         values.clear();
         in_strips(context, length, |columns| {

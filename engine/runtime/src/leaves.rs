@@ -192,7 +192,9 @@ impl Leaves {
         let mut whole = Leaves::zeroed(union);
         whole.words[0] =
             union.variants().iter().position(|&variant| variant == self.ty).expect("it is a variant") as u64;
-        shared_leaves(self.ty, union).zip(&self.words).for_each(|(at, &word)| whole.words[at] = word);
+        for (at, &word) in shared_leaves(self.ty, union).zip(&self.words) {
+            whole.words[at] = word;
+        }
         whole
     }
 }

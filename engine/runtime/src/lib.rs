@@ -46,7 +46,7 @@ pub use object::{Header, Object, Owned, Shape, live_objects};
 pub use panics::catch_panic;
 pub use parallel::independence::Touch;
 pub use parallel::most_threads;
-pub use parallel::prange::MOST_CHUNKS;
+pub use parallel::prange::MAX_CHUNKS;
 pub use routine::{Changes, Routine};
 pub use sampling::Pcg64;
 pub use state::{State, TwisterState};

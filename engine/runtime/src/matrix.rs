@@ -108,7 +108,9 @@ impl Matrix {
     }
 
     pub fn set_row<T: Element>(&self, row: usize, values: impl IntoIterator<Item = T>) {
-        values.into_iter().enumerate().for_each(|(column, value)| self.set(row, column, value));
+        for (column, value) in values.into_iter().enumerate() {
+            self.set(row, column, value);
+        }
     }
 
     fn vector_size(&self) -> usize {

@@ -77,7 +77,8 @@ fn has_room(bytes: usize) -> bool {
 
 /// Asking the allocator comes second, since it would give up the blocks that it keeps for reuse.
 fn can_map(bytes: usize) -> bool {
-    let (protection, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+    let protection = libc::PROT_READ | libc::PROT_WRITE;
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
     // SAFETY: the mapping is new, and nothing else learns of it.
     unsafe {
         let start = libc::mmap(std::ptr::null_mut(), bytes, protection, flags, -1, 0);

@@ -29,8 +29,8 @@ fn round_float(_: &mut Context<'_>, x: f64, digits: i64) -> Result<f64> {
     let text = if digits >= 0 {
         format!("{x:.*}", digits as usize)
     } else {
-        let (whole, dropped) =
-            (Parts::fixed(x.trunc(), 0).whole, digits.unsigned_abs().min(MAX_DIGITS as u64) as usize);
+        let whole = Parts::fixed(x.trunc(), 0).whole;
+        let dropped = digits.unsigned_abs().min(MAX_DIGITS as u64) as usize;
         match whole.len().checked_sub(dropped) {
             Some(kept @ 1..) => format!("{x:.*e}", kept - 1),
             Some(0) if whole.trim_end_matches('0') > "5" || whole.starts_with('5') && x.fract() != 0.0 => {
@@ -46,8 +46,10 @@ fn round_float(_: &mut Context<'_>, x: f64, digits: i64) -> Result<f64> {
 }
 
 fn round_int(_: &mut Context<'_>, n: i64, digits: i64) -> Result<i64> {
-    let (n, unit) = (i128::from(n), 10i128.pow(digits.clamp(-20, 0).unsigned_abs() as u32));
-    let (units, twice_rest) = (n.div_euclid(unit), 2 * n.rem_euclid(unit));
+    let n = i128::from(n);
+    let unit = 10i128.pow(digits.clamp(-20, 0).unsigned_abs() as u32);
+    let units = n.div_euclid(unit);
+    let twice_rest = 2 * n.rem_euclid(unit);
     let rounded = (units + i128::from(twice_rest > unit || twice_rest == unit && units % 2 != 0)) * unit;
     rounded.try_into().or_else(|_| fail(ErrorKind::UnsupportedError, format!("{rounded} does not fit in a 64-bit int")))
 }
@@ -61,7 +63,8 @@ fn pow_mod(_: &mut Context<'_>, base: i64, exponent: i64, modulus: i64) -> Resul
     let Some(mut square) = (if exponent < 0 { inverse(base, size) } else { Some(base) }) else {
         return fail(ErrorKind::ValueError, "base is not invertible for the given modulus");
     };
-    let (mut power, mut bits) = (1 % size, exponent.unsigned_abs());
+    let mut power = 1 % size;
+    let mut bits = exponent.unsigned_abs();
     while bits != 0 {
         if bits & 1 == 1 {
             power = power * square % size;
@@ -73,7 +76,10 @@ fn pow_mod(_: &mut Context<'_>, base: i64, exponent: i64, modulus: i64) -> Resul
 
 /// By the extended Euclidean algorithm.
 fn inverse(n: i128, modulus: i128) -> Option<i128> {
-    let ((mut a, mut b), (mut x, mut y)) = ((n, modulus), (1, 0));
+    let mut a = n;
+    let mut b = modulus;
+    let mut x = 1;
+    let mut y = 0;
     while b != 0 {
         (a, b, x, y) = (b, a % b, y, x - a / b * y);
     }
@@ -121,7 +127,8 @@ fn two_sum(large: f64, small: f64) -> (f64, f64) {
 
 /// Shewchuk's algorithm: the sum is kept exactly, as partial sums that do not overlap, smallest first.
 fn exact_sum(terms: &[f64]) -> Result<f64> {
-    let (mut partials, mut special) = (Vec::<f64>::new(), 0.0);
+    let mut partials = Vec::<f64>::new();
+    let mut special = 0.0;
     for &term in terms {
         if !term.is_finite() {
             special += term;
@@ -142,7 +149,8 @@ fn exact_sum(terms: &[f64]) -> Result<f64> {
         let cancels = terms.contains(&f64::INFINITY) && terms.contains(&f64::NEG_INFINITY);
         return if cancels { fail(ErrorKind::ValueError, "-inf + inf in fsum") } else { Ok(special) };
     }
-    let (mut sum, mut error) = (0.0, 0.0);
+    let mut sum = 0.0;
+    let mut error = 0.0;
     while error == 0.0
         && let Some(partial) = partials.pop()
     {
@@ -212,7 +220,8 @@ fn sin_pi(x: f64) -> f64 {
 
 /// Not finite where Python raises.
 fn math_gamma(x: f64) -> f64 {
-    let (size, is_integer) = (x.abs(), x == x.floor());
+    let size = x.abs();
+    let is_integer = x == x.floor();
     match x {
         _ if x.is_nan() || is_integer && x < 0.0 => return f64::NAN,
         _ if size < 1e-20 => return 1.0 / x,

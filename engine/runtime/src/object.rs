@@ -169,7 +169,9 @@ impl Object {
         if can_grow {
             // SAFETY: nothing else can see the object, and it is freed with the same layout.
             unsafe { (*self.0.as_ptr()).length = length };
-            self.cached_hash().into_iter().for_each(|hash| hash.store(0, Ordering::Relaxed));
+            if let Some(hash) = self.cached_hash() {
+                hash.store(0, Ordering::Relaxed);
+            }
         }
         can_grow
     }
@@ -200,7 +202,9 @@ impl Object {
             if std::ptr::eq(shape, &FOREIGN) {
                 self.data().cast::<Foreign>().drop_in_place();
             } else if !shape.ref_offsets.is_empty() {
-                (0..length).for_each(|index| shape.release_within(self.data().add(index * shape.width)));
+                for index in 0..length {
+                    shape.release_within(self.data().add(index * shape.width));
+                }
             }
             dealloc(self.0.as_ptr().cast(), shape.allocation(length).unwrap_unchecked());
         }

@@ -65,8 +65,12 @@ impl Twister {
             let joined = self.words[at] & 1 << 31 | self.words[next] & u32::MAX >> 1;
             self.words[at] = self.words[far] ^ joined >> 1 ^ (joined & 1).wrapping_neg() & 0x9908_b0df;
         };
-        (0..WORDS - LAG).for_each(|at| step(at, at + 1, at + LAG));
-        (WORDS - LAG..WORDS - 1).for_each(|at| step(at, at + 1, at + LAG - WORDS));
+        for at in 0..WORDS - LAG {
+            step(at, at + 1, at + LAG);
+        }
+        for at in WORDS - LAG..WORDS - 1 {
+            step(at, at + 1, at + LAG - WORDS);
+        }
         step(WORDS - 1, 0, LAG - 1);
         self.next = 0;
     }
@@ -95,7 +99,8 @@ impl Twister {
 
 #[inline]
 fn place<'a>(context: &'a mut Context<'_>, generator: i64) -> &'a mut Option<Box<Twister>> {
-    let (all, at) = (&mut context.state.generators, generator.unsigned_abs() as usize);
+    let all = &mut context.state.generators;
+    let at = generator.unsigned_abs() as usize;
     if all.len() <= at {
         all.resize_with(at + 1, || None);
     }

@@ -52,7 +52,8 @@ fn dict_index(_: &mut Context<'_>, mut slots: Object, marks: Object, count: i64)
     for (&mark, number) in elements::<i64>(&marks, count as usize).iter().zip(1..).filter(|it| *it.0 != REMOVED) {
         let mixed = (mark >> 4).wrapping_mul(0x9E37_79B9_7F4A_7C15_u64 as i64);
         let top_bits = (mixed >> 33).wrapping_mul(slots.len() as i64) >> 31;
-        let (mut at, mut step) = ((top_bits ^ mark & 15) as usize & (slots.len() - 1), 0);
+        let mut at = (top_bits ^ mark & 15) as usize & (slots.len() - 1);
+        let mut step = 0;
         while slots[at] != 0 {
             step += 1;
             at = (at + step) & (slots.len() - 1);

@@ -53,6 +53,8 @@ wave(0.5)
 :print-after reciprocal --diff --fn wave
 wave(0.5)
 :passes wave";
-    session.eval(cell)?.iter().for_each(|output| println!("{}", output.to_string().trim_end()));
+    for output in session.eval(cell)?.iter() {
+        println!("{}", output.to_string().trim_end());
+    }
     Ok(())
 }

@@ -24,7 +24,9 @@ pub enum Segment {
 
 /// Splits a part of `text`. A cell magic, such as `%%time`, takes all that follows it.
 pub fn segments(text: &str, part: Range<usize>) -> Vec<Segment> {
-    let (mut segments, mut python_start, mut offset) = (Vec::new(), part.start, part.start);
+    let mut segments = Vec::new();
+    let mut python_start = part.start;
+    let mut offset = part.start;
     while let Some(mut line) = text[offset..part.end].split_inclusive('\n').next() {
         // A slice or a string may well have a line that starts with a colon.
         if is_command(line) && !is_unfinished(&text[python_start..offset]) {
@@ -69,7 +71,9 @@ mod tests {
     use super::*;
 
     fn check(expected: Completeness, texts: &[&str]) {
-        texts.iter().for_each(|text| assert_eq!(completeness(text), expected, "{text:?}"));
+        for text in texts.iter() {
+            assert_eq!(completeness(text), expected, "{text:?}");
+        }
     }
 
     #[test]

@@ -104,7 +104,8 @@ impl Session {
     }
 
     fn value_of(&mut self, expression: &str) -> Option<Output> {
-        let (file, mut value) = (self.engine.compiler.sources.add("<value>".into(), expression.into()), None);
+        let file = self.engine.compiler.sources.add("<value>".into(), expression.into());
+        let mut value = None;
         self.run_python(file, 0..expression.len(), true, &mut |output| value = Some(output)).ok()?;
         value
     }

@@ -33,7 +33,8 @@ impl Environment for Surroundings<'_, '_> {
             "show.array" => {
                 let place = if operands.leaves[2] != 0 { engine.device()?.name().into() } else { "host".into() };
                 let [repr, dtype] = [0, 1].map(|leaf| operands.string(leaf).to_string());
-                let (bytes, shape) = (operands.leaves[3], operands.leaves[4..].into());
+                let bytes = operands.leaves[3];
+                let shape = operands.leaves[4..].into();
                 self.output(Output::Array(Array { repr, shape, dtype, bytes, place }));
             }
             "overload" => engine.compiler.register_overload(operands.ty.kind().children())?,

@@ -92,7 +92,9 @@ impl Session {
             let compiled = self.engine.compiling(|compiler| compiler.compile_statement(statement, target, &absent));
             match compiled.map_err(located)? {
                 Statement::Binds(bindings) => {
-                    bindings.into_iter().for_each(|(global, ty)| self.engine.slots.of(global).switch(ty));
+                    for (global, ty) in bindings {
+                        self.engine.slots.of(global).switch(ty);
+                    }
                     return Ok(());
                 }
                 Statement::Run(program) => {
@@ -186,7 +188,9 @@ impl Workspace for Session {
     }
 
     fn reset(&mut self) -> Result<(), Diagnostic> {
-        self.engine.slots.all().into_iter().for_each(|(_, slot)| slot.switch(Type::unbound()));
+        for (_, slot) in self.engine.slots.all() {
+            slot.switch(Type::unbound());
+        }
         self.figures.forget();
         Ok(())
     }

@@ -104,7 +104,9 @@ fn array(operands: &Words) -> Array {
 }
 
 fn show(pictures: Vec<jitpad_plot::Picture>, sink: Sink<'_>) {
-    pictures.into_iter().for_each(|picture| sink(Output::Picture(Picture { png: picture.png, size: picture.size })));
+    for picture in pictures {
+        sink(Output::Picture(Picture { png: picture.png, size: picture.size }));
+    }
 }
 
 fn diagnostic(error: Error, interrupt: &AtomicBool) -> Diagnostic {

@@ -39,10 +39,9 @@ impl Recall {
 
     /// Keeps a cell that something else has run without error.
     pub fn keep_cell(&mut self, text: &str) {
-        segments(text, 0..text.len())
-            .into_iter()
-            .filter_map(|segment| worth_saving(text, segment, true))
-            .for_each(|part| self.add(&text[part]));
+        for part in segments(text, 0..text.len()).into_iter().filter_map(|segment| worth_saving(text, segment, true)) {
+            self.add(&text[part]);
+        }
     }
 
     /// Adds a part of the running cell to the program: all of it, or else its statements that finished.

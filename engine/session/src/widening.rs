@@ -27,7 +27,9 @@ pub fn widen(slots: Vec<(GlobalId, Rc<Slot>)>, widening: Widening, used: &[Globa
         }
     }
     let succeeded = !converted.is_empty() && converter.is_complete() && converter.is_sound;
-    converted.iter().filter(|_| succeeded).for_each(|(slot, value)| slot.assign(value));
+    for (slot, value) in converted.iter().filter(|_| succeeded) {
+        slot.assign(value);
+    }
     succeeded
 }
 
@@ -97,7 +99,8 @@ impl Converter<'_> {
 
     fn copy(&mut self, object: Object, from: Type, to: Type) -> Option<Object> {
         if !self.copies.contains_key(&object.address()) {
-            let (old, new) = (self.element_of(from)?, self.element_of(to)?);
+            let old = self.element_of(from)?;
+            let new = self.element_of(to)?;
             let copy = Owned::zeroed(Shape::of(new), object.length()).ok()?;
             for index in 0..object.length() {
                 // SAFETY: the object's type says that its elements have type `old`, and the copy was made for `new`.

@@ -127,7 +127,9 @@ impl Relay {
     }
 
     pub fn hand_over(self, log: &mut dyn PhaseLog) {
-        self.phases.into_iter().for_each(|phase| log.record(phase));
+        for phase in self.phases {
+            log.record(phase);
+        }
     }
 }
 

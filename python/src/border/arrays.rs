@@ -79,7 +79,8 @@ pub fn data(array: &Array<'_>) -> *mut u8 {
 fn array_type(array: &Array<'_>, numpy: &Numpy) -> Result<ArrayType, String> {
     let dtype = array.dtype();
     let element = numpy.element_type(&dtype).ok_or_else(|| format!("an array of {dtype}"))?;
-    let (flags, strides) = (flags(array), array.strides());
+    let flags = flags(array);
+    let strides = array.strides();
     let size = element.layout().size as isize;
     if flags & npyffi::NPY_ARRAY_ALIGNED == 0 || strides.iter().any(|stride| stride & (size - 1) != 0) {
         return Err("an array whose elements are not aligned".into());
@@ -174,7 +175,8 @@ fn root_of<'py>(array: &Array<'py>) -> (Bound<'py, PyAny>, Bound<'py, PyAny>) {
     /// Objects of other libraries could lead in a circle.
     const MAX_STEPS: usize = 16;
     let py = array.py();
-    let (mut last, mut root) = (array.clone().into_any(), array.clone().into_any());
+    let mut last = array.clone().into_any();
+    let mut root = array.clone().into_any();
     for _ in 0..MAX_STEPS {
         let base = match root.cast::<PyUntypedArray>() {
             Ok(array) => {
@@ -196,7 +198,8 @@ fn root_of<'py>(array: &Array<'py>) -> (Bound<'py, PyAny>, Bound<'py, PyAny>) {
 
 impl<'py> Importer<'_, 'py> {
     pub(super) fn import_array(&mut self, value: &Bound<'py, PyAny>, ty: Type) -> Option<Leaves> {
-        let (py, wanted) = (value.py(), ty.array()?);
+        let py = value.py();
+        let wanted = ty.array()?;
         let numpy = numpy(py).ok()?;
         let array = value.cast::<PyUntypedArray>().ok()?;
         // Operators mean something else for a subclass such as `np.matrix`.
@@ -266,7 +269,8 @@ impl Crossing<'_> {
         let arrays = self.arrays.iter().filter(|it| !it.array.is_empty());
         let mut extents: Vec<_> = arrays.map(|it| (it.extent(), it.value.words()[ArrayType::OWNER as usize])).collect();
         extents.sort_by_key(|(extent, _)| extent.start);
-        let (mut end, mut owner) = (0, 0);
+        let mut end = 0;
+        let mut owner = 0;
         extents.into_iter().any(|(extent, other)| {
             let overlaps = extent.start < end && other != owner;
             (end, owner) = (end.max(extent.end), other);
@@ -278,7 +282,8 @@ impl Crossing<'_> {
 impl<'py> Crossing<'py> {
     /// A NumPy array over the same memory.
     pub(super) fn export_array(&mut self, value: &Leaves) -> PyResult<Bound<'py, PyAny>> {
-        let (py, owner) = (self.py, value.words()[ArrayType::OWNER as usize]);
+        let py = self.py;
+        let owner = value.words()[ArrayType::OWNER as usize];
         let array = view(py, value)?;
         let object = value.fields().and_then(|fields| fields[ArrayType::OWNER as usize].object());
         let base = match (object.as_ref().and_then(Object::foreign::<Holder>), self.bases.get(&owner)) {
@@ -322,7 +327,8 @@ pub fn are_same(a: &Array<'_>, b: &Array<'_>) -> bool {
 fn view<'py>(py: Python<'py>, value: &Leaves) -> PyResult<Array<'py>> {
     let ty = value.ty().array().expect("it is an array");
     let (_, dtype, _) = numpy(py)?.dtype(ty.dtype).expect("an array's elements have one of NumPy's types");
-    let (data, extents) = (value.words()[ArrayType::DATA as usize], &value.words()[ArrayType::SHAPE as usize..]);
+    let data = value.words()[ArrayType::DATA as usize];
+    let extents = &value.words()[ArrayType::SHAPE as usize..];
     let (shape, strides) = extents.split_at(ty.ndim.into());
     let flags = if ty.is_read_only { 0 } else { npyffi::NPY_ARRAY_WRITEABLE };
     // SAFETY: the shape and strides describe the value's memory. NumPy copies them, and takes over the dtype.

@@ -36,7 +36,8 @@ pub fn number(py: Python<'_>, scalar: Scalar, bits: u64) -> Bound<'_, PyAny> {
 
 impl<'py> Exporter<'_, 'py> {
     pub fn export(&mut self, value: &Leaves) -> Exported<'py> {
-        let (py, ty) = (self.crossing.py, value.ty());
+        let py = self.crossing.py;
+        let ty = value.ty();
         let made = match *ty.kind() {
             TypeKind::Python(scalar) => Ok(number(py, scalar, value.words()[0])),
             TypeKind::None => Ok(py.None().into_bound(py)),
@@ -68,7 +69,8 @@ impl<'py> Exporter<'_, 'py> {
 
     /// A value that has an identity, which it keeps however often it goes out.
     fn export_object(&mut self, value: &Leaves) -> Exported<'py> {
-        let (py, ty) = (self.crossing.py, value.ty());
+        let py = self.crossing.py;
+        let ty = value.ty();
         let made = match record_class(ty) {
             Some("complex") => {
                 let [real, imag] = [0, 1].map(|at| f64::from_bits(value.words()[at]));
@@ -122,7 +124,8 @@ impl<'py> Exporter<'_, 'py> {
     }
 
     fn export_new(&mut self, value: &Leaves) -> Exported<'py> {
-        let (py, ty) = (self.crossing.py, value.ty());
+        let py = self.crossing.py;
+        let ty = value.ty();
         if let Some(kind) = Kind::of_type(ty) {
             return self.export_container(value, kind);
         }
@@ -176,7 +179,8 @@ impl<'py> Exporter<'_, 'py> {
         if kind.is_set() && self.crossing.is_speculative && values.len() > 0 {
             return Err(unsupported("a set that native code has made would not have Python's order"));
         }
-        let (keys, values) = (self.export_column(&keys)?, self.export_column(&values)?);
+        let keys = self.export_column(&keys)?;
+        let values = self.export_column(&values)?;
         let extra = match kind {
             Kind::List => return Ok(values.into_any()),
             Kind::Deque => {

@@ -32,7 +32,8 @@ pub fn number(value: &Bound<'_, PyAny>, scalar: Scalar) -> Option<u64> {
         Scalar::F64 => Some(value.cast_exact::<PyFloat>().ok()?.value().to_bits()),
         Scalar::Bool => Some(value.cast_exact::<PyBool>().ok()?.is_true().into()),
         _ => {
-            let (int, mut overflow) = (value.cast_exact::<PyInt>().ok()?, 0);
+            let int = value.cast_exact::<PyInt>().ok()?;
+            let mut overflow = 0;
             // SAFETY: it is a live int, for which this cannot fail.
             let signed = unsafe { pyo3::ffi::PyLong_AsLongLongAndOverflow(int.as_ptr(), &raw mut overflow) };
             match (scalar, overflow) {
@@ -46,7 +47,8 @@ pub fn number(value: &Bound<'_, PyAny>, scalar: Scalar) -> Option<u64> {
 
 /// Visits the bits of a list's first items, for as long as they are numbers of one class. Returns how many are.
 pub fn numbers(list: &Bound<'_, PyList>, scalar: Scalar, mut visit: impl FnMut(usize, u64)) -> usize {
-    let (mut last, mut bits) = (std::ptr::null_mut(), 0);
+    let mut last = std::ptr::null_mut();
+    let mut bits = 0;
     for at in 0..list.len() {
         // SAFETY: the index is in range, and no Python code runs that could change the list.
         let item = unsafe { Borrowed::from_ptr(list.py(), pyo3::ffi::PyList_GetItem(list.as_ptr(), at.cast_signed())) };

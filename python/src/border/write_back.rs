@@ -38,7 +38,8 @@ impl Crossing<'_> {
 fn differences(column: &Column, before: &[u8], count: usize) -> Vec<usize> {
     /// Elements that are compared at once, since most runs have no change.
     const RUN: usize = 256;
-    let (now, width) = (column.bytes(), column.width());
+    let now = column.bytes();
+    let width = column.width();
     let differs = |start: usize, end: usize| match (width, end - start) {
         // A call of `memcmp` for each element would take most of the time.
         (1, 1) => now[start] != before[start],
@@ -64,7 +65,8 @@ impl<'py> Exporter<'_, 'py> {
 
     fn change(&mut self, at: usize) -> Result<Option<Change<'py>>, Diagnostic> {
         let copied = &self.crossing.containers[at];
-        let (kind, length) = (copied.kind, copied.length);
+        let kind = copied.kind;
+        let length = copied.length;
         let [keys, values] = columns(&copied.copy, kind, self.compiler);
         let kept = length.min(values.len());
         let changed = differences(&values, &copied.before[1], kept);

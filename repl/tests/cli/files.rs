@@ -32,7 +32,8 @@ fn flags_may_come_before_or_after_run() {
 /// Runs `library` as a program, through `:load`, and as an imported module.
 fn run_each_way(library: impl AsRef<[u8]>) -> [Run; 3] {
     let folder = tempfile::Builder::new().prefix("Über 数据").tempdir().unwrap();
-    let (main, file) = (folder.path().join("main.py"), folder.path().join("größe.py"));
+    let main = folder.path().join("main.py");
+    let file = folder.path().join("größe.py");
     std::fs::write(&main, "import größe").unwrap();
     std::fs::write(&file, library).unwrap();
     let [main, file] = [&main, &file].map(|path| path.to_str().unwrap());
@@ -49,14 +50,20 @@ fn a_file_runs_however_its_editor_saved_it() {
         clean.replace("    ", "\t"),
         clean.trim_end().into(),
     ];
-    variants.iter().flat_map(run_each_way).for_each(|run| run.prints("é\nb 3\n"));
+    for run in variants.iter().flat_map(run_each_way) {
+        run.prints("é\nb 3\n");
+    }
 }
 
 #[test]
 fn a_file_must_be_utf8() {
-    run_each_way(b"x = 1\nprint('\xe9')\n").iter().for_each(|run| run.fails(1, &["größe.py:2", "UTF-8"]));
+    for run in run_each_way(b"x = 1\nprint('\xe9')\n").iter() {
+        run.fails(1, &["größe.py:2", "UTF-8"]);
+    }
     let utf16: Vec<u8> = "\u{feff}x = 1\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    run_each_way(utf16).iter().for_each(|run| run.fails(1, &["größe.py:1", "UTF-8"]));
+    for run in run_each_way(utf16).iter() {
+        run.fails(1, &["größe.py:1", "UTF-8"]);
+    }
 }
 
 #[test]

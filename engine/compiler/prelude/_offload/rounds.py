@@ -1,14 +1,14 @@
 # What the `offload` pass calls before, within and after the kernel that it makes of a `prange` loop.
 
 # Enough to fill the largest card. It depends on no device, so a sum of floats is the same on each.
-_MOST_THREADS = 1 << 18
+_MAX_THREADS = 1 << 18
 
 
 # A thread's counter may step past the end, and must not wrap when it does.
 def count_threads(start, stop):
-    if stop <= start or _overflows("sub", stop, start) or _overflows("add", stop, _MOST_THREADS):
+    if stop <= start or _overflows("sub", stop, start) or _overflows("add", stop, _MAX_THREADS):
         return 1
-    return min(stop - start, _MOST_THREADS)
+    return min(stop - start, _MAX_THREADS)
 
 
 # The start, stop and step of this thread's rounds.

@@ -25,7 +25,8 @@ impl Writes {
 
 impl Compiler {
     pub fn writes(&self, program: &Program) -> Writes {
-        let (mut known, mut has_changed) = (FxHashMap::<FunctionId, Writes>::default(), true);
+        let mut known = FxHashMap::<FunctionId, Writes>::default();
+        let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for &id in program.0.iter().rev() {
                 let writes = find(self.specialisation(id).lowered.as_deref().expect("a program is lowered"), &known);
@@ -38,7 +39,8 @@ impl Compiler {
 
 /// Follows each address that is stored through back to where it came from.
 fn find(function: &Function, callees: &FxHashMap<FunctionId, Writes>) -> Writes {
-    let (mut writes, mut pending) = (Writes::default(), Vec::new());
+    let mut writes = Writes::default();
+    let mut pending = Vec::new();
     for inst in function.insts().map(|inst| &function[inst]) {
         match inst.op {
             Op::Call(Callee::Function(callee, _)) => {
@@ -55,7 +57,9 @@ fn find(function: &Function, callees: &FxHashMap<FunctionId, Writes>) -> Writes 
     let mut incoming = FxHashMap::<Value, Vec<Value>>::default();
     for edge in function.layout.iter().flat_map(|&block| function[block].terminator.edges()) {
         let pairs = function[edge.block].params.iter().zip(&edge.args);
-        pairs.for_each(|(&param, &arg)| incoming.entry(param).or_default().push(arg));
+        for (&param, &arg) in pairs {
+            incoming.entry(param).or_default().push(arg);
+        }
     }
     let mut seen = FxHashSet::default();
     while let Some(value) = pending.pop() {

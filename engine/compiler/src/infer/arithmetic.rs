@@ -78,7 +78,8 @@ impl Inferrer<'_> {
 
     /// The type that an operator works in, given the promoted type of its operands.
     pub(super) fn operand_type(&self, name: &str, common: Type, left: Value) -> Option<Type> {
-        let (scalar, is_numpy) = (common.scalar()?, !self.is_numba() && !self.is_strict(common));
+        let scalar = common.scalar()?;
+        let is_numpy = !self.is_numba() && !self.is_strict(common);
         let is_shift = matches!(name, "lshift" | "rshift");
         Some(match name {
             "matmul" => return None,
@@ -113,15 +114,14 @@ impl Inferrer<'_> {
 
     /// Converts an operand. Outside Numba, a Python int that the type cannot hold is an error.
     pub(super) fn fit(&mut self, value: Value, to: Type) -> Value {
-        let (from, scalar) = (self.scalar_of(value), to.scalar().expect("the type is a scalar"));
+        let from = self.scalar_of(value);
+        let scalar = to.scalar().expect("the type is a scalar");
         let converted = self.out.cast(value, to);
         if self.is_strict(self.out.ty(value)) && from.is_integer() && scalar.is_integer() && from != scalar {
-            let (least, most) = (
-                scalar.range().start().max(from.range().start()).to_owned(),
-                scalar.range().end().min(from.range().end()).to_owned(),
-            );
-            let (above, below) =
-                (self.out.compare_to(CompareOp::Ge, value, least), self.out.compare_to(CompareOp::Le, value, most));
+            let least = scalar.range().start().max(from.range().start()).to_owned();
+            let most = scalar.range().end().min(from.range().end()).to_owned();
+            let above = self.out.compare_to(CompareOp::Ge, value, least);
+            let below = self.out.compare_to(CompareOp::Le, value, most);
             let fits = self.out.binary(BinaryOp::And, above, below);
             match (self.is_strict(to), from) {
                 (true, _) => self.out.guard(fits, overflow(), &[]),
@@ -209,12 +209,15 @@ impl Inferrer<'_> {
             return self.out.binary(BinaryOp::Add, remainder, correction);
         }
         let correction = self.out.select(was_rounded_up, one, zero);
-        let (quotient, sign) = (self.out.binary(BinaryOp::Sub, quotient, correction), self.out.select(traps, y, one));
+        let quotient = self.out.binary(BinaryOp::Sub, quotient, correction);
+        let sign = self.out.select(traps, y, one);
         self.checked(BinaryOp::Mul, quotient, sign)
     }
 
     fn shift(&mut self, is_left: bool, x: Value, count: Value) -> Value {
-        let (op, ty, scalar) = (if is_left { BinaryOp::Shl } else { BinaryOp::Shr }, self.out.ty(x), self.scalar_of(x));
+        let op = if is_left { BinaryOp::Shl } else { BinaryOp::Shr };
+        let ty = self.out.ty(x);
+        let scalar = self.scalar_of(x);
         if self.is_numba() {
             return self.out.binary(op, x, count);
         }
@@ -223,7 +226,8 @@ impl Inferrer<'_> {
             self.out.guard(is_valid, Fault::new(ErrorKind::ValueError, "negative shift count"), &[]);
         }
         let [zero, last, width] = [0, scalar.bits() - 1, scalar.bits()].map(|number| self.out.like(x, number.into()));
-        let (is_short, shifted) = (self.out.is_below(count, width), self.out.binary(op, x, count));
+        let is_short = self.out.is_below(count, width);
+        let shifted = self.out.binary(op, x, count);
         let all_gone = if !is_left && scalar.is_signed() { self.out.binary(op, x, last) } else { zero };
         let result = self.out.select(is_short, shifted, all_gone);
         if is_left && self.is_strict(ty) {

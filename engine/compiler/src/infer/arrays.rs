@@ -20,7 +20,8 @@ enum Index {
 impl Inferrer<'_> {
     /// `operands` are the array, the index and, for an assignment, the value.
     pub(super) fn index_array(&mut self, operands: &[Value]) -> Option<Flow> {
-        let (array, stored) = (operands[0], operands.get(2).copied());
+        let array = operands[0];
+        let stored = operands.get(2).copied();
         if class_of(self.out.ty(operands[1])) == "vartuple" {
             return Some(self.index_by_vartuple(array, operands[1], stored));
         }
@@ -49,7 +50,8 @@ impl Inferrer<'_> {
 
     pub(super) fn make_array(&mut self, dtype: Value, operands: &[Value]) -> Option<Value> {
         let [order, on_device, owner, data, shape, strides] = *operands else { return None };
-        let (dtype, ndim) = (in_numpy(self.as_type(dtype)?), self.out.ty(shape).items()?.len() as u8);
+        let dtype = in_numpy(self.as_type(dtype)?);
+        let ndim = self.out.ty(shape).items()?.len() as u8;
         let letter = self.text_of(order)?;
         let order = if letter == "P" { Order::Any } else { letter.parse().ok()? };
         let (mut array, owner) = match self.out.ty(owner).array() {
@@ -58,7 +60,8 @@ impl Inferrer<'_> {
         };
         array.on_device = self.out.function.as_integer(on_device)? != 0;
         array.is_permuted |= letter == "P" && ndim > 1;
-        let (ty, fields) = (Type::new(TypeKind::Array(array)), [owner, data, shape, strides]);
+        let ty = Type::new(TypeKind::Array(array));
+        let fields = [owner, data, shape, strides];
         (ty.fields()? == fields.map(|field| self.out.ty(field))).then(|| self.out.emit(Op::Make, &fields, ty))
     }
 
@@ -117,7 +120,8 @@ impl Inferrer<'_> {
     }
 
     fn element(&mut self, array: Value, ty: ArrayType, indices: &[Index], stored: Option<Value>) -> Flow {
-        let (shape, mut operands) = (self.out.field(array, ArrayType::SHAPE), vec![array]);
+        let shape = self.out.field(array, ArrayType::SHAPE);
+        let mut operands = vec![array];
         for (axis, &index) in indices.iter().enumerate() {
             let (Index::Integer(index), length) = (index, self.field(shape, axis)) else {
                 unreachable!("the caller checks")
@@ -144,7 +148,8 @@ impl Inferrer<'_> {
     fn checked_index(&mut self, index: Value, length: Value, axis: usize) -> Value {
         let wrapped = self.wrap_index(index, length);
         if !self.mode.options.unchecked {
-            let (is_valid, shown) = (self.out.is_below(wrapped, length), self.out.cast(index, Type::int()));
+            let is_valid = self.out.is_below(wrapped, length);
+            let shown = self.out.cast(index, Type::int());
             let fault = Fault::new(
                 ErrorKind::IndexError,
                 format!("index {{}} is out of bounds for axis {axis} with size {{}}"),
@@ -184,8 +189,8 @@ impl Inferrer<'_> {
             }
             let bound = self.out.cast(bound, Type::int());
             let from_end = self.out.binary(BinaryOp::Add, bound, length);
-            let (from_end, from_start) =
-                (self.out.pick(CompareOp::Gt, from_end, zero), self.out.pick(CompareOp::Lt, bound, length));
+            let from_end = self.out.pick(CompareOp::Gt, from_end, zero);
+            let from_start = self.out.pick(CompareOp::Lt, bound, length);
             let is_negative = self.out.compare(CompareOp::Lt, bound, zero);
             self.out.select(is_negative, from_end, from_start)
         });

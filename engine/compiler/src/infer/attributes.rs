@@ -47,7 +47,8 @@ impl Inferrer<'_> {
         if name == "__name__" && self.mode.is_speculative && self.code.kind != CodeKind::Prelude {
             return Some(self.unsupported("a __name__ has to be Python's own"));
         }
-        let (kind, class) = (self.kind(object), class_of(self.out.ty(object)));
+        let kind = self.kind(object);
+        let class = class_of(self.out.ty(object));
         // A class's own `__repr__` is that of `type`, and not the one that it gives its instances.
         let described = self.as_class(object).filter(|_| name != "__repr__" && name != "__name__");
         if let Some(member) = described.and_then(|class| self.member(class, &name)) {
@@ -85,7 +86,8 @@ impl Inferrer<'_> {
     }
 
     pub(super) fn no_attribute(&mut self, object: Value, name: Name) -> Flow {
-        let (ty, class) = (name_in_errors(self.out.ty(object)), class_of(self.out.ty(object)));
+        let ty = name_in_errors(self.out.ty(object));
+        let class = class_of(self.out.ty(object));
         let members = self.compiler.prelude.member_names(class);
         // Python's classes all have special attributes that the prelude's leave out.
         let is_missing = name.starts_with("__")

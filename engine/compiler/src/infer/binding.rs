@@ -44,7 +44,8 @@ impl Inferrer<'_> {
         };
         if let Some((index, (_, &starred))) = forms.iter().zip(values).enumerate().find(is_vague) {
             return self.split_all(&[callee, starred], &mut |this, narrow| {
-                let (callee, mut values) = (narrow[0], values.to_vec());
+                let callee = narrow[0];
+                let mut values = values.to_vec();
                 values[index] = narrow[1];
                 if this.out.ty(narrow[1]).items().is_none() {
                     values[index] = this.spread_iterable(callee, forms, &values, index)?;
@@ -116,7 +117,8 @@ impl Inferrer<'_> {
     }
 
     pub(super) fn override_keywords(&mut self, older: Value, newer: Value) -> Flow {
-        let (mut pairs, newer) = (self.spread_keywords(older)?, self.spread_keywords(newer)?);
+        let mut pairs = self.spread_keywords(older)?;
+        let newer = self.spread_keywords(newer)?;
         pairs.retain(|(name, _)| newer.iter().all(|(other, _)| other != name));
         let fields =
             |(name, value): (Name, Value)| [self.out.zeroed(jitpad_ir::Constant::from(name).literal_type()), value];
@@ -126,12 +128,15 @@ impl Inferrer<'_> {
 
     /// One value for each of the code's parameters.
     pub(super) fn bind(&mut self, function: Value, code: &Code, args: &Args) -> Flow<Vec<Value>> {
-        let (name, params) = (code.qualified_name, &code.params);
+        let name = code.qualified_name;
+        let params = &code.params;
         let takes = params.iter().filter(|param| param.is_positional()).count();
         let position_of = |kind| params.iter().position(|param| param.kind == kind);
         let mut bound: Vec<Option<Value>> = vec![None; params.len()];
         let (plain, rest) = args.positional.split_at(takes.min(args.positional.len()));
-        plain.iter().enumerate().for_each(|(at, &value)| bound[at] = Some(value));
+        for (at, &value) in plain.iter().enumerate() {
+            bound[at] = Some(value);
+        }
 
         let mut others = Vec::new();
         for &(keyword, value) in &args.keywords {
@@ -168,8 +173,8 @@ impl Inferrer<'_> {
             Some(at) => {
                 let rest: Vec<Value> =
                     rest.iter().map(|&v| if params[at].keeps_constant { self.wrap_literal(v) } else { v }).collect();
-                let (is_spread, rest) =
-                    (rest.iter().any(|&v| class_of(self.out.ty(v)) == "spread"), self.out.tuple(&rest));
+                let is_spread = rest.iter().any(|&v| class_of(self.out.ty(v)) == "spread");
+                let rest = self.out.tuple(&rest);
                 let must_gather = is_spread && code.kind != CodeKind::Prelude;
                 bound[at] = Some(if must_gather { self.call_library("_syntax", "gather", &[rest])? } else { rest });
             }
@@ -228,7 +233,8 @@ fn unexpected(params: &[Param], args: &Args, keyword: Name) -> String {
 
 fn too_many(params: &[Param], args: &Args) -> String {
     let positional = params.iter().filter(|param| param.is_positional());
-    let (most, least) = (positional.clone().count(), positional.filter(|param| param.default.is_none()).count());
+    let most = positional.clone().count();
+    let least = positional.filter(|param| param.default.is_none()).count();
     let takes = if least == most {
         counted(most, "positional argument")
     } else {

@@ -22,7 +22,8 @@ const MAX_NUMBA_CASES: usize = 32;
 
 impl Inferrer<'_> {
     pub(super) fn closure(&mut self, code: CodeId, env: &[Value]) -> Value {
-        let (inner, role) = (self.compiler.codes[code].clone(), self.mode.options.role);
+        let inner = self.compiler.codes[code].clone();
+        let role = self.mode.options.role;
         let options = match inner.kind {
             CodeKind::Prelude => Options { role: Role::Helper, ..Options::default() },
             _ => Options { role: Role::Plain, ..self.mode.options },
@@ -71,11 +72,13 @@ impl Inferrer<'_> {
             TypeKind::Function(_) => self.call_function(callee, args),
             &TypeKind::Intrinsic(name) => self.intrinsic(name, args),
             TypeKind::Record { class, .. } if *class == "method" => {
-                let (method, receiver) = (self.field(callee, 0), self.field(callee, 1));
+                let method = self.field(callee, 0);
+                let receiver = self.field(callee, 1);
                 self.call_function(method, &args.after(receiver))
             }
             TypeKind::Record { class, .. } if *class == "overloaded_method" => {
-                let (name, receiver) = (self.field(callee, 0), self.field(callee, 1));
+                let name = self.field(callee, 0);
+                let receiver = self.field(callee, 1);
                 let name = self.text_of(name).expect("the record holds a literal name");
                 self.overloadable(Overloaded::Method(name), &args.after(receiver), &mut |this, _| {
                     let method =
@@ -107,7 +110,9 @@ impl Inferrer<'_> {
 
     /// The type of an operation's result. It is emitted where nothing leads, and then dropped.
     fn dry_run(&mut self, operation: impl FnOnce(&mut Self) -> Flow) -> Type {
-        let (here, handler, blocks) = (self.arm(Vec::new()), self.out.handler.take(), self.out.function.layout.len());
+        let here = self.arm(Vec::new());
+        let handler = self.out.handler.take();
+        let blocks = self.out.function.layout.len();
         self.out.block = self.out.function.add_block();
         let result = operation(self).map_or(Type::never(), |result| self.out.ty(result));
         self.out.function.layout.truncate(blocks);
@@ -122,10 +127,8 @@ impl Inferrer<'_> {
     }
 
     pub(super) fn call_function(&mut self, function: Value, args: &Args) -> Flow {
-        let (code, declared) = (
-            self.compiler.code_of(self.out.ty(function)),
-            self.out.ty(function).function().expect("it is one").options,
-        );
+        let code = self.compiler.code_of(self.out.ty(function));
+        let declared = self.out.ty(function).function().expect("it is one").options;
         let values = self.bind(function, &code, args)?;
         let options =
             if declared.role == Role::Helper { Options { role: Role::Helper, ..self.mode.options } } else { declared };
@@ -218,7 +221,8 @@ impl Inferrer<'_> {
         if !self.compiler.code_of(self.out.ty(function)).is_generator {
             return self.invoke(function, values, None, mode);
         }
-        let ((state, contents), one) = (generator_state(), self.out.int(1));
+        let (state, contents) = generator_state();
+        let one = self.out.int(1);
         let state = self.allocate(contents, one, state)?;
         let ty = FunctionType { options: mode.options, ..self.out.ty(function).function().expect("it is one").clone() };
         let function = self.out.emit(Op::Reinterpret, &[function], TypeKind::Function(ty));
@@ -308,7 +312,8 @@ impl Inferrer<'_> {
         let mut operands = Vec::new();
         for (&arg, &param) in args.iter().zip(&routine.params) {
             // A routine that takes any object is given the reference, whatever it refers to.
-            let (ty, is_exact) = (self.out.ty(arg), param == Type::str());
+            let ty = self.out.ty(arg);
+            let is_exact = param == Type::str();
             if ty.is_union() || !ty.layout().scalars().eq(param.layout().scalars()) || is_exact && ty != param {
                 return self.bug(format_args!("{name} takes {param}, not {ty}"));
             }

@@ -142,7 +142,9 @@ impl Inferrer<'_> {
 
     pub(super) fn is_instance(&mut self, value: Value, class: Value) -> Flow {
         self.split_all(&[value, class], &mut |this, operands| {
-            let (value, class, ty) = (operands[0], operands[1], this.out.ty(operands[0]));
+            let value = operands[0];
+            let class = operands[1];
+            let ty = this.out.ty(operands[0]);
             if let Some(classes) = this.items(class) {
                 let none = this.out.bool(false);
                 return classes.into_iter().try_fold(none, |any, class| {
@@ -152,9 +154,10 @@ impl Inferrer<'_> {
             }
             if let Some(kind) = this.exception_class(class).filter(|_| ty == exception_type()) {
                 let exception = this.out.emit(Op::Reinterpret, &[value], Scalar::Ref);
-                let (raised, caught) =
-                    (this.routine("exception_kind".into(), &[exception])?, this.out.int(kind.catches() as i64));
-                let (bits, one) = (this.out.binary(BinaryOp::Shr, caught, raised), this.out.int(1));
+                let raised = this.routine("exception_kind".into(), &[exception])?;
+                let caught = this.out.int(kind.catches() as i64);
+                let bits = this.out.binary(BinaryOp::Shr, caught, raised);
+                let one = this.out.int(1);
                 let bit = this.out.binary(BinaryOp::And, bits, one);
                 return Ok(this.out.compare(CompareOp::Eq, bit, one));
             }

@@ -41,7 +41,8 @@ impl<'a> Inferrer<'a> {
         let mut others: Vec<Value> = values.iter().copied().filter(|&value| value != union).collect();
         others.sort();
         others.dedup();
-        let (own, others): (_, Vec<Type>) = (self.out.ty(union), others.iter().map(|&it| self.out.ty(it)).collect());
+        let own = self.out.ty(union);
+        let others: Vec<Type> = others.iter().map(|&it| self.out.ty(it)).collect();
         let cases = |fits: fn(Type, Type) -> bool| {
             let beside = |variant, other: &Type| {
                 other.variants().iter().filter(|&&it| !other.is_union() || fits(variant, it)).count()

@@ -33,7 +33,8 @@ impl Inferrer<'_> {
         let vars: Vec<_> =
             (0..contents.len()).map(|index| self.compiler.vars.at_site(self.key, self.inst, (which, index))).collect();
         // The prelude's containers are shared by all its callers, so no one caller may widen them.
-        let (mut params, may_widen) = (Vec::new(), self.code.kind != CodeKind::Prelude || class == "cell");
+        let mut params = Vec::new();
+        let may_widen = self.code.kind != CodeKind::Prelude || class == "cell";
         for (&var, &content) in vars.iter().zip(contents) {
             let assumed = self.compiler.vars.value(var);
             let is_settled = *assumed.kind() != TypeKind::Var(var);
@@ -65,7 +66,8 @@ impl Inferrer<'_> {
             return self.endless_nesting();
         }
         let ty = self.container_type(class, &contents, None, 0);
-        let (ty, count) = (self.type_value(ty), self.out.int((items.len() / width) as i64));
+        let ty = self.type_value(ty);
+        let count = self.out.int((items.len() / width) as i64);
         let container = self.call_library("_syntax", &format!("new_{class}"), &[ty, count])?;
         for item in items.chunks(width) {
             self.call_library("_syntax", "insert", &[&[container], item].concat())?;
@@ -100,7 +102,8 @@ impl Inferrer<'_> {
 
     /// Converts a value for one of a container's type parameters, which has to widen if it does not cover the value.
     pub(super) fn admit(&mut self, container: Type, index: usize, value: Value) -> Flow {
-        let (held, offered) = (container.kind().children()[index], storable(self.out.ty(value)));
+        let held = container.kind().children()[index];
+        let offered = storable(self.out.ty(value));
         if matches!(*held.kind(), TypeKind::Var(var) if mentions(offered, var)) || nesting(offered) >= MAX_NESTING {
             return self.endless_nesting();
         }
@@ -135,7 +138,8 @@ impl Inferrer<'_> {
     }
 
     pub(super) fn new_object(&mut self, ty: Type, fields: &[Value]) -> Flow {
-        let (contents, one) = (self.contents_of(ty)?, self.out.int(1));
+        let contents = self.contents_of(ty)?;
+        let one = self.out.int(1);
         let object = self.allocate(contents, one, ty)?;
         for (index, &value) in fields.iter().enumerate() {
             self.set_field(object, index, value)?;

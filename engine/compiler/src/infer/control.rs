@@ -40,7 +40,8 @@ impl Inferrer<'_> {
             self.resume(&first);
             return Ok(first.values);
         }
-        let (block, mut values) = (self.out.function.add_block(), first.values);
+        let block = self.out.function.add_block();
+        let mut values = first.values;
         let differs: Vec<bool> =
             (0..values.len()).map(|at| arms.iter().any(|arm| arm.values[at] != values[at])).collect();
         for (index, value) in values.iter_mut().enumerate().filter(|(index, _)| differs[*index]) {
@@ -77,7 +78,8 @@ impl Inferrer<'_> {
         if let Some(truth) = self.out.function.as_integer(test) {
             return side(self, truth != 0);
         }
-        let (otherwise, narrowed) = (self.out.fork(test), self.narrowed.clone());
+        let otherwise = self.out.fork(test);
+        let narrowed = self.narrowed.clone();
         for (holds, block) in [(true, self.out.block), (false, otherwise)] {
             self.out.block = block;
             self.narrowed.clone_from(&narrowed);
@@ -131,7 +133,8 @@ impl Inferrer<'_> {
         if !ty.is_union() {
             return operation(self, value);
         }
-        let (variants, mut outcomes) = (ty.variants(), [Vec::new(), Vec::new()]);
+        let variants = ty.variants();
+        let mut outcomes = [Vec::new(), Vec::new()];
         let arms = self.cases(
             variants.len(),
             |this, index| this.out.test(Op::Holds(variants[index]), &[value]),
@@ -139,9 +142,9 @@ impl Inferrer<'_> {
                 let narrow = this.narrow(value, &variants[index..=index]);
                 let result = operation(this, narrow)?;
                 let truth = this.out.function.as_integer(result);
-                (0..2)
-                    .filter(|&side| truth != Some(1 - side as i128))
-                    .for_each(|side| outcomes[side].push(variants[index]));
+                for side in (0..2).filter(|&side| truth != Some(1 - side as i128)) {
+                    outcomes[side].push(variants[index]);
+                }
                 Ok(result)
             },
         );

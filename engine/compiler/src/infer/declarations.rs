@@ -43,7 +43,8 @@ impl Inferrer<'_> {
             let declaration = this.out.zeroed(declaration);
             let conformed = this.call_method(declaration, "_conform", values)?;
             let [narrowed, values] = [0, 1].map(|index| this.field(conformed, index));
-            let (function, values) = (this.declare(function, Some(narrowed)), this.out.fields(values));
+            let function = this.declare(function, Some(narrowed));
+            let values = this.out.fields(values);
             then(this, function, &values)
         })
     }

@@ -32,7 +32,8 @@ impl Inferrer<'_> {
             let numbers: Vec<Value> = labels.iter().map(number).collect();
             self.out.tuple(&numbers)
         };
-        let (inputs, output): (Vec<Value>, Value) = (inputs.iter().map(&mut numbered).collect(), numbered(&output));
+        let inputs: Vec<Value> = inputs.iter().map(&mut numbered).collect();
+        let output: Value = numbered(&output);
         let fields = [self.out.tuple(&inputs), output, self.out.int(known.len() as i64)];
         Ok(self.out.tuple(&fields))
     }

@@ -79,7 +79,8 @@ const INTRINSICS: &[(&str, Rule)] = &[
     }),
     // (tuple, name): whether the class of any item may have that member.
     ("_any_has_member", |this, args| {
-        let (items, name) = (this.out.ty(*args.first()?).items()?, this.text_of(*args.get(1)?)?);
+        let items = this.out.ty(*args.first()?).items()?;
+        let name = this.text_of(*args.get(1)?)?;
         let mut classes = items.iter().flat_map(Type::variants).map(|&variant| class_of(variant));
         let found = classes.any(|class| this.compiler.prelude.member(class, &name).is_some());
         done(this.out.bool(found))
@@ -123,7 +124,8 @@ const INTRINSICS: &[(&str, Rule)] = &[
     ("_class_of_exception", |this, args| Some(this.class_of_exception(*args.first()?))),
     // (class, class).
     ("_is_subclass", |this, args| {
-        let (class, base) = (this.as_class(*args.first()?)?, this.as_class(*args.get(1)?)?);
+        let class = this.as_class(*args.first()?)?;
+        let base = this.as_class(*args.get(1)?)?;
         let descends = match class.parse::<ErrorKind>().ok().zip(base.parse::<ErrorKind>().ok()) {
             Some((class, base)) => base.catches() & class.catches() == class.catches(),
             None => this.compiler.prelude.lineage(class).contains(&base),
@@ -138,8 +140,8 @@ const INTRINSICS: &[(&str, Rule)] = &[
         let truth = this.split(*condition, &mut |this, variant| Ok(this.out.cast(variant, Type::bool())));
         let Ok(condition) = &truth else { return Some(truth) };
         let fault = Fault::new(this.exception_class(*class)?, this.text_of(*message)?);
-        let (condition, operands) =
-            (*condition, operands.iter().map(|&n| this.out.cast(n, Type::int())).collect::<Vec<_>>());
+        let condition = *condition;
+        let operands = operands.iter().map(|&n| this.out.cast(n, Type::int())).collect::<Vec<_>>();
         this.out.guard(condition, fault, &operands);
         Some(if this.out.function.as_integer(condition) == Some(0) {
             Err(super::Diverged)
@@ -150,7 +152,8 @@ const INTRINSICS: &[(&str, Rule)] = &[
     // Machine operations.
     // (name, operands...): a unary, binary or comparing instruction, by its name in the IR, on scalars of one type.
     ("_op", |this, args| {
-        let (name, operands) = (this.text_of(*args.first()?)?, &args[1..]);
+        let name = this.text_of(*args.first()?)?;
+        let operands = &args[1..];
         done(match *operands {
             [x] => this.out.unary(name.parse().ok()?, x),
             [x, y] if this.out.ty(x).scalar()? != this.out.ty(y).scalar()? => return None,
@@ -194,7 +197,8 @@ const INTRINSICS: &[(&str, Rule)] = &[
     }),
     // (function, tuple, first): `function(function(first, tuple[0]), tuple[1])` and so on.
     ("_fold", |this, args| {
-        let (items, first) = (this.items(*args.get(1)?)?, *args.get(2)?);
+        let items = this.items(*args.get(1)?)?;
+        let first = *args.get(2)?;
         Some(items.into_iter().try_fold(first, |all, item| this.call(args[0], &Args::of(&[all, item]))))
     }),
     // (keywords, keywords): both, without those of the first that the second names too.
@@ -367,7 +371,8 @@ const INTRINSICS: &[(&str, Rule)] = &[
     }),
     // (module, text): the constant that an expression is in a module of the prelude, or else `None`.
     ("_evaluate", |this, args| {
-        let (module, text) = (this.text_of(*args.first()?)?, this.text_of(*args.get(1)?)?);
+        let module = this.text_of(*args.first()?)?;
+        let text = this.text_of(*args.get(1)?)?;
         let value = this.compiler.library_expression(&module, &text);
         done(this.out.constant(value.unwrap_or_else(Constant::none)))
     }),
@@ -405,12 +410,14 @@ const INTRINSICS: &[(&str, Rule)] = &[
     ("_spread", |this, args| (args.len() >= 2).then(|| this.spread_over_grid(args))),
     // (number of a sweep's formula, operands): its value.
     ("_formula", |this, args| {
-        let (number, operands) = (this.out.function.as_integer(*args.first()?)?, this.items(*args.get(1)?)?);
+        let number = this.out.function.as_integer(*args.first()?)?;
+        let operands = this.items(*args.get(1)?)?;
         Some(this.evaluate_formula(number as usize, &operands))
     }),
     // (name, result type, operands...): an `llvm.nvvm.` intrinsic, or by its whole name another or libdevice's.
     ("_nvvm", |this, args| {
-        let (name, result) = (this.text_of(*args.first()?)?, this.as_type(*args.get(1)?)?);
+        let name = this.text_of(*args.first()?)?;
+        let result = this.as_type(*args.get(1)?)?;
         let is_whole = name.starts_with("llvm.") || name.starts_with("__nv_");
         let has_output = args.get(2..)?.iter().any(|&arg| this.out.ty(arg) == Scalar::Ptr.into());
         let flags = Flags { pure: is_whole && !has_output || name.starts_with("read.ptx.sreg."), ..Flags::default() };

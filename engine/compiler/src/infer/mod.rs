@@ -120,7 +120,8 @@ fn infer(compiler: &mut Compiler, source: &Function, cfg: &Cfg) -> Result<Functi
 }
 
 fn check_stack_on_entry(function: &mut Function) {
-    let (entry, body) = (function.entry(), function.split_block(function.entry(), 0));
+    let entry = function.entry();
+    let body = function.split_block(function.entry(), 0);
     let mut cursor = Cursor::new(function, entry);
     cursor.effect(Op::CheckStack, &[]);
     cursor.end(Terminator::jump(body, &[]));
@@ -204,7 +205,8 @@ impl Inferrer<'_> {
     }
 
     fn enter(&mut self, block: Block) -> Flow<()> {
-        let (mut arms, params) = (std::mem::take(&mut self.arriving[block]), &self.source[block].params);
+        let mut arms = std::mem::take(&mut self.arriving[block]);
+        let params = &self.source[block].params;
         let values = if self.cfg.is_loop_header(block) && !arms.is_empty() {
             let header = self.out.function.add_block();
             for (index, &param) in params.iter().enumerate() {
@@ -220,7 +222,9 @@ impl Inferrer<'_> {
         } else {
             self.merge(arms)?
         };
-        params.iter().zip(values).for_each(|(&param, value)| self.values[param] = Some(value));
+        for (&param, value) in params.iter().zip(values) {
+            self.values[param] = Some(value);
+        }
         Ok(())
     }
 
@@ -280,7 +284,8 @@ impl Inferrer<'_> {
     /// Translates all that follows an instruction once for each variant of its result. The library decides by dtypes
     /// and numbers of axes, which it needs as constants.
     fn continue_apart(&mut self, position: usize, index: usize, result: Value) -> Flow<()> {
-        let (inst, own) = (self.inst, self.copy);
+        let inst = self.inst;
+        let own = self.copy;
         let waiting = std::mem::take(&mut self.arriving);
         _ = self.split_within_tuples(&[result], &mut |this, narrow| {
             this.copies += 1;
@@ -296,7 +301,8 @@ impl Inferrer<'_> {
 
     /// Translates an instruction inside a `try`.
     fn protected(&mut self, block: Block, inst: Value, handler: &Edge) -> Flow {
-        let (landing, narrowed) = (self.out.function.add_block(), self.narrowed.clone());
+        let landing = self.out.function.add_block();
+        let narrowed = self.narrowed.clone();
         (self.out.handler, self.out.has_raised) = (Some(landing.into()), false);
         let result = self.translate(inst);
         self.out.handler = None;
@@ -340,7 +346,9 @@ impl Inferrer<'_> {
         for (arm, onward) in exits {
             self.resume(&arm);
             let Ok(value) = self.coerce(arm.values[0], result) else { continue };
-            onward.iter().for_each(|_| self.out.effect(Op::Yield, &[value]));
+            for _ in onward.iter() {
+                self.out.effect(Op::Yield, &[value]);
+            }
             self.out.end(onward.map_or(Terminator::Return(value), |block| Terminator::jump(block, &[])));
         }
     }
@@ -368,7 +376,8 @@ impl Inferrer<'_> {
             }
             Op::Yield => {
                 // Wrapped in a tuple, an item cannot be taken for the `None` that marks the end.
-                let (item, onward) = (self.out.tuple(&args), self.out.function.add_block());
+                let item = self.out.tuple(&args);
+                let onward = self.out.function.add_block();
                 self.exits.push((self.arm(vec![item]), Some(onward)));
                 self.out.block = onward;
                 Ok(self.out.none())

@@ -197,7 +197,8 @@ impl Inferrer<'_> {
             }
         }
         self.split_all(&[x, y], &mut |this, values| {
-            let (a, b) = (this.out.ty(values[0]), this.out.ty(values[1]));
+            let a = this.out.ty(values[0]);
+            let b = this.out.ty(values[1]);
             match (a.kind(), b.kind()) {
                 (TypeKind::TypeOf(ty), TypeKind::Class(class)) | (TypeKind::Class(class), TypeKind::TypeOf(ty)) => {
                     Ok(this.out.bool(class_of(*ty) == *class))

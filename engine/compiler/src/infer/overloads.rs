@@ -64,7 +64,9 @@ impl Inferrer<'_> {
             Overloaded::Function(code) if self.compiler.codes[code].kind != CodeKind::Prelude => {
                 let types: Vec<String> = values.iter().map(|&value| self.out.ty(value).to_string()).collect();
                 let targets = self.compiler.overloads.targets_of(subject);
-                let (name, types, targets) = (self.compiler.codes[code].name, types.join(", "), targets.join(", "));
+                let name = self.compiler.codes[code].name;
+                let types = types.join(", ");
+                let targets = targets.join(", ");
                 let message = format!(
                     "no overload of {name} accepts ({types}) on target '{target}'; it has overloads for {targets}"
                 );
@@ -83,7 +85,8 @@ impl Inferrer<'_> {
     /// Whether a method or attribute is overloaded for the type of this receiver.
     fn receives(&mut self, overload: &Overload, receiver: Value) -> Flow<bool> {
         let Some(class) = overload.receiver else { return Ok(true) };
-        let (class, receiver) = (self.out.zeroed(class), self.describe(receiver));
+        let class = self.out.zeroed(class);
+        let receiver = self.describe(receiver);
         let matches = self.call_method(class, "_covers", &[receiver])?;
         Ok(self.out.function.as_integer(matches) == Some(1))
     }

@@ -4,7 +4,8 @@ use jitpad_ir::{Arithmetic, Scalar, Type, TypeKind};
 
 /// The type that both operands of arithmetic on two scalars convert to.
 pub fn promote(a: Type, b: Type, arithmetic: Arithmetic) -> Option<Type> {
-    let (x, y) = (a.scalar().filter(|x| !x.is_address())?, b.scalar().filter(|y| !y.is_address())?);
+    let x = a.scalar().filter(|x| !x.is_address())?;
+    let y = b.scalar().filter(|y| !y.is_address())?;
     if arithmetic == Arithmetic::Numba {
         let scalar = match (x, y) {
             (Scalar::Bool, Scalar::Bool) => Scalar::Bool,

@@ -21,7 +21,8 @@ impl Inferrer<'_> {
     }
 
     pub(super) fn offload(&mut self, function: Value, values: &[Value], mode: Mode) -> Flow {
-        let (ty, args) = (self.out.ty(function), values.iter().map(|&value| self.out.ty(value)).collect::<Vec<_>>());
+        let ty = self.out.ty(function);
+        let args = values.iter().map(|&value| self.out.ty(value)).collect::<Vec<_>>();
         if self.compiler.code_of(ty).is_generator {
             return self.unsupported("a device cannot run a generator");
         }
@@ -64,11 +65,13 @@ impl Inferrer<'_> {
     /// Brings all arrays back after a call to staged code, however it ends.
     pub(super) fn staged(&mut self, call: &mut dyn FnMut(&mut Self) -> Flow) -> Flow {
         self.offload_request("enter", &[], Type::none())?;
-        let (landing, narrowed) = (self.out.function.add_block(), self.narrowed.clone());
+        let landing = self.out.function.add_block();
+        let narrowed = self.narrowed.clone();
         let outer = (self.out.handler.replace(landing.into()), std::mem::take(&mut self.out.has_raised));
         let result = call(self);
         self.out.handler = None;
-        let (normal, location) = (self.arm(Vec::new()), self.out.location);
+        let normal = self.arm(Vec::new());
+        let location = self.out.location;
         let has_raised = std::mem::replace(&mut self.out.has_raised, outer.1);
         (self.out.block, self.narrowed) = (landing, narrowed);
         let exception = has_raised.then(|| self.out.emit(Op::Catch, &[], classes::exception_type()));
@@ -113,7 +116,8 @@ impl Inferrer<'_> {
 
     /// Launches one of `_offload`'s kernels. `args` are the number of threads, the kernel and its own arguments.
     pub(super) fn spread_over_grid(&mut self, args: &[Value]) -> Flow {
-        let (function, types) = (self.out.ty(args[1]), args[2..].iter().map(|&arg| self.out.ty(arg)));
+        let function = self.out.ty(args[1]);
+        let types = args[2..].iter().map(|&arg| self.out.ty(arg));
         let own_refusal = self.facts.refusal.take();
         let kernel = self.specialise(Key {
             function,
@@ -127,7 +131,8 @@ impl Inferrer<'_> {
 
     /// The value of a formula that the `offload` pass has numbered.
     pub(super) fn evaluate_formula(&mut self, number: usize, operands: &[Value]) -> Flow {
-        let (formula, mut results) = (self.compiler.device().formulas[number].clone(), Vec::new());
+        let formula = self.compiler.device().formulas[number].clone();
+        let mut results = Vec::new();
         let value_of = |term: Term, results: &[Value]| match term {
             Term::Operand(index) => operands[index],
             Term::Step(index) => results[index],
@@ -135,7 +140,9 @@ impl Inferrer<'_> {
         for (key, inputs) in formula.steps {
             let mut args: Vec<Value> = inputs.iter().map(|&term| value_of(term, &results)).collect();
             // Numba's table may have renamed a number's type on the way here.
-            args.iter_mut().zip(&key.args).for_each(|(arg, &ty)| *arg = self.out.emit(Op::Reinterpret, &[*arg], ty));
+            for (arg, &ty) in args.iter_mut().zip(&key.args) {
+                *arg = self.out.emit(Op::Reinterpret, &[*arg], ty);
+            }
             args.extend(key.args[inputs.len()..].iter().map(|&setting| self.out.zeroed(setting)));
             let function = self.out.zeroed(key.function);
             results.push(self.invoke(function, &args, None, Mode { place: self.mode.place, ..key.mode })?);

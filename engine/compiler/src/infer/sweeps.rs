@@ -59,7 +59,8 @@ impl Inferrer<'_> {
     /// `kernel(kernel(initial, first element), second element)` and so on.
     pub(super) fn reduce_elements(&mut self, kernel: Value, initial: Value, array: Value, dtype: Type) -> Flow {
         let initial = self.convert_numbers(initial, in_numpy)?;
-        let (mut formula, ty) = (Formula { operands: vec![initial], steps: Vec::new() }, self.out.ty(initial));
+        let mut formula = Formula { operands: vec![initial], steps: Vec::new() };
+        let ty = self.out.ty(initial);
         let element = self.input(&mut formula, array, dtype)?;
         if self.step(&mut formula, kernel, &[(Term::Operand(0), ty), element], None)?.1 != ty {
             return self.bug(format_args!("a reduction that starts with {ty} changes its type"));
@@ -106,7 +107,8 @@ impl Inferrer<'_> {
             (Some(from), Some(scalar)) if !from.is_float() || !scalar.is_integer() => Ok(self.fit(value, to)),
             (_, None) => Ok(self.cast_number(value, to)),
             _ => {
-                let (convert, to) = (self.converter()?, self.type_value(to));
+                let convert = self.converter()?;
+                let to = self.type_value(to);
                 self.invoke(convert, &[value, to], None, self.kernel_mode())
             }
         }
@@ -134,7 +136,8 @@ impl Inferrer<'_> {
 
     /// `setting` is a last argument that is all in its type.
     fn step(&mut self, formula: &mut Formula, kernel: Value, inputs: &[Typed], setting: Option<Type>) -> Flow<Typed> {
-        let (function, mode) = (self.out.ty(kernel), self.kernel_mode());
+        let function = self.out.ty(kernel);
+        let mode = self.kernel_mode();
         if function.function().is_none() || !function.is_singleton() {
             return self.bug(format_args!("{function} cannot be applied to elements"));
         }
@@ -145,7 +148,8 @@ impl Inferrer<'_> {
             let zeros: Vec<Value> = args.into_iter().map(|ty| self.out.zeroed(ty)).collect();
             self.invoke(kernel, &zeros, None, mode)?;
         }
-        let (inputs, ty) = (inputs.iter().map(|&(term, _)| term).collect(), callee.result);
+        let inputs = inputs.iter().map(|&(term, _)| term).collect();
+        let ty = callee.result;
         formula.steps.push(Step { function: callee.id, name: callee.name, inputs, ty, raises: callee.may_raise });
         Ok((Term::Step(formula.steps.len() - 1), ty))
     }
@@ -172,12 +176,13 @@ impl Inferrer<'_> {
         let from = self.broadcast(if is_ufunc { &formula.operands } else { &sources });
         let mut fits = self.out.bool(from.len() <= to.len());
         for (&length, &wanted) in from.iter().rev().zip(to.iter().rev()) {
-            let (is_same, is_one) =
-                (self.out.compare(CompareOp::Eq, length, wanted), self.out.compare_to(CompareOp::Eq, length, 1));
+            let is_same = self.out.compare(CompareOp::Eq, length, wanted);
+            let is_one = self.out.compare_to(CompareOp::Eq, length, 1);
             let either = self.out.binary(BinaryOp::Or, is_same, is_one);
             fits = self.out.binary(BinaryOp::And, fits, either);
         }
-        let (source, target) = (pattern(&from), pattern(&to));
+        let source = pattern(&from);
+        let target = pattern(&to);
         if is_ufunc {
             let message = format!(
                 "non-broadcastable output operand with shape {target} doesn't match the broadcast shape {source}"
@@ -230,7 +235,8 @@ impl Inferrer<'_> {
     /// The shape that the operands, or shapes, broadcast to. Raises if there is none.
     pub(super) fn broadcast(&mut self, operands: &[Value]) -> Vec<Value> {
         let shapes: Vec<Vec<Value>> = operands.iter().map(|&operand| self.shape_of(operand)).collect();
-        let (mut reversed, mut agree) = (Vec::<Value>::new(), self.out.bool(true));
+        let mut reversed = Vec::<Value>::new();
+        let mut agree = self.out.bool(true);
         for (axis, &length) in shapes.iter().flat_map(|shape| shape.iter().rev().enumerate()) {
             let Some(common) = reversed.get_mut(axis) else {
                 reversed.push(length);
@@ -241,8 +247,8 @@ impl Inferrer<'_> {
             }
             let was_one = self.out.compare_to(CompareOp::Eq, *common, 1);
             *common = self.out.select(was_one, length, *common);
-            let (is_same, is_one) =
-                (self.out.compare(CompareOp::Eq, length, *common), self.out.compare_to(CompareOp::Eq, length, 1));
+            let is_same = self.out.compare(CompareOp::Eq, length, *common);
+            let is_one = self.out.compare_to(CompareOp::Eq, length, 1);
             let either = self.out.binary(BinaryOp::Or, is_same, is_one);
             agree = self.out.binary(BinaryOp::And, agree, either);
         }
@@ -260,7 +266,8 @@ impl Inferrer<'_> {
         let failed = self.out.fork(agree);
         let next = std::mem::replace(&mut self.out.block, failed);
         self.out.function[failed].cold = true;
-        let (message, lengths) = (self.text(&message), self.out.spill(lengths));
+        let message = self.text(&message);
+        let lengths = self.out.spill(lengths);
         _ = self.routine("raise_shape_error".into(), &[message, lengths]);
         self.out.block = next;
     }

@@ -70,8 +70,8 @@ impl Inferrer<'_> {
                 super::classes::name_in_errors(self.out.ty(index))
             ));
         }
-        let (length, fault) =
-            (self.out.int(items.len() as i64), Fault::new(ErrorKind::IndexError, "tuple index out of range"));
+        let length = self.out.int(items.len() as i64);
+        let fault = Fault::new(ErrorKind::IndexError, "tuple index out of range");
         let index = self.wrap_index(index, length);
         let is_valid = self.out.is_below(index, length);
         if items.is_empty() || self.out.function.as_integer(is_valid) == Some(0) {
@@ -87,7 +87,8 @@ impl Inferrer<'_> {
 
     /// An index as an `int`, counted from the end if it is negative.
     pub(super) fn wrap_index(&mut self, index: Value, length: Value) -> Value {
-        let (signed, zero) = (self.out.cast(index, Type::int()), self.out.int(0));
+        let signed = self.out.cast(index, Type::int());
+        let zero = self.out.int(0);
         if !self.out.ty(index).scalar().is_some_and(Scalar::is_signed) {
             return signed;
         }
@@ -105,14 +106,16 @@ impl Inferrer<'_> {
             let tuple = self.out.tuple(items);
             return self.call_library("_syntax", "slice_tuple", &[tuple, slice]);
         };
-        let (length, step) = (items.len() as i128, step.unwrap_or(1));
+        let length = items.len() as i128;
+        let step = step.unwrap_or(1);
         let (first, last) = match step {
             0 => return self.fail(Fault::new(ErrorKind::ValueError, "slice step cannot be zero")),
             1.. => (0, length),
             _ => (length - 1, -1),
         };
         let clamp = |bound: i128| (bound + if bound < 0 { length } else { 0 }).clamp(first.min(last), first.max(last));
-        let (start, stop) = (start.map_or(first, clamp), stop.map_or(last, clamp));
+        let start = start.map_or(first, clamp);
+        let stop = stop.map_or(last, clamp);
         let picked = std::iter::successors(Some(start), |at| Some(at + step)).take_while(|at| (stop - at) * step > 0);
         Ok(self.out.tuple(&picked.map(|at| items[at as usize]).collect::<Vec<_>>()))
     }

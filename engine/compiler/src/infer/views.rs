@@ -63,7 +63,8 @@ impl Inferrer<'_> {
     }
 
     fn may_view_whole(&mut self) -> bool {
-        let (source, inst) = (self.source, &self.source[self.inst]);
+        let source = self.source;
+        let inst = &self.source[self.inst];
         match inst.op {
             Op::Attribute(_) => self.may_be_array(inst.args[0]),
             Op::Apply(name) if name == "getitem" && self.may_be_array(inst.args[0]) => {

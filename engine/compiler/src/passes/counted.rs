@@ -23,7 +23,8 @@ impl Counted {
         let (header, &[latch]) = (&function[body.header], &body.latches[..]) else { return None };
         let Terminator::Branch(test, [inside, outside]) = &header.terminator else { return None };
         let compare = function.as_inst(*test).filter(|inst| inst.op == Op::Compare(CompareOp::Lt))?;
-        let (counter, stop) = (header.params.iter().position(|&param| param == compare.args[0])?, compare.args[1]);
+        let counter = header.params.iter().position(|&param| param == compare.args[0])?;
+        let stop = compare.args[1];
         let Terminator::Jump(back) = &function[latch].terminator else { return None };
         let step = function.as_inst(back.args[counter]).filter(|inst| inst.op == Op::Binary(BinaryOp::Step))?;
 
@@ -67,8 +68,11 @@ impl Counted {
 
 /// Puts a new block on the ways into a loop, with a parameter for each of the header's and no terminator yet.
 pub fn add_preheader(function: &mut Function, entries: &[Block], header: Block) -> (Block, Vec<Value>) {
-    let (preheader, params) = (function.add_block(), function[header].params.clone());
-    entries.iter().for_each(|&entry| function[entry].terminator.redirect(header, preheader));
+    let preheader = function.add_block();
+    let params = function[header].params.clone();
+    for &entry in entries.iter() {
+        function[entry].terminator.redirect(header, preheader);
+    }
     (preheader, params.iter().map(|&param| function.add_param(preheader, function.ty(param))).collect())
 }
 
@@ -86,15 +90,21 @@ pub fn copy_blocks(function: &mut Function, blocks: &[Block], values: &mut FxHas
         let mut cursor = Cursor::new(function, copies[&block]);
         for value in cursor.function[block].insts.clone() {
             let mut inst = cursor.function[value].clone();
-            inst.args.iter_mut().for_each(|arg| *arg = values.get(arg).copied().unwrap_or(*arg));
+            for arg in inst.args.iter_mut() {
+                *arg = values.get(arg).copied().unwrap_or(*arg);
+            }
             let passes = matches!(inst.op, Op::Guard(_)) && cursor.function.as_integer(inst.args[0]) == Some(1);
             if !passes && !values.contains_key(&value) {
                 values.insert(value, cursor.push(inst, cursor.ty(value)));
             }
         }
         let mut terminator = function[block].terminator.clone();
-        terminator.edges_mut().iter_mut().for_each(|edge| edge.block = *copies.get(&edge.block).unwrap_or(&edge.block));
-        terminator.operands_mut().for_each(|operand| *operand = values.get(operand).copied().unwrap_or(*operand));
+        for edge in terminator.edges_mut().iter_mut() {
+            edge.block = *copies.get(&edge.block).unwrap_or(&edge.block);
+        }
+        for operand in terminator.operands_mut() {
+            *operand = values.get(operand).copied().unwrap_or(*operand);
+        }
         function[copies[&block]].terminator = terminator;
     }
     blocks.iter().map(|block| copies[block]).collect()

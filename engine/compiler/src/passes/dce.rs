@@ -35,7 +35,9 @@ fn mark(function: &Function) -> SecondaryMap<Value, bool> {
     for terminator in function.layout.iter().map(|&block| &function[block].terminator) {
         pending.extend(terminator.subject());
         for edge in terminator.edges() {
-            edge.args.iter().zip(&function[edge.block].params).for_each(|(&arg, &param)| passed[param].push(arg));
+            for (&arg, &param) in edge.args.iter().zip(&function[edge.block].params) {
+                passed[param].push(arg);
+            }
         }
     }
     let mut live = SecondaryMap::new();

@@ -33,7 +33,9 @@ pub const PASS: Builtin = Builtin {
         let loops = Loops::new(&cfg, &Dominators::new(&cfg));
         let inner = loops.iter().filter(|body| body.is_innermost);
         let checks: Vec<Check> = inner.flat_map(|body| varying_checks(function, &cfg, body)).collect();
-        checks.iter().for_each(|check| check.defer(function));
+        for check in checks.iter() {
+            check.defer(function);
+        }
         Ok(!checks.is_empty())
     },
 };
@@ -91,9 +93,12 @@ impl Check {
         let Terminator::Branch(_, [_, failed]) = function[self.block].terminator.clone() else {
             unreachable!("it is a check")
         };
-        let (settled, retry) = (function.add_param(self.next, function.ty(self.index)), function.add_block());
+        let settled = function.add_param(self.next, function.ty(self.index));
+        let retry = function.add_block();
         for inst in function[self.next].insts.clone() {
-            function[inst].args.iter_mut().filter(|arg| **arg == self.corrected).for_each(|arg| *arg = settled);
+            for arg in function[inst].args.iter_mut().filter(|arg| **arg == self.corrected) {
+                *arg = settled;
+            }
         }
         function[retry].cold = true;
 

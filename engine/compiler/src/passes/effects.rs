@@ -84,7 +84,9 @@ impl<'c> Tracer<'c> {
                 }
                 for edge in function[block].terminator.edges() {
                     let passed = edge.args.iter().zip(&function[edge.block].params);
-                    passed.for_each(|(&arg, &param)| effects.add(param, effects.origins[arg]));
+                    for (&arg, &param) in passed {
+                        effects.add(param, effects.origins[arg]);
+                    }
                 }
             }
         }
@@ -99,7 +101,8 @@ impl<'c> Tracer<'c> {
         let Some(body) = self.compiler.specialisations.all.get(&id).and_then(|it| it.typed.as_ref()) else {
             return Summary { obstacle: Some("calls the function that it is in"), ..Summary::default() };
         };
-        let (mut assumed, before) = (Summary::default(), self.summaries.clone());
+        let mut assumed = Summary::default();
+        let before = self.summaries.clone();
         loop {
             self.summaries.insert(id, assumed);
             self.open.insert(id, false);
@@ -129,8 +132,10 @@ impl<'c> Tracer<'c> {
 
     /// Records what an instruction does, and returns the origins of its result.
     fn inst(&mut self, function: &Function, value: Value, effects: &mut Effects) -> Origins {
-        let (inst, ty) = (&function[value], function.ty(value));
-        let (args, of) = (&inst.args[..], |effects: &Effects, index: usize| effects.origins[inst.args[index]]);
+        let inst = &function[value];
+        let ty = function.ty(value);
+        let args = &inst.args[..];
+        let of = |effects: &Effects, index: usize| effects.origins[inst.args[index]];
         match inst.op {
             Op::Element | Op::Offset => of(effects, 0),
             Op::Make if ty.array().is_some() => of(effects, 0) | of(effects, ArrayType::DATA as usize),
@@ -162,7 +167,9 @@ impl<'c> Tracer<'c> {
                     let is_output = matches!((sweep.sink, index), (Sink::Assign, 0) | (Sink::Sum, 2));
                     effects.touch(function, value, arg, is_output);
                 }
-                sweep.steps.iter().for_each(|step| _ = self.call(function, value, step.function, &[], effects));
+                for step in sweep.steps.iter() {
+                    self.call(function, value, step.function, &[], effects);
+                }
                 0
             }
             Op::Call(Callee::Function(callee, _)) => self.call(function, value, callee, args, effects),

@@ -28,7 +28,8 @@ pub const PASS: Builtin = Builtin {
 
 fn expand(function: &mut Function, mut device: Option<&mut DeviceTables>) {
     function.result = Scalar::Bool.into();
-    let (context, mut unwind) = (function.params()[0], None);
+    let context = function.params()[0];
+    let mut unwind = None;
     for block in function.layout.clone() {
         let (mut out, insts, terminator) = Cursor::rewriting(function, block);
         let handler = out.handler.take();
@@ -133,7 +134,8 @@ impl Expander<'_> {
 
     fn unwind(&mut self) -> Block {
         *self.unwind.get_or_insert_with(|| {
-            let (block, failure) = (self.out.function.add_block(), self.out.bool(false));
+            let block = self.out.function.add_block();
+            let failure = self.out.bool(false);
             self.out.function[block].terminator = Terminator::Return(failure);
             self.out.function[block].cold = true;
             block

@@ -32,16 +32,22 @@ pub const PASS: Builtin = Builtin {
 type Place = (Block, usize);
 
 fn fuse(function: &mut Function, cfg: &Cfg, writers: &mut Writers<'_>) -> bool {
-    let (mut uses, mut places, mut sweeps) = (SecondaryMap::<Value, usize>::new(), FxHashMap::default(), Vec::new());
+    let mut uses = SecondaryMap::<Value, usize>::new();
+    let mut places = FxHashMap::default();
+    let mut sweeps = Vec::new();
     for &block in cfg.order() {
         for (index, &inst) in function[block].insts.iter().enumerate() {
-            function[inst].args.iter().for_each(|&arg| uses[arg] += 1);
+            for &arg in function[inst].args.iter() {
+                uses[arg] += 1;
+            }
             if function[inst].sweep().is_some() {
                 places.insert(inst, (block, index));
                 sweeps.push(inst);
             }
         }
-        function[block].terminator.operands().for_each(|operand| uses[operand] += 1);
+        for operand in function[block].terminator.operands() {
+            uses[operand] += 1;
+        }
     }
 
     // Last first, so that an array with several readers has only one by the time that those are merged.
@@ -56,13 +62,19 @@ fn fuse(function: &mut Function, cfg: &Cfg, writers: &mut Writers<'_>) -> bool {
             }) else {
                 break;
             };
-            [map, reader].iter().flat_map(|&inst| &function[inst].args).for_each(|&arg| uses[arg] -= 1);
+            for &arg in [map, reader].iter().flat_map(|&inst| &function[inst].args) {
+                uses[arg] -= 1;
+            }
             merge(function, map, reader);
-            function[reader].args.iter().for_each(|&arg| uses[arg] += 1);
+            for &arg in function[reader].args.iter() {
+                uses[arg] += 1;
+            }
             absorbed.insert(map);
         }
     }
-    cfg.order().iter().for_each(|&block| function[block].insts.retain(|inst| !absorbed.contains(inst)));
+    for &block in cfg.order().iter() {
+        function[block].insts.retain(|inst| !absorbed.contains(inst));
+    }
     !absorbed.is_empty()
 }
 
@@ -73,7 +85,8 @@ fn is_worth_merging(function: &Function, map: Value, reader: Value) -> bool {
     let is_permuted = |value| function.ty(value).array().is_some_and(|array| array.is_permuted);
     let keeps_order = !is_permuted(reader) || is_permuted(map);
     let Some(map) = function.as_inst(map).filter(|inst| keeps_order && is_movable(inst)) else { return false };
-    let (inner, outer) = (unit_axes(function, map.args[0]), unit_axes(function, function[reader].args[0]));
+    let inner = unit_axes(function, map.args[0]);
+    let outer = unit_axes(function, function[reader].args[0]);
     inner.len() == outer.len() && inner.into_iter().zip(outer).all(|(inner, outer)| !inner || outer)
 }
 
@@ -93,7 +106,8 @@ fn unit_axes(function: &Function, value: Value) -> Vec<bool> {
 
 /// Whether no path between the two writes an array, or comes round to `to` again. `from` dominates `to`.
 fn is_quiet_between(function: &Function, cfg: &Cfg, from: Place, to: Place, writers: &mut Writers<'_>) -> bool {
-    let (mut pending, mut seen) = (vec![to], FxHashSet::default());
+    let mut pending = vec![to];
+    let mut seen = FxHashSet::default();
     while let Some((block, end)) = pending.pop() {
         let start = if block == from.0 { from.1 + 1 } else { 0 };
         if function[block].insts[start..end].iter().any(|&inst| writers.includes(function, inst)) {
@@ -122,7 +136,8 @@ fn merge(function: &mut Function, map: Value, reader: Value) {
             operands.len() - 1
         }))
     };
-    let (mut outer_terms, mut inner_terms) = (Vec::new(), Vec::new());
+    let mut outer_terms = Vec::new();
+    let mut inner_terms = Vec::new();
     for &operand in outer_operands {
         if operand == map && inner_terms.is_empty() {
             inner_terms = inner_operands.iter().map(|&operand| place(operand)).collect();

@@ -46,7 +46,8 @@ struct Suspension {
 }
 
 fn make_resumable(function: &mut Function) {
-    let (entry, state) = (function.entry(), function.params()[function.params().len() - 1]);
+    let entry = function.entry();
+    let state = function.params()[function.params().len() - 1];
     function.layout = Cfg::new(function).order().to_vec();
     let start = function.split_block(entry, 0);
     function[entry].terminator = Terminator::jump(start, &[]);
@@ -68,17 +69,22 @@ fn make_resumable(function: &mut Function) {
         function[suspension.from].insts.pop();
         let mut cursor = Cursor::new(function, suspension.from);
         let frame = cursor.load(state, FRAME, Region::Field, Scalar::Ref);
-        live[suspension.to].iter().for_each(|&value| cursor.store(frame, offsets[&value], Region::Field, value));
+        for &value in live[suspension.to].iter() {
+            cursor.store(frame, offsets[&value], Region::Field, value);
+        }
         let suspended = cursor.constant(state_of(index));
         cursor.store(state, RESUME_AT, Region::Field, suspended);
         cursor.end(Terminator::Return(suspension.item));
     }
     // Resuming enters in the middle, where definitions no longer dominate, so saved values travel as parameters.
     let carried = |block: Block| live[block].intersection(&saved).copied();
-    cfg.order()[1..].iter().for_each(|&block| pass_as_params(function, block, &carried));
+    for &block in cfg.order()[1..].iter() {
+        pass_as_params(function, block, &carried);
+    }
 
     let mut cursor = Cursor::new(function, entry);
-    let (resume_at, finished) = (cursor.load(state, RESUME_AT, Region::Field, Scalar::Ptr), cursor.constant(finished));
+    let resume_at = cursor.load(state, RESUME_AT, Region::Field, Scalar::Ptr);
+    let finished = cursor.constant(finished);
     cursor.store(state, RESUME_AT, Region::Field, finished);
     let mut case = |wanted: Constant, body: &mut dyn FnMut(&mut Cursor<'_>) -> Terminator| {
         let wanted = cursor.constant(wanted);
@@ -110,7 +116,8 @@ fn make_resumable(function: &mut Function) {
 }
 
 fn split_at_yields(function: &mut Function) -> Vec<Suspension> {
-    let (mut suspensions, mut pending) = (Vec::new(), function.layout.clone());
+    let mut suspensions = Vec::new();
+    let mut pending = function.layout.clone();
     while let Some(from) = pending.pop() {
         let Some(at) = function[from].insts.iter().position(|&inst| function[inst].op == Op::Yield) else { continue };
         let to = function.split_block(from, at + 1);

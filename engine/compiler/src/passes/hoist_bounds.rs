@@ -30,7 +30,8 @@ fn hoist(function: &mut Function, body: &Loop) -> Option<()> {
     }
     let insts = || body.blocks.iter().flat_map(|&block| function[block].insts.iter().copied());
     let effects: Vec<&Inst> = insts().map(|inst| &function[inst]).filter(|inst| !inst.is_removable()).collect();
-    let (mut varying, mut fixed) = (FxHashSet::from_iter(function[header].params.iter().copied()), Vec::new());
+    let mut varying = FxHashSet::from_iter(function[header].params.iter().copied());
+    let mut fixed = Vec::new();
     for &value in &function[header].insts {
         let inst = &function[value];
         let is_load = matches!(inst.op, Op::Load { .. });

@@ -110,7 +110,9 @@ pub fn splice(cursor: &mut Cursor<'_>, call: Value, callee: &Function) {
     let Inst { args, location, .. } = cursor.function[call].clone();
     let mut copy =
         Copy { callee, values: SecondaryMap::new(), call: location, call_sites: Vec::new(), this_call: None };
-    callee.params().iter().zip(args).for_each(|(&param, arg)| copy.values[param] = Some(arg));
+    for (&param, arg) in callee.params().iter().zip(args) {
+        copy.values[param] = Some(arg);
+    }
     for &inner in callee.call_sites.values() {
         let inner = copy.location(cursor.function, inner);
         copy.call_sites.push(cursor.function.call_sites.push(inner));
@@ -130,7 +132,8 @@ pub fn splice(cursor: &mut Cursor<'_>, call: Value, callee: &Function) {
             copy.values[param] = Some(cursor.function.add_param(blocks[block], callee.ty(param)));
         }
     }
-    let (after, outer_handler) = (cursor.function.add_block(), cursor.handler.clone());
+    let after = cursor.function.add_block();
+    let outer_handler = cursor.handler.clone();
     for &block in cfg.order() {
         let is_caught = matches!(callee[block].terminator, Terminator::Try(_));
         cursor.block = blocks[block];
@@ -140,7 +143,9 @@ pub fn splice(cursor: &mut Cursor<'_>, call: Value, callee: &Function) {
         cursor.handler = outer_handler.clone().filter(|_| !is_caught);
         copy.insts(cursor, block);
         let mut terminator = callee[block].terminator.clone();
-        terminator.operands_mut().for_each(|operand| *operand = copy.value(cursor.function, *operand));
+        for operand in terminator.operands_mut() {
+            *operand = copy.value(cursor.function, *operand);
+        }
         terminator.edges_mut().iter_mut().for_each(|edge: &mut Edge| edge.block = blocks[edge.block]);
         cursor.end(match terminator {
             Terminator::Return(result) => Terminator::jump(after, &[result]),
@@ -182,7 +187,9 @@ impl Copy<'_> {
     fn insts(&mut self, cursor: &mut Cursor<'_>, block: Block) {
         for &value in &self.callee[block].insts {
             let mut inst = self.callee[value].clone();
-            inst.args.iter_mut().for_each(|arg| *arg = self.value(cursor.function, *arg));
+            for arg in inst.args.iter_mut() {
+                *arg = self.value(cursor.function, *arg);
+            }
             inst.location = self.location(cursor.function, inst.location);
             self.values[value] = Some(cursor.push(inst, self.callee.ty(value)));
         }

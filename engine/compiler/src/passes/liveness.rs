@@ -12,10 +12,13 @@ pub type Live = BTreeSet<Value>;
 pub fn live_in(function: &Function, cfg: &Cfg, is_tracked: impl Fn(Value) -> bool) -> SecondaryMap<Block, Live> {
     let mut home = SecondaryMap::<Value, Option<Block>>::new();
     for &block in cfg.order() {
-        function[block].params.iter().chain(&function[block].insts).for_each(|&value| home[value] = Some(block));
+        for &value in function[block].params.iter().chain(&function[block].insts) {
+            home[value] = Some(block);
+        }
     }
     // Each use makes its value live along every path back to the definition.
-    let (mut live, mut pending) = (SecondaryMap::<Block, Live>::new(), Vec::new());
+    let mut live = SecondaryMap::<Block, Live>::new();
+    let mut pending = Vec::new();
     for &block in cfg.order() {
         let operands = function[block].insts.iter().flat_map(|&inst| function[inst].args.iter().copied());
         for value in operands.chain(function[block].terminator.operands()) {
@@ -39,6 +42,8 @@ pub fn pass_as_params<I: Iterator<Item = Value>>(function: &mut Function, block:
         function[inst].args.iter_mut().for_each(rename);
     }
     let terminator = &mut function[block].terminator;
-    terminator.edges_mut().iter_mut().for_each(|edge| edge.args.extend(carried(edge.block)));
+    for edge in terminator.edges_mut().iter_mut() {
+        edge.args.extend(carried(edge.block));
+    }
     terminator.operands_mut().for_each(rename);
 }

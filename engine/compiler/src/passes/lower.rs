@@ -42,7 +42,8 @@ fn lower(typed: &Function, cfg: &Cfg, device: Option<&mut DeviceTables>) -> Func
     function.call_sites = typed.call_sites.clone();
     let entry = function.entry();
     let [context, result] = [(); 2].map(|()| function.add_param(entry, Scalar::Ptr.into()));
-    let (mut blocks, mut leaves) = (SecondaryMap::with_default(entry), SecondaryMap::<Value, Values>::new());
+    let mut blocks = SecondaryMap::with_default(entry);
+    let mut leaves = SecondaryMap::<Value, Values>::new();
     for &block in cfg.order() {
         blocks[block] = if block == typed.entry() { entry } else { function.add_block() };
         for &param in &typed[block].params {
@@ -54,7 +55,9 @@ fn lower(typed: &Function, cfg: &Cfg, device: Option<&mut DeviceTables>) -> Func
     let scratch = out.emit(Op::Reserve { space: Space::Stack, bytes: 0 }, &[], Scalar::Ptr);
     let mut lowering =
         Lowering { typed, out, blocks, leaves, owners: SecondaryMap::new(), context, result, scratch, device };
-    cfg.order().iter().for_each(|&block| lowering.block(block));
+    for &block in cfg.order().iter() {
+        lowering.block(block);
+    }
     function
 }
 
@@ -218,8 +221,10 @@ impl Lowering<'_> {
     fn element(&mut self, args: &[Value], container: Type) -> Value {
         let Some(ArrayType { dtype, ndim, order, .. }) = container.array() else {
             let TypeKind::Buffer(element) = container.kind() else { unreachable!("verified") };
-            let (header, size) = (self.out.int(Header::SIZE.into()), self.out.int(element.layout().size.into()));
-            let (data, bytes) = (self.out.offset(args[0], header), self.out.binary(BinaryOp::Mul, args[1], size));
+            let header = self.out.int(Header::SIZE.into());
+            let size = self.out.int(element.layout().size.into());
+            let data = self.out.offset(args[0], header);
+            let bytes = self.out.binary(BinaryOp::Mul, args[1], size);
             return self.point_into(args[0], data, bytes);
         };
         let ndim = usize::from(ndim);

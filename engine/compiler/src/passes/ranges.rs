@@ -24,12 +24,16 @@ pub const PASS: Builtin = Builtin {
         )
     },
     run: |function, analyses, _| {
-        let (cfg, dominators) = (analyses.get::<Cfg>(function), analyses.get::<Dominators>(function));
-        let (defined, known) = (SecondaryMap::new(), FxHashMap::default());
+        let cfg = analyses.get::<Cfg>(function);
+        let dominators = analyses.get::<Dominators>(function);
+        let defined = SecondaryMap::new();
+        let known = FxHashMap::default();
         let is_tally = if cfg.has_loop() { tallies::find(function) } else { SecondaryMap::new() };
         let mut sweep =
             Sweep { function, cfg: &cfg, dominators: &dominators, is_tally, defined, known, changed: false };
-        cfg.order().iter().for_each(|&block| sweep.block(block));
+        for &block in cfg.order().iter() {
+            sweep.block(block);
+        }
         let changed = sweep.changed;
         Ok(function.apply_replacements() || changed)
     },
@@ -53,7 +57,8 @@ impl Range {
 
     /// The results before they wrap.
     fn apply(self, op: BinaryOp, other: Range) -> Option<Range> {
-        let (Range(a, b), Range(c, d)) = (self, other);
+        let Range(a, b) = self;
+        let Range(c, d) = other;
         Some(match op {
             BinaryOp::Add | BinaryOp::Step => Range(a + c, b + d),
             BinaryOp::Sub => Range(a - d, b - c),
@@ -139,7 +144,9 @@ impl Sweep<'_> {
             let edges = self.function[from].terminator.edges().iter().filter(|edge| edge.block == block);
             edges.map(move |edge| (from, self.function.resolve(edge.args[index])))
         });
-        let (mut all, mut rises, mut falls) = (None::<Range>, false, false);
+        let mut all = None::<Range>;
+        let mut rises = false;
+        let mut falls = false;
         for (from, arg) in passed {
             if !self.cfg.is_back_edge(from, block) {
                 let range = self.range(arg, from);
@@ -193,9 +200,10 @@ impl Sweep<'_> {
     fn floor_divisor(&self, value: Value) -> Option<Value> {
         let operands = |value, op| self.function.as_inst(value).filter(|inst| inst.op == op).map(|inst| &inst.args[..]);
         let &[remainder, correction] = operands(value, Op::Binary(BinaryOp::Add))? else { return None };
-        let (divisor, choice) = (operands(remainder, Op::Binary(BinaryOp::Rem))?[1], operands(correction, Op::Select)?);
-        let (test, is_zero) =
-            (operands(choice[0], Op::Compare(CompareOp::Lt))?, |x| self.function.as_integer(x) == Some(0));
+        let divisor = operands(remainder, Op::Binary(BinaryOp::Rem))?[1];
+        let choice = operands(correction, Op::Select)?;
+        let test = operands(choice[0], Op::Compare(CompareOp::Lt))?;
+        let is_zero = |x| self.function.as_integer(x) == Some(0);
         let is_corrected = test[0] == remainder && is_zero(test[1]) && choice[1] == divisor && is_zero(choice[2]);
         is_corrected.then_some(divisor)
     }

@@ -28,7 +28,8 @@ pub const PASS: Builtin = Builtin {
         )
     },
     run: |function, analyses, compiler| {
-        let (cfg, before): (std::rc::Rc<Cfg>, _) = (analyses.get(function), function.insts().collect::<Vec<_>>());
+        let cfg: std::rc::Rc<Cfg> = analyses.get(function);
+        let before = function.insts().collect::<Vec<_>>();
         function.layout = cfg.order().to_vec();
         if compiler.device_tables().is_none() {
             count_references(function, &cfg);
@@ -46,7 +47,9 @@ fn count_references(function: &mut Function, cfg: &Cfg) {
     let mut owned = SecondaryMap::<Value, bool>::new();
     let params = function.layout[1..].iter().flat_map(|&block| function[block].params.iter().copied());
     let insts = function.insts().filter(|&inst| !matches!(function[inst].op, Op::Load { region: Region::Frozen, .. }));
-    params.chain(insts).filter(|&value| is_ref(function, value)).for_each(|value| owned[value] = true);
+    for value in params.chain(insts).filter(|&value| is_ref(function, value)) {
+        owned[value] = true;
+    }
     borrow_across_loops(function, cfg, &mut owned);
     borrow_loads(function, cfg, &mut owned);
     let live_in = live_in(function, cfg, |value| owned[value]);
@@ -54,9 +57,12 @@ fn count_references(function: &mut Function, cfg: &Cfg) {
     let values = cfg.order().iter().flat_map(|&block| function[block].params.iter().chain(&function[block].insts));
     for (position, &value) in values.enumerate() {
         lives[value] = position..position;
-        function.as_inst(value).iter().flat_map(|inst| &inst.args).for_each(|&arg| lives[arg].end = position);
+        for &arg in function.as_inst(value).iter().flat_map(|inst| &inst.args) {
+            lives[arg].end = position;
+        }
     }
-    let (cleanups, postponed) = (FxHashMap::default(), SecondaryMap::new());
+    let cleanups = FxHashMap::default();
+    let postponed = SecondaryMap::new();
     let peak = cfg.order().iter().copied().max_by_key(|&block| live_in[block].len());
     let mut counter = Counter { function, cfg, owned, live_in, lives, is_past_peak: false, cleanups, postponed };
     for &block in cfg.order() {
@@ -81,14 +87,19 @@ fn borrow_across_loops(function: &Function, cfg: &Cfg, owned: &mut SecondaryMap<
     if !cfg.has_loop() || !function.insts().any(is_load) {
         return;
     }
-    let (live, mut is_quiet) = (live_in(function, cfg, is_load), SecondaryMap::<Value, bool>::new());
+    let live = live_in(function, cfg, is_load);
+    let mut is_quiet = SecondaryMap::<Value, bool>::new();
     let reports_error = Op::Call(Callee::Routine("fault".into()));
     let disturbs = |&inst: &Value| may_free(&function[inst]) && function[inst].op != reports_error;
     for &block in cfg.order() {
         let last_change = function[block].insts.iter().rposition(disturbs);
         let later = &function[block].insts[last_change.map_or(0, |at| at + 1)..];
-        later.iter().for_each(|&inst| is_quiet[inst] = is_load(inst));
-        live[block].iter().filter(|_| last_change.is_some()).for_each(|&value| is_quiet[value] = false);
+        for &inst in later.iter() {
+            is_quiet[inst] = is_load(inst);
+        }
+        for &value in live[block].iter().filter(|_| last_change.is_some()) {
+            is_quiet[value] = false;
+        }
     }
     for load in function.insts().filter(|&inst| is_quiet[inst]) {
         let holder = holder(function, load);
@@ -102,7 +113,9 @@ fn borrow_loads(function: &mut Function, cfg: &Cfg, owned: &mut SecondaryMap<Val
     let mut uses = SecondaryMap::<Value, u32>::new();
     let operands = function.insts().flat_map(|inst| function[inst].args.iter().copied());
     let passed = function.layout.iter().flat_map(|&block| function[block].terminator.operands());
-    operands.chain(passed).filter(|&value| owned[value]).for_each(|value| uses[value] += 1);
+    for value in operands.chain(passed).filter(|&value| owned[value]) {
+        uses[value] += 1;
+    }
 
     // Backwards, since borrowing from an object is a further use of that object.
     for &block in cfg.order().iter().rev() {
@@ -127,7 +140,8 @@ fn borrow_loads(function: &mut Function, cfg: &Cfg, owned: &mut SecondaryMap<Val
 fn quiet_last_use(function: &Function, cfg: &Cfg, start: (Block, usize), mut uses: u32) -> Option<(Block, usize)> {
     /// Keeps the search linear in the function's size.
     const HORIZON: usize = 200;
-    let (value, (mut block, mut index)) = (function[start.0].insts[start.1], start);
+    let value = function[start.0].insts[start.1];
+    let (mut block, mut index) = start;
     for _ in 0..HORIZON {
         if uses == 0 {
             return Some((block, index));

@@ -155,7 +155,9 @@ fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) -> bool {
     let mut uses = SecondaryMap::<Value, u32>::new();
     for &block in &function.layout {
         let operands = function[block].insts.iter().flat_map(|&inst| function[inst].args.iter().copied());
-        operands.chain(function[block].terminator.operands()).for_each(|value| uses[value] += 1);
+        for value in operands.chain(function[block].terminator.operands()) {
+            uses[value] += 1;
+        }
     }
     // Skipping a loop's header would give the loop a second entry.
     let is_skippable = |function: &Function, block: Block| {
@@ -165,7 +167,9 @@ fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) -> bool {
         data.insts.is_empty() && !cfg.is_loop_header(block) && data.params.iter().all(is_private)
     };
     let mut skippable = SecondaryMap::<Block, bool>::new();
-    function.layout.iter().for_each(|&block| skippable[block] = is_skippable(function, block));
+    for &block in function.layout.iter() {
+        skippable[block] = is_skippable(function, block);
+    }
 
     let mut changed = false;
     for &block in cfg.order() {

@@ -43,7 +43,8 @@ fn split(function: &mut Function, header: Block, at: usize) {
             }
         }
     }
-    let (whole, rest) = (function[header].params.remove(at), std::mem::take(&mut function[header].insts));
+    let whole = function[header].params.remove(at);
+    let rest = std::mem::take(&mut function[header].insts);
     let ty = function.ty(whole);
     let fields: Vec<Value> = ty.fields().into_iter().flatten().map(|&it| function.add_param(header, it)).collect();
     let made = Cursor::new(function, header).emit(Op::Make, &fields, ty);

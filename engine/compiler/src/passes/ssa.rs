@@ -15,7 +15,8 @@ pub const PASS: Builtin = Builtin {
         ..PassInfo::new("ssa", "Turns local variables into values and block parameters", UNTYPED, Effect::ControlFlow)
     },
     run: |function, analyses, _| {
-        let (cfg, size): (std::rc::Rc<Cfg>, _) = (analyses.get(function), function.size());
+        let cfg: std::rc::Rc<Cfg> = analyses.get(function);
+        let size = function.size();
         construct(function, &cfg);
         Ok(function.size() != size)
     },
@@ -39,7 +40,8 @@ struct Promoter<'a> {
 }
 
 fn promote_locals(function: &mut Function, cfg: &Cfg) {
-    let (mut at_exit, mut reads) = (FxHashMap::default(), Vec::new());
+    let mut at_exit = FxHashMap::default();
+    let mut reads = Vec::new();
     for &block in cfg.order() {
         let mut insts = std::mem::take(&mut function[block].insts);
         insts.retain(|&inst| {
@@ -97,7 +99,9 @@ impl Promoter<'_> {
         for from in predecessors {
             let value = self.at_exit.get(&(from, name)).copied().unwrap_or_else(|| self.on_entry(from, name));
             let edges = self.function[from].terminator.edges_mut().iter_mut();
-            edges.filter(|edge| edge.block == block).for_each(|edge| edge.args.push(value));
+            for edge in edges.filter(|edge| edge.block == block) {
+                edge.args.push(value);
+            }
         }
     }
 }

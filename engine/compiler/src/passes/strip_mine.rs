@@ -28,7 +28,8 @@ pub const PASS: Builtin = Builtin {
 const STRIP: i64 = 1 << 15;
 
 fn strip_mine(function: &mut Function, body: &Loop) -> Option<()> {
-    let (header, counted) = (body.header, Counted::recognise(function, body)?);
+    let header = body.header;
+    let counted = Counted::recognise(function, body)?;
     let poll = function[counted.latch].insts.iter().copied().find(|&inst| function[inst].op == Op::Poll)?;
     if body.blocks.iter().any(|&block| function[block].insts.iter().any(|&inst| function[inst].is_slow())) {
         return None;
@@ -39,7 +40,8 @@ fn strip_mine(function: &mut Function, body: &Loop) -> Option<()> {
     }
 
     let (first, entering) = add_preheader(function, &[counted.entry], header);
-    let ((strip, carried), params) = (add_preheader(function, &[], header), function[header].params.clone());
+    let (strip, carried) = add_preheader(function, &[], header);
+    let params = function[header].params.clone();
     let mut cursor = Cursor { location: function[poll].location, ..Cursor::new(function, strip) };
     let limit = cursor.function.add_param(strip, Type::int());
     cursor.end(Terminator::jump(header, &carried));
@@ -55,7 +57,8 @@ fn strip_mine(function: &mut Function, body: &Loop) -> Option<()> {
     begin_strip(&mut cursor, &entering);
 
     let Terminator::Branch(_, [inside, outside]) = cursor.function[header].terminator.clone() else { unreachable!() };
-    let (between, again) = (cursor.function.add_block(), cursor.function.add_block());
+    let between = cursor.function.add_block();
+    let again = cursor.function.add_block();
     cursor.block = header;
     let in_strip = cursor.compare(CompareOp::Lt, params[counted.counter], limit);
     cursor.end(Terminator::Branch(in_strip, [inside, between.into()]));

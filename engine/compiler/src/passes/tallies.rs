@@ -12,7 +12,8 @@ pub const MOST: i128 = 1 << 61;
 pub fn find(function: &Function) -> SecondaryMap<Value, bool> {
     // All are taken for tallies at first. Each that is shown to be none takes along those that depend on it.
     let mut is_tally = SecondaryMap::new();
-    let (mut dependents, mut refuted) = (SecondaryMap::<Value, SmallVec<[Value; 2]>>::new(), Vec::new());
+    let mut dependents = SecondaryMap::<Value, SmallVec<[Value; 2]>>::new();
+    let mut refuted = Vec::new();
     let is_int = |value: Value| function.ty(value).scalar() == Some(Scalar::I64);
     for edge in function.layout.iter().flat_map(|&block| function[block].terminator.edges()) {
         for (&arg, &param) in edge.args.iter().zip(&function[edge.block].params).filter(|(_, param)| is_int(**param)) {
@@ -21,7 +22,9 @@ pub fn find(function: &Function) -> SecondaryMap<Value, bool> {
             if !trace(function, arg, &mut sources, 6) {
                 refuted.push(param);
             }
-            sources.into_iter().for_each(|source| dependents[source].push(param));
+            for source in sources {
+                dependents[source].push(param);
+            }
         }
     }
     refuted.extend(dependents.keys().filter(|&source| !is_tally[source]));

@@ -26,8 +26,8 @@ pub const PASS: Builtin = Builtin {
     },
 };
 
-const MOST_ROUNDS: i128 = 5;
-const MOST_INSTRUCTIONS: usize = 500;
+const MAX_ROUNDS: i128 = 5;
+const MAX_INSTRUCTIONS: usize = 500;
 
 fn unroll_innermost(function: &mut Function, compiler: &mut Compiler) -> bool {
     if function.insts().filter(|&inst| function[inst].op == Op::Poll).count() < 2 {
@@ -42,12 +42,14 @@ fn unroll_innermost(function: &mut Function, compiler: &mut Compiler) -> bool {
 /// Returns where the loop was written.
 fn unroll(function: &mut Function, cfg: &Cfg, body: &Loop) -> Option<Location> {
     let counted = Counted::recognise(function, body)?;
-    let (start, stop) = (function.as_integer(counted.start)?, function.as_integer(counted.stop)?);
-    let (rounds, blocks) = (stop - start, body.in_order(cfg));
+    let start = function.as_integer(counted.start)?;
+    let stop = function.as_integer(counted.stop)?;
+    let rounds = stop - start;
+    let blocks = body.in_order(cfg);
     let is_plain = |&inst: &Value| !function[inst].is_slow() && !function[inst].flags.parallel;
-    let is_worthwhile = (1..=MOST_ROUNDS).contains(&rounds)
+    let is_worthwhile = (1..=MAX_ROUNDS).contains(&rounds)
         && counted.step == 1
-        && function.size_of(&blocks) * rounds as usize <= MOST_INSTRUCTIONS
+        && function.size_of(&blocks) * rounds as usize <= MAX_INSTRUCTIONS
         && blocks.iter().all(|&block| function[block].insts.iter().all(is_plain));
     if !is_worthwhile || body.has_side_exit(function) {
         return None;
@@ -58,8 +60,10 @@ fn unroll(function: &mut Function, cfg: &Cfg, body: &Loop) -> Option<Location> {
     function[counted.latch].insts = insts;
 
     // Each copy goes between the one before and the original header, which is left with nothing to do but leave.
-    let (counter, mut before) = (function[body.header].params[counted.counter], counted.entry);
-    let (mut target, latch) = (body.header, blocks.iter().position(|&block| block == counted.latch)?);
+    let counter = function[body.header].params[counted.counter];
+    let mut before = counted.entry;
+    let mut target = body.header;
+    let latch = blocks.iter().position(|&block| block == counted.latch)?;
     for round in start..stop {
         let constant = |value, number| (value, jitpad_ir::Constant::integer(function.ty(value), number));
         let known = [constant(counter, round), constant(test, 1)].map(|(value, it)| (value, function.constant(it)));

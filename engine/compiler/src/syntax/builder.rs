@@ -138,7 +138,9 @@ impl<'a, 'o> Builder<'a, 'o> {
         if kind == CodeKind::Prelude {
             crate::passes::prepare_library(&mut body);
         }
-        let (name, module, span) = (body.name, origin.module, origin.span(range));
+        let name = body.name;
+        let module = origin.module;
+        let span = origin.span(range);
         Ok(origin.codes.push(Rc::new(Code {
             name,
             qualified_name,

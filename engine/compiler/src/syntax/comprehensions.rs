@@ -37,7 +37,8 @@ impl<'a> Builder<'a, '_> {
         range: TextRange,
     ) -> Value {
         let first = self.iterable(&clauses[0].iter);
-        let (outer, scope) = (self.variables.clone(), Scope::of_comprehension(clauses, results));
+        let outer = self.variables.clone();
+        let scope = Scope::of_comprehension(clauses, results);
         for name in clauses.iter().flat_map(|clause| target_names(&clause.target)) {
             self.declare(name, Name::from(format!("{name}.{}", range.start().to_u32())), scope.needs_cell(name));
         }
@@ -65,7 +66,9 @@ impl<'a> Builder<'a, '_> {
         self.open_clauses += 1;
         self.iterate(iterable, clause.iter.range(), |this, item, next| {
             this.assign(&clause.target, item);
-            clause.ifs.iter().for_each(|test| this.require(test, true, next));
+            for test in clause.ifs.iter() {
+                this.require(test, true, next);
+            }
             match inner.first() {
                 Some(following) => {
                     let iterable = this.iterable(&following.iter);

@@ -43,7 +43,9 @@ impl<'a> Builder<'a, '_> {
                 self.apply("isinstance", &[exception, class], clause.type_.as_ref().map(|class| class.range()));
             self.continue_if(matches, true, otherwise.into());
             let bind = |this: &mut Self, value| {
-                clause.name.iter().for_each(|name| this.store(Name::new(name), value, name.range));
+                for name in clause.name.iter() {
+                    this.store(Name::new(name), value, name.range);
+                }
             };
             bind(self, exception);
             self.body(&clause.body);
@@ -65,14 +67,17 @@ impl<'a> Builder<'a, '_> {
         let target = self.apply("retarget", &[manager, outer_target], range);
         self.with_cleanup(Cleanup::Exit(manager, range), |this| {
             this.surroundings.target = Some(target);
-            item.optional_vars.iter().for_each(|name| this.assign(name, entered));
+            for name in item.optional_vars.iter() {
+                this.assign(name, entered);
+            }
             this.with(others, body);
         });
     }
 
     /// Translates `body` with its errors going to a new block, which it returns.
     fn protect(&mut self, sees_close: bool, body: impl FnOnce(&mut Self)) -> Block {
-        let (outside, handler) = (self.surroundings, self.function.add_block());
+        let outside = self.surroundings;
+        let handler = self.function.add_block();
         let inside = self.function.add_block();
         self.jump(inside, &[], inside);
         self.surroundings.handler = Some(handler);
@@ -109,7 +114,8 @@ impl<'a> Builder<'a, '_> {
 
     /// Runs the cleanups of the enclosing statements from the innermost out to `depth`.
     pub fn clean_up_to(&mut self, depth: usize) {
-        let (enclosing, surroundings) = (self.enclosing.clone(), self.surroundings);
+        let enclosing = self.enclosing.clone();
+        let surroundings = self.surroundings;
         while self.enclosing.len() > depth {
             match self.enclosing.pop() {
                 Some(Enclosing::Cleanup { cleanup, outside }) => {

@@ -56,7 +56,8 @@ impl<'a> Builder<'a, '_> {
             Expr::BoolOp(boolean) => self.short_circuit(boolean),
             Expr::Compare(comparison) => self.comparison(comparison),
             Expr::If(choice) => {
-                let ((done, result), otherwise) = (self.join_block(), self.function.add_block());
+                let (done, result) = self.join_block();
+                let otherwise = self.function.add_block();
                 self.require(&choice.test, true, otherwise);
                 let value = self.expr(&choice.body);
                 self.jump(done, &[value], otherwise);
@@ -71,7 +72,8 @@ impl<'a> Builder<'a, '_> {
             Expr::Tuple(tuple) => self.tuple(&tuple.elts, range),
             Expr::List(list) => self.collection("list", &list.elts, range),
             Expr::Set(set) if is_constant_set(expr) => {
-                let (keys, new) = (self.frozen_set(set), self.apply("set", &[], range));
+                let keys = self.frozen_set(set);
+                let new = self.apply("set", &[], range);
                 self.perform("insert_all", &[new, keys], range);
                 new
             }
@@ -120,11 +122,15 @@ impl<'a> Builder<'a, '_> {
         match test {
             Expr::UnaryOp(unary) if unary.op == ast::UnaryOp::Not => self.require(&unary.operand, !wanted, otherwise),
             Expr::BoolOp(boolean) if boolean.op.is_and() == wanted => {
-                boolean.values.iter().for_each(|part| self.require(part, wanted, otherwise));
+                for part in boolean.values.iter() {
+                    self.require(part, wanted, otherwise);
+                }
             }
             Expr::BoolOp(boolean) => {
                 let decided = self.function.add_block();
-                boolean.values.iter().for_each(|part| self.require(part, !wanted, decided));
+                for part in boolean.values.iter() {
+                    self.require(part, !wanted, decided);
+                }
                 self.jump(otherwise, &[], decided);
             }
             _ => {
@@ -154,7 +160,8 @@ impl<'a> Builder<'a, '_> {
     fn comparison(&mut self, comparison: &'a ast::ExprCompare) -> Value {
         let range = comparison.range;
         let chain = (comparison.ops.len() > 1).then(|| self.join_block());
-        let (mut left, mut outcome) = (self.expr(&comparison.left), None);
+        let mut left = self.expr(&comparison.left);
+        let mut outcome = None;
         for (op, right) in comparison.ops.iter().zip(&comparison.comparators) {
             if let Some(((done, _), previous)) = chain.zip(outcome) {
                 self.leave_unless(previous, true, done, range);

@@ -196,7 +196,8 @@ impl<'a> Builder<'a, '_> {
             let annotation = parameter.annotation().and_then(Expr::as_name_expr);
             let is_marked =
                 |mark: &str| self.kind == CodeKind::Prelude && annotation.is_some_and(|name| name.id == mark);
-            let (keeps_constant, takes_spread) = (is_marked("Literal"), is_marked("spread"));
+            let keeps_constant = is_marked("Literal");
+            let takes_spread = is_marked("spread");
             let is_shape = ["shape", "new_shape", "reps", "dims"].contains(&parameter.name.as_str());
             Param { name: Name::new(&parameter.name), kind, default, keeps_constant, takes_spread, is_shape }
         })
@@ -220,7 +221,9 @@ impl<'a> Builder<'a, '_> {
 
     fn define_early(&mut self, definitions: Vec<&'a ast::StmtFunctionDef>) {
         let names = definitions.iter().map(|definition| Name::new(&definition.name));
-        names.for_each(|name| self.declare(name, name, false));
+        for name in names {
+            self.declare(name, name, false);
+        }
         self.later = definitions;
         while let Some(&definition) = self.later.first() {
             let function = self.definition(definition);
@@ -256,7 +259,9 @@ impl<'a> Builder<'a, '_> {
                 self.emit(Op::SetLocal(name), &[unbound], None);
             }
         }
-        scope.locals().for_each(|name| self.declare(name, name, scope.needs_cell(name)));
+        for name in scope.locals() {
+            self.declare(name, name, scope.needs_cell(name));
+        }
         for param in params {
             let value = self.function.add_param(self.function.entry(), Type::unknown());
             match self.variables.get(&param.name) {

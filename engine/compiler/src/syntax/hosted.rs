@@ -54,7 +54,8 @@ const COUNT: &str = ".count";
 impl Compiler {
     pub fn define_function(&mut self, definition: &Definition<'_>) -> Result<Defined, Diagnostic> {
         let &Definition { module, file, start, free, calls_itself, has_typed_locals } = definition;
-        let (text, offset) = (self.sources[file].text.clone(), self.offset_of(file, start));
+        let text = self.sources[file].text.clone();
+        let offset = self.offset_of(file, start);
         let mut origin = Origin {
             module,
             file: Some((file, &mut self.sources)),
@@ -103,7 +104,8 @@ impl Compiler {
     /// Gives the type of the loop's function.
     pub fn define_loop(&mut self, definition: &LoopDefinition<'_>) -> Result<Type, Diagnostic> {
         let &LoopDefinition { module, file, start, variables } = definition;
-        let (text, offset) = (self.sources[file].text.clone(), self.offset_of(file, start));
+        let text = self.sources[file].text.clone();
+        let offset = self.offset_of(file, start);
         let mut origin = Origin {
             module,
             file: Some((file, &mut self.sources)),
@@ -138,7 +140,9 @@ impl Compiler {
         let mut builder = Builder::new(&mut origin, "<module>".into());
         builder.kind = kind;
         let params: Vec<Param> = params.iter().copied().map(Param::plain).collect();
-        params.iter().for_each(|param| builder.declare(param.name, param.name, false));
+        for param in params.iter() {
+            builder.declare(param.name, param.name, false);
+        }
         builder.enter(&Scope::default(), &params);
         let value = builder.expr(&expression.value);
         builder.leave(Terminator::Return(value));
@@ -174,7 +178,9 @@ impl<'a> Builder<'a, '_> {
         let source = Name::new(".source");
         let params: Vec<Param> = std::iter::once(source).chain(variables.iter().copied()).map(Param::plain).collect();
         let scope = Scope::of_statements(None, std::slice::from_ref(statement));
-        variables.iter().for_each(|&name| self.declare(name, name, scope.needs_cell(name)));
+        for &name in variables.iter() {
+            self.declare(name, name, scope.needs_cell(name));
+        }
         self.enter(&Scope::default(), &params);
         // Unlike a parameter, a variable may be unbound or opaque, so each read has to be checked.
         for &name in variables.iter().filter(|&&name| !scope.needs_cell(name)) {
@@ -184,7 +190,8 @@ impl<'a> Builder<'a, '_> {
         }
         let zero = self.number(0);
         self.emit(Op::SetLocal(COUNT.into()), &[zero], None);
-        let (source, left) = (self.emit(Op::GetLocal(source), &[], None), self.function.add_block());
+        let source = self.emit(Op::GetLocal(source), &[], None);
+        let left = self.function.add_block();
         self.instead_of_return = Some(left);
         match statement {
             Stmt::For(repeat) => self.iterate(source, repeat.iter.range(), |this, item, next| {

@@ -25,7 +25,8 @@ fn rounded(expr: &Expr) -> Option<(f64, bool)> {
 
 /// `a / b` for two constants of which one is large, rounded once as Python does.
 fn quotient(binary: &ast::ExprBinOp) -> Option<f64> {
-    let (b, a) = (integer_value(&binary.right)?, integer_value(&binary.left)?);
+    let b = integer_value(&binary.right)?;
+    let a = integer_value(&binary.left)?;
     if b.is_zero() || !is_large(&a) && !is_large(&b) {
         return None;
     }

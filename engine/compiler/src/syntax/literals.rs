@@ -18,7 +18,8 @@ pub fn integer_value(expr: &Expr) -> Option<BigInt> {
         }
         Expr::UnaryOp(unary) if unary.op == UnaryOp::USub => Some(-integer_value(&unary.operand)?),
         Expr::BinOp(binary) => {
-            let (right, left) = (integer_value(&binary.right)?, integer_value(&binary.left)?);
+            let right = integer_value(&binary.right)?;
+            let left = integer_value(&binary.left)?;
             let count = right.to_u16();
             let value = match binary.op {
                 Operator::Add => left + right,

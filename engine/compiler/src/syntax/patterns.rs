@@ -8,11 +8,14 @@ use super::builder::Builder;
 
 impl<'a> Builder<'a, '_> {
     pub fn match_statement(&mut self, matching: &'a ast::StmtMatch) {
-        let (subject, done) = (self.expr(&matching.subject), self.function.add_block());
+        let subject = self.expr(&matching.subject);
+        let done = self.function.add_block();
         for case in &matching.cases {
             let otherwise = self.function.add_block();
             self.pattern(&case.pattern, subject, otherwise);
-            case.guard.iter().for_each(|guard| self.require(guard, true, otherwise));
+            for guard in case.guard.iter() {
+                self.require(guard, true, otherwise);
+            }
             self.body(&case.body);
             self.jump(done, &[], otherwise);
         }
@@ -34,7 +37,9 @@ impl<'a> Builder<'a, '_> {
                 self.require_that("is", &[subject, wanted], range, otherwise);
             }
             Pattern::MatchAs(named) => {
-                named.pattern.iter().for_each(|inner| self.pattern(inner, subject, otherwise));
+                for inner in named.pattern.iter() {
+                    self.pattern(inner, subject, otherwise);
+                }
                 self.bind(named.name.as_ref(), subject);
             }
             Pattern::MatchStar(star) => self.bind(star.name.as_ref(), subject),
@@ -77,8 +82,8 @@ impl<'a> Builder<'a, '_> {
 
     fn sequence_pattern(&mut self, patterns: &'a [Pattern], subject: Value, range: TextRange, otherwise: Block) {
         let star = patterns.iter().position(Pattern::is_match_star);
-        let (least, has_star) =
-            (self.number(patterns.len() - usize::from(star.is_some())), self.constant(star.is_some()));
+        let least = self.number(patterns.len() - usize::from(star.is_some()));
+        let has_star = self.constant(star.is_some());
         self.require_that("is_sequence", &[subject, least, has_star], range, otherwise);
         let items = self.unpack(subject, patterns.len(), star, range);
         for (index, inner) in patterns.iter().enumerate() {
@@ -95,6 +100,8 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn bind(&mut self, name: Option<&ast::Identifier>, value: Value) {
-        name.into_iter().for_each(|name| self.store(Name::new(name), value, name.range));
+        if let Some(name) = name {
+            self.store(Name::new(name), value, name.range);
+        }
     }
 }

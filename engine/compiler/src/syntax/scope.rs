@@ -59,7 +59,8 @@ impl Scope {
 
     fn fix_definitions(&mut self, body: &[Stmt]) {
         let definitions = body.iter().filter_map(Stmt::as_function_def_stmt).filter(|definition| {
-            let (name, mut parameters) = (Name::new(&definition.name), definition.parameters.iter());
+            let name = Name::new(&definition.name);
+            let mut parameters = definition.parameters.iter();
             self.is_assigned_once(name)
                 && definition.decorator_list.is_empty()
                 && parameters.all(|parameter| parameter.default().is_none_or(Expr::is_literal_expr))
@@ -97,9 +98,13 @@ impl Scope {
                 scope.visit_expr(&clause.iter);
             }
             scope.visit_expr(&clause.target);
-            clause.ifs.iter().for_each(|test| scope.visit_expr(test));
+            for test in clause.ifs.iter() {
+                scope.visit_expr(test);
+            }
         }
-        results.iter().for_each(|result| scope.visit_expr(result));
+        for result in results.iter() {
+            scope.visit_expr(result);
+        }
         scope
     }
 
@@ -152,7 +157,9 @@ impl Scope {
         match target {
             Expr::Name(name) => self.assign(&name.id, at),
             Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
-                elts.iter().for_each(|item| self.visit_target(item, at));
+                for item in elts.iter() {
+                    self.visit_target(item, at);
+                }
             }
             _ => self.visit_expr(target),
         }
@@ -173,15 +180,21 @@ impl Scope {
         for clause in clauses {
             self.visit_expr(&clause.iter);
             self.hidden.extend(target_names(&clause.target));
-            clause.ifs.iter().for_each(|test| self.visit_expr(test));
+            for test in clause.ifs.iter() {
+                self.visit_expr(test);
+            }
         }
-        results.iter().for_each(|result| self.visit_expr(result));
+        for result in results.iter() {
+            self.visit_expr(result);
+        }
         self.hidden.truncate(outer);
     }
 
     fn visit_defaults(&mut self, parameters: Option<&ast::Parameters>) {
         let defaults = parameters.into_iter().flatten().filter_map(|parameter| parameter.default());
-        defaults.for_each(|default| self.visit_expr(default));
+        for default in defaults {
+            self.visit_expr(default);
+        }
     }
 }
 
@@ -190,7 +203,9 @@ impl Visitor<'_> for Scope {
         let names = |names: &[ast::Identifier]| names.iter().map(|name| Name::new(name)).collect::<Vec<_>>();
         match statement {
             Stmt::FunctionDef(definition) => {
-                definition.decorator_list.iter().for_each(|decorator| self.visit_expr(&decorator.expression));
+                for decorator in definition.decorator_list.iter() {
+                    self.visit_expr(&decorator.expression);
+                }
                 self.visit_defaults(Some(&definition.parameters));
                 let is_rebuilt = definition.decorator_list.is_empty() || is_memoised(definition);
                 let own_name = is_rebuilt.then(|| Name::new(&definition.name));
@@ -205,7 +220,9 @@ impl Visitor<'_> for Scope {
             }
             Stmt::Assign(assignment) => {
                 self.visit_expr(&assignment.value);
-                assignment.targets.iter().for_each(|target| self.visit_target(target, assignment.end()));
+                for target in assignment.targets.iter() {
+                    self.visit_target(target, assignment.end());
+                }
             }
             Stmt::AugAssign(ast::StmtAugAssign { target, value, .. })
             | Stmt::AnnAssign(ast::StmtAnnAssign { target, value: Some(value), .. }) => {
@@ -281,7 +298,9 @@ impl Visitor<'_> for Scope {
 
     fn visit_except_handler(&mut self, handler: &ast::ExceptHandler) {
         let ast::ExceptHandler::ExceptHandler(clause) = handler;
-        clause.name.iter().for_each(|name| self.assign(name, name.start()));
+        for name in clause.name.iter() {
+            self.assign(name, name.start());
+        }
         visitor::walk_except_handler(self, handler);
     }
 }

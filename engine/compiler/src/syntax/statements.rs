@@ -11,7 +11,9 @@ use super::scope::{bound_by, named_lambda};
 
 impl<'a> Builder<'a, '_> {
     pub fn body(&mut self, statements: &'a [Stmt]) {
-        statements.iter().for_each(|statement| self.statement(statement));
+        for statement in statements.iter() {
+            self.statement(statement);
+        }
     }
 
     pub fn show(&mut self, expr: &'a Expr) {
@@ -35,14 +37,20 @@ impl<'a> Builder<'a, '_> {
                     Some((name, lambda)) => self.lambda(lambda, Some(name)),
                     None => self.expr(&assignment.value),
                 };
-                assignment.targets.iter().for_each(|target| self.assign(target, value));
+                for target in assignment.targets.iter() {
+                    self.assign(target, value);
+                }
             }
             Stmt::AnnAssign(ast::StmtAnnAssign { target, value: Some(value), .. }) => {
                 let value = self.expr(value);
                 self.assign(target, value);
             }
             Stmt::AugAssign(assignment) => self.augmented(assignment),
-            Stmt::Delete(deletion) => deletion.targets.iter().for_each(|target| self.delete(target)),
+            Stmt::Delete(deletion) => {
+                for target in deletion.targets.iter() {
+                    self.delete(target);
+                }
+            }
             Stmt::FunctionDef(definition) => {
                 let function = self.definition(definition);
                 self.store(Name::new(&definition.name), function, definition.name.range);
@@ -60,7 +68,8 @@ impl<'a> Builder<'a, '_> {
             Stmt::If(branch) => self.branches(branch),
             Stmt::While(repeat) => self.while_loop(repeat),
             Stmt::For(repeat) if !repeat.is_async => {
-                let (iterable, exit) = (self.iterable(&repeat.iter), self.function.add_block());
+                let iterable = self.iterable(&repeat.iter);
+                let exit = self.function.add_block();
                 self.iterate(iterable, repeat.iter.range(), |this, item, next| {
                     this.assign(&repeat.target, item);
                     let source = (repeat.iter.is_call_expr() && this.kind != CodeKind::Prelude).then_some(iterable);
@@ -73,9 +82,15 @@ impl<'a> Builder<'a, '_> {
             Stmt::With(with) if !with.is_async => self.with(&with.items, &with.body),
             Stmt::Raise(raise) => self.raise(raise),
             Stmt::Assert(assertion) => self.assert(assertion),
-            Stmt::Import(import) => import.names.iter().for_each(|alias| self.import(alias, None)),
+            Stmt::Import(import) => {
+                for alias in import.names.iter() {
+                    self.import(alias, None);
+                }
+            }
             Stmt::ImportFrom(ast::StmtImportFrom { module: Some(module), names, level: 0, .. }) => {
-                names.iter().for_each(|alias| self.import(alias, Some(module)));
+                for alias in names.iter() {
+                    self.import(alias, Some(module));
+                }
             }
             Stmt::Nonlocal(_) if self.kind == CodeKind::Statement => {
                 self.syntax_error("nonlocal declaration not allowed at module level", range);
@@ -96,11 +111,13 @@ impl<'a> Builder<'a, '_> {
         match target {
             Expr::Name(name) => self.store(Name::new(&name.id), value, range),
             Expr::Subscript(subscript) => {
-                let (container, index) = (self.expr(&subscript.value), self.expr(&subscript.slice));
+                let container = self.expr(&subscript.value);
+                let index = self.expr(&subscript.slice);
                 self.perform("setitem", &[container, index, value], range);
             }
             Expr::Attribute(attribute) => {
-                let (object, name) = (self.expr(&attribute.value), self.text(&attribute.attr));
+                let object = self.expr(&attribute.value);
+                let name = self.text(&attribute.attr);
                 self.perform("setattr", &[object, name, value], range);
             }
             Expr::Starred(starred) => self.assign(&starred.value, value),
@@ -122,7 +139,8 @@ impl<'a> Builder<'a, '_> {
             let count = self.number(count);
             return self.apply("unpack", &[iterable, count], range);
         };
-        let (before, after) = (self.number(star), self.number(count - star - 1));
+        let before = self.number(star);
+        let after = self.number(count - star - 1);
         self.apply("unpack_starred", &[iterable, before, after], range)
     }
 
@@ -134,13 +152,15 @@ impl<'a> Builder<'a, '_> {
         };
         match &*assignment.target {
             Expr::Subscript(target) => {
-                let (container, index) = (self.expr(&target.value), self.expr(&target.slice));
+                let container = self.expr(&target.value);
+                let index = self.expr(&target.slice);
                 let old = self.apply("getitem", &[container, index], target.range);
                 let new = update(self, old);
                 self.perform("setitem", &[container, index, new], range);
             }
             Expr::Attribute(target) => {
-                let (object, name) = (self.expr(&target.value), self.text(&target.attr));
+                let object = self.expr(&target.value);
+                let name = self.text(&target.attr);
                 let old = self.emit(Op::Attribute(Name::new(&target.attr)), &[object], target.range);
                 let new = update(self, old);
                 self.perform("setattr", &[object, name, new], range);
@@ -161,11 +181,14 @@ impl<'a> Builder<'a, '_> {
                 self.assign(target, unbound);
             }
             Expr::Subscript(subscript) => {
-                let (container, index) = (self.expr(&subscript.value), self.expr(&subscript.slice));
+                let container = self.expr(&subscript.value);
+                let index = self.expr(&subscript.slice);
                 self.perform("delitem", &[container, index], target.range());
             }
             Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
-                elts.iter().for_each(|item| self.delete(item));
+                for item in elts.iter() {
+                    self.delete(item);
+                }
             }
             _ => _ = self.refuse("deleting an attribute", target.range()),
         }
@@ -197,7 +220,9 @@ impl<'a> Builder<'a, '_> {
         let others = branch.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
         for (test, body) in std::iter::once((Some(&*branch.test), &branch.body[..])).chain(others) {
             let otherwise = self.function.add_block();
-            test.into_iter().for_each(|test| self.require(test, true, otherwise));
+            if let Some(test) = test {
+                self.require(test, true, otherwise);
+            }
             self.body(body);
             self.jump(done, &[], otherwise);
         }
@@ -225,7 +250,8 @@ impl<'a> Builder<'a, '_> {
     /// The loop holds a cursor by value and never an iterator object, so it allocates nothing.
     pub fn iterate(&mut self, iterable: Value, range: TextRange, body: impl FnOnce(&mut Self, Value, Block)) {
         let (header, cursor) = self.join_block();
-        let (next, finished) = (self.function.add_block(), self.function.add_block());
+        let next = self.function.add_block();
+        let finished = self.function.add_block();
         let start = self.apply("start", &[iterable], range);
         self.jump(header, &[start], header);
         let cursor = self.apply("seek", &[iterable, cursor], range);

@@ -44,7 +44,8 @@ pub(super) struct Context {
 
 impl Context {
     pub fn retain(ordinal: usize) -> Result<Self> {
-        let (mut card, mut handle) = (0, ptr::null_mut());
+        let mut card = 0;
+        let mut handle = ptr::null_mut();
         // SAFETY: Both are valid places for the answers.
         unsafe {
             driver!(cuDeviceGet(&mut card, ordinal as i32))?;

@@ -106,7 +106,8 @@ impl RawDevice for CudaDevice {
 
     fn memory_usage(&self) -> Result<MemoryUsage> {
         self.context.bind()?;
-        let (mut free_bytes, mut total_bytes) = (0, 0);
+        let mut free_bytes = 0;
+        let mut total_bytes = 0;
         // SAFETY: Both are valid places for the answers.
         unsafe { driver!(cuMemGetInfo_v2(&mut free_bytes, &mut total_bytes))? };
         Ok(MemoryUsage { free_bytes, total_bytes })

@@ -149,7 +149,8 @@ impl RawEvent for CudaEvent {
 
     fn elapsed_since(&self, earlier: &dyn RawEvent) -> Result<Duration> {
         self.context.bind()?;
-        let (start, mut milliseconds) = (downcast::<CudaEvent>(earlier).handle.0, 0.0);
+        let start = downcast::<CudaEvent>(earlier).handle.0;
+        let mut milliseconds = 0.0;
         // SAFETY: Both events are live, and `milliseconds` is a valid place for the answer.
         unsafe { driver!(cuEventElapsedTime(&mut milliseconds, start, self.handle.0))? };
         Ok(Duration::try_from_secs_f32(milliseconds / 1000.0).unwrap_or_default())

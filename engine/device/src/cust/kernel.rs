@@ -64,7 +64,8 @@ impl CustKernel {
 
 /// Why the driver refuses this PTX. `cust` has no option for the log, so this compiles it again.
 fn log_of(ptx: &CStr) -> String {
-    let (mut log, mut module) = (vec![0u8; 16 << 10], ptr::null_mut());
+    let mut log = vec![0u8; 16 << 10];
+    let mut module = ptr::null_mut();
     let mut options = [CUjit_option::CU_JIT_ERROR_LOG_BUFFER, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
     let mut values: [*mut c_void; 2] = [log.as_mut_ptr().cast(), ptr::without_provenance_mut(log.len())];
     // SAFETY: There are two options with two values, the log has the size given, and nothing else has the module.

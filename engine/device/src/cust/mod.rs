@@ -80,8 +80,8 @@ fn finish(context: &Context) -> Result<()> {
 fn describe(card: Card, ordinal: usize) -> Result<DeviceInfo> {
     let get = |attribute| named("Device::get_attribute", card.get_attribute(attribute)).map(|value| value as u32);
     let three = |[x, y, z]: [Attribute; 3]| Ok(Dim3::new(get(x)?, get(y)?, get(z)?));
-    let (opt_in, mut shared_bytes) =
-        (sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 0);
+    let opt_in = sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
+    let mut shared_bytes = 0;
     // SAFETY: `shared_bytes` is a valid place for the answer.
     unsafe { driver!(cuDeviceGetAttribute(&mut shared_bytes, opt_in, card.as_raw()))? };
     Ok(DeviceInfo {

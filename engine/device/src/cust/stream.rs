@@ -52,8 +52,10 @@ impl RawStream for CustStream {
     }
 
     fn launch(&self, kernel: &dyn RawKernel, shape: &LaunchShape, arguments: &[u8], _: &LaunchOptions) -> Result<()> {
-        let (stream, function) = (self.bound()?, downcast::<CustKernel>(kernel).function());
-        let (LaunchShape { grid, block, .. }, shared) = (*shape, shape.dynamic_shared_bytes as u32);
+        let stream = self.bound()?;
+        let function = downcast::<CustKernel>(kernel).function();
+        let LaunchShape { grid, block, .. } = *shape;
+        let shared = shape.dynamic_shared_bytes as u32;
         // SAFETY: The kernel and the stream are live, and the driver copies the arguments before it returns.
         packed_arguments(arguments, |extra| unsafe {
             let unpacked = ptr::null_mut();
@@ -64,7 +66,8 @@ impl RawStream for CustStream {
     }
 
     fn record_event(&self) -> Result<Box<dyn RawEvent>> {
-        let (stream, mut handle) = (self.bound()?, ptr::null_mut());
+        let stream = self.bound()?;
+        let mut handle = ptr::null_mut();
         // SAFETY: `handle` is a valid place for the answer.
         unsafe { driver!(cuEventCreate(&mut handle, 0))? };
         let event = CustEvent { handle: handle.expose_provenance(), context: self.context.clone() };
@@ -74,7 +77,8 @@ impl RawStream for CustStream {
     }
 
     fn wait_for(&self, event: &dyn RawEvent) -> Result<()> {
-        let (event, stream) = (downcast::<CustEvent>(event).bound()?, self.bound()?);
+        let event = downcast::<CustEvent>(event).bound()?;
+        let stream = self.bound()?;
         // SAFETY: Both are live.
         unsafe { driver!(cuStreamWaitEvent(stream, event, 0)) }
     }
@@ -118,7 +122,9 @@ impl RawEvent for CustEvent {
     }
 
     fn elapsed_since(&self, earlier: &dyn RawEvent) -> Result<Duration> {
-        let (start, end, mut milliseconds) = (downcast::<Self>(earlier).bound()?, self.bound()?, 0.0);
+        let start = downcast::<Self>(earlier).bound()?;
+        let end = self.bound()?;
+        let mut milliseconds = 0.0;
         // SAFETY: Both events are live, and `milliseconds` is a valid place for the answer.
         unsafe { driver!(cuEventElapsedTime(&mut milliseconds, start, end))? };
         Ok(Duration::try_from_secs_f32(milliseconds / 1000.0).unwrap_or_default())

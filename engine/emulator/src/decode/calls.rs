@@ -73,7 +73,8 @@ impl<'a> Decoder<'a, '_, '_> {
     }
 
     fn load_slot(&mut self, slot: Slot) -> Result<Register> {
-        let ((address, ty), register) = (scalar_slot(slot)?, self.temporary());
+        let (address, ty) = scalar_slot(slot)?;
+        let register = self.temporary();
         self.emit(Op::Load(scalar_move(address, register, ty)));
         Ok(register)
     }

@@ -17,15 +17,18 @@ impl<'a> Decoder<'a, '_, '_> {
         };
         match self.operands()? {
             [Operand::List(parts), whole] => {
-                let (bits, whole) = (part_bits(parts)?, self.source(whole, ty)?);
+                let bits = part_bits(parts)?;
+                let whole = self.source(whole, ty)?;
                 for (index, part) in (0..).zip(parts) {
-                    let (part, start) = (self.result(part)?, self.linker.constant(index * bits));
+                    let part = self.result(part)?;
+                    let start = self.linker.constant(index * bits);
                     self.compute(lanewise!(|whole: u64, start: u32| whole >> start), part, &[whole, start]);
                 }
                 Ok(())
             }
             [whole, Operand::List(parts)] => {
-                let (bits, mut packed) = (part_bits(parts)?, self.linker.constant(0));
+                let bits = part_bits(parts)?;
+                let mut packed = self.linker.constant(0);
                 for (index, part) in (0..).zip(parts) {
                     let sources = [packed, self.source(part, ty)?, self.linker.constant(index * bits)];
                     packed = if index as usize + 1 == parts.len() { self.result(whole)? } else { self.temporary() };
@@ -73,7 +76,9 @@ impl<'a> Decoder<'a, '_, '_> {
             self.compute(lanewise!(|a: bool| !a), opposite, &[result]);
         }
         if let Some((combine, c)) = extra {
-            [result, opposite].into_iter().for_each(|predicate| self.compute(combine, predicate, &[predicate, c]));
+            for predicate in [result, opposite] {
+                self.compute(combine, predicate, &[predicate, c]);
+            }
         }
         match result_type {
             None => {}
@@ -85,7 +90,8 @@ impl<'a> Decoder<'a, '_, '_> {
     }
 
     pub fn convert(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
-        let (to, mut from) = (opcode.take_type()?, opcode.take_type()?);
+        let to = opcode.take_type()?;
+        let mut from = opcode.take_type()?;
         let (result, mut sources) = self.result_and_sources(&[from])?;
         let flushes = opcode.take("ftz");
         if flushes && from == Type::F32 {

@@ -25,7 +25,9 @@ impl<'a> Decoder<'a, '_, '_> {
 
     pub fn flush_sources(&mut self, sources: &mut [Register], ty: Type) -> Result<()> {
         let flush = flush_to_zero(ty)?;
-        sources.iter_mut().for_each(|source| *source = self.intermediate(flush, &[*source]));
+        for source in sources.iter_mut() {
+            *source = self.intermediate(flush, &[*source]);
+        }
         Ok(())
     }
 

@@ -103,7 +103,8 @@ impl<'a, 'l, 'h> Decoder<'a, 'l, 'h> {
             None => self.operation(&mut opcode)?,
             // Compilers guard little but branches, so the interpreter has no guards, and this becomes a branch too.
             Some(guard) => {
-                let (guarded, next) = (self.new_block(), self.new_block());
+                let guarded = self.new_block();
+                let next = self.new_block();
                 let branch = self.conditional(guard, guarded, next)?;
                 self.origin.is_counted = false;
                 self.end_block(branch, guarded);
@@ -145,7 +146,8 @@ impl<'a, 'l, 'h> Decoder<'a, 'l, 'h> {
         opcode.take("uni");
         let [label] = self.operands()?;
         let [target] = self.labels(label)?[..] else { return Err(Refusal::BadOperands) };
-        let (target, next) = (self.block_at(target), self.new_block());
+        let target = self.block_at(target);
+        let next = self.new_block();
         let op = match guard {
             Some(guard) => self.conditional(guard, target, next)?,
             None => Op::Jump(target),

@@ -20,7 +20,9 @@ pub fn append(mut blocks: Vec<BasicBlock>, program: &mut Program) -> Pc {
     }
     for block in order {
         for (mut op, origin) in blocks[block].drain(..) {
-            op.targets_mut().into_iter().for_each(|target| *target = addresses[*target as usize]);
+            for target in op.targets_mut() {
+                *target = addresses[*target as usize];
+            }
             program.code.push(op);
             program.origins.push(origin);
         }
@@ -37,7 +39,9 @@ fn merge_back_edges(blocks: &mut Vec<BasicBlock>) {
             let merged = blocks.len() as Pc;
             for latch in latches {
                 let back_edges = targets(&mut blocks[latch]).into_iter().filter(|target| **target == header as Pc);
-                back_edges.for_each(|target| *target = merged);
+                for target in back_edges {
+                    *target = merged;
+                }
             }
             blocks.push(vec![(Op::Jump(header as Pc), Origin::default())]);
         }
@@ -63,7 +67,8 @@ impl Graph {
             .map(|block| targets(block).into_iter().map(|target| *target as usize).collect())
             .collect();
         let mut predecessors = vec![Vec::new(); blocks.len()];
-        let (mut stack, mut reverse_postorder) = (vec![0], Vec::new());
+        let mut stack = vec![0];
+        let mut reverse_postorder = Vec::new();
         while let Some(&block) = stack.last() {
             let Some(successor) = unvisited[block].pop() else {
                 reverse_postorder.extend(stack.pop());
@@ -76,7 +81,9 @@ impl Graph {
         }
         reverse_postorder.reverse();
         let mut ranks = vec![0; blocks.len()];
-        reverse_postorder.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank);
+        for (rank, &block) in reverse_postorder.iter().enumerate() {
+            ranks[block] = rank;
+        }
         Self { predecessors, reverse_postorder, ranks }
     }
 

@@ -127,7 +127,8 @@ fn atomic_update(opcode: &mut Opcode<'_>, ty: Type, space: Option<Space>) -> Res
     macro_rules! update {
         (|$old:ident, $value:ident: $ty:ty| $new:expr) => {{
             let update: Update = |old, value, _| {
-                let ($old, $value) = (<$ty>::from_lane(old), <$ty>::from_lane(value));
+                let $old = <$ty>::from_lane(old);
+                let $value = <$ty>::from_lane(value);
                 LaneValue::into_lane($new)
             };
             update

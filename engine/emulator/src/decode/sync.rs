@@ -29,7 +29,8 @@ impl<'a> Decoder<'a, '_, '_> {
                     "and" => |yes, all| (yes == all).into(),
                     _ => |yes, _| (yes > 0).into(),
                 };
-                let (predicate, result) = (self.source(predicate, Type::PREDICATE)?, self.result(result)?);
+                let predicate = self.source(predicate, Type::PREDICATE)?;
+                let result = self.result(result)?;
                 (number, Some(Reduction { predicate, result, combine }))
             }
             ("sync", [_, _]) | ("red", [_, _, _, _]) => {
@@ -101,7 +102,8 @@ impl<'a> Decoder<'a, '_, '_> {
             ("redux", []) if ty.bits == 32 => CollectiveKind::Reduce(reduction(opcode, ty)?),
             _ => return Err(Refusal::BadOperands),
         };
-        let ((result, predicate_result), members) = (self.result_pair(results)?, self.source(members, Type::U32)?);
+        let (result, predicate_result) = self.result_pair(results)?;
+        let members = self.source(members, Type::U32)?;
         self.emit(Op::Collective(Collective { kind, members, value, result, predicate_result }));
         Ok(())
     }

@@ -70,7 +70,8 @@ impl Heap {
 
     /// Copies between live ranges that do not overlap. Undefined bytes stay undefined.
     pub fn copy(&mut self, from: u64, to: u64, bytes: usize) {
-        let ((source_window, from), (destination_window, to)) = (split(from), split(to));
+        let (source_window, from) = split(from);
+        let (destination_window, to) = split(to);
         match self.windows.get_disjoint_mut([source_window, destination_window]) {
             Ok([Some(source), Some(destination)]) => destination.region.copy_from(&mut source.region, from, to, bytes),
             _ => self.locate(window_start(source_window)).0.region.copy_within(from, to, bytes),

@@ -81,7 +81,8 @@ impl<'a> Parser<'a> {
     fn body(&mut self, function: &mut Function<'a>) -> Result<()> {
         self.expect("{")?;
         function.scopes.push(Scope::default());
-        let (mut current, mut location) = (Some(0), None);
+        let mut current = Some(0);
+        let mut location = None;
         while let Some(scope) = current {
             let line = self.lexer.line();
             match self.lexer.peek() {
@@ -170,7 +171,9 @@ impl<'a> Parser<'a> {
         let space = space.ok_or_else(|| self.unexpected("a declaration that the emulator supports"))?;
         self.lexer.advance();
 
-        let (mut element, mut alignment, mut is_pointer) = (None, 1, false);
+        let mut element = None;
+        let mut alignment = 1;
+        let mut is_pointer = false;
         while let Some(attribute) = self.lexer.peek().strip_prefix('.') {
             match attribute {
                 "align" => {}

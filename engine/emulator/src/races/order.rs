@@ -123,7 +123,9 @@ impl BlockClock {
         self.last_barrier = self.now;
         let warps: Vec<_> = warps.collect();
         let fences_seen = warps.iter().map(|warp| warp.fences_seen).max().unwrap_or(0);
-        warps.into_iter().for_each(|warp| warp.fences_seen = fences_seen);
+        for warp in warps {
+            warp.fences_seen = fences_seen;
+        }
     }
 
     pub fn warp_barrier(&mut self, warp: &mut WarpClock, lanes: Lanes) {
@@ -131,7 +133,9 @@ impl BlockClock {
         warp.heard.resize(WARP_SIZE, [0; WARP_SIZE]);
         let latest = |other| lanes.into_iter().map(|lane| warp.heard[lane][other]).max().unwrap_or(0);
         let pooled = std::array::from_fn(|other| if lanes.contains(other) { self.now } else { latest(other) });
-        lanes.into_iter().for_each(|lane| warp.heard[lane] = pooled);
+        for lane in lanes {
+            warp.heard[lane] = pooled;
+        }
     }
 }
 
@@ -175,7 +179,8 @@ impl Observer<'_> {
     fn check_synchronised(self, stamp: u64, lane: usize) -> Checked {
         let Observer { order, format, .. } = self;
         let (thread, time) = format.thread_and_time(stamp);
-        let (block, warp) = (thread / format.threads_per_block, thread % format.threads_per_block / WARP_SIZE as u64);
+        let block = thread / format.threads_per_block;
+        let warp = thread % format.threads_per_block / WARP_SIZE as u64;
 
         let heard =
             self.clock.heard.get(lane).and_then(|heard| heard.get(thread.wrapping_sub(self.warp_start) as usize));

@@ -75,7 +75,8 @@ mod tests {
 
     #[test]
     fn pages_beyond_the_allowance_are_not_watched() {
-        let (shadow, allowance) = (Shadow::default(), Allowance(AtomicUsize::new(CELLS_PER_PAGE)));
+        let shadow = Shadow::default();
+        let allowance = Allowance(AtomicUsize::new(CELLS_PER_PAGE));
         let cells = shadow.cells(3 * CELLS_PER_PAGE, 1, Some(&allowance));
         assert_eq!(
             [CELLS_PER_PAGE, 0, CELLS_PER_PAGE + 1].map(|index| cells.get(index).is_some()),

@@ -81,7 +81,8 @@ impl Turn<'_> {
     fn load_sized<const SIZE: usize>(&mut self, load: &Move, pc: Pc, lanes: Lanes) -> Outcome {
         let space = load.address.space;
         let checks_definedness = self.launch.options.sanitize && space != AddressSpace::CallParameters;
-        let (mut undefined, mut acquires) = (Lanes::NONE, load.is_atomic);
+        let mut undefined = Lanes::NONE;
+        let mut acquires = load.is_atomic;
         // Nearly always every lane asks for the same parameter, and one can ask for all.
         let base = &self.warp.registers[load.address.base];
         let is_uniform = space == AddressSpace::KernelParameters && base.iter().all(|&address| address == base[0]);
@@ -133,7 +134,8 @@ impl Turn<'_> {
                 pc,
                 lanes,
                 |lane, target, offset| {
-                    let (offset, value) = (offset + element * SIZE, values[lane] & low_bytes(SIZE));
+                    let offset = offset + element * SIZE;
+                    let value = values[lane] & low_bytes(SIZE);
                     match observer.as_ref().zip(target.cell(offset, SIZE)) {
                         Some((observer, cell)) if !store.is_atomic => {
                             return observer.write(cell, lane, || {
@@ -156,7 +158,9 @@ impl Turn<'_> {
     fn atomic_sized<const SIZE: usize>(&mut self, atomic: &Atomic, pc: Pc, lanes: Lanes) -> Outcome {
         let checks_definedness = self.launch.options.sanitize && atomic.kind != AtomicKind::Exchange;
         let [first, second] = atomic.sources.map(|source| &self.warp.registers[source]);
-        let (mut olds, mut undefined, mut has_changed) = ([0; WARP_SIZE], Lanes::NONE, false);
+        let mut olds = [0; WARP_SIZE];
+        let mut undefined = Lanes::NONE;
+        let mut has_changed = false;
         // In a pass of their own the misses on cells overlap, which they cannot between locked instructions.
         if let Some(observer) = self.observer(pc) {
             self.for_each_target::<SIZE>(atomic.address, SIZE, true, pc, lanes, |lane, target, offset| {

@@ -113,7 +113,8 @@ impl Block {
     }
 
     fn open_barrier(&mut self, launch: &Launch<'_>) {
-        let (mut votes, mut voters) = (0, 0);
+        let mut votes = 0;
+        let mut voters = 0;
         for (warp, path) in self.waiting() {
             if let Some(reduction) = barrier_at(launch, path).reduction {
                 votes += path.lanes.where_true(&warp.registers[reduction.predicate]).len();
@@ -143,7 +144,8 @@ fn barrier_at<'a>(launch: &Launch<'a>, path: Path) -> &'a Barrier {
 
 /// The block's index is that of the first block.
 fn special_value(special: Special, launch: &Launch<'_>, warp: usize, lane: usize) -> u64 {
-    let (shape, static_shared_bytes) = (launch.shape, launch.program.static_shared_bytes);
+    let shape = launch.shape;
+    let static_shared_bytes = launch.program.static_shared_bytes;
     match special {
         Special::ThreadIndex(axis) => along(position((warp * WARP_SIZE + lane) as u64, shape.block), axis),
         Special::BlockSize(axis) => along(shape.block, axis),

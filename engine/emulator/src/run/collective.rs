@@ -18,7 +18,8 @@ pub struct Rendezvous {
 
 impl Turn<'_> {
     pub fn arrive(&mut self, collective: &Collective, pc: Pc, lanes: Lanes) {
-        let (rendezvous, registers) = (&mut self.warp.rendezvous, &self.warp.registers);
+        let rendezvous = &mut self.warp.rendezvous;
+        let registers = &self.warp.registers;
         rendezvous.waiting |= lanes;
         for lane in lanes {
             rendezvous.pcs[lane] = pc;
@@ -55,7 +56,8 @@ impl Turn<'_> {
             if matches!(collective.kind, CollectiveKind::Sync) && self.launch.order.is_some() {
                 self.block.clock.warp_barrier(&mut self.warp.clock, members);
             }
-            let (registers, ballot) = (&mut self.warp.registers, members.where_true(values));
+            let registers = &mut self.warp.registers;
+            let ballot = members.where_true(values);
             for lane in lanes {
                 let alike = || members.filter(|other| values[other] == values[lane]);
                 let (result, predicate) = match collective.kind {
@@ -101,7 +103,8 @@ impl Turn<'_> {
 
 /// The lane to read from, if it is within the reader's segment of the warp.
 fn shuffle_source(mode: ShuffleMode, lane: usize, selector: u64, clamp: u64) -> Option<usize> {
-    let (selector, segment_mask) = (selector as usize % WARP_SIZE, (clamp >> 8) as usize % WARP_SIZE);
+    let selector = selector as usize % WARP_SIZE;
+    let segment_mask = (clamp >> 8) as usize % WARP_SIZE;
     let segment_start = lane & segment_mask;
     let bound = segment_start | (clamp as usize % WARP_SIZE) & !segment_mask;
     let source = match mode {

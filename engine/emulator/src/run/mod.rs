@@ -113,7 +113,8 @@ impl<'a> Launch<'a> {
     ) -> Self {
         let mut parameters = Region::undefined(arguments.len());
         parameters.write(0, arguments.len()).copy_from_slice(arguments);
-        let (blocks, threads) = (shape.grid.volume(), shape.block.volume());
+        let blocks = shape.grid.volume();
+        let threads = shape.block.volume();
         let can_race = options.sanitize && (blocks > 1 || threads > 1);
         Self {
             name,
@@ -169,7 +170,8 @@ impl<'a> Launch<'a> {
 }
 
 fn position(index: u64, size: Dim3) -> Dim3 {
-    let (width, height) = (u64::from(size.x), u64::from(size.y));
+    let width = u64::from(size.x);
+    let height = u64::from(size.y);
     Dim3::new((index % width) as u32, (index / width % height) as u32, (index / width / height) as u32)
 }
 
@@ -248,6 +250,8 @@ impl<'a> Worker<'a> {
         all.errors.append(&mut self.results.errors);
         all.printed.append(&mut self.results.printed);
         all.counts.resize(self.results.counts.len(), LineCounts::default());
-        all.counts.iter_mut().zip(self.results.counts).for_each(|(total, counts)| *total += counts);
+        for (total, counts) in all.counts.iter_mut().zip(self.results.counts) {
+            *total += counts;
+        }
     }
 }

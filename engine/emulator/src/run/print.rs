@@ -34,7 +34,8 @@ struct Printer<'a> {
 impl Printer<'_> {
     fn format(&mut self, address: u64) -> Outcome<Vec<u8>> {
         let format = self.string(address, usize::MAX)?;
-        let (mut rest, mut text) = (&format[..], Vec::new());
+        let mut rest = &format[..];
+        let mut text = Vec::new();
         while let Some(&byte) = rest.split_off_first() {
             match byte {
                 b'%' => text.extend(self.conversion(&mut rest)?),
@@ -70,7 +71,9 @@ impl Printer<'_> {
         };
         macro_rules! c_format {
             ($ending:expr, $value:expr) => {{
-                let (spec, value, mut buffer) = (spec($ending), $value, vec![0u8; 2 * MAX_FIELD]);
+                let spec = spec($ending);
+                let value = $value;
+                let mut buffer = vec![0u8; 2 * MAX_FIELD];
                 // SAFETY: The format is one conversion, built here to match the value, and the size is the buffer's.
                 let len = unsafe { libc::snprintf(buffer.as_mut_ptr().cast(), buffer.len(), spec.as_ptr(), value) };
                 buffer.truncate(len.max(0) as usize);

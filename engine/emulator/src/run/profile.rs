@@ -26,7 +26,8 @@ pub fn by_line(kernel: &str, program: &Program, counts: &[LineCounts]) -> Profil
 impl Turn<'_> {
     /// Counts the op at `pc` just before `lanes` run it.
     pub fn count(&mut self, pc: Pc, lanes: Lanes) {
-        let (program, registers) = (self.launch.program, &self.warp.registers);
+        let program = self.launch.program;
+        let registers = &self.warp.registers;
         let is_counted = program.origins[pc as usize].is_counted;
         let branch =
             |diverges: bool| LineCounts { branches: 1, divergent_branches: diverges.into(), ..LineCounts::default() };
@@ -49,7 +50,8 @@ impl Turn<'_> {
     }
 
     fn request(&self, address: Address, size: u8, lanes: Lanes) -> LineCounts {
-        let (size, generic_address) = (u64::from(size), self.generic_addresses(address));
+        let size = u64::from(size);
+        let generic_address = self.generic_addresses(address);
         let global = lanes.filter(|lane| split(generic_address(lane)).0 >= FIRST_GLOBAL_WINDOW);
         let shared = lanes.filter(|lane| split(generic_address(lane)).0 == SHARED_WINDOW);
         let addresses = |lanes: Lanes| lanes.into_iter().map(&generic_address);

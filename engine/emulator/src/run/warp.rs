@@ -30,7 +30,9 @@ pub struct Warp {
 impl Warp {
     pub fn new(index: usize, program: &Program) -> Self {
         let mut registers = Registers::new(program.register_count as usize);
-        program.constants.iter().for_each(|&(register, value)| registers.fill(register, Lanes::ALL, value));
+        for &(register, value) in program.constants.iter() {
+            registers.fill(register, Lanes::ALL, value);
+        }
         Self {
             index,
             registers,
@@ -49,7 +51,9 @@ impl Warp {
         self.clock = WarpClock::default();
         if program.kernel().frame_bytes > 0 || program.functions.len() > 1 {
             self.registers.fill(FRAME_POINTER, lanes, 0);
-            lanes.into_iter().for_each(|lane| self.stacks[lane].start(program.kernel()));
+            for lane in lanes {
+                self.stacks[lane].start(program.kernel());
+            }
         }
     }
 

@@ -81,14 +81,18 @@ fn exhausted_memory_is_an_error() {
 fn streams_chain_and_wait_for_events() {
     for device in every_device() {
         let saxpy = load(&device, SAXPY).unwrap().typed::<(f32, DeviceMemory<f32>, u16, DeviceMemory<f32>)>();
-        let (x, y) = (device.allocate::<f32>(1000).unwrap(), device.allocate::<f32>(1000).unwrap());
+        let x = device.allocate::<f32>(1000).unwrap();
+        let y = device.allocate::<f32>(1000).unwrap();
         let mut input = device.allocate_host::<f32>(1000).unwrap();
-        input.wait().unwrap().iter_mut().zip(0u16..).for_each(|(element, index)| *element = index.into());
+        for (element, index) in input.wait().unwrap().iter_mut().zip(0u16..) {
+            *element = index.into();
+        }
         let mut buffer = vec![0f32; 1000];
         // SAFETY: The buffer outlives `output`, and is not used directly.
         let mut output = unsafe { device.register_host(buffer.as_mut_ptr(), buffer.len()) }.unwrap();
 
-        let (mut first, mut second) = (device.create_stream().unwrap(), device.create_stream().unwrap());
+        let mut first = device.create_stream().unwrap();
+        let mut second = device.create_stream().unwrap();
         let start = first.record_event().unwrap();
         let copied = first.then_copy_to_device(&mut input, &x).then_copy_on_device(&x, &y).record_event().unwrap();
         second
@@ -107,8 +111,10 @@ fn streams_chain_and_wait_for_events() {
 #[test]
 fn the_default_stream_is_in_order_with_the_others() {
     for device in every_device() {
-        let (memory, mut host) = (device.allocate::<u8>(4).unwrap(), device.allocate_host::<u8>(8).unwrap());
-        let (mut own, mut default) = (device.create_stream().unwrap(), device.default_stream().unwrap());
+        let memory = device.allocate::<u8>(4).unwrap();
+        let mut host = device.allocate_host::<u8>(8).unwrap();
+        let mut own = device.create_stream().unwrap();
+        let mut default = device.default_stream().unwrap();
         own.then_memset(&memory, 1);
         default.then_memset(&memory.slice(2, 2).unwrap(), 2);
         // SAFETY: The second half has room for the four bytes, and is left alone until the wait.
@@ -120,7 +126,8 @@ fn the_default_stream_is_in_order_with_the_others() {
 #[test]
 fn a_stream_keeps_its_first_error_and_recovers() {
     for device in every_device() {
-        let (small, large) = (device.upload(&[1u8]).unwrap(), device.upload(&[2u8; 2]).unwrap());
+        let small = device.upload(&[1u8]).unwrap();
+        let large = device.upload(&[2u8; 2]).unwrap();
         let mut stream = device.create_stream().unwrap();
         let failed = stream.then_copy_on_device(&large, &small).then_memset(&small, 9).synchronize();
         assert_eq!(failed, Err(Error::Overflow { what: "device destination", offset: 0, count: 2, len: 1 }));
@@ -158,7 +165,8 @@ fn a_block_may_use_all_the_shared_memory_there_is() {
         st.volatile.shared.u32 [%r1+-4], %r0; ld.volatile.shared.u32 %d0, [%r1+-4]; st.global.u64 [%own], %d0;";
     for device in every_device() {
         let bytes = device.info().limits.shared_bytes_per_block;
-        let (ptx, shape) = (module(".extern .shared .align 4 .b8 buffer[];", body), LaunchShape::new(1, 1));
+        let ptx = module(".extern .shared .align 4 .b8 buffer[];", body);
+        let shape = LaunchShape::new(1, 1);
         assert_eq!(run(&device, &ptx, shape.with_shared_bytes(bytes), &[0], &sanitized()), Ok(vec![bytes as u64]));
     }
 }

@@ -11,7 +11,8 @@ fn a_kernel_takes_a_buffer_of_custs_own() {
     assert_eq!(device.name(), "cust:0");
     let kernel = load(&device, &module("", "cvt.u64.u32 %d0, %i; st.global.u64 [%own], %d0;")).unwrap();
     let buffer = DeviceBuffer::from_slice(&[9u64; 4]).unwrap();
-    let (mut stream, mut arguments) = (device.create_stream().unwrap(), Arguments::new());
+    let mut stream = device.create_stream().unwrap();
+    let mut arguments = Arguments::new();
     stream.then_launch(
         &kernel,
         LaunchShape::new(1, 3),

@@ -71,7 +71,8 @@ fn static_shared_memory_has_a_cards_limit() {
 #[test]
 fn the_size_of_the_arguments_is_checked() {
     let device = emulator();
-    let (kernel, mut stream) = (load(&device, &module("", "")).unwrap(), device.create_stream().unwrap());
+    let kernel = load(&device, &module("", "")).unwrap();
+    let mut stream = device.create_stream().unwrap();
     let error = stream.then_launch(&kernel, LaunchShape::new(1, 1), &Arguments::new(), &sanitized()).take_error();
     assert_eq!(
         error.unwrap_err().to_string(),

@@ -125,14 +125,17 @@ fn attempt(device: &Device, ptx: &str, name: &str, rng: &mut Rng) -> Result<(), 
         finished_blocks: None,
         print: Some(Arc::new(|_| {})),
     };
-    let (data, shape) = (device.upload(&[0u64; 128])?, LaunchShape::new(2, rng.u32(1..40)).with_shared_bytes(8));
+    let data = device.upload(&[0u64; 128])?;
+    let shape = LaunchShape::new(2, rng.u32(1..40)).with_shared_bytes(8);
     device.create_stream()?.then_launch(&kernel, shape, Arguments::new().push(&data), &options).synchronize()
 }
 
 #[test]
 fn no_text_makes_the_emulator_panic() {
     let count = std::env::var("JITPAD_FUZZ_PTX").map_or(10_000, |count| count.parse().unwrap());
-    let (corpus, device, mut finished) = (Corpus::new(), EmulatorPlatform::with_memory(1 << 20).device(0).unwrap(), 0);
+    let corpus = Corpus::new();
+    let device = EmulatorPlatform::with_memory(1 << 20).device(0).unwrap();
+    let mut finished = 0;
     for seed in 0..count {
         let mut rng = Rng::with_seed(seed);
         let (ptx, name) = corpus.case(&mut rng);

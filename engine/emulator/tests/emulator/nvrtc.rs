@@ -21,7 +21,8 @@ fn tiled_matrix_product() {
     let a: Vec<f32> = (0..24 * 24u16).map(|index| (index % 7).into()).collect();
     let element = |index: usize| (0..24).map(|k| a[index / 24 * 24 + k] * a[k * 24 + index % 24]).sum();
     for device in every_device() {
-        let (input, product) = (device.upload(&a).unwrap(), device.allocate::<f32>(a.len()).unwrap());
+        let input = device.upload(&a).unwrap();
+        let product = device.allocate::<f32>(a.len()).unwrap();
         launch(&device, "square_matrix", LaunchShape::new((3, 3), (8, 8)), (input, product.clone(), 24));
         assert_eq!(product.to_vec().unwrap(), (0..a.len()).map(element).collect::<Vec<f32>>());
     }
@@ -31,7 +32,8 @@ fn tiled_matrix_product() {
 fn reduction_by_the_last_block() {
     let values: Vec<i64> = (0..500 * 64).map(|index| index * index - 1000).collect();
     for device in every_device() {
-        let (input, sums) = (device.upload(&values).unwrap(), device.allocate::<i64>(500).unwrap());
+        let input = device.upload(&values).unwrap();
+        let sums = device.allocate::<i64>(500).unwrap();
         launch(&device, "sum", LaunchShape::new(500, 64).with_shared_bytes(16), (input, sums.clone()));
         assert_eq!(sums.to_vec().unwrap()[0], values.iter().sum());
     }
@@ -51,8 +53,11 @@ fn integer_intrinsics() {
     let inputs: Vec<i64> =
         (1..=33).map(|n: i64| n.wrapping_mul(0x9e37_79b9_7f4a_7c15_u64 as i64) >> (n % 3 * 20)).collect();
     let answers = |&[a, b]: &[i64; 2]| -> [i64; 16] {
-        let (x, y) = (a as i32, b as i32);
-        let (low, high, wide) = (x.to_le_bytes(), y.to_le_bytes(), |n: i64| u128::from(n as u64));
+        let x = a as i32;
+        let y = b as i32;
+        let low = x.to_le_bytes();
+        let high = y.to_le_bytes();
+        let wide = |n: i64| u128::from(n as u64);
         [
             a / b,
             (x % 7).into(),
@@ -85,7 +90,8 @@ fn floats_and_nvidias_math() {
     let exact = [[-0.75, -2.0, 3f32.next_up(), 16.0, -4.0], [-0.625, -2000.0, 1e10f32.next_up(), -2.25, 2.5]];
     let close = [[(-1.5f64).exp(), 3f64.ln(), 0.520499877813], [0.25f64.exp(), 1e10f64.ln(), -0.999593047983]];
     for device in every_device() {
-        let (input, results) = (device.upload(inputs.as_flattened()).unwrap(), device.allocate::<f64>(16).unwrap());
+        let input = device.upload(inputs.as_flattened()).unwrap();
+        let results = device.allocate::<f64>(16).unwrap();
         launch(&device, "floats", LaunchShape::new(1, 2), (input, results.clone()));
         for (thread, row) in results.to_vec().unwrap().chunks(8).enumerate() {
             assert_eq!(row[..5], exact[thread].map(f64::from));
@@ -104,7 +110,8 @@ fn votes_and_a_lock() {
     let count = |digit| values.iter().filter(|&value| value % 10 == digit).count() as i32;
     odd.sort_unstable();
     for device in every_device() {
-        let (kept, state) = (device.allocate::<i32>(odd.len()).unwrap(), device.upload(&[0; 7]).unwrap());
+        let kept = device.allocate::<i32>(odd.len()).unwrap();
+        let state = device.upload(&[0; 7]).unwrap();
         let arguments = (device.upload(&values).unwrap(), kept.clone(), state.clone());
         launch(&device, "partition", LaunchShape::new(4, 64), arguments);
         let mut kept = kept.to_vec().unwrap();
@@ -116,10 +123,12 @@ fn votes_and_a_lock() {
 
 #[test]
 fn printf() {
-    let (device, (sender, printed)) = (emulator(), std::sync::mpsc::channel());
+    let device = emulator();
+    let (sender, printed) = std::sync::mpsc::channel();
     let options =
         LaunchOptions { print: Some(Arc::new(move |text| sender.send(text.to_owned()).unwrap())), ..sanitized() };
-    let (kernel, mut stream) = (load(&device, "greet").typed(), device.create_stream().unwrap());
+    let kernel = load(&device, "greet").typed();
+    let mut stream = device.create_stream().unwrap();
     stream.then_launch_typed(&kernel, LaunchShape::new(1, 40), &(4.25f64,), &options).synchronize().unwrap();
     assert_eq!(printed.try_iter().collect::<String>(), "thread 014: 4.25 -1099511627776\n");
 }

@@ -20,7 +20,8 @@ fn counts_are_kept_for_each_source_line() {
         .loc 1 6 1
         join:";
     let device = emulator();
-    let (kernel, data) = (load(&device, &module("", body)).unwrap(), device.upload(&[0u64; 512]).unwrap());
+    let kernel = load(&device, &module("", body)).unwrap();
+    let data = device.upload(&[0u64; 512]).unwrap();
     let options = LaunchOptions { profile: true, ..LaunchOptions::default() };
     let mut stream = device.create_stream().unwrap();
     stream.then_launch(&kernel, LaunchShape::new(1, 64), Arguments::new().push(&data), &options).synchronize().unwrap();

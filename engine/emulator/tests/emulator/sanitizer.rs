@@ -122,7 +122,8 @@ fn shared_and_local_memory_start_undefined() {
 fn copies_carry_definedness() {
     let device = emulator();
     let read = load(&device, &kernel(&["ld.global.u64 %d0, [%own];"])).unwrap();
-    let (half, copy) = (device.allocate::<u64>(2).unwrap(), device.upload(&[1u64, 2]).unwrap());
+    let half = device.allocate::<u64>(2).unwrap();
+    let copy = device.upload(&[1u64, 2]).unwrap();
     half.copy_from_host(0, &[1]).unwrap();
     copy.copy_from_device(0, &half).unwrap();
     let mut stream = device.create_stream().unwrap();

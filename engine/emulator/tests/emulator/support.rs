@@ -56,7 +56,8 @@ pub fn sanitized() -> LaunchOptions {
 
 /// Runs a [`module`] on a copy of `data`, and gives what that copy then holds.
 pub fn run(device: &Device, ptx: &str, shape: LaunchShape, data: &[u64], options: &LaunchOptions) -> Result<Vec<u64>> {
-    let (kernel, data) = (load(device, ptx)?, device.upload(data)?);
+    let kernel = load(device, ptx)?;
+    let data = device.upload(data)?;
     device.create_stream()?.then_launch(&kernel, shape, Arguments::new().push(&data), options).synchronize()?;
     data.to_vec()
 }

@@ -5,7 +5,8 @@ fn folded(insts: &str) -> String {
     let params = "v0: int, v1: float, v2: bool, v3: int | None";
     let mut function = parse(&format!("typed function f -> None {{\nblock0({params}):\n{insts}\nreturn None\n}}"));
     let last = function.insts().last().unwrap();
-    let (inst, ty) = (function[last].clone(), function.ty(last));
+    let inst = function[last].clone();
+    let ty = function.ty(last);
     let Some(value) = jitpad_ir::fold(&mut function, &inst.op, &inst.args, ty) else { return "-".into() };
     function.as_constant(value).map_or(value.to_string(), ToString::to_string)
 }

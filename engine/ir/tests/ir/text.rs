@@ -82,7 +82,8 @@ fn comments_and_spacing_are_ignored() {
 #[test]
 fn an_instruction_without_a_result_is_used_as_none() {
     let mut function = parse("typed function f -> None {\nblock0:\ncall[g]\nunreachable\n}");
-    let (entry, call) = (function.entry(), function.insts().next().unwrap());
+    let entry = function.entry();
+    let call = function.insts().next().unwrap();
     assert_eq!(function.ty(call), Type::none());
     function[entry].terminator = Terminator::Return(call);
     assert!(parse(&function.to_string()).to_string().contains("return None"));

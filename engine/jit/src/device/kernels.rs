@@ -43,7 +43,8 @@ impl Engine {
     /// The kernel for a launch, which is compiled again if a global or a function that it relied on has changed.
     pub(crate) fn load_kernel(&mut self, key: &Key, sink: Sink<'_>) -> Result<Rc<Loaded>, Diagnostic> {
         // A kernel follows the active target if that is a kind of `cuda`.
-        let (active, mut key) = (self.active_target()?, key.clone());
+        let active = self.active_target()?;
+        let mut key = key.clone();
         if self.compiler.targets().lineage(active).any(|name| name == key.mode.target) {
             key.mode.target = active;
         }
@@ -95,7 +96,9 @@ impl Engine {
     }
 
     pub(crate) fn build_kernel(&mut self, program: &Program) -> Result<Rc<Loaded>, Diagnostic> {
-        let (root, sanitize, device) = (program.0[0], self.is_sanitized()?, self.device()?);
+        let root = program.0[0];
+        let sanitize = self.is_sanitized()?;
+        let device = self.device()?;
         let mut phases = Phases::new(&self.compiler, &[root]);
         let ptx = self.generate_ptx(program, sanitize, &mut phases)?;
         phases.report_to(&mut self.compiler);
@@ -128,8 +131,10 @@ impl Engine {
         sanitize: bool,
         log: &mut dyn PhaseLog,
     ) -> Result<String, Diagnostic> {
-        let (device, root) = (self.device()?, self.compiler.specialisation(program.0[0]));
-        let (backend, entry) = (self.device_backend(root.key.mode.target)?, self.compiler.kernel_entry(root.id));
+        let device = self.device()?;
+        let root = self.compiler.specialisation(program.0[0]);
+        let backend = self.device_backend(root.key.mode.target)?;
+        let entry = self.compiler.kernel_entry(root.id);
         let bodies = program
             .0
             .iter()
@@ -139,9 +144,12 @@ impl Engine {
             callees: Vec::new(),
         };
 
-        let (images, lines) = (self.devices.images_for(&unit), self.devices.lines_for(&unit));
-        let (symbol, capability) = (symbol_for(&entry), device.info().compute_capability);
-        let (provides_math, own) = (device.name() == EMULATOR, backend.clone());
+        let images = self.devices.images_for(&unit);
+        let lines = self.devices.lines_for(&unit);
+        let symbol = symbol_for(&entry);
+        let capability = device.info().compute_capability;
+        let provides_math = device.name() == EMULATOR;
+        let own = backend.clone();
         self.devices.errands.run(backend.phases(), &unit, log, &self.interrupt, move |unit, log| {
             let options = DeviceOptions {
                 entry: &symbol,

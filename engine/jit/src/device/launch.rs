@@ -51,7 +51,8 @@ impl Engine {
         result: Type,
         sink: Sink<'_>,
     ) -> Result<Vec<u64>, Diagnostic> {
-        let (loaded, queue) = (self.load(function, sink)?, self.opened()?.default_stream.clone());
+        let loaded = self.load(function, sink)?;
+        let queue = self.opened()?.default_stream.clone();
         self.devices.part = None;
         let launch = Launch { loaded, shape: LaunchShape::new(1, 1), queue, operands, result, is_explicit: false };
         let ran = self.run(launch, true, sink);
@@ -62,7 +63,8 @@ impl Engine {
     /// Runs a part of an offloaded function, in at least as many threads as the first operand says.
     pub(crate) fn spread(&mut self, function: FunctionId, operands: Words, sink: Sink<'_>) -> Result<(), Diagnostic> {
         let (threads, operands) = operands.split_first();
-        let (loaded, queue) = (self.load(function, sink)?, self.opened()?.default_stream.clone());
+        let loaded = self.load(function, sink)?;
+        let queue = self.opened()?.default_stream.clone();
         let blocks = u32::try_from(threads.leaves[0].div_ceil(OFFLOAD_BLOCK)).unwrap_or(u32::MAX);
         if blocks == 0 {
             return Ok(());
@@ -126,7 +128,8 @@ impl Engine {
             finished_blocks: watch.as_ref().map(|watch| watch.finished.clone()),
             print: None,
         };
-        let (context, began) = (&mut self.opened()?.context, Instant::now());
+        let context = &mut self.opened()?.context;
+        let began = Instant::now();
         context.is_in_doubt |= loaded.can_fail || loaded.prints;
         let arguments = pack([context.address(), context.address() + result_offset as u64], &values[0]);
         self.enqueue(&queue, |stream| stream.then_launch(&loaded.kernel, shape, &arguments, &options))?;
@@ -157,7 +160,9 @@ impl Engine {
 
     /// Finds the host arrays, and replaces the strings by copies on the device, which it returns too.
     fn gather(&mut self, values: &mut [Words]) -> Result<(Vec<HostArray>, Vec<DeviceMemory>), Diagnostic> {
-        let (device, mut arrays, mut strings) = (self.device()?, Vec::new(), Vec::new());
+        let device = self.device()?;
+        let mut arrays = Vec::new();
+        let mut strings = Vec::new();
         for (index, value) in values.iter_mut().enumerate() {
             for (ty, positions) in value.references() {
                 match *ty.kind() {
@@ -188,7 +193,8 @@ impl Engine {
 
     /// Makes the values refer to the device's copies of their arrays.
     fn lend(&mut self, arrays: &[HostArray], values: &mut [Words]) -> Result<(), Diagnostic> {
-        let (device, mirrors) = (self.device()?, &mut self.devices.mirrors);
+        let device = self.device()?;
+        let mirrors = &mut self.devices.mirrors;
         for array in arrays {
             let siblings = arrays.iter().filter(|other| other.owner == array.owner);
             let whole = siblings.fold(array.extent.clone(), |whole, other| hull(&whole, &other.extent));

@@ -62,7 +62,8 @@ impl Engine {
             ("upload", &[_, _, start, bytes, _]) => self.copy(Direction::In, operands, start..start + bytes)?,
             ("download", &[_, _, start, bytes, _]) => self.copy(Direction::Out, operands, start..start + bytes)?,
             ("duplicate", &[.., bytes, _]) => {
-                let (to, from) = (part_at(operands, 0, bytes)?, part_at(operands, 2, bytes)?);
+                let to = part_at(operands, 0, bytes)?;
+                let from = part_at(operands, 2, bytes)?;
                 let queue = self.queue_at(operands, 5)?;
                 self.enqueue(&queue, |stream| stream.then_copy_on_device(&from, &to))?;
             }
@@ -81,8 +82,8 @@ impl Engine {
     fn copy(&mut self, direction: Direction, operands: &Words, host: Range<u64>) -> Result<(), Diagnostic> {
         let memory = part_at(operands, 0, host.end - host.start)?;
         if operands.leaves[4] != 0 && self.devices.pins.cover(&host, memory.device()) && !self.is_lockstep()? {
-            let (queue, start) =
-                (self.queue_at(operands, 4)?, std::ptr::with_exposed_provenance_mut(host.start as usize));
+            let queue = self.queue_at(operands, 4)?;
+            let start = std::ptr::with_exposed_provenance_mut(host.start as usize);
             // SAFETY: a pin keeps the memory allocated until the device is idle. It holds plain numbers, so a program
             // that uses it too soon gets old ones, as it would from a card.
             return self.enqueue(&queue, |stream| unsafe {
@@ -94,7 +95,8 @@ impl Engine {
         }
         self.wait()?;
         // SAFETY: the prelude passes the bytes of a host array that it keeps alive.
-        let (bytes, began) = (unsafe { host_bytes(&host) }, Instant::now());
+        let bytes = unsafe { host_bytes(&host) };
+        let began = Instant::now();
         let copied = match direction {
             Direction::In => memory.copy_from_host(0, bytes),
             Direction::Out => memory.copy_to_host(0, bytes),
@@ -113,7 +115,8 @@ impl Engine {
         if range.is_empty() || self.devices.pins.0.iter().any(overlaps) {
             return Ok(false);
         }
-        let (start, owner) = (std::ptr::with_exposed_provenance_mut(range.start as usize), operands.object(0).into());
+        let start = std::ptr::with_exposed_provenance_mut(range.start as usize);
+        let owner = operands.object(0).into();
         // SAFETY: the pin holds the array's owner, and never lends the memory.
         let pinned = unsafe { self.device()?.register_host(start, (range.end - range.start) as usize) };
         Ok(pinned.map(|memory| self.devices.pins.0.push(Pin { range, memory, owner })).is_ok())

@@ -82,7 +82,8 @@ pub fn extent(array: ArrayType, fields: &[u64]) -> Option<Range<u64>> {
     let (shape, strides) = fields[2..].split_at(array.ndim.into());
     let reaches = shape.iter().zip(strides).map(|(&length, &stride)| (length as i64 - 1) * stride as i64);
     let (back, forth) = reaches.fold((0, 0), |(back, forth), reach: i64| (back + reach.min(0), forth + reach.max(0)));
-    let (start, last) = (fields[1].wrapping_add_signed(back), fields[1].wrapping_add_signed(forth));
+    let start = fields[1].wrapping_add_signed(back);
+    let last = fields[1].wrapping_add_signed(forth);
     (!shape.contains(&0)).then(|| start..last + u64::from(array.dtype.layout().size))
 }
 
@@ -104,7 +105,8 @@ pub fn hull(a: &Range<u64>, b: &Range<u64>) -> Range<u64> {
 impl Mirror {
     fn copy(&self, direction: Direction, range: &Range<u64>, traffic: &mut Traffic) -> Result<()> {
         // SAFETY: the range is within arrays of the owner, which this keeps alive, and the code that has them waits.
-        let (bytes, began) = (unsafe { host_bytes(range) }, Instant::now());
+        let bytes = unsafe { host_bytes(range) };
+        let began = Instant::now();
         let part = self.memory.slice((range.start - self.start) as usize, bytes.len())?;
         match direction {
             // That is how arrays are made for a loop to fill.
@@ -238,7 +240,8 @@ impl Mirrors {
             return Ok(((*known.owner).into(), known.start));
         }
         let owner = Owned::zeroed(Shape::of(Scalar::U8.into()), memory.len())?;
-        let (object, start) = (*owner, owner.data().expose_provenance() as u64);
+        let object = *owner;
+        let start = owner.data().expose_provenance() as u64;
         if !memory.is_empty() {
             let used = start..start + memory.len() as u64;
             self.on_device.insert(used.clone());

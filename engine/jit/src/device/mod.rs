@@ -69,7 +69,9 @@ impl Devices {
     }
 
     pub fn free(&mut self, function: FunctionId) {
-        self.opened.iter_mut().for_each(|opened| opened.kernels.retain(|&(id, _), _| id != function));
+        for opened in self.opened.iter_mut() {
+            opened.kernels.retain(|&(id, _), _| id != function);
+        }
     }
 
     /// The bytes that have been copied since the last call, and the time that it took.

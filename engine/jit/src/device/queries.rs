@@ -36,7 +36,8 @@ impl Engine {
             ("describe", &[id]) => {
                 let DeviceInfo { description, compute_capability, multiprocessors, limits, .. } =
                     self.info(named(id)?)?;
-                let (block, grid) = (limits.block, limits.grid);
+                let block = limits.block;
+                let grid = limits.grid;
                 let counts =
                     [compute_capability.major, compute_capability.minor, multiprocessors, limits.threads_per_block];
                 let counts = counts.into_iter().chain([block.x, block.y, block.z, grid.x, grid.y, grid.z]);

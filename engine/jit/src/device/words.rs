@@ -66,7 +66,8 @@ impl Words {
 
     /// The arrays, strings and objects in the value, each with its leaves' positions.
     pub fn references(&self) -> Vec<(Type, Vec<usize>)> {
-        let (mut parts, mut pending) = (Vec::new(), vec![(self.ty, (0..self.leaves.len()).collect::<Vec<_>>())]);
+        let mut parts = Vec::new();
+        let mut pending = vec![(self.ty, (0..self.leaves.len()).collect::<Vec<_>>())];
         while let Some((ty, mut positions)) = pending.pop() {
             match (ty.kind(), ty.array().is_none().then(|| ty.fields()).flatten()) {
                 _ if ty.layout().ref_offsets().next().is_none() => {}

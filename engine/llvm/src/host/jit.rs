@@ -39,7 +39,8 @@ impl Jit {
 
     fn define(&self, imports: &[(String, usize)]) -> Result<()> {
         let pair = |(name, address): &(String, usize)| {
-            let (name, flags) = (c_string(name)?, LLVMJITSymbolFlags { GenericFlags: 0, TargetFlags: 0 });
+            let name = c_string(name)?;
+            let flags = LLVMJITSymbolFlags { GenericFlags: 0, TargetFlags: 0 };
             // SAFETY: the JIT is alive, and copies the name.
             let name = unsafe { LLVMOrcLLJITMangleAndIntern(self.0, name.as_ptr()) };
             Ok(LLVMOrcCSymbolMapPair {
@@ -58,7 +59,8 @@ impl Jit {
 
     /// The first look-up links the object.
     pub fn lookup(&self, name: &str) -> Result<usize> {
-        let (name, mut address) = (c_string(name)?, 0);
+        let name = c_string(name)?;
+        let mut address = 0;
         // SAFETY: the JIT is alive.
         check(unsafe { LLVMOrcLLJITLookup(self.0, &mut address, name.as_ptr()) })?;
         Ok(address as usize)

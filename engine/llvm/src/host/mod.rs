@@ -71,7 +71,8 @@ impl HostBackend for Llvm {
 
     fn vector_loops(&self, unit: &Unit<'_>, linker: &dyn Linker) -> std::result::Result<Vec<VectorLoop>, BackendError> {
         Ok(with_context(|context| {
-            let (module, machine) = (context.create_module("unit"), host_machine()?);
+            let module = context.create_module("unit");
+            let machine = host_machine()?;
             let mut host = Host::new(&module, unit, linker);
             host.lines = Some(LineTable::new(&module));
             vectorise(&mut Pipeline::new(&module, &machine, unit, &mut Vec::new()), &mut host)?;
@@ -103,7 +104,8 @@ fn compile(module: &Module<'_>, unit: &Unit<'_>, linker: &dyn Linker, log: &mut 
 
 /// The phases up to and including the vectoriser.
 fn vectorise<'ctx>(pipeline: &mut Pipeline<'_, 'ctx>, host: &mut Host<'_, 'ctx>) -> Result<()> {
-    let (module, unit) = (host.module, host.unit);
+    let module = host.module;
+    let unit = host.unit;
     let limit = |callee| if Cfg::new(callee).has_loop() { MAX_COPIED_SIZE } else { MAX_COPIED_SIZE_WITHOUT_LOOPS };
     let copied = unit.callees.iter().filter(|(_, callee)| callee.size() <= limit(callee));
     pipeline.phase(TRANSLATE, || translate(module, unit.functions.iter().chain(copied), host))?;
@@ -119,10 +121,12 @@ fn host_machine() -> Result<TargetMachine> {
     crate::options::set_once();
     INITIALIZE.call_once(|| Target::initialize_x86(&InitializationConfig::default()));
     let triple = TargetMachine::get_default_triple();
-    let (cpu, features) = (TargetMachine::get_host_cpu_name(), TargetMachine::get_host_cpu_features());
+    let cpu = TargetMachine::get_host_cpu_name();
+    let features = TargetMachine::get_host_cpu_features();
     // Separate loads beat a gather on AMD's CPUs, and on those of Intel's that have the microcode against Downfall.
     let features = features.to_string() + ",+prefer-no-gather,+prefer-no-scatter";
-    let (cpu, level) = (cpu.to_string(), OptimizationLevel::Aggressive);
+    let cpu = cpu.to_string();
+    let level = OptimizationLevel::Aggressive;
     let create = |target: Target| {
         target.create_target_machine(&triple, &cpu, &features, level, RelocMode::PIC, CodeModel::Small)
     };
@@ -184,7 +188,9 @@ impl<'ctx> Platform<'ctx> for Host<'_, 'ctx> {
         if function.is_sweep {
             vectors::widen(declared);
         }
-        self.lines.iter().for_each(|lines| lines.add_function(declared));
+        for lines in self.lines.iter() {
+            lines.add_function(declared);
+        }
         declared
     }
 

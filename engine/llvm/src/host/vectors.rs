@@ -15,7 +15,8 @@ use super::ROUTINE;
 pub(super) fn declare_variants(module: &Module<'_>, linker: &dyn Linker) -> Vec<(String, usize)> {
     let mut imports = Vec::new();
     for (scalar, float) in module.get_functions().filter_map(as_math_routine).collect::<Vec<_>>() {
-        let (name, arity) = (scalar.get_name().to_string_lossy(), scalar.count_params() as usize);
+        let name = scalar.get_name().to_string_lossy();
+        let arity = scalar.count_params() as usize;
         let mut variants = Vec::new();
         for lanes in [4, 8, 16] {
             let variant = format!("{name}.{lanes}");

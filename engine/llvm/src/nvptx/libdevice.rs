@@ -70,13 +70,17 @@ pub(super) fn link(module: &Module<'_>, bitcode: &[u8]) -> Result<()> {
     library.set_triple(&module.get_triple());
     library.set_data_layout(&module.get_data_layout());
     // The linker takes such a function only if it is used.
-    library.get_functions().filter(is_defined).for_each(|function| function.set_linkage(Linkage::LinkOnceODR));
+    for function in library.get_functions().filter(is_defined) {
+        function.set_linkage(Linkage::LinkOnceODR);
+    }
     // SAFETY: both modules are in one context, and the linker destroys the second.
     if unsafe { LLVMLinkModules2(module.as_mut_ptr(), ManuallyDrop::new(library).as_mut_ptr()) } != 0 {
         return Err(Error::llvm("libdevice did not link"));
     }
     let linked = module.get_functions().filter(|function| function.get_linkage() == Linkage::LinkOnceODR);
-    linked.for_each(|function| function.set_linkage(Linkage::Internal));
+    for function in linked {
+        function.set_linkage(Linkage::Internal);
+    }
     match first_missing(module) {
         Some(name) => Err(Error::Internal(format!("libdevice has no {name}"))),
         None => Ok(module.verify()?),

@@ -135,7 +135,9 @@ fn device_machine((major, minor): (u32, u32)) -> Result<TargetMachine> {
         return Err(Error::Unavailable(format!("the GPU has compute capability {major}.{minor}, and 5.0 is needed")));
     };
     let triple = TargetTriple::create("nvptx64-nvidia-cuda");
-    let (cpu, features, level) = (format!("sm_{sm}"), format!("+ptx{ptx}"), OptimizationLevel::Aggressive);
+    let cpu = format!("sm_{sm}");
+    let features = format!("+ptx{ptx}");
+    let level = OptimizationLevel::Aggressive;
     let machine = Target::from_triple(&triple)?.create_target_machine(
         &triple,
         &cpu,

@@ -111,7 +111,8 @@ impl<'ctx> Translator<'_, 'ctx> {
         x: IntValue<'ctx>,
         y: IntValue<'ctx>,
     ) -> Result<Option<IntValue<'ctx>>> {
-        let (builder, signed) = (&self.builder, scalar.is_signed());
+        let builder = &self.builder;
+        let signed = scalar.is_signed();
         let count = || builder.build_and(y, y.get_type().const_int((scalar.bits() - 1).into(), false), "");
         Ok(Some(match op {
             BinaryOp::Add => builder.build_int_add(x, y, "")?,

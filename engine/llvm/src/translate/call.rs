@@ -19,7 +19,8 @@ impl<'ctx> Translator<'_, 'ctx> {
         callee: Callee,
         args: &[BasicValueEnum<'ctx>],
     ) -> Result<Option<BasicValueEnum<'ctx>>> {
-        let (function, inst) = (self.function, &self.function[value]);
+        let function = self.function;
+        let inst = &self.function[value];
         let signature = Signature::new(function, &inst.args, function.ty(value));
         let ty = signature.llvm_type(self.context);
         let address = match callee {
@@ -56,13 +57,17 @@ impl<'ctx> Translator<'_, 'ctx> {
         let ty = self.context.void_type().fn_type(&[], false);
         let nothing = self.context.create_inline_asm(ty, String::new(), String::new(), true, false, None, false);
         let call = self.builder.build_indirect_call(ty, nothing, &[], "")?;
-        ["convergent", "nounwind", "willreturn"].into_iter().for_each(|name| self.mark(call, name, 0));
+        for name in ["convergent", "nounwind", "willreturn"] {
+            self.mark(call, name, 0);
+        }
         self.mark(call, "memory", USES_HIDDEN_MEMORY);
         Ok(())
     }
 
     fn describe_call(&self, call: CallSiteValue<'ctx>, callee: Callee, signature: &Signature, flags: Flags) {
-        signature.extensions(self.context).for_each(|(place, extension)| call.add_attribute(place, extension));
+        for (place, extension) in signature.extensions(self.context) {
+            call.add_attribute(place, extension);
+        }
         self.mark(call, "nounwind", 0);
         if flags.pure {
             self.mark(call, "willreturn", 0);

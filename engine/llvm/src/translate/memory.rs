@@ -15,7 +15,8 @@ type Operand<'ctx> = BasicValueEnum<'ctx>;
 impl<'ctx> Translator<'_, 'ctx> {
     /// The memory is reserved in the entry block, so that it is part of the frame and may become registers.
     pub(super) fn reserve(&self, bytes: u32) -> Result<Operand<'ctx>> {
-        let (builder, entry) = (self.context.create_builder(), self.blocks[&self.function.entry()]);
+        let builder = self.context.create_builder();
+        let entry = self.blocks[&self.function.entry()];
         match entry.get_first_instruction() {
             Some(first) => builder.position_before(&first),
             None => builder.position_at_end(entry),
@@ -54,8 +55,11 @@ impl<'ctx> Translator<'_, 'ctx> {
 
     /// The context outlasts the call, so LLVM may load its fixed fields before a loop, or again in place of a spill.
     pub(super) fn load_from_context(&self, base: Operand<'ctx>, offset: u32, scalar: Scalar) -> Result<Operand<'ctx>> {
-        let (context, value) = (self.context, self.load(Region::Frozen, base, offset, scalar)?);
-        let (owner, place, bytes) = (self.declared[&self.id], AttributeLoc::Param(0), u64::from(offset) + 8);
+        let context = self.context;
+        let value = self.load(Region::Frozen, base, offset, scalar)?;
+        let owner = self.declared[&self.id];
+        let place = AttributeLoc::Param(0);
+        let bytes = u64::from(offset) + 8;
         let known = owner.get_enum_attribute(place, Attribute::get_named_enum_kind_id("dereferenceable"));
         let bytes = known.map_or(bytes, |known| known.get_enum_value().max(bytes));
         owner.add_attribute(place, attribute(context, "dereferenceable", bytes));
@@ -85,7 +89,8 @@ impl<'ctx> Translator<'_, 'ctx> {
         if region == Region::Any {
             return Ok(());
         }
-        let (context, zero) = (self.context, self.context.i64_type().const_zero().into());
+        let context = self.context;
+        let zero = self.context.i64_type().const_zero().into();
         let root = context.metadata_node(&[context.metadata_string("region").into()]).into();
         let ty = context.metadata_node(&[context.metadata_string(&region.to_string()).into(), root, zero]).into();
         access.set_metadata(context.metadata_node(&[ty, ty, zero]), context.get_kind_id("tbaa")).map_err(Error::llvm)
@@ -106,8 +111,9 @@ impl<'ctx> Translator<'_, 'ctx> {
             }
             _ if scalar.is_float() => return Ok(None),
             (AtomicOp::Cas, &[expected, new]) => {
-                let (expected, new, relaxed) =
-                    (self.bits(expected, scalar)?, self.bits(new, scalar)?, AtomicOrdering::Monotonic);
+                let expected = self.bits(expected, scalar)?;
+                let new = self.bits(new, scalar)?;
+                let relaxed = AtomicOrdering::Monotonic;
                 let pair = self.builder.build_cmpxchg(address, expected, new, relaxed, relaxed)?;
                 let old = self.builder.build_extract_value(pair, 0, "")?;
                 return self.reinterpret(old.into_int_value(), scalar).map(Some);
@@ -131,8 +137,9 @@ impl<'ctx> Translator<'_, 'ctx> {
 
     /// inkwell's `build_atomicrmw` takes no floats.
     fn update(&self, op: LLVMAtomicRMWBinOp, address: PointerValue<'ctx>, x: Operand<'ctx>) -> Operand<'ctx> {
-        let (address, x, relaxed) =
-            (address.as_value_ref(), x.as_value_ref(), LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic);
+        let address = address.as_value_ref();
+        let x = x.as_value_ref();
+        let relaxed = LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic;
         // SAFETY: the builder is within a block, and both values belong to its context.
         unsafe { Operand::new(LLVMBuildAtomicRMW(self.builder.as_mut_ptr(), op, address, x, relaxed, 0)) }
     }

@@ -56,19 +56,24 @@ pub(crate) fn translate<'a, 'ctx>(
     platform: &mut dyn Platform<'ctx>,
 ) -> Result<()> {
     let context = module.get_context();
-    let (mut declared, mut bodies) = (FxHashMap::default(), Vec::new());
+    let mut declared = FxHashMap::default();
+    let mut bodies = Vec::new();
     for &(id, function) in functions {
         declared.entry(id).or_insert_with(|| {
             let signature = Signature::new(function, function.params(), function.result);
             let new = platform.declare(id, function, signature.llvm_type(context));
-            signature.extensions(context).for_each(|(place, extension)| new.add_attribute(place, extension));
+            for (place, extension) in signature.extensions(context) {
+                new.add_attribute(place, extension);
+            }
             new.add_attribute(AttributeLoc::Function, attribute(context, "nounwind", 0));
             bodies.push((id, function));
             new
         });
     }
     for (id, function) in bodies {
-        let (builder, declared, platform) = (context.create_builder(), &declared, &mut *platform);
+        let builder = context.create_builder();
+        let declared = &declared;
+        let platform = &mut *platform;
         let (blocks, phis, values) = Default::default();
         Translator { context, module, builder, platform, declared, id, function, blocks, phis, values }.body()?;
     }
@@ -178,7 +183,8 @@ impl<'ctx> Translator<'_, 'ctx> {
     }
 
     fn declare(&mut self, block: Block) -> Result<()> {
-        let (function, owner) = (self.function, self.declared[&self.id]);
+        let function = self.function;
+        let owner = self.declared[&self.id];
         let new = self.context.append_basic_block(owner, &block.to_string());
         self.builder.position_at_end(new);
         let params = function[block].params.iter().filter_map(|&param| Some((param, function.ty(param).scalar()?)));
@@ -215,7 +221,8 @@ impl<'ctx> Translator<'_, 'ctx> {
 
     fn branch(&mut self, block: Block, test: Value, [yes, no]: &[Edge; 2]) -> Result<()> {
         let test = self.operand(test)?.into_int_value();
-        let (yes_args, no_args) = (self.operands(&yes.args)?, self.operands(&no.args)?);
+        let yes_args = self.operands(&yes.args)?;
+        let no_args = self.operands(&no.args)?;
         // A phi has one value for each predecessor, however many edges come from it.
         if yes.block == no.block {
             let select = |(x, y)| Ok(self.builder.build_select(test, x, y, "")?);
@@ -239,7 +246,9 @@ impl<'ctx> Translator<'_, 'ctx> {
 
     /// Gives a block its arguments from one predecessor.
     fn pass(&self, from: Block, to: Block, args: &[BasicValueEnum<'ctx>]) -> BasicBlock<'ctx> {
-        self.phis[&to].iter().zip(args).for_each(|(phi, arg)| phi.add_incoming(&[(arg, self.blocks[&from])]));
+        for (phi, arg) in self.phis[&to].iter().zip(args) {
+            phi.add_incoming(&[(arg, self.blocks[&from])]);
+        }
         self.blocks[&to]
     }
 
@@ -262,11 +271,13 @@ impl<'ctx> Translator<'_, 'ctx> {
     }
 
     fn inst(&mut self, value: Value) -> Result<Option<BasicValueEnum<'ctx>>> {
-        let (function, inst) = (self.function, &self.function[value]);
+        let function = self.function;
+        let inst = &self.function[value];
         self.platform.locate(&self.builder, self.declared[&self.id], function, inst.location);
         let args = self.operands(&inst.args)?;
         let scalar_of = |arg: Option<&Value>| function.ty(*arg?).scalar();
-        let (first, last) = (scalar_of(inst.args.first()), scalar_of(inst.args.last()));
+        let first = scalar_of(inst.args.first());
+        let last = scalar_of(inst.args.last());
         let translated = match (&inst.op, &args[..], first, function.ty(value).scalar(), last) {
             (&Op::Call(callee), ..) => return self.call(value, callee, &args),
             (&Op::Store { offset, region }, &[base, x], .., Some(of)) => {

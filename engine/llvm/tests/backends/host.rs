@@ -171,7 +171,8 @@ fn a_volatile_load_sees_another_thread() {
             return v3
         }";
     for (name, backend) in host_backends() {
-        let (program, words) = (Program::new(&*backend, text), [AtomicI64::new(0), AtomicI64::new(0)]);
+        let program = Program::new(&*backend, text);
+        let words = [AtomicI64::new(0), AtomicI64::new(0)];
         std::thread::scope(|scope| {
             scope.spawn(|| {
                 while words[1].load(Ordering::Acquire) == 0 {

@@ -169,8 +169,9 @@ fn only_what_is_called_is_linked() {
     let file = tempfile::NamedTempFile::new().unwrap();
     assert!(context.create_module_from_ir(source).unwrap().write_bitcode_to_path(file.path()));
 
-    let (backend, functions, mut log) =
-        (Nvptx::with_libdevice(Some(file.path().into())), parse(&kernel(SINE)), Log::with_text());
+    let backend = Nvptx::with_libdevice(Some(file.path().into()));
+    let functions = parse(&kernel(SINE));
+    let mut log = Log::with_text();
     let ptx = backend.compile(&unit(&functions, 1), &OPTIONS, &mut log).unwrap();
     assert_eq!(log.phases.iter().map(|phase| (phase.name, phase.stage)).collect::<Vec<_>>(), backend.phases());
     assert_counts(log.text("link-libdevice"), &[("define internal", 2), ("__nv_cos", 0)]);

@@ -73,7 +73,9 @@ fn edge_values(scalar: Scalar) -> Vec<Constant> {
         let sizes = small.into_iter().chain(large).chain([f64::INFINITY, f64::NAN]);
         return sizes.flat_map(|x| [x, -x]).map(|x| Constant::float(scalar.into(), x)).collect();
     }
-    let (low, high, bits) = (*scalar.range().start(), *scalar.range().end(), i128::from(scalar.bits()));
+    let low = *scalar.range().start();
+    let high = *scalar.range().end();
+    let bits = i128::from(scalar.bits());
     // The last one rounds differently if it reaches `float32` by way of `float64`.
     let values = [0, 1, 2, 7, -1, -7, bits - 1, bits, low, low + 1, high / 2 + 1, high, (1 << 53) + (1 << 29) + 1];
     values.map(|n| Constant::integer(scalar.into(), n)).into()
@@ -111,7 +113,8 @@ fn operations_agree_with_folding() {
             for (index, case) in cases.iter().enumerate() {
                 let op = case.inst().op;
                 for args in case.inputs().iter().filter(|args| meets_preconditions(&op, args, scalar)) {
-                    let (mut input, mut output) = ([bits(&args[0]), bits(&args[case.arity - 1])], [0u64]);
+                    let mut input = [bits(&args[0]), bits(&args[case.arity - 1])];
+                    let mut output = [0u64];
                     program.call(index, [address(&mut input), address(&mut output), 0]);
                     let found = Constant { ty: case.result.into(), datum: Datum::Bits(output[0]) };
                     let expected = evaluate(&op, args, case.result);
@@ -128,7 +131,8 @@ fn constants_of_every_type_can_be_selected_and_passed() {
     for (name, backend) in host_backends() {
         for scalar in Scalar::iter() {
             let values = edge_values(scalar);
-            let (yes, no) = (&values[4], &values[7]);
+            let yes = &values[4];
+            let no = &values[7];
             let text = format!(
                 "lowered function f -> int64 {{
                 block0(v0: bool_, v1: ptr):

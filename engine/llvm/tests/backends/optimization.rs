@@ -5,7 +5,8 @@ use jitpad_llvm::Llvm;
 use crate::support::{Log, Program, address, parse, unit};
 
 fn compile(text: &str) -> (Program, Log) {
-    let (functions, mut log) = (parse(text), Log::with_text());
+    let functions = parse(text);
+    let mut log = Log::with_text();
     (Program::compile(&Llvm, &unit(&functions, 1), &mut log).unwrap(), log)
 }
 
@@ -17,7 +18,8 @@ fn the_inner_loop_of_a_matrix_product_is_vectorised() {
     assert!(log.text("llvm-codegen").contains("mulpd") && !log.text("llvm-codegen").contains("fmadd"));
 
     let n = 37;
-    let (mut a, mut c): (Vec<f64>, _) = ((0..n * n).map(|i| i as f64).collect(), vec![0.0; n * n]);
+    let mut a: Vec<f64> = (0..n * n).map(|i| i as f64).collect();
+    let mut c = vec![0.0; n * n];
     program.call(0, [address(&mut c), address(&mut a), n as i64]);
     let product = |at: usize| (0..n).map(|k| a[at / n * n + k] * a[k * n + at % n]).sum::<f64>();
     assert_eq!(c, (0..n * n).map(product).collect::<Vec<_>>());

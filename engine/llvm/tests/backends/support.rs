@@ -13,7 +13,9 @@ pub fn host_backends() -> [(&'static str, Box<dyn HostBackend>); 2] {
 
 pub fn parse(text: &str) -> Vec<Function> {
     let functions = Function::parse_all(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
-    functions.iter().for_each(|function| jitpad_ir::verify(function).unwrap_or_else(|error| panic!("{error}")));
+    for function in functions.iter() {
+        jitpad_ir::verify(function).unwrap_or_else(|error| panic!("{error}"));
+    }
     functions
 }
 
@@ -98,11 +100,9 @@ impl Program {
     pub fn compile(backend: &dyn HostBackend, unit: &Unit<'_>, log: &mut Log) -> Result<Program, BackendError> {
         let world = Box::<World>::default();
         let code = backend.compile(unit, &*world, log)?;
-        world
-            .slots
-            .iter()
-            .zip(&unit.functions)
-            .for_each(|(slot, &(id, _))| slot.store(code.entry(id), Ordering::Relaxed));
+        for (slot, &(id, _)) in world.slots.iter().zip(&unit.functions) {
+            slot.store(code.entry(id), Ordering::Relaxed);
+        }
         Ok(Program { world, code })
     }
 

@@ -36,7 +36,8 @@ pub(super) fn extent(dump: &Dump, lines: &[Line<'_>]) -> String {
     if dump.previous.is_none() {
         return colored(GREY, &format!("{} lines", lines.len()));
     }
-    let (added, removed) = (format!("+{}", count(Change::Added)), format!("−{}", count(Change::Removed)));
+    let added = format!("+{}", count(Change::Added));
+    let removed = format!("−{}", count(Change::Removed));
     format!("{} {}", colored(GREEN, &added), colored(RED, &removed))
 }
 

@@ -46,12 +46,14 @@ pub(super) fn write(f: &mut Formatter<'_>, graph: &Graph) -> fmt::Result {
         edge(f, &layout, route, &graph.nodes[route.from].edges[route.edge].1)?;
     }
     for (lines, slot) in blocks.iter().zip(&layout.slots) {
-        let (left, top) = (slot.centre - slot.width / 2.0, layout.bands[slot.row].0);
+        let left = slot.centre - slot.width / 2.0;
+        let top = layout.bands[slot.row].0;
         write!(f, r#"<rect x="{left:.1}" y="{top}" width="{:.1}" height="{}" rx="4" "#, slot.width, slot.height)?;
         write!(f, r#"fill="{GREY_WASH}" stroke="{GREY}"/>"#)?;
         for (index, line) in lines.iter().enumerate() {
             let indent = (line.len() - line.trim_start().len()) as f64 * COLUMN_WIDTH;
-            let (x, y) = (left + PADDING + indent, top + PADDING + FONT_SIZE + index as f64 * LINE_HEIGHT);
+            let x = left + PADDING + indent;
+            let y = top + PADDING + FONT_SIZE + index as f64 * LINE_HEIGHT;
             let code = highlighted(line, "lowered", "tspan", "fill").to_string();
             write!(f, r#"<text x="{x:.1}" y="{y}" style="white-space:pre">{}</text>"#, code.trim_start())?;
         }
@@ -76,7 +78,8 @@ fn size(lines: &[String]) -> (f64, f64) {
 }
 
 fn edge(f: &mut Formatter<'_>, layout: &Layout, route: &Route, label: &str) -> fmt::Result {
-    let (from, to) = (&layout.slots[route.from], &layout.slots[route.to]);
+    let from = &layout.slots[route.from];
+    let to = &layout.slots[route.to];
     let (from_top, from_bottom) = layout.bands[from.row];
     let start = (from.centre + (route.port - 0.5) * from.width, from_top + from.height);
     // The back edges of nested loops may run together for a while, so each loop has its own colour.
@@ -102,7 +105,8 @@ fn edge(f: &mut Formatter<'_>, layout: &Layout, route: &Route, label: &str) -> f
 
     if !label.is_empty() {
         let (shift, anchor) = if route.port < 0.5 { (-5.0, "end") } else { (5.0, "start") };
-        let (x, y) = (start.0 + shift, start.1 + FONT_SIZE + 1.0);
+        let x = start.0 + shift;
+        let y = start.1 + FONT_SIZE + 1.0;
         write!(f, r#"<text x="{x:.1}" y="{y}" text-anchor="{anchor}" fill="{color}">{}</text>"#, escape(label))?;
     }
     Ok(())
@@ -121,7 +125,8 @@ struct Pen {
 impl Pen {
     fn curve_to(&mut self, f: &mut Formatter<'_>, next: Pen) -> fmt::Result {
         let reach = 0.45 * ROW_GAP;
-        let (leave, arrive) = (self.y + self.heading * reach, next.y - next.heading * reach);
+        let leave = self.y + self.heading * reach;
+        let arrive = next.y - next.heading * reach;
         write!(f, "C{:.1} {leave:.1} {:.1} {arrive:.1} {:.1} {}", self.x, next.x, next.x, next.y)?;
         *self = next;
         Ok(())

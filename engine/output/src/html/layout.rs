@@ -80,7 +80,8 @@ impl Layout {
             edges.sort_by_key(|&(_, to)| to > from);
             for (position, (edge, to)) in edges.into_iter().enumerate() {
                 let port = (position + 1) as f64 / (node.edges.len() + 1) as f64;
-                let (from_row, to_row) = (self.slots[from].row, self.slots[to].row);
+                let from_row = self.slots[from].row;
+                let to_row = self.slots[to].row;
                 let lanes = if to > from {
                     let lanes = self.add_lanes(from_row + 1..to_row);
                     self.link(&[&[from], &lanes[..], &[to]].concat(), port);
@@ -135,7 +136,9 @@ impl Layout {
 
     fn place_across(&mut self, rows: &[Vec<usize>]) {
         for _ in 0..STRAIGHTENING_SWEEPS {
-            rows.iter().chain(rows.iter().rev()).for_each(|row| self.straighten(row));
+            for row in rows.iter().chain(rows.iter().rev()) {
+                self.straighten(row);
+            }
         }
         let left = self.slots.iter().map(|slot| slot.centre - slot.width / 2.0).fold(f64::INFINITY, f64::min);
         for slot in &mut self.slots {

@@ -26,7 +26,8 @@ pub(super) fn write(f: &mut Formatter<'_>, passes: &Passes) -> fmt::Result {
     write!(f, "<div style='{ROW};color:{GREY};border-bottom:1px solid {GREY}'>{heading}</div>")?;
     changed.iter().try_for_each(|run| rows.write(f, run))?;
     if !unchanged.is_empty() {
-        let (count, time) = (unchanged.len(), duration(unchanged.iter().map(|run| run.time).sum()));
+        let count = unchanged.len();
+        let time = duration(unchanged.iter().map(|run| run.time).sum());
         let summary = format!("{count} pass{} changed nothing, in {time}", if count == 1 { "" } else { "es" });
         write!(f, "<details style='color:{GREY}'><summary style='{ROW};{OPENS}'>{summary}</summary>")?;
         unchanged.iter().try_for_each(|run| rows.write(f, run))?;

@@ -104,7 +104,8 @@ impl Style {
         if progress.state == BarState::Erased {
             return Ok(());
         }
-        let (mut line, figures) = (progress.lead(), progress.figures());
+        let mut line = progress.lead();
+        let figures = progress.figures();
         // The last column stays free, since filling it makes some terminals wrap.
         let width = self.width.map(|width| usize::from(width).saturating_sub(1));
         if let Some(fraction) = progress.fraction() {

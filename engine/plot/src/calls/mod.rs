@@ -11,7 +11,7 @@ use crate::arguments::choose;
 use crate::figure::{Axes, Figure, Label};
 use crate::{Arguments, Error, Handle, Picture, Pyplot, Result, Value, draw};
 
-const MOST_AXES: usize = 1024;
+const MAX_AXES: usize = 1024;
 
 pub enum Answer {
     Nothing,
@@ -67,7 +67,9 @@ impl Pyplot {
         // A refused call draws nothing.
         args.finish()?;
         let answer = Answer::Handles(self.last_handle + 1, made.len());
-        made.iter_mut().for_each(|series| series.handle = self.new_handle());
+        for series in made.iter_mut() {
+            series.handle = self.new_handle();
+        }
         let (figure, index) = self.axes(receiver)?;
         figure.axes[index].series.extend(made);
         Ok(answer)
@@ -79,12 +81,15 @@ impl Pyplot {
     }
 
     fn new_figure(&mut self, args: &mut Arguments) -> Result<&mut Figure> {
-        let (inches, dpi) = (args.keyword("figsize")?.unwrap_or([6.4, 4.8]), args.keyword("dpi")?.unwrap_or(100.0));
+        let inches = args.keyword("figsize")?.unwrap_or([6.4, 4.8]);
+        let dpi = args.keyword("dpi")?.unwrap_or(100.0);
         args.choice("layout", &[("tight", ()), ("constrained", ())])?;
         args.keyword::<bool>("tight_layout|constrained_layout")?;
         args.finish()?;
         draw::pixels(inches, dpi)?;
-        let (handle, title, axes) = (self.new_handle(), Label::default(), Vec::new());
+        let handle = self.new_handle();
+        let title = Label::default();
+        let axes = Vec::new();
         let figure = Figure { handle, is_open: true, inches, dpi, title, axes, current: 0, shares: [false; 2] };
         Ok(self.figures.push_mut(figure))
     }
@@ -110,7 +115,8 @@ impl Pyplot {
 
     /// Makes the axes at a place in a grid the current one, and adds it if it is new.
     fn add_axes(&mut self, figure: Handle, grid: [usize; 2], number: usize) -> Result<Handle> {
-        let (handle, place) = (self.new_handle(), [number % grid[0], number / grid[0]]);
+        let handle = self.new_handle();
+        let place = [number % grid[0], number / grid[0]];
         let Figure { axes, current, .. } = self.figure(figure)?;
         *current = axes.iter().position(|axes| (axes.grid, axes.place) == (grid, place)).unwrap_or(axes.len());
         if *current == axes.len() {
@@ -121,7 +127,8 @@ impl Pyplot {
 
     /// The answer starts with the figure.
     fn subplots(&mut self, args: &mut Arguments) -> Result<Answer> {
-        let (rows, columns) = (args.required("nrows")?, args.required("ncols")?);
+        let rows = args.required("nrows")?;
+        let columns = args.required("ncols")?;
         let count = cells(rows, columns)?;
         let shares = [args.keyword("sharex")?, args.keyword("sharey")?].map(|shares| shares == Some(true));
         let figure = self.new_figure(args)?;
@@ -147,7 +154,8 @@ impl Pyplot {
     }
 
     fn colorbar(&mut self, receiver: Handle, args: &mut Arguments) -> Result<Answer> {
-        let (wanted, beside) = (args.next::<Handle>("mappable")?, args.keyword::<Handle>("ax")?);
+        let wanted = args.next::<Handle>("mappable")?;
+        let beside = args.keyword::<Handle>("ax")?;
         let label = Label { text: style::text(args.keyword("label")?)?, size: 10.0 };
         let all = self.figure(receiver)?.axes.iter().flat_map(|axes| axes.series.iter().map(|it| (axes.handle, it)));
         let mapped =
@@ -165,7 +173,11 @@ impl Pyplot {
         match args.next("fig")? {
             None => self.figure(0)?.is_open = false,
             Some(Value::Handle(handle)) => self.figure(handle)?.is_open = false,
-            Some(Value::Text(all)) if all == "all" => self.figures.iter_mut().for_each(|figure| figure.is_open = false),
+            Some(Value::Text(all)) if all == "all" => {
+                for figure in self.figures.iter_mut() {
+                    figure.is_open = false;
+                }
+            }
             Some(_) => return Err(Error::Unsupported("close() supports a figure or 'all'".into())),
         }
         Ok(Answer::Nothing)
@@ -173,8 +185,8 @@ impl Pyplot {
 }
 
 fn cells(rows: usize, columns: usize) -> Result<usize> {
-    let refusal = || Error::Unsupported(format!("a grid of more than {MOST_AXES} axes is not supported"));
-    rows.checked_mul(columns).filter(|&count| count <= MOST_AXES).ok_or_else(refusal)
+    let refusal = || Error::Unsupported(format!("a grid of more than {MAX_AXES} axes is not supported"));
+    rows.checked_mul(columns).filter(|&count| count <= MAX_AXES).ok_or_else(refusal)
 }
 
 fn save(figure: &Figure, args: &mut Arguments, interrupt: &AtomicBool) -> Result<Answer> {

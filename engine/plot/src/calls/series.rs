@@ -21,7 +21,9 @@ pub fn make(figure: &mut Figure, index: usize, args: &mut Arguments) -> Result<O
         _ => [false; 2],
     };
     for dimension in (0..2).filter(|&dimension| logs[dimension]) {
-        figure.sharing(index, dimension).for_each(|other| figure.axes[other].axis[dimension].is_log = true);
+        for other in figure.sharing(index, dimension) {
+            figure.axes[other].axis[dimension].is_log = true;
+        }
     }
     let axes = &mut figure.axes[index];
     let mut made = match &*function {
@@ -40,12 +42,16 @@ pub fn make(figure: &mut Figure, index: usize, args: &mut Arguments) -> Result<O
         Some(Value::Texts(labels)) if labels.len() == made.len() => labels,
         label => vec![style::text(label)?; made.len()],
     };
-    made.iter_mut().zip(labels).for_each(|(series, label)| series.label = label);
+    for (series, label) in made.iter_mut().zip(labels) {
+        series.label = label;
+    }
     // Axes that share a scale must agree on what each string stands for.
     for dimension in 0..2 {
         let categories = figure.axes[index].axis[dimension].categories.clone();
         let others = figure.sharing(index, dimension);
-        figure.axes[others].iter_mut().for_each(|other| other.axis[dimension].categories.clone_from(&categories));
+        for other in figure.axes[others].iter_mut() {
+            other.axis[dimension].categories.clone_from(&categories);
+        }
     }
     Ok(Some(made))
 }
@@ -141,7 +147,8 @@ fn plot(axes: &mut Axes, args: &mut Arguments) -> Result<Vec<Series>> {
         for column in 0..common_length(&[xs.len(), ys.len()])? {
             let points = xs[column % xs.len()].iter().zip(&ys[column % ys.len()]).map(|(&x, &y)| [x, y]).collect();
             let color = style.color.unwrap_or_else(|| axes.next_color(true));
-            let (diameters, colors) = (vec![diameter], vec![color.with_alpha(style.alpha)]);
+            let diameters = vec![diameter];
+            let colors = vec![color.with_alpha(style.alpha)];
             let dots = style.marker.map(|marker| Dots { marker, diameters, colors, edge: None });
             lines.push(Marks::Line { points, stroke: style.stroke(Stroke::solid(color, LINE_WIDTH)), dots }.into());
         }
@@ -153,7 +160,8 @@ fn scatter(axes: &mut Axes, args: &mut Arguments) -> Result<Series> {
     let x = axes.axis[0].coordinates(args.required("x")?)?.elements;
     let y = axes.axis[1].coordinates(args.required("y")?)?.elements;
     let areas: Vec<f64> = args.next("s")?.unwrap_or_else(|| vec![MARKER_SIZE * MARKER_SIZE]);
-    let (map_name, mut color_map) = (args.keyword("cmap")?, None);
+    let map_name = args.keyword("cmap")?;
+    let mut color_map = None;
     let colors = match args.next("c")? {
         Some(Value::Array(values)) if values.elements.len() == x.len() => {
             let map = color_map.insert(style::color_map(args, map_name, &values.elements)?);
@@ -192,7 +200,8 @@ fn bars(axes: &mut Axes, args: &mut Arguments, dimension: usize) -> Result<Serie
         (across.ticks, across.tick_labels) = (Some(places.clone()), Some(labels));
     }
     let bar = |index| {
-        let (start, base) = (item(&places, index) - lead * item(&breadths, index), item(&bases, index));
+        let start = item(&places, index) - lead * item(&breadths, index);
+        let base = item(&bases, index);
         let corners = [[start, base], [start + item(&breadths, index), base + item(&lengths, index)]];
         corners.map(|[across, along]| if dimension == 1 { [across, along] } else { [along, across] })
     };
@@ -206,7 +215,8 @@ fn bars(axes: &mut Axes, args: &mut Arguments, dimension: usize) -> Result<Serie
 }
 
 fn band(axes: &mut Axes, args: &mut Arguments) -> Result<Series> {
-    let (x, first): (Vec<f64>, Vec<f64>) = (args.required("x")?, args.required("y1")?);
+    let x: Vec<f64> = args.required("x")?;
+    let first: Vec<f64> = args.required("y1")?;
     let second: Vec<f64> = args.next("y2")?.unwrap_or_else(|| vec![0.0]);
     let count = common_length(&[x.len(), first.len(), second.len()])?;
     let samples = (0..count).map(|index| [&x, &first, &second].map(|list| item(list, index))).collect();
@@ -221,7 +231,8 @@ fn rule(args: &mut Arguments, dimension: usize) -> Result<Vec<Series>> {
 }
 
 fn image(axes: &mut Axes, args: &mut Arguments) -> Result<Series> {
-    let (array, map_name): (Array, _) = (args.required("X")?, args.next("cmap")?);
+    let array: Array = args.required("X")?;
+    let map_name = args.next("cmap")?;
     let (size, pixels, color_map): (_, Vec<Color>, _) = match array.shape[..] {
         _ if array.elements.is_empty() => return Err(Error::Value("the image is empty".into())),
         [rows, columns] | [rows, columns, 1] => {
@@ -243,17 +254,20 @@ fn image(axes: &mut Axes, args: &mut Arguments) -> Result<Series> {
     [axes.axis[0].is_inverted, axes.axis[1].is_inverted] = [left > right, bottom > top];
     axes.is_square = args.choice("aspect", &[("equal", true), ("auto", false)])?.unwrap_or(true);
     let methods = [("auto", true), ("antialiased", true), ("nearest", false), ("none", false)];
-    let (is_smooth, alpha) = (args.choice("interpolation", &methods)?.unwrap_or(true), style::alpha(args)?);
+    let is_smooth = args.choice("interpolation", &methods)?.unwrap_or(true);
+    let alpha = style::alpha(args)?;
     let pixels = pixels.into_iter().map(|color| color.with_alpha(alpha)).collect();
     Ok(Series { color_map, ..Marks::Image(Image { size, pixels, corners, is_smooth }).into() })
 }
 
 fn text(args: &mut Arguments) -> Result<Series> {
-    let (at, label) = ([args.required("x")?, args.required("y")?], style::label(args, "s", 10.0)?);
+    let at = [args.required("x")?, args.required("y")?];
+    let label = style::label(args, "s", 10.0)?;
     let across = args.choice("horizontalalignment|ha", &[("left", 0.0), ("center", 0.5), ("right", 1.0)])?;
     let down =
         args.choice("verticalalignment|va", &[("top", 0.0), ("center", 0.5), ("baseline", 0.8), ("bottom", 1.0)])?;
     let color = args.keyword("color|c")?.unwrap_or(Color::BLACK).with_alpha(style::alpha(args)?);
-    let (anchor, rotation) = ([across.unwrap_or(0.0), down.unwrap_or(0.8)], args.keyword("rotation")?.unwrap_or(0.0));
+    let anchor = [across.unwrap_or(0.0), down.unwrap_or(0.8)];
+    let rotation = args.keyword("rotation")?.unwrap_or(0.0);
     Ok(Marks::Text { at, label, color, anchor, rotation }.into())
 }

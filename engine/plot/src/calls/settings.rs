@@ -26,7 +26,8 @@ const LEGEND_PLACES: [(&str, Option<Point>); 11] = [
 
 /// A method such as `set_xlim` comes as pyplot's function, `xlim`.
 pub fn call(figure: &mut Figure, index: usize, args: &mut Arguments) -> Result<Answer> {
-    let (function, axes) = (args.function.clone(), &mut figure.axes[index]);
+    let function = args.function.clone();
+    let axes = &mut figure.axes[index];
     match &*function {
         "title" => axes.title = style::label(args, "label", 12.0)?,
         "legend" => axes.legend = Some(legend(axes, args)?),
@@ -36,7 +37,8 @@ pub fn call(figure: &mut Figure, index: usize, args: &mut Arguments) -> Result<A
         }
         "axis" => match args.required("arg")? {
             Value::Text(word) => {
-                let (bare, square) = (axes.is_bare, axes.is_square);
+                let bare = axes.is_bare;
+                let square = axes.is_square;
                 let choices = [("off", (true, square)), ("on", (false, square))];
                 let shapes = [("equal", (bare, true)), ("scaled", (bare, true)), ("auto", (bare, false))];
                 (axes.is_bare, axes.is_square) = choose("option", &word, &[&choices[..], &shapes].concat())?;
@@ -68,7 +70,9 @@ fn unknown(args: &Arguments) -> Error {
 
 /// Changes one axis, and those that share its scale.
 fn share(figure: &mut Figure, index: usize, dimension: usize, mut change: impl FnMut(&mut Axis)) {
-    figure.sharing(index, dimension).for_each(|other| change(&mut figure.axes[other].axis[dimension]));
+    for other in figure.sharing(index, dimension) {
+        change(&mut figure.axes[other].axis[dimension]);
+    }
 }
 
 fn set_axis(figure: &mut Figure, index: usize, of: usize, setting: &str, args: &mut Arguments) -> Result<Answer> {
@@ -95,7 +99,8 @@ fn set_axis(figure: &mut Figure, index: usize, of: usize, setting: &str, args: &
         }
         "ticks" | "ticklabels" => {
             let ticks: Option<Vec<f64>> = if setting == "ticks" { args.next("ticks")? } else { None };
-            let (labels, rotation): (Option<Vec<String>>, _) = (args.next("labels")?, args.keyword("rotation")?);
+            let labels: Option<Vec<String>> = args.next("labels")?;
+            let rotation = args.keyword("rotation")?;
             // A slanted label always ends at its tick.
             args.choice("horizontalalignment|ha", &[("right", ())])?;
             let axis = &figure.axes[index].axis[of];
@@ -122,7 +127,8 @@ fn legend(axes: &Axes, args: &mut Arguments) -> Result<Legend> {
         None => series.map(|series| (series.handle, series.label.clone())).collect(),
     };
     entries.retain(|(_, label)| !label.is_empty() && !label.starts_with('_'));
-    let (title, size) = (style::text(args.keyword("title")?)?, style::font_size(args, 10.0)?);
+    let title = style::text(args.keyword("title")?)?;
+    let size = style::font_size(args, 10.0)?;
     Ok(Legend { title, size, place: args.choice("loc", &LEGEND_PLACES)?.flatten(), entries })
 }
 

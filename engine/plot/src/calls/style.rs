@@ -69,7 +69,8 @@ impl LineStyle {
 
     /// Fills in what the keywords left open.
     pub fn or_format(self, format: &str) -> Result<LineStyle> {
-        let (mut style, mut rest) = (LineStyle::default(), format);
+        let mut style = LineStyle::default();
+        let mut rest = format;
         // '1' would be a marker, and not white.
         if let Some(color) = Color::named(format).filter(|_| format.len() > 1) {
             (style.color, rest) = (Some(color), "");

@@ -79,7 +79,9 @@ impl Canvas {
     /// Its sides are on whole pixels, so that neighbours leave no seam. It covers at least one, unless it is empty.
     pub fn rectangle(&mut self, area: Area, fill: Color, edge: Option<Stroke>) {
         let [start, mut end] = [area.start, area.end].map(|corner| corner.map(|it| (it * self.zoom).floor()));
-        (0..2).filter(|&of| area.size()[of] > 0.0).for_each(|of| end[of] = end[of].max(start[of] + 1.0));
+        for of in (0..2).filter(|&of| area.size()[of] > 0.0) {
+            end[of] = end[of].max(start[of] + 1.0);
+        }
         let corners = Area { start, end }.corners().map(|corner| corner.map(|it| it / self.zoom));
         self.polygon(&corners, fill, None);
         edge.inspect(|_| self.polygon(&area.corners().map(|corner| self.snap(corner)), Color::CLEAR, edge));
@@ -121,7 +123,8 @@ impl Canvas {
 
     /// Lays a colour over one pixel.
     pub fn blend(&mut self, [x, y]: [usize; 2], Color(color): Color) {
-        let (width, opacity) = (self.pixmap.width() as usize, u32::from(color[3]));
+        let width = self.pixmap.width() as usize;
+        let opacity = u32::from(color[3]);
         let pixel = self.pixmap.data_mut().get_mut(4 * (y * width + x)..).filter(|_| x < width).unwrap_or_default();
         for (below, above) in pixel.iter_mut().zip(&color[..3]) {
             *below = ((u32::from(*above) * opacity + u32::from(*below) * (255 - opacity)) / 255) as u8;
@@ -156,9 +159,12 @@ fn paint(Color([red, green, blue, opacity]): Color) -> Paint<'static> {
 }
 
 fn path(points: &[Point], is_closed: bool) -> Option<Path> {
-    let (mut builder, [x, y]) = (PathBuilder::new(), points.first()?);
+    let mut builder = PathBuilder::new();
+    let [x, y] = points.first()?;
     builder.move_to(*x as f32, *y as f32);
-    points[1..].iter().for_each(|[x, y]| builder.line_to(*x as f32, *y as f32));
+    for [x, y] in points[1..].iter() {
+        builder.line_to(*x as f32, *y as f32);
+    }
     if is_closed {
         builder.close();
     }

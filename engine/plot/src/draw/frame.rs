@@ -49,7 +49,8 @@ impl<'a> Frame<'a> {
         let ruler =
             |of: usize| Ruler::new(&axes.axis[of], scales[of], of, lengths[of], figure.shares[of] && is_inner[of]);
         let colorbar = axes.colorbar.as_ref().map(|(map, label)| {
-            let (scale, axis) = (Scale::linear(map.range), Axis { label: label.clone(), ..Axis::default() });
+            let scale = Scale::linear(map.range);
+            let axis = Axis { label: label.clone(), ..Axis::default() };
             (scale, Ruler::new(&axis, scale, 1, lengths[1], false))
         });
         Frame { axes, scales, rulers: [0, 1].map(ruler), colorbar, title: Text::of(&axes.title, 0.0) }
@@ -78,7 +79,9 @@ impl<'a> Frame<'a> {
         canvas.text(&self.title, [area.at([0.5, 1.0])[0], area.start[1] - 1.5 * GAP], [0.5, 1.0], Color::BLACK);
         if !self.axes.is_bare {
             canvas.rectangle(*area, Color::CLEAR, Some(EDGE));
-            self.rulers.iter().for_each(|ruler| ruler.draw(canvas, area, 0.0));
+            for ruler in self.rulers.iter() {
+                ruler.draw(canvas, area, 0.0);
+            }
         }
         if let Some(((scale, ruler), (map, _))) = self.colorbar.as_ref().zip(self.axes.colorbar.as_ref()) {
             let left = area.end[0] + BAR_GAP;

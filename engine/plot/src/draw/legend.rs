@@ -33,13 +33,16 @@ pub fn draw(canvas: &mut Canvas, view: &View, axes: &Axes) {
 
     let edge = Stroke::solid(Color([204, 204, 204, 255]), 0.8);
     canvas.rectangle(area, Color::WHITE.with_alpha(Some(0.85)), Some(edge));
-    let (left, mut top) = (area.start[0] + GAP, area.start[1] + GAP);
+    let left = area.start[0] + GAP;
+    let mut top = area.start[1] + GAP;
     canvas.text(&title, [left + width / 2.0, top], [0.5, 0.0], Color::BLACK);
     top += title.room(1, GAP);
     for ((handle, _), label) in legend.entries.iter().zip(&labels) {
         let middle = top + label.size[1] / 2.0;
         let room = Area { start: [left, middle - 3.5], end: [left + SAMPLE_WIDTH, middle + 3.5] };
-        axes.series.iter().filter(|series| series.handle == *handle).for_each(|it| sample(canvas, room, &it.marks));
+        for it in axes.series.iter().filter(|series| series.handle == *handle) {
+            sample(canvas, room, &it.marks);
+        }
         canvas.text(label, [left + SAMPLE_WIDTH + 1.5 * GAP, top], [0.0, 0.0], Color::BLACK);
         top += label.size[1] + GAP;
     }

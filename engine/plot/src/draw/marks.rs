@@ -92,7 +92,8 @@ impl View {
 
     pub(super) fn bar(&self, corners: &[Point; 2]) -> Option<Area> {
         let [first, second] = corners.map(|corner| self.near(corner, REACH));
-        let (start, end) = ([0, 1].map(|of| first[of].min(second[of])), [0, 1].map(|of| first[of].max(second[of])));
+        let start = [0, 1].map(|of| first[of].min(second[of]));
+        let end = [0, 1].map(|of| first[of].max(second[of]));
         corners.as_flattened().iter().all(|it| it.is_finite()).then_some(Area { start, end })
     }
 }
@@ -100,7 +101,8 @@ impl View {
 /// A point that has no place breaks the line.
 fn draw_line(canvas: &mut Canvas, view: &View, places: &[Point], stroke: Stroke, interrupt: &AtomicBool) -> Result {
     for run in places.split(|place| place.iter().any(|it| !it.is_finite())) {
-        let (run, mut piece) = (thinned(run.iter().copied(), canvas.zoom), Vec::new());
+        let run = thinned(run.iter().copied(), canvas.zoom);
+        let mut piece = Vec::new();
         for [from, to] in run.array_windows().filter_map(|&segment| cut(segment, &view.area.grown(REACH))) {
             // Dashes would start afresh with each piece, so a dashed line has longer ones.
             if piece.last() != Some(&from) || piece.len() >= PIECE * (1 + 4 * stroke.dashes.len()) {
@@ -132,7 +134,8 @@ fn thinned(places: impl Iterator<Item = Point>, zoom: f64) -> Vec<Point> {
 /// The part of a segment that is in an area. Single precision could not draw it from ends that are far outside.
 fn cut([mut from, mut to]: [Point; 2], area: &Area) -> Option<[Point; 2]> {
     for of in 0..2 {
-        let (low, high) = (area.start[of], area.end[of]);
+        let low = area.start[of];
+        let high = area.end[of];
         if from[of].max(to[of]) < low || from[of].min(to[of]) > high {
             return None;
         }
@@ -180,9 +183,13 @@ fn draw_image(canvas: &mut Canvas, view: &View, image: &Image, interrupt: &Atomi
 
 /// Each colour counts by its opacity.
 fn average<'a>(colors: impl Iterator<Item = &'a Color>) -> Color {
-    let (mut sums, mut opacity, mut count) = ([0; 3], 0, 0);
+    let mut sums = [0; 3];
+    let mut opacity = 0;
+    let mut count = 0;
     for Color(color) in colors {
-        (0..3).for_each(|channel| sums[channel] += u64::from(color[channel]) * u64::from(color[3]));
+        for channel in 0..3 {
+            sums[channel] += u64::from(color[channel]) * u64::from(color[3]);
+        }
         (opacity, count) = (opacity + u64::from(color[3]), count + 1);
     }
     let [red, green, blue] = sums.map(|sum| (sum / opacity.max(1)) as u8);

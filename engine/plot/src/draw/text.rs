@@ -14,7 +14,7 @@ static FONT: LazyLock<Face<'static>> =
 const LINE_HEIGHT: f64 = 1.2;
 const ASCENT: f64 = 0.8;
 /// No figure has room for more.
-const MOST_CHARACTERS: usize = 2000;
+const MAX_CHARACTERS: usize = 2000;
 
 pub struct Text {
     /// Around the origin.
@@ -26,13 +26,14 @@ pub struct Text {
 impl Text {
     /// Its lines are centred, and the whole is turned anticlockwise by `degrees`.
     pub fn new(text: &str, size: f64, degrees: f64) -> Text {
-        let text = &text[..text.char_indices().nth(MOST_CHARACTERS).map_or(text.len(), |(end, _)| end)];
+        let text = &text[..text.char_indices().nth(MAX_CHARACTERS).map_or(text.len(), |(end, _)| end)];
         let unit = size / f64::from(FONT.units_per_em());
         let glyph = |c| FONT.glyph_index(c).unwrap_or_default();
         let advance = |c| f64::from(FONT.glyph_hor_advance(glyph(c)).unwrap_or(0)) * unit;
         let height =
             text.lines().count().checked_sub(1).map_or(0.0, |breaks| (1.0 + breaks as f64 * LINE_HEIGHT) * size);
-        let (mut pen, mut width) = (Pen { builder: PathBuilder::new(), origin: [0.0; 2], unit }, 0f64);
+        let mut pen = Pen { builder: PathBuilder::new(), origin: [0.0; 2], unit };
+        let mut width = 0f64;
         for (index, line) in text.lines().enumerate() {
             let length: f64 = line.chars().map(advance).sum();
             width = width.max(length);
@@ -87,12 +88,15 @@ impl OutlineBuilder for Pen {
     }
 
     fn quad_to(&mut self, x1: f32, y1: f32, x: f32, y: f32) {
-        let ((x1, y1), (x, y)) = (self.place(x1, y1), self.place(x, y));
+        let (x1, y1) = self.place(x1, y1);
+        let (x, y) = self.place(x, y);
         self.builder.quad_to(x1, y1, x, y);
     }
 
     fn curve_to(&mut self, x1: f32, y1: f32, x2: f32, y2: f32, x: f32, y: f32) {
-        let ((x1, y1), (x2, y2), (x, y)) = (self.place(x1, y1), self.place(x2, y2), self.place(x, y));
+        let (x1, y1) = self.place(x1, y1);
+        let (x2, y2) = self.place(x2, y2);
+        let (x, y) = self.place(x, y);
         self.builder.cubic_to(x1, y1, x2, y2, x, y);
     }
 

@@ -97,7 +97,8 @@ fn needs_exponents(values: &[f64], single: bool, suppress: bool) -> bool {
 
 /// Aligned on the point, with as many digits as the neediest value takes, up to the precision.
 fn float_words(values: &[f64], single: bool, plus: &str, options: &PrintOptions) -> Vec<String> {
-    let (scientific, precision) = (needs_exponents(values, single, options.suppress), options.precision);
+    let scientific = needs_exponents(values, single, options.suppress);
+    let precision = options.precision;
     let split = |x: f64| {
         let shortest = Decimal::shortest(x, single);
         let mut parts = if scientific { shortest.scientific() } else { shortest.positional() };

@@ -33,7 +33,8 @@ impl Default for PrintOptions {
 
 /// `name` is a keyword of `np.set_printoptions`.
 fn set_print_option(context: &mut Context<'_>, name: Str, value: i64) -> Result<()> {
-    let (options, count) = (&mut context.state.print_options, value.max(0) as usize);
+    let options = &mut context.state.print_options;
+    let count = value.max(0) as usize;
     match &*name.to_str() {
         "precision" if value < 0 => return fail(ErrorKind::ValueError, "precision must be >= 0"),
         "precision" => options.precision = count,
@@ -68,7 +69,9 @@ fn array_to_str(
     extents: *mut u8,
     as_repr: bool,
 ) -> Result<String> {
-    let (options, dtype, ndim) = (&context.state.print_options, Dtype::from_kind(kind), ndim as usize);
+    let options = &context.state.print_options;
+    let dtype = Dtype::from_kind(kind);
+    let ndim = ndim as usize;
     // SAFETY: the prelude passes `2 * ndim` integers.
     let extent = |index| unsafe { extents.cast::<i64>().add(index).read() };
     let shape: Vec<usize> = (0..ndim).map(|axis| extent(axis) as usize).collect();
@@ -79,7 +82,8 @@ fn array_to_str(
     for (axis, &length) in shape.iter().enumerate() {
         /// For an element's offset, its value and its text.
         const BYTES_EACH: usize = 200;
-        let (stride, count) = (extent(ndim + axis), edge.map_or(length, |edge| length.min(2 * edge)));
+        let stride = extent(ndim + axis);
+        let count = edge.map_or(length, |edge| length.min(2 * edge));
         crate::memory::require(offsets.len().saturating_mul(count).saturating_mul(BYTES_EACH))?;
         let along = |base| shown(length, edge).flatten().map(move |at| base + at as i64 * stride);
         offsets = offsets.into_iter().flat_map(along).collect();
@@ -104,7 +108,8 @@ fn array_text(
     options: &PrintOptions,
     as_repr: bool,
 ) -> String {
-    let (ndim, size) = (shape.len(), shape.iter().fold(1usize, |size, &length| size.saturating_mul(length)));
+    let ndim = shape.len();
+    let size = shape.iter().fold(1usize, |size, &length| size.saturating_mul(length));
     let edge = (size > options.threshold).then_some(options.edge_items);
     let (prefix, separator) = if as_repr { (PREFIX, ", ") } else { ("", " ") };
     let words = dtype.words(elements, ndim, options).into_iter();

@@ -21,9 +21,9 @@ unsafe fn rows<'k>(keys: *mut u8, count: i64, length: i64) -> impl Iterator<Item
 /// `count` of them are at `ranks`, unless that is 0.
 unsafe fn wanted(ranks: *mut u8, count: i64, length: i64) -> Vec<usize> {
     /// Past these, sorting is as quick. NumPy leaves short rows sorted too.
-    const MOST_RANKS: i64 = 32;
+    const MAX_RANKS: i64 = 32;
     const SHORT: i64 = 256;
-    if !(1..=MOST_RANKS).contains(&count) || length <= SHORT {
+    if !(1..=MAX_RANKS).contains(&count) || length <= SHORT {
         return Vec::new();
     }
     // SAFETY: as the caller promises.
@@ -54,7 +54,9 @@ fn order_keys(
     for row in rows {
         pairs.extend(row.iter().zip(0..).map(|(&key, index)| u128::from(key) << 64 | index));
         arrange(context, &mut pairs, &ranks)?;
-        row.iter_mut().zip(pairs.drain(..)).for_each(|(key, pair)| *key = pair as u64);
+        for (key, pair) in row.iter_mut().zip(pairs.drain(..)) {
+            *key = pair as u64;
+        }
     }
     Ok(())
 }
@@ -80,7 +82,8 @@ fn sort<T: Ord + Send>(context: &mut Context<'_>, items: &mut [T]) -> Result<()>
         items.sort_unstable();
         return context.check_interrupt();
     }
-    let (longest, mut parts) = (items.len().div_ceil(context.threads()).clamp(FEWEST, MOST), vec![items]);
+    let longest = items.len().div_ceil(context.threads()).clamp(FEWEST, MOST);
+    let mut parts = vec![items];
     while parts[0].len() > longest {
         for_each(context, &mut parts, |context, part| context.select(part, part.len() / 2))?;
         parts = parts.into_iter().flat_map(|part| <[_; 2]>::from(part.split_at_mut(part.len() / 2))).collect();

@@ -101,7 +101,8 @@ impl Summation {
         read: impl FnOnce(&[F]) -> T,
     ) -> Result<T> {
         let mut memory = MaybeUninit::<[F; CAPACITY]>::uninit();
-        let (buffer, shift) = (memory.as_mut_ptr().expose_provenance(), self.request.parts / 2);
+        let buffer = memory.as_mut_ptr().expose_provenance();
+        let shift = self.request.parts / 2;
         // SAFETY: either the array holds these floats, or the buffer has room for them and the kernel fills it.
         unsafe {
             let start = match self.sweep.dense_source().filter(|_| self.request.is_copy) {
@@ -120,7 +121,8 @@ impl Summation {
     }
 
     fn in_parallel<F: Float>(&self, context: &mut Context<'_>, floats: Range<usize>, tasks: usize) -> Result<Sum<F>> {
-        let (most, mut subtrees) = ((floats.len() / tasks).max(CAPACITY), Vec::new());
+        let most = (floats.len() / tasks).max(CAPACITY);
+        let mut subtrees = Vec::new();
         tree(floats.clone(), most, &mut |subtree| {
             subtrees.push((subtree, OnceLock::new()));
             Ok([F::from(0.0); 2])
@@ -134,7 +136,8 @@ impl Summation {
     }
 
     fn deliver<F: Float>(&self, run: usize, is_last: bool, sum: Sum<F>) {
-        let (Request { totals, last, parts, .. }, sum) = (self.request, add([F::from(0.0); 2], sum));
+        let Request { totals, last, parts, .. } = self.request;
+        let sum = add([F::from(0.0); 2], sum);
         let places = [(totals != 0).then(|| totals + run * parts * size_of::<F>()), is_last.then_some(last)];
         for place in places.into_iter().flatten() {
             // SAFETY: there is room for a sum of each run, which one thread writes.
@@ -143,8 +146,10 @@ impl Summation {
     }
 
     fn all<F: Float>(&self, context: &mut Context<'_>) -> Result<()> {
-        let (count, Request { run, parts, .. }) = (self.sweep.count(), self.request);
-        let (tasks, length) = (self.sweep.tasks(count), run * parts);
+        let count = self.sweep.count();
+        let Request { run, parts, .. } = self.request;
+        let tasks = self.sweep.tasks(count);
+        let length = run * parts;
         if count == 0 {
             return Ok(());
         }
@@ -153,9 +158,11 @@ impl Summation {
                 if tasks > 1 { self.in_parallel(context, 0..length, tasks) } else { self.serially(context, 0..length) };
             return sum.map(|sum| self.deliver::<F>(0, true, sum));
         }
-        let (runs, each) = (count / run, (count / run).div_ceil(tasks));
+        let runs = count / run;
+        let each = (count / run).div_ceil(tasks);
         context.share(runs.div_ceil(each), |context, task| {
-            let (mine, at_once) = (task * each..runs.min((task + 1) * each), (CAPACITY / length).max(1));
+            let mine = task * each..runs.min((task + 1) * each);
+            let at_once = (CAPACITY / length).max(1);
             mine.clone().step_by(at_once).try_for_each(|first| {
                 let floats = first * length..mine.end.min(first + at_once) * length;
                 let deliver = |run: usize, sum| self.deliver::<F>(run, run + 1 == runs, sum);
@@ -163,7 +170,9 @@ impl Summation {
                     return self.serially(context, floats).map(|sum| deliver(first, sum));
                 }
                 self.with_terms(context, floats, |terms| {
-                    terms.chunks(length).zip(first..).for_each(|(terms, run)| deliver(run, pairwise(terms, parts)));
+                    for (terms, run) in terms.chunks(length).zip(first..) {
+                        deliver(run, pairwise(terms, parts));
+                    }
                 })
             })
         })

@@ -17,7 +17,7 @@ const STRIP: usize = 1 << 15;
 /// The work in a task, where adding two elements is 1. It takes some tens of microseconds.
 const TASK: usize = 1 << 19;
 /// Fewer tasks would end before another thread had woken.
-const FEWEST_TASKS: usize = 3;
+const MIN_TASKS: usize = 3;
 /// A sum keeps a result for each task.
 const MAX_TASKS: usize = 1 << 16;
 /// A row so short that starting the kernel takes longer than running it.
@@ -46,7 +46,8 @@ impl Sweep {
         weight: i64,
     ) -> Sweep {
         let views: SmallVec<[View<'t>; 8]> = views.collect();
-        let (width, mut axes) = (1 + views.len(), SmallVec::<[usize; 24]>::new());
+        let width = 1 + views.len();
+        let mut axes = SmallVec::<[usize; 24]>::new();
         for (axis, &length) in views[0].shape.iter().enumerate().rev().filter(|&(_, &length)| length != 1) {
             let strides = views.iter().map(|view| view.strides[axis] as usize);
             let runs_on =
@@ -60,7 +61,8 @@ impl Sweep {
         let lane = |(view, at): (&View<'_>, _)| {
             [view.data.expose_provenance(), view.item_size, row.get(at).copied().unwrap_or(view.item_size)]
         };
-        let (lanes, row) = (views.iter().zip(1..).map(lane).collect(), row.first().copied().unwrap_or(1));
+        let lanes = views.iter().zip(1..).map(lane).collect();
+        let row = row.first().copied().unwrap_or(1);
         Sweep { kernel, scalars: scalars.expose_provenance(), weight: weight as usize, lanes, row, outer: outer.into() }
     }
 
@@ -92,7 +94,7 @@ impl Sweep {
     /// Into how many tasks to cut this many elements.
     pub fn tasks(&self, elements: usize) -> usize {
         Some(elements.saturating_mul(self.weight) / TASK)
-            .filter(|&tasks| tasks >= FEWEST_TASKS)
+            .filter(|&tasks| tasks >= MIN_TASKS)
             .unwrap_or(1)
             .min(MAX_TASKS)
     }
@@ -103,10 +105,9 @@ impl Sweep {
         // Values that go to one place have to keep their order.
         if is_longer && self.row <= SHORT_ROW && self.weight > 0 && (self.lanes[0][2] != 0 || self.outer[1] != 0) {
             std::mem::swap(&mut self.row, &mut self.outer[0]);
-            self.lanes
-                .iter_mut()
-                .zip(&mut self.outer[1..])
-                .for_each(|(lane, stride)| std::mem::swap(&mut lane[2], stride));
+            for (lane, stride) in self.lanes.iter_mut().zip(&mut self.outer[1..]) {
+                std::mem::swap(&mut lane[2], stride);
+            }
         }
     }
 
@@ -132,7 +133,8 @@ impl Sweep {
     /// # Safety
     /// The buffer has room for them, and no other thread touches the elements that they write.
     pub unsafe fn run(&self, context: &mut Context<'_>, positions: Range<usize>, buffer: Option<usize>) -> Result<()> {
-        let (mut lanes, mut at) = (self.lanes.clone(), positions.start);
+        let mut lanes = self.lanes.clone();
+        let mut at = positions.start;
         let (mut row, mut column) = if at == 0 { (0, 0) } else { (at / self.row, at % self.row) };
         let mut indices = SmallVec::<[usize; 8]>::new();
         for (length, strides) in self.axes() {
@@ -204,10 +206,9 @@ impl Sweep {
 }
 
 fn advance(lanes: &mut [Lane], strides: &[usize], steps: usize) {
-    lanes
-        .iter_mut()
-        .zip(strides)
-        .for_each(|(lane, stride)| lane[0] = lane[0].wrapping_add(steps.wrapping_mul(*stride)));
+    for (lane, stride) in lanes.iter_mut().zip(strides) {
+        lane[0] = lane[0].wrapping_add(steps.wrapping_mul(*stride));
+    }
 }
 
 /// Fills the table's first view from the others, as if all were read before any is written.
@@ -256,7 +257,8 @@ fn sweep_ahead(
     const BATCH: usize = 1 << 17;
     // SAFETY: the `expand` pass wrote the table.
     let sweep = unsafe { Sweep::read(kernel, table, scalars, weight) };
-    let (count, size) = (sweep.count(), sweep.item_size());
+    let count = sweep.count();
+    let size = sweep.item_size();
     let mut memory = SmallVec::<[MaybeUninit<u128>; 256]>::with_capacity((count.min(BATCH) * size).div_ceil(16));
     let buffer = memory.as_mut_ptr().expose_provenance();
     let lanes: [Lane; 2] = [[total.expose_provenance(), 0, 0], [buffer, size, size]];

@@ -23,7 +23,8 @@ fn floats_share_one_format() {
 
 #[test]
 fn long_arrays_wrap_or_are_summarised() {
-    let (data, kind) = ((0..2000).collect::<Vec<i32>>(), Scalar::I32 as i64);
+    let data = (0..2000).collect::<Vec<i32>>();
+    let kind = Scalar::I32 as i64;
     assert_eq!(
         print(&data, kind, &[2, 1, 6], false, &[("linewidth", 16)]),
         "[[[ 0  1  2\n    3  4  5]]\n\n [[ 6  7  8\n    9 10 11]]]"

@@ -54,7 +54,8 @@ impl<'t> View<'t> {
 
     /// Whether writing its elements one by one may change an element of `other` that has yet to be read.
     pub fn clashes_with(self, other: View<'_>) -> bool {
-        let (mine, theirs) = (self.extent(), other.extent());
+        let mine = self.extent();
+        let theirs = other.extent();
         !self.shape.contains(&0) && mine.start < theirs.end && theirs.start < mine.end && !self.is_same(other)
     }
 
@@ -81,7 +82,11 @@ impl<'t> View<'t> {
                 (None, 1, 1) => self.copy_items::<1>(source),
                 (None, 1, 4) => self.copy_items::<4>(source),
                 (None, 1, 8) => self.copy_items::<8>(source),
-                _ => (0..self.shape[0]).for_each(|index| self.row(index).copy_from(source.row(index))),
+                _ => {
+                    for index in 0..self.shape[0] {
+                        self.row(index).copy_from(source.row(index));
+                    }
+                }
             }
         }
     }
@@ -109,7 +114,8 @@ pub(super) struct Staging<'t> {
 
 impl<'t> Staging<'t> {
     pub fn of(source: View<'t>) -> Result<Staging<'t>> {
-        let (mut strides, mut size) = (SmallVec::from_slice(source.strides), source.item_size as i64);
+        let mut strides = SmallVec::from_slice(source.strides);
+        let mut size = source.item_size as i64;
         for (stride, length) in strides.iter_mut().zip(source.shape).rev().filter(|(stride, _)| **stride != 0) {
             (*stride, size) = (size, size * length);
         }
@@ -132,7 +138,8 @@ impl<'t> Staging<'t> {
 fn follow_strides(table: *mut u8) -> *mut u8 {
     // SAFETY: the `expand` pass wrote the table.
     let (result, operands) = unsafe { views(table) };
-    let (operands, shape): (Vec<View<'_>>, _) = (operands.collect(), result.shape);
+    let operands: Vec<View<'_>> = operands.collect();
+    let shape = result.shape;
     let goes_inside = |axis: usize, other: usize| {
         let pairs = operands.iter().map(|view| (view.strides[axis].abs(), view.strides[other].abs()));
         let stepping = pairs.filter(|&(own, others)| own != 0 && others != 0 && shape[axis] > 1 && shape[other] > 1);
@@ -144,7 +151,8 @@ fn follow_strides(table: *mut u8) -> *mut u8 {
         let place = votes.take_while(|&(_, vote)| vote != Some(false)).filter(|(_, vote)| vote.is_some()).last();
         innermost_first.insert(place.map_or(innermost_first.len(), |(at, _)| at), axis);
     }
-    let (mut strides, mut size) = (vec![0; shape.len()], result.item_size as i64);
+    let mut strides = vec![0; shape.len()];
+    let mut size = result.item_size as i64;
     for axis in innermost_first {
         (strides[axis], size) = (size, size * shape[axis]);
     }

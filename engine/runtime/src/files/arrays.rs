@@ -81,7 +81,8 @@ fn npz_add(
     members: Object,
     name: Str,
 ) -> Result<()> {
-    let (mut members, file_name) = (inside::<Members>(&members).borrow_mut(), format!("{name}.npy"));
+    let mut members = inside::<Members>(&members).borrow_mut();
+    let file_name = format!("{name}.npy");
     if members.iter().any(|(taken, _)| *taken == file_name) {
         return fail(ErrorKind::ValueError, format!("Cannot use un-named variables and keyword {name}"));
     }
@@ -139,6 +140,7 @@ fn npz_name(_: &mut Context<'_>, archive: Object, index: i64) -> Result<String> 
 fn npz_load(_: &mut Context<'_>, archive: Object, index: i64, path: Str) -> Result<Owned> {
     let mut archive = inside::<Archive>(&archive).borrow_mut();
     let member = archive.by_index(index as usize).map_err(|error| damaged(error, path))?;
-    let (size, name) = (member.size(), format!("{path}/{}", member.name()));
+    let size = member.size();
+    let name = format!("{path}/{}", member.name());
     Owned::foreign(Npy::read(member, size, &name)?)
 }

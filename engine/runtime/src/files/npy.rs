@@ -26,8 +26,10 @@ pub(super) struct Npy {
 
 /// What goes before `elements`. `shape` is the text of a tuple.
 pub(super) fn header(elements: &Matrix, shape: &str, is_fortran: bool) -> Vec<u8> {
-    let (order, letter) = (if elements.width() == 1 { '|' } else { '<' }, &LETTERS[elements.kind() as usize..][..1]);
-    let (width, fortran) = (elements.width(), if is_fortran { "True" } else { "False" });
+    let order = if elements.width() == 1 { '|' } else { '<' };
+    let letter = &LETTERS[elements.kind() as usize..][..1];
+    let width = elements.width();
+    let fortran = if is_fortran { "True" } else { "False" };
     let text = format!("{{'descr': '{order}{letter}{width}', 'fortran_order': {fortran}, 'shape': {shape}, }}");
     let before = MAGIC.len() + 4;
     let length = (before + text.len() + 1).next_multiple_of(64) - before;
@@ -120,7 +122,9 @@ impl Npy {
             elements.chunks_mut(if kind == Kind::Complex { width / 2 } else { width }).for_each(<[u8]>::reverse);
         }
         if kind == Kind::Bool {
-            elements.iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
+            for byte in elements.iter_mut() {
+                *byte = u8::from(*byte != 0);
+            }
         }
         Ok(Npy { kind, width, shape, is_fortran, elements })
     }

@@ -40,7 +40,9 @@ impl Syntax {
     /// Appends the ranges of the fields of the row that `text` starts with, and returns where the next row starts. As in
     /// NumPy, a quote counts only at the start of a field, and a line break or a comment inside it is text.
     fn split_row(self, text: &str, markers: &str, fields: &mut Vec<Range<usize>>) -> usize {
-        let (mut start, mut is_quoted, mut closed_at) = (0, false, None);
+        let mut start = 0;
+        let mut is_quoted = false;
+        let mut closed_at = None;
         let mut end_field =
             |field: Range<usize>| fields.extend((self.delimiter.is_some() || !field.is_empty()).then_some(field));
         for (at, c) in text.char_indices() {
@@ -155,21 +157,27 @@ fn table_split(
     let syntax = Syntax { delimiter: delimiter.chars().next(), quote: quote.chars().next() };
     let mut table = Table { path: path.to_string(), text: text.to_string(), syntax, rows: vec![], fields: vec![] };
     let [skipped, most, keeps_spaces] = [0, 1, 2].map(|at| limits.get::<i64>(0, at) as usize);
-    let (text, comments, columns) = (&table.text, comments.to_str(), columns.row(0).collect::<Vec<i64>>());
+    let text = &table.text;
+    let comments = comments.to_str();
+    let columns = columns.row(0).collect::<Vec<i64>>();
     let mut next: usize = text.split_inclusive('\n').take(skipped).map(str::len).sum();
-    let (mut fields, mut expected) = (Vec::new(), None);
+    let mut fields = Vec::new();
+    let mut expected = None;
     while next < text.len() && table.rows.len() < most {
         context.check_interrupt()?;
         let start = next;
         fields.clear();
         next += syntax.split_row(&text[start..], &comments, &mut fields);
-        fields.iter_mut().for_each(|field| *field = start + field.start..start + field.end);
+        for field in fields.iter_mut() {
+            *field = start + field.start..start + field.end;
+        }
         let content = start..fields.last().map_or(start, |last| last.end);
         if content.is_empty() || fields.len() == 1 && keeps_spaces == 0 && text[content.clone()].trim().is_empty() {
             continue;
         }
         crate::memory::push(&mut table.rows, content)?;
-        let (row, count) = (table.rows.len() - 1, fields.len());
+        let row = table.rows.len() - 1;
+        let count = fields.len();
         if columns.is_empty() && *expected.get_or_insert(count) != count {
             let cause = format!("the number of columns changed from {} to {count}", expected.unwrap_or(0));
             return Err(table.error(row, cause, "choose the columns that every row has with usecols"));
@@ -244,7 +252,8 @@ impl Table {
                 .clone()
                 .find(|syntax| syntax.fields(line).all(|field| is_number(field) || has_decimal_comma(field)))
         })?;
-        let (mut causes, mut fixes) = (Vec::new(), Vec::new());
+        let mut causes = Vec::new();
+        let mut fixes = Vec::new();
         if syntax.delimiter != self.syntax.delimiter {
             causes.push(format!("are separated by {}", syntax.delimiter.map_or("spaces".into(), |c| format!("{c:?}"))));
             fixes.push(format!("delimiter={}", syntax.delimiter.map_or("None".into(), |c| format!("{c:?}"))));
@@ -309,7 +318,8 @@ fn table_parse(_: &mut Context<'_>, [out, is_converted]: Lent<2>, object: Object
 }
 
 fn write_text_file(_: &mut Context<'_>, path: Str, text: Str) -> Result<()> {
-    let (is_gzip, text) = (is_gzip(&path.to_str())?, text.to_str());
+    let is_gzip = is_gzip(&path.to_str())?;
+    let text = text.to_str();
     replace_file(&path.to_str(), |file| {
         if !is_gzip {
             return file.write_all(text.as_bytes());

@@ -74,7 +74,8 @@ pub(crate) fn non_finite_name(x: f64) -> Option<&'static str> {
 }
 
 fn shortest(x: f64, single: bool) -> Parts {
-    let (decimal, limit) = (Decimal::shortest(x, single), if single { FLOAT32_POSITIONAL_LIMIT } else { 1e16 });
+    let decimal = Decimal::shortest(x, single);
+    let limit = if single { FLOAT32_POSITIONAL_LIMIT } else { 1e16 };
     if x == 0.0 || (1e-4..limit).contains(&x.abs()) { decimal.positional() } else { decimal.scientific() }
 }
 
@@ -88,7 +89,8 @@ pub(crate) fn float_text(x: f64, single: bool, point_zero: bool) -> String {
 }
 
 pub(crate) fn complex_text(real: f64, imaginary: f64, single: bool) -> String {
-    let (text, plus) = (|x| float_text(x, single, false), if is_negative(imaginary) { "" } else { "+" });
+    let text = |x| float_text(x, single, false);
+    let plus = if is_negative(imaginary) { "" } else { "+" };
     if real.to_bits() == 0 { text(imaginary) + "j" } else { format!("({}{plus}{}j)", text(real), text(imaginary)) }
 }
 
@@ -101,7 +103,8 @@ fn format_uint(_: &mut Context<'_>, n: u64, spec: Str) -> Result<NewStr> {
 }
 
 fn integer(n: i128, spec: Str) -> Result<NewStr> {
-    let (spec, size) = (Spec::parse(spec, "int")?, n.unsigned_abs());
+    let spec = Spec::parse(spec, "int")?;
+    let size = n.unsigned_abs();
     if spec.kind.is_some_and(|kind| "eEfFgG%".contains(kind)) {
         return float(n as f64, &spec);
     }

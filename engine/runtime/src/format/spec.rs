@@ -48,8 +48,10 @@ impl Spec {
             *rest = &rest[at..];
             source.at(0)
         });
-        let (align, sign) = (eat(rest, "<>=^"), eat(rest, "+- "));
-        let (no_negative_zero, alternate) = (eat(rest, "z").is_some(), eat(rest, "#").is_some());
+        let align = eat(rest, "<>=^");
+        let sign = eat(rest, "+- ");
+        let no_negative_zero = eat(rest, "z").is_some();
+        let alternate = eat(rest, "#").is_some();
         let zero = fill.is_none() && eat(rest, "0").is_some();
         let fill = fill.unwrap_or(if zero { '0' } else { ' ' }.into());
         let align = align.unwrap_or(match class {
@@ -57,7 +59,8 @@ impl Spec {
             _ if zero => '=',
             _ => '>',
         });
-        let (width, grouping) = (number(rest)?.unwrap_or(0), eat(rest, ",_"));
+        let width = number(rest)?.unwrap_or(0);
+        let grouping = eat(rest, ",_");
         if grouping.is_some_and(|first| rest.starts_with(if first == ',' { '_' } else { ',' })) {
             return invalid("Cannot specify both ',' and '_'.");
         }

@@ -43,7 +43,8 @@ impl Numbering {
 }
 
 fn braces(mut rest: &str, numbering: &mut Numbering) -> Result<Vec<String>> {
-    let (mut pieces, mut text) = (Vec::new(), String::new());
+    let mut pieces = Vec::new();
+    let mut text = String::new();
     while let Some(at) = rest.find(['{', '}']) {
         let (brace, after) = rest[at..].split_at(1);
         text += &rest[..at];
@@ -90,7 +91,9 @@ fn numbered(spec: &str, numbering: &mut Numbering) -> Result<String> {
 /// A field's conversion is the letter that ends it, and its name is empty unless it has a key in brackets.
 fn percent_template(_: &mut Context<'_>, template: Str) -> Result<Owned> {
     let template = template.to_str();
-    let (mut pieces, mut text, mut rest) = (Vec::new(), String::new(), &*template);
+    let mut pieces = Vec::new();
+    let mut text = String::new();
+    let mut rest = &*template;
     while let Some((before, field)) = rest.split_once('%') {
         text += before;
         if let Some(after) = field.strip_prefix('%') {
@@ -115,7 +118,8 @@ fn percent_template(_: &mut Context<'_>, template: Str) -> Result<Owned> {
 /// The format spec that means what a `%` field's flags, width and precision do.
 fn percent_spec(options: &str, kind: char) -> Result<String> {
     let (flags, sizes) = options.split_at(options.find(|c| !"#0-+ ".contains(c)).unwrap_or(options.len()));
-    let (is_text, is_integer) = ("srac".contains(kind), "diuxXo".contains(kind));
+    let is_text = "srac".contains(kind);
+    let is_integer = "diuxXo".contains(kind);
     let sizes = match sizes.split_once('.') {
         // An integer has one digit anyway, and a character ignores its precision.
         Some((width, digits)) if is_integer && matches!(digits.trim_start_matches('0'), "" | "1") => width,
@@ -131,7 +135,8 @@ fn percent_spec(options: &str, kind: char) -> Result<String> {
         Some(zero) => ("", zero),
         None => (">", ""),
     };
-    let (sign, alternate) = (flag("+").or(flag(" ")).unwrap_or(""), flag("#").unwrap_or(""));
+    let sign = flag("+").or(flag(" ")).unwrap_or("");
+    let alternate = flag("#").unwrap_or("");
     let precision = if sizes.ends_with('.') { "0" } else { "" };
     let kind = match kind {
         'i' | 'u' => 'd',

@@ -11,7 +11,8 @@ use crate::{Result, memory};
 fn require_copies(operands: &[Matrix]) -> Result<()> {
     const COPIES: usize = 4;
     let bytes = |matrix: &Matrix| {
-        let ((rows, columns), parts) = (matrix.shape(), 1 + usize::from(matrix.kind() == Kind::Complex));
+        let (rows, columns) = matrix.shape();
+        let parts = 1 + usize::from(matrix.kind() == Kind::Complex);
         rows.saturating_mul(columns).saturating_mul(COPIES * parts * size_of::<f64>())
     };
     memory::require(operands.iter().map(bytes).fold(0, usize::saturating_add))

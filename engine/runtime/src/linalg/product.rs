@@ -22,7 +22,8 @@ const NARROWEST: usize = 24;
 
 /// All three have one type, and `product` is a fresh array of zeros.
 fn multiply_matrices(context: &mut Context<'_>, [left, right, product]: Lent<3>) -> Result<()> {
-    let ((rows, inner), (_, columns)) = (left.shape(), right.shape());
+    let (rows, inner) = left.shape();
+    let (_, columns) = right.shape();
     assert!(right.shape().0 == inner && product.shape() == (rows, columns));
     let is_thin = rows == 1 || columns == 1 || rows * columns <= 16;
     match (product.kind(), product.width()) {
@@ -33,7 +34,8 @@ fn multiply_matrices(context: &mut Context<'_>, [left, right, product]: Lent<3>)
     }
     // Each task packs its own copy of a factor, so there are no more of them than it takes.
     let each = if product.kind() == Kind::Complex { 4 } else { 1 };
-    let (work, threads) = ((rows * columns).saturating_mul(inner * each), context.threads());
+    let work = (rows * columns).saturating_mul(inner * each);
+    let threads = context.threads();
     let tasks = if work > BATCH {
         // A power of two can always be cut into squarish tiles, which a prime cannot.
         threads * work.div_ceil(BATCH * threads).next_power_of_two()

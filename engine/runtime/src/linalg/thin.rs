@@ -29,7 +29,8 @@ where
         (rows, columns) if rows < columns => [right, left, product].map(Matrix::transposed),
         _ => [left, right, product],
     };
-    let ((rows, inner), vectors) = (left.shape(), right.transposed());
+    let (rows, inner) = left.shape();
+    let vectors = right.transposed();
     let by_columns = left.dense_row::<F>(0).is_none() && left.transposed().dense_row::<F>(0).is_some();
     let each = if by_columns { RESULTS } else { (TASK / inner.max(1)).clamp(1, RESULTS) };
     let task = |context: &mut Context<'_>, task: usize| {
@@ -63,7 +64,9 @@ fn dot<F: Real>([(left, row), (right, column)]: [(&Matrix, usize); 2]) -> f64 {
     let (Some(x), Some(y)) = (left.dense_row::<F>(row), right.dense_row::<F>(column)) else {
         return left.row(row).zip(right.row(column)).map(term).fold(0.0, |sum, term| sum + term);
     };
-    let ((x, x_rest), (y, y_rest), mut sums) = (x.as_chunks::<LANES>(), y.as_chunks::<LANES>(), [0.0; LANES]);
+    let (x, x_rest) = x.as_chunks::<LANES>();
+    let (y, y_rest) = y.as_chunks::<LANES>();
+    let mut sums = [0.0; LANES];
     for (x, y) in x.iter().zip(y) {
         for lane in 0..LANES {
             sums[lane] += term((x[lane], y[lane]));
@@ -95,7 +98,9 @@ fn add_columns<F: Real>(
             None => sums.iter_mut().zip(part.clone().map(|at| columns.get(index, at))).for_each(add),
         }
     }
-    part.zip(sums).for_each(|(row, sum)| store(row, sum));
+    for (row, sum) in part.zip(sums) {
+        store(row, sum);
+    }
 }
 
 /// The code that is inlined into `work` is compiled twice, once for AVX2.

@@ -87,7 +87,8 @@ impl Access<'_> {
     }
 
     fn extent(&self, rounds: &Range<i128>) -> Range<i128> {
-        let (window, slope) = (self.window(rounds, |_| true), self.slope(rounds));
+        let window = self.window(rounds, |_| true);
+        let slope = self.slope(rounds);
         let (least, most) = ordered(slope * rounds.start, slope * (rounds.end - 1));
         window.start + least..window.end + most
     }
@@ -101,7 +102,9 @@ impl Access<'_> {
         if self.owner != other.owner || other.is(Touch::ReadAnywhere) {
             return self.owner != other.owner;
         }
-        let (mine, theirs, slope) = (self.extent(rounds), other.extent(rounds), self.slope(rounds));
+        let mine = self.extent(rounds);
+        let theirs = other.extent(rounds);
+        let slope = self.slope(rounds);
         if mine.end <= theirs.start || theirs.end <= mine.start {
             return true;
         }

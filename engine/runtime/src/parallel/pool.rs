@@ -77,14 +77,17 @@ impl Context<'_> {
         let Some(pool) = (helpers > 0).then(pool).flatten() else {
             return (0..tasks).try_for_each(|task| run(self, task));
         };
-        let (interrupt, threads) = (self.interrupt, self.state.threads);
-        let (session, next) = (Session(Mutex::new(&mut *self.host)), AtomicUsize::new(0));
+        let interrupt = self.interrupt;
+        let threads = self.state.threads;
+        let session = Session(Mutex::new(&mut *self.host));
+        let next = AtomicUsize::new(0);
         let failure = Mutex::new(None::<(usize, Diagnostic)>);
         let own_limit = self.stack_limit;
         let is_speculative = self.is_speculative;
         let float_flags = Mutex::new(Vec::new());
         let work = |thread| {
-            let (mut host, mut state) = (&session, State { threads, ..State::default() });
+            let mut host = &session;
+            let mut state = State { threads, ..State::default() };
             let mut context = Context::new(&mut host, interrupt, RECURSION_BYTES, &mut state);
             context.thread = Some(thread);
             context.is_speculative = is_speculative;

@@ -9,7 +9,7 @@ use crate::{Context, Result};
 
 routines![run_prange, get_num_threads, get_thread_id];
 
-pub const MOST_CHUNKS: u32 = 256;
+pub const MAX_CHUNKS: u32 = 256;
 
 /// Where the latest code is of a compiled function of two words and an address.
 #[derive(Clone, Copy)]
@@ -51,8 +51,9 @@ fn run_prange(
     size: i64,
 ) -> Result<i64> {
     let rounds = (i128::from(stop) - i128::from(start)).max(0);
-    let chunks = (rounds / i128::from(grain)).clamp(1, MOST_CHUNKS.into());
-    let (each, spare) = (rounds / chunks, rounds % chunks);
+    let chunks = (rounds / i128::from(grain)).clamp(1, MAX_CHUNKS.into());
+    let each = rounds / chunks;
+    let spare = rounds % chunks;
     let edge = |chunk: usize| (i128::from(start) + chunk as i128 * each + spare.min(chunk as i128)) as usize;
     let [captures, results] = [captures, results].map(<*mut u8>::expose_provenance);
     context.share(chunks as usize, |context, chunk| {

@@ -14,7 +14,8 @@ impl Stream {
 
     fn polar_normal(&mut self) -> f64 {
         loop {
-            let (x, y) = (2.0 * self.uniform() - 1.0, 2.0 * self.uniform() - 1.0);
+            let x = 2.0 * self.uniform() - 1.0;
+            let y = 2.0 * self.uniform() - 1.0;
             let square = x * x + y * y;
             if square < 1.0 && square != 0.0 {
                 let factor = (-2.0 * square.ln() / square).sqrt();
@@ -61,7 +62,8 @@ impl Stream {
     }
 
     fn small_gamma(&mut self, shape: f64) -> Option<f64> {
-        let (u, limit) = (self.uniform(), self.exponential());
+        let u = self.uniform();
+        let limit = self.exponential();
         if u <= 1.0 - shape {
             return Some(u.powf(1.0 / shape)).filter(|&x| x <= limit);
         }
@@ -70,15 +72,18 @@ impl Stream {
     }
 
     fn marsaglia_tsang_gamma(&mut self, shape: f64) -> Option<f64> {
-        let (d, x) = (shape - 1.0 / 3.0, self.normal());
+        let d = shape - 1.0 / 3.0;
+        let x = self.normal();
         let root = Some(1.0 + 1.0 / (9.0 * d).sqrt() * x).filter(|&root| root > 0.0)?;
-        let (v, u) = (root * root * root, self.uniform());
+        let v = root * root * root;
+        let u = self.uniform();
         (u < 1.0 - 0.0331 * (x * x) * (x * x) || u.ln() < 0.5 * x * x + d * (1.0 - v + v.ln())).then_some(d * v)
     }
 
     fn ahrens_dieter_gamma(&mut self, shape: f64) -> Option<f64> {
         let b = (E + shape) / E;
-        let (p, u) = (b * self.uniform(), self.uniform());
+        let p = b * self.uniform();
+        let u = self.uniform();
         if p <= 1.0 {
             Some(p.powf(1.0 / shape)).filter(|x| u <= (-x).exp())
         } else {
@@ -88,7 +93,8 @@ impl Stream {
 
     fn cheng_gamma(&mut self, shape: f64) -> Option<f64> {
         let u = Some(self.uniform()).filter(|&u| 1e-7 < u && u < 0.999_999_9)?;
-        let (z, spread) = (u * u * (1.0 - self.uniform()), (2.0 * shape - 1.0).sqrt());
+        let z = u * u * (1.0 - self.uniform());
+        let spread = (2.0 * shape - 1.0).sqrt();
         let v = (u / (1.0 - u)).ln() / spread;
         let x = shape * v.exp();
         let r = shape - 4f64.ln() + (shape + spread) * v - x;
@@ -110,14 +116,17 @@ impl Stream {
 
     fn johnk_beta(&mut self, a: f64, b: f64) -> f64 {
         loop {
-            let (u, v) = (self.uniform(), self.uniform());
-            let (x, y) = (u.powf(1.0 / a), v.powf(1.0 / b));
+            let u = self.uniform();
+            let v = self.uniform();
+            let x = u.powf(1.0 / a);
+            let y = v.powf(1.0 / b);
             if x + y > 1.0 {
                 continue;
             }
             // Where the powers underflow, their logarithms still tell the ratio.
             let excess = u.ln() / a - v.ln() / b;
-            let (softened, generator) = ((-excess.abs()).exp(), self.dialect == Dialect::Generator);
+            let softened = (-excess.abs()).exp();
+            let generator = self.dialect == Dialect::Generator;
             return match () {
                 () if generator && x.min(y) == 0.0 => (excess.min(0.0) - softened.ln_1p()).exp(),
                 () if x + y == 0.0 => (excess.min(0.0) - (1.0 + softened).ln()).exp(),

@@ -12,7 +12,10 @@ impl Stream {
             let rate = if self.dialect == Dialect::Generator { (-chance).ln_1p() } else { (1.0 - chance).ln() };
             return (-self.exponential() / rate).ceil() as i64;
         }
-        let (wanted, mut count, mut term, mut sum) = (self.uniform(), 1, chance, chance);
+        let wanted = self.uniform();
+        let mut count = 1;
+        let mut term = chance;
+        let mut sum = chance;
         while wanted > sum && term > 0.0 {
             term *= 1.0 - chance;
             (count, sum) = (count + 1, sum + term);
@@ -26,7 +29,9 @@ impl Stream {
         } else if mean == 0.0 {
             return 0;
         }
-        let (limit, mut count, mut product) = ((-mean).exp(), 0, self.uniform());
+        let limit = (-mean).exp();
+        let mut count = 0;
+        let mut product = self.uniform();
         while product > limit {
             (count, product) = (count + 1, product * self.uniform());
         }
@@ -36,9 +41,12 @@ impl Stream {
     /// Hörmann's transformed rejection, PTRS.
     fn large_poisson(&mut self, mean: f64) -> i64 {
         let b = 0.931 + 2.53 * mean.sqrt();
-        let (a, hat, squeeze) = (-0.059 + 0.02483 * b, 1.1239 + 1.1328 / (b - 3.4), 0.9277 - 3.6224 / (b - 2.0));
+        let a = -0.059 + 0.02483 * b;
+        let hat = 1.1239 + 1.1328 / (b - 3.4);
+        let squeeze = 0.9277 - 3.6224 / (b - 2.0);
         loop {
-            let (u, v) = (self.uniform() - 0.5, self.uniform());
+            let u = self.uniform() - 0.5;
+            let v = self.uniform();
             let margin = 0.5 - u.abs();
             let k = ((2.0 * a / margin + b) * u + mean + 0.43).floor();
             let is_under_curve =
@@ -61,11 +69,13 @@ impl Stream {
     }
 
     fn inverted_binomial(&mut self, trials: i64, p: f64) -> i64 {
-        let (n, q) = (trials as f64, 1.0 - p);
+        let n = trials as f64;
+        let q = 1.0 - p;
         let bound = n.min(n * p + 10.0 * (n * p * q + 1.0).sqrt()) as i64;
         let logarithm = if self.dialect == Dialect::Generator { (-p).ln_1p() } else { q.ln() };
         loop {
-            let (mut left, mut mass) = (self.uniform(), (n * logarithm).exp());
+            let mut left = self.uniform();
+            let mut mass = (n * logarithm).exp();
             for count in 0..=bound {
                 if left <= mass {
                     return count;
@@ -78,16 +88,21 @@ impl Stream {
 
     /// Kachitvichyanukul and Schmeiser's BTPE, whose hat is a triangle, two parallelograms and two exponential tails.
     fn large_binomial(&mut self, n: f64, p: f64) -> i64 {
-        let (q, peak) = (1.0 - p, n * p + p);
-        let (mode, triangle) = (peak.floor(), (2.195 * (n * p * q).sqrt() - 4.6 * q).floor() + 0.5);
-        let (middle, height) = (mode + 0.5, 0.134 + 20.5 / (15.3 + mode));
-        let (left, right) = (middle - triangle, middle + triangle);
+        let q = 1.0 - p;
+        let peak = n * p + p;
+        let mode = peak.floor();
+        let triangle = (2.195 * (n * p * q).sqrt() - 4.6 * q).floor() + 0.5;
+        let middle = mode + 0.5;
+        let height = 0.134 + 20.5 / (15.3 + mode);
+        let left = middle - triangle;
+        let right = middle + triangle;
         let [left_rate, right_rate] =
             [(peak - left) / (peak - left * p), (right - peak) / (right * q)].map(|a| a * (1.0 + a / 2.0));
         let body = triangle * (1.0 + 2.0 * height);
         let left_tail = body + height / left_rate;
         loop {
-            let (u, v) = (self.uniform() * (left_tail + height / right_rate), self.uniform());
+            let u = self.uniform() * (left_tail + height / right_rate);
+            let v = self.uniform();
             let (count, level) = if u <= triangle {
                 return (middle - triangle * v + u).floor() as i64;
             } else if u <= body {
@@ -107,7 +122,8 @@ impl Stream {
 
 /// Whether `level` is at most the probability of `count`, relative to the mode's.
 fn is_under_binomial(n: f64, p: f64, mode: f64, count: f64, level: f64) -> bool {
-    let (q, distance) = (1.0 - p, (count - mode).abs());
+    let q = 1.0 - p;
+    let distance = (count - mode).abs();
     let variance = n * p * q;
     if distance <= 20.0 || distance >= variance / 2.0 - 1.0 {
         let ratios =
@@ -121,7 +137,10 @@ fn is_under_binomial(n: f64, p: f64, mode: f64, count: f64, level: f64) -> bool 
     }
     let stirling =
         |x: f64| [99.0, 132.0, 462.0, 13680.0].iter().fold(140.0, |sum, c| c - sum / (x * x)) / x / 166_320.0;
-    let (x, f, z, w) = (count + 1.0, mode + 1.0, n + 1.0 - mode, n - count + 1.0);
+    let x = count + 1.0;
+    let f = mode + 1.0;
+    let z = n + 1.0 - mode;
+    let w = n - count + 1.0;
     let logarithm =
         (mode + 0.5) * (f / x).ln() + (n - mode + 0.5) * (z / w).ln() + (count - mode) * (w * p / (x * q)).ln();
     level.ln() <= logarithm + stirling(f) + stirling(z) + stirling(x) + stirling(w)

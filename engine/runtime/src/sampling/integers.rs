@@ -25,7 +25,8 @@ impl Stream {
         let method: Method = if self.dialect == Dialect::Generator { multiplied } else { masked };
         let bits = if out.kind() == Kind::Bool { 1 } else { 8 * out.width() as u32 };
         // Several narrow attempts share a word, and what is left of the last word is dropped.
-        let (mut word, mut left) = (0, 0);
+        let mut word = 0;
+        let mut left = 0;
         for at in 0..out.shape().1 {
             let mut narrow = || {
                 (word, left) = if left == 0 { (self.next_u32(), 32 - bits) } else { (word >> bits, left - bits) };

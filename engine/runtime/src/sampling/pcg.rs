@@ -10,7 +10,8 @@ pub struct Pcg64 {
 
 impl Pcg64 {
     pub(super) fn new(entropy: &[u32]) -> Pcg64 {
-        let (pool, mut hash) = (pool(entropy), hasher(0x8b51_f9dd, 0x58f3_8ded));
+        let pool = pool(entropy);
+        let mut hash = hasher(0x8b51_f9dd, 0x58f3_8ded);
         let [seed, sequence] = [(); 2].map(|()| {
             let [a, b, c, d] = pool.map(|word| u128::from(hash(word)));
             b << 96 | a << 64 | d << 32 | c

@@ -17,7 +17,8 @@ impl Stream {
         let signed = |x: f64, bit: u64| if bit & 1 == 1 { -x } else { x };
         loop {
             let bits = self.next_u64();
-            let (layer, steps) = (bits as usize % LAYERS, bits >> 9 & ((1 << 52) - 1));
+            let layer = bits as usize % LAYERS;
+            let steps = bits >> 9 & ((1 << 52) - 1);
             let x = signed(steps as f64 * NORMAL.step[layer], bits >> 8);
             if steps < NORMAL.covered[layer] {
                 return x;
@@ -31,7 +32,8 @@ impl Stream {
 
     fn normal_tail(&mut self) -> f64 {
         loop {
-            let (x, y) = (-NORMAL_TAIL.recip() * (-self.uniform()).ln_1p(), -(-self.uniform()).ln_1p());
+            let x = -NORMAL_TAIL.recip() * (-self.uniform()).ln_1p();
+            let y = -(-self.uniform()).ln_1p();
             if y + y > x * x {
                 return NORMAL_TAIL + x;
             }
@@ -41,7 +43,8 @@ impl Stream {
     pub(super) fn ziggurat_exponential(&mut self) -> f64 {
         loop {
             let bits = self.next_u64() >> 3;
-            let (layer, steps) = (bits as usize % LAYERS, bits >> 8);
+            let layer = bits as usize % LAYERS;
+            let steps = bits >> 8;
             let x = steps as f64 * EXPONENTIAL.step[layer];
             if steps < EXPONENTIAL.covered[layer] {
                 return x;

@@ -15,7 +15,8 @@ impl NewStr {
     pub(super) fn concat(parts: impl Iterator<Item = Str> + Clone) -> Result<NewStr> {
         let measure = |(length, bits): (usize, u32), part: Str| (length.saturating_add(part.len()), bits | part.bits());
         let (length, bits) = parts.clone().fold((0, 0), measure);
-        let (mut string, mut at) = (NewStr::zeroed(length, bits)?, 0);
+        let mut string = NewStr::zeroed(length, bits)?;
+        let mut at = 0;
         for part in parts {
             string.place(at, part);
             at += part.len();
@@ -90,7 +91,11 @@ fn str_repeat(_: &mut Context<'_>, text: Str, count: i64) -> Result<NewStr> {
     match text.bytes() {
         [] => {}
         &[byte] => string.bytes_mut().fill(byte),
-        bytes => string.bytes_mut().chunks_exact_mut(bytes.len()).for_each(|copy| copy.copy_from_slice(bytes)),
+        bytes => {
+            for copy in string.bytes_mut().chunks_exact_mut(bytes.len()) {
+                copy.copy_from_slice(bytes);
+            }
+        }
     }
     Ok(string)
 }

@@ -57,7 +57,8 @@ fn recase(text: Str, choose: impl Fn(usize) -> Case + Copy) -> Result<NewStr> {
 
 fn ends_word(text: Str, at: usize) -> bool {
     let counts = |&code: &u32| !unicode::is_case_ignorable(code);
-    let (before, after) = (text.code_points().take(at).rfind(counts), text.code_points().skip(at + 1).find(counts));
+    let before = text.code_points().take(at).rfind(counts);
+    let after = text.code_points().skip(at + 1).find(counts);
     before.is_some_and(is_cased) && !after.is_some_and(is_cased)
 }
 

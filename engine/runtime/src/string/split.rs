@@ -27,10 +27,12 @@ impl Str {
 
 /// A negative `limit` allows any number of cuts. The separator is not empty.
 fn str_split(_: &mut Context<'_>, text: Str, separator: Str, limit: i64, from_right: bool) -> Result<Owned> {
-    let (mut parts, mut rest) = (Vec::new(), 0..text.len());
+    let mut parts = Vec::new();
+    let mut rest = 0..text.len();
     while parts.len() as i64 != limit {
         let Some(at) = text.find(separator, rest.clone(), from_right) else { break };
-        let (before, after) = (rest.start..at, at + separator.len()..rest.end);
+        let before = rest.start..at;
+        let after = at + separator.len()..rest.end;
         memory::push(&mut parts, if from_right { after.clone() } else { before.clone() })?;
         rest = if from_right { before } else { after };
     }
@@ -66,7 +68,8 @@ fn str_split_words(_: &mut Context<'_>, text: Str, limit: i64, from_right: bool)
 
 fn str_split_lines(_: &mut Context<'_>, text: Str, keeps_ends: bool) -> Result<Owned> {
     let is_break = |at: &usize| matches!(text.at(*at), 0x0a..=0x0d | 0x1c..=0x1e | 0x85 | 0x2028 | 0x2029);
-    let (mut lines, mut start) = (Vec::new(), 0);
+    let mut lines = Vec::new();
+    let mut start = 0;
     while start < text.len() {
         let end = (start..text.len()).find(is_break).unwrap_or(text.len());
         let is_pair = end + 1 < text.len() && [text.at(end), text.at(end + 1)] == ['\r', '\n'].map(u32::from);

@@ -21,7 +21,9 @@ pub fn words(engine: &mut Engine) -> Option<Vec<String>> {
 
 fn print(call: &mut Call<'_, '_>, when: When) -> Result {
     let mut dumps = call.engine().compiler.dumps().clone();
-    let (mut names, mut diff, mut function) = (Vec::new(), false, None);
+    let mut names = Vec::new();
+    let mut diff = false;
+    let mut function = None;
     let mut words = call.words.iter();
     while let Some(&word) = words.next() {
         match word {

@@ -32,7 +32,8 @@ pub fn ir(call: &mut Call<'_, '_>) -> Result {
             Ok(stage) => engine.stage_of(&program, stage).into(),
             Err(_) => engine.backend_text(&program, stage)?.into(),
         };
-        let (origins, text) = (engine.origins(&printed, stage), printed.text);
+        let origins = engine.origins(&printed, stage);
+        let text = printed.text;
         let signature = engine.compiler.specialisation(program.0[0]).signature.clone();
         let heading = if stage.parse::<Stage>().is_ok() { format!("{stage} IR") } else { stage.to_uppercase() };
         (call.sink)(Output::Dump(Dump { heading, signature, stage: stage.into(), text, origins, ..Dump::default() }));
@@ -54,7 +55,8 @@ pub fn cfg(call: &mut Call<'_, '_>) -> Result {
 fn graph(function: &Function) -> Graph {
     let cfg = Cfg::new(function);
     let node = |&block: &jitpad_ir::Block| {
-        let (data, index) = (&function[block], |target| cfg.order().iter().position(|&other| other == target));
+        let data = &function[block];
+        let index = |target| cfg.order().iter().position(|&other| other == target);
         let labels = match data.terminator {
             Terminator::Branch(..) => ["true", "false"],
             Terminator::Try(_) => ["ok", "error"],

@@ -15,7 +15,8 @@ pub fn annotated(title: &str, columns: &[&str], mut notes: BTreeMap<Line, Vec<En
     let runs: Vec<&[Line]> = noted.chunk_by(|a, b| a.0 == b.0 && b.1 - a.1 <= BRIDGED_LINES + 1).collect();
     let mut rows = Vec::new();
     for run in runs {
-        let ((file, first), (_, last)) = (run[0], run[run.len() - 1]);
+        let (file, first) = run[0];
+        let (_, last) = run[run.len() - 1];
         for number in first..=last {
             let line = source_line((file, number), sources);
             let place = if number == first { format!("{}:{number}", line.file) } else { number.to_string() };

@@ -45,8 +45,10 @@ fn entry(notes: Vec<(String, Option<Tone>)>) -> Entry {
 }
 
 fn notes_on_loops(engine: &mut Engine, program: &Program) -> Result<BTreeMap<Line, Notes>> {
-    let (mut lines, mut vectorised) = (BTreeMap::<_, Notes>::new(), BTreeMap::new());
-    let (mut reports, remarks) = (engine.compiler.loop_reports(program.0[0]), engine.compiler.remarks(program.0[0]));
+    let mut lines = BTreeMap::<_, Notes>::new();
+    let mut vectorised = BTreeMap::new();
+    let mut reports = engine.compiler.loop_reports(program.0[0]);
+    let remarks = engine.compiler.remarks(program.0[0]);
     // A loop that has become a kernel is not the host's to vectorise.
     let is_staged = engine.compiler.specialisation(program.0[0]).is_staged;
     reports.retain(|report| !is_staged || program.0.contains(&report.function));

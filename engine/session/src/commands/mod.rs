@@ -334,7 +334,8 @@ fn help(call: &mut Call<'_, '_>) -> Result {
     };
     let line =
         &call.workspace.engine().compiler.sources[call.file].text[call.span.start as usize..call.span.end as usize];
-    let (is_question, with_source) = (question(line).is_some(), line.contains("??"));
+    let is_question = question(line).is_some();
+    let with_source = line.contains("??");
     let of_command = help_for(name.trim_start_matches(':')).map(Output::Note);
     let of_name = call.workspace.describe(name, with_source);
     match if is_question { of_name.or(of_command) } else { of_command.or(of_name) } {

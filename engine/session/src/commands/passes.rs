@@ -66,8 +66,8 @@ fn show_pipeline(call: &mut Call<'_, '_>) -> Result {
     let phases = call.engine().phases_of(target)?;
     for (index, pipeline) in call.engine().compiler.pipelines(target).to_vec().into_iter().enumerate() {
         let steps = pipeline.steps().iter().map(|step| {
-            let (stage, required) =
-                (step.info.produces.unwrap_or(step.stage), step.info.essential.map_or("no", |_| "yes"));
+            let stage = step.info.produces.unwrap_or(step.stage);
+            let required = step.info.essential.map_or("no", |_| "yes");
             vec![step.info.name.into(), stage.to_string().into(), required.into(), (*step.reason).into()]
         });
         let phases =

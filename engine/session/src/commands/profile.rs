@@ -41,7 +41,8 @@ pub fn profile(call: &mut Call<'_, '_>) -> Result {
 /// A line's sums. Those that a better kernel would lower stand out.
 fn entries(parts: &[LineCounts]) -> Vec<Entry> {
     let sum = |count: fn(&LineCounts) -> u64| parts.iter().map(count).sum::<u64>();
-    let (transactions, ideal) = (sum(|it| it.global_transactions), sum(|it| it.ideal_global_transactions));
+    let transactions = sum(|it| it.global_transactions);
+    let ideal = sum(|it| it.ideal_global_transactions);
     let entry = |(count, unavoidable): (u64, u64)| match Entry::Number(count.to_string()) {
         number if count > unavoidable => number.toned(Tone::Warning),
         number if count == 0 => number.toned(Tone::Quiet),

@@ -33,7 +33,8 @@ pub fn targets(call: &mut Call<'_, '_>) -> Result {
         return call.wrong_arguments();
     }
     let engine = &*call.workspace.engine();
-    let (active, devices) = (engine.active_target()?, engine.device_names().join(", "));
+    let active = engine.active_target()?;
+    let devices = engine.device_names().join(", ");
     let row = |target: Target| {
         let devices = match target {
             Target { backends: [], .. } => "",

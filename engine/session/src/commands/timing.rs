@@ -34,7 +34,8 @@ pub fn time(call: &mut Call<'_, '_>) -> Result {
     call.engine().devices.is_timed = true;
     let measured = measure(call, true);
     call.engine().devices.is_timed = false;
-    let (Clock { compiling, running, kernels }, copies) = (measured?, call.engine().devices.take_traffic());
+    let Clock { compiling, running, kernels } = measured?;
+    let copies = call.engine().devices.take_traffic();
     let mut by_device = IndexMap::<&str, (usize, Duration)>::new();
     for ((device, ..), launches) in &kernels {
         let (count, time) = by_device.entry(device).or_default();
@@ -83,7 +84,8 @@ pub fn timeit(call: &mut Call<'_, '_>) -> Result {
         call.workspace.run_python(call.file, call.rest.start..call.rest.start + length, false, call.sink)?;
         call.rest.start += length;
     }
-    let (mut times, mut spent) = (Vec::new(), Duration::ZERO);
+    let mut times = Vec::new();
+    let mut spent = Duration::ZERO;
     while times.len() < least || times.len() < most && spent < PATIENCE {
         if call.engine().interrupt().swap(false, Ordering::Relaxed) {
             return Err(Diagnostic::new(ErrorKind::KeyboardInterrupt, ""));

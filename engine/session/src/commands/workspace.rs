@@ -93,7 +93,8 @@ pub fn files_for(typed: &str) -> Vec<String> {
     let folder = &typed[..typed.rfind('/').map_or(0, |slash| slash + 1)];
     let entries = fs::read_dir(expand_home(if folder.is_empty() { "." } else { folder })).into_iter().flatten();
     let spell = |entry: fs::DirEntry| {
-        let (name, slash) = (entry.file_name().into_string().ok()?, if entry.path().is_dir() { "/" } else { "" });
+        let name = entry.file_name().into_string().ok()?;
+        let slash = if entry.path().is_dir() { "/" } else { "" };
         (!slash.is_empty() || name.ends_with(".py")).then(|| format!("{folder}{name}{slash}"))
     };
     entries.flatten().filter_map(spell).collect()

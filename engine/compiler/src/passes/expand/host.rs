@@ -33,13 +33,16 @@ struct Job {
 
 impl Expander<'_> {
     pub(super) fn on_host(&mut self, mut nest: Nest<'_>, args: &[Value], ty: Type) -> Result<Value> {
-        let (sink, steps) = (nest.sweep.sink, &nest.sweep.steps[..]);
+        let sink = nest.sweep.sink;
+        let steps = &nest.sweep.steps[..];
         if sink == Sink::Sum {
             let scratch = self.nowhere(&nest, ty);
             let job = self.job(&nest, steps, scratch)?;
             let [kernel, table, scalars, weight] = self.arguments(&job);
-            let (parts, total) = (self.out.int(ty.layout().leaves.len() as i64), self.out.zeroed(ty));
-            let (total, is_copy) = (self.out.spill(&[total]), self.out.bool(steps.is_empty()));
+            let parts = self.out.int(ty.layout().leaves.len() as i64);
+            let total = self.out.zeroed(ty);
+            let total = self.out.spill(&[total]);
+            let is_copy = self.out.bool(steps.is_empty());
             let request = self.out.spill(&[args[1], args[2], total, parts, is_copy]);
             self.raising_routine("sweep_sum", &[kernel, table, scalars, weight, request], Type::none());
             return Ok(self.out.load(total, 0, Region::Any, ty));
@@ -63,8 +66,10 @@ impl Expander<'_> {
     /// A reduction assigns to one cell again and again. It cannot be reordered, so a costly formula is computed ahead
     /// of it, a batch at a time, where it can use vectors and threads.
     fn reduce(&mut self, nest: &Nest<'_>, ty: Type) -> Result<Value> {
-        let (steps, initial) = (&nest.sweep.steps[..], nest.operands[0].operand);
-        let (cell, zero) = (self.out.spill(&[initial]), self.out.int(0));
+        let steps = &nest.sweep.steps[..];
+        let initial = nest.operands[0].operand;
+        let cell = self.out.spill(&[initial]);
+        let zero = self.out.int(0);
         match steps {
             [terms @ .., last]
                 if self.cost(terms) >= CALL_COST / 2
@@ -93,7 +98,8 @@ impl Expander<'_> {
 
     /// Stands for memory that the runtime finds.
     fn nowhere(&mut self, nest: &Nest<'_>, dtype: Type) -> Stream {
-        let (null, zero) = (self.out.zeroed(Scalar::Ptr), self.out.int(0));
+        let null = self.out.zeroed(Scalar::Ptr);
+        let zero = self.out.int(0);
         Stream { operand: null, start: null, strides: vec![zero; nest.lengths.len()], dtype: Some(dtype) }
     }
 
@@ -105,7 +111,9 @@ impl Expander<'_> {
         };
         let destination = lane(&target).expect("the destination is an array");
         let carries = nest.sweep.sink == Sink::Reduce && steps.len() == nest.sweep.steps.len();
-        let (mut operands, mut arrays, mut scalars) = (Vec::new(), vec![target], Vec::new());
+        let mut operands = Vec::new();
+        let mut arrays = vec![target];
+        let mut scalars = Vec::new();
         for (index, stream) in nest.operands.iter().enumerate() {
             operands.push(match lane(stream) {
                 _ if stream.operand == arrays[0].operand || carries && index == 0 => Operand::Destination,
@@ -138,7 +146,8 @@ impl Expander<'_> {
 
     /// Whether anyone could tell in which order the elements were computed.
     fn has_order(&self, nest: &Nest<'_>) -> bool {
-        let (mut tracer, steps) = (Tracer::new(self.compiler), &nest.sweep.steps);
+        let mut tracer = Tracer::new(self.compiler);
+        let steps = &nest.sweep.steps;
         let users = steps.iter().filter(|step| step.raises || !self.compiler.is_timeless(step.function));
         nest.sweep.sink == Sink::Assign && nest.sweep.has_raising_step()
             || users.map(|step| tracer.summary(step.function)).any(|it| it.obstacle.is_some() || it.writes != 0)
@@ -155,7 +164,8 @@ impl Expander<'_> {
     }
 
     fn arguments(&mut self, job: &Job) -> [Value; 4] {
-        let (kernel, table) = (self.out.constant(Symbol::Slot(job.kernel)), self.table(&job.lengths, &job.arrays));
+        let kernel = self.out.constant(Symbol::Slot(job.kernel));
+        let table = self.table(&job.lengths, &job.arrays);
         [kernel, table, self.out.spill(&job.scalars), self.out.int(job.weight)]
     }
 
@@ -163,14 +173,16 @@ impl Expander<'_> {
     fn run(&mut self, job: &Job, may_overlap: bool) {
         let mut done = None;
         if let Some(&count) = job.lengths.first().filter(|_| job.lengths.len() == 1 && self.may_repeat) {
-            let (done, long) = (*done.insert(self.out.function.add_block()), self.out.function.add_block());
+            let done = *done.insert(self.out.function.add_block());
+            let long = self.out.function.add_block();
             let is_short = self.out.compare_to(CompareOp::Le, count, SHORT_ROW.into());
             self.go_on_if(is_short, long);
             if may_overlap && job.arrays.len() > 1 {
                 let are_apart = self.are_apart(count, &job.arrays);
                 self.go_on_if(are_apart, long);
             }
-            let (lanes, flags) = (self.lanes(&job.arrays), Flags { raises: true, ..Flags::default() });
+            let lanes = self.lanes(&job.arrays);
+            let flags = Flags { raises: true, ..Flags::default() };
             let args = [count, self.out.spill(&lanes), self.out.spill(&job.scalars)];
             self.out.call(Callee::Function(job.kernel, kernel::NAME.into()), &args, flags, Type::none());
             self.out.end(Terminator::jump(done, &[]));
@@ -194,14 +206,18 @@ impl Expander<'_> {
     fn are_apart(&mut self, count: Value, rows: &[Stream]) -> Value {
         let out = &mut self.out;
         let measure = |row: &Stream| {
-            let (stride, size) = (out.unary(UnaryOp::Abs, row.strides[0]), row.dtype.map_or(0, |it| it.layout().size));
-            let (bytes, size) = (out.binary(BinaryOp::Mul, stride, count), out.int(size.into()));
+            let stride = out.unary(UnaryOp::Abs, row.strides[0]);
+            let size = row.dtype.map_or(0, |it| it.layout().size);
+            let bytes = out.binary(BinaryOp::Mul, stride, count);
+            let size = out.int(size.into());
             (out.cast(row.start, Type::int()), out.binary(BinaryOp::Add, bytes, size))
         };
-        let (rows, mut all): (Vec<(Value, Value)>, _) = (rows.iter().map(measure).collect(), self.out.bool(true));
+        let rows: Vec<(Value, Value)> = rows.iter().map(measure).collect();
+        let mut all = self.out.bool(true);
         for &(start, reach) in &rows[1..] {
             let gap = self.out.binary(BinaryOp::Sub, start, rows[0].0);
-            let (gap, reach) = (self.out.unary(UnaryOp::Abs, gap), self.out.binary(BinaryOp::Add, reach, rows[0].1));
+            let gap = self.out.unary(UnaryOp::Abs, gap);
+            let reach = self.out.binary(BinaryOp::Add, reach, rows[0].1);
             let is_apart = self.out.compare(CompareOp::Ge, gap, reach);
             all = self.out.binary(BinaryOp::And, all, is_apart);
         }
@@ -214,7 +230,8 @@ impl Expander<'_> {
         if order != Order::F {
             lengths.reverse();
         }
-        let (mut bytes, mut strides) = (self.out.int(dtype.layout().size.into()), Vec::new());
+        let mut bytes = self.out.int(dtype.layout().size.into());
+        let mut strides = Vec::new();
         for length in lengths {
             strides.push(bytes);
             let wraps = self.out.test(Op::Overflows(BinaryOp::Mul), &[bytes, length]);
@@ -229,10 +246,12 @@ impl Expander<'_> {
         let bytes = self.out.binary(BinaryOp::Add, bytes, slack);
         let owner = self.raising_routine("allocate_bytes", &[bytes], Scalar::Ref.into());
         let start = self.out.offset(owner, header);
-        let (zero, address) = (self.out.int(0), self.out.cast(start, Type::int()));
+        let zero = self.out.int(0);
+        let address = self.out.cast(start, Type::int());
         let negated = self.out.binary(BinaryOp::Sub, zero, address);
         let padding = self.out.binary(BinaryOp::And, negated, slack);
-        let (data, strides) = (self.out.offset(start, padding), self.out.tuple(&strides));
+        let data = self.out.offset(start, padding);
+        let strides = self.out.tuple(&strides);
         self.out.emit(Op::Make, &[owner, data, shape, strides], ty)
     }
 
@@ -266,7 +285,9 @@ impl Expander<'_> {
         let words = [&counts, lengths, &self.lanes(arrays)].concat();
         let bytes = 8 * words.len() as u32;
         let table = self.out.emit(Op::Reserve { space: Space::Stack, bytes }, &[], Scalar::Ptr);
-        words.into_iter().zip((0..).step_by(8)).for_each(|(word, at)| self.out.store(table, at, Region::Any, word));
+        for (word, at) in words.into_iter().zip((0..).step_by(8)) {
+            self.out.store(table, at, Region::Any, word);
+        }
         table
     }
 }

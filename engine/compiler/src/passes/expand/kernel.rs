@@ -69,7 +69,8 @@ impl Kernel {
         function.is_sweep = true;
         let names: Vec<&str> = self.steps.iter().map(|step| step.name.as_str()).collect();
         (function.signature, function.result) = (format!("{NAME}[{}]", names.join(", ")), Type::none());
-        let (entry, address) = (function.entry(), Scalar::Ptr.into());
+        let entry = function.entry();
+        let address = Scalar::Ptr.into();
         let [count, lanes, scalars] = [Type::int(), address, address].map(|ty| function.add_param(entry, ty));
         let mut out = Cursor::new(&mut function, entry);
         out.effect(Op::Poll, &[]);
@@ -77,10 +78,12 @@ impl Kernel {
         let scalars = out.load(scalars, 0, Region::Any, Type::tuple(types));
         let scalars = out.fields(scalars);
 
-        let (mut usual, mut actual, mut is_usual) = (Vec::new(), Vec::new(), out.bool(true));
+        let mut usual = Vec::new();
+        let mut actual = Vec::new();
+        let mut is_usual = out.bool(true);
         for (lane, at) in self.lanes().zip((0..).step_by(24)) {
-            let (start, stride) =
-                (out.load(lanes, at, Region::Any, address), out.load(lanes, at + 16, Region::Any, Type::int()));
+            let start = out.load(lanes, at, Region::Any, address);
+            let stride = out.load(lanes, at + 16, Region::Any, Type::int());
             let expected = out.int(if lane.stays { 0 } else { lane.dtype.layout().size.into() });
             let is_so = out.compare(CompareOp::Eq, stride, expected);
             is_usual = out.binary(BinaryOp::And, is_usual, is_so);
@@ -100,7 +103,8 @@ impl Kernel {
     }
 
     fn row(&self, out: &mut Cursor<'_>, compiler: &Compiler, count: Value, walks: &[Walk], scalars: &[Value]) {
-        let ((target, stride), dtype) = (walks[0], self.destination.dtype);
+        let (target, stride) = walks[0];
+        let dtype = self.destination.dtype;
         // A destination that does not move accumulates, in a register.
         let accumulates = out.function.as_integer(stride) == Some(0);
         let first = accumulates.then(|| out.load(target, 0, Region::Array, dtype));
@@ -110,7 +114,8 @@ impl Kernel {
                 out.offset(start, bytes)
             };
             let addresses: Vec<Value> = walks.iter().map(address).collect();
-            let (mut arrays, mut scalars) = (addresses[1..].iter(), scalars.iter());
+            let mut arrays = addresses[1..].iter();
+            let mut scalars = scalars.iter();
             let read = |operand: &Operand| match (operand, total.first()) {
                 (Operand::Scalar(_), _) => *scalars.next().expect("each has a field"),
                 (Operand::Array(lane), _) => {
@@ -127,7 +132,9 @@ impl Kernel {
             out.store(addresses[0], 0, Region::Array, value);
             Vec::new()
         });
-        last.into_iter().for_each(|total| out.store(target, 0, Region::Array, total));
+        for total in last {
+            out.store(target, 0, Region::Array, total);
+        }
     }
 }
 

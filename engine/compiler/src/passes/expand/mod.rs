@@ -69,7 +69,8 @@ struct Nest<'s> {
 impl Expander<'_> {
     fn inst(&mut self, value: Value) -> Result<(), Diagnostic> {
         self.out.function.resolve_args(value);
-        let (inst, ty) = (self.out.function[value].clone(), self.out.ty(value));
+        let inst = self.out.function[value].clone();
+        let ty = self.out.ty(value);
         if !needs_expanding(&inst) {
             self.out.place(value);
             return Ok(());
@@ -106,7 +107,9 @@ impl Expander<'_> {
         let mut target = Stream::of(&mut self.out, array, &nest.lengths);
         if self.out.ty(array).array().is_some_and(|array| !array.has_c_axes()) {
             nest.lengths.reverse();
-            nest.operands.iter_mut().chain([&mut target]).for_each(|stream| stream.strides.reverse());
+            for stream in nest.operands.iter_mut().chain([&mut target]) {
+                stream.strides.reverse();
+            }
         }
         target
     }

@@ -41,6 +41,8 @@ fn axis(
     let mut operands: Vec<Value> = sources.iter().map(read).collect();
     operands[..carried.len()].copy_from_slice(&carried);
     let value = evaluate(out, compiler, &nest.sweep.steps, &operands);
-    target.iter().for_each(|target| out.store(target.start, 0, Region::Array, value));
+    for target in target.iter() {
+        out.store(target.start, 0, Region::Array, value);
+    }
     carried.iter().map(|_| value).collect()
 }

@@ -4,7 +4,7 @@ use jitpad_ir::{
     BinaryOp, Callee, Diagnostic, Flags, Function, Inst, Op, Region, Scalar, Space, Stage, Symbol, Terminator, Type,
     Value,
 };
-use jitpad_runtime::MOST_CHUNKS;
+use jitpad_runtime::MAX_CHUNKS;
 
 use super::Expander;
 use crate::Part;
@@ -25,8 +25,9 @@ impl Expander<'_> {
         (entry.name, entry.signature) = (name, format!("{}, a chunk", self.compiler.specialisation(body).signature));
         let entry = self.compiler.outline(entry, Part::Entry)?;
 
-        let (out, size) = (&mut self.out, ty.layout().size);
-        let [captures, results] = [out.ty(shared).layout().size, MOST_CHUNKS * size]
+        let out = &mut self.out;
+        let size = ty.layout().size;
+        let [captures, results] = [out.ty(shared).layout().size, MAX_CHUNKS * size]
             .map(|bytes| out.emit(Op::Reserve { space: Space::Stack, bytes }, &[], Scalar::Ptr));
         out.store(captures, 0, Region::Frozen, shared);
         let [grain, size] = [if prange.is_light { LIGHT_GRAIN } else { 1 }, size.into()].map(|n| out.int(n));

@@ -25,11 +25,13 @@ pub const PASS: Builtin = Builtin {
         ..PassInfo::new("offload", "Turns prange loops and array expressions into launches", TYPED, Effect::ControlFlow)
     },
     run: |function, _, compiler| {
-        let (is_staged, on_device) = (compiler.current().is_staged, compiler.current().key.mode.place != Place::Host);
+        let is_staged = compiler.current().is_staged;
+        let on_device = compiler.current().key.mode.place != Place::Host;
         if !is_staged && !on_device {
             return Ok(false);
         }
-        let (loops, mut kernels) = (rounds::calls_to_parts(function, compiler), Default::default());
+        let loops = rounds::calls_to_parts(function, compiler);
+        let mut kernels = Default::default();
         let is_part = |function: &Function, inst: Value| function[inst].sweep().is_some() || loops.contains_key(&inst);
         let mut changed = rewrite(function, compiler, is_part, |this, inst| match loops.get(&inst) {
             Some(&part) => this.launch_loop(inst, part, &mut kernels),
@@ -88,7 +90,8 @@ fn rewrite(
 
 impl Rewriter<'_> {
     fn request(&mut self, service: &str, operands: &[Value]) {
-        let (service, types) = (format!("device.offload.{service}"), operands.iter().map(|&x| self.out.ty(x)));
+        let service = format!("device.offload.{service}");
+        let types = operands.iter().map(|&x| self.out.ty(x));
         let request =
             Request { service: Service::Named(service.into()), operands: Type::tuple(types), result: Type::none() };
         self.out.effect(Op::Request(self.compiler.add_request(request)), operands);

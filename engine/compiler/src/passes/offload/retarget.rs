@@ -91,13 +91,15 @@ impl Rewriter<'_> {
     /// The device's version of a function of the host's.
     fn twin_of(&mut self, callee: FunctionId) -> Result<Summary, Diagnostic> {
         let original = self.compiler.specialisation(callee);
-        let (key, result) = (original.key.clone(), original.result);
+        let key = original.key.clone();
+        let result = original.result;
         if original.code.is_generator {
             return Err(self.refuse("run a generator"));
         }
         let twin = self.compiler.specialise(Key { mode: Mode { place: Place::Offloaded, ..key.mode }, ..key })?;
         if let Some(refusal) = twin.refusal {
-            let (frames, quoted) = (self.frames(), refusal.trace.is_empty());
+            let frames = self.frames();
+            let quoted = refusal.trace.is_empty();
             let construct = if quoted { self.compiler.construct_at(&frames) } else { String::new() };
             return Err(Diagnostic { message: construct + &refusal.message, ..refusal }.at(frames));
         }

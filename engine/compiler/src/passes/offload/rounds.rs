@@ -41,7 +41,8 @@ impl Rewriter<'_> {
         part: FunctionId,
         kernels: &mut IndexMap<FunctionId, FunctionId>,
     ) -> Result<(), Diagnostic> {
-        let (inst, ty) = (self.out.function[call].clone(), self.out.ty(call));
+        let inst = self.out.function[call].clone();
+        let ty = self.out.ty(call);
         let (prange, frames) = match self.compiler.specialisation(part).part() {
             Some(Part::Rounds(prange)) => (Some(prange.clone()), prange.frames.clone()),
             Some(Part::Loop(frames)) => (None, frames.clone()),
@@ -99,8 +100,8 @@ impl Rewriter<'_> {
         match self.out.function.as_inst(value).map(|inst| (inst.op.clone(), inst.args.clone())) {
             Some((Op::Allocate(element), args)) if is_memory(ty) && element.scalar() == Some(Scalar::U8) => {
                 let [header, one] = [Header::SIZE.into(), 1].map(|n| self.out.int(n));
-                let (owner, data) =
-                    (self.out.emit(Op::Reinterpret, &[value], Scalar::Ref), self.out.offset(value, header));
+                let owner = self.out.emit(Op::Reinterpret, &[value], Scalar::Ref);
+                let data = self.out.offset(value, header);
                 let [shape, strides] = [args[0], one].map(|item| self.out.tuple(&[item]));
                 Ok(self.out.emit(Op::Make, &[owner, data, shape, strides], bytes()))
             }
@@ -126,13 +127,15 @@ fn operation(reduction: Reduction) -> jitpad_ir::Name {
 
 fn make_kernel(part: FunctionId, prange: Option<&Prange>, compiler: &mut Compiler) -> Result<FunctionId, Diagnostic> {
     let mut kernel = compiler.specialisation(part).typed.clone().expect("a part is typed");
-    let (body, entry, result) = (kernel.entry(), kernel.add_block(), kernel.result);
+    let body = kernel.entry();
+    let entry = kernel.add_block();
+    let result = kernel.result;
     let [threads, slots] = [Type::int(), bytes()].map(|ty| kernel.add_param(entry, ty));
     let step = prange.map(|_| take_step(&mut kernel));
     kernel.layout.retain(|&block| block != entry);
     retarget::for_device(&mut kernel, compiler)?;
-    let (exits, types): (Vec<_>, Vec<Type>) =
-        (kernel.layout.clone(), kernel.params().iter().map(|&param| kernel.ty(param)).collect());
+    let exits: Vec<_> = kernel.layout.clone();
+    let types: Vec<Type> = kernel.params().iter().map(|&param| kernel.ty(param)).collect();
     kernel.layout.insert(0, entry);
 
     let mut this = Rewriter { out: Cursor::new(&mut kernel, entry), compiler, place: Place::Offloaded };
@@ -173,7 +176,8 @@ fn receive(out: &mut Cursor<'_>, ty: Type) -> Value {
     if !is_memory(ty) {
         return param;
     }
-    let (data, back) = (out.field(param, ArrayType::DATA), out.int(-i64::from(Header::SIZE)));
+    let data = out.field(param, ArrayType::DATA);
+    let back = out.int(-i64::from(Header::SIZE));
     let start = out.offset(data, back);
     let reference = out.cast(start, Scalar::Ref);
     out.emit(Op::Reinterpret, &[reference], ty)
@@ -182,7 +186,8 @@ fn receive(out: &mut Cursor<'_>, ty: Type) -> Value {
 /// Has the counter advance by a new last parameter, so that neighbouring threads can take neighbouring rounds.
 fn take_step(rounds: &mut Function) -> Value {
     let cfg = Cfg::new(rounds);
-    let (loops, header) = (Loops::new(&cfg, &Dominators::new(&cfg)), rounds.layout[1]);
+    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+    let header = rounds.layout[1];
     let counted = loops.iter().find(|body| body.header == header).and_then(|body| Counted::recognise(rounds, body));
     let Counted { counter, latch, .. } = counted.expect("the rounds are a counted loop");
     let step = rounds.add_param(rounds.entry(), Type::int());

@@ -22,9 +22,12 @@ impl Rewriter<'_> {
     }
 
     pub(super) fn sweep_on_grid(&mut self, value: Value) -> Result<(), Diagnostic> {
-        let (inst, ty) = (self.out.function[value].clone(), self.out.ty(value));
+        let inst = self.out.function[value].clone();
+        let ty = self.out.ty(value);
         let (sweep, operands) = inst.sweep().expect("it is a sweep");
-        let (first, operands, kind) = (inst.args[0], self.out.tuple(operands), self.type_value(ty));
+        let first = inst.args[0];
+        let operands = self.out.tuple(operands);
+        let kind = self.type_value(ty);
         let formula = self.formula(&sweep.steps, sweep.value());
         self.name_part(self.frames());
         let fused =
@@ -40,7 +43,8 @@ impl Rewriter<'_> {
                 let (last, earlier) = sweep.steps.split_last().expect("a reduction combines");
                 let element = self.formula(earlier, last.inputs[1]);
                 let alone = Step { inputs: vec![Term::Operand(0), Term::Operand(1)], ..last.clone() };
-                let (combine, name) = (self.formula(&[alone], Term::Step(0)), self.literal(last.name));
+                let combine = self.formula(&[alone], Term::Step(0));
+                let name = self.literal(last.name);
                 let value_type = self.type_value(self.compiler.specialisation(last.function).key.args[1]);
                 self.call("reduce_on_grid", &[element, combine, name, value_type, first, operands], ty)
             }
@@ -69,7 +73,8 @@ impl Rewriter<'_> {
 
     /// Inside a kernel, `expand` has the loops. It lacks only what the host's runtime does for it.
     pub(super) fn sweep_in_thread(&mut self, value: Value) -> Result<(), Diagnostic> {
-        let (inst, ty) = (self.out.function[value].clone(), self.out.ty(value));
+        let inst = self.out.function[value].clone();
+        let ty = self.out.ty(value);
         let (sweep, operands) = inst.sweep().expect("it is a sweep");
         if sweep.sink == Sink::Sum {
             let args = [

@@ -63,15 +63,18 @@ pub(super) fn check(
     effects: &Effects,
     outside: &[Value],
 ) -> Result<Check, Obstacle> {
-    let (block, fits) = (function.add_block(), function.constant(true));
+    let block = function.add_block();
+    let fits = function.constant(true);
     if effects.accesses.iter().all(|access| !access.writes) {
         return Ok(Check { block, passes: fits });
     }
     let homes: FxHashMap<Value, Block> =
         rounds.blocks.iter().flat_map(|&block| function[block].insts.iter().map(move |&inst| (inst, block))).collect();
-    let (out, hoisted) = (Cursor::new(function, block), FxHashMap::default());
+    let out = Cursor::new(function, block);
+    let hoisted = FxHashMap::default();
     let mut describer = Describer { out, rounds, loops, site: block, hoisted, fits, words: Vec::new() };
-    let (mut seen, mut written) = (FxHashSet::default(), Vec::new());
+    let mut seen = FxHashSet::default();
+    let mut written = Vec::new();
     let (writes, reads): (Vec<&Access>, _) = effects.accesses.iter().partition(|access| access.writes);
     for access in writes
         .into_iter()
@@ -88,7 +91,9 @@ pub(super) fn check(
     let args = [out.spill(&words), out.int(words.len() as i64), rounds.counted.start, rounds.counted.stop];
     let are_independent = out.call(Callee::Routine("are_independent".into()), &args, Flags::default(), Type::bool());
     // The runtime takes an owner with one count for one that no container or global has.
-    written.into_iter().for_each(|owner| out.effect(Op::KeepAlive, &[owner]));
+    for owner in written {
+        out.effect(Op::KeepAlive, &[owner]);
+    }
     Ok(Check { block, passes: out.binary(BinaryOp::And, fits, are_independent) })
 }
 
@@ -117,7 +122,8 @@ impl Describer<'_> {
     fn read_anywhere(&mut self, access: &Access, outside: &[Value]) -> Result<(), &'static str> {
         let is_origin = |&(index, _): &(usize, _)| access.origins >> index.min(63) & 1 != 0;
         let mut pending: Vec<Value> = outside.iter().copied().enumerate().filter(is_origin).map(|it| it.1).collect();
-        let (mut is_stored, null) = (access.origins & GLOBALS != 0, self.out.int(0));
+        let mut is_stored = access.origins & GLOBALS != 0;
+        let null = self.out.int(0);
         while let Some(value) = pending.pop() {
             let ty = self.out.ty(value);
             let made_from = self.out.function.as_inst(value).filter(|inst| inst.is_pure()).map(|inst| inst.args[0]);
@@ -234,7 +240,8 @@ impl Describer<'_> {
     }
 
     fn span(&mut self, value: Value, depth: u32) -> Option<Span> {
-        let ([zero, one], depth) = ([0, 1].map(|n| self.out.int(n)), depth.checked_sub(1)?);
+        let [zero, one] = [0, 1].map(|n| self.out.int(n));
+        let depth = depth.checked_sub(1)?;
         self.out.ty(value).scalar().filter(|scalar| matches!(scalar, Scalar::I64 | Scalar::U64))?;
         if let Some(fixed) = self.hoist(value).map(|fixed| self.out.cast(fixed, Type::int())) {
             return Some(Span { slope: zero, low: fixed, high: fixed });
@@ -247,7 +254,8 @@ impl Describer<'_> {
         match inst.op {
             Op::Cast => operand(0),
             Op::Binary(op @ (BinaryOp::Add | BinaryOp::Step | BinaryOp::Sub)) => {
-                let (x, y) = (operand(0)?, operand(1)?);
+                let x = operand(0)?;
+                let y = operand(1)?;
                 let (op, ends) =
                     if op == BinaryOp::Sub { (op, [y.high, y.low]) } else { (BinaryOp::Add, [y.low, y.high]) };
                 let [slope, low, high] =
@@ -255,7 +263,8 @@ impl Describer<'_> {
                 Some(Span { slope, low, high })
             }
             Op::Binary(BinaryOp::Mul) => {
-                let (x, y) = (operand(0)?, operand(1)?);
+                let x = operand(0)?;
+                let y = operand(1)?;
                 let (x, factor) = [(x, y), (y, x)].into_iter().find(|(_, it)| it.slope == zero && it.low == it.high)?;
                 let [slope, a, b] = [x.slope, x.low, x.high].map(|x| self.exactly(BinaryOp::Mul, x, factor.low));
                 let [low, high] = [CompareOp::Lt, CompareOp::Gt].map(|op| self.out.pick(op, a, b));
@@ -267,7 +276,8 @@ impl Describer<'_> {
 
     /// The counter of a loop around the access, whose two ends move alike from round to round.
     fn inner_counter(&mut self, value: Value, depth: u32) -> Option<Span> {
-        let (function, site) = (&*self.out.function, self.site);
+        let function = &*self.out.function;
+        let site = self.site;
         let around = self.loops.iter().find(|body| function[body.header].params.contains(&value))?;
         let counted =
             Counted::recognise(function, around).filter(|it| function[around.header].params[it.counter] == value)?;

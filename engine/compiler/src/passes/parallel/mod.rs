@@ -38,7 +38,8 @@ pub const PASS: Builtin = Builtin {
         // The library's `prange` keeps its mark, for its callers to inline.
         while let Some(test) = marked_test(function).filter(|_| compiler.current().code.kind != CodeKind::Prelude) {
             (function[test].flags.parallel, changed) = (false, true);
-            let (at, mut remark) = (function[test].location, parallelize(function, test, compiler)?);
+            let at = function[test].location;
+            let mut remark = parallelize(function, test, compiler)?;
             if let (Err(why), true) = (&remark, compiler.current().is_staged) {
                 remark = keep_on_device(function, test, why, compiler)?;
             }
@@ -99,7 +100,8 @@ fn parallelize(
     if function.as_constant(check.passes).is_none() {
         remark += ", unless a check finds that its rounds overlap";
     }
-    let (name, result) = (body.name, body.result);
+    let name = body.name;
+    let result = body.result;
     let part = Part::Rounds(prange);
     let id = if is_staged { compiler.set_aside(body, part) } else { compiler.outline(body, part)? };
     call_instead(function, &rounds, &check, Callee::Function(id, name), &captures, result);
@@ -175,7 +177,8 @@ fn analyse(
 
 impl Rounds {
     fn of(function: &Function, cfg: &Cfg, dominators: &Dominators, body: &Loop) -> Option<Rounds> {
-        let (header, counted) = (body.header, Counted::recognise(function, body)?);
+        let header = body.header;
+        let counted = Counted::recognise(function, body)?;
         let first = function[header].terminator.edges()[0].block;
         let is_within = |&block: &Block| block == header || dominators.dominates(first, block);
         let blocks: Vec<Block> = cfg.order().iter().copied().filter(is_within).collect();
@@ -214,12 +217,14 @@ impl Rounds {
 /// The function for the rounds, and the values that it captures. It keeps their numbers, so dumps of both compare.
 fn extract(function: &Function, rounds: &Rounds) -> (Function, Vec<Value>) {
     let mut body = function.clone();
-    let (entry, exit) = (body.add_block(), body.add_block());
+    let entry = body.add_block();
+    let exit = body.add_block();
     let [start, stop] = [(); 2].map(|()| body.add_param(entry, Type::int()));
     let mut entering: Vec<Value> = rounds.carried.iter().map(|&old| body.add_param(entry, function.ty(old))).collect();
     entering.insert(rounds.counted.counter, start);
 
-    let (mut renamed, mut captures) = (FxHashMap::default(), Vec::new());
+    let mut renamed = FxHashMap::default();
+    let mut captures = Vec::new();
     let mut out = Cursor::new(&mut body, entry);
     for value in rounds.uses_from_outside(function) {
         capture(&mut out, value, &mut renamed, &mut captures);
@@ -231,7 +236,9 @@ fn extract(function: &Function, rounds: &Rounds) -> (Function, Vec<Value>) {
 
     let rename = |value: &mut Value| *value = renamed.get(value).copied().unwrap_or(*value);
     for &block in &rounds.blocks {
-        function[block].insts.iter().for_each(|&inst| body[inst].args.iter_mut().for_each(rename));
+        for &inst in function[block].insts.iter() {
+            body[inst].args.iter_mut().for_each(rename);
+        }
         body[block].terminator.operands_mut().for_each(rename);
     }
     body[function[rounds.header].insts[0]].args[1] = stop;
@@ -254,7 +261,9 @@ fn capture(
     let ty = out.ty(value);
     let new = match out.function.as_inst(value).filter(|inst| inst.op.is_pure() && ty == Scalar::Ptr.into()).cloned() {
         Some(mut inst) => {
-            inst.args.iter_mut().for_each(|arg| *arg = capture(out, *arg, renamed, captures));
+            for arg in inst.args.iter_mut() {
+                *arg = capture(out, *arg, renamed, captures);
+            }
             out.push(inst, ty)
         }
         None => {
@@ -275,7 +284,8 @@ fn call_instead(
     captures: &[Value],
     result: Type,
 ) {
-    let (header, Counted { counter, start, stop, .. }) = (rounds.header, rounds.counted);
+    let header = rounds.header;
+    let Counted { counter, start, stop, .. } = rounds.counted;
     let (preheader, mut initial) = add_preheader(function, &[rounds.counted.entry], header);
     initial.remove(counter);
     let args = [&[start, stop], &initial[..], captures].concat();

@@ -64,7 +64,8 @@ pub(super) fn recognise(function: &Function, rounds: &Rounds, param: Value, may_
         .flat_map(|edge| edge.args.iter().copied().zip(function[edge.block].params.iter().copied()))
         .collect();
 
-    let (mut versions, mut count) = (FxHashSet::from_iter([param]), 0);
+    let mut versions = FxHashSet::from_iter([param]);
+    let mut count = 0;
     while std::mem::replace(&mut count, versions.len()) != versions.len() {
         for inst in insts() {
             versions.extend(function[inst].args.iter().any(|arg| versions.contains(arg)).then_some(inst));

@@ -29,7 +29,8 @@ pub(super) fn parallelize_once_steady(
     let (mut changing, captures) = extract(function, rounds);
     let unions = (0..rounds.carried.len()).filter(|&at| function.ty(rounds.carried[at]).is_union());
     let lasting = |at: usize| {
-        let (first, carried) = (changing.params()[2 + at], rounds.carried[at]);
+        let first = changing.params()[2 + at];
+        let carried = rounds.carried[at];
         let lasts = |&variant: &Type| variants(&changing, &[(first, variant)]).get(&carried) == Some(&Some(variant));
         function.ty(carried).variants().iter().copied().find(lasts).map(|variant| (at, variant))
     };
@@ -56,7 +57,9 @@ pub(super) fn parallelize_once_steady(
 fn variants(function: &Function, given: &[(Value, Type)]) -> Variants {
     let mut known: Variants = function.params().iter().map(|&param| (param, None)).collect();
     known.extend(given.iter().map(|&(param, variant)| (param, Some(variant))));
-    let (cfg, mut reached, mut before) = (Cfg::new(function), vec![function.entry()], None);
+    let cfg = Cfg::new(function);
+    let mut reached = vec![function.entry()];
+    let mut before = None;
     while before.replace((known.clone(), reached.len())) != Some((known.clone(), reached.len())) {
         for &block in cfg.order() {
             if !reached.contains(&block) {
@@ -72,7 +75,9 @@ fn variants(function: &Function, given: &[(Value, Type)]) -> Variants {
             for edge in open_edges(function, &known, block) {
                 reached.extend(Some(edge.block).filter(|next| !reached.contains(next)));
                 let passed = function[edge.block].params.iter().zip(&edge.args);
-                passed.for_each(|(&param, &arg)| join(function, &mut known, param, &[arg]));
+                for (&param, &arg) in passed {
+                    join(function, &mut known, param, &[arg]);
+                }
             }
         }
     }
@@ -111,7 +116,9 @@ fn narrow(function: &mut Function, given: &[(Value, Type)]) {
     let joins = known.iter().filter(|&(&value, _)| is_join(value));
     let narrowed: FxHashMap<Value, (Type, Type)> =
         joins.filter_map(|(&value, &variant)| Some((value, (function.ty(value), variant?)))).collect();
-    narrowed.iter().for_each(|(&value, &(_, variant))| function.set_type(value, variant));
+    for (&value, &(_, variant)) in narrowed.iter() {
+        function.set_type(value, variant);
+    }
     // What `user` takes in place of `value`. Another variant can only arrive by an edge that is never taken.
     let convert = |out: &mut Cursor<'_>, value: Value, user: Option<Value>| match (
         user.and_then(|user| narrowed.get(&user)),
@@ -122,7 +129,8 @@ fn narrow(function: &mut Function, given: &[(Value, Type)]) {
         (None, None) => value,
     };
     for block in function.layout.clone() {
-        let (insts, mut terminator) = (std::mem::take(&mut function[block].insts), function[block].terminator.clone());
+        let insts = std::mem::take(&mut function[block].insts);
+        let mut terminator = function[block].terminator.clone();
         let mut out = Cursor::new(function, block);
         for inst in insts {
             for at in 0..out.function[inst].args.len() {
@@ -133,7 +141,9 @@ fn narrow(function: &mut Function, given: &[(Value, Type)]) {
         }
         for edge in terminator.edges_mut() {
             let params = out.function[edge.block].params.clone();
-            edge.args.iter_mut().zip(params).for_each(|(arg, param)| *arg = convert(&mut out, *arg, Some(param)));
+            for (arg, param) in edge.args.iter_mut().zip(params) {
+                *arg = convert(&mut out, *arg, Some(param));
+            }
         }
         out.end(terminator);
     }
@@ -148,10 +158,12 @@ fn call_both(
     steady: &Function,
     captures: &[Value],
 ) {
-    let (counter, stop, flags) =
-        (rounds.counted.counter, rounds.counted.stop, Flags { raises: true, ..Flags::default() });
+    let counter = rounds.counted.counter;
+    let stop = rounds.counted.stop;
+    let flags = Flags { raises: true, ..Flags::default() };
     let (preheader, mut initial) = add_preheader(function, &[rounds.counted.entry], rounds.header);
-    let (start, probe) = (initial.remove(counter), function.add_block());
+    let start = initial.remove(counter);
+    let probe = function.add_block();
     let [next, length] = [(); 2].map(|()| function.add_param(probe, Type::int()));
     let carried: Vec<Value> = initial.iter().map(|&value| function.add_param(probe, function.ty(value))).collect();
     let mut out = Cursor::new(function, preheader);
@@ -174,9 +186,11 @@ fn call_both(
     out.end(Terminator::jump(probe, &[&[stop, length], &totals[..]].concat()));
 
     out.block = in_order;
-    let (left, end) = (out.binary(BinaryOp::Sub, stop, next), out.binary(BinaryOp::Add, next, length));
+    let left = out.binary(BinaryOp::Sub, stop, next);
+    let end = out.binary(BinaryOp::Add, next, length);
     let fits = out.is_below(length, left);
-    let (end, longer) = (out.select(fits, end, stop), out.binary(BinaryOp::Add, length, length));
+    let end = out.select(fits, end, stop);
+    let longer = out.binary(BinaryOp::Add, length, length);
     let totals = out.call(changing, &[&[next, end], &carried[..], captures].concat(), flags, steady.result);
     let totals = out.fields(totals);
     out.end(Terminator::jump(probe, &[&[end, longer], &totals[..]].concat()));

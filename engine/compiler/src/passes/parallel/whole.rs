@@ -31,22 +31,27 @@ pub(super) fn outline(
     body: &Loop,
     compiler: &mut Compiler,
 ) -> Result<(), Diagnostic> {
-    let (cfg, at) = (Cfg::new(function), function[test].location);
+    let cfg = Cfg::new(function);
+    let at = function[test].location;
     let boundary = Boundary::of(function, &cfg, body).ok_or_else(|| {
         compiler
             .refusal("hand an array or a string from one round to the next, or out of its loop", function.frames(at))
     })?;
     let (mut part, captures) = boundary.extract(function, &Dominators::new(&cfg));
     part.signature = format!("{}, prange at {}", function.signature, compiler.line_of(function, at));
-    let (name, result) = (part.name, part.result);
+    let name = part.name;
+    let result = part.result;
     let callee = Callee::Function(compiler.set_aside(part, Part::Loop(function.frames(at))), name);
 
-    let (outside, entry) = (function.layout.clone(), function.add_block());
+    let outside = function.layout.clone();
+    let entry = function.add_block();
     let header_params = function[body.header].params.clone();
     let entering: Vec<Value> = header_params.iter().map(|&old| function.add_param(entry, function.ty(old))).collect();
     for &block in outside.iter().filter(|block| !body.blocks.contains(block)) {
         let edges = function[block].terminator.edges_mut().iter_mut();
-        edges.filter(|edge| edge.block == body.header).for_each(|edge| edge.block = entry);
+        for edge in edges.filter(|edge| edge.block == body.header) {
+            edge.block = entry;
+        }
     }
     // The loop's instructions name their own lines, so the call adds no frame.
     let mut out = Cursor::new(function, entry);
@@ -94,7 +99,8 @@ impl Boundary {
     /// The function, whose parameters are the header's and then the captured values.
     fn extract(&self, function: &Function, dominators: &Dominators) -> (Function, Vec<Value>) {
         let mut part = function.clone();
-        let (entry, mut layout) = (part.add_block(), self.blocks.clone());
+        let entry = part.add_block();
+        let mut layout = self.blocks.clone();
         let params = &function[self.header].params;
         let entering: Vec<Value> = params.iter().map(|&old| part.add_param(entry, function.ty(old))).collect();
         for (number, &(from, position)) in self.exits.iter().enumerate() {
@@ -112,7 +118,8 @@ impl Boundary {
         }
 
         let used: Vec<Value> = self.blocks.iter().flat_map(|&block| operands(&part, block)).collect();
-        let (mut renamed, mut captures) = (FxHashMap::default(), Vec::new());
+        let mut renamed = FxHashMap::default();
+        let mut captures = Vec::new();
         let mut out = Cursor::new(&mut part, entry);
         for value in used.into_iter().filter(|value| !self.homes.contains_key(value)) {
             capture(&mut out, value, &mut renamed, &mut captures);
@@ -130,7 +137,9 @@ impl Boundary {
         let mut renamed: FxHashMap<Value, Value> = self.results.iter().copied().zip(fields[1..].to_vec()).collect();
         for &value in &self.recomputed {
             let mut inst = out.function[value].clone();
-            inst.args.iter_mut().for_each(|arg| *arg = renamed.get(arg).copied().unwrap_or(*arg));
+            for arg in inst.args.iter_mut() {
+                *arg = renamed.get(arg).copied().unwrap_or(*arg);
+            }
             renamed.insert(value, out.push(inst, out.ty(value)));
         }
         for (number, &(from, position)) in self.exits.iter().enumerate() {
@@ -157,7 +166,9 @@ fn operands(function: &Function, block: Block) -> impl Iterator<Item = Value> {
 fn rename(function: &mut Function, renamed: &FxHashMap<Value, Value>) {
     let rename = |value: &mut Value| *value = renamed.get(value).copied().unwrap_or(*value);
     for block in function.layout.clone() {
-        function[block].insts.clone().into_iter().for_each(|inst| function[inst].args.iter_mut().for_each(rename));
+        for inst in function[block].insts.clone() {
+            function[inst].args.iter_mut().for_each(rename);
+        }
         function[block].terminator.operands_mut().for_each(rename);
     }
 }

@@ -11,7 +11,8 @@ use crate::passes::counted::{Counted, copy_blocks};
 pub fn lead_in(function: &mut Function, counted: &Counted, blocks: &[Block], end: i64) -> Block {
     let header = copy_blocks(function, blocks, &mut FxHashMap::default())[0];
     function[counted.entry].terminator.redirect(blocks[0], header);
-    let (exit, params) = (function.add_block(), function[header].params.clone());
+    let exit = function.add_block();
+    let params = function[header].params.clone();
     function[exit].terminator = Terminator::jump(blocks[0], &params);
 
     let Terminator::Branch(has_more, [inside, _]) = function[header].terminator.clone() else {
@@ -42,12 +43,15 @@ pub fn unchecked(
     for premise in &plan.premises {
         let Premise::Unwrapped(remainder) = premise else { continue };
         // Each becomes `dividend + 0`, which `fold` removes.
-        let (copy, zero) = (known[remainder], out.like(*remainder, 0));
+        let copy = known[remainder];
+        let zero = out.like(*remainder, 0);
         if let Some(Inst { op: Op::Binary(BinaryOp::Rem), .. }) = out.function.as_inst(copy) {
             (out.function[copy].op, out.function[copy].args[1]) = (Op::Binary(BinaryOp::Add), zero);
         }
     }
-    let (before, header, exit) = (out.block, copies[0], out.function.add_block());
+    let before = out.block;
+    let header = copies[0];
+    let exit = out.function.add_block();
     let finished = Edge { block: blocks[0], args: out.function[header].params[..].into() };
     let Terminator::Branch(test, [_, outside]) = &mut out.function[header].terminator else {
         unreachable!("it is counted")
@@ -69,10 +73,13 @@ pub fn unchecked(
     // The copy runs at least once, so the value that a deferred assignment starts with is never stored.
     for &set in &plan.deferred {
         let mut inst = out.function[set].clone();
-        let (value, ty) = (known.get(&inst.args[0]).copied().unwrap_or(inst.args[0]), out.ty(inst.args[0]));
+        let value = known.get(&inst.args[0]).copied().unwrap_or(inst.args[0]);
+        let ty = out.ty(inst.args[0]);
         for &block in &copies {
             let edges = out.function[block].terminator.edges_mut().iter_mut();
-            edges.filter(|edge| edge.block == header).for_each(|edge| edge.args.push(value));
+            for edge in edges.filter(|edge| edge.block == header) {
+                edge.args.push(value);
+            }
         }
         inst.args[0] = out.function.add_param(header, ty);
         entering.push(out.zeroed(ty));

@@ -52,7 +52,8 @@ impl Sum {
 impl Edges {
     pub fn find(function: &Function, counted: &Counted, blocks: &[Block]) -> Edges {
         let counter = Some(function[blocks[0]].params[counted.counter]);
-        let (bound, mut edges) = (whole_stop(function, counted, blocks[0]), Edges::default());
+        let bound = whole_stop(function, counted, blocks[0]);
+        let mut edges = Edges::default();
         for &value in blocks[1..].iter().flat_map(|&block| &function[block].insts) {
             let &[x, y] = &function[value].args[..] else { continue };
             match (&function[value].op, [x, y].map(|it| Sum::of(function, it))) {

@@ -35,7 +35,8 @@ pub const PASS: Builtin = Builtin {
         if compiler.device_tables().is_some() {
             return Ok(false);
         }
-        let (cfg, dominators) = (analyses.get::<Cfg>(function), analyses.get::<Dominators>(function));
+        let cfg = analyses.get::<Cfg>(function);
+        let dominators = analyses.get::<Dominators>(function);
         let loops = analyses.get::<Loops>(function);
         let count = loops.iter().filter_map(|body| version(function, &cfg, &dominators, body)).count();
         function.apply_replacements();
@@ -44,8 +45,8 @@ pub const PASS: Builtin = Builtin {
 };
 
 /// Shorter loops get unrolled, and larger ones would cost too much to compile twice.
-const FEWEST_TRIPS: i64 = 8;
-const MOST_INSTRUCTIONS: usize = 600;
+const MIN_TRIPS: i64 = 8;
+const MAX_INSTRUCTIONS: usize = 600;
 
 /// Why a loop gets no copy.
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -74,16 +75,17 @@ fn examine(function: &Function, dominators: &Dominators, body: &Loop) -> Result<
     require(body.is_innermost, Obstacle::Outer)?;
     let counted = Counted::recognise(function, body).ok_or(Obstacle::NotCounted)?;
     require(!body.has_side_exit(function), Obstacle::SideExit)?;
-    require(!counted.is_within(function, FEWEST_TRIPS), Obstacle::Short)?;
+    require(!counted.is_within(function, MIN_TRIPS), Obstacle::Short)?;
     let blocks = Vec::from_iter(body.blocks.iter().copied());
     let mut always = blocks.iter().filter(|&&block| dominators.dominates(block, counted.latch));
     require(!always.any(|&block| function[block].insts.iter().any(|&inst| function[inst].is_slow())), Obstacle::Slow)?;
-    require(function.size_of(&blocks) <= MOST_INSTRUCTIONS, Obstacle::Large)?;
+    require(function.size_of(&blocks) <= MAX_INSTRUCTIONS, Obstacle::Large)?;
     Ok(counted)
 }
 
 fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &Loop) -> Option<()> {
-    let (counted, blocks) = (examine(function, dominators, body).ok()?, body.in_order(cfg));
+    let counted = examine(function, dominators, body).ok()?;
+    let blocks = body.in_order(cfg);
     let always_runs = |block| dominators.dominates(block, counted.latch);
     let counter = function[body.header].params[counted.counter];
     let followers = counted.followers(function, body.header);
@@ -110,14 +112,16 @@ fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &L
         out.pick(CompareOp::Lt, edge, stop)
     });
     let one = out.int(1);
-    let (first, last) = (carried[counted.counter], out.binary(BinaryOp::Sub, stop, one));
+    let first = carried[counted.counter];
+    let last = out.binary(BinaryOp::Sub, stop, one);
     let span = out.binary(BinaryOp::Sub, last, first);
     let entering = out.function[body.header].params.iter().copied().zip(carried.iter().copied());
     let mut ends = [entering.collect(), FxHashMap::from_iter([(counter, last)])];
     for (param, gain) in followers {
         let gain = out.int(gain as i64);
         let gained = out.binary(BinaryOp::Mul, span, gain);
-        let (start, gained) = (ends[0][&param], out.cast(gained, out.ty(param)));
+        let start = ends[0][&param];
+        let gained = out.cast(gained, out.ty(param));
         ends[1].insert(param, out.binary(BinaryOp::Add, start, gained));
     }
     let is_safe = out.compare(CompareOp::Lt, first, stop);
@@ -125,12 +129,18 @@ fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &L
     let most = tests.out.int(1 << SPAN_BITS);
     let is_short = tests.out.is_below(span, most);
     tests.require(is_short);
-    plan.premises.iter().for_each(|&premise| tests.establish(premise, edge(body.header)));
-    plan.invariant.iter().for_each(|&value| _ = tests.evaluate(value, 0));
+    for &premise in plan.premises.iter() {
+        tests.establish(premise, edge(body.header));
+    }
+    for &value in plan.invariant.iter() {
+        tests.evaluate(value, 0);
+    }
 
     tests.settle(edge(body.header));
     if let Some(trial) = &plan.trial {
-        trial.tests(&mut tests.out, &tests.known).into_iter().for_each(|holds| tests.require(holds));
+        for holds in trial.tests(&mut tests.out, &tests.known) {
+            tests.require(holds);
+        }
         tests.settle(edge(body.header));
     }
     copy::unchecked(tests.out, &plan, &blocks, tests.known, &carried, stop);
@@ -179,7 +189,8 @@ impl Tests<'_> {
             }
             Premise::Small(value, bits) => {
                 for end in self.ends_of(value) {
-                    let (half, whole) = (self.out.like(end, 1 << bits), self.out.int(2 << bits));
+                    let half = self.out.like(end, 1 << bits);
+                    let whole = self.out.int(2 << bits);
                     let shifted = self.out.binary(BinaryOp::Add, end, half);
                     let is_small = self.out.is_below(shifted, whole);
                     self.require(is_small);
@@ -188,10 +199,13 @@ impl Tests<'_> {
             Premise::Unwrapped(remainder) => {
                 let [dividend, divisor] = [0, 1].map(|arg| self.out.function[remainder].args[arg]);
                 for end in 0..2 {
-                    let (dividend, divisor) = (self.evaluate(dividend, end), self.evaluate(divisor, end));
+                    let dividend = self.evaluate(dividend, end);
+                    let divisor = self.evaluate(divisor, end);
                     let is_natural = self.out.compare_to(CompareOp::Ge, dividend, 0);
                     let is_less = self.out.compare(CompareOp::Lt, dividend, divisor);
-                    [is_natural, is_less].into_iter().for_each(|holds| self.require(holds));
+                    for holds in [is_natural, is_less] {
+                        self.require(holds);
+                    }
                     self.ends[end].insert(remainder, dividend);
                 }
             }
@@ -211,7 +225,9 @@ impl Tests<'_> {
             return value;
         }
         let mut inst = self.out.function[value].clone();
-        inst.args.iter_mut().for_each(|arg| *arg = self.evaluate(*arg, end));
+        for arg in inst.args.iter_mut() {
+            *arg = self.evaluate(*arg, end);
+        }
         // A `step` is known not to wrap only where it stands.
         if inst.op == Op::Binary(BinaryOp::Step) {
             inst.op = Op::Binary(BinaryOp::Add);

@@ -73,14 +73,18 @@ impl Plan {
         let mut plan =
             Plan { counter, inside, invariant, moved, slopes, relied, premises, deferred, trial: None, edges };
         let effects: Vec<&Inst> = insts().map(|(_, it)| &function[it]).filter(|it| !it.is_removable()).collect();
-        let (mut can_fail, mut must_fail, mut tests_position) = (false, false, false);
+        let mut can_fail = false;
+        let mut must_fail = false;
+        let mut tests_position = false;
         let is_tested = |value| blocks[1..].iter().any(|&block| function[block].terminator.subject() == Some(value));
         for (block, value) in insts() {
             let inst = &function[value];
             let has_fixed_operands = inst.args.iter().all(|&arg| plan.is_invariant(arg));
             match inst.op {
                 _ if let Some(&outcome) = plan.edges.outcomes.get(&value) => {
-                    inst.args.iter().for_each(|&arg| plan.rely_on(function, arg));
+                    for &arg in inst.args.iter() {
+                        plan.rely_on(function, arg);
+                    }
                     plan.premises.insert(Premise::Outcome(value, outcome));
                 }
                 _ if plan.edges.unwrapped.contains(&value) && plan.is_invariant(inst.args[1]) => {
@@ -118,7 +122,9 @@ impl Plan {
                 Op::Element => {
                     let linear: Vec<Value> =
                         inst.args[1..].iter().copied().filter(|&it| plan.is_corrected(function, it)).collect();
-                    linear.into_iter().for_each(|index| plan.rely_on(function, index));
+                    for index in linear {
+                        plan.rely_on(function, index);
+                    }
                 }
                 _ if inst.may_raise() || matches!(inst.op, Op::Call(_)) && !inst.flags.pure => can_fail = true,
                 _ => plan.note_if_linear(function, value),
@@ -173,8 +179,8 @@ impl Plan {
     }
 
     fn note_if_linear(&mut self, function: &Function, value: Value) {
-        let (inst, is_wide) =
-            (&function[value], |value| matches!(function.ty(value).scalar(), Some(Scalar::I64 | Scalar::U64)));
+        let inst = &function[value];
+        let is_wide = |value| matches!(function.ty(value).scalar(), Some(Scalar::I64 | Scalar::U64));
         let slope = |index: usize| self.slope(inst.args[index]);
         let found = match inst.op {
             _ if !is_wide(value) => None,
@@ -201,7 +207,11 @@ impl Plan {
                 self.premises.insert(Premise::Outcome(inst.args[0], outcome));
                 self.rely_on(function, inst.args[if outcome { 1 } else { 2 }]);
             }
-            _ => inst.args.iter().for_each(|&arg| self.rely_on(function, arg)),
+            _ => {
+                for &arg in inst.args.iter() {
+                    self.rely_on(function, arg);
+                }
+            }
         }
         if inst.op == Op::Binary(BinaryOp::Mul) {
             let factors =

@@ -14,7 +14,7 @@ use super::plan::{Plan, can_trap};
 use crate::cursor::Cursor;
 
 /// Each pair of them costs a test.
-const MOST_CELLS: usize = 6;
+const MAX_CELLS: usize = 6;
 
 pub struct Trial {
     /// The addresses that the loop stores to, which are the same in every round, with the types stored.
@@ -35,7 +35,8 @@ impl Trial {
         let element = |inst: &Inst| function.as_inst(inst.args[0]).filter(|it| it.op == Op::Element);
         let stores = insts.clone().map(|it| &function[it.0]).filter(|it| matches!(it.op, Op::Store { .. }));
         let cells: IndexMap<_, _> = stores.map(|store| (store.args[0], function.ty(store.args[1]))).collect();
-        let (mut trial, mut has_checks) = (Trial { cells, read: IndexSet::new() }, false);
+        let mut trial = Trial { cells, read: IndexSet::new() };
+        let mut has_checks = false;
         for (value, always_runs) in insts.filter(|&(value, _)| !plan.is_invariant(value)) {
             let inst = &function[value];
             let is_whole_cell = |moved: Value| {
@@ -70,7 +71,7 @@ impl Trial {
         }
         let are_apart = trial.cells.keys().all(|&cell| !trial.read.contains(&function[cell].args[0]));
         let are_arrays = trial.cells.is_empty() || trial.read.iter().all(|&it| function.ty(it).array().is_some());
-        (has_checks && trial.cells.len() <= MOST_CELLS && are_apart && are_arrays).then_some(trial)
+        (has_checks && trial.cells.len() <= MAX_CELLS && are_apart && are_arrays).then_some(trial)
     }
 
     /// Tests that nothing else in the loop reaches a cell. `known` has the loop's invariants.
@@ -141,7 +142,9 @@ impl Trial {
                 }
             }
             let inner = terminator.edges_mut().iter_mut().filter(|edge| copies.contains(&edge.block));
-            inner.for_each(|edge| edge.args.extend(state.iter().copied()));
+            for edge in inner {
+                edge.args.extend(state.iter().copied());
+            }
             out.end(terminator);
         }
         at_header.expect("a loop has a header")
@@ -149,7 +152,9 @@ impl Trial {
 
     /// Stores what the copy has left in the cells.
     pub fn commit(&self, out: &mut Cursor<'_>, state: &[Value], known: &FxHashMap<Value, Value>) {
-        self.addresses(known).zip(&state[1..]).for_each(|(at, &value)| out.store(at, 0, Region::Array, value));
+        for (at, &value) in self.addresses(known).zip(&state[1..]) {
+            out.store(at, 0, Region::Array, value);
+        }
     }
 
     fn addresses(&self, known: &FxHashMap<Value, Value>) -> impl Iterator<Item = Value> {

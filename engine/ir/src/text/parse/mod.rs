@@ -51,7 +51,8 @@ impl Function {
         let lines = || text.lines().zip(1..).map(|(text, line)| Cursor::new(text, line)).filter(|line| !line.at_end());
         let defined = lines().filter_map(|mut line| line.signature().ok()).map(|function| function.name);
         let mut parser = Parser { callees: defined.collect() };
-        let (mut lines, mut functions) = (lines(), Vec::new());
+        let mut lines = lines();
+        let mut functions = Vec::new();
         while let Some(header) = lines.next() {
             let function = parser.function(header, &mut lines)?;
             if parser.callees.get_index_of(&function.name) != Some(functions.len()) {
@@ -145,7 +146,8 @@ impl Cursor<'_> {
         let cold = self.eat_word("cold");
         self.expect(":")?;
         self.finish()?;
-        let (line, terminator) = (self.line, TerminatorDraft::Unreachable);
+        let line = self.line;
+        let terminator = TerminatorDraft::Unreachable;
         Ok(BlockDraft { line, block, params, cold, insts: Vec::new(), terminator, last_line: line })
     }
 

@@ -71,7 +71,8 @@ impl Cursor<'_> {
             line.expect(":")?;
             let ty = line.ty()?;
             line.expect("=")?;
-            let (raises, name) = (line.eat_word("raising"), Name::new(line.until("(")?));
+            let raises = line.eat_word("raising");
+            let name = Name::new(line.until("(")?);
             let inputs = line.list("(", ")", |line| match line.sees_numbered("t") {
                 true => line.numbered("t").map(Term::Step),
                 false => line.numbered("x").map(Term::Operand),

@@ -21,7 +21,8 @@ const LARGEST_ANGLE: f64 = 1e9;
 #[inline(always)]
 fn exp_parts(x: Pair) -> (f64, Pair) {
     let count = Whole::doublings(x.0);
-    let (r, tail) = (count.value.mul_add(-LN_2.0, x.0), count.value.mul_add(-LN_2.1, x.1));
+    let r = count.value.mul_add(-LN_2.0, x.0);
+    let tail = count.value.mul_add(-LN_2.1, x.1);
     let square = Pair::product(r, r);
     let higher = square.0 * r * polynomial(r, const { inverse_factorials::<12>(3, 1, 1.0) });
     let rest = Pair::from(r).plus_smaller(square.scaled(0.5));
@@ -126,7 +127,8 @@ fn sin_cos(angle: f64) -> [Pair; 2] {
     let r = Pair::from(count.value.mul_add(-HALF_PI[0], angle)) + Pair::product(count.value, -HALF_PI[1]);
     let r = r.plus_tail(count.value * -HALF_PI[2]).normalised();
     let square = r * r;
-    let (cube, fourth) = (square * r, square * square);
+    let cube = square * r;
+    let fourth = square * square;
     let odd = cube.0 * square.0 * polynomial(square.0, const { inverse_factorials::<7>(5, 2, -1.0) });
     let sine = r.plus_smaller(cube * TWO_THIRDS.scaled(-0.25)).plus_tail(odd);
     let even = fourth.rounded() * polynomial(square.0, const { inverse_factorials::<8>(4, 2, -1.0) });

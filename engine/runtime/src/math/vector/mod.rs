@@ -30,7 +30,8 @@ fn lanes<F: AsPrimitive<f64>, const ARITY: usize, const N: usize>(
 where
     f64: AsPrimitive<F>,
 {
-    let (mut results, mut left) = (args[0], 0u64);
+    let mut results = args[0];
+    let mut left = 0u64;
     for lane in 0..N {
         // The closure of `from_fn` may stay a call, which would keep the loop scalar.
         let mut operands = [0.0; ARITY];

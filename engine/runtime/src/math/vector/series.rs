@@ -4,7 +4,10 @@ use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, LOG2_E};
 
 /// `1/first!`, `sign/(first + step)!`, `sign²/(first + 2 step)!` and so on.
 pub const fn inverse_factorials<const N: usize>(first: usize, step: usize, sign: f64) -> [f64; N] {
-    let (mut terms, mut factorial, mut factor, mut index) = ([0.0; N], 1.0, 1, 0);
+    let mut terms = [0.0; N];
+    let mut factorial = 1.0;
+    let mut factor = 1;
+    let mut index = 0;
     while index < N {
         while factor < first + index * step {
             factor += 1;
@@ -18,7 +21,8 @@ pub const fn inverse_factorials<const N: usize>(first: usize, step: usize, sign:
 
 /// `2/first`, `2/(first + 2)` and so on, as in `log((1 + s)/(1 - s)) = 2s + 2s³/3 + 2s⁵/5 + ...`.
 pub const fn odd_fractions<const N: usize>(first: usize) -> [f64; N] {
-    let (mut terms, mut index) = ([0.0; N], 0);
+    let mut terms = [0.0; N];
+    let mut index = 0;
     while index < N {
         terms[index] = 2.0 / (first + 2 * index) as f64;
         index += 1;

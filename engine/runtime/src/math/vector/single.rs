@@ -82,7 +82,8 @@ pub fn log1p([x]: [f64; 1]) -> (f64, bool) {
 
 #[inline(always)]
 pub fn pow([x, y]: [f64; 2]) -> (f64, bool) {
-    let ((logarithm, is_covered), (sign, is_real)) = (log([x.abs()]), sign_of_power(x, y));
+    let (logarithm, is_covered) = log([x.abs()]);
+    let (sign, is_real) = sign_of_power(x, y);
     (flipped_by(exp([y * logarithm]).0, sign), is_covered & is_real & (y.abs() < 1e9))
 }
 

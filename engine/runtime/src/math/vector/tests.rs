@@ -63,7 +63,8 @@ fn check<F: Pod + AsPrimitive<f64>>(name: &str, bits: fn(F) -> u64)
 where
     f64: AsPrimitive<F>,
 {
-    let (arguments, scalar) = (arguments::<F>(), name.split('.').next().unwrap());
+    let arguments = arguments::<F>();
+    let scalar = name.split('.').next().unwrap();
     let [found, twin, library] = [name, scalar, Routine::in_libm(scalar).unwrap()].map(|it| apply(it, &arguments));
     for (at, &value) in found.iter().enumerate() {
         let gap =
