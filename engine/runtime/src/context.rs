@@ -55,9 +55,14 @@ pub enum Tick {
     Failed,
 }
 
+#[repr(C)]
 pub struct Context<'a> {
     pub(crate) interrupt: &'a AtomicBool,
     pub(crate) stack_limit: usize,
+    /// Where compiled code has just failed, and the numbers for the message, until it calls [`fault`].
+    site: Option<&'a Site>,
+    operands: [i64; Fault::MAX_OPERANDS],
+
     /// Its number, while it shares a job with others.
     pub(crate) thread: Option<usize>,
     /// Whether the caller can undo this run and have CPython repeat it. Errors that Python might not have raised then
@@ -65,9 +70,7 @@ pub struct Context<'a> {
     pub is_speculative: bool,
     /// The error in flight, from a failing instruction to a `catch` or to the session.
     error: Option<Diagnostic>,
-    /// Where compiled code has just failed, and the numbers for the message, until it calls [`fault`].
-    site: Option<&'a Site>,
-    operands: [i64; Fault::MAX_OPERANDS],
+
     pub(crate) host: &'a mut dyn Host,
     pub state: &'a mut State,
 }
@@ -181,3 +184,10 @@ pub(crate) fn routines() -> Vec<Routine> {
     };
     vec![internal("fault", fault as _), internal("request", request as _), internal("tick", tick as _)]
 }
+
+const _: () = {
+    assert!(offset_of!(Context, interrupt) == jitpad_abi::Context::INTERRUPT as usize);
+    assert!(offset_of!(Context, stack_limit) == jitpad_abi::Context::STACK_LIMIT as usize);
+    assert!(offset_of!(Context, site) == jitpad_abi::Context::SITE as usize);
+    assert!(offset_of!(Context, operands) == jitpad_abi::Context::OPERANDS as usize);
+};
