@@ -3,10 +3,10 @@
 use jitpad_ir::{Diagnostic, ErrorKind};
 use pyo3::prelude::*;
 
-use crate::entry::Entry;
+use crate::entry::PreparedCall;
 use crate::errors::unsupported;
 use crate::host::{Host, Lock};
-use crate::interrupts::{Watch, Watching};
+use crate::interrupts::{Activity, InterruptScope};
 use crate::site::{Site, Values};
 
 /// What to do about code that has something unsupported on some path.
@@ -34,8 +34,8 @@ pub fn call<'py>(
     };
     entry.prepare(host).map_err(|error| host.exception(py, error))?;
     // A kernel is compiled, or found to be up to date, when it is launched.
-    host.world.refresh();
-    let watch = Watch::start(Watching::Call);
+    host.interop.refresh();
+    let watch = InterruptScope::start(Activity::Call);
     let ran = entry
         .run(host)
         .or_else(|error| host.engine.finish_on_device(Err(error)).map(|()| unreachable!("it keeps the error")));
@@ -43,7 +43,7 @@ pub fn call<'py>(
 
     // What was stored before an error stays, as in Python.
     let changes = entry.changes(host).map_err(|error| host.exception(py, error))?;
-    let result = ran.and_then(|result| entry.exporter(host).export(&result));
+    let result = ran.and_then(|result| entry.exporter(host).export(result.value()));
     entry.apply(changes, host)?;
     result.map_err(|error| interrupt.unwrap_or_else(|| host.exception(py, error)))
 }
@@ -55,7 +55,7 @@ fn compile_and_enter<'py>(
     site: &Site,
     values: Values<'_, 'py>,
     refusals: Refusals,
-) -> Result<Entry<'py>, Diagnostic> {
+) -> Result<PreparedCall<'py>, Diagnostic> {
     let function = host.infer(site, values, values.len(), false)?;
     if refusals == Refusals::AtOnce {
         host.engine.compiler.refusals(function).into_iter().next().map_or(Ok(()), Err)?;

@@ -5,15 +5,16 @@ use std::rc::Rc;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use jitpad_ir::{Name, Type};
 use pyo3::exceptions::PyTypeError;
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
-use pyo3::{PyTraverseError, PyVisit, intern};
 use smallvec::SmallVec;
 
 use crate::call::{Refusals, call};
-use crate::host::{Guarded, Lock};
+use crate::decorated::Decorated;
+use crate::host::Lock;
+use crate::lock::Guarded;
 use crate::shortcut::{Keyword, Shortcut};
 use crate::site::Site;
 
@@ -21,14 +22,8 @@ const MAX_SHORTCUTS: usize = 4;
 
 /// A subclass has `_refused(error, args, kwargs)` for a call that cannot be compiled, and `_hand_over(args, kwargs)` for
 /// all calls once it has diverted them.
-#[pyclass(frozen, subclass, module = "jitpad._native")]
+#[pyclass(frozen, subclass, extends = Decorated, module = "jitpad._native")]
 pub struct Dispatcher {
-    pub function: Py<PyAny>,
-    /// An expression of `f` in the prelude's `_hosted`.
-    pub decorator: Name,
-    pub has_typed_locals: bool,
-    /// Its type, once that is known to be all that there is to it.
-    pub singleton: OnceLock<Type>,
     forms: Guarded<RefCell<Vec<Rc<CallForm>>>>,
     refuses_at_once: AtomicBool,
     is_diverted: AtomicBool,
@@ -73,16 +68,13 @@ impl CallForm {
 impl Dispatcher {
     #[new]
     #[pyo3(signature = (function, decorator, has_typed_locals))]
-    fn new(function: Py<PyAny>, decorator: &str, has_typed_locals: bool) -> Dispatcher {
-        Dispatcher {
-            function,
-            decorator: decorator.into(),
-            has_typed_locals,
-            singleton: OnceLock::new(),
+    fn new(function: Py<PyAny>, decorator: &str, has_typed_locals: bool) -> PyClassInitializer<Dispatcher> {
+        let base = Decorated { function, decorator: decorator.into(), has_typed_locals, singleton: OnceLock::new() };
+        PyClassInitializer::from(base).add_subclass(Dispatcher {
             forms: Guarded::new(RefCell::default()),
             refuses_at_once: true.into(),
             is_diverted: false.into(),
-        }
+        })
     }
 
     /// Says whether a call raises `Refusal` for something unsupported that it may not reach, and whether all calls go
@@ -107,7 +99,7 @@ impl Dispatcher {
             named.extend(keywords.iter());
         }
         let mut host = Lock::take(py)?;
-        let forms = this.get().forms.get(&host.world);
+        let forms = this.get().forms.get(&host.interop.locked);
         let known = forms.borrow().iter().find(|form| form.fits(arguments.len(), &named)).cloned();
         if let Some(form) = &known {
             for shortcut in form.shortcuts.borrow().iter() {
@@ -122,10 +114,6 @@ impl Dispatcher {
             true => this.call_method1(intern!(py, "_refused"), (error.into_value(py), arguments, keywords)),
             false => Err(error),
         })
-    }
-
-    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
-        visit.call(&self.function)
     }
 }
 
@@ -145,7 +133,7 @@ impl Dispatcher {
             Some(known) => known,
             None => {
                 let new = Rc::new(CallForm::new(arguments.len(), keywords)?);
-                dispatcher.forms.get(&host.world).borrow_mut().push(new.clone());
+                dispatcher.forms.get(&host.interop.locked).borrow_mut().push(new.clone());
                 new
             }
         };
@@ -156,7 +144,8 @@ impl Dispatcher {
         let result = call(py, host, &form.site, &values, refusals)?;
         let entered = form.site.variants.borrow().first().cloned();
         if let Some(variant) = entered.filter(|it| it.may_get_shortcut()) {
-            let shortcut = Shortcut::of(&variant, dispatcher.function.bind(py), &given().collect::<Vec<_>>(), host);
+            let shortcut =
+                Shortcut::of(&variant, this.as_super().get().function.bind(py), &given().collect::<Vec<_>>(), host);
             let mut shortcuts = form.shortcuts.borrow_mut();
             shortcuts.splice(..0, shortcut);
             shortcuts.truncate(MAX_SHORTCUTS);

@@ -2,18 +2,19 @@
 
 use std::rc::Rc;
 
-use jitpad_compiler::{Key, Mode};
+use jitpad_compiler::{Compiler, Key, Mode};
 use jitpad_ir::{Diagnostic, ErrorKind, GlobalId, Type};
-use jitpad_jit::{Engine, Environment, Limits, Words};
+use jitpad_jit::{Devices, Environment, Limits, Slots};
 use jitpad_output::Output;
-use jitpad_runtime::{Leaves, Retained, Slot};
+use jitpad_runtime::{OwnedValue, Slot, TypedValue};
 use pyo3::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
-use crate::border::{Change, Crossing, Exporter};
+use crate::border::{Change, Crossing, Exporter, Imported, Importer};
 use crate::errors::unsupported;
 use crate::host::Host;
-use crate::namespace::World;
+use crate::interop::Interop;
+use crate::observe::type_of;
 use crate::site::{Site, Values, Variant};
 use crate::{bridge, random};
 
@@ -21,15 +22,15 @@ use crate::{bridge, random};
 const STACK_MARGIN: usize = 512 << 10;
 
 /// A call whose arguments and globals have crossed.
-pub struct Entry<'py> {
+pub struct PreparedCall<'py> {
     pub variant: Rc<Variant>,
-    pub args: SmallVec<[Leaves; 4]>,
+    pub args: SmallVec<[Imported; 4]>,
     pub crossing: Crossing<'py>,
     /// The slots that have been filled, each with its value.
-    loaded: SmallVec<[(Rc<Slot>, Leaves); 2]>,
+    loaded: SmallVec<[(Rc<Slot>, Imported); 2]>,
 }
 
-impl Drop for Entry<'_> {
+impl Drop for PreparedCall<'_> {
     fn drop(&mut self) {
         for (slot, _) in self.loaded.iter() {
             slot.switch(Type::unbound());
@@ -49,7 +50,7 @@ impl Host {
         site: &Site,
         values: Values<'_, 'py>,
         is_speculative: bool,
-    ) -> Option<Entry<'py>> {
+    ) -> Option<PreparedCall<'py>> {
         let target = self.engine.active_target().ok()?;
         let mut variants = site.variants.borrow_mut();
         for at in 0..variants.len() {
@@ -63,7 +64,7 @@ impl Host {
                 crossing.whole_views.clone_from(&variant.footprint.whole_views);
             }
             let mut entry =
-                Entry { variant: variant.clone(), args: SmallVec::new(), crossing, loaded: SmallVec::new() };
+                PreparedCall { variant: variant.clone(), args: SmallVec::new(), crossing, loaded: SmallVec::new() };
             if entry.import(values, self).is_some() {
                 variants[..=at].rotate_right(1);
                 return Some(entry);
@@ -73,8 +74,8 @@ impl Host {
     }
 
     /// Builds the hash table of a dict or a set that has been copied in.
-    fn index(&mut self, table: Leaves, is_speculative: bool) -> Result<(), Diagnostic> {
-        let Host { engine, indexers, state, world, .. } = self;
+    fn index(&mut self, table: Imported, is_speculative: bool) -> Result<(), Diagnostic> {
+        let Host { engine, indexers, state, interop, .. } = self;
         let ty = table.ty();
         if !indexers.get(&(ty, is_speculative)).is_some_and(|known| engine.is_current(known)) {
             let compiled = engine.guarded(|engine| {
@@ -86,20 +87,20 @@ impl Host {
             indexers.insert((ty, is_speculative), compiled?);
         }
         let limits = Limits { stack_bytes: stack_room(), is_speculative };
-        let mut outside = Outside::new(world);
+        let mut environment = PythonEnvironment::new(interop);
         // SAFETY: the crossing keeps the table alive, and the library reads no global.
-        unsafe { engine.call(&indexers[&(ty, is_speculative)], &[table], limits, state, &mut outside) }.map(drop)
+        unsafe { engine.call(&indexers[&(ty, is_speculative)], &[table], limits, state, &mut environment) }.map(drop)
     }
 }
 
-impl<'py> Entry<'py> {
+impl<'py> PreparedCall<'py> {
     /// What may change goes first. See [`crate::border::Importer::may_change`].
     fn import(&mut self, values: Values<'_, 'py>, host: &mut Host) -> Option<()> {
-        let Entry { variant, args, crossing, loaded } = self;
+        let PreparedCall { variant, args, crossing, loaded } = self;
         let py = crossing.py;
         let footprint = &variant.footprint;
-        let mut importer = crossing.importer(&host.world, &mut host.engine.compiler);
-        *args = smallvec![Leaves::zeroed(Type::none()); values.len()];
+        let mut importer = Importer::new(crossing, &host.interop, &mut host.engine.compiler, type_of);
+        *args = smallvec![TypedValue::zeroed(Type::none()); values.len()];
         for may_change in [true, false] {
             importer.may_change = may_change;
             for at in (0..values.len()).filter(|&at| footprint.changes_args[at] == may_change) {
@@ -108,7 +109,7 @@ impl<'py> Entry<'py> {
             for global in variant.globals.iter().filter(|_| footprint.changes_globals == may_change) {
                 let value = match global.ty {
                     Some(ty) => importer.import_variable(global.variable.get(py).as_ref(), ty)?.variant(),
-                    None => Leaves::zeroed(Type::unbound()),
+                    None => TypedValue::zeroed(Type::unbound()),
                 };
                 if let Some(slot) = &global.slot {
                     slot.assign(&value);
@@ -132,31 +133,34 @@ impl<'py> Entry<'py> {
             return Err(unsupported("two arrays overlap, but neither is a view of the other's base"));
         }
         self.crossing.remember_contents(&mut host.engine.compiler);
-        random::load(self.crossing.py, &self.variant, &mut host.state).map_err(|error| host.world.stash(error))
+        random::load(self.crossing.py, &self.variant, &mut host.state).map_err(|error| host.interop.stash(error))
     }
 
     /// Runs it with the GIL held, and with its effects passed straight to Python.
-    pub fn run(&mut self, host: &mut Host) -> Result<Retained, Diagnostic> {
-        let Host { engine, state, world, .. } = host;
+    pub fn run(&mut self, host: &mut Host) -> Result<OwnedValue, Diagnostic> {
+        let Host { engine, state, interop, .. } = host;
         let limits = Limits { stack_bytes: stack_room(), is_speculative: false };
         let variant = self.variant.clone();
         let args = std::mem::take(&mut self.args);
         // SAFETY: the crossing keeps the arguments alive, and `import` has filled the slots.
-        unsafe { engine.call(&variant.instance, &args, limits, state, &mut Outside { world, entry: Some(self) }) }
+        unsafe {
+            engine.call(&variant.instance, &args, limits, state, &mut PythonEnvironment { interop, entry: Some(self) })
+        }
     }
 
     pub fn exporter<'a>(&'a mut self, host: &'a mut Host) -> Exporter<'a, 'py> {
-        self.crossing.exporter(&host.world, &mut host.engine.compiler)
+        Exporter::new(&mut self.crossing, &host.interop, &mut host.engine.compiler)
     }
 
     /// What the run has done to containers and to globals.
     pub fn changes(&mut self, host: &mut Host) -> Result<Vec<Change<'py>>, Diagnostic> {
         let py = self.crossing.py;
-        let mut exporter = self.crossing.exporter(&host.world, &mut host.engine.compiler);
+        let mut exporter = Exporter::new(&mut self.crossing, &host.interop, &mut host.engine.compiler);
         let mut changes = exporter.changes()?;
         let with_slots = self.variant.globals.iter().filter(|global| global.slot.is_some());
         for (global, (slot, before)) in with_slots.zip(&self.loaded).filter(|(global, _)| global.is_assigned) {
-            let now = slot.read();
+            // SAFETY: nothing assigns the slot before the entry is dropped.
+            let now = unsafe { slot.peek() };
             if now != *before {
                 let scope = global.variable.module.bind(py);
                 let name = global.variable.name.bind(py);
@@ -173,19 +177,19 @@ impl<'py> Entry<'py> {
 }
 
 /// Python, as a plain call sees it.
-pub struct Outside<'a, 'py> {
-    world: &'a World,
-    entry: Option<&'a mut Entry<'py>>,
+pub struct PythonEnvironment<'a, 'py> {
+    interop: &'a Interop,
+    entry: Option<&'a mut PreparedCall<'py>>,
 }
 
-impl<'a> Outside<'a, '_> {
+impl<'a> PythonEnvironment<'a, '_> {
     /// For code that launches no kernel.
-    pub fn new(world: &'a World) -> Self {
-        Outside { world, entry: None }
+    pub fn new(interop: &'a Interop) -> Self {
+        PythonEnvironment { interop, entry: None }
     }
 }
 
-impl Environment for Outside<'_, '_> {
+impl Environment for PythonEnvironment<'_, '_> {
     fn output(&mut self, output: Output) {
         // The code cannot be told, so the failure goes where one in a destructor would.
         Python::attach(|py| bridge::show(py, &output).unwrap_or_else(|error| error.write_unraisable(py, None)));
@@ -193,24 +197,31 @@ impl Environment for Outside<'_, '_> {
 
     fn read_line(&mut self, prompt: &str) -> Result<String, Diagnostic> {
         let read = |py: Python<'_>| py.import("builtins")?.call_method1("input", (prompt,))?.extract();
-        Python::attach(read).map_err(|error| self.world.stash(error))
+        Python::attach(read).map_err(|error| self.interop.stash(error))
     }
 
-    fn serve(&mut self, service: &str, _: &Words, _: &mut Engine) -> Result<Vec<u64>, Diagnostic> {
+    fn serve(
+        &mut self,
+        service: &str,
+        _: &TypedValue<'_>,
+        _: &mut Compiler,
+        _: &mut Devices,
+    ) -> Result<Vec<u64>, Diagnostic> {
         Err(unsupported(format!("compiled code cannot use {service} here")))
     }
 
-    fn load_globals(&mut self, globals: &[GlobalId], engine: &mut Engine) -> Result<(), Diagnostic> {
+    fn load_globals(&mut self, globals: &[GlobalId], slots: &Slots, compiler: &mut Compiler) -> Result<(), Diagnostic> {
         let Some(entry) = &mut self.entry else { return Ok(()) };
         let py = entry.crossing.py;
         for &global in globals {
-            let slot = engine.slots.of(global);
-            let ty = engine.compiler.present_type(global);
+            let slot = slots.of(global);
+            let ty = compiler.present_type(global);
             if slot.ty() == ty {
                 continue;
             }
-            let value = self.world.variable(py, global).and_then(|variable| variable.get(py));
-            let value = entry.crossing.importer(self.world, &mut engine.compiler).import_variable(value.as_ref(), ty);
+            let value = self.interop.variable(py, global).and_then(|variable| variable.get(py));
+            let value =
+                Importer::new(&mut entry.crossing, self.interop, compiler, type_of).import_variable(value.as_ref(), ty);
             let value = value.ok_or_else(|| unsupported(format!("{} cannot be passed to a kernel", global.name)))?;
             slot.assign(&value);
             entry.loaded.push((slot, value));

@@ -9,9 +9,10 @@ use smallvec::SmallVec;
 
 use crate::call::{Refusals, call};
 use crate::errors::Reason;
-use crate::host::{Guarded, Host, Lock};
+use crate::host::{Host, Lock};
+use crate::lock::Guarded;
 use crate::site::{Site, Variant};
-use crate::transaction::{Company, Outcome, Transaction, Variables};
+use crate::transaction::{OtherThreads, Outcome, Transaction, Variables};
 
 /// An expression of the parameters `a0`, `a1` and so on, which is compiled for each set of types that it is given.
 #[pyclass(frozen, module = "jitpad._native")]
@@ -53,7 +54,7 @@ impl Expression {
     #[pyo3(signature = (*arguments))]
     fn __call__<'py>(&self, arguments: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyAny>> {
         let mut host = Lock::take(arguments.py())?;
-        let site = self.site.get(&host.world);
+        let site = self.site.get(&host.interop.locked);
         call(arguments.py(), &mut host, site, &values_of(arguments, None), self.refusals)
     }
 
@@ -67,7 +68,7 @@ impl Expression {
     ) -> PyResult<Compilation> {
         let py = arguments.py();
         let mut host = Lock::take(py)?;
-        let site = self.site.get(&host.world);
+        let site = self.site.get(&host.interop.locked);
         let values = values_of(arguments, scope.zip(names).map(|(scope, names)| Variables { scope, names }).as_ref());
         let is_speculative = host.engine.active_target().is_ok_and(|target| target == "cpu");
         let mut reasons = Vec::new();
@@ -94,7 +95,7 @@ impl Expression {
     fn attempt<'py>(
         &self,
         arguments: &Bound<'py, PyTuple>,
-        company: Company,
+        company: OtherThreads,
         bail_at: Option<u64>,
         numpys_seconds: Option<f64>,
         scope: Option<&Bound<'py, PyAny>>,
@@ -102,7 +103,7 @@ impl Expression {
     ) -> PyResult<Option<Outcome>> {
         let began = Instant::now();
         let Some(mut host) = Lock::try_take() else { return Ok(None) };
-        let site = self.site.get(&host.world);
+        let site = self.site.get(&host.interop.locked);
         let variables = scope.zip(names).map(|(scope, names)| Variables { scope, names });
         let values = values_of(arguments, variables.as_ref());
         let Some(entry) = host.enter(arguments.py(), site, &values, true) else { return Ok(None) };
@@ -113,7 +114,7 @@ impl Expression {
 
 fn raise_if_interrupt(py: Python<'_>, error: Diagnostic, host: &Host) -> PyResult<Diagnostic> {
     py.check_signals()?;
-    match host.world.unstash(&error) {
+    match host.interop.unstash(&error) {
         Some(raised) if !raised.is_instance_of::<pyo3::exceptions::PyException>(py) => Err(raised),
         Some(raised) => Ok(Diagnostic::new(ErrorKind::UnsupportedError, raised.to_string())),
         None => Ok(error),
@@ -126,7 +127,7 @@ impl Compilation {
         let mut captures = Vec::new();
         let mut pending: Vec<Type> = key.args.iter().chain(footprint.reads.values()).copied().collect();
         while let Some(ty) = pending.pop() {
-            let function = ty.function().and_then(|function| host.world.functions.with_code(function.code));
+            let function = ty.function().and_then(|function| host.interop.functions.with_code(function.code));
             captures.extend(function.iter().flat_map(|it| &it.defined.captures).map(ToString::to_string));
             pending.extend(ty.kind().children());
         }

@@ -13,13 +13,12 @@ use rustc_hash::FxHashMap;
 
 use crate::bridge;
 use crate::errors::unsupported;
-use crate::namespace::World;
 
 #[derive(Default)]
 pub struct Functions {
     /// By name and text.
     files: RefCell<FxHashMap<(String, String), FileId>>,
-    by_place: RefCell<FxHashMap<Place, Rc<Function>>>,
+    by_definition: RefCell<FxHashMap<DefinitionKey, Rc<Function>>>,
     by_code: RefCell<FxHashMap<CodeId, Rc<Function>>>,
     /// What each decorator makes of each function's type.
     decorated: RefCell<FxHashMap<(Name, Type), Type>>,
@@ -27,7 +26,7 @@ pub struct Functions {
 
 /// All that a [`Definition`] depends on.
 #[derive(PartialEq, Eq, Hash)]
-struct Place {
+struct DefinitionKey {
     module: Name,
     file: FileId,
     start: (u32, u32),
@@ -46,20 +45,20 @@ pub struct Function {
 }
 
 /// A function's captured variables and defaults, in the compiler's order. An empty cell is `None`.
-pub type Environment<'py> = Vec<Option<Bound<'py, PyAny>>>;
+pub type Captures<'py> = Vec<Option<Bound<'py, PyAny>>>;
 
-/// Where one value of an [`Environment`] comes from.
-pub enum Source {
+/// Where one value of an [`Captures`] comes from.
+pub enum CaptureSource {
     Cell(Py<PyAny>),
     Default(Py<PyAny>),
 }
 
-impl Source {
+impl CaptureSource {
     #[inline]
     pub fn get<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyAny>> {
         match self {
-            Source::Cell(cell) => cell.bind(py).getattr(intern!(py, "cell_contents")).ok(),
-            Source::Default(value) => Some(value.bind(py).clone()),
+            CaptureSource::Cell(cell) => cell.bind(py).getattr(intern!(py, "cell_contents")).ok(),
+            CaptureSource::Default(value) => Some(value.bind(py).clone()),
         }
     }
 }
@@ -72,6 +71,57 @@ impl Functions {
 
     pub fn with_code(&self, code: CodeId) -> Option<Rc<Function>> {
         self.by_code.borrow().get(&code).cloned()
+    }
+
+    /// Compiles a function's source as far as untyped IR, unless that has been done.
+    pub fn define(
+        &self,
+        function: &Bound<'_, PyAny>,
+        has_typed_locals: bool,
+        module_name: impl FnOnce(&Bound<'_, PyDict>) -> Name,
+        stash: impl FnOnce(PyErr) -> Diagnostic,
+        compiler: &mut Compiler,
+    ) -> Result<Rc<Function>, Diagnostic> {
+        let py = function.py();
+        let read = || -> PyResult<_> {
+            let code = function.getattr(intern!(py, "__code__"))?;
+            let globals = function.getattr(intern!(py, "__globals__"))?.cast_into::<PyDict>()?;
+            let found: Option<(String, String, (u32, u32))> = bridge::ask(py, "definition", (&code,))?.extract()?;
+            let free: Vec<String> = code.getattr("co_freevars")?.extract()?;
+            let name: String = code.getattr("co_name")?.extract()?;
+            Ok((code, globals, found, free, name))
+        };
+        let (code, globals, found, free, name) = read().map_err(stash)?;
+        let (file, text, start) = found.ok_or_else(|| unsupported("its source cannot be found"))?;
+        let own_cell = free.iter().position(|it| *it == name).filter(|&at| holds_itself(function, at));
+        let module = module_name(&globals);
+        let file = self.file(file, text, compiler);
+        let calls_itself = own_cell.is_some();
+        let place = DefinitionKey { module, file, start, calls_itself, has_typed_locals };
+        let known = self.by_definition.borrow().get(&place).cloned();
+        let found = match known {
+            Some(known) => known,
+            None => {
+                let free: Vec<Name> = free.into_iter().map(Name::from).collect();
+                let definition = Definition { module, file, start, free: &free, calls_itself, has_typed_locals };
+                let defined = on_large_stack(|| compiler.define_function(&definition))?;
+                let cells = defined.captures.iter().filter_map(|name| free.iter().position(|it| it == name)).collect();
+                let new = Rc::new(Function {
+                    defined,
+                    globals: globals.unbind(),
+                    codes: RefCell::default(),
+                    cells,
+                    own_cell,
+                });
+                self.by_code.borrow_mut().insert(new.defined.code, new.clone());
+                self.by_definition.borrow_mut().insert(place, new.clone());
+                new
+            }
+        };
+        if !found.has_code(&code) {
+            found.codes.borrow_mut().push(code.unbind());
+        }
+        Ok(found)
     }
 
     /// `decorator` is an expression of `f` in the prelude's `_hosted`, which leaves the function's leaves as they are.
@@ -93,57 +143,6 @@ pub fn undecorated(ty: Type) -> Option<Type> {
     Some(TypeKind::Function(FunctionType { options: Options::default(), env, ..function.clone() }).into())
 }
 
-impl World {
-    /// Compiles a function's source as far as untyped IR, unless that has been done.
-    pub fn define(
-        &self,
-        function: &Bound<'_, PyAny>,
-        has_typed_locals: bool,
-        compiler: &mut Compiler,
-    ) -> Result<Rc<Function>, Diagnostic> {
-        let py = function.py();
-        let read = || -> PyResult<_> {
-            let code = function.getattr(intern!(py, "__code__"))?;
-            let globals = function.getattr(intern!(py, "__globals__"))?.cast_into::<PyDict>()?;
-            let found: Option<(String, String, (u32, u32))> = bridge::ask(py, "definition", (&code,))?.extract()?;
-            let free: Vec<String> = code.getattr("co_freevars")?.extract()?;
-            let name: String = code.getattr("co_name")?.extract()?;
-            Ok((code, globals, found, free, name))
-        };
-        let (code, globals, found, free, name) = read().map_err(|error| self.stash(error))?;
-        let (file, text, start) = found.ok_or_else(|| unsupported("its source cannot be found"))?;
-        let own_cell = free.iter().position(|it| *it == name).filter(|&at| holds_itself(function, at));
-        let module = self.module_name(&globals);
-        let file = self.functions.file(file, text, compiler);
-        let calls_itself = own_cell.is_some();
-        let place = Place { module, file, start, calls_itself, has_typed_locals };
-        let known = self.functions.by_place.borrow().get(&place).cloned();
-        let found = match known {
-            Some(known) => known,
-            None => {
-                let free: Vec<Name> = free.into_iter().map(Name::from).collect();
-                let definition = Definition { module, file, start, free: &free, calls_itself, has_typed_locals };
-                let defined = on_large_stack(|| compiler.define_function(&definition))?;
-                let cells = defined.captures.iter().filter_map(|name| free.iter().position(|it| it == name)).collect();
-                let new = Rc::new(Function {
-                    defined,
-                    globals: globals.unbind(),
-                    codes: RefCell::default(),
-                    cells,
-                    own_cell,
-                });
-                self.functions.by_code.borrow_mut().insert(new.defined.code, new.clone());
-                self.functions.by_place.borrow_mut().insert(place, new.clone());
-                new
-            }
-        };
-        if !found.has_code(&code) {
-            found.codes.borrow_mut().push(code.unbind());
-        }
-        Ok(found)
-    }
-}
-
 /// For parsing, which recurses as deeply as expressions nest. Python code must not run there, since CPython checks
 /// where its stack is.
 pub fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
@@ -151,9 +150,9 @@ pub fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// A function's nth closure cell, if it has so many.
-fn cell(function: &Bound<'_, PyAny>, at: usize) -> Option<Source> {
+fn cell(function: &Bound<'_, PyAny>, at: usize) -> Option<CaptureSource> {
     let cell = function.getattr(intern!(function.py(), "__closure__")).ok()?.get_item(at).ok()?;
-    Some(Source::Cell(cell.unbind()))
+    Some(CaptureSource::Cell(cell.unbind()))
 }
 
 fn holds_itself(function: &Bound<'_, PyAny>, at: usize) -> bool {
@@ -166,26 +165,26 @@ impl Function {
     }
 
     /// Is `None` unless the object is a function of this code, with as many defaults as its source has.
-    pub fn sources(&self, function: &Bound<'_, PyAny>) -> Option<Vec<Source>> {
+    pub fn sources(&self, function: &Bound<'_, PyAny>) -> Option<Vec<CaptureSource>> {
         let py = function.py();
         let is_this = self.has_code(&function.getattr(intern!(py, "__code__")).ok()?)
             && function.getattr(intern!(py, "__globals__")).ok()?.is(&self.globals)
             && self.own_cell.is_none_or(|at| holds_itself(function, at));
         is_this.then_some(())?;
-        let mut sources: Vec<Source> = self.cells.iter().map(|&at| cell(function, at)).collect::<Option<_>>()?;
+        let mut sources: Vec<CaptureSource> = self.cells.iter().map(|&at| cell(function, at)).collect::<Option<_>>()?;
         if self.defined.positional_defaults > 0 {
             let defaults = function.getattr(intern!(py, "__defaults__")).ok()?.cast_into::<PyTuple>().ok()?;
             (defaults.len() == self.defined.positional_defaults).then_some(())?;
-            sources.extend(defaults.iter().map(|value| Source::Default(value.unbind())));
+            sources.extend(defaults.iter().map(|value| CaptureSource::Default(value.unbind())));
         }
         for name in &self.defined.keyword_defaults {
             let value = function.getattr(intern!(py, "__kwdefaults__")).ok()?.get_item(name.as_str()).ok()?;
-            sources.push(Source::Default(value.unbind()));
+            sources.push(CaptureSource::Default(value.unbind()));
         }
         Some(sources)
     }
 
-    pub fn environment<'py>(&self, function: &Bound<'py, PyAny>) -> Option<Environment<'py>> {
+    pub fn environment<'py>(&self, function: &Bound<'py, PyAny>) -> Option<Captures<'py>> {
         Some(self.sources(function)?.iter().map(|source| source.get(function.py())).collect())
     }
 }

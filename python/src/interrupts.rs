@@ -91,19 +91,19 @@ fn coarse_time() -> i64 {
     time.tv_sec * 1_000_000_000 + time.tv_nsec
 }
 
-pub enum Watching {
+pub enum Activity {
     Call,
     /// With the time after which it has to bail out, if any.
     Transaction(Option<Duration>),
 }
 
 /// Lasts while the engine is at work. Only the holder of the engine's lock starts one.
-pub struct Watch(());
+pub struct InterruptScope(());
 
-impl Watch {
+impl InterruptScope {
     #[inline]
-    pub fn start(watching: Watching) -> Watch {
-        static LAST_LOOK: AtomicI64 = AtomicI64::new(0);
+    pub fn start(watching: Activity) -> InterruptScope {
+        static LAST_INSTALLED: AtomicI64 = AtomicI64::new(0);
         thread_local! {
             // SAFETY: neither call has preconditions.
             static IS_MAIN: bool = unsafe { libc::gettid() == libc::getpid() };
@@ -111,16 +111,16 @@ impl Watch {
         let now = coarse_time();
         // Python runs signal handlers on the main thread only.
         if IS_MAIN.with(|&is_main| is_main) {
-            if LAST_LOOK.load(Ordering::Relaxed) != now {
-                LAST_LOOK.store(now, Ordering::Relaxed);
+            if LAST_INSTALLED.load(Ordering::Relaxed) != now {
+                LAST_INSTALLED.store(now, Ordering::Relaxed);
                 watch_signals();
             }
-            WATCHED.store(if matches!(watching, Watching::Call) { CALL } else { TRANSACTION }, Ordering::Relaxed);
+            WATCHED.store(if matches!(watching, Activity::Call) { CALL } else { TRANSACTION }, Ordering::Relaxed);
         }
-        if let Watching::Transaction(Some(patience)) = watching {
-            set_deadline(now + patience.as_nanos() as i64);
+        if let Activity::Transaction(Some(time_limit)) = watching {
+            set_deadline(now + time_limit.as_nanos() as i64);
         }
-        Watch(())
+        InterruptScope(())
     }
 
     /// Why a transaction that has ended must not be committed, if something other than an ordinary Ctrl-C stopped it.
@@ -152,7 +152,7 @@ impl Watch {
     }
 }
 
-impl Drop for Watch {
+impl Drop for InterruptScope {
     fn drop(&mut self) {
         WATCHED.store(0, Ordering::Relaxed);
         if DEADLINE.load(Ordering::Relaxed) != 0 {
@@ -173,13 +173,13 @@ const QUIT: i64 = -1;
 static WATCHDOG: Mutex<Option<JoinHandle<()>>> = Mutex::new(None);
 
 fn set_deadline(deadline: i64) {
-    const NAP: Duration = Duration::from_millis(20);
+    const POLL_INTERVAL: Duration = Duration::from_millis(20);
     let watch = || {
         loop {
             match DEADLINE.load(Ordering::Relaxed) {
                 QUIT => return,
                 0 => thread::park(),
-                _ => thread::park_timeout(NAP),
+                _ => thread::park_timeout(POLL_INTERVAL),
             }
             let Ok(_watchdog) = WATCHDOG.try_lock() else { continue };
             if (1..coarse_time()).contains(&DEADLINE.load(Ordering::Relaxed)) {

@@ -4,11 +4,18 @@
 //! engine: it finds the [types](observe) of Python's values, carries the values across the [border], keeps the
 //! compiled variants of each [site], and runs them as plain [calls](call) or as [transactions](transaction).
 //!
-//! There is one engine in the process, behind the lock in [`host`].
+//! The entry points are the classes and functions that the `_native` module below exports.
+//!
+//! Invariants:
+//! - There is one engine in the process, and only the thread that holds the [lock] uses it or any native object.
+//! - All the views of one NumPy array cross with the same owner, since compiled code assumes that others do not overlap.
+//! - A transaction either commits all of its effects or leaves no trace.
 
 mod border;
 mod bridge;
 mod call;
+mod counterparts;
+mod decorated;
 mod dispatcher;
 mod entry;
 mod errors;
@@ -17,8 +24,10 @@ mod frames;
 mod functions;
 mod host;
 mod importer;
+mod interop;
 mod interrupts;
 mod library;
+mod lock;
 mod namespace;
 mod observe;
 mod overloads;
@@ -53,13 +62,15 @@ mod _native {
         advance_frame_index, call_soon, frame_function, frame_slot, learn_frame_layout, main_threads_functions,
     };
     #[pymodule_export]
-    use crate::host::{after_fork, before_fork, is_busy, shut_down, tidy, warm_up};
+    use crate::host::{after_fork, before_fork, shut_down, tidy, warm_up};
     #[pymodule_export]
     use crate::importer::Importer;
     #[pymodule_export]
     use crate::interrupts::watch_signals;
     #[pymodule_export]
     use crate::library::{define_loop, library_modules, library_names, library_value, type_of};
+    #[pymodule_export]
+    use crate::lock::is_busy;
     #[pymodule_export]
     use crate::observe::Sketch;
     #[pymodule_export]
@@ -69,7 +80,7 @@ mod _native {
     #[pymodule_export]
     use crate::settings::{TargetOverride, end_cell, settings};
     #[pymodule_export]
-    use crate::transaction::{Company, Outcome, take_held_output};
+    use crate::transaction::{OtherThreads, Outcome, take_held_output};
     #[pymodule_export]
     use crate::workbench::{command_lines, complete_command, keep_cell, main, run_command};
 }

@@ -7,11 +7,11 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt, PyList, PyRange, PyString, PyTuple};
 use rustc_hash::FxHashMap;
 
-use crate::border::{Crossing, Kind, arrays, generator_type, is_function, numbers, range_type};
+use crate::border::{ContainerKind, Crossing, Importer, arrays, generator_type, is_function, numbers, range_type};
 use crate::bridge;
-use crate::dispatcher::Dispatcher;
-use crate::host::{Host, Lock};
-use crate::namespace::World;
+use crate::decorated::Decorated;
+
+use crate::interop::Interop;
 use crate::proxy::Proxy;
 
 /// A longer tuple is typed without its length.
@@ -26,21 +26,30 @@ type Observed = Result<Type, String>;
 
 /// Stands for a value that is gone, where only its type matters.
 #[pyclass(frozen, module = "jitpad._native")]
-pub struct Sketch(Type);
+pub struct Sketch(pub Type);
 
-#[pymethods]
-impl Sketch {
-    #[new]
-    fn new(value: Bound<'_, PyAny>) -> PyResult<Sketch> {
-        let Host { world, engine, .. } = &mut *Lock::take(value.py())?;
-        world.refresh();
-        Ok(Sketch(Observer::new(value.py(), world, &mut engine.compiler).types_of(&[value])[0]))
-    }
+/// The type of one value.
+pub fn type_of(value: &Bound<'_, PyAny>, interop: &Interop, compiler: &mut Compiler) -> Type {
+    Observer::new(value.py(), interop, compiler).types_of(std::slice::from_ref(value))[0]
 }
 
+/// A value of a known type as a constant, if it consists of numbers and strings.
+pub fn constant(value: &Bound<'_, PyAny>, ty: Type, interop: &Interop, compiler: &mut Compiler) -> Option<Constant> {
+    fn is_plain(ty: Type) -> bool {
+        ty.is_singleton()
+            || ty.scalar().is_some()
+            || ty == Type::str()
+            || ty.array().is_none() && ty.fields().is_some_and(|all| all.iter().copied().all(is_plain))
+    }
+    is_plain(ty).then_some(())?;
+    let mut crossing = Crossing::new(value.py(), false);
+    Importer::new(&mut crossing, interop, compiler, type_of).import(value, ty)?.constant()
+}
+
+/// Finds the types of Python's values.
 pub struct Observer<'a, 'py> {
     py: Python<'py>,
-    world: &'a World,
+    interop: &'a Interop,
     compiler: &'a mut Compiler,
     depth: usize,
     /// The containers with several references that have been looked at, by their addresses.
@@ -50,8 +59,8 @@ pub struct Observer<'a, 'py> {
 }
 
 impl<'a, 'py> Observer<'a, 'py> {
-    pub fn new(py: Python<'py>, world: &'a World, compiler: &'a mut Compiler) -> Self {
-        Observer { py, world, compiler, depth: 0, seen: FxHashMap::default(), failure: None }
+    pub fn new(py: Python<'py>, interop: &'a Interop, compiler: &'a mut Compiler) -> Self {
+        Observer { py, interop, compiler, depth: 0, seen: FxHashMap::default(), failure: None }
     }
 
     /// A value that cannot cross gets an [`opaque`] type. A container has one type, whichever values lead to it.
@@ -62,7 +71,7 @@ impl<'a, 'py> Observer<'a, 'py> {
         let mut order: Vec<usize> = (0..values.len()).collect();
         order.sort_by_key(|&at| std::cmp::Reverse(types[at].depth()));
         for at in order {
-            let shared = self.world.shared.borrow().get(&values[at].as_ptr().addr()).copied();
+            let shared = self.interop.shared.borrow().get(&values[at].as_ptr().addr()).copied();
             types[at] = shared.unwrap_or_else(|| self.with_vars(types[at]));
             self.note_shared(&values[at], types[at]);
         }
@@ -76,7 +85,7 @@ impl<'a, 'py> Observer<'a, 'py> {
     }
 
     fn as_literal(&mut self, value: &Bound<'py, PyAny>, ty: Type) -> Type {
-        Crossing::constant(value, ty, self.world, self.compiler).as_ref().map_or(ty, Constant::literal_type)
+        constant(value, ty, self.interop, self.compiler).as_ref().map_or(ty, Constant::literal_type)
     }
 
     /// An empty container's element type is `Never` while it may yet take a neighbour's, and then a variable.
@@ -85,13 +94,15 @@ impl<'a, 'py> Observer<'a, 'py> {
     }
 
     fn note_shared(&mut self, value: &Bound<'py, PyAny>, ty: Type) {
-        let Some(kind) = Kind::of_value(value) else { return };
-        let Some(&ty) = ty.variants().iter().find(|&&variant| Kind::of_type(variant) == Some(kind)) else { return };
-        if self.world.shared.borrow_mut().insert(value.as_ptr().addr(), ty).is_some() {
+        let Some(kind) = ContainerKind::of_value(value) else { return };
+        let Some(&ty) = ty.variants().iter().find(|&&variant| ContainerKind::of_type(variant) == Some(kind)) else {
+            return;
+        };
+        if self.interop.shared.borrow_mut().insert(value.as_ptr().addr(), ty).is_some() {
             return;
         }
         let element = ty.kind().children()[usize::from(kind.is_mapping())];
-        if element.variants().iter().any(|&variant| Kind::of_type(variant).is_some()) {
+        if element.variants().iter().any(|&variant| ContainerKind::of_type(variant).is_some()) {
             for item in kind.values(value) {
                 self.note_shared(&item, element);
             }
@@ -128,23 +139,28 @@ impl<'a, 'py> Observer<'a, 'py> {
                 ..=MAX_TUPLE_ITEMS => {
                     Ok(Type::tuple(tuple.iter().map(|item| self.observe(&item)).collect::<Result<Vec<_>, _>>()?))
                 }
-                _ => Ok(Type::record("vartuple", [Kind::List.with_params(vec![self.element_type(&tuple.to_list())?])])),
+                _ => Ok(Type::record(
+                    "vartuple",
+                    [ContainerKind::List.with_params(vec![self.element_type(&tuple.to_list())?])],
+                )),
             };
         }
-        if let Some(kind) = Kind::of_value(value) {
+        if let Some(kind) = ContainerKind::of_value(value) {
             return self.observe_container(value, kind);
         }
         if let Some(observed) = arrays::type_of(value) {
             return observed;
         }
-        if let Some(&(_, ty)) = self.world.known.borrow().get(&value.as_ptr().addr()) {
+        if let Some(&(_, ty)) = self.interop.known.borrow().get(&value.as_ptr().addr()) {
             return Ok(ty);
         }
         match () {
-            _ if let Ok(proxy) = value.cast::<Proxy>() => Ok(self.compiler.resolve(proxy.get().value(self.world).ty())),
+            _ if let Ok(proxy) = value.cast::<Proxy>() => {
+                Ok(self.compiler.resolve(proxy.get().value(self.interop).ty()))
+            }
             _ if let Ok(sketch) = value.cast::<Sketch>() => Ok(self.compiler.resolve(sketch.get().0)),
-            _ if let Ok(dispatcher) = value.cast::<Dispatcher>() => {
-                let Dispatcher { function, decorator, has_typed_locals, .. } = dispatcher.get();
+            _ if let Ok(dispatcher) = value.cast::<Decorated>() => {
+                let Decorated { function, decorator, has_typed_locals, .. } = dispatcher.get();
                 self.observe_function(function.bind(self.py), Some(*decorator), *has_typed_locals)
             }
             _ if let Ok(range) = value.cast_exact::<PyRange>() => {
@@ -154,7 +170,7 @@ impl<'a, 'py> Observer<'a, 'py> {
         }
     }
 
-    fn observe_container(&mut self, value: &Bound<'py, PyAny>, kind: Kind) -> Observed {
+    fn observe_container(&mut self, value: &Bound<'py, PyAny>, kind: ContainerKind) -> Observed {
         let address = value.as_ptr().addr();
         if let Some(&ty) = self.seen.get(&address) {
             return Ok(ty);
@@ -163,15 +179,15 @@ impl<'a, 'py> Observer<'a, 'py> {
             |what: String| if what.contains(" that holds ") { what } else { format!("a {kind} that holds {what}") };
         let mut params = Vec::new();
         if kind.is_mapping() {
-            params.push(self.element_type(&Kind::keys(value)).map_err(holding)?);
+            params.push(self.element_type(&ContainerKind::keys(value)).map_err(holding)?);
         }
         params.push(self.element_type(&kind.values(value)).map_err(holding)?);
-        if kind == Kind::DefaultDict {
+        if kind == ContainerKind::DefaultDict {
             let factory = value.getattr(intern!(self.py, "default_factory")).map_err(|error| error.to_string())?;
             let ty = self.observe(&factory)?;
             // The library makes a missing container with the type that the others have.
             if let (&TypeKind::Class(class), true) = (ty.kind(), params[1] == Type::never()) {
-                params[1] = Kind::named(&class).ok_or("a defaultdict with that factory")?.empty();
+                params[1] = ContainerKind::named(&class).ok_or("a defaultdict with that factory")?.empty();
             }
             params.push(ty);
         }
@@ -205,7 +221,7 @@ impl<'a, 'py> Observer<'a, 'py> {
         let unknown = || "a value of an unknown kind".to_owned();
         let answer = bridge::ask(self.py, "identify", (value,)).and_then(|it| it.extract::<(String, String, String)>());
         let (kind, module, text) =
-            answer.map_err(|error| self.failure = Some(self.world.stash(error))).map_err(|()| unknown())?;
+            answer.map_err(|error| self.failure = Some(self.interop.stash(error))).map_err(|()| unknown())?;
         let ty = match kind.as_str() {
             "function" => {
                 return self.observe_function(value, Some(text).filter(|it| !it.is_empty()).map(Name::from), false);
@@ -213,13 +229,15 @@ impl<'a, 'py> Observer<'a, 'py> {
             "generator" => return Ok(generator_type()),
             "library module" => TypeKind::Module(module.into()).into(),
             "module" => {
-                TypeKind::Module(self.world.module_name(&value.cast::<PyModule>().map_err(|_| unknown())?.dict()))
+                TypeKind::Module(self.interop.module_name(&value.cast::<PyModule>().map_err(|_| unknown())?.dict()))
                     .into()
             }
-            "library" => crate::library::constant(&module, &text, self.compiler).ok_or_else(unknown)?.literal_type(),
+            "library" => {
+                crate::counterparts::constant(&module, &text, self.compiler).ok_or_else(unknown)?.literal_type()
+            }
             _ => return Err(text),
         };
-        self.world.known.borrow_mut().insert(value.as_ptr().addr(), (value.clone().unbind(), ty));
+        self.interop.known.borrow_mut().insert(value.as_ptr().addr(), (value.clone().unbind(), ty));
         Ok(ty)
     }
 
@@ -230,7 +248,7 @@ impl<'a, 'py> Observer<'a, 'py> {
         has_typed_locals: bool,
     ) -> Observed {
         let plain = self.function_type(function, has_typed_locals, false)?;
-        let decorated = decorator.map(|decorator| self.world.functions.decorate(plain, decorator, self.compiler));
+        let decorated = decorator.map(|decorator| self.interop.functions.decorate(plain, decorator, self.compiler));
         decorated.unwrap_or(Ok(plain)).map_err(|error| self.fail(error))
     }
 
@@ -239,7 +257,7 @@ impl<'a, 'py> Observer<'a, 'py> {
         if !is_function(function) {
             return Err("not a plain function".into());
         }
-        let found = self.world.define(function, has_typed_locals, self.compiler).map_err(|error| self.fail(error))?;
+        let found = self.interop.define(function, has_typed_locals, self.compiler).map_err(|error| self.fail(error))?;
         let values = found.environment(function).ok_or("a function whose defaults have been replaced")?;
         // A factory's functions would each be compiled for their own defaults.
         let is_nested = function.getattr("__qualname__").is_ok_and(|name| name.to_string().contains("<locals>"));
@@ -306,7 +324,7 @@ fn are_alike(a: Type, b: Type) -> bool {
     match (a.kind(), b.kind()) {
         (TypeKind::Tuple(xs), TypeKind::Tuple(ys)) => xs.len() == ys.len(),
         (TypeKind::Record { class: x, .. }, TypeKind::Record { class: y, .. }) => x == y && *x == "vartuple",
-        _ => Kind::of_type(a).is_some() && Kind::of_type(a) == Kind::of_type(b),
+        _ => ContainerKind::of_type(a).is_some() && ContainerKind::of_type(a) == ContainerKind::of_type(b),
     }
 }
 

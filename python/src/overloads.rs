@@ -8,10 +8,10 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
+use crate::counterparts::numba_type;
 use crate::errors::unsupported;
 use crate::host::{Host, Lock};
-use crate::library::numba_type;
-use crate::namespace::World;
+use crate::interop::Interop;
 use crate::observe::Observer;
 
 /// `kind` is "function", "method" or "attribute", and `subject` the function or the member's name. `source` is the name
@@ -25,23 +25,23 @@ pub fn add_overload(
     source: (String, String),
 ) -> PyResult<()> {
     let py = subject.py();
-    let Host { engine, world, .. } = &mut *Lock::take(py)?;
+    let Host { engine, interop, .. } = &mut *Lock::take(py)?;
     let compiler = &mut engine.compiler;
     let target = compiler.targets().get(target).map_err(|error| PyValueError::new_err(error.to_string()))?.name;
     let subject = match kind {
         "method" => Subject::Method(subject.extract::<&str>()?.into()),
         "attribute" => Subject::Attribute(subject.extract::<&str>()?.into()),
         _ => {
-            let ty = Observer::new(py, world, compiler).types_of(&[subject])[0];
+            let ty = Observer::new(py, interop, compiler).types_of(&[subject])[0];
             opaque_description(ty)
                 .map_or(Ok(()), |what| Err(PyTypeError::new_err(format!("{what} cannot be overloaded"))))?;
             Subject::Callable(ty)
         }
     };
-    let file = world.functions.file(source.0, source.1, compiler);
-    let world = world.clone();
+    let file = interop.functions.file(source.0, source.1, compiler);
+    let interop = interop.clone();
     let chooser = move |compiler: &mut Compiler, positional: &[Type], keywords: &[(Name, Type)]| {
-        Python::attach(|py| choose(body.bind(py), positional, keywords, &world, compiler))
+        Python::attach(|py| choose(body.bind(py), positional, keywords, &interop, compiler))
     };
     compiler.add_host_overload(subject, target, Rc::new(chooser), Some(file));
     Ok(())
@@ -51,7 +51,7 @@ fn choose(
     body: &Bound<'_, PyAny>,
     positional: &[Type],
     keywords: &[(Name, Type)],
-    world: &World,
+    interop: &Interop,
     compiler: &mut Compiler,
 ) -> Result<Option<Constant>, Diagnostic> {
     let py = body.py();
@@ -61,11 +61,11 @@ fn choose(
         let types = positional.iter().map(|&ty| numba_type(py, ty)).collect::<PyResult<Vec<_>>>()?;
         body.call(PyTuple::new(py, types)?, Some(&named))
     };
-    let chosen = run().map_err(|error| world.stash(error))?;
+    let chosen = run().map_err(|error| interop.stash(error))?;
     if chosen.is_none() {
         return Ok(None);
     }
-    let mut observer = Observer::new(py, world, compiler);
+    let mut observer = Observer::new(py, interop, compiler);
     let ty = observer.function_type(&chosen, false, true);
     let ty =
         ty.map_err(|what| observer.failure.unwrap_or_else(|| unsupported(format!("an overload has returned {what}"))))?;

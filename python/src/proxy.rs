@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use jitpad_compiler::{Compiler, class_of};
 use jitpad_ir::ArrayType;
-use jitpad_runtime::{Leaves, Retained};
+use jitpad_runtime::{OwnedValue, TypedValue};
 use pyo3::prelude::*;
 
 use crate::bridge;
-use crate::host::Guarded;
-use crate::namespace::World;
+use crate::interop::Interop;
+use crate::lock::Guarded;
 
 /// The special methods that the library's classes may have.
 const SPECIAL: &[&str] = &[
@@ -39,7 +39,7 @@ const SPECIAL: &[&str] = &[
 /// It has a subclass for each of the library's classes, whose methods run compiled expressions. It is also the base of
 /// the NumPy arrays whose memory is native code's.
 #[pyclass(frozen, subclass, module = "jitpad._native")]
-pub struct Proxy(Arc<Guarded<Retained>>, Option<usize>);
+pub struct Proxy(Arc<Guarded<OwnedValue>>, Option<usize>);
 
 #[pymethods]
 impl Proxy {
@@ -50,8 +50,8 @@ impl Proxy {
 }
 
 impl Proxy {
-    pub fn of(value: Retained) -> Proxy {
-        let owner = value.ty().array().map(|_| value.words()[ArrayType::OWNER as usize] as usize);
+    pub fn of(value: OwnedValue) -> Proxy {
+        let owner = value.value().ty().array().map(|_| value.value().words()[ArrayType::OWNER as usize] as usize);
         Proxy(Arc::new(Guarded::new(value)), owner)
     }
 
@@ -60,20 +60,20 @@ impl Proxy {
         object.cast_exact::<Proxy>().ok()?.get().1
     }
 
-    pub fn value<'a>(&'a self, world: &World) -> &'a Leaves {
-        self.0.get(world)
+    pub fn value<'a>(&'a self, interop: &Interop) -> &'a TypedValue<'a> {
+        self.0.get(&interop.locked).value()
     }
 
     /// An instance of the subclass for the value's class.
     pub fn wrap<'py>(
         py: Python<'py>,
-        value: Retained,
-        world: &World,
+        value: OwnedValue,
+        interop: &Interop,
         compiler: &mut Compiler,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let ty = value.ty();
+        let ty = value.value().ty();
         let name = class_of(ty);
-        let known = world.proxy_classes.borrow().get(&name).map(|class| class.bind(py).clone());
+        let known = interop.proxy_classes.borrow().get(&name).map(|class| class.bind(py).clone());
         let class = match known {
             Some(class) => class,
             None => {
@@ -86,7 +86,7 @@ impl Proxy {
                     .filter(|method| is_indexing(method) || compiler.has_member(ty, method))
                     .collect();
                 let class = bridge::ask(py, "proxy_class", (name.as_str(), special, compiler.methods(ty)))?;
-                world.proxy_classes.borrow_mut().insert(name, class.clone().unbind());
+                interop.proxy_classes.borrow_mut().insert(name, class.clone().unbind());
                 class
             }
         };

@@ -15,9 +15,9 @@ use crate::host::Lock;
 /// taken for hot.
 #[pyfunction]
 pub fn settings(py: Python<'_>) -> PyResult<(bool, bool, bool)> {
-    let engine = &Lock::take(py)?.engine;
+    let engine = &mut Lock::take(py)?.engine;
     let is_watched = engine.history.shows_passes || engine.compiler.dumps().request != DumpRequest::default();
-    Ok((engine.active_target().is_ok_and(|target| target != "cpu"), is_watched, engine.is_eager()))
+    Ok((engine.active_target().is_ok_and(|target| target != "cpu"), is_watched, engine.tiering().is_eager))
 }
 
 /// Waits for the device, and shows the cell's passes if that has been asked for.
@@ -27,7 +27,7 @@ pub fn end_cell(py: Python<'_>) -> PyResult<()> {
     let Some(mut host) = Lock::try_take() else { return Ok(()) };
     let finished = host.engine.finish_on_device(Ok(()));
     let mut outputs = Vec::new();
-    host.engine.end_compilation(&mut |output| outputs.push(output));
+    host.engine.history.end_compilation(&mut |output| outputs.push(output));
     outputs.iter().try_for_each(|output| bridge::show(py, output))?;
     finished.map_err(|error| host.exception(py, error))
 }

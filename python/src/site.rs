@@ -12,8 +12,8 @@ use pyo3::prelude::*;
 use crate::bridge;
 use crate::errors::unsupported;
 use crate::host::Host;
-use crate::interrupts::{Watch, Watching};
-use crate::namespace::Variable;
+use crate::interop::Variable;
+use crate::interrupts::{Activity, InterruptScope};
 use crate::observe::Observer;
 
 /// The values that a site is given. A variable that is unbound is `None`.
@@ -37,14 +37,14 @@ pub struct Variant {
     pub reads_clock: bool,
     pub draws_random: bool,
     pub draws_numpy_random: bool,
-    long_calls: Cell<u64>,
+    slow_calls: Cell<u64>,
 }
 
 impl Variant {
     /// Counts a call that no shortcut has taken. Trying to make one is ever rarer, since it may never succeed.
     pub fn may_get_shortcut(&self) -> bool {
-        self.long_calls.update(|count| count + 1);
-        self.long_calls.get().is_power_of_two()
+        self.slow_calls.update(|count| count + 1);
+        self.slow_calls.get().is_power_of_two()
     }
 }
 
@@ -73,11 +73,11 @@ impl Host {
         is_speculative: bool,
     ) -> Result<FunctionId, Diagnostic> {
         assert_eq!(values.len(), site.arity);
-        let world = self.world.clone();
-        world.refresh();
-        self.engine.free_retired();
+        let interop = self.interop.clone();
+        interop.refresh();
+        self.engine.free_invalidated();
         let mode = Mode { target: self.engine.active_target()?, is_speculative, ..Mode::host() };
-        let _watch = Watch::start(Watching::Call);
+        let _watch = InterruptScope::start(Activity::Call);
         self.engine.guarded(|engine| {
             engine.compiling(|compiler| {
                 let params: Vec<Name> = (0..site.arity).map(|at| format!("a{at}").into()).collect();
@@ -89,7 +89,7 @@ impl Host {
 
                 let bound: Vec<Bound<'_, PyAny>> = values.iter().flatten().cloned().collect();
                 let (mut types, failure) = Python::attach(|py| {
-                    let mut observer = Observer::new(py, &world, compiler);
+                    let mut observer = Observer::new(py, &interop, compiler);
                     (observer.types_of(&bound).into_iter(), observer.failure)
                 });
                 let type_of = |value: &Option<_>| value.as_ref().and_then(|_| types.next()).unwrap_or(Type::unbound());
@@ -112,13 +112,13 @@ impl Host {
         function: FunctionId,
     ) -> Result<Rc<Variant>, Diagnostic> {
         let mut outputs = Vec::new();
-        let watch = Watch::start(Watching::Call);
+        let watch = InterruptScope::start(Activity::Call);
         let linked = self.engine.guarded(|engine| {
             let program = engine.compiling(|compiler| compiler.program(function))?;
             Ok((engine.link(&program, &mut |output| outputs.push(output))?, engine.compiler.footprint(function)))
         });
         drop(watch);
-        outputs.iter().try_for_each(|output| bridge::show(py, output)).map_err(|error| self.world.stash(error))?;
+        outputs.iter().try_for_each(|output| bridge::show(py, output)).map_err(|error| self.interop.stash(error))?;
         let (instance, footprint) = linked?;
 
         let only_assigned = footprint.assigns.iter().filter(|&global| !footprint.reads.contains_key(global));
@@ -126,7 +126,7 @@ impl Host {
         let global = |(id, ty): (GlobalId, Option<Type>)| {
             let is_assigned = footprint.assigns.contains(&id);
             let slot = (is_assigned || ty.is_some_and(|ty| !ty.is_singleton())).then(|| self.engine.slots.of(id));
-            Some(Global { variable: self.world.variable(py, id)?, ty, slot, is_assigned })
+            Some(Global { variable: self.interop.variable(py, id)?, ty, slot, is_assigned })
         };
         let calls =
             |starts: &[&str]| footprint.routines.iter().any(|name| starts.iter().any(|start| name.starts_with(start)));
@@ -137,7 +137,7 @@ impl Host {
             reads_clock: calls(&["epoch_nanoseconds", "monotonic_nanoseconds"]),
             draws_random: calls(&["random_"]),
             draws_numpy_random: calls(&["draw_", "seed_legacy_stream"]),
-            long_calls: Cell::new(0),
+            slow_calls: Cell::new(0),
             footprint,
         });
         let mut variants = site.variants.borrow_mut();

@@ -6,10 +6,11 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use jitpad_compiler::Compiler;
 use jitpad_ir::{Diagnostic, ErrorKind};
-use jitpad_jit::{Engine, Environment, Limits, Words};
+use jitpad_jit::{Devices, Environment, Limits};
 use jitpad_output::Output;
-use jitpad_runtime::{FloatFlags, Retained};
+use jitpad_runtime::{FloatFlags, OwnedValue, TypedValue};
 use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -18,20 +19,21 @@ use rustc_hash::FxHashSet;
 
 use crate::border::{Change, arrays};
 use crate::bridge;
-use crate::entry::{Entry, stack_room};
+use crate::entry::{PreparedCall, stack_room};
 use crate::errors::{Reason, unsupported};
-use crate::host::{Host, Unshared};
-use crate::interrupts::{Watch, Watching};
+use crate::host::Host;
+use crate::interrupts::{Activity, InterruptScope};
+use crate::lock::AssertSendSync;
 
 /// No native frame is smaller, so a limit of so many bytes for each of Python's levels is never too lax.
 const MIN_FRAME_BYTES: usize = 32;
 /// How long output or other threads are kept waiting. One of those may be what the code is waiting for.
-const PATIENCE: Duration = Duration::from_millis(500);
+const MAX_WAIT: Duration = Duration::from_millis(500);
 
 /// What the program's other threads are doing.
-#[pyclass(frozen, eq, eq_int, from_py_object, module = "jitpad._native")]
+#[pyclass(name = "Company", frozen, eq, eq_int, from_py_object, module = "jitpad._native")]
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Company {
+pub enum OtherThreads {
     /// There are none, so the GIL is released for the threads that serve the notebook.
     Alone,
     /// They must not run meanwhile, so the GIL is held.
@@ -63,9 +65,9 @@ pub struct Variables<'a, 'py> {
 }
 
 pub struct Transaction<'a, 'py> {
-    pub entry: Entry<'py>,
+    pub entry: PreparedCall<'py>,
     pub variables: Option<Variables<'a, 'py>>,
-    pub company: Company,
+    pub company: OtherThreads,
     /// The poll at which to bail out, to show that doing so leaves no trace.
     pub bail_at: Option<u64>,
     /// If it has array operations, it bails out after so long, since NumPy would be done.
@@ -89,19 +91,19 @@ impl<'py> Transaction<'_, 'py> {
         let verdict = self.prepare(host, &mut snapshot).and_then(|limits| {
             // A replay would not print the same, so nothing may be shown early, and the wait for it has to be short.
             let prints_times = self.entry.variant.reads_clock && self.entry.variant.footprint.prints;
-            let keeps_waiting = prints_times || self.company != Company::Alone;
+            let keeps_waiting = prints_times || self.company != OtherThreads::Alone;
             let limit = self.numpys_time.filter(|_| self.entry.variant.footprint.has_array_operations);
             let deadlines = [
-                keeps_waiting.then_some((PATIENCE, "it kept its output, or the program's other threads, waiting")),
+                keeps_waiting.then_some((MAX_WAIT, "it kept its output, or the program's other threads, waiting")),
                 limit.map(|time| (time, "NumPy is faster at it")),
             ];
             let deadline = deadlines.into_iter().flatten().min();
-            let watch = Watch::start(Watching::Transaction(deadline.map(|it| it.0)));
+            let watch = InterruptScope::start(Activity::Transaction(deadline.map(|it| it.0)));
             held().is_sealed = prints_times;
             let began = Instant::now();
-            host.engine.interrupt_at_poll(self.bail_at);
+            host.engine.tiering().interrupt_at_poll(self.bail_at);
             let ran = self.execute(host, limits);
-            let is_forced = host.engine.interrupt_at_poll(None) == Some(0);
+            let is_forced = host.engine.tiering().interrupt_at_poll(None) == Some(0);
             running = began.elapsed();
             let abort =
                 watch.abort_reason(py, deadline.map(|it| it.1)).or(is_forced.then_some("it was told to bail out"));
@@ -118,7 +120,7 @@ impl<'py> Transaction<'_, 'py> {
             Err(error) => {
                 // An exception while converting is CPython's to meet again, unless it is an interrupt.
                 let raised =
-                    host.world.unstash(&error).filter(|it| !it.is_instance_of::<pyo3::exceptions::PyException>(py));
+                    host.interop.unstash(&error).filter(|it| !it.is_instance_of::<pyo3::exceptions::PyException>(py));
                 interrupt = interrupt.or(raised);
                 (None, Some(Py::new(py, Reason::of(error))?), false)
             }
@@ -139,20 +141,20 @@ impl<'py> Transaction<'_, 'py> {
             running: running.as_secs_f64(),
             total: began.elapsed().as_secs_f64(),
             has_array_operations,
-            is_warming_up: host.engine.is_optimising(),
+            is_warming_up: host.engine.tiering().is_optimising(),
         })
     }
 
     fn prepare(&mut self, host: &mut Host, snapshot: &mut Snapshot<'py>) -> Result<Limits, Diagnostic> {
         self.entry.prepare(host)?;
-        let Entry { variant, crossing, .. } = &self.entry;
+        let PreparedCall { variant, crossing, .. } = &self.entry;
         let py = crossing.py;
         let footprint = &variant.footprint;
-        let ask = |question| bridge::ask(py, question, ()).map_err(|error| host.world.stash(error));
+        let ask = |question| bridge::ask(py, question, ()).map_err(|error| host.interop.stash(error));
         if crossing.copied_sets().any(|set| footprint.ordered_sets.contains(&set)) {
             return Err(unsupported("a set that is copied into native code would not have Python's order"));
         }
-        if self.company == Company::Working && crossing.arrays.iter().any(|array| array.may_change) {
+        if self.company == OtherThreads::Working && crossing.arrays.iter().any(|array| array.may_change) {
             return Err(unsupported("it stores to an array while another thread is at work"));
         }
         if footprint.prints && ask("can_hold_output")?.is_truthy().is_ok_and(|can| !can) {
@@ -160,27 +162,27 @@ impl<'py> Transaction<'_, 'py> {
         }
         let levels = if footprint.is_recursive { ask("recursion_room")?.extract().unwrap_or(0) } else { usize::MAX };
         let stack_bytes = stack_room().min(levels.saturating_mul(MIN_FRAME_BYTES));
-        snapshot.take(&self.entry, &mut host.snapshots).map_err(|error| host.world.stash(error))?;
+        snapshot.take(&self.entry, &mut host.snapshots).map_err(|error| host.interop.stash(error))?;
         Ok(Limits { stack_bytes, is_speculative: true })
     }
 
-    fn execute(&mut self, host: &mut Host, limits: Limits) -> Result<(Retained, FloatFlags), Diagnostic> {
-        let Entry { variant, args, crossing, .. } = &self.entry;
-        let parts = Unshared((&mut host.engine, &mut host.state, &variant.instance, &args[..]));
+    fn execute(&mut self, host: &mut Host, limits: Limits) -> Result<(OwnedValue, FloatFlags), Diagnostic> {
+        let PreparedCall { variant, args, crossing, .. } = &self.entry;
+        let parts = AssertSendSync((&mut host.engine, &mut host.state, &variant.instance, &args[..]));
         let run = move || {
-            let Unshared((engine, state, instance, args)) = { parts };
+            let AssertSendSync((engine, state, instance, args)) = { parts };
             FloatFlags::take();
             // SAFETY: the crossing keeps the arguments alive, and the entry has filled the slots.
-            let ran = unsafe { engine.call(instance, args, limits, state, &mut Holding) };
-            Unshared(ran.map(|result| (result, FloatFlags::take())))
+            let ran = unsafe { engine.call(instance, args, limits, state, &mut BufferingEnvironment) };
+            AssertSendSync(ran.map(|result| (result, FloatFlags::take())))
         };
-        if self.company == Company::Alone { crossing.py.detach(run) } else { run() }.0
+        if self.company == OtherThreads::Alone { crossing.py.detach(run) } else { run() }.0
     }
 
     fn judge(
         &mut self,
         host: &mut Host,
-        ran: Result<(Retained, FloatFlags), Diagnostic>,
+        ran: Result<(OwnedValue, FloatFlags), Diagnostic>,
         is_interrupted: bool,
     ) -> Result<Verdict<'py>, Diagnostic> {
         let (result, flags) = match ran {
@@ -195,11 +197,11 @@ impl<'py> Transaction<'_, 'py> {
         if !errors.is_empty() {
             let reported =
                 bridge::ask(py, "reported_float_error", (errors,)).and_then(|it| it.extract::<Option<String>>());
-            if let Some(error) = reported.map_err(|error| host.world.stash(error))? {
+            if let Some(error) = reported.map_err(|error| host.interop.stash(error))? {
                 return Err(unsupported(format!("NumPy may have to report a floating-point error ({error})")));
             }
         }
-        let result = result.variant();
+        let result = result.value().variant();
         let Some(Variables { scope, names }) = self.variables else {
             let changes = self.entry.changes(host)?;
             return Ok(Verdict::Commit(changes, Some(self.entry.exporter(host).export(&result)?)));
@@ -219,7 +221,7 @@ impl<'py> Transaction<'_, 'py> {
     }
 }
 
-/// The arrays that a transaction may store to, by their positions among those that were lent.
+/// The arrays that a transaction may store to, by their positions among those that were borrowed.
 #[derive(Default)]
 struct Snapshot<'py> {
     /// Those without gaps, with their sizes. Their bytes follow one another in the host's buffer.
@@ -228,29 +230,29 @@ struct Snapshot<'py> {
 }
 
 impl<'py> Snapshot<'py> {
-    fn take(&mut self, entry: &Entry<'py>, bytes: &mut Vec<u8>) -> PyResult<()> {
+    fn take(&mut self, entry: &PreparedCall<'py>, bytes: &mut Vec<u8>) -> PyResult<()> {
         bytes.clear();
         let mut seen = FxHashSet::default();
-        for (at, lent) in entry.crossing.arrays.iter().enumerate() {
-            let is_read_only = lent.value.ty().array().is_some_and(|array| array.is_read_only);
-            if !lent.may_change || is_read_only || lent.array.is_empty() || !seen.insert(&lent.value) {
+        for (at, borrowed) in entry.crossing.arrays.iter().enumerate() {
+            let is_read_only = borrowed.value.ty().array().is_some_and(|array| array.is_read_only);
+            if !borrowed.may_change || is_read_only || borrowed.array.is_empty() || !seen.insert(&borrowed.value) {
                 continue;
             }
-            if !lent.array.is_contiguous() {
-                self.strided.push((at, lent.array.call_method0(intern!(lent.array.py(), "copy"))?));
+            if !borrowed.array.is_contiguous() {
+                self.strided.push((at, borrowed.array.call_method0(intern!(borrowed.array.py(), "copy"))?));
                 continue;
             }
-            let size = lent.array.len() * lent.array.dtype().itemsize();
+            let size = borrowed.array.len() * borrowed.array.dtype().itemsize();
             jitpad_runtime::require_memory((bytes.len() + size).saturating_sub(bytes.capacity()))
                 .map_err(|error| pyo3::exceptions::PyMemoryError::new_err(error.message))?;
             // SAFETY: a contiguous array has this many bytes, and nothing is writing to them.
-            bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(arrays::data(&lent.array), size) });
+            bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(arrays::data(&borrowed.array), size) });
             self.dense.push((at, size));
         }
         Ok(())
     }
 
-    fn restore(self, entry: &Entry<'py>, mut bytes: &[u8]) -> PyResult<()> {
+    fn restore(self, entry: &PreparedCall<'py>, mut bytes: &[u8]) -> PyResult<()> {
         let array = |at: usize| &entry.crossing.arrays[at].array;
         for (at, size) in self.dense {
             let saved = bytes.split_off(..size).expect("the buffer has each array's bytes");
@@ -264,13 +266,13 @@ impl<'py> Snapshot<'py> {
 }
 
 /// What transactions have printed, until Python takes it.
-struct Held {
+struct HeldOutput {
     text: String,
     is_sealed: bool,
 }
 
-fn held() -> MutexGuard<'static, Held> {
-    static HELD: Mutex<Held> = Mutex::new(Held { text: String::new(), is_sealed: false });
+fn held() -> MutexGuard<'static, HeldOutput> {
+    static HELD: Mutex<HeldOutput> = Mutex::new(HeldOutput { text: String::new(), is_sealed: false });
     HELD.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -282,9 +284,9 @@ pub fn take_held_output() -> String {
 }
 
 /// Speculative code is compiled to ask for nothing but to print.
-struct Holding;
+struct BufferingEnvironment;
 
-impl Environment for Holding {
+impl Environment for BufferingEnvironment {
     fn output(&mut self, output: Output) {
         if let Output::Text(_, text) = output {
             held().text.push_str(&text);
@@ -295,7 +297,13 @@ impl Environment for Holding {
         Err(unsupported("input cannot be rolled back"))
     }
 
-    fn serve(&mut self, service: &str, _: &Words, _: &mut Engine) -> Result<Vec<u64>, Diagnostic> {
+    fn serve(
+        &mut self,
+        service: &str,
+        _: &TypedValue<'_>,
+        _: &mut Compiler,
+        _: &mut Devices,
+    ) -> Result<Vec<u64>, Diagnostic> {
         Err(unsupported(format!("{service} cannot be rolled back")))
     }
 }

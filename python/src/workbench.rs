@@ -12,7 +12,7 @@ use jitpad_jit::errors::{present, usage};
 use jitpad_jit::{Engine, Sink};
 use jitpad_output::{Entry, Output};
 use jitpad_runtime::catch_panic;
-use jitpad_session::{Completions, Input, Outcome, Recall, Segment, Workspace, normalized, run_file, segments};
+use jitpad_session::{CellHistory, Completions, Input, Outcome, Segment, Workspace, normalized, run_file, segments};
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 
@@ -42,8 +42,8 @@ impl Hosted {
     fn python<T>(&mut self, work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T, Diagnostic> {
         self.lock = None;
         let result = Python::attach(work);
-        self.host().world.refresh();
-        result.map_err(|error| self.host().world.stash(error))
+        self.host().interop.refresh();
+        result.map_err(|error| self.host().interop.stash(error))
     }
 
     /// Runs text that may have commands. An exception of Python's comes back as it is.
@@ -55,12 +55,12 @@ impl Hosted {
         shows_values: bool,
         sink: Sink<'_>,
     ) -> Result<(), Failed> {
-        self.host().world.refresh();
+        self.host().interop.refresh();
         let file = self.engine().compiler.sources.add(name, normalized(text));
         let result = catch_panic(|| run_file(self, file, is_cell, shows_values, sink));
         let result = result.unwrap_or_else(|panic| Err(self.engine().compiler.recover(panic)));
         let result =
-            result.map_err(|error| self.host().world.unstash(&error).map_or(Failed::Command(error), Failed::Python));
+            result.map_err(|error| self.host().interop.unstash(&error).map_or(Failed::Command(error), Failed::Python));
         self.lock = None;
         result
     }
@@ -106,8 +106,8 @@ impl Workspace for Hosted {
         &mut self.host().engine
     }
 
-    fn recall(&mut self) -> &mut Recall {
-        &mut self.host().recall
+    fn cell_history(&mut self) -> &mut CellHistory {
+        &mut self.host().cell_history
     }
 
     fn run_python(
@@ -123,13 +123,13 @@ impl Workspace for Hosted {
         // Blank lines in front keep the line numbers those of the whole file.
         let text = "\n".repeat(line - 1) + &source.text[range.clone()];
         let is_program = !shows_value && range.len() == source.text.len();
-        let start = self.engine().start_running();
+        let start = self.engine().clock.start_running();
         let ran = self.python(|py| workbench(py, "run", (name, text, shows_value, is_program)).map(drop));
-        self.engine().stop_running(start);
+        self.engine().clock.stop_running(start);
         if ran.is_err() {
             let failed_line = Python::attach(|py| workbench(py, "failed_line", ())?.extract::<u32>()).unwrap_or(0);
             let start = self.engine().compiler.sources[file].line_range(failed_line).map_or(0, |line| line.start);
-            self.recall().finish_statements(file, start as usize);
+            self.cell_history().finish_statements(file, start as usize);
         }
         ran
     }
@@ -149,7 +149,7 @@ impl Workspace for Hosted {
             ))
         };
         let mut facts: Vec<_> = HEADINGS.into_iter().zip(facts.ok()??).filter_map(entry).collect();
-        facts.extend(self.engine().specialisations_of(path).map(|lines| ("Specialisations", lines)));
+        facts.extend(self.engine().inspector().specialisations_of(path).map(|lines| ("Specialisations", lines)));
         Some(Output::Description(facts))
     }
 
@@ -318,7 +318,7 @@ pub fn run_command(py: Python<'_>, name: String, line: &str) -> PyResult<()> {
 #[pyfunction]
 pub fn keep_cell(finished: &str) {
     if let Some(mut host) = Lock::try_take() {
-        host.recall.keep_cell(finished);
+        jitpad_session::keep_cell(&mut host.cell_history, finished);
     }
 }
 

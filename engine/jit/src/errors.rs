@@ -5,12 +5,12 @@ use jitpad_output::{Error, Frame};
 use jitpad_targets::BackendError;
 
 /// A mutual recursion repeats no single frame, so its traceback is cut to this many at each end.
-const KEPT_FRAMES: usize = 50;
+const MAX_FRAMES_PER_END: usize = 50;
 
 pub fn present(diagnostic: Diagnostic, sources: &SourceMap) -> Error {
     let mut runs: Vec<&[Span]> = diagnostic.trace.chunk_by(|a, b| a == b).rev().collect();
-    if runs.len() > 2 * KEPT_FRAMES {
-        runs.drain(KEPT_FRAMES..runs.len() - KEPT_FRAMES);
+    if runs.len() > 2 * MAX_FRAMES_PER_END {
+        runs.drain(MAX_FRAMES_PER_END..runs.len() - MAX_FRAMES_PER_END);
     }
     let frames = runs.into_iter().map(|run| Frame { repeats: run.len() - 1, ..frame(run[0], sources) }).collect();
     let report = format!("this is a bug in jitpad {}; your variables are unharmed", env!("CARGO_PKG_VERSION"));

@@ -3,17 +3,19 @@
 use std::time::Duration;
 
 use indexmap::{IndexMap, IndexSet};
-use jitpad_compiler::{Key, Program, Specialisation};
+use jitpad_compiler::{Compiler, Key, Program, Specialisation};
 use jitpad_ir::{FunctionId, Name};
 use jitpad_output::{Output, PassRun, Passes, duration};
 use jitpad_pass::Row;
 
-use crate::{Engine, Sink};
+use crate::Sink;
+use crate::device::LineTable;
+use crate::dumps::shown_dump;
 
 #[derive(Default)]
 pub struct History {
     /// The user's functions that the running code has had compiled, and those of the last code that had any.
-    pub present: Compilation,
+    pub current: Compilation,
     pub last: Compilation,
     pub shows_passes: bool,
     /// How each function has been called. This outlasts the specialisations, which a change may retire.
@@ -80,27 +82,36 @@ impl History {
     pub fn function_names(&self) -> impl Iterator<Item = Name> {
         self.calls.keys().copied()
     }
-}
 
-impl Engine {
     /// Takes note of what has just been compiled for a program, and shows its dumps.
-    pub fn publish(&mut self, program: &Program, sink: Sink<'_>) {
-        let present = &self.history.present;
+    pub(crate) fn publish(
+        &mut self,
+        program: &Program,
+        compiler: &mut Compiler,
+        ptx_lines: &LineTable,
+        sink: Sink<'_>,
+    ) {
+        let current = &self.current;
         // A function for a device is inferred with its caller, and gets its code when the call is reached.
-        let continued = program.0.iter().copied().filter(|id| present.functions.contains_key(id));
-        for id in self.compiler.take_fresh().into_iter().chain(continued).collect::<IndexSet<_>>() {
-            for dump in std::mem::take(&mut self.compiler.specialisation_mut(id).report.dumps) {
-                sink(Output::Dump(self.shown_dump(dump, &self.compiler.specialisation(id).signature)));
+        let continued = program.0.iter().copied().filter(|id| current.functions.contains_key(id));
+        for id in compiler.take_fresh().into_iter().chain(continued).collect::<IndexSet<_>>() {
+            for dump in std::mem::take(&mut compiler.specialisation_mut(id).report.dumps) {
+                sink(Output::Dump(shown_dump(
+                    dump,
+                    &compiler.specialisation(id).signature,
+                    &compiler.sources,
+                    ptx_lines,
+                )));
             }
-            let new = self.compiler.specialisation(id);
-            let present = &mut self.history.present;
+            let new = compiler.specialisation(id);
+            let current = &mut self.current;
             if !new.is_shown() {
-                present.others += new.report.time();
+                current.others += new.report.time();
                 continue;
             }
-            present.functions.insert(id, Compiled::from(new));
+            current.functions.insert(id, Compiled::from(new));
             if !new.is_statement() && new.part().is_none() {
-                let calls = self.history.calls.entry(new.name()).or_default();
+                let calls = self.calls.entry(new.name()).or_default();
                 calls.retain(|old| {
                     old.function.function().map(|it| it.code) == new.key.function.function().map(|it| it.code)
                 });
@@ -111,12 +122,12 @@ impl Engine {
 
     /// Ends what `:passes` counts as one compilation.
     pub fn end_compilation(&mut self, sink: Sink<'_>) {
-        let finished = std::mem::take(&mut self.history.present);
+        let finished = std::mem::take(&mut self.current);
         if !finished.functions.is_empty() {
-            if self.history.shows_passes {
+            if self.shows_passes {
                 finished.show(sink);
             }
-            self.history.last = finished;
+            self.last = finished;
         }
     }
 }

@@ -1,32 +1,47 @@
 //! Answers the questions that commands ask about compiled functions: their calls, their IR and their passes.
 
-use jitpad_compiler::{Dumps, Key, Place, Program};
-use jitpad_ir::{Diagnostic, FileId, Function, FunctionId, GlobalId, Name, SourceMap, Span, Stage, Type};
-use jitpad_output::{Dump, Entry, Passes, SourceLine};
-use jitpad_pass::{DumpRequest, Printed, Selection, When};
-use jitpad_targets::{Backend, Unit, VectorLoop};
+use jitpad_compiler::{Compiler, Dumps, Key, Place, Program};
+use jitpad_ir::{Diagnostic, Function, FunctionId, GlobalId, Name, Stage, Type};
+use jitpad_output::{Entry, Passes};
+use jitpad_pass::{DumpRequest, Selection};
+use jitpad_targets::{Backend, Registry, Unit, VectorLoop};
 
+use crate::device::Devices;
+use crate::dumps::shown_dump;
 use crate::errors::{self, usage};
-use crate::native::{Addresses, OPTIMISING_BACKEND};
+use crate::history::History;
+use crate::native::{HostCode, OPTIMISING_BACKEND};
 use crate::phases::TextOf;
-use crate::{Compiled, Engine, MAIN};
+use crate::target::active_target;
+use crate::{Compiled, MAIN};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-/// A line of a file, counted from 1.
-pub type Line = (FileId, u32);
-
-pub fn line_of(span: Span, sources: &SourceMap) -> Line {
-    (span.file, sources[span.file].position(span.start).line)
+/// A view of the engine for commands. It may compile functions again, but it runs nothing.
+pub struct Inspector<'a> {
+    pub(crate) compiler: &'a mut Compiler,
+    pub(crate) native: &'a mut HostCode,
+    pub(crate) devices: &'a mut Devices,
+    pub(crate) history: &'a History,
+    pub(crate) registry: &'a Registry,
+    pub(crate) chosen_target: Name,
 }
 
-pub fn source_line((file, number): Line, sources: &SourceMap) -> SourceLine {
-    let file = &sources[file];
-    let range = file.line_range(number).unwrap_or_default();
-    SourceLine { file: file.name.clone(), number, text: file.text[range.start as usize..range.end as usize].into() }
-}
+impl Inspector<'_> {
+    /// The kernels that a call runs: its own, or those that are made of a staged function's loops and expressions.
+    pub fn kernels_for(&mut self, key: &Key) -> Result<Vec<Program>> {
+        let mut key = key.clone();
+        if key.mode.place == Place::Host {
+            let staged = self.compiler.compile_function(&key)?;
+            let kernels = self.compiler.kernels_of(&staged);
+            if !kernels.is_empty() {
+                return kernels.into_iter().map(|kernel| self.compiler.program(kernel)).collect();
+            }
+            key.mode.place = Place::Offloaded;
+        }
+        Ok(vec![self.compiler.compile_function(&key)?])
+    }
 
-impl Engine {
     /// The ways that a function has been called. `name` is a global that holds it, or the name in its `def`.
     pub fn calls_of(&mut self, name: &str) -> Result<Vec<Key>> {
         let function = self.compiler.present_type(GlobalId { module: MAIN.into(), name: name.into() }).function();
@@ -65,7 +80,7 @@ impl Engine {
     /// Those of a function's calls that are for the active target, or that have this stage, moved there if none is.
     pub fn calls_to_show(&mut self, name: &str, stage: &str) -> Result<Vec<Key>> {
         let mut keys = self.calls_of(name)?;
-        let active = self.active_target()?;
+        let active = active_target(self.chosen_target, self.compiler)?;
         let wants_device = match stage {
             "ptx" => Some(true),
             "clif" | "asm" => Some(false),
@@ -112,18 +127,18 @@ impl Engine {
             text: None,
         };
         let log = if mode.place == Place::Host {
-            let backend = self.host_backend(match stage {
+            let backend = self.native.host_backend(match stage {
                 "clif" => "cranelift",
                 "llvm" => "llvm",
-                _ => self.host_backend_name(),
+                _ => self.native.host_backend_name(),
             })?;
             let mut log = last_of(backend.phases());
-            self.declare(&program.0);
-            self.generate(&backend, &program.0[..1], &program.0[1..], &Default::default(), &mut log)?;
+            self.native.declare(&program.0, self.compiler);
+            self.native.generate(&backend, &program.0[..1], &program.0[1..], &Default::default(), &mut log)?;
             log
         } else {
-            let mut log = last_of(self.device_backend(mode.target)?.phases());
-            self.generate_ptx(program, false, &mut log)?;
+            let mut log = last_of(self.devices.backend(mode.target, self.compiler)?.phases());
+            self.devices.log_compilation(program, &mut log, self.compiler)?;
             log
         };
         log.text.ok_or_else(|| usage(format!("this backend has no {stage} stage")))
@@ -138,13 +153,13 @@ impl Engine {
         self.compiler.set_dumps(Dumps { request, function });
         let watched = self.compiler.compile_function(key).and_then(|program| {
             match key.mode.place {
-                Place::Host => self.link_function(&program)?,
-                _ => _ = self.build_kernel(&program)?,
+                Place::Host => self.native.link_function(&program, self.compiler)?,
+                _ => _ = self.devices.build_kernel(&program, self.compiler)?,
             }
             let dumps = std::mem::take(&mut self.compiler.specialisation_mut(program.0[0]).report.dumps);
             let mut passes = Compiled::from(self.compiler.specialisation(program.0[0])).passes;
             for (run, dump) in passes.runs.iter_mut().filter(|run| run.changed).zip(dumps) {
-                run.diff = Some(self.shown_dump(dump, &passes.signature));
+                run.diff = Some(shown_dump(dump, &passes.signature, &self.compiler.sources, self.devices.lines()));
             }
             Ok(passes)
         });
@@ -160,44 +175,9 @@ impl Engine {
         let target = self.compiler.targets().get(&target).map_err(usage)?;
         Ok(match (target.backends, target.is_device) {
             ([], _) => Vec::new(),
-            (_, true) => self.device_backend(target.name)?.phases().to_vec(),
-            (_, false) => self.host_backend(self.host_backend_name())?.phases().to_vec(),
+            (_, true) => self.devices.backend(target.name, self.compiler)?.phases().to_vec(),
+            (_, false) => self.native.host_backend(self.native.host_backend_name())?.phases().to_vec(),
         })
-    }
-
-    pub fn shown_dump(&self, dump: jitpad_pass::Dump, signature: &str) -> Dump {
-        let jitpad_pass::Dump { when, pass, stage, changed, text, previous } = dump;
-        Dump {
-            heading: format!("IR {} {pass}", if when == When::Before { "before" } else { "after" }),
-            signature: signature.into(),
-            stage: stage.into(),
-            origins: self.origins(&text, stage),
-            previous_origins: previous.iter().flat_map(|text| self.origins(text, stage)).collect(),
-            text: text.text,
-            previous: previous.map(|previous| previous.text),
-            is_unchanged: when == When::After && !changed,
-        }
-    }
-
-    /// The source line of each line of code. PTX names them itself, in its `.loc` directives.
-    pub fn origins(&self, printed: &Printed, stage: &str) -> Vec<Option<SourceLine>> {
-        let sources = &self.compiler.sources;
-        let origin = |span: Option<_>| Some(source_line(line_of(span?, sources), sources));
-        if stage != "ptx" {
-            return printed.spans.iter().copied().map(origin).collect();
-        }
-        let mut span = None;
-        let of_line = |line: &str| {
-            match line.split_whitespace().collect::<Vec<_>>()[..] {
-                [".loc", _, number, ..] => {
-                    span = number.parse().ok().and_then(|number| self.devices.frames_of_line(number).first().copied());
-                }
-                _ if line.starts_with('}') => span = None,
-                _ => {}
-            }
-            origin(span)
-        };
-        printed.text.lines().map(of_line).collect()
     }
 
     /// The passes and every backend's phases, in sorted order.
@@ -217,10 +197,10 @@ impl Engine {
 
     /// Asks the optimising tier, whether or not the function has been hot enough for it.
     pub fn vector_loops(&mut self, function: FunctionId, program: &Program) -> Result<Vec<VectorLoop>> {
-        let backend = self.host_backend(OPTIMISING_BACKEND)?;
-        self.declare(&program.0);
-        let mut functions: Vec<_> = self.native.closure(function, false).into_iter().collect();
-        let addresses = Addresses::resolve(&self.native, &self.slots, functions.iter().copied());
+        let backend = self.native.host_backend(OPTIMISING_BACKEND)?;
+        self.native.declare(&program.0, self.compiler);
+        let mut functions: Vec<_> = self.native.reachable_from(function, false).into_iter().collect();
+        let addresses = self.native.addresses(functions.iter().copied());
         let callees = functions.split_off(1);
         backend.vector_loops(&Unit { functions, callees }, &addresses).map_err(errors::from_backend)
     }

@@ -2,52 +2,88 @@
 
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use indexmap::IndexMap;
-use jitpad_compiler::{Place, Program, Tierable};
-use jitpad_ir::{Cfg, Datum, Diagnostic, Dominators, Function, FunctionId, Loops, Name, Symbol};
-use jitpad_runtime::{Routine, Shape, Str};
-use jitpad_targets::{Backend, HostBackend, Linker, NativeCode, PhaseLog, Unit};
+use jitpad_compiler::{Compiler, Place, Program, Tierable};
+use jitpad_ir::{Cfg, Datum, Diagnostic, Dominators, Function, FunctionId, Loops, Symbol};
+use jitpad_runtime::{Shape, Str};
+use jitpad_targets::{Backend, HostBackend, NativeCode, PhaseLog, Registry, Unit};
 use rustc_hash::FxHashMap;
 
-use crate::errands::Errands;
+use crate::addresses::Addresses;
+use crate::background::BackgroundTasks;
+use crate::hotness::Hotness;
 use crate::phases::Phases;
-use crate::tiering::Heat;
-use crate::{Engine, Slots, errors};
+use crate::{Slots, errors};
 
 const QUICK_BACKEND: &str = "cranelift";
 pub const OPTIMISING_BACKEND: &str = "llvm";
 
-#[derive(Default)]
-pub struct Native {
+/// The linked functions and their machine code.
+pub struct HostCode {
+    registry: Rc<Registry>,
+    globals: Rc<Slots>,
+    interrupt: Arc<AtomicBool>,
+    /// The address of the timer's flag, which instrumented code polls.
+    tick_flag: usize,
     /// The backend that `:backend` chose, or `None` for `auto`.
     backend: Option<String>,
     /// How often all code has been thrown away.
-    pub clearings: u64,
-    functions: FxHashMap<FunctionId, Linked>,
-    pub errands: Errands,
+    clearings: u64,
+    functions: FxHashMap<FunctionId, LinkedFunction>,
+    background: BackgroundTasks,
 }
 
-struct Linked {
+struct LinkedFunction {
     slot: Arc<AtomicUsize>,
     /// Machine code points into its table of sites.
     lowered: Rc<Function>,
     is_statement: bool,
     /// Every version, since a call may still be running in an old one.
     code: Vec<Rc<dyn NativeCode>>,
-    heat: Option<Heat>,
+    hotness: Option<Hotness>,
 }
 
-impl Native {
-    pub fn free(&mut self, function: FunctionId) {
-        self.functions.remove(&function);
+impl HostCode {
+    pub fn new(registry: Rc<Registry>, globals: Rc<Slots>, interrupt: Arc<AtomicBool>, tick_flag: usize) -> HostCode {
+        HostCode {
+            registry,
+            globals,
+            interrupt,
+            tick_flag,
+            backend: None,
+            clearings: 0,
+            functions: FxHashMap::default(),
+            background: BackgroundTasks::default(),
+        }
     }
 
-    /// Makes each function be compiled again when it is next needed.
-    pub fn clear(&mut self) {
-        self.functions.clear();
-        self.clearings += 1;
+    /// A number that changes whenever all code is thrown away.
+    #[inline]
+    pub fn generation(&self) -> u64 {
+        self.clearings
+    }
+
+    /// Waits for the compilations that an interrupt has abandoned.
+    pub fn join_background_tasks(&mut self) {
+        self.background = BackgroundTasks::default();
+    }
+
+    /// Chooses one backend for all code, and throws away what the old one made. `None` chooses tiering.
+    pub fn set_backend(&mut self, name: Option<&str>, compiler: &mut Compiler) -> Result<(), Diagnostic> {
+        name.map(|name| self.host_backend(name)).transpose()?;
+        if self.backend() != name {
+            self.backend = name.map(String::from);
+            self.functions.clear();
+            self.clearings += 1;
+            compiler.retire_if(|old| old.is_shown() && old.key.mode.place == Place::Host);
+        }
+        Ok(())
+    }
+
+    pub fn free(&mut self, function: FunctionId) {
+        self.functions.remove(&function);
     }
 
     pub fn keep(&mut self, function: FunctionId, code: Rc<dyn NativeCode>) {
@@ -66,31 +102,35 @@ impl Native {
         self.functions[&function].is_statement
     }
 
-    pub fn heat(&mut self, function: FunctionId) -> Option<&mut Heat> {
-        self.functions.get_mut(&function)?.heat.as_mut()
+    pub fn hotness(&mut self, function: FunctionId) -> Option<&mut Hotness> {
+        self.functions.get_mut(&function)?.hotness.as_mut()
     }
 
     /// Among the functions whose callees all still exist.
-    pub fn hottest(&self, is_eligible: impl Fn(&Heat) -> bool, ticks: impl Fn(&Heat) -> u32) -> Option<FunctionId> {
-        let heats = self
+    pub fn hottest(
+        &self,
+        is_eligible: impl Fn(&Hotness) -> bool,
+        ticks: impl Fn(&Hotness) -> u32,
+    ) -> Option<FunctionId> {
+        let hotness = self
             .functions
             .iter()
             .filter(|(_, it)| !it.is_statement)
-            .filter_map(|(&id, it)| Some((id, it.heat.as_ref()?)));
+            .filter_map(|(&id, it)| Some((id, it.hotness.as_ref()?)));
         let is_whole = |id| {
-            self.closure(id, false)
+            self.reachable_from(id, false)
                 .values()
                 .flat_map(|body| body.dependencies())
                 .all(|id| self.functions.contains_key(&id))
         };
-        heats
-            .filter(|&(id, heat)| is_eligible(heat) && is_whole(id))
-            .max_by_key(|(_, heat)| ticks(heat))
+        hotness
+            .filter(|&(id, hotness)| is_eligible(hotness) && is_whole(id))
+            .max_by_key(|(_, hotness)| ticks(hotness))
             .map(|(id, _)| id)
     }
 
     /// A function and all that it calls, itself first. With `loops_only`, what it calls outside its loops is left out.
-    pub fn closure(&self, root: FunctionId, loops_only: bool) -> IndexMap<FunctionId, &Function> {
+    pub fn reachable_from(&self, root: FunctionId, loops_only: bool) -> IndexMap<FunctionId, &Function> {
         let linked = |id| Some((id, &*self.functions.get(&id)?.lowered));
         let mut bodies = IndexMap::from_iter(linked(root));
         let mut done = 0;
@@ -103,181 +143,24 @@ impl Native {
         }
         bodies
     }
-}
 
-fn callees_in_loops(function: &Function) -> Vec<FunctionId> {
-    let cfg = Cfg::new(function);
-    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
-    let blocks = cfg.order().iter().filter(|block| loops.iter().any(|body| body.blocks.contains(block)));
-    blocks.flat_map(|&block| &function[block].insts).filter_map(|&inst| function[inst].callee()).collect()
-}
-
-impl Engine {
-    /// The backend that compiles a function first.
-    pub fn host_backend_name(&self) -> &str {
-        self.native.backend.as_deref().unwrap_or(QUICK_BACKEND)
-    }
-
-    pub(crate) fn host_backend(&self, name: &str) -> Result<Arc<dyn HostBackend>, Diagnostic> {
-        match self.registry.backend(name).map_err(errors::usage)? {
-            Backend::Host(backend) => Ok(backend),
-            Backend::Device(_) => Err(errors::usage(format!("{name} compiles for a device, not for the CPU"))),
-        }
-    }
-
-    /// The backend that was chosen for all host code, if any.
-    pub fn backend(&self) -> Option<&str> {
-        self.native.backend.as_deref()
-    }
-
-    /// Without a backend, code starts in the quick tier and moves on when it is hot.
-    pub fn set_backend(&mut self, name: Option<&str>) -> Result<(), Diagnostic> {
-        name.map(|name| self.host_backend(name)).transpose()?;
-        if self.backend() != name {
-            self.native.backend = name.map(String::from);
-            self.native.clear();
-            self.compiler.retire_if(|old| old.is_shown() && old.key.mode.place == Place::Host);
-        }
-        Ok(())
-    }
-
-    /// Generates the code that a statement's program lacks. Says whether any of it may move to a better tier.
-    pub(crate) fn link_program(&mut self, program: &Program) -> Result<bool, Diagnostic> {
-        let backend = self.host_backend(self.host_backend_name())?;
-        let has_code = |id| self.native.functions.get(&id).is_some_and(|linked| !linked.code.is_empty());
-        let statement = program.0[0];
-        let callees = &program.0[1..];
-        let is_linked = has_code(statement);
-        let (old, mut new): (Vec<FunctionId>, Vec<FunctionId>) = callees.iter().partition(|&&id| has_code(id));
-        // A backend that works on a whole unit reports under its first function, which should be one of the user's.
-        new.sort_by_key(|&id| !self.compiler.specialisation(id).is_shown());
-        if !new.is_empty() {
-            self.install(&backend, &new, &old)?;
-        }
-        // Code that runs once cannot repay a slow compiler.
-        let lowered = self.compiler.specialisation(statement).lowered.as_deref().expect("a program is lowered");
-        let quick = self.host_backend(QUICK_BACKEND).ok().filter(|_| !Cfg::new(lowered).has_loop());
-        match quick {
-            _ if is_linked => {}
-            Some(quick) => self.install(&quick, &[statement], &[])?,
-            None => self.install(&backend, &[statement], callees)?,
-        }
-        Ok(program.0.iter().any(|id| self.native.functions[id].heat.is_some()))
-    }
-
-    /// The address at which a linked function takes its arguments from an array, and any code that was made for that.
-    pub(crate) fn entry_of(&mut self, function: FunctionId) -> Result<(usize, Option<Rc<dyn NativeCode>>), Diagnostic> {
-        let linked = &self.native.functions[&function];
-        let Some(trampoline) = jitpad_compiler::trampoline(function, &linked.lowered) else {
-            return Ok((linked.slot.load(Ordering::Acquire), None));
-        };
-        let id = FunctionId::from_u32(u32::MAX - 1);
-        let addresses = Addresses::resolve(&self.native, &self.slots, std::iter::once((id, &trampoline)));
-        let unit = Unit { functions: vec![(id, &trampoline)], callees: Vec::new() };
-        let code = self.host_backend(QUICK_BACKEND)?.compile(&unit, &addresses, &mut Vec::new());
-        let code: Rc<dyn NativeCode> = code.map_err(errors::from_backend)?.into();
-        Ok((code.entry(id), Some(code)))
-    }
-
-    /// Generates the code of a program's first function only, so that the backend's phases are in its report.
-    pub(crate) fn link_function(&mut self, program: &Program) -> Result<(), Diagnostic> {
-        let backend = self.host_backend(self.host_backend_name())?;
-        let (function, callees) = program.0.split_at(1);
-        self.declare(callees);
-        self.install(&backend, function, callees)
-    }
-
-    fn install(
-        &mut self,
-        backend: &Arc<dyn HostBackend>,
-        functions: &[FunctionId],
-        callees: &[FunctionId],
-    ) -> Result<(), Diagnostic> {
-        self.declare(functions);
-        let mut instrumented = FxHashMap::default();
-        for &id in functions.iter().filter(|_| self.native.backend.is_none()) {
-            let linked = self.native.functions.get_mut(&id).expect("it was just declared");
-            linked.heat = Tierable::new(&linked.lowered).map(Heat::new);
-            instrumented.extend(
-                linked.heat.iter().map(|heat| (id, heat.tierable.instrumented(id, self.tiering.flag_address()))),
-            );
-        }
-        let mut phases = Phases::new(&self.compiler, functions);
-        let code: Rc<dyn NativeCode> = self.generate(backend, functions, callees, &instrumented, &mut phases)?.into();
-        phases.report_to(&mut self.compiler);
-        for &id in functions {
-            self.native.functions[&id].slot.store(code.entry(id), Ordering::Release);
-            self.native.keep(id, code.clone());
-        }
-        Ok(())
-    }
-
-    /// Gives each function a slot, if it has none.
-    pub(crate) fn declare(&mut self, functions: &[FunctionId]) {
-        for &id in functions {
-            let compiled = self.compiler.specialisation(id);
-            let lowered = compiled.lowered.clone().expect("a program is lowered");
-            let is_statement = compiled.is_statement();
-            self.native.functions.entry(id).or_insert_with(|| Linked {
-                slot: Arc::default(),
-                lowered,
-                is_statement,
-                code: Vec::new(),
-                heat: None,
-            });
-        }
-    }
-
-    /// All the functions are declared. Those in `instead` are compiled from that in place of their lowered IR.
-    pub(crate) fn generate(
-        &mut self,
-        backend: &Arc<dyn HostBackend>,
-        functions: &[FunctionId],
-        callees: &[FunctionId],
-        instead: &FxHashMap<FunctionId, Function>,
-        log: &mut dyn PhaseLog,
-    ) -> Result<Box<dyn NativeCode>, Diagnostic> {
-        let body = |id: &FunctionId| (*id, instead.get(id).unwrap_or_else(|| &self.native.functions[id].lowered));
-        let unit =
-            Unit { functions: functions.iter().map(body).collect(), callees: callees.iter().map(body).collect() };
-        let addresses =
-            Addresses::resolve(&self.native, &self.slots, unit.functions.iter().chain(&unit.callees).copied());
-        self.native.errands.compile(backend, &unit, addresses, log, &self.interrupt)
-    }
-}
-
-/// The addresses that some functions use, looked up beforehand so that another thread can compile them.
-#[derive(Default)]
-pub struct Addresses {
-    symbols: FxHashMap<(FunctionId, Symbol), usize>,
-    slots: FxHashMap<FunctionId, usize>,
-}
-
-fn address_of<T>(value: &T) -> usize {
-    std::ptr::from_ref(value).expose_provenance()
-}
-
-impl Addresses {
-    pub fn resolve<'f>(
-        native: &Native,
-        slots: &Slots,
-        functions: impl Iterator<Item = (FunctionId, &'f Function)>,
-    ) -> Addresses {
+    /// Looks up the addresses that some functions use.
+    pub fn addresses<'f>(&self, functions: impl Iterator<Item = (FunctionId, &'f Function)>) -> Addresses {
         let mut addresses = Addresses::default();
         for (id, function) in functions {
             addresses
                 .slots
-                .extend(function.callees().map(|callee| (callee, address_of(&*native.functions[&callee].slot))));
+                .extend(function.callees().map(|callee| (callee, address_of(&*self.functions[&callee].slot))));
             for constant in function.constants() {
                 let Datum::Symbol(symbol) = constant.datum else { continue };
                 let address = match symbol {
                     Symbol::Text(text) => Str::constant(text),
                     Symbol::Shape(element) => address_of(Shape::of(element)),
-                    Symbol::Site(index) => address_of(&native.functions[&id].lowered.sites[index as usize]),
-                    Symbol::Global(global) => address_of(&*slots.of(global)),
-                    Symbol::Cell(global, ty) => slots.of(global).cell(ty).expose_provenance(),
+                    Symbol::Site(index) => address_of(&self.functions[&id].lowered.sites[index as usize]),
+                    Symbol::Global(global) => address_of(&*self.globals.of(global)),
+                    Symbol::Cell(global, ty) => self.globals.of(global).cell(ty).expose_provenance(),
                     // A constant that is no longer used may name a function that was never compiled.
-                    Symbol::Slot(part) => native.functions.get(&part).map_or(0, |linked| address_of(&*linked.slot)),
+                    Symbol::Slot(part) => self.functions.get(&part).map_or(0, |linked| address_of(&*linked.slot)),
                     Symbol::Tag(ty) => ty.tag(),
                     Symbol::Context => unreachable!("lowering replaces it"),
                 };
@@ -287,23 +170,134 @@ impl Addresses {
         addresses
     }
 
-    /// Lets a copy of a function use the original's symbols.
-    pub fn alias(&mut self, copy: FunctionId, original: FunctionId) {
-        let own = self.symbols.iter().filter(|((id, _), _)| *id == original);
-        self.symbols.extend(own.map(|(&(_, symbol), &address)| ((copy, symbol), address)).collect::<Vec<_>>());
+    /// The backend that compiles a function first.
+    pub fn host_backend_name(&self) -> &str {
+        self.backend.as_deref().unwrap_or(QUICK_BACKEND)
+    }
+
+    pub fn host_backend(&self, name: &str) -> Result<Arc<dyn HostBackend>, Diagnostic> {
+        match self.registry.backend(name).map_err(errors::usage)? {
+            Backend::Host(backend) => Ok(backend),
+            Backend::Device(_) => Err(errors::usage(format!("{name} compiles for a device, not for the CPU"))),
+        }
+    }
+
+    /// The backend that was chosen for all host code, if any.
+    pub fn backend(&self) -> Option<&str> {
+        self.backend.as_deref()
+    }
+
+    /// Generates the code that a statement's program lacks. Says whether any of it may move to a better tier.
+    pub fn link_program(&mut self, program: &Program, compiler: &mut Compiler) -> Result<bool, Diagnostic> {
+        let backend = self.host_backend(self.host_backend_name())?;
+        let has_code = |id| self.functions.get(&id).is_some_and(|linked| !linked.code.is_empty());
+        let statement = program.0[0];
+        let callees = &program.0[1..];
+        let is_linked = has_code(statement);
+        let (old, mut new): (Vec<FunctionId>, Vec<FunctionId>) = callees.iter().partition(|&&id| has_code(id));
+        // A backend that works on a whole unit reports under its first function, which should be one of the user's.
+        new.sort_by_key(|&id| !compiler.specialisation(id).is_shown());
+        if !new.is_empty() {
+            self.install(&backend, &new, &old, compiler)?;
+        }
+        // Code that runs once cannot repay a slow compiler.
+        let lowered = compiler.specialisation(statement).lowered.as_deref().expect("a program is lowered");
+        let quick = self.host_backend(QUICK_BACKEND).ok().filter(|_| !Cfg::new(lowered).has_loop());
+        match quick {
+            _ if is_linked => {}
+            Some(quick) => self.install(&quick, &[statement], &[], compiler)?,
+            None => self.install(&backend, &[statement], callees, compiler)?,
+        }
+        Ok(program.0.iter().any(|id| self.functions[id].hotness.is_some()))
+    }
+
+    /// The address at which a linked function takes its arguments from an array, and any code that was made for that.
+    pub fn entry_of(&mut self, function: FunctionId) -> Result<(usize, Option<Rc<dyn NativeCode>>), Diagnostic> {
+        let linked = &self.functions[&function];
+        let Some(trampoline) = jitpad_compiler::trampoline(function, &linked.lowered) else {
+            return Ok((linked.slot.load(Ordering::Acquire), None));
+        };
+        let id = FunctionId::from_u32(u32::MAX - 1);
+        let addresses = self.addresses(std::iter::once((id, &trampoline)));
+        let unit = Unit { functions: vec![(id, &trampoline)], callees: Vec::new() };
+        let code = self.host_backend(QUICK_BACKEND)?.compile(&unit, &addresses, &mut Vec::new());
+        let code: Rc<dyn NativeCode> = code.map_err(errors::from_backend)?.into();
+        Ok((code.entry(id), Some(code)))
+    }
+
+    /// Generates the code of a program's first function only, so that the backend's phases are in its report.
+    pub fn link_function(&mut self, program: &Program, compiler: &mut Compiler) -> Result<(), Diagnostic> {
+        let backend = self.host_backend(self.host_backend_name())?;
+        let (function, callees) = program.0.split_at(1);
+        self.declare(callees, compiler);
+        self.install(&backend, function, callees, compiler)
+    }
+
+    fn install(
+        &mut self,
+        backend: &Arc<dyn HostBackend>,
+        functions: &[FunctionId],
+        callees: &[FunctionId],
+        compiler: &mut Compiler,
+    ) -> Result<(), Diagnostic> {
+        self.declare(functions, compiler);
+        let mut instrumented = FxHashMap::default();
+        for &id in functions.iter().filter(|_| self.backend.is_none()) {
+            let linked = self.functions.get_mut(&id).expect("it was just declared");
+            linked.hotness = Tierable::new(&linked.lowered).map(Hotness::new);
+            instrumented
+                .extend(linked.hotness.iter().map(|hotness| (id, hotness.tierable.instrumented(id, self.tick_flag))));
+        }
+        let mut phases = Phases::new(compiler, functions);
+        let code: Rc<dyn NativeCode> = self.generate(backend, functions, callees, &instrumented, &mut phases)?.into();
+        phases.report_to(compiler);
+        for &id in functions {
+            self.functions[&id].slot.store(code.entry(id), Ordering::Release);
+            self.keep(id, code.clone());
+        }
+        Ok(())
+    }
+
+    /// Gives each function a slot, if it has none.
+    pub fn declare(&mut self, functions: &[FunctionId], compiler: &Compiler) {
+        for &id in functions {
+            let compiled = compiler.specialisation(id);
+            let lowered = compiled.lowered.clone().expect("a program is lowered");
+            let is_statement = compiled.is_statement();
+            self.functions.entry(id).or_insert_with(|| LinkedFunction {
+                slot: Arc::default(),
+                lowered,
+                is_statement,
+                code: Vec::new(),
+                hotness: None,
+            });
+        }
+    }
+
+    /// All the functions are declared. Those in `instead` are compiled from that in place of their lowered IR.
+    pub fn generate(
+        &mut self,
+        backend: &Arc<dyn HostBackend>,
+        functions: &[FunctionId],
+        callees: &[FunctionId],
+        instead: &FxHashMap<FunctionId, Function>,
+        log: &mut dyn PhaseLog,
+    ) -> Result<Box<dyn NativeCode>, Diagnostic> {
+        let body = |id: &FunctionId| (*id, instead.get(id).unwrap_or_else(|| &self.functions[id].lowered));
+        let unit =
+            Unit { functions: functions.iter().map(body).collect(), callees: callees.iter().map(body).collect() };
+        let addresses = self.addresses(unit.functions.iter().chain(&unit.callees).copied());
+        self.background.compile(backend, &unit, addresses, log, &self.interrupt)
     }
 }
 
-impl Linker for Addresses {
-    fn symbol(&self, function: FunctionId, symbol: Symbol) -> usize {
-        self.symbols[&(function, symbol)]
-    }
+fn callees_in_loops(function: &Function) -> Vec<FunctionId> {
+    let cfg = Cfg::new(function);
+    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+    let blocks = cfg.order().iter().filter(|block| loops.iter().any(|body| body.blocks.contains(block)));
+    blocks.flat_map(|&block| &function[block].insts).filter_map(|&inst| function[inst].callee()).collect()
+}
 
-    fn routine(&self, name: Name) -> Option<usize> {
-        Routine::find(&name).map(|routine| routine.address)
-    }
-
-    fn slot(&self, function: FunctionId) -> usize {
-        self.slots[&function]
-    }
+fn address_of<T>(value: &T) -> usize {
+    std::ptr::from_ref(value).expose_provenance()
 }

@@ -11,22 +11,21 @@ use std::time::{Duration, Instant};
 use jitpad_device::Event;
 use jitpad_ir::{Diagnostic, ErrorKind};
 use jitpad_output::{BarState, Output, Progress};
-use jitpad_runtime::Owned;
+use jitpad_runtime::{Owned, TypedValue};
 
 use crate::Sink;
-use crate::device::Words;
 
 /// How often a bar is shown anew, at most.
 const REFRESH: Duration = Duration::from_millis(100);
 /// A loop asks at least once in so many rounds, in case they get slower.
-const LONGEST_STRIDE: u64 = 1024;
+const MAX_STRIDE: u64 = 1024;
 /// Watching a launch takes a thread, which a smaller one is not worth.
-const LEAST_WATCHED_BLOCKS: u64 = 32;
+const MIN_WATCHED_BLOCKS: u64 = 32;
 
 #[derive(Default)]
 pub struct Bars {
     open: Vec<Bar>,
-    made: u64,
+    last_id: u64,
     /// How long a launch runs before it gets a bar, if it ever does.
     pub launch_delay: Option<Duration>,
 }
@@ -43,16 +42,16 @@ struct Bar {
 }
 
 /// A launch that gets a bar if it takes long.
-pub struct Watch {
+pub struct LaunchBar {
     pub finished: Arc<AtomicU64>,
     progress: Progress,
     delay: Duration,
 }
 
-impl Watch {
+impl LaunchBar {
     /// Shows the bar until the event that follows the launch. Any failure is left for whoever waits for the stream.
     pub fn follow(self, end: Event, sink: Sink<'_>) {
-        let Watch { finished, mut progress, delay } = self;
+        let LaunchBar { finished, mut progress, delay } = self;
         let began = Instant::now();
         let (sender, ended) = mpsc::channel();
         let mut is_shown = false;
@@ -69,47 +68,54 @@ impl Watch {
 }
 
 impl Bars {
-    pub fn watch_launch(&mut self, kernel: &str, blocks: u64) -> Option<Watch> {
-        let delay = self.launch_delay.filter(|_| blocks >= LEAST_WATCHED_BLOCKS)?;
+    pub(crate) fn watch_launch(&mut self, kernel: &str, blocks: u64) -> Option<LaunchBar> {
+        let delay = self.launch_delay.filter(|_| blocks >= MIN_WATCHED_BLOCKS)?;
         let id = self.new_id();
         let label = kernel.into();
         let unit = "block".into();
         let progress = Progress { id, label, unit, total: Some(blocks), ..Progress::default() };
-        Some(Watch { finished: Arc::default(), progress, delay })
+        Some(LaunchBar { finished: Arc::default(), progress, delay })
     }
 
     fn new_id(&mut self) -> u64 {
-        self.made += 1;
-        self.made
+        self.last_id += 1;
+        self.last_id
     }
 
     /// The first operand is the counter. Returns the rounds after which the loop should ask again.
-    pub fn serve(&mut self, service: &str, operands: &Words, sink: Sink<'_>) -> Result<Vec<u64>, Diagnostic> {
-        let counter = operands.object(0);
+    pub(crate) fn serve(
+        &mut self,
+        service: &str,
+        operands: &TypedValue<'_>,
+        sink: Sink<'_>,
+    ) -> Result<Vec<u64>, Diagnostic> {
+        let counter = operands.object_at(0);
         let now = Instant::now();
-        let total = || u64::try_from(operands.leaves[1] as i64).ok();
-        self.close_if(|bar| bar.counter.count() == 1, sink);
+        let total = || u64::try_from(operands.words()[1] as i64).ok();
+        self.close_if(|bar| bar.counter.as_object().count() == 1, sink);
         if service == "open" {
             let id = self.new_id();
-            let label = operands.string(2).to_string();
-            let unit = operands.string(3).to_string();
+            let label = operands.string_at(2).to_string();
+            let unit = operands.string_at(3).to_string();
             let progress = Progress { id, label, unit, total: total(), ..Progress::default() };
             let counter = counter.into();
-            let leaves_trace = operands.leaves[4] != 0;
+            let leaves_trace = operands.words()[4] != 0;
             self.open.push(Bar { counter, progress, leaves_trace, began: now, shown: now, asked: now, stride: 1 });
         } else if service == "close" {
-            self.close_if(|bar| *bar.counter == counter, sink);
+            self.close_if(|bar| bar.counter.as_object() == counter, sink);
         }
         // One that is closed or disabled has nothing more to say.
-        let Some(bar) = self.open.iter_mut().find(|bar| *bar.counter == counter) else { return Ok(vec![1 << 40]) };
+        let Some(bar) = self.open.iter_mut().find(|bar| bar.counter.as_object() == counter) else {
+            return Ok(vec![1 << 40]);
+        };
         match service {
             "open" | "refresh" => {}
-            "label" => bar.progress.label = operands.string(1).to_string(),
-            "postfix" => bar.progress.postfix = operands.string(1).to_string(),
+            "label" => bar.progress.label = operands.string_at(1).to_string(),
+            "postfix" => bar.progress.postfix = operands.string_at(1).to_string(),
             "reset" => (bar.began, bar.progress.total) = (now, total().or(bar.progress.total)),
             "count" => {
-                let is_hasty = now - std::mem::replace(&mut bar.asked, now) < REFRESH / 10;
-                bar.stride = if is_hasty { (2 * bar.stride).min(LONGEST_STRIDE) } else { 1 };
+                let is_too_soon = now - std::mem::replace(&mut bar.asked, now) < REFRESH / 10;
+                bar.stride = if is_too_soon { (2 * bar.stride).min(MAX_STRIDE) } else { 1 };
             }
             _ => return Err(Diagnostic::new(ErrorKind::InternalError, format!("a bar has no service {service}"))),
         }
@@ -120,8 +126,8 @@ impl Bars {
     }
 
     /// Brings all bars up to date, as a statement ends.
-    pub fn settle(&mut self, sink: Sink<'_>) {
-        self.close_if(|bar| bar.counter.count() == 1, sink);
+    pub fn refresh_all(&mut self, sink: Sink<'_>) {
+        self.close_if(|bar| bar.counter.as_object().count() == 1, sink);
         for bar in self.open.iter_mut().filter(|bar| bar.count() != bar.progress.done) {
             bar.show(sink);
         }
@@ -138,7 +144,7 @@ impl Bars {
 impl Bar {
     fn count(&self) -> u64 {
         // SAFETY: the buffer has at least one `int`, and the code that writes to it is waiting for the session.
-        unsafe { self.counter.data().cast::<i64>().read() }.max(0) as u64
+        unsafe { self.counter.as_object().data().cast::<i64>().read() }.max(0) as u64
     }
 
     fn show(&mut self, sink: Sink<'_>) {

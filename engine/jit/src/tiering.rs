@@ -6,28 +6,27 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
 
-use jitpad_compiler::Tierable;
+use jitpad_compiler::Compiler;
 use jitpad_ir::{Function, FunctionId};
 use jitpad_runtime::Continuation;
 use jitpad_targets::{NativeCode, Phase, Unit};
-use rustc_hash::FxHashMap;
 
-use crate::errands::Errands;
-use crate::native::{Addresses, OPTIMISING_BACKEND};
-use crate::{Engine, STACK_BYTES, phases};
+use crate::hotness::Hotness;
+use crate::native::{HostCode, OPTIMISING_BACKEND};
+use crate::timer::Timer;
+use crate::{STACK_BYTES, phases};
 
-const TICK: Duration = Duration::from_millis(1);
 /// The ticks that make a function or a loop hot.
-const HOT: u32 = 2;
+const HOT_TICKS: u32 = 2;
 /// The ticks elsewhere after which nothing seems to wait for a job.
-const STALE: u32 = 5;
+const STALE_TICKS: u32 = 5;
 const MAX_JOBS: usize = 3;
 
-#[derive(Default)]
+/// Decides what to optimise, and owns the threads that do it.
 pub struct Tiering {
     timer: Timer,
+    interrupt: Arc<AtomicBool>,
     /// Treats every poll as hot and waits for the compiler, so that tests move over at once and in mid-loop.
     pub is_eager: bool,
     /// How many more polls are to pass before one is interrupted. Until then all report, and nothing moves over.
@@ -35,22 +34,6 @@ pub struct Tiering {
     jobs: Vec<Job>,
     /// Whether running code has reported a tick since the last look at what is hot.
     has_ticked: bool,
-}
-
-/// What is known of a function that runs in the quick tier.
-pub struct Heat {
-    pub tierable: Tierable,
-    ticks: u32,
-    is_replaced: bool,
-    has_long_calls: bool,
-    loops: FxHashMap<usize, LoopHeat>,
-}
-
-#[derive(Default)]
-struct LoopHeat {
-    ticks: u32,
-    was_requested: bool,
-    continuation: Option<Continuation>,
 }
 
 struct Job {
@@ -61,143 +44,138 @@ struct Job {
     idle_ticks: u32,
     /// If the function has been linked anew since, the job's addresses are stale.
     slot: Arc<AtomicUsize>,
-    thread: JoinHandle<Option<Compiled>>,
+    thread: JoinHandle<Option<OptimisedCode>>,
 }
 
-type Compiled = (Box<dyn NativeCode>, Vec<Phase>);
+type OptimisedCode = (Box<dyn NativeCode>, Vec<Phase>);
 
 /// No function has this id, so a continuation's recursive calls go to the function itself.
 fn continuation_id() -> FunctionId {
     FunctionId::from_u32(u32::MAX - 1)
 }
 
-impl Heat {
-    pub fn new(tierable: Tierable) -> Heat {
-        Heat { tierable, ticks: 0, is_replaced: false, has_long_calls: false, loops: FxHashMap::default() }
-    }
-}
-
 impl Tiering {
-    pub fn flag_address(&self) -> usize {
-        self.timer.shared.flag.as_ptr().expose_provenance()
+    pub(crate) fn new(interrupt: Arc<AtomicBool>) -> Tiering {
+        Tiering {
+            timer: Timer::default(),
+            interrupt,
+            is_eager: false,
+            polls_left: None,
+            jobs: Vec::new(),
+            has_ticked: false,
+        }
+    }
+
+    pub(crate) fn flag_address(&self) -> usize {
+        self.timer.flag().as_ptr().expose_provenance()
     }
 
     /// The program wants the other cores, so jobs run one at a time, unless it has moved on from those that are running.
     fn has_room(&self) -> bool {
-        self.jobs.len() < MAX_JOBS && self.jobs.iter().all(|job| job.idle_ticks >= STALE)
+        self.jobs.len() < MAX_JOBS && self.jobs.iter().all(|job| job.idle_ticks >= STALE_TICKS)
     }
 
-    pub fn has_news(&self) -> bool {
+    pub(crate) fn has_pending_work(&self) -> bool {
         self.has_ticked || self.jobs.iter().any(|job| job.thread.is_finished())
     }
 
-    pub fn set_running(&mut self, is_running: bool) {
-        self.timer.shared.flag.store(self.is_eager || self.polls_left.is_some(), Ordering::Relaxed);
+    pub(crate) fn set_running(&mut self, is_running: bool) {
+        self.timer.flag().store(self.is_eager || self.polls_left.is_some(), Ordering::Relaxed);
         self.timer.set_running(is_running);
-    }
-}
-
-/// LLVM must not be at work while the process runs its destructors.
-impl Drop for Tiering {
-    fn drop(&mut self) {
-        for job in self.jobs.drain(..) {
-            let _ = job.thread.join();
-        }
-    }
-}
-
-impl Engine {
-    pub fn is_eager(&self) -> bool {
-        self.tiering.is_eager
-    }
-
-    /// Treats every loop as hot and waits for LLVM, so that code moves over as early as it can.
-    pub fn set_eager(&mut self, is_eager: bool) {
-        self.tiering.is_eager = is_eager;
     }
 
     /// Has the running code interrupted at its nth poll from now, to try out what a host does then. Returns what was
     /// left of the count before.
     pub fn interrupt_at_poll(&mut self, count: Option<u64>) -> Option<u64> {
-        std::mem::replace(&mut self.tiering.polls_left, count)
+        std::mem::replace(&mut self.polls_left, count)
     }
 
     /// Whether LLVM is at work on code that is hot.
     pub fn is_optimising(&self) -> bool {
-        !self.tiering.jobs.is_empty()
+        !self.jobs.is_empty()
     }
 
     /// Ends the engine's threads, which a `fork` would lose and the end of the process would pull LLVM out from under.
     /// They start again when they are needed.
-    pub fn stop_threads(&mut self) {
-        for job in std::mem::take(&mut self.tiering.jobs) {
-            self.collect(job);
+    pub(crate) fn stop_threads(&mut self, native: &mut HostCode, compiler: &mut Compiler) {
+        for job in std::mem::take(&mut self.jobs) {
+            Tiering::install(job, native, compiler);
         }
-        self.native.errands = Errands::default();
-        self.tiering.timer.stop();
+        native.join_background_tasks();
+        self.timer.stop();
     }
 
     /// Running code is at a poll, in a call that has been seen `call_ticks` times. Returns where it should go on.
-    pub(crate) fn tick(&mut self, function: FunctionId, point: usize, call_ticks: u64) -> Option<Continuation> {
-        if let Some(left) = &mut self.tiering.polls_left {
+    pub(crate) fn tick(
+        &mut self,
+        function: FunctionId,
+        point: usize,
+        call_ticks: u64,
+        native: &mut HostCode,
+        compiler: &mut Compiler,
+    ) -> Option<Continuation> {
+        if let Some(left) = &mut self.polls_left {
             *left = left.saturating_sub(1);
             self.interrupt.fetch_or(*left == 0, Ordering::Relaxed);
             return None;
         }
-        let is_eager = self.tiering.is_eager;
-        self.tiering.has_ticked = true;
-        self.tiering.timer.shared.flag.store(is_eager, Ordering::Relaxed);
-        self.collect_jobs();
-        for job in &mut self.tiering.jobs {
+        let is_eager = self.is_eager;
+        self.has_ticked = true;
+        self.timer.flag().store(is_eager, Ordering::Relaxed);
+        self.collect_jobs(native, compiler);
+        for job in &mut self.jobs {
             let is_awaited = job.function == function && job.point.is_none_or(|it| it == point);
             job.idle_ticks = if is_awaited { 0 } else { job.idle_ticks.saturating_add(1) };
         }
-        let is_statement = self.native.is_statement(function);
-        let heat = self.native.heat(function)?;
-        let this_loop = heat.loops.entry(point).or_default();
-        let hot = if is_eager { 1 } else { HOT };
-        (heat.ticks, this_loop.ticks) = (heat.ticks + 1, this_loop.ticks + 1);
-        heat.has_long_calls |= call_ticks > 1;
-        if self.tiering.has_room() {
+        let is_statement = native.is_statement(function);
+        let hotness = native.hotness(function)?;
+        let this_loop = hotness.loops.entry(point).or_default();
+        let hot = if is_eager { 1 } else { HOT_TICKS };
+        hotness.ticks += 1;
+        this_loop.ticks += 1;
+        hotness.has_long_calls |= call_ticks > 1;
+        if self.has_room() {
             // A long call needs a way out of the loop that it is in. Further calls need a better start, even if there
             // is such a way: they would take it only at a tick.
-            let is_stuck = call_ticks > 1 && heat.tierable.has_continuation(point);
+            let is_stuck = call_ticks > 1 && hotness.tierable.has_continuation(point);
             let is_hot = call_ticks > u64::from(hot) && this_loop.ticks >= hot;
             if is_stuck && is_hot && !std::mem::replace(&mut this_loop.was_requested, true) {
-                let continuation = heat.tierable.continuation(point);
-                self.start_job(function, Some((point, continuation)));
-            } else if !is_stuck && heat.ticks > hot && !is_statement && !std::mem::replace(&mut heat.is_replaced, true)
+                let continuation = hotness.tierable.continuation(point);
+                self.start_job(function, Some((point, continuation)), native);
+            } else if !is_stuck
+                && hotness.ticks > hot
+                && !is_statement
+                && !std::mem::replace(&mut hotness.is_replaced, true)
             {
-                self.start_job(function, None);
+                self.start_job(function, None, native);
             }
-            self.collect_jobs();
+            self.collect_jobs(native, compiler);
         }
-        self.native.heat(function)?.loops.get(&point)?.continuation
+        native.hotness(function)?.loops.get(&point)?.continuation
     }
 
     /// Between calls, starts on a function that only its continuations have sped up so far.
-    pub fn catch_up(&mut self) {
-        self.tiering.has_ticked = false;
-        self.collect_jobs();
-        let is_due = |heat: &Heat| heat.ticks > HOT && !heat.is_replaced;
-        if let Some(function) = self.native.hottest(is_due, |heat| heat.ticks).filter(|_| self.tiering.jobs.is_empty())
-        {
-            if let Some(heat) = self.native.heat(function) {
-                heat.is_replaced = true;
+    pub(crate) fn catch_up(&mut self, native: &mut HostCode, compiler: &mut Compiler) {
+        self.has_ticked = false;
+        self.collect_jobs(native, compiler);
+        let is_due = |hotness: &Hotness| hotness.ticks > HOT_TICKS && !hotness.is_replaced;
+        if let Some(function) = native.hottest(is_due, |hotness| hotness.ticks).filter(|_| self.jobs.is_empty()) {
+            if let Some(hotness) = native.hotness(function) {
+                hotness.is_replaced = true;
             }
-            self.start_job(function, None);
+            self.start_job(function, None, native);
         }
-        for job in self.tiering.jobs.iter_mut() {
-            job.idle_ticks = STALE;
+        for job in self.jobs.iter_mut() {
+            job.idle_ticks = STALE_TICKS;
         }
     }
 
-    fn start_job(&mut self, function: FunctionId, continuation: Option<(usize, Function)>) {
-        let Ok(backend) = self.host_backend(OPTIMISING_BACKEND) else { return };
-        let has_long_calls = self.native.heat(function).is_some_and(|heat| heat.has_long_calls);
+    fn start_job(&mut self, function: FunctionId, continuation: Option<(usize, Function)>, native: &mut HostCode) {
+        let Ok(backend) = native.host_backend(OPTIMISING_BACKEND) else { return };
+        let has_long_calls = native.hotness(function).is_some_and(|hotness| hotness.has_long_calls);
         let mut bodies: Vec<(FunctionId, Function)> =
-            self.native.closure(function, has_long_calls).into_iter().map(|(id, body)| (id, body.clone())).collect();
-        let mut addresses = Addresses::resolve(&self.native, &self.slots, bodies.iter().map(|(id, body)| (*id, body)));
+            native.reachable_from(function, has_long_calls).into_iter().map(|(id, body)| (id, body.clone())).collect();
+        let mut addresses = native.addresses(bodies.iter().map(|(id, body)| (*id, body)));
         let point = continuation.map(|(point, continuation)| {
             addresses.alias(continuation_id(), function);
             bodies.insert(0, (continuation_id(), continuation));
@@ -213,86 +191,44 @@ impl Engine {
             Some((code.ok()?.ok()?, log))
         };
         let thread = thread::Builder::new().name("optimiser".into()).stack_size(STACK_BYTES / 4).spawn(compile);
-        let slot = self.native.slot(function);
-        self.tiering.jobs.extend(thread.map(|thread| Job { function, point, idle_ticks: 0, slot, thread }));
+        let slot = native.slot(function);
+        self.jobs.extend(thread.map(|thread| Job { function, point, idle_ticks: 0, slot, thread }));
     }
 
-    fn collect_jobs(&mut self) {
-        let Tiering { jobs, is_eager, .. } = &mut self.tiering;
+    fn collect_jobs(&mut self, native: &mut HostCode, compiler: &mut Compiler) {
+        let Tiering { jobs, is_eager, .. } = self;
         let finished: Vec<Job> = jobs.extract_if(.., |job| *is_eager || job.thread.is_finished()).collect();
         for job in finished {
-            self.collect(job);
+            Tiering::install(job, native, compiler);
         }
     }
 
-    fn collect(&mut self, job: Job) {
+    /// Waits for a job, and puts its code to use unless the function has been linked anew.
+    fn install(job: Job, native: &mut HostCode, compiler: &mut Compiler) {
         let Ok(Some((code, phases))) = job.thread.join() else { return };
-        if !self.native.is_linked_as(job.function, &job.slot) {
+        if !native.is_linked_as(job.function, &job.slot) {
             return;
         }
-        match job.point.zip(self.native.heat(job.function)) {
-            Some((point, heat)) => {
+        match job.point.zip(native.hotness(job.function)) {
+            Some((point, hotness)) => {
                 // SAFETY: that is the code of a continuation, and it is kept for as long as the function's.
                 let continuation = unsafe { std::mem::transmute::<usize, Continuation>(code.entry(continuation_id())) };
-                heat.loops.entry(point).or_default().continuation = Some(continuation);
+                hotness.loops.entry(point).or_default().continuation = Some(continuation);
             }
             None => {
                 job.slot.store(code.entry(job.function), Ordering::Release);
-                phases::append(&mut self.compiler, job.function, phases);
+                phases::append(compiler, job.function, phases);
             }
         }
-        self.native.keep(job.function, code.into());
+        native.keep(job.function, code.into());
     }
 }
 
-/// Sets a flag at each tick while code runs. Its thread starts with the first code that polls, and sleeps in between.
-#[derive(Default)]
-struct Timer {
-    shared: Arc<Shared>,
-    thread: Option<JoinHandle<()>>,
-}
-
-#[derive(Default)]
-struct Shared {
-    flag: AtomicBool,
-    is_running: AtomicBool,
-    is_stopping: AtomicBool,
-}
-
-impl Timer {
-    fn set_running(&mut self, is_running: bool) {
-        self.shared.is_running.store(is_running, Ordering::Relaxed);
-        if !is_running {
-            return;
-        }
-        if let Some(started) = &self.thread {
-            return started.thread().unpark();
-        }
-        let shared = self.shared.clone();
-        let run = move || {
-            while !shared.is_stopping.load(Ordering::Relaxed) {
-                thread::sleep(TICK);
-                if shared.is_running.load(Ordering::Relaxed) {
-                    shared.flag.store(true, Ordering::Relaxed)
-                } else {
-                    thread::park()
-                }
-            }
-        };
-        self.thread = thread::Builder::new().name("timer".into()).spawn(run).ok();
-    }
-
-    fn stop(&mut self) {
-        let Some(started) = self.thread.take() else { return };
-        self.shared.is_stopping.store(true, Ordering::Relaxed);
-        started.thread().unpark();
-        _ = started.join();
-        self.shared.is_stopping.store(false, Ordering::Relaxed);
-    }
-}
-
-impl Drop for Timer {
+/// LLVM must not be at work while the process runs its destructors.
+impl Drop for Tiering {
     fn drop(&mut self) {
-        self.stop();
+        for job in self.jobs.drain(..) {
+            let _ = job.thread.join();
+        }
     }
 }

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use jitpad_ir::{Diagnostic, ErrorKind, Fault, Site};
 
-use crate::routine::{Abi, fail};
-use crate::{Changes, Result, Routine, State};
+use crate::error::fail;
+use crate::{Result, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
@@ -14,8 +14,12 @@ pub enum Stream {
     Stderr,
 }
 
-/// The session, as the runtime sees it.
-pub trait Host {
+/// What running code needs from whoever called it.
+///
+/// # Safety
+/// [`Host::tick`] must tolerate calls from other threads, one at a time, while the host's own thread is inside a
+/// parallel job. A continuation that it returns must be live code for that poll of that function.
+pub unsafe trait Host {
     fn write(&mut self, stream: Stream, text: &str);
 
     /// Shows a prompt and waits for a line, which is returned without its line break.
@@ -45,16 +49,7 @@ pub type Entry = unsafe extern "C" fn(context: *mut Context<'_>, result: *mut u8
 /// The rest of a compiled function, which takes the live values that the function has stored.
 pub type Continuation = unsafe extern "C" fn(frame: *mut u64) -> bool;
 
-/// What became of a function that called `tick`.
-#[repr(u8)]
-pub enum Tick {
-    /// It has to go on by itself.
-    Stay,
-    /// Its continuation has run to the end.
-    Succeeded,
-    Failed,
-}
-
+/// Compiled code reads and writes the first four fields, at the offsets in [`jitpad_abi::Context`].
 #[repr(C)]
 pub struct Context<'a> {
     pub(crate) interrupt: &'a AtomicBool,
@@ -76,14 +71,6 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    /// Where the address of the interrupt flag is.
-    pub const INTERRUPT: u32 = offset_of!(Context, interrupt) as u32;
-    /// Where the lowest address is that a recursive function's frame may have.
-    pub const STACK_LIMIT: u32 = offset_of!(Context, stack_limit) as u32;
-
-    pub const SITE: u32 = offset_of!(Context, site) as u32;
-    pub const OPERANDS: u32 = offset_of!(Context, operands) as u32;
-
     /// A context whose code may recurse `stack_bytes` below the caller's frame.
     #[inline]
     pub fn new(
@@ -132,6 +119,16 @@ impl<'a> Context<'a> {
         self.error = Some(error);
     }
 
+    /// Raises the error of the guard that has just failed, or adds the failed call's frames to the error in flight.
+    pub(crate) fn raise_at_site(&mut self) {
+        let Some(site) = self.site.take() else { return };
+        if let Some(error) = site.diagnostic(self.operands) {
+            self.raise(error);
+        } else if let Some(error) = &mut self.error {
+            error.trace.extend(&site.frames);
+        }
+    }
+
     pub(crate) fn take_error(&mut self) -> Diagnostic {
         self.error.take().unwrap_or_else(|| Diagnostic::new(ErrorKind::InternalError, "code failed without an error"))
     }
@@ -140,49 +137,6 @@ impl<'a> Context<'a> {
     pub(crate) fn check_interrupt(&self) -> Result<()> {
         if self.interrupt.load(Ordering::Relaxed) { fail(ErrorKind::KeyboardInterrupt, "") } else { Ok(()) }
     }
-}
-
-/// Raises a guard's error, or adds a frame to the error that a callee raised.
-extern "C" fn fault(context: &mut Context<'_>) {
-    let Some(site) = context.site.take() else { return };
-    let Some(error) = site.diagnostic(context.operands) else {
-        return context.error.iter_mut().for_each(|error| error.trace.extend(&site.frames));
-    };
-    context.raise(error);
-}
-
-extern "C" fn request(context: &mut Context<'_>, result: *mut u8, request: i64, operands: *const u8) -> bool {
-    // SAFETY: lowering stores the operands of the request and reserves room for its result.
-    let served = crate::routine::contain(|| unsafe { context.host.serve(request as u32, operands, result) });
-    served.map_err(|error| context.raise(error)).is_ok()
-}
-
-/// # Safety
-/// `frame` holds a count and then the live values of this poll of this function.
-unsafe extern "C" fn tick(context: *mut Context<'_>, function: i64, point: i64, frame: *mut u64) -> Tick {
-    // SAFETY: as the caller promises. The context is no longer borrowed when the continuation starts to use it.
-    unsafe {
-        *frame += 1;
-        let asked = crate::routine::contain(|| Ok((*context).host.tick(function as u32, point as usize, *frame)));
-        match asked.unwrap_or(None).map(|continuation| continuation(frame)) {
-            None => Tick::Stay,
-            Some(true) => Tick::Succeeded,
-            Some(false) => Tick::Failed,
-        }
-    }
-}
-
-/// Only lowering calls these, so their signatures are not checked.
-pub(crate) fn routines() -> Vec<Routine> {
-    let internal = |name, address: *const ()| Routine {
-        name,
-        address: address as usize,
-        params: Vec::new(),
-        result: <() as Abi>::ty(),
-        raises: false,
-        changes: Changes::Session,
-    };
-    vec![internal("fault", fault as _), internal("request", request as _), internal("tick", tick as _)]
 }
 
 const _: () = {

@@ -2,7 +2,8 @@
 
 use jitpad_ir::{Diagnostic, ErrorKind, MessageForm};
 
-use crate::routine::{fail, routines};
+use crate::binding::routines;
+use crate::error::fail;
 use crate::{Context, Object, Owned, Result, Str};
 
 routines![
@@ -15,31 +16,31 @@ routines![
     exception_catch
 ];
 
-fn exception_new(_: &mut Context<'_>, kind: i64, message: Str, form: i64) -> Result<Owned> {
+fn exception_new(_: &mut Context<'_>, kind: i64, message: Str<'_>, form: i64) -> Result<Owned> {
     let kind = ErrorKind::from_repr(kind as u8).expect("the compiler numbers the exception classes");
     let form = MessageForm::from_repr(form as u8).expect("the prelude numbers the forms");
     let error = Diagnostic::new(kind, message.to_string());
     Owned::foreign(if form == MessageForm::Text { error } else { Diagnostic { form, ..error } })
 }
 
-fn inside(exception: &Object) -> &Diagnostic {
+fn inside(exception: Object<'_>) -> &Diagnostic {
     exception.foreign().expect("the prelude passes exceptions only")
 }
 
-fn exception_kind(exception: Object) -> i64 {
-    inside(&exception).kind as i64
+fn exception_kind(exception: Object<'_>) -> i64 {
+    inside(exception).kind as i64
 }
 
-fn exception_form(exception: Object) -> i64 {
-    inside(&exception).form as i64
+fn exception_form(exception: Object<'_>) -> i64 {
+    inside(exception).form as i64
 }
 
-fn exception_name(_: &mut Context<'_>, exception: Object) -> Result<String> {
-    Ok(inside(&exception).kind.to_string())
+fn exception_name(_: &mut Context<'_>, exception: Object<'_>) -> Result<String> {
+    Ok(inside(exception).kind.to_string())
 }
 
-fn exception_message(_: &mut Context<'_>, exception: Object) -> Result<String> {
-    let Diagnostic { kind, message, form, .. } = inside(&exception);
+fn exception_message(_: &mut Context<'_>, exception: Object<'_>) -> Result<String> {
+    let Diagnostic { kind, message, form, .. } = inside(exception);
     if *form == MessageForm::Paraphrase {
         return fail(
             ErrorKind::UnsupportedError,
@@ -49,8 +50,8 @@ fn exception_message(_: &mut Context<'_>, exception: Object) -> Result<String> {
     Ok(message.clone())
 }
 
-fn exception_raise(_: &mut Context<'_>, exception: Object) -> Result<()> {
-    Err(inside(&exception).clone())
+fn exception_raise(_: &mut Context<'_>, exception: Object<'_>) -> Result<()> {
+    Err(inside(exception).clone())
 }
 
 fn exception_catch(context: &mut Context<'_>) -> Result<Owned> {

@@ -2,39 +2,37 @@
 
 use std::ops::Range;
 
-use num_complex::Complex64;
-use rustfft::{FftDirection, FftPlanner};
+use jitpad_numerics::c64;
+use jitpad_numerics::fft::Transform;
 
-use crate::matrix::Lent;
-use crate::routine::routines;
+use crate::binding::{Matrices, routines};
 use crate::{Context, Result, memory};
 
 routines![transform_rows];
 
 /// In place. Each result is multiplied by `scale`.
-fn transform_rows(context: &mut Context<'_>, [matrix]: Lent<1>, is_inverse: bool, scale: f64) -> Result<()> {
+fn transform_rows(context: &mut Context<'_>, [matrix]: Matrices<'_, 1>, is_inverse: bool, scale: f64) -> Result<()> {
     let (rows, length) = matrix.shape();
-    let direction = if is_inverse { FftDirection::Inverse } else { FftDirection::Forward };
-    // A length with a large prime factor takes transforms of up to four times that, and their tables.
-    memory::require_for::<Complex64>(length.saturating_mul(if length.is_power_of_two() { 4 } else { 20 }))?;
+    memory::require(Transform::bytes_needed(length))?;
     let operations = 16 * length;
-    let mut planner = context.state.fft_planner.take().unwrap_or_else(FftPlanner::new);
-    let (plan, planner) = context.run_errand(operations, move || Ok((planner.plan_fft(length, direction), planner)))?;
+    let mut planner = context.state.fft_planner.take().unwrap_or_default();
+    let (mut transform, planner) =
+        context.run_interruptibly(operations, move || Ok((planner.plan(length, is_inverse), planner)))?;
     context.state.fft_planner = Some(planner);
     let mut values = Vec::with_capacity(length);
-    let mut scratch = Vec::new();
+
     for row in 0..rows {
         values.clear();
+        in_strips(context, length, |columns| values.extend(columns.map(|column| matrix.get::<c64>(row, column))))?;
+        (values, transform) = context.run_interruptibly(operations, move || {
+            transform.run(&mut values);
+            Ok((values, transform))
+        })?;
         in_strips(context, length, |columns| {
-            values.extend(columns.map(|column| matrix.get::<Complex64>(row, column)))
+            for at in columns {
+                matrix.set(row, at, values[at] * scale);
+            }
         })?;
-        let plan = plan.clone();
-        (values, scratch) = context.run_errand(operations, move || {
-            scratch.resize(plan.get_inplace_scratch_len(), Complex64::ZERO);
-            plan.process_with_scratch(&mut values, &mut scratch);
-            Ok((values, scratch))
-        })?;
-        in_strips(context, length, |columns| columns.for_each(|at| matrix.set(row, at, values[at] * scale)))?;
     }
     Ok(())
 }

@@ -6,8 +6,8 @@ use std::cell::{Cell, RefCell, UnsafeCell};
 use jitpad_ir::{Scalar, Type};
 use rustc_hash::FxHashMap;
 
-use crate::routine::{Abi, routines};
-use crate::{Leaves, Shape};
+use crate::binding::{Abi, routines};
+use crate::{OwnedValue, Shape, TypedValue};
 
 routines![switch_global];
 
@@ -46,12 +46,22 @@ impl Slot {
         }
     }
 
-    pub fn read(&self) -> Leaves {
-        // SAFETY: the cell in use holds a value of the present type.
-        unsafe { Leaves::read(self.cell(self.ty()), self.ty()) }
+    /// The current value, with counts of its own, so that it outlives a later assignment.
+    pub fn read(&self) -> OwnedValue {
+        // SAFETY: the value is retained before anything can change the slot.
+        OwnedValue::new(unsafe { self.peek() })
     }
 
-    pub fn assign(&self, value: &Leaves) {
+    /// The current value, without changing any reference count.
+    ///
+    /// # Safety
+    /// The value's objects stay alive for `'a`, for example because the slot is not changed meanwhile.
+    pub unsafe fn peek<'a>(&self) -> TypedValue<'a> {
+        // SAFETY: the cell in use holds a value of the current type, and the caller keeps its objects alive.
+        unsafe { TypedValue::read(self.cell(self.ty()), self.ty()) }
+    }
+
+    pub fn assign(&self, value: &TypedValue<'_>) {
         value.retain();
         self.switch(value.ty());
         // SAFETY: the cell is for this type, and takes over the counts.
@@ -88,6 +98,6 @@ impl Abi for Type {
     }
 }
 
-fn switch_global(slot: &'static Slot, ty: Type) {
+fn switch_global(slot: &Slot, ty: Type) {
     slot.switch(ty);
 }

@@ -4,7 +4,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 use jitpad_ir::ErrorKind;
 
-use crate::routine::{fail, routines};
+use crate::binding::routines;
+use crate::error::fail;
 use crate::{Context, Object, Owned, Result, Str, Stream};
 
 routines![
@@ -20,13 +21,13 @@ routines![
     sleep
 ];
 
-fn write(context: &mut Context<'_>, text: Str, is_error: bool) -> Result<()> {
+fn write(context: &mut Context<'_>, text: Str<'_>, is_error: bool) -> Result<()> {
     context.state.suspended.check()?;
     context.host.write(if is_error { Stream::Stderr } else { Stream::Stdout }, &text.to_str());
     Ok(())
 }
 
-fn read_line(context: &mut Context<'_>, prompt: Str) -> Result<String> {
+fn read_line(context: &mut Context<'_>, prompt: Str<'_>) -> Result<String> {
     context.host.read_line(&prompt.to_str())
 }
 
@@ -42,13 +43,13 @@ fn has_arguments(context: &mut Context<'_>) -> Result<bool> {
     Ok(context.state.arguments.is_some())
 }
 
-fn keep_arguments(context: &mut Context<'_>, list: Object) -> Result<()> {
+fn keep_arguments(context: &mut Context<'_>, list: Object<'_>) -> Result<()> {
     context.state.arguments = Some(list.into());
     Ok(())
 }
 
 fn kept_arguments(context: &mut Context<'_>) -> Result<Owned> {
-    Ok(Owned::from(**context.state.arguments.as_ref().expect("the prelude has made the list")))
+    Ok(Owned::from(context.state.arguments.as_ref().expect("the prelude has made the list").as_object()))
 }
 
 fn monotonic_nanoseconds(_: &mut Context<'_>) -> Result<i64> {
@@ -65,14 +66,14 @@ fn epoch_nanoseconds(_: &mut Context<'_>) -> Result<i64> {
 
 fn sleep(context: &mut Context<'_>, seconds: f64) -> Result<()> {
     /// How long an interrupt may have to wait.
-    const NAP: Duration = Duration::from_millis(10);
+    const POLL_INTERVAL: Duration = Duration::from_millis(10);
     let Ok(length) = Duration::try_from_secs_f64(seconds) else {
         return fail(ErrorKind::ValueError, "sleep length must be non-negative and finite");
     };
     let start = Instant::now();
     while let Some(left) = length.checked_sub(start.elapsed()) {
         context.check_interrupt()?;
-        std::thread::sleep(left.min(NAP));
+        std::thread::sleep(left.min(POLL_INTERVAL));
     }
     Ok(())
 }

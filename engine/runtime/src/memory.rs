@@ -13,11 +13,11 @@ use jitpad_ir::{Diagnostic, ErrorKind};
 use crate::Result;
 
 /// Enough to report the error and to compile the next cells.
-const SPARE: usize = 96 << 20;
+const RESERVE: usize = 96 << 20;
 /// What a thread may take between two looks at the system.
 const ALLOWANCE: usize = 16 << 20;
 /// What it may take after a refusal, so that the user can still print.
-const RATION: usize = 256 << 10;
+const ALLOWANCE_AFTER_REFUSAL: usize = 256 << 10;
 
 thread_local! {
     static ALLOWED: Cell<usize> = const { Cell::new(ALLOWANCE) };
@@ -31,7 +31,7 @@ pub fn require(bytes: usize) -> Result<()> {
             ALLOWED.set(left);
             Ok(())
         }
-        None => look(bytes),
+        None => check_system(bytes),
     }
 }
 
@@ -50,13 +50,13 @@ pub(crate) fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
 }
 
 #[cold]
-fn look(bytes: usize) -> Result<()> {
-    let wanted = bytes.saturating_add(SPARE);
+fn check_system(bytes: usize) -> Result<()> {
+    let wanted = bytes.saturating_add(RESERVE);
     if has_room(wanted) || return_free_pages() && has_room(wanted) {
         ALLOWED.set(ALLOWANCE);
         return Ok(());
     }
-    ALLOWED.set(if has_room(SPARE / 2) { RATION } else { 0 });
+    ALLOWED.set(if has_room(RESERVE / 2) { ALLOWANCE_AFTER_REFUSAL } else { 0 });
     refuse(bytes as f64)
 }
 

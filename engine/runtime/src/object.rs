@@ -6,23 +6,20 @@
 use std::alloc::{Layout, alloc, alloc_zeroed, dealloc};
 use std::any::Any;
 use std::cell::Cell;
-use std::mem::offset_of;
+use std::marker::PhantomData;
+use std::mem::{ManuallyDrop, offset_of};
 use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use jitpad_ir::{Scalar, Type};
+use jitpad_ir::Type;
 use rustc_hash::FxHashMap;
 
-use crate::parallel::is_sharing;
-use crate::routine::{Abi, Returned, routines};
-use crate::{Context, Result, memory};
-
-routines![allocate, allocate_bytes, retain, release];
+use crate::{Result, memory};
 
 #[repr(C, align(16))]
-pub struct Header {
+struct Header {
     count: AtomicUsize,
     shape: &'static Shape,
     length: usize,
@@ -31,16 +28,17 @@ pub struct Header {
 }
 
 impl Header {
-    /// Where the number of elements is.
-    pub const LENGTH: u32 = offset_of!(Header, length) as u32;
-    /// Where the size of an element is.
-    pub const WIDTH: u32 = offset_of!(Header, width) as u32;
-    /// Where the elements start.
-    pub const SIZE: u32 = size_of::<Header>() as u32;
     /// The count of an object that is never freed, and that threads may share since its count never changes.
     const IMMORTAL: usize = usize::MAX;
 }
 
+const _: () = {
+    assert!(offset_of!(Header, length) == jitpad_abi::Header::LENGTH as usize);
+    assert!(offset_of!(Header, width) == jitpad_abi::Header::WIDTH as usize);
+    assert!(size_of::<Header>() == jitpad_abi::Header::SIZE as usize);
+};
+
+/// The layout of an object's elements, as far as allocating and freeing them needs it.
 pub struct Shape {
     width: usize,
     ref_offsets: Vec<u32>,
@@ -84,7 +82,7 @@ impl Shape {
     pub(crate) unsafe fn release_within(&self, element: *mut u8) {
         for &offset in &self.ref_offsets {
             // SAFETY: the shape says that a reference or null is here.
-            release(unsafe { element.add(offset as usize).cast::<Option<Object>>().read() });
+            unsafe { release(element.add(offset as usize).cast::<Option<Object<'_>>>().read()) };
         }
     }
 
@@ -109,21 +107,38 @@ pub fn live_objects() -> isize {
     LIVE.get()
 }
 
-/// A reference that someone else keeps alive: for a routine, its caller.
+/// A borrowed reference to a heap object, which something else keeps alive for `'a`. In a routine, that is the caller.
+///
+/// It cannot outlive the [`Owned`] that it came from:
+///
+/// ```compile_fail,E0505
+/// let owned = jitpad_runtime::Owned::foreign(1).unwrap();
+/// let object = owned.as_object();
+/// drop(owned);
+/// object.length();
+/// ```
+///
+/// Nor can it go to another thread, since reference counts are usually not atomic:
+///
+/// ```compile_fail,E0277
+/// fn send(object: jitpad_runtime::Object<'_>) -> impl Send {
+///     object
+/// }
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
-pub struct Object(NonNull<Header>);
+pub struct Object<'a>(NonNull<Header>, PhantomData<&'a Header>);
 
-impl Object {
+impl<'a> Object<'a> {
     fn header(&self) -> &Header {
         // SAFETY: the object is alive.
         unsafe { self.0.as_ref() }
     }
 
     /// # Safety
-    /// The address is zero, or that of a live object.
-    pub unsafe fn at(address: usize) -> Option<Object> {
-        NonNull::new(std::ptr::with_exposed_provenance_mut(address)).map(Object)
+    /// The address is zero, or that of an object that stays alive for `'a`.
+    pub unsafe fn at(address: usize) -> Option<Object<'a>> {
+        NonNull::new(std::ptr::with_exposed_provenance_mut(address)).map(|header| Object(header, PhantomData))
     }
 
     pub fn address(self) -> usize {
@@ -142,6 +157,11 @@ impl Object {
         std::ptr::eq(self.header().shape, shape)
     }
 
+    pub(crate) fn is_text(self) -> bool {
+        self.header().shape.is_text
+    }
+
+    /// The address of the first element.
     pub fn data(self) -> *mut u8 {
         self.0.as_ptr().wrapping_add(1).cast()
     }
@@ -176,18 +196,21 @@ impl Object {
         can_grow
     }
 
-    /// The references that some of its elements hold.
-    pub(crate) fn references(self, elements: Range<usize>) -> impl Iterator<Item = Option<Object>> {
+    /// The references that some of the object's elements hold.
+    ///
+    /// # Safety
+    /// The caller uses each reference only while its element still holds it.
+    pub(crate) unsafe fn references(self, elements: Range<usize>) -> impl Iterator<Item = Option<Object<'a>>> {
         let &Header { shape, length, .. } = self.header();
         let elements = if shape.ref_offsets.is_empty() { 0..0 } else { elements.start..elements.end.min(length) };
         let offsets =
             elements.flat_map(move |index| shape.ref_offsets.iter().map(move |&at| index * shape.width + at as usize));
         // SAFETY: the shape says that a reference or null is at each of these.
-        offsets.map(move |offset| unsafe { self.data().add(offset).cast::<Option<Object>>().read() })
+        offsets.map(move |offset| unsafe { self.data().add(offset).cast::<Option<Object<'a>>>().read() })
     }
 
     /// The Rust value inside, if this is a foreign object that holds a `T`.
-    pub fn foreign<T: Any>(&self) -> Option<&T> {
+    pub fn foreign<T: Any>(self) -> Option<&'a T> {
         // SAFETY: objects of this shape are made by `Owned::foreign`.
         std::ptr::eq(self.header().shape, &FOREIGN).then(|| unsafe { &*self.data().cast::<Foreign>() })?.downcast_ref()
     }
@@ -214,11 +237,22 @@ impl Object {
 
 /// One count on an object.
 #[repr(transparent)]
-pub struct Owned(Object);
+pub struct Owned(Object<'static>);
 
 impl Owned {
+    #[inline]
+    pub fn as_object(&self) -> Object<'_> {
+        self.0
+    }
+
     pub fn zeroed(shape: &'static Shape, length: usize) -> Result<Owned> {
         Owned::new(shape, length, alloc_zeroed)
+    }
+
+    /// An object of uninitialised bytes, for an array that is about to be filled.
+    pub(crate) fn uninitialised_bytes(length: usize) -> Result<Owned> {
+        static BYTES: Shape = Shape::plain(1);
+        Owned::new(&BYTES, length, alloc)
     }
 
     fn new(shape: &'static Shape, length: usize, allocate: unsafe fn(Layout) -> *mut u8) -> Result<Owned> {
@@ -230,93 +264,61 @@ impl Owned {
         // SAFETY: the memory is fresh and large enough.
         unsafe { header.write(Header { count: 1.into(), shape, length, width: shape.width }) };
         LIVE.set(LIVE.get() + 1);
-        Ok(Owned(Object(header)))
+        Ok(Owned(Object(header, PhantomData)))
     }
 
     /// An object that owns a Rust value and drops it when freed.
     pub fn foreign(value: impl Any) -> Result<Owned> {
         let object = Owned::zeroed(&FOREIGN, 1)?;
         // SAFETY: the one element has the size of a `Foreign`.
-        unsafe { object.data().cast::<Foreign>().write(Box::new(value)) };
+        unsafe { object.0.data().cast::<Foreign>().write(Box::new(value)) };
         Ok(object)
     }
 
-    /// Hands the count to compiled code.
-    pub fn into_object(self) -> Object {
-        std::mem::ManuallyDrop::new(self).0
+    /// Gives up the count without releasing it, so that compiled code can take it over. Returns the object's address.
+    pub fn into_address(self) -> usize {
+        ManuallyDrop::new(self).0.address()
     }
 
-    pub(crate) fn into_immortal(self) -> Object {
-        let object = self.into_object();
+    pub(crate) fn into_immortal(self) -> Object<'static> {
+        let object = ManuallyDrop::new(self).0;
         object.header().count.store(Header::IMMORTAL, Ordering::Relaxed);
         LIVE.set(LIVE.get() - 1);
         object
     }
 }
 
-impl From<Object> for Owned {
-    fn from(object: Object) -> Owned {
+impl From<Object<'_>> for Owned {
+    fn from(object: Object<'_>) -> Owned {
         retain(Some(object));
-        Owned(object)
-    }
-}
-
-impl std::ops::Deref for Owned {
-    type Target = Object;
-
-    fn deref(&self) -> &Object {
-        &self.0
+        Owned(Object(object.0, PhantomData))
     }
 }
 
 impl Drop for Owned {
     fn drop(&mut self) {
-        release(Some(self.0));
+        // SAFETY: this value owns one count, and is not used again.
+        unsafe { release(Some(self.0)) };
     }
 }
 
-impl Abi for Object {
-    fn ty() -> Type {
-        Scalar::Ref.into()
-    }
+/// The number of parallel jobs that are running, in any session.
+static PARALLEL_JOBS: AtomicUsize = AtomicUsize::new(0);
+
+/// Runs `job`, during which other threads may count references to this thread's objects.
+pub(crate) fn with_atomic_counts(job: impl FnOnce()) {
+    PARALLEL_JOBS.fetch_add(1, Ordering::Relaxed);
+    job();
+    PARALLEL_JOBS.fetch_sub(1, Ordering::Relaxed);
 }
 
-impl Abi for Option<Object> {
-    fn ty() -> Type {
-        Scalar::Ref.into()
-    }
+/// Whether counts have to change atomically. That takes several times as long, so it is done only during parallel jobs.
+fn is_sharing() -> bool {
+    PARALLEL_JOBS.load(Ordering::Relaxed) > 0
 }
 
-impl Abi for &'static Shape {
-    fn ty() -> Type {
-        Scalar::Ptr.into()
-    }
-}
-
-impl Returned for Owned {
-    type Raw = Object;
-
-    fn ty() -> Type {
-        Scalar::Ref.into()
-    }
-
-    fn into_raw(self) -> Result<Object> {
-        Ok(self.into_object())
-    }
-}
-
-fn allocate(_: &mut Context<'_>, shape: &'static Shape, length: i64) -> Result<Owned> {
-    Owned::zeroed(shape, length as usize)
-}
-
-/// For an array that is about to be filled, so the bytes are left as they are.
-fn allocate_bytes(_: &mut Context<'_>, length: i64) -> Result<Owned> {
-    static BYTES: Shape = Shape::plain(1);
-    Owned::new(&BYTES, length as usize, alloc)
-}
-
-/// Counts are changed atomically only during a parallel loop, since that takes several times as long.
-pub(crate) fn retain(object: Option<Object>) {
+/// Adds one count.
+pub(crate) fn retain(object: Option<Object<'_>>) {
     let Some(object) = object else { return };
     match object.count() {
         Header::IMMORTAL => {}
@@ -325,7 +327,11 @@ pub(crate) fn retain(object: Option<Object>) {
     }
 }
 
-pub(crate) fn release(object: Option<Object>) {
+/// Drops one count, and frees the object if that was the last.
+///
+/// # Safety
+/// The caller owns that count, and does not use the object through it afterwards.
+pub(crate) unsafe fn release(object: Option<Object<'_>>) {
     let Some(object) = object else { return };
     match object.count() {
         Header::IMMORTAL => {}

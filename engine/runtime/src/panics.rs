@@ -25,6 +25,11 @@ pub fn catch_panic<T>(run: impl FnOnce() -> T) -> Result<T> {
     result.map_err(describe)
 }
 
+/// A panic cannot unwind through compiled frames, so it becomes an error here.
+pub(crate) fn contain<T>(run: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_panic(run)?
+}
+
 fn install_hook() {
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |panic| match IS_CONTAINED.get() {

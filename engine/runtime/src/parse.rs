@@ -4,14 +4,15 @@ use std::num::IntErrorKind;
 
 use jitpad_ir::ErrorKind;
 
-use crate::routine::{fail, routines};
+use crate::binding::routines;
+use crate::error::fail;
 use crate::string::unicode;
 use crate::{Context, Result, Str};
 
 routines![str_to_int, str_to_float, str_to_complex];
 
 /// In lower case and ASCII digits, without the spaces around it.
-fn normalize(text: Str) -> String {
+fn normalize(text: Str<'_>) -> String {
     let plain = |code: u32| match code {
         ..0x80 => char::from(code as u8).to_ascii_lowercase(),
         _ if unicode::is_space(code) => ' ',
@@ -27,7 +28,7 @@ fn without_underscores(text: &str, base: u32) -> Option<String> {
     text.match_indices('_').all(is_allowed).then(|| text.replace('_', ""))
 }
 
-fn str_to_int(_: &mut Context<'_>, text: Str, base: i64) -> Result<i64> {
+fn str_to_int(_: &mut Context<'_>, text: Str<'_>, base: i64) -> Result<i64> {
     if !matches!(base, 0 | 2..=36) {
         return fail(ErrorKind::ValueError, "int() base must be >= 2 and <= 36, or 0");
     }
@@ -55,13 +56,13 @@ fn integer_literal(text: &str, base: u32) -> Option<(String, u32)> {
     Some(([sign, &digits].concat(), base))
 }
 
-fn str_to_float(_: &mut Context<'_>, text: Str) -> Result<f64> {
+fn str_to_float(_: &mut Context<'_>, text: Str<'_>) -> Result<f64> {
     let parsed = without_underscores(&normalize(text), 10).and_then(|text| text.parse().ok());
     parsed
         .map_or_else(|| fail(ErrorKind::ValueError, format!("could not convert string to float: {}", text.repr())), Ok)
 }
 
-fn str_to_complex(_: &mut Context<'_>, text: Str) -> Result<(f64, f64)> {
+fn str_to_complex(_: &mut Context<'_>, text: Str<'_>) -> Result<(f64, f64)> {
     let parsed = without_underscores(&normalize(text), 10).and_then(|text| complex_literal(&text));
     parsed.map_or_else(|| fail(ErrorKind::ValueError, "complex() arg is a malformed string"), Ok)
 }

@@ -3,11 +3,11 @@
 //! Each routine names its generator by a small negative number. One that was never seeded seeds itself
 //! from the system.
 
-use std::hash::{BuildHasher, RandomState};
-
 use jitpad_ir::ErrorKind;
+use jitpad_numerics::random::Twister;
 
-use crate::routine::{fail, routines};
+use crate::binding::routines;
+use crate::error::fail;
 use crate::{Context, Result};
 
 routines![
@@ -21,85 +21,9 @@ routines![
     random_below
 ];
 
-const WORDS: usize = 624;
-
-#[derive(Clone)]
-pub(crate) struct Twister {
-    pub words: [u32; WORDS],
-    pub next: usize,
-}
-
-fn scramble(word: u32, factor: u32) -> u32 {
-    (word ^ word >> 30).wrapping_mul(factor)
-}
-
-impl Twister {
-    pub fn from_word(seed: u32) -> Twister {
-        let mut words = [seed; WORDS];
-        for at in 1..WORDS {
-            words[at] = scramble(words[at - 1], 1_812_433_253).wrapping_add(at as u32);
-        }
-        Twister { words, next: WORDS }
-    }
-
-    pub fn from_integer(seed: u64) -> Twister {
-        let key = &[seed as u32, (seed >> 32) as u32][..if seed >> 32 == 0 { 1 } else { 2 }];
-        let Twister { mut words, next } = Twister::from_word(19_650_218);
-        for (round, at) in (1..WORDS).cycle().take(2 * WORDS - 1).enumerate() {
-            let (factor, term) = match round {
-                ..WORDS => (1_664_525, key[round % key.len()].wrapping_add((round % key.len()) as u32)),
-                _ => (1_566_083_941, (at as u32).wrapping_neg()),
-            };
-            let previous = words[if round > 0 && at == 1 { WORDS - 1 } else { at - 1 }];
-            words[at] = (words[at] ^ scramble(previous, factor)).wrapping_add(term);
-        }
-        words[0] = 1 << 31;
-        Twister { words, next }
-    }
-
-    /// In three runs, within each of which no index wraps around, so that they vectorise.
-    #[inline(never)]
-    fn twist(&mut self) {
-        const LAG: usize = 397;
-        let mut step = |at: usize, next: usize, far: usize| {
-            let joined = self.words[at] & 1 << 31 | self.words[next] & u32::MAX >> 1;
-            self.words[at] = self.words[far] ^ joined >> 1 ^ (joined & 1).wrapping_neg() & 0x9908_b0df;
-        };
-        for at in 0..WORDS - LAG {
-            step(at, at + 1, at + LAG);
-        }
-        for at in WORDS - LAG..WORDS - 1 {
-            step(at, at + 1, at + LAG - WORDS);
-        }
-        step(WORDS - 1, 0, LAG - 1);
-        self.next = 0;
-    }
-
-    #[inline]
-    pub fn word(&mut self) -> u64 {
-        if self.next >= WORDS {
-            self.twist();
-        }
-        let mut word = self.words[self.next];
-        self.next += 1;
-        word ^= word >> 11;
-        word ^= word << 7 & 0x9d2c_5680;
-        word ^= word << 15 & 0xefc6_0000;
-        (word ^ word >> 18).into()
-    }
-
-    fn bits(&mut self, count: u32) -> u64 {
-        match count {
-            0 => 0,
-            1..=32 => self.word() >> (32 - count),
-            _ => self.word() | self.bits(count - 32) << 32,
-        }
-    }
-}
-
 #[inline]
 fn place<'a>(context: &'a mut Context<'_>, generator: i64) -> &'a mut Option<Box<Twister>> {
-    let all = &mut context.state.generators;
+    let all = &mut context.state.twisters;
     let at = generator.unsigned_abs() as usize;
     if all.len() <= at {
         all.resize_with(at + 1, || None);
@@ -111,15 +35,15 @@ fn place<'a>(context: &'a mut Context<'_>, generator: i64) -> &'a mut Option<Box
 fn twister<'a>(context: &'a mut Context<'_>, generator: i64) -> &'a mut Twister {
     #[cold]
     fn unseeded() -> Box<Twister> {
-        Box::new(Twister::from_integer(RandomState::new().hash_one(())))
+        Box::new(Twister::from_entropy())
     }
     place(context, generator).get_or_insert_with(unseeded)
 }
 
 /// The numbers of a `random.Random`'s two generators are this and the one below. Those of `random` itself are -1 and -2.
 fn random_new(context: &mut Context<'_>) -> Result<i64> {
-    context.state.instances += 1;
-    Ok(-1 - 2 * context.state.instances)
+    context.state.random_instances += 1;
+    Ok(-1 - 2 * context.state.random_instances)
 }
 
 /// Keeps a normal deviate for later and returns the one kept before. Nan stands for none.
@@ -146,8 +70,7 @@ fn random_unseed(context: &mut Context<'_>, generator: i64) -> Result<()> {
 }
 
 fn random_float(context: &mut Context<'_>, generator: i64) -> Result<f64> {
-    let twister = twister(context, generator);
-    Ok((twister.word() >> 5 << 26 | twister.word() >> 6) as f64 / (1u64 << 53) as f64)
+    Ok(twister(context, generator).uniform())
 }
 
 fn random_bits(context: &mut Context<'_>, generator: i64, count: i64) -> Result<u64> {

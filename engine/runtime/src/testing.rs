@@ -7,7 +7,8 @@ use crate::{Context, Host, Result, State, Stream};
 
 struct NoSession;
 
-impl Host for NoSession {
+// SAFETY: its `tick` does nothing.
+unsafe impl Host for NoSession {
     fn write(&mut self, _: Stream, _: &str) {}
 
     fn arguments(&self) -> &[String] {

@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use jitpad_compiler::{ends_in_block, is_unfinished, is_valid};
 
-use crate::completion::is_in_path;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Completeness {
     Complete,
@@ -44,13 +42,19 @@ pub fn segments(text: &str, part: Range<usize>) -> Vec<Segment> {
     segments
 }
 
+/// Whether `c` can be part of a name such as `np.linalg.solve`.
+pub(crate) fn is_in_path(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '.'
+}
+
 fn is_command(line: &str) -> bool {
     line.starts_with([':', '%', '!']) || question(line).is_some()
 }
 
 /// The name that a line such as `np.sum?` asks about.
 pub(crate) fn question(line: &str) -> Option<&str> {
-    let (line, name) = (line.trim_end(), line.trim_end().trim_matches('?'));
+    let line = line.trim_end();
+    let name = line.trim_matches('?');
     (name.len() < line.len() && name.chars().all(is_in_path)).then_some(name)
 }
 

@@ -5,110 +5,115 @@ use jitpad_ir::{GlobalId, Name, Span, Type, TypeKind};
 use jitpad_jit::{MAIN, errors};
 use jitpad_output::{Entry, Output, shortened};
 
-use crate::completion::is_in_path;
-use crate::{Session, Workspace, commands};
+use crate::cell::is_in_path;
+use crate::commands;
+use crate::executor::Executor;
 
 /// A container with more items is counted instead of shown.
-const SHOWN_ITEMS: u64 = 10;
-const SHOWN_CHARACTERS: usize = 60;
+const MAX_SHOWN_ITEMS: u64 = 10;
+const MAX_SHOWN_CHARACTERS: usize = 60;
 
-impl Session {
-    /// Describes the name at the byte `cursor`, or else the function whose call the cursor is in.
-    pub fn inspect(&mut self, text: &str, cursor: usize, with_source: bool) -> Option<Output> {
-        let (before, after) = text.split_at(text.floor_char_boundary(cursor));
-        let end = before.len() + after.find(|c| !is_in_path(c) || c == '.').unwrap_or(after.len());
-        let path_before = |end: usize| text[..end].rsplit(|c| !is_in_path(c)).next().unwrap_or_default();
-        let line = text[..end].rsplit('\n').next().unwrap_or_default();
-        if let Some(help) = line.strip_prefix(':').and_then(commands::help_for) {
-            return Some(Output::Note(help));
-        }
-        let mut depth = 0;
-        let is_open_call = |&(_, c): &(usize, char)| {
-            depth = (depth + i32::from(c == ')') - i32::from(c == '(')).max(-1);
-            depth < 0
-        };
-        let call = before.char_indices().rev().find(is_open_call).map(|(at, _)| at);
-        let mut paths = std::iter::once(end).chain(call).map(path_before);
-        self.look_up(|session| paths.find_map(|path| session.describe(path, with_source))).flatten()
+/// Describes the name at the byte `cursor`, or else the function whose call the cursor is in.
+pub fn inspect(executor: &mut Executor, text: &str, cursor: usize, with_source: bool) -> Option<Output> {
+    let (before, after) = text.split_at(text.floor_char_boundary(cursor));
+    let end = before.len() + after.find(|c| !is_in_path(c) || c == '.').unwrap_or(after.len());
+    let path_before = |end: usize| text[..end].rsplit(|c| !is_in_path(c)).next().unwrap_or_default();
+    let line = text[..end].rsplit('\n').next().unwrap_or_default();
+    if let Some(help) = line.strip_prefix(':').and_then(commands::help_for) {
+        return Some(Output::Note(help));
     }
+    let mut depth = 0;
+    let is_open_call = |&(_, c): &(usize, char)| {
+        depth = (depth + i32::from(c == ')') - i32::from(c == '(')).max(-1);
+        depth < 0
+    };
+    let call = before.char_indices().rev().find(is_open_call).map(|(at, _)| at);
+    let mut paths = std::iter::once(end).chain(call).map(path_before);
+    paths.find_map(|path| describe_name(executor, path, with_source))
+}
 
-    /// `path` is a name such as `f` or `np.linalg.solve`.
-    pub(crate) fn describe_name(&mut self, path: &str, with_source: bool) -> Option<Output> {
-        let mut facts = Vec::new();
-        let compiler = &mut self.engine.compiler;
-        match (compiler.callable_at(MAIN.into(), path), compiler.type_at(MAIN.into(), path)) {
-            (Some(callable), _) => self.describe_callable(path, callable, with_source, &mut facts),
-            (None, Some(ty)) => {
-                facts.push(("Type", type_name(ty).into()));
-                let is_variable = compiler.present_type(GlobalId { module: MAIN.into(), name: path.into() }) == ty;
-                facts.extend(is_variable.then(|| self.summary(path, ty)).flatten().map(|text| ("Value", text.into())));
-            }
-            (None, None) => return None,
+/// `path` is a name such as `f` or `np.linalg.solve`.
+pub fn describe_name(executor: &mut Executor, path: &str, with_source: bool) -> Option<Output> {
+    let mut sections = Vec::new();
+    let compiler = &mut executor.engine.compiler;
+    match (compiler.callable_at(MAIN.into(), path), compiler.type_at(MAIN.into(), path)) {
+        (Some(callable), _) => describe_callable(executor, path, callable, with_source, &mut sections),
+        (None, Some(ty)) => {
+            sections.push(("Type", type_name(ty).into()));
+            let is_variable = compiler.present_type(GlobalId { module: MAIN.into(), name: path.into() }) == ty;
+            sections
+                .extend(is_variable.then(|| summary(executor, path, ty)).flatten().map(|text| ("Value", text.into())));
         }
-        Some(Output::Description(facts))
+        (None, None) => return None,
     }
+    Some(Output::Description(sections))
+}
 
-    fn describe_callable(&mut self, path: &str, callable: Callable, with_source: bool, facts: &mut Vec<(&str, Entry)>) {
-        let Callable { parameters, doc, span, overloads } = callable;
-        let specialisations = span.and_then(|_| self.engine.specialisations_of(path));
-        let sources = &self.engine.compiler.sources;
-        let place = |span: Span| {
-            let frame = errors::frame(span, sources);
-            format!("{}:{}", frame.file, frame.line)
-        };
-        let overload =
-            |(target, span): (&str, Option<Span>)| format!("{target}: {}", span.map_or("Rust".into(), place));
+fn describe_callable(
+    executor: &mut Executor,
+    path: &str,
+    callable: Callable,
+    with_source: bool,
+    sections: &mut Vec<(&str, Entry)>,
+) {
+    let Callable { parameters, doc, span, overloads } = callable;
+    let specialisations = span.and_then(|_| executor.engine.inspector().specialisations_of(path));
+    let sources = &executor.engine.compiler.sources;
+    let place = |span: Span| {
+        let frame = errors::frame(span, sources);
+        format!("{}:{}", frame.file, frame.line)
+    };
+    let overload = |(target, span): (&str, Option<Span>)| format!("{target}: {}", span.map_or("Rust".into(), place));
 
-        facts.push(("Signature", Entry::Source(format!("{path}({parameters})"))));
-        facts.extend(doc.map(|doc| ("Docstring", dedented(&doc).into())));
-        facts.push(("Defined", span.map_or("in jitpad's library".into(), |span| format!("at {}", place(span))).into()));
-        facts.extend(specialisations.map(|lines| ("Specialisations", lines)));
-        if !overloads.is_empty() {
-            facts.push(("Overloads", Entry::Lines(overloads.into_iter().map(overload).map(Entry::from).collect())));
-        }
-        if let Some(Span { file, start, end }) = span.filter(|_| with_source) {
-            facts.push(("Source", Entry::Source(sources[file].text[start as usize..end as usize].into())));
-        }
+    sections.push(("Signature", Entry::Source(format!("{path}({parameters})"))));
+    sections.extend(doc.map(|doc| ("Docstring", dedented(&doc).into())));
+    sections.push(("Defined", span.map_or("in jitpad's library".into(), |span| format!("at {}", place(span))).into()));
+    sections.extend(specialisations.map(|lines| ("Specialisations", lines)));
+    if !overloads.is_empty() {
+        sections.push(("Overloads", Entry::Lines(overloads.into_iter().map(overload).map(Entry::from).collect())));
     }
-
-    /// Its name, its type and its value in a few words.
-    pub(crate) fn describe_variable(&mut self, name: Name) -> [String; 3] {
-        let ty = self.engine.compiler.present_type(GlobalId { module: MAIN.into(), name });
-        [name.to_string(), type_name(ty), self.summary(&name, ty).unwrap_or_default()]
+    if let Some(Span { file, start, end }) = span.filter(|_| with_source) {
+        sections.push(("Source", Entry::Source(sources[file].text[start as usize..end as usize].into())));
     }
+}
 
-    /// A variable's value in a few words, if it has any that its type does not say.
-    fn summary(&mut self, name: &str, ty: Type) -> Option<String> {
-        match ty.kind() {
-            TypeKind::Module(_) | TypeKind::Class(_) | TypeKind::TypeOf(_) => return None,
-            TypeKind::Function(_) => {
-                let parameters = self.engine.compiler.callable_at(MAIN.into(), name)?.parameters;
-                return Some(format!("{name}({})", shortened(&parameters, SHOWN_CHARACTERS)));
-            }
-            TypeKind::Object { .. } => {
-                let length = self.value_of(&format!("{name}.__len__()")).and_then(|it| it.repr()?.parse::<u64>().ok());
-                if let Some(length) = length.filter(|&length| length > SHOWN_ITEMS) {
-                    return Some(format!("{length} items"));
-                }
-            }
-            _ => {}
+/// Its name, its type and its value in a few words.
+pub fn describe_variable(executor: &mut Executor, name: Name) -> [String; 3] {
+    let ty = executor.engine.compiler.present_type(GlobalId { module: MAIN.into(), name });
+    [name.to_string(), type_name(ty), summary(executor, &name, ty).unwrap_or_default()]
+}
+
+/// A variable's value in a few words, if it has any that its type does not say.
+fn summary(executor: &mut Executor, name: &str, ty: Type) -> Option<String> {
+    match ty.kind() {
+        TypeKind::Module(_) | TypeKind::Class(_) | TypeKind::TypeOf(_) => return None,
+        TypeKind::Function(_) => {
+            let parameters = executor.engine.compiler.callable_at(MAIN.into(), name)?.parameters;
+            return Some(format!("{name}({})", shortened(&parameters, MAX_SHOWN_CHARACTERS)));
         }
-        // In a tuple, None is shown too, and a figure is not drawn.
-        match self.value_of(&if ty.array().is_some() { name.into() } else { format!("({name},)") })? {
-            Output::Array(array) => Some(array.summary()),
-            value => {
-                let repr = value.repr()?.strip_prefix('(')?.strip_suffix(",)")?;
-                Some(shortened(repr, SHOWN_CHARACTERS).replace('\n', " "))
+        TypeKind::Object { .. } => {
+            let length = value_of(executor, &format!("{name}.__len__()")).and_then(|it| it.repr()?.parse::<u64>().ok());
+            if let Some(length) = length.filter(|&length| length > MAX_SHOWN_ITEMS) {
+                return Some(format!("{length} items"));
             }
         }
+        _ => {}
     }
+    // In a tuple, None is shown too, and a figure is not drawn.
+    match value_of(executor, &if ty.array().is_some() { name.into() } else { format!("({name},)") })? {
+        Output::Array(array) => Some(array.summary()),
+        value => {
+            let repr = value.repr()?.strip_prefix('(')?.strip_suffix(",)")?;
+            Some(shortened(repr, MAX_SHOWN_CHARACTERS).replace('\n', " "))
+        }
+    }
+}
 
-    fn value_of(&mut self, expression: &str) -> Option<Output> {
-        let file = self.engine.compiler.sources.add("<value>".into(), expression.into());
-        let mut value = None;
-        self.run_python(file, 0..expression.len(), true, &mut |output| value = Some(output)).ok()?;
-        value
-    }
+fn value_of(executor: &mut Executor, expression: &str) -> Option<Output> {
+    let file = executor.engine.compiler.sources.add("<value>".into(), expression.into());
+    let mut value = None;
+    executor.run_python(file, 0..expression.len(), true, &mut |output| value = Some(output)).ok()?;
+    value
 }
 
 fn type_name(ty: Type) -> String {

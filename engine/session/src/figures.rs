@@ -4,12 +4,10 @@ use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use jitpad_ir::{Diagnostic, ErrorKind};
+use jitpad_jit::Sink;
 use jitpad_output::{Output, Picture};
 use jitpad_plot::{Answer, Arguments, Array, Error, Handle, Pyplot, Value};
-use jitpad_runtime::{Owned, catch_panic, replace_file};
-
-use crate::{Session, Sink};
-use jitpad_jit::Words;
+use jitpad_runtime::{Owned, TypedValue, catch_panic, replace_file};
 
 #[derive(Default)]
 pub struct Figures {
@@ -19,14 +17,8 @@ pub struct Figures {
     texts: Vec<String>,
     /// Each `Figure` or `Axes` in a program shares an object with this list. While it does, its figure is kept.
     held: Vec<(Owned, Handle)>,
-    is_inline: bool,
-}
-
-impl Session {
-    /// From now on each cell ends as if with `plt.show()`, as it does in a notebook.
-    pub fn show_figures_after_cells(&mut self) {
-        self.figures.is_inline = true;
-    }
+    /// Whether each cell ends as if with `plt.show()`.
+    pub is_inline: bool,
 }
 
 impl Figures {
@@ -34,16 +26,19 @@ impl Figures {
     pub fn serve(
         &mut self,
         service: &str,
-        operands: &Words,
+        operands: &TypedValue<'_>,
         interrupt: &AtomicBool,
         sink: Sink<'_>,
     ) -> Result<Vec<u64>, Diagnostic> {
-        let leaves = &operands.leaves;
-        let text = |leaf| operands.string(leaf).to_string();
+        let leaves = operands.words();
+        let text = |leaf| operands.string_at(leaf).to_string();
         match service {
-            "begin" => (self.arguments, self.texts) = (Arguments::new(text(0)), Vec::new()),
+            "begin" => {
+                self.arguments = Arguments::new(text(0));
+                self.texts = Vec::new();
+            }
             "item" => self.texts.push(text(0)),
-            "hold" => self.held.push((operands.object(0).into(), leaves[1])),
+            "hold" => self.held.push((operands.object_at(0).into(), leaves[1])),
             "call" => return self.call(leaves[0], interrupt, sink),
             _ => {
                 let value = match service {
@@ -88,19 +83,19 @@ impl Figures {
     }
 
     fn free_unreachable(&mut self) {
-        self.held.retain(|(object, _)| object.count() > 1);
+        self.held.retain(|(object, _)| object.as_object().count() > 1);
         self.pyplot.keep_only(&self.held.iter().map(|&(_, handle)| handle).collect::<Vec<_>>());
     }
 }
 
 /// After the name come a `buffer[float]`, whether its elements were integers, and the shape.
-fn array(operands: &Words) -> Array {
-    let buffer = operands.object(1);
+fn array(operands: &TypedValue<'_>) -> Array {
+    let buffer = operands.object_at(1);
     assert_eq!(buffer.width(), size_of::<f64>());
     // SAFETY: the buffer has that many elements of that size, and any bits are a float.
     let elements = unsafe { std::slice::from_raw_parts(buffer.data().cast::<f64>(), buffer.length()) }.into();
-    let shape = operands.leaves[3..].iter().map(|&length| length as usize).collect();
-    Array { shape, elements, is_integer: operands.leaves[2] != 0 }
+    let shape = operands.words()[3..].iter().map(|&length| length as usize).collect();
+    Array { shape, elements, is_integer: operands.words()[2] != 0 }
 }
 
 fn show(pictures: Vec<jitpad_plot::Picture>, sink: Sink<'_>) {

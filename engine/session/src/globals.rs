@@ -14,7 +14,7 @@ impl Namespace for Globals {
     }
 
     fn constant(&self, global: GlobalId, _: &mut Compiler) -> Option<Constant> {
-        self.0.get(global)?.read().constant()
+        self.0.get(global)?.read().value().constant()
     }
 
     fn names(&self, module: Name) -> Vec<Name> {
@@ -41,7 +41,7 @@ pub fn take_shown(slots: &Slots, is_kept: bool) {
     if is_kept && shown.ty() != Type::unbound() && shown.ty() != Type::none() {
         let [newest, older, oldest] = LAST_VALUES.map(|name| slots.of(Compiler::last_value(name)));
         for (from, to) in [(&older, &oldest), (&newest, &older), (&shown, &newest)] {
-            to.assign(&from.read());
+            to.assign(from.read().value());
         }
     }
     shown.switch(Type::unbound());

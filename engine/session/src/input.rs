@@ -5,8 +5,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use jitpad_ir::{Diagnostic, ErrorKind};
 
-use crate::Session;
-
 /// A front end's answer to `input()`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {
@@ -21,19 +19,12 @@ pub enum Input {
 
 type Reader = Box<dyn FnMut(&str) -> Input>;
 
-pub(crate) struct Keyboard {
+pub(crate) struct InputSource {
     pub reader: Option<Reader>,
     pub interrupt: Arc<AtomicBool>,
 }
 
-impl Session {
-    /// `read` shows the prompt that it is given and waits for a line. Without it, `input()` raises `EOFError`.
-    pub fn set_input(&mut self, read: impl FnMut(&str) -> Input + 'static) {
-        self.keyboard.reader = Some(Box::new(read));
-    }
-}
-
-impl Keyboard {
+impl InputSource {
     pub fn read_line(&mut self, prompt: &str) -> Result<String, Diagnostic> {
         match self.reader.as_mut().map_or(Input::End, |read| read(prompt)) {
             Input::Line(line) => Ok(line),

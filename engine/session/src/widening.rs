@@ -9,24 +9,26 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use jitpad_compiler::{Compiler, Widening};
 use jitpad_ir::{GlobalId, Scalar, Type, TypeKind};
-use jitpad_runtime::{Leaves, Object, Owned, Shape, Slot};
+use jitpad_runtime::{Object, Owned, Shape, Slot, TypedValue};
 use rustc_hash::FxBuildHasher;
 
 /// Converts what the globals in `used` hold, if it can. Says whether it did.
 pub fn widen(slots: Vec<(GlobalId, Rc<Slot>)>, widening: Widening, used: &[GlobalId], compiler: &mut Compiler) -> bool {
     let holders = slots.into_iter().filter(|(_, slot)| widening.affects(slot.ty()));
     let (mut due, mut others): (Vec<_>, Vec<_>) = holders.partition(|(global, _)| used.contains(global));
-    let mut converter = Converter { compiler, widening, copies: IndexMap::default(), is_sound: true };
+    let mut converter = Converter { compiler, widening, copies: IndexMap::default(), has_succeeded: true };
     let mut converted = Vec::new();
     // The globals that the statement does not use keep their type, unless some share an object with those it does.
     while let Some((_, slot)) = due.pop() {
-        let value = converter.value(&slot.read());
+        // SAFETY: no slot changes until all are converted. What a converted value still shares with the old one stays
+        // alive in its own slot until that slot is assigned. Retaining the value would spoil the comparison of counts.
+        let value = converter.value(&unsafe { slot.peek() });
         converted.push((slot, value));
         if due.is_empty() && !converter.is_complete() {
             due.append(&mut others);
         }
     }
-    let succeeded = !converted.is_empty() && converter.is_complete() && converter.is_sound;
+    let succeeded = !converted.is_empty() && converter.is_complete() && converter.has_succeeded;
     for (slot, value) in converted.iter().filter(|_| succeeded) {
         slot.assign(value);
     }
@@ -39,7 +41,7 @@ struct Converter<'a> {
     /// By the address of the original.
     copies: IndexMap<usize, Copied, FxBuildHasher>,
     /// False once a value has turned up that cannot be converted.
-    is_sound: bool,
+    has_succeeded: bool,
 }
 
 struct Copied {
@@ -48,17 +50,17 @@ struct Copied {
     unseen: usize,
 }
 
-impl Converter<'_> {
+impl<'a> Converter<'a> {
     fn is_complete(&self) -> bool {
         self.copies.values().all(|copied| copied.unseen == 0)
     }
 
-    fn value(&mut self, value: &Leaves) -> Leaves {
+    fn value(&mut self, value: &TypedValue<'a>) -> TypedValue<'a> {
         self.convert(value, self.widening.apply(value.ty()))
     }
 
-    /// The result borrows from the value and from `copies`.
-    fn convert(&mut self, value: &Leaves, to: Type) -> Leaves {
+    /// The result refers to objects of `value`, and to copies that live only as long as the converter.
+    fn convert(&mut self, value: &TypedValue<'a>, to: Type) -> TypedValue<'a> {
         let from = value.ty();
         if from == to {
             return value.clone();
@@ -79,38 +81,39 @@ impl Converter<'_> {
         }
         match (value.fields(), to.fields(), value.object()) {
             (Some(fields), Some(types), _) if fields.len() == types.len() => {
-                Leaves::aggregate(to, fields.iter().zip(types).map(|(field, &ty)| self.convert(field, ty)))
+                TypedValue::aggregate(to, fields.iter().zip(types).map(|(field, &ty)| self.convert(field, ty)))
             }
-            _ if from.is_singleton() && to.is_singleton() => Leaves::zeroed(to),
+            _ if from.is_singleton() && to.is_singleton() => TypedValue::zeroed(to),
             // The unused elements of a buffer are null.
-            (None, None, None) if from.layout().scalars().eq([Scalar::Ref]) => Leaves::zeroed(to),
+            (None, None, None) if from.layout().scalars().eq([Scalar::Ref]) => TypedValue::zeroed(to),
             (None, None, Some(object)) => match self.copy(object, from, to) {
-                Some(copy) => Leaves::reference(to, copy),
+                Some(copy) => TypedValue::reference(to, copy),
                 None => self.give_up(to),
             },
             _ => self.give_up(to),
         }
     }
 
-    fn give_up(&mut self, ty: Type) -> Leaves {
-        self.is_sound = false;
-        Leaves::zeroed(ty)
+    fn give_up(&mut self, ty: Type) -> TypedValue<'a> {
+        self.has_succeeded = false;
+        TypedValue::zeroed(ty)
     }
 
-    fn copy(&mut self, object: Object, from: Type, to: Type) -> Option<Object> {
+    fn copy(&mut self, object: Object<'a>, from: Type, to: Type) -> Option<Object<'a>> {
         if !self.copies.contains_key(&object.address()) {
             let old = self.element_of(from)?;
             let new = self.element_of(to)?;
             let copy = Owned::zeroed(Shape::of(new), object.length()).ok()?;
             for index in 0..object.length() {
                 // SAFETY: the object's type says that its elements have type `old`, and the copy was made for `new`.
-                unsafe { self.convert(&Leaves::element(object, index, old), new).store(*copy, index) };
+                unsafe { self.convert(&TypedValue::element(object, index, old), new).store(copy.as_object(), index) };
             }
             self.copies.insert(object.address(), Copied { copy, unseen: object.count() });
         }
         let copied = &mut self.copies[&object.address()];
         copied.unseen = copied.unseen.checked_sub(1)?;
-        Some(*copied.copy)
+        // SAFETY: the converter owns the copy, and `widen` keeps it until the converted values have been assigned.
+        unsafe { Object::at(copied.copy.as_object().address()) }
     }
 
     fn element_of(&mut self, ty: Type) -> Option<Type> {

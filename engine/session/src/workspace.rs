@@ -7,15 +7,14 @@ use jitpad_ir::{Diagnostic, FileId};
 use jitpad_jit::{Engine, Sink};
 use jitpad_output::Output;
 
-use crate::cell::{Segment, segments};
-use crate::{Recall, commands};
+use crate::CellHistory;
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
 pub trait Workspace {
     fn engine(&mut self) -> &mut Engine;
 
-    fn recall(&mut self) -> &mut Recall;
+    fn cell_history(&mut self) -> &mut CellHistory;
 
     /// Runs a part of a file, which has no command in it, in the main module. Its time goes on the engine's clock.
     fn run_python(&mut self, file: FileId, range: Range<usize>, shows_value: bool, sink: Sink<'_>) -> Result;
@@ -39,48 +38,4 @@ pub trait Workspace {
 
     /// A sentence on how a function has run, and everything that keeps it or a part of it from running natively.
     fn explain(&mut self, name: &str) -> Result<(String, Vec<Diagnostic>)>;
-}
-
-/// Runs a whole file of Python and commands. If it is a cell, what finishes is kept for `:save`.
-pub fn run_file(
-    workspace: &mut dyn Workspace,
-    file: FileId,
-    is_cell: bool,
-    shows_values: bool,
-    sink: Sink<'_>,
-) -> Result {
-    let text = workspace.engine().compiler.sources[file].text.clone();
-    workspace.recall().begin(is_cell.then_some(file));
-    segments(&text, 0..text.len()).into_iter().try_for_each(|segment| {
-        let result = run_segment(workspace, file, &segment, shows_values, sink);
-        if let Some(part) = commands::worth_saving(&text, segment, result.is_ok()) {
-            workspace.recall().keep(&text, part, result.is_ok());
-        }
-        result
-    })
-}
-
-/// Runs a part of a file that may have commands in it.
-pub(crate) fn run_part(
-    workspace: &mut dyn Workspace,
-    file: FileId,
-    range: Range<usize>,
-    shows_values: bool,
-    sink: Sink<'_>,
-) -> Result {
-    let segments = segments(&workspace.engine().compiler.sources[file].text, range);
-    segments.iter().try_for_each(|segment| run_segment(workspace, file, segment, shows_values, sink))
-}
-
-fn run_segment(
-    workspace: &mut dyn Workspace,
-    file: FileId,
-    segment: &Segment,
-    shows_value: bool,
-    sink: Sink<'_>,
-) -> Result {
-    match segment {
-        Segment::Python(range) => workspace.run_python(file, range.clone(), shows_value, sink),
-        Segment::Command(range) => commands::run(workspace, file, range.clone(), sink),
-    }
 }

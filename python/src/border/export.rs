@@ -1,45 +1,41 @@
 //! Native values to Python's.
 
 use jitpad_compiler::{Compiler, class_of};
-use jitpad_ir::{Constant, Diagnostic, Scalar, Type, TypeKind};
-use jitpad_runtime::{Leaves, Retained};
+use jitpad_ir::{ArrayType, Constant, Diagnostic, Scalar, Type, TypeKind};
+use jitpad_runtime::{OwnedValue, TypedValue};
+use numpy::PyUntypedArrayMethods;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyComplex, PyDict, PyFloat, PyList, PyRange, PyString, PyTuple};
+use pyo3::types::{PyComplex, PyDict, PyList, PyRange, PyString, PyTuple};
 
 use super::containers::{Column, columns, fields_of};
-use super::{Crossing, Kind, arrays, record_class};
+use super::crossing::Identity;
+use super::owners::ArrayOwner;
+use super::types::record_class;
+use super::{ContainerKind, Crossing, arrays, export_number, ownership};
 use crate::errors::unsupported;
-use crate::namespace::World;
+use crate::interop::Interop;
 use crate::proxy::Proxy;
-use crate::{bridge, library};
+use crate::{bridge, counterparts};
 
 pub struct Exporter<'a, 'py> {
     pub(super) crossing: &'a mut Crossing<'py>,
-    pub(super) world: &'a World,
+    pub(super) interop: &'a Interop,
     pub(super) compiler: &'a mut Compiler,
 }
 
 pub type Exported<'py> = Result<Bound<'py, PyAny>, Diagnostic>;
 
-/// One of Python's own numbers.
-#[inline]
-pub fn number(py: Python<'_>, scalar: Scalar, bits: u64) -> Bound<'_, PyAny> {
-    let Ok(int) = match scalar {
-        Scalar::F64 => return PyFloat::new(py, f64::from_bits(bits)).into_any(),
-        Scalar::Bool => return PyBool::new(py, bits != 0).to_owned().into_any(),
-        Scalar::U64 => bits.into_pyobject(py),
-        _ => (bits as i64).into_pyobject(py),
-    };
-    int.into_any()
-}
+impl<'a, 'py> Exporter<'a, 'py> {
+    pub fn new(crossing: &'a mut Crossing<'py>, interop: &'a Interop, compiler: &'a mut Compiler) -> Self {
+        Exporter { crossing, interop, compiler }
+    }
 
-impl<'py> Exporter<'_, 'py> {
-    pub fn export(&mut self, value: &Leaves) -> Exported<'py> {
+    pub fn export(&mut self, value: &TypedValue<'_>) -> Exported<'py> {
         let py = self.crossing.py;
         let ty = value.ty();
         let made = match *ty.kind() {
-            TypeKind::Python(scalar) => Ok(number(py, scalar, value.words()[0])),
+            TypeKind::Python(scalar) => Ok(export_number(py, scalar, value.words()[0])),
             TypeKind::None => Ok(py.None().into_bound(py)),
             TypeKind::Union(_) => return self.export(&value.variant()),
             TypeKind::Str => {
@@ -56,19 +52,19 @@ impl<'py> Exporter<'_, 'py> {
     }
 
     pub(super) fn check<T>(&self, result: PyResult<T>) -> Result<T, Diagnostic> {
-        result.map_err(|error| self.world.stash(error))
+        result.map_err(|error| self.interop.stash(error))
     }
 
-    fn export_fields(&mut self, value: &Leaves) -> Result<Vec<Bound<'py, PyAny>>, Diagnostic> {
+    fn export_fields(&mut self, value: &TypedValue<'_>) -> Result<Vec<Bound<'py, PyAny>>, Diagnostic> {
         value.fields().unwrap_or_default().iter().map(|field| self.export(field)).collect()
     }
 
     pub fn export_constant(&mut self, constant: &Constant) -> Exported<'py> {
-        self.export(&Leaves::of_constant(constant).ok_or_else(|| unsupported("an address cannot go to Python"))?)
+        self.export(&TypedValue::of_constant(constant).ok_or_else(|| unsupported("an address cannot go to Python"))?)
     }
 
     /// A value that has an identity, which it keeps however often it goes out.
-    fn export_object(&mut self, value: &Leaves) -> Exported<'py> {
+    fn export_object(&mut self, value: &TypedValue<'_>) -> Exported<'py> {
         let py = self.crossing.py;
         let ty = value.ty();
         let made = match record_class(ty) {
@@ -78,7 +74,8 @@ impl<'py> Exporter<'_, 'py> {
             }
             Some("complex64" | "complex128") if let Some(scalar) = arrays::export_scalar(py, value) => scalar,
             Some("vartuple") => {
-                let [_, items] = columns(&value.fields().expect("it is a record")[0], Kind::List, self.compiler);
+                let [_, items] =
+                    columns(&value.fields().expect("it is a record")[0], ContainerKind::List, self.compiler);
                 Ok(self.export_column(&items)?.to_tuple().into_any())
             }
             Some("range") => {
@@ -103,17 +100,17 @@ impl<'py> Exporter<'_, 'py> {
     }
 
     /// One array may be known by several types.
-    fn identity(&self, value: &Leaves) -> Leaves {
-        match value.ty().array() {
+    fn identity(&self, value: &TypedValue<'_>) -> Identity {
+        let ty = match value.ty().array() {
             Some(array) => {
-                let plain = jitpad_ir::ArrayType { order: jitpad_ir::Order::Any, is_permuted: false, ..array };
-                value.clone().retyped(TypeKind::Array(plain).into())
+                TypeKind::Array(ArrayType { order: jitpad_ir::Order::Any, is_permuted: false, ..array }).into()
             }
-            None => value.clone().retyped(self.compiler.resolve(value.ty())),
-        }
+            None => self.compiler.resolve(value.ty()),
+        };
+        (ty, value.words().into())
     }
 
-    fn original(&mut self, key: &Leaves) -> Option<Bound<'py, PyAny>> {
+    fn original(&mut self, key: &Identity) -> Option<Bound<'py, PyAny>> {
         if self.crossing.originals.is_empty() {
             let Crossing { arrays, containers, .. } = &*self.crossing;
             let arrays = arrays.iter().map(|it| (&it.value, it.array.as_any()));
@@ -123,14 +120,14 @@ impl<'py> Exporter<'_, 'py> {
         self.crossing.originals.get(key).cloned()
     }
 
-    fn export_new(&mut self, value: &Leaves) -> Exported<'py> {
+    fn export_new(&mut self, value: &TypedValue<'_>) -> Exported<'py> {
         let py = self.crossing.py;
         let ty = value.ty();
-        if let Some(kind) = Kind::of_type(ty) {
+        if let Some(kind) = ContainerKind::of_type(ty) {
             return self.export_container(value, kind);
         }
         if ty.array().is_some_and(|array| !array.on_device) {
-            let array = self.crossing.export_array(value);
+            let array = self.export_array(value);
             return self.check(array);
         }
         // Two functions of one code are the same natively if they have captured the same.
@@ -138,15 +135,44 @@ impl<'py> Exporter<'_, 'py> {
         if let Some(only) = equals.next().filter(|first| equals.all(|other| other.is(*first))) {
             return Ok(only.clone());
         }
-        if let Some(found) = self.check(library::counterpart(py, ty, self.world))? {
+        if let Some(found) = self.check(counterparts::counterpart(py, ty, self.interop))? {
             return Ok(found);
         }
         if self.crossing.is_speculative {
             return Err(unsupported(format!("a {} that native code has made cannot go to Python", class_of(ty))));
         }
         let value = value.clone().retyped(self.with_own_vars(ty));
-        let proxy = Proxy::wrap(py, Retained::new(value), self.world, self.compiler);
+        let proxy = Proxy::wrap(py, OwnedValue::new(value), self.interop, self.compiler);
         self.check(proxy)
+    }
+
+    /// A NumPy array over the same memory.
+    fn export_array(&mut self, value: &TypedValue<'_>) -> PyResult<Bound<'py, PyAny>> {
+        let py = self.crossing.py;
+        let owner = value.words()[ArrayType::OWNER as usize];
+        let array = arrays::view(py, value)?;
+        let object = value.fields().and_then(|fields| fields[ArrayType::OWNER as usize].object());
+        let base = match (object.and_then(|object| object.foreign::<ArrayOwner>()), self.crossing.bases.get(&owner)) {
+            (Some(holder), _) => holder.array.bind(py).clone(),
+            (None, Some(known)) => known.clone(),
+            // What a transaction has allocated is out of native code's reach once it has ended.
+            (None, None)
+                if self.crossing.is_speculative
+                    && array.is_contiguous()
+                    && !self.crossing.exported_owners.contains(&owner) =>
+            {
+                // SAFETY: each later array of this owner gets this one for its base.
+                unsafe { ownership::give(&array, OwnedValue::new(value.clone()))? };
+                self.crossing.bases.insert(owner, array.clone().into_any());
+                return Ok(array.into_any());
+            }
+            (None, None) => {
+                let proxy = Bound::new(py, Proxy::of(OwnedValue::new(value.clone())))?.into_any();
+                self.crossing.bases.insert(owner, proxy.clone());
+                proxy
+            }
+        };
+        arrays::with_base(array, base).map(Bound::into_any)
     }
 
     /// The code that makes an empty container has one variable for all that it makes, but each may be filled differently.
@@ -160,20 +186,23 @@ impl<'py> Exporter<'_, 'py> {
         }
     }
 
-    pub(super) fn export_column(&mut self, column: &Column) -> Result<Bound<'py, PyList>, Diagnostic> {
+    pub(super) fn export_column(&mut self, column: &Column<'_>) -> Result<Bound<'py, PyList>, Diagnostic> {
         let py = self.crossing.py;
         let list = match *column.element.kind() {
             TypeKind::Python(Scalar::Bool) => PyList::new(py, column.bytes().iter().map(|&byte| byte != 0)),
             TypeKind::Python(scalar) => {
                 let bytes = column.bytes();
-                PyList::new(py, bytes.as_chunks().0.iter().map(|&bytes| number(py, scalar, u64::from_ne_bytes(bytes))))
+                PyList::new(
+                    py,
+                    bytes.as_chunks().0.iter().map(|&bytes| export_number(py, scalar, u64::from_ne_bytes(bytes))),
+                )
             }
             _ => PyList::new(py, column.iter().map(|item| self.export(&item)).collect::<Result<Vec<_>, _>>()?),
         };
         self.check(list)
     }
 
-    fn export_container(&mut self, value: &Leaves, kind: Kind) -> Exported<'py> {
+    fn export_container(&mut self, value: &TypedValue<'_>, kind: ContainerKind) -> Exported<'py> {
         let py = self.crossing.py;
         let [keys, values] = columns(value, kind, self.compiler);
         if kind.is_set() && self.crossing.is_speculative && values.len() > 0 {
@@ -182,19 +211,19 @@ impl<'py> Exporter<'_, 'py> {
         let keys = self.export_column(&keys)?;
         let values = self.export_column(&values)?;
         let extra = match kind {
-            Kind::List => return Ok(values.into_any()),
-            Kind::Deque => {
+            ContainerKind::List => return Ok(values.into_any()),
+            ContainerKind::Deque => {
                 let limit = fields_of(value, self.compiler)[2].words()[0] as i64;
                 Some(self.check(usize::try_from(limit).ok().into_bound_py_any(py))?)
             }
-            Kind::DefaultDict => {
+            ContainerKind::DefaultDict => {
                 let factory = fields_of(value, self.compiler).swap_remove(9);
                 Some(self.export(&factory)?)
             }
             _ => None,
         };
         let make = || match kind {
-            Kind::Deque => kind.class(py)?.call1((values, extra)),
+            ContainerKind::Deque => kind.class(py)?.call1((values, extra)),
             _ if kind.is_set() => kind.class(py)?.call1((values,)),
             _ => {
                 let mapping = kind.class(py)?.call1(PyTuple::new(py, extra)?)?.cast_into::<PyDict>()?;
@@ -208,7 +237,7 @@ impl<'py> Exporter<'_, 'py> {
     /// Hands the states of NumPy's generators back.
     pub(super) fn store_generators(&self) -> PyResult<()> {
         for (source, stream) in &self.crossing.generators {
-            let state = stream.object().and_then(jitpad_runtime::Pcg64::of_stream).expect("it was made from a state");
+            let state = stream.object().and_then(jitpad_runtime::generator_state).expect("it was made from a state");
             bridge::ask(self.crossing.py, "set_generator_state", (source, state.state, state.increment, state.spare))?;
         }
         Ok(())

@@ -1,84 +1,66 @@
 //! Python's values to native ones. Converting to an expected type is also the guard on that type.
 
 use jitpad_compiler::{Compiler, opaque_description};
-use jitpad_ir::{Constant, Scalar, Type, TypeKind};
-use jitpad_runtime::{Leaves, Owned, Pcg64, Str};
+use jitpad_ir::{ArrayType, Constant, Scalar, Type, TypeKind};
+use jitpad_runtime::{Object, Owned, Pcg64, Shape, Str, TypedValue, new_generator};
+use numpy::{PyUntypedArray, PyUntypedArrayMethods, npyffi};
+use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt, PyList, PyRange, PyRangeMethods, PyString, PyTuple};
+use pyo3::types::{PyComplex, PyList, PyRange, PyRangeMethods, PyString, PyTuple};
 
-use super::{Crossing, Kind, arrays, is_function, range_type, record_class};
+use super::ContainerKind;
+use super::arrays::{self, array_type, data, flags, numpy};
+use super::crossing::{BorrowedArray, CopiedContainer, Crossing, Imported};
+use super::owners::{ArrayOwner, owners, root_of};
+use super::scalars::{import_number, numbers};
+use super::types::{is_function, range_type, record_class};
 use crate::bridge;
-use crate::dispatcher::Dispatcher;
+use crate::decorated::Decorated;
 use crate::functions::undecorated;
-use crate::namespace::World;
-use crate::observe::Observer;
+use crate::interop::Interop;
 use crate::proxy::Proxy;
 
+/// Finds a value's type from the value alone. The importer needs that to check values that cannot cross.
+pub type TypeOf = fn(&Bound<'_, PyAny>, &Interop, &mut Compiler) -> Type;
+
 pub struct Importer<'a, 'py> {
-    pub(super) crossing: &'a mut Crossing<'py>,
-    pub(super) world: &'a World,
-    pub(super) compiler: &'a mut Compiler,
+    crossing: &'a mut Crossing<'py>,
+    interop: &'a Interop,
+    compiler: &'a mut Compiler,
+    type_of: TypeOf,
     /// Whether the call may store to what is being imported. Such values have to come first, since a container is
     /// only looked at once.
     pub may_change: bool,
     /// Whether it is inside a container, where an array's type says nothing of its strides.
-    pub(super) is_stored: bool,
+    is_stored: bool,
 }
 
-/// The bits of one of Python's own numbers, if it has exactly the class that `scalar` stands for.
-#[inline]
-pub fn number(value: &Bound<'_, PyAny>, scalar: Scalar) -> Option<u64> {
-    match scalar {
-        Scalar::F64 => Some(value.cast_exact::<PyFloat>().ok()?.value().to_bits()),
-        Scalar::Bool => Some(value.cast_exact::<PyBool>().ok()?.is_true().into()),
-        _ => {
-            let int = value.cast_exact::<PyInt>().ok()?;
-            let mut overflow = 0;
-            // SAFETY: it is a live int, for which this cannot fail.
-            let signed = unsafe { pyo3::ffi::PyLong_AsLongLongAndOverflow(int.as_ptr(), &raw mut overflow) };
-            match (scalar, overflow) {
-                (Scalar::I64, 0) => Some(signed as u64),
-                (Scalar::U64, 1) => int.extract().ok(),
-                _ => None,
-            }
-        }
+impl<'a, 'py> Importer<'a, 'py> {
+    pub fn new(
+        crossing: &'a mut Crossing<'py>,
+        interop: &'a Interop,
+        compiler: &'a mut Compiler,
+        type_of: TypeOf,
+    ) -> Self {
+        Importer { crossing, interop, compiler, type_of, may_change: true, is_stored: false }
     }
-}
 
-/// Visits the bits of a list's first items, for as long as they are numbers of one class. Returns how many are.
-pub fn numbers(list: &Bound<'_, PyList>, scalar: Scalar, mut visit: impl FnMut(usize, u64)) -> usize {
-    let mut last = std::ptr::null_mut();
-    let mut bits = 0;
-    for at in 0..list.len() {
-        // SAFETY: the index is in range, and no Python code runs that could change the list.
-        let item = unsafe { Borrowed::from_ptr(list.py(), pyo3::ffi::PyList_GetItem(list.as_ptr(), at.cast_signed())) };
-        // Large lists often repeat one object.
-        if std::mem::replace(&mut last, item.as_ptr()) != item.as_ptr() {
-            let Some(new) = number(&item, scalar) else { return at };
-            bits = new;
-        }
-        visit(at, bits);
-    }
-    list.len()
-}
-
-impl<'py> Importer<'_, 'py> {
     /// The value of a variable, which is `None` if that is unbound.
-    pub fn import_variable(&mut self, value: Option<&Bound<'py, PyAny>>, ty: Type) -> Option<Leaves> {
+    pub fn import_variable(&mut self, value: Option<&Bound<'py, PyAny>>, ty: Type) -> Option<Imported> {
         let Some(value) = value else {
-            let unbound = ty.variants().contains(&Type::unbound()).then(|| Leaves::zeroed(Type::unbound()))?;
+            let unbound = ty.variants().contains(&Type::unbound()).then(|| TypedValue::zeroed(Type::unbound()))?;
             return Some(if ty.is_union() { unbound.in_union(ty) } else { unbound });
         };
         self.import(value, ty)
     }
 
     /// Is `None` if the value does not have this type.
-    pub fn import(&mut self, value: &Bound<'py, PyAny>, ty: Type) -> Option<Leaves> {
+    pub fn import(&mut self, value: &Bound<'py, PyAny>, ty: Type) -> Option<Imported> {
         match *ty.kind() {
-            TypeKind::Python(scalar) => number(value, scalar).map(|bits| Leaves::scalar(ty, bits)),
+            TypeKind::Python(scalar) => import_number(value, scalar).map(|bits| TypedValue::scalar(ty, bits)),
             TypeKind::Scalar(_) => arrays::import_scalar(value, ty),
             TypeKind::Array(array) if !array.on_device => self.import_array(value, ty),
-            TypeKind::None => value.is_none().then(|| Leaves::zeroed(ty)),
+            TypeKind::None => value.is_none().then(|| TypedValue::zeroed(ty)),
             TypeKind::Str => {
                 let string = Str::allocate(value.cast_exact::<PyString>().ok()?.to_str().ok()?).ok()?;
                 Some(self.keep(ty, string))
@@ -95,23 +77,25 @@ impl<'py> Importer<'_, 'py> {
         }
     }
 
-    fn import_object(&mut self, value: &Bound<'py, PyAny>, ty: Type) -> Option<Leaves> {
-        if ty.is_singleton() && self.world.known.borrow().get(&value.as_ptr().addr()).is_some_and(|known| known.1 == ty)
+    fn import_object(&mut self, value: &Bound<'py, PyAny>, ty: Type) -> Option<Imported> {
+        if ty.is_singleton()
+            && self.interop.known.borrow().get(&value.as_ptr().addr()).is_some_and(|known| known.1 == ty)
         {
-            return Some(Leaves::zeroed(ty));
+            return Some(TypedValue::zeroed(ty));
         }
-        if let Some(kind) = Kind::of_type(ty).filter(|kind| kind.is_class_of(value)) {
+        if let Some(kind) = ContainerKind::of_type(ty).filter(|kind| kind.is_class_of(value)) {
             return self.import_container(value, kind, ty);
         }
-        if let Ok(dispatcher) = value.cast::<Dispatcher>() {
+        if let Ok(dispatcher) = value.cast::<Decorated>() {
             return self.import_dispatcher(dispatcher, ty);
         }
         if let Ok(proxy) = value.cast::<Proxy>() {
-            let native = proxy.get().value(self.world);
+            // SAFETY: the crossing holds the proxy from here on, and the proxy holds the value.
+            let native: Imported = unsafe { proxy.get().value(self.interop).clone().assume_alive() };
             // What happens to its objects cannot be rolled back.
             let can_cross = !self.crossing.is_speculative || ty.is_singleton();
             self.crossing.functions.push((native.clone(), value.clone()));
-            return (can_cross && self.compiler.resolve(native.ty()) == ty).then(|| native.clone().retyped(ty));
+            return (can_cross && self.compiler.resolve(native.ty()) == ty).then(|| native.retyped(ty));
         }
         match (ty.kind(), record_class(ty)) {
             (TypeKind::Function(_), _) if is_function(value) => {
@@ -120,23 +104,25 @@ impl<'py> Importer<'_, 'py> {
                 self.crossing.functions.push((function.clone(), value.clone()));
                 Some(function)
             }
-            (TypeKind::Literal(constant), _) => self.is_constant(value, constant).then(|| Leaves::zeroed(ty)),
+            (TypeKind::Literal(constant), _) => self.is_constant(value, constant).then(|| TypedValue::zeroed(ty)),
             (_, Some("complex")) => {
                 let number = value.cast_exact::<PyComplex>().ok()?;
-                let parts = [number.real(), number.imag()].map(|part| Leaves::scalar(Type::float(), part.to_bits()));
-                Some(Leaves::aggregate(ty, parts.into_iter()))
+                let parts =
+                    [number.real(), number.imag()].map(|part| TypedValue::scalar(Type::float(), part.to_bits()));
+                Some(TypedValue::aggregate(ty, parts.into_iter()))
             }
             (_, Some("complex64" | "complex128")) => arrays::import_scalar(value, ty),
             (_, Some("vartuple")) => {
                 let items = value.cast_exact::<PyTuple>().ok()?.to_list();
-                Some(Leaves::aggregate(ty, std::iter::once(self.copy(&items, Kind::List, ty.fields()?[0])?)))
+                Some(TypedValue::aggregate(
+                    ty,
+                    std::iter::once(self.copy(&items, ContainerKind::List, ty.fields()?[0])?),
+                ))
             }
             (_, Some("range")) => self.import_range(value.cast_exact().ok()?, ty),
             (_, Some("Generator")) => self.import_generator(value, ty),
             _ if opaque_description(ty).is_some() => {
-                let observed =
-                    Observer::new(value.py(), self.world, self.compiler).types_of(std::slice::from_ref(value));
-                (observed == [ty]).then(|| Leaves::zeroed(ty))
+                ((self.type_of)(value, self.interop, self.compiler) == ty).then(|| TypedValue::zeroed(ty))
             }
             _ => None,
         }
@@ -149,25 +135,25 @@ impl<'py> Importer<'_, 'py> {
         }
     }
 
-    fn import_fields(&mut self, ty: Type, values: impl Iterator<Item = Option<Bound<'py, PyAny>>>) -> Option<Leaves> {
+    fn import_fields(&mut self, ty: Type, values: impl Iterator<Item = Option<Bound<'py, PyAny>>>) -> Option<Imported> {
         let fields = values.zip(ty.fields()?).map(|(value, &ty)| self.import_variable(value.as_ref(), ty));
-        Some(Leaves::aggregate(ty, fields.collect::<Option<smallvec::SmallVec<[Leaves; 4]>>>()?.into_iter()))
+        Some(TypedValue::aggregate(ty, fields.collect::<Option<smallvec::SmallVec<[Imported; 4]>>>()?.into_iter()))
     }
 
-    fn import_function(&mut self, function: &Bound<'py, PyAny>, ty: Type) -> Option<Leaves> {
+    fn import_function(&mut self, function: &Bound<'py, PyAny>, ty: Type) -> Option<Imported> {
         let described = ty.function().filter(|it| it.options == jitpad_ir::Options::default())?;
-        let values = self.world.functions.with_code(described.code)?.environment(function)?;
+        let values = self.interop.functions.with_code(described.code)?.environment(function)?;
         self.import_fields(ty, values.into_iter())
     }
 
-    fn import_dispatcher(&mut self, object: &Bound<'py, Dispatcher>, ty: Type) -> Option<Leaves> {
+    fn import_dispatcher(&mut self, object: &Bound<'py, Decorated>, ty: Type) -> Option<Imported> {
         let dispatcher = object.get();
         let value = match dispatcher.singleton.get() {
-            Some(&known) => (known == ty).then(|| Leaves::zeroed(ty))?,
+            Some(&known) => (known == ty).then(|| TypedValue::zeroed(ty))?,
             None => {
                 let plain = undecorated(ty)?;
                 let function = self.import_function(dispatcher.function.bind(object.py()), plain)?;
-                let decorated = self.world.functions.decorate(plain, dispatcher.decorator, self.compiler).ok()?;
+                let decorated = self.interop.functions.decorate(plain, dispatcher.decorator, self.compiler).ok()?;
                 (decorated == ty).then(|| function.retyped(ty))?
             }
         };
@@ -178,29 +164,175 @@ impl<'py> Importer<'_, 'py> {
         Some(value)
     }
 
-    fn import_range(&mut self, range: &Bound<'py, PyRange>, ty: Type) -> Option<Leaves> {
+    fn import_range(&mut self, range: &Bound<'py, PyRange>, ty: Type) -> Option<Imported> {
         (range_type(range)? == ty).then_some(())?;
         let numbers = [range.start().ok()?, range.stop().ok()?, range.step().ok()?, range.len().ok()? as isize];
         let fields = numbers.into_iter().zip(ty.fields()?).filter(|(_, ty)| !ty.is_singleton());
-        Some(Leaves::aggregate(ty, fields.map(|(number, &ty)| Leaves::scalar(ty, number as u64))))
+        Some(TypedValue::aggregate(ty, fields.map(|(number, &ty)| TypedValue::scalar(ty, number as u64))))
     }
 
-    fn import_generator(&mut self, generator: &Bound<'py, PyAny>, ty: Type) -> Option<Leaves> {
+    fn import_generator(&mut self, generator: &Bound<'py, PyAny>, ty: Type) -> Option<Imported> {
         let state = bridge::ask(generator.py(), "generator_state", (generator,)).ok()?;
         let (source, state, increment, spare): (Bound<'py, PyAny>, _, _, _) = state.extract().ok()?;
-        if let Some(twin) = self.crossing.twins.get(&source.as_ptr().addr()) {
-            return Some(twin.clone());
+        if let Some(copy) = self.crossing.copies.get(&source.as_ptr().addr()) {
+            return Some(copy.clone());
         }
-        let stream = self.keep(ty, Pcg64 { state, increment, spare }.into_stream().ok()?);
-        self.crossing.twins.insert(source.as_ptr().addr(), stream.clone());
+        let stream = self.keep(ty, new_generator(Pcg64 { state, increment, spare }).ok()?);
+        self.crossing.copies.insert(source.as_ptr().addr(), stream.clone());
         self.crossing.functions.push((stream.clone(), generator.clone()));
         self.crossing.generators.push((source, stream.clone()));
         Some(stream)
     }
 
+    fn import_array(&mut self, value: &Bound<'py, PyAny>, ty: Type) -> Option<Imported> {
+        let py = value.py();
+        let wanted = ty.array()?;
+        let numpy = numpy(py).ok()?;
+        let array = value.cast::<PyUntypedArray>().ok()?;
+        // Operators mean something else for a subclass such as `np.matrix`.
+        let is_plain = numpy.ndarray.as_ptr() == value.get_type_ptr().cast();
+        (is_plain || !self.crossing.is_speculative && arrays::type_of(value)?.is_ok()).then_some(())?;
+        let own = array_type(array, numpy).ok()?;
+        let stored = ArrayType { is_permuted: own.strided().is_permuted || wanted.is_permuted, ..own.strided() };
+        (own == wanted || self.is_stored && stored == wanted).then_some(())?;
+
+        let (last, root) = root_of(array);
+        let known = match root.cast::<Proxy>() {
+            Ok(proxy) => {
+                let owner = proxy.get().value(self.interop).fields()?[ArrayType::OWNER as usize].object();
+                self.crossing.exported_owners.extend(owner.map(|it| it.address() as u64));
+                owner
+            }
+            // SAFETY: a holder leaves the table when its object is freed.
+            Err(_) => owners().get(&root.as_ptr().addr()).and_then(|&address| unsafe { Object::at(address) }),
+        };
+        let is_foreign = !root.is_instance_of::<Proxy>()
+            && (!root.is(&last) || flags(last.cast().ok()?) & npyffi::NPY_ARRAY_OWNDATA == 0);
+        let owner = match known {
+            Some(known) => known.into(),
+            None => {
+                let owner = Owned::foreign(ArrayOwner { array: last.unbind(), root: root.as_ptr().addr() }).ok()?;
+                owners().insert(root.as_ptr().addr(), owner.as_object().address());
+                owner
+            }
+        };
+        let extents =
+            array.shape().iter().map(|&length| length as u64).chain(array.strides().iter().map(|&it| it as u64));
+        let words =
+            [owner.as_object().address() as u64, data(array).expose_provenance() as u64].into_iter().chain(extents);
+        // SAFETY: those are an array's leaves, and the owner keeps its memory alive.
+        let value = unsafe { TypedValue::from_words(ty, words) };
+        self.crossing.objects.push(owner);
+        self.crossing.arrays.push(BorrowedArray {
+            array: array.clone(),
+            value: value.clone(),
+            may_change: self.may_change,
+            is_foreign,
+        });
+        Some(value)
+    }
+
+    fn import_container(&mut self, original: &Bound<'py, PyAny>, kind: ContainerKind, ty: Type) -> Option<Imported> {
+        if let Some(copy) = self.crossing.copies.get(&original.as_ptr().addr()).cloned() {
+            return (copy.ty() == ty).then_some(copy);
+        }
+        let copy = self.copy(original, kind, ty)?;
+        self.crossing.copies.insert(original.as_ptr().addr(), copy.clone());
+        self.crossing.containers.push(CopiedContainer {
+            original: original.clone(),
+            kind,
+            copy: copy.clone(),
+            may_change: self.may_change,
+            length: 0,
+            before: Default::default(),
+        });
+        Some(copy)
+    }
+
+    /// A native container with the same items. `original` may be any list if the kind is `List`.
+    fn copy(&mut self, original: &Bound<'py, PyAny>, kind: ContainerKind, ty: Type) -> Option<Imported> {
+        let py = original.py();
+        let contents = self.compiler.contents_of(ty)?;
+        let types = contents.items()?;
+        let values = kind.values(original);
+        let count = values.len();
+        let int = |number: usize| TypedValue::scalar(Type::int(), number as u64);
+        let none = PyList::empty(py);
+        let fields = match kind {
+            ContainerKind::List => vec![int(count), self.buffer(types[1], &values, count)?],
+            ContainerKind::Deque => {
+                let limit: Option<usize> = original.getattr(intern!(py, "maxlen")).ok()?.extract().ok()?;
+                let capacity = if count == 0 { 0 } else { count.next_power_of_two() };
+                vec![
+                    int(count),
+                    int(0),
+                    int(limit.unwrap_or(usize::MAX)),
+                    self.buffer(types[3], &values, capacity)?,
+                    int(0),
+                ]
+            }
+            ContainerKind::Set | ContainerKind::FrozenSet => {
+                vec![int(0), int(0), int(0), self.buffer(types[3], &none, 0)?, self.buffer(types[4], &values, count)?]
+            }
+            ContainerKind::Dict | ContainerKind::DefaultDict | ContainerKind::Counter => {
+                let mut fields = vec![int(count), int(count), int(0), self.buffer(types[3], &none, 0)?];
+                fields.push(self.buffer(types[4], &none, count)?);
+                fields.push(self.buffer(types[5], &ContainerKind::keys(original), count)?);
+                fields.push(self.buffer(types[6], &values, count)?);
+                fields.extend([int(0), int(0)]);
+                if let Some(&factory) = types.get(9) {
+                    fields.push(self.import(&original.getattr(intern!(py, "default_factory")).ok()?, factory)?);
+                }
+                fields
+            }
+        };
+        let object = Owned::zeroed(Shape::of(contents), 1).ok()?;
+        // SAFETY: the object is new, and was made for one tuple of these fields.
+        unsafe { TypedValue::aggregate(contents, fields.into_iter()).store(object.as_object(), 0) };
+        let copy = self.keep(ty, object);
+        if count > 0 && (kind.is_mapping() || kind.is_set()) {
+            self.crossing.unindexed.push(copy.clone());
+        }
+        Some(copy)
+    }
+
+    /// A buffer that starts with these items.
+    fn buffer(&mut self, ty: Type, items: &Bound<'py, PyList>, capacity: usize) -> Option<Imported> {
+        let element = ty.kind().children()[0];
+        let buffer = Owned::zeroed(Shape::of(element), capacity).ok()?;
+        (items.len() <= capacity).then_some(())?;
+        let data = buffer.as_object().data();
+        match *element.kind() {
+            // Most large lists are of these.
+            TypeKind::Python(scalar) => {
+                let count = match scalar {
+                    // SAFETY: each index is below the capacity, and an element is one byte.
+                    Scalar::Bool => numbers(items, scalar, |at, bits| unsafe { data.add(at).write(bits as u8) }),
+                    // SAFETY: likewise, but it is one word.
+                    _ => numbers(items, scalar, |at, bits| unsafe { data.cast::<u64>().add(at).write(bits) }),
+                };
+                (count == items.len()).then_some(())?;
+            }
+            _ => {
+                let items = items.iter().take(capacity).enumerate();
+                let was_stored = std::mem::replace(&mut self.is_stored, true);
+                let stored = { items }.try_for_each(|(at, item)| {
+                    let value = self.import(&item, element)?;
+                    // SAFETY: the index is below the capacity, and the value has the buffer's element type.
+                    unsafe { value.store(buffer.as_object(), at) };
+                    Some(())
+                });
+                self.is_stored = was_stored;
+                stored?;
+            }
+        }
+        Some(self.keep(ty, buffer))
+    }
+
     /// A reference to an object, which lives as long as the crossing.
-    pub(super) fn keep(&mut self, ty: Type, object: Owned) -> Leaves {
-        let reference = Leaves::reference(ty, *object);
+    fn keep(&mut self, ty: Type, object: Owned) -> Imported {
+        // SAFETY: the crossing owns the object from here on.
+        let reference = unsafe { TypedValue::reference(ty, object.as_object()).assume_alive() };
         self.crossing.objects.push(object);
         reference
     }

@@ -9,7 +9,7 @@ use strum::{Display, EnumCount, EnumIter, EnumString, IntoEnumIterator, IntoStat
 /// Each has the same name in Python and in the library.
 #[derive(Clone, Copy, PartialEq, Eq, Display, EnumCount, EnumIter, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
-pub enum Kind {
+pub enum ContainerKind {
     List,
     Dict,
     Set,
@@ -20,18 +20,18 @@ pub enum Kind {
     Counter,
 }
 
-impl Kind {
-    pub fn named(class: &str) -> Option<Kind> {
+impl ContainerKind {
+    pub fn named(class: &str) -> Option<ContainerKind> {
         class.parse().ok()
     }
 
-    pub fn of_type(ty: Type) -> Option<Kind> {
-        if let TypeKind::Object { class, .. } = ty.kind() { Kind::named(class) } else { None }
+    pub fn of_type(ty: Type) -> Option<ContainerKind> {
+        if let TypeKind::Object { class, .. } = ty.kind() { ContainerKind::named(class) } else { None }
     }
 
     /// A subclass may do anything, so it has no kind.
-    pub fn of_value(value: &Bound<'_, PyAny>) -> Option<Kind> {
-        Kind::iter().find(|kind| kind.is_class_of(value))
+    pub fn of_value(value: &Bound<'_, PyAny>) -> Option<ContainerKind> {
+        ContainerKind::iter().find(|kind| kind.is_class_of(value))
     }
 
     pub fn is_class_of(self, value: &Bound<'_, PyAny>) -> bool {
@@ -39,18 +39,21 @@ impl Kind {
     }
 
     pub fn class(self, py: Python<'_>) -> PyResult<&Bound<'_, PyType>> {
-        static CLASSES: [PyOnceLock<Py<PyType>>; Kind::COUNT] = [const { PyOnceLock::new() }; _];
-        let module =
-            if matches!(self, Kind::Deque | Kind::DefaultDict | Kind::Counter) { "collections" } else { "builtins" };
+        static CLASSES: [PyOnceLock<Py<PyType>>; ContainerKind::COUNT] = [const { PyOnceLock::new() }; _];
+        let module = if matches!(self, ContainerKind::Deque | ContainerKind::DefaultDict | ContainerKind::Counter) {
+            "collections"
+        } else {
+            "builtins"
+        };
         CLASSES[self as usize].import(py, module, self.into())
     }
 
     pub fn is_mapping(self) -> bool {
-        matches!(self, Kind::Dict | Kind::DefaultDict | Kind::Counter)
+        matches!(self, ContainerKind::Dict | ContainerKind::DefaultDict | ContainerKind::Counter)
     }
 
     pub fn is_set(self) -> bool {
-        matches!(self, Kind::Set | Kind::FrozenSet)
+        matches!(self, ContainerKind::Set | ContainerKind::FrozenSet)
     }
 
     pub fn with_params(self, params: Vec<Type>) -> Type {
@@ -70,9 +73,9 @@ impl Kind {
     /// The items of a container of this kind, or the values of a mapping.
     pub fn values<'py>(self, container: &Bound<'py, PyAny>) -> Bound<'py, PyList> {
         let listed = || match self {
-            Kind::List => Some(container.cast::<PyList>().ok()?.clone()),
+            ContainerKind::List => Some(container.cast::<PyList>().ok()?.clone()),
             _ if self.is_mapping() => Some(container.cast::<PyDict>().ok()?.values()),
-            _ => Kind::List.class(container.py()).ok()?.call1((container,)).ok()?.cast_into().ok(),
+            _ => ContainerKind::List.class(container.py()).ok()?.call1((container,)).ok()?.cast_into().ok(),
         };
         listed().unwrap_or_else(|| PyList::empty(container.py()))
     }

@@ -5,14 +5,14 @@
 
 use std::ffi::{CStr, c_void};
 
-use jitpad_runtime::Retained;
+use jitpad_runtime::OwnedValue;
 use numpy::npyffi::{self, PyArrayObject};
 use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
 use super::arrays;
-use crate::host::{Guarded, Unshared};
+use crate::lock::{AssertSendSync, Guarded};
 
 const CAPSULE_NAME: &CStr = c"mem_handler";
 
@@ -41,7 +41,7 @@ struct Handler {
 struct Block {
     data: *mut c_void,
     size: usize,
-    _value: Guarded<Retained>,
+    _value: Guarded<OwnedValue>,
 }
 
 unsafe extern "C" fn malloc(_: *const Block, size: usize) -> *mut c_void {
@@ -80,13 +80,13 @@ unsafe extern "C" fn free(block: *const Block, data: *mut c_void, _: usize) {
 /// # Safety
 /// The array is new, contiguous and without a base, and `value` keeps its memory alive. NumPy reuses an owner's memory
 /// for a result when it is about to be freed, so whatever else can reach that memory must refer to this array.
-pub unsafe fn give(array: &Bound<'_, PyUntypedArray>, value: Retained) -> PyResult<()> {
+pub unsafe fn give(array: &Bound<'_, PyUntypedArray>, value: OwnedValue) -> PyResult<()> {
     let size = array.len() * array.dtype().itemsize();
     let block = Box::new(Block { data: arrays::data(array).cast(), size, _value: Guarded::new(value) });
     let mut name = [0; 127];
     name[..6].copy_from_slice(b"jitpad");
     let handler = Handler { name, version: 1, context: &raw const *block, malloc, calloc, realloc, free, block };
-    let capsule = PyCapsule::new_with_value(array.py(), Unshared(handler), CAPSULE_NAME)?;
+    let capsule = PyCapsule::new_with_value(array.py(), AssertSendSync(handler), CAPSULE_NAME)?;
     // SAFETY: the package needs NumPy 2, whose arrays have these fields. The array takes over the reference.
     unsafe {
         let object = array.as_ptr().cast::<ArrayObject>();

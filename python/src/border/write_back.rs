@@ -4,13 +4,13 @@
 
 use jitpad_compiler::Compiler;
 use jitpad_ir::{Diagnostic, Type};
-use jitpad_runtime::Leaves;
+use jitpad_runtime::TypedValue;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
 use super::containers::{Column, columns};
-use super::{Crossing, Exporter, Kind};
+use super::{ContainerKind, Crossing, Exporter};
 use crate::errors::unsupported;
 
 pub enum Change<'py> {
@@ -35,7 +35,7 @@ impl Crossing<'_> {
 }
 
 /// The positions among the first `count` at which a column differs from what it was.
-fn differences(column: &Column, before: &[u8], count: usize) -> Vec<usize> {
+fn differences(column: &Column<'_>, before: &[u8], count: usize) -> Vec<usize> {
     /// Elements that are compared at once, since most runs have no change.
     const RUN: usize = 256;
     let now = column.bytes();
@@ -76,7 +76,7 @@ impl<'py> Exporter<'_, 'py> {
         }
         let original = copied.original.clone();
         Ok(Some(match kind {
-            Kind::List => {
+            ContainerKind::List => {
                 // A slice takes less time than as many single items, and Python's own objects are worth little here.
                 let kept = if changed.len() > kept / 2 { changed[0] } else { kept };
                 let replaced =
@@ -96,7 +96,7 @@ impl<'py> Exporter<'_, 'py> {
                     entries,
                 }
             }
-            Kind::Deque => {
+            ContainerKind::Deque => {
                 Change::Refill { container: original, method: "extend", items: self.export_column(&values)? }
             }
             _ if self.crossing.is_speculative => {
@@ -111,7 +111,7 @@ impl<'py> Exporter<'_, 'py> {
         &mut self,
         scope: &Bound<'py, PyAny>,
         name: &Bound<'py, PyAny>,
-        value: &Leaves,
+        value: &TypedValue<'_>,
     ) -> Result<Change<'py>, Diagnostic> {
         let value = (value.ty() != Type::unbound()).then(|| self.export(value)).transpose()?;
         Ok(Change::Variable { scope: scope.clone(), name: name.clone(), value })

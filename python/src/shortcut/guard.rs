@@ -10,9 +10,10 @@ use pyo3::types::PyTuple;
 use smallvec::SmallVec;
 
 use crate::border::patterns::{ArrayPattern, ScalarPattern};
-use crate::border::{Crossing, arrays, import_number};
-use crate::dispatcher::Dispatcher;
+use crate::border::{Crossing, Importer, arrays, import_number};
+use crate::decorated::Decorated;
 use crate::host::Host;
+use crate::observe::type_of;
 
 pub const MAX_WORDS: usize = 96;
 
@@ -69,10 +70,11 @@ impl Guard {
             }
             _ => {
                 let is_fixed = matches!(ty.kind(), TypeKind::None | TypeKind::Literal(_))
-                    || value.is_instance_of::<Dispatcher>()
-                    || host.world.known.borrow().contains_key(&value.as_ptr().addr());
+                    || value.is_instance_of::<Decorated>()
+                    || host.interop.known.borrow().contains_key(&value.as_ptr().addr());
                 (is_fixed && ty.is_singleton()).then_some(())?;
-                Crossing::new(py, false).importer(&host.world, &mut host.engine.compiler).import(value, ty)?;
+                Importer::new(&mut Crossing::new(py, false), &host.interop, &mut host.engine.compiler, type_of)
+                    .import(value, ty)?;
                 Some(Guard::Identity(value.clone().unbind()))
             }
         }
@@ -99,7 +101,7 @@ impl Guard {
                     operands.roots.push(root);
                     operands.roots.len() - 1
                 });
-                let owner = operands.owners[at].address() as u64;
+                let owner = operands.owners[at].as_object().address() as u64;
                 operands.push(owner);
                 operands.push(arrays::data(array).expose_provenance() as u64);
                 for &length in array.shape() {

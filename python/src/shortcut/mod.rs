@@ -9,16 +9,16 @@ use std::rc::Rc;
 
 use jitpad_ir::{ArrayType, Scalar, Type, TypeKind};
 use jitpad_jit::Limits;
-use jitpad_runtime::{Leaves, Owned, Retained};
+use jitpad_runtime::{Owned, OwnedValue, TypedValue};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use smallvec::SmallVec;
 
 use crate::border::{arrays, export_number};
-use crate::entry::{Outside, stack_room};
-use crate::functions::{Source, undecorated};
+use crate::entry::{PythonEnvironment, stack_room};
+use crate::functions::{CaptureSource, undecorated};
 use crate::host::Host;
-use crate::interrupts::{Watch, Watching};
+use crate::interrupts::{Activity, InterruptScope};
 use crate::proxy::Proxy;
 use crate::site::Variant;
 use guard::{Guard, MAX_WORDS, Operands};
@@ -33,7 +33,7 @@ type Exported<'py> = Result<Bound<'py, PyAny>, Box<PyErr>>;
 pub struct Shortcut {
     variant: Rc<Variant>,
     /// The function's captured variables and defaults.
-    environment: Vec<(Source, Guard)>,
+    environment: Vec<(CaptureSource, Guard)>,
     /// The positional arguments, and then the keywords' values.
     arguments: Vec<Guard>,
     /// One for each of the variant's globals.
@@ -72,7 +72,7 @@ impl Shortcut {
         let mut environment = Vec::new();
         if !decorated.is_singleton() {
             let plain = undecorated(decorated)?;
-            let sources = host.world.functions.with_code(plain.function()?.code)?.sources(function)?;
+            let sources = host.interop.functions.with_code(plain.function()?.code)?.sources(function)?;
             for (source, &ty) in sources.into_iter().zip(plain.fields()?) {
                 let guard = Guard::of(&source.get(py)?, ty, host)?;
                 environment.push((source, guard));
@@ -131,16 +131,23 @@ impl Shortcut {
         let slots = || globals.iter().filter_map(|global| global.slot.as_ref().zip(global.ty));
         for (slot, ty) in slots() {
             // SAFETY: a guard gives the words of its type, and a global without a slot has none.
-            slot.assign(&unsafe { Leaves::from_words(ty, of_globals.by_ref().take(ty.layout().leaves.len())) });
+            slot.assign(&unsafe { TypedValue::from_words(ty, of_globals.by_ref().take(ty.layout().leaves.len())) });
         }
         let mut result = [MaybeUninit::<u64>::uninit(); MAX_RESULT_WORDS];
-        let watch = Watch::start(Watching::Call);
+        let watch = InterruptScope::start(Activity::Call);
         let limits = Limits { stack_bytes: stack_room(), is_speculative: false };
-        let Host { engine, state, world, .. } = host;
+        let Host { engine, state, interop, .. } = host;
         // SAFETY: the guards have given the words of the variant's types, `operands` keeps the arrays alive, and the
         // slots are filled.
         let ran = unsafe {
-            engine.call_with_words(instance, words, result.as_mut_ptr().cast(), limits, state, &mut Outside::new(world))
+            engine.call_with_words(
+                instance,
+                words,
+                result.as_mut_ptr().cast(),
+                limits,
+                state,
+                &mut PythonEnvironment::new(interop),
+            )
         };
         let interrupt = watch.finish(py, ran.as_ref().err().map(Box::as_ref));
         for (slot, _) in slots() {
@@ -183,21 +190,25 @@ impl<'py> Results<'_, 'py> {
                     }
                     Ok(PyTuple::new(py, items)?.into_any())
                 }
-                TypeKind::Array(_) => Ok(self.export_array(Retained::take(address, ty))?.into_any()),
-                _ => Ok(arrays::export_scalar(py, &Leaves::read(address, ty)).expect("it is one of NumPy's scalars")?),
+                TypeKind::Array(_) => Ok(self.export_array(OwnedValue::take(address, ty))?.into_any()),
+                _ => {
+                    Ok(arrays::export_scalar(py, &TypedValue::read(address, ty))
+                        .expect("it is one of NumPy's scalars")?)
+                }
             }
         }
     }
 
-    fn export_array(&mut self, value: Retained) -> PyResult<arrays::Array<'py>> {
+    fn export_array(&mut self, value: OwnedValue) -> PyResult<arrays::Array<'py>> {
+        let value = value.value();
         let owner = value.words()[ArrayType::OWNER as usize];
         let known = self.operands.arrays.iter().chain(&self.arrays);
         let mut sharing = known.filter(|(other, _)| *other == owner).map(|(_, array)| array).peekable();
         let base = match sharing.peek() {
             Some(&array) => array.clone().into_any(),
-            None => Bound::new(self.py, Proxy::of(Retained::new(value.clone())))?.into_any(),
+            None => Bound::new(self.py, Proxy::of(OwnedValue::new(value.clone())))?.into_any(),
         };
-        let view = arrays::view_with_base(&value, base)?;
+        let view = arrays::view_with_base(value, base)?;
         let array = sharing.find(|it| arrays::are_same(it, &view)).cloned().unwrap_or(view);
         self.arrays.push((owner, array.clone()));
         Ok(array)

@@ -17,7 +17,7 @@ pub struct Context {
     reader: Stream,
     copy: HostMemory<u8>,
     /// Whether a kernel that can write the record has been launched since the device was last seen idle.
-    pub is_in_doubt: bool,
+    pub may_be_dirty: bool,
 }
 
 impl Context {
@@ -27,7 +27,7 @@ impl Context {
             log: device.allocate(LOG_WORDS)?,
             reader: device.create_stream()?,
             copy: device.allocate_host(RECORD_BYTES)?,
-            is_in_doubt: false,
+            may_be_dirty: false,
         };
         context.clear_record().map(|()| context)
     }

@@ -6,137 +6,161 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use jitpad_compiler::ErrorRecord;
+use jitpad_compiler::{Compiler, ErrorRecord};
 use jitpad_device::{Arguments, DeviceMemory, LaunchOptions, LaunchShape};
-use jitpad_ir::{Diagnostic, ErrorKind, FunctionId, Scalar, Symbol, Type, TypeKind};
+use jitpad_ir::{Diagnostic, ErrorKind, Scalar, Symbol, Type, TypeKind};
 use jitpad_output::{Output, Stream};
-use jitpad_runtime::{Object, Str, format_scalar};
+use jitpad_runtime::{Object, Str, TypedValue, decode_words, encode_words, format_scalar};
 
-use super::Words;
 use super::context::LOG_WORDS;
-use super::failure::from_device;
-use super::kernels::Loaded;
-use super::memory::{check_home, memory_at};
-use super::mirrors::{extent, hull};
-use super::streams::Queue;
-use crate::{Engine, Sink};
+use super::failure::{check_home, from_device};
+use super::kernels::LoadedKernel;
+use super::mirrors::{Mirrors, extent, hull};
+use super::operands::{memory_at, references};
+use super::scheduler::Scheduler;
+use super::selection::Queue;
+use super::tables::StringTable;
+use crate::progress::Bars;
+use crate::{Clock, Sink, Slots};
 
 /// The threads of a block in the kernels that offloading makes.
 const OFFLOAD_BLOCK: u64 = 128;
 
-struct Launch {
-    loaded: Rc<Loaded>,
+/// What a launch may use.
+pub struct Launcher<'a> {
+    pub scheduler: &'a mut Scheduler,
+    pub mirrors: &'a mut Mirrors,
+    pub strings: &'a mut StringTable,
+    pub compiler: &'a mut Compiler,
+    pub slots: &'a Slots,
+    pub clock: &'a mut Clock,
+    pub bars: &'a mut Bars,
+}
+
+struct Launch<'v> {
+    loaded: Rc<LoadedKernel>,
     shape: LaunchShape,
     queue: Rc<Queue>,
-    operands: Words,
+    operands: TypedValue<'v>,
     result: Type,
     /// The user wrote the kernel, and so knows its threads. Its host arrays are copied back at once.
     is_explicit: bool,
 }
 
 /// A host array among a launch's values.
-struct HostArray {
-    owner: Object,
+struct HostArray<'v> {
+    owner: Object<'v>,
     extent: Range<u64>,
     /// Which value, and which of its leaves, has the array's address.
     place: (usize, usize),
 }
 
-impl Engine {
+/// A value's words with its addresses translated for the device, so that they mean nothing on the host.
+struct DeviceValue {
+    ty: Type,
+    words: Vec<u64>,
+}
+
+impl Launcher<'_> {
     /// Runs a whole function in one thread.
-    pub(crate) fn offload(
+    pub fn offload(
         &mut self,
-        function: FunctionId,
-        operands: Words,
+        loaded: Rc<LoadedKernel>,
+        operands: TypedValue<'_>,
         result: Type,
         sink: Sink<'_>,
     ) -> Result<Vec<u64>, Diagnostic> {
-        let loaded = self.load(function, sink)?;
-        let queue = self.opened()?.default_stream.clone();
-        self.devices.part = None;
+        let queue = self.scheduler.selection.current()?.default_stream.clone();
+        self.scheduler.part = None;
         let launch = Launch { loaded, shape: LaunchShape::new(1, 1), queue, operands, result, is_explicit: false };
         let ran = self.run(launch, true, sink);
-        let settled = self.devices.mirrors.settle().map_err(from_device);
+        let settled = self.mirrors.sync_to_host().map_err(from_device);
         ran.and_then(|result| settled.map(|()| result))
     }
 
     /// Runs a part of an offloaded function, in at least as many threads as the first operand says.
-    pub(crate) fn spread(&mut self, function: FunctionId, operands: Words, sink: Sink<'_>) -> Result<(), Diagnostic> {
+    pub fn launch_grid(
+        &mut self,
+        loaded: Rc<LoadedKernel>,
+        operands: TypedValue<'_>,
+        sink: Sink<'_>,
+    ) -> Result<(), Diagnostic> {
         let (threads, operands) = operands.split_first();
-        let loaded = self.load(function, sink)?;
-        let queue = self.opened()?.default_stream.clone();
-        let blocks = u32::try_from(threads.leaves[0].div_ceil(OFFLOAD_BLOCK)).unwrap_or(u32::MAX);
+
+        let queue = self.scheduler.selection.current()?.default_stream.clone();
+        let blocks = u32::try_from(threads.words()[0].div_ceil(OFFLOAD_BLOCK)).unwrap_or(u32::MAX);
         if blocks == 0 {
             return Ok(());
         }
         // An error is raised where the host would raise it, and the emulator's kernels can all be interrupted.
-        let waits = loaded.can_fail || self.is_emulated()?;
+        let waits = loaded.can_fail || self.scheduler.selection.is_emulated()?;
         // Any other block is whole, since its warps may shuffle.
-        let shape = LaunchShape::new(blocks, if threads.leaves[0] == 1 { 1 } else { OFFLOAD_BLOCK as u32 });
+        let shape = LaunchShape::new(blocks, if threads.words()[0] == 1 { 1 } else { OFFLOAD_BLOCK as u32 });
         self.run(Launch { loaded, shape, queue, operands, result: Type::none(), is_explicit: false }, waits, sink)
             .map(drop)
     }
 
     /// `kernel[blocks, threads, stream, shared_bytes](...)`.
-    pub(crate) fn launch(&mut self, loaded: Rc<Loaded>, operands: Words, sink: Sink<'_>) -> Result<(), Diagnostic> {
+    pub fn launch(
+        &mut self,
+        loaded: Rc<LoadedKernel>,
+        operands: TypedValue<'_>,
+        sink: Sink<'_>,
+    ) -> Result<(), Diagnostic> {
         let (configuration, operands) = operands.split_first();
         let size = |index: usize| {
-            let size = configuration.leaves[index] as i64;
+            let size = configuration.words()[index] as i64;
             u32::try_from(size).map_err(|_| {
                 Diagnostic::new(ErrorKind::CudaError, format!("cannot launch a kernel with a size of {size}"))
             })
         };
         let shape = LaunchShape::new((size(0)?, size(1)?, size(2)?), (size(3)?, size(4)?, size(5)?))
             .with_shared_bytes(size(6)? as usize);
-        let queue = self.queue_at(&configuration, 7)?;
-        self.devices.part = None;
+        let queue = self.scheduler.queue_at(&configuration, 7)?;
+        self.scheduler.part = None;
         let ran =
             self.run(Launch { loaded, shape, queue, operands, result: Type::none(), is_explicit: true }, false, sink);
-        ran.map(drop).and(self.devices.mirrors.settle().map_err(from_device))
+        ran.map(drop).and(self.mirrors.sync_to_host().map_err(from_device))
     }
 
-    /// Whether the host waits for each launch and copy. An error then shows at the launch that caused it.
-    pub(super) fn is_lockstep(&mut self) -> Result<bool, Diagnostic> {
-        Ok(self.devices.is_timed || self.devices.profiles.is_some() || self.is_sanitized()?)
-    }
-
-    fn run(&mut self, launch: Launch, must_wait: bool, sink: Sink<'_>) -> Result<Vec<u64>, Diagnostic> {
+    fn run(&mut self, launch: Launch<'_>, must_wait: bool, sink: Sink<'_>) -> Result<Vec<u64>, Diagnostic> {
         let Launch { loaded, shape, queue, operands, result, is_explicit } = launch;
-        let mut values = vec![operands];
+        let mut on_host = vec![operands];
         for &global in &loaded.globals {
-            let slot = self.slots.of(global);
-            // SAFETY: the cell in use holds a value of the slot's type, and no code assigns it while the kernel runs.
-            values.push(unsafe { Words::read(slot.cell(slot.ty()), slot.ty()) });
+            // SAFETY: no compiled code runs during a launch, so nothing assigns the global.
+            on_host.push(unsafe { self.slots.of(global).peek() });
         }
-        let (arrays, strings) = self.gather(&mut values)?;
+        let mut values: Vec<_> =
+            on_host.iter().map(|value| DeviceValue { ty: value.ty(), words: value.words().into() }).collect();
+        let (arrays, strings) = self.gather(&on_host, &mut values)?;
         let fills_context = values.len() > 1 || !result.is_singleton();
         let needs_host = fills_context || loaded.prints || !strings.is_empty() || is_explicit && !arrays.is_empty();
-        let waits = must_wait || needs_host || self.is_lockstep()?;
+        let waits = must_wait || needs_host || self.scheduler.is_lockstep()?;
         if waits {
-            self.wait()?;
+            self.scheduler.wait(self.compiler)?;
         }
-        self.lend(&arrays, &mut values)?;
+        self.upload(&arrays, &mut values)?;
         let result_offset = if fills_context { self.fill_context(&loaded, &values[1..], result)? } else { 0 };
 
-        let interrupt = self.interrupt.clone();
-        let is_watched = waits && self.is_emulated()?;
+        let interrupt = self.scheduler.interrupt().clone();
+        let is_watched = waits && self.scheduler.selection.is_emulated()?;
         let watch = self.bars.watch_launch(loaded.kernel.readable_name(), shape.grid.volume()).filter(|_| is_watched);
         let options = LaunchOptions {
-            sanitize: self.is_sanitized()?,
-            profile: self.devices.profiles.is_some(),
+            sanitize: self.scheduler.is_sanitized()?,
+            profile: self.scheduler.settings.profiles.is_some(),
             interrupt: Some(Arc::new(move || interrupt.load(Ordering::Relaxed))),
             finished_blocks: watch.as_ref().map(|watch| watch.finished.clone()),
             print: None,
         };
-        let context = &mut self.opened()?.context;
+        let context = &mut self.scheduler.selection.current()?.context;
         let began = Instant::now();
-        context.is_in_doubt |= loaded.can_fail || loaded.prints;
+        context.may_be_dirty |= loaded.can_fail || loaded.prints;
         let arguments = pack([context.address(), context.address() + result_offset as u64], &values[0]);
-        self.enqueue(&queue, |stream| stream.then_launch(&loaded.kernel, shape, &arguments, &options))?;
+        self.scheduler.enqueue(&queue, |stream| stream.then_launch(&loaded.kernel, shape, &arguments, &options))?;
         // What was stored or printed before a failure is kept, as it is on the host.
         for HostArray { owner, extent, place: (value, leaf) } in arrays {
             if if value == 0 { loaded.writes.through_parameter(leaf) } else { loaded.writes.elsewhere } {
-                self.devices.mirrors.note_written(owner, extent);
+                self.mirrors.note_written(owner, extent);
             }
         }
         if !waits {
@@ -146,39 +170,49 @@ impl Engine {
         if let Some(watch) = watch {
             watch.follow(queue.0.borrow().record_event().map_err(from_device)?, sink);
         }
-        let (record, ran) = self.drain();
-        self.clock.note_kernel(&loaded.kernel, self.devices.part, shape, began.elapsed());
+        let (record, ran) = self.scheduler.drain();
+        self.clock.note_kernel(&loaded.kernel, self.scheduler.part, shape, began.elapsed());
         self.print_log(&record, sink)?;
-        self.check(&record, ran, is_explicit)?;
-        let bytes = self.opened()?.context.read(result_offset, result.layout().size as usize).map_err(from_device)?;
-        let leaves = Words::decode(&bytes, result).into_iter().zip(result.layout().scalars());
-        let on_host = |(word, scalar)| {
-            if scalar == Scalar::Ref && word != 0 { Str::constant(self.devices.text(word).into()) as u64 } else { word }
+        self.scheduler.check(&record, ran, is_explicit, self.compiler)?;
+        let bytes = self
+            .scheduler
+            .selection
+            .current()?
+            .context
+            .read(result_offset, result.layout().size as usize)
+            .map_err(from_device)?;
+        let leaves = decode_words(&bytes, result).into_iter().zip(result.layout().scalars());
+        let for_host = |(word, scalar)| {
+            if scalar == Scalar::Ref && word != 0 { Str::constant(self.strings.text(word).into()) as u64 } else { word }
         };
-        Ok(leaves.map(on_host).collect())
+        Ok(leaves.map(for_host).collect())
     }
 
     /// Finds the host arrays, and replaces the strings by copies on the device, which it returns too.
-    fn gather(&mut self, values: &mut [Words]) -> Result<(Vec<HostArray>, Vec<DeviceMemory>), Diagnostic> {
-        let device = self.device()?;
+    fn gather<'v>(
+        &mut self,
+        on_host: &[TypedValue<'v>],
+        on_device: &mut [DeviceValue],
+    ) -> Result<(Vec<HostArray<'v>>, Vec<DeviceMemory>), Diagnostic> {
+        let device = self.scheduler.selection.device()?;
         let mut arrays = Vec::new();
         let mut strings = Vec::new();
-        for (index, value) in values.iter_mut().enumerate() {
-            for (ty, positions) in value.references() {
+        for (index, value) in on_host.iter().enumerate() {
+            for (ty, positions) in references(value) {
                 match *ty.kind() {
                     TypeKind::Array(array) if array.on_device => {
                         check_home("array", memory_at(value, positions[0]).device(), &device)?;
                     }
                     TypeKind::Array(array) => {
-                        let fields: Vec<u64> = positions.iter().map(|&at| value.leaves[at]).collect();
+                        let fields: Vec<u64> = positions.iter().map(|&at| value.words()[at]).collect();
                         let place = (index, positions[1]);
-                        let found = |extent| HostArray { owner: value.object(positions[0]), extent, place };
+                        let found = |extent| HostArray { owner: value.object_at(positions[0]), extent, place };
                         arrays.extend(extent(array, &fields).map(found));
                     }
                     TypeKind::Str => {
-                        let image = self.devices.image(&value.string(positions[0]).to_str());
+                        let image = self.strings.image(&value.string_at(positions[0]).to_str());
                         let copy = device.upload(&image).map_err(from_device)?;
-                        value.leaves[positions[0]] = copy.address();
+                        on_device[index].words[positions[0]] = copy.address();
                         strings.push(copy);
                     }
                     _ => {
@@ -192,35 +226,40 @@ impl Engine {
     }
 
     /// Makes the values refer to the device's copies of their arrays.
-    fn lend(&mut self, arrays: &[HostArray], values: &mut [Words]) -> Result<(), Diagnostic> {
-        let device = self.device()?;
-        let mirrors = &mut self.devices.mirrors;
+    fn upload(&mut self, arrays: &[HostArray<'_>], values: &mut [DeviceValue]) -> Result<(), Diagnostic> {
+        let device = self.scheduler.selection.device()?;
+        let mirrors = &mut *self.mirrors;
         for array in arrays {
             let siblings = arrays.iter().filter(|other| other.owner == array.owner);
             let whole = siblings.fold(array.extent.clone(), |whole, other| hull(&whole, &other.extent));
             mirrors.reserve(&device, array.owner, &whole).map_err(from_device)?;
         }
         for &HostArray { owner, ref extent, place: (value, leaf) } in arrays {
-            let address = &mut values[value].leaves[leaf];
-            *address = address.wrapping_add(mirrors.lend(owner, extent).map_err(from_device)?);
+            let address = &mut values[value].words[leaf];
+            *address = address.wrapping_add(mirrors.upload(owner, extent).map_err(from_device)?);
         }
         Ok(())
     }
 
     /// Stores the globals, and gives the offset of the room for the result.
-    fn fill_context(&mut self, loaded: &Loaded, values: &[Words], result: Type) -> Result<usize, Diagnostic> {
+    fn fill_context(
+        &mut self,
+        loaded: &LoadedKernel,
+        values: &[DeviceValue],
+        result: Type,
+    ) -> Result<usize, Diagnostic> {
         let mut image = vec![0; size_of::<ErrorRecord>()];
         for (&global, value) in loaded.globals.iter().zip(values) {
-            let tag = Words { ty: Scalar::Ptr.into(), leaves: vec![value.ty.tag() as u64] };
+            let tag = DeviceValue { ty: Scalar::Ptr.into(), words: vec![value.ty.tag() as u64] };
             for (symbol, value) in [(Symbol::Global(global), &tag), (Symbol::Cell(global, value.ty), value)] {
                 let offset = self.compiler.device().offset_of(symbol) as usize;
                 image.resize(image.len().max(offset + value.ty.layout().size.next_multiple_of(8) as usize), 0);
-                Words::encode(&value.leaves, &mut image[offset..], value.ty);
+                encode_words(&value.words, &mut image[offset..], value.ty);
             }
         }
         let result_offset = image.len();
         image.resize(result_offset + result.layout().size as usize, 0);
-        self.opened()?.context.fill(&image).map_err(from_device)?;
+        self.scheduler.selection.current()?.context.fill(&image).map_err(from_device)?;
         Ok(result_offset)
     }
 
@@ -230,10 +269,10 @@ impl Engine {
         if record.log_used == 0 {
             return Ok(());
         }
-        let words = self.opened()?.context.printed(record).map_err(from_device)?;
+        let words = self.scheduler.selection.current()?.context.printed(record).map_err(from_device)?;
         let entry = |&[kind, value]: &[u64; 2]| match Scalar::from_repr(kind as u8) {
             Some(scalar) => format_scalar(scalar, value),
-            None => self.devices.text(value).into(),
+            None => self.strings.text(value).into(),
         };
         sink(Output::Text(Stream::Stdout, words.as_chunks().0.iter().map(entry).collect()));
         if record.log_used as usize > LOG_WORDS {
@@ -246,10 +285,9 @@ impl Engine {
     }
 }
 
-fn pack(addresses: [u64; 2], operands: &Words) -> Arguments {
+fn pack(addresses: [u64; 2], operands: &DeviceValue) -> Arguments {
     let mut arguments = Arguments::new();
-    let sized =
-        operands.leaves.iter().zip(operands.ty.layout().scalars()).map(|(&word, scalar)| (word, scalar.bytes()));
+    let sized = operands.words.iter().zip(operands.ty.layout().scalars()).map(|(&word, scalar)| (word, scalar.bytes()));
     for (word, bytes) in addresses.map(|address| (address, 8)).into_iter().chain(sized) {
         match bytes {
             1 => arguments.push(&(word as u8)),

@@ -14,9 +14,6 @@ use rangemap::{RangeMap, RangeSet};
 use rustc_hash::FxHashMap;
 
 use super::failure::from_device;
-use super::memory::{check_home, memory_at};
-use super::{Words, no_service};
-use crate::Engine;
 
 #[derive(Default)]
 pub struct Mirrors {
@@ -65,7 +62,7 @@ const ALIGNMENT: u64 = 16;
 const READ_AHEAD: u64 = 4096;
 const MAX_SPARE: usize = 8;
 /// Up to this many mirrors are searched for dead ones at each allocation.
-const FEW: usize = 64;
+const MAX_ALWAYS_SEARCHED: usize = 64;
 
 impl Traffic {
     pub fn note(&mut self, direction: Direction, bytes: usize, began: Instant) {
@@ -121,7 +118,7 @@ impl Mirror {
 
 impl Mirrors {
     /// Makes room for these addresses of an owner's. That may move its mirror.
-    pub fn reserve(&mut self, device: &Device, owner: Object, range: &Range<u64>) -> Result<()> {
+    pub fn reserve(&mut self, device: &Device, owner: Object<'_>, range: &Range<u64>) -> Result<()> {
         let mut wanted = range.clone();
         if let Some(old) = self.by_owner.get_mut(&owner.address()) {
             let held = old.start..old.start + old.memory.len() as u64;
@@ -146,7 +143,7 @@ impl Mirrors {
     }
 
     fn allocate(&mut self, device: &Device, bytes: usize) -> Result<DeviceMemory> {
-        if self.by_owner.len() <= FEW || self.by_owner.len() >= 2 * self.survivors {
+        if self.by_owner.len() <= MAX_ALWAYS_SEARCHED || self.by_owner.len() >= 2 * self.survivors {
             self.drop_dead();
         }
         if let Some(at) = self.spare.iter().position(|memory| memory.len() == bytes) {
@@ -165,7 +162,9 @@ impl Mirrors {
 
     /// A mirror is dead once nothing else refers to its owner.
     fn drop_dead(&mut self) {
-        for (_, dead) in self.by_owner.extract_if(|_, mirror| mirror.owner.count() == 1 && !mirror.is_adopted) {
+        for (_, dead) in
+            self.by_owner.extract_if(|_, mirror| mirror.owner.as_object().count() == 1 && !mirror.is_adopted)
+        {
             self.on_device.remove(dead.used.clone());
             self.only_on_device.remove(dead.used);
             self.spare.push(dead.memory);
@@ -174,14 +173,48 @@ impl Mirrors {
     }
 
     /// Copies in what the device lacks of a reserved range. Gives what to add to a host address of the owner's.
-    pub fn lend(&mut self, owner: Object, range: &Range<u64>) -> Result<u64> {
+    pub fn upload(&mut self, owner: Object<'_>, range: &Range<u64>) -> Result<u64> {
         let mirror = &self.by_owner[&owner.address()];
         self.on_device.gaps(range).try_for_each(|gap| mirror.copy(Direction::In, &gap, &mut self.traffic))?;
         self.on_device.insert(range.clone());
         Ok(mirror.memory.address().wrapping_sub(mirror.start))
     }
 
-    pub fn note_written(&mut self, owner: Object, range: Range<u64>) {
+    /// Notes that an offloaded call has started.
+    pub fn enter(&mut self) {
+        self.depth += 1;
+    }
+
+    /// Notes that an offloaded call has ended.
+    pub fn leave(&mut self) {
+        self.depth -= 1;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.by_owner.is_empty()
+    }
+
+    /// Notes that a reserved range has no values yet, so that it need not be copied to the device.
+    pub fn note_blank(&mut self, range: Range<u64>) {
+        self.on_device.insert(range);
+    }
+
+    /// Whether a kernel has written any of a range since the host last fetched it.
+    pub fn is_stale_on_host(&self, range: &Range<u64>) -> bool {
+        self.only_on_device.overlaps(range)
+    }
+
+    /// Fetches a range and its neighbourhood.
+    pub fn fetch_around(&mut self, range: &Range<u64>) -> Result<()> {
+        self.fetch(range.start - range.start % READ_AHEAD..range.end.next_multiple_of(READ_AHEAD))
+    }
+
+    pub fn note_written_on_host(&mut self, range: Range<u64>) {
+        self.on_device.remove(range);
+    }
+
+    /// Notes that a kernel writes this range.
+    pub fn note_written(&mut self, owner: Object<'_>, range: Range<u64>) {
         self.only_on_device.insert(range, owner.address());
     }
 
@@ -196,7 +229,7 @@ impl Mirrors {
     }
 
     /// Lets host code read and write any array.
-    pub fn settle(&mut self) -> Result<()> {
+    pub fn sync_to_host(&mut self) -> Result<()> {
         if self.depth == 0 {
             return self.close();
         }
@@ -216,7 +249,7 @@ impl Mirrors {
         for mirror in self.by_owner.values() {
             let mut changed = self.on_device.gaps(&mirror.used).filter(|_| mirror.is_adopted);
             closed = closed.and(changed.try_for_each(|gap| mirror.copy(Direction::In, &gap, &mut self.traffic)));
-            if mirror.owner.count() == 1 {
+            if mirror.owner.as_object().count() == 1 {
                 self.only_on_device.remove(mirror.used.clone());
             }
         }
@@ -234,14 +267,14 @@ impl Mirrors {
     }
 
     /// The stand-in for a device array's memory, and its first address.
-    fn adopt(&mut self, memory: DeviceMemory) -> Result<(Owned, u64), Diagnostic> {
+    pub fn adopt(&mut self, memory: DeviceMemory) -> Result<(Owned, u64), Diagnostic> {
         let is_it = |mirror: &&Mirror| mirror.is_adopted && mirror.memory.address() == memory.address();
         if let Some(known) = self.by_owner.values().find(is_it) {
-            return Ok(((*known.owner).into(), known.start));
+            return Ok((known.owner.as_object().into(), known.start));
         }
         let owner = Owned::zeroed(Shape::of(Scalar::U8.into()), memory.len())?;
-        let object = *owner;
-        let start = owner.data().expose_provenance() as u64;
+        let object = owner.as_object();
+        let start = object.data().expose_provenance() as u64;
         if !memory.is_empty() {
             let used = start..start + memory.len() as u64;
             self.on_device.insert(used.clone());
@@ -250,58 +283,5 @@ impl Mirrors {
             self.by_owner.insert(object.address(), mirror);
         }
         Ok((owner, start))
-    }
-}
-
-impl Engine {
-    /// What the `offload` pass has a function's host code ask for.
-    pub(super) fn serve_offload(&mut self, service: &str, operands: &Words) -> Result<Vec<u64>, Diagnostic> {
-        let whole_array = || {
-            let array = operands.ty.kind().children()[0].array().expect("the operand is an array");
-            extent(array, &operands.leaves)
-        };
-        match (service, &operands.leaves[..]) {
-            ("enter", _) => self.devices.mirrors.depth += 1,
-            ("leave" | "settle", _) => {
-                self.devices.mirrors.depth -= usize::from(service == "leave");
-                let waited = if self.devices.mirrors.by_owner.is_empty() { Ok(()) } else { self.wait() };
-                waited.and(self.devices.mirrors.settle().map_err(from_device))?;
-            }
-            ("part", &[site]) => {
-                self.devices.part = self.compiler.device().site(site as i64).and_then(|it| it.frames.first().copied());
-            }
-            ("read" | "write", &[address, bytes]) => self.touch(address..address + bytes, service == "write")?,
-            ("read_all" | "write_all", _) => {
-                whole_array().map_or(Ok(()), |it| self.touch(it, service == "write_all"))?
-            }
-            ("blank", _) => {
-                let Some(range) = whole_array() else { return Ok(Vec::new()) };
-                let device = self.device()?;
-                self.devices.mirrors.reserve(&device, operands.object(0), &range).map_err(from_device)?;
-                self.devices.mirrors.on_device.insert(range);
-            }
-            ("adopt", &[_, address]) => {
-                let memory = memory_at(operands, 0);
-                check_home("array", memory.device(), &self.device()?)?;
-                let offset = address.wrapping_sub(memory.address());
-                let (owner, start) = self.devices.mirrors.adopt(memory)?;
-                return Ok(vec![owner.into_object().address() as u64, start.wrapping_add(offset)]);
-            }
-            _ => return Err(no_service(service)),
-        }
-        Ok(Vec::new())
-    }
-
-    /// Lets host code use these addresses.
-    fn touch(&mut self, range: Range<u64>, writes: bool) -> Result<(), Diagnostic> {
-        if self.devices.mirrors.only_on_device.overlaps(&range) {
-            self.wait()?;
-            let around = range.start - range.start % READ_AHEAD..range.end.next_multiple_of(READ_AHEAD);
-            self.devices.mirrors.fetch(around).map_err(from_device)?;
-        }
-        if writes {
-            self.devices.mirrors.on_device.remove(range);
-        }
-        Ok(())
     }
 }

@@ -2,9 +2,9 @@
 
 use jitpad_ir::Scalar;
 
-use super::PrintOptions;
 use crate::format::decimal::{Decimal, Parts};
-use crate::format::{FLOAT32_POSITIONAL_LIMIT, complex_text, float_text, is_negative, non_finite_name};
+use crate::format::numbers::{FLOAT32_POSITIONAL_LIMIT, complex_text, float_text, is_negative, non_finite_name};
+use crate::state::PrintOptions;
 
 #[derive(Clone, Copy)]
 pub(super) struct Dtype {

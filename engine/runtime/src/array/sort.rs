@@ -3,10 +3,16 @@
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
-use crate::routine::routines;
+use crate::binding::routines;
 use crate::{Context, Result, memory};
 
-routines![sort_keys, order_keys];
+routines! {
+    safe []
+    unsafe [
+        sort_keys(context, keys, count, length, at, ranks),
+        order_keys(context, keys, count, length, at, ranks),
+    ]
+}
 
 /// # Safety
 /// `count` keys are at `keys`, and nothing else uses them meanwhile.
@@ -19,11 +25,11 @@ unsafe fn rows<'k>(keys: *mut u8, count: i64, length: i64) -> impl Iterator<Item
 ///
 /// # Safety
 /// `count` of them are at `ranks`, unless that is 0.
-unsafe fn wanted(ranks: *mut u8, count: i64, length: i64) -> Vec<usize> {
+unsafe fn wanted_ranks(ranks: *mut u8, count: i64, length: i64) -> Vec<usize> {
     /// Past these, sorting is as quick. NumPy leaves short rows sorted too.
     const MAX_RANKS: i64 = 32;
-    const SHORT: i64 = 256;
-    if !(1..=MAX_RANKS).contains(&count) || length <= SHORT {
+    const SHORT_ROW: i64 = 256;
+    if !(1..=MAX_RANKS).contains(&count) || length <= SHORT_ROW {
         return Vec::new();
     }
     // SAFETY: as the caller promises.
@@ -32,14 +38,27 @@ unsafe fn wanted(ranks: *mut u8, count: i64, length: i64) -> Vec<usize> {
 }
 
 /// Sorts each row of this length, or if there are ranks, at least partitions it at each.
-fn sort_keys(context: &mut Context<'_>, keys: *mut u8, count: i64, length: i64, at: *mut u8, ranks: i64) -> Result<()> {
+///
+/// # Safety
+/// `keys` points to `count` keys that nothing else uses, and `at` to `ranks` integers.
+unsafe fn sort_keys(
+    context: &mut Context<'_>,
+    keys: *mut u8,
+    count: i64,
+    length: i64,
+    at: *mut u8,
+    ranks: i64,
+) -> Result<()> {
     // SAFETY: the prelude passes dense arrays, of which the first is its own.
-    let (mut rows, ranks) = unsafe { (rows(keys, count, length), wanted(at, ranks, length)) };
+    let (mut rows, ranks) = unsafe { (rows(keys, count, length), wanted_ranks(at, ranks, length)) };
     rows.try_for_each(|row| arrange(context, row, &ranks))
 }
 
 /// Replaces each row by the indices that would so arrange it. Equal keys keep their order.
-fn order_keys(
+///
+/// # Safety
+/// `keys` points to `count` keys that nothing else uses, and `at` to `ranks` integers.
+unsafe fn order_keys(
     context: &mut Context<'_>,
     keys: *mut u8,
     count: i64,
@@ -50,7 +69,7 @@ fn order_keys(
     memory::require_for::<u128>(length.min(count) as usize)?;
     let mut pairs = Vec::<u128>::new();
     // SAFETY: the prelude passes dense arrays, of which the first is its own.
-    let (rows, ranks) = unsafe { (rows(keys, count, length), wanted(at, ranks, length)) };
+    let (rows, ranks) = unsafe { (rows(keys, count, length), wanted_ranks(at, ranks, length)) };
     for row in rows {
         pairs.extend(row.iter().zip(0..).map(|(&key, index)| u128::from(key) << 64 | index));
         arrange(context, &mut pairs, &ranks)?;
@@ -76,22 +95,22 @@ fn partition<T: Ord>(context: &Context<'_>, items: &mut [T], first: usize, ranks
 /// Halves the items around their medians until each thread has a part, and then sorts the parts.
 fn sort<T: Ord + Send>(context: &mut Context<'_>, items: &mut [T]) -> Result<()> {
     /// Fewer are sorted before another thread has woken, and more keep an interrupt waiting.
-    const FEWEST: usize = 1 << 14;
-    const MOST: usize = 1 << 21;
-    if items.len() <= FEWEST {
+    const MIN_PART: usize = 1 << 14;
+    const MAX_PART: usize = 1 << 21;
+    if items.len() <= MIN_PART {
         items.sort_unstable();
         return context.check_interrupt();
     }
-    let longest = items.len().div_ceil(context.threads()).clamp(FEWEST, MOST);
+    let longest = items.len().div_ceil(context.threads()).clamp(MIN_PART, MAX_PART);
     let mut parts = vec![items];
     while parts[0].len() > longest {
-        for_each(context, &mut parts, |context, part| context.select(part, part.len() / 2))?;
+        for_each_part(context, &mut parts, |context, part| context.select(part, part.len() / 2))?;
         parts = parts.into_iter().flat_map(|part| <[_; 2]>::from(part.split_at_mut(part.len() / 2))).collect();
     }
-    for_each(context, &mut parts, |context, part| context.check_interrupt().map(|()| part.sort_unstable()))
+    for_each_part(context, &mut parts, |context, part| context.check_interrupt().map(|()| part.sort_unstable()))
 }
 
-fn for_each<T: Send>(
+fn for_each_part<T: Send>(
     context: &mut Context<'_>,
     parts: &mut [&mut [T]],
     work: impl Fn(&mut Context<'_>, &mut [T]) -> Result<()> + Sync,

@@ -3,16 +3,20 @@
 //! The tree of additions depends on the number of terms alone. So the terms are computed for one small subtree at a
 //! time and never stored whole, and threads that take a subtree each get the same sum as one.
 
+use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::{Add, Range};
 use std::sync::OnceLock;
 
-use super::sweep::Sweep;
-use crate::parallel::prange::Part;
-use crate::routine::routines;
+use super::elementwise::ElementwiseLoop;
+use crate::binding::routines;
+use crate::parallel::prange::FunctionSlot;
 use crate::{Context, Result};
 
-routines![sweep_sum];
+routines! {
+    safe []
+    unsafe [sweep_sum(context, kernel, table, scalars, weight, request)]
+}
 
 /// The floats that are held at once.
 const CAPACITY: usize = 1024;
@@ -20,7 +24,7 @@ const CAPACITY: usize = 1024;
 const BLOCK: usize = 128;
 const LANES: usize = 8;
 /// Asking the system about fewer would take a share of the time.
-const FEW_BYTES: usize = 1 << 30;
+const MAX_UNCHECKED_BYTES: usize = 1 << 30;
 
 /// What compiled code passes.
 #[derive(Clone, Copy)]
@@ -87,28 +91,39 @@ fn pairwise<F: Float>(terms: &[F], parts: usize) -> Sum<F> {
 }
 
 /// All ranges count floats, so a complex term counts twice.
-struct Summation {
-    sweep: Sweep,
+struct Summation<'k, F> {
+    elementwise: ElementwiseLoop<'k>,
     request: Request,
+    /// The number of floats in all the terms.
+    floats: usize,
+    float: PhantomData<F>,
 }
 
-impl Summation {
+impl<'k, F: Float> Summation<'k, F> {
+    /// # Safety
+    /// The loop can be run, its terms consist of `request.parts` floats of type `F`, and the request's addresses have room
+    /// for the sums.
+    unsafe fn new(elementwise: ElementwiseLoop<'k>, request: Request) -> Self {
+        Summation { floats: elementwise.count() * request.parts, elementwise, request, float: PhantomData }
+    }
+
     /// Shows `read` no more than [`CAPACITY`] floats.
-    fn with_terms<F: Float, T>(
+    fn with_terms<T>(
         &self,
         context: &mut Context<'_>,
         floats: Range<usize>,
         read: impl FnOnce(&[F]) -> T,
     ) -> Result<T> {
+        assert!(floats.len() <= CAPACITY && floats.end <= self.floats);
         let mut memory = MaybeUninit::<[F; CAPACITY]>::uninit();
         let buffer = memory.as_mut_ptr().expose_provenance();
         let shift = self.request.parts / 2;
         // SAFETY: either the array holds these floats, or the buffer has room for them and the kernel fills it.
         unsafe {
-            let start = match self.sweep.dense_source().filter(|_| self.request.is_copy) {
+            let start = match self.elementwise.dense_source().filter(|_| self.request.is_copy) {
                 Some(source) => context.check_interrupt().map(|()| source + floats.start * size_of::<F>())?,
                 None => self
-                    .sweep
+                    .elementwise
                     .run(context, floats.start >> shift..floats.end >> shift, Some(buffer))
                     .map(|()| buffer)?,
             };
@@ -116,11 +131,11 @@ impl Summation {
         }
     }
 
-    fn serially<F: Float>(&self, context: &mut Context<'_>, floats: Range<usize>) -> Result<Sum<F>> {
+    fn serially(&self, context: &mut Context<'_>, floats: Range<usize>) -> Result<Sum<F>> {
         tree(floats, CAPACITY, &mut |leaf| self.with_terms(context, leaf, |terms| pairwise(terms, self.request.parts)))
     }
 
-    fn in_parallel<F: Float>(&self, context: &mut Context<'_>, floats: Range<usize>, tasks: usize) -> Result<Sum<F>> {
+    fn in_parallel(&self, context: &mut Context<'_>, floats: Range<usize>, tasks: usize) -> Result<Sum<F>> {
         let most = (floats.len() / tasks).max(CAPACITY);
         let mut subtrees = Vec::new();
         tree(floats.clone(), most, &mut |subtree| {
@@ -135,7 +150,11 @@ impl Summation {
         tree(floats, most, &mut |_| Ok(sums.next().expect("each subtree has been summed")))
     }
 
-    fn deliver<F: Float>(&self, run: usize, is_last: bool, sum: Sum<F>) {
+    /// Stores the sum of one run of terms.
+    ///
+    /// # Safety
+    /// `run` is in range, and no other thread stores the same run.
+    unsafe fn deliver(&self, run: usize, is_last: bool, sum: Sum<F>) {
         let Request { totals, last, parts, .. } = self.request;
         let sum = add([F::from(0.0); 2], sum);
         let places = [(totals != 0).then(|| totals + run * parts * size_of::<F>()), is_last.then_some(last)];
@@ -145,10 +164,10 @@ impl Summation {
         }
     }
 
-    fn all<F: Float>(&self, context: &mut Context<'_>) -> Result<()> {
-        let count = self.sweep.count();
+    fn all(&self, context: &mut Context<'_>) -> Result<()> {
+        let count = self.elementwise.count();
         let Request { run, parts, .. } = self.request;
-        let tasks = self.sweep.tasks(count);
+        let tasks = self.elementwise.tasks(count);
         let length = run * parts;
         if count == 0 {
             return Ok(());
@@ -156,7 +175,8 @@ impl Summation {
         if count == run {
             let sum =
                 if tasks > 1 { self.in_parallel(context, 0..length, tasks) } else { self.serially(context, 0..length) };
-            return sum.map(|sum| self.deliver::<F>(0, true, sum));
+            // SAFETY: this is the only run.
+            return sum.map(|sum| unsafe { self.deliver(0, true, sum) });
         }
         let runs = count / run;
         let each = (count / run).div_ceil(tasks);
@@ -165,7 +185,8 @@ impl Summation {
             let at_once = (CAPACITY / length).max(1);
             mine.clone().step_by(at_once).try_for_each(|first| {
                 let floats = first * length..mine.end.min(first + at_once) * length;
-                let deliver = |run: usize, sum| self.deliver::<F>(run, run + 1 == runs, sum);
+                // SAFETY: each task stores only its own runs.
+                let deliver = |run: usize, sum| unsafe { self.deliver(run, run + 1 == runs, sum) };
                 if length > CAPACITY {
                     return self.serially(context, floats).map(|sum| deliver(first, sum));
                 }
@@ -179,25 +200,28 @@ impl Summation {
     }
 }
 
-fn sweep_sum(
+/// # Safety
+/// The arguments are what the `expand` pass writes for this kernel, and `request` points to a [`Request`].
+unsafe fn sweep_sum(
     context: &mut Context<'_>,
-    kernel: Part<'static>,
+    kernel: FunctionSlot<'_>,
     table: *mut u8,
     scalars: *mut u8,
     weight: i64,
     request: *mut u8,
 ) -> Result<()> {
     // SAFETY: the `expand` pass wrote the table and the request.
-    let summation = unsafe {
-        Summation { sweep: Sweep::read(kernel, table, scalars, weight), request: request.cast::<Request>().read() }
-    };
+    let (elementwise, request) =
+        unsafe { (ElementwiseLoop::read(kernel, table, scalars, weight), request.cast::<Request>().read()) };
     // NumPy would have stored the terms. Where it could not, summing them would take hours in place of its error.
-    let bytes = summation.sweep.count().saturating_mul(summation.sweep.item_size());
-    if !summation.request.is_copy && bytes > FEW_BYTES {
+    let bytes = elementwise.count().saturating_mul(elementwise.item_size());
+    if !request.is_copy && bytes > MAX_UNCHECKED_BYTES {
         crate::memory::require(bytes)?;
     }
-    match summation.sweep.item_size() / summation.request.parts {
-        4 => summation.all::<f32>(context),
-        _ => summation.all::<f64>(context),
+    match elementwise.item_size() / request.parts {
+        // SAFETY: guaranteed by the caller, and the floats have this size.
+        4 => unsafe { Summation::<f32>::new(elementwise, request) }.all(context),
+        // SAFETY: as above.
+        _ => unsafe { Summation::<f64>::new(elementwise, request) }.all(context),
     }
 }

@@ -6,10 +6,18 @@ use std::ops::Range;
 use jitpad_ir::ErrorKind;
 use smallvec::SmallVec;
 
-use crate::routine::{fail, routines};
+use crate::binding::routines;
+use crate::error::fail;
 use crate::{Context, Result, Str};
 
-routines![follow_strides, copy_view, raise_shape_error];
+routines! {
+    safe []
+    unsafe [
+        follow_strides(table),
+        copy_view(context, table),
+        raise_shape_error(context, message, lengths),
+    ]
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct View<'t> {
@@ -113,7 +121,9 @@ pub(super) struct Staging<'t> {
 }
 
 impl<'t> Staging<'t> {
-    pub fn of(source: View<'t>) -> Result<Staging<'t>> {
+    /// # Safety
+    /// The view's elements are allocated, and nothing writes to them meanwhile.
+    pub unsafe fn of(source: View<'t>) -> Result<Staging<'t>> {
         let mut strides = SmallVec::from_slice(source.strides);
         let mut size = source.item_size as i64;
         for (stride, length) in strides.iter_mut().zip(source.shape).rev().filter(|(stride, _)| **stride != 0) {
@@ -135,7 +145,10 @@ impl<'t> Staging<'t> {
 
 /// Gives the table's first view, which is dense, the order of axes that NumPy would take from the others. An axis moves
 /// inwards only if all the views that step along both agree. Returns the address of its new strides.
-fn follow_strides(table: *mut u8) -> *mut u8 {
+///
+/// # Safety
+/// `table` is a writable table of views, as [`views`] reads it.
+unsafe fn follow_strides(table: *mut u8) -> *mut u8 {
     // SAFETY: the `expand` pass wrote the table.
     let (result, operands) = unsafe { views(table) };
     let operands: Vec<View<'_>> = operands.collect();
@@ -163,7 +176,10 @@ fn follow_strides(table: *mut u8) -> *mut u8 {
 }
 
 /// Copies the table's second view to its first, as if all were read before any is written.
-fn copy_view(_: &mut Context<'_>, table: *mut u8) -> Result<()> {
+///
+/// # Safety
+/// `table` describes two live arrays of one shape and item size, as [`views`] reads it.
+unsafe fn copy_view(_: &mut Context<'_>, table: *mut u8) -> Result<()> {
     // SAFETY: the `expand` pass wrote the table.
     let (destination, mut sources) = unsafe { views(table) };
     let source = sources.next().expect("the table has two views");
@@ -175,14 +191,18 @@ fn copy_view(_: &mut Context<'_>, table: *mut u8) -> Result<()> {
         unsafe { destination.copy_from(source) };
         return Ok(());
     }
-    let staging = Staging::of(source)?;
+    // SAFETY: the table describes live arrays.
+    let staging = unsafe { Staging::of(source) }?;
     // SAFETY: the copy overlaps nothing.
     unsafe { destination.copy_from(staging.view()) };
     Ok(())
 }
 
 /// At `lengths` is an integer for each `{}` of the message.
-fn raise_shape_error(_: &mut Context<'_>, message: Str, lengths: *mut u8) -> Result<()> {
+///
+/// # Safety
+/// `lengths` points to that many integers.
+unsafe fn raise_shape_error(_: &mut Context<'_>, message: Str<'_>, lengths: *mut u8) -> Result<()> {
     let message = message.to_str();
     // SAFETY: as the compiler promises.
     let lengths = unsafe { std::slice::from_raw_parts(lengths.cast::<i64>(), message.matches("{}").count()) };

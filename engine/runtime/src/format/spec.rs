@@ -2,7 +2,7 @@
 
 use jitpad_ir::ErrorKind;
 
-use crate::routine::fail;
+use crate::error::fail;
 use crate::string::{NewStr, unicode};
 use crate::{Result, Str};
 
@@ -41,7 +41,7 @@ fn number(rest: &mut &str) -> Result<Option<usize>> {
 }
 
 impl Spec {
-    pub fn parse(source: Str, class: &'static str) -> Result<Spec> {
+    pub fn parse(source: Str<'_>, class: &'static str) -> Result<Spec> {
         let text = source.to_str();
         let rest = &mut &*text;
         let fill = rest.char_indices().nth(1).filter(|&(_, c)| "<>=^".contains(c)).map(|(at, _)| {

@@ -6,14 +6,15 @@
 use jitpad_ir::ErrorKind;
 
 use super::spec::invalid;
-use crate::routine::{fail, routines};
+use crate::binding::routines;
+use crate::error::fail;
 use crate::string::NewStr;
 use crate::string::split::buffer_of;
 use crate::{Context, Owned, Result, Str};
 
 routines![brace_template, percent_template];
 
-fn brace_template(_: &mut Context<'_>, template: Str) -> Result<Owned> {
+fn brace_template(_: &mut Context<'_>, template: Str<'_>) -> Result<Owned> {
     buffer_of(braces(&template.to_str(), &mut Numbering::default())?.iter().map(|piece| NewStr::from_text(piece)))
 }
 
@@ -89,7 +90,7 @@ fn numbered(spec: &str, numbering: &mut Numbering) -> Result<String> {
 }
 
 /// A field's conversion is the letter that ends it, and its name is empty unless it has a key in brackets.
-fn percent_template(_: &mut Context<'_>, template: Str) -> Result<Owned> {
+fn percent_template(_: &mut Context<'_>, template: Str<'_>) -> Result<Owned> {
     let template = template.to_str();
     let mut pieces = Vec::new();
     let mut text = String::new();

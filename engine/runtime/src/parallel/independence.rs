@@ -1,29 +1,22 @@
-//! Decides, just before a `prange` loop runs, whether one round could touch what another writes.
+//! Decides, just before a `prange` loop runs, whether one iteration could touch what another writes.
 //!
-//! The compiler describes each access to an array that the rounds share. Here the strides, lengths and bounds are plain
+//! The compiler describes each access to an array that the iterations share. Here the strides, lengths and bounds are plain
 //! numbers, and aliases are visible, so no symbolic reasoning is needed.
 
 use std::ops::Range;
 
+use jitpad_abi::Touch;
 use num_integer::Integer;
 
 use crate::Object;
-use crate::routine::routines;
+use crate::binding::routines;
 
-routines![are_independent];
-
-/// The first word of an access.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Touch {
-    Read,
-    Write,
-    /// A read of any element that the owner has.
-    ReadAnywhere,
-    /// A read of any array that a container or a global holds.
-    ReadStored,
+routines! {
+    safe []
+    unsafe [are_independent(table, words, start, stop)]
 }
 
-/// In round `i` the index is `slope * i` plus something from `low` to `high`, if that is not negative.
+/// In iteration `i` the index is `slope * i` plus something from `low` to `high`, if that is not negative.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Axis {
@@ -56,10 +49,10 @@ fn ordered(a: i128, b: i128) -> (i128, i128) {
 }
 
 impl Axis {
-    fn reach(self, rounds: &Range<i128>) -> Reach {
+    fn reach(self, iterations: &Range<i128>) -> Reach {
         let [stride, length, slope, low, high] =
             [self.stride, self.length, self.slope, self.low, self.high].map(i128::from);
-        let (least, most) = ordered(slope * rounds.start, slope * (rounds.end - 1));
+        let (least, most) = ordered(slope * iterations.start, slope * (iterations.end - 1));
         let is_exact = least + low >= 0 && most + high < 1 << 60 && low <= high;
         let (slope, low, high) = if is_exact { (slope, low, high) } else { (0, 0, length - 1) };
         let (low, high) = ordered(low * stride, high * stride);
@@ -72,49 +65,53 @@ impl Access<'_> {
         self.touch == touch as i64
     }
 
-    fn reaches(&self, rounds: &Range<i128>) -> impl Iterator<Item = Reach> {
-        self.axes.iter().map(|axis| axis.reach(rounds))
+    fn reaches(&self, iterations: &Range<i128>) -> impl Iterator<Item = Reach> {
+        self.axes.iter().map(|axis| axis.reach(iterations))
     }
 
-    /// What it touches in round zero, if only the chosen axes counted.
-    fn window(&self, rounds: &Range<i128>, is_chosen: impl Fn(&Reach) -> bool) -> Range<i128> {
-        let chosen = self.reaches(rounds).filter(is_chosen);
+    /// What it touches in iteration zero, if only the chosen axes counted.
+    fn window(&self, iterations: &Range<i128>, is_chosen: impl Fn(&Reach) -> bool) -> Range<i128> {
+        let chosen = self.reaches(iterations).filter(is_chosen);
         chosen.fold(self.base..self.base + self.size, |all, reach| all.start + reach.low..all.end + reach.high)
     }
 
-    fn slope(&self, rounds: &Range<i128>) -> i128 {
-        self.reaches(rounds).map(|reach| reach.slope).sum()
+    fn slope(&self, iterations: &Range<i128>) -> i128 {
+        self.reaches(iterations).map(|reach| reach.slope).sum()
     }
 
-    fn extent(&self, rounds: &Range<i128>) -> Range<i128> {
-        let window = self.window(rounds, |_| true);
-        let slope = self.slope(rounds);
-        let (least, most) = ordered(slope * rounds.start, slope * (rounds.end - 1));
+    fn extent(&self, iterations: &Range<i128>) -> Range<i128> {
+        let window = self.window(iterations, |_| true);
+        let slope = self.slope(iterations);
+        let (least, most) = ordered(slope * iterations.start, slope * (iterations.end - 1));
         window.start + least..window.end + most
     }
 
-    /// Whether no round's write meets another round's `other`.
-    fn spares(&self, other: &Access<'_>, rounds: &Range<i128>) -> bool {
+    /// Whether no iteration's write meets another iteration's `other`.
+    ///
+    /// # Safety
+    /// `self.owner` is null or the address of a live object.
+    unsafe fn avoids(&self, other: &Access<'_>, iterations: &Range<i128>) -> bool {
         if other.is(Touch::ReadStored) {
-            // SAFETY: the loop's function holds a count on the owner of each array that it writes.
+            // SAFETY: guaranteed by the caller.
             return unsafe { Object::at(self.owner as usize) }.is_none_or(|owner| owner.count() == 1);
         }
         if self.owner != other.owner || other.is(Touch::ReadAnywhere) {
             return self.owner != other.owner;
         }
-        let mine = self.extent(rounds);
-        let theirs = other.extent(rounds);
-        let slope = self.slope(rounds);
+        let mine = self.extent(iterations);
+        let theirs = other.extent(iterations);
+        let slope = self.slope(iterations);
         if mine.end <= theirs.start || theirs.end <= mine.start {
             return true;
         }
-        // Each round must stay in its own window of `slope` bytes. Axes that step over all the windows, as the rows do
-        // when a round takes a column, cannot lead into another's if they keep in step with each other.
-        let all_windows = slope.abs() * (rounds.end - rounds.start);
-        let [mine, theirs] = [self, other].map(|access| access.window(rounds, |reach| reach.stride < all_windows));
-        let outer = self.reaches(rounds).chain(other.reaches(rounds)).filter(|reach| reach.stride >= all_windows);
+        // Each iteration must stay in its own window of `slope` bytes. Axes that step over all the windows, as the rows do
+        // when an iteration takes a column, cannot lead into another's if they keep in step with each other.
+        let all_windows = slope.abs() * (iterations.end - iterations.start);
+        let [mine, theirs] = [self, other].map(|access| access.window(iterations, |reach| reach.stride < all_windows));
+        let outer =
+            self.reaches(iterations).chain(other.reaches(iterations)).filter(|reach| reach.stride >= all_windows);
         let period = outer.fold(0, |period: i128, reach| period.gcd(&reach.stride));
-        slope == other.slope(rounds)
+        slope == other.slope(iterations)
             && mine.end.max(theirs.end) - mine.start.min(theirs.start) <= slope.abs()
             && (period == 0 || period >= all_windows)
     }
@@ -130,12 +127,17 @@ fn accesses(mut words: &[i64]) -> impl Iterator<Item = Access<'_>> + Clone {
 }
 
 /// The table has this many words.
-fn are_independent(table: *mut u8, words: i64, start: i64, stop: i64) -> bool {
-    let rounds = i128::from(start)..i128::from(stop);
+///
+/// # Safety
+/// `table` points to `words` words that describe accesses, and the owners of the written arrays are alive.
+unsafe fn are_independent(table: *mut u8, words: i64, start: i64, stop: i64) -> bool {
+    let iterations = i128::from(start)..i128::from(stop);
     // SAFETY: the `parallelize` pass wrote the table.
     let all = accesses(unsafe { std::slice::from_raw_parts(table.cast(), words as usize) });
     let mut writes = all.clone().filter(|access| access.is(Touch::Write));
-    rounds.end - rounds.start > 1 && writes.all(|write| all.clone().all(|other| write.spares(&other, &rounds)))
+    // SAFETY: the loop's function holds a count on the owner of each array that it writes.
+    let avoids_all = |write: Access<'_>| all.clone().all(|other| unsafe { write.avoids(&other, &iterations) });
+    iterations.end - iterations.start > 1 && writes.all(avoids_all)
 }
 
 #[cfg(test)]
@@ -146,11 +148,12 @@ mod tests {
     const ANY_ROW: [i64; 5] = [ROW, 10, 0, 0, 9];
     const ANY_COLUMN: [i64; 5] = [8, 10, 0, 0, 9];
 
-    /// Rounds 1 to 8 write one place of a 10 by 10 matrix and read another.
+    /// Iterations 1 to 8 write one place of a 10 by 10 matrix and read another.
     fn check(written: [[i64; 5]; 2], read: [[i64; 5]; 2]) -> bool {
         let access = |touch, axes: [[i64; 5]; 2]| [[touch as i64, 1, 4096, 8, 2], axes[0], axes[1]].concat();
         let mut table = [access(Touch::Write, written), access(Touch::Read, read)].concat();
-        are_independent(table.as_mut_ptr().cast(), table.len() as i64, 1, 9)
+        // SAFETY: the table has this length, and no `ReadStored` entry that would look at an owner.
+        unsafe { are_independent(table.as_mut_ptr().cast(), table.len() as i64, 1, 9) }
     }
 
     fn moving(stride: i64, offset: i64) -> [i64; 5] {
@@ -158,14 +161,14 @@ mod tests {
     }
 
     #[test]
-    fn a_round_may_have_its_own_row_or_column() {
+    fn an_iteration_may_have_its_own_row_or_column() {
         assert!(check([moving(ROW, 0), ANY_COLUMN], [moving(ROW, 0), ANY_COLUMN]));
         assert!(check([ANY_ROW, moving(8, 0)], [ANY_ROW, moving(8, 0)]));
         assert!(check([[ROW, 10, 0, 5, 5], moving(8, 0)], [[ROW, 10, 0, 4, 4], moving(8, -1)]));
     }
 
     #[test]
-    fn a_round_may_not_reach_its_neighbours() {
+    fn an_iteration_may_not_reach_its_neighbours() {
         assert!(!check([moving(ROW, 0), ANY_COLUMN], [moving(ROW, -1), ANY_COLUMN]));
         assert!(!check([ANY_ROW, moving(8, 0)], [ANY_ROW, moving(8, 1)]));
         assert!(!check([moving(ROW, 0), ANY_COLUMN], [ANY_ROW, moving(8, 0)]));

@@ -6,10 +6,10 @@ pub(crate) mod prange;
 
 use jitpad_ir::ErrorKind;
 
-pub(crate) use pool::is_sharing;
 pub use pool::most_threads;
 
-use crate::routine::{fail, routines};
+use crate::binding::routines;
+use crate::error::fail;
 use crate::{Context, Result};
 
 routines![set_num_threads];

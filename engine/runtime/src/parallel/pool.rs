@@ -1,6 +1,6 @@
-//! Shares numbered tasks between the calling thread and a pool of helpers.
+//! Shares numbered tasks between the calling thread and a pool of workers.
 //!
-//! The caller starts at once and waits only for the helpers that came in time. So a short job costs it one wake-up call,
+//! The caller starts at once and waits only for the workers that came in time. So a short job costs it one wake-up call,
 //! where a rayon scope would make it wait until a sleeping thread has answered.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -9,22 +9,15 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, RwLock};
 use jitpad_ir::Diagnostic;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::routine::contain;
+use crate::object::with_atomic_counts;
+use crate::panics::contain;
 use crate::{Context, Continuation, FloatFlags, Host, Result, State, Stream};
 
 const STACK_BYTES: usize = 128 << 20;
 /// The rest of a helper's stack is for the runtime and the session.
 const RECURSION_BYTES: usize = STACK_BYTES / 2;
 /// How often the caller looks whether the last task has ended before it sleeps, which costs tens of microseconds.
-const SPINS: usize = 4000;
-
-/// The jobs that are running, in any session.
-static JOBS: AtomicUsize = AtomicUsize::new(0);
-
-/// Whether other threads may be counting references to this thread's objects.
-pub(crate) fn is_sharing() -> bool {
-    JOBS.load(Ordering::Relaxed) > 0
-}
+const MAX_SPINS: usize = 4000;
 
 /// The threads that a job may have, its caller included.
 pub fn most_threads() -> usize {
@@ -46,19 +39,25 @@ fn pool() -> Option<&'static ThreadPool> {
 
 type Work<'w> = dyn Fn(usize) + Sync + 'w;
 
-/// Runs `work(0)` here, and `work(n)` on each of up to `helpers` threads that is free before that returns.
-fn with_helpers(pool: &ThreadPool, helpers: usize, work: &Work<'_>) {
+/// Runs `work(0)` here, and `work(n)` on each of up to `workers` threads that is free before that returns.
+fn with_workers(pool: &ThreadPool, workers: usize, work: &Work<'_>) {
     // SAFETY: a helper uses the work only under the read lock, and it is taken away under the write lock below.
     // `work` does not unwind.
-    let lent = unsafe { std::mem::transmute::<&Work<'_>, &'static Work<'static>>(work) };
-    let invitation = Arc::new(RwLock::new(Some(lent)));
-    for thread in 1..=helpers {
-        let invitation = invitation.clone();
-        pool.spawn(move || invitation.try_read().iter().flat_map(|work| **work).for_each(|work| work(thread)));
+    let unbounded = unsafe { std::mem::transmute::<&Work<'_>, &'static Work<'static>>(work) };
+    let offer = Arc::new(RwLock::new(Some(unbounded)));
+    for thread in 1..=workers {
+        let offer = offer.clone();
+        pool.spawn(move || {
+            if let Ok(offer) = offer.try_read()
+                && let Some(work) = *offer
+            {
+                work(thread);
+            }
+        });
     }
     work(0);
-    let soon = (0..SPINS).find_map(|_| invitation.try_write().inspect_err(|_| std::hint::spin_loop()).ok());
-    *soon.unwrap_or_else(|| invitation.write().unwrap_or_else(PoisonError::into_inner)) = None;
+    let soon = (0..MAX_SPINS).find_map(|_| offer.try_write().inspect_err(|_| std::hint::spin_loop()).ok());
+    *soon.unwrap_or_else(|| offer.write().unwrap_or_else(PoisonError::into_inner)) = None;
 }
 
 impl Context<'_> {
@@ -73,20 +72,20 @@ impl Context<'_> {
         tasks: usize,
         run: impl Fn(&mut Context<'_>, usize) -> Result<()> + Sync,
     ) -> Result<()> {
-        let helpers = if self.thread.is_some() { 0 } else { self.threads().min(tasks).saturating_sub(1) };
-        let Some(pool) = (helpers > 0).then(pool).flatten() else {
+        let workers = if self.thread.is_some() { 0 } else { self.threads().min(tasks).saturating_sub(1) };
+        let Some(pool) = (workers > 0).then(pool).flatten() else {
             return (0..tasks).try_for_each(|task| run(self, task));
         };
         let interrupt = self.interrupt;
         let threads = self.state.threads;
-        let session = Session(Mutex::new(&mut *self.host));
+        let shared_host = SharedHost(Mutex::new(&mut *self.host));
         let next = AtomicUsize::new(0);
         let failure = Mutex::new(None::<(usize, Diagnostic)>);
         let own_limit = self.stack_limit;
         let is_speculative = self.is_speculative;
         let float_flags = Mutex::new(Vec::new());
         let work = |thread| {
-            let mut host = &session;
+            let mut host = &shared_host;
             let mut state = State { threads, ..State::default() };
             let mut context = Context::new(&mut host, interrupt, RECURSION_BYTES, &mut state);
             context.thread = Some(thread);
@@ -106,10 +105,10 @@ impl Context<'_> {
             }
             lock(&float_flags).push(FloatFlags::take());
         };
-        JOBS.fetch_add(1, Ordering::Relaxed);
-        with_helpers(pool, helpers, &work);
-        JOBS.fetch_sub(1, Ordering::Relaxed);
-        lock(&float_flags).drain(..).for_each(FloatFlags::raise);
+        with_atomic_counts(|| with_workers(pool, workers, &work));
+        for flags in lock(&float_flags).drain(..) {
+            flags.raise();
+        }
 
         lock(&failure).take().map_or(Ok(()), |(_, error)| Err(error))
     }
@@ -120,13 +119,14 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// The session during a job. Any thread may tell it where hot code is.
-struct Session<'h, 'a>(Mutex<&'h mut (dyn Host + 'a)>);
+struct SharedHost<'h, 'a>(Mutex<&'h mut (dyn Host + 'a)>);
 
 // SAFETY: the session's own thread is in the job too, so nothing reaches the session but through this lock, and
 // `Host::tick` may be called from any thread.
-unsafe impl Sync for Session<'_, '_> {}
+unsafe impl Sync for SharedHost<'_, '_> {}
 
-impl Host for &Session<'_, '_> {
+// SAFETY: `tick` takes the lock, and passes on what the real host returns.
+unsafe impl Host for &SharedHost<'_, '_> {
     fn write(&mut self, _: Stream, _: &str) {
         unreachable!("code that prints is not shared between threads")
     }

@@ -2,27 +2,29 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use jitpad_abi::MAX_CHUNKS;
 use jitpad_ir::{Scalar, Type};
 
-use crate::routine::{Abi, routines};
+use crate::binding::{Abi, routines};
 use crate::{Context, Result};
 
-routines![run_prange, get_num_threads, get_thread_id];
-
-pub const MAX_CHUNKS: u32 = 256;
+routines! {
+    safe [get_num_threads, get_thread_id]
+    unsafe [run_prange(context, body, start, stop, grain, captures, results, size)]
+}
 
 /// Where the latest code is of a compiled function of two words and an address.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub(crate) struct Part<'c>(&'c AtomicUsize);
+pub(crate) struct FunctionSlot<'c>(&'c AtomicUsize);
 
-impl Abi for Part<'_> {
+impl Abi for FunctionSlot<'_> {
     fn ty() -> Type {
         Scalar::Ptr.into()
     }
 }
 
-impl Part<'_> {
+impl FunctionSlot<'_> {
     /// # Safety
     /// The arguments are what the function expects, and `result` has room for its result.
     pub unsafe fn call(self, context: &mut Context<'_>, result: usize, args: [usize; 3]) -> Result<()> {
@@ -37,12 +39,15 @@ impl Part<'_> {
     }
 }
 
-/// Calls `body(first, last, captures)` for chunks of at least `grain` rounds, and returns how many there were. Their
+/// Calls `body(first, last, captures)` for chunks of at least `grain` iterations, and returns how many there were. Their
 /// results go to `results`, `size` bytes apart.
+///
+/// # Safety
+/// `body` takes these captures, its iterations are independent, and `results` has room for [`MAX_CHUNKS`] results.
 #[expect(clippy::too_many_arguments, reason = "compiled code passes each in a register")]
-fn run_prange(
+unsafe fn run_prange(
     context: &mut Context<'_>,
-    body: Part<'static>,
+    body: FunctionSlot<'_>,
     start: i64,
     stop: i64,
     grain: i64,
@@ -50,10 +55,10 @@ fn run_prange(
     results: *mut u8,
     size: i64,
 ) -> Result<i64> {
-    let rounds = (i128::from(stop) - i128::from(start)).max(0);
-    let chunks = (rounds / i128::from(grain)).clamp(1, MAX_CHUNKS.into());
-    let each = rounds / chunks;
-    let spare = rounds % chunks;
+    let iterations = (i128::from(stop) - i128::from(start)).max(0);
+    let chunks = (iterations / i128::from(grain)).clamp(1, MAX_CHUNKS.into());
+    let each = iterations / chunks;
+    let spare = iterations % chunks;
     let edge = |chunk: usize| (i128::from(start) + chunk as i128 * each + spare.min(chunk as i128)) as usize;
     let [captures, results] = [captures, results].map(<*mut u8>::expose_provenance);
     context.share(chunks as usize, |context, chunk| {

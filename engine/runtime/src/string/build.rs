@@ -4,37 +4,36 @@ use std::sync::LazyLock;
 
 use jitpad_ir::ErrorKind;
 
-use super::{NewStr, Str};
-use crate::routine::{fail, routines};
+use super::{NewStr, Str, StrBuilder};
+use crate::binding::routines;
+use crate::error::fail;
 use crate::{Context, Object, Result};
 
-routines![str_concat, str_append, str_join, str_repeat, str_slice, str_from_code];
+routines! {
+    safe [str_concat, str_repeat, str_slice, str_from_code]
+    unsafe [
+        str_append(context, left, right),
+        str_join(context, separator, buffer, count),
+    ]
+}
 
 impl NewStr {
     /// Each part is as narrow as it can be, so the widest of them gives the width of the whole.
-    pub(super) fn concat(parts: impl Iterator<Item = Str> + Clone) -> Result<NewStr> {
-        let measure = |(length, bits): (usize, u32), part: Str| (length.saturating_add(part.len()), bits | part.bits());
+    pub(super) fn concat<'a>(parts: impl Iterator<Item = Str<'a>> + Clone) -> Result<NewStr> {
+        let measure =
+            |(length, bits): (usize, u32), part: Str<'_>| (length.saturating_add(part.len()), bits | part.bits());
         let (length, bits) = parts.clone().fold((0, 0), measure);
-        let mut string = NewStr::zeroed(length, bits)?;
+        let mut string = StrBuilder::zeroed(length, bits)?;
         let mut at = 0;
         for part in parts {
             string.place(at, part);
             at += part.len();
         }
-        Ok(string)
-    }
-
-    fn place(&mut self, at: usize, part: Str) {
-        let width = self.0.width();
-        if part.0.width() == width {
-            self.bytes_mut()[at * width..][..part.bytes().len()].copy_from_slice(part.bytes());
-        } else {
-            self.write(at, part.code_points());
-        }
+        Ok(string.finish())
     }
 
     fn from_code(code: u32) -> Result<NewStr> {
-        struct Immortal(Str);
+        struct Immortal(Str<'static>);
         // SAFETY: neither the text nor the count of an immortal string changes.
         unsafe impl Send for Immortal {}
         // SAFETY: likewise.
@@ -47,7 +46,19 @@ impl NewStr {
     }
 }
 
-impl Str {
+impl StrBuilder {
+    /// Copies `part` in, starting at code point `at`.
+    fn place(&mut self, at: usize, part: Str<'_>) {
+        let width = self.0.as_object().width();
+        if part.0.width() == width {
+            self.bytes_mut()[at * width..][..part.bytes().len()].copy_from_slice(part.bytes());
+        } else {
+            self.write(at, part.code_points());
+        }
+    }
+}
+
+impl Str<'_> {
     /// The bits that a code point of this string may have.
     pub(super) fn bits(self) -> u32 {
         if self.is_ascii() { 0x7f } else { u32::MAX >> (32 - 8 * self.0.width()) }
@@ -63,31 +74,36 @@ impl Str {
     }
 }
 
-fn str_concat(_: &mut Context<'_>, left: Str, right: Str) -> Result<NewStr> {
+fn str_concat(_: &mut Context<'_>, left: Str<'_>, right: Str<'_>) -> Result<NewStr> {
     NewStr::concat([left, right].into_iter())
 }
 
 /// As `str_concat`, for a caller that owns a count on `left` and is done with its text.
-fn str_append(context: &mut Context<'_>, left: Str, right: Str) -> Result<NewStr> {
+///
+/// # Safety
+/// The caller owns a count on `left`, and no longer needs its old text. The `refcount` pass proves that.
+unsafe fn str_append(context: &mut Context<'_>, left: Str<'_>, right: Str<'_>) -> Result<NewStr> {
     let start = left.len();
-    // SAFETY: only the `refcount` pass calls this, where that holds.
+    // SAFETY: guaranteed by the caller.
     if left.0 == right.0 || right.bits() > left.bits() || !unsafe { left.0.lengthen(start + right.len()) } {
         return str_concat(context, left, right);
     }
-    let mut string = NewStr::from(left);
+    let mut string = StrBuilder(left.0.into());
     string.place(start, right);
-    Ok(string)
+    Ok(string.finish())
 }
 
-fn str_join(_: &mut Context<'_>, separator: Str, buffer: Object, count: i64) -> Result<NewStr> {
+/// # Safety
+/// The buffer starts with `count` strings.
+unsafe fn str_join(_: &mut Context<'_>, separator: Str<'_>, buffer: Object<'_>, count: i64) -> Result<NewStr> {
     // SAFETY: the prelude passes a buffer whose first `count` elements are strings.
-    let items = unsafe { std::slice::from_raw_parts(buffer.data().cast::<Str>(), count as usize) };
+    let items = unsafe { std::slice::from_raw_parts(buffer.data().cast::<Str<'_>>(), count as usize) };
     NewStr::concat(items.iter().flat_map(|&item| [separator, item]).skip(1))
 }
 
-fn str_repeat(_: &mut Context<'_>, text: Str, count: i64) -> Result<NewStr> {
+fn str_repeat(_: &mut Context<'_>, text: Str<'_>, count: i64) -> Result<NewStr> {
     let length = text.len().saturating_mul(count.max(0) as usize);
-    let mut string = NewStr::zeroed(length, if length == 0 { 0 } else { text.bits() })?;
+    let mut string = StrBuilder::zeroed(length, if length == 0 { 0 } else { text.bits() })?;
     match text.bytes() {
         [] => {}
         &[byte] => string.bytes_mut().fill(byte),
@@ -97,11 +113,11 @@ fn str_repeat(_: &mut Context<'_>, text: Str, count: i64) -> Result<NewStr> {
             }
         }
     }
-    Ok(string)
+    Ok(string.finish())
 }
 
 /// The `count` characters from `start` on, `step` apart. They are all in range.
-fn str_slice(_: &mut Context<'_>, text: Str, start: i64, count: i64, step: i64) -> Result<NewStr> {
+fn str_slice(_: &mut Context<'_>, text: Str<'_>, start: i64, count: i64, step: i64) -> Result<NewStr> {
     match (count, step) {
         (..=0, _) => text.substring(0..0),
         (1, _) | (_, 1) => text.substring(start as usize..(start + count) as usize),
@@ -137,8 +153,10 @@ mod tests {
     fn the_separator_goes_between_items_only() {
         let buffer = Owned::zeroed(Shape::of(Type::str()), 3).unwrap();
         // SAFETY: the buffer has room for three strings.
-        unsafe { buffer.data().cast::<[Str; 2]>().write(["a".into(), "b".into()]) };
-        assert_eq!([0, 1, 2].map(|count| run(|cx| str_join(cx, "€".into(), *buffer, count))), ["", "a", "a€b"]);
+        unsafe { buffer.as_object().data().cast::<[Str<'_>; 2]>().write(["a".into(), "b".into()]) };
+        // SAFETY: the first two elements are strings.
+        let join = |count| run(|cx| unsafe { str_join(cx, "€".into(), buffer.as_object(), count) });
+        assert_eq!([0, 1, 2].map(join), ["", "a", "a€b"]);
     }
 
     #[test]

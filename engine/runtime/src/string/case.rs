@@ -4,7 +4,7 @@ use unicode_case_mapping::{to_lowercase, to_titlecase, to_uppercase};
 
 use super::unicode::{self, is_cased, is_lower, is_title, is_upper};
 use super::{NewStr, Str};
-use crate::routine::routines;
+use crate::binding::routines;
 use crate::{Context, Result};
 
 routines![
@@ -48,41 +48,41 @@ fn convert(code: u32, case: Case) -> impl Iterator<Item = u32> + Clone {
     std::iter::once(if first == 0 { code } else { first }).chain(rest.into_iter().filter(|&code| code != 0))
 }
 
-fn recase(text: Str, choose: impl Fn(usize) -> Case + Copy) -> Result<NewStr> {
+fn recase(text: Str<'_>, choose: impl Fn(usize) -> Case + Copy) -> Result<NewStr> {
     NewStr::from_code_points(text.code_points().enumerate().flat_map(|(at, code)| match choose(at) {
         Case::Lower if code == 'Σ'.into() && ends_word(text, at) => convert('ς'.into(), Case::Same),
         case => convert(code, case),
     }))
 }
 
-fn ends_word(text: Str, at: usize) -> bool {
+fn ends_word(text: Str<'_>, at: usize) -> bool {
     let counts = |&code: &u32| !unicode::is_case_ignorable(code);
     let before = text.code_points().take(at).rfind(counts);
     let after = text.code_points().skip(at + 1).find(counts);
     before.is_some_and(is_cased) && !after.is_some_and(is_cased)
 }
 
-fn follows_cased(text: Str, at: usize) -> bool {
+fn follows_cased(text: Str<'_>, at: usize) -> bool {
     at > 0 && is_cased(text.at(at - 1))
 }
 
-fn str_upper(_: &mut Context<'_>, text: Str) -> Result<NewStr> {
+fn str_upper(_: &mut Context<'_>, text: Str<'_>) -> Result<NewStr> {
     recase(text, |_| Case::Upper)
 }
 
-fn str_lower(_: &mut Context<'_>, text: Str) -> Result<NewStr> {
+fn str_lower(_: &mut Context<'_>, text: Str<'_>) -> Result<NewStr> {
     recase(text, |_| Case::Lower)
 }
 
-fn str_title(_: &mut Context<'_>, text: Str) -> Result<NewStr> {
+fn str_title(_: &mut Context<'_>, text: Str<'_>) -> Result<NewStr> {
     recase(text, |at| if follows_cased(text, at) { Case::Lower } else { Case::Title })
 }
 
-fn str_capitalize(_: &mut Context<'_>, text: Str) -> Result<NewStr> {
+fn str_capitalize(_: &mut Context<'_>, text: Str<'_>) -> Result<NewStr> {
     recase(text, |at| if at == 0 { Case::Title } else { Case::Lower })
 }
 
-fn str_swapcase(_: &mut Context<'_>, text: Str) -> Result<NewStr> {
+fn str_swapcase(_: &mut Context<'_>, text: Str<'_>) -> Result<NewStr> {
     recase(text, |at| match text.at(at) {
         code if is_upper(code) => Case::Lower,
         code if is_lower(code) => Case::Upper,
@@ -91,7 +91,7 @@ fn str_swapcase(_: &mut Context<'_>, text: Str) -> Result<NewStr> {
 }
 
 /// Folding is a round trip through upper case, except for the dotless i and for Cherokee, which folds upwards.
-fn str_casefold(_: &mut Context<'_>, text: Str) -> Result<NewStr> {
+fn str_casefold(_: &mut Context<'_>, text: Str<'_>) -> Result<NewStr> {
     let up = |code| convert(code, if code == 'ı'.into() { Case::Same } else { Case::Upper });
     let down = |code| convert(code, if matches!(code, 0x13a0..=0x13f5) { Case::Same } else { Case::Lower });
     NewStr::from_code_points(text.code_points().flat_map(down).flat_map(up).flat_map(down))
@@ -100,7 +100,7 @@ fn str_casefold(_: &mut Context<'_>, text: Str) -> Result<NewStr> {
 /// Methods that hold for a string of one character or more, if each is in some class.
 macro_rules! classes {
     ($($name:ident = $class:expr;)*) => {$(
-        fn $name(text: Str) -> bool {
+        fn $name(text: Str<'_>) -> bool {
             text.len() > 0 && text.code_points().all($class)
         }
     )*};
@@ -115,28 +115,28 @@ classes! {
     str_isspace = unicode::is_space;
 }
 
-fn str_isascii(text: Str) -> bool {
+fn str_isascii(text: Str<'_>) -> bool {
     text.is_ascii()
 }
 
-fn str_isprintable(text: Str) -> bool {
+fn str_isprintable(text: Str<'_>) -> bool {
     text.code_points().all(unicode::is_printable)
 }
 
-fn str_isidentifier(text: Str) -> bool {
+fn str_isidentifier(text: Str<'_>) -> bool {
     let mut codes = text.code_points();
     codes.next().is_some_and(unicode::starts_identifier) && codes.all(unicode::continues_identifier)
 }
 
-fn str_islower(text: Str) -> bool {
+fn str_islower(text: Str<'_>) -> bool {
     !text.code_points().any(|code| is_upper(code) || is_title(code)) && text.code_points().any(is_lower)
 }
 
-fn str_isupper(text: Str) -> bool {
+fn str_isupper(text: Str<'_>) -> bool {
     !text.code_points().any(|code| is_lower(code) || is_title(code)) && text.code_points().any(is_upper)
 }
 
-fn str_istitle(text: Str) -> bool {
+fn str_istitle(text: Str<'_>) -> bool {
     let mut cased = text.code_points().enumerate().filter(|&(_, code)| is_cased(code)).peekable();
     cased.peek().is_some() && cased.all(|(at, code)| is_lower(code) == follows_cased(text, at))
 }
@@ -158,7 +158,7 @@ mod tests {
 
     #[test]
     fn classes_are_pythons() {
-        let holding = |test: fn(Str) -> bool| {
+        let holding = |test: fn(Str<'_>) -> bool| {
             let texts = ["", "7", "²", "½", "五", "a_1", "Ab C", "É1", "\u{1c}"];
             texts.into_iter().filter(|&text| test(text.into())).collect::<Vec<_>>()
         };

@@ -14,31 +14,43 @@ use std::fmt;
 use std::iter::repeat_n;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use jitpad_ir::{Name, Type};
+use jitpad_abi::Header;
+use jitpad_ir::Name;
 use rustc_hash::FxHashMap;
 
-use crate::routine::{Abi, Returned};
-use crate::{Header, Object, Owned, Result, Shape};
+use crate::{Object, Owned, Result, Shape};
 
 /// The first is for strings that are ASCII.
 static SHAPES: [Shape; 4] = [Shape::text(1), Shape::text(1), Shape::text(2), Shape::text(4)];
 
-/// A string that someone else keeps alive.
+/// A borrowed string object, which something else keeps alive for `'a`.
+///
+/// ```compile_fail,E0597
+/// use jitpad_runtime::Str;
+/// let text = {
+///     let owned = Str::allocate("gone").unwrap();
+///     Str::of(owned.as_object()).unwrap().to_str()
+/// };
+/// ```
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Str(Object);
+pub struct Str<'a>(Object<'a>);
 
 /// A string that a routine has made.
 pub(crate) struct NewStr(Owned);
 
-impl Str {
+/// A string that nothing else refers to yet, so that its code points may still be written.
+struct StrBuilder(Owned);
+
+impl<'a> Str<'a> {
     /// A new string object.
     pub fn allocate(text: &str) -> Result<Owned> {
         NewStr::from_text(text).map(|string| string.0)
     }
 
-    pub(crate) fn of(object: Object) -> Str {
-        Str(object)
+    /// Returns `None` if the object is not a string.
+    pub fn of(object: Object<'a>) -> Option<Str<'a>> {
+        object.is_text().then_some(Str(object))
     }
 
     /// Whether it has half of a UTF-16 pair, which Python's strings may hold and Rust's may not.
@@ -56,11 +68,12 @@ impl Str {
     /// The bytes of a string object for a device, where nothing is counted or freed.
     pub fn image(text: &str) -> Vec<u8> {
         let string = NewStr::from_text(text).expect("a constant fits in memory");
+        let string = Str(string.0.as_object());
         let mut image = vec![0; Header::SIZE as usize];
         for (offset, word) in [(Header::LENGTH, string.0.length()), (Header::WIDTH, string.0.width())] {
             image[offset as usize..][..8].copy_from_slice(&word.to_le_bytes());
         }
-        image.extend(Str(*string.0).bytes());
+        image.extend(string.bytes());
         image
     }
 
@@ -72,7 +85,7 @@ impl Str {
         self.0.has_shape(&SHAPES[0])
     }
 
-    pub(crate) fn bytes(&self) -> &[u8] {
+    pub(crate) fn bytes(self) -> &'a [u8] {
         // SAFETY: a string's elements are initialised, and those that it has never change.
         unsafe { std::slice::from_raw_parts(self.0.data(), self.len() * self.0.width()) }
     }
@@ -95,7 +108,7 @@ impl Str {
         }
     }
 
-    pub fn to_str(&self) -> Cow<'_, str> {
+    pub fn to_str(self) -> Cow<'a, str> {
         match str::from_utf8(self.bytes()) {
             Ok(text) if self.0.width() == 1 && text.is_ascii() => text.into(),
             _ => self.chars().collect(),
@@ -103,19 +116,20 @@ impl Str {
     }
 }
 
-impl NewStr {
+impl StrBuilder {
     /// The shape is the narrowest for `bits`, which has each bit that any of the code points has.
-    fn zeroed(length: usize, bits: u32) -> Result<NewStr> {
-        Owned::zeroed(&SHAPES[[0x7f, 0xff, 0xffff].partition_point(|&most| most < bits)], length).map(NewStr)
+    fn zeroed(length: usize, bits: u32) -> Result<StrBuilder> {
+        Owned::zeroed(&SHAPES[[0x7f, 0xff, 0xffff].partition_point(|&most| most < bits)], length).map(StrBuilder)
     }
 
     fn bytes_mut(&mut self) -> &mut [u8] {
+        let object = self.0.as_object();
         // SAFETY: this is the size of the elements, and only a string that nobody else has yet is written.
-        unsafe { std::slice::from_raw_parts_mut(self.0.data(), self.0.length() * self.0.width()) }
+        unsafe { std::slice::from_raw_parts_mut(object.data(), object.length() * object.width()) }
     }
 
     fn write(&mut self, at: usize, codes: impl Iterator<Item = u32>) {
-        let width = self.0.width();
+        let width = self.0.as_object().width();
         for (unit, code) in self.bytes_mut()[at * width..].chunks_exact_mut(width).zip(codes) {
             match unit {
                 [byte] => *byte = code as u8,
@@ -124,10 +138,32 @@ impl NewStr {
         }
     }
 
-    fn from_latin1(bytes: &[u8]) -> Result<NewStr> {
-        let mut string = NewStr::zeroed(bytes.len(), if bytes.is_ascii() { 0x7f } else { 0xff })?;
-        string.bytes_mut().copy_from_slice(bytes);
+    /// The code points, with `left` copies of `fill` before them and `right` copies after.
+    fn padded(codes: impl Iterator<Item = u32> + Clone, fill: u32, left: usize, right: usize) -> Result<StrBuilder> {
+        let padding = left.saturating_add(right);
+        let start = (padding, if padding > 0 { fill } else { 0 });
+        let (length, bits) = codes.clone().fold(start, |(length, bits), code| (length.saturating_add(1), bits | code));
+        let mut string = StrBuilder::zeroed(length, bits)?;
+        string.write(0, repeat_n(fill, left));
+        string.write(left, codes);
+        string.write(length - right, repeat_n(fill, right));
         Ok(string)
+    }
+
+    fn finish(self) -> NewStr {
+        NewStr(self.0)
+    }
+}
+
+impl NewStr {
+    pub(crate) fn into_owned(self) -> Owned {
+        self.0
+    }
+
+    fn from_latin1(bytes: &[u8]) -> Result<NewStr> {
+        let mut string = StrBuilder::zeroed(bytes.len(), if bytes.is_ascii() { 0x7f } else { 0xff })?;
+        string.bytes_mut().copy_from_slice(bytes);
+        Ok(string.finish())
     }
 
     pub(crate) fn from_text(text: &str) -> Result<NewStr> {
@@ -149,63 +185,26 @@ impl NewStr {
         left: usize,
         right: usize,
     ) -> Result<NewStr> {
-        let padding = left.saturating_add(right);
-        let start = (padding, if padding > 0 { fill } else { 0 });
-        let (length, bits) = codes.clone().fold(start, |(length, bits), code| (length.saturating_add(1), bits | code));
-        let mut string = NewStr::zeroed(length, bits)?;
-        string.write(0, repeat_n(fill, left));
-        string.write(left, codes);
-        string.write(length - right, repeat_n(fill, right));
-        Ok(string)
+        StrBuilder::padded(codes, fill, left, right).map(StrBuilder::finish)
     }
 }
 
 /// Another count on the same string.
-impl From<Str> for NewStr {
-    fn from(text: Str) -> NewStr {
+impl From<Str<'_>> for NewStr {
+    fn from(text: Str<'_>) -> NewStr {
         NewStr(text.0.into())
     }
 }
 
-impl fmt::Display for Str {
+impl fmt::Display for Str<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.to_str())
     }
 }
 
-impl Abi for Str {
-    fn ty() -> Type {
-        Type::str()
-    }
-}
-
-impl Returned for NewStr {
-    type Raw = Object;
-
-    fn ty() -> Type {
-        Type::str()
-    }
-
-    fn into_raw(self) -> Result<Object> {
-        Ok(self.0.into_object())
-    }
-}
-
-impl Returned for String {
-    type Raw = Object;
-
-    fn ty() -> Type {
-        Type::str()
-    }
-
-    fn into_raw(self) -> Result<Object> {
-        NewStr::from_text(&self)?.into_raw()
-    }
-}
-
 #[cfg(test)]
-impl From<&str> for Str {
-    fn from(text: &str) -> Str {
+impl From<&str> for Str<'static> {
+    fn from(text: &str) -> Self {
         Str(NewStr::from_text(text).unwrap().0.into_immortal())
     }
 }
@@ -213,8 +212,9 @@ impl From<&str> for Str {
 #[cfg(test)]
 impl fmt::Display for NewStr {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = Str(*self.0).to_string();
-        assert_eq!(Str::from(&*text).0.width(), self.0.width(), "{text} is wider than it needs to be");
+        let object = self.0.as_object();
+        let text = Str(object).to_string();
+        assert_eq!(Str::from(&*text).0.width(), object.width(), "{text} is wider than it needs to be");
         f.write_str(&text)
     }
 }

@@ -1,14 +1,14 @@
 //! Strings as literals.
 
 use super::{Str, unicode};
-use crate::routine::routines;
+use crate::binding::routines;
 use crate::{Context, Result};
 
 routines![str_repr, str_ascii];
 
-const LONGEST_ESCAPE: usize = r"\U0010ffff".len();
+const MAX_ESCAPE_LENGTH: usize = r"\U0010ffff".len();
 
-impl Str {
+impl Str<'_> {
     pub(crate) fn repr(self) -> String {
         let has = |quote: char| self.chars().any(|c| c == quote);
         let quote = if has('\'') && !has('"') { '"' } else { '\'' };
@@ -34,14 +34,14 @@ fn escape(code: u32) -> String {
     }
 }
 
-fn str_repr(_: &mut Context<'_>, text: Str) -> Result<String> {
-    crate::memory::require(text.len() * LONGEST_ESCAPE)?;
+fn str_repr(_: &mut Context<'_>, text: Str<'_>) -> Result<String> {
+    crate::memory::require(text.len() * MAX_ESCAPE_LENGTH)?;
     Ok(text.repr())
 }
 
 /// Escapes what is not ASCII: `ascii(x)` is this of `repr(x)`.
-fn str_ascii(_: &mut Context<'_>, text: Str) -> Result<String> {
-    crate::memory::require(text.len() * LONGEST_ESCAPE)?;
+fn str_ascii(_: &mut Context<'_>, text: Str<'_>) -> Result<String> {
+    crate::memory::require(text.len() * MAX_ESCAPE_LENGTH)?;
     Ok(text.code_points().map(|code| if code < 0x80 { char::from(code as u8).into() } else { escape(code) }).collect())
 }
 

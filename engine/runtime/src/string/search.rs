@@ -11,8 +11,9 @@ use jitpad_ir::ErrorKind;
 use memchr::memmem;
 use rustc_hash::FxBuildHasher;
 
-use super::{NewStr, Str, unicode};
-use crate::routine::{fail, routines};
+use super::{NewStr, Str, StrBuilder, unicode};
+use crate::binding::routines;
+use crate::error::fail;
 use crate::{Context, Result};
 
 routines![
@@ -30,7 +31,7 @@ routines![
     str_expandtabs,
 ];
 
-impl Str {
+impl Str<'_> {
     /// `start` and `end` as in a slice, except that a start past the end stays there and finds nothing.
     fn window(self, start: i64, end: i64) -> Range<usize> {
         let position = |index: i64| if index < 0 { (index + self.len() as i64).max(0) } else { index } as usize;
@@ -38,7 +39,7 @@ impl Str {
     }
 
     /// Where `needle` first starts within the window, or with `from_right` where it last does. It takes linear time.
-    pub(super) fn find(self, needle: Str, window: Range<usize>, from_right: bool) -> Option<usize> {
+    pub(super) fn find(self, needle: Str<'_>, window: Range<usize>, from_right: bool) -> Option<usize> {
         let width = self.0.width();
         let wanted: Cow<'_, [u8]> = match needle.0.width().cmp(&width) {
             Ordering::Equal => needle.bytes().into(),
@@ -62,7 +63,7 @@ impl Str {
     }
 
     /// Occurrences from the left that do not overlap.
-    fn matches(self, needle: Str, window: Range<usize>) -> impl Iterator<Item = usize> + Clone {
+    fn matches(self, needle: Str<'_>, window: Range<usize>) -> impl Iterator<Item = usize> + Clone {
         let next = move |from| self.find(needle, from..window.end, false);
         std::iter::successors(next(window.start), move |at| next(at + needle.len().max(1)))
     }
@@ -77,7 +78,7 @@ impl Str {
         (width.max(0) as usize).saturating_sub(self.len())
     }
 
-    fn pad(self, fill: Str, left: usize, right: usize) -> Result<NewStr> {
+    fn pad(self, fill: Str<'_>, left: usize, right: usize) -> Result<NewStr> {
         if fill.len() != 1 {
             return fail(ErrorKind::TypeError, "The fill character must be exactly one character long");
         }
@@ -85,7 +86,7 @@ impl Str {
     }
 }
 
-fn str_hash(text: Str) -> i64 {
+fn str_hash(text: Str<'_>) -> i64 {
     let compute = || FxBuildHasher.hash_one(text.bytes()) as i64;
     let Some(cached) = text.0.cached_hash() else { return compute() };
     if cached.load(Relaxed) == 0 {
@@ -94,20 +95,20 @@ fn str_hash(text: Str) -> i64 {
     cached.load(Relaxed)
 }
 
-fn str_find(text: Str, needle: Str, start: i64, end: i64) -> i64 {
+fn str_find(text: Str<'_>, needle: Str<'_>, start: i64, end: i64) -> i64 {
     text.find(needle, text.window(start, end), false).map_or(-1, |at| at as i64)
 }
 
-fn str_rfind(text: Str, needle: Str, start: i64, end: i64) -> i64 {
+fn str_rfind(text: Str<'_>, needle: Str<'_>, start: i64, end: i64) -> i64 {
     text.find(needle, text.window(start, end), true).map_or(-1, |at| at as i64)
 }
 
-fn str_count(text: Str, needle: Str, start: i64, end: i64) -> i64 {
+fn str_count(text: Str<'_>, needle: Str<'_>, start: i64, end: i64) -> i64 {
     text.matches(needle, text.window(start, end)).count() as i64
 }
 
 /// A negative `limit` replaces every match.
-fn str_replace(_: &mut Context<'_>, text: Str, old: Str, new: Str, limit: i64) -> Result<NewStr> {
+fn str_replace(_: &mut Context<'_>, text: Str<'_>, old: Str<'_>, new: Str<'_>, limit: i64) -> Result<NewStr> {
     let matches = text.matches(old, 0..text.len()).take(limit.try_into().unwrap_or(usize::MAX));
     // The stretches between matches. Each but the last is followed by `new`.
     let kept = matches.map(Some).chain([None]).scan(0, |from, found| {
@@ -117,45 +118,45 @@ fn str_replace(_: &mut Context<'_>, text: Str, old: Str, new: Str, limit: i64) -
     let (count, length) = kept.clone().fold((0, 0), |(count, length), range| (count + 1, length + range.len()));
     let kept_bits = kept.clone().flatten().fold(0, |bits, at| bits | text.at(at));
     let length = new.len().saturating_mul(count - 1).saturating_add(length);
-    let mut string = NewStr::zeroed(length, kept_bits | if count > 1 { new.bits() } else { 0 })?;
+    let mut string = StrBuilder::zeroed(length, kept_bits | if count > 1 { new.bits() } else { 0 })?;
     // After the last stretch the string is full, and writing stops.
     string.write(0, kept.flat_map(|range| range.map(|at| text.at(at)).chain(new.code_points())));
-    Ok(string)
+    Ok(string.finish())
 }
 
-fn str_strip(_: &mut Context<'_>, text: Str, left: bool, right: bool) -> Result<NewStr> {
+fn str_strip(_: &mut Context<'_>, text: Str<'_>, left: bool, right: bool) -> Result<NewStr> {
     text.strip(left, right, unicode::is_space)
 }
 
-fn str_strip_chars(_: &mut Context<'_>, text: Str, chars: Str, left: bool, right: bool) -> Result<NewStr> {
+fn str_strip_chars(_: &mut Context<'_>, text: Str<'_>, chars: Str<'_>, left: bool, right: bool) -> Result<NewStr> {
     text.strip(left, right, |code| chars.code_points().any(|stripped| stripped == code))
 }
 
-fn str_ljust(_: &mut Context<'_>, text: Str, width: i64, fill: Str) -> Result<NewStr> {
+fn str_ljust(_: &mut Context<'_>, text: Str<'_>, width: i64, fill: Str<'_>) -> Result<NewStr> {
     text.pad(fill, 0, text.spare(width))
 }
 
-fn str_rjust(_: &mut Context<'_>, text: Str, width: i64, fill: Str) -> Result<NewStr> {
+fn str_rjust(_: &mut Context<'_>, text: Str<'_>, width: i64, fill: Str<'_>) -> Result<NewStr> {
     text.pad(fill, text.spare(width), 0)
 }
 
 /// Unlike `^` in a format, this puts an odd character on the left if the width is odd.
-fn str_center(_: &mut Context<'_>, text: Str, width: i64, fill: Str) -> Result<NewStr> {
+fn str_center(_: &mut Context<'_>, text: Str<'_>, width: i64, fill: Str<'_>) -> Result<NewStr> {
     let spare = text.spare(width);
     let left = spare / 2 + (spare & width as usize & 1);
     text.pad(fill, left, spare - left)
 }
 
-fn str_zfill(_: &mut Context<'_>, text: Str, width: i64) -> Result<NewStr> {
-    let mut string = NewStr::padded(text.code_points(), '0'.into(), text.spare(width), 0)?;
+fn str_zfill(_: &mut Context<'_>, text: Str<'_>, width: i64) -> Result<NewStr> {
+    let mut string = StrBuilder::padded(text.code_points(), '0'.into(), text.spare(width), 0)?;
     if let Some(sign @ ('+' | '-')) = text.chars().next() {
         string.write(text.spare(width), ['0'.into()].into_iter());
         string.write(0, [sign.into()].into_iter());
     }
-    Ok(string)
+    Ok(string.finish())
 }
 
-fn str_expandtabs(_: &mut Context<'_>, text: Str, size: i64) -> Result<NewStr> {
+fn str_expandtabs(_: &mut Context<'_>, text: Str<'_>, size: i64) -> Result<NewStr> {
     let size = size.max(0) as usize;
     let runs = text.code_points().scan(0usize, |column, code| {
         let run = match char::from_u32(code) {
@@ -165,9 +166,10 @@ fn str_expandtabs(_: &mut Context<'_>, text: Str, size: i64) -> Result<NewStr> {
         *column = if matches!(char::from_u32(code), Some('\n' | '\r')) { 0 } else { column.saturating_add(run.1) };
         Some(run)
     });
-    let mut string = NewStr::zeroed(runs.clone().map(|(_, count)| count).fold(0, usize::saturating_add), text.bits())?;
+    let mut string =
+        StrBuilder::zeroed(runs.clone().map(|(_, count)| count).fold(0, usize::saturating_add), text.bits())?;
     string.write(0, runs.flat_map(|(code, count)| repeat_n(code, count)));
-    Ok(string)
+    Ok(string.finish())
 }
 
 #[cfg(test)]

@@ -5,28 +5,29 @@ use std::ops::Range;
 use jitpad_ir::Type;
 
 use super::{NewStr, Str, unicode};
-use crate::routine::{Returned, routines};
-use crate::{Context, Object, Owned, Result, Shape, memory};
+use crate::binding::routines;
+use crate::{Context, Owned, Result, Shape, memory};
 
 routines![str_split, str_split_words, str_split_lines];
 
 pub(crate) fn buffer_of(strings: impl ExactSizeIterator<Item = Result<NewStr>>) -> Result<Owned> {
     let buffer = Owned::zeroed(Shape::of(Type::str()), strings.len())?;
-    for (index, string) in (0..buffer.length()).zip(strings) {
+    let object = buffer.as_object();
+    for (index, string) in (0..object.length()).zip(strings) {
         // SAFETY: the buffer has a null reference there, which takes over the string's count.
-        unsafe { buffer.data().cast::<Object>().add(index).write(string?.into_raw()?) };
+        unsafe { object.data().cast::<Owned>().add(index).write(string?.into_owned()) };
     }
     Ok(buffer)
 }
 
-impl Str {
+impl Str<'_> {
     fn parts(self, ranges: Vec<Range<usize>>) -> Result<Owned> {
         buffer_of(ranges.into_iter().map(|range| self.substring(range)))
     }
 }
 
 /// A negative `limit` allows any number of cuts. The separator is not empty.
-fn str_split(_: &mut Context<'_>, text: Str, separator: Str, limit: i64, from_right: bool) -> Result<Owned> {
+fn str_split(_: &mut Context<'_>, text: Str<'_>, separator: Str<'_>, limit: i64, from_right: bool) -> Result<Owned> {
     let mut parts = Vec::new();
     let mut rest = 0..text.len();
     while parts.len() as i64 != limit {
@@ -43,7 +44,7 @@ fn str_split(_: &mut Context<'_>, text: Str, separator: Str, limit: i64, from_ri
     text.parts(parts)
 }
 
-fn str_split_words(_: &mut Context<'_>, text: Str, limit: i64, from_right: bool) -> Result<Owned> {
+fn str_split_words(_: &mut Context<'_>, text: Str<'_>, limit: i64, from_right: bool) -> Result<Owned> {
     let mut words: Vec<Range<usize>> = Vec::new();
     for (at, _) in text.code_points().enumerate().filter(|&(_, code)| !unicode::is_space(code)) {
         match words.last_mut() {
@@ -66,7 +67,7 @@ fn str_split_words(_: &mut Context<'_>, text: Str, limit: i64, from_right: bool)
     text.parts(words)
 }
 
-fn str_split_lines(_: &mut Context<'_>, text: Str, keeps_ends: bool) -> Result<Owned> {
+fn str_split_lines(_: &mut Context<'_>, text: Str<'_>, keeps_ends: bool) -> Result<Owned> {
     let is_break = |at: &usize| matches!(text.at(*at), 0x0a..=0x0d | 0x1c..=0x1e | 0x85 | 0x2028 | 0x2029);
     let mut lines = Vec::new();
     let mut start = 0;

@@ -4,7 +4,7 @@ use jitpad_jit::Engine;
 use jitpad_jit::errors::usage;
 use jitpad_pass::{Selection, When};
 
-use super::{Call, Result};
+use super::call::{Call, Result};
 
 pub fn print_after(call: &mut Call<'_, '_>) -> Result {
     print(call, When::After)
@@ -15,8 +15,9 @@ pub fn print_before(call: &mut Call<'_, '_>) -> Result {
 }
 
 pub fn words(engine: &mut Engine) -> Option<Vec<String>> {
+    let steps = engine.inspector().step_names();
     let functions = engine.history.function_names().map(|name| name.as_str());
-    super::words(["all", "changed", "off", "--diff", "--fn"], engine.step_names().into_iter().chain(functions))
+    super::call::words(["all", "changed", "off", "--diff", "--fn"], steps.into_iter().chain(functions))
 }
 
 fn print(call: &mut Call<'_, '_>, when: When) -> Result {
@@ -41,14 +42,15 @@ fn print(call: &mut Call<'_, '_>, when: When) -> Result {
         ["all"] => Selection::All,
         ["changed"] => Selection::Changed,
         _ => {
-            let engine = &*call.workspace.engine();
+            let engine = call.workspace.engine();
             // Asking the backends for their phases makes them, which is put off as long as it can be.
-            let is_known =
-                |name: &str| engine.compiler.passes().get(name).is_ok() || engine.step_names().contains(&name);
+            let mut is_known = |name: &str| {
+                engine.compiler.passes().get(name).is_ok() || engine.inspector().step_names().contains(&name)
+            };
             if let Some(name) = names.iter().find(|name| !is_known(name)) {
                 return Err(usage(format!(
                     "no pass is named '{name}'; the passes are {}",
-                    engine.step_names().join(", ")
+                    engine.inspector().step_names().join(", ")
                 )));
             }
             Selection::Passes(names.into_iter().map(String::from).collect())
@@ -59,7 +61,10 @@ fn print(call: &mut Call<'_, '_>, when: When) -> Result {
     }
     match when {
         When::Before => dumps.request.before = selection,
-        When::After => (dumps.request.after, dumps.request.diff) = (selection, diff),
+        When::After => {
+            dumps.request.after = selection;
+            dumps.request.diff = diff;
+        }
     }
     call.engine().compiler.set_dumps(dumps);
     Ok(())

@@ -4,7 +4,7 @@ use jitpad_ir::{Cfg, Function, Stage, Terminator};
 use jitpad_output::{Dump, Graph, Node, Output};
 use jitpad_pass::Printed;
 
-use super::{Call, Result};
+use super::call::{Call, Result};
 
 pub const STAGES: [&str; 7] = ["untyped", "typed", "lowered", "clif", "llvm", "ptx", "asm"];
 
@@ -20,19 +20,19 @@ pub fn ir(call: &mut Call<'_, '_>) -> Result {
     let (name, stage) = name_and_stage(call, &STAGES)?;
     call.compile_calls()?;
     let mut programs = Vec::new();
-    for key in call.engine().calls_to_show(name, stage)? {
+    for key in call.engine().inspector().calls_to_show(name, stage)? {
         match stage {
-            "ptx" => programs.extend(call.engine().kernels_for(&key)?),
+            "ptx" => programs.extend(call.engine().inspector().kernels_for(&key)?),
             _ => programs.push(call.engine().compiler.compile_function(&key)?),
         }
     }
     for program in programs {
         let engine = call.engine();
         let printed: Printed = match stage.parse() {
-            Ok(stage) => engine.stage_of(&program, stage).into(),
-            Err(_) => engine.backend_text(&program, stage)?.into(),
+            Ok(stage) => engine.inspector().stage_of(&program, stage).into(),
+            Err(_) => engine.inspector().backend_text(&program, stage)?.into(),
         };
-        let origins = engine.origins(&printed, stage);
+        let origins = jitpad_jit::origins(&printed, stage, &engine.compiler.sources, engine.devices.lines());
         let text = printed.text;
         let signature = engine.compiler.specialisation(program.0[0]).signature.clone();
         let heading = if stage.parse::<Stage>().is_ok() { format!("{stage} IR") } else { stage.to_uppercase() };
@@ -44,9 +44,9 @@ pub fn ir(call: &mut Call<'_, '_>) -> Result {
 pub fn cfg(call: &mut Call<'_, '_>) -> Result {
     let (name, stage) = name_and_stage(call, &STAGES[..3])?;
     call.compile_calls()?;
-    for key in call.engine().calls_to_show(name, stage)? {
+    for key in call.engine().inspector().calls_to_show(name, stage)? {
         let program = call.engine().compiler.compile_function(&key)?;
-        let graph = graph(call.engine().stage_of(&program, stage.parse().expect("it was checked")));
+        let graph = graph(call.engine().inspector().stage_of(&program, stage.parse().expect("it was checked")));
         (call.sink)(Output::Graph(graph));
     }
     Ok(())

@@ -7,12 +7,12 @@ use jitpad_jit::{Line, source_line};
 use jitpad_output::{Entry, Table, Tone};
 
 /// Up to this many lines between two that have notes are shown too.
-const BRIDGED_LINES: u32 = 12;
+const MAX_GAP_LINES: u32 = 12;
 
 /// A listing with an entry for each of `columns` beside each line of `notes`.
 pub fn annotated(title: &str, columns: &[&str], mut notes: BTreeMap<Line, Vec<Entry>>, sources: &SourceMap) -> Table {
     let noted: Vec<Line> = notes.keys().copied().collect();
-    let runs: Vec<&[Line]> = noted.chunk_by(|a, b| a.0 == b.0 && b.1 - a.1 <= BRIDGED_LINES + 1).collect();
+    let runs: Vec<&[Line]> = noted.chunk_by(|a, b| a.0 == b.0 && b.1 - a.1 <= MAX_GAP_LINES + 1).collect();
     let mut rows = Vec::new();
     for run in runs {
         let (file, first) = run[0];
@@ -25,5 +25,5 @@ pub fn annotated(title: &str, columns: &[&str], mut notes: BTreeMap<Line, Vec<En
             rows.push([Entry::Number(place).toned(Tone::Quiet), source].into_iter().chain(entries).collect());
         }
     }
-    super::table(title, &[&["line", "source"], columns].concat(), rows)
+    super::call::table(title, &[&["line", "source"], columns].concat(), rows)
 }

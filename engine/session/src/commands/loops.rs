@@ -9,7 +9,8 @@ use jitpad_jit::{Engine, Line, line_of};
 use jitpad_output::{Entry, Output, Tone};
 use jitpad_targets::VectorLoop;
 
-use super::{Call, Result, listing};
+use super::call::{Call, Result};
+use super::listing;
 
 /// The findings on one line, for each column.
 type Notes = [Vec<(String, Option<Tone>)>; 2];
@@ -17,7 +18,7 @@ type Notes = [Vec<(String, Option<Tone>)>; 2];
 pub fn loops(call: &mut Call<'_, '_>) -> Result {
     let [name] = call.words[..] else { return call.wrong_arguments() };
     call.compile_calls()?;
-    for key in call.engine().calls_to_show(name, "typed")? {
+    for key in call.engine().inspector().calls_to_show(name, "typed")? {
         if key.mode.place != Place::Host {
             return Err(usage(format!("{name} runs on a device")).with_hint("see what its lines cost with :profile"));
         }
@@ -55,7 +56,7 @@ fn notes_on_loops(engine: &mut Engine, program: &Program) -> Result<BTreeMap<Lin
     let innermost = reports.iter().filter(|report| report.is_innermost).map(|report| report.function);
     for function in innermost.chain(remarks.iter().filter_map(|remark| remark.kernel)) {
         if !vectorised.contains_key(&function) && program.0.contains(&function) {
-            vectorised.insert(function, engine.vector_loops(function, program)?);
+            vectorised.insert(function, engine.inspector().vector_loops(function, program)?);
         }
     }
     let sources = &engine.compiler.sources;

@@ -1,7 +1,9 @@
 //! IPython's spellings of commands, so that its notebooks run as they are.
 
-use super::{Call, Command, Result, find, words};
 use jitpad_jit::errors::usage;
+
+use super::call::{Call, Command, Result, words};
+use super::table::find;
 
 /// Each magic with the command that it stands for.
 const MAGICS: [(&str, &str); 8] = [

@@ -4,7 +4,7 @@ use jitpad_jit::Compiled;
 use jitpad_jit::errors::usage;
 use jitpad_output::Output;
 
-use super::{Call, Result};
+use super::call::{Call, Result};
 
 pub fn passes(call: &mut Call<'_, '_>) -> Result {
     let wants_diffs = call.take_flag("--diff");
@@ -17,17 +17,17 @@ pub fn passes(call: &mut Call<'_, '_>) -> Result {
         ([], false) => engine.history.last.show(call.sink),
         ([], true) => {
             for Compiled { passes, key } in engine.history.last.functions.clone().into_values() {
-                (call.sink)(Output::Passes(key.map_or(Ok(passes), |key| engine.passes_with_diffs(&key))?));
+                (call.sink)(Output::Passes(key.map_or(Ok(passes), |key| engine.inspector().passes_with_diffs(&key))?));
             }
         }
         (&[switch @ ("on" | "off")], false) => engine.history.shows_passes = switch == "on",
         ([name], true) => {
-            for key in engine.calls_of(name)? {
-                (call.sink)(Output::Passes(engine.passes_with_diffs(&key)?));
+            for key in engine.inspector().calls_of(name)? {
+                (call.sink)(Output::Passes(engine.inspector().passes_with_diffs(&key)?));
             }
         }
         ([name], false) => {
-            for key in engine.calls_of(name)? {
+            for key in engine.inspector().calls_of(name)? {
                 // One that is out of date is compiled again, as far as the backend.
                 let program = engine.compiler.compile_function(&key)?;
                 let functions = std::iter::once(program.0[0]).chain(engine.compiler.kernels_of(&program));
@@ -63,7 +63,7 @@ pub fn pipeline(call: &mut Call<'_, '_>) -> Result {
 
 fn show_pipeline(call: &mut Call<'_, '_>) -> Result {
     let target = call.engine().active_target()?;
-    let phases = call.engine().phases_of(target)?;
+    let phases = call.engine().inspector().phases_of(target)?;
     for (index, pipeline) in call.engine().compiler.pipelines(target).to_vec().into_iter().enumerate() {
         let steps = pipeline.steps().iter().map(|step| {
             let stage = step.info.produces.unwrap_or(step.stage);

@@ -3,22 +3,23 @@
 use std::collections::BTreeMap;
 
 use jitpad_device::LineCounts;
-use jitpad_output::{Entry, Output, Tone};
-
-use super::{Call, Result, listing};
 use jitpad_jit::Engine;
 use jitpad_jit::errors::usage;
+use jitpad_output::{Entry, Output, Tone};
+
+use super::call::{Call, Result};
+use super::listing;
 
 pub fn profile(call: &mut Call<'_, '_>) -> Result {
     if call.words.is_empty() {
         return call.wrong_arguments();
     }
-    if !call.engine().is_emulated()? {
+    if !call.engine().devices.is_emulated()? {
         return Err(usage("only the emulator counts what a kernel does").with_hint("pick it with :device emulator"));
     }
-    call.engine().devices.profiles = Some(Vec::new());
+    call.engine().devices.settings().profiles = Some(Vec::new());
     let ran = call.workspace.run_python(call.file, call.rest.clone(), true, call.sink);
-    let profiles = call.engine().devices.profiles.take().unwrap_or_default();
+    let profiles = call.engine().devices.settings().profiles.take().unwrap_or_default();
     ran?;
     if profiles.is_empty() {
         return call.note("no kernel was launched");
@@ -27,7 +28,7 @@ pub fn profile(call: &mut Call<'_, '_>) -> Result {
         let Engine { compiler, devices, .. } = &*call.workspace.engine();
         let mut lines = BTreeMap::<_, Vec<LineCounts>>::new();
         for (&(_, line), &counts) in &profile.lines {
-            if let Some(span) = devices.frames_of_line(line).first().copied().or(part) {
+            if let Some(span) = devices.lines().frames(line).first().copied().or(part) {
                 lines.entry(jitpad_jit::line_of(span, &compiler.sources)).or_default().push(counts);
             }
         }

@@ -1,9 +1,9 @@
 //! Where code runs: `:target`, `:targets`, `:device`, `:backend` and `:sanitize`.
 
+use jitpad_jit::errors::usage;
 use jitpad_targets::Target;
 
-use super::{Call, Result};
-use jitpad_jit::errors::usage;
+use super::call::{Call, Result};
 
 pub fn target(call: &mut Call<'_, '_>) -> Result {
     let engine = call.workspace.engine();
@@ -34,7 +34,7 @@ pub fn targets(call: &mut Call<'_, '_>) -> Result {
     }
     let engine = &*call.workspace.engine();
     let active = engine.active_target()?;
-    let devices = engine.device_names().join(", ");
+    let devices = engine.devices.names().join(", ");
     let row = |target: Target| {
         let devices = match target {
             Target { backends: [], .. } => "",
@@ -56,7 +56,7 @@ pub fn targets(call: &mut Call<'_, '_>) -> Result {
 }
 
 fn describe_device(call: &mut Call<'_, '_>) -> Result<String> {
-    let device = call.engine().device()?;
+    let device = call.engine().devices.selected()?;
     Ok(format!(
         "{} ({}, {})",
         device.name(),
@@ -68,7 +68,7 @@ fn describe_device(call: &mut Call<'_, '_>) -> Result<String> {
 pub fn device(call: &mut Call<'_, '_>) -> Result {
     match call.words[..] {
         [] => {}
-        [name] => call.engine().select_device(name)?,
+        [name] => call.engine().devices.select(name)?,
         _ => return call.wrong_arguments(),
     }
     let description = describe_device(call)?;
@@ -81,11 +81,11 @@ pub fn backend(call: &mut Call<'_, '_>) -> Result {
         [] => {}
         [name] => {
             engine.set_backend(Some(name).filter(|&name| name != "auto" && name != "eager"))?;
-            engine.set_eager(name == "eager");
+            engine.tiering().is_eager = name == "eager";
         }
         _ => return call.wrong_arguments(),
     }
-    let tiers = match engine.is_eager() {
+    let tiers = match engine.tiering().is_eager {
         true => "eager: cranelift, and llvm from each loop's first rounds on",
         false => "auto: cranelift, and llvm for hot code",
     };
@@ -96,9 +96,9 @@ pub fn backend(call: &mut Call<'_, '_>) -> Result {
 pub fn sanitize(call: &mut Call<'_, '_>) -> Result {
     match call.words[..] {
         [] => {}
-        [switch @ ("on" | "off")] => call.engine().devices.skips_sanitizer = switch == "off",
+        [switch @ ("on" | "off")] => call.engine().devices.settings().skips_sanitizer = switch == "off",
         _ => return call.wrong_arguments(),
     }
-    let state = if call.engine().devices.skips_sanitizer { "off" } else { "on" };
+    let state = if call.engine().devices.settings().skips_sanitizer { "off" } else { "on" };
     call.note(format!("sanitizer {state}"))
 }

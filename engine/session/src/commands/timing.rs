@@ -8,8 +8,7 @@ use jitpad_ir::{Diagnostic, ErrorKind, Span};
 use jitpad_jit::{Clock, Launches, errors};
 use jitpad_output::{Entry, duration};
 
-use super::{Call, Result};
-use crate::workspace::run_part;
+use super::call::{Call, Result};
 
 fn size(bytes: usize) -> String {
     match bytes {
@@ -25,21 +24,22 @@ fn measure(call: &mut Call<'_, '_>, shows_value: bool) -> Result<Clock> {
         return call.wrong_arguments();
     }
     call.engine().clock = Clock::default();
-    run_part(call.workspace, call.file, call.rest.clone(), shows_value, call.sink)?;
+    (call.run_nested)(call.workspace, call.file, call.rest.clone(), shows_value, call.sink)?;
     Ok(std::mem::take(&mut call.engine().clock))
 }
 
 pub fn time(call: &mut Call<'_, '_>) -> Result {
     call.engine().devices.take_traffic();
-    call.engine().devices.is_timed = true;
+    call.engine().devices.settings().is_timed = true;
     let measured = measure(call, true);
-    call.engine().devices.is_timed = false;
+    call.engine().devices.settings().is_timed = false;
     let Clock { compiling, running, kernels } = measured?;
     let copies = call.engine().devices.take_traffic();
     let mut by_device = IndexMap::<&str, (usize, Duration)>::new();
     for ((device, ..), launches) in &kernels {
         let (count, time) = by_device.entry(device).or_default();
-        (*count, *time) = (*count + launches.count, *time + launches.time);
+        *count += launches.count;
+        *time += launches.time;
     }
     if kernels.len() > 1 || kernels.keys().any(|(.., part)| part.is_some()) {
         list_kernels(call, &kernels)?;
@@ -65,7 +65,7 @@ fn list_kernels(call: &mut Call<'_, '_>, kernels: &IndexMap<(String, String, Opt
         let frame = part.map(|span| errors::frame(span, &call.workspace.engine().compiler.sources));
         let (line, source) =
             frame.map_or_else(Default::default, |it| (format!("{}:{}", it.file, it.line), it.source.trim().to_owned()));
-        let numbers = [launches.count.to_string(), launches.most_threads.to_string(), duration(launches.time)];
+        let numbers = [launches.count.to_string(), launches.max_threads.to_string(), duration(launches.time)];
         let texts = [name.clone(), line, source, device.clone()];
         texts.map(Entry::Text).into_iter().chain(numbers.map(Entry::Number)).collect()
     };
@@ -75,7 +75,7 @@ fn list_kernels(call: &mut Call<'_, '_>, kernels: &IndexMap<(String, String, Opt
 
 /// The runs that `:timeit` makes: at least the first number, and up to the second while there is time.
 const RUNS: (usize, usize) = (5, 1000);
-const PATIENCE: Duration = Duration::from_secs(1);
+const TIME_BUDGET: Duration = Duration::from_secs(1);
 
 pub fn timeit(call: &mut Call<'_, '_>) -> Result {
     let (least, most) = take_runs(call)?.map_or(RUNS, |runs| (runs, runs));
@@ -86,7 +86,7 @@ pub fn timeit(call: &mut Call<'_, '_>) -> Result {
     }
     let mut times = Vec::new();
     let mut spent = Duration::ZERO;
-    while times.len() < least || times.len() < most && spent < PATIENCE {
+    while times.len() < least || times.len() < most && spent < TIME_BUDGET {
         if call.engine().interrupt().swap(false, Ordering::Relaxed) {
             return Err(Diagnostic::new(ErrorKind::KeyboardInterrupt, ""));
         }

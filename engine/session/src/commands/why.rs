@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use jitpad_jit::{Line, line_of};
 use jitpad_output::{Entry, Output, Tone};
 
-use super::{Call, Result, listing};
+use super::call::{Call, Result};
+use super::listing;
 
 pub fn why(call: &mut Call<'_, '_>) -> Result {
     let [name] = call.words[..] else { return call.wrong_arguments() };

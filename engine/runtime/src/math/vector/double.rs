@@ -14,8 +14,8 @@ const HALF_PI: [f64; 3] = [consts::FRAC_PI_2, 6.123233995736766e-17, -1.49738490
 const TWO_THIRDS: Pair = Pair(2.0 / 3.0, 3.700743415417188e-17);
 
 /// Beyond these, results or their tails leave the range of normal floats, and multiples of π need more digits.
-const LARGEST_EXPONENT: f64 = 660.0;
-const LARGEST_ANGLE: f64 = 1e9;
+const MAX_EXPONENT: f64 = 660.0;
+const MAX_ANGLE: f64 = 1e9;
 
 /// `exp(x)` as a power of two, and the rest less one.
 #[inline(always)]
@@ -43,30 +43,30 @@ fn expm1_pair(x: f64) -> Pair {
 
 #[inline(always)]
 pub fn exp([x]: [f64; 1]) -> (f64, bool) {
-    (exp_pair(x.into()).rounded(), x.abs() < LARGEST_EXPONENT)
+    (exp_pair(x.into()).rounded(), x.abs() < MAX_EXPONENT)
 }
 
 #[inline(always)]
 pub fn exp2([x]: [f64; 1]) -> (f64, bool) {
-    (exp_pair(Pair::product(x, LN_2.0).plus_tail(x * LN_2.1)).rounded(), x.abs() < LARGEST_EXPONENT)
+    (exp_pair(Pair::product(x, LN_2.0).plus_tail(x * LN_2.1)).rounded(), x.abs() < MAX_EXPONENT)
 }
 
 #[inline(always)]
 pub fn expm1([x]: [f64; 1]) -> (f64, bool) {
-    (expm1_pair(x).0.copysign(x), x.abs() < LARGEST_EXPONENT)
+    (expm1_pair(x).0.copysign(x), x.abs() < MAX_EXPONENT)
 }
 
 #[inline(always)]
 pub fn sinh([x]: [f64; 1]) -> (f64, bool) {
     let grown = expm1_pair(x.abs());
     let twice = grown.plus_smaller(grown / (grown + 1.0.into()));
-    ((0.5 * twice.rounded()).copysign(x), x.abs() < LARGEST_EXPONENT)
+    ((0.5 * twice.rounded()).copysign(x), x.abs() < MAX_EXPONENT)
 }
 
 #[inline(always)]
 pub fn cosh([x]: [f64; 1]) -> (f64, bool) {
     let grown = exp_pair(x.abs().into()).normalised();
-    (0.5 * grown.plus_smaller(Pair::from(1.0) / grown).rounded(), x.abs() < LARGEST_EXPONENT)
+    (0.5 * grown.plus_smaller(Pair::from(1.0) / grown).rounded(), x.abs() < MAX_EXPONENT)
 }
 
 #[inline(always)]
@@ -116,7 +116,7 @@ pub fn pow([x, y]: [f64; 2]) -> (f64, bool) {
     let exponent = Pair::product(logarithm.0, y).plus_tail(logarithm.1 * y);
     let (sign, is_real) = sign_of_power(x, y);
     // A larger power would magnify the logarithm's error too much.
-    let is_covered = is_real & is_positive_normal(x.abs()) & (y.abs() <= 64.0) & (exponent.0.abs() < LARGEST_EXPONENT);
+    let is_covered = is_real & is_positive_normal(x.abs()) & (y.abs() <= 64.0) & (exponent.0.abs() < MAX_EXPONENT);
     (flipped_by(exp_pair(exponent).rounded(), sign), is_covered)
 }
 
@@ -143,7 +143,7 @@ fn sin_cos(angle: f64) -> [Pair; 2] {
 fn as_in_library(value: Pair, angle: f64) -> (f64, bool) {
     let Pair(rounded, rest) = value.normalised();
     let is_far_from_tie = rest.mul_add(0.5 / (0.5 - 0.08), rounded) == rounded;
-    (rounded, is_far_from_tie & (angle < LARGEST_ANGLE) & (rounded.abs() >= 1e-11 * angle))
+    (rounded, is_far_from_tie & (angle < MAX_ANGLE) & (rounded.abs() >= 1e-11 * angle))
 }
 
 #[inline(always)]
@@ -160,5 +160,5 @@ pub fn cos([x]: [f64; 1]) -> (f64, bool) {
 #[inline(always)]
 pub fn tan([x]: [f64; 1]) -> (f64, bool) {
     let [sine, cosine] = sin_cos(x.abs());
-    (flipped_by((sine.normalised() / cosine.normalised()).rounded(), x), x.abs() < LARGEST_ANGLE)
+    (flipped_by((sine.normalised() / cosine.normalised()).rounded(), x), x.abs() < MAX_ANGLE)
 }

@@ -17,8 +17,8 @@ use std::mem::transmute;
 
 use num_traits::AsPrimitive;
 
-use super::routine;
-use crate::Routine;
+use super::libm::{self, bind};
+use crate::binding::Binding;
 
 /// Inlined into a function that has the CPU's features, the first loop becomes vector instructions.
 #[inline(always)]
@@ -60,18 +60,18 @@ macro_rules! variant {
             // SAFETY: a vector is its lanes.
             unsafe {
                 let args = [$(transmute::<$vector, [$float; $n]>($arg)),*];
-                transmute(lanes(args, #[inline(always)] |args| $formula(args), |[$($arg),*]| super::$library($($arg),*)))
+                transmute(lanes(args, #[inline(always)] |args| $formula(args), |[$($arg),*]| libm::$library($($arg),*)))
             }
         }
         if is_x86_feature_detected!("fma") && is_x86_feature_detected!($feature) {
-            $all.push(routine::<$float>($name, variant as _, [$(stringify!($arg)),*].len()));
+            $all.push(bind::<$float, { [$(stringify!($arg)),*].len() }>($name, variant as _));
         }
     }};
 }
 
 macro_rules! functions {
     ($($kind:ident $double:ident $single:ident $args:tt;)*) => {
-        pub(crate) fn routines() -> Vec<Routine> {
+        pub(crate) fn routines() -> Vec<Binding> {
             let mut all = Vec::new();
             $(
                 functions!(@$kind all, $double $args);

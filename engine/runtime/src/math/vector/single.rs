@@ -7,13 +7,13 @@ use super::series::{
 };
 
 /// Results from here on overflow, or round to zero.
-const LARGEST_EXPONENT: f64 = 128.0;
-const LARGEST_ANGLE: f64 = 1e9;
+const MAX_EXPONENT: f64 = 128.0;
+const MAX_ANGLE: f64 = 1e9;
 
 /// `exp(x)` as a power of two, and the rest less one. NaN stays NaN.
 #[inline(always)]
 fn exp_parts(x: f64) -> (f64, f64) {
-    let x = x.clamp(-LARGEST_EXPONENT, LARGEST_EXPONENT);
+    let x = x.clamp(-MAX_EXPONENT, MAX_EXPONENT);
     let count = Whole::doublings(x);
     let r = count.value.mul_add(-LN_2, x);
     (count.power_of_two(), r * polynomial(r, const { inverse_factorials::<9>(1, 1, 1.0) }))
@@ -99,16 +99,16 @@ fn sin_cos(angle: f64) -> [f64; 2] {
 
 #[inline(always)]
 pub fn sin([x]: [f64; 1]) -> (f64, bool) {
-    (flipped_by(sin_cos(x.abs())[0], x), x.abs() < LARGEST_ANGLE)
+    (flipped_by(sin_cos(x.abs())[0], x), x.abs() < MAX_ANGLE)
 }
 
 #[inline(always)]
 pub fn cos([x]: [f64; 1]) -> (f64, bool) {
-    (sin_cos(x.abs())[1], x.abs() < LARGEST_ANGLE)
+    (sin_cos(x.abs())[1], x.abs() < MAX_ANGLE)
 }
 
 #[inline(always)]
 pub fn tan([x]: [f64; 1]) -> (f64, bool) {
     let [sine, cosine] = sin_cos(x.abs());
-    (flipped_by(sine / cosine, x), x.abs() < LARGEST_ANGLE)
+    (flipped_by(sine / cosine, x), x.abs() < MAX_ANGLE)
 }

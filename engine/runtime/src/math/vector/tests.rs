@@ -2,23 +2,24 @@ use std::arch::x86_64::{__m256d, __m512d};
 use std::mem::transmute;
 
 use bytemuck::{Pod, cast_slice, pod_collect_to_vec};
+use jitpad_abi::Routine;
 use num_traits::AsPrimitive;
 
-use crate::Routine;
+use crate::binding::Binding;
 
 /// Calls a routine of one or two parameters on each group of lanes.
 macro_rules! caller {
     ($name:ident, $lanes:ty, $feature:literal) => {
         #[target_feature(enable = $feature)]
         #[allow(improper_ctypes_definitions, unnecessary_transmutes)]
-        unsafe fn $name(routine: &Routine, [x, y]: [&[u8]; 2]) -> Vec<u8> {
+        unsafe fn $name(routine: &Binding, [x, y]: [&[u8]; 2]) -> Vec<u8> {
             let groups = x.chunks(size_of::<$lanes>()).zip(y.chunks(size_of::<$lanes>()));
             let mut results = Vec::new();
             for (x, y) in groups {
                 // SAFETY: the routine takes this type, and the chunks have its size.
                 unsafe {
                     let [x, y] = [x, y].map(|bytes| bytes.as_ptr().cast::<$lanes>().read_unaligned());
-                    let result = match routine.params.len() {
+                    let result = match (routine.signature)().params.len() {
                         1 => transmute::<usize, extern "C" fn($lanes) -> $lanes>(routine.address)(x),
                         _ => transmute::<usize, extern "C" fn($lanes, $lanes) -> $lanes>(routine.address)(x, y),
                     };
@@ -38,8 +39,9 @@ caller!(call_64, __m512d, "avx512f");
 fn apply<F: Pod>(name: &str, [x, y]: &[Vec<F>; 2]) -> Vec<F> {
     let lanes: usize = name.split_once('.').map_or(1, |(_, lanes)| lanes.parse().unwrap());
     let call = [call_4, call_8, call_32, call_32, call_64][(lanes * size_of::<F>() / 4).ilog2() as usize];
+    let routine = crate::addresses::bindings().find(|binding| binding.name == name).unwrap();
     // SAFETY: a routine is listed only if the CPU has its features.
-    pod_collect_to_vec(&unsafe { call(Routine::find(name).unwrap(), [cast_slice(x), cast_slice(y)]) })
+    pod_collect_to_vec(&unsafe { call(&routine, [cast_slice(x), cast_slice(y)]) })
 }
 
 /// Special values in every lane, and then spread ones of each size.
@@ -84,7 +86,7 @@ fn each_lane_has_its_scalar_routines_bits_and_is_close_to_the_library() {
     let routines = super::routines();
     assert_eq!(routines.is_empty(), !is_x86_feature_detected!("fma") || !is_x86_feature_detected!("avx2"));
     for routine in routines {
-        match routine.result.layout().size {
+        match (routine.signature)().result.layout().size {
             4 => check::<f32>(routine.name, |x| x.to_bits().into()),
             _ => check::<f64>(routine.name, f64::to_bits),
         }

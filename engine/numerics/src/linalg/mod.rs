@@ -1,0 +1,16 @@
+//! Matrix products and factorisations on faer, with what LAPACK adds around them: scaling, balancing and the form of
+//! the results. A matrix that is factorised must not be empty.
+
+mod eigen;
+mod factorise;
+mod factors;
+mod product;
+mod scaling;
+mod thin;
+mod tiled;
+mod types;
+
+pub use factorise::Factorise;
+pub use faer::Mat;
+pub use product::Product;
+pub use types::{Eigen, Field, Svd, Vectors};

@@ -1,0 +1,125 @@
+//! Lets an interrupt end the wait for code that never looks for one, such as a library's.
+
+use std::cmp::Ordering;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, channel};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use jitpad_ir::{Diagnostic, ErrorKind};
+
+use crate::error::fail;
+use crate::panics::contain;
+use crate::{Context, Result};
+
+const STACK_BYTES: usize = 32 << 20;
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+
+/// Work on a thread of its own. It owns all that it uses, so it can be left to finish unwatched.
+pub struct BackgroundTask<T> {
+    pub thread: JoinHandle<()>,
+    result: Receiver<Result<T>>,
+}
+
+impl<T: Send + 'static> BackgroundTask<T> {
+    pub fn start(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<BackgroundTask<T>> {
+        let (sender, result) = channel();
+        let builder = thread::Builder::new().name("errand".into()).stack_size(STACK_BYTES);
+        let thread = builder.spawn(move || drop(sender.send(contain(work))));
+        let refused = |error| Diagnostic::new(ErrorKind::MemoryError, format!("unable to start a thread: {error}"));
+        Ok(BackgroundTask { thread: thread.map_err(refused)?, result })
+    }
+
+    pub fn wait(&self, interrupt: &AtomicBool) -> Result<T> {
+        while !interrupt.load(Relaxed) {
+            if let Ok(result) = self.result.recv_timeout(POLL_INTERVAL) {
+                return result;
+            }
+        }
+        fail(ErrorKind::KeyboardInterrupt, "")
+    }
+}
+
+impl Context<'_> {
+    /// Runs work that takes about this many arithmetic operations.
+    pub(crate) fn run_interruptibly<T: Send + 'static>(
+        &self,
+        operations: usize,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        const MIN_INTERRUPTIBLE: usize = 1 << 23;
+        if operations < MIN_INTERRUPTIBLE { work() } else { BackgroundTask::start(work)?.wait(self.interrupt) }
+    }
+
+    /// A stable sort. After an interrupt, the items are in some other order.
+    pub(crate) fn sort_by<T>(&self, items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) -> Result<()> {
+        const MIN_INTERRUPTIBLE: usize = 1 << 17;
+        match items.len() {
+            ..MIN_INTERRUPTIBLE => items.sort_by(compare),
+            _ => catch_interrupt(|| items.sort_by(self.polling(compare))),
+        }
+        self.check_interrupt()
+    }
+
+    /// Puts the item of a rank in its place, with the lesser ones before it.
+    pub(crate) fn select<T: Ord>(&self, items: &mut [T], rank: usize) -> Result<()> {
+        const MIN_INTERRUPTIBLE: usize = 1 << 23;
+        match items.len() {
+            ..MIN_INTERRUPTIBLE => _ = items.select_nth_unstable(rank),
+            _ => catch_interrupt(|| _ = items.select_nth_unstable_by(rank, self.polling(T::cmp))),
+        }
+        self.check_interrupt()
+    }
+
+    /// The only way out of the standard sorts is to unwind, which they allow.
+    fn polling<T>(&self, compare: impl Fn(&T, &T) -> Ordering) -> impl Fn(&T, &T) -> Ordering {
+        let interrupt = self.interrupt;
+        move |a, b| if interrupt.load(Relaxed) { unwind_interrupted() } else { compare(a, b) }
+    }
+}
+
+fn catch_interrupt(work: impl FnOnce()) {
+    _ = catch_unwind(AssertUnwindSafe(work)).map_err(|panic| panic.is::<Interrupted>() || resume_unwind(panic));
+}
+
+struct Interrupted;
+
+#[cold]
+fn unwind_interrupted() -> ! {
+    resume_unwind(Box::new(Interrupted))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+    use crate::testing::run;
+
+    #[test]
+    fn a_sort_compares_no_more_after_an_interrupt_and_loses_no_item() {
+        let mut items: Vec<u64> = (0..1 << 18).map(|index| index * 7919 % (1 << 18)).collect();
+        let comparisons = Cell::new(0);
+        let outcome = run(|context| {
+            let compare = |a: &u64, b: &u64| {
+                comparisons.set(comparisons.get() + 1);
+                context.interrupt.store(comparisons.get() == 1000, Relaxed);
+                a.cmp(b)
+            };
+            context.sort_by(&mut items, compare).map(|()| "sorted")
+        });
+        assert_eq!((&*outcome, comparisons.get()), ("KeyboardInterrupt: ", 1000));
+        items.sort_unstable();
+        assert!(items.into_iter().eq(0..1 << 18));
+    }
+
+    #[test]
+    fn an_interrupt_ends_the_wait_for_a_background_task() {
+        let (release, released) = channel::<u8>();
+        let task = BackgroundTask::start(move || Ok(released.recv().unwrap())).unwrap();
+        assert_eq!(task.wait(&AtomicBool::new(true)).unwrap_err().kind, ErrorKind::KeyboardInterrupt);
+        release.send(7).unwrap();
+        assert_eq!(task.wait(&AtomicBool::new(false)).unwrap(), 7);
+    }
+}

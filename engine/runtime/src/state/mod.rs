@@ -1,0 +1,57 @@
+//! What a session's routines remember from one cell to the next.
+
+mod print_options;
+mod suspensions;
+
+use jitpad_numerics::fft::Planner;
+use jitpad_numerics::random::{Sampler, Twister, TwisterState};
+use rustc_hash::FxHashMap;
+
+pub(crate) use print_options::PrintOptions;
+pub(crate) use suspensions::Suspension;
+use suspensions::Suspensions;
+
+/// The print options, random generators and FFT plans of one session.
+#[derive(Default)]
+pub struct State {
+    pub(crate) print_options: PrintOptions,
+    pub(crate) twisters: Vec<Option<Box<Twister>>>,
+    /// The second of a pair of normal deviates, by generator.
+    pub(crate) spare_deviates: FxHashMap<i64, f64>,
+    /// How many `random.Random` objects have been made.
+    pub(crate) random_instances: i64,
+    /// The list that is `sys.argv`, once something has asked for it.
+    pub(crate) arguments: Option<crate::Owned>,
+    /// The streams of `np.random`, outside Numba and under it.
+    pub(crate) samplers: [Option<Sampler>; 2],
+    pub(crate) suspended: Suspensions,
+    /// What `set_num_threads` chose.
+    pub(crate) threads: Option<usize>,
+    pub(crate) fft_planner: Option<Planner>,
+}
+
+/// The number by which the prelude names the generator of the `random` module, outside Numba.
+const RANDOM_MODULE: i64 = -1;
+
+/// These let a host that has generators of its own hand their states to compiled code, and take them back.
+impl State {
+    pub fn random_module(&self) -> Option<TwisterState> {
+        let spare = self.spare_deviates.get(&RANDOM_MODULE).copied().filter(|deviate| !deviate.is_nan());
+        Some(TwisterState::new(self.twisters.get(RANDOM_MODULE.unsigned_abs() as usize)?.as_ref()?, spare))
+    }
+
+    pub fn set_random_module(&mut self, state: &TwisterState) {
+        let at = RANDOM_MODULE.unsigned_abs() as usize;
+        self.twisters.resize_with(self.twisters.len().max(at + 1), || None);
+        self.twisters[at] = Some(state.twister().into());
+        self.spare_deviates.insert(RANDOM_MODULE, state.spare_normal.unwrap_or(f64::NAN));
+    }
+
+    pub fn numpy_random(&self) -> Option<TwisterState> {
+        self.samplers[0].as_ref()?.twister_state()
+    }
+
+    pub fn set_numpy_random(&mut self, state: &TwisterState) {
+        self.samplers[0] = Some(Sampler::from_twister_state(state));
+    }
+}

@@ -1,0 +1,147 @@
+//! Runs Python standalone: each top-level statement is compiled against the globals as the one before left them, and then run.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use jitpad_compiler::{Program, Statement};
+use jitpad_ir::{CodeId, Diagnostic, ErrorKind, FileId, Name, Span};
+use jitpad_jit::{Engine, Limits, MAIN, STACK_BYTES, Sink, Slots};
+use jitpad_runtime::State;
+use jitpad_targets::Registry;
+
+use crate::CellHistory;
+use crate::environment::StandaloneEnvironment;
+use crate::figures::Figures;
+use crate::globals::{self, Globals};
+use crate::input::InputSource;
+use crate::source::read_source;
+
+/// How much stack recursion may use. The rest is for the compiler, which running code can call.
+const RECURSION_BYTES: usize = STACK_BYTES / 4;
+
+/// The engine, with everything else that a standalone program can change.
+pub struct Executor {
+    pub engine: Engine,
+    state: State,
+    pub cell_history: CellHistory,
+    pub figures: Figures,
+    pub input: InputSource,
+    /// `sys.argv`.
+    pub arguments: Vec<String>,
+    /// The folder in which the user's modules are looked for.
+    pub folder: PathBuf,
+}
+
+impl Executor {
+    pub fn new(registry: Registry) -> Executor {
+        let slots = Rc::<Slots>::default();
+        let engine = Engine::new(registry, Rc::new(Globals(slots.clone())), slots);
+        Executor {
+            input: InputSource { reader: None, interrupt: engine.interrupt().clone() },
+            engine,
+            state: State::default(),
+            cell_history: CellHistory::default(),
+            figures: Figures::default(),
+            arguments: vec![String::new()],
+            folder: PathBuf::new(),
+        }
+    }
+
+    /// Runs a part of a file, which holds no commands, in the main module.
+    pub fn run_python(
+        &mut self,
+        file: FileId,
+        range: Range<usize>,
+        shows_value: bool,
+        sink: Sink<'_>,
+    ) -> Result<(), Diagnostic> {
+        let code = &self.engine.compiler.sources[file].text[range.clone()];
+        let shows_value = shows_value && !code.trim_end().ends_with(';');
+        // Blank lines in front keep the offsets those of the whole file.
+        let text = "\n".repeat(range.start) + code;
+        let result = self.run_module(MAIN.into(), file, &text, shows_value, sink);
+        let result = self.engine.finish_on_device(result);
+        self.engine.history.end_compilation(sink);
+        result
+    }
+
+    fn run_module(
+        &mut self,
+        module: Name,
+        file: FileId,
+        text: &str,
+        shows_value: bool,
+        sink: Sink<'_>,
+    ) -> Result<(), Diagnostic> {
+        let statements = self.engine.compiling(|compiler| compiler.parse(module, file, text, shows_value))?;
+        statements.into_iter().try_for_each(|statement| {
+            let span = self.engine.compiler.span_of(statement);
+            let result = self.run_statement(statement, sink);
+            self.engine.bars.refresh_all(sink);
+            result?;
+            let is_cell = span.is_some_and(|span| self.cell_history.finish_statements(span.file, span.end as usize));
+            globals::take_shown(&self.engine.slots, is_cell);
+            Ok(())
+        })
+    }
+
+    fn run_statement(&mut self, statement: CodeId, sink: Sink<'_>) -> Result<(), Diagnostic> {
+        let target = self.engine.active_target()?;
+        let span = self.engine.compiler.span_of(statement);
+        let located = |error: Diagnostic| if error.trace.is_empty() { error.at(span) } else { error };
+        let mut absent = Vec::new();
+        loop {
+            self.engine.free_invalidated();
+            let compiled = self.engine.compiling(|compiler| compiler.compile_statement(statement, target, &absent));
+            match compiled.map_err(located)? {
+                Statement::Binds(bindings) => {
+                    for (global, ty) in bindings {
+                        self.engine.slots.of(global).switch(ty);
+                    }
+                    return Ok(());
+                }
+                Statement::Run(program) => {
+                    let result = self.execute(&program, sink);
+                    self.engine.compiler.retire_statement(program.0[0]);
+                    return result.map_err(located);
+                }
+                Statement::Wants(modules) => {
+                    if !self.import(modules[0], span, sink)? {
+                        absent.push(modules[0]);
+                    }
+                }
+            }
+        }
+    }
+
+    fn execute(&mut self, program: &Program, sink: Sink<'_>) -> Result<(), Diagnostic> {
+        let instance = self.engine.link(program, sink)?;
+        let Executor { engine, state, figures, input, arguments, .. } = self;
+        let limits = Limits { stack_bytes: RECURSION_BYTES, is_speculative: false };
+        let start = engine.clock.start_running();
+        let interrupt = &engine.interrupt().clone();
+        let mut environment = StandaloneEnvironment { figures, input, arguments, interrupt, sink };
+        // SAFETY: the statement has just been compiled against the types that the slots have, and the environment answers
+        // each request as the prelude expects.
+        let ran = unsafe { engine.call(&instance, &[], limits, state, &mut environment) };
+        engine.catch_up();
+        engine.clock.stop_running(start);
+        ran.map(drop)
+    }
+
+    /// Runs one of the user's own modules. Says whether there is one of that name.
+    fn import(&mut self, module: Name, importer: Option<Span>, sink: Sink<'_>) -> Result<bool, Diagnostic> {
+        let path = self.folder.join(format!("{module}.py"));
+        if !path.is_file() {
+            return Ok(false);
+        }
+        let unreadable = |error: std::io::Error| Diagnostic::new(ErrorKind::ImportError, error.to_string());
+        let text = read_source(&path).map_err(|error| unreadable(error).at(importer))?;
+        let file = self.engine.compiler.sources.add(path.display().to_string(), text.clone());
+        self.run_module(module, file, &text, false, sink).map(|()| true).map_err(|error| {
+            self.engine.compiler.forget_module(module);
+            error.at(importer)
+        })
+    }
+}

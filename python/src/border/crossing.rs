@@ -1,0 +1,122 @@
+//! The record of all that has crossed the border for one call.
+
+use std::ops::Range;
+
+use jitpad_ir::{ArrayType, Type};
+use jitpad_runtime::{Owned, TypedValue};
+use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::ContainerKind;
+use super::arrays::{Array, data};
+
+/// A value that has been imported. Its objects belong to a [`Crossing`], or to a proxy that the call's arguments keep
+/// alive. The crossing stores such values itself, so no lifetime can express that: do not use one after its crossing ends.
+pub type Imported = TypedValue<'static>;
+
+/// What tells one native value from another, without keeping it alive.
+pub type Identity = (Type, SmallVec<[u64; 6]>);
+
+/// All that has crossed for one call. It keeps the native values alive.
+pub struct Crossing<'py> {
+    pub py: Python<'py>,
+    /// Whether only what can be rolled back and written back exactly may cross.
+    pub(super) is_speculative: bool,
+    pub(super) objects: SmallVec<[Owned; 4]>,
+    pub arrays: SmallVec<[BorrowedArray<'py>; 4]>,
+    pub(super) containers: Vec<CopiedContainer<'py>>,
+    /// The native copies of Python's containers and generators, by the addresses of those.
+    pub(super) copies: FxHashMap<usize, Imported>,
+    /// The Python objects that native values stand for. It is filled when the first value goes out.
+    pub(super) originals: FxHashMap<Identity, Bound<'py, PyAny>>,
+    /// The owners of the native buffers that Python had before the call.
+    pub(super) exported_owners: FxHashSet<u64>,
+    /// What keeps each native buffer that has gone out alive, by the address of its owner.
+    pub(super) bases: FxHashMap<u64, Bound<'py, PyAny>>,
+    pub(super) functions: Vec<(Imported, Bound<'py, PyAny>)>,
+    /// NumPy's generators, each with the stream that goes on from its state.
+    pub(super) generators: Vec<(Bound<'py, PyAny>, Imported)>,
+    /// The dicts and sets whose hash tables are still to be built, inner ones first.
+    pub unindexed: Vec<Imported>,
+    /// As [`jitpad_compiler::Footprint::whole_views`].
+    pub whole_views: Vec<(Type, u8)>,
+}
+
+/// An array that compiled code has been given.
+pub struct BorrowedArray<'py> {
+    pub array: Array<'py>,
+    pub value: Imported,
+    pub may_change: bool,
+    /// Whether its memory is not NumPy's own, so that another array may reach it by another way.
+    pub(super) is_foreign: bool,
+}
+
+/// A container that has been copied in.
+pub struct CopiedContainer<'py> {
+    pub original: Bound<'py, PyAny>,
+    pub kind: ContainerKind,
+    pub copy: Imported,
+    pub may_change: bool,
+    /// If so, its length and the bytes of its keys and of its values before the call.
+    pub length: usize,
+    pub before: [Vec<u8>; 2],
+}
+
+impl<'py> Crossing<'py> {
+    pub fn new(py: Python<'py>, is_speculative: bool) -> Self {
+        Crossing {
+            py,
+            is_speculative,
+            objects: SmallVec::new(),
+            arrays: SmallVec::new(),
+            containers: Vec::new(),
+            copies: FxHashMap::default(),
+            originals: FxHashMap::default(),
+            exported_owners: FxHashSet::default(),
+            bases: FxHashMap::default(),
+            functions: Vec::new(),
+            generators: Vec::new(),
+            unindexed: Vec::new(),
+            whole_views: Vec::new(),
+        }
+    }
+
+    /// The types of the sets that have been copied in, whose order is not Python's.
+    pub fn copied_sets(&self) -> impl Iterator<Item = Type> {
+        self.containers.iter().filter(|it| it.kind.is_set()).map(|it| it.copy.ty())
+    }
+
+    /// Whether two arrays overlap although their owners differ, as when both were made from a raw address.
+    pub fn has_hidden_overlap(&self) -> bool {
+        if !self.arrays.iter().any(|it| it.is_foreign) {
+            return false;
+        }
+        let arrays = self.arrays.iter().filter(|it| !it.array.is_empty());
+        let mut extents: Vec<_> = arrays.map(|it| (it.extent(), it.value.words()[ArrayType::OWNER as usize])).collect();
+        extents.sort_by_key(|(extent, _)| extent.start);
+        let mut end = 0;
+        let mut owner = 0;
+        extents.into_iter().any(|(extent, other)| {
+            let overlaps = extent.start < end && other != owner;
+            (end, owner) = (end.max(extent.end), other);
+            overlaps
+        })
+    }
+}
+
+impl BorrowedArray<'_> {
+    fn extent(&self) -> Range<usize> {
+        let reaches = self
+            .array
+            .shape()
+            .iter()
+            .zip(self.array.strides())
+            .map(|(&length, &stride)| (length as isize - 1) * stride);
+        let (back, forth) =
+            reaches.fold((0, 0), |(back, forth), reach: isize| (back + reach.min(0), forth + reach.max(0)));
+        let first = data(&self.array).addr();
+        first.wrapping_add_signed(back)..first.wrapping_add_signed(forth) + self.array.dtype().itemsize()
+    }
+}

@@ -1,0 +1,31 @@
+//! The native types of the Python objects that are neither containers nor arrays.
+
+use jitpad_compiler::opaque;
+use jitpad_ir::{Constant, Scalar, Type, TypeKind};
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyRange, PyRangeMethods, PyType};
+
+pub fn is_function(value: &Bound<'_, PyAny>) -> bool {
+    static FUNCTION: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+    FUNCTION.import(value.py(), "types", "FunctionType").is_ok_and(|class| value.get_type_ptr() == class.as_type_ptr())
+}
+
+/// A `np.random.Generator` on a PCG64, without its seed sequence.
+pub fn generator_type() -> Type {
+    Type::record("Generator", [Type::record("PCG64", [Scalar::Ref.into(), opaque("a seed sequence")])])
+}
+
+/// The library's `range` has its step in its type if that is 1, and otherwise keeps its length.
+pub fn range_type(range: &Bound<'_, PyRange>) -> Option<Type> {
+    range.start().and(range.stop()).and(range.len()).ok()?;
+    let (step, length) = match range.step().ok()? {
+        1 => (Constant::from(1_i64).literal_type(), Type::none()),
+        _ => (Type::int(), Type::int()),
+    };
+    Some(Type::record("range", [Type::int(), Type::int(), step, length]))
+}
+
+pub fn record_class(ty: Type) -> Option<&'static str> {
+    if let TypeKind::Record { class, .. } = ty.kind() { Some(class.as_str()) } else { None }
+}

@@ -1,0 +1,59 @@
+//! Which of the prelude's values and types correspond to which Python objects.
+
+use jitpad_compiler::{Compiler, class_of, in_numpy};
+use jitpad_ir::{Constant, ErrorKind, Type, TypeKind};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+
+use crate::border::{ContainerKind, arrays};
+use crate::bridge;
+use crate::interop::Interop;
+
+/// A name or a constant expression in one of the prelude's modules. Without either, the module.
+pub fn constant(module: &str, text: &str, compiler: &mut Compiler) -> Option<Constant> {
+    if text.is_empty() {
+        return Some(TypeKind::Module(module.into()).into());
+    }
+    compiler.library_value(module, text).ok()?.or_else(|| compiler.library_expression(module, text))
+}
+
+/// The object of `numba.types` that describes a type.
+pub fn numba_type(py: Python<'_>, ty: Type) -> PyResult<Bound<'_, PyAny>> {
+    let ty = if let TypeKind::Literal(constant) = ty.kind() { constant.ty } else { ty };
+    let parts = || ty.kind().children().iter().map(|&part| numba_type(py, part)).collect::<PyResult<Vec<_>>>();
+    let (class, arguments) = match *ty.kind() {
+        TypeKind::Array(array) => {
+            let arguments = (numba_type(py, array.dtype)?, array.ndim, array.order.to_string(), array.is_read_only);
+            ("ndarray".into(), arguments.into_bound_py_any(py)?)
+        }
+        TypeKind::Union(_) => ("union".into(), parts()?.into_bound_py_any(py)?),
+        TypeKind::Tuple(_) | TypeKind::Object { .. } => (class_of(ty), parts()?.into_bound_py_any(py)?),
+        _ => (class_of(in_numpy(ty)), ().into_bound_py_any(py)?),
+    };
+    bridge::ask(py, "numba_type", (class.as_str(), arguments))
+}
+
+/// The Python object that a value of this type is, where the type alone tells.
+pub fn counterpart<'py>(py: Python<'py>, ty: Type, interop: &Interop) -> PyResult<Option<Bound<'py, PyAny>>> {
+    let builtin = |name: &str| py.import("builtins")?.getattr(name).map(Some);
+    let described = || {
+        ty.fields()?.first().and_then(|field| if let TypeKind::TypeOf(it) = *field.kind() { Some(it) } else { None })
+    };
+    match *ty.kind() {
+        _ if !ty.is_singleton() => Ok(None),
+        TypeKind::TypeOf(it) if ["bool", "complex", "float", "int", "str"].contains(&class_of(it).as_str()) => {
+            builtin(&class_of(it))
+        }
+        TypeKind::TypeOf(it) if let Some(class) = arrays::scalar_class(py, it) => Ok(Some(class)),
+        TypeKind::Class(class) if let Some(kind) = ContainerKind::named(&class) => {
+            Ok(Some(kind.class(py)?.clone().into_any()))
+        }
+        TypeKind::Class(class) if class.parse().is_ok_and(ErrorKind::is_builtin) => builtin(&class),
+        TypeKind::Record { class, .. } if class == "NumbaType" => described().map(|it| numba_type(py, it)).transpose(),
+        TypeKind::Record { class, .. } if class == "dtype" => {
+            let scalars = described().and_then(|it| arrays::scalar_class(py, it));
+            scalars.map(|class| py.import("numpy")?.call_method1("dtype", (class,))).transpose()
+        }
+        _ => Ok(interop.known.borrow().values().find(|known| known.1 == ty).map(|known| known.0.bind(py).clone())),
+    }
+}

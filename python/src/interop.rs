@@ -1,0 +1,121 @@
+//! What is known about the Python objects that compiled code has met.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use jitpad_compiler::Compiler;
+use jitpad_ir::{Diagnostic, ErrorKind, GlobalId, Name, Type};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyString};
+use rustc_hash::FxHashMap;
+
+use crate::functions::{Function, Functions};
+use crate::lock::Locked;
+
+/// The message of the diagnostic that stands for an exception while it passes through the engine.
+const STAND_IN: &str = "Python code raised an exception";
+
+/// What is known of the Python objects that compiled code has met.
+#[derive(Default)]
+pub struct Interop {
+    pub locked: Locked,
+    modules: RefCell<FxHashMap<Name, Py<PyDict>>>,
+    /// The objects that are known by identity, such as modules and the library's functions, by their addresses.
+    pub known: RefCell<FxHashMap<usize, (Py<PyAny>, Type)>>,
+    pub functions: Functions,
+    /// The types of the globals that have been looked at since Python last ran.
+    pub present: RefCell<FxHashMap<GlobalId, Type>>,
+    /// The type that each container among the globals was last compiled for. It is kept while the value still fits.
+    pub remembered: RefCell<FxHashMap<GlobalId, Type>>,
+    /// The types that containers with several references have been given since Python last ran, by their addresses.
+    pub shared: RefCell<FxHashMap<usize, Type>>,
+    /// The subclass of `Proxy` for each of the library's classes.
+    pub proxy_classes: RefCell<FxHashMap<Name, Py<PyAny>>>,
+    /// The Python exception that is passing through the engine, if any.
+    stashed: Cell<Option<PyErr>>,
+}
+
+/// Where to find one global.
+pub struct Variable {
+    pub module: Py<PyDict>,
+    builtins: Py<PyDict>,
+    pub name: Py<PyString>,
+}
+
+impl Variable {
+    #[inline]
+    pub fn get<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyAny>> {
+        let find = |names: &Py<PyDict>| names.bind(py).get_item(self.name.bind(py)).ok().flatten();
+        find(&self.module).or_else(|| find(&self.builtins))
+    }
+}
+
+impl Interop {
+    /// Forgets the types of values that Python may have changed.
+    pub fn refresh(&self) {
+        self.present.borrow_mut().clear();
+        self.shared.borrow_mut().clear();
+    }
+
+    /// The name of the module with these globals. One that `sys.modules` lacks gets a name of its own.
+    pub fn module_name(&self, globals: &Bound<'_, PyDict>) -> Name {
+        let py = globals.py();
+        let own = globals.get_item(intern!(py, "__name__")).ok().flatten().map(|name| name.to_string());
+        let own = Name::new(own.as_deref().unwrap_or("<globals>"));
+        if self.module(py, own).is_some_and(|it| it.is(globals)) {
+            return own;
+        }
+        let name = format!("{own}@{:x}", globals.as_ptr().addr()).into();
+        self.modules.borrow_mut().insert(name, globals.clone().unbind());
+        name
+    }
+
+    pub fn module<'py>(&self, py: Python<'py>, name: Name) -> Option<Bound<'py, PyDict>> {
+        if let Some(known) = self.modules.borrow().get(&name) {
+            return Some(known.bind(py).clone());
+        }
+        // These are always the library's own.
+        if name == "numba" || name.starts_with("numba.") {
+            return None;
+        }
+        let module = py.import("sys").ok()?.getattr("modules").ok()?.get_item(name.as_str()).ok()?;
+        let globals = module.cast::<PyModule>().ok()?.dict();
+        self.modules.borrow_mut().insert(name, globals.clone().unbind());
+        Some(globals)
+    }
+
+    /// Keeps an exception for [`Interop::unstash`] to find again. No handler of compiled code catches the result.
+    pub fn stash(&self, error: PyErr) -> Diagnostic {
+        self.stashed.set(Some(error));
+        Diagnostic::new(ErrorKind::UsageError, STAND_IN)
+    }
+
+    pub fn unstash(&self, error: &Diagnostic) -> Option<PyErr> {
+        self.stashed.take().filter(|_| error.message == STAND_IN)
+    }
+
+    /// Compiles a function's source to untyped IR, unless that has been done.
+    pub fn define(
+        &self,
+        function: &Bound<'_, PyAny>,
+        has_typed_locals: bool,
+        compiler: &mut Compiler,
+    ) -> Result<Rc<Function>, Diagnostic> {
+        self.functions.define(
+            function,
+            has_typed_locals,
+            |globals| self.module_name(globals),
+            |error| self.stash(error),
+            compiler,
+        )
+    }
+
+    pub fn variable(&self, py: Python<'_>, global: GlobalId) -> Option<Variable> {
+        Some(Variable {
+            module: self.module(py, global.module)?.unbind(),
+            builtins: self.module(py, "builtins".into())?.unbind(),
+            name: PyString::intern(py, &global.name).unbind(),
+        })
+    }
+}
