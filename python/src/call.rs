@@ -1,4 +1,4 @@
-//! Plain calls, as of decorated functions: nothing is rolled back, and an error is raised as it is.
+//! Plain calls, such as those of decorated functions. Nothing is rolled back, and an error is raised as an exception.
 
 use jitpad_ir::{Diagnostic, ErrorKind};
 use pyo3::prelude::*;
@@ -33,7 +33,7 @@ pub fn call<'py>(
         })?,
     };
     entry.prepare(host).map_err(|error| host.exception(py, error))?;
-    // A kernel is compiled, or found to be up to date, when it is launched.
+    // Cached types are dropped, because a kernel is compiled or checked against the globals when it is launched.
     host.interop.refresh();
     let watch = InterruptScope::start(Activity::Call);
     let ran = entry

@@ -9,7 +9,7 @@ use crate::border::{ContainerKind, arrays};
 use crate::bridge;
 use crate::interop::Interop;
 
-/// A name or a constant expression in one of the prelude's modules. Without either, the module.
+/// The value of a name or a constant expression in one of the prelude's modules. If `text` is empty, the module itself.
 pub fn constant(module: &str, text: &str, compiler: &mut Compiler) -> Option<Constant> {
     if text.is_empty() {
         return Some(TypeKind::Module(module.into()).into());
@@ -33,7 +33,7 @@ pub fn numba_type(py: Python<'_>, ty: Type) -> PyResult<Bound<'_, PyAny>> {
     bridge::ask(py, "numba_type", (class.as_str(), arguments))
 }
 
-/// The Python object that a value of this type is, where the type alone tells.
+/// The Python object that corresponds to a value of this type, if the type alone determines it.
 pub fn counterpart<'py>(py: Python<'py>, ty: Type, interop: &Interop) -> PyResult<Option<Bound<'py, PyAny>>> {
     let builtin = |name: &str| py.import("builtins")?.getattr(name).map(Some);
     let described = || {

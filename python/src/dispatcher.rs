@@ -1,4 +1,4 @@
-//! The part of a decorated function that its usual calls go through.
+//! Calls of decorated functions.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -20,8 +20,8 @@ use crate::site::Site;
 
 const MAX_SHORTCUTS: usize = 4;
 
-/// A subclass has `_refused(error, args, kwargs)` for a call that cannot be compiled, and `_hand_over(args, kwargs)` for
-/// all calls once it has diverted them.
+/// The callable that a decorator returns. Its Python subclass defines `_refused(error, args, kwargs)` for a call that
+/// cannot be compiled, and `_hand_over(args, kwargs)`, which gets every call once they are diverted.
 #[pyclass(frozen, subclass, extends = Decorated, module = "jitpad._native")]
 pub struct Dispatcher {
     forms: Guarded<RefCell<Vec<Rc<CallForm>>>>,
@@ -29,12 +29,12 @@ pub struct Dispatcher {
     is_diverted: AtomicBool,
 }
 
-/// The calls that have so many positional arguments, and these keywords.
+/// The compiled code for the calls that have this number of positional arguments and these keywords.
 struct CallForm {
     positional: usize,
     keywords: Vec<Py<PyAny>>,
     site: Site,
-    /// The newest comes first.
+    /// The fast paths for these calls, newest first.
     shortcuts: RefCell<Vec<Shortcut>>,
 }
 
@@ -77,8 +77,8 @@ impl Dispatcher {
         })
     }
 
-    /// Says whether a call raises `Refusal` for something unsupported that it may not reach, and whether all calls go
-    /// to `_hand_over`.
+    /// Sets whether a call raises `Refusal` for unsupported code that it might not reach, and whether all calls go to
+    /// `_hand_over`.
     fn _configure(&self, refuses_at_once: bool, is_diverted: bool) {
         self.refuses_at_once.store(refuses_at_once, Ordering::Relaxed);
         self.is_diverted.store(is_diverted, Ordering::Relaxed);
@@ -118,7 +118,7 @@ impl Dispatcher {
 }
 
 impl Dispatcher {
-    /// Takes the way that suits any call, and leaves a shortcut if the next can take one.
+    /// Makes a call by the general path, and adds a shortcut if later calls like it can take one.
     #[inline(never)]
     fn call_slowly<'py>(
         this: &Bound<'py, Self>,

@@ -1,4 +1,4 @@
-//! The way into native code and out again, which plain calls and transactions share.
+//! Enters and leaves native code. Plain calls and transactions share this.
 
 use std::rc::Rc;
 
@@ -18,10 +18,10 @@ use crate::observe::type_of;
 use crate::site::{Site, Values, Variant};
 use crate::{bridge, random};
 
-/// The stack that recursion leaves to the runtime and to Python.
+/// The stack that compiled recursion must leave for the runtime and for Python.
 const STACK_MARGIN: usize = 512 << 10;
 
-/// A call whose arguments and globals have crossed.
+/// A call whose arguments and globals have been imported.
 pub struct PreparedCall<'py> {
     pub variant: Rc<Variant>,
     pub args: SmallVec<[Imported; 4]>,
@@ -43,7 +43,7 @@ pub fn stack_room() -> usize {
 }
 
 impl Host {
-    /// Has the values cross for the first of a site's variants that they and the globals suit.
+    /// Imports the values for the first of a site's variants that accepts them and the current globals.
     pub fn enter<'py>(
         &mut self,
         py: Python<'py>,
@@ -94,7 +94,7 @@ impl Host {
 }
 
 impl<'py> PreparedCall<'py> {
-    /// What may change goes first. See [`crate::border::Importer::may_change`].
+    /// Imports the arguments and the globals, those that may change first. See [`crate::border::Importer::may_change`].
     fn import(&mut self, values: Values<'_, 'py>, host: &mut Host) -> Option<()> {
         let PreparedCall { variant, args, crossing, loaded } = self;
         let py = crossing.py;
@@ -120,7 +120,7 @@ impl<'py> PreparedCall<'py> {
         Some(())
     }
 
-    /// Does what is left between importing and running.
+    /// Finishes the setup after importing: builds hash tables, checks for overlap, and loads the random states.
     pub fn prepare(&mut self, host: &mut Host) -> Result<(), Diagnostic> {
         let is_speculative = self.variant.key.mode.is_speculative;
         std::mem::take(&mut self.crossing.unindexed)
@@ -136,7 +136,7 @@ impl<'py> PreparedCall<'py> {
         random::load(self.crossing.py, &self.variant, &mut host.state).map_err(|error| host.interop.stash(error))
     }
 
-    /// Runs it with the GIL held, and with its effects passed straight to Python.
+    /// Runs the call with the GIL held, and passes its effects straight to Python.
     pub fn run(&mut self, host: &mut Host) -> Result<OwnedValue, Diagnostic> {
         let Host { engine, state, interop, .. } = host;
         let limits = Limits { stack_bytes: stack_room(), is_speculative: false };
@@ -152,7 +152,7 @@ impl<'py> PreparedCall<'py> {
         Exporter::new(&mut self.crossing, &host.interop, &mut host.engine.compiler)
     }
 
-    /// What the run has done to containers and to globals.
+    /// The changes that the run has made to containers and to globals.
     pub fn changes(&mut self, host: &mut Host) -> Result<Vec<Change<'py>>, Diagnostic> {
         let py = self.crossing.py;
         let mut exporter = Exporter::new(&mut self.crossing, &host.interop, &mut host.engine.compiler);
@@ -176,14 +176,14 @@ impl<'py> PreparedCall<'py> {
     }
 }
 
-/// Python, as a plain call sees it.
+/// The environment of a plain call, which passes input and output to Python.
 pub struct PythonEnvironment<'a, 'py> {
     interop: &'a Interop,
     entry: Option<&'a mut PreparedCall<'py>>,
 }
 
 impl<'a> PythonEnvironment<'a, '_> {
-    /// For code that launches no kernel.
+    /// Makes an environment for code that launches no kernel.
     pub fn new(interop: &'a Interop) -> Self {
         PythonEnvironment { interop, entry: None }
     }
@@ -191,7 +191,7 @@ impl<'a> PythonEnvironment<'a, '_> {
 
 impl Environment for PythonEnvironment<'_, '_> {
     fn output(&mut self, output: Output) {
-        // The code cannot be told, so the failure goes where one in a destructor would.
+        // Compiled code cannot handle a failure to write, so it is reported as an unraisable exception.
         Python::attach(|py| bridge::show(py, &output).unwrap_or_else(|error| error.write_unraisable(py, None)));
     }
 

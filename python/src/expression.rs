@@ -1,4 +1,4 @@
-//! Python's handle on a site.
+//! `Expression`, by which the Python package compiles and runs a site.
 
 use std::time::{Duration, Instant};
 
@@ -21,14 +21,15 @@ pub struct Expression {
     refusals: Refusals,
 }
 
-/// What compiling an expression has found.
+/// The result of compiling an expression.
 #[pyclass(frozen, get_all, module = "jitpad._native")]
 #[derive(Default)]
 pub struct Compilation {
-    /// Whether there is code now. There is none if no run could end without a bailout.
+    /// Whether code was generated. None is if every run would end in a bailout.
     has_code: bool,
     reasons: Vec<Py<Reason>>,
-    /// The names of the globals that it reads and assigns, and of the variables that its closures have captured.
+    /// The names of the globals that the code reads. The next two fields name the globals that it assigns, and the
+    /// variables that its closures capture.
     reads: Vec<String>,
     assigns: Vec<String>,
     captures: Vec<String>,
@@ -58,7 +59,8 @@ impl Expression {
         call(arguments.py(), &mut host, site, &values_of(arguments, None), self.refusals)
     }
 
-    /// Compiles it for these values, speculatively on the CPU. A loop's variables follow the arguments.
+    /// Compiles the expression for these values, speculatively if the target is the CPU. A loop's variables follow the
+    /// arguments.
     #[pyo3(signature = (arguments, scope = None, names = None))]
     fn compile<'py>(
         &self,
@@ -89,8 +91,8 @@ impl Expression {
         Ok(Compilation { reasons, ..compilation })
     }
 
-    /// Runs it as a transaction. Returns `None` if it has not been compiled for these values, or the engine is busy.
-    /// See [`Transaction`] for when else it bails out.
+    /// Runs the expression as a transaction. Returns `None` if it has not been compiled for these values, or the engine
+    /// is busy. See [`Transaction`] for when it bails out.
     #[pyo3(signature = (arguments, company, bail_at, numpys_seconds, scope = None, names = None))]
     fn attempt<'py>(
         &self,
@@ -108,7 +110,7 @@ impl Expression {
         let values = values_of(arguments, variables.as_ref());
         let Some(entry) = host.enter(arguments.py(), site, &values, true) else { return Ok(None) };
         let numpys_time = numpys_seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        Transaction { entry, variables, company, bail_at, numpys_time, began }.run(&mut host).map(Some)
+        Transaction { entry, variables, other_threads: company, bail_at, numpys_time, began }.run(&mut host).map(Some)
     }
 }
 

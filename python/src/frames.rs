@@ -1,8 +1,9 @@
-//! What taking over running code needs of CPython and its API lacks: a frame's function, and the iterators on its stack.
+//! Reads what CPython's API does not expose, and taking over running code needs: a frame's function, and the iterators
+//! on its stack.
 //!
-//! In every version since 3.11 a frame object's second field points to the interpreter's frame. That has the function
-//! among its first words, and ends with the local variables and then the stack. Where those are is found by looking
-//! for known objects.
+//! In every version since 3.11, a frame object's second field points to the interpreter's frame. That has the function
+//! among its first words, and ends with the local variables and then the stack. Their offsets are found at run time, by
+//! searching a frame for known objects.
 
 use std::ffi::{c_int, c_void};
 use std::sync::OnceLock;
@@ -21,7 +22,7 @@ struct FrameObject {
     frame: *mut usize,
 }
 
-/// From 3.14 on the low bits of a slot are a tag. With both set, the rest is an integer.
+/// From CPython 3.14 on, the low bits of a slot are a tag. If both are set, the rest is an integer.
 const TAG_BITS: usize = 2;
 const TAG: usize = (1 << TAG_BITS) - 1;
 
@@ -42,14 +43,14 @@ fn word(frame: &Bound<'_, PyAny>, at: usize) -> PyResult<*mut usize> {
     if frame.get_type_ptr() != FRAME.import(frame.py(), "types", "FrameType")?.as_type_ptr() {
         return Err(PyValueError::new_err("this is not a frame"));
     }
-    // SAFETY: it is a frame object, which starts with these fields.
+    // SAFETY: the object is a frame, which starts with these fields.
     Ok(unsafe { (*frame.as_ptr().cast::<FrameObject>()).frame }.wrapping_add(at))
 }
 
 /// # Safety
 /// The word holds a tagged integer, a null, or a live object.
 unsafe fn read(py: Python<'_>, word: *mut usize) -> PyResult<Bound<'_, PyAny>> {
-    // SAFETY: as the caller promises.
+    // SAFETY: guaranteed by the caller.
     unsafe {
         match word.read() {
             bits if bits & TAG == TAG => (bits.cast_signed() >> TAG_BITS).into_bound_py_any(py),
@@ -59,7 +60,8 @@ unsafe fn read(py: Python<'_>, word: *mut usize) -> PyResult<Bound<'_, PyAny>> {
     }
 }
 
-/// Learns the layout from a running frame of `function`, whose first local variable is `marker`. Says whether it could.
+/// Finds the layout from a running frame of `function`, whose first local variable is `marker`. Returns whether it
+/// could.
 #[pyfunction]
 pub fn learn_frame_layout(
     frame: &Bound<'_, PyAny>,
@@ -69,7 +71,7 @@ pub fn learn_frame_layout(
     const MAX_HEADER_WORDS: usize = 16;
     let first = word(frame, 0)?;
     let find = |wanted: &Bound<'_, PyAny>| {
-        // SAFETY: a running frame lies in a chunk of the thread's stack, which goes on for longer than this.
+        // SAFETY: a running frame lies in a chunk of the interpreter's stack, which extends beyond these words.
         (0..MAX_HEADER_WORDS).find(|&at| unsafe { first.add(at).read() } & !TAG == wanted.as_ptr().addr())
     };
     Ok(find(function)
@@ -90,18 +92,19 @@ pub fn frame_function<'py>(frame: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyA
 /// The slot is in use, which only the bytecode can tell.
 #[pyfunction]
 pub unsafe fn frame_slot<'py>(frame: &Bound<'py, PyAny>, index: usize) -> PyResult<Bound<'py, PyAny>> {
-    // SAFETY: as the caller promises.
+    // SAFETY: guaranteed by the caller.
     unsafe { read(frame.py(), word(frame, layout()?.locals + index)?) }
 }
 
-/// Moves on the index by which, from 3.15 on, a loop goes through a sequence without an iterator.
+/// Advances the index by which, from CPython 3.15 on, a loop goes through a sequence without an iterator.
 ///
 /// # Safety
 /// As for [`frame_slot`].
 #[pyfunction]
 pub unsafe fn advance_frame_index(frame: &Bound<'_, PyAny>, index: usize, count: usize) -> PyResult<()> {
     let slot = word(frame, layout()?.locals + index)?;
-    // SAFETY: as the caller promises, and an integer owns nothing. The interpreter checks it against the length.
+    // SAFETY: the caller guarantees that the slot is in use, and an integer owns nothing. The interpreter checks the
+    // index against the length.
     unsafe {
         if slot.read() & TAG != TAG {
             return Err(PyValueError::new_err("the slot does not hold an index"));
@@ -118,7 +121,8 @@ pub fn forget_main_thread() {
     MAIN_THREAD.store(std::ptr::null_mut(), Ordering::Relaxed);
 }
 
-/// The functions that the main thread is in, innermost first. It is only known after a first [`call_soon`].
+/// The functions that the main thread is running, innermost first. The list is empty until a first [`call_soon`] has
+/// run.
 ///
 /// Unlike `sys._current_frames`, this keeps no frame, and so no local variable outlives its call.
 #[pyfunction]
@@ -130,7 +134,8 @@ pub fn main_threads_functions(py: Python<'_>) -> PyResult<Vec<Bound<'_, PyAny>>>
         return Ok(functions);
     }
     layout()?;
-    // SAFETY: the thread's frames stand still while this one has the GIL, which only a collection could give away.
+    // SAFETY: the main thread's frames do not change while this thread has the GIL. Only a garbage collection could
+    // release the GIL here, so that is disabled.
     unsafe {
         let was_collecting = ffi::PyGC_Disable() != 0;
         let mut next = Bound::from_owned_ptr_or_opt(py, ffi::PyThreadState_GetFrame(state).cast());
@@ -145,7 +150,7 @@ pub fn main_threads_functions(py: Python<'_>) -> PyResult<Vec<Bound<'_, PyAny>>>
     Ok(functions)
 }
 
-/// Has the main thread call a function between two of its instructions.
+/// Schedules a call of `function` on the main thread, between two of its bytecode instructions.
 #[pyfunction]
 pub fn call_soon(function: Bound<'_, PyAny>) {
     extern "C" fn call(function: *mut c_void) -> c_int {

@@ -1,4 +1,4 @@
-//! Python's functions as the compiler's: their code, found in their source, and the values that they capture.
+//! Turns Python functions into the compiler's: it finds their code in their source, and the values that they capture.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -16,11 +16,11 @@ use crate::errors::unsupported;
 
 #[derive(Default)]
 pub struct Functions {
-    /// By name and text.
+    /// The source files that the compiler has been given, keyed by name and text.
     files: RefCell<FxHashMap<(String, String), FileId>>,
     by_definition: RefCell<FxHashMap<DefinitionKey, Rc<Function>>>,
     by_code: RefCell<FxHashMap<CodeId, Rc<Function>>>,
-    /// What each decorator makes of each function's type.
+    /// The type of a decorated function, keyed by the decorator and the plain function's type.
     decorated: RefCell<FxHashMap<(Name, Type), Type>>,
 }
 
@@ -37,9 +37,10 @@ struct DefinitionKey {
 pub struct Function {
     pub defined: Defined,
     globals: Py<PyDict>,
-    /// The code objects that were compiled from its source. A hooked function has one of its own.
+    /// The code objects that CPython compiled from this source. A hooked function has an additional one.
     codes: RefCell<Vec<Py<PyAny>>>,
-    /// Where in the closure each captured variable is, and the function itself if it calls itself through that.
+    /// The index in the closure of each captured variable. `own_cell` is the index of the function itself, if it calls
+    /// itself through its closure.
     cells: Vec<usize>,
     own_cell: Option<usize>,
 }
@@ -47,7 +48,7 @@ pub struct Function {
 /// A function's captured variables and defaults, in the compiler's order. An empty cell is `None`.
 pub type Captures<'py> = Vec<Option<Bound<'py, PyAny>>>;
 
-/// Where one value of an [`Captures`] comes from.
+/// Where one value of [`Captures`] comes from.
 pub enum CaptureSource {
     Cell(Py<PyAny>),
     Default(Py<PyAny>),
@@ -124,7 +125,8 @@ impl Functions {
         Ok(found)
     }
 
-    /// `decorator` is an expression of `f` in the prelude's `_hosted`, which leaves the function's leaves as they are.
+    /// The type of a function after decorating it. `decorator` is an expression of `f` in the prelude's `_hosted`, and
+    /// must not change the function's leaves.
     pub fn decorate(&self, plain: Type, decorator: Name, compiler: &mut Compiler) -> Result<Type, Diagnostic> {
         if let Some(&known) = self.decorated.borrow().get(&(decorator, plain)) {
             return Ok(known);
@@ -143,8 +145,8 @@ pub fn undecorated(ty: Type) -> Option<Type> {
     Some(TypeKind::Function(FunctionType { options: Options::default(), env, ..function.clone() }).into())
 }
 
-/// For parsing, which recurses as deeply as expressions nest. Python code must not run there, since CPython checks
-/// where its stack is.
+/// Runs `work` on a large stack. Parsing needs that, since it recurses as deeply as expressions nest. Python code must
+/// not run there, because CPython checks where its stack is.
 pub fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
 }
@@ -164,7 +166,8 @@ impl Function {
         self.codes.borrow().iter().any(|known| known.is(code))
     }
 
-    /// Is `None` unless the object is a function of this code, with as many defaults as its source has.
+    /// Where a function object keeps its captures. Returns `None` unless it has this code, and as many defaults as its
+    /// source has.
     pub fn sources(&self, function: &Bound<'_, PyAny>) -> Option<Vec<CaptureSource>> {
         let py = function.py();
         let is_this = self.has_code(&function.getattr(intern!(py, "__code__")).ok()?)

@@ -23,20 +23,22 @@ pub struct Host {
     pub state: State,
     pub interop: Rc<Interop>,
     pub cell_history: CellHistory,
-    /// The code that builds the hash table of a copied dict or set, by its type and whether it is speculative.
+    /// The code that builds the hash table of a copied dict or set, keyed by its type and by whether the call is
+    /// speculative.
     pub indexers: FxHashMap<(Type, bool), Instance>,
-    /// Room for the snapshots of arrays, which is kept since fresh pages cost more than the copy.
+    /// The buffer for snapshots of arrays. It is reused, since touching fresh pages costs more than the copy.
     pub snapshots: Vec<u8>,
 }
 
 static HOST: AssertSendSync<OnceCell<UnsafeCell<Host>>> = AssertSendSync(OnceCell::new());
 
-/// A freed block of this size goes back to the system at once. mimalloc's own limit, 32 MiB, is small for an array.
+/// The size from which a freed block goes back to the system at once. mimalloc's default, 32 MiB, is small for an
+/// array.
 const KEPT_KIBIBYTES: libc::c_long = 1 << 20;
 
 impl Host {
     fn new() -> Host {
-        // SAFETY: it changes only when freed memory is returned.
+        // SAFETY: the option affects only when freed memory is returned to the system.
         unsafe { mi_option_set_default(mi_option_arena_purge_immediate_size, KEPT_KIBIBYTES) };
         let interop = Rc::<Interop>::default();
         let engine = Engine::new(global_registry(), Rc::new(PythonNamespace(interop.clone())), Rc::default());
@@ -90,19 +92,20 @@ impl Deref for Lock {
     type Target = Host;
 
     fn deref(&self) -> &Host {
-        // SAFETY: there is one lock at a time, and this borrows it.
+        // SAFETY: only one `Lock` exists at a time, and the result borrows it.
         unsafe { &*HOST.0.get_or_init(|| Host::new().into()).get() }
     }
 }
 
 impl DerefMut for Lock {
     fn deref_mut(&mut self) -> &mut Host {
-        // SAFETY: likewise.
+        // SAFETY: only one `Lock` exists at a time, and the result borrows it exclusively.
         unsafe { &mut *HOST.0.get_or_init(|| Host::new().into()).get() }
     }
 }
 
-/// Reads the parts of the library that nearly every compilation needs, so that the first does not wait for that.
+/// Loads the parts of the library that nearly every compilation needs, so that the first compilation need not wait for
+/// them.
 #[pyfunction]
 pub fn warm_up(py: Python<'_>) -> PyResult<()> {
     let compiler = &mut Lock::take(py)?.engine.compiler;
@@ -119,7 +122,7 @@ pub fn warm_up(py: Python<'_>) -> PyResult<()> {
 pub fn tidy() {
     if let Some(mut host) = Lock::try_take() {
         host.snapshots = Vec::new();
-        // SAFETY: any thread may call it, and it touches only free memory.
+        // SAFETY: any thread may call `mi_collect`, which touches only free memory.
         unsafe { mi_collect(false) };
     }
 }
@@ -128,7 +131,7 @@ thread_local! {
     static FORKING: Cell<Option<Lock>> = const { Cell::new(None) };
 }
 
-/// Brings the engine to rest, so that the child gets it whole.
+/// Takes the lock and stops the engine's threads, so that a forked child gets a consistent engine.
 #[pyfunction]
 pub fn before_fork(py: Python<'_>) -> PyResult<()> {
     let mut host = Lock::take(py)?;
@@ -144,7 +147,7 @@ pub fn after_fork() {
     FORKING.take();
 }
 
-/// Waits for LLVM, whose destructors must not run while it is at work.
+/// Waits for background compilations, because LLVM's destructors must not run while it is compiling.
 #[pyfunction]
 pub fn shut_down() {
     if let Some(mut host) = Lock::try_take() {

@@ -1,4 +1,4 @@
-//! A stand-in for `builtins.__import__`, which unlike a Python function adds no frame to tracebacks and warnings.
+//! A replacement for `builtins.__import__`. Unlike a Python function, it adds no frame to tracebacks and warnings.
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};

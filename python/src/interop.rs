@@ -16,19 +16,20 @@ use crate::lock::Locked;
 /// The message of the diagnostic that stands for an exception while it passes through the engine.
 const STAND_IN: &str = "Python code raised an exception";
 
-/// What is known of the Python objects that compiled code has met.
+/// Caches what is known about the Python objects that compiled code has met. The engine's lock protects it.
 #[derive(Default)]
 pub struct Interop {
     pub locked: Locked,
     modules: RefCell<FxHashMap<Name, Py<PyDict>>>,
-    /// The objects that are known by identity, such as modules and the library's functions, by their addresses.
+    /// The objects that are recognised by identity, such as modules and the library's functions, keyed by address.
     pub known: RefCell<FxHashMap<usize, (Py<PyAny>, Type)>>,
     pub functions: Functions,
-    /// The types of the globals that have been looked at since Python last ran.
+    /// The types of the globals that have been observed since Python last ran.
     pub present: RefCell<FxHashMap<GlobalId, Type>>,
-    /// The type that each container among the globals was last compiled for. It is kept while the value still fits.
+    /// The type that each global was last compiled for. A container keeps that type while its value still fits it.
     pub remembered: RefCell<FxHashMap<GlobalId, Type>>,
-    /// The types that containers with several references have been given since Python last ran, by their addresses.
+    /// The types that containers have been given since Python last ran, keyed by address, so that all references to one
+    /// agree.
     pub shared: RefCell<FxHashMap<usize, Type>>,
     /// The subclass of `Proxy` for each of the library's classes.
     pub proxy_classes: RefCell<FxHashMap<Name, Py<PyAny>>>,
@@ -58,7 +59,7 @@ impl Interop {
         self.shared.borrow_mut().clear();
     }
 
-    /// The name of the module with these globals. One that `sys.modules` lacks gets a name of its own.
+    /// The name of the module with these globals. Globals that belong to no module in `sys.modules` get a unique name.
     pub fn module_name(&self, globals: &Bound<'_, PyDict>) -> Name {
         let py = globals.py();
         let own = globals.get_item(intern!(py, "__name__")).ok().flatten().map(|name| name.to_string());
@@ -75,7 +76,7 @@ impl Interop {
         if let Some(known) = self.modules.borrow().get(&name) {
             return Some(known.bind(py).clone());
         }
-        // These are always the library's own.
+        // Numba's modules always come from the prelude, even if the real ones are imported.
         if name == "numba" || name.starts_with("numba.") {
             return None;
         }

@@ -1,7 +1,8 @@
 //! Stops native code when Python has to run: for Ctrl-C, for another signal's handler, or for other threads.
 //!
-//! CPython's signal handler only sets a flag of its own. Ours is put in front of it, calls it, and sets the engine's
-//! flag too. `signal.signal` takes ours away again, as ipykernel does for each cell, so calls keep putting it back.
+//! CPython's signal handler only sets a flag of its own. Ours is installed in front of it, calls it, and sets the
+//! engine's flag too. `signal.signal` removes ours, and ipykernel calls that for each cell, so native calls keep
+//! reinstalling it.
 
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU8, AtomicUsize, Ordering};
@@ -21,7 +22,7 @@ static PYTHONS_HANDLER: AtomicUsize = AtomicUsize::new(0);
 static WATCHED: AtomicU8 = AtomicU8::new(0);
 const CALL: u8 = 1;
 const TRANSACTION: u8 = 2;
-/// Why the flag has been set: one bit for each cause.
+/// Why the engine's interrupt flag has been set, with one bit for each cause.
 static CAUSES: AtomicU8 = AtomicU8::new(0);
 const CTRL_C: u8 = 1;
 const OTHER_SIGNAL: u8 = 2;
@@ -39,7 +40,7 @@ fn stop(cause: u8) {
 }
 
 extern "C" fn handle(signal: c_int) {
-    // SAFETY: this handler is only installed once that address is known, and it is a handler of this kind.
+    // SAFETY: this handler is installed only once CPython's address is known, and CPython's has this signature.
     let pythons =
         unsafe { std::mem::transmute::<usize, extern "C" fn(c_int)>(PYTHONS_HANDLER.load(Ordering::Relaxed)) };
     pythons(signal);
@@ -50,11 +51,12 @@ extern "C" fn handle(signal: c_int) {
     }
 }
 
-/// Puts our handler in front of each of CPython's.
+/// Installs our handler in front of CPython's, for each signal that CPython handles.
 #[pyfunction]
 pub fn watch_signals() {
     for signal in SIGNALS {
-        // SAFETY: zeros are a valid `sigaction`, and `handle` only touches atomics and calls the handler that it replaces.
+        // SAFETY: zeros are a valid `sigaction`, and `handle` only touches atomics and calls the handler that it
+        // replaces.
         unsafe {
             let mut action: libc::sigaction = std::mem::zeroed();
             libc::sigaction(signal, std::ptr::null(), &raw mut action);
@@ -66,7 +68,8 @@ pub fn watch_signals() {
     }
 }
 
-/// CPython's handler has no public name, but it is the only one in the same file as its API.
+/// Whether a handler is CPython's. That has no public name, but it is the only handler in the same binary as CPython's
+/// API.
 fn is_pythons(handler: usize) -> bool {
     let file_of = |address: usize| {
         // SAFETY: zeros are a valid `Dl_info`, and the address is only looked up.
@@ -83,21 +86,21 @@ fn is_pythons(handler: usize) -> bool {
     handler != libc::SIG_DFL && handler == PYTHONS_HANDLER.load(Ordering::Relaxed)
 }
 
-/// In nanoseconds. It moves every few milliseconds, and costs a few nanoseconds to read.
+/// The monotonic time in nanoseconds. It advances every few milliseconds, and costs a few nanoseconds to read.
 fn coarse_time() -> i64 {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: it writes one `timespec`.
+    // SAFETY: the call writes one `timespec`.
     unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC_COARSE, &raw mut time) };
     time.tv_sec * 1_000_000_000 + time.tv_nsec
 }
 
 pub enum Activity {
     Call,
-    /// With the time after which it has to bail out, if any.
+    /// A transaction, with the time after which it has to bail out, if there is one.
     Transaction(Option<Duration>),
 }
 
-/// Lasts while the engine is at work. Only the holder of the engine's lock starts one.
+/// While this lives, signals and deadlines interrupt the engine. Only the holder of the engine's lock may start one.
 pub struct InterruptScope(());
 
 impl InterruptScope {
@@ -123,9 +126,10 @@ impl InterruptScope {
         InterruptScope(())
     }
 
-    /// Why a transaction that has ended must not be committed, if something other than an ordinary Ctrl-C stopped it.
+    /// Why a finished transaction must not be committed: its deadline passed, or a signal came that is not an ordinary
+    /// Ctrl-C.
     pub fn abort_reason(&self, py: Python<'_>, if_overdue: Option<&'static str>) -> Option<&'static str> {
-        // These are C functions, so calling them does not yet run the handler.
+        // These are C functions, so calling them does not run the pending signal handler.
         let has_default_handler = || -> PyResult<bool> {
             let signal = py.import("_signal")?;
             Ok(signal.call_method1("getsignal", (libc::SIGINT,))?.is(signal.getattr("default_int_handler")?))
@@ -138,7 +142,8 @@ impl InterruptScope {
         }
     }
 
-    /// If Ctrl-C has stopped the code, gives Python's exception for it. If the code has caught it, it is used up.
+    /// Ends the scope. Returns Python's exception if Ctrl-C stopped the code. If the code caught the interrupt,
+    /// Python's pending signal is consumed.
     #[inline]
     pub fn finish(self, py: Python<'_>, error: Option<&Diagnostic>) -> Option<PyErr> {
         if error.is_none() && CAUSES.load(Ordering::Relaxed) == 0 {
@@ -167,7 +172,7 @@ impl Drop for InterruptScope {
     }
 }
 
-/// When the running transaction is overdue, or zero, or `QUIT`.
+/// The running transaction's deadline on the coarse clock. It is zero if there is none, and `QUIT` to end the watchdog.
 static DEADLINE: AtomicI64 = AtomicI64::new(0);
 const QUIT: i64 = -1;
 static WATCHDOG: Mutex<Option<JoinHandle<()>>> = Mutex::new(None);
@@ -195,7 +200,7 @@ fn set_deadline(deadline: i64) {
     }
 }
 
-/// A forked child would not inherit it.
+/// Ends the watchdog's thread before a fork, since the child would not inherit it.
 pub fn stop_watchdog() {
     if let Some(started) = WATCHDOG.lock().unwrap_or_else(PoisonError::into_inner).take() {
         DEADLINE.store(QUIT, Ordering::Relaxed);

@@ -8,7 +8,8 @@
 //!
 //! Invariants:
 //! - There is one engine in the process, and only the thread that holds the [lock] uses it or any native object.
-//! - All the views of one NumPy array cross with the same owner, since compiled code assumes that others do not overlap.
+//! - All the views of one NumPy array cross with the same owner, since compiled code assumes that others do not
+//!   overlap.
 //! - A transaction either commits all of its effects or leaves no trace.
 
 mod border;
@@ -41,7 +42,7 @@ mod workbench;
 
 use pyo3::prelude::*;
 
-/// Only for this module's own memory. The process keeps its `malloc`.
+/// The allocator for this module's own memory only. The process keeps its `malloc`.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

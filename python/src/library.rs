@@ -20,7 +20,7 @@ pub fn library_modules() -> Vec<&'static str> {
     Compiler::library_modules().collect()
 }
 
-/// It does not use the engine, which may be what is asking.
+/// The names in one of the prelude's modules. This does not use the engine, because the engine may be what is asking.
 #[pyfunction]
 pub fn library_names(module: &str) -> Vec<&'static str> {
     Compiler::default().library_names(module)
@@ -35,7 +35,7 @@ pub fn library_value<'py>(py: Python<'py>, module: &str, text: &str) -> PyResult
     Proxy::wrap(py, OwnedValue::new(value), interop, &mut engine.compiler)
 }
 
-/// The function of a [`LoopDefinition`], or the reason why there is none.
+/// Defines a function from a [`LoopDefinition`]. Returns its proxy, or the `Reason` why it cannot be defined.
 #[pyfunction]
 pub fn define_loop<'py>(
     globals: &Bound<'py, PyDict>,
@@ -56,7 +56,7 @@ pub fn define_loop<'py>(
     }
 }
 
-/// `numba.typeof`.
+/// Implements `numba.typeof`.
 #[pyfunction]
 pub fn type_of<'py>(value: Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
     let py = value.py();

@@ -1,7 +1,8 @@
 //! The lock that lets one thread at a time use the engine.
 //!
 //! The engine and its objects are not thread-safe: counts are plain integers, and much is shared through `Rc`. So
-//! whatever a Python object holds of the engine is wrapped in a [`Guarded`], which is only used and dropped under the lock.
+//! whatever a Python object holds of the engine is wrapped in a [`Guarded`], which is only used and dropped under the
+//! lock.
 
 use std::any::Any;
 use std::marker::PhantomData;
@@ -13,26 +14,26 @@ use std::time::Duration;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-/// Lets a value that is not thread-safe be named from any thread.
+/// Marks a value that is not thread-safe as `Send` and `Sync`. Only the thread that holds the lock may use it.
 #[repr(transparent)]
 pub struct AssertSendSync<T>(pub T);
 
-// SAFETY: each use keeps the value to the thread that holds the lock.
+// SAFETY: every user of this type confines the value to the thread that holds the lock.
 unsafe impl<T> Send for AssertSendSync<T> {}
 
-// SAFETY: likewise.
+// SAFETY: as for `Send`.
 unsafe impl<T> Sync for AssertSendSync<T> {}
 
 /// The thread that holds the lock, or zero.
 static OWNER: AtomicUsize = AtomicUsize::new(0);
 
-/// What Python dropped while the lock was held, for the holder to drop.
+/// The values that Python dropped while the lock was held. The holder drops them when it releases the lock.
 static DROPPED: Mutex<Vec<AssertSendSync<Box<dyn Any>>>> = Mutex::new(Vec::new());
 
 static HAS_DROPPED: AtomicBool = AtomicBool::new(false);
 
 fn this_thread() -> usize {
-    // SAFETY: it has no preconditions.
+    // SAFETY: `pthread_self` has no preconditions.
     unsafe { libc::pthread_self() as usize }
 }
 
@@ -51,7 +52,7 @@ impl LockGuard {
             .map(|_| LockGuard(PhantomData))
     }
 
-    /// Lets other threads run while it waits.
+    /// Waits for the lock, and lets other Python threads run meanwhile.
     pub fn take(py: Python<'_>) -> PyResult<LockGuard> {
         const RETRY_INTERVAL: Duration = Duration::from_micros(200);
         loop {
@@ -87,7 +88,7 @@ impl<T> Guarded<T> {
         Guarded(AssertSendSync(ManuallyDrop::new(value)))
     }
 
-    /// The argument shows that this thread holds the lock.
+    /// Borrows the value. The argument is evidence that this thread holds the lock.
     pub fn get<'a>(&'a self, _: &Locked) -> &'a T {
         &self.0.0
     }

@@ -25,7 +25,7 @@ impl PythonNamespace {
         };
         let is_shared = self.0.shared.borrow().contains_key(&value.as_ptr().addr());
         let mut observer = Observer::new(py, &self.0, compiler);
-        // Such constants as `math.pi` fold, as they do standalone.
+        // The library's constants, such as `math.pi`, get literal types so that they fold, as they do standalone.
         let is_library = Compiler::library_modules().any(|module| global.module == module);
         let ty = if is_library { observer.literal_type(&value) } else { observer.types_of(&[value])[0] };
         let remembered = self.0.remembered.borrow().get(&global).map(|&old| compiler.resolve(old));
@@ -65,7 +65,8 @@ impl Namespace for PythonNamespace {
         Python::attach(|py| self.0.module(py, module).is_some())
     }
 
-    /// A container is copied in, so the copy can have any type that holds its items.
+    /// Widens only the types. A container is copied in for each call, so the copy can have any type that holds its
+    /// items.
     fn widen(&self, widening: Widening, used: &[GlobalId], args: &mut [Type], compiler: &mut Compiler) -> bool {
         if ContainerKind::of_type(widening.narrow).is_none() {
             return false;

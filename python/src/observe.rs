@@ -14,17 +14,18 @@ use crate::decorated::Decorated;
 use crate::interop::Interop;
 use crate::proxy::Proxy;
 
-/// A longer tuple is typed without its length.
+/// The longest tuple whose type lists its items. A longer one is typed without its length.
 const MAX_TUPLE_ITEMS: usize = 32;
-/// Each operation on a union is compiled once for each variant.
+/// The most variants in a container's element type, since each operation on a union is compiled once for each.
 const MAX_VARIANTS: usize = 8;
-/// Deeper than real programs nest containers and closures. A cycle ends here too.
+/// The deepest nesting of containers and closures, which is more than real programs use. It also ends the search in a
+/// cycle.
 const MAX_DEPTH: usize = 8;
 
-/// The error says what the value is, such as "a Fraction".
+/// A value's type, or a description of a value that cannot cross, such as "a Fraction".
 type Observed = Result<Type, String>;
 
-/// Stands for a value that is gone, where only its type matters.
+/// A placeholder that keeps the type of a value without keeping the value alive.
 #[pyclass(frozen, module = "jitpad._native")]
 pub struct Sketch(pub Type);
 
@@ -33,7 +34,7 @@ pub fn type_of(value: &Bound<'_, PyAny>, interop: &Interop, compiler: &mut Compi
     Observer::new(value.py(), interop, compiler).types_of(std::slice::from_ref(value))[0]
 }
 
-/// A value of a known type as a constant, if it consists of numbers and strings.
+/// Converts a value of a known type to a constant, if it consists of numbers and strings.
 pub fn constant(value: &Bound<'_, PyAny>, ty: Type, interop: &Interop, compiler: &mut Compiler) -> Option<Constant> {
     fn is_plain(ty: Type) -> bool {
         ty.is_singleton()
@@ -52,7 +53,7 @@ pub struct Observer<'a, 'py> {
     interop: &'a Interop,
     compiler: &'a mut Compiler,
     depth: usize,
-    /// The containers with several references that have been looked at, by their addresses.
+    /// The types of the containers that have been observed, keyed by address.
     seen: FxHashMap<usize, Type>,
     /// Why a function could not be defined or decorated.
     pub failure: Option<Diagnostic>,
@@ -63,11 +64,12 @@ impl<'a, 'py> Observer<'a, 'py> {
         Observer { py, interop, compiler, depth: 0, seen: FxHashMap::default(), failure: None }
     }
 
-    /// A value that cannot cross gets an [`opaque`] type. A container has one type, whichever values lead to it.
+    /// The types of these values. One that cannot cross gets an [`opaque`] type. A container gets one type, however
+    /// many of the values lead to it.
     pub fn types_of(&mut self, values: &[Bound<'py, PyAny>]) -> Vec<Type> {
         let mut types: Vec<Type> =
             values.iter().map(|value| self.observe(value).unwrap_or_else(|it| opaque(&it))).collect();
-        // A row's type has to suit its neighbours, so the list of rows goes first.
+        // Deeper types go first, because a row has to take the type that it has in the list of rows.
         let mut order: Vec<usize> = (0..values.len()).collect();
         order.sort_by_key(|&at| std::cmp::Reverse(types[at].depth()));
         for at in order {
@@ -78,7 +80,7 @@ impl<'a, 'py> Observer<'a, 'py> {
         types
     }
 
-    /// The type that carries the value itself, if that is a number or a string.
+    /// The literal type of a number or a string, which carries the value itself. Any other value gets its usual type.
     pub fn literal_type(&mut self, value: &Bound<'py, PyAny>) -> Type {
         let ty = self.types_of(std::slice::from_ref(value))[0];
         self.as_literal(value, ty)
@@ -88,7 +90,8 @@ impl<'a, 'py> Observer<'a, 'py> {
         constant(value, ty, self.interop, self.compiler).as_ref().map_or(ty, Constant::literal_type)
     }
 
-    /// An empty container's element type is `Never` while it may yet take a neighbour's, and then a variable.
+    /// Replaces each `Never` by a fresh type variable. An empty container's elements are `Never` only while they may
+    /// still take a neighbour's type.
     fn with_vars(&mut self, ty: Type) -> Type {
         if ty == Type::never() { self.compiler.fresh_var() } else { ty.map_children(|child| self.with_vars(child)) }
     }
@@ -185,7 +188,7 @@ impl<'a, 'py> Observer<'a, 'py> {
         if kind == ContainerKind::DefaultDict {
             let factory = value.getattr(intern!(self.py, "default_factory")).map_err(|error| error.to_string())?;
             let ty = self.observe(&factory)?;
-            // The library makes a missing container with the type that the others have.
+            // An empty defaultdict of containers gets its value type from its factory.
             if let (&TypeKind::Class(class), true) = (ty.kind(), params[1] == Type::never()) {
                 params[1] = ContainerKind::named(&class).ok_or("a defaultdict with that factory")?.empty();
             }
@@ -252,14 +255,15 @@ impl<'a, 'py> Observer<'a, 'py> {
         decorated.unwrap_or(Ok(plain)).map_err(|error| self.fail(error))
     }
 
-    /// With `is_frozen`, the numbers and strings that it captures become constants.
+    /// The type of a plain function. With `is_frozen`, the numbers and strings that it captures become constants.
     pub fn function_type(&mut self, function: &Bound<'py, PyAny>, has_typed_locals: bool, is_frozen: bool) -> Observed {
         if !is_function(function) {
             return Err("not a plain function".into());
         }
         let found = self.interop.define(function, has_typed_locals, self.compiler).map_err(|error| self.fail(error))?;
         let values = found.environment(function).ok_or("a function whose defaults have been replaced")?;
-        // A factory's functions would each be compiled for their own defaults.
+        // A nested function's defaults are not made constants, or each function that a factory returns would be
+        // compiled anew.
         let is_nested = function.getattr("__qualname__").is_ok_and(|name| name.to_string().contains("<locals>"));
         let mut env = Vec::new();
         for (at, value) in values.iter().enumerate() {
@@ -269,7 +273,8 @@ impl<'a, 'py> Observer<'a, 'py> {
             };
             let ty = match self.observe(value) {
                 Ok(ty) => ty,
-                // Reading a captured variable is checked, but reading a parameter is not.
+                // A capture may be opaque because compiled code checks each read of one. It does not check parameters,
+                // so a default may not.
                 Err(what) if at < found.defined.captures.len() => opaque(&what),
                 Err(what) => return Err(format!("a function with {what} for a default")),
             };
@@ -291,7 +296,8 @@ impl<'a, 'py> Observer<'a, 'py> {
     }
 }
 
-/// The type that holds the values of both. Unlike the compiler's join it may widen containers, as those are copied.
+/// The type that holds the values of both types. Unlike the compiler's join, it may widen containers, since those are
+/// copied.
 fn join(a: Type, b: Type) -> Type {
     let mut variants = a.variants().to_vec();
     for &new in b.variants() {

@@ -1,4 +1,4 @@
-//! `@overload` and its kin. CPython runs the body, while the caller is being compiled.
+//! `@overload` and the related decorators. CPython runs an overload's body while its caller is being compiled.
 
 use std::rc::Rc;
 
@@ -14,8 +14,8 @@ use crate::host::{Host, Lock};
 use crate::interop::Interop;
 use crate::observe::Observer;
 
-/// `kind` is "function", "method" or "attribute", and `subject` the function or the member's name. `source` is the name
-/// and the text of the file that the body is in.
+/// Registers an overload. `kind` is "function", "method" or "attribute", and `subject` is the function or the member's
+/// name. `source` is the name and the text of the file that holds the body.
 #[pyfunction]
 pub fn add_overload(
     kind: &str,

@@ -1,4 +1,4 @@
-//! Native values that Python has no counterpart of, such as device arrays and typed lists.
+//! Wraps the native values that have no Python counterpart, such as device arrays and typed lists.
 
 use std::sync::Arc;
 
@@ -36,8 +36,8 @@ const SPECIAL: &[&str] = &[
     "__ge__",
 ];
 
-/// It has a subclass for each of the library's classes, whose methods run compiled expressions. It is also the base of
-/// the NumPy arrays whose memory is native code's.
+/// A native value as a Python object. Each of the prelude's classes gets a subclass, whose methods run compiled
+/// expressions. A proxy is also the base object of a NumPy array over native memory.
 #[pyclass(frozen, subclass, module = "jitpad._native")]
 pub struct Proxy(Arc<Guarded<OwnedValue>>, Option<usize>);
 
@@ -64,7 +64,7 @@ impl Proxy {
         self.0.get(&interop.locked).value()
     }
 
-    /// An instance of the subclass for the value's class.
+    /// Wraps a value in an instance of the subclass for its class.
     pub fn wrap<'py>(
         py: Python<'py>,
         value: OwnedValue,
@@ -77,7 +77,7 @@ impl Proxy {
         let class = match known {
             Some(class) => class,
             None => {
-                // Arrays are indexed by the compiler itself.
+                // The compiler indexes arrays itself, so the prelude has no such methods for them.
                 let is_indexing =
                     |method: &str| ty.array().is_some() && matches!(method, "__getitem__" | "__setitem__");
                 let special: Vec<&str> = SPECIAL

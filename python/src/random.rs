@@ -1,4 +1,4 @@
-//! Lends the states of `random` and `np.random` to native code.
+//! Passes the states of `random` and `np.random` to native code and back.
 
 use jitpad_runtime::{State, TwisterState};
 use pyo3::exceptions::PyValueError;

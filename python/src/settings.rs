@@ -1,4 +1,4 @@
-//! The engine's settings, as far as the Python package has to follow or to change them.
+//! The engine's settings that the Python package has to read or change.
 
 use std::cell::RefCell;
 
@@ -11,8 +11,8 @@ use pyo3::types::PyTuple;
 use crate::bridge;
 use crate::host::Lock;
 
-/// Whether the active target is another than `cpu`, whether someone is watching the passes, and whether every loop is
-/// taken for hot.
+/// Returns whether the active target is not `cpu`, whether passes are being shown or dumped, and whether tiering is
+/// eager.
 #[pyfunction]
 pub fn settings(py: Python<'_>) -> PyResult<(bool, bool, bool)> {
     let engine = &mut Lock::take(py)?.engine;
@@ -23,7 +23,7 @@ pub fn settings(py: Python<'_>) -> PyResult<(bool, bool, bool)> {
 /// Waits for the device, and shows the cell's passes if that has been asked for.
 #[pyfunction]
 pub fn end_cell(py: Python<'_>) -> PyResult<()> {
-    // Another thread may be in a long call.
+    // This does not wait for the lock, because another thread may be in a long call.
     let Some(mut host) = Lock::try_take() else { return Ok(()) };
     let finished = host.engine.finish_on_device(Ok(()));
     let mut outputs = Vec::new();

@@ -1,4 +1,5 @@
-//! A place from which Python calls native code, with a compiled variant for each set of types that has come to it.
+//! A *site* is a place from which Python calls native code. It has a compiled *variant* for each set of types that it
+//! has seen.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -24,7 +25,7 @@ pub struct Site {
     text: String,
     arity: usize,
     function: OnceCell<Type>,
-    /// The one that was used last comes first.
+    /// The compiled variants, most recently used first.
     pub variants: RefCell<Vec<Rc<Variant>>>,
 }
 
@@ -32,7 +33,7 @@ pub struct Variant {
     pub key: Key,
     pub instance: Instance,
     pub footprint: Footprint,
-    /// The globals that it reads or assigns.
+    /// The globals that the variant reads or assigns.
     pub globals: Vec<Global>,
     pub reads_clock: bool,
     pub draws_random: bool,
@@ -41,7 +42,8 @@ pub struct Variant {
 }
 
 impl Variant {
-    /// Counts a call that no shortcut has taken. Trying to make one is ever rarer, since it may never succeed.
+    /// Counts a call that took no shortcut, and returns whether to try making one. Tries get exponentially rarer, since
+    /// they may never succeed.
     pub fn may_get_shortcut(&self) -> bool {
         self.slow_calls.update(|count| count + 1);
         self.slow_calls.get().is_power_of_two()
@@ -50,9 +52,9 @@ impl Variant {
 
 pub struct Global {
     pub variable: Variable,
-    /// The types that the code is ready for, unless it only assigns the global.
+    /// The type that the code was compiled for, or `None` if it only assigns the global.
     pub ty: Option<Type>,
-    /// Is `None` if the type is the value, and the code leaves it alone.
+    /// The global's slot. It needs none if its type determines its value and the code does not assign it.
     pub slot: Option<Rc<Slot>>,
     pub is_assigned: bool,
 }
@@ -64,7 +66,7 @@ impl Site {
 }
 
 impl Host {
-    /// Infers a site for these values. The first `required` of them have to be able to cross.
+    /// Infers the types of a site for these values. It fails if any of the first `required` values cannot cross.
     pub fn infer(
         &mut self,
         site: &Site,
@@ -104,7 +106,7 @@ impl Host {
         })
     }
 
-    /// Finishes what [`Host::infer`] has begun, and makes it the site's first variant.
+    /// Compiles and links a function that [`Host::infer`] returned, and makes it the site's first variant.
     pub fn add_variant(
         &mut self,
         py: Python<'_>,

@@ -1,4 +1,4 @@
-//! Speculative calls. Either all that one does reaches Python, or it bails out and nothing does.
+//! Speculative calls. Either all of a call's effects reach Python, or it bails out and none do.
 //!
 //! Containers, globals and random states are copies until the commit, and output is held back. Only arrays are changed
 //! in place, so those that may be stored to are saved first.
@@ -25,40 +25,41 @@ use crate::host::Host;
 use crate::interrupts::{Activity, InterruptScope};
 use crate::lock::AssertSendSync;
 
-/// No native frame is smaller, so a limit of so many bytes for each of Python's levels is never too lax.
+/// The smallest native stack frame. Allowing this many bytes per level of Python's recursion limit is therefore never
+/// too lax.
 const MIN_FRAME_BYTES: usize = 32;
-/// How long output or other threads are kept waiting. One of those may be what the code is waiting for.
+/// The longest that a transaction delays its output or blocks other threads, one of which it may be waiting for.
 const MAX_WAIT: Duration = Duration::from_millis(500);
 
 /// What the program's other threads are doing.
 #[pyclass(name = "Company", frozen, eq, eq_int, from_py_object, module = "jitpad._native")]
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum OtherThreads {
-    /// There are none, so the GIL is released for the threads that serve the notebook.
+    /// There are no other threads, so the GIL is released for the threads that serve the notebook.
     Alone,
-    /// They must not run meanwhile, so the GIL is held.
+    /// The other threads must not run during the transaction, so the GIL is held.
     Waiting,
-    /// As `Waiting`, but one may be writing to an array without the GIL, which a rollback would undo.
+    /// As `Waiting`, but a thread may be writing to an array without the GIL, and a rollback would undo its writes.
     Working,
 }
 
 #[pyclass(frozen, get_all, module = "jitpad._native")]
 pub struct Outcome {
-    /// Why it bailed out, if it did.
+    /// Why the transaction bailed out, if it did.
     reason: Option<Py<Reason>>,
     /// What the function returned, or how many iterations of the loop were completed.
     value: Option<Py<PyAny>>,
-    /// Whether the iteration after those leaves the loop, so that they have been rolled back.
+    /// Whether the next iteration leaves the loop. If so, the completed iterations have been rolled back.
     has_left_loop: bool,
-    /// The seconds in native code, and in all.
+    /// The seconds spent in native code. `total` includes the crossing too.
     running: f64,
     total: f64,
     has_array_operations: bool,
-    /// Whether faster code is on its way.
+    /// Whether LLVM is still optimising code in the background.
     is_warming_up: bool,
 }
 
-/// The variables of a loop, and the mapping that has them.
+/// The names of a loop's variables, and the mapping that holds them.
 pub struct Variables<'a, 'py> {
     pub scope: &'a Bound<'py, PyAny>,
     pub names: &'a Bound<'py, PyTuple>,
@@ -67,31 +68,33 @@ pub struct Variables<'a, 'py> {
 pub struct Transaction<'a, 'py> {
     pub entry: PreparedCall<'py>,
     pub variables: Option<Variables<'a, 'py>>,
-    pub company: OtherThreads,
-    /// The poll at which to bail out, to show that doing so leaves no trace.
+    pub other_threads: OtherThreads,
+    /// The poll at which to force a bailout, for testing that one leaves no trace.
     pub bail_at: Option<u64>,
-    /// If it has array operations, it bails out after so long, since NumPy would be done.
+    /// The time that NumPy would take. A transaction with array operations bails out after this long.
     pub numpys_time: Option<Duration>,
     pub began: Instant,
 }
 
-/// What a run has come to, before anything is stored.
+/// The outcome of a run, before anything is written back.
 enum Verdict<'py> {
     Commit(Vec<Change<'py>>, Option<Bound<'py, PyAny>>),
     LeftLoop(Bound<'py, PyAny>),
 }
 
 impl<'py> Transaction<'_, 'py> {
-    /// The only error is that of an interrupt, or of Python code that storing the results has run.
+    /// Runs the transaction, and commits it or rolls it back. It fails only on an interrupt, or if Python code raises
+    /// while the results are stored.
     pub fn run(mut self, host: &mut Host) -> PyResult<Outcome> {
         let py = self.entry.crossing.py;
         let mut running = Duration::ZERO;
         let mut interrupt = None;
         let mut snapshot = Snapshot::default();
         let verdict = self.prepare(host, &mut snapshot).and_then(|limits| {
-            // A replay would not print the same, so nothing may be shown early, and the wait for it has to be short.
+            // A replay would print other clock readings, so output that may include them is not shown early. That makes
+            // a deadline necessary.
             let prints_times = self.entry.variant.reads_clock && self.entry.variant.footprint.prints;
-            let keeps_waiting = prints_times || self.company != OtherThreads::Alone;
+            let keeps_waiting = prints_times || self.other_threads != OtherThreads::Alone;
             let limit = self.numpys_time.filter(|_| self.entry.variant.footprint.has_array_operations);
             let deadlines = [
                 keeps_waiting.then_some((MAX_WAIT, "it kept its output, or the program's other threads, waiting")),
@@ -118,7 +121,8 @@ impl<'py> Transaction<'_, 'py> {
             }
             Ok(Verdict::LeftLoop(count)) => (Some(count), None, true),
             Err(error) => {
-                // An exception while converting is CPython's to meet again, unless it is an interrupt.
+                // An exception during conversion is dropped, since CPython will raise it again in the replay. An
+                // interrupt is kept.
                 let raised =
                     host.interop.unstash(&error).filter(|it| !it.is_instance_of::<pyo3::exceptions::PyException>(py));
                 interrupt = interrupt.or(raised);
@@ -154,7 +158,7 @@ impl<'py> Transaction<'_, 'py> {
         if crossing.copied_sets().any(|set| footprint.ordered_sets.contains(&set)) {
             return Err(unsupported("a set that is copied into native code would not have Python's order"));
         }
-        if self.company == OtherThreads::Working && crossing.arrays.iter().any(|array| array.may_change) {
+        if self.other_threads == OtherThreads::Working && crossing.arrays.iter().any(|array| array.may_change) {
             return Err(unsupported("it stores to an array while another thread is at work"));
         }
         if footprint.prints && ask("can_hold_output")?.is_truthy().is_ok_and(|can| !can) {
@@ -176,7 +180,7 @@ impl<'py> Transaction<'_, 'py> {
             let ran = unsafe { engine.call(instance, args, limits, state, &mut BufferingEnvironment) };
             AssertSendSync(ran.map(|result| (result, FloatFlags::take())))
         };
-        if self.company == OtherThreads::Alone { crossing.py.detach(run) } else { run() }.0
+        if self.other_threads == OtherThreads::Alone { crossing.py.detach(run) } else { run() }.0
     }
 
     fn judge(
@@ -186,7 +190,8 @@ impl<'py> Transaction<'_, 'py> {
         is_interrupted: bool,
     ) -> Result<Verdict<'py>, Diagnostic> {
         let (result, flags) = match ran {
-            // A function's work so far is kept. A loop's variables are in registers, so its last iterations are lost.
+            // After an interrupt, a function's work so far is committed. A loop's is not, because its variables were in
+            // registers.
             Err(error) if is_interrupted && error.kind == ErrorKind::KeyboardInterrupt && self.variables.is_none() => {
                 return Ok(Verdict::Commit(self.entry.changes(host)?, None));
             }
@@ -224,7 +229,7 @@ impl<'py> Transaction<'_, 'py> {
 /// The arrays that a transaction may store to, by their positions among those that were borrowed.
 #[derive(Default)]
 struct Snapshot<'py> {
-    /// Those without gaps, with their sizes. Their bytes follow one another in the host's buffer.
+    /// The contiguous arrays, with their sizes. Their bytes follow one another in the host's snapshot buffer.
     dense: Vec<(usize, usize)>,
     strided: Vec<(usize, Bound<'py, PyAny>)>,
 }
@@ -256,7 +261,7 @@ impl<'py> Snapshot<'py> {
         let array = |at: usize| &entry.crossing.arrays[at].array;
         for (at, size) in self.dense {
             let saved = bytes.split_off(..size).expect("the buffer has each array's bytes");
-            // SAFETY: the bytes came from there, and the array is writable.
+            // SAFETY: the bytes were copied from this array, which is writable.
             unsafe { arrays::data(array(at)).copy_from_nonoverlapping(saved.as_ptr(), size) };
         }
         self.strided
@@ -276,14 +281,14 @@ fn held() -> MutexGuard<'static, HeldOutput> {
     HELD.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// It may be called while the transaction is still running.
+/// Takes the output that transactions have printed. It may be called while one is still running.
 #[pyfunction]
 pub fn take_held_output() -> String {
     let mut held = held();
     if held.is_sealed { String::new() } else { std::mem::take(&mut held.text) }
 }
 
-/// Speculative code is compiled to ask for nothing but to print.
+/// The environment of a transaction, which holds back output. Speculative code is compiled to make no other request.
 struct BufferingEnvironment;
 
 impl Environment for BufferingEnvironment {

@@ -24,7 +24,8 @@ fn workbench<'py>(py: Python<'py>, name: &str, args: impl PyCallArgs<'py>) -> Py
     py.import("jitpad._workbench")?.call_method1(name, args)
 }
 
-/// It holds the engine's lock only between runs of Python code, which may want the engine itself.
+/// The workspace in which CPython runs the user's code. It holds the engine's lock only between runs of Python code,
+/// which may need the engine itself.
 #[derive(Default)]
 struct Hosted {
     lock: Option<Lock>,
@@ -33,7 +34,7 @@ struct Hosted {
 
 impl Hosted {
     fn host(&mut self) -> &mut Lock {
-        // Ctrl-C while another thread has the engine only makes this wait again.
+        // Ctrl-C while another thread has the engine only restarts the wait.
         self.lock.get_or_insert_with(|| {
             Python::attach(|py| std::iter::repeat_with(|| Lock::take(py)).flatten().next().expect("it repeats"))
         })
@@ -46,7 +47,7 @@ impl Hosted {
         result.map_err(|error| self.host().interop.stash(error))
     }
 
-    /// Runs text that may have commands. An exception of Python's comes back as it is.
+    /// Runs text that may hold commands. A Python exception is returned unchanged.
     fn run(
         &mut self,
         name: String,
@@ -65,7 +66,7 @@ impl Hosted {
         result
     }
 
-    /// As `run`, for a front end. Python has shown its own exceptions by the time that this returns.
+    /// Does what `run` does, and shows any error, as a front end needs.
     fn run_shown(&mut self, name: String, text: &str, is_cell: bool, shows_values: bool, sink: Sink<'_>) -> Outcome {
         let outcome = match self.run(name, text, is_cell, shows_values, sink) {
             Ok(()) => Outcome::Finished,
@@ -76,13 +77,13 @@ impl Hosted {
             }
             Err(Failed::Python(error)) => report(error),
         };
-        // The cell may have changed the target, or what is watched.
+        // The package reads the settings again, since the cell may have changed the target or which passes are shown.
         let followed = self.python(|py| workbench(py, "follow_settings", ()).map(drop));
         self.lock = None;
         if followed.is_ok() { outcome } else { Outcome::Failed }
     }
 
-    /// Tells Python something that it needs no answer to.
+    /// Runs Python code whose result is not needed, and reports any exception.
     fn tell(&mut self, work: impl FnOnce(Python<'_>) -> PyResult<()>) {
         self.lock = None;
         if let Err(error) = Python::attach(work) {
@@ -120,7 +121,7 @@ impl Workspace for Hosted {
         let source = &self.engine().compiler.sources[file];
         let name = source.name.clone();
         let line = source.position(range.start as u32).line as usize;
-        // Blank lines in front keep the line numbers those of the whole file.
+        // Leading blank lines keep the code's line numbers the same as in the whole file.
         let text = "\n".repeat(line - 1) + &source.text[range.clone()];
         let is_program = !shows_value && range.len() == source.text.len();
         let start = self.engine().clock.start_running();
@@ -201,7 +202,7 @@ impl Interpreter for Hosted {
     fn open_terminal(&mut self) {}
 
     fn read_source(&mut self, path: &Path) -> io::Result<String> {
-        // Python's rules also allow a declared encoding. Any error is better told by the usual reader.
+        // Python's reader also honours a declared encoding. If it fails, the standalone reader gives the better error.
         let decoded = Python::attach(|py| workbench(py, "read_source", (path.as_os_str(),))?.extract());
         decoded.or_else(|_| jitpad_session::read_source(path))
     }
@@ -283,7 +284,7 @@ impl jitpad::Python for CPython {
     }
 }
 
-/// Does what a command line asks. Returns the exit status, and whether that needed no Python code to run.
+/// Runs a command line. Returns the exit status, and whether it finished without running any Python code.
 #[pyfunction]
 pub fn main(py: Python<'_>, command_line: Vec<OsString>) -> (i32, bool) {
     py.detach(|| {
@@ -322,7 +323,8 @@ pub fn keep_cell(finished: &str) {
     }
 }
 
-/// The word that is being typed at the end of a command, and what it may become. Is `None` for other text.
+/// Completes the word at the end of a command. Returns that word and the candidates, or `None` if the text is not a
+/// command.
 #[pyfunction]
 pub fn complete_command(py: Python<'_>, before: &str) -> PyResult<Option<(String, Vec<String>)>> {
     let completions = jitpad_session::complete_command(&mut Lock::take(py)?.engine, before);

@@ -1,4 +1,4 @@
-//! Gives a long compilation by a backend a thread of its own, so that an interrupt need not wait for it.
+//! Runs a backend's long compilations on their own threads, so that an interrupt need not wait for them.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -11,7 +11,7 @@ use jitpad_targets::{BackendError, HostBackend, NativeCode, PhaseLog, Relay, Uni
 use crate::addresses::Addresses;
 use crate::errors;
 
-/// The threads that an interrupt has left to finish unwatched.
+/// The compiler threads that may still be running, because an interrupt abandoned them.
 #[derive(Default)]
 pub struct BackgroundTasks(Vec<JoinHandle<()>>);
 
@@ -31,7 +31,8 @@ impl BackgroundTasks {
         self.run(backend.phases(), unit, log, interrupt, move |unit, log| own.compile(unit, &addresses, log))
     }
 
-    /// `phases` are those that `compile` reports.
+    /// Runs `compile` on a new thread, and waits for its result or an interrupt. `phases` lists the phases that it
+    /// reports.
     pub fn run<T: Send + 'static>(
         &mut self,
         phases: &[(&'static str, &'static str)],
@@ -56,7 +57,7 @@ impl BackgroundTasks {
     }
 }
 
-/// LLVM must not be at work while the process runs its destructors.
+/// Joins the threads, because LLVM must not be running while the process runs its static destructors.
 impl Drop for BackgroundTasks {
     fn drop(&mut self) {
         for thread in self.0.drain(..) {

@@ -1,4 +1,4 @@
-//! Where the time has gone, for `:time`.
+//! Accounts for compile time and run time, for `:time`.
 
 use std::time::{Duration, Instant};
 
@@ -9,9 +9,9 @@ use jitpad_ir::Span;
 #[derive(Default)]
 pub struct Clock {
     pub compiling: Duration,
-    /// With the copies and the kernels.
+    /// The run time, including copies and kernels.
     pub running: Duration,
-    /// By the device, the kernel, and the loop or expression that it was made of.
+    /// The launches, keyed by device, kernel, and the loop or expression that the kernel was made from.
     pub kernels: IndexMap<(String, String, Option<Span>), Launches>,
 }
 

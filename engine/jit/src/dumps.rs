@@ -34,7 +34,7 @@ pub fn shown_dump(dump: jitpad_pass::Dump, signature: &str, sources: &SourceMap,
     }
 }
 
-/// The source line of each line of code. PTX names them itself, in its `.loc` directives.
+/// The source line of each line of printed code. For PTX, these come from its `.loc` directives.
 pub fn origins(printed: &Printed, stage: &str, sources: &SourceMap, ptx_lines: &LineTable) -> Vec<Option<SourceLine>> {
     let origin = |span: Option<_>| Some(source_line(line_of(span?, sources), sources));
     if stage != "ptx" {

@@ -37,12 +37,12 @@ pub struct Engine {
 /// A function with machine code, ready to be called with arguments of the types that it was compiled for.
 pub struct Instance {
     pub function: FunctionId,
-    /// The function value's type, and then the arguments'.
+    /// The type of the function value, followed by the types of the arguments.
     params: Vec<Type>,
     result: Type,
     entry: Entry,
     _trampoline: Option<Rc<dyn NativeCode>>,
-    /// Whether any of its code may move to a better tier.
+    /// Whether any of the instance's code may still be optimised by a higher tier.
     can_tier: bool,
     generation: (u64, u64),
 }
@@ -94,7 +94,8 @@ impl Engine {
         self.native.backend()
     }
 
-    /// Chooses one backend for all host code. With `None`, code starts in the quick tier and is optimised when it is hot.
+    /// Chooses one backend for all host code. With `None`, code starts in the quick tier and is optimised when it is
+    /// hot.
     pub fn set_backend(&mut self, name: Option<&str>) -> Result<(), Diagnostic> {
         self.native.set_backend(name, &mut self.compiler)
     }
@@ -103,7 +104,8 @@ impl Engine {
         &mut self.tiering
     }
 
-    /// Installs the optimised code that is ready, and starts on the hottest function that lacks it. Call it between runs.
+    /// Installs the optimised code that is ready, and starts on the hottest function that lacks it. Call it between
+    /// runs.
     pub fn catch_up(&mut self) {
         self.tiering.catch_up(&mut self.native, &mut self.compiler);
     }
@@ -126,7 +128,7 @@ impl Engine {
         self.devices.finish(ended, &mut self.compiler)
     }
 
-    /// Generates whatever code a program lacks.
+    /// Generates the machine code that a program still lacks, and returns its first function ready to be called.
     pub fn link(&mut self, program: &Program, sink: Sink<'_>) -> Result<Instance, Diagnostic> {
         let began = Instant::now();
         let function = program.0[0];
@@ -140,7 +142,7 @@ impl Engine {
             function,
             params: std::iter::once(compiled.key.function).chain(compiled.key.args.iter().copied()).collect(),
             result: compiled.typed.as_ref().expect("it has been inferred").result,
-            // SAFETY: that is the address of code with this signature, or of code that ignores the last argument.
+            // SAFETY: the address is that of code with this signature, or of code that ignores the last argument.
             entry: unsafe { std::mem::transmute::<usize, Entry>(address) },
             _trampoline: trampoline,
             can_tier,
@@ -152,17 +154,19 @@ impl Engine {
         (self.compiler.generation(), self.native.generation())
     }
 
-    /// Whether no code has gone out of date since an instance was linked. If some has, the host compiles and links it
-    /// again, which costs little for the parts that still hold.
+    /// Whether no code has been invalidated since an instance was linked. Otherwise the host has to compile and link it
+    /// again, which costs little for the parts that are still valid.
     pub fn is_current(&self, instance: &Instance) -> bool {
         instance.generation == self.generation()
     }
 
-    /// Panics unless the instance is current, takes no captured values, and was compiled for the arguments' types.
+    /// Calls an instance. Panics unless it is current, takes no captured values, and was compiled for the arguments'
+    /// types.
     ///
     /// # Safety
     /// The arguments' objects hold what their types say, and the slot of each global that the code reads has one of the
-    /// types that it was compiled for. The environment answers each request with the words of a value of the result's type.
+    /// types that it was compiled for. The environment answers each request with the words of a value of the result's
+    /// type.
     pub unsafe fn call(
         &mut self,
         instance: &Instance,
@@ -179,16 +183,16 @@ impl Engine {
         }
         let mut result: SmallVec<[u64; 8]> = smallvec![0; instance.result.layout().size.div_ceil(8) as usize];
 
-        // SAFETY: the types were checked above, and the rest is as the caller promises.
+        // SAFETY: the types were checked above, and the caller guarantees the rest.
         let ran =
             unsafe { self.call_with_words(instance, &words, result.as_mut_ptr().cast(), limits, state, environment) };
-        // SAFETY: code that succeeds stores its result, and gives up its counts.
+        // SAFETY: code that succeeds has stored its result, and passes that result's counts to its caller.
         ran.map(|()| unsafe { OwnedValue::take(result.as_ptr().cast(), instance.result) }).map_err(|error| *error)
     }
 
     /// # Safety
-    /// As for [`Engine::call`], and nothing is checked: the instance is current, the words are its arguments' leaves,
-    /// and `result` has room for what it returns.
+    /// As for [`Engine::call`]. In addition, since nothing is checked: the instance is current, `words` holds its
+    /// arguments' leaves, and `result` has room for what it returns.
     #[inline]
     pub unsafe fn call_with_words(
         &mut self,
@@ -199,17 +203,18 @@ impl Engine {
         state: &mut State,
         environment: &mut dyn Environment,
     ) -> Result<(), Box<Diagnostic>> {
-        // After a hosted program's last call, this would start a job that the end of the process has to wait for.
+        // Tiering catches up before a call, not after one. After a hosted program's last call, it would start a job
+        // that the process has to wait for when it exits.
         if self.tiering.has_pending_work() {
             self.catch_up();
         }
         self.tiering.set_running(instance.can_tier);
-        // SAFETY: the engine never replaces its flag. Counting a reference would be a tenth of a short call.
+        // SAFETY: the engine never replaces its flag. Cloning the `Arc` instead would add a tenth to a short call.
         let interrupt = unsafe { &*Arc::as_ptr(&self.interrupt) };
         let mut host = Callbacks { engine: self, environment };
         let mut context = Context::new(&mut host, interrupt, limits.stack_bytes, state);
         context.is_speculative = limits.is_speculative;
-        // SAFETY: as the caller promises, and no code is freed while it runs.
+        // SAFETY: guaranteed by the caller, and no code is freed during the run.
         let ran = unsafe { context.run(instance.entry, words, result) };
         self.tiering.set_running(false);
         ran
@@ -226,7 +231,7 @@ impl Engine {
         result
     }
 
-    /// Adds the time that `compile` takes to the clock.
+    /// Runs `compile`, and adds its duration to the clock's compile time.
     pub fn compiling<T>(&mut self, compile: impl FnOnce(&mut Compiler) -> T) -> T {
         let began = Instant::now();
         let result = compile(&mut self.compiler);
@@ -244,8 +249,8 @@ struct Callbacks<'a> {
 // SAFETY: `tick` touches only the engine, which its own thread does not use during a parallel job. A continuation is
 // kept for as long as its function is linked.
 unsafe impl Host for Callbacks<'_> {
-    fn write(&mut self, stream: jitpad_runtime::Stream, text: &str) {
-        let stream = if stream == jitpad_runtime::Stream::Stdout { Stream::Stdout } else { Stream::Stderr };
+    fn write(&mut self, stream: jitpad_runtime::OutputStream, text: &str) {
+        let stream = if stream == jitpad_runtime::OutputStream::Stdout { Stream::Stdout } else { Stream::Stderr };
         self.environment.output(Output::Text(stream, text.into()));
     }
 

@@ -7,19 +7,19 @@ use jitpad_runtime::TypedValue;
 
 use crate::{Devices, Slots};
 
-/// The host's side of a call.
+/// The services that the engine's host provides to running code.
 pub trait Environment {
     fn output(&mut self, output: Output);
 
     /// Shows a prompt and waits for a line, which is returned without its line break.
     fn read_line(&mut self, prompt: &str) -> Result<String, Diagnostic>;
 
-    /// `sys.argv`.
+    /// The value of `sys.argv`.
     fn arguments(&self) -> &[String] {
         &[]
     }
 
-    /// Answers a request of the prelude's that is not the engine's own with the leaves of its result.
+    /// Answers a request from the prelude that the engine does not handle itself. Returns the words of the result.
     fn serve(
         &mut self,
         service: &str,
@@ -28,8 +28,8 @@ pub trait Environment {
         devices: &mut Devices,
     ) -> Result<Vec<u64>, Diagnostic>;
 
-    /// Puts the values of these globals in their slots. A kernel is compiled at its launch, so only then is it known
-    /// which it reads.
+    /// Puts the values of these globals in their slots. A kernel is compiled at its launch, so the globals that it
+    /// reads are not known before the call.
     fn load_globals(
         &mut self,
         _globals: &[GlobalId],
@@ -42,7 +42,7 @@ pub trait Environment {
 
 #[derive(Clone, Copy)]
 pub struct Limits {
-    /// How much stack recursion may use.
+    /// The bytes of stack that recursion may use.
     pub stack_bytes: usize,
     /// See [`jitpad_compiler::Mode::is_speculative`].
     pub is_speculative: bool,

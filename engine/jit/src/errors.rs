@@ -4,7 +4,7 @@ use jitpad_ir::{Diagnostic, ErrorKind, SourceMap, Span};
 use jitpad_output::{Error, Frame};
 use jitpad_targets::BackendError;
 
-/// A mutual recursion repeats no single frame, so its traceback is cut to this many at each end.
+/// A long traceback is cut to this many frames at each end. Mutual recursion needs this, as it repeats no single frame.
 const MAX_FRAMES_PER_END: usize = 50;
 
 pub fn present(diagnostic: Diagnostic, sources: &SourceMap) -> Error {

@@ -1,4 +1,4 @@
-//! What has been compiled, for `:passes` and `:ir`.
+//! Records what has been compiled, for `:passes` and `:ir`.
 
 use std::time::Duration;
 
@@ -14,11 +14,13 @@ use crate::dumps::shown_dump;
 
 #[derive(Default)]
 pub struct History {
-    /// The user's functions that the running code has had compiled, and those of the last code that had any.
+    /// The user's functions that have been compiled for the code that is running. `last` is the latest finished
+    /// compilation that had any.
     pub current: Compilation,
     pub last: Compilation,
     pub shows_passes: bool,
-    /// How each function has been called. This outlasts the specialisations, which a change may retire.
+    /// The signatures with which each function has been called. These outlast the specialisations, which may be
+    /// invalidated.
     pub calls: IndexMap<Name, IndexSet<Key>>,
 }
 
@@ -32,7 +34,8 @@ pub struct Compilation {
 #[derive(Clone)]
 pub struct Compiled {
     pub passes: Passes,
-    /// How to compile it again. A statement cannot be, once it has run.
+    /// The key by which to compile the function again. A statement has none, since it cannot be compiled again after it
+    /// has run.
     pub key: Option<Key>,
 }
 
@@ -83,7 +86,7 @@ impl History {
         self.calls.keys().copied()
     }
 
-    /// Takes note of what has just been compiled for a program, and shows its dumps.
+    /// Records what has just been compiled for a program, and shows its dumps.
     pub(crate) fn publish(
         &mut self,
         program: &Program,
@@ -92,7 +95,8 @@ impl History {
         sink: Sink<'_>,
     ) {
         let current = &self.current;
-        // A function for a device is inferred with its caller, and gets its code when the call is reached.
+        // A device function is inferred with its caller, but gets its code only when the call is reached. So its record
+        // is updated then.
         let continued = program.0.iter().copied().filter(|id| current.functions.contains_key(id));
         for id in compiler.take_fresh().into_iter().chain(continued).collect::<IndexSet<_>>() {
             for dump in std::mem::take(&mut compiler.specialisation_mut(id).report.dumps) {

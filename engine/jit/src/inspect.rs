@@ -28,7 +28,8 @@ pub struct Inspector<'a> {
 }
 
 impl Inspector<'_> {
-    /// The kernels that a call runs: its own, or those that are made of a staged function's loops and expressions.
+    /// The kernels that a call runs: the function itself, or the kernels made from a staged function's loops and
+    /// expressions.
     pub fn kernels_for(&mut self, key: &Key) -> Result<Vec<Program>> {
         let mut key = key.clone();
         if key.mode.place == Place::Host {
@@ -42,7 +43,8 @@ impl Inspector<'_> {
         Ok(vec![self.compiler.compile_function(&key)?])
     }
 
-    /// The ways that a function has been called. `name` is a global that holds it, or the name in its `def`.
+    /// The signatures with which a function has been called. `name` is a global that holds it, or the name in its
+    /// `def`.
     pub fn calls_of(&mut self, name: &str) -> Result<Vec<Key>> {
         let function = self.compiler.present_type(GlobalId { module: MAIN.into(), name: name.into() }).function();
         let calls = self.history.calls.get(&function.map_or(Name::new(name), |function| function.name));
@@ -64,7 +66,8 @@ impl Inspector<'_> {
         }
     }
 
-    /// A line for each way that a function has been called, if it has been.
+    /// Describes each signature with which a function has been called, one per line. Returns `None` if it has not been
+    /// called.
     pub fn specialisations_of(&mut self, name: &str) -> Option<Entry> {
         let calls = self.calls_of(name).ok()?;
         Some(Entry::Lines(calls.iter().map(|key| self.specialisation(name, key).into()).collect()))
@@ -77,7 +80,8 @@ impl Inspector<'_> {
         format!("{name}({}){} on {}", types.join(", "), result.unwrap_or_default(), key.mode.target)
     }
 
-    /// Those of a function's calls that are for the active target, or that have this stage, moved there if none is.
+    /// Chooses which of a function's calls to show at a stage. It prefers calls that have that stage, and then those
+    /// for the active target. If no call has the stage, the calls are moved to a target that does.
     pub fn calls_to_show(&mut self, name: &str, stage: &str) -> Result<Vec<Key>> {
         let mut keys = self.calls_of(name)?;
         let active = active_target(self.chosen_target, self.compiler)?;
@@ -119,7 +123,7 @@ impl Inspector<'_> {
         function.expect("a function of the user's keeps every stage")
     }
 
-    /// Compiles a function again, for the text that the last phase of this stage leaves.
+    /// Compiles a function again, and returns its text after the backend's last phase of this stage.
     pub fn backend_text(&mut self, program: &Program, stage: &str) -> Result<String> {
         let mode = self.compiler.specialisation(program.0[0]).key.mode;
         let last_of = |phases: &[(&'static str, &str)]| TextOf {
@@ -144,7 +148,8 @@ impl Inspector<'_> {
         log.text.ok_or_else(|| usage(format!("this backend has no {stage} stage")))
     }
 
-    /// Compiles a function again, since no text is kept unless it was asked for beforehand.
+    /// Reports a function's passes with their diffs. It compiles the function again, since the IR's text is not kept by
+    /// default.
     pub fn passes_with_diffs(&mut self, key: &Key) -> Result<Passes> {
         let usual = self.compiler.dumps().clone();
         let request = DumpRequest { before: Selection::Off, after: Selection::Changed, diff: true };
@@ -163,7 +168,7 @@ impl Inspector<'_> {
             }
             Ok(passes)
         });
-        // What was compiled here must not pass for the next cell's work.
+        // What was compiled here is invalidated, so that it is not reported as the next cell's work.
         let fresh = self.compiler.take_fresh();
         self.compiler.retire_if(|it| it.is_shown() && fresh.contains(&it.id));
         self.compiler.set_dumps(usual);
@@ -180,7 +185,7 @@ impl Inspector<'_> {
         })
     }
 
-    /// The passes and every backend's phases, in sorted order.
+    /// The names of all passes and of every backend's phases, sorted.
     pub fn step_names(&self) -> Vec<&'static str> {
         let mut names: Vec<&str> = self.compiler.passes().infos().map(|pass| pass.name).collect();
         for backend in self.registry.backend_names().filter_map(|name| self.registry.backend(name).ok()) {
@@ -195,7 +200,7 @@ impl Inspector<'_> {
         names
     }
 
-    /// Asks the optimising tier, whether or not the function has been hot enough for it.
+    /// The loops that the optimising backend would vectorise, whether or not the function has been hot enough for it.
     pub fn vector_loops(&mut self, function: FunctionId, program: &Program) -> Result<Vec<VectorLoop>> {
         let backend = self.native.host_backend(OPTIMISING_BACKEND)?;
         self.native.declare(&program.0, self.compiler);

@@ -1,4 +1,4 @@
-//! The host's machine code. Every call goes through a slot, so that a function's code can be replaced.
+//! The machine code for the CPU. Every call goes through a slot, so that a function's code can be replaced.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -29,7 +29,7 @@ pub struct HostCode {
     tick_flag: usize,
     /// The backend that `:backend` chose, or `None` for `auto`.
     backend: Option<String>,
-    /// How often all code has been thrown away.
+    /// How many times all code has been thrown away.
     clearings: u64,
     functions: FxHashMap<FunctionId, LinkedFunction>,
     background: BackgroundTasks,
@@ -37,10 +37,10 @@ pub struct HostCode {
 
 struct LinkedFunction {
     slot: Arc<AtomicUsize>,
-    /// Machine code points into its table of sites.
+    /// The lowered IR, which has to outlive the machine code because that points into its table of sites.
     lowered: Rc<Function>,
     is_statement: bool,
-    /// Every version, since a call may still be running in an old one.
+    /// Every version of the function's code, since a call may still be running in an old one.
     code: Vec<Rc<dyn NativeCode>>,
     hotness: Option<Hotness>,
 }
@@ -106,13 +106,13 @@ impl HostCode {
         self.functions.get_mut(&function)?.hotness.as_mut()
     }
 
-    /// Among the functions whose callees all still exist.
+    /// The eligible function with the most ticks, among those whose callees are all still linked.
     pub fn hottest(
         &self,
         is_eligible: impl Fn(&Hotness) -> bool,
         ticks: impl Fn(&Hotness) -> u32,
     ) -> Option<FunctionId> {
-        let hotness = self
+        let candidates = self
             .functions
             .iter()
             .filter(|(_, it)| !it.is_statement)
@@ -123,13 +123,14 @@ impl HostCode {
                 .flat_map(|body| body.dependencies())
                 .all(|id| self.functions.contains_key(&id))
         };
-        hotness
+        candidates
             .filter(|&(id, hotness)| is_eligible(hotness) && is_whole(id))
             .max_by_key(|(_, hotness)| ticks(hotness))
             .map(|(id, _)| id)
     }
 
-    /// A function and all that it calls, itself first. With `loops_only`, what it calls outside its loops is left out.
+    /// A function, followed by all that it calls directly or indirectly. `loops_only` leaves out the calls that the
+    /// function makes outside its loops.
     pub fn reachable_from(&self, root: FunctionId, loops_only: bool) -> IndexMap<FunctionId, &Function> {
         let linked = |id| Some((id, &*self.functions.get(&id)?.lowered));
         let mut bodies = IndexMap::from_iter(linked(root));
@@ -187,7 +188,7 @@ impl HostCode {
         self.backend.as_deref()
     }
 
-    /// Generates the code that a statement's program lacks. Says whether any of it may move to a better tier.
+    /// Generates the code that a program lacks. Returns whether any of it may be optimised by a higher tier.
     pub fn link_program(&mut self, program: &Program, compiler: &mut Compiler) -> Result<bool, Diagnostic> {
         let backend = self.host_backend(self.host_backend_name())?;
         let has_code = |id| self.functions.get(&id).is_some_and(|linked| !linked.code.is_empty());
@@ -195,12 +196,13 @@ impl HostCode {
         let callees = &program.0[1..];
         let is_linked = has_code(statement);
         let (old, mut new): (Vec<FunctionId>, Vec<FunctionId>) = callees.iter().partition(|&&id| has_code(id));
-        // A backend that works on a whole unit reports under its first function, which should be one of the user's.
+        // A backend that compiles a whole unit at once reports its phases under the first function, so the user's
+        // functions go first.
         new.sort_by_key(|&id| !compiler.specialisation(id).is_shown());
         if !new.is_empty() {
             self.install(&backend, &new, &old, compiler)?;
         }
-        // Code that runs once cannot repay a slow compiler.
+        // A statement without loops runs once and cannot repay a slow compiler, so it always gets the quick one.
         let lowered = compiler.specialisation(statement).lowered.as_deref().expect("a program is lowered");
         let quick = self.host_backend(QUICK_BACKEND).ok().filter(|_| !Cfg::new(lowered).has_loop());
         match quick {
@@ -211,7 +213,8 @@ impl HostCode {
         Ok(program.0.iter().any(|id| self.functions[id].hotness.is_some()))
     }
 
-    /// The address at which a linked function takes its arguments from an array, and any code that was made for that.
+    /// The entry point at which a linked function takes its arguments as an array of words, and the trampoline that was
+    /// compiled for that, if it needed one.
     pub fn entry_of(&mut self, function: FunctionId) -> Result<(usize, Option<Rc<dyn NativeCode>>), Diagnostic> {
         let linked = &self.functions[&function];
         let Some(trampoline) = jitpad_compiler::trampoline(function, &linked.lowered) else {
@@ -274,7 +277,8 @@ impl HostCode {
         }
     }
 
-    /// All the functions are declared. Those in `instead` are compiled from that in place of their lowered IR.
+    /// Compiles functions that have all been declared. A function in `instead` is compiled from that IR in place of its
+    /// own.
     pub fn generate(
         &mut self,
         backend: &Arc<dyn HostBackend>,

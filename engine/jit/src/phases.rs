@@ -17,7 +17,8 @@ impl Phases {
         Phases { first: functions.first().copied(), functions: functions.iter().map(entry).collect() }
     }
 
-    /// A function that is not one of the unit's, such as a kernel's entry, counts as the first.
+    /// The function that a phase is reported under. One that is not in the unit, such as a kernel's entry, counts as
+    /// the first.
     fn owner(&self, function: FunctionId) -> FunctionId {
         self.first.filter(|_| !self.functions.contains_key(&function)).unwrap_or(function)
     }
@@ -26,7 +27,7 @@ impl Phases {
         for (id, (request, phases)) in self.functions {
             let specialisation = compiler.specialisation_mut(id);
             let lowered = specialisation.lowered.clone().expect("a backend is given lowered functions");
-            // These replace the phases of any backend that compiled the function before.
+            // The new phases replace those of any backend that compiled the function before.
             specialisation.report.rows.retain(|row| row.stage.parse::<jitpad_ir::Stage>().is_ok());
             let mut size = Some(lowered.size());
             let mut text = (request != DumpRequest::default()).then(|| ("lowered", Printed::from(&*lowered)));
@@ -39,7 +40,7 @@ impl Phases {
     }
 }
 
-/// Adds the phases of a second tier to a function's report, if it still has one.
+/// Adds the optimising tier's phases to a function's report, if the compiler still has the function.
 pub fn append(compiler: &mut Compiler, function: FunctionId, phases: Vec<Phase>) {
     if compiler.specialisations().any(|it| it.id == function) {
         let compiled = compiler.specialisation_mut(function);
@@ -48,7 +49,7 @@ pub fn append(compiler: &mut Compiler, function: FunctionId, phases: Vec<Phase>)
     }
 }
 
-/// `size` is the size before the phase, and becomes the size after it.
+/// Makes a phase's row of the report. `size` is the size before the phase, and is updated to the size after it.
 fn row(phase: &Phase, size: &mut Option<usize>) -> Row {
     let sizes = (std::mem::replace(size, phase.size), phase.size);
     let timing = Timing { run: phase.time, ..Timing::default() };
@@ -58,7 +59,7 @@ fn row(phase: &Phase, size: &mut Option<usize>) -> Row {
 impl PhaseLog for Phases {
     fn wants_text(&self, function: FunctionId, phase: &str) -> bool {
         let (request, _) = &self.functions[&self.owner(function)];
-        // One phase's output is the next one's input.
+        // One phase's output is the next one's input, so a diff or a dump before any phase needs every text.
         request.after.includes(phase, true) || request.diff || request.before != Selection::Off
     }
 

@@ -1,7 +1,7 @@
 //! The progress bars of the prelude's `tqdm`, and of long launches on the emulator.
 //!
-//! A loop counts in a buffer of its own, and asks the session only now and then. The session shares that buffer, so it
-//! can tell when a loop has been left by `break` or an error: nothing else refers to the buffer any more.
+//! A loop counts in a buffer of its own, and makes a request only now and then. The bar holds a reference to that
+//! buffer too. When it holds the only one, the loop has been left by `break` or by an error.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, mpsc};
@@ -15,23 +15,23 @@ use jitpad_runtime::{Owned, TypedValue};
 
 use crate::Sink;
 
-/// How often a bar is shown anew, at most.
+/// The shortest time between two redraws of a bar.
 const REFRESH: Duration = Duration::from_millis(100);
-/// A loop asks at least once in so many rounds, in case they get slower.
+/// The most iterations between two requests of a loop, in case its iterations get slower.
 const MAX_STRIDE: u64 = 1024;
-/// Watching a launch takes a thread, which a smaller one is not worth.
+/// The fewest blocks for which a launch gets a bar. Watching a launch takes a thread, which a smaller one is not worth.
 const MIN_WATCHED_BLOCKS: u64 = 32;
 
 #[derive(Default)]
 pub struct Bars {
     open: Vec<Bar>,
     last_id: u64,
-    /// How long a launch runs before it gets a bar, if it ever does.
+    /// How long a launch runs before it gets a bar. With `None`, launches get no bars.
     pub launch_delay: Option<Duration>,
 }
 
 struct Bar {
-    /// A `buffer[int]` that starts with the count.
+    /// The loop's `buffer[int]`, whose first element is the count.
     counter: Owned,
     progress: Progress,
     leaves_trace: bool,
@@ -49,16 +49,19 @@ pub struct LaunchBar {
 }
 
 impl LaunchBar {
-    /// Shows the bar until the event that follows the launch. Any failure is left for whoever waits for the stream.
+    /// Shows the bar until `end`, the event after the launch, completes. A failure is left for whoever waits for the
+    /// stream.
     pub fn follow(self, end: Event, sink: Sink<'_>) {
         let LaunchBar { finished, mut progress, delay } = self;
         let began = Instant::now();
         let (sender, ended) = mpsc::channel();
         let mut is_shown = false;
-        // A wait for an event has no time limit, so another thread does it. Without one there is no bar.
+        // Waiting for an event has no timeout, so another thread does it. If that thread cannot start, no bar is shown.
         _ = thread::Builder::new().spawn(move || sender.send(end.synchronize().is_ok()));
         while ended.recv_timeout(if is_shown { REFRESH } else { delay }) == Err(mpsc::RecvTimeoutError::Timeout) {
-            (progress.done, progress.elapsed, is_shown) = (finished.load(Ordering::Relaxed), began.elapsed(), true);
+            progress.done = finished.load(Ordering::Relaxed);
+            progress.elapsed = began.elapsed();
+            is_shown = true;
             sink(Output::Progress(progress.clone()));
         }
         if is_shown {
@@ -82,7 +85,8 @@ impl Bars {
         self.last_id
     }
 
-    /// The first operand is the counter. Returns the rounds after which the loop should ask again.
+    /// Serves a `bar.` request, whose first operand is the counter. Returns the number of iterations until the loop's
+    /// next request.
     pub(crate) fn serve(
         &mut self,
         service: &str,
@@ -104,7 +108,7 @@ impl Bars {
         } else if service == "close" {
             self.close_if(|bar| bar.counter.as_object() == counter, sink);
         }
-        // One that is closed or disabled has nothing more to say.
+        // A bar that is closed or disabled needs no further requests.
         let Some(bar) = self.open.iter_mut().find(|bar| bar.counter.as_object() == counter) else {
             return Ok(vec![1 << 40]);
         };
@@ -112,7 +116,10 @@ impl Bars {
             "open" | "refresh" => {}
             "label" => bar.progress.label = operands.string_at(1).to_string(),
             "postfix" => bar.progress.postfix = operands.string_at(1).to_string(),
-            "reset" => (bar.began, bar.progress.total) = (now, total().or(bar.progress.total)),
+            "reset" => {
+                bar.began = now;
+                bar.progress.total = total().or(bar.progress.total);
+            }
             "count" => {
                 let is_too_soon = now - std::mem::replace(&mut bar.asked, now) < REFRESH / 10;
                 bar.stride = if is_too_soon { (2 * bar.stride).min(MAX_STRIDE) } else { 1 };
@@ -125,7 +132,7 @@ impl Bars {
         Ok(vec![bar.stride])
     }
 
-    /// Brings all bars up to date, as a statement ends.
+    /// Brings all bars up to date. It is called at the end of each statement.
     pub fn refresh_all(&mut self, sink: Sink<'_>) {
         self.close_if(|bar| bar.counter.as_object().count() == 1, sink);
         for bar in self.open.iter_mut().filter(|bar| bar.count() != bar.progress.done) {
@@ -149,7 +156,8 @@ impl Bar {
 
     fn show(&mut self, sink: Sink<'_>) {
         self.shown = Instant::now();
-        (self.progress.done, self.progress.elapsed) = (self.count(), self.shown - self.began);
+        self.progress.done = self.count();
+        self.progress.elapsed = self.shown - self.began;
         sink(Output::Progress(self.progress.clone()));
     }
 }

@@ -19,7 +19,8 @@ fn built_in() -> Result<Registry, RegistryError> {
     Ok(registry)
 }
 
-/// The built-in backends and platforms, and those that were registered since. The copy shares them.
+/// A copy of the global registry: the built-in backends and platforms, and those registered since. The copy shares
+/// them.
 pub fn global_registry() -> Registry {
     global().clone()
 }

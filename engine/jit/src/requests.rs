@@ -59,9 +59,9 @@ impl Requests<'_> {
         self.devices.launcher(self.compiler, self.slots, self.clock, self.bars)
     }
 
-    /// The kernel for a launch, which is compiled again if a global or a function that it relied on has changed.
+    /// Finds the kernel for a launch. It is compiled again if a global or a function that it depends on has changed.
     fn load_kernel(&mut self, key: &Key, sink: Sink<'_>) -> Result<Rc<LoadedKernel>, Diagnostic> {
-        // A kernel follows the active target if that is a kind of `cuda`.
+        // A kernel is compiled for the active target if that inherits from the kernel's own, which is usually `cuda`.
         let active = active_target(self.chosen_target, self.compiler)?;
         let mut key = key.clone();
         if self.compiler.targets().lineage(active).any(|name| name == key.mode.target) {

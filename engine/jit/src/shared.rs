@@ -2,7 +2,7 @@
 
 use jitpad_output::Output;
 
-/// The stack that compiling anything within jitpad's limits may take, with room for the code to recurse.
+/// Enough stack to compile anything within jitpad's limits, with room for the compiled code to recurse.
 pub const STACK_BYTES: usize = 256 << 20;
 
 /// The module of cells and scripts.

@@ -8,12 +8,12 @@ use jitpad_ir::GlobalId;
 use jitpad_runtime::Slot;
 use rustc_hash::FxBuildHasher;
 
-/// Compiled code holds the address of each slot, so none is ever removed.
+/// The slot of each global. Compiled code holds the slots' addresses, so none is ever removed.
 #[derive(Default)]
 pub struct Slots(RefCell<IndexMap<GlobalId, Rc<Slot>, FxBuildHasher>>);
 
 impl Slots {
-    /// A new slot is unbound.
+    /// The slot of a global. If it has none yet, it gets one that is unbound.
     pub fn of(&self, global: GlobalId) -> Rc<Slot> {
         self.0.borrow_mut().entry(global).or_default().clone()
     }
@@ -22,7 +22,7 @@ impl Slots {
         self.0.borrow().get(&global).cloned()
     }
 
-    /// Oldest first.
+    /// Every global with its slot, oldest first.
     pub fn all(&self) -> Vec<(GlobalId, Rc<Slot>)> {
         self.0.borrow().iter().map(|(&global, slot)| (global, slot.clone())).collect()
     }

@@ -19,7 +19,7 @@ use crate::{STACK_BYTES, phases};
 
 /// The ticks that make a function or a loop hot.
 const HOT_TICKS: u32 = 2;
-/// The ticks elsewhere after which nothing seems to wait for a job.
+/// After this many ticks in other code, the program is taken to be no longer waiting for a job.
 const STALE_TICKS: u32 = 5;
 const MAX_JOBS: usize = 3;
 
@@ -27,12 +27,13 @@ const MAX_JOBS: usize = 3;
 pub struct Tiering {
     timer: Timer,
     interrupt: Arc<AtomicBool>,
-    /// Treats every poll as hot and waits for the compiler, so that tests move over at once and in mid-loop.
+    /// Whether to treat every poll as hot and wait for the optimiser, so that tests switch tiers at once and in
+    /// mid-loop.
     pub is_eager: bool,
-    /// How many more polls are to pass before one is interrupted. Until then all report, and nothing moves over.
+    /// The number of polls until a forced interrupt. While this is set, every poll reports and no code switches tiers.
     polls_left: Option<u64>,
     jobs: Vec<Job>,
-    /// Whether running code has reported a tick since the last look at what is hot.
+    /// Whether running code has reported a tick since the last `catch_up`.
     has_ticked: bool,
 }
 
@@ -40,16 +41,17 @@ struct Job {
     function: FunctionId,
     /// The poll that a continuation is being made for, or `None` for the whole function.
     point: Option<usize>,
-    /// The ticks since one found the code that it is for.
+    /// The number of ticks since one last found the program in the code that this job optimises.
     idle_ticks: u32,
-    /// If the function has been linked anew since, the job's addresses are stale.
+    /// The function's slot. If the function has another by the time the job ends, the job's addresses are stale.
     slot: Arc<AtomicUsize>,
     thread: JoinHandle<Option<OptimisedCode>>,
 }
 
 type OptimisedCode = (Box<dyn NativeCode>, Vec<Phase>);
 
-/// No function has this id, so a continuation's recursive calls go to the function itself.
+/// The id under which a continuation is compiled. No function has it, so the continuation's recursive calls go to the
+/// original function.
 fn continuation_id() -> FunctionId {
     FunctionId::from_u32(u32::MAX - 1)
 }
@@ -70,7 +72,8 @@ impl Tiering {
         self.timer.flag().as_ptr().expose_provenance()
     }
 
-    /// The program wants the other cores, so jobs run one at a time, unless it has moved on from those that are running.
+    /// Whether another job may start. Jobs run one at a time to leave cores to the program, unless it has moved on from
+    /// the code of the running jobs.
     fn has_room(&self) -> bool {
         self.jobs.len() < MAX_JOBS && self.jobs.iter().all(|job| job.idle_ticks >= STALE_TICKS)
     }
@@ -84,19 +87,19 @@ impl Tiering {
         self.timer.set_running(is_running);
     }
 
-    /// Has the running code interrupted at its nth poll from now, to try out what a host does then. Returns what was
-    /// left of the count before.
+    /// Arranges an interrupt at the nth poll from now, to test what a host does then. Returns what was left of the
+    /// previous count.
     pub fn interrupt_at_poll(&mut self, count: Option<u64>) -> Option<u64> {
         std::mem::replace(&mut self.polls_left, count)
     }
 
-    /// Whether LLVM is at work on code that is hot.
+    /// Whether LLVM is compiling hot code in the background.
     pub fn is_optimising(&self) -> bool {
         !self.jobs.is_empty()
     }
 
-    /// Ends the engine's threads, which a `fork` would lose and the end of the process would pull LLVM out from under.
-    /// They start again when they are needed.
+    /// Ends the engine's threads. A `fork` would lose them, and at exit LLVM would be destroyed while they use it. They
+    /// start again when they are needed.
     pub(crate) fn stop_threads(&mut self, native: &mut HostCode, compiler: &mut Compiler) {
         for job in std::mem::take(&mut self.jobs) {
             Tiering::install(job, native, compiler);
@@ -105,7 +108,8 @@ impl Tiering {
         self.timer.stop();
     }
 
-    /// Running code is at a poll, in a call that has been seen `call_ticks` times. Returns where it should go on.
+    /// Handles a tick at poll `point` of a call that `call_ticks` ticks have found running. Returns optimised code in
+    /// which the call can continue, if that is ready.
     pub(crate) fn tick(
         &mut self,
         function: FunctionId,
@@ -135,8 +139,8 @@ impl Tiering {
         this_loop.ticks += 1;
         hotness.has_long_calls |= call_ticks > 1;
         if self.has_room() {
-            // A long call needs a way out of the loop that it is in. Further calls need a better start, even if there
-            // is such a way: they would take it only at a tick.
+            // A long call needs a continuation for the loop that it is in. Later calls need the whole function
+            // optimised even so, because they could enter the continuation only at a tick.
             let is_stuck = call_ticks > 1 && hotness.tierable.has_continuation(point);
             let is_hot = call_ticks > u64::from(hot) && this_loop.ticks >= hot;
             if is_stuck && is_hot && !std::mem::replace(&mut this_loop.was_requested, true) {
@@ -154,7 +158,7 @@ impl Tiering {
         native.hotness(function)?.loops.get(&point)?.continuation
     }
 
-    /// Between calls, starts on a function that only its continuations have sped up so far.
+    /// Collects finished jobs, and starts optimising the hottest function that so far has only continuations.
     pub(crate) fn catch_up(&mut self, native: &mut HostCode, compiler: &mut Compiler) {
         self.has_ticked = false;
         self.collect_jobs(native, compiler);
@@ -185,7 +189,7 @@ impl Tiering {
             let mut functions: Vec<_> = bodies.iter().map(|(id, body)| (*id, body)).collect();
             let callees = functions.split_off(1);
             let mut log = Vec::new();
-            // If this fails, the quick tier's code is still right.
+            // A failure is ignored, since the quick tier's code is still correct.
             let code =
                 jitpad_runtime::catch_panic(|| backend.compile(&Unit { functions, callees }, &addresses, &mut log));
             Some((code.ok()?.ok()?, log))
@@ -211,7 +215,7 @@ impl Tiering {
         }
         match job.point.zip(native.hotness(job.function)) {
             Some((point, hotness)) => {
-                // SAFETY: that is the code of a continuation, and it is kept for as long as the function's.
+                // SAFETY: the address is that of a continuation, whose code is kept for as long as the function's.
                 let continuation = unsafe { std::mem::transmute::<usize, Continuation>(code.entry(continuation_id())) };
                 hotness.loops.entry(point).or_default().continuation = Some(continuation);
             }
@@ -224,7 +228,7 @@ impl Tiering {
     }
 }
 
-/// LLVM must not be at work while the process runs its destructors.
+/// Joins the jobs, because LLVM must not be running while the process runs its static destructors.
 impl Drop for Tiering {
     fn drop(&mut self) {
         for job in self.jobs.drain(..) {

@@ -2,8 +2,9 @@
 //!
 //! Those four modules are the entry points. They read and write arrays through [`Matrix`], a borrowed strided view.
 //!
-//! The crate depends on no other part of jitpad, and knows nothing of compiled code's objects or of threads: the runtime
-//! wraps it in routines. Given the same seed, the random generators produce the same bits as CPython, NumPy and Numba.
+//! The crate depends on no other part of jitpad, and knows nothing of compiled code's objects or of threads: the
+//! runtime wraps it in routines. Given the same seed, the random generators produce the same bits as CPython, NumPy and
+//! Numba.
 
 pub mod fft;
 pub mod files;

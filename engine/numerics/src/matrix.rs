@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use faer::c64;
 
-/// Numbered as the prelude's `_kind_of` numbers them.
+/// The kind of a matrix's elements, numbered as by the prelude's `_kind_of`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
 #[repr(i64)]
 pub enum ElementKind {
@@ -34,7 +34,7 @@ pub struct Matrix<'a> {
     width: usize,
     rows: usize,
     columns: usize,
-    /// In bytes.
+    /// The distances between rows and between columns, in bytes.
     strides: [isize; 2],
     elements: PhantomData<&'a [Cell<u8>]>,
 }
@@ -43,13 +43,13 @@ pub struct Matrix<'a> {
 /// Every bit pattern is a value of the type.
 pub unsafe trait Element: Copy {}
 
-// SAFETY: these are plain numbers.
+// SAFETY: every bit pattern is an integer.
 unsafe impl Element for i64 {}
-// SAFETY: likewise.
+// SAFETY: every bit pattern is a float.
 unsafe impl Element for f64 {}
-// SAFETY: likewise.
+// SAFETY: every bit pattern is a float.
 unsafe impl Element for f32 {}
-// SAFETY: likewise.
+// SAFETY: a complex number is two floats.
 unsafe impl Element for c64 {}
 
 impl<'a> Matrix<'a> {
@@ -57,7 +57,7 @@ impl<'a> Matrix<'a> {
         self.kind
     }
 
-    /// The bytes in an element.
+    /// The size of an element in bytes.
     pub fn width(&self) -> usize {
         self.width
     }
@@ -66,7 +66,7 @@ impl<'a> Matrix<'a> {
         (self.rows, self.columns)
     }
 
-    /// Where an element is or would be, and the strides in elements.
+    /// The address that an element has or would have, and the two strides in elements.
     pub(crate) fn raw_parts<T>(&self, row: usize, column: usize) -> (*mut T, isize, isize) {
         assert!(size_of::<T>() == self.width && self.data.cast::<T>().is_aligned());
         let [down, across] = self.strides.map(|bytes| bytes / self.width as isize);

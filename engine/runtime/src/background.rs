@@ -1,4 +1,4 @@
-//! Lets an interrupt end the wait for code that never looks for one, such as a library's.
+//! Makes work interruptible that never checks for an interrupt itself, such as a library's.
 
 use std::cmp::Ordering;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -16,7 +16,7 @@ use crate::{Context, Result};
 const STACK_BYTES: usize = 32 << 20;
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
-/// Work on a thread of its own. It owns all that it uses, so it can be left to finish unwatched.
+/// Work on its own thread. The work owns all that it uses, so after an interrupt it can be left to finish unobserved.
 pub struct BackgroundTask<T> {
     pub thread: JoinHandle<()>,
     result: Receiver<Result<T>>,
@@ -25,7 +25,7 @@ pub struct BackgroundTask<T> {
 impl<T: Send + 'static> BackgroundTask<T> {
     pub fn start(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<BackgroundTask<T>> {
         let (sender, result) = channel();
-        let builder = thread::Builder::new().name("errand".into()).stack_size(STACK_BYTES);
+        let builder = thread::Builder::new().name("background".into()).stack_size(STACK_BYTES);
         let thread = builder.spawn(move || drop(sender.send(contain(work))));
         let refused = |error| Diagnostic::new(ErrorKind::MemoryError, format!("unable to start a thread: {error}"));
         Ok(BackgroundTask { thread: thread.map_err(refused)?, result })
@@ -42,7 +42,8 @@ impl<T: Send + 'static> BackgroundTask<T> {
 }
 
 impl Context<'_> {
-    /// Runs work that takes about this many arithmetic operations.
+    /// Runs work that takes about `operations` arithmetic operations. Long work gets its own thread, so that an
+    /// interrupt can abandon it.
     pub(crate) fn run_interruptibly<T: Send + 'static>(
         &self,
         operations: usize,
@@ -52,7 +53,7 @@ impl Context<'_> {
         if operations < MIN_INTERRUPTIBLE { work() } else { BackgroundTask::start(work)?.wait(self.interrupt) }
     }
 
-    /// A stable sort. After an interrupt, the items are in some other order.
+    /// Sorts stably and interruptibly. After an interrupt, the items are in an unspecified order.
     pub(crate) fn sort_by<T>(&self, items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) -> Result<()> {
         const MIN_INTERRUPTIBLE: usize = 1 << 17;
         match items.len() {
@@ -62,7 +63,7 @@ impl Context<'_> {
         self.check_interrupt()
     }
 
-    /// Puts the item of a rank in its place, with the lesser ones before it.
+    /// Moves the item of this rank to its sorted position, with the lesser items before it.
     pub(crate) fn select<T: Ord>(&self, items: &mut [T], rank: usize) -> Result<()> {
         const MIN_INTERRUPTIBLE: usize = 1 << 23;
         match items.len() {
@@ -72,7 +73,8 @@ impl Context<'_> {
         self.check_interrupt()
     }
 
-    /// The only way out of the standard sorts is to unwind, which they allow.
+    /// Wraps a comparison so that it unwinds on an interrupt. That is the only way out of the standard sorts, and they
+    /// allow it.
     fn polling<T>(&self, compare: impl Fn(&T, &T) -> Ordering) -> impl Fn(&T, &T) -> Ordering {
         let interrupt = self.interrupt;
         move |a, b| if interrupt.load(Relaxed) { unwind_interrupted() } else { compare(a, b) }

@@ -64,9 +64,10 @@ pub(crate) trait Abi {
     fn ty() -> Type;
 }
 
-/// What a raising routine may return: a value in one register, a tuple of those, or what converts to one.
+/// What a routine that can raise may return: a value in one register, a pair of those, or something that converts to
+/// one.
 pub(crate) trait Returned {
-    /// Laid out as [`Returned::ty`] is.
+    /// The form in which compiled code gets the value, which has the layout of [`Returned::ty`].
     type Raw;
 
     fn ty() -> Type;
@@ -173,17 +174,17 @@ impl Returned for String {
 }
 
 #[repr(C)]
-pub(crate) struct Pair<A, B>(A, B);
+pub(crate) struct RawPair<A, B>(A, B);
 
 impl<A: Abi, B: Abi> Returned for (A, B) {
-    type Raw = Pair<A, B>;
+    type Raw = RawPair<A, B>;
 
     fn ty() -> Type {
         Type::tuple([A::ty(), B::ty()])
     }
 
-    fn into_raw(self) -> Result<Pair<A, B>> {
-        Ok(Pair(self.0, self.1))
+    fn into_raw(self) -> Result<RawPair<A, B>> {
+        Ok(RawPair(self.0, self.1))
     }
 }
 

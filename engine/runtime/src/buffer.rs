@@ -1,4 +1,4 @@
-//! Rearranges the elements of buffers, whatever their type, so that containers compile no loop for it.
+//! Rearranges the elements of buffers of any type, so that containers need no compiled loop for that.
 
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -26,14 +26,14 @@ routines! {
     ]
 }
 
-/// The elements between two checks for an interrupt.
+/// The number of elements between two checks for an interrupt.
 const STRIP: usize = 1 << 16;
 
 /// The bytes of some elements. Panics if the range is out of bounds.
 ///
 /// # Safety
-/// The buffer is initialised, and nothing else accesses it while the slice is in use. What the caller writes leaves each
-/// reference in the buffer null, or owning a count on an object of the right type.
+/// The buffer is initialised, and nothing else accesses it while the slice is in use. What the caller writes leaves
+/// each reference in the buffer null, or owning a count on an object of the right type.
 pub(crate) unsafe fn bytes<'a>(buffer: Object<'a>, elements: Range<i64>) -> &'a mut [u8] {
     let width = buffer.width();
     // SAFETY: the buffer has this many bytes, and the caller guarantees exclusive access.
@@ -109,7 +109,7 @@ unsafe fn buffer_clear(_: &mut Context<'_>, buffer: Object<'_>, start: i64, stop
     Ok(())
 }
 
-/// Brings the element at `middle` to `start`, and those that were before it to the end.
+/// Rotates the elements from `start` to `stop` so that the one at `middle` comes first.
 ///
 /// # Safety
 /// The object is a buffer that nothing else is accessing.
@@ -133,7 +133,7 @@ unsafe fn buffer_reverse(_: &mut Context<'_>, buffer: Object<'_>, count: i64) ->
     Ok(())
 }
 
-/// Makes element `i` the one that was at `order[i]`. An interrupt leaves them all as they were.
+/// Replaces element `i` by the one that was at `order[i]`. An interrupt leaves the buffer unchanged.
 ///
 /// # Safety
 /// `order` is another buffer, of ints that form a permutation. Nothing else is accessing `buffer`.
@@ -141,7 +141,9 @@ unsafe fn buffer_permute(context: &mut Context<'_>, buffer: Object<'_>, order: O
     let width = buffer.width();
     let count = order.length();
     // SAFETY: the buffers are distinct, and a permutation only moves whole elements.
-    let (all, order) = unsafe { (bytes(buffer, 0..count as i64), elements::<usize>(order, count)) };
+    let all = unsafe { bytes(buffer, 0..count as i64) };
+    // SAFETY: guaranteed by the caller.
+    let order = unsafe { elements::<usize>(order, count) };
     memory::require(all.len())?;
     let mut permuted = Vec::with_capacity(all.len());
     for sources in order.chunks(STRIP) {
@@ -154,7 +156,7 @@ unsafe fn buffer_permute(context: &mut Context<'_>, buffer: Object<'_>, order: O
     Ok(())
 }
 
-/// The first elements of a buffer that the prelude has filled with values of type `T`.
+/// The first `count` elements of a buffer. Panics if it has fewer, or if they have another size than `T`.
 ///
 /// # Safety
 /// Those elements are valid values of `T`, and nothing writes to them while the slice is in use.
@@ -164,7 +166,7 @@ pub(crate) unsafe fn elements<'a, T>(buffer: Object<'a>, count: usize) -> &'a [T
     unsafe { std::slice::from_raw_parts(buffer.data().cast(), count) }
 }
 
-/// All of a buffer of ints.
+/// All the elements of a buffer of ints.
 ///
 /// # Safety
 /// The buffer holds ints, and nothing else accesses it while the slice is in use.
@@ -174,7 +176,7 @@ pub(crate) unsafe fn words<'a>(buffer: Object<'a>) -> &'a mut [i64] {
     unsafe { std::slice::from_raw_parts_mut(buffer.data().cast(), buffer.length()) }
 }
 
-/// Fills `order` with the positions of the keys as a stable sort leaves them.
+/// Fills `order` with the indices that would sort the keys stably.
 ///
 /// # Safety
 /// `order` is a buffer of ints, and `keys` a buffer that starts with as many values of type `T`.
@@ -185,7 +187,7 @@ unsafe fn sort_positions<T: Copy>(
     compare: impl Fn(&T, &T) -> Ordering,
 ) -> Result<()> {
     let count = order.length();
-    // The sort needs half as much again.
+    // A stable sort needs scratch space for half the items.
     memory::require_for::<(T, i64)>(count + count / 2)?;
     let mut pairs = Vec::<(T, i64)>::with_capacity(count);
     // SAFETY: guaranteed by the caller.

@@ -1,4 +1,5 @@
-//! The three routines that lowering calls with conventions of their own, and whose signatures are therefore not declared.
+//! The three routines that lowering calls with conventions of their own, and whose signatures are therefore not
+//! declared.
 
 use jitpad_abi::Tick;
 use jitpad_ir::Type;
@@ -31,7 +32,7 @@ unsafe extern "C" fn request(context: &mut Context<'_>, result: *mut u8, request
 /// # Safety
 /// `frame` holds a count and then the live values of this poll of this function.
 unsafe extern "C" fn tick(context: *mut Context<'_>, function: i64, point: i64, frame: *mut u64) -> Tick {
-    // SAFETY: as the caller promises. The context is no longer borrowed when the continuation starts to use it.
+    // SAFETY: guaranteed by the caller. The context is no longer borrowed when the continuation starts to use it.
     unsafe {
         *frame += 1;
         let asked = contain(|| Ok((*context).host.tick(function as u32, point as usize, *frame)));

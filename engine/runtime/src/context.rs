@@ -9,7 +9,7 @@ use crate::error::fail;
 use crate::{Result, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stream {
+pub enum OutputStream {
     Stdout,
     Stderr,
 }
@@ -20,7 +20,7 @@ pub enum Stream {
 /// [`Host::tick`] must tolerate calls from other threads, one at a time, while the host's own thread is inside a
 /// parallel job. A continuation that it returns must be live code for that poll of that function.
 pub unsafe trait Host {
-    fn write(&mut self, stream: Stream, text: &str);
+    fn write(&mut self, stream: OutputStream, text: &str);
 
     /// Shows a prompt and waits for a line, which is returned without its line break.
     fn read_line(&mut self, _prompt: &str) -> Result<String> {
@@ -30,8 +30,8 @@ pub unsafe trait Host {
     /// The program's name and arguments.
     fn arguments(&self) -> &[String];
 
-    /// Code of the quick tier is at one of its polls, in a call that has been seen `call_ticks` times. Returns better
-    /// code to go on in, if there is any. During a parallel loop any thread may call this, one at a time.
+    /// Reports that quick-tier code is at a poll, in a call that `call_ticks` timer ticks have found running. Returns
+    /// optimised code to continue in, if there is any.
     fn tick(&mut self, _function: u32, _point: usize, _call_ticks: u64) -> Option<Continuation> {
         None
     }
@@ -46,7 +46,8 @@ pub unsafe trait Host {
 /// Compiled code that takes its arguments as an array with one word for each leaf.
 pub type Entry = unsafe extern "C" fn(context: *mut Context<'_>, result: *mut u8, arguments: *const u64) -> bool;
 
-/// The rest of a compiled function, which takes the live values that the function has stored.
+/// Compiled code that runs the rest of a function from one of its polls, given the live values that the function has
+/// stored.
 pub type Continuation = unsafe extern "C" fn(frame: *mut u64) -> bool;
 
 /// Compiled code reads and writes the first four fields, at the offsets in [`jitpad_abi::Context`].
@@ -54,14 +55,15 @@ pub type Continuation = unsafe extern "C" fn(frame: *mut u64) -> bool;
 pub struct Context<'a> {
     pub(crate) interrupt: &'a AtomicBool,
     pub(crate) stack_limit: usize,
-    /// Where compiled code has just failed, and the numbers for the message, until it calls [`fault`].
+    /// The site at which compiled code has just failed, until it calls the `fault` routine. `operands` holds the
+    /// numbers for the message.
     site: Option<&'a Site>,
     operands: [i64; Fault::MAX_OPERANDS],
 
-    /// Its number, while it shares a job with others.
+    /// This thread's number, while it runs a parallel job.
     pub(crate) thread: Option<usize>,
-    /// Whether the caller can undo this run and have CPython repeat it. Errors that Python might not have raised then
-    /// pass every handler.
+    /// Whether the caller can undo this run and have CPython repeat it. If so, no handler catches an error that Python
+    /// might not have raised.
     pub is_speculative: bool,
     /// The error in flight, from a failing instruction to a `catch` or to the session.
     error: Option<Diagnostic>,
@@ -71,7 +73,7 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    /// A context whose code may recurse `stack_bytes` below the caller's frame.
+    /// Makes a context whose code may recurse up to `stack_bytes` below the caller's frame.
     #[inline]
     pub fn new(
         host: &'a mut dyn Host,
@@ -104,7 +106,7 @@ impl<'a> Context<'a> {
         arguments: &[u64],
         result: *mut u8,
     ) -> std::result::Result<(), Box<Diagnostic>> {
-        // SAFETY: as the caller promises.
+        // SAFETY: guaranteed by the caller.
         let succeeded = unsafe { entry(self, result, arguments.as_ptr()) };
         let cleaned_up = self.state.suspended.check();
         if succeeded { cleaned_up.map_err(Box::new) } else { Err(self.take_error().into()) }
@@ -112,7 +114,8 @@ impl<'a> Context<'a> {
 
     #[cold]
     pub(crate) fn raise(&mut self, error: Diagnostic) {
-        // It is delivered once, so that `finally` and `except` blocks can run. All threads of a job get it.
+        // An interrupt is cleared when it is raised, so that `finally` and `except` blocks can run. In a parallel job
+        // it stays set, so that every thread sees it.
         if error.kind == ErrorKind::KeyboardInterrupt && self.thread.is_none() {
             self.interrupt.store(false, Ordering::Relaxed);
         }
@@ -133,7 +136,7 @@ impl<'a> Context<'a> {
         self.error.take().unwrap_or_else(|| Diagnostic::new(ErrorKind::InternalError, "code failed without an error"))
     }
 
-    /// For routines that run long.
+    /// Fails if an interrupt is pending. Long-running routines call this regularly.
     pub(crate) fn check_interrupt(&self) -> Result<()> {
         if self.interrupt.load(Ordering::Relaxed) { fail(ErrorKind::KeyboardInterrupt, "") } else { Ok(()) }
     }

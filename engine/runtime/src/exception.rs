@@ -1,4 +1,4 @@
-//! Exceptions as values, for `raise` and `except`. Each is a foreign object around a diagnostic.
+//! Exceptions as values, for `raise` and `except`. Each is a foreign object that holds a diagnostic.
 
 use jitpad_ir::{Diagnostic, ErrorKind, MessageForm};
 
@@ -59,7 +59,8 @@ fn exception_catch(context: &mut Context<'_>) -> Result<Owned> {
         AssertionError, IndexError, KeyError, KeyboardInterrupt, StopIteration, ValueError, ZeroDivisionError,
     };
     let error = context.take_error();
-    // The other classes may stand for a limit of jitpad's, such as the size of an int or the depth of the stack.
+    // An error of another class may come from a limit of jitpad's, such as the size of an int or the depth of the
+    // stack.
     let is_pythons = matches!(
         error.kind,
         AssertionError | IndexError | KeyError | KeyboardInterrupt | StopIteration | ValueError | ZeroDivisionError

@@ -1,4 +1,4 @@
-//! The discrete Fourier transform. The prelude builds all of `np.fft` from the complex one along a row.
+//! The routine for Fourier transforms. The prelude builds all of `np.fft` from the complex transform of rows.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use crate::{Context, Result, memory};
 
 routines![transform_rows];
 
-/// In place. Each result is multiplied by `scale`.
+/// Transforms each row in place, and multiplies the results by `scale`.
 fn transform_rows(context: &mut Context<'_>, [matrix]: Matrices<'_, 1>, is_inverse: bool, scale: f64) -> Result<()> {
     let (rows, length) = matrix.shape();
     memory::require(Transform::bytes_needed(length))?;
@@ -37,7 +37,8 @@ fn transform_rows(context: &mut Context<'_>, [matrix]: Matrices<'_, 1>, is_inver
     Ok(())
 }
 
-/// Even copying a long row takes too long to keep an interrupt waiting.
+/// Calls `work` on consecutive ranges, and checks for an interrupt between them. Even copying a long row would delay
+/// one too much.
 fn in_strips(context: &Context<'_>, length: usize, mut work: impl FnMut(Range<usize>)) -> Result<()> {
     const STRIP: usize = 1 << 16;
     (0..length).step_by(STRIP).try_for_each(|start| {

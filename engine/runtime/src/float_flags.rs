@@ -15,7 +15,7 @@ const FLAGS: [(c_int, &str); 4] = [(0x01, "invalid"), (0x04, "divide"), (0x08, "
 pub struct FloatFlags(c_int);
 
 impl FloatFlags {
-    /// The flags that this thread has raised since it last took them.
+    /// Returns and clears the flags that have been raised on this thread.
     pub fn take() -> FloatFlags {
         let raised = fetestexcept(FLAGS.iter().fold(0, |all, (bit, _)| all | bit));
         // Clearing is many times slower than testing.
@@ -25,7 +25,7 @@ impl FloatFlags {
         FloatFlags(raised)
     }
 
-    /// Raises them on this thread.
+    /// Raises these flags on this thread.
     pub(crate) fn raise(self) {
         if self.0 != 0 {
             feraiseexcept(self.0);

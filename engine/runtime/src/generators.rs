@@ -1,7 +1,8 @@
-//! Generators that end early.
+//! The routines for generators that end early.
 //!
-//! Python runs a suspended generator's `finally` blocks when it is dropped. Freeing an object runs no compiled code, so
-//! the compiler closes the generators that it knows a loop to own, and dropping any other at such a point is refused.
+//! Python runs a suspended generator's `finally` blocks when the generator is dropped, but freeing an object here runs
+//! no compiled code. So the compiler closes the generators that it knows a loop to own, and dropping any other inside a
+//! `try` or a `with` is refused.
 
 use jitpad_ir::ErrorKind;
 

@@ -1,5 +1,5 @@
-//! Where globals live. A global has a cell for each type that it has had, and a slot that says which is in use, so
-//! compiled code reads it from a fixed address.
+//! The storage of globals. A global has a cell for each type that it has had, and its slot says which cell is in use.
+//! So compiled code can read it from a fixed address.
 
 use std::cell::{Cell, RefCell, UnsafeCell};
 
@@ -7,15 +7,15 @@ use jitpad_ir::{Scalar, Type};
 use rustc_hash::FxHashMap;
 
 use crate::binding::{Abi, routines};
-use crate::{OwnedValue, Shape, TypedValue};
+use crate::{OwnedValue, TypedValue};
 
 routines![switch_global];
 
 #[repr(C)]
 pub struct Slot {
-    /// The present type. Compiled code reads its tag at the slot's address.
+    /// The current type. Compiled code reads its tag at the slot's address.
     ty: Cell<Type>,
-    /// A cell is zeroed while it is not in use.
+    /// The cell for each type. A cell is zeroed while it is not in use.
     cells: RefCell<FxHashMap<Type, Box<[UnsafeCell<u64>]>>>,
 }
 
@@ -30,20 +30,24 @@ impl Slot {
         self.ty.get()
     }
 
-    /// Where the value is while it has type `ty`. The address holds as long as the slot lives.
+    /// The address of the value while it has type `ty`. The address is valid for as long as the slot lives.
     pub fn cell(&self, ty: Type) -> *mut u8 {
         let zeroed = || (0..ty.layout().size.div_ceil(8)).map(|_| UnsafeCell::new(0)).collect();
         UnsafeCell::raw_get(self.cells.borrow_mut().entry(ty).or_insert_with(zeroed).as_ptr()).cast()
     }
 
-    /// Drops the present value, and puts the cell for `ty` in use. The caller then fills it.
+    /// Drops the current value, and puts the zeroed cell for `ty` in use. The caller then fills that cell.
     pub fn switch(&self, ty: Type) {
         let old = self.ty.replace(ty);
-        // SAFETY: the cell in use holds a value of its type, and forgets it here.
-        unsafe {
-            Shape::of(old).release_within(self.cell(old));
-            self.cell(old).write_bytes(0, old.layout().size as usize);
-        }
+        let cell = self.cell(old);
+        // SAFETY: the old cell owns a value of its type, and is zeroed so that the counts are not released again.
+        let value = unsafe {
+            let value = OwnedValue::take(cell, old);
+            cell.write_bytes(0, old.layout().size as usize);
+            value
+        };
+        // The slot is consistent by now, so a destructor that looks at it cannot find freed objects.
+        drop(value);
     }
 
     /// The current value, with counts of its own, so that it outlives a later assignment.
@@ -68,7 +72,7 @@ impl Slot {
         unsafe { value.write(self.cell(value.ty())) };
     }
 
-    /// Gives the present value another type of the same layout, as when an empty list's element type is settled.
+    /// Gives the current value another type of the same layout, as when an empty list's element type becomes known.
     pub fn retype(&self, ty: Type) {
         let old = self.ty.replace(ty);
         assert_eq!(old.layout().leaves, ty.layout().leaves, "{old} cannot become {ty}");

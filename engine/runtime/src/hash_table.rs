@@ -30,8 +30,8 @@ fn hash_float(x: f64) -> i64 {
     if x >= 0.0 { magnitude } else { -magnitude - i64::from(magnitude == 1) }
 }
 
-/// Moves the first `used` elements of one of a dict's columns to another buffer from `at` on, leaving out the removed
-/// entries.
+/// Moves the first `used` elements of a dict's keys, values or marks to another buffer, starting at `at`. Removed
+/// entries are left out.
 ///
 /// # Safety
 /// `to` and `from` are distinct buffers of one element type, and `marks` is a buffer of ints.
@@ -59,13 +59,16 @@ unsafe fn dict_compact(
     Ok(())
 }
 
-/// Gives each entry the first free slot from its home on, as the prelude's `_take_slot` does.
+/// Builds a dict's hash table. Each entry gets the first free slot in its probe sequence, as in the prelude's
+/// `_take_slot`.
 ///
 /// # Safety
 /// `slots` and `marks` are distinct buffers of ints.
 unsafe fn dict_index(_: &mut Context<'_>, slots: Object<'_>, marks: Object<'_>, count: i64) -> Result<()> {
     // SAFETY: guaranteed by the caller.
-    let (slots, marks) = unsafe { (words(slots), elements::<i64>(marks, count as usize)) };
+    let slots = unsafe { words(slots) };
+    // SAFETY: guaranteed by the caller.
+    let marks = unsafe { elements::<i64>(marks, count as usize) };
     for (&mark, number) in marks.iter().zip(1..).filter(|it| *it.0 != REMOVED) {
         let mixed = (mark >> 4).wrapping_mul(0x9E37_79B9_7F4A_7C15_u64 as i64);
         let top_bits = (mixed >> 33).wrapping_mul(slots.len() as i64) >> 31;
@@ -93,7 +96,9 @@ unsafe fn set_rehash(
 ) -> Result<()> {
     const NEIGHBOURS: usize = 9;
     // SAFETY: guaranteed by the caller.
-    let (new_marks, marks) = unsafe { (words(new_marks), elements::<i64>(marks, marks.length())) };
+    let new_marks = unsafe { words(new_marks) };
+    // SAFETY: guaranteed by the caller.
+    let marks = unsafe { elements::<i64>(marks, marks.length()) };
     let mask = new_marks.len() - 1;
     let old = marks.iter().zip(0..);
     for (&mark, from) in old.filter(|&(&mark, _)| mark != 0 && mark != REMOVED) {

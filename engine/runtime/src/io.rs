@@ -1,4 +1,4 @@
-//! The program's surroundings: its output, arguments and clocks.
+//! The routines for the program's input, output, arguments and clocks.
 
 use std::time::{Duration, Instant, SystemTime};
 
@@ -6,7 +6,7 @@ use jitpad_ir::ErrorKind;
 
 use crate::binding::routines;
 use crate::error::fail;
-use crate::{Context, Object, Owned, Result, Str, Stream};
+use crate::{Context, Object, OutputStream, Owned, Result, Str};
 
 routines![
     write,
@@ -23,7 +23,7 @@ routines![
 
 fn write(context: &mut Context<'_>, text: Str<'_>, is_error: bool) -> Result<()> {
     context.state.suspended.check()?;
-    context.host.write(if is_error { Stream::Stderr } else { Stream::Stdout }, &text.to_str());
+    context.host.write(if is_error { OutputStream::Stderr } else { OutputStream::Stdout }, &text.to_str());
     Ok(())
 }
 
@@ -53,9 +53,9 @@ fn kept_arguments(context: &mut Context<'_>) -> Result<Owned> {
 }
 
 fn monotonic_nanoseconds(_: &mut Context<'_>) -> Result<i64> {
-    // CPython's clock, since a hosted program compares readings from both.
+    // This is the clock that CPython uses, because a hosted program may compare readings from both.
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: it writes one `timespec`.
+    // SAFETY: the call writes one `timespec`.
     unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &raw mut time) };
     Ok(time.tv_sec * 1_000_000_000 + time.tv_nsec)
 }

@@ -8,7 +8,8 @@
 //!
 //! Invariants:
 //! - No safe function can be made to read freed or mistyped memory. [`Object`], [`Str`] and [`TypedValue`] borrow, and
-//!   [`Owned`] and [`OwnedValue`] hold counts. A routine that trusts a raw pointer or a buffer's element type is `unsafe`.
+//!   [`Owned`] and [`OwnedValue`] hold counts. A routine that trusts a raw pointer or a buffer's element type is
+//!   `unsafe`.
 //! - Nothing unwinds through compiled frames. A routine returns its error, and a panic becomes one.
 //! - Objects belong to one thread, except during a parallel job, when their counts change atomically.
 
@@ -49,7 +50,7 @@ mod value;
 pub use addresses::routine_address;
 pub use background::BackgroundTask;
 pub use compiler_imports::*;
-pub use context::{Context, Continuation, Entry, Host, Stream};
+pub use context::{Context, Continuation, Entry, Host, OutputStream};
 pub(crate) use error::Result;
 pub use files::replace_file;
 pub use float_flags::FloatFlags;
@@ -59,7 +60,7 @@ pub use jitpad_numerics::random::{Pcg64, TwisterState};
 pub use memory::require as require_memory;
 pub use object::{Object, Owned, Shape, live_objects};
 pub use panics::catch_panic;
-pub use parallel::most_threads;
+pub use parallel::max_threads;
 pub use sampling::{generator_state, new_generator};
 pub use state::State;
 pub use string::Str;

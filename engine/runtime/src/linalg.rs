@@ -34,7 +34,7 @@ trait Field: Element + Factorise {}
 impl Field for f64 {}
 impl Field for c64 {}
 
-/// Defines routines that call a function for the field of their first operand.
+/// Defines routines that call a generic function with `f64` or `c64`, according to their first operand.
 macro_rules! for_each_field {
     ($($routine:ident = $function:ident, $count:literal;)*) => {
         routines! { safe [$($routine),*] unsafe [multiply_matrices(context, matrices)] }
@@ -59,7 +59,7 @@ for_each_field! {
     matrix_svd = svd, 4;
 }
 
-/// A factorisation works on several copies of its operands, in double precision.
+/// Checks that there is memory for a factorisation, which works on several copies of its operands in double precision.
 fn require_copies(operands: &[Matrix<'_>]) -> Result<()> {
     const COPIES: usize = 4;
     let bytes = |matrix: &Matrix<'_>| {
@@ -81,12 +81,13 @@ fn write<T: Field>(to: &Matrix<'_>, values: &Mat<T>) {
     }
 }
 
-/// The prelude passes an empty matrix for vectors that it does not want.
+/// Whether to compute vectors for this result. The prelude passes an empty matrix for those that it does not want.
 fn is_wanted(vectors: &Matrix<'_>) -> bool {
     vectors.shape() != (0, 0)
 }
 
-/// Does the work where an interrupt need not wait for it. It fills `others` columns besides the factors.
+/// Runs `work` interruptibly on a copy of `matrix`. `others` is the number of columns that it computes besides the
+/// factors, for estimating its cost.
 fn factorise<T: Field, R: Send + 'static>(
     context: &Context<'_>,
     matrix: &Matrix<'_>,

@@ -1,7 +1,7 @@
-//! Refuses memory a little before it runs out.
+//! Raises `MemoryError` a little before memory runs out.
 //!
-//! Rust and LLVM abort when an allocation fails, and Linux kills a process that touches more than there is. So objects,
-//! and the routines' larger buffers, have to leave some to spare.
+//! Rust and LLVM abort when an allocation fails, and Linux kills a process that touches more memory than there is. So
+//! objects and the routines' larger buffers have to leave a reserve.
 
 use std::cell::Cell;
 use std::fs::read_to_string;
@@ -12,18 +12,18 @@ use jitpad_ir::{Diagnostic, ErrorKind};
 
 use crate::Result;
 
-/// Enough to report the error and to compile the next cells.
+/// The memory that has to stay free, which is enough to report the error and to compile the next cells.
 const RESERVE: usize = 96 << 20;
-/// What a thread may take between two looks at the system.
+/// The bytes that a thread may allocate between two checks of the system's free memory.
 const ALLOWANCE: usize = 16 << 20;
-/// What it may take after a refusal, so that the user can still print.
+/// The allowance after a refusal, which lets the user still print.
 const ALLOWANCE_AFTER_REFUSAL: usize = 256 << 10;
 
 thread_local! {
     static ALLOWED: Cell<usize> = const { Cell::new(ALLOWANCE) };
 }
 
-/// Call it before allocating this much.
+/// Fails if allocating this many bytes would leave too little memory. Call it before the allocation.
 #[inline]
 pub fn require(bytes: usize) -> Result<()> {
     match ALLOWED.get().checked_sub(bytes) {
@@ -35,12 +35,13 @@ pub fn require(bytes: usize) -> Result<()> {
     }
 }
 
-/// For this many values of a type.
+/// Does what [`require`] does, for `count` values of type `T`.
 pub(crate) fn require_for<T>(count: usize) -> Result<()> {
     require(count.saturating_mul(size_of::<T>()))
 }
 
-/// For vectors whose length the user's data decides.
+/// Appends an item, checking for memory first if the vector has to grow. Use it where the user's data decides the
+/// length.
 pub(crate) fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
     if items.len() == items.capacity() {
         require_for::<T>(2 * items.len())?;
@@ -70,12 +71,13 @@ pub(crate) fn refuse<T>(bytes: f64) -> Result<T> {
 
 fn has_room(bytes: usize) -> bool {
     static SYSTEM: LazyLock<System> = LazyLock::new(|| System::under(Path::new("/")));
-    // Untouched memory costs nothing, and finds the limits of `ulimit`.
+    // Reserving memory without touching it costs nothing, and detects the limits that `ulimit` sets.
     let can_allocate = || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok();
     SYSTEM.has_room(bytes as u64) && (can_map(bytes) || can_allocate())
 }
 
-/// Asking the allocator comes second, since it would give up the blocks that it keeps for reuse.
+/// Whether the address space has room. This is tried before the allocator, which would give up the blocks that it keeps
+/// for reuse.
 fn can_map(bytes: usize) -> bool {
     let protection = libc::PROT_READ | libc::PROT_WRITE;
     let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
@@ -86,16 +88,16 @@ fn can_map(bytes: usize) -> bool {
     }
 }
 
-/// The system counts what the C library keeps for reuse as taken. Says whether there was any.
+/// Returns the C library's free pages to the system, which counts them as used. Returns whether there were any.
 fn return_free_pages() -> bool {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it touches only free memory, under the allocator's locks.
+    // SAFETY: `malloc_trim` touches only free memory, under the allocator's locks.
     return unsafe { libc::malloc_trim(0) } != 0;
     #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
     false
 }
 
-/// Where Linux says how much memory is left. A file that is missing sets no limit.
+/// The files in which Linux reports how much memory is left. A missing file sets no limit.
 struct System {
     machine: PathBuf,
     groups: Vec<Group>,
@@ -118,7 +120,7 @@ impl System {
             };
             for ancestor in Path::new(path.trim_start_matches('/')).ancestors() {
                 let folder = root.join(mount).join(ancestor);
-                // The first version writes a huge number for no limit.
+                // Version 1 of cgroups writes a huge number for no limit.
                 let limit = number(&folder.join(limit)).filter(|&limit| limit < 1 << 60);
                 groups.extend(limit.map(|limit| Group { limit, usage: folder.join(usage) }));
             }
@@ -135,7 +137,7 @@ impl System {
 impl Group {
     fn has_room(&self, bytes: u64) -> bool {
         let excess = number(&self.usage).unwrap_or(0).saturating_add(bytes).saturating_sub(self.limit);
-        // The usage includes cached files, which would give way.
+        // The usage includes cached files, which the kernel would evict to make room.
         let statistics = self.usage.with_file_name("memory.stat");
         let cached = || {
             sum_of(&statistics, ["total_active_file ", "total_inactive_file "])
@@ -149,7 +151,7 @@ fn number(file: &Path) -> Option<u64> {
     read_to_string(file).ok()?.trim().parse().ok()
 }
 
-/// Of the numbers on the lines that start with these labels.
+/// Sums the numbers on the lines of a file that start with these labels.
 fn sum_of(file: &Path, labels: [&str; 2]) -> Option<u64> {
     let text = read_to_string(file).ok()?;
     let after = |label| text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next();

@@ -1,4 +1,4 @@
-//! Counted heap objects: a header, then elements of one type.
+//! Reference-counted heap objects. An object is a header followed by elements of one type.
 //!
 //! Freeing needs no generated code. The header points to a [`Shape`], which says where in an element the references
 //! are, and references that are not in use are null.
@@ -23,7 +23,7 @@ struct Header {
     count: AtomicUsize,
     shape: &'static Shape,
     length: usize,
-    /// The bytes in an element. It repeats the shape's, where devices can read it too.
+    /// The size of an element in bytes. It repeats the shape's, because devices cannot follow that pointer.
     width: usize,
 }
 
@@ -42,11 +42,12 @@ const _: () = {
 pub struct Shape {
     width: usize,
     ref_offsets: Vec<u32>,
-    /// Whether its objects are strings, which have spare room: for more elements, and if they are long for their hash.
+    /// Whether the objects are strings. A string is allocated with spare room to grow, and a long one with room for its
+    /// hash.
     is_text: bool,
 }
 
-/// From this length on, a string remembers its hash.
+/// The length from which a string caches its hash.
 const LONG_TEXT: usize = 256;
 
 /// The element of a foreign object: any Rust value, such as an exception or a block of device memory.
@@ -79,7 +80,7 @@ impl Shape {
     ///
     /// # Safety
     /// `element` holds a value of this shape, which owns its references and is not used again.
-    pub(crate) unsafe fn release_within(&self, element: *mut u8) {
+    unsafe fn release_within(&self, element: *mut u8) {
         for &offset in &self.ref_offsets {
             // SAFETY: the shape says that a reference or null is here.
             unsafe { release(element.add(offset as usize).cast::<Option<Object<'_>>>().read()) };
@@ -89,7 +90,7 @@ impl Shape {
     fn allocation(&self, length: usize) -> Option<Layout> {
         let mut bytes = self.width.checked_mul(length)?.checked_add(size_of::<Header>())?;
         if self.is_text {
-            // Allocators round up by as much anyway.
+            // The size is rounded up by at most an eighth, which allocators do anyway.
             let step = (1 << (bytes.ilog2() - 3)).max(align_of::<Header>());
             bytes = bytes.checked_add(if length >= LONG_TEXT { size_of::<AtomicI64>() } else { 0 })?;
             bytes = bytes.checked_next_multiple_of(step)?;
@@ -102,7 +103,7 @@ thread_local! {
     static LIVE: Cell<isize> = const { Cell::new(0) };
 }
 
-/// The objects that this thread has allocated and not freed, immortal ones aside.
+/// The number of objects that this thread has allocated and not freed, excluding immortal ones.
 pub fn live_objects() -> isize {
     LIVE.get()
 }
@@ -166,23 +167,23 @@ impl<'a> Object<'a> {
         self.0.as_ptr().wrapping_add(1).cast()
     }
 
-    /// How many references to it there are.
+    /// The number of references to the object.
     pub fn count(self) -> usize {
         self.header().count.load(Ordering::Relaxed)
     }
 
-    /// Where a long string keeps its hash, or zero.
+    /// The word in which a long string caches its hash. It is zero until the hash has been computed.
     pub(crate) fn cached_hash(&self) -> Option<&AtomicI64> {
         let &Header { shape, length, .. } = self.header();
         let size = (shape.is_text && length >= LONG_TEXT).then(|| shape.allocation(length))??.size();
-        // SAFETY: the allocation ends with an aligned word that is no element's, and strings start out zeroed.
+        // SAFETY: the allocation ends with an aligned word that belongs to no element, and strings start out zeroed.
         Some(unsafe { AtomicI64::from_ptr(self.0.as_ptr().byte_add(size).cast::<i64>().sub(1)) })
     }
 
-    /// Gives a string this greater length, if it has the room and only one holder.
+    /// Grows a string in place, if it has the room and only one reference. Returns whether it did.
     ///
     /// # Safety
-    /// That holder is the caller, and no longer needs it as it is.
+    /// That reference is the caller's, and nothing uses the old text or length afterwards.
     pub(crate) unsafe fn lengthen(self, length: usize) -> bool {
         let &Header { shape, length: old, .. } = self.header();
         let can_grow = shape.is_text && self.count() == 1 && shape.allocation(length) == shape.allocation(old);
@@ -235,7 +236,7 @@ impl<'a> Object<'a> {
     }
 }
 
-/// One count on an object.
+/// An owning reference to an object. It holds one count, which it releases when it is dropped.
 #[repr(transparent)]
 pub struct Owned(Object<'static>);
 
@@ -267,7 +268,7 @@ impl Owned {
         Ok(Owned(Object(header, PhantomData)))
     }
 
-    /// An object that owns a Rust value and drops it when freed.
+    /// Makes a *foreign* object, which owns a Rust value and drops it when it is freed.
     pub fn foreign(value: impl Any) -> Result<Owned> {
         let object = Owned::zeroed(&FOREIGN, 1)?;
         // SAFETY: the one element has the size of a `Foreign`.
@@ -335,7 +336,8 @@ pub(crate) unsafe fn release(object: Option<Object<'_>>) {
     let Some(object) = object else { return };
     match object.count() {
         Header::IMMORTAL => {}
-        // SAFETY: the caller gives up the last count. What threads share outlives their loop, so it is this thread's.
+        // SAFETY: the caller gives up the last count. An object that threads share outlives their job, so no other
+        // thread has this one.
         1 => unsafe { object.free() },
         _ if is_sharing() => _ = object.header().count.fetch_sub(1, Ordering::Relaxed),
         count => object.header().count.store(count - 1, Ordering::Relaxed),

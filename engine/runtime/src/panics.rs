@@ -1,4 +1,4 @@
-//! A panic is a bug of jitpad's, and costs one cell. It becomes an error, so nothing of it goes to stderr.
+//! Turns panics into errors. A panic is a bug in jitpad and costs one cell, so nothing about it goes to stderr.
 
 use std::any::Any;
 use std::cell::Cell;
@@ -14,7 +14,8 @@ thread_local! {
     static LAST_PLACE: Cell<Option<String>> = const { Cell::new(None) };
 }
 
-/// Turns a panic into an `InternalError` that says where in jitpad's source it was. Every call of a routine comes here.
+/// Runs a closure, and turns a panic into an `InternalError` that gives its place in jitpad's source. Every call of a
+/// raising routine goes through this.
 #[inline(always)]
 pub fn catch_panic<T>(run: impl FnOnce() -> T) -> Result<T> {
     static HOOK: Once = Once::new();
@@ -25,7 +26,7 @@ pub fn catch_panic<T>(run: impl FnOnce() -> T) -> Result<T> {
     result.map_err(describe)
 }
 
-/// A panic cannot unwind through compiled frames, so it becomes an error here.
+/// Runs a fallible closure, and turns a panic into its error. A panic must not unwind through compiled frames.
 pub(crate) fn contain<T>(run: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_panic(run)?
 }

@@ -11,7 +11,7 @@ use crate::{Context, Result, Str};
 
 routines![str_to_int, str_to_float, str_to_complex];
 
-/// In lower case and ASCII digits, without the spaces around it.
+/// Converts a number's text to lower case and ASCII digits, and trims the spaces around it.
 fn normalize(text: Str<'_>) -> String {
     let plain = |code: u32| match code {
         ..0x80 => char::from(code as u8).to_ascii_lowercase(),
@@ -21,7 +21,7 @@ fn normalize(text: Str<'_>) -> String {
     text.code_points().map(plain).collect::<String>().trim().into()
 }
 
-/// Each underscore must have a digit on both sides.
+/// Removes the underscores from a number. Returns `None` unless each has a digit on both sides.
 fn without_underscores(text: &str, base: u32) -> Option<String> {
     let is_digit = |c: char| c.is_digit(base);
     let is_allowed = |(at, _)| text[..at].ends_with(is_digit) && text[at + 1..].starts_with(is_digit);
@@ -43,7 +43,7 @@ fn str_to_int(_: &mut Context<'_>, text: Str<'_>, base: i64) -> Result<i64> {
     }
 }
 
-/// The sign and digits, and their base.
+/// Validates an integer literal. Returns its sign and digits, and their base.
 fn integer_literal(text: &str, base: u32) -> Option<(String, u32)> {
     let (sign, rest) = text.split_at(text.starts_with(['+', '-']).into());
     let mut prefixes = [("0b", 2), ("0o", 8), ("0x", 16)].into_iter().filter(|&(_, named)| base == 0 || base == named);

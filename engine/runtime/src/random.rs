@@ -1,6 +1,6 @@
-//! The Mersenne Twister behind `random` and `np.random`.
+//! The routines behind Python's `random` module.
 //!
-//! Each routine names its generator by a small negative number. One that was never seeded seeds itself
+//! Each routine names its Mersenne Twister by a small negative number. A generator that was never seeded seeds itself
 //! from the system.
 
 use jitpad_ir::ErrorKind;
@@ -40,30 +40,31 @@ fn twister<'a>(context: &'a mut Context<'_>, generator: i64) -> &'a mut Twister 
     place(context, generator).get_or_insert_with(unseeded)
 }
 
-/// The numbers of a `random.Random`'s two generators are this and the one below. Those of `random` itself are -1 and -2.
+/// Allocates the two generators of a `random.Random`: the returned number, and the one below it. Those of the `random`
+/// module itself are -1 and -2.
 fn random_new(context: &mut Context<'_>) -> Result<i64> {
     context.state.random_instances += 1;
     Ok(-1 - 2 * context.state.random_instances)
 }
 
-/// Keeps a normal deviate for later and returns the one kept before. Nan stands for none.
+/// Stores a normal deviate for later, and returns the one stored before. NaN stands for none.
 fn random_swap_spare(context: &mut Context<'_>, generator: i64, deviate: f64) -> Result<f64> {
     Ok(context.state.spare_deviates.insert(generator, deviate).unwrap_or(f64::NAN))
 }
 
-/// As `random.seed(n)`, given the magnitude of `n`.
+/// Implements `random.seed(n)`, given the magnitude of `n`.
 fn random_seed(context: &mut Context<'_>, generator: i64, seed: u64) -> Result<()> {
     *place(context, generator) = Some(Twister::from_integer(seed).into());
     Ok(())
 }
 
-/// As `random.seed(n)` under Numba, which takes 32 bits and starts from them as NumPy does.
+/// Implements `random.seed(n)` under Numba, which takes 32 bits and seeds as NumPy does.
 fn random_seed_word(context: &mut Context<'_>, generator: i64, seed: i64) -> Result<()> {
     *place(context, generator) = Some(Twister::from_word(seed as u32).into());
     Ok(())
 }
 
-/// As `random.seed()`.
+/// Implements `random.seed()`.
 fn random_unseed(context: &mut Context<'_>, generator: i64) -> Result<()> {
     *place(context, generator) = None;
     Ok(())
@@ -81,7 +82,7 @@ fn random_bits(context: &mut Context<'_>, generator: i64, count: i64) -> Result<
     }
 }
 
-/// What `randrange`, `choice` and `shuffle` draw.
+/// Draws an integer below `limit`, as `randrange`, `choice` and `shuffle` do.
 fn random_below(context: &mut Context<'_>, generator: i64, limit: u64) -> Result<u64> {
     let Some(top_bit) = limit.checked_ilog2() else {
         return fail(ErrorKind::ValueError, "empty range for randrange()");

@@ -1,7 +1,7 @@
 //! The routines behind `np.random`. The prelude checks the distributions' parameters.
 //!
-//! Two arguments of each routine choose a sampler. `own` is the object of a `RandomState` or `Generator`. If it is null,
-//! `in_numba` chooses between NumPy's global sampler and the separate one that code under Numba uses.
+//! Two arguments of each routine choose a sampler. `own` is the object of a `RandomState` or `Generator`. If it is
+//! null, `in_numba` chooses between NumPy's global sampler and the separate one that code under Numba uses.
 
 use std::cell::RefCell;
 
@@ -53,7 +53,7 @@ fn seed_legacy_stream(context: &mut Context<'_>, own: Option<Object<'_>>, in_num
     Ok(())
 }
 
-/// `entropy` is a `SeedSequence`'s words.
+/// Makes the object behind a new `Generator`. `entropy` holds the words of its `SeedSequence`.
 fn new_pcg_stream(_: &mut Context<'_>, [entropy]: Matrices<'_, 1>) -> Result<Owned> {
     let words: Vec<u32> = entropy.row::<i64>(0).map(|word| word as u32).collect();
     new_generator(Pcg64::new(&words))

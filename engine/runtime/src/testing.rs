@@ -3,13 +3,13 @@
 use std::fmt::Display;
 use std::sync::atomic::AtomicBool;
 
-use crate::{Context, Host, Result, State, Stream};
+use crate::{Context, Host, OutputStream, Result, State};
 
 struct NoSession;
 
 // SAFETY: its `tick` does nothing.
 unsafe impl Host for NoSession {
-    fn write(&mut self, _: Stream, _: &str) {}
+    fn write(&mut self, _: OutputStream, _: &str) {}
 
     fn arguments(&self) -> &[String] {
         &[]
@@ -20,7 +20,7 @@ unsafe impl Host for NoSession {
     }
 }
 
-/// The result as text, or the error as Python shows it.
+/// Runs a routine. Returns its result as text, or its error as Python shows it.
 pub(crate) fn run<T: Display>(routine: impl FnOnce(&mut Context<'_>) -> Result<T>) -> String {
     let result = routine(&mut Context::new(&mut NoSession, &AtomicBool::new(false), 0, &mut State::default()));
     result.map_or_else(|error| format!("{}: {}", error.kind, error.message), |value| value.to_string())

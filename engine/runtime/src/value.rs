@@ -85,7 +85,7 @@ impl<'a> TypedValue<'a> {
         TypedValue { ty, words: smallvec![0; ty.layout().leaves.len()], objects: PhantomData }
     }
 
-    /// A number, or an address that owns nothing, from its bit pattern.
+    /// Makes a number, or an address that owns nothing, from its bit pattern.
     pub fn scalar(ty: Type, bits: u64) -> Self {
         assert!(ty.scalar().is_some_and(|scalar| scalar != Scalar::Ref), "{ty} is not a plain scalar");
         TypedValue { ty, words: smallvec![bits], objects: PhantomData }
@@ -102,7 +102,7 @@ impl<'a> TypedValue<'a> {
         &self.words
     }
 
-    /// The same leaves under another type, as when an empty list's element type is settled.
+    /// Gives the value another type of the same layout, as when an empty list's element type becomes known.
     pub fn retyped(self, ty: Type) -> Self {
         assert!(self.ty == ty || self.ty.layout().leaves == ty.layout().leaves, "{} cannot become {ty}", self.ty);
         TypedValue { ty, ..self }
@@ -123,7 +123,7 @@ impl<'a> TypedValue<'a> {
         }
     }
 
-    /// Is `None` for the address of anything but a string.
+    /// The value of a constant. Returns `None` if it holds the address of anything but a string.
     pub fn of_constant(constant: &Constant) -> Option<Self> {
         let ty = constant.ty;
         match &constant.datum {
@@ -142,7 +142,7 @@ impl<'a> TypedValue<'a> {
         }
     }
 
-    /// The string, if it is one.
+    /// The value as a string, if it is one.
     pub fn string(&self) -> Option<Str<'a>> {
         self.object().filter(|_| self.ty == Type::str()).and_then(Str::of)
     }
@@ -174,14 +174,14 @@ impl<'a> TypedValue<'a> {
     /// # Safety
     /// The object has an element of type `ty` at `index`, which is not overwritten while the result is in use.
     pub unsafe fn element(object: Object<'a>, index: usize, ty: Type) -> Self {
-        // SAFETY: as the caller promises.
+        // SAFETY: guaranteed by the caller.
         unsafe { TypedValue::read(object.data().add(index * object.width()), ty) }
     }
 
     /// # Safety
     /// The object has a zeroed element at `index`, of this value's type.
     pub unsafe fn store(&self, object: Object<'_>, index: usize) {
-        // SAFETY: as the caller promises.
+        // SAFETY: guaranteed by the caller.
         unsafe { self.write(object.data().add(index * object.width())) };
         self.retain();
     }
@@ -191,7 +191,7 @@ impl<'a> TypedValue<'a> {
     pub unsafe fn read(address: *const u8, ty: Type) -> Self {
         let words = ty.layout().leaves.iter().map(|leaf| {
             let mut bytes = [0; 8];
-            // SAFETY: the leaf is there, and no scalar is larger than the buffer.
+            // SAFETY: the leaf is within the value, and no scalar is larger than the buffer.
             unsafe { address.add(leaf.offset as usize).copy_to(bytes.as_mut_ptr(), leaf.scalar.bytes() as usize) };
             u64::from_le_bytes(bytes)
         });
@@ -202,7 +202,7 @@ impl<'a> TypedValue<'a> {
     /// `address` has room for a value of this type.
     pub unsafe fn write(&self, address: *mut u8) {
         for (leaf, word) in self.ty.layout().leaves.iter().zip(&self.words) {
-            // SAFETY: the leaf is within the room.
+            // SAFETY: the leaf is within the room that the caller guarantees.
             unsafe {
                 address.add(leaf.offset as usize).copy_from(word.to_le_bytes().as_ptr(), leaf.scalar.bytes() as usize)
             };
@@ -221,7 +221,7 @@ impl<'a> TypedValue<'a> {
         }
     }
 
-    /// What it refers to, if it is one reference and not null.
+    /// The object that the value refers to, if the value is a single reference and not null.
     pub fn object(&self) -> Option<Object<'a>> {
         self.references().next().filter(|_| self.words.len() == 1)?
     }
@@ -266,8 +266,9 @@ impl<'a> TypedValue<'a> {
         TypedValue { ty, words: shared_leaves(ty, self.ty).map(|at| self.words[at]).collect(), objects: PhantomData }
     }
 
-    /// Panics unless its type is one of the union's variants.
+    /// Wraps the value in a union. Panics unless `union` is one, and has the value's type among its variants.
     pub fn in_union(&self, union: Type) -> Self {
+        assert!(union.is_union(), "{union} is not a union");
         let mut whole = TypedValue::zeroed(union);
         whole.words[0] =
             union.variants().iter().position(|&variant| variant == self.ty).expect("it is a variant") as u64;
@@ -278,7 +279,7 @@ impl<'a> TypedValue<'a> {
     }
 }
 
-/// Which of a union's leaves holds each leaf of one of its variants.
+/// For each leaf of a variant, the index of the union's leaf that holds it.
 fn shared_leaves(variant: Type, union: Type) -> impl Iterator<Item = usize> {
     let mut spare: SmallVec<[(usize, Scalar); 8]> = union.layout().scalars().enumerate().skip(1).collect();
     variant.layout().scalars().filter_map(move |scalar| {

@@ -1,4 +1,4 @@
-//! A cell's text: Python, with commands on lines of their own.
+//! Splits a cell's text into Python and commands, which have lines of their own.
 
 use std::ops::Range;
 
@@ -7,11 +7,11 @@ use jitpad_compiler::{ends_in_block, is_unfinished, is_valid};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Completeness {
     Complete,
-    /// It has a syntax error that no further line can mend. Running it shows the error.
+    /// The text has a syntax error that no further line can mend. Running it shows the error.
     Invalid,
-    /// It stops inside brackets or a string, or after a header, a decorator or a backslash.
+    /// The text stops inside brackets or a string, or after a block's header, a decorator or a backslash.
     Incomplete,
-    /// It can run, but ends in a block that more lines could continue.
+    /// The text can run, but ends in a block that more lines could continue.
     Open,
 }
 
@@ -20,13 +20,14 @@ pub enum Segment {
     Command(Range<usize>),
 }
 
-/// Splits a part of `text`. A cell magic, such as `%%time`, takes all that follows it.
+/// Splits a range of `text` into Python and commands. A cell magic, such as `%%time`, takes all that follows it.
 pub fn segments(text: &str, part: Range<usize>) -> Vec<Segment> {
     let mut segments = Vec::new();
     let mut python_start = part.start;
     let mut offset = part.start;
     while let Some(mut line) = text[offset..part.end].split_inclusive('\n').next() {
-        // A slice or a string may well have a line that starts with a colon.
+        // A line inside a slice or a string may start with a colon too, so the Python before a command must be
+        // complete.
         if is_command(line) && !is_unfinished(&text[python_start..offset]) {
             if line.starts_with("%%") {
                 line = &text[offset..part.end];

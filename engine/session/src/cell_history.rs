@@ -7,15 +7,15 @@ use jitpad_ir::FileId;
 
 #[derive(Default)]
 pub struct CellHistory {
-    /// The cell that is running, unless something else is, such as a program.
+    /// The running cell, or `None` if what is running is not a cell, such as a program.
     cell: Option<FileId>,
-    /// The end of the last statement that it has finished.
+    /// The offset of the end of the running cell's last finished statement.
     reached: usize,
-    /// All that cells have finished, as a program.
+    /// All the code that cells have run to its end, as one program.
     pub(crate) program: String,
     /// The files that `:save` wrote, and so may write again.
     pub(crate) saved: Vec<PathBuf>,
-    /// The files that `:load` is in the middle of.
+    /// The files that `:load` is currently running.
     pub(crate) loading: Vec<PathBuf>,
 }
 
@@ -26,7 +26,7 @@ impl CellHistory {
         self.loading.clear();
     }
 
-    /// Takes note that the statements of a file have run up to this byte. Says whether the file is the running cell.
+    /// Records that a file's statements have run up to byte `end`. Returns whether the file is the running cell.
     pub fn finish_statements(&mut self, file: FileId, end: usize) -> bool {
         let is_cell = self.cell == Some(file);
         if is_cell {
@@ -35,7 +35,8 @@ impl CellHistory {
         is_cell
     }
 
-    /// Adds a part of the running cell to the program: all of it, or else its statements that finished.
+    /// Adds a range of the running cell to the program. If the range did not finish, only its finished statements are
+    /// added.
     pub(crate) fn keep(&mut self, text: &str, part: Range<usize>, has_finished: bool) {
         let end = if has_finished { part.end } else { self.reached.clamp(part.start, part.end) };
         if self.cell.is_some() {

@@ -18,7 +18,7 @@ const KEYWORDS: &str = "False None True and as assert break continue def del eli
                         if import in is lambda nonlocal not or pass raise return try while with yield";
 
 impl Completions {
-    /// `word` is the end of `before`, the text up to the cursor.
+    /// Keeps the known names that start with `word`, which is the end of `before`, the text up to the cursor.
     fn of(word: &str, before: &str, known: impl IntoIterator<Item = String>) -> Completions {
         let mut candidates: Vec<String> = known.into_iter().filter(|name| name.starts_with(word)).collect();
         candidates.sort_unstable();
@@ -27,7 +27,7 @@ impl Completions {
     }
 }
 
-/// Completes the last line of a text, if it is a command that Python does not follow.
+/// Completes the last line of a text, if that is a command that takes no Python code.
 pub fn complete_command(engine: &mut Engine, before: &str) -> Option<Completions> {
     let line = before.rsplit('\n').next()?;
     Some(Completions::of(line.rsplit([' ', ',']).next()?, before, commands::words_for(engine, line)?))
@@ -68,7 +68,7 @@ fn names_in_module(compiler: &mut Compiler, module: Name) -> Vec<&'static str> {
     globals.chain(compiler.library_names(&module)).chain(modules_in(Some(&module))).collect()
 }
 
-/// The library's modules that are directly in a package, or in none.
+/// The library's modules that are directly in `package`, or at the top level if that is `None`.
 fn modules_in(package: Option<&str>) -> Vec<&'static str> {
     let within = |module: &'static str| match package {
         Some(package) => module.strip_prefix(package)?.strip_prefix('.'),

@@ -1,4 +1,4 @@
-//! What is known of a name, for `NAME?`, `:help NAME` and a notebook's tooltips.
+//! Describes names, for `NAME?`, `:help NAME` and a notebook's tooltips.
 
 use jitpad_compiler::Callable;
 use jitpad_ir::{GlobalId, Name, Span, Type, TypeKind};
@@ -32,7 +32,7 @@ pub fn inspect(executor: &mut Executor, text: &str, cursor: usize, with_source: 
     paths.find_map(|path| describe_name(executor, path, with_source))
 }
 
-/// `path` is a name such as `f` or `np.linalg.solve`.
+/// Describes a name such as `f` or `np.linalg.solve`.
 pub fn describe_name(executor: &mut Executor, path: &str, with_source: bool) -> Option<Output> {
     let mut sections = Vec::new();
     let compiler = &mut executor.engine.compiler;
@@ -77,13 +77,13 @@ fn describe_callable(
     }
 }
 
-/// Its name, its type and its value in a few words.
+/// A variable's name, its type, and a summary of its value.
 pub fn describe_variable(executor: &mut Executor, name: Name) -> [String; 3] {
     let ty = executor.engine.compiler.present_type(GlobalId { module: MAIN.into(), name });
     [name.to_string(), type_name(ty), summary(executor, &name, ty).unwrap_or_default()]
 }
 
-/// A variable's value in a few words, if it has any that its type does not say.
+/// A short summary of a variable's value. Returns `None` if the type already says all that there is.
 fn summary(executor: &mut Executor, name: &str, ty: Type) -> Option<String> {
     match ty.kind() {
         TypeKind::Module(_) | TypeKind::Class(_) | TypeKind::TypeOf(_) => return None,
@@ -99,7 +99,7 @@ fn summary(executor: &mut Executor, name: &str, ty: Type) -> Option<String> {
         }
         _ => {}
     }
-    // In a tuple, None is shown too, and a figure is not drawn.
+    // The value is wrapped in a tuple, so that `None` is shown too and a figure is not drawn.
     match value_of(executor, &if ty.array().is_some() { name.into() } else { format!("({name},)") })? {
         Output::Array(array) => Some(array.summary()),
         value => {
@@ -120,7 +120,7 @@ fn type_name(ty: Type) -> String {
     match ty.kind() {
         TypeKind::Function(_) => "function".into(),
         TypeKind::Module(name) => format!("module {name}"),
-        // Its fields are the library's business.
+        // A record's fields are internal to the library, so only its class is named.
         TypeKind::Record { class, .. } if *class != "vartuple" => class.to_string(),
         _ => ty.to_string(),
     }

@@ -1,4 +1,5 @@
-//! Runs Python standalone: each top-level statement is compiled against the globals as the one before left them, and then run.
+//! Runs Python standalone: each top-level statement is compiled against the globals as the one before left them, and
+//! then run.
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -17,7 +18,7 @@ use crate::globals::{self, Globals};
 use crate::input::InputSource;
 use crate::source::read_source;
 
-/// How much stack recursion may use. The rest is for the compiler, which running code can call.
+/// The stack that compiled code may use for recursion. The rest is for the compiler, which running code can call.
 const RECURSION_BYTES: usize = STACK_BYTES / 4;
 
 /// The engine, with everything else that a standalone program can change.
@@ -27,7 +28,7 @@ pub struct Executor {
     pub cell_history: CellHistory,
     pub figures: Figures,
     pub input: InputSource,
-    /// `sys.argv`.
+    /// The value of `sys.argv`.
     pub arguments: Vec<String>,
     /// The folder in which the user's modules are looked for.
     pub folder: PathBuf,
@@ -58,7 +59,7 @@ impl Executor {
     ) -> Result<(), Diagnostic> {
         let code = &self.engine.compiler.sources[file].text[range.clone()];
         let shows_value = shows_value && !code.trim_end().ends_with(';');
-        // Blank lines in front keep the offsets those of the whole file.
+        // Leading blank lines keep the code's offsets the same as in the whole file.
         let text = "\n".repeat(range.start) + code;
         let result = self.run_module(MAIN.into(), file, &text, shows_value, sink);
         let result = self.engine.finish_on_device(result);
@@ -122,15 +123,15 @@ impl Executor {
         let start = engine.clock.start_running();
         let interrupt = &engine.interrupt().clone();
         let mut environment = StandaloneEnvironment { figures, input, arguments, interrupt, sink };
-        // SAFETY: the statement has just been compiled against the types that the slots have, and the environment answers
-        // each request as the prelude expects.
+        // SAFETY: the statement has just been compiled against the types that the slots have, and the environment
+        // answers each request as the prelude expects.
         let ran = unsafe { engine.call(&instance, &[], limits, state, &mut environment) };
         engine.catch_up();
         engine.clock.stop_running(start);
         ran.map(drop)
     }
 
-    /// Runs one of the user's own modules. Says whether there is one of that name.
+    /// Runs one of the user's own modules. Returns whether there is one of that name.
     fn import(&mut self, module: Name, importer: Option<Span>, sink: Sink<'_>) -> Result<bool, Diagnostic> {
         let path = self.folder.join(format!("{module}.py"));
         if !path.is_file() {

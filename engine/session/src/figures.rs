@@ -12,17 +12,19 @@ use jitpad_runtime::{Owned, TypedValue, catch_panic, replace_file};
 #[derive(Default)]
 pub struct Figures {
     pyplot: Pyplot,
-    /// Those of the call that is being put together, and the strings of its next list.
+    /// The arguments of the call that is being assembled. `texts` collects the strings of its next list argument.
     arguments: Arguments,
     texts: Vec<String>,
-    /// Each `Figure` or `Axes` in a program shares an object with this list. While it does, its figure is kept.
+    /// One object for each `Figure` or `Axes` that the program has been given. A figure is kept while the program still
+    /// refers to such an object.
     held: Vec<(Owned, Handle)>,
     /// Whether each cell ends as if with `plt.show()`.
     pub is_inline: bool,
 }
 
 impl Figures {
-    /// The first operand is the name of a function or an argument, except for `hold` and `call`.
+    /// Serves a `plot.` request. Except for `hold` and `call`, the first operand is the name of a function or an
+    /// argument.
     pub fn serve(
         &mut self,
         service: &str,
@@ -68,7 +70,7 @@ impl Figures {
         self.held.clear();
     }
 
-    /// Returns two words, which the prelude takes for `int`s or `float`s.
+    /// Makes the assembled call. Returns two words, which the prelude reads as `int`s or `float`s.
     fn call(&mut self, receiver: Handle, interrupt: &AtomicBool, sink: Sink<'_>) -> Result<Vec<u64>, Diagnostic> {
         self.free_unreachable();
         let answer = self.pyplot.call(receiver, std::mem::take(&mut self.arguments), interrupt);
@@ -88,7 +90,8 @@ impl Figures {
     }
 }
 
-/// After the name come a `buffer[float]`, whether its elements were integers, and the shape.
+/// Reads an array argument. The operands are its name, a `buffer[float]`, whether its elements were integers, and its
+/// shape.
 fn array(operands: &TypedValue<'_>) -> Array {
     let buffer = operands.object_at(1);
     assert_eq!(buffer.width(), size_of::<f64>());

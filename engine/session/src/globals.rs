@@ -35,7 +35,7 @@ impl Namespace for Globals {
     }
 }
 
-/// Lets go of the value that a statement has shown, if any. With `is_kept`, that becomes `_`.
+/// Clears the value that a statement has shown, if any. With `is_kept`, that value becomes `_` first.
 pub fn take_shown(slots: &Slots, is_kept: bool) {
     let shown = slots.of(GlobalId { module: MAIN.into(), name: SHOWN.into() });
     if is_kept && shown.ty() != Type::unbound() && shown.ty() != Type::none() {

@@ -8,12 +8,12 @@ use jitpad_ir::{Diagnostic, ErrorKind};
 /// A front end's answer to `input()`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {
-    /// Without its line break.
+    /// A line, without its line break.
     Line(String),
     End,
     /// The user interrupted the wait.
     Interrupted,
-    /// Why no line can be read.
+    /// No line can be read, for this reason.
     Failed(String),
 }
 

@@ -10,7 +10,7 @@ use crate::{CellHistory, Workspace, commands};
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
-/// Runs a whole file of Python and commands. If it is a cell, what finishes is kept for `:save`.
+/// Runs a whole file of Python and commands. If it is a cell, the parts that finish are kept for `:save`.
 pub fn run_file(
     workspace: &mut dyn Workspace,
     file: FileId,

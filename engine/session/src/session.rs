@@ -26,8 +26,8 @@ const PACKAGE_HINT: &str = "jitpad's Python package can run the program: it leav
 pub struct Session {
     executor: Executor,
     cells: usize,
-    /// Identifies the copy of this crate that made the session. Each copy in the process interns types in its own table,
-    /// so any one type tells the copies apart.
+    /// Identifies the copy of this crate that made the session. Each copy in the process interns types in its own
+    /// table, so any one type tells the copies apart.
     interner_id: Type,
 }
 
@@ -35,7 +35,7 @@ pub struct Session {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Finished,
-    /// Its last output was an [`Output::Error`].
+    /// The cell failed, and its last output was an [`Output::Error`].
     Failed,
     /// `:quit` or `sys.exit` asked to end the process with this status.
     Exit(i32),
@@ -44,9 +44,9 @@ pub enum Outcome {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Cell,
-    /// It shows its values as a cell does, but leaves no record.
+    /// Code that shows its values as a cell does, but is not recorded.
     Aside,
-    /// It shows only what it prints.
+    /// Code that shows only what it prints.
     Program,
 }
 
@@ -114,7 +114,8 @@ impl Session {
         self.executor.engine.bars.launch_delay = Some(delay);
     }
 
-    /// The target that `:target` last chose. A [`target_override`](crate::target_override) on this thread takes precedence over it.
+    /// The target that `:target` last chose. A [`target_override`](crate::target_override) on this thread takes
+    /// precedence over it.
     pub fn target(&self) -> &'static str {
         self.executor.engine.target.as_str()
     }
@@ -124,7 +125,8 @@ impl Session {
         self.executor.figures.is_inline = true;
     }
 
-    /// `read` shows the prompt that it is given and waits for a line. Without it, `input()` raises `EOFError`.
+    /// Sets the source of `input()`. `read` shows the prompt that it is given and waits for a line. Without a source,
+    /// `input()` raises `EOFError`.
     pub fn set_input(&mut self, read: impl FnMut(&str) -> Input + 'static) {
         self.executor.input.reader = Some(Box::new(read));
     }
@@ -186,7 +188,7 @@ impl Session {
         Ok(())
     }
 
-    /// Whether the IR is verified after each pass, which is the default in debug builds.
+    /// Sets whether the IR is verified after each pass, which is the default in debug builds.
     pub fn set_verification(&mut self, verify: bool) {
         jitpad_pass::Driver::runner(&mut self.executor.engine.compiler).verify = verify;
     }
@@ -231,7 +233,7 @@ impl Session {
             Err(exit) if exit.kind == ErrorKind::SystemExit => Outcome::Exit(exit_status(&exit.message, sink)),
             Err(mut error) => {
                 let is_refusal = matches!(error.kind, ErrorKind::UnsupportedError | ErrorKind::ModuleNotFoundError);
-                // On another target the package refuses too.
+                // The hint applies only to the CPU, since on any other target the package refuses the code too.
                 if is_refusal && self.executor.engine.target == "cpu" {
                     error.hint = Some(error.hint.map_or(PACKAGE_HINT.into(), |hint| format!("{hint}\n{PACKAGE_HINT}")));
                 }
@@ -304,7 +306,7 @@ fn find_function(compiler: &mut Compiler, path: &str) -> Result<Type, Diagnostic
     compiler.library_value(module, name)?.map(|function| function.ty).ok_or_else(unknown)
 }
 
-/// As `sys.exit` has it: a number is the status, and anything else is printed.
+/// The status for the argument of `sys.exit`. A number is the status itself, and anything else is printed.
 fn exit_status(argument: &str, sink: Sink<'_>) -> i32 {
     if argument.is_empty() {
         return 0;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-/// The text of a file. One that is not UTF-8 is an error of the kind `InvalidData`. Each error names the file.
+/// Reads a source file. Text that is not UTF-8 is an error of the kind `InvalidData`. Each error names the file.
 pub fn read_source(path: &Path) -> io::Result<String> {
     let name = path.display();
     let bytes = fs::read(path).map_err(|error| io::Error::new(error.kind(), format!("cannot open {name}: {error}")))?;
@@ -15,7 +15,7 @@ pub fn read_source(path: &Path) -> io::Result<String> {
     Ok(normalized(text))
 }
 
-/// Python skips a byte order mark, and reads every line break as `\n`, even inside a string.
+/// Removes a byte order mark and turns every line break into `\n`, even inside a string, as Python does.
 pub fn normalized(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }

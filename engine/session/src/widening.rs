@@ -1,8 +1,8 @@
-//! Widens containers that exist already, as when a later statement stores an int in `[math.inf] * n`.
+//! Widens the element types of existing containers, as when a later statement stores an int in `[math.inf] * n`.
 //!
-//! Between statements only globals lead to objects. So the objects can be copied into the wider type, and every global
-//! that leads to one made to lead to its copy. The counts show whether anything else, such as a suspended generator,
-//! has a reference. If so nothing is changed, and the store is refused when it is reached.
+//! Between statements, objects are reachable only from globals. So each object can be copied into the wider type, and
+//! every global that reaches it redirected to the copy. The reference counts show whether anything else, such as a
+//! suspended generator, refers to it. If so, nothing is changed, and the store is refused when it is reached.
 
 use std::rc::Rc;
 
@@ -12,13 +12,14 @@ use jitpad_ir::{GlobalId, Scalar, Type, TypeKind};
 use jitpad_runtime::{Object, Owned, Shape, Slot, TypedValue};
 use rustc_hash::FxBuildHasher;
 
-/// Converts what the globals in `used` hold, if it can. Says whether it did.
+/// Widens the values of the globals in `used`, if it can. Returns whether it did.
 pub fn widen(slots: Vec<(GlobalId, Rc<Slot>)>, widening: Widening, used: &[GlobalId], compiler: &mut Compiler) -> bool {
     let holders = slots.into_iter().filter(|(_, slot)| widening.affects(slot.ty()));
     let (mut due, mut others): (Vec<_>, Vec<_>) = holders.partition(|(global, _)| used.contains(global));
     let mut converter = Converter { compiler, widening, copies: IndexMap::default(), has_succeeded: true };
     let mut converted = Vec::new();
-    // The globals that the statement does not use keep their type, unless some share an object with those it does.
+    // Globals that the statement does not use keep their types, unless one of them shares an object with a global that
+    // it does use.
     while let Some((_, slot)) = due.pop() {
         // SAFETY: no slot changes until all are converted. What a converted value still shares with the old one stays
         // alive in its own slot until that slot is assigned. Retaining the value would spoil the comparison of counts.
@@ -38,7 +39,7 @@ pub fn widen(slots: Vec<(GlobalId, Rc<Slot>)>, widening: Widening, used: &[Globa
 struct Converter<'a> {
     compiler: &'a mut Compiler,
     widening: Widening,
-    /// By the address of the original.
+    /// The converted objects, keyed by the address of the original.
     copies: IndexMap<usize, Copied, FxBuildHasher>,
     /// False once a value has turned up that cannot be converted.
     has_succeeded: bool,
@@ -46,7 +47,7 @@ struct Converter<'a> {
 
 struct Copied {
     copy: Owned,
-    /// The references to the original that have not been met.
+    /// The number of references to the original that the conversion has not yet come across.
     unseen: usize,
 }
 

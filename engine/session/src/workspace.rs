@@ -1,4 +1,4 @@
-//! What commands need of the place where the user's code runs, which is a standalone session or CPython.
+//! What commands need from the place where the user's code runs, which is a standalone session or CPython.
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -16,26 +16,28 @@ pub trait Workspace {
 
     fn cell_history(&mut self) -> &mut CellHistory;
 
-    /// Runs a part of a file, which has no command in it, in the main module. Its time goes on the engine's clock.
+    /// Runs a range of a file, which holds no commands, in the main module. The time is added to the engine's clock.
     fn run_python(&mut self, file: FileId, range: Range<usize>, shows_value: bool, sink: Sink<'_>) -> Result;
 
     /// The name, type and summarised value of each variable.
     fn variables(&mut self) -> Result<Vec<[String; 3]>>;
 
-    /// What is known of a name such as `f` or `np.linalg.solve`.
+    /// Describes a name such as `f` or `np.linalg.solve`.
     fn describe(&mut self, path: &str, with_source: bool) -> Option<Output>;
 
     /// Unbinds all variables.
     fn reset(&mut self) -> Result;
 
-    /// Sets where the user's modules are looked for, and returns where they were.
+    /// Sets the folder in which the user's modules are looked for, and returns the previous one.
     fn set_folder(&mut self, folder: PathBuf) -> Result<PathBuf>;
 
-    /// Compiles a function for the calls that it has had without being compiled. Without a name, compiles the latest.
+    /// Compiles a function for the calls that it has run without being compiled. Without a name, compiles the latest
+    /// calls.
     fn compile_calls(&mut self, _name: Option<&str>, _sink: Sink<'_>) -> Result {
         Ok(())
     }
 
-    /// A sentence on how a function has run, and everything that keeps it or a part of it from running natively.
+    /// Returns a sentence on how a function has run, and every reason that keeps it or a part of it from running
+    /// natively.
     fn explain(&mut self, name: &str) -> Result<(String, Vec<Diagnostic>)>;
 }

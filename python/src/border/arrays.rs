@@ -49,12 +49,12 @@ impl Numpy {
 }
 
 pub(super) fn flags(array: &Array<'_>) -> c_int {
-    // SAFETY: it is a live array.
+    // SAFETY: the pointer is to a live array.
     unsafe { (*array.as_array_ptr()).fields.flags }
 }
 
 pub fn data(array: &Array<'_>) -> *mut u8 {
-    // SAFETY: it is a live array.
+    // SAFETY: the pointer is to a live array.
     unsafe { (*array.as_array_ptr()).fields.data.cast() }
 }
 
@@ -84,10 +84,10 @@ pub(super) fn is_permuted(strides: &[isize]) -> bool {
     !strides.is_sorted_by(|a, b| a.abs() >= b.abs())
 }
 
-/// The type of an array or of one of NumPy's scalars, or what keeps it from having one. Is `None` for any other value.
+/// The type of a NumPy array or scalar, or a description of it if it cannot cross. Returns `None` for any other value.
 pub fn type_of(value: &Bound<'_, PyAny>) -> Option<Result<Type, String>> {
     let py = value.py();
-    // A program that has not imported NumPy should not wait for that.
+    // If the program has not imported NumPy, the value is not NumPy's, and importing it would only waste time.
     py.import(intern!(py, "sys"))
         .ok()?
         .getattr(intern!(py, "modules"))
@@ -97,7 +97,8 @@ pub fn type_of(value: &Bound<'_, PyAny>) -> Option<Result<Type, String>> {
         .then_some(())?;
     let numpy = numpy(py).ok()?;
     match value.cast::<PyUntypedArray>() {
-        // As in Numba, a subclass counts as its data, which would be wrong for one that hides some.
+        // As in Numba, a subclass is treated as a plain array. That would be wrong for a masked array, which hides some
+        // of its data.
         Ok(array) if array.hasattr(intern!(py, "_mask")).unwrap_or(true) => Some(Err("a masked array".into())),
         Ok(array) => Some(array_type(array, numpy).map(|ty| TypeKind::Array(ty).into())),
         Err(_) => numpy.dtypes.iter().find(|it| it.2.as_ptr() == value.get_type_ptr().cast()).map(|it| Ok(it.0)),
@@ -108,18 +109,18 @@ pub fn import_scalar(value: &Bound<'_, PyAny>, ty: Type) -> Option<TypedValue<'s
     let (.., class) = numpy(value.py()).ok()?.dtype(ty)?;
     (class.as_ptr() == value.get_type_ptr().cast()).then_some(())?;
     let mut room = [0_u64; 2];
-    // SAFETY: it is a scalar of this type, and the largest takes two words and holds no reference.
+    // SAFETY: the value is a scalar of this type. The largest such type takes two words, and none holds a reference.
     unsafe {
         PY_ARRAY_API.PyArray_ScalarAsCtype(value.py(), value.as_ptr(), room.as_mut_ptr().cast());
         Some(TypedValue::read(room.as_ptr().cast(), ty))
     }
 }
 
-/// Is `None` unless the value has one of NumPy's scalar types.
+/// Converts a value to a NumPy scalar. Returns `None` unless it has one of NumPy's scalar types.
 pub fn export_scalar<'py>(py: Python<'py>, value: &TypedValue<'_>) -> Option<PyResult<Bound<'py, PyAny>>> {
     let (_, dtype, _) = numpy(py).ok()?.dtype(value.ty())?;
     let mut room = [0_u64; 2];
-    // SAFETY: the room holds a value of the dtype, which NumPy copies.
+    // SAFETY: `room` holds a value of the dtype, which NumPy copies.
     Some(unsafe {
         value.write(room.as_mut_ptr().cast());
         let scalar =
@@ -133,13 +134,13 @@ pub fn scalar_class(py: Python<'_>, element: Type) -> Option<Bound<'_, PyAny>> {
     Some(numpy(py).ok()?.dtype(element)?.2.bind(py).clone().into_any())
 }
 
-/// An array over memory that `base` keeps alive.
+/// Makes a NumPy view of a native array, whose memory `base` keeps alive.
 pub fn view_with_base<'py>(value: &TypedValue<'_>, base: Bound<'py, PyAny>) -> PyResult<Array<'py>> {
     with_base(view(base.py(), value)?, base)
 }
 
 pub(super) fn with_base<'py>(array: Array<'py>, base: Bound<'py, PyAny>) -> PyResult<Array<'py>> {
-    // SAFETY: it takes over the reference, and refuses a second base.
+    // SAFETY: NumPy takes over the reference, and fails if the array already has a base.
     match unsafe { PY_ARRAY_API.PyArray_SetBaseObject(array.py(), array.as_array_ptr(), base.into_ptr()) } {
         0 => Ok(array),
         _ => Err(PyErr::fetch(array.py())),
@@ -150,7 +151,7 @@ pub fn are_same(a: &Array<'_>, b: &Array<'_>) -> bool {
     data(a) == data(b) && a.shape() == b.shape() && a.strides() == b.strides() && a.dtype().is(b.dtype())
 }
 
-/// An array that does not yet keep its memory alive.
+/// Makes a NumPy view of a native array. The view does not keep the memory alive until it is given a base.
 pub(super) fn view<'py>(py: Python<'py>, value: &TypedValue<'_>) -> PyResult<Array<'py>> {
     let ty = value.ty().array().expect("it is an array");
     let (_, dtype, _) = numpy(py)?.dtype(ty.dtype).expect("an array's elements have one of NumPy's types");

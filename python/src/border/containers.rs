@@ -6,7 +6,7 @@ use jitpad_runtime::{Object, TypedValue};
 
 use super::ContainerKind;
 
-/// The mark of an entry that has been removed. In a set, one that has never been used has zero.
+/// The mark of a removed entry. In a set, an entry that has never been used has the mark zero.
 const REMOVED: u64 = 1 << 63;
 
 /// The elements of one of a container's buffers, in Python's order.
@@ -14,7 +14,7 @@ pub struct Column<'a> {
     pub element: Type,
     buffer: Option<Object<'a>>,
     count: usize,
-    /// Where each is, unless they follow one another from `start` on.
+    /// The position of the first element, if the elements are consecutive. Otherwise `positions` lists them all.
     start: usize,
     positions: Option<Vec<usize>>,
 }
@@ -34,7 +34,7 @@ impl<'a> Column<'a> {
         unsafe { TypedValue::element(self.buffer.expect("it has elements"), self.position(index), self.element) }
     }
 
-    /// Without its first elements.
+    /// Drops the first `skipped` elements from the column.
     pub fn starting_at(mut self, skipped: usize) -> Column<'a> {
         self.count -= skipped;
         match &mut self.positions {

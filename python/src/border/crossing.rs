@@ -13,43 +13,45 @@ use super::ContainerKind;
 use super::arrays::{Array, data};
 
 /// A value that has been imported. Its objects belong to a [`Crossing`], or to a proxy that the call's arguments keep
-/// alive. The crossing stores such values itself, so no lifetime can express that: do not use one after its crossing ends.
+/// alive. The crossing stores such values itself, so no lifetime can express that: do not use one after its crossing
+/// ends.
 pub type Imported = TypedValue<'static>;
 
 /// What tells one native value from another, without keeping it alive.
 pub type Identity = (Type, SmallVec<[u64; 6]>);
 
-/// All that has crossed for one call. It keeps the native values alive.
+/// All that has crossed the border for one call. It keeps the imported values alive.
 pub struct Crossing<'py> {
     pub py: Python<'py>,
-    /// Whether only what can be rolled back and written back exactly may cross.
+    /// Whether the call is a transaction. If so, a value may cross only if it can be rolled back and written back
+    /// exactly.
     pub(super) is_speculative: bool,
     pub(super) objects: SmallVec<[Owned; 4]>,
     pub arrays: SmallVec<[BorrowedArray<'py>; 4]>,
     pub(super) containers: Vec<CopiedContainer<'py>>,
-    /// The native copies of Python's containers and generators, by the addresses of those.
+    /// The native copies of Python's containers and generators, keyed by the address of the Python object.
     pub(super) copies: FxHashMap<usize, Imported>,
-    /// The Python objects that native values stand for. It is filled when the first value goes out.
+    /// The Python object that each native value stands for. This is filled when the first value is exported.
     pub(super) originals: FxHashMap<Identity, Bound<'py, PyAny>>,
-    /// The owners of the native buffers that Python had before the call.
+    /// The owners of the native buffers that Python already had before the call.
     pub(super) exported_owners: FxHashSet<u64>,
-    /// What keeps each native buffer that has gone out alive, by the address of its owner.
+    /// The base object that keeps each exported native buffer alive, keyed by the address of the buffer's owner.
     pub(super) bases: FxHashMap<u64, Bound<'py, PyAny>>,
     pub(super) functions: Vec<(Imported, Bound<'py, PyAny>)>,
-    /// NumPy's generators, each with the stream that goes on from its state.
+    /// NumPy's generators, each with the native generator that continues from its state.
     pub(super) generators: Vec<(Bound<'py, PyAny>, Imported)>,
     /// The dicts and sets whose hash tables are still to be built, inner ones first.
     pub unindexed: Vec<Imported>,
-    /// As [`jitpad_compiler::Footprint::whole_views`].
+    /// See [`jitpad_compiler::Footprint::whole_views`].
     pub whole_views: Vec<(Type, u8)>,
 }
 
-/// An array that compiled code has been given.
+/// A NumPy array that compiled code has been given by reference.
 pub struct BorrowedArray<'py> {
     pub array: Array<'py>,
     pub value: Imported,
     pub may_change: bool,
-    /// Whether its memory is not NumPy's own, so that another array may reach it by another way.
+    /// Whether NumPy does not own the memory, so that another array may reach it through an unrelated base.
     pub(super) is_foreign: bool,
 }
 
@@ -59,7 +61,7 @@ pub struct CopiedContainer<'py> {
     pub kind: ContainerKind,
     pub copy: Imported,
     pub may_change: bool,
-    /// If so, its length and the bytes of its keys and of its values before the call.
+    /// If it may change, its length before the call. `before` then holds the bytes of its keys and of its values.
     pub length: usize,
     pub before: [Vec<u8>; 2],
 }
@@ -83,7 +85,7 @@ impl<'py> Crossing<'py> {
         }
     }
 
-    /// The types of the sets that have been copied in, whose order is not Python's.
+    /// The types of the sets that have been copied in. The copies do not keep Python's order.
     pub fn copied_sets(&self) -> impl Iterator<Item = Type> {
         self.containers.iter().filter(|it| it.kind.is_set()).map(|it| it.copy.ty())
     }

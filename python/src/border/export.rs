@@ -1,4 +1,4 @@
-//! Native values to Python's.
+//! Converts native values to Python objects.
 
 use jitpad_compiler::{Compiler, class_of};
 use jitpad_ir::{ArrayType, Constant, Diagnostic, Scalar, Type, TypeKind};
@@ -63,7 +63,7 @@ impl<'a, 'py> Exporter<'a, 'py> {
         self.export(&TypedValue::of_constant(constant).ok_or_else(|| unsupported("an address cannot go to Python"))?)
     }
 
-    /// A value that has an identity, which it keeps however often it goes out.
+    /// Exports a compound value. One that has an identity becomes the same Python object each time it is exported.
     fn export_object(&mut self, value: &TypedValue<'_>) -> Exported<'py> {
         let py = self.crossing.py;
         let ty = value.ty();
@@ -99,7 +99,8 @@ impl<'a, 'py> Exporter<'a, 'py> {
         self.check(made)
     }
 
-    /// One array may be known by several types.
+    /// The key by which to recognise a value. It leaves out an array's order, since one array may be known by several
+    /// types.
     fn identity(&self, value: &TypedValue<'_>) -> Identity {
         let ty = match value.ty().array() {
             Some(array) => {
@@ -130,7 +131,8 @@ impl<'a, 'py> Exporter<'a, 'py> {
             let array = self.export_array(value);
             return self.check(array);
         }
-        // Two functions of one code are the same natively if they have captured the same.
+        // Two closures of the same code with the same captures are equal natively, so the original is used only if it
+        // is unique.
         let mut equals = self.crossing.functions.iter().filter(|(native, _)| native == value).map(|(_, it)| it);
         if let Some(only) = equals.next().filter(|first| equals.all(|other| other.is(*first))) {
             return Ok(only.clone());
@@ -146,7 +148,7 @@ impl<'a, 'py> Exporter<'a, 'py> {
         self.check(proxy)
     }
 
-    /// A NumPy array over the same memory.
+    /// Makes a NumPy array over a native array's memory.
     fn export_array(&mut self, value: &TypedValue<'_>) -> PyResult<Bound<'py, PyAny>> {
         let py = self.crossing.py;
         let owner = value.words()[ArrayType::OWNER as usize];
@@ -155,13 +157,14 @@ impl<'a, 'py> Exporter<'a, 'py> {
         let base = match (object.and_then(|object| object.foreign::<ArrayOwner>()), self.crossing.bases.get(&owner)) {
             (Some(holder), _) => holder.array.bind(py).clone(),
             (None, Some(known)) => known.clone(),
-            // What a transaction has allocated is out of native code's reach once it has ended.
+            // Native code cannot reach what a transaction has allocated once it has ended, so NumPy may own that
+            // memory.
             (None, None)
                 if self.crossing.is_speculative
                     && array.is_contiguous()
                     && !self.crossing.exported_owners.contains(&owner) =>
             {
-                // SAFETY: each later array of this owner gets this one for its base.
+                // SAFETY: the array is new and contiguous, and each later array of the same owner gets it as its base.
                 unsafe { ownership::give(&array, OwnedValue::new(value.clone()))? };
                 self.crossing.bases.insert(owner, array.clone().into_any());
                 return Ok(array.into_any());
@@ -175,7 +178,8 @@ impl<'a, 'py> Exporter<'a, 'py> {
         arrays::with_base(array, base).map(Bound::into_any)
     }
 
-    /// The code that makes an empty container has one variable for all that it makes, but each may be filled differently.
+    /// Gives an empty container fresh type variables. All the containers that one piece of code makes share its
+    /// variables, but each may be filled differently.
     fn with_own_vars(&mut self, ty: Type) -> Type {
         match ty.kind() {
             TypeKind::Object { .. } if ty.has_vars() => ty.map_children(|param| match param.kind() {
@@ -234,7 +238,7 @@ impl<'a, 'py> Exporter<'a, 'py> {
         self.check(make())
     }
 
-    /// Hands the states of NumPy's generators back.
+    /// Writes the states of the native generators back to NumPy's.
     pub(super) fn store_generators(&self) -> PyResult<()> {
         for (source, stream) in &self.crossing.generators {
             let state = stream.object().and_then(jitpad_runtime::generator_state).expect("it was made from a state");

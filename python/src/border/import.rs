@@ -1,4 +1,4 @@
-//! Python's values to native ones. Converting to an expected type is also the guard on that type.
+//! Converts Python objects to native values. Converting to an expected type also serves as the guard on that type.
 
 use jitpad_compiler::{Compiler, opaque_description};
 use jitpad_ir::{ArrayType, Constant, Scalar, Type, TypeKind};
@@ -28,10 +28,10 @@ pub struct Importer<'a, 'py> {
     interop: &'a Interop,
     compiler: &'a mut Compiler,
     type_of: TypeOf,
-    /// Whether the call may store to what is being imported. Such values have to come first, since a container is
-    /// only looked at once.
+    /// Whether the call may store to the values being imported. Such values have to be imported first, since a
+    /// container is examined only once.
     pub may_change: bool,
-    /// Whether it is inside a container, where an array's type says nothing of its strides.
+    /// Whether the current value is inside a container, where an array's type says nothing about its strides.
     is_stored: bool,
 }
 
@@ -45,7 +45,7 @@ impl<'a, 'py> Importer<'a, 'py> {
         Importer { crossing, interop, compiler, type_of, may_change: true, is_stored: false }
     }
 
-    /// The value of a variable, which is `None` if that is unbound.
+    /// Imports the value of a variable. `value` is `None` if the variable is unbound.
     pub fn import_variable(&mut self, value: Option<&Bound<'py, PyAny>>, ty: Type) -> Option<Imported> {
         let Some(value) = value else {
             let unbound = ty.variants().contains(&Type::unbound()).then(|| TypedValue::zeroed(Type::unbound()))?;
@@ -54,7 +54,7 @@ impl<'a, 'py> Importer<'a, 'py> {
         self.import(value, ty)
     }
 
-    /// Is `None` if the value does not have this type.
+    /// Imports a value as type `ty`. Returns `None` if it does not have that type.
     pub fn import(&mut self, value: &Bound<'py, PyAny>, ty: Type) -> Option<Imported> {
         match *ty.kind() {
             TypeKind::Python(scalar) => import_number(value, scalar).map(|bits| TypedValue::scalar(ty, bits)),
@@ -92,7 +92,7 @@ impl<'a, 'py> Importer<'a, 'py> {
         if let Ok(proxy) = value.cast::<Proxy>() {
             // SAFETY: the crossing holds the proxy from here on, and the proxy holds the value.
             let native: Imported = unsafe { proxy.get().value(self.interop).clone().assume_alive() };
-            // What happens to its objects cannot be rolled back.
+            // A transaction cannot take a proxy, because changes to its native objects cannot be rolled back.
             let can_cross = !self.crossing.is_speculative || ty.is_singleton();
             self.crossing.functions.push((native.clone(), value.clone()));
             return (can_cross && self.compiler.resolve(native.ty()) == ty).then(|| native.retyped(ty));
@@ -203,7 +203,7 @@ impl<'a, 'py> Importer<'a, 'py> {
                 self.crossing.exported_owners.extend(owner.map(|it| it.address() as u64));
                 owner
             }
-            // SAFETY: a holder leaves the table when its object is freed.
+            // SAFETY: an owner leaves the table when its object is freed.
             Err(_) => owners().get(&root.as_ptr().addr()).and_then(|&address| unsafe { Object::at(address) }),
         };
         let is_foreign = !root.is_instance_of::<Proxy>()
@@ -220,7 +220,7 @@ impl<'a, 'py> Importer<'a, 'py> {
             array.shape().iter().map(|&length| length as u64).chain(array.strides().iter().map(|&it| it as u64));
         let words =
             [owner.as_object().address() as u64, data(array).expose_provenance() as u64].into_iter().chain(extents);
-        // SAFETY: those are an array's leaves, and the owner keeps its memory alive.
+        // SAFETY: these are the words of an array, and the crossing keeps its owner alive.
         let value = unsafe { TypedValue::from_words(ty, words) };
         self.crossing.objects.push(owner);
         self.crossing.arrays.push(BorrowedArray {
@@ -249,7 +249,7 @@ impl<'a, 'py> Importer<'a, 'py> {
         Some(copy)
     }
 
-    /// A native container with the same items. `original` may be any list if the kind is `List`.
+    /// Copies a container's items into a native container. `original` may be any list if the kind is `List`.
     fn copy(&mut self, original: &Bound<'py, PyAny>, kind: ContainerKind, ty: Type) -> Option<Imported> {
         let py = original.py();
         let contents = self.compiler.contents_of(ty)?;
@@ -296,19 +296,19 @@ impl<'a, 'py> Importer<'a, 'py> {
         Some(copy)
     }
 
-    /// A buffer that starts with these items.
+    /// Makes a buffer of `capacity` elements that starts with these items.
     fn buffer(&mut self, ty: Type, items: &Bound<'py, PyList>, capacity: usize) -> Option<Imported> {
         let element = ty.kind().children()[0];
         let buffer = Owned::zeroed(Shape::of(element), capacity).ok()?;
         (items.len() <= capacity).then_some(())?;
         let data = buffer.as_object().data();
         match *element.kind() {
-            // Most large lists are of these.
+            // Most large lists hold plain numbers, so those get a fast path.
             TypeKind::Python(scalar) => {
                 let count = match scalar {
                     // SAFETY: each index is below the capacity, and an element is one byte.
                     Scalar::Bool => numbers(items, scalar, |at, bits| unsafe { data.add(at).write(bits as u8) }),
-                    // SAFETY: likewise, but it is one word.
+                    // SAFETY: each index is below the capacity, and an element is one word.
                     _ => numbers(items, scalar, |at, bits| unsafe { data.cast::<u64>().add(at).write(bits) }),
                 };
                 (count == items.len()).then_some(())?;
@@ -329,7 +329,7 @@ impl<'a, 'py> Importer<'a, 'py> {
         Some(self.keep(ty, buffer))
     }
 
-    /// A reference to an object, which lives as long as the crossing.
+    /// Hands an object to the crossing, and returns a reference that is valid for as long as the crossing lives.
     fn keep(&mut self, ty: Type, object: Owned) -> Imported {
         // SAFETY: the crossing owns the object from here on.
         let reference = unsafe { TypedValue::reference(ty, object.as_object()).assume_alive() };
@@ -338,7 +338,7 @@ impl<'a, 'py> Importer<'a, 'py> {
     }
 }
 
-/// `@register_jitable` leaves the function as it is, and only changes its type.
+/// Whether a function has `@register_jitable`, which leaves the Python function as it is and changes only its type.
 fn is_helper(function: Type) -> bool {
     function.function().is_some_and(|it| it.options.role == jitpad_ir::Role::Helper)
 }

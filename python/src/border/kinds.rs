@@ -6,7 +6,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyList, PyType};
 use strum::{Display, EnumCount, EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
 
-/// Each has the same name in Python and in the library.
+/// A class of container. Each has the same name in Python and in the prelude.
 #[derive(Clone, Copy, PartialEq, Eq, Display, EnumCount, EnumIter, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum ContainerKind {
@@ -29,7 +29,7 @@ impl ContainerKind {
         if let TypeKind::Object { class, .. } = ty.kind() { ContainerKind::named(class) } else { None }
     }
 
-    /// A subclass may do anything, so it has no kind.
+    /// The kind of a value, by its exact class. A subclass may override anything, so it has no kind.
     pub fn of_value(value: &Bound<'_, PyAny>) -> Option<ContainerKind> {
         ContainerKind::iter().find(|kind| kind.is_class_of(value))
     }
@@ -60,7 +60,7 @@ impl ContainerKind {
         TypeKind::Object { class: <&str>::from(self).into(), params }.into()
     }
 
-    /// Its type while nothing is known of its elements.
+    /// The type of such a container while nothing is known about its elements.
     pub fn empty(self) -> Type {
         self.with_params(vec![Type::never(); 1 + usize::from(self.is_mapping())])
     }

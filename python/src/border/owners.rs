@@ -13,14 +13,14 @@ use rustc_hash::FxHashMap;
 use super::arrays::Array;
 use crate::proxy::Proxy;
 
-/// What the owner of NumPy's memory holds.
+/// The contents of the native object that owns a NumPy array's memory.
 pub struct ArrayOwner {
     pub array: Py<PyAny>,
-    /// Its key in [`owners`].
+    /// The owner's key in [`owners`].
     pub root: usize,
 }
 
-/// The address of each holder's object, by the address of the Python object that has the memory.
+/// The address of each owner, keyed by the address of the Python object that has the memory.
 pub fn owners() -> MutexGuard<'static, FxHashMap<usize, usize>> {
     static OWNERS: LazyLock<Mutex<FxHashMap<usize, usize>>> = LazyLock::new(Mutex::default);
     OWNERS.lock().unwrap_or_else(PoisonError::into_inner)
@@ -32,9 +32,9 @@ impl Drop for ArrayOwner {
     }
 }
 
-/// The last array on the way from a view to its memory, and the object at the end of that way.
+/// Follows a view's chain of bases. Returns the last array in the chain, and the object at its end.
 pub fn root_of<'py>(array: &Array<'py>) -> (Bound<'py, PyAny>, Bound<'py, PyAny>) {
-    /// Objects of other libraries could lead in a circle.
+    /// The chain is cut off here, because objects of other libraries could form a cycle.
     const MAX_STEPS: usize = 16;
     let py = array.py();
     let mut last = array.clone().into_any();
@@ -43,11 +43,11 @@ pub fn root_of<'py>(array: &Array<'py>) -> (Bound<'py, PyAny>, Bound<'py, PyAny>
         let base = match root.cast::<PyUntypedArray>() {
             Ok(array) => {
                 last = root.clone();
-                // SAFETY: it is a live array, whose base is null or an object that it keeps alive.
+                // SAFETY: the pointer is to a live array, whose base is null or an object that the array keeps alive.
                 unsafe { Bound::from_borrowed_ptr_or_opt(py, (*array.as_array_ptr()).fields.base) }
             }
             Err(_) if root.is_instance_of::<Proxy>() => None,
-            // These are what `as_strided` and a memoryview have.
+            // The helper object of `as_strided` has `base`, and a memoryview has `obj`.
             Err(_) => root.getattr(intern!(py, "base")).or_else(|_| root.getattr(intern!(py, "obj"))).ok(),
         };
         match base.filter(|base| !base.is_none()) {

@@ -1,7 +1,7 @@
 //! Lets a NumPy array own memory that native code has allocated, as it would if NumPy had computed it.
 //!
-//! NumPy frees and resizes an array's memory through the handler that the array names (NEP 49). Each of these arrays
-//! gets a handler of its own, which holds the native value.
+//! NumPy frees and resizes an array's memory through the handler that the array names (NEP 49). Each such array gets
+//! its own handler, which holds the native value.
 
 use std::ffi::{CStr, c_void};
 
@@ -24,7 +24,7 @@ struct ArrayObject {
     handler: *mut pyo3::ffi::PyObject,
 }
 
-/// NumPy's `PyDataMem_Handler`, and then what its context points to.
+/// NumPy's `PyDataMem_Handler`, followed by the block that its context points to.
 #[repr(C)]
 struct Handler {
     name: [u8; 127],
@@ -37,7 +37,7 @@ struct Handler {
     block: Box<Block>,
 }
 
-/// The native memory. Any other that the array comes to have is libc's.
+/// The array's native memory. Any other memory that the array gets later comes from libc.
 struct Block {
     data: *mut c_void,
     size: usize,
@@ -45,12 +45,12 @@ struct Block {
 }
 
 unsafe extern "C" fn malloc(_: *const Block, size: usize) -> *mut c_void {
-    // SAFETY: any size may be asked for.
+    // SAFETY: `malloc` accepts any size.
     unsafe { libc::malloc(size) }
 }
 
 unsafe extern "C" fn calloc(_: *const Block, count: usize, size: usize) -> *mut c_void {
-    // SAFETY: likewise.
+    // SAFETY: `calloc` accepts any count and size.
     unsafe { libc::calloc(count, size) }
 }
 
@@ -69,7 +69,7 @@ unsafe extern "C" fn realloc(block: *const Block, data: *mut c_void, size: usize
 }
 
 unsafe extern "C" fn free(block: *const Block, data: *mut c_void, _: usize) {
-    // SAFETY: as for `realloc`. The block itself goes with the handler.
+    // SAFETY: as for `realloc`. The block itself is freed with the handler.
     unsafe {
         if data != (*block).data {
             libc::free(data);

@@ -1,4 +1,4 @@
-//! Quick tests that a value has one of NumPy's types, which read the object's fields and call nothing.
+//! Fast checks that a value has one of NumPy's types. They read the object's fields and call nothing.
 
 use std::ffi::c_int;
 
@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 use super::arrays::{Array, is_permuted, numpy};
 use crate::proxy::Proxy;
 
-/// For a real scalar, such as an `np.float32`.
+/// Recognises one type of real scalar, such as `np.float32`.
 pub struct ScalarPattern {
     class: usize,
     bytes: u32,
@@ -37,13 +37,13 @@ impl ScalarPattern {
     }
 }
 
-/// For an `ndarray` whose memory is NumPy's or jitpad's.
+/// Recognises one type of `ndarray`, whose memory belongs to NumPy or to jitpad.
 pub struct ArrayPattern {
     class: usize,
     dtype: usize,
     ty: ArrayType,
     flags: c_int,
-    /// The flags that matter.
+    /// The bits of an array's flags that have to equal `flags`.
     mask: c_int,
 }
 
@@ -64,10 +64,10 @@ impl ArrayPattern {
         })
     }
 
-    /// Also gives an address that is the same for all the arrays that share its memory.
+    /// Returns the array if it matches, with an address that is the same for all the arrays that share its memory.
     #[inline]
     pub fn matches<'a, 'py>(&self, value: &'a Bound<'py, PyAny>) -> Option<(&'a Array<'py>, usize)> {
-        // SAFETY: the fields are only read of an object whose class is `ndarray`, and a base is a live object.
+        // SAFETY: fields are read only from objects whose class is `ndarray`, and a base is a live object.
         unsafe {
             let is_array = |object: *mut PyObject| Py_TYPE(object).addr() == self.class;
             let fields = |object: *mut PyObject| &(*object.cast::<npyffi::PyArrayObject>()).fields;
@@ -82,7 +82,8 @@ impl ArrayPattern {
                 match fields(root).base {
                     base if base.is_null() => return None,
                     base if is_array(base) => root = base,
-                    // What a decorated function has returned. All the arrays of its buffer have the same owner.
+                    // The base is a proxy if a decorated function returned the array. All the arrays of that buffer
+                    // have the same owner.
                     base => return Proxy::owner_at(Borrowed::from_ptr(value.py(), base)).map(|it| (array, it)),
                 }
             }

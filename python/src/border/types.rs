@@ -11,12 +11,12 @@ pub fn is_function(value: &Bound<'_, PyAny>) -> bool {
     FUNCTION.import(value.py(), "types", "FunctionType").is_ok_and(|class| value.get_type_ptr() == class.as_type_ptr())
 }
 
-/// A `np.random.Generator` on a PCG64, without its seed sequence.
+/// The type of an `np.random.Generator` on a PCG64. Its seed sequence does not cross.
 pub fn generator_type() -> Type {
     Type::record("Generator", [Type::record("PCG64", [Scalar::Ref.into(), opaque("a seed sequence")])])
 }
 
-/// The library's `range` has its step in its type if that is 1, and otherwise keeps its length.
+/// The type of a range. The prelude's `range` has its step in its type if that is 1, and otherwise stores its length.
 pub fn range_type(range: &Bound<'_, PyRange>) -> Option<Type> {
     range.start().and(range.stop()).and(range.len()).ok()?;
     let (step, length) = match range.step().ok()? {

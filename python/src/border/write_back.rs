@@ -1,4 +1,4 @@
-//! Brings what a call has changed in the copies to Python's own objects.
+//! Writes what a call has changed in the copied containers back to Python's objects.
 //!
 //! Every new value is converted before the first is stored, so a failure leaves Python's objects as they were.
 
@@ -14,18 +14,18 @@ use super::{ContainerKind, Crossing, Exporter};
 use crate::errors::unsupported;
 
 pub enum Change<'py> {
-    /// Items of a list at these positions, and what follows those that it keeps.
+    /// Replaces some items of a list, and replaces everything after its first `kept` items by `rest`.
     List { list: Bound<'py, PyList>, replaced: Vec<(usize, Bound<'py, PyAny>)>, kept: usize, rest: Bound<'py, PyList> },
-    /// Entries of a dict, which may have to be emptied first.
+    /// Stores entries in a dict, after emptying it if `is_emptied` is set.
     Entries { dict: Bound<'py, PyDict>, is_emptied: bool, entries: Vec<[Bound<'py, PyAny>; 2]> },
-    /// All the items of a deque or a set, and the method that adds them.
+    /// Empties a deque or a set, and refills it by calling `method` with the items.
     Refill { container: Bound<'py, PyAny>, method: &'static str, items: Bound<'py, PyList> },
-    /// A variable, which is deleted if there is no value.
+    /// Assigns a variable, or deletes it if there is no value.
     Variable { scope: Bound<'py, PyAny>, name: Bound<'py, PyAny>, value: Option<Bound<'py, PyAny>> },
 }
 
 impl Crossing<'_> {
-    /// Call it once everything is imported and indexed.
+    /// Records the contents of the containers that may change. Call it once everything is imported and indexed.
     pub fn remember_contents(&mut self, compiler: &mut Compiler) {
         for copied in self.containers.iter_mut().filter(|it| it.may_change) {
             copied.before = columns(&copied.copy, copied.kind, compiler).map(|column| column.bytes().into_owned());
@@ -34,14 +34,14 @@ impl Crossing<'_> {
     }
 }
 
-/// The positions among the first `count` at which a column differs from what it was.
+/// The positions among the first `count` at which a column differs from `before`.
 fn differences(column: &Column<'_>, before: &[u8], count: usize) -> Vec<usize> {
-    /// Elements that are compared at once, since most runs have no change.
+    /// The number of elements that are compared at once, since most runs have no change.
     const RUN: usize = 256;
     let now = column.bytes();
     let width = column.width();
     let differs = |start: usize, end: usize| match (width, end - start) {
-        // A call of `memcmp` for each element would take most of the time.
+        // Single elements are compared inline, because a call of `memcmp` for each would take most of the time.
         (1, 1) => now[start] != before[start],
         (8, 1) => now[start * 8..].first_chunk::<8>() != before[start * 8..].first_chunk(),
         _ => now[start * width..end * width] != before[start * width..end * width],
@@ -52,7 +52,7 @@ fn differences(column: &Column<'_>, before: &[u8], count: usize) -> Vec<usize> {
 }
 
 impl<'py> Exporter<'_, 'py> {
-    /// What has to be done to the containers that were copied in.
+    /// The changes that bring Python's containers up to date with their copies.
     pub fn changes(&mut self) -> Result<Vec<Change<'py>>, Diagnostic> {
         let mut changes = Vec::new();
         for at in 0..self.crossing.containers.len() {
@@ -77,7 +77,8 @@ impl<'py> Exporter<'_, 'py> {
         let original = copied.original.clone();
         Ok(Some(match kind {
             ContainerKind::List => {
-                // A slice takes less time than as many single items, and Python's own objects are worth little here.
+                // If most items have changed, the tail is replaced as one slice. That is faster than single stores, and
+                // keeping the few unchanged objects gains little.
                 let kept = if changed.len() > kept / 2 { changed[0] } else { kept };
                 let replaced =
                     changed.into_iter().take_while(|&at| at < kept).map(|at| Ok((at, self.export(&values.get(at))?)));
@@ -106,7 +107,7 @@ impl<'py> Exporter<'_, 'py> {
         }))
     }
 
-    /// Gives a variable a value, which may be `unbound`.
+    /// The change that gives a variable this value, which may be `unbound`.
     pub fn assignment(
         &mut self,
         scope: &Bound<'py, PyAny>,

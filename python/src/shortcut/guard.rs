@@ -1,4 +1,4 @@
-//! Checks that a Python value has the type that a shortcut was made for, and writes down its words.
+//! Checks that a Python value has the type that a shortcut was made for, and converts it to words.
 
 use std::mem::MaybeUninit;
 
@@ -22,11 +22,11 @@ pub enum Guard {
     Scalar(ScalarPattern),
     Array(ArrayPattern),
     Tuple(Vec<Guard>),
-    /// An object whose type says all that there is to it, and cannot change.
+    /// One particular object, whose type determines its whole value and cannot change.
     Identity(Py<PyAny>),
 }
 
-/// What a call has imported so far.
+/// The words and arrays that a call has imported so far.
 pub struct Operands<'a, 'py> {
     words: &'a mut [MaybeUninit<u64>; MAX_WORDS],
     count: usize,
@@ -50,13 +50,13 @@ impl<'a> Operands<'a, '_> {
     }
 
     pub fn words(&self) -> &[u64] {
-        // SAFETY: `push` has written so many.
+        // SAFETY: `push` has initialised the first `count` words.
         unsafe { self.words[..self.count].assume_init_ref() }
     }
 }
 
 impl Guard {
-    /// For values of the type that this one has, if they are simple enough.
+    /// Makes a guard for values of type `ty`, of which `value` is one. Returns `None` if they are not simple enough.
     pub fn of(value: &Bound<'_, PyAny>, ty: Type, host: &mut Host) -> Option<Guard> {
         let py = value.py();
         match *ty.kind() {
@@ -88,7 +88,7 @@ impl Guard {
         }
     }
 
-    /// Is `None` if the value has another type.
+    /// Appends a value's words to the operands. Returns `None` if the value has another type.
     #[inline]
     pub fn import<'py>(&self, value: &Bound<'py, PyAny>, operands: &mut Operands<'_, 'py>) -> Option<()> {
         match self {

@@ -1,6 +1,6 @@
-//! A quick way into a decorated function, for the usual call: numbers, tuples and arrays in, and the same out.
+//! The fast path for the usual call of a decorated function, which takes and returns only numbers, tuples and arrays.
 //!
-//! Nothing is copied or written back, and no array can outlive the call natively, so there is no `Crossing` to keep.
+//! Nothing is copied or written back, and native code cannot keep an array after the call, so no `Crossing` is needed.
 
 mod guard;
 
@@ -34,11 +34,11 @@ pub struct Shortcut {
     variant: Rc<Variant>,
     /// The function's captured variables and defaults.
     environment: Vec<(CaptureSource, Guard)>,
-    /// The positional arguments, and then the keywords' values.
+    /// The guards of the positional arguments, and then of the keyword arguments.
     arguments: Vec<Guard>,
-    /// One for each of the variant's globals.
+    /// A guard for each of the variant's globals.
     globals: Vec<Guard>,
-    /// The owners that arrays are given, one for each different array that has the memory.
+    /// Reusable owners for the arrays. Arrays that share memory get the same one.
     owners: Vec<Owned>,
 }
 
@@ -52,8 +52,8 @@ fn is_plain_result(ty: Type) -> bool {
 }
 
 impl Shortcut {
-    /// For a variant that has just been called with these arguments, if it is simple enough. Its own first argument is
-    /// the decorated `function`.
+    /// Makes a shortcut for a variant that has just been called with these arguments, if it is simple enough. The
+    /// variant's own first argument is the decorated `function`, which `arguments` leaves out.
     pub fn of<'py>(
         variant: &Rc<Variant>,
         function: &Bound<'py, PyAny>,
@@ -94,8 +94,8 @@ impl Shortcut {
         Some(Shortcut { variant: variant.clone(), environment, arguments, globals, owners })
     }
 
-    /// Is `None`, with nothing done, unless the call suits it. It has as many arguments as the first, and the same
-    /// keywords.
+    /// Makes a call, or returns `None` without any effect if a guard fails. The call must have the same number of
+    /// arguments and the same keywords as the one that the shortcut was made for.
     #[inline]
     pub fn call<'py>(
         &self,
@@ -156,7 +156,7 @@ impl Shortcut {
         if let Err(error) = ran {
             return Some(Err(interrupt.unwrap_or_else(|| host.exception(py, *error)).into()));
         }
-        // SAFETY: code that succeeds stores its result, and gives up its counts.
+        // SAFETY: code that succeeds has stored its result, and passes that result's counts to its caller.
         Some(unsafe {
             Results { py, operands: &operands, arrays: SmallVec::new() }
                 .export(result.as_ptr().cast(), instance.result())
@@ -167,13 +167,13 @@ impl Shortcut {
 struct Results<'a, 'py> {
     py: Python<'py>,
     operands: &'a Operands<'a, 'py>,
-    /// The arrays that have gone out, each with the address of its owner.
+    /// The arrays that have been exported, each with the address of its owner.
     arrays: SmallVec<[(u64, arrays::Array<'py>); 2]>,
 }
 
 impl<'py> Results<'_, 'py> {
     /// # Safety
-    /// `address` holds a value of a type that [`is_plain_result`], whose counts pass to this function.
+    /// `address` holds a value of type `ty`, for which [`is_plain_result`] is true. Its counts pass to this function.
     #[inline]
     unsafe fn export(&mut self, address: *const u8, ty: Type) -> Exported<'py> {
         let py = self.py;

@@ -1,6 +1,6 @@
 //! The block of device memory that every kernel gets: an error record, the globals that it reads, and its result.
 //!
-//! All launches on a device share one, so that a launch allocates and copies nothing of its own.
+//! All launches on a device share one block, so that a launch needs no allocation or copy of its own.
 
 use bytemuck::Zeroable;
 use jitpad_compiler::ErrorRecord;
@@ -9,20 +9,20 @@ use jitpad_device::{Device, DeviceMemory, HostMemory, Result, Stream};
 pub const LOG_WORDS: usize = 1 << 17;
 const RECORD_BYTES: usize = size_of::<ErrorRecord>();
 
-pub struct Context {
+pub struct KernelContext {
     memory: DeviceMemory,
-    /// Where kernels print.
+    /// The buffer that kernels print to.
     log: DeviceMemory<u64>,
-    /// Reads the record without waiting for the other streams, into `copy`.
+    /// A separate stream that reads the error record into `copy` without waiting for the others.
     reader: Stream,
     copy: HostMemory<u8>,
     /// Whether a kernel that can write the record has been launched since the device was last seen idle.
     pub may_be_dirty: bool,
 }
 
-impl Context {
-    pub fn new(device: &Device) -> Result<Context> {
-        let context = Context {
+impl KernelContext {
+    pub fn new(device: &Device) -> Result<KernelContext> {
+        let context = KernelContext {
             memory: device.allocate(4 * RECORD_BYTES)?,
             log: device.allocate(LOG_WORDS)?,
             reader: device.create_stream()?,
@@ -46,7 +46,7 @@ impl Context {
         self.memory.copy_from_host(0, bytemuck::bytes_of(&blank))
     }
 
-    /// Stores all of `image` but its first bytes, which stand for the record. The device has to be idle.
+    /// Copies `image` to the block, except for its first bytes, where the error record is. The device has to be idle.
     pub fn fill(&mut self, image: &[u8]) -> Result<()> {
         if image.len() > self.memory.len() {
             self.memory = self.memory.device().allocate(2 * image.len())?;
@@ -59,7 +59,7 @@ impl Context {
         self.memory.slice(offset, bytes)?.to_vec()
     }
 
-    /// The words of the log that are in use.
+    /// Returns the words of the log that are in use.
     pub fn printed(&self, record: &ErrorRecord) -> Result<Vec<u64>> {
         self.log.slice(0, (record.log_used as usize).min(LOG_WORDS))?.to_vec()
     }

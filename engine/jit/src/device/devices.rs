@@ -17,7 +17,7 @@ use super::memory::MemoryService;
 use super::mirrors::{Mirrors, Traffic};
 use super::pins::Pins;
 use super::scheduler::{LaunchSettings, Scheduler};
-use super::selection::Selection;
+use super::selection::DeviceSelection;
 use super::tables::LineTable;
 use super::{offload, queries, streams};
 use crate::progress::Bars;
@@ -34,7 +34,7 @@ pub struct Devices {
 impl Devices {
     pub(crate) fn new(registry: Rc<Registry>, interrupt: Arc<AtomicBool>) -> Devices {
         Devices {
-            scheduler: Scheduler::new(Selection::new(registry.clone()), interrupt),
+            scheduler: Scheduler::new(DeviceSelection::new(registry.clone()), interrupt),
             kernels: Kernels::new(registry),
             pins: Pins::default(),
             mirrors: Mirrors::default(),

@@ -29,7 +29,7 @@ pub fn recorded_error(record: &ErrorRecord, names_thread: bool, compiler: &mut C
     let Some(mut error) = sites.next().and_then(|site| site.diagnostic(record.operands)) else {
         return Diagnostic::new(ErrorKind::CudaError, "the kernel overwrote its error record");
     };
-    // The same thread of a later kernel may have added its own failure.
+    // The trace ends at the next fault, which the same thread of a later kernel may have appended.
     error.trace.extend(sites.take_while(|site| site.fault.is_none()).flat_map(|site| &site.frames));
     if names_thread {
         let triple = |[x, y, z]: [i64; 3]| format!("({x}, {y}, {z})");

@@ -29,7 +29,7 @@ pub struct Kernels {
 pub struct LoadedKernel {
     pub kernel: Kernel,
     pub globals: Vec<GlobalId>,
-    /// Other host arrays need not be copied back.
+    /// The arrays that the kernel may write. Only these have to be copied back to the host.
     pub writes: Writes,
     pub can_fail: bool,
     pub prints: bool,

@@ -1,4 +1,4 @@
-//! Starts a kernel, and waits for it if the host needs anything of it.
+//! Launches a kernel, and waits for it only if the host needs something from it.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -23,7 +23,7 @@ use super::tables::StringTable;
 use crate::progress::Bars;
 use crate::{Clock, Sink, Slots};
 
-/// The threads of a block in the kernels that offloading makes.
+/// The number of threads per block in the kernels that offloading generates.
 const OFFLOAD_BLOCK: u64 = 128;
 
 /// What a launch may use.
@@ -43,7 +43,7 @@ struct Launch<'v> {
     queue: Rc<Queue>,
     operands: TypedValue<'v>,
     result: Type,
-    /// The user wrote the kernel, and so knows its threads. Its host arrays are copied back at once.
+    /// Whether the user wrote the kernel. If so, errors name the thread, and host arrays are copied back at once.
     is_explicit: bool,
 }
 
@@ -51,7 +51,7 @@ struct Launch<'v> {
 struct HostArray<'v> {
     owner: Object<'v>,
     extent: Range<u64>,
-    /// Which value, and which of its leaves, has the array's address.
+    /// The index of the value, and of the leaf within it, that holds the array's address.
     place: (usize, usize),
 }
 
@@ -62,7 +62,7 @@ struct DeviceValue {
 }
 
 impl Launcher<'_> {
-    /// Runs a whole function in one thread.
+    /// Runs a whole function in one device thread. Returns the words of its result.
     pub fn offload(
         &mut self,
         loaded: Rc<LoadedKernel>,
@@ -92,15 +92,15 @@ impl Launcher<'_> {
         if blocks == 0 {
             return Ok(());
         }
-        // An error is raised where the host would raise it, and the emulator's kernels can all be interrupted.
+        // Waiting raises an error where host code would have raised it, and keeps emulated kernels interruptible.
         let waits = loaded.can_fail || self.scheduler.selection.is_emulated()?;
-        // Any other block is whole, since its warps may shuffle.
+        // Blocks are full unless there is only one thread, because warps may shuffle values between lanes.
         let shape = LaunchShape::new(blocks, if threads.words()[0] == 1 { 1 } else { OFFLOAD_BLOCK as u32 });
         self.run(Launch { loaded, shape, queue, operands, result: Type::none(), is_explicit: false }, waits, sink)
             .map(drop)
     }
 
-    /// `kernel[blocks, threads, stream, shared_bytes](...)`.
+    /// Launches a kernel that the user wrote: `kernel[blocks, threads, stream, shared_bytes](...)`.
     pub fn launch(
         &mut self,
         loaded: Rc<LoadedKernel>,
@@ -157,7 +157,8 @@ impl Launcher<'_> {
         context.may_be_dirty |= loaded.can_fail || loaded.prints;
         let arguments = pack([context.address(), context.address() + result_offset as u64], &values[0]);
         self.scheduler.enqueue(&queue, |stream| stream.then_launch(&loaded.kernel, shape, &arguments, &options))?;
-        // What was stored or printed before a failure is kept, as it is on the host.
+        // The writes are noted before errors are checked, since what was stored before a failure is kept, as on the
+        // host.
         for HostArray { owner, extent, place: (value, leaf) } in arrays {
             if if value == 0 { loaded.writes.through_parameter(leaf) } else { loaded.writes.elsewhere } {
                 self.mirrors.note_written(owner, extent);
@@ -188,7 +189,7 @@ impl Launcher<'_> {
         Ok(leaves.map(for_host).collect())
     }
 
-    /// Finds the host arrays, and replaces the strings by copies on the device, which it returns too.
+    /// Finds the host arrays in the values, and replaces their strings by copies on the device. Returns both.
     fn gather<'v>(
         &mut self,
         on_host: &[TypedValue<'v>],
@@ -225,7 +226,7 @@ impl Launcher<'_> {
         Ok((arrays, strings))
     }
 
-    /// Makes the values refer to the device's copies of their arrays.
+    /// Copies host arrays to the device where needed, and points the values at those copies.
     fn upload(&mut self, arrays: &[HostArray<'_>], values: &mut [DeviceValue]) -> Result<(), Diagnostic> {
         let device = self.scheduler.selection.device()?;
         let mirrors = &mut *self.mirrors;
@@ -241,7 +242,7 @@ impl Launcher<'_> {
         Ok(())
     }
 
-    /// Stores the globals, and gives the offset of the room for the result.
+    /// Writes the globals to the context block. Returns the offset of the space for the result.
     fn fill_context(
         &mut self,
         loaded: &LoadedKernel,
@@ -263,8 +264,8 @@ impl Launcher<'_> {
         Ok(result_offset)
     }
 
-    /// Each entry of the log is a kind, as `_device.write` numbers them, and a value. The host formats them, so that
-    /// a kernel prints just what the host would, and to the cell's output.
+    /// Prints what a kernel has logged. Each entry is a kind, numbered as in `_device.write`, and a value. The host
+    /// formats them, so that a kernel prints exactly what host code would, and to the cell's output.
     fn print_log(&mut self, record: &ErrorRecord, sink: Sink<'_>) -> Result<(), Diagnostic> {
         if record.log_used == 0 {
             return Ok(());

@@ -53,14 +53,15 @@ impl MemoryService<'_> {
         Ok(Vec::new())
     }
 
-    /// Only a copy of pinned memory that names a stream can overlap with the host, as in CUDA.
+    /// Copies between a device array and the host. As in CUDA, the copy is asynchronous only if the host memory is
+    /// pinned and a stream is named.
     fn copy(&mut self, direction: Direction, operands: &TypedValue<'_>, host: Range<u64>) -> Result<(), Diagnostic> {
         let memory = part_at(operands, 0, host.end - host.start)?;
         if operands.words()[4] != 0 && self.pins.covers(&host, memory.device()) && !self.scheduler.is_lockstep()? {
             let queue = self.scheduler.queue_at(operands, 4)?;
             let start = std::ptr::with_exposed_provenance_mut(host.start as usize);
-            // SAFETY: a pin keeps the memory allocated until the device is idle. It holds plain numbers, so a program
-            // that uses it too soon gets old ones, as it would from a card.
+            // SAFETY: the pin keeps the memory allocated until the device is idle. The memory holds plain numbers, so a
+            // program that reads it too soon only gets stale values, as it would from a card.
             return self.scheduler.enqueue(&queue, |stream| unsafe {
                 match direction {
                     Direction::In => stream.then_copy_from_pointer(start, &memory),
@@ -81,7 +82,7 @@ impl MemoryService<'_> {
     }
 }
 
-/// The bytes of the device array whose owner is this leaf, from the address in the next.
+/// A range of a device array's memory. Leaf `leaf` is the array's owner, and the next leaf is the start address.
 fn part_at(operands: &TypedValue<'_>, leaf: usize, bytes: u64) -> Result<DeviceMemory, Diagnostic> {
     let memory = memory_at(operands, leaf);
     let offset = if bytes == 0 { 0 } else { operands.words()[leaf + 1].wrapping_sub(memory.address()) };

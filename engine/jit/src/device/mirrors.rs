@@ -1,7 +1,7 @@
-//! The device's copies of host arrays, and which side has the present values of which bytes.
+//! Mirrors are the device's copies of host arrays. This module tracks which side has the current values of which bytes.
 //!
-//! Compiled code knows host addresses only. A launch has them translated, and copies in what the device lacks. What a
-//! kernel writes stays on the device until host code asks for it, so an intermediate array that dies first is never
+//! Compiled code knows only host addresses. A launch translates them, and copies in what the device lacks. What a
+//! kernel writes stays on the device until host code asks for it. So an intermediate array that dies first is never
 //! copied, and the host never touches its pages.
 
 use std::ops::Range;
@@ -17,13 +17,14 @@ use super::failure::from_device;
 
 #[derive(Default)]
 pub struct Mirrors {
-    /// By the address of the arrays' owner. Views of one array share a mirror, and so overlap as they do on the host.
+    /// The mirrors, keyed by the address of the array's owner. Views of one array share a mirror, so they overlap on
+    /// the device as they do on the host.
     by_owner: FxHashMap<usize, Mirror>,
-    /// The host addresses whose present values the device has.
+    /// The host addresses whose current values are on the device.
     on_device: RangeSet<u64>,
-    /// Those whose present values only the device has, with their owner.
+    /// The host addresses whose current values are only on the device, each with its owner.
     only_on_device: RangeMap<u64, usize>,
-    /// The memory of dead mirrors. On a card, allocating and freeing take longer than most kernels.
+    /// The memory of dead mirrors, kept for reuse. On a card, allocating and freeing take longer than most kernels.
     spare: Vec<DeviceMemory>,
     /// How many mirrors were left when the dead ones were last dropped.
     survivors: usize,
@@ -39,7 +40,7 @@ struct Mirror {
     start: u64,
     /// The host addresses that kernels have been given. The memory may have room for more.
     used: Range<u64>,
-    /// The memory is a device array's, and the owner only its stand-in on the host.
+    /// Whether the memory belongs to a device array. If so, the owner is only a stand-in for it on the host.
     is_adopted: bool,
 }
 
@@ -58,10 +59,10 @@ pub enum Direction {
 
 /// Every element keeps its alignment if a mirror starts at a multiple of this.
 const ALIGNMENT: u64 = 16;
-/// Host code that reads one element is likely to read its neighbours.
+/// The granularity of fetches, in bytes. Host code that reads one element is likely to read its neighbours.
 const READ_AHEAD: u64 = 4096;
 const MAX_SPARE: usize = 8;
-/// Up to this many mirrors are searched for dead ones at each allocation.
+/// While there are at most this many mirrors, every allocation looks for dead ones first.
 const MAX_ALWAYS_SEARCHED: usize = 64;
 
 impl Traffic {
@@ -74,7 +75,7 @@ impl Traffic {
     }
 }
 
-/// The addresses that an array's elements lie within, unless it has none. `fields` are its leaves.
+/// The range of addresses that an array's elements span, or `None` if it is empty. `fields` holds the array's words.
 pub fn extent(array: ArrayType, fields: &[u64]) -> Option<Range<u64>> {
     let (shape, strides) = fields[2..].split_at(array.ndim.into());
     let reaches = shape.iter().zip(strides).map(|(&length, &stride)| (length as i64 - 1) * stride as i64);
@@ -91,7 +92,7 @@ pub unsafe fn host_bytes<'a>(range: &Range<u64>) -> &'a mut [u8] {
         return &mut [];
     }
     let start = std::ptr::with_exposed_provenance_mut(range.start as usize);
-    // SAFETY: as the caller promises.
+    // SAFETY: guaranteed by the caller.
     unsafe { std::slice::from_raw_parts_mut(start, (range.end - range.start) as usize) }
 }
 
@@ -101,12 +102,13 @@ pub fn hull(a: &Range<u64>, b: &Range<u64>) -> Range<u64> {
 
 impl Mirror {
     fn copy(&self, direction: Direction, range: &Range<u64>, traffic: &mut Traffic) -> Result<()> {
-        // SAFETY: the range is within arrays of the owner, which this keeps alive, and the code that has them waits.
+        // SAFETY: the range lies within arrays of the owner, which this mirror keeps alive, and the code that uses them
+        // is waiting.
         let bytes = unsafe { host_bytes(range) };
         let began = Instant::now();
         let part = self.memory.slice((range.start - self.start) as usize, bytes.len())?;
         match direction {
-            // That is how arrays are made for a loop to fill.
+            // An array that a loop is about to fill is usually all zeros, and needs no copy.
             Direction::In if bytes.chunks(256).all(|chunk| chunk == &[0; 256][..chunk.len()]) => return part.memset(0),
             Direction::In => part.copy_from_host(0, bytes)?,
             Direction::Out => part.copy_to_host(0, bytes)?,
@@ -117,13 +119,14 @@ impl Mirror {
 }
 
 impl Mirrors {
-    /// Makes room for these addresses of an owner's. That may move its mirror.
+    /// Grows an owner's mirror to cover these host addresses, which may move it.
     pub fn reserve(&mut self, device: &Device, owner: Object<'_>, range: &Range<u64>) -> Result<()> {
         let mut wanted = range.clone();
         if let Some(old) = self.by_owner.get_mut(&owner.address()) {
             let held = old.start..old.start + old.memory.len() as u64;
-            (old.used, wanted) = (hull(&old.used, range), hull(&held, range));
-            // Doubling keeps a walk over an array's rows from copying them again and again.
+            old.used = hull(&old.used, range);
+            wanted = hull(&held, range);
+            // The size at least doubles, so that a loop over an array's rows does not copy the mirror once per row.
             let size = held.end - held.start;
             match (wanted.start < held.start, wanted.end > held.end) {
                 (false, false) => return Ok(()),
@@ -160,7 +163,7 @@ impl Mirrors {
         }
     }
 
-    /// A mirror is dead once nothing else refers to its owner.
+    /// Drops the mirrors whose owners nothing else refers to.
     fn drop_dead(&mut self) {
         for (_, dead) in
             self.by_owner.extract_if(|_, mirror| mirror.owner.as_object().count() == 1 && !mirror.is_adopted)
@@ -172,7 +175,8 @@ impl Mirrors {
         self.survivors = self.by_owner.len();
     }
 
-    /// Copies in what the device lacks of a reserved range. Gives what to add to a host address of the owner's.
+    /// Copies to the device whatever it lacks of a reserved range. Returns the offset from the owner's host addresses
+    /// to its device addresses.
     pub fn upload(&mut self, owner: Object<'_>, range: &Range<u64>) -> Result<u64> {
         let mirror = &self.by_owner[&owner.address()];
         self.on_device.gaps(range).try_for_each(|gap| mirror.copy(Direction::In, &gap, &mut self.traffic))?;
@@ -218,7 +222,7 @@ impl Mirrors {
         self.only_on_device.insert(range, owner.address());
     }
 
-    /// Copies out what only the device has of a range.
+    /// Copies to the host the parts of a range that only the device has.
     fn fetch(&mut self, range: Range<u64>) -> Result<()> {
         for (stale, owner) in self.only_on_device.overlapping(&range) {
             let part = stale.start.max(range.start)..stale.end.min(range.end);
@@ -228,7 +232,7 @@ impl Mirrors {
         Ok(())
     }
 
-    /// Lets host code read and write any array.
+    /// Makes every host array current, so that host code may read and write any of them.
     pub fn sync_to_host(&mut self) -> Result<()> {
         if self.depth == 0 {
             return self.close();
@@ -239,7 +243,7 @@ impl Mirrors {
         Ok(())
     }
 
-    /// Leaves each array's values where it lives, and forgets all mirrors.
+    /// Copies each array's current values to the side that owns the array, and forgets all mirrors.
     pub fn close(&mut self) -> Result<()> {
         let mut closed = Ok(());
         self.depth = 0;
@@ -266,7 +270,8 @@ impl Mirrors {
         closed.map_err(from_device)
     }
 
-    /// The stand-in for a device array's memory, and its first address.
+    /// Makes a device array usable as a host array. Returns the owner of its stand-in on the host, and that stand-in's
+    /// address.
     pub fn adopt(&mut self, memory: DeviceMemory) -> Result<(Owned, u64), Diagnostic> {
         let is_it = |mirror: &&Mirror| mirror.is_adopted && mirror.memory.address() == memory.address();
         if let Some(known) = self.by_owner.values().find(is_it) {

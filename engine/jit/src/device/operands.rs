@@ -13,7 +13,7 @@ pub fn memory_at(operands: &TypedValue<'_>, leaf: usize) -> DeviceMemory {
     operands.object_at(leaf).foreign().cloned().expect("a device array's owner holds its memory")
 }
 
-/// The arrays, strings and objects in the value, each with its leaves' positions.
+/// Lists the arrays, strings and objects in a value, each with the positions of its leaves.
 pub fn references(value: &TypedValue<'_>) -> Vec<(Type, Vec<usize>)> {
     let mut parts = Vec::new();
     let mut pending = vec![(value.ty(), (0..value.words().len()).collect::<Vec<_>>())];

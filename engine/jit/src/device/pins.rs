@@ -9,19 +9,20 @@ use jitpad_runtime::{Object, Owned};
 
 use super::scheduler::Scheduler;
 
-/// The host memory that a stream can copy while the host goes on.
+/// The pinned ranges of host memory, which a stream can copy while the host goes on running.
 #[derive(Default)]
 pub struct Pins(Vec<Pin>);
 
 struct Pin {
     range: Range<u64>,
-    /// Comes before the owner, so that the memory is unpinned before it can be freed.
+    /// This field comes before `owner`, so that the memory is unpinned before it can be freed.
     memory: HostMemory<u8>,
     owner: Owned,
 }
 
 impl Pins {
-    /// Says whether this pinned it. Memory that cannot be pinned is copied all the same, only not in the background.
+    /// Pins a range of an array, and returns whether that succeeded. Memory that is not pinned can still be copied,
+    /// only not in the background.
     pub fn pin(
         &mut self,
         owner: Object<'_>,
@@ -39,7 +40,7 @@ impl Pins {
         }
         let start = std::ptr::with_exposed_provenance_mut(range.start as usize);
         let owner = owner.into();
-        // SAFETY: the pin holds the array's owner, and never lends the memory.
+        // SAFETY: the pin holds the array's owner, and never hands out a reference to the memory.
         let pinned = unsafe { scheduler.selection.device()?.register_host(start, (range.end - range.start) as usize) };
         Ok(pinned.map(|memory| self.0.push(Pin { range, memory, owner })).is_ok())
     }

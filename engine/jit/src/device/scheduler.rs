@@ -11,7 +11,7 @@ use jitpad_ir::{Diagnostic, ErrorKind, Span};
 use jitpad_runtime::TypedValue;
 
 use super::failure::{check_home, explain, from_device, recorded_error};
-use super::selection::{Queue, Selection};
+use super::selection::{DeviceSelection, Queue};
 use super::tables::LineTable;
 
 /// How launches are checked and measured. Commands change these.
@@ -25,7 +25,7 @@ pub struct LaunchSettings {
 }
 
 pub struct Scheduler {
-    pub selection: Selection,
+    pub selection: DeviceSelection,
     pub settings: LaunchSettings,
     pub lines: LineTable,
     /// The loop or array expression that is being offloaded.
@@ -36,7 +36,7 @@ pub struct Scheduler {
 }
 
 impl Scheduler {
-    pub fn new(selection: Selection, interrupt: Arc<AtomicBool>) -> Scheduler {
+    pub fn new(selection: DeviceSelection, interrupt: Arc<AtomicBool>) -> Scheduler {
         Scheduler {
             selection,
             settings: LaunchSettings::default(),
@@ -51,7 +51,8 @@ impl Scheduler {
         &self.interrupt
     }
 
-    /// Whether kernels run under the sanitizer. They do not while profiling, which measures the code that a card would run.
+    /// Whether kernels run under the sanitizer. They do not while profiling, which measures the code that a card would
+    /// run.
     pub fn is_sanitized(&mut self) -> Result<bool, Diagnostic> {
         Ok(self.selection.is_emulated()? && !self.settings.skips_sanitizer && self.settings.profiles.is_none())
     }
@@ -70,7 +71,7 @@ impl Scheduler {
         Ok(())
     }
 
-    /// The stream that a leaf refers to, or the default one for a null.
+    /// The stream that an operand's leaf refers to, or the default stream if the leaf is null.
     pub fn queue_at(&mut self, operands: &TypedValue<'_>, leaf: usize) -> Result<Rc<Queue>, Diagnostic> {
         let opened = self.selection.current()?;
         if operands.words()[leaf] == 0 {
@@ -93,7 +94,8 @@ impl Scheduler {
         work(&mut queue.0.borrow_mut()).take_error().map_err(from_device)
     }
 
-    /// Waits for all streams. Gives the record, which is then cleared, and the first failure that the device saw.
+    /// Waits for all streams. Returns the error record, which is then cleared, and the first failure that the device
+    /// reported.
     pub fn drain(&mut self) -> (ErrorRecord, Result<(), Error>) {
         let mut ran = Ok(());
         for queue in std::mem::take(&mut self.busy) {
@@ -128,14 +130,16 @@ impl Scheduler {
         })
     }
 
-    /// Follows a wait for one stream or event. The others go on, unless something has failed.
+    /// Checks for errors after a wait for one stream or event. It waits for the other streams only if something has
+    /// failed.
     pub fn check_so_far(&mut self, waited: Result<(), Error>, compiler: &mut Compiler) -> Result<(), Diagnostic> {
         let context = &mut self.selection.current()?.context;
         let is_clear = !context.may_be_dirty || context.record().is_ok_and(|record| record.owner == 0);
         if waited.is_ok() && is_clear { Ok(()) } else { self.wait_after(waited, compiler) }
     }
 
-    /// The record comes first: a thread that left with an error may be why the sanitizer then found something.
+    /// Turns the outcome of a wait into an error. The record takes precedence, because a thread that left early with an
+    /// error may be why the sanitizer then found something.
     pub fn check(
         &mut self,
         record: &ErrorRecord,

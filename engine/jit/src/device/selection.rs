@@ -7,13 +7,13 @@ use jitpad_device::{Device, DeviceInfo, Stream};
 use jitpad_ir::{Diagnostic, ErrorKind};
 use jitpad_targets::Registry;
 
-use super::context::Context;
+use super::context::KernelContext;
 use super::failure::from_device;
 use crate::errors;
 
 pub const EMULATOR: &str = "emulator";
 
-pub struct Selection {
+pub struct DeviceSelection {
     registry: Rc<Registry>,
     /// Each device is opened only once, since two openings would share no memory.
     opened: Vec<OpenDevice>,
@@ -27,10 +27,10 @@ pub struct OpenDevice {
     pub index: usize,
     pub device: Device,
     pub default_stream: Rc<Queue>,
-    pub context: Context,
+    pub context: KernelContext,
 }
 
-/// A stream that both the user's object and the list of busy ones can hold.
+/// A stream that is shared between the user's stream object and the scheduler.
 pub struct Queue(pub RefCell<Stream>);
 
 impl Queue {
@@ -39,12 +39,12 @@ impl Queue {
     }
 }
 
-impl Selection {
-    pub fn new(registry: Rc<Registry>) -> Selection {
-        Selection { registry, opened: Vec::new(), selected: None, enclosing: Vec::new() }
+impl DeviceSelection {
+    pub fn new(registry: Rc<Registry>) -> DeviceSelection {
+        DeviceSelection { registry, opened: Vec::new(), selected: None, enclosing: Vec::new() }
     }
 
-    /// Cards come first. Listing them starts the CUDA driver.
+    /// The names of all devices, cards first. Listing them starts the CUDA driver.
     pub fn names(&self) -> Vec<String> {
         let of_platform = |name: &str| {
             let count = self.registry.platform(name).map_or(0, |platform| platform.device_count());
@@ -62,7 +62,7 @@ impl Selection {
         Ok(())
     }
 
-    /// Gives the device's position among those opened.
+    /// Opens a device unless it is open already. Returns its index.
     fn open(&mut self, name: &str) -> Result<usize, Diagnostic> {
         let (platform, ordinal) = name.split_once(':').unwrap_or((name, "0"));
         let found = self.registry.platform(platform).ok().zip(ordinal.parse::<usize>().ok());
@@ -78,7 +78,7 @@ impl Selection {
         }
         let device = platform.device(ordinal).map_err(from_device)?;
         let default_stream = Queue::new(device.default_stream().map_err(from_device)?);
-        let context = Context::new(&device).map_err(from_device)?;
+        let context = KernelContext::new(&device).map_err(from_device)?;
         self.opened.push(OpenDevice { index: self.opened.len(), device, default_stream, context });
         Ok(self.opened.len() - 1)
     }

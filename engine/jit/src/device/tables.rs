@@ -13,7 +13,8 @@ pub struct StringTable {
 }
 
 impl StringTable {
-    /// A string object for a device. Nothing is counted there, so its first word holds its number instead.
+    /// The bytes of a string object for a device. Devices count no references, so the count's word holds the string's
+    /// number.
     pub fn image(&mut self, text: &str) -> Vec<u8> {
         let (index, _) = self.texts.insert_full(text.into());
         let mut image = Str::image(text);
@@ -43,7 +44,7 @@ pub struct LineTable {
 }
 
 impl LineTable {
-    /// What a line number of a kernel's PTX stands for, innermost frame first.
+    /// The source positions that a line number in PTX stands for, innermost frame first.
     pub fn frames(&self, line: u32) -> &[Span] {
         self.lines.get_index((line as usize).wrapping_sub(1)).map_or(&[], Vec::as_slice)
     }

@@ -12,9 +12,10 @@ use super::{Error, Limits, Result, replace_file};
 use crate::{ElementKind, Matrix};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
-/// The letter of each [`ElementKind`] in a type's description.
+/// The letter that stands for each [`ElementKind`] in a dtype string.
 const LETTERS: &str = "biufc";
-/// Several times what an array of numbers needs. It also bounds how deeply the header can nest.
+/// The longest header that is parsed, which is several times what an array of numbers needs. It also bounds the
+/// parser's recursion.
 const MAX_HEADER_BYTES: usize = 1000;
 
 /// An array that has been read from a file.
@@ -23,11 +24,11 @@ pub struct Npy {
     pub width: usize,
     pub shape: Vec<usize>,
     pub is_fortran: bool,
-    /// In this machine's byte order.
+    /// The elements' bytes, in this machine's byte order.
     pub elements: Vec<u8>,
 }
 
-/// What goes before `elements`. `shape` is the text of a tuple.
+/// The bytes that precede `elements` in a file. `shape` is the text of a tuple.
 pub(super) fn header(elements: &Matrix<'_>, shape: &str, is_fortran: bool) -> Vec<u8> {
     let order = if elements.width() == 1 { '|' } else { '<' };
     let letter = &LETTERS[elements.kind() as usize..][..1];
@@ -39,7 +40,8 @@ pub(super) fn header(elements: &Matrix<'_>, shape: &str, is_fortran: bool) -> Ve
     [MAGIC, &[1, 0], &(length as u16).to_le_bytes(), format!("{text:0$}\n", length - 1).as_bytes()].concat()
 }
 
-/// The description of the type if it is a plain one, whether the order is Fortran's, and the shape.
+/// Parses a header into the dtype string (`None` for a structured dtype), whether the order is Fortran's, and the
+/// shape.
 fn parse_header(text: &str) -> Option<(Option<String>, bool, Vec<usize>)> {
     // Python 2 wrote lengths as `3L`.
     let parsed = ruff_python_parser::parse_expression(text.replace("L,", ",").replace("L)", ")").as_str()).ok()?;
@@ -53,7 +55,7 @@ fn parse_header(text: &str) -> Option<(Option<String>, bool, Vec<usize>)> {
     Some((string(field("descr")?), field("fortran_order")?.as_boolean_literal_expr()?.value, shape))
 }
 
-/// Each type that can be read, and then its other spellings that `np.dtype` takes on Linux.
+/// Each dtype that can be read, followed by the other spellings that `np.dtype` accepts for it on Linux.
 const SYNONYMS: [&str; 13] = [
     "b1 ? bool bool_",
     "i1 b int8 byte",
@@ -70,7 +72,7 @@ const SYNONYMS: [&str; 13] = [
     "c16 D complex128 complex cdouble",
 ];
 
-/// The kind, the width, and whether the most significant byte is first.
+/// Parses a dtype string into its kind, its size in bytes, and whether it is big-endian.
 fn parse_type(description: &str) -> Option<(ElementKind, usize, bool)> {
     let name = description.strip_prefix(['<', '>', '|', '=']).unwrap_or(description);
     let spellings = SYNONYMS.iter().find(|spellings| spellings.split(' ').any(|spelling| spelling == name))?;
@@ -95,7 +97,8 @@ impl Npy {
         }
     }
 
-    /// `size` is the length of the whole source, which the header is checked against before anything is allocated.
+    /// Reads an array. `size` is the length of the whole source, against which each length is checked before it is
+    /// allocated.
     pub(super) fn read(mut source: impl Read, size: u64, name: &str, limits: &dyn Limits) -> Result<Npy> {
         let message = |cause: &dyn std::fmt::Display| format!("'{name}' is not a valid .npy file: {cause}");
         let damaged = |cause: &dyn std::fmt::Display| Error::invalid(message(cause));
@@ -127,7 +130,7 @@ impl Npy {
         let text = String::from_utf8_lossy(&text).split_ascii_whitespace().collect::<Vec<_>>().join(" ");
         let (description, is_fortran, shape) = match text.len() {
             ..=MAX_HEADER_BYTES => parse_header(&text),
-            // Only a list of fields gets this long.
+            // Only a structured dtype's list of fields makes a header this long.
             _ => text.contains("[(").then_some((None, false, Vec::new())),
         }
         .ok_or_else(|| damaged(&"its header cannot be read"))?;
@@ -137,7 +140,7 @@ impl Npy {
         };
         let bytes = shape.iter().try_fold(width, |bytes, &length| bytes.checked_mul(length));
         let mut elements = take(bytes.ok_or_else(|| damaged(&"its shape is too large"))?, "elements")?;
-        // An archive's checksum is only verified at the end of the member.
+        // Reading past the end makes an archive verify the member's checksum.
         source.read(&mut [0]).map_err(|error| damaged(&error))?;
 
         if is_swapped {

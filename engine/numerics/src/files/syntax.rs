@@ -5,14 +5,14 @@ use std::ops::Range;
 /// The characters that separate and quote fields.
 #[derive(Clone, Copy)]
 pub struct Syntax {
-    /// `None` stands for any run of white space.
+    /// The character between fields, or `None` for any run of white space.
     pub delimiter: Option<char>,
     pub quote: Option<char>,
 }
 
 impl Syntax {
-    /// Appends the ranges of the fields of the row that `text` starts with, and returns where the next row starts. As in
-    /// NumPy, a quote counts only at the start of a field, and a line break or a comment inside it is text.
+    /// Appends the ranges of the fields of the row that `text` starts with, and returns where the next row starts. As
+    /// in NumPy, a quote counts only at the start of a field, and a line break or a comment inside it is text.
     pub(super) fn split_row(self, text: &str, markers: &str, fields: &mut Vec<Range<usize>>) -> usize {
         let mut start = 0;
         let mut is_quoted = false;
@@ -49,7 +49,7 @@ impl Syntax {
         field.trim_matches(|c: char| c.is_whitespace() || Some(c) == self.quote)
     }
 
-    /// A field as a converter gets it. Inside quotes, two of them stand for one.
+    /// A field as a converter gets it: without its enclosing quotes, and with each doubled quote made single.
     pub(super) fn unquoted(self, field: &str) -> String {
         let Some((quote, mut rest)) = self.quote.and_then(|it| Some((it, field.strip_prefix(it)?))) else {
             return field.into();

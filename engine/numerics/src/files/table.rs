@@ -1,4 +1,4 @@
-//! Tables of numbers as text. A field that is no number gets an error that says what is likely wrong with the file.
+//! Parses tables of numbers in text. If a field is not a number, the error says what is probably wrong with the file.
 
 use std::ops::Range;
 
@@ -32,7 +32,7 @@ pub struct Table {
     fields: Vec<Range<usize>>,
 }
 
-/// What spreadsheets and statistics programs write for a value that is missing.
+/// Whether a field is what spreadsheets and statistics programs write for a missing value.
 fn is_gap(field: &str) -> bool {
     ["-", "--", "?", "#n/a", "missing", "n/a", "na", "none", "null"].contains(&field.to_lowercase().as_str())
 }
@@ -129,19 +129,19 @@ impl Table {
         &self.text[self.rows[row].clone()]
     }
 
-    /// Where a row starts, counted from 1.
+    /// The line on which a row starts, counted from 1.
     fn line(&self, row: usize) -> usize {
         1 + self.text[..self.rows[row].start].matches('\n').count()
     }
 
-    /// `cause` is what went wrong in a row, which may be only a symptom of what is wrong with the file.
+    /// The error for a bad row. `cause` may be only a symptom, so a likelier explanation replaces it if there is one.
     fn error(&self, row: usize, cause: String, fix: &str) -> Error {
         let (row, cause, fix) =
             self.title_rows().or_else(|| self.other_syntax(row)).unwrap_or((row, cause, fix.into()));
         Error::Invalid { message: format!("{}, line {}: {cause}", self.path, self.line(row)), hint: Some(fix) }
     }
 
-    /// Lines of words before the first line of numbers.
+    /// Detects lines of words before the first line of numbers. Returns the row, the cause and the fix.
     fn title_rows(&self) -> Option<(usize, String, String)> {
         let is_data = |line: &str| {
             let words =
@@ -160,7 +160,8 @@ impl Table {
         Some((0, cause, format!("pass skiprows={}", first - 1 + titles.max(1))))
     }
 
-    /// Another delimiter, quotes or decimal commas, if that would make a row all numbers.
+    /// Detects whether another delimiter, quotes or decimal commas would make a row all numbers. Returns the row, the
+    /// cause and the fix.
     fn other_syntax(&self, row: usize) -> Option<(usize, String, String)> {
         let line = self.content(row);
         let quote = self.syntax.quote.or(line.contains('"').then_some('"'));
@@ -196,7 +197,7 @@ fn excerpt(text: &str) -> String {
     text.char_indices().nth(60).map_or(text.into(), |(at, _)| format!("{}...", &text[..at]))
 }
 
-/// The bytes of an element of `out`'s type, and then padding.
+/// Parses a field as an element of `out`. Returns its bytes, padded to eight.
 fn parse(field: &str, out: &Matrix<'_>) -> Option<[u8; 8]> {
     let values = 1_i128 << (8 * out.width());
     let integer = |range: Range<i128>| field.parse().ok().filter(|n| range.contains(n)).map(|n| n as u64);

@@ -11,7 +11,8 @@ use super::{Error, Limits, Result, replace_file};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// A file's text, with plain line ends. As in Python, it keeps a byte order mark of UTF-8 unless the encoding says not to.
+/// Reads a file's text, with every line end as `\n`. As in Python, a UTF-8 byte order mark is kept unless the encoding
+/// is `utf-8-sig`.
 pub fn read_text(path: &str, encoding: &str, limits: &dyn Limits) -> Result<String> {
     let keeps_mark = !encoding.to_lowercase().ends_with("sig");
     // Python writes `latin-1` and `utf-8-sig` where the web's standard has `latin1` and `utf-8`.
@@ -38,7 +39,7 @@ pub fn write_text(path: &str, text: &str) -> Result<()> {
     })
 }
 
-/// NumPy takes a file's compression from its name.
+/// Whether a file is compressed with gzip. As in NumPy, its name decides.
 fn is_gzip(path: &str) -> Result<bool> {
     match [".bz2", ".lzma", ".xz"].into_iter().find(|suffix| path.ends_with(suffix)) {
         Some(suffix) => Err(Error::Unsupported(format!("{suffix} files are not supported, only .gz"))),

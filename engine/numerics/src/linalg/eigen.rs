@@ -50,15 +50,16 @@ pub fn general<T: Field>(mut matrix: Mat<T>, has_vectors: bool) -> Option<Eigen<
     is_finite.then(|| Eigen { values: values.iter().map(|value| value * divisor).collect(), vectors })
 }
 
-/// An eigenvector by the singular value decomposition. faer's back substitution overflows on a long Jordan block.
+/// Finds an eigenvector by the singular value decomposition. This is the fallback for a long Jordan block, on which
+/// faer's back substitution overflows.
 fn null_vector<T: Field>(matrix: &Mat<T>, value: c64) -> Option<Col<c64>> {
     let size = matrix.nrows();
     let shifted = Mat::from_fn(size, size, |i, j| matrix[(i, j)].into() - value * f64::from(i == j));
     Some(shifted.svd().ok()?.V().col(size - 1).to_owned())
 }
 
-/// Moves the rows that already show an eigenvalue to the bottom, and such columns to the left. Returns where each row
-/// has come from.
+/// Permutes the rows that already expose an eigenvalue to the bottom, and such columns to the left. Returns each row's
+/// original index.
 fn isolate<T: Field>(matrix: &mut Mat<T>) -> Vec<usize> {
     let zero = T::from(0.0);
     let mut order: Vec<usize> = (0..matrix.nrows()).collect();
@@ -101,7 +102,7 @@ fn balance<T: Field>(matrix: &mut Mat<T>) -> Vec<f64> {
     factors
 }
 
-/// Gives a vector length one, and makes its largest element real.
+/// Scales a vector to length one, and rotates it so that its largest element is real.
 fn standardise(mut vector: ColMut<'_, c64>) {
     let length = vector.norm_l2();
     for element in vector.as_mut().iter_mut() {

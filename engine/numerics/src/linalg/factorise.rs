@@ -4,16 +4,17 @@ use faer::{Mat, c64};
 
 use super::{Eigen, Field, Svd, Vectors, eigen, factors};
 
-/// A result is `None` if the matrix is singular, is not positive definite, or the iteration has not converged.
+/// The factorisations of matrices of one element type. A result is `None` if the matrix is singular or not positive
+/// definite, or if the iteration does not converge.
 pub trait Factorise: Field {
     fn solve(matrix: Mat<Self>, ordinates: Mat<Self>) -> Option<Mat<Self>>;
-    /// The determinant's phase, and the logarithm of its size.
+    /// Returns the determinant's phase, and the logarithm of its magnitude.
     fn log_determinant(matrix: Mat<Self>) -> (Self, f64);
-    /// Reads the lower triangle, and gives the lower factor.
+    /// Returns the lower factor. Only the matrix's lower triangle is read.
     fn cholesky(matrix: Mat<Self>) -> Option<Mat<Self>>;
-    /// The diagonal of R is real.
+    /// Returns Q and R, with a real diagonal in R.
     fn qr(matrix: Mat<Self>, is_complete: bool) -> [Mat<Self>; 2];
-    /// Reads the lower triangle. The values rise.
+    /// Decomposes a Hermitian matrix, of which only the lower triangle is read. The eigenvalues are in ascending order.
     fn eigh(matrix: Mat<Self>, has_vectors: bool) -> Option<Eigen<f64, Self>>;
     fn eig(matrix: Mat<Self>, has_vectors: bool) -> Option<Eigen<c64, c64>>;
     fn svd(matrix: Mat<Self>, vectors: Vectors) -> Option<Svd<Self>>;

@@ -38,7 +38,7 @@ pub fn log_determinant<T: Field>(matrix: Mat<T>) -> (T, f64) {
     (phase, logarithm)
 }
 
-/// A number that is not zero, divided by its size.
+/// A nonzero number divided by its magnitude.
 pub fn direction<T: Field>(number: T) -> T {
     match imag(&number) {
         0.0 => T::from(if real(&number) < 0.0 { -1.0 } else { 1.0 }),
@@ -63,7 +63,7 @@ pub fn cholesky<T: Field>(mut matrix: Mat<T>) -> Option<Mat<T>> {
     matrix.llt(Side::Lower).ok().map(|factor| factor.L().to_owned())
 }
 
-/// LAPACK does not read that part of a Hermitian matrix.
+/// Makes the diagonal real, because LAPACK ignores its imaginary part in a Hermitian matrix.
 pub fn drop_imaginary_diagonal<T: Field>(matrix: &mut Mat<T>) {
     for element in matrix.diagonal_mut().column_vector_mut().iter_mut() {
         *element = T::from(real(element));
@@ -73,7 +73,7 @@ pub fn drop_imaginary_diagonal<T: Field>(matrix: &mut Mat<T>) {
 pub fn qr<T: Field>(mut matrix: Mat<T>, is_complete: bool) -> [Mat<T>; 2] {
     let (rows, columns) = matrix.shape();
     let inner = if is_complete { rows } else { rows.min(columns) };
-    // faer takes a column with a NaN for one that depends on the others, and would leave it out.
+    // faer would treat a column with a NaN as linearly dependent, and leave it out.
     if !matrix.is_all_finite() {
         let upper = |row, column| T::from(if row <= column { f64::NAN } else { 0.0 });
         return [Mat::full(rows, inner, T::from(f64::NAN)), Mat::from_fn(inner, columns, upper)];

@@ -1,4 +1,5 @@
-//! Scales matrices by powers of two, which changes no digit, so that faer's squares neither overflow nor vanish.
+//! Scales matrices by powers of two, which is exact, so that the squares that faer computes neither overflow nor
+//! underflow.
 
 use faer::traits::math_utils::mul_real;
 use faer::{Mat, MatMut};

@@ -1,4 +1,5 @@
-//! Products in which a factor is a vector, or which are too small to repay packing. Memory sets their pace.
+//! Matrix products in which a factor is a vector, or which are too small to repay packing. Memory bandwidth limits
+//! their speed.
 //!
 //! The sums are kept in `f64`, in an order that depends on neither the CPU nor the number of threads.
 
@@ -8,7 +9,7 @@ use num_traits::AsPrimitive;
 
 use crate::{Element, Matrix};
 
-/// Sums that do not wait for each other.
+/// The number of partial sums, which are independent so that their additions can overlap.
 const LANES: usize = 16;
 /// The multiplications in one task.
 const TASK_WORK: usize = 1 << 17;
@@ -118,14 +119,15 @@ unsafe fn dot<F: Real>([(left, row), (right, column)]: [(&Matrix<'_>, usize); 2]
     x_rest.iter().zip(y_rest).fold(total(sums), |sum, (&x, &y)| sum + term((x, y)))
 }
 
-/// If this were inlined, the shape of its tree would decide how wide the vectors of the loop before it are.
+/// Adds up the partial sums. If this were inlined, the shape of its tree would decide the vector width of the loop
+/// before it.
 #[inline(never)]
 fn total(sums: [f64; LANES]) -> f64 {
     let quarters = std::array::from_fn::<f64, 4, _>(|at| (sums[at] + sums[at + 8]) + (sums[at + 4] + sums[at + 12]));
     (quarters[0] + quarters[2]) + (quarters[1] + quarters[3])
 }
 
-/// Adds up a part of each of the dense rows of `columns`, each times its factor.
+/// Sums the range `part` of each row of `columns`, weighted by `factors`, and stores the sums.
 ///
 /// # Safety
 /// Nothing writes to `columns` meanwhile.
@@ -150,7 +152,7 @@ unsafe fn add_columns<F: Real>(
     }
 }
 
-/// The code that is inlined into `work` is compiled twice, once for AVX2.
+/// Runs `work` with AVX2 if the CPU has it. The code that is inlined into `work` is compiled twice for that.
 #[inline(always)]
 fn with_wide_vectors(work: impl FnOnce()) {
     #[cfg(target_arch = "x86_64")]

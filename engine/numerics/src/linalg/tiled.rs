@@ -100,23 +100,23 @@ unsafe fn multiply_tile<T: Multiply>(
 ) {
     let part = |matrix: &Matrix<'_>, rows: &Range<usize>, columns: &Range<usize>| {
         let (start, down, across) = matrix.raw_parts::<T>(rows.start, columns.start);
-        // SAFETY: as the caller promises.
+        // SAFETY: guaranteed by the caller.
         unsafe { MatRef::from_raw_parts(start, rows.len(), columns.len(), down, across) }
     };
     let (start, down, across) = product.raw_parts(rows.start, columns.start);
-    // SAFETY: likewise.
+    // SAFETY: as above.
     let sum = unsafe { MatMut::from_raw_parts_mut(start, rows.len(), columns.len(), down, across) };
     T::multiply_add(sum, part(left, rows, terms), part(right, terms, columns));
 }
 
-/// Into how many parts to cut each side, for at most so many tiles that are as square as can be.
+/// Chooses how many parts to cut each side into, for at most `count` tiles that are as square as possible.
 fn cuts([rows, columns]: [usize; 2], count: usize) -> [usize; 2] {
     let cuts = (1..=count).filter(|&down| count.is_multiple_of(down)).map(|down| [down, count / down]);
     let [down, across] = cuts.min_by_key(|[down, across]| rows / down + columns / across).unwrap_or([1, 1]);
     [down.min(rows / MIN_TILE_SIDE), across.min(columns / MIN_TILE_SIDE)].map(|parts| parts.max(1))
 }
 
-/// One of so many parts of a side, which start at whole vectors.
+/// Part number `index` of a side that is cut into `parts`. Each starts at a multiple of the vector width.
 fn part(side: usize, parts: usize, index: usize) -> Range<usize> {
     let start = |index| if index == parts { side } else { side * index / parts / 8 * 8 };
     start(index)..start(index + 1)

@@ -3,7 +3,7 @@
 use faer::traits::ComplexField;
 use faer::{Mat, c64};
 
-/// `f64` or `c64`.
+/// An element type that can be factorised: `f64` or `c64`.
 pub trait Field: ComplexField<Real = f64, Canonical = Self> + Copy + From<f64> + Into<c64> + Send + 'static {}
 
 impl Field for f64 {}
@@ -24,7 +24,7 @@ pub struct Svd<T> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Vectors {
     None,
-    /// As many as there are singular values.
+    /// As many singular vectors as there are singular values.
     Thin,
     Full,
 }

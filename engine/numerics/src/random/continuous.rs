@@ -1,4 +1,4 @@
-//! The continuous distributions on which the dialects differ. The prelude scales and combines them into the rest.
+//! The continuous distributions on which the dialects differ. The prelude derives the others from these.
 
 use std::f64::consts::E;
 
@@ -104,7 +104,7 @@ impl Sampler {
     }
 
     pub fn beta(&mut self, a: f64, b: f64) -> f64 {
-        // Below this, the draw is 0 or 1 to within rounding.
+        // If both parameters are below this, the draw is 0 or 1 to within rounding.
         const TINY: f64 = 3e-103;
         if self.dialect == Dialect::Generator && a < TINY && b < TINY {
             return f64::from((a + b) * self.uniform() < a);
@@ -125,7 +125,7 @@ impl Sampler {
             if x + y > 1.0 {
                 continue;
             }
-            // Where the powers underflow, their logarithms still tell the ratio.
+            // If the powers underflow, their ratio is computed from their logarithms.
             let excess = u.ln() / a - v.ln() / b;
             let softened = (-excess.abs()).exp();
             let generator = self.dialect == Dialect::Generator;

@@ -1,4 +1,4 @@
-//! The distributions of counts.
+//! The discrete distributions.
 
 use super::sampler::{Dialect, Sampler};
 

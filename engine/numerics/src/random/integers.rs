@@ -1,4 +1,5 @@
-//! Uniform integers from 0 to a span, both included. How many bits an attempt takes is part of NumPy's streams.
+//! Uniform integers from 0 to `span`, inclusive. To match NumPy's sequences, each attempt has to consume as many bits
+//! as NumPy's does.
 
 use super::sampler::{Dialect, Sampler};
 use crate::{ElementKind, Matrix};
@@ -9,7 +10,7 @@ impl Sampler {
         if self.dialect == Dialect::Generator { self.by_words(span, multiplied) } else { self.masked(span) }
     }
 
-    /// What every dialect shuffles with.
+    /// Draws by masking and rejection, which is what every dialect uses for shuffling.
     #[inline]
     pub fn masked(&mut self, span: u64) -> u64 {
         self.by_words(span, masked)
@@ -40,7 +41,7 @@ impl Sampler {
     }
 }
 
-/// Takes a positive span, and attempts of so many bits.
+/// A way to draw from 0 to a positive `span`, given a source of attempts that have `bits` random bits each.
 type Method = fn(span: u64, bits: u32, attempt: &mut dyn FnMut() -> u64) -> u64;
 
 fn ones(bits: u32) -> u64 {
@@ -56,7 +57,7 @@ fn masked(span: u64, _: u32, attempt: &mut dyn FnMut() -> u64) -> u64 {
     }
 }
 
-/// Lemire's method.
+/// Draws by Lemire's method of multiplication and rejection.
 fn multiplied(span: u64, bits: u32, attempt: &mut dyn FnMut() -> u64) -> u64 {
     loop {
         let product = u128::from(attempt()) * (u128::from(span) + 1);

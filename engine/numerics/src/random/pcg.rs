@@ -1,6 +1,7 @@
 //! O'Neill's PCG64 (XSL RR 128/64), seeded through her hash as NumPy's `SeedSequence` does.
 //!
-//! The `rand_pcg` crate cannot replace this: it neither exposes nor restores the raw state, which is exchanged with NumPy.
+//! The `rand_pcg` crate cannot replace this: it neither exposes nor restores the raw state, which is exchanged with
+//! NumPy.
 
 #[derive(Clone)]
 pub struct Pcg64 {
@@ -53,7 +54,7 @@ fn fold(word: u32) -> u32 {
     word ^ word >> 16
 }
 
-/// Four words, each of which depends on all the entropy.
+/// Mixes the entropy into `SeedSequence`'s pool of four words, each of which depends on all of it.
 fn pool(entropy: &[u32]) -> [u32; 4] {
     let mut hash = hasher(0x43b0_d7e5, 0x931e_8875);
     let mix = |old: u32, new: u32| fold(old.wrapping_mul(0xca01_f9dd).wrapping_sub(new.wrapping_mul(0x4973_f715)));

@@ -7,7 +7,7 @@ use super::{Pcg64, Twister, TwisterState};
 pub struct Sampler {
     source: BitGenerator,
     pub(super) dialect: Dialect,
-    /// The polar method makes normal deviates in pairs.
+    /// The second of a pair of normal deviates, since the polar method makes two at a time.
     pub(super) spare_normal: Option<f64>,
 }
 
@@ -71,7 +71,7 @@ impl Sampler {
         }
     }
 
-    /// From 0 up to 1.
+    /// A float in `[0, 1)` with 53 random bits.
     #[inline]
     pub fn uniform(&mut self) -> f64 {
         let bits = match &mut self.source {

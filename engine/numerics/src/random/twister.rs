@@ -47,7 +47,7 @@ impl Twister {
         Twister { words, next }
     }
 
-    /// In three runs, within each of which no index wraps around, so that they vectorise.
+    /// Regenerates the words. This takes three loops, in none of which an index wraps around, so that they vectorise.
     #[inline(never)]
     fn twist(&mut self) {
         const LAG: usize = 397;

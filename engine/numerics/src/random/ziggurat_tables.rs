@@ -10,7 +10,7 @@ pub const LAYERS: usize = 256;
 pub struct Ziggurat {
     /// The width of each layer, divided by the number of steps along it.
     pub step: [f64; LAYERS],
-    /// The steps that are under the layer above too, and so under the curve.
+    /// For each layer, the number of steps that also lie under the layer above, and hence under the curve.
     pub covered: [u64; LAYERS],
     /// The density at the layer's outer edge.
     pub height: [f64; LAYERS],

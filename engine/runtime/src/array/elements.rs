@@ -1,4 +1,4 @@
-//! The elements of one array as words of equal width.
+//! Formats the elements of one array as strings of equal width.
 
 use jitpad_ir::Scalar;
 
@@ -8,7 +8,7 @@ use crate::state::PrintOptions;
 
 #[derive(Clone, Copy)]
 pub(super) struct Dtype {
-    /// Of the element, or of each half of a complex one.
+    /// The type of an element, or of each half of a complex element.
     scalar: Scalar,
     is_complex: bool,
 }
@@ -33,7 +33,7 @@ impl Dtype {
         }
     }
 
-    /// Whether NumPy would infer it from the printed elements.
+    /// Whether NumPy would infer this dtype from the printed elements, so that `repr` leaves it out.
     pub fn is_implied(self) -> bool {
         matches!(self.scalar, Scalar::Bool | Scalar::I64 | Scalar::F64)
     }
@@ -42,7 +42,7 @@ impl Dtype {
     /// An element of this type is at `address`.
     pub unsafe fn read(self, address: *const u8) -> Element {
         let size = self.scalar.bytes() as usize;
-        // SAFETY: as the caller promises.
+        // SAFETY: guaranteed by the caller.
         let bytes = unsafe { std::slice::from_raw_parts(address, size << u8::from(self.is_complex)) };
         [&bytes[..size], &bytes[size..]].map(|part| part.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
     }
@@ -95,7 +95,7 @@ fn needs_exponents(values: &[f64], single: bool, suppress: bool) -> bool {
         || !suppress && (min < round(1e-4) || round(max / min) > 1e3)
 }
 
-/// Aligned on the point, with as many digits as the neediest value takes, up to the precision.
+/// Formats floats aligned on the decimal point, with as many digits as any of them needs, up to the precision.
 fn float_words(values: &[f64], single: bool, plus: &str, options: &PrintOptions) -> Vec<String> {
     let scientific = needs_exponents(values, single, options.suppress);
     let precision = options.precision;
@@ -123,7 +123,7 @@ fn float_words(values: &[f64], single: bool, plus: &str, options: &PrintOptions)
     let word = |(x, parts): (f64, Option<Parts>)| match parts {
         None => [sign(x), non_finite_name(x).unwrap_or_default()].concat(),
         Some(parts) if scientific => {
-            // The digits that fill a short mantissa are the value's own, which need not be zeros.
+            // A short mantissa is padded with the value's own further digits, which need not be zeros.
             let full = if parts.fraction.len() < decimals { Decimal::rounded(x, decimals).scientific() } else { parts };
             format!("{}{}.{}e{:+0exponent$}", sign(x), full.whole, full.fraction, full.exponent.unwrap_or(0))
         }

@@ -1,4 +1,4 @@
-//! Runs a compiled kernel over the rows of some arrays, on all cores if there is enough to do.
+//! Runs an array expression's compiled kernel over the rows of its arrays, on all cores if there is enough work.
 
 use std::mem::MaybeUninit;
 use std::ops::Range;
@@ -18,29 +18,29 @@ routines! {
     ]
 }
 
-/// The most elements in one call of a kernel, which looks for an interrupt as it starts.
+/// The most elements in one call of a kernel. A kernel checks for an interrupt only as it starts.
 const STRIP: usize = 1 << 15;
-/// The work in a task, where adding two elements is 1. It takes some tens of microseconds.
+/// The work in one task, in units of one addition of two elements. A task takes some tens of microseconds.
 const TASK_WORK: usize = 1 << 19;
-/// Fewer tasks would end before another thread had woken.
+/// The fewest tasks worth sharing. Fewer would end before another thread had woken.
 const MIN_TASKS: usize = 3;
-/// A sum keeps a result for each task.
+/// The most tasks, which is bounded because a sum keeps a result for each.
 const MAX_TASKS: usize = 1 << 16;
-/// A row so short that starting the kernel takes longer than running it.
+/// The length up to which a row takes less time than the call of its kernel.
 const SHORT_ROW: usize = 6;
 
 /// An array's address, item size and stride, as a kernel reads them.
-type Lane = [usize; 3];
+type Operand = [usize; 3];
 
-/// A kernel and its arrays, the destination first, with as few axes as they allow.
+/// A kernel and its arrays, the destination first. Adjacent axes are merged wherever the strides allow.
 pub(super) struct ElementwiseLoop<'k> {
     kernel: FunctionSlot<'k>,
     scalars: usize,
-    /// The cost of an element, or zero if they have to be computed in order.
+    /// The cost of one element, or zero if the elements have to be computed in order.
     weight: usize,
-    lanes: SmallVec<[Lane; 8]>,
+    operands: SmallVec<[Operand; 8]>,
     row: usize,
-    /// The length of each other axis and then each array's stride along it, the innermost axis first.
+    /// For each axis outside the row, innermost first: its length, and then each array's stride along it.
     outer: SmallVec<[usize; 24]>,
 }
 
@@ -64,16 +64,16 @@ impl<'k> ElementwiseLoop<'k> {
             }
         }
         let (row, outer) = axes.split_at(width.min(axes.len()));
-        let lane = |(view, at): (&View<'_>, _)| {
+        let operand = |(view, at): (&View<'_>, _)| {
             [view.data.expose_provenance(), view.item_size, row.get(at).copied().unwrap_or(view.item_size)]
         };
-        let lanes = views.iter().zip(1..).map(lane).collect();
+        let operands = views.iter().zip(1..).map(operand).collect();
         let row = row.first().copied().unwrap_or(1);
         ElementwiseLoop {
             kernel,
             scalars: scalars.expose_provenance(),
             weight: weight as usize,
-            lanes,
+            operands,
             row,
             outer: outer.into(),
         }
@@ -82,13 +82,13 @@ impl<'k> ElementwiseLoop<'k> {
     /// # Safety
     /// The `expand` pass wrote the table, for this kernel.
     pub unsafe fn read(kernel: FunctionSlot<'k>, table: *mut u8, scalars: *mut u8, weight: i64) -> ElementwiseLoop<'k> {
-        // SAFETY: as the caller promises.
+        // SAFETY: guaranteed by the caller.
         let (destination, sources) = unsafe { views(table) };
         ElementwiseLoop::new(kernel, std::iter::once(destination).chain(sources), scalars, weight)
     }
 
     fn axes(&self) -> impl DoubleEndedIterator<Item = (usize, &[usize])> {
-        self.outer.chunks(1 + self.lanes.len()).map(|axis| (axis[0], &axis[1..]))
+        self.outer.chunks(1 + self.operands.len()).map(|axis| (axis[0], &axis[1..]))
     }
 
     pub fn count(&self) -> usize {
@@ -96,15 +96,18 @@ impl<'k> ElementwiseLoop<'k> {
     }
 
     pub fn item_size(&self) -> usize {
-        self.lanes[0][1]
+        self.operands[0][1]
     }
 
-    /// Where the first source is, if its elements lie in order without gaps.
+    /// The address of the first source, if its elements are contiguous.
     pub fn dense_source(&self) -> Option<usize> {
-        self.lanes.get(1).filter(|&&[_, size, stride]| size == stride && self.outer.is_empty()).map(|lane| lane[0])
+        self.operands
+            .get(1)
+            .filter(|&&[_, size, stride]| size == stride && self.outer.is_empty())
+            .map(|operand| operand[0])
     }
 
-    /// Into how many tasks to cut this many elements.
+    /// The number of tasks to cut this many elements into.
     pub fn tasks(&self, elements: usize) -> usize {
         Some(elements.saturating_mul(self.weight) / TASK_WORK)
             .filter(|&tasks| tasks >= MIN_TASKS)
@@ -112,22 +115,24 @@ impl<'k> ElementwiseLoop<'k> {
             .min(MAX_TASKS)
     }
 
-    /// Runs along the next axis out in place of a short one, as for a column of points in space.
+    /// Swaps a short innermost axis with the next one out, as for an array of 3D points, so that rows are longer.
     fn lengthen_rows(&mut self) {
         let is_longer = self.outer.first().is_some_and(|&length| length > 8 * self.row);
-        // Values that go to one place have to keep their order.
-        if is_longer && self.row <= SHORT_ROW && self.weight > 0 && (self.lanes[0][2] != 0 || self.outer[1] != 0) {
+        // The axes are not swapped if several values go to one element, since those have to keep their order.
+        if is_longer && self.row <= SHORT_ROW && self.weight > 0 && (self.operands[0][2] != 0 || self.outer[1] != 0) {
             std::mem::swap(&mut self.row, &mut self.outer[0]);
-            for (lane, stride) in self.lanes.iter_mut().zip(&mut self.outer[1..]) {
-                std::mem::swap(&mut lane[2], stride);
+            for (operand, stride) in self.operands.iter_mut().zip(&mut self.outer[1..]) {
+                std::mem::swap(&mut operand[2], stride);
             }
         }
     }
 
-    /// The length of the runs of positions that write different elements from each other, if there are such.
+    /// The length of the runs of positions that never write the same element as each other, or `None` if there are no
+    /// such runs.
     fn independent_run(&self) -> Option<usize> {
         let outer = self.axes().map(|(length, strides)| (length, strides[0]));
-        let axes: SmallVec<[(usize, usize); 8]> = std::iter::once((self.row, self.lanes[0][2])).chain(outer).collect();
+        let axes: SmallVec<[(usize, usize); 8]> =
+            std::iter::once((self.row, self.operands[0][2])).chain(outer).collect();
         let mut moving: SmallVec<[(usize, usize); 8]> = axes
             .iter()
             .map(|&(length, stride)| ((stride as isize).unsigned_abs(), length))
@@ -141,54 +146,56 @@ impl<'k> ElementwiseLoop<'k> {
         Some(axes[..still].iter().map(|&(length, _)| length).product())
     }
 
-    /// Computes these positions, counted in C order, into the destination or else one after another into `buffer`.
+    /// Computes these positions, counted in C order. The values go to the destination, or consecutively to `buffer` if
+    /// there is one.
     ///
     /// # Safety
     /// The loop was made from live arrays, with a kernel and scalars that suit them. The positions are in range, the
     /// buffer has room for them, and no other thread touches the elements that they write.
     pub unsafe fn run(&self, context: &mut Context<'_>, positions: Range<usize>, buffer: Option<usize>) -> Result<()> {
-        let mut lanes = self.lanes.clone();
+        let mut operands = self.operands.clone();
         let mut at = positions.start;
         let (mut row, mut column) = if at == 0 { (0, 0) } else { (at / self.row, at % self.row) };
         let mut indices = SmallVec::<[usize; 8]>::new();
         for (length, strides) in self.axes() {
             let index = if row == 0 { 0 } else { row % length };
             row = if row == 0 { 0 } else { row / length };
-            advance(&mut lanes, strides, index);
+            advance(&mut operands, strides, index);
             indices.push(index);
         }
-        let mut strip = lanes.clone();
+        let mut strip = operands.clone();
         while at < positions.end {
             let plane = self.axes().next().filter(|_| column == 0 && buffer.is_none() && self.row <= STRIP);
             if let Some((length, strides)) = plane {
-                // Short rows are many, so all but the last along this axis skip the bookkeeping below.
+                // Short rows are numerous, so all but the last along this axis skip the bookkeeping below.
                 let rows = (length - 1 - indices[0]).min((positions.end - at - 1) / self.row);
-                let lanes = lanes.as_mut_slice();
+                let operands = operands.as_mut_slice();
                 for _ in 0..rows {
-                    // SAFETY: each lane has a row of elements from there on, and a kernel has no result.
+                    // SAFETY: each operand has a row of elements from there on, and a kernel has no result.
                     unsafe {
-                        self.kernel.call(context, 0, [self.row, lanes.as_ptr().expose_provenance(), self.scalars])
+                        self.kernel.call(context, 0, [self.row, operands.as_ptr().expose_provenance(), self.scalars])
                     }?;
-                    advance(lanes, strides, 1);
+                    advance(operands, strides, 1);
                 }
                 indices[0] += rows;
                 at += rows * self.row;
             }
             let count = (self.row - column).min(positions.end - at).min(STRIP);
-            for (strip, &[start, _, stride]) in strip.iter_mut().zip(&lanes) {
+            for (strip, &[start, _, stride]) in strip.iter_mut().zip(&operands) {
                 strip[0] = start.wrapping_add(column.wrapping_mul(stride));
             }
             if let Some(buffer) = buffer {
                 strip[0] = [buffer + (at - positions.start) * self.item_size(), self.item_size(), self.item_size()];
             }
-            // SAFETY: each lane has `count` elements from there on, and a kernel has no result.
+            // SAFETY: each operand has `count` elements from there on, and a kernel has no result.
             unsafe { self.kernel.call(context, 0, [count, strip.as_ptr().expose_provenance(), self.scalars]) }?;
-            (at, column) = (at + count, column + count);
+            at += count;
+            column += count;
             if column == self.row {
                 column = 0;
                 for ((length, strides), index) in self.axes().zip(&mut indices) {
                     let next = if *index + 1 == length { 0 } else { *index + 1 };
-                    advance(&mut lanes, strides, next.wrapping_sub(std::mem::replace(index, next)));
+                    advance(&mut operands, strides, next.wrapping_sub(std::mem::replace(index, next)));
                     if next > 0 {
                         break;
                     }
@@ -198,10 +205,10 @@ impl<'k> ElementwiseLoop<'k> {
         Ok(())
     }
 
-    /// As [`ElementwiseLoop::run`], in tasks that start at multiples of `unit`.
+    /// Does what [`ElementwiseLoop::run`] does, in parallel tasks that start at multiples of `unit`.
     ///
     /// # Safety
-    /// Runs of `unit` positions write different elements, and the buffer has room for all.
+    /// As for [`ElementwiseLoop::run`]. In addition, different runs of `unit` positions write different elements.
     unsafe fn share(
         &self,
         context: &mut Context<'_>,
@@ -213,15 +220,15 @@ impl<'k> ElementwiseLoop<'k> {
         context.share(positions.len().div_ceil(each), |context, task| {
             let first = positions.start + task * each;
             let buffer = buffer.map(|buffer| buffer + task * each * self.item_size());
-            // SAFETY: as the caller promises.
+            // SAFETY: guaranteed by the caller.
             unsafe { self.run(context, first..positions.end.min(first + each), buffer) }
         })
     }
 }
 
-fn advance(lanes: &mut [Lane], strides: &[usize], steps: usize) {
-    for (lane, stride) in lanes.iter_mut().zip(strides) {
-        lane[0] = lane[0].wrapping_add(steps.wrapping_mul(*stride));
+fn advance(operands: &mut [Operand], strides: &[usize], steps: usize) {
+    for (operand, stride) in operands.iter_mut().zip(strides) {
+        operand[0] = operand[0].wrapping_add(steps.wrapping_mul(*stride));
     }
 }
 
@@ -236,7 +243,7 @@ unsafe fn sweep(
     scalars: *mut u8,
     weight: i64,
 ) -> Result<()> {
-    // SAFETY: the `expand` pass wrote the table.
+    // SAFETY: guaranteed by the caller.
     let (destination, sources) = unsafe { views(table) };
     let mut copies = Vec::new();
     let mut unaliased = SmallVec::<[View<'_>; 8]>::new();
@@ -255,14 +262,15 @@ unsafe fn sweep(
     // SAFETY: no source overlaps the destination in part, and the runs are independent.
     unsafe {
         match (elementwise.tasks(count) > 1).then(|| elementwise.independent_run()).flatten() {
-            // Whole cache lines, so that two threads seldom write to one.
+            // Tasks get whole cache lines, so that two threads rarely write to the same one.
             Some(run) => elementwise.share(context, 0..count, if run == 1 { 64 } else { run }, None),
             None => elementwise.run(context, 0..count, None),
         }
     }
 }
 
-/// Computes the values a batch at a time, and has the kernel `folding` take each batch into the value at `total`.
+/// Reduces an array expression. It computes the values a batch at a time, and the kernel `folding` folds each batch
+/// into the value at `total`.
 ///
 /// # Safety
 /// The arguments are what the `expand` pass writes for this kernel: the table describes live arrays.
@@ -276,18 +284,18 @@ unsafe fn sweep_ahead(
     total: *mut u8,
 ) -> Result<()> {
     const BATCH: usize = 1 << 17;
-    // SAFETY: the `expand` pass wrote the table.
+    // SAFETY: guaranteed by the caller.
     let elementwise = unsafe { ElementwiseLoop::read(kernel, table, scalars, weight) };
     let count = elementwise.count();
     let size = elementwise.item_size();
     let mut memory = SmallVec::<[MaybeUninit<u128>; 256]>::with_capacity((count.min(BATCH) * size).div_ceil(16));
     let buffer = memory.as_mut_ptr().expose_provenance();
-    let lanes: [Lane; 2] = [[total.expose_provenance(), 0, 0], [buffer, size, size]];
+    let operands: [Operand; 2] = [[total.expose_provenance(), 0, 0], [buffer, size, size]];
     (0..count).step_by(BATCH).map(|first| first..count.min(first + BATCH)).try_for_each(|batch| {
-        // SAFETY: the buffer has room for a batch, and then holds it.
+        // SAFETY: the buffer has room for a batch, and holds that batch when `folding` reads it.
         unsafe {
             elementwise.share(context, batch.clone(), 64, Some(buffer))?;
-            folding.call(context, 0, [batch.len(), lanes.as_ptr().expose_provenance(), 0])
+            folding.call(context, 0, [batch.len(), operands.as_ptr().expose_provenance(), 0])
         }
     })
 }

@@ -16,7 +16,7 @@ routines! {
     unsafe [array_to_str(context, data, kind, ndim, extents, as_repr)]
 }
 
-/// `name` is a keyword of `np.set_printoptions`.
+/// Sets the option that `np.set_printoptions` calls `name`.
 fn set_print_option(context: &mut Context<'_>, name: Str<'_>, value: i64) -> Result<()> {
     let options = &mut context.state.print_options;
     let count = value.max(0) as usize;
@@ -44,8 +44,8 @@ fn print_option(context: &mut Context<'_>, name: Str<'_>) -> Result<i64> {
     } as i64)
 }
 
-/// `kind` is a `Scalar`'s number, or 100 for `complex64` and 101 for `complex128`. At `extents` are the sizes and
-/// then the strides in bytes.
+/// Formats an array. `kind` is a `Scalar`'s number, or 100 for `complex64` and 101 for `complex128`. `extents` holds
+/// the shape, and then the strides in bytes.
 ///
 /// # Safety
 /// `extents` points to `2 * ndim` integers, which describe live elements of that kind at `data`.
@@ -60,7 +60,7 @@ unsafe fn array_to_str(
     let options = &context.state.print_options;
     let dtype = Dtype::from_kind(kind);
     let ndim = ndim as usize;
-    // SAFETY: the prelude passes `2 * ndim` integers.
+    // SAFETY: guaranteed by the caller.
     let extent = |index| unsafe { extents.cast::<i64>().add(index).read() };
     let shape: Vec<usize> = (0..ndim).map(|axis| extent(axis) as usize).collect();
     let size = shape.iter().fold(1usize, |size, &length| size.saturating_mul(length));
@@ -68,7 +68,7 @@ unsafe fn array_to_str(
 
     let mut offsets = if size == 0 { Vec::new() } else { vec![0] };
     for (axis, &length) in shape.iter().enumerate() {
-        /// For an element's offset, its value and its text.
+        /// An estimate of the memory for one element's offset, value and text.
         const BYTES_EACH: usize = 200;
         let stride = extent(ndim + axis);
         let count = edge.map_or(length, |edge| length.min(2 * edge));
@@ -82,7 +82,7 @@ unsafe fn array_to_str(
         return Ok(dtype.scalar_text(elements[0]));
     }
 
-    // Writing an element takes as long as some hundreds of operations.
+    // Formatting an element takes as long as some hundreds of arithmetic operations.
     let options = options.clone();
     context.run_interruptibly(elements.len().saturating_mul(200), move || {
         Ok(array_text(dtype, &elements, &shape, &options, as_repr))
@@ -141,7 +141,7 @@ impl Writer {
         self.text += &" ".repeat(indent);
     }
 
-    /// Each level of nesting keeps a column free for its closing bracket.
+    /// Writes an array or a subarray in brackets. Each level of nesting keeps one column free for its closing bracket.
     fn block(&mut self, shape: &[usize], indent: usize, width: usize) {
         let Some((&length, inner)) = shape.split_first() else { return self.text.extend(self.words.next()) };
         self.text.push('[');

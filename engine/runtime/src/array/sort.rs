@@ -17,27 +17,28 @@ routines! {
 /// # Safety
 /// `count` keys are at `keys`, and nothing else uses them meanwhile.
 unsafe fn rows<'k>(keys: *mut u8, count: i64, length: i64) -> impl Iterator<Item = &'k mut [u64]> {
-    // SAFETY: as the caller promises.
+    // SAFETY: guaranteed by the caller.
     unsafe { std::slice::from_raw_parts_mut(keys.cast(), count as usize) }.chunks_mut(length.max(1) as usize)
 }
 
-/// The distinct positions in a row that have to be right, in order. It is empty if all do.
+/// The distinct ranks at which each row has to be partitioned, in ascending order. It is empty if rows are to be fully
+/// sorted.
 ///
 /// # Safety
-/// `count` of them are at `ranks`, unless that is 0.
+/// `ranks` points to `count` integers, unless `count` is 0.
 unsafe fn wanted_ranks(ranks: *mut u8, count: i64, length: i64) -> Vec<usize> {
-    /// Past these, sorting is as quick. NumPy leaves short rows sorted too.
+    /// With more ranks, sorting is as quick as partitioning. Short rows are sorted because NumPy sorts them too.
     const MAX_RANKS: i64 = 32;
     const SHORT_ROW: i64 = 256;
     if !(1..=MAX_RANKS).contains(&count) || length <= SHORT_ROW {
         return Vec::new();
     }
-    // SAFETY: as the caller promises.
+    // SAFETY: guaranteed by the caller.
     let ranks: &[i64] = unsafe { std::slice::from_raw_parts(ranks.cast(), count as usize) };
     BTreeSet::from_iter(ranks.iter().map(|rank| rank.rem_euclid(length) as usize)).into_iter().collect()
 }
 
-/// Sorts each row of this length, or if there are ranks, at least partitions it at each.
+/// Sorts each row of `length` keys. If there are ranks, a row may only be partitioned at each of them.
 ///
 /// # Safety
 /// `keys` points to `count` keys that nothing else uses, and `at` to `ranks` integers.
@@ -49,12 +50,14 @@ unsafe fn sort_keys(
     at: *mut u8,
     ranks: i64,
 ) -> Result<()> {
-    // SAFETY: the prelude passes dense arrays, of which the first is its own.
-    let (mut rows, ranks) = unsafe { (rows(keys, count, length), wanted_ranks(at, ranks, length)) };
+    // SAFETY: guaranteed by the caller.
+    let ranks = unsafe { wanted_ranks(at, ranks, length) };
+    // SAFETY: guaranteed by the caller.
+    let mut rows = unsafe { rows(keys, count, length) };
     rows.try_for_each(|row| arrange(context, row, &ranks))
 }
 
-/// Replaces each row by the indices that would so arrange it. Equal keys keep their order.
+/// Replaces each row of keys by the indices that would sort or partition it. Equal keys keep their order.
 ///
 /// # Safety
 /// `keys` points to `count` keys that nothing else uses, and `at` to `ranks` integers.
@@ -68,9 +71,10 @@ unsafe fn order_keys(
 ) -> Result<()> {
     memory::require_for::<u128>(length.min(count) as usize)?;
     let mut pairs = Vec::<u128>::new();
-    // SAFETY: the prelude passes dense arrays, of which the first is its own.
-    let (rows, ranks) = unsafe { (rows(keys, count, length), wanted_ranks(at, ranks, length)) };
-    for row in rows {
+    // SAFETY: guaranteed by the caller.
+    let ranks = unsafe { wanted_ranks(at, ranks, length) };
+    // SAFETY: guaranteed by the caller.
+    for row in unsafe { rows(keys, count, length) } {
         pairs.extend(row.iter().zip(0..).map(|(&key, index)| u128::from(key) << 64 | index));
         arrange(context, &mut pairs, &ranks)?;
         for (key, pair) in row.iter_mut().zip(pairs.drain(..)) {
@@ -84,7 +88,7 @@ fn arrange<T: Ord + Send>(context: &mut Context<'_>, items: &mut [T], ranks: &[u
     if ranks.is_empty() { sort(context, items) } else { partition(context, items, 0, ranks) }
 }
 
-/// The items are those from rank `first` on.
+/// Partitions `items` at each rank. The first item has rank `first`.
 fn partition<T: Ord>(context: &Context<'_>, items: &mut [T], first: usize, ranks: &[usize]) -> Result<()> {
     let (lower, [rank, higher @ ..]) = ranks.split_at(ranks.len() / 2) else { return Ok(()) };
     context.select(items, rank - first)?;
@@ -94,7 +98,8 @@ fn partition<T: Ord>(context: &Context<'_>, items: &mut [T], first: usize, ranks
 
 /// Halves the items around their medians until each thread has a part, and then sorts the parts.
 fn sort<T: Ord + Send>(context: &mut Context<'_>, items: &mut [T]) -> Result<()> {
-    /// Fewer are sorted before another thread has woken, and more keep an interrupt waiting.
+    /// The bounds on a part's length. A shorter part is sorted before another thread has woken, and a longer one delays
+    /// an interrupt.
     const MIN_PART: usize = 1 << 14;
     const MAX_PART: usize = 1 << 21;
     if items.len() <= MIN_PART {

@@ -1,7 +1,7 @@
 //! Pairwise sums of the floats that a kernel computes, rounded exactly as NumPy's are.
 //!
-//! The tree of additions depends on the number of terms alone. So the terms are computed for one small subtree at a
-//! time and never stored whole, and threads that take a subtree each get the same sum as one.
+//! The tree of additions depends only on the number of terms. So the terms are computed one small subtree at a time and
+//! never stored whole, and threads that take a subtree each get the same sum as a single thread.
 
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -18,24 +18,25 @@ routines! {
     unsafe [sweep_sum(context, kernel, table, scalars, weight, request)]
 }
 
-/// The floats that are held at once.
+/// The most floats that are computed and held at once.
 const CAPACITY: usize = 1024;
 /// Up to this many floats are added without halving, in [`LANES`] interleaved sums.
 const BLOCK: usize = 128;
 const LANES: usize = 8;
-/// Asking the system about fewer would take a share of the time.
+/// A sum of up to this many bytes of terms skips the check for free memory, which would take a noticeable share of its
+/// time.
 const MAX_UNCHECKED_BYTES: usize = 1 << 30;
 
-/// What compiled code passes.
+/// The parameters of a summation, as compiled code lays them out.
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct Request {
-    /// How many terms make a sum.
+struct SumRequest {
+    /// The number of terms in each sum.
     run: usize,
-    /// Where the sums go, or zero, and where the last one goes too.
+    /// The address of the array of sums, or zero if there is none. The final sum is also stored at `last`.
     totals: usize,
     last: usize,
-    /// The floats in a term.
+    /// The number of floats in a term: 1, or 2 if it is complex.
     parts: usize,
     /// Whether the kernel only copies its one array.
     is_copy: bool,
@@ -58,7 +59,7 @@ fn add<F: Float>(x: Sum<F>, y: Sum<F>) -> Sum<F> {
     [x[0] + y[0], x[1] + y[1]]
 }
 
-/// Halves the floats until no more than `most` are left, and adds up what `leaf` makes of those.
+/// Halves a range of floats until at most `most` are left, and adds up the sums that `leaf` returns for those ranges.
 fn tree<F: Float>(
     floats: Range<usize>,
     most: usize,
@@ -90,10 +91,10 @@ fn pairwise<F: Float>(terms: &[F], parts: usize) -> Sum<F> {
     sum
 }
 
-/// All ranges count floats, so a complex term counts twice.
+/// A summation in progress. Its ranges count floats, so a complex term counts twice.
 struct Summation<'k, F> {
     elementwise: ElementwiseLoop<'k>,
-    request: Request,
+    request: SumRequest,
     /// The number of floats in all the terms.
     floats: usize,
     float: PhantomData<F>,
@@ -101,13 +102,13 @@ struct Summation<'k, F> {
 
 impl<'k, F: Float> Summation<'k, F> {
     /// # Safety
-    /// The loop can be run, its terms consist of `request.parts` floats of type `F`, and the request's addresses have room
-    /// for the sums.
-    unsafe fn new(elementwise: ElementwiseLoop<'k>, request: Request) -> Self {
+    /// The loop can be run, its terms consist of `request.parts` floats of type `F`, and the request's addresses have
+    /// room for the sums.
+    unsafe fn new(elementwise: ElementwiseLoop<'k>, request: SumRequest) -> Self {
         Summation { floats: elementwise.count() * request.parts, elementwise, request, float: PhantomData }
     }
 
-    /// Shows `read` no more than [`CAPACITY`] floats.
+    /// Computes a range of at most [`CAPACITY`] floats, and passes them to `read`.
     fn with_terms<T>(
         &self,
         context: &mut Context<'_>,
@@ -155,7 +156,7 @@ impl<'k, F: Float> Summation<'k, F> {
     /// # Safety
     /// `run` is in range, and no other thread stores the same run.
     unsafe fn deliver(&self, run: usize, is_last: bool, sum: Sum<F>) {
-        let Request { totals, last, parts, .. } = self.request;
+        let SumRequest { totals, last, parts, .. } = self.request;
         let sum = add([F::from(0.0); 2], sum);
         let places = [(totals != 0).then(|| totals + run * parts * size_of::<F>()), is_last.then_some(last)];
         for place in places.into_iter().flatten() {
@@ -166,7 +167,7 @@ impl<'k, F: Float> Summation<'k, F> {
 
     fn all(&self, context: &mut Context<'_>) -> Result<()> {
         let count = self.elementwise.count();
-        let Request { run, parts, .. } = self.request;
+        let SumRequest { run, parts, .. } = self.request;
         let tasks = self.elementwise.tasks(count);
         let length = run * parts;
         if count == 0 {
@@ -201,7 +202,7 @@ impl<'k, F: Float> Summation<'k, F> {
 }
 
 /// # Safety
-/// The arguments are what the `expand` pass writes for this kernel, and `request` points to a [`Request`].
+/// The arguments are what the `expand` pass writes for this kernel, and `request` points to a [`SumRequest`].
 unsafe fn sweep_sum(
     context: &mut Context<'_>,
     kernel: FunctionSlot<'_>,
@@ -210,10 +211,12 @@ unsafe fn sweep_sum(
     weight: i64,
     request: *mut u8,
 ) -> Result<()> {
-    // SAFETY: the `expand` pass wrote the table and the request.
-    let (elementwise, request) =
-        unsafe { (ElementwiseLoop::read(kernel, table, scalars, weight), request.cast::<Request>().read()) };
-    // NumPy would have stored the terms. Where it could not, summing them would take hours in place of its error.
+    // SAFETY: guaranteed by the caller.
+    let elementwise = unsafe { ElementwiseLoop::read(kernel, table, scalars, weight) };
+    // SAFETY: guaranteed by the caller.
+    let request = unsafe { request.cast::<SumRequest>().read() };
+    // NumPy would store all the terms, and raise `MemoryError` if they did not fit. Without this check, such a sum
+    // would run for hours instead.
     let bytes = elementwise.count().saturating_mul(elementwise.item_size());
     if !request.is_copy && bytes > MAX_UNCHECKED_BYTES {
         crate::memory::require(bytes)?;

@@ -33,7 +33,7 @@ pub(super) struct View<'t> {
 /// # Safety
 /// Such a table is at `table` for as long as the views are used.
 pub(super) unsafe fn views<'t>(table: *mut u8) -> (View<'t>, impl Iterator<Item = View<'t>>) {
-    // SAFETY: as the caller promises.
+    // SAFETY: guaranteed by the caller.
     let (shape, rest) = unsafe {
         let [ndim, count] = table.cast::<[usize; 2]>().read();
         std::slice::from_raw_parts(table.cast::<i64>().add(2), ndim + count * (2 + ndim)).split_at(ndim)
@@ -48,7 +48,7 @@ pub(super) unsafe fn views<'t>(table: *mut u8) -> (View<'t>, impl Iterator<Item 
 }
 
 impl<'t> View<'t> {
-    /// The addresses from its lowest byte to its highest.
+    /// The range of addresses from the view's lowest byte to its highest.
     fn extent(self) -> Range<i64> {
         let reaches = self.shape.iter().zip(self.strides).map(|(length, stride)| (length - 1) * stride);
         let start = self.data as i64;
@@ -60,7 +60,7 @@ impl<'t> View<'t> {
         self.data == other.data && self.item_size == other.item_size && self.strides == other.strides
     }
 
-    /// Whether writing its elements one by one may change an element of `other` that has yet to be read.
+    /// Whether writing this view's elements one by one may change an element of `other` that has yet to be read.
     pub fn clashes_with(self, other: View<'_>) -> bool {
         let mine = self.extent();
         let theirs = other.extent();
@@ -72,7 +72,7 @@ impl<'t> View<'t> {
         View { data, shape: &self.shape[1..], strides: &self.strides[1..], ..self }
     }
 
-    /// Its size in bytes, if it lies in C order without gaps.
+    /// The view's size in bytes, if it is contiguous in C order.
     fn dense_size(self) -> Option<usize> {
         let mut axes = self.shape.iter().zip(self.strides).rev();
         axes.try_fold(self.item_size, |size, (&length, &stride)| {
@@ -113,7 +113,7 @@ impl<'t> View<'t> {
     }
 }
 
-/// A dense copy of a view. An axis along which the view repeats itself does so in the copy too.
+/// A contiguous copy of a view. A broadcast axis, whose stride is zero, stays broadcast in the copy.
 pub(super) struct Staging<'t> {
     memory: SmallVec<[MaybeUninit<u128>; 8]>,
     strides: SmallVec<[i64; 4]>,
@@ -127,7 +127,8 @@ impl<'t> Staging<'t> {
         let mut strides = SmallVec::from_slice(source.strides);
         let mut size = source.item_size as i64;
         for (stride, length) in strides.iter_mut().zip(source.shape).rev().filter(|(stride, _)| **stride != 0) {
-            (*stride, size) = (size, size * length);
+            *stride = size;
+            size *= length;
         }
         crate::memory::require(size as usize)?;
         let memory = SmallVec::with_capacity((size as usize).div_ceil(size_of::<u128>()));
@@ -143,13 +144,13 @@ impl<'t> Staging<'t> {
     }
 }
 
-/// Gives the table's first view, which is dense, the order of axes that NumPy would take from the others. An axis moves
-/// inwards only if all the views that step along both agree. Returns the address of its new strides.
+/// Reorders the strides of the table's first view, which is contiguous, as NumPy would to follow the other views. An
+/// axis moves inwards only if all the views that step along both axes agree. Returns the address of the new strides.
 ///
 /// # Safety
 /// `table` is a writable table of views, as [`views`] reads it.
 unsafe fn follow_strides(table: *mut u8) -> *mut u8 {
-    // SAFETY: the `expand` pass wrote the table.
+    // SAFETY: guaranteed by the caller.
     let (result, operands) = unsafe { views(table) };
     let operands: Vec<View<'_>> = operands.collect();
     let shape = result.shape;
@@ -167,7 +168,8 @@ unsafe fn follow_strides(table: *mut u8) -> *mut u8 {
     let mut strides = vec![0; shape.len()];
     let mut size = result.item_size as i64;
     for axis in innermost_first {
-        (strides[axis], size) = (size, size * shape[axis]);
+        strides[axis] = size;
+        size *= shape[axis];
     }
     let place = table.cast::<i64>().wrapping_add(2 + strides.len() + 2);
     // SAFETY: the first view's strides are there, and the views are no longer used.
@@ -180,14 +182,14 @@ unsafe fn follow_strides(table: *mut u8) -> *mut u8 {
 /// # Safety
 /// `table` describes two live arrays of one shape and item size, as [`views`] reads it.
 unsafe fn copy_view(_: &mut Context<'_>, table: *mut u8) -> Result<()> {
-    // SAFETY: the `expand` pass wrote the table.
+    // SAFETY: guaranteed by the caller.
     let (destination, mut sources) = unsafe { views(table) };
     let source = sources.next().expect("the table has two views");
     if destination.is_same(source) || destination.shape.contains(&0) {
         return Ok(());
     }
     if !destination.clashes_with(source) || destination.dense_size().and(source.dense_size()).is_some() {
-        // SAFETY: just checked.
+        // SAFETY: the views do not clash, or are both contiguous.
         unsafe { destination.copy_from(source) };
         return Ok(());
     }
@@ -198,13 +200,13 @@ unsafe fn copy_view(_: &mut Context<'_>, table: *mut u8) -> Result<()> {
     Ok(())
 }
 
-/// At `lengths` is an integer for each `{}` of the message.
+/// Raises a `ValueError`. Each `{}` in the message is replaced by the next integer at `lengths`.
 ///
 /// # Safety
 /// `lengths` points to that many integers.
 unsafe fn raise_shape_error(_: &mut Context<'_>, message: Str<'_>, lengths: *mut u8) -> Result<()> {
     let message = message.to_str();
-    // SAFETY: as the compiler promises.
+    // SAFETY: guaranteed by the caller.
     let lengths = unsafe { std::slice::from_raw_parts(lengths.cast::<i64>(), message.matches("{}").count()) };
     let text = lengths.iter().fold(message.to_string(), |text, length| text.replacen("{}", &length.to_string(), 1));
     fail(ErrorKind::ValueError, text)

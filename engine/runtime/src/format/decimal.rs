@@ -1,4 +1,4 @@
-//! The decimal digits of floats. Signs are the caller's concern.
+//! The decimal digits of floats. The callers handle signs.
 
 use std::fmt::LowerExp;
 use std::str::FromStr;
@@ -34,7 +34,7 @@ impl Decimal {
         if nearest.parse().ok() == Some(x) { Decimal::parse(&nearest) } else { shortest }
     }
 
-    /// Rounded to one digit and `decimals` more.
+    /// Rounds `x` to one leading digit and `decimals` more.
     pub fn rounded(x: f64, decimals: usize) -> Decimal {
         let mut decimal = Decimal::parse(&format!("{x:.*e}", decimals.min(MAX_DIGITS)));
         decimal.digits += &"0".repeat(decimals.saturating_sub(MAX_DIGITS));
@@ -61,7 +61,7 @@ impl Decimal {
     }
 }
 
-/// A magnitude as it will be written.
+/// A magnitude, split into the parts in which it is written.
 pub(crate) struct Parts {
     pub whole: String,
     pub fraction: String,
@@ -69,7 +69,7 @@ pub(crate) struct Parts {
 }
 
 impl Parts {
-    /// Rounded to `decimals` digits after the point.
+    /// Rounds `x` to `decimals` digits after the point.
     pub fn fixed(x: f64, decimals: usize) -> Parts {
         let text = format!("{:.*}", decimals.min(MAX_DIGITS), x.abs());
         let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
@@ -77,7 +77,7 @@ impl Parts {
         Parts { whole: whole.into(), fraction, exponent: None }
     }
 
-    /// With `.0` if it would otherwise look like an integer.
+    /// Adds `.0` if the number would otherwise look like an integer.
     pub fn with_point_zero(mut self) -> Parts {
         if self.fraction.is_empty() && self.exponent.is_none() {
             self.fraction.push('0');
@@ -85,7 +85,7 @@ impl Parts {
         self
     }
 
-    /// What follows the whole part.
+    /// The text after the whole part: the point, the fraction and the exponent.
     pub fn tail(&self, always_point: bool) -> String {
         let point = if always_point || !self.fraction.is_empty() { "." } else { "" };
         let exponent = self.exponent.map(|exponent| format!("e{exponent:+03}")).unwrap_or_default();

@@ -26,7 +26,7 @@ routines![
     format_str,
 ];
 
-/// From here on NumPy writes a `float32` with an exponent.
+/// The magnitude from which NumPy writes a `float32` with an exponent.
 pub(crate) const FLOAT32_POSITIONAL_LIMIT: f64 = 1e6;
 
 /// What `str` gives for the scalar with these bits.
@@ -144,7 +144,7 @@ fn float(x: f64, spec: &Spec) -> Result<NewStr> {
     spec.pad_number(spec.sign(is_negative), &digits, &(tail + unit))
 }
 
-/// Whether it takes a minus sign, the digits before the point, and the rest.
+/// Formats a float into three pieces: whether it has a minus sign, the digits before the point, and the rest.
 fn float_pieces(x: f64, spec: &Spec, point_zero: bool) -> Result<(bool, String, String)> {
     let precision = spec.precision.unwrap_or(6);
     if precision > i32::MAX as usize {

@@ -106,7 +106,7 @@ impl Spec {
         NewStr::padded(codes, self.fill, left, spare - left)
     }
 
-    /// Lays out a sign and prefix, the digits that may be grouped, and the rest.
+    /// Pads a number to the width. `head` is its sign and prefix, `digits` may be grouped, and `tail` is the rest.
     pub fn pad_number(&self, head: &str, digits: &str, tail: &str) -> Result<NewStr> {
         crate::memory::require_for::<char>(self.width)?;
         let room = if self.align == '=' { self.width.saturating_sub(head.len() + tail.len()) } else { 0 };
@@ -115,7 +115,8 @@ impl Spec {
         self.pad(head.bytes().map(u32::from).chain(padding).chain(body.bytes().chain(tail.bytes()).map(u32::from)))
     }
 
-    /// Adds separators, and leading zeros up to `width`, since those are grouped too.
+    /// Inserts separators between groups of digits. It also adds leading zeros up to `width`, since those are grouped
+    /// too.
     pub fn group(&self, digits: &str, width: usize) -> String {
         let Some(separator) = self.grouping.filter(|_| !digits.is_empty()) else { return digits.into() };
         let size = if matches!(self.kind, Some('b' | 'o' | 'x' | 'X')) { 4 } else { 3 };

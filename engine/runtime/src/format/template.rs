@@ -1,7 +1,7 @@
 //! Parses the templates of `str.format` and `%`.
 //!
-//! Either becomes a buffer of strings. Each field takes four: the text before it, the name of its argument, its
-//! conversion, and its format spec. The text after the last field ends the buffer.
+//! A template becomes a buffer of strings, four for each field: the text before the field, the name of its argument,
+//! its conversion, and its format spec. The text after the last field ends the buffer.
 
 use jitpad_ir::ErrorKind;
 
@@ -80,7 +80,8 @@ fn braces(mut rest: &str, numbering: &mut Numbering) -> Result<Vec<String>> {
     Ok(pieces)
 }
 
-/// A spec with a number in each field of its own, so that it can be filled in apart from its template.
+/// Gives each nested field of a format spec an explicit number, so that the spec can be filled in apart from its
+/// template.
 fn numbered(spec: &str, numbering: &mut Numbering) -> Result<String> {
     let field = |pieces: &[String]| match pieces {
         [text, name, _, spec] => format!("{text}{{{name}:{spec}}}"),
@@ -89,7 +90,8 @@ fn numbered(spec: &str, numbering: &mut Numbering) -> Result<String> {
     Ok(if spec.contains('{') { braces(spec, numbering)?.chunks(4).map(field).collect() } else { spec.into() })
 }
 
-/// A field's conversion is the letter that ends it, and its name is empty unless it has a key in brackets.
+/// Parses a `%` template. A field's conversion is the letter that ends it, and its name is the key in parentheses, if
+/// it has one.
 fn percent_template(_: &mut Context<'_>, template: Str<'_>) -> Result<Owned> {
     let template = template.to_str();
     let mut pieces = Vec::new();
@@ -116,7 +118,7 @@ fn percent_template(_: &mut Context<'_>, template: Str<'_>) -> Result<Owned> {
     buffer_of(pieces.iter().map(|piece| NewStr::from_text(piece)))
 }
 
-/// The format spec that means what a `%` field's flags, width and precision do.
+/// Translates a `%` field's flags, width and precision into the equivalent format spec.
 fn percent_spec(options: &str, kind: char) -> Result<String> {
     let (flags, sizes) = options.split_at(options.find(|c| !"#0-+ ".contains(c)).unwrap_or(options.len()));
     let is_text = "srac".contains(kind);

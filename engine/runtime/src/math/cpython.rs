@@ -70,7 +70,7 @@ fn pow_mod(_: &mut Context<'_>, base: i64, exponent: i64, modulus: i64) -> Resul
     Ok(if modulus < 0 && power != 0 { power - size } else { power } as i64)
 }
 
-/// By the extended Euclidean algorithm.
+/// The modular inverse of `n`, if it has one, by the extended Euclidean algorithm.
 fn inverse(n: i128, modulus: i128) -> Option<i128> {
     let mut a = n;
     let mut b = modulus;
@@ -85,7 +85,7 @@ fn inverse(n: i128, modulus: i128) -> Option<i128> {
 /// # Safety
 /// The buffer starts with `count` floats.
 unsafe fn math_fsum(_: &mut Context<'_>, buffer: Object<'_>, count: i64) -> Result<f64> {
-    // SAFETY: the prelude passes a buffer of at least `count` floats.
+    // SAFETY: guaranteed by the caller.
     exact_sum(unsafe { std::slice::from_raw_parts(buffer.data().cast(), count as usize) })
 }
 
@@ -94,7 +94,8 @@ fn square(x: f64) -> [f64; 2] {
     [x * x, x.mul_add(x, -(x * x))]
 }
 
-/// The C library's may be off in the last place, where CPython's is not.
+/// Computes `math.hypot`. The C library's result may be off in the last place, where CPython's is not, so it is
+/// corrected.
 fn math_hypot(x: f64, y: f64) -> f64 {
     let root = x.hypot(y);
     if !(1e-140..1e140).contains(&root) {
@@ -158,7 +159,7 @@ fn exact_sum(terms: &[f64]) -> Result<f64> {
     {
         (sum, error) = if sum == 0.0 { (partial, 0.0) } else { two_sum(sum, partial) };
     }
-    // What looked like a tie is none if the next partial sum lies on the error's side.
+    // An apparent tie is broken towards the error if the next partial sum has the error's sign.
     let leans = partials.last().is_some_and(|&next| (next < 0.0) == (error < 0.0));
     Ok(if leans && sum + 2.0 * error - sum == 2.0 * error { sum + 2.0 * error } else { sum })
 }
@@ -220,7 +221,7 @@ fn sin_pi(x: f64) -> f64 {
     }
 }
 
-/// Not finite where Python raises.
+/// Computes `math.gamma`. The result is not finite where Python raises an error.
 fn math_gamma(x: f64) -> f64 {
     let size = x.abs();
     let is_integer = x == x.floor();
@@ -235,7 +236,7 @@ fn math_gamma(x: f64) -> f64 {
     let shift = G - 0.5;
     let y = size + shift;
     let correction = if size > shift { y - size - shift } else { y - shift - size } * G / y;
-    // A large power is applied in two halves, lest it overflow.
+    // A large power is applied in two halves, so that it does not overflow.
     let powers = if size < 140.0 { [y.powf(size - 0.5), 1.0] } else { [y.powf(size / 2.0 - 0.25); 2] };
     if x < 0.0 {
         let scale = -PI / sin_pi(size) / size * y.exp() / lanczos_sum(size);
@@ -246,7 +247,7 @@ fn math_gamma(x: f64) -> f64 {
     }
 }
 
-/// Infinite where Python raises.
+/// Computes `math.lgamma`. The result is infinite where Python raises an error.
 fn math_lgamma(x: f64) -> f64 {
     const LN_PI: f64 = 1.1447298858494002;
     let size = x.abs();

@@ -1,5 +1,5 @@
-//! The C library's math, which is what CPython calls. Each function has an `f` twin for `float32`, and libdevice has
-//! both under the prefix `__nv_`.
+//! Binds the C library's math functions, which CPython calls too. Each has a `float32` version with the suffix `f`, and
+//! libdevice has both with the prefix `__nv_`.
 
 use crate::binding::{Abi, Binding, Signature};
 

@@ -1,7 +1,7 @@
 //! Decides, just before a `prange` loop runs, whether one iteration could touch what another writes.
 //!
-//! The compiler describes each access to an array that the iterations share. Here the strides, lengths and bounds are plain
-//! numbers, and aliases are visible, so no symbolic reasoning is needed.
+//! The compiler describes each access to an array that the iterations share. Here the strides, lengths and bounds are
+//! plain numbers, and aliases are visible, so no symbolic reasoning is needed.
 
 use std::ops::Range;
 
@@ -16,7 +16,8 @@ routines! {
     unsafe [are_independent(table, words, start, stop)]
 }
 
-/// In iteration `i` the index is `slope * i` plus something from `low` to `high`, if that is not negative.
+/// One axis of an access. In iteration `i` the index is `slope * i` plus something from `low` to `high`, unless that is
+/// negative and wraps around.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Axis {
@@ -27,7 +28,8 @@ struct Axis {
     high: i64,
 }
 
-/// The words are the touch, the owner, the first element's address, its size, the number of axes, and then the axes.
+/// One access to an array. In the table, its words are the [`Touch`], the owner, the first element's address, the
+/// element size, the number of axes, and then the axes.
 struct Access<'t> {
     touch: i64,
     owner: i64,
@@ -69,7 +71,7 @@ impl Access<'_> {
         self.axes.iter().map(|axis| axis.reach(iterations))
     }
 
-    /// What it touches in iteration zero, if only the chosen axes counted.
+    /// The addresses that the access touches in iteration zero, counting only the chosen axes.
     fn window(&self, iterations: &Range<i128>, is_chosen: impl Fn(&Reach) -> bool) -> Range<i128> {
         let chosen = self.reaches(iterations).filter(is_chosen);
         chosen.fold(self.base..self.base + self.size, |all, reach| all.start + reach.low..all.end + reach.high)
@@ -86,7 +88,7 @@ impl Access<'_> {
         window.start + least..window.end + most
     }
 
-    /// Whether no iteration's write meets another iteration's `other`.
+    /// Whether this write, in any iteration, stays clear of what `other` touches in every other iteration.
     ///
     /// # Safety
     /// `self.owner` is null or the address of a live object.
@@ -104,8 +106,9 @@ impl Access<'_> {
         if mine.end <= theirs.start || theirs.end <= mine.start {
             return true;
         }
-        // Each iteration must stay in its own window of `slope` bytes. Axes that step over all the windows, as the rows do
-        // when an iteration takes a column, cannot lead into another's if they keep in step with each other.
+        // Each iteration must stay in its own window of `slope` bytes. An axis may instead step over all the windows,
+        // as the rows do when each iteration takes a column. Such axes cannot lead into another iteration's window if
+        // the common divisor of their strides steps over all the windows too.
         let all_windows = slope.abs() * (iterations.end - iterations.start);
         let [mine, theirs] = [self, other].map(|access| access.window(iterations, |reach| reach.stride < all_windows));
         let outer =
@@ -126,13 +129,13 @@ fn accesses(mut words: &[i64]) -> impl Iterator<Item = Access<'_>> + Clone {
     })
 }
 
-/// The table has this many words.
+/// Whether the iterations from `start` to `stop` may run in parallel, given the table of their accesses.
 ///
 /// # Safety
 /// `table` points to `words` words that describe accesses, and the owners of the written arrays are alive.
 unsafe fn are_independent(table: *mut u8, words: i64, start: i64, stop: i64) -> bool {
     let iterations = i128::from(start)..i128::from(stop);
-    // SAFETY: the `parallelize` pass wrote the table.
+    // SAFETY: guaranteed by the caller.
     let all = accesses(unsafe { std::slice::from_raw_parts(table.cast(), words as usize) });
     let mut writes = all.clone().filter(|access| access.is(Touch::Write));
     // SAFETY: the loop's function holds a count on the owner of each array that it writes.

@@ -1,4 +1,4 @@
-//! Work for all cores: `prange` loops, large array expressions and matrix products.
+//! Runs work on all cores: `prange` loops, large array expressions and matrix products.
 
 pub(crate) mod independence;
 mod pool;
@@ -6,7 +6,7 @@ pub(crate) mod prange;
 
 use jitpad_ir::ErrorKind;
 
-pub use pool::most_threads;
+pub use pool::max_threads;
 
 use crate::binding::routines;
 use crate::error::fail;
@@ -15,8 +15,8 @@ use crate::{Context, Result};
 routines![set_num_threads];
 
 fn set_num_threads(context: &mut Context<'_>, threads: i64) -> Result<()> {
-    if !(1..=most_threads() as i64).contains(&threads) {
-        return fail(ErrorKind::ValueError, format!("The number of threads must be between 1 and {}", most_threads()));
+    if !(1..=max_threads() as i64).contains(&threads) {
+        return fail(ErrorKind::ValueError, format!("The number of threads must be between 1 and {}", max_threads()));
     }
     context.state.threads = Some(threads as usize);
     Ok(())

@@ -1,7 +1,7 @@
 //! Shares numbered tasks between the calling thread and a pool of workers.
 //!
-//! The caller starts at once and waits only for the workers that came in time. So a short job costs it one wake-up call,
-//! where a rayon scope would make it wait until a sleeping thread has answered.
+//! The caller starts at once, and waits only for the workers that joined in time. So a short job costs it just the
+//! wake-up call, where a rayon scope would make it wait until a sleeping thread has answered.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, RwLock};
@@ -11,16 +11,17 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::object::with_atomic_counts;
 use crate::panics::contain;
-use crate::{Context, Continuation, FloatFlags, Host, Result, State, Stream};
+use crate::{Context, Continuation, FloatFlags, Host, OutputStream, Result, State};
 
 const STACK_BYTES: usize = 128 << 20;
-/// The rest of a helper's stack is for the runtime and the session.
+/// The stack that compiled code may use on a worker. The rest is for the runtime and the session.
 const RECURSION_BYTES: usize = STACK_BYTES / 2;
-/// How often the caller looks whether the last task has ended before it sleeps, which costs tens of microseconds.
+/// How many times the caller checks whether the last task has ended before it sleeps. Sleeping costs tens of
+/// microseconds.
 const MAX_SPINS: usize = 4000;
 
-/// The threads that a job may have, its caller included.
-pub fn most_threads() -> usize {
+/// The most threads that a job may use, including its caller.
+pub fn max_threads() -> usize {
     static THREADS: LazyLock<usize> = LazyLock::new(|| {
         let chosen = std::env::var("NUMBA_NUM_THREADS").ok().and_then(|number| number.parse().ok());
         chosen.or_else(|| std::thread::available_parallelism().ok()).map_or(1, std::num::NonZero::get)
@@ -28,10 +29,11 @@ pub fn most_threads() -> usize {
     *THREADS
 }
 
-/// There is none if the system refuses the threads, nor in a forked child, which does not inherit them.
+/// The pool of workers. There is none if the system refuses the threads, or in a forked child, which does not inherit
+/// them.
 fn pool() -> Option<&'static ThreadPool> {
     static POOL: LazyLock<(u32, Option<ThreadPool>)> = LazyLock::new(|| {
-        let builder = ThreadPoolBuilder::new().num_threads(most_threads() - 1).stack_size(STACK_BYTES);
+        let builder = ThreadPoolBuilder::new().num_threads(max_threads() - 1).stack_size(STACK_BYTES);
         (std::process::id(), builder.thread_name(|index| format!("helper-{index}")).build().ok())
     });
     POOL.1.as_ref().filter(|_| POOL.0 == std::process::id())
@@ -40,9 +42,12 @@ fn pool() -> Option<&'static ThreadPool> {
 type Work<'w> = dyn Fn(usize) + Sync + 'w;
 
 /// Runs `work(0)` here, and `work(n)` on each of up to `workers` threads that is free before that returns.
-fn with_workers(pool: &ThreadPool, workers: usize, work: &Work<'_>) {
-    // SAFETY: a helper uses the work only under the read lock, and it is taken away under the write lock below.
-    // `work` does not unwind.
+///
+/// # Safety
+/// `work` does not unwind.
+unsafe fn with_workers(pool: &ThreadPool, workers: usize, work: &Work<'_>) {
+    // SAFETY: a worker uses the work only under the read lock, and it is withdrawn under the write lock below. `work`
+    // does not unwind.
     let unbounded = unsafe { std::mem::transmute::<&Work<'_>, &'static Work<'static>>(work) };
     let offer = Arc::new(RwLock::new(Some(unbounded)));
     for thread in 1..=workers {
@@ -62,11 +67,11 @@ fn with_workers(pool: &ThreadPool, workers: usize, work: &Work<'_>) {
 
 impl Context<'_> {
     pub(crate) fn threads(&self) -> usize {
-        self.state.threads.unwrap_or_else(most_threads)
+        self.state.threads.unwrap_or_else(max_threads)
     }
 
-    /// Runs each task once, on any thread. The error is that of the first task that fails, as if they had run in
-    /// order, though some later ones may have run too. A task may not use the session's state or ask anything of it.
+    /// Runs each task once, on any thread. The error is that of the lowest-numbered task that fails, as if they had run
+    /// in order, though some later tasks may have run too. A task must not use the session's state or make requests.
     pub(crate) fn share(
         &mut self,
         tasks: usize,
@@ -105,7 +110,8 @@ impl Context<'_> {
             }
             lock(&float_flags).push(FloatFlags::take());
         };
-        with_atomic_counts(|| with_workers(pool, workers, &work));
+        // SAFETY: `work` catches the panics of its tasks.
+        with_atomic_counts(|| unsafe { with_workers(pool, workers, &work) });
         for flags in lock(&float_flags).drain(..) {
             flags.raise();
         }
@@ -118,16 +124,16 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The session during a job. Any thread may tell it where hot code is.
+/// The host during a parallel job. Any thread may report ticks to it, and nothing else.
 struct SharedHost<'h, 'a>(Mutex<&'h mut (dyn Host + 'a)>);
 
-// SAFETY: the session's own thread is in the job too, so nothing reaches the session but through this lock, and
-// `Host::tick` may be called from any thread.
+// SAFETY: the host's own thread is in the job too, so the host is reached only through this lock, and `Host::tick` may
+// be called from any thread.
 unsafe impl Sync for SharedHost<'_, '_> {}
 
 // SAFETY: `tick` takes the lock, and passes on what the real host returns.
 unsafe impl Host for &SharedHost<'_, '_> {
-    fn write(&mut self, _: Stream, _: &str) {
+    fn write(&mut self, _: OutputStream, _: &str) {
         unreachable!("code that prints is not shared between threads")
     }
 

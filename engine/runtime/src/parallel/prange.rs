@@ -1,4 +1,4 @@
-//! Runs a `prange` loop in chunks. They depend on the range alone, so a float sum is the same on any machine.
+//! Runs a `prange` loop in chunks. The chunks depend only on the range, so a float sum is the same on any machine.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -13,7 +13,7 @@ routines! {
     unsafe [run_prange(context, body, start, stop, grain, captures, results, size)]
 }
 
-/// Where the latest code is of a compiled function of two words and an address.
+/// The slot that holds the latest code of a compiled function, whose arguments are two words and an address.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub(crate) struct FunctionSlot<'c>(&'c AtomicUsize);
@@ -29,7 +29,7 @@ impl FunctionSlot<'_> {
     /// The arguments are what the function expects, and `result` has room for its result.
     pub unsafe fn call(self, context: &mut Context<'_>, result: usize, args: [usize; 3]) -> Result<()> {
         type Code = unsafe extern "C" fn(*mut Context<'_>, usize, usize, usize, usize) -> bool;
-        // SAFETY: the slot holds such code, which lives as long as its caller's.
+        // SAFETY: the slot holds code of this signature, which lives as long as the code that passed the slot.
         let succeeded = unsafe {
             std::mem::transmute::<usize, Code>(self.0.load(Ordering::Acquire))(
                 context, result, args[0], args[1], args[2],
@@ -39,8 +39,8 @@ impl FunctionSlot<'_> {
     }
 }
 
-/// Calls `body(first, last, captures)` for chunks of at least `grain` iterations, and returns how many there were. Their
-/// results go to `results`, `size` bytes apart.
+/// Calls `body(first, last, captures)` for chunks of at least `grain` iterations, and returns how many there were.
+/// Their results go to `results`, `size` bytes apart.
 ///
 /// # Safety
 /// `body` takes these captures, its iterations are independent, and `results` has room for [`MAX_CHUNKS`] results.
@@ -62,7 +62,7 @@ unsafe fn run_prange(
     let edge = |chunk: usize| (i128::from(start) + chunk as i128 * each + spare.min(chunk as i128)) as usize;
     let [captures, results] = [captures, results].map(<*mut u8>::expose_provenance);
     context.share(chunks as usize, |context, chunk| {
-        // SAFETY: the compiler has room for the most chunks, and has shown that they are independent.
+        // SAFETY: the caller has room for a result from each chunk, and guarantees that the chunks are independent.
         unsafe { body.call(context, results + chunk * size as usize, [edge(chunk), edge(chunk + 1), captures]) }
     })?;
     Ok(chunks as i64)

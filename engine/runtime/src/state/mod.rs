@@ -16,16 +16,16 @@ use suspensions::Suspensions;
 pub struct State {
     pub(crate) print_options: PrintOptions,
     pub(crate) twisters: Vec<Option<Box<Twister>>>,
-    /// The second of a pair of normal deviates, by generator.
+    /// The second of a pair of normal deviates, keyed by the generator's number.
     pub(crate) spare_deviates: FxHashMap<i64, f64>,
     /// How many `random.Random` objects have been made.
     pub(crate) random_instances: i64,
     /// The list that is `sys.argv`, once something has asked for it.
     pub(crate) arguments: Option<crate::Owned>,
-    /// The streams of `np.random`, outside Numba and under it.
+    /// The global samplers of `np.random`: the first for code outside Numba, and the second for code under it.
     pub(crate) samplers: [Option<Sampler>; 2],
     pub(crate) suspended: Suspensions,
-    /// What `set_num_threads` chose.
+    /// The number of threads that `set_num_threads` chose.
     pub(crate) threads: Option<usize>,
     pub(crate) fft_planner: Option<Planner>,
 }
@@ -33,7 +33,7 @@ pub struct State {
 /// The number by which the prelude names the generator of the `random` module, outside Numba.
 const RANDOM_MODULE: i64 = -1;
 
-/// These let a host that has generators of its own hand their states to compiled code, and take them back.
+/// These methods let a host that has its own generators pass their states to compiled code, and take them back.
 impl State {
     pub fn random_module(&self) -> Option<TwisterState> {
         let spare = self.spare_deviates.get(&RANDOM_MODULE).copied().filter(|deviate| !deviate.is_nan());

@@ -9,15 +9,15 @@ use crate::Result;
 
 #[derive(Default)]
 pub(crate) struct Suspensions {
-    /// Whether the next one to be resumed is to end.
+    /// Whether the next generator to be resumed has to end instead.
     pub is_closing: bool,
-    /// The name of one that was dropped without cleaning up.
+    /// The name of a generator that was dropped without running its cleanup.
     abandoned: Option<Rc<Cell<Option<String>>>>,
 }
 
-/// What a generator holds while it waits inside a `try` or a `with`.
+/// A token that a generator holds while it is suspended inside a `try` or a `with`.
 pub(crate) struct Suspension {
-    /// Until it is resumed.
+    /// The generator's name, which is taken when the generator is resumed.
     name: Cell<Option<String>>,
     abandoned: Rc<Cell<Option<String>>>,
 }
@@ -42,7 +42,7 @@ impl Suspensions {
         Suspension { name: Some(name).into(), abandoned: self.abandoned.get_or_insert_default().clone() }
     }
 
-    /// Call it before anything can show that a cleanup has not run.
+    /// Fails if a generator has been dropped without its cleanup. Call it before anything could reveal that.
     #[inline]
     pub fn check(&self) -> Result<()> {
         let Some(name) = self.abandoned.as_ref().and_then(|name| name.take()) else { return Ok(()) };

@@ -1,4 +1,4 @@
-//! New strings from the parts of others.
+//! Builds strings from parts of other strings.
 
 use std::sync::LazyLock;
 
@@ -18,7 +18,7 @@ routines! {
 }
 
 impl NewStr {
-    /// Each part is as narrow as it can be, so the widest of them gives the width of the whole.
+    /// Concatenates strings. Each part is as narrow as it can be, so the widest of them gives the width of the result.
     pub(super) fn concat<'a>(parts: impl Iterator<Item = Str<'a>> + Clone) -> Result<NewStr> {
         let measure =
             |(length, bits): (usize, u32), part: Str<'_>| (length.saturating_add(part.len()), bits | part.bits());
@@ -36,7 +36,7 @@ impl NewStr {
         struct Immortal(Str<'static>);
         // SAFETY: neither the text nor the count of an immortal string changes.
         unsafe impl Send for Immortal {}
-        // SAFETY: likewise.
+        // SAFETY: as for `Send`.
         unsafe impl Sync for Immortal {}
         static LATIN1: LazyLock<[Immortal; 256]> = LazyLock::new(|| {
             let new = |code| NewStr::from_latin1(&[code as u8]).expect("a character fits in memory");
@@ -47,6 +47,12 @@ impl NewStr {
 }
 
 impl StrBuilder {
+    /// # Safety
+    /// Nothing else reads `text` while the builder lives, or relies on its old contents.
+    unsafe fn reopen(text: Str<'_>) -> StrBuilder {
+        StrBuilder(text.0.into())
+    }
+
     /// Copies `part` in, starting at code point `at`.
     fn place(&mut self, at: usize, part: Str<'_>) {
         let width = self.0.as_object().width();
@@ -59,7 +65,7 @@ impl StrBuilder {
 }
 
 impl Str<'_> {
-    /// The bits that a code point of this string may have.
+    /// A mask of the bits that this string's code points may have.
     pub(super) fn bits(self) -> u32 {
         if self.is_ascii() { 0x7f } else { u32::MAX >> (32 - 8 * self.0.width()) }
     }
@@ -78,7 +84,7 @@ fn str_concat(_: &mut Context<'_>, left: Str<'_>, right: Str<'_>) -> Result<NewS
     NewStr::concat([left, right].into_iter())
 }
 
-/// As `str_concat`, for a caller that owns a count on `left` and is done with its text.
+/// Concatenates as `str_concat` does, but grows `left` in place if it can.
 ///
 /// # Safety
 /// The caller owns a count on `left`, and no longer needs its old text. The `refcount` pass proves that.
@@ -88,7 +94,8 @@ unsafe fn str_append(context: &mut Context<'_>, left: Str<'_>, right: Str<'_>) -
     if left.0 == right.0 || right.bits() > left.bits() || !unsafe { left.0.lengthen(start + right.len()) } {
         return str_concat(context, left, right);
     }
-    let mut string = StrBuilder(left.0.into());
+    // SAFETY: `lengthen` has found that only the caller refers to `left`, and the caller is done with it.
+    let mut string = unsafe { StrBuilder::reopen(left) };
     string.place(start, right);
     Ok(string.finish())
 }
@@ -96,7 +103,7 @@ unsafe fn str_append(context: &mut Context<'_>, left: Str<'_>, right: Str<'_>) -
 /// # Safety
 /// The buffer starts with `count` strings.
 unsafe fn str_join(_: &mut Context<'_>, separator: Str<'_>, buffer: Object<'_>, count: i64) -> Result<NewStr> {
-    // SAFETY: the prelude passes a buffer whose first `count` elements are strings.
+    // SAFETY: guaranteed by the caller.
     let items = unsafe { std::slice::from_raw_parts(buffer.data().cast::<Str<'_>>(), count as usize) };
     NewStr::concat(items.iter().flat_map(|&item| [separator, item]).skip(1))
 }
@@ -116,7 +123,7 @@ fn str_repeat(_: &mut Context<'_>, text: Str<'_>, count: i64) -> Result<NewStr> 
     Ok(string.finish())
 }
 
-/// The `count` characters from `start` on, `step` apart. They are all in range.
+/// Returns `count` characters, starting at `start` and `step` apart. The caller has checked that they are in range.
 fn str_slice(_: &mut Context<'_>, text: Str<'_>, start: i64, count: i64, step: i64) -> Result<NewStr> {
     match (count, step) {
         (..=0, _) => text.substring(0..0),

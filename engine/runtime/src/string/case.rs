@@ -36,7 +36,7 @@ enum Case {
     Same,
 }
 
-/// One character may become up to three.
+/// Changes the case of one character, which may become up to three.
 fn convert(code: u32, case: Case) -> impl Iterator<Item = u32> + Clone {
     let mapped = match (char::from_u32(code), case) {
         (Some(c), Case::Lower) => [to_lowercase(c)[0], to_lowercase(c)[1], 0],
@@ -97,7 +97,7 @@ fn str_casefold(_: &mut Context<'_>, text: Str<'_>) -> Result<NewStr> {
     NewStr::from_code_points(text.code_points().flat_map(down).flat_map(up).flat_map(down))
 }
 
-/// Methods that hold for a string of one character or more, if each is in some class.
+/// Defines the methods that are true if a string is not empty and all of its characters are in some class.
 macro_rules! classes {
     ($($name:ident = $class:expr;)*) => {$(
         fn $name(text: Str<'_>) -> bool {

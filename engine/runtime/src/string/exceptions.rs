@@ -1,4 +1,4 @@
-//! Where a property in Unicode 14 does not follow from a character's general category.
+//! The characters whose properties in Unicode 14 do not follow from their general category.
 
 /// Superscripts, circled digits and the like.
 #[rustfmt::skip]
@@ -43,7 +43,7 @@ pub(super) fn is_other_upper(code: u32) -> bool {
     )
 }
 
-/// Its category is wrong about whether it may start an identifier.
+/// Whether the general category gives the wrong answer on whether this character may start an identifier.
 #[rustfmt::skip]
 pub(super) fn is_odd_start(code: u32) -> bool {
     matches!(code,
@@ -52,7 +52,7 @@ pub(super) fn is_odd_start(code: u32) -> bool {
     )
 }
 
-/// Its category is wrong about whether it may continue an identifier.
+/// Whether the general category gives the wrong answer on whether this character may continue an identifier.
 #[rustfmt::skip]
 pub(super) fn is_odd_continuation(code: u32) -> bool {
     matches!(code,

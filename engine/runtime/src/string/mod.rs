@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Object, Owned, Result, Shape};
 
-/// The first is for strings that are ASCII.
+/// The shapes of ASCII, Latin-1, two-byte and four-byte strings.
 static SHAPES: [Shape; 4] = [Shape::text(1), Shape::text(1), Shape::text(2), Shape::text(4)];
 
 /// A borrowed string object, which something else keeps alive for `'a`.
@@ -36,14 +36,14 @@ static SHAPES: [Shape; 4] = [Shape::text(1), Shape::text(1), Shape::text(2), Sha
 #[repr(transparent)]
 pub struct Str<'a>(Object<'a>);
 
-/// A string that a routine has made.
+/// An owned string, as a routine returns it.
 pub(crate) struct NewStr(Owned);
 
 /// A string that nothing else refers to yet, so that its code points may still be written.
 struct StrBuilder(Owned);
 
 impl<'a> Str<'a> {
-    /// A new string object.
+    /// Allocates a string object with this text.
     pub fn allocate(text: &str) -> Result<Owned> {
         NewStr::from_text(text).map(|string| string.0)
     }
@@ -53,7 +53,7 @@ impl<'a> Str<'a> {
         object.is_text().then_some(Str(object))
     }
 
-    /// Whether it has half of a UTF-16 pair, which Python's strings may hold and Rust's may not.
+    /// Whether the string has half of a UTF-16 pair, which Python's strings may hold and Rust's may not.
     pub fn has_surrogates(&self) -> bool {
         self.0.width() > 1 && self.code_points().any(|code| char::from_u32(code).is_none())
     }
@@ -86,11 +86,11 @@ impl<'a> Str<'a> {
     }
 
     pub(crate) fn bytes(self) -> &'a [u8] {
-        // SAFETY: a string's elements are initialised, and those that it has never change.
+        // SAFETY: a string's elements are initialised, and never change once it has been built.
         unsafe { std::slice::from_raw_parts(self.0.data(), self.len() * self.0.width()) }
     }
 
-    /// Surrogates, which Python allows in a string, read as U+FFFD.
+    /// The string's characters. Surrogates, which Python allows in a string, read as U+FFFD.
     pub(crate) fn chars(&self) -> impl DoubleEndedIterator<Item = char> + Clone {
         self.code_points().map(|code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER))
     }
@@ -117,14 +117,14 @@ impl<'a> Str<'a> {
 }
 
 impl StrBuilder {
-    /// The shape is the narrowest for `bits`, which has each bit that any of the code points has.
+    /// Allocates a string of the narrowest shape that fits `bits`, which is the bitwise or of all its code points.
     fn zeroed(length: usize, bits: u32) -> Result<StrBuilder> {
         Owned::zeroed(&SHAPES[[0x7f, 0xff, 0xffff].partition_point(|&most| most < bits)], length).map(StrBuilder)
     }
 
     fn bytes_mut(&mut self) -> &mut [u8] {
         let object = self.0.as_object();
-        // SAFETY: this is the size of the elements, and only a string that nobody else has yet is written.
+        // SAFETY: this is the size of the elements, and nothing else reads a string while it is being built.
         unsafe { std::slice::from_raw_parts_mut(object.data(), object.length() * object.width()) }
     }
 
@@ -189,7 +189,7 @@ impl NewStr {
     }
 }
 
-/// Another count on the same string.
+/// Takes another count on the same string.
 impl From<Str<'_>> for NewStr {
     fn from(text: Str<'_>) -> NewStr {
         NewStr(text.0.into())

@@ -1,4 +1,4 @@
-//! Strings as literals.
+//! Formats strings as Python literals.
 
 use super::{Str, unicode};
 use crate::binding::routines;
@@ -39,7 +39,7 @@ fn str_repr(_: &mut Context<'_>, text: Str<'_>) -> Result<String> {
     Ok(text.repr())
 }
 
-/// Escapes what is not ASCII: `ascii(x)` is this of `repr(x)`.
+/// Escapes the characters that are not ASCII. `ascii(x)` is this applied to `repr(x)`.
 fn str_ascii(_: &mut Context<'_>, text: Str<'_>) -> Result<String> {
     crate::memory::require(text.len() * MAX_ESCAPE_LENGTH)?;
     Ok(text.code_points().map(|code| if code < 0x80 { char::from(code as u8).into() } else { escape(code) }).collect())

@@ -32,13 +32,15 @@ routines![
 ];
 
 impl Str<'_> {
-    /// `start` and `end` as in a slice, except that a start past the end stays there and finds nothing.
+    /// Resolves `start` and `end` as a slice does, except that a start past the end stays there, so that nothing is
+    /// found.
     fn window(self, start: i64, end: i64) -> Range<usize> {
         let position = |index: i64| if index < 0 { (index + self.len() as i64).max(0) } else { index } as usize;
         position(start)..position(end).min(self.len())
     }
 
-    /// Where `needle` first starts within the window, or with `from_right` where it last does. It takes linear time.
+    /// The index of the first occurrence of `needle` within the window, or of the last with `from_right`. It takes
+    /// linear time.
     pub(super) fn find(self, needle: Str<'_>, window: Range<usize>, from_right: bool) -> Option<usize> {
         let width = self.0.width();
         let wanted: Cow<'_, [u8]> = match needle.0.width().cmp(&width) {
@@ -53,7 +55,7 @@ impl Str<'_> {
             let bytes = self.bytes().get(rest.clone())?;
             let at =
                 rest.start + if from_right { memmem::rfind(bytes, &wanted) } else { memmem::find(bytes, &wanted) }?;
-            // The bytes may also match astride two code points.
+            // A match of bytes that starts inside a code point does not count.
             match (at % width, from_right) {
                 (0, _) => return Some(at / width),
                 (_, true) => rest.end = at + wanted.len() - 1,
@@ -62,7 +64,7 @@ impl Str<'_> {
         }
     }
 
-    /// Occurrences from the left that do not overlap.
+    /// The indices of the occurrences of `needle` that do not overlap, from the left.
     fn matches(self, needle: Str<'_>, window: Range<usize>) -> impl Iterator<Item = usize> + Clone {
         let next = move |from| self.find(needle, from..window.end, false);
         std::iter::successors(next(window.start), move |at| next(at + needle.len().max(1)))
@@ -107,7 +109,7 @@ fn str_count(text: Str<'_>, needle: Str<'_>, start: i64, end: i64) -> i64 {
     text.matches(needle, text.window(start, end)).count() as i64
 }
 
-/// A negative `limit` replaces every match.
+/// Replaces the first `limit` matches, or all of them if `limit` is negative.
 fn str_replace(_: &mut Context<'_>, text: Str<'_>, old: Str<'_>, new: Str<'_>, limit: i64) -> Result<NewStr> {
     let matches = text.matches(old, 0..text.len()).take(limit.try_into().unwrap_or(usize::MAX));
     // The stretches between matches. Each but the last is followed by `new`.
@@ -140,7 +142,7 @@ fn str_rjust(_: &mut Context<'_>, text: Str<'_>, width: i64, fill: Str<'_>) -> R
     text.pad(fill, text.spare(width), 0)
 }
 
-/// Unlike `^` in a format, this puts an odd character on the left if the width is odd.
+/// Centres a string. Unlike `^` in a format, it puts an odd fill character on the left if the width is odd.
 fn str_center(_: &mut Context<'_>, text: Str<'_>, width: i64, fill: Str<'_>) -> Result<NewStr> {
     let spare = text.spare(width);
     let left = spare / 2 + (spare & width as usize & 1);

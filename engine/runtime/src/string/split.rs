@@ -26,7 +26,7 @@ impl Str<'_> {
     }
 }
 
-/// A negative `limit` allows any number of cuts. The separator is not empty.
+/// Splits at a separator, which is not empty, at most `limit` times. A negative `limit` means no limit.
 fn str_split(_: &mut Context<'_>, text: Str<'_>, separator: Str<'_>, limit: i64, from_right: bool) -> Result<Owned> {
     let mut parts = Vec::new();
     let mut rest = 0..text.len();

@@ -25,7 +25,7 @@ pub(crate) fn is_decimal(code: u32) -> bool {
     category(code) == DecimalNumber
 }
 
-/// Every script's digits run from 0 to 9 without a gap.
+/// The value of a decimal digit of any script. It relies on each script's digits running from 0 to 9 without a gap.
 pub(crate) fn decimal_value(code: u32) -> Option<u32> {
     let position = (0..=code).rev().take_while(|&code| is_decimal(code)).count().checked_sub(1)?;
     Some(position as u32 % 10)

@@ -19,7 +19,7 @@ pub struct Command {
     pub arguments: &'static str,
     pub help: &'static str,
     pub run: fn(&mut Call<'_, '_>) -> Result,
-    /// The words that may follow it, or `None` if Python does.
+    /// Lists the words that may follow the command, for completion. Returns `None` if Python code follows it.
     pub words: fn(&mut Engine) -> Option<Vec<String>>,
 }
 
@@ -33,9 +33,9 @@ impl Command {
 pub struct Call<'a, 's> {
     pub workspace: &'a mut dyn Workspace,
     pub command: &'static Command,
-    /// What follows the command's name, up to any comment.
+    /// The words after the command's name, up to any comment.
     pub words: Vec<&'a str>,
-    /// Where all of it is, and all that follows its name.
+    /// The span of the whole command. `rest` is the range of `file` that follows the command's name.
     pub span: Span,
     pub file: FileId,
     pub rest: Range<usize>,
@@ -64,8 +64,8 @@ impl Call<'_, '_> {
         Ok(())
     }
 
-    /// Has the function that the first word names compiled for the calls that it has had, if the host has not needed to
-    /// so far. Without a word, does so for the latest calls.
+    /// Asks the host to compile the function that the first word names, for the calls that it has run without
+    /// compiling. Without a word, the host compiles the latest calls.
     pub fn compile_calls(&mut self) -> Result {
         self.workspace.compile_calls(self.words.first().copied(), self.sink)
     }

@@ -33,7 +33,7 @@ pub fn run(
     result.map_err(|error| if error.trace.is_empty() { error.at([span]) } else { error })
 }
 
-/// `head` is a line's first word, such as `:time` or `%%time`.
+/// Finds the command for a line's first word, such as `:time` or `%%time`.
 fn find_by_prefix(head: &str) -> Result<&'static Command> {
     match head.strip_prefix(':') {
         Some(name) => find(name),
@@ -56,7 +56,7 @@ pub fn worth_saving(text: &str, segment: Segment, has_finished: bool) -> Option<
     }
 }
 
-/// The words that may complete a line, if it is a command that Python does not follow.
+/// The words that may complete a line. Returns `None` unless the line is a command that takes no Python code.
 pub fn words_for(engine: &mut Engine, line: &str) -> Option<Vec<String>> {
     let Some((head, _)) = line.starts_with([':', '%']).then_some(line)?.split_once(' ') else {
         let commands = COMMANDS.iter().map(|command| format!(":{}", command.name));

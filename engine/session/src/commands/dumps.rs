@@ -43,7 +43,7 @@ fn print(call: &mut Call<'_, '_>, when: When) -> Result {
         ["changed"] => Selection::Changed,
         _ => {
             let engine = call.workspace.engine();
-            // Asking the backends for their phases makes them, which is put off as long as it can be.
+            // Listing the backends' phases creates the backends, so that is done only for a name that is not a pass.
             let mut is_known = |name: &str| {
                 engine.compiler.passes().get(name).is_ok() || engine.inspector().step_names().contains(&name)
             };

@@ -1,4 +1,4 @@
-//! Sets what a command has to say about some lines of the user's code beside those lines.
+//! Lists lines of the user's code with a command's notes beside them.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use jitpad_ir::SourceMap;
 use jitpad_jit::{Line, source_line};
 use jitpad_output::{Entry, Table, Tone};
 
-/// Up to this many lines between two that have notes are shown too.
+/// The most lines without notes that are shown between two lines that have some.
 const MAX_GAP_LINES: u32 = 12;
 
 /// A listing with an entry for each of `columns` beside each line of `notes`.

@@ -1,4 +1,4 @@
-//! `:loops`: what became of each loop and array expression of a function.
+//! `:loops`, which reports how each loop and array expression of a function was compiled.
 
 use std::collections::BTreeMap;
 
@@ -50,7 +50,7 @@ fn notes_on_loops(engine: &mut Engine, program: &Program) -> Result<BTreeMap<Lin
     let mut vectorised = BTreeMap::new();
     let mut reports = engine.compiler.loop_reports(program.0[0]);
     let remarks = engine.compiler.remarks(program.0[0]);
-    // A loop that has become a kernel is not the host's to vectorise.
+    // A loop that has become a kernel is left out, since the host does not vectorise it.
     let is_staged = engine.compiler.specialisation(program.0[0]).is_staged;
     reports.retain(|report| !is_staged || program.0.contains(&report.function));
     let innermost = reports.iter().filter(|report| report.is_innermost).map(|report| report.function);

@@ -1,4 +1,4 @@
-//! IPython's spellings of commands, so that its notebooks run as they are.
+//! IPython's spellings of commands, so that its notebooks run unchanged.
 
 use jitpad_jit::errors::usage;
 

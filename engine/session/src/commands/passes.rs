@@ -28,7 +28,7 @@ pub fn passes(call: &mut Call<'_, '_>) -> Result {
         }
         ([name], false) => {
             for key in engine.inspector().calls_of(name)? {
-                // One that is out of date is compiled again, as far as the backend.
+                // A function that has been invalidated is compiled again, up to but excluding the backend.
                 let program = engine.compiler.compile_function(&key)?;
                 let functions = std::iter::once(program.0[0]).chain(engine.compiler.kernels_of(&program));
                 for compiled in functions.map(|id| engine.compiler.specialisation(id)).filter(|it| it.is_shown()) {

@@ -39,7 +39,7 @@ pub fn profile(call: &mut Call<'_, '_>) -> Result {
     Ok(())
 }
 
-/// A line's sums. Those that a better kernel would lower stand out.
+/// The totals for one source line. Those that a better kernel would lower are highlighted.
 fn entries(parts: &[LineCounts]) -> Vec<Entry> {
     let sum = |count: fn(&LineCounts) -> u64| parts.iter().map(count).sum::<u64>();
     let transactions = sum(|it| it.global_transactions);

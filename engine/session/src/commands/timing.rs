@@ -73,13 +73,13 @@ fn list_kernels(call: &mut Call<'_, '_>, kernels: &IndexMap<(String, String, Opt
     call.table("kernels", &["kernel", "line", "source", "device", "launches", "threads", "time"], rows)
 }
 
-/// The runs that `:timeit` makes: at least the first number, and up to the second while there is time.
+/// The fewest and the most runs that `:timeit` makes. After the fewest, it stops once [`TIME_BUDGET`] is spent.
 const RUNS: (usize, usize) = (5, 1000);
 const TIME_BUDGET: Duration = Duration::from_secs(1);
 
 pub fn timeit(call: &mut Call<'_, '_>) -> Result {
     let (least, most) = take_runs(call)?.map_or(RUNS, |runs| (runs, runs));
-    // The first line of `%%timeit` sets up for the others.
+    // The first line of `%%timeit` is setup code, which runs once.
     if let Some(length) = call.workspace.engine().compiler.sources[call.file].text[call.rest.clone()].find('\n') {
         call.workspace.run_python(call.file, call.rest.start..call.rest.start + length, false, call.sink)?;
         call.rest.start += length;

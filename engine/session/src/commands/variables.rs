@@ -53,7 +53,7 @@ pub fn load(call: &mut Call<'_, '_>) -> Result {
     }
     let length = text.len();
     let file = call.engine().compiler.sources.add(path.display().to_string(), text);
-    // As when it is run, the file imports the modules that are beside it.
+    // The file imports the modules beside it, as it would if it were run as a program.
     let folder = call.workspace.set_folder(path.parent().unwrap_or(Path::new("")).into())?;
     call.workspace.cell_history().loading.push(path);
     let result = (call.run_nested)(call.workspace, file, 0..length, false, call.sink);
@@ -75,7 +75,7 @@ pub fn save(call: &mut Call<'_, '_>) -> Result {
     call.note(format!("saved {} lines to {}", program.trim_end().lines().count(), path.display()))
 }
 
-/// The one argument, which may have spaces, be in quotes or start with `~/`.
+/// The command's one argument as a path. It may contain spaces, be in quotes, or start with `~/`.
 fn path(call: &mut Call<'_, '_>) -> Result<PathBuf> {
     let (Some(first), Some(last)) = (call.words.first(), call.words.last()) else { return call.wrong_arguments() };
     let rest = &call.workspace.engine().compiler.sources[call.file].text[call.rest.clone()];

@@ -1,4 +1,5 @@
-//! Formulas for `float64` without branches or tables. Each yields a value, and whether that is to be used.
+//! Formulas for `float64` without branches or tables. Each returns a value, and whether that value is valid for the
+//! argument.
 
 use std::f64::consts;
 
@@ -13,11 +14,12 @@ const LOG10_E: Pair = Pair(consts::LOG10_E, 1.098319650216765e-17);
 const HALF_PI: [f64; 3] = [consts::FRAC_PI_2, 6.123233995736766e-17, -1.4973849048591698e-33];
 const TWO_THIRDS: Pair = Pair(2.0 / 3.0, 3.700743415417188e-17);
 
-/// Beyond these, results or their tails leave the range of normal floats, and multiples of π need more digits.
+/// The largest arguments that the formulas cover. Beyond them, results or their low parts are not normal floats, and
+/// reducing an angle needs more digits of π.
 const MAX_EXPONENT: f64 = 660.0;
 const MAX_ANGLE: f64 = 1e9;
 
-/// `exp(x)` as a power of two, and the rest less one.
+/// Returns `(scale, rest)` such that `exp(x) = scale * (1 + rest)`, where `scale` is a power of two.
 #[inline(always)]
 fn exp_parts(x: Pair) -> (f64, Pair) {
     let count = Whole::doublings(x.0);
@@ -71,7 +73,7 @@ pub fn cosh([x]: [f64; 1]) -> (f64, bool) {
 
 #[inline(always)]
 pub fn tanh([x]: [f64; 1]) -> (f64, bool) {
-    // From here on it rounds to one.
+    // From 20 on, the result rounds to one.
     let grown = expm1_pair(if x.abs() < 20.0 { 2.0 * x.abs() } else { 40.0 });
     ((grown / (grown + 2.0.into())).rounded().copysign(x), !x.is_nan())
 }
@@ -137,8 +139,9 @@ fn sin_cos(angle: f64) -> [Pair; 2] {
     [turned(0), turned(1)]
 }
 
-/// Rounds a sine or a cosine, and says whether the C library has to get the same. Its error is within 0.55 ulp, and
-/// the formula's before rounding within 0.03. Next to a zero, the result depends on how many digits of π went into it.
+/// Rounds a sine or a cosine, and says whether the C library is certain to get the same result. The library's error is
+/// within 0.55 ulp, and the formula's is within 0.03 before rounding. Near a zero, the result depends on how many
+/// digits of π were used.
 #[inline(always)]
 fn as_in_library(value: Pair, angle: f64) -> (f64, bool) {
     let Pair(rounded, rest) = value.normalised();

@@ -1,9 +1,9 @@
-//! The math library for whole vectors. `NAME.N` is routine `NAME` for `N` lanes, and gives the same bits in each.
+//! The math functions for SIMD vectors. `NAME.N` is routine `NAME` for `N` lanes, and gives the same bits in each lane.
 //!
-//! A formula that covers the usual arguments runs on all lanes, and the C library takes the lanes that are left.
-//! NumPy's `sin` and `cos` are that library's on every CPU, so their formulas leave it the near-ties too, and never
-//! differ from it: any loop may use those. The others have scalar twins, named `vector_NAME`, which the compiler calls
-//! where an answer need not be CPython's to the last bit.
+//! A formula that covers the usual arguments runs on all lanes, and the C library computes the lanes that it does not
+//! cover. NumPy uses the C library's `sin` and `cos` on every CPU, so those formulas also leave near-ties to the
+//! library. They never differ from it, and any loop may use them. The other functions have scalar twins, named
+//! `vector_NAME`, which the compiler calls where an answer need not match CPython's to the last bit.
 
 mod double;
 mod pair;
@@ -20,7 +20,8 @@ use num_traits::AsPrimitive;
 use super::libm::{self, bind};
 use crate::binding::Binding;
 
-/// Inlined into a function that has the CPU's features, the first loop becomes vector instructions.
+/// Applies `formula` to each lane, and `library` to the lanes that it does not cover. Once this is inlined into a
+/// function with the CPU's features, the first loop becomes vector instructions.
 #[inline(always)]
 fn lanes<F: AsPrimitive<f64>, const ARITY: usize, const N: usize>(
     args: [[F; N]; ARITY],
@@ -33,7 +34,7 @@ where
     let mut results = args[0];
     let mut left = 0u64;
     for lane in 0..N {
-        // The closure of `from_fn` may stay a call, which would keep the loop scalar.
+        // `array::from_fn` is avoided, because its closure may not be inlined, which would keep the loop scalar.
         let mut operands = [0.0; ARITY];
         for arg in 0..ARITY {
             operands[arg] = args[arg][lane].as_();
@@ -50,14 +51,14 @@ where
     results
 }
 
-/// Adds one function's routine for one width, if the CPU has that.
+/// Binds one function for one vector width, if the CPU supports that width.
 macro_rules! variant {
     ($all:ident, $name:expr, $formula:path, $library:ident($($arg:ident),*), $float:ty, $n:literal, $vector:ty, $feature:tt) => {{
         #[target_feature(enable = "fma")]
         #[target_feature(enable = $feature)]
         #[allow(improper_ctypes_definitions, clippy::useless_transmute, clippy::missing_transmute_annotations)]
         extern "C" fn variant($($arg: $vector),*) -> $vector {
-            // SAFETY: a vector is its lanes.
+            // SAFETY: a SIMD vector has the layout of an array of its lanes.
             unsafe {
                 let args = [$(transmute::<$vector, [$float; $n]>($arg)),*];
                 transmute(lanes(args, #[inline(always)] |args| $formula(args), |[$($arg),*]| libm::$library($($arg),*)))

@@ -1,13 +1,14 @@
-//! Numbers held as the sum of two floats, which keeps the rounding errors of a formula's leading terms.
+//! Double-double arithmetic: numbers held as the sum of two floats, which keeps the rounding errors of a formula's
+//! leading terms.
 
 use std::ops::{Add, Div, Mul, Neg};
 
-/// The first float is the larger by far, though it need not be the sum rounded.
+/// A high part and a much smaller low part. The pair is *normalised* if the high part is their sum, rounded.
 #[derive(Clone, Copy)]
 pub struct Pair(pub f64, pub f64);
 
 impl Pair {
-    /// The exact sum, where `large` is zero or has no smaller an exponent than `small`.
+    /// The exact sum of two floats. `large` must be zero, or have an exponent at least as large as that of `small`.
     #[inline(always)]
     pub fn ordered_sum(large: f64, small: f64) -> Pair {
         let sum = large + small;
@@ -56,7 +57,7 @@ impl Pair {
 }
 
 impl From<f64> for Pair {
-    /// Adding a negative zero changes nothing, so it costs nothing.
+    /// The low part is negative zero, since the optimiser can remove additions of that.
     #[inline(always)]
     fn from(x: f64) -> Pair {
         Pair(x, -0.0)

@@ -1,4 +1,4 @@
-//! What the formulas of both precisions share: Taylor's series, and the steps that bring an argument near zero.
+//! What the formulas of both precisions share: Taylor series and argument reduction.
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, LOG2_E};
 
@@ -30,7 +30,7 @@ pub const fn odd_fractions<const N: usize>(first: usize) -> [f64; N] {
     terms
 }
 
-/// The even and the odd powers are summed apart, so that neither waits for the other.
+/// Evaluates a polynomial. The even and the odd powers are summed separately, so that the two sums can overlap.
 #[inline(always)]
 pub fn polynomial<const N: usize>(x: f64, coefficients: [f64; N]) -> f64 {
     let mut sums = [0.0; 2];
@@ -41,7 +41,7 @@ pub fn polynomial<const N: usize>(x: f64, coefficients: [f64; N]) -> f64 {
     sums[0].mul_add(x, sums[1]).mul_add(x, coefficients[0])
 }
 
-/// A whole number below 2⁵¹, both as a float and in the low bits of a word, where vectors can get at it.
+/// A whole number below 2⁵¹, held both as a float and in the low bits of a word, where vector instructions can use it.
 #[derive(Clone, Copy)]
 pub struct Whole {
     pub value: f64,
@@ -49,7 +49,7 @@ pub struct Whole {
 }
 
 impl Whole {
-    /// Floats of this size are one apart.
+    /// Adding this rounds a float to a whole number, since floats of this size are one apart.
     const SHIFT: f64 = (3u64 << 51) as f64;
 
     #[inline(always)]
@@ -68,13 +68,13 @@ impl Whole {
         Whole::nearest(angle, FRAC_2_PI)
     }
 
-    /// For a number from -1022 to 1023.
+    /// Two to the power of this number, which must be from -1022 to 1023.
     #[inline(always)]
     pub fn power_of_two(self) -> f64 {
         f64::from_bits(self.bits.wrapping_add(1023) << 52)
     }
 
-    /// Of the sine and the cosine of an angle, the sine of that angle and so many right ones.
+    /// Given the sine and the cosine of an angle, returns the sine of that angle plus `self + more` right angles.
     #[inline(always)]
     pub fn turn(self, more: u64, sine: f64, cosine: f64) -> f64 {
         let quadrant = self.bits.wrapping_add(more);
@@ -82,7 +82,7 @@ impl Whole {
     }
 }
 
-/// A positive normal number as an exponent of two, and a factor between √½ and √2.
+/// Splits a positive normal number into an exponent of two and a factor between √½ and √2.
 #[inline(always)]
 pub fn split_exponent(x: f64) -> (f64, f64) {
     let biased = x.to_bits().wrapping_add(1f64.to_bits() - FRAC_1_SQRT_2.to_bits()) >> 52;
@@ -95,13 +95,13 @@ pub fn is_positive_normal(x: f64) -> bool {
     (f64::MIN_POSITIVE..=f64::MAX).contains(&x)
 }
 
-/// `x` with its sign changed if `model`'s is set.
+/// Negates `x` if the sign bit of `model` is set.
 #[inline(always)]
 pub fn flipped_by(x: f64, model: f64) -> f64 {
     f64::from_bits(x.to_bits() ^ (model.to_bits() & 1 << 63))
 }
 
-/// Of a power with a small exponent, a number with the result's sign, and whether there is a result.
+/// For a power with a small exponent, returns a number with the result's sign, and whether the result is real.
 #[inline(always)]
 pub fn sign_of_power(base: f64, exponent: f64) -> (f64, bool) {
     let whole = Whole::nearest(exponent, 1.0);

@@ -1,4 +1,5 @@
-//! Formulas for `float32`, computed in `float64` to some 36 bits. Each yields a value, and whether that is to be used.
+//! Formulas for `float32`, computed in `float64` to about 36 bits. Each returns a value, and whether that value is
+//! valid for the argument.
 
 use std::f64::consts::{FRAC_PI_2, LN_2, LOG2_E, LOG10_E};
 
@@ -6,11 +7,11 @@ use super::series::{
     Whole, flipped_by, inverse_factorials, is_positive_normal, odd_fractions, polynomial, sign_of_power, split_exponent,
 };
 
-/// Results from here on overflow, or round to zero.
+/// Beyond this exponent, results overflow or round to zero.
 const MAX_EXPONENT: f64 = 128.0;
 const MAX_ANGLE: f64 = 1e9;
 
-/// `exp(x)` as a power of two, and the rest less one. NaN stays NaN.
+/// Returns `(scale, rest)` such that `exp(x) = scale * (1 + rest)`, where `scale` is a power of two. NaN stays NaN.
 #[inline(always)]
 fn exp_parts(x: f64) -> (f64, f64) {
     let x = x.clamp(-MAX_EXPONENT, MAX_EXPONENT);
@@ -76,7 +77,7 @@ pub fn log10(x: [f64; 1]) -> (f64, bool) {
 #[inline(always)]
 pub fn log1p([x]: [f64; 1]) -> (f64, bool) {
     let (natural, is_covered) = log([1.0 + x]);
-    // Only so small a number loses digits in the sum.
+    // A number this small would lose digits in `1 + x`, and is its own result.
     (if x.abs() < 1e-8 { x } else { natural }, is_covered)
 }
 

@@ -44,7 +44,7 @@ fn apply<F: Pod>(name: &str, [x, y]: &[Vec<F>; 2]) -> Vec<F> {
     pod_collect_to_vec(&unsafe { call(&routine, [cast_slice(x), cast_slice(y)]) })
 }
 
-/// Special values in every lane, and then spread ones of each size.
+/// Test arguments: every pair of special values, and then ordinary values of several magnitudes.
 fn arguments<F: Copy + 'static>() -> [Vec<F>; 2]
 where
     f64: AsPrimitive<F>,
