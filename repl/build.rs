@@ -1,4 +1,5 @@
-//! Lets the binary find libLLVM: beside itself, as in a release archive, or else where it was when linked.
+//! Sets the rpath so that the binary finds libLLVM: beside itself, as in a release archive, or where it was at link
+//! time.
 
 fn main() {
     let folder = std::env::var("DEP_JITPAD_LLVM_LIBDIR").expect("jitpad-llvm is a direct dependency");

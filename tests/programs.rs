@@ -1,4 +1,4 @@
-//! Runs each program under `programs/` in every way that applies to it. Adding one takes no Rust.
+//! Runs each program under `programs/` in every mode that applies to it. Adding one takes no Rust.
 //!
 //! `NAME.out` is its exact output. With `NAME.err` it has to fail, with an error that contains each line of that file.
 //! A program with neither is a module that another imports. Afterwards nothing may be left allocated.
@@ -10,7 +10,7 @@ use jitpad_session::{Outcome, Output, Stream, live_objects};
 use libtest_mimic::{Arguments, Failed, Trial};
 use walkdir::WalkDir;
 
-/// Each way's name, and the commands that set it up.
+/// Each mode's name, and the commands that set it up.
 const WAYS: &[(&str, &[&str])] = &[
     ("cranelift", &[":backend cranelift"]),
     ("llvm", &[":backend llvm"]),
@@ -34,10 +34,10 @@ fn main() {
         for &(way, commands) in WAYS {
             let applies = match way {
                 "unsanitized" => name.starts_with("cuda"),
-                // Each loop that runs takes a compilation by LLVM, which is slow.
+                // Tiering compiles each loop that runs with LLVM, which is slow, so only some folders get it.
                 "tiered" => ["control", "errors", "portable", "scalars"].iter().any(|folder| name.starts_with(folder)),
                 "offloaded" => name.starts_with("portable"),
-                // These are long, and test the library, which is the same in every way.
+                // These are long, and test the library, which is the same in every mode.
                 _ if name.starts_with("differential") => way == "cranelift",
                 "unoptimised" => !name.starts_with("numpy"),
                 _ => true,
@@ -73,7 +73,8 @@ fn check(path: &Path, source: &str, commands: &[&str]) -> Result<(), Failed> {
         (None, Ok(wanted)) => return Err(format!("it did not fail with\n{wanted}").into()),
         (Some(error), Err(_)) => return Err(format!("{printed}{error}").into()),
         (Some(error), Ok(wanted)) => {
-            // Neither the quoted source nor the file's name may stand in for the message.
+            // Match against the message only, so that the quoted source or the file's name cannot satisfy an expected
+            // line.
             let places = error.frames.last().map_or(String::new(), |frame| format!("{}:{}", frame.file, frame.line));
             let report = format!("{}: {} {}", error.class, error.message, error.hint.as_deref().unwrap_or(""));
             if let Some(line) = wanted.lines().find(|line| !report.contains(line) && !places.ends_with(line)) {

@@ -1,5 +1,5 @@
-//! Links the libLLVM that comes with Rust, so that jitpad needs no LLVM installed, or the one under
-//! `LLVM_SYS_221_PREFIX`.
+//! Links the libLLVM under `LLVM_SYS_221_PREFIX` or, by default, the one that ships with Rust, so that building jitpad
+//! needs no LLVM installation.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -21,8 +21,8 @@ fn link() -> Result<(), Box<dyn Error>> {
     let prefix = env::var_os(PREFIX).map_or_else(sysroot, |prefix| Ok(prefix.into()))?;
     let (folder, name) = find_library(&prefix)?;
 
-    // Cargo puts search paths inside its target folder on the loader's path, so through this link every test and
-    // example in the workspace finds the library. An rpath would reach this package's executables only.
+    // Symlink the library into `OUT_DIR`. Cargo adds search paths inside its target folder to the loader's path, so
+    // every test and example in the workspace finds it there. An rpath would reach only this package's executables.
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let link = out.join(&name);
     if link.is_symlink() {
@@ -43,7 +43,7 @@ fn sysroot() -> Result<PathBuf, Box<dyn Error>> {
     Ok(String::from_utf8(output.stdout)?.trim().into())
 }
 
-/// The library's folder and file name.
+/// Returns the folder and file name of libLLVM under `prefix`.
 fn find_library(prefix: &Path) -> Result<(PathBuf, String), String> {
     let mut other_version = None;
     for folder in ["lib", "lib64"].iter().filter_map(|folder| prefix.join(folder).canonicalize().ok()) {
@@ -63,7 +63,7 @@ fn find_library(prefix: &Path) -> Result<(PathBuf, String), String> {
     ))
 }
 
-/// The 22 of `libLLVM.so.22.1` or of `libLLVM-22.so`.
+/// Parses the major version from a file name such as `libLLVM.so.22.1` or `libLLVM-22.so`.
 fn major_version(name: &str) -> Option<u32> {
     let version = name.strip_prefix("libLLVM.so.").or(name.strip_prefix("libLLVM-"))?;
     version.split(['.', '-']).next()?.parse().ok()

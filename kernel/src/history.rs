@@ -1,4 +1,4 @@
-//! The cells run so far. Nothing outlives the process, so there is only one session to ask about.
+//! The history of cells, for `history_request`. It is not saved, so there is only ever one session to query.
 
 use std::collections::HashSet;
 
@@ -9,7 +9,7 @@ use wildmatch::WildMatch;
 
 /// This session's number. A query may also call it 0.
 const SESSION: usize = 1;
-/// How much of each value is kept.
+/// Values are truncated to this many characters.
 const VALUE_CHARACTERS: usize = 1000;
 
 #[derive(Default)]
@@ -35,7 +35,7 @@ enum Access {
 }
 
 impl History {
-    /// The number of the latest cell.
+    /// The execution count of the latest cell.
     pub fn count(&self) -> ExecutionCount {
         ExecutionCount(self.cells.len())
     }

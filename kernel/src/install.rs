@@ -17,8 +17,8 @@ pub enum Location {
     Prefix(PathBuf),
 }
 
-/// Registers a program as the kernel `jitpad`, and returns the kernelspec's folder. `arguments` go before its
-/// subcommand. Only the hosted kernel, which is ipykernel's, has a debugger.
+/// Registers `program` as the kernel `jitpad`, and returns the kernelspec's folder. `arguments` go before the
+/// subcommand `kernel start`. Only the hosted kernel, which is built on ipykernel, has a debugger.
 pub fn install(location: Location, program: &Path, arguments: &[&str], has_debugger: bool) -> Result<PathBuf, Error> {
     let program = program.to_str().ok_or_else(|| Error::ExecutablePath(program.into()))?;
     let argv = [&[program], arguments, &["kernel", "start", "{connection_file}"]].concat();

@@ -1,4 +1,4 @@
-//! Gets a line for `input()` from the client that sent the running cell.
+//! The stdin channel: gets a line for `input()` from the client that sent the running cell.
 
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,13 +10,13 @@ use jitpad_session::Input;
 use crate::outbox::Outbox;
 use crate::request::Request;
 
-/// How long an interrupt may have to wait.
+/// How often a waiting `input()` checks for an interrupt.
 const NAP: Duration = Duration::from_millis(10);
-/// What a console answers for Ctrl-D.
+/// The reply that a console sends for Ctrl-D.
 const END_OF_FILE: &str = "\x04";
 
 pub struct Keyboard {
-    /// The running request, if its client can be asked.
+    /// The running request, if its client allows input requests.
     pub request: RefCell<Option<Arc<Request>>>,
     pub outbox: Outbox,
     pub lines: mpsc::Receiver<String>,
@@ -28,7 +28,7 @@ impl Keyboard {
         let Some(request) = &*self.request.borrow() else {
             return Input::Failed("input() was called, but this client cannot be asked for input".into());
         };
-        // Those are late answers to prompts that were interrupted.
+        // Discard late replies to prompts that were interrupted.
         self.lines.try_iter().for_each(drop);
         self.outbox.ask(request, prompt);
         while !self.interrupt.load(Ordering::Relaxed) {

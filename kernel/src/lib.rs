@@ -1,7 +1,14 @@
-//! The Jupyter kernel.
+//! The standalone Jupyter kernel. The entry points are [`start`], which serves a session, and [`install()`], which
+//! writes the kernelspec.
 //!
-//! Two threads share the work. One owns the session and answers shell requests in order. The other owns the sockets,
-//! so that output, the control channel and the heartbeat keep going while a cell runs.
+//! It runs on two threads. The session thread owns the [`Session`] and handles shell requests in order. The socket
+//! thread owns the sockets, so that output, the control channel and the heartbeat keep working while a cell runs.
+//!
+//! Invariants:
+//!
+//! - The socket thread never waits for the session thread.
+//! - Everything that the session thread sends goes through one queue, so clients see it in order.
+//! - This crate uses the engine only through `jitpad_session`.
 
 mod history;
 mod install;
@@ -26,7 +33,7 @@ use crate::outbox::Outbox;
 use crate::shell::Shell;
 use crate::sockets::Link;
 
-/// Room for the frames between the thread's start and a cell.
+/// Extra stack for the frames between the thread's start and a cell.
 const STACK_MARGIN: usize = 8 << 20;
 
 #[derive(Debug, thiserror::Error)]

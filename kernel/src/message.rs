@@ -1,6 +1,7 @@
-//! What the kernel sends, as frames.
+//! Outgoing messages, and their encoding as signed ZeroMQ frames.
 //!
-//! The parent header has to be a copy of the request's. `jupyter_protocol` would keep only the fields that it knows.
+//! The parent header must be an exact copy of the request's header. `jupyter_protocol` would keep only the fields that
+//! it knows, so the frames are built here.
 
 use data_encoding::HEXLOWER;
 use jupyter_protocol::{JupyterMessage, JupyterMessageContent};
@@ -12,7 +13,7 @@ pub struct Message {
     envelope: Envelope,
 }
 
-/// A request's return address and its header, as they came.
+/// A request's routing identities and header, as received.
 #[derive(Clone)]
 pub struct Envelope {
     pub address: Vec<Vec<u8>>,
@@ -28,7 +29,7 @@ impl Message {
         Message::new(content, Envelope { address: Vec::new(), header: b"{}".into() })
     }
 
-    /// A broadcast has its type as a topic, where a reply has its address.
+    /// Prepares the message for IOPub, where its type is sent as a topic in place of the routing identities.
     pub fn with_topic(mut self) -> Message {
         self.envelope.address = vec![self.own.header.msg_type.clone().into()];
         self

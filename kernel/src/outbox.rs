@@ -1,4 +1,4 @@
-//! The one queue from the session's thread to the sockets, which keeps everything it says in order.
+//! The queue from the session thread to the socket thread. Using one queue keeps all messages in order.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use tokio::sync::mpsc;
 use crate::message::Message;
 use crate::request::Request;
 
-/// A cell that gets this far ahead of the sockets waits for them.
+/// A cell blocks once this many messages are waiting to be sent.
 const CAPACITY: usize = 1024;
 
 pub enum Outgoing {
@@ -17,7 +17,7 @@ pub enum Outgoing {
     Broadcast(Box<Message>),
     /// A request for a line of input.
     Prompt(Box<Message>),
-    /// Printed text, which may be joined to its neighbours.
+    /// Printed text, which may be batched with adjacent text.
     Text(Text),
 }
 
@@ -58,7 +58,7 @@ impl Outbox {
     }
 
     fn send(&self, outgoing: Outgoing) {
-        // After a shutdown nobody is listening.
+        // Sending fails only after a shutdown, when there is no client to tell.
         _ = self.0.blocking_send(outgoing);
     }
 }

@@ -1,4 +1,4 @@
-//! Turns one cell's outputs into broadcasts, up to what a browser can bear.
+//! Publishes a cell's outputs on IOPub, within limits that keep a browser responsive.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,28 +12,28 @@ use crate::outbox::Outbox;
 use crate::request::Request;
 
 const MIB: usize = 1 << 20;
-/// What one cell may print, and what it may display. The cell goes on, but the rest is dropped.
+/// How much one cell may print and display. Past a limit the cell keeps running, but its output is dropped.
 const PRINTED_BYTES: usize = 8 * MIB;
 const DISPLAYED_BYTES: usize = 64 * MIB;
-/// Its displays, and its changes between the two streams. Each is a message, and the socket drops messages, the idle
-/// status too, once a client is 100,000 behind.
+/// How many displays and switches between stdout and stderr one cell may make. Each is a message, and once a client is
+/// 100,000 messages behind, the socket drops messages, including the idle status.
 const PIECES: usize = 10_000;
-/// An inner loop's bar is skipped if it opens sooner than this after the one before.
+/// An inner loop's progress bar is skipped if it opens sooner than this after the previous one.
 const BAR_GAP: Duration = Duration::from_millis(100);
-/// The plain text of one value or display.
+/// The limit on the plain text of one value or display.
 const TEXT_BYTES: usize = MIB;
 
 /// Notebooks understand ANSI colours in plain text.
 pub const COLOR: Style = Style { color: true, width: None };
 
-/// The display of each progress bar that is open. A bar may outlast its cell.
+/// The display id of each open progress bar, by the bar's id. A bar may outlive its cell.
 pub type Bars = HashMap<u64, String>;
 
 pub struct Publisher<'a> {
     outbox: &'a Outbox,
     request: &'a Arc<Request>,
     bars: &'a mut Bars,
-    /// The displays of this cell's erased bars, which later bars move into so that no blank rows pile up.
+    /// The display ids of this cell's erased bars. Later bars reuse them, so that blank rows do not pile up.
     vacant: Vec<String>,
     newest_bar: Instant,
     printed: usize,
@@ -63,7 +63,7 @@ impl<'a> Publisher<'a> {
             Output::Text(stream, text) => self.print(stream, text),
             Output::Progress(ref progress) => self.progress(progress, media(&output)),
             _ if output.repr().is_some() => {
-                // The schema of messages has no null here.
+                // The message schema does not allow `transient` to be null.
                 let transient = Some(Transient::default());
                 self.outbox
                     .broadcast(self.request, ExecuteResult { transient, ..ExecuteResult::new(count, media(&output)) });
@@ -100,7 +100,7 @@ impl<'a> Publisher<'a> {
         }
     }
 
-    /// Whether there is room for text on this stream, or else for a display.
+    /// Counts an output against [`MAX_MESSAGES`], and returns whether it may be sent. `stream` is `None` for a display.
     fn admits(&mut self, stream: Option<Stream>) -> bool {
         if std::mem::replace(&mut self.stream, stream).is_none_or(|last| Some(last) != stream) {
             self.pieces += 1;
@@ -135,7 +135,7 @@ impl<'a> Publisher<'a> {
             }
             None if self.displayed > DISPLAYED_BYTES => return,
             None => {
-                // A notebook keeps its displays when its kernel restarts, so the bar's number alone would not do.
+                // A notebook keeps its displays across kernel restarts, so the bar's id alone would not be unique.
                 let id = format!("{}-{}", self.request.id, progress.id);
                 let transient = Some(Transient { display_id: Some(id.clone()) });
                 self.display(DisplayData { transient, ..DisplayData::new(media) });
@@ -150,7 +150,7 @@ impl<'a> Publisher<'a> {
     }
 }
 
-/// An output in each of its forms.
+/// Builds the MIME bundle of an output: plain text, and HTML or PNG if it has such a form.
 pub fn media(output: &Output) -> Media {
     let mut text =
         if let Output::Description(_) = output { output.styled(COLOR).to_string() } else { output.to_string() };

@@ -1,4 +1,4 @@
-//! What clients ask. The contents are declared here because `jupyter_protocol` insists on fields that real clients
+//! Incoming requests. Their contents are declared here because `jupyter_protocol` requires fields that real clients
 //! leave out, such as `silent` and a history range's `stop`.
 
 use std::collections::HashMap;
@@ -14,7 +14,7 @@ use crate::message::{Envelope, Message};
 pub struct Request {
     pub action: Action,
     pub id: String,
-    /// Every answer repeats it.
+    /// Copied into every message that responds to this request.
     envelope: Envelope,
 }
 
@@ -29,7 +29,7 @@ struct Header {
 pub enum Action {
     KernelInfoRequest {},
     ExecuteRequest(Execute),
-    /// An `execute_request` that cannot be read, and why. Unlike other requests, it always has to get a reply.
+    /// A malformed `execute_request`, with the reason. Unlike other malformed requests, it must still get a reply.
     #[serde(skip)]
     Unreadable(String),
     IsCompleteRequest {
@@ -82,7 +82,7 @@ fn yes() -> bool {
 }
 
 impl Request {
-    /// Takes a message whose signature was checked, which has at least its four parts.
+    /// Parses a message whose signature has been checked, which guarantees that it has its four JSON parts.
     pub fn parse(message: RawMessage) -> serde_json::Result<Request> {
         let header: Header = serde_json::from_slice(&message.jparts[0])?;
         let action = serde_json::from_slice::<Value>(&message.jparts[3])
@@ -95,7 +95,7 @@ impl Request {
         Ok(Request { action, id: header.msg_id, envelope: Envelope { address, header: message.jparts[0].to_vec() } })
     }
 
-    /// A message on account of this request, addressed to the client that sent it.
+    /// Builds a message with this request as its parent, addressed to the client that sent it.
     pub fn answer(&self, content: impl Into<JupyterMessageContent>) -> Message {
         Message::new(content, self.envelope.clone())
     }

@@ -1,4 +1,4 @@
-//! Answers the requests that need the session, one at a time.
+//! The session thread: handles the requests that need the session, one at a time.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -18,7 +18,7 @@ use crate::outbox::Outbox;
 use crate::publisher::{Bars, COLOR, Publisher, media};
 use crate::request::{Action, Execute, Request};
 
-/// A cell can fail before the rest of a "run all" has even arrived. The reply to it waits this long for them.
+/// After a cell fails, how long to wait for the rest of a "run all" to arrive, so that it can be aborted.
 const STRAGGLERS: Duration = Duration::from_millis(50);
 
 pub struct Shell {
@@ -28,12 +28,12 @@ pub struct Shell {
     keyboard: Rc<Keyboard>,
     history: History,
     bars: Bars,
-    /// Requests that were sent before their client could know that a cell had failed.
+    /// Requests that were sent before the client could know that a cell had failed. Their cells are aborted.
     overtaken: Vec<Request>,
 }
 
 impl Shell {
-    /// `lines` brings the answers to `input()`.
+    /// Creates the shell. `lines` receives the client's replies to `input()`.
     pub fn new(
         mut session: Session,
         inbox: mpsc::Receiver<Request>,
@@ -193,7 +193,7 @@ impl Shell {
     }
 }
 
-/// The protocol counts code points, and the session bytes.
+/// Converts the protocol's cursor position, in code points, to the session's, in bytes.
 fn byte_offset(code: &str, cursor: usize) -> usize {
     code.char_indices().nth(cursor).map_or(code.len(), |(byte, _)| byte)
 }

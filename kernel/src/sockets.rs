@@ -1,4 +1,4 @@
-//! The thread that owns the sockets. It never waits for the session.
+//! The socket thread. It never waits for the session.
 
 use std::io::{self, Write};
 use std::os::unix::process::parent_id;
@@ -20,19 +20,19 @@ use crate::outbox::{Outgoing, Text};
 use crate::request::{Action, Request};
 use crate::shell::kernel_info;
 
-/// Printed text is sent once it is this old or this long. A message for each `print` would swamp the client.
+/// Printed text is batched until it is this old or this long. A message for each `print` would swamp the client.
 const BATCH_TIME: Duration = Duration::from_millis(50);
 const BATCH_BYTES: usize = 1 << 20;
-/// The time that the last broadcasts get to leave, as the socket cannot be asked whether they have.
+/// How long to wait at shutdown for the last broadcasts to be sent. The socket cannot report when they have been.
 const LINGER: Duration = Duration::from_millis(100);
 const PARENT_CHECK: Duration = Duration::from_secs(1);
 
 type Router = zmq::Connection<zeromq::RouterSocket>;
 
-/// The way to the session's thread.
+/// The socket thread's ends of the channels to the session thread.
 pub struct Link {
     pub requests: mpsc::Sender<Request>,
-    /// The answers to prompts.
+    /// Carries the client's replies to `input()`.
     pub typed: mpsc::Sender<String>,
     pub outgoing: tokio::sync::mpsc::Receiver<Outgoing>,
     pub interrupt: Arc<AtomicBool>,
@@ -46,7 +46,7 @@ enum Channel {
 }
 
 pub async fn serve(connection: &ConnectionInfo, mut link: Link) -> Result<(), Error> {
-    // A message without a parent is given a fresh session id, which clients use to notice a restart.
+    // Get a fresh session id from a parentless message. Clients use the id to notice a restart.
     let session = &JupyterMessage::new(Status::starting(), None).header.session;
     let socket = zmq::create_kernel_iopub_connection(connection, session).await?;
     let mut iopub = IoPub { socket, batch: None };
@@ -125,7 +125,7 @@ pub async fn serve(connection: &ConnectionInfo, mut link: Link) -> Result<(), Er
 /// The broadcast channel.
 struct IoPub {
     socket: KernelIoPubConnection,
-    /// Text not yet sent, and when it must be.
+    /// Text that has not been sent yet, and the deadline for sending it.
     batch: Option<(Text, Instant)>,
 }
 
@@ -135,7 +135,7 @@ impl IoPub {
         send(&mut self.socket, message.with_topic()).await;
     }
 
-    /// A batch never mixes requests, because a status message comes between them.
+    /// Adds text to the batch. A batch never mixes requests, because the status message between them flushes it.
     async fn print(&mut self, text: Text) {
         match &mut self.batch {
             Some((batch, _)) if batch.stream == text.stream && batch.text.len() < BATCH_BYTES => {
@@ -159,7 +159,7 @@ impl IoPub {
     }
 }
 
-/// The next request that is well signed and well formed. Cancelling the wait loses nothing.
+/// Waits for the next correctly signed, well-formed request. This is cancel-safe.
 async fn receive(router: &mut Router) -> Request {
     loop {
         match try_receive(router).await {
@@ -174,7 +174,7 @@ async fn try_receive(router: &mut Router) -> zmq::Result<Request> {
     Ok(Request::parse(RawMessage::from_multipart(frames, &router.mac)?)?)
 }
 
-/// A client that has gone away is no reason to stop.
+/// Sends a message. Failure is only logged, because the kernel must outlive a client that has gone away.
 async fn send(connection: &mut zmq::Connection<impl SocketSend>, message: Message) {
     let frames = message.into_frames(&connection.session_id, connection.mac.as_ref());
     if let Err(error) = connection.socket.send(frames).await {
@@ -182,7 +182,7 @@ async fn send(connection: &mut zmq::Connection<impl SocketSend>, message: Messag
     }
 }
 
-/// The crate's own heartbeat answers "pong", but the protocol wants the ping's bytes back.
+/// Serves the heartbeat. `jupyter_zmq_client` would reply "pong", but the protocol wants the ping's bytes back.
 async fn echo(mut heartbeat: KernelHeartbeatConnection) {
     loop {
         // An error concerns one client only.
@@ -192,8 +192,8 @@ async fn echo(mut heartbeat: KernelHeartbeatConnection) {
     }
 }
 
-/// Ends when the process that launched the kernel has died. Jupyter sets the variable unless the kernel is meant to
-/// outlive it.
+/// Completes when the process that launched the kernel has died. Jupyter sets `JPY_PARENT_PID` unless the kernel is
+/// meant to outlive it.
 async fn orphaned() {
     let parent = parent_id();
     let is_dependent = std::env::var_os("JPY_PARENT_PID").is_some();

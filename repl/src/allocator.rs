@@ -1,6 +1,7 @@
-//! mimalloc stands in for `malloc`. It reuses large blocks, which the C library would hand back and fault in again.
+//! The binary's allocator. mimalloc replaces `malloc`, because it reuses large blocks that the C library would unmap
+//! and fault in again.
 //!
-//! Only large blocks ask for huge pages, as NumPy's do. Clearing one for a few small objects can stall a cell for
+//! As in NumPy, only large blocks ask for huge pages. Zeroing a huge page for a few small objects can stall a cell for
 //! milliseconds, and keeping it makes a long session grow.
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -13,9 +14,10 @@ use libmimalloc_sys::{mi_collect, mi_option_arena_purge_immediate_size, mi_optio
 
 const HUGE_PAGE: usize = 2 << 20;
 const LARGE: usize = 2 * HUGE_PAGE;
-/// A block of this size goes back to the system at once. mimalloc's own limit, 32 MiB, is small for an array.
+/// A freed block of at least this size is returned to the system at once. mimalloc's default, 32 MiB, is small for an
+/// array.
 const KEPT_KIBIBYTES: libc::c_long = 1 << 20;
-/// A little more than the four seconds for which mimalloc keeps a block.
+/// A little more than the four seconds for which mimalloc keeps a freed block.
 const KEPT_FOR: Duration = Duration::from_secs(5);
 
 struct Advising;
@@ -23,15 +25,16 @@ struct Advising;
 #[global_allocator]
 static ALLOCATOR: Advising = Advising;
 
-/// mimalloc returns what it has kept only when it is called, which an idle process would never do.
+/// A thread that makes mimalloc return freed memory. mimalloc does that only when called, so an idle process never
+/// would.
 static JANITOR: OnceLock<Thread> = OnceLock::new();
 
-/// Call it before there is another thread.
+/// Configures mimalloc and starts the purge thread. Call it before any other thread starts.
 pub fn set_up() {
     let off: libc::c_ulong = 0;
-    // SAFETY: these change only how memory is backed, and no other thread reads the option yet.
+    // SAFETY: These change only how memory is backed, and no other thread reads the option yet.
     unsafe {
-        // Built not to ask for huge pages, mimalloc also forbids them to the whole process as it starts.
+        // mimalloc's `no_thp` build disables huge pages for the whole process at start-up. Enable them again.
         libc::prctl(libc::PR_SET_THP_DISABLE, off, off, off, off);
         mi_option_set_default(mi_option_arena_purge_immediate_size, KEPT_KIBIBYTES);
     }
@@ -39,7 +42,7 @@ pub fn set_up() {
         loop {
             thread::park();
             thread::sleep(KEPT_FOR);
-            // SAFETY: any thread may call it, and it touches only free memory.
+            // SAFETY: Any thread may call `mi_collect`, and it touches only free memory.
             unsafe { mi_collect(false) };
         }
     };
@@ -48,10 +51,10 @@ pub fn set_up() {
     }
 }
 
-/// The runtime calls this function of the C library before it refuses an allocation. mimalloc does not replace it.
+/// Overrides the C library's `malloc_trim`, which mimalloc does not. The runtime calls it before failing an allocation.
 #[unsafe(no_mangle)]
 extern "C" fn malloc_trim(_: usize) -> c_int {
-    // SAFETY: any thread may call it, and it touches only free memory.
+    // SAFETY: Any thread may call `mi_collect`, and it touches only free memory.
     unsafe { mi_collect(true) };
     1
 }
@@ -59,7 +62,7 @@ extern "C" fn malloc_trim(_: usize) -> c_int {
 fn advise(block: *mut u8, size: usize, advice: c_int) {
     let skipped = block.addr().wrapping_neg() % HUGE_PAGE;
     let whole = (size - skipped) / HUGE_PAGE * HUGE_PAGE;
-    // SAFETY: those pages are within the block, and the advice leaves their contents alone.
+    // SAFETY: Advice about huge pages leaves the contents of memory unchanged.
     unsafe { libc::madvise(block.add(skipped).cast(), whole, advice) };
 }
 
@@ -70,7 +73,7 @@ fn taken(block: *mut u8, size: usize) -> *mut u8 {
     block
 }
 
-/// The advice belongs to the addresses, so the small objects that come to lie there would inherit it.
+/// Withdraws the huge-page advice. It sticks to the addresses, so small objects allocated there later would inherit it.
 fn given_up(block: *mut u8, size: usize) -> *mut u8 {
     if size >= LARGE {
         advise(block, size, libc::MADV_NOHUGEPAGE);
@@ -79,25 +82,25 @@ fn given_up(block: *mut u8, size: usize) -> *mut u8 {
     block
 }
 
-// SAFETY: each method passes its call on to the system's allocator, and returns that one's block.
+// SAFETY: Each method forwards to the system allocator, and returns its block unchanged.
 unsafe impl GlobalAlloc for Advising {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's promises are the same.
+        // SAFETY: The caller upholds the same contract.
         taken(unsafe { System.alloc(layout) }, layout.size())
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: likewise.
+        // SAFETY: The caller upholds the same contract.
         taken(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        // SAFETY: likewise.
+        // SAFETY: The caller upholds the same contract.
         taken(unsafe { System.realloc(given_up(block, layout.size()), layout, size) }, size)
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: likewise.
+        // SAFETY: The caller upholds the same contract.
         unsafe { System.dealloc(given_up(block, layout.size()), layout) }
     }
 }

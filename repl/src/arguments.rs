@@ -106,9 +106,9 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// The name and argument of each command to run. A flag has its command's name.
+    /// The name and argument of the command that each given flag stands for. A flag has the same name as its command.
     pub fn commands(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        // The device comes first, so that choosing a target does not start a card that nobody wants.
+        // The device comes first, so that choosing a target does not initialise a GPU that will not be used.
         [
             ("device", self.device.as_deref()),
             ("target", self.target.as_deref()),

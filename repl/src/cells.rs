@@ -1,19 +1,20 @@
-//! Groups lines into cells, without ever looking ahead: whoever writes the lines may be waiting for an answer.
+//! Groups piped lines into cells. It never reads ahead, because the writer may be waiting for a cell's output.
 
 use jitpad_session::{Completeness, completeness};
 
-/// The keywords that carry a compound statement on at its own indentation.
+/// The keywords that continue a compound statement at its own indentation.
 const CLAUSES: [&str; 4] = ["else", "elif", "except", "finally"];
 
 #[derive(Default)]
 pub struct Cells {
     pending: String,
-    /// Whether `pending` is a compound statement. Then only the lines that might end it need a parse.
+    /// Whether `pending` is a compound statement. If so, it is parsed again only at a line that might end it.
     in_block: bool,
 }
 
 impl Cells {
-    /// Takes a line without its line break. Returns the block that it ends, and the cell that it completes.
+    /// Adds a line, without its line break. Yields up to two cells: the block that the line ends, and the cell that it
+    /// completes.
     pub fn push(&mut self, line: &str) -> impl Iterator<Item = String> + use<> {
         let mut ended = None;
         // Only a blank line ends a cell magic, such as `%%time`.
@@ -27,7 +28,7 @@ impl Cells {
         ended.into_iter().chain(self.append(line))
     }
 
-    /// Removes what there is of the next cell.
+    /// Removes and returns the pending text, even if it is incomplete.
     pub fn take(&mut self) -> Option<String> {
         Some(std::mem::take(self).pending).filter(|cell| !cell.is_empty())
     }

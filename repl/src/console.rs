@@ -17,9 +17,9 @@ pub struct Console {
     stderr_color: bool,
     /// Whether progress bars can be drawn and erased, on standard error.
     can_redraw: bool,
-    /// What the program has printed since its last line break, as far as a prompt may need it.
+    /// The start of what the program has printed since its last line break, which a prompt may have to redraw.
     open_line: String,
-    /// The bars that are running, and how many lines of them are on the screen, below all other output.
+    /// The running progress bars. `bar_lines` of them are on the screen, below all other output.
     bars: Vec<Progress>,
     bar_lines: usize,
 }
@@ -62,7 +62,7 @@ impl Console {
             }),
             Output::Progress(progress) => self.progress(progress),
             _ => {
-                // Python too sets a value straight after unfinished text.
+                // Start a new line, except for a value, which Python also prints directly after unfinished text.
                 if !self.open_line.is_empty() && output.repr().is_none() {
                     self.write("\n");
                 }
@@ -87,7 +87,7 @@ impl Console {
         }
     }
 
-    /// Clears the way for a line editor, and returns the unfinished line, which that has to draw again.
+    /// Prepares the terminal for a line editor, and returns the unfinished line, which the editor must redraw.
     pub fn take_open_line(&mut self) -> String {
         self.erase_bars();
         self.flush();
@@ -161,7 +161,7 @@ impl Console {
     }
 }
 
-/// Asked anew each time, since windows get resized.
+/// The terminal's width. It is not cached, since windows get resized.
 fn width_of(stream: impl AsFd) -> Option<u16> {
     terminal_size::terminal_size_of(stream).map(|(width, _)| width.0)
 }
@@ -170,7 +170,7 @@ fn bar_line(progress: &Progress) -> String {
     Output::Progress(progress.clone()).styled(Style { color: false, width: width_of(io::stderr()) }).to_string()
 }
 
-/// Writes a picture to a new file in the folder for temporary files, where it outlasts the process.
+/// Writes a picture to a new file in the temporary folder. The file is not deleted on exit.
 fn keep(picture: &Picture) -> io::Result<PathBuf> {
     let mut file = tempfile::Builder::new().prefix("jitpad-").suffix(".png").tempfile()?;
     file.write_all(&picture.png)?;
@@ -185,12 +185,12 @@ fn wants_color(stream: &impl IsTerminal) -> bool {
     is_smart_terminal(stream) && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
-/// Ends the process, because a program whose output is lost might otherwise print for ever.
+/// Exits after a failed write to stdout. A program whose output is lost might otherwise print forever.
 fn give_up(error: &io::Error) -> ! {
     // A reader such as `head` closes the pipe on purpose.
     if error.kind() != ErrorKind::BrokenPipe {
         _ = writeln!(io::stderr(), "jitpad: cannot write to standard output: {error}");
     }
-    // LLVM may still be compiling in the background, and its destructors must not run under it.
+    // Skip exit handlers: LLVM may still be compiling in the background, and its static destructors must not run.
     signal_hook::low_level::exit(1)
 }

@@ -1,4 +1,4 @@
-//! What the front ends need of the two ways to run cells.
+//! The traits through which the front ends run cells, either standalone or hosted in CPython.
 
 use std::ffi::OsString;
 use std::io;
@@ -18,19 +18,19 @@ pub trait Interpreter {
 
     fn run_command(&mut self, line: &str, sink: Sink<'_>) -> Outcome;
 
-    /// Readies it for the cells of the notebook at `path`.
+    /// Prepares to run the cells of the notebook at `path`.
     fn open_notebook(&mut self, path: &Path);
 
-    /// Readies it for cells that are typed on a terminal.
+    /// Prepares to run cells that are typed on a terminal.
     fn open_terminal(&mut self);
 
-    /// The text of a program. One that cannot be decoded is an error of the kind `InvalidData`.
+    /// Reads the source of a program. A file that cannot be decoded gives an error of kind `InvalidData`.
     fn read_source(&mut self, path: &Path) -> io::Result<String>;
 
     /// The next line of standard input, which `input()` reads from too.
     fn read_line(&mut self) -> Input;
 
-    /// `cursor` counts bytes.
+    /// Completes `text` at the byte offset `cursor`.
     fn complete(&mut self, text: &str, cursor: usize) -> Completions;
 
     fn set_arguments(&mut self, arguments: Vec<String>);
@@ -41,14 +41,14 @@ pub trait Interpreter {
     fn writes_directly(&self) -> bool;
 }
 
-/// The CPython that the command runs in.
+/// The CPython process that hosts the command, when it is run from the Python package.
 pub trait Python {
     fn interpreter(&self) -> Result<Box<dyn Interpreter>, Failure>;
 
     /// Gives jitpad's `numba` to every module.
     fn replace_numba(&self) -> Result<(), Failure>;
 
-    /// As `python -m`, given the module and its arguments. Returns the exit status.
+    /// Runs a module as `python -m` does. `arguments` starts with its name. Returns the exit status.
     fn run_module(&self, arguments: Vec<String>) -> Result<i32, Failure>;
 
     /// Serves as a kernel until a client shuts it down.

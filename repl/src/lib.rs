@@ -1,7 +1,12 @@
 //! The `jitpad` command: its arguments, and the terminal, pipe and file front ends.
 //!
-//! The standalone binary and the Python package both call [`run`]. The package passes a [`Python`], and cells then go
-//! to CPython unless `--standalone` is given.
+//! The entry point is [`run`], which both the standalone binary and the Python package call. The package passes a
+//! [`Python`], and cells then go to CPython unless `--standalone` is given.
+//!
+//! Invariants:
+//!
+//! - The front ends run cells only through [`Interpreter`], so they behave the same standalone and hosted.
+//! - Only the binary replaces the allocator. The library leaves its process's `malloc` alone.
 
 mod arguments;
 mod cells;
@@ -54,7 +59,7 @@ pub fn run(command_line: impl IntoIterator<Item = OsString>, python: Option<&dyn
         Ok(Ok(status)) => status,
         Ok(Err(Failure::Other(message))) => complain(1, message),
         Ok(Err(Failure::Usage(message))) => complain(2, message),
-        // This is also how `--help` ends.
+        // clap also reports `--help` and `--version` as errors.
         Err(error) => {
             _ = error.print();
             error.exit_code()

@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use jitpad_session::Input;
 
-/// How long an interrupt may have to wait.
+/// How often a waiting read checks for an interrupt.
 const NAP: Duration = Duration::from_millis(10);
 
-/// A thread does the reading, since a read cannot be interrupted. It starts when the first line is wanted.
+/// An interruptible reader of lines. A blocking read cannot be interrupted, so a thread, started on first use, does it.
 #[derive(Default)]
 pub struct Lines {
     receiver: Option<Receiver<io::Result<String>>>,

@@ -59,7 +59,7 @@ fn status(outcome: Outcome) -> i32 {
     }
 }
 
-/// As much of version 4 of the notebook format as running one takes.
+/// The parts of the notebook format, version 4, that are needed to run one.
 #[derive(Deserialize)]
 struct Notebook {
     cells: Vec<Cell>,

@@ -41,7 +41,7 @@ impl Shell {
         self.run(|interpreter, sink| interpreter.run_program(path, text, sink))
     }
 
-    /// Shows the outputs of whatever `work` has the interpreter do.
+    /// Calls `work` with the interpreter, and shows its outputs on the console.
     fn run(&mut self, work: impl FnOnce(&mut dyn Interpreter, Sink<'_>) -> Outcome) -> Outcome {
         let takes_turns = self.interpreter.writes_directly();
         let outcome = work(&mut *self.interpreter, &mut |output| {
@@ -56,9 +56,9 @@ impl Shell {
     }
 }
 
-/// Runs the command that a flag stands for, and drops its answer unless that is an error.
+/// Runs the command that a flag stands for, and discards its output unless that is an error.
 fn apply(interpreter: &mut dyn Interpreter, name: &str, argument: &str) -> Result<(), String> {
-    // Without an argument a command only shows its setting, and a second line would be run as code.
+    // Without an argument the command would only show its setting, and a second line would be run as code.
     if argument.trim().is_empty() || argument.contains(['\n', '\r']) {
         return Err(format!("{argument:?} is not a valid value"));
     }

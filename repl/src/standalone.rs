@@ -17,16 +17,17 @@ use crate::console::Console;
 use crate::lines::Lines;
 use crate::{Failure, Interpreter};
 
-/// Room for the frames between the thread's start and a cell.
+/// Extra stack for the frames between the thread's start and a cell.
 const STACK_MARGIN: usize = 8 << 20;
 
 pub struct Standalone {
-    /// Dropping it would make the end of the process wait for a compilation that nobody needs any more.
+    /// Never dropped, because that would make the process wait at exit for a background compilation that is no longer
+    /// needed.
     session: ManuallyDrop<Session>,
-    /// The session's `input()` shares these two.
+    /// `console` and `lines` are shared with the session's `input()` handler.
     console: Rc<RefCell<Console>>,
     lines: Rc<RefCell<Lines>>,
-    /// While it is set, SIGINT ends the process, as there is no cell to interrupt.
+    /// While this is set, SIGINT ends the process, as there is no cell to interrupt.
     is_idle: Arc<AtomicBool>,
 }
 
@@ -113,7 +114,7 @@ impl Interpreter for Standalone {
     }
 }
 
-/// A line for `input()`, which has no history, completion or colour.
+/// Reads a line for `input()`, without history, completion or colour.
 fn read_input(prompt: &str) -> Input {
     match rustyline::DefaultEditor::new().and_then(|mut editor| editor.readline(prompt)) {
         Ok(line) => Input::Line(line),

@@ -99,6 +99,6 @@ def product(a, b, c):
 a, b, c = np.ones((3, 16, 16), np.float32)";
     let mut session = crate::after(&[crate::IMPORTS, ":device emulator", kernel]);
     let counts = crate::column(&mut session, ":profile product[1, (16, 16)](a, b, c)", "transactions");
-    // In each of 16 rounds, each of 8 warps reads from 16 rows of `a` and one sector of `b`.
+    // In each of 16 iterations, each of 8 warps reads from 16 rows of `a` and one sector of `b`.
     assert_eq!(counts[3], (16 * 8 * 17).to_string());
 }

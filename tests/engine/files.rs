@@ -4,7 +4,8 @@ use std::fs;
 
 use tempfile::TempDir;
 
-/// What these cells show after `files` are written. In a cell, `at(name)` is a path in the folder.
+/// Writes `files` to the folder, runs the cells and returns their output. In a cell, `at(name)` is a path in the
+/// folder.
 fn run_among(folder: &TempDir, files: &[(&str, &[u8])], cells: &[&str]) -> String {
     for (name, bytes) in files.iter() {
         fs::write(folder.path().join(name), bytes).unwrap();

@@ -1,4 +1,4 @@
-//! Feeds seeded nonsense to the parsers that jitpad wrote. Each has to answer, or to refuse with an ordinary error.
+//! Fuzzes jitpad's own parsers with seeded input. Each must succeed or fail with an ordinary error.
 //!
 //! `JITPAD_FUZZ_ROUNDS` multiplies the number of inputs.
 
@@ -56,7 +56,7 @@ fn some(rng: &mut fastrand::Rng, words: &[&str], most: usize, separator: &str) -
 fn commands() {
     let mut session = after(&[DOT, "dot(v, v)"]);
     let forms = column(&mut session, ":help", "command");
-    // These would read or write files, or take away the function that the others look at.
+    // Skip the commands that would read or write files, or delete the function that the others inspect.
     let is_harmless = |form: &&String| ![":load", ":save", ":reset"].iter().any(|name| form.starts_with(name));
     let forms: Vec<&String> = forms.iter().filter(is_harmless).collect();
     let mut accepted = 0;
@@ -67,7 +67,7 @@ fn commands() {
         let name =
             [name, name, name, &name.replace(':', "%"), &name.replace(':', "%%"), "dot?"][rng.usize(..6)].to_owned();
         let words: Vec<&str> = words.chain(["dot", "dot", "v", "cpu", "dce", "dce#2", "fold#0", "fold,ssa"]).collect();
-        // A timing that is accepted takes a second.
+        // Make `timeit` fail to parse, since a successful one takes a second.
         let arguments = some(&mut rng, &words, 4, " ") + if name.contains("timeit") { " (" } else { "" };
         let line = format!("{name} {arguments}");
         completeness(&line);
@@ -119,7 +119,7 @@ fn ir_text() {
     assert!(accepted > 100, "{accepted}");
 }
 
-/// `tests/fuzz` compares specs that are nearly right with CPython's answers.
+/// Checks only that no spec crashes. `tests/fuzz` compares the results of nearly valid specs with CPython's.
 #[test]
 fn format_specs() {
     let attempts = "

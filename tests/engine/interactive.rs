@@ -1,4 +1,4 @@
-//! What makes a session pleasant: `_`, help, magics, `input()`, progress bars and the commands for variables and files.
+//! The interactive features: `_`, help, magics, `input()`, progress bars and the commands for variables and files.
 
 use insta::assert_snapshot;
 use jitpad_session::output::{BarState, Progress};
@@ -118,7 +118,7 @@ fn an_array_says_what_and_where_it_is() {
     }
 }
 
-/// The last state of each bar that a cell ends.
+/// Runs a cell, and returns the final state of each progress bar that ends in it.
 fn ended_bars(session: &mut Session, cell: &str) -> Vec<Progress> {
     let mut bars = Vec::new();
     session.run_cell(cell, &mut |output| match output {

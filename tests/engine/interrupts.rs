@@ -56,7 +56,7 @@ def branch(n):
     }
 }
 
-/// Interrupts its own first compilation, and goes on with that only once the test lets it.
+/// A backend that raises an interrupt in its first compilation, and then blocks until the test releases it.
 struct Stalling {
     inner: Backend,
     interrupt: Arc<OnceLock<Arc<AtomicBool>>>,

@@ -1,4 +1,4 @@
-//! The limits of the cell language, which programs with Python's answers cannot show, and the list of its names.
+//! The limits of the language, which programs with Python's answers cannot test, and the list of supported names.
 
 use std::fmt::Write;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! Past a limit comes a refusal, and below it the program runs.
+//! Size limits: a program just below one runs, and a program past one gets an error.
 
 use crate::{after, transcript};
 
@@ -14,7 +14,7 @@ fn nested_blocks(depth: usize) -> String {
     (0..depth).map(|level| " ".repeat(level) + "if 1:\n").collect::<String>() + &" ".repeat(depth) + "print(1)"
 }
 
-/// Each function calls the one before, once with each of these arguments.
+/// A chain of functions, each of which calls the previous one once with each of `arguments`.
 fn chain(length: usize, arguments: &[&str]) -> String {
     let calls = |n: usize| arguments.iter().map(|it| format!("f{n}({it})")).collect::<Vec<_>>().join(" + ");
     let functions: String = (0..length).map(|n| format!("def f{}(x): return {}\n", n + 1, calls(n))).collect();

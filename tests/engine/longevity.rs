@@ -1,4 +1,4 @@
-//! A long session forgets what nothing leads to, and nothing else. `tests/benchmarks/long_session.py` measures the effect.
+//! A long session frees unreachable code, and nothing else. `tests/benchmarks/long_session.py` measures the effect.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -10,7 +10,7 @@ use jitpad_session::{Session, live_objects};
 
 use crate::{IMPORTS, WHERE, after, transcript};
 
-/// Notes how many compiled functions the session holds.
+/// A pass that records the peak number of compiled functions in the session.
 struct Census(Arc<AtomicUsize>);
 
 impl Pass<Compiler> for Census {
@@ -47,7 +47,7 @@ fn redefining_and_failing_pile_nothing_up() {
 #[test]
 fn a_function_keeps_the_kernels_that_it_shares() {
     let mut session = after(&[IMPORTS, "def norm(a):\n    return (a * a + 1).sum()\nv = np.ones(3)\nnorm(v)"]);
-    // Far more sweeps than anything of the library's outlasts unused.
+    // Trigger far more garbage collections than an unused library function survives.
     for _ in 0..50 {
         session.eval(&"def unused(): pass\n".repeat(60)).unwrap();
     }

@@ -2,7 +2,8 @@
 
 use crate::{IMPORTS, after, column, transcript};
 
-/// Of each line that has any, the notes on the loop and on its checks. The number of lanes depends on the CPU.
+/// The `:loops` notes of `f`, as `loop | checks` for each line that has any. Lane counts are removed, as they depend on
+/// the CPU.
 fn notes(cell: &str) -> Vec<String> {
     let mut session =
         after(&[IMPORTS, "import math\nfrom numba import prange\nv = np.ones(9)\nm = np.ones((9, 9))", cell]);

@@ -39,7 +39,7 @@ fn run(cells: &[&str]) -> String {
     transcript(&mut jitpad_tests::session(), cells)
 }
 
-/// The functions that running a cell compiles, by the tables that `:passes on` shows.
+/// Runs a cell, and returns the functions that it compiles according to `:passes on`.
 fn compiled(session: &mut Session, cell: &str) -> Vec<String> {
     session.eval(":passes on").unwrap();
     let outputs = session.eval(cell).unwrap_or_else(|error| panic!("{error}"));

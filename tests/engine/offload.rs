@@ -9,7 +9,7 @@ import numpy as np
 from numba import cuda, njit, prange
 x = np.arange(1000.0)";
 
-/// The most threads that `:time` shows for any launch of `f`'s own loop.
+/// The largest thread count that `:time` shows for any launch of `f`'s own loop.
 fn threads_of(function: &str, call: &str) -> u64 {
     let mut session = after(&[SETUP, function, ":target cuda"]);
     let [names, threads] = ["kernel", "threads"].map(|name| column(&mut session, &format!(":time {call}"), name));

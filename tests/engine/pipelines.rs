@@ -14,7 +14,7 @@ fn the_table_has_every_pass_and_the_backends_phases() {
     {
         let mut session = after(&[DOT, setting]);
         let mut planned = column(&mut session, ":pipeline", "pass");
-        // Neither libdevice nor the full optimisation is part of a sanitized kernel without math.
+        // Turn the sanitizer off to get the full pipeline. A kernel without math does not link libdevice.
         session.eval(":sanitize off\ndot(v, v)\n1 + 1").unwrap();
         planned.retain(|pass| pass != "link-libdevice");
         assert_eq!(column(&mut session, ":passes", "pass"), planned, "{setting}");

@@ -18,7 +18,8 @@ fn pictures(session: &mut Session, cell: &str) -> Vec<Pixmap> {
     session.eval(cell).unwrap_or_else(|error| panic!("{error}")).into_iter().map(decoded).collect()
 }
 
-/// The picture in a few rows of letters. Each is the first of these colours that its part of the picture has.
+/// Reduces a picture to a grid of letters. Each letter is the first of red, green, blue and black that occurs in its
+/// cell.
 fn sketch(picture: &Pixmap, (columns, rows): (u32, u32)) -> Vec<String> {
     let colors = [('r', [255, 0, 0]), ('g', [0, 128, 0]), ('b', [0, 0, 255]), ('k', [0, 0, 0])];
     let width = picture.width() / columns;

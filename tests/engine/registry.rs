@@ -6,7 +6,7 @@ use jitpad_session::{Session, global_registry, register_globally};
 
 use crate::{DOT, column, transcript};
 
-/// The built-in backends and platforms under a prefix, each counting in `made` when it is made.
+/// A registry of the built-in backends and platforms under `prefix`. Each adds its weight to `made` when it is created.
 fn counting(prefix: &str, made: &Arc<AtomicUsize>) -> Registry {
     let built_in = global_registry();
     let mut registry = Registry::default();

@@ -1,4 +1,4 @@
-//! A failing cell costs nothing but itself.
+//! A failing cell leaves the rest of the session intact.
 
 use insta::assert_snapshot;
 

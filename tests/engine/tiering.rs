@@ -12,7 +12,7 @@ fn has_second_tier(session: &mut jitpad_session::Session, function: &str) -> boo
 fn hot_code_is_found_by_the_timer_and_cold_code_is_left_alone() {
     let spin = "def spin(n):\n    x = 0.0\n    for i in range(n):\n        x = x * 0.5 + 1.0\n    return x";
     let mut session = after(&[DOT, spin, "dot(v, v)"]);
-    // How many calls it takes depends on the machine, but not whether it happens.
+    // The number of calls needed depends on the machine, but the function must tier up eventually.
     let is_replaced = |_| {
         assert_eq!(transcript(&mut session, &["spin(3_000_000)"]), "2.0\n");
         has_second_tier(&mut session, "spin")
@@ -34,7 +34,7 @@ fn a_function_that_has_moved_over_in_mid_loop_is_replaced_when_it_is_called_agai
     let define = |name| format!("def {name}(n):\n    while n > 1:\n        n //= 2\n    return n");
     let mut session = after(&[":pipeline remove inline", &define("first"), &define("second")]);
     session.set_eager_tiering(true);
-    // There are two, since the end of a statement has one function replaced in any case.
+    // Use two functions, since the end of a statement always has one function replaced.
     assert_eq!(transcript(&mut session, &["first(999) + first(999) + second(999) + second(999)"]), "4\n");
     assert!(has_second_tier(&mut session, "first") && has_second_tier(&mut session, "second"));
 }

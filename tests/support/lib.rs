@@ -8,9 +8,9 @@ use jitpad_session::ir::FunctionId;
 use jitpad_session::targets::{Backend, BackendError, DeviceBackend, DeviceOptions, Phase, PhaseLog, Registry, Unit};
 use jitpad_session::{Session, global_registry};
 
-/// A session that verifies the IR after each pass. Its kernels run on the device that `JITPAD_DEVICE` names, by
-/// default the emulator. If `JITPAD_PTXAS` is the path of `ptxas`, that has to accept each of them too,
-/// and what would be made of it for compute capability 9.0.
+/// A session that verifies the IR after each pass. Its kernels run on the device that `JITPAD_DEVICE` names, by default
+/// the emulator. If `JITPAD_PTXAS` is the path of `ptxas`, it must accept each kernel's PTX, both as compiled for that
+/// device and for compute capability 9.0.
 pub fn session() -> Session {
     let built_in = global_registry();
     let mut registry = Registry::default();
@@ -50,7 +50,7 @@ impl DeviceBackend for Assembled {
         let ptx = self.0.compile(unit, options, log)?;
         let Some(ptxas) = std::env::var_os("JITPAD_PTXAS") else { return Ok(ptx) };
         assemble(&ptxas, &ptx, options.capability)?;
-        // No card gets the sanitizer's build.
+        // Sanitized builds run only on the emulator, so they need no check for newer GPUs.
         if !options.sanitize {
             let newer = DeviceOptions { capability: (9, 0), ..*options };
             assemble(&ptxas, &self.0.compile(unit, &newer, &mut Unheard)?, newer.capability)?;

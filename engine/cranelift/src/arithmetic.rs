@@ -1,4 +1,4 @@
-//! Operations on scalars. Those that return an `Option` are not defined for every type.
+//! Scalar operations. A function that returns an `Option` gives `None` for a type that the operation does not support.
 
 use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
@@ -63,7 +63,7 @@ pub(crate) fn binary(cursor: &mut FuncCursor<'_>, op: BinaryOp, scalar: Scalar, 
     Some(wrap(cursor, scalar, result))
 }
 
-/// A boolean is held in a byte, but wraps at one bit.
+/// Masks a boolean result to one bit, since booleans are held in a byte. Other types pass through.
 fn wrap(cursor: &mut FuncCursor<'_>, scalar: Scalar, x: Value) -> Value {
     if scalar == Scalar::Bool { cursor.ins().band_imm_u(x, 1) } else { x }
 }
@@ -83,7 +83,7 @@ pub(crate) fn compare(cursor: &mut FuncCursor<'_>, op: CompareOp, scalar: Scalar
     cursor.ins().icmp(if scalar.is_signed() { signed } else { signed.unsigned() }, x, y)
 }
 
-/// A comparison is made again with the opposite condition, since only then does it fuse with a branch.
+/// Negates a condition. A comparison is emitted again with the opposite code, since only that form fuses with a branch.
 pub(crate) fn negation(cursor: &mut FuncCursor<'_>, test: Value) -> Value {
     match cursor.func.dfg.value_def(test).inst().map(|inst| cursor.func.dfg.insts[inst]) {
         Some(InstructionData::IntCompare { cond, args: [x, y], .. }) => cursor.ins().icmp(cond.complement(), x, y),

@@ -1,21 +1,21 @@
-//! The threads that compile a unit's other functions meanwhile.
+//! The thread pool that compiles a unit's functions in parallel.
 
 use std::num::NonZero;
 use std::sync::LazyLock;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// Few units have enough functions of any size for more.
+/// Few units have enough large functions to keep more threads busy.
 const MOST: usize = 3;
 
-/// Runs `work` here, and on up to this many other threads at once.
+/// Runs `work` on this thread and, concurrently, on up to `extra_threads` threads of the pool.
 pub(crate) fn share(helpers: usize, work: impl Fn() + Sync) {
     static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
         let others = NonZero::new(std::thread::available_parallelism().ok()?.get() - 1)?;
         let builder = ThreadPoolBuilder::new().num_threads(others.get().min(MOST));
         builder.thread_name(|index| format!("cranelift-{index}")).build().ok()
     });
-    // A forked child does not inherit the threads.
+    // A forked child does not inherit the pool's threads, so it has to work alone.
     static PROCESS: LazyLock<u32> = LazyLock::new(std::process::id);
     let is_wanted = helpers > 0 && *PROCESS == std::process::id();
     let Some(pool) = is_wanted.then(|| POOL.as_ref()).flatten() else { return work() };

@@ -1,4 +1,13 @@
-//! The Cranelift backend, which answers first. What counts here is the time until the code runs.
+//! The Cranelift backend: the first tier, which is tuned for compile time rather than for fast code.
+//!
+//! The entry point is [`Cranelift`], a [`HostBackend`] that turns lowered IR into machine code in this process. It
+//! compiles the functions of a unit in parallel.
+//!
+//! Invariants:
+//!
+//! - The input is lowered IR. No feature of the language is implemented here.
+//! - Calls between functions go through the linker's slots, so any function can be replaced later.
+//! - Machine code is freed when its [`NativeCode`] is dropped.
 
 mod arithmetic;
 mod helpers;
@@ -23,15 +32,15 @@ const TRANSLATE: (&str, &str) = ("clif-translate", "clif");
 const OPTIMIZE: (&str, &str) = ("clif-optimize", "clif");
 const CODEGEN: (&str, &str) = ("clif-codegen", "asm");
 
-/// Fewer instructions than this are compiled before another thread has woken.
+/// Compiling fewer instructions than this takes less time than waking a thread.
 const WORTH_A_THREAD: usize = 60;
-/// The better register allocator's time grows faster than a function's size.
+/// Functions of this size or more get the single-pass allocator, because the backtracking one's time is superlinear.
 const MAX_CAREFUL_SIZE: usize = 5000;
 
 #[derive(Default)]
 pub struct Cranelift {
     isas: OnceLock<std::result::Result<[OwnedTargetIsa; 2], String>>,
-    /// One that a failure has left untidy is not put back.
+    /// Idle workspaces. One whose compilation failed may be in a bad state, so it is not returned here.
     workspaces: Mutex<Vec<Workspace>>,
 }
 
@@ -83,8 +92,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Whether a function gets the better of the two register allocators, which takes twice as long. Without a loop or
-/// recursion it runs for too short a time to show the difference.
+/// Whether a function should get the backtracking register allocator, which makes better code but takes twice as long.
+/// A function without a loop or recursion runs too briefly to benefit.
 fn repays_care(id: FunctionId, function: &Function) -> bool {
     function.size() < MAX_CAREFUL_SIZE && (Cfg::new(function).has_loop() || function.callees().any(|it| it == id))
 }
@@ -92,12 +101,12 @@ fn repays_care(id: FunctionId, function: &Function) -> bool {
 fn host_isa(register_allocator: &str) -> std::result::Result<OwnedTargetIsa, String> {
     let mut flags = settings::builder();
     for (name, value) in [
-        // The passes have already folded and shared what they could. On a matrix product, `speed` took longer to
-        // compile and ran no faster.
+        // jitpad's passes have already folded constants and removed common subexpressions. On a matrix product, `speed`
+        // took longer to compile and ran no faster.
         ("opt_level", "none"),
         ("regalloc_algorithm", register_allocator),
         ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
-        // Errors return through compiled frames, so nothing unwinds them.
+        // Compiled code reports errors by returning, so its frames are never unwound.
         ("unwind_info", "false"),
         // A large frame must not step over the stack's guard page.
         ("enable_probestack", "true"),
@@ -120,7 +129,7 @@ impl Workspace {
         Workspace { context: Context::new(), registers: regalloc2::Ctx::default() }
     }
 
-    /// Does what [`Context::compile`] does, a step at a time so that each can be shown.
+    /// Does what [`Context::compile`] does, one phase at a time so that each can be timed and dumped.
     fn compile(
         &mut self,
         isa: &dyn TargetIsa,
@@ -143,7 +152,7 @@ impl Workspace {
         let values_before = context.func.dfg.num_values();
         context.optimize(isa, control).map_err(internal)?;
         let optimized = clif_phase(OPTIMIZE, id, start, &context.func, log);
-        // Cranelift does not say what it did, but a rewrite either adds values or removes instructions.
+        // Cranelift does not report changes, but any rewrite either adds values or removes instructions.
         let changed = optimized.size != size_before || context.func.dfg.num_values() != values_before;
         log.record(Phase { changed, ..optimized });
 
@@ -152,7 +161,7 @@ impl Workspace {
         let start = Instant::now();
         let compiled = generate(false).map_err(internal)?.apply_params(&context.func.params);
         let time = start.elapsed();
-        // The listing is made while code is emitted, so it takes a second run to keep it out of the time.
+        // The assembly listing is a by-product of emitting code. Emit a second time for it, so that it is not timed.
         let text = if log.wants_text(id, name) { generate(true).map_err(internal)?.vcode } else { None };
         log.record(Phase { function: id, name, stage, changed: true, size: None, time, text });
         Ok(compiled)
@@ -173,7 +182,7 @@ fn clif_phase(
 }
 
 struct Code {
-    /// Absent only during `drop`, since freeing consumes it.
+    /// `None` only during `drop`, because freeing the memory consumes the module.
     module: Option<JITModule>,
     entries: Vec<(FunctionId, FuncId)>,
 }
@@ -204,13 +213,13 @@ impl NativeCode for Code {
 impl Drop for Code {
     fn drop(&mut self) {
         if let Some(module) = self.module.take() {
-            // SAFETY: whoever calls an entry point keeps its `NativeCode` alive meanwhile.
+            // SAFETY: Callers of an entry point keep its `NativeCode` alive during the call.
             unsafe { module.free_memory() };
         }
     }
 }
 
-/// The `Debug` form of Cranelift's errors has the details that `Display` leaves out.
+/// Wraps an error of Cranelift's, using `Debug` because `Display` leaves out the details.
 fn internal(error: impl std::fmt::Debug) -> BackendError {
     BackendError::Internal(format!("Cranelift failed: {error:?}"))
 }

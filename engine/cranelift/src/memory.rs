@@ -1,7 +1,7 @@
 //! Loads, stores, atomics and stack slots.
 //!
-//! Regions are not passed on, since Cranelift has none that overlaps all others as [`Region::Any`] does. Nor has it
-//! volatile accesses, so those become atomic ones, which it never merges.
+//! Alias regions are not passed to Cranelift, because it has no region that overlaps all others as [`Region::Any`]
+//! does. It has no volatile accesses either, so those become atomic accesses, which it never merges.
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -39,7 +39,8 @@ pub(crate) fn store(cursor: &mut FuncCursor<'_>, region: Region, base: Value, of
     cursor.ins().atomic_store(TRUSTED, bits, address);
 }
 
-/// The offset of an access that one plain instruction can make.
+/// Returns the immediate offset for an ordinary load or store, or `None` if the access is volatile or the offset too
+/// big.
 fn plain_offset(region: Region, offset: u32) -> Option<i32> {
     offset.try_into().ok().filter(|_| region != Region::Volatile)
 }
@@ -72,7 +73,8 @@ pub(crate) fn atomic(
     Some(cursor.ins().atomic_rmw(ty, TRUSTED, update, address, x))
 }
 
-/// Retries until no other thread has come between the read and the write. Bits are compared, so that a NaN ends it.
+/// Emits an atomic float addition as a compare-and-swap loop. It compares bits, so that a NaN cannot make it loop
+/// forever.
 fn add_float(cursor: &mut FuncCursor<'_>, ty: Type, address: Value, x: Value) -> Option<Value> {
     let retry = cursor.func.dfg.make_block();
     let done = cursor.func.dfg.make_block();

@@ -1,4 +1,4 @@
-//! Lowered IR to CLIF: blocks, constants and calls. Both are SSA with block parameters, so no builder is needed.
+//! Translates lowered IR to CLIF. Both are SSA with block parameters, so Cranelift's SSA builder is not needed.
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::SecondaryMap;
@@ -69,7 +69,7 @@ struct Translator<'a> {
     cursor: FuncCursor<'a>,
     blocks: SecondaryMap<Block, Option<ir::Block>>,
     values: SecondaryMap<Value, Option<ir::Value>>,
-    /// Values that are stored where they are made, and loaded at each use.
+    /// The stack slots of spilled values, which are stored at their definition and loaded at each use.
     spilled: SecondaryMap<Value, Option<(ir::StackSlot, ir::Type)>>,
 }
 
@@ -78,8 +78,8 @@ impl Translator<'_> {
         Err(BackendError::Internal(format!("Cranelift cannot translate `{what}` in {}", self.function.name)))
     }
 
-    /// The single-pass allocator keeps these on the stack too, but visits each of them in every block that it is live
-    /// in, which is quadratic in a long function.
+    /// Spills every value that is used outside its defining block. The single-pass allocator would keep such values on
+    /// the stack too, but it visits each in every block where it is live, which is quadratic in a long function.
     fn spill_across_blocks(&mut self, cfg: &Cfg) {
         let function = self.function;
         let mut home = SecondaryMap::<Value, Option<Block>>::new();
@@ -148,8 +148,10 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// Cranelift allocates registers with a branch's second target next, and its first after all that follows. A loop's
-    /// body or a cold block in that place would keep its operands alive across the rest of the function.
+    /// Emits a conditional branch, with its targets in the order that suits register allocation.
+    ///
+    /// The allocator places the second target next, and the first after everything reachable from the second. A loop
+    /// body or a cold block as the first target would keep its operands live across the rest of the function.
     fn branch(&mut self, test: Value, [yes, no]: &[Edge; 2]) -> Result<ir::Inst> {
         let mut test = self.operand(test)?;
         let mut targets = [self.edge(yes)?, self.edge(no)?];
@@ -171,7 +173,7 @@ impl Translator<'_> {
         values.iter().filter(|&&value| function.ty(value) != Type::none()).map(|&value| self.operand(value)).collect()
     }
 
-    /// A constant is made anew at each use, so that it holds no register in between.
+    /// Translates an operand. A constant is rematerialised at each use, so that it holds no register in between.
     fn operand(&mut self, value: Value) -> Result<ir::Value> {
         if let Some((slot, ty)) = self.spilled[value] {
             return Ok(self.cursor.ins().stack_load(POINTER, ty, slot, 0));
@@ -235,7 +237,7 @@ impl Translator<'_> {
         let function = self.function;
         let convention = self.cursor.func.signature.call_conv;
         let signature = signature(function, &function[value].args, function.ty(value), convention);
-        // Cranelift works out the registers of each signature that a function lists.
+        // Reuse an identical signature, because Cranelift computes the ABI of each one that a function imports.
         let known = self.cursor.func.dfg.signatures.iter().find(|(_, known)| **known == signature).map(|(it, _)| it);
         let signature = known.unwrap_or_else(|| self.cursor.func.import_signature(signature));
         let call = self.cursor.ins().call_indirect(signature, address, args);

@@ -1,8 +1,8 @@
-//! Kernel arguments, packed as they lie in a kernel's parameter space.
+//! Kernel arguments, packed in the layout of a kernel's parameter space.
 
 use crate::{DeviceMemory, Pod};
 
-/// A list of scalars, each aligned to its own size.
+/// A packed list of scalar arguments, each aligned to its own size.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Arguments {
     bytes: Vec<u8>,

@@ -1,4 +1,5 @@
-//! A card or the emulator.
+//! An open device: a GPU or the emulator. The modules for memory, kernels and streams add the methods that create
+//! those.
 
 use std::fmt;
 use std::sync::Arc;
@@ -17,7 +18,7 @@ impl Device {
         Self { raw: raw.into() }
     }
 
-    /// `cuda:N` or `emulator`.
+    /// The device's name, such as `cuda:0` or `emulator`.
     pub fn name(&self) -> &str {
         &self.info().name
     }
@@ -47,13 +48,13 @@ impl Device {
         HostMemory::allocate(self, len)
     }
 
-    /// Pins host memory that something else owns, until the result is dropped.
+    /// Pins host memory that the caller owns, until the result is dropped.
     ///
     /// # Safety
     /// `start` must be non-null, aligned, and valid for reads and writes of `len` elements for as long as the result
-    /// lives. The owner must not touch the memory while the result lends it as a slice or a copy is in flight.
+    /// lives. The owner must not access the memory while it is borrowed as a slice or a copy is in flight.
     pub unsafe fn register_host<T: Pod>(&self, start: *mut T, len: usize) -> Result<HostMemory<T>> {
-        // SAFETY: The caller's promise is the same.
+        // SAFETY: The caller upholds the same contract.
         unsafe { HostMemory::register(self, start, len) }
     }
 
@@ -66,12 +67,13 @@ impl Device {
         Ok(Stream::new(self, self.raw.create_stream()?))
     }
 
-    /// CUDA's default stream, whose work overlaps with that of no other.
+    /// Returns CUDA's default stream, whose work never overlaps that of another stream.
     pub fn default_stream(&self) -> Result<Stream> {
         Ok(Stream::new(self, self.raw.default_stream()?))
     }
 
-    /// Waits for every stream. Each keeps its own first error for [`Stream::synchronize`].
+    /// Waits for every stream. Errors are not reported here: each stream keeps its first for
+    /// [`Stream::synchronize`](crate::Stream::synchronize).
     pub fn synchronize(&self) -> Result<()> {
         self.raw.synchronize()
     }
@@ -83,7 +85,7 @@ impl Device {
     /// # Safety
     /// As for [`RawDevice::transfer`].
     pub(crate) unsafe fn transfer(&self, transfer: Transfer, bytes: usize) -> Result<()> {
-        // SAFETY: The caller's promise is the same.
+        // SAFETY: The caller upholds the same contract.
         if bytes == 0 { Ok(()) } else { unsafe { self.raw.transfer(transfer, bytes) } }
     }
 
@@ -113,7 +115,7 @@ impl fmt::Debug for Device {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DeviceInfo {
     pub name: String,
-    /// For people, such as the model of the card.
+    /// A human-readable description, such as the GPU's model.
     pub description: String,
     pub compute_capability: ComputeCapability,
     pub multiprocessors: u32,

@@ -1,4 +1,4 @@
-//! What can go wrong on a device.
+//! The errors of device operations.
 
 use crate::{ComputeCapability, Finding, LaunchError};
 
@@ -12,7 +12,7 @@ pub enum Error {
     #[error("out of memory on {device}: cannot allocate {requested} bytes")]
     OutOfMemory { device: String, requested: u128 },
 
-    /// A copy or a slice does not fit. `what` names the side that overflowed; the numbers count elements.
+    /// A copy or a slice is out of bounds. `what` names the buffer that is too small. The numbers count elements.
     #[error("{count} elements at offset {offset} overflow the {what}, which has {len}")]
     Overflow { what: &'static str, offset: usize, count: usize, len: usize },
 
@@ -28,14 +28,14 @@ pub enum Error {
     #[error("kernel {kernel} has no code for compute capability {capability}")]
     NoImage { kernel: String, capability: ComputeCapability },
 
-    /// The platform refused the code: it is malformed, lacks the kernel, or uses something the platform does not have.
+    /// The platform rejected the code, because it is malformed, lacks the kernel, or uses an unsupported feature.
     #[error("cannot load kernel {kernel}: {reason}")]
     Load { kernel: String, reason: String },
 
     #[error("cannot launch {kernel}: {reason}")]
     Launch { kernel: String, reason: LaunchError },
 
-    /// The emulator stopped a running kernel because of something the kernel did.
+    /// The emulator detected a fault in a running kernel, and stopped it.
     #[error("{0}")]
     Finding(Box<Finding>),
 

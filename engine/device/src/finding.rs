@@ -1,4 +1,4 @@
-//! Faults that the emulator sees in a running kernel, as data that a caller can map back to source code.
+//! Faults that the emulator detects in a running kernel, as data that a caller can map back to source code.
 
 use std::fmt;
 
@@ -9,9 +9,9 @@ pub struct Finding {
     pub kind: FindingKind,
     /// The kernel's readable name.
     pub kernel: String,
-    /// One sentence about the fault. It names no source line, because only the caller knows what the lines are.
+    /// One sentence that describes the fault. It names no source line, because only the caller has the source.
     pub message: String,
-    /// What the thread that met the fault was doing.
+    /// What the faulting thread was doing.
     pub access: Access,
     /// The earlier access of a race, or the other barrier of a divergent pair.
     pub other: Option<Access>,
@@ -22,13 +22,13 @@ pub enum FindingKind {
     Race,
     Barrier,
     Uninitialized,
-    /// An address outside every allocation, misaligned, or not writable. Reported with the sanitizer off too.
+    /// An address is outside every allocation, misaligned, or not writable. Reported even with the sanitizer off.
     BadAddress,
-    /// A `trap`, an overflow of the call stack, or a jump outside its table. Reported with the sanitizer off too.
+    /// A `trap`, a call stack overflow, or an out-of-range jump table index. Reported even with the sanitizer off.
     Trap,
 }
 
-/// One step of one thread.
+/// One instruction as executed by one thread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Access {
     pub kind: AccessKind,

@@ -1,4 +1,4 @@
-//! Pinned host memory, which a stream can copy while the host does something else.
+//! Pinned (page-locked) host memory, which a stream can copy asynchronously.
 
 use std::alloc::{self, Layout};
 use std::ptr::NonNull;
@@ -6,15 +6,15 @@ use std::slice;
 
 use crate::{Device, Error, Event, Pod, Result};
 
-/// Pinning works on whole pages, and no page may be pinned twice, so our own allocations share none.
+/// Allocations are aligned and padded to this size, because pinning covers whole pages and no page may be pinned twice.
 const PAGE_SIZE: usize = 4096;
 
-/// Host memory pinned for a device. It remembers the last copy that used it, and lends itself only after that copy.
+/// Host memory pinned for a device. It tracks the last copy that used it, and gives access only once that has finished.
 pub struct HostMemory<T> {
     device: Device,
     start: NonNull<T>,
     len: usize,
-    /// Set when the memory is ours to free.
+    /// The layout to deallocate with, or `None` if the caller owns the memory.
     layout: Option<Layout>,
     is_pinned: bool,
     pub(crate) last_copy: Option<Event>,
@@ -32,7 +32,7 @@ impl<T: Pod> HostMemory<T> {
         let bytes = usize::try_from(requested).map_err(|_| exhausted())?;
         let alignment = PAGE_SIZE.max(align_of::<T>());
         let layout = Layout::from_size_align(bytes.max(1), alignment).map_err(|_| exhausted())?.pad_to_align();
-        // SAFETY: The layout is not empty.
+        // SAFETY: The layout's size is not zero.
         let start = NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).ok_or_else(exhausted)?.cast();
         Self { device: device.clone(), start, len, layout: Some(layout), is_pinned: false, last_copy: None }.pin()
     }
@@ -40,7 +40,7 @@ impl<T: Pod> HostMemory<T> {
     /// # Safety
     /// As for [`Device::register_host`].
     pub(crate) unsafe fn register(device: &Device, start: *mut T, len: usize) -> Result<Self> {
-        // SAFETY: The caller promises a pointer that is not null.
+        // SAFETY: The caller guarantees that the pointer is not null.
         let start = unsafe { NonNull::new_unchecked(start) };
         Self { device: device.clone(), start, len, layout: None, is_pinned: false, last_copy: None }.pin()
     }
@@ -74,7 +74,7 @@ impl<T: Pod> HostMemory<T> {
         self.start.as_ptr()
     }
 
-    /// Waits for the copies that use this memory, then lends it.
+    /// Waits for the copies that use this memory, then returns it as a slice.
     pub fn wait(&mut self) -> Result<&mut [T]> {
         self.last_copy.take().map_or(Ok(()), |event| event.synchronize())?;
         // SAFETY: The memory holds `len` initialized elements, no copy is in flight, and `self` is borrowed.
@@ -85,7 +85,7 @@ impl<T: Pod> HostMemory<T> {
 impl<T> Drop for HostMemory<T> {
     fn drop(&mut self) {
         if let Some(event) = &self.last_copy {
-            // A wait fails only when the device has failed, and then nothing is being copied either.
+            // The wait fails only if the device has failed, in which case no copy is in flight.
             let _ = event.synchronize();
         }
         if self.is_pinned {

@@ -1,4 +1,4 @@
-//! Kernels, and the code they are loaded from.
+//! Loaded kernels.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::platform::RawKernel;
 use crate::{ArgumentList, ComputeCapability, Device, Error, Result};
 
-/// The code of one kernel in several forms, from which a device picks.
+/// One kernel's code for several compute capabilities, as PTX or cubins. A device loads the image that suits it best.
 #[derive(Clone, Debug)]
 pub struct LoaderSpec {
     name: String,
@@ -24,7 +24,7 @@ pub enum Image {
 }
 
 impl LoaderSpec {
-    /// `name` is the kernel's symbol, and its readable name until another is given.
+    /// Starts a spec with no images. `name` is the kernel's symbol, and the default for its readable name.
     pub fn new(name: impl Into<String>) -> Self {
         let name = name.into();
         Self { readable_name: name.clone(), name, ptx: BTreeMap::new(), cubins: BTreeMap::new() }
@@ -41,13 +41,14 @@ impl LoaderSpec {
         self
     }
 
-    /// Adds machine code, which runs on `capability` and later minor versions of it. The driver trusts it to be whole.
+    /// Adds machine code, which runs on `capability` and its later minor versions. The driver is not told the cubin's
+    /// length, so it must be complete.
     pub fn with_cubin(mut self, capability: ComputeCapability, cubin: impl Into<Arc<[u8]>>) -> Self {
         self.cubins.insert(capability, Image::Cubin(cubin.into()));
         self
     }
 
-    /// The newest cubin that fits, because it needs no compiling, or else the newest PTX.
+    /// Picks the newest compatible cubin, since that needs no compilation, or else the newest compatible PTX.
     fn pick(&self, capability: ComputeCapability, runs_machine_code: bool) -> Option<&Image> {
         let mut cubins = self.cubins.range(ComputeCapability::new(capability.major, 0)..=capability);
         let cubin = cubins.next_back().filter(|_| runs_machine_code);
@@ -55,7 +56,7 @@ impl LoaderSpec {
     }
 }
 
-/// A shared handle to a loaded kernel. Its code is unloaded with the last handle.
+/// A shared handle to a loaded kernel. Dropping the last handle unloads the code.
 #[derive(Clone)]
 pub struct Kernel(Arc<Loaded>);
 
@@ -69,7 +70,7 @@ struct Loaded {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KernelInfo {
     pub static_shared_bytes: usize,
-    /// On a card this is below the device's limit for a kernel that needs many registers.
+    /// On a GPU, this is lower than the device's limit if the kernel needs many registers.
     pub max_threads_per_block: u32,
 }
 

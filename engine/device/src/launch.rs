@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU64;
 
 use crate::KernelInfo;
 
-/// On every card, only dynamic shared memory can go beyond this.
+/// The limit on static shared memory on every GPU. Only dynamic shared memory can exceed it.
 const MAX_STATIC_SHARED_BYTES: usize = 48 << 10;
 
 /// A size or a position in a grid or a block.
@@ -22,7 +22,7 @@ impl Dim3 {
         Self { x, y, z }
     }
 
-    /// The number of positions in a box of this size, saturating.
+    /// The product of the three sizes, saturating on overflow.
     pub fn volume(self) -> u64 {
         (u64::from(self.x) * u64::from(self.y)).saturating_mul(self.z.into())
     }
@@ -103,7 +103,7 @@ pub struct LaunchLimits {
     pub grid: Dim3,
     pub block: Dim3,
     pub threads_per_block: u32,
-    /// Static and dynamic together.
+    /// The limit on static and dynamic shared memory together.
     pub shared_bytes_per_block: usize,
 }
 
@@ -128,16 +128,16 @@ pub type InterruptCheck = Arc<dyn Fn() -> bool + Send + Sync>;
 /// Receives what a kernel printed, on any thread.
 pub type PrintSink = Arc<dyn Fn(&str) + Send + Sync>;
 
-/// What the emulator should do besides running the kernel. A card ignores all of it.
+/// Sanitizing, profiling and other extras of a launch. Only the emulator uses them; a GPU ignores them all.
 #[derive(Clone, Default)]
 pub struct LaunchOptions {
     /// Stop at the first race, divergent barrier or load of uninitialized memory.
     pub sanitize: bool,
-    /// Leave a [`Profile`](crate::Profile) for [`Stream::take_profiles`](crate::Stream::take_profiles).
+    /// Record a [`Profile`](crate::Profile) for [`Stream::take_profiles`](crate::Stream::take_profiles).
     pub profile: bool,
     pub interrupt: Option<InterruptCheck>,
-    /// Counts the blocks as they finish.
+    /// Incremented each time a block finishes.
     pub finished_blocks: Option<Arc<AtomicU64>>,
-    /// Without a sink, output goes to the process's standard output, as it does from a card.
+    /// Where printed text goes. By default it goes to the process's standard output, as it does from a GPU.
     pub print: Option<PrintSink>,
 }

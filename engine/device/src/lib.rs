@@ -1,8 +1,14 @@
-//! The device runtime: [`Platform`] > [`Device`] > [`Stream`], after StreamExecutor.
+//! The device runtime: memory, streams and kernel launches on GPUs and the emulator, modelled on StreamExecutor.
 //!
-//! A platform implements the small traits in [`platform`]. Everything that can be checked without knowing the
-//! platform (counts, offsets, launch shapes, which image to load) is checked once, in the wrappers exported here, so
-//! a card and the emulator refuse the same mistakes in the same words.
+//! Start from a [`Platform`], such as [`CudaPlatform`], and open a [`Device`]. The device allocates memory, loads
+//! kernels and creates [`Stream`]s. A new platform implements the traits in [`platform`].
+//!
+//! Invariants:
+//!
+//! - Platform-independent checks (counts, offsets, launch shapes, the choice of image) happen once, in the wrappers
+//!   exported here, so every platform rejects the same mistakes with the same message.
+//! - Memory, kernels, streams and events keep their device open, and are rejected by any other device.
+//! - This crate knows nothing of the IR, or of where PTX comes from.
 
 mod arguments;
 mod cuda;

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use crate::platform::Transfer;
 use crate::{Device, Error, Pod, Result};
 
-/// A run of elements on a device. Clones and slices share one allocation, which is freed with the last of them.
+/// A slice of device memory. Clones and subslices share one allocation, which is freed when the last of them is
+/// dropped.
 ///
 /// Offsets and counts are in elements. Copies run after the work already queued on the device's streams.
 #[derive(Clone)]
@@ -62,7 +63,7 @@ impl<T: Pod> DeviceMemory<T> {
         Ok(Self { address, len: count, ..self.clone() })
     }
 
-    /// The same bytes as elements of another type.
+    /// Reinterprets the bytes as elements of another type.
     pub fn cast<U: Pod>(&self) -> Result<DeviceMemory<U>> {
         let address = self.address;
         let bytes = self.size_in_bytes();
@@ -100,7 +101,7 @@ impl<T: Pod> DeviceMemory<T> {
         unsafe { self.device().transfer(transfer, source.size_in_bytes()) }
     }
 
-    /// Sets every byte.
+    /// Sets every byte to `byte`.
     pub fn memset(&self, byte: u8) -> Result<()> {
         // SAFETY: No host memory is involved.
         unsafe { self.device().transfer(Transfer::Fill { byte, to: self.address }, self.size_in_bytes()) }
@@ -122,7 +123,7 @@ impl<T: Pod> DeviceMemory<T> {
         Ok(Transfer::OnDevice { from, to })
     }
 
-    /// The address of element `offset`, if `count` elements fit there.
+    /// Returns the address of element `offset`, after checking that `count` elements fit from there.
     pub(crate) fn locate(&self, what: &'static str, offset: usize, count: usize) -> Result<u64> {
         if offset.checked_add(count).is_none_or(|end| end > self.len) {
             return Err(Error::Overflow { what, offset, count, len: self.len });

@@ -5,17 +5,18 @@ use std::time::Duration;
 
 use crate::{Device, DeviceInfo, Error, Image, KernelInfo, LaunchOptions, LaunchShape, MemoryUsage, Profile, Result};
 
-/// A kind of device, and the way to reach each one.
+/// A kind of device, such as CUDA GPUs or the emulator. It counts and opens devices of that kind.
 pub trait Platform: Send + Sync {
     fn name(&self) -> &str;
 
-    /// Zero where the platform is not installed.
+    /// Returns the number of devices, which is zero if the platform is not installed.
     fn device_count(&self) -> usize;
 
     /// Opens a device whose ordinal is below [`Platform::device_count`].
     fn open(&self, ordinal: usize) -> Result<Box<dyn RawDevice>>;
 
-    /// Each call makes a new [`Device`], which shares nothing with earlier ones: clone a device to share it.
+    /// Opens a device. Each call creates a new [`Device`] that shares nothing with earlier ones, so clone it to share
+    /// it.
     fn device(&self, ordinal: usize) -> Result<Device> {
         let count = self.device_count();
         if ordinal >= count {
@@ -38,7 +39,7 @@ pub enum Transfer {
     Fill { byte: u8, to: u64 },
 }
 
-/// No method is ever called with a size of zero.
+/// A platform's implementation of a device. No method is ever called with a size of zero.
 pub trait RawDevice: Send + Sync {
     fn info(&self) -> &DeviceInfo;
 
@@ -58,7 +59,7 @@ pub trait RawDevice: Send + Sync {
 
     fn unregister_host(&self, start: *mut u8);
 
-    /// Transfers after the work queued on every stream, and before any queued later.
+    /// Performs a synchronous transfer, after the work already queued on every stream and before any queued later.
     ///
     /// # Safety
     /// The host pointer, if there is one, must be valid for `bytes` bytes during the call.
@@ -71,20 +72,20 @@ pub trait RawDevice: Send + Sync {
 
     fn create_stream(&self) -> Result<Box<dyn RawStream>>;
 
-    /// A stream whose work runs after that queued on every other, and before any queued later.
+    /// Returns a stream whose work runs after that already queued on every other stream, and before any queued later.
     fn default_stream(&self) -> Result<Box<dyn RawStream>>;
 
     fn synchronize(&self) -> Result<()>;
 }
 
-/// Kernels and events passed to a stream come from the stream's own device.
+/// A platform's implementation of a stream. The kernels and events passed to it come from its own device.
 pub trait RawStream: Send + Sync {
     /// # Safety
     /// The host pointer, if there is one, must be valid for `bytes` bytes, and otherwise unused, until the stream has
     /// finished the transfer.
     unsafe fn transfer(&self, transfer: Transfer, bytes: usize) -> Result<()>;
 
-    /// The shape has been checked against the limits of the device and the kernel.
+    /// Queues a launch. The caller has checked the shape against the limits of the device and the kernel.
     fn launch(
         &self,
         kernel: &dyn RawKernel,
@@ -97,7 +98,7 @@ pub trait RawStream: Send + Sync {
 
     fn wait_for(&self, event: &dyn RawEvent) -> Result<()>;
 
-    /// Also hands over the first failure of the work that it waited for.
+    /// Waits for the queued work, and returns its first error.
     fn synchronize(&self) -> Result<()>;
 
     fn take_profiles(&self) -> Vec<Profile> {
@@ -114,14 +115,14 @@ pub trait RawEvent: Any + Send + Sync {
 
     fn synchronize(&self) -> Result<()>;
 
-    /// Both events are complete. The answer is zero if `earlier` came later.
+    /// Returns the time since `earlier`, or zero if that event came later. Both events have completed.
     fn elapsed_since(&self, earlier: &dyn RawEvent) -> Result<Duration>;
 }
 
-/// Recovers a platform's own kernel or event from the trait object.
+/// Recovers a platform's own kernel or event type from a trait object.
 ///
 /// # Panics
-/// If it is another platform's, which the wrappers rule out.
+/// If the object belongs to another platform, which the checked wrappers rule out.
 pub fn downcast<T: Any>(object: &dyn Any) -> &T {
     object.downcast_ref().expect("the wrappers check that an object belongs to the device")
 }

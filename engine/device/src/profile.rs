@@ -12,7 +12,7 @@ pub struct Profile {
     pub lines: BTreeMap<(u32, u32), LineCounts>,
 }
 
-/// A request is one memory instruction executed by one warp.
+/// The counters of one source line. A request is one memory instruction executed by one warp.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LineCounts {
     /// Instructions executed, once per warp.
@@ -20,14 +20,14 @@ pub struct LineCounts {
     pub global_requests: u64,
     /// The 32-byte sectors that the requests touched.
     pub global_transactions: u64,
-    /// The sectors that would hold the same bytes if they lay side by side.
+    /// The sectors that the same requests would touch if they were perfectly coalesced.
     pub ideal_global_transactions: u64,
     pub shared_requests: u64,
-    /// Extra passes over shared memory, because lanes wanted different words of one bank.
+    /// Extra passes over shared memory, because lanes accessed different words of one bank.
     pub bank_conflicts: u64,
     /// Conditional branches executed, once per warp.
     pub branches: u64,
-    /// Those on which the lanes of the warp disagreed.
+    /// The branches on which the lanes of a warp disagreed.
     pub divergent_branches: u64,
 }
 

@@ -1,4 +1,4 @@
-//! Queues of work, and events in them.
+//! Streams: ordered queues of copies and launches.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,8 +11,8 @@ use crate::{
 
 /// A queue of copies and launches that run in order.
 ///
-/// The `then_*` methods chain. After one fails the rest do nothing, until [`Stream::synchronize`] or
-/// [`Stream::take_error`] hands the error over.
+/// The `then_*` methods chain. After one fails, later ones do nothing until [`Stream::synchronize`] or
+/// [`Stream::take_error`] has returned the error.
 pub struct Stream {
     raw: Box<dyn RawStream>,
     device: Device,
@@ -86,7 +86,7 @@ impl Stream {
         self.then(|stream| {
             stream.device.check_owns("destination", destination.device())?;
             let transfer = Transfer::ToDevice { from: source.cast(), to: destination.address() };
-            // SAFETY: The caller's promise is the same.
+            // SAFETY: The caller upholds the same contract.
             unsafe { stream.transfer(transfer, destination.size_in_bytes()) }
         })
     }
@@ -99,7 +99,7 @@ impl Stream {
         self.then(|stream| {
             stream.device.check_owns("source", source.device())?;
             let transfer = Transfer::ToHost { from: source.address(), to: destination.cast() };
-            // SAFETY: The caller's promise is the same.
+            // SAFETY: The caller upholds the same contract.
             unsafe { stream.transfer(transfer, source.size_in_bytes()) }
         })
     }
@@ -137,7 +137,7 @@ impl Stream {
         self.then_launch(kernel.untyped(), shape, &arguments.pack(), options)
     }
 
-    /// Holds back later work until `event`, which may be in another stream of the device.
+    /// Makes later work wait for `event`, which may belong to another stream of the same device.
     pub fn then_wait_for(&mut self, event: &Event) -> &mut Self {
         self.then(|stream| {
             stream.device.check_owns("event", &event.device)?;
@@ -145,23 +145,23 @@ impl Stream {
         })
     }
 
-    /// Marks the end of the work queued so far.
+    /// Records an event that completes when the work queued so far has finished.
     pub fn record_event(&self) -> Result<Event> {
         Ok(Event { raw: self.raw.record_event()?.into(), device: self.device.clone() })
     }
 
-    /// Waits for the queued work and hands over its first error. The stream then takes work again.
+    /// Waits for the queued work and returns its first error. Afterwards the stream accepts work again.
     pub fn synchronize(&mut self) -> Result<()> {
-        // What was queued came before what was refused.
+        // An error of queued work takes priority, because that work came before whatever could not be queued.
         self.raw.synchronize().and(self.take_error())
     }
 
-    /// Hands over the error of work that could not even be queued, such as a launch of a bad shape, without waiting.
+    /// Returns, without waiting, the error of work that could not be queued, such as a launch with a bad shape.
     pub fn take_error(&mut self) -> Result<()> {
         self.error.take().map_or(Ok(()), Err)
     }
 
-    /// Hands over the profiles of the finished launches that asked for one, in order. A card gives none.
+    /// Returns the profiles of the finished launches that asked for one, in order. Only the emulator records them.
     pub fn take_profiles(&mut self) -> Vec<Profile> {
         self.raw.take_profiles()
     }
@@ -176,7 +176,7 @@ impl Stream {
     /// # Safety
     /// As for [`RawStream::transfer`].
     unsafe fn transfer(&self, transfer: Transfer, bytes: usize) -> Result<()> {
-        // SAFETY: The caller's promise is the same.
+        // SAFETY: The caller upholds the same contract.
         if bytes == 0 { Ok(()) } else { unsafe { self.raw.transfer(transfer, bytes) } }
     }
 
@@ -186,7 +186,8 @@ impl Stream {
         if let Some(event) = &host.last_copy {
             self.raw.wait_for(&*event.raw)?;
         }
-        // SAFETY: `host` is neither lent nor freed before the event recorded below, or failing that the wait.
+        // SAFETY: `host` is neither borrowed nor freed until the event recorded below completes. If recording fails,
+        // this function waits for the copy instead.
         unsafe { self.transfer(transfer, bytes)? };
         match self.record_event() {
             Ok(event) => host.last_copy = Some(event),
@@ -196,7 +197,7 @@ impl Stream {
     }
 }
 
-/// A point in a stream.
+/// A marker in a stream, which completes when the work queued before it has finished.
 #[derive(Clone)]
 pub struct Event {
     raw: Arc<dyn RawEvent>,
@@ -212,7 +213,7 @@ impl Event {
         self.raw.synchronize()
     }
 
-    /// Waits for both events and gives the time from `earlier` to this one, or zero if they came in the other order.
+    /// Waits for both events and returns the time from `earlier` to this one, or zero if they came in the other order.
     pub fn elapsed_since(&self, earlier: &Event) -> Result<Duration> {
         self.device.check_owns("event", &earlier.device)?;
         earlier.synchronize()?;

@@ -1,6 +1,6 @@
 //! The registers of a warp, and operations on all of its lanes at once.
 //!
-//! Every register is 64 bits wide in every lane. A reader looks only at the bits of its own type, so the bits above
+//! Every register is 64 bits wide in every lane. An instruction reads only the bits of its own type, so the upper bits
 //! may hold anything, and one 64-bit addition serves every integer width.
 
 use std::array;
@@ -53,14 +53,14 @@ impl Lanes {
         Self(self.into_iter().fold(0, |kept, lane| kept | u32::from(keep(lane)) << lane))
     }
 
-    /// Those of these lanes in which a predicate register is true.
+    /// The subset of these lanes in which a predicate register is true.
     #[inline(always)]
     pub fn where_true(self, row: &Row) -> Self {
         if self.is_single() {
             return if row[self.first()] & 1 != 0 { self } else { Self::NONE };
         }
         if self == Self::ALL {
-            // The lanes nearly always agree, and finding that out vectorises where collecting their bits does not.
+            // The lanes nearly always agree. Testing for that vectorises, whereas collecting their bits does not.
             let (all, any) = row.iter().fold((u64::MAX, 0), |(all, any), value| (all & value, any | value));
             if (all ^ any) & 1 == 0 {
                 return if all & 1 != 0 { Self::ALL } else { Self::NONE };
@@ -128,14 +128,14 @@ impl SubAssign for Lanes {
     }
 }
 
-/// A row of [`Registers`]. Constants and special registers have rows too, so an operand is always just this.
+/// The index of a row of [`Registers`]. Constants and special registers have rows too, so every operand is a register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Register(pub u32);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Operands {
     pub result: Register,
-    /// Those that the operation does not take are ignored.
+    /// The source registers. An operation with fewer than four ignores the rest.
     pub sources: [Register; 4],
 }
 
@@ -163,7 +163,7 @@ impl Registers {
         self[operands.result][lane] = function(array::from_fn(|i| self[operands.sources[i]][lane]));
     }
 
-    /// Kept out of line so that a lone lane does not pay for this stack frame.
+    /// Not inlined, so that the single-lane path does not pay for this function's stack frame.
     #[inline(never)]
     fn map_many<const N: usize>(&mut self, operands: &Operands, lanes: Lanes, function: impl Fn([u64; N]) -> u64) {
         if lanes != Lanes::ALL {
@@ -215,7 +215,7 @@ impl IndexMut<Register> for Registers {
     }
 }
 
-/// A type that one lane of a register can hold. Integers are written extended according to their sign.
+/// A type that one lane of a register can hold. Integers are sign- or zero-extended when written.
 pub trait LaneValue {
     fn from_lane(bits: u64) -> Self;
     fn into_lane(self) -> u64;

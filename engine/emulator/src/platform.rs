@@ -13,7 +13,7 @@ use crate::queue::Queue;
 use crate::stream::{EmulatedStream, perform};
 use crate::{decode, ptx, run};
 
-/// The limits are those of a card of this compute capability.
+/// The emulator reports this compute capability, and has the limits of such a GPU.
 const COMPUTE_CAPABILITY: ComputeCapability = ComputeCapability::new(7, 5);
 const LIMITS: LaunchLimits = LaunchLimits {
     grid: Dim3::new(i32::MAX as u32, 65535, 65535),
@@ -22,14 +22,14 @@ const LIMITS: LaunchLimits = LaunchLimits {
     shared_bytes_per_block: 64 << 10,
 };
 
-/// Has one device, named `emulator`.
+/// The emulator's platform. It has one device, named `emulator`.
 #[derive(Clone, Copy, Debug)]
 pub struct EmulatorPlatform {
     memory_bytes: usize,
 }
 
 impl EmulatorPlatform {
-    /// An emulator with 8 GiB of device memory, of which the host provides only what is used.
+    /// An emulator with 8 GiB of device memory. Only the part in use takes host memory.
     pub fn new() -> Self {
         Self::with_memory(8 << 30)
     }
@@ -88,7 +88,7 @@ impl RawDevice for Emulator {
         self.queue.finish().free(address);
     }
 
-    /// The emulator copies from any host memory equally well.
+    /// Does nothing, because the emulator gains nothing from pinned memory.
     unsafe fn register_host(&self, _start: *mut u8, _bytes: usize) -> Result<()> {
         Ok(())
     }
@@ -96,7 +96,7 @@ impl RawDevice for Emulator {
     fn unregister_host(&self, _start: *mut u8) {}
 
     unsafe fn transfer(&self, transfer: Transfer, bytes: usize) -> Result<()> {
-        // SAFETY: The transfer is over when this returns, so the caller's promise is enough.
+        // SAFETY: The transfer finishes within this call, during which the caller guarantees the host pointer.
         unsafe { perform(&mut self.queue.finish(), transfer, bytes) };
         Ok(())
     }
@@ -121,7 +121,7 @@ impl RawDevice for Emulator {
         Ok(Box::new(EmulatedStream::new(&self.queue)))
     }
 
-    /// Every stream is in order with every other.
+    /// Any stream will do, because all the emulator's streams share one ordered queue.
     fn default_stream(&self) -> Result<Box<dyn RawStream>> {
         self.create_stream()
     }
@@ -137,7 +137,7 @@ pub struct EmulatedKernel {
     _data: ModuleData,
 }
 
-/// The part of a kernel that its queued launches hold.
+/// A kernel's readable name and program. Queued launches share it, so it can outlive the kernel's handle.
 pub struct Code {
     pub name: String,
     pub program: Program,

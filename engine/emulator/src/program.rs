@@ -1,7 +1,7 @@
-//! A decoded kernel with the functions it calls: what the interpreter runs.
+//! The form of a kernel that the interpreter runs, including the functions that it calls.
 //!
-//! Names, modifiers and guards are gone. A PTX instruction becomes one [`Op`] or a few, and every basic block ends in
-//! an op that names its successors.
+//! Decoding has resolved names, modifiers and guards. A PTX instruction becomes one or a few [`Op`]s, and every basic
+//! block ends in an op that names its successors.
 
 use jitpad_device::Location;
 
@@ -12,19 +12,19 @@ pub type Pc = u32;
 
 /// Where the running function's frame starts in the thread's local memory.
 pub const FRAME_POINTER: Register = Register(0);
-/// Takes the results that nothing reads.
+/// Receives results that nothing reads.
 pub const SINK: Register = Register(1);
-/// The carry flag of `add.cc` and its relatives.
+/// The carry flag of `add.cc`, `addc` and similar instructions.
 pub const CARRY: Register = Register(2);
 pub const RESERVED_REGISTERS: u32 = 3;
 
-/// The most local memory that a card gives a thread.
+/// The maximum local memory of a thread, as on a GPU.
 pub const MAX_STACK_BYTES: u64 = 512 << 10;
 
 #[derive(Default)]
 pub struct Program {
     pub code: Vec<Op>,
-    /// Parallel to `code`.
+    /// The origin of each op in `code`.
     pub origins: Vec<Origin>,
     /// The kernel comes first.
     pub functions: Vec<Function>,
@@ -32,7 +32,7 @@ pub struct Program {
     pub constants: Vec<(Register, u64)>,
     pub specials: Vec<(Register, Special)>,
     pub parameter_bytes: usize,
-    /// Padded to where dynamic shared memory starts.
+    /// The size of static shared memory, padded to the start of dynamic shared memory.
     pub static_shared_bytes: usize,
     pub max_threads: Option<u32>,
 }
@@ -46,7 +46,7 @@ impl Program {
 #[derive(Clone, Copy, Default)]
 pub struct Origin {
     pub location: Option<Location>,
-    /// Whether the op stands for its PTX instruction in a profile. One op of each instruction does.
+    /// Whether a profile counts this op as its PTX instruction. Exactly one op of each instruction is counted.
     pub is_counted: bool,
 }
 
@@ -56,7 +56,7 @@ pub struct Function {
     pub frame_bytes: u64,
     pub parameters: Vec<Slot>,
     pub results: Vec<Slot>,
-    /// What a recursive call must save.
+    /// The function's registers, which a recursive call must save.
     pub registers: Vec<Register>,
 }
 
@@ -67,7 +67,7 @@ pub struct Slot {
     pub size: u64,
 }
 
-/// A plain tag is quicker to dispatch on than one hidden in a field.
+/// One step of the interpreter. `repr(u8)` gives it an explicit tag, which is faster to dispatch on than a niche.
 #[repr(u8)]
 pub enum Op {
     Compute(Compute, Operands),
@@ -75,7 +75,7 @@ pub enum Op {
     Store(Move),
     Atomic(Atomic),
     Fence,
-    /// Lets other threads run soon.
+    /// Yields to other threads, for `nanosleep`.
     Sleep,
     ActiveMask(Register),
     Print {
@@ -122,12 +122,12 @@ pub struct Address {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AddressSpace {
     Generic,
-    /// Constant memory too.
+    /// Global and constant memory.
     Global,
     Shared,
     Local,
     KernelParameters,
-    /// The arguments and results of calls. They lie in local memory, but may be partly undefined.
+    /// The arguments and results of calls. They are in local memory, but reading undefined bytes of them is no fault.
     CallParameters,
 }
 
@@ -138,7 +138,8 @@ pub struct Move {
     pub count: u8,
     pub element_bytes: u8,
     pub is_signed: bool,
-    /// `.relaxed` or stronger. Volatile is not enough, because a sanitized build makes every access volatile.
+    /// Whether the access is `.relaxed` or stronger. Volatile does not count, since a sanitized build makes every
+    /// access volatile.
     pub is_atomic: bool,
 }
 
@@ -148,7 +149,7 @@ pub struct Atomic {
     pub sources: [Register; 2],
     pub bytes: u8,
     pub kind: AtomicKind,
-    /// From the old value and the sources to the new value.
+    /// Computes the new value from the old value and the two sources.
     pub update: fn(u64, u64, u64) -> u64,
 }
 
@@ -156,9 +157,9 @@ pub struct Atomic {
 pub enum AtomicKind {
     Exchange,
     CompareAndSwap,
-    /// `add`, `inc`, `dec` and `xor`, whose intermediate values mean nothing to a plain read.
+    /// `add`, `inc`, `dec` and `xor`. Their intermediate values are meaningless, so a concurrent plain read is a race.
     Accumulate,
-    /// `min`, `max`, `and` and `or`, which programs often skip after a plain read.
+    /// `min`, `max`, `and` and `or`. Programs often do a plain read first to skip these, so that is not a race.
     Narrow,
 }
 
@@ -166,7 +167,7 @@ pub enum AtomicKind {
 pub struct Collective {
     pub kind: CollectiveKind,
     pub members: Register,
-    /// What each lane shows the others.
+    /// The value that each lane contributes.
     pub value: Register,
     pub result: Register,
     pub predicate_result: Register,
@@ -202,7 +203,7 @@ pub struct Barrier {
 pub struct Reduction {
     pub predicate: Register,
     pub result: Register,
-    /// From the number of threads whose predicate holds, and the number of threads.
+    /// Computes the result from the number of threads whose predicate holds, and the total number of threads.
     pub combine: fn(u32, u32) -> u64,
 }
 
@@ -213,7 +214,7 @@ pub struct Call {
     pub results: Vec<Slot>,
 }
 
-/// A value that is fixed while a thread runs. An axis is 0, 1 or 2.
+/// A special register whose value is fixed while a thread runs. An axis is 0, 1 or 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Special {
     ThreadIndex(usize),

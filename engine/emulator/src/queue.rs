@@ -1,7 +1,7 @@
-//! The device's one queue of work, and the thread that runs it while the host goes on.
+//! The device's single work queue, and the background thread that runs it.
 //!
-//! Work runs in the order that it was queued, whatever its stream. That is one of the orders that streams and events
-//! allow, and it is the same in every run.
+//! Work runs in the order in which it was queued, whatever its stream. Streams and events allow that order, and it is
+//! the same in every run.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{SyncSender, sync_channel};
@@ -11,22 +11,22 @@ use crate::memory::Heap;
 
 type Job = Box<dyn FnOnce(&mut Heap) + Send>;
 
-/// A host that is this far ahead waits, as it does for a card.
+/// The host blocks once this many jobs are queued, as it does with a GPU.
 const MAX_QUEUED: usize = 1024;
 
 pub struct Queue {
     machine: Arc<Machine>,
-    /// Wakes the thread, which starts at the first job and ends when this drops.
+    /// Wakes the background thread, which starts with the first job and ends when this is dropped.
     alarm: OnceLock<SyncSender<()>>,
 }
 
 struct Machine {
-    /// Whoever holds the heap has the whole device, and runs the jobs.
+    /// The thread that holds this lock has exclusive use of the device, and runs the jobs.
     heap: Mutex<Heap>,
     jobs: Mutex<VecDeque<Job>>,
 }
 
-/// A panic in a job leaves both the table of allocations and the list of jobs whole.
+/// Locks a mutex, ignoring poison. A job that panics leaves both the heap and the job list consistent.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -48,7 +48,8 @@ impl Queue {
         }
     }
 
-    /// Waits for the queued work, or does it if the thread has not begun to. Nothing more runs while the heap is held.
+    /// Waits for the queued work, or runs it if the background thread has not started to, and returns the locked heap.
+    /// No more work runs until the guard is dropped.
     pub fn finish(&self) -> MutexGuard<'_, Heap> {
         self.machine.finish()
     }
@@ -57,7 +58,7 @@ impl Queue {
         let (alarm, rings) = sync_channel(1);
         let machine = self.machine.clone();
         let work = move || rings.iter().for_each(|()| drop(machine.finish()));
-        // Without the thread, work still runs when somebody waits for it.
+        // If the thread cannot start, work still runs when the host waits for it.
         let _ = std::thread::Builder::new().name("emulator".to_owned()).spawn(work);
         alarm
     }

@@ -19,7 +19,7 @@ pub struct EmulatedStream {
     report: Arc<Mutex<Report>>,
 }
 
-/// What a stream's finished work has left for its owner.
+/// The error and profiles of a stream's finished work, until its owner takes them.
 #[derive(Default)]
 struct Report {
     error: Option<Error>,
@@ -31,7 +31,7 @@ impl EmulatedStream {
         Self { queue: queue.clone(), report: Arc::default() }
     }
 
-    /// The work is dropped if, by its turn, earlier work of the stream has failed.
+    /// Queues work. It is skipped if earlier work of this stream has failed by the time it would run.
     fn push(&self, work: impl FnOnce(&mut Heap) -> Result<Option<Profile>> + Send + 'static) {
         let report = self.report.clone();
         self.queue.push(move |heap| {
@@ -53,12 +53,12 @@ pub unsafe fn perform(heap: &mut Heap, transfer: Transfer, bytes: usize) {
     match transfer {
         Transfer::ToDevice { from, to } => {
             let (allocation, offset) = heap.locate(to);
-            // SAFETY: The caller promises `bytes` readable bytes.
+            // SAFETY: The caller guarantees `bytes` readable bytes.
             allocation.region.write(offset, bytes).copy_from_slice(unsafe { slice::from_raw_parts(from, bytes) });
         }
         Transfer::ToHost { from, to } => {
             let (allocation, offset) = heap.locate(from);
-            // SAFETY: The caller promises `bytes` writable bytes, which cannot be the device's own.
+            // SAFETY: The caller guarantees `bytes` writable bytes, which cannot overlap the device's own memory.
             unsafe { to.copy_from_nonoverlapping(allocation.region.read(offset, bytes).as_ptr(), bytes) };
         }
         Transfer::OnDevice { from, to } => heap.copy(from, to, bytes),
@@ -71,7 +71,8 @@ pub unsafe fn perform(heap: &mut Heap, transfer: Transfer, bytes: usize) {
 
 struct Queued(Transfer);
 
-// SAFETY: Whoever queues a transfer lends its host memory to the stream, on whichever thread that runs.
+// SAFETY: The caller of `RawStream::transfer` gives the stream sole use of the host memory, on whichever thread it
+// runs.
 unsafe impl Send for Queued {}
 
 impl RawStream for EmulatedStream {
@@ -80,7 +81,7 @@ impl RawStream for EmulatedStream {
         self.push(move |heap| {
             // Naming the wrapper keeps the closure from capturing only its field.
             let whole = queued;
-            // SAFETY: The caller's promise holds until the stream has finished the transfer.
+            // SAFETY: The caller keeps the host pointer valid until the stream has finished the transfer.
             unsafe { perform(heap, whole.0, bytes) };
             Ok(None)
         });
@@ -107,7 +108,7 @@ impl RawStream for EmulatedStream {
             if !printed.is_empty() {
                 match &options.print {
                     Some(sink) => sink(&printed),
-                    // A kernel cannot be told that nobody is listening.
+                    // There is no way to report a failed write to the kernel.
                     None => drop(io::stdout().write_all(printed.as_bytes())),
                 }
             }
@@ -123,7 +124,7 @@ impl RawStream for EmulatedStream {
         Ok(Box::new(event))
     }
 
-    /// The event is earlier in the one queue.
+    /// Does nothing, because the event is already earlier in the device's single queue.
     fn wait_for(&self, _event: &dyn RawEvent) -> Result<()> {
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! LLVM contexts whose errors come back as values. Left alone, LLVM prints them and ends the process.
+//! LLVM contexts that return errors as values. By default LLVM prints an error and exits the process.
 
 use std::cell::RefCell;
 use std::ffi::{CStr, c_void};
@@ -14,15 +14,15 @@ use crate::{Error, Result, crash};
 
 type Messages = RefCell<Vec<String>>;
 
-/// Runs `work` in a new context. It fails if LLVM reported an error meanwhile, or crashed.
+/// Runs `work` in a new context. Fails if LLVM reports an error or crashes during it.
 pub(crate) fn with_context<T>(work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
     let errors = Messages::default();
     let context = Context::create();
     // SAFETY: `errors` was declared first, so it outlives the context.
     unsafe { LLVMContextSetDiagnosticHandler(context.raw(), Some(collect), (&raw const errors).cast_mut().cast()) };
-    // SAFETY: a compilation calls LLVM with no lock held and nothing lent to another thread.
+    // SAFETY: A compilation calls LLVM with no lock held and nothing borrowed by another thread.
     let Some(result) = (unsafe { crash::contain(|| work(&context)) }) else {
-        // It may be in no state to be freed.
+        // After a crash the context may be corrupt, so leak it.
         std::mem::forget(context);
         return Err(Error::llvm("it crashed; `:backend cranelift` does without it on the CPU"));
     };
@@ -52,7 +52,7 @@ mod tests {
 
     #[test]
     fn an_abort_or_a_fault_is_an_error_and_llvm_carries_on() {
-        // SAFETY: it reads the first page, which is never mapped.
+        // SAFETY: The call reads the first page, which is never mapped, so it faults.
         let fault = || _ = unsafe { LLVMGetFirstFunction(std::ptr::null_mut()) };
         for crash in [|| std::process::abort(), fault, || std::process::abort()] {
             let compile = |context: &Context| {

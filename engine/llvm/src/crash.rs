@@ -1,5 +1,5 @@
-//! Survives a crash inside LLVM, with the `CrashRecoveryContext` that libclang uses for the same end. The C interface
-//! lacks it, so its methods are named as C++ exports them.
+//! Recovers from crashes inside LLVM with `CrashRecoveryContext`, as libclang does. The C API does not expose that
+//! class, so its methods are linked by their mangled C++ names.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Once;
@@ -18,15 +18,17 @@ unsafe extern "C" {
     fn construct(this: *mut Recovery);
     #[link_name = "_ZN4llvm20CrashRecoveryContextD1Ev"]
     fn destroy(this: *mut Recovery);
-    /// Its `function_ref` is passed as the two fields.
+    /// The C++ method takes a `function_ref`, whose two fields are passed here as `call` and `task`.
     #[link_name = "_ZN4llvm20CrashRecoveryContext9RunSafelyENS_12function_refIFvvEEE"]
     fn run_safely(this: *mut Recovery, call: extern "C" fn(&mut Task<'_>), task: *mut std::ffi::c_void) -> bool;
 }
 
-/// Gives `None` if `work` aborts or faults. A crash on a thread that is not in here still ends the process.
+/// Runs `work`, and returns `None` if it aborts or faults. A crash on a thread that is not inside this function still
+/// ends the process.
 ///
 /// # Safety
-/// A crash jumps over the frames of `work`, so whenever it calls LLVM, all that it owns must be fit to leak.
+/// A crash jumps over the frames of `work` without running destructors, so everything that `work` owns while it calls
+/// LLVM must be safe to leak.
 pub(crate) unsafe fn contain<T>(work: impl FnOnce() -> T) -> Option<T> {
     extern "C" fn call(task: &mut Task<'_>) {
         task();
@@ -38,7 +40,7 @@ pub(crate) unsafe fn contain<T>(work: impl FnOnce() -> T) -> Option<T> {
     let mut outcome = None;
     let mut recovery = Recovery::default();
     let mut task: Task<'_> = &mut || outcome = work.take().map(|work| catch_unwind(AssertUnwindSafe(work)));
-    // SAFETY: the object stays in place from its construction to its end, `task` outlives the call, and no panic
+    // SAFETY: `recovery` does not move between construction and destruction, `task` outlives the call, and no panic
     // reaches C++.
     unsafe {
         let this = &raw mut recovery;

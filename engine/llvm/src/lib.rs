@@ -1,7 +1,12 @@
-//! The LLVM backends: [`Llvm`] for this CPU and [`Nvptx`] for NVIDIA's GPUs.
+//! The LLVM backends. The entry points are [`Llvm`], the optimising tier for this CPU, and [`Nvptx`], which emits PTX
+//! for NVIDIA GPUs. They share one translation from lowered IR and one pipeline runner.
 //!
-//! They share one translation and one pipeline. Each compilation has an LLVM context of its own, so that threads
-//! share nothing and no memory builds up, and a target is initialised when it is first used.
+//! Invariants:
+//!
+//! - The input is lowered IR. No feature of the language is implemented here.
+//! - Each compilation has its own LLVM context, so threads share nothing and no memory accumulates.
+//! - An error or a crash inside LLVM becomes a [`BackendError`].
+//! - An LLVM target is initialised when it is first used.
 
 mod context;
 mod crash;

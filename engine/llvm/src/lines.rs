@@ -1,7 +1,7 @@
-//! The least debug information that gives PTX its `.loc` lines, and lets a vectorised loop be traced to its source.
+//! Minimal debug information: enough to give PTX its `.loc` lines, and to trace a vectorised loop to its source.
 //!
-//! Even "line tables only" makes LLVM mark the PTX as a debug build, which `ptxas` does not optimise. The kind that
-//! does not is missing from the Rust bindings' enum, so this module calls the C interface itself.
+//! Even "line tables only" makes LLVM mark the PTX as a debug build, which `ptxas` does not optimise. "Directives only"
+//! avoids that, but is missing from the Rust bindings' enum, so this module declares the C function itself.
 
 use std::ffi::{CStr, c_char, c_uint};
 use std::ptr::{null, null_mut};
@@ -57,7 +57,7 @@ impl<'a, 'ctx> LineTable<'a, 'ctx> {
         module.add_basic_value_flag("Debug Info Version", FlagBehavior::Warning, version);
         let language = LLVMDWARFSourceLanguage::LLVMDWARFSourceLanguagePython;
         let none = null();
-        // SAFETY: the module outlives the builder, and each string has its length or is null and empty.
+        // SAFETY: The module outlives the builder, and each string is passed with its length or is null and empty.
         unsafe {
             let builder = LLVMCreateDIBuilder(module.as_mut_ptr());
             let file = LLVMDIBuilderCreateFile(builder, FILE.as_ptr(), FILE.count_bytes(), none, 0);
@@ -73,7 +73,7 @@ impl<'a, 'ctx> LineTable<'a, 'ctx> {
         let LineTable { builder, file, .. } = *self;
         let name = function.get_name().as_ptr();
         let length = function.get_name().count_bytes();
-        // SAFETY: everything belongs to the module's context, and the name has its length.
+        // SAFETY: Everything belongs to the module's context, and the name is passed with its length.
         unsafe {
             let ty = LLVMDIBuilderCreateSubroutineType(builder, file, null_mut(), 0, 0);
             let scope =
@@ -83,10 +83,10 @@ impl<'a, 'ctx> LineTable<'a, 'ctx> {
         }
     }
 
-    /// Gives a line to what `builder` adds from now on. The function has been added.
+    /// Sets the line of the instructions that `builder` adds from now on. Call [`Self::add_function`] first.
     pub fn set_line(&self, builder: &Builder<'ctx>, function: FunctionValue<'ctx>, line: u32) {
         let context = self.module.get_context();
-        // SAFETY: everything belongs to the module's context, and the scope is checked.
+        // SAFETY: Everything belongs to the module's context, and the scope is checked.
         unsafe {
             let scope = LLVMGetSubprogram(function.as_value_ref());
             assert!(!scope.is_null(), "the function has no line table");
@@ -98,7 +98,7 @@ impl<'a, 'ctx> LineTable<'a, 'ctx> {
 
 impl Drop for LineTable<'_, '_> {
     fn drop(&mut self) {
-        // SAFETY: the builder and its module are alive.
+        // SAFETY: The builder and its module are alive.
         unsafe {
             LLVMDIBuilderFinalize(self.builder);
             LLVMDisposeDIBuilder(self.builder);

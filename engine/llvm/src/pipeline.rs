@@ -1,4 +1,4 @@
-//! LLVM's optimiser, cut into steps that users can time and look between.
+//! LLVM's optimiser, split into phases that users can time and dump.
 
 use std::time::{Duration, Instant};
 
@@ -23,7 +23,7 @@ pub(crate) struct Step {
 /// Inlining with scalar and loop simplification. The ThinLTO pre-link pipeline is just the first half of `-O3`.
 pub(crate) const SIMPLIFY: Step = Step { phase: ("llvm-simplify", "llvm"), passes: "thinlto-pre-link<O3>" };
 
-/// The second half has no name of its own, so each backend spells out what it wants of it.
+/// The second half of `-O3` has no named pipeline, so each backend lists its own passes for this phase and the next.
 pub(crate) const VECTORIZE: PhaseName = ("llvm-vectorize", "llvm");
 pub(crate) const UNROLL: PhaseName = ("llvm-unroll", "llvm");
 
@@ -48,14 +48,14 @@ impl<'a, 'ctx> Pipeline<'a, 'ctx> {
         Pipeline { module, machine, unit, log, size: 0 }
     }
 
-    /// Runs a phase that leaves LLVM IR.
+    /// Runs, times and records a phase whose result is LLVM IR.
     pub fn phase(&mut self, phase: PhaseName, work: impl FnOnce() -> Result<()>) -> Result<()> {
         let start = Instant::now();
         work()?;
         let time = start.elapsed();
         let blocks = self.module.get_functions().flat_map(|function| function.get_basic_block_iter());
         let size = blocks.map(|block| block.get_instructions().count()).sum();
-        // The C interface does not say whether passes changed anything, so the size stands in for that.
+        // The C API does not say whether passes changed anything, so use a change of size as the signal.
         let changed = std::mem::replace(&mut self.size, size) != size;
         let text = self.wants_text(phase).then(|| self.module.to_string());
         self.record(phase, changed, Some(size), time, text);
@@ -93,7 +93,7 @@ impl<'a, 'ctx> Pipeline<'a, 'ctx> {
     }
 }
 
-/// What Clang turns on at `-O3`.
+/// The options that Clang enables at `-O3`.
 fn options() -> PassBuilderOptions {
     let options = PassBuilderOptions::create();
     options.set_loop_vectorization(true);

@@ -8,12 +8,12 @@ use similar::{DiffTag, TextDiff};
 use crate::{Dump, SourceLine};
 
 const CONTEXT_LINES: usize = 3;
-/// After this long the diff settles for a correct answer that is not the shortest.
+/// After this long, the diff algorithm returns a correct diff that may not be the shortest.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Change {
-    /// The line is no part of a diff.
+    /// The line belongs to a full listing, not to a diff.
     Whole,
     /// The `@@` line that opens a hunk.
     Hunk,
@@ -40,7 +40,7 @@ pub(crate) struct Line<'a> {
 }
 
 impl Dump {
-    /// The whole text, or a unified diff, which is empty if nothing changed.
+    /// Returns the whole text or, if there is a previous dump, a unified diff. The diff is empty if nothing changed.
     pub(crate) fn lines(&self) -> Vec<Line<'_>> {
         let new: Vec<_> = self.text.trim_end().lines().collect();
         let Some(previous) = &self.previous else {
@@ -67,8 +67,8 @@ fn line<'a>(change: Change, texts: &[&'a str], origins: &'a [Option<SourceLine>]
     Line { change, text: texts[index].into(), origin: origins.get(index).and_then(Option::as_ref) }
 }
 
-/// The runs of lines that came from one source line, or from none, each with its length. A run reaches over the
-/// jumps and labels inside it, which have no origin of their own.
+/// Groups consecutive lines by their source line, and returns each group's origin and length. Jumps and labels have no
+/// origin, and join the group that surrounds them.
 pub(crate) fn groups<'a>(lines: &[Line<'a>]) -> Vec<(Option<&'a SourceLine>, usize)> {
     let mut groups: Vec<(Option<&SourceLine>, usize)> = Vec::new();
     for hunk in lines.chunk_by(|_, next| next.change != Change::Hunk) {

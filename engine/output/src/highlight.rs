@@ -39,11 +39,11 @@ pub(crate) fn tokens<'a>(line: &'a str, stage: &str) -> impl Iterator<Item = (To
                 Token::Plain if wants_operation => Token::Operation,
                 token => token,
             };
-            // A block's header holds types where an instruction has its name.
+            // In a block header, the next word is a type and not an operation.
             wants_operation &= token != Token::Operation && !(opens_line && token == Token::Label);
             (token, length)
         } else {
-            // So does the result of a typed instruction, `v1: int64 = add v2, v3`.
+            // In a typed instruction, `v1: int64 = add v2, v3`, a type follows `:` and the operation follows `=`.
             match first {
                 ':' => wants_operation = false,
                 '=' => {
@@ -76,7 +76,7 @@ fn classify(word: &str) -> Token {
     }
 }
 
-/// The length of the string that opens `text`, or of all `text` if it is not closed.
+/// The length of the quoted string at the start of `text`, or of all `text` if the string is not closed.
 fn quoted_length(text: &str, quote: char) -> usize {
     let mut chars = text.char_indices().skip(1);
     while let Some((at, c)) = chars.next() {

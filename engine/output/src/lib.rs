@@ -1,7 +1,13 @@
-//! What a cell yields, as data. The session makes these values, and front ends only render them.
+//! The outputs of a cell as plain data, and their rendering as text and HTML.
 //!
-//! Each has a plain form ([`Display`](std::fmt::Display)) and one for terminals ([`Output::styled`]). Apart from
-//! [`Output::Text`], neither ends in a line break. Most have an HTML form too ([`Output::to_html`]).
+//! The entry point is [`Output`]. The session creates these values, and front ends only render them: as plain text
+//! ([`Display`](std::fmt::Display)), for a terminal ([`Output::styled`]) or as HTML ([`Output::to_html`]).
+//!
+//! Invariants:
+//!
+//! - No text form ends in a line break, except that [`Output::Text`] is passed through as printed.
+//! - The HTML forms escape all text, and use only inline styles.
+//! - This crate depends on no other part of the engine.
 
 mod diff;
 mod highlight;
@@ -25,11 +31,11 @@ pub enum Output {
     Text(Stream, String),
     /// The `repr` of a cell's last expression.
     Value(String),
-    /// The same, where that is an array.
+    /// The value of a cell's last expression, when that is an array.
     Array(Array),
     /// A command's answer, in one or more lines without a final line break.
     Note(String),
-    /// What is known of a name, under headings.
+    /// Help for a name, as a list of headings with their entries.
     Description(Vec<(&'static str, Entry)>),
     Table(Table),
     Passes(Passes),
@@ -37,7 +43,7 @@ pub enum Output {
     Graph(Graph),
     Picture(Picture),
     Progress(Progress),
-    /// What ended the cell.
+    /// The error that ended the cell.
     Error(Error),
 }
 
@@ -53,14 +59,14 @@ pub struct Array {
     pub shape: Vec<u64>,
     pub dtype: String,
     pub bytes: u64,
-    /// `host`, or a device's name.
+    /// Where the elements are: `host`, or a device's name.
     pub place: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Picture {
     pub png: Vec<u8>,
-    /// In pixels.
+    /// The width and height in pixels.
     pub size: (u32, u32),
 }
 
@@ -75,13 +81,13 @@ pub struct Table {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Entry {
     Text(String),
-    /// Set flush right.
+    /// A number, which is right-aligned.
     Number(String),
     /// A fraction of 1, shown as a percentage with a bar.
     Share(f64),
-    /// Python, with its indentation. A table that has any is set as a listing.
+    /// Python source, with its indentation. A table that has any is rendered as a listing.
     Source(String),
-    /// An entry that stands out, or stands back. Made by [`Entry::toned`].
+    /// An entry that is emphasised or dimmed. Created by [`Entry::toned`].
     Toned(Tone, Box<Entry>),
     /// Several entries, one below the other.
     Lines(Vec<Entry>),
@@ -90,7 +96,7 @@ pub enum Entry {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
     Good,
-    /// Worth the reader's attention, as a cost or a missed chance is.
+    /// Something that deserves attention, such as a cost or a missed optimisation.
     Warning,
     Quiet,
 }
@@ -103,7 +109,7 @@ pub struct SourceLine {
     pub text: String,
 }
 
-/// A function in one of its forms.
+/// The listing of a function at one stage of compilation.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Dump {
     /// Such as `IR after fold`.
@@ -113,12 +119,12 @@ pub struct Dump {
     /// `untyped`, `typed`, `lowered`, `clif`, `llvm`, `ptx` or `asm`.
     pub stage: String,
     pub text: String,
-    /// If present, the dump is shown as a diff from this.
+    /// The text before the pass. If present, the dump is shown as a diff against it.
     pub previous: Option<String>,
-    /// Where each line of `text` and of `previous` came from. Either may be empty.
+    /// The source line of each line of `text`. This and `previous_origins` may be empty.
     pub origins: Vec<Option<SourceLine>>,
     pub previous_origins: Vec<Option<SourceLine>>,
-    /// Whether it follows a pass that did nothing.
+    /// Whether the dump follows a pass that changed nothing.
     pub is_unchanged: bool,
 }
 
@@ -146,7 +152,7 @@ pub struct Error {
     /// May be empty.
     pub message: String,
     pub hint: Option<String>,
-    /// Outermost first, so the last is where it happened. May be empty.
+    /// The traceback, outermost frame first, so the last is where the error happened. May be empty.
     pub frames: Vec<Frame>,
 }
 
@@ -154,17 +160,17 @@ pub struct Error {
 pub struct Frame {
     /// A path, or a name such as `<cell 3>`.
     pub file: String,
-    /// Both count from 1, the column in characters.
+    /// The line and column count from 1. The column counts characters.
     pub line: u32,
     pub column: u32,
     /// `None` at the top level.
     pub function: Option<String>,
-    /// The whole line, and the bytes of it to mark.
+    /// The whole source line. `marked` is the byte range to underline.
     pub source: String,
     pub marked: Range<usize>,
-    /// How many more times this frame follows itself, in a recursion.
+    /// How many more times this frame repeats directly after itself, in a recursion.
     pub repeats: usize,
-    /// What happened here, where an error has several places, as a race does.
+    /// What happened at this frame, for an error with several locations, such as a race.
     pub label: Option<String>,
 }
 
@@ -179,7 +185,7 @@ impl Output {
 }
 
 impl Array {
-    /// Its shape, dtype, size and place.
+    /// A one-line summary of the array's shape, dtype, size and location.
     pub fn summary(&self) -> String {
         let lengths: Vec<String> = self.shape.iter().map(u64::to_string).collect();
         let comma = if lengths.len() == 1 { "," } else { "" };
@@ -205,7 +211,7 @@ impl Table {
         self.rows.iter().filter_map(move |row| row.get(index))
     }
 
-    /// Whether the column's heading belongs flush right.
+    /// Whether a column holds numbers, in which case its heading is right-aligned.
     fn is_numeric(&self, column: usize) -> bool {
         self.column(column).any(Entry::is_number)
     }
@@ -228,7 +234,7 @@ impl Entry {
     }
 }
 
-/// At most `length` characters of `text`, the last an ellipsis if there were more.
+/// Truncates `text` to at most `length` characters, ending in an ellipsis if anything was cut.
 pub fn shortened(text: &str, length: usize) -> Cow<'_, str> {
     match text.char_indices().skip(length.saturating_sub(1)).map(|(at, _)| at).take(2).collect::<Vec<_>>()[..] {
         [end, _] => format!("{}…", &text[..end]).into(),
@@ -237,7 +243,7 @@ pub fn shortened(text: &str, length: usize) -> Cow<'_, str> {
 }
 
 impl Node {
-    /// The header, with the other lines set in below it.
+    /// The block's header, followed by its other lines indented.
     fn indented_lines(&self) -> impl Iterator<Item = String> {
         let indent = |index| if index == 0 { "" } else { "  " };
         self.lines.iter().enumerate().map(move |(index, line)| format!("{}{}", indent(index), line.trim_start()))

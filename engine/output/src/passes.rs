@@ -14,13 +14,13 @@ pub struct Passes {
 #[derive(Clone, Debug, PartialEq)]
 pub struct PassRun {
     pub name: String,
-    /// The form of the code afterwards.
+    /// The stage of the code after the pass.
     pub stage: String,
     pub changed: bool,
-    /// The instructions before and after, where they can be counted.
+    /// The instruction counts before and after the pass, where they are known.
     pub sizes: (Option<usize>, Option<usize>),
     pub time: Duration,
-    /// What it changed, if that was asked for.
+    /// The pass's diff, if diffs were requested.
     pub diff: Option<Dump>,
 }
 
@@ -33,7 +33,7 @@ impl Passes {
         time.div_duration_f64(self.total().max(Duration::from_nanos(1)))
     }
 
-    /// A row for each pass, without the diffs.
+    /// Builds a table with a row for each pass, without the diffs.
     pub fn table(&self) -> Table {
         let count = |size: Option<usize>| Entry::Number(size.map_or(String::new(), |size| size.to_string()));
         let row = |run: &PassRun| {
@@ -49,7 +49,7 @@ impl Passes {
     }
 }
 
-/// A time in the unit that suits it.
+/// Formats a duration in s, ms or µs, whichever suits it.
 pub fn duration(time: Duration) -> String {
     match time.as_secs_f64() {
         seconds @ 1.0.. => format!("{seconds:.2} s"),

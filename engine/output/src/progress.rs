@@ -1,12 +1,12 @@
-//! A progress bar, in tqdm's words.
+//! Progress bars, formatted as tqdm formats them.
 
 use std::time::Duration;
 
-/// One state of a bar. A later one with the same `id` replaces it.
+/// A snapshot of a progress bar. A later snapshot with the same `id` replaces it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Progress {
     pub id: u64,
-    /// May be empty, as may `postfix`.
+    /// The text before the bar. This and `postfix` may be empty.
     pub label: String,
     pub done: u64,
     pub total: Option<u64>,
@@ -21,14 +21,14 @@ pub struct Progress {
 pub enum BarState {
     #[default]
     Running,
-    /// It has ended, and stays in view.
+    /// The bar has finished and stays visible, as with tqdm's `leave=True`.
     Left,
-    /// It has ended, and should disappear.
+    /// The bar has finished and should be removed.
     Erased,
 }
 
 impl Progress {
-    /// `None` where there is no bar to draw, but only a count.
+    /// The fraction done, or `None` if there is no usable total and only a count is shown.
     pub(crate) fn fraction(&self) -> Option<f64> {
         self.known_total().map(|total| self.done as f64 / total as f64)
     }

@@ -1,4 +1,4 @@
-//! Splits a cell into tokens to colour. It may be unfinished or wrong, as it is while being typed.
+//! Splits Python source into tokens to colour. The source may be incomplete or invalid, as it is while being typed.
 
 use std::ops::Range;
 
@@ -25,7 +25,7 @@ pub(crate) fn tokens(cell: &str) -> Vec<(Token, Range<usize>)> {
             | (_, TokenKind::At)
                 if opens_line =>
             {
-                // A command's or a decorator's whole name.
+                // Colour the whole name of a command or a decorator as one token.
                 let is_name = |c: char| c.is_alphanumeric() || "-_.%:@".contains(c);
                 range.end = cell[range.start..].find(|c| !is_name(c)).map_or(cell.len(), |at| range.start + at);
                 Token::Label

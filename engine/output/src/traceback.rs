@@ -1,4 +1,4 @@
-//! Decides what an error's report shows, for text and HTML alike.
+//! Decides which frames of a traceback are shown and how, for both text and HTML.
 
 use unicode_width::UnicodeWidthStr;
 
@@ -9,11 +9,11 @@ const OUTERMOST: usize = 3;
 const INNERMOST: usize = 6;
 
 pub(crate) enum Step<'a> {
-    /// A frame on one line.
+    /// A frame shown on one line.
     Brief(&'a Frame),
-    /// A frame with its source line marked.
+    /// A frame shown with its source line underlined.
     Marked(&'a Frame),
-    /// This many frames left out.
+    /// This many frames are left out.
     Omitted(usize),
 }
 
@@ -38,7 +38,7 @@ impl Error {
 }
 
 impl Frame {
-    /// What follows `FILE:LINE`: the function, and how often it recurred.
+    /// The text after `FILE:LINE`: the function's name, and its repeat count in a recursion.
     pub(crate) fn context(&self) -> String {
         let function = self.function.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
         match self.repeats {
@@ -47,7 +47,7 @@ impl Frame {
         }
     }
 
-    /// The source line without its indentation, as the text before the mark, under it and after it.
+    /// The source line without its indentation, split into the text before, inside and after the marked range.
     pub(crate) fn excerpt(&self) -> [String; 3] {
         let line = self.source.trim_end();
         let indent = line.len() - line.trim_start().len();
@@ -56,7 +56,7 @@ impl Frame {
         [&line[indent..start], &line[start..end], &line[end..]].map(|part| part.replace('\t', " "))
     }
 
-    /// The carets to set under the [`excerpt`](Self::excerpt).
+    /// The carets to print under the [`excerpt`](Self::excerpt).
     pub(crate) fn underline(&self) -> String {
         let [before, marked, _] = self.excerpt();
         " ".repeat(before.width()) + &"^".repeat(marked.width().max(1))

@@ -1,4 +1,4 @@
-//! What people read.
+//! The text and HTML forms of outputs.
 
 use std::time::Duration;
 

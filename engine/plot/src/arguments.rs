@@ -1,4 +1,4 @@
-//! A call's arguments, which are taken one by one in the order of the function's parameters.
+//! The arguments of a pyplot call. The function's implementation takes them one by one, in parameter order.
 
 use std::collections::VecDeque;
 
@@ -18,7 +18,7 @@ pub enum Value {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Array {
     pub shape: Vec<usize>,
-    /// In C order.
+    /// The elements in C (row-major) order.
     pub elements: Vec<f64>,
     pub is_integer: bool,
 }
@@ -35,12 +35,12 @@ impl Arguments {
         Arguments { function, ..Arguments::default() }
     }
 
-    /// An empty name makes it positional.
+    /// Adds an argument. An empty `name` makes it positional.
     pub fn push(&mut self, name: String, value: Value) {
         if name.is_empty() { self.positional.push_back(value) } else { self.named.push((name, value)) }
     }
 
-    /// The next positional argument, or else the one of this name. `None` counts as absent.
+    /// Takes the next positional argument, or else the keyword argument `name`. Python's `None` counts as absent.
     pub(crate) fn next<T: FromValue>(&mut self, name: &str) -> Result<Option<T>> {
         match self.positional.pop_front() {
             Some(value) => self.convert(name, value),
@@ -52,7 +52,7 @@ impl Arguments {
         self.next(name)?.ok_or_else(|| Error::Type(format!("{}() needs the argument '{name}'", self.function)))
     }
 
-    /// `names` has a keyword's spellings, with `|` between them.
+    /// Takes a keyword argument. `names` lists its spellings, separated by `|`.
     pub(crate) fn keyword<T: FromValue>(&mut self, names: &str) -> Result<Option<T>> {
         let Some(index) = self.named.iter().position(|(name, _)| names.split('|').any(|known| known == name)) else {
             return Ok(None);
@@ -61,7 +61,7 @@ impl Arguments {
         self.convert(&name, value)
     }
 
-    /// A keyword whose value is one of these words.
+    /// Takes a keyword argument whose value must be one of the strings in `choices`.
     pub(crate) fn choice<T: Copy>(&mut self, names: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
         let what = names.split('|').next().unwrap_or_default();
         self.keyword::<String>(names)?.map(|word| choose(what, &word, choices)).transpose()
@@ -71,7 +71,7 @@ impl Arguments {
         std::mem::take(&mut self.named)
     }
 
-    /// Refuses whatever has not been taken.
+    /// Fails if any argument has not been taken.
     pub(crate) fn finish(&self) -> Result {
         let function = &self.function;
         match self.named.first() {
@@ -100,7 +100,7 @@ pub(crate) fn choose<T: Copy>(what: &str, word: &str, choices: &[(&str, T)]) -> 
 }
 
 pub(crate) trait FromValue: Sized {
-    /// What the value has to be, for a message.
+    /// Describes the accepted values, for error messages.
     const WANTED: &str;
 
     fn from_value(value: Value) -> Option<Self>;

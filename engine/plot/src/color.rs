@@ -14,12 +14,12 @@ impl Color {
     pub const WHITE: Color = Color([255; 4]);
     pub const CLEAR: Color = Color([0; 4]);
 
-    /// The colour of the nth series that is given none.
+    /// The default colour of the nth series.
     pub fn of_cycle(index: usize) -> Color {
         colorous::CATEGORY10[index % CYCLE_NAMES.len()].into()
     }
 
-    /// Three or four channels, from 0 to 1.
+    /// Builds a colour from three or four channels, each from 0 to 1.
     pub fn of_channels(channels: &[f64]) -> Color {
         Color(std::array::from_fn(|index| (channels.get(index).unwrap_or(&1.0) * 255.0).round() as u8))
     }
@@ -93,7 +93,7 @@ impl FromValue for Vec<Color> {
     }
 }
 
-/// Gives each number of a range a colour.
+/// Maps the numbers of a range to colours.
 #[derive(Clone)]
 pub struct ColorMap {
     colors: Vec<Color>,
@@ -105,7 +105,7 @@ const LEVELS: usize = 256;
 #[derive(Clone, Copy)]
 enum Ramp {
     Gradient(colorous::Gradient),
-    /// Straight lines between colours, each with its place from 0 to 1.
+    /// Linear interpolation between colours, each with its position from 0 to 1.
     Stops(&'static [(f64, u32)]),
 }
 
@@ -172,7 +172,7 @@ impl ColorMap {
 
     pub fn color(&self, value: f64) -> Color {
         let [low, high] = self.range;
-        // An empty range gives nan, which the cast makes the first level.
+        // An empty range gives NaN, which the cast turns into level 0.
         let level = ((value - low) / (high - low) * LEVELS as f64) as usize;
         if value.is_finite() { self.colors[level.min(LEVELS - 1)] } else { Color::CLEAR }
     }

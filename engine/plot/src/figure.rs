@@ -1,4 +1,4 @@
-//! What a figure holds. Lengths are in points, and whatever comes in twos has x first.
+//! The contents of a figure. Lengths are in points, and pairs are ordered `[x, y]`.
 
 use crate::Handle;
 use crate::color::{Color, ColorMap};
@@ -7,7 +7,7 @@ pub type Point = [f64; 2];
 
 pub struct Figure {
     pub handle: Handle,
-    /// Whether pyplot's functions can reach it, and `show` will draw it.
+    /// Whether the figure is open, so that pyplot's functions can reach it and `show` will draw it.
     pub is_open: bool,
     pub inches: [f64; 2],
     pub dpi: f64,
@@ -15,26 +15,26 @@ pub struct Figure {
     pub axes: Vec<Axes>,
     /// The index of the axes that pyplot's functions draw in.
     pub current: usize,
-    /// Whether all its axes have one scale.
+    /// `sharex` and `sharey`: whether all the axes use one scale in that dimension.
     pub shares: [bool; 2],
 }
 
 #[derive(Default)]
 pub struct Axes {
     pub handle: Handle,
-    /// The columns and rows of the grid that it is in, and its place among them.
+    /// The column and row counts of the subplot grid. `place` is this axes' column and row.
     pub grid: [usize; 2],
     pub place: [usize; 2],
     pub title: Label,
     pub axis: [Axis; 2],
     pub series: Vec<Series>,
-    /// How many colours of the cycle have gone to lines, and how many to other series.
+    /// How many colours of the cycle have been used: by other series at index 0, and by lines at index 1.
     pub colors_used: [usize; 2],
     pub legend: Option<Legend>,
     pub colorbar: Option<(ColorMap, Label)>,
-    /// Whether a unit is as long in x as in y.
+    /// Whether a data unit is equally long in x and y.
     pub is_square: bool,
-    /// Whether the frame, ticks and labels are left out.
+    /// Whether the frame, ticks and labels are hidden, as by `axis("off")`.
     pub is_bare: bool,
 }
 
@@ -42,14 +42,14 @@ pub struct Axes {
 pub struct Axis {
     pub label: Label,
     pub is_log: bool,
-    /// At its start and its end. Where there is none, the data decide.
+    /// The limits set for the start and the end. One that is `None` is computed from the data.
     pub limits: [Option<f64>; 2],
     pub is_inverted: bool,
     pub ticks: Option<Vec<f64>>,
     pub tick_labels: Option<Vec<String>>,
-    /// Of the tick labels, in degrees.
+    /// The rotation of the tick labels, in degrees.
     pub rotation: f64,
-    /// The strings that stand for 0, 1 and so on.
+    /// The category names at coordinates 0, 1 and so on.
     pub categories: Vec<String>,
     pub grid: Option<Stroke>,
     pub has_minor_grid: bool,
@@ -64,7 +64,7 @@ pub struct Label {
 pub struct Legend {
     pub title: String,
     pub size: f64,
-    /// How far to the right and up it is, from 0 to 1. Without one, it goes where it covers least.
+    /// The position, as fractions from the bottom left. With `None`, the legend goes where it covers the least data.
     pub place: Option<Point>,
     pub entries: Vec<(Handle, String)>,
 }
@@ -73,7 +73,7 @@ pub struct Series {
     pub handle: Handle,
     pub label: String,
     pub marks: Marks,
-    /// What its colours mean, if they stand for numbers.
+    /// The colour map, if the series' colours represent numbers.
     pub color_map: Option<ColorMap>,
 }
 
@@ -83,20 +83,20 @@ pub enum Marks {
         stroke: Option<Stroke>,
         dots: Option<Dots>,
     },
-    /// A line right across the axes, at this value of one dimension.
+    /// A line across the whole axes at `value` in one dimension, as drawn by `axvline` and `axhline`.
     Rule {
         dimension: usize,
         value: f64,
         stroke: Stroke,
     },
-    /// Each bar is its base's first corner and the opposite one. They grow along `dimension`.
+    /// Each bar is given by a corner of its base and the opposite corner. The bars grow along `dimension`.
     Bars {
         corners: Vec<[Point; 2]>,
         dimension: usize,
         fills: Vec<Color>,
         edge: Option<Stroke>,
     },
-    /// Each sample is an x and the two ys to fill between.
+    /// The area of `fill_between`. Each sample is an x and the two y values to fill between.
     Band {
         samples: Vec<[f64; 3]>,
         fill: Color,
@@ -112,12 +112,12 @@ pub enum Marks {
 }
 
 pub struct Image {
-    /// Columns and rows.
+    /// The numbers of columns and rows.
     pub size: [usize; 2],
     pub pixels: Vec<Color>,
     /// The outer corners of the first pixel and the last.
     pub corners: [Point; 2],
-    /// Whether to average the pixels that shrink to one.
+    /// Whether to average the image pixels that fall on one canvas pixel.
     pub is_smooth: bool,
 }
 
@@ -125,11 +125,11 @@ pub struct Image {
 pub struct Stroke {
     pub color: Color,
     pub width: f64,
-    /// Lengths drawn and left out by turns, in widths. Empty for a solid line.
+    /// Alternating dash and gap lengths, as multiples of `width`. Empty for a solid line.
     pub dashes: &'static [f64],
 }
 
-/// The markers at a series' points. A list that is too short repeats.
+/// The markers at a series' points. `diameters` and `colors` repeat if they are shorter than the series.
 pub struct Dots {
     pub marker: Marker,
     pub diameters: Vec<f64>,
@@ -139,12 +139,12 @@ pub struct Dots {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Marker {
-    /// With its size, as a share of the diameter.
+    /// A circle, with its size as a fraction of the marker's diameter.
     Circle(f64),
-    /// A regular polygon's corners, and the direction of the first in degrees.
+    /// A regular polygon, with its number of corners and the direction of the first in degrees.
     Polygon(u8, f64),
     Star,
-    /// Two strokes, and the direction of the first.
+    /// Two crossing strokes, with the direction of the first in degrees.
     Cross(f64),
 }
 
@@ -153,7 +153,7 @@ impl Figure {
         self.handle == handle || self.axes.iter().any(|axes| axes.handle == handle)
     }
 
-    /// The axes that have this one's scale in a dimension, itself included.
+    /// The indices of the axes that share a scale with axes `index` in `dimension`, itself included.
     pub fn sharing(&self, index: usize, dimension: usize) -> std::ops::Range<usize> {
         if self.shares[dimension] { 0..self.axes.len() } else { index..index + 1 }
     }
@@ -166,7 +166,8 @@ impl Stroke {
 }
 
 impl Marks {
-    /// The values in one dimension that have to be in view, each with whether the view may end right at it.
+    /// The values in one dimension that must be in view. Each comes with whether it is a sticky edge, which needs no
+    /// margin.
     pub fn extent(&self, of: usize) -> Box<dyn Iterator<Item = (f64, bool)> + '_> {
         match self {
             Marks::Line { points, .. } => Box::new(

@@ -2,12 +2,12 @@
 
 use crate::figure::{Axis, Figure};
 
-/// The room around the data, as a share of their range.
+/// The margin around the data, as a fraction of its range.
 const MARGIN: f64 = 0.05;
 
 #[derive(Clone, Copy)]
 pub struct Scale {
-    /// The values at the axis' start and end. They differ.
+    /// The values at the start and end of the axis. They are never equal.
     pub ends: [f64; 2],
     pub is_log: bool,
 }
@@ -24,7 +24,7 @@ impl Scale {
         let mut scale = Scale { ends: [0.0; 2], is_log: axis.is_log };
         let series = figure.axes[figure.sharing(index, dimension)].iter().flat_map(|axes| &axes.series);
         let ticks = axis.ticks.iter().flatten().map(|&tick| (tick, true));
-        // Each end comes with whether it needs no margin. The low one is negated, so that both are maxima.
+        // Each bound comes with whether it is a sticky edge. The low bound is negated, so that both are maxima.
         let mut bounds = [(f64::NEG_INFINITY, false); 2];
         for (value, is_edge) in series.flat_map(|series| series.marks.extent(dimension)).chain(ticks) {
             let place = scale.straighten(value);
@@ -58,12 +58,12 @@ impl Scale {
         if self.is_log { value.log10() } else { value }
     }
 
-    /// The axis' length in units, or in powers of ten.
+    /// The length of the axis in data units, or in decades if it is logarithmic.
     pub fn length(&self) -> f64 {
         (self.straighten(self.ends[1]) - self.straighten(self.ends[0])).abs()
     }
 
-    /// How far along the axis a value is, from 0 to 1. Not finite if the axis has no place for it.
+    /// How far along the axis a value is, from 0 to 1. Not finite if the axis cannot show the value.
     pub fn share(&self, value: f64) -> f64 {
         let [start, end] = self.ends.map(|end| self.straighten(end));
         (self.straighten(value) - start) / (end - start)
@@ -75,7 +75,7 @@ impl Scale {
         if self.is_log { 10f64.powf(straight) } else { straight }
     }
 
-    /// Those that are in view. Unless the user chose them, they cut the axis into at most `most` steps.
+    /// Returns the visible ticks. Automatic ticks divide the axis into at most `max_steps` steps.
     pub fn ticks(&self, axis: &Axis, most: usize) -> Ticks {
         let mut ticks = match &axis.ticks {
             Some(values) => Ticks { major: values.iter().map(|&it| (it, short(it))).collect(), minor: Vec::new() },
@@ -107,7 +107,7 @@ impl Scale {
         let (low, high) = self.range();
         let least = high / most as f64 - low / most as f64;
         let power = least.log10().floor();
-        // Each step comes with the decimals that it has beyond its power of ten.
+        // Each step factor comes with the number of decimals that it needs beyond those of its power of ten.
         let steps = [(1.0, 0.0), (2.0, 0.0), (2.5, 1.0), (5.0, 0.0), (10.0, -1.0)];
         let steps = steps.map(|(factor, decimals)| (factor * 10f64.powf(power), decimals - power));
         let Some((step, decimals)) = steps.into_iter().find(|&(step, _)| step >= least * (1.0 - 1e-9)) else {
@@ -154,7 +154,7 @@ fn apart([start, end]: [f64; 2]) -> [f64; 2] {
     }
 }
 
-/// A number to seven digits.
+/// Formats a number with up to seven significant digits.
 fn short(value: f64) -> String {
     let rounded: f64 = format!("{value:.6e}").parse().unwrap_or(value);
     let is_plain = rounded == 0.0 || (1e-4..1e7).contains(&rounded.abs());

@@ -4,13 +4,13 @@ use jitpad_session::{Completeness, completeness};
 
 pub const INDENT: &str = "    ";
 
-/// Nothing can follow these statements in their block.
+/// Statements after which the next line is dedented, because nothing can follow them in their block.
 const BLOCK_ENDERS: [&str; 5] = ["return", "pass", "break", "continue", "raise"];
 
 #[derive(Default)]
 pub struct Draft {
     text: String,
-    /// Whether lines come with indentation of their own, as when a terminal pastes by typing.
+    /// Whether lines arrive already indented, as when a terminal pastes by simulating typing.
     indents_itself: bool,
 }
 
@@ -23,7 +23,7 @@ impl Draft {
         &self.text
     }
 
-    /// What the next line starts out as.
+    /// The indentation to pre-fill on the next line.
     pub fn indentation(&self) -> String {
         if self.indents_itself {
             return String::new();

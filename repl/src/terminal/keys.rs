@@ -26,7 +26,7 @@ struct Dedent;
 
 impl ConditionalEventHandler for Dedent {
     fn handle(&self, _: &Event, _: RepeatCount, _: bool, context: &EventContext<'_>) -> Option<Cmd> {
-        // In a recalled cell, rustyline would dedent the lines below the cursor too.
+        // In a multi-line cell from the history, rustyline would also dedent the lines below the cursor.
         let is_last_line = !context.line()[context.pos()..].contains('\n');
         margin(context)
             .filter(|&columns| is_last_line && columns > 0 && columns.is_multiple_of(INDENT.len()))
@@ -34,7 +34,7 @@ impl ConditionalEventHandler for Dedent {
     }
 }
 
-/// The cursor's column, if its line has only spaces before it.
+/// The cursor's column, if only spaces precede it on its line.
 fn margin(context: &EventContext<'_>) -> Option<usize> {
     let before = context.line()[..context.pos()].rsplit('\n').next()?;
     before.bytes().all(|byte| byte == b' ').then_some(before.len())

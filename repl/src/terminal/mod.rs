@@ -53,7 +53,7 @@ pub fn run(mut shell: Shell) -> Result<i32, Failure> {
             Ok(cell) => cell,
             Err(ReadlineError::Interrupted) => continue,
             Err(ReadlineError::Eof) => return Ok(0),
-            // A stray byte from the terminal is no reason to lose the session.
+            // An invalid byte from the terminal must not end the session.
             Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
                 writeln!(io::stderr(), "jitpad: the input is not valid UTF-8")?;
                 continue;
@@ -72,7 +72,7 @@ pub fn run(mut shell: Shell) -> Result<i32, Failure> {
 
 fn read_cell(editor: &mut Editor<'_>, target: &str) -> rustyline::Result<String> {
     let first = format!("{target}> ");
-    // As wide as the first prompt, so that the cell's lines stay aligned.
+    // The continuation prompt is as wide as the first, so that the cell's lines stay aligned.
     let further = format!("{} ", ".".repeat(target.chars().count() + 1));
     let mut prompt = &first;
     let mut draft = Draft::default();
@@ -92,7 +92,7 @@ fn read_cell(editor: &mut Editor<'_>, target: &str) -> rustyline::Result<String>
     }
 }
 
-/// The file that keeps cells between runs. The REPL works without one.
+/// The path of the history file, if there is a usable one. The REPL works without it.
 struct History(Option<PathBuf>);
 
 impl History {
@@ -106,14 +106,14 @@ impl History {
         history
     }
 
-    /// Saves before the cell runs, so that it is kept even if the process has to be killed.
+    /// Appends a cell to the history. Call it before the cell runs, so that it is kept even if the process is killed.
     fn add(&mut self, editor: &mut Editor<'_>, cell: &str) -> rustyline::Result<()> {
         editor.add_history_entry(cell)?;
         self.attempt(|path| editor.append_history(path));
         Ok(())
     }
 
-    /// Warns of the first failure, and leaves the file alone from then on.
+    /// Runs `action` on the history file. After the first failure it warns, and stops using the file.
     fn attempt(&mut self, action: impl FnOnce(&PathBuf) -> rustyline::Result<()>) {
         if let Some(path) = &self.0
             && let Err(error) = action(path)
@@ -127,7 +127,7 @@ impl History {
 /// Completes and highlights what is typed.
 struct Assistant<'a> {
     shell: &'a RefCell<Shell>,
-    /// Those of the cell that is being typed.
+    /// The lines already entered for the current cell, which highlighting needs as context.
     earlier_lines: String,
 }
 

@@ -32,7 +32,7 @@ fn sys_prefix_needs_an_environment() {
 
 #[test]
 fn a_home_that_cannot_be_written_is_reported() {
-    // Unlike a folder's permissions, this stops root too.
+    // Use a file as the folder. Unlike a read-only folder, that stops root too.
     let file = tempfile::NamedTempFile::new().unwrap();
     run(command(&["kernel", "install"]).env("JUPYTER_DATA_DIR", file.path())).fails(1, &["cannot write"]);
 }

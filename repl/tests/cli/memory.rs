@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use crate::support::finish;
 
-/// Runs each cell with 1.75 GiB of address space. It has to fail with `error`, and to leave the session as good as new.
+/// Runs each cell with 1.75 GiB of address space. Each must fail with `error` and leave the session usable.
 #[track_caller]
 fn assert_survives(error: &str, cells: &[&str]) {
     let mut shell = Command::new("sh");

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::support::{command, finish, pipe};
 
-/// How long to wait before calling jitpad hung.
+/// How long to wait for output before deciding that jitpad has hung.
 const PATIENCE: Duration = Duration::from_secs(120);
 
 #[test]

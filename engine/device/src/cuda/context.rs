@@ -1,4 +1,4 @@
-//! A card's primary context, and the way driver calls report errors.
+//! A GPU's primary CUDA context, and helpers for calling the driver.
 
 use std::ffi::CStr;
 use std::ptr;
@@ -20,7 +20,7 @@ pub(super) fn check(call: &'static str, status: CUresult) -> Result<()> {
         return Ok(());
     }
     let mut text = ptr::null();
-    // SAFETY: The driver answers with a static C string, or with null for a status that it does not know.
+    // SAFETY: The driver returns a static C string, or null for a status that it does not know.
     let text = unsafe {
         let _ = sys::cuGetErrorString(status, &mut text);
         if text.is_null() { c"unknown error" } else { CStr::from_ptr(text) }
@@ -33,10 +33,10 @@ pub(super) struct Handle<T>(pub *mut T);
 
 // SAFETY: The driver's API is thread-safe, and a handle is only ever passed back to it.
 unsafe impl<T> Send for Handle<T> {}
-// SAFETY: As above.
+// SAFETY: The driver's API is thread-safe, so threads may share a handle.
 unsafe impl<T> Sync for Handle<T> {}
 
-/// The primary context, which other CUDA libraries in the process share.
+/// A GPU's primary context, which is shared with the other CUDA libraries in the process.
 pub(super) struct Context {
     card: sys::CUdevice,
     handle: Handle<sys::CUctx_st>,
@@ -46,7 +46,7 @@ impl Context {
     pub fn retain(ordinal: usize) -> Result<Self> {
         let mut card = 0;
         let mut handle = ptr::null_mut();
-        // SAFETY: Both are valid places for the answers.
+        // SAFETY: Both out-pointers are valid for writes.
         unsafe {
             driver!(cuDeviceGet(&mut card, ordinal as i32))?;
             driver!(cuDevicePrimaryCtxRetain(&mut handle, card))?;
@@ -58,7 +58,8 @@ impl Context {
         self.card
     }
 
-    /// The current context belongs to the thread, and any thread may use any card, so every operation starts here.
+    /// Makes this the calling thread's current context. Any thread may use any GPU, so every operation calls this
+    /// first.
     pub fn bind(&self) -> Result<()> {
         // SAFETY: The context is retained while `self` lives.
         unsafe { driver!(cuCtxSetCurrent(self.handle.0)) }
@@ -70,14 +71,15 @@ impl Context {
         unsafe { driver!(cuCtxSynchronize()) }
     }
 
-    /// Releases something from a destructor. That fails only in a broken context, which every other call reports.
+    /// Runs `release` for a destructor and ignores failure. It fails only if the context is broken, which every other
+    /// call reports.
     pub fn release(&self, release: impl FnOnce() -> CUresult) {
         if self.bind().is_ok() {
             let _ = release();
         }
     }
 
-    /// Releases something that queued work may still use.
+    /// Like [`Self::release`], but first waits for queued work, which may still use the resource.
     pub fn release_when_idle(&self, release: impl FnOnce() -> CUresult) {
         let _ = self.synchronize();
         self.release(release);
@@ -86,7 +88,7 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        // SAFETY: This balances the retain, and everything made in the context holds `self`.
+        // SAFETY: This balances the retain, and every resource created in the context keeps `self` alive.
         let _ = unsafe { sys::cuDevicePrimaryCtxRelease_v2(self.card) };
     }
 }

@@ -1,4 +1,4 @@
-//! Loading code onto a card.
+//! Loads kernels onto a GPU through the driver.
 
 use std::ffi::{CString, c_void};
 use std::ptr;
@@ -32,7 +32,7 @@ impl CudaKernel {
 
         let attribute = |attribute| {
             let mut value = 0;
-            // SAFETY: The function's module is loaded, and `value` is a valid place for the answer.
+            // SAFETY: The function's module is loaded, and `value` is valid for writes.
             unsafe { driver!(cuFuncGetAttribute(&mut value, attribute, function.0)) }.map(|()| value)
         };
         let info = KernelInfo {
@@ -40,7 +40,7 @@ impl CudaKernel {
             max_threads_per_block: attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as u32,
         };
 
-        // A kernel gets more than 48 KiB of shared memory only if it has asked beforehand.
+        // A kernel must opt in before it can use more than 48 KiB of shared memory.
         let allowance = Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
         let dynamic_bytes = limits.shared_bytes_per_block.saturating_sub(info.static_shared_bytes) as i32;
         if dynamic_bytes > attribute(allowance)? {
@@ -63,7 +63,7 @@ struct Module {
 }
 
 impl Module {
-    /// An error holds the log of the driver's compiler.
+    /// Loads `image`. On failure, the message includes the log of the driver's PTX compiler.
     fn load(context: &Arc<Context>, image: &Image) -> Result<Self, String> {
         let code = match image {
             Image::Ptx(text) => [text.as_bytes(), b"\0"].concat(),
@@ -86,7 +86,7 @@ impl Module {
     fn function(&self, name: &str) -> Option<Handle<sys::CUfunc_st>> {
         let name = CString::new(name).ok()?;
         let mut function = ptr::null_mut();
-        // SAFETY: The module is loaded, the name is a C string, and `function` is a valid place for the answer.
+        // SAFETY: The module is loaded, the name is a C string, and `function` is valid for writes.
         unsafe { driver!(cuModuleGetFunction(&mut function, self.handle.0, name.as_ptr())) }.ok()?;
         Some(Handle(function))
     }

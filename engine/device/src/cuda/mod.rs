@@ -1,7 +1,7 @@
-//! NVIDIA cards, through the driver library.
+//! The platform for NVIDIA GPUs, on the CUDA driver library.
 //!
-//! The library is looked for at the first question about devices. The calls are cudarc's plain bindings, because its
-//! own wrappers have an ownership model of their own and drop the log that says why PTX was refused.
+//! The library is loaded when devices are first counted. This module uses cudarc's raw bindings, because cudarc's safe
+//! wrappers impose their own ownership model and discard the log that explains why PTX was rejected.
 
 mod context;
 mod kernel;
@@ -21,7 +21,7 @@ pub(crate) use self::stream::packed_arguments;
 use crate::platform::{RawDevice, RawKernel, RawStream, Transfer};
 use crate::{ComputeCapability, DeviceInfo, Dim3, Image, LaunchLimits, MemoryUsage, Platform, Result};
 
-/// The cards of this machine, named `cuda:0`, `cuda:1` and so on. There are none without a working driver.
+/// This machine's NVIDIA GPUs, named `cuda:0`, `cuda:1` and so on. Without a working driver it has no devices.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CudaPlatform;
 
@@ -32,7 +32,8 @@ impl Platform for CudaPlatform {
 
     fn device_count(&self) -> usize {
         static COUNT: OnceLock<usize> = OnceLock::new();
-        // SAFETY: Loading the driver runs only its own initialisers. cudarc panics on any call without the library.
+        // Check for the library first, because cudarc panics on any call without it.
+        // SAFETY: Loading the driver runs only its own initialisers.
         *COUNT.get_or_init(|| if unsafe { sys::is_culib_present() } { count_cards().unwrap_or(0) } else { 0 })
     }
 
@@ -45,7 +46,7 @@ impl Platform for CudaPlatform {
 
 fn count_cards() -> Result<usize> {
     let mut count = 0;
-    // SAFETY: The flags must be zero, and `count` is a valid place for the answer.
+    // SAFETY: The flags are zero, as required, and `count` is valid for writes.
     unsafe {
         driver!(cuInit(0))?;
         driver!(cuDeviceGetCount(&mut count))?;
@@ -56,7 +57,7 @@ fn count_cards() -> Result<usize> {
 fn describe(card: sys::CUdevice, ordinal: usize) -> Result<DeviceInfo> {
     let attribute = |attribute| {
         let mut value = 0;
-        // SAFETY: `value` is a valid place for the answer.
+        // SAFETY: `value` is valid for writes.
         unsafe { driver!(cuDeviceGetAttribute(&mut value, attribute, card)) }.map(|()| value as u32)
     };
     let mut model = [0u8; 256];
@@ -89,7 +90,7 @@ fn describe(card: sys::CUdevice, ordinal: usize) -> Result<DeviceInfo> {
     })
 }
 
-/// The string that the driver left in a zeroed buffer.
+/// Reads the NUL-terminated string that the driver wrote into a zeroed buffer.
 pub(crate) fn text_in(buffer: &[u8]) -> String {
     String::from_utf8_lossy(CStr::from_bytes_until_nul(buffer).map_or(buffer, CStr::to_bytes)).trim().to_owned()
 }
@@ -108,7 +109,7 @@ impl RawDevice for CudaDevice {
         self.context.bind()?;
         let mut free_bytes = 0;
         let mut total_bytes = 0;
-        // SAFETY: Both are valid places for the answers.
+        // SAFETY: Both out-pointers are valid for writes.
         unsafe { driver!(cuMemGetInfo_v2(&mut free_bytes, &mut total_bytes))? };
         Ok(MemoryUsage { free_bytes, total_bytes })
     }
@@ -116,7 +117,7 @@ impl RawDevice for CudaDevice {
     fn allocate(&self, bytes: usize) -> Result<Option<u64>> {
         self.context.bind()?;
         let mut address = 0;
-        // SAFETY: `address` is a valid place for the answer.
+        // SAFETY: `address` is valid for writes.
         match unsafe { sys::cuMemAlloc_v2(&mut address, bytes) } {
             CUresult::CUDA_ERROR_OUT_OF_MEMORY => Ok(None),
             status => check("cuMemAlloc_v2", status).map(|()| Some(address)),
@@ -141,7 +142,7 @@ impl RawDevice for CudaDevice {
 
     unsafe fn transfer(&self, transfer: Transfer, bytes: usize) -> Result<()> {
         self.context.bind()?;
-        // The null stream is ordered against all of ours, because they are created without the non-blocking flag.
+        // The null stream synchronises with all our streams, because they are created without the non-blocking flag.
         // SAFETY: The caller's pointer is valid until the wait returns.
         unsafe {
             stream::enqueue(ptr::null_mut(), transfer, bytes)?;

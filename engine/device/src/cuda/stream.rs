@@ -1,4 +1,4 @@
-//! Streams and events on a card.
+//! Streams and events on the CUDA driver.
 
 use std::ffi::c_void;
 use std::ptr;
@@ -26,7 +26,7 @@ impl CudaStream {
     pub fn new(context: &Arc<Context>) -> Result<Self> {
         context.bind()?;
         let mut handle = ptr::null_mut();
-        // SAFETY: `handle` is a valid place for the answer.
+        // SAFETY: `handle` is valid for writes.
         unsafe { driver!(cuStreamCreate(&mut handle, sys::CUstream_flags::CU_STREAM_DEFAULT as u32))? };
         Ok(Self { context: context.clone(), handle: Handle(handle) })
     }
@@ -40,7 +40,7 @@ impl CudaStream {
 /// # Safety
 /// As for [`RawStream::transfer`], and the stream must be null or belong to the current context.
 pub(super) unsafe fn enqueue(stream: sys::CUstream, transfer: Transfer, bytes: usize) -> Result<()> {
-    // SAFETY: The caller vouches for the stream and the host pointer.
+    // SAFETY: The caller guarantees that the stream and the host pointer are valid.
     unsafe {
         match transfer {
             Transfer::ToDevice { from, to } => driver!(cuMemcpyHtoDAsync_v2(to, from.cast(), bytes, stream)),
@@ -51,8 +51,8 @@ pub(super) unsafe fn enqueue(stream: sys::CUstream, transfer: Transfer, bytes: u
     }
 }
 
-/// Lends `cuLaunchKernel`'s `extra` list. One buffer with its size, unlike a list of pointers, keeps the driver from
-/// reading past a short list.
+/// Calls `launch` with the `extra` list of `cuLaunchKernel` for these arguments. Passing one sized buffer, instead of
+/// an array of pointers, keeps the driver from reading past the end when there are too few arguments.
 pub(crate) fn packed_arguments<T>(arguments: &[u8], launch: impl FnOnce(*mut *mut c_void) -> T) -> T {
     let mut size = arguments.len();
     let mut extra = [
@@ -68,7 +68,7 @@ pub(crate) fn packed_arguments<T>(arguments: &[u8], launch: impl FnOnce(*mut *mu
 impl RawStream for CudaStream {
     unsafe fn transfer(&self, transfer: Transfer, bytes: usize) -> Result<()> {
         self.context.bind()?;
-        // SAFETY: The stream's context is current, and the caller vouches for the host pointer.
+        // SAFETY: The stream's context is current, and the caller guarantees that the host pointer is valid.
         unsafe { enqueue(self.handle.0, transfer, bytes) }
     }
 
@@ -96,10 +96,10 @@ impl RawStream for CudaStream {
     fn record_event(&self) -> Result<Box<dyn RawEvent>> {
         self.context.bind()?;
         let mut handle = ptr::null_mut();
-        // SAFETY: `handle` is a valid place for the answer.
+        // SAFETY: `handle` is valid for writes.
         unsafe { driver!(cuEventCreate(&mut handle, sys::CUevent_flags::CU_EVENT_DEFAULT as u32))? };
         let event = CudaEvent { context: self.context.clone(), handle: Handle(handle) };
-        // SAFETY: The event and the stream are live and of one context.
+        // SAFETY: The event and the stream are live and belong to the same context.
         unsafe { driver!(cuEventRecord(handle, self.handle.0))? };
         Ok(Box::new(event))
     }
@@ -151,7 +151,7 @@ impl RawEvent for CudaEvent {
         self.context.bind()?;
         let start = downcast::<CudaEvent>(earlier).handle.0;
         let mut milliseconds = 0.0;
-        // SAFETY: Both events are live, and `milliseconds` is a valid place for the answer.
+        // SAFETY: Both events are live, and `milliseconds` is valid for writes.
         unsafe { driver!(cuEventElapsedTime(&mut milliseconds, start, self.handle.0))? };
         Ok(Duration::try_from_secs_f32(milliseconds / 1000.0).unwrap_or_default())
     }

@@ -1,4 +1,4 @@
-//! Loading code through `cust`.
+//! Loads kernels through `cust`.
 
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
@@ -14,10 +14,11 @@ use crate::platform::RawKernel;
 use crate::{Error, Image, KernelInfo, LaunchLimits, Result};
 
 pub(super) struct CustKernel {
-    /// The address of the driver's handle, since `cust`'s `Function` borrows the module.
+    /// The driver's function handle, as an address. `cust`'s `Function` borrows the module, so it cannot be stored
+    /// here.
     function: usize,
     info: KernelInfo,
-    /// Comes before the context, so that it is unloaded first.
+    /// Declared before `context`, so that it is dropped first.
     _module: Module,
     context: Arc<Context>,
 }
@@ -39,7 +40,7 @@ impl CustKernel {
                 Module::from_ptx_cstr(&text, &[]).map_err(|error| refused(format!("{error:?}\n{}", log_of(&text))))?
             }
         };
-        // `cust` panics at a NUL.
+        // `cust` panics if the name contains a NUL.
         let function = (!name.contains('\0')).then(|| module.get_function(name).ok()).flatten();
         let function = function.ok_or_else(|| refused(format!("there is no kernel named {name}")))?;
         let get = |attribute| named("Function::get_attribute", function.get_attribute(attribute));
@@ -47,7 +48,7 @@ impl CustKernel {
             static_shared_bytes: get(FunctionAttribute::SharedMemorySizeBytes)? as usize,
             max_threads_per_block: get(FunctionAttribute::MaxThreadsPerBlock)? as u32,
         };
-        // A kernel gets more than 48 KiB of shared memory only if it has asked beforehand.
+        // A kernel must opt in before it can use more than 48 KiB of shared memory.
         if limits.shared_bytes_per_block > 48 << 10 {
             let allowance = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
             let bytes = limits.shared_bytes_per_block.saturating_sub(info.static_shared_bytes) as i32;
@@ -62,7 +63,8 @@ impl CustKernel {
     }
 }
 
-/// Why the driver refuses this PTX. `cust` has no option for the log, so this compiles it again.
+/// Returns the driver's error log for PTX that it rejected. `cust` cannot ask for the log, so this compiles the PTX
+/// again.
 fn log_of(ptx: &CStr) -> String {
     let mut log = vec![0u8; 16 << 10];
     let mut module = ptr::null_mut();
@@ -86,7 +88,8 @@ impl RawKernel for CustKernel {
 
 impl Drop for CustKernel {
     fn drop(&mut self) {
-        // No launch may be left when the module is unloaded. A failure means a broken context, which others report.
+        // Wait for launches to finish before the module is unloaded. Failure means a broken context, which other calls
+        // report.
         let _ = finish(&self.context);
     }
 }

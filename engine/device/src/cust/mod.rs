@@ -1,7 +1,7 @@
-//! NVIDIA cards through Rust-CUDA's `cust`, for programs that use it already.
+//! A platform for NVIDIA GPUs on Rust-CUDA's `cust`, for programs that already use that crate.
 //!
-//! It works in the primary context, as `cust` does, so a kernel can take memory of either. Where `cust`'s own types have
-//! no way to do something, such as to launch with packed arguments, it calls the bindings that `cust` exports.
+//! Like `cust`, it uses the primary context, so a kernel can take memory allocated by either. Where `cust`'s types lack
+//! a feature, such as launching with packed arguments, it calls the raw bindings that `cust` exports.
 
 mod kernel;
 mod stream;
@@ -22,7 +22,7 @@ use crate::{
     Argument, Arguments, ComputeCapability, DeviceInfo, Dim3, Error, Image, LaunchLimits, MemoryUsage, Platform, Result,
 };
 
-/// The cards of this machine, named `cust:0`, `cust:1` and so on.
+/// This machine's NVIDIA GPUs, named `cust:0`, `cust:1` and so on.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CustPlatform;
 
@@ -59,7 +59,7 @@ fn check(call: &'static str, status: sys::CUresult) -> Result<()> {
     }
 }
 
-/// Calls one of the bindings, and turns its status into a `Result` that names the call.
+/// Calls a raw driver binding and turns its status into a `Result` that names the call.
 macro_rules! driver {
     ($function:ident($($argument:expr),* $(,)?)) => {
         $crate::cust::check(stringify!($function), ::cust::sys::$function($($argument),*))
@@ -67,7 +67,8 @@ macro_rules! driver {
 }
 use driver;
 
-/// Any thread may use any card, so every operation starts here, and so does every destructor of `cust`'s.
+/// Makes `context` current on this thread. Any thread may use any GPU, so call this before every operation and before
+/// dropping any of `cust`'s types.
 fn bind(context: &Context) -> Result<()> {
     named("CurrentContext::set_current", CurrentContext::set_current(context))
 }
@@ -82,7 +83,7 @@ fn describe(card: Card, ordinal: usize) -> Result<DeviceInfo> {
     let three = |[x, y, z]: [Attribute; 3]| Ok(Dim3::new(get(x)?, get(y)?, get(z)?));
     let opt_in = sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
     let mut shared_bytes = 0;
-    // SAFETY: `shared_bytes` is a valid place for the answer.
+    // SAFETY: `shared_bytes` is valid for writes.
     unsafe { driver!(cuDeviceGetAttribute(&mut shared_bytes, opt_in, card.as_raw()))? };
     Ok(DeviceInfo {
         name: format!("cust:{ordinal}"),

@@ -31,7 +31,7 @@ impl CustStream {
         Self { stream: None, context: context.clone() }
     }
 
-    /// The driver's handle, with its context made current.
+    /// Makes the stream's context current, and returns the driver's handle.
     fn bound(&self) -> Result<sys::CUstream> {
         bind(&self.context).map(|()| self.stream.as_ref().map_or(ptr::null_mut(), Stream::as_inner))
     }
@@ -40,7 +40,7 @@ impl CustStream {
 impl RawStream for CustStream {
     unsafe fn transfer(&self, transfer: Transfer, bytes: usize) -> Result<()> {
         let stream = self.bound()?;
-        // SAFETY: The stream is live, and the caller vouches for the host pointer.
+        // SAFETY: The stream is live, and the caller guarantees that the host pointer is valid.
         unsafe {
             match transfer {
                 Transfer::ToDevice { from, to } => driver!(cuMemcpyHtoDAsync_v2(to, from.cast(), bytes, stream)),
@@ -68,10 +68,10 @@ impl RawStream for CustStream {
     fn record_event(&self) -> Result<Box<dyn RawEvent>> {
         let stream = self.bound()?;
         let mut handle = ptr::null_mut();
-        // SAFETY: `handle` is a valid place for the answer.
+        // SAFETY: `handle` is valid for writes.
         unsafe { driver!(cuEventCreate(&mut handle, 0))? };
         let event = CustEvent { handle: handle.expose_provenance(), context: self.context.clone() };
-        // SAFETY: The event and the stream are live and of one context.
+        // SAFETY: The event and the stream are live and belong to the same context.
         unsafe { driver!(cuEventRecord(handle, stream))? };
         Ok(Box::new(event))
     }
@@ -79,7 +79,7 @@ impl RawStream for CustStream {
     fn wait_for(&self, event: &dyn RawEvent) -> Result<()> {
         let event = downcast::<CustEvent>(event).bound()?;
         let stream = self.bound()?;
-        // SAFETY: Both are live.
+        // SAFETY: The stream and the event are live.
         unsafe { driver!(cuStreamWaitEvent(stream, event, 0)) }
     }
 
@@ -95,7 +95,7 @@ impl Drop for CustStream {
     }
 }
 
-/// Not `cust`'s `Event`, which a stream can wait for only by consuming it.
+/// A raw driver event. `cust`'s `Event` does not fit, because waiting for one on a stream consumes it.
 struct CustEvent {
     handle: usize,
     context: Arc<Context>,
@@ -125,7 +125,7 @@ impl RawEvent for CustEvent {
         let start = downcast::<Self>(earlier).bound()?;
         let end = self.bound()?;
         let mut milliseconds = 0.0;
-        // SAFETY: Both events are live, and `milliseconds` is a valid place for the answer.
+        // SAFETY: Both events are live, and `milliseconds` is valid for writes.
         unsafe { driver!(cuEventElapsedTime(&mut milliseconds, start, end))? };
         Ok(Duration::try_from_secs_f32(milliseconds / 1000.0).unwrap_or_default())
     }

@@ -9,7 +9,7 @@ use crate::program::{Address, AddressSpace, Call, FRAME_POINTER, Op, Slot};
 use crate::ptx::{Class, Declaration, Operand, Space, Type};
 
 impl<'a> Decoder<'a, '_, '_> {
-    /// `call (results), callee, (arguments), prototype`, of which only the callee is required.
+    /// Decodes `call (results), callee, (arguments), prototype`, of which only the callee is required.
     pub fn call(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
         opcode.take("uni");
         let (results, rest) = match self.operands {

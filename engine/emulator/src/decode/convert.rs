@@ -49,7 +49,7 @@ impl<'a> Decoder<'a, '_, '_> {
         )
     }
 
-    /// `setp` gives a predicate and perhaps its opposite; `set` gives a number.
+    /// Decodes `setp`, which writes a predicate and optionally its negation, and `set`, which writes a number.
     pub fn compare(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
         let result_type = if opcode.name == "set" { Some(opcode.take_type()?) } else { None };
         let ty = opcode.take_type()?;
@@ -103,7 +103,7 @@ impl<'a> Decoder<'a, '_, '_> {
             (source, from) = (self.intermediate(widen, &[source]), Type::F32);
         }
         let to_integral = opcode.take_with(|modifier| Rounding::from_name(modifier.strip_suffix('i')?));
-        // A cast to an integer truncates by itself.
+        // Rounding toward zero needs no step of its own, because the cast to an integer truncates.
         if let Some(rounding) = to_integral.filter(|&rounding| to.is_float() || rounding != Rounding::Zero) {
             source = self.intermediate(round_to_integral(rounding, from)?, &[source]);
         }
@@ -140,7 +140,8 @@ impl<'a> Decoder<'a, '_, '_> {
             self.compute(clamp, result, &sources);
         } else {
             self.compute(extend(if from.bits < to.bits { from } else { to })?, result, &[source]);
-            // The register may be wider than the type, and is then filled according to the type's own sign.
+            // The register may be wider than the destination type. Its upper bits then follow that type's sign, not the
+            // source's.
             if from.is_signed() && !to.is_signed() && from.bits < to.bits && to.bits < 64 {
                 self.compute(extend(to)?, result, &[result]);
             }
@@ -195,7 +196,7 @@ fn round_to_integral(rounding: Rounding, ty: Type) -> Result<Compute> {
     }))
 }
 
-/// The second source is the rounding mode.
+/// Returns the conversion to a float type. It takes the rounding mode as a second source.
 fn to_float(to: Type, from: Type, rounding: Rounding) -> Result<Compute> {
     if rounding == Rounding::Nearest && to != Type::F16 {
         return Ok(with_float!(to, To => match from.is_float() {
@@ -209,7 +210,8 @@ fn to_float(to: Type, from: Type, rounding: Rounding) -> Result<Compute> {
     }; Float 16 F16, Float 32 f32, Float 64 f64))
 }
 
-/// Saturates. A NaN becomes the top bit if either type has 64 bits, and otherwise zero.
+/// Returns the saturating conversion to an integer. NaN gives the top bit if either type has 64 bits, and otherwise
+/// zero.
 fn float_to_integer(to: Type, from: Type) -> Result<Compute> {
     Ok(with_float!(from, From => with_integer!(to, To => lanewise!(|a: From| {
         if a.is_nan() && size_of::<From>().max(size_of::<To>()) == 8 { 1 << (To::BITS - 1) } else { a as To }

@@ -48,7 +48,7 @@ fn flush_to_zero(ty: Type) -> Result<Compute> {
     Ok(with_float!(ty, T => lanewise!(|a: T| if a.is_subnormal() { T::copysign(0.0, a) } else { a })))
 }
 
-/// The number of sources, and what to do with them when rounding to nearest.
+/// Returns the arity and implementation of an operation that rounds to nearest.
 fn nearest(opcode: &mut Opcode<'_>, ty: Type) -> Result<(usize, Compute)> {
     let name = opcode.name;
     Ok(with_float!(ty, T => match name {
@@ -60,7 +60,7 @@ fn nearest(opcode: &mut Opcode<'_>, ty: Type) -> Result<(usize, Compute)> {
         "neg" => (1, lanewise!(|a: T| -a)),
         "abs" => (1, lanewise!(|a: T| a.abs())),
         "copysign" => (2, lanewise!(|sign: T, magnitude: T| magnitude.copysign(sign))),
-        // Unlike Rust, PTX orders the two zeros.
+        // Unlike Rust's `min` and `max`, PTX orders -0 below +0.
         "min" if opcode.take("NaN") => {
             (2, lanewise!(|a: T, b: T| if a.is_nan() || !b.is_nan() && a.total_cmp(&b).is_le() { a } else { b }))
         }
@@ -89,7 +89,7 @@ fn nearest(opcode: &mut Opcode<'_>, ty: Type) -> Result<(usize, Compute)> {
     }))
 }
 
-/// As [`nearest`], for operations that take the rounding mode after their sources.
+/// Like [`nearest`], for the other rounding modes. These operations take the mode after their sources.
 fn directed(name: &str, ty: Type) -> Result<(usize, Compute)> {
     Ok(with_float!(ty, T => match name {
         "add" => (2, lanewise!(|a: T, b: T, mode: Rounding| mode.add(a, b))),

@@ -1,4 +1,4 @@
-//! Decodes one function into basic blocks. The other files of this module add the families of instructions.
+//! Decodes one function into basic blocks. Sibling modules add the methods for each family of instructions.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,23 +9,23 @@ use crate::lanes::{Compute, Operands, Register};
 use crate::program::{self, MAX_STACK_BYTES, Op, Origin, Pc, SINK, Slot};
 use crate::ptx::{self, Declaration, Instruction, Operand, PtxError, Type, Variable};
 
-/// Frames start at multiples of this, so it is the most that a variable in one can be aligned to.
+/// The alignment of frames, and so the maximum alignment of a variable in one.
 const FRAME_ALIGNMENT: u64 = 16;
 
-/// Until the blocks are laid out, the target of a branch is an index into `blocks`.
+/// Decodes one function. Until the blocks are laid out, a branch target is an index into `blocks`.
 pub struct Decoder<'a, 'l, 'h> {
     pub linker: &'l mut Linker<'a, 'h>,
     pub source: &'a ptx::Function<'a>,
     pub function: program::Function,
-    /// By the scope that declares them and their name.
+    /// The function's registers, keyed by declaring scope and name.
     pub registers: FxHashMap<(usize, &'a str), Register>,
     slots: FxHashMap<*const Variable<'a>, Slot>,
-    /// Reused by each instruction.
+    /// Scratch registers, which every instruction reuses.
     temporaries: Vec<Register>,
     temporaries_in_use: usize,
     blocks: Vec<BasicBlock>,
     current_block: Pc,
-    /// By the index of their first instruction.
+    /// The blocks that start at a label, keyed by the index of their first instruction.
     labelled_blocks: FxHashMap<usize, Pc>,
     /// The scope, operands and origin of the instruction being decoded.
     pub scope: usize,
@@ -83,7 +83,8 @@ impl<'a, 'l, 'h> Decoder<'a, 'l, 'h> {
         Ok((self.function, self.blocks))
     }
 
-    /// Debug information labels many places that nothing jumps to, and those need not split a block.
+    /// The instructions that some branch targets. Debug information adds many other labels, which need not split a
+    /// block.
     fn branch_targets(&mut self) -> FxHashSet<usize> {
         let mut targets = FxHashSet::default();
         for instruction in self.source.instructions.iter().filter(|instruction| instruction.opcode.starts_with("br")) {
@@ -101,7 +102,8 @@ impl<'a, 'l, 'h> Decoder<'a, 'l, 'h> {
         match &instruction.guard {
             guard if opcode.name == "bra" => self.branch(&mut opcode, guard.as_ref())?,
             None => self.operation(&mut opcode)?,
-            // Compilers guard little but branches, so the interpreter has no guards, and this becomes a branch too.
+            // The interpreter has no predication, since compilers guard little except branches. Branch around the
+            // instruction.
             Some(guard) => {
                 let guarded = self.new_block();
                 let next = self.new_block();
@@ -184,7 +186,7 @@ impl<'a, 'l, 'h> Decoder<'a, 'l, 'h> {
         Ok(())
     }
 
-    /// The instructions that a label or a table of labels stands for.
+    /// Resolves a label, or a table of labels, to instruction indices.
     fn labels(&self, operand: &Operand<'a>) -> Result<Vec<usize>> {
         let Operand::Name(name) = *operand else { return Err(Refusal::BadOperands) };
         let label = |name| match self.declaration(name) {
@@ -231,7 +233,7 @@ impl<'a, 'l, 'h> Decoder<'a, 'l, 'h> {
         self.emit(Op::Compute(compute, Operands { result, sources }));
     }
 
-    /// Computes a value that lasts until the end of the instruction.
+    /// Computes a value into a temporary, which is valid until the end of the current instruction.
     pub fn intermediate(&mut self, compute: Compute, sources: &[Register]) -> Register {
         let result = self.temporary();
         self.compute(compute, result, sources);
@@ -246,7 +248,7 @@ impl<'a, 'l, 'h> Decoder<'a, 'l, 'h> {
         self.temporaries[self.temporaries_in_use - 1]
     }
 
-    /// Gives a variable its place in the frame the first time it is used.
+    /// Returns a variable's slot in the frame, allocating it on first use.
     pub fn slot(&mut self, variable: &'a Variable<'a>) -> Slot {
         *self.slots.entry(variable).or_insert_with(|| {
             let offset = self.function.frame_bytes.next_multiple_of(variable.alignment.min(FRAME_ALIGNMENT));

@@ -24,7 +24,7 @@ impl<'a> Decoder<'a, '_, '_> {
         self.simple(&[ty; 4][..arity], compute)
     }
 
-    /// `add.cc`, `addc` and their relatives, from which wider arithmetic is built.
+    /// Decodes `add.cc`, `addc` and the other instructions that use the carry flag.
     fn carrying(&mut self, opcode: &mut Opcode<'a>, ty: Type, sets_carry: bool) -> Result<()> {
         let carry = if opcode.name.ends_with('c') { CARRY } else { self.linker.constant(0) };
         let (result, terms) = if opcode.name.starts_with("mad") {
@@ -40,7 +40,7 @@ impl<'a> Decoder<'a, '_, '_> {
         } else {
             (lanewise!(|a: T, b: T, c: bool| a.carrying_add(b, c).0), lanewise!(|a: T, b: T, c: bool| a.carrying_add(b, c).1))
         }; Unsigned 32 u32, Signed 32 u32, Unsigned 64 u64, Signed 64 u64);
-        // The result may be one of the terms, so it is written last.
+        // The result register may also be a source, so write it last.
         let value = self.intermediate(value, &terms);
         if sets_carry {
             self.compute(carry_out, CARRY, &terms);
@@ -50,7 +50,7 @@ impl<'a> Decoder<'a, '_, '_> {
     }
 }
 
-/// The number of sources, and what to do with them.
+/// Returns the arity and implementation of an integer operation.
 fn operation(opcode: &mut Opcode<'_>, ty: Type) -> Result<(usize, Compute)> {
     let name = opcode.name;
     Ok(match name {
@@ -64,7 +64,7 @@ fn operation(opcode: &mut Opcode<'_>, ty: Type) -> Result<(usize, Compute)> {
         "xor" => (2, lanewise!(|a: u64, b: u64| a ^ b)),
         "not" => (1, lanewise!(|a: u64| !a)),
         "mul" | "mul24" => (2, multiply(opcode, ty)?),
-        // PTX leaves division by zero to the machine, which does not fault.
+        // PTX leaves the result of division by zero to the hardware, which does not fault.
         "div" => (2, with_integer!(ty, T => lanewise!(|a: T, b: T| if b == 0 { !0 } else { a.wrapping_div(b) }))),
         "rem" => (2, with_integer!(ty, T => lanewise!(|a: T, b: T| if b == 0 { !0 } else { a.wrapping_rem(b) }))),
         "abs" => (1, with_integer!(ty, T => lanewise!(|a: T| a.abs_diff(0)))),
@@ -170,7 +170,7 @@ fn insert(field: u64, base: u64, start: u8, len: u8) -> u64 {
     base & !mask | field.unbounded_shl(start.into()) & mask
 }
 
-/// Each nibble of `selectors` picks one of eight bytes, or with its top bit set, that byte's sign.
+/// Implements `prmt`. Each nibble of `selectors` picks one of eight bytes or, if its top bit is set, that byte's sign.
 fn permute(low: u32, high: u32, selectors: u32) -> u32 {
     let bytes = join(low, high).to_le_bytes();
     u32::from_le_bytes(std::array::from_fn(|index| {
@@ -180,13 +180,13 @@ fn permute(low: u32, high: u32, selectors: u32) -> u32 {
     }))
 }
 
-/// Each factor comes with whether its bytes are signed.
+/// Implements `dp4a`. Each factor is paired with whether its bytes are signed.
 fn dot_bytes(a: (u32, bool), b: (u32, bool), start: u32) -> u32 {
     let byte = |(word, is_signed): (u32, bool), index: u8| extract(word.into(), 8 * index, 8, is_signed) as u32;
     (0..4).fold(start, |sum, index| sum.wrapping_add(byte(a, index).wrapping_mul(byte(b, index))))
 }
 
-/// Applies a truth table of three inputs to each bit.
+/// Implements `lop3`, which applies a three-input truth table to each bit.
 fn look_up([a, b, c]: [u32; 3], table: u8) -> u32 {
     let term = |input: u32, is_set| if is_set { input } else { !input };
     let true_rows = (0..8).filter(|row| table >> row & 1 != 0);

@@ -1,14 +1,14 @@
-//! Orders a function's blocks so that divergent lanes meet again.
+//! Orders a function's blocks so that divergent lanes reconverge.
 //!
-//! A warp always runs the lanes with the lowest address. If each block comes after all that lead to it, and the exits
-//! of a loop after its whole body, then lanes that reach a join wait there for the rest. That is where a card brings
-//! them together too. Post-dominators would not do, because every bounds check leads to an early return.
+//! A warp always runs the lanes with the lowest program counter. If each block comes after its predecessors, and a
+//! loop's exits come after its whole body, then lanes that reach a join wait there for the rest, which is also where a
+//! GPU reconverges. Post-dominators would not work, because every bounds check leads to an early return.
 
 use crate::program::{Op, Origin, Pc, Program};
 
 pub type BasicBlock = Vec<(Op, Origin)>;
 
-/// Appends the blocks that the first one reaches, and gives the address of the first.
+/// Appends the reachable blocks to the program's code, and returns the address of the entry block.
 pub fn append(mut blocks: Vec<BasicBlock>, program: &mut Program) -> Pc {
     merge_back_edges(&mut blocks);
     let order = Graph::new(&mut blocks).loop_order();
@@ -30,7 +30,7 @@ pub fn append(mut blocks: Vec<BasicBlock>, program: &mut Program) -> Pc {
     addresses[0]
 }
 
-/// Gives each loop a single way back, so that lanes which `continue` do not start the next iteration alone.
+/// Gives each loop a single back edge, so that lanes which `continue` do not start the next iteration alone.
 fn merge_back_edges(blocks: &mut Vec<BasicBlock>) {
     let graph = Graph::new(blocks);
     for &header in &graph.reverse_postorder {
@@ -94,7 +94,7 @@ impl Graph {
 
     /// Reverse postorder, except that the blocks of a loop stay together.
     fn loop_order(&self) -> Vec<usize> {
-        // A block's key is the ranks of the headers around it, outermost first, and then its own.
+        // A block's sort key is the ranks of its enclosing loop headers, outermost first, followed by its own rank.
         let mut keys = vec![Vec::new(); self.ranks.len()];
         for (rank, &header) in self.reverse_postorder.iter().enumerate() {
             keys[header].push(rank);

@@ -1,4 +1,4 @@
-//! The math functions of NVIDIA's libdevice, answered by the host's C library where the PTX does not define them.
+//! Implements libdevice's math functions with the host's C library, for PTX that calls them without defining them.
 
 use crate::lanes::{Compute, lanewise};
 use crate::ptx::Type;
@@ -21,7 +21,7 @@ pub fn find(symbol: &str) -> Option<MathFunction> {
     Some(MathFunction { arity, compute, outputs: Vec::new() })
 }
 
-/// Declares C functions in both precisions, and a search for them by name. `T` is the float type of each.
+/// Declares C functions in both precisions, and `from_c_library`, which finds one by name. `T` is the float type.
 macro_rules! c_functions {
     ($($double:ident $single:ident $parameters:tt -> $result:ty;)*) => {
         mod double {

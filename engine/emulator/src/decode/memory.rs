@@ -18,7 +18,7 @@ impl<'a> Decoder<'a, '_, '_> {
         let space = opcode.take_with(Space::from_name);
         let count = opcode.take_any(&["v2", "v4"]).map_or(1, |vector| if vector == "v2" { 2 } else { 4 });
         let is_atomic = self.ordering(opcode);
-        // These only advise caches and optimisers.
+        // Ignore the modifiers that are only hints to caches and optimisers.
         while opcode.take_any(&["volatile", "weak", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt"]).is_some() {}
         while opcode.take_with(|hint| (hint.starts_with("L1::") || hint.starts_with("L2::")).then_some(())).is_some() {}
 
@@ -61,7 +61,8 @@ impl<'a> Decoder<'a, '_, '_> {
         Ok(())
     }
 
-    /// Takes the memory ordering and its scope, and tells whether there was one. Every atomic access acquires.
+    /// Takes the memory ordering and its scope, and returns whether there was an ordering. Only a release needs a
+    /// fence, because the interpreter treats every atomic access as an acquire.
     fn ordering(&mut self, opcode: &mut Opcode<'a>) -> bool {
         opcode.take_any(SCOPES);
         let ordering = opcode.take_any(&["relaxed", "acquire", "release", "acq_rel"]);
@@ -86,7 +87,7 @@ impl<'a> Decoder<'a, '_, '_> {
     }
 
     pub fn test_address(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
-        // Constant memory lies among the global allocations, so an address alone does not tell.
+        // Constant memory is allocated among global memory, so its addresses cannot be recognised.
         if opcode.take("const") {
             return Err(Refusal::Unsupported);
         }
@@ -136,7 +137,7 @@ fn atomic_update(opcode: &mut Opcode<'_>, ty: Type, space: Option<Space>) -> Res
     }
     use AtomicKind::{Accumulate, CompareAndSwap, Exchange, Narrow};
     Ok(match opcode.require_any(&["add", "inc", "dec", "xor", "min", "max", "and", "or", "exch", "cas"])? {
-        // This one flushes subnormals in global memory, which a generic address is taken to be in.
+        // An `f32` atomic add flushes subnormals in global memory. A generic address is assumed to be global.
         "add" if ty == Type::F32 && space != Some(Space::Shared) => {
             (Accumulate, update!(|old, value: f32| flushed(flushed(old) + flushed(value))))
         }

@@ -1,4 +1,4 @@
-//! From parsed PTX to a [`Program`]: the kernel, and only the functions and data that it reaches.
+//! Decodes parsed PTX into a [`Program`] that holds the kernel, and only the functions and data that it reaches.
 
 mod calls;
 mod convert;
@@ -21,7 +21,7 @@ use crate::memory::{FUNCTION_WINDOW, Heap, window_start};
 use crate::program::{Program, RESERVED_REGISTERS, Special};
 use crate::ptx::{self, Datum, Module, PtxError, Space, Variable};
 
-/// Why one instruction cannot be decoded. Its line and its name are added in one place.
+/// Why an instruction cannot be decoded. [`DecodeError::at`] adds its line and name.
 enum Refusal {
     Unsupported,
     BadOperands,
@@ -30,7 +30,8 @@ enum Refusal {
 
 type Result<T> = std::result::Result<T, Refusal>;
 
-/// The addresses of the data that the program needs are added to `data`, also on failure, for the caller to free.
+/// Decodes `kernel`. The addresses of the variables that it allocates are added to `data`, even on failure, and the
+/// caller must free them.
 pub fn decode<'a>(
     module: &'a Module<'a>,
     kernel: &'a ptx::Function<'a>,
@@ -60,7 +61,7 @@ pub fn decode<'a>(
     }
 
     let mut program = linker.program;
-    // The lanes at the lowest address run first, so with callees before callers a warp meets again after a call.
+    // Lay out callees before callers. The lowest program counter runs first, so a warp then reconverges after a call.
     for (index, blocks) in bodies.into_iter().enumerate().rev() {
         program.functions[index].entry = layout::append(blocks, &mut program);
     }
@@ -79,15 +80,15 @@ impl Refusal {
     }
 }
 
-/// What the functions of a program share.
+/// The state shared by all the functions of a program while it is decoded.
 struct Linker<'a, 'h> {
     module: &'a Module<'a>,
     heap: &'h mut Heap,
     data: &'h mut Vec<u64>,
     program: Program,
-    /// Those reached so far, in the order of [`Program::functions`].
+    /// The functions reached so far, in the order of [`Program::functions`].
     functions: Vec<&'a ptx::Function<'a>>,
-    /// Keyed by identity, because variables in different scopes may share a name.
+    /// The addresses of variables, keyed by identity because variables in different scopes may share a name.
     addresses: FxHashMap<*const Variable<'a>, u64>,
     uninitialized: Vec<(&'a Variable<'a>, u64)>,
     constants: FxHashMap<u64, Register>,
@@ -128,7 +129,7 @@ impl<'a> Linker<'a, '_> {
         Some(window_start(FUNCTION_WINDOW) + index as u64)
     }
 
-    /// A register with the address, in its own space, of a variable that lies in no frame.
+    /// Returns a register that holds the address, within its state space, of a variable that is not in a stack frame.
     fn variable_base(&mut self, variable: &'a Variable<'a>) -> Result<Register> {
         if variable.space == Space::Shared && variable.is_extern {
             self.dynamic_shared_alignment = self.dynamic_shared_alignment.max(variable.alignment as usize);
@@ -162,7 +163,7 @@ impl<'a> Linker<'a, '_> {
         Ok(address)
     }
 
-    /// Elements without an initial value are zero.
+    /// Writes a variable's initializer. Elements without an initial value are zero.
     fn initialize(&mut self, variable: &Variable<'a>, address: u64) -> Result<()> {
         let mut image = Vec::new();
         for datum in &variable.initializer {
@@ -205,7 +206,8 @@ macro_rules! with_float {
     };
 }
 
-/// Refuses the instruction if its type is not among those listed.
+/// Evaluates `$body` with `$alias` standing for the listed Rust type. Rejects the instruction if its type is not
+/// listed.
 macro_rules! with_type {
     ($ty:expr, $alias:ident => $body:expr; $($class:ident $bits:literal $rust:ty),*) => {
         match $ty {

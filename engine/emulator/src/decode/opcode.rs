@@ -3,8 +3,8 @@
 use super::{Refusal, Result};
 use crate::ptx::Type;
 
-/// Decoding takes the modifiers that it understands. If any is left the instruction is refused, so none is ever
-/// ignored by accident.
+/// An opcode being decoded. The decoder takes the modifiers that it understands, and [`Opcode::finish`] rejects the
+/// instruction if any remain, so none is ignored by accident.
 pub struct Opcode<'a> {
     pub name: &'a str,
     modifiers: Vec<&'a str>,

@@ -27,7 +27,7 @@ impl<'a> Decoder<'a, '_, '_> {
         }
     }
 
-    /// Decodes an instruction of the usual shape that is one operation.
+    /// Decodes an instruction with one result and sources of `types`, as a single [`Compute`].
     pub fn simple(&mut self, types: &[Type], compute: Compute) -> Result<()> {
         let (result, sources) = self.result_and_sources(types)?;
         self.compute(compute, result, &sources);
@@ -137,7 +137,7 @@ impl<'a> Decoder<'a, '_, '_> {
         Ok(Address { space, base, offset: self.slot(variable).offset as i64 })
     }
 
-    /// The contents of a register, or the address of a variable or a function, plus `offset`.
+    /// Returns a register with the value of `name` plus `offset`. The value of a variable or a function is its address.
     fn value(&mut self, name: &'a str, mut offset: i64) -> Result<Register> {
         let base = if let Some(variable) = self.variable(name) {
             let address = self.variable_address(variable)?;
@@ -191,7 +191,7 @@ fn special(name: &str) -> Option<Special> {
     })
 }
 
-/// The emulator has no cycles to count, so its clock ticks at 1 GHz of the host's time.
+/// The value of `%clock`. The emulator counts no cycles, so this is host time at 1 GHz.
 fn nanoseconds() -> u64 {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed().as_nanos() as u64

@@ -1,4 +1,4 @@
-//! Floating-point operations in the rounding modes that the host does not offer, and on halves.
+//! Software floating point, for the rounding modes that the host lacks and for half precision.
 
 use std::cmp::Ordering;
 
@@ -7,7 +7,7 @@ use rustc_apfloat::{Float, FloatConvert, Round};
 
 use crate::lanes::LaneValue;
 
-/// A rounding mode is passed to an operation as one more operand.
+/// A rounding mode. An operation receives it as an extra operand.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rounding {
     Nearest,
@@ -46,10 +46,10 @@ impl Rounding {
         T::from_soft(a.soft().mul_add_r(b.soft(), c.soft(), self.soft()).value)
     }
 
-    /// Narrowing the answer in the same mode gives the root of an `f32`.
+    /// The square root in this mode. For an `f32`, narrow the result in the same mode.
     pub fn square_root(self, a: f64) -> f64 {
         let nearest = a.sqrt();
-        // Scaling keeps the residual of a tiny number from vanishing.
+        // Scaling keeps the residual of a tiny number from underflowing.
         let scale = if a < 1.0 { 2f64.powi(200) } else { 1.0 };
         let excess = (nearest * scale).mul_add(nearest * scale, -a * scale * scale);
         match (self, excess.partial_cmp(&0.0)) {
@@ -91,7 +91,7 @@ impl LaneValue for F16 {
     }
 }
 
-/// A float with a twin in software.
+/// A float type that has a software counterpart in `rustc_apfloat`.
 pub trait Rounded: LaneValue + Sized {
     type Soft: Float;
 

@@ -1,4 +1,4 @@
-//! Barriers, fences and the operations of a whole warp.
+//! Barriers, fences and warp-wide operations.
 
 use super::function::Decoder;
 use super::memory::SCOPES;
@@ -91,7 +91,7 @@ impl<'a> Decoder<'a, '_, '_> {
                 _ => CollectiveKind::Uniform,
             },
             ("match", []) => {
-                // Whole registers are compared, so the bits above the type must agree.
+                // `match` compares whole registers, so normalise the bits above the type's width.
                 value = self.intermediate(with_integer!(ty, T => lanewise!(|a: T| a)), &[value]);
                 if opcode.require_any(&["any", "all"])? == "any" {
                     CollectiveKind::MatchAny

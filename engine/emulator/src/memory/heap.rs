@@ -6,7 +6,7 @@ use jitpad_device::MemoryUsage;
 
 use super::{FIRST_GLOBAL_WINDOW, OFFSET_BITS, Region, split, window_start};
 
-/// This many freed windows stay empty, so that a stale address is an error and not somebody else's memory.
+/// This many freed windows are kept unused, so that a stale address faults instead of reaching another allocation.
 const QUARANTINED_WINDOWS: usize = 256;
 
 pub struct Heap {
@@ -34,7 +34,7 @@ impl Heap {
         self.windows.len()
     }
 
-    /// The address of undefined memory, or `None` if there is not enough.
+    /// Allocates uninitialized memory and returns its address, or `None` if there is not enough.
     pub fn allocate(&mut self, bytes: usize) -> Option<u64> {
         let is_addressable = bytes >> OFFSET_BITS == 0 && self.windows.len() >> (u64::BITS - OFFSET_BITS) == 0;
         let free_bytes = self.usage.free_bytes.checked_sub(bytes).filter(|_| is_addressable)?;

@@ -1,8 +1,7 @@
 //! The device's address space.
 //!
-//! A device address is never a host address. Its upper bits pick a window and the rest is an offset, which is checked
-//! against the [`Region`] behind that window. Each allocation has a window of its own, so running off one never lands
-//! in another.
+//! A device address is never a host address. Its upper bits select a window, and the rest is an offset that is checked
+//! against that window's [`Region`]. Each allocation has its own window, so an overrun never lands in another.
 
 mod heap;
 mod region;
@@ -15,7 +14,7 @@ const OFFSET_BITS: u32 = 40;
 pub const SHARED_WINDOW: usize = 1;
 pub const LOCAL_WINDOW: usize = 2;
 pub const PARAMETER_WINDOW: usize = 3;
-/// The offset is an index into the program's functions.
+/// The window of function pointers, in which an offset is an index into the program's functions.
 pub const FUNCTION_WINDOW: usize = 4;
 pub const FIRST_GLOBAL_WINDOW: usize = 5;
 

@@ -15,7 +15,7 @@ pub struct Region {
 }
 
 impl Region {
-    /// For sizes that the caller has bounded.
+    /// Allocates an undefined region, and panics if the host is out of memory. The caller must have bounded `len`.
     pub fn undefined(len: usize) -> Self {
         Self::try_undefined(len).expect("the host is out of memory")
     }
@@ -38,7 +38,7 @@ impl Region {
         &self.data.as_mut_slice()[offset..offset + len]
     }
 
-    /// Lends bytes for the caller to overwrite, and counts them as defined.
+    /// Returns bytes for the caller to overwrite, and marks them as defined.
     pub fn write(&mut self, offset: usize, len: usize) -> &mut [u8] {
         if len == self.len() {
             self.definedness = None;
@@ -72,10 +72,10 @@ impl Region {
     }
 }
 
-/// A region as a running kernel uses it. Being a copy, it can stay in registers across atomic accesses.
+/// A running kernel's view of a region. It is `Copy`, so it can stay in CPU registers across atomic accesses.
 ///
-/// A scalar has 1, 2, 4 or 8 bytes, and is passed in the low bits of a `u64`. The methods panic on a scalar that is
-/// out of bounds or misaligned, which [`View::holds`] tells beforehand.
+/// A scalar has 1, 2, 4 or 8 bytes, and is passed in the low bits of a `u64`. The methods panic if it is out of bounds
+/// or misaligned, so check [`View::holds`] first.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     data: SharedBytes<'a>,
@@ -100,7 +100,7 @@ impl View<'_> {
         self.data.store(offset, size, value);
     }
 
-    /// Replaces a scalar atomically, and gives the old one.
+    /// Updates a scalar atomically, and returns its old value.
     #[inline]
     pub fn update(self, offset: usize, size: usize, update: impl Fn(u64) -> u64) -> u64 {
         self.define(offset, size);
@@ -120,7 +120,7 @@ impl View<'_> {
     }
 }
 
-/// Bytes accessed as atomic scalars, so that a kernel's data race is not the host's.
+/// Bytes that are accessed as atomic scalars, so that a data race in a kernel is not a data race on the host.
 #[derive(Default)]
 struct Bytes {
     words: Box<[AtomicU64]>,
@@ -157,7 +157,7 @@ impl Scalar for AtomicU32 {}
 impl Scalar for AtomicU64 {}
 
 impl Bytes {
-    /// Large sizes take no memory until they are touched.
+    /// Allocates zeroed bytes. A large allocation takes no physical memory until it is touched.
     fn zeroed(len: usize) -> Option<Self> {
         Some(Self { words: bytemuck::try_zeroed_slice_box(len.div_ceil(8)).ok()?, len })
     }

@@ -5,7 +5,7 @@ use super::Literal;
 /// A token is a word (with its dots: `ld.global.f32`, `%tid.x`, `1.5`), a quoted string or one other character.
 pub struct Lexer<'a> {
     rest: &'a str,
-    /// Empty at the end of the text.
+    /// The current token, which is empty at the end of the text.
     token: &'a str,
     line: u32,
 }

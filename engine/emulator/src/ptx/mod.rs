@@ -20,7 +20,7 @@ pub struct PtxError {
 #[derive(Default)]
 pub struct Module<'a> {
     pub variables: FxHashMap<&'a str, Variable<'a>>,
-    /// Only those with a body.
+    /// The functions that have a body.
     pub functions: FxHashMap<&'a str, Function<'a>>,
 }
 
@@ -30,9 +30,9 @@ pub struct Function<'a> {
     pub is_kernel: bool,
     pub parameters: Vec<Variable<'a>>,
     pub results: Vec<Variable<'a>>,
-    /// From `.maxntid` or `.reqntid`.
+    /// The limit on threads per block, from `.maxntid` or `.reqntid`.
     pub max_threads: Option<u32>,
-    /// The first is the body, and the others are the braces nested in it.
+    /// The first scope is the function's body, and the others are the braces nested in it.
     pub scopes: Vec<Scope<'a>>,
     pub instructions: Vec<Instruction<'a>>,
 }
@@ -41,7 +41,7 @@ pub struct Function<'a> {
 pub struct Scope<'a> {
     pub parent: Option<usize>,
     pub names: FxHashMap<&'a str, Declaration<'a>>,
-    /// `%r<8>` declares `%r0` to `%r7`.
+    /// Numbered registers, as a prefix and a count: `%r<8>` declares `%r0` to `%r7`.
     pub register_families: FxHashMap<&'a str, u64>,
 }
 
@@ -89,7 +89,7 @@ impl Space {
 /// One element of an initializer.
 pub enum Datum<'a> {
     Literal(Literal),
-    /// The address of a symbol, shifted right. Packed data spells an address one byte at a time.
+    /// The address of a symbol, shifted right by `shift` bits. Packed data lists an address one byte at a time.
     Address {
         symbol: &'a str,
         offset: i64,
@@ -123,7 +123,7 @@ pub struct Instruction<'a> {
     pub location: Option<Location>,
     pub scope: usize,
     pub guard: Option<Operand<'a>>,
-    /// With its modifiers, such as `ld.global.f32`.
+    /// The opcode with its modifiers, such as `ld.global.f32`.
     pub opcode: &'a str,
     pub operands: Vec<Operand<'a>>,
 }

@@ -1,4 +1,4 @@
-//! Tokens to a [`Module`]. Nothing here recurses on the input, so no text can overflow the stack.
+//! Parses tokens into a [`Module`]. The parser is not recursive, so no input can overflow the stack.
 
 use jitpad_device::Location;
 
@@ -9,7 +9,7 @@ use super::{
 
 type Result<T> = std::result::Result<T, PtxError>;
 
-/// Keeps sums of sizes and offsets far from overflow.
+/// This limit keeps sums of sizes and offsets far from overflow.
 const MAX_VARIABLE_BYTES: u64 = 1 << 32;
 
 pub fn parse(text: &str) -> Result<Module<'_>> {
@@ -48,7 +48,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Gives `None` for a declaration without a body.
+    /// Parses a function. Returns `None` for a declaration without a body.
     fn function(&mut self) -> Result<Option<(&'a str, Function<'a>)>> {
         let line = self.lexer.line();
         let is_kernel = self.lexer.advance() == ".entry";
@@ -126,7 +126,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Line 0 is how LLVM marks code that belongs to no line.
+    /// Parses a `.loc` directive. Returns `None` for line 0, which is how LLVM marks code without a source line.
     fn location(&mut self) -> Result<Option<Location>> {
         let ptx_line = self.lexer.line();
         self.expect(".loc")?;
@@ -136,7 +136,7 @@ impl<'a> Parser<'a> {
         Ok((location.line != 0).then_some(location))
     }
 
-    /// What follows `name:`. A call's prototype declares nothing that the emulator needs.
+    /// Parses what follows `name:`. Returns `None` for a call prototype, which the emulator does not need.
     fn labelled(&mut self, next_instruction: usize) -> Result<Option<Declaration<'a>>> {
         if self.eat(".branchtargets") {
             Ok(Some(Declaration::BranchTargets(self.list(";", Self::name)?)))
@@ -303,7 +303,7 @@ impl<'a> Parser<'a> {
         if lexer::is_name(self.lexer.peek()) { Ok(self.lexer.advance()) } else { Err(self.unexpected("a name")) }
     }
 
-    /// Any number of items with commas between them, and then `end`.
+    /// Parses zero or more comma-separated items, followed by `end`.
     fn list<T>(&mut self, end: &str, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let items = if self.lexer.peek() == end { Vec::new() } else { self.separated(item)? };
         self.expect(end).map(|()| items)

@@ -1,8 +1,9 @@
-//! Finds races: two accesses to one scalar, at least one of them a write, with neither before the other.
+//! The race detector. A race is two accesses to one scalar, at least one a write, where neither happens before the
+//! other.
 //!
-//! Each scalar has a [`Cell`] with stamps of its last write and of two reads. Two are enough, because whichever thread
-//! writes next made at most one of them. Cells take no lock, so blocks on different cores that meet at the same
-//! instant may miss a race, but the order of the steps here keeps them from inventing one.
+//! Each scalar has a [`ShadowCell`] with the stamps of its last write and of two reads. Two are enough, because
+//! whichever thread writes next made at most one of them. Cells are not locked, so simultaneous accesses from different
+//! cores may hide a race, but the order of the steps here prevents false reports.
 
 mod order;
 mod shadow;
@@ -13,29 +14,29 @@ pub use self::order::{BlockClock, LaunchOrder, Observer, WarpClock};
 pub use self::shadow::{Allowance, Cell, Cells, Shadow};
 use crate::program::Pc;
 
-/// How a stamped access used its scalar.
+/// The kind of access that a stamp records.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Use {
-    /// A read or a write, according to where the stamp is kept.
+    /// A non-atomic access. The field that holds the stamp tells whether it was a read or a write.
     Plain,
-    /// A write of the value that other threads were writing too. It does not matter which of them a read sees.
+    /// A write of the same value that other threads wrote. It does not matter which of them a read sees.
     Agreed,
     Atomic,
-    /// An atomic that leaves a partial result.
+    /// An atomic that leaves a partial result, such as an addition.
     Accumulate,
 }
 
 /// The earlier access of a race.
 pub struct Conflict {
     pub pc: Pc,
-    /// Counted across the grid.
+    /// The thread's index in the whole grid.
     pub thread: u64,
 }
 
 type Checked<T = ()> = Result<T, Conflict>;
 
 impl Observer<'_> {
-    /// To be called after the value is loaded. Tells whether an atomic wrote it.
+    /// Checks and records a plain read. Call it after loading the value. Returns whether an atomic wrote that value.
     #[inline(always)]
     pub fn read(&self, cell: &Cell, lane: usize) -> Checked<bool> {
         let write = cell.write.load(Acquire);
@@ -47,7 +48,7 @@ impl Observer<'_> {
         Ok(matches!(use_of(write), Use::Atomic | Use::Accumulate))
     }
 
-    /// `store` writes the value, and tells whether memory held it already.
+    /// Checks and records a plain write. `store` must write the value, and return whether memory already held it.
     #[inline(always)]
     pub fn write(&self, cell: &Cell, lane: usize, store: impl FnOnce() -> bool) -> Checked {
         let reads = cell.reads.each_ref().map(|read| read.load(Acquire));
@@ -62,25 +63,27 @@ impl Observer<'_> {
             Use::Plain
         };
         if cell.write.compare_exchange(write, self.stamp(lane, how), AcqRel, Acquire).is_err() {
-            // Another core is writing too, and its value is not known.
+            // Another core is writing too. Its value is unknown, so assume that it is the same.
             cell.write.store(self.stamp(lane, Use::Agreed), Release);
         }
         Ok(())
     }
 
-    /// To be called before the update, so that whoever sees its value sees its stamp.
+    /// Checks and records an atomic update. Call it first, so that any thread that sees the new value sees the stamp.
     #[inline(always)]
     pub fn update(&self, cell: &Cell, lane: usize, how: Use) -> Checked {
         let write = cell.write.load(Acquire);
         if write != 0 && use_of(write) == Use::Plain {
             self.check(write, lane)?;
-            // That this thread comes after the write does not mean that others do. It races with whatever a read would.
+            // This thread is ordered after the write, but others may not be. Keep the write as a read, which races with
+            // the same accesses.
             cell.reads[1].store(write, Release);
         }
         if how == Use::Accumulate {
             cell.reads.iter().try_for_each(|read| self.check(read.load(Acquire), lane))?;
         }
-        // A concurrent atomic of the same use is as good a witness, and leaving it spares the other cores' caches.
+        // The stamp of a concurrent atomic of the same kind reveals the same races, and leaving it spares the other
+        // cores' caches.
         if use_of(write) != how || self.plainly_follows(write, lane) {
             cell.write.store(self.stamp(lane, how), Release);
         }
@@ -88,7 +91,7 @@ impl Observer<'_> {
     }
 }
 
-/// A stamp's lowest bits are its [`Use`].
+/// Extracts the [`StampKind`] from a stamp's lowest two bits.
 #[inline(always)]
 fn use_of(stamp: u64) -> Use {
     match stamp & 3 {

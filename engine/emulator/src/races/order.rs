@@ -1,8 +1,8 @@
-//! Happens-before, without a vector clock for each thread.
+//! The happens-before relation, without a vector clock for each thread.
 //!
-//! A block has one clock, which ticks at each synchronisation. An access comes before another if one thread made both,
-//! if a barrier or a warp barrier lies between them, or if its warp then fenced and the other's warp did an atomic
-//! after that fence. The last rule does not ask which address the atomic used, so it errs towards silence.
+//! Each block has one clock, which ticks at every synchronisation. Access A happens before access B if one thread made
+//! both, if a block or warp barrier lies between them, or if A's warp then fenced and B's warp did an atomic after that
+//! fence. The last rule ignores the atomic's address, so it can miss races but never reports a false one.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
@@ -15,17 +15,17 @@ use crate::lanes::{Lanes, WARP_SIZE};
 use crate::program::Pc;
 
 const USE_BITS: u32 = 2;
-/// A grid with more threads than this could never be emulated to its end.
+/// The most bits that a stamp gives to a thread index. A larger grid would never finish on the emulator.
 const MAX_THREAD_BITS: u32 = 36;
 
-/// What all blocks share.
+/// The ordering state that all the blocks of a launch share.
 pub struct LaunchOrder {
     format: Format,
     fence_count: AtomicU64,
     fences_by_block: Mutex<FxHashMap<u64, Vec<Fence>>>,
 }
 
-/// From its low end, a stamp holds a use, an address in the code, a thread and a time.
+/// The bit layout of a stamp. From the low end, it holds a [`StampKind`], a program counter, a thread and a time.
 #[derive(Clone, Copy)]
 struct Format {
     threads_per_block: u64,
@@ -38,7 +38,7 @@ struct Fence {
     warp: u64,
     time: u64,
     last_barrier: u64,
-    /// Its position among all the fences of the launch.
+    /// The fence's position among all the fences of the launch.
     ticket: u64,
 }
 
@@ -50,9 +50,9 @@ pub struct BlockClock {
 
 #[derive(Default)]
 pub struct WarpClock {
-    /// The fences with a lower ticket have been acquired.
+    /// The warp has acquired the fences whose sequence number is below this.
     fences_seen: u64,
-    /// For each lane, the time at which it last heard from each other lane. Empty before the first warp barrier.
+    /// For each lane, the time at which it last synchronised with each other lane. Empty before the first warp barrier.
     heard: Vec<[u64; WARP_SIZE]>,
 }
 
@@ -139,17 +139,17 @@ impl BlockClock {
     }
 }
 
-/// What a warp knows as it executes one instruction.
+/// Checks the accesses that one warp makes in one instruction.
 #[derive(Clone, Copy)]
 pub struct Observer<'a> {
     order: &'a LaunchOrder,
-    /// A copy, which unlike the original can stay in registers across the atomic loads of cells.
+    /// A copy of `order.format`, which can stay in CPU registers across the atomic loads of cells.
     format: Format,
     clock: &'a WarpClock,
     block_start: u64,
     warp_start: u64,
     last_barrier: u64,
-    /// Without its thread and use.
+    /// The stamp of this instruction, without the thread and kind bits.
     stamp: u64,
 }
 
@@ -161,13 +161,14 @@ impl Observer<'_> {
             | how as u64
     }
 
-    /// Fails unless `lane` comes after the stamped access.
+    /// Fails unless the stamped access happens before this one by `lane`.
     #[inline(always)]
     pub(super) fn check(&self, stamp: u64, lane: usize) -> Checked {
         if self.plainly_follows(stamp, lane) { Ok(()) } else { self.check_synchronised(stamp, lane) }
     }
 
-    /// The common cases: no access at all, the thread's own, or one from before the last barrier.
+    /// The fast check. True if there was no earlier access, or if this thread made it, or if it preceded the block's
+    /// last barrier.
     #[inline(always)]
     pub(super) fn plainly_follows(&self, stamp: u64, lane: usize) -> bool {
         let (thread, time) = self.format.thread_and_time(stamp);
@@ -190,7 +191,7 @@ impl Observer<'_> {
         if self.clock.fences_seen > 0
             && let Some(fences) = order.fences().get(&block)
         {
-            // The atomic that follows a fence is itself the message, so its reader comes after it too.
+            // An atomic that follows a fence is what publishes it, so a reader is ordered after that atomic too.
             let is_atomic = matches!(use_of(stamp), Use::Atomic | Use::Accumulate);
             let later = if is_atomic { 0 } else { fences.partition_point(|fence| fence.time <= time) };
             let mut acquired = fences[later..].iter().take_while(|fence| fence.ticket < self.clock.fences_seen);

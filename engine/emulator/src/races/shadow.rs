@@ -1,4 +1,4 @@
-//! The cells behind a region of memory.
+//! Shadow memory: the race detector's record for each scalar of a region.
 
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
@@ -6,24 +6,25 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 const CELLS_PER_PAGE: usize = 1024;
 
-/// Stamps of accesses to one scalar. Zero stands for none.
+/// The stamps of recent accesses to one scalar. Zero means no access.
 #[derive(Default)]
 pub struct Cell {
     pub(super) write: AtomicU64,
     pub(super) reads: [AtomicU64; 2],
 }
 
-/// Empty if it came too late for the allowance.
+/// A lazily allocated page of cells. It is empty if the budget had run out when it was first touched.
 type Page = OnceLock<Box<[Cell]>>;
 
-/// Pages appear as they are touched. Each size of scalar has its own, so an access costs one cell whatever its size,
-/// at the price of not comparing accesses of different sizes.
+/// The shadow of one region. Pages are allocated on first touch. Each scalar size has its own pages, so an access costs
+/// one cell whatever its size, but accesses of different sizes are not compared.
 #[derive(Default)]
 pub struct Shadow {
     pages_by_size: [OnceLock<Box<[Page]>>; 4],
 }
 
-/// How many more cells a launch may have for global memory, so that a large kernel cannot exhaust the host's.
+/// How many more cells a launch may allocate for global memory, so that a large kernel cannot exhaust the host's
+/// memory.
 pub struct Allowance(AtomicUsize);
 
 impl Default for Allowance {
@@ -51,7 +52,7 @@ impl Shadow {
 }
 
 impl<'a> Cells<'a> {
-    /// The cell of a scalar of the region, unless that is not watched.
+    /// Returns the cell of the scalar at `index`, or `None` if the budget left it unwatched.
     #[inline(always)]
     pub fn get(self, index: usize) -> Option<&'a Cell> {
         self.pages.get(index / CELLS_PER_PAGE)?.get_or_init(|| self.new_page()).get(index % CELLS_PER_PAGE)

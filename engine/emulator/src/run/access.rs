@@ -15,11 +15,11 @@ use crate::races::{Cell, Cells, Conflict, Observer, Shadow, Use};
 #[derive(Clone, Copy)]
 struct Target<'a> {
     region: &'a Region,
-    /// Present where races are possible and looked for.
+    /// Present if races are possible here and the sanitizer is on.
     shadow: Option<&'a Shadow>,
 }
 
-/// A target as the lanes of one instruction use it, with all that they share looked up.
+/// A [`Target`] with its view and shadow cells looked up once for all the lanes of an instruction.
 #[derive(Clone, Copy)]
 struct Opened<'a> {
     region: View<'a>,
@@ -64,7 +64,7 @@ impl Turn<'_> {
         sized!(atomic.bytes, self.atomic_sized(atomic, pc, lanes))
     }
 
-    /// A short cut for one-thread kernels, which gives up wherever there may be something to record or report.
+    /// A fast path for one-thread kernels. Returns `None` whenever the load might need to be recorded or reported.
     #[inline(always)]
     fn load_alone<const SIZE: usize>(&self, load: &Move, lane: usize) -> Option<u64> {
         if load.count != 1 || self.launch.order.is_some() {
@@ -83,7 +83,7 @@ impl Turn<'_> {
         let checks_definedness = self.launch.options.sanitize && space != AddressSpace::CallParameters;
         let mut undefined = Lanes::NONE;
         let mut acquires = load.is_atomic;
-        // Nearly always every lane asks for the same parameter, and one can ask for all.
+        // Nearly always all lanes load the same kernel parameter, so one lane loads it for all.
         let base = &self.warp.registers[load.address.base];
         let is_uniform = space == AddressSpace::KernelParameters && base.iter().all(|&address| address == base[0]);
         let readers = if is_uniform { Lanes::only(lanes.first()) } else { lanes };
@@ -161,10 +161,11 @@ impl Turn<'_> {
         let mut olds = [0; WARP_SIZE];
         let mut undefined = Lanes::NONE;
         let mut has_changed = false;
-        // In a pass of their own the misses on cells overlap, which they cannot between locked instructions.
+        // Check for races in a separate loop, where cache misses on cells can overlap. Between locked instructions they
+        // cannot.
         if let Some(observer) = self.observer(pc) {
             self.for_each_target::<SIZE>(atomic.address, SIZE, true, pc, lanes, |lane, target, offset| {
-                // Adding zero is how a program reads atomically, and disturbs no other reader.
+                // Adding zero is an idiom for an atomic read, and does not race with other readers.
                 let accumulates = atomic.kind == AtomicKind::Accumulate && first[lane] & low_bytes(SIZE) != 0;
                 let how = if accumulates { Use::Accumulate } else { Use::Atomic };
                 target.cell(offset, SIZE).map_or(Ok(()), |cell| observer.update(cell, lane, how))
@@ -188,7 +189,7 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// Reads a scalar for the emulator's own use, which the sanitizer does not see.
+    /// Reads a scalar for the emulator's own use, bypassing the sanitizer.
     pub fn peek(&self, address: u64, size: usize, pc: Pc, lane: usize) -> Outcome<u64> {
         let (window, offset) = split(address);
         match self.target(AddressSpace::Generic, window, lane, false) {
@@ -197,8 +198,8 @@ impl Turn<'_> {
         }
     }
 
-    /// Calls `access` for each lane with the memory and offset of its address, where `size` bytes are known to fit.
-    /// They are scalars of `SIZE` bytes.
+    /// Calls `access` for each lane with the memory and offset that it addresses, after checking that `size` bytes fit
+    /// there. Those bytes are scalars of `SIZE` bytes each.
     #[inline(always)]
     fn for_each_target<'t, const SIZE: usize>(
         &'t self,
@@ -211,7 +212,7 @@ impl Turn<'_> {
     ) -> Outcome {
         let generic_address = self.generic_addresses(address);
         let mut remaining = lanes;
-        // The lanes mostly share a window, which is then looked up once.
+        // Lanes usually share a window, so look each window up only once.
         while !remaining.is_empty() {
             let first = remaining.first();
             let bad_address = |lane| self.bad_address(address.space, generic_address(lane), size, pc, lane);
@@ -236,7 +237,7 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// Gives each lane's generic address. In the small spaces an address has 32 bits.
+    /// Returns a function from a lane to its generic address. Shared, local and parameter addresses have 32 bits.
     #[inline(always)]
     pub fn generic_addresses(&self, address: Address) -> impl Fn(usize) -> u64 {
         let (start, mask) = match address.space {
@@ -313,7 +314,7 @@ impl Turn<'_> {
     }
 }
 
-/// The elements of a vector. One that overwrites the address is moved last.
+/// The order in which to access a vector's elements. One that overwrites the address register comes last.
 #[inline(always)]
 fn elements(access: &Move) -> impl Iterator<Item = usize> {
     let count = usize::from(access.count);

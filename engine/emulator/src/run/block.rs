@@ -22,7 +22,8 @@ pub struct BlockState {
     pub shared: Region,
     pub shadow: Shadow,
     pub clock: BlockClock,
-    /// Held back until every warp has had its turn. If another then writes the memory, the fault is a race.
+    /// A read of uninitialized memory, reported only after every warp has run its time slice. If another warp writes
+    /// the memory meanwhile, the fault is reported as a race instead.
     pub uninitialized: Option<Box<Finding>>,
 }
 
@@ -64,7 +65,7 @@ impl Block {
         }
     }
 
-    /// Gives every warp a turn, and then opens the barrier if all threads that have not exited are at it.
+    /// Runs each warp for a time slice, and then releases the barrier if all live threads have reached it.
     pub fn round(&mut self, launch: &Launch<'_>, results: &mut Results) -> Outcome<Progress> {
         let mut turns = self.warps.iter_mut().take_while(|_| !launch.is_interrupted());
         let outcome = turns.try_for_each(|warp| Turn::new(launch, &mut self.state, warp, results).take());
@@ -87,8 +88,8 @@ impl Block {
         self.warps.iter().flat_map(|warp| warp.at_barrier.iter().map(move |&path| (warp, path)))
     }
 
-    /// Barriers with different numbers would hang a card. Those with one number only pair up by accident, unless they
-    /// are copies that the compiler made of one barrier in the source.
+    /// Checks that all threads wait at the same barrier. Different barrier numbers would hang a GPU. Different
+    /// instructions with one number pair up only by accident, unless the compiler duplicated one barrier of the source.
     fn check_barrier(&self, launch: &Launch<'_>) -> Outcome {
         let number =
             |warp: &Warp, path: Path| warp.registers[barrier_at(launch, path).number][path.lanes.first()] as u32;
@@ -142,7 +143,7 @@ fn barrier_at<'a>(launch: &Launch<'a>, path: Path) -> &'a Barrier {
     }
 }
 
-/// The block's index is that of the first block.
+/// The value of a special register in block 0. [`Block::start`] sets the real block index.
 fn special_value(special: Special, launch: &Launch<'_>, warp: usize, lane: usize) -> u64 {
     let shape = launch.shape;
     let static_shared_bytes = launch.program.static_shared_bytes;

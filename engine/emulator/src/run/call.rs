@@ -42,7 +42,7 @@ impl Stack {
         self.memory.undefine(start..end);
     }
 
-    /// Copies each slot of one frame to its partner in another.
+    /// Copies arguments or results, slot by slot, from one frame to another.
     fn pass(&mut self, (from_frame, from): (u64, &[Slot]), (to_frame, to): (u64, &[Slot])) {
         for (from, to) in iter::zip(from, to) {
             let size = from.size.min(to.size) as usize;
@@ -51,7 +51,7 @@ impl Stack {
     }
 }
 
-/// About the ops of a small function, with those of entering it lane by lane.
+/// Roughly the ops of a small function, plus the cost of entering it lane by lane.
 const FUEL_PER_CALL: u32 = 256;
 
 impl Turn<'_> {

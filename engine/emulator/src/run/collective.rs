@@ -1,5 +1,5 @@
-//! Shuffles, votes and warp barriers. A lane waits until every living lane of its mask has arrived with the same mask,
-//! at this instruction or at another.
+//! Shuffles, votes and warp barriers. A lane waits until every live lane of its mask has arrived with the same mask, at
+//! this instruction or at another.
 
 use jitpad_device::FindingKind;
 
@@ -29,7 +29,7 @@ impl Turn<'_> {
         self.complete_collectives();
     }
 
-    /// Releases the groups that are whole, which an arrival or an exit may have made them.
+    /// Releases each group whose lanes have all arrived. Call it after a lane arrives or exits.
     pub fn complete_collectives(&mut self) {
         let mut unexamined = self.warp.rendezvous.waiting;
         while !unexamined.is_empty() {
@@ -64,7 +64,7 @@ impl Turn<'_> {
                     CollectiveKind::Sync => break,
                     CollectiveKind::Shuffle { mode, lane: selector, clamp } => {
                         let source = shuffle_source(mode, lane, registers[selector][lane], registers[clamp][lane]);
-                        // What a lane outside the group gives is undefined.
+                        // Reading from a lane outside the group is undefined, so use the lane's own value.
                         let giver = source.filter(|&source| members.contains(source)).unwrap_or(lane);
                         (values[giver] as u32, source.is_some())
                     }
@@ -86,7 +86,7 @@ impl Turn<'_> {
         }
     }
 
-    /// Once no lane can run, those that still wait for their warp would wait for ever.
+    /// Reports a deadlock if any lane still waits at a collective. Call it when no lane of the warp can run.
     pub fn check_rendezvous(&self) -> Outcome {
         let Rendezvous { waiting, pcs, members, .. } = &self.warp.rendezvous;
         if waiting.is_empty() {

@@ -1,4 +1,4 @@
-//! Runs a grid: hands its blocks to the host's cores, and gathers what they leave.
+//! Runs a grid: distributes its blocks over the host's cores, and collects their results.
 
 mod access;
 mod block;
@@ -24,9 +24,9 @@ use crate::memory::{Heap, Region};
 use crate::program::{Op, Pc, Program};
 use crate::races::{Allowance, LaunchOrder, Shadow};
 
-/// A launch shorter than this is not worth waking other cores for.
+/// A launch runs on one thread for this long, since a shorter one is not worth waking other cores for.
 const SOLO_TIME: Duration = Duration::from_micros(200);
-/// A block that has taken this many rounds may be waiting for one that has not started.
+/// A block that has run this many time slices may be waiting for a block that has not started, so another is admitted.
 const ROUNDS_BEFORE_ADMISSION: u32 = 256;
 const MAX_RESIDENT_BLOCKS_PER_WORKER: u64 = 32;
 /// Fewer blocks are resident if their threads' local memory would come to more than this.
@@ -39,7 +39,7 @@ pub fn worker_count() -> usize {
     *COUNT
 }
 
-/// Gives what the kernel printed, block by block, and how it ended.
+/// Runs a launch to its end. Returns what the kernel printed, in block order, and its profile or error.
 pub fn launch(
     name: &str,
     program: &Program,
@@ -83,9 +83,9 @@ struct Launch<'a> {
     shape: &'a LaunchShape,
     options: &'a LaunchOptions,
     parameters: Region,
-    /// Present when races are looked for.
+    /// Present if the race detector is on.
     order: Option<LaunchOrder>,
-    /// One for each window of the heap, when races are looked for.
+    /// The shadow of each window of the heap. Empty if the race detector is off.
     shadows: Vec<OnceLock<Box<Shadow>>>,
     allowance: Allowance,
     next_block: AtomicU64,
@@ -93,12 +93,12 @@ struct Launch<'a> {
     results: Mutex<Results>,
 }
 
-/// What one worker produced, or all of them. Errors and text are paired with their block.
+/// The results of one worker, or of all of them merged. Errors and text are paired with their block's index.
 #[derive(Default)]
 struct Results {
     errors: Vec<(u64, Error)>,
     printed: Vec<(u64, String)>,
-    /// One for each op when profiling, and otherwise empty.
+    /// The counters of each op when profiling, and otherwise empty.
     counts: Vec<LineCounts>,
 }
 
@@ -145,7 +145,7 @@ impl<'a> Launch<'a> {
         self.shape.grid.volume().saturating_sub(self.next_block.load(Relaxed))
     }
 
-    /// Describes the step of a thread at `pc`. Blocks and threads are counted with `x` fastest.
+    /// Describes what a thread does at `pc`. `block` and `thread` are linear indices, with `x` varying fastest.
     fn access(&self, pc: Pc, block: u64, thread: usize) -> Access {
         let kind = match self.program.code[pc as usize] {
             Op::Load(_) | Op::Print { .. } => AccessKind::Read,
@@ -175,7 +175,7 @@ fn position(index: u64, size: Dim3) -> Dim3 {
     Dim3::new((index % width) as u32, (index / width % height) as u32, (index / width / height) as u32)
 }
 
-/// One core's share of a launch. It runs one block at a time, unless that block takes long.
+/// One core's share of a launch. It runs one block at a time, and takes on more if that block seems stalled.
 struct Worker<'a> {
     launch: &'a Launch<'a>,
     resident: Vec<Block>,
@@ -192,7 +192,7 @@ impl<'a> Worker<'a> {
         Self { launch, resident: Vec::new(), spare: None, rounds_since_admission: 0, results }
     }
 
-    /// Works until nothing is left or `should_pause` holds, and tells whether it paused.
+    /// Runs blocks until none is left or `should_pause` holds. Returns whether it paused.
     fn work(&mut self, should_pause: impl Fn() -> bool) -> bool {
         while !self.launch.is_stopped.load(Relaxed) {
             if should_pause() {
@@ -225,7 +225,7 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// Gives every resident block a turn.
+    /// Runs every resident block for a time slice.
     fn round(&mut self) -> Result<(), (u64, Error)> {
         for slot in (0..self.resident.len()).rev() {
             let block = &mut self.resident[slot];

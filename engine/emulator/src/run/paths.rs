@@ -12,11 +12,11 @@ pub struct Path {
 
 /// The runnable lanes of a warp.
 ///
-/// The lowest address runs first, which brings lanes together again. On its own that would let lanes that spin on a
-/// lock starve the lane that holds it, so lanes that have used up a turn rest until all the others have had one.
+/// The lowest program counter runs first, which makes lanes reconverge. By itself that would let lanes that spin on a
+/// lock starve its holder, so lanes that use up a time slice are preempted until all the others have had one.
 #[derive(Default)]
 pub struct Paths {
-    /// In descending order of address, with no address twice.
+    /// Sorted by descending program counter, with no duplicates.
     paths: Vec<Path>,
     resting: Lanes,
 }
@@ -37,7 +37,8 @@ impl Paths {
         self.resting |= lanes;
     }
 
-    /// Removes the path to run, and gives the address from which another should run instead.
+    /// Removes the path to run next. Also returns the program counter of the following path, at which this one must
+    /// yield.
     pub fn take_next(&mut self) -> Option<(Path, Pc)> {
         if self.lowest_awake().is_none() {
             self.resting = Lanes::NONE;

@@ -1,4 +1,4 @@
-//! `vprintf`. As on a card, the host's C library formats each number.
+//! Implements `vprintf`. As with a GPU, the host's C library formats each number.
 
 use std::ffi::CString;
 
@@ -7,7 +7,7 @@ use super::warp::Turn;
 use crate::lanes::{Lanes, Register};
 use crate::program::Pc;
 
-/// Widths and precisions are cut to this.
+/// The limit on widths and precisions.
 const MAX_FIELD: usize = 4096;
 
 impl Turn<'_> {
@@ -45,7 +45,7 @@ impl Printer<'_> {
         Ok(text)
     }
 
-    /// Formats what follows a `%`. One that is not understood is printed as it stands.
+    /// Formats the conversion that follows a `%`. An unknown conversion is printed literally.
     fn conversion(&mut self, rest: &mut &[u8]) -> Outcome<Vec<u8>> {
         let start = *rest;
         let mut flags = String::from_utf8_lossy(take_while(rest, b"-+ #0")).into_owned();
@@ -98,7 +98,7 @@ impl Printer<'_> {
         })
     }
 
-    /// A width or a precision: digits, or `*` for the next argument.
+    /// Parses a width or a precision: digits, or `*` for the next argument.
     fn number(&mut self, rest: &mut &[u8]) -> Outcome<i32> {
         if !take_while(rest, b"*").is_empty() {
             return Ok(self.argument(4)? as i32);

@@ -1,4 +1,4 @@
-//! Counts what each instruction would cost on a card.
+//! Counts what each instruction would cost on a GPU.
 
 use jitpad_device::{LineCounts, Profile};
 
@@ -14,7 +14,8 @@ const BANK_BYTES: u64 = 4;
 pub fn by_line(kernel: &str, program: &Program, counts: &[LineCounts]) -> Profile {
     let mut profile = Profile { kernel: kernel.to_owned(), ..Profile::default() };
     for (pc, &counts) in counts.iter().enumerate().filter(|(_, counts)| **counts != LineCounts::default()) {
-        // LLVM takes the line off a load that it moves down to its use. That use's line is the next one.
+        // LLVM drops the line of a load that it sinks to its use, so charge such an access to the next op that has a
+        // line.
         let reach = if counts.global_requests + counts.shared_requests > 0 { usize::MAX } else { 1 };
         let mut locations = program.origins[pc..].iter().take(reach).filter_map(|origin| origin.location);
         let line = locations.find(|location| location.line != 0).map_or((0, 0), |it| (it.file, it.line));
@@ -36,7 +37,7 @@ impl Turn<'_> {
                 self.request(access.address, access.element_bytes * access.count, lanes)
             }
             Op::Atomic(atomic) => self.request(atomic.address, atomic.bytes, lanes),
-            // An uncounted branch stands for a guard, which costs a card no divergence.
+            // An uncounted branch implements a guard, which causes no divergence on a GPU.
             &Op::Branch { condition, .. } if is_counted => {
                 branch(![Lanes::NONE, lanes].contains(&lanes.where_true(&registers[condition])))
             }
@@ -56,7 +57,8 @@ impl Turn<'_> {
         let shared = lanes.filter(|lane| split(generic_address(lane)).0 == SHARED_WINDOW);
         let addresses = |lanes: Lanes| lanes.into_iter().map(&generic_address);
 
-        // Shared memory serves 128 bytes a pass, so wide accesses go by half or quarter warps, which do not conflict.
+        // Shared memory serves 128 bytes per pass, so wide accesses run by half or quarter warps, which do not conflict
+        // with each other.
         let phase_len = (BANK_COUNT as u64 * BANK_BYTES / size.max(BANK_BYTES)) as usize;
         let phases = (0..BANK_COUNT / phase_len).map(|phase| shared.filter(|lane| lane / phase_len == phase));
         LineCounts {
@@ -70,7 +72,8 @@ impl Turn<'_> {
     }
 }
 
-/// Aligned accesses of one size overlap in all their banks or none, so the first word of each is enough.
+/// Counts the extra passes due to bank conflicts. Aligned accesses of one size share all their banks or none, so
+/// looking at the first word of each is enough.
 fn extra_passes(addresses: impl Iterator<Item = u64>) -> u64 {
     let mut words_by_bank = [0u64; BANK_COUNT];
     for word in distinct(addresses.map(|address| address / BANK_BYTES)) {

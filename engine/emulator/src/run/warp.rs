@@ -1,4 +1,4 @@
-//! A warp, and the interpreter's loop.
+//! The state of a warp.
 
 use jitpad_device::{Access, Finding, FindingKind};
 
@@ -11,11 +11,11 @@ use crate::lanes::{Lanes, Register, Registers, WARP_SIZE};
 use crate::program::{FRAME_POINTER, Op, Pc, Program};
 use crate::races::WarpClock;
 
-/// About the ops in one turn. A backward jump pays for those that it goes back over, and a call a fixed price.
-/// Every endless run has one or the other, so a turn is short enough to look for an interrupt after each.
+/// Roughly the number of ops in a time slice. A backward jump costs the ops that it jumps over, and a call a fixed
+/// amount. Every endless run has one or the other, so checking for an interrupt after each slice is enough.
 const FUEL_PER_TURN: u32 = 1 << 14;
 
-/// Each living lane is in one of `paths`, `at_barrier` and `rendezvous`.
+/// A warp. Each live lane is in exactly one of `paths`, `at_barrier` and `rendezvous`.
 pub struct Warp {
     pub index: usize,
     pub registers: Registers,
@@ -57,13 +57,13 @@ impl Warp {
         }
     }
 
-    /// A lane's position in the block.
+    /// A lane's thread index within the block.
     pub fn thread(&self, lane: usize) -> usize {
         self.index * WARP_SIZE + lane
     }
 }
 
-/// A warp's time on a core. The other files of this module add memory accesses, calls and warp-wide operations.
+/// Runs one warp for one time slice. Sibling modules add the methods for memory accesses, calls and collectives.
 pub struct Turn<'a> {
     pub launch: &'a Launch<'a>,
     pub block: &'a mut BlockState,
@@ -82,7 +82,7 @@ impl<'a> Turn<'a> {
         Self { launch, block, warp, results, fuel: FUEL_PER_TURN }
     }
 
-    /// Runs until the fuel is spent or no lane can go on.
+    /// Runs until the fuel is spent or no lane can continue.
     pub fn take(mut self) -> Outcome {
         while let Some((path, limit)) = self.warp.paths.take_next() {
             if self.launch.options.profile {
@@ -98,16 +98,16 @@ impl<'a> Turn<'a> {
         self.check_rendezvous()
     }
 
-    /// Ends the turn at the next backward jump, because these lanes seem to be waiting for others.
+    /// Ends the time slice at the next backward jump, because these lanes seem to be waiting for others.
     pub fn give_way(&mut self) {
         self.fuel = 1;
     }
 
-    /// Runs lanes together until they part, wait, run out of fuel or jump to `limit` or beyond.
+    /// Runs a path until its lanes diverge, wait, run out of fuel, or jump to `limit` or beyond.
     fn follow<const PROFILES: bool>(&mut self, Path { mut pc, lanes }: Path, limit: Pc) -> Outcome {
         let code = &self.launch.program.code[..];
         loop {
-            // Most ops are these, and this spares them the jump through a table.
+            // Most ops are `Compute`, and this loop spares them the jump table.
             while !PROFILES && let Op::Compute(compute, operands) = &code[pc as usize] {
                 compute(&mut self.warp.registers, operands, lanes);
                 pc += 1;
@@ -167,7 +167,7 @@ impl<'a> Turn<'a> {
         }
     }
 
-    /// Pays for a jump, and tells whether fuel is left.
+    /// Charges fuel for a jump, and returns whether any is left.
     fn spend_fuel(&mut self, from: Pc, to: Pc) -> bool {
         self.fuel = self.fuel.saturating_sub((from + 1).saturating_sub(to));
         self.fuel > 0

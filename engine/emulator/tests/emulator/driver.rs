@@ -1,4 +1,4 @@
-//! Runs the contract on the driver platform, against the library in `tests/libcuda`.
+//! Runs the contract tests on the CUDA platform, against the fake driver library in `tests/libcuda`.
 
 use std::env;
 use std::process::Command;

@@ -14,7 +14,7 @@ const DECLARATIONS: &str = ".global .align 8 .u64 g[2] = {1, generic(g)+8}; .con
     .extern .shared .align 4 .b8 dynamic[];
     .func (.param .b32 r) f(.param .b32 a) { .reg .b32 %x; ld.param.b32 %x, [a]; st.param.b32 [r], %x; }";
 
-/// What the table of instructions lacks.
+/// Statements of the kinds that `instructions.txt` lacks.
 const STATEMENTS: &[&str] = &[
     ".shared .align 4 .b8 s[8]; st.shared.u32 [s], 1",
     ".local .align 8 .b8 l[16]; st.local.v2.u32 [l+8], {%t, %i}; ld.local.u64 %d1, [l+8]",
@@ -58,7 +58,7 @@ const EXTREMES: &[&str] = &[
     ".pred",
 ];
 
-/// Splits at each change between letters or digits and anything else, so that a modifier is a piece too.
+/// Splits text before each character that is not alphanumeric, so that a modifier is a piece of its own.
 fn pieces(text: &str) -> Vec<&str> {
     let mut start = 0;
     let ends = text.char_indices().filter(|&(_, c)| !c.is_ascii_alphanumeric() && c != '_').map(|(at, _)| at);
@@ -88,7 +88,7 @@ impl Corpus {
         for _ in 0..rng.usize(..4) {
             let at = rng.usize(..text.len());
             let first = text[at].as_bytes().first();
-            // A piece of the same kind, such as another modifier, leaves text that gets past the parser.
+            // Substituting a piece of the same kind, such as another modifier, gives text that still parses.
             let alike: Vec<&str> = self.pieces.iter().copied().filter(|it| it.as_bytes().first() == first).collect();
             match rng.u8(..6) {
                 0 => text[at] = rng.choice(EXTREMES).unwrap(),
@@ -101,7 +101,7 @@ impl Corpus {
         text.concat()
     }
 
-    /// A module, and the name of a kernel in it.
+    /// Generates a module, and returns it with the name of a kernel in it.
     fn case(&self, rng: &mut Rng) -> (String, &'static str) {
         let body: String =
             (0..rng.usize(1..3)).map(|_| format!("{};\n", rng.choice(&self.statements).unwrap())).collect();
@@ -140,7 +140,7 @@ fn no_text_makes_the_emulator_panic() {
         let mut rng = Rng::with_seed(seed);
         let (ptx, name) = corpus.case(&mut rng);
         match catch_unwind(AssertUnwindSafe(|| attempt(&device, &ptx, name, &mut rng))) {
-            // A stream reports a panic of its own as the driver's failure.
+            // A stream reports a panic in its work as `Error::Driver`.
             Err(_) | Ok(Err(Error::Driver { .. })) => panic!("seed {seed} made the emulator panic:\n{ptx}"),
             Ok(result) => finished += u64::from(result.is_ok()),
         }

@@ -1,4 +1,4 @@
-//! Tests through the public API. Those that need nothing but a device run on every card of the machine too.
+//! Tests through the public API. Those that need only a device also run on every GPU of the machine.
 
 mod contract;
 #[cfg(feature = "cust")]

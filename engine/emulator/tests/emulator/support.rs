@@ -1,4 +1,4 @@
-//! Short ways to write and run a kernel.
+//! Helpers for writing and running test kernels.
 
 use jitpad_device::{
     Arguments, ComputeCapability, CudaPlatform, Device, Error, Finding, Kernel, LaunchOptions, LaunchShape, LoaderSpec,
@@ -54,7 +54,7 @@ pub fn sanitized() -> LaunchOptions {
     LaunchOptions { sanitize: true, ..LaunchOptions::default() }
 }
 
-/// Runs a [`module`] on a copy of `data`, and gives what that copy then holds.
+/// Runs a [`module`] on a copy of `data`, and returns the copy's final contents.
 pub fn run(device: &Device, ptx: &str, shape: LaunchShape, data: &[u64], options: &LaunchOptions) -> Result<Vec<u64>> {
     let kernel = load(device, ptx)?;
     let data = device.upload(data)?;
@@ -73,7 +73,7 @@ pub fn check(ptx: &str, shape: LaunchShape, expected: impl IntoIterator<Item = u
     }
 }
 
-/// What stops a [`module`] on the emulator, given 256 zeroed words of data.
+/// Runs a [`module`] on the emulator with 256 zeroed words of data, and returns the fault that stops it.
 #[track_caller]
 pub fn finding(ptx: &str, shape: LaunchShape, options: &LaunchOptions) -> Finding {
     match run(&emulator(), ptx, shape, &[0; 256], options) {

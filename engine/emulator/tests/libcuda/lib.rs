@@ -1,7 +1,7 @@
-//! A stand-in for NVIDIA's driver library with two emulated cards, so that tests run the driver platform without one.
+//! A fake CUDA driver library with two emulated GPUs, so that tests can run the CUDA platform without hardware.
 //!
-//! It has the calls that the platforms make, and keeps the driver's rules that are easy to break: work needs a current
-//! context, a handle belongs to one context, and a kernel must ask before it uses more than 48 KiB of shared memory.
+//! It exports the calls that the platforms make, and enforces the driver's rules that are easy to break: work needs a
+//! current context, a handle belongs to one context, and a kernel must opt in to more than 48 KiB of shared memory.
 
 #![allow(non_snake_case, reason = "the names are the driver's")]
 
@@ -37,7 +37,7 @@ static CARDS: OnceLock<[Card; 2]> = OnceLock::new();
 static START: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 thread_local! {
-    /// A context is a reference to its card.
+    /// The thread's current context, which is represented by a reference to its GPU.
     static CURRENT: Cell<Option<&'static Card>> = const { Cell::new(None) };
 }
 
@@ -49,7 +49,7 @@ fn current() -> Result<&'static Card, Status> {
     CURRENT.get().ok_or(Status::InvalidContext)
 }
 
-/// What a handle points to.
+/// The object behind a handle, with the context that owns it.
 struct Owned<T> {
     context: &'static Card,
     value: T,
@@ -75,7 +75,7 @@ struct Module {
 type Stream = Owned<()>;
 type Event = Owned<Cell<f32>>;
 
-/// The null stream is the current context's.
+/// Checks that a stream belongs to the current context. The null stream always does.
 fn check_stream(stream: Option<&Stream>) -> Result<(), Status> {
     current().and(stream.map(Owned::get).transpose()).map(drop)
 }
@@ -84,7 +84,7 @@ fn check_stream(stream: Option<&Stream>) -> Result<(), Status> {
 /// As for [`RawDevice::transfer`].
 unsafe fn transfer(stream: Option<&Stream>, transfer: Transfer, bytes: usize) -> Result<(), Status> {
     check_stream(stream)?;
-    // SAFETY: The caller's promise is the same.
+    // SAFETY: The caller upholds the same contract.
     unsafe { current()?.transfer(transfer, bytes) }.map_err(|_| Status::InvalidValue)
 }
 

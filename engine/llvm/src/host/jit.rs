@@ -17,22 +17,23 @@ use inkwell::memory_buffer::MemoryBuffer;
 
 use crate::{Error, Result};
 
-/// One object file and its memory, which is freed on drop.
+/// One loaded object file. Dropping it frees the code.
 pub(super) struct Jit(LLVMOrcLLJITRef);
 
-// SAFETY: ORC's JIT locks its own state, and belongs to no thread.
+// SAFETY: ORC's JIT locks its own state, and is not tied to a thread.
 unsafe impl Send for Jit {}
 
 impl Jit {
-    /// A name that is not among `imports` is looked up in the process, since LLVM adds calls such as `memset`.
+    /// Loads `object`. Symbols missing from `imports` are looked up in the process, since LLVM adds calls such as
+    /// `memset`.
     pub fn new(object: MemoryBuffer<'static>, imports: &[(String, usize)]) -> Result<Jit> {
         let mut raw = null_mut();
-        // SAFETY: a null builder asks for the defaults.
+        // SAFETY: A null builder asks for the defaults.
         check(unsafe { LLVMOrcCreateLLJIT(&mut raw, null_mut()) })?;
         let jit = Jit(raw);
         jit.define(imports)?;
         let object = ManuallyDrop::new(object).as_mut_ptr();
-        // SAFETY: the JIT is alive, and takes the buffer over.
+        // SAFETY: The JIT is alive, and takes ownership of the buffer.
         check(unsafe { LLVMOrcLLJITAddObjectFile(raw, LLVMOrcLLJITGetMainJITDylib(raw), object) })?;
         Ok(jit)
     }
@@ -41,7 +42,7 @@ impl Jit {
         let pair = |(name, address): &(String, usize)| {
             let name = c_string(name)?;
             let flags = LLVMJITSymbolFlags { GenericFlags: 0, TargetFlags: 0 };
-            // SAFETY: the JIT is alive, and copies the name.
+            // SAFETY: The JIT is alive, and copies the name.
             let name = unsafe { LLVMOrcLLJITMangleAndIntern(self.0, name.as_ptr()) };
             Ok(LLVMOrcCSymbolMapPair {
                 Name: name,
@@ -49,7 +50,8 @@ impl Jit {
             })
         };
         let mut pairs = imports.iter().map(pair).collect::<Result<Vec<_>>>()?;
-        // SAFETY: `symbols` takes the names over, and the JIT takes `symbols` over unless it fails.
+        // SAFETY: `symbols` takes ownership of the names, and the JIT takes ownership of `symbols` unless the call
+        // fails.
         unsafe {
             let symbols = LLVMOrcAbsoluteSymbols(pairs.as_mut_ptr(), pairs.len());
             let defined = check(LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(self.0), symbols));
@@ -57,11 +59,11 @@ impl Jit {
         }
     }
 
-    /// The first look-up links the object.
+    /// Returns the address of a symbol. The first lookup links the object.
     pub fn lookup(&self, name: &str) -> Result<usize> {
         let name = c_string(name)?;
         let mut address = 0;
-        // SAFETY: the JIT is alive.
+        // SAFETY: The JIT is alive.
         check(unsafe { LLVMOrcLLJITLookup(self.0, &mut address, name.as_ptr()) })?;
         Ok(address as usize)
     }
@@ -69,7 +71,7 @@ impl Jit {
 
 impl Drop for Jit {
     fn drop(&mut self) {
-        // SAFETY: whoever calls an entry point keeps its `NativeCode` alive meanwhile.
+        // SAFETY: Callers of an entry point keep its `NativeCode` alive during the call.
         unsafe { LLVMConsumeError(LLVMOrcDisposeLLJIT(self.0)) };
     }
 }
@@ -78,12 +80,15 @@ fn c_string(name: &str) -> Result<CString> {
     CString::new(name).map_err(Error::llvm)
 }
 
-/// Consumes what an ORC function has just returned.
+/// Converts the result of an ORC function to a `Result`.
+///
+/// # Safety
+/// `error` must be null, or an error from LLVM that has not been consumed yet.
 fn check(error: LLVMErrorRef) -> Result<()> {
     if error.is_null() {
         return Ok(());
     }
-    // SAFETY: the error has not been consumed, and its message is copied before it is freed.
+    // SAFETY: The error has not been consumed, and its message is copied before it is freed.
     unsafe {
         let message = LLVMGetErrorMessage(error);
         let error = Error::llvm(CStr::from_ptr(message).to_string_lossy());

@@ -1,4 +1,4 @@
-//! Optimised code for this CPU.
+//! The host backend: optimised machine code for this CPU.
 
 mod jit;
 mod vectors;
@@ -28,7 +28,8 @@ use jit::Jit;
 
 const CODEGEN: PhaseName = ("llvm-codegen", "asm");
 
-/// Straight-line code is left alone: packing the scalars that a loop carries lengthens its chain of dependences.
+/// Vectorises loops only. The SLP vectoriser is left out, because packing loop-carried scalars into a vector lengthens
+/// the loop's dependency chain.
 const VECTORIZE_LOOPS: Step = Step {
     phase: VECTORIZE,
     passes: "function(loop(loop-rotate),inject-tli-mappings,loop-vectorize,loop-load-elim,\
@@ -36,20 +37,23 @@ const VECTORIZE_LOOPS: Step = Step {
         simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops>)",
 };
 
-/// A CPU overlaps a loop's rounds by itself, so only a loop that then disappears is worth the time to compile.
+/// Unrolls only loops that can be unrolled completely. A CPU overlaps iterations by itself, so partial unrolling is not
+/// worth its compile time.
 const UNROLL_FULLY: Step = Step {
     phase: UNROLL,
     passes: "function(loop-unroll<O3;no-runtime;no-partial>,loop-mssa(licm<allowspeculation>),instsimplify,\
         div-rem-pairs,simplifycfg)",
 };
 
-/// LLVM knows the C library by name. It would fold `sinf` in double precision and turn `pow` into `exp10`, and the tiers
-/// would then differ.
+/// Prefixes the symbols of runtime routines, so that LLVM does not recognise them as the C library's. It would fold
+/// `sinf` in double precision and turn `pow` into `exp10`, and the two tiers would then give different results.
 const ROUTINE: &str = "rt.";
 
-/// A callee with more instructions is not copied into a unit: LLVM would compile it again, and hardly inline it.
+/// The largest callee that is copied into a unit for inlining. LLVM would compile a larger one again and rarely inline
+/// it.
 const MAX_COPIED_SIZE: usize = 600;
-/// A callee without a loop is never found hot by itself, so a copy is its only way to better code.
+/// The limit for a callee without loops. It is higher because such a function never tiers up by itself, so being copied
+/// is the only way that it gets optimised.
 const MAX_COPIED_SIZE_WITHOUT_LOOPS: usize = 5000;
 
 #[derive(Default)]
@@ -102,14 +106,14 @@ fn compile(module: &Module<'_>, unit: &Unit<'_>, linker: &dyn Linker, log: &mut 
     Ok(Code { entries, _memory: jit })
 }
 
-/// The phases up to and including the vectoriser.
+/// Runs the phases up to and including the vectoriser.
 fn vectorise<'ctx>(pipeline: &mut Pipeline<'_, 'ctx>, host: &mut Host<'_, 'ctx>) -> Result<()> {
     let module = host.module;
     let unit = host.unit;
     let limit = |callee| if Cfg::new(callee).has_loop() { MAX_COPIED_SIZE } else { MAX_COPIED_SIZE_WITHOUT_LOOPS };
     let copied = unit.callees.iter().filter(|(_, callee)| callee.size() <= limit(callee));
     pipeline.phase(TRANSLATE, || translate(module, unit.functions.iter().chain(copied), host))?;
-    // Dropping the table finishes it.
+    // Dropping the line table finalises it.
     host.lines = None;
     pipeline.optimize(&[SIMPLIFY])?;
     host.imports.extend(vectors::declare_variants(module, host.linker));
@@ -123,7 +127,7 @@ fn host_machine() -> Result<TargetMachine> {
     let triple = TargetMachine::get_default_triple();
     let cpu = TargetMachine::get_host_cpu_name();
     let features = TargetMachine::get_host_cpu_features();
-    // Separate loads beat a gather on AMD's CPUs, and on those of Intel's that have the microcode against Downfall.
+    // Separate loads beat a gather on AMD CPUs, and on Intel CPUs with the microcode fix for Downfall.
     let features = features.to_string() + ",+prefer-no-gather,+prefer-no-scatter";
     let cpu = cpu.to_string();
     let level = OptimizationLevel::Aggressive;
@@ -139,16 +143,16 @@ fn function_name(id: FunctionId, function: &Function) -> String {
     format!("{}.{id}", identifier(&function.name))
 }
 
-/// Refers to the world outside the unit by name. Unlike bare addresses, names read well in dumps, and tell LLVM that
-/// two globals do not overlap.
+/// The host's [`Platform`]. It refers to everything outside the unit by symbol. Unlike raw addresses, symbols are
+/// readable in dumps, and tell LLVM that two globals do not alias.
 struct Host<'a, 'ctx> {
     module: &'a Module<'ctx>,
     unit: &'a Unit<'a>,
     linker: &'a dyn Linker,
     data: FxHashMap<usize, PointerValue<'ctx>>,
-    /// Each undefined name, with its address.
+    /// The module's undefined symbols, each with its address.
     imports: Vec<(String, usize)>,
-    /// If the module has lines, each stands for one of the spans, from 1 on.
+    /// The line table, if one is wanted. Line `n` stands for `spans[n - 1]`.
     lines: Option<LineTable<'a, 'ctx>>,
     spans: RefCell<IndexSet<Span>>,
 }
@@ -166,7 +170,7 @@ impl<'a, 'ctx> Host<'a, 'ctx> {
         }
     }
 
-    /// LLVM may read the first `bytes` bytes ahead of a test, as when it hoists a load out of a loop.
+    /// Declares a global at `address`. LLVM may read its first `bytes` bytes speculatively, as when it hoists a load.
     fn import_data(&mut self, name: &str, address: usize, bytes: u32) -> PointerValue<'ctx> {
         *self.data.entry(address).or_insert_with(|| {
             let global = self.module.add_global(self.module.get_context().i8_type().array_type(bytes), None, name);
@@ -182,7 +186,7 @@ impl<'ctx> Platform<'ctx> for Host<'_, 'ctx> {
         let is_exported = self.unit.functions.iter().any(|&(exported, _)| exported == id);
         let linkage = if is_exported { Linkage::External } else { Linkage::Internal };
         let declared = self.module.add_function(&function_name(id, function), ty, Some(linkage));
-        // Probes keep large frames off the guard page.
+        // Stack probes keep a large frame from stepping over the guard page.
         let probes = self.module.get_context().create_string_attribute("probe-stack", "inline-asm");
         declared.add_attribute(AttributeLoc::Function, probes);
         if function.is_sweep {

@@ -1,4 +1,4 @@
-//! Tells LLVM's vectoriser of the routines that have variants for whole vectors, and finds the loops that it has made.
+//! Tells LLVM's vectoriser about the vector variants of math routines, and finds the loops that it has vectorised.
 
 use inkwell::attributes::AttributeLoc;
 use inkwell::basic_block::BasicBlock;
@@ -10,8 +10,8 @@ use jitpad_targets::Linker;
 
 use super::ROUTINE;
 
-/// Declares the variants of the math routines that a module calls, and returns their names and addresses. It has to
-/// come just before the vectoriser, since the passes before that drop unused declarations.
+/// Declares the vector variants of the math routines that a module calls, and returns their names and addresses. Call
+/// it just before the vectoriser, since earlier passes drop unused declarations.
 pub(super) fn declare_variants(module: &Module<'_>, linker: &dyn Linker) -> Vec<(String, usize)> {
     let mut imports = Vec::new();
     for (scalar, float) in module.get_functions().filter_map(as_math_routine).collect::<Vec<_>>() {
@@ -37,8 +37,8 @@ pub(super) fn declare_variants(module: &Module<'_>, linker: &dyn Linker) -> Vec<
     imports
 }
 
-/// LLVM keeps to 256 bits on Intel's CPUs that have 512. That suits short and unaligned rows, where each wider load
-/// would span two cache lines, but not math functions or the long formulas of array expressions.
+/// Lets a function use 512-bit vectors. By default LLVM keeps to 256 bits on Intel CPUs. That suits short, unaligned
+/// rows, where every wider load would span two cache lines, but not math functions or long array expressions.
 pub(super) fn widen(function: FunctionValue<'_>) {
     let width = function.get_type().get_context().create_string_attribute("prefer-vector-width", "512");
     function.add_attribute(AttributeLoc::Function, width);
@@ -49,7 +49,7 @@ fn as_math_routine(function: FunctionValue<'_>) -> Option<(FunctionValue<'_>, Fl
     (function.count_basic_blocks() == 0).then_some((function, float))
 }
 
-/// The line and the lanes of each vector loop. The branch back to its start has the line of the scalar loop's.
+/// Returns the line and lane count of each vector loop. The line is that of the back edge, copied from the scalar loop.
 pub(super) fn loops(module: &Module<'_>) -> Vec<(u32, u32)> {
     let mut found = Vec::new();
     for blocks in module.get_functions().map(FunctionValue::get_basic_blocks) {
@@ -58,14 +58,15 @@ pub(super) fn loops(module: &Module<'_>) -> Vec<(u32, u32)> {
         {
             let mut branches = blocks[at..].iter().filter_map(|block| block.get_terminator());
             let back = branches.find(|branch| branch.get_operands().flatten().any(|to| to.block() == Some(header)));
-            // SAFETY: it is an instruction of the module.
+            // SAFETY: `branch` is an instruction of the module.
             found.extend(back.map(|branch| unsafe { LLVMGetDebugLocLine(branch.as_value_ref()) }).zip(lanes(header)));
         }
     }
     found
 }
 
-/// There are none if the vectoriser only interleaved the rounds. Interleaved accesses load wider vectors than are used.
+/// Returns a vector loop's lane count, or `None` if the vectoriser only interleaved iterations. It takes the narrowest
+/// vector, because interleaved accesses load wider ones than the loop computes with.
 fn lanes(block: BasicBlock<'_>) -> Option<u32> {
     let operands = block.get_instructions().flat_map(|inst| inst.get_operands().flatten().collect::<Vec<_>>());
     let types = operands.filter_map(|operand| operand.value()).map(|value| value.get_type());

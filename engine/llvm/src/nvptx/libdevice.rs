@@ -1,4 +1,4 @@
-//! NVIDIA's math library, which comes as bitcode.
+//! Finds and links libdevice, NVIDIA's math library, which ships as bitcode.
 
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
@@ -28,7 +28,7 @@ impl Libdevice {
         Libdevice { file: file.into(), bitcode: OnceLock::new() }
     }
 
-    /// The bitcode, unless the module can do without it.
+    /// Returns the bitcode to link, or `None` if the module calls no libdevice function or the device can supply them.
     pub fn needed_by(&self, module: &Module<'_>, device_provides_math: bool) -> Result<Option<&[u8]>> {
         let Some(wanted) = first_missing(module) else { return Ok(None) };
         let Some(file) = self.file.get_or_init(|| locate(|name| env::var_os(name).map(PathBuf::from))) else {
@@ -56,11 +56,12 @@ fn locate(variable: impl Fn(&str) -> Option<PathBuf>) -> Option<PathBuf> {
     roots.map(|root| root.join("nvvm/libdevice/libdevice.10.bc")).find(|file| file.is_file())
 }
 
-/// Adds the functions that the module calls, and those that they call. No other is even read.
+/// Links the libdevice functions that the module calls, directly or indirectly. The others are never parsed.
 pub(super) fn link(module: &Module<'_>, bitcode: &[u8]) -> Result<()> {
     let buffer = ManuallyDrop::new(MemoryBuffer::create_from_memory_range(bitcode, "libdevice"));
     let mut raw = std::ptr::null_mut();
-    // SAFETY: LLVM takes the buffer over, and the library that reads from it is gone before this function returns.
+    // SAFETY: LLVM takes ownership of the buffer, and the module that reads from it is destroyed before this function
+    // returns.
     let library = unsafe {
         if LLVMGetBitcodeModuleInContext2(module.get_context().raw(), buffer.as_mut_ptr(), &mut raw) != 0 {
             return Err(Error::Unavailable(format!("the libdevice file is not LLVM bitcode; check {OVERRIDE}")));
@@ -69,11 +70,11 @@ pub(super) fn link(module: &Module<'_>, bitcode: &[u8]) -> Result<()> {
     };
     library.set_triple(&module.get_triple());
     library.set_data_layout(&module.get_data_layout());
-    // The linker takes such a function only if it is used.
+    // With this linkage, the linker takes a function only if it is used.
     for function in library.get_functions().filter(is_defined) {
         function.set_linkage(Linkage::LinkOnceODR);
     }
-    // SAFETY: both modules are in one context, and the linker destroys the second.
+    // SAFETY: Both modules are in one context, and the linker destroys the second.
     if unsafe { LLVMLinkModules2(module.as_mut_ptr(), ManuallyDrop::new(library).as_mut_ptr()) } != 0 {
         return Err(Error::llvm("libdevice did not link"));
     }
@@ -92,9 +93,9 @@ fn first_missing(module: &Module<'_>) -> Option<String> {
     declared.map(|function| function.get_name().to_string_lossy().into_owned()).find(|name| name.starts_with(PREFIX))
 }
 
-/// Unlike a count of blocks, this holds for a body that has not been read yet.
+/// Whether a function has a body. Unlike counting blocks, this works for a lazily loaded body.
 fn is_defined(function: &FunctionValue<'_>) -> bool {
-    // SAFETY: a function is a global value.
+    // SAFETY: A function is a global value.
     unsafe { LLVMIsDeclaration(function.as_value_ref()) == 0 }
 }
 

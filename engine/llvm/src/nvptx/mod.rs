@@ -1,4 +1,4 @@
-//! PTX for NVIDIA's GPUs, and for the emulator.
+//! The device backend: PTX for NVIDIA GPUs and for the emulator.
 
 mod libdevice;
 
@@ -28,7 +28,7 @@ use libdevice::Libdevice;
 const LINK: PhaseName = ("link-libdevice", "llvm");
 const CODEGEN: PhaseName = ("nvptx-codegen", "ptx");
 
-/// `default<O3>`, and strength reduction, which the options keep out of code generation.
+/// `default<O3>`, followed by loop strength reduction, which `options.rs` removes from code generation.
 const O3: [Step; 3] = [
     SIMPLIFY,
     Step {
@@ -49,10 +49,12 @@ const O3: [Step; 3] = [
     },
 ];
 
-/// `-O3` merges like accesses on the two sides of a branch, even volatile ones, and the result has no line to report.
+/// The pipeline for sanitized kernels. `-O3` would merge similar accesses on the two sides of a branch, even volatile
+/// ones, and the merged access would have no source line to report.
 const SANITIZED: [Step; 1] = [Step { phase: SIMPLIFY.phase, passes: "thinlto-pre-link<O1>" }];
 
-/// Each architecture, with the oldest PTX version of CUDA 12 that has it. Later cards run an earlier one's PTX.
+/// Each supported architecture, with the oldest PTX version of CUDA 12 that has it. Other GPUs run the PTX of the
+/// nearest earlier one.
 const ARCHITECTURES: [(u32, u32); 12] = [
     (50, 80),
     (52, 80),
@@ -92,7 +94,7 @@ impl DeviceBackend for Nvptx {
 }
 
 impl Nvptx {
-    /// Takes libdevice from this file, or does without it, whatever the environment says.
+    /// Uses this libdevice file, or none, instead of searching the environment.
     pub fn with_libdevice(file: Option<std::path::PathBuf>) -> Nvptx {
         Nvptx { libdevice: Libdevice::at(file) }
     }
@@ -185,7 +187,7 @@ impl<'ctx> Platform<'ctx> for Device<'_, 'ctx> {
             helper.add_attribute(AttributeLoc::Function, attribute(context, "alwaysinline", 0));
             helper
         };
-        // Any function may hold a barrier. LLVM drops the attribute from those that turn out not to.
+        // Any function may contain a barrier. LLVM removes the attribute from those that turn out not to.
         declared.add_attribute(AttributeLoc::Function, attribute(context, "convergent", 0));
         self.lines.add_function(declared);
         declared

@@ -1,4 +1,4 @@
-//! Operations on scalars. Those that return an `Option` are not defined for every type.
+//! Scalar operations. A function that returns an `Option` gives `None` for a type that the operation does not support.
 
 use inkwell::intrinsics::Intrinsic;
 use inkwell::types::{BasicTypeEnum, IntType};
@@ -17,7 +17,7 @@ impl<'ctx> Translator<'_, 'ctx> {
         self.ty(Scalar::integer(false, scalar.bytes()).expect("every scalar has an integer's size")).into_int_type()
     }
 
-    /// A value as an integer of [`Self::bits_type`]. Arithmetic on booleans and addresses goes through this.
+    /// Converts a value to an integer of [`Self::bits_type`]. Arithmetic on booleans and addresses goes through this.
     pub(super) fn bits(&self, x: Operand<'ctx>, scalar: Scalar) -> Result<IntValue<'ctx>> {
         let op = match scalar {
             Scalar::Bool => InstructionOpcode::ZExt,
@@ -63,7 +63,7 @@ impl<'ctx> Translator<'_, 'ctx> {
         }
         let x = self.bits(x, scalar)?;
         let call = |name, args: &[_]| self.intrinsic(name, &[x.get_type().into()], args).map(Operand::into_int_value);
-        // The second operand says that no input gives poison.
+        // The second operand tells the intrinsic that no input gives poison.
         let total = [x.into(), self.context.bool_type().const_zero().into()];
         let result = match op {
             UnaryOp::Neg => self.builder.build_int_neg(x, "")?,

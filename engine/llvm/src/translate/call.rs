@@ -38,7 +38,8 @@ impl<'ctx> Translator<'_, 'ctx> {
         let args: Vec<_> = args.iter().map(|&arg| arg.into()).collect();
         let call = self.builder.build_indirect_call(ty, address, &args, "")?;
         match callee {
-            // An intrinsic comes with its own attributes. They keep a barrier from being copied, but not merged.
+            // An intrinsic has its own attributes. They keep a barrier from being duplicated, but not from being
+            // merged.
             Callee::Routine(name) if name.starts_with("llvm.") => {
                 if self.platform.sanitizes() {
                     self.mark(call, "nomerge", 0);
@@ -51,8 +52,8 @@ impl<'ctx> Translator<'_, 'ctx> {
         Ok(result)
     }
 
-    /// Adds an empty instruction that may not be copied under a new condition. LLVM then neither unswitches nor
-    /// vectorises the loop around it, which for a loop full of checks takes most of its time.
+    /// Emits an empty convergent instruction, which LLVM may not duplicate under a new condition. LLVM then neither
+    /// unswitches nor vectorises the enclosing loop, which saves most of the compile time of a loop full of checks.
     pub(super) fn pin(&self) -> Result<()> {
         let ty = self.context.void_type().fn_type(&[], false);
         let nothing = self.context.create_inline_asm(ty, String::new(), String::new(), true, false, None, false);
@@ -73,7 +74,7 @@ impl<'ctx> Translator<'_, 'ctx> {
             self.mark(call, "willreturn", 0);
             match callee {
                 _ if !signature.params.iter().any(|param| param.is_address()) => self.mark(call, "memory", NO_MEMORY),
-                // It reads its operands' objects, so it must not be moved past their release.
+                // The routine reads the objects passed to it, so the call must not move past their release.
                 Callee::Routine(_) => self.mark(call, "memory", READS_ARGUMENT_MEMORY),
                 Callee::Function(..) => {}
             }

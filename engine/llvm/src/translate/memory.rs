@@ -13,7 +13,8 @@ use crate::{Error, Result};
 type Operand<'ctx> = BasicValueEnum<'ctx>;
 
 impl<'ctx> Translator<'_, 'ctx> {
-    /// The memory is reserved in the entry block, so that it is part of the frame and may become registers.
+    /// Allocates stack memory. The `alloca` goes in the entry block, so that it is static and can be promoted to
+    /// registers.
     pub(super) fn reserve(&self, bytes: u32) -> Result<Operand<'ctx>> {
         let builder = self.context.create_builder();
         let entry = self.blocks[&self.function.entry()];
@@ -27,7 +28,7 @@ impl<'ctx> Translator<'_, 'ctx> {
     }
 
     pub(super) fn offset(&self, base: Operand<'ctx>, bytes: IntValue<'ctx>) -> Result<PointerValue<'ctx>> {
-        // SAFETY: one index suits every element type.
+        // SAFETY: A single index is valid for every element type.
         Ok(unsafe {
             self.builder.build_in_bounds_gep(self.context.i8_type(), base.into_pointer_value(), &[bytes], "")
         }?)
@@ -53,7 +54,8 @@ impl<'ctx> Translator<'_, 'ctx> {
         if scalar == Scalar::Bool { self.reinterpret(value.into_int_value(), scalar) } else { Ok(value) }
     }
 
-    /// The context outlasts the call, so LLVM may load its fixed fields before a loop, or again in place of a spill.
+    /// Loads a fixed field of the run-time context, as an invariant load. The context outlives the call, so LLVM may
+    /// hoist the load out of a loop, or repeat it instead of spilling.
     pub(super) fn load_from_context(&self, base: Operand<'ctx>, offset: u32, scalar: Scalar) -> Result<Operand<'ctx>> {
         let context = self.context;
         let value = self.load(Region::Frozen, base, offset, scalar)?;
@@ -81,7 +83,8 @@ impl<'ctx> Translator<'_, 'ctx> {
         self.describe(self.builder.build_store(self.address(base, offset)?, stored)?, region)
     }
 
-    /// Regions become sibling types of type-based alias analysis. An access without a type may overlap any.
+    /// Marks an access as volatile, or tags it with its region. Regions become sibling types of type-based alias
+    /// analysis, and an untagged access may alias any of them.
     fn describe(&self, access: InstructionValue<'ctx>, region: Region) -> Result<()> {
         if region == Region::Volatile || region == Region::Array && self.platform.sanitizes() {
             return access.set_volatile(true).map_err(Error::llvm);
@@ -135,12 +138,12 @@ impl<'ctx> Translator<'_, 'ctx> {
         self.reinterpret(old.into_int_value(), scalar).map(Some)
     }
 
-    /// inkwell's `build_atomicrmw` takes no floats.
+    /// Emits an `atomicrmw` through the C API, because inkwell's `build_atomicrmw` does not accept floats.
     fn update(&self, op: LLVMAtomicRMWBinOp, address: PointerValue<'ctx>, x: Operand<'ctx>) -> Operand<'ctx> {
         let address = address.as_value_ref();
         let x = x.as_value_ref();
         let relaxed = LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic;
-        // SAFETY: the builder is within a block, and both values belong to its context.
+        // SAFETY: The builder is within a block, and both values belong to its context.
         unsafe { Operand::new(LLVMBuildAtomicRMW(self.builder.as_mut_ptr(), op, address, x, relaxed, 0)) }
     }
 }

@@ -1,4 +1,4 @@
-//! Lowered IR to LLVM IR: functions, blocks and constants. What differs between host and device is a [`Platform`].
+//! Translates lowered IR to LLVM IR. What differs between host and device is behind the [`Platform`] trait.
 
 mod arithmetic;
 mod call;
@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Error, Result};
 
-/// How a module is tied to the place where it will run.
+/// How a module refers to its environment: symbols, routines, other functions and shared memory.
 pub(crate) trait Platform<'ctx> {
     /// Adds a function that is about to be defined.
     fn declare(&mut self, id: FunctionId, function: &Function, ty: FunctionType<'ctx>) -> FunctionValue<'ctx>;
@@ -30,26 +30,27 @@ pub(crate) trait Platform<'ctx> {
 
     fn routine(&mut self, name: Name, ty: FunctionType<'ctx>) -> Result<FunctionValue<'ctx>>;
 
-    /// Where the entry point is of a function outside the module, if such functions can be called.
+    /// Returns the slot that holds the entry point of a function outside the module, or `None` if such calls are
+    /// impossible.
     fn slot(&mut self, _id: FunctionId, _name: Name) -> Option<PointerValue<'ctx>> {
         None
     }
 
-    /// New shared memory, if there is such a thing.
+    /// Allocates shared memory, or returns `None` if the platform has none.
     fn shared(&mut self, _bytes: u32) -> Option<PointerValue<'ctx>> {
         None
     }
 
-    /// Tells the builder where its next instructions were written, if the module has line tables.
+    /// Sets the source location of the builder's next instructions, if the module has a line table.
     fn locate(&self, _builder: &Builder<'ctx>, _within: FunctionValue<'ctx>, _function: &Function, _at: Location) {}
 
-    /// Whether accesses to arrays and barriers must stay as written.
+    /// Whether array accesses and barriers must stay as written, for the sanitizer.
     fn sanitizes(&self) -> bool {
         false
     }
 }
 
-/// Defines the functions, and verifies the module, since LLVM's passes abort on a faulty one.
+/// Defines the functions and verifies the module, since LLVM's passes abort on an invalid one.
 pub(crate) fn translate<'a, 'ctx>(
     module: &Module<'ctx>,
     functions: impl Iterator<Item = &'a (FunctionId, &'a Function)>,
@@ -80,12 +81,12 @@ pub(crate) fn translate<'a, 'ctx>(
     Ok(module.verify()?)
 }
 
-/// The part of a name that every assembler accepts.
+/// Shortens and sanitises a name so that every assembler accepts it.
 pub(crate) fn identifier(name: &str) -> String {
     name.chars().take(40).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect()
 }
 
-/// A name for dumps. LLVM makes it unique.
+/// A readable name for a symbol in dumps. LLVM makes it unique.
 pub(crate) fn symbol_name(symbol: Symbol) -> String {
     identifier(&symbol.to_string())
 }
@@ -94,7 +95,7 @@ pub(crate) fn attribute(context: ContextRef<'_>, name: &str, value: u64) -> Attr
     context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), value)
 }
 
-/// A boolean is an `i1` in a register.
+/// The type of a scalar in a register. A boolean is an `i1` there.
 fn llvm_type(context: ContextRef<'_>, scalar: Scalar) -> BasicTypeEnum<'_> {
     match scalar {
         Scalar::Bool => context.bool_type().into(),
@@ -130,7 +131,7 @@ impl Signature {
         }
     }
 
-    /// How each integer of less than 32 bits is widened.
+    /// The `signext` and `zeroext` attributes of the parameters and result that have fewer than 32 bits.
     fn extensions(&self, context: ContextRef<'_>) -> impl Iterator<Item = (AttributeLoc, Attribute)> {
         let params = (0..).map(AttributeLoc::Param).zip(self.params.iter().copied());
         let small = params.chain(self.result.map(|it| (AttributeLoc::Return, it))).filter(|(_, it)| it.bits() < 32);
@@ -176,7 +177,7 @@ impl<'ctx> Translator<'_, 'ctx> {
         Ok(())
     }
 
-    /// The body of the loop that a block is the header of, if that seldom runs.
+    /// If `header` is the header of a loop that is marked cold, returns the first block of that loop's body.
     fn seldom_successor(&self, header: Block) -> Option<Block> {
         let Terminator::Branch(test, [body, _]) = &self.function[header].terminator else { return None };
         self.function.as_inst(*test)?.flags.seldom.then_some(body.block)
@@ -223,7 +224,7 @@ impl<'ctx> Translator<'_, 'ctx> {
         let test = self.operand(test)?.into_int_value();
         let yes_args = self.operands(&yes.args)?;
         let no_args = self.operands(&no.args)?;
-        // A phi has one value for each predecessor, however many edges come from it.
+        // A phi has one value per predecessor, so two edges to the same block need a `select`.
         if yes.block == no.block {
             let select = |(x, y)| Ok(self.builder.build_select(test, x, y, "")?);
             let args = yes_args.into_iter().zip(no_args).map(select).collect::<Result<Vec<_>>>()?;
@@ -244,7 +245,7 @@ impl<'ctx> Translator<'_, 'ctx> {
         Ok(())
     }
 
-    /// Gives a block its arguments from one predecessor.
+    /// Adds the arguments of the edge from `from` to the phis of `to`, and returns the LLVM block of `to`.
     fn pass(&self, from: Block, to: Block, args: &[BasicValueEnum<'ctx>]) -> BasicBlock<'ctx> {
         for (phi, arg) in self.phis[&to].iter().zip(args) {
             phi.add_incoming(&[(arg, self.blocks[&from])]);
@@ -299,7 +300,8 @@ impl<'ctx> Translator<'_, 'ctx> {
             (Op::Cast, &[x], Some(from), Some(to), _) => Some(self.cast(from, to, x)?),
             (Op::Bitcast, &[x], Some(from), Some(to), _) => Some(self.reinterpret(self.bits(x, from)?, to)?),
             (Op::Select, &[test, x, y], ..) => Some(self.builder.build_select(test.into_int_value(), x, y, "")?),
-            // No object is this large, so the address is never used. LLVM's SLP vectoriser can crash on it.
+            // Ignore an offset that is larger than any object. The address is never used, and it can crash LLVM's SLP
+            // vectoriser.
             (Op::Offset, &[base, _], ..) if function.as_integer(inst.args[1]).is_some_and(|it| it.abs() >= 1 << 56) => {
                 Some(base)
             }
@@ -307,7 +309,7 @@ impl<'ctx> Translator<'_, 'ctx> {
             _ => None,
         };
         let Some(result) = translated else { return self.fail(function.display_inst(value)) };
-        // A cast may yield its operand, whose flags are not this instruction's to set.
+        // A no-op cast returns its operand, whose flags belong to another instruction.
         if inst.flags.fast && !args.contains(&result) {
             allow_fast_math(result)?;
         }
@@ -317,7 +319,7 @@ impl<'ctx> Translator<'_, 'ctx> {
 
 fn allow_fast_math(value: BasicValueEnum<'_>) -> Result<()> {
     let inst = value.as_instruction_value().filter(|inst| inst.can_use_fast_math_flags());
-    // The quick tier honours NaN and infinity, and an answer must not depend on when the tier changes.
+    // Cranelift honours NaN and infinity, and a result must not depend on when code tiers up.
     let flags = FastMathFlags::all() - FastMathFlags::NoNaNs - FastMathFlags::NoInfs;
     inst.map_or(Ok(()), |inst| inst.set_fast_math_flags(flags).map_err(Error::llvm))
 }

@@ -18,7 +18,7 @@ const OPTIONS: DeviceOptions<'static> = DeviceOptions {
     line: &|_, location| location.span.map_or(0, |span| span.start),
 };
 
-/// The nth instruction of each function is on line 100 + n.
+/// Compiles a kernel, giving the nth instruction of each function line 100 + n.
 fn compile_with(backend: &Nvptx, text: &str, options: &DeviceOptions<'_>) -> Result<String, BackendError> {
     let mut functions = parse(text);
     for function in &mut functions {

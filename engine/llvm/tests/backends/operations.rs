@@ -76,7 +76,7 @@ fn edge_values(scalar: Scalar) -> Vec<Constant> {
     let low = *scalar.range().start();
     let high = *scalar.range().end();
     let bits = i128::from(scalar.bits());
-    // The last one rounds differently if it reaches `float32` by way of `float64`.
+    // The last value rounds differently if it is converted to `float32` by way of `float64`.
     let values = [0, 1, 2, 7, -1, -7, bits - 1, bits, low, low + 1, high / 2 + 1, high, (1 << 53) + (1 << 29) + 1];
     values.map(|n| Constant::integer(scalar.into(), n)).into()
 }

@@ -1,4 +1,4 @@
-//! What LLVM makes of the facts that the translation gives it.
+//! Checks that LLVM optimises as the translation's attributes and metadata should let it.
 
 use jitpad_llvm::Llvm;
 

@@ -54,7 +54,7 @@ impl PhaseLog for Log {
 #[derive(Default)]
 pub struct World {
     pub slots: [AtomicUsize; 8],
-    /// What `@site[n]` points to. Any other symbol is the last one.
+    /// The words that `@site[n]` points to. Any other symbol points to the last word.
     pub words: [AtomicI64; 3],
 }
 
@@ -114,7 +114,7 @@ impl Program {
     /// Calls the nth function, which takes up to three integers or addresses and returns an `int64`.
     pub fn call(&self, index: usize, [a, b, c]: [i64; 3]) -> i64 {
         let entry = self.code.entry(FunctionId::from_u32(index as u32));
-        // SAFETY: the tests' functions have such signatures, and the C convention ignores spare arguments.
+        // SAFETY: The tests' functions have such signatures, and the C convention ignores spare arguments.
         unsafe { std::mem::transmute::<usize, extern "C" fn(i64, i64, i64) -> i64>(entry)(a, b, c) }
     }
 }

@@ -1,4 +1,4 @@
-//! IR, highlighted, with the source line that it came from beside each group of instructions.
+//! Renders highlighted IR, with the source line beside each group of instructions.
 
 use std::fmt::{self, Formatter};
 
@@ -8,11 +8,12 @@ use super::{CODE, GREEN, GREEN_WASH, GREY, GREY_WASH, MAX_LINES, RED, RED_WASH, 
 use crate::diff::{Change, Line, groups};
 use crate::{Dump, shortened};
 
-/// A longer dump starts out folded.
+/// A dump with more lines than this starts out folded.
 const UNFOLDED_LINES: usize = 60;
 /// How much of a source line is shown.
 const SOURCE_COLUMNS: usize = 44;
-/// Each source line keeps one of these, so that the eye can find its groups. Red and green are the diff's.
+/// Background colours for source lines. Each line always gets the same one, so that its groups are easy to find. Red
+/// and green are reserved for diffs.
 const BANDS: [&str; 4] = ["53,128,220", "230,160,20", "167,92,216", "20,175,200"];
 
 pub(super) fn write(f: &mut Formatter<'_>, dump: &Dump) -> fmt::Result {
@@ -30,7 +31,7 @@ pub(super) fn write(f: &mut Formatter<'_>, dump: &Dump) -> fmt::Result {
     f.write_str("</details>")
 }
 
-/// How many lines there are, or how many came and went.
+/// Summarises a dump as its line count or, for a diff, the lines added and removed.
 pub(super) fn extent(dump: &Dump, lines: &[Line<'_>]) -> String {
     let count = |wanted| lines.iter().filter(|line| line.change == wanted).count();
     if dump.previous.is_none() {
@@ -41,7 +42,7 @@ pub(super) fn extent(dump: &Dump, lines: &[Line<'_>]) -> String {
     format!("{} {}", colored(GREEN, &added), colored(RED, &removed))
 }
 
-/// The source and the IR are two blocks of equally high lines, so that either can be copied without the other.
+/// Writes the source and the IR as two blocks with equal line heights, so that either can be copied alone.
 pub(super) fn body(f: &mut Formatter<'_>, dump: &Dump, lines: &[Line<'_>]) -> fmt::Result {
     let shown = &lines[..lines.len().min(MAX_LINES)];
     write!(f, "<div style='margin:4px 0 8px;overflow:hidden;background-color:{GREY_WASH}'>")?;
@@ -78,7 +79,7 @@ fn sources(f: &mut Formatter<'_>, lines: &[Line<'_>]) -> fmt::Result {
     for (origin, length) in groups(lines) {
         let height = "\n".repeat(length);
         let Some(origin) = origin else {
-            // An element keeps the parser from dropping a line break that opens the block.
+            // The `<span>` keeps the HTML parser from dropping a line break at the start of the `<pre>`.
             write!(f, "<span style='display:block'>{height}</span>")?;
             continue;
         };

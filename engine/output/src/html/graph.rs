@@ -8,13 +8,13 @@ use super::layout::{Layout, ROW_GAP, Route};
 use super::{AMBER, BLUE, GREY, GREY_WASH, MONOSPACE, RED, escape, highlighted, listing, title};
 use crate::{Graph, Node, shortened};
 
-/// A picture of more blocks is of no use, so they are listed.
+/// A graph with more blocks is unreadable as a picture, so it is listed as text.
 const MAX_BLOCKS: usize = 300;
 /// A block shows at most this many lines, of this many characters.
 const MAX_LINES: usize = 24;
 const MAX_COLUMNS: usize = 64;
 
-/// A wide picture shrinks to fit, as far as it stays readable. Beyond that it scrolls.
+/// A wide graph shrinks to fit, down to this zoom. Beyond that it scrolls.
 const LEAST_ZOOM: f64 = 0.65;
 
 const UNTRUSTED: &str = "Run this cell, or trust the notebook, to see the graph.";
@@ -61,7 +61,7 @@ pub(super) fn write(f: &mut Formatter<'_>, graph: &Graph) -> fmt::Result {
     f.write_str("</svg></div>")
 }
 
-/// A long block keeps its start and its terminator.
+/// The lines to draw for a block. A long block is cut down to its first lines and its terminator.
 fn shown_lines(node: &Node) -> Vec<String> {
     let mut lines: Vec<String> = node.indented_lines().map(|line| shortened(&line, MAX_COLUMNS).into()).collect();
     if lines.len() > MAX_LINES {
@@ -82,13 +82,13 @@ fn edge(f: &mut Formatter<'_>, layout: &Layout, route: &Route, label: &str) -> f
     let to = &layout.slots[route.to];
     let (from_top, from_bottom) = layout.bands[from.row];
     let start = (from.centre + (route.port - 0.5) * from.width, from_top + from.height);
-    // The back edges of nested loops may run together for a while, so each loop has its own colour.
+    // Back edges of nested loops may run side by side, so each loop gets its own colour.
     let of_loop = [RED, BLUE, AMBER][route.to % 3];
     let (color, dashes) = if route.is_back_edge() { (of_loop, r#" stroke-dasharray="6 3""#) } else { (GREY, "") };
-    // A back edge enters off centre, apart from the edge that starts its loop.
+    // A back edge enters off centre, to stay clear of the edge that enters the loop.
     let end = (to.centre - if route.is_back_edge() { to.width / 4.0 } else { 0.0 }, layout.bands[to.row].0);
 
-    // It runs straight until it is clear of its row and its label.
+    // The edge runs straight down until it has cleared its row and its label.
     let clear = from_bottom.max(start.1 + if label.is_empty() { 0.0 } else { FONT_SIZE });
     write!(f, r#"<path d="M{:.1} {}V{clear}"#, start.0, start.1)?;
     let mut pen = Pen { x: start.0, y: clear, heading: DOWN };
@@ -115,7 +115,7 @@ fn edge(f: &mut Formatter<'_>, layout: &Layout, route: &Route, label: &str) -> f
 const DOWN: f64 = 1.0;
 const UP: f64 = -1.0;
 
-/// A point of a path, where the path runs straight up or down.
+/// A point on an edge's path, at which the path heads straight up or down.
 struct Pen {
     x: f64,
     y: f64,

@@ -1,7 +1,7 @@
-//! Lays a control-flow graph out in rows, after Sugiyama.
+//! Lays out a control-flow graph in rows, by Sugiyama's method.
 //!
-//! Every edge leaves the bottom of a block and enters the top of one. In each row that it passes it gets a lane of its
-//! own, so that it never crosses a block. A back edge climbs in lanes to the left of its loop.
+//! Every edge leaves the bottom of a block and enters the top of one. In each row that it passes, it gets a lane (a
+//! dummy node), so that it never crosses a block. A back edge climbs in lanes to the left of its loop.
 
 use crate::Graph;
 
@@ -12,7 +12,7 @@ const MARGIN: f64 = 8.0;
 const STRAIGHTENING_SWEEPS: usize = 8;
 
 pub(super) struct Layout {
-    /// The graph's nodes in their order, and then the lanes.
+    /// One slot for each node of the graph, in order, followed by the lanes.
     pub slots: Vec<Slot>,
     pub routes: Vec<Route>,
     /// The top and bottom of each row.
@@ -28,19 +28,19 @@ pub(super) struct Slot {
     pub centre: f64,
     pub width: f64,
     pub height: f64,
-    /// The linked slots of the row above, each with where along its width the link leaves, from 0 to 1.
+    /// The linked slots in the row above, each with the link's position along that slot's width, from 0 to 1.
     above: Vec<(usize, f64)>,
     below: Vec<usize>,
-    /// For the top lane of a back edge, the block that it leads to.
+    /// For the top lane of a back edge, the block to place it beside.
     beside: Option<usize>,
 }
 
 pub(super) struct Route {
     pub from: usize,
-    /// Which of the edges of `from` this is.
+    /// The index of this edge among those of `from`.
     pub edge: usize,
     pub to: usize,
-    /// Where along the bottom of `from` it leaves, from 0 to 1.
+    /// The position at which the edge leaves the bottom of `from`, from 0 to 1.
     pub port: f64,
     /// The lanes, in the order travelled.
     pub lanes: Vec<usize>,
@@ -53,7 +53,7 @@ impl Route {
 }
 
 impl Layout {
-    /// `sizes` has the width and height of each node.
+    /// Lays out `graph`, given the width and height of each node.
     pub(super) fn new(graph: &Graph, sizes: impl Iterator<Item = (f64, f64)>) -> Layout {
         let slots = sizes.map(|(width, height)| Slot { width, height, ..Slot::default() }).collect();
         let mut layout = Layout { slots, routes: Vec::new(), bands: Vec::new(), width: 0.0, height: 0.0 };
@@ -65,7 +65,7 @@ impl Layout {
         layout
     }
 
-    /// Puts each block below all that lead to it. One pass suffices, as the nodes are in reverse postorder.
+    /// Puts each block below its forward predecessors. One pass suffices, as the nodes are in reverse postorder.
     fn assign_rows(&mut self, graph: &Graph) {
         for (from, node) in graph.nodes.iter().enumerate() {
             for &(to, _) in node.edges.iter().filter(|&&(to, _)| to > from) {
@@ -113,7 +113,7 @@ impl Layout {
         }
     }
 
-    /// Sorts each row by where its links come from, which avoids most crossings.
+    /// Sorts each row by the mean position of its links above (the barycentre), which avoids most crossings.
     fn order_rows(&self) -> Vec<Vec<usize>> {
         let mut rows = vec![Vec::new(); self.slots.iter().map(|slot| slot.row + 1).max().unwrap_or(0)];
         for (index, slot) in self.slots.iter().enumerate() {
@@ -147,7 +147,7 @@ impl Layout {
         }
     }
 
-    /// Moves a row's slots towards their neighbours above and below, keeping their order and distance.
+    /// Moves a row's slots towards their neighbours above and below, keeping their order and minimum spacing.
     fn straighten(&mut self, row: &[usize]) {
         let wish = |slot: &Slot| {
             let linked = slot.above.iter().map(|&(upper, _)| upper).chain(slot.below.iter().copied());
@@ -162,14 +162,14 @@ impl Layout {
         for at in (1..row.len()).rev() {
             pushed_left[at - 1] = pushed_left[at - 1].min(pushed_left[at] - distance(at));
         }
-        // Both placements keep the distances, so their average does too.
+        // Both placements respect the spacing, so their average does too.
         for (at, &index) in row.iter().enumerate() {
             self.slots[index].centre = pushed_left[at].midpoint(pushed_right[at]);
         }
     }
 
     fn place_down(&mut self, rows: &[Vec<usize>]) {
-        // A back edge may turn above the first row or below the last.
+        // Leave room for a back edge that turns above the first row or below the last.
         let mut top = ROW_GAP / 2.0;
         for row in rows {
             let bottom = top + row.iter().map(|&index| self.slots[index].height).fold(0.0, f64::max);

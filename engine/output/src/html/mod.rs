@@ -1,5 +1,4 @@
-//! Outputs as HTML. Every style is an attribute, because Jupyter strips `<style>` from a notebook that it does not
-//! trust. Colours are mid-tones and backgrounds translucent, so that they suit light and dark themes alike.
+//! Renders outputs as HTML. Styles are inline attributes, because Jupyter strips `<style>` from untrusted notebooks.
 
 mod dump;
 mod graph;
@@ -28,19 +27,19 @@ const TRACK: &str = "rgba(128,128,128,0.25)";
 const GREY_WASH: &str = "rgba(128,128,128,0.08)";
 
 const MONOSPACE: &str = "Menlo,Consolas,DejaVu Sans Mono,monospace";
-/// The style of code, which has to undo what the page gives to a `<pre>`.
+/// The style of a block of code. It resets the page's own styling of `<pre>`.
 const CODE: &str = "margin:0;padding:0;white-space:pre;color:inherit;background:none;\
                     font:12px/18px Menlo,Consolas,DejaVu Sans Mono,monospace";
 
-/// A longer dump or table is cut short, to keep the page responsive.
+/// A dump or table is truncated to this many lines, to keep the page responsive.
 const MAX_LINES: usize = 2000;
 const PLAIN_COLUMNS: usize = 100;
 
 impl Output {
-    /// `None` for outputs that are best left as text.
+    /// Renders this as HTML, or returns `None` if it is best shown as plain text.
     pub fn to_html(&self) -> Option<String> {
         match self {
-            // Jupyter would break so long a line of plain text in the middle of a word.
+            // As plain text, Jupyter would wrap such a long line in the middle of a word.
             Output::Note(text) if text.lines().any(|line| line.len() > PLAIN_COLUMNS) => {
                 let style = "font-size:13px;padding-left:8px;white-space:pre-wrap;word-break:normal";
                 Some(format!("<pre style='{CODE};{style}'>{}</pre>", escape(text)))
@@ -128,7 +127,7 @@ fn progress(f: &mut Formatter<'_>, progress: &Progress) -> fmt::Result {
     write!(f, "{}</div>", escape(&progress.figures()))
 }
 
-/// A bar that fills this fraction of a space of so many pixels.
+/// Writes a bar that fills `fraction` of `space` pixels.
 fn bar(f: &mut Formatter<'_>, fraction: f64, space: f64) -> fmt::Result {
     let length = (fraction.clamp(0.0, 1.0) * space).ceil();
     let rest = space - length;
@@ -179,7 +178,7 @@ fn title(f: &mut Formatter<'_>, title: &str) -> fmt::Result {
     if title.is_empty() { Ok(()) } else { write!(f, r#"<div style="margin:4px 0"><b>{}</b></div>"#, escape(title)) }
 }
 
-/// Sets what `body` writes as a block of code.
+/// Wraps what `body` writes in a code block.
 fn listing(f: &mut Formatter<'_>, body: impl FnOnce(&mut Formatter<'_>) -> fmt::Result) -> fmt::Result {
     write!(f, "<pre style='{CODE};margin:4px 0;padding:6px 8px;overflow-x:auto;background-color:{GREY_WASH}'>")?;
     body(f)?;
@@ -190,7 +189,7 @@ fn colored(color: &str, text: &str) -> String {
     format!("<span style=color:{color}>{}</span>", escape(text))
 }
 
-/// A line of IR, with each token in an `element` whose CSS `property` is the token's colour.
+/// Highlights a line of IR. Each token is wrapped in an `element` whose CSS `property` is the token's colour.
 fn highlighted(line: &str, stage: &str, element: &str, property: &str) -> impl Display {
     fmt::from_fn(move |f| {
         tokens(line, stage).try_for_each(|(token, text)| match color_of(token) {

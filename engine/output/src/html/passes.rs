@@ -1,4 +1,4 @@
-//! The pass viewer: a row for each pass that changed something, which opens to its diff if it has one.
+//! The pass viewer: a row for each pass that changed something, which expands to its diff if it has one.
 
 use std::fmt::{self, Formatter};
 use std::time::Duration;
@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::{GREY, MONOSPACE, bar, colored, dump, escape};
 use crate::{PassRun, Passes, duration};
 
-/// Rows are set in columns of characters, since a table's row cannot be a `<details>`.
+/// Rows are aligned as monospace text, since a table row cannot be a `<details>`.
 const ROW: &str = "white-space:pre;padding:1px 0";
 const OPENS: &str = "cursor:pointer;list-style-position:outside";
 const LONGEST_BAR: f64 = 160.0;
@@ -38,7 +38,7 @@ pub(super) fn write(f: &mut Formatter<'_>, passes: &Passes) -> fmt::Result {
 
 struct Rows<'a> {
     passes: &'a Passes,
-    /// The width of the first column.
+    /// The width of the column of pass names.
     names: usize,
     slowest: Duration,
 }

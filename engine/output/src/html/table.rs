@@ -1,4 +1,4 @@
-//! Tables, among them those that set notes beside source lines.
+//! Renders tables, including source listings with notes beside their lines.
 
 use std::fmt::{self, Formatter};
 
@@ -6,7 +6,7 @@ use super::{CODE, GREY, MAX_LINES, bar, colored, escape, python, title};
 use crate::{Entry, Table};
 
 pub(super) fn write(f: &mut Formatter<'_>, table: &Table) -> fmt::Result {
-    // Source reads as a listing, so its rows are close together and have no stripes.
+    // A source listing gets tight rows and no stripes.
     let is_listing = table.is_listing();
     let cell = if is_listing { "padding:0 10px;vertical-align:top;line-height:18px" } else { "padding:2px 10px" };
     let row_style = if is_listing { " style='background:none'" } else { "" };

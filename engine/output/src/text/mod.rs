@@ -1,4 +1,4 @@
-//! Outputs as text. The plain form is the terminal's form without colour or a width.
+//! Renders outputs as text. Plain text is the terminal form with no colour and no width.
 
 mod table;
 
@@ -23,7 +23,7 @@ const CYAN: Paint = AnsiColor::Cyan.on_default();
 
 /// A bar's last character, by how many eighths of it are filled.
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
-/// The column at which a source line stands beside IR, and the least room that it needs.
+/// The column at which a source line starts beside IR, and the minimum width needed to show it.
 const SOURCE_COLUMN: usize = 56;
 const SOURCE_ROOM: usize = 16;
 
@@ -32,7 +32,7 @@ const SOURCE_ROOM: usize = 16;
 pub struct Style {
     /// Whether to use ANSI escapes.
     pub color: bool,
-    /// The window's columns. Tables fit them, and IR has its source beside it where there is room.
+    /// The terminal's width in columns. Tables wrap to it, and IR has its source beside it if there is room.
     pub width: Option<u16>,
 }
 
@@ -79,7 +79,7 @@ impl Style {
         tokens(line, stage).try_for_each(|(token, text)| self.token(token, text).fmt(f))
     }
 
-    /// A cell from the byte `start` on, highlighted. What comes before tells whether that is inside a string.
+    /// Highlights `cell` from byte `start` on. The earlier text is needed to know whether `start` is inside a string.
     pub fn python(self, cell: &str, start: usize) -> String {
         let tokens = python::tokens(cell).into_iter().filter(|(_, range)| range.end > start);
         tokens.map(|(token, range)| self.token(token, &cell[range.start.max(start)..range.end]).to_string()).collect()
@@ -159,7 +159,7 @@ impl Style {
                 if !label.is_empty() {
                     write!(f, " [{label}]")?;
                 }
-                // In reverse postorder, only a loop leads to an earlier block.
+                // In reverse postorder, only a back edge leads to an earlier block.
                 if *successor <= index {
                     write!(f, " {}", self.paint(DIM, "(back edge)"))?;
                 }
@@ -186,7 +186,7 @@ impl Style {
                 _ => writeln!(f, ": {}", self.paint(DIM, source))?,
             }
         }
-        // Jupyter darkens a bold colour, which its dark theme then hides.
+        // Not bold, because Jupyter darkens bold colours, which makes them unreadable in its dark theme.
         write!(f, "{}", self.paint(RED, &error.class))?;
         if !error.message.is_empty() {
             write!(f, ": {}", error.message)?;
@@ -234,7 +234,7 @@ impl Display for Picture {
     }
 }
 
-/// A bar that fills this fraction of so many columns.
+/// A bar that fills `fraction` of `columns` columns.
 fn bar(fraction: f64, columns: usize) -> String {
     let eighths = (fraction.clamp(0.0, 1.0) * (8 * columns) as f64).round() as usize;
     "█".repeat(eighths / 8) + EIGHTHS[eighths % 8]

@@ -28,13 +28,13 @@ impl Style {
         };
         grid.add_rows(table.rows.iter().map(|row| row.iter().map(cell)));
         for (index, column) in grid.column_iter_mut().enumerate() {
-            // Words survive wrapping, but numbers and bars do not.
+            // Text may wrap, but numbers and bars must not.
             let rigid = table.column(index).filter(|entry| entry.is_number() || matches!(entry, Entry::Share(_)));
             if let Some(widest) = rigid.map(|entry| entry.to_string().width()).max() {
                 let heading = table.columns.get(index).into_iter().flat_map(|name| name.split(' '));
                 let least = heading.map(str::width).fold(widest, usize::max) as u16 + column.padding_width();
                 column.set_constraint(match table.is_listing() && self.width.is_some() {
-                    // The source needs the room more than a heading does.
+                    // Let the heading wrap, to leave more room for the source.
                     true => ColumnConstraint::Absolute(Width::Fixed(least)),
                     false => ColumnConstraint::ContentWidth,
                 });

@@ -1,4 +1,4 @@
-//! Finds what a call is about, and answers those that concern whole figures.
+//! Dispatches a call to its figure or axes, and implements the calls that concern whole figures.
 
 mod series;
 mod settings;
@@ -15,16 +15,16 @@ const MAX_AXES: usize = 1024;
 
 pub enum Answer {
     Nothing,
-    /// What was made or found. Several come in a row: the first, and how many.
+    /// The objects that were created or found. Their handles are consecutive, so this holds the first and the count.
     Handles(Handle, usize),
     Limits([f64; 2]),
     Show(Vec<Picture>),
-    /// With the name of the file to write.
+    /// A picture to write to the named file.
     Save(String, Picture),
 }
 
 impl Pyplot {
-    /// Calls a method of a figure or an axes. Those that pyplot has as functions take the handle 0.
+    /// Calls a method of a figure or an axes. For pyplot's module-level functions, `receiver` is 0.
     pub fn call(&mut self, receiver: Handle, mut args: Arguments, interrupt: &AtomicBool) -> Result<Answer> {
         let args = &mut args;
         let answer = match &*args.function.clone() {
@@ -38,7 +38,7 @@ impl Pyplot {
                 Answer::Nothing
             }
             "colorbar" => self.colorbar(receiver, args)?,
-            // Every figure is laid out so.
+            // Every figure already gets a tight layout.
             "tight_layout" => Answer::Nothing,
             "clf" => {
                 let figure = self.figure(receiver)?;
@@ -64,7 +64,7 @@ impl Pyplot {
     fn call_axes(&mut self, receiver: Handle, args: &mut Arguments) -> Result<Answer> {
         let (figure, index) = self.axes(receiver)?;
         let Some(mut made) = series::make(figure, index, args)? else { return settings::call(figure, index, args) };
-        // A refused call draws nothing.
+        // Check the arguments first, so that a rejected call draws nothing.
         args.finish()?;
         let answer = Answer::Handles(self.last_handle + 1, made.len());
         for series in made.iter_mut() {
@@ -94,7 +94,8 @@ impl Pyplot {
         Ok(self.figures.push_mut(figure))
     }
 
-    /// The figure that is or has this handle. The current one is made if there is none.
+    /// Finds the figure with this handle, or the one whose axes has it. Handle 0 is the current figure, created if
+    /// needed.
     fn figure(&mut self, handle: Handle) -> Result<&mut Figure> {
         match self.figures.iter().rposition(|figure| if handle == 0 { figure.is_open } else { figure.has(handle) }) {
             Some(index) => Ok(&mut self.figures[index]),
@@ -103,7 +104,7 @@ impl Pyplot {
         }
     }
 
-    /// The axes that has this handle, or else its figure's current one, which is made if there is none.
+    /// Finds the axes with this handle, or else the current axes of that figure, created if needed.
     fn axes(&mut self, handle: Handle) -> Result<(&mut Figure, usize)> {
         if self.figure(handle)?.axes.is_empty() {
             self.add_axes(handle, [1, 1], 0)?;
@@ -113,7 +114,7 @@ impl Pyplot {
         Ok((figure, index))
     }
 
-    /// Makes the axes at a place in a grid the current one, and adds it if it is new.
+    /// Makes the axes in cell `number` of `grid` current, adding it if it is new.
     fn add_axes(&mut self, figure: Handle, grid: [usize; 2], number: usize) -> Result<Handle> {
         let handle = self.new_handle();
         let place = [number % grid[0], number / grid[0]];
@@ -125,7 +126,7 @@ impl Pyplot {
         Ok(axes[*current].handle)
     }
 
-    /// The answer starts with the figure.
+    /// Implements `subplots`. The returned handles are the figure's, followed by those of its axes.
     fn subplots(&mut self, args: &mut Arguments) -> Result<Answer> {
         let rows = args.required("nrows")?;
         let columns = args.required("ncols")?;

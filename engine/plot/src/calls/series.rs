@@ -9,7 +9,7 @@ use crate::{Arguments, Array, Error, Result, Value};
 const LINE_WIDTH: f64 = 1.5;
 const MARKER_SIZE: f64 = 6.0;
 
-/// `None` if the function is not one of these.
+/// Creates the series that a call adds, or returns `None` if the function is not a plotting method.
 pub fn make(figure: &mut Figure, index: usize, args: &mut Arguments) -> Result<Option<Vec<Series>>> {
     let function = args.function.clone();
     let logs = match &*function {
@@ -45,7 +45,7 @@ pub fn make(figure: &mut Figure, index: usize, args: &mut Arguments) -> Result<O
     for (series, label) in made.iter_mut().zip(labels) {
         series.label = label;
     }
-    // Axes that share a scale must agree on what each string stands for.
+    // Axes that share a scale must map each category to the same coordinate.
     for dimension in 0..2 {
         let categories = figure.axes[index].axis[dimension].categories.clone();
         let others = figure.sharing(index, dimension);
@@ -71,7 +71,7 @@ impl Axes {
 }
 
 impl Axis {
-    /// Strings are numbered in the order in which the axis first meets them.
+    /// Converts data to coordinates. Strings are categories, numbered in order of first appearance on this axis.
     fn coordinates(&mut self, value: Value) -> Result<Array> {
         let mut number = |name: String| {
             let known = self.categories.iter().position(|known| *known == name).unwrap_or(self.categories.len());
@@ -101,7 +101,7 @@ impl Array {
     }
 }
 
-/// Its shape.
+/// Formats the array's shape, for error messages.
 impl std::fmt::Display for Array {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let lengths: Vec<String> = self.shape.iter().map(usize::to_string).collect();
@@ -109,7 +109,7 @@ impl std::fmt::Display for Array {
     }
 }
 
-/// The length that several lists have, where one item stands for any number.
+/// Broadcasts the lengths of several lists. A list of one item matches any length.
 fn common_length(lengths: &[usize]) -> Result<usize> {
     let length = lengths.iter().copied().find(|&length| length != 1).unwrap_or(1);
     match lengths.iter().find(|&&other| other != 1 && other != length) {
@@ -122,7 +122,7 @@ fn item<T: Copy>(list: &[T], index: usize) -> T {
     list[index % list.len()]
 }
 
-/// The arguments come in groups of `[x,] y [, format]`.
+/// Implements `plot`, whose positional arguments come in groups of `[x,] y [, format]`.
 fn plot(axes: &mut Axes, args: &mut Arguments) -> Result<Vec<Series>> {
     let keywords = LineStyle { marker: args.choice("marker", &MARKERS)?, ..LineStyle::of_keywords(args)? };
     let diameter = args.keyword("markersize|ms")?.unwrap_or(MARKER_SIZE);
@@ -187,7 +187,7 @@ fn scatter(axes: &mut Axes, args: &mut Arguments) -> Result<Series> {
     Ok(Series { color_map, ..Marks::Line { points, stroke: None, dots: Some(dots) }.into() })
 }
 
-/// Bars that grow along a dimension. The prelude has counted a histogram's, and passes them as it would to `bar`.
+/// Creates bars that grow along `dimension`. For `hist`, the prelude has counted the bins and passes them as to `bar`.
 fn bars(axes: &mut Axes, args: &mut Arguments, dimension: usize) -> Result<Series> {
     let names = if dimension == 1 { ["x", "height", "width", "bottom"] } else { ["y", "width", "height", "left"] };
     let across = &mut axes.axis[1 - dimension];

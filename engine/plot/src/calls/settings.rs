@@ -24,7 +24,7 @@ const LEGEND_PLACES: [(&str, Option<Point>); 11] = [
     ("center", Some([0.5, 0.5])),
 ];
 
-/// A method such as `set_xlim` comes as pyplot's function, `xlim`.
+/// Applies a setting. A method such as `set_xlim` arrives under the name of pyplot's function, `xlim`.
 pub fn call(figure: &mut Figure, index: usize, args: &mut Arguments) -> Result<Answer> {
     let function = args.function.clone();
     let axes = &mut figure.axes[index];
@@ -68,7 +68,7 @@ fn unknown(args: &Arguments) -> Error {
     Error::Unsupported(format!("setting the '{}' of an axes is not supported", args.function))
 }
 
-/// Changes one axis, and those that share its scale.
+/// Applies `change` to one axis and to all that share its scale.
 fn share(figure: &mut Figure, index: usize, dimension: usize, mut change: impl FnMut(&mut Axis)) {
     for other in figure.sharing(index, dimension) {
         change(&mut figure.axes[other].axis[dimension]);
@@ -101,7 +101,7 @@ fn set_axis(figure: &mut Figure, index: usize, of: usize, setting: &str, args: &
             let ticks: Option<Vec<f64>> = if setting == "ticks" { args.next("ticks")? } else { None };
             let labels: Option<Vec<String>> = args.next("labels")?;
             let rotation = args.keyword("rotation")?;
-            // A slanted label always ends at its tick.
+            // Only "right" is accepted, because a rotated label is always drawn to end at its tick.
             args.choice("horizontalalignment|ha", &[("right", ())])?;
             let axis = &figure.axes[index].axis[of];
             let count = ticks.as_ref().or(axis.ticks.as_ref()).map_or(axis.categories.len(), Vec::len);
@@ -139,7 +139,7 @@ fn grid(axes: &mut Axes, args: &mut Arguments) -> Result {
     let style = LineStyle::of_keywords(args)?;
     let is_styled = style.color.is_some() || style.dashes.is_some() || style.width.or(style.alpha).is_some();
     for (axis, _) in axes.axis.iter_mut().zip(dimensions.unwrap_or([true; 2])).filter(|&(_, is_meant)| is_meant) {
-        // Without any argument, it switches over.
+        // With no arguments, `grid()` toggles the grid.
         axis.grid = style.stroke(GRID).filter(|_| is_visible.unwrap_or(is_styled || axis.grid.is_none()));
         axis.has_minor_grid = has_minor == Some(true);
     }

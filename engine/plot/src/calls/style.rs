@@ -1,4 +1,4 @@
-//! The arguments that say how something looks.
+//! Parses style arguments: colours, line styles, markers and fonts.
 
 use crate::arguments::choose;
 use crate::color::{Color, ColorMap};
@@ -9,7 +9,7 @@ const DASHED: &[f64] = &[3.7, 1.6];
 const DASH_DOT: &[f64] = &[6.4, 1.6, 1.0, 1.6];
 const DOTTED: &[f64] = &[1.0, 1.65];
 
-/// `None` is no line at all. The symbols come first, each before any that it starts with.
+/// A dash pattern, or `None` for no line. In `LINE_STYLES` the symbols come first, each before its own prefixes.
 type Dashes = Option<&'static [f64]>;
 const LINE_STYLES: [(&str, Dashes); 11] = [
     ("--", Some(DASHED)),
@@ -46,7 +46,7 @@ pub const MARKERS: [(&str, Marker); 15] = [
 const FONT_SIZES: [(&str, f64); 5] =
     [("x-small", 6.94), ("small", 8.33), ("medium", 10.0), ("large", 12.0), ("x-large", 14.4)];
 
-/// What a format such as `'ro--'`, or the keywords, say of a line.
+/// The line properties given by keywords or by a format string such as `'ro--'`.
 #[derive(Clone, Copy, Default)]
 pub struct LineStyle {
     pub color: Option<Color>,
@@ -67,11 +67,11 @@ impl LineStyle {
         })
     }
 
-    /// Fills in what the keywords left open.
+    /// Fills in, from a format string, the properties that the keywords did not set.
     pub fn or_format(self, format: &str) -> Result<LineStyle> {
         let mut style = LineStyle::default();
         let mut rest = format;
-        // '1' would be a marker, and not white.
+        // A single character is not read as a colour name: '1' is a marker, not the grey level white.
         if let Some(color) = Color::named(format).filter(|_| format.len() > 1) {
             (style.color, rest) = (Some(color), "");
         }

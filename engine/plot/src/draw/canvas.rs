@@ -1,4 +1,4 @@
-//! A picture to draw on, in points from its top left corner.
+//! The drawing surface. Coordinates are in points from its top left corner.
 
 use tiny_skia::{FillRule, LineJoin, Mask, Paint, Path, PathBuilder, Pixmap, StrokeDash, Transform};
 
@@ -8,14 +8,14 @@ use crate::figure::{Marker, Point, Stroke};
 
 pub struct Canvas {
     pixmap: Pixmap,
-    /// Pixels to a point.
+    /// Pixels per point.
     pub zoom: f64,
     clip: Option<Mask>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Area {
-    /// The top left corner, and the bottom right one.
+    /// The top left corner. `end` is the bottom right one.
     pub start: Point,
     pub end: Point,
 }
@@ -25,7 +25,7 @@ impl Area {
         [0, 1].map(|of| self.end[of] - self.start[of])
     }
 
-    /// The point that is these shares of the way to the right and up.
+    /// The point at these fractions of the width and height, measured from the bottom left.
     pub fn at(&self, [right, up]: Point) -> Point {
         [self.start[0] + right * self.size()[0], self.end[1] - up * self.size()[1]]
     }
@@ -63,7 +63,7 @@ impl Canvas {
         });
     }
 
-    /// The middle of the pixel that a point is in. A thin line is sharp there.
+    /// Moves a point to the centre of its pixel, where a thin line is sharp.
     pub fn snap(&self, point: Point) -> Point {
         point.map(|it| ((it * self.zoom).floor() + 0.5) / self.zoom)
     }
@@ -76,7 +76,7 @@ impl Canvas {
         path(corners, true).inspect(|path| self.shape(path, fill, edge));
     }
 
-    /// Its sides are on whole pixels, so that neighbours leave no seam. It covers at least one, unless it is empty.
+    /// Draws a rectangle on whole pixels, so that neighbours leave no seam. A non-empty one covers at least a pixel.
     pub fn rectangle(&mut self, area: Area, fill: Color, edge: Option<Stroke>) {
         let [start, mut end] = [area.start, area.end].map(|corner| corner.map(|it| (it * self.zoom).floor()));
         for of in (0..2).filter(|&of| area.size()[of] > 0.0) {
@@ -88,7 +88,7 @@ impl Canvas {
     }
 
     pub fn marker(&mut self, marker: Marker, [x, y]: Point, diameter: f64, fill: Color, edge: Option<Color>) {
-        // matplotlib outlines a marker in its own colour, which makes it this much wider.
+        // matplotlib outlines a marker in its own colour, which adds half a point to the radius.
         let radius = |share: f64| share * diameter / 2.0 + 0.5;
         let toward = |degrees: f64, reach: f64| {
             let (sine, cosine) = degrees.to_radians().sin_cos();
@@ -116,12 +116,12 @@ impl Canvas {
         }
     }
 
-    /// `anchor` says which point of the text's box comes to lie `at`, in shares of the way to the right and down.
+    /// Draws text so that `anchor`, given as fractions of its box from the top left, lands on `at`.
     pub fn text(&mut self, text: &Text, at: Point, anchor: Point, color: Color) {
         text.placed(at, anchor).inspect(|path| self.shape(path, color, None));
     }
 
-    /// Lays a colour over one pixel.
+    /// Alpha-blends a colour over one pixel.
     pub fn blend(&mut self, [x, y]: [usize; 2], Color(color): Color) {
         let width = self.pixmap.width() as usize;
         let opacity = u32::from(color[3]);
@@ -139,7 +139,7 @@ impl Canvas {
     }
 
     fn stroke(&mut self, path: &Path, Stroke { color, width, dashes }: Stroke, line_join: LineJoin) {
-        // tiny-skia takes a width of 0 for the thinnest line there is.
+        // tiny-skia would draw a width of 0 as a hairline.
         if width > 0.0 {
             let dash = StrokeDash::new(dashes.iter().map(|length| (length * width) as f32).collect(), 0.0);
             let stroke = tiny_skia::Stroke { width: width as f32, dash, line_join, ..tiny_skia::Stroke::default() };

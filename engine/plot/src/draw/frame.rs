@@ -1,4 +1,4 @@
-//! What surrounds an axes' data: its box, ticks, labels, title and colour bar.
+//! Draws what surrounds the data of an axes: its box, ticks, labels, title and colour bar.
 
 use super::View;
 use super::canvas::{Area, Canvas};
@@ -12,7 +12,7 @@ const TICK: f64 = 3.5;
 const MINOR_TICK: f64 = 2.0;
 const TICK_FONT: f64 = 10.0;
 const GAP: f64 = 4.0;
-/// The room that a tick wants along each axis.
+/// The preferred distance between ticks on the x axis and on the y axis.
 const TICK_SPACING: [f64; 2] = [46.0, 30.0];
 const BAR_WIDTH: f64 = 12.0;
 const BAR_GAP: f64 = 10.0;
@@ -25,12 +25,12 @@ pub struct Frame<'a> {
     title: Text,
 }
 
-/// The ticks and the label along one side. Each tick is at a share of the way.
+/// The ticks and label along one side of an axes. Tick positions are fractions of the side's length.
 struct Ruler {
     major: Vec<(f64, Text)>,
     minor: Vec<f64>,
     label: Text,
-    /// The dimension that it runs along.
+    /// The dimension that the ruler runs along: 0 for x, 1 for y.
     along: usize,
     rotation: f64,
 }
@@ -44,7 +44,7 @@ impl<'a> Frame<'a> {
             let unit = f64::min(lengths[0] / scales[0].length(), lengths[1] / scales[1].length());
             lengths = scales.map(|scale| unit * scale.length());
         }
-        // Axes that share a scale have its numbers only at the figure's edge.
+        // Axes that share a scale show tick labels only at the edge of the figure.
         let is_inner = [axes.place[1] + 1 < axes.grid[1], axes.place[0] > 0];
         let ruler =
             |of: usize| Ruler::new(&axes.axis[of], scales[of], of, lengths[of], figure.shares[of] && is_inner[of]);
@@ -56,7 +56,7 @@ impl<'a> Frame<'a> {
         Frame { axes, scales, rulers: [0, 1].map(ruler), colorbar, title: Text::of(&axes.title, 0.0) }
     }
 
-    /// The room that it needs to the left and above, and to the right and below.
+    /// The space that the frame needs: `start` is the left and top margins, and `end` the right and bottom ones.
     pub fn margins(&self) -> Area {
         let shown = if self.axes.is_bare { 0.0 } else { 1.0 };
         let [below, left] = self.rulers.each_ref().map(|ruler| shown * ruler.depth());
@@ -108,7 +108,7 @@ impl Ruler {
             let label = Text::of(&axis.label, 90.0 * along as f64);
             Ruler { major: ticks.major.iter().map(tick).collect(), minor, label, along, rotation: axis.rotation }
         };
-        // Long numbers need fewer ticks.
+        // Use fewer ticks until their labels fit.
         let has_room = |ruler: &Ruler| {
             ruler.major.iter().map(|(_, text)| text.size[along] + 2.0 * GAP).sum::<f64>() < 0.85 * length
         };
@@ -116,12 +116,12 @@ impl Ruler {
         (3..=most).rev().map(set).find(has_room).unwrap_or_else(|| set(2))
     }
 
-    /// A place along it and across it, as shares to the right and up.
+    /// Orders a fraction along the ruler and one across it as `[x, y]`.
     fn shares(&self, along: f64, across: f64) -> [f64; 2] {
         if self.along == 0 { [along, across] } else { [across, along] }
     }
 
-    /// How far out the ticks with their labels reach.
+    /// How far the ticks and their labels extend from the axis.
     fn tick_depth(&self) -> f64 {
         self.major.iter().map(|(_, text)| TICK + text.room(1 - self.along, GAP)).fold(0.0, f64::max)
     }
@@ -130,7 +130,7 @@ impl Ruler {
         self.tick_depth() + self.label.room(1 - self.along, GAP)
     }
 
-    /// `side` is 0 for the bottom or the left of the area, and 1 for the right.
+    /// Draws the ruler. `side` is 0 for the bottom or left of the area, and 1 for the right.
     fn draw(&self, canvas: &mut Canvas, area: &Area, side: f64) {
         let outward = if self.along == 0 { [0.0, 1.0] } else { [2.0 * side - 1.0, 0.0] };
         let out = |canvas: &Canvas, share: f64, by: f64| {

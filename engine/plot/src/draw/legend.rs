@@ -1,4 +1,4 @@
-//! The box that names an axes' series.
+//! Draws the legend of an axes.
 
 use super::View;
 use super::canvas::{Area, Canvas};
@@ -8,10 +8,10 @@ use crate::figure::{Axes, Marks, Point, Stroke};
 
 const SAMPLE_WIDTH: f64 = 20.0;
 const GAP: f64 = 5.0;
-/// The places to try, the best first.
+/// The positions to try for `loc="best"`, in order of preference.
 const PLACES: [Point; 8] =
     [[1.0, 1.0], [0.0, 1.0], [0.0, 0.0], [1.0, 0.0], [1.0, 0.5], [0.0, 0.5], [0.5, 0.0], [0.5, 1.0]];
-/// About how many points of each series are looked at in choosing among them.
+/// Roughly how many points of each series are sampled to find the position that covers the fewest.
 const PROBES: usize = 2000;
 
 pub fn draw(canvas: &mut Canvas, view: &View, axes: &Axes) {
@@ -66,7 +66,7 @@ fn sample(canvas: &mut Canvas, room: Area, marks: &Marks) {
     }
 }
 
-/// Places that a series covers.
+/// Samples canvas positions that a series covers.
 fn probes(view: &View, marks: &Marks) -> Vec<Point> {
     let between = |[from, to]: [Point; 2], count: usize| {
         (0..=count).map(move |step| [0, 1].map(|of| from[of] + (to[of] - from[of]) * step as f64 / count as f64))

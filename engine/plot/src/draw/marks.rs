@@ -9,9 +9,9 @@ use crate::color::Color;
 use crate::figure::{Dots, Image, Marks, Point, Series, Stroke};
 use crate::{Error, Result};
 
-/// How far outside the view, in points, something can be and still reach into it.
+/// How far outside the view, in points, a shape can be and still affect what is visible.
 const REACH: f64 = 200.0;
-/// A line is drawn in pieces of this many points. That keeps it quick, and lets an interrupt in.
+/// A line is drawn in chunks of this many points, which is faster and allows interrupts between them.
 const PIECE: usize = 256;
 
 fn poll(interrupt: &AtomicBool) -> Result {
@@ -83,7 +83,8 @@ pub fn draw_texts(canvas: &mut Canvas, view: &View, series: &[Series]) {
 }
 
 impl View {
-    /// A point's place, but no further out than `reach`. What a logarithmic axis has no place for is at its low end.
+    /// Like [`Self::to_canvas`], but clamped to `reach` points around the view. On a logarithmic axis, a value that is
+    /// not positive goes to the low end.
     fn near(&self, point: Point, reach: f64) -> Point {
         let place = self.place([0, 1].map(|of| if self.scales[of].is_log { point[of].max(0.0) } else { point[of] }));
         let Area { start, end } = self.area.grown(reach);
@@ -98,13 +99,13 @@ impl View {
     }
 }
 
-/// A point that has no place breaks the line.
+/// Draws a polyline, with a gap at each point that is not finite.
 fn draw_line(canvas: &mut Canvas, view: &View, places: &[Point], stroke: Stroke, interrupt: &AtomicBool) -> Result {
     for run in places.split(|place| place.iter().any(|it| !it.is_finite())) {
         let run = thinned(run.iter().copied(), canvas.zoom);
         let mut piece = Vec::new();
         for [from, to] in run.array_windows().filter_map(|&segment| cut(segment, &view.area.grown(REACH))) {
-            // Dashes would start afresh with each piece, so a dashed line has longer ones.
+            // The dash pattern restarts with each chunk, so a dashed line uses longer chunks.
             if piece.last() != Some(&from) || piece.len() >= PIECE * (1 + 4 * stroke.dashes.len()) {
                 poll(interrupt)?;
                 canvas.line(&std::mem::replace(&mut piece, vec![from]), stroke);
@@ -116,7 +117,8 @@ fn draw_line(canvas: &mut Canvas, view: &View, places: &[Point], stroke: Stroke,
     Ok(())
 }
 
-/// Of the points in a row that fall in one half of a column of pixels, only the ends and the extremes show.
+/// Drops points that would not show. Of consecutive points within half a pixel column, it keeps the first, the last,
+/// the highest and the lowest.
 fn thinned(places: impl Iterator<Item = Point>, zoom: f64) -> Vec<Point> {
     let column = |place: &Point| (2.0 * place[0] * zoom).floor();
     let mut kept = Vec::new();
@@ -131,7 +133,7 @@ fn thinned(places: impl Iterator<Item = Point>, zoom: f64) -> Vec<Point> {
     kept
 }
 
-/// The part of a segment that is in an area. Single precision could not draw it from ends that are far outside.
+/// Clips a segment to an area. tiny-skia's single precision cannot draw a segment whose ends are far outside.
 fn cut([mut from, mut to]: [Point; 2], area: &Area) -> Option<[Point; 2]> {
     for of in 0..2 {
         let low = area.start[of];
@@ -140,7 +142,7 @@ fn cut([mut from, mut to]: [Point; 2], area: &Area) -> Option<[Point; 2]> {
             return None;
         }
         let slope = (to[1 - of] - from[1 - of]) / (to[of] - from[of]);
-        // The nearer end is the more exact one to measure from.
+        // Measuring from the end nearer the origin loses less precision.
         let origin = if from[of].abs() < to[of].abs() { from } else { to };
         for end in [&mut from, &mut to].into_iter().filter(|end| !(low..=high).contains(&end[of])) {
             end[of] = end[of].clamp(low, high);
@@ -152,7 +154,7 @@ fn cut([mut from, mut to]: [Point; 2], area: &Area) -> Option<[Point; 2]> {
 
 fn draw_image(canvas: &mut Canvas, view: &View, image: &Image, interrupt: &AtomicBool) -> Result {
     let zoom = canvas.zoom;
-    // Each column or row of the canvas that shows some of the image, with those of the image that it shows.
+    // Pairs each canvas column or row that shows the image with the range of image columns or rows that it shows.
     let spans = |of: usize| {
         let Area { start, end } = view.area;
         let index_at = move |pixel: f64| {
@@ -181,7 +183,7 @@ fn draw_image(canvas: &mut Canvas, view: &View, image: &Image, interrupt: &Atomi
     Ok(())
 }
 
-/// Each colour counts by its opacity.
+/// Averages colours, weighted by opacity.
 fn average<'a>(colors: impl Iterator<Item = &'a Color>) -> Color {
     let mut sums = [0; 3];
     let mut opacity = 0;

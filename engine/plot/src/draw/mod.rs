@@ -18,10 +18,10 @@ use crate::{Error, Picture, Result};
 
 const POINTS_PER_INCH: f64 = 72.0;
 const LONGEST_SIDE: f64 = 10_000.0;
-/// Around each axes with its labels.
+/// The space around each axes and its labels, in points.
 const PADDING: f64 = 7.0;
 
-/// Where an axes' data go.
+/// Maps the data coordinates of an axes to an area of the canvas.
 #[derive(Clone, Copy)]
 struct View {
     area: Area,
@@ -54,7 +54,7 @@ pub fn picture(figure: &Figure, dpi: f64, interrupt: &AtomicBool) -> Result<Pict
     let frames: Vec<Frame> = cells.iter().enumerate().map(|(index, cell)| Frame::new(figure, index, cell)).collect();
     let margins: Vec<Area> = frames.iter().map(Frame::margins).collect();
     for ((axes, frame), cell) in figure.axes.iter().zip(&frames).zip(&cells) {
-        // The axes of a column line up, and so do those of a row.
+        // The widest margin in a grid column or row applies to all its axes, so that they line up.
         let widest = |of: usize, side: fn(&Area) -> Point| {
             let peers = figure.axes.iter().zip(&margins);
             let peers = peers.filter(|(other, _)| other.grid == axes.grid && other.place[of] == axes.place[of]);
@@ -85,7 +85,7 @@ fn cell(page: Area, grid: [usize; 2], place: [usize; 2]) -> Area {
     whole.grown(-PADDING.min(whole.size()[0].min(whole.size()[1]) / 10.0))
 }
 
-/// The middle of an area, in which a unit is as long in x as in y.
+/// The largest centred part of `area` in which a data unit is equally long in x and y.
 fn squared(area: Area, scales: [Scale; 2]) -> Area {
     let unit = f64::min(area.size()[0] / scales[0].length(), area.size()[1] / scales[1].length());
     let spare = [0, 1].map(|of| (area.size()[of] - unit * scales[of].length()) / 2.0);

@@ -1,4 +1,5 @@
-//! Text as outlines, in matplotlib's own font. That is built in, so a figure looks the same on every machine.
+//! Lays out text as outlines in DejaVu Sans, matplotlib's default font. The font is built in, so a figure looks the
+//! same on every machine.
 
 use std::sync::LazyLock;
 
@@ -10,21 +11,21 @@ use crate::figure::{Label, Point};
 static FONT: LazyLock<Face<'static>> =
     LazyLock::new(|| Face::parse(dejavu::sans::regular(), 0).expect("the built-in font is well formed"));
 
-/// In font sizes: from one line to the next, and from a line's top to its baseline.
+/// The distance between lines, and from the top of a line to its baseline, as multiples of the font size.
 const LINE_HEIGHT: f64 = 1.2;
 const ASCENT: f64 = 0.8;
-/// No figure has room for more.
+/// Longer text is truncated, since no figure has room for it.
 const MAX_CHARACTERS: usize = 2000;
 
 pub struct Text {
-    /// Around the origin.
+    /// The glyph outlines, centred on the origin.
     outline: Option<Path>,
-    /// Of the upright box around it.
+    /// The size of the axis-aligned bounding box.
     pub size: Point,
 }
 
 impl Text {
-    /// Its lines are centred, and the whole is turned anticlockwise by `degrees`.
+    /// Lays out `text` with its lines centred, rotated anticlockwise by `degrees`.
     pub fn new(text: &str, size: f64, degrees: f64) -> Text {
         let text = &text[..text.char_indices().nth(MAX_CHARACTERS).map_or(text.len(), |(end, _)| end)];
         let unit = size / f64::from(FONT.units_per_em());
@@ -52,7 +53,7 @@ impl Text {
         Text::new(&label.text, label.size, degrees)
     }
 
-    /// The room that it takes in one dimension, with a gap unless it is empty.
+    /// The text's extent in one dimension plus `gap`, or zero if it is empty.
     pub fn room(&self, dimension: usize, gap: f64) -> f64 {
         if self.outline.is_some() { self.size[dimension] + gap } else { 0.0 }
     }
@@ -66,7 +67,7 @@ impl Text {
 struct Pen {
     builder: PathBuilder,
     origin: Point,
-    /// Points to a unit of the font.
+    /// Points per font unit.
     unit: f64,
 }
 
