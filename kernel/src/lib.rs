@@ -10,6 +10,7 @@
 //! - Everything that the session thread sends goes through one queue, so clients see it in order.
 //! - This crate uses the engine only through `jitpad_session`.
 
+mod error;
 mod history;
 mod install;
 mod keyboard;
@@ -20,13 +21,14 @@ mod request;
 mod shell;
 mod sockets;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::mpsc;
-use std::{fs, io, thread};
+use std::{fs, thread};
 
 use jitpad_session::{STACK_BYTES, Session};
 use jupyter_protocol::ConnectionInfo;
 
+pub use error::Error;
 pub use install::{Location, install};
 
 use crate::outbox::Outbox;
@@ -35,28 +37,6 @@ use crate::sockets::Link;
 
 /// Extra stack for the frames between the thread's start and a cell.
 const STACK_MARGIN: usize = 8 << 20;
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("cannot read {}: {}", .0.display(), .1)]
-    Read(PathBuf, io::Error),
-    #[error("cannot write {}: {}", .0.display(), .1)]
-    Write(PathBuf, io::Error),
-    #[error("{} is not a connection file: {}", .0.display(), .1)]
-    ConnectionFile(PathBuf, serde_json::Error),
-    #[error("the signature scheme {0:?} is not supported; use hmac-sha256")]
-    SignatureScheme(String),
-    #[error("cannot open the kernel's sockets: {0}")]
-    Bind(#[from] jupyter_zmq_client::RuntimeError),
-    #[error("{0}; name a folder with --prefix")]
-    NoLocation(&'static str),
-    #[error("a kernelspec cannot name {}, as that path is not valid UTF-8", .0.display())]
-    ExecutablePath(PathBuf),
-    #[error("the session ended unexpectedly")]
-    SessionLost,
-    #[error(transparent)]
-    Io(#[from] io::Error),
-}
 
 /// Serves a new session until a client shuts it down. The process should then exit, as a cell may still be running.
 pub fn start(connection_file: &Path) -> Result<(), Error> {

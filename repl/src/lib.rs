@@ -11,6 +11,7 @@
 mod arguments;
 mod cells;
 mod console;
+mod failure;
 mod interpreter;
 mod lines;
 mod piped;
@@ -27,27 +28,9 @@ use clap::Parser;
 use jitpad_kernel::Location;
 
 use crate::arguments::{Arguments, Command, Kernel, Settings};
+pub use crate::failure::Failure;
 pub use crate::interpreter::{Interpreter, Python};
 use crate::shell::Shell;
-
-/// Why jitpad could not do what its command line asked.
-#[derive(Debug)]
-pub enum Failure {
-    Usage(String),
-    Other(String),
-}
-
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Failure {
-        Failure::Other(error.to_string())
-    }
-}
-
-impl From<jitpad_kernel::Error> for Failure {
-    fn from(error: jitpad_kernel::Error) -> Failure {
-        Failure::Other(error.to_string())
-    }
-}
 
 /// Does what a command line asks, and returns the exit status.
 pub fn run(command_line: impl IntoIterator<Item = OsString>, python: Option<&dyn Python>) -> i32 {

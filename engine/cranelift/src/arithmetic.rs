@@ -5,7 +5,7 @@ use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::{InstBuilder, InstructionData, MemFlagsData, Type, Value, types};
 use jitpad_ir::{BinaryOp, CompareOp, Scalar, UnaryOp};
 
-use crate::translate::machine_type;
+use crate::types::machine_type;
 
 pub(crate) fn unary(cursor: &mut FuncCursor<'_>, op: UnaryOp, scalar: Scalar, x: Value) -> Option<Value> {
     let ins = cursor.ins();

@@ -10,23 +10,27 @@
 //! - Machine code is freed when its [`NativeCode`] is dropped.
 
 mod arithmetic;
-mod helpers;
+mod code;
+mod error;
+mod isa;
 mod memory;
+mod pool;
 mod translate;
+mod types;
 
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Instant;
 
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
-use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::settings::Configurable;
 use cranelift_codegen::{CompiledCode, Context, ir};
-use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{FuncId, Module, ModuleReloc, default_libcall_names};
-use jitpad_ir::{Cfg, Function, FunctionId};
+use jitpad_ir::{Function, FunctionId};
 use jitpad_targets::{BackendError, HostBackend, Linker, NativeCode, Phase, PhaseLog, Relay, Unit};
 
-type Result<T> = std::result::Result<T, BackendError>;
+use crate::code::Code;
+use crate::error::{Result, internal};
+use crate::isa::{host_isa, repays_care};
 
 const TRANSLATE: (&str, &str) = ("clif-translate", "clif");
 const OPTIMIZE: (&str, &str) = ("clif-optimize", "clif");
@@ -34,8 +38,6 @@ const CODEGEN: (&str, &str) = ("clif-codegen", "asm");
 
 /// Compiling fewer instructions than this takes less time than waking a thread.
 const WORTH_A_THREAD: usize = 60;
-/// Functions of this size or more get the single-pass allocator, because the backtracking one's time is superlinear.
-const MAX_CAREFUL_SIZE: usize = 5000;
 
 #[derive(Default)]
 pub struct Cranelift {
@@ -56,8 +58,7 @@ impl HostBackend for Cranelift {
     fn compile(&self, unit: &Unit<'_>, linker: &dyn Linker, log: &mut dyn PhaseLog) -> Result<Box<dyn NativeCode>> {
         let isas = self.isas.get_or_init(|| Ok([host_isa("single_pass")?, host_isa("backtracking")?]));
         let [hasty, careful] = isas.clone().map_err(BackendError::Unavailable)?;
-        let module = JITModule::new(JITBuilder::with_isa(careful.clone(), default_libcall_names()));
-        let code = Mutex::new(Code { module: Some(module), entries: Vec::new() });
+        let code = Mutex::new(Code::new(careful.clone()));
 
         let relay = |&function| Relay::new(log, &[function], self.phases());
         let mut relays: Vec<Relay> = unit.functions.iter().map(relay).collect();
@@ -66,7 +67,7 @@ impl HostBackend for Cranelift {
         let beside_largest: usize = tasks.iter().rev().skip(1).map(|((_, function), _)| function.size()).sum();
         let tasks = Mutex::new(tasks);
         let failure = OnceLock::new();
-        helpers::share((beside_largest / WORTH_A_THREAD).min(unit.functions.len().saturating_sub(1)), || {
+        pool::run_in_parallel((beside_largest / WORTH_A_THREAD).min(unit.functions.len().saturating_sub(1)), || {
             let mut workspace = lock(&self.workspaces).pop().unwrap_or_else(Workspace::new);
             let compiled = std::iter::from_fn(|| lock(&tasks).pop()).try_for_each(|(&(id, function), relay)| {
                 let isa = if repays_care(id, function) { &careful } else { &hasty };
@@ -83,39 +84,13 @@ impl HostBackend for Cranelift {
             relay.hand_over(log);
         }
         let mut code = code.into_inner().unwrap_or_else(PoisonError::into_inner);
-        code.module().finalize_definitions().map_err(internal)?;
+        code.finalize()?;
         Ok(Box::new(code))
     }
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Whether a function should get the backtracking register allocator, which makes better code but takes twice as long.
-/// A function without a loop or recursion runs too briefly to benefit.
-fn repays_care(id: FunctionId, function: &Function) -> bool {
-    function.size() < MAX_CAREFUL_SIZE && (Cfg::new(function).has_loop() || function.callees().any(|it| it == id))
-}
-
-fn host_isa(register_allocator: &str) -> std::result::Result<OwnedTargetIsa, String> {
-    let mut flags = settings::builder();
-    for (name, value) in [
-        // jitpad's passes have already folded constants and removed common subexpressions. On a matrix product, `speed`
-        // took longer to compile and ran no faster.
-        ("opt_level", "none"),
-        ("regalloc_algorithm", register_allocator),
-        ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
-        // Compiled code reports errors by returning, so its frames are never unwound.
-        ("unwind_info", "false"),
-        // A large frame must not step over the stack's guard page.
-        ("enable_probestack", "true"),
-        ("probestack_strategy", "inline"),
-    ] {
-        flags.set(name, value).map_err(|error| error.to_string())?;
-    }
-    let isa = cranelift_native::builder().map_err(|why| format!("Cranelift cannot compile for this machine: {why}"))?;
-    isa.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())
 }
 
 /// Buffers that are reused from one function to the next.
@@ -179,47 +154,4 @@ fn clif_phase(
     let time = start.elapsed();
     let text = log.wants_text(function, name).then(|| clif.display().to_string());
     Phase { function, name, stage, changed: true, size: Some(size), time, text }
-}
-
-struct Code {
-    /// `None` only during `drop`, because freeing the memory consumes the module.
-    module: Option<JITModule>,
-    entries: Vec<(FunctionId, FuncId)>,
-}
-
-impl Code {
-    fn module(&mut self) -> &mut JITModule {
-        self.module.as_mut().expect("the code is alive")
-    }
-
-    fn define(&mut self, id: FunctionId, clif: &ir::Function, compiled: &CompiledCode) -> Result<()> {
-        let module = self.module();
-        let buffer = &compiled.buffer;
-        let entry = module.declare_anonymous_function(&clif.signature).map_err(internal)?;
-        let relocs: Vec<_> = buffer.relocs().iter().map(|it| ModuleReloc::from_mach_reloc(it, clif, entry)).collect();
-        module.define_function_bytes(entry, buffer.alignment.into(), buffer.data(), &relocs).map_err(internal)?;
-        self.entries.push((id, entry));
-        Ok(())
-    }
-}
-
-impl NativeCode for Code {
-    fn entry(&self, function: FunctionId) -> usize {
-        let &(_, entry) = self.entries.iter().find(|(id, _)| *id == function).expect("the function is in the unit");
-        self.module.as_ref().expect("the code is alive").get_finalized_function(entry).expose_provenance()
-    }
-}
-
-impl Drop for Code {
-    fn drop(&mut self) {
-        if let Some(module) = self.module.take() {
-            // SAFETY: Callers of an entry point keep its `NativeCode` alive during the call.
-            unsafe { module.free_memory() };
-        }
-    }
-}
-
-/// Wraps an error of Cranelift's, using `Debug` because `Display` leaves out the details.
-fn internal(error: impl std::fmt::Debug) -> BackendError {
-    BackendError::Internal(format!("Cranelift failed: {error:?}"))
 }

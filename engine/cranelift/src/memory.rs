@@ -9,7 +9,7 @@ use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, MemFlagsData, StackSlotDat
 use jitpad_ir::{AtomicOp, Region, Scalar};
 
 use crate::arithmetic::bitcast;
-use crate::translate::{POINTER, machine_type};
+use crate::types::{POINTER, machine_type};
 
 const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 

@@ -3,14 +3,16 @@
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
-use cranelift_codegen::ir::{self, AbiParam, BlockArg, InstBuilder, MemFlagsData, Signature, TrapCode, types};
+use cranelift_codegen::ir::{self, AbiParam, BlockArg, InstBuilder, MemFlagsData, Signature, TrapCode};
 use cranelift_codegen::isa::CallConv;
 use jitpad_ir::{Block, Callee, Cfg, Datum, Edge, Function, FunctionId, Op, Scalar, Space, Terminator, Type, Value};
 use jitpad_targets::{BackendError, Linker};
 
-use crate::{MAX_CAREFUL_SIZE, Result, arithmetic, memory};
+use crate::error::Result;
+use crate::isa::MAX_CAREFUL_SIZE;
+use crate::types::{POINTER, machine_type};
+use crate::{arithmetic, memory};
 
-pub(crate) const POINTER: ir::Type = types::I64;
 const UNREACHABLE: TrapCode = TrapCode::unwrap_user(1);
 
 pub(crate) fn translate(
@@ -34,18 +36,6 @@ pub(crate) fn translate(
         translator.declare(block);
     }
     cfg.order().iter().try_for_each(|&block| translator.block(block))
-}
-
-pub(crate) fn machine_type(scalar: Scalar) -> ir::Type {
-    match scalar {
-        Scalar::Bool | Scalar::I8 | Scalar::U8 => types::I8,
-        Scalar::I16 | Scalar::U16 => types::I16,
-        Scalar::I32 | Scalar::U32 => types::I32,
-        Scalar::I64 | Scalar::U64 => types::I64,
-        Scalar::F32 => types::F32,
-        Scalar::F64 => types::F64,
-        Scalar::Ptr | Scalar::Ref => POINTER,
-    }
 }
 
 fn signature(function: &Function, params: &[Value], result: Type, call_conv: CallConv) -> Signature {

@@ -4,8 +4,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::platform::{RawDevice, Transfer};
-use crate::{DeviceMemory, Error, HostMemory, Kernel, LaunchLimits, LoaderSpec, Pod, Result, Stream};
+use crate::raw::{RawDevice, Transfer};
+use crate::{DeviceInfo, Error, MemoryUsage, Result};
 
 /// A shared handle to an open device. Memory, kernels and streams keep their device open.
 #[derive(Clone)]
@@ -29,47 +29,6 @@ impl Device {
 
     pub fn memory_usage(&self) -> Result<MemoryUsage> {
         self.raw.memory_usage()
-    }
-
-    /// Allocates `len` uninitialized elements. Untyped memory is `allocate::<u8>`.
-    pub fn allocate<T: Pod>(&self, len: usize) -> Result<DeviceMemory<T>> {
-        DeviceMemory::allocate(self, len)
-    }
-
-    /// Allocates a copy of `data`.
-    pub fn upload<T: Pod>(&self, data: &[T]) -> Result<DeviceMemory<T>> {
-        let memory = self.allocate(data.len())?;
-        memory.copy_from_host(0, data)?;
-        Ok(memory)
-    }
-
-    /// Allocates `len` zeroed elements of pinned host memory.
-    pub fn allocate_host<T: Pod>(&self, len: usize) -> Result<HostMemory<T>> {
-        HostMemory::allocate(self, len)
-    }
-
-    /// Pins host memory that the caller owns, until the result is dropped.
-    ///
-    /// # Safety
-    /// `start` must be non-null, aligned, and valid for reads and writes of `len` elements for as long as the result
-    /// lives. The owner must not access the memory while it is borrowed as a slice or a copy is in flight.
-    pub unsafe fn register_host<T: Pod>(&self, start: *mut T, len: usize) -> Result<HostMemory<T>> {
-        // SAFETY: The caller upholds the same contract.
-        unsafe { HostMemory::register(self, start, len) }
-    }
-
-    /// Loads the image in `spec` that suits this device best.
-    pub fn load(&self, spec: &LoaderSpec) -> Result<Kernel> {
-        Kernel::load(self, spec)
-    }
-
-    pub fn create_stream(&self) -> Result<Stream> {
-        Ok(Stream::new(self, self.raw.create_stream()?))
-    }
-
-    /// Returns CUDA's default stream, whose work never overlaps that of another stream.
-    pub fn default_stream(&self) -> Result<Stream> {
-        Ok(Stream::new(self, self.raw.default_stream()?))
     }
 
     /// Waits for every stream. Errors are not reported here: each stream keeps its first for
@@ -110,43 +69,4 @@ impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DeviceInfo {
-    pub name: String,
-    /// A human-readable description, such as the GPU's model.
-    pub description: String,
-    pub compute_capability: ComputeCapability,
-    pub multiprocessors: u32,
-    pub limits: LaunchLimits,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ComputeCapability {
-    pub major: u32,
-    pub minor: u32,
-}
-
-impl ComputeCapability {
-    pub const fn new(major: u32, minor: u32) -> Self {
-        Self { major, minor }
-    }
-
-    /// The name that LLVM and PTX use, such as `sm_75`.
-    pub fn architecture(self) -> String {
-        format!("sm_{}{}", self.major, self.minor)
-    }
-}
-
-impl fmt::Display for ComputeCapability {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.major, self.minor)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct MemoryUsage {
-    pub free_bytes: usize,
-    pub total_bytes: usize,
 }

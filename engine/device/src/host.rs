@@ -25,8 +25,25 @@ unsafe impl<T: Pod> Send for HostMemory<T> {}
 // SAFETY: No method that takes `&self` touches the buffer.
 unsafe impl<T: Pod> Sync for HostMemory<T> {}
 
+impl Device {
+    /// Allocates `len` zeroed elements of pinned host memory.
+    pub fn allocate_host<T: Pod>(&self, len: usize) -> Result<HostMemory<T>> {
+        HostMemory::allocate(self, len)
+    }
+
+    /// Pins host memory that the caller owns, until the result is dropped.
+    ///
+    /// # Safety
+    /// `start` must be non-null, aligned, and valid for reads and writes of `len` elements for as long as the result
+    /// lives. The owner must not access the memory while it is borrowed as a slice or a copy is in flight.
+    pub unsafe fn register_host<T: Pod>(&self, start: *mut T, len: usize) -> Result<HostMemory<T>> {
+        // SAFETY: The caller upholds the same contract.
+        unsafe { HostMemory::register(self, start, len) }
+    }
+}
+
 impl<T: Pod> HostMemory<T> {
-    pub(crate) fn allocate(device: &Device, len: usize) -> Result<Self> {
+    fn allocate(device: &Device, len: usize) -> Result<Self> {
         let requested = len as u128 * size_of::<T>() as u128;
         let exhausted = || Error::OutOfMemory { device: "the host".to_owned(), requested };
         let bytes = usize::try_from(requested).map_err(|_| exhausted())?;
@@ -39,7 +56,7 @@ impl<T: Pod> HostMemory<T> {
 
     /// # Safety
     /// As for [`Device::register_host`].
-    pub(crate) unsafe fn register(device: &Device, start: *mut T, len: usize) -> Result<Self> {
+    unsafe fn register(device: &Device, start: *mut T, len: usize) -> Result<Self> {
         // SAFETY: The caller guarantees that the pointer is not null.
         let start = unsafe { NonNull::new_unchecked(start) };
         Self { device: device.clone(), start, len, layout: None, is_pinned: false, last_copy: None }.pin()

@@ -4,8 +4,6 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use crate::KernelInfo;
-
 /// The limit on static shared memory on every GPU. Only dynamic shared memory can exceed it.
 const MAX_STATIC_SHARED_BYTES: usize = 48 << 10;
 
@@ -105,6 +103,14 @@ pub struct LaunchLimits {
     pub threads_per_block: u32,
     /// The limit on static and dynamic shared memory together.
     pub shared_bytes_per_block: usize,
+}
+
+/// The properties of a loaded kernel that limit its launches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KernelInfo {
+    pub static_shared_bytes: usize,
+    /// On a GPU, this is lower than the device's limit if the kernel needs many registers.
+    pub max_threads_per_block: u32,
 }
 
 /// Why a launch was refused before it started.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use crate::platform::Transfer;
+use crate::raw::Transfer;
 use crate::{Device, Error, Pod, Result};
 
 /// A slice of device memory. Clones and subslices share one allocation, which is freed when the last of them is
@@ -25,8 +25,22 @@ struct Allocation {
     address: Option<u64>,
 }
 
+impl Device {
+    /// Allocates `len` uninitialized elements. Untyped memory is `allocate::<u8>`.
+    pub fn allocate<T: Pod>(&self, len: usize) -> Result<DeviceMemory<T>> {
+        DeviceMemory::allocate(self, len)
+    }
+
+    /// Allocates a copy of `data`.
+    pub fn upload<T: Pod>(&self, data: &[T]) -> Result<DeviceMemory<T>> {
+        let memory = self.allocate(data.len())?;
+        memory.copy_from_host(0, data)?;
+        Ok(memory)
+    }
+}
+
 impl<T: Pod> DeviceMemory<T> {
-    pub(crate) fn allocate(device: &Device, len: usize) -> Result<Self> {
+    fn allocate(device: &Device, len: usize) -> Result<Self> {
         let requested = len as u128 * size_of::<T>() as u128;
         let exhausted = || Error::OutOfMemory { device: device.name().to_owned(), requested };
         let address = match usize::try_from(requested).map_err(|_| exhausted())? {

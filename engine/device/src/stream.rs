@@ -1,12 +1,9 @@
 //! Streams: ordered queues of copies and launches.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use crate::platform::{RawEvent, RawStream, Transfer};
+use crate::raw::{RawEvent, RawStream, Transfer};
 use crate::{
-    ArgumentList, Arguments, Device, DeviceMemory, Error, HostMemory, Kernel, LaunchOptions, LaunchShape, Pod, Profile,
-    Result, TypedKernel,
+    ArgumentList, Arguments, Device, DeviceMemory, Error, Event, HostMemory, Kernel, LaunchOptions, LaunchShape, Pod,
+    Profile, Result, TypedKernel,
 };
 
 /// A queue of copies and launches that run in order.
@@ -19,8 +16,19 @@ pub struct Stream {
     error: Option<Error>,
 }
 
+impl Device {
+    pub fn create_stream(&self) -> Result<Stream> {
+        Ok(Stream::new(self, self.raw().create_stream()?))
+    }
+
+    /// Returns CUDA's default stream, whose work never overlaps that of another stream.
+    pub fn default_stream(&self) -> Result<Stream> {
+        Ok(Stream::new(self, self.raw().default_stream()?))
+    }
+}
+
 impl Stream {
-    pub(crate) fn new(device: &Device, raw: Box<dyn RawStream>) -> Self {
+    fn new(device: &Device, raw: Box<dyn RawStream>) -> Self {
         Self { raw, device: device.clone(), error: None }
     }
 
@@ -194,30 +202,5 @@ impl Stream {
             Err(_) => self.raw.synchronize()?,
         }
         Ok(())
-    }
-}
-
-/// A marker in a stream, which completes when the work queued before it has finished.
-#[derive(Clone)]
-pub struct Event {
-    raw: Arc<dyn RawEvent>,
-    device: Device,
-}
-
-impl Event {
-    pub fn is_complete(&self) -> Result<bool> {
-        self.raw.is_complete()
-    }
-
-    pub fn synchronize(&self) -> Result<()> {
-        self.raw.synchronize()
-    }
-
-    /// Waits for both events and returns the time from `earlier` to this one, or zero if they came in the other order.
-    pub fn elapsed_since(&self, earlier: &Event) -> Result<Duration> {
-        self.device.check_owns("event", &earlier.device)?;
-        earlier.synchronize()?;
-        self.synchronize()?;
-        self.raw.elapsed_since(&*earlier.raw)
     }
 }

@@ -12,7 +12,9 @@
 //! - Work runs in the order in which it was queued, across all streams.
 
 mod decode;
+mod kernel;
 mod lanes;
+mod limits;
 mod memory;
 mod platform;
 mod program;

@@ -3,24 +3,14 @@
 use std::sync::Arc;
 
 use jitpad_device::platform::{RawDevice, RawKernel, RawStream, Transfer};
-use jitpad_device::{
-    ComputeCapability, DeviceInfo, Dim3, Error, Image, KernelInfo, LaunchLimits, MemoryUsage, Platform, Result,
-};
+use jitpad_device::{DeviceInfo, Image, MemoryUsage, Platform, Result};
 
+use crate::kernel::EmulatedKernel;
+use crate::limits::{COMPUTE_CAPABILITY, LIMITS};
 use crate::memory::Heap;
-use crate::program::Program;
 use crate::queue::Queue;
+use crate::run;
 use crate::stream::{EmulatedStream, perform};
-use crate::{decode, ptx, run};
-
-/// The emulator reports this compute capability, and has the limits of such a GPU.
-const COMPUTE_CAPABILITY: ComputeCapability = ComputeCapability::new(7, 5);
-const LIMITS: LaunchLimits = LaunchLimits {
-    grid: Dim3::new(i32::MAX as u32, 65535, 65535),
-    block: Dim3::new(1024, 1024, 64),
-    threads_per_block: 1024,
-    shared_bytes_per_block: 64 << 10,
-};
 
 /// The emulator's platform. It has one device, named `emulator`.
 #[derive(Clone, Copy, Debug)]
@@ -106,15 +96,7 @@ impl RawDevice for Emulator {
     }
 
     fn load(&self, image: &Image, name: &str, readable_name: &str) -> Result<Box<dyn RawKernel>> {
-        let refused = |reason| Error::Load { kernel: readable_name.to_owned(), reason };
-        let Image::Ptx(text) = image else { return Err(refused("the emulator runs only PTX".to_owned())) };
-        let module = ptx::parse(text).map_err(|error| refused(error.to_string()))?;
-        let entry = module.functions.get(name).filter(|function| function.is_kernel);
-        let entry = entry.ok_or_else(|| refused(format!("there is no kernel named {name}")))?;
-        let mut data = ModuleData { queue: self.queue.clone(), addresses: Vec::new() };
-        let decoded = decode::decode(&module, entry, &mut self.queue.finish(), &mut data.addresses);
-        let program = decoded.map_err(|error| refused(error.to_string()))?;
-        Ok(Box::new(EmulatedKernel { code: Arc::new(Code { name: readable_name.to_owned(), program }), _data: data }))
+        Ok(Box::new(EmulatedKernel::load(&self.queue, image, name, readable_name)?))
     }
 
     fn create_stream(&self) -> Result<Box<dyn RawStream>> {
@@ -129,39 +111,5 @@ impl RawDevice for Emulator {
     fn synchronize(&self) -> Result<()> {
         drop(self.queue.finish());
         Ok(())
-    }
-}
-
-pub struct EmulatedKernel {
-    pub code: Arc<Code>,
-    _data: ModuleData,
-}
-
-/// A kernel's readable name and program. Queued launches share it, so it can outlive the kernel's handle.
-pub struct Code {
-    pub name: String,
-    pub program: Program,
-}
-
-impl RawKernel for EmulatedKernel {
-    fn info(&self) -> KernelInfo {
-        KernelInfo {
-            static_shared_bytes: self.code.program.static_shared_bytes,
-            max_threads_per_block: self.code.program.max_threads.unwrap_or(LIMITS.threads_per_block),
-        }
-    }
-}
-
-/// The `.global` and `.const` variables of a kernel.
-struct ModuleData {
-    queue: Arc<Queue>,
-    addresses: Vec<u64>,
-}
-
-impl Drop for ModuleData {
-    fn drop(&mut self) {
-        for &address in self.addresses.iter() {
-            self.queue.finish().free(address);
-        }
     }
 }

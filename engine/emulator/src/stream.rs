@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use jitpad_device::platform::{RawEvent, RawKernel, RawStream, Transfer, downcast};
 use jitpad_device::{Error, LaunchError, LaunchOptions, LaunchShape, Profile, Result};
 
+use crate::kernel::EmulatedKernel;
 use crate::memory::Heap;
-use crate::platform::EmulatedKernel;
 use crate::queue::{Queue, lock};
 use crate::run;
 

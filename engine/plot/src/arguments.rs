@@ -2,26 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::{Error, Handle, Result};
-
-/// A Python value. A `bool` is a number.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Value {
-    None,
-    Number(f64),
-    Text(String),
-    Texts(Vec<String>),
-    Array(Array),
-    Handle(Handle),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Array {
-    pub shape: Vec<usize>,
-    /// The elements in C (row-major) order.
-    pub elements: Vec<f64>,
-    pub is_integer: bool,
-}
+use crate::{Array, Error, Handle, Result, Value};
 
 #[derive(Default)]
 pub struct Arguments {

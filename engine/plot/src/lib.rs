@@ -15,62 +15,16 @@ mod arguments;
 mod calls;
 mod color;
 mod draw;
+mod error;
 mod figure;
+mod pyplot;
 mod scale;
+mod value;
 
-use std::sync::atomic::AtomicBool;
-
-pub use arguments::{Arguments, Array, Value};
+pub use arguments::Arguments;
 pub use calls::Answer;
-
-use crate::figure::Figure;
-
-/// Identifies a figure, an axes or a series. Handles are never reused, and 0 means the current figure or axes.
-pub type Handle = u64;
-
-/// The state that pyplot keeps between calls.
-#[derive(Default)]
-pub struct Pyplot {
-    /// The last open figure is the current one.
-    figures: Vec<Figure>,
-    last_handle: Handle,
-}
-
-pub struct Picture {
-    pub png: Vec<u8>,
-    /// The width and height in pixels.
-    pub size: (u32, u32),
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub enum Error {
-    /// A mistake for which matplotlib raises a `TypeError` too. `Value` is the same for `ValueError`.
-    Type(String),
-    Value(String),
-    /// A call that matplotlib may accept, but this crate does not implement.
-    Unsupported(String),
-    Interrupted,
-}
-
-type Result<T = ()> = std::result::Result<T, Error>;
-
-impl Pyplot {
-    /// Closes every open figure, and draws those that have any axes.
-    pub fn show(&mut self, interrupt: &AtomicBool) -> Result<Vec<Picture>> {
-        let mut shown: Vec<&mut Figure> = self.figures.iter_mut().filter(|figure| figure.is_open).collect();
-        for figure in shown.iter_mut() {
-            figure.is_open = false;
-        }
-        shown.retain(|figure| !figure.axes.is_empty());
-        shown.iter().map(|figure| draw::picture(figure, figure.dpi, interrupt)).collect()
-    }
-
-    pub fn clear(&mut self) {
-        self.figures.clear();
-    }
-
-    /// Frees the closed figures, except those that one of `handles` refers to.
-    pub fn keep_only(&mut self, handles: &[Handle]) {
-        self.figures.retain(|figure| figure.is_open || handles.iter().any(|&handle| figure.has(handle)));
-    }
-}
+pub use draw::Picture;
+pub use error::Error;
+pub(crate) use error::Result;
+pub use pyplot::Pyplot;
+pub use value::{Array, Handle, Value};

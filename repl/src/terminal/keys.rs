@@ -1,14 +1,14 @@
 //! Makes Tab and Backspace move by a whole level while the cursor is in a line's indentation.
 
+use rustyline::history::History;
 use rustyline::{
-    Cmd, ConditionalEventHandler, Event, EventContext, EventHandler, KeyCode, KeyEvent, Modifiers, Movement,
-    RepeatCount,
+    Cmd, ConditionalEventHandler, Editor, Event, EventContext, EventHandler, Helper, KeyCode, KeyEvent, Modifiers,
+    Movement, RepeatCount,
 };
 
-use super::Editor;
 use super::draft::INDENT;
 
-pub fn bind(editor: &mut Editor<'_>) {
+pub fn bind(editor: &mut Editor<impl Helper, impl History>) {
     let key = |code| KeyEvent(code, Modifiers::NONE);
     editor.bind_sequence(key(KeyCode::Tab), EventHandler::Conditional(Box::new(Indent)));
     editor.bind_sequence(key(KeyCode::Backspace), EventHandler::Conditional(Box::new(Dedent)));

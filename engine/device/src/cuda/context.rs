@@ -28,6 +28,11 @@ pub(super) fn check(call: &'static str, status: CUresult) -> Result<()> {
     Err(Error::Driver { call, message: format!("{} ({status:?})", text.to_string_lossy()) })
 }
 
+/// Reads the NUL-terminated string that the driver wrote into a zeroed buffer.
+pub(crate) fn text_in(buffer: &[u8]) -> String {
+    String::from_utf8_lossy(CStr::from_bytes_until_nul(buffer).map_or(buffer, CStr::to_bytes)).trim().to_owned()
+}
+
 /// An opaque pointer from the driver.
 pub(super) struct Handle<T>(pub *mut T);
 

@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use cudarc::driver::sys::{self, CUfunction_attribute as Attribute, CUjit_option};
 
-use super::context::{Context, Handle, driver};
-use super::text_in;
+use super::context::{Context, Handle, driver, text_in};
 use crate::platform::RawKernel;
 use crate::{Error, Image, KernelInfo, LaunchLimits, Result};
 

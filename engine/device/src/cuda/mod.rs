@@ -7,12 +7,12 @@ mod context;
 mod kernel;
 mod stream;
 
-use std::ffi::CStr;
 use std::ptr;
 use std::sync::{Arc, OnceLock};
 
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 
+pub(crate) use self::context::text_in;
 use self::context::{Context, check, driver};
 use self::kernel::CudaKernel;
 use self::stream::CudaStream;
@@ -88,11 +88,6 @@ fn describe(card: sys::CUdevice, ordinal: usize) -> Result<DeviceInfo> {
                 as usize,
         },
     })
-}
-
-/// Reads the NUL-terminated string that the driver wrote into a zeroed buffer.
-pub(crate) fn text_in(buffer: &[u8]) -> String {
-    String::from_utf8_lossy(CStr::from_bytes_until_nul(buffer).map_or(buffer, CStr::to_bytes)).trim().to_owned()
 }
 
 struct CudaDevice {

@@ -9,7 +9,7 @@ use cust::function::FunctionAttribute;
 use cust::module::Module;
 use cust::sys::{self, CUfunction_attribute, CUjit_option};
 
-use super::{bind, driver, finish, named};
+use super::context::{bind, driver, finish, named};
 use crate::platform::RawKernel;
 use crate::{Error, Image, KernelInfo, LaunchLimits, Result};
 

@@ -3,23 +3,25 @@
 //! Like `cust`, it uses the primary context, so a kernel can take memory allocated by either. Where `cust`'s types lack
 //! a feature, such as launching with packed arguments, it calls the raw bindings that `cust` exports.
 
+mod context;
 mod kernel;
 mod stream;
 
 use std::ptr;
 use std::sync::Arc;
 
-use cust::context::{Context, CurrentContext};
+use cust::context::Context;
 use cust::device::{Device as Card, DeviceAttribute as Attribute};
-use cust::error::{CudaError, CudaResult};
+use cust::error::CudaError;
 use cust::memory::{self, DeviceCopy, DevicePointer};
 use cust::{CudaFlags, sys};
 
+use self::context::{bind, driver, finish, named};
 use self::kernel::CustKernel;
 use self::stream::CustStream;
 use crate::platform::{RawDevice, RawKernel, RawStream, Transfer};
 use crate::{
-    Argument, Arguments, ComputeCapability, DeviceInfo, Dim3, Error, Image, LaunchLimits, MemoryUsage, Platform, Result,
+    Argument, Arguments, ComputeCapability, DeviceInfo, Dim3, Image, LaunchLimits, MemoryUsage, Platform, Result,
 };
 
 /// This machine's NVIDIA GPUs, named `cust:0`, `cust:1` and so on.
@@ -46,36 +48,6 @@ impl<T: DeviceCopy> Argument for DevicePointer<T> {
     fn pack(&self, arguments: &mut Arguments) {
         self.as_raw().pack(arguments);
     }
-}
-
-fn named<T>(call: &'static str, result: CudaResult<T>) -> Result<T> {
-    result.map_err(|error| Error::Driver { call, message: format!("{error:?}") })
-}
-
-fn check(call: &'static str, status: sys::CUresult) -> Result<()> {
-    match status {
-        sys::CUresult::CUDA_SUCCESS => Ok(()),
-        _ => Err(Error::Driver { call, message: format!("{status:?}") }),
-    }
-}
-
-/// Calls a raw driver binding and turns its status into a `Result` that names the call.
-macro_rules! driver {
-    ($function:ident($($argument:expr),* $(,)?)) => {
-        $crate::cust::check(stringify!($function), ::cust::sys::$function($($argument),*))
-    };
-}
-use driver;
-
-/// Makes `context` current on this thread. Any thread may use any GPU, so call this before every operation and before
-/// dropping any of `cust`'s types.
-fn bind(context: &Context) -> Result<()> {
-    named("CurrentContext::set_current", CurrentContext::set_current(context))
-}
-
-fn finish(context: &Context) -> Result<()> {
-    bind(context)?;
-    named("CurrentContext::synchronize", CurrentContext::synchronize())
 }
 
 fn describe(card: Card, ordinal: usize) -> Result<DeviceInfo> {

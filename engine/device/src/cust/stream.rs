@@ -8,8 +8,8 @@ use cust::context::Context;
 use cust::stream::{Stream, StreamFlags};
 use cust::sys::{self, CUresult};
 
+use super::context::{bind, check, driver, named};
 use super::kernel::CustKernel;
-use super::{bind, check, driver, named};
 use crate::cuda::packed_arguments;
 use crate::platform::{RawEvent, RawKernel, RawStream, Transfer, downcast};
 use crate::{LaunchOptions, LaunchShape, Result};

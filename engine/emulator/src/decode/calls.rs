@@ -1,9 +1,10 @@
 //! Calls to the module's own functions, and to those that the emulator supplies.
 
+use super::error::{Refusal, Result};
 use super::function::Decoder;
+use super::libdevice;
 use super::memory::scalar_move;
 use super::opcode::Opcode;
-use super::{Refusal, Result, libdevice};
 use crate::lanes::Register;
 use crate::program::{Address, AddressSpace, Call, FRAME_POINTER, Op, Slot};
 use crate::ptx::{Class, Declaration, Operand, Space, Type};

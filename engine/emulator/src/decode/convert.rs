@@ -1,9 +1,10 @@
 //! Moves, conversions, comparisons and selection.
 
+use super::error::{Refusal, Result};
 use super::function::Decoder;
 use super::opcode::Opcode;
 use super::rounding::{F16, Rounding};
-use super::{Refusal, Result, with_float, with_integer, with_type};
+use super::types::{with_float, with_integer, with_type};
 use crate::lanes::{Compute, LaneValue, Register, lanewise};
 use crate::program::SINK;
 use crate::ptx::{Operand, Type};

@@ -1,9 +1,10 @@
 //! Floating-point arithmetic. The `.approx` forms are computed as exactly as the host can.
 
+use super::error::{Refusal, Result};
 use super::function::Decoder;
 use super::opcode::Opcode;
 use super::rounding::Rounding;
-use super::{Refusal, Result, with_float};
+use super::types::with_float;
 use crate::lanes::{Compute, LaneValue, Register, lanewise};
 use crate::ptx::Type;
 

@@ -2,9 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::error::{Refusal, Result};
 use super::layout::BasicBlock;
+use super::linker::Linker;
 use super::opcode::Opcode;
-use super::{Linker, Refusal, Result};
 use crate::lanes::{Compute, Operands, Register};
 use crate::program::{self, MAX_STACK_BYTES, Op, Origin, Pc, SINK, Slot};
 use crate::ptx::{self, Declaration, Instruction, Operand, PtxError, Type, Variable};

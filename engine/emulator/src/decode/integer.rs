@@ -1,8 +1,9 @@
 //! Integer, bit and predicate arithmetic.
 
+use super::error::{Refusal, Result};
 use super::function::Decoder;
 use super::opcode::Opcode;
-use super::{Refusal, Result, with_integer, with_type};
+use super::types::{with_integer, with_type};
 use crate::lanes::{Compute, lanewise};
 use crate::program::CARRY;
 use crate::ptx::Type;

@@ -2,9 +2,10 @@
 
 use std::slice;
 
+use super::error::{Refusal, Result};
 use super::function::Decoder;
 use super::opcode::Opcode;
-use super::{Refusal, Result, with_float, with_integer};
+use super::types::{with_float, with_integer};
 use crate::lanes::{LaneValue, Register, lanewise};
 use crate::memory::{FIRST_GLOBAL_WINDOW, LOCAL_WINDOW, PARAMETER_WINDOW, SHARED_WINDOW, split, window_start};
 use crate::program::{Address, AddressSpace, Atomic, AtomicKind, Move, Op, SINK};

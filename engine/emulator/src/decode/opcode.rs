@@ -1,6 +1,6 @@
 //! The name and modifiers of an instruction.
 
-use super::{Refusal, Result};
+use super::error::{Refusal, Result};
 use crate::ptx::Type;
 
 /// An opcode being decoded. The decoder takes the modifiers that it understands, and [`Opcode::finish`] rejects the

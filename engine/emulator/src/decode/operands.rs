@@ -4,8 +4,8 @@ use std::iter;
 use std::sync::LazyLock;
 use std::time::Instant;
 
+use super::error::{Refusal, Result, undeclared};
 use super::function::Decoder;
-use super::{Refusal, Result, undeclared};
 use crate::lanes::{Compute, Register, lanewise};
 use crate::program::{Address, AddressSpace, FRAME_POINTER, SINK, Special};
 use crate::ptx::{Declaration, Operand, Scope, Space, Type, Variable};

@@ -1,9 +1,10 @@
 //! Barriers, fences and warp-wide operations.
 
+use super::error::{Refusal, Result};
 use super::function::Decoder;
 use super::memory::SCOPES;
 use super::opcode::Opcode;
-use super::{Refusal, Result, with_integer};
+use super::types::with_integer;
 use crate::lanes::{LaneValue, lanewise};
 use crate::program::{Barrier, Collective, CollectiveKind, Op, Reduction, SINK, ShuffleMode};
 use crate::ptx::Type;

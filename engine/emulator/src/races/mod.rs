@@ -7,33 +7,14 @@
 
 mod order;
 mod shadow;
+mod stamp;
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 
 pub use self::order::{BlockClock, LaunchOrder, Observer, WarpClock};
 pub use self::shadow::{Allowance, Cell, Cells, Shadow};
-use crate::program::Pc;
-
-/// The kind of access that a stamp records.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Use {
-    /// A non-atomic access. The field that holds the stamp tells whether it was a read or a write.
-    Plain,
-    /// A write of the same value that other threads wrote. It does not matter which of them a read sees.
-    Agreed,
-    Atomic,
-    /// An atomic that leaves a partial result, such as an addition.
-    Accumulate,
-}
-
-/// The earlier access of a race.
-pub struct Conflict {
-    pub pc: Pc,
-    /// The thread's index in the whole grid.
-    pub thread: u64,
-}
-
-type Checked<T = ()> = Result<T, Conflict>;
+use self::stamp::{Checked, use_of};
+pub use self::stamp::{Conflict, Use};
 
 impl Observer<'_> {
     /// Checks and records a plain read. Call it after loading the value. Returns whether an atomic wrote that value.
@@ -88,16 +69,5 @@ impl Observer<'_> {
             cell.write.store(self.stamp(lane, how), Release);
         }
         Ok(())
-    }
-}
-
-/// Extracts the [`StampKind`] from a stamp's lowest two bits.
-#[inline(always)]
-fn use_of(stamp: u64) -> Use {
-    match stamp & 3 {
-        0 => Use::Plain,
-        1 => Use::Agreed,
-        2 => Use::Atomic,
-        _ => Use::Accumulate,
     }
 }

@@ -10,7 +10,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::{Checked, Conflict, Use, use_of};
+use super::stamp::{Checked, Conflict, Use, use_of};
 use crate::lanes::{Lanes, WARP_SIZE};
 use crate::program::Pc;
 

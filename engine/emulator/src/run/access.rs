@@ -2,8 +2,8 @@
 
 use jitpad_device::{Finding, FindingKind};
 
-use super::Outcome;
-use super::warp::Turn;
+use super::interpreter::Turn;
+use super::launch::Outcome;
 use crate::lanes::{Lanes, WARP_SIZE};
 use crate::memory::{
     FIRST_GLOBAL_WINDOW, LOCAL_WINDOW, PARAMETER_WINDOW, Region, SHARED_WINDOW, View, split, window_start,

@@ -1,30 +1,18 @@
 //! A block: its warps, its shared memory and its barriers.
 
-use jitpad_device::{Access, Dim3, Finding, FindingKind};
+use jitpad_device::{Access, Dim3, FindingKind};
 
+use super::interpreter::{BlockState, Turn};
+use super::launch::{Launch, Outcome, Results, position};
 use super::paths::Path;
-use super::warp::{Turn, Warp};
-use super::{Launch, Outcome, Results, position};
+use super::warp::Warp;
 use crate::lanes::{Lanes, WARP_SIZE};
 use crate::memory::Region;
 use crate::program::{Barrier, Op, Special};
-use crate::races::{BlockClock, Shadow};
 
 pub struct Block {
     state: BlockState,
     warps: Vec<Warp>,
-}
-
-/// What the warps of a block share.
-#[derive(Default)]
-pub struct BlockState {
-    pub index: u64,
-    pub shared: Region,
-    pub shadow: Shadow,
-    pub clock: BlockClock,
-    /// A read of uninitialized memory, reported only after every warp has run its time slice. If another warp writes
-    /// the memory meanwhile, the fault is reported as a race instead.
-    pub uninitialized: Option<Box<Finding>>,
 }
 
 pub enum Progress {

@@ -4,52 +4,14 @@ use std::iter;
 
 use jitpad_device::FindingKind;
 
-use super::Outcome;
-use super::warp::Turn;
+use super::interpreter::Turn;
+use super::launch::Outcome;
+use super::stack::ActiveCall;
 use crate::lanes::Lanes;
-use crate::memory::{FUNCTION_WINDOW, Region, split};
-use crate::program::{Call, FRAME_POINTER, Function, MAX_STACK_BYTES, Op, Pc, Slot};
+use crate::memory::{FUNCTION_WINDOW, split};
+use crate::program::{Call, FRAME_POINTER, MAX_STACK_BYTES, Op, Pc};
 
 const MAX_CALL_DEPTH: usize = 1024;
-
-#[derive(Default)]
-pub struct Stack {
-    pub memory: Region,
-    calls: Vec<ActiveCall>,
-}
-
-struct ActiveCall {
-    callee: usize,
-    site: Pc,
-    caller_frame: u64,
-    /// A function has one set of registers, so a recursive call saves those of the call it interrupts.
-    saved_registers: Vec<u64>,
-}
-
-impl Stack {
-    pub fn start(&mut self, kernel: &Function) {
-        self.calls.clear();
-        self.open_frame(0, kernel);
-    }
-
-    fn open_frame(&mut self, start: u64, function: &Function) {
-        let (start, end) = (start as usize, (start + function.frame_bytes) as usize);
-        if end > self.memory.len() {
-            let mut larger = Region::undefined(end.max(2 * start));
-            larger.copy_from(&mut self.memory, 0, 0, start);
-            self.memory = larger;
-        }
-        self.memory.undefine(start..end);
-    }
-
-    /// Copies arguments or results, slot by slot, from one frame to another.
-    fn pass(&mut self, (from_frame, from): (u64, &[Slot]), (to_frame, to): (u64, &[Slot])) {
-        for (from, to) in iter::zip(from, to) {
-            let size = from.size.min(to.size) as usize;
-            self.memory.copy_within((from_frame + from.offset) as usize, (to_frame + to.offset) as usize, size);
-        }
-    }
-}
 
 /// Roughly the ops of a small function, plus the cost of entering it lane by lane.
 const FUEL_PER_CALL: u32 = 256;

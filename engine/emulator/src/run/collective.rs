@@ -3,18 +3,11 @@
 
 use jitpad_device::FindingKind;
 
-use super::Outcome;
-use super::warp::Turn;
-use crate::lanes::{Lanes, Row, WARP_SIZE};
+use super::interpreter::Turn;
+use super::launch::Outcome;
+use super::warp::Rendezvous;
+use crate::lanes::{Lanes, WARP_SIZE};
 use crate::program::{Collective, CollectiveKind, Op, Pc, ShuffleMode};
-
-#[derive(Default)]
-pub struct Rendezvous {
-    waiting: Lanes,
-    pcs: [Pc; WARP_SIZE],
-    members: [Lanes; WARP_SIZE],
-    values: Row,
-}
 
 impl Turn<'_> {
     pub fn arrive(&mut self, collective: &Collective, pc: Pc, lanes: Lanes) {

@@ -4,35 +4,30 @@ mod access;
 mod block;
 mod call;
 mod collective;
+mod interpreter;
+mod launch;
 mod paths;
 mod print;
 mod profile;
+mod stack;
 mod warp;
 
 use std::num::NonZero;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{LazyLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use jitpad_device::{
-    Access, AccessKind, Dim3, Error, Finding, FindingKind, LaunchOptions, LaunchShape, LineCounts, Profile,
-};
+use jitpad_device::{Error, LaunchOptions, LaunchShape, LineCounts, Profile};
 
 use self::block::{Block, Progress};
-use crate::memory::{Heap, Region};
-use crate::program::{Op, Pc, Program};
-use crate::races::{Allowance, LaunchOrder, Shadow};
+use self::launch::{Launch, Results};
+use crate::memory::Heap;
+use crate::program::Program;
 
 /// A launch runs on one thread for this long, since a shorter one is not worth waking other cores for.
 const SOLO_TIME: Duration = Duration::from_micros(200);
 /// A block that has run this many time slices may be waiting for a block that has not started, so another is admitted.
 const ROUNDS_BEFORE_ADMISSION: u32 = 256;
-const MAX_RESIDENT_BLOCKS_PER_WORKER: u64 = 32;
-/// Fewer blocks are resident if their threads' local memory would come to more than this.
-const MAX_LOCAL_BYTES_PER_WORKER: u64 = 64 << 20;
-
-type Outcome<T = ()> = Result<T, Box<Finding>>;
 
 pub fn worker_count() -> usize {
     static COUNT: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
@@ -73,106 +68,6 @@ pub fn launch(
         None => Ok(options.profile.then(|| profile::by_line(name, program, &results.counts))),
     };
     (printed, result)
-}
-
-/// What all blocks of a launch share.
-struct Launch<'a> {
-    name: &'a str,
-    program: &'a Program,
-    heap: &'a Heap,
-    shape: &'a LaunchShape,
-    options: &'a LaunchOptions,
-    parameters: Region,
-    /// Present if the race detector is on.
-    order: Option<LaunchOrder>,
-    /// The shadow of each window of the heap. Empty if the race detector is off.
-    shadows: Vec<OnceLock<Box<Shadow>>>,
-    allowance: Allowance,
-    next_block: AtomicU64,
-    is_stopped: AtomicBool,
-    results: Mutex<Results>,
-}
-
-/// The results of one worker, or of all of them merged. Errors and text are paired with their block's index.
-#[derive(Default)]
-struct Results {
-    errors: Vec<(u64, Error)>,
-    printed: Vec<(u64, String)>,
-    /// The counters of each op when profiling, and otherwise empty.
-    counts: Vec<LineCounts>,
-}
-
-impl<'a> Launch<'a> {
-    fn new(
-        name: &'a str,
-        program: &'a Program,
-        heap: &'a Heap,
-        shape: &'a LaunchShape,
-        arguments: &[u8],
-        options: &'a LaunchOptions,
-    ) -> Self {
-        let mut parameters = Region::undefined(arguments.len());
-        parameters.write(0, arguments.len()).copy_from_slice(arguments);
-        let blocks = shape.grid.volume();
-        let threads = shape.block.volume();
-        let can_race = options.sanitize && (blocks > 1 || threads > 1);
-        Self {
-            name,
-            program,
-            heap,
-            shape,
-            options,
-            parameters,
-            order: can_race.then(|| LaunchOrder::new(program.code.len(), blocks, threads)),
-            shadows: (0..if can_race { heap.window_count() } else { 0 }).map(|_| OnceLock::new()).collect(),
-            allowance: Allowance::default(),
-            next_block: AtomicU64::new(0),
-            is_stopped: AtomicBool::new(false),
-            results: Mutex::default(),
-        }
-    }
-
-    fn is_interrupted(&self) -> bool {
-        self.options.interrupt.as_ref().is_some_and(|is_interrupted| is_interrupted())
-    }
-
-    fn most_resident(&self) -> u64 {
-        let local_bytes = self.program.kernel().frame_bytes * self.shape.block.volume();
-        MAX_RESIDENT_BLOCKS_PER_WORKER.min(MAX_LOCAL_BYTES_PER_WORKER / local_bytes.max(1))
-    }
-
-    fn unstarted_blocks(&self) -> u64 {
-        self.shape.grid.volume().saturating_sub(self.next_block.load(Relaxed))
-    }
-
-    /// Describes what a thread does at `pc`. `block` and `thread` are linear indices, with `x` varying fastest.
-    fn access(&self, pc: Pc, block: u64, thread: usize) -> Access {
-        let kind = match self.program.code[pc as usize] {
-            Op::Load(_) | Op::Print { .. } => AccessKind::Read,
-            Op::Store(_) => AccessKind::Write,
-            Op::Atomic(_) => AccessKind::Atomic,
-            Op::Barrier(_) | Op::Collective(_) => AccessKind::Barrier,
-            _ => AccessKind::Other,
-        };
-        let location = self.program.origins[pc as usize].location;
-        Access {
-            kind,
-            location,
-            block: position(block, self.shape.grid),
-            thread: position(thread as u64, self.shape.block),
-        }
-    }
-
-    #[cold]
-    fn finding(&self, kind: FindingKind, message: &str, access: Access, other: Option<Access>) -> Box<Finding> {
-        Box::new(Finding { kind, kernel: self.name.to_owned(), message: message.to_owned(), access, other })
-    }
-}
-
-fn position(index: u64, size: Dim3) -> Dim3 {
-    let width = u64::from(size.x);
-    let height = u64::from(size.y);
-    Dim3::new((index % width) as u32, (index / width % height) as u32, (index / width / height) as u32)
 }
 
 /// One core's share of a launch. It runs one block at a time, and takes on more if that block seems stalled.

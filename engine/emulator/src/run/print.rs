@@ -2,8 +2,8 @@
 
 use std::ffi::CString;
 
-use super::Outcome;
-use super::warp::Turn;
+use super::interpreter::Turn;
+use super::launch::Outcome;
 use crate::lanes::{Lanes, Register};
 use crate::program::Pc;
 

@@ -2,7 +2,7 @@
 
 use jitpad_device::{LineCounts, Profile};
 
-use super::warp::Turn;
+use super::interpreter::Turn;
 use crate::lanes::Lanes;
 use crate::memory::{FIRST_GLOBAL_WINDOW, SHARED_WINDOW, split};
 use crate::program::{Address, Op, Pc, Program};

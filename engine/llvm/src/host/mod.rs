@@ -1,6 +1,7 @@
 //! The host backend: optimised machine code for this CPU.
 
 mod jit;
+mod symbols;
 mod vectors;
 
 use std::cell::RefCell;
@@ -25,6 +26,7 @@ use crate::pipeline::{PhaseName, Pipeline, SIMPLIFY, Step, TRANSLATE, UNROLL, VE
 use crate::translate::{Platform, identifier, symbol_name, translate};
 use crate::{Error, Result};
 use jit::Jit;
+use symbols::{ROUTINE, function_name};
 
 const CODEGEN: PhaseName = ("llvm-codegen", "asm");
 
@@ -44,10 +46,6 @@ const UNROLL_FULLY: Step = Step {
     passes: "function(loop-unroll<O3;no-runtime;no-partial>,loop-mssa(licm<allowspeculation>),instsimplify,\
         div-rem-pairs,simplifycfg)",
 };
-
-/// Prefixes the symbols of runtime routines, so that LLVM does not recognise them as the C library's. It would fold
-/// `sinf` in double precision and turn `pow` into `exp10`, and the two tiers would then give different results.
-const ROUTINE: &str = "rt.";
 
 /// The largest callee that is copied into a unit for inlining. LLVM would compile a larger one again and rarely inline
 /// it.
@@ -137,10 +135,6 @@ fn host_machine() -> Result<TargetMachine> {
     let unsupported =
         || Error::Unavailable("the LLVM backend compiles for x86-64 only; use `:backend cranelift`".into());
     Target::from_triple(&triple).ok().and_then(create).ok_or_else(unsupported)
-}
-
-fn function_name(id: FunctionId, function: &Function) -> String {
-    format!("{}.{id}", identifier(&function.name))
 }
 
 /// The host's [`Platform`]. It refers to everything outside the unit by symbol. Unlike raw addresses, symbols are

@@ -8,7 +8,7 @@ use inkwell::types::{BasicTypeEnum, FloatType};
 use inkwell::values::{AsValueRef, FunctionValue};
 use jitpad_targets::Linker;
 
-use super::ROUTINE;
+use super::symbols::ROUTINE;
 
 /// Declares the vector variants of the math routines that a module calls, and returns their names and addresses. Call
 /// it just before the vectoriser, since earlier passes drop unused declarations.

@@ -2,9 +2,10 @@
 
 use std::fmt::{self, Formatter};
 
+use html_escape::encode_text as escape;
 use unicode_width::UnicodeWidthStr;
 
-use super::{CODE, GREEN, GREEN_WASH, GREY, GREY_WASH, MAX_LINES, RED, RED_WASH, colored, escape, highlighted, python};
+use super::style::{CODE, GREEN, GREEN_WASH, GREY, GREY_WASH, MAX_LINES, RED, RED_WASH, colored, highlighted, python};
 use crate::diff::{Change, Line, groups};
 use crate::{Dump, shortened};
 

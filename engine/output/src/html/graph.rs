@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Formatter};
 
+use html_escape::encode_text as escape;
 use unicode_width::UnicodeWidthStr;
 
 use super::layout::{Layout, ROW_GAP, Route};
-use super::{AMBER, BLUE, GREY, GREY_WASH, MONOSPACE, RED, escape, highlighted, listing, title};
+use super::style::{AMBER, BLUE, GREY, GREY_WASH, MONOSPACE, RED, highlighted, listing, title};
 use crate::{Graph, Node, shortened};
 
 /// A graph with more blocks is unreadable as a picture, so it is listed as text.

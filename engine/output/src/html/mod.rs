@@ -4,35 +4,17 @@ mod dump;
 mod graph;
 mod layout;
 mod passes;
+mod style;
 mod table;
 
 use std::fmt::{self, Display, Formatter};
 
 use html_escape::encode_text as escape;
 
-use crate::highlight::{Token, tokens};
+use self::style::{BLUE, CODE, GREEN, GREY, RED, RED_WASH, TEAL, TRACK, colored, listing};
 use crate::traceback::Step;
-use crate::{Array, BarState, Dump, Error, Graph, Output, Passes, Picture, Progress, Table, Tone};
+use crate::{Array, BarState, Dump, Error, Graph, Output, Passes, Picture, Progress, Table};
 
-const GREY: &str = "#7d848c";
-const RED: &str = "#e0484e";
-const GREEN: &str = "#2c9646";
-const AMBER: &str = "#b8740a";
-const BLUE: &str = "#3580dc";
-const PURPLE: &str = "#a75cd8";
-const TEAL: &str = "#11918c";
-const RED_WASH: &str = "rgba(240,70,70,0.16)";
-const GREEN_WASH: &str = "rgba(46,170,70,0.18)";
-const TRACK: &str = "rgba(128,128,128,0.25)";
-const GREY_WASH: &str = "rgba(128,128,128,0.08)";
-
-const MONOSPACE: &str = "Menlo,Consolas,DejaVu Sans Mono,monospace";
-/// The style of a block of code. It resets the page's own styling of `<pre>`.
-const CODE: &str = "margin:0;padding:0;white-space:pre;color:inherit;background:none;\
-                    font:12px/18px Menlo,Consolas,DejaVu Sans Mono,monospace";
-
-/// A dump or table is truncated to this many lines, to keep the page responsive.
-const MAX_LINES: usize = 2000;
 const PLAIN_COLUMNS: usize = 100;
 
 impl Output {
@@ -127,24 +109,6 @@ fn progress(f: &mut Formatter<'_>, progress: &Progress) -> fmt::Result {
     write!(f, "{}</div>", escape(&progress.figures()))
 }
 
-/// Writes a bar that fills `fraction` of `space` pixels.
-fn bar(f: &mut Formatter<'_>, fraction: f64, space: f64) -> fmt::Result {
-    let length = (fraction.clamp(0.0, 1.0) * space).ceil();
-    let rest = space - length;
-    write!(f, "<span style='display:inline-block;width:{length}px;margin-right:{rest}px;height:9px;")?;
-    write!(f, "background-color:{BLUE}'></span>")
-}
-
-impl Tone {
-    fn css(self) -> String {
-        match self {
-            Tone::Good => format!("color:{GREEN}"),
-            Tone::Warning => format!("color:{AMBER};font-weight:bold"),
-            Tone::Quiet => format!("color:{GREY}"),
-        }
-    }
-}
-
 fn error(f: &mut Formatter<'_>, error: &Error) -> fmt::Result {
     listing(f, |f| {
         for step in error.steps() {
@@ -171,54 +135,5 @@ fn error(f: &mut Formatter<'_>, error: &Error) -> fmt::Result {
             write!(f, ": {}", escape(&error.message))?;
         }
         error.hint.iter().try_for_each(|hint| write!(f, "\n{} {}", colored(GREEN, "hint:"), escape(hint)))
-    })
-}
-
-fn title(f: &mut Formatter<'_>, title: &str) -> fmt::Result {
-    if title.is_empty() { Ok(()) } else { write!(f, r#"<div style="margin:4px 0"><b>{}</b></div>"#, escape(title)) }
-}
-
-/// Wraps what `body` writes in a code block.
-fn listing(f: &mut Formatter<'_>, body: impl FnOnce(&mut Formatter<'_>) -> fmt::Result) -> fmt::Result {
-    write!(f, "<pre style='{CODE};margin:4px 0;padding:6px 8px;overflow-x:auto;background-color:{GREY_WASH}'>")?;
-    body(f)?;
-    f.write_str("</pre>")
-}
-
-fn colored(color: &str, text: &str) -> String {
-    format!("<span style=color:{color}>{}</span>", escape(text))
-}
-
-/// Highlights a line of IR. Each token is wrapped in an `element` whose CSS `property` is the token's colour.
-fn highlighted(line: &str, stage: &str, element: &str, property: &str) -> impl Display {
-    fmt::from_fn(move |f| {
-        tokens(line, stage).try_for_each(|(token, text)| match color_of(token) {
-            // Most tokens are values. Colouring them would double the page's size and make nothing stand out.
-            Some(color) if token != Token::Value => {
-                write!(f, "<{element} style={property}:{color}>{}</{element}>", escape(text))
-            }
-            _ => f.write_str(&escape(text)),
-        })
-    })
-}
-
-fn python(code: &str) -> impl Display {
-    fmt::from_fn(move |f| {
-        crate::python::tokens(code).into_iter().try_for_each(|(token, range)| match color_of(token) {
-            Some(color) => f.write_str(&colored(color, &code[range])),
-            None => f.write_str(&escape(&code[range])),
-        })
-    })
-}
-
-fn color_of(token: Token) -> Option<&'static str> {
-    Some(match token {
-        Token::Plain => return None,
-        Token::Comment => GREY,
-        Token::Operation => PURPLE,
-        Token::Value => BLUE,
-        Token::Label => AMBER,
-        Token::Literal => TEAL,
-        Token::String => GREEN,
     })
 }

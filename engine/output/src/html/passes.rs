@@ -3,9 +3,11 @@
 use std::fmt::{self, Formatter};
 use std::time::Duration;
 
+use html_escape::encode_text as escape;
 use unicode_width::UnicodeWidthStr;
 
-use super::{GREY, MONOSPACE, bar, colored, dump, escape};
+use super::dump;
+use super::style::{GREY, MONOSPACE, bar, colored};
 use crate::{PassRun, Passes, duration};
 
 /// Rows are aligned as monospace text, since a table row cannot be a `<details>`.

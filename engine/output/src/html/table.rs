@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Formatter};
 
-use super::{CODE, GREY, MAX_LINES, bar, colored, escape, python, title};
+use html_escape::encode_text as escape;
+
+use super::style::{CODE, GREY, MAX_LINES, bar, colored, python, title};
 use crate::{Entry, Table};
 
 pub(super) fn write(f: &mut Formatter<'_>, table: &Table) -> fmt::Result {

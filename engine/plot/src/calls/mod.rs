@@ -1,5 +1,6 @@
 //! Dispatches a call to its figure or axes, and implements the calls that concern whole figures.
 
+mod answer;
 mod series;
 mod settings;
 mod style;
@@ -7,21 +8,12 @@ mod style;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
+pub use self::answer::Answer;
 use crate::arguments::choose;
 use crate::figure::{Axes, Figure, Label};
-use crate::{Arguments, Error, Handle, Picture, Pyplot, Result, Value, draw};
+use crate::{Arguments, Error, Handle, Pyplot, Result, Value, draw};
 
 const MAX_AXES: usize = 1024;
-
-pub enum Answer {
-    Nothing,
-    /// The objects that were created or found. Their handles are consecutive, so this holds the first and the count.
-    Handles(Handle, usize),
-    Limits([f64; 2]),
-    Show(Vec<Picture>),
-    /// A picture to write to the named file.
-    Save(String, Picture),
-}
 
 impl Pyplot {
     /// Calls a method of a figure or an axes. For pyplot's module-level functions, `receiver` is 0.

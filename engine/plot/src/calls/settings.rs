@@ -1,6 +1,6 @@
 //! The methods of an axes that label it or choose its view.
 
-use super::Answer;
+use super::answer::Answer;
 use super::style::{self, LineStyle};
 use crate::arguments::choose;
 use crate::color::Color;

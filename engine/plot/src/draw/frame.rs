@@ -1,8 +1,8 @@
 //! Draws what surrounds the data of an axes: its box, ticks, labels, title and colour bar.
 
-use super::View;
 use super::canvas::{Area, Canvas};
 use super::text::Text;
+use super::view::View;
 use crate::color::Color;
 use crate::figure::{Axes, Axis, Figure, Stroke};
 use crate::scale::Scale;

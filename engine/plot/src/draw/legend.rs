@@ -1,8 +1,8 @@
 //! Draws the legend of an axes.
 
-use super::View;
 use super::canvas::{Area, Canvas};
 use super::text::Text;
+use super::view::View;
 use crate::color::Color;
 use crate::figure::{Axes, Marks, Point, Stroke};
 

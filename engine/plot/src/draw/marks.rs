@@ -2,15 +2,13 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::View;
 use super::canvas::{Area, Canvas};
 use super::text::Text;
+use super::view::{REACH, View};
 use crate::color::Color;
 use crate::figure::{Dots, Image, Marks, Point, Series, Stroke};
 use crate::{Error, Result};
 
-/// How far outside the view, in points, a shape can be and still affect what is visible.
-const REACH: f64 = 200.0;
 /// A line is drawn in chunks of this many points, which is faster and allows interrupts between them.
 const PIECE: usize = 256;
 
@@ -79,23 +77,6 @@ pub fn draw_texts(canvas: &mut Canvas, view: &View, series: &[Series]) {
         if let Marks::Text { at, label, color, anchor, rotation } = &series.marks {
             canvas.text(&Text::of(label, *rotation), view.place(*at), *anchor, *color);
         }
-    }
-}
-
-impl View {
-    /// Like [`Self::to_canvas`], but clamped to `reach` points around the view. On a logarithmic axis, a value that is
-    /// not positive goes to the low end.
-    fn near(&self, point: Point, reach: f64) -> Point {
-        let place = self.place([0, 1].map(|of| if self.scales[of].is_log { point[of].max(0.0) } else { point[of] }));
-        let Area { start, end } = self.area.grown(reach);
-        [0, 1].map(|of| place[of].max(start[of]).min(end[of]))
-    }
-
-    pub(super) fn bar(&self, corners: &[Point; 2]) -> Option<Area> {
-        let [first, second] = corners.map(|corner| self.near(corner, REACH));
-        let start = [0, 1].map(|of| first[of].min(second[of]));
-        let end = [0, 1].map(|of| first[of].max(second[of]));
-        corners.as_flattened().iter().all(|it| it.is_finite()).then_some(Area { start, end })
     }
 }
 

@@ -5,33 +5,28 @@ mod frame;
 mod legend;
 mod marks;
 mod text;
+mod view;
 
 use std::sync::atomic::AtomicBool;
 
 use self::canvas::{Area, Canvas};
 use self::frame::Frame;
 use self::text::Text;
+use self::view::View;
 use crate::color::Color;
 use crate::figure::{Figure, Point};
 use crate::scale::Scale;
-use crate::{Error, Picture, Result};
+use crate::{Error, Result};
 
 const POINTS_PER_INCH: f64 = 72.0;
 const LONGEST_SIDE: f64 = 10_000.0;
 /// The space around each axes and its labels, in points.
 const PADDING: f64 = 7.0;
 
-/// Maps the data coordinates of an axes to an area of the canvas.
-#[derive(Clone, Copy)]
-struct View {
-    area: Area,
-    scales: [Scale; 2],
-}
-
-impl View {
-    fn place(&self, point: Point) -> Point {
-        self.area.at([0, 1].map(|of| self.scales[of].share(point[of])))
-    }
+pub struct Picture {
+    pub png: Vec<u8>,
+    /// The width and height in pixels.
+    pub size: (u32, u32),
 }
 
 pub fn pixels(inches: [f64; 2], dpi: f64) -> Result<(u32, u32)> {

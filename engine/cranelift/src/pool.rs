@@ -9,7 +9,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 const MOST: usize = 3;
 
 /// Runs `work` on this thread and, concurrently, on up to `extra_threads` threads of the pool.
-pub(crate) fn share(helpers: usize, work: impl Fn() + Sync) {
+pub(crate) fn run_in_parallel(helpers: usize, work: impl Fn() + Sync) {
     static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
         let others = NonZero::new(std::thread::available_parallelism().ok()?.get() - 1)?;
         let builder = ThreadPoolBuilder::new().num_threads(others.get().min(MOST));
