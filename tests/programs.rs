@@ -11,7 +11,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use walkdir::WalkDir;
 
 /// Each mode's name, and the commands that set it up.
-const WAYS: &[(&str, &[&str])] = &[
+const MODES: &[(&str, &[&str])] = &[
     ("cranelift", &[":backend cranelift"]),
     ("llvm", &[":backend llvm"]),
     ("tiered", &[":backend eager"]),
@@ -31,21 +31,22 @@ fn main() {
         }
         let source = fs::read_to_string(&path).unwrap();
         let name = path.strip_prefix(&root).unwrap().with_extension("");
-        for &(way, commands) in WAYS {
-            let applies = match way {
+        for &(mode, commands) in MODES {
+            let applies = match mode {
                 "unsanitized" => name.starts_with("cuda"),
                 // Tiering compiles each loop that runs with LLVM, which is slow, so only some folders get it.
                 "tiered" => ["control", "errors", "portable", "scalars"].iter().any(|folder| name.starts_with(folder)),
                 "offloaded" => name.starts_with("portable"),
                 // These are long, and test the library, which is the same in every mode.
-                _ if name.starts_with("differential") => way == "cranelift",
+                _ if name.starts_with("differential") => mode == "cranelift",
                 "unoptimised" => !name.starts_with("numpy"),
                 _ => true,
             };
             if applies {
                 let path = path.clone();
                 let source = source.clone();
-                trials.push(Trial::test(format!("{}::{way}", name.display()), move || check(&path, &source, commands)));
+                trials
+                    .push(Trial::test(format!("{}::{mode}", name.display()), move || check(&path, &source, commands)));
             }
         }
     }

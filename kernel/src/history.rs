@@ -10,7 +10,7 @@ use wildmatch::WildMatch;
 /// This session's number. A query may also call it 0.
 const SESSION: usize = 1;
 /// Values are truncated to this many characters.
-const VALUE_CHARACTERS: usize = 1000;
+const MAX_VALUE_CHARACTERS: usize = 1000;
 
 #[derive(Default)]
 pub struct History {
@@ -46,7 +46,7 @@ impl History {
 
     pub fn set_latest_value(&mut self, text: &str) {
         if let Some((_, value)) = self.cells.last_mut() {
-            *value = shortened(text, VALUE_CHARACTERS).into();
+            *value = shortened(text, MAX_VALUE_CHARACTERS).into();
         }
     }
 

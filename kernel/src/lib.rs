@@ -13,13 +13,13 @@
 mod error;
 mod history;
 mod install;
-mod keyboard;
 mod message;
 mod outbox;
 mod publisher;
 mod request;
 mod shell;
 mod sockets;
+mod stdin;
 
 use std::path::Path;
 use std::sync::mpsc;
@@ -33,7 +33,7 @@ pub use install::{Location, install};
 
 use crate::outbox::Outbox;
 use crate::shell::Shell;
-use crate::sockets::Link;
+use crate::sockets::SessionChannels;
 
 /// Extra stack for the frames between the thread's start and a cell.
 const STACK_MARGIN: usize = 8 << 20;
@@ -43,7 +43,7 @@ pub fn start(connection_file: &Path) -> Result<(), Error> {
     let connection = read_connection(connection_file)?;
     let (requests, inbox) = mpsc::channel();
     let (outbox, outgoing) = Outbox::new();
-    let (typed, lines) = mpsc::channel();
+    let (input_replies, lines) = mpsc::channel();
     let (flag_sender, flag) = mpsc::channel();
     thread::Builder::new().name("session".into()).stack_size(STACK_BYTES + STACK_MARGIN).spawn(move || {
         let session = Session::new();
@@ -54,7 +54,7 @@ pub fn start(connection_file: &Path) -> Result<(), Error> {
     signal_hook::flag::register(signal_hook::consts::SIGINT, interrupt.clone())?;
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    runtime.block_on(sockets::serve(&connection, Link { requests, typed, outgoing, interrupt }))
+    runtime.block_on(sockets::serve(&connection, SessionChannels { requests, input_replies, outgoing, interrupt }))
 }
 
 fn read_connection(path: &Path) -> Result<ConnectionInfo, Error> {

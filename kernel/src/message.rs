@@ -9,35 +9,36 @@ use ring::hmac;
 use zeromq::ZmqMessage;
 
 pub struct Message {
-    own: JupyterMessage,
+    inner: JupyterMessage,
     envelope: Envelope,
 }
 
 /// A request's routing identities and header, as received.
 #[derive(Clone)]
 pub struct Envelope {
-    pub address: Vec<Vec<u8>>,
+    pub identities: Vec<Vec<u8>>,
     pub header: Vec<u8>,
 }
 
 impl Message {
     pub fn new(content: impl Into<JupyterMessageContent>, envelope: Envelope) -> Message {
-        Message { own: JupyterMessage::new(content, None), envelope }
+        Message { inner: JupyterMessage::new(content, None), envelope }
     }
 
     pub fn without_parent(content: impl Into<JupyterMessageContent>) -> Message {
-        Message::new(content, Envelope { address: Vec::new(), header: b"{}".into() })
+        Message::new(content, Envelope { identities: Vec::new(), header: b"{}".into() })
     }
 
     /// Prepares the message for IOPub, where its type is sent as a topic in place of the routing identities.
     pub fn with_topic(mut self) -> Message {
-        self.envelope.address = vec![self.own.header.msg_type.clone().into()];
+        self.envelope.identities = vec![self.inner.header.msg_type.clone().into()];
         self
     }
 
     pub fn into_frames(self, session: &str, key: Option<&hmac::Key>) -> ZmqMessage {
-        let Message { own: JupyterMessage { mut header, content, .. }, envelope } = self;
-        (header.session, header.username) = (session.into(), "jitpad".into());
+        let Message { inner: JupyterMessage { mut header, content, .. }, envelope } = self;
+        header.session = session.into();
+        header.username = "jitpad".into();
         let [header, content] =
             [serde_json::to_vec(&header), serde_json::to_vec(&content)].map(|json| json.expect("its keys are strings"));
         let parts = [header, envelope.header, b"{}".into(), content];
@@ -49,7 +50,7 @@ impl Message {
             HEXLOWER.encode(digest.sign().as_ref())
         });
         let mut frames = ZmqMessage::from("<IDS|MSG>");
-        for part in envelope.address.into_iter().rev() {
+        for part in envelope.identities.into_iter().rev() {
             frames.push_front(part.into());
         }
         for part in [signature.into()].into_iter().chain(parts) {

@@ -37,15 +37,15 @@ impl Outbox {
     }
 
     pub fn reply(&self, request: &Request, content: impl Into<JupyterMessageContent>) {
-        self.send(Outgoing::Reply(request.answer(content).into()));
+        self.send(Outgoing::Reply(request.response(content).into()));
     }
 
     pub fn broadcast(&self, request: &Request, content: impl Into<JupyterMessageContent>) {
-        self.send(Outgoing::Broadcast(request.answer(content).into()));
+        self.send(Outgoing::Broadcast(request.response(content).into()));
     }
 
-    pub fn ask(&self, request: &Request, prompt: &str) {
-        self.send(Outgoing::Prompt(request.answer(InputRequest { prompt: prompt.into(), password: false }).into()));
+    pub fn request_input(&self, request: &Request, prompt: &str) {
+        self.send(Outgoing::Prompt(request.response(InputRequest { prompt: prompt.into(), password: false }).into()));
     }
 
     pub fn print(&self, request: &Arc<Request>, stream: Stream, text: String) {

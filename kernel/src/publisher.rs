@@ -13,15 +13,15 @@ use crate::request::Request;
 
 const MIB: usize = 1 << 20;
 /// How much one cell may print and display. Past a limit the cell keeps running, but its output is dropped.
-const PRINTED_BYTES: usize = 8 * MIB;
-const DISPLAYED_BYTES: usize = 64 * MIB;
+const MAX_PRINTED_BYTES: usize = 8 * MIB;
+const MAX_DISPLAYED_BYTES: usize = 64 * MIB;
 /// How many displays and switches between stdout and stderr one cell may make. Each is a message, and once a client is
 /// 100,000 messages behind, the socket drops messages, including the idle status.
-const PIECES: usize = 10_000;
+const MAX_MESSAGES: usize = 10_000;
 /// An inner loop's progress bar is skipped if it opens sooner than this after the previous one.
-const BAR_GAP: Duration = Duration::from_millis(100);
+const MIN_BAR_INTERVAL: Duration = Duration::from_millis(100);
 /// The limit on the plain text of one value or display.
-const TEXT_BYTES: usize = MIB;
+const MAX_TEXT_BYTES: usize = MIB;
 
 /// Notebooks understand ANSI colours in plain text.
 pub const COLOR: Style = Style { color: true, width: None };
@@ -34,11 +34,11 @@ pub struct Publisher<'a> {
     request: &'a Arc<Request>,
     bars: &'a mut Bars,
     /// The display ids of this cell's erased bars. Later bars reuse them, so that blank rows do not pile up.
-    vacant: Vec<String>,
+    free_displays: Vec<String>,
     newest_bar: Instant,
     printed: usize,
     displayed: usize,
-    pieces: usize,
+    messages: usize,
     /// The stream that was printed to last, unless something has been displayed since.
     stream: Option<Stream>,
 }
@@ -49,11 +49,11 @@ impl<'a> Publisher<'a> {
             outbox,
             request,
             bars,
-            vacant: Vec::new(),
+            free_displays: Vec::new(),
             newest_bar: Instant::now(),
             printed: 0,
             displayed: 0,
-            pieces: 0,
+            messages: 0,
             stream: None,
         }
     }
@@ -68,7 +68,7 @@ impl<'a> Publisher<'a> {
                 self.outbox
                     .broadcast(self.request, ExecuteResult { transient, ..ExecuteResult::new(count, media(&output)) });
             }
-            _ if self.displayed <= DISPLAYED_BYTES && self.admits(None) => {
+            _ if self.displayed <= MAX_DISPLAYED_BYTES && self.count_message(None) => {
                 self.display(DisplayData::new(media(&output)))
             }
             _ => {}
@@ -76,15 +76,15 @@ impl<'a> Publisher<'a> {
     }
 
     fn print(&mut self, stream: Stream, mut text: String) {
-        let Some(room) = PRINTED_BYTES.checked_sub(self.printed) else { return };
-        if !self.admits(Some(stream)) {
+        let Some(room) = MAX_PRINTED_BYTES.checked_sub(self.printed) else { return };
+        if !self.count_message(Some(stream)) {
             return;
         }
         self.printed += text.len();
         text.truncate(text.floor_char_boundary(room));
         self.outbox.print(self.request, stream, text);
-        if self.printed > PRINTED_BYTES {
-            self.give_notice(&format!("printed more than {} MiB", PRINTED_BYTES / MIB));
+        if self.printed > MAX_PRINTED_BYTES {
+            self.report_limit(&format!("printed more than {} MiB", MAX_PRINTED_BYTES / MIB));
         }
     }
 
@@ -95,23 +95,23 @@ impl<'a> Publisher<'a> {
         };
         self.displayed += display.data.content.iter().map(size).sum::<usize>();
         self.outbox.broadcast(self.request, display);
-        if self.displayed > DISPLAYED_BYTES {
-            self.give_notice(&format!("displayed more than {} MiB", DISPLAYED_BYTES / MIB));
+        if self.displayed > MAX_DISPLAYED_BYTES {
+            self.report_limit(&format!("displayed more than {} MiB", MAX_DISPLAYED_BYTES / MIB));
         }
     }
 
     /// Counts an output against [`MAX_MESSAGES`], and returns whether it may be sent. `stream` is `None` for a display.
-    fn admits(&mut self, stream: Option<Stream>) -> bool {
+    fn count_message(&mut self, stream: Option<Stream>) -> bool {
         if std::mem::replace(&mut self.stream, stream).is_none_or(|last| Some(last) != stream) {
-            self.pieces += 1;
-            if self.pieces == PIECES + 1 {
-                self.give_notice(&format!("more than {PIECES} outputs"));
+            self.messages += 1;
+            if self.messages == MAX_MESSAGES + 1 {
+                self.report_limit(&format!("more than {MAX_MESSAGES} outputs"));
             }
         }
-        self.pieces <= PIECES
+        self.messages <= MAX_MESSAGES
     }
 
-    fn give_notice(&self, excess: &str) {
+    fn report_limit(&self, excess: &str) {
         let notice = format!("\n[this cell has {excess}; the rest is not shown]\n");
         self.outbox.print(self.request, Stream::Stderr, notice);
     }
@@ -119,21 +119,21 @@ impl<'a> Publisher<'a> {
     fn progress(&mut self, progress: &Progress, media: Media) {
         let known = self.bars.remove(&progress.id);
         if known.is_none() {
-            let is_hasty = !self.vacant.is_empty() && self.newest_bar.elapsed() < BAR_GAP;
-            if progress.state == BarState::Erased || progress.state == BarState::Running && is_hasty {
+            let is_too_soon = !self.free_displays.is_empty() && self.newest_bar.elapsed() < MIN_BAR_INTERVAL;
+            if progress.state == BarState::Erased || progress.state == BarState::Running && is_too_soon {
                 return;
             }
-            if self.vacant.is_empty() && !self.admits(None) {
+            if self.free_displays.is_empty() && !self.count_message(None) {
                 return;
             }
             self.newest_bar = Instant::now();
         }
-        let id = match known.or_else(|| self.vacant.pop()) {
+        let id = match known.or_else(|| self.free_displays.pop()) {
             Some(id) => {
                 self.outbox.broadcast(self.request, UpdateDisplayData::new(media, &id));
                 id
             }
-            None if self.displayed > DISPLAYED_BYTES => return,
+            None if self.displayed > MAX_DISPLAYED_BYTES => return,
             None => {
                 // A notebook keeps its displays across kernel restarts, so the bar's id alone would not be unique.
                 let id = format!("{}-{}", self.request.id, progress.id);
@@ -144,7 +144,7 @@ impl<'a> Publisher<'a> {
         };
         match progress.state {
             BarState::Running => _ = self.bars.insert(progress.id, id),
-            BarState::Erased => self.vacant.push(id),
+            BarState::Erased => self.free_displays.push(id),
             BarState::Left => {}
         }
     }
@@ -154,9 +154,9 @@ impl<'a> Publisher<'a> {
 pub fn media(output: &Output) -> Media {
     let mut text =
         if let Output::Description(_) = output { output.styled(COLOR).to_string() } else { output.to_string() };
-    let is_too_long = text.len() > TEXT_BYTES;
+    let is_too_long = text.len() > MAX_TEXT_BYTES;
     if is_too_long {
-        let kept = text.floor_char_boundary(TEXT_BYTES);
+        let kept = text.floor_char_boundary(MAX_TEXT_BYTES);
         text.replace_range(kept.., &format!("\n[{} more bytes are not shown]", text.len() - kept));
     }
     let rich = match output {

@@ -31,7 +31,7 @@ pub enum Action {
     ExecuteRequest(Execute),
     /// A malformed `execute_request`, with the reason. Unlike other malformed requests, it must still get a reply.
     #[serde(skip)]
-    Unreadable(String),
+    Malformed(String),
     IsCompleteRequest {
         code: String,
     },
@@ -88,15 +88,15 @@ impl Request {
         let action = serde_json::from_slice::<Value>(&message.jparts[3])
             .and_then(|content| serde_json::from_value(Value::from_iter([(&header.msg_type, content)])));
         let action = match action {
-            Err(error) if header.msg_type == "execute_request" => Action::Unreadable(error.to_string()),
+            Err(error) if header.msg_type == "execute_request" => Action::Malformed(error.to_string()),
             action => action?,
         };
-        let address = message.zmq_identities.into_iter().map(Vec::from).collect();
-        Ok(Request { action, id: header.msg_id, envelope: Envelope { address, header: message.jparts[0].to_vec() } })
+        let identities = message.zmq_identities.into_iter().map(Vec::from).collect();
+        Ok(Request { action, id: header.msg_id, envelope: Envelope { identities, header: message.jparts[0].to_vec() } })
     }
 
     /// Builds a message with this request as its parent, addressed to the client that sent it.
-    pub fn answer(&self, content: impl Into<JupyterMessageContent>) -> Message {
+    pub fn response(&self, content: impl Into<JupyterMessageContent>) -> Message {
         Message::new(content, self.envelope.clone())
     }
 }

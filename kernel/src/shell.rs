@@ -13,23 +13,23 @@ use jupyter_protocol::{
 use serde_json::{Value, json};
 
 use crate::history::History;
-use crate::keyboard::Keyboard;
 use crate::outbox::Outbox;
 use crate::publisher::{Bars, COLOR, Publisher, media};
 use crate::request::{Action, Execute, Request};
+use crate::stdin::Stdin;
 
 /// After a cell fails, how long to wait for the rest of a "run all" to arrive, so that it can be aborted.
-const STRAGGLERS: Duration = Duration::from_millis(50);
+const ABORT_DELAY: Duration = Duration::from_millis(50);
 
 pub struct Shell {
     session: Session,
     inbox: mpsc::Receiver<Request>,
     outbox: Outbox,
-    keyboard: Rc<Keyboard>,
+    stdin: Rc<Stdin>,
     history: History,
     bars: Bars,
     /// Requests that were sent before the client could know that a cell had failed. Their cells are aborted.
-    overtaken: Vec<Request>,
+    to_abort: Vec<Request>,
 }
 
 impl Shell {
@@ -43,37 +43,29 @@ impl Shell {
         session.show_figures_after_cells();
         session.show_launches_after(Duration::from_secs(1));
         let interrupt = session.interrupt_flag();
-        let keyboard = Rc::new(Keyboard { request: None.into(), outbox: outbox.clone(), lines, interrupt });
-        let shared = keyboard.clone();
+        let stdin = Rc::new(Stdin { request: None.into(), outbox: outbox.clone(), lines, interrupt });
+        let shared = stdin.clone();
         session.set_input(move |prompt| shared.read(prompt));
-        Shell {
-            session,
-            inbox,
-            outbox,
-            keyboard,
-            history: History::default(),
-            bars: Bars::new(),
-            overtaken: Vec::new(),
-        }
+        Shell { session, inbox, outbox, stdin, history: History::default(), bars: Bars::new(), to_abort: Vec::new() }
     }
 
     pub fn serve(mut self) {
         while let Ok(request) = self.inbox.recv()
             && !self.outbox.is_closed()
         {
-            self.answer(request, false);
-            for request in std::mem::take(&mut self.overtaken) {
-                self.answer(request, true);
+            self.handle(request, false);
+            for request in std::mem::take(&mut self.to_abort) {
+                self.handle(request, true);
             }
         }
     }
 
-    fn answer(&mut self, request: Request, abort: bool) {
+    fn handle(&mut self, request: Request, abort: bool) {
         let request = &Arc::new(request);
         self.outbox.broadcast(request, Status::busy());
         match &request.action {
             Action::ExecuteRequest(_) if abort => self.outbox.reply(request, self.execute_reply("aborted", json!({}))),
-            Action::Unreadable(why) => {
+            Action::Malformed(why) => {
                 let error = json!({ "ename": "ValueError", "evalue": format!("the request cannot be read: {why}"), "traceback": [] });
                 self.outbox.reply(request, self.execute_reply("error", error));
             }
@@ -107,7 +99,7 @@ impl Shell {
     }
 
     fn execute(&mut self, request: &Arc<Request>, execute: &Execute) -> UnknownMessage {
-        self.keyboard.request.replace(execute.allow_stdin.then(|| request.clone()));
+        self.stdin.request.replace(execute.allow_stdin.then(|| request.clone()));
         let (outcome, error) = self.run(request, execute);
         let error = match outcome {
             Outcome::Exit(status) if status != 0 => {
@@ -126,8 +118,8 @@ impl Shell {
         if !execute.silent {
             self.outbox.broadcast(request, ErrorOutput { ename, evalue, traceback });
             if execute.stop_on_error {
-                std::thread::sleep(STRAGGLERS);
-                self.overtaken.extend(self.inbox.try_iter());
+                std::thread::sleep(ABORT_DELAY);
+                self.to_abort.extend(self.inbox.try_iter());
             }
         }
         self.execute_reply("error", json!(reply_error(&error)))
@@ -181,7 +173,8 @@ impl Shell {
 
     /// Built by hand, because `ExecuteReply` has the fields of a success whatever its status.
     fn execute_reply(&self, status: &str, mut content: Value) -> UnknownMessage {
-        (content["status"], content["execution_count"]) = (json!(status), json!(self.history.count()));
+        content["status"] = json!(status);
+        content["execution_count"] = json!(self.history.count());
         UnknownMessage { msg_type: "execute_reply".into(), content }
     }
 

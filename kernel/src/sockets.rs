@@ -25,15 +25,15 @@ const BATCH_TIME: Duration = Duration::from_millis(50);
 const BATCH_BYTES: usize = 1 << 20;
 /// How long to wait at shutdown for the last broadcasts to be sent. The socket cannot report when they have been.
 const LINGER: Duration = Duration::from_millis(100);
-const PARENT_CHECK: Duration = Duration::from_secs(1);
+const PARENT_POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 type Router = zmq::Connection<zeromq::RouterSocket>;
 
 /// The socket thread's ends of the channels to the session thread.
-pub struct Link {
+pub struct SessionChannels {
     pub requests: mpsc::Sender<Request>,
     /// Carries the client's replies to `input()`.
-    pub typed: mpsc::Sender<String>,
+    pub input_replies: mpsc::Sender<String>,
     pub outgoing: tokio::sync::mpsc::Receiver<Outgoing>,
     pub interrupt: Arc<AtomicBool>,
 }
@@ -45,7 +45,7 @@ enum Channel {
     Stdin,
 }
 
-pub async fn serve(connection: &ConnectionInfo, mut link: Link) -> Result<(), Error> {
+pub async fn serve(connection: &ConnectionInfo, mut channels: SessionChannels) -> Result<(), Error> {
     // Get a fresh session id from a parentless message. Clients use the id to notice a restart.
     let session = &JupyterMessage::new(Status::starting(), None).header.session;
     let socket = zmq::create_kernel_iopub_connection(connection, session).await?;
@@ -63,7 +63,7 @@ pub async fn serve(connection: &ConnectionInfo, mut link: Link) -> Result<(), Er
             request = receive(&mut control) => (Channel::Control, request),
             request = receive(&mut shell) => (Channel::Shell, request),
             request = receive(&mut stdin) => (Channel::Stdin, request),
-            outgoing = link.outgoing.recv() => {
+            outgoing = channels.outgoing.recv() => {
                 match outgoing.ok_or(Error::SessionLost)? {
                     Outgoing::Text(text) => iopub.print(text).await,
                     Outgoing::Broadcast(message) => iopub.send(*message).await,
@@ -87,7 +87,7 @@ pub async fn serve(connection: &ConnectionInfo, mut link: Link) -> Result<(), Er
 
         let reply: JupyterMessageContent = match request.action {
             Action::InputReply { value } if channel == Channel::Stdin => {
-                _ = link.typed.send(value);
+                _ = channels.input_replies.send(value);
                 continue;
             }
             _ if channel == Channel::Stdin || matches!(request.action, Action::InputReply { .. }) => {
@@ -95,12 +95,12 @@ pub async fn serve(connection: &ConnectionInfo, mut link: Link) -> Result<(), Er
                 continue;
             }
             Action::InterruptRequest {} => {
-                link.interrupt.store(true, Ordering::Relaxed);
+                channels.interrupt.store(true, Ordering::Relaxed);
                 InterruptReply::new().into()
             }
             Action::ShutdownRequest { restart } => ShutdownReply { restart, ..ShutdownReply::default() }.into(),
             _ if channel == Channel::Shell => {
-                link.requests.send(request).map_err(|_| Error::SessionLost)?;
+                channels.requests.send(request).map_err(|_| Error::SessionLost)?;
                 continue;
             }
             Action::KernelInfoRequest {} => kernel_info().into(),
@@ -109,20 +109,20 @@ pub async fn serve(connection: &ConnectionInfo, mut link: Link) -> Result<(), Er
                 continue;
             }
         };
-        iopub.send(request.answer(Status::busy())).await;
-        send(if channel == Channel::Shell { &mut shell } else { &mut control }, request.answer(reply)).await;
-        iopub.send(request.answer(Status::idle())).await;
+        iopub.send(request.response(Status::busy())).await;
+        send(if channel == Channel::Shell { &mut shell } else { &mut control }, request.response(reply)).await;
+        iopub.send(request.response(Status::idle())).await;
         if matches!(request.action, Action::ShutdownRequest { .. }) {
             break;
         }
     }
-    link.outgoing.close();
-    link.interrupt.store(true, Ordering::Relaxed);
+    channels.outgoing.close();
+    channels.interrupt.store(true, Ordering::Relaxed);
     sleep(LINGER).await;
     Ok(())
 }
 
-/// The broadcast channel.
+/// IOPub, the channel that broadcasts to all clients.
 struct IoPub {
     socket: KernelIoPubConnection,
     /// Text that has not been sent yet, and the deadline for sending it.
@@ -154,7 +154,7 @@ impl IoPub {
                 Stream::Stdout => StreamContent::stdout(&text),
                 Stream::Stderr => StreamContent::stderr(&text),
             };
-            send(&mut self.socket, request.answer(content).with_topic()).await;
+            send(&mut self.socket, request.response(content).with_topic()).await;
         }
     }
 }
@@ -185,7 +185,7 @@ async fn send(connection: &mut zmq::Connection<impl SocketSend>, message: Messag
 /// Serves the heartbeat. `jupyter_zmq_client` would reply "pong", but the protocol wants the ping's bytes back.
 async fn echo(mut heartbeat: KernelHeartbeatConnection) {
     loop {
-        // An error concerns one client only.
+        // An error affects only one client, so keep serving the others.
         if let Ok(ping) = heartbeat.socket.recv().await {
             _ = heartbeat.socket.send(ping).await;
         }
@@ -201,7 +201,7 @@ async fn orphaned() {
         return std::future::pending().await;
     }
     while parent_id() == parent {
-        sleep(PARENT_CHECK).await;
+        sleep(PARENT_POLL_INTERVAL).await;
     }
 }
 

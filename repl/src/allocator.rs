@@ -16,18 +16,18 @@ const HUGE_PAGE: usize = 2 << 20;
 const LARGE: usize = 2 * HUGE_PAGE;
 /// A freed block of at least this size is returned to the system at once. mimalloc's default, 32 MiB, is small for an
 /// array.
-const KEPT_KIBIBYTES: libc::c_long = 1 << 20;
+const IMMEDIATE_PURGE_KIB: libc::c_long = 1 << 20;
 /// A little more than the four seconds for which mimalloc keeps a freed block.
-const KEPT_FOR: Duration = Duration::from_secs(5);
+const PURGE_DELAY: Duration = Duration::from_secs(5);
 
-struct Advising;
+struct HugePageAllocator;
 
 #[global_allocator]
-static ALLOCATOR: Advising = Advising;
+static ALLOCATOR: HugePageAllocator = HugePageAllocator;
 
 /// A thread that makes mimalloc return freed memory. mimalloc does that only when called, so an idle process never
 /// would.
-static JANITOR: OnceLock<Thread> = OnceLock::new();
+static PURGE_THREAD: OnceLock<Thread> = OnceLock::new();
 
 /// Configures mimalloc and starts the purge thread. Call it before any other thread starts.
 pub fn set_up() {
@@ -36,18 +36,18 @@ pub fn set_up() {
     unsafe {
         // mimalloc's `no_thp` build disables huge pages for the whole process at start-up. Enable them again.
         libc::prctl(libc::PR_SET_THP_DISABLE, off, off, off, off);
-        mi_option_set_default(mi_option_arena_purge_immediate_size, KEPT_KIBIBYTES);
+        mi_option_set_default(mi_option_arena_purge_immediate_size, IMMEDIATE_PURGE_KIB);
     }
-    let tidy = || {
+    let purge = || {
         loop {
             thread::park();
-            thread::sleep(KEPT_FOR);
+            thread::sleep(PURGE_DELAY);
             // SAFETY: Any thread may call `mi_collect`, and it touches only free memory.
             unsafe { mi_collect(false) };
         }
     };
-    if let Ok(janitor) = thread::Builder::new().name("janitor".into()).spawn(tidy) {
-        JANITOR.get_or_init(|| janitor.thread().clone());
+    if let Ok(purger) = thread::Builder::new().name("janitor".into()).spawn(purge) {
+        PURGE_THREAD.get_or_init(|| purger.thread().clone());
     }
 }
 
@@ -63,10 +63,10 @@ fn advise(block: *mut u8, size: usize, advice: c_int) {
     let skipped = block.addr().wrapping_neg() % HUGE_PAGE;
     let whole = (size - skipped) / HUGE_PAGE * HUGE_PAGE;
     // SAFETY: Advice about huge pages leaves the contents of memory unchanged.
-    unsafe { libc::madvise(block.add(skipped).cast(), whole, advice) };
+    unsafe { libc::madvise(block.wrapping_add(skipped).cast(), whole, advice) };
 }
 
-fn taken(block: *mut u8, size: usize) -> *mut u8 {
+fn after_allocation(block: *mut u8, size: usize) -> *mut u8 {
     if size >= LARGE && !block.is_null() {
         advise(block, size, libc::MADV_HUGEPAGE);
     }
@@ -74,34 +74,36 @@ fn taken(block: *mut u8, size: usize) -> *mut u8 {
 }
 
 /// Withdraws the huge-page advice. It sticks to the addresses, so small objects allocated there later would inherit it.
-fn given_up(block: *mut u8, size: usize) -> *mut u8 {
+fn before_release(block: *mut u8, size: usize) -> *mut u8 {
     if size >= LARGE {
         advise(block, size, libc::MADV_NOHUGEPAGE);
-        JANITOR.get().into_iter().for_each(Thread::unpark);
+        if let Some(purger) = PURGE_THREAD.get() {
+            purger.unpark();
+        }
     }
     block
 }
 
 // SAFETY: Each method forwards to the system allocator, and returns its block unchanged.
-unsafe impl GlobalAlloc for Advising {
+unsafe impl GlobalAlloc for HugePageAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: The caller upholds the same contract.
-        taken(unsafe { System.alloc(layout) }, layout.size())
+        after_allocation(unsafe { System.alloc(layout) }, layout.size())
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: The caller upholds the same contract.
-        taken(unsafe { System.alloc_zeroed(layout) }, layout.size())
+        after_allocation(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: The caller upholds the same contract.
-        taken(unsafe { System.realloc(given_up(block, layout.size()), layout, size) }, size)
+        after_allocation(unsafe { System.realloc(before_release(block, layout.size()), layout, size) }, size)
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: The caller upholds the same contract.
-        unsafe { System.dealloc(given_up(block, layout.size()), layout) }
+        unsafe { System.dealloc(before_release(block, layout.size()), layout) }
     }
 }
 

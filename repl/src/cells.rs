@@ -6,20 +6,20 @@ use jitpad_session::{Completeness, completeness};
 const CLAUSES: [&str; 4] = ["else", "elif", "except", "finally"];
 
 #[derive(Default)]
-pub struct Cells {
+pub struct CellSplitter {
     pending: String,
     /// Whether `pending` is a compound statement. If so, it is parsed again only at a line that might end it.
     in_block: bool,
 }
 
-impl Cells {
+impl CellSplitter {
     /// Adds a line, without its line break. Yields up to two cells: the block that the line ends, and the cell that it
     /// completes.
     pub fn push(&mut self, line: &str) -> impl Iterator<Item = String> + use<> {
         let mut ended = None;
         // Only a blank line ends a cell magic, such as `%%time`.
-        let goes_on = if self.pending.starts_with("%%") { !line.trim().is_empty() } else { continues_block(line) };
-        if self.in_block && !goes_on {
+        let continues = if self.pending.starts_with("%%") { !line.trim().is_empty() } else { continues_block(line) };
+        if self.in_block && !continues {
             self.in_block = false;
             if completeness(&self.pending) != Completeness::Incomplete {
                 ended = self.take();

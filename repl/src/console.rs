@@ -8,7 +8,7 @@ use jitpad_session::output::{BarState, Entry, Picture, Progress, Style, Tone};
 use jitpad_session::{Output, Stream};
 
 const BUFFER_BYTES: usize = 64 << 10;
-const OPEN_LINE_BYTES: usize = 1 << 10;
+const MAX_OPEN_LINE_BYTES: usize = 1 << 10;
 
 pub struct Console {
     stdout: BufWriter<Stdout>,
@@ -45,7 +45,8 @@ impl Console {
     }
 
     pub fn disable_color(&mut self) {
-        (self.stdout_color, self.stderr_color) = (false, false);
+        self.stdout_color = false;
+        self.stderr_color = false;
     }
 
     pub fn show(&mut self, output: Output) {
@@ -56,7 +57,7 @@ impl Console {
             Output::Error(_) => {
                 self.report(&output.styled(Style { color: self.stderr_color, width: None }).to_string())
             }
-            Output::Picture(picture) => self.report(&match keep(picture) {
+            Output::Picture(picture) => self.report(&match save_picture(picture) {
                 Ok(path) => format!("figure written to {}", path.display()),
                 Err(error) => format!("jitpad: cannot write the figure to a file: {error}"),
             }),
@@ -139,16 +140,16 @@ impl Console {
     }
 
     pub fn flush(&mut self) {
-        self.stdout.flush().unwrap_or_else(|error| give_up(&error));
+        self.stdout.flush().unwrap_or_else(|error| exit_on_write_error(&error));
     }
 
     fn write(&mut self, text: &str) {
-        self.stdout.write_all(text.as_bytes()).unwrap_or_else(|error| give_up(&error));
+        self.stdout.write_all(text.as_bytes()).unwrap_or_else(|error| exit_on_write_error(&error));
         let last_line = text.rsplit('\n').next().unwrap_or_default();
         if last_line.len() < text.len() {
             self.open_line.clear();
         }
-        self.open_line += &last_line[..last_line.floor_char_boundary(OPEN_LINE_BYTES - self.open_line.len())];
+        self.open_line += &last_line[..last_line.floor_char_boundary(MAX_OPEN_LINE_BYTES - self.open_line.len())];
         if self.stdout_is_terminal {
             self.flush();
         }
@@ -171,7 +172,7 @@ fn bar_line(progress: &Progress) -> String {
 }
 
 /// Writes a picture to a new file in the temporary folder. The file is not deleted on exit.
-fn keep(picture: &Picture) -> io::Result<PathBuf> {
+fn save_picture(picture: &Picture) -> io::Result<PathBuf> {
     let mut file = tempfile::Builder::new().prefix("jitpad-").suffix(".png").tempfile()?;
     file.write_all(&picture.png)?;
     Ok(file.keep()?.1)
@@ -186,7 +187,7 @@ fn wants_color(stream: &impl IsTerminal) -> bool {
 }
 
 /// Exits after a failed write to stdout. A program whose output is lost might otherwise print forever.
-fn give_up(error: &io::Error) -> ! {
+fn exit_on_write_error(error: &io::Error) -> ! {
     // A reader such as `head` closes the pipe on purpose.
     if error.kind() != ErrorKind::BrokenPipe {
         _ = writeln!(io::stderr(), "jitpad: cannot write to standard output: {error}");

@@ -8,7 +8,7 @@ use std::time::Duration;
 use jitpad_session::Input;
 
 /// How often a waiting read checks for an interrupt.
-const NAP: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// An interruptible reader of lines. A blocking read cannot be interrupted, so a thread, started on first use, does it.
 #[derive(Default)]
@@ -27,7 +27,7 @@ impl Lines {
             },
         };
         while !interrupt.load(Ordering::Relaxed) {
-            match receiver.recv_timeout(NAP) {
+            match receiver.recv_timeout(POLL_INTERVAL) {
                 Ok(line) => {
                     self.count += 1;
                     let failed =

@@ -3,13 +3,13 @@
 use jitpad_session::{Input, Outcome};
 
 use crate::Failure;
-use crate::cells::Cells;
+use crate::cells::CellSplitter;
 use crate::shell::Shell;
 
 /// Runs each cell as soon as it is complete, and returns the exit status.
 pub fn run(mut shell: Shell) -> Result<i32, Failure> {
     shell.console.borrow_mut().disable_color();
-    let mut cells = Cells::default();
+    let mut cells = CellSplitter::default();
     let mut status = 0;
     loop {
         let line = shell.interpreter.read_line();

@@ -43,11 +43,11 @@ impl Shell {
 
     /// Calls `work` with the interpreter, and shows its outputs on the console.
     fn run(&mut self, work: impl FnOnce(&mut dyn Interpreter, Sink<'_>) -> Outcome) -> Outcome {
-        let takes_turns = self.interpreter.writes_directly();
+        let must_flush = self.interpreter.writes_directly();
         let outcome = work(&mut *self.interpreter, &mut |output| {
             let mut console = self.console.borrow_mut();
             console.show(output);
-            if takes_turns {
+            if must_flush {
                 console.flush();
             }
         });

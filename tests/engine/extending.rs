@@ -52,7 +52,7 @@ fn a_pass_joins_the_table_and_the_dumps_and_changes_the_answer() {
 }
 
 #[test]
-fn analyses_are_kept_until_a_pass_may_have_spoilt_them() {
+fn analyses_are_kept_until_a_pass_may_have_invalidated_them() {
     static LOG: Mutex<Vec<&str>> = Mutex::new(Vec::new());
     struct Sizes;
     impl Analysis for Sizes {

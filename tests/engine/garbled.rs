@@ -8,7 +8,7 @@ use jitpad_session::ir::{Function, verify};
 use crate::{DOT, after, column};
 
 /// Characters and numbers that parsers trip over.
-const ODD: &[&str] = &[
+const EDGE_CASES: &[&str] = &[
     "",
     " ",
     "\n",
@@ -39,17 +39,17 @@ const ODD: &[&str] = &[
 ];
 
 fn seeds(count: u64) -> impl Iterator<Item = fastrand::Rng> {
-    let rounds = std::env::var("JITPAD_FUZZ_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
-    (0..count * rounds).map(fastrand::Rng::with_seed)
+    let multiplier = std::env::var("JITPAD_FUZZ_ROUNDS").map_or(1, |multiplier| multiplier.parse().unwrap());
+    (0..count * multiplier).map(fastrand::Rng::with_seed)
 }
 
 fn pick<'w>(rng: &mut fastrand::Rng, words: &[&'w str]) -> &'w str {
-    let words = if rng.u8(..5) == 0 { ODD } else { words };
+    let words = if rng.u8(..5) == 0 { EDGE_CASES } else { words };
     words[rng.usize(..words.len())]
 }
 
-fn some(rng: &mut fastrand::Rng, words: &[&str], most: usize, separator: &str) -> String {
-    (0..rng.usize(..=most)).map(|_| pick(rng, words)).collect::<Vec<_>>().join(separator)
+fn random_words(rng: &mut fastrand::Rng, words: &[&str], max_words: usize, separator: &str) -> String {
+    (0..rng.usize(..=max_words)).map(|_| pick(rng, words)).collect::<Vec<_>>().join(separator)
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn commands() {
             [name, name, name, &name.replace(':', "%"), &name.replace(':', "%%"), "dot?"][rng.usize(..6)].to_owned();
         let words: Vec<&str> = words.chain(["dot", "dot", "v", "cpu", "dce", "dce#2", "fold#0", "fold,ssa"]).collect();
         // Make `timeit` fail to parse, since a successful one takes a second.
-        let arguments = some(&mut rng, &words, 4, " ") + if name.contains("timeit") { " (" } else { "" };
+        let arguments = random_words(&mut rng, &words, 4, " ") + if name.contains("timeit") { " (" } else { "" };
         let line = format!("{name} {arguments}");
         completeness(&line);
         for (at, _) in line.char_indices() {
@@ -141,7 +141,7 @@ def run(spec):
     let parts: Vec<&str> =
         "< > ^ = + z # 0 7 12 _ . . .3 d x c n e f g s r a % ! !r * name {} {1}".split(' ').collect();
     for mut rng in seeds(1000) {
-        let spec = some(&mut rng, &parts, 5, "").replace("4294967296", "4");
+        let spec = random_words(&mut rng, &parts, 5, "").replace("4294967296", "4");
         let escaped: String = spec.chars().map(|c| format!("\\U{:08x}", u32::from(c))).collect();
         if let Err(error) = session.eval(&format!("run('{escaped}')")) {
             assert_eq!(error.class, "UnsupportedError", "{spec:?}: {error}");

@@ -129,7 +129,7 @@ fn ended_bars(session: &mut Session, cell: &str) -> Vec<Progress> {
 }
 
 #[test]
-fn a_bar_counts_finished_rounds_however_its_loop_ends() {
+fn a_bar_counts_finished_iterations_however_its_loop_ends() {
     let mut session = after(&["from tqdm.auto import tqdm, trange\ntotal = 0"]);
     let cases = [
         ("for i in trange(100_000):\n    total += i", 100_000, Some(100_000)),

@@ -32,12 +32,12 @@ def shared():
     return s
 def branch(n):
     return 0 if n == 0 else branch(n - 1) + branch(n - 1)";
-    let ways = [
+    let modes = [
         (":backend cranelift", &["spin()", "count()", "branch(99)"][..]),
         (":backend llvm", &["spin()", "count()", "branch(99)", "shared()"]),
         (":backend eager", &["spin()", "count()"]),
     ];
-    for (setting, calls) in ways.into_iter().chain([(":device emulator\n:target cuda", &["spin()"][..])]) {
+    for (setting, calls) in modes.into_iter().chain([(":device emulator\n:target cuda", &["spin()"][..])]) {
         let mut session = after(&[IMPORTS, functions, setting]);
         for call in calls {
             let flag = session.interrupt_flag();
@@ -57,13 +57,13 @@ def branch(n):
 }
 
 /// A backend that raises an interrupt in its first compilation, and then blocks until the test releases it.
-struct Stalling {
+struct BlockingBackend {
     inner: Backend,
     interrupt: Arc<OnceLock<Arc<AtomicBool>>>,
     release: Mutex<Option<Receiver<()>>>,
 }
 
-impl Stalling {
+impl BlockingBackend {
     fn stall(&self) {
         let release = self.release.lock().unwrap().take();
         if let Some(release) = release {
@@ -73,7 +73,7 @@ impl Stalling {
     }
 }
 
-impl HostBackend for Stalling {
+impl HostBackend for BlockingBackend {
     fn phases(&self) -> &[(&'static str, &'static str)] {
         &[]
     }
@@ -90,7 +90,7 @@ impl HostBackend for Stalling {
     }
 }
 
-impl DeviceBackend for Stalling {
+impl DeviceBackend for BlockingBackend {
     fn phases(&self) -> &[(&'static str, &'static str)] {
         &[]
     }
@@ -116,8 +116,9 @@ fn it_does_not_wait_for_a_backend() {
         let (release, released) = channel();
         let inner = built_in.backend(name).unwrap();
         let interrupt = Arc::<OnceLock<_>>::default();
-        let stalling = Arc::new(Stalling { inner, interrupt: interrupt.clone(), release: Some(released).into() });
-        let backend = if name == "llvm" { Backend::Host(stalling) } else { Backend::Device(stalling) };
+        let blocking =
+            Arc::new(BlockingBackend { inner, interrupt: interrupt.clone(), release: Some(released).into() });
+        let backend = if name == "llvm" { Backend::Host(blocking) } else { Backend::Device(blocking) };
         let cranelift = built_in.backend("cranelift").unwrap();
         let emulator = built_in.platform("emulator").unwrap();
         registry.add_backend(name, || backend).unwrap();

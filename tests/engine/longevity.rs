@@ -11,9 +11,9 @@ use jitpad_session::{Session, live_objects};
 use crate::{IMPORTS, WHERE, after, transcript};
 
 /// A pass that records the peak number of compiled functions in the session.
-struct Census(Arc<AtomicUsize>);
+struct PeakCounter(Arc<AtomicUsize>);
 
-impl Pass<Compiler> for Census {
+impl Pass<Compiler> for PeakCounter {
     fn info(&self) -> PassInfo {
         PassInfo::new("census", "Counts", &[Stage::Typed], Effect::None)
     }
@@ -24,8 +24,8 @@ impl Pass<Compiler> for Census {
     }
 }
 
-fn churn(session: &mut Session, rounds: usize) {
-    for n in 0..rounds {
+fn churn(session: &mut Session, iterations: usize) {
+    for n in 0..iterations {
         session.eval(&format!("def step(x):\n    return (lambda: [x + {n}])()\nlast = step(1)")).unwrap();
         assert_eq!(session.eval("step(2)[1]").unwrap_err().class, "IndexError");
     }
@@ -34,12 +34,12 @@ fn churn(session: &mut Session, rounds: usize) {
 #[test]
 fn redefining_and_failing_pile_nothing_up() {
     let mut session = after(&[]);
-    let most = Arc::new(AtomicUsize::new(0));
-    session.add_pass(Census(most.clone())).unwrap();
+    let peak = Arc::new(AtomicUsize::new(0));
+    session.add_pass(PeakCounter(peak.clone())).unwrap();
     session.eval(":pipeline add census after fold").unwrap();
     let [early, late] = [(); 2].map(|()| {
         churn(&mut session, 100);
-        (most.swap(0, Ordering::Relaxed), live_objects())
+        (peak.swap(0, Ordering::Relaxed), live_objects())
     });
     assert!(early.0 > 0 && late.0 <= early.0 + 10 && late.1 == early.1, "{early:?} grew to {late:?}");
 }
@@ -55,7 +55,7 @@ fn a_function_keeps_the_kernels_that_it_shares() {
 }
 
 #[test]
-fn code_that_only_a_value_leads_to_survives() {
+fn code_reachable_only_from_a_value_survives() {
     let values = "
 def make(n):
     def numbers():

@@ -52,7 +52,7 @@ f(v, v)";
 }
 
 #[test]
-fn what_differs_at_the_edges_costs_only_those_rounds() {
+fn what_differs_at_the_edges_costs_only_those_iterations() {
     let cell = "
 def f(a, b):
     for i in range(len(a)):
@@ -124,7 +124,7 @@ f(v, v)";
 }
 
 #[test]
-fn products_and_sorts_only_read_what_the_rounds_share() {
+fn products_and_sorts_only_read_what_the_iterations_share() {
     let cell = "
 @njit(parallel=True)
 def f(m, v):

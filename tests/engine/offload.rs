@@ -18,7 +18,7 @@ fn threads_of(function: &str, call: &str) -> u64 {
 }
 
 #[test]
-fn a_prange_loop_gets_a_thread_for_each_round() {
+fn a_prange_loop_gets_a_thread_for_each_iteration() {
     for body in ["a[i] = 2 * a[i]", "s += a[i]", "s = max(s, a[i])", "if a[i] > 3: s += 1"] {
         let function = format!("def f(a):\n    s = 0\n    for i in prange(len(a)):\n        {body}\n    return s");
         assert_eq!(threads_of(&function, "f(x)"), 1024, "{body}");
@@ -26,7 +26,7 @@ fn a_prange_loop_gets_a_thread_for_each_round() {
 }
 
 #[test]
-fn rounds_that_depend_on_each_other_share_one_thread() {
+fn iterations_that_depend_on_each_other_share_one_thread() {
     let function = "def f(a, b):\n    for i in prange(len(a)):\n        a[i] = b[i] + 1";
     assert_eq!(threads_of(function, "f(x[:500], x[500:])"), 512);
     assert_eq!(threads_of(function, "f(x[1:], x[:-1])"), 1);

@@ -42,12 +42,12 @@ fn a_function_that_has_moved_over_in_mid_loop_is_replaced_when_it_is_called_agai
 #[test]
 fn redefining_or_switching_backend_during_a_compilation_is_safe() {
     let mut session = after(&[]);
-    for round in 0..6 {
+    for iteration in 0..6 {
         let cell = format!(
-            "def work(n):\n    s = 0\n    for i in range(n):\n        s += i % 7 + {round}\n    return s\nwork(2_100_000)"
+            "def work(n):\n    s = 0\n    for i in range(n):\n        s += i % 7 + {iteration}\n    return s\nwork(2_100_000)"
         );
-        assert_eq!(transcript(&mut session, &[&cell]), format!("{}\n", 2_100_000 * (3 + round)));
-        if round % 2 == 1 {
+        assert_eq!(transcript(&mut session, &[&cell]), format!("{}\n", 2_100_000 * (3 + iteration)));
+        if iteration % 2 == 1 {
             session.eval(":backend cranelift\n:backend eager").unwrap();
         }
     }

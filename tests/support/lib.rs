@@ -16,7 +16,7 @@ pub fn session() -> Session {
     let mut registry = Registry::default();
     for name in built_in.backend_names() {
         let backend = match built_in.backend(name).unwrap() {
-            Backend::Device(inner) => Backend::Device(Arc::new(Assembled(inner))),
+            Backend::Device(inner) => Backend::Device(Arc::new(PtxasChecked(inner))),
             host => host,
         };
         registry.add_backend(name, || backend).unwrap();
@@ -34,9 +34,9 @@ pub fn session() -> Session {
     session
 }
 
-struct Assembled(Arc<dyn DeviceBackend>);
+struct PtxasChecked(Arc<dyn DeviceBackend>);
 
-impl DeviceBackend for Assembled {
+impl DeviceBackend for PtxasChecked {
     fn phases(&self) -> &[(&'static str, &'static str)] {
         self.0.phases()
     }
@@ -53,15 +53,15 @@ impl DeviceBackend for Assembled {
         // Sanitized builds run only on the emulator, so they need no check for newer GPUs.
         if !options.sanitize {
             let newer = DeviceOptions { capability: (9, 0), ..*options };
-            assemble(&ptxas, &self.0.compile(unit, &newer, &mut Unheard)?, newer.capability)?;
+            assemble(&ptxas, &self.0.compile(unit, &newer, &mut NullLog)?, newer.capability)?;
         }
         Ok(ptx)
     }
 }
 
-struct Unheard;
+struct NullLog;
 
-impl PhaseLog for Unheard {
+impl PhaseLog for NullLog {
     fn wants_text(&self, _: FunctionId, _: &str) -> bool {
         false
     }

@@ -9,16 +9,16 @@ use jitpad_targets::NativeCode;
 
 use crate::error::{Result, internal};
 
-pub(crate) struct Code {
+pub(crate) struct JitCode {
     /// `None` only during `drop`, because freeing the memory consumes the module.
     module: Option<JITModule>,
     entries: Vec<(FunctionId, FuncId)>,
 }
 
-impl Code {
-    pub fn new(isa: OwnedTargetIsa) -> Code {
+impl JitCode {
+    pub fn new(isa: OwnedTargetIsa) -> JitCode {
         let module = JITModule::new(JITBuilder::with_isa(isa, default_libcall_names()));
-        Code { module: Some(module), entries: Vec::new() }
+        JitCode { module: Some(module), entries: Vec::new() }
     }
 
     /// Makes the defined functions executable.
@@ -41,14 +41,14 @@ impl Code {
     }
 }
 
-impl NativeCode for Code {
+impl NativeCode for JitCode {
     fn entry(&self, function: FunctionId) -> usize {
         let &(_, entry) = self.entries.iter().find(|(id, _)| *id == function).expect("the function is in the unit");
         self.module.as_ref().expect("the code is alive").get_finalized_function(entry).expose_provenance()
     }
 }
 
-impl Drop for Code {
+impl Drop for JitCode {
     fn drop(&mut self) {
         if let Some(module) = self.module.take() {
             // SAFETY: Callers of an entry point keep its `NativeCode` alive during the call.

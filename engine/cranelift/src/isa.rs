@@ -5,12 +5,12 @@ use cranelift_codegen::settings::{self, Configurable};
 use jitpad_ir::{Cfg, Function, FunctionId};
 
 /// Functions of this size or more get the single-pass allocator, because the backtracking one's time is superlinear.
-pub(crate) const MAX_CAREFUL_SIZE: usize = 5000;
+pub(crate) const MAX_BACKTRACKING_SIZE: usize = 5000;
 
 /// Whether a function should get the backtracking register allocator, which makes better code but takes twice as long.
 /// A function without a loop or recursion runs too briefly to benefit.
-pub(crate) fn repays_care(id: FunctionId, function: &Function) -> bool {
-    function.size() < MAX_CAREFUL_SIZE && (Cfg::new(function).has_loop() || function.callees().any(|it| it == id))
+pub(crate) fn needs_backtracking(id: FunctionId, function: &Function) -> bool {
+    function.size() < MAX_BACKTRACKING_SIZE && (Cfg::new(function).has_loop() || function.callees().any(|it| it == id))
 }
 
 pub(crate) fn host_isa(register_allocator: &str) -> Result<OwnedTargetIsa, String> {

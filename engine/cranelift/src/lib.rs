@@ -23,24 +23,25 @@ use std::time::Instant;
 
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
-use cranelift_codegen::settings::Configurable;
 use cranelift_codegen::{CompiledCode, Context, ir};
 use jitpad_ir::{Function, FunctionId};
 use jitpad_targets::{BackendError, HostBackend, Linker, NativeCode, Phase, PhaseLog, Relay, Unit};
 
-use crate::code::Code;
+use crate::code::JitCode;
 use crate::error::{Result, internal};
-use crate::isa::{host_isa, repays_care};
+use crate::isa::{host_isa, needs_backtracking};
 
 const TRANSLATE: (&str, &str) = ("clif-translate", "clif");
 const OPTIMIZE: (&str, &str) = ("clif-optimize", "clif");
 const CODEGEN: (&str, &str) = ("clif-codegen", "asm");
 
 /// Compiling fewer instructions than this takes less time than waking a thread.
-const WORTH_A_THREAD: usize = 60;
+const MIN_SIZE_PER_THREAD: usize = 60;
 
+/// The Cranelift backend for this CPU.
 #[derive(Default)]
 pub struct Cranelift {
+    /// The ISA with the single-pass register allocator, and the one with the backtracking allocator.
     isas: OnceLock<std::result::Result<[OwnedTargetIsa; 2], String>>,
     /// Idle workspaces. One whose compilation failed may be in a bad state, so it is not returned here.
     workspaces: Mutex<Vec<Workspace>>,
@@ -57,28 +58,31 @@ impl HostBackend for Cranelift {
 
     fn compile(&self, unit: &Unit<'_>, linker: &dyn Linker, log: &mut dyn PhaseLog) -> Result<Box<dyn NativeCode>> {
         let isas = self.isas.get_or_init(|| Ok([host_isa("single_pass")?, host_isa("backtracking")?]));
-        let [hasty, careful] = isas.clone().map_err(BackendError::Unavailable)?;
-        let code = Mutex::new(Code::new(careful.clone()));
+        let [single_pass, backtracking] = isas.clone().map_err(BackendError::Unavailable)?;
+        let code = Mutex::new(JitCode::new(backtracking.clone()));
 
         let relay = |&function| Relay::new(log, &[function], self.phases());
         let mut relays: Vec<Relay> = unit.functions.iter().map(relay).collect();
         let mut tasks: Vec<_> = unit.functions.iter().zip(&mut relays).collect();
         tasks.sort_by_cached_key(|((_, function), _)| function.size());
-        let beside_largest: usize = tasks.iter().rev().skip(1).map(|((_, function), _)| function.size()).sum();
+        let size_without_largest: usize = tasks.iter().rev().skip(1).map(|((_, function), _)| function.size()).sum();
         let tasks = Mutex::new(tasks);
         let failure = OnceLock::new();
-        pool::run_in_parallel((beside_largest / WORTH_A_THREAD).min(unit.functions.len().saturating_sub(1)), || {
-            let mut workspace = lock(&self.workspaces).pop().unwrap_or_else(Workspace::new);
-            let compiled = std::iter::from_fn(|| lock(&tasks).pop()).try_for_each(|(&(id, function), relay)| {
-                let isa = if repays_care(id, function) { &careful } else { &hasty };
-                let compiled = workspace.compile(&**isa, id, function, linker, relay)?;
-                lock(&code).define(id, &workspace.context.func, &compiled)
-            });
-            match compiled {
-                Ok(()) => lock(&self.workspaces).push(workspace),
-                Err(error) => _ = failure.set(error),
-            }
-        });
+        pool::run_in_parallel(
+            (size_without_largest / MIN_SIZE_PER_THREAD).min(unit.functions.len().saturating_sub(1)),
+            || {
+                let mut workspace = lock(&self.workspaces).pop().unwrap_or_else(Workspace::new);
+                let compiled = std::iter::from_fn(|| lock(&tasks).pop()).try_for_each(|(&(id, function), relay)| {
+                    let isa = if needs_backtracking(id, function) { &backtracking } else { &single_pass };
+                    let compiled = workspace.compile(&**isa, id, function, linker, relay)?;
+                    lock(&code).define(id, &workspace.context.func, &compiled)
+                });
+                match compiled {
+                    Ok(()) => lock(&self.workspaces).push(workspace),
+                    Err(error) => _ = failure.set(error),
+                }
+            },
+        );
         failure.into_inner().map_or(Ok(()), Err)?;
         for relay in relays {
             relay.hand_over(log);

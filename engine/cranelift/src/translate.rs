@@ -9,7 +9,7 @@ use jitpad_ir::{Block, Callee, Cfg, Datum, Edge, Function, FunctionId, Op, Scala
 use jitpad_targets::{BackendError, Linker};
 
 use crate::error::Result;
-use crate::isa::MAX_CAREFUL_SIZE;
+use crate::isa::MAX_BACKTRACKING_SIZE;
 use crate::types::{POINTER, machine_type};
 use crate::{arithmetic, memory};
 
@@ -29,7 +29,7 @@ pub(crate) fn translate(
     let values = SecondaryMap::new();
     let cfg = Cfg::new(function);
     let mut translator = Translator { id, function, linker, cursor, blocks, values, spilled: SecondaryMap::new() };
-    if function.size() >= MAX_CAREFUL_SIZE {
+    if function.size() >= MAX_BACKTRACKING_SIZE {
         translator.spill_across_blocks(&cfg);
     }
     for &block in cfg.order().iter() {
@@ -72,16 +72,17 @@ impl Translator<'_> {
     /// the stack too, but it visits each in every block where it is live, which is quadratic in a long function.
     fn spill_across_blocks(&mut self, cfg: &Cfg) {
         let function = self.function;
-        let mut home = SecondaryMap::<Value, Option<Block>>::new();
+        let mut defining_block = SecondaryMap::<Value, Option<Block>>::new();
         for &block in cfg.order() {
             let data = &function[block];
             for &value in data.params.iter().chain(&data.insts) {
-                home[value] = Some(block);
+                defining_block[value] = Some(block);
             }
             let operands = data.insts.iter().flat_map(|&inst| function[inst].args.iter().copied());
             for value in operands.chain(data.terminator.operands()) {
-                let is_foreign = home[value].is_some_and(|home| home != block) && self.spilled[value].is_none();
-                if let Some(ty) = function.ty(value).scalar().filter(|_| is_foreign).map(machine_type) {
+                let crosses_blocks = defining_block[value].is_some_and(|defining_block| defining_block != block)
+                    && self.spilled[value].is_none();
+                if let Some(ty) = function.ty(value).scalar().filter(|_| crosses_blocks).map(machine_type) {
                     let slot = ir::StackSlotData::new(ir::StackSlotKind::ExplicitSlot, ty.bytes(), 0);
                     self.spilled[value] = Some((self.cursor.func.create_sized_stack_slot(slot), ty));
                 }

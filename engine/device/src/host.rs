@@ -45,12 +45,12 @@ impl Device {
 impl<T: Pod> HostMemory<T> {
     fn allocate(device: &Device, len: usize) -> Result<Self> {
         let requested = len as u128 * size_of::<T>() as u128;
-        let exhausted = || Error::OutOfMemory { device: "the host".to_owned(), requested };
-        let bytes = usize::try_from(requested).map_err(|_| exhausted())?;
+        let out_of_memory = || Error::OutOfMemory { device: "the host".to_owned(), requested };
+        let bytes = usize::try_from(requested).map_err(|_| out_of_memory())?;
         let alignment = PAGE_SIZE.max(align_of::<T>());
-        let layout = Layout::from_size_align(bytes.max(1), alignment).map_err(|_| exhausted())?.pad_to_align();
+        let layout = Layout::from_size_align(bytes.max(1), alignment).map_err(|_| out_of_memory())?.pad_to_align();
         // SAFETY: The layout's size is not zero.
-        let start = NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).ok_or_else(exhausted)?.cast();
+        let start = NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).ok_or_else(out_of_memory)?.cast();
         Self { device: device.clone(), start, len, layout: Some(layout), is_pinned: false, last_copy: None }.pin()
     }
 

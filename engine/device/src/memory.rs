@@ -21,7 +21,7 @@ pub struct DeviceMemory<T = u8> {
 
 struct Allocation {
     device: Device,
-    /// An empty allocation has no address.
+    /// The address to free, or `None` for an empty allocation.
     address: Option<u64>,
 }
 
@@ -42,10 +42,10 @@ impl Device {
 impl<T: Pod> DeviceMemory<T> {
     fn allocate(device: &Device, len: usize) -> Result<Self> {
         let requested = len as u128 * size_of::<T>() as u128;
-        let exhausted = || Error::OutOfMemory { device: device.name().to_owned(), requested };
-        let address = match usize::try_from(requested).map_err(|_| exhausted())? {
+        let out_of_memory = || Error::OutOfMemory { device: device.name().to_owned(), requested };
+        let address = match usize::try_from(requested).map_err(|_| out_of_memory())? {
             0 => None,
-            bytes => Some(device.raw().allocate(bytes)?.ok_or_else(exhausted)?),
+            bytes => Some(device.raw().allocate(bytes)?.ok_or_else(out_of_memory)?),
         };
         let allocation = Arc::new(Allocation { device: device.clone(), address });
         Ok(Self { allocation, address: address.unwrap_or(0), len, element: PhantomData })
@@ -73,7 +73,7 @@ impl<T: Pod> DeviceMemory<T> {
     }
 
     pub fn slice(&self, offset: usize, count: usize) -> Result<Self> {
-        let address = self.locate("device memory", offset, count)?;
+        let address = self.checked_address("device memory", offset, count)?;
         Ok(Self { address, len: count, ..self.clone() })
     }
 
@@ -95,14 +95,14 @@ impl<T: Pod> DeviceMemory<T> {
 
     /// Copies all of `source` to the elements from `offset` on.
     pub fn copy_from_host(&self, offset: usize, source: &[T]) -> Result<()> {
-        let to = self.locate("device destination", offset, source.len())?;
+        let to = self.checked_address("device destination", offset, source.len())?;
         // SAFETY: The pointer and the size are those of a borrowed slice.
         unsafe { self.device().transfer(Transfer::ToDevice { from: source.as_ptr().cast(), to }, size_of_val(source)) }
     }
 
     /// Fills all of `destination` with the elements from `offset` on.
     pub fn copy_to_host(&self, offset: usize, destination: &mut [T]) -> Result<()> {
-        let from = self.locate("device source", offset, destination.len())?;
+        let from = self.checked_address("device source", offset, destination.len())?;
         let bytes = size_of_val(destination);
         // SAFETY: The pointer and the size are those of an exclusively borrowed slice, and any bytes are a valid `T`.
         unsafe { self.device().transfer(Transfer::ToHost { from, to: destination.as_mut_ptr().cast() }, bytes) }
@@ -130,7 +130,7 @@ impl<T: Pod> DeviceMemory<T> {
     pub(crate) fn transfer_from(&self, offset: usize, source: &Self) -> Result<Transfer> {
         self.device().check_owns("source", source.device())?;
         let from = source.address;
-        let to = self.locate("device destination", offset, source.len)?;
+        let to = self.checked_address("device destination", offset, source.len)?;
         if from.abs_diff(to) < source.size_in_bytes() as u64 {
             return Err(Error::OverlappingCopy);
         }
@@ -138,7 +138,7 @@ impl<T: Pod> DeviceMemory<T> {
     }
 
     /// Returns the address of element `offset`, after checking that `count` elements fit from there.
-    pub(crate) fn locate(&self, what: &'static str, offset: usize, count: usize) -> Result<u64> {
+    pub(crate) fn checked_address(&self, what: &'static str, offset: usize, count: usize) -> Result<u64> {
         if offset.checked_add(count).is_none_or(|end| end > self.len) {
             return Err(Error::Overflow { what, offset, count, len: self.len });
         }

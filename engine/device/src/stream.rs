@@ -1,6 +1,6 @@
 //! Streams: ordered queues of copies and launches.
 
-use crate::raw::{RawEvent, RawStream, Transfer};
+use crate::raw::{RawStream, Transfer};
 use crate::{
     ArgumentList, Arguments, Device, DeviceMemory, Error, Event, HostMemory, Kernel, LaunchOptions, LaunchShape, Pod,
     Profile, Result, TypedKernel,
@@ -44,7 +44,7 @@ impl Stream {
     ) -> &mut Self {
         self.then(|stream| {
             stream.device.check_owns("destination", destination.device())?;
-            let to = destination.locate("device destination", 0, source.len())?;
+            let to = destination.checked_address("device destination", 0, source.len())?;
             let from = source.as_ptr().cast_const().cast();
             let bytes = source.size_in_bytes();
             stream.transfer_with_host(source, Transfer::ToDevice { from, to }, bytes)
@@ -129,8 +129,8 @@ impl Stream {
     ) -> &mut Self {
         self.then(|stream| {
             stream.device.check_owns("kernel", kernel.device())?;
-            let refused = |reason| Error::Launch { kernel: kernel.readable_name().to_owned(), reason };
-            shape.check(&stream.device.info().limits, &kernel.info()).map_err(refused)?;
+            let rejected = |reason| Error::Launch { kernel: kernel.readable_name().to_owned(), reason };
+            shape.check(&stream.device.info().limits, &kernel.info()).map_err(rejected)?;
             stream.raw.launch(kernel.raw(), &shape, arguments.as_bytes(), options)
         })
     }

@@ -11,27 +11,27 @@ use crate::queue::Queue;
 use crate::{decode, ptx};
 
 pub struct EmulatedKernel {
-    pub code: Arc<Code>,
+    pub code: Arc<KernelCode>,
     _data: ModuleData,
 }
 
 /// A kernel's readable name and program. Queued launches share it, so it can outlive the kernel's handle.
-pub struct Code {
+pub struct KernelCode {
     pub name: String,
     pub program: Program,
 }
 
 impl EmulatedKernel {
     pub fn load(queue: &Arc<Queue>, image: &Image, name: &str, readable_name: &str) -> Result<Self> {
-        let refused = |reason| Error::Load { kernel: readable_name.to_owned(), reason };
-        let Image::Ptx(text) = image else { return Err(refused("the emulator runs only PTX".to_owned())) };
-        let module = ptx::parse(text).map_err(|error| refused(error.to_string()))?;
+        let rejected = |reason| Error::Load { kernel: readable_name.to_owned(), reason };
+        let Image::Ptx(text) = image else { return Err(rejected("the emulator runs only PTX".to_owned())) };
+        let module = ptx::parse(text).map_err(|error| rejected(error.to_string()))?;
         let entry = module.functions.get(name).filter(|function| function.is_kernel);
-        let entry = entry.ok_or_else(|| refused(format!("there is no kernel named {name}")))?;
+        let entry = entry.ok_or_else(|| rejected(format!("there is no kernel named {name}")))?;
         let mut data = ModuleData { queue: queue.clone(), addresses: Vec::new() };
         let decoded = decode::decode(&module, entry, &mut queue.finish(), &mut data.addresses);
-        let program = decoded.map_err(|error| refused(error.to_string()))?;
-        Ok(Self { code: Arc::new(Code { name: readable_name.to_owned(), program }), _data: data })
+        let program = decoded.map_err(|error| rejected(error.to_string()))?;
+        Ok(Self { code: Arc::new(KernelCode { name: readable_name.to_owned(), program }), _data: data })
     }
 }
 

@@ -10,7 +10,7 @@ use crate::limits::{COMPUTE_CAPABILITY, LIMITS};
 use crate::memory::Heap;
 use crate::queue::Queue;
 use crate::run;
-use crate::stream::{EmulatedStream, perform};
+use crate::stream::{EmulatedStream, run_transfer};
 
 /// The emulator's platform. It has one device, named `emulator`.
 #[derive(Clone, Copy, Debug)]
@@ -87,7 +87,7 @@ impl RawDevice for Emulator {
 
     unsafe fn transfer(&self, transfer: Transfer, bytes: usize) -> Result<()> {
         // SAFETY: The transfer finishes within this call, during which the caller guarantees the host pointer.
-        unsafe { perform(&mut self.queue.finish(), transfer, bytes) };
+        unsafe { run_transfer(&mut self.queue.finish(), transfer, bytes) };
         Ok(())
     }
 

@@ -26,7 +26,7 @@ pub struct Program {
     pub code: Vec<Op>,
     /// The origin of each op in `code`.
     pub origins: Vec<Origin>,
-    /// The kernel comes first.
+    /// The kernel, followed by the functions that it calls.
     pub functions: Vec<Function>,
     pub register_count: u32,
     pub constants: Vec<(Register, u64)>,
@@ -71,8 +71,8 @@ pub struct Slot {
 #[repr(u8)]
 pub enum Op {
     Compute(Compute, Operands),
-    Load(Move),
-    Store(Move),
+    Load(MemoryAccess),
+    Store(MemoryAccess),
     Atomic(Atomic),
     Fence,
     /// Yields to other threads, for `nanosleep`.
@@ -132,7 +132,7 @@ pub enum AddressSpace {
 }
 
 /// A load or a store of a scalar or a vector.
-pub struct Move {
+pub struct MemoryAccess {
     pub address: Address,
     pub registers: [Register; 4],
     pub count: u8,
@@ -160,7 +160,7 @@ pub enum AtomicKind {
     /// `add`, `inc`, `dec` and `xor`. Their intermediate values are meaningless, so a concurrent plain read is a race.
     Accumulate,
     /// `min`, `max`, `and` and `or`. Programs often do a plain read first to skip these, so that is not a race.
-    Narrow,
+    Idempotent,
 }
 
 /// An operation that the lanes in `members` do together.

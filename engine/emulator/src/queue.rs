@@ -15,12 +15,12 @@ type Job = Box<dyn FnOnce(&mut Heap) + Send>;
 const MAX_QUEUED: usize = 1024;
 
 pub struct Queue {
-    machine: Arc<Machine>,
+    state: Arc<DeviceState>,
     /// Wakes the background thread, which starts with the first job and ends when this is dropped.
-    alarm: OnceLock<SyncSender<()>>,
+    wake_sender: OnceLock<SyncSender<()>>,
 }
 
-struct Machine {
+struct DeviceState {
     /// The thread that holds this lock has exclusive use of the device, and runs the jobs.
     heap: Mutex<Heap>,
     jobs: Mutex<VecDeque<Job>>,
@@ -33,16 +33,19 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Queue {
     pub fn new(heap: Heap) -> Self {
-        Self { machine: Arc::new(Machine { heap: heap.into(), jobs: Mutex::default() }), alarm: OnceLock::new() }
+        Self {
+            state: Arc::new(DeviceState { heap: heap.into(), jobs: Mutex::default() }),
+            wake_sender: OnceLock::new(),
+        }
     }
 
     pub fn push(&self, job: impl FnOnce(&mut Heap) + Send + 'static) {
-        let mut jobs = lock(&self.machine.jobs);
+        let mut jobs = lock(&self.state.jobs);
         jobs.push_back(Box::new(job));
         let is_full = jobs.len() >= MAX_QUEUED;
         drop(jobs);
         // A full channel means that the thread has been woken already.
-        let _ = self.alarm.get_or_init(|| self.start_thread()).try_send(());
+        let _ = self.wake_sender.get_or_init(|| self.start_thread()).try_send(());
         if is_full {
             drop(self.finish());
         }
@@ -51,20 +54,24 @@ impl Queue {
     /// Waits for the queued work, or runs it if the background thread has not started to, and returns the locked heap.
     /// No more work runs until the guard is dropped.
     pub fn finish(&self) -> MutexGuard<'_, Heap> {
-        self.machine.finish()
+        self.state.finish()
     }
 
     fn start_thread(&self) -> SyncSender<()> {
-        let (alarm, rings) = sync_channel(1);
-        let machine = self.machine.clone();
-        let work = move || rings.iter().for_each(|()| drop(machine.finish()));
+        let (wake_sender, wakeups) = sync_channel(1);
+        let state = self.state.clone();
+        let work = move || {
+            for () in wakeups {
+                drop(state.finish());
+            }
+        };
         // If the thread cannot start, work still runs when the host waits for it.
         let _ = std::thread::Builder::new().name("emulator".to_owned()).spawn(work);
-        alarm
+        wake_sender
     }
 }
 
-impl Machine {
+impl DeviceState {
     fn finish(&self) -> MutexGuard<'_, Heap> {
         let mut heap = lock(&self.heap);
         for job in std::iter::from_fn(|| lock(&self.jobs).pop_front()) {

@@ -49,7 +49,7 @@ impl EmulatedStream {
 
 /// # Safety
 /// The host pointer, if there is one, must be valid for `bytes` bytes, and otherwise unused during the call.
-pub unsafe fn perform(heap: &mut Heap, transfer: Transfer, bytes: usize) {
+pub unsafe fn run_transfer(heap: &mut Heap, transfer: Transfer, bytes: usize) {
     match transfer {
         Transfer::ToDevice { from, to } => {
             let (allocation, offset) = heap.locate(to);
@@ -82,7 +82,7 @@ impl RawStream for EmulatedStream {
             // Naming the wrapper keeps the closure from capturing only its field.
             let whole = queued;
             // SAFETY: The caller keeps the host pointer valid until the stream has finished the transfer.
-            unsafe { perform(heap, whole.0, bytes) };
+            unsafe { run_transfer(heap, whole.0, bytes) };
             Ok(None)
         });
         Ok(())

@@ -16,12 +16,24 @@ type Messages = RefCell<Vec<String>>;
 
 /// Runs `work` in a new context. Fails if LLVM reports an error or crashes during it.
 pub(crate) fn with_context<T>(work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
+    // Nested so that nothing else can call it: it trusts its pointers, but the bindings need a safe function.
+    extern "C" fn collect(diagnostic: LLVMDiagnosticInfoRef, errors: *mut c_void) {
+        // SAFETY: LLVM passes a live diagnostic, and the address that `with_context` gave it.
+        unsafe {
+            if LLVMGetDiagInfoSeverity(diagnostic) == LLVMDiagnosticSeverity::LLVMDSError {
+                let message = LLVMGetDiagInfoDescription(diagnostic);
+                (*errors.cast::<Messages>()).borrow_mut().push(CStr::from_ptr(message).to_string_lossy().into());
+                LLVMDisposeMessage(message);
+            }
+        }
+    }
+
     let errors = Messages::default();
     let context = Context::create();
     // SAFETY: `errors` was declared first, so it outlives the context.
     unsafe { LLVMContextSetDiagnosticHandler(context.raw(), Some(collect), (&raw const errors).cast_mut().cast()) };
     // SAFETY: A compilation calls LLVM with no lock held and nothing borrowed by another thread.
-    let Some(result) = (unsafe { crash::contain(|| work(&context)) }) else {
+    let Some(result) = (unsafe { crash::catch_crash(|| work(&context)) }) else {
         // After a crash the context may be corrupt, so leak it.
         std::mem::forget(context);
         return Err(Error::llvm("it crashed; `:backend cranelift` does without it on the CPU"));
@@ -30,17 +42,6 @@ pub(crate) fn with_context<T>(work: impl FnOnce(&Context) -> Result<T>) -> Resul
         (result @ Err(Error::Unavailable(_)), _) => result,
         (result, errors) if errors.is_empty() => result,
         (_, errors) => Err(Error::llvm(errors)),
-    }
-}
-
-extern "C" fn collect(diagnostic: LLVMDiagnosticInfoRef, errors: *mut c_void) {
-    // SAFETY: LLVM passes a live diagnostic, and the address that `with_context` gave it.
-    unsafe {
-        if LLVMGetDiagInfoSeverity(diagnostic) == LLVMDiagnosticSeverity::LLVMDSError {
-            let message = LLVMGetDiagInfoDescription(diagnostic);
-            (*errors.cast::<Messages>()).borrow_mut().push(CStr::from_ptr(message).to_string_lossy().into());
-            LLVMDisposeMessage(message);
-        }
     }
 }
 

@@ -29,7 +29,7 @@ unsafe extern "C" {
 /// # Safety
 /// A crash jumps over the frames of `work` without running destructors, so everything that `work` owns while it calls
 /// LLVM must be safe to leak.
-pub(crate) unsafe fn contain<T>(work: impl FnOnce() -> T) -> Option<T> {
+pub(crate) unsafe fn catch_crash<T>(work: impl FnOnce() -> T) -> Option<T> {
     extern "C" fn call(task: &mut Task<'_>) {
         task();
     }

@@ -9,7 +9,7 @@ use crate::{Dump, SourceLine};
 
 const CONTEXT_LINES: usize = 3;
 /// After this long, the diff algorithm returns a correct diff that may not be the shortest.
-const PATIENCE: Duration = Duration::from_secs(1);
+const DIFF_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Change {
@@ -47,16 +47,16 @@ impl Dump {
             return (0..new.len()).map(|index| line(Change::Whole, &new, &self.origins, index)).collect();
         };
         let old: Vec<_> = previous.trim_end().lines().collect();
-        let diff = TextDiff::configure().timeout(PATIENCE).diff_slices(&old, &new);
+        let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_slices(&old, &new);
         let mut lines = Vec::new();
         for hunk in diff.unified_diff().context_radius(CONTEXT_LINES).iter_hunks() {
             lines.push(Line { change: Change::Hunk, text: hunk.header().to_string().into(), origin: None });
-            for (tag, gone, come) in hunk.ops().iter().map(|op| op.as_tag_tuple()) {
+            for (tag, removed, added) in hunk.ops().iter().map(|op| op.as_tag_tuple()) {
                 if tag != DiffTag::Equal {
-                    lines.extend(gone.map(|index| line(Change::Removed, &old, &self.previous_origins, index)));
+                    lines.extend(removed.map(|index| line(Change::Removed, &old, &self.previous_origins, index)));
                 }
                 let change = if tag == DiffTag::Equal { Change::Kept } else { Change::Added };
-                lines.extend(come.map(|index| line(change, &new, &self.origins, index)));
+                lines.extend(added.map(|index| line(change, &new, &self.origins, index)));
             }
         }
         lines

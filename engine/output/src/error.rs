@@ -4,9 +4,9 @@ use std::ops::Range;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
-    /// Such as `IndexError`.
+    /// The exception's class, such as `IndexError`.
     pub class: String,
-    /// May be empty.
+    /// The message, which may be empty.
     pub message: String,
     pub hint: Option<String>,
     /// The traceback, outermost frame first, so the last is where the error happened. May be empty.
@@ -15,12 +15,12 @@ pub struct Error {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Frame {
-    /// A path, or a name such as `<cell 3>`.
+    /// The file: a path, or a name such as `<cell 3>`.
     pub file: String,
     /// The line and column count from 1. The column counts characters.
     pub line: u32,
     pub column: u32,
-    /// `None` at the top level.
+    /// The function's name, or `None` at the top level.
     pub function: Option<String>,
     /// The whole source line. `marked` is the byte range to underline.
     pub source: String,

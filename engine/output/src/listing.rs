@@ -3,11 +3,11 @@
 /// The listing of a function at one stage of compilation.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Dump {
-    /// Such as `IR after fold`.
+    /// The heading, such as `IR after fold`.
     pub heading: String,
-    /// Such as `dot(float64[::1], float64[::1])`.
+    /// The function's signature, such as `dot(float64[::1], float64[::1])`.
     pub signature: String,
-    /// `untyped`, `typed`, `lowered`, `clif`, `llvm`, `ptx` or `asm`.
+    /// The stage: `untyped`, `typed`, `lowered`, `clif`, `llvm`, `ptx` or `asm`.
     pub stage: String,
     pub text: String,
     /// The text before the pass. If present, the dump is shown as a diff against it.
@@ -36,7 +36,7 @@ pub struct Graph {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
-    /// Such as `block3`.
+    /// The block's name, such as `block3`.
     pub name: String,
     /// The block's header, instructions and terminator.
     pub lines: Vec<String>,

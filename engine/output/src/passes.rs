@@ -6,7 +6,7 @@ use crate::{Dump, Entry, Table};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Passes {
-    /// Such as `dot(float64[::1], float64[::1])`.
+    /// The function's signature, such as `dot(float64[::1], float64[::1])`.
     pub signature: String,
     pub runs: Vec<PassRun>,
 }

@@ -38,14 +38,14 @@ impl Progress {
     }
 
     /// The text before the bar.
-    pub(crate) fn lead(&self) -> String {
+    pub(crate) fn prefix(&self) -> String {
         let separator = if self.label.is_empty() || self.label.ends_with(": ") { "" } else { ": " };
         let percent = self.fraction().map(|fraction| format!("{:3.0}%", (fraction * 100.0).floor()));
         format!("{}{separator}{}", self.label, percent.unwrap_or_default())
     }
 
     /// The text after the bar.
-    pub(crate) fn figures(&self) -> String {
+    pub(crate) fn statistics(&self) -> String {
         let Progress { done, unit, postfix, .. } = self;
         let seconds = self.elapsed.as_secs_f64();
         let rate = Some(*done as f64 / seconds).filter(|rate| rate.is_normal());
@@ -54,11 +54,11 @@ impl Progress {
             Some(rate @ 1.0..) => format!("{rate:.2}{unit}/s"),
             Some(rate) => format!("{:.2}s/{unit}", 1.0 / rate),
         };
-        let spent = clock(seconds);
+        let spent = format_interval(seconds);
         let comma = if postfix.is_empty() { "" } else { ", " };
         match self.known_total() {
             Some(total) => {
-                let left = rate.map_or("?".into(), |rate| clock((total - done) as f64 / rate));
+                let left = rate.map_or("?".into(), |rate| format_interval((total - done) as f64 / rate));
                 format!("{done}/{total} [{spent}<{left}, {speed}{comma}{postfix}]")
             }
             None => format!("{done}{unit} [{spent}, {speed}{comma}{postfix}]"),
@@ -66,7 +66,7 @@ impl Progress {
     }
 }
 
-fn clock(seconds: f64) -> String {
+fn format_interval(seconds: f64) -> String {
     let whole = seconds as u64;
     match (whole / 3600, whole / 60 % 60, whole % 60) {
         (0, minutes, seconds) => format!("{minutes:02}:{seconds:02}"),

@@ -43,7 +43,8 @@ pub(crate) fn tokens(cell: &str) -> Vec<(Token, Range<usize>)> {
             _ => Token::Plain,
         };
         tokens.extend((end < range.start).then_some((Token::Plain, end..range.start)));
-        (previous, end) = (token.kind(), range.end);
+        previous = token.kind();
+        end = range.end;
         tokens.push((class, range));
     }
     tokens.extend((end < cell.len()).then_some((Token::Plain, end..cell.len())));

@@ -2,7 +2,7 @@
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {
-    /// May be empty.
+    /// The title, which may be empty.
     pub title: String,
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Entry>>,

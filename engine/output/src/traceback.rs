@@ -5,8 +5,8 @@ use unicode_width::UnicodeWidthStr;
 use crate::{Error, Frame};
 
 /// How many frames of a long traceback are kept at its start and at its end.
-const OUTERMOST: usize = 3;
-const INNERMOST: usize = 6;
+const OUTERMOST_FRAMES: usize = 3;
+const INNERMOST_FRAMES: usize = 6;
 
 pub(crate) enum Step<'a> {
     /// A frame shown on one line.
@@ -20,7 +20,11 @@ pub(crate) enum Step<'a> {
 impl Error {
     pub(crate) fn steps(&self) -> Vec<Step<'_>> {
         let count = self.frames.len();
-        let omitted = if count > OUTERMOST + INNERMOST + 1 { OUTERMOST..count - INNERMOST } else { 0..0 };
+        let omitted = if count > OUTERMOST_FRAMES + INNERMOST_FRAMES + 1 {
+            OUTERMOST_FRAMES..count - INNERMOST_FRAMES
+        } else {
+            0..0
+        };
         let mut steps = Vec::new();
         for (index, frame) in self.frames.iter().enumerate() {
             if index + 1 == count || frame.label.is_some() {

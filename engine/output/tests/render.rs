@@ -145,7 +145,7 @@ fn a_table_wraps_only_its_text() {
 }
 
 #[test]
-fn a_dump_with_a_past_is_a_diff() {
+fn a_dump_with_a_previous_text_is_a_diff() {
     assert_snapshot!(dump(Some("a\nb\nc\nd\ne\n"), "a\nb\nc\nd\nf\n"), @"
     --- IR after fold: f(int64)
     @@ -2,4 +2,4 @@

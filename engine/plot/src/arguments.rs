@@ -68,8 +68,9 @@ impl Arguments {
         if value == Value::None {
             return Ok(None);
         }
-        let refusal = || format!("the argument '{name}' of {}() is only supported as {}", self.function, T::WANTED);
-        T::from_value(value).map(Some).ok_or_else(|| Error::Unsupported(refusal()))
+        let unsupported =
+            || format!("the argument '{name}' of {}() is only supported as {}", self.function, T::EXPECTED);
+        T::from_value(value).map(Some).ok_or_else(|| Error::Unsupported(unsupported()))
     }
 }
 
@@ -82,7 +83,7 @@ pub(crate) fn choose<T: Copy>(what: &str, word: &str, choices: &[(&str, T)]) -> 
 
 pub(crate) trait FromValue: Sized {
     /// Describes the accepted values, for error messages.
-    const WANTED: &str;
+    const EXPECTED: &str;
 
     fn from_value(value: Value) -> Option<Self>;
 }
@@ -90,7 +91,7 @@ pub(crate) trait FromValue: Sized {
 macro_rules! conversions {
     ($($type:ty, $wanted:literal { $($pattern:pat $(if $guard:expr)? => $result:expr),* })*) => {$(
         impl FromValue for $type {
-            const WANTED: &str = $wanted;
+            const EXPECTED: &str = $wanted;
 
             fn from_value(value: Value) -> Option<$type> {
                 match value {
@@ -120,7 +121,7 @@ conversions! {
 }
 
 impl<const N: usize> FromValue for [f64; N] {
-    const WANTED: &str = if N == 2 { "a pair of finite numbers" } else { "four finite numbers" };
+    const EXPECTED: &str = if N == 2 { "a pair of finite numbers" } else { "four finite numbers" };
 
     fn from_value(value: Value) -> Option<[f64; N]> {
         Vec::<f64>::from_value(value).filter(|numbers| numbers.iter().all(|it| it.is_finite()))?.try_into().ok()
@@ -128,7 +129,7 @@ impl<const N: usize> FromValue for [f64; N] {
 }
 
 impl FromValue for Value {
-    const WANTED: &str = "anything";
+    const EXPECTED: &str = "anything";
 
     fn from_value(value: Value) -> Option<Value> {
         Some(value)

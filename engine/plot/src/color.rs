@@ -66,7 +66,7 @@ impl From<colorous::Color> for Color {
 }
 
 impl FromValue for Color {
-    const WANTED: &str = "a colour, such as 'red', 'C1', '#1f77b4' or (0.1, 0.2, 0.5)";
+    const EXPECTED: &str = "a colour, such as 'red', 'C1', '#1f77b4' or (0.1, 0.2, 0.5)";
 
     fn from_value(value: Value) -> Option<Color> {
         match value {
@@ -80,7 +80,7 @@ impl FromValue for Color {
 }
 
 impl FromValue for Vec<Color> {
-    const WANTED: &str = "a colour, such as 'red', 'C1', '#1f77b4' or (0.1, 0.2, 0.5), or a list of colours";
+    const EXPECTED: &str = "a colour, such as 'red', 'C1', '#1f77b4' or (0.1, 0.2, 0.5), or a list of colours";
 
     fn from_value(value: Value) -> Option<Vec<Color>> {
         match value {
@@ -152,8 +152,10 @@ impl Ramp {
                 let after = stops.partition_point(|&(stop, _)| stop < place).max(1);
                 let [(start, from), (end, to)] = [stops[after - 1], stops[after]];
                 let channel = |color: u32, shift: u32| f64::from(color >> shift & 255) / 255.0;
-                let share = (place - start) / (end - start);
-                Color::of_channels(&[16, 8, 0].map(|at| channel(from, at) * (1.0 - share) + channel(to, at) * share))
+                let fraction = (place - start) / (end - start);
+                Color::of_channels(
+                    &[16, 8, 0].map(|at| channel(from, at) * (1.0 - fraction) + channel(to, at) * fraction),
+                )
             }
         }
     }

@@ -16,7 +16,7 @@ pub struct Figure {
     /// The index of the axes that pyplot's functions draw in.
     pub current: usize,
     /// `sharex` and `sharey`: whether all the axes use one scale in that dimension.
-    pub shares: [bool; 2],
+    pub is_shared: [bool; 2],
 }
 
 #[derive(Default)]
@@ -33,9 +33,9 @@ pub struct Axes {
     pub legend: Option<Legend>,
     pub colorbar: Option<(ColorMap, Label)>,
     /// Whether a data unit is equally long in x and y.
-    pub is_square: bool,
+    pub has_equal_aspect: bool,
     /// Whether the frame, ticks and labels are hidden, as by `axis("off")`.
-    pub is_bare: bool,
+    pub is_axis_off: bool,
 }
 
 #[derive(Default)]
@@ -81,7 +81,7 @@ pub enum Marks {
     Line {
         points: Vec<Point>,
         stroke: Option<Stroke>,
-        dots: Option<Dots>,
+        markers: Option<Markers>,
     },
     /// A line across the whole axes at `value` in one dimension, as drawn by `axvline` and `axhline`.
     Rule {
@@ -130,7 +130,7 @@ pub struct Stroke {
 }
 
 /// The markers at a series' points. `diameters` and `colors` repeat if they are shorter than the series.
-pub struct Dots {
+pub struct Markers {
     pub marker: Marker,
     pub diameters: Vec<f64>,
     pub colors: Vec<Color>,
@@ -155,7 +155,7 @@ impl Figure {
 
     /// The indices of the axes that share a scale with axes `index` in `dimension`, itself included.
     pub fn sharing(&self, index: usize, dimension: usize) -> std::ops::Range<usize> {
-        if self.shares[dimension] { 0..self.axes.len() } else { index..index + 1 }
+        if self.is_shared[dimension] { 0..self.axes.len() } else { index..index + 1 }
     }
 }
 
@@ -168,19 +168,21 @@ impl Stroke {
 impl Marks {
     /// The values in one dimension that must be in view. Each comes with whether it is a sticky edge, which needs no
     /// margin.
-    pub fn extent(&self, of: usize) -> Box<dyn Iterator<Item = (f64, bool)> + '_> {
+    pub fn extent(&self, dim: usize) -> Box<dyn Iterator<Item = (f64, bool)> + '_> {
         match self {
             Marks::Line { points, .. } => Box::new(
-                points.iter().filter(|point| point.iter().all(|it| it.is_finite())).map(move |it| (it[of], false)),
+                points.iter().filter(|point| point.iter().all(|it| it.is_finite())).map(move |it| (it[dim], false)),
             ),
-            Marks::Rule { dimension, value, .. } => Box::new((*dimension == of).then_some((*value, false)).into_iter()),
-            Marks::Bars { corners, dimension, .. } => {
-                Box::new(corners.iter().flat_map(move |[base, tip]| [(base[of], *dimension == of), (tip[of], false)]))
+            Marks::Rule { dimension, value, .. } => {
+                Box::new((*dimension == dim).then_some((*value, false)).into_iter())
             }
+            Marks::Bars { corners, dimension, .. } => Box::new(
+                corners.iter().flat_map(move |[base, tip]| [(base[dim], *dimension == dim), (tip[dim], false)]),
+            ),
             Marks::Band { samples, .. } => {
-                Box::new(samples.iter().flat_map(move |sample| [(sample[of], false), (sample[2 * of], false)]))
+                Box::new(samples.iter().flat_map(move |sample| [(sample[dim], false), (sample[2 * dim], false)]))
             }
-            Marks::Image(image) => Box::new(image.corners.iter().map(move |corner| (corner[of], true))),
+            Marks::Image(image) => Box::new(image.corners.iter().map(move |corner| (corner[dim], true))),
             Marks::Text { .. } => Box::new(std::iter::empty()),
         }
     }

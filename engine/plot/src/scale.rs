@@ -26,64 +26,66 @@ impl Scale {
         let ticks = axis.ticks.iter().flatten().map(|&tick| (tick, true));
         // Each bound comes with whether it is a sticky edge. The low bound is negated, so that both are maxima.
         let mut bounds = [(f64::NEG_INFINITY, false); 2];
-        for (value, is_edge) in series.flat_map(|series| series.marks.extent(dimension)).chain(ticks) {
-            let place = scale.straighten(value);
-            for (bound, end) in bounds.iter_mut().zip([(-place, is_edge), (place, is_edge)]) {
+        for (value, is_sticky) in series.flat_map(|series| series.marks.extent(dimension)).chain(ticks) {
+            let place = scale.transform(value);
+            for (bound, end) in bounds.iter_mut().zip([(-place, is_sticky), (place, is_sticky)]) {
                 if place.is_finite() && end > *bound {
                     *bound = end;
                 }
             }
         }
-        let [(low, is_low_edge), (high, is_high_edge)] = bounds;
-        let margin = |is_edge| if is_edge { 0.0 } else { MARGIN * high + MARGIN * low };
+        let [(low, is_low_sticky), (high, is_high_sticky)] = bounds;
+        let margin = |is_sticky| if is_sticky { 0.0 } else { MARGIN * high + MARGIN * low };
         let mut ends =
-            if high.is_finite() { [-low - margin(is_low_edge), high + margin(is_high_edge)] } else { [0.0, 1.0] };
-        ends = apart(ends);
+            if high.is_finite() { [-low - margin(is_low_sticky), high + margin(is_high_sticky)] } else { [0.0, 1.0] };
+        ends = nonsingular(ends);
         if axis.is_inverted {
             ends.reverse();
         }
         // As in matplotlib, a logarithmic axis disregards a limit that is not positive.
-        let limits = axis.limits.map(|limit| limit.filter(|&limit| scale.straighten(limit).is_finite()));
+        let limits = axis.limits.map(|limit| limit.filter(|&limit| scale.transform(limit).is_finite()));
         scale.ends =
             [0, 1].map(|end| limits[end].unwrap_or(if axis.is_log { 10f64.powf(ends[end]) } else { ends[end] }));
-        scale.ends = apart(scale.ends);
+        scale.ends = nonsingular(scale.ends);
         scale
     }
 
     pub fn linear(ends: [f64; 2]) -> Scale {
-        Scale { ends: apart(ends), is_log: false }
+        Scale { ends: nonsingular(ends), is_log: false }
     }
 
-    fn straighten(&self, value: f64) -> f64 {
+    fn transform(&self, value: f64) -> f64 {
         if self.is_log { value.log10() } else { value }
     }
 
     /// The length of the axis in data units, or in decades if it is logarithmic.
     pub fn length(&self) -> f64 {
-        (self.straighten(self.ends[1]) - self.straighten(self.ends[0])).abs()
+        (self.transform(self.ends[1]) - self.transform(self.ends[0])).abs()
     }
 
     /// How far along the axis a value is, from 0 to 1. Not finite if the axis cannot show the value.
-    pub fn share(&self, value: f64) -> f64 {
-        let [start, end] = self.ends.map(|end| self.straighten(end));
-        (self.straighten(value) - start) / (end - start)
+    pub fn fraction(&self, value: f64) -> f64 {
+        let [start, end] = self.ends.map(|end| self.transform(end));
+        (self.transform(value) - start) / (end - start)
     }
 
-    pub fn value(&self, share: f64) -> f64 {
-        let [start, end] = self.ends.map(|end| self.straighten(end));
-        let straight = start + share * (end - start);
-        if self.is_log { 10f64.powf(straight) } else { straight }
+    pub fn value(&self, fraction: f64) -> f64 {
+        let [start, end] = self.ends.map(|end| self.transform(end));
+        let transformed = start + fraction * (end - start);
+        if self.is_log { 10f64.powf(transformed) } else { transformed }
     }
 
     /// Returns the visible ticks. Automatic ticks divide the axis into at most `max_steps` steps.
-    pub fn ticks(&self, axis: &Axis, most: usize) -> Ticks {
+    pub fn ticks(&self, axis: &Axis, max_steps: usize) -> Ticks {
         let mut ticks = match &axis.ticks {
-            Some(values) => Ticks { major: values.iter().map(|&it| (it, short(it))).collect(), minor: Vec::new() },
+            Some(values) => {
+                Ticks { major: values.iter().map(|&it| (it, format_number(it))).collect(), minor: Vec::new() }
+            }
             None if !axis.categories.is_empty() => {
                 Ticks { major: (0..).map(f64::from).zip(axis.categories.clone()).collect(), minor: Vec::new() }
             }
-            None if self.is_log => self.powers(most),
-            None => self.steps(most),
+            None if self.is_log => self.powers(max_steps),
+            None => self.steps(max_steps),
         };
         if let Some(labels) = &axis.tick_labels {
             let labels = labels.iter().cloned().chain(std::iter::repeat(String::new()));
@@ -96,21 +98,21 @@ impl Scale {
     }
 
     fn shows(&self, value: f64) -> bool {
-        (-1e-9..=1.0 + 1e-9).contains(&self.share(value))
+        (-1e-9..=1.0 + 1e-9).contains(&self.fraction(value))
     }
 
     fn range(&self) -> (f64, f64) {
         (self.ends[0].min(self.ends[1]), self.ends[0].max(self.ends[1]))
     }
 
-    fn steps(&self, most: usize) -> Ticks {
+    fn steps(&self, max_steps: usize) -> Ticks {
         let (low, high) = self.range();
-        let least = high / most as f64 - low / most as f64;
-        let power = least.log10().floor();
+        let min_step = high / max_steps as f64 - low / max_steps as f64;
+        let power = min_step.log10().floor();
         // Each step factor comes with the number of decimals that it needs beyond those of its power of ten.
         let steps = [(1.0, 0.0), (2.0, 0.0), (2.5, 1.0), (5.0, 0.0), (10.0, -1.0)];
         let steps = steps.map(|(factor, decimals)| (factor * 10f64.powf(power), decimals - power));
-        let Some((step, decimals)) = steps.into_iter().find(|&(step, _)| step >= least * (1.0 - 1e-9)) else {
+        let Some((step, decimals)) = steps.into_iter().find(|&(step, _)| step >= min_step * (1.0 - 1e-9)) else {
             return Ticks::default();
         };
         let magnitude = low.abs().max(high.abs()).log10().floor();
@@ -120,32 +122,32 @@ impl Scale {
             _ => format!("{:.1$}e{magnitude}", value / 10f64.powf(magnitude), (decimals + magnitude).max(0.0) as usize),
         };
         // Adding zero turns -0 into 0.
-        let values = (0..=most + 1).map(|index| ((low / step).floor() + index as f64) * step + 0.0);
+        let values = (0..=max_steps + 1).map(|index| ((low / step).floor() + index as f64) * step + 0.0);
         let major = values.filter(|&value| self.shows(value)).map(|value| (value, label(value).replace('-', "−")));
         Ticks { major: major.collect(), minor: Vec::new() }
     }
 
-    fn powers(&self, most: usize) -> Ticks {
+    fn powers(&self, max_steps: usize) -> Ticks {
         let (low, high) = self.range();
         let exponents = low.log10().floor().max(-324.0) as i32..=high.log10().ceil().min(308.0) as i32;
         let multiples = |factors: &[f64]| -> Vec<f64> {
             let all = exponents.clone().flat_map(|exponent| factors.iter().map(move |it| it * 10f64.powi(exponent)));
             all.filter(|&value| self.shows(value)).collect()
         };
-        let stride = (self.length() / most as f64).ceil().max(1.0) as i32;
+        let stride = (self.length() / max_steps as f64).ceil().max(1.0) as i32;
         let minor = if stride == 1 { multiples(&[2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0]) } else { Vec::new() };
         let powers = exponents.clone().filter(|exponent| exponent % stride == 0);
         let mut major: Vec<_> = powers.map(|exponent| (10f64.powi(exponent), power_of_ten(exponent))).collect();
         major.retain(|&(value, _)| self.shows(value));
         if major.len() < 2 && stride == 1 {
-            major = multiples(&[1.0, 2.0, 5.0]).into_iter().map(|value| (value, short(value))).collect();
+            major = multiples(&[1.0, 2.0, 5.0]).into_iter().map(|value| (value, format_number(value))).collect();
         }
-        if major.len() < 2 && stride == 1 { self.steps(most) } else { Ticks { major, minor } }
+        if major.len() < 2 && stride == 1 { self.steps(max_steps) } else { Ticks { major, minor } }
     }
 }
 
 /// Widens a range that is too narrow to tell its ends apart.
-fn apart([start, end]: [f64; 2]) -> [f64; 2] {
+fn nonsingular([start, end]: [f64; 2]) -> [f64; 2] {
     let size = start.abs().max(end.abs());
     match size {
         _ if (end - start).abs() > size * 1e-13 => [start, end],
@@ -155,7 +157,7 @@ fn apart([start, end]: [f64; 2]) -> [f64; 2] {
 }
 
 /// Formats a number with up to seven significant digits.
-fn short(value: f64) -> String {
+fn format_number(value: f64) -> String {
     let rounded: f64 = format!("{value:.6e}").parse().unwrap_or(value);
     let is_plain = rounded == 0.0 || (1e-4..1e7).contains(&rounded.abs());
     if is_plain { format!("{}", rounded + 0.0) } else { format!("{rounded:e}") }.replace('-', "−")

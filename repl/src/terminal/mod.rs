@@ -22,17 +22,17 @@ use self::draft::{Draft, INDENT};
 use crate::Failure;
 use crate::shell::Shell;
 
-const HISTORY_CELLS: usize = 10_000;
+const MAX_HISTORY_CELLS: usize = 10_000;
 const BANNER: &str = concat!("jitpad ", env!("CARGO_PKG_VERSION"), ". Type :help for commands, Ctrl-D to quit.");
 
-type Editor<'a> = rustyline::Editor<Assistant<'a>, FileHistory>;
+type Editor<'a> = rustyline::Editor<EditorHelper<'a>, FileHistory>;
 
 /// Reads and runs cells until the user quits, and returns the exit status.
 pub fn run(mut shell: Shell) -> Result<i32, Failure> {
     let has_color = shell.console.borrow().has_color();
     shell.interpreter.open_terminal();
     let config = Config::builder()
-        .max_history_size(HISTORY_CELLS)?
+        .max_history_size(MAX_HISTORY_CELLS)?
         .completion_type(CompletionType::List)
         .indent_size(INDENT.len() as u8)
         // Otherwise the prompt would erase a line that a program has left unfinished.
@@ -41,7 +41,7 @@ pub fn run(mut shell: Shell) -> Result<i32, Failure> {
         .build();
     let shell = RefCell::new(shell);
     let mut editor = Editor::with_config(config)?;
-    editor.set_helper(Some(Assistant { shell: &shell, earlier_lines: String::new() }));
+    editor.set_helper(Some(EditorHelper { shell: &shell, earlier_lines: String::new() }));
     keys::bind(&mut editor);
     let mut history = History::open(&mut editor);
     writeln!(io::stdout(), "{BANNER}")?;
@@ -73,12 +73,12 @@ pub fn run(mut shell: Shell) -> Result<i32, Failure> {
 fn read_cell(editor: &mut Editor<'_>, target: &str) -> rustyline::Result<String> {
     let first = format!("{target}> ");
     // The continuation prompt is as wide as the first, so that the cell's lines stay aligned.
-    let further = format!("{} ", ".".repeat(target.chars().count() + 1));
+    let continuation = format!("{} ", ".".repeat(target.chars().count() + 1));
     let mut prompt = &first;
     let mut draft = Draft::default();
     loop {
-        if let Some(assistant) = editor.helper_mut() {
-            assistant.earlier_lines = format!("{}\n", draft.text());
+        if let Some(helper) = editor.helper_mut() {
+            helper.earlier_lines = format!("{}\n", draft.text());
         }
         let painted = format!("\x1b[1;32m{prompt}\x1b[0m");
         let line = match editor.readline_with_initial(&(prompt, painted), (&draft.indentation(), "")) {
@@ -88,7 +88,7 @@ fn read_cell(editor: &mut Editor<'_>, target: &str) -> rustyline::Result<String>
         if draft.push(&line) {
             return Ok(draft.finish());
         }
-        prompt = &further;
+        prompt = &continuation;
     }
 }
 
@@ -125,13 +125,13 @@ impl History {
 }
 
 /// Completes and highlights what is typed.
-struct Assistant<'a> {
+struct EditorHelper<'a> {
     shell: &'a RefCell<Shell>,
     /// The lines already entered for the current cell, which highlighting needs as context.
     earlier_lines: String,
 }
 
-impl Completer for Assistant<'_> {
+impl Completer for EditorHelper<'_> {
     type Candidate = String;
 
     fn complete(&self, line: &str, cursor: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<String>)> {
@@ -140,13 +140,13 @@ impl Completer for Assistant<'_> {
     }
 }
 
-impl Hinter for Assistant<'_> {
+impl Hinter for EditorHelper<'_> {
     type Hint = String;
 }
 
-impl Highlighter for Assistant<'_> {
+impl Highlighter for EditorHelper<'_> {
     fn highlight<'l>(&self, line: &'l str, _: usize) -> Cow<'l, str> {
-        let Assistant { earlier_lines, .. } = self;
+        let EditorHelper { earlier_lines, .. } = self;
         Style { color: true, width: None }.python(&format!("{earlier_lines}{line}"), earlier_lines.len()).into()
     }
 
@@ -155,8 +155,8 @@ impl Highlighter for Assistant<'_> {
     }
 }
 
-impl Validator for Assistant<'_> {}
-impl Helper for Assistant<'_> {}
+impl Validator for EditorHelper<'_> {}
+impl Helper for EditorHelper<'_> {}
 
 impl From<ReadlineError> for Failure {
     fn from(error: ReadlineError) -> Failure {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::support::{command, finish, pipe};
 
 /// How long to wait for output before deciding that jitpad has hung.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 #[test]
 fn there_is_no_banner_or_prompt() {
@@ -28,7 +28,7 @@ fn each_cell_is_answered_without_more_input() {
         ("def g():\n    return 6\n:sanitize\n", "sanitizer on"),
     ] {
         stdin.write_all(input.as_bytes()).unwrap();
-        assert_eq!(answers.recv_timeout(PATIENCE).as_deref(), Ok(answer), "{input}");
+        assert_eq!(answers.recv_timeout(TIMEOUT).as_deref(), Ok(answer), "{input}");
     }
     drop(stdin);
     finish(child).prints("");

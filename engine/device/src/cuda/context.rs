@@ -29,7 +29,7 @@ pub(super) fn check(call: &'static str, status: CUresult) -> Result<()> {
 }
 
 /// Reads the NUL-terminated string that the driver wrote into a zeroed buffer.
-pub(crate) fn text_in(buffer: &[u8]) -> String {
+pub(crate) fn string_from_buffer(buffer: &[u8]) -> String {
     String::from_utf8_lossy(CStr::from_bytes_until_nul(buffer).map_or(buffer, CStr::to_bytes)).trim().to_owned()
 }
 
@@ -43,24 +43,24 @@ unsafe impl<T> Sync for Handle<T> {}
 
 /// A GPU's primary context, which is shared with the other CUDA libraries in the process.
 pub(super) struct Context {
-    card: sys::CUdevice,
+    device: sys::CUdevice,
     handle: Handle<sys::CUctx_st>,
 }
 
 impl Context {
     pub fn retain(ordinal: usize) -> Result<Self> {
-        let mut card = 0;
+        let mut device = 0;
         let mut handle = ptr::null_mut();
         // SAFETY: Both out-pointers are valid for writes.
         unsafe {
-            driver!(cuDeviceGet(&mut card, ordinal as i32))?;
-            driver!(cuDevicePrimaryCtxRetain(&mut handle, card))?;
+            driver!(cuDeviceGet(&mut device, ordinal as i32))?;
+            driver!(cuDevicePrimaryCtxRetain(&mut handle, device))?;
         }
-        Ok(Self { card, handle: Handle(handle) })
+        Ok(Self { device, handle: Handle(handle) })
     }
 
-    pub fn card(&self) -> sys::CUdevice {
-        self.card
+    pub fn device(&self) -> sys::CUdevice {
+        self.device
     }
 
     /// Makes this the calling thread's current context. Any thread may use any GPU, so every operation calls this
@@ -94,6 +94,6 @@ impl Context {
 impl Drop for Context {
     fn drop(&mut self) {
         // SAFETY: This balances the retain, and every resource created in the context keeps `self` alive.
-        let _ = unsafe { sys::cuDevicePrimaryCtxRelease_v2(self.card) };
+        let _ = unsafe { sys::cuDevicePrimaryCtxRelease_v2(self.device) };
     }
 }

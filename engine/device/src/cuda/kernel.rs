@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use cudarc::driver::sys::{self, CUfunction_attribute as Attribute, CUjit_option};
 
-use super::context::{Context, Handle, driver, text_in};
+use super::context::{Context, Handle, driver, string_from_buffer};
 use crate::platform::RawKernel;
 use crate::{Error, Image, KernelInfo, LaunchLimits, Result};
 
@@ -24,10 +24,10 @@ impl CudaKernel {
         name: &str,
         readable_name: &str,
     ) -> Result<Self> {
-        let refused = |reason| Error::Load { kernel: readable_name.to_owned(), reason };
+        let rejected = |reason| Error::Load { kernel: readable_name.to_owned(), reason };
         context.bind()?;
-        let module = Module::load(context, image).map_err(refused)?;
-        let function = module.function(name).ok_or_else(|| refused(format!("there is no kernel named {name}")))?;
+        let module = Module::load(context, image).map_err(rejected)?;
+        let function = module.function(name).ok_or_else(|| rejected(format!("there is no kernel named {name}")))?;
 
         let attribute = |attribute| {
             let mut value = 0;
@@ -40,11 +40,11 @@ impl CudaKernel {
         };
 
         // A kernel must opt in before it can use more than 48 KiB of shared memory.
-        let allowance = Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+        let limit_attribute = Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
         let dynamic_bytes = limits.shared_bytes_per_block.saturating_sub(info.static_shared_bytes) as i32;
-        if dynamic_bytes > attribute(allowance)? {
+        if dynamic_bytes > attribute(limit_attribute)? {
             // SAFETY: The function's module is loaded.
-            unsafe { driver!(cuFuncSetAttribute(function.0, allowance, dynamic_bytes))? };
+            unsafe { driver!(cuFuncSetAttribute(function.0, limit_attribute, dynamic_bytes))? };
         }
         Ok(Self { function, info, _module: module })
     }
@@ -78,7 +78,7 @@ impl Module {
         };
         match loaded {
             Ok(()) => Ok(Self { context: context.clone(), handle: Handle(handle) }),
-            Err(error) => Err(format!("{error}\n{}", text_in(&log)).trim_end().to_owned()),
+            Err(error) => Err(format!("{error}\n{}", string_from_buffer(&log)).trim_end().to_owned()),
         }
     }
 

@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 
-pub(crate) use self::context::text_in;
+pub(crate) use self::context::string_from_buffer;
 use self::context::{Context, check, driver};
 use self::kernel::CudaKernel;
 use self::stream::CudaStream;
@@ -34,17 +34,17 @@ impl Platform for CudaPlatform {
         static COUNT: OnceLock<usize> = OnceLock::new();
         // Check for the library first, because cudarc panics on any call without it.
         // SAFETY: Loading the driver runs only its own initialisers.
-        *COUNT.get_or_init(|| if unsafe { sys::is_culib_present() } { count_cards().unwrap_or(0) } else { 0 })
+        *COUNT.get_or_init(|| if unsafe { sys::is_culib_present() } { count_devices().unwrap_or(0) } else { 0 })
     }
 
     fn open(&self, ordinal: usize) -> Result<Box<dyn RawDevice>> {
         let context = Arc::new(Context::retain(ordinal)?);
-        let info = describe(context.card(), ordinal)?;
+        let info = device_info(context.device(), ordinal)?;
         Ok(Box::new(CudaDevice { context, info }))
     }
 }
 
-fn count_cards() -> Result<usize> {
+fn count_devices() -> Result<usize> {
     let mut count = 0;
     // SAFETY: The flags are zero, as required, and `count` is valid for writes.
     unsafe {
@@ -54,18 +54,18 @@ fn count_cards() -> Result<usize> {
     Ok(count as usize)
 }
 
-fn describe(card: sys::CUdevice, ordinal: usize) -> Result<DeviceInfo> {
+fn device_info(device: sys::CUdevice, ordinal: usize) -> Result<DeviceInfo> {
     let attribute = |attribute| {
         let mut value = 0;
         // SAFETY: `value` is valid for writes.
-        unsafe { driver!(cuDeviceGetAttribute(&mut value, attribute, card)) }.map(|()| value as u32)
+        unsafe { driver!(cuDeviceGetAttribute(&mut value, attribute, device)) }.map(|()| value as u32)
     };
     let mut model = [0u8; 256];
     // SAFETY: The length given is that of the buffer.
-    unsafe { driver!(cuDeviceGetName(model.as_mut_ptr().cast(), model.len() as i32, card))? };
+    unsafe { driver!(cuDeviceGetName(model.as_mut_ptr().cast(), model.len() as i32, device))? };
     Ok(DeviceInfo {
         name: format!("cuda:{ordinal}"),
-        description: text_in(&model),
+        description: string_from_buffer(&model),
         compute_capability: ComputeCapability::new(
             attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
             attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,

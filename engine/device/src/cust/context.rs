@@ -6,7 +6,7 @@ use cust::sys;
 
 use crate::{Error, Result};
 
-pub(super) fn named<T>(call: &'static str, result: CudaResult<T>) -> Result<T> {
+pub(super) fn check_cust<T>(call: &'static str, result: CudaResult<T>) -> Result<T> {
     result.map_err(|error| Error::Driver { call, message: format!("{error:?}") })
 }
 
@@ -28,10 +28,10 @@ pub(super) use driver;
 /// Makes `context` current on this thread. Any thread may use any GPU, so call this before every operation and before
 /// dropping any of `cust`'s types.
 pub(super) fn bind(context: &Context) -> Result<()> {
-    named("CurrentContext::set_current", CurrentContext::set_current(context))
+    check_cust("CurrentContext::set_current", CurrentContext::set_current(context))
 }
 
-pub(super) fn finish(context: &Context) -> Result<()> {
+pub(super) fn synchronize(context: &Context) -> Result<()> {
     bind(context)?;
-    named("CurrentContext::synchronize", CurrentContext::synchronize())
+    check_cust("CurrentContext::synchronize", CurrentContext::synchronize())
 }

@@ -9,7 +9,7 @@ use cust::function::FunctionAttribute;
 use cust::module::Module;
 use cust::sys::{self, CUfunction_attribute, CUjit_option};
 
-use super::context::{bind, driver, finish, named};
+use super::context::{bind, check_cust, driver, synchronize};
 use crate::platform::RawKernel;
 use crate::{Error, Image, KernelInfo, LaunchLimits, Result};
 
@@ -31,29 +31,30 @@ impl CustKernel {
         name: &str,
         readable_name: &str,
     ) -> Result<Self> {
-        let refused = |reason| Error::Load { kernel: readable_name.to_owned(), reason };
+        let rejected = |reason| Error::Load { kernel: readable_name.to_owned(), reason };
         bind(context)?;
         let module = match image {
-            Image::Cubin(bytes) => Module::from_cubin(bytes, &[]).map_err(|error| refused(format!("{error:?}")))?,
+            Image::Cubin(bytes) => Module::from_cubin(bytes, &[]).map_err(|error| rejected(format!("{error:?}")))?,
             Image::Ptx(text) => {
-                let text = CString::new(text.trim_end_matches('\0')).map_err(|error| refused(error.to_string()))?;
-                Module::from_ptx_cstr(&text, &[]).map_err(|error| refused(format!("{error:?}\n{}", log_of(&text))))?
+                let text = CString::new(text.trim_end_matches('\0')).map_err(|error| rejected(error.to_string()))?;
+                Module::from_ptx_cstr(&text, &[])
+                    .map_err(|error| rejected(format!("{error:?}\n{}", error_log(&text))))?
             }
         };
         // `cust` panics if the name contains a NUL.
         let function = (!name.contains('\0')).then(|| module.get_function(name).ok()).flatten();
-        let function = function.ok_or_else(|| refused(format!("there is no kernel named {name}")))?;
-        let get = |attribute| named("Function::get_attribute", function.get_attribute(attribute));
+        let function = function.ok_or_else(|| rejected(format!("there is no kernel named {name}")))?;
+        let get = |attribute| check_cust("Function::get_attribute", function.get_attribute(attribute));
         let info = KernelInfo {
             static_shared_bytes: get(FunctionAttribute::SharedMemorySizeBytes)? as usize,
             max_threads_per_block: get(FunctionAttribute::MaxThreadsPerBlock)? as u32,
         };
         // A kernel must opt in before it can use more than 48 KiB of shared memory.
         if limits.shared_bytes_per_block > 48 << 10 {
-            let allowance = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            let limit_attribute = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
             let bytes = limits.shared_bytes_per_block.saturating_sub(info.static_shared_bytes) as i32;
             // SAFETY: The function's module is loaded.
-            unsafe { driver!(cuFuncSetAttribute(function.to_raw(), allowance, bytes))? };
+            unsafe { driver!(cuFuncSetAttribute(function.to_raw(), limit_attribute, bytes))? };
         }
         Ok(Self { function: function.to_raw().expose_provenance(), info, _module: module, context: context.clone() })
     }
@@ -65,7 +66,7 @@ impl CustKernel {
 
 /// Returns the driver's error log for PTX that it rejected. `cust` cannot ask for the log, so this compiles the PTX
 /// again.
-fn log_of(ptx: &CStr) -> String {
+fn error_log(ptx: &CStr) -> String {
     let mut log = vec![0u8; 16 << 10];
     let mut module = ptr::null_mut();
     let mut options = [CUjit_option::CU_JIT_ERROR_LOG_BUFFER, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
@@ -77,7 +78,7 @@ fn log_of(ptx: &CStr) -> String {
             sys::cuModuleUnload(module);
         }
     }
-    crate::cuda::text_in(&log)
+    crate::cuda::string_from_buffer(&log)
 }
 
 impl RawKernel for CustKernel {
@@ -90,6 +91,6 @@ impl Drop for CustKernel {
     fn drop(&mut self) {
         // Wait for launches to finish before the module is unloaded. Failure means a broken context, which other calls
         // report.
-        let _ = finish(&self.context);
+        let _ = synchronize(&self.context);
     }
 }

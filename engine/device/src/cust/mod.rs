@@ -11,12 +11,12 @@ use std::ptr;
 use std::sync::Arc;
 
 use cust::context::Context;
-use cust::device::{Device as Card, DeviceAttribute as Attribute};
+use cust::device::{Device as Gpu, DeviceAttribute as Attribute};
 use cust::error::CudaError;
 use cust::memory::{self, DeviceCopy, DevicePointer};
 use cust::{CudaFlags, sys};
 
-use self::context::{bind, driver, finish, named};
+use self::context::{bind, check_cust, driver, synchronize};
 use self::kernel::CustKernel;
 use self::stream::CustStream;
 use crate::platform::{RawDevice, RawKernel, RawStream, Transfer};
@@ -34,13 +34,13 @@ impl Platform for CustPlatform {
     }
 
     fn device_count(&self) -> usize {
-        cust::init(CudaFlags::empty()).and_then(|()| Card::num_devices()).unwrap_or(0) as usize
+        cust::init(CudaFlags::empty()).and_then(|()| Gpu::num_devices()).unwrap_or(0) as usize
     }
 
     fn open(&self, ordinal: usize) -> Result<Box<dyn RawDevice>> {
-        let card = named("Device::get_device", Card::get_device(ordinal as u32))?;
-        let context = Arc::new(named("Context::new", Context::new(card))?);
-        Ok(Box::new(CustDevice { context, info: describe(card, ordinal)? }))
+        let device = check_cust("Device::get_device", Gpu::get_device(ordinal as u32))?;
+        let context = Arc::new(check_cust("Context::new", Context::new(device))?);
+        Ok(Box::new(CustDevice { context, info: device_info(device, ordinal)? }))
     }
 }
 
@@ -50,24 +50,25 @@ impl<T: DeviceCopy> Argument for DevicePointer<T> {
     }
 }
 
-fn describe(card: Card, ordinal: usize) -> Result<DeviceInfo> {
-    let get = |attribute| named("Device::get_attribute", card.get_attribute(attribute)).map(|value| value as u32);
-    let three = |[x, y, z]: [Attribute; 3]| Ok(Dim3::new(get(x)?, get(y)?, get(z)?));
+fn device_info(device: Gpu, ordinal: usize) -> Result<DeviceInfo> {
+    let get =
+        |attribute| check_cust("Device::get_attribute", device.get_attribute(attribute)).map(|value| value as u32);
+    let dim3 = |[x, y, z]: [Attribute; 3]| Ok(Dim3::new(get(x)?, get(y)?, get(z)?));
     let opt_in = sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
     let mut shared_bytes = 0;
     // SAFETY: `shared_bytes` is valid for writes.
-    unsafe { driver!(cuDeviceGetAttribute(&mut shared_bytes, opt_in, card.as_raw()))? };
+    unsafe { driver!(cuDeviceGetAttribute(&mut shared_bytes, opt_in, device.as_raw()))? };
     Ok(DeviceInfo {
         name: format!("cust:{ordinal}"),
-        description: named("Device::name", card.name())?,
+        description: check_cust("Device::name", device.name())?,
         compute_capability: ComputeCapability::new(
             get(Attribute::ComputeCapabilityMajor)?,
             get(Attribute::ComputeCapabilityMinor)?,
         ),
         multiprocessors: get(Attribute::MultiprocessorCount)?,
         limits: LaunchLimits {
-            grid: three([Attribute::MaxGridDimX, Attribute::MaxGridDimY, Attribute::MaxGridDimZ])?,
-            block: three([Attribute::MaxBlockDimX, Attribute::MaxBlockDimY, Attribute::MaxBlockDimZ])?,
+            grid: dim3([Attribute::MaxGridDimX, Attribute::MaxGridDimY, Attribute::MaxGridDimZ])?,
+            block: dim3([Attribute::MaxBlockDimX, Attribute::MaxBlockDimY, Attribute::MaxBlockDimZ])?,
             threads_per_block: get(Attribute::MaxThreadsPerBlock)?,
             shared_bytes_per_block: get(Attribute::MaxSharedMemoryPerBlock)?.max(shared_bytes as u32) as usize,
         },
@@ -86,7 +87,7 @@ impl RawDevice for CustDevice {
 
     fn memory_usage(&self) -> Result<MemoryUsage> {
         bind(&self.context)?;
-        let (free_bytes, total_bytes) = named("mem_get_info", memory::mem_get_info())?;
+        let (free_bytes, total_bytes) = check_cust("mem_get_info", memory::mem_get_info())?;
         Ok(MemoryUsage { free_bytes, total_bytes })
     }
 
@@ -95,13 +96,14 @@ impl RawDevice for CustDevice {
         // SAFETY: The host never reads through the pointer, and any bytes are valid.
         match unsafe { memory::cuda_malloc::<u8>(bytes) } {
             Err(CudaError::OutOfMemory) => Ok(None),
-            other => named("cuda_malloc", other).map(|pointer| Some(pointer.as_raw())),
+            other => check_cust("cuda_malloc", other).map(|pointer| Some(pointer.as_raw())),
         }
     }
 
     fn free(&self, address: u64) {
         // SAFETY: The address came from `allocate`, and no queued work is left to use it.
-        let _ = finish(&self.context).map(|()| unsafe { memory::cuda_free(DevicePointer::<u8>::from_raw(address)) });
+        let _ =
+            synchronize(&self.context).map(|()| unsafe { memory::cuda_free(DevicePointer::<u8>::from_raw(address)) });
     }
 
     unsafe fn register_host(&self, start: *mut u8, bytes: usize) -> Result<()> {
@@ -140,6 +142,6 @@ impl RawDevice for CustDevice {
     }
 
     fn synchronize(&self) -> Result<()> {
-        finish(&self.context)
+        synchronize(&self.context)
     }
 }

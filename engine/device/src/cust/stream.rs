@@ -8,7 +8,7 @@ use cust::context::Context;
 use cust::stream::{Stream, StreamFlags};
 use cust::sys::{self, CUresult};
 
-use super::context::{bind, check, driver, named};
+use super::context::{bind, check, check_cust, driver};
 use super::kernel::CustKernel;
 use crate::cuda::packed_arguments;
 use crate::platform::{RawEvent, RawKernel, RawStream, Transfer, downcast};
@@ -23,7 +23,7 @@ pub(super) struct CustStream {
 impl CustStream {
     pub fn new(context: &Arc<Context>) -> Result<Self> {
         bind(context)?;
-        let stream = named("Stream::new", Stream::new(StreamFlags::DEFAULT, None))?;
+        let stream = check_cust("Stream::new", Stream::new(StreamFlags::DEFAULT, None))?;
         Ok(Self { stream: Some(stream), context: context.clone() })
     }
 
@@ -32,14 +32,14 @@ impl CustStream {
     }
 
     /// Makes the stream's context current, and returns the driver's handle.
-    fn bound(&self) -> Result<sys::CUstream> {
+    fn bind_handle(&self) -> Result<sys::CUstream> {
         bind(&self.context).map(|()| self.stream.as_ref().map_or(ptr::null_mut(), Stream::as_inner))
     }
 }
 
 impl RawStream for CustStream {
     unsafe fn transfer(&self, transfer: Transfer, bytes: usize) -> Result<()> {
-        let stream = self.bound()?;
+        let stream = self.bind_handle()?;
         // SAFETY: The stream is live, and the caller guarantees that the host pointer is valid.
         unsafe {
             match transfer {
@@ -52,7 +52,7 @@ impl RawStream for CustStream {
     }
 
     fn launch(&self, kernel: &dyn RawKernel, shape: &LaunchShape, arguments: &[u8], _: &LaunchOptions) -> Result<()> {
-        let stream = self.bound()?;
+        let stream = self.bind_handle()?;
         let function = downcast::<CustKernel>(kernel).function();
         let LaunchShape { grid, block, .. } = *shape;
         let shared = shape.dynamic_shared_bytes as u32;
@@ -66,7 +66,7 @@ impl RawStream for CustStream {
     }
 
     fn record_event(&self) -> Result<Box<dyn RawEvent>> {
-        let stream = self.bound()?;
+        let stream = self.bind_handle()?;
         let mut handle = ptr::null_mut();
         // SAFETY: `handle` is valid for writes.
         unsafe { driver!(cuEventCreate(&mut handle, 0))? };
@@ -77,15 +77,15 @@ impl RawStream for CustStream {
     }
 
     fn wait_for(&self, event: &dyn RawEvent) -> Result<()> {
-        let event = downcast::<CustEvent>(event).bound()?;
-        let stream = self.bound()?;
+        let event = downcast::<CustEvent>(event).bind_handle()?;
+        let stream = self.bind_handle()?;
         // SAFETY: The stream and the event are live.
         unsafe { driver!(cuStreamWaitEvent(stream, event, 0)) }
     }
 
     fn synchronize(&self) -> Result<()> {
         // SAFETY: The stream is live.
-        self.bound().and_then(|stream| unsafe { driver!(cuStreamSynchronize(stream)) })
+        self.bind_handle().and_then(|stream| unsafe { driver!(cuStreamSynchronize(stream)) })
     }
 }
 
@@ -102,7 +102,7 @@ struct CustEvent {
 }
 
 impl CustEvent {
-    fn bound(&self) -> Result<sys::CUevent> {
+    fn bind_handle(&self) -> Result<sys::CUevent> {
         bind(&self.context).map(|()| ptr::with_exposed_provenance_mut(self.handle))
     }
 }
@@ -110,7 +110,7 @@ impl CustEvent {
 impl RawEvent for CustEvent {
     fn is_complete(&self) -> Result<bool> {
         // SAFETY: The event is live.
-        match self.bound().map(|event| unsafe { sys::cuEventQuery(event) })? {
+        match self.bind_handle().map(|event| unsafe { sys::cuEventQuery(event) })? {
             CUresult::CUDA_ERROR_NOT_READY => Ok(false),
             status => check("cuEventQuery", status).map(|()| true),
         }
@@ -118,12 +118,12 @@ impl RawEvent for CustEvent {
 
     fn synchronize(&self) -> Result<()> {
         // SAFETY: The event is live.
-        self.bound().and_then(|event| unsafe { driver!(cuEventSynchronize(event)) })
+        self.bind_handle().and_then(|event| unsafe { driver!(cuEventSynchronize(event)) })
     }
 
     fn elapsed_since(&self, earlier: &dyn RawEvent) -> Result<Duration> {
-        let start = downcast::<Self>(earlier).bound()?;
-        let end = self.bound()?;
+        let start = downcast::<Self>(earlier).bind_handle()?;
+        let end = self.bind_handle()?;
         let mut milliseconds = 0.0;
         // SAFETY: Both events are live, and `milliseconds` is valid for writes.
         unsafe { driver!(cuEventElapsedTime(&mut milliseconds, start, end))? };
@@ -134,6 +134,6 @@ impl RawEvent for CustEvent {
 impl Drop for CustEvent {
     fn drop(&mut self) {
         // SAFETY: The event is live. The driver keeps it for as long as a stream waits for it.
-        let _ = self.bound().map(|event| unsafe { sys::cuEventDestroy_v2(event) });
+        let _ = self.bind_handle().map(|event| unsafe { sys::cuEventDestroy_v2(event) });
     }
 }

@@ -1,9 +1,9 @@
 //! Calls to the module's own functions, and to those that the emulator supplies.
 
-use super::error::{Refusal, Result};
+use super::error::{DecodeError, Result};
 use super::function::Decoder;
 use super::libdevice;
-use super::memory::scalar_move;
+use super::memory::scalar_access;
 use super::opcode::Opcode;
 use crate::lanes::Register;
 use crate::program::{Address, AddressSpace, Call, FRAME_POINTER, Op, Slot};
@@ -20,7 +20,7 @@ impl<'a> Decoder<'a, '_, '_> {
         let (name, arguments) = match rest {
             [Operand::Name(name), Operand::List(arguments), ..] => (*name, self.parameter_slots(arguments)?),
             [Operand::Name(name), ..] => (*name, Vec::new()),
-            _ => return Err(Refusal::BadOperands),
+            _ => return Err(DecodeError::BadOperands),
         };
         let callee = if let Some((_, Declaration::Register)) = self.declaration(name) {
             self.register(name)?
@@ -35,9 +35,9 @@ impl<'a> Decoder<'a, '_, '_> {
 
     fn parameter_slots(&mut self, operands: &[Operand<'a>]) -> Result<Vec<Slot>> {
         let slot = |operand: &Operand<'a>| {
-            let Operand::Name(name) = *operand else { return Err(Refusal::BadOperands) };
+            let Operand::Name(name) = *operand else { return Err(DecodeError::BadOperands) };
             let variable = self.variable(name).filter(|variable| variable.space == Space::Param);
-            variable.map(|variable| self.slot(variable)).ok_or(Refusal::BadOperands)
+            variable.map(|variable| self.slot(variable)).ok_or(DecodeError::BadOperands)
         };
         operands.iter().map(slot).collect()
     }
@@ -50,14 +50,14 @@ impl<'a> Decoder<'a, '_, '_> {
             ("__assertfail", _) => self.terminate(Op::Trap("an assertion in the kernel failed")),
             _ => {
                 let missing =
-                    || Refusal::Other(format!("`{name}` is not defined, and the emulator does not supply it"));
+                    || DecodeError::Other(format!("`{name}` is not defined, and the emulator does not supply it"));
                 let function = libdevice::find(name).ok_or_else(missing)?;
                 if arguments.len() != function.arity + function.outputs.len() {
-                    return Err(Refusal::Other(format!("`{name}` is called with the wrong number of arguments")));
+                    return Err(DecodeError::Other(format!("`{name}` is called with the wrong number of arguments")));
                 }
                 for (&(compute, ty), &base) in function.outputs.iter().zip(&arguments[function.arity..]) {
                     let output = self.intermediate(compute, &arguments);
-                    self.emit(Op::Store(scalar_move(
+                    self.emit(Op::Store(scalar_access(
                         Address { space: AddressSpace::Generic, base, offset: 0 },
                         output,
                         ty,
@@ -68,7 +68,7 @@ impl<'a> Decoder<'a, '_, '_> {
         }
         for &slot in results {
             let (address, ty) = scalar_slot(slot)?;
-            self.emit(Op::Store(scalar_move(address, result, ty)));
+            self.emit(Op::Store(scalar_access(address, result, ty)));
         }
         Ok(())
     }
@@ -76,7 +76,7 @@ impl<'a> Decoder<'a, '_, '_> {
     fn load_slot(&mut self, slot: Slot) -> Result<Register> {
         let (address, ty) = scalar_slot(slot)?;
         let register = self.temporary();
-        self.emit(Op::Load(scalar_move(address, register, ty)));
+        self.emit(Op::Load(scalar_access(address, register, ty)));
         Ok(register)
     }
 }
@@ -85,6 +85,6 @@ fn scalar_slot(slot: Slot) -> Result<(Address, Type)> {
     let address = Address { space: AddressSpace::CallParameters, base: FRAME_POINTER, offset: slot.offset as i64 };
     match slot.size {
         1 | 2 | 4 | 8 => Ok((address, Type { class: Class::Unsigned, bits: slot.size as u32 * 8 })),
-        _ => Err(Refusal::BadOperands),
+        _ => Err(DecodeError::BadOperands),
     }
 }

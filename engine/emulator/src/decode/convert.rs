@@ -1,6 +1,6 @@
 //! Moves, conversions, comparisons and selection.
 
-use super::error::{Refusal, Result};
+use super::error::{DecodeError, Result};
 use super::function::Decoder;
 use super::opcode::Opcode;
 use super::rounding::{F16, Rounding};
@@ -14,7 +14,7 @@ impl<'a> Decoder<'a, '_, '_> {
         let ty = opcode.take_type()?;
         let part_bits = |parts: &[_]| match parts.len() {
             count @ (1 | 2 | 4) if ty.bits >= 16 => Ok(u64::from(ty.bits) / count as u64),
-            _ => Err(Refusal::BadOperands),
+            _ => Err(DecodeError::BadOperands),
         };
         match self.operands()? {
             [Operand::List(parts), whole] => {
@@ -63,7 +63,7 @@ impl<'a> Decoder<'a, '_, '_> {
         let (results, a, b, extra) = match (self.operands, combine) {
             ([results, a, b], None) => (results, a, b, None),
             ([results, a, b, c], Some(combine)) => (results, a, b, Some((combine, self.source(c, Type::PREDICATE)?))),
-            _ => return Err(Refusal::BadOperands),
+            _ => return Err(DecodeError::BadOperands),
         };
         let (result, opposite) = self.result_pair(results)?;
         let mut sources = [self.source(a, ty)?, self.source(b, ty)?];
@@ -85,7 +85,7 @@ impl<'a> Decoder<'a, '_, '_> {
             None => {}
             Some(Type::F32) => self.compute(lanewise!(|a: bool| f32::from(a)), result, &[result]),
             Some(Type::U32 | Type::S32) => self.compute(lanewise!(|a: bool| -i32::from(a)), result, &[result]),
-            Some(_) => return Err(Refusal::Unsupported),
+            Some(_) => return Err(DecodeError::Unsupported),
         }
         Ok(())
     }
@@ -101,7 +101,8 @@ impl<'a> Decoder<'a, '_, '_> {
         let mut source = sources[0];
         if from == Type::F16 {
             let widen = lanewise!(|a: F16| Rounding::Nearest.convert::<F16, f32>(a));
-            (source, from) = (self.intermediate(widen, &[source]), Type::F32);
+            source = self.intermediate(widen, &[source]);
+            from = Type::F32;
         }
         let to_integral = opcode.take_with(|modifier| Rounding::from_name(modifier.strip_suffix('i')?));
         // Rounding toward zero needs no step of its own, because the cast to an integer truncates.
@@ -152,7 +153,7 @@ impl<'a> Decoder<'a, '_, '_> {
 }
 
 fn comparison(opcode: &mut Opcode<'_>, ty: Type) -> Result<Compute> {
-    let name = opcode.take_with(Some).ok_or(Refusal::Unsupported)?;
+    let name = opcode.take_with(Some).ok_or(DecodeError::Unsupported)?;
     if !ty.is_float() {
         return Ok(with_integer!(ty, T => match name {
             "eq" => lanewise!(|a: T, b: T| a == b),
@@ -161,7 +162,7 @@ fn comparison(opcode: &mut Opcode<'_>, ty: Type) -> Result<Compute> {
             "le" | "ls" => lanewise!(|a: T, b: T| a <= b),
             "gt" | "hi" => lanewise!(|a: T, b: T| a > b),
             "ge" | "hs" => lanewise!(|a: T, b: T| a >= b),
-            _ => return Err(Refusal::Unsupported),
+            _ => return Err(DecodeError::Unsupported),
         }));
     }
     Ok(with_float!(ty, T => {
@@ -183,7 +184,7 @@ fn comparison(opcode: &mut Opcode<'_>, ty: Type) -> Result<Compute> {
             "geu" => lanewise!(|a: T, b: T| (a >= b) | unordered(a, b)),
             "num" => lanewise!(|a: T, b: T| !unordered(a, b)),
             "nan" => lanewise!(|a: T, b: T| unordered(a, b)),
-            _ => return Err(Refusal::Unsupported),
+            _ => return Err(DecodeError::Unsupported),
         }
     }))
 }

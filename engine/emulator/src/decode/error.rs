@@ -3,15 +3,15 @@
 use crate::ptx::PtxError;
 
 /// Why an instruction cannot be decoded. [`DecodeError::at`] adds its line and name.
-pub enum Refusal {
+pub enum DecodeError {
     Unsupported,
     BadOperands,
     Other(String),
 }
 
-pub type Result<T> = std::result::Result<T, Refusal>;
+pub type Result<T> = std::result::Result<T, DecodeError>;
 
-impl Refusal {
+impl DecodeError {
     pub fn at(self, line: u32, name: &str) -> PtxError {
         let message = match self {
             Self::Unsupported => format!("the emulator does not support `{name}`"),
@@ -22,6 +22,6 @@ impl Refusal {
     }
 }
 
-pub fn undeclared(name: &str) -> Refusal {
-    Refusal::Other(format!("`{name}` is not declared, or is a special register that the emulator does not support"))
+pub fn undeclared(name: &str) -> DecodeError {
+    DecodeError::Other(format!("`{name}` is not declared, or is a special register that the emulator does not support"))
 }

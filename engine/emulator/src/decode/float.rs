@@ -1,6 +1,6 @@
 //! Floating-point arithmetic. The `.approx` forms are computed as exactly as the host can.
 
-use super::error::{Refusal, Result};
+use super::error::{DecodeError, Result};
 use super::function::Decoder;
 use super::opcode::Opcode;
 use super::rounding::Rounding;
@@ -86,7 +86,7 @@ fn nearest(opcode: &mut Opcode<'_>, ty: Type) -> Result<(usize, Compute)> {
             "normal" => lanewise!(|a: T| a.is_normal() || a == 0.0),
             _ => lanewise!(|a: T| a.is_subnormal()),
         }),
-        _ => return Err(Refusal::Unsupported),
+        _ => return Err(DecodeError::Unsupported),
     }))
 }
 
@@ -100,6 +100,6 @@ fn directed(name: &str, ty: Type) -> Result<(usize, Compute)> {
         "fma" | "mad" => (3, lanewise!(|a: T, b: T, c: T, mode: Rounding| mode.multiply_add(a, b, c))),
         "rcp" => (1, lanewise!(|a: T, mode: Rounding| mode.divide(1.0, a))),
         "sqrt" => (1, lanewise!(|a: T, mode: Rounding| mode.convert::<f64, T>(mode.square_root(a as _)))),
-        _ => return Err(Refusal::Unsupported),
+        _ => return Err(DecodeError::Unsupported),
     }))
 }

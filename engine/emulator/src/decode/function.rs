@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::error::{Refusal, Result};
+use super::error::{DecodeError, Result};
 use super::layout::BasicBlock;
 use super::linker::Linker;
 use super::opcode::Opcode;
@@ -69,7 +69,7 @@ impl<'a, 'l, 'h> Decoder<'a, 'l, 'h> {
                 self.end_block(Op::Jump(block), block);
             }
             if let Some(instruction) = source.instructions.get(index) {
-                self.instruction(instruction).map_err(|refusal| refusal.at(instruction.line, instruction.opcode))?;
+                self.instruction(instruction).map_err(|error| error.at(instruction.line, instruction.opcode))?;
             }
         }
         self.emit(Op::Return);
@@ -97,7 +97,9 @@ impl<'a, 'l, 'h> Decoder<'a, 'l, 'h> {
     }
 
     fn instruction(&mut self, instruction: &'a Instruction<'a>) -> Result<()> {
-        (self.scope, self.operands, self.temporaries_in_use) = (instruction.scope, &instruction.operands, 0);
+        self.scope = instruction.scope;
+        self.operands = &instruction.operands;
+        self.temporaries_in_use = 0;
         self.origin = Origin { location: instruction.location, is_counted: true };
         let mut opcode = Opcode::new(instruction.opcode);
         match &instruction.guard {
@@ -148,7 +150,7 @@ impl<'a, 'l, 'h> Decoder<'a, 'l, 'h> {
     fn branch(&mut self, opcode: &mut Opcode<'a>, guard: Option<&'a Operand<'a>>) -> Result<()> {
         opcode.take("uni");
         let [label] = self.operands()?;
-        let [target] = self.labels(label)?[..] else { return Err(Refusal::BadOperands) };
+        let [target] = self.labels(label)?[..] else { return Err(DecodeError::BadOperands) };
         let target = self.block_at(target);
         let next = self.new_block();
         let op = match guard {
@@ -189,10 +191,10 @@ impl<'a, 'l, 'h> Decoder<'a, 'l, 'h> {
 
     /// Resolves a label, or a table of labels, to instruction indices.
     fn labels(&self, operand: &Operand<'a>) -> Result<Vec<usize>> {
-        let Operand::Name(name) = *operand else { return Err(Refusal::BadOperands) };
+        let Operand::Name(name) = *operand else { return Err(DecodeError::BadOperands) };
         let label = |name| match self.declaration(name) {
             Some((_, &Declaration::Label(index))) => Ok(index),
-            _ => Err(Refusal::Other(format!("there is no label `{name}`"))),
+            _ => Err(DecodeError::Other(format!("there is no label `{name}`"))),
         };
         match self.declaration(name) {
             Some((_, Declaration::BranchTargets(names))) => names.iter().copied().map(label).collect(),

@@ -1,6 +1,6 @@
 //! Integer, bit and predicate arithmetic.
 
-use super::error::{Refusal, Result};
+use super::error::{DecodeError, Result};
 use super::function::Decoder;
 use super::opcode::Opcode;
 use super::types::{with_integer, with_type};
@@ -12,7 +12,7 @@ impl<'a> Decoder<'a, '_, '_> {
     pub fn integer_arithmetic(&mut self, opcode: &mut Opcode<'a>, ty: Type) -> Result<()> {
         let sets_carry = matches!(opcode.name, "add" | "sub" | "mad" | "addc" | "subc" | "madc") && opcode.take("cc");
         if sets_carry || matches!(opcode.name, "addc" | "subc" | "madc") {
-            return self.carrying(opcode, ty, sets_carry);
+            return self.with_carry(opcode, ty, sets_carry);
         }
         if matches!(opcode.name, "mad" | "mad24") {
             let product = multiply(opcode, ty)?;
@@ -26,7 +26,7 @@ impl<'a> Decoder<'a, '_, '_> {
     }
 
     /// Decodes `add.cc`, `addc` and the other instructions that use the carry flag.
-    fn carrying(&mut self, opcode: &mut Opcode<'a>, ty: Type, sets_carry: bool) -> Result<()> {
+    fn with_carry(&mut self, opcode: &mut Opcode<'a>, ty: Type, sets_carry: bool) -> Result<()> {
         let carry = if opcode.name.ends_with('c') { CARRY } else { self.linker.constant(0) };
         let (result, terms) = if opcode.name.starts_with("mad") {
             let product = multiply(opcode, ty)?;
@@ -118,8 +118,8 @@ fn operation(opcode: &mut Opcode<'_>, ty: Type) -> Result<(usize, Compute)> {
                 (true, true) => lanewise!(|a: u32, b: u32, c: u32| dot_bytes((a, true), (b, true), c)),
             },
         ),
-        "lop3" if ty == Type::U32 => (4, lanewise!(|a: u32, b: u32, c: u32, table: u8| look_up([a, b, c], table))),
-        _ => return Err(Refusal::Unsupported),
+        "lop3" if ty == Type::U32 => (4, lanewise!(|a: u32, b: u32, c: u32, table: u8| truth_table([a, b, c], table))),
+        _ => return Err(DecodeError::Unsupported),
     })
 }
 
@@ -134,7 +134,7 @@ fn multiply(opcode: &mut Opcode<'_>, ty: Type) -> Result<Compute> {
             Unsigned 16 u16, Unsigned 32 u32, Signed 16 i16, Signed 32 i32),
         (true, "lo") => with_type!(ty, T => lanewise!(|a: T, b: T| i64::from(a << 8 >> 8) * i64::from(b << 8 >> 8));
             Unsigned 32 u32, Signed 32 i32),
-        (true, _) => return Err(Refusal::Unsupported),
+        (true, _) => return Err(DecodeError::Unsupported),
     })
 }
 
@@ -188,7 +188,7 @@ fn dot_bytes(a: (u32, bool), b: (u32, bool), start: u32) -> u32 {
 }
 
 /// Implements `lop3`, which applies a three-input truth table to each bit.
-fn look_up([a, b, c]: [u32; 3], table: u8) -> u32 {
+fn truth_table([a, b, c]: [u32; 3], table: u8) -> u32 {
     let term = |input: u32, is_set| if is_set { input } else { !input };
     let true_rows = (0..8).filter(|row| table >> row & 1 != 0);
     true_rows.fold(0, |bits, row| bits | term(a, row & 4 != 0) & term(b, row & 2 != 0) & term(c, row & 1 != 0))

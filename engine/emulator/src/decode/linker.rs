@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::error::{Refusal, Result, undeclared};
+use super::error::{DecodeError, Result, undeclared};
 use crate::lanes::Register;
 use crate::memory::{FUNCTION_WINDOW, Heap, window_start};
 use crate::program::{Program, RESERVED_REGISTERS, Special};
@@ -97,7 +97,7 @@ impl<'a, 'h> Linker<'a, 'h> {
         }
         let name = variable.name;
         let address = match variable.space {
-            _ if variable.is_extern => return Err(Refusal::Other(format!("`{name}` is declared but not defined"))),
+            _ if variable.is_extern => return Err(DecodeError::Other(format!("`{name}` is declared but not defined"))),
             Space::Shared => {
                 let offset = self.program.static_shared_bytes.next_multiple_of(variable.alignment as usize);
                 self.program.static_shared_bytes = offset + variable.size as usize;
@@ -105,12 +105,12 @@ impl<'a, 'h> Linker<'a, 'h> {
             }
             Space::Global | Space::Const => {
                 let address = self.heap.allocate(variable.size as usize);
-                let address = address.ok_or_else(|| Refusal::Other(format!("out of memory for `{name}`")))?;
+                let address = address.ok_or_else(|| DecodeError::Other(format!("out of memory for `{name}`")))?;
                 self.data.push(address);
                 self.uninitialized.push((variable, address));
                 address
             }
-            Space::Local | Space::Param => return Err(Refusal::Other(format!("`{name}` is outside any function"))),
+            Space::Local | Space::Param => return Err(DecodeError::Other(format!("`{name}` is outside any function"))),
         };
         self.addresses.insert(variable, address);
         Ok(address)

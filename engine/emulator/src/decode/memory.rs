@@ -2,13 +2,13 @@
 
 use std::slice;
 
-use super::error::{Refusal, Result};
+use super::error::{DecodeError, Result};
 use super::function::Decoder;
 use super::opcode::Opcode;
 use super::types::{with_float, with_integer};
 use crate::lanes::{LaneValue, Register, lanewise};
 use crate::memory::{FIRST_GLOBAL_WINDOW, LOCAL_WINDOW, PARAMETER_WINDOW, SHARED_WINDOW, split, window_start};
-use crate::program::{Address, AddressSpace, Atomic, AtomicKind, Move, Op, SINK};
+use crate::program::{Address, AddressSpace, Atomic, AtomicKind, MemoryAccess, Op, SINK};
 use crate::ptx::{Operand, Space, Type};
 
 pub const SCOPES: &[&str] = &["cta", "cluster", "gpu", "sys"];
@@ -31,14 +31,18 @@ impl<'a> Decoder<'a, '_, '_> {
             value => slice::from_ref(value),
         };
         if values.len() != count {
-            return Err(Refusal::BadOperands);
+            return Err(DecodeError::BadOperands);
         }
         let mut registers = [SINK; 4];
         for (register, value) in registers.iter_mut().zip(values) {
             *register = if is_store { self.source(value, ty)? } else { self.result(value)? };
         }
-        let access =
-            Move { registers, count: count as u8, is_atomic, ..scalar_move(self.address(address, space)?, SINK, ty) };
+        let access = MemoryAccess {
+            registers,
+            count: count as u8,
+            is_atomic,
+            ..scalar_access(self.address(address, space)?, SINK, ty)
+        };
         self.emit(if is_store { Op::Store(access) } else { Op::Load(access) });
         Ok(())
     }
@@ -55,7 +59,7 @@ impl<'a> Decoder<'a, '_, '_> {
         let (address, sources) = match (operands, kind == AtomicKind::CompareAndSwap) {
             ([address, value], false) => (address, [self.source(value, ty)?, SINK]),
             ([address, expected, value], true) => (address, [self.source(expected, ty)?, self.source(value, ty)?]),
-            _ => return Err(Refusal::BadOperands),
+            _ => return Err(DecodeError::BadOperands),
         };
         let address = self.address(address, space)?;
         self.emit(Op::Atomic(Atomic { address, result, sources, bytes: ty.bytes() as u8, kind, update }));
@@ -90,7 +94,7 @@ impl<'a> Decoder<'a, '_, '_> {
     pub fn test_address(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
         // Constant memory is allocated among global memory, so its addresses cannot be recognised.
         if opcode.take("const") {
-            return Err(Refusal::Unsupported);
+            return Err(DecodeError::Unsupported);
         }
         let (result, sources) = self.result_and_sources(&[Type::U64])?;
         let (compute, window) = match self.window(opcode)? {
@@ -105,7 +109,7 @@ impl<'a> Decoder<'a, '_, '_> {
     /// The window of the instruction's state space, or `None` if addresses in that space are generic already.
     fn window(&self, opcode: &mut Opcode<'a>) -> Result<Option<usize>> {
         Ok(match self.address_space(opcode.take_with(Space::from_name)) {
-            AddressSpace::Generic => return Err(Refusal::Unsupported),
+            AddressSpace::Generic => return Err(DecodeError::Unsupported),
             AddressSpace::Global => None,
             AddressSpace::Shared => Some(SHARED_WINDOW),
             AddressSpace::Local | AddressSpace::CallParameters => Some(LOCAL_WINDOW),
@@ -114,9 +118,16 @@ impl<'a> Decoder<'a, '_, '_> {
     }
 }
 
-pub fn scalar_move(address: Address, register: Register, ty: Type) -> Move {
+pub fn scalar_access(address: Address, register: Register, ty: Type) -> MemoryAccess {
     let element_bytes = ty.bytes() as u8;
-    Move { address, registers: [register; 4], count: 1, element_bytes, is_signed: ty.is_signed(), is_atomic: false }
+    MemoryAccess {
+        address,
+        registers: [register; 4],
+        count: 1,
+        element_bytes,
+        is_signed: ty.is_signed(),
+        is_atomic: false,
+    }
 }
 
 fn flushed(x: f32) -> f32 {
@@ -136,14 +147,14 @@ fn atomic_update(opcode: &mut Opcode<'_>, ty: Type, space: Option<Space>) -> Res
             update
         }};
     }
-    use AtomicKind::{Accumulate, CompareAndSwap, Exchange, Narrow};
+    use AtomicKind::{Accumulate, CompareAndSwap, Exchange, Idempotent};
     Ok(match opcode.require_any(&["add", "inc", "dec", "xor", "min", "max", "and", "or", "exch", "cas"])? {
         // An `f32` atomic add flushes subnormals in global memory. A generic address is assumed to be global.
         "add" if ty == Type::F32 && space != Some(Space::Shared) => {
             (Accumulate, update!(|old, value: f32| flushed(flushed(old) + flushed(value))))
         }
         "add" if ty.is_float() => (Accumulate, with_float!(ty, T => update!(|old, value: T| old + value))),
-        _ if ty.is_float() => return Err(Refusal::Unsupported),
+        _ if ty.is_float() => return Err(DecodeError::Unsupported),
         "add" => (Accumulate, update!(|old, value: u64| old.wrapping_add(value))),
         "inc" => (Accumulate, with_integer!(ty, T => update!(|old, limit: T| if old >= limit { 0 } else { old + 1 }))),
         "dec" => (
@@ -153,10 +164,10 @@ fn atomic_update(opcode: &mut Opcode<'_>, ty: Type, space: Option<Space>) -> Res
             })),
         ),
         "xor" => (Accumulate, update!(|old, value: u64| old ^ value)),
-        "min" => (Narrow, with_integer!(ty, T => update!(|old, value: T| old.min(value)))),
-        "max" => (Narrow, with_integer!(ty, T => update!(|old, value: T| old.max(value)))),
-        "and" => (Narrow, update!(|old, value: u64| old & value)),
-        "or" => (Narrow, update!(|old, value: u64| old | value)),
+        "min" => (Idempotent, with_integer!(ty, T => update!(|old, value: T| old.min(value)))),
+        "max" => (Idempotent, with_integer!(ty, T => update!(|old, value: T| old.max(value)))),
+        "and" => (Idempotent, update!(|old, value: u64| old & value)),
+        "or" => (Idempotent, update!(|old, value: u64| old | value)),
         "exch" => (Exchange, |_, value, _| value),
         _ => (
             CompareAndSwap,

@@ -37,7 +37,7 @@ pub fn decode<'a>(
         linker.program.functions.push(function);
         bodies.push(blocks);
         while let Some((variable, address)) = linker.uninitialized.pop() {
-            linker.initialize(variable, address).map_err(|refusal| refusal.at(variable.line, variable.name))?;
+            linker.initialize(variable, address).map_err(|error| error.at(variable.line, variable.name))?;
         }
     }
 

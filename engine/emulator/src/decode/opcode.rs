@@ -1,6 +1,6 @@
 //! The name and modifiers of an instruction.
 
-use super::error::{Refusal, Result};
+use super::error::{DecodeError, Result};
 use crate::ptx::Type;
 
 /// An opcode being decoded. The decoder takes the modifiers that it understands, and [`Opcode::finish`] rejects the
@@ -25,7 +25,7 @@ impl<'a> Opcode<'a> {
     }
 
     pub fn require_any(&mut self, choices: &[&str]) -> Result<&'a str> {
-        self.take_any(choices).ok_or(Refusal::Unsupported)
+        self.take_any(choices).ok_or(DecodeError::Unsupported)
     }
 
     /// Takes the first modifier that `parse` accepts.
@@ -36,10 +36,10 @@ impl<'a> Opcode<'a> {
     }
 
     pub fn take_type(&mut self) -> Result<Type> {
-        self.take_with(Type::from_name).ok_or(Refusal::Unsupported)
+        self.take_with(Type::from_name).ok_or(DecodeError::Unsupported)
     }
 
     pub fn finish(self) -> Result<()> {
-        if self.modifiers.is_empty() { Ok(()) } else { Err(Refusal::Unsupported) }
+        if self.modifiers.is_empty() { Ok(()) } else { Err(DecodeError::Unsupported) }
     }
 }

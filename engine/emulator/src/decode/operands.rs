@@ -4,7 +4,7 @@ use std::iter;
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use super::error::{Refusal, Result, undeclared};
+use super::error::{DecodeError, Result, undeclared};
 use super::function::Decoder;
 use crate::lanes::{Compute, Register, lanewise};
 use crate::program::{Address, AddressSpace, FRAME_POINTER, SINK, Special};
@@ -12,7 +12,7 @@ use crate::ptx::{Declaration, Operand, Scope, Space, Type, Variable};
 
 impl<'a> Decoder<'a, '_, '_> {
     pub fn operands<const N: usize>(&self) -> Result<&'a [Operand<'a>; N]> {
-        self.operands.try_into().map_err(|_| Refusal::BadOperands)
+        self.operands.try_into().map_err(|_| DecodeError::BadOperands)
     }
 
     /// Decodes the usual shape of instruction: a result, then one source of each of `types`.
@@ -23,7 +23,7 @@ impl<'a> Decoder<'a, '_, '_> {
                     iter::zip(sources, types).map(|(source, &ty)| self.source(source, ty)).collect::<Result<_>>()?;
                 Ok((self.result(result)?, sources))
             }
-            _ => Err(Refusal::BadOperands),
+            _ => Err(DecodeError::BadOperands),
         }
     }
 
@@ -38,7 +38,7 @@ impl<'a> Decoder<'a, '_, '_> {
         match *operand {
             Operand::Name("_") => Ok(SINK),
             Operand::Name(name) => self.register(name),
-            _ => Err(Refusal::BadOperands),
+            _ => Err(DecodeError::BadOperands),
         }
     }
 
@@ -60,16 +60,16 @@ impl<'a> Decoder<'a, '_, '_> {
             Operand::Not(name) => {
                 self.register(name).map(|register| self.intermediate(lanewise!(|a: bool| !a), &[register]))
             }
-            _ => Err(Refusal::BadOperands),
+            _ => Err(DecodeError::BadOperands),
         }
     }
 
     /// Decodes `[base+offset]` for an instruction that names `space`.
     pub fn address(&mut self, operand: &Operand<'a>, space: Option<Space>) -> Result<Address> {
-        let Operand::Memory { base, offset } = *operand else { return Err(Refusal::BadOperands) };
+        let Operand::Memory { base, offset } = *operand else { return Err(DecodeError::BadOperands) };
         if let Some(variable) = base.and_then(|name| self.variable(name)) {
             if space.is_some_and(|space| space != variable.space) {
-                return Err(Refusal::Other(format!("`{}` is in another state space", variable.name)));
+                return Err(DecodeError::Other(format!("`{}` is in another state space", variable.name)));
             }
             let address = self.variable_address(variable)?;
             return Ok(Address { offset: address.offset.wrapping_add(offset), ..address });

@@ -30,19 +30,19 @@ impl Rounding {
         }
     }
 
-    pub fn add<T: Rounded>(self, a: T, b: T) -> T {
+    pub fn add<T: SoftFloat>(self, a: T, b: T) -> T {
         T::from_soft(a.soft().add_r(b.soft(), self.soft()).value)
     }
 
-    pub fn multiply<T: Rounded>(self, a: T, b: T) -> T {
+    pub fn multiply<T: SoftFloat>(self, a: T, b: T) -> T {
         T::from_soft(a.soft().mul_r(b.soft(), self.soft()).value)
     }
 
-    pub fn divide<T: Rounded>(self, a: T, b: T) -> T {
+    pub fn divide<T: SoftFloat>(self, a: T, b: T) -> T {
         T::from_soft(a.soft().div_r(b.soft(), self.soft()).value)
     }
 
-    pub fn multiply_add<T: Rounded>(self, a: T, b: T, c: T) -> T {
+    pub fn multiply_add<T: SoftFloat>(self, a: T, b: T, c: T) -> T {
         T::from_soft(a.soft().mul_add_r(b.soft(), c.soft(), self.soft()).value)
     }
 
@@ -59,11 +59,11 @@ impl Rounding {
         }
     }
 
-    pub fn integer_to_float<T: Rounded>(self, a: i128) -> T {
+    pub fn integer_to_float<T: SoftFloat>(self, a: i128) -> T {
         T::from_soft(T::Soft::from_i128_r(a, self.soft()).value)
     }
 
-    pub fn convert<A: Rounded<Soft: FloatConvert<B::Soft>>, B: Rounded>(self, a: A) -> B {
+    pub fn convert<A: SoftFloat<Soft: FloatConvert<B::Soft>>, B: SoftFloat>(self, a: A) -> B {
         B::from_soft(a.soft().convert_r(self.soft(), &mut false).value)
     }
 }
@@ -92,7 +92,7 @@ impl LaneValue for F16 {
 }
 
 /// A float type that has a software counterpart in `rustc_apfloat`.
-pub trait Rounded: LaneValue + Sized {
+pub trait SoftFloat: LaneValue + Sized {
     type Soft: Float;
 
     fn soft(self) -> Self::Soft {
@@ -104,14 +104,14 @@ pub trait Rounded: LaneValue + Sized {
     }
 }
 
-impl Rounded for F16 {
+impl SoftFloat for F16 {
     type Soft = Half;
 }
 
-impl Rounded for f32 {
+impl SoftFloat for f32 {
     type Soft = Single;
 }
 
-impl Rounded for f64 {
+impl SoftFloat for f64 {
     type Soft = Double;
 }

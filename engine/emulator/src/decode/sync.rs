@@ -1,6 +1,6 @@
 //! Barriers, fences and warp-wide operations.
 
-use super::error::{Refusal, Result};
+use super::error::{DecodeError, Result};
 use super::function::Decoder;
 use super::memory::SCOPES;
 use super::opcode::Opcode;
@@ -35,9 +35,11 @@ impl<'a> Decoder<'a, '_, '_> {
                 (number, Some(Reduction { predicate, result, combine }))
             }
             ("sync", [_, _]) | ("red", [_, _, _, _]) => {
-                return Err(Refusal::Other("the emulator does not support a barrier for part of a block".to_owned()));
+                return Err(DecodeError::Other(
+                    "the emulator does not support a barrier for part of a block".to_owned(),
+                ));
             }
-            _ => return Err(Refusal::BadOperands),
+            _ => return Err(DecodeError::BadOperands),
         };
         let number = self.source(number, Type::U32)?;
         self.emit(Op::Barrier(Barrier { number, reduction }));
@@ -46,7 +48,7 @@ impl<'a> Decoder<'a, '_, '_> {
 
     pub fn fence(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
         opcode.take_any(&["sc", "acq_rel", "acquire", "release"]);
-        opcode.take_any(SCOPES).or_else(|| opcode.take_any(&["gl"])).ok_or(Refusal::Unsupported)?;
+        opcode.take_any(SCOPES).or_else(|| opcode.take_any(&["gl"])).ok_or(DecodeError::Unsupported)?;
         let [] = self.operands()?;
         self.emit(Op::Fence);
         Ok(())
@@ -69,7 +71,7 @@ impl<'a> Decoder<'a, '_, '_> {
     pub fn collective(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
         opcode.require_any(&["sync"])?;
         let ty = opcode.take_type()?;
-        let [results, value, selectors @ .., members] = self.operands else { return Err(Refusal::BadOperands) };
+        let [results, value, selectors @ .., members] = self.operands else { return Err(DecodeError::BadOperands) };
         let mut value = self.source(value, ty)?;
         let kind = match (opcode.name, selectors) {
             ("shfl", [lane, clamp]) => {
@@ -101,7 +103,7 @@ impl<'a> Decoder<'a, '_, '_> {
                 }
             }
             ("redux", []) if ty.bits == 32 => CollectiveKind::Reduce(reduction(opcode, ty)?),
-            _ => return Err(Refusal::BadOperands),
+            _ => return Err(DecodeError::BadOperands),
         };
         let (result, predicate_result) = self.result_pair(results)?;
         let members = self.source(members, Type::U32)?;

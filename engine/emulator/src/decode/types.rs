@@ -25,7 +25,7 @@ macro_rules! with_type {
                 type $alias = $rust;
                 $body
             })*
-            _ => return Err($crate::decode::error::Refusal::Unsupported),
+            _ => return Err($crate::decode::error::DecodeError::Unsupported),
         }
     };
 }

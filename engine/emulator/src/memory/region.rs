@@ -150,11 +150,11 @@ macro_rules! with_scalar {
 }
 
 /// The atomic integers, for which any aligned bytes are valid.
-trait Scalar {}
-impl Scalar for AtomicU8 {}
-impl Scalar for AtomicU16 {}
-impl Scalar for AtomicU32 {}
-impl Scalar for AtomicU64 {}
+trait AtomicInteger {}
+impl AtomicInteger for AtomicU8 {}
+impl AtomicInteger for AtomicU16 {}
+impl AtomicInteger for AtomicU32 {}
+impl AtomicInteger for AtomicU64 {}
 
 impl Bytes {
     /// Allocates zeroed bytes. A large allocation takes no physical memory until it is touched.
@@ -180,7 +180,7 @@ impl SharedBytes<'_> {
     }
 
     #[inline(always)]
-    fn scalar<T: Scalar>(&self, offset: usize) -> &T {
+    fn scalar<T: AtomicInteger>(&self, offset: usize) -> &T {
         assert!(self.holds(offset, size_of::<T>()));
         // SAFETY: The scalar is inside the words and aligned, and all shared access to them is atomic. Only a kernel
         // that races with itself can overlap accesses of different sizes, which the hardware still does one by one.

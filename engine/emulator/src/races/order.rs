@@ -10,24 +10,24 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::stamp::{Checked, Conflict, Use, use_of};
+use super::stamp::{Checked, Conflict, StampKind, kind_of};
 use crate::lanes::{Lanes, WARP_SIZE};
 use crate::program::Pc;
 
-const USE_BITS: u32 = 2;
+const KIND_BITS: u32 = 2;
 /// The most bits that a stamp gives to a thread index. A larger grid would never finish on the emulator.
 const MAX_THREAD_BITS: u32 = 36;
 
 /// The ordering state that all the blocks of a launch share.
 pub struct LaunchOrder {
-    format: Format,
+    format: StampFormat,
     fence_count: AtomicU64,
     fences_by_block: Mutex<FxHashMap<u64, Vec<Fence>>>,
 }
 
 /// The bit layout of a stamp. From the low end, it holds a [`StampKind`], a program counter, a thread and a time.
 #[derive(Clone, Copy)]
-struct Format {
+struct StampFormat {
     threads_per_block: u64,
     thread_shift: u32,
     thread_mask: u64,
@@ -39,7 +39,7 @@ struct Fence {
     time: u64,
     last_barrier: u64,
     /// The fence's position among all the fences of the launch.
-    ticket: u64,
+    sequence: u64,
 }
 
 #[derive(Default)]
@@ -53,16 +53,16 @@ pub struct WarpClock {
     /// The warp has acquired the fences whose sequence number is below this.
     fences_seen: u64,
     /// For each lane, the time at which it last synchronised with each other lane. Empty before the first warp barrier.
-    heard: Vec<[u64; WARP_SIZE]>,
+    last_sync: Vec<[u64; WARP_SIZE]>,
 }
 
 impl LaunchOrder {
     pub fn new(code_len: usize, blocks: u64, threads_per_block: u64) -> Self {
         let bits = |count: u64| u64::BITS - count.leading_zeros();
-        let thread_shift = USE_BITS + bits(code_len as u64);
+        let thread_shift = KIND_BITS + bits(code_len as u64);
         let thread_bits = bits(blocks.saturating_mul(threads_per_block)).min(MAX_THREAD_BITS).min(63 - thread_shift);
         Self {
-            format: Format {
+            format: StampFormat {
                 threads_per_block,
                 thread_shift,
                 thread_mask: (1 << thread_bits) - 1,
@@ -76,8 +76,8 @@ impl LaunchOrder {
     pub fn fence(&self, block: u64, warp: usize, clock: &mut BlockClock) {
         clock.now += 1;
         let mut fences = self.fences();
-        let ticket = self.fence_count.fetch_add(1, SeqCst);
-        let fence = Fence { warp: warp as u64, time: clock.now, last_barrier: clock.last_barrier, ticket };
+        let sequence = self.fence_count.fetch_add(1, SeqCst);
+        let fence = Fence { warp: warp as u64, time: clock.now, last_barrier: clock.last_barrier, sequence };
         fences.entry(block).or_default().push(fence);
     }
 
@@ -85,23 +85,23 @@ impl LaunchOrder {
         clock.fences_seen = self.fence_count.load(SeqCst);
     }
 
-    pub fn observer<'a>(
+    pub fn race_checker<'a>(
         &'a self,
         (block, block_clock): (u64, &BlockClock),
         (warp, warp_clock): (usize, &'a WarpClock),
         pc: Pc,
-    ) -> Observer<'a> {
+    ) -> RaceChecker<'a> {
         let block_start = block * self.format.threads_per_block;
         // A time too large for a stamp is recorded as an earlier one, which can only hide a race.
         let time = block_clock.now.min(u64::MAX >> self.format.time_shift);
-        Observer {
+        RaceChecker {
             order: self,
             format: self.format,
             clock: warp_clock,
             block_start,
             warp_start: block_start + (warp * WARP_SIZE) as u64,
             last_barrier: block_clock.last_barrier,
-            stamp: time << self.format.time_shift | u64::from(pc + 1) << USE_BITS,
+            stamp: time << self.format.time_shift | u64::from(pc + 1) << KIND_BITS,
         }
     }
 
@@ -110,7 +110,7 @@ impl LaunchOrder {
     }
 }
 
-impl Format {
+impl StampFormat {
     #[inline(always)]
     fn thread_and_time(&self, stamp: u64) -> (u64, u64) {
         (stamp >> self.thread_shift & self.thread_mask, stamp >> self.time_shift)
@@ -130,21 +130,21 @@ impl BlockClock {
 
     pub fn warp_barrier(&mut self, warp: &mut WarpClock, lanes: Lanes) {
         self.now += 1;
-        warp.heard.resize(WARP_SIZE, [0; WARP_SIZE]);
-        let latest = |other| lanes.into_iter().map(|lane| warp.heard[lane][other]).max().unwrap_or(0);
+        warp.last_sync.resize(WARP_SIZE, [0; WARP_SIZE]);
+        let latest = |other| lanes.into_iter().map(|lane| warp.last_sync[lane][other]).max().unwrap_or(0);
         let pooled = std::array::from_fn(|other| if lanes.contains(other) { self.now } else { latest(other) });
         for lane in lanes {
-            warp.heard[lane] = pooled;
+            warp.last_sync[lane] = pooled;
         }
     }
 }
 
 /// Checks the accesses that one warp makes in one instruction.
 #[derive(Clone, Copy)]
-pub struct Observer<'a> {
+pub struct RaceChecker<'a> {
     order: &'a LaunchOrder,
     /// A copy of `order.format`, which can stay in CPU registers across the atomic loads of cells.
-    format: Format,
+    format: StampFormat,
     clock: &'a WarpClock,
     block_start: u64,
     warp_start: u64,
@@ -153,24 +153,24 @@ pub struct Observer<'a> {
     stamp: u64,
 }
 
-impl Observer<'_> {
+impl RaceChecker<'_> {
     #[inline(always)]
-    pub(super) fn stamp(&self, lane: usize, how: Use) -> u64 {
+    pub(super) fn stamp(&self, lane: usize, kind: StampKind) -> u64 {
         self.stamp
             | ((self.warp_start + lane as u64) & self.format.thread_mask) << self.format.thread_shift
-            | how as u64
+            | kind as u64
     }
 
     /// Fails unless the stamped access happens before this one by `lane`.
     #[inline(always)]
     pub(super) fn check(&self, stamp: u64, lane: usize) -> Checked {
-        if self.plainly_follows(stamp, lane) { Ok(()) } else { self.check_synchronised(stamp, lane) }
+        if self.trivially_follows(stamp, lane) { Ok(()) } else { self.check_synchronised(stamp, lane) }
     }
 
     /// The fast check. True if there was no earlier access, or if this thread made it, or if it preceded the block's
     /// last barrier.
     #[inline(always)]
-    pub(super) fn plainly_follows(&self, stamp: u64, lane: usize) -> bool {
+    pub(super) fn trivially_follows(&self, stamp: u64, lane: usize) -> bool {
         let (thread, time) = self.format.thread_and_time(stamp);
         let is_same_block = thread.wrapping_sub(self.block_start) < self.format.threads_per_block;
         (stamp == 0) | (thread == self.warp_start + lane as u64) | (is_same_block & (time < self.last_barrier))
@@ -178,27 +178,30 @@ impl Observer<'_> {
 
     #[cold]
     fn check_synchronised(self, stamp: u64, lane: usize) -> Checked {
-        let Observer { order, format, .. } = self;
+        let RaceChecker { order, format, .. } = self;
         let (thread, time) = format.thread_and_time(stamp);
         let block = thread / format.threads_per_block;
         let warp = thread % format.threads_per_block / WARP_SIZE as u64;
 
-        let heard =
-            self.clock.heard.get(lane).and_then(|heard| heard.get(thread.wrapping_sub(self.warp_start) as usize));
-        if heard.is_some_and(|&heard| time < heard) {
+        let last_sync = self
+            .clock
+            .last_sync
+            .get(lane)
+            .and_then(|last_sync| last_sync.get(thread.wrapping_sub(self.warp_start) as usize));
+        if last_sync.is_some_and(|&last_sync| time < last_sync) {
             return Ok(());
         }
         if self.clock.fences_seen > 0
             && let Some(fences) = order.fences().get(&block)
         {
             // An atomic that follows a fence is what publishes it, so a reader is ordered after that atomic too.
-            let is_atomic = matches!(use_of(stamp), Use::Atomic | Use::Accumulate);
+            let is_atomic = matches!(kind_of(stamp), StampKind::Atomic | StampKind::Accumulate);
             let later = if is_atomic { 0 } else { fences.partition_point(|fence| fence.time <= time) };
-            let mut acquired = fences[later..].iter().take_while(|fence| fence.ticket < self.clock.fences_seen);
+            let mut acquired = fences[later..].iter().take_while(|fence| fence.sequence < self.clock.fences_seen);
             if acquired.any(|fence| fence.warp == warp || time < fence.last_barrier) {
                 return Ok(());
             }
         }
-        Err(Conflict { pc: ((stamp & ((1 << format.thread_shift) - 1)) >> USE_BITS) as Pc - 1, thread })
+        Err(Conflict { pc: ((stamp & ((1 << format.thread_shift) - 1)) >> KIND_BITS) as Pc - 1, thread })
     }
 }

@@ -1,15 +1,14 @@
-//! The parts of a stamp that do not depend on the launch. A stamp is one word that records an access: its kind,
-//! instruction, thread and time.
+//! The types that describe stamps. A stamp is one word that records an access: its kind, instruction, thread and time.
 
 use crate::program::Pc;
 
 /// The kind of access that a stamp records.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Use {
+pub enum StampKind {
     /// A non-atomic access. The field that holds the stamp tells whether it was a read or a write.
     Plain,
     /// A write of the same value that other threads wrote. It does not matter which of them a read sees.
-    Agreed,
+    SameValue,
     Atomic,
     /// An atomic that leaves a partial result, such as an addition.
     Accumulate,
@@ -17,12 +16,12 @@ pub enum Use {
 
 /// Extracts the [`StampKind`] from a stamp's lowest two bits.
 #[inline(always)]
-pub fn use_of(stamp: u64) -> Use {
+pub fn kind_of(stamp: u64) -> StampKind {
     match stamp & 3 {
-        0 => Use::Plain,
-        1 => Use::Agreed,
-        2 => Use::Atomic,
-        _ => Use::Accumulate,
+        0 => StampKind::Plain,
+        1 => StampKind::SameValue,
+        2 => StampKind::Atomic,
+        _ => StampKind::Accumulate,
     }
 }
 

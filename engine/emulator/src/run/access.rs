@@ -2,14 +2,14 @@
 
 use jitpad_device::{Finding, FindingKind};
 
-use super::interpreter::Turn;
+use super::interpreter::Interpreter;
 use super::launch::Outcome;
 use crate::lanes::{Lanes, WARP_SIZE};
 use crate::memory::{
     FIRST_GLOBAL_WINDOW, LOCAL_WINDOW, PARAMETER_WINDOW, Region, SHARED_WINDOW, View, split, window_start,
 };
-use crate::program::{Address, AddressSpace, Atomic, AtomicKind, Move, Pc};
-use crate::races::{Cell, Cells, Conflict, Observer, Shadow, Use};
+use crate::program::{Address, AddressSpace, Atomic, AtomicKind, MemoryAccess, Pc};
+use crate::races::{Conflict, RaceChecker, Shadow, ShadowCell, ShadowCells, StampKind};
 
 /// The memory behind a window.
 #[derive(Clone, Copy)]
@@ -21,34 +21,34 @@ struct Target<'a> {
 
 /// A [`Target`] with its view and shadow cells looked up once for all the lanes of an instruction.
 #[derive(Clone, Copy)]
-struct Opened<'a> {
+struct TargetView<'a> {
     region: View<'a>,
-    cells: Option<Cells<'a>>,
+    cells: Option<ShadowCells<'a>>,
 }
 
-impl<'a> Opened<'a> {
+impl<'a> TargetView<'a> {
     #[inline(always)]
-    fn cell(self, offset: usize, size: usize) -> Option<&'a Cell> {
+    fn cell(self, offset: usize, size: usize) -> Option<&'a ShadowCell> {
         self.cells?.get(offset / size)
     }
 }
 
 /// Calls a method that is generic over the size of a scalar.
 macro_rules! sized {
-    ($size:expr, $turn:ident.$method:ident $arguments:tt) => {
+    ($size:expr, $interpreter:ident.$method:ident $arguments:tt) => {
         match $size {
-            1 => $turn.$method::<1> $arguments,
-            2 => $turn.$method::<2> $arguments,
-            4 => $turn.$method::<4> $arguments,
-            _ => $turn.$method::<8> $arguments,
+            1 => $interpreter.$method::<1> $arguments,
+            2 => $interpreter.$method::<2> $arguments,
+            4 => $interpreter.$method::<4> $arguments,
+            _ => $interpreter.$method::<8> $arguments,
         }
     };
 }
 
-impl Turn<'_> {
-    pub fn load(&mut self, load: &Move, pc: Pc, lanes: Lanes) -> Outcome {
+impl Interpreter<'_> {
+    pub fn load(&mut self, load: &MemoryAccess, pc: Pc, lanes: Lanes) -> Outcome {
         if lanes.is_single()
-            && let Some(value) = sized!(load.element_bytes, self.load_alone(load, lanes.first()))
+            && let Some(value) = sized!(load.element_bytes, self.load_single_lane(load, lanes.first()))
         {
             self.warp.registers[load.registers[0]][lanes.first()] = value;
             return Ok(());
@@ -56,7 +56,7 @@ impl Turn<'_> {
         sized!(load.element_bytes, self.load_sized(load, pc, lanes))
     }
 
-    pub fn store(&mut self, store: &Move, pc: Pc, lanes: Lanes) -> Outcome {
+    pub fn store(&mut self, store: &MemoryAccess, pc: Pc, lanes: Lanes) -> Outcome {
         sized!(store.element_bytes, self.store_sized(store, pc, lanes))
     }
 
@@ -66,7 +66,7 @@ impl Turn<'_> {
 
     /// A fast path for one-thread kernels. Returns `None` whenever the load might need to be recorded or reported.
     #[inline(always)]
-    fn load_alone<const SIZE: usize>(&self, load: &Move, lane: usize) -> Option<u64> {
+    fn load_single_lane<const SIZE: usize>(&self, load: &MemoryAccess, lane: usize) -> Option<u64> {
         if load.count != 1 || self.launch.order.is_some() {
             return None;
         }
@@ -78,7 +78,7 @@ impl Turn<'_> {
     }
 
     #[inline(never)]
-    fn load_sized<const SIZE: usize>(&mut self, load: &Move, pc: Pc, lanes: Lanes) -> Outcome {
+    fn load_sized<const SIZE: usize>(&mut self, load: &MemoryAccess, pc: Pc, lanes: Lanes) -> Outcome {
         let space = load.address.space;
         let checks_definedness = self.launch.options.sanitize && space != AddressSpace::CallParameters;
         let mut undefined = Lanes::NONE;
@@ -90,7 +90,7 @@ impl Turn<'_> {
 
         for element in elements(load) {
             let mut values = [0; WARP_SIZE];
-            let observer = self.observer(pc).filter(|_| !load.is_atomic);
+            let race_checker = self.race_checker(pc).filter(|_| !load.is_atomic);
             self.for_each_target::<SIZE>(
                 load.address,
                 SIZE * usize::from(load.count),
@@ -100,10 +100,10 @@ impl Turn<'_> {
                 |lane, target, offset| {
                     let offset = offset + element * SIZE;
                     values[lane] = extend::<SIZE>(target.region.load(offset, SIZE), load.is_signed);
-                    if let Some(observer) = &observer
+                    if let Some(race_checker) = &race_checker
                         && let Some(cell) = target.cell(offset, SIZE)
                     {
-                        acquires |= observer.read(cell, lane)?;
+                        acquires |= race_checker.read(cell, lane)?;
                     }
                     if checks_definedness && !target.region.is_defined(offset, SIZE) {
                         undefined |= Lanes::only(lane);
@@ -123,8 +123,8 @@ impl Turn<'_> {
         Ok(())
     }
 
-    fn store_sized<const SIZE: usize>(&mut self, store: &Move, pc: Pc, lanes: Lanes) -> Outcome {
-        let observer = self.observer(pc);
+    fn store_sized<const SIZE: usize>(&mut self, store: &MemoryAccess, pc: Pc, lanes: Lanes) -> Outcome {
+        let race_checker = self.race_checker(pc);
         for element in elements(store) {
             let values = &self.warp.registers[store.registers[element]];
             self.for_each_target::<SIZE>(
@@ -136,15 +136,15 @@ impl Turn<'_> {
                 |lane, target, offset| {
                     let offset = offset + element * SIZE;
                     let value = values[lane] & low_bytes(SIZE);
-                    match observer.as_ref().zip(target.cell(offset, SIZE)) {
-                        Some((observer, cell)) if !store.is_atomic => {
-                            return observer.write(cell, lane, || {
+                    match race_checker.as_ref().zip(target.cell(offset, SIZE)) {
+                        Some((race_checker, cell)) if !store.is_atomic => {
+                            return race_checker.write(cell, lane, || {
                                 let old = target.region.load(offset, SIZE);
                                 target.region.store(offset, SIZE, value);
                                 old == value
                             });
                         }
-                        Some((observer, cell)) => observer.update(cell, lane, Use::Atomic)?,
+                        Some((race_checker, cell)) => race_checker.update(cell, lane, StampKind::Atomic)?,
                         None => {}
                     }
                     target.region.store(offset, SIZE, value);
@@ -163,12 +163,12 @@ impl Turn<'_> {
         let mut has_changed = false;
         // Check for races in a separate loop, where cache misses on cells can overlap. Between locked instructions they
         // cannot.
-        if let Some(observer) = self.observer(pc) {
+        if let Some(race_checker) = self.race_checker(pc) {
             self.for_each_target::<SIZE>(atomic.address, SIZE, true, pc, lanes, |lane, target, offset| {
                 // Adding zero is an idiom for an atomic read, and does not race with other readers.
                 let accumulates = atomic.kind == AtomicKind::Accumulate && first[lane] & low_bytes(SIZE) != 0;
-                let how = if accumulates { Use::Accumulate } else { Use::Atomic };
-                target.cell(offset, SIZE).map_or(Ok(()), |cell| observer.update(cell, lane, how))
+                let kind = if accumulates { StampKind::Accumulate } else { StampKind::Atomic };
+                target.cell(offset, SIZE).map_or(Ok(()), |cell| race_checker.update(cell, lane, kind))
             })?;
         }
         self.for_each_target::<SIZE>(atomic.address, SIZE, true, pc, lanes, |lane, target, offset| {
@@ -184,7 +184,7 @@ impl Turn<'_> {
         self.warp.registers.assign(atomic.result, lanes, &olds);
         self.acquire();
         if !has_changed && matches!(atomic.kind, AtomicKind::Exchange | AtomicKind::CompareAndSwap) {
-            self.give_way();
+            self.yield_slice();
         }
         Ok(())
     }
@@ -208,7 +208,7 @@ impl Turn<'_> {
         writes: bool,
         pc: Pc,
         lanes: Lanes,
-        mut access: impl FnMut(usize, Opened<'t>, usize) -> Result<(), Conflict>,
+        mut access: impl FnMut(usize, TargetView<'t>, usize) -> Result<(), Conflict>,
     ) -> Outcome {
         let generic_address = self.generic_addresses(address);
         let mut remaining = lanes;
@@ -218,9 +218,9 @@ impl Turn<'_> {
             let bad_address = |lane| self.bad_address(address.space, generic_address(lane), size, pc, lane);
             let (window, _) = split(generic_address(first));
             let target = self.target(address.space, window, first, writes).ok_or_else(|| bad_address(first))?;
-            let allowance = (window != SHARED_WINDOW).then_some(&self.launch.allowance);
-            let cells = target.shadow.map(|shadow| shadow.cells(target.region.len(), SIZE, allowance));
-            let target = Opened { region: target.region.view(), cells };
+            let budget = (window != SHARED_WINDOW).then_some(&self.launch.budget);
+            let cells = target.shadow.map(|shadow| shadow.cells(target.region.len(), SIZE, budget));
+            let target = TargetView { region: target.region.view(), cells };
             let group = if window == LOCAL_WINDOW { Lanes::only(first) } else { remaining };
             remaining -= group;
             for lane in group {
@@ -268,9 +268,9 @@ impl Turn<'_> {
     }
 
     #[inline(always)]
-    fn observer(&self, pc: Pc) -> Option<Observer<'_>> {
+    fn race_checker(&self, pc: Pc) -> Option<RaceChecker<'_>> {
         let order = self.launch.order.as_ref()?;
-        Some(order.observer((self.block.index, &self.block.clock), (self.warp.index, &self.warp.clock), pc))
+        Some(order.race_checker((self.block.index, &self.block.clock), (self.warp.index, &self.warp.clock), pc))
     }
 
     fn acquire(&mut self) {
@@ -316,7 +316,7 @@ impl Turn<'_> {
 
 /// The order in which to access a vector's elements. One that overwrites the address register comes last.
 #[inline(always)]
-fn elements(access: &Move) -> impl Iterator<Item = usize> {
+fn elements(access: &MemoryAccess) -> impl Iterator<Item = usize> {
     let count = usize::from(access.count);
     let last = access.registers[..count - 1].iter().position(|&register| register == access.address.base);
     let first = last.map_or(0, |last| last + 1);

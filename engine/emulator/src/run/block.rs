@@ -2,7 +2,7 @@
 
 use jitpad_device::{Access, Dim3, FindingKind};
 
-use super::interpreter::{BlockState, Turn};
+use super::interpreter::{BlockState, Interpreter};
 use super::launch::{Launch, Outcome, Results, position};
 use super::paths::Path;
 use super::warp::Warp;
@@ -15,7 +15,7 @@ pub struct Block {
     warps: Vec<Warp>,
 }
 
-pub enum Progress {
+pub enum BlockStatus {
     Running,
     Finished,
 }
@@ -54,22 +54,22 @@ impl Block {
     }
 
     /// Runs each warp for a time slice, and then releases the barrier if all live threads have reached it.
-    pub fn round(&mut self, launch: &Launch<'_>, results: &mut Results) -> Outcome<Progress> {
-        let mut turns = self.warps.iter_mut().take_while(|_| !launch.is_interrupted());
-        let outcome = turns.try_for_each(|warp| Turn::new(launch, &mut self.state, warp, results).take());
+    pub fn run_slice(&mut self, launch: &Launch<'_>, results: &mut Results) -> Outcome<BlockStatus> {
+        let mut warps = self.warps.iter_mut().take_while(|_| !launch.is_interrupted());
+        let outcome = warps.try_for_each(|warp| Interpreter::new(launch, &mut self.state, warp, results).run());
         let is_race = outcome.as_ref().is_err_and(|finding| finding.kind == FindingKind::Race);
         if let Some(finding) = self.state.uninitialized.take().filter(|_| !is_race) {
             return Err(finding);
         }
         outcome?;
         if self.warps.iter().all(|warp| warp.alive.is_empty()) {
-            return Ok(Progress::Finished);
+            return Ok(BlockStatus::Finished);
         }
         if self.warps.iter().all(|warp| warp.paths.is_empty()) {
             self.check_barrier(launch)?;
-            self.open_barrier(launch);
+            self.release_barrier(launch);
         }
-        Ok(Progress::Running)
+        Ok(BlockStatus::Running)
     }
 
     fn waiting(&self) -> impl Iterator<Item = (&Warp, Path)> {
@@ -101,7 +101,7 @@ impl Block {
         Ok(())
     }
 
-    fn open_barrier(&mut self, launch: &Launch<'_>) {
+    fn release_barrier(&mut self, launch: &Launch<'_>) {
         let mut votes = 0;
         let mut voters = 0;
         for (warp, path) in self.waiting() {

@@ -4,7 +4,7 @@ use std::iter;
 
 use jitpad_device::FindingKind;
 
-use super::interpreter::Turn;
+use super::interpreter::Interpreter;
 use super::launch::Outcome;
 use super::stack::ActiveCall;
 use crate::lanes::Lanes;
@@ -16,7 +16,7 @@ const MAX_CALL_DEPTH: usize = 1024;
 /// Roughly the ops of a small function, plus the cost of entering it lane by lane.
 const FUEL_PER_CALL: u32 = 256;
 
-impl Turn<'_> {
+impl Interpreter<'_> {
     pub fn call(&mut self, call: &Call, pc: Pc, lanes: Lanes) -> Outcome {
         let functions = &self.launch.program.functions;
         for lane in lanes {
@@ -40,8 +40,8 @@ impl Turn<'_> {
             let saved_registers = saved.iter().map(|&register| self.warp.registers[register][lane]).collect();
             let stack = &mut self.warp.stacks[lane];
             stack.calls.push(ActiveCall { callee: index, site: pc, caller_frame, saved_registers });
-            stack.open_frame(frame, callee);
-            stack.pass((caller_frame, &call.arguments), (frame, &callee.parameters));
+            stack.push_frame(frame, callee);
+            stack.copy_slots((caller_frame, &call.arguments), (frame, &callee.parameters));
             self.warp.registers[FRAME_POINTER][lane] = frame;
             self.warp.paths.add(callee.entry, Lanes::only(lane));
         }
@@ -60,7 +60,7 @@ impl Turn<'_> {
             let Op::Call(call) = &program.code[site as usize] else { unreachable!("only a call opens a frame") };
             let callee = &program.functions[callee];
             let frame = std::mem::replace(&mut self.warp.registers[FRAME_POINTER][lane], caller_frame);
-            stack.pass((frame, &callee.results), (caller_frame, &call.results));
+            stack.copy_slots((frame, &callee.results), (caller_frame, &call.results));
             for (&register, value) in iter::zip(&callee.registers, saved_registers) {
                 self.warp.registers[register][lane] = value;
             }

@@ -3,13 +3,13 @@
 
 use jitpad_device::FindingKind;
 
-use super::interpreter::Turn;
+use super::interpreter::Interpreter;
 use super::launch::Outcome;
 use super::warp::Rendezvous;
 use crate::lanes::{Lanes, WARP_SIZE};
 use crate::program::{Collective, CollectiveKind, Op, Pc, ShuffleMode};
 
-impl Turn<'_> {
+impl Interpreter<'_> {
     pub fn arrive(&mut self, collective: &Collective, pc: Pc, lanes: Lanes) {
         let rendezvous = &mut self.warp.rendezvous;
         let registers = &self.warp.registers;
@@ -52,21 +52,21 @@ impl Turn<'_> {
             let registers = &mut self.warp.registers;
             let ballot = members.where_true(values);
             for lane in lanes {
-                let alike = || members.filter(|other| values[other] == values[lane]);
+                let matching = || members.filter(|other| values[other] == values[lane]);
                 let (result, predicate) = match collective.kind {
                     CollectiveKind::Sync => break,
                     CollectiveKind::Shuffle { mode, lane: selector, clamp } => {
                         let source = shuffle_source(mode, lane, registers[selector][lane], registers[clamp][lane]);
                         // Reading from a lane outside the group is undefined, so use the lane's own value.
-                        let giver = source.filter(|&source| members.contains(source)).unwrap_or(lane);
-                        (values[giver] as u32, source.is_some())
+                        let source_lane = source.filter(|&source| members.contains(source)).unwrap_or(lane);
+                        (values[source_lane] as u32, source.is_some())
                     }
                     CollectiveKind::Ballot => (ballot.0, false),
                     CollectiveKind::All => ((ballot == members).into(), false),
                     CollectiveKind::Any => ((!ballot.is_empty()).into(), false),
                     CollectiveKind::Uniform => ((ballot == members || ballot.is_empty()).into(), false),
-                    CollectiveKind::MatchAny => (alike().0, false),
-                    CollectiveKind::MatchAll if alike() == members => (members.0, true),
+                    CollectiveKind::MatchAny => (matching().0, false),
+                    CollectiveKind::MatchAll if matching() == members => (members.0, true),
                     CollectiveKind::MatchAll => (0, false),
                     CollectiveKind::Reduce(combine) => {
                         (members.into_iter().map(|other| values[other] as u32).reduce(combine).unwrap_or(0), false)

@@ -12,7 +12,7 @@ use crate::races::{BlockClock, Shadow};
 
 /// Roughly the number of ops in a time slice. A backward jump costs the ops that it jumps over, and a call a fixed
 /// amount. Every endless run has one or the other, so checking for an interrupt after each slice is enough.
-const FUEL_PER_TURN: u32 = 1 << 14;
+const FUEL_PER_SLICE: u32 = 1 << 14;
 
 /// What the warps of a block share.
 #[derive(Default)]
@@ -27,7 +27,7 @@ pub struct BlockState {
 }
 
 /// Runs one warp for one time slice. Sibling modules add the methods for memory accesses, calls and collectives.
-pub struct Turn<'a> {
+pub struct Interpreter<'a> {
     pub launch: &'a Launch<'a>,
     pub block: &'a mut BlockState,
     pub warp: &'a mut Warp,
@@ -35,26 +35,26 @@ pub struct Turn<'a> {
     pub fuel: u32,
 }
 
-impl<'a> Turn<'a> {
+impl<'a> Interpreter<'a> {
     pub fn new(
         launch: &'a Launch<'a>,
         block: &'a mut BlockState,
         warp: &'a mut Warp,
         results: &'a mut Results,
     ) -> Self {
-        Self { launch, block, warp, results, fuel: FUEL_PER_TURN }
+        Self { launch, block, warp, results, fuel: FUEL_PER_SLICE }
     }
 
     /// Runs until the fuel is spent or no lane can continue.
-    pub fn take(mut self) -> Outcome {
+    pub fn run(mut self) -> Outcome {
         while let Some((path, limit)) = self.warp.paths.take_next() {
             if self.launch.options.profile {
-                self.follow::<true>(path, limit)?;
+                self.run_path::<true>(path, limit)?;
             } else {
-                self.follow::<false>(path, limit)?;
+                self.run_path::<false>(path, limit)?;
             }
             if self.fuel == 0 {
-                self.warp.paths.rest(path.lanes);
+                self.warp.paths.preempt(path.lanes);
                 return Ok(());
             }
         }
@@ -62,12 +62,12 @@ impl<'a> Turn<'a> {
     }
 
     /// Ends the time slice at the next backward jump, because these lanes seem to be waiting for others.
-    pub fn give_way(&mut self) {
+    pub fn yield_slice(&mut self) {
         self.fuel = 1;
     }
 
     /// Runs a path until its lanes diverge, wait, run out of fuel, or jump to `limit` or beyond.
-    fn follow<const PROFILES: bool>(&mut self, Path { mut pc, lanes }: Path, limit: Pc) -> Outcome {
+    fn run_path<const PROFILES: bool>(&mut self, Path { mut pc, lanes }: Path, limit: Pc) -> Outcome {
         let code = &self.launch.program.code[..];
         loop {
             // Most ops are `Compute`, and this loop spares them the jump table.
@@ -85,7 +85,7 @@ impl<'a> Turn<'a> {
                 Op::Store(store) => self.store(store, pc, lanes)?,
                 Op::Atomic(atomic) => self.atomic(atomic, pc, lanes)?,
                 Op::Fence => self.fence(),
-                Op::Sleep => self.give_way(),
+                Op::Sleep => self.yield_slice(),
                 &Op::ActiveMask(result) => self.warp.registers.fill(result, lanes, lanes.0.into()),
                 &Op::Print { result, format, arguments } => self.print(result, format, arguments, pc, lanes)?,
                 &Op::Jump(target) => jump = Some(target),

@@ -8,7 +8,7 @@ use jitpad_device::{Access, AccessKind, Dim3, Error, Finding, FindingKind, Launc
 
 use crate::memory::{Heap, Region};
 use crate::program::{Op, Pc, Program};
-use crate::races::{Allowance, LaunchOrder, Shadow};
+use crate::races::{CellBudget, LaunchOrder, Shadow};
 
 const MAX_RESIDENT_BLOCKS_PER_WORKER: u64 = 32;
 /// Fewer blocks are resident if their threads' local memory would come to more than this.
@@ -28,7 +28,7 @@ pub struct Launch<'a> {
     pub order: Option<LaunchOrder>,
     /// The shadow of each window of the heap. Empty if the race detector is off.
     pub shadows: Vec<OnceLock<Box<Shadow>>>,
-    pub allowance: Allowance,
+    pub budget: CellBudget,
     pub next_block: AtomicU64,
     pub is_stopped: AtomicBool,
     pub results: Mutex<Results>,
@@ -66,7 +66,7 @@ impl<'a> Launch<'a> {
             parameters,
             order: can_race.then(|| LaunchOrder::new(program.code.len(), blocks, threads)),
             shadows: (0..if can_race { heap.window_count() } else { 0 }).map(|_| OnceLock::new()).collect(),
-            allowance: Allowance::default(),
+            budget: CellBudget::default(),
             next_block: AtomicU64::new(0),
             is_stopped: AtomicBool::new(false),
             results: Mutex::default(),
@@ -77,7 +77,7 @@ impl<'a> Launch<'a> {
         self.options.interrupt.as_ref().is_some_and(|is_interrupted| is_interrupted())
     }
 
-    pub fn most_resident(&self) -> u64 {
+    pub fn max_resident_blocks(&self) -> u64 {
         let local_bytes = self.program.kernel().frame_bytes * self.shape.block.volume();
         MAX_RESIDENT_BLOCKS_PER_WORKER.min(MAX_LOCAL_BYTES_PER_WORKER / local_bytes.max(1))
     }

@@ -19,15 +19,15 @@ use std::time::{Duration, Instant};
 
 use jitpad_device::{Error, LaunchOptions, LaunchShape, LineCounts, Profile};
 
-use self::block::{Block, Progress};
+use self::block::{Block, BlockStatus};
 use self::launch::{Launch, Results};
 use crate::memory::Heap;
 use crate::program::Program;
 
 /// A launch runs on one thread for this long, since a shorter one is not worth waking other cores for.
-const SOLO_TIME: Duration = Duration::from_micros(200);
+const SINGLE_THREAD_TIME: Duration = Duration::from_micros(200);
 /// A block that has run this many time slices may be waiting for a block that has not started, so another is admitted.
-const ROUNDS_BEFORE_ADMISSION: u32 = 256;
+const SLICES_BEFORE_ADMISSION: u32 = 256;
 
 pub fn worker_count() -> usize {
     static COUNT: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
@@ -46,10 +46,10 @@ pub fn launch(
     let launch = Launch::new(name, program, heap, shape, arguments, options);
     let started = Instant::now();
     let mut first = Worker::new(&launch);
-    // A forked child does not inherit rayon's threads.
+    // A forked child does not inherit rayon's threads, so it has to work alone.
     static PROCESS: LazyLock<u32> = LazyLock::new(std::process::id);
-    let has_helpers = *PROCESS == std::process::id();
-    if first.work(|| has_helpers && started.elapsed() > SOLO_TIME && launch.unstarted_blocks() > 0) {
+    let has_thread_pool = *PROCESS == std::process::id();
+    if first.work(|| has_thread_pool && started.elapsed() > SINGLE_THREAD_TIME && launch.unstarted_blocks() > 0) {
         rayon::in_place_scope(|scope| {
             for _ in 0..launch.unstarted_blocks().min(worker_count() as u64 - 1) {
                 scope.spawn(|_| Worker::new(&launch).finish());
@@ -76,7 +76,7 @@ struct Worker<'a> {
     resident: Vec<Block>,
     /// A finished block, whose registers the next one reuses.
     spare: Option<Block>,
-    rounds_since_admission: u32,
+    slices_since_admission: u32,
     results: Results,
 }
 
@@ -84,7 +84,7 @@ impl<'a> Worker<'a> {
     fn new(launch: &'a Launch<'a>) -> Self {
         let counts = vec![LineCounts::default(); if launch.options.profile { launch.program.code.len() } else { 0 }];
         let results = Results { counts, ..Results::default() };
-        Self { launch, resident: Vec::new(), spare: None, rounds_since_admission: 0, results }
+        Self { launch, resident: Vec::new(), spare: None, slices_since_admission: 0, results }
     }
 
     /// Runs blocks until none is left or `should_pause` holds. Returns whether it paused.
@@ -97,7 +97,7 @@ impl<'a> Worker<'a> {
             if self.resident.is_empty() {
                 break;
             }
-            if let Err(error) = self.round() {
+            if let Err(error) = self.run_slice() {
                 self.results.errors.push(error);
                 self.launch.is_stopped.store(true, Relaxed);
             }
@@ -106,32 +106,34 @@ impl<'a> Worker<'a> {
     }
 
     fn admit(&mut self) {
-        let is_stalled = self.rounds_since_admission >= ROUNDS_BEFORE_ADMISSION;
+        let is_stalled = self.slices_since_admission >= SLICES_BEFORE_ADMISSION;
         let has_room =
-            self.resident.is_empty() || is_stalled && (self.resident.len() as u64) < self.launch.most_resident();
+            self.resident.is_empty() || is_stalled && (self.resident.len() as u64) < self.launch.max_resident_blocks();
         if has_room && self.launch.unstarted_blocks() > 0 {
             let index = self.launch.next_block.fetch_add(1, Relaxed);
             if index < self.launch.shape.grid.volume() {
                 let mut block = self.spare.take().unwrap_or_else(|| Block::new(self.launch));
                 block.start(self.launch, index);
                 self.resident.push(block);
-                self.rounds_since_admission = 0;
+                self.slices_since_admission = 0;
             }
         }
     }
 
     /// Runs every resident block for a time slice.
-    fn round(&mut self) -> Result<(), (u64, Error)> {
+    fn run_slice(&mut self) -> Result<(), (u64, Error)> {
         for slot in (0..self.resident.len()).rev() {
             let block = &mut self.resident[slot];
             if self.launch.is_interrupted() {
                 return Err((block.index(), Error::Interrupted));
             }
-            match block.round(self.launch, &mut self.results) {
-                Ok(Progress::Running) => self.rounds_since_admission = self.rounds_since_admission.saturating_add(1),
-                Ok(Progress::Finished) => {
+            match block.run_slice(self.launch, &mut self.results) {
+                Ok(BlockStatus::Running) => self.slices_since_admission = self.slices_since_admission.saturating_add(1),
+                Ok(BlockStatus::Finished) => {
                     self.spare = Some(self.resident.remove(slot));
-                    self.launch.options.finished_blocks.as_ref().map(|count| count.fetch_add(1, Relaxed));
+                    if let Some(count) = &self.launch.options.finished_blocks {
+                        count.fetch_add(1, Relaxed);
+                    }
                 }
                 Err(finding) => return Err((block.index(), Error::Finding(finding))),
             }

@@ -18,7 +18,7 @@ pub struct Path {
 pub struct Paths {
     /// Sorted by descending program counter, with no duplicates.
     paths: Vec<Path>,
-    resting: Lanes,
+    preempted: Lanes,
 }
 
 impl Paths {
@@ -33,21 +33,21 @@ impl Paths {
         }
     }
 
-    pub fn rest(&mut self, lanes: Lanes) {
-        self.resting |= lanes;
+    pub fn preempt(&mut self, lanes: Lanes) {
+        self.preempted |= lanes;
     }
 
     /// Removes the path to run next. Also returns the program counter of the following path, at which this one must
     /// yield.
     pub fn take_next(&mut self) -> Option<(Path, Pc)> {
-        if self.lowest_awake().is_none() {
-            self.resting = Lanes::NONE;
+        if self.lowest_eligible().is_none() {
+            self.preempted = Lanes::NONE;
         }
-        let path = self.paths.remove(self.lowest_awake()?);
-        Some((path, self.lowest_awake().map_or(Pc::MAX, |index| self.paths[index].pc)))
+        let path = self.paths.remove(self.lowest_eligible()?);
+        Some((path, self.lowest_eligible().map_or(Pc::MAX, |index| self.paths[index].pc)))
     }
 
-    fn lowest_awake(&self) -> Option<usize> {
-        self.paths.iter().rposition(|path| !(path.lanes - self.resting).is_empty())
+    fn lowest_eligible(&self) -> Option<usize> {
+        self.paths.iter().rposition(|path| !(path.lanes - self.preempted).is_empty())
     }
 }

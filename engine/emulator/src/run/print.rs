@@ -2,7 +2,7 @@
 
 use std::ffi::CString;
 
-use super::interpreter::Turn;
+use super::interpreter::Interpreter;
 use super::launch::Outcome;
 use crate::lanes::{Lanes, Register};
 use crate::program::Pc;
@@ -10,11 +10,11 @@ use crate::program::Pc;
 /// The limit on widths and precisions.
 const MAX_FIELD: usize = 4096;
 
-impl Turn<'_> {
+impl Interpreter<'_> {
     pub fn print(&mut self, result: Register, format: Register, arguments: Register, pc: Pc, lanes: Lanes) -> Outcome {
         for lane in lanes {
             let next_argument = self.warp.registers[arguments][lane];
-            let mut printer = Printer { turn: self, pc, lane, next_argument, argument_count: 0 };
+            let mut printer = Printer { interpreter: self, pc, lane, next_argument, argument_count: 0 };
             let text = printer.format(self.warp.registers[format][lane])?;
             self.warp.registers[result][lane] = printer.argument_count;
             self.results.printed.push((self.block.index, String::from_utf8_lossy(&text).into_owned()));
@@ -24,7 +24,7 @@ impl Turn<'_> {
 }
 
 struct Printer<'a> {
-    turn: &'a Turn<'a>,
+    interpreter: &'a Interpreter<'a>,
     pc: Pc,
     lane: usize,
     next_argument: u64,
@@ -111,12 +111,13 @@ impl Printer<'_> {
         let address = self.next_argument.wrapping_add(size - 1) & !(size - 1);
         self.next_argument = address.wrapping_add(size);
         self.argument_count += 1;
-        self.turn.peek(address, size as usize, self.pc, self.lane)
+        self.interpreter.peek(address, size as usize, self.pc, self.lane)
     }
 
     fn string(&self, address: u64, max_len: usize) -> Outcome<Vec<u8>> {
-        let byte =
-            |index| self.turn.peek(address.wrapping_add(index as u64), 1, self.pc, self.lane).map(|byte| byte as u8);
+        let byte = |index| {
+            self.interpreter.peek(address.wrapping_add(index as u64), 1, self.pc, self.lane).map(|byte| byte as u8)
+        };
         (0..max_len).map(byte).take_while(|byte| *byte != Ok(0)).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use jitpad_device::{LineCounts, Profile};
 
-use super::interpreter::Turn;
+use super::interpreter::Interpreter;
 use crate::lanes::Lanes;
 use crate::memory::{FIRST_GLOBAL_WINDOW, SHARED_WINDOW, split};
 use crate::program::{Address, Op, Pc, Program};
@@ -24,7 +24,7 @@ pub fn by_line(kernel: &str, program: &Program, counts: &[LineCounts]) -> Profil
     profile
 }
 
-impl Turn<'_> {
+impl Interpreter<'_> {
     /// Counts the op at `pc` just before `lanes` run it.
     pub fn count(&mut self, pc: Pc, lanes: Lanes) {
         let program = self.launch.program;

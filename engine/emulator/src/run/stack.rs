@@ -22,11 +22,12 @@ pub struct ActiveCall {
 impl Stack {
     pub fn start(&mut self, kernel: &Function) {
         self.calls.clear();
-        self.open_frame(0, kernel);
+        self.push_frame(0, kernel);
     }
 
-    pub fn open_frame(&mut self, start: u64, function: &Function) {
-        let (start, end) = (start as usize, (start + function.frame_bytes) as usize);
+    pub fn push_frame(&mut self, start: u64, function: &Function) {
+        let end = (start + function.frame_bytes) as usize;
+        let start = start as usize;
         if end > self.memory.len() {
             let mut larger = Region::undefined(end.max(2 * start));
             larger.copy_from(&mut self.memory, 0, 0, start);
@@ -36,7 +37,7 @@ impl Stack {
     }
 
     /// Copies arguments or results, slot by slot, from one frame to another.
-    pub fn pass(&mut self, (from_frame, from): (u64, &[Slot]), (to_frame, to): (u64, &[Slot])) {
+    pub fn copy_slots(&mut self, (from_frame, from): (u64, &[Slot]), (to_frame, to): (u64, &[Slot])) {
         for (from, to) in iter::zip(from, to) {
             let size = from.size.min(to.size) as usize;
             self.memory.copy_within((from_frame + from.offset) as usize, (to_frame + to.offset) as usize, size);

@@ -195,6 +195,6 @@ fn any_thread_may_use_a_device() {
 }
 
 #[test]
-fn a_missing_card_is_an_error() {
+fn a_missing_gpu_is_an_error() {
     assert!(matches!(CudaPlatform.device(CudaPlatform.device_count()), Err(Error::NoSuchDevice { .. })));
 }

@@ -11,10 +11,10 @@ const IS_CHILD: &str = "JITPAD_TEST_EMULATED_DRIVER";
 #[test]
 fn the_driver_platform_keeps_the_contract() {
     if env::var_os(IS_CHILD).is_some() {
-        let cards = CudaPlatform.devices().unwrap();
-        assert_eq!(cards.iter().map(|card| card.name()).collect::<Vec<_>>(), ["cuda:0", "cuda:1"]);
-        assert_eq!(cards[1].info().description, "Emulated card");
-        assert_eq!(cards[1].info().limits, crate::support::emulator().info().limits);
+        let gpus = CudaPlatform.devices().unwrap();
+        assert_eq!(gpus.iter().map(|gpu| gpu.name()).collect::<Vec<_>>(), ["cuda:0", "cuda:1"]);
+        assert_eq!(gpus[1].info().description, "Emulated card");
+        assert_eq!(gpus[1].info().limits, crate::support::emulator().info().limits);
         return;
     }
     let tests = env::current_exe().unwrap();

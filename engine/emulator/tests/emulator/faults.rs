@@ -62,7 +62,7 @@ fn an_endless_kernel_can_be_interrupted() {
 }
 
 #[test]
-fn static_shared_memory_has_a_cards_limit() {
+fn static_shared_memory_has_a_gpus_limit() {
     let ptx = module(".shared .b8 a[40000]; .shared .b8 b[10000];", "st.shared.u8 [a], 1; st.shared.u8 [b], 1;");
     let error = run(&emulator(), &ptx, LaunchShape::new(1, 1), &[0], &sanitized()).unwrap_err().to_string();
     assert!(error.ends_with("needs 50000 bytes of shared memory, and the limit is 49152"), "{error}");

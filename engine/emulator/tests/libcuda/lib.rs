@@ -29,29 +29,29 @@ enum Status {
     LaunchFailed = 719,
 }
 
-type Card = Box<dyn RawDevice>;
+type Gpu = Box<dyn RawDevice>;
 
 const DEFAULT_SHARED_BYTES: usize = 48 << 10;
 
-static CARDS: OnceLock<[Card; 2]> = OnceLock::new();
+static GPUS: OnceLock<[Gpu; 2]> = OnceLock::new();
 static START: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 thread_local! {
     /// The thread's current context, which is represented by a reference to its GPU.
-    static CURRENT: Cell<Option<&'static Card>> = const { Cell::new(None) };
+    static CURRENT: Cell<Option<&'static Gpu>> = const { Cell::new(None) };
 }
 
-fn card(ordinal: c_int) -> Result<&'static Card, Status> {
-    CARDS.get().ok_or(Status::NotInitialized)?.get(ordinal as usize).ok_or(Status::InvalidDevice)
+fn gpu(ordinal: c_int) -> Result<&'static Gpu, Status> {
+    GPUS.get().ok_or(Status::NotInitialized)?.get(ordinal as usize).ok_or(Status::InvalidDevice)
 }
 
-fn current() -> Result<&'static Card, Status> {
+fn current() -> Result<&'static Gpu, Status> {
     CURRENT.get().ok_or(Status::InvalidContext)
 }
 
 /// The object behind a handle, with the context that owns it.
 struct Owned<T> {
-    context: &'static Card,
+    context: &'static Gpu,
     value: T,
 }
 
@@ -105,17 +105,17 @@ macro_rules! driver_api {
 
 driver_api! {
     fn cuInit(_flags: c_uint) {
-        CARDS.get_or_init(|| std::array::from_fn(|_| EmulatorPlatform::new().open(0).unwrap()))
+        GPUS.get_or_init(|| std::array::from_fn(|_| EmulatorPlatform::new().open(0).unwrap()))
     }
     fn cuGetErrorString(_status: c_int, text: &mut *const c_char) { *text = c"the emulated driver refused".as_ptr() }
 
-    fn cuDeviceGetCount(count: &mut c_int) { *count = CARDS.get().ok_or(Status::NotInitialized)?.len() as c_int }
-    fn cuDeviceGet(device: &mut c_int, ordinal: c_int) { *device = card(ordinal).map(|_| ordinal)? }
+    fn cuDeviceGetCount(count: &mut c_int) { *count = GPUS.get().ok_or(Status::NotInitialized)?.len() as c_int }
+    fn cuDeviceGet(device: &mut c_int, ordinal: c_int) { *device = gpu(ordinal).map(|_| ordinal)? }
     fn cuDeviceGetName(name: *mut c_char, len: c_int, _device: c_int) {
         libc::strncpy(name, c"Emulated card".as_ptr(), len as usize)
     }
     fn cuDeviceGetAttribute(value: &mut c_uint, attribute: c_int, device: c_int) {
-        let info = card(device)?.info();
+        let info = gpu(device)?.info();
         *value = match attribute {
             1 => info.limits.threads_per_block,
             2 => info.limits.block.x,
@@ -133,14 +133,15 @@ driver_api! {
         }
     }
 
-    fn cuDevicePrimaryCtxRetain(context: &mut *const Card, device: c_int) { *context = card(device)? }
-    fn cuDevicePrimaryCtxRelease_v2(device: c_int) { card(device)? }
-    fn cuCtxSetCurrent(context: Option<&'static Card>) { CURRENT.set(context) }
+    fn cuDevicePrimaryCtxRetain(context: &mut *const Gpu, device: c_int) { *context = gpu(device)? }
+    fn cuDevicePrimaryCtxRelease_v2(device: c_int) { gpu(device)? }
+    fn cuCtxSetCurrent(context: Option<&'static Gpu>) { CURRENT.set(context) }
     fn cuCtxSynchronize() { current()? }
 
     fn cuMemGetInfo_v2(free: &mut usize, total: &mut usize) {
         let usage = current()?.memory_usage().unwrap();
-        (*free, *total) = (usage.free_bytes, usage.total_bytes)
+        *free = usage.free_bytes;
+        *total = usage.total_bytes
     }
     fn cuMemAlloc_v2(address: &mut u64, bytes: usize) {
         if bytes == 0 {

@@ -29,12 +29,12 @@ impl Jit {
     pub fn new(object: MemoryBuffer<'static>, imports: &[(String, usize)]) -> Result<Jit> {
         let mut raw = null_mut();
         // SAFETY: A null builder asks for the defaults.
-        check(unsafe { LLVMOrcCreateLLJIT(&mut raw, null_mut()) })?;
+        unsafe { check(LLVMOrcCreateLLJIT(&mut raw, null_mut())) }?;
         let jit = Jit(raw);
         jit.define(imports)?;
         let object = ManuallyDrop::new(object).as_mut_ptr();
         // SAFETY: The JIT is alive, and takes ownership of the buffer.
-        check(unsafe { LLVMOrcLLJITAddObjectFile(raw, LLVMOrcLLJITGetMainJITDylib(raw), object) })?;
+        unsafe { check(LLVMOrcLLJITAddObjectFile(raw, LLVMOrcLLJITGetMainJITDylib(raw), object)) }?;
         Ok(jit)
     }
 
@@ -64,7 +64,7 @@ impl Jit {
         let name = c_string(name)?;
         let mut address = 0;
         // SAFETY: The JIT is alive.
-        check(unsafe { LLVMOrcLLJITLookup(self.0, &mut address, name.as_ptr()) })?;
+        unsafe { check(LLVMOrcLLJITLookup(self.0, &mut address, name.as_ptr())) }?;
         Ok(address as usize)
     }
 }
@@ -84,7 +84,7 @@ fn c_string(name: &str) -> Result<CString> {
 ///
 /// # Safety
 /// `error` must be null, or an error from LLVM that has not been consumed yet.
-fn check(error: LLVMErrorRef) -> Result<()> {
+unsafe fn check(error: LLVMErrorRef) -> Result<()> {
     if error.is_null() {
         return Ok(());
     }

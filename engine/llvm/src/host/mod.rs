@@ -26,7 +26,7 @@ use crate::pipeline::{PhaseName, Pipeline, SIMPLIFY, Step, TRANSLATE, UNROLL, VE
 use crate::translate::{Platform, identifier, symbol_name, translate};
 use crate::{Error, Result};
 use jit::Jit;
-use symbols::{ROUTINE, function_name};
+use symbols::{ROUTINE_PREFIX, function_name};
 
 const CODEGEN: PhaseName = ("llvm-codegen", "asm");
 
@@ -77,7 +77,7 @@ impl HostBackend for Llvm {
             let machine = host_machine()?;
             let mut host = Host::new(&module, unit, linker);
             host.lines = Some(LineTable::new(&module));
-            vectorise(&mut Pipeline::new(&module, &machine, unit, &mut Vec::new()), &mut host)?;
+            run_through_vectorizer(&mut Pipeline::new(&module, &machine, unit, &mut Vec::new()), &mut host)?;
             let spans = host.spans.take();
             let loops = vectors::loops(&module).into_iter();
             let span = |line: u32| spans.get_index(line.checked_sub(1)? as usize).copied();
@@ -86,11 +86,11 @@ impl HostBackend for Llvm {
     }
 }
 
-fn compile(module: &Module<'_>, unit: &Unit<'_>, linker: &dyn Linker, log: &mut dyn PhaseLog) -> Result<Code> {
+fn compile(module: &Module<'_>, unit: &Unit<'_>, linker: &dyn Linker, log: &mut dyn PhaseLog) -> Result<JitCode> {
     let machine = host_machine()?;
     let mut pipeline = Pipeline::new(module, &machine, unit, log);
     let mut host = Host::new(module, unit, linker);
-    vectorise(&mut pipeline, &mut host)?;
+    run_through_vectorizer(&mut pipeline, &mut host)?;
     pipeline.optimize(&[UNROLL_FULLY])?;
 
     // Generating code changes the module, so the listing is made from a copy.
@@ -101,11 +101,11 @@ fn compile(module: &Module<'_>, unit: &Unit<'_>, linker: &dyn Linker, log: &mut 
     let entry = |&(id, function): &(FunctionId, &Function)| Ok((id, jit.lookup(&function_name(id, function))?));
     let entries = unit.functions.iter().map(entry).collect::<Result<_>>()?;
     pipeline.record(CODEGEN, true, None, start.elapsed(), text);
-    Ok(Code { entries, _memory: jit })
+    Ok(JitCode { entries, _memory: jit })
 }
 
 /// Runs the phases up to and including the vectoriser.
-fn vectorise<'ctx>(pipeline: &mut Pipeline<'_, 'ctx>, host: &mut Host<'_, 'ctx>) -> Result<()> {
+fn run_through_vectorizer<'ctx>(pipeline: &mut Pipeline<'_, 'ctx>, host: &mut Host<'_, 'ctx>) -> Result<()> {
     let module = host.module;
     let unit = host.unit;
     let limit = |callee| if Cfg::new(callee).has_loop() { MAX_COPIED_SIZE } else { MAX_COPIED_SIZE_WITHOUT_LOOPS };
@@ -184,9 +184,9 @@ impl<'ctx> Platform<'ctx> for Host<'_, 'ctx> {
         let probes = self.module.get_context().create_string_attribute("probe-stack", "inline-asm");
         declared.add_attribute(AttributeLoc::Function, probes);
         if function.is_sweep {
-            vectors::widen(declared);
+            vectors::prefer_wide_vectors(declared);
         }
-        for lines in self.lines.iter() {
+        if let Some(lines) = &self.lines {
             lines.add_function(declared);
         }
         declared
@@ -216,7 +216,7 @@ impl<'ctx> Platform<'ctx> for Host<'_, 'ctx> {
     }
 
     fn routine(&mut self, name: Name, ty: FunctionType<'ctx>) -> Result<FunctionValue<'ctx>> {
-        let symbol = format!("{ROUTINE}{name}");
+        let symbol = format!("{ROUTINE_PREFIX}{name}");
         if let Some(declared) = self.module.get_function(&symbol) {
             return Ok(declared);
         }
@@ -226,12 +226,12 @@ impl<'ctx> Platform<'ctx> for Host<'_, 'ctx> {
     }
 }
 
-struct Code {
+struct JitCode {
     entries: FxHashMap<FunctionId, usize>,
     _memory: Jit,
 }
 
-impl NativeCode for Code {
+impl NativeCode for JitCode {
     fn entry(&self, function: FunctionId) -> usize {
         self.entries[&function]
     }

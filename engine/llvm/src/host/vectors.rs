@@ -8,7 +8,7 @@ use inkwell::types::{BasicTypeEnum, FloatType};
 use inkwell::values::{AsValueRef, FunctionValue};
 use jitpad_targets::Linker;
 
-use super::symbols::ROUTINE;
+use super::symbols::ROUTINE_PREFIX;
 
 /// Declares the vector variants of the math routines that a module calls, and returns their names and addresses. Call
 /// it just before the vectoriser, since earlier passes drop unused declarations.
@@ -20,7 +20,7 @@ pub(super) fn declare_variants(module: &Module<'_>, linker: &dyn Linker) -> Vec<
         let mut variants = Vec::new();
         for lanes in [4, 8, 16] {
             let variant = format!("{name}.{lanes}");
-            let Some(address) = linker.routine(variant.trim_start_matches(ROUTINE).into()) else { continue };
+            let Some(address) = linker.routine(variant.trim_start_matches(ROUTINE_PREFIX).into()) else { continue };
             let vector = float.vec_type(lanes);
             module.add_function(&variant, vector.fn_type(&vec![vector.into(); arity], false), None);
             variants.push(format!("_ZGV_LLVM_N{lanes}{}_{name}({variant})", "v".repeat(arity)));
@@ -32,14 +32,16 @@ pub(super) fn declare_variants(module: &Module<'_>, linker: &dyn Linker) -> Vec<
         }
     }
     if !imports.is_empty() {
-        module.get_functions().for_each(widen);
+        for function in module.get_functions() {
+            prefer_wide_vectors(function);
+        }
     }
     imports
 }
 
 /// Lets a function use 512-bit vectors. By default LLVM keeps to 256 bits on Intel CPUs. That suits short, unaligned
 /// rows, where every wider load would span two cache lines, but not math functions or long array expressions.
-pub(super) fn widen(function: FunctionValue<'_>) {
+pub(super) fn prefer_wide_vectors(function: FunctionValue<'_>) {
     let width = function.get_type().get_context().create_string_attribute("prefer-vector-width", "512");
     function.add_attribute(AttributeLoc::Function, width);
 }

@@ -64,14 +64,14 @@ impl<'ctx> Translator<'_, 'ctx> {
         let x = self.bits(x, scalar)?;
         let call = |name, args: &[_]| self.intrinsic(name, &[x.get_type().into()], args).map(Operand::into_int_value);
         // The second operand tells the intrinsic that no input gives poison.
-        let total = [x.into(), self.context.bool_type().const_zero().into()];
+        let no_poison = [x.into(), self.context.bool_type().const_zero().into()];
         let result = match op {
             UnaryOp::Neg => self.builder.build_int_neg(x, "")?,
             UnaryOp::Not => self.builder.build_not(x, "")?,
-            UnaryOp::Abs if scalar.is_signed() => call("llvm.abs", &total)?,
+            UnaryOp::Abs if scalar.is_signed() => call("llvm.abs", &no_poison)?,
             UnaryOp::Abs => x,
-            UnaryOp::LeadingZeros => call("llvm.ctlz", &total)?,
-            UnaryOp::TrailingZeros => call("llvm.cttz", &total)?,
+            UnaryOp::LeadingZeros => call("llvm.ctlz", &no_poison)?,
+            UnaryOp::TrailingZeros => call("llvm.cttz", &no_poison)?,
             UnaryOp::CountOnes => call("llvm.ctpop", &[x.into()])?,
             _ => return Ok(None),
         };

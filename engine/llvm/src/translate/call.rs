@@ -10,7 +10,7 @@ use crate::Result;
 /// Values of the `memory` attribute, which has two bits for each kind of location. The lower of the two allows reads.
 const NO_MEMORY: u64 = 0;
 const READS_ARGUMENT_MEMORY: u64 = 1;
-const USES_HIDDEN_MEMORY: u64 = 3 << 2;
+const USES_INACCESSIBLE_MEMORY: u64 = 3 << 2;
 
 impl<'ctx> Translator<'_, 'ctx> {
     pub(super) fn call(
@@ -42,10 +42,10 @@ impl<'ctx> Translator<'_, 'ctx> {
             // merged.
             Callee::Routine(name) if name.starts_with("llvm.") => {
                 if self.platform.sanitizes() {
-                    self.mark(call, "nomerge", 0);
+                    self.add_attribute(call, "nomerge", 0);
                 }
             }
-            _ => self.describe_call(call, callee, &signature, inst.flags),
+            _ => self.annotate_call(call, callee, &signature, inst.flags),
         }
         let result = call.try_as_basic_value().basic();
         result.filter(|_| inst.flags.fast).map(allow_fast_math).transpose()?;
@@ -54,34 +54,36 @@ impl<'ctx> Translator<'_, 'ctx> {
 
     /// Emits an empty convergent instruction, which LLVM may not duplicate under a new condition. LLVM then neither
     /// unswitches nor vectorises the enclosing loop, which saves most of the compile time of a loop full of checks.
-    pub(super) fn pin(&self) -> Result<()> {
+    pub(super) fn inhibit_loop_passes(&self) -> Result<()> {
         let ty = self.context.void_type().fn_type(&[], false);
         let nothing = self.context.create_inline_asm(ty, String::new(), String::new(), true, false, None, false);
         let call = self.builder.build_indirect_call(ty, nothing, &[], "")?;
         for name in ["convergent", "nounwind", "willreturn"] {
-            self.mark(call, name, 0);
+            self.add_attribute(call, name, 0);
         }
-        self.mark(call, "memory", USES_HIDDEN_MEMORY);
+        self.add_attribute(call, "memory", USES_INACCESSIBLE_MEMORY);
         Ok(())
     }
 
-    fn describe_call(&self, call: CallSiteValue<'ctx>, callee: Callee, signature: &Signature, flags: Flags) {
+    fn annotate_call(&self, call: CallSiteValue<'ctx>, callee: Callee, signature: &Signature, flags: Flags) {
         for (place, extension) in signature.extensions(self.context) {
             call.add_attribute(place, extension);
         }
-        self.mark(call, "nounwind", 0);
+        self.add_attribute(call, "nounwind", 0);
         if flags.pure {
-            self.mark(call, "willreturn", 0);
+            self.add_attribute(call, "willreturn", 0);
             match callee {
-                _ if !signature.params.iter().any(|param| param.is_address()) => self.mark(call, "memory", NO_MEMORY),
+                _ if !signature.params.iter().any(|param| param.is_address()) => {
+                    self.add_attribute(call, "memory", NO_MEMORY)
+                }
                 // The routine reads the objects passed to it, so the call must not move past their release.
-                Callee::Routine(_) => self.mark(call, "memory", READS_ARGUMENT_MEMORY),
+                Callee::Routine(_) => self.add_attribute(call, "memory", READS_ARGUMENT_MEMORY),
                 Callee::Function(..) => {}
             }
         }
     }
 
-    fn mark(&self, call: CallSiteValue<'ctx>, name: &str, value: u64) {
+    fn add_attribute(&self, call: CallSiteValue<'ctx>, name: &str, value: u64) {
         call.add_attribute(AttributeLoc::Function, attribute(self.context, name, value));
     }
 }

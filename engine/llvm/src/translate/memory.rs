@@ -50,7 +50,7 @@ impl<'ctx> Translator<'_, 'ctx> {
     ) -> Result<Operand<'ctx>> {
         let stored = if scalar == Scalar::Bool { Scalar::U8 } else { scalar };
         let value = self.builder.build_load(self.ty(stored), self.address(base, offset)?, "")?;
-        self.describe(instruction(value)?, region)?;
+        self.annotate_access(instruction(value)?, region)?;
         if scalar == Scalar::Bool { self.reinterpret(value.into_int_value(), scalar) } else { Ok(value) }
     }
 
@@ -80,12 +80,12 @@ impl<'ctx> Translator<'_, 'ctx> {
         x: Operand<'ctx>,
     ) -> Result<()> {
         let stored = if scalar == Scalar::Bool { self.bits(x, scalar)?.into() } else { x };
-        self.describe(self.builder.build_store(self.address(base, offset)?, stored)?, region)
+        self.annotate_access(self.builder.build_store(self.address(base, offset)?, stored)?, region)
     }
 
     /// Marks an access as volatile, or tags it with its region. Regions become sibling types of type-based alias
     /// analysis, and an untagged access may alias any of them.
-    fn describe(&self, access: InstructionValue<'ctx>, region: Region) -> Result<()> {
+    fn annotate_access(&self, access: InstructionValue<'ctx>, region: Region) -> Result<()> {
         if region == Region::Volatile || region == Region::Array && self.platform.sanitizes() {
             return access.set_volatile(true).map_err(Error::llvm);
         }
@@ -108,9 +108,9 @@ impl<'ctx> Translator<'_, 'ctx> {
     ) -> Result<Option<Operand<'ctx>>> {
         use LLVMAtomicRMWBinOp::*;
         let address = address.into_pointer_value();
-        let (update, x) = match (op, operands) {
+        let (atomic_rmw, x) = match (op, operands) {
             (AtomicOp::Add, &[x]) if scalar.is_float() => {
-                return Ok(Some(self.update(LLVMAtomicRMWBinOpFAdd, address, x)));
+                return Ok(Some(self.atomic_rmw(LLVMAtomicRMWBinOpFAdd, address, x)));
             }
             _ if scalar.is_float() => return Ok(None),
             (AtomicOp::Cas, &[expected, new]) => {
@@ -134,12 +134,12 @@ impl<'ctx> Translator<'_, 'ctx> {
             (AtomicOp::Exchange, &[x]) => (LLVMAtomicRMWBinOpXchg, x),
             _ => return Ok(None),
         };
-        let old = self.update(update, address, self.bits(x, scalar)?.into());
+        let old = self.atomic_rmw(atomic_rmw, address, self.bits(x, scalar)?.into());
         self.reinterpret(old.into_int_value(), scalar).map(Some)
     }
 
     /// Emits an `atomicrmw` through the C API, because inkwell's `build_atomicrmw` does not accept floats.
-    fn update(&self, op: LLVMAtomicRMWBinOp, address: PointerValue<'ctx>, x: Operand<'ctx>) -> Operand<'ctx> {
+    fn atomic_rmw(&self, op: LLVMAtomicRMWBinOp, address: PointerValue<'ctx>, x: Operand<'ctx>) -> Operand<'ctx> {
         let address = address.as_value_ref();
         let x = x.as_value_ref();
         let relaxed = LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic;

@@ -75,7 +75,9 @@ pub(crate) fn translate<'a, 'ctx>(
         let builder = context.create_builder();
         let declared = &declared;
         let platform = &mut *platform;
-        let (blocks, phis, values) = Default::default();
+        let blocks = FxHashMap::default();
+        let phis = FxHashMap::default();
+        let values = SecondaryMap::new();
         Translator { context, module, builder, platform, declared, id, function, blocks, phis, values }.body()?;
     }
     Ok(module.verify()?)
@@ -163,11 +165,13 @@ impl<'ctx> Translator<'_, 'ctx> {
 
     fn body(&mut self) -> Result<()> {
         let cfg = Cfg::new(self.function);
-        cfg.order().iter().try_for_each(|&block| self.declare(block))?;
+        for &block in cfg.order() {
+            self.declare(block)?;
+        }
         for &block in cfg.order() {
             self.builder.position_at_end(self.blocks[&block]);
-            if matches!(cfg.predecessors(block), &[header] if self.seldom_successor(header) == Some(block)) {
-                self.pin()?;
+            if matches!(cfg.predecessors(block), &[header] if self.cold_loop_body(header) == Some(block)) {
+                self.inhibit_loop_passes()?;
             }
             for &inst in &self.function[block].insts {
                 self.values[inst] = self.inst(inst)?;
@@ -178,7 +182,7 @@ impl<'ctx> Translator<'_, 'ctx> {
     }
 
     /// If `header` is the header of a loop that is marked cold, returns the first block of that loop's body.
-    fn seldom_successor(&self, header: Block) -> Option<Block> {
+    fn cold_loop_body(&self, header: Block) -> Option<Block> {
         let Terminator::Branch(test, [body, _]) = &self.function[header].terminator else { return None };
         self.function.as_inst(*test)?.flags.seldom.then_some(body.block)
     }
@@ -207,7 +211,7 @@ impl<'ctx> Translator<'_, 'ctx> {
         match &self.function[block].terminator {
             Terminator::Jump(edge) => {
                 let args = self.operands(&edge.args)?;
-                self.builder.build_unconditional_branch(self.pass(block, edge.block, &args))?;
+                self.builder.build_unconditional_branch(self.add_incoming(block, edge.block, &args))?;
             }
             Terminator::Branch(test, edges) => self.branch(block, *test, edges)?,
             Terminator::Return(value) => {
@@ -228,13 +232,13 @@ impl<'ctx> Translator<'_, 'ctx> {
         if yes.block == no.block {
             let select = |(x, y)| Ok(self.builder.build_select(test, x, y, "")?);
             let args = yes_args.into_iter().zip(no_args).map(select).collect::<Result<Vec<_>>>()?;
-            self.builder.build_unconditional_branch(self.pass(block, yes.block, &args))?;
+            self.builder.build_unconditional_branch(self.add_incoming(block, yes.block, &args))?;
             return Ok(());
         }
-        let targets = (self.pass(block, yes.block, &yes_args), self.pass(block, no.block, &no_args));
+        let targets = (self.add_incoming(block, yes.block, &yes_args), self.add_incoming(block, no.block, &no_args));
         let branch = self.builder.build_conditional_branch(test, targets.0, targets.1)?;
         let cold =
-            [yes, no].map(|edge| self.function[edge.block].cold || self.seldom_successor(block) == Some(edge.block));
+            [yes, no].map(|edge| self.function[edge.block].cold || self.cold_loop_body(block) == Some(edge.block));
         if cold[0] != cold[1] {
             // The weights that Clang gives `__builtin_expect`.
             let [yes, no] =
@@ -246,7 +250,7 @@ impl<'ctx> Translator<'_, 'ctx> {
     }
 
     /// Adds the arguments of the edge from `from` to the phis of `to`, and returns the LLVM block of `to`.
-    fn pass(&self, from: Block, to: Block, args: &[BasicValueEnum<'ctx>]) -> BasicBlock<'ctx> {
+    fn add_incoming(&self, from: Block, to: Block, args: &[BasicValueEnum<'ctx>]) -> BasicBlock<'ctx> {
         for (phi, arg) in self.phis[&to].iter().zip(args) {
             phi.add_incoming(&[(arg, self.blocks[&from])]);
         }

@@ -110,7 +110,7 @@ fn a_slot_is_read_at_each_call() {
         let program = Program::new(&*backend, caller);
         for (callee, expected) in [(negate, -10), (FIBONACCI, 55)] {
             let callee = Program::new(&Cranelift::default(), callee);
-            program.world.slots[1].store(callee.code.entry(FunctionId::from_u32(0)), Ordering::Relaxed);
+            program.linker.slots[1].store(callee.code.entry(FunctionId::from_u32(0)), Ordering::Relaxed);
             assert_eq!(program.call(0, [10, 0, 0]), expected, "{name}");
         }
     }

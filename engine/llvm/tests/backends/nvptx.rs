@@ -75,7 +75,7 @@ fn a_kernel_uses_global_memory_and_contracts_only_when_fast() {
 }
 
 #[test]
-fn each_card_gets_the_newest_architecture_that_it_runs() {
+fn each_gpu_gets_the_newest_architecture_that_it_runs() {
     for (capability, version, target) in
         [((5, 0), "8.0", 50), ((8, 7), "8.0", 86), ((9, 0), "8.0", 90), ((12, 1), "8.7", 120)]
     {

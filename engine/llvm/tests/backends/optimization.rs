@@ -26,7 +26,7 @@ fn the_inner_loop_of_a_matrix_product_is_vectorised() {
 }
 
 #[test]
-fn a_loop_that_seldom_runs_is_not_vectorised() {
+fn a_cold_loop_is_not_vectorised() {
     for (flag, is_vectorised) in [("", true), ("seldom", false)] {
         let (_, log) = compile(&format!(
             "lowered function fill -> None {{

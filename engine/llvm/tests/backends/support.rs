@@ -52,7 +52,7 @@ impl PhaseLog for Log {
 }
 
 #[derive(Default)]
-pub struct World {
+pub struct TestLinker {
     pub slots: [AtomicUsize; 8],
     /// The words that `@site[n]` points to. Any other symbol points to the last word.
     pub words: [AtomicI64; 3],
@@ -71,7 +71,7 @@ extern "C" fn is_odd(n: i64) -> bool {
     n % 2 != 0
 }
 
-impl Linker for World {
+impl Linker for TestLinker {
     fn symbol(&self, _: FunctionId, symbol: Symbol) -> usize {
         let index = if let Symbol::Site(index) = symbol { index as usize } else { 2 };
         self.words[index].as_ptr() as usize
@@ -92,18 +92,18 @@ impl Linker for World {
 }
 
 pub struct Program {
-    pub world: Box<World>,
+    pub linker: Box<TestLinker>,
     pub code: Box<dyn NativeCode>,
 }
 
 impl Program {
     pub fn compile(backend: &dyn HostBackend, unit: &Unit<'_>, log: &mut Log) -> Result<Program, BackendError> {
-        let world = Box::<World>::default();
-        let code = backend.compile(unit, &*world, log)?;
-        for (slot, &(id, _)) in world.slots.iter().zip(&unit.functions) {
+        let linker = Box::<TestLinker>::default();
+        let code = backend.compile(unit, &*linker, log)?;
+        for (slot, &(id, _)) in linker.slots.iter().zip(&unit.functions) {
             slot.store(code.entry(id), Ordering::Relaxed);
         }
-        Ok(Program { world, code })
+        Ok(Program { linker, code })
     }
 
     pub fn new(backend: &dyn HostBackend, text: &str) -> Program {

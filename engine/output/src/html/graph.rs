@@ -6,7 +6,7 @@ use html_escape::encode_text as escape;
 use unicode_width::UnicodeWidthStr;
 
 use super::layout::{Layout, ROW_GAP, Route};
-use super::style::{AMBER, BLUE, GREY, GREY_WASH, MONOSPACE, RED, highlighted, listing, title};
+use super::style::{AMBER, BLUE, GREY, GREY_BACKGROUND, MONOSPACE, RED, highlighted, listing, title};
 use crate::{Graph, Node, shortened};
 
 /// A graph with more blocks is unreadable as a picture, so it is listed as text.
@@ -16,7 +16,7 @@ const MAX_LINES: usize = 24;
 const MAX_COLUMNS: usize = 64;
 
 /// A wide graph shrinks to fit, down to this zoom. Beyond that it scrolls.
-const LEAST_ZOOM: f64 = 0.65;
+const MIN_ZOOM: f64 = 0.65;
 
 const UNTRUSTED: &str = "Run this cell, or trust the notebook, to see the graph.";
 
@@ -40,7 +40,7 @@ pub(super) fn write(f: &mut Formatter<'_>, graph: &Graph) -> fmt::Result {
     // In a notebook that it does not trust, Jupyter drops SVG's tags and keeps their text. Only the <desc> then shows.
     write!(f, r#"<div style="overflow-x:auto;font-size:0px"><svg xmlns="http://www.w3.org/2000/svg" role="img" "#)?;
     write!(f, r#"viewBox="0 0 {width:.0} {height:.0}" fill="currentColor" "#)?;
-    write!(f, r#"style="width:100%;max-width:{width:.0}px;min-width:{:.0}px;"#, LEAST_ZOOM * width)?;
+    write!(f, r#"style="width:100%;max-width:{width:.0}px;min-width:{:.0}px;"#, MIN_ZOOM * width)?;
     write!(f, r#"font-family:{MONOSPACE};font-size:{FONT_SIZE}px">"#)?;
     write!(f, "<desc><div style='font-size:13px;color:{GREY}'>{UNTRUSTED}</div></desc>")?;
     for route in &layout.routes {
@@ -48,9 +48,9 @@ pub(super) fn write(f: &mut Formatter<'_>, graph: &Graph) -> fmt::Result {
     }
     for (lines, slot) in blocks.iter().zip(&layout.slots) {
         let left = slot.centre - slot.width / 2.0;
-        let top = layout.bands[slot.row].0;
+        let top = layout.row_extents[slot.row].0;
         write!(f, r#"<rect x="{left:.1}" y="{top}" width="{:.1}" height="{}" rx="4" "#, slot.width, slot.height)?;
-        write!(f, r#"fill="{GREY_WASH}" stroke="{GREY}"/>"#)?;
+        write!(f, r#"fill="{GREY_BACKGROUND}" stroke="{GREY}"/>"#)?;
         for (index, line) in lines.iter().enumerate() {
             let indent = (line.len() - line.trim_start().len()) as f64 * COLUMN_WIDTH;
             let x = left + PADDING + indent;
@@ -81,20 +81,20 @@ fn size(lines: &[String]) -> (f64, f64) {
 fn edge(f: &mut Formatter<'_>, layout: &Layout, route: &Route, label: &str) -> fmt::Result {
     let from = &layout.slots[route.from];
     let to = &layout.slots[route.to];
-    let (from_top, from_bottom) = layout.bands[from.row];
+    let (from_top, from_bottom) = layout.row_extents[from.row];
     let start = (from.centre + (route.port - 0.5) * from.width, from_top + from.height);
     // Back edges of nested loops may run side by side, so each loop gets its own colour.
     let of_loop = [RED, BLUE, AMBER][route.to % 3];
     let (color, dashes) = if route.is_back_edge() { (of_loop, r#" stroke-dasharray="6 3""#) } else { (GREY, "") };
     // A back edge enters off centre, to stay clear of the edge that enters the loop.
-    let end = (to.centre - if route.is_back_edge() { to.width / 4.0 } else { 0.0 }, layout.bands[to.row].0);
+    let end = (to.centre - if route.is_back_edge() { to.width / 4.0 } else { 0.0 }, layout.row_extents[to.row].0);
 
     // The edge runs straight down until it has cleared its row and its label.
     let clear = from_bottom.max(start.1 + if label.is_empty() { 0.0 } else { FONT_SIZE });
     write!(f, r#"<path d="M{:.1} {}V{clear}"#, start.0, start.1)?;
     let mut pen = Pen { x: start.0, y: clear, heading: DOWN };
     for lane in route.lanes.iter().map(|&lane| &layout.slots[lane]) {
-        let (top, bottom) = layout.bands[lane.row];
+        let (top, bottom) = layout.row_extents[lane.row];
         let (entry, exit, heading) = if route.is_back_edge() { (bottom, top, UP) } else { (top, bottom, DOWN) };
         pen.curve_to(f, Pen { x: lane.centre, y: entry, heading })?;
         write!(f, "V{exit}")?;

@@ -9,14 +9,14 @@ use crate::Graph;
 pub(super) const ROW_GAP: f64 = 56.0;
 const COLUMN_GAP: f64 = 22.0;
 const MARGIN: f64 = 8.0;
-const STRAIGHTENING_SWEEPS: usize = 8;
+const STRAIGHTENING_ITERATIONS: usize = 8;
 
 pub(super) struct Layout {
     /// One slot for each node of the graph, in order, followed by the lanes.
     pub slots: Vec<Slot>,
     pub routes: Vec<Route>,
     /// The top and bottom of each row.
-    pub bands: Vec<(f64, f64)>,
+    pub row_extents: Vec<(f64, f64)>,
     pub width: f64,
     pub height: f64,
 }
@@ -56,12 +56,12 @@ impl Layout {
     /// Lays out `graph`, given the width and height of each node.
     pub(super) fn new(graph: &Graph, sizes: impl Iterator<Item = (f64, f64)>) -> Layout {
         let slots = sizes.map(|(width, height)| Slot { width, height, ..Slot::default() }).collect();
-        let mut layout = Layout { slots, routes: Vec::new(), bands: Vec::new(), width: 0.0, height: 0.0 };
+        let mut layout = Layout { slots, routes: Vec::new(), row_extents: Vec::new(), width: 0.0, height: 0.0 };
         layout.assign_rows(graph);
         layout.add_routes(graph);
         let rows = layout.order_rows();
-        layout.place_across(&rows);
-        layout.place_down(&rows);
+        layout.assign_x(&rows);
+        layout.assign_y(&rows);
         layout
     }
 
@@ -134,8 +134,8 @@ impl Layout {
         rows
     }
 
-    fn place_across(&mut self, rows: &[Vec<usize>]) {
-        for _ in 0..STRAIGHTENING_SWEEPS {
+    fn assign_x(&mut self, rows: &[Vec<usize>]) {
+        for _ in 0..STRAIGHTENING_ITERATIONS {
             for row in rows.iter().chain(rows.iter().rev()) {
                 self.straighten(row);
             }
@@ -149,12 +149,12 @@ impl Layout {
 
     /// Moves a row's slots towards their neighbours above and below, keeping their order and minimum spacing.
     fn straighten(&mut self, row: &[usize]) {
-        let wish = |slot: &Slot| {
+        let preferred_centre = |slot: &Slot| {
             let linked = slot.above.iter().map(|&(upper, _)| upper).chain(slot.below.iter().copied());
             mean(linked.chain(slot.beside).map(|index| self.slots[index].centre)).unwrap_or(slot.centre)
         };
         let distance = |at: usize| (self.slots[row[at - 1]].width + self.slots[row[at]].width) / 2.0 + COLUMN_GAP;
-        let mut pushed_right: Vec<_> = row.iter().map(|&index| wish(&self.slots[index])).collect();
+        let mut pushed_right: Vec<_> = row.iter().map(|&index| preferred_centre(&self.slots[index])).collect();
         let mut pushed_left = pushed_right.clone();
         for at in 1..row.len() {
             pushed_right[at] = pushed_right[at].max(pushed_right[at - 1] + distance(at));
@@ -168,12 +168,12 @@ impl Layout {
         }
     }
 
-    fn place_down(&mut self, rows: &[Vec<usize>]) {
+    fn assign_y(&mut self, rows: &[Vec<usize>]) {
         // Leave room for a back edge that turns above the first row or below the last.
         let mut top = ROW_GAP / 2.0;
         for row in rows {
             let bottom = top + row.iter().map(|&index| self.slots[index].height).fold(0.0, f64::max);
-            self.bands.push((top, bottom));
+            self.row_extents.push((top, bottom));
             top = bottom + ROW_GAP;
         }
         self.height = top - ROW_GAP / 2.0;

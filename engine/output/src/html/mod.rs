@@ -11,7 +11,7 @@ use std::fmt::{self, Display, Formatter};
 
 use html_escape::encode_text as escape;
 
-use self::style::{BLUE, CODE, GREEN, GREY, RED, RED_WASH, TEAL, TRACK, colored, listing};
+use self::style::{BLUE, CODE, GREEN, GREY, RED, RED_BACKGROUND, TEAL, TRACK, colored, listing};
 use crate::traceback::Step;
 use crate::{Array, BarState, Dump, Error, Graph, Output, Passes, Picture, Progress, Table};
 
@@ -95,7 +95,7 @@ fn progress(f: &mut Formatter<'_>, progress: &Progress) -> fmt::Result {
     if progress.state == BarState::Erased {
         return Ok(());
     }
-    write!(f, "<div style='{CODE};white-space:pre-wrap'>{}", escape(&progress.lead()))?;
+    write!(f, "<div style='{CODE};white-space:pre-wrap'>{}", escape(&progress.prefix()))?;
     if let Some(fraction) = progress.fraction() {
         let color = match progress.state {
             BarState::Running => BLUE,
@@ -106,7 +106,7 @@ fn progress(f: &mut Formatter<'_>, progress: &Progress) -> fmt::Result {
         write!(f, "<span style='display:block;width:{:.1}%;height:10px;background-color:{color}'>", fraction * 100.0)?;
         f.write_str("</span></span> ")?;
     }
-    write!(f, "{}</div>", escape(&progress.figures()))
+    write!(f, "{}</div>", escape(&progress.statistics()))
 }
 
 fn error(f: &mut Formatter<'_>, error: &Error) -> fmt::Result {
@@ -126,7 +126,7 @@ fn error(f: &mut Formatter<'_>, error: &Error) -> fmt::Result {
                 continue;
             }
             let [before, marked, after] = excerpt.each_ref().map(escape);
-            let style = format_args!("background-color:{RED_WASH};border-bottom:2px solid {RED}");
+            let style = format_args!("background-color:{RED_BACKGROUND};border-bottom:2px solid {RED}");
             let label = colored(RED, frame.label.as_deref().unwrap_or_default());
             writeln!(f, "\n    {before}<span style=\"{style}\">{marked}</span>{after}  {label}")?;
         }

@@ -12,8 +12,8 @@ use crate::{PassRun, Passes, duration};
 
 /// Rows are aligned as monospace text, since a table row cannot be a `<details>`.
 const ROW: &str = "white-space:pre;padding:1px 0";
-const OPENS: &str = "cursor:pointer;list-style-position:outside";
-const LONGEST_BAR: f64 = 160.0;
+const EXPANDABLE: &str = "cursor:pointer;list-style-position:outside";
+const MAX_BAR_PIXELS: f64 = 160.0;
 
 pub(super) fn write(f: &mut Formatter<'_>, passes: &Passes) -> fmt::Result {
     let total = duration(passes.total());
@@ -26,13 +26,17 @@ pub(super) fn write(f: &mut Formatter<'_>, passes: &Passes) -> fmt::Result {
 
     let heading = format!("{:names$}  {:8} {:^15} {:>9} {:>6}", "pass", "stage", "instructions", "time", "share");
     write!(f, "<div style='{ROW};color:{GREY};border-bottom:1px solid {GREY}'>{heading}</div>")?;
-    changed.iter().try_for_each(|run| rows.write(f, run))?;
+    for run in &changed {
+        rows.write(f, run)?;
+    }
     if !unchanged.is_empty() {
         let count = unchanged.len();
         let time = duration(unchanged.iter().map(|run| run.time).sum());
         let summary = format!("{count} pass{} changed nothing, in {time}", if count == 1 { "" } else { "es" });
-        write!(f, "<details style='color:{GREY}'><summary style='{ROW};{OPENS}'>{summary}</summary>")?;
-        unchanged.iter().try_for_each(|run| rows.write(f, run))?;
+        write!(f, "<details style='color:{GREY}'><summary style='{ROW};{EXPANDABLE}'>{summary}</summary>")?;
+        for run in &unchanged {
+            rows.write(f, run)?;
+        }
         f.write_str("</details>")?;
     }
     f.write_str("</div>")
@@ -54,13 +58,17 @@ impl Rows<'_> {
             write!(f, "<b>{}{:2$}  </b>", escape(&run.name), "", self.names - run.name.width())?;
             write!(f, "{} {before:>6} {arrow} {after:6}", colored(GREY, &format!("{:8}", run.stage)))?;
             write!(f, " {:>9} {:5.1}% ", duration(run.time), self.passes.share(run.time) * 100.0)?;
-            bar(f, run.time.div_duration_f64(self.slowest), LONGEST_BAR)
+            bar(f, run.time.div_duration_f64(self.slowest), MAX_BAR_PIXELS)
         });
         let Some((diff, lines)) = run.diff.as_ref().map(|diff| (diff, diff.lines())).filter(|it| !it.1.is_empty())
         else {
             return write!(f, "<div style='{ROW}'>{row}</div>");
         };
-        write!(f, "<details><summary style='{ROW};{OPENS}'>{row}  {}</summary>", dump::extent(diff, &lines))?;
+        write!(
+            f,
+            "<details><summary style='{ROW};{EXPANDABLE}'>{row}  {}</summary>",
+            dump::size_summary(diff, &lines)
+        )?;
         dump::body(f, diff, &lines)?;
         f.write_str("</details>")
     }

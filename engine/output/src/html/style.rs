@@ -15,10 +15,10 @@ pub(super) const AMBER: &str = "#b8740a";
 pub(super) const BLUE: &str = "#3580dc";
 const PURPLE: &str = "#a75cd8";
 pub(super) const TEAL: &str = "#11918c";
-pub(super) const RED_WASH: &str = "rgba(240,70,70,0.16)";
-pub(super) const GREEN_WASH: &str = "rgba(46,170,70,0.18)";
+pub(super) const RED_BACKGROUND: &str = "rgba(240,70,70,0.16)";
+pub(super) const GREEN_BACKGROUND: &str = "rgba(46,170,70,0.18)";
 pub(super) const TRACK: &str = "rgba(128,128,128,0.25)";
-pub(super) const GREY_WASH: &str = "rgba(128,128,128,0.08)";
+pub(super) const GREY_BACKGROUND: &str = "rgba(128,128,128,0.08)";
 pub(super) const MONOSPACE: &str = "Menlo,Consolas,DejaVu Sans Mono,monospace";
 /// The style of a block of code. It resets the page's own styling of `<pre>`.
 pub(super) const CODE: &str = "margin:0;padding:0;white-space:pre;color:inherit;background:none;\
@@ -50,7 +50,7 @@ pub(super) fn title(f: &mut Formatter<'_>, title: &str) -> fmt::Result {
 
 /// Wraps what `body` writes in a code block.
 pub(super) fn listing(f: &mut Formatter<'_>, body: impl FnOnce(&mut Formatter<'_>) -> fmt::Result) -> fmt::Result {
-    write!(f, "<pre style='{CODE};margin:4px 0;padding:6px 8px;overflow-x:auto;background-color:{GREY_WASH}'>")?;
+    write!(f, "<pre style='{CODE};margin:4px 0;padding:6px 8px;overflow-x:auto;background-color:{GREY_BACKGROUND}'>")?;
     body(f)?;
     f.write_str("</pre>")
 }

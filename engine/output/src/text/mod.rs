@@ -25,7 +25,7 @@ const CYAN: Paint = AnsiColor::Cyan.on_default();
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 /// The column at which a source line starts beside IR, and the minimum width needed to show it.
 const SOURCE_COLUMN: usize = 56;
-const SOURCE_ROOM: usize = 16;
+const MIN_SOURCE_WIDTH: usize = 16;
 
 /// What a terminal can show. The default is plain text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,7 +41,7 @@ impl Output {
         fmt::from_fn(move |f| match self {
             Output::Text(_, text) | Output::Value(text) | Output::Note(text) => f.write_str(text),
             Output::Array(array) => array.fmt(f),
-            Output::Description(facts) => style.description(f, facts),
+            Output::Description(sections) => style.description(f, sections),
             Output::Table(table) => style.table(f, table),
             Output::Passes(passes) => style.passes(f, passes),
             Output::Picture(picture) => picture.fmt(f),
@@ -85,8 +85,8 @@ impl Style {
         tokens.map(|(token, range)| self.token(token, &cell[range.start.max(start)..range.end]).to_string()).collect()
     }
 
-    fn description(self, f: &mut Formatter<'_>, facts: &[(&str, Entry)]) -> fmt::Result {
-        for (index, (heading, entry)) in facts.iter().enumerate() {
+    fn description(self, f: &mut Formatter<'_>, sections: &[(&str, Entry)]) -> fmt::Result {
+        for (index, (heading, entry)) in sections.iter().enumerate() {
             let text = self.entry(entry);
             let gap = if text.contains('\n') { "\n    " } else { " " };
             let heading = self.paint(BOLD, format!("{}{heading}:", if index == 0 { "" } else { "\n" }));
@@ -104,15 +104,16 @@ impl Style {
         if progress.state == BarState::Erased {
             return Ok(());
         }
-        let mut line = progress.lead();
-        let figures = progress.figures();
+        let mut line = progress.prefix();
+        let statistics = progress.statistics();
         // The last column stays free, since filling it makes some terminals wrap.
         let width = self.width.map(|width| usize::from(width).saturating_sub(1));
         if let Some(fraction) = progress.fraction() {
-            let room = width.map_or(10, |width| width.saturating_sub(line.width() + figures.width() + 3).clamp(1, 40));
+            let room =
+                width.map_or(10, |width| width.saturating_sub(line.width() + statistics.width() + 3).clamp(1, 40));
             line += &format!("|{:room$}| ", bar(fraction, room));
         }
-        line = (line + &figures).replace(char::is_control, " ");
+        line = (line + &statistics).replace(char::is_control, " ");
         while width.is_some_and(|width| line.width() > width) {
             line.pop();
         }
@@ -139,7 +140,7 @@ impl Style {
             let used = text.replace('\t', "        ").width();
             let column = SOURCE_COLUMN.max(used + 1);
             let room = usize::from(self.width.unwrap_or(0)).saturating_sub(column + 1);
-            if let Some(origin) = origin.filter(|_| room >= SOURCE_ROOM) {
+            if let Some(origin) = origin.filter(|_| room >= MIN_SOURCE_WIDTH) {
                 let source = format!("; {}: {}", origin.number, origin.text.trim());
                 write!(f, "{:1$}{2}", "", column - used, self.paint(DIM, shortened(&source, room)))?;
             }

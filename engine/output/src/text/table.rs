@@ -32,10 +32,10 @@ impl Style {
             let rigid = table.column(index).filter(|entry| entry.is_number() || matches!(entry, Entry::Share(_)));
             if let Some(widest) = rigid.map(|entry| entry.to_string().width()).max() {
                 let heading = table.columns.get(index).into_iter().flat_map(|name| name.split(' '));
-                let least = heading.map(str::width).fold(widest, usize::max) as u16 + column.padding_width();
+                let min_width = heading.map(str::width).fold(widest, usize::max) as u16 + column.padding_width();
                 column.set_constraint(match table.is_listing() && self.width.is_some() {
                     // Let the heading wrap, to leave more room for the source.
-                    true => ColumnConstraint::Absolute(Width::Fixed(least)),
+                    true => ColumnConstraint::Absolute(Width::Fixed(min_width)),
                     false => ColumnConstraint::ContentWidth,
                 });
             }

@@ -34,7 +34,9 @@ impl Pyplot {
             "tight_layout" => Answer::Nothing,
             "clf" => {
                 let figure = self.figure(receiver)?;
-                (figure.axes, figure.title, figure.shares) = Default::default();
+                figure.axes = Vec::new();
+                figure.title = Label::default();
+                figure.is_shared = [false; 2];
                 Answer::Nothing
             }
             "close" => self.close(args)?,
@@ -82,7 +84,7 @@ impl Pyplot {
         let handle = self.new_handle();
         let title = Label::default();
         let axes = Vec::new();
-        let figure = Figure { handle, is_open: true, inches, dpi, title, axes, current: 0, shares: [false; 2] };
+        let figure = Figure { handle, is_open: true, inches, dpi, title, axes, current: 0, is_shared: [false; 2] };
         Ok(self.figures.push_mut(figure))
     }
 
@@ -123,11 +125,13 @@ impl Pyplot {
         let rows = args.required("nrows")?;
         let columns = args.required("ncols")?;
         let count = cells(rows, columns)?;
-        let shares = [args.keyword("sharex")?, args.keyword("sharey")?].map(|shares| shares == Some(true));
+        let is_shared = [args.keyword("sharex")?, args.keyword("sharey")?].map(|is_shared| is_shared == Some(true));
         let figure = self.new_figure(args)?;
-        figure.shares = shares;
+        figure.is_shared = is_shared;
         let figure = figure.handle;
-        (0..count).try_for_each(|number| self.add_axes(figure, [columns, rows], number).map(drop))?;
+        for number in 0..count {
+            self.add_axes(figure, [columns, rows], number)?;
+        }
         Ok(Answer::Handles(figure, 1 + count))
     }
 
@@ -178,8 +182,8 @@ impl Pyplot {
 }
 
 fn cells(rows: usize, columns: usize) -> Result<usize> {
-    let refusal = || Error::Unsupported(format!("a grid of more than {MAX_AXES} axes is not supported"));
-    rows.checked_mul(columns).filter(|&count| count <= MAX_AXES).ok_or_else(refusal)
+    let unsupported = || Error::Unsupported(format!("a grid of more than {MAX_AXES} axes is not supported"));
+    rows.checked_mul(columns).filter(|&count| count <= MAX_AXES).ok_or_else(unsupported)
 }
 
 fn save(figure: &Figure, args: &mut Arguments, interrupt: &AtomicBool) -> Result<Answer> {

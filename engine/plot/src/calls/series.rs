@@ -3,7 +3,7 @@
 use super::style::{self, LineStyle, MARKERS};
 use crate::arguments::FromValue;
 use crate::color::Color;
-use crate::figure::{Axes, Axis, Dots, Figure, Image, Marker, Marks, Series, Stroke};
+use crate::figure::{Axes, Axis, Figure, Image, Marker, Markers, Marks, Series, Stroke};
 use crate::{Arguments, Array, Error, Result, Value};
 
 const LINE_WIDTH: f64 = 1.5;
@@ -110,7 +110,7 @@ impl std::fmt::Display for Array {
 }
 
 /// Broadcasts the lengths of several lists. A list of one item matches any length.
-fn common_length(lengths: &[usize]) -> Result<usize> {
+fn broadcast_length(lengths: &[usize]) -> Result<usize> {
     let length = lengths.iter().copied().find(|&length| length != 1).unwrap_or(1);
     match lengths.iter().find(|&&other| other != 1 && other != length) {
         Some(other) => Err(Error::Value(format!("shape mismatch: one argument has {length} items, and one {other}"))),
@@ -144,13 +144,13 @@ fn plot(axes: &mut Axes, args: &mut Arguments) -> Result<Vec<Series>> {
             }
             None => vec![(0..ys.first().map_or(0, Vec::len)).map(|index| index as f64).collect()],
         };
-        for column in 0..common_length(&[xs.len(), ys.len()])? {
+        for column in 0..broadcast_length(&[xs.len(), ys.len()])? {
             let points = xs[column % xs.len()].iter().zip(&ys[column % ys.len()]).map(|(&x, &y)| [x, y]).collect();
             let color = style.color.unwrap_or_else(|| axes.next_color(true));
             let diameters = vec![diameter];
             let colors = vec![color.with_alpha(style.alpha)];
-            let dots = style.marker.map(|marker| Dots { marker, diameters, colors, edge: None });
-            lines.push(Marks::Line { points, stroke: style.stroke(Stroke::solid(color, LINE_WIDTH)), dots }.into());
+            let markers = style.marker.map(|marker| Markers { marker, diameters, colors, edge: None });
+            lines.push(Marks::Line { points, stroke: style.stroke(Stroke::solid(color, LINE_WIDTH)), markers }.into());
         }
     }
     Ok(lines)
@@ -177,14 +177,14 @@ fn scatter(axes: &mut Axes, args: &mut Arguments) -> Result<Series> {
         ));
     }
     let alpha = style::alpha(args)?;
-    let dots = Dots {
+    let markers = Markers {
         marker: args.choice("marker", &MARKERS)?.unwrap_or(Marker::Circle(1.0)),
         diameters: areas.into_iter().map(f64::sqrt).collect(),
         colors: colors.into_iter().map(|color| color.with_alpha(alpha)).collect(),
         edge: args.keyword::<Color>("edgecolors|edgecolor")?.map(|color| color.with_alpha(alpha)),
     };
     let points = x.into_iter().zip(y).map(<[f64; 2]>::from).collect();
-    Ok(Series { color_map, ..Marks::Line { points, stroke: None, dots: Some(dots) }.into() })
+    Ok(Series { color_map, ..Marks::Line { points, stroke: None, markers: Some(markers) }.into() })
 }
 
 /// Creates bars that grow along `dimension`. For `hist`, the prelude has counted the bins and passes them as to `bar`.
@@ -197,7 +197,8 @@ fn bars(axes: &mut Axes, args: &mut Arguments, dimension: usize) -> Result<Serie
     let bases: Vec<f64> = args.next(names[3])?.unwrap_or_else(|| vec![0.0]);
     let lead = args.choice("align", &[("center", 0.5), ("edge", 0.0)])?.unwrap_or(0.5);
     if let Some(labels) = args.keyword("tick_label")? {
-        (across.ticks, across.tick_labels) = (Some(places.clone()), Some(labels));
+        across.ticks = Some(places.clone());
+        across.tick_labels = Some(labels);
     }
     let bar = |index| {
         let start = item(&places, index) - lead * item(&breadths, index);
@@ -205,7 +206,8 @@ fn bars(axes: &mut Axes, args: &mut Arguments, dimension: usize) -> Result<Serie
         let corners = [[start, base], [start + item(&breadths, index), base + item(&lengths, index)]];
         corners.map(|[across, along]| if dimension == 1 { [across, along] } else { [along, across] })
     };
-    let corners = (0..common_length(&[places.len(), lengths.len(), breadths.len(), bases.len()])?).map(bar).collect();
+    let corners =
+        (0..broadcast_length(&[places.len(), lengths.len(), breadths.len(), bases.len()])?).map(bar).collect();
     let alpha = style::alpha(args)?;
     let fills = args.keyword("color|facecolor")?.filter(|colors: &Vec<Color>| !colors.is_empty());
     let fills = fills.unwrap_or_else(|| vec![axes.next_color(false)]).iter().map(|it| it.with_alpha(alpha)).collect();
@@ -218,7 +220,7 @@ fn band(axes: &mut Axes, args: &mut Arguments) -> Result<Series> {
     let x: Vec<f64> = args.required("x")?;
     let first: Vec<f64> = args.required("y1")?;
     let second: Vec<f64> = args.next("y2")?.unwrap_or_else(|| vec![0.0]);
-    let count = common_length(&[x.len(), first.len(), second.len()])?;
+    let count = broadcast_length(&[x.len(), first.len(), second.len()])?;
     let samples = (0..count).map(|index| [&x, &first, &second].map(|list| item(list, index))).collect();
     let fill = args.keyword("color|facecolor")?.unwrap_or_else(|| axes.next_color(false));
     Ok(Marks::Band { samples, fill: fill.with_alpha(style::alpha(args)?) }.into())
@@ -241,8 +243,8 @@ fn image(axes: &mut Axes, args: &mut Arguments) -> Result<Series> {
         }
         [rows, columns, channels @ (3 | 4)] => {
             let full = if array.is_integer { 255.0 } else { 1.0 };
-            let shares: Vec<f64> = array.elements.iter().map(|value| value / full).collect();
-            ([columns, rows], shares.chunks(channels).map(Color::of_channels).collect(), None)
+            let fractions: Vec<f64> = array.elements.iter().map(|value| value / full).collect();
+            ([columns, rows], fractions.chunks(channels).map(Color::of_channels).collect(), None)
         }
         _ => return Err(Error::Type(format!("Invalid shape {array} for image data"))),
     };
@@ -251,8 +253,9 @@ fn image(axes: &mut Axes, args: &mut Arguments) -> Result<Series> {
     let whole = if is_upper { [-0.5, right, last, -0.5] } else { [-0.5, right, -0.5, last] };
     let [left, right, bottom, top] = args.keyword("extent")?.unwrap_or(whole);
     let corners = if is_upper { [[left, top], [right, bottom]] } else { [[left, bottom], [right, top]] };
-    [axes.axis[0].is_inverted, axes.axis[1].is_inverted] = [left > right, bottom > top];
-    axes.is_square = args.choice("aspect", &[("equal", true), ("auto", false)])?.unwrap_or(true);
+    axes.axis[0].is_inverted = left > right;
+    axes.axis[1].is_inverted = bottom > top;
+    axes.has_equal_aspect = args.choice("aspect", &[("equal", true), ("auto", false)])?.unwrap_or(true);
     let methods = [("auto", true), ("antialiased", true), ("nearest", false), ("none", false)];
     let is_smooth = args.choice("interpolation", &methods)?.unwrap_or(true);
     let alpha = style::alpha(args)?;

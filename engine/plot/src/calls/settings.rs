@@ -10,7 +10,7 @@ use crate::{Arguments, Error, Result, Value};
 
 const GRID: Stroke = Stroke::solid(Color([176, 176, 176, 255]), 0.8);
 
-const LEGEND_PLACES: [(&str, Option<Point>); 11] = [
+const LEGEND_LOCATIONS: [(&str, Option<Point>); 11] = [
     ("best", None),
     ("upper right", Some([1.0, 1.0])),
     ("upper left", Some([0.0, 1.0])),
@@ -33,20 +33,21 @@ pub fn call(figure: &mut Figure, index: usize, args: &mut Arguments) -> Result<A
         "legend" => axes.legend = Some(legend(axes, args)?),
         "grid" => grid(axes, args)?,
         "aspect" => {
-            axes.is_square = choose("aspect", &args.required::<String>("aspect")?, &[("equal", true), ("auto", false)])?
+            axes.has_equal_aspect =
+                choose("aspect", &args.required::<String>("aspect")?, &[("equal", true), ("auto", false)])?
         }
         "axis" => match args.required("arg")? {
             Value::Text(word) => {
-                let bare = axes.is_bare;
-                let square = axes.is_square;
+                let bare = axes.is_axis_off;
+                let square = axes.has_equal_aspect;
                 let choices = [("off", (true, square)), ("on", (false, square))];
                 let shapes = [("equal", (bare, true)), ("scaled", (bare, true)), ("auto", (bare, false))];
-                (axes.is_bare, axes.is_square) = choose("option", &word, &[&choices[..], &shapes].concat())?;
+                (axes.is_axis_off, axes.has_equal_aspect) = choose("option", &word, &[&choices[..], &shapes].concat())?;
             }
             limits => {
                 let limits = args.convert::<[f64; 4]>("arg", limits)?.map_or([None; 4], |limits| limits.map(Some));
-                for of in 0..2 {
-                    share(figure, index, of, |axis| axis.limits = [limits[2 * of], limits[2 * of + 1]]);
+                for dim in 0..2 {
+                    update_shared(figure, index, dim, |axis| axis.limits = [limits[2 * dim], limits[2 * dim + 1]]);
                 }
             }
         },
@@ -69,33 +70,33 @@ fn unknown(args: &Arguments) -> Error {
 }
 
 /// Applies `change` to one axis and to all that share its scale.
-fn share(figure: &mut Figure, index: usize, dimension: usize, mut change: impl FnMut(&mut Axis)) {
+fn update_shared(figure: &mut Figure, index: usize, dimension: usize, mut change: impl FnMut(&mut Axis)) {
     for other in figure.sharing(index, dimension) {
         change(&mut figure.axes[other].axis[dimension]);
     }
 }
 
-fn set_axis(figure: &mut Figure, index: usize, of: usize, setting: &str, args: &mut Arguments) -> Result<Answer> {
+fn set_axis(figure: &mut Figure, index: usize, dim: usize, setting: &str, args: &mut Arguments) -> Result<Answer> {
     match setting {
-        "label" => figure.axes[index].axis[of].label = style::label(args, &args.function.clone(), 10.0)?,
+        "label" => figure.axes[index].axis[dim].label = style::label(args, &args.function.clone(), 10.0)?,
         "scale" => {
             let is_log = choose("scale", &args.required::<String>("value")?, &[("linear", false), ("log", true)])?;
-            share(figure, index, of, |axis| axis.is_log = is_log);
+            update_shared(figure, index, dim, |axis| axis.is_log = is_log);
         }
-        "invert" => share(figure, index, of, |axis| {
+        "invert" => update_shared(figure, index, dim, |axis| {
             axis.is_inverted ^= true;
             axis.limits.reverse();
         }),
         "lim" => {
-            let [start, end] = [["left|xmin", "right|xmax"], ["bottom|ymin", "top|ymax"]][of];
+            let [start, end] = [["left|xmin", "right|xmax"], ["bottom|ymin", "top|ymax"]][dim];
             let limits = match args.next(start)? {
                 Some(pair @ Value::Array(_)) => {
                     args.convert::<[f64; 2]>(start, pair)?.map_or([None; 2], |it| it.map(Some))
                 }
                 first => [args.convert(start, first.unwrap_or(Value::None))?, args.next(end)?],
             };
-            share(figure, index, of, |axis| axis.limits = [0, 1].map(|end| limits[end].or(axis.limits[end])));
-            return Ok(Answer::Limits(Scale::of(figure, index, of).ends));
+            update_shared(figure, index, dim, |axis| axis.limits = [0, 1].map(|end| limits[end].or(axis.limits[end])));
+            return Ok(Answer::Limits(Scale::of(figure, index, dim).ends));
         }
         "ticks" | "ticklabels" => {
             let ticks: Option<Vec<f64>> = if setting == "ticks" { args.next("ticks")? } else { None };
@@ -103,14 +104,15 @@ fn set_axis(figure: &mut Figure, index: usize, of: usize, setting: &str, args: &
             let rotation = args.keyword("rotation")?;
             // Only "right" is accepted, because a rotated label is always drawn to end at its tick.
             args.choice("horizontalalignment|ha", &[("right", ())])?;
-            let axis = &figure.axes[index].axis[of];
+            let axis = &figure.axes[index].axis[dim];
             let count = ticks.as_ref().or(axis.ticks.as_ref()).map_or(axis.categories.len(), Vec::len);
             if let Some(labels) = labels.as_ref().filter(|labels| !labels.is_empty() && labels.len() != count) {
                 return Err(Error::Value(format!("{} labels were given for {count} chosen ticks", labels.len())));
             }
-            share(figure, index, of, |axis| {
+            update_shared(figure, index, dim, |axis| {
                 if ticks.is_some() || labels.is_some() {
-                    (axis.ticks, axis.tick_labels) = (ticks.clone().or(axis.ticks.take()), labels.clone());
+                    axis.ticks = ticks.clone().or(axis.ticks.take());
+                    axis.tick_labels = labels.clone();
                 }
                 axis.rotation = rotation.unwrap_or(axis.rotation);
             });
@@ -129,7 +131,7 @@ fn legend(axes: &Axes, args: &mut Arguments) -> Result<Legend> {
     entries.retain(|(_, label)| !label.is_empty() && !label.starts_with('_'));
     let title = style::text(args.keyword("title")?)?;
     let size = style::font_size(args, 10.0)?;
-    Ok(Legend { title, size, place: args.choice("loc", &LEGEND_PLACES)?.flatten(), entries })
+    Ok(Legend { title, size, place: args.choice("loc", &LEGEND_LOCATIONS)?.flatten(), entries })
 }
 
 fn grid(axes: &mut Axes, args: &mut Arguments) -> Result {
@@ -138,7 +140,7 @@ fn grid(axes: &mut Axes, args: &mut Arguments) -> Result {
     let dimensions = args.choice("axis", &[("both", [true; 2]), ("x", [true, false]), ("y", [false, true])])?;
     let style = LineStyle::of_keywords(args)?;
     let is_styled = style.color.is_some() || style.dashes.is_some() || style.width.or(style.alpha).is_some();
-    for (axis, _) in axes.axis.iter_mut().zip(dimensions.unwrap_or([true; 2])).filter(|&(_, is_meant)| is_meant) {
+    for (axis, _) in axes.axis.iter_mut().zip(dimensions.unwrap_or([true; 2])).filter(|&(_, is_selected)| is_selected) {
         // With no arguments, `grid()` toggles the grid.
         axis.grid = style.stroke(GRID).filter(|_| is_visible.unwrap_or(is_styled || axis.grid.is_none()));
         axis.has_minor_grid = has_minor == Some(true);

@@ -73,14 +73,17 @@ impl LineStyle {
         let mut rest = format;
         // A single character is not read as a colour name: '1' is a marker, not the grey level white.
         if let Some(color) = Color::named(format).filter(|_| format.len() > 1) {
-            (style.color, rest) = (Some(color), "");
+            style.color = Some(color);
+            rest = "";
         }
         while let Some(first) = rest.chars().next() {
             let mut length = first.len_utf8();
             if let Some((symbol, dashes)) = LINE_STYLES[..4].iter().find(|(symbol, _)| rest.starts_with(symbol)) {
-                (style.dashes, length) = (Some(*dashes), symbol.len());
+                style.dashes = Some(*dashes);
+                length = symbol.len();
             } else if let Some(color) = rest.get(..2).filter(|_| first == 'C').and_then(Color::named) {
-                (style.color, length) = (Some(color), 2);
+                style.color = Some(color);
+                length = 2;
             } else if let Some(color) = Color::of_letter(first) {
                 style.color = Some(color);
             } else {

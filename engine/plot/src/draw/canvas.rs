@@ -22,7 +22,7 @@ pub struct Area {
 
 impl Area {
     pub fn size(&self) -> Point {
-        [0, 1].map(|of| self.end[of] - self.start[of])
+        [0, 1].map(|dim| self.end[dim] - self.start[dim])
     }
 
     /// The point at these fractions of the width and height, measured from the bottom left.
@@ -35,7 +35,7 @@ impl Area {
     }
 
     pub fn contains(&self, point: Point) -> bool {
-        (0..2).all(|of| (self.start[of]..=self.end[of]).contains(&point[of]))
+        (0..2).all(|dim| (self.start[dim]..=self.end[dim]).contains(&point[dim]))
     }
 
     pub fn corners(&self) -> [Point; 4] {
@@ -69,36 +69,44 @@ impl Canvas {
     }
 
     pub fn line(&mut self, points: &[Point], stroke: Stroke) {
-        path(points, false).inspect(|path| self.stroke(path, stroke, LineJoin::Round));
+        if let Some(path) = &path(points, false) {
+            self.stroke(path, stroke, LineJoin::Round);
+        }
     }
 
     pub fn polygon(&mut self, corners: &[Point], fill: Color, edge: Option<Stroke>) {
-        path(corners, true).inspect(|path| self.shape(path, fill, edge));
+        if let Some(path) = &path(corners, true) {
+            self.shape(path, fill, edge);
+        }
     }
 
     /// Draws a rectangle on whole pixels, so that neighbours leave no seam. A non-empty one covers at least a pixel.
     pub fn rectangle(&mut self, area: Area, fill: Color, edge: Option<Stroke>) {
         let [start, mut end] = [area.start, area.end].map(|corner| corner.map(|it| (it * self.zoom).floor()));
-        for of in (0..2).filter(|&of| area.size()[of] > 0.0) {
-            end[of] = end[of].max(start[of] + 1.0);
+        for dim in (0..2).filter(|&dim| area.size()[dim] > 0.0) {
+            end[dim] = end[dim].max(start[dim] + 1.0);
         }
         let corners = Area { start, end }.corners().map(|corner| corner.map(|it| it / self.zoom));
         self.polygon(&corners, fill, None);
-        edge.inspect(|_| self.polygon(&area.corners().map(|corner| self.snap(corner)), Color::CLEAR, edge));
+        if edge.is_some() {
+            self.polygon(&area.corners().map(|corner| self.snap(corner)), Color::CLEAR, edge);
+        }
     }
 
     pub fn marker(&mut self, marker: Marker, [x, y]: Point, diameter: f64, fill: Color, edge: Option<Color>) {
         // matplotlib outlines a marker in its own colour, which adds half a point to the radius.
-        let radius = |share: f64| share * diameter / 2.0 + 0.5;
+        let radius = |fraction: f64| fraction * diameter / 2.0 + 0.5;
         let toward = |degrees: f64, reach: f64| {
             let (sine, cosine) = degrees.to_radians().sin_cos();
             [x + reach * cosine, y - reach * sine]
         };
         let edge = edge.map(|color| Stroke::solid(color, 1.0));
         match marker {
-            Marker::Circle(share) => {
-                let circle = PathBuilder::from_circle(x as f32, y as f32, radius(share) as f32);
-                circle.inspect(|circle| self.shape(circle, fill, edge));
+            Marker::Circle(fraction) => {
+                let circle = PathBuilder::from_circle(x as f32, y as f32, radius(fraction) as f32);
+                if let Some(circle) = &circle {
+                    self.shape(circle, fill, edge);
+                }
             }
             Marker::Polygon(count, first) => {
                 let angles = (0..count).map(|index| first + 360.0 * f64::from(index) / f64::from(count));
@@ -118,7 +126,9 @@ impl Canvas {
 
     /// Draws text so that `anchor`, given as fractions of its box from the top left, lands on `at`.
     pub fn text(&mut self, text: &Text, at: Point, anchor: Point, color: Color) {
-        text.placed(at, anchor).inspect(|path| self.shape(path, color, None));
+        if let Some(path) = &text.placed(at, anchor) {
+            self.shape(path, color, None);
+        }
     }
 
     /// Alpha-blends a colour over one pixel.
@@ -135,7 +145,9 @@ impl Canvas {
         if fill != Color::CLEAR {
             self.pixmap.fill_path(path, &paint(fill), FillRule::Winding, self.transform(), self.clip.as_ref());
         }
-        edge.inspect(|&edge| self.stroke(path, edge, LineJoin::Miter));
+        if let Some(edge) = edge {
+            self.stroke(path, edge, LineJoin::Miter);
+        }
     }
 
     fn stroke(&mut self, path: &Path, Stroke { color, width, dashes }: Stroke, line_join: LineJoin) {

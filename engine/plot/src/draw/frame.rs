@@ -38,16 +38,17 @@ struct Ruler {
 impl<'a> Frame<'a> {
     pub fn new(figure: &'a Figure, index: usize, cell: &Area) -> Frame<'a> {
         let axes = &figure.axes[index];
-        let scales = [0, 1].map(|of| Scale::of(figure, index, of));
+        let scales = [0, 1].map(|dim| Scale::of(figure, index, dim));
         let mut lengths = cell.size();
-        if axes.is_square {
+        if axes.has_equal_aspect {
             let unit = f64::min(lengths[0] / scales[0].length(), lengths[1] / scales[1].length());
             lengths = scales.map(|scale| unit * scale.length());
         }
         // Axes that share a scale show tick labels only at the edge of the figure.
         let is_inner = [axes.place[1] + 1 < axes.grid[1], axes.place[0] > 0];
-        let ruler =
-            |of: usize| Ruler::new(&axes.axis[of], scales[of], of, lengths[of], figure.shares[of] && is_inner[of]);
+        let ruler = |dim: usize| {
+            Ruler::new(&axes.axis[dim], scales[dim], dim, lengths[dim], figure.is_shared[dim] && is_inner[dim])
+        };
         let colorbar = axes.colorbar.as_ref().map(|(map, label)| {
             let scale = Scale::linear(map.range);
             let axis = Axis { label: label.clone(), ..Axis::default() };
@@ -58,7 +59,7 @@ impl<'a> Frame<'a> {
 
     /// The space that the frame needs: `start` is the left and top margins, and `end` the right and bottom ones.
     pub fn margins(&self) -> Area {
-        let shown = if self.axes.is_bare { 0.0 } else { 1.0 };
+        let shown = if self.axes.is_axis_off { 0.0 } else { 1.0 };
         let [below, left] = self.rulers.each_ref().map(|ruler| shown * ruler.depth());
         let overhang = shown * self.rulers[0].major.last().map_or(0.0, |(_, text)| text.size[0] / 3.0);
         let right = self.colorbar.as_ref().map_or(overhang, |(_, ruler)| BAR_GAP + BAR_WIDTH + ruler.depth());
@@ -67,17 +68,17 @@ impl<'a> Frame<'a> {
 
     pub fn draw_grid(&self, canvas: &mut Canvas, view: &View) {
         for (axis, ruler) in self.axes.axis.iter().zip(&self.rulers) {
-            let Some(stroke) = axis.grid.filter(|_| !self.axes.is_bare) else { continue };
+            let Some(stroke) = axis.grid.filter(|_| !self.axes.is_axis_off) else { continue };
             let minor = ruler.minor.iter().filter(|_| axis.has_minor_grid);
-            for &share in ruler.major.iter().map(|(share, _)| share).chain(minor) {
-                canvas.line(&[0.0, 1.0].map(|side| canvas.snap(view.area.at(ruler.shares(share, side)))), stroke);
+            for &fraction in ruler.major.iter().map(|(fraction, _)| fraction).chain(minor) {
+                canvas.line(&[0.0, 1.0].map(|side| canvas.snap(view.area.at(ruler.to_xy(fraction, side)))), stroke);
             }
         }
     }
 
     pub fn draw(&self, canvas: &mut Canvas, View { area, .. }: &View) {
         canvas.text(&self.title, [area.at([0.5, 1.0])[0], area.start[1] - 1.5 * GAP], [0.5, 1.0], Color::BLACK);
-        if !self.axes.is_bare {
+        if !self.axes.is_axis_off {
             canvas.rectangle(*area, Color::CLEAR, Some(EDGE));
             for ruler in self.rulers.iter() {
                 ruler.draw(canvas, area, 0.0);
@@ -98,13 +99,13 @@ impl<'a> Frame<'a> {
 }
 
 impl Ruler {
-    fn new(axis: &Axis, scale: Scale, along: usize, length: f64, is_mute: bool) -> Ruler {
-        let set = |most: usize| {
-            let ticks = scale.ticks(axis, most);
+    fn new(axis: &Axis, scale: Scale, along: usize, length: f64, hides_labels: bool) -> Ruler {
+        let with_steps = |max_steps: usize| {
+            let ticks = scale.ticks(axis, max_steps);
             let tick = |(value, label): &(f64, String)| {
-                (scale.share(*value), Text::new(if is_mute { "" } else { label }, TICK_FONT, axis.rotation))
+                (scale.fraction(*value), Text::new(if hides_labels { "" } else { label }, TICK_FONT, axis.rotation))
             };
-            let minor = ticks.minor.iter().map(|&value| scale.share(value)).collect();
+            let minor = ticks.minor.iter().map(|&value| scale.fraction(value)).collect();
             let label = Text::of(&axis.label, 90.0 * along as f64);
             Ruler { major: ticks.major.iter().map(tick).collect(), minor, label, along, rotation: axis.rotation }
         };
@@ -112,12 +113,12 @@ impl Ruler {
         let has_room = |ruler: &Ruler| {
             ruler.major.iter().map(|(_, text)| text.size[along] + 2.0 * GAP).sum::<f64>() < 0.85 * length
         };
-        let most = ((length / TICK_SPACING[along]) as usize).clamp(4, 9);
-        (3..=most).rev().map(set).find(has_room).unwrap_or_else(|| set(2))
+        let max_steps = ((length / TICK_SPACING[along]) as usize).clamp(4, 9);
+        (3..=max_steps).rev().map(with_steps).find(has_room).unwrap_or_else(|| with_steps(2))
     }
 
     /// Orders a fraction along the ruler and one across it as `[x, y]`.
-    fn shares(&self, along: f64, across: f64) -> [f64; 2] {
+    fn to_xy(&self, along: f64, across: f64) -> [f64; 2] {
         if self.along == 0 { [along, across] } else { [across, along] }
     }
 
@@ -133,18 +134,18 @@ impl Ruler {
     /// Draws the ruler. `side` is 0 for the bottom or left of the area, and 1 for the right.
     fn draw(&self, canvas: &mut Canvas, area: &Area, side: f64) {
         let outward = if self.along == 0 { [0.0, 1.0] } else { [2.0 * side - 1.0, 0.0] };
-        let out = |canvas: &Canvas, share: f64, by: f64| {
-            let on_edge = canvas.snap(area.at(self.shares(share, side)));
-            [0, 1].map(|of| on_edge[of] + by * outward[of])
+        let out = |canvas: &Canvas, fraction: f64, by: f64| {
+            let on_edge = canvas.snap(area.at(self.to_xy(fraction, side)));
+            [0, 1].map(|dim| on_edge[dim] + by * outward[dim])
         };
         let anchor = outward.map(|direction| 0.5 - direction / 2.0);
         let slant = if self.along == 0 && self.rotation % 90.0 != 0.0 { 0.4 * self.rotation.signum() } else { 0.0 };
-        for (share, text) in &self.major {
-            canvas.line(&[0.0, TICK].map(|by| out(canvas, *share, by)), EDGE);
-            canvas.text(text, out(canvas, *share, TICK + GAP), [anchor[0] + slant, anchor[1]], Color::BLACK);
+        for (fraction, text) in &self.major {
+            canvas.line(&[0.0, TICK].map(|by| out(canvas, *fraction, by)), EDGE);
+            canvas.text(text, out(canvas, *fraction, TICK + GAP), [anchor[0] + slant, anchor[1]], Color::BLACK);
         }
-        for &share in &self.minor {
-            canvas.line(&[0.0, MINOR_TICK].map(|by| out(canvas, share, by)), EDGE);
+        for &fraction in &self.minor {
+            canvas.line(&[0.0, MINOR_TICK].map(|by| out(canvas, fraction, by)), EDGE);
         }
         canvas.text(&self.label, out(canvas, 0.5, self.tick_depth() + GAP), anchor, Color::BLACK);
     }

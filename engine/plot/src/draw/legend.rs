@@ -9,7 +9,7 @@ use crate::figure::{Axes, Marks, Point, Stroke};
 const SAMPLE_WIDTH: f64 = 20.0;
 const GAP: f64 = 5.0;
 /// The positions to try for `loc="best"`, in order of preference.
-const PLACES: [Point; 8] =
+const CANDIDATE_LOCATIONS: [Point; 8] =
     [[1.0, 1.0], [0.0, 1.0], [0.0, 0.0], [1.0, 0.0], [1.0, 0.5], [0.0, 0.5], [0.5, 0.0], [0.5, 1.0]];
 /// Roughly how many points of each series are sampled to find the position that covers the fewest.
 const PROBES: usize = 2000;
@@ -28,7 +28,7 @@ pub fn draw(canvas: &mut Canvas, view: &View, axes: &Axes) {
     let area = legend.place.map(area_at).unwrap_or_else(|| {
         let probes: Vec<Point> = axes.series.iter().flat_map(|series| probes(view, &series.marks)).collect();
         let covered = |area: &Area| probes.iter().filter(|&&probe| area.contains(probe)).count();
-        PLACES.map(area_at).into_iter().min_by_key(covered).expect("there are places")
+        CANDIDATE_LOCATIONS.map(area_at).into_iter().min_by_key(covered).expect("there are places")
     });
 
     let edge = Stroke::solid(Color([204, 204, 204, 255]), 0.8);
@@ -51,12 +51,20 @@ pub fn draw(canvas: &mut Canvas, view: &View, axes: &Axes) {
 fn sample(canvas: &mut Canvas, room: Area, marks: &Marks) {
     let across = [0.0, 1.0].map(|side| canvas.snap(room.at([side, 0.5])));
     match marks {
-        Marks::Line { stroke, dots, .. } => {
-            stroke.inspect(|&stroke| canvas.line(&across, stroke));
-            if let Some(dots) = dots
-                && let Some((diameter, &color)) = dots.diameters.first().zip(dots.colors.first())
+        Marks::Line { stroke, markers, .. } => {
+            if let Some(stroke) = *stroke {
+                canvas.line(&across, stroke);
+            }
+            if let Some(markers) = markers
+                && let Some((diameter, &color)) = markers.diameters.first().zip(markers.colors.first())
             {
-                canvas.marker(dots.marker, canvas.snap(room.at([0.5; 2])), diameter.clamp(3.0, 10.0), color, dots.edge);
+                canvas.marker(
+                    markers.marker,
+                    canvas.snap(room.at([0.5; 2])),
+                    diameter.clamp(3.0, 10.0),
+                    color,
+                    markers.edge,
+                );
             }
         }
         Marks::Rule { stroke, .. } => canvas.line(&across, *stroke),
@@ -69,15 +77,15 @@ fn sample(canvas: &mut Canvas, room: Area, marks: &Marks) {
 /// Samples canvas positions that a series covers.
 fn probes(view: &View, marks: &Marks) -> Vec<Point> {
     let between = |[from, to]: [Point; 2], count: usize| {
-        (0..=count).map(move |step| [0, 1].map(|of| from[of] + (to[of] - from[of]) * step as f64 / count as f64))
+        (0..=count).map(move |step| [0, 1].map(|dim| from[dim] + (to[dim] - from[dim]) * step as f64 / count as f64))
     };
     match marks {
         Marks::Line { points, stroke, .. } => {
-            let places: Vec<Point> =
-                points.iter().step_by(1 + points.len() / PROBES).map(|&it| view.place(it)).collect();
-            let steps = (100 / places.len().max(1)).max(1);
-            let joins = places.array_windows().filter(|_| stroke.is_some()).flat_map(|&ends| between(ends, steps));
-            joins.chain(places.iter().copied()).collect()
+            let positions: Vec<Point> =
+                points.iter().step_by(1 + points.len() / PROBES).map(|&it| view.project(it)).collect();
+            let steps = (100 / positions.len().max(1)).max(1);
+            let joins = positions.array_windows().filter(|_| stroke.is_some()).flat_map(|&ends| between(ends, steps));
+            joins.chain(positions.iter().copied()).collect()
         }
         Marks::Bars { corners, .. } => {
             let bars = corners.iter().step_by(1 + corners.len() / PROBES).filter_map(|bar| view.bar(bar));

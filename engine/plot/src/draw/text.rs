@@ -59,7 +59,7 @@ impl Text {
     }
 
     pub fn placed(&self, at: Point, anchor: Point) -> Option<Path> {
-        let [x, y] = [0, 1].map(|of| (at[of] + (0.5 - anchor[of]) * self.size[of]) as f32);
+        let [x, y] = [0, 1].map(|dim| (at[dim] + (0.5 - anchor[dim]) * self.size[dim]) as f32);
         self.outline.clone()?.transform(Transform::from_translate(x, y))
     }
 }

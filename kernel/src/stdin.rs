@@ -11,11 +11,11 @@ use crate::outbox::Outbox;
 use crate::request::Request;
 
 /// How often a waiting `input()` checks for an interrupt.
-const NAP: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// The reply that a console sends for Ctrl-D.
 const END_OF_FILE: &str = "\x04";
 
-pub struct Keyboard {
+pub struct Stdin {
     /// The running request, if its client allows input requests.
     pub request: RefCell<Option<Arc<Request>>>,
     pub outbox: Outbox,
@@ -23,16 +23,16 @@ pub struct Keyboard {
     pub interrupt: Arc<AtomicBool>,
 }
 
-impl Keyboard {
+impl Stdin {
     pub fn read(&self, prompt: &str) -> Input {
         let Some(request) = &*self.request.borrow() else {
             return Input::Failed("input() was called, but this client cannot be asked for input".into());
         };
         // Discard late replies to prompts that were interrupted.
-        self.lines.try_iter().for_each(drop);
-        self.outbox.ask(request, prompt);
+        while self.lines.try_recv().is_ok() {}
+        self.outbox.request_input(request, prompt);
         while !self.interrupt.load(Ordering::Relaxed) {
-            match self.lines.recv_timeout(NAP) {
+            match self.lines.recv_timeout(POLL_INTERVAL) {
                 Ok(line) if line != END_OF_FILE => return Input::Line(line),
                 Ok(_) | Err(mpsc::RecvTimeoutError::Disconnected) => return Input::End,
                 Err(mpsc::RecvTimeoutError::Timeout) => {}
