@@ -1,6 +1,6 @@
 # Sourced from the repository's root. Makes the Python environment for tests and linters, and activates it.
 
-# The copy of the requirements records a finished installation.
+# A copy of the requirements in .venv marks a finished installation, so skip installing if it is current.
 if ! cmp -s tests/requirements.txt .venv/installed.txt; then
     python=${PYTHON:-python3}
     if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then

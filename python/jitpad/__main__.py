@@ -10,7 +10,8 @@ def main() -> None:
     arguments = sys.argv[1:]
     status, is_standalone = _native.main(["jitpad", *arguments])
     if is_standalone:
-        # Its session may still be compiling in the background, and LLVM's destructors must not run under that.
+        # The standalone session may still be compiling in the background. Exit without running LLVM's destructors,
+        # which would race with it.
         os._exit(status)
     sys.exit(status)
 

@@ -1,4 +1,4 @@
-"""The functions that the extension module calls, by name."""
+"""The Python functions that the Rust extension module calls by name."""
 
 import struct
 import sys
@@ -12,7 +12,7 @@ from jitpad._source import definition
 
 __all__ = ["can_hold_output", "definition", "display", "exception", "identify", "proxy_class", "write"]
 
-# A Mersenne Twister's words, its position among them, and any normal deviate that has been kept.
+# A Mersenne Twister's state: its words, its position in them, and any cached normal deviate.
 Twister = tuple[bytes, int, float | None]
 _WORDS = struct.Struct("624I")
 
@@ -75,7 +75,7 @@ def reported_float_error(errors: list[str]) -> str | None:
 
 
 def recursion_room() -> int:
-    """How many more levels of calls Python would allow."""
+    """How many more nested calls Python's recursion limit allows."""
     room, frame = sys.getrecursionlimit(), sys._getframe()
     while frame.f_back:
         room, frame = room - 1, frame.f_back

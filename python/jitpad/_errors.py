@@ -1,4 +1,4 @@
-"""jitpad's own exceptions, and the exceptions of compiled code as Python's."""
+"""jitpad's exception classes, and the conversion of compiled code's errors to Python exceptions."""
 
 import ast
 import builtins
@@ -8,7 +8,7 @@ from types import TracebackType
 
 from jitpad import _source
 
-# A file's name, a line, and the function that it is in.
+# A filename, a line number and a function name.
 Frame = tuple[str, int, str | None]
 
 
@@ -19,7 +19,7 @@ class UnsupportedError(BaseException):
 
 
 class Refusal(UnsupportedError):
-    """The same, found before anything has run."""
+    """An `UnsupportedError` that is raised at compile time, before any of the code has run."""
 
     __module__ = "jitpad"
     __qualname__ = "UnsupportedError"
@@ -48,7 +48,11 @@ _NUMPYS = {"LinAlgError": "numpy.linalg", "AxisError": "numpy.exceptions"}
 
 
 def exception(name: str, message: str, is_text: bool, hint: str | None, frames: list[Frame]) -> BaseException:
-    """Unless `is_text`, the message is the `repr` of the arguments. The frames are compiled code's, outermost first."""
+    """Builds the Python exception for an error in compiled code.
+
+    Unless `is_text`, `message` is the `repr` of the exception's argument. `frames` lists compiled frames, outermost
+    first.
+    """
     module = importlib.import_module(_NUMPYS[name]) if name in _NUMPYS else builtins
     error: BaseException = (_OWN.get(name) or getattr(module, name))(*_arguments(message, is_text))
     if name != "UsageError" and (place := frames[-1][:2] if frames else _calling_line()):
@@ -82,10 +86,10 @@ def _calling_line() -> tuple[str, int] | None:
 
 
 def _entry(filename: str, line: int, function: str, inner: TracebackType | None) -> TracebackType:
-    """A traceback needs real frames, so this runs a stand-in that claims to be the function."""
+    """Builds a traceback entry. That needs a real frame, so this runs a stub with the function's name and line."""
     code = compile("frame()", filename, "eval").replace(co_name=function, co_firstlineno=line)
     frame = eval(code, {"frame": sys._getframe})
-    # Without an instruction there are no columns to mark.
+    # An instruction offset of -1 stops Python from underlining any columns.
     return TracebackType(inner, frame, -1, line)
 
 

@@ -1,4 +1,4 @@
-"""What the commands that name a function need: its code however cold it is, and an account of how it has run."""
+"""Supports the commands that name a function: compiles it even if it is cold, and explains how it has run."""
 
 from types import FunctionType
 
@@ -10,7 +10,7 @@ from jitpad._auto.tracer import tracer
 
 
 def compile_calls(function: object) -> str | None:
-    """Compiles a function for the calls that CPython has run. Says so if none of them can be compiled."""
+    """Compiles a function for the argument types seen in CPython. Returns a message if none of them compiles."""
     if not isinstance(function, FunctionType):
         return None
     profile = profile_of(function.__code__)
@@ -52,7 +52,7 @@ def explain(name: str, function: object) -> tuple[str, list[Reason]] | None:
         verdict = f"{name} has run natively {_times(calls.commits)}"
     elif any(loop.iterations for loop in profile.loops):
         verdict = f"{name} has been called in CPython"
-    elif calls.obstacle or (calls.refusals and not can_compile) or calls.setback:
+    elif calls.obstacle or (calls.refusals and not can_compile) or calls.fallback_reason:
         verdict = f"{name} has run in CPython"
     elif can_compile:
         verdict = f"{name} can be compiled. It has not been called while hot, but a hot caller's code may include it"
@@ -62,9 +62,12 @@ def explain(name: str, function: object) -> tuple[str, list[Reason]] | None:
         verdict += f", and has bailed out {_times(calls.bailouts)}"
     sentences = [
         verdict,
-        *(_of_loop(loop) for loop in profile.loops if loop.iterations or loop.refusals or loop.setback),
+        *(_of_loop(loop) for loop in profile.loops if loop.iterations or loop.refusals or loop.fallback_reason),
     ]
-    reasons = [calls.obstacle, *(it for site in (calls, *profile.loops) for it in (*site.refusals, site.setback))]
+    reasons = [
+        calls.obstacle,
+        *(it for site in (calls, *profile.loops) for it in (*site.refusals, site.fallback_reason)),
+    ]
     return ". ".join(sentences) + ".", [it for it in reasons if it]
 
 

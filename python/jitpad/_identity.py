@@ -1,4 +1,7 @@
-"""Tells what an object is to compiled code, where its class does not: a module, a function or a part of the library."""
+"""Identifies the objects whose class is not enough to type them: modules, functions and library objects.
+
+"The library" is jitpad's compiled implementation of the builtins, the standard modules, NumPy and Numba.
+"""
 
 import builtins
 import sys
@@ -8,13 +11,13 @@ from types import FunctionType, ModuleType
 from jitpad import _native, _source
 
 _LIBRARY = frozenset(_native.library_modules())
-# What the compiler has of the builtins besides the library's definitions.
+# Builtins that the compiler handles itself, and that the library therefore does not define.
 _ALSO_BUILTIN = [
     "isinstance",
     *(name for name, it in vars(builtins).items() if isinstance(it, type) and issubclass(it, BaseException)),
 ]
 
-# The library's module and name for each of Python's own objects, by its address. The object is kept too.
+# Maps the `id` of a Python object to its module and name in the library. The entry keeps the object alive.
 _counterparts: dict[int, tuple[str, str, object]] = {}
 _indexed: set[str] = set()
 
@@ -24,7 +27,7 @@ _HELPER = '_decorate(f, "helper", False, True, False, False)'
 
 
 def identify(value: object) -> tuple[str, str, str]:
-    """A kind, a module of the library and a text, as `observe_by_identity` in the extension takes them."""
+    """Returns a kind, a library module and a text, in the form that the extension's `observe_by_identity` expects."""
     if isinstance(value, ModuleType):
         name = value.__name__.removeprefix("jitpad.") if value.__name__ != "jitpad" else "numba"
         return ("library module", name, "") if name.startswith("numba") and name in _LIBRARY else ("module", "", "")
@@ -50,7 +53,7 @@ def identify(value: object) -> tuple[str, str, str]:
 
 
 def describe(value: object) -> str:
-    """Such as "a Fraction", to follow "x is" in a message."""
+    """Describes a value for a message that starts with "x is", such as "a Fraction"."""
     if isinstance(value, type):
         return "a class"
     if type(value).__name__ in ("function", "builtin_function_or_method", "ufunc", "_ArrayFunctionDispatcher"):
@@ -60,26 +63,27 @@ def describe(value: object) -> str:
 
 
 def register(value: object, module: str, name: str) -> None:
-    """Has one of the package's own objects stand for a name of the library."""
+    """Makes compiled code treat `value` as the library's `module.name`."""
     _counterparts[id(value)] = module, name, value
 
 
 def _index_new_modules() -> None:
-    # Only speculative code could use these, and it leaves them to Python.
+    # Skip these modules: only transactions could reach them, and transactions leave them to CPython.
     for name in _LIBRARY - _indexed - {"matplotlib", "matplotlib.pyplot", "typing"}:
         if module := sys.modules.get(name):
             _indexed.add(name)
             for attribute in _native.library_names(name) + (_ALSO_BUILTIN if module is builtins else []):
                 value = vars(module).get(attribute)
-                if value is None or not _is_genuine(value):
+                if value is None or not _is_unpatched(value):
                     continue
-                # An object with several names goes by its own, so that `math.sqrt = math.cos` misleads nobody.
+                # Prefer an object's own `__name__` to an alias, so that `math.sqrt = math.cos` does not register `cos`
+                # as `sqrt`.
                 if id(value) not in _counterparts or getattr(value, "__name__", None) == attribute:
                     register(value, name, attribute)
 
 
-def _is_genuine(value: object) -> bool:
-    """Whether it is not a mock or a replacement that has been patched in."""
+def _is_unpatched(value: object) -> bool:
+    """Whether the value is the module's original, and not a mock or another patched-in replacement."""
     function = getattr(value, "__func__", value)
     if isinstance(function, FunctionType):
         home = function.__globals__.get("__name__", "")

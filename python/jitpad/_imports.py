@@ -25,7 +25,7 @@ def redirect_numba() -> None:
         if level or name.partition(".")[0] != "numba" or not _is_users(globals or {}):
             return original(name, globals, locals, fromlist or (), level)
         ours = importlib.import_module("jitpad.numba")
-        # A module that jitpad lacks is the real one.
+        # For a submodule that jitpad lacks, import the real Numba's.
         module = sys.modules.get(f"jitpad.{name}") or importlib.import_module(name)
         return module if fromlist else ours
 

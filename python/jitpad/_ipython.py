@@ -1,4 +1,4 @@
-"""The IPython extension, which is also what makes ipykernel the jitpad kernel."""
+"""The IPython extension. The jitpad kernel is ipykernel with this extension loaded."""
 
 import ast
 import functools
@@ -14,7 +14,7 @@ from IPython.display import publish_display_data
 from jitpad import _errors, _imports, _native, _output, _source, _workbench
 from jitpad._auto.monitor import monitor
 
-# The magic that a command's line becomes.
+# A `:command` line is rewritten as a call to this line magic.
 _MAGIC = "jitpad"
 
 
@@ -37,7 +37,7 @@ class Extension:
     def __init__(self, shell: Any) -> None:
         self._shell = shell
         self._undo: list[Callable[[], object]] = []
-        # The cell that is running, as it was typed, and the line of its latest statement.
+        # The raw text of the running cell, and the line of its current statement.
         self._cell, self._line = "", 0
         self._count = 0
         self._is_setup = False
@@ -87,9 +87,12 @@ class Extension:
     def _parse(
         self, parse: Callable[..., ast.AST], source: str, filename: str = "<unknown>", **options: Any
     ) -> ast.AST:
-        """Every cell comes by here. So does the code of `%time` and `%timeit`, which is compiled under other names."""
+        """Wraps IPython's parser to record the source of each cell.
+
+        The code of `%time` and `%timeit` passes through here too, but is compiled under other filenames.
+        """
         if sys._getframe(1).f_code.co_name == "timeit" and not self._shell.ast_transformers:
-            # The setup comes first, and then the statements.
+            # `%timeit` parses twice: first the setup, and then the timed statements.
             self._is_setup = not self._is_setup
             tree = parse(source, filename, **options)
             return tree if self._is_setup else _source.remember_timed(source, tree)
@@ -134,7 +137,8 @@ def _complete(context: Any) -> dict[str, object]:
     if found is None:
         return {"completions": []}
     word, candidates = found
-    # Jupyter replaces IPython's token, which leaves out a colon and stops at a hyphen.
+    # Jupyter replaces only IPython's token, which excludes the colon and stops at a hyphen, so fit the candidates to
+    # it.
     kept = len(word) - len(context.token)
     texts = [it[kept:] if kept >= 0 else context.token[:-kept] + it for it in candidates]
     return {"completions": [SimpleCompletion(it, type="keyword") for it in texts], "suppress": True}

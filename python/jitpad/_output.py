@@ -1,7 +1,7 @@
-"""Where the engine's outputs go, and what becomes of the text that a transaction prints.
+"""Routes the engine's output, and buffers the text that a transaction prints.
 
-That text is held back until the commit. If the transaction runs long, some is let through early. If it then bails out,
-CPython prints the same again, and that much is dropped.
+That text is held until the transaction commits, but a long transaction releases some early. If it then bails out,
+CPython prints the same text again, and the part that was already shown is dropped.
 """
 
 import _thread
@@ -12,7 +12,7 @@ from typing import Any, TextIO
 
 from jitpad import _native, _source
 
-# Takes an output as plain text, as text with colours, and perhaps as HTML.
+# Shows an output, given as plain text, as coloured text and optionally as HTML.
 Display = Callable[[str, str, str | None], None]
 
 
@@ -34,13 +34,13 @@ def write(text: str, is_error: bool) -> None:
 
 
 def can_hold_output() -> bool:
-    """A stream of the user's own could tell one long `write` from many short ones."""
+    """Whether output may be buffered. Not if the user wrote `sys.stdout.write`, which could notice merged writes."""
     code = getattr(getattr(sys.stdout, "write", None), "__code__", None)
     return sys.stdout is not None and not (code and _source.is_users(code.co_filename))
 
 
 class _Skipper:
-    """Stands in for `sys.stdout` until it has dropped the text that has been shown already."""
+    """Replaces `sys.stdout` during a replay, until it has dropped the text that was already shown."""
 
     def __init__(self, stream: TextIO, count: int) -> None:
         self._stream, self._count = stream, count
@@ -59,12 +59,12 @@ class _Skipper:
 class HeldOutput:
     def __init__(self) -> None:
         self._lock = _thread.allocate_lock()
-        # How many characters of the running transaction have been let through, or None if nobody has tried.
+        # How many characters the running transaction has released early. None until `release_early` is called.
         self._early: int | None = None
         self._needs_flush = False
 
     def release_early(self) -> None:
-        """Another thread calls this while a transaction runs."""
+        """Writes out the text held so far. The sampler's thread calls this while a transaction runs."""
         with self._lock:
             self._early = self._early or 0
             if text := _native.take_held_output():
@@ -73,13 +73,13 @@ class HeldOutput:
                 self._needs_flush = True
 
     def flush(self) -> None:
-        """Native code does not say whether a `print` asked for this, so it follows all that has been printed."""
+        """Flushes after any native output, since native code does not report whether a `print` had `flush=True`."""
         if self._needs_flush:
             self._needs_flush = False
             sys.stdout.flush()
 
     def end(self, is_replayed: bool) -> None:
-        """Follows each transaction. One that has bailed out has nothing held any more."""
+        """Writes out the held text after a transaction. One that bailed out has already discarded its text."""
         if self._early is not None:
             with self._lock:
                 if is_replayed and self._early:
@@ -90,7 +90,7 @@ class HeldOutput:
             self._needs_flush = True
 
     def abandon_replay(self) -> None:
-        """After an interrupt, the text that was to be dropped never comes."""
+        """Restores `sys.stdout`. After an interrupt, the replayed text that `_Skipper` is waiting for never comes."""
         while isinstance(sys.stdout, _Skipper):
             sys.stdout = sys.stdout._stream
 

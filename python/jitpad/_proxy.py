@@ -1,7 +1,7 @@
-"""Python's face for native values, such as device arrays and typed lists.
+"""Python proxies for native values, such as device arrays and typed lists.
 
-The library defines what they do, once for both hosts. Each operation on a proxy compiles the same operation on the
-value, as a small expression.
+The library defines their behaviour once, for the package and the standalone binary. Each operation on a proxy compiles
+a small expression that applies the same operation to the native value.
 """
 
 import functools
@@ -12,7 +12,7 @@ from jitpad import _native
 from jitpad._errors import UnsupportedError
 
 _OPERATORS = {"add": "+", "mul": "*", "eq": "==", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
-# Their arguments are data, so a string among them must not be compiled in.
+# The method arguments of these classes are data, not options, so strings must not be compiled in as literals.
 _CONTAINERS = ("List", "Dict")
 
 
@@ -23,18 +23,21 @@ def expression(text: str, arity: int, refuses_at_once: bool = False) -> _native.
 
 @functools.cache
 def library(module: str, name: str = "") -> Any:
-    """One of the library's modules or constants."""
+    """A library module, or the constant `name` in it."""
     return _native.library_value(module, name)
 
 
 class Operands:
-    """The values of an expression that is being written."""
+    """Collects the operands of an expression while its source is being built. They are named `a0`, `a1` and so on."""
 
     def __init__(self, *values: object) -> None:
         self.values = list(values)
 
     def name(self, value: object, is_literal: bool = False) -> str:
-        """Options such as `order="F"` have to be known when compiling."""
+        """Returns the source for an operand.
+
+        `is_literal` inlines options such as `order="F"`, which must be constants.
+        """
         if is_literal and type(value) in (str, bool, int):
             return repr(value)
         self.values.append(value)
@@ -60,7 +63,7 @@ class Operands:
 
 
 def call(receiver: object, path: str, args: Sequence[object], kwargs: Mapping[str, object]) -> Any:
-    """Calls a value, or a method of it such as ".reshape"."""
+    """Calls a native value, or its method if `path` is one such as ".reshape"."""
     operands = Operands(receiver)
     has_options = type(receiver).__name__ not in _CONTAINERS
     return operands.evaluate(f"a0{path}({operands.arguments(args, kwargs, has_options)})")
@@ -79,7 +82,7 @@ class Proxy(_native.Proxy):
         try:
             return attribute(self, name)
         except UnsupportedError as error:
-            # Libraries ask for attributes to find out what an object can do.
+            # Libraries probe objects with `hasattr`, which expects an `AttributeError`.
             raise AttributeError(str(error)) from None
 
     def __instancecheck__(self, value: object) -> bool:
@@ -145,7 +148,7 @@ _SPECIAL: dict[str, Callable[..., Any]] = {
 
 
 def proxy_class(name: str, special: list[str], methods: list[str]) -> type:
-    """The class for the values of one of the library's classes, which has these methods."""
+    """Creates the proxy class for a library class with these special and ordinary methods."""
     members: dict[str, object] = {method: _method(method) for method in methods}
     members |= {method: _SPECIAL[method] for method in special if method in _SPECIAL}
     if "__start__" in special:
@@ -155,6 +158,6 @@ def proxy_class(name: str, special: list[str], methods: list[str]) -> type:
     if name in ("function", "method", "type"):
         members["__call__"] = _SPECIAL["__call__"]
     if "__eq__" in special and "__setitem__" not in special:
-        # Equal values may have different proxies.
+        # Equal values may have different proxies, so the hash cannot depend on identity.
         members["__hash__"] = lambda self: hash(name)
     return type(name, (Proxy,), {"__slots__": (), "__module__": "jitpad", **members})

@@ -1,7 +1,7 @@
-"""Which code is the user's, and the source that it was compiled from.
+"""Decides which code is the user's, and finds the source that it was compiled from.
 
-A file may have changed since it ran, and several cells may share a name. So a text only counts as a code object's
-source if compiling it gives that code again.
+A file may have changed since it ran, and several cells may share a name. So a text counts as a code object's source
+only if compiling it reproduces that code.
 """
 
 import ast
@@ -21,26 +21,26 @@ T = TypeVar("T")
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 _TIMEIT = "<magic-timeit>"
-# `%timeit` puts its template, the setup and the statements into one function, each with its own lines. So the loops
-# are told apart by columns that start here, which no traceback shows.
+# `%timeit` merges its template, the setup and the statements into one function, so their line numbers overlap. The
+# timed statements are marked by adding this to their columns, which no traceback shows.
 _TIMED_COLUMN = 1000
 # An instruction's position, as `co_positions` gives it.
 Span = tuple[int | None, ...]
 NOWHERE: Span = (None,) * 4
 
 _OWN_FOLDER = os.path.dirname(__file__) + os.sep
-# `from __future__ import annotations`, which is the one such import that still has a flag.
+# The flag of `from __future__ import annotations`, the only future import that still has one.
 _FUTURE_FLAGS = 0x1000000
 
 _folders: set[str] = set()
 # The texts that have run under each filename, newest first.
 _texts: dict[str, list[str]] = {}
-# What messages call each cell, where that is not its filename.
+# The name of each cell in messages, where it differs from the filename.
 _names: dict[str, str] = {}
 
 
 class CodeTable(Generic[T]):
-    """A dict by the identity of code objects, which forgets an entry when its code is freed."""
+    """A dict keyed by the identity of code objects. An entry disappears when its code is freed."""
 
     def __init__(self) -> None:
         self.entries: dict[int, T] = {}
@@ -64,14 +64,14 @@ def is_own(filename: str) -> bool:
 
 
 def add_folder(folder: str) -> None:
-    """Counts the modules in a folder and below it as the user's, unless they are installed there."""
+    """Treats the modules in and below a folder as the user's, except for installed packages."""
     if (folder := os.path.join(os.path.abspath(folder), "")) not in _folders:
         _folders.add(folder)
         is_users.cache_clear()
 
 
 def remember(filename: str, text: str, name: str | None = None) -> None:
-    """Takes note of a cell, or of a program that is about to run."""
+    """Records the source of a cell or program that is about to run."""
     if filename not in _texts:
         is_users.cache_clear()
     _texts[filename] = [text, *(it for it in _texts.get(filename, ()) if it != text)]
@@ -80,7 +80,7 @@ def remember(filename: str, text: str, name: str | None = None) -> None:
 
 
 def remember_timed(text: str, tree: ast.AST) -> ast.AST:
-    """Takes note of the statements that `%timeit` has parsed."""
+    """Records the statements that `%timeit` has parsed, and shifts their columns if they contain a loop."""
     remember(_TIMEIT, text)
     nodes: list[Any] = [it for it in ast.walk(tree) if hasattr(it, "col_offset")]
     if any(isinstance(it, ast.For | ast.While) for it in nodes):
@@ -91,7 +91,7 @@ def remember_timed(text: str, tree: ast.AST) -> ast.AST:
 
 
 def span_in_source(code: CodeType, span: Span) -> Span:
-    """Where an instruction with this position is in the text that `find` gives."""
+    """Converts an instruction's position to a position in the source that `find` returns."""
     line, end_line, column, end_column = span
     if code.co_filename != _TIMEIT or column is None or end_column is None:
         return span
@@ -99,7 +99,7 @@ def span_in_source(code: CodeType, span: Span) -> Span:
 
 
 def pin(code: CodeType) -> None:
-    """Keeps a function's file as it is now, since the function may only be compiled after the file has changed."""
+    """Snapshots a function's source file, which may change before the function is compiled."""
     filename = code.co_filename
     linecache.checkcache(filename)
     if lines := linecache.getlines(filename):
@@ -129,9 +129,9 @@ def filename_of(name: str) -> str:
 class Source:
     filename: str
     text: str
-    # The statements that were compiled together: the whole file, or a part as IPython compiles a cell.
+    # The statements that were compiled together: a whole file, or part of a cell as IPython splits it.
     unit: tuple[ast.stmt, ...]
-    # The function, or else a module of those statements.
+    # The function's definition, or for top-level code a module of those statements.
     node: Definition | ast.Module
 
     @property
@@ -147,7 +147,7 @@ def find(code: CodeType) -> Source | None:
         return known
     filename = code.co_filename
     if filename == _TIMEIT and code.co_name == "inner":
-        # IPython has put the statements into a function of its own, which has no source.
+        # IPython has wrapped the statements in a generated function, which has no source.
         text = _texts[filename][0]
         return _sources.set(code, Source(filename, text, _parse(text), ast.Module(list(_parse(text)), [])))
     for text in [*_texts.get(filename, ()), "".join(linecache.getlines(filename))]:
@@ -158,13 +158,16 @@ def find(code: CodeType) -> Source | None:
 
 
 def declare(code: CodeType, source: Source) -> None:
-    """For code that was made from a changed tree, whose positions are still those of the source."""
+    """Records the source of code that was compiled from a modified tree with the original positions."""
     _sources.set(code, source)
 
 
 @contextlib.contextmanager
 def _quietly() -> Iterator[None]:
-    """The compiler's warnings have been shown once. `catch_warnings` would make Python forget all that it has shown."""
+    """Suppresses the warnings of recompiling source, which the user has already seen.
+
+    `catch_warnings` would reset Python's record of the warnings that it has shown.
+    """
     filters: Any = warnings.filters
     filters.insert(0, ("ignore", None, Warning, None, 0))
     try:
@@ -188,11 +191,11 @@ def _units(code: CodeType, statements: tuple[ast.stmt, ...]) -> Iterator[tuple[a
     )
     around = [it for it in statements if _first_line(it) <= line <= (it.end_lineno or 0)]
     yield from ((statement,) for statement in around)
-    # The bytecode of a call depends on whether the module has imported the name.
+    # Also try with the imports, since a call's bytecode depends on whether the module imports the name.
     yield from ((*(it for it in statements if isinstance(it, ast.Import | ast.ImportFrom)), it) for it in around)
     if around:
         yield statements
-        # A cell's last expression is compiled apart.
+        # IPython compiles a cell's last expression separately.
         yield statements[:-1]
 
 
@@ -201,7 +204,7 @@ def _first_line(node: ast.stmt | ast.expr) -> int:
 
 
 def compile_like(code: CodeType, unit: tuple[ast.stmt, ...], is_wanted: Callable[[CodeType], bool]) -> CodeType | None:
-    """Compiles statements as `code` was compiled, and finds one of the code objects that this gives."""
+    """Compiles statements with the flags of `code`, and returns the first resulting code object that `is_wanted`."""
     flags = code.co_flags & _FUTURE_FLAGS | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     try:
         with _quietly():
@@ -219,7 +222,7 @@ def nested_codes(code: CodeType) -> Iterator[CodeType]:
 
 
 def _is_compiled_from(code: CodeType, unit: tuple[ast.stmt, ...]) -> bool:
-    # pytest has rewritten its assertions, from the file as it was a moment ago.
+    # pytest rewrites assertions, so recompiling cannot match. It has only just read the file, so trust the text.
     if "_pytest" in sys.modules and any("@pytest_ar" in it.co_names for it in nested_codes(code)):
         return True
     return compile_like(code, unit, lambda it: it == code) is not None
@@ -235,7 +238,7 @@ def _node_of(code: CodeType, unit: tuple[ast.stmt, ...]) -> Definition | ast.Mod
         it for it in nodes if _first_line(it) == code.co_firstlineno and getattr(it, "name", "<lambda>") == code.co_name
     ]
     if len(found) > 1:
-        # Of the lambdas on one line, it is the innermost whose body has all its instructions.
+        # Several lambdas share the line. Pick the innermost whose body contains all the code's instructions.
         spans = {span for span in code.co_positions() if span[2] != span[3] and span[2] is not None}
         found = [it for it in found if isinstance(it, ast.Lambda) and all(holds(it.body, span) for span in spans)]
     return found[-1] if found else None
@@ -250,7 +253,7 @@ def holds(node: ast.stmt | ast.expr, span: Span) -> bool:
 
 
 def definition(code: CodeType) -> tuple[str, str, tuple[int, int]] | None:
-    """A function's file, by name and text, and where in that it starts."""
+    """The name and text of a function's file, and the line and column where the function starts."""
     source = find(code)
     if source is None or isinstance(source.node, ast.Module):
         return None

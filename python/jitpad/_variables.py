@@ -1,4 +1,4 @@
-"""What the commands show of the user's variables, and what Tab completes."""
+"""Lists and describes the user's variables for the commands, and completes names for Tab."""
 
 import builtins
 import inspect
@@ -16,7 +16,7 @@ Scope = dict[str, Any]
 
 
 def lookup(path: str, scope: Scope) -> Any:
-    """The value of a name such as `np.linalg.solve`, or a `LookupError`."""
+    """The value of a dotted name such as `np.linalg.solve`. Raises `LookupError` if there is none."""
     first, *attributes = path.split(".")
     value = scope[first] if first in scope else vars(builtins)[first]
     for attribute in attributes:
@@ -44,7 +44,7 @@ def listing(scope: Scope, hidden: Scope) -> list[tuple[str, str, str]]:
 
 
 def describe(path: str, scope: Scope, with_source: bool) -> list[str | None] | None:
-    """The signature, docstring, place, type, value and source, as far as it has them."""
+    """A name's signature, docstring, location, type, value and source, with `None` for any that does not apply."""
 
     def fact(find: Callable[[], str]) -> str | None:
         try:
@@ -68,7 +68,7 @@ def describe(path: str, scope: Scope, with_source: bool) -> list[str | None] | N
 
 
 def complete(before: str, scope: Scope) -> tuple[str, list[str]]:
-    """The word at the end of some text, and what it may become."""
+    """The word at the end of the text, and its completions."""
     path = re.split(r"[^\w.]", before)[-1]
     completer = rlcompleter.Completer(scope)
     matches = completer.attr_matches(path) if "." in path else completer.global_matches(path) if path else []

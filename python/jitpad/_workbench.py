@@ -28,7 +28,7 @@ class Main:
 
     def __init__(self) -> None:
         self.scope: dict[str, Any] = {}
-        # What was there before the user's first cell.
+        # The names that existed before the user's first cell.
         self.initial: dict[str, Any] = {}
         self.folder: str | None = None
         # The flags of the `__future__` imports so far.
@@ -49,7 +49,7 @@ def attach(scope: dict[str, Any], initial: dict[str, Any]) -> None:
 def open_main() -> None:
     module = ModuleType("__main__")
     vars(module).update(__builtins__=builtins, __annotations__={})
-    # The `jitpad` script's own module is still running.
+    # Keep the original `__main__` alive, since the `jitpad` script is still running in it.
     sys.modules["__jitpad_main__"], sys.modules["__main__"] = sys.modules["__main__"], module
     if not sys.flags.safe_path:
         del sys.path[0]
@@ -96,7 +96,7 @@ def statement(code: CodeType) -> Iterator[None]:
 
 
 def run(name: str, text: str, shows_value: bool, is_program: bool) -> None:
-    """Runs a whole program, or else a cell or the Python between two commands."""
+    """Runs a whole program, a cell, or the part of a cell between two commands."""
     filename = name if name.startswith("<") else os.path.abspath(name)
     _source.remember(filename, text, name)
     if name.startswith("<"):
@@ -105,7 +105,7 @@ def run(name: str, text: str, shows_value: bool, is_program: bool) -> None:
     _native.watch_signals()
     try:
         statements = ast.parse(text, filename).body
-        # As in IPython, each statement of a cell is compiled apart, and so the calls of each can be recorded.
+        # As in IPython, compile each statement of a cell separately, so that each one's calls can be recorded.
         units = [statements] if is_program else [[it] for it in statements]
         last = statements[-1] if shows_value and statements and not text.rstrip().endswith(";") else None
         for line, code in [(unit[0].lineno, _compile(unit, filename, unit[0] is last)) for unit in units if unit]:
@@ -124,7 +124,7 @@ def _compile(unit: list[ast.stmt], filename: str, is_shown: bool) -> CodeType:
         if is_shown:
             tree = ast.Expression(only.value)
         elif isinstance(only.value, ast.Constant) and only.lineno > 1:
-            # A string by itself is only the module's docstring at the very start.
+            # Compiled alone, a later string statement would wrongly become the module's docstring.
             tree = ast.Module([], [])
     kind = "exec" if isinstance(tree, ast.Module) else "eval"
     code: CodeType = compile(tree, filename, kind, main.flags, dont_inherit=True)
@@ -133,7 +133,10 @@ def _compile(unit: list[ast.stmt], filename: str, is_shown: bool) -> CodeType:
 
 
 def _show_in_tracebacks(filename: str, text: str) -> None:
-    """The parts of a cell between its commands come one by one, each after blank lines."""
+    """Adds a cell's text to `linecache`.
+
+    The parts between commands arrive separately, padded with blank lines, so each is merged with the earlier ones.
+    """
     known, lines = linecache.getlines(filename), text.splitlines(keepends=True)
     lines[: len(known)] = [new if new.strip() else old for old, new in zip(known, lines, strict=False)]
     linecache.cache[filename] = len(text), None, lines, filename
@@ -146,7 +149,7 @@ def _show_value(value: object) -> None:
 
 
 def _flush() -> None:
-    """The commands write to the file descriptors."""
+    """Flushes Python's streams to keep output in order, since commands write directly to the file descriptors."""
     held.flush()
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(AttributeError, ValueError):
@@ -158,7 +161,7 @@ def failed_line() -> int:
 
 
 def report(error: BaseException) -> int | None:
-    """Shows an exception that has ended a cell, as Python would. Gives the status if it asks to exit."""
+    """Prints an exception that ended a cell, as Python would. Returns the exit status for a `SystemExit`."""
     if isinstance(error, SystemExit):
         if error.code is None or isinstance(error.code, int):
             return error.code or 0
@@ -234,7 +237,8 @@ def run_module(arguments: list[str]) -> None:
 def start_kernel(connection_file: str, arguments: list[str]) -> None:
     from ipykernel.kernelapp import IPKernelApp
 
-    # As ipykernel's launcher does, so that a file in the notebook's folder cannot hide one of the kernel's modules.
+    # Drop the notebook's folder from the path, as ipykernel's launcher does, so that its files cannot shadow the
+    # kernel's modules.
     if sys.path[0] in ("", os.getcwd()):
         del sys.path[0]
     sys.argv[1:] = ["-f", connection_file, *arguments]

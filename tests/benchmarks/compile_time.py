@@ -35,7 +35,7 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
 
-    # Naming builtins reads the prelude and generates no code. Importing a program compiles and runs all of it.
+    # Naming builtins loads the prelude without generating code. Importing a program compiles and runs all of it.
     cases = [("(prelude)", "_ = print, len, range", PRELUDE_BUDGET_MS)]
     cases += [(path.stem, f"import {path.stem}", PROGRAM_BUDGET_MS) for path in sorted(options.folder.glob("*.py"))]
     missed = 0

@@ -27,7 +27,7 @@ MILLISECONDS = {"s": 1e3, "ms": 1.0, "µs": 1e-3, "ns": 1e-6}
 
 
 def run(jitpad: str, cells: str) -> tuple[str, float]:
-    """What a new process prints for these cells, and its peak memory in MiB."""
+    """Runs the cells in a new process. Returns its output and its peak memory in MiB."""
     with tempfile.TemporaryFile("w+") as source:
         source.write(cells)
         source.seek(0)

@@ -16,14 +16,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 SIZES = (20_000, 200_000)
-# Below this many seconds, a time shows the caches and not the algorithm.
+# Times below this many seconds reflect the caches, not the algorithm.
 BRIEF = 1e-6
 MAPPING = """d[k]; d[k] = 1; k in d; len(d); d.get(k); d.setdefault(k, 1); d[k] = d.pop(k); d.update({k: 1}); d.copy()
 d.update([d.popitem()]); d.copy().clear(); d == e; d | e; len(d.keys())
 len(d.values()); len(d.items()); (k, 1) in d.items(); d.keys() & {k}; {k} & d.keys(); d.keys() - {k}; d.keys() | {k}
 d.keys() ^ {k}; d.keys().isdisjoint({-1}); {k} <= d.keys(); next(iter(d)); next(reversed(d)); next(reversed(d.items()))
 list(d); repr(d); copy.deepcopy(d)"""
-# Each setup, with operations that leave its containers about as they were. `k` is an index in their middle.
+# Maps each setup to operations that leave its containers about the same size. `k` is an index in their middle.
 OPERATIONS = {
     "xs = list(range(n)); ys = xs[:]": """xs[k]; xs[k] = k; xs[k : k + 5]; xs[k : k + 1] = [k]; xs[-1:] = [1]; len(xs)
         xs.append(1), xs.pop(); xs.insert(0, 1), xs.pop(0); xs.insert(-1, 1), xs.pop(-2); xs.extend([1]), xs.pop()
@@ -162,7 +162,7 @@ def main() -> int:
     parser.add_argument("binary")
     parser.add_argument("--only", default="", help="a regular expression for the operations and programs")
     options = parser.parse_args()
-    # LLVM would move an operation whose result does not change out of the loop.
+    # Use Cranelift, since LLVM would hoist a loop-invariant operation out of the timing loop.
     jitpad = [options.binary, "run", "--backend", "cranelift"]
     return int(compare_operations(jitpad, options.only) + compare_programs(jitpad, options.only) > 0)
 

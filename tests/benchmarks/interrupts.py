@@ -16,7 +16,7 @@ PRANGE = "@njit(parallel=True)\n" + LOOP.replace("range(", "prange(")
 KERNEL = "@cuda.jit\ndef work(a):\n    while a[0] == 0:\n        pass\n"
 LONG_FUNCTION = "def work(a):\n" + "    for i in range(len(a)):\n        a[i] = a[i] * 3 % 7\n" * 1500
 
-# What prepares each, and what is then interrupted.
+# Each case has its setup code, and the code to interrupt.
 CASES = {
     "loop, Cranelift": (":backend cranelift\n" + LOOP, "work()"),
     "loop, LLVM": (LOOP, "work()"),

@@ -32,7 +32,8 @@ def kernel(a, x, y):
 # Each kernel's formula, and its budget in milliseconds.
 COMPILED = {"plain": ("a * x[i] + y[i]", 30.0), "libdevice": ("a * math.exp(x[i]) + math.sin(y[i])", 60.0)}
 
-# Both jitpad and Python run this. It prints the seconds of a launch, and the bytes a second of a copy and of saxpy.
+# This program runs under both jitpad and Python. It prints the seconds per launch, and the bytes per second of a copy
+# and of saxpy.
 ON_CARD = """
 import sys
 import time
@@ -73,7 +74,7 @@ def report(name: str, figure: str, goal: str = "", holds: bool = True) -> bool:
 
 
 def compile_ms(jitpad: Path, formula: str) -> list[float]:
-    """Of the first kernel in a process, which starts LLVM's backend, and of the same one defined again."""
+    """The compile times of a process's first kernel, which initialises LLVM's backend, and of its redefinition."""
     cell = KERNEL.format(formula) + ":time kernel[1, 32](np.float32(2), x, y)\n"
     command = [str(jitpad), "--device", "emulator", "--sanitize", "off"]
     done = subprocess.run(

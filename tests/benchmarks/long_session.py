@@ -8,7 +8,7 @@ import os
 import subprocess
 from pathlib import Path
 
-# Each is given the number of its round, so that no two are alike. The last is hot enough for LLVM.
+# `{n}` is the iteration number, so that no two cells are alike. The last cell is hot enough for LLVM.
 CELLS = [
     "def step(x):\n    return x * {n} + 0.5\n",
     "a = np.arange(1000.0 + {n}) * step(2)",
@@ -31,7 +31,7 @@ def resident_mebibytes(pid: int) -> float:
 
 
 def processor_milliseconds(pid: int) -> float:
-    """Unlike the clock, it hardly depends on what else the machine runs."""
+    """The process's CPU time, which unlike wall time hardly depends on the machine's load."""
     user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
     return 1000 * (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
@@ -45,8 +45,8 @@ def main() -> None:
         assert process.stdin and process.stdout
         print("import numpy as np", file=process.stdin)
         for count in range(1, arguments.cells + 1):
-            round, which = divmod(count - 1, len(CELLS))
-            print(CELLS[which].format(n=round), file=process.stdin)
+            iteration, which = divmod(count - 1, len(CELLS))
+            print(CELLS[which].format(n=iteration), file=process.stdin)
             # Reading now and then keeps the pipes from filling up.
             if count % 50 == 0:
                 print("print('done')", file=process.stdin, flush=True)

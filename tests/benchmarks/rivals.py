@@ -28,13 +28,13 @@ for _ in range({runs}):
     times.append(time.perf_counter() - began)
 print(min(times), float(answer))
 """
-PATIENCE = 10
-# Contraction would change the answers.
+TIMEOUT = 10
+# Fused multiply-adds would change the checksums.
 GCC = ["gcc", "-O3", "-march=native", "-ffp-contract=off", "-shared", "-fPIC"]
 
 
 def execute(command: list[str], source: str, size: int, runs: int) -> tuple[float, float, float]:
-    """The best time in seconds, the checksum, and the peak memory in MiB. Running out of patience gives no time."""
+    """The best time in seconds, the checksum, and the peak memory in MiB. A timeout gives an infinite time."""
     with tempfile.NamedTemporaryFile("w", suffix=".py") as program:
         program.write(IMPORTS + source + TIMING.format(size=size, runs=runs))
         program.flush()
@@ -69,7 +69,7 @@ def compare(jitpad: str, program: Path) -> dict[str, float]:
     results = {
         "jitpad": execute([jitpad, "run"], decorated, large, 4)[:2],
         "undecorated": execute([jitpad, "run"], plain, large, 4)[:2],
-        "CPython": execute(["timeout", str(PATIENCE), sys.executable], plain, large, 1)[:2],
+        "CPython": execute(["timeout", str(TIMEOUT), sys.executable], plain, large, 1)[:2],
     }
     if (file := program.parents[1] / "c" / f"{program.stem}.c").exists():
         results["C"] = in_c(file, large)
@@ -90,7 +90,7 @@ def main() -> None:
     print(f"{'':18}" + "".join(f"{column:>13}" for column in columns))
     for program in sorted(options.folder.glob("*.py")):
         rows.append(row := compare(options.jitpad, program))
-        cells = (f"{row[name]:.1f}".replace("inf", f">{PATIENCE}000") if name in row else "" for name in columns)
+        cells = (f"{row[name]:.1f}".replace("inf", f">{TIMEOUT}000") if name in row else "" for name in columns)
         print(f"{program.stem:18}" + "".join(f"{cell:>13}" for cell in cells), flush=True)
     for above, below in [("jitpad", "C"), ("undecorated", "jitpad"), ("jitpad MiB", "Numba MiB")]:
         if ratios := [row[above] / row[below] for row in rows if below in row]:

@@ -8,7 +8,7 @@ import re
 import subprocess
 
 MILLISECONDS = {"s": 1e3, "ms": 1.0, "µs": 1e-3, "ns": 1e-6}
-# Each is repeated in one function, with its number for `{k}`.
+# Each snippet is repeated in one function, with `{k}` replaced by the repetition's number.
 PIECES = {
     "arithmetic": "    x = x * 0.5 + a[{k} % 8]\n",
     "branches": "    if x > {k}:\n        x -= a[{k} % 8]\n    else:\n        x += 1.5\n",
@@ -26,7 +26,7 @@ WORK = {
 
 
 def least(jitpad: str, cells: str, figure: str) -> float:
-    """The milliseconds after a word of the last line, in the quickest of three processes."""
+    """The milliseconds printed after the last occurrence of the word `figure`, as the best of three processes."""
     runs = (subprocess.run([jitpad], input=cells, capture_output=True, check=True, encoding="utf-8") for _ in range(3))
     found = (re.findall(rf"{figure} ([\d.]+) (\w+)", run.stdout + run.stderr)[-1] for run in runs)
     return min(float(amount) * MILLISECONDS[unit] for amount, unit in found)

@@ -1,11 +1,11 @@
-"""Cells that several front ends are given."""
+"""Cells and constants shared by the front-end tests."""
 
 import re
 
 COLOR = re.compile(r"\x1b\[[0-9;]*m")
 
-# How long to wait before calling a test hung. No test measures time.
-PATIENCE = 120
+# The seconds to wait before treating a test as hung. No test measures time.
+TIMEOUT = 120
 
 DOT = """\
 def dot(a, b):
@@ -14,7 +14,7 @@ def dot(a, b):
         s += a[i] * b[i]
     return s"""
 
-# It prints first, so that a test knows when there is something to interrupt.
+# An endless loop that prints first, so that a test knows when to interrupt it.
 ENDLESS = """\
 if True:
     print(6 * 7)

@@ -19,7 +19,7 @@ def jitpad() -> Path:
 
 @pytest.fixture(scope="session")
 def kernelspec(jitpad: Path, tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
-    """Installs the kernel where Jupyter looks first, apart from the user's own."""
+    """Installs the kernel in a temporary folder that Jupyter searches before the user's own."""
     prefix = tmp_path_factory.mktemp("prefix")
     subprocess.run([jitpad, "kernel", "install", "--prefix", prefix], check=True)
     with pytest.MonkeyPatch.context() as patch:

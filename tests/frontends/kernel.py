@@ -5,14 +5,14 @@ from typing import Any
 
 from jupyter_client.manager import start_new_kernel
 
-from cells import PATIENCE
+from cells import TIMEOUT
 
 Message = dict[str, Any]
 
 
 @dataclass
 class Answer:
-    """A request's reply, and what was broadcast between its busy and its idle."""
+    """A request's reply, and the messages broadcast between its busy and idle statuses."""
 
     reply: dict[str, Any]
     broadcasts: list[Message]
@@ -38,7 +38,7 @@ class Answer:
 
 class Kernel:
     def __init__(self) -> None:
-        self.manager, self.client = start_new_kernel(kernel_name="jitpad", startup_timeout=PATIENCE)
+        self.manager, self.client = start_new_kernel(kernel_name="jitpad", startup_timeout=TIMEOUT)
         self.received: list[Message] = []
 
     def close(self) -> None:
@@ -54,12 +54,12 @@ class Kernel:
         return message["header"]["msg_id"]
 
     def answer(self, request: str, channel: str = "shell") -> Answer:
-        reply = getattr(self.client, f"get_{channel}_msg")(timeout=PATIENCE)
+        reply = getattr(self.client, f"get_{channel}_msg")(timeout=TIMEOUT)
         assert reply["parent_header"]["msg_id"] == request
         return Answer(reply["content"], self.broadcasts(request))
 
     def broadcasts(self, request: str) -> list[Message]:
-        """Also checks that busy and idle bracket them."""
+        """The messages broadcast for a request. Checks that they start with busy and end with idle."""
         self.wait_for(request, "execution_state", "idle")
         busy, *between, idle = self.caused_by(request)
         assert (busy["content"], idle["content"]) == ({"execution_state": "busy"}, {"execution_state": "idle"})
@@ -71,7 +71,7 @@ class Kernel:
 
         has_come = any(map(is_awaited, self.received))
         while not has_come:
-            self.received.append(self.client.get_iopub_msg(timeout=PATIENCE))
+            self.received.append(self.client.get_iopub_msg(timeout=TIMEOUT))
             has_come = is_awaited(self.received[-1])
 
     def caused_by(self, request: str) -> list[Message]:

@@ -13,11 +13,11 @@ from pathlib import Path
 
 from playwright.sync_api import Page, expect, sync_playwright
 
-from cells import PATIENCE
+from cells import TIMEOUT
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
 
-# Neither the server nor the page asks anything of the internet.
+# These options and settings keep the server and the page from contacting the internet.
 SERVER_OPTIONS = [
     "--no-browser",
     "--allow-root",
@@ -28,7 +28,7 @@ SERVER_OPTIONS = [
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "apputils-extension/themes": {"adaptive-theme": True},
-    # Otherwise only the cells in view are in the page.
+    # Otherwise only the visible cells are in the DOM.
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
 
@@ -42,7 +42,7 @@ class Lab:
 
 @contextmanager
 def serve(jitpad: Path, folder: Path) -> Iterator[Lab]:
-    """Jupyter keeps all its files in the folder, and serves the notebooks that are put in `Lab.notebooks`."""
+    """Starts JupyterLab with all its files in `folder`. It serves the notebooks that are put in `Lab.notebooks`."""
     token, notebooks = secrets.token_hex(), folder / "notebooks"
     notebooks.mkdir()
     for plugin, values in SETTINGS.items():
@@ -54,8 +54,8 @@ def serve(jitpad: Path, folder: Path) -> Iterator[Lab]:
     command = [str(Path(__file__).parents[2] / "scripts" / "lab"), f"--ServerApp.root_dir={notebooks}", *SERVER_OPTIONS]
     with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL) as server:
         try:
-            deadline = time.monotonic() + PATIENCE
-            # The server writes this page after the file that has its address.
+            deadline = time.monotonic() + TIMEOUT
+            # The server writes this page after the JSON file with its address, so that file is then complete.
             while not any(folder.glob("runtime/jpserver-*-open.html")):
                 assert server.poll() is None and time.monotonic() < deadline, "JupyterLab did not start"
                 time.sleep(0.1)
@@ -68,13 +68,13 @@ def serve(jitpad: Path, folder: Path) -> Iterator[Lab]:
 @contextmanager
 def browse(lab: Lab, notebook: str, is_dark: bool = False, size: tuple[int, int] = (1280, 900)) -> Iterator[Page]:
     """Opens a notebook, and waits for its kernel."""
-    expect.set_options(timeout=PATIENCE * 1000)
+    expect.set_options(timeout=TIMEOUT * 1000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-quic"])
         page = browser.new_page(
             color_scheme="dark" if is_dark else "light", viewport={"width": size[0], "height": size[1]}
         )
-        page.set_default_timeout(PATIENCE * 1000)
+        page.set_default_timeout(TIMEOUT * 1000)
         page.goto(f"{lab.url}lab/tree/{notebook}?reset&token={lab.token}")
         expect(page.get_by_text("jitpad | Idle")).to_be_visible()
         expect(page.locator("#jupyterlab-splash")).to_have_count(0)

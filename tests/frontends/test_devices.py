@@ -1,4 +1,4 @@
-"""Kernels in the real binary, where the process's environment decides: the driver, libdevice and signals."""
+"""Tests of CUDA kernels that depend on the process's environment: the driver, libdevice and signals."""
 
 import os
 import signal
@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from cells import PATIENCE
+from cells import TIMEOUT
 
 PROGRAMS = Path(__file__).parents[1] / "programs"
 
 
 def run(jitpad: Path, program: str, *flags: str, **environment: str) -> subprocess.CompletedProcess[str]:
     command = [str(jitpad), "run", *flags, str(PROGRAMS / f"{program}.py")]
-    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=PATIENCE)
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=TIMEOUT)
 
 
 def answer(program: str) -> str:
@@ -22,8 +22,8 @@ def answer(program: str) -> str:
 
 
 @pytest.fixture
-def stand_in(jitpad: Path, tmp_path: Path) -> dict[str, str]:
-    """An environment whose CUDA driver is the one of `engine/emulator/tests/libcuda`."""
+def mock_driver(jitpad: Path, tmp_path: Path) -> dict[str, str]:
+    """Environment variables that select the mock CUDA driver in `engine/emulator/tests/libcuda`."""
     (tmp_path / "libcuda.so").symlink_to((jitpad.parent / "examples" / "libemulated_cuda.so").resolve(strict=True))
     return {"LD_LIBRARY_PATH": str(tmp_path)}
 
@@ -34,19 +34,19 @@ def test_the_emulator_does_without_libdevice(jitpad: Path, program: str) -> None
 
 
 @pytest.mark.parametrize("program", ["cuda/streams_events", "cuda/kernel_print", "portable/prange_in_order"])
-def test_a_program_runs_through_the_driver(jitpad: Path, stand_in: dict[str, str], program: str) -> None:
+def test_a_program_runs_through_the_driver(jitpad: Path, mock_driver: dict[str, str], program: str) -> None:
     target = "cuda" if program.startswith("portable") else "cpu"
-    assert run(jitpad, program, "--device", "cuda:1", "--target", target, **stand_in).stdout == answer(program)
+    assert run(jitpad, program, "--device", "cuda:1", "--target", target, **mock_driver).stdout == answer(program)
 
 
-def test_a_card_reports_the_line_of_a_failing_thread(jitpad: Path, stand_in: dict[str, str]) -> None:
-    failed = run(jitpad, "cuda-faults/missing_guard", "--device", "cuda:0", **stand_in)
+def test_a_card_reports_the_line_of_a_failing_thread(jitpad: Path, mock_driver: dict[str, str]) -> None:
+    failed = run(jitpad, "cuda-faults/missing_guard", "--device", "cuda:0", **mock_driver)
     assert failed.returncode == 1
     assert all(line in failed.stderr for line in (PROGRAMS / "cuda-faults/missing_guard.err").read_text().splitlines())
 
 
-def test_a_card_says_where_to_get_libdevice(jitpad: Path, stand_in: dict[str, str]) -> None:
-    failed = run(jitpad, "cuda/math_functions", "--device", "cuda:0", JITPAD_LIBDEVICE="none", **stand_in)
+def test_a_card_says_where_to_get_libdevice(jitpad: Path, mock_driver: dict[str, str]) -> None:
+    failed = run(jitpad, "cuda/math_functions", "--device", "cuda:0", JITPAD_LIBDEVICE="none", **mock_driver)
     assert "pip install nvidia-cuda-nvcc-cu12" in failed.stderr
 
 
@@ -77,7 +77,7 @@ print(one.copy_to_host())
         assert prompt.stderr.readline() == "launching\n"
         prompt.send_signal(signal.SIGINT)
         try:
-            printed, errors = prompt.communicate(timeout=PATIENCE)
+            printed, errors = prompt.communicate(timeout=TIMEOUT)
         finally:
             prompt.kill()
     assert (printed, errors.splitlines()[-1]) == ("[1.]\n", "KeyboardInterrupt")

@@ -11,7 +11,7 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
 
-from cells import DOT, PATIENCE
+from cells import DOT, TIMEOUT
 from lab import CHROMIUM, browse, serve
 from test_lab import run
 from test_notebooks import FOLDER, values
@@ -52,7 +52,7 @@ def test_timed_code_keeps_its_line_numbers(kernel):
 
 
 def test_the_kernels_own_threads_are_no_company(kernel):
-    # A large message makes pyzmq start one more.
+    # A large message makes pyzmq start another thread.
     kernel.run("display('x' * 1_000_000)")
     assert kernel.run("from jitpad._auto.company import company\ncompany()").value() == "Company.Alone"
 
@@ -72,8 +72,8 @@ def test_the_extension_can_be_unloaded(kernel):
 @pytest.mark.usefixtures("kernelspec")
 def test_notebook(name):
     saved = nbformat.read(FOLDER / f"{name}.ipynb", as_version=4)
-    fresh = NotebookClient(nbformat.read(FOLDER / f"{name}.ipynb", as_version=4), timeout=PATIENCE).execute(cwd=FOLDER)
-    # The others were saved by the standalone kernel, which shows some values in its own way.
+    fresh = NotebookClient(nbformat.read(FOLDER / f"{name}.ipynb", as_version=4), timeout=TIMEOUT).execute(cwd=FOLDER)
+    # The other notebooks were saved by the standalone kernel, which displays some values differently.
     assert name != "start" or values(fresh) == values(saved)
 
 

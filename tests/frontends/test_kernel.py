@@ -12,14 +12,14 @@ import zmq
 from jupyter_client.manager import KernelManager
 from jupyter_client.session import Session
 
-from cells import COLOR, DOT, ENDLESS, PATIENCE
+from cells import COLOR, DOT, ENDLESS, TIMEOUT
 from kernel import Kernel
 
 
 @contextmanager
 def connect(kernel: Kernel, kind: int, port: int) -> Iterator[zmq.Socket]:
     with zmq.Context() as context, context.socket(kind) as socket:
-        socket.linger, socket.rcvtimeo = 0, PATIENCE * 1000
+        socket.linger, socket.rcvtimeo = 0, TIMEOUT * 1000
         socket.connect(f"tcp://{kernel.manager.ip}:{port}")
         yield socket
 
@@ -97,7 +97,7 @@ def test_optional_fields_may_be_left_out(kernel: Kernel) -> None:
 def test_the_parent_header_is_a_copy_of_the_requests(kernel: Kernel) -> None:
     header = {"msg_id": "mine", "msg_type": "execute_request", "version": "5.5", "subshell_id": None, "more": [1]}
     kernel.client.shell_channel.send(kernel.client.session.msg("execute_request", {"code": "1"}, header=header))
-    reply = kernel.client.get_shell_msg(timeout=PATIENCE)
+    reply = kernel.client.get_shell_msg(timeout=TIMEOUT)
     assert [message["parent_header"] for message in [reply, *kernel.broadcasts("mine")]] == [header] * 3
 
 
@@ -122,7 +122,7 @@ def test_it_works_over_ipc_and_without_a_key(tmp_path: Path) -> None:
     manager.start_kernel()
     client = manager.client()
     try:
-        assert client.execute("1", reply=True, timeout=PATIENCE)["content"]["status"] == "ok"
+        assert client.execute("1", reply=True, timeout=TIMEOUT)["content"]["status"] == "ok"
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
@@ -185,7 +185,7 @@ def test_inspection_counts_code_points(kernel: Kernel) -> None:
 
 def test_input_asks_the_client(kernel: Kernel) -> None:
     request = kernel.client.execute("print('first')\ninput('name? ') * 2")
-    prompt = kernel.client.get_stdin_msg(timeout=PATIENCE)
+    prompt = kernel.client.get_stdin_msg(timeout=TIMEOUT)
     assert (prompt["parent_header"]["msg_id"], prompt["content"]) == (request, {"prompt": "name? ", "password": False})
     kernel.wait_for(request, "text", "first\n")
     kernel.client.input("é")
@@ -195,7 +195,7 @@ def test_input_asks_the_client(kernel: Kernel) -> None:
 
 def test_input_can_be_interrupted(kernel: Kernel) -> None:
     request = kernel.client.execute("input()")
-    kernel.client.get_stdin_msg(timeout=PATIENCE)
+    kernel.client.get_stdin_msg(timeout=TIMEOUT)
     kernel.manager.interrupt_kernel()
     assert kernel.answer(request).reply["ename"] == "KeyboardInterrupt"
 
@@ -246,8 +246,8 @@ def test_a_cell_ends_by_showing_its_figures(kernel: Kernel) -> None:
 def test_a_broadcast_has_its_type_as_its_topic(kernel: Kernel) -> None:
     with connect(kernel, zmq.SUB, kernel.manager.iopub_port) as listener:
         listener.subscribe(b"execute_result")
-        # Nothing says when a subscription has arrived.
-        for _ in range(10 * PATIENCE):
+        # ZeroMQ does not acknowledge a subscription, so retry until a message arrives.
+        for _ in range(10 * TIMEOUT):
             kernel.run("1")
             if listener.poll(100):
                 break
@@ -304,13 +304,13 @@ def test_shutdown_during_a_cell(kernel: Kernel) -> None:
     start_endless_cell(kernel)
     reply = kernel.answer(kernel.client.shutdown(restart=True), "control").reply
     assert reply == {"status": "ok", "restart": True}
-    assert kernel.manager.provisioner.process.wait(PATIENCE) == 0
+    assert kernel.manager.provisioner.process.wait(TIMEOUT) == 0
 
 
 def test_restart_forgets_the_variables(kernel: Kernel) -> None:
     kernel.run("x = 1")
     kernel.manager.restart_kernel()
-    kernel.client.wait_for_ready(PATIENCE)
+    kernel.client.wait_for_ready(TIMEOUT)
     assert kernel.run("x").reply["ename"] == "NameError"
 
 
@@ -325,7 +325,7 @@ def test_bad_messages_are_dropped(kernel: Kernel) -> None:
         not_json = [b"{", b"{}", b"{}", b"{}"]
         for frames in [[b"noise"], [b"<IDS|MSG>"], [b"<IDS|MSG>", ours.sign(not_json), *not_json]]:
             shell.send_multipart(frames)
-        # One socket's messages are handled in order, so the first reply shows that the others got none.
+        # A socket's messages are handled in order, so if this gets the first reply, the bad messages got none.
         request = ours.send(shell, "kernel_info_request", {})
         _, reply = ours.recv(shell, mode=0)
     assert reply["parent_header"]["msg_id"] == request["msg_id"]
@@ -335,15 +335,15 @@ def test_bad_messages_are_dropped(kernel: Kernel) -> None:
 @pytest.mark.usefixtures("kernelspec")
 def test_the_kernel_does_not_outlive_its_launcher() -> None:
     launcher = "import os, jupyter_client.manager as m; held = m.start_new_kernel(kernel_name='jitpad'); os._exit(0)"
-    # The kernel inherits the pipe, so this returns only when it has ended too.
-    assert subprocess.run([sys.executable, "-c", launcher], stdout=subprocess.PIPE, timeout=PATIENCE).returncode == 0
+    # The kernel inherits the pipe, so this returns only once the kernel has exited too.
+    assert subprocess.run([sys.executable, "-c", launcher], stdout=subprocess.PIPE, timeout=TIMEOUT).returncode == 0
 
 
 @pytest.mark.usefixtures("kernelspec")
 def test_jupyter_run(tmp_path: Path) -> None:
     (tmp_path / "cell.py").write_text("print(6 * 7)")
     command = [sys.executable, "-m", "jupyter_client.runapp", "--kernel", "jitpad", tmp_path / "cell.py"]
-    assert subprocess.check_output(command, text=True, timeout=PATIENCE) == "42\n"
+    assert subprocess.check_output(command, text=True, timeout=TIMEOUT) == "42\n"
 
 
 def test_quitting_asks_the_client_to_close(kernel: Kernel) -> None:

@@ -3,7 +3,7 @@
 import jupyter_kernel_test
 import pytest
 
-from cells import PATIENCE
+from cells import TIMEOUT
 
 
 @pytest.mark.usefixtures("kernelspec")
@@ -32,11 +32,11 @@ class TestSuite(jupyter_kernel_test.KernelTests):
     test_pager = test_clear_output = None
 
     def flush_channels(self) -> None:
-        """The suite gives each broadcast a tenth of a second to arrive. A busy machine needs longer."""
+        """Drains the channels with a long timeout. The suite's tenth of a second is too short on a busy machine."""
         channel = self.kc.iopub_channel
-        channel.get_msg = lambda timeout=None: type(channel).get_msg(channel, PATIENCE)
+        channel.get_msg = lambda timeout=None: type(channel).get_msg(channel, TIMEOUT)
         request = self.kc.kernel_info()
-        while self.kc.get_shell_msg(timeout=PATIENCE)["parent_header"]["msg_id"] != request:
+        while self.kc.get_shell_msg(timeout=TIMEOUT)["parent_header"]["msg_id"] != request:
             pass
         for message in iter(channel.get_msg, None):
             jupyter_kernel_test.validate_message(message)

@@ -13,7 +13,7 @@ import websocket
 from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import Locator, Page, expect
 
-from cells import DOT, ENDLESS, PATIENCE
+from cells import DOT, ENDLESS, TIMEOUT
 from lab import CHROMIUM, Lab, browse, serve
 
 
@@ -27,7 +27,7 @@ def test_a_remote_kernel(lab: Lab) -> None:
     authorization = {"Authorization": f"token {lab.token}"}
 
     def post(path: str, **body: str) -> requests.Response:
-        response = requests.post(f"{lab.url}api/{path}", json=body, headers=authorization, timeout=PATIENCE)
+        response = requests.post(f"{lab.url}api/{path}", json=body, headers=authorization, timeout=TIMEOUT)
         response.raise_for_status()
         return response
 
@@ -43,7 +43,7 @@ def test_a_remote_kernel(lab: Lab) -> None:
 
     kernel = "kernels/" + post("kernels", name="jitpad").json()["id"]
     address = f"{lab.url.replace('http', 'ws', 1)}api/{kernel}/channels"
-    with closing(websocket.create_connection(address, header=authorization, timeout=PATIENCE)) as socket:
+    with closing(websocket.create_connection(address, header=authorization, timeout=TIMEOUT)) as socket:
         execute(f"x = 5\n{ENDLESS}")
         assert receive("stream")["text"] == "42\n"
         post(f"{kernel}/interrupt")
@@ -51,13 +51,13 @@ def test_a_remote_kernel(lab: Lab) -> None:
         execute("x + 1")
         assert receive("execute_result")["data"] == {"text/plain": "6"}
     post(f"{kernel}/restart")
-    with closing(websocket.create_connection(address, header=authorization, timeout=PATIENCE)) as socket:
+    with closing(websocket.create_connection(address, header=authorization, timeout=TIMEOUT)) as socket:
         execute("x")
         assert receive("execute_reply")["ename"] == "NameError"
 
 
 def run(page: Page, index: int) -> Locator:
-    """Returns the cell's outputs."""
+    """Runs a cell, and returns its output area."""
     cell = page.locator(".jp-CodeCell").nth(index)
     cell.locator(".cm-content").click()
     page.keyboard.press("Control+Enter")

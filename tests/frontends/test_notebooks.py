@@ -1,4 +1,4 @@
-"""Every jitpad notebook runs, and is saved with the outputs of such a run."""
+"""Checks that every example notebook runs, and that its saved outputs are current."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from nbclient import NotebookClient
 from nbconvert import HTMLExporter
 from nbformat.v4 import new_code_cell, new_notebook
 
-from cells import PATIENCE
+from cells import TIMEOUT
 
 FOLDER = Path(__file__).parents[2] / "notebooks"
 NOTEBOOKS = [
@@ -35,7 +35,7 @@ def test_none_is_missed() -> None:
 def test_notebook(path: Path) -> None:
     saved = nbformat.read(path, as_version=4)
     assert all(cell.execution_count for cell in saved.cells if cell.cell_type == "code")
-    client = NotebookClient(nbformat.read(path, as_version=4), timeout=PATIENCE)
+    client = NotebookClient(nbformat.read(path, as_version=4), timeout=TIMEOUT)
     fresh = client.execute(cwd=path.parent)
     nbformat.validate(fresh)
     assert values(fresh) == values(saved)

@@ -1,4 +1,4 @@
-"""Files pass between jitpad and NumPy itself, in both directions."""
+"""Checks that jitpad and NumPy can read each other's array files."""
 
 import subprocess
 from pathlib import Path

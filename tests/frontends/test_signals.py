@@ -1,4 +1,4 @@
-"""SIGINT, when the input is a pipe."""
+"""Tests of SIGINT when the REPL reads from a pipe."""
 
 import signal
 import subprocess
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from cells import PATIENCE
+from cells import TIMEOUT
 
 
 @pytest.fixture
@@ -19,11 +19,11 @@ def repl(jitpad: Path) -> Iterator[subprocess.Popen[str]]:
 
 
 def test_it_stops_only_the_running_cell(repl: subprocess.Popen[str]) -> None:
-    # Printing fills the buffer, which shows that the loop has begun.
+    # The loop's printing fills the output buffer, so the first line shows that it has started.
     repl.stdin.write("x = 7\nwhile True:\n    print('y')\n\n")
     assert repl.stdout.readline() == "y\n"
     repl.send_signal(signal.SIGINT)
-    printed, errors = repl.communicate("x\n", timeout=PATIENCE)
+    printed, errors = repl.communicate("x\n", timeout=TIMEOUT)
     assert printed.endswith("7\n")
     assert errors.endswith("KeyboardInterrupt\n")
     assert repl.returncode == 1

@@ -8,7 +8,7 @@ from pathlib import Path
 import pexpect
 import pytest
 
-from cells import COLOR, DOT, ENDLESS, PATIENCE
+from cells import COLOR, DOT, ENDLESS, TIMEOUT
 
 UP, BACKSPACE, CTRL_C, CTRL_D = "\x1b[A", "\x7f", "\x03", "\x04"
 # The line editor switches bracketed paste on when it starts to read a line, and off when it has one.
@@ -19,13 +19,13 @@ ESCAPE = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]")
 class Terminal:
     def __init__(self, jitpad: Path, environment: dict[str, str], columns: int) -> None:
         self.process = pexpect.spawn(
-            str(jitpad), env=environment, encoding="utf-8", timeout=PATIENCE, dimensions=(50, columns)
+            str(jitpad), env=environment, encoding="utf-8", timeout=TIMEOUT, dimensions=(50, columns)
         )
         self.process.delaybeforesend = None
         self.banner = self.wait_for_prompt()
 
     def wait_for_prompt(self) -> str:
-        """Returns what was shown before it, as plain text."""
+        """Waits for the next prompt, and returns the output before it as plain text."""
         self.process.expect_exact(READING)
         self.shown = self.process.before
         self.process.expect(ESCAPE.pattern + r"(\w+> |\.+ )")
@@ -38,7 +38,7 @@ class Terminal:
         self.process.expect_exact(DONE_READING)
 
     def enter(self, *lines: str) -> str:
-        """Returns the answer to the last line."""
+        """Types the lines, and returns the output of the last one."""
         for line in lines:
             self.press(line + "\r")
             answer = self.wait_for_prompt()
@@ -194,7 +194,7 @@ def test_a_figure_is_built_line_by_line_and_written_to_a_file(start: Start, tmp_
 
 
 def test_it_works_where_no_history_can_be_kept(start: Start, tmp_path: Path) -> None:
-    # Unlike a folder's permissions, this stops root too.
+    # Put a file in the folder's place. Unlike permissions, that stops root too.
     (tmp_path / "home").write_text("not a folder")
     terminal = start(XDG_STATE_HOME=str(tmp_path / "home" / "state"))
     assert "history is not kept" in terminal.banner

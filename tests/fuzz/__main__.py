@@ -22,29 +22,29 @@ from program import KINDS, PREAMBLE, Program, calls, definitions
 from shrink import shrink
 from ways import HOSTED_WAYS, HUNG, WAYS, Runner
 
-# What shrinking causes when it breaks a program's types.
+# The errors that appear when shrinking has made a program ill-typed.
 ILL_TYPED = re.compile(r"raised (NameError|UnboundLocalError|\w*TypeError|AttributeError)")
 
 # An error that the program did not catch, or the end of the process.
-BREAKDOWN = re.compile(r"(?m)^\w*Error\b|InternalError|the process ended with status -?\d+")
-# A program, what CPython printed, and what jitpad did.
+CRASH = re.compile(r"(?m)^\w*Error\b|InternalError|the process ended with status -?\d+")
+# A program, CPython's output and jitpad's output.
 Failure = tuple[Program, str, str]
 
 
 def comparable(program: Program, printed: str) -> str:
-    """A parallel loop that fails may have run any of its other rounds."""
+    """Removes the array contents after a parallel loop's error, since any of its other iterations may have run."""
     return re.sub(r"(?m)^(raised .*)(\n.*){6}", r"\1", printed) if program.kind == "parallel" else printed
 
 
 def symptom(wanted: str, printed: str) -> tuple[set[str], set[str]]:
-    """How jitpad broke down, and what only it raised. A smaller program has to fail in the same way."""
+    """Summarises a failure as jitpad's crashes and its extra exceptions. A shrunk program must fail the same way."""
     right, got = (Counter(re.findall(r"(?m)^raised \w+", text)) for text in (wanted, printed))
-    return set(BREAKDOWN.findall(printed)), set(got - right)
+    return set(CRASH.findall(printed)), set(got - right)
 
 
 class Fuzzer:
     def __init__(self, arguments: argparse.Namespace) -> None:
-        self.arguments, self.oracle, self.tally = arguments, Oracle(arguments.hosted), Counter[str]()
+        self.arguments, self.oracle, self.counts = arguments, Oracle(arguments.hosted), Counter[str]()
         ways = HOSTED_WAYS if arguments.hosted else {name: WAYS[name] for name in arguments.ways or WAYS}
         self.runners = {name: Runner(arguments.binary, way, arguments.setup) for name, way in ways.items()}
 
@@ -54,7 +54,7 @@ class Fuzzer:
         [kind] = rng.choices(kinds, [KINDS[name].share if is_brief else 1 for name in kinds])
         cases: list[tuple[Program, str]] = []
         for seed in seeds:
-            # One that is too big to run gives way to another.
+            # If a program is too big to run, generate another in its place.
             programs = (generate(seed + (attempt << 48), kind, is_brief) for attempt in range(100))
             cases.append(next((it, wanted) for it in programs if (wanted := self.oracle.answer(it))))
         for name, runner in self.runners.items():
@@ -63,15 +63,18 @@ class Fuzzer:
                 continue
             for (program, wanted), printed in zip(cases, runner.answers([it for it, _ in cases]), strict=True):
                 if refusal := re.search(r"UnsupportedError: .*", printed):
-                    self.tally[f"refused on {name}: " + re.sub(r"`.*`: |\d+", "", refusal[0])[:100]] += 1
+                    self.counts[f"refused on {name}: " + re.sub(r"`.*`: |\d+", "", refusal[0])[:100]] += 1
                 elif comparable(program, printed) == comparable(program, wanted):
-                    self.tally[f"agreed with CPython on {name}"] += 1
+                    self.counts[f"agreed with CPython on {name}"] += 1
                 else:
-                    self.tally["failed"] += 1
+                    self.counts["failed"] += 1
                     return self.report(seeds.start, name, *self.culprit(name, cases, (program, wanted, printed)))
 
     def culprit(self, way: str, cases: list[tuple[Program, str]], suspect: Failure) -> Failure:
-        """A crash or an error of the compiler shows on the first program of a batch, whichever caused it."""
+        """Finds the failing program by running each alone.
+
+        A crash or compiler error always shows on a batch's first.
+        """
         for program, wanted in [suspect[:2], *cases]:
             [printed] = self.runners[way].answers([program])
             if "UnsupportedError" not in printed and comparable(program, printed) != comparable(program, wanted):
@@ -94,7 +97,7 @@ class Fuzzer:
             wanted, printed = right, got
             return True
 
-        # Each attempt at a program that hangs would take too long.
+        # Do not shrink a program that hangs, since every attempt would wait for the timeout.
         program = program if HUNG in printed else shrink(program, still_fails)
         lines = difflib.unified_diff(wanted.splitlines(), printed.splitlines(), "CPython", way, lineterm="", n=0)
         print(
@@ -117,15 +120,15 @@ def fuzz(arguments: argparse.Namespace, batches: list[range]) -> Counter[str]:
     fuzzer, began = Fuzzer(arguments), time.monotonic()
     try:
         for seeds in batches:
-            if fuzzer.tally["failed"] >= arguments.failures or time.monotonic() - began > 60 * arguments.minutes:
+            if fuzzer.counts["failed"] >= arguments.failures or time.monotonic() - began > 60 * arguments.minutes:
                 break
             fuzzer.check(seeds)
         for name, runner in fuzzer.runners.items():
-            fuzzer.tally.update({f"{what} on {name}": count for what, count in runner.transactions().items()})
+            fuzzer.counts.update({f"{what} on {name}": count for what, count in runner.transactions().items()})
     finally:
         for runner in fuzzer.runners.values():
             runner.stop()
-    return fuzzer.tally
+    return fuzzer.counts
 
 
 def main() -> int:

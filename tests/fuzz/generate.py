@@ -1,4 +1,4 @@
-"""Seeded, well-typed programs, from the rules of grammar.toml."""
+"""Generates seeded, well-typed programs from the rules of grammar.toml."""
 
 import random
 import re
@@ -43,7 +43,7 @@ class Writer:
         self.rules: dict[str, list[str]] = defaultdict(list, statement=[ALWAYS_POSSIBLE])
         for feature in kind.features:
             for name, rules in GRAMMAR[feature].items():
-                # A program that leaves out half of the rules meets the others together more often.
+                # Each program uses a random half of the rules, so that those rules occur together more often.
                 chosen = rules if name.startswith("plain_") else rng.sample(rules, (len(rules) + 1) // 2)
                 chosen = [rule for rule in chosen if kind.has_loops or "<loop>" not in rule]
                 self.rules[name] += chosen * WEIGHTS.get(feature, 1)
@@ -100,7 +100,7 @@ class Writer:
             return body
 
         def line(text: str) -> str:
-            # What a comprehension or a lambda binds is in scope to its left as well.
+            # A variable bound by a comprehension or lambda is also in scope to the left of its binding.
             self.scope += [it for (mark, _), it in made.items() if mark == "@" and it not in self.scope]
             if early := re.match(r"(.*?)( for <@\w+> in [^ ]*)(.*)|(.*lambda <@\w+>:)(.*)", text):
                 left, binder, right = ("", *early.groups()[3:]) if early[4] else early.groups()[:3]
@@ -134,7 +134,7 @@ def generate(seed: int, name: str, is_brief: bool) -> Program:
     if name == "parallel":
         body = [writer.parallel_loop(rng.randint(0, 1 if is_brief else 3))]
     elif kind.lines:
-        # A statement takes fewer lines than the margin, and three more frame the body.
+        # The margin of 20 lines leaves room for the last statement, and for the three lines around the body.
         body, wanted = [], rng.randint(kind.lines[0], kind.lines[1] - 20)
         while "\n".join(body).count("\n") < wanted:
             scope, statement = list(writer.scope), writer.block(rng.randint(0, 1), 1)
@@ -146,7 +146,7 @@ def generate(seed: int, name: str, is_brief: bool) -> Program:
         body = [writer.block(1, rng.randint(1, 2)) if is_brief else writer.block(2, rng.randint(2, 6))]
     made = [it for it in writer.scope if it.type not in UNPRINTED and it.name not in PARAMETERS]
     shown = [PRINTED.get(it.type, "{}").format(it.name) for it in made]
-    # An array that is never shown can be fused away.
+    # Leave some arrays unprinted, so that fusion can eliminate them.
     shown = [text for text in shown if "shown" not in text or text == shown[-1] or rng.random() < 0.4]
     body += [f"print({', '.join(shown)})"] * bool(shown) + ["return a, b, x, y"]
     function = f"{kind.decorator}def f(a, b, x, y, {kind.arrays}):\n" + textwrap.indent("\n".join(body), "    ")

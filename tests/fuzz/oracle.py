@@ -1,4 +1,4 @@
-"""What CPython and NumPy print for a program, with its ints limited to 64 bits where jitpad's are."""
+"""Computes a program's expected output with CPython and NumPy, limiting ints to 64 bits where jitpad does."""
 
 import ast
 import contextlib
@@ -16,16 +16,16 @@ MAX_BYTES = 4 << 30
 
 
 class TooBig(BaseException):
-    """The program runs too long, or its containers explode, so it is no use as a test."""
+    """The program runs too long or builds huge containers, so it is useless as a test."""
 
 
 class Overflow(BaseException):
-    """jitpad refuses here, and runs no handler and no `finally` block."""
+    """An int exceeded 64 bits. jitpad stops there, without running any handler or `finally` block."""
 
 
 @contextlib.contextmanager
 def memory_cap() -> Iterator[None]:
-    """One operation, such as a shift or a repetition, can ask for more than the machine has."""
+    """Limits memory, since a single shift or repetition can ask for more than the machine has."""
     soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
     resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES if soft == resource.RLIM_INFINITY else soft, hard))
     try:
@@ -35,7 +35,7 @@ def memory_cap() -> Iterator[None]:
 
 
 class Limits(ast.NodeTransformer):
-    """Passes the result of every operation through `fit`."""
+    """Rewrites a program to pass every result through `Oracle.fit`, which enforces the limits."""
 
     def fitted(self, node: ast.expr) -> ast.expr:
         return ast.Call(ast.Name("fit", ast.Load()), [self.generic_visit(node)], [])  # type: ignore[list-item]
@@ -67,12 +67,12 @@ class Oracle:
     def __init__(self, has_big_ints: bool = False) -> None:
         self.steps_left, self.wraps, self.has_big_ints = 0, False, has_big_ints
         self.printed = io.StringIO()
-        # How much had been printed when an int overflowed.
+        # The length of the output when an int overflowed.
         self.overflowed_at: int | None = None
         self.names: dict[str, Any] = {
             "fit": self.fit,
             "sum": self.sum,
-            # A builtin that is passed as a value is called where `Limits` does not reach.
+            # Wrap these builtins, since `Limits` cannot rewrite calls to them when they are passed as values.
             **{it.__name__: self.fitted(it) for it in (abs, pow, round)},
             "map": lambda function, *items: map(self.fitted(function), *items),
             "prange": range,

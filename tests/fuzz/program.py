@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 # What `reset` prints, before each call.
 START = "\x1d\n"
-# What stands for the refusal of an int that does not fit in 64 bits.
+# The text that replaces jitpad's error for an int beyond 64 bits.
 OVERFLOW = "overflowed"
 
 PREAMBLE = """import math
@@ -62,7 +62,7 @@ def finish(outcome):
 
 @dataclass(frozen=True)
 class Kind:
-    """Which tables of grammar.toml a program draws on, and what it is given."""
+    """A kind of program: the tables of grammar.toml that it uses, and the arguments that it gets."""
 
     features: tuple[str, ...]
     decorator: str = ""
@@ -70,9 +70,9 @@ class Kind:
     arrays: str = "u, v, k, m"
     lengths: tuple[int, ...] = (4, 5, 9, 35)
     has_loops: bool = True
-    # Its weight among brief programs, which is low for the kinds that take LLVM long. Full programs are evenly spread.
+    # The kind's weight among short programs, low if LLVM compiles it slowly. Long programs use all kinds equally.
     share: int = 1
-    # The least and the most lines of a function, where the kind decides that.
+    # The minimum and maximum lines per function, if the kind sets them.
     lines: tuple[int, int] | None = None
 
 
@@ -89,7 +89,7 @@ KINDS = {
     "arrays": Kind(("numbers", "stores", "exceptions", "arrays"), share=8),
     "parallel": Kind(("numbers", "parallel"), "@njit(parallel=True)\n", lengths=(5, 35, 600), share=4),
     "mixed": Kind(("mixed",), lengths=(4, 5), lines=(20, 60)),
-    # Past the lengths at which loops are cut into strips, and array expressions are shared between threads.
+    # These lengths exceed the thresholds for strip-mining loops and for running array expressions on threads.
     "long": Kind(("numbers", "long_loops"), lengths=(32769, 40000), has_loops=False),
     "large": Kind(("numbers", "arrays"), lengths=(33000, 140001, 600000), has_loops=False),
 }
@@ -98,14 +98,14 @@ KINDS = {
 @dataclass(frozen=True)
 class Program:
     kind: str
-    # It is named `f`.
+    # The source of a function named `f`.
     function: str
-    # What `reset` is given before each call.
+    # The argument of `reset` for each call.
     calls: tuple[str, ...]
 
 
 def definitions(programs: Sequence[Program], target: str | None = None) -> str:
-    """What follows the preamble, for programs of one kind."""
+    """The source that defines the programs, which must all be of one kind. It runs after the preamble."""
     block = f"with target_override({target!r}): " if target else ""
     attempt = [
         "def attempt(f, call):",
@@ -121,6 +121,6 @@ def definitions(programs: Sequence[Program], target: str | None = None) -> str:
 
 
 def calls(programs: Sequence[Program], skipped: int = 0) -> str:
-    """One statement calls them all, so LLVM gets one module."""
+    """The source that calls the programs. It is a single statement, so that LLVM compiles one module."""
     lines = [f"    attempt(f{at}, {call!r})" for at, it in enumerate(programs) for call in it.calls]
     return "\n".join(["if True:", *lines[skipped:], "", ""])

@@ -12,7 +12,7 @@ def shrink(program: Program, still_fails: Callable[[Program], bool]) -> Program:
     program = next(filter(still_fails, (replace(program, calls=(call,)) for call in program.calls)), program)
     while True:
         before, tried = program, 0
-        # After a success, the search goes on from the same position.
+        # After a successful reduction, resume from the same position.
         while smaller := list(variants(program.function))[tried:]:
             for text in smaller:
                 if still_fails(replace(program, function=text)):

@@ -11,7 +11,7 @@ from program import OVERFLOW, Program
 from shrink import variants
 from ways import WAYS
 
-# It compiles `//` as a division that rounds towards zero, which is wrong only for a negative quotient with a remainder.
+# A deliberate bug: `//` rounds towards zero, which is wrong only for a negative quotient with a remainder.
 MISCOMPILE = """
 import operator
 from numba import types

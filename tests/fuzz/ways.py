@@ -1,4 +1,4 @@
-"""The ways in which jitpad can run a program. Each is one process, which reads many programs from a pipe."""
+"""The configurations ("ways") that run a program. Each is one jitpad process, which reads programs from a pipe."""
 
 import os
 import re
@@ -11,8 +11,8 @@ from pathlib import Path
 from program import KINDS, OVERFLOW, PREAMBLE, START, Program, calls, definitions
 
 END = "\x1e\n"
-# Seconds of the processor, far more than any batch needs. Unlike the clock, they do not depend on the machine's load.
-PATIENCE = 40
+# The limit in CPU seconds, far more than any batch needs. Unlike wall time, it does not depend on the machine's load.
+CPU_TIMEOUT = 40
 OVERFLOW_REPORT = re.compile(r"(?ms)^<cell \d+>:.*^UnsupportedError: [^\n]* fit in (a )?64.*")
 HUNG = "the process ended with status -9"
 
@@ -41,7 +41,8 @@ _HOSTED = (
     "import numpy, warnings; _ = numpy.seterr(all='ignore'); warnings.simplefilter('ignore')",
     "from jitpad._auto import profiles, sites",
 )
-# These need the Python package's command. Each call crosses the border, as a transaction unless it is decorated.
+# These ways need the Python package's command. CPython makes each call, which is a transaction unless the function is
+# decorated.
 HOSTED_WAYS = {
     "hosted": Way(_HOSTED, is_hosted=True),
     "bailing": Way((*_HOSTED, "sites.mode.bail_at = 2"), is_occasional=True, is_hosted=True),
@@ -63,20 +64,21 @@ class Runner:
             [self.binary], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0
         )
         if not self.way.has_optional_passes:
-            # Of the words in the table, those that name an optional pass are accepted.
+            # Try to remove every word of the `:pipeline` table. Only the names of optional passes succeed.
             words = dict.fromkeys(re.findall(r"[a-z][a-z-]+", self.ask(":pipeline\n\n")))
             self.ask("".join(f":pipeline remove {word}\n\n" for word in words))
             assert "fuse" not in self.ask(":pipeline\n\n").split(), "the optional passes are still there"
         preamble = PREAMBLE
         if self.way.is_hosted:
-            # What has no source stays in CPython, and so does its caller, which calls the functions under test.
+            # Define the harness with `exec`. Without source it stays in CPython, as does its caller, so each function
+            # under test is called from CPython.
             compiled, start, rest = PREAMBLE.partition("def finish")
             preamble = f"{compiled}exec({start + rest!r})\n\n"
         answer = self.ask("\n\n".join([*self.way.commands, self.setup, preamble]))
         assert "Error" not in answer and self.process, answer
 
     def transactions(self) -> dict[str, int]:
-        """How many there have been in the process that is running, if it is hosted."""
+        """The numbers of commits and bailouts in the running process. Empty unless it is hosted."""
         if not (self.way.is_hosted and self.process):
             return {}
         count = "print(sum(it.calls.{} for it in set(profiles.profiles.entries.values())))\n\n".format
@@ -96,8 +98,8 @@ class Runner:
         answer, began = b"", processor_seconds(self.process.pid)
         while not answer.endswith(END.encode()):
             before = processor_seconds(self.process.pid)
-            is_ready = select.select([self.process.stdout], [], [], PATIENCE / 4)[0]
-            if not is_ready and before < processor_seconds(self.process.pid) < began + PATIENCE:
+            is_ready = select.select([self.process.stdout], [], [], CPU_TIMEOUT / 4)[0]
+            if not is_ready and before < processor_seconds(self.process.pid) < began + CPU_TIMEOUT:
                 continue
             if not (more := os.read(self.process.stdout.fileno(), 1 << 16) if is_ready else b""):
                 return answer.decode(errors="replace") + self.stop()
@@ -105,11 +107,12 @@ class Runner:
         return answer.decode(errors="replace").removesuffix(END)
 
     def answers(self, programs: Sequence[Program]) -> list[str]:
-        # What a device cannot do is refused before anything has run, which would not say whose fault it is.
+        # A device refuses unsupported code before anything runs, so in a batch the refusal would not identify its
+        # program.
         if self.way.target and len(programs) > 1:
             return [answer for program in programs for answer in self.answers([program])]
         printed, is_defined = list[str](), False
-        # An error that nothing catches ends the statement, so another makes the calls that are left.
+        # An uncaught error ends the statement, so send another for the remaining calls.
         while len(printed) < sum(len(it.calls) for it in programs):
             if not self.process:
                 self.start()

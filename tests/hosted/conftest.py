@@ -1,4 +1,4 @@
-"""These tests need the package installed in the Python that runs them, as scripts/test has it."""
+"""Fixtures for tests that need the package installed in the running Python, as scripts/test arranges."""
 
 import subprocess
 import sys

@@ -1,4 +1,4 @@
-"""The package as a library, in a program that has not asked for anything else."""
+"""Tests of the package as a library, in a program that does not load the extension."""
 
 import subprocess
 import sys

@@ -1,4 +1,4 @@
-"""A program does the same with jitpad as without, whether its transactions commit or are made to bail out."""
+"""Checks that programs behave the same with and without jitpad, whether transactions commit or bail out."""
 
 import functools
 import re
@@ -11,7 +11,7 @@ import pytest
 OWN = sorted(Path(__file__).with_name("programs").glob("*.py"))
 SHARED = [it for name in ("core", "arrays") for it in sorted(Path(__file__).parents[1].glob(f"programs/{name}/*.py"))]
 
-# The `jitpad` command, which also says at its end how many transactions there were.
+# Runs the `jitpad` command, and prints the numbers of commits and bailouts at exit.
 COMMAND = """
 import atexit, sys
 from jitpad.__main__ import main
@@ -22,7 +22,7 @@ def count():
     print("transactions:", sum(it.commits for it in all), sum(it.bailouts for it in all), file=sys.stderr)
 
 sites.mode.bail_at = {}
-# So that a slow build or machine compiles as much as a fast one.
+# Lift the budget, so that a slow build or machine compiles as much as a fast one.
 sites.budget.credit = 1000
 atexit.register(count)
 main()
@@ -42,7 +42,7 @@ def in_cpython(program):
 
 
 def transactions(program, backend, bail_at=None):
-    """Checks the program, and returns its commits and bailouts."""
+    """Checks that the program behaves as in CPython, and returns its numbers of commits and bailouts."""
     ours, counts = outcome("-c", COMMAND.format(bail_at), "--backend", backend, "run", program)
     for got, wanted in zip(reversed(ours), reversed(in_cpython(program)), strict=True):
         assert got == wanted
@@ -53,7 +53,7 @@ def transactions(program, backend, bail_at=None):
 class TestAcrossTheBorder:
     def test_when_hot(self, program):
         commits, _ = transactions(program, "auto")
-        # The others are short enough for a busy machine's few samples to miss what is hot.
+        # Only `loops` must commit. The others are so short that a busy machine's few samples may miss their hot code.
         assert commits > 0 or program.stem != "loops"
 
     def test_at_once(self, program):

@@ -25,12 +25,12 @@ from runners import WAYS
 
 
 class Worker(threading.local):
-    """A process that is replaced if it crashes or hangs."""
+    """A worker process, which is replaced if it crashes or hangs."""
 
     pool: ProcessPoolExecutor | None = None
 
     def check(self, case: Case, typing: Typing, way: str, cache: Path | None) -> list[Finding]:
-        # A crash of Numba's is remembered in the cache, so the second attempt gets past it.
+        # The cache records a crash of Numba, so a second attempt skips it.
         for _ in range(2 if way == "njit" and cache else 1):
             self.pool = self.pool or ProcessPoolExecutor(1, get_context("spawn"))
             try:

@@ -1,4 +1,4 @@
-"""The calls in the folder `cases`, and the names that they cover."""
+"""Parses the test calls in `cases/`, and lists the supported names that they must cover."""
 
 import ast
 import itertools
@@ -15,7 +15,7 @@ CHOICE = re.compile(r"\[\|(.*?)\|\]")
 
 @dataclass(frozen=True)
 class Case:
-    # The modules and classes whose names it may cover.
+    # The modules and classes whose names this case counts as covering.
     owners: tuple[str, ...]
     marks: str
     text: str
@@ -66,7 +66,7 @@ def all_cases() -> list[Case]:
 
 
 def supported_names(page: str) -> set[tuple[str, str]]:
-    """Each name of docs/supported.md, after the module or the class that has it."""
+    """The names in docs/supported.md, as pairs of a module or class and a name."""
     names, module = set[tuple[str, str]](), ""
     for line in page.splitlines():
         module = line[3:] if line.startswith("## ") else module

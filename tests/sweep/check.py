@@ -1,4 +1,4 @@
-"""Runs one case with one typing in one way, and judges each outcome."""
+"""Runs one case for one combination of argument types and one mode, and judges each outcome."""
 
 import functools
 import re
@@ -11,8 +11,8 @@ from compare import are_same
 from operands import FLAVOURS, OPERANDS, TAME, Typing
 from runners import Arguments, Raised, Refused, define, in_jitpad, in_numba, outcome
 
-PATIENCE_SECONDS = 90
-# A verdict, and what to print of it.
+TIMEOUT_SECONDS = 90
+# A verdict, and the details to print with it.
 Finding = tuple[str, str]
 
 
@@ -22,7 +22,7 @@ def flavours(case: Case, typing: Typing, way: str) -> tuple[str, ...]:
 
 
 def verdict(got: Any, python: Any, numba: Any, case: Case) -> str:
-    """`numba` is `None` for undecorated code."""
+    """Judges jitpad's outcome against Python's and Numba's. `numba` is `None` for undecorated code."""
     marks = case.marks
     if isinstance(got, Refused):
         return "refused"
@@ -34,12 +34,12 @@ def verdict(got: Any, python: Any, numba: Any, case: Case) -> str:
     if isinstance(got, Raised) and isinstance(python, Raised) and got.kind != "InternalError":
         return "agreed"
     if isinstance(numba, Refused):
-        # Then nothing fixes the dtype, or forbids an error.
+        # Numba cannot compile this call, so any dtype is acceptable, and so is an error.
         is_right = isinstance(got, Raised) and got.kind != "InternalError" or are_same(got, python, marks + "~v")
         return "agreed" if is_right else "DIFFERED"
     if are_same(got, numba, marks + "e"):
         return "agreed"
-    # Numba decides the types. Where its values or errors are not Python's, either will do.
+    # The types must be Numba's. Where Numba's values or errors differ from Python's, either is acceptable.
     has_numbas_types = isinstance(got, Raised) or isinstance(numba, Raised) or types_of(got) == types_of(numba)
     return "agreed" if has_numbas_types and are_same(got, python, marks + "ev") else "DIFFERED"
 
@@ -53,7 +53,7 @@ def arguments(case: Case, typing: Typing, flavour: str) -> list[Any]:
 
 
 def check(case: Case, typing: Typing, way: str, cache: Path | None) -> list[Finding]:
-    signal.alarm(PATIENCE_SECONDS)
+    signal.alarm(TIMEOUT_SECONDS)
     source, chosen = case.source(typing), flavours(case, typing, way)
     samples = [functools.partial(arguments, case, typing, it) for it in (chosen if case.parameters else chosen[:1])]
     numbas = in_numba(source, [*samples], cache) if way == "njit" else [None] * len(samples)
@@ -61,10 +61,10 @@ def check(case: Case, typing: Typing, way: str, cache: Path | None) -> list[Find
     compiled = in_jitpad(way, function)
     for flavour, sample, numba in zip(chosen, samples, numbas, strict=False):
         got = outcome(compiled, sample)
-        # CPython would go on to compute what is too large for jitpad.
+        # Skip CPython after a refusal, since it would try to compute a result that was too large for jitpad.
         python = None if isinstance(got, Refused) else outcome(function, sample)
         found = verdict(got, python, numba, case)
-        if found == "REWORDED" and hides_its_words(source, case, sample):
+        if found == "REWORDED" and refuses_error_text(source, case, sample):
             found = "paraphrased"
         if found.isupper():
             shown = {"given": sample(), "jitpad": got, "Python": python} | ({"Numba": numba} if numba else {})
@@ -75,8 +75,8 @@ def check(case: Case, typing: Typing, way: str, cache: Path | None) -> list[Find
     return findings
 
 
-def hides_its_words(source: str, case: Case, sample: Arguments) -> bool:
-    """Whether a program that catches the error is refused its text."""
+def refuses_error_text(source: str, case: Case, sample: Arguments) -> bool:
+    """Whether jitpad refuses to give the error's text to a program that catches it."""
     names = ", ".join(case.parameters)
     handler = f"def f({names}):\n try: g({names})\n except Exception as error: return str(error)\n"
     return isinstance(

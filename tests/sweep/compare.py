@@ -1,4 +1,4 @@
-"""Whether two outcomes are the same, as far as the promise requires."""
+"""Compares two outcomes, allowing only the differences that docs/guarantees.md permits."""
 
 import math
 from typing import Any
@@ -7,14 +7,14 @@ import numpy as np
 
 from runners import Raised
 
-# In units of the last place, of the largest element.
+# The tolerance, in ULPs of the largest element.
 CLOSE = 64
-# How much further BLAS strays in a sum of 10**7 terms.
+# The extra factor of tolerance for BLAS's error in a sum of 10**7 terms.
 LONG = 8
 
 
 def are_same(got: Any, wanted: Any, marks: str) -> bool:
-    """The marks are a case's. With `v`, only values count, and with `e`, any wording of an error will do."""
+    """Compares outcomes under a case's marks. The mark `v` compares only values, and `e` ignores errors' messages."""
     if isinstance(got, Raised) or isinstance(wanted, Raised):
         return type(got) is type(wanted) and got.kind == wanted.kind and ("e" in marks or got.message == wanted.message)
     if isinstance(wanted, tuple | list):
@@ -50,7 +50,7 @@ def have_same_numbers(got: Any, wanted: Any, marks: str) -> bool:
         is_same |= np.isnan(got) & np.isnan(wanted)
         if "~" in marks:
             sizes = np.where(np.isfinite(wanted), abs(wanted.astype(float)), 0)
-            # The terms of a sum may cancel, and it may have many.
+            # Scale the tolerance for sums, whose terms may cancel and may be many.
             scale = (
                 sizes.max(initial=1) * math.log2(2 + wanted.size) * (LONG if "*" in marks else 1)
                 if "^" in marks

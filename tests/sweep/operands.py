@@ -1,4 +1,7 @@
-"""The values that a case's variables take. A typing picks their types, and a flavour picks awkward values of those."""
+"""The argument values for the cases.
+
+A `Typing` picks their types, and a flavour picks awkward values of those types.
+"""
 
 import math
 from collections.abc import Callable
@@ -16,9 +19,9 @@ LARGE = 10**7
 @dataclass(frozen=True)
 class Typing:
     dtype: str = "float64"
-    # "C", "F", or "view" for an array with gaps that runs backwards.
+    # "C", "F", or "view" for a strided, reversed array.
     layout: str = "C"
-    # Of the Python numbers and of the items of containers, the first's and the second's.
+    # The Python classes of the first and second operand's numbers or container items.
     classes: tuple[str, str] = ("int", "int")
 
     def __str__(self) -> str:
@@ -116,7 +119,7 @@ def items(at: int) -> Callable[[Typing, str], list[Any]]:
     def make(typing: Typing, flavour: str) -> list[Any]:
         values = NUMBERS[typing.classes[at]][flavour]
         values = (values[::-1][:4] if at else values)[: {"single": 1}.get(flavour, 6)]
-        # Each NaN is an object of its own, as one that has been computed is.
+        # Make each NaN a distinct object, as a computed NaN would be.
         return [float(str(it)) if it != it else it for it in values]
 
     return make
@@ -152,7 +155,7 @@ OPERANDS: dict[str, Callable[[Typing, str], Any]] = {
 
 
 def typings(parameters: list[str], names_dtype: bool) -> list[Typing]:
-    """The first is the commonest."""
+    """The combinations of types to test for these parameters, the most common first."""
     names = {*parameters}
     pairs = [("int", "int")]
     if names & NUMERIC.keys():

@@ -1,4 +1,4 @@
-"""Runs one function on several sets of arguments: in CPython, in Numba, or in one of jitpad's ways."""
+"""Runs one function on several sets of arguments: in CPython, in Numba, or in one of jitpad's modes."""
 
 import hashlib
 import pickle
@@ -39,7 +39,7 @@ def define(source: str) -> Any:
 
 
 def outcome(function: Callable[..., Any], make_arguments: Arguments) -> Any:
-    """The result, and what has become of the arguments."""
+    """Calls the function. Returns its result with the possibly mutated arguments, or a `Raised` or `Refused`."""
     arguments = make_arguments()
     random.seed(1)
     try:
@@ -69,13 +69,13 @@ def in_jitpad(way: str, function: Any) -> Callable[..., Any]:
 
     if way == "hosted":
         return transaction
-    # A dispatcher that is called from Python would hand what jitpad refuses to Numba.
+    # Call it through native code. Called from Python, a dispatcher would fall back to Numba on a refusal.
     callee = jitpad.njit(function) if way == "njit" else function
     return lambda *arguments: call(callee, *arguments)
 
 
 def in_numba(source: str, samples: list[Arguments], cache: Path | None) -> list[Any]:
-    """Compiling takes Numba some tenths of a second, so its answers may be kept in a folder."""
+    """Numba's outcomes for the samples. Each compilation takes tenths of a second, so they can be cached on disk."""
     import numba
 
     key = hashlib.sha256(repr((numba.__version__, np.__version__, source, [it() for it in samples])).encode())
@@ -83,7 +83,7 @@ def in_numba(source: str, samples: list[Arguments], cache: Path | None) -> list[
         return list(pickle.loads(kept.read_bytes()))
     function, answers = numba.njit(define(source), boundscheck=True), list[Any]()
     if kept:
-        # Numba may crash, and would again.
+        # Record a crash in advance. If Numba does crash, the next attempt reads this and skips it.
         kept.write_bytes(pickle.dumps([Refused("Numba crashes")] * len(samples)))
     for arguments in samples:
         answer = answers[0] if answers and isinstance(answers[0], Refused) else outcome(function, arguments)

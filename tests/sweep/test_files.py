@@ -1,4 +1,4 @@
-"""Text files as people save them, read by jitpad and by NumPy."""
+"""Checks that jitpad reads realistic, untidy text files as NumPy does."""
 
 import gzip
 

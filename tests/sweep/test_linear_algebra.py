@@ -1,4 +1,4 @@
-"""Factorisations are not unique, so they are judged by their residuals, on matrices that are hard to factor."""
+"""Checks factorisations of difficult matrices. Factors are not unique, so the tests compare residuals."""
 
 import functools
 
@@ -14,7 +14,7 @@ def native(call):
 
 
 def matrices(dtype, square=False):
-    """Of each rank, with tiny, huge and graded scales."""
+    """Yields matrices of various ranks, at tiny, huge and graded scales."""
     rng, reach = np.random.default_rng(5), 100 if np.finfo(dtype).bits == 64 else 12
 
     def normal(*shape):

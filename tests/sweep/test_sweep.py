@@ -1,4 +1,4 @@
-"""The quick part of the sweep, and that it covers what the manual lists."""
+"""Runs a sample of the sweep, and checks that its cases cover every supported name."""
 
 import re
 import subprocess
@@ -13,7 +13,7 @@ from check import verdict
 from runners import Raised, Refused
 
 TESTS = Path(__file__).parents[1]
-# What draws, waits or needs a device has no value to compare for each dtype, so a program or another test calls it.
+# Functions that plot, wait or need a device have no value to compare per dtype, so other tests must call them.
 TESTED_ELSEWHERE = re.compile(r"matplotlib|numba|sys|time|tqdm|typing|warnings|collections\.abc")
 FILES_AND_SETTINGS = """exit input print quit load loadtxt genfromtxt save savetxt savez savez_compressed errstate
     seterr printoptions set_printoptions""".split()

@@ -1,5 +1,6 @@
-"""Takes undecorated code native when it is hot.
+"""Compiles undecorated code once it is hot.
 
-The `monitor` learns from the `sampler` what is hot. A hot function gets a hook in front of its body (`calls`), and a
-hot loop is taken over at its header (`loops`, `tracer`). Each is a site, which keeps account of what it has gained.
+The `monitor` finds hot code with the `sampler`. A hot function gets a hook in front of its body (`calls`), and a hot
+loop switches to native code at its header (`loops`, `tracer`). Each function and loop is a `Site`, which tracks how
+much time native code has saved there.
 """

@@ -1,4 +1,4 @@
-"""Finds a loop's headers: the instructions at which one iteration has ended and nothing of the next has been done."""
+"""Finds loop headers in bytecode: the instructions between the end of one iteration and the start of the next."""
 
 import ast
 import dis
@@ -29,7 +29,10 @@ def globals_read(code: CodeType) -> set[str]:
 
 
 def is_untraceable(code: CodeType) -> bool:
-    """While Python 3.11 traces, a method's call has one more reference to its object. `ndarray.resize` refuses that."""
+    """Whether tracing could break this code.
+
+    Under tracing, Python 3.11 holds an extra reference to a method's receiver, which makes `ndarray.resize` fail.
+    """
     return sys.version_info < (3, 12) and "resize" in code.co_names
 
 
@@ -39,7 +42,7 @@ def untraceable_lines(code: CodeType) -> set[int | None]:
 
 
 class Listing:
-    """The instructions of a code object that is not a generator's."""
+    """The disassembly of a code object. Generators are not supported."""
 
     def __init__(self, code: CodeType) -> None:
         self._code = code
@@ -47,7 +50,7 @@ class Listing:
         self._index = {it.offset: at for at, it in enumerate(self._instructions)}
 
     def headers(self, loop: ast.For | ast.While) -> dict[int, int]:
-        """The offset of each, with the frame's slot that is then at the top of the stack."""
+        """Maps the offset of each of the loop's headers to the frame slot that is the top of the stack there."""
         found = self._for_headers(loop) if isinstance(loop, ast.For) else self._while_headers(loop)
         found = [each for at in found for each in self._with_prefixes(at)]
         offsets = {self._instructions[at].offset for at in found}
@@ -81,14 +84,15 @@ class Listing:
             return list(range(start, at + 1)) if self._within(loop, at) and loop.test.value else []  # type: ignore[attr-defined]
         if not self._within(loop.test, at):
             return []
-        # The test may have been copied to the end of the body. A later instruction of one copy never looks the same.
+        # CPython may duplicate the test at the end of the body. Find each copy by its first instruction, which no later
+        # instruction of the test matches.
         same = (first.opname, first.arg, first.positions)
         copies = [at for at, it in enumerate(self._instructions) if (it.opname, it.arg, it.positions) == same]
         return [at for at in copies if self._depths.get(at) == self._depths.get(copies[0])]
 
     @functools.cached_property
     def _depths(self) -> dict[int, int]:
-        """How many values are on the stack before each instruction. It is empty if they do not add up."""
+        """The stack depth before each instruction. Empty if the depths are inconsistent."""
         depths: dict[int, int] = {}
         handlers = dis.Bytecode(self._code).exception_entries  # type: ignore[attr-defined]
         pending = [(0, 0), *((self._index[it.target], it.depth + it.lasti + 1) for it in handlers)]

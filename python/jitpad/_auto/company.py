@@ -1,4 +1,4 @@
-"""What the program's other threads are doing, which decides what a transaction may do."""
+"""Checks what the program's other threads are doing, since that limits what a transaction may do."""
 
 import _thread
 import gc
@@ -8,7 +8,7 @@ import threading
 
 from jitpad._native import Company
 
-# Their threads serve the notebook, and never touch the user's values.
+# Threads from these modules serve the notebook, and never touch the user's values.
 _SERVICES = ("IPython", "ipykernel", "debugpy", "pydevd", "_pydev", "tqdm", "zmq.utils.garbage")
 _WAITING = {
     ("threading.py", "wait"),
@@ -22,7 +22,7 @@ _WAITING = {
 }
 
 own_threads: set[int] = set()
-# A number of threads that was found to have none of the user's.
+# The thread count when no user thread was last found. While the count stays the same, the check is skipped.
 _count_when_alone = -1
 
 
@@ -32,7 +32,9 @@ def company() -> Company:
         return Company.Alone
     services = {thread.ident for thread in threading.enumerate() if _is_service(thread)}
     others = [
-        place for ident, place in _places().items() if ident not in {_thread.get_ident(), *services, *own_threads}
+        place
+        for ident, place in _thread_locations().items()
+        if ident not in {_thread.get_ident(), *services, *own_threads}
     ]
     if not others:
         _count_when_alone = count
@@ -40,8 +42,8 @@ def company() -> Company:
     return Company.Waiting if _WAITING.issuperset(others) else Company.Working
 
 
-def look_again() -> None:
-    """A service's thread may have ended as one of the user's began."""
+def invalidate_cache() -> None:
+    """Forces a fresh check. The count can stay the same when a service thread ends and a user thread starts."""
     global _count_when_alone
     _count_when_alone = -1
 
@@ -51,8 +53,8 @@ def _is_service(thread: threading.Thread) -> bool:
     return thread.name == "IOPub" or any(module.startswith(_SERVICES) for module in modules)
 
 
-def _places() -> dict[int, tuple[str, str]]:
-    """The file and the function in which each thread is."""
+def _thread_locations() -> dict[int, tuple[str, str]]:
+    """Maps each thread to the file and function that it is executing."""
     # Python 3.11 deadlocks if it collects garbage while it lists the threads.
     was_enabled = gc.isenabled()
     gc.disable()

@@ -1,7 +1,8 @@
-"""Guesses, before code has run, whether it will be hot and what crossing the border will cost.
+"""Predicts, before code runs, whether it will be hot and how long copying its values to native code will take.
 
-A function that is known to be hot can be native from the start of its first call. A loop can be taken over later, but
-a comprehension cannot. The sign is a function with loops that has, or is given, a number such as ten million.
+A function that is predicted to be hot can run natively from its first call. That matters for comprehensions, which
+unlike loops cannot switch to native code midway. The heuristic looks for a function with loops that contains or
+receives a large integer, such as ten million.
 """
 
 from collections import Counter, defaultdict, deque
@@ -35,7 +36,7 @@ def has_loops(code: CodeType) -> bool:
 
 
 def copying_seconds(value: Any, depth: int = 5) -> float:
-    """About how long a value takes to cross and come back, if its items are like its first."""
+    """Estimates the time to copy a value to native code and back, assuming that all items resemble the first."""
     kind = type(value)
     if kind is str:
         return _OBJECT_SECONDS + len(value) * _NUMBER_SECONDS / 4

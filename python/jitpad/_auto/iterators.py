@@ -1,4 +1,4 @@
-"""Where a running `for` loop is in its items, so that native code can go on from there."""
+"""Reads the position of a running `for` loop's iterator, so that native code can continue from there."""
 
 import sys
 from collections import deque
@@ -16,15 +16,18 @@ _SEQUENCE_ITERATORS = ("list_iterator", "tuple_iterator", "str_iterator", "str_a
 
 @dataclass
 class Position:
-    # Writes an expression for so many of the next items.
+    # Returns the source of an expression for the next `count` items.
     spell: Callable[[_proxy.Operands, int], str]
     advance: Callable[[int], object]
-    # How many items are left, unless the loop changes that.
+    # The number of items left, unless the loop resizes its sequence.
     remaining: int
 
 
 def position_of(frame: FrameType, top: int) -> Position | str:
-    """The frame is at a loop's header, with its stack's top in that slot. A string says why there is no position."""
+    """The position of the loop at whose header the frame is stopped, or a string that says why it is unavailable.
+
+    `top` is the frame slot at the top of the stack.
+    """
     iterator = _native.frame_slot(frame, top)
     if sys.version_info >= (3, 15):
         index, iterator = iterator, _native.frame_slot(frame, top - 1)
@@ -60,7 +63,7 @@ def _in_iterator(iterator: Any, seen: set[int]) -> Position | str:
     if id(iterator) in seen or not (is_simple or kind in (enumerate, zip)):
         return _refusal(iterator)
     seen.add(id(iterator))
-    # This is how `pickle` learns an iterator's state.
+    # Read the iterator's state the way `pickle` does.
     _, parts, *state = iterator.__reduce__()
     if is_simple:
         index = state[0] or 0 if state else 0
@@ -89,7 +92,7 @@ def _in_iterator(iterator: Any, seen: set[int]) -> Position | str:
         return f"{_helper(operands, 'enumerated')}({items}, {operands.name(parts[1])})"
 
     def advance(count: int) -> object:
-        # An `enumerate` has a count of its own, which cannot be set.
+        # The counter of an `enumerate` cannot be set, so consume its items instead.
         return [it.advance(count) for it in inner] if kind is zip else deque(islice(iterator, count), maxlen=0)
 
     return Position(spell, advance, min(it.remaining for it in inner))

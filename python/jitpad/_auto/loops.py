@@ -1,7 +1,7 @@
-"""Takes over a loop that CPython is running.
+"""Switches a loop that CPython is running to native code, which is called a takeover.
 
-Native code runs whole iterations, in chunks that are each a transaction. Then the frame's variables and iterator are
-moved on, as if CPython had run them. An iteration that leaves the loop or bails out is CPython's.
+Native code runs whole iterations in chunks, one transaction per chunk. The frame's variables and iterator are then
+updated as if CPython had run them. CPython reruns any iteration that exits the loop or bails out.
 """
 
 import ast
@@ -18,20 +18,20 @@ from jitpad._auto.forecast import copying_seconds
 from jitpad._auto.iterators import Position, position_of
 from jitpad._auto.sites import Scope, Site, mode, saving
 
-# A chunk takes about this long, so that output appears, and little is lost to a bailout or to Ctrl-C.
+# The target duration of a chunk: short enough that output appears, and that a bailout or Ctrl-C loses little work.
 _CHUNK_SECONDS = 0.05
 _MIN_TRACE_WAIT = 0.03
 _TAKEOVER_SECONDS = 3e-5
 _GROWTH = 16
 _MAX_CHUNK = 1 << 40
-# About what compiling a loop takes. One that is expected to need less in all is not worth it.
+# The typical time to compile a loop. A loop that is expected to take less in total is not compiled.
 _COMPILE_SECONDS = 0.02
-# Before that, `f_locals` is a copy, which is written back after a trace function has returned.
+# Before 3.13, `f_locals` is a copy, which CPython writes back when the trace function returns.
 HAS_LOCALS_PROXY = sys.version_info >= (3, 13)
 
 
 def loops_in(node: ast.AST) -> Iterator[ast.For | ast.While]:
-    """Those that run in the frame of a function or a module, the outer ones first."""
+    """The loops that run in a function's or module's own frame, outer ones first."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.For | ast.While):
             yield child
@@ -44,12 +44,12 @@ class Loop(Site):
         super().__init__()
         self._source, self.node = source, node
         self.lines = range(node.lineno, (node.body[-1].end_lineno or 0) + 1)
-        # How long an iteration has taken in CPython.
+        # The measured time of one iteration in CPython.
         self.iteration_seconds: float | None = None
         self.iterations = 0
-        # The seconds that the last takeover is thought to have saved.
+        # The estimated seconds that the last takeover saved.
         self.last_saving = 0.0
-        # The heat at which tracing for it is next worth its cost, and the wait after that.
+        # The heat at which to trace for this loop's header next, and the delay before the attempt after that.
         self._trace_at, self._trace_wait = 0.0, _MIN_TRACE_WAIT
         self._balance = 0.0
         self._chunk = 1
@@ -68,23 +68,23 @@ class Loop(Site):
         return self.is_due and self.heat >= self._trace_at
 
     @property
-    def has_paid(self) -> bool:
-        """Whether its last takeover saved enough to trace for the next."""
+    def is_profitable(self) -> bool:
+        """Whether the last takeover saved enough time to justify tracing for another."""
         return self.is_due and self.last_saving > 10 * _TAKEOVER_SECONDS
 
     def expect_header(self) -> None:
-        """Tracing has begun. If an iteration is too long for the header to come, it must not begin again soon."""
+        """Notes that tracing has begun. Delays the next attempt, in case a long iteration outlasts this one."""
         self._trace_at, self._trace_wait = self.heat + self._trace_wait, 2 * self._trace_wait
 
     def take_over(self, frame: FrameType, top: int, variables: Scope) -> None:
-        """Runs as many iterations as it can. The frame is at a header, and has these variables."""
+        """Runs as many iterations natively as possible. The frame must be stopped at a header of this loop."""
         self.last_saving = 0.0
         is_local = bool(frame.f_code.co_flags & CO_OPTIMIZED)
         if not is_local and variables is not frame.f_globals:
-            return self.rest("it runs with locals that are not its globals", 0)
+            return self.back_off("it runs with locals that are not its globals", 0)
         has_cells = frame.f_code.co_cellvars or frame.f_code.co_freevars
         if has_cells and not HAS_LOCALS_PROXY and company() != _native.Company.Alone:
-            return self.rest("another thread may assign to its variables", 0)
+            return self.back_off("another thread may assign to its variables", 0)
         scope = dict(variables) if is_local else variables
         try:
             self._run_chunks(frame, top, scope)
@@ -94,14 +94,14 @@ class Loop(Site):
 
     def _run_chunks(self, frame: FrameType, top: int, scope: Scope) -> None:
         count, is_last, is_narrowing = self._chunk, False, False
-        # After a bailout, the number of iterations within which its cause lies.
+        # After a bailout, its cause lies within this many upcoming iterations.
         suspects = 0
         if self.iteration_seconds and not self.commits + self.bailouts:
             count = max(1, int(_CHUNK_SECONDS / self.iteration_seconds))
         while count:
             position = position_of(frame, top) if isinstance(self.node, ast.For) else None
             if isinstance(position, str):
-                return self.rest(position, 0)
+                return self.back_off(position, 0)
             copying = sum(copying_seconds(scope.get(name)) for name in self._read)
             if not self.last_saving and self._is_too_short(position, copying):
                 return self.postpone()
@@ -109,7 +109,7 @@ class Loop(Site):
                 break
             self.last_saving += self._saving(outcome)
             if outcome.reason:
-                # The iterations before the one that bails out can still be native.
+                # Retry with a smaller chunk, since the iterations before the failing one can still run natively.
                 suspects, is_narrowing = min(count, position.remaining if position else count), True
                 count = suspects // 4
                 self._chunk = max(count, 1)
@@ -120,11 +120,11 @@ class Loop(Site):
                     position.advance(outcome.value)
                 self.iterations += outcome.value
                 if self._is_slower(outcome, copying):
-                    return self.rest("natively, with the copying of its results, it is no faster", outcome.total)
+                    return self.back_off("natively, with the copying of its results, it is no faster", outcome.total)
                 suspects -= outcome.value
                 if is_narrowing and suspects <= 0:
-                    # No one iteration is the cause, so larger chunks would bail out again.
-                    return self.rest(None, 0)
+                    # The bailout did not recur, so its cause was the chunk's size. Larger chunks would fail again.
+                    return self.back_off(None, 0)
                 if is_last or outcome.value < count or (is_narrowing and saving(outcome) < 0):
                     break
                 if not is_narrowing:
@@ -134,46 +134,54 @@ class Loop(Site):
         self._balance = min(self._balance, _CHUNK_SECONDS) + self.last_saving
         if self._balance < 0 and self.last_saving < 0 and (is_narrowing or not mode.is_eager):
             self._balance = 0.0
-            self.rest(
+            self.back_off(
                 None if is_narrowing else "copying its values costs more than native code saves", -self.last_saving
             )
 
     def _saving(self, outcome: _native.Outcome) -> float:
-        """An iteration on whole arrays takes much the same time as the one that was timed."""
+        """Estimates the seconds that a chunk saved.
+
+        Iterations on whole arrays vary little, so for those the time measured in CPython is a usable estimate.
+        """
         if outcome.reason or outcome.has_left_loop or not outcome.has_array_operations or not self.iteration_seconds:
             return saving(outcome)
         return max(saving(outcome), int(outcome.value) * self.iteration_seconds / 2 - outcome.total)
 
     def _is_too_short(self, position: Position | None, copying: float) -> bool:
-        """Whether CPython may be done before the loop's containers have been copied. An outer loop may do better."""
+        """Whether CPython might finish the loop in the time needed to copy its containers.
+
+        An outer loop may do better.
+        """
         if self.iteration_seconds is None:
             return False
         expected = position.remaining * self.iteration_seconds if position else self.heat
         return expected < 3 * (_TAKEOVER_SECONDS + copying)
 
     def _next_count(self, count: int, outcome: _native.Outcome, copying: float) -> int:
-        """`copying` is the part of the crossing that a longer chunk would not make longer."""
+        """The size of the next chunk. `copying` is the estimated copying time, which does not depend on that size."""
         fixed = min(copying, outcome.total - outcome.running)
         wanted = max(_CHUNK_SECONDS, 20 * fixed)
-        # Iterations may get longer, so growth is slow unless each step is dear.
+        # Iterations may get slower, so grow cautiously unless the fixed cost per chunk is high.
         growth = _GROWTH if fixed < _CHUNK_SECONDS / 50 else _GROWTH**3
         variable = max(outcome.running, outcome.total - 4 * copying, 1e-9)
-        # The estimate may be too low, and small chunks that are mostly crossing would take quadratic time.
+        # `copying` may be an underestimate. Always grow a chunk that was mostly overhead, or the total time would be
+        # quadratic.
         least = 4 if outcome.total > 2 * outcome.running else 0
         return max(1, min(int(count * max(least, min(growth, wanted / variable))), _MAX_CHUNK))
 
     def _is_slower(self, outcome: _native.Outcome, copying: float) -> bool:
-        # The first crossing may have had to compile the building of a dict.
+        # Ignore the first chunk, whose copying may have included compiling the code that builds a dict.
         if self.iteration_seconds is None or outcome.total < _CHUNK_SECONDS / 4 or self.commits == 1:
             return False
-        # Without arrays, native code that seems slower has only met longer iterations.
+        # Without array operations, native code is never slower: its iterations just got longer. Count only the overhead
+        # then.
         seconds = outcome.total - 2 * copying - (0 if outcome.has_array_operations else outcome.running)
         allowance = 3 if outcome.is_warming_up and outcome.has_array_operations else 1.1
         return seconds > int(outcome.value) * self.iteration_seconds * allowance
 
     def _run(self, frame: FrameType, scope: Scope, position: Position | None, count: int) -> _native.Outcome | None:
         def attempt() -> _native.Outcome | None:
-            # Once some iterations have been native, `_is_slower` is the judge.
+            # Only the first chunk has a time limit. After that, `_is_slower` decides.
             is_new = self.iteration_seconds is not None and not self.commits
             limit = count * (self.iteration_seconds or 0) if is_new else None
             return self.attempt(*self._call(position, count), scope, self._names, python_seconds=limit)
@@ -188,7 +196,7 @@ class Loop(Site):
         if not self._compile(frame, scope, position, count):
             return None
         if not (outcome := attempt()):
-            self.rest("one of its values cannot be copied into native code", perf_counter() - began)
+            self.back_off("one of its values cannot be copied into native code", perf_counter() - began)
         return outcome
 
     def _call(self, position: Position | None, count: int) -> tuple[_native.Expression, tuple[object, ...]]:
@@ -207,9 +215,9 @@ class Loop(Site):
                 if not self._stored.intersection(compilation.captures, code.co_cellvars + code.co_freevars):
                     return True
                 self._globals = None
-                self.rest("it assigns to a variable that one of its functions has captured", 0)
+                self.back_off("it assigns to a variable that one of its functions has captured", 0)
                 break
-            # A global that a function shares with the loop has to stay a global.
+            # A global that the loop shares with a function must stay a global, and not become a parameter.
             shared = {*compilation.assigns, *self._stored.intersection(compilation.reads)}
             if shared.isdisjoint(self._names):
                 return True
@@ -218,13 +226,14 @@ class Loop(Site):
         return False
 
     def _variables(self, frame: FrameType) -> list[str]:
-        """The names that the loop's function takes as parameters."""
+        """The variables that become parameters when the loop is compiled as a function."""
         code = frame.f_code
         if code.co_flags & CO_OPTIMIZED:
             return sorted((self._read | self._stored) & {*code.co_varnames, *code.co_cellvars, *code.co_freevars})
         values = {name: frame.f_globals[name] for name in self._read if name in frame.f_globals}
         data = {name for name, value in values.items() if not callable(value) and type(value) is not ModuleType}
-        # Compiling finds all the globals that the loop shares, but each that it finds costs another compilation.
+        # Exclude the globals that direct callees read. Compiling would find them too, but each discovery costs a
+        # recompilation.
         callees = [it for it in values.values() if type(it) is FunctionType and it.__globals__ is frame.f_globals]
         suspects = [it.__code__ for it in callees if not self._stored.isdisjoint(it.__code__.co_names)]
         shared = self._stored.intersection(name for it in suspects for name in globals_read(it))
@@ -239,7 +248,7 @@ class Loop(Site):
         seconds = self.charge(began)
         if isinstance(defined, _native.Reason | str):
             self.refusals = [defined]
-            self.rest(None, seconds)
+            self.back_off(None, seconds)
             return False
         self._function, self._globals, self._names = defined, frame.f_globals, tuple(names)
         self.forget_code()

@@ -12,14 +12,14 @@ from jitpad._auto import company, forecast
 from jitpad._auto.calls import Hook
 from jitpad._auto.loops import Loop
 from jitpad._auto.profiles import Profile, profile_of, profiles
-from jitpad._auto.sampler import MIN_INTERVAL, OUTPUT_SECONDS, Sampler, learn_frames
+from jitpad._auto.sampler import MIN_INTERVAL, OUTPUT_SECONDS, Sampler, detect_frame_layout
 from jitpad._auto.sites import HOT, budget, mode
-from jitpad._auto.tracer import EVENT_SECONDS, LOOP_EVENTS, Watcher, is_observed, tracer
+from jitpad._auto.tracer import EVENT_SECONDS, LOOP_EVENTS, FrameTracer, is_observed, tracer
 from jitpad._errors import UnsupportedError
 from jitpad._output import held
 
 _FOLDER = os.path.dirname(__file__)
-# The events for which the main thread is traced to see a statement's calls.
+# How many trace events to record at the start of a statement, to see which functions it calls.
 _RECORDING_EVENTS = 400
 
 
@@ -29,7 +29,7 @@ def _is_main_thread() -> bool:
 
 class Monitor:
     def __init__(self) -> None:
-        # Whether all of the user's code is watched, or only what has been adopted.
+        # True to watch all of the user's code, false to watch only `@jitpad.auto` functions.
         self._watches_all = False
         self._adopted: _source.CodeTable[bool] = _source.CodeTable()
         self._sampler = Sampler(self._sample)
@@ -57,7 +57,10 @@ class Monitor:
             self._hook(function)
 
     def follow_settings(self, frame: FrameType | None = None) -> None:
-        """After the target or what is watched may have changed. `frame` is the code that has changed it."""
+        """Rereads the settings after the target or the pass display may have changed.
+
+        `frame` is the code that did it.
+        """
         was_eager = mode.is_eager
         mode.is_device, is_watched, is_eager = _native.settings()
         mode.is_eager = mode.is_device or is_watched or is_eager
@@ -85,14 +88,17 @@ class Monitor:
             tracer.record(_RECORDING_EVENTS)
 
     def with_forecasts(self, program: CodeType) -> CodeType:
-        """A program defines and calls its functions in one go, so those that may be hot at once are born with hooks."""
+        """Returns the program with hooks already in the functions that are predicted to be hot.
+
+        A script defines and calls its functions in one code object, so there is no later chance to hook a first call.
+        """
 
         def hooked(constant: object) -> object:
             if not isinstance(constant, CodeType) or not self._may_forecast(constant):
                 return constant
-            # A decorator may read the bytecode, as Numba's do.
+            # Skip decorated functions, since a decorator may read the bytecode, as Numba's do.
             is_decorated = getattr(getattr(_source.find(constant), "node", None), "decorator_list", None)
-            return constant if is_decorated else self._hook_of(profile_of(constant)).twin or constant
+            return constant if is_decorated else self._hook_of(profile_of(constant)).hooked_code or constant
 
         source = forecast.mentions_large_count(program) and not is_observed() and _source.find(program)
         if not source:
@@ -139,11 +145,11 @@ class Monitor:
     def _hook_of(self, profile: Profile) -> Hook:
         if not profile.hook:
             began = perf_counter()
-            learn_frames()
+            detect_frame_layout()
             profile.hook = Hook(profile.calls, functools.partial(self._enter, profile))
-            if twin := profile.hook.twin:
-                profiles.set(twin, profile)
-                self._adopted.set(twin, bool(self._adopted.get(profile.code)))
+            if hooked_code := profile.hook.hooked_code:
+                profiles.set(hooked_code, profile)
+                self._adopted.set(hooked_code, bool(self._adopted.get(profile.code)))
             profile.calls.charge(began)
         return profile.hook
 
@@ -159,15 +165,15 @@ class Monitor:
         if mode.is_eager or (calls.is_untried and forecast.has_large_count((*args, *profile.code.co_consts))):
             calls.heat += HOT
         is_due = calls.is_due and not calls.obstacle and not mode.is_device and not profile.is_lambda
-        calls.has_paid = calls.has_paid or any(loop.commits > 1 and loop.is_due for loop in profile.loops)
+        calls.is_profitable = calls.is_profitable or any(loop.commits > 1 and loop.is_due for loop in profile.loops)
         if is_due and (result := calls.run(frame, args, may_compile=not tracer.is_waiting)):
             return result
-        if saved := max((loop.last_saving for loop in profile.loops if loop.has_paid), default=0):
-            # The function as a whole is CPython's, but one of its loops has paid.
+        if saved := max((loop.last_saving for loop in profile.loops if loop.is_profitable), default=0):
+            # The call stays in CPython, but one of its loops was worth taking over, so trace for that loop again.
             for loop in profile.loops:
-                # Unless it is taken over again, the hook does not stay for long.
+                # Decay the saving, so that the hook is soon removed unless the loop is taken over again.
                 loop.last_saving /= 2
-            if _is_main_thread() and Watcher.of(frame):
+            if _is_main_thread() and FrameTracer.of(frame):
                 tracer.start(min(int(saved / EVENT_SECONDS / 8), LOOP_EVENTS))
         elif not is_due and not mode.is_eager and profile.hook:
             profile.hook.remove(_native.frame_function(frame))
@@ -184,12 +190,13 @@ class Monitor:
         self._last, self._own_seconds = now, budget.own_seconds
         frames, is_in_site = self._watched_frames(frame)
         if is_in_site:
-            # Native code or the compiler may have just returned, and not yet been charged for its time.
+            # Native code or the compiler may have just returned, with its time not yet charged. Do not count that time
+            # as heat.
             frames, seconds = frames[:-1], min(seconds, MIN_INTERVAL)
         if not frames and not any(self._is_watched(it.__code__) for it in functions if type(it) is FunctionType):
             return
         budget.earn(seconds)
-        company.look_again()
+        company.invalidate_cache()
         if is_observed() or any(it.f_lineno in profile_of(it.f_code).untraceable_lines for it in frames):
             return
         if mode.is_eager:
@@ -200,7 +207,7 @@ class Monitor:
             self._heat_loops(frames, seconds)
 
     def _watched_frames(self, frame: FrameType | None) -> tuple[list[FrameType], bool]:
-        """The outermost comes first. Also says whether the innermost is in a hook or in the tracer."""
+        """The watched frames, outermost first, and whether the innermost is inside a hook or the tracer."""
         frames: list[FrameType] = []
         is_in_site = False
         while frame:
@@ -215,21 +222,27 @@ class Monitor:
         watched = {it.__code__: it for it in functions if type(it) is FunctionType and self._is_watched(it.__code__)}
         for profile, function in {profile_of(code): it for code, it in watched.items()}.items():
             profile.calls.heat += seconds
-            has_paid = profile.calls.heat > HOT and any(loop.has_paid for loop in profile.loops)
-            if profile.is_function and (has_paid or (profile.calls.is_due and not profile.calls.obstacle)):
+            is_profitable = profile.calls.heat > HOT and any(loop.is_profitable for loop in profile.loops)
+            if profile.is_function and (is_profitable or (profile.calls.is_due and not profile.calls.obstacle)):
                 self._hook(function)
 
     def _heat_loops(self, frames: list[FrameType], seconds: float) -> None:
         running: dict[Loop, None] = {}
         for frame in frames:
             profile = profile_of(frame.f_code)
-            if not (watcher := Watcher.of(frame)):
+            if not (frame_tracer := FrameTracer.of(frame)):
                 continue
-            # The frame may have begun just before this sample, so only the next one shows that it is old.
-            watcher.age += seconds if watcher.age else 1e-9
-            profile.calls.longest = max(profile.calls.longest, watcher.age)
-            # A short call is better entered at its start.
-            if not profile.is_function or watcher.age > 1e-9 or not profile.calls.is_due and profile.calls.heat > HOT:
+            # The frame may have started just before its first sample, so its age only counts from the second.
+            frame_tracer.age += seconds if frame_tracer.age else 1e-9
+            profile.calls.longest = max(profile.calls.longest, frame_tracer.age)
+            # Heat loops only in long calls or in functions that cannot run natively. A short call is better compiled
+            # whole.
+            if (
+                not profile.is_function
+                or frame_tracer.age > 1e-9
+                or not profile.calls.is_due
+                and profile.calls.heat > HOT
+            ):
                 running.update({loop: None for loop in profile.loops if frame.f_lineno in loop.lines})
         for loop in running:
             loop.heat = max(loop.heat, HOT / 2) + seconds

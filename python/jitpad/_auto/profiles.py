@@ -1,4 +1,4 @@
-"""All that is known of how a piece of the user's code runs."""
+"""The profile of each of the user's code objects: its sites, its hook and its observed argument types."""
 
 import functools
 import sys
@@ -11,10 +11,10 @@ from jitpad._auto.bytecode import Listing, has_backward_jump, untraceable_lines
 from jitpad._auto.calls import RESUMABLE, Calls, Hook
 from jitpad._auto.loops import Loop, loops_in
 
-# A loop's iterator is found by knowing the bytecode, so a version that has not been seen gets no takeovers.
+# Finding a loop's iterator depends on bytecode details, so loops are not taken over on untested Python versions.
 _KNOWS_BYTECODE = sys.version_info < (3, 16)
 
-# The loops that have a header at each offset, outermost first, each with the slot at the top of the stack.
+# Maps a bytecode offset to the loops with a header there, outermost first, each with its top-of-stack slot.
 Headers = dict[int, list[tuple[Loop, int]]]
 
 
@@ -23,12 +23,12 @@ class Profile:
         self.code = code
         self.is_function = bool(code.co_flags & CO_OPTIMIZED)
         self.is_lambda = code.co_name == "<lambda>"
-        # Whether a top-level statement has named it, as a variable or as a method.
+        # Whether a top-level statement has referred to this function, as a variable or as a method.
         self.is_named = False
         self.untraceable_lines = untraceable_lines(code)
         self.calls = Calls(code)
         self.hook: Hook | None = None
-        # The types that it has been called with in CPython, by the classes of the values.
+        # The argument types of the calls seen in CPython, keyed by the arguments' classes.
         self.sketches: dict[tuple[int, ...], tuple[_native.Sketch, ...]] = {}
         self._headers: dict[int, Headers] = {}
 
@@ -41,7 +41,7 @@ class Profile:
         return [Loop(source, node) for node in loops_in(source.node)] if source else []
 
     def headers(self, code: CodeType) -> Headers:
-        """In its own code or in the twin's."""
+        """The loop headers in `code`, which is either the original code or its hooked version."""
         if id(code) not in self._headers:
             headers: Headers = {}
             listing = Listing(code)

@@ -1,6 +1,6 @@
-"""Interrupts the main thread every few milliseconds, to see what it is running.
+"""Interrupts the main thread every few milliseconds to see what it is running.
 
-Another thread keeps the time. It notes which functions are running, and has the main thread do the rest.
+A timer thread records which functions are on the stack, and schedules the rest of the sample on the main thread.
 """
 
 import _thread
@@ -15,18 +15,18 @@ from jitpad import _native
 from jitpad._auto import company
 from jitpad._output import held
 
-# Samples are frequent when a statement starts, and then thin out.
+# Sampling is frequent at the start of a statement, and then slows down.
 MIN_INTERVAL = 0.002
 _MAX_INTERVAL = 0.02
-# Deep stacks make samples dear, and they may take only this share of the time.
+# The largest share of the time that sampling may take. It matters for deep stacks, which are slow to sample.
 _SHARE = 0.005
-# How long output may be held back, and how long memory is kept for reuse while nothing runs.
+# How long output may be held back, and how long an idle process keeps memory for reuse.
 OUTPUT_SECONDS = 0.1
 _IDLE_SECONDS = 2.0
 
 
 @functools.cache
-def learn_frames() -> None:
+def detect_frame_layout() -> None:
     def probe(marker: object) -> bool:
         return _native.learn_frame_layout(sys._getframe(), itself[0], marker)
 
@@ -37,7 +37,7 @@ def learn_frames() -> None:
 
 class Sampler:
     def __init__(self, take: Callable[[FrameType | None, list[FunctionType]], None]) -> None:
-        """`take` gets the main thread's frame, and the functions that were running when the sample was due."""
+        """`take` receives the main thread's frame, and the functions that were running when the timer fired."""
         self._take = take
         self._has_thread = False
         self._sampled = _thread.allocate_lock()
@@ -46,22 +46,22 @@ class Sampler:
         os.register_at_fork(after_in_child=self._after_fork)
 
     def start(self) -> None:
-        """Also makes the samples frequent again."""
+        """Starts the timer thread if necessary, and resets sampling to its highest rate."""
         self._began = perf_counter()
         if not self._has_thread:
-            learn_frames()
+            detect_frame_layout()
             self._has_thread = True
-            # A thread of `threading` would show in the program's own counts.
-            company.own_threads.add(_thread.start_new_thread(self._keep_time, ()))
+            # Use `_thread`, since a `threading` thread would show up in the program's own thread counts.
+            company.own_threads.add(_thread.start_new_thread(self._run_timer, ()))
 
     def _after_fork(self) -> None:
         had_thread, self._has_thread, self._sampled = self._has_thread, False, _thread.allocate_lock()
         company.own_threads.clear()
-        company.look_again()
+        company.invalidate_cache()
         if had_thread:
             self.start()
 
-    def _keep_time(self) -> None:
+    def _run_timer(self) -> None:
         self._sampled.acquire()
         while True:
             age = perf_counter() - self._began
@@ -81,10 +81,11 @@ class Sampler:
         try:
             began = perf_counter()
             self._take(sys._getframe().f_back, functions)
-            # One dear sample, such as that which makes a hook, must not thin out the next.
+            # Limit the estimate's growth, so that one slow sample, such as one that builds a hook, does not delay the
+            # next.
             self._cost = min(perf_counter() - began, 2 * self._cost + _SHARE * MIN_INTERVAL)
         except RecursionError:
-            # The program is near its own limit, and must not fail for the sample's frames.
+            # The program is near the recursion limit, and the sampler's frames must not make it fail.
             pass
         finally:
             if self._sampled.locked():

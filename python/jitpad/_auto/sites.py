@@ -1,4 +1,4 @@
-"""A place where native code may stand in for CPython, and the accounts that decide whether it does."""
+"""Sites (functions and loops that may run natively), and the cost accounting that decides whether they do."""
 
 from collections.abc import MutableMapping
 from dataclasses import dataclass
@@ -11,17 +11,17 @@ from jitpad._output import held
 Reason = _native.Reason | str
 Scope = MutableMapping[str, object]
 
-# The seconds in CPython after which code is hot.
+# Code is hot once its heat, the seconds that CPython has spent in it, reaches this.
 HOT = 0.008
-# Compiling and failed attempts may cost these seconds, and this share of the program's time, beyond what they save.
+# Beyond what they save, compilation and failed attempts may cost these seconds plus this share of the program's time.
 _ALLOWANCE = 0.04
 _SHARE = 0.04
-# A site that takes so long in CPython can bear the cost of its own compilation.
-_SELF_FINANCING = 0.3
-# Cautious guesses of the time saved for each second in native code. NumPy is already fast at whole arrays.
+# A site that takes this many seconds in CPython is compiled even when the budget is spent.
+_ALWAYS_COMPILE_SECONDS = 0.3
+# Conservative estimates of the seconds saved per second of native code. NumPy is already fast on whole arrays.
 _SAVED = 8.0
 _SAVED_ON_ARRAYS = 0.5
-# What the Python side of an attempt costs.
+# The seconds of Python overhead per attempt.
 _OVERHEAD = 1e-5
 
 
@@ -31,16 +31,16 @@ class Mode:
     is_eager: bool = False
     # The target is not `cpu`, so a function is compiled or refused, and never left to CPython.
     is_device: bool = False
-    # Makes each transaction bail out at this poll, to show that doing so leaves no trace.
+    # For tests: makes each transaction bail out at this interrupt poll, to check that a bailout leaves no trace.
     bail_at: int | None = None
 
 
 class Budget:
-    """Keeps a whole program from becoming noticeably slower than in CPython."""
+    """Limits the time wasted on compiling, so that a program is never noticeably slower than in CPython."""
 
     def __init__(self) -> None:
         self.credit = _ALLOWANCE
-        # The seconds spent compiling and in transactions, which make nothing hot.
+        # The seconds spent compiling and in transactions. They do not count as heat.
         self.own_seconds = 0.0
 
     def earn(self, python_seconds: float) -> None:
@@ -52,7 +52,10 @@ budget = Budget()
 
 
 def has_headroom(frames: int = 20) -> bool:
-    """Whether there is room for a site's own frames. A `RecursionError` after a commit could not be undone."""
+    """Whether jitpad's own frames fit under the recursion limit.
+
+    A `RecursionError` after a transaction has committed could not be undone.
+    """
     try:
         return frames == 0 or has_headroom(frames - 1)
     except RecursionError:
@@ -60,7 +63,7 @@ def has_headroom(frames: int = 20) -> bool:
 
 
 def saving(outcome: _native.Outcome) -> float:
-    """The seconds that a transaction is thought to have saved. It is negative if it was rolled back or not worth it."""
+    """Estimates the seconds that a transaction saved. Negative if it was rolled back or cost more than it gained."""
     if outcome.reason or outcome.has_left_loop:
         return -outcome.total - _OVERHEAD
     crossing = outcome.total - outcome.running + _OVERHEAD
@@ -69,15 +72,15 @@ def saving(outcome: _native.Outcome) -> float:
 
 class Site:
     def __init__(self) -> None:
-        # The seconds that CPython has spent here, and how many it takes before native code is tried.
+        # The seconds that CPython has spent here, and the heat at which native code is tried next.
         self.heat = 0.0
         self._threshold = HOT
-        self._rests = 0
+        self._backoffs = 0
         self.commits = 0
         self.bailouts = 0
-        # What the compiler has refused, and why the site was last left to CPython.
+        # The compiler's reasons for refusing the code, and why the site last fell back to CPython.
         self.refusals: list[Reason] = []
-        self.setback: Reason | None = None
+        self.fallback_reason: Reason | None = None
         self._expressions: dict[str, _native.Expression] = {}
 
     @property
@@ -86,29 +89,29 @@ class Site:
 
     @property
     def is_untried(self) -> bool:
-        return not self._rests + self.commits + self.bailouts
+        return not self._backoffs + self.commits + self.bailouts
 
-    def rest(self, reason: Reason | None, wasted: float) -> None:
-        """Leaves the site to CPython, for longer each time, and for so long that the waste is a small share."""
-        self._rests += 1
-        self._threshold = self.heat + max(HOT * 4.0 ** min(self._rests, 20), wasted / _SHARE)
-        self.setback = reason or self.setback
+    def back_off(self, reason: Reason | None, wasted: float) -> None:
+        """Leaves the site to CPython for an exponentially growing time, long enough to make `wasted` a small share."""
+        self._backoffs += 1
+        self._threshold = self.heat + max(HOT * 4.0 ** min(self._backoffs, 20), wasted / _SHARE)
+        self.fallback_reason = reason or self.fallback_reason
 
     def postpone(self) -> None:
         self._threshold = max(self._threshold, self.heat + HOT)
 
     def expression(self, text: str, arity: int) -> _native.Expression:
-        """The site's own, so that it has few variants to choose from."""
+        """An expression cached per site, so that each has few compiled variants to dispatch between."""
         return self._expressions.get(text) or self._expressions.setdefault(text, _native.Expression(text, arity))
 
     def forget_code(self) -> None:
         self._expressions.clear()
 
     def may_compile(self, seconds_at_stake: float) -> bool:
-        if mode.is_eager or budget.credit > 0 or seconds_at_stake > _SELF_FINANCING:
+        if mode.is_eager or budget.credit > 0 or seconds_at_stake > _ALWAYS_COMPILE_SECONDS:
             return not _native.is_busy()
-        self._threshold = min(self.heat - budget.credit, _SELF_FINANCING)
-        self.setback = "compiling it would cost more than the program has gained so far"
+        self._threshold = min(self.heat - budget.credit, _ALWAYS_COMPILE_SECONDS)
+        self.fallback_reason = "compiling it would cost more than the program has gained so far"
         return False
 
     def compile(
@@ -123,7 +126,7 @@ class Site:
         self.refusals = list(compilation.reasons)
         seconds = self.charge(began)
         if not compilation.has_code:
-            self.rest(None, seconds)
+            self.back_off(None, seconds)
         return compilation
 
     def charge(self, began: float) -> float:
@@ -141,8 +144,11 @@ class Site:
         *,
         python_seconds: float | None,
     ) -> _native.Outcome | None:
-        """Runs a transaction, unless there is no code for these values. CPython is expected to take so long at most."""
-        # Cranelift's code may start out slower than NumPy.
+        """Runs a transaction, or returns `None` if no code is compiled for these values.
+
+        `python_seconds`, an upper estimate of CPython's time for the same work, sets the transaction's time limit.
+        """
+        # The limit is generous because Cranelift's code may be slower than NumPy until LLVM's replaces it.
         limit = None if python_seconds is None or mode.is_eager else 2 * python_seconds + _ALLOWANCE
         began, outcome = perf_counter(), None
         try:
@@ -156,7 +162,7 @@ class Site:
         budget.own_seconds += outcome.total
         if outcome.reason:
             self.bailouts += 1
-            self.setback = outcome.reason
+            self.fallback_reason = outcome.reason
         elif not outcome.has_left_loop:
             self.commits += 1
         return outcome

@@ -1,6 +1,6 @@
-"""Traces the main thread for a short while: to meet a hot loop at its header, and to see what types a function gets.
+"""Traces the main thread briefly, to stop a hot loop at its header and to record functions' argument types.
 
-Tracing slows CPython down, so it has a budget of events, which a takeover that pays tops up.
+Tracing slows CPython down, so it has a budget of trace events. A takeover that saves time adds to the budget.
 """
 
 import sys
@@ -17,15 +17,15 @@ from jitpad._auto.profiles import Profile, profile_of
 from jitpad._auto.sites import HOT, Scope, budget, has_headroom, mode
 
 EVENT_SECONDS = 0.5e-6
-# For so many events, a hot loop is waited for.
+# How many events to wait for a hot loop to reach its header.
 LOOP_EVENTS = 8000
-# For so many events, inner loops and functions wait for the outermost hot loop, whose code would include theirs.
-_PATIENCE = 3000
+# How many events inner loops and functions wait for the outermost hot loop, whose compiled code would include them.
+_OUTER_LOOP_WAIT_EVENTS = 3000
 _MAX_SKETCHES = 8
 
 
 def is_observed() -> bool:
-    """Whether a debugger, a profiler or a coverage tool is at work. It has to see CPython run every line."""
+    """Whether a debugger, profiler or coverage tool is active. Such a tool must see CPython run every line."""
     if sys.gettrace() not in (None, tracer.on_call) or sys.getprofile():
         return True
     if sys.version_info >= (3, 12):
@@ -34,23 +34,23 @@ def is_observed() -> bool:
     return False
 
 
-class Watcher:
-    """A frame's trace function. While nothing is traced, it only keeps the frame's age."""
+class FrameTracer:
+    """The trace function of one frame. While tracing is off, it only records how long the frame has been running."""
 
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.age = 0.0
         self._furthest_line = 0
-        # When each loop was last at its header, in seconds and in events.
+        # The time and the event count when each loop was last at its header.
         self._last_seen: dict[Loop, tuple[float, int]] = {}
 
     @staticmethod
-    def of(frame: FrameType) -> "Watcher | None":
+    def of(frame: FrameType) -> "FrameTracer | None":
         if frame.f_trace is None:
-            frame.f_trace = Watcher(profile_of(frame.f_code))
-        return frame.f_trace if isinstance(frame.f_trace, Watcher) else None
+            frame.f_trace = FrameTracer(profile_of(frame.f_code))
+        return frame.f_trace if isinstance(frame.f_trace, FrameTracer) else None
 
-    def __call__(self, frame: FrameType, event: str, arg: object) -> "Watcher":
+    def __call__(self, frame: FrameType, event: str, arg: object) -> "FrameTracer":
         if self.profile.untraceable_lines and frame.f_lineno in self.profile.untraceable_lines:
             tracer.stop()
         if tracer.count() and event == "line" and self.profile.loops:
@@ -59,7 +59,7 @@ class Watcher:
                     tracer.take_over(loop, frame, top)
                     break
         if mode.is_eager and not self.profile.is_function and (frame.f_lineno or 0) > self._furthest_line:
-            # The line before may have defined a function.
+            # The previous line may have defined a function that needs a hook.
             self._furthest_line = frame.f_lineno
             tracer.on_module_line(frame)
         return self
@@ -83,17 +83,17 @@ class Watcher:
 
 class Tracer:
     def __init__(self) -> None:
-        # The events so far, how many there had been when tracing began, and at how many it ends.
+        # Event counts: the total so far, the total when tracing began, and the total at which it ends.
         self.events = self.began = self._end = 0
         self.preferred: Loop | None = None
         self.is_recording = False
-        # The functions that were called by the latest statement that called any.
+        # The functions called by the most recent statement that called any.
         self._recorded: dict[Profile, Any] = {}
         self._has_recorded = False
         self.on_module_line: Callable[[FrameType], None] = lambda frame: None
         self.on_function: Callable[[Any], None] = lambda function: None
         self._copied_locals: Scope | None = None
-        # One object, so that it can be recognised.
+        # Bind the method once, so that `sys.gettrace()` can be compared with it by identity.
         self.on_call = self._on_call
 
     @property
@@ -102,7 +102,9 @@ class Tracer:
 
     @property
     def is_waiting(self) -> bool:
-        return self.preferred is not None and self.preferred.is_due and self.events < self.began + _PATIENCE
+        return (
+            self.preferred is not None and self.preferred.is_due and self.events < self.began + _OUTER_LOOP_WAIT_EVENTS
+        )
 
     def start(self, events: int, preferred: Loop | None = None) -> None:
         if not self.is_on or preferred is not self.preferred:
@@ -128,15 +130,15 @@ class Tracer:
             sys.settrace(None)
 
     def spend(self, seconds: float) -> None:
-        """Traced code is slower even where it gives no events."""
+        """Charges elapsed time to the event budget, since tracing slows down even code that produces no events."""
         self.events += int(seconds / EVENT_SECONDS / 32)
         if self.events >= self._end and not mode.is_eager:
             self.stop()
 
     def count(self) -> bool:
-        """Notes an event, and says whether tracing goes on."""
+        """Counts an event, and returns whether tracing continues."""
         if self._copied_locals is not None:
-            # The copy has been written back by now, and would keep its values alive.
+            # CPython has written this copy of the locals back by now. Clear it, or it would keep their values alive.
             self._copied_locals.clear()
             self._copied_locals = None
         self.events += 1
@@ -154,18 +156,18 @@ class Tracer:
         loop.take_over(frame, top, self._locals(frame, profile_of(frame.f_code)))
         if loop is self.preferred:
             self.preferred = None
-        # The loop may well start again, inside one that cannot be compiled.
+        # Keep tracing, since the loop may start again inside an outer loop that cannot be compiled.
         self.prolong(max(1, min(int(loop.last_saving / EVENT_SECONDS / 8), 4 * LOOP_EVENTS)))
 
     def _on_call(self, frame: FrameType, event: str, arg: object) -> Any:
         try:
-            return self._watcher_for(frame)
+            return self._frame_tracer_for(frame)
         except RecursionError:
-            # The program is near its own limit, and must not fail for the tracer's frames.
+            # The program is near the recursion limit, and the tracer's frames must not make it fail.
             sys.settrace(None)
             return None
 
-    def _watcher_for(self, frame: FrameType) -> Watcher | None:
+    def _frame_tracer_for(self, frame: FrameType) -> FrameTracer | None:
         if not self.count() or not _source.is_users(frame.f_code.co_filename):
             if is_untraceable(frame.f_code):
                 self.stop()
@@ -177,14 +179,14 @@ class Tracer:
             is_wanted = not profile.is_function or bool(profile.loops)
         else:
             is_wanted = profile.calls.heat > 0 and any(loop.is_due for loop in profile.loops)
-        return Watcher.of(frame) if is_wanted or profile.untraceable_lines else None
+        return FrameTracer.of(frame) if is_wanted or profile.untraceable_lines else None
 
     def _record(self, frame: FrameType, profile: Profile) -> None:
         function = _native.frame_function(frame)
         if mode.is_eager:
             self.on_function(function)
         name = profile.code.co_qualname
-        # Commands can only name a global function.
+        # Record only global functions, since commands cannot name any others.
         if profile.calls.obstacle or ("." in name or name.endswith("comp>")) or _native.is_busy():
             return
         if not self._has_recorded:

@@ -9,7 +9,7 @@ from jitpad import _native, _proxy, _source
 from jitpad._errors import Refusal
 from jitpad.numba import _handover, types
 
-# Options that change nothing in what a function computes.
+# Options that are accepted and ignored, since they do not affect results.
 _HINTS = {
     "jit": {"nopython", "looplift", "nogil", "cache", "inline", "forceinline", "debug", "no_cpython_wrapper"}
     | {"no_cfunc_wrapper", "no_rewrites"},
@@ -31,14 +31,14 @@ _HINTS = {
 class Dispatcher(_native.Dispatcher):
     """A decorated function, which is compiled for each set of types that it is called with."""
 
-    def __new__(cls, function: FunctionType, decorator: str, recipe: _handover.Recipe) -> "Dispatcher":
-        return super().__new__(cls, function, decorator, bool(recipe.options.get("locals")))
+    def __new__(cls, function: FunctionType, decorator: str, decoration: _handover.Decoration) -> "Dispatcher":
+        return super().__new__(cls, function, decorator, bool(decoration.options.get("locals")))
 
-    def __init__(self, function: FunctionType, decorator: str, recipe: _handover.Recipe) -> None:
+    def __init__(self, function: FunctionType, decorator: str, decoration: _handover.Decoration) -> None:
         functools.update_wrapper(self, function)
         _source.pin(function.__code__)
-        self.py_func, self._recipe = function, recipe
-        # Why Numba runs it instead, if it does.
+        self.py_func, self._decoration = function, decoration
+        # Why the real Numba runs this function, or None if jitpad does.
         self._refusal: str | None = None
         self._refuses_at_once = True
 
@@ -48,7 +48,7 @@ class Dispatcher(_native.Dispatcher):
     def _refused(self, error: Refusal, args: tuple[object, ...], kwargs: dict[str, object] | None) -> Any:
         if not self._refuses_at_once:
             raise error
-        # Without Numba, the call may still never get to what is unsupported.
+        # If Numba cannot take over, compile anyway: the call may never reach the unsupported code.
         self._refusal = _handover.announce(self.__name__, error)
         self._refuses_at_once = False
         self._configure(refuses_at_once=False, is_diverted=self._refusal is not None)
@@ -56,8 +56,8 @@ class Dispatcher(_native.Dispatcher):
 
     @property
     def _numba_type_(self) -> Any:
-        """By this, the real Numba takes one for its own when a library passes it on."""
-        return _handover.twin(self)._numba_type_
+        """The real Numba reads this attribute, which lets a library pass this function to its own jitted code."""
+        return _handover.real_dispatcher(self)._numba_type_
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else MethodType(self, instance)
@@ -133,10 +133,13 @@ def _decorator(
     name: str,
     given: object,
     options: Mapping[str, Any],
-    make: Callable[[FunctionType, str, _handover.Recipe], Any],
+    make: Callable[[FunctionType, str, _handover.Decoration], Any],
     spell: Callable[..., str],
 ) -> Any:
-    """Serves both `@jit` and `@jit(signatures)`. `spell` takes the signatures and the options that matter."""
+    """Implements both `@jit` and `@jit(signatures)`.
+
+    `spell` takes the signatures and the significant options, and returns the source of the library's decorator call.
+    """
     signatures = [] if callable(given) and not isinstance(given, types.Type) else _signatures(given)
     known = spell.__code__.co_varnames[1 : spell.__code__.co_argcount]
     if unknown := options.keys() - _HINTS[name] - set(known):
@@ -149,13 +152,13 @@ def _decorator(
         function = function.py_func if isinstance(function, Dispatcher) else function
         if not isinstance(function, FunctionType):
             raise TypeError(f"{name} takes a function, not {type(function).__name__}")
-        return make(function, decorator, _handover.Recipe(name, signatures, dict(options)))
+        return make(function, decorator, _handover.Decoration(name, signatures, dict(options)))
 
     return decorate(given) if callable(given) else decorate
 
 
 def _is_fast(fastmath: object) -> bool:
-    # A set of flags allows only some changes, and leaving the arithmetic exact is always right.
+    # A set of flags permits only some optimisations. Exact arithmetic satisfies any such set.
     return bool(fastmath) and not isinstance(fastmath, set | dict)
 
 

@@ -1,4 +1,4 @@
-"""`@overload` and its kin, and `target_override`."""
+"""`@overload`, the related decorators of `numba.extending`, and `target_override`."""
 
 import sys
 from collections.abc import Callable
@@ -22,7 +22,7 @@ def overload(
 ) -> Decorator:
     """Gives a function an implementation in compiled code, chosen by the types of its arguments."""
     if isinstance(function, FunctionType) and _identity.identify(function)[0] == "opaque":
-        # Only its name and its parameters will be compiled, whoever wrote it.
+        # Record the source even of a library's function. Only its name and parameters will be compiled.
         _source.pin(function.__code__)
     return _registrar("function", function, None, target)
 

@@ -1,4 +1,4 @@
-"""Gives a decorated function that jitpad cannot compile to the real Numba, where that is installed."""
+"""Falls back to the real Numba, if it is installed, for a decorated function that jitpad cannot compile."""
 
 import importlib
 import importlib.util
@@ -12,18 +12,18 @@ from jitpad.numba import types
 
 
 @dataclass
-class Recipe:
+class Decoration:
     """How a function was decorated."""
 
     decorator: str
     signatures: list[types.Signature]
     options: dict[str, Any]
-    # The same from the real Numba, once it has been needed.
-    twin: Any = None
+    # The function as decorated by the real Numba, created on first use.
+    real_dispatcher: Any = None
 
 
 def real_module(name: str) -> ModuleType | None:
-    """One of the real Numba's modules. There is none under `--replace-numba`."""
+    """Imports a module of the real Numba. Returns `None` if it is missing, or under `--replace-numba`."""
     if sys.modules.get("numba") is sys.modules["jitpad.numba"]:
         return None
     try:
@@ -33,7 +33,7 @@ def real_module(name: str) -> ModuleType | None:
 
 
 def announce(name: str, refusal: BaseException) -> str | None:
-    """Says that Numba takes over, if it can, and returns the reason."""
+    """Prints a notice that Numba will run the function, and returns the reason. Returns `None` without Numba."""
     if real_module("numba") is None:
         return None
     reason = " ".join([str(refusal), *getattr(refusal, "__notes__", [])[:1]])
@@ -42,28 +42,28 @@ def announce(name: str, refusal: BaseException) -> str | None:
 
 
 def call(dispatcher: Any, args: tuple[object, ...], kwargs: dict[str, object]) -> Any:
-    return twin(dispatcher)(*map(_translate, args), **{name: _translate(it) for name, it in kwargs.items()})
+    return real_dispatcher(dispatcher)(*map(_translate, args), **{name: _translate(it) for name, it in kwargs.items()})
 
 
-def twin(dispatcher: Any) -> Any:
-    recipe: Recipe = dispatcher._recipe
-    if recipe.twin is None:
-        module, _, name = f"numba.{recipe.decorator}".rpartition(".")
+def real_dispatcher(dispatcher: Any) -> Any:
+    decoration: Decoration = dispatcher._decoration
+    if decoration.real_dispatcher is None:
+        module, _, name = f"numba.{decoration.decorator}".rpartition(".")
         decorator = getattr(importlib.import_module(module), name)
-        options = {name: _translate(value) for name, value in recipe.options.items()}
-        signatures = [_translate(recipe.signatures)] if recipe.signatures else []
+        options = {name: _translate(value) for name, value in decoration.options.items()}
+        signatures = [_translate(decoration.signatures)] if decoration.signatures else []
         function = _copy(dispatcher.py_func)
         if not signatures:
-            # It compiles at its first call, so a recursive function can be given itself.
-            recipe.twin = decorator(**options)(function)
+            # Without signatures Numba compiles lazily, so decorate first to let a recursive function find itself.
+            decoration.real_dispatcher = decorator(**options)(function)
         _translate_names(function)
-        recipe.twin = recipe.twin or decorator(*signatures, **options)(function)
-    return recipe.twin
+        decoration.real_dispatcher = decoration.real_dispatcher or decorator(*signatures, **options)(function)
+    return decoration.real_dispatcher
 
 
 def _copy(function: FunctionType) -> FunctionType:
     closure = tuple(CellType(cell.cell_contents) for cell in function.__closure__ or ())
-    # Numba cannot read the hook of a function that has been hot.
+    # Numba cannot compile hooked bytecode, so use the original code if the function has a hook.
     code = getattr(
         next((it for it in function.__code__.co_consts if hasattr(it, "plain_code")), None),
         "plain_code",
@@ -78,8 +78,11 @@ def _translate_names(function: FunctionType) -> None:
     names = function.__globals__
     for name in names.keys() & {name for code in _source.nested_codes(function.__code__) for name in code.co_names}:
         value = names[name]
-        # Numba finds a recursive call by the function's name.
-        if getattr(getattr(value, "py_func", None), "__code__", None) is function.__code__ and not value._recipe.twin:
+        # Remove the function's own global, since Numba resolves a recursive call by name.
+        if (
+            getattr(getattr(value, "py_func", None), "__code__", None) is function.__code__
+            and not value._decoration.real_dispatcher
+        ):
             del names[name]
         else:
             names[name] = _translate(value)
@@ -89,8 +92,8 @@ def _translate_names(function: FunctionType) -> None:
 
 def _translate(value: Any) -> Any:
     """The real Numba's counterpart of one of jitpad's objects."""
-    if isinstance(getattr(value, "_recipe", None), Recipe):
-        return twin(value)
+    if isinstance(getattr(value, "_decoration", None), Decoration):
+        return real_dispatcher(value)
     if isinstance(value, types.Signature):
         arguments = tuple(map(_translate, value.args))
         return arguments if value.return_type is None else _translate(value.return_type)(*arguments)

@@ -1,7 +1,7 @@
-"""Numba's type objects, which signatures are made of and overloads are given.
+"""Numba's type objects, which appear in signatures and are passed to overloads.
 
-They are plain Python, since an overload's body uses them while the compiler waits. Each can spell itself as an
-expression of the library's own `numba.types`.
+They are plain Python, because an overload's body uses them while the compiler is busy. Each has a `_spelling`: the
+source of the same type in the library's `numba.types`.
 """
 
 from collections.abc import Iterable, Iterator
@@ -39,7 +39,7 @@ class Type:
 
 
 def _spell(*parts: object) -> str:
-    """Types and plain values, as the arguments of a call."""
+    """Formats types and plain values as the source of an argument list."""
     return "".join(f"{part._spelling if isinstance(part, Type) else repr(part)}, " for part in parts)
 
 
@@ -164,7 +164,8 @@ class Optional(Type):
         self.type = typ
 
 
-# An overload sees every string as a UnicodeType, every int as an Integer, and no default as Omitted.
+# These exist only for `isinstance` tests, and never match: overloads see strings as UnicodeType and ints as Integer,
+# and never see Omitted.
 class Literal(Type):
     pass
 
@@ -204,7 +205,7 @@ optional = Optional
 
 
 def _from_engine(name: str, parts: Any) -> Type:
-    """The type whose class in the library has this name."""
+    """Converts a type from the engine, given as its library class's name and its parts."""
     if name == "union":
         others = [part for part in parts if part != none]
         return Optional(others[0]) if len(others) == 1 else Type(" | ".join(map(str, parts)))
