@@ -1,8 +1,8 @@
-# A kernel's errors and output, which it leaves in its context for the host.
+# Records a kernel's errors and printed output in its context, where the host reads them.
 
 from numba.cuda import blockDim, blockIdx, gridDim, threadIdx
 
-# The words of `ErrorRecord`.
+# The word offsets of the fields of `ErrorRecord`.
 _OWNER = 0
 _OPERANDS = 1
 _BLOCK = 4
@@ -13,7 +13,7 @@ _LOG_USED = 27
 _LOG_CAPACITY = 28
 _LOG = 29
 
-# In the log, a kind that no scalar has.
+# The tag of a string in the output log. No scalar kind has this value.
 _TEXT = 255
 
 
@@ -31,7 +31,7 @@ def _flatten(position, size):
     return position.x + size.x * (position.y + size.y * position.z)
 
 
-# Called where a check fails, and again at each call that the failure returns through.
+# Records a failure. It is called at the failing check, and then at each call site that the failure returns through.
 def report_fault(site, a, b, c):
     me = 1 + _flatten(threadIdx, blockDim) + 1024 * _flatten(blockIdx, gridDim)
     owner = _atomic("cas", _word(_OWNER), 0, me)
@@ -46,7 +46,7 @@ def report_fault(site, a, b, c):
             _store(_word(_SITE_COUNT), count + 1, "any")
 
 
-# The pieces of one `print` are logged together, so that the lines of different threads do not mix.
+# Logs the pieces of one `print` contiguously, so that lines from different threads do not mix.
 def write(pieces):
     first = _atomic("add", _word(_LOG_USED), 2 * len(pieces))
     _fold(_log, pieces, first)

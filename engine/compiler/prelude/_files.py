@@ -1,5 +1,5 @@
-# NumPy's data files. A file's dtype and dimensions only show at run time, so what is loaded is a union of arrays. A
-# global that is assigned one has just that array's type for the statements that follow.
+# NumPy's binary files. A file's dtype and dimensions are known only at run time, so `load` returns a union of array
+# types. A global that is assigned the result has the actual type in later statements.
 
 import numpy as np
 from _matrices import _flat, _kind_of, _lend
@@ -13,7 +13,7 @@ def _path(file, suffix=""):
     return file if file.endswith(suffix) else file + suffix
 
 
-# Passes an array's elements, shape and order to a routine.
+# Passes an array's elements, shape and order to a runtime routine.
 def _lend_for_saving(routine, array, *others):
     a = np.asarray(array)
     is_fortran = a._is_fortran()
@@ -105,7 +105,7 @@ class NpzFile(sequence):
     def items(self):
         return ((name, self[name]) for name in self.files)
 
-    # The file closes with the last reference to it.
+    # Nothing to do: the file closes when the last reference to it is dropped.
     def close(self):
         pass
 

@@ -1,4 +1,5 @@
-# What CPython's values need once they have been copied in, and what its decorators and loops stand for.
+# Support code for the Python package: it completes containers that were copied from CPython, and supplies the names
+# that compiled decorators, loops and proxies refer to.
 
 import numba.cuda as cuda
 import numba.types as types
@@ -8,7 +9,7 @@ from _vectorize import DUFunc
 from numba import _jitted
 
 
-# The host has stored a dict's keys and values, or a set's keys, one after the other.
+# Builds the hash table of a dict or set, after the host has stored its keys and values consecutively.
 def index(table):
     keys = table._keys
     if isinstance(table, dict):
@@ -21,7 +22,7 @@ def index(table):
             table._insert(keys[at])
 
 
-# Up to `count` items of a sequence, from `start` on. As in Python, the sequence may grow or shrink meanwhile.
+# Iterates over up to `count` items of a sequence from `start`. As in Python, the sequence may be resized meanwhile.
 def part(items, start, count):
     return _Part(items, start, start + count)
 
@@ -41,7 +42,7 @@ class _Part(sequence):
         return self._items.__item__(index)
 
 
-# A host's expressions cannot be statements, nor spell a slice outside brackets.
+# The host can compile only expressions, so these provide item assignment, deletion and slice objects.
 def set_item(container, index, value):
     container[index] = value
 

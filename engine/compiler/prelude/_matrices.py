@@ -1,7 +1,7 @@
-# Lending arrays to the runtime, which sees each as a `Matrix`.
+# Passes arrays by reference to runtime routines, which see each as a `Matrix`.
 
 
-# The number of a scalar type's `Kind`.
+# The value of the runtime's `Kind` for a scalar type.
 def _kind_of(element):
     zero = _zeroed(element)
     if isinstance(zero, integer):
@@ -14,19 +14,19 @@ def _as_matrix(a):
     return (_field(a, 1), _kind_of(_dtype(a)), a.itemsize, *a.shape, *a.strides)
 
 
-# Each array has two dimensions at most.
+# Calls a runtime routine with arrays of at most two dimensions, and keeps them alive until it returns.
 def _lend(routine, arrays, *others):
     result = routine(_spill(_map(_as_matrix, arrays)), *others)
     _keep_alive(arrays)
     return result
 
 
-# The elements of an array in C order, as a vector.
+# A one-dimensional view of a C-contiguous array.
 def _flat(a):
     return _array(_dtype(a), "C", False, _field(a, 0), _field(a, 1), (a.size,), (a.itemsize,))
 
 
-# Calls `function` with the matrices at each position of stacks that have one shape.
+# Calls `function` on the corresponding matrices of several stacks with the same leading shape.
 def _for_each_matrix(function, *stacks):
     if stacks[0].ndim == 2:
         function(*stacks)

@@ -1,5 +1,5 @@
-# What real Python has and the prelude lacks. Using one of these is an UnsupportedError, where any other unknown name is
-# the NameError, AttributeError or ModuleNotFoundError that Python would raise. "*" stands for every name.
+# Names that Python has and this library lacks. Using one is an UnsupportedError, whereas any other unknown name raises
+# Python's NameError, AttributeError or ModuleNotFoundError. "*" stands for every name.
 
 in_builtins = (
     "aiter anext breakpoint bytearray bytes classmethod compile delattr dir eval exec getattr globals hasattr help id "

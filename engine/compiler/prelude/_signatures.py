@@ -1,24 +1,25 @@
-# Explicit signatures. A function carries its `_Declaration` in its type. The compiler calls `_conform` before each
-# call to it, `_returned` at each of its returns, and `_assigned` where it assigns a variable.
+# Explicit signatures. A function's type includes its `_Declaration`. The compiler calls `_conform` before each call to
+# the function, `_returned` at each return, and `_assigned` at each assignment to a variable.
 
 import numpy as np
 from numba.types import NumbaType, Signature, _describe, _held_type
 
-# What converting an argument costs. Any number of one kind cost less than one of the next.
+# The costs of converting an argument. They are spaced so that many conversions of one kind cost less than one of the
+# next.
 _PROMOTION = 1
 _SAFE = 100
 _UNSAFE = 10_000
 _IMPOSSIBLE = 1_000_000
 
 
-# The items of a list or a dict that is written out in a decorator's call, with their constants.
+# A list or dict literal in a decorator's arguments, kept as a tuple so that its items stay compile-time constants.
 class _Display:
     _items: tuple
 
 
 class _Declaration:
     _signatures: tuple
-    # Names and types by turns.
+    # Alternating variable names and types.
     _locals: tuple
 
     def _conform(self, *arguments):
@@ -59,7 +60,8 @@ def _read_signatures(given: Literal):
     return () if given is None else (_read_signature(given),)
 
 
-# A list's type says which signatures it may hold, and each of those counts.
+# The signature of type `kind` in a list. Signatures are read from the list's element type, so check that the list
+# really holds one of that type.
 def _listed_signature(kind, items):
     if kind is str:
         _not_literal()

@@ -1,4 +1,4 @@
-# Syntax that has no rule in the compiler. The instruction `py.NAME` calls the function NAME.
+# Python syntax that the compiler leaves to the library. The instruction `py.NAME` calls the function NAME here.
 
 import collections
 import functools
@@ -48,7 +48,7 @@ def snapshot(iterable):
     return iterable if isinstance(iterable, (_AnyTuple, range, str)) or _on_device() else _listed(iterable)
 
 
-# A constant int beyond 64 bits, as the float that gives the same result with the other operand.
+# Replaces an int constant beyond 64 bits with a float, if the operation with `other` then gives the same result.
 def large_operand(rounded: Literal, is_exact: Literal, other, operator: Literal):
     example = _zeroed(_dtype(other)) if isinstance(other, ndarray) else other
     if operator == "compare" and isinstance(other, (int, float)):
@@ -138,7 +138,8 @@ def new_set(set_type, capacity):
     return _new_set(set_type)
 
 
-# CPython makes a set of three or more literals a frozenset when compiling, twice over. That decides its order.
+# CPython's compiler turns a set of three or more literals into a frozenset, and then builds that again. The set's order
+# depends on it, so do the same.
 def constant_set(keys):
     frozen = _new_set(frozenset[keys.T])
     frozen._add_all(_listed(keys))
@@ -169,7 +170,7 @@ def insert_all(container, items):
         container.update(items)
 
 
-# What `@cache` or `@lru_cache` on a nested function does, in a form that gives the same wrapper each time.
+# Applies `@cache` or `@lru_cache` to a nested function. Returns a decorator whose wrappers all share one cache.
 def memo(decorator, _type=_fresh(dict)):
     if decorator is functools.cache or decorator is functools.lru_cache:
         return functools.lru_cache(None if decorator is functools.cache else 128, _type=_type)
@@ -270,6 +271,6 @@ def escalate(error):
         _rt.exception_raise(error)
 
 
-# The `expand` pass files the kernels of array expressions under this name.
+# A placeholder. The `expand` pass attributes the functions that it generates for array expressions to this name.
 def sweep():
     pass

@@ -1,5 +1,5 @@
-# Tables of numbers as text. How many rows and columns a file has shows only at run time, so the result is a union of
-# arrays.
+# Reads and writes tables of numbers as text. The numbers of rows and columns are known only at run time, so the readers
+# return a union of array types.
 import numpy as np
 from _files import _path
 from _matrices import _flat, _lend
@@ -154,7 +154,8 @@ def _fields(line, comments, delimiter, autostrip):
     return [field.strip() if autostrip else field for field in fields]
 
 
-# The rows that have all the columns, less the footer. NumPy counts the others in a footer by their line numbers.
+# The rows that have every column, without the footer. As in NumPy, incomplete rows count towards the footer by line
+# number.
 def _whole_rows(rows, columns, are_chosen, skip_header, skip_footer, max_rows, invalid_raise):
     kept, invalid = _new_list(list[_type_of(rows[0][1])], 0), _new_list(list[tuple[int, int]], 0)
     for at, fields in rows:
@@ -174,7 +175,8 @@ def _whole_rows(rows, columns, are_chosen, skip_header, skip_footer, max_rows, i
     return kept[: in_footer - skip_footer] if skip_footer > in_footer else kept
 
 
-# An option may be the same for all columns, a sequence in their order, or a dict by their places in the file.
+# An option's value for one column. The option may be a single value, a sequence in column order, or a dict keyed by the
+# column's number in the file.
 def _setting(option, position, column):
     if isinstance(option, dict):
         for key in option:
@@ -192,7 +194,7 @@ def _is_missing(field, missing_values, position, column):
     return not field.strip() or any(field.strip() == str(marker) for marker in markers)
 
 
-# `None` if the field is no number.
+# Parses a field. Returns `None` if it is not a number.
 def _number(field, element, convert):
     try:
         if convert is not None:

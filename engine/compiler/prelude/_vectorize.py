@@ -21,7 +21,7 @@ def vectorize(
         raise UnsupportedError("the target of @vectorize must be a literal 'cpu', 'parallel' or 'cuda'")
 
     def decorate(function, signatures: Literal):
-        # The first loop that fits is taken, and a list's type does not tell their order.
+        # The first matching signature wins, so their order matters, and a list's type does not record it.
         if isinstance(signatures, list) and len(_variants(signatures.T)) > 1:
             raise UnsupportedError("the signatures of @vectorize must be written out in the decorator's call")
         kernel = _decorate(function, "plain", True, True, _is_constant(fastmath) and bool(fastmath), True)
@@ -71,11 +71,11 @@ class DUFunc:
         if has_device_array:
             self._fill(kernel, out, operands)
         else:
-            # An operand may overlap the output.
+            # Compute into a temporary array, since an operand may overlap the output.
             np.copyto(out, self(*operands))
         return out
 
-    # The function that computes an element, and the element's type.
+    # Selects the scalar function for these operands, and returns it with its result type.
     def _loop(self, operands):
         if len(self._signatures) == 0:
             return self._kernel, _element_type(_returned_type(self._kernel, *_map(_scalar_type, operands)))
@@ -132,7 +132,8 @@ def _rank(element):
     return 0 if element is bool_ else 1 if not _is_inexact(element) else 2 if _real_type(element) is element else 3
 
 
-# A Python number fits any type of its kind, if another operand is of that kind too.
+# Whether an operand can be cast safely to `wanted`. A Python number fits any type of its kind, provided that another
+# operand has that kind too.
 def _fits(operand, wanted, operands):
     own = _scalar_type(operand)
     if _is_weak(operand) and not _all(_map(lambda x: _is_weak(x) or _rank(_scalar_type(x)) < _rank(own), operands)):

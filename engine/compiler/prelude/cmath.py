@@ -4,11 +4,11 @@ from math import e, inf, nan, pi, tau
 infj = complex(0.0, inf)
 nanj = complex(0.0, nan)
 
-# Past this, intermediate results overflow.
+# Above this magnitude, intermediate results overflow.
 _LARGE = 1e300
 
 
-# Under Numba a complex64 stays one.
+# Converts an argument to a complex number. Under Numba, a complex64 keeps its type.
 def _complex(z):
     if not _is_real(z) and not _has_parts(z):
         raise TypeError(f"must be real number, not {_name_of_type(z)}")
@@ -27,7 +27,7 @@ def _ordinary(z):
     return z
 
 
-# Numba has C's special values here, and the formulas below do not.
+# Refuses huge and infinite parts under Numba, which gives C's special values for them. The formulas below do not.
 def _bounded(z):
     z = _ordinary(z)
     if _is_numba() and not _on_device():
@@ -71,7 +71,7 @@ def isclose(a, b, *, rel_tol=1e-09, abs_tol=0.0):
 def phase(z, /):
     z = _complex(z)
     angle = math.atan2(z.imag, z.real)
-    # CPython takes the C library's report of an underflow for an overflow.
+    # CPython reports an underflow in the C library's `atan2` as an OverflowError.
     _guard(_is_numba() or angle != 0 or z.imag == 0 or math.isinf(z.real), OverflowError, "math range error")
     return angle
 
@@ -96,7 +96,7 @@ def log(z, base=None, /):
         return log(z) / log(base)
     z = _ordinary(z)
     size, large, small = abs(z), max(abs(z.real), abs(z.imag)), min(abs(z.real), abs(z.imag))
-    # Near the unit circle, the logarithm of the rounded size would lose most of its digits.
+    # Near the unit circle, the logarithm of the rounded modulus would lose most of its digits.
     real = math.log1p((large - 1) * (large + 1) + small * small) / 2 if 0.71 <= size <= 1.73 else math.log(size)
     return _result(z, real, phase(z))
 

@@ -18,7 +18,7 @@ def deepcopy(x):
     return _deep_copy(x, _new_dict(dict[int, _ref]), _new_dict(dict[str, _ref]))
 
 
-# What is shared stays shared: `copies` has the copy of each container by its address, and `arrays` that of each array.
+# Preserves aliasing: `copies` maps each container's address to its copy, and `arrays` does the same for arrays.
 def _deep_copy(x, copies, arrays):
     if isinstance(x, tuple):
         return _map(lambda item: _deep_copy(item, copies, arrays), x)
@@ -41,7 +41,7 @@ def _deep_copy(x, copies, arrays):
 
 def _copy_once(array, arrays):
     key = f"{array.dtype} {_cast(_field(array, 1), int)} {array.shape} {array.strides}"
-    # An array is a value, so each copy is kept in a list of one, whose type depends on nothing but the key.
+    # An array is not a single reference, so box each copy in a one-item list. The list's type depends only on the key.
     holder = list[_type_of(array._view(array.shape, array.strides, "P"))]
     if key in arrays:
         array._require_identity()

@@ -1,5 +1,5 @@
 def reduce(function, iterable, initial=..., /):
-    # Each step may then have types of its own, as when functions are composed.
+    # Unroll over a tuple, so that each step may have different types, as when composing functions.
     if isinstance(iterable, tuple) and _is_constant(len(iterable)) and len(iterable) > 0:
         return _fold(function, iterable[1:], iterable[0]) if initial is ... else _fold(function, iterable, initial)
     if initial is ...:
@@ -48,7 +48,7 @@ def cache(user_function, /, *, _type=_fresh(dict)):
     return lru_cache(None, _type=_type)(user_function)
 
 
-# The results, least recently used first, and the numbers of hits and misses.
+# A cache's state: the results, least recently used first, and the numbers of hits and misses.
 class _Memo:
     _results: dict
     _counts: buffer

@@ -1,4 +1,4 @@
-# Items move as they do in CPython, since programs print their heaps, and ties come out by position.
+# Items move exactly as in CPython, since programs print their heaps, and the order of ties depends on position.
 
 
 def _rise(heap, top, at, item):
@@ -10,7 +10,7 @@ def _rise(heap, top, at, item):
     heap._items[at] = item
 
 
-# The gap sinks all the way, and the item rises from there, which takes fewer comparisons than stopping early.
+# Moves the hole down to a leaf and then sifts the item up, which takes fewer comparisons than stopping early.
 def _sink(heap, top, item):
     at = top
     while (child := _op("add", _op("add", at, at), 1)) < heap._size:
@@ -78,7 +78,7 @@ def merge(*iterables: spread, key=None, reverse=False):
         heappop(heap) if found is None else heapreplace(heap, entry(at, found[0]))
 
 
-# The next item of one source. Of equal ones, the earlier source's comes first.
+# The next item of one of `merge`'s sources. Ties go to the earlier source.
 class _Head:
     _rank: object
     _source: int

@@ -102,7 +102,8 @@ def groupby(iterable, key=None):
     return _groups(labelled, _new_list(list[_item_type(labelled)], 1), _buffer(int, 1))
 
 
-# The groups share the source, the one item that has been read ahead, and the number of the only group that may read.
+# Yields the groups of `groupby`. They share the source, one item of lookahead, and the number of the only group that
+# may still read.
 def _groups(labelled, ahead, current):
     while _look_ahead(labelled, ahead):
         label = ahead[0][0]
@@ -124,7 +125,7 @@ def _look_ahead(labelled, ahead):
     return len(ahead) > 0
 
 
-# The items at these positions, in a tuple whose length is in its type if `count` is a constant.
+# A tuple of the items at these positions. Its length is part of its type if `count` is a small constant.
 def _pick(pool, positions, count: Literal):
     if _is_constant(count) and count <= 8:
         return _map(lambda at: pool[positions[at]], _indices(count))
@@ -147,7 +148,7 @@ def combinations_with_replacement(iterable, r: Literal):
     return _rising_picks(_pool(iterable, r), _index(r), 0)
 
 
-# Each position is at least `gap` past the one before.
+# Yields combinations whose positions increase by at least `gap`: 1 without replacement, and 0 with it.
 def _rising_picks(pool, r: Literal, gap):
     positions = _listed(at * gap for at in range(r))
     while r == 0 or positions[-1] < len(pool):
@@ -171,7 +172,7 @@ def _arrangements(pool, r: Literal):
     positions = _listed(range(len(pool)))
     while r <= len(pool):
         yield _pick(pool, positions, r)
-        # With the unused positions falling, the next whole permutation differs within the first `r`.
+        # With the unused positions in descending order, the next full permutation differs within the first `r`.
         _reverse_from(positions, r)
         if not _advance(positions):
             return

@@ -1,4 +1,4 @@
-# There are no windows, so choosing a backend without any changes nothing.
+# jitpad opens no windows, so selecting a non-interactive backend has no effect.
 def use(backend):
     if backend.lower() not in ("agg", "inline"):
         raise UnsupportedError("Agg and inline are the only backends of matplotlib here")

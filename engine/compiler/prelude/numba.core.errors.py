@@ -1,11 +1,12 @@
-# Calling with the wrong types is a TypeError everywhere, so these are its other names.
+# jitpad raises Python's own exceptions, such as TypeError for wrong types, so Numba's error classes are aliases of
+# those.
 TypingError = TypeError
 NumbaTypeError = TypeError
 NumbaValueError = ValueError
 NumbaNotImplementedError = NotImplementedError
 
 
-# Only to be named in a filter.
+# These classes exist only so that warning filters can name them.
 class NumbaWarning:
     pass
 

@@ -1,4 +1,4 @@
-# Each returns the element's old value.
+# Atomic operations. Each returns the element's old value.
 
 
 def _address(array, index):
@@ -18,7 +18,7 @@ def _update(how: Literal, array, index, *operands):
     return _atomic(how, _address(array, index), *_map(lambda x: _as_element(x, _dtype(array)), operands))
 
 
-# For what the hardware lacks: tries again until no other thread has come between the read and the write.
+# Implements an operation that the hardware lacks as a compare-and-swap loop.
 def _retry(array, index, combine):
     element, address = _dtype(array), _address(array, index)
     word = uint32 if array.itemsize == 4 else uint64

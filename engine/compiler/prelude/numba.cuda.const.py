@@ -1,3 +1,3 @@
-# A kernel can read any global array, which each launch copies to the device.
+# No copy is needed: a kernel can read any global array, and each launch copies it to the device.
 def array_like(ary):
     return ary

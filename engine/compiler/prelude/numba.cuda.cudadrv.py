@@ -1,1 +1,1 @@
-# A package: see its modules.
+# An empty package. Its submodules are in separate files.

@@ -4,7 +4,7 @@ from numba.cuda import _reserve_array
 def array(shape: Literal, dtype: Literal):
     if not _is_constant(shape) or shape != 0:
         return _reserve_array("shared", shape, dtype)
-    # The launch gives the size of this one, and all such arrays are the same memory.
+    # A shape of 0 means dynamic shared memory. The launch sets its size, and all such arrays alias it.
     element = _element_type(dtype)
 
     def over(address):

@@ -1,15 +1,15 @@
-# A list and a dict that convert what they are given to their own types, and hand Python's scalars to plain code.
+# Typed containers convert stored values to their own types, and return Python scalars to undecorated code.
 
 from _signatures import _checked
 from numba.types import _describe, _held_type
 
 
-# A container that has never held anything takes the type of its first item.
+# Converts a value to the container's type. A container that has no type yet takes it from this value.
 def _stored(value, kind):
     return _checked(value, _describe(kind)) if len(_variants(kind)) == 1 and not _is_open(kind) else value
 
 
-# A key is converted, but a fraction does not stand for the integer below it.
+# Whether a key can be looked up after conversion. A fractional key must not match the integer that it truncates to.
 def _is_sought(key, kind):
     return not _is_number(key) or bool(_stored(key, kind) == key) or _is_float(_stored(key, kind))
 
@@ -34,7 +34,7 @@ def _boxed(value):
 class List[T](list):
     def __new__(cls, items=(), /, *, _type=_fresh(List)):
         kinds = _variants(_item_type(items))
-        # The first items fix the type. Without any, the caller's later use does.
+        # The initial items fix the type. Without any, it is inferred from the caller's later use.
         new = _new_list(List[kinds[0]] if len(kinds) == 1 and _is_number(_zeroed(kinds[0])) else _type, 0)
         for item in items:
             new.append(item)

@@ -1,5 +1,5 @@
-# The types that an overload is given in place of its arguments, and that signatures are made of.
-# All that they answer is known when compiling.
+# Numba's type objects, which overloads receive in place of their arguments and which make up signatures. All their
+# attributes are compile-time constants.
 
 import numba.typed as typed
 import numpy
@@ -76,7 +76,7 @@ class NumbaType:
     def count(self):
         return len(self._example)
 
-    # Of an Optional.
+    # The type that an Optional wraps.
     @property
     def type(self):
         return _describe(_variants(self._type)[0])
@@ -129,7 +129,7 @@ def _array_type(dtype, ndim: Literal, layout: Literal, readonly=False, aligned=T
     return NumbaType(_type_of(_array(dtype._type, layout, False, _zeroed(_ref), _zeroed(_ptr), extents, extents)))
 
 
-# The type under which a container keeps values of a Numba type.
+# The native type with which a container stores values of a Numba type.
 def _held_type(described):
     kind = described._type
     if len(_variants(kind)) > 1:
@@ -169,7 +169,8 @@ def _describe(kind):
     return NumbaType(_numpy_type(kind))
 
 
-# A family of types, such as Integer. `_test` is given a value of a type that is no union, and `_build` makes a member.
+# A class of types, such as Integer. `_test` checks a sample value of a non-union type, and `_build` constructs a member
+# type.
 class _Family:
     _test: function
     _build: function
@@ -220,7 +221,7 @@ NoneType = _Family(lambda x: x is None)
 Optional = _OptionalFamily(None, lambda typ: NumbaType(_join(_held_type(typ), None)))
 optional = Optional
 
-# An overload sees every string as a UnicodeType, every int as an Integer, and no default as Omitted.
+# These never match: overloads see strings as UnicodeType and ints as Integer, and never see Omitted.
 StringLiteral = _Family(lambda x: False)
 IntegerLiteral = StringLiteral
 Literal = StringLiteral

@@ -1,4 +1,4 @@
-# Each transform moves its axis to the end and has the runtime transform complex rows, in double precision.
+# Each transform moves its axis last, and has the runtime transform complex rows in double precision.
 
 import numpy as np
 from _matrices import _flat, _lend
@@ -14,7 +14,7 @@ def _last(a, axis):
     return np.swapaxes(a, axis, -1)
 
 
-# A complex copy whose rows are cut or padded to `n`, or of which only the first `kept` points are filled.
+# Copies `a` into complex rows of length `n`. At most `kept` points per row are copied, and the rest are zero.
 def _rows(a, n, kept):
     _guard(n >= 1, ValueError, "Invalid number of FFT data points ({}) specified.", n)
     rows, kept = _new_array((*a.shape[:-1], n), complex128), min(kept, a.shape[-1])
@@ -61,7 +61,7 @@ def rfft(a, n=None, axis=-1, norm=None):
     return _restored(rows[..., : n // 2 + 1], axis, _complex_type(a), given)
 
 
-# A real signal's spectrum is real at zero, and at the Nyquist frequency if it has that.
+# A real signal's spectrum is real at frequency zero, and at the Nyquist frequency if the length is even.
 def _make_ends_real(rows):
     n = rows.shape[-1]
     rows.imag[..., :: n if n % 2 else n // 2] = 0.0
@@ -77,7 +77,7 @@ def irfft(a, n=None, axis=-1, norm=None):
     return _restored(rows.real, axis, _real_type(_complex_type(a)), given)
 
 
-# The axes to transform, and the length for each, where -1 leaves it as it is.
+# The (axis, length) pairs to transform. A length of -1 keeps the axis's own.
 def _plan(a, s, axes):
     if axes is None:
         axes = range(-(a.ndim if s is None else len(s)), 0)

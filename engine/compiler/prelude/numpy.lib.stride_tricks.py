@@ -1,7 +1,7 @@
 import numpy as np
 
 
-# The window's axes are added after the array's, and step as those that they slide along do.
+# The window axes are appended to the array's, and have the strides of the axes that they slide along.
 def sliding_window_view(x, window_shape, axis=None, *, writeable: Literal = False):
     a, window = np.asarray(x), _as_shape(window_shape)
     axes = _indices(a.ndim) if axis is None else _as_shape(axis)

@@ -1,7 +1,7 @@
 import numpy as np
 
 
-# A scalar is compared with every element, but two arrays must have one shape. A nan matches a nan.
+# A scalar is compared with every element, but two arrays must have the same shape. nan equals nan.
 def _check(agree, actual, desired, heading, err_msg):
     a, b = np.asarray(actual), np.asarray(desired)
     if a.ndim > 0 and b.ndim > 0 and a.shape != b.shape:

@@ -1,4 +1,4 @@
-# Overloading one of these overloads its operator.
+# Overloading one of these functions also overloads its operator.
 
 import builtins
 

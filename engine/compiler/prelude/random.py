@@ -1,4 +1,4 @@
-# CPython's generator, drawn from in CPython's ways, so that a seed gives the same values.
+# Uses CPython's generator and algorithms, so that a seed gives the same values.
 
 import bisect
 import math
@@ -12,7 +12,7 @@ class Random:
         new.seed(x)
         return new
 
-    # Compiled code has a state of its own under Numba.
+    # The generator's number in the runtime. Code under Numba's decorators has a separate state.
     @property
     def _state(self):
         return self._number - int(_is_numba())
@@ -82,7 +82,7 @@ class Random:
             raise TypeError("Population must be a sequence.  For dicts or sets, use sorted(d).")
         chosen, count = _new_list(_type, 0), len(population)
         _guard(0 <= k <= count, ValueError, "Sample larger than population or is negative")
-        # A small population is drawn from a shrinking pool, and a large one again until the draw is new.
+        # As in CPython, sample a small population from a shrinking pool, and a large one by rejecting repeats.
         if count <= 21 + (4 ** math.ceil(math.log(k * 3, 4)) if k > 5 else 0):
             pool = _listed(range(count))
             for left in range(count, count - k, -1):

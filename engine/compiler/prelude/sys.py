@@ -11,7 +11,7 @@ class TextIOWrapper:
         for line in lines:
             self.write(line)
 
-    # Nothing is held back.
+    # Nothing to do: the library does not buffer output.
     def flush(self):
         pass
 
@@ -31,7 +31,7 @@ maxunicode = 0x10FFFF
 float_info = _FloatInfo(1.7976931348623157e308, 2.2250738585072014e-308, 2.220446049250313e-16, 15, 53)
 
 
-# The session keeps the list, since programs take their options out of it.
+# The session stores the list, since programs may modify it to remove their options.
 @property
 def argv():
     if not _rt.has_arguments():
@@ -48,6 +48,6 @@ def exit(status=None, /):
     raise SystemExit(int(status) if isinstance(status, bool) else status)
 
 
-# Recursion is limited by the size of the stack, which holds far more than Python's limit allows.
+# The limit is ignored. Recursion is bounded by the stack's size, which allows far more than Python's limit.
 def setrecursionlimit(limit, /):
     _guard(_index(limit) > 0, ValueError, "recursion limit must be greater or equal than 1")

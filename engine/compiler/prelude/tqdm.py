@@ -1,11 +1,11 @@
-# The session draws the bar. `_counter` holds the count, the count at which to tell the session next, and the total.
+# The session draws the bar. `_counter` holds the count, the count at which to notify the session next, and the total.
 
 
 class tqdm:
     _source: object
     _counter: buffer[int]
 
-    # The arguments that are not used only size, place or colour tqdm's own line, or say how often it is drawn.
+    # The ignored arguments only control the size, position, colour or refresh rate of the real tqdm's line.
     def __new__(
         cls,
         iterable=None,
@@ -36,7 +36,7 @@ class tqdm:
             bar.set_postfix(postfix)
         return bar
 
-    # The cursor is the source's, and how many rounds have ended since the last count.
+    # The cursor holds the source's cursor, and the number of iterations that are not counted yet.
     def __start__(self):
         return _step("start", self._source), 0
 
@@ -110,7 +110,7 @@ class tqdm:
         _map(lambda pair: items.append(_postfix_item(*pair)), _pairs(kwargs))
         self.set_postfix_str(", ".join(items))
 
-    # It is called on the class as well as on a bar.
+    # There is no `self`, since programs call this on the class as well as on a bar.
     def write(*arguments, end="\n"):
         print(arguments[-1], end=end)
 

@@ -1,4 +1,4 @@
-# Annotations are never evaluated, so these only have to be imported, and to make aliases.
+# Annotations are never evaluated, so these names only need to be importable and usable in type aliases.
 
 
 class _Hint:

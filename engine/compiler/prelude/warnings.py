@@ -1,4 +1,4 @@
-# Nothing in the library warns, so there is nothing to hide or to show.
+# The library never warns, so filters have no effect.
 
 
 def simplefilter(action, category=None, lineno=0, append=False):

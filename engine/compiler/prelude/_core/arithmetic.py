@@ -1,4 +1,4 @@
-# The operators on scalars that take more than a few instructions. The compiler has promoted their operands.
+# Scalar operators that take more than a few instructions. The compiler has already promoted their operands.
 
 
 def _is_integer(x):
@@ -13,7 +13,7 @@ def _is_real(x):
     return isinstance(x, (int, float, integer, floating, bool_))
 
 
-# Whether Python's own rules apply to it, which raise where NumPy's and Numba's give nan or wrap.
+# Whether Python's rules apply to `x`. They raise where NumPy's and Numba's give nan or wrap.
 def _is_strict(x):
     return not _is_numba() and not isinstance(x, generic)
 
@@ -26,7 +26,7 @@ def _is_finite(x):
     return _op("lt", _op("abs", x), _like(1e999, x))
 
 
-# Calls the one of two functions of the C library that suits the operands' width.
+# Calls a C math function, picking its `double` or `single` precision version by the type of `x`.
 def _libm(double, single, x, *others):
     if isinstance(x, float32):
         return single(x, *others)
@@ -49,7 +49,7 @@ def _float_floordiv(x, y):
         quotient -= _like(1, x)
     if quotient == 0:
         return _op("copysign", quotient, _op("div", x, y))
-    # The quotient is a whole number but for rounding.
+    # The quotient is a whole number except for rounding error, so round it to the nearest one.
     whole = _op("floor", quotient)
     return whole + _like(1, x) if quotient - whole > 0.5 else whole
 
@@ -99,7 +99,7 @@ def _power_by_squaring(x, exponent: Literal):
         x = _like(x * x, x)
 
 
-# The loop above, written out for a literal exponent.
+# The square-and-multiply loop above, unrolled for a literal exponent.
 def _times_power(power, x, exponent: Literal):
     if exponent & 1:
         power = _like(power * x, x)
@@ -110,7 +110,7 @@ def _negative_power(x, exponent):
     if _is_float(x):
         return _like(1, x) / _power_by_squaring(x, _cast(_op("sub", 0, _cast(exponent, int)), uint64))
     if _is_strict(x):
-        # A guard, since a device refuses any code that has a plain `raise UnsupportedError` on some path.
+        # Use a guard, since a device refuses any code with a plain `raise UnsupportedError` on some path.
         _guard(
             False,
             UnsupportedError,
@@ -136,7 +136,7 @@ def _divide_ints(a, b):
     return -quotient if (a < 0) != (b < 0) else quotient
 
 
-# Long division, until the quotient has the bits that rounding it once needs.
+# A correctly rounded `a / b`: long division produces enough quotient bits for a single rounding to float.
 def _divide_exactly(a, b):
     quotient, remainder, scale = a // b, a % b, 1.0
     while quotient < 2**55:
@@ -147,7 +147,7 @@ def _divide_exactly(a, b):
     return _cast(quotient | _cast(remainder != 0, uint64), float) * scale
 
 
-# A float with the sign of `x - y`, for an int and a float, although a float cannot hold every int.
+# Compares an int with a float exactly, even if no float holds the int. Returns a float with the sign of `x - y`.
 def _exact_difference(x, y):
     if _is_float(x):
         return -_exact_difference(y, x)
@@ -160,7 +160,7 @@ def _exact_difference(x, y):
     return 0.0 if x == whole else 1.0 if x > whole else -1.0
 
 
-# A float's integer part as an int. Under Numba, one that does not fit gives what the processor does.
+# Truncates a float to an int. Under Numba, an out-of-range float gives the processor's result.
 def _float_to_int(x):
     if _is_numba():
         return _cast(x, int) if _on_device() else _convert(x, int64)

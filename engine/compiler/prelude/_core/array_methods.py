@@ -1,4 +1,4 @@
-# The operators and methods of arrays and NumPy's scalars, each of which is one of NumPy's functions.
+# The operators and methods of arrays and NumPy scalars. Each forwards to a NumPy function.
 
 import numpy as np
 

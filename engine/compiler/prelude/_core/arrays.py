@@ -1,4 +1,4 @@
-# Arrays: their shape, their memory and their text. Indexing with integers and slices is the compiler's.
+# An array's shape, memory and text. The compiler itself implements indexing with integers and slices.
 
 import numpy as np
 
@@ -69,7 +69,8 @@ class ndarray(_ArrayLike, _Operators):
     def __contains__(self, value):
         return np.any(self == value)
 
-    # An array is a value. Two that agree in everything are one, unless either may be a view. Numba does not care.
+    # Native arrays have no identity, so `is` compares their fields. Equal fields prove identity unless either array may
+    # be a view, which is refused. Numba compares only the fields.
     def __is__(self, other):
         if not self._is_same_view(other):
             return False
@@ -116,7 +117,7 @@ class ndarray(_ArrayLike, _Operators):
     def flags(self):
         return flagsobj(self._is_dense(), self.T._is_dense(), not _is_read_only(self))
 
-    # Whether the elements lie in C order without gaps.
+    # Whether the array is C-contiguous.
     def _is_dense(self):
         if _order(self) == "C":
             return True
@@ -128,7 +129,7 @@ class ndarray(_ArrayLike, _Operators):
     def _is_fortran(self):
         return self.T._is_dense() and not self._is_dense()
 
-    # Another view of the same memory, which starts `skipped` bytes further on.
+    # A view of the same memory, starting `skipped` bytes after this array.
     def _view(self, shape, strides, order: Literal = "A", skipped=0):
         return _array(_dtype(self), order, False, self, _offset(_field(self, 1), skipped), shape, strides)
 
@@ -231,7 +232,7 @@ def _copy_elements(to, source):
     _elementwise(None, _dtype(to), (source,), to)
 
 
-# The order that an `order=` argument means for an array made from `model`: "C", "F", or "K" for that of its strides.
+# Resolves `order=` for a new array based on `model`. Returns "C", "F", or "K" to follow the model's strides.
 def _new_order(order: Literal, model=None):
     if not _is_constant(order):
         raise UnsupportedError("order must be a literal")
@@ -260,7 +261,7 @@ def _as_shape(shape):
     return _map(_index, shape) if isinstance(shape, tuple) else (_index(shape),)
 
 
-# A sequence of lengths as one of several tuples.
+# Converts a sequence of lengths to a shape. Its length is unknown until run time, so the type is a union of tuples.
 def _as_any_tuple(lengths, most: Literal = 4):
     if isinstance(lengths, ndarray) and lengths.ndim == 0:
         return lengths[()]
@@ -299,7 +300,7 @@ def _size_in_bytes(shape, element):
 _PADDING = 48
 
 
-# A zeroed array in C order. Its elements start on a cache line, so that vectors of them never straddle two.
+# Allocates a zeroed array in C order. It starts on a cache line, so that vector accesses never straddle two lines.
 def _new_array(shape, element):
     memory = _buffer(uint8, _op("add", _size_in_bytes(shape, element), _PADDING))
     padding = _op("and", _op("sub", 0, _cast(_data(memory), int)), 63)

@@ -24,7 +24,7 @@ class _DictView:
         return f"{'o' if _has_member(self._dict, 'move_to_end') else ''}{type(self).__name__}([{_listing(self)}])"
 
 
-# Its operators take any iterable on either side, and give a set.
+# The base of set-like dict views. Its operators accept any iterable on either side, and return a set.
 class _DictSet(_DictView, _SetLike):
     def __or__(self, other):
         return _set_of(self)._union(other)
@@ -65,7 +65,8 @@ def _set_of(keys):
     return new
 
 
-# A dict or a view of it, from the end. The cursor is a position, and the dict's size and removals when the loop began.
+# Iterates over a dict or a view in reverse. The cursor holds a position, and the dict's size and removal count at the
+# start of the loop.
 class _ReversedEntries:
     _dict: dict
     _view: object

@@ -1,4 +1,4 @@
-# `kernel[blocks, threads](...)`.
+# Implements the launch syntax `kernel[blocks, threads](...)`.
 
 
 class function:
@@ -16,7 +16,7 @@ class function:
         threads = tpb or 128
         return _ForAll(self[(ntasks + threads - 1) // threads, threads, stream, sharedmem], ntasks > 0)
 
-    # A launch compiles for its own arguments anyway.
+    # Nothing to do, since every launch is compiled for its own argument types.
     def specialize(self, *args):
         return self
 
@@ -42,7 +42,7 @@ def _launch_configuration(blocks, threads, stream=0, shared_bytes=0):
     return (*_three(blocks), *_three(threads), shared_bytes, _stream_handle(stream))
 
 
-# The default stream's is null.
+# A stream's handle, which is null for the default stream.
 def _stream_handle(stream):
     if _class_name(type(stream)) == "Stream":
         return stream._handle
@@ -59,7 +59,8 @@ def _three(sizes):
     return _index(sizes[0]), _index(sizes[1]) if len(sizes) > 1 else 1, _index(sizes[2]) if len(sizes) > 2 else 1
 
 
-# Memory that the *caller* sets aside, so that each call in a kernel has its own. The call's result is `_use(address)`.
+# A request for memory that the compiler allocates in the *caller*, so that each call site in a kernel gets its own. The
+# call then evaluates to `_use(address)`.
 class reservation:
     _space: str
     _bytes: int

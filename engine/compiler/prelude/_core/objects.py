@@ -1,11 +1,11 @@
-# The classes that the compiler itself makes instances of, and what all others share.
+# The classes that the compiler itself instantiates, and the base classes of the rest of the library.
 
 
 class property:
     _getter: function
 
 
-# As a default argument: the type of a container that the caller makes.
+# A default argument that stands for the type of a new container. That type is inferred at the caller's call site.
 class _fresh:
     _class: type
 
@@ -25,12 +25,12 @@ class ellipsis:
         return "Ellipsis"
 
 
-# A variable that closures share. `Site` tells the cells of different variables apart.
+# A variable that closures share. `Site` gives each variable's cell a distinct type.
 class cell[T, Site]:
     _value: T
 
 
-# An argument of the form `*items`, for a function that does not need to know how many there are.
+# Wraps a `*items` argument of unknown length, for a function that accepts one.
 class spread:
     _items: object
     _is_spread = True
@@ -58,8 +58,9 @@ class function:
         return f"<function {self.__name__}>"
 
 
-# A `for` loop holds a cursor. It starts as `__start__()`, and each round takes `__seek__(cursor)` if there is such a
-# method, stops unless `__more__(cursor)`, yields `__item__(cursor)` and moves to `__after__(cursor)`.
+# The iteration protocol. A `for` loop keeps a cursor, initially `__start__()`. Each iteration updates it with
+# `__seek__(cursor)` if that exists, stops unless `__more__(cursor)`, yields `__item__(cursor)`, and advances to
+# `__after__(cursor)`.
 class sequence:
     def __start__(self):
         return 0
@@ -74,7 +75,7 @@ class sequence:
         return _op("step", index, 1)
 
 
-# Something with state of its own, whose `_next()` returns the next item in a tuple, or None at the end.
+# The base of stateful iterators. A subclass's `_next()` returns the next item in a tuple, or None at the end.
 class iterator:
     def __start__(self):
         return None
@@ -102,7 +103,8 @@ class generator(iterator):
         try:
             return _resume(self)
         except StopIteration:
-            # Python's own iterators are no generators, and just end.
+            # The library's generators stand for CPython's built-in iterators, for which StopIteration just ends the
+            # loop.
             if _is_library(_field(self, 0)):
                 return None
             raise RuntimeError("generator raised StopIteration")
@@ -125,14 +127,14 @@ class exception:
         return _rt.exception_name(self) + (message if form == _MANY_ARGUMENTS else f"({message})")
 
 
-# How an exception's message came from its arguments, in the order of the runtime's `MessageForm`.
+# How an exception's message was made from its arguments. The values match the runtime's `MessageForm`.
 _TEXT_ARGUMENT = 0
 _SHOWN_ARGUMENT = 1
 _MANY_ARGUMENTS = 2
 _EMPTY_ARGUMENT = 3
 
 
-# Marks the message of an error that Python raises too, but in other words. A program that catches it cannot read it.
+# Marks an error message whose wording differs from Python's. A program that catches the error may not read its text.
 def _paraphrase(message: Literal):
     return "\ufdd0" + message
 
@@ -149,7 +151,7 @@ def _index(value: Literal):
     return _fit(value, int)
 
 
-# A position in a sequence, counted from the end if it is negative.
+# Bounds-checks an index, and returns it as a position. A negative index counts from the end.
 def _position(index, length, message: Literal):
     index = _index(index)
     index = _op("add", index, length if index < 0 else 0)
@@ -165,19 +167,18 @@ def _both(first: Literal, second: Literal):
     return first and second
 
 
-# A function with the object that it was looked up on.
+# A bound method.
 class method:
     _function: function
     _receiver: object
 
 
-# `buffer[T]` is a fixed number of elements, from which containers are built.
+# `buffer[T]` is a fixed-size block of elements. Containers use it for their storage.
 class buffer:
     pass
 
 
-# A function's `**named`: names and values by turns.
-# It passes for a dict that is only read.
+# A function's `**kwargs`, stored as alternating names and values. It behaves as a read-only dict.
 class keywords(sequence):
     def _as_dict(self):
         pairs = _pairs(self)

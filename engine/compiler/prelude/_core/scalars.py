@@ -233,7 +233,7 @@ class dtype:
         return f"dtype('{self.name}')"
 
 
-# The scalar type that a `dtype=` argument means.
+# Converts a `dtype=` argument to a scalar type.
 def _element_type(spec: Literal):
     if spec is None:
         return float64
@@ -294,7 +294,7 @@ def _is_inexact(element):
     return isinstance(_zeroed(element), inexact)
 
 
-# The type of a complex type's parts. A real type is its own.
+# The type of a complex type's parts. A real type is returned unchanged.
 def _real_type(element):
     return float32 if element is complex64 else float64 if element is complex128 or element is complex else element
 
@@ -303,7 +303,7 @@ def _to_python(x):
     return x.item() if isinstance(x, generic) else x
 
 
-# A value as an array of this type stores it. Outside Numba, a number that does not fit is an error.
+# Converts a value for storing in an array of `element`. Except under Numba, a number that does not fit is an error.
 def _as_element(value: Literal, element):
     if isinstance(value, ndarray):
         if value.ndim != 0:
@@ -329,7 +329,7 @@ def _as_element(value: Literal, element):
         return _cast(value, element)
     if _is_numba():
         if (element is uint32 or element is uint64) and _is_float(value) and not _on_device():
-            # What Numba gives here depends on the processor.
+            # Numba's result for an out-of-range float depends on the processor, so raise NumPy's errors instead.
             _guard(value == value, ValueError, "cannot convert float NaN to integer")
             _guard(_is_finite(value), OverflowError, "cannot convert float infinity to integer")
             fits = -1 < value < (2.0**64 if element is uint64 else 2.0**32)
@@ -338,7 +338,7 @@ def _as_element(value: Literal, element):
     return _cast(_fit(int(value), element), element)
 
 
-# Converts as `astype` does. A float that no integer of the type holds gives what x86 gives NumPy.
+# Converts as `astype` does. A float that is out of the integer type's range gives NumPy's result on x86.
 def _convert(x, element):
     if _is_complex(x) and _real_type(element) is element:
         real, imaginary = _field(x, 0), _field(x, 1)

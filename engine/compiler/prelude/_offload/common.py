@@ -1,5 +1,6 @@
-# The `offload` pass calls this module in place of a sweep. A `formula` is the number by which `_formula` knows it.
-# Each host function is followed by its kernels, which have Numba's arithmetic and no checks.
+# The `offload` pass replaces each element-wise operation with a call to this module. A `formula` is the number that
+# identifies the per-element computation to `_formula`. Each host function is followed by its kernels, which use Numba's
+# arithmetic and have no checks.
 
 from math import gcd
 
@@ -10,7 +11,7 @@ def _is_array(x):
     return isinstance(x, ndarray)
 
 
-# An array as it broadcasts to a shape. A scalar stays as it is.
+# Broadcasts an array to a shape. A scalar is returned unchanged.
 def _stretched(x, shape):
     if not _is_array(x):
         return x
@@ -45,14 +46,14 @@ def _groups(count, size):
     return _op("div", count + size - 1, size)
 
 
-# An array that a kernel is about to fill, so that nothing of it needs copying to the device.
+# Allocates an array that a kernel will fill completely, so its contents are not copied to the device.
 def _blank(shape, element):
     array = _new_array(shape, element)
     _request("device.offload.blank", None, array)
     return array
 
 
-# Room for values of any type that has no references.
+# Allocates device storage for `count` values of any type that holds no references.
 def _slots(count, kind):
     return _blank((count * _size_of(kind),), uint8)
 
@@ -71,7 +72,7 @@ def _bounds(a):
     return low, _fold(lambda high, reach: high + max(reach, 0), reaches, start + a.itemsize)
 
 
-# Whether storing to `out` may change what another position reads of `x`, which has its shape and is not empty.
+# Whether a store to `out` may change the value of `x` at another position. Both have the same non-empty shape.
 def _clashes(out, x):
     if not _is_array(x):
         return False
@@ -82,7 +83,7 @@ def _clashes(out, x):
     in_step = _all(_map(lambda length, own, other: length == 1 or own == other, out.shape, out.strides, x.strides))
     if distance == 0 and in_step and out.itemsize == x.itemsize:
         return False
-    # The columns of a matrix lie between each other.
+    # Overlapping ranges may still be disjoint if they interleave, as the columns of a matrix do.
     period = _fold(lambda period, stride: gcd(period, stride), (*out.strides, *x.strides), 0)
     return period == 0 or not out.itemsize <= distance % period <= period - x.itemsize
 
@@ -91,7 +92,7 @@ def _any_clashes(out, streams):
     return not _all(_map(lambda x, out: not _clashes(out, x), streams, _repeated(len(streams), out)))
 
 
-# Whether two axes that both move reach one element, as those of a sliding window do.
+# Whether two axes with non-zero strides can reach the same element, as in a sliding window.
 def _axes_meet(shape, strides, itemsize):
     if len(shape) < 2:
         return False

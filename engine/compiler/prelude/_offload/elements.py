@@ -7,7 +7,7 @@ def map_on_grid(formula: Literal, model, shape, operands):
     return out
 
 
-# A new array with its axes in the order of the operands', as `expand` makes it.
+# Gives a new array the operands' axis order in memory, as the `expand` pass does on the CPU.
 def _following(out, streams):
     arrays = _fold(lambda arrays, x: (*arrays, x) if _is_array(x) else arrays, streams, (out,))
     views = _map(lambda a: (_field(a, 1), a.itemsize, a.strides), arrays)
@@ -15,7 +15,7 @@ def _following(out, streams):
     return out._view(out.shape, _load(strides, _type_of(out.strides), "any"), "P")
 
 
-# `identity` is the formula whose value is its one operand.
+# Assigns a formula's values to `out`. `identity` is the formula that returns its only operand.
 def assign_on_grid(formula: Literal, identity: Literal, out, operands):
     if out.size == 0:
         return
@@ -29,7 +29,7 @@ def assign_on_grid(formula: Literal, identity: Literal, out, operands):
 
 
 def _fill(formula: Literal, out, streams):
-    # Positions that store to one element belong to one thread, which takes them in order.
+    # Positions that store to the same element go to one thread, which handles them in order.
     meet = _axes_meet(out.shape, out.strides, out.itemsize)
     apart = _map(lambda length, stride: 1 if meet or stride == 0 else length, out.shape, out.strides)
     if _product(apart) < out.size:
@@ -39,7 +39,7 @@ def _fill(formula: Literal, out, streams):
         _fill_apart(formula, out, streams)
 
 
-# Neighbouring threads store to neighbouring elements.
+# Fills `out` with one thread per element, such that adjacent threads store to adjacent elements.
 def _fill_apart(formula: Literal, out, streams):
     if _order(out) == "F" or _is_permuted(out):
         _spread(out.size, elementwise, _static(formula), _transposed(out), _map(_transposed, streams))
@@ -63,7 +63,7 @@ def accumulate(formula: Literal, out, streams, apart, together):
             _store(_element(out, index), _value_at(formula, streams, index), "array")
 
 
-# One thread has no room to keep the values until all are computed.
+# Refuses an overlapping assignment inside a kernel, where a thread cannot allocate a temporary copy.
 def require_apart(out, operands):
     is_fine = out.size == 0 or not _any_clashes(out, _streams(operands, out.shape))
     _guard(is_fine, UnsupportedError, "a device cannot assign to an array from another that overlaps it")

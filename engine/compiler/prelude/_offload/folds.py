@@ -1,13 +1,14 @@
-# Each thread folds neighbouring values, so the order of the elements is kept and only their grouping changes.
+# Reductions on a device. Each thread folds adjacent values, so only their grouping changes, and not their order.
 
 _FAN_IN = 32
 _ASSOCIATIVE = ("add", "multiply", "maximum", "minimum", "fmax", "fmin")
 _BITS = ("logical_and", "logical_or", "logical_xor", "bitwise_and", "bitwise_or", "bitwise_xor")
-# Their state is the best element so far, its position, and the next position.
+# The reducers of `argmax` and `argmin`. Their state is the best element so far, its position, and the next position.
 _SEARCHES = ("_keep_greater", "_keep_less")
 
 
-# `combine` takes the state and a value of `element`, and calls the function of this name.
+# Reduces the values of the formula `element`. The formula `combine` merges one into the state, by calling the function
+# `name`.
 def reduce_on_grid(element: Literal, combine: Literal, name: Literal, value_type, shape, operands):
     initial, count = operands[0], _product(shape)
     if count == 0:

@@ -1,17 +1,17 @@
-# What the `offload` pass calls before, within and after the kernel that it makes of a `prange` loop.
+# Helpers that the `offload` pass calls before, inside and after the kernel for a `prange` loop.
 
-# Enough to fill the largest card. It depends on no device, so a sum of floats is the same on each.
+# Enough threads to fill the largest GPU. The number is the same for every device, so that float sums are too.
 _MAX_THREADS = 1 << 18
 
 
-# A thread's counter may step past the end, and must not wrap when it does.
+# The number of threads for a loop. It is 1 if a thread's counter could overflow when it steps past the end.
 def count_threads(start, stop):
     if stop <= start or _overflows("sub", stop, start) or _overflows("add", stop, _MAX_THREADS):
         return 1
     return min(stop - start, _MAX_THREADS)
 
 
-# The start, stop and step of this thread's rounds.
+# The start, stop and step of this thread's iterations.
 def share_of(start, stop, threads, in_order: Literal):
     thread = grid(1)
     if thread >= threads:
@@ -28,7 +28,7 @@ def keep_totals(slots, threads, totals):
         _put(slots, grid(1), totals)
 
 
-# `operation` is an instruction's name. A comparison stands for the extreme that it finds.
+# Merges a partial result into a total. `operation` names an instruction, where "lt" means minimum and "gt" maximum.
 def _combine(operation: Literal, total, part):
     if operation in ("lt", "gt"):
         return part if _op(operation, part, total) else total

@@ -1,6 +1,6 @@
-# Sums of floats, rounded exactly as NumPy's are. Its tree of additions depends on the number of terms alone: a run is
-# halved until the parts are leaves, and a leaf is added in interleaved lanes. Here the tree is filled up to a perfect
-# one with leaves of -0.0, which changes no sum.
+# Float sums on a device, rounded exactly as NumPy's pairwise sums are. NumPy's tree of additions depends only on the
+# number of terms: it halves a run until the parts are small enough to be leaves, and adds each leaf in interleaved
+# lanes. This code pads the tree to a perfect one with leaves of -0.0, which do not change a sum.
 
 _ROWS_IN_LEAF = 16
 _WARP = 32
@@ -14,7 +14,7 @@ def _left_half(count, lanes):
     return _op("div", count, 2 * lanes) * lanes
 
 
-# A right half is never the smaller.
+# The number of leaves in the padded tree. Right halves are never the smaller, so they determine its depth.
 def _leaf_count(count, lanes):
     leaves = 1
     while count > _ROWS_IN_LEAF * lanes:
@@ -22,7 +22,7 @@ def _leaf_count(count, lanes):
     return leaves
 
 
-# The first term of a leaf, and how many it has.
+# The index of a leaf's first term, and its number of terms.
 def _leaf(number, leaves, count, lanes):
     start, bit = 0, leaves >> 1
     while bit:
@@ -43,7 +43,8 @@ def _add_terms(formula: Literal, shape, streams, total, position, stop, step):
     return total
 
 
-# Each run's sum goes to `totals`, the owner and the address of a dense array, unless that is None. Gives the last.
+# Sums each run of `run` terms, and returns the last sum. Unless it is None, `totals` is the owner and address of a
+# contiguous array that receives all the sums.
 def sum_on_grid(formula: Literal, element, shape, run, totals, operands):
     zero, count = _zeroed(element), _product(shape)
     if count == 0:
@@ -69,7 +70,7 @@ def _across(value, distance):
     return _reinterpret(_shuffle("bfly", -1, value, distance, 31), _type_of(value))
 
 
-# Adds the values of each `width` neighbouring threads, in pairs. The whole warp has to call it.
+# Adds the values of each group of `width` adjacent threads, pairwise. Every thread of the warp must call it.
 def _add_neighbours(value, width):
     distance = 1
     while distance < width:
@@ -77,7 +78,7 @@ def _add_neighbours(value, width):
     return value
 
 
-# A thread is one lane of one leaf, so that neighbouring threads read neighbouring terms.
+# Each thread sums one lane of one leaf, so that adjacent threads read adjacent terms.
 def sum_leaves(formula: Literal, shape, streams, run, leaves, sums):
     thread, nothing = grid(1), _reinterpret(-_zeroed(_dtype(sums)), _dtype(sums))
     lanes = _lane_count(nothing)
@@ -97,7 +98,8 @@ def sum_partials(partials, width, first, sums):
         _store(_element(sums, (_op("div", thread, width),)), _plus(first, total), "array")
 
 
-# The same sum, of a whole array, by one thread. Its partial sums wait on a stack for their right halves.
+# Computes the same pairwise sum of a whole array in one thread. A stack holds the sums of left halves until their right
+# halves are done.
 def sum_in_thread(formula: Literal, element, shape, operands):
     zero, count, streams = _zeroed(element), _product(shape), _streams(operands, shape)
     lanes, nothing = _lane_count(zero), _reinterpret(-zero, element)

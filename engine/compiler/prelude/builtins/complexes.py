@@ -1,4 +1,4 @@
-# NumPy's scalars answer for themselves, so the operators here take Python's numbers only.
+# The operators here accept only Python's numbers, since NumPy's scalars define their own.
 
 
 class complex:
@@ -94,7 +94,7 @@ def _mixes_with_complex(x):
     return (_is_real(x) or _has_parts(x)) and (_is_numba() or not isinstance(x, generic))
 
 
-# These take two complex numbers of one type, which may be NumPy's.
+# These helpers take two complex numbers of the same type, which may be a NumPy type.
 def _add_complex(a, b):
     return _make(type(a), a.real + b.real, a.imag + b.imag)
 
@@ -107,7 +107,7 @@ def _multiply_complex(a, b):
     return _make(type(a), a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real)
 
 
-# Smith's method, which scales by the divisor's larger part so that nothing overflows on the way.
+# Smith's method, which scales by the divisor's larger part so that no intermediate result overflows.
 def _divide_complex(a, b):
     if _raises_on_zero(b.real):
         _guard(b.real != 0 or b.imag != 0, ZeroDivisionError, "complex division by zero")

@@ -1,6 +1,6 @@
-# The entries are in three columns, in the order of their insertion. `_slots` is a table with open addressing, at most
-# half full, of their positions plus one, each under some bits of the key's hash that save most looks at other entries.
-# A removed entry keeps its slot until the dict is next rebuilt.
+# Entries are stored in insertion order in three parallel buffers: `_marks` (hashes), `_keys` and `_values`. `_slots` is
+# an open-addressing table, at most half full. Each slot holds an entry's position plus one, below some bits of its
+# hash, which let most probes skip the entry. A removed entry keeps its slot until the next rebuild.
 
 
 class dict[K, V]:
@@ -11,9 +11,9 @@ class dict[K, V]:
     _marks: buffer[int]
     _keys: buffer[K]
     _values: buffer[V]
-    # The entries before this one are all removed.
+    # Every entry before this position has been removed.
     _first: int
-    # How many have ever been removed, by which a loop notices a change that keeps the size.
+    # The total number of removals, which lets a loop detect changes that keep the size.
     _removals: int
 
     def __new__(cls, source=(), /, *, _type=_fresh(dict), **named):
@@ -48,7 +48,7 @@ class dict[K, V]:
         self._used, self._size, self._room = _op("add", entry, 1), _op("add", self._size, 1), _op("sub", self._room, 1)
         _take_slot(self._slots, mark, self._used)
 
-    # With `gap`, it leaves that many removed entries in front.
+    # Compacts the entries into new buffers, and rehashes them. `gap` leaves that many removed entries at the front.
     def _rebuild(self, gap: Literal = 0):
         size, used, old = self._size, self._used, self._marks
         capacity = _power_of_two_above(size + gap + (size >> 1))
@@ -129,7 +129,8 @@ class dict[K, V]:
         self._used = last = self._last()
         return self._keys[last], self._remove(last)
 
-    # The dict is not empty. Removed entries at the end are dropped, so that none is passed twice.
+    # The position of the last entry of a non-empty dict. Trailing removed entries are dropped, so that none is scanned
+    # twice.
     def _last(self):
         while self._marks[self._used - 1] == _REMOVED:
             self._used -= 1
@@ -161,7 +162,8 @@ class dict[K, V]:
     def items(self):
         return dict_items(self)
 
-    # The cursor is a position, how many items are left, and the dict's size and removals when the loop began.
+    # The cursor holds a position, the number of items left, and the dict's size and removal count at the start of the
+    # loop.
     def __start__(self):
         return self._first, self._size, self._size, self._removals
 
@@ -173,8 +175,8 @@ class dict[K, V]:
             entry = self._after_change(entry, left, size, removals)
         return entry, left, size, removals
 
-    # CPython goes on through changed keys, from the same position. That is the same entry here as long as neither table
-    # has been rebuilt, and CPython's has room for two thirds of its slots.
+    # Handles a dict whose keys changed during a loop. CPython continues from the same position, which is the same entry
+    # here only if neither table has been rebuilt. CPython rebuilds once two thirds of its slots are used.
     def _after_change(self, entry, left, size, removals):
         _guard(self._size == size, RuntimeError, "dictionary changed size during iteration")
         room = 2 * _power_of_two_above((3 * size + 1) // 2 - 1) // 3
@@ -210,7 +212,7 @@ class dict[K, V]:
     def __or__(self, other):
         if not isinstance(other, dict):
             return NotImplemented
-        # A subclass on the right has the first say, unless it is a `Counter`.
+        # A subclass on the right decides the result's class, unless it is a `Counter`.
         model = self if type(self) is not dict or not _has_member(other, "_blank") else other
         return self._merged(other, model if _has_member(model, "_blank") else None)
 
@@ -251,7 +253,7 @@ def _braced(items):
     return "{" + ", ".join(texts) + "}"
 
 
-# The names and values of a function's `**named`.
+# The (name, value) pairs of a function's `**kwargs`.
 def _pairs(named):
     return _alternate(named, 0)
 
@@ -260,8 +262,8 @@ def _alternate(named, at: Literal):
     return () if at == _count(named) else ((_field(named, at), _field(named, at + 1)), *_alternate(named, at + 2))
 
 
-# Multiplying spreads out hashes that differ only in their high bits. Runs of 16 stay together, so that consecutive ints
-# share cache lines.
+# Multiplying spreads out hashes that differ only in their high bits. The low four bits are left out, so that
+# consecutive ints share cache lines.
 def _mixed(mark):
     return _op("mul", _op("shr", mark, 4), _cast(0x9E3779B97F4A7C15, int))
 
@@ -275,7 +277,7 @@ def _tag(mark):
     return _op("shl", _op("add", _op("shr", _mixed(mark), 8), mark), 40)
 
 
-# The steps grow, to get past a run soon.
+# The probe step grows each time, to escape clusters quickly.
 def _next_slot(at, step, slots):
     step = _op("add", step, 1)
     return _op("and", _op("add", at, step), _op("sub", _length(slots), 1)), step

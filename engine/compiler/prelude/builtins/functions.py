@@ -12,14 +12,14 @@ class type:
             return tuple if isinstance(value, vartuple) else dict
         return _class_of_exception(value) if isinstance(value, exception) else _type_of(value)
 
-    # As `isinstance` takes it.
+    # `A | B` becomes a tuple of types, which `isinstance` accepts.
     def __or__(self, other):
         return self, NoneType if other is None else other
 
     def __ror__(self, other):
         return NoneType if other is None else other, self
 
-    # The compiler answers for types that it can hold. The others only serve in annotations.
+    # The compiler itself handles subscripts of the types that it supports. Any others can only be used in annotations.
     def __getitem__(self, _):
         return self
 

@@ -1,7 +1,7 @@
-# How the library collects items whose type and number it does not know beforehand.
+# Helpers for collecting items whose type and number are not known in advance.
 
 
-# The type of its items. If it has never had any, that is a variable or `Never`.
+# The type of an iterable's items. If it has never held any, this is a type variable or `Never`.
 def _item_type(iterable):
     return iterable.T if isinstance(iterable, (list, _Set)) else _result_type(_first_item, iterable)
 
@@ -10,7 +10,8 @@ def _first_item(iterable):
     return _step("item", iterable, _step("seek", iterable, _step("start", iterable)))
 
 
-# A new list of exactly the items' type, which no caller's use of it can widen.
+# Copies items into a list of exactly their type. Unlike with `list()`, the caller's later stores cannot widen that
+# type.
 def _listed(iterable):
     items = _new_list(list[_item_type(iterable)], 0)
     items.extend(iterable)
@@ -21,7 +22,7 @@ def _has_spread(values):
     return _any_has_member(values, "_is_spread")
 
 
-# The arguments of a function that takes `*values: spread`, as one sequence.
+# Flattens the arguments of a function that takes `*values: spread` into one sequence.
 def _gathered(values):
     if not _has_spread(values):
         return values
@@ -38,7 +39,7 @@ def _fold_spread(function, values, state):
     return state
 
 
-# The element type for the items of two containers. One that never held anything has no say.
+# The union of two containers' element types. A container that has never held anything contributes nothing.
 def _either(first, second):
     variants = (*_variants(first), *_variants(second))
     return _join(*variants) if variants else first

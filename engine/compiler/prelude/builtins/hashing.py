@@ -2,7 +2,7 @@
 
 _MODULUS = 2**61 - 1
 
-# A table keeps each key's hash plus one. Zero marks an entry that was never used, and this one a removed key.
+# Hash tables store each key's hash plus one, called its mark. Zero marks an unused entry, and this value a removed key.
 _REMOVED = -(2**63)
 
 
@@ -27,13 +27,13 @@ def hash(value, /):
     raise UnsupportedError(f"hashing a {_name_of_type(value)} is not supported")
 
 
-# Python's containers take an object to equal itself, and native floats have no identity.
+# Refuses nan. Python's containers compare by identity first, and native floats have no identity.
 def _refuse_nan(value):
     if not _is_numba():
         _guard(value == value, UnsupportedError, "a container has to tell one NaN from another")
 
 
-# How a container compares its items.
+# Compares two items as Python's containers do: by identity, and then by equality.
 def _matches(a, b):
     if isinstance(a, (list, dict, _Set, ndarray)) and a is b:
         return True

@@ -1,5 +1,5 @@
-# Each adapter is first a *view*, whose state is all in the cursor of the loop that goes through it. A view allocates
-# nothing, so kernels have it too. The plain name wraps it in an iterator, which keeps a cursor of its own.
+# Each adapter, such as `zip`, is implemented as a *view*, which keeps all its state in the loop's cursor. A view
+# allocates nothing, so it works in kernels. The public function wraps the view in an iterator that stores the cursor.
 
 
 class _Iterator[Source, Cursor](iterator):
@@ -95,7 +95,7 @@ def _each(step: Literal, sources, cursors):
     return (_step(step, sources[0], cursors[0]), *_each(step, sources[1:], cursors[1:]))
 
 
-# Nothing is taken from the sources after one that has run out.
+# Seeks each source in order, and stops at an exhausted one so that later sources lose no item.
 def _seek_each(sources, cursors):
     if not _any_has_member(sources, "__seek__"):
         return cursors
@@ -127,7 +127,8 @@ def _zip_view(*iterables: spread, strict: Literal = False):
     return _Zipped(iterables if len(iterables) == 1 else _map(_eager, iterables), _static(strict))
 
 
-# `map` calls its function when a loop takes the item, and Python's does before `zip` looks at its other sources.
+# Makes `map` call its function when seeking, instead of when the item is taken. Python calls it before `zip` advances
+# its other sources.
 def _eager(source):
     if isinstance(source, _Enumerated):
         return _Enumerated(_eager(source._source), source._first)
@@ -190,7 +191,7 @@ def map(function, first, /, *others):
     return iter(_map_view(function, first, *others))
 
 
-# Its cursor is the source's next one, with the item that was found in a tuple.
+# The cursor holds the source's next cursor, and the matching item in a tuple.
 class _Filtered:
     _predicate: function
     _source: object

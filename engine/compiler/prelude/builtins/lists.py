@@ -1,5 +1,5 @@
-# Each method that stores a value first passes it through `_admit`, which is how a list's element type gets settled.
-# The elements past `_size` are zeroed.
+# Every method that stores a value first passes it through `_admit`, from which the list's element type is inferred.
+# Elements past `_size` are zeroed.
 
 
 class list[T](sequence):
@@ -148,7 +148,7 @@ class list[T](sequence):
         both.extend(other)
         return both
 
-    # Python asks for a sum of numbers before it tries to extend.
+    # Python tries numeric addition before extending a list, so `+=` with a NumPy operand is NumPy's addition.
     def __iadd__(self, items):
         if isinstance(items, (ndarray, generic)):
             return NotImplemented

@@ -9,14 +9,14 @@ class range:
             start, stop = 0, start
         start, stop, step = _index(start), _index(stop), _index(step)
         _guard(step != 0, ValueError, "range() arg 3 must not be zero")
-        # A loop's shape depends on whether it counts in ones, so that much is kept in the type.
+        # Record a step of 1 or -1 in the type, since the generated loop depends on it.
         if _is_constant(step) and step == 1:
             return _make(cls, start, stop, _static(1), None)
         rounds = _count_steps(start, stop, step)
         step = _static(step) if _is_constant(step) and step == -1 else step
         return _make(cls, start, stop, step, rounds if rounds >= 0 else 0x7FFFFFFFFFFFFFFF)
 
-    # Every loop counts up in ones, which is the form that the loop passes know.
+    # The cursor always counts up by one, which is the form that the loop passes recognise.
     def __start__(self):
         return self.start if self._rounds is None else 0
 
@@ -34,7 +34,8 @@ class range:
         _guard(count >= 0, OverflowError, "Python int too large to convert to C ssize_t")
         return count
 
-    # For what Python can do with a range of any length.
+    # The length, for operations that Python allows on a range of any length. Too long a range is unsupported, not an
+    # OverflowError.
     def _size(self):
         count = _count_steps(self.start, self.stop, self.step)
         _guard(count >= 0, UnsupportedError, "the range has more than 2**63 items")
@@ -86,7 +87,8 @@ class range:
         return f"range({self.start}, {self.stop}{'' if self.step == 1 else f', {self.step}'})"
 
 
-# It raises under Numba's arithmetic too, where a bound that wrapped would make another range.
+# Returns `start + count * step`. Overflow raises even under Numba's arithmetic, since a wrapped bound would give a
+# different range.
 def _stepped(start, count: Literal, step: Literal):
     distance = _op("mul", count, step)
     overflows = _overflows("mul", count, step) or _overflows("add", start, distance)
@@ -94,7 +96,7 @@ def _stepped(start, count: Literal, step: Literal):
     return _op("add", start, distance)
 
 
-# A count of 2**63 or more wraps around to a negative one.
+# The number of items in a range. A count of 2**63 or more wraps to a negative number.
 def _count_steps(start, stop, step: Literal):
     low, high = (start, stop) if step > 0 else (stop, start)
     if low >= high:

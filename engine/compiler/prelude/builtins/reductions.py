@@ -8,7 +8,7 @@ def sum(iterable, /, start=0):
     return start
 
 
-# From 3.12 on, Python keeps the rounding errors of a sum of floats, by Neumaier's method, and adds them at the end.
+# From 3.12 on, Python tracks the rounding error of a float sum by Neumaier's method, and adds it at the end.
 def _compensated_sum(iterable, total):
     error = 0.0
     for item in iterable:

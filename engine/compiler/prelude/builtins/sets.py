@@ -1,8 +1,8 @@
-# A set's order shows in what programs print, so the table has CPython's sizes and probes, and each operation visits
-# keys in the order that CPython's does.
+# Programs can observe a set's order, so the table copies CPython's sizes and probe sequence, and each operation visits
+# keys in CPython's order.
 
 
-# What sets share with the views of a dict.
+# The methods shared by sets and dict views.
 class _SetLike:
     def isdisjoint(self, other, /):
         if isinstance(other, _SetLike) and len(other) > len(self):
@@ -49,7 +49,7 @@ class _Set[T](_SetLike):
         new._add_all(keys)
         return new
 
-    # Where the key is, or else the complement of where it would go. The table is not empty.
+    # The key's slot, or the bitwise complement of the slot where it would go. The table must not be empty.
     def _probe(self, key, mark):
         marks, perturbation = self._marks, _op("sub", mark, 1)
         mask, vacant = _op("sub", _length(marks), 1), -1
@@ -134,14 +134,14 @@ class _Set[T](_SetLike):
                 self._insert(key)
         return self
 
-    # A copy of `keys`, of this class and with room for its type too.
+    # Copies `keys` into a set of this class whose element type also admits the items of `other`.
     def _wider(self, keys, other):
         element = _either(_item_type(keys), _item_type(other))
         new = _new_set(frozenset[element] if isinstance(self, frozenset) else set[element])
         new._add_all(keys)
         return new
 
-    # A set of this class, with those of `keys` that are in `other`, or that are not.
+    # A set of this class with those of `keys` whose membership in `other` equals `wanted`.
     def _select(self, keys, other, wanted, element):
         new = _new_set(frozenset[element] if isinstance(self, frozenset) else set[element])
         for key in keys:
@@ -157,7 +157,7 @@ class _Set[T](_SetLike):
     def union(self, *others: spread):
         return _fold_spread(lambda all, other: all._union(other), others, self.copy())
 
-    # It changes this set if it can. With `toggles`, the keys that both have go.
+    # Adds the keys of `other`, in place if the element type allows. With `toggles`, keys in both sets are removed.
     def _union(self, other, toggles: Literal = False):
         other = other if _has_member(other, "__len__") else _listed(other)
         both = self if _same_type(_either(self.T, _item_type(other)), self.T) else self._wider(self, other)
@@ -170,7 +170,7 @@ class _Set[T](_SetLike):
         return _fold_spread(lambda all, other: all._intersection(other), others, self) if others else self.copy()
 
     def _intersection(self, other):
-        # Of two equal keys, such as 3 and 3.0, it keeps the one that it comes across.
+        # Of two equal keys, such as 3 and 3.0, CPython keeps the one from the set that it iterates over.
         other = other if _has_member(other, "__len__") else _listed(other)
         element = _either(self.T, _item_type(other))
         if isinstance(other, _Set) and len(other) > len(self):
@@ -213,12 +213,12 @@ class _Set[T](_SetLike):
         mark = _mark(frozenset(key) if isinstance(key, set) else key)
         if self._size == 0:
             return False
-        # Most keys are found, or found missing, at the first place, and this much gets inlined.
+        # Fast path, small enough to inline: the first probe settles most lookups.
         first = _op("and", _op("sub", mark, 1), _op("sub", _length(self._marks), 1))
         found = self._marks[first]
         return found != 0 and (found == mark and bool(self._keys[first] == key) or self._probe(key, mark) >= 0)
 
-    # The cursor is a position, and the size that the set has to keep.
+    # The cursor holds a position, and the set's size at the start of the loop.
     def __start__(self):
         self._require_pythons_order()
         return 0, self._size
@@ -242,7 +242,7 @@ class _Set[T](_SetLike):
 
 
 class frozenset[T](_Set):
-    # It has no `pop`, so the field for that keeps its hash.
+    # The hash is cached in `_finger`, which is free because a frozenset has no `pop`.
     def __hash__(self):
         if self._finger == 0:
             self._finger = self._hash_keys()

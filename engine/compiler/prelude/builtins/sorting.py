@@ -1,4 +1,4 @@
-# Sorting finds the order of the keys and then rearranges the items, so a comparison that raises changes nothing.
+# Sorting computes the keys' order first and then rearranges the items, so a comparison that raises changes nothing.
 
 
 def sorted(items, /, *, key=None, reverse: Literal = False, _type=_fresh(list)):
@@ -15,7 +15,7 @@ class list:
         keys = self if key is None else _keys_of(self, key)
         if key is not None:
             _guard(self._size == size and keys._size == size, ValueError, "list modified during sort")
-        # Reversing before and after keeps equal items in their order.
+        # Reversing before and after keeps the sort stable.
         if reverse:
             keys = keys.copy()
             keys.reverse()
@@ -51,7 +51,8 @@ def _sorted_order(keys, count, key_type):
     return order
 
 
-# A long list is not compared pair for pair as CPython compares it, which would show if two keys had no order.
+# Refuses partially ordered keys. Long lists are not compared in the same order as in CPython, so the result could
+# differ.
 def _require_total_order(keys, order):
     for at in range(1, _length(order)):
         before, after = keys[order[at - 1]], keys[order[at]]
@@ -59,7 +60,7 @@ def _require_total_order(keys, order):
         _guard(is_ordered, UnsupportedError, "sorting 64 or more keys that are only partly ordered is not supported")
 
 
-# Leaves the positions from `start` to `stop` in that part of `order`, sorted by their keys.
+# Fills `order[start:stop]` with the positions from `start` to `stop`, sorted by their keys.
 def _merge_sort(keys, order, spare, start, stop):
     if stop - start < 64:
         return _insertion_sort(keys, order, start, stop)
@@ -80,7 +81,7 @@ def _merge_sort(keys, order, spare, start, stop):
         at = _op("step", at, 1)
 
 
-# This compares the pairs that CPython does for a short list, which shows if the keys are only partly ordered.
+# Makes the same comparisons as CPython does for a short list, so that partially ordered keys give the same result.
 def _insertion_sort(keys, order, start, stop):
     falls = stop - start > 1 and bool(keys[start + 1] < keys[start])
     run = min(start + 2, stop)

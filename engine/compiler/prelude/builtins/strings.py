@@ -1,4 +1,4 @@
-# What needs no new string is written here, so that kernels have it too.
+# The `str` methods that allocate nothing. They are written in Python so that they also work in kernels.
 
 
 class str(sequence):
@@ -68,7 +68,7 @@ class str(sequence):
             matched = _op("step", matched, 1)
         return matched == len(part)
 
-    # As in a slice, except that a start past the end stays there and finds nothing.
+    # Clamps search bounds as a slice does, except that a start past the end is kept, so that nothing is found.
     def _bounds(self, start, end):
         return _clamp(start, len(self), 0, _END, 0), _clamp(end, len(self), 0, len(self), len(self))
 

@@ -1,4 +1,4 @@
-# The methods of `str` that the runtime does.
+# The `str` methods that call the runtime.
 
 _END = 9223372036854775807
 
@@ -201,7 +201,7 @@ def _separator(text):
     return text
 
 
-# A buffer of strings from the runtime, as a list of the type that the caller needs.
+# Converts a buffer of strings from the runtime to a list of the caller's type.
 def _as_list(texts, list_type):
     texts = _new(list[str], _length(texts), _reinterpret(texts, buffer[str]))
     return texts if _same_type(list_type, list[str]) else list(texts, _type=list_type)

@@ -1,5 +1,5 @@
-# A tuple's length is part of its type. One whose length only shows at run time is a `vartuple`, which users cannot tell
-# from the other kind.
+# A tuple's length is part of its type. One whose length is known only at run time is a `vartuple`, which behaves the
+# same for users.
 
 
 class _AnyTuple(sequence):
@@ -65,12 +65,13 @@ class tuple(_AnyTuple):
         return text + (",)" if len(self) == 1 else ")")
 
 
-# A tuple that a loop or a recursion keeps extending would get a new type each time, so a long one loses its length.
+# Converts a long tuple to a `vartuple`. Otherwise a tuple that a loop or recursion extends would need endlessly many
+# types.
 def _grown(items):
     return items if len(items) <= 6 or _is_numba() or _on_device() else vartuple(_listed(items))
 
 
-# The first pair of items that differ decides, and failing that the lengths.
+# Compares tuples by their first differing items, or by their lengths if there are none.
 def _order_tuples(left, right, compare):
     if isinstance(left, vartuple) or isinstance(right, vartuple):
         return _order_sequences(left, right, compare)

@@ -1,13 +1,13 @@
 import numpy as np
 
 
-# A ring, whose capacity is zero or a power of two. `_limit` is -1 if there is no `maxlen`.
+# A ring buffer whose capacity is zero or a power of two. `_limit` is -1 if there is no `maxlen`.
 class deque[T](sequence):
     _size: int
     _head: int
     _limit: int
     _items: buffer[T]
-    # With the size, this shows any change that a loop has to notice.
+    # The total number of removals. Together with the size, it lets a loop detect any mutation.
     _removals: int
 
     def __new__(cls, iterable=(), maxlen=None, *, _type=_fresh(deque)):
@@ -114,7 +114,7 @@ class deque[T](sequence):
     def count(self, item, /):
         return _count_equal(self, item)
 
-    # So that NumPy takes it as it takes a list.
+    # Lets NumPy convert a deque as it does a list.
     def __array__(self):
         return np.array(_listed(self))
 
@@ -152,7 +152,7 @@ class deque[T](sequence):
     def __after__(self, cursor):
         return _op("step", cursor[0], 1), cursor[1], cursor[2]
 
-    # Unlike a loop forwards, it does not look again after the last item.
+    # Unlike forward iteration, this does not check for mutation after the last item.
     def __reversed__(self):
         start = self.__start__()
         return _map_view(lambda at: self.__seek__(start) and self[at], range(self._size - 1, -1, -1))

@@ -1,7 +1,8 @@
 class defaultdict[K, V, Factory](dict):
     default_factory: Factory
 
-    # A container that the factory makes takes its type from the caller, as if the caller had written `[]`.
+    # The types of the containers that the factory creates are inferred at the call site, as if the caller had written
+    # `[]`.
     def __new__(
         cls,
         factory=None,
@@ -75,7 +76,7 @@ class OrderedDict[K, V](dict):
         self._first, self._size, self._room = entry, self._size + 1, self._room - 1
         _take_slot(self._slots, mark, entry + 1)
 
-    # Removed entries at the end are dropped, or looking for the last key would pass them again and again.
+    # Also drops trailing removed entries, which every search for the last key would otherwise scan again.
     def _remove(self, entry):
         value = dict._remove(self, entry)
         if self._size > 0:
@@ -85,7 +86,7 @@ class OrderedDict[K, V](dict):
     def _blank(self, keys, values):
         return _new_dict(OrderedDict[keys, values])
 
-    # CPython has looked for the next key already, so a change at the last one goes unnoticed.
+    # CPython fetches the next key in advance, so it does not notice a change during the last iteration.
     def _after_change(self, entry, left, size, removals):
         _guard(left == 0, RuntimeError, "OrderedDict mutated during iteration")
         return self._used

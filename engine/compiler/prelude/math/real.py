@@ -1,5 +1,5 @@
-# Outside Numba these take and return Python's floats and raise Python's errors. Under Numba they keep a float32, and
-# give nan or inf.
+# Normally these functions take and return Python floats, and raise Python's errors. Under Numba they preserve float32,
+# and return nan or inf instead of raising.
 
 e = 2.718281828459045
 pi = 3.141592653589793
@@ -24,7 +24,8 @@ def _reals(x, y):
     return _cast(x, common), _cast(y, common)
 
 
-# As in CPython, the result shows the error: nan from a number, or infinity from a finite one.
+# Calls a C math function. As in CPython, an error is detected from the result: nan from a number, or infinity from a
+# finite one.
 def _checked(double, single, x, can_overflow: Literal = False):
     x = _real(x)
     result = _libm(double, single, x)

@@ -51,7 +51,7 @@ def comb(n, k, /):
     n, k = _natural(n, "n must be a non-negative integer"), _natural(k, "k must be a non-negative integer")
     ways = int(k <= n)
     for i in range(1, min(k, n - k) + 1):
-        # Dividing first keeps each step within the size of its result.
+        # Dividing first keeps intermediate values no larger than each step's result.
         common = _gcd(ways, i)
         ways = ways // common * ((n - i + 1) // (i // common))
     return ways

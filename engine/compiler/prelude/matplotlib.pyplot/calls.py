@@ -1,9 +1,9 @@
-# The session keeps the figures, and binds each call's arguments itself. This part only hands them over.
+# Forwards pyplot calls to the session, which owns the figures and binds the arguments.
 
 import numpy as np
 
 
-# The receiver is the handle of a figure or an axes, or 0 for the current one. The result is two numbers.
+# `receiver` is the handle of a figure or axes, or 0 for the current one. Returns two numbers.
 def _call(receiver, function, arguments, options, result=int):
     _request("plot.begin", None, function)
     _map(lambda value: _pass("", value), arguments)
@@ -55,7 +55,7 @@ def _pass_array(name, array):
     _request("plot.array", None, name, elements, _is_integer(_zeroed(_dtype(array))), array.shape)
 
 
-# What keeps a figure from being freed once it is closed.
+# Returns a token that keeps a figure alive after it is closed.
 def _hold(handle):
     token = _buffer(int, 1)
     _request("plot.hold", None, token, handle)

@@ -74,7 +74,7 @@ class Axes:
         return "<Axes>"
 
 
-# It stands in for an array of objects. The axes of one figure have handles in a row.
+# Imitates NumPy's object array of axes. The axes of one figure have consecutive handles.
 class AxesArray(sequence):
     _first: int
     _token: buffer[int]
@@ -111,7 +111,7 @@ class AxesArray(sequence):
         return f"<array of axes, of shape {self.shape}>"
 
 
-# Something that has been drawn. As a cell's value, it leaves the figure to speak for it.
+# The result of a drawing function. As a cell's value it displays nothing, since the figure is shown anyway.
 class Artist:
     _handle: int
     _function: str

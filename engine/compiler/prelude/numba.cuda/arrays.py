@@ -1,7 +1,7 @@
-# To the host a device array is only a handle: its data field is an address on the device.
+# On the host, a device array is only a handle: its data pointer is a device address.
 
 
-# The distance back to the first byte of any element, and the bytes from there to the last.
+# An array's span in memory: the bytes by which it extends before its data pointer, and its total size.
 def _extent(a):
     reaches = _map(lambda length, stride: (length - 1) * stride, a.shape, a.strides)
     back = _fold(lambda total, reach: total - min(reach, 0), reaches, 0)
@@ -13,7 +13,7 @@ def _order_like(a):
     return "F" if _order(a) == "F" else "C"
 
 
-# Whether the two have the same strides and no gaps, given that they have one shape.
+# Whether two arrays of the same shape are contiguous in the same order.
 def _lie_alike(a, b):
     return _order(a) == _order(b) and _order(a) != "A"
 
@@ -44,7 +44,7 @@ class DeviceNDArray(_ArrayLike):
         self._copy("device.memory.download", mirror)
         return mirror
 
-    # A host array of this layout that has no memory, to work out views with.
+    # A host array with this layout that must never be read. It is used to compute the layouts of views.
     def _model(self):
         return _array(_dtype(self), _order(self), False, _zeroed(_ref), _field(self, 1), self.shape, self.strides)
 
@@ -88,7 +88,7 @@ class DeviceNDArray(_ArrayLike):
     def view(self, dtype: Literal):
         return self._like(self._model().view(dtype))
 
-    # A copy, as in Numba.
+    # Returns a copy, as in Numba.
     def transpose(self, axes=None):
         source = self._like(self._model().transpose(axes))
         copy = device_array(source.shape, source.dtype)
@@ -105,7 +105,7 @@ class DeviceNDArray(_ArrayLike):
             raise ValueError("only support 1d array")
         return iter([self[start : start + section] for start in range(0, len(self), section)])
 
-    # A copy that names no stream waits for all of them, so there is nothing to remember.
+    # Nothing to record: a copy without a stream waits for all streams.
     def bind(self, stream=0):
         return self
 

@@ -1,4 +1,4 @@
-# The devices are those of `:device`, cards first, and the emulator counts as one.
+# The devices are those that `:device` lists: GPUs first, and then the emulator.
 
 
 class Device:
@@ -104,7 +104,7 @@ def current_context():
     return Context()
 
 
-# Device memory is freed with the last array that refers to it.
+# Nothing needs freeing here: device memory is freed with the last array that refers to it.
 def close():
     synchronize()
 

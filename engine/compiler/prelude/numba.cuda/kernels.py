@@ -23,7 +23,7 @@ def jit(
     return _decorator(decorate, func_or_sig)
 
 
-# One of the device's registers that come in threes.
+# A device register with x, y and z components, such as `threadIdx`.
 class _Dim3:
     _name: str
 

@@ -11,7 +11,7 @@ class Reduce:
         values, first = arr if size is None else arr[:size], _as_element(init, _dtype(arr))
         if len(values) == 0:
             return first
-        # Each round leaves one value for each of its threads.
+        # Each pass leaves one partial result per thread.
         partial = self._round(values, min(len(values), 1 << 16), stream)
         partial = self._round(partial, min(len(partial), 256), stream)
         total = device_array(1, arr.dtype) if res is None else res

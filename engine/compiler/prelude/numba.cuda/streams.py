@@ -1,4 +1,4 @@
-# Streams, events and pinned memory. Each handle is an object of the session's.
+# Streams, events and pinned memory. Each handle refers to an object that the session owns.
 
 import numpy
 
@@ -63,7 +63,7 @@ def default_stream():
 
 
 legacy_default_stream = default_stream
-# A session has one thread.
+# A session has only one host thread, so its per-thread stream is the default one.
 per_thread_default_stream = default_stream
 
 
@@ -75,7 +75,7 @@ def event_elapsed_time(evtstart, evtend):
     return evtstart.elapsed_time(evtend)
 
 
-# Gives the first address of what it has pinned, or None if the array was pinned before or cannot be.
+# Pins an array's memory, and returns its start address. Returns None if it is already pinned or cannot be.
 def _pin(ary):
     if not isinstance(ary, ndarray):
         raise TypeError(f"only an array can be pinned, not {_name_of_type(ary)}")
@@ -114,7 +114,7 @@ def pinned_array_like(ary):
     return pinned_array(ary.shape, ary.dtype, None, _order_like(ary))
 
 
-# Memory that both sides can use is a host array here, which each launch copies there and back.
+# Mapped and managed arrays are pinned host arrays here, which each launch copies to the device and back.
 def mapped_array(shape, dtype: Literal = float, strides=None, order: Literal = "C", stream=0, portable=False, wc=False):
     return pinned_array(shape, dtype, strides, order)
 

@@ -1,4 +1,4 @@
-# Barriers, fences, and what the lanes of a warp do together.
+# Barriers, fences and warp-level operations.
 
 
 def _word(x):
@@ -88,7 +88,8 @@ def nanosleep(ns):
     _nvvm("nanosleep", None, _word(ns))
 
 
-# The hardware moves 32 bits at a time. `limit` is the last lane that can be a source, or the first when moving up.
+# Shuffles a value, 32 bits at a time as the hardware requires. `limit` is the last valid source lane, or the first for
+# "up".
 def _shuffle(mode: Literal, mask, value, lane, limit):
     if not _is_real(value):
         raise TypeError(f"a shuffle moves a real number, not {_name_of_type(value)}")

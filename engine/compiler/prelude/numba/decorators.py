@@ -78,12 +78,12 @@ def njit(
 jit = njit
 
 
-# Serves both `@jit` and `@jit(signatures)`.
+# Implements both `@jit` and `@jit(signatures)`.
 def _decorator(decorate, given: Literal):
     return decorate(given, None) if isinstance(given, function) else lambda function: decorate(function, given)
 
 
-# Checking and exact arithmetic are always allowed, so they stand in for an option that is only known at run time.
+# Applies a decorator's options. One that is not a constant falls back to checked, exact code, which is always valid.
 def _jitted(
     target,
     role: Literal,

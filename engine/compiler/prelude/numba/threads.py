@@ -1,4 +1,4 @@
-# The `parallelize` pass finds a loop over a `prange` by the mark on its test.
+# The `parallelize` pass recognises a `prange` loop by a marker on its condition.
 
 
 class prange(range):

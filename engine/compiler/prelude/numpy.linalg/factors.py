@@ -6,7 +6,7 @@ import numpy as np
 from _matrices import _for_each_matrix, _lend
 
 
-# The type of the results for an array, and the type that they are computed in.
+# The result dtype for an input array. `_working_type` gives the dtype in which it is computed.
 def _result_type(a):
     return _dtype(a) if _is_inexact(_dtype(a)) else float64
 
@@ -83,7 +83,7 @@ def slogdet(a):
 
 def det(a):
     a = _square_stack(a)
-    # NumPy goes through the logarithm too, and its last digits show it.
+    # NumPy also computes the determinant from its logarithm, which affects the last digits.
     sign, logarithm = _log_determinant(a)
     return _narrowed(sign * np.exp(logarithm), _result_type(a))
 
@@ -127,7 +127,7 @@ def eigvalsh(a, UPLO="L"):
     return _hermitian_eig(a, UPLO, False)[0]
 
 
-# Whether a real matrix has real results shows only at run time.
+# The result's type is a union, since whether a real matrix has real eigenvalues is known only at run time.
 def _eig(a, has_vectors):
     a = _square_stack(a)
     size, element = a.shape[-1], _result_type(a)
@@ -175,7 +175,7 @@ def _rounding_ratio(a):
     return max(a.shape[-2], a.shape[-1]) * float(np.finfo(_real_type(_result_type(a))).eps)
 
 
-# 1 / s for the singular values that count, and 0 for the rest.
+# `1 / s` for the singular values above the cutoff, and 0 for the rest.
 def _reciprocals(s, ratio):
     counts = _above(s, ratio)
     return (counts / np.where(counts, s, 1)).astype(_dtype(s), copy=False)

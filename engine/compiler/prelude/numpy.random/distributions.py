@@ -1,10 +1,11 @@
-# What `RandomState` and `Generator` share. Each has `_stream()`, the two arguments that name it to the runtime.
+# The distributions shared by `RandomState` and `Generator`. Each class has `_stream()`, which returns the two arguments
+# that identify its stream to the runtime.
 
 import numpy as np
 from _matrices import _flat, _lend
 
 
-# `draw(*parameters)` once, or an array of such draws, over which the parameters are broadcast.
+# Returns `draw(*parameters)`, or an array of such draws with the parameters broadcast over it.
 def _sample(element, draw, size, *parameters):
     if _all(_map(_is_real, parameters)):
         if size is None:
@@ -42,7 +43,7 @@ class _Sampler:
     def _draw(self, routine, *parameters):
         return routine(*self._stream(), *parameters)
 
-    # From 0 to 1, with neither included.
+    # A uniform draw from the open interval (0, 1).
     def _open_uniform(self):
         u = 0.0
         while u == 0.0:
@@ -199,7 +200,7 @@ class _Sampler:
         for row in _flat(counts).reshape(-1, len(chances)):
             trials, chance = int(n), 1.0
             for i in range(len(row) - 1):
-                # The legacy `binomial` draws a number even for a chance of zero.
+                # Skip a zero probability, for which the legacy `binomial` would still consume a random number.
                 if chances[i] > 0 or _is_numba():
                     row[i] = self.binomial(trials, min(_op("div", float(chances[i]), chance), 1.0))
                 trials, chance = trials - int(row[i]), chance - float(chances[i])

@@ -1,4 +1,4 @@
-# `default_rng` and what it is made of.
+# `default_rng`, and the classes behind it.
 
 
 def _entropy_words(entropy):
@@ -16,7 +16,7 @@ def _entropy_words(entropy):
 
 class SeedSequence:
     _words: list
-    # A list of one item, since a record cannot change.
+    # The number of children spawned. It is boxed in a list, since records are immutable.
     _spawned: list
 
     def __new__(cls, entropy=None):
@@ -74,7 +74,7 @@ class Generator(_Sampler):
     def _distinct(self, population, count, shuffle):
         if population > 10000 and count > population // (50 if shuffle else 20):
             return self._shuffle_tail(np.arange(population), max(population - count, 1))[population - count :]
-        # Floyd's algorithm, which needs no memory for the positions that it leaves out.
+        # Floyd's algorithm, whose memory use depends on the sample's size and not the population's.
         positions, taken = _new_array((count,), int64), set()
         for i in range(count):
             last = population - count + i

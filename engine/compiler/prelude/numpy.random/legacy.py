@@ -1,4 +1,4 @@
-# `RandomState`, and the module's own functions, which are the methods of a shared one.
+# `RandomState`, and the module-level functions, which are the methods of a shared instance.
 
 
 class RandomState(_Sampler):

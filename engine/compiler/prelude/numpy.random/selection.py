@@ -66,7 +66,8 @@ class _Sampler:
         chosen = int(flat[0]) if size is None else positions
         return items[chosen] if items.ndim == 1 else np.take(items, chosen, axis)
 
-    # Without replacement, each round keeps its first draw of every position, and the next round redraws the rest.
+    # Draws weighted positions. Without replacement, each pass keeps the first draw of every position, and the next pass
+    # redraws the duplicates.
     def _choose_weighted(self, positions, weights, replace):
         is_enough = replace or np.count_nonzero(weights) >= len(positions)
         _guard(is_enough, ValueError, _paraphrase("Fewer non-zero entries in p than size"))
@@ -105,11 +106,11 @@ def _probabilities(p, population):
     return weights
 
 
-# The bits of the least value, and how far above it the greatest is.
+# Validates the bounds. Returns the lowest value's bits, and the distance from it to the highest.
 def _bounds(low, high, element, endpoint):
     low, high = int(low) if _is_float(low) else low, int(high) if _is_float(high) else high
     is_ordered = low <= high if endpoint else low < high
-    # NumPy words the other cases in several ways.
+    # Use NumPy's message for the common case. Its wording varies in the others.
     _guard(is_ordered or low == 0 or endpoint or element is not int64, ValueError, "low >= high")
     _guard(is_ordered, ValueError, _paraphrase("the range from low to high is empty"))
     last = _op("sub", _cast(high, uint64), _cast(not endpoint, uint64))

@@ -1,4 +1,4 @@
-# The ufuncs of arithmetic, comparison and logic. Each gets NumPy scalars of the types that its rule picked.
+# The arithmetic, comparison and logic ufuncs. Each function receives NumPy scalars of the types that its rule selected.
 
 
 @_ufunc(_as_given, 2, _zero)
@@ -60,14 +60,14 @@ def float_power(x, y):
     return power._kernel(x, y)
 
 
-# Past this exponent Numba goes through floats, and what it makes of their overflow depends on the processor.
+# Refuses integer exponents above 65536. Numba computes those in floats, whose overflow depends on the processor.
 def _check_exponent(exponent: Literal):
     largest = exponent.max(initial=0) if isinstance(exponent, ndarray) else exponent
     if _is_integer(largest):
         _guard(largest <= 1 << 16, UnsupportedError, "under Numba, an array's integer exponents may not pass 65536")
 
 
-# As in NumPy, `**` takes cheaper ways for some exponents. Only the square root's results differ from `power`'s.
+# Implements `**`, with NumPy's fast paths for some exponents. Only the square root's results differ from `power`'s.
 def _raise_to(base, exponent: Literal, out):
     if _is_numba() and _holds_integers(base) and _holds_integers(exponent) and not _on_device():
         _check_exponent(exponent)
@@ -304,7 +304,7 @@ def where(condition, x=None, y=None, /):
         raise ValueError("either both or neither of x and y should be given")
     x, y = _as_operand(x), _as_operand(y)
     common = _promoted(_element_of(x), _element_of(y)) if _is_numba() else _common_dtype((x, y))
-    # Unlike a ufunc, it wraps a Python int that does not fit.
+    # Unlike a ufunc, `where` wraps a Python int that does not fit.
     x, y = _map(lambda it: _cast(it, common) if isinstance(it, int) else it, (x, y))
     return asarray(_elementwise(_choose, (bool_, common, common), (_as_operand(condition), x, y), None))
 
@@ -350,7 +350,7 @@ def _bound_shape(bound):
     return () if bound is None else shape(bound)
 
 
-# A Python int beyond an integer type's range is no error as a bound.
+# Clamps a bound of `clip` to the element type's range, since an out-of-range Python int is allowed there.
 def _bound_within(bound, element, is_lower: Literal):
     if type(bound) is not int or not _is_integer(_zeroed(element)):
         return bound

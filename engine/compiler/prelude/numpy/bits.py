@@ -1,4 +1,4 @@
-# Integers as rows of bits.
+# Conversions between integers and their bits.
 
 
 def _bit_shifts(bitorder):

@@ -15,7 +15,7 @@ def _complex_product(x, y):
     return _complex(x.real * y.real - x.imag * y.imag, x.real * y.imag + x.imag * y.real)
 
 
-# Smith's method, which divides through by the divisor's larger part lest its square overflow.
+# Smith's method, which divides through by the divisor's larger part so that its square cannot overflow.
 def _complex_quotient(x, y):
     if abs(y.real) >= abs(y.imag):
         if y.real == 0:
@@ -47,12 +47,12 @@ def _complex_exp(z):
     return _complex(_times_exp(cos(z.imag), z.real), _times_exp(sin(z.imag), z.real))
 
 
-# The product may be finite although the exponential is not.
+# Computes `factor * exp(x)`, which may be finite even if the exponential overflows.
 def _times_exp(factor, x):
     return factor * exp(x) if isfinite(exp(x)) else factor * exp(x / 2) * exp(x / 2)
 
 
-# `sinh` if `is_odd`, and otherwise `cosh`. A zero or an infinite part keeps its say beside a nan, as in C.
+# Complex `sinh` if `is_odd`, and otherwise `cosh`. As in C, a zero or infinite part survives when the other is nan.
 def _hyperbolic(z, is_odd: Literal):
     x, y = z.real, z.imag
     own, other = (sinh(x), cosh(x)) if is_odd else (cosh(x), sinh(x))
@@ -72,7 +72,7 @@ def _complex_sin(z):
     return _complex(turned.imag, abs(turned.real) if not isfinite(z.real) and z.imag != 0 else -turned.real)
 
 
-# As C multiplies: an infinite factor gives an infinite product, where the plain formula would give two nans.
+# Multiplies as C does: an infinite factor gives an infinite product, where the plain formula would give two nans.
 def _careful_product(x, y):
     product = _complex_product(x, y)
     if not (isnan(product.real) & isnan(product.imag) & (isinf(x) | isinf(y))):
@@ -88,7 +88,7 @@ def _direction(z):
 
 def _complex_log(z):
     large, small = maximum(abs(z.real), abs(z.imag)), minimum(abs(z.real), abs(z.imag))
-    # Near the unit circle, the logarithm of a rounded modulus would have few right digits.
+    # Near the unit circle, the logarithm of the rounded modulus would lose most of its digits.
     is_near_one = 0.5 <= large < 2
     size = log1p((large - 1) * (large + 1) + small * small) / 2 if is_near_one else log(hypot(large, small))
     size = size if isfinite(size) or large == 0 else log(hypot(large / 2, small / 2)) + 0.6931471805599453

@@ -86,7 +86,7 @@ def arange(start, stop=None, step: Literal = 1, dtype: Literal = None):
         _guard(steps == steps, ValueError, "arange: cannot compute length")
         _guard(abs(steps) < 2.0**63, ValueError, "Maximum allowed size exceeded")
         count = max(_float_to_int(_op("ceil", steps)), 0)
-        # NumPy finds the step again from the first two values, rounding and all.
+        # NumPy recomputes the step from the first two values, including their rounding error.
         start, step = float(start), float(start) + float(step) - float(start)
     values = empty(count, type(start) if dtype is None else dtype)
     if _is_float(start) and not _same_type(_dtype(values), float64):

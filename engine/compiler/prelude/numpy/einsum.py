@@ -9,7 +9,8 @@ def einsum(subscripts: Literal, *operands, out=None, dtype: Literal = None, opti
         return _deliver(_permuted(views[0], output)[()], out)
     element = _fold(lambda all, a: _promoted(all, _dtype(a)), arrays, bool_) if dtype is None else _element_type(dtype)
     lengths = _broadcast(views)
-    # One running total of `float32` would stop growing. Along the last axis NumPy has many, which is closer to this.
+    # Accumulate in double precision, since a single `float32` total would stop growing. Along the last axis NumPy keeps
+    # several totals, which is about as accurate.
     sums_rows = len(inputs[0]) > 0 and inputs[0][-1] not in output
     wide = _promoted(element, float64) if _is_inexact(element) and sums_rows else element
     totals = empty(_map(lambda label: lengths[label], output), wide)
@@ -20,7 +21,8 @@ def einsum(subscripts: Literal, *operands, out=None, dtype: Literal = None, opti
     return _deliver(totals[()] if totals.ndim == 0 else totals, out)
 
 
-# A label that the array lacks has length one, and one that it has twice runs along the diagonal.
+# A view with one axis per label. A label that the array lacks gets length one, and a repeated label selects the
+# diagonal.
 def _along_labels(a, labels, all_labels):
     axes = _map(lambda label: _labelled_axis(a.shape, a.strides, labels, label), all_labels)
     return a._view(_map(lambda axis: axis[0], axes), _map(lambda axis: axis[1], axes))

@@ -1,7 +1,7 @@
 # Grids of coordinates, and iteration over all of an array's positions.
 
 
-# Each vector along an axis of its own.
+# Reshapes each vector to lie along its own axis.
 def _open_grids(vectors):
     ones = _repeated(len(vectors), 1)
     return _map(lambda axis, v: v.reshape(_masked(ones, 1 << axis, len(v))), _indices(len(vectors)), vectors)
@@ -39,7 +39,7 @@ def fromfunction(function, shape, *, dtype: Literal = float):
     return function(*_full_grids(_index_grids(shape, dtype)))
 
 
-# An imaginary step is a number of points, the last of which is the stop.
+# The points of an `mgrid` slice. An imaginary step gives the number of points, and includes the stop.
 def _slice_points(part):
     start, step = 0 if part.start is None else part.start, 1 if part.step is None else part.step
     if _is_complex(step):
@@ -176,7 +176,7 @@ def apply_along_axis(func1d, axis, arr, *args):
     return _permuted(results, axes)
 
 
-# As in NumPy, the function gets Python's numbers, and its first result decides the type of them all.
+# As in NumPy, the function receives Python numbers, and its first result decides the output dtype.
 class vectorize:
     pyfunc: function
 

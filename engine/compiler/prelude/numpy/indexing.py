@@ -1,4 +1,4 @@
-# Indexing with masks and arrays of integers. An index becomes byte offsets, which serve reading and writing alike.
+# Advanced indexing, with masks and integer arrays. An index is converted to byte offsets, for both reading and writing.
 
 
 def _as_index(item):
@@ -49,7 +49,7 @@ def _axes_taken(items):
     return (first.ndim if _is_mask(first) else 0 if first is None or first is ... else 1) + _axes_taken(items[1:])
 
 
-# What an index picks out of `_array`: at each of the offsets `_starts`, a block of this shape and these strides.
+# The elements that an index selects from `_array`: a block with `_shape` and `_strides` at each offset in `_starts`.
 class _Selection:
     _array: ndarray
     _starts: ndarray
@@ -58,7 +58,7 @@ class _Selection:
     # How many of the block's axes come before those of `_starts` in the result.
     _lead: int
 
-    # The result's axes, from those of an array that has the blocks one after another.
+    # Reorders a shape or strides from the layout with consecutive blocks to the result's axis order.
     def _arranged(self, extents):
         count, lead = self._starts.ndim, self._lead
         return (*extents[count : count + lead], *extents[:count], *extents[count + lead :])
@@ -110,14 +110,14 @@ def _are_compatible(parts):
     return True
 
 
-# The item with whole slices in place of integers and arrays.
+# Replaces an integer or array in an index with a full slice for each axis that it consumes.
 def _as_basic(item):
     if _is_mask(item) and item.ndim == 0:
         raise UnsupportedError("indexing an array with a single bool is not supported")
     return _repeated(_axes_taken((item,)), slice(None)) if _is_advanced(item) else (item,)
 
 
-# The offsets that each integer or array gives, and the lengths and strides of the axes that are left.
+# Processes an index. Returns the offsets from each integer or array, and the lengths and strides of the remaining axes.
 def _walk(items, shape, strides, spare: Literal, axis):
     if len(items) == 0:
         return (), shape, strides
@@ -134,7 +134,8 @@ def _walk(items, shape, strides, spare: Literal, axis):
     return starts, (*shape[:count], *lengths), (*strides[:count], *steps)
 
 
-# The arrays' axes take their place in the result if they are neighbours in the index, and otherwise come first.
+# The position of the index arrays' axes in the result. They stay in place if the arrays are adjacent, and otherwise
+# come first.
 def _lead(items, spare: Literal):
     if not _is_advanced(items[0]):
         return (spare if items[0] is ... else 1) + _lead(items[1:], spare) if _count_groups(items) == 1 else 0
@@ -183,7 +184,7 @@ def _mask_offsets(mask, shape, strides, axis):
     return offsets
 
 
-# The bytes from the first element of an array to each, in C order.
+# The byte offset of each element from the first, in C order.
 def _element_offsets(shape, strides):
     offsets = empty(_product(shape), int64)
     for i in range(len(offsets)):
@@ -234,7 +235,7 @@ def _address(a):
 
 def flatnonzero(a):
     flags = ravel(asarray(a).astype(bool, copy=False))
-    # With one slot to spare, each position can be stored before it is known to count, which saves a branch.
+    # With one spare slot, each position can be stored unconditionally, which avoids a branch.
     positions, count = empty(flags.sum() + 1, int64), 0
     for i in range(len(flags)):
         _store(_element(positions, (count,)), i, "array")

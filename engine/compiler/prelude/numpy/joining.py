@@ -1,7 +1,7 @@
 # Joining, splitting, repeating and padding.
 
 
-# Applies a function to each piece of a tuple, a list or an array.
+# Applies a function to each array in a tuple, list or array.
 def _pieces(convert, arrays):
     if isinstance(arrays, tuple):
         return _map(convert, arrays)
@@ -10,7 +10,7 @@ def _pieces(convert, arrays):
     return [convert(piece) for piece in arrays]
 
 
-# The type that holds the elements of them all, and the shape of the first.
+# The common element type of the arrays, and the shape of the first.
 def _joined_kind(arrays):
     _guard(len(arrays) > 0, ValueError, "need at least one array to concatenate")
     return _present(_element_in(arrays)), arrays[0].shape
@@ -260,7 +260,7 @@ def _padding_sources(positions, length, mode: Literal):
         return positions % length
     if mode != "reflect" and mode != "symmetric":
         raise UnsupportedError(f"the padding mode '{mode}' is not supported")
-    # The pattern repeats after one trip there and back. A symmetric one has each end twice.
+    # The pattern repeats after one forward and one backward pass. "symmetric" includes each end twice.
     period = max(2 * length - 2, 1) if mode == "reflect" else 2 * length
     phases = positions % period
     return where(phases < length, phases, period - phases - int(mode == "symmetric"))

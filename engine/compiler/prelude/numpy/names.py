@@ -47,7 +47,7 @@ False_ = _cast(False, bool_)
 euler_gamma = 0.5772156649015329
 
 
-# The type that holds elements of both. Unlike a ufunc's, it is the same under Numba.
+# The common type of two element types. Unlike ufunc promotion, it is the same under Numba.
 def _promoted(a, b):
     part = _numpy_type(_promote_strong(_real_type(a), _real_type(b)))
     if _real_type(a) is a and _real_type(b) is b:

@@ -1,5 +1,5 @@
-# Arrays from nested sequences. The dtype and the shape come from the items that are there, and not from the type of a
-# list, which also covers what it might hold. So the result may be a union of arrays.
+# Builds arrays from nested sequences. The dtype and shape come from the actual items, not from the list's type, which
+# may be wider. So the result may be a union of array types.
 
 
 def _from_items(items, dtype: Literal, order: Literal):
@@ -28,7 +28,7 @@ def _is_nested(items):
     return isinstance(items, (list, tuple, vartuple, range))
 
 
-# `None` if the first item of the first item and so on is an empty sequence.
+# The shape of nested sequences, following the first item at each level. `None` if that reaches an empty sequence.
 def _shape_of(items):
     if isinstance(items, ndarray):
         return items.shape
@@ -46,7 +46,7 @@ def _empty_shape(items):
     return (0,) if len(items) == 0 else (len(items), *_empty_shape(items[0]))
 
 
-# The type that holds all the numbers in it, or `None` if it has none.
+# The common type of all the numbers in nested sequences, or `None` if there are none.
 def _element_in(items):
     if isinstance(items, tuple):
         return _fold(lambda element, item: _promoted_if_any(element, _element_in(item)), items, None)
@@ -71,7 +71,7 @@ def _leaf_type(item):
     return _dtype(item) if isinstance(item, ndarray) else _element_type(type(item))
 
 
-# Numba goes by the types alone.
+# The shape under Numba, which takes the number of dimensions from the types alone.
 def _declared_shape(items):
     if not _is_nested(items):
         return _shape_of(items)

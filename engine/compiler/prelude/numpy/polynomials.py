@@ -55,7 +55,7 @@ def polyfit(x, y, deg, rcond=None, *, w=None):
     powers = vander(x, int(deg) + 1)
     if w is not None:
         powers, y = powers * asarray(w)[:, None], (y.T * asarray(w)).T
-    # Columns of one size make the problem better conditioned.
+    # Scaling the columns to unit length improves the problem's conditioning.
     scale = sqrt((powers * powers).sum(0))
     return (_lstsq(powers / scale, y, len(x) * finfo(x.dtype).eps if rcond is None else rcond)[0].T / scale).T
 

@@ -1,4 +1,4 @@
-# Products of vectors and matrices. Those of float matrices are the runtime's, and the rest are loops.
+# Vector and matrix products. The runtime multiplies float matrices, and plain loops do the rest.
 
 from _matrices import _for_each_matrix, _lend
 
@@ -22,7 +22,7 @@ def _dot_vectors(x, y):
         product = _new_array((1, 1), element)
         _lend(_rt.multiply_matrices, (x, y[:, None], product))
         return product[0, 0]
-    # A wide total rounds less.
+    # Accumulate in the widest type, to reduce rounding error.
     wide = complex if _holds_complex(x) else float if _is_inexact(element) else bool if element is bool_ else int
     total = _cast(0, wide)
     for i in range(len(x)):

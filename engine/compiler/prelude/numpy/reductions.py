@@ -1,4 +1,4 @@
-# Reductions. A set of axes is an int with a bit for each.
+# Reductions. A set of axes is represented as a bit mask.
 
 
 def _axis(axis: Literal, ndim: Literal, role: Literal = ""):
@@ -27,7 +27,7 @@ def _has_axis(axes, axis):
     return _op("shr", axes, axis) & 1 != 0
 
 
-# A shape or strides with `filler` at each axis of the set.
+# A shape or strides with each axis in the set replaced by `filler`.
 def _masked(extents, axes, filler):
     return _map(lambda axis, extent: filler if _has_axis(axes, axis) else extent, _indices(len(extents)), extents)
 
@@ -41,12 +41,12 @@ def _without(extents, axes: Literal, count: Literal):
     return (extents[0], *_without(extents[1:], axes >> 1, count))
 
 
-# How many elements make each result.
+# The number of elements that are reduced into each result.
 def _reduced_size(a, axis: Literal):
     return a.size if axis is None else _product(_masked(a.shape, ~_axis_set(axis, a.ndim), 1))
 
 
-# Small integers are added and multiplied in 64 bits.
+# The accumulator's type. Small integers are added and multiplied in 64 bits.
 def _reduction_type(operation, a, dtype: Literal):
     if dtype is not None:
         return _element_type(dtype)
@@ -57,7 +57,7 @@ def _reduction_type(operation, a, dtype: Literal):
     return operation._result_type(_dtype(a))
 
 
-# Numba adds floats one after another.
+# Whether to sum pairwise, as NumPy does for floats. Numba sums sequentially.
 def _is_pairwise(operation, element):
     return operation is add and _is_inexact(element) and not _is_numba()
 
@@ -89,7 +89,7 @@ def _mirrored(axes: Literal, ndim: Literal):
     return 0 if ndim == 0 else (axes & 1) << (ndim - 1) | _mirrored(axes >> 1, ndim - 1)
 
 
-# Removes axes of length one. Without any left, the result is a scalar.
+# Removes the given axes, which have length one. Returns a scalar if none remain.
 def _drop_axes(a, axes: Literal, count: Literal):
     view = a._view(_without(a.shape, axes, count), _without(a.strides, axes, count), _order(a))
     return view[()] if view.ndim == 0 else view
@@ -105,7 +105,8 @@ def _reduce_whole(operation, a, element, initial):
     return total if initial is None else first + total
 
 
-# Vectors can find the largest of some integers, but not of floats that may be nan. Nan has the largest key.
+# Finds a float maximum or minimum through integer sort keys, which vectorise where nan-aware float comparisons do not.
+# nan has the largest key.
 def _extreme_float(is_least: Literal, a, first):
     encode = _falling_key if is_least else _sort_key
     keys = asarray(_elementwise(encode, _dtype(a), (a,), None))
@@ -117,7 +118,8 @@ def _falling_key(x):
     return _sort_key(-x)
 
 
-# The reduced axes stay, with length one. NumPy adds pairwise only along the last axes, where elements are neighbours.
+# Reduces over some axes, keeping them with length one. NumPy sums pairwise only along the trailing axes, whose elements
+# are adjacent.
 def _reduce_axes(operation, a, axes: Literal, count: Literal, element, initial):
     if _is_pairwise(operation, element) and axes >> (a.ndim - 1):
         trailing = _trailing_axes(axes, a.ndim)
@@ -170,7 +172,8 @@ def sum(a, axis: Literal = None, dtype: Literal = None, out=None, keepdims: Lite
     return _deliver(total, out)
 
 
-# Along the last axis, NumPy adds each run of chosen elements pairwise, and then the runs one after another.
+# A float sum with `where=`. Along the last axis, NumPy sums each run of selected elements pairwise, and then adds the
+# runs in order.
 def _summed_by_runs(totals, a, flags, axis: Literal, initial):
     if isinstance(axis, tuple) or not _has_c_axes(a):
         raise UnsupportedError("where= in a sum of floats is supported for one axis or all, of an array in C order")
@@ -222,7 +225,7 @@ def _mean_type(a, dtype: Literal):
     return _element_type(dtype) if dtype is not None else _as_quotients(_dtype(a), ())
 
 
-# A `float32` total is divided in double precision, and rounded once.
+# Divides a total by a count. A `float32` total is divided in double precision, and rounded once.
 def _share(total, count):
     element = _element_of(total)
     return _elementwise(None, element, (divide(total, count, dtype=_promoted(element, float64)),), None)
@@ -262,7 +265,8 @@ def cumprod(a, axis=None, dtype: Literal = None, out=None):
     return multiply.accumulate(ravel(a), 0, dtype, out) if axis is None else multiply.accumulate(a, axis, dtype, out)
 
 
-# The state of a search is the best element so far, its position, and the next position. The first nan wins.
+# The reducers of `argmax` and `argmin`. Their state is the best element so far, its position, and the next position.
+# The first nan wins.
 def _keep_greater(state, x):
     best, position, at = state
     is_better = ~less_equal._kernel(x, best) & ~isnan._kernel(best)
@@ -279,7 +283,8 @@ def _tied_falling_key(x):
     return _tied_key(-x)
 
 
-# Choosing between two integers takes a fraction of the time that it does between floats that may be nan.
+# The flat position of the extreme. Floats are searched by their integer keys, which compare much faster than floats
+# that may be nan.
 def _search(a, is_least: Literal):
     if _is_float(_zeroed(_dtype(a))):
         return _search(_elementwise(_tied_falling_key if is_least else _tied_key, _dtype(a), (a,), "C"), False)
@@ -310,7 +315,7 @@ def argmin(a, axis: Literal = None, out=None, *, keepdims: Literal = False):
 
 # The one-dimensional views along an axis, in the C order of the other axes.
 class _Lanes(sequence):
-    # With that axis moved to the end.
+    # The array, with that axis moved last.
     _array: ndarray
 
     def __len__(self):
@@ -325,7 +330,7 @@ def _lanes(a, axis):
     return _Lanes(moveaxis(a, _axis(axis, a.ndim), -1))
 
 
-# The bytes from the first element to the one at this position in C order.
+# The byte offset of the element at a flat C-order index.
 def _flat_offset(index, shape, strides):
     if len(shape) <= 1:
         return 0 if len(shape) == 0 else _op("mul", index, strides[0])

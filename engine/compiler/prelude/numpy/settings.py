@@ -15,7 +15,7 @@ def _set_print_option(name, value):
 
 class printoptions:
     _wanted: tuple
-    # What the options were on entry.
+    # The options to restore on exit.
     _saved: ndarray
 
     def __new__(cls, precision=None, threshold=None, edgeitems=None, linewidth=None, suppress=None):
@@ -44,7 +44,8 @@ def array2string(a, max_line_width=None, precision=None, suppress_small=None, *,
         return str(a)
 
 
-# Floating-point errors are always ignored, so only the settings that leave results and control flow alone are taken.
+# Floating-point errors are always ignored, so this accepts only the settings that do not affect results or control
+# flow.
 class errstate:
     def __new__(cls, *, all=None, divide=None, over=None, under=None, invalid=None):
         seterr(all, divide, over, under, invalid)

@@ -33,7 +33,7 @@ def reshape(a, shape, order: Literal = "C"):
     return a.copy()._view(shape, _dense_strides(shape, a.itemsize))
 
 
-# The shape with its -1, if it has one, replaced so that it holds `size` elements.
+# Replaces the -1 in a shape, if any, so that the shape holds `size` elements.
 def _settled_shape(shape, size):
     unknown = _fold(lambda count, length: count + (length < 0), shape, 0)
     _guard(unknown <= 1, ValueError, "can only specify one unknown dimension")
@@ -48,11 +48,11 @@ def _settled_shape(shape, size):
     return _map(lambda length: size // known if length < 0 else length, shape)
 
 
-# The stride of a new axis of this length, each step of which passes `skipped` elements, or None if it would be uneven.
+# The stride of a reshaped axis of this length that steps over `skipped` elements, or None if no constant stride works.
 def _stride_in(a, skipped, length):
     if length <= 1:
         return a.itemsize
-    # A run is a group of axes that follow on from each other evenly. The new axis has to lie within one.
+    # A run is a group of axes that can be traversed with one stride. The new axis must lie within one run.
     start, end, stride = 1, 1, 0
     for axis in range(a.ndim - 1, -1, -1):
         if a.shape[axis] == 1:
@@ -71,7 +71,7 @@ def ravel(a, order: Literal = "C"):
     return dense._view((dense.size,), (dense.itemsize,), "C")
 
 
-# A view whose elements, read in C order, are the array's in the given order.
+# A view whose C-order traversal visits the array's elements in `order`.
 def _in_order(a, order: Literal):
     if _new_order(order, a) != "K":
         return a.T if _new_order(order, a) == "F" else a
@@ -82,7 +82,7 @@ def _in_order(a, order: Literal):
     return _with_access(_array(_dtype(a), "A", False, _field(a, 0), _field(a, 1), shape, strides), _is_read_only(a))
 
 
-# For each axis, how many others lie outside it in memory.
+# Each axis's rank in memory order, where 0 is the axis with the largest stride.
 def _stride_ranks(a):
     return _map(lambda axis: _stride_rank(a.strides, axis), _indices(a.ndim))
 
@@ -98,12 +98,13 @@ def _inverse(axes):
     return _map(lambda axis: axes.index(axis), _indices(len(axes)))
 
 
-# The array itself if it lies in C order without gaps, and otherwise a copy.
+# The array itself if it is C-contiguous, and otherwise a C-order copy.
 def _dense(a):
     return a._view(a.shape, _dense_strides(a.shape, a.itemsize), "C") if a._is_dense() else a.copy()
 
 
-# A new array in C order, or a copy of it that lies in memory as `model` does. NumPy's results follow their operands.
+# Gives a new C-order result the memory layout of `model`, copying it if necessary. NumPy's results follow their
+# operands' layout.
 def _laid_like(result, model):
     if _is_numba() or result.ndim != model.ndim or _has_c_axes(model):
         return result
@@ -120,7 +121,8 @@ def _has_c_axes(a):
     return _order(a) != "F" and not _is_permuted(a)
 
 
-# Likewise for several operands. NumPy sorts the axes by insertion, and moves one outwards only if all operands agree.
+# Like `_laid_like`, for several operands. NumPy insertion-sorts the axes, and moves one outwards only if all operands
+# agree.
 def _laid_like_all(result, models):
     if _is_numba() or _all(_map(lambda kind: _has_c_axes(_zeroed(kind)), _item_types(models))):
         return result
@@ -192,7 +194,7 @@ def expand_dims(a, axis: Literal):
     return a._view(_with(a.shape, axes, count, 1), _with(a.strides, axes, count, a.itemsize), _order(a))
 
 
-# A shape or strides with `filler` put in at each of the `count` axes of the set.
+# A shape or strides with `filler` inserted at each of the `count` axes of the set.
 def _with(extents, axes: Literal, count: Literal, filler):
     if count == 0 or len(extents) == 0:
         return (*extents, *_repeated(count, filler))
@@ -211,7 +213,7 @@ def squeeze(a, axis: Literal = None):
     return a._view(_without(a.shape, axes, count), _without(a.strides, axes, count), _order(a))
 
 
-# How many axes go shows only at run time, so the result is a union of arrays.
+# Removes a set of axes whose size is known only at run time, so the result is a union of array types.
 def _squeezed(a, axes, most: Literal):
     if most == 0 or _op("count_ones", axes) == most:
         return a._view(_without(a.shape, axes, most), _without(a.strides, axes, most), _order(a))
@@ -319,7 +321,7 @@ def trace(a, offset=0, axis1=0, axis2=1):
     return diagonal(a, offset, axis1, axis2).sum(-1)
 
 
-# The part of an array from `start` up to `stop` along an axis. The bounds are in range.
+# The slice from `start` to `stop` along an axis. The bounds must be in range.
 def _section(a, axis, start, stop):
     return a._view(_masked(a.shape, 1 << axis, stop - start), a.strides, "A", start * a.strides[axis])
 

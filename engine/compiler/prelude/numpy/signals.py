@@ -121,7 +121,7 @@ def _interpolate(point, xp, fp):
         return fp[at] if point == point else _like(nan, fp[at])
     slope = divide(fp[at + 1] - fp[at], xp[at + 1] - xp[at])
     value = slope * (point - xp[at]) + fp[at]
-    # Next to an infinite sample, measuring from the other end may still give an answer.
+    # Next to an infinite sample, interpolating from the other end may avoid a nan.
     value = value if value == value else slope * (point - xp[at + 1]) + fp[at + 1]
     return fp[at] if value != value and fp[at] == fp[at + 1] else value
 
@@ -135,7 +135,7 @@ def correlate(a, v, mode="valid"):
     return _convolved(asarray(a), (v.conj() if _holds_complex(v) else v)[::-1], mode, len(v) > len(a))
 
 
-# Where `same` cannot trim both ends alike, `trims_late` has it take the odd element from the start.
+# If mode "same" must trim an odd number of elements, `trims_late` takes the extra one from the start.
 def _convolved(a, v, mode, trims_late):
     if a.ndim != 1 or v.ndim != 1:
         raise ValueError("object too deep for desired array")
@@ -153,7 +153,7 @@ def _convolved(a, v, mode, trims_late):
             if mode == "same"
             else (len(short) - 1, len(long) - len(short) + 1)
         )
-    # Only the part of the full result that is wanted is computed, along whichever of it and `short` is longer.
+    # Compute only the requested part of the result, with the inner loop over that part or `short`, whichever is longer.
     part, backwards = zeros(count, element), short[::-1].copy()
     if count < len(short):
         for at in range(first, first + count):

@@ -1,9 +1,10 @@
-# Sorting, searching and sets. The runtime sorts `uint64` keys, which are in the order of the elements that they encode.
+# Sorting, searching and set operations. The runtime sorts `uint64` keys, which encode the elements in an
+# order-preserving way.
 
 _SIGN = 0x8000000000000000
 
 
-# Every nan goes last.
+# Encodes an element as its sort key. Every nan sorts last.
 def _sort_key(x):
     if not _is_float(x):
         return _cast(x, uint64) ^ _SIGN if isinstance(x, signedinteger) else _cast(x, uint64)
@@ -11,7 +12,7 @@ def _sort_key(x):
     return ~bits if bits & _SIGN else bits | _SIGN
 
 
-# The two zeros are a tie.
+# Like `_sort_key`, but 0.0 and -0.0 get the same key.
 def _tied_key(x):
     return _sort_key(x + 0.0 if _is_float(x) else x)
 
@@ -30,7 +31,7 @@ def _span_of_ranks(ranks):
     return (_zeroed(_ptr), 0) if ranks is None else (_field(ranks, 1), len(ranks))
 
 
-# Sorted, or with `ranks`, which is a dense array, at least partitioned at each of those.
+# A sorted copy. With `ranks`, a contiguous array of positions, it may be only partitioned at each of those.
 def _arranged(a, axis, ranks):
     a, axis = (ravel(a), -1) if axis is None else (asarray(a), _axis(axis, ndim(a)))
     if _holds_complex(a):
@@ -55,13 +56,13 @@ def _arrangement(a, axis, ranks):
 
 def sort(a, axis=-1, kind=None, *, stable=None):
     a, axis = (ravel(a), -1) if axis is None else (asarray(a), axis)
-    # The two zeros tie, and the keys of a plain sort would put the negative ones first.
+    # A stable sort must keep 0.0 and -0.0 in their original order, but the plain sort's keys put -0.0 first.
     if (kind is not None or stable is not None) and _is_float(_zeroed(_dtype(a))) and (signbit(a) & (a == 0)).any():
         return _laid_like(_dense(take_along_axis(a, argsort(a, axis), axis)), a)
     return _laid_like(_arranged(a, axis, None), a)
 
 
-# Every kind is stable.
+# The sort is stable, whatever `kind` says.
 def argsort(a, axis=-1, kind=None, *, stable=None):
     return _arrangement(a, axis, None)
 

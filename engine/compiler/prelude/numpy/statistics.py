@@ -20,7 +20,7 @@ def average(a, axis: Literal = None, weights=None, *, keepdims: Literal = False)
     return multiply(a, w, dtype=element).sum(axis, keepdims=keepdims) / total
 
 
-# The ranks on both sides of each fraction of a lane, and the last, where a nan would be.
+# The positions to partition a lane at: those on both sides of each quantile, and the last, where any nan ends up.
 def _ranks_around(fractions, length):
     ranks, at = full(2 * fractions.size + 1, length - 1, int64), 0
     for exact in multiply(atleast_1d(fractions), length - 1).flat:
@@ -28,8 +28,8 @@ def _ranks_around(fractions, length):
     return ranks
 
 
-# `measure(lane)` for each lane of the axes, as an array of this type, with the axes of `fractions` first. The lane is
-# in order around those.
+# Applies `measure` to each lane along the axes, after partitioning the lane around the quantiles `fractions`. The
+# result has dtype `element`, with the axes of `fractions` first.
 def _of_sorted_lanes(measure, fractions, element, a, axis: Literal, keepdims: Literal, skips_nan: Literal):
     if _holds_complex(a):
         raise UnsupportedError("order statistics of complex numbers are not supported")
@@ -72,7 +72,7 @@ def _interpolated(lane, fractions, element):
     below = floor(exact).astype(int64)
     low, high, weight = lane[below], lane[minimum(below + 1, len(lane) - 1)], exact - below
     gap = subtract(high, low)
-    # Measuring from the nearer end keeps both ends exact.
+    # Interpolating from the nearer end keeps both ends exact.
     return where(weight >= 0.5, high - gap * (1 - weight).astype(element), low + gap * weight.astype(element))
 
 

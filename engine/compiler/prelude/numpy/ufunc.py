@@ -1,4 +1,5 @@
-# A ufunc is a function of scalars, and a rule that picks the types in which it works. It is all in its type.
+# A ufunc is a scalar function plus a rule that selects its operand types. Both are part of its type, so it has no
+# run-time state.
 
 
 class ufunc:
@@ -6,7 +7,7 @@ class ufunc:
     # Takes the operands' common type and the operands, and returns one type for all or a tuple with one for each.
     _rule: function
     nin: int
-    # Takes a type, and returns the value that leaves others unchanged. Only a ufunc that may be reordered has one.
+    # Takes a type, and returns the operation's identity in it. Only a reorderable ufunc has one.
     _neutral: function | None
 
     @property
@@ -109,7 +110,8 @@ def _holds_integers(operand):
 _WRAPPING = "add", "subtract", "multiply", "floor_divide", "remainder", "power"
 
 
-# Numba's operators take uint64 with a signed integer as int64, and only then make the result a float64.
+# Whether the operands are a uint64 and a signed integer. Numba's operators compute those as int64, and then convert the
+# result to float64.
 def _computes_apart(a, b):
     return _holds_integers(a) and _holds_integers(b) and _common_dtype((_as_operand(a), _as_operand(b))) is float64
 
@@ -121,7 +123,7 @@ def _operate(operation, a, b):
     return operation._apply((a, b), None)
 
 
-# Numba refuses to store signed results in an unsigned array, so NumPy decides.
+# Numba refuses to store signed results in an unsigned array, so apply NumPy's checks.
 def _check_unsigned(operand, element):
     if isinstance(operand, int):
         fits = operand >= 0 and _cast(_cast(operand, element), int) == operand
@@ -151,7 +153,7 @@ def _element_of(operand):
     return _dtype(operand) if isinstance(operand, ndarray) else _numpy_type(type(operand))
 
 
-# The rules.
+# The type selection rules, for `ufunc._rule`.
 
 
 def _as_given(common, operands):
@@ -201,7 +203,7 @@ def _as_quotients(common, operands):
 def _as_inexact(common, operands):
     if _is_inexact(common):
         return common
-    # What counts is the widest operand, so `int16` with `uint16` gives `float32` although it promotes to `int32`.
+    # The widest operand decides, so `int16` with `uint16` gives `float32` although they promote to `int32`.
     width = 8 if _size_of(common) == 8 else _widest(operands) or _size_of(common)
     if width == 1 and not _is_numba():
         raise UnsupportedError(
@@ -222,14 +224,14 @@ def _as_floats(common, operands):
     return _as_inexact(_as_reals(common, operands), operands)
 
 
-# Integers compare by value, whatever their types.
+# Integers keep their own types, so that they compare by value.
 def _as_comparable(common, operands):
     if _is_integer(_zeroed(_element_of(operands[0]))) and _is_integer(_zeroed(_element_of(operands[1]))):
         return _element_of(operands[0]), _element_of(operands[1])
     return common
 
 
-# The neutral values.
+# The identity values, for `ufunc._neutral`.
 
 
 def _zero(element):
