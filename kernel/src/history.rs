@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use jitpad_session::output::shortened;
+use jitpad_session::output::truncate;
 use jupyter_protocol::{ExecutionCount, HistoryEntry};
 use serde::Deserialize;
 use wildmatch::WildMatch;
@@ -46,7 +46,7 @@ impl History {
 
     pub fn set_latest_value(&mut self, text: &str) {
         if let Some((_, value)) = self.cells.last_mut() {
-            *value = shortened(text, MAX_VALUE_CHARACTERS).into();
+            *value = truncate(text, MAX_VALUE_CHARACTERS).into();
         }
     }
 

@@ -145,7 +145,7 @@ impl<'a> Publisher<'a> {
         match progress.state {
             BarState::Running => _ = self.bars.insert(progress.id, id),
             BarState::Erased => self.free_displays.push(id),
-            BarState::Left => {}
+            BarState::Finished => {}
         }
     }
 }

@@ -58,7 +58,7 @@ fn compile_and_enter<'py>(
 ) -> Result<PreparedCall<'py>, Diagnostic> {
     let function = host.infer(site, values, values.len(), false)?;
     if refusals == Refusals::AtOnce {
-        host.engine.compiler.refusals(function).into_iter().next().map_or(Ok(()), Err)?;
+        jitpad_compiler::refusals(&mut host.engine.compiler, function).into_iter().next().map_or(Ok(()), Err)?;
     }
     host.add_variant(py, site, function)?;
     host.enter(py, site, values, false).ok_or_else(|| unsupported("a container here would need two types at once"))

@@ -1,6 +1,6 @@
 //! Which of the prelude's values and types correspond to which Python objects.
 
-use jitpad_compiler::{Compiler, class_of, in_numpy};
+use jitpad_compiler::{Compiler, Library as _, class_of, in_numpy};
 use jitpad_ir::{Constant, ErrorKind, Type, TypeKind};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use jitpad_compiler::{Compiler, Key, Mode};
-use jitpad_ir::{Diagnostic, ErrorKind, GlobalId, Type};
+use jitpad_compiler::{Compiler, Globals as _, Library as _};
+use jitpad_ir::{Diagnostic, ErrorKind, GlobalId, Key, Mode, Type};
 use jitpad_jit::{Devices, Environment, Limits, Slots};
 use jitpad_output::Output;
 use jitpad_runtime::{OwnedValue, Slot, TypedValue};

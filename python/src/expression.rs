@@ -75,8 +75,8 @@ impl Expression {
         let is_speculative = host.engine.active_target().is_ok_and(|target| target == "cpu");
         let mut reasons = Vec::new();
         let compiled = host.infer(site, &values, arguments.len(), is_speculative).and_then(|function| {
-            reasons = host.engine.compiler.refusals(function);
-            let result = host.engine.compiler.specialisation(function).typed.as_ref().map(|typed| typed.result);
+            reasons = jitpad_compiler::refusals(&mut host.engine.compiler, function);
+            let result = host.engine.compiler.cache[function].typed.as_ref().map(|typed| typed.result);
             let is_hopeless = result == Some(Type::never()) && !reasons.is_empty();
             (!is_hopeless).then(|| host.add_variant(py, site, function)).transpose()
         });

@@ -1,6 +1,6 @@
 //! The functions by which the Python package asks about the prelude's names and about the types of values.
 
-use jitpad_compiler::{Compiler, LoopDefinition};
+use jitpad_compiler::LoopDefinition;
 use jitpad_ir::Name;
 use jitpad_runtime::{OwnedValue, TypedValue};
 use pyo3::IntoPyObjectExt;
@@ -17,13 +17,13 @@ use crate::proxy::Proxy;
 
 #[pyfunction]
 pub fn library_modules() -> Vec<&'static str> {
-    Compiler::library_modules().collect()
+    jitpad_compiler::library_modules().collect()
 }
 
 /// The names in one of the prelude's modules. This does not use the engine, because the engine may be what is asking.
 #[pyfunction]
 pub fn library_names(module: &str) -> Vec<&'static str> {
-    Compiler::default().library_names(module)
+    jitpad_compiler::library_names(module)
 }
 
 /// A proxy for a [`constant`].
@@ -32,7 +32,7 @@ pub fn library_value<'py>(py: Python<'py>, module: &str, text: &str) -> PyResult
     let Host { engine, interop, .. } = &mut *Lock::take(py)?;
     let value = constant(module, text, &mut engine.compiler).as_ref().and_then(TypedValue::of_constant);
     let value = value.ok_or_else(|| PyLookupError::new_err(format!("the library has no {module}.{text}")))?;
-    Proxy::wrap(py, OwnedValue::new(value), interop, &mut engine.compiler)
+    Proxy::wrap(py, OwnedValue::new(value), interop)
 }
 
 /// Defines a function from a [`LoopDefinition`]. Returns its proxy, or the `Reason` why it cannot be defined.

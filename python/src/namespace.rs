@@ -18,7 +18,10 @@ impl PythonNamespace {
         // NumPy imports some of its submodules when they are first named.
         let import = || {
             let name = format!("{}.{}", global.module, global.name);
-            Compiler::library_modules().any(|module| module == name).then(|| py.import(name).ok())?.and_then(|_| find())
+            jitpad_compiler::library_modules()
+                .any(|module| module == name)
+                .then(|| py.import(name).ok())?
+                .and_then(|_| find())
         };
         let Some(value) = find().or_else(import) else {
             return Type::unbound();
@@ -26,7 +29,7 @@ impl PythonNamespace {
         let is_shared = self.0.shared.borrow().contains_key(&value.as_ptr().addr());
         let mut observer = Observer::new(py, &self.0, compiler);
         // The library's constants, such as `math.pi`, get literal types so that they fold, as they do standalone.
-        let is_library = Compiler::library_modules().any(|module| global.module == module);
+        let is_library = jitpad_compiler::library_modules().any(|module| global.module == module);
         let ty = if is_library { observer.literal_type(&value) } else { observer.types_of(&[value])[0] };
         let remembered = self.0.remembered.borrow().get(&global).map(|&old| compiler.resolve(old));
         let ty = remembered.filter(|&old| !is_shared && covers(old, ty)).unwrap_or(ty);
@@ -35,7 +38,7 @@ impl PythonNamespace {
     }
 }
 
-impl Namespace for PythonNamespace {
+impl Namespace<Compiler> for PythonNamespace {
     fn type_of(&self, global: GlobalId, compiler: &mut Compiler) -> Type {
         if let Some(&ty) = self.0.present.borrow().get(&global) {
             return ty;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jitpad_compiler::{Compiler, class_of};
+use jitpad_compiler::class_of;
 use jitpad_ir::ArrayType;
 use jitpad_runtime::{OwnedValue, TypedValue};
 use pyo3::prelude::*;
@@ -65,12 +65,7 @@ impl Proxy {
     }
 
     /// Wraps a value in an instance of the subclass for its class.
-    pub fn wrap<'py>(
-        py: Python<'py>,
-        value: OwnedValue,
-        interop: &Interop,
-        compiler: &mut Compiler,
-    ) -> PyResult<Bound<'py, PyAny>> {
+    pub fn wrap<'py>(py: Python<'py>, value: OwnedValue, interop: &Interop) -> PyResult<Bound<'py, PyAny>> {
         let ty = value.value().ty();
         let name = class_of(ty);
         let known = interop.proxy_classes.borrow().get(&name).map(|class| class.bind(py).clone());
@@ -83,9 +78,9 @@ impl Proxy {
                 let special: Vec<&str> = SPECIAL
                     .iter()
                     .copied()
-                    .filter(|method| is_indexing(method) || compiler.has_member(ty, method))
+                    .filter(|method| is_indexing(method) || jitpad_compiler::has_member(ty, method))
                     .collect();
-                let class = bridge::ask(py, "proxy_class", (name.as_str(), special, compiler.methods(ty)))?;
+                let class = bridge::ask(py, "proxy_class", (name.as_str(), special, jitpad_compiler::methods(ty)))?;
                 interop.proxy_classes.borrow_mut().insert(name, class.clone().unbind());
                 class
             }

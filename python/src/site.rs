@@ -4,8 +4,8 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use jitpad_compiler::{Footprint, Key, Mode, opaque_description};
-use jitpad_ir::{Diagnostic, FunctionId, GlobalId, Name, Type};
+use jitpad_compiler::{Footprint, opaque_description};
+use jitpad_ir::{Diagnostic, FunctionId, GlobalId, Key, Mode, Name, Type};
 use jitpad_jit::Instance;
 use jitpad_runtime::Slot;
 use pyo3::prelude::*;
@@ -117,7 +117,10 @@ impl Host {
         let watch = InterruptScope::start(Activity::Call);
         let linked = self.engine.guarded(|engine| {
             let program = engine.compiling(|compiler| compiler.program(function))?;
-            Ok((engine.link(&program, &mut |output| outputs.push(output))?, engine.compiler.footprint(function)))
+            Ok((
+                engine.link(&program, &mut |output| outputs.push(output))?,
+                Footprint::of(&engine.compiler.cache, function),
+            ))
         });
         drop(watch);
         outputs.iter().try_for_each(|output| bridge::show(py, output)).map_err(|error| self.interop.stash(error))?;
@@ -133,7 +136,7 @@ impl Host {
         let calls =
             |starts: &[&str]| footprint.routines.iter().any(|name| starts.iter().any(|start| name.starts_with(start)));
         let variant = Rc::new(Variant {
-            key: self.engine.compiler.specialisation(function).key.clone(),
+            key: self.engine.compiler.cache[function].key.clone(),
             instance,
             globals: all.filter_map(global).collect(),
             reads_clock: calls(&["epoch_nanoseconds", "monotonic_nanoseconds"]),

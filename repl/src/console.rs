@@ -120,7 +120,7 @@ impl Console {
         match (progress.state, known) {
             (BarState::Running, Some(index)) => self.bars[index] = progress.clone(),
             (BarState::Running, None) => self.bars.push(progress.clone()),
-            (BarState::Left, _) => self.report(&bar_line(progress)),
+            (BarState::Finished, _) => self.report(&bar_line(progress)),
             (BarState::Erased, _) => {}
         }
         self.bars.retain(|bar| bar.id != progress.id || progress.state == BarState::Running);

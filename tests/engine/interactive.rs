@@ -178,7 +178,7 @@ for _ in outer:
     let bars = ended_bars(&mut jitpad_tests::session(), cell);
     assert_eq!(
         bars.iter().map(|bar| bar.state).collect::<Vec<_>>(),
-        [BarState::Erased, BarState::Erased, BarState::Left]
+        [BarState::Erased, BarState::Erased, BarState::Finished]
     );
     assert_eq!((&*bars[2].label, &*bars[2].postfix), ("epoch", "loss=0.123, best=no"));
 

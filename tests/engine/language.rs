@@ -3,8 +3,6 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use jitpad_compiler::Compiler;
-
 use crate::run;
 
 #[test]
@@ -43,19 +41,18 @@ fn a_container_that_a_suspended_generator_holds_is_left_as_it_is() {
 
 #[test]
 fn the_list_of_supported_names_is_current() {
-    let mut compiler = Compiler::default();
     let mut page = String::from(
         "# Supported names\n\nEvery public name of the library, generated from the prelude by\n\
          `JITPAD_REFRESH=1 cargo test -p jitpad-tests --test engine supported`. [The language](language.md) has the limits.\n",
     );
     let quoted = |names: &[&str]| names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
-    for module in Compiler::library_modules() {
-        let names = compiler.library_names(module);
+    for module in jitpad_compiler::library_modules() {
+        let names = jitpad_compiler::library_names(module);
         if names.is_empty() {
             continue;
         }
         write!(page, "\n## {module}\n\n{}\n", quoted(&names)).unwrap();
-        let classes = names.iter().map(|name| (name, compiler.library_members(module, name)));
+        let classes = names.iter().map(|name| (name, jitpad_compiler::library_members(module, name)));
         let rows: Vec<String> = classes
             .filter(|(_, members)| !members.is_empty())
             .map(|(class, members)| format!("| `{class}` | {} |\n", quoted(&members)))

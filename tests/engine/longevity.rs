@@ -19,7 +19,7 @@ impl Pass<Compiler> for PeakCounter {
     }
 
     fn run(&self, _: &mut Function, _: &mut Analyses, compiler: &mut Compiler) -> Result<bool, Diagnostic> {
-        self.0.fetch_max(compiler.specialisations().count(), Ordering::Relaxed);
+        self.0.fetch_max(compiler.cache.iter().count(), Ordering::Relaxed);
         Ok(false)
     }
 }

@@ -21,9 +21,9 @@ impl Context {
     /// The offset of the lowest address that a recursive function's stack frame may have.
     pub const STACK_LIMIT: u32 = 8;
     /// The offset of the pointer to the site where compiled code has just failed.
-    pub const SITE: u32 = 16;
+    pub const SITE: u32 = 136;
     /// The offset of the integers that go into that failure's message.
-    pub const OPERANDS: u32 = 24;
+    pub const OPERANDS: u32 = 144;
 }
 
 /// The result of the `tick` routine, which first-tier code calls when a poll finds the timer's flag set.

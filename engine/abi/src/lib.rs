@@ -5,10 +5,12 @@
 //! offset at compile time, and its tests compare each declared signature with that of the Rust function bound to it.
 
 mod declarations;
+mod device;
 mod layout;
 mod math;
 mod routine;
 mod table;
 
+pub use device::ErrorRecord;
 pub use layout::{Context, Header, MAX_CHUNKS, Tick, Touch};
 pub use routine::{Changes, Routine};

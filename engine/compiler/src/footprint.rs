@@ -1,11 +1,10 @@
 //! What a compiled call needs from its host, and what it may change there.
 
 use indexmap::{IndexMap, IndexSet};
-use jitpad_ir::{Arithmetic, Callee, Diagnostic, ErrorKind, FunctionId, GlobalId, Name, Op, Scalar, Type, TypeKind};
+use jitpad_ir::{Arithmetic, Attr, Callee, DeviceWork, FunctionId, GlobalId, Name, Op, Scalar, Type, TypeKind};
+use jitpad_opt::{GLOBALS, MayWrite};
 
-use crate::passes::effects::{GLOBALS, Tracer};
-use crate::syntax::CodeKind;
-use crate::{Compiler, Specialisation, opaque_description};
+use crate::{Specialisation, SpecialisationCache};
 
 #[derive(Default)]
 pub struct Footprint {
@@ -30,90 +29,47 @@ pub struct Footprint {
     pub whole_views: Vec<(Type, u8)>,
 }
 
-impl Compiler {
-    /// Of a function that [`Compiler::program`] has finished.
-    pub fn footprint(&self, root: FunctionId) -> Footprint {
-        let summary = Tracer::new(self).summary(root);
+impl Footprint {
+    /// The footprint of a function that [`Compiler::program`](crate::Compiler::program) has finished.
+    pub fn of(cache: &SpecialisationCache, root: FunctionId) -> Footprint {
+        let summary = MayWrite::new(cache).summary(root);
         let mut footprint = Footprint { changes_globals: summary.writes & GLOBALS != 0, ..Footprint::default() };
-        for id in self.reachable(root, |_| true) {
-            footprint.add(self.specialisation(id));
+        for id in cache.reachable(root, |_| true) {
+            footprint.add(&cache[id]);
         }
-        // The tracer does not follow a value into a global or a request.
+        // The may-write analysis does not follow a value into a global or a request.
         let loses_track = summary.obstacle.is_some() && footprint.changes_globals && !footprint.assigns.is_empty()
-            || self.specialisation(root).facts.work == crate::device::Work::Driven
-            || self.specialisation(root).key.mode.target != "cpu";
+            || cache[root].findings.work == DeviceWork::Explicit
+            || cache[root].key.mode.target != "cpu";
         footprint.changes_globals |= loses_track;
         // A singleton is not passed, and so has no bit.
         let mut bits = (0..).map(|position: u32| 1 << position.min(63));
         let mut is_changed = |ty: &Type| !ty.is_singleton() && bits.next().is_some_and(|bit| summary.writes & bit != 0);
-        footprint.changes_args =
-            self.specialisation(root).key.args.iter().map(|ty| is_changed(ty) || loses_track).collect();
+        footprint.changes_args = cache[root].key.args.iter().map(|ty| is_changed(ty) || loses_track).collect();
         footprint
     }
 
-    /// Each unsupported thing in a function that has been inferred, or in the user's functions that it calls.
-    pub fn refusals(&mut self, root: FunctionId) -> Vec<Diagnostic> {
-        let mut refusals: Vec<Diagnostic> = Vec::new();
-        for id in self.reachable(root, |it| it.code.kind != CodeKind::Prelude) {
-            for refusal in [self.specialisation(id).facts.refusals.clone(), self.hidden_refusals(id)].concat() {
-                if refusals.iter().all(|known| known.trace != refusal.trace) {
-                    refusals.push(refusal);
-                }
-            }
-        }
-        refusals.sort_by_key(|refusal| refusal.trace.first().map(|span| (span.file, span.start)));
-        refusals
-    }
-
-    /// Inference does not look past a refusal, but unsupported syntax and opaque globals show without it.
-    fn hidden_refusals(&mut self, id: FunctionId) -> Vec<Diagnostic> {
-        let specialisation = self.specialisation(id);
-        if specialisation.facts.refusals.is_empty() {
-            return Vec::new();
-        }
-        let code = specialisation.code.clone();
-        let mut global = |module, name| self.present_type(GlobalId { module, name });
-        let refusal = |inst| {
-            let inst: &jitpad_ir::Inst = &code.body[inst];
-            let is_opaque = |name, ty| Some(format!("{name} is {}, which cannot be compiled", opaque_description(ty)?));
-            let message = match inst.op {
-                Op::Apply(name) if name == "unsupported" => code.body.as_constant(inst.args[0])?.as_text()?.to_string(),
-                Op::GetName(name) => is_opaque(name, global(code.module, name))?,
-                Op::Attribute(name) => {
-                    let Op::GetName(owner) = code.body.as_inst(inst.args[0])?.op else { return None };
-                    let TypeKind::Module(module) = *global(code.module, owner).kind() else { return None };
-                    is_opaque(format!("{module}.{name}").into(), global(module, name))?
-                }
-                _ => return None,
-            };
-            Some(Diagnostic::new(ErrorKind::UnsupportedError, message).at(inst.location.span))
-        };
-        code.body.insts().filter_map(refusal).collect()
-    }
-}
-
-impl Footprint {
     fn add(&mut self, function: &Specialisation) {
-        let Specialisation { facts, code, key, .. } = function;
-        self.reads.extend(facts.globals.iter().copied());
-        self.assigns.extend(facts.writes.iter().map(|&(global, _)| global));
-        self.uses_device |= facts.work == crate::device::Work::Driven || code.module == "numba.cuda";
+        let Specialisation { dependencies, findings, code, key, .. } = function;
+        self.reads.extend(dependencies.globals.iter().copied());
+        self.assigns.extend(findings.assigned_globals.iter().map(|&(global, _)| global));
+        self.uses_device |= findings.work == DeviceWork::Explicit || code.attrs.contains(Attr::UsesDevice);
         self.is_recursive |= function.is_recursive;
-        if code.kind == CodeKind::Prelude && code.name == "_Set._require_pythons_order" {
+        if code.attrs.contains(Attr::ShowsSetOrder) {
             self.ordered_sets.insert(key.args[0]);
         }
-        self.prints |= code.kind == CodeKind::Prelude && code.name == "print";
+        self.prints |= code.attrs.contains(Attr::Prints);
         let Some(body) = function.typed.as_ref().filter(|_| key.mode.options.arithmetic != Arithmetic::Numba) else {
             return;
         };
-        self.whole_views.extend(facts.mimicked.iter().map(|&(dtype, ndim, _)| (dtype, ndim)));
-        self.has_array_operations |= code.kind == CodeKind::Prelude && code.module.starts_with("numpy");
+        self.whole_views.extend(findings.whole_views.iter().map(|&(dtype, ndim, _)| (dtype, ndim)));
+        self.has_array_operations |= code.attrs.contains(Attr::ArrayFunction);
         for inst in body.insts() {
             self.uses_numpy |=
                 matches!(body.ty(inst).kind(), TypeKind::Array(_) | TypeKind::Scalar(Scalar::F32 | Scalar::F64));
             match body[inst].op {
                 Op::Call(Callee::Routine(name)) => _ = self.routines.insert(name),
-                Op::Sweep(_) => self.has_array_operations = true,
+                Op::Elementwise(_) => self.has_array_operations = true,
                 _ => {}
             }
         }

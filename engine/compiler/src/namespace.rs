@@ -6,25 +6,17 @@
 use std::rc::Rc;
 
 use jitpad_ir::{Constant, GlobalId, Name, Type};
-use rustc_hash::FxHashMap;
-
-use crate::Compiler;
-
-/// The global in which a statement leaves the value that it has shown.
-pub const SHOWN: &str = "<shown>";
-
-/// The names of the last values shown, newest first. As in Python they are builtins, so a global hides them.
-pub const LAST_VALUES: [&str; 3] = ["_", "__", "___"];
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The owner of the user's globals: a standalone session, or CPython.
 ///
-/// The methods are given the compiler, since finding a value's type may mean defining a function or reading the library.
-pub trait Namespace {
+/// The methods are given the compiler, a `C`, since finding a value's type may mean defining a function or reading the library.
+pub trait Namespace<C> {
     /// The type of a global's present value, or `unbound`.
-    fn type_of(&self, global: GlobalId, compiler: &mut Compiler) -> Type;
+    fn type_of(&self, global: GlobalId, compiler: &mut C) -> Type;
 
     /// The present value, if it consists of numbers and strings.
-    fn constant(&self, global: GlobalId, compiler: &mut Compiler) -> Option<Constant>;
+    fn constant(&self, global: GlobalId, compiler: &mut C) -> Option<Constant>;
 
     /// The names that a module has bound, oldest first.
     fn names(&self, module: Name) -> Vec<Name>;
@@ -37,14 +29,14 @@ pub trait Namespace {
 
     /// Gives existing containers a wider type, if it can, and says whether it did. The code being compiled uses the
     /// globals in `used`, and takes arguments of the types in `args`.
-    fn widen(&self, widening: Widening, used: &[GlobalId], args: &mut [Type], compiler: &mut Compiler) -> bool;
+    fn widen(&self, widening: Widening, used: &[GlobalId], args: &mut [Type], compiler: &mut C) -> bool;
 
-    /// Tells that the element types of some empty containers have been settled. See [`Compiler::resolve`].
-    fn settled(&self, _compiler: &Compiler) {}
+    /// Called when the element types of some empty containers have become known. See [`Compiler::resolve`](crate::Compiler::resolve).
+    fn type_vars_solved(&self, _compiler: &C) {}
 
     /// The version of Python whose answers to give.
     fn python_version(&self) -> (u8, u8) {
-        (3, 11)
+        PYTHON_VERSION
     }
 }
 
@@ -75,68 +67,28 @@ impl Widening {
     }
 }
 
-#[derive(Default)]
-pub struct Globals {
+/// What the compiler itself knows about the user's modules and globals.
+pub(crate) struct GlobalState<C> {
     /// Without one, no global is bound.
-    pub namespace: Option<Rc<dyn Namespace>>,
+    pub namespace: Option<Rc<dyn Namespace<C>>>,
+    /// The modules that have been parsed, each with the names that its functions declare `global`.
+    pub modules: FxHashMap<Name, FxHashSet<Name>>,
     /// The types that the statement being compiled, or a function that it calls, may assign.
     pub assigned: FxHashMap<GlobalId, Vec<Type>>,
 }
 
-impl Compiler {
-    pub fn new(namespace: Rc<dyn Namespace>) -> Compiler {
-        Compiler { globals: Globals { namespace: Some(namespace), ..Globals::default() }, ..Compiler::default() }
+impl<C> GlobalState<C> {
+    pub fn new(namespace: Option<Rc<dyn Namespace<C>>>) -> Self {
+        GlobalState { namespace, modules: FxHashMap::default(), assigned: FxHashMap::default() }
     }
 
-    /// Where one of the [`LAST_VALUES`] is kept.
-    pub fn last_value(name: &str) -> GlobalId {
-        GlobalId { module: "builtins".into(), name: name.into() }
-    }
-
-    /// The names that a module has bound, oldest first.
-    pub fn global_names(&self, module: Name) -> Vec<Name> {
-        self.globals.namespace.as_ref().map_or_else(Vec::new, |namespace| namespace.names(module))
-    }
-
-    pub fn present_type(&mut self, global: GlobalId) -> Type {
-        let ty = self.globals.namespace.clone().map_or(Type::unbound(), |namespace| namespace.type_of(global, self));
-        self.vars.resolve(ty)
-    }
-
-    /// A global has a cell for each exact type, so this union merges none of them.
-    pub(crate) fn possible_type(&mut self, global: GlobalId) -> Type {
-        let present = self.present_type(global);
-        let Some(assigned) = self.globals.assigned.get(&global) else { return present };
-        let mut variants: Vec<Type> = assigned.iter().map(|&ty| self.vars.resolve(ty)).chain([present]).collect();
-        variants.sort();
-        variants.dedup();
-        Type::union(variants)
-    }
-
-    pub(crate) fn constant_value(&mut self, global: GlobalId) -> Option<Constant> {
-        self.globals.namespace.clone()?.constant(global, self)
-    }
-
-    pub(crate) fn is_hosted_module(&self, module: Name) -> bool {
-        self.globals.namespace.as_ref().is_some_and(|namespace| namespace.has_module(module))
-    }
-
-    pub(crate) fn python_version(&self) -> (u8, u8) {
-        self.globals.namespace.as_ref().map_or((3, 11), |namespace| namespace.python_version())
-    }
-
-    /// The type with the element types that have been settled since it was made.
-    pub fn resolve(&self, ty: Type) -> Type {
-        self.vars.resolve(ty)
-    }
-
-    /// An element type for an empty container, which the first code to store in it will settle.
-    pub fn fresh_var(&mut self) -> Type {
-        self.vars.fresh()
-    }
-
-    /// The fields of an object of one of the library's classes, as a tuple.
-    pub fn contents_of(&mut self, object: Type) -> Option<Type> {
-        self.prelude.contents_of(object)
+    pub fn note_assignment(&mut self, global: GlobalId, ty: Type) {
+        let types = self.assigned.entry(global).or_default();
+        if !types.contains(&ty) {
+            types.push(ty);
+        }
     }
 }
+
+/// The version of Python whose answers jitpad gives, unless a host has another.
+pub(crate) const PYTHON_VERSION: (u8, u8) = (3, 11);

@@ -1,46 +1,6 @@
-//! Values known at compile time. They are operands, not instructions, so no pass has to place or share them.
+//! Making and reading constants. They are operands, not instructions, so no pass has to place or share them.
 
-use std::sync::Arc;
-
-use crate::{FunctionId, GlobalId, Name, Scalar, Type, TypeKind};
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Constant {
-    pub ty: Type,
-    pub datum: Datum,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Datum {
-    /// Every leaf is zero: the one value of a singleton type, or a placeholder that is never read.
-    Zeroed,
-    /// A scalar's bit pattern, with zeros above its width.
-    Bits(u64),
-    Text(Name),
-    Fields(Arc<[Constant]>),
-    /// An address that is known once the code is linked.
-    Symbol(Symbol),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Symbol {
-    /// An immortal string object.
-    Text(Name),
-    /// What the runtime needs to free an object whose elements have this type.
-    Shape(Type),
-    /// An entry of [`Function::sites`](crate::Function::sites).
-    Site(u32),
-    /// The word that holds the [`Symbol::Tag`] of a global's present type.
-    Global(GlobalId),
-    /// Where a global keeps its value while it has this type.
-    Cell(GlobalId, Type),
-    /// [`Type::tag`], which is compared and never followed.
-    Tag(Type),
-    /// The word that holds the address of a function's latest code.
-    Slot(FunctionId),
-    /// The function's context argument. Lowering replaces it, so no backend sees it.
-    Context,
-}
+use crate::{Constant, Datum, Name, Scalar, Symbol, Type, TypeKind};
 
 impl Constant {
     pub fn zeroed(ty: Type) -> Constant {

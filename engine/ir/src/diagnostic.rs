@@ -156,6 +156,12 @@ impl Diagnostic {
         Diagnostic { form: MessageForm::Paraphrase, ..Diagnostic::new(kind, message) }
     }
 
+    /// The error for a program that exceeds one of the limits that `docs/guarantees.md` lists.
+    pub fn over_limit(subject: &str, limit: usize, unit: &str) -> Diagnostic {
+        let message = format!("{subject} more than {limit} {unit}, which is jitpad's limit");
+        Diagnostic::new(ErrorKind::UnsupportedError, message)
+    }
+
     pub fn at(mut self, spans: impl IntoIterator<Item = Span>) -> Diagnostic {
         self.trace.extend(spans);
         self

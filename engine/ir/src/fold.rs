@@ -21,28 +21,24 @@ pub fn fold(function: &mut Function, op: &Op, args: &[Value], ty: Type) -> Optio
     Some(function.constant(constant))
 }
 
-/// The operands of `value` if it is an instruction of this kind.
-fn operands_of<'f>(function: &'f Function, value: Value, op: &Op) -> Option<&'f [Value]> {
-    function.as_inst(value).filter(|inst| inst.op == *op).map(|inst| &inst.args[..])
-}
-
 /// An operand, or an operand's operand, that the instruction would only repeat, given that the types agree.
 fn reuse(function: &Function, op: &Op, args: &[Value]) -> Option<Value> {
     use BinaryOp::*;
     let integer = |index: usize| function.as_integer(args[index]);
     let is_bool = || function.ty(args[0]).scalar() == Some(Scalar::Bool);
-    let is_swept_array = || {
-        function.ty(args[0]).array().is_some() && function.as_inst(args[0]).is_some_and(|inst| inst.sweep().is_some())
+    let is_mapped_array = || {
+        function.ty(args[0]).array().is_some()
+            && function.as_inst(args[0]).is_some_and(|inst| inst.elementwise().is_some())
     };
     let value = match op {
         // The one sweep that yields an array is a `map`. Asking its shape must not keep it from being fused.
-        Op::Field(ArrayType::SHAPE) if is_swept_array() => function[args[0]].args[0],
-        Op::Field(index) => operands_of(function, args[0], &Op::Make)?[*index as usize],
+        Op::Field(ArrayType::SHAPE) if is_mapped_array() => function[args[0]].args[0],
+        Op::Field(index) => function.operands_of(args[0], &Op::Make)?[*index as usize],
         Op::Retag | Op::Reinterpret | Op::Bitcast => {
-            operands_of(function, args[0], op).map_or(args[0], |inner| inner[0])
+            function.operands_of(args[0], op).map_or(args[0], |inner| inner[0])
         }
         Op::Cast => args[0],
-        Op::Unary(UnaryOp::Not) => operands_of(function, args[0], op)?[0],
+        Op::Unary(UnaryOp::Not) => function.operands_of(args[0], op)?[0],
         Op::Select if args[1] == args[2] => args[1],
         Op::Select => args[if integer(0)? != 0 { 1 } else { 2 }],
         Op::Binary(Add | Step | Sub | Or | Xor | Shl | Shr) if integer(1) == Some(0) => args[0],
@@ -65,7 +61,7 @@ fn reuse(function: &Function, op: &Op, args: &[Value]) -> Option<Value> {
 fn decide(function: &Function, op: &Op, args: &[Value], ty: Type) -> Option<Constant> {
     let truth = match op {
         Op::Holds(variant) => {
-            let source = operands_of(function, args[0], &Op::Retag).map_or(args[0], |inner| inner[0]);
+            let source = function.operands_of(args[0], &Op::Retag).map_or(args[0], |inner| inner[0]);
             let known = function.ty(source);
             match known.variants() {
                 [only] => only == variant,
@@ -108,20 +104,6 @@ fn evaluate(op: &Op, args: &[&Constant], ty: Type) -> Option<Constant> {
             Some(Constant::integer(ty, op.holds_for(order).into()))
         }
         _ => None,
-    }
-}
-
-impl CompareOp {
-    /// Whether operands in this order satisfy the comparison. `None` is the order of a NaN.
-    pub fn holds_for(self, order: Option<std::cmp::Ordering>) -> bool {
-        order.map_or(self == CompareOp::Ne, |order| match self {
-            CompareOp::Eq => order.is_eq(),
-            CompareOp::Ne => order.is_ne(),
-            CompareOp::Lt => order.is_lt(),
-            CompareOp::Le => order.is_le(),
-            CompareOp::Gt => order.is_gt(),
-            CompareOp::Ge => order.is_ge(),
-        })
     }
 }
 

@@ -4,37 +4,16 @@
 
 use std::ops::{Index, IndexMut};
 
-use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Callee, Constant, Datum, Flags, FunctionId, Name, Op, Region, Sink, Site, Span, Sweep, Symbol, Type};
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Value(u32);
-entity_impl!(Value, "v");
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Block(u32);
-entity_impl!(Block, "block");
-
-/// A call that was inlined.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct CallSite(u32);
-entity_impl!(CallSite, "call");
+use crate::{
+    Block, CallSite, Callee, Constant, Datum, ElementwiseOp, Flags, FunctionId, Name, Op, PyOp, Region, Sink, Site,
+    Span, Stage, Symbol, Type, Value,
+};
 
 pub type Values = SmallVec<[Value; 4]>;
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString, strum::IntoStaticStr,
-)]
-#[strum(serialize_all = "lowercase")]
-pub enum Stage {
-    Untyped,
-    Typed,
-    /// Every value is a machine scalar, or `None` for an instruction without a result.
-    Lowered,
-}
 
 #[derive(Clone)]
 pub struct Function {
@@ -49,7 +28,7 @@ pub struct Function {
     /// The places where the lowered code can fail.
     pub sites: Vec<Site>,
     /// Whether it is the loop of an array expression. Backends take that only as a hint.
-    pub is_sweep: bool,
+    pub is_elementwise: bool,
     values: PrimaryMap<Value, (Type, Def)>,
     blocks: PrimaryMap<Block, BlockData>,
     constants: FxHashMap<Constant, Value>,
@@ -122,7 +101,7 @@ impl Function {
             values: PrimaryMap::new(),
             blocks: PrimaryMap::new(),
             constants: FxHashMap::default(),
-            is_sweep: false,
+            is_elementwise: false,
             has_aliases: false,
         };
         function.add_block();
@@ -199,6 +178,24 @@ impl Function {
         match self.def(value) {
             Def::Inst(inst) => Some(inst),
             _ => None,
+        }
+    }
+
+    /// The operands of `value`, if it is an instruction with this operation.
+    pub fn operands_of(&self, value: Value, op: &Op) -> Option<&[Value]> {
+        self.as_inst(value).filter(|inst| inst.op == *op).map(|inst| &inst.args[..])
+    }
+
+    /// Rewrites each operand of a block's instructions and terminator.
+    pub fn map_operands(&mut self, block: Block, mut map: impl FnMut(Value) -> Value) {
+        for index in 0..self[block].insts.len() {
+            let inst = self[block].insts[index];
+            for arg in &mut self[inst].args {
+                *arg = map(*arg);
+            }
+        }
+        for operand in self[block].terminator.operands_mut() {
+            *operand = map(*operand);
         }
     }
 
@@ -290,7 +287,9 @@ impl Function {
         let mut blocks = PrimaryMap::with_capacity(self.layout.len());
         for block in &mut self.layout {
             let mut data = std::mem::take(&mut self.blocks[*block]);
-            data.params.iter_mut().for_each(&mut keep);
+            for param in &mut data.params {
+                keep(param);
+            }
             for inst in &mut data.insts {
                 if let Def::Inst(Inst { args, .. }) = &self.values[*inst].1 {
                     for &arg in args.iter() {
@@ -299,7 +298,9 @@ impl Function {
                 }
                 keep(inst);
             }
-            data.terminator.operands_mut().for_each(&mut keep);
+            for operand in data.terminator.operands_mut() {
+                keep(operand);
+            }
             new_blocks[*block] = blocks.push(data);
             *block = new_blocks[*block];
         }
@@ -377,18 +378,23 @@ impl Inst {
         self.op.is_pure() || self.flags.pure
     }
 
+    /// Whether it applies this operation of Python's.
+    pub fn applies(&self, op: impl Into<PyOp>) -> bool {
+        self.op == Op::Apply(op.into())
+    }
+
     pub fn callee(&self) -> Option<FunctionId> {
         if let Op::Call(Callee::Function(id, _)) = self.op { Some(id) } else { None }
     }
 
     /// Whether it may take any length of time.
     pub fn is_slow(&self) -> bool {
-        matches!(self.op, Op::Call(_) | Op::Request(_) | Op::Allocate(_) | Op::Sweep(_)) && !self.flags.pure
+        matches!(self.op, Op::Call(_) | Op::Request(_) | Op::Allocate(_) | Op::Elementwise(_)) && !self.flags.pure
     }
 
     /// The sweep that it is, with its formula's operands.
-    pub fn sweep(&self) -> Option<(&Sweep, &[Value])> {
-        let Op::Sweep(sweep) = &self.op else { return None };
+    pub fn elementwise(&self) -> Option<(&ElementwiseOp, &[Value])> {
+        let Op::Elementwise(sweep) = &self.op else { return None };
         Some((sweep, &self.args[sweep.sink.arity()..]))
     }
 
@@ -397,7 +403,7 @@ impl Inst {
         match self.op {
             Op::Load { region, .. } => region != Region::Volatile,
             Op::Reserve { .. } => true,
-            Op::Sweep(ref sweep) => sweep.sink == Sink::Map && !sweep.has_raising_step(),
+            Op::Elementwise(ref sweep) => sweep.sink == Sink::Map && !sweep.has_raising_step(),
             _ => self.is_pure(),
         }
     }
@@ -406,7 +412,7 @@ impl Inst {
         use Op::*;
         match self.op {
             Call(_) => self.flags.raises,
-            Guard(_) | Poll | CheckStack | Allocate(_) | Request(_) | Sweep(_) => true,
+            Guard(_) | Poll | CheckStack | Allocate(_) | Request(_) | Elementwise(_) => true,
             Bound(_) | GetName(_) | Attribute(_) | Apply(_) | CallValue(_) => true,
             _ => false,
         }
@@ -416,6 +422,15 @@ impl Inst {
 impl Terminator {
     pub fn jump(block: Block, args: &[Value]) -> Terminator {
         Terminator::Jump(Edge { block, args: args.into() })
+    }
+
+    /// Splits a `try` into the jump that it takes on success and the edge to its handler. Any other terminator is
+    /// returned as it is, with no handler.
+    pub fn split_try(self) -> (Terminator, Option<Edge>) {
+        match self {
+            Terminator::Try([success, handler]) => (Terminator::Jump(success), Some(handler)),
+            other => (other, None),
+        }
     }
 
     pub fn edges(&self) -> &[Edge] {

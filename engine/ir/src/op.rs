@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use cranelift_entity::entity_impl;
 use strum::{Display, EnumString};
 
-use crate::{CodeId, Fault, Name, Stage, Sweep, Type};
+use crate::{CodeId, CompareOp, ElementwiseOp, Fault, FunctionId, GlobalId, Name, PyOp, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -25,7 +24,7 @@ pub enum Op {
     /// `(object)`.
     Attribute(Name),
     /// `(operands...)`: an operator or other piece of syntax, such as `add` or `getitem`.
-    Apply(Name),
+    Apply(PyOp),
     /// `(callee, arguments...)`.
     CallValue(Arc<[Argument]>),
     /// `(captures..., defaults...)`: a function value.
@@ -47,7 +46,7 @@ pub enum Op {
     /// `(array or buffer, indices...)`: an element's address. The indices are in range.
     Element,
     /// `(the sink's arguments..., operands...)`. The `expand` pass turns it into loops.
-    Sweep(Arc<Sweep>),
+    Elementwise(Arc<ElementwiseOp>),
     /// `(value)`.
     SetGlobal(GlobalId),
     /// `(value)`: suspends a generator.
@@ -105,6 +104,18 @@ pub enum Op {
     Call(Callee),
 }
 
+/// How far a function has been compiled, which decides the operations and types that it may hold.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString, strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum Stage {
+    Untyped,
+    Typed,
+    /// Every value is a machine scalar, or `None` for an instruction without a result.
+    Lowered,
+}
+
 /// How an operand of a call is passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Argument {
@@ -123,18 +134,6 @@ pub enum Callee {
     Routine(Name),
 }
 
-/// One specialisation of a function.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct FunctionId(u32);
-entity_impl!(FunctionId, "fn");
-
-/// A module-level variable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct GlobalId {
-    pub module: Name,
-    pub name: Name,
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Flags {
     /// A floating-point operation may be reassociated, contracted and assumed finite.
@@ -146,7 +145,7 @@ pub struct Flags {
     /// A comparison is the test of a `prange` loop, or a call of such a loop's rounds may be split between threads.
     pub parallel: bool,
     /// It is the test of a loop that leaves most rounds to another copy, and so is not worth making fast.
-    pub seldom: bool,
+    pub cold: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
@@ -191,17 +190,6 @@ pub enum BinaryOp {
     Shl,
     Shr,
     Copysign,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
-#[strum(serialize_all = "snake_case")]
-pub enum CompareOp {
-    Eq,
-    Ne,
-    Lt,
-    Le,
-    Gt,
-    Ge,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
@@ -280,7 +268,7 @@ impl Op {
             Make | Field(_) | Retag | Holds(_) | Reinterpret | Allocate(_) | Element | SetGlobal(_) | Request(_) => {
                 stage == Stage::Typed
             }
-            Sweep(_) => stage == Stage::Typed,
+            Elementwise(_) => stage == Stage::Typed,
             Exchange { .. } | Take { .. } => stage == Stage::Lowered,
             _ => stage != Stage::Untyped,
         }

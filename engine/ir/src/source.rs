@@ -71,6 +71,17 @@ impl SourceMap {
         self.files[body.file].functions.push((body.start..body.end, name));
     }
 
+    /// The source text of a span.
+    pub fn text(&self, span: Span) -> &str {
+        &self.files[span.file].text[span.start as usize..span.end as usize]
+    }
+
+    /// Starts an error's message with the first line of the code that it is about, if there is a span.
+    pub fn quote_before(&self, span: Option<Span>, message: &str) -> String {
+        let line = span.and_then(|span| self.text(span).lines().next());
+        line.map_or_else(|| message.into(), |line| format!("`{line}`: {message}"))
+    }
+
     pub fn get(&self, file: FileId) -> Option<&SourceFile> {
         self.files.get(file)
     }

@@ -145,7 +145,7 @@ fn is_well_typed(op: &Op, args: &[Type], result: Type) -> bool {
             let rank = if matches!(x.kind(), TypeKind::Buffer(_)) { Some(1) } else { x.array().map(|a| a.ndim.into()) };
             rank == Some(indices.len()) && indices.iter().all(is_index)
         }
-        (Op::Sweep(sweep), _) => sweep.is_well_formed(args.len().saturating_sub(sweep.sink.arity())),
+        (Op::Elementwise(sweep), _) => sweep.is_well_formed(args.len().saturating_sub(sweep.sink.arity())),
         (Op::Guard(_), [test, operands @ ..]) => is_bool(*test) && operands.iter().all(is_index),
         (Op::Unary(_), [x]) => same_scalar(x, &result),
         (Op::Binary(_), [x, y]) => same_scalar(x, y) && same_scalar(x, &result),

@@ -16,7 +16,7 @@ use crate::native::HostCode;
 use crate::requests::Requests;
 use crate::target::active_target;
 use crate::tiering::Tiering;
-use crate::{Bars, Clock, Devices, Environment, History, Inspector, Limits, Sink, Slots};
+use crate::{Bars, Clock, Devices, Environment, History, Inspector, Limits, Sink, Slots, TargetPlugin};
 
 /// The compiler, all the code that it has made, and the devices. One thread uses it at a time.
 pub struct Engine {
@@ -55,12 +55,16 @@ impl Instance {
 
 impl Engine {
     /// Compiled code finds the values of the namespace's globals in `slots`.
-    pub fn new(registry: Registry, namespace: Rc<dyn Namespace>, slots: Rc<Slots>) -> Engine {
+    pub fn new(registry: Registry, namespace: Rc<dyn Namespace<Compiler>>, slots: Rc<Slots>) -> Engine {
         let registry = Rc::new(registry);
         let interrupt = Arc::<AtomicBool>::default();
         let tiering = Tiering::new(interrupt.clone());
+        let mut compiler = Compiler::new(namespace, jitpad_runtime::max_threads);
+        for plugin in TargetPlugin::all() {
+            (plugin.configure)(&mut compiler).unwrap_or_else(|error| panic!("the target {}: {error}", plugin.name));
+        }
         Engine {
-            compiler: Compiler::new(namespace),
+            compiler,
             target: "cpu".into(),
             history: History::default(),
             clock: Clock::default(),
@@ -117,7 +121,7 @@ impl Engine {
 
     /// Frees the code of the functions that have been invalidated. None of it may be running.
     pub fn free_invalidated(&mut self) {
-        for id in self.compiler.take_retired() {
+        for id in self.compiler.cache.take_invalidated() {
             self.native.free(id);
             self.devices.free_kernels(id);
         }
@@ -137,7 +141,7 @@ impl Engine {
         self.catch_up();
         self.clock.compiling += began.elapsed();
         self.history.publish(program, &mut self.compiler, self.devices.lines(), sink);
-        let compiled = self.compiler.specialisation(function);
+        let compiled = &self.compiler.cache[function];
         Ok(Instance {
             function,
             params: std::iter::once(compiled.key.function).chain(compiled.key.args.iter().copied()).collect(),
@@ -151,7 +155,7 @@ impl Engine {
     }
 
     fn generation(&self) -> (u64, u64) {
-        (self.compiler.generation(), self.native.generation())
+        (self.compiler.cache.generation(), self.native.generation())
     }
 
     /// Whether no code has been invalidated since an instance was linked. Otherwise the host has to compile and link it

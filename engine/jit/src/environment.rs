@@ -44,6 +44,6 @@ pub trait Environment {
 pub struct Limits {
     /// The bytes of stack that recursion may use.
     pub stack_bytes: usize,
-    /// See [`jitpad_compiler::Mode::is_speculative`].
+    /// See [`jitpad_ir::Mode::is_speculative`].
     pub is_speculative: bool,
 }

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use indexmap::{IndexMap, IndexSet};
-use jitpad_compiler::{Compiler, Key, Program, Specialisation};
-use jitpad_ir::{FunctionId, Name};
-use jitpad_output::{Output, PassRun, Passes, duration};
+use jitpad_compiler::{Compiler, Program, Specialisation};
+use jitpad_ir::{FunctionId, Key, Name};
+use jitpad_output::{Output, PassRun, Passes, format_duration};
 use jitpad_pass::Row;
 
 use crate::Sink;
@@ -54,7 +54,7 @@ impl From<&Specialisation> for Compiled {
                 signature: function.signature.clone(),
                 runs: function.report.rows.iter().map(run).collect(),
             },
-            key: (!function.is_statement() && function.part().is_none()).then(|| function.key.clone()),
+            key: (!function.is_statement() && function.outlined.is_none()).then(|| function.key.clone()),
         }
     }
 }
@@ -65,7 +65,7 @@ impl Compilation {
             sink(Output::Passes(compiled.passes.clone()));
         }
         if self.others > Duration::ZERO {
-            sink(Output::Note(format!("library functions and top-level statements: {}", duration(self.others))));
+            sink(Output::Note(format!("library functions and top-level statements: {}", format_duration(self.others))));
         }
     }
 }
@@ -98,23 +98,18 @@ impl History {
         // A device function is inferred with its caller, but gets its code only when the call is reached. So its record
         // is updated then.
         let continued = program.0.iter().copied().filter(|id| current.functions.contains_key(id));
-        for id in compiler.take_fresh().into_iter().chain(continued).collect::<IndexSet<_>>() {
-            for dump in std::mem::take(&mut compiler.specialisation_mut(id).report.dumps) {
-                sink(Output::Dump(shown_dump(
-                    dump,
-                    &compiler.specialisation(id).signature,
-                    &compiler.sources,
-                    ptx_lines,
-                )));
+        for id in compiler.cache.take_fresh().into_iter().chain(continued).collect::<IndexSet<_>>() {
+            for dump in std::mem::take(&mut compiler.cache[id].report.dumps) {
+                sink(Output::Dump(shown_dump(dump, &compiler.cache[id].signature, &compiler.sources, ptx_lines)));
             }
-            let new = compiler.specialisation(id);
+            let new = &compiler.cache[id];
             let current = &mut self.current;
             if !new.is_shown() {
                 current.others += new.report.time();
                 continue;
             }
             current.functions.insert(id, Compiled::from(new));
-            if !new.is_statement() && new.part().is_none() {
+            if !new.is_statement() && new.outlined.is_none() {
                 let calls = self.calls.entry(new.name()).or_default();
                 calls.retain(|old| {
                     old.function.function().map(|it| it.code) == new.key.function.function().map(|it| it.code)

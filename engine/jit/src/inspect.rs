@@ -1,7 +1,7 @@
 //! Answers the questions that commands ask about compiled functions: their calls, their IR and their passes.
 
-use jitpad_compiler::{Compiler, Dumps, Key, Place, Program};
-use jitpad_ir::{Diagnostic, Function, FunctionId, GlobalId, Name, Stage, Type};
+use jitpad_compiler::{Compiler, Dumps, Globals as _, Program};
+use jitpad_ir::{Diagnostic, Function, FunctionId, GlobalId, Key, Name, Place, Stage, Type};
 use jitpad_output::{Entry, Passes};
 use jitpad_pass::{DumpRequest, Selection};
 use jitpad_targets::{Backend, Registry, Unit, VectorLoop};
@@ -34,7 +34,7 @@ impl Inspector<'_> {
         let mut key = key.clone();
         if key.mode.place == Place::Host {
             let staged = self.compiler.compile_function(&key)?;
-            let kernels = self.compiler.kernels_of(&staged);
+            let kernels = jitpad_compiler::kernels_of(self.compiler, &staged.0);
             if !kernels.is_empty() {
                 return kernels.into_iter().map(|kernel| self.compiler.program(kernel)).collect();
             }
@@ -75,7 +75,7 @@ impl Inspector<'_> {
 
     fn specialisation(&self, name: &str, key: &Key) -> String {
         let types: Vec<String> = key.args.iter().map(Type::to_string).collect();
-        let compiled = self.compiler.specialisations().find(|it| it.key == *key);
+        let compiled = self.compiler.cache.iter().find(|it| it.key == *key);
         let result = compiled.and_then(|it| it.typed.as_ref()).map(|typed| format!(" -> {}", typed.result));
         format!("{name}({}){} on {}", types.join(", "), result.unwrap_or_default(), key.mode.target)
     }
@@ -114,7 +114,7 @@ impl Inspector<'_> {
     }
 
     pub fn stage_of(&self, program: &Program, stage: Stage) -> &Function {
-        let compiled = self.compiler.specialisation(program.0[0]);
+        let compiled = &self.compiler.cache[program.0[0]];
         let function = match stage {
             Stage::Untyped => compiled.untyped.as_ref(),
             Stage::Typed => compiled.typed.as_ref(),
@@ -125,7 +125,7 @@ impl Inspector<'_> {
 
     /// Compiles a function again, and returns its text after the backend's last phase of this stage.
     pub fn backend_text(&mut self, program: &Program, stage: &str) -> Result<String> {
-        let mode = self.compiler.specialisation(program.0[0]).key.mode;
+        let mode = self.compiler.cache[program.0[0]].key.mode;
         let last_of = |phases: &[(&'static str, &str)]| TextOf {
             phase: phases.iter().rfind(|phase| phase.1 == stage).map_or("", |phase| phase.0),
             text: None,
@@ -154,23 +154,23 @@ impl Inspector<'_> {
         let usual = self.compiler.dumps().clone();
         let request = DumpRequest { before: Selection::Off, after: Selection::Changed, diff: true };
         let id = self.compiler.compile_function(key)?.0[0];
-        let function = Some(self.compiler.specialisation(id).name().to_string());
+        let function = Some(self.compiler.cache[id].name().to_string());
         self.compiler.set_dumps(Dumps { request, function });
         let watched = self.compiler.compile_function(key).and_then(|program| {
             match key.mode.place {
                 Place::Host => self.native.link_function(&program, self.compiler)?,
                 _ => _ = self.devices.build_kernel(&program, self.compiler)?,
             }
-            let dumps = std::mem::take(&mut self.compiler.specialisation_mut(program.0[0]).report.dumps);
-            let mut passes = Compiled::from(self.compiler.specialisation(program.0[0])).passes;
+            let dumps = std::mem::take(&mut self.compiler.cache[program.0[0]].report.dumps);
+            let mut passes = Compiled::from(&self.compiler.cache[program.0[0]]).passes;
             for (run, dump) in passes.runs.iter_mut().filter(|run| run.changed).zip(dumps) {
                 run.diff = Some(shown_dump(dump, &passes.signature, &self.compiler.sources, self.devices.lines()));
             }
             Ok(passes)
         });
         // What was compiled here is invalidated, so that it is not reported as the next cell's work.
-        let fresh = self.compiler.take_fresh();
-        self.compiler.retire_if(|it| it.is_shown() && fresh.contains(&it.id));
+        let fresh = self.compiler.cache.take_fresh();
+        self.compiler.cache.invalidate_if(|it| it.is_shown() && fresh.contains(&it.id));
         self.compiler.set_dumps(usual);
         watched
     }

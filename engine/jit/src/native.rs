@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use indexmap::IndexMap;
-use jitpad_compiler::{Compiler, Place, Program, Tierable};
-use jitpad_ir::{Cfg, Datum, Diagnostic, Dominators, Function, FunctionId, Loops, Symbol};
+use jitpad_compiler::{Compiler, Program, Tierable};
+use jitpad_ir::{Cfg, Datum, Diagnostic, Dominators, Function, FunctionId, Loops, Place, Symbol};
 use jitpad_runtime::{Shape, Str};
 use jitpad_targets::{Backend, HostBackend, NativeCode, PhaseLog, Registry, Unit};
 use rustc_hash::FxHashMap;
@@ -77,7 +77,7 @@ impl HostCode {
             self.backend = name.map(String::from);
             self.functions.clear();
             self.clearings += 1;
-            compiler.retire_if(|old| old.is_shown() && old.key.mode.place == Place::Host);
+            compiler.cache.invalidate_if(|old| old.is_shown() && old.key.mode.place == Place::Host);
         }
         Ok(())
     }
@@ -198,12 +198,12 @@ impl HostCode {
         let (old, mut new): (Vec<FunctionId>, Vec<FunctionId>) = callees.iter().partition(|&&id| has_code(id));
         // A backend that compiles a whole unit at once reports its phases under the first function, so the user's
         // functions go first.
-        new.sort_by_key(|&id| !compiler.specialisation(id).is_shown());
+        new.sort_by_key(|&id| !compiler.cache[id].is_shown());
         if !new.is_empty() {
             self.install(&backend, &new, &old, compiler)?;
         }
         // A statement without loops runs once and cannot repay a slow compiler, so it always gets the quick one.
-        let lowered = compiler.specialisation(statement).lowered.as_deref().expect("a program is lowered");
+        let lowered = compiler.cache[statement].lowered.as_deref().expect("a program is lowered");
         let quick = self.host_backend(QUICK_BACKEND).ok().filter(|_| !Cfg::new(lowered).has_loop());
         match quick {
             _ if is_linked => {}
@@ -264,7 +264,7 @@ impl HostCode {
     /// Gives each function a slot, if it has none.
     pub fn declare(&mut self, functions: &[FunctionId], compiler: &Compiler) {
         for &id in functions {
-            let compiled = compiler.specialisation(id);
+            let compiled = &compiler.cache[id];
             let lowered = compiled.lowered.clone().expect("a program is lowered");
             let is_statement = compiled.is_statement();
             self.functions.entry(id).or_insert_with(|| LinkedFunction {

@@ -13,7 +13,7 @@ pub struct Phases {
 
 impl Phases {
     pub fn new(compiler: &Compiler, functions: &[FunctionId]) -> Phases {
-        let entry = |&id| (id, (compiler.dump_request(compiler.specialisation(id)), Vec::new()));
+        let entry = |&id| (id, (compiler.dumps().request_for(&compiler.cache[id]), Vec::new()));
         Phases { first: functions.first().copied(), functions: functions.iter().map(entry).collect() }
     }
 
@@ -25,7 +25,7 @@ impl Phases {
 
     pub fn report_to(self, compiler: &mut Compiler) {
         for (id, (request, phases)) in self.functions {
-            let specialisation = compiler.specialisation_mut(id);
+            let specialisation = &mut compiler.cache[id];
             let lowered = specialisation.lowered.clone().expect("a backend is given lowered functions");
             // The new phases replace those of any backend that compiled the function before.
             specialisation.report.rows.retain(|row| row.stage.parse::<jitpad_ir::Stage>().is_ok());
@@ -42,8 +42,8 @@ impl Phases {
 
 /// Adds the optimising tier's phases to a function's report, if the compiler still has the function.
 pub fn append(compiler: &mut Compiler, function: FunctionId, phases: Vec<Phase>) {
-    if compiler.specialisations().any(|it| it.id == function) {
-        let compiled = compiler.specialisation_mut(function);
+    if compiler.cache.contains(function) {
+        let compiled = &mut compiler.cache[function];
         let mut size = compiled.lowered.as_ref().map(|lowered| lowered.size());
         compiled.report.rows.extend(phases.iter().map(|phase| row(phase, &mut size)));
     }

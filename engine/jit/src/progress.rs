@@ -142,7 +142,7 @@ impl Bars {
 
     fn close_if(&mut self, has_ended: impl Fn(&Bar) -> bool, sink: Sink<'_>) {
         for mut bar in self.open.extract_if(.., |bar| has_ended(bar)) {
-            bar.progress.state = if bar.leaves_trace { BarState::Left } else { BarState::Erased };
+            bar.progress.state = if bar.leaves_trace { BarState::Finished } else { BarState::Erased };
             bar.show(sink);
         }
     }

@@ -1,8 +1,10 @@
 //! The registry that sessions start from.
 
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-use jitpad_targets::{Backend, Registry, RegistryError};
+use jitpad_targets::{Registry, RegistryError};
+
+use crate::TargetPlugin;
 
 fn global() -> MutexGuard<'static, Registry> {
     static GLOBAL: LazyLock<Mutex<Registry>> = LazyLock::new(|| built_in().expect("the names are distinct").into());
@@ -11,11 +13,9 @@ fn global() -> MutexGuard<'static, Registry> {
 
 fn built_in() -> Result<Registry, RegistryError> {
     let mut registry = Registry::default();
-    registry.add_backend("cranelift", || Backend::Host(Arc::new(jitpad_cranelift::Cranelift::default())))?;
-    registry.add_backend("llvm", || Backend::Host(Arc::<jitpad_llvm::Llvm>::default()))?;
-    registry.add_backend("nvptx", || Backend::Device(Arc::<jitpad_llvm::Nvptx>::default()))?;
-    registry.add_platform("cuda", || Arc::new(jitpad_device::CudaPlatform))?;
-    registry.add_platform("emulator", || Arc::new(jitpad_emulator::EmulatorPlatform::new()))?;
+    for plugin in TargetPlugin::all() {
+        (plugin.register)(&mut registry)?;
+    }
     Ok(registry)
 }
 

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 use std::time::Instant;
 
-use jitpad_compiler::{Compiler, Key, Request, Service};
-use jitpad_ir::{Diagnostic, ErrorKind, FunctionId, Name, Type};
+use jitpad_compiler::Compiler;
+use jitpad_ir::{Diagnostic, ErrorKind, FunctionId, Key, Name, Request, Service, Type};
 use jitpad_runtime::TypedValue;
 
 use crate::device::{Devices, Launcher, LoadedKernel};
@@ -38,13 +38,13 @@ impl Requests<'_> {
                 let kernel = self.load(*function, sink)?;
                 self.launcher().offload(kernel, operands, request.result, sink)
             }
-            Service::Spread(function) => {
+            Service::GridLaunch(function) => {
                 let kernel = self.load(*function, sink)?;
                 self.launcher().launch_grid(kernel, operands, sink).map(|()| Vec::new())
             }
             Service::Launch(key) => {
                 let kernel = self.load_kernel(key, sink)?;
-                environment.load_globals(&kernel.globals, self.slots, self.compiler)?;
+                environment.load_globals(&kernel.needs.globals, self.slots, self.compiler)?;
                 self.launcher().launch(kernel, operands, &mut |output| environment.output(output)).map(|()| Vec::new())
             }
             Service::Named(name) => match name.split_once('.') {
@@ -75,7 +75,7 @@ impl Requests<'_> {
         let began = Instant::now();
         let root = self.compiler.compile_function(&key)?.0[0];
         self.clock.compiling += began.elapsed();
-        let kernel = self.compiler.specialisation(root);
+        let kernel = &self.compiler.cache[root];
         if let Some(result) =
             kernel.typed.as_ref().map(|typed| typed.result).filter(|&ty| ty != Type::none() && ty != Type::never())
         {

@@ -38,11 +38,11 @@ impl Passes {
         let count = |size: Option<usize>| Entry::Number(size.map_or(String::new(), |size| size.to_string()));
         let row = |run: &PassRun| {
             let words = [&*run.name, &run.stage, if run.changed { "yes" } else { "no" }].map(Entry::from);
-            let time = [Entry::Number(duration(run.time)), Entry::Share(self.share(run.time))];
+            let time = [Entry::Number(format_duration(run.time)), Entry::Share(self.share(run.time))];
             words.into_iter().chain([count(run.sizes.0), count(run.sizes.1)]).chain(time).collect()
         };
         Table {
-            title: format!("{}: {}", self.signature, duration(self.total())),
+            title: format!("{}: {}", self.signature, format_duration(self.total())),
             columns: ["pass", "stage", "changed", "before", "after", "time", "share"].map(String::from).into(),
             rows: self.runs.iter().map(row).collect(),
         }
@@ -50,7 +50,7 @@ impl Passes {
 }
 
 /// Formats a duration in s, ms or µs, whichever suits it.
-pub fn duration(time: Duration) -> String {
+pub fn format_duration(time: Duration) -> String {
     match time.as_secs_f64() {
         seconds @ 1.0.. => format!("{seconds:.2} s"),
         seconds @ 0.001.. => format!("{:.2} ms", seconds * 1e3),

@@ -22,7 +22,7 @@ pub enum BarState {
     #[default]
     Running,
     /// The bar has finished and stays visible, as with tqdm's `leave=True`.
-    Left,
+    Finished,
     /// The bar has finished and should be removed.
     Erased,
 }

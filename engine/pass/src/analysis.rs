@@ -5,8 +5,6 @@ use std::rc::Rc;
 
 use jitpad_ir::{Cfg, Dominators, Function, Loops};
 
-use crate::{Effect, PassInfo};
-
 pub trait Analysis: Any + Sized {
     /// Unique among analyses.
     const NAME: &'static str;
@@ -50,10 +48,10 @@ impl Analyses {
     }
 
     /// Forgets what a pass that changed the function may have made untrue.
-    pub(crate) fn invalidate(&mut self, pass: &PassInfo) {
+    pub(crate) fn invalidate(&mut self, keeps_control_flow: bool, preserved: &[AnalysisId]) {
         self.0.retain(|cached| {
-            let is_implied = cached.control_flow_only && pass.effect == Effect::Instructions;
-            is_implied || pass.preserves.iter().any(|kept| kept.name == cached.name)
+            let is_implied = cached.control_flow_only && keeps_control_flow;
+            is_implied || preserved.iter().any(|kept| kept.name == cached.name)
         });
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jitpad_ir::Stage;
 
-use crate::{Pass, PassInfo, PassRegistry};
+use crate::{Pass, PassInfo, PassRegistry, PipelineError};
 
 /// A finished pipeline never changes. [`Pipeline::edit`] derives a copy.
 pub struct Pipeline<C> {
@@ -20,6 +20,8 @@ pub struct Step<C> {
     pub reason: Arc<str>,
     /// The stage of the function that it is given.
     pub stage: Stage,
+    /// Whether it is, or comes after, a pass that [waits](PassInfo::is_late) until machine code is needed.
+    pub is_late: bool,
 }
 
 impl<C> Step<C> {
@@ -28,28 +30,8 @@ impl<C> Step<C> {
         let pass = registry.get(name)?;
         let info = pass.info();
         check_position(&PassInfo { after: &[], ..info }, stage, |_| false)?;
-        Ok(Step { pass, info, reason: "".into(), stage })
+        Ok(Step { pass, info, reason: "".into(), stage, is_late: info.is_late })
     }
-}
-
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum PipelineError {
-    #[error("no pass is named '{name}'; the passes are {}", known.join(", "))]
-    Unknown { name: String, known: Vec<&'static str> },
-    #[error("a pass named '{0}' is registered already")]
-    Duplicate(&'static str),
-    #[error("the pipeline has no step '{0}'")]
-    Absent(String),
-    #[error("the pipeline needs '{pass}': {reason}")]
-    Essential { pass: &'static str, reason: &'static str },
-    #[error("'{0}' can run only once")]
-    Repeated(&'static str),
-    #[error("'{pass}' works on {} IR, but the IR is {found} at that point", accepted.join(" or "))]
-    WrongStage { pass: &'static str, accepted: Vec<String>, found: Stage },
-    #[error("'{pass}' must come after '{other}'")]
-    TooEarly { pass: &'static str, other: &'static str },
-    #[error("'{pass}' must come before '{other}'")]
-    TooLate { pass: &'static str, other: &'static str },
 }
 
 impl<C> Pipeline<C> {
@@ -61,9 +43,9 @@ impl<C> Pipeline<C> {
         &self.steps
     }
 
-    pub fn edit(&self) -> PipelineBuilder<C> {
+    pub fn edit(&self) -> PipelineBuilder {
         let steps = self.steps.iter().map(|step| (step.info.name.into(), step.reason.clone())).collect();
-        PipelineBuilder { name: self.name.clone(), steps, error: None, compiler: std::marker::PhantomData }
+        PipelineBuilder { name: self.name.clone(), steps, error: None }
     }
 
     /// Whether the two are one pipeline, and not merely alike.
@@ -81,16 +63,15 @@ impl<C> Clone for Pipeline<C> {
 /// Mistakes are reported by [`PipelineBuilder::finish`]. A step is named by its pass, or as `dce#2` for the second
 /// occurrence alone.
 #[must_use]
-pub struct PipelineBuilder<C> {
+pub struct PipelineBuilder {
     name: Arc<str>,
     steps: Vec<(String, Arc<str>)>,
     error: Option<PipelineError>,
-    compiler: std::marker::PhantomData<fn(C)>,
 }
 
-impl<C> PipelineBuilder<C> {
+impl PipelineBuilder {
     pub fn new(name: &str) -> Self {
-        PipelineBuilder { name: name.into(), steps: Vec::new(), error: None, compiler: std::marker::PhantomData }
+        PipelineBuilder { name: name.into(), steps: Vec::new(), error: None }
     }
 
     pub fn named(self, name: &str) -> Self {
@@ -118,6 +99,12 @@ impl<C> PipelineBuilder<C> {
         self
     }
 
+    /// Keeps only the steps whose pass satisfies `keep`.
+    pub fn retain(mut self, keep: impl Fn(&str) -> bool) -> Self {
+        self.steps.retain(|(pass, _)| keep(pass));
+        self
+    }
+
     fn find(&mut self, step: &str) -> Vec<usize> {
         let (name, occurrence) = step.split_once('#').map_or((step, None), |(name, number)| (name, Some(number)));
         let all = (0..self.steps.len()).filter(|&at| self.steps[at].0 == name).zip(1..);
@@ -129,7 +116,7 @@ impl<C> PipelineBuilder<C> {
         found
     }
 
-    pub fn finish(self, registry: &PassRegistry<C>) -> Result<Pipeline<C>, PipelineError> {
+    pub fn finish<C>(self, registry: &PassRegistry<C>) -> Result<Pipeline<C>, PipelineError> {
         self.error.map_or(Ok(()), Err)?;
         for info in registry.infos().filter(|info| self.steps.iter().all(|(name, _)| name != info.name)) {
             info.essential.map_or(Ok(()), |reason| Err(PipelineError::Essential { pass: info.name, reason }))?;
@@ -140,7 +127,8 @@ impl<C> PipelineBuilder<C> {
             let pass = registry.get(&name)?;
             let info = pass.info();
             check_position(&info, stage, |name| steps.iter().any(|step| step.info.name == name))?;
-            steps.push(Step { pass, info, reason, stage });
+            let is_late = info.is_late || steps.last().is_some_and(|step| step.is_late);
+            steps.push(Step { pass, info, reason, stage, is_late });
             stage = info.produces.unwrap_or(stage);
         }
         Ok(Pipeline { name: self.name, steps: steps.into() })

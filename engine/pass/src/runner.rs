@@ -61,7 +61,7 @@ pub fn run<'a, C: Driver + 'a>(
         Ok(())
     });
     let elapsed = began.elapsed();
-    for total in report.total_only.iter_mut() {
+    if let Some(total) = &mut report.total_only {
         *total += elapsed.saturating_sub(nested);
     }
     compiler.runner().nested = nested_before + elapsed;
@@ -93,7 +93,7 @@ fn run_step<C: Driver>(
     let run = lap().saturating_sub(nested);
     step.pass.tear_down(function, compiler);
     if changed {
-        analyses.invalidate(&step.info);
+        analyses.invalidate(step.info.effect == Effect::Instructions, step.info.preserves);
     }
     let timing = Timing { set_up, run, tear_down: lap(), nested };
     let sizes = (size_before, is_measured.then(|| function.size()));

@@ -22,7 +22,7 @@ mod scale;
 mod value;
 
 pub use arguments::Arguments;
-pub use calls::Answer;
+pub use calls::CallResult;
 pub use draw::Picture;
 pub use error::Error;
 pub(crate) use error::Result;

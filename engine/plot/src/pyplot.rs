@@ -29,7 +29,7 @@ impl Pyplot {
     }
 
     /// Frees the closed figures, except those that one of `handles` refers to.
-    pub fn keep_only(&mut self, handles: &[Handle]) {
+    pub fn retain_reachable(&mut self, handles: &[Handle]) {
         self.figures.retain(|figure| figure.is_open || handles.iter().any(|&handle| figure.has(handle)));
     }
 }

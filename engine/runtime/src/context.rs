@@ -50,16 +50,12 @@ pub type Entry = unsafe extern "C" fn(context: *mut Context<'_>, result: *mut u8
 /// stored.
 pub type Continuation = unsafe extern "C" fn(frame: *mut u64) -> bool;
 
-/// Compiled code reads and writes the first four fields, at the offsets in [`jitpad_abi::Context`].
+/// Compiled code reads and writes `interrupt`, `stack_limit`, `site` and `operands`, at the offsets in
+/// [`jitpad_abi::Context`].
 #[repr(C)]
 pub struct Context<'a> {
     pub(crate) interrupt: &'a AtomicBool,
     pub(crate) stack_limit: usize,
-    /// The site at which compiled code has just failed, until it calls the `fault` routine. `operands` holds the
-    /// numbers for the message.
-    site: Option<&'a Site>,
-    operands: [i64; Fault::MAX_OPERANDS],
-
     /// This thread's number, while it runs a parallel job.
     pub(crate) thread: Option<usize>,
     /// Whether the caller can undo this run and have CPython repeat it. If so, no handler catches an error that Python
@@ -67,8 +63,11 @@ pub struct Context<'a> {
     pub is_speculative: bool,
     /// The error in flight, from a failing instruction to a `catch` or to the session.
     error: Option<Diagnostic>,
-
     pub(crate) host: &'a mut dyn Host,
+    /// The site at which compiled code has just failed, until it calls the `fault` routine. `operands` holds the
+    /// numbers for the message.
+    site: Option<&'a Site>,
+    operands: [i64; Fault::MAX_OPERANDS],
     pub state: &'a mut State,
 }
 

@@ -20,7 +20,6 @@ mod background;
 mod binding;
 mod buffer;
 mod callbacks;
-mod compiler_imports;
 mod context;
 mod error;
 mod exception;
@@ -49,7 +48,6 @@ mod value;
 
 pub use addresses::routine_address;
 pub use background::BackgroundTask;
-pub use compiler_imports::*;
 pub use context::{Context, Continuation, Entry, Host, OutputStream};
 pub(crate) use error::Result;
 pub use files::replace_file;

@@ -1,6 +1,6 @@
 //! Completes names, attributes and commands, without running anything.
 
-use jitpad_compiler::Compiler;
+use jitpad_compiler::{Compiler, Globals as _};
 use jitpad_ir::{Name, TypeKind};
 use jitpad_jit::{Engine, MAIN};
 
@@ -54,18 +54,18 @@ pub fn complete(engine: &mut Engine, text: &str, cursor: usize) -> Completions {
 fn names_in(compiler: &mut Compiler, owner: Option<&str>) -> Vec<&'static str> {
     let Some(owner) = owner else {
         let globals = compiler.global_names(MAIN.into()).into_iter().map(Name::as_str);
-        return globals.chain(compiler.library_names("builtins")).chain(KEYWORDS.split_whitespace()).collect();
+        return globals.chain(jitpad_compiler::library_names("builtins")).chain(KEYWORDS.split_whitespace()).collect();
     };
-    match compiler.type_at(MAIN.into(), owner) {
+    match jitpad_compiler::type_at(compiler, MAIN.into(), owner) {
         Some(ty) if let TypeKind::Module(module) = ty.kind() => names_in_module(compiler, *module),
-        Some(ty) => compiler.member_names(ty),
+        Some(ty) => jitpad_compiler::member_names(ty),
         None => Vec::new(),
     }
 }
 
 fn names_in_module(compiler: &mut Compiler, module: Name) -> Vec<&'static str> {
     let globals = compiler.global_names(module).into_iter().map(Name::as_str);
-    globals.chain(compiler.library_names(&module)).chain(modules_in(Some(&module))).collect()
+    globals.chain(jitpad_compiler::library_names(&module)).chain(modules_in(Some(&module))).collect()
 }
 
 /// The library's modules that are directly in `package`, or at the top level if that is `None`.
@@ -74,5 +74,5 @@ fn modules_in(package: Option<&str>) -> Vec<&'static str> {
         Some(package) => module.strip_prefix(package)?.strip_prefix('.'),
         None => Some(module),
     };
-    Compiler::library_modules().filter_map(within).filter(|name| !name.contains('.')).collect()
+    jitpad_compiler::library_modules().filter_map(within).filter(|name| !name.contains('.')).collect()
 }

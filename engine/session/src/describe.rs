@@ -1,9 +1,9 @@
 //! Describes names, for `NAME?`, `:help NAME` and a notebook's tooltips.
 
-use jitpad_compiler::Callable;
+use jitpad_compiler::{Callable, Globals as _};
 use jitpad_ir::{GlobalId, Name, Span, Type, TypeKind};
 use jitpad_jit::{MAIN, errors};
-use jitpad_output::{Entry, Output, shortened};
+use jitpad_output::{Entry, Output, truncate};
 
 use crate::cell::is_in_path;
 use crate::commands;
@@ -36,7 +36,10 @@ pub fn inspect(executor: &mut Executor, text: &str, cursor: usize, with_source: 
 pub fn describe_name(executor: &mut Executor, path: &str, with_source: bool) -> Option<Output> {
     let mut sections = Vec::new();
     let compiler = &mut executor.engine.compiler;
-    match (compiler.callable_at(MAIN.into(), path), compiler.type_at(MAIN.into(), path)) {
+    match (
+        jitpad_compiler::callable_at(compiler, MAIN.into(), path),
+        jitpad_compiler::type_at(compiler, MAIN.into(), path),
+    ) {
         (Some(callable), _) => describe_callable(executor, path, callable, with_source, &mut sections),
         (None, Some(ty)) => {
             sections.push(("Type", type_name(ty).into()));
@@ -88,8 +91,8 @@ fn summary(executor: &mut Executor, name: &str, ty: Type) -> Option<String> {
     match ty.kind() {
         TypeKind::Module(_) | TypeKind::Class(_) | TypeKind::TypeOf(_) => return None,
         TypeKind::Function(_) => {
-            let parameters = executor.engine.compiler.callable_at(MAIN.into(), name)?.parameters;
-            return Some(format!("{name}({})", shortened(&parameters, MAX_SHOWN_CHARACTERS)));
+            let parameters = jitpad_compiler::callable_at(&mut executor.engine.compiler, MAIN.into(), name)?.parameters;
+            return Some(format!("{name}({})", truncate(&parameters, MAX_SHOWN_CHARACTERS)));
         }
         TypeKind::Object { .. } => {
             let length = value_of(executor, &format!("{name}.__len__()")).and_then(|it| it.repr()?.parse::<u64>().ok());
@@ -104,7 +107,7 @@ fn summary(executor: &mut Executor, name: &str, ty: Type) -> Option<String> {
         Output::Array(array) => Some(array.summary()),
         value => {
             let repr = value.repr()?.strip_prefix('(')?.strip_suffix(",)")?;
-            Some(shortened(repr, MAX_SHOWN_CHARACTERS).replace('\n', " "))
+            Some(truncate(repr, MAX_SHOWN_CHARACTERS).replace('\n', " "))
         }
     }
 }

@@ -104,10 +104,10 @@ impl Executor {
                 }
                 Statement::Run(program) => {
                     let result = self.execute(&program, sink);
-                    self.engine.compiler.retire_statement(program.0[0]);
+                    self.engine.compiler.discard_statement(program.0[0]);
                     return result.map_err(located);
                 }
-                Statement::Wants(modules) => {
+                Statement::NeedsImports(modules) => {
                     if !self.import(modules[0], span, sink)? {
                         absent.push(modules[0]);
                     }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use jitpad_ir::{Diagnostic, ErrorKind};
 use jitpad_jit::Sink;
 use jitpad_output::{Output, Picture};
-use jitpad_plot::{Answer, Arguments, Array, Error, Handle, Pyplot, Value};
+use jitpad_plot::{Arguments, Array, CallResult, Error, Handle, Pyplot, Value};
 use jitpad_runtime::{Owned, TypedValue, catch_panic, replace_file};
 
 #[derive(Default)]
@@ -75,18 +75,18 @@ impl Figures {
         self.free_unreachable();
         let answer = self.pyplot.call(receiver, std::mem::take(&mut self.arguments), interrupt);
         match answer.map_err(|error| diagnostic(error, interrupt))? {
-            Answer::Handles(first, count) => return Ok(vec![first, count as u64]),
-            Answer::Limits(limits) => return Ok(limits.map(f64::to_bits).into()),
-            Answer::Show(pictures) => show(pictures, sink),
-            Answer::Save(path, picture) => replace_file(&path, |file| file.write_all(&picture.png))?,
-            Answer::Nothing => {}
+            CallResult::Handles(first, count) => return Ok(vec![first, count as u64]),
+            CallResult::Limits(limits) => return Ok(limits.map(f64::to_bits).into()),
+            CallResult::Show(pictures) => show(pictures, sink),
+            CallResult::Save(path, picture) => replace_file(&path, |file| file.write_all(&picture.png))?,
+            CallResult::Nothing => {}
         }
         Ok(vec![0; 2])
     }
 
     fn free_unreachable(&mut self) {
         self.held.retain(|(object, _)| object.as_object().count() > 1);
-        self.pyplot.keep_only(&self.held.iter().map(|&(_, handle)| handle).collect::<Vec<_>>());
+        self.pyplot.retain_reachable(&self.held.iter().map(|&(_, handle)| handle).collect::<Vec<_>>());
     }
 }
 

@@ -8,7 +8,7 @@ use jitpad_jit::{MAIN, Slots};
 
 pub struct Globals(pub Rc<Slots>);
 
-impl Namespace for Globals {
+impl Namespace<Compiler> for Globals {
     fn type_of(&self, global: GlobalId, _: &mut Compiler) -> Type {
         self.0.get(global).map_or(Type::unbound(), |slot| slot.ty())
     }
@@ -24,11 +24,11 @@ impl Namespace for Globals {
     }
 
     fn widen(&self, widening: Widening, used: &[GlobalId], _: &mut [Type], compiler: &mut Compiler) -> bool {
-        self.settled(compiler);
+        self.type_vars_solved(compiler);
         crate::widening::widen(self.0.all(), widening, used, compiler)
     }
 
-    fn settled(&self, compiler: &Compiler) {
+    fn type_vars_solved(&self, compiler: &Compiler) {
         for (_, slot) in self.0.all().into_iter().filter(|(_, slot)| slot.ty().has_vars()) {
             slot.retype(compiler.resolve(slot.ty()));
         }
@@ -39,7 +39,7 @@ impl Namespace for Globals {
 pub fn take_shown(slots: &Slots, is_kept: bool) {
     let shown = slots.of(GlobalId { module: MAIN.into(), name: SHOWN.into() });
     if is_kept && shown.ty() != Type::unbound() && shown.ty() != Type::none() {
-        let [newest, older, oldest] = LAST_VALUES.map(|name| slots.of(Compiler::last_value(name)));
+        let [newest, older, oldest] = LAST_VALUES.map(|name| slots.of(jitpad_compiler::last_value(name)));
         for (from, to) in [(&older, &oldest), (&newest, &older), (&shown, &newest)] {
             to.assign(from.read().value());
         }

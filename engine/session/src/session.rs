@@ -6,8 +6,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use jitpad_compiler::{Compiler, Key};
-use jitpad_ir::{Diagnostic, ErrorKind, FileId, GlobalId, Type};
+use jitpad_compiler::{Compiler, Globals as _, Library as _};
+use jitpad_ir::{Diagnostic, ErrorKind, FileId, GlobalId, Key, Type};
 use jitpad_jit::{Engine, MAIN, STACK_BYTES, Sink, errors, global_registry};
 use jitpad_output::{Error, Output, Stream};
 use jitpad_pass::{Pass, PipelineBuilder};
@@ -153,7 +153,7 @@ impl Session {
     }
 
     /// A copy of a target's first pipeline, to edit and give to [`Session::set_pipelines`].
-    pub fn edit_pipeline(&self, target: &str) -> Result<PipelineBuilder<Compiler>, Error> {
+    pub fn edit_pipeline(&self, target: &str) -> Result<PipelineBuilder, Error> {
         let target = self.executor.engine.compiler.targets().get(target).map_err(|error| self.misuse(error))?;
         Ok(self.executor.engine.compiler.pipelines(target.name)[0].edit())
     }
@@ -162,7 +162,7 @@ impl Session {
     pub fn set_pipelines(
         &mut self,
         target: &str,
-        builders: impl IntoIterator<Item = PipelineBuilder<Compiler>>,
+        builders: impl IntoIterator<Item = PipelineBuilder>,
     ) -> Result<(), Error> {
         let compiler = &self.executor.engine.compiler;
         let target = compiler.targets().get(target).map_err(|error| self.misuse(error))?;
@@ -223,7 +223,7 @@ impl Session {
         self.executor.engine.compiler.set_interrupt(None);
         let Engine { compiler, slots, history, .. } = &mut self.executor.engine;
         let globals = slots.all().into_iter().map(|(_, slot)| slot.ty());
-        compiler.sweep(globals.chain(history.called().flat_map(Key::types)));
+        compiler.collect_garbage(globals.chain(history.called().flat_map(Key::types)));
         match result.and(if role == Role::Cell {
             self.executor.figures.end_cell(self.executor.engine.interrupt(), sink)
         } else {
@@ -288,7 +288,7 @@ impl Workspace for Session {
         let mut refusals = Vec::new();
         for key in self.executor.engine.inspector().calls_of(name)? {
             let function = self.executor.engine.compiler.infer_function(&key)?;
-            refusals.extend(self.executor.engine.compiler.refusals(function));
+            refusals.extend(jitpad_compiler::refusals(&mut self.executor.engine.compiler, function));
         }
         let rest = if refusals.is_empty() { "" } else { ", but stops if it reaches one of these" };
         Ok((format!("{name} ran natively{rest}"), refusals))

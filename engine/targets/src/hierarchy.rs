@@ -72,6 +72,14 @@ impl Targets {
         Ok(target)
     }
 
+    pub fn set_backends(&mut self, name: &str, backends: &'static [&'static str]) -> Result<(), TargetError> {
+        let name = self.get(name)?.name;
+        for target in self.0.iter_mut().filter(|target| target.name == name) {
+            target.backends = backends;
+        }
+        Ok(())
+    }
+
     /// Parents come before their children.
     pub fn iter(&self) -> impl Iterator<Item = Target> {
         self.0.iter().copied()

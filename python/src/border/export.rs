@@ -144,7 +144,7 @@ impl<'a, 'py> Exporter<'a, 'py> {
             return Err(unsupported(format!("a {} that native code has made cannot go to Python", class_of(ty))));
         }
         let value = value.clone().retyped(self.with_own_vars(ty));
-        let proxy = Proxy::wrap(py, OwnedValue::new(value), self.interop, self.compiler);
+        let proxy = Proxy::wrap(py, OwnedValue::new(value), self.interop);
         self.check(proxy)
     }
 

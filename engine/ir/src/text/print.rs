@@ -46,7 +46,7 @@ impl Function {
             (inst.flags.raises, "raising"),
             (inst.flags.pure, "pure"),
             (inst.flags.parallel, "parallel"),
-            (inst.flags.seldom, "seldom"),
+            (inst.flags.cold, "seldom"),
         ];
         words.extend(flags.iter().filter(|(set, _)| *set).map(|(_, word)| word.to_string()));
         words.push(inst.op.to_string());
@@ -120,7 +120,7 @@ impl Display for Op {
             Op::Reinterpret => f.write_str("reinterpret"),
             Op::Allocate(ty) => write!(f, "allocate[{ty}]"),
             Op::Element => f.write_str("element"),
-            Op::Sweep(sweep) => write!(f, "{sweep}"),
+            Op::Elementwise(sweep) => write!(f, "{sweep}"),
             Op::SetGlobal(global) => write!(f, "set_global[{global}]"),
             Op::Yield => f.write_str("yield"),
             Op::Catch => f.write_str("catch"),

@@ -47,6 +47,7 @@ impl fmt::Display for Type {
             }
             TypeKind::Function(function) => write!(f, "function[{}]", function.name),
             TypeKind::Intrinsic(name) => write!(f, "function[{name}]"),
+            TypeKind::Routine(name) => write!(f, "function[_rt.{name}]"),
             TypeKind::Module(name) => write!(f, "module[{name}]"),
             TypeKind::Class(name) => write!(f, "type[{name}]"),
             TypeKind::TypeOf(ty) => write!(f, "type[{ty}]"),

@@ -3,7 +3,7 @@
 //! Every type flattens to a list of scalars, its leaves. Counting references therefore needs no code per type: it
 //! applies to the `Ref` leaves, which are null where a union's present variant does not use them.
 
-use super::{Scalar, Type, TypeKind};
+use super::Scalar;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Leaf {
@@ -25,35 +25,29 @@ pub struct Layout {
 impl Layout {
     pub const TAG: Scalar = Scalar::U8;
 
-    pub(super) fn of(ty: Type) -> Layout {
-        match ty.kind() {
-            TypeKind::Python(scalar) | TypeKind::Scalar(scalar) => Layout::of_scalar(*scalar),
-            TypeKind::Str | TypeKind::Object { .. } | TypeKind::Buffer(_) => Layout::of_scalar(Scalar::Ref),
-            TypeKind::Union(variants) => {
-                let mut shared = Vec::new();
-                for variant in variants {
-                    let mut spare = shared.clone();
-                    for scalar in variant.layout().scalars() {
-                        match spare.iter().position(|&other| other == scalar) {
-                            Some(at) => drop(spare.remove(at)),
-                            None => shared.push(scalar),
-                        }
-                    }
+    pub(super) fn of_union<'a>(variants: impl Iterator<Item = &'a Layout>) -> Layout {
+        let mut shared = Vec::new();
+        for variant in variants {
+            let mut spare = shared.clone();
+            for scalar in variant.scalars() {
+                match spare.iter().position(|&other| other == scalar) {
+                    Some(at) => drop(spare.remove(at)),
+                    None => shared.push(scalar),
                 }
-                Layout::of_struct(std::iter::once(Layout::TAG).chain(shared).map(Type::from))
             }
-            _ => Layout::of_struct(ty.fields().unwrap_or_default().iter().copied()),
         }
+        let fields: Vec<Layout> = std::iter::once(Layout::TAG).chain(shared).map(Layout::of_scalar).collect();
+        Layout::of_struct(fields.iter())
     }
 
-    fn of_scalar(scalar: Scalar) -> Layout {
+    pub(super) fn of_scalar(scalar: Scalar) -> Layout {
         let size = scalar.bytes();
         Layout { leaves: vec![Leaf { scalar, offset: 0 }], field_offsets: Vec::new(), size, align: size }
     }
 
-    fn of_struct(fields: impl Iterator<Item = Type>) -> Layout {
+    pub(super) fn of_struct<'a>(fields: impl Iterator<Item = &'a Layout>) -> Layout {
         let mut layout = Layout { leaves: Vec::new(), field_offsets: Vec::new(), size: 0, align: 1 };
-        for field in fields.map(Type::layout) {
+        for field in fields {
             let start = layout.size.next_multiple_of(field.align);
             layout.leaves.extend(field.leaves.iter().map(|leaf| Leaf { offset: start + leaf.offset, ..*leaf }));
             layout.field_offsets.push(start);

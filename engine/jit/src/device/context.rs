@@ -3,7 +3,7 @@
 //! All launches on a device share one block, so that a launch needs no allocation or copy of its own.
 
 use bytemuck::Zeroable;
-use jitpad_compiler::ErrorRecord;
+use jitpad_abi::ErrorRecord;
 use jitpad_device::{Device, DeviceMemory, HostMemory, Result, Stream};
 
 pub const LOG_WORDS: usize = 1 << 17;

@@ -1,6 +1,7 @@
 //! Describes what went wrong on a device, in terms of the user's source.
 
-use jitpad_compiler::{Compiler, ErrorRecord};
+use jitpad_abi::ErrorRecord;
+use jitpad_compiler::Compiler;
 use jitpad_device::{Access, Device, Error, Finding};
 use jitpad_ir::{Diagnostic, ErrorKind, SourceMap};
 
@@ -24,7 +25,7 @@ pub fn check_home(what: &str, home: &Device, selected: &Device) -> Result<(), Di
 
 /// The error that a failing thread wrote to the record.
 pub fn recorded_error(record: &ErrorRecord, names_thread: bool, compiler: &mut Compiler) -> Diagnostic {
-    let tables = compiler.device();
+    let tables = &compiler.device;
     let mut sites = record.sites.iter().take(record.site_count as usize).filter_map(|&index| tables.site(index));
     let Some(mut error) = sites.next().and_then(|site| site.diagnostic(record.operands)) else {
         return Diagnostic::new(ErrorKind::CudaError, "the kernel overwrote its error record");

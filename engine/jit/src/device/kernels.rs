@@ -3,9 +3,9 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use jitpad_compiler::{Compiler, Program, Writes};
+use jitpad_compiler::{Compiler, KernelNeeds, Program};
 use jitpad_device::{Kernel, LoaderSpec};
-use jitpad_ir::{Diagnostic, Function, FunctionId, GlobalId, Name};
+use jitpad_ir::{Diagnostic, Function, FunctionId, Name};
 use jitpad_targets::{Backend, DeviceBackend, DeviceOptions, PhaseLog, Registry, Unit};
 use rustc_hash::FxHashMap;
 
@@ -28,11 +28,7 @@ pub struct Kernels {
 /// A kernel on a device, with what a launch needs to know about it.
 pub struct LoadedKernel {
     pub kernel: Kernel,
-    pub globals: Vec<GlobalId>,
-    /// The arrays that the kernel may write. Only these have to be copied back to the host.
-    pub writes: Writes,
-    pub can_fail: bool,
-    pub prints: bool,
+    pub needs: KernelNeeds,
 }
 
 /// The kernel's symbol in the PTX. The prefix keeps it clear of PTX's own words and of libdevice's names.
@@ -75,14 +71,11 @@ impl Kernels {
         let ptx = self.generate_ptx(program, sanitize, &mut phases, scheduler, compiler)?;
         phases.report_to(compiler);
 
-        let entry = compiler.specialisation(root).lowered.as_deref().expect("it is lowered");
+        let entry = compiler.cache[root].lowered.as_deref().expect("it is lowered");
         let spec = LoaderSpec::new(symbol_for(entry)).with_readable_name(entry.name.as_str());
         let loaded = Rc::new(LoadedKernel {
             kernel: device.load(&spec.with_ptx(device.info().compute_capability, ptx)).map_err(from_device)?,
-            globals: compiler.globals_read(root),
-            writes: compiler.writes(program),
-            can_fail: compiler.can_fail(program),
-            prints: compiler.prints(root),
+            needs: KernelNeeds::of(&compiler.cache, &program.0),
         });
         self.loaded.insert((scheduler.selection.current()?.index, root, sanitize), loaded.clone());
         Ok(loaded)
@@ -105,11 +98,10 @@ impl Kernels {
         compiler: &mut Compiler,
     ) -> Result<String, Diagnostic> {
         let device = scheduler.selection.device()?;
-        let root = compiler.specialisation(program.0[0]);
+        let root = &compiler.cache[program.0[0]];
         let backend = self.backend(root.key.mode.target, compiler)?;
-        let entry = compiler.kernel_entry(root.id);
-        let bodies =
-            program.0.iter().map(|&id| (id, compiler.specialisation(id).lowered.as_deref().expect("it is lowered")));
+        let entry = jitpad_compiler::kernel_entry(&compiler.cache, root.id);
+        let bodies = program.0.iter().map(|&id| (id, compiler.cache[id].lowered.as_deref().expect("it is lowered")));
         let unit = Unit {
             functions: std::iter::once((FunctionId::from_u32(u32::MAX - 1), &entry)).chain(bodies).collect(),
             callees: Vec::new(),

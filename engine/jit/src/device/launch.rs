@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use jitpad_compiler::{Compiler, ErrorRecord};
+use jitpad_abi::ErrorRecord;
+use jitpad_compiler::Compiler;
 use jitpad_device::{Arguments, DeviceMemory, LaunchOptions, LaunchShape};
 use jitpad_ir::{Diagnostic, ErrorKind, Scalar, Symbol, Type, TypeKind};
 use jitpad_output::{Output, Stream};
@@ -93,7 +94,7 @@ impl Launcher<'_> {
             return Ok(());
         }
         // Waiting raises an error where host code would have raised it, and keeps emulated kernels interruptible.
-        let waits = loaded.can_fail || self.scheduler.selection.is_emulated()?;
+        let waits = loaded.needs.can_fail || self.scheduler.selection.is_emulated()?;
         // Blocks are full unless there is only one thread, because warps may shuffle values between lanes.
         let shape = LaunchShape::new(blocks, if threads.words()[0] == 1 { 1 } else { OFFLOAD_BLOCK as u32 });
         self.run(Launch { loaded, shape, queue, operands, result: Type::none(), is_explicit: false }, waits, sink)
@@ -126,7 +127,7 @@ impl Launcher<'_> {
     fn run(&mut self, launch: Launch<'_>, must_wait: bool, sink: Sink<'_>) -> Result<Vec<u64>, Diagnostic> {
         let Launch { loaded, shape, queue, operands, result, is_explicit } = launch;
         let mut on_host = vec![operands];
-        for &global in &loaded.globals {
+        for &global in &loaded.needs.globals {
             // SAFETY: no compiled code runs during a launch, so nothing assigns the global.
             on_host.push(unsafe { self.slots.of(global).peek() });
         }
@@ -134,7 +135,8 @@ impl Launcher<'_> {
             on_host.iter().map(|value| DeviceValue { ty: value.ty(), words: value.words().into() }).collect();
         let (arrays, strings) = self.gather(&on_host, &mut values)?;
         let fills_context = values.len() > 1 || !result.is_singleton();
-        let needs_host = fills_context || loaded.prints || !strings.is_empty() || is_explicit && !arrays.is_empty();
+        let needs_host =
+            fills_context || loaded.needs.prints || !strings.is_empty() || is_explicit && !arrays.is_empty();
         let waits = must_wait || needs_host || self.scheduler.is_lockstep()?;
         if waits {
             self.scheduler.wait(self.compiler)?;
@@ -154,13 +156,13 @@ impl Launcher<'_> {
         };
         let context = &mut self.scheduler.selection.current()?.context;
         let began = Instant::now();
-        context.may_be_dirty |= loaded.can_fail || loaded.prints;
+        context.may_be_dirty |= loaded.needs.can_fail || loaded.needs.prints;
         let arguments = pack([context.address(), context.address() + result_offset as u64], &values[0]);
         self.scheduler.enqueue(&queue, |stream| stream.then_launch(&loaded.kernel, shape, &arguments, &options))?;
         // The writes are noted before errors are checked, since what was stored before a failure is kept, as on the
         // host.
         for HostArray { owner, extent, place: (value, leaf) } in arrays {
-            if if value == 0 { loaded.writes.through_parameter(leaf) } else { loaded.writes.elsewhere } {
+            if if value == 0 { loaded.needs.writes.through_leaf(leaf) } else { loaded.needs.writes.through_globals } {
                 self.mirrors.note_written(owner, extent);
             }
         }
@@ -250,10 +252,10 @@ impl Launcher<'_> {
         result: Type,
     ) -> Result<usize, Diagnostic> {
         let mut image = vec![0; size_of::<ErrorRecord>()];
-        for (&global, value) in loaded.globals.iter().zip(values) {
+        for (&global, value) in loaded.needs.globals.iter().zip(values) {
             let tag = DeviceValue { ty: Scalar::Ptr.into(), words: vec![value.ty.tag() as u64] };
             for (symbol, value) in [(Symbol::Global(global), &tag), (Symbol::Cell(global, value.ty), value)] {
-                let offset = self.compiler.device().offset_of(symbol) as usize;
+                let offset = self.compiler.device.offset_of(symbol) as usize;
                 image.resize(image.len().max(offset + value.ty.layout().size.next_multiple_of(8) as usize), 0);
                 encode_words(&value.words, &mut image[offset..], value.ty);
             }

@@ -33,7 +33,7 @@ pub fn serve(
             waited.and(mirrors.sync_to_host().map_err(from_device))?;
         }
         ("part", &[site]) => {
-            scheduler.part = compiler.device().site(site as i64).and_then(|it| it.frames.first().copied());
+            scheduler.part = compiler.device.site(site as i64).and_then(|it| it.frames.first().copied());
         }
         ("read" | "write", &[address, bytes]) => {
             touch(address..address + bytes, service == "write", scheduler, compiler, mirrors)?

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::Zeroable;
-use jitpad_compiler::{Compiler, ErrorRecord};
+use jitpad_abi::ErrorRecord;
+use jitpad_compiler::Compiler;
 use jitpad_device::{Error, Profile, Stream};
 use jitpad_ir::{Diagnostic, ErrorKind, Span};
 use jitpad_runtime::TypedValue;

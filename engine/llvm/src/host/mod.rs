@@ -183,7 +183,7 @@ impl<'ctx> Platform<'ctx> for Host<'_, 'ctx> {
         // Stack probes keep a large frame from stepping over the guard page.
         let probes = self.module.get_context().create_string_attribute("probe-stack", "inline-asm");
         declared.add_attribute(AttributeLoc::Function, probes);
-        if function.is_sweep {
+        if function.is_elementwise {
             vectors::prefer_wide_vectors(declared);
         }
         if let Some(lines) = &self.lines {

@@ -184,7 +184,7 @@ impl<'ctx> Translator<'_, 'ctx> {
     /// If `header` is the header of a loop that is marked cold, returns the first block of that loop's body.
     fn cold_loop_body(&self, header: Block) -> Option<Block> {
         let Terminator::Branch(test, [body, _]) = &self.function[header].terminator else { return None };
-        self.function.as_inst(*test)?.flags.seldom.then_some(body.block)
+        self.function.as_inst(*test)?.flags.cold.then_some(body.block)
     }
 
     fn declare(&mut self, block: Block) -> Result<()> {

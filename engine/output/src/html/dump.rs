@@ -9,7 +9,7 @@ use super::style::{
     CODE, GREEN, GREEN_BACKGROUND, GREY, GREY_BACKGROUND, MAX_LINES, RED, RED_BACKGROUND, colored, highlighted, python,
 };
 use crate::diff::{Change, Line, groups};
-use crate::{Dump, shortened};
+use crate::{Dump, truncate};
 
 /// A dump with more lines than this starts out folded.
 const MAX_UNFOLDED_LINES: usize = 60;
@@ -90,7 +90,7 @@ fn sources(f: &mut Formatter<'_>, lines: &[Line<'_>]) -> fmt::Result {
         let place = html_escape::encode_single_quoted_attribute(&origin.file);
         write!(f, "<span title='{place}:{}' style='display:block;background-color:rgba({band},0.13);", origin.number)?;
         write!(f, "border-right:3px solid rgb({band})'>{}", colored(GREY, &format!(" {:digits$} ", origin.number)))?;
-        write!(f, "{} {height}</span>", python(&shortened(origin.text.trim(), MAX_SOURCE_COLUMNS)))?;
+        write!(f, "{} {height}</span>", python(&truncate(origin.text.trim(), MAX_SOURCE_COLUMNS)))?;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::layout::{Layout, ROW_GAP, Route};
 use super::style::{AMBER, BLUE, GREY, GREY_BACKGROUND, MONOSPACE, RED, highlighted, listing, title};
-use crate::{Graph, Node, shortened};
+use crate::{Graph, Node, truncate};
 
 /// A graph with more blocks is unreadable as a picture, so it is listed as text.
 const MAX_BLOCKS: usize = 300;
@@ -64,7 +64,7 @@ pub(super) fn write(f: &mut Formatter<'_>, graph: &Graph) -> fmt::Result {
 
 /// The lines to draw for a block. A long block is cut down to its first lines and its terminator.
 fn shown_lines(node: &Node) -> Vec<String> {
-    let mut lines: Vec<String> = node.indented_lines().map(|line| shortened(&line, MAX_COLUMNS).into()).collect();
+    let mut lines: Vec<String> = node.indented_lines().map(|line| truncate(&line, MAX_COLUMNS).into()).collect();
     if lines.len() > MAX_LINES {
         let hidden = MAX_LINES - 2..lines.len() - 1;
         let summary = format!("  ; {} more lines", hidden.len());

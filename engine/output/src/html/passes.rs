@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::dump;
 use super::style::{GREY, MONOSPACE, bar, colored};
-use crate::{PassRun, Passes, duration};
+use crate::{PassRun, Passes, format_duration};
 
 /// Rows are aligned as monospace text, since a table row cannot be a `<details>`.
 const ROW: &str = "white-space:pre;padding:1px 0";
@@ -16,7 +16,7 @@ const EXPANDABLE: &str = "cursor:pointer;list-style-position:outside";
 const MAX_BAR_PIXELS: f64 = 160.0;
 
 pub(super) fn write(f: &mut Formatter<'_>, passes: &Passes) -> fmt::Result {
-    let total = duration(passes.total());
+    let total = format_duration(passes.total());
     write!(f, "<div style='margin:4px 0'><b>{}</b> {}</div>", escape(&passes.signature), colored(GREY, &total))?;
     write!(f, "<div style='padding-left:18px;font-family:{MONOSPACE};font-size:12px;line-height:1.5'>")?;
     let (changed, unchanged): (Vec<_>, Vec<_>) = passes.runs.iter().partition(|run| run.changed);
@@ -31,7 +31,7 @@ pub(super) fn write(f: &mut Formatter<'_>, passes: &Passes) -> fmt::Result {
     }
     if !unchanged.is_empty() {
         let count = unchanged.len();
-        let time = duration(unchanged.iter().map(|run| run.time).sum());
+        let time = format_duration(unchanged.iter().map(|run| run.time).sum());
         let summary = format!("{count} pass{} changed nothing, in {time}", if count == 1 { "" } else { "es" });
         write!(f, "<details style='color:{GREY}'><summary style='{ROW};{EXPANDABLE}'>{summary}</summary>")?;
         for run in &unchanged {
@@ -57,7 +57,7 @@ impl Rows<'_> {
             // nbconvert collapses spaces that stand alone between two tags.
             write!(f, "<b>{}{:2$}  </b>", escape(&run.name), "", self.names - run.name.width())?;
             write!(f, "{} {before:>6} {arrow} {after:6}", colored(GREY, &format!("{:8}", run.stage)))?;
-            write!(f, " {:>9} {:5.1}% ", duration(run.time), self.passes.share(run.time) * 100.0)?;
+            write!(f, " {:>9} {:5.1}% ", format_duration(run.time), self.passes.share(run.time) * 100.0)?;
             bar(f, run.time.div_duration_f64(self.slowest), MAX_BAR_PIXELS)
         });
         let Some((diff, lines)) = run.diff.as_ref().map(|diff| (diff, diff.lines())).filter(|it| !it.1.is_empty())

@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::diff::{Change, groups};
 use crate::highlight::{Token, tokens};
 use crate::traceback::Step;
-use crate::{Array, BarState, Dump, Entry, Error, Graph, Output, Passes, Picture, Progress, Table, python, shortened};
+use crate::{Array, BarState, Dump, Entry, Error, Graph, Output, Passes, Picture, Progress, Table, python, truncate};
 
 const BOLD: Paint = Paint::new().bold();
 const DIM: Paint = Paint::new().dimmed();
@@ -142,7 +142,7 @@ impl Style {
             let room = usize::from(self.width.unwrap_or(0)).saturating_sub(column + 1);
             if let Some(origin) = origin.filter(|_| room >= MIN_SOURCE_WIDTH) {
                 let source = format!("; {}: {}", origin.number, origin.text.trim());
-                write!(f, "{:1$}{2}", "", column - used, self.paint(DIM, shortened(&source, room)))?;
+                write!(f, "{:1$}{2}", "", column - used, self.paint(DIM, truncate(&source, room)))?;
             }
         }
         Ok(())

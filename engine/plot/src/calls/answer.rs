@@ -2,7 +2,7 @@
 
 use crate::{Handle, Picture};
 
-pub enum Answer {
+pub enum CallResult {
     Nothing,
     /// The objects that were created or found. Their handles are consecutive, so this holds the first and the count.
     Handles(Handle, usize),

@@ -8,7 +8,7 @@ mod style;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-pub use self::answer::Answer;
+pub use self::answer::CallResult;
 use crate::arguments::choose;
 use crate::figure::{Axes, Figure, Label};
 use crate::{Arguments, Error, Handle, Pyplot, Result, Value, draw};
@@ -17,50 +17,50 @@ const MAX_AXES: usize = 1024;
 
 impl Pyplot {
     /// Calls a method of a figure or an axes. For pyplot's module-level functions, `receiver` is 0.
-    pub fn call(&mut self, receiver: Handle, mut args: Arguments, interrupt: &AtomicBool) -> Result<Answer> {
+    pub fn call(&mut self, receiver: Handle, mut args: Arguments, interrupt: &AtomicBool) -> Result<CallResult> {
         let args = &mut args;
         let answer = match &*args.function.clone() {
-            "figure" => Answer::Handles(self.new_figure(args)?.handle, 1),
+            "figure" => CallResult::Handles(self.new_figure(args)?.handle, 1),
             "subplots" => self.subplots(args)?,
             "subplot" => self.subplot(receiver, args)?,
-            "gcf" => Answer::Handles(self.figure(receiver)?.handle, 1),
-            "gca" => self.axes(receiver).map(|(figure, index)| Answer::Handles(figure.axes[index].handle, 1))?,
+            "gcf" => CallResult::Handles(self.figure(receiver)?.handle, 1),
+            "gca" => self.axes(receiver).map(|(figure, index)| CallResult::Handles(figure.axes[index].handle, 1))?,
             "suptitle" => {
                 self.figure(receiver)?.title = style::label(args, "t", 12.0)?;
-                Answer::Nothing
+                CallResult::Nothing
             }
             "colorbar" => self.colorbar(receiver, args)?,
             // Every figure already gets a tight layout.
-            "tight_layout" => Answer::Nothing,
+            "tight_layout" => CallResult::Nothing,
             "clf" => {
                 let figure = self.figure(receiver)?;
                 figure.axes = Vec::new();
                 figure.title = Label::default();
                 figure.is_shared = [false; 2];
-                Answer::Nothing
+                CallResult::Nothing
             }
             "close" => self.close(args)?,
             "savefig" => save(self.figure(receiver)?, args, interrupt)?,
             "show" if receiver == 0 => {
                 args.keyword::<bool>("block")?;
-                Answer::Show(self.show(interrupt)?)
+                CallResult::Show(self.show(interrupt)?)
             }
             "show" => {
                 let figure = self.figure(receiver)?;
                 figure.is_open = false;
-                Answer::Show(vec![draw::picture(figure, figure.dpi, interrupt)?])
+                CallResult::Show(vec![draw::picture(figure, figure.dpi, interrupt)?])
             }
             _ => self.call_axes(receiver, args)?,
         };
         args.finish().map(|()| answer)
     }
 
-    fn call_axes(&mut self, receiver: Handle, args: &mut Arguments) -> Result<Answer> {
+    fn call_axes(&mut self, receiver: Handle, args: &mut Arguments) -> Result<CallResult> {
         let (figure, index) = self.axes(receiver)?;
         let Some(mut made) = series::make(figure, index, args)? else { return settings::call(figure, index, args) };
         // Check the arguments first, so that a rejected call draws nothing.
         args.finish()?;
-        let answer = Answer::Handles(self.last_handle + 1, made.len());
+        let answer = CallResult::Handles(self.last_handle + 1, made.len());
         for series in made.iter_mut() {
             series.handle = self.new_handle();
         }
@@ -121,7 +121,7 @@ impl Pyplot {
     }
 
     /// Implements `subplots`. The returned handles are the figure's, followed by those of its axes.
-    fn subplots(&mut self, args: &mut Arguments) -> Result<Answer> {
+    fn subplots(&mut self, args: &mut Arguments) -> Result<CallResult> {
         let rows = args.required("nrows")?;
         let columns = args.required("ncols")?;
         let count = cells(rows, columns)?;
@@ -132,10 +132,10 @@ impl Pyplot {
         for number in 0..count {
             self.add_axes(figure, [columns, rows], number)?;
         }
-        Ok(Answer::Handles(figure, 1 + count))
+        Ok(CallResult::Handles(figure, 1 + count))
     }
 
-    fn subplot(&mut self, figure: Handle, args: &mut Arguments) -> Result<Answer> {
+    fn subplot(&mut self, figure: Handle, args: &mut Arguments) -> Result<CallResult> {
         let (rows, columns, number) = match (args.next::<usize>("nrows")?, args.next("ncols")?, args.next("index")?) {
             (None, None, None) => (1, 1, 1),
             (Some(digits @ 111..=999), None, None) => (digits / 100, digits / 10 % 10, digits % 10),
@@ -147,10 +147,10 @@ impl Pyplot {
             return Err(Error::Value(format!("num must be an integer with 1 <= num <= {count}, not {number}")));
         }
         args.finish()?;
-        Ok(Answer::Handles(self.add_axes(figure, [columns, rows], number - 1)?, 1))
+        Ok(CallResult::Handles(self.add_axes(figure, [columns, rows], number - 1)?, 1))
     }
 
-    fn colorbar(&mut self, receiver: Handle, args: &mut Arguments) -> Result<Answer> {
+    fn colorbar(&mut self, receiver: Handle, args: &mut Arguments) -> Result<CallResult> {
         let wanted = args.next::<Handle>("mappable")?;
         let beside = args.keyword::<Handle>("ax")?;
         let label = Label { text: style::text(args.keyword("label")?)?, size: 10.0 };
@@ -163,10 +163,10 @@ impl Pyplot {
         let colorbar = series.color_map.clone().map(|map| (map, label));
         let (figure, index) = self.axes(beside.unwrap_or(owner))?;
         figure.axes[index].colorbar = colorbar;
-        Ok(Answer::Nothing)
+        Ok(CallResult::Nothing)
     }
 
-    fn close(&mut self, args: &mut Arguments) -> Result<Answer> {
+    fn close(&mut self, args: &mut Arguments) -> Result<CallResult> {
         match args.next("fig")? {
             None => self.figure(0)?.is_open = false,
             Some(Value::Handle(handle)) => self.figure(handle)?.is_open = false,
@@ -177,7 +177,7 @@ impl Pyplot {
             }
             Some(_) => return Err(Error::Unsupported("close() supports a figure or 'all'".into())),
         }
-        Ok(Answer::Nothing)
+        Ok(CallResult::Nothing)
     }
 }
 
@@ -186,7 +186,7 @@ fn cells(rows: usize, columns: usize) -> Result<usize> {
     rows.checked_mul(columns).filter(|&count| count <= MAX_AXES).ok_or_else(unsupported)
 }
 
-fn save(figure: &Figure, args: &mut Arguments, interrupt: &AtomicBool) -> Result<Answer> {
+fn save(figure: &Figure, args: &mut Arguments, interrupt: &AtomicBool) -> Result<CallResult> {
     let mut name: String = args.required("fname")?;
     let dpi = args.keyword("dpi")?.unwrap_or(figure.dpi);
     args.choice("bbox_inches", &[("tight", ())])?;
@@ -196,5 +196,5 @@ fn save(figure: &Figure, args: &mut Arguments, interrupt: &AtomicBool) -> Result
             None => name += ".png",
         }
     }
-    Ok(Answer::Save(name, draw::picture(figure, dpi, interrupt)?))
+    Ok(CallResult::Save(name, draw::picture(figure, dpi, interrupt)?))
 }

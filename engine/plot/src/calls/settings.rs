@@ -1,6 +1,6 @@
 //! The methods of an axes that label it or choose its view.
 
-use super::answer::Answer;
+use super::answer::CallResult;
 use super::style::{self, LineStyle};
 use crate::arguments::choose;
 use crate::color::Color;
@@ -25,7 +25,7 @@ const LEGEND_LOCATIONS: [(&str, Option<Point>); 11] = [
 ];
 
 /// Applies a setting. A method such as `set_xlim` arrives under the name of pyplot's function, `xlim`.
-pub fn call(figure: &mut Figure, index: usize, args: &mut Arguments) -> Result<Answer> {
+pub fn call(figure: &mut Figure, index: usize, args: &mut Arguments) -> Result<CallResult> {
     let function = args.function.clone();
     let axes = &mut figure.axes[index];
     match &*function {
@@ -62,7 +62,7 @@ pub fn call(figure: &mut Figure, index: usize, args: &mut Arguments) -> Result<A
         _ if let Some(setting) = function.strip_prefix('y') => return set_axis(figure, index, 1, setting, args),
         _ => return Err(unknown(args)),
     }
-    Ok(Answer::Nothing)
+    Ok(CallResult::Nothing)
 }
 
 fn unknown(args: &Arguments) -> Error {
@@ -76,7 +76,7 @@ fn update_shared(figure: &mut Figure, index: usize, dimension: usize, mut change
     }
 }
 
-fn set_axis(figure: &mut Figure, index: usize, dim: usize, setting: &str, args: &mut Arguments) -> Result<Answer> {
+fn set_axis(figure: &mut Figure, index: usize, dim: usize, setting: &str, args: &mut Arguments) -> Result<CallResult> {
     match setting {
         "label" => figure.axes[index].axis[dim].label = style::label(args, &args.function.clone(), 10.0)?,
         "scale" => {
@@ -96,7 +96,7 @@ fn set_axis(figure: &mut Figure, index: usize, dim: usize, setting: &str, args: 
                 first => [args.convert(start, first.unwrap_or(Value::None))?, args.next(end)?],
             };
             update_shared(figure, index, dim, |axis| axis.limits = [0, 1].map(|end| limits[end].or(axis.limits[end])));
-            return Ok(Answer::Limits(Scale::of(figure, index, dim).ends));
+            return Ok(CallResult::Limits(Scale::of(figure, index, dim).ends));
         }
         "ticks" | "ticklabels" => {
             let ticks: Option<Vec<f64>> = if setting == "ticks" { args.next("ticks")? } else { None };
@@ -119,7 +119,7 @@ fn set_axis(figure: &mut Figure, index: usize, dim: usize, setting: &str, args: 
         }
         _ => return Err(unknown(args)),
     }
-    Ok(Answer::Nothing)
+    Ok(CallResult::Nothing)
 }
 
 fn legend(axes: &Axes, args: &mut Arguments) -> Result<Legend> {

@@ -34,7 +34,7 @@ pub fn ir(call: &mut Call<'_, '_>) -> Result {
         };
         let origins = jitpad_jit::origins(&printed, stage, &engine.compiler.sources, engine.devices.lines());
         let text = printed.text;
-        let signature = engine.compiler.specialisation(program.0[0]).signature.clone();
+        let signature = engine.compiler.cache[program.0[0]].signature.clone();
         let heading = if stage.parse::<Stage>().is_ok() { format!("{stage} IR") } else { stage.to_uppercase() };
         (call.sink)(Output::Dump(Dump { heading, signature, stage: stage.into(), text, origins, ..Dump::default() }));
     }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use jitpad_compiler::{LoopReport, Obstacle, Place, Program, Remark};
-use jitpad_ir::{ErrorKind, SourceMap};
+use jitpad_compiler::{LoopReport, Obstacle, Program, Remark};
+use jitpad_ir::{ErrorKind, Place, SourceMap};
 use jitpad_jit::errors::usage;
 use jitpad_jit::{Engine, Line, line_of};
 use jitpad_output::{Entry, Output, Tone};
@@ -25,7 +25,7 @@ pub fn loops(call: &mut Call<'_, '_>) -> Result {
         let program = call.engine().compiler.compile_function(&key)?;
         let lines = notes_on_loops(call.engine(), &program)?;
         let compiler = &call.workspace.engine().compiler;
-        let signature = compiler.specialisation(program.0[0]).signature.clone();
+        let signature = compiler.cache[program.0[0]].signature.clone();
         if lines.is_empty() {
             call.note(format!("{signature} has no loop or array expression"))?;
             continue;
@@ -48,10 +48,10 @@ fn entry(notes: Vec<(String, Option<Tone>)>) -> Entry {
 fn notes_on_loops(engine: &mut Engine, program: &Program) -> Result<BTreeMap<Line, Notes>> {
     let mut lines = BTreeMap::<_, Notes>::new();
     let mut vectorised = BTreeMap::new();
-    let mut reports = engine.compiler.loop_reports(program.0[0]);
-    let remarks = engine.compiler.remarks(program.0[0]);
+    let mut reports = jitpad_compiler::loop_reports(&engine.compiler.cache, program.0[0]);
+    let remarks = jitpad_compiler::remarks(&engine.compiler.cache, program.0[0]);
     // A loop that has become a kernel is left out, since the host does not vectorise it.
-    let is_staged = engine.compiler.specialisation(program.0[0]).is_staged;
+    let is_staged = engine.compiler.cache[program.0[0]].is_staged;
     reports.retain(|report| !is_staged || program.0.contains(&report.function));
     let innermost = reports.iter().filter(|report| report.is_innermost).map(|report| report.function);
     for function in innermost.chain(remarks.iter().filter_map(|remark| remark.kernel)) {

@@ -30,8 +30,9 @@ pub fn passes(call: &mut Call<'_, '_>) -> Result {
             for key in engine.inspector().calls_of(name)? {
                 // A function that has been invalidated is compiled again, up to but excluding the backend.
                 let program = engine.compiler.compile_function(&key)?;
-                let functions = std::iter::once(program.0[0]).chain(engine.compiler.kernels_of(&program));
-                for compiled in functions.map(|id| engine.compiler.specialisation(id)).filter(|it| it.is_shown()) {
+                let functions =
+                    std::iter::once(program.0[0]).chain(jitpad_compiler::kernels_of(&engine.compiler, &program.0));
+                for compiled in functions.map(|id| &engine.compiler.cache[id]).filter(|it| it.is_shown()) {
                     (call.sink)(Output::Passes(Compiled::from(compiled).passes));
                 }
             }
@@ -44,7 +45,7 @@ pub fn passes(call: &mut Call<'_, '_>) -> Result {
 pub fn pipeline(call: &mut Call<'_, '_>) -> Result {
     let target = call.engine().active_target()?;
     let compiler = &mut call.workspace.engine().compiler;
-    let mut pipelines = compiler.pipelines(target).to_vec();
+    let mut pipelines = compiler.pipelines(target);
     let edited = match call.words[..] {
         [] => return show_pipeline(call),
         ["add", pass, "after", step] => Some(pipelines[0].edit().add_after(step, pass, "added with :pipeline")),
@@ -64,7 +65,7 @@ pub fn pipeline(call: &mut Call<'_, '_>) -> Result {
 fn show_pipeline(call: &mut Call<'_, '_>) -> Result {
     let target = call.engine().active_target()?;
     let phases = call.engine().inspector().phases_of(target)?;
-    for (index, pipeline) in call.engine().compiler.pipelines(target).to_vec().into_iter().enumerate() {
+    for (index, pipeline) in call.engine().compiler.pipelines(target).into_iter().enumerate() {
         let steps = pipeline.steps().iter().map(|step| {
             let stage = step.info.produces.unwrap_or(step.stage);
             let required = step.info.essential.map_or("no", |_| "yes");

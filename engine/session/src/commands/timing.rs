@@ -6,7 +6,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use jitpad_ir::{Diagnostic, ErrorKind, Span};
 use jitpad_jit::{Clock, Launches, errors};
-use jitpad_output::{Entry, duration};
+use jitpad_output::{Entry, format_duration};
 
 use super::call::{Call, Result};
 
@@ -45,14 +45,21 @@ pub fn time(call: &mut Call<'_, '_>) -> Result {
         list_kernels(call, &kernels)?;
     }
     let on_host = running.saturating_sub(copies.time + by_device.values().map(|&(_, time)| time).sum());
-    let mut parts = vec![format!("compile {}", duration(compiling)), format!("run {} on the host", duration(on_host))];
+    let mut parts = vec![
+        format!("compile {}", format_duration(compiling)),
+        format!("run {} on the host", format_duration(on_host)),
+    ];
     for (device, (count, time)) in by_device {
-        parts.push(format!("{count} kernel{} {} on {device}", if count == 1 { "" } else { "s" }, duration(time)));
+        parts.push(format!(
+            "{count} kernel{} {} on {device}",
+            if count == 1 { "" } else { "s" },
+            format_duration(time)
+        ));
     }
     if !copies.time.is_zero() {
         parts.push(format!(
             "copies {} ({} in, {} out)",
-            duration(copies.time),
+            format_duration(copies.time),
             size(copies.bytes_in),
             size(copies.bytes_out)
         ));
@@ -65,7 +72,7 @@ fn list_kernels(call: &mut Call<'_, '_>, kernels: &IndexMap<(String, String, Opt
         let frame = part.map(|span| errors::frame(span, &call.workspace.engine().compiler.sources));
         let (line, source) =
             frame.map_or_else(Default::default, |it| (format!("{}:{}", it.file, it.line), it.source.trim().to_owned()));
-        let numbers = [launches.count.to_string(), launches.max_threads.to_string(), duration(launches.time)];
+        let numbers = [launches.count.to_string(), launches.max_threads.to_string(), format_duration(launches.time)];
         let texts = [name.clone(), line, source, device.clone()];
         texts.map(Entry::Text).into_iter().chain(numbers.map(Entry::Number)).collect()
     };
@@ -95,7 +102,7 @@ pub fn timeit(call: &mut Call<'_, '_>) -> Result {
         times.push(clock.running);
     }
     times.sort_unstable();
-    let [best, lower, median, upper] = [0, 1, 2, 3].map(|quarter| duration(times[times.len() * quarter / 4]));
+    let [best, lower, median, upper] = [0, 1, 2, 3].map(|quarter| format_duration(times[times.len() * quarter / 4]));
     call.note(format!("median {median} of {} runs, half of them from {lower} to {upper}, best {best}", times.len()))
 }
 

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{ParseError, Result};
+use super::error::{ParseError, Result};
 
 /// What is left of a line. It never starts with a space, and a copy serves to look ahead.
 #[derive(Clone, Copy)]

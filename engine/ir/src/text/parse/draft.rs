@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_entity::EntityRef;
 
-use super::{ParseError, Result};
+use super::error::{ParseError, Result};
 use crate::{Block, BlockData, Constant, Edge, Flags, Function, Inst, Location, Op, Terminator, Type, Value, Values};
 
 #[derive(Default)]

@@ -5,10 +5,9 @@
 
 mod cursor;
 mod draft;
+mod error;
 mod op;
 mod types;
-
-use std::fmt;
 
 use cranelift_entity::EntityRef;
 use indexmap::IndexSet;
@@ -16,23 +15,8 @@ use indexmap::IndexSet;
 use crate::{Argument, Block, Flags, Function, Name, Op, Stage, Type, Value};
 use cursor::Cursor;
 use draft::{BlockDraft, Draft, EdgeDraft, InstDraft, Operand, TerminatorDraft};
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ParseError {
-    /// Counted from 1.
-    pub line: usize,
-    pub message: String,
-}
-
-impl fmt::Display for ParseError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}: {}", self.line, self.message)
-    }
-}
-
-impl std::error::Error for ParseError {}
-
-type Result<T> = std::result::Result<T, ParseError>;
+pub use error::ParseError;
+use error::Result;
 
 impl Function {
     /// Reads one function, as [`Function::parse_all`] does.
@@ -110,7 +94,7 @@ impl Parser {
             raises: line.eat_word("raising"),
             pure: line.eat_word("pure"),
             parallel: line.eat_word("parallel"),
-            seldom: line.eat_word("seldom"),
+            cold: line.eat_word("seldom"),
         };
         let (op, args) = if line.eat_word("py.call") {
             let callee = line.operand()?;

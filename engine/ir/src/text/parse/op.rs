@@ -3,8 +3,9 @@
 use cranelift_entity::EntityRef;
 use indexmap::IndexSet;
 
-use super::{Cursor, Result};
-use crate::{Callee, CodeId, Fault, FunctionId, GlobalId, Name, Op, Region, Step, Sweep, Term};
+use super::cursor::Cursor;
+use super::error::Result;
+use crate::{Callee, CodeId, ElementwiseOp, Fault, FunctionId, GlobalId, Name, Op, Region, Step, Term};
 
 impl Cursor<'_> {
     pub(super) fn op(&mut self, callees: &mut IndexSet<Name>) -> Result<Op> {
@@ -56,7 +57,9 @@ impl Cursor<'_> {
                 Op::Call(Callee::Function(FunctionId::new(callees.insert_full(name).0), name))
             }
             _ => match word.parse() {
-                Ok(sink) => Op::Sweep(Sweep { sink, steps: self.bracketed(|line| line.steps(callees))? }.into()),
+                Ok(sink) => {
+                    Op::Elementwise(ElementwiseOp { sink, steps: self.bracketed(|line| line.steps(callees))? }.into())
+                }
                 Err(_) => return bare_op(word).map_or_else(|| start.expected("an operation"), Ok),
             },
         })
@@ -102,7 +105,7 @@ impl Cursor<'_> {
 
 fn bare_op(word: &str) -> Option<Op> {
     if let Some(name) = word.strip_prefix("py.") {
-        return Some(Op::Apply(name.into()));
+        return name.parse().map(Op::Apply).ok();
     }
     word.parse().map(Op::Unary).or(word.parse().map(Op::Binary)).or(word.parse().map(Op::Compare)).ok()
 }

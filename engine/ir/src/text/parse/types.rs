@@ -1,6 +1,7 @@
 //! Reads types and constants, each of which may contain the other.
 
-use super::{Cursor, Result};
+use super::cursor::Cursor;
+use super::error::Result;
 use crate::{ArrayType, Constant, Name, Order, Scalar, Symbol, Type, TypeKind};
 
 impl Cursor<'_> {

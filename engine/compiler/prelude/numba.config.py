@@ -1,2 +1,0 @@
-NUMBA_NUM_THREADS = _most_threads()
-NUMBA_DEFAULT_NUM_THREADS = _most_threads()

@@ -1,5 +1,0 @@
-from numba.cuda import _reserve_array
-
-
-def array(shape: Literal, dtype: Literal):
-    return _reserve_array("stack", shape, dtype)

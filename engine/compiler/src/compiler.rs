@@ -1,0 +1,195 @@
+//! The compiler's state, and its settings.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use jitpad_frontend::Codes;
+use jitpad_infer::{CallbackId, Infer, Overloads, TypeState};
+use jitpad_ir::{CodeKind, Constant, Diagnostic, FunctionId, Key, Name, Request, SourceMap, Type};
+use jitpad_opt::{Builtin, DeviceTables, RowKernel};
+use jitpad_pass::{Driver, DumpRequest, Pass, PassRegistry, Pipeline, PipelineError, Runner};
+use jitpad_prelude::Definition;
+use jitpad_targets::{Target, TargetError, Targets};
+use rustc_hash::FxHashMap;
+
+use crate::namespace::GlobalState;
+use crate::pipelines::Pipelines;
+use crate::{Dumps, Namespace, Specialisation, SpecialisationCache, default_pipeline};
+
+/// Given the types of the positional and the keyword arguments, returns an overload's implementation, or `None`.
+pub type SelectorCallback = Rc<dyn Fn(&mut Compiler, &[Type], &[(Name, Type)]) -> Result<Option<Constant>, Diagnostic>>;
+
+/// Compiles Python to lowered IR, and keeps what it has compiled.
+pub struct Compiler {
+    pub sources: SourceMap,
+    pub cache: SpecialisationCache,
+    pub device: DeviceTables,
+    pub(crate) codes: Codes,
+    pub(crate) globals: GlobalState<Compiler>,
+    pub(crate) types: TypeState,
+    pub(crate) targets: Targets,
+    pub(crate) pipelines: Pipelines<Compiler>,
+    pub(crate) overloads: Overloads,
+    pub(crate) callbacks: FxHashMap<CallbackId, SelectorCallback>,
+    /// The functions that overloads from Rust have returned, by their source.
+    pub(crate) implementations: FxHashMap<String, Constant>,
+    /// The definitions of the prelude that have been evaluated.
+    pub(crate) library_values: FxHashMap<Definition, Constant>,
+    pub(crate) shared_kernels: FxHashMap<RowKernel, FunctionId>,
+    pub(crate) requests: Vec<Rc<Request>>,
+    pub(crate) progress: Progress,
+    pub(crate) collections: u32,
+    pub(crate) max_threads: fn() -> usize,
+    pub(crate) dumps: Dumps,
+    pub(crate) runner: Runner,
+}
+
+/// The state of the compilation that is under way.
+#[derive(Default)]
+pub(crate) struct Progress {
+    /// The specialisations that passes are running on, outermost first.
+    pub stack: Vec<FunctionId>,
+    /// What recursive functions were last found to return. A function inside another's recursion is inferred again at each
+    /// of that one's attempts, and starting afresh each time would take exponential time.
+    pub recursive_results: FxHashMap<Key, Type>,
+    /// The number of the first specialisation of this compilation.
+    pub first_id: u32,
+}
+
+/// A compiler with no globals, which is enough to run passes and to read the library.
+impl Default for Compiler {
+    fn default() -> Compiler {
+        let mut registry = PassRegistry::default();
+        registry.add(Infer).expect("the registry is empty");
+        for pass in Builtin::all() {
+            registry.add(pass).expect("the built-in passes have distinct names");
+        }
+        let default = default_pipeline().finish(&registry).expect("the default pipeline is in order");
+        Compiler {
+            sources: SourceMap::default(),
+            cache: SpecialisationCache::default(),
+            device: DeviceTables::default(),
+            codes: Codes::default(),
+            globals: GlobalState::new(None),
+            types: TypeState::default(),
+            targets: Targets::default(),
+            pipelines: Pipelines::new(registry, default),
+            overloads: Overloads::default(),
+            callbacks: FxHashMap::default(),
+            implementations: FxHashMap::default(),
+            library_values: FxHashMap::default(),
+            shared_kernels: FxHashMap::default(),
+            requests: Vec::new(),
+            progress: Progress::default(),
+            collections: 0,
+            max_threads: || 1,
+            dumps: Dumps::default(),
+            runner: Runner::default(),
+        }
+    }
+}
+
+impl Compiler {
+    /// `max_threads` gives the most threads that a `prange` loop may have.
+    pub fn new(namespace: Rc<dyn Namespace<Compiler>>, max_threads: fn() -> usize) -> Compiler {
+        Compiler { globals: GlobalState::new(Some(namespace)), max_threads, ..Compiler::default() }
+    }
+
+    /// The specialisation that the running pass works on.
+    pub fn current(&self) -> &Specialisation {
+        &self.cache[*self.progress.stack.last().expect("a pass is running")]
+    }
+
+    pub(crate) fn current_mut(&mut self) -> &mut Specialisation {
+        &mut self.cache[*self.progress.stack.last().expect("a pass is running")]
+    }
+
+    /// What a `request` instruction asks for.
+    pub fn request(&self, index: u32) -> Rc<Request> {
+        self.requests[index as usize].clone()
+    }
+
+    pub(crate) fn push_request(&mut self, request: Request) -> u32 {
+        self.requests.push(Rc::new(request));
+        self.requests.len() as u32 - 1
+    }
+
+    /// The type, with each type variable that has been solved replaced by its value.
+    pub fn resolve(&self, ty: Type) -> Type {
+        self.types.vars.resolve(ty)
+    }
+
+    /// An element type for an empty container. The first code to store in the container solves it.
+    pub fn fresh_var(&mut self) -> Type {
+        self.types.vars.fresh()
+    }
+
+    /// Whether a call had an empty container whose element type has been solved since, so that none like it can follow.
+    pub fn is_superseded(&self, key: &Key) -> bool {
+        key.types().any(|ty| self.resolve(ty) != ty)
+    }
+
+    /// The fields of an object of one of the library's classes, as a tuple.
+    pub fn contents_of(&mut self, object: Type) -> Option<Type> {
+        self.types.contents_of(object)
+    }
+
+    /// While this flag is set, compiling stops with `KeyboardInterrupt` at the end of the running pass.
+    pub fn set_interrupt(&mut self, flag: Option<Arc<AtomicBool>>) {
+        self.runner.interrupt = flag;
+    }
+
+    pub fn targets(&self) -> &Targets {
+        &self.targets
+    }
+
+    /// Adds a target that is like its parent until it is given overloads or a pipeline of its own.
+    pub fn add_target(&mut self, name: &str, parent: &str) -> Result<Target, TargetError> {
+        self.cache.invalidate_if(|old| old.dependencies.mentions_targets);
+        self.targets.add(name, parent)
+    }
+
+    /// Gives a device's target registered backends of its own, the default first. Call it before compiling for the target.
+    pub fn set_backends(&mut self, target: &str, backends: &'static [&'static str]) -> Result<(), TargetError> {
+        self.targets.set_backends(target, backends)
+    }
+
+    pub fn dumps(&self) -> &Dumps {
+        &self.dumps
+    }
+
+    /// Dumps come from compiling, so the functions that they are wanted of are compiled again at their next call.
+    pub fn set_dumps(&mut self, dumps: Dumps) {
+        self.cache.invalidate_if(|old| dumps.request_for(old) != DumpRequest::default());
+        self.dumps = dumps;
+    }
+
+    pub fn passes(&self) -> &PassRegistry<Compiler> {
+        &self.pipelines.registry
+    }
+
+    pub fn add_pass(&mut self, pass: impl Pass<Compiler> + 'static) -> Result<(), PipelineError> {
+        self.pipelines.registry.add(pass)
+    }
+
+    /// A target's own pipelines, or else its nearest ancestor's. There is at least one.
+    pub fn pipelines(&self, target: Name) -> Vec<Pipeline<Compiler>> {
+        self.pipelines.of_target(&self.targets, target).iter().map(|&id| self.pipelines.get(id).clone()).collect()
+    }
+
+    /// When a pass fails for a function, the next pipeline is tried. With none, the target inherits again.
+    pub fn set_pipelines(&mut self, target: Name, pipelines: Vec<Pipeline<Compiler>>) {
+        self.pipelines.set(target, pipelines);
+        self.cache.invalidate_if(|old| {
+            let first = self.pipelines.of_target(&self.targets, old.key.mode.target)[0];
+            old.code.kind != CodeKind::Prelude && old.pipeline != first
+        });
+    }
+}
+
+impl Driver for Compiler {
+    fn runner(&mut self) -> &mut Runner {
+        &mut self.runner
+    }
+}

@@ -1,0 +1,90 @@
+//! What the host has to know about a kernel in order to launch it.
+
+use indexmap::IndexSet;
+use jitpad_ir::{Attr, Callee, Diagnostic, Function, FunctionId, GlobalId, Op, Place, Service, Sink, SourceMap, Span};
+use jitpad_opt::{ArgumentWrites, MayWrite, Outlined, device_refusal};
+
+use crate::{Compiler, SpecialisationCache};
+
+/// What a launch has to pass in and fetch back, besides the arguments.
+pub struct KernelNeeds {
+    /// The globals that the kernel, or a function that it calls, reads from its context.
+    pub globals: Vec<GlobalId>,
+    pub writes: ArgumentWrites,
+    pub can_fail: bool,
+    pub prints: bool,
+}
+
+impl KernelNeeds {
+    /// `functions` are those of the kernel's program, itself first.
+    pub fn of(cache: &SpecialisationCache, functions: &[FunctionId]) -> KernelNeeds {
+        let root = functions[0];
+        let any_has = |functions: &[FunctionId], attr| functions.iter().any(|&id| cache[id].code.attrs.contains(attr));
+        KernelNeeds {
+            globals: globals_read(cache, root),
+            writes: MayWrite::new(cache).argument_writes(cache[root].typed.as_ref().expect("it has been inferred")),
+            can_fail: any_has(functions, Attr::ReportsDeviceFault),
+            prints: any_has(&cache.reachable(root, |_| true), Attr::PrintsOnDevice),
+        }
+    }
+}
+
+fn globals_read(cache: &SpecialisationCache, root: FunctionId) -> Vec<GlobalId> {
+    let mut read = Vec::new();
+    for dependencies in cache.changeable_from(root).map(|it| &it.dependencies) {
+        let is_constant = |global| dependencies.values.iter().any(|&(constant, _)| constant == global);
+        let loaded = dependencies.globals.iter().filter(|&&(global, ty)| !ty.is_singleton() && !is_constant(global));
+        read.extend(loaded.map(|&(global, _)| global));
+    }
+    read.sort_unstable();
+    read.dedup();
+    read
+}
+
+/// The entry point that a device runs, which calls this lowered function.
+pub fn kernel_entry(cache: &SpecialisationCache, id: FunctionId) -> Function {
+    let compiled = &cache[id];
+    let result = (compiled.key.mode.place == Place::Offloaded).then_some(compiled.result);
+    jitpad_opt::kernel_entry(id, compiled.lowered.as_deref().expect("it has been lowered"), result)
+}
+
+/// The kernels that the functions of a staged program may launch for their loops and array expressions.
+pub fn kernels_of(compiler: &Compiler, functions: &[FunctionId]) -> Vec<FunctionId> {
+    let cache = &compiler.cache;
+    let parts = functions.iter().flat_map(|&id| &cache[id].parts).copied();
+    let mut kernels: IndexSet<_> = parts.filter(|&id| matches!(cache[id].outlined, Some(Outlined::Kernel))).collect();
+    for body in functions.iter().filter_map(|&id| cache[id].typed.as_ref()) {
+        for inst in body.insts() {
+            if let Op::Request(index) = body[inst].op
+                && let Service::GridLaunch(kernel) = compiler.request(index).service
+            {
+                kernels.insert(kernel);
+            }
+        }
+    }
+    kernels.into_iter().collect()
+}
+
+/// Refuses an optimised kernel that still makes an array, which fusion might have done away with.
+pub(crate) fn check_kernel(
+    cache: &SpecialisationCache,
+    sources: &SourceMap,
+    root: FunctionId,
+) -> Result<(), Diagnostic> {
+    find_new_array(cache, root, &mut Vec::new())
+        .map_or(Ok(()), |trace| Err(device_refusal(sources, "allocate an array", trace)))
+}
+
+/// The place that makes an array, and then the calls that lead there.
+fn find_new_array(cache: &SpecialisationCache, id: FunctionId, seen: &mut Vec<FunctionId>) -> Option<Vec<Span>> {
+    seen.push(id);
+    let function = cache[id].typed.as_ref()?;
+    function.insts().map(|inst| &function[inst]).find_map(|inst| {
+        let inner = match inst.op {
+            Op::Elementwise(ref op) if op.sink == Sink::Map => Vec::new(),
+            Op::Call(Callee::Function(callee, _)) if !seen.contains(&callee) => find_new_array(cache, callee, seen)?,
+            _ => return None,
+        };
+        Some([inner, function.frames(inst.location)].concat())
+    })
+}

@@ -1,0 +1,292 @@
+//! The state of translating one function: its blocks, its variables, and the statements that enclose this point.
+
+use jitpad_ir::{
+    Attrs, Block, CodeId, CodeKind, Constant, Diagnostic, Edge, ErrorKind, Function, Inst, InstBuilder, LibraryOp,
+    Location, Name, Op, PyOp, Stage, SyntaxOp, Terminator, Type, Value,
+};
+use ruff_python_ast::{Stmt, StmtFunctionDef};
+use ruff_text_size::TextRange;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::scope::Scope;
+use crate::{Code, Origin, Param, limits};
+
+pub struct Builder<'a, 'o> {
+    pub origin: &'a mut Origin<'o>,
+    pub function: Function,
+    pub block: Block,
+    pub kind: CodeKind,
+    /// Names that are absent are globals.
+    pub variables: FxHashMap<Name, Variable>,
+    pub enclosing: Vec<Enclosing<'a>>,
+    pub surroundings: Surroundings,
+    /// The [fixed](Scope::fixed) definitions that this point comes before.
+    pub later: Vec<&'a StmtFunctionDef>,
+    pub is_generator: bool,
+    pub is_repeated: bool,
+    /// How many clauses of comprehensions are around this point.
+    pub open_clauses: usize,
+    /// Whether it has a `try` or a `with`, which may have work to do when a generator is dropped.
+    pub has_handlers: bool,
+    pub qualified_name: Name,
+    /// Where a `return` goes in a loop that is compiled apart from its function.
+    pub instead_of_return: Option<Block>,
+    /// Whether each assignment goes through `py.assigned`, which converts the variables that a decorator has typed.
+    pub has_typed_locals: bool,
+    pub declared: Declared,
+    pub is_thunk: bool,
+    pub error: Option<Diagnostic>,
+    emitted: usize,
+}
+
+/// What the prelude says about one of its definitions, besides the code.
+#[derive(Clone, Copy, Default)]
+pub struct Declared {
+    pub class: Option<Name>,
+    /// `None` leaves the function with the attributes of its module.
+    pub attrs: Option<Attrs>,
+}
+
+/// Where a variable's value is. Each holds the name of a local of the IR.
+#[derive(Clone, Copy)]
+pub enum Variable {
+    Plain(Name),
+    /// The local holds a cell, which closures share.
+    Cell(Name),
+    /// A global that the top-level statement assigns. Reads use the local, and writes go to both, so that a loop at
+    /// the top level runs in registers and an error loses nothing.
+    Mirrored(Name),
+}
+
+/// What applies to each instruction at this point.
+#[derive(Clone, Copy, Default)]
+pub struct Surroundings {
+    /// Where errors go.
+    pub handler: Option<Block>,
+    /// The exception that a bare `raise` raises.
+    pub handling: Option<Value>,
+    /// The target that the `with` blocks around this point have chosen.
+    pub target: Option<Value>,
+    /// Whether code around this point would run if a generator were closed here.
+    pub sees_close: bool,
+}
+
+/// A statement that `break`, `continue` or `return` may have to leave.
+#[derive(Clone)]
+pub enum Enclosing<'a> {
+    /// `source` is what a call has returned for it to go through, which may be a generator to close.
+    Loop {
+        next: Block,
+        exit: Block,
+        source: Option<Value>,
+    },
+    Cleanup {
+        cleanup: Cleanup<'a>,
+        outside: Surroundings,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub enum Cleanup<'a> {
+    Finally(&'a [Stmt]),
+    Exit(Value, TextRange),
+}
+
+impl<'a, 'o> Builder<'a, 'o> {
+    pub fn new(origin: &'a mut Origin<'o>, name: Name) -> Self {
+        let mut function = Function::new(name, Stage::Untyped);
+        let block = function.entry();
+        function.add_param(block, Type::unknown());
+        Builder {
+            kind: if origin.file.is_some() { CodeKind::User } else { CodeKind::Prelude },
+            origin,
+            function,
+            block,
+            variables: FxHashMap::default(),
+            enclosing: Vec::new(),
+            surroundings: Surroundings::default(),
+            later: Vec::new(),
+            is_generator: false,
+            is_repeated: false,
+            open_clauses: 0,
+            has_handlers: false,
+            qualified_name: name,
+            instead_of_return: None,
+            has_typed_locals: false,
+            declared: Declared::default(),
+            is_thunk: false,
+            error: None,
+            emitted: 0,
+        }
+    }
+
+    pub fn thunk(origin: &'a mut Origin<'o>) -> Self {
+        Builder { is_thunk: true, ..Builder::new(origin, "<definition>".into()) }
+    }
+
+    pub fn top_level(origin: &'a mut Origin<'o>, statement: &Stmt, assigned_by_functions: &FxHashSet<Name>) -> Self {
+        let mut builder = Builder { kind: CodeKind::Statement, ..Builder::new(origin, "<module>".into()) };
+        for name in Scope::of_statements(None, std::slice::from_ref(statement)).locals() {
+            if !assigned_by_functions.contains(&name) {
+                let present = builder.emit(Op::PeekName(name), &[], None);
+                builder.emit(Op::SetLocal(name), &[present], None);
+                builder.variables.insert(name, Variable::Mirrored(name));
+            }
+        }
+        builder
+    }
+
+    pub fn finish(mut self, range: TextRange, params: Vec<Param>, doc: Option<String>) -> Result<CodeId, Diagnostic> {
+        let none = self.none();
+        self.function[self.block].terminator = Terminator::Return(none);
+        self.error.map_or(Ok(()), Err)?;
+        let library = self.origin.library;
+        if let Some(library) = library {
+            (library.prepare)(&mut self.function);
+        }
+        let code = Code {
+            name: self.function.name,
+            qualified_name: self.qualified_name,
+            module: self.origin.module,
+            class: self.declared.class,
+            kind: self.kind,
+            attrs: self.declared.attrs.or(library.map(|library| library.attrs)).unwrap_or_default(),
+            is_thunk: self.is_thunk,
+            span: self.origin.span(range),
+            params,
+            body: self.function,
+            is_generator: self.is_generator,
+            is_repeated: self.is_repeated,
+            doc,
+        };
+        Ok(self.origin.codes.push(code))
+    }
+
+    pub fn emit(&mut self, op: Op, args: &[Value], range: impl Into<Option<TextRange>>) -> Value {
+        let span = range.into().and_then(|range| self.origin.span(range));
+        if self.error.is_none() && self.emitted > limits::MAX_INSTRUCTIONS {
+            self.error =
+                Some(Diagnostic::over_limit("this code makes", limits::MAX_INSTRUCTIONS, "instructions").at(span));
+        }
+        self.emitted += 1;
+        let ty =
+            if matches!(op, Op::SetLocal(_) | Op::SetName(_) | Op::Yield) { Type::none() } else { Type::unknown() };
+        let value = self.function.create(Inst::new(op, args, Location { span, inlined_at: None }), ty);
+        let mut out = InstBuilder::new(&mut self.function, self.block);
+        out.handler = self.surroundings.handler.map(Edge::from);
+        out.place(value);
+        self.block = out.block;
+        value
+    }
+
+    pub fn apply(&mut self, op: impl Into<PyOp>, args: &[Value], range: impl Into<Option<TextRange>>) -> Value {
+        self.emit(Op::Apply(op.into()), args, range)
+    }
+
+    /// As `apply`, for syntax that has no value.
+    pub fn perform(&mut self, op: impl Into<PyOp>, args: &[Value], range: impl Into<Option<TextRange>>) {
+        let inst = self.apply(op, args, range);
+        self.function.set_type(inst, Type::none());
+    }
+
+    pub fn constant(&mut self, constant: impl Into<Constant>) -> Value {
+        self.function.constant(constant)
+    }
+
+    pub fn text(&mut self, text: &str) -> Value {
+        self.constant(Name::new(text))
+    }
+
+    pub fn number(&mut self, number: usize) -> Value {
+        self.constant(number as i64)
+    }
+
+    pub fn none(&mut self) -> Value {
+        self.constant(Constant::none())
+    }
+
+    pub fn unbound(&mut self) -> Value {
+        self.constant(Constant::zeroed(Type::unbound()))
+    }
+
+    /// Valid Python that jitpad cannot compile. It fails when it is reached, so code that avoids it still runs.
+    pub fn refuse(&mut self, construct: &str, range: TextRange) -> Value {
+        let message = self.text(&format!("{construct} is not supported"));
+        self.apply(SyntaxOp::Unsupported, &[message], range)
+    }
+
+    pub fn syntax_error(&mut self, message: impl Into<String>, range: TextRange) {
+        self.error.get_or_insert(Diagnostic::new(ErrorKind::SyntaxError, message).at(self.origin.span(range)));
+    }
+
+    /// Ends the current block and goes on in `next`.
+    pub fn end(&mut self, terminator: Terminator, next: Block) {
+        self.function[self.block].terminator = terminator;
+        self.block = next;
+    }
+
+    /// Ends the current block. What follows is unreachable.
+    pub fn leave(&mut self, terminator: Terminator) {
+        let dead = self.function.add_block();
+        self.end(terminator, dead);
+    }
+
+    pub fn jump(&mut self, to: Block, args: &[Value], next: Block) {
+        self.end(Terminator::jump(to, args), next);
+    }
+
+    /// Goes on in a new block if `truth` equals `when`, and otherwise takes `other`.
+    pub fn continue_if(&mut self, truth: Value, when: bool, other: Edge) {
+        let next = self.function.add_block();
+        let edges = if when { [next.into(), other] } else { [other, next.into()] };
+        self.end(Terminator::Branch(truth, edges), next);
+    }
+
+    /// A block that takes one value.
+    pub fn join_block(&mut self) -> (Block, Value) {
+        let block = self.function.add_block();
+        (block, self.function.add_param(block, Type::unknown()))
+    }
+
+    /// Makes `name` a variable held in the IR's local `local`.
+    pub fn declare(&mut self, name: Name, local: Name, needs_cell: bool) {
+        if needs_cell {
+            let cell = self.apply(SyntaxOp::NewCell, &[], None);
+            self.emit(Op::SetLocal(local), &[cell], None);
+        }
+        self.variables.insert(name, if needs_cell { Variable::Cell(local) } else { Variable::Plain(local) });
+    }
+
+    pub fn load(&mut self, name: Name, range: TextRange) -> Value {
+        let value = match self.variables.get(&name) {
+            None => return self.emit(Op::GetName(name), &[], range),
+            Some(&(Variable::Plain(local) | Variable::Mirrored(local))) => self.emit(Op::GetLocal(local), &[], range),
+            Some(&Variable::Cell(local)) => {
+                let cell = self.emit(Op::GetLocal(local), &[], range);
+                self.apply(LibraryOp::CellGet, &[cell], range)
+            }
+        };
+        self.emit(Op::Bound(name), &[value], range)
+    }
+
+    pub fn store(&mut self, name: Name, mut value: Value, range: TextRange) {
+        if self.has_typed_locals {
+            let name = self.text(&name);
+            value = self.apply(SyntaxOp::Assigned, &[name, value], range);
+        }
+        let variable = self.variables.get(&name).copied();
+        if let None | Some(Variable::Mirrored(_)) = variable {
+            self.emit(Op::SetName(name), &[value], range);
+        }
+        match variable {
+            Some(Variable::Plain(local) | Variable::Mirrored(local)) => {
+                self.emit(Op::SetLocal(local), &[value], range);
+            }
+            Some(Variable::Cell(local)) => {
+                let cell = self.emit(Op::GetLocal(local), &[], range);
+                self.perform(LibraryOp::CellSet, &[cell, value], range);
+            }
+            None => {}
+        }
+    }
+}

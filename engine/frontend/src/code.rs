@@ -1,0 +1,142 @@
+//! What the frontend makes of each function and top-level statement, and the table that holds them.
+
+use std::rc::Rc;
+
+use jitpad_ir::{Attrs, CodeId, CodeKind, Function, LibraryOp, Name, Span, Type};
+use rustc_hash::FxHashMap;
+
+/// A `def`, a `lambda`, a generator expression or a top-level statement.
+pub struct Code {
+    pub name: Name,
+    /// With the functions around it, as `__qualname__` has it.
+    pub qualified_name: Name,
+    pub module: Name,
+    /// The class of the prelude that defines it, if it is a method.
+    pub class: Option<Name>,
+    pub kind: CodeKind,
+    pub attrs: Attrs,
+    /// Whether it only returns the value of a definition. Inference evaluates such code, which never runs.
+    pub is_thunk: bool,
+    pub span: Option<Span>,
+    pub params: Vec<Param>,
+    /// Its parameters are the function value itself, and then `params`. The prelude's has been through the untyped passes.
+    pub body: Function,
+    pub is_generator: bool,
+    /// Whether its `def` or `lambda` may run more than once, and so make functions that only identity tells apart.
+    pub is_repeated: bool,
+    pub doc: Option<String>,
+}
+
+impl Code {
+    /// Whether it is a generator that answers a request to clean up and end.
+    pub fn can_be_closed(&self) -> bool {
+        self.body.insts().any(|inst| self.body[inst].applies(LibraryOp::Resumed))
+    }
+
+    /// Wraps a function that has no source, such as one that was parsed from IR text.
+    pub fn from_ir(body: Function) -> Code {
+        Code {
+            name: body.name,
+            qualified_name: body.name,
+            module: "__main__".into(),
+            class: None,
+            kind: CodeKind::User,
+            attrs: Attrs::NONE,
+            is_thunk: false,
+            span: None,
+            params: Vec::new(),
+            body,
+            is_generator: false,
+            is_repeated: false,
+            doc: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Param {
+    pub name: Name,
+    pub kind: ParamKind,
+    /// Where in the function's environment its default is.
+    pub default: Option<usize>,
+    /// Annotated `Literal` in the prelude: a constant argument stays one, at the cost of a specialisation per value.
+    pub keeps_constant: bool,
+    /// Annotated `spread` in the prelude: it takes `*items` of any length, as one record.
+    pub takes_spread: bool,
+    /// Annotated `Shape` in the prelude: a list or an array that is passed here arrives as a tuple.
+    pub is_shape: bool,
+}
+
+impl Param {
+    pub fn is_positional(&self) -> bool {
+        matches!(self.kind, ParamKind::PositionalOnly | ParamKind::Either)
+    }
+
+    /// One without a default or any of the prelude's marks.
+    pub(crate) fn plain(name: Name) -> Param {
+        Param {
+            name,
+            kind: ParamKind::Either,
+            default: None,
+            keeps_constant: false,
+            takes_spread: false,
+            is_shape: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ParamKind {
+    PositionalOnly,
+    Either,
+    /// `*args`
+    Rest,
+    KeywordOnly,
+    /// `**kwargs`
+    Keywords,
+}
+
+/// Ids are never reused, so one whose code has been swept cannot come to mean other code.
+#[derive(Default)]
+pub struct Codes {
+    all: FxHashMap<CodeId, Rc<Code>>,
+    next_id: u32,
+    /// How many of the user's there have been since the last sweep.
+    pub added_since_gc: usize,
+}
+
+impl Codes {
+    pub fn push(&mut self, code: Code) -> CodeId {
+        let id = CodeId::from_u32(self.next_id);
+        self.next_id += 1;
+        self.added_since_gc += usize::from(code.kind != CodeKind::Prelude);
+        self.all.insert(id, Rc::new(code));
+        id
+    }
+
+    /// The code of a value of this function type.
+    pub fn of(&self, function: Type) -> Rc<Code> {
+        self[function.function().expect("only a function has code").code].clone()
+    }
+
+    pub fn contains(&self, id: CodeId) -> bool {
+        self.all.contains_key(&id)
+    }
+
+    pub fn remove(&mut self, id: CodeId) {
+        self.all.remove(&id);
+    }
+
+    pub fn retain(&mut self, is_live: impl Fn(CodeId, &Code) -> bool) {
+        self.all.retain(|&id, code| is_live(id, code));
+        self.added_since_gc = 0;
+    }
+}
+
+impl std::ops::Index<CodeId> for Codes {
+    type Output = Rc<Code>;
+
+    fn index(&self, id: CodeId) -> &Rc<Code> {
+        &self.all[&id]
+    }
+}

@@ -1,0 +1,82 @@
+//! Comprehensions, which run in line, and what loops iterate over.
+
+use jitpad_ir::{Container, LibraryOp, Name, SyntaxOp, Value};
+use ruff_python_ast::{self as ast, Expr};
+use ruff_text_size::{Ranged, TextRange};
+
+use crate::builder::Builder;
+use crate::literals::is_constant_set;
+use crate::scope::{Scope, target_names};
+
+impl<'a> Builder<'a, '_> {
+    /// An expression that only a loop will see. `zip(...)` and its kin then need no state of their own, since the
+    /// loop's cursor can hold it, so `py.transient` swaps them for versions that allocate nothing.
+    pub fn iterable(&mut self, expr: &'a Expr) -> Value {
+        match expr {
+            Expr::Set(set) if is_constant_set(expr) => self.frozen_set(set),
+            _ => self.transient(expr, None),
+        }
+    }
+
+    /// `consumer` is the function that gets the value, if it is not the loop itself.
+    fn transient(&mut self, expr: &'a Expr, consumer: Option<Value>) -> Value {
+        const ADAPTERS: &[&str] = &["enumerate", "filter", "map", "reversed", "zip"];
+        let is_adapter = |callee: &Expr| callee.as_name_expr().is_some_and(|name| ADAPTERS.contains(&name.id.as_str()));
+        let Some(call) = expr.as_call_expr().filter(|call| is_adapter(&call.func)) else { return self.expr(expr) };
+        let adapter = self.expr(&call.func);
+        let operands: Vec<Value> = std::iter::once(adapter).chain(consumer).collect();
+        let callee = self.apply(SyntaxOp::Transient, &operands, call.func.range());
+        self.call(callee, call, |this, argument| this.transient(argument, Some(adapter)))
+    }
+
+    pub fn comprehension(
+        &mut self,
+        class: Container,
+        clauses: &'a [ast::Comprehension],
+        results: &[&'a Expr],
+        range: TextRange,
+    ) -> Value {
+        let first = self.iterable(&clauses[0].iter);
+        let outer = self.variables.clone();
+        let scope = Scope::of_comprehension(clauses, results);
+        for name in clauses.iter().flat_map(|clause| target_names(&clause.target)) {
+            self.declare(name, Name::from(format!("{name}.{}", range.start().to_u32())), scope.needs_cell(name));
+        }
+        let container = self.apply(class, &[], range);
+        self.clauses(first, clauses, &mut |this| {
+            let mut operands = vec![container];
+            operands.extend(results.iter().map(|result| this.expr(result)));
+            this.perform(LibraryOp::Insert, &operands, range);
+        });
+        self.variables = outer;
+        container
+    }
+
+    /// Nests the loops and tests of a comprehension around `innermost`. The first loop is over `iterable`.
+    pub fn clauses(
+        &mut self,
+        iterable: Value,
+        clauses: &'a [ast::Comprehension],
+        innermost: &mut dyn FnMut(&mut Self),
+    ) {
+        let (clause, inner) = clauses.split_first().expect("a comprehension has a clause");
+        if clause.is_async {
+            self.refuse("async", clause.range);
+        }
+        self.open_clauses += 1;
+        self.iterate(iterable, clause.iter.range(), |this, item, next| {
+            this.assign(&clause.target, item);
+            for test in clause.ifs.iter() {
+                this.require(test, true, next);
+            }
+            match inner.first() {
+                Some(following) => {
+                    let iterable = this.iterable(&following.iter);
+                    this.clauses(iterable, inner, innermost);
+                }
+                None => innermost(this),
+            }
+        });
+        self.open_clauses -= 1;
+    }
+}

@@ -1,0 +1,187 @@
+//! `try`, `with`, `raise` and `assert`. A `finally` block is translated once for each way out of its statement.
+
+use jitpad_ir::{Block, Constant, LibraryOp, Name, Op, SyntaxOp, Terminator, TypeKind, Value};
+use ruff_python_ast::helpers::any_over_expr;
+use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_text_size::{Ranged, TextRange};
+
+use crate::builder::{Builder, Cleanup, Enclosing};
+
+impl<'a> Builder<'a, '_> {
+    pub fn try_statement(&mut self, attempt: &'a ast::StmtTry) {
+        if attempt.finalbody.is_empty() {
+            return self.try_except(attempt);
+        }
+        self.with_cleanup(Cleanup::Finally(&attempt.finalbody), |this| this.try_except(attempt));
+    }
+
+    fn try_except(&mut self, attempt: &'a ast::StmtTry) {
+        if attempt.handlers.is_empty() {
+            return self.body(&attempt.body);
+        }
+        let is_general = |ast::ExceptHandler::ExceptHandler(clause): &ast::ExceptHandler| {
+            let names_it = |class: &Expr| {
+                class.as_name_expr().is_some_and(|name| ["BaseException", "GeneratorExit"].contains(&name.id.as_str()))
+            };
+            clause.type_.as_deref().is_none_or(|classes| any_over_expr(classes, &names_it))
+        };
+        let handler = self.protect(attempt.handlers.iter().any(is_general), |this| this.body(&attempt.body));
+        self.body(&attempt.orelse);
+        let done = self.function.add_block();
+        self.jump(done, &[], handler);
+
+        let exception = self.emit(Op::Catch, &[], None);
+        let outside = self.surroundings;
+        self.surroundings.handling = Some(exception);
+        for ast::ExceptHandler::ExceptHandler(clause) in &attempt.handlers {
+            let otherwise = self.function.add_block();
+            let class = match &clause.type_ {
+                Some(class) => self.expr(class),
+                None => self.exception_class("BaseException"),
+            };
+            let matches =
+                self.apply(SyntaxOp::Isinstance, &[exception, class], clause.type_.as_ref().map(|class| class.range()));
+            self.continue_if(matches, true, otherwise.into());
+            let bind = |this: &mut Self, value| {
+                for name in clause.name.iter() {
+                    this.store(Name::new(name), value, name.range);
+                }
+            };
+            bind(self, exception);
+            self.body(&clause.body);
+            let unbound = self.unbound();
+            bind(self, unbound);
+            self.jump(done, &[], otherwise);
+        }
+        self.surroundings = outside;
+        self.reraise(exception);
+        self.block = done;
+    }
+
+    pub fn with(&mut self, items: &'a [ast::WithItem], body: &'a [Stmt]) {
+        let Some((item, others)) = items.split_first() else { return self.body(body) };
+        let range = item.context_expr.range();
+        let manager = self.expr(&item.context_expr);
+        let entered = self.apply(LibraryOp::Enter, &[manager], range);
+        let outer_target = self.surroundings.target.unwrap_or_else(|| self.none());
+        let target = self.apply(SyntaxOp::Retarget, &[manager, outer_target], range);
+        self.with_cleanup(Cleanup::Exit(manager, range), |this| {
+            this.surroundings.target = Some(target);
+            for name in item.optional_vars.iter() {
+                this.assign(name, entered);
+            }
+            this.with(others, body);
+        });
+    }
+
+    /// Translates `body` with its errors going to a new block, which it returns.
+    fn protect(&mut self, sees_close: bool, body: impl FnOnce(&mut Self)) -> Block {
+        let outside = self.surroundings;
+        let handler = self.function.add_block();
+        let inside = self.function.add_block();
+        self.jump(inside, &[], inside);
+        self.surroundings.handler = Some(handler);
+        self.surroundings.sees_close |= sees_close;
+        body(self);
+        self.surroundings = outside;
+        handler
+    }
+
+    fn with_cleanup(&mut self, cleanup: Cleanup<'a>, body: impl FnOnce(&mut Self)) {
+        self.enclosing.push(Enclosing::Cleanup { cleanup, outside: self.surroundings });
+        let handler = self.protect(true, body);
+        self.enclosing.pop();
+        self.clean_up(cleanup);
+        let done = self.function.add_block();
+        self.jump(done, &[], handler);
+
+        let exception = self.emit(Op::Catch, &[], None);
+        // A `finally` block could swallow the error with `return`, and jitpad's own errors must not be lost.
+        self.perform(LibraryOp::Escalate, &[exception], None);
+        self.clean_up(cleanup);
+        self.reraise(exception);
+        self.block = done;
+    }
+
+    fn clean_up(&mut self, cleanup: Cleanup<'a>) {
+        match cleanup {
+            // Nested ones multiply, so the copying has to stop once the function is too large.
+            Cleanup::Finally(_) if self.error.is_some() => {}
+            Cleanup::Finally(body) => self.body(body),
+            Cleanup::Exit(manager, range) => self.perform(LibraryOp::Exit, &[manager], range),
+        }
+    }
+
+    /// Runs the cleanups of the enclosing statements from the innermost out to `depth`.
+    pub fn clean_up_to(&mut self, depth: usize) {
+        let enclosing = self.enclosing.clone();
+        let surroundings = self.surroundings;
+        while self.enclosing.len() > depth {
+            match self.enclosing.pop() {
+                Some(Enclosing::Cleanup { cleanup, outside }) => {
+                    self.surroundings = outside;
+                    self.clean_up(cleanup);
+                }
+                Some(Enclosing::Loop { source: Some(source), .. }) => self.perform(SyntaxOp::Close, &[source], None),
+                _ => {}
+            }
+        }
+        (self.enclosing, self.surroundings) = (enclosing, surroundings);
+    }
+
+    pub fn raise(&mut self, raise: &'a ast::StmtRaise) {
+        let operands = match (raise.exc.as_deref(), self.surroundings.handling) {
+            (None, Some(exception)) => return self.reraise(exception),
+            (None, None) => vec![self.exception_class("RuntimeError"), self.text("No active exception to reraise")],
+            // Kept apart, a class and a constant message need no exception object, which a kernel could not make.
+            (Some(Expr::Call(call)), _) if is_plain_call(call) => {
+                std::iter::once(&*call.func).chain(&call.arguments.args).map(|operand| self.expr(operand)).collect()
+            }
+            (Some(exception), _) => vec![self.expr(exception)],
+        };
+        if let Some(cause) = &raise.cause {
+            let cause = self.expr(cause);
+            self.perform(LibraryOp::CheckCause, &[cause], raise.range);
+        }
+        self.raise_with(&operands, Some(raise.range));
+    }
+
+    /// Where a handler is waiting, the generator holds a token while it is suspended, by which the runtime notices if it
+    /// is dropped.
+    pub fn suspend(&mut self, item: Value, range: TextRange) {
+        let name = self.constant(self.function.name);
+        let token =
+            if self.surroundings.sees_close { self.apply(LibraryOp::Suspension, &[name], range) } else { self.none() };
+        self.emit(Op::Yield, &[item], range);
+        if self.has_handlers {
+            self.perform(LibraryOp::Resumed, &[token], range);
+        }
+    }
+
+    pub fn assert(&mut self, assertion: &'a ast::StmtAssert) {
+        let holds = self.function.add_block();
+        self.require(&assertion.test, false, holds);
+        let mut operands = vec![self.exception_class("AssertionError")];
+        operands.extend(assertion.msg.as_ref().map(|message| self.expr(message)));
+        self.raise_with(&operands, Some(assertion.range));
+        self.block = holds;
+    }
+
+    /// The exception's traceback has this frame already.
+    fn reraise(&mut self, exception: Value) {
+        self.raise_with(&[exception], None);
+    }
+
+    fn raise_with(&mut self, operands: &[Value], range: Option<TextRange>) {
+        self.perform(SyntaxOp::Raise, operands, range);
+        self.leave(Terminator::Unreachable);
+    }
+
+    fn exception_class(&mut self, name: &str) -> Value {
+        self.constant(Constant::from(TypeKind::Class(name.into())))
+    }
+}
+
+fn is_plain_call(call: &ast::ExprCall) -> bool {
+    call.arguments.keywords.is_empty() && matches!(&*call.arguments.args, [message] if !message.is_starred_expr())
+}

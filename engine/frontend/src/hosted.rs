@@ -1,0 +1,234 @@
+//! Code that a host picks out of a file: one function or one loop.
+
+use jitpad_ir::{
+    Block, CodeId, CompareOp, Diagnostic, ErrorKind, FileId, LibraryOp, Name, Op, SyntaxOp, Terminator, Value,
+};
+use ruff_python_ast::visitor::{self, Visitor};
+use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_text_size::{Ranged, TextRange};
+
+use crate::builder::{Builder, Enclosing, Variable};
+use crate::scope::{Scope, callee_name};
+use crate::{Origin, Param, ParamKind};
+
+/// A `def` or a `lambda` that CPython has made a function of.
+pub struct Definition<'a> {
+    pub module: Name,
+    pub file: FileId,
+    /// The line of the word `def` or `lambda`, counted from 1, and its byte in that line.
+    pub start: (u32, u32),
+    /// The variables of outer functions that it uses.
+    pub free: &'a [Name],
+    /// Whether one of those has its own name, and holds the function itself.
+    pub calls_itself: bool,
+    /// Whether a decorator gives some of its variables a type.
+    pub has_typed_locals: bool,
+}
+
+/// A function's code. Its environment is the captured variables, the positional defaults and the keyword defaults.
+pub struct Defined {
+    pub code: CodeId,
+    pub name: Name,
+    pub captures: Vec<Name>,
+    pub positional_defaults: usize,
+    pub keyword_defaults: Vec<Name>,
+}
+
+/// A loop that CPython is running, to be compiled as a function `(source, variables...)` that runs whole iterations.
+///
+/// The source of a `for` is the items to go through, and that of a `while` is the most iterations to run. The function
+/// returns the tuple of the number of iterations and the variables. If an iteration leaves the loop by `break` or
+/// `return`, it returns just the number of those before, and the host has to roll back.
+pub struct LoopDefinition<'a> {
+    pub module: Name,
+    pub file: FileId,
+    /// The line on which it starts, counted from 1, and the byte of that line.
+    pub start: (u32, u32),
+    /// Any other name is a global.
+    pub variables: &'a [Name],
+}
+
+/// The local that counts a loop's iterations.
+const COUNT: &str = ".count";
+
+impl Origin<'_> {
+    /// Translates the definition at a position in this origin's file.
+    pub fn define_function(&mut self, definition: &Definition<'_>) -> Result<Defined, Diagnostic> {
+        let &Definition { start, free, calls_itself, has_typed_locals, .. } = definition;
+        let (suite, offset) = self.parse_file(start)?;
+        let found = find(&suite, |node| match node {
+            Node::Statement(Stmt::FunctionDef(it)) => (it.start().to_u32()..it.name.start().to_u32()).contains(&offset),
+            Node::Lambda(it) => it.start().to_u32() == offset,
+            Node::Statement(_) => false,
+        })?;
+        let mut builder = Builder::thunk(self);
+        builder.variables.extend(free.iter().map(|&name| (name, Variable::Plain(name))));
+        let function = match found {
+            Node::Statement(Stmt::FunctionDef(it)) if it.is_async => Err("async"),
+            Node::Statement(Stmt::FunctionDef(it)) if assigns_outer(it, free) => {
+                Err("assigning to an outer function's variable")
+            }
+            Node::Statement(Stmt::FunctionDef(it)) => Ok(builder.bare_definition(it, calls_itself, has_typed_locals)),
+            Node::Lambda(it) => Ok(builder.lambda(it, None)),
+            Node::Statement(_) => unreachable!("only definitions are looked for"),
+        };
+        let function = function.map_err(|construct| unsupported(construct).at(builder.origin.span(found.range())))?;
+        builder.error.take().map_or(Ok(()), Err)?;
+        let closure = &builder.function[function];
+        let Op::Closure(code) = closure.op else { unreachable!("a definition without an error is a closure") };
+        let captured = |&value: &Value| match builder.function.as_inst(value)?.op {
+            Op::GetLocal(name) => Some(name),
+            _ => None,
+        };
+        let captures = closure.args.iter().map_while(captured).collect();
+        let with_default = |kinds: &[ParamKind]| -> Vec<Name> {
+            let params = self.codes[code].params.iter().filter(|it| it.default.is_some() && kinds.contains(&it.kind));
+            params.map(|param| param.name).collect()
+        };
+        Ok(Defined {
+            code,
+            name: self.codes[code].name,
+            captures,
+            positional_defaults: with_default(&[ParamKind::PositionalOnly, ParamKind::Either]).len(),
+            keyword_defaults: with_default(&[ParamKind::KeywordOnly]),
+        })
+    }
+
+    /// Translates the loop at a position in this origin's file.
+    pub fn define_loop(&mut self, definition: &LoopDefinition<'_>) -> Result<CodeId, Diagnostic> {
+        let &LoopDefinition { start, variables, .. } = definition;
+        let (suite, offset) = self.parse_file(start)?;
+        let is_it = |node: Node<'_>| matches!(node, Node::Statement(it @ (Stmt::For(_) | Stmt::While(_))) if it.start().to_u32() == offset);
+        let Node::Statement(statement) = find(&suite, is_it)? else { unreachable!("only loops are looked for") };
+        let mut builder = Builder::new(self, format!("<loop on line {}>", start.0).into());
+        let params = builder.iterations(statement, variables);
+        builder.finish(statement.range(), params, None)
+    }
+
+    /// The statements of the file, and the offset of a line and byte in it.
+    fn parse_file(&self, (line, byte): (u32, u32)) -> Result<(ast::Suite, u32), Diagnostic> {
+        let (file, sources) = self.file.as_ref().expect("a host's code is in a file");
+        let source = &sources[*file];
+        let offset = source.line_range(line).map_or(u32::MAX, |range| range.start + byte);
+        Ok((self.parse(&source.text)?, offset))
+    }
+}
+
+impl<'a> Builder<'a, '_> {
+    /// The body of a [`LoopDefinition`]'s function. Returns its parameters.
+    fn iterations(&mut self, statement: &'a Stmt, variables: &[Name]) -> Vec<Param> {
+        let source = Name::new(".source");
+        let params: Vec<Param> = std::iter::once(source).chain(variables.iter().copied()).map(Param::plain).collect();
+        let scope = Scope::of_statements(None, std::slice::from_ref(statement));
+        for &name in variables.iter() {
+            self.declare(name, name, scope.needs_cell(name));
+        }
+        self.enter(&Scope::default(), &params);
+        // Unlike a parameter, a variable may be unbound or opaque, so each read has to be checked.
+        for &name in variables.iter().filter(|&&name| !scope.needs_cell(name)) {
+            let given = self.emit(Op::GetLocal(name), &[], None);
+            let given = self.apply(SyntaxOp::HostsVariable, &[given], None);
+            self.emit(Op::SetLocal(name), &[given], None);
+        }
+        let zero = self.number(0);
+        self.emit(Op::SetLocal(COUNT.into()), &[zero], None);
+        let source = self.emit(Op::GetLocal(source), &[], None);
+        let left = self.function.add_block();
+        self.instead_of_return = Some(left);
+        match statement {
+            Stmt::For(repeat) => self.iterate(source, repeat.iter.range(), |this, item, next| {
+                this.assign(&repeat.target, item);
+                this.counted_body(&repeat.body, next, left);
+            }),
+            Stmt::While(repeat) => {
+                let [header, next, finished] = std::array::from_fn(|_| self.function.add_block());
+                self.jump(header, &[], header);
+                let count = self.emit(Op::GetLocal(COUNT.into()), &[], None);
+                let has_room = self.apply(CompareOp::Lt, &[count, source], None);
+                self.continue_if(has_room, true, finished.into());
+                // CPython evaluates the last test again, so any effect of it has to be rolled back.
+                self.require(&repeat.test, true, if has_no_effect(&repeat.test) { finished } else { left });
+                self.counted_body(&repeat.body, next, left);
+                self.jump(next, &[], next);
+                self.perform(SyntaxOp::Poll, &[], repeat.test.range());
+                self.jump(header, &[], finished);
+            }
+            _ => unreachable!("only loops are looked for"),
+        }
+        let mut results = vec![self.emit(Op::GetLocal(COUNT.into()), &[], None)];
+        for &name in variables {
+            let local = self.emit(Op::GetLocal(name), &[], None);
+            results.push(if scope.needs_cell(name) { self.apply(LibraryOp::CellGet, &[local], None) } else { local });
+        }
+        let results = self.apply(SyntaxOp::Tuple, &results, None);
+        self.end(Terminator::Return(results), left);
+        let count = self.emit(Op::GetLocal(COUNT.into()), &[], None);
+        self.leave(Terminator::Return(count));
+        params
+    }
+
+    fn counted_body(&mut self, body: &'a [Stmt], next: Block, left: Block) {
+        let done = self.function.add_block();
+        self.loop_body(body, Enclosing::Loop { next: done, exit: left, source: None });
+        self.jump(done, &[], done);
+        let count = self.emit(Op::GetLocal(COUNT.into()), &[], None);
+        let count = self.apply(LibraryOp::Successor, &[count], None);
+        self.emit(Op::SetLocal(COUNT.into()), &[count], None);
+        let dead = self.function.add_block();
+        self.jump(next, &[], dead);
+    }
+}
+
+fn unsupported(construct: &str) -> Diagnostic {
+    Diagnostic::new(ErrorKind::UnsupportedError, format!("{construct} is not supported"))
+}
+
+/// The host copies an outer function's variables, so it would not see them change.
+fn assigns_outer(definition: &ast::StmtFunctionDef, free: &[Name]) -> bool {
+    let is_nonlocal = |node: Node<'_>| matches!(node, Node::Statement(Stmt::Nonlocal(it)) if it.names.iter().any(|name| free.contains(&Name::new(name))));
+    find(&definition.body, is_nonlocal).is_ok()
+}
+
+fn has_no_effect(test: &Expr) -> bool {
+    !ast::helpers::any_over_expr(test, |expr: &Expr| match expr {
+        Expr::Call(call) => !call.func.is_name_expr() || !matches!(callee_name(&call.func), Some("len" | "abs")),
+        // Searching an iterator uses it up.
+        Expr::Compare(comparison) => comparison.ops.iter().any(|op| matches!(op, ast::CmpOp::In | ast::CmpOp::NotIn)),
+        _ => expr.is_named_expr(),
+    })
+}
+
+#[derive(Clone, Copy)]
+enum Node<'a> {
+    Statement(&'a Stmt),
+    Lambda(&'a ast::ExprLambda),
+}
+
+impl Node<'_> {
+    fn range(self) -> TextRange {
+        match self {
+            Node::Statement(statement) => statement.range(),
+            Node::Lambda(lambda) => lambda.range,
+        }
+    }
+}
+
+/// The one node that is wanted, at any depth.
+fn find<'a>(suite: &'a [Stmt], is_wanted: impl Fn(Node<'a>) -> bool) -> Result<Node<'a>, Diagnostic> {
+    struct Collector<'a>(Vec<Node<'a>>);
+    impl<'a> Visitor<'a> for Collector<'a> {
+        fn visit_stmt(&mut self, statement: &'a Stmt) {
+            self.0.push(Node::Statement(statement));
+            visitor::walk_stmt(self, statement);
+        }
+
+        fn visit_expr(&mut self, expr: &'a Expr) {
+            self.0.extend(expr.as_lambda_expr().map(Node::Lambda));
+            visitor::walk_expr(self, expr);
+        }
+    }
+    let mut collector = Collector(Vec::new());
+    collector.visit_body(suite);
+    let missing = || Diagnostic::new(ErrorKind::UnsupportedError, "the code is not where its source says");
+    collector.0.into_iter().find(|&node| is_wanted(node)).ok_or_else(missing)
+}

@@ -1,0 +1,76 @@
+//! Constant ints beyond 64 bits, such as `10**23`. None can be held, but Python turns one into a float where it meets a
+//! float, so the float can stand in for it there. The prelude's `_syntax` module checks that it does.
+
+use jitpad_ir::{Constant, LibraryOp, SyntaxOp, Type, Value};
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
+use ruff_python_ast::{self as ast, Expr, Operator};
+use ruff_text_size::{Ranged, TextRange};
+
+use crate::builder::Builder;
+use crate::expressions::binary_operator;
+use crate::literals::integer_value;
+
+fn is_large(value: &BigInt) -> bool {
+    value.to_i64().is_none() && value.to_u64().is_none()
+}
+
+/// The float nearest to a large constant, and whether it is exact.
+fn rounded(expr: &Expr) -> Option<(f64, bool)> {
+    let value = integer_value(expr).filter(is_large)?;
+    let float = value.to_f64().filter(|float| float.is_finite())?;
+    Some((float, BigInt::from_f64(float) == Some(value)))
+}
+
+/// `a / b` for two constants of which one is large, rounded once as Python does.
+fn quotient(binary: &ast::ExprBinOp) -> Option<f64> {
+    let b = integer_value(&binary.right)?;
+    let a = integer_value(&binary.left)?;
+    if b.is_zero() || !is_large(&a) && !is_large(&b) {
+        return None;
+    }
+    // The scaled quotient has 63 bits or so. Its last one says whether anything was left over.
+    let shift = i32::try_from(63 + b.bits() as i64 - a.bits() as i64).ok().filter(|shift| shift.abs() < 900)?;
+    let (whole, rest) = (a.abs() << shift.max(0)).div_rem(&(b.abs() << (-shift).max(0)));
+    let size = (whole.to_u64()? | u64::from(!rest.is_zero())) as f64 * 2f64.powi(-shift);
+    Some(if a.is_negative() == b.is_negative() { size } else { -size })
+}
+
+impl<'a> Builder<'a, '_> {
+    pub fn integer(&mut self, value: &BigInt, range: TextRange) -> Value {
+        match (value.to_i64(), value.to_u64()) {
+            (Some(signed), _) => self.constant(signed),
+            (_, Some(unsigned)) => self.constant(Constant::integer(Type::unsigned_int(), unsigned.into())),
+            _ => self.apply(SyntaxOp::HugeLiteral, &[], range),
+        }
+    }
+
+    pub fn binary(&mut self, binary: &'a ast::ExprBinOp) -> Value {
+        if let Some(quotient) = (binary.op == Operator::Div).then(|| quotient(binary)).flatten() {
+            return self.constant(quotient);
+        }
+        let op = binary_operator(binary.op);
+        let operands = if rounded(&binary.left).is_some() {
+            let right = self.expr(&binary.right);
+            [self.operand(&binary.left, right, op.into()), right]
+        } else {
+            let left = self.expr(&binary.left);
+            [left, self.operand(&binary.right, left, op.into())]
+        };
+        self.apply(op, &operands, binary.range)
+    }
+
+    /// One operand of an operator, given the other. `operator` is its name, or `compare`.
+    pub fn operand(&mut self, expr: &'a Expr, other: Value, operator: &str) -> Value {
+        let Some((float, is_exact)) = rounded(expr) else { return self.expr(expr) };
+        let operands = [self.constant(float), self.constant(is_exact), other, self.text(operator)];
+        self.apply(LibraryOp::LargeOperand, &operands, expr.range())
+    }
+
+    /// `None` unless the argument is a large constant.
+    pub fn large_argument(&mut self, expr: &Expr, callee: Value) -> Option<Value> {
+        let operands = [self.constant(rounded(expr)?.0), callee];
+        Some(self.apply(LibraryOp::LargeArgument, &operands, expr.range()))
+    }
+}

@@ -1,0 +1,63 @@
+//! Where some source comes from, and where the code made from it goes.
+
+use jitpad_ir::{Attrs, Diagnostic, ErrorKind, FileId, Function, Name, SourceMap, Span};
+use ruff_python_ast as ast;
+use ruff_python_parser::{LexicalErrorType, ParseErrorType};
+use ruff_text_size::TextRange;
+
+use crate::{Codes, limits};
+
+/// The module that is being translated. Its methods are the crate's entry points.
+pub struct Origin<'a> {
+    pub(crate) module: Name,
+    /// The prelude has no file, so no traceback ever points into it.
+    pub(crate) file: Option<(FileId, &'a mut SourceMap)>,
+    pub(crate) library: Option<LibraryModule>,
+    pub(crate) codes: &'a mut Codes,
+}
+
+/// What applies to all the code of one module of the prelude.
+#[derive(Clone, Copy)]
+pub struct LibraryModule {
+    pub attrs: Attrs,
+    /// Runs on each finished body. The library always has the default pipeline, so its untyped passes can run once for
+    /// all specialisations.
+    pub prepare: fn(&mut Function),
+}
+
+impl<'a> Origin<'a> {
+    /// For the user's code in a cell or a file.
+    pub fn file(module: Name, file: FileId, sources: &'a mut SourceMap, codes: &'a mut Codes) -> Origin<'a> {
+        Origin { module, file: Some((file, sources)), library: None, codes }
+    }
+
+    /// For the prelude's code.
+    pub fn library(module: Name, library: LibraryModule, codes: &'a mut Codes) -> Origin<'a> {
+        Origin { module, file: None, library: Some(library), codes }
+    }
+
+    /// For code that a host has generated, which belongs to no file and has no globals.
+    pub fn generated(codes: &'a mut Codes) -> Origin<'a> {
+        Origin { module: "<host>".into(), file: None, library: None, codes }
+    }
+
+    pub(crate) fn span(&self, range: TextRange) -> Option<Span> {
+        let (file, _) = self.file.as_ref()?;
+        Some(Span { file: *file, start: range.start().into(), end: range.end().into() })
+    }
+
+    pub(crate) fn parse(&self, text: &str) -> Result<ast::Suite, Diagnostic> {
+        if self.file.is_some() {
+            limits::check_source(text)?;
+        }
+        let parsed = ruff_python_parser::parse_module(text).map_err(|error| {
+            let is_indentation = matches!(
+                error.error,
+                ParseErrorType::UnexpectedIndentation | ParseErrorType::Lexical(LexicalErrorType::IndentationError)
+            );
+            let kind = if is_indentation { ErrorKind::IndentationError } else { ErrorKind::SyntaxError };
+            Diagnostic::new(kind, error.error.to_string()).at(self.span(error.location))
+        })?;
+        Ok(parsed.into_suite())
+    }
+}

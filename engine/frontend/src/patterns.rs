@@ -1,0 +1,107 @@
+//! The `match` statement. Each pattern becomes tests that jump to the next case, with assignments between them.
+
+use jitpad_ir::{Block, CompareOp, LibraryOp, Name, Operator, PyOp, Subscript, SyntaxOp, Value};
+use ruff_python_ast::{self as ast, Pattern, Singleton};
+use ruff_text_size::{Ranged, TextRange};
+
+use crate::builder::Builder;
+
+impl<'a> Builder<'a, '_> {
+    pub fn match_statement(&mut self, matching: &'a ast::StmtMatch) {
+        let subject = self.expr(&matching.subject);
+        let done = self.function.add_block();
+        for case in &matching.cases {
+            let otherwise = self.function.add_block();
+            self.pattern(&case.pattern, subject, otherwise);
+            for guard in case.guard.iter() {
+                self.require(guard, true, otherwise);
+            }
+            self.body(&case.body);
+            self.jump(done, &[], otherwise);
+        }
+        self.jump(done, &[], done);
+    }
+
+    fn pattern(&mut self, pattern: &'a Pattern, subject: Value, otherwise: Block) {
+        let range = pattern.range();
+        match pattern {
+            Pattern::MatchValue(wanted) => {
+                let wanted = self.expr(&wanted.value);
+                self.require_that(CompareOp::Eq, &[subject, wanted], range, otherwise);
+            }
+            Pattern::MatchSingleton(wanted) => {
+                let wanted = match wanted.value {
+                    Singleton::None => self.none(),
+                    truth => self.constant(truth == Singleton::True),
+                };
+                self.require_that(SyntaxOp::Is, &[subject, wanted], range, otherwise);
+            }
+            Pattern::MatchAs(named) => {
+                for inner in named.pattern.iter() {
+                    self.pattern(inner, subject, otherwise);
+                }
+                self.bind(named.name.as_ref(), subject);
+            }
+            Pattern::MatchStar(star) => self.bind(star.name.as_ref(), subject),
+            Pattern::MatchOr(choice) => {
+                let matched = self.function.add_block();
+                for alternative in &choice.patterns {
+                    let next = self.function.add_block();
+                    self.pattern(alternative, subject, next);
+                    self.jump(matched, &[], next);
+                }
+                self.jump(otherwise, &[], matched);
+            }
+            Pattern::MatchSequence(sequence) => self.sequence_pattern(&sequence.patterns, subject, range, otherwise),
+            Pattern::MatchMapping(mapping) => {
+                self.require_that(LibraryOp::IsMapping, &[subject], range, otherwise);
+                let mut operands = vec![subject];
+                for (key, inner) in mapping.keys.iter().zip(&mapping.patterns) {
+                    let key = self.expr(key);
+                    self.require_that(Operator::Contains, &[subject, key], range, otherwise);
+                    let value = self.apply(Subscript::GetItem, &[subject, key], range);
+                    self.pattern(inner, value, otherwise);
+                    operands.push(key);
+                }
+                if mapping.rest.is_some() {
+                    let rest = self.apply(LibraryOp::WithoutKeys, &operands, range);
+                    self.bind(mapping.rest.as_ref(), rest);
+                }
+            }
+            Pattern::MatchClass(instance) => {
+                let class = self.expr(&instance.cls);
+                self.require_that(SyntaxOp::Isinstance, &[subject, class], range, otherwise);
+                match (&instance.arguments.patterns[..], instance.arguments.keywords.is_empty()) {
+                    ([], true) => {}
+                    ([whole], true) => self.pattern(whole, subject, otherwise),
+                    _ => _ = self.refuse("matching attributes", range),
+                }
+            }
+        }
+    }
+
+    fn sequence_pattern(&mut self, patterns: &'a [Pattern], subject: Value, range: TextRange, otherwise: Block) {
+        let star = patterns.iter().position(Pattern::is_match_star);
+        let least = self.number(patterns.len() - usize::from(star.is_some()));
+        let has_star = self.constant(star.is_some());
+        self.require_that(LibraryOp::IsSequence, &[subject, least, has_star], range, otherwise);
+        let items = self.unpack(subject, patterns.len(), star, range);
+        for (index, inner) in patterns.iter().enumerate() {
+            let index = self.number(index);
+            let item = self.apply(SyntaxOp::Field, &[items, index], range);
+            self.pattern(inner, item, otherwise);
+        }
+    }
+
+    fn require_that(&mut self, test: impl Into<PyOp>, operands: &[Value], range: TextRange, otherwise: Block) {
+        let outcome = self.apply(test, operands, range);
+        let truth = self.apply(Operator::Truth, &[outcome], range);
+        self.continue_if(truth, true, otherwise.into());
+    }
+
+    fn bind(&mut self, name: Option<&ast::Identifier>, value: Value) {
+        if let Some(name) = name {
+            self.store(Name::new(name), value, name.range);
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Emitting control flow: branches that constants may decide, splitting on a union's tag, and joining again.
+
+use jitpad_ir::{Arithmetic, Block, Op, Terminator, Type, Value};
+
+use crate::inferrer::{Arm, Diverged, Flow, Inferrer, Test};
+use crate::lattice::join;
+
+impl Inferrer<'_> {
+    pub fn arm(&self, values: Vec<Value>) -> Arm {
+        Arm { block: self.out.block, values, narrowed: self.narrowed.clone() }
+    }
+
+    pub fn resume(&mut self, arm: &Arm) {
+        self.out.block = arm.block;
+        self.narrowed.clone_from(&arm.narrowed);
+    }
+
+    /// Goes on where the arms meet, with one value for each that they carry.
+    pub fn merge(&mut self, arms: Vec<Arm>) -> Flow<Vec<Value>> {
+        self.merge_by(self.mode.options.arithmetic, arms)
+    }
+
+    fn merge_by(&mut self, arithmetic: Arithmetic, mut arms: Vec<Arm>) -> Flow<Vec<Value>> {
+        let first = arms.first().ok_or(Diverged)?.clone();
+        if arms.len() == 1 {
+            self.resume(&first);
+            return Ok(first.values);
+        }
+        let block = self.out.function.add_block();
+        let mut values = first.values;
+        let differs: Vec<bool> =
+            (0..values.len()).map(|at| arms.iter().any(|arm| arm.values[at] != values[at])).collect();
+        for (index, value) in values.iter_mut().enumerate().filter(|(index, _)| differs[*index]) {
+            let types = arms.iter().map(|arm| self.out.function.ty(arm.values[index]));
+            let ty = types.fold(Type::never(), |all, ty| join(all, ty, arithmetic, &mut self.findings.constraints));
+            *value = self.out.function.add_param(block, ty);
+        }
+        for arm in &mut arms {
+            let mut differs = differs.iter();
+            arm.values.retain(|_| differs.next() == Some(&true));
+        }
+        self.jump_all(&mut arms, block);
+        Ok(values)
+    }
+
+    /// Sends the arms to `block`, and goes on there.
+    pub fn jump_all(&mut self, arms: &mut [Arm], block: Block) {
+        for arm in &*arms {
+            self.resume(arm);
+            let types: Vec<Type> = self.out.function[block].params.iter().map(|&param| self.out.ty(param)).collect();
+            if let Ok(args) =
+                arm.values.iter().zip(types).map(|(&value, ty)| self.coerce(value, ty)).collect::<Flow<Vec<_>>>()
+            {
+                self.out.end(Terminator::jump(block, &args));
+            }
+        }
+        self.narrowed = std::mem::take(&mut arms[0].narrowed);
+        self.narrowed.retain(|known| arms[1..].iter().all(|arm| arm.narrowed.contains(known)));
+        self.out.block = block;
+    }
+
+    /// Runs `side` for each outcome that the test can have, in a block of its own.
+    pub fn both_ways(&mut self, test: Value, mut side: impl FnMut(&mut Self, bool)) {
+        if let Some(truth) = self.out.function.as_integer(test) {
+            return side(self, truth != 0);
+        }
+        let otherwise = self.out.fork(test);
+        let narrowed = self.narrowed.clone();
+        for (holds, block) in [(true, self.out.block), (false, otherwise)] {
+            self.out.block = block;
+            self.narrowed.clone_from(&narrowed);
+            if let Some(Test { union, variants }) = self.tests.get(&test).cloned() {
+                self.narrow(union, &variants[usize::from(holds)]);
+            }
+            side(self, holds);
+        }
+    }
+
+    pub fn either(&mut self, test: Value, mut side: impl FnMut(&mut Self, bool) -> Flow) -> Flow {
+        let mut arms = Vec::new();
+        self.both_ways(test, |this, holds| arms.extend(side(this, holds).map(|value| this.arm(vec![value]))));
+        Ok(self.merge(arms)?[0])
+    }
+
+    /// Picks one of `count` cases. Each but the last has a test, and they are tried in order.
+    pub fn switch(
+        &mut self,
+        count: usize,
+        test: impl FnMut(&mut Self, usize) -> Value,
+        case: impl FnMut(&mut Self, usize) -> Flow,
+    ) -> Flow {
+        let arms = self.cases(count, test, case);
+        Ok(self.merge(arms)?[0])
+    }
+
+    fn cases(
+        &mut self,
+        count: usize,
+        mut test: impl FnMut(&mut Self, usize) -> Value,
+        mut case: impl FnMut(&mut Self, usize) -> Flow,
+    ) -> Vec<Arm> {
+        let mut arms = Vec::new();
+        for index in 0..count {
+            let applies = if index + 1 == count { self.out.bool(true) } else { test(self, index) };
+            let mut rest = None;
+            self.both_ways(applies, |this, holds| match holds {
+                true => arms.extend(case(this, index).map(|value| this.arm(vec![value]))),
+                false => rest = Some(this.arm(Vec::new())),
+            });
+            let Some(rest) = rest else { break };
+            self.resume(&rest);
+        }
+        arms
+    }
+
+    /// Emits `operation` once for each variant of a union, or just once for any other value.
+    pub fn split(&mut self, value: Value, operation: &mut dyn FnMut(&mut Self, Value) -> Flow) -> Flow {
+        let ty = self.out.ty(value);
+        if !ty.is_union() {
+            return operation(self, value);
+        }
+        let variants = ty.variants();
+        let mut outcomes = [Vec::new(), Vec::new()];
+        let arms = self.cases(
+            variants.len(),
+            |this, index| this.out.test(Op::Holds(variants[index]), &[value]),
+            |this, index| {
+                let narrow = this.narrow(value, &variants[index..=index]);
+                let result = operation(this, narrow)?;
+                let truth = this.out.function.as_integer(result);
+                for side in (0..2).filter(|&side| truth != Some(1 - side as i128)) {
+                    outcomes[side].push(variants[index]);
+                }
+                Ok(result)
+            },
+        );
+        // Under Numba's table too, the result for one variant is not promoted to suit another's.
+        let result = self.merge_by(Arithmetic::Python, arms)?[0];
+        if self.out.ty(result) == Type::bool() && self.constant_of(result).is_none() {
+            self.tests.insert(result, Test { union: value, variants: outcomes });
+        }
+        Ok(result)
+    }
+
+    /// Records that from here on a union holds one of these variants.
+    pub fn narrow(&mut self, union: Value, variants: &[Type]) -> Value {
+        if variants.is_empty() || variants.len() == self.out.ty(union).variants().len() {
+            return union;
+        }
+        let narrow = self.out.emit(Op::Retag, &[union], Type::union(variants.to_vec()));
+        self.narrowed.push((union, narrow));
+        narrow
+    }
+
+    pub fn narrowest(&self, value: Value) -> Value {
+        self.narrowed.iter().fold(value, |value, &(wide, narrow)| if value == wide { narrow } else { value })
+    }
+
+    /// Whether a value has this type at run time, as a test that narrows it.
+    pub fn holds(&mut self, value: Value, variant: Type) -> Value {
+        let test = self.out.test(Op::Holds(variant), &[value]);
+        if self.constant_of(test).is_none() {
+            let others = self.out.ty(value).variants().iter().copied().filter(|&other| other != variant).collect();
+            self.tests.insert(test, Test { union: value, variants: [others, vec![variant]] });
+        }
+        test
+    }
+
+    pub fn negate(&mut self, test: Value) -> Value {
+        let negated = self.out.not(test);
+        if let Some(Test { union, variants: [no, yes] }) = self.tests.get(&test).cloned() {
+            self.tests.insert(negated, Test { union, variants: [yes, no] });
+        }
+        negated
+    }
+}

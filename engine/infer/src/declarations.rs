@@ -1,0 +1,91 @@
+//! Numba's explicit signatures and `locals=`. The prelude's `_signatures` module has the rules.
+//!
+//! A decorator appends a declaration, which takes no space, to the function's environment. The function therefore
+//! stays a function to everything else, and each of its signatures is a specialisation of its own.
+
+use jitpad_ir::{Attr, CodeKind, Container, FunctionType, Inst, Key, Mode, Op, SyntaxOp, Type, TypeKind, Value};
+
+use crate::inferrer::{Flow, Inferrer};
+use crate::promotion::in_numba;
+use crate::type_names::class_of;
+
+impl Inferrer<'_> {
+    fn declaration(&self, function: Type) -> Option<Type> {
+        let function = function.function().filter(|ty| self.context.codes()[ty.code].kind == CodeKind::User)?;
+        function.env.last().copied().filter(|&last| class_of(last) == "_Declaration")
+    }
+
+    /// The function with this declaration, or none, in place of its own.
+    pub fn declare(&mut self, function: Value, declaration: Option<Value>) -> Value {
+        let ty = self.out.ty(function);
+        let is_declared = self.declaration(ty).is_some();
+        let Some(ty) = ty.function().filter(|_| !self.is_library(function) && (is_declared || declaration.is_some()))
+        else {
+            return function;
+        };
+        let mut env = self.out.fields(function);
+        env.truncate(env.len() - usize::from(is_declared));
+        env.extend(declaration);
+        let ty = FunctionType { env: env.iter().map(|&value| self.out.ty(value)).collect(), ..ty.clone() };
+        self.out.emit(Op::Make, &env, TypeKind::Function(ty))
+    }
+
+    /// Goes on with the function narrowed to the signature that suits the arguments, and with those converted to it.
+    pub fn conform(
+        &mut self,
+        function: Value,
+        values: &[Value],
+        then: &mut dyn FnMut(&mut Self, Value, &[Value]) -> Flow,
+    ) -> Flow {
+        let Some(declaration) = self.declaration(self.out.ty(function)) else { return then(self, function, values) };
+        self.split_all(values, &mut |this, values| {
+            let declaration = this.out.zeroed(declaration);
+            let conformed = this.call_method(declaration, "_conform", values)?;
+            let [narrowed, values] = [0, 1].map(|index| this.field(conformed, index));
+            let function = this.declare(function, Some(narrowed));
+            let values = this.out.fields(values);
+            then(this, function, &values)
+        })
+    }
+
+    /// The last operand as a method of the current function's declaration converts it.
+    pub fn as_declared(&mut self, method: &str, operands: &[Value]) -> Flow {
+        let Some(declaration) = self.declaration(self.key.function) else { return Ok(operands[operands.len() - 1]) };
+        let declaration = self.out.zeroed(declaration);
+        self.call_method(declaration, method, operands)
+    }
+
+    pub fn reports_assignments(&self, function: Value) -> bool {
+        let body = &self.context.codes().of(self.out.ty(function)).body;
+        body.insts().any(|inst| body[inst].applies(SyntaxOp::Assigned))
+    }
+
+    /// What one of Numba's functions returns for arguments of these types, without calling it.
+    pub fn returned_type(&mut self, function: Value, args: Vec<Type>) -> Flow<Type> {
+        let options = self.out.ty(function).function().expect("the prelude passes a function").options;
+        let args = args.into_iter().map(in_numba).collect();
+        Ok(self.specialise(Key { function: self.out.ty(function), args, mode: Mode { options, ..self.mode } })?.result)
+    }
+
+    /// A list or a dict forgets the order of its types and the text of its strings, and Numba's decorators need both.
+    /// One that is written out in a call to them is passed as its items.
+    pub fn keep_displays(&mut self, call: &Inst, args: &mut [Value]) {
+        let code = self.out.ty(args[0]).function().map(|function| &self.context.codes()[function.code]);
+        if !code.is_some_and(|code| code.attrs.contains(Attr::KeepsDisplays)) {
+            return;
+        }
+        for (arg, &source) in args.iter_mut().zip(&call.args) {
+            let Some(inst) = self.source.as_inst(source) else { continue };
+            let spans = inst.location.span.zip(call.location.span);
+            let is_inside = spans.is_some_and(|(inner, outer)| outer.start <= inner.start && inner.end <= outer.end);
+            let has_all_items =
+                self.source.insts().filter(|&user| self.source[user].args.contains(&source)).count() == 1;
+            if is_inside && has_all_items && (inst.applies(Container::List) || inst.applies(Container::Dict)) {
+                let items: Vec<Value> = inst.args.iter().map(|&item| self.value(item)).collect();
+                let items: Vec<Value> = items.into_iter().map(|item| self.wrap_literal(item)).collect();
+                let items = self.out.tuple(&items);
+                *arg = self.out.record("_Display", &[items]);
+            }
+        }
+    }
+}

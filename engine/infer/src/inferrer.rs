@@ -1,0 +1,197 @@
+//! The state of inferring one function, and the small steps that all typing rules share.
+
+use std::rc::Rc;
+
+use cranelift_entity::SecondaryMap;
+use jitpad_frontend::Code;
+use jitpad_ir::{
+    Block, Cfg, Constant, Diagnostic, ErrorKind, Fault, Function, InstBuilder, Key, Mode, Name, Place, Type, TypeKind,
+    Value,
+};
+use rustc_hash::FxHashMap;
+
+use crate::context::InferContext;
+use crate::results::{Dependencies, Findings};
+
+/// The code being emitted has raised for certain, so its block has ended and the operation has no result.
+#[derive(Clone, Copy)]
+pub struct Diverged;
+
+pub type Flow<T = Value> = Result<T, Diverged>;
+
+/// The result of a rule that has accepted its operands and cannot raise.
+pub fn done(value: Value) -> Option<Flow> {
+    Some(Ok(value))
+}
+
+pub struct Inferrer<'a> {
+    pub context: &'a mut dyn InferContext,
+    pub source: &'a Function,
+    pub cfg: &'a Cfg,
+    pub key: &'a Key,
+    pub code: Rc<Code>,
+    /// A top-level statement stays on the host, so its mode differs from its key's, which applies to its calls.
+    pub mode: Mode,
+    /// See [`CurrentFunction::is_staged`](crate::CurrentFunction::is_staged).
+    pub is_staged: bool,
+    pub out: InstBuilder<'a>,
+    /// The source instruction being translated.
+    pub inst: Value,
+    /// Source values to typed ones.
+    pub values: SecondaryMap<Value, Option<Value>>,
+    /// The edges into source blocks that are not translated yet.
+    pub arriving: SecondaryMap<Block, Vec<Arm>>,
+    /// The typed block of each loop header, and the copy that it is in.
+    pub headers: FxHashMap<Block, (Block, usize)>,
+    /// What earlier passes found that loops bring back to their headers' parameters, in each copy.
+    pub loop_types: &'a mut FxHashMap<(usize, Value), Type>,
+    /// Which copy of the rest of the function this is, and how many there have been. See `continue_apart`.
+    pub copy: usize,
+    pub copies: usize,
+    pub is_stable: bool,
+    /// The returns and yields, which wait for the result type. A yield has a block to go on in.
+    pub exits: Vec<(Arm, Option<Block>)>,
+    /// Unions that the tests on the way here have narrowed, each with its narrower value.
+    pub narrowed: Vec<(Value, Value)>,
+    /// What a boolean says about a union.
+    pub tests: FxHashMap<Value, Test>,
+    pub dependencies: Dependencies,
+    pub findings: Findings,
+    /// A failure of the compiler itself, as opposed to an error of the program.
+    pub error: Option<Diagnostic>,
+}
+
+/// A typed block that is waiting for its jump, which it gets once the types at the destination are known.
+#[derive(Clone)]
+pub struct Arm {
+    pub block: Block,
+    pub values: Vec<Value>,
+    pub narrowed: Vec<(Value, Value)>,
+}
+
+/// The variants that a union may hold if some boolean is false, and if it is true.
+#[derive(Clone)]
+pub struct Test {
+    pub union: Value,
+    pub variants: [Vec<Type>; 2],
+}
+
+/// The arguments of a call.
+#[derive(Clone, Default)]
+pub struct Args {
+    pub positional: Vec<Value>,
+    pub keywords: Vec<(Name, Value)>,
+    /// The target that the call carries, if it is not the caller's.
+    pub target: Option<Name>,
+}
+
+impl Args {
+    pub fn of(positional: &[Value]) -> Args {
+        Args { positional: positional.to_vec(), ..Args::default() }
+    }
+
+    /// These arguments, with one more in front.
+    pub fn after(&self, first: Value) -> Args {
+        Args { positional: [&[first], &self.positional[..]].concat(), ..self.clone() }
+    }
+
+    pub fn has_keyword(&self, name: Name) -> bool {
+        self.keywords.iter().any(|&(passed, _)| passed == name)
+    }
+
+    pub fn values(&self) -> Vec<Value> {
+        self.positional.iter().copied().chain(self.keywords.iter().map(|&(_, value)| value)).collect()
+    }
+
+    /// The same call with other values, in the order of [`Args::values`].
+    pub fn with_values(&self, values: &[Value]) -> Args {
+        let (positional, keywords) = values.split_at(self.positional.len());
+        let keywords = self.keywords.iter().zip(keywords).map(|(&(name, _), &value)| (name, value)).collect();
+        Args { positional: positional.to_vec(), keywords, target: self.target }
+    }
+}
+
+impl Inferrer<'_> {
+    pub fn value(&mut self, source: Value) -> Value {
+        match self.source.as_constant(source) {
+            Some(constant) => self.out.constant(constant.clone()),
+            None => self.narrowest(self.values[source].expect("a definition is translated before its uses")),
+        }
+    }
+
+    pub fn kind(&self, value: Value) -> &'static TypeKind {
+        self.out.ty(value).kind()
+    }
+
+    pub fn constant_of(&self, value: Value) -> Option<Constant> {
+        self.out.function.as_constant(value).cloned()
+    }
+
+    pub fn text_of(&self, value: Value) -> Option<Name> {
+        self.out.function.as_constant(value)?.as_text()
+    }
+
+    pub fn text(&mut self, text: &str) -> Value {
+        self.out.constant(Name::new(text))
+    }
+
+    /// A type as a value.
+    pub fn type_value(&mut self, ty: Type) -> Value {
+        self.out.constant(TypeKind::TypeOf(ty))
+    }
+
+    /// Moves a constant into the type, where it survives a call or a capture.
+    pub fn wrap_literal(&mut self, value: Value) -> Value {
+        self.constant_of(value).map_or(value, |constant| self.out.zeroed(constant.literal_type()))
+    }
+
+    pub fn unwrap_literal(&mut self, value: Value) -> Value {
+        match self.kind(value) {
+            TypeKind::Literal(constant) => self.out.constant(constant.clone()),
+            _ => value,
+        }
+    }
+
+    pub fn field(&mut self, aggregate: Value, index: usize) -> Value {
+        let field = self.out.field(aggregate, index as u32);
+        self.unwrap_literal(field)
+    }
+
+    pub fn fail<T>(&mut self, fault: Fault) -> Flow<T> {
+        self.raise_here(fault);
+        Err(Diverged)
+    }
+
+    pub fn raise_here(&mut self, fault: Fault) {
+        if fault.kind == ErrorKind::UnsupportedError {
+            let refusal = Diagnostic::new(fault.kind, fault.message.as_str()).at(self.out.location.span);
+            let refusal = Diagnostic { hint: fault.hint.map(|hint| hint.to_string()), ..refusal };
+            self.findings.refusal.get_or_insert_with(|| refusal.clone());
+            self.findings.refusals.push(refusal);
+        }
+        self.findings.may_stop |= fault.kind == ErrorKind::StopIteration;
+        self.out.fail(fault);
+    }
+
+    pub fn type_error<T>(&mut self, message: String) -> Flow<T> {
+        self.fail(Fault::new(ErrorKind::TypeError, message))
+    }
+
+    pub fn unsupported<T>(&mut self, message: impl Into<String>) -> Flow<T> {
+        self.fail(Fault::new(ErrorKind::UnsupportedError, message.into()))
+    }
+
+    /// The prelude has misused an intrinsic, or a rule has met what it was promised it would not.
+    pub fn bug<T>(&mut self, message: impl std::fmt::Display) -> Flow<T> {
+        self.fail(Fault::new(ErrorKind::InternalError, format!("in {}: {message}", self.source.signature)))
+    }
+
+    /// Refuses, in speculative code only.
+    pub fn leave_to_python(&mut self, reason: &str) -> Flow<()> {
+        if self.mode.is_speculative { self.unsupported(reason) } else { Ok(()) }
+    }
+
+    pub fn require_host(&mut self, action: &str) -> Flow<()> {
+        if self.mode.place == Place::Host { Ok(()) } else { self.unsupported(format!("a device cannot {action}")) }
+    }
+}

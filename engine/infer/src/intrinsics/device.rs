@@ -1,0 +1,59 @@
+//! The intrinsics that reach the host and the device.
+
+use jitpad_ir::{Callee, DeviceWork, Flags, Place, Scalar, Service, Symbol, Value};
+use strum::EnumString;
+
+use crate::inferrer::{Flow, Inferrer, done};
+
+#[derive(Clone, Copy, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum DeviceIntrinsic {
+    /// `(service, result type, operands...)`: asks the host for a service.
+    Request,
+    /// `()`: marks the function as one that uses the device's memory itself.
+    DrivesDevice,
+    /// `(threads, kernel, arguments...)`: launches a kernel of `_offload`.
+    LaunchOnGrid,
+    /// `(number of a sweep's formula, operands)`: its value.
+    Formula,
+    /// `(name, result type, operands...)`: an `llvm.nvvm.` intrinsic, or by its whole name another or libdevice's.
+    Nvvm,
+    /// `()`: the address of the device's context.
+    Context,
+}
+
+impl Inferrer<'_> {
+    pub(super) fn device_intrinsic(&mut self, intrinsic: DeviceIntrinsic, args: &[Value]) -> Option<Flow> {
+        match intrinsic {
+            DeviceIntrinsic::Request => Some(self.request(
+                Service::Named(self.text_of(*args.first()?)?),
+                args.get(2..)?,
+                self.as_type(args[1])?,
+            )),
+            DeviceIntrinsic::DrivesDevice => {
+                self.note_work(DeviceWork::Explicit);
+                done(self.out.none())
+            }
+            DeviceIntrinsic::LaunchOnGrid => (args.len() >= 2).then(|| self.launch_on_grid(args)),
+            DeviceIntrinsic::Formula => {
+                let number = self.out.function.as_integer(*args.first()?)?;
+                let operands = self.items(*args.get(1)?)?;
+                Some(self.evaluate_formula(number as usize, &operands))
+            }
+            DeviceIntrinsic::Nvvm => {
+                let name = self.text_of(*args.first()?)?;
+                let result = self.as_type(*args.get(1)?)?;
+                let is_whole = name.starts_with("llvm.") || name.starts_with("__nv_");
+                let has_output = args.get(2..)?.iter().any(|&arg| self.out.ty(arg) == Scalar::Ptr.into());
+                let flags =
+                    Flags { pure: is_whole && !has_output || name.starts_with("read.ptx.sreg."), ..Flags::default() };
+                let name = if is_whole { name } else { format!("llvm.nvvm.{name}").into() };
+                Some(match self.mode.place {
+                    Place::Host => self.type_error("this can only be used inside a kernel".into()),
+                    _ => Ok(self.out.call(Callee::Routine(name), &args[2..], flags, result)),
+                })
+            }
+            DeviceIntrinsic::Context => done(self.out.constant(Symbol::Context)),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! The intrinsics that inspect and raise exceptions.
+
+use jitpad_ir::{ErrorKind, Fault, Type, Value};
+use jitpad_prelude::Class;
+use strum::EnumString;
+
+use crate::inferrer::{Diverged, Flow, Inferrer, done};
+
+#[derive(Clone, Copy, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum ErrorIntrinsic {
+    /// `(exception class)`: its number.
+    ExceptionKind,
+    /// `(exception)`: its class, as a union of them all.
+    ClassOfException,
+    /// `(class, base)`: whether the first descends from the second.
+    IsSubclass,
+    /// `(condition, class, message, ints...)`: raises unless the condition holds, with the ints in place of each `{}`.
+    Guard,
+}
+
+impl Inferrer<'_> {
+    pub(super) fn error_intrinsic(&mut self, intrinsic: ErrorIntrinsic, args: &[Value]) -> Option<Flow> {
+        match intrinsic {
+            ErrorIntrinsic::ExceptionKind => done(self.out.int(self.exception_class(*args.first()?)? as i64)),
+            ErrorIntrinsic::ClassOfException => Some(self.class_of_exception(*args.first()?)),
+            ErrorIntrinsic::IsSubclass => {
+                let class = self.as_class(*args.first()?)?;
+                let base = self.as_class(*args.get(1)?)?;
+                let descends = match class.parse::<ErrorKind>().ok().zip(base.parse::<ErrorKind>().ok()) {
+                    Some((class, base)) => base.catches() & class.catches() == class.catches(),
+                    None => Class::descends_from(&class, &base),
+                };
+                done(self.out.bool(descends))
+            }
+            ErrorIntrinsic::Guard => {
+                let ([condition, class, message], operands) = args.split_first_chunk()?;
+                let mut types =
+                    operands.iter().chain([condition]).flat_map(|&value| self.out.ty(value).variants().to_vec());
+                types.all(|ty| ty.scalar().is_some()).then_some(())?;
+                let truth = self.split(*condition, &mut |this, variant| Ok(this.out.cast(variant, Type::bool())));
+                let Ok(condition) = &truth else { return Some(truth) };
+                let fault = Fault::new(self.exception_class(*class)?, self.text_of(*message)?);
+                let condition = *condition;
+                let operands = operands.iter().map(|&n| self.out.cast(n, Type::int())).collect::<Vec<_>>();
+                self.out.guard(condition, fault, &operands);
+                Some(if self.out.function.as_integer(condition) == Some(0) {
+                    Err(Diverged)
+                } else {
+                    Ok(self.out.none())
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The intrinsics that inspect and decorate functions.
+
+use jitpad_ir::{Arithmetic, Constant, FunctionType, Name, Op, Options, Role, TypeKind, Value};
+use strum::EnumString;
+
+use crate::inferrer::{Flow, Inferrer, done};
+
+#[derive(Clone, Copy, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum FunctionIntrinsic {
+    /// `(function, role, numba, boundscheck, fastmath, quiet_division, perhaps parallel)`: it with a decorator's options.
+    Decorate,
+    /// `(function, declaration)`: the function with explicit signatures.
+    Declare,
+    /// `(function)`: whether it was built to have typed locals.
+    ReportsAssignments,
+    /// `(function)`: how many parameters it has.
+    ParameterCount,
+    /// `(function under Numba's table, a type for each parameter)`: the type of its result.
+    ReturnedType,
+    /// `(module, text)`: the constant that an expression is in a module of the prelude, or else `None`.
+    Evaluate,
+    /// `(function)`: whether it is the prelude's.
+    IsLibrary,
+    /// `(function)`: whether it is under `@cuda.jit`.
+    IsKernel,
+    /// `(function)`: its name.
+    FunctionName,
+    /// `(function, name)`: the function under another name.
+    Renamed,
+    /// `(function)`: its docstring, or `None`.
+    Docstring,
+    /// `(name)`: the target's own name, or an error that lists the targets.
+    Target,
+}
+
+impl Inferrer<'_> {
+    pub(super) fn function_intrinsic(&mut self, intrinsic: FunctionIntrinsic, args: &[Value]) -> Option<Flow> {
+        match intrinsic {
+            FunctionIntrinsic::Decorate => {
+                let flags = args
+                    .get(2..)?
+                    .iter()
+                    .map(|&flag| Some(self.out.function.as_integer(flag)? != 0))
+                    .collect::<Option<Vec<_>>>()?;
+                let [numba, boundscheck, fastmath, quiet_division, ref parallel @ ..] = flags[..] else { return None };
+                let parallel = parallel == [true];
+                let roles = [
+                    ("plain", Role::Plain),
+                    ("helper", Role::Helper),
+                    ("kernel", Role::Kernel),
+                    ("chooser", Role::OverloadSelector),
+                ];
+                let role =
+                    roles.into_iter().find(|(name, _)| self.text_of(args[1]).is_some_and(|text| text == *name))?.1;
+                let arithmetic = if numba { Arithmetic::Numba } else { Arithmetic::Python };
+                Some(self.with_options(
+                    args[0],
+                    Options { role, arithmetic, unchecked: !boundscheck, fastmath, quiet_division, parallel },
+                ))
+            }
+            FunctionIntrinsic::Declare => done(self.declare(*args.first()?, Some(*args.get(1)?))),
+            FunctionIntrinsic::ReportsAssignments => done(self.out.bool(self.reports_assignments(*args.first()?))),
+            FunctionIntrinsic::ParameterCount => done(
+                self.out.int(self.context.codes()[self.out.ty(*args.first()?).function()?.code].params.len() as i64),
+            ),
+            FunctionIntrinsic::ReturnedType => {
+                let types = args.get(1..)?.iter().map(|&arg| self.as_type(arg)).collect::<Option<_>>()?;
+                Some(self.returned_type(args[0], types).map(|ty| self.type_value(ty)))
+            }
+            FunctionIntrinsic::Evaluate => {
+                let module = self.text_of(*args.first()?)?;
+                let text = self.text_of(*args.get(1)?)?;
+                let value = self.context.library_expression(&module, &text);
+                done(self.out.constant(value.unwrap_or_else(Constant::none)))
+            }
+            FunctionIntrinsic::IsLibrary => done(self.out.bool(self.is_library(*args.first()?))),
+            FunctionIntrinsic::IsKernel => done(
+                self.out.bool(self.out.ty(*args.first()?).function().is_some_and(|f| f.options.role == Role::Kernel)),
+            ),
+            FunctionIntrinsic::FunctionName => done(self.out.constant(self.out.ty(*args.first()?).function()?.name)),
+            FunctionIntrinsic::Renamed => {
+                let renamed =
+                    FunctionType { name: self.text_of(*args.get(1)?)?, ..self.out.ty(args[0]).function()?.clone() };
+                done(self.out.emit(Op::Reinterpret, &args[..1], TypeKind::Function(renamed)))
+            }
+            FunctionIntrinsic::Docstring => {
+                let code = self.context.codes()[self.out.ty(*args.first()?).function()?.code].clone();
+                done(self.out.constant(code.doc.as_deref().map_or_else(Constant::none, |doc| Name::new(doc).into())))
+            }
+            FunctionIntrinsic::Target => {
+                Some(self.target_named(self.text_of(*args.first()?)?).map(|name| self.out.constant(name)))
+            }
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The intrinsics that step through iterables and generators.
+
+use jitpad_ir::{CompareOp, DeviceWork, Flags, Inst, Op, Type, Value};
+use strum::EnumString;
+
+use crate::inferrer::{Flow, Inferrer, done};
+
+#[derive(Clone, Copy, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum IterationIntrinsic {
+    /// `(step, iterable, cursor...)`: one step of a loop, named as in `py.NAME`.
+    Step,
+    /// `(counter, stop)`: the test of a `prange` loop.
+    HasIteration,
+    /// `()`: the threads that a `prange` loop may have.
+    MaxThreads,
+    /// `(generator)`: whether its body may raise `StopIteration`.
+    MayStop,
+    /// `(generator)`: its next item in a tuple, or `None` at its end.
+    Resume,
+}
+
+impl Inferrer<'_> {
+    pub(super) fn iteration_intrinsic(&mut self, intrinsic: IterationIntrinsic, args: &[Value]) -> Option<Flow> {
+        match intrinsic {
+            IterationIntrinsic::Step => Some(self.apply(self.text_of(*args.first()?)?.parse().ok()?, &args[1..])),
+            IterationIntrinsic::HasIteration => {
+                self.note_work(DeviceWork::Parallel);
+                let test = Inst::new(Op::Compare(CompareOp::Lt), args.get(..2)?, self.out.location);
+                done(self.out.push(Inst { flags: Flags { parallel: true, ..Flags::default() }, ..test }, Type::bool()))
+            }
+            IterationIntrinsic::MaxThreads => done(self.out.int(self.context.max_threads() as i64)),
+            IterationIntrinsic::MayStop => {
+                let may_stop = self.may_stop(*args.first()?);
+                done(self.out.bool(may_stop))
+            }
+            IterationIntrinsic::Resume => Some(self.resume_generator(*args.first()?)),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! The intrinsics that emit single machine operations.
+
+use jitpad_ir::{Op, Value};
+use strum::EnumString;
+
+use crate::inferrer::{Flow, Inferrer, done};
+use crate::promotion::in_numba;
+
+#[derive(Clone, Copy, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum MachineIntrinsic {
+    /// `(name, operands...)`: a unary, binary or comparing instruction, by its name in the IR, on scalars of one type.
+    Op,
+    /// `(name, x, y)`: whether `add`, `sub` or `mul` would wrap.
+    Overflows,
+    /// `(number, type)`: converts as C does, with no check. Under Numba's table, `np.int64` gives `int` and so on.
+    Cast,
+    /// `(Python int, type)`: converts, and outside Numba checks that it fits.
+    Fit,
+    /// `(scalar, type)`: the same bits as another scalar of that size.
+    Bitcast,
+    /// `(value, type)`: the same leaves under another type.
+    Reinterpret,
+    /// `(value, type)`: the value in a union, or another type that joining with it leaves unchanged.
+    Widen,
+}
+
+impl Inferrer<'_> {
+    pub(super) fn machine_intrinsic(&mut self, intrinsic: MachineIntrinsic, args: &[Value]) -> Option<Flow> {
+        match intrinsic {
+            MachineIntrinsic::Op => {
+                let name = self.text_of(*args.first()?)?;
+                let operands = &args[1..];
+                done(match *operands {
+                    [x] => self.out.unary(name.parse().ok()?, x),
+                    [x, y] if self.out.ty(x).scalar()? != self.out.ty(y).scalar()? => return None,
+                    [x, y] => match name.parse() {
+                        Ok(op) => self.out.compare(op, x, y),
+                        Err(_) => self.out.binary(name.parse().ok()?, x, y),
+                    },
+                    _ => return None,
+                })
+            }
+            MachineIntrinsic::Overflows => {
+                done(self.out.test(Op::Overflows(self.text_of(*args.first()?)?.parse().ok()?), args.get(1..3)?))
+            }
+            MachineIntrinsic::Cast => {
+                let to = self.as_type(*args.get(1)?)?;
+                let to = if self.is_numba() { in_numba(to) } else { to };
+                Some(self.split(args[0], &mut |this, number| Ok(this.cast_number(number, to))))
+            }
+            MachineIntrinsic::Fit => done(self.fit(*args.first()?, self.as_type(*args.get(1)?)?)),
+            MachineIntrinsic::Bitcast => done(self.out.emit(Op::Bitcast, args.get(..1)?, self.as_type(*args.get(1)?)?)),
+            MachineIntrinsic::Reinterpret => {
+                done(self.out.emit(Op::Reinterpret, args.get(..1)?, self.as_type(*args.get(1)?)?))
+            }
+            MachineIntrinsic::Widen => Some(self.coerce(*args.first()?, self.as_type(*args.get(1)?)?)),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Type inference, which also resolves every operator, call and overload: untyped IR in, typed IR out.
+//!
+//! The entry point is the [`Infer`] pass. It reaches globals, the library and other functions only through an
+//! [`InferContext`], and reports what it assumed as [`Dependencies`], so that the compiler can tell when the result is
+//! out of date.
+//!
+//! Each typing rule *emits* the typed instructions, so a builtin's type and meaning are written in one place. Constants
+//! fold on the way and prune the branches that they decide. An error of the program, such as a `TypeError`, becomes an
+//! instruction that raises it, and costs nothing on a path that is not taken. Inference never changes a type variable:
+//! it records [`Constraint`]s, which the compiler solves before it infers the function again.
+
+mod arithmetic;
+mod arrays;
+mod attributes;
+mod binding;
+mod calls;
+mod classes;
+mod combinations;
+mod containers;
+mod context;
+mod control;
+mod conversions;
+mod declarations;
+mod einsum;
+mod elementwise;
+mod function;
+mod inferrer;
+mod intrinsics;
+mod lattice;
+mod limits;
+mod names;
+mod operators;
+mod overload_resolution;
+mod overloads;
+mod promotion;
+mod requests;
+mod results;
+mod speculation;
+mod staging;
+mod syntax;
+mod tuples;
+mod type_names;
+mod type_state;
+mod type_vars;
+mod views;
+
+pub use context::{CalleeState, Callees, CurrentFunction, Globals, InferContext, LAST_VALUES, Library, last_value};
+pub use function::Infer;
+pub use lattice::{Constraint, storable};
+pub use limits::{MAX_ATTEMPTS, endless_type};
+pub use overloads::{CallbackId, Overload, OverloadSelector, Overloaded, Overloads};
+pub use promotion::{complex, in_numpy};
+pub use results::{ArrayKind, Dependencies, Findings};
+pub use speculation::{opaque, opaque_description};
+pub use type_names::{class_of, class_value};
+pub use type_state::TypeState;
+pub use type_vars::{OpenContainer, TypeVars};

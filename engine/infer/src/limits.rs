@@ -1,0 +1,19 @@
+//! How large a type may grow. `docs/guarantees.md` lists these limits.
+
+use jitpad_frontend::Code;
+use jitpad_ir::{Diagnostic, ErrorKind};
+
+/// Past this nesting depth, a function is wrapping its own argument without end.
+pub const MAX_TYPE_DEPTH: u32 = 40;
+/// A type that is used twice counts twice, so `t = (t, t)` doubles the number of parts.
+pub const MAX_TYPE_PARTS: u32 = 20_000;
+/// NumPy's limit.
+pub const MAX_AXES: usize = 64;
+/// Types that still grow after a function has been inferred this often never stop, as in `x = (x,)`.
+pub const MAX_ATTEMPTS: usize = 64;
+
+/// The error for a function whose types never stop growing.
+pub fn endless_type(code: &Code) -> Diagnostic {
+    let message = format!("a value in {} gets a more deeply nested type at each repetition", code.name);
+    Diagnostic::new(ErrorKind::UnsupportedError, message).at(code.span).with_hint("collect the items in a list instead")
+}

@@ -1,0 +1,263 @@
+//! Globals, builtins and imports.
+
+use jitpad_ir::{
+    Attr, CodeKind, CompareOp, Constant, Diagnostic, ErrorKind, Fault, GlobalId, Name, Op, Place, Region, Scalar,
+    Symbol, Type, TypeKind, Value,
+};
+use jitpad_prelude::{BUILTINS, CORE, LangItem, Module, is_missing, is_missing_module};
+
+use crate::context::{LAST_VALUES, last_value};
+use crate::inferrer::{Args, Diverged, Flow, Inferrer};
+use crate::intrinsics::{RUNTIME_MODULE, builtin_of_prelude};
+use crate::requests::on_device;
+use crate::speculation::opaque_description;
+use crate::type_names::class_of;
+
+/// A hint that names the likeliest of `known` to have been meant.
+pub fn near_miss<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> Option<String> {
+    let public = known.into_iter().filter(|known| !known.starts_with('_') && *known != name);
+    let (distance, best) =
+        public.map(|known| (strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase()), known)).min()?;
+    (distance <= name.len() / 3).then(|| format!("did you mean '{best}'?"))
+}
+
+impl Inferrer<'_> {
+    fn global(&self, name: Name) -> GlobalId {
+        GlobalId { module: self.code.module, name }
+    }
+
+    /// The global that reading a name finds. `_` is the last value shown, until the user binds it.
+    fn global_to_read(&mut self, name: Name) -> GlobalId {
+        let own = self.global(name);
+        if !LAST_VALUES.contains(&name.as_str()) || self.context.possible_type(own) != Type::unbound() {
+            return own;
+        }
+        self.dependencies.assume_global(own, Type::unbound());
+        last_value(&name)
+    }
+
+    pub fn get_name(&mut self, name: Name) -> Flow {
+        if self.code.kind == CodeKind::Prelude {
+            // NumPy has its own `min`, `sum` and so on, but its code means Python's by those names.
+            let found = self
+                .code
+                .attrs
+                .contains(Attr::BuiltinsFirst)
+                .then_some(BUILTINS)
+                .into_iter()
+                .chain([self.code.module.as_str(), CORE, BUILTINS])
+                .find_map(|module| self.library(module, &name));
+            let found = found
+                .or_else(|| self.builtin(name))
+                .or_else(|| builtin_of_prelude(&name).map(|kind| self.out.constant(kind)));
+            return found.map_or_else(|| self.bug(format_args!("the prelude has no name {name}")), Ok);
+        }
+        let global = self.global_to_read(name);
+        let value = self.get_global(global)?;
+        let is_unbound = self.holds(value, Type::unbound());
+        self.either(is_unbound, |this, is_unbound| match is_unbound {
+            true => this.builtin(name).map_or_else(|| this.name_error(name), Ok),
+            false => this.usable(name, this.narrowest(value)),
+        })
+    }
+
+    /// The value of a variable, unless it is one that the host could not hand over.
+    fn usable(&mut self, name: Name, value: Value) -> Flow {
+        let ty = self.out.ty(value);
+        let Some((variant, what)) = ty.variants().iter().find_map(|&it| Some((it, opaque_description(it)?))) else {
+            return Ok(value);
+        };
+        let is_opaque = self.holds(value, variant);
+        self.either(is_opaque, |this, is_opaque| match is_opaque {
+            true => this.unsupported(format!("{name} is {what}, which cannot be compiled")),
+            false => this.usable(name, this.narrowest(value)),
+        })
+    }
+
+    pub fn peek_name(&mut self, name: Name) -> Flow {
+        let mut global = self.global(name);
+        if LAST_VALUES.contains(&name.as_str()) && self.context.present_type(global) == Type::unbound() {
+            global = last_value(&name);
+        }
+        let ty = self.context.present_type(global);
+        match (ty == Type::unbound()).then(|| self.builtin(name)).flatten() {
+            Some(builtin) => Ok(builtin),
+            None => Ok(self.load_global(global, ty)),
+        }
+    }
+
+    pub fn set_name(&mut self, name: Name, value: Value) -> Flow {
+        self.require_host("assign to a global")?;
+        let global = self.global(name);
+        self.split(value, &mut |this, value| {
+            this.findings.assigned_globals.push((global, this.out.ty(value)));
+            Ok(this.out.emit(Op::SetGlobal(global), &[value], Type::none()))
+        })
+    }
+
+    /// The value of a global, which may be `unbound`. It has any of the types that it may get while this code runs.
+    fn get_global(&mut self, global: GlobalId) -> Flow {
+        let ty = self.context.possible_type(global);
+        self.dependencies.assume_global(global, ty);
+        if let Some(constant) =
+            (self.mode.place == Place::Kernel).then(|| self.context.constant_value(global)).flatten()
+        {
+            self.dependencies.values.push((global, constant.clone()));
+            return Ok(self.out.constant(constant));
+        }
+        let variants = ty.variants();
+        let has_type = |this: &mut Self, index: usize| {
+            let [slot, tag] =
+                [Symbol::Global(global), Symbol::Tag(variants[index])].map(|symbol| this.out.constant(symbol));
+            let present = this.out.load(slot, 0, Region::Global, Scalar::Ptr);
+            this.out.compare(CompareOp::Eq, present, tag)
+        };
+        self.switch(variants.len(), has_type, |this, index| Ok(this.load_global(global, variants[index])))
+    }
+
+    fn load_global(&mut self, global: GlobalId, ty: Type) -> Value {
+        let cell = self.out.constant(Symbol::Cell(global, ty));
+        let local = if self.mode.place == Place::Host { ty } else { on_device(ty) };
+        let value = self.out.load(cell, 0, Region::Global, local);
+        self.unwrap_literal(value)
+    }
+
+    fn builtin(&mut self, name: Name) -> Option<Value> {
+        match name.as_str() {
+            "__name__" => Some(self.out.constant(self.code.module)),
+            "isinstance" => Some(self.out.constant(TypeKind::Intrinsic(name))),
+            _ if name
+                .parse::<ErrorKind>()
+                .is_ok_and(|kind| kind.is_builtin() || self.code.kind == CodeKind::Prelude) =>
+            {
+                Some(self.out.constant(TypeKind::Class(name)))
+            }
+            _ if self.may_see(&name) => self.library(BUILTINS, &name),
+            _ => None,
+        }
+    }
+
+    fn name_error(&mut self, name: Name) -> Flow {
+        if is_missing(BUILTINS, &name) {
+            return self.unsupported(format!("the builtin {name} is not supported"));
+        }
+        let body = &self.code.body;
+        let locals =
+            body.insts().filter_map(|inst| if let Op::SetLocal(name) = body[inst].op { Some(name) } else { None });
+        let known = locals.chain(self.context.global_names(self.code.module)).map(Name::as_str).collect::<Vec<_>>();
+        let hint = near_miss(&name, known.into_iter().chain(Module::public_names(BUILTINS)));
+        self.fail(Fault::new(ErrorKind::NameError, format!("name '{name}' is not defined")).with_hint(hint))
+    }
+
+    pub fn bound(&mut self, name: Name, value: Value) -> Flow {
+        let is_unbound = self.holds(value, Type::unbound());
+        self.either(is_unbound, |this, is_unbound| match is_unbound {
+            false => this.usable(name, this.narrowest(value)),
+            true if this.code.kind == CodeKind::Statement => this.name_error(name),
+            true => {
+                let message = format!("cannot access local variable '{name}' where it is not associated with a value");
+                this.fail(Fault::new(ErrorKind::UnboundLocalError, message))
+            }
+        })
+    }
+
+    /// A name of a prelude module.
+    pub fn library(&mut self, module: &str, name: &str) -> Option<Value> {
+        let found = self.context.library_value(module, name);
+        self.library_constant(found)
+    }
+
+    pub fn library_constant(&mut self, found: Result<Option<Constant>, Diagnostic>) -> Option<Value> {
+        let constant = found.map_err(|error| self.error = Some(error)).ok()??;
+        Some(self.out.constant(constant))
+    }
+
+    /// Returns `None` only if the item's definition fails to compile, which is then the error of this function.
+    pub fn lang_item(&mut self, item: LangItem) -> Option<Value> {
+        let (module, name) = item.path();
+        self.library(module, name)
+    }
+
+    pub fn call_item(&mut self, item: LangItem, args: &[Value]) -> Flow {
+        let function = self.lang_item(item).ok_or(Diverged)?;
+        self.call(function, &Args::of(args))
+    }
+
+    pub fn import(&mut self, module: Name) -> Flow {
+        self.require_module(module)?;
+        Ok(self.out.constant(TypeKind::Module(module)))
+    }
+
+    pub fn import_from(&mut self, module: Name, name: Name) -> Flow {
+        self.require_module(module)?;
+        self.module_attribute(module, name, ErrorKind::ImportError)
+    }
+
+    pub fn import_all(&mut self, module: Name) -> Flow {
+        self.require_module(module)?;
+        let mut names = self.context.global_names(module);
+        names.extend(Module::public_names(&module).into_iter().map(Name::new));
+        for name in names.into_iter().filter(|name| !name.starts_with('_')) {
+            let value = self.module_attribute(module, name, ErrorKind::ImportError)?;
+            self.set_name(name, value)?;
+        }
+        Ok(self.out.none())
+    }
+
+    /// Whether a module's attributes are globals, and not the library's definitions.
+    fn has_globals(&self, module: Name) -> bool {
+        self.context.has_module(module) || self.code.kind != CodeKind::Prelude && self.context.is_hosted_module(module)
+    }
+
+    fn require_module(&mut self, name: Name) -> Flow<()> {
+        let is_private = name.starts_with('_') && name != "__future__" && self.code.kind != CodeKind::Prelude;
+        if Module::find(&name).is_some() && !is_private || self.has_globals(name) {
+            return Ok(());
+        }
+        self.dependencies.missing_modules.push(name);
+        let package = name.split('.').next().unwrap_or_default();
+        if is_missing_module(package) || Module::find(package).is_some() {
+            return self.unsupported(format!("the module {name} is not supported"));
+        }
+        self.fail(Fault::new(ErrorKind::ModuleNotFoundError, format!("No module named '{name}'")))
+    }
+
+    pub fn module_attribute(&mut self, module: Name, name: Name, if_absent: ErrorKind) -> Flow {
+        if module == RUNTIME_MODULE {
+            return Ok(self.out.constant(TypeKind::Routine(name)));
+        }
+        let absent = |this: &mut Self, kind, known: Vec<&str>| {
+            let message = match kind {
+                ErrorKind::UnsupportedError => format!("{module}.{name} is not supported"),
+                ErrorKind::ImportError => format!("cannot import name '{name}' from '{module}'"),
+                _ => format!("module '{module}' has no attribute '{name}'"),
+            };
+            this.fail(Fault::new(kind, message).with_hint(near_miss(&name, known)))
+        };
+        if self.has_globals(module) {
+            let value = self.get_global(GlobalId { module, name })?;
+            let is_unbound = self.holds(value, Type::unbound());
+            return self.either(is_unbound, |this, is_unbound| match is_unbound {
+                true => {
+                    absent(this, if_absent, this.context.global_names(module).into_iter().map(Name::as_str).collect())
+                }
+                false => this.usable(format!("{module}.{name}").into(), this.narrowest(value)),
+            });
+        }
+        let submodule = format!("{module}.{name}");
+        match self.may_see(&name).then(|| self.library(&module, &name)).flatten() {
+            // Some attributes of modules, such as `sys.argv`, are computed.
+            Some(value) if class_of(self.out.ty(value)) == "property" => {
+                let getter = self.field(value, 0);
+                self.call(getter, &Args::default())
+            }
+            Some(value) => Ok(value),
+            None if Module::find(&submodule).is_some() => Ok(self.out.constant(TypeKind::Module(submodule.into()))),
+            // The real module may well have the name, and then Python would not have raised.
+            None => {
+                let known = Module::public_names(&module);
+                absent(self, ErrorKind::UnsupportedError, known)
+            }
+        }
+    }
+}

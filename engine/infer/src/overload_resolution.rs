@@ -1,0 +1,124 @@
+//! Choosing among the user's overloads.
+//!
+//! An overload's body needs no interpreter. It is inferred like any function, with types as its arguments. Its tests
+//! on them fold, and the *type* of its result says which implementation it returns, or that it returns `None`.
+
+use jitpad_ir::{Arithmetic, CodeKind, Constant, ErrorKind, Fault, Name, Options, Role, Type, TypeKind, Value};
+
+use crate::inferrer::{Args, Flow, Inferrer};
+use crate::overloads::{Overload, OverloadSelector, Overloaded};
+use crate::promotion::in_numpy;
+
+impl Inferrer<'_> {
+    /// The overloads that apply here, most specific first, and the target that they were picked for.
+    fn applicable(&mut self, subject: Overloaded, args: &Args) -> Option<(Vec<Overload>, Name)> {
+        let is_users =
+            matches!(subject, Overloaded::Function(code) if self.context.codes()[code].kind != CodeKind::Prelude);
+        let target = if is_users { self.target_of(args) } else { args.target.unwrap_or(self.mode.target) };
+        if self.code.kind == CodeKind::Prelude && !is_users || !self.is_numba() && target == "cpu" {
+            return None;
+        }
+        if !self.dependencies.overloads.contains(&(subject, target)) {
+            self.dependencies.overloads.push((subject, target));
+        }
+        let all = self.context.overloads().of(subject)?;
+        let lineage = self.context.targets().lineage(target);
+        Some((
+            lineage.flat_map(|target| all.iter().filter(move |overload| overload.target == target)).cloned().collect(),
+            target,
+        ))
+    }
+
+    pub fn has_overloads_for(&mut self, subject: Overloaded, receiver: Value) -> Flow<bool> {
+        for overload in self.applicable(subject, &Args::default()).into_iter().flat_map(|(overloads, _)| overloads) {
+            if self.receives(&overload, receiver)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Calls the overload that accepts the arguments, or else `otherwise`.
+    pub fn overloadable(
+        &mut self,
+        subject: Overloaded,
+        args: &Args,
+        otherwise: &mut dyn FnMut(&mut Self, &Args) -> Flow,
+    ) -> Flow {
+        let Some((overloads, target)) = self.applicable(subject, args) else { return otherwise(self, args) };
+        let args = &Args { target: Some(target), ..args.clone() };
+        for overload in &overloads {
+            if let Some(implementation) = self.choose(overload, args)? {
+                return self.call_function(implementation, args);
+            }
+        }
+        let values = args.values();
+        if values.iter().any(|&value| self.out.ty(value).is_union()) {
+            return self.split_all(&values, &mut |this, values| {
+                this.overloadable(subject, &args.with_values(values), otherwise)
+            });
+        }
+        match subject {
+            Overloaded::Function(code) if self.context.codes()[code].kind != CodeKind::Prelude => {
+                let types: Vec<String> = values.iter().map(|&value| self.out.ty(value).to_string()).collect();
+                let targets = self.context.overloads().targets_of(subject);
+                let name = self.context.codes()[code].name;
+                let types = types.join(", ");
+                let targets = targets.join(", ");
+                let message = format!(
+                    "no overload of {name} accepts ({types}) on target '{target}'; it has overloads for {targets}"
+                );
+                self.fail(Fault::new(ErrorKind::TypeError, message))
+            }
+            _ => otherwise(self, args),
+        }
+    }
+
+    /// The object by which `numba.types` describes a value's type.
+    fn describe(&mut self, value: Value) -> Value {
+        let ty = self.type_value(in_numpy(self.out.ty(value)));
+        self.out.record("NumbaType", &[ty])
+    }
+
+    /// Whether a method or attribute is overloaded for the type of this receiver.
+    fn receives(&mut self, overload: &Overload, receiver: Value) -> Flow<bool> {
+        let Some(class) = overload.receiver else { return Ok(true) };
+        let class = self.out.zeroed(class);
+        let receiver = self.describe(receiver);
+        let matches = self.call_method(class, "_covers", &[receiver])?;
+        Ok(self.out.function.as_integer(matches) == Some(1))
+    }
+
+    fn choose(&mut self, overload: &Overload, args: &Args) -> Flow<Option<Value>> {
+        if !args.positional.first().map_or(Ok(true), |&receiver| self.receives(overload, receiver))? {
+            return Ok(None);
+        }
+        let chosen = match &overload.selector {
+            OverloadSelector::Function(selector) => {
+                let types: Vec<Value> = args.values().into_iter().map(|value| self.describe(value)).collect();
+                let selector = self.out.zeroed(*selector);
+                self.call_function(selector, &args.with_values(&types))?
+            }
+            OverloadSelector::Callback(callback) => {
+                let positional: Vec<Type> = args.positional.iter().map(|&value| self.out.ty(value)).collect();
+                let keywords: Vec<_> = args.keywords.iter().map(|&(name, value)| (name, self.out.ty(value))).collect();
+                let chosen = self.context.select_overload(*callback, &positional, &keywords);
+                self.library_constant(chosen).unwrap_or_else(|| self.out.constant(Constant::none()))
+            }
+        };
+        match self.kind(chosen) {
+            TypeKind::None => Ok(None),
+            // An implementation is compiled code, even if it was written as a plain function elsewhere.
+            TypeKind::Function(function) => {
+                let options = Options { role: Role::Plain, arithmetic: Arithmetic::Numba, ..self.mode.options };
+                let is_jitted =
+                    function.options.arithmetic == Arithmetic::Numba && function.options.role == Role::Plain;
+                if is_jitted { Ok(Some(chosen)) } else { self.with_options(chosen, options).map(Some) }
+            }
+            TypeKind::Union(_) => {
+                self.unsupported("an overload must choose its implementation from the argument types alone")
+            }
+            _ => self.type_error(format!("an overload must return a function or None, not {}", self.out.ty(chosen))),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Calls from the host to a function of a device's target.
+//!
+//! One that has `prange` loops, array expressions or launches is *staged*: it stays host code, from which the `offload`
+//! pass launches those. Any other runs as a kernel of one thread.
+
+use jitpad_ir::{ArrayType, DeviceWork, Key, Location, Mode, Op, Place, Scalar, Service, Term, Type, TypeKind, Value};
+use jitpad_prelude::LangItem;
+
+use crate::inferrer::{Diverged, Flow, Inferrer};
+use crate::requests::on_device;
+
+impl Inferrer<'_> {
+    pub fn note_work(&mut self, work: DeviceWork) {
+        self.findings.work = self.findings.work.max(work);
+    }
+
+    pub fn offload(&mut self, function: Value, values: &[Value], mode: Mode) -> Flow {
+        let ty = self.out.ty(function);
+        let args = values.iter().map(|&value| self.out.ty(value)).collect::<Vec<_>>();
+        if self.context.codes().of(ty).is_generator {
+            return self.unsupported("a device cannot run a generator");
+        }
+        let given = Key { function: ty, args, mode };
+        let local = Key { function: on_device(ty), args: given.args.iter().copied().map(on_device).collect(), mode };
+        let alone = Key { mode: Mode { place: Place::Offloaded, ..mode }, ..local.clone() };
+        if self.context.is_known_to_be_serial(&alone) {
+            return self.run_in_one_thread(function, values, alone.mode);
+        }
+        // Code that uses `numba.cuda` itself needs its device arrays as they are.
+        let made = self.context.checkpoint();
+        if given != local && self.probe(given)? == DeviceWork::Explicit {
+            return self.staged(&mut |this| this.invoke(function, values, None, mode));
+        }
+        self.context.discard_since(made);
+        let made = self.context.checkpoint();
+        if self.probe(local.clone())? != DeviceWork::Serial {
+            return self.staged(&mut |this| {
+                let values = values.iter().map(|&value| this.adopt(value)).collect::<Flow<Vec<_>>>()?;
+                let function = this.adopt(function)?;
+                this.invoke(function, &values, None, mode)
+            });
+        }
+        let is_portable = local.args.iter().chain([&local.function]).all(|&ty| ty.host_only_part().is_none());
+        self.context.discard_since(made);
+        let result = self.run_in_one_thread(function, values, alone.mode);
+        // The verdict may change with what the function relies on, such as the type of a list that is empty so far.
+        if is_portable && !self.context.is_known_to_be_serial(&alone) {
+            self.specialise(local)?;
+        }
+        result
+    }
+
+    /// Infers a function without depending on it.
+    fn probe(&mut self, key: Key) -> Flow<DeviceWork> {
+        self.context.specialise(key).map(|it| it.work).map_err(|error| self.error = Some(error)).map_err(|()| Diverged)
+    }
+
+    /// Brings all arrays back after a call to staged code, however it ends.
+    pub fn staged(&mut self, call: &mut dyn FnMut(&mut Self) -> Flow) -> Flow {
+        self.offload_request("enter", &[], Type::none())?;
+        let narrowed = self.narrowed.clone();
+        let region = self.out.begin_try();
+        let result = call(self);
+        let landing = self.out.end_try(region);
+        let normal = self.arm(Vec::new());
+        let location = self.out.location;
+        if let Some(landing) = landing {
+            self.out.block = landing;
+            self.narrowed = narrowed;
+            let exception = self.out.emit(Op::Catch, &[], Type::exception());
+            // The traceback has this frame already.
+            self.out.location = Location::default();
+            self.offload_request("leave", &[], Type::none())?;
+            _ = self.call_item(LangItem::Throw, &[exception]);
+        }
+        self.resume(&normal);
+        self.out.location = location;
+        let result = result?;
+        self.offload_request("leave", &[], Type::none())?;
+        Ok(result)
+    }
+
+    fn offload_request(&mut self, service: &str, operands: &[Value], result: Type) -> Flow {
+        self.request(Service::Named(format!("device.offload.{service}").into()), operands, result)
+    }
+
+    /// Gives each device array in a value a stand-in on the host, whose elements are fetched only if they are used.
+    fn adopt(&mut self, value: Value) -> Flow {
+        let ty = self.out.ty(value);
+        if on_device(ty) == ty {
+            return Ok(value);
+        }
+        if ty.is_union() {
+            return self.split(value, &mut Self::adopt);
+        }
+        let mut fields = self.out.fields(value);
+        if let TypeKind::Array(_) = ty.kind() {
+            let place = ..=ArrayType::DATA as usize;
+            let stand_in =
+                self.offload_request("adopt", &fields[place], Type::tuple([Scalar::Ref, Scalar::Ptr].map(Type::from)))?;
+            fields[place].copy_from_slice(&self.out.fields(stand_in));
+        } else {
+            fields = fields.into_iter().map(|field| self.adopt(field)).collect::<Flow<_>>()?;
+        }
+        Ok(self.out.emit(Op::Make, &fields, on_device(ty)))
+    }
+
+    /// Launches one of `_offload`'s kernels. `args` are the number of threads, the kernel and its own arguments.
+    pub fn launch_on_grid(&mut self, args: &[Value]) -> Flow {
+        let function = self.out.ty(args[1]);
+        let types = args[2..].iter().map(|&arg| self.out.ty(arg));
+        let own_refusal = self.findings.refusal.take();
+        let kernel = self.specialise(Key {
+            function,
+            args: types.collect(),
+            mode: Mode { place: Place::Offloaded, ..self.mode },
+        });
+        self.findings.refusal = own_refusal;
+        self.note_work(DeviceWork::Parallel);
+        self.request(Service::GridLaunch(kernel?.id), args, Type::none())
+    }
+
+    /// The value of a formula that the `offload` pass has numbered.
+    pub fn evaluate_formula(&mut self, number: usize, operands: &[Value]) -> Flow {
+        let formula = self.context.device_formula(number);
+        let mut results = Vec::new();
+        let value_of = |term: Term, results: &[Value]| match term {
+            Term::Operand(index) => operands[index],
+            Term::Step(index) => results[index],
+        };
+        for (key, inputs) in formula.steps {
+            let mut args: Vec<Value> = inputs.iter().map(|&term| value_of(term, &results)).collect();
+            // Numba's table may have renamed a number's type on the way here.
+            for (arg, &ty) in args.iter_mut().zip(&key.args) {
+                *arg = self.out.emit(Op::Reinterpret, &[*arg], ty);
+            }
+            args.extend(key.args[inputs.len()..].iter().map(|&setting| self.out.zeroed(setting)));
+            let function = self.out.zeroed(key.function);
+            results.push(self.invoke(function, &args, None, Mode { place: self.mode.place, ..key.mode })?);
+        }
+        Ok(value_of(formula.value, &results))
+    }
+}

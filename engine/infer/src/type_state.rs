@@ -1,0 +1,42 @@
+//! What inference knows about types, across all functions.
+
+use jitpad_ir::{Type, TypeKind};
+use jitpad_prelude::{Annotation, Class};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::results::ArrayKind;
+use crate::type_names::{class_value, instantiate};
+use crate::type_vars::TypeVars;
+
+#[derive(Default)]
+pub struct TypeState {
+    pub vars: TypeVars,
+    /// The kinds of array that the user's code has made views of.
+    pub viewed: FxHashSet<ArrayKind>,
+    contents: FxHashMap<Type, Type>,
+}
+
+impl TypeState {
+    /// The fields of a heap object, as a tuple, from the annotations of its class.
+    pub fn contents_of(&mut self, object: Type) -> Option<Type> {
+        if let Some(&known) = self.contents.get(&object) {
+            return Some(known);
+        }
+        let TypeKind::Object { class, params } = object.kind() else { return None };
+        let contents = Type::tuple(annotated_types(Class::find(class)?.field_types, params)?);
+        self.contents.insert(object, contents);
+        Some(contents)
+    }
+}
+
+/// The types that annotations stand for, given the type arguments of their class.
+fn annotated_types(annotations: &[Annotation], params: &[Type]) -> Option<Vec<Type>> {
+    let one = |annotation: &Annotation| match *annotation {
+        Annotation::Param(index) => params.get(index).copied(),
+        Annotation::Named(name) if let TypeKind::TypeOf(ty) = class_value(name) => Some(ty),
+        Annotation::Named(name) => Some(instantiate(name.into(), Vec::new())),
+        Annotation::Generic(name, args) => Some(instantiate(name.into(), annotated_types(args, params)?)),
+        Annotation::Other => None,
+    };
+    annotations.iter().map(one).collect()
+}

@@ -1,0 +1,84 @@
+//! Which kinds of array the user's code has made views of.
+//!
+//! An array is a value with no identity, so `a[:]` and `a` look the same to `is`. Where no such view has been made, two
+//! arrays that look the same are one. Elsewhere the prelude refuses to say.
+
+use jitpad_ir::{ArrayType, Attr, CodeKind, Op, Order, Subscript, Type, TypeKind, Value};
+
+use crate::inferrer::Inferrer;
+use crate::results::ArrayKind;
+use crate::type_names::class_of;
+
+fn kinds(array: ArrayType) -> impl Iterator<Item = ArrayKind> {
+    let orders =
+        [Order::C, Order::F].into_iter().filter(move |&order| array.order == order || array.order == Order::Any);
+    orders.map(move |order| (array.dtype, array.ndim, order))
+}
+
+impl Inferrer<'_> {
+    /// `result` is what the current instruction has given.
+    pub fn note_view(&mut self, result: Value) {
+        let ty = self.out.ty(result);
+        let mut arrays = ty.variants().iter().filter_map(|variant| variant.array()).peekable();
+        if arrays.peek().is_some() && self.code.kind != CodeKind::Prelude && self.may_view_whole() {
+            let viewed: Vec<ArrayKind> = arrays.flat_map(kinds).collect();
+            let inst = &self.source[self.inst];
+            let indexed = (inst.applies(Subscript::GetItem)).then(|| self.value(inst.args[0]));
+            let ndim = indexed.and_then(|it| self.out.ty(it).array()).map(|array| array.ndim);
+            self.findings.whole_views.extend(viewed.iter().filter(|kind| ndim.is_none_or(|ndim| ndim == kind.1)));
+            self.context.types().viewed.extend(viewed);
+        }
+    }
+
+    pub fn may_be_view(&mut self, array: ArrayType) -> bool {
+        let is_viewed = kinds(array).any(|kind| self.context.types().viewed.contains(&kind));
+        self.dependencies.unviewed.extend(kinds(array).filter(|_| !is_viewed));
+        is_viewed
+    }
+
+    fn may_view_whole(&mut self) -> bool {
+        let source = self.source;
+        let inst = &self.source[self.inst];
+        match inst.op {
+            Op::Attribute(_) => self.may_be_array(inst.args[0]),
+            _ if inst.applies(Subscript::GetItem) && self.may_be_array(inst.args[0]) => {
+                let index = self.value(inst.args[1]);
+                let items = self.items(index).unwrap_or_else(|| vec![index]);
+                !items.into_iter().any(|item| self.leaves_some_out(item))
+            }
+            Op::CallValue(_) => {
+                let callee = self.value(inst.args[0]);
+                let function = match self.kind(callee) {
+                    TypeKind::Record { class, fields } if *class == "method" => fields[0].function(),
+                    _ => self.out.ty(callee).function(),
+                };
+                let may_view = function.is_some_and(|it| self.context.codes()[it.code].attrs.contains(Attr::MayView));
+                // As in `np.arange(6).reshape(2, 3)`, where nothing else holds the array.
+                let receiver = source.as_inst(inst.args[0]).filter(|it| matches!(it.op, Op::Attribute(_)));
+                let maker =
+                    receiver.and_then(|it| source.as_inst(it.args[0])).filter(|it| matches!(it.op, Op::CallValue(_)));
+                let is_temporary = maker.is_some_and(|maker| !maker.args.iter().any(|&arg| self.may_be_array(arg)));
+                may_view && !is_temporary
+            }
+            _ => false,
+        }
+    }
+
+    fn may_be_array(&mut self, source: Value) -> bool {
+        let value = self.value(source);
+        self.out.ty(value).variants().iter().any(|variant| variant.array().is_some())
+    }
+
+    /// Whether this part of an index is sure to give a copy, or a view without some of the elements.
+    fn leaves_some_out(&mut self, item: Value) -> bool {
+        match class_of(self.out.ty(item)).as_str() {
+            "list" | "ndarray" => true,
+            "slice" => {
+                let [start, stop] = [0, 1].map(|at| self.field(item, at));
+                let [start, stop] = [start, stop].map(|bound| self.out.function.as_integer(bound));
+                self.kind(item).children()[2] == Type::none() && (start > Some(0) || stop.is_some_and(|stop| stop < 0))
+            }
+            _ => self.out.function.as_integer(item).is_some_and(|index| !(-1..=0).contains(&index)),
+        }
+    }
+}

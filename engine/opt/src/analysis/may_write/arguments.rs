@@ -1,0 +1,58 @@
+//! Which of a kernel's arrays it may store to. Only those have to be copied back from the device.
+
+use std::ops::Range;
+
+use indexmap::IndexMap;
+use jitpad_ir::{Function, Op, Type, Value};
+
+use super::origins::{GLOBALS, MayWrite, can_point, origin_bit};
+
+#[derive(Clone, Default)]
+pub struct ArgumentWrites {
+    /// The leaves of the arguments that may be stored through.
+    leaves: Vec<Range<usize>>,
+    /// Whether it may store to an array that a global holds.
+    pub through_globals: bool,
+}
+
+impl ArgumentWrites {
+    /// `leaf` counts through the leaves of all the arguments.
+    pub fn through_leaf(&self, leaf: usize) -> bool {
+        self.leaves.iter().any(|range| range.contains(&leaf))
+    }
+}
+
+impl MayWrite<'_> {
+    pub fn argument_writes(&mut self, function: &Function) -> ArgumentWrites {
+        let parts = argument_parts(function);
+        let sources: Vec<Value> = parts.keys().copied().collect();
+        let effects = self.trace(function, &function.layout, &sources);
+        let written = effects.accesses.iter().filter(|access| access.writes).fold(0, |all, it| all | it.origins);
+        let changed = parts.into_values().enumerate().filter(|&(index, _)| written & origin_bit(index) != 0);
+        ArgumentWrites { leaves: changed.map(|(_, leaves)| leaves).collect(), through_globals: written & GLOBALS != 0 }
+    }
+}
+
+/// The parameters that can lead to memory, and the fields that the function takes out of those, each with its leaves.
+/// Following the fields apart tells one array of a tuple or closure from another.
+fn argument_parts(function: &Function) -> IndexMap<Value, Range<usize>> {
+    let width = |ty: Type| ty.layout().leaves.len();
+    let mut parts = IndexMap::new();
+    let mut start = 0;
+    for &param in function.params() {
+        let end = start + width(function.ty(param));
+        parts.insert(param, start..end);
+        start = end;
+    }
+    for inst in function.insts() {
+        let Op::Field(index) = function[inst].op else { continue };
+        let whole = function[inst].args[0];
+        let ty = function.ty(whole);
+        if let (Some(leaves), Some(fields), None) = (parts.get(&whole), ty.fields(), ty.array()) {
+            let start = leaves.start + fields[..index as usize].iter().copied().map(width).sum::<usize>();
+            parts.insert(inst, start..start + width(function.ty(inst)));
+        }
+    }
+    parts.retain(|&value, _| can_point(function.ty(value)));
+    parts
+}

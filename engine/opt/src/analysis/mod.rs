@@ -1,0 +1,7 @@
+//! Questions about a function that several passes ask.
+
+pub mod affine;
+pub mod bounded_counters;
+pub mod counted;
+pub mod liveness;
+pub mod may_write;

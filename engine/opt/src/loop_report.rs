@@ -1,0 +1,75 @@
+//! What became of the user's loops, read off the optimised IR.
+
+use std::collections::BTreeMap;
+
+use jitpad_ir::{Block, Callee, Cfg, Dominators, ErrorKind, Function, FunctionId, Inst, Loop, Loops, Name, Op, Span};
+
+use crate::passes::version_loops::{Obstacle, obstacle_to_versioning};
+
+pub struct LoopReport {
+    /// The function that has the loop: the user's, or a part of it.
+    pub function: FunctionId,
+    pub span: Span,
+    pub is_innermost: bool,
+    /// How many checks a copy of the loop does without, because they are made before it.
+    pub hoisted: usize,
+    /// The checks that each round still makes.
+    pub checks: Vec<(ErrorKind, Option<Span>)>,
+    pub obstacle: Option<Obstacle>,
+    /// The name of something that it calls, other than a math function.
+    pub callee: Option<Name>,
+}
+
+/// Reports on the loops of an optimised function.
+pub fn loop_reports(id: FunctionId, function: &Function) -> Vec<LoopReport> {
+    let cfg = Cfg::new(function);
+    let dominators = Dominators::new(&cfg);
+    let loops = Loops::new(&cfg, &dominators);
+    let inner_loops = |body: &Loop| -> Vec<&Loop> {
+        loops.iter().filter(|inner| inner.header != body.header && body.blocks.contains(&inner.header)).collect()
+    };
+    // One loop of the source may have become a loop over strips, and within it a checked and an unchecked copy.
+    let mut versions = BTreeMap::<_, Vec<LoopReport>>::new();
+    for (body, span) in loops.iter().filter_map(|body| Some((body, span_of(function, body)?))) {
+        let inner = inner_loops(body);
+        if inner.iter().any(|inner| span_of(function, inner) == Some(span)) {
+            continue;
+        }
+        let is_own = |block: &Block| inner.iter().all(|inner| !inner.blocks.contains(block));
+        let blocks: Vec<Block> = body.in_order(&cfg).into_iter().filter(is_own).collect();
+        let insts = || blocks.iter().flat_map(|&block| &function[block].insts).map(|&inst| &function[inst]);
+        let check =
+            |inst: &Inst| if let Op::Guard(fault) = inst.op { Some((fault.kind, inst.location.span)) } else { None };
+        versions.entry((span.file, span.start)).or_default().push(LoopReport {
+            function: id,
+            span,
+            is_innermost: body.is_innermost,
+            hoisted: 0,
+            checks: insts().filter_map(check).collect(),
+            obstacle: obstacle_to_versioning(function, &dominators, body),
+            callee: insts().filter(|inst| inst.is_slow()).map(name_of).next(),
+        });
+    }
+    let best = |copies: Vec<LoopReport>| {
+        let most = copies.iter().map(|copy| copy.checks.len()).max()?;
+        let best = copies.into_iter().min_by_key(|copy| (copy.checks.len(), copy.obstacle.is_some()))?;
+        Some(LoopReport { hoisted: most - best.checks.len(), ..best })
+    };
+    versions.into_values().filter_map(best).collect()
+}
+
+/// A loop is where its poll is or, once that has moved out, its test.
+fn span_of(function: &Function, body: &Loop) -> Option<Span> {
+    let ends = body.latches.iter().flat_map(|&latch| &function[latch].insts).map(|&inst| &function[inst]);
+    let test = function[body.header].terminator.subject().and_then(|test| function.as_inst(test));
+    ends.filter(|inst| inst.op == Op::Poll).chain(test).next()?.location.span
+}
+
+fn name_of(inst: &Inst) -> Name {
+    match inst.op {
+        Op::Call(Callee::Function(_, name) | Callee::Routine(name)) => name,
+        Op::Elementwise(_) => "an array expression".into(),
+        Op::Allocate(_) => "the allocator".into(),
+        _ => "the session".into(),
+    }
+}

@@ -1,0 +1,48 @@
+//! A sweep in one thread of a device: a loop for each axis. `offload` lets only reductions come here, and assignments
+//! whose operands keep apart from their destination.
+
+use jitpad_ir::{InstBuilder, Region, Sink, Value};
+
+use super::expander::{Expander, Nest};
+use super::formula::{StridedOperand, evaluate};
+use crate::context::PassContext;
+
+impl Expander<'_> {
+    pub(super) fn on_device(&mut self, mut nest: Nest<'_>, destination: Value) -> Value {
+        let mut carried = vec![nest.operands[0].operand];
+        if nest.op.sink == Sink::Assign {
+            let target = self.target(&mut nest, destination);
+            nest.operands.push(target);
+            carried.clear();
+        }
+        let carried = axis(&mut self.out, self.context, &nest, 0, &nest.operands, carried);
+        carried.first().copied().unwrap_or_else(|| self.out.none())
+    }
+}
+
+/// A reduction carries its first operand along. Otherwise the last stream is the destination.
+fn axis(
+    out: &mut InstBuilder<'_>,
+    context: &dyn PassContext,
+    nest: &Nest<'_>,
+    depth: usize,
+    streams: &[StridedOperand],
+    carried: Vec<Value>,
+) -> Vec<Value> {
+    if let Some(&length) = nest.lengths.get(depth) {
+        return out.repeat(length, carried, |out, index, carried| {
+            let streams: Vec<StridedOperand> = streams.iter().map(|stream| stream.at(out, depth, index)).collect();
+            axis(out, context, nest, depth + 1, &streams, carried)
+        });
+    }
+    let (sources, target) = streams.split_at(streams.len() - usize::from(carried.is_empty()));
+    let read =
+        |stream: &StridedOperand| stream.dtype.map_or(stream.start, |ty| out.load(stream.start, 0, Region::Array, ty));
+    let mut operands: Vec<Value> = sources.iter().map(read).collect();
+    operands[..carried.len()].copy_from_slice(&carried);
+    let value = evaluate(out, context, &nest.op.steps, &operands);
+    for target in target.iter() {
+        out.store(target.start, 0, Region::Array, value);
+    }
+    carried.iter().map(|_| value).collect()
+}

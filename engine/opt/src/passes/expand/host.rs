@@ -1,0 +1,297 @@
+//! A sweep on the host: finds its kernel, describes its arrays in a table, and hands both to the runtime.
+
+use jitpad_abi::Header;
+use jitpad_ir::{
+    ArrayType, BinaryOp, Block, Callee, CompareOp, Diagnostic, ErrorKind, Fault, Flags, FunctionId, Op, Order, Region,
+    Scalar, Sink, Space, Step, Symbol, Term, Terminator, Type, UnaryOp, Value,
+};
+
+use super::expander::{Expander, Nest};
+use super::formula::StridedOperand;
+use super::kernel;
+use crate::analysis::may_write::MayWrite;
+use crate::context::Remark;
+use crate::row_kernel::{Lane, Operand, RowKernel};
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// A new array's elements start on a cache line, so that vectors of them never straddle two.
+const ALIGNMENT: i64 = 64;
+/// The longest single row for which compiled code calls the kernel itself.
+const SHORT_ROW: i64 = 1 << 12;
+/// The cost of a call to the math library, where an addition costs 1.
+const CALL_COST: i64 = 40;
+
+/// What the runtime needs to run a sweep.
+struct Job {
+    kernel: FunctionId,
+    lengths: Vec<Value>,
+    /// The destination first.
+    arrays: Vec<StridedOperand>,
+    scalars: Vec<Value>,
+    /// The cost of an element, or zero if the elements have to be computed in order.
+    weight: i64,
+}
+
+impl Expander<'_> {
+    pub(super) fn on_host(&mut self, mut nest: Nest<'_>, args: &[Value], ty: Type) -> Result<Value> {
+        let sink = nest.op.sink;
+        let steps = &nest.op.steps[..];
+        if sink == Sink::Sum {
+            let scratch = self.nowhere(&nest, ty);
+            let job = self.job(&nest, steps, scratch)?;
+            let [kernel, table, scalars, weight] = self.arguments(&job);
+            let parts = self.out.int(ty.layout().leaves.len() as i64);
+            let total = self.out.zeroed(ty);
+            let total = self.out.spill(&[total]);
+            let is_copy = self.out.bool(steps.is_empty());
+            let request = self.out.spill(&[args[1], args[2], total, parts, is_copy]);
+            self.raising_routine("sweep_sum", &[kernel, table, scalars, weight, request], Type::none());
+            return Ok(self.out.load(total, 0, Region::Any, ty));
+        }
+        if sink == Sink::Reduce {
+            return self.reduce(&nest, ty);
+        }
+        let array = if sink == Sink::Map { self.new_array(args[0], ty) } else { args[0] };
+        let array = if sink == Sink::Map { self.following_operands(array, &nest) } else { array };
+        let target = self.target(&mut nest, array);
+        if sink == Sink::Assign && steps.is_empty() && nest.operands[0].dtype.is_some() {
+            let table = self.table(&nest.lengths, &[target, nest.operands[0].clone()]);
+            self.raising_routine("copy_view", &[table], Type::none());
+        } else {
+            let job = self.job(&nest, steps, target)?;
+            self.run(&job, sink == Sink::Assign);
+        }
+        Ok(if sink == Sink::Map { array } else { self.out.none() })
+    }
+
+    /// A reduction assigns to one cell again and again. It cannot be reordered, so a costly formula is computed ahead
+    /// of it, a batch at a time, where it can use vectors and threads.
+    fn reduce(&mut self, nest: &Nest<'_>, ty: Type) -> Result<Value> {
+        let steps = &nest.op.steps[..];
+        let initial = nest.operands[0].operand;
+        let cell = self.out.spill(&[initial]);
+        let zero = self.out.int(0);
+        match steps {
+            [terms @ .., last]
+                if self.cost(terms) >= CALL_COST / 2
+                    && last.inputs == [Term::Operand(0), Term::Step(terms.len() - 1)] =>
+            {
+                let dtype = terms[terms.len() - 1].ty;
+                let scratch = self.nowhere(nest, dtype);
+                let job = self.job(nest, terms, scratch)?;
+                let folding = RowKernel {
+                    steps: vec![Step { inputs: vec![Term::Operand(0), Term::Operand(1)], ..last.clone() }],
+                    operands: vec![Operand::Destination, Operand::Array(Lane { dtype, stays: false })],
+                    destination: Lane { dtype: ty, stays: true },
+                };
+                let folding = self.out.constant(Symbol::Slot(folding.compile(self.context)?));
+                let args = [&self.arguments(&job)[..], &[folding, cell]].concat();
+                self.raising_routine("sweep_ahead", &args, Type::none());
+            }
+            _ => {
+                let strides = vec![zero; nest.lengths.len()];
+                let job =
+                    self.job(nest, steps, StridedOperand { operand: cell, start: cell, strides, dtype: Some(ty) })?;
+                self.run(&Job { weight: 0, ..job }, false);
+            }
+        }
+        Ok(self.out.load(cell, 0, Region::Any, ty))
+    }
+
+    /// Stands for memory that the runtime finds.
+    fn nowhere(&mut self, nest: &Nest<'_>, dtype: Type) -> StridedOperand {
+        let null = self.out.zeroed(Scalar::Ptr);
+        let zero = self.out.int(0);
+        StridedOperand { operand: null, start: null, strides: vec![zero; nest.lengths.len()], dtype: Some(dtype) }
+    }
+
+    fn job(&mut self, nest: &Nest<'_>, steps: &[Step], target: StridedOperand) -> Result<Job> {
+        let function = &*self.out.function;
+        let lane = |stream: &StridedOperand| {
+            let stays = stream.strides.last().is_some_and(|&stride| function.as_integer(stride) == Some(0));
+            stream.dtype.map(|dtype| Lane { dtype, stays: stays && function.as_constant(stream.start).is_none() })
+        };
+        let destination = lane(&target).expect("the destination is an array");
+        let carries = nest.op.sink == Sink::Reduce && steps.len() == nest.op.steps.len();
+        let mut operands = Vec::new();
+        let mut arrays = vec![target];
+        let mut scalars = Vec::new();
+        for (index, stream) in nest.operands.iter().enumerate() {
+            operands.push(match lane(stream) {
+                _ if stream.operand == arrays[0].operand || carries && index == 0 => Operand::Destination,
+                Some(lane) => {
+                    arrays.push(stream.clone());
+                    Operand::Array(lane)
+                }
+                None => {
+                    scalars.push(stream.operand);
+                    Operand::Scalar(function.ty(stream.operand))
+                }
+            });
+        }
+        let bytes: u32 = arrays.iter().flat_map(|array| array.dtype).map(|dtype| dtype.layout().size).sum();
+        let weight = if self.has_order(nest) { 0 } else { self.cost(steps) + i64::from(bytes.div_ceil(3)) };
+        let kernel = RowKernel { steps: steps.to_vec(), operands, destination }.compile(self.context)?;
+        let how = match (weight, nest.op.sink) {
+            (0, _) => "in order, since its formula can fail or has effects",
+            (_, Sink::Reduce) if carries => "in order, since it is a reduction",
+            _ => "on all cores if it is large",
+        };
+        if let Some(span) = self.out.location.span {
+            let text = match steps.len() + usize::from(nest.op.sink == Sink::Sum) {
+                ..=1 => format!("one loop, {how}"),
+                operations => format!("{operations} operations fused into one loop, {how}"),
+            };
+            self.context.add_remark(Remark { span, text, kernel: Some(kernel) });
+        }
+        Ok(Job { kernel, lengths: nest.lengths.clone(), arrays, scalars, weight })
+    }
+
+    /// Whether anyone could tell in which order the elements were computed.
+    fn has_order(&self, nest: &Nest<'_>) -> bool {
+        let mut may_write = MayWrite::new(self.context);
+        let steps = &nest.op.steps;
+        let users = steps.iter().filter(|step| step.raises || !self.context.function(step.function).is_permanent);
+        nest.op.sink == Sink::Assign && nest.op.has_raising_step()
+            || users.map(|step| may_write.summary(step.function)).any(|it| it.obstacle.is_some() || it.writes != 0)
+    }
+
+    fn cost(&self, steps: &[Step]) -> i64 {
+        let bodies = steps.iter().flat_map(|step| self.context.function(step.function).body);
+        let cost = |op: &Op| match op {
+            Op::Call(_) | Op::Poll => CALL_COST,
+            Op::Binary(BinaryOp::Div | BinaryOp::Rem) | Op::Unary(UnaryOp::Sqrt) => CALL_COST / 4,
+            _ => 1,
+        };
+        bodies.flat_map(|body| body.insts().map(|inst| cost(&body[inst].op))).sum()
+    }
+
+    fn arguments(&mut self, job: &Job) -> [Value; 4] {
+        let kernel = self.out.constant(Symbol::Slot(job.kernel));
+        let table = self.table(&job.lengths, &job.arrays);
+        [kernel, table, self.out.spill(&job.scalars), self.out.int(job.weight)]
+    }
+
+    /// A short row goes straight to the kernel, which LLVM can then inline.
+    fn run(&mut self, job: &Job, may_overlap: bool) {
+        let mut done = None;
+        if let Some(&count) = job.lengths.first().filter(|_| job.lengths.len() == 1 && self.may_repeat) {
+            let done = *done.insert(self.out.function.add_block());
+            let long = self.out.function.add_block();
+            let is_short = self.out.compare_to(CompareOp::Le, count, SHORT_ROW.into());
+            self.go_on_if(is_short, long);
+            if may_overlap && job.arrays.len() > 1 {
+                let are_apart = self.are_apart(count, &job.arrays);
+                self.go_on_if(are_apart, long);
+            }
+            let lanes = self.lanes(&job.arrays);
+            let flags = Flags { raises: true, ..Flags::default() };
+            let args = [count, self.out.spill(&lanes), self.out.spill(&job.scalars)];
+            self.out.call(Callee::Function(job.kernel, kernel::NAME.into()), &args, flags, Type::none());
+            self.out.end(Terminator::jump(done, &[]));
+            self.out.block = long;
+        }
+        let args = self.arguments(job);
+        self.raising_routine("sweep", &args, Type::none());
+        if let Some(done) = done {
+            self.out.end(Terminator::jump(done, &[]));
+            self.out.block = done;
+        }
+    }
+
+    fn go_on_if(&mut self, holds: Value, otherwise: Block) {
+        let next = self.out.function.add_block();
+        self.out.end(Terminator::Branch(holds, [next.into(), otherwise.into()]));
+        self.out.block = next;
+    }
+
+    /// Whether each row after the first starts further from the first than the two of them reach.
+    fn are_apart(&mut self, count: Value, rows: &[StridedOperand]) -> Value {
+        let out = &mut self.out;
+        let measure = |row: &StridedOperand| {
+            let stride = out.unary(UnaryOp::Abs, row.strides[0]);
+            let size = row.dtype.map_or(0, |it| it.layout().size);
+            let bytes = out.binary(BinaryOp::Mul, stride, count);
+            let size = out.int(size.into());
+            (out.cast(row.start, Type::int()), out.binary(BinaryOp::Add, bytes, size))
+        };
+        let rows: Vec<(Value, Value)> = rows.iter().map(measure).collect();
+        let mut all = self.out.bool(true);
+        for &(start, reach) in &rows[1..] {
+            let gap = self.out.binary(BinaryOp::Sub, start, rows[0].0);
+            let gap = self.out.unary(UnaryOp::Abs, gap);
+            let reach = self.out.binary(BinaryOp::Add, reach, rows[0].1);
+            let is_apart = self.out.compare(CompareOp::Ge, gap, reach);
+            all = self.out.binary(BinaryOp::And, all, is_apart);
+        }
+        all
+    }
+
+    fn new_array(&mut self, shape: Value, ty: Type) -> Value {
+        let ArrayType { dtype, order, .. } = ty.array().expect("a map yields an array");
+        let mut lengths = self.out.fields(shape);
+        if order != Order::F {
+            lengths.reverse();
+        }
+        let mut bytes = self.out.int(dtype.layout().size.into());
+        let mut strides = Vec::new();
+        for length in lengths {
+            strides.push(bytes);
+            let wraps = self.out.test(Op::Overflows(BinaryOp::Mul), &[bytes, length]);
+            let fits = self.out.not(wraps);
+            self.out.guard(fits, Fault::new(ErrorKind::ValueError, "array is too big"), &[]);
+            bytes = self.out.binary(BinaryOp::Mul, bytes, length);
+        }
+        if order != Order::F {
+            strides.reverse();
+        }
+        let [header, slack] = [Header::SIZE.into(), ALIGNMENT - 1].map(|number| self.out.int(number));
+        let bytes = self.out.binary(BinaryOp::Add, bytes, slack);
+        let owner = self.raising_routine("allocate_bytes", &[bytes], Scalar::Ref.into());
+        let start = self.out.offset(owner, header);
+        let zero = self.out.int(0);
+        let address = self.out.cast(start, Type::int());
+        let negated = self.out.binary(BinaryOp::Sub, zero, address);
+        let padding = self.out.binary(BinaryOp::And, negated, slack);
+        let data = self.out.offset(start, padding);
+        let strides = self.out.tuple(&strides);
+        self.out.emit(Op::Make, &[owner, data, shape, strides], ty)
+    }
+
+    /// Where the type of a new array leaves the order of its axes open, gives it that of the operands.
+    fn following_operands(&mut self, array: Value, nest: &Nest<'_>) -> Value {
+        let ty = self.out.ty(array);
+        if ty.array().is_some_and(|array| !array.is_permuted) {
+            return array;
+        }
+        let mut arrays = vec![StridedOperand::of(&mut self.out, array, &nest.lengths)];
+        arrays.extend(nest.operands.iter().filter(|stream| !stream.strides.is_empty()).cloned());
+        let table = self.table(&nest.lengths, &arrays);
+        let strides = self.out.call(Callee::Routine("follow_strides".into()), &[table], Flags::default(), Scalar::Ptr);
+        let mut fields = self.out.fields(array);
+        fields[ArrayType::STRIDES as usize] =
+            self.out.load(strides, 0, Region::Any, self.out.ty(fields[ArrayType::SHAPE as usize]));
+        self.out.emit(Op::Make, &fields, ty)
+    }
+
+    fn lanes(&mut self, arrays: &[StridedOperand]) -> Vec<Value> {
+        let words = |array: &StridedOperand| {
+            let size = self.out.int(array.dtype.map_or(0, |dtype| dtype.layout().size.into()));
+            [vec![array.start, size], array.strides.clone()].concat()
+        };
+        arrays.iter().flat_map(words).collect()
+    }
+
+    /// Describes views of one shape on the stack, as the runtime's `views` reads them.
+    fn table(&mut self, lengths: &[Value], arrays: &[StridedOperand]) -> Value {
+        let counts = [lengths.len(), arrays.len()].map(|count| self.out.int(count as i64));
+        let words = [&counts, lengths, &self.lanes(arrays)].concat();
+        let bytes = 8 * words.len() as u32;
+        let table = self.out.emit(Op::Reserve { space: Space::Stack, bytes }, &[], Scalar::Ptr);
+        for (word, at) in words.into_iter().zip((0..).step_by(8)) {
+            self.out.store(table, at, Region::Any, word);
+        }
+        table
+    }
+}

@@ -1,0 +1,124 @@
+//! The function that computes a run of one row of a sweep: `(count, lanes, scalars)`.
+//!
+//! A lane is an array's address, item size and stride, and the first is the destination's. The loop comes twice: LLVM
+//! vectorises the version whose strides are constants.
+
+use jitpad_abi::Routine;
+use jitpad_ir::{
+    BinaryOp, Callee, CompareOp, Diagnostic, Function, FunctionId, InstBuilder, Op, Region, Scalar, Stage, Terminator,
+    Type, Value,
+};
+
+use super::formula::evaluate;
+use crate::context::PassContext;
+use crate::outlined::Outlined;
+use crate::row_kernel::{Lane, Operand, RowKernel};
+
+pub const NAME: &str = "sweep";
+
+/// A lane's address and stride.
+type Walk = (Value, Value);
+
+impl RowKernel {
+    pub(super) fn compile(self, context: &mut dyn PassContext) -> Result<FunctionId, Diagnostic> {
+        if self.steps.iter().all(|step| context.function(step.function).is_permanent) {
+            return context.shared_kernel(self, RowKernel::build);
+        }
+        context.outline(self.build(context), Outlined::Entry)
+    }
+
+    fn lanes(&self) -> impl Iterator<Item = Lane> {
+        let arrays =
+            self.operands.iter().filter_map(|it| if let Operand::Array(lane) = it { Some(*lane) } else { None });
+        std::iter::once(self.destination).chain(arrays)
+    }
+
+    fn build(&self, context: &dyn PassContext) -> Function {
+        let mut function = Function::new(NAME.into(), Stage::Typed);
+        function.is_elementwise = true;
+        let names: Vec<&str> = self.steps.iter().map(|step| step.name.as_str()).collect();
+        (function.signature, function.result) = (format!("{NAME}[{}]", names.join(", ")), Type::none());
+        let entry = function.entry();
+        let address = Scalar::Ptr.into();
+        let [count, lanes, scalars] = [Type::int(), address, address].map(|ty| function.add_param(entry, ty));
+        let mut out = InstBuilder::new(&mut function, entry);
+        out.effect(Op::Poll, &[]);
+        let types = self.operands.iter().filter_map(|it| if let Operand::Scalar(ty) = it { Some(*ty) } else { None });
+        let scalars = out.load(scalars, 0, Region::Any, Type::tuple(types));
+        let scalars = out.fields(scalars);
+
+        let mut usual = Vec::new();
+        let mut actual = Vec::new();
+        let mut is_usual = out.bool(true);
+        for (lane, at) in self.lanes().zip((0..).step_by(24)) {
+            let start = out.load(lanes, at, Region::Any, address);
+            let stride = out.load(lanes, at + 16, Region::Any, Type::int());
+            let expected = out.int(if lane.stays { 0 } else { lane.dtype.layout().size.into() });
+            let is_so = out.compare(CompareOp::Eq, stride, expected);
+            is_usual = out.binary(BinaryOp::And, is_usual, is_so);
+            usual.push((start, expected));
+            actual.push((start, stride));
+        }
+        let strided = out.fork(is_usual);
+        for (block, walks) in [(out.block, usual), (strided, actual)] {
+            out.block = block;
+            self.row(&mut out, context, count, &walks, &scalars);
+            let none = out.none();
+            out.end(Terminator::Return(none));
+        }
+        function.apply_replacements();
+        use_vector_math(&mut function);
+        function
+    }
+
+    fn row(
+        &self,
+        out: &mut InstBuilder<'_>,
+        context: &dyn PassContext,
+        count: Value,
+        walks: &[Walk],
+        scalars: &[Value],
+    ) {
+        let (target, stride) = walks[0];
+        let dtype = self.destination.dtype;
+        // A destination that does not move accumulates, in a register.
+        let accumulates = out.function.as_integer(stride) == Some(0);
+        let first = accumulates.then(|| out.load(target, 0, Region::Array, dtype));
+        let last = out.repeat(count, Vec::from_iter(first), |out, index, total| {
+            let address = |&(start, stride): &Walk| {
+                let bytes = out.binary(BinaryOp::Mul, index, stride);
+                out.offset(start, bytes)
+            };
+            let addresses: Vec<Value> = walks.iter().map(address).collect();
+            let mut arrays = addresses[1..].iter();
+            let mut scalars = scalars.iter();
+            let read = |operand: &Operand| match (operand, total.first()) {
+                (Operand::Scalar(_), _) => *scalars.next().expect("each has a field"),
+                (Operand::Array(lane), _) => {
+                    out.load(*arrays.next().expect("each has a lane"), 0, Region::Array, lane.dtype)
+                }
+                (Operand::Destination, Some(&total)) => total,
+                (Operand::Destination, None) => out.load(addresses[0], 0, Region::Array, dtype),
+            };
+            let operands: Vec<Value> = self.operands.iter().map(read).collect();
+            let value = evaluate(out, context, &self.steps, &operands);
+            if accumulates {
+                return vec![out.emit(Op::Reinterpret, &[value], dtype)];
+            }
+            out.store(addresses[0], 0, Region::Array, value);
+            Vec::new()
+        });
+        for total in last {
+            out.store(target, 0, Region::Array, total);
+        }
+    }
+}
+
+/// Calls the runtime's own `exp` and so on in place of the C library's, since LLVM can vectorise those.
+fn use_vector_math(function: &mut Function) {
+    for inst in function.insts().collect::<Vec<_>>() {
+        if let Op::Call(Callee::Routine(name)) = &mut function[inst].op {
+            *name = Routine::vector_twin(name).map_or(*name, |twin| twin.name.into());
+        }
+    }
+}

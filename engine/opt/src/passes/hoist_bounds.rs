@@ -1,0 +1,54 @@
+//! Computes a loop's bound before the loop, where its header asks again in each round for a length that cannot change.
+//! The loop then counts up to a fixed value, which is the form that the later passes know.
+
+use jitpad_ir::{Cfg, Diagnostic, Function, Inst, Loop, Loops, Op, Terminator};
+use jitpad_pass::{Analyses, Analysis, Effect, PassInfo};
+use rustc_hash::FxHashSet;
+
+use crate::analysis::counted::CountedLoop;
+use crate::analysis::may_write::may_change;
+use crate::builtin::{Builtin, TYPED};
+use crate::context::PassContext;
+use crate::transform::add_preheader;
+
+inventory::submit!(Builtin::new(INFO, run));
+
+const INFO: PassInfo = PassInfo {
+    requires: &[Cfg::ID, Loops::ID],
+    after: &["generators"],
+    ..PassInfo::new("hoist-bounds", "Finds an inner loop's bound before the loop", TYPED, Effect::ControlFlow)
+};
+
+fn run(function: &mut Function, analyses: &mut Analyses, _: &mut dyn PassContext) -> Result<bool, Diagnostic> {
+    let loops = analyses.get::<Loops>(function);
+    Ok(loops.innermost_backwards().filter_map(|body| hoist(function, body)).count() > 0)
+}
+
+fn hoist(function: &mut Function, body: &Loop) -> Option<()> {
+    let (header, &[entry]) = (body.header, &body.entries[..]) else { return None };
+    // The header runs at least once, so what it computes before anything can fail is safe on the way to it.
+    let is_quiet = function[header].insts.iter().all(|&inst| function[inst].is_removable());
+    if !is_quiet || CountedLoop::recognise(function, body).is_some() {
+        return None;
+    }
+    let insts = || body.blocks.iter().flat_map(|&block| function[block].insts.iter().copied());
+    let effects: Vec<&Inst> = insts().map(|inst| &function[inst]).filter(|inst| !inst.is_removable()).collect();
+    let mut varying = FxHashSet::from_iter(function[header].params.iter().copied());
+    let mut fixed = Vec::new();
+    for &value in &function[header].insts {
+        let inst = &function[value];
+        let is_load = matches!(inst.op, Op::Load { .. });
+        let is_same = inst.op.is_pure() || is_load && effects.iter().all(|it| !may_change(function, it, value));
+        match is_same && inst.args.iter().all(|arg| !varying.contains(arg)) {
+            true => fixed.push(value),
+            false => _ = varying.insert(value),
+        }
+    }
+    if fixed.is_empty() {
+        return None;
+    }
+    let (preheader, carried) = add_preheader(function, &[entry], header);
+    function[header].insts.retain(|inst| varying.contains(inst));
+    (function[preheader].insts, function[preheader].terminator) = (fixed, Terminator::jump(header, &carried));
+    Some(())
+}

@@ -1,0 +1,227 @@
+//! Copies small callees into their callers. The library is ordinary functions, so this is what makes `len(a)` or a
+//! `range` loop cost nothing.
+
+use cranelift_entity::SecondaryMap;
+use jitpad_ir::{
+    Attr, Block, CallSite, Callee, Cfg, CodeKind, Diagnostic, Function, FunctionId, Inst, InstBuilder, Location, Loops,
+    Op, Terminator, Value,
+};
+use jitpad_pass::{Analyses, Effect, PassInfo};
+use rustc_hash::FxHashSet;
+
+use crate::builtin::{Builtin, TYPED};
+use crate::context::PassContext;
+
+inventory::submit!(Builtin::new(INFO, run));
+
+const INFO: PassInfo = PassInfo {
+    after: &["generators"],
+    ..PassInfo::new("inline", "Copies small functions into their callers", TYPED, Effect::ControlFlow)
+};
+
+fn run(function: &mut Function, analyses: &mut Analyses, context: &mut dyn PassContext) -> Result<bool, Diagnostic> {
+    if !function.insts().any(|inst| matches!(function[inst].op, Op::Call(Callee::Function(..)))) {
+        return Ok(false);
+    }
+    let is_parallel = context.current().key.mode.options.parallel || context.current().is_staged;
+    let in_loop = if is_parallel { SIZE_LIMIT_IN_PRANGE } else { SIZE_LIMIT_IN_LOOP };
+    // A function that is being timed must not vanish because its result is unused.
+    let is_timing =
+        function.callees().filter_map(|id| context.lookup(id)).any(|it| it.attrs.contains(Attr::ReadsClock));
+    let is_timed = |callee| is_timing && context.lookup(callee).is_some_and(|it| it.kind != CodeKind::Prelude);
+    let body_of = |callee| inlinable(context, callee).filter(|body| !(is_timed(callee) && is_array_expression(body)));
+    let changed = inline_calls(function, &analyses.get(function), in_loop, body_of);
+    Ok(inline_recursion(function, context.current().id) || changed)
+}
+
+/// The most instructions that a callee may have. A larger one is compiled once and shared, which answers sooner.
+const SIZE_LIMIT: usize = 30;
+/// Outside the loops of a caller as large as pasted data makes one, a callee may be hardly larger than its call.
+const HUGE_CALLER: usize = 1000;
+const SIZE_LIMIT_IN_HUGE: usize = 6;
+const SIZE_LIMIT_IN_LOOP: usize = 120;
+/// Which elements a callee writes shows only once it is inlined, and a `prange` stays serial without that.
+const SIZE_LIMIT_IN_PRANGE: usize = 400;
+
+/// The body to copy in place of a call from the current function, if it may be copied.
+pub fn inlinable(context: &dyn PassContext, callee: FunctionId) -> Option<&Function> {
+    let callee = context.lookup(callee).filter(|it| it.is_optimised && !it.is_recursive && it.outlined.is_none())?;
+    let caller = context.current();
+    // A statement runs once, and a function that it calls should have code of its own, to keep and to look at.
+    if callee.kind == CodeKind::User && caller.kind == CodeKind::Statement && caller.outlined.is_none() {
+        return None;
+    }
+    // Only staged code asks for an array's elements before it touches them.
+    if callee.is_staged != caller.is_staged {
+        return None;
+    }
+    // The call may yet move to the device with its loop.
+    if callee.is_staged && callee.depends_on_place {
+        return None;
+    }
+    callee.body.filter(|body| !(callee.attrs.contains(Attr::InlineIfCheap) && outweighs_a_call(body)))
+}
+
+/// Whether it allocates or enters the runtime, next to which a call costs little, and is longer than a call.
+fn outweighs_a_call(body: &Function) -> bool {
+    let is_heavy = |inst: Value| match body[inst].op {
+        Op::Call(Callee::Routine(_)) => body[inst].flags.raises,
+        ref op => matches!(op, Op::Allocate(_)),
+    };
+    body.size() > 4 && body.insts().any(is_heavy)
+}
+
+/// A function of whole arrays may be larger, since it has to be copied before it can be fused with its caller.
+fn is_array_expression(body: &Function) -> bool {
+    const SIZE_LIMIT: usize = 200;
+    body.size() <= SIZE_LIMIT
+        && body.insts().any(|inst| body[inst].elementwise().is_some())
+        && body.insts().all(|inst| body[inst].op != Op::Poll)
+}
+
+/// Copies a small recursive function into itself once, which halves the calls and saves those that end at once.
+fn inline_recursion(function: &mut Function, own: FunctionId) -> bool {
+    const SIZE_LIMIT: usize = 200;
+    let calls = function.callees().filter(|&callee| callee == own).count();
+    let checks_stack = function.insts().any(|inst| function[inst].op == Op::CheckStack);
+    if calls == 0 || calls * function.size() > SIZE_LIMIT || !checks_stack {
+        return false;
+    }
+    let mut body = function.clone();
+    for block in body.layout.clone() {
+        body[block].insts.retain(|&inst| function[inst].op != Op::CheckStack);
+    }
+    inline_where(function, |_, callee| (callee == own).then_some(&body))
+}
+
+fn inline_calls<'c>(
+    function: &mut Function,
+    loops: &Loops,
+    limit_in_loop: usize,
+    body_of: impl Fn(FunctionId) -> Option<&'c Function>,
+) -> bool {
+    let outside = if function.size() > HUGE_CALLER { SIZE_LIMIT_IN_HUGE } else { SIZE_LIMIT };
+    let in_loop: FxHashSet<Block> = loops.iter().flat_map(|around| around.blocks.iter().copied()).collect();
+    inline_where(function, |block, callee| {
+        let limit = if in_loop.contains(&block) { limit_in_loop } else { outside };
+        body_of(callee).filter(|body| body.size() <= limit || is_array_expression(body))
+    })
+}
+
+fn inline_where<'c>(function: &mut Function, body_of: impl Fn(Block, FunctionId) -> Option<&'c Function>) -> bool {
+    let mut changed = false;
+    for block in function.layout.clone() {
+        let small_callee = |inst: &Inst| match inst.op {
+            Op::Call(Callee::Function(id, _)) => body_of(block, id),
+            _ => None,
+        };
+        if !function[block].insts.iter().any(|&inst| small_callee(&function[inst]).is_some()) {
+            continue;
+        }
+        changed = true;
+        let (mut cursor, insts, terminator) = InstBuilder::rewriting(function, block);
+        for inst in insts {
+            cursor.function.resolve_args(inst);
+            match small_callee(&cursor.function[inst]) {
+                Some(callee) => splice(&mut cursor, inst, callee),
+                None => cursor.place(inst),
+            }
+        }
+        cursor.end(terminator);
+    }
+    function.apply_replacements();
+    changed
+}
+
+/// Appends a copy of `callee` in place of `call`, and leaves the cursor where the callee returns.
+pub fn splice(cursor: &mut InstBuilder<'_>, call: Value, callee: &Function) {
+    let Inst { args, location, .. } = cursor.function[call].clone();
+    let mut copy =
+        Copier { callee, values: SecondaryMap::new(), call: location, call_sites: Vec::new(), this_call: None };
+    for (&param, arg) in callee.params().iter().zip(args) {
+        copy.values[param] = Some(arg);
+    }
+    for &inner in callee.call_sites.values() {
+        let inner = copy.location(cursor.function, inner);
+        copy.call_sites.push(cursor.function.call_sites.push(inner));
+    }
+
+    if let ([only], Terminator::Return(result)) = (&callee.layout[..], &callee[callee.entry()].terminator) {
+        copy.insts(cursor, *only);
+        let result = copy.value(cursor.function, *result);
+        return cursor.function.replace(call, result);
+    }
+
+    let cfg = Cfg::new(callee);
+    let mut blocks = SecondaryMap::with_default(cursor.block);
+    for &block in &cfg.order()[1..] {
+        blocks[block] = cursor.function.add_block();
+        for &param in &callee[block].params {
+            copy.values[param] = Some(cursor.function.add_param(blocks[block], callee.ty(param)));
+        }
+    }
+    let after = cursor.function.add_block();
+    let outer_handler = cursor.handler.clone();
+    for &block in cfg.order() {
+        let is_caught = matches!(callee[block].terminator, Terminator::Try(_));
+        cursor.block = blocks[block];
+        if is_caught {
+            cursor.leave_errors_behind();
+        }
+        cursor.handler = outer_handler.clone().filter(|_| !is_caught);
+        copy.insts(cursor, block);
+        let mut terminator = callee[block].terminator.clone();
+        for operand in terminator.operands_mut() {
+            *operand = copy.value(cursor.function, *operand);
+        }
+        for edge in terminator.edges_mut() {
+            edge.block = blocks[edge.block];
+        }
+        cursor.end(match terminator {
+            Terminator::Return(result) => Terminator::jump(after, &[result]),
+            other => other,
+        });
+    }
+    (cursor.block, cursor.handler) = (after, outer_handler);
+    let result = cursor.function.add_param(after, callee.result);
+    cursor.function.replace(call, result);
+}
+
+/// Maps a callee's values and locations into its caller.
+struct Copier<'c> {
+    callee: &'c Function,
+    values: SecondaryMap<Value, Option<Value>>,
+    call: Location,
+    call_sites: Vec<CallSite>,
+    this_call: Option<CallSite>,
+}
+
+impl Copier<'_> {
+    fn value(&self, caller: &mut Function, value: Value) -> Value {
+        match self.callee.as_constant(value) {
+            Some(constant) => caller.constant(constant.clone()),
+            None => self.values[value].expect("a value is copied before its uses"),
+        }
+    }
+
+    /// The library's instructions take the place of the call, and the user's gain a frame.
+    fn location(&mut self, caller: &mut Function, inner: Location) -> Location {
+        let inlined_at = match inner.inlined_at {
+            Some(call) => self.call_sites[call.as_u32() as usize],
+            None if inner.span.is_none() => return self.call,
+            None => *self.this_call.get_or_insert_with(|| caller.call_sites.push(self.call)),
+        };
+        Location { span: inner.span, inlined_at: Some(inlined_at) }
+    }
+
+    fn insts(&mut self, cursor: &mut InstBuilder<'_>, block: Block) {
+        for &value in &self.callee[block].insts {
+            let mut inst = self.callee[value].clone();
+            for arg in inst.args.iter_mut() {
+                *arg = self.value(cursor.function, *arg);
+            }
+            inst.location = self.location(cursor.function, inst.location);
+            self.values[value] = Some(cursor.push(inst, self.callee.ty(value)));
+        }
+    }
+}

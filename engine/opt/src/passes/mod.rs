@@ -1,0 +1,23 @@
+//! The built-in passes. Each registers itself with `inventory::submit!`.
+
+mod cse;
+pub mod dce;
+mod defer_signs;
+mod error_edges;
+mod expand;
+pub mod fold;
+mod fuse;
+mod generators;
+mod hoist_bounds;
+pub mod inline;
+mod lower;
+mod offload;
+mod parallel;
+mod ranges;
+mod refcount;
+pub mod simplify_cfg;
+mod split_cursors;
+pub mod ssa;
+mod strip_mine;
+mod unroll;
+pub mod version_loops;

@@ -1,0 +1,194 @@
+//! Makes a kernel of each loop that `parallelize` has set aside, and a launch of each call to one.
+//!
+//! The kernel's parameters are the number of threads, an array with a slot for each thread's result, and the loop's own.
+
+use indexmap::IndexMap;
+use jitpad_abi::Header;
+use jitpad_ir::{
+    ArrayType, BinaryOp, Cfg, Diagnostic, Dominators, Function, FunctionId, Inst, InstBuilder, Loops, Name, Op, Order,
+    Place, Request, Scalar, Service, Terminator, Type, TypeKind, Value,
+};
+
+use super::retarget;
+use super::rewriter::Rewriter;
+use crate::analysis::counted::CountedLoop;
+use crate::context::PassContext;
+use crate::device::device_refusal;
+use crate::outlined::{Outlined, Prange, Reduction};
+
+fn bytes() -> Type {
+    TypeKind::Array(ArrayType::new(Scalar::U8.into(), 1, Order::C)).into()
+}
+
+/// Whether it is an array's memory apart from any array, as folding leaves it where the array was made.
+fn is_memory(ty: Type) -> bool {
+    matches!(ty.kind(), TypeKind::Buffer(_))
+}
+
+impl Rewriter<'_> {
+    /// `kernels` has those made so far, by their loop: its parallel call and its plain one share theirs.
+    pub(super) fn launch_loop(
+        &mut self,
+        call: Value,
+        part: FunctionId,
+        kernels: &mut IndexMap<FunctionId, FunctionId>,
+    ) -> Result<(), Diagnostic> {
+        let inst = self.out.function[call].clone();
+        let ty = self.out.ty(call);
+        let (prange, frames) = match self.context.function(part).outlined {
+            Some(Outlined::Iterations(prange)) => (Some(prange.clone()), prange.frames.clone()),
+            Some(Outlined::Loop(frames)) => (None, frames.clone()),
+            _ => unreachable!("staged code calls no other part"),
+        };
+        // Errors and times are put down to the loop, while the call itself adds no frame to a traceback.
+        let frames = [frames, self.out.function.frames(inst.location)].concat();
+        let kernel = match kernels.get(&part) {
+            Some(&kernel) => kernel,
+            None => make_kernel(part, prange.as_ref(), self.context)?,
+        };
+        kernels.insert(part, kernel);
+        let portable = |&arg: &Value| {
+            self.portable(arg).map_err(|action| device_refusal(self.context.sources(), &action, frames.clone()))
+        };
+        let mut args = inst.args.iter().map(portable).collect::<Result<Vec<_>, _>>()?;
+        self.name_part(frames);
+
+        let reductions = prange.filter(|_| inst.flags.parallel).map(|prange| prange.reductions);
+        let mut threads = self.out.int(1);
+        if let Some(reductions) = &reductions {
+            threads = self.call("count_threads", &args[..2], Type::int())?;
+            for (arg, reduction) in args[2..].iter_mut().zip(reductions) {
+                *arg = reduction.identity(self.out.ty(*arg)).map_or(*arg, |identity| self.out.constant(identity));
+            }
+        }
+        let kind = self.type_value(ty);
+        let slots = match ty.is_singleton() {
+            true => self.out.zeroed(bytes()),
+            false => self.call("_slots", &[threads, kind], bytes())?,
+        };
+        let operands = [&[threads, threads, slots], &args[..]].concat();
+        let types = Type::tuple(operands.iter().map(|&operand| self.out.ty(operand)));
+        let request = Request { service: Service::GridLaunch(kernel), operands: types, result: Type::none() };
+        self.out.effect(Op::Request(self.context.add_request(request)), &operands);
+
+        let result = match reductions {
+            _ if ty.is_singleton() => self.out.zeroed(ty),
+            Some(reductions) => {
+                let names: Vec<Value> = reductions.iter().map(|&it| self.literal(operation(it))).collect();
+                let [names, initial] = [&names, &inst.args[2..][..names.len()]].map(|items| self.out.tuple(items));
+                self.call("merge_totals", &[names, initial, slots, threads], ty)?
+            }
+            None => {
+                let first = self.out.int(0);
+                self.call("_get", &[slots, first, kind], ty)?
+            }
+        };
+        self.out.function.replace(call, result);
+        Ok(())
+    }
+
+    /// A captured value as a launch can pass it, or else what the device cannot do.
+    fn portable(&mut self, value: Value) -> Result<Value, String> {
+        let ty = self.out.ty(value);
+        match self.out.function.as_inst(value).map(|inst| (inst.op.clone(), inst.args.clone())) {
+            Some((Op::Allocate(element), args)) if is_memory(ty) && element.scalar() == Some(Scalar::U8) => {
+                let [header, one] = [Header::SIZE.into(), 1].map(|n| self.out.int(n));
+                let owner = self.out.emit(Op::Reinterpret, &[value], Scalar::Ref);
+                let data = self.out.offset(value, header);
+                let [shape, strides] = [args[0], one].map(|item| self.out.tuple(&[item]));
+                Ok(self.out.emit(Op::Make, &[owner, data, shape, strides], bytes()))
+            }
+            // An array's owner means nothing there.
+            _ if ty == Scalar::Ref.into() => Ok(self.out.int(0)),
+            _ if ty == Scalar::Ptr.into() => Err("reach the host's memory".into()),
+            _ => match ty.host_only_part() {
+                Some(part) => Err(format!("use a {part}; use an array or a tuple")),
+                None => Ok(value),
+            },
+        }
+    }
+}
+
+/// The name by which the prelude's `_combine` knows it.
+fn operation(reduction: Reduction) -> Name {
+    match reduction {
+        Reduction::Fold(op) => op.to_string().into(),
+        Reduction::CheckedSum => "checked add".into(),
+        Reduction::Extreme(op) => op.to_string().into(),
+    }
+}
+
+fn make_kernel(
+    part: FunctionId,
+    prange: Option<&Prange>,
+    context: &mut dyn PassContext,
+) -> Result<FunctionId, Diagnostic> {
+    let mut kernel = context.function(part).body.cloned().expect("a part is typed");
+    let body = kernel.entry();
+    let entry = kernel.add_block();
+    let result = kernel.result;
+    let [threads, slots] = [Type::int(), bytes()].map(|ty| kernel.add_param(entry, ty));
+    let step = prange.map(|_| take_step(&mut kernel));
+    kernel.layout.retain(|&block| block != entry);
+    retarget::for_device(&mut kernel, context)?;
+    let exits: Vec<_> = kernel.layout.clone();
+    let types: Vec<Type> = kernel.params().iter().map(|&param| kernel.ty(param)).collect();
+    kernel.layout.insert(0, entry);
+
+    let mut this = Rewriter { out: InstBuilder::new(&mut kernel, entry), context, place: Place::Offloaded };
+    let own = types.len() - usize::from(step.is_some());
+    let mut args: Vec<Value> = types[..own].iter().map(|&ty| receive(&mut this.out, ty)).collect();
+    if let Some(prange) = prange {
+        // Of two zeros, the first is the extreme.
+        let has_float = result.layout().scalars().any(Scalar::is_float);
+        let in_order = has_float && prange.reductions.iter().any(|it| matches!(it, Reduction::Extreme(_)));
+        let in_order = this.literal(in_order);
+        let share = this.call("share_of", &[args[0], args[1], threads, in_order], Type::tuple([Type::int(); 3]))?;
+        let [start, stop, step] = [0, 1, 2].map(|index| this.out.field(share, index));
+        args = [&[start, stop], &args[2..], &[step]].concat();
+    }
+    this.out.end(Terminator::jump(body, &args));
+    for block in exits {
+        if let Terminator::Return(totals) = this.out.function[block].terminator {
+            this.out.block = block;
+            if !result.is_singleton() {
+                this.call("keep_totals", &[slots, threads, totals], Type::none())?;
+            }
+            let none = this.out.none();
+            this.out.end(Terminator::Return(none));
+        }
+    }
+    kernel.result = Type::none();
+    context.outline_kernel(kernel)
+}
+
+/// Adds a parameter to the kernel for what `portable` makes of a value of this type, and gives the value back.
+fn receive(out: &mut InstBuilder<'_>, ty: Type) -> Value {
+    if ty == Scalar::Ref.into() {
+        out.function.add_param(out.block, Type::int());
+        return out.zeroed(ty);
+    }
+    let param = out.function.add_param(out.block, if is_memory(ty) { bytes() } else { ty });
+    if !is_memory(ty) {
+        return param;
+    }
+    let data = out.field(param, ArrayType::DATA);
+    let back = out.int(-i64::from(Header::SIZE));
+    let start = out.offset(data, back);
+    let reference = out.cast(start, Scalar::Ref);
+    out.emit(Op::Reinterpret, &[reference], ty)
+}
+
+/// Has the counter advance by a new last parameter, so that neighbouring threads can take neighbouring rounds.
+fn take_step(rounds: &mut Function) -> Value {
+    let cfg = Cfg::new(rounds);
+    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+    let header = rounds.layout[1];
+    let counted = loops.iter().find(|body| body.header == header).and_then(|body| CountedLoop::recognise(rounds, body));
+    let CountedLoop { counter, latch, .. } = counted.expect("the rounds are a counted loop");
+    let step = rounds.add_param(rounds.entry(), Type::int());
+    let advance = Inst::new(Op::Binary(BinaryOp::Step), &[rounds[header].params[counter], step], Default::default());
+    let next = rounds.append(latch, advance, Type::int());
+    rounds[latch].terminator.edges_mut()[0].args[counter] = next;
+    step
+}

@@ -1,0 +1,50 @@
+//! Divides a function of a device's target between the host and the device.
+//!
+//! Its sweeps and `prange` loops become calls to the prelude's `_offload` module, which launches kernels for them. The
+//! rest stays host code, with ordinary host arrays. The session keeps copies of those on the device, so before host code
+//! touches an element it has to ask for it: `coherence` adds those requests.
+
+mod coherence;
+mod elementwise;
+mod loops;
+mod retarget;
+mod rewriter;
+
+use jitpad_ir::{Diagnostic, Function, Place, Value};
+use jitpad_pass::{Analyses, Effect, PassInfo};
+
+use rewriter::rewrite;
+
+use crate::builtin::{Builtin, TYPED};
+use crate::context::PassContext;
+
+inventory::submit!(Builtin::new(INFO, run));
+
+const INFO: PassInfo = PassInfo {
+    after: &["generators"],
+    before: &["expand"],
+    is_late: true,
+    essential: Some("a device's target would run its loops on the host"),
+    ..PassInfo::new("offload", "Turns prange loops and array expressions into launches", TYPED, Effect::ControlFlow)
+};
+
+fn run(function: &mut Function, _: &mut Analyses, context: &mut dyn PassContext) -> Result<bool, Diagnostic> {
+    let is_staged = context.current().is_staged;
+    let on_device = context.current().key.mode.place != Place::Host;
+    if !is_staged && !on_device {
+        return Ok(false);
+    }
+    let loops = retarget::calls_to_parts(function, context);
+    let mut kernels = Default::default();
+    let is_part =
+        |function: &Function, inst: Value| function[inst].elementwise().is_some() || loops.contains_key(&inst);
+    let mut changed = rewrite(function, context, is_part, |this, inst| match loops.get(&inst) {
+        Some(&part) => this.launch_loop(inst, part, &mut kernels),
+        None if on_device => this.elementwise_in_thread(inst),
+        None => this.elementwise_on_grid(inst),
+    })?;
+    if is_staged {
+        changed |= coherence::insert(function, context)?;
+    }
+    Ok(changed)
+}

@@ -1,0 +1,135 @@
+//! Turns a loop that was inferred as host code into device code.
+//!
+//! Its types stay, since both have one target and so the same overloads. Only what it calls has to be inferred again.
+
+use indexmap::IndexMap;
+use std::sync::Arc;
+
+use jitpad_abi::Routine;
+use jitpad_ir::{
+    ArrayType, Callee, Diagnostic, Function, FunctionId, Inst, Key, Mode, Op, Place, Region, Scalar, Summary,
+    Terminator, Value,
+};
+use rustc_hash::FxHashMap;
+
+use super::rewriter::{Rewriter, rewrite};
+use crate::context::PassContext;
+use crate::device::device_refusal;
+use crate::passes::inline::splice;
+
+pub fn for_device(function: &mut Function, context: &mut dyn PassContext) -> Result<(), Diagnostic> {
+    absorb_parts(function, context)?;
+    let catches = function.layout.iter().find(|&&block| matches!(function[block].terminator, Terminator::Try(_)));
+    if let Some(&inst) = catches.and_then(|&block| function[block].insts.last()) {
+        return Err(device_refusal(context.sources(), "catch an exception", function.frames(function[inst].location)));
+    }
+    rewrite(function, context, |_, _| true, |this, inst| this.on_device(inst)).map(drop)
+}
+
+/// A `prange` loop of a function that was inlined into this one runs within the thread.
+fn absorb_parts(function: &mut Function, context: &mut dyn PassContext) -> Result<(), Diagnostic> {
+    let bodies: FxHashMap<Value, Function> = calls_to_parts(function, context)
+        .into_iter()
+        .map(|(call, part)| (call, context.function(part).body.cloned().expect("a part is typed")))
+        .collect();
+    let absorb = |this: &mut Rewriter<'_>, call: Value| {
+        splice(&mut this.out, call, &bodies[&call]);
+        Ok(())
+    };
+    if rewrite(function, context, |_, inst| bodies.contains_key(&inst), absorb)? {
+        absorb_parts(function, context)?;
+    }
+    Ok(())
+}
+
+impl Rewriter<'_> {
+    fn on_device(&mut self, value: Value) -> Result<(), Diagnostic> {
+        let mut inst = self.out.function[value].clone();
+        match &mut inst.op {
+            Op::Poll | Op::CheckStack => return Ok(()),
+            Op::Call(Callee::Routine(name)) if *name == "are_independent" => {
+                let serial = self.out.bool(false);
+                self.out.function.replace(value, serial);
+                return Ok(());
+            }
+            Op::Call(Callee::Routine(name)) if let Some(plain) = Routine::in_libm(name) => {
+                *name = format!("__nv_{plain}").into()
+            }
+            Op::Call(Callee::Function(callee, _)) => {
+                let twin = self.twin_of(*callee)?;
+                (*callee, inst.flags.raises) = (twin.id, twin.may_raise);
+            }
+            Op::Elementwise(sweep) => {
+                for step in &mut Arc::make_mut(sweep).steps {
+                    let twin = self.twin_of(step.function)?;
+                    (step.function, step.raises) = (twin.id, twin.may_raise);
+                }
+            }
+            _ => {
+                if let Some(action) = impossible(self.out.function, &inst) {
+                    return Err(self.refuse(action));
+                }
+            }
+        }
+        self.out.function[value] = inst;
+        self.out.place(value);
+        Ok(())
+    }
+
+    /// The device's version of a function of the host's.
+    fn twin_of(&mut self, callee: FunctionId) -> Result<Summary, Diagnostic> {
+        let original = self.context.function(callee);
+        let key = original.key.clone();
+        let result = original.result;
+        if original.is_generator {
+            return Err(self.refuse("run a generator"));
+        }
+        let twin = self.context.specialise(Key { mode: Mode { place: Place::Offloaded, ..key.mode }, ..key })?;
+        if let Some(refusal) = twin.refusal {
+            let frames = self.frames();
+            let construct = frames.first().copied().filter(|_| refusal.trace.is_empty());
+            let message = self.context.sources().quote_before(construct, &refusal.message);
+            return Err(Diagnostic { message, ..refusal }.at(frames));
+        }
+        if twin.result != result {
+            return Err(self.refuse(&format!("make a {result}")));
+        }
+        self.context.add_callee(twin.id)?;
+        Ok(twin)
+    }
+
+    pub(super) fn refuse(&self, action: &str) -> Diagnostic {
+        device_refusal(self.context.sources(), action, self.frames())
+    }
+}
+
+/// What an instruction does, if a device cannot.
+fn impossible(function: &Function, inst: &Inst) -> Option<&'static str> {
+    let is_device_array = |&arg: &Value| matches!(function.ty(arg).array(), Some(ArrayType { on_device: true, .. }));
+    Some(match inst.op {
+        Op::Allocate(_) => "allocate memory",
+        Op::SetGlobal(_) => "assign to a global",
+        Op::Request(_) => "ask the host for anything",
+        Op::Call(_) => "call the host's runtime, which builds strings and does input and output",
+        Op::Load { region, .. } | Op::Store { region, .. } if matches!(region, Region::Buffer | Region::Field) => {
+            "use a list, a dict or another object; use an array or a tuple"
+        }
+        // The launch leaves out a bare owner.
+        Op::Offset | Op::Load { .. } | Op::Store { .. }
+            if function.ty(inst.args[0]) == Scalar::Ref.into() && function.params().contains(&inst.args[0]) =>
+        {
+            "reach the host's memory"
+        }
+        _ if inst.args.iter().any(is_device_array) => "use this device array in a prange loop; pass it as an argument",
+        _ => return None,
+    })
+}
+
+/// Each call to a loop, and that loop.
+pub fn calls_to_parts(function: &Function, context: &dyn PassContext) -> IndexMap<Value, FunctionId> {
+    let part = |inst: Value| match function[inst].op {
+        Op::Call(Callee::Function(callee, _)) => context.function(callee).outlined.map(|_| (inst, callee)),
+        _ => None,
+    };
+    function.insts().filter_map(part).collect()
+}

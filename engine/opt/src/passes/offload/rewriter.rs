@@ -1,0 +1,108 @@
+//! Replaces instructions by calls to the prelude and requests to the session.
+
+use jitpad_ir::{
+    Arithmetic, Callee, Constant, Diagnostic, Flags, Function, InstBuilder, Key, Mode, Op, Options, Place, Request,
+    Role, Service, Site, Span, Type, TypeKind, Value,
+};
+
+use crate::context::PassContext;
+
+pub struct Rewriter<'a> {
+    pub out: InstBuilder<'a>,
+    pub context: &'a mut dyn PassContext,
+    /// Where the code that it writes will run.
+    pub place: Place,
+}
+
+impl<'a> Rewriter<'a> {
+    pub fn new(out: InstBuilder<'a>, context: &'a mut dyn PassContext) -> Self {
+        Rewriter { out, place: context.current().key.mode.place, context }
+    }
+}
+
+/// Has `visit` emit what goes in place of each chosen instruction. Says whether there were any.
+pub fn rewrite(
+    function: &mut Function,
+    context: &mut dyn PassContext,
+    is_chosen: impl Fn(&Function, Value) -> bool,
+    mut visit: impl FnMut(&mut Rewriter<'_>, Value) -> Result<(), Diagnostic>,
+) -> Result<bool, Diagnostic> {
+    let mut changed = false;
+    for block in function.layout.clone() {
+        if !function[block].insts.iter().any(|&inst| is_chosen(function, inst)) {
+            continue;
+        }
+        changed = true;
+        let (out, insts, terminator) = InstBuilder::rewriting(function, block);
+        let mut rewriter = Rewriter::new(out, context);
+        for inst in insts {
+            rewriter.out.function.resolve_args(inst);
+            rewriter.out.location = rewriter.out.function[inst].location;
+            if is_chosen(rewriter.out.function, inst) {
+                visit(&mut rewriter, inst)?;
+            } else {
+                rewriter.out.place(inst);
+            }
+        }
+        rewriter.out.end(terminator);
+    }
+    function.apply_replacements();
+    Ok(changed)
+}
+
+impl Rewriter<'_> {
+    pub fn request(&mut self, service: &str, operands: &[Value]) {
+        let service = format!("device.offload.{service}");
+        let types = operands.iter().map(|&x| self.out.ty(x));
+        let request =
+            Request { service: Service::Named(service.into()), operands: Type::tuple(types), result: Type::none() };
+        self.out.effect(Op::Request(self.context.add_request(request)), operands);
+    }
+
+    /// Tells the session which line the next launches are for. The library has no lines, and leaves that to its caller.
+    pub fn name_part(&mut self, frames: Vec<Span>) {
+        if !frames.is_empty() {
+            let site = self.context.device_tables().add_site(Site { frames, fault: None });
+            let site = self.out.int(site);
+            self.request("part", &[site]);
+        }
+    }
+
+    pub fn frames(&self) -> Vec<Span> {
+        self.out.function.frames(self.out.location)
+    }
+
+    /// A constant that a function of the prelude is specialised for.
+    pub fn literal(&mut self, constant: impl Into<Constant>) -> Value {
+        self.out.zeroed(constant.into().literal_type())
+    }
+
+    pub fn type_value(&mut self, ty: Type) -> Value {
+        self.out.constant(TypeKind::TypeOf(ty))
+    }
+
+    /// Calls a function of `_offload`, whose result has the leaves of `result`.
+    pub fn call(&mut self, name: &str, args: &[Value], result: Type) -> Result<Value, Diagnostic> {
+        let function = self.context.offload_support(name)?;
+        let mode = Mode { options: unchecked_arithmetic(), place: self.place, ..self.context.current().key.mode };
+        let callee =
+            self.context.specialise(Key { function, args: args.iter().map(|&x| self.out.ty(x)).collect(), mode })?;
+        if let Some(refusal) = callee.refusal.filter(|_| mode.place != Place::Host) {
+            return Err(refusal.at(self.frames()));
+        }
+        self.context.add_callee(callee.id)?;
+        let operands: Vec<Value> = args.iter().copied().filter(|&x| !self.out.ty(x).is_singleton()).collect();
+        let flags = Flags { raises: callee.may_raise, ..Flags::default() };
+        let value = self.out.call(Callee::Function(callee.id, callee.name), &operands, flags, callee.result);
+        Ok(match callee.result == Type::never() || result.is_singleton() {
+            true => self.out.zeroed(result),
+            false => self.out.emit(Op::Reinterpret, &[value], result),
+        })
+    }
+}
+
+/// What `_offload` is compiled with. It only computes positions, and a kernel that cannot fail need not be waited for.
+fn unchecked_arithmetic() -> Options {
+    let arithmetic = Arithmetic::Numba;
+    Options { role: Role::Helper, arithmetic, unchecked: true, quiet_division: true, ..Options::default() }
+}

@@ -1,0 +1,122 @@
+//! A `prange` loop that is a candidate for running in parallel, and the function that is made of it.
+
+use indexmap::IndexSet;
+use jitpad_ir::{Block, Cfg, Dominators, Edge, Function, InstBuilder, Loop, Scalar, Terminator, Type, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::counted::CountedLoop;
+use crate::transform::rename_operands;
+
+/// A loop, with the blocks in which its rounds raise.
+pub struct ParallelLoop {
+    pub header: Block,
+    pub counted: CountedLoop,
+    /// The header first.
+    pub blocks: Vec<Block>,
+    pub inside: FxHashSet<Value>,
+    /// The header's parameters but for the counter.
+    pub carried: Vec<Value>,
+}
+
+impl ParallelLoop {
+    pub fn of(function: &Function, cfg: &Cfg, dominators: &Dominators, body: &Loop) -> Option<ParallelLoop> {
+        let header = body.header;
+        let counted = CountedLoop::recognise(function, body)?;
+        let first = function[header].terminator.edges()[0].block;
+        let is_within = |&block: &Block| block == header || dominators.dominates(first, block);
+        let blocks: Vec<Block> = cfg.order().iter().copied().filter(is_within).collect();
+        let stays = |&block: &Block| {
+            let terminator = &function[block].terminator;
+            !matches!(terminator, Terminator::Return(_)) && terminator.edges().iter().all(|edge| is_within(&edge.block))
+        };
+        let defined = |&block: &Block| function[block].params.iter().chain(&function[block].insts).copied();
+        let mut carried = function[header].params.clone();
+        carried.remove(counted.counter);
+        // Anything else that the header computes could be used after the loop.
+        (function[header].insts.len() == 1 && blocks[1..].iter().all(stays)).then(|| ParallelLoop {
+            inside: blocks.iter().flat_map(defined).collect(),
+            header,
+            counted,
+            blocks,
+            carried,
+        })
+    }
+
+    pub fn counter(&self, function: &Function) -> Value {
+        function[self.header].params[self.counted.counter]
+    }
+
+    pub fn uses_from_outside(&self, function: &Function) -> IndexSet<Value> {
+        let operands = self.blocks[1..].iter().flat_map(|&block| {
+            let insts = function[block].insts.iter().flat_map(|&inst| function[inst].args.iter().copied());
+            insts.chain(function[block].terminator.operands())
+        });
+        let entering = function[self.header].terminator.edges()[0].args.iter().copied();
+        let is_outside = |value: &Value| !self.inside.contains(value) && function.as_constant(*value).is_none();
+        operands.chain(entering).filter(is_outside).collect()
+    }
+}
+
+/// The function for the rounds, and the values that it captures. It keeps their numbers, so dumps of both compare.
+pub fn extract(function: &Function, candidate: &ParallelLoop) -> (Function, Vec<Value>) {
+    let mut body = function.clone();
+    let entry = body.add_block();
+    let exit = body.add_block();
+    let [start, stop] = [(); 2].map(|()| body.add_param(entry, Type::int()));
+    let mut entering: Vec<Value> =
+        candidate.carried.iter().map(|&old| body.add_param(entry, function.ty(old))).collect();
+    entering.insert(candidate.counted.counter, start);
+
+    let mut renamed = FxHashMap::default();
+    let mut captures = Vec::new();
+    let mut out = InstBuilder::new(&mut body, entry);
+    for value in candidate.uses_from_outside(function) {
+        capture(&mut out, value, &mut renamed, &mut captures);
+    }
+    out.end(Terminator::jump(candidate.header, &entering));
+    out.block = exit;
+    let totals = out.tuple(&candidate.carried);
+    out.end(Terminator::Return(totals));
+
+    for &block in &candidate.blocks {
+        rename_operands(&mut body, block, &renamed);
+    }
+    body[function[candidate.header].insts[0]].args[1] = stop;
+    body[candidate.header].terminator.edges_mut()[1] = exit.into();
+    body.layout = [&[entry], &candidate.blocks[..], &[exit]].concat();
+    body.result = body.ty(totals);
+    (body, captures)
+}
+
+/// Makes a value a parameter. An address is computed anew from its array, which the caller then keeps alive.
+pub fn capture(
+    out: &mut InstBuilder<'_>,
+    value: Value,
+    renamed: &mut FxHashMap<Value, Value>,
+    captures: &mut Vec<Value>,
+) -> Value {
+    if let Some(known) = renamed.get(&value).copied().or(out.function.as_constant(value).map(|_| value)) {
+        return known;
+    }
+    let ty = out.ty(value);
+    let new = match out.function.as_inst(value).filter(|inst| inst.op.is_pure() && ty == Scalar::Ptr.into()).cloned() {
+        Some(mut inst) => {
+            for arg in inst.args.iter_mut() {
+                *arg = capture(out, *arg, renamed, captures);
+            }
+            out.push(inst, ty)
+        }
+        None => {
+            captures.push(value);
+            out.function.add_param(out.block, ty)
+        }
+    };
+    renamed.insert(value, new);
+    new
+}
+
+pub fn skip_loop(function: &mut Function, header: Block) {
+    let after: Edge = function[header].terminator.edges()[1].clone();
+    function[header].terminator = Terminator::Jump(after);
+    function.layout = Cfg::new(function).order().to_vec();
+}

@@ -1,0 +1,313 @@
+//! Describes what each round of a loop touches of the arrays that it shares, for the runtime's `are_independent`.
+
+use jitpad_abi::Touch;
+use jitpad_ir::{
+    ArrayType, BinaryOp, Block, Callee, CompareOp, Flags, Function, InstBuilder, Loops, Op, Region, Scalar, Type,
+    TypeKind, Value,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::candidate::ParallelLoop;
+use crate::analysis::affine::{AffineOp, SignCorrection, is_wide};
+use crate::analysis::counted::CountedLoop;
+use crate::analysis::may_write::{Access, Effects, GLOBALS, can_point, origin_bit};
+
+/// A block that nothing leads to yet and that has no terminator, and the answer that it computes.
+pub struct Check {
+    pub block: Block,
+    pub passes: Value,
+}
+
+/// An instruction that keeps the loop serial, and what it does.
+type Obstacle = (Value, &'static str);
+
+/// In round `i`, an integer is `slope * i` plus something from `low` to `high`.
+#[derive(Clone, Copy)]
+struct IndexRange {
+    slope: Value,
+    low: Value,
+    high: Value,
+}
+
+struct Axis {
+    stride: Value,
+    length: Value,
+    /// `None` if the index may be any.
+    index: Option<IndexRange>,
+}
+
+struct Footprint {
+    owner: Value,
+    base: Value,
+    axes: Vec<Axis>,
+}
+
+/// How many operations an index may be made of, which keeps the search short.
+const DEPTH: u32 = 10;
+
+struct Describer<'a> {
+    out: InstBuilder<'a>,
+    candidate: &'a ParallelLoop,
+    loops: &'a Loops,
+    /// The block of the access that is being described.
+    site: Block,
+    hoisted: FxHashMap<Value, Option<Value>>,
+    /// Whether no bound has overflowed.
+    fits: Value,
+    words: Vec<Value>,
+}
+
+pub(super) fn check(
+    function: &mut Function,
+    candidate: &ParallelLoop,
+    loops: &Loops,
+    effects: &Effects,
+    outside: &[Value],
+) -> Result<Check, Obstacle> {
+    let block = function.add_block();
+    let fits = function.constant(true);
+    if effects.accesses.iter().all(|access| !access.writes) {
+        return Ok(Check { block, passes: fits });
+    }
+    let homes: FxHashMap<Value, Block> = candidate
+        .blocks
+        .iter()
+        .flat_map(|&block| function[block].insts.iter().map(move |&inst| (inst, block)))
+        .collect();
+    let out = InstBuilder::new(function, block);
+    let hoisted = FxHashMap::default();
+    let mut describer = Describer { out, candidate, loops, site: block, hoisted, fits, words: Vec::new() };
+    let mut seen = FxHashSet::default();
+    let mut written = Vec::new();
+    let (writes, reads): (Vec<&Access>, _) = effects.accesses.iter().partition(|access| access.writes);
+    for access in writes
+        .into_iter()
+        .chain(reads)
+        .filter(|access| access.place.is_none_or(|place| seen.insert((place, homes[&access.inst]))))
+    {
+        describer.site = homes[&access.inst];
+        if let Err(what) = describer.access(access, outside, &mut written) {
+            describer.out.function.layout.pop();
+            return Err((access.inst, what));
+        }
+    }
+    let Describer { mut out, words, fits, .. } = describer;
+    let args = [out.spill(&words), out.int(words.len() as i64), candidate.counted.start, candidate.counted.stop];
+    let are_independent = out.call(Callee::Routine("are_independent".into()), &args, Flags::default(), Type::bool());
+    // The runtime takes an owner with one count for one that no container or global has.
+    for owner in written {
+        out.effect(Op::KeepAlive, &[owner]);
+    }
+    Ok(Check { block, passes: out.binary(BinaryOp::And, fits, are_independent) })
+}
+
+impl Describer<'_> {
+    fn access(&mut self, access: &Access, outside: &[Value], written: &mut Vec<Value>) -> Result<(), &'static str> {
+        let footprint = access.place.and_then(|place| self.footprint(place));
+        let moves = |(footprint, _): &(Footprint, _)| {
+            let mut spans = footprint.axes.iter().filter_map(|axis| axis.index);
+            spans.any(|span| self.out.function.as_integer(span.slope) != Some(0))
+        };
+        match footprint {
+            Some((footprint, size)) if !access.writes => self.describe(Touch::Read, footprint, size),
+            Some(found) if moves(&found) => {
+                written.push(found.0.owner);
+                self.describe(Touch::Write, found.0, found.1);
+            }
+            Some(_) => return Err("writes at an index that does not step with the loop, so rounds could meet there"),
+            None if access.writes => {
+                return Err("changes something that the rounds share, at a place that is not known");
+            }
+            None => return self.read_anywhere(access, outside),
+        }
+        Ok(())
+    }
+
+    fn read_anywhere(&mut self, access: &Access, outside: &[Value]) -> Result<(), &'static str> {
+        let is_origin = |&(index, _): &(usize, _)| access.origins & origin_bit(index) != 0;
+        let mut pending: Vec<Value> = outside.iter().copied().enumerate().filter(is_origin).map(|it| it.1).collect();
+        let mut is_stored = access.origins & GLOBALS != 0;
+        let null = self.out.int(0);
+        while let Some(value) = pending.pop() {
+            let ty = self.out.ty(value);
+            let made_from = self.out.function.as_inst(value).filter(|inst| inst.is_pure()).map(|inst| inst.args[0]);
+            match ty.kind() {
+                _ if !can_point(ty) => {}
+                TypeKind::Array(_) => pending.push(self.out.field(value, ArrayType::OWNER)),
+                TypeKind::Scalar(Scalar::Ref) => {
+                    self.describe(Touch::ReadAnywhere, Footprint { owner: value, base: null, axes: Vec::new() }, 0);
+                }
+                TypeKind::Object { .. } | TypeKind::Buffer(_) => is_stored = true,
+                _ if ty.fields().is_some() => pending.extend(self.out.fields(value)),
+                _ => pending.push(made_from.ok_or("reads an array that may be one that the loop writes")?),
+            }
+        }
+        if is_stored {
+            self.describe(Touch::ReadStored, Footprint { owner: null, base: null, axes: Vec::new() }, 0);
+        }
+        Ok(())
+    }
+
+    fn describe(&mut self, touch: Touch, Footprint { owner, base, axes }: Footprint, size: u32) {
+        let out = &mut self.out;
+        let [touch, size, ndim, zero, one] = [touch as i64, size.into(), axes.len() as i64, 0, 1].map(|n| out.int(n));
+        let [owner, base] = [owner, base].map(|address| out.cast(address, Type::int()));
+        self.words.extend([touch, owner, base, size, ndim]);
+        for Axis { stride, length, index } in axes {
+            let IndexRange { slope, low, high } = index.unwrap_or(IndexRange { slope: zero, low: one, high: zero });
+            self.words.extend([stride, length, slope, low, high]);
+        }
+    }
+
+    /// Of an element's address or a whole array, with the size of an element.
+    fn footprint(&mut self, place: Value) -> Option<(Footprint, u32)> {
+        let element = self.out.function.as_inst(place).filter(|inst| inst.op == Op::Element).cloned();
+        let (array, indices) = element.as_ref().map_or((place, &[][..]), |inst| (inst.args[0], &inst.args[1..]));
+        let size = self.out.ty(array).array()?.dtype.layout().size;
+        let [owner, data, shape, strides] = match self.hoist(array) {
+            Some(array) => self.out.fields(array).try_into().ok()?,
+            None => self.made_from(array)?.try_into().ok()?,
+        };
+        let (base, mut axes) = self.pointer(data)?;
+        let mut items = |tuple| self.made_from(tuple).or_else(|| self.hoist(tuple).map(|it| self.out.fields(it)));
+        for (axis, (length, stride)) in items(shape)?.into_iter().zip(items(strides)?).enumerate() {
+            let index = indices.get(axis).and_then(|&index| self.index(index).0);
+            axes.push(Axis { stride: self.hoist(stride)?, length: self.hoist(length)?, index });
+        }
+        Some((Footprint { owner: self.hoist(owner)?, base, axes }, size))
+    }
+
+    fn made_from(&self, aggregate: Value) -> Option<Vec<Value>> {
+        let inst = self.out.function.as_inst(aggregate)?;
+        match inst.op {
+            Op::Make => Some(inst.args.to_vec()),
+            Op::Reinterpret => self.made_from(inst.args[0]),
+            _ => None,
+        }
+    }
+
+    /// The start of a view, as an address from before the loop and the axes that indexing has taken away.
+    fn pointer(&mut self, address: Value) -> Option<(Value, Vec<Axis>)> {
+        if let Some(base) = self.hoist(address) {
+            return Some((base, Vec::new()));
+        }
+        let [start, bytes] = self.operands(address, &Op::Offset)?;
+        let (base, mut axes) = self.pointer(start)?;
+        if let Some(bytes) = self.hoist(bytes) {
+            return Some((self.out.offset(base, bytes), axes));
+        }
+        let [index, stride] = self.operands(bytes, &Op::Binary(BinaryOp::Mul)).unwrap_or([bytes, self.out.int(1)]);
+        let (index, length) = self.index(index);
+        let length = length.and_then(|length| self.hoist(length)).unwrap_or(self.out.int(1 << 56));
+        axes.push(Axis { stride: self.hoist(stride)?, length, index });
+        Some((base, axes))
+    }
+
+    fn operands<const N: usize>(&self, value: Value, op: &Op) -> Option<[Value; N]> {
+        self.out.function.operands_of(value, op)?.try_into().ok()
+    }
+
+    /// The span of an index before a negative one is counted from the end, and the length that this would add.
+    fn index(&mut self, index: Value) -> (Option<IndexRange>, Option<Value>) {
+        let wrapped = SignCorrection::of_sum(self.out.function, index);
+        match wrapped.filter(|_| self.hoist(index).is_none()) {
+            Some(SignCorrection { index: plain, length }) => (self.index_range(plain, DEPTH), Some(length)),
+            None => (self.index_range(index, DEPTH), None),
+        }
+    }
+
+    /// A value that is the same in every round, computed before the first.
+    fn hoist(&mut self, value: Value) -> Option<Value> {
+        if let Some(known) =
+            self.hoisted.get(&value).copied().or((!self.candidate.inside.contains(&value)).then_some(Some(value)))
+        {
+            return known;
+        }
+        let mut inst = self.out.function.as_inst(value)?.clone();
+        let can_move = match inst.op {
+            Op::Binary(BinaryOp::Div | BinaryOp::Rem) => self.out.function.as_integer(inst.args[1]) > Some(0),
+            Op::Load { region, .. } => region == Region::Global,
+            ref op => op.is_pure(),
+        };
+        if inst.op == Op::Binary(BinaryOp::Step) {
+            inst.op = Op::Binary(BinaryOp::Add);
+        }
+        let moved = can_move && inst.args.iter_mut().all(|arg| self.hoist(*arg).map(|new| *arg = new).is_some());
+        let hoisted = moved.then(|| self.out.push(inst, self.out.ty(value)));
+        self.hoisted.insert(value, hoisted);
+        hoisted
+    }
+
+    fn index_range(&mut self, value: Value, depth: u32) -> Option<IndexRange> {
+        let [zero, one] = [0, 1].map(|n| self.out.int(n));
+        let depth = depth.checked_sub(1)?;
+        is_wide(self.out.function, value).then_some(())?;
+        if let Some(fixed) = self.hoist(value).map(|fixed| self.out.cast(fixed, Type::int())) {
+            return Some(IndexRange { slope: zero, low: fixed, high: fixed });
+        }
+        if value == self.candidate.counter(self.out.function) {
+            return Some(IndexRange { slope: one, low: zero, high: zero });
+        }
+        if self.out.function.as_inst(value).is_none() {
+            return self.inner_counter(value, depth);
+        }
+        match AffineOp::of(self.out.function, value)? {
+            AffineOp::Cast(x) => self.index_range(x, depth),
+            AffineOp::Add(x, y) => {
+                let x = self.index_range(x, depth)?;
+                let y = self.index_range(y, depth)?;
+                Some(self.combine(BinaryOp::Add, x, y))
+            }
+            AffineOp::Sub(x, y) => {
+                let x = self.index_range(x, depth)?;
+                let y = self.index_range(y, depth)?;
+                Some(self.combine(BinaryOp::Sub, x, IndexRange { low: y.high, high: y.low, ..y }))
+            }
+            AffineOp::Mul(x, y) => {
+                let x = self.index_range(x, depth)?;
+                let y = self.index_range(y, depth)?;
+                let (x, factor) = [(x, y), (y, x)].into_iter().find(|(_, it)| it.slope == zero && it.low == it.high)?;
+                let [slope, a, b] = [x.slope, x.low, x.high].map(|x| self.exactly(BinaryOp::Mul, x, factor.low));
+                let [low, high] = [CompareOp::Lt, CompareOp::Gt].map(|op| self.out.pick(op, a, b));
+                Some(IndexRange { slope, low, high })
+            }
+            AffineOp::Neg(_) => None,
+        }
+    }
+
+    fn combine(&mut self, op: BinaryOp, x: IndexRange, y: IndexRange) -> IndexRange {
+        let pairs = [(x.slope, y.slope), (x.low, y.low), (x.high, y.high)];
+        let [slope, low, high] = pairs.map(|(x, y)| self.exactly(op, x, y));
+        IndexRange { slope, low, high }
+    }
+
+    /// The counter of a loop around the access, whose two ends move alike from round to round.
+    fn inner_counter(&mut self, value: Value, depth: u32) -> Option<IndexRange> {
+        let function = &*self.out.function;
+        let site = self.site;
+        let around = self.loops.iter().find(|body| function[body.header].params.contains(&value))?;
+        let counted = CountedLoop::recognise(function, around)
+            .filter(|it| function[around.header].params[it.counter] == value)?;
+        let least = self
+            .operands(counted.stop, &Op::Select)
+            .filter(|&[test, yes, no]| self.operands(test, &Op::Compare(CompareOp::Lt)) == Some([yes, no]));
+        let start = self
+            .index_range(counted.start, depth)
+            .filter(|_| site != around.header && around.blocks.contains(&site))?;
+        // Either side of a `min` is a bound too.
+        let mut bounds = std::iter::once(counted.stop).chain(least.into_iter().flat_map(|[_, yes, no]| [yes, no]));
+        let stop = bounds.find_map(|stop| self.index_range(stop, depth).filter(|stop| stop.slope == start.slope))?;
+        let one = self.out.int(1);
+        Some(IndexRange { high: self.exactly(BinaryOp::Sub, stop.high, one), ..start })
+    }
+
+    fn exactly(&mut self, op: BinaryOp, x: Value, y: Value) -> Value {
+        let result = self.out.binary(op, x, y);
+        if result != x && result != y {
+            let wraps = self.out.test(Op::Overflows(op), &[x, y]);
+            let fits = self.out.not(wraps);
+            self.fits = self.out.binary(BinaryOp::And, self.fits, fits);
+        }
+        result
+    }
+}

@@ -1,0 +1,83 @@
+//! Makes a function of each `prange` loop whose rounds can run in any order, for `expand` to share between threads.
+//!
+//! The rounds may pass nothing on but reductions, and may write nothing that they share but arrays. Whether those writes
+//! keep apart shows only when the arrays are known, so a check before the loop picks between a parallel call and a plain
+//! one. Any other loop stays as it is, and `:loops` says why.
+//!
+//! On a device's target every `prange` loop becomes a function, which `offload` makes a kernel of.
+
+mod candidate;
+mod footprints;
+mod outline;
+mod reductions;
+mod steady;
+mod whole;
+
+use jitpad_ir::{Cfg, CodeKind, Diagnostic, Dominators, Function, Loops, Op, Value};
+use jitpad_pass::{Analyses, Effect, PassInfo};
+
+use candidate::ParallelLoop;
+use outline::{Refusal, parallelize};
+
+use crate::builtin::{Builtin, TYPED};
+use crate::context::PassContext;
+use crate::device::device_refusal;
+
+inventory::submit!(Builtin::new(INFO, run));
+
+const INFO: PassInfo = PassInfo {
+    after: &["generators"],
+    before: &["expand"],
+    ..PassInfo::new("parallelize", "Moves the rounds of a prange loop to a function", TYPED, Effect::ControlFlow)
+};
+
+fn run(function: &mut Function, _: &mut Analyses, context: &mut dyn PassContext) -> Result<bool, Diagnostic> {
+    let mut changed = false;
+    // The library's `prange` keeps its mark, for its callers to inline.
+    while let Some(test) = marked_test(function).filter(|_| context.current().kind != CodeKind::Prelude) {
+        (function[test].flags.parallel, changed) = (false, true);
+        let at = function[test].location;
+        let mut remark = parallelize(function, test, context)?;
+        if let (Err(why), true) = (&remark, context.current().is_staged) {
+            remark = keep_on_device(function, test, why, context)?;
+        }
+        context.remark(at, remark.unwrap_or_else(|why| format!("not parallel: {why}")));
+    }
+    Ok(changed)
+}
+
+/// The outermost comes first.
+fn marked_test(function: &Function) -> Option<Value> {
+    let is_marked = |&inst: &Value| function[inst].flags.parallel && matches!(function[inst].op, Op::Compare(_));
+    function.insts().find(is_marked)?;
+    Cfg::new(function).order().iter().flat_map(|&block| function[block].insts.iter().copied()).find(is_marked)
+}
+
+/// A staged loop that `parallelize` has refused does not stay on the host. At worst one thread of the device runs it.
+fn keep_on_device(
+    function: &mut Function,
+    test: Value,
+    why: &str,
+    context: &mut dyn PassContext,
+) -> Result<Result<String, Refusal>, Diagnostic> {
+    if context.current().is_generator {
+        return Err(device_refusal(
+            context.sources(),
+            "run a loop of a generator",
+            function.frames(function[test].location),
+        ));
+    }
+    let cfg = Cfg::new(function);
+    let dominators = Dominators::new(&cfg);
+    let loops = Loops::new(&cfg, &dominators);
+    let Some(body) = loops.iter().find(|body| function[body.header].terminator.subject() == Some(test)) else {
+        return Ok(Err("it never comes to a second round".into()));
+    };
+    if let Some(candidate) = ParallelLoop::of(function, &cfg, &dominators, body)
+        && let Some(remark) = steady::parallelize_once_steady(function, test, &candidate, context)?
+    {
+        return Ok(Ok(remark));
+    }
+    whole::outline(function, test, body, context)?;
+    Ok(Err(format!("{why}, so it is a kernel of one thread")))
+}

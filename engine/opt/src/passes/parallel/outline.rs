@@ -1,0 +1,118 @@
+//! Decides whether a loop can run in parallel, and if so replaces it by a call.
+
+use jitpad_ir::{
+    Callee, Cfg, CompareOp, Diagnostic, Dominators, Flags, Function, InstBuilder, Location, Loops, Op, Place,
+    Terminator, Type, Value,
+};
+
+use super::candidate::{ParallelLoop, extract, skip_loop};
+use super::{footprints, reductions};
+use crate::analysis::counted::CountedLoop;
+use crate::analysis::may_write::MayWrite;
+use crate::context::{PassContext, line_of};
+use crate::outlined::{Outlined, Prange};
+use crate::transform::add_preheader;
+
+/// Why a loop stays serial.
+pub type Refusal = String;
+
+pub fn parallelize(
+    function: &mut Function,
+    test: Value,
+    context: &mut dyn PassContext,
+) -> Result<Result<String, Refusal>, Diagnostic> {
+    let (candidate, prange, check) = match analyse(function, test, context) {
+        Ok(found) => found,
+        Err(why) => return Ok(Err(why)),
+    };
+    let (mut body, captures) = extract(function, &candidate);
+    body.signature =
+        format!("{}, prange at {}", function.signature, line_of(context.sources(), function, function[test].location));
+    let is_staged = context.current().is_staged;
+    let mut remark = String::from(if is_staged { "parallel, as a kernel" } else { "parallel" });
+    if !prange.reductions.is_empty() {
+        let kinds: Vec<&str> = prange.reductions.iter().map(|reduction| reduction.name()).collect();
+        remark += &format!(", reducing by {}", kinds.join(", "));
+    }
+    if function.as_constant(check.passes).is_none() {
+        remark += ", unless a check finds that its rounds overlap";
+    }
+    let name = body.name;
+    let result = body.result;
+    let part = Outlined::Iterations(prange);
+    let id = if is_staged { context.set_aside(body, part) } else { context.outline(body, part)? };
+    call_instead(function, &candidate, &check, Callee::Function(id, name), &captures, result);
+    Ok(Ok(remark))
+}
+
+fn analyse(
+    function: &mut Function,
+    test: Value,
+    context: &dyn PassContext,
+) -> Result<(ParallelLoop, Prange, footprints::Check), Refusal> {
+    let current = context.current();
+    match current.key.mode {
+        mode if mode.place != Place::Host => return Err("it is inside a kernel".into()),
+        mode if !mode.options.parallel && !current.is_staged => {
+            return Err("its function lacks @njit(parallel=True)".into());
+        }
+        _ if current.outlined.is_some() => return Err("it is inside a parallel loop".into()),
+        _ if current.is_generator => return Err("it is inside a generator".into()),
+        _ => {}
+    }
+    let cfg = Cfg::new(function);
+    let dominators = Dominators::new(&cfg);
+    let loops = Loops::new(&cfg, &dominators);
+    let body = loops.iter().find(|body| function[body.header].terminator.subject() == Some(test));
+    let candidate = body.and_then(|body| ParallelLoop::of(function, &cfg, &dominators, body));
+    let candidate = candidate.ok_or("it can end early, or is not a plain loop over the prange")?;
+    let reduction = |&param: &Value| reductions::recognise(function, &candidate, param, current.is_staged);
+    let reductions = candidate.carried.iter().map(reduction).collect::<Option<Vec<_>>>();
+    let reductions = reductions.ok_or("a variable passes from round to round, and is no sum, product or extreme")?;
+
+    let outside: Vec<Value> = candidate.uses_from_outside(function).into_iter().collect();
+    let effects = MayWrite::new(context).trace(function, &candidate.blocks, &outside);
+    let blame = |function: &Function, (inst, what): (Value, &str)| {
+        format!("{} {what}", line_of(context.sources(), function, function[inst].location))
+    };
+    effects.obstacle.map_or(Ok(()), |obstacle| Err(blame(function, obstacle)))?;
+    let is_heavy = |&inst: &Value| match function[inst].op {
+        Op::Call(_) => !function[inst].flags.pure,
+        ref op => matches!(op, Op::Elementwise(_) | Op::Allocate(_)),
+    };
+    let is_light = body.is_some_and(|body| {
+        body.is_innermost && !body.blocks.iter().any(|&block| function[block].insts.iter().any(is_heavy))
+    });
+    let check =
+        footprints::check(function, &candidate, &loops, &effects, &outside).map_err(|it| blame(function, it))?;
+    Ok((candidate, Prange { reductions, is_light, frames: function.frames(function[test].location) }, check))
+}
+
+/// The header keeps its parameters, which now come from the call, and goes straight to what follows the loop.
+fn call_instead(
+    function: &mut Function,
+    candidate: &ParallelLoop,
+    check: &footprints::Check,
+    callee: Callee,
+    captures: &[Value],
+    result: Type,
+) {
+    let header = candidate.header;
+    let CountedLoop { counter, start, stop, .. } = candidate.counted;
+    let (preheader, mut initial) = add_preheader(function, &[candidate.counted.entry], header);
+    initial.remove(counter);
+    let args = [&[start, stop], &initial[..], captures].concat();
+    function[preheader].terminator = Terminator::jump(check.block, &[]);
+
+    // The rounds' instructions name their own lines, so the call adds no frame.
+    let mut out = InstBuilder { location: Location::default(), ..InstBuilder::new(function, check.block) };
+    let serial = out.fork(check.passes);
+    for (block, parallel) in [(out.block, true), (serial, false)] {
+        out.block = block;
+        let totals = out.call(callee, &args, Flags { raises: true, parallel, ..Flags::default() }, result);
+        let mut totals = out.fields(totals);
+        totals.insert(counter, out.pick(CompareOp::Gt, start, stop));
+        out.end(Terminator::jump(header, &totals));
+    }
+    skip_loop(function, header);
+}

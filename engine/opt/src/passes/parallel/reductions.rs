@@ -1,0 +1,101 @@
+//! Recognises the variables that rounds of a loop only add to, or otherwise change in a way that has no order.
+
+use jitpad_ir::{BinaryOp, CompareOp, Function, Op, Scalar, UnaryOp, Value};
+use rustc_hash::FxHashSet;
+
+use super::candidate::ParallelLoop;
+use crate::outlined::Reduction;
+
+/// Follows a parameter of the header through its *versions*: all that the rounds compute from it. Each must come from
+/// one other by the same kind of operation, and nothing else may look at any.
+pub(super) fn recognise(
+    function: &Function,
+    candidate: &ParallelLoop,
+    param: Value,
+    may_check: bool,
+) -> Option<Reduction> {
+    let scalar = function.ty(param).scalar().filter(|scalar| !scalar.is_address())?;
+    let all = || candidate.blocks.iter().flat_map(|&block| function[block].insts.iter().copied());
+    let checks = if may_check { overflow_checks(function, candidate) } else { Vec::new() };
+    let insts = || all().filter(|inst| !checks.contains(inst));
+    let edges = candidate.blocks[1..].iter().flat_map(|&block| function[block].terminator.edges());
+    let passed: Vec<(Value, Value)> = (edges.chain(&function[candidate.header].terminator.edges()[..1]))
+        .flat_map(|edge| edge.args.iter().copied().zip(function[edge.block].params.iter().copied()))
+        .collect();
+
+    let mut versions = FxHashSet::from_iter([param]);
+    let mut count = 0;
+    while std::mem::replace(&mut count, versions.len()) != versions.len() {
+        for inst in insts() {
+            versions.extend(function[inst].args.iter().any(|arg| versions.contains(arg)).then_some(inst));
+        }
+        for &(arg, param) in &passed {
+            versions.extend(versions.contains(&arg).then_some(param));
+        }
+    }
+    let is_test = |value: Value| function.as_inst(value).is_some_and(|inst| matches!(inst.op, Op::Compare(_)));
+    let is_version = |value: Value| versions.contains(&value) && !is_test(value);
+    let is_own = |to: Value| to == param || !function[candidate.header].params.contains(&to);
+    let tested = candidate.blocks.iter().filter_map(|&block| function[block].terminator.subject());
+    if passed.iter().any(|&(arg, to)| versions.contains(&to) && !(is_version(arg) && is_own(to)))
+        || tested.into_iter().any(|value| versions.contains(&value))
+    {
+        return None;
+    }
+
+    let mut found = None;
+    for value in insts().filter(|&inst| is_version(inst)) {
+        let inst = &function[value];
+        let are_versions: Vec<bool> = inst.args.iter().map(|&arg| is_version(arg)).collect();
+        let looks = inst.args.iter().any(|&arg| versions.contains(&arg) && is_test(arg));
+        let kind = match (&inst.op, &are_versions[..]) {
+            _ if function.ty(value).scalar() != Some(scalar) => return None,
+            (Op::Select, [false, true, false] | [false, false, true]) => extreme(function, value, are_versions[1])?,
+            _ if looks => return None,
+            (Op::Cast | Op::Bitcast, _) | (Op::Select, [false, true, true]) => continue,
+            (Op::Binary(BinaryOp::Sub | BinaryOp::Step), [true, false]) => Reduction::Fold(BinaryOp::Add),
+            (Op::Binary(BinaryOp::Div), [true, false]) if scalar.is_float() => Reduction::Fold(BinaryOp::Mul),
+            (
+                &Op::Binary(op @ (BinaryOp::Add | BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)),
+                [true, false] | [false, true],
+            ) => Reduction::Fold(op),
+            _ => return None,
+        };
+        if *found.get_or_insert(kind) != kind {
+            return None;
+        }
+    }
+    let is_checked = checks.iter().any(|&check| function[check].args.iter().any(|arg| versions.contains(arg)));
+    if is_checked { (found? == Reduction::Fold(BinaryOp::Add)).then_some(Reduction::CheckedSum) } else { found }
+}
+
+/// The tests for a sum that wraps which do nothing but raise if it does.
+fn overflow_checks(function: &Function, candidate: &ParallelLoop) -> Vec<Value> {
+    let insts = || candidate.blocks.iter().flat_map(|&block| function[block].insts.iter().copied());
+    let is_passed_on =
+        |value| candidate.blocks.iter().any(|&block| function[block].terminator.operands().any(|x| x == value));
+    let only_user = |value: Value| {
+        let mut users = insts().filter(|&user| function[user].args.contains(&value));
+        users.next().filter(|_| users.next().is_none() && !is_passed_on(value))
+    };
+    let is_check = |&inst: &Value| {
+        let mut chain = std::iter::successors(Some(inst), |&value| only_user(value)).map(|it| &function[it].op);
+        matches!(chain.next(), Some(Op::Overflows(BinaryOp::Add | BinaryOp::Sub)))
+            && matches!(chain.next(), Some(Op::Unary(UnaryOp::Not)))
+            && matches!(chain.next(), Some(Op::Guard(_)))
+    };
+    insts().filter(is_check).collect()
+}
+
+/// `keeps_if_true` says on which side of the `select` the variable is.
+fn extreme(function: &Function, select: Value, keeps_if_true: bool) -> Option<Reduction> {
+    use CompareOp::{Ge, Gt, Le, Lt};
+    let [test, yes, no] = function[select].args[..] else { return None };
+    let test = function.as_inst(test)?;
+    let Op::Compare(op @ (Lt | Le | Gt | Ge)) = test.op else { return None };
+    let takes_less = matches!(op, Lt | Le) == (test.args[..] == [yes, no]);
+    // Where a false test replaces the variable, so does a NaN, and the next value then replaces that.
+    let has_nans = function.ty(select).scalar().is_some_and(Scalar::is_float);
+    let is_pick = test.args[..] == [yes, no] || test.args[..] == [no, yes];
+    (is_pick && !(keeps_if_true && has_nans)).then_some(Reduction::Extreme(if takes_less { Lt } else { Gt }))
+}

@@ -1,0 +1,213 @@
+//! Shares out a loop whose sum changes type, as `total = 0` does in undecorated code when the first float is added.
+//!
+//! The rounds run in order, twice as many each time, until every such variable has a type that it then keeps. The rest
+//! run in a copy of the loop that has no unions, where the sums are reductions like any other.
+
+use jitpad_ir::{
+    BinaryOp, Block, Callee, Cfg, CompareOp, Diagnostic, Edge, Flags, Function, Inst, InstBuilder, Location, Op,
+    Terminator, Type, Value,
+};
+use rustc_hash::FxHashMap;
+
+use super::candidate::{ParallelLoop, extract, skip_loop};
+use super::outline::parallelize;
+use crate::context::{PassContext, line_of};
+use crate::outlined::{Outlined, Prange};
+use crate::passes::dce::remove_dead_code;
+use crate::passes::fold::fold_all;
+use crate::passes::inline::splice;
+use crate::passes::simplify_cfg::simplify_fully;
+use crate::transform::add_preheader;
+
+/// The variant of each union that has only one, or `None` where it has several. One that nothing reaches is absent.
+type Variants = FxHashMap<Value, Option<Type>>;
+
+/// Gives the loop's remark, or leaves the function as it is.
+pub(super) fn parallelize_once_steady(
+    function: &mut Function,
+    test: Value,
+    candidate: &ParallelLoop,
+    context: &mut dyn PassContext,
+) -> Result<Option<String>, Diagnostic> {
+    let (mut changing, captures) = extract(function, candidate);
+    let unions = (0..candidate.carried.len()).filter(|&at| function.ty(candidate.carried[at]).is_union());
+    let lasting = |at: usize| {
+        let first = changing.params()[2 + at];
+        let carried = candidate.carried[at];
+        let lasts = |&variant: &Type| variants(&changing, &[(first, variant)]).get(&carried) == Some(&Some(variant));
+        function.ty(carried).variants().iter().copied().find(lasts).map(|variant| (at, variant))
+    };
+    let Some(lasting) = unions.map(lasting).collect::<Option<Vec<_>>>().filter(|all| !all.is_empty()) else {
+        return Ok(None);
+    };
+    let mut steady = changing.clone();
+    narrow(&mut steady, &lasting.iter().map(|&(at, variant)| (changing.params()[2 + at], variant)).collect::<Vec<_>>());
+    clean_up(&mut steady);
+    let Ok(remark) = parallelize(&mut steady, test, context)? else { return Ok(None) };
+
+    let at = function[test].location;
+    changing.signature =
+        format!("{}, start of prange at {}", function.signature, line_of(context.sources(), function, at));
+    let part = Outlined::Iterations(Prange { reductions: Vec::new(), is_light: false, frames: function.frames(at) });
+    let name = changing.name;
+    let callee = Callee::Function(context.set_aside(changing, part), name);
+    call_both(function, candidate, &lasting, callee, &steady, &captures);
+    Ok(Some(remark + "; its first rounds run in one thread, until the variables keep their types"))
+}
+
+/// Folds away the tests and conversions of the unions that have been narrowed.
+fn clean_up(function: &mut Function) {
+    fold_all(function, &Cfg::new(function));
+    simplify_fully(function);
+    fold_all(function, &Cfg::new(function));
+    remove_dead_code(function);
+    simplify_fully(function);
+}
+
+/// Follows the unions of a function whose parameters hold these variants, along the branches that they can take.
+fn variants(function: &Function, given: &[(Value, Type)]) -> Variants {
+    let mut known: Variants = function.params().iter().map(|&param| (param, None)).collect();
+    known.extend(given.iter().map(|&(param, variant)| (param, Some(variant))));
+    let cfg = Cfg::new(function);
+    let mut reached = vec![function.entry()];
+    let mut before = None;
+    while before.replace((known.clone(), reached.len())) != Some((known.clone(), reached.len())) {
+        for &block in cfg.order() {
+            if !reached.contains(&block) {
+                continue;
+            }
+            for &inst in &function[block].insts {
+                match function[inst].op {
+                    Op::Retag => join(function, &mut known, inst, &function[inst].args),
+                    Op::Select => join(function, &mut known, inst, &function[inst].args[1..]),
+                    _ => {}
+                }
+            }
+            for edge in open_edges(function, &known, block) {
+                reached.extend(Some(edge.block).filter(|next| !reached.contains(next)));
+                let passed = function[edge.block].params.iter().zip(&edge.args);
+                for (&param, &arg) in passed {
+                    join(function, &mut known, param, &[arg]);
+                }
+            }
+        }
+    }
+    known
+}
+
+fn variant_of(function: &Function, known: &Variants, value: Value) -> Option<Type> {
+    let ty = function.ty(value);
+    if ty.is_union() { known.get(&value).copied().flatten() } else { Some(ty) }
+}
+
+fn join(function: &Function, known: &mut Variants, value: Value, sources: &[Value]) {
+    for &source in sources.iter().filter(|_| function.ty(value).is_union()) {
+        let new = variant_of(function, known, source);
+        known.entry(value).and_modify(|old| *old = new.filter(|_| new == *old)).or_insert(new);
+    }
+}
+
+fn open_edges<'f>(function: &'f Function, known: &Variants, block: Block) -> &'f [Edge] {
+    let terminator = &function[block].terminator;
+    let test = terminator.subject().filter(|_| matches!(terminator, Terminator::Branch(..)));
+    let holds = test.and_then(|test| function.as_inst(test)).and_then(|test| match test.op {
+        Op::Holds(wanted) => variant_of(function, known, test.args[0]).map(|variant| variant == wanted),
+        _ => None,
+    });
+    holds.map_or(terminator.edges(), |holds| &terminator.edges()[usize::from(!holds)..][..1])
+}
+
+/// Gives each join of unions that has one variant that type, and widens it again for its users, who then fold.
+fn narrow(function: &mut Function, given: &[(Value, Type)]) {
+    let known = variants(function, given);
+    let is_join = |value: Value| match function.as_inst(value) {
+        Some(inst) => inst.op == Op::Select,
+        None => !function.params().contains(&value),
+    };
+    let joins = known.iter().filter(|&(&value, _)| is_join(value));
+    let narrowed: FxHashMap<Value, (Type, Type)> =
+        joins.filter_map(|(&value, &variant)| Some((value, (function.ty(value), variant?)))).collect();
+    for (&value, &(_, variant)) in narrowed.iter() {
+        function.set_type(value, variant);
+    }
+    // What `user` takes in place of `value`. Another variant can only arrive by an edge that is never taken.
+    let convert = |out: &mut InstBuilder<'_>, value: Value, user: Option<Value>| match (
+        user.and_then(|user| narrowed.get(&user)),
+        narrowed.get(&value),
+    ) {
+        (Some(&(_, variant)), _) if variant_of(out.function, &known, value) != Some(variant) => out.zeroed(variant),
+        (Some(&(_, ty)), _) | (None, Some(&(ty, _))) => out.emit(Op::Retag, &[value], ty),
+        (None, None) => value,
+    };
+    for block in function.layout.clone() {
+        let insts = std::mem::take(&mut function[block].insts);
+        let mut terminator = function[block].terminator.clone();
+        let mut out = InstBuilder::new(function, block);
+        for inst in insts {
+            for at in 0..out.function[inst].args.len() {
+                let arg = out.function[inst].args[at];
+                out.function[inst].args[at] = convert(&mut out, arg, Some(inst).filter(|_| at > 0));
+            }
+            out.place(inst);
+        }
+        for edge in terminator.edges_mut() {
+            let params = out.function[edge.block].params.clone();
+            for (arg, param) in edge.args.iter_mut().zip(params) {
+                *arg = convert(&mut out, *arg, Some(param));
+            }
+        }
+        out.end(terminator);
+    }
+}
+
+/// `lasting` has the position of each union among the carried variables, and the variant that it keeps.
+fn call_both(
+    function: &mut Function,
+    candidate: &ParallelLoop,
+    lasting: &[(usize, Type)],
+    changing: Callee,
+    steady: &Function,
+    captures: &[Value],
+) {
+    let counter = candidate.counted.counter;
+    let stop = candidate.counted.stop;
+    let flags = Flags { raises: true, ..Flags::default() };
+    let (preheader, mut initial) = add_preheader(function, &[candidate.counted.entry], candidate.header);
+    let start = initial.remove(counter);
+    let probe = function.add_block();
+    let [next, length] = [(); 2].map(|()| function.add_param(probe, Type::int()));
+    let carried: Vec<Value> = initial.iter().map(|&value| function.add_param(probe, function.ty(value))).collect();
+    let mut out = InstBuilder::new(function, preheader);
+    let one = out.int(1);
+    out.end(Terminator::jump(probe, &[&[start, one], &initial[..]].concat()));
+
+    out.block = probe;
+    let has_more = out.compare(CompareOp::Lt, next, stop);
+    let finished = out.fork(has_more);
+    let mut is_steady = out.bool(true);
+    for &(at, variant) in lasting {
+        let holds = out.test(Op::Holds(variant), &[carried[at]]);
+        is_steady = out.binary(BinaryOp::And, is_steady, holds);
+    }
+    let in_order = out.fork(is_steady);
+    let call = Inst::new(Op::Call(changing), &[&[next, stop], &carried[..], captures].concat(), Location::default());
+    let call = out.function.create(call, steady.result);
+    splice(&mut out, call, steady);
+    let totals = out.fields(out.function.resolve(call));
+    out.end(Terminator::jump(probe, &[&[stop, length], &totals[..]].concat()));
+
+    out.block = in_order;
+    let left = out.binary(BinaryOp::Sub, stop, next);
+    let end = out.binary(BinaryOp::Add, next, length);
+    let fits = out.is_below(length, left);
+    let end = out.select(fits, end, stop);
+    let longer = out.binary(BinaryOp::Add, length, length);
+    let totals = out.call(changing, &[&[next, end], &carried[..], captures].concat(), flags, steady.result);
+    let totals = out.fields(totals);
+    out.end(Terminator::jump(probe, &[&[end, longer], &totals[..]].concat()));
+
+    out.block = finished;
+    out.end(Terminator::jump(candidate.header, &[&carried[..counter], &[next], &carried[counter..]].concat()));
+    skip_loop(function, candidate.header);
+    function.apply_replacements();
+}

@@ -1,0 +1,177 @@
+//! Makes a function of a whole loop whose rounds have to run in order, so that a device can run it in one thread.
+//!
+//! The function returns the number of the edge that it left by, and the values that the code after the loop uses.
+
+use indexmap::IndexSet;
+use jitpad_ir::{
+    Block, Callee, Cfg, CompareOp, Diagnostic, Dominators, Flags, Function, InstBuilder, Loop, Terminator, Value,
+};
+use rustc_hash::FxHashMap;
+
+use super::candidate::capture;
+use crate::context::{PassContext, line_of};
+use crate::device::device_refusal;
+use crate::outlined::Outlined;
+use crate::transform::rename_operands;
+
+/// A loop, and how the rest of its function depends on it.
+struct Boundary {
+    header: Block,
+    /// The header first.
+    blocks: Vec<Block>,
+    /// Where each of its values is defined.
+    homes: FxHashMap<Value, Block>,
+    /// Each edge that leaves it, as a block and a position among that block's edges.
+    exits: Vec<(Block, usize)>,
+    /// Its values that are used after it.
+    results: IndexSet<Value>,
+    /// The addresses and views among those, which the caller computes again from the others.
+    recomputed: IndexSet<Value>,
+}
+
+pub(super) fn outline(
+    function: &mut Function,
+    test: Value,
+    body: &Loop,
+    context: &mut dyn PassContext,
+) -> Result<(), Diagnostic> {
+    let cfg = Cfg::new(function);
+    let at = function[test].location;
+    let boundary = Boundary::of(function, &cfg, body).ok_or_else(|| {
+        device_refusal(
+            context.sources(),
+            "hand an array or a string from one round to the next, or out of its loop",
+            function.frames(at),
+        )
+    })?;
+    let (mut part, captures) = boundary.extract(function, &Dominators::new(&cfg));
+    part.signature = format!("{}, prange at {}", function.signature, line_of(context.sources(), function, at));
+    let name = part.name;
+    let result = part.result;
+    let callee = Callee::Function(context.set_aside(part, Outlined::Loop(function.frames(at))), name);
+
+    let outside = function.layout.clone();
+    let entry = function.add_block();
+    let header_params = function[body.header].params.clone();
+    let entering: Vec<Value> = header_params.iter().map(|&old| function.add_param(entry, function.ty(old))).collect();
+    for &block in outside.iter().filter(|block| !body.blocks.contains(block)) {
+        let edges = function[block].terminator.edges_mut().iter_mut();
+        for edge in edges.filter(|edge| edge.block == body.header) {
+            edge.block = entry;
+        }
+    }
+    // The loop's instructions name their own lines, so the call adds no frame.
+    let mut out = InstBuilder::new(function, entry);
+    let returned = out.call(callee, &[entering, captures].concat(), Flags { raises: true, ..Flags::default() }, result);
+    boundary.carry_on(&mut out, returned);
+    Ok(())
+}
+
+impl Boundary {
+    /// Fails if the code after the loop needs a reference that only the loop can find.
+    fn of(function: &Function, cfg: &Cfg, body: &Loop) -> Option<Boundary> {
+        let (blocks, others): (Vec<Block>, Vec<Block>) = cfg.order().iter().partition(|it| body.blocks.contains(it));
+        let defined =
+            |&block: &Block| function[block].params.iter().chain(&function[block].insts).map(move |&x| (x, block));
+        let edges =
+            blocks.iter().flat_map(|&block| (0..function[block].terminator.edges().len()).map(move |at| (block, at)));
+        let edge = |&(block, at): &(Block, usize)| &function[block].terminator.edges()[at];
+        let mut boundary = Boundary {
+            header: body.header,
+            homes: blocks.iter().flat_map(defined).collect(),
+            exits: edges.filter(|exit| !body.blocks.contains(&edge(exit).block)).collect(),
+            results: IndexSet::new(),
+            recomputed: IndexSet::new(),
+            blocks,
+        };
+        let passed: Vec<Value> = boundary.exits.iter().flat_map(|exit| edge(exit).args.iter().copied()).collect();
+        let mut used = passed.into_iter().chain(others.iter().flat_map(|&block| operands(function, block)));
+        used.try_for_each(|value| boundary.provide(function, value)).map(|()| boundary)
+    }
+
+    fn provide(&mut self, function: &Function, value: Value) -> Option<()> {
+        if !self.homes.contains_key(&value) || self.recomputed.contains(&value) {
+            return Some(());
+        }
+        if !function.ty(value).layout().scalars().any(|scalar| scalar.is_address()) {
+            self.results.insert(value);
+            return Some(());
+        }
+        let inst = function.as_inst(value).filter(|inst| inst.op.is_pure())?;
+        inst.args.iter().try_for_each(|&arg| self.provide(function, arg))?;
+        self.recomputed.insert(value);
+        Some(())
+    }
+
+    /// The function, whose parameters are the header's and then the captured values.
+    fn extract(&self, function: &Function, dominators: &Dominators) -> (Function, Vec<Value>) {
+        let mut part = function.clone();
+        let entry = part.add_block();
+        let mut layout = self.blocks.clone();
+        let params = &function[self.header].params;
+        let entering: Vec<Value> = params.iter().map(|&old| part.add_param(entry, function.ty(old))).collect();
+        for (number, &(from, position)) in self.exits.iter().enumerate() {
+            let exit = part.add_block();
+            let mut out = InstBuilder::new(&mut part, exit);
+            let mut results = vec![out.int(number as i64)];
+            for &value in &self.results {
+                let exists = dominators.dominates(self.homes[&value], from);
+                results.push(if exists { value } else { out.zeroed(function.ty(value)) });
+            }
+            let results = out.tuple(&results);
+            out.end(Terminator::Return(results));
+            (part.result, part[from].terminator.edges_mut()[position]) = (part.ty(results), exit.into());
+            layout.push(exit);
+        }
+
+        let used: Vec<Value> = self.blocks.iter().flat_map(|&block| operands(&part, block)).collect();
+        let mut renamed = FxHashMap::default();
+        let mut captures = Vec::new();
+        let mut out = InstBuilder::new(&mut part, entry);
+        for value in used.into_iter().filter(|value| !self.homes.contains_key(value)) {
+            capture(&mut out, value, &mut renamed, &mut captures);
+        }
+        out.end(Terminator::jump(self.header, &entering));
+        part.layout = layout;
+        rename(&mut part, &renamed);
+        part.layout.insert(0, entry);
+        (part, captures)
+    }
+
+    /// Goes on where the loop would have, after the call that takes its place.
+    fn carry_on(&self, out: &mut InstBuilder<'_>, returned: Value) {
+        let fields = out.fields(returned);
+        let mut renamed: FxHashMap<Value, Value> = self.results.iter().copied().zip(fields[1..].to_vec()).collect();
+        for &value in &self.recomputed {
+            let mut inst = out.function[value].clone();
+            for arg in inst.args.iter_mut() {
+                *arg = renamed.get(arg).copied().unwrap_or(*arg);
+            }
+            renamed.insert(value, out.push(inst, out.ty(value)));
+        }
+        for (number, &(from, position)) in self.exits.iter().enumerate() {
+            let onward = Terminator::Jump(out.function[from].terminator.edges()[position].clone());
+            if number + 1 == self.exits.len() {
+                out.end(onward);
+            } else {
+                let is_this = out.compare_to(CompareOp::Eq, fields[0], number as i128);
+                let other = out.fork(is_this);
+                out.end(onward);
+                out.block = other;
+            }
+        }
+        out.function.layout = Cfg::new(out.function).order().to_vec();
+        rename(out.function, &renamed);
+    }
+}
+
+fn operands(function: &Function, block: Block) -> impl Iterator<Item = Value> {
+    let args = function[block].insts.iter().flat_map(|&inst| function[inst].args.iter().copied());
+    args.chain(function[block].terminator.operands())
+}
+
+fn rename(function: &mut Function, renamed: &FxHashMap<Value, Value>) {
+    for block in function.layout.clone() {
+        rename_operands(function, block, renamed);
+    }
+}

@@ -1,0 +1,315 @@
+//! Inserts reference counts, from liveness.
+//!
+//! A function borrows its parameters. Every other reference owns one count, which is released after the last use or
+//! moves on with it, into memory or a block parameter. A loaded reference is borrowed too where nothing can free it
+//! before its last use, which keeps counting out of most inner loops. Devices count nothing.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use cranelift_entity::SecondaryMap;
+use jitpad_ir::{
+    Block, Callee, Cfg, Diagnostic, Edge, Function, Inst, Location, Op, Region, Scalar, Terminator, Type, Value,
+};
+use jitpad_pass::{Analyses, Analysis, Effect, PassInfo};
+use rustc_hash::FxHashMap;
+
+use crate::analysis::liveness::{Live, live_in};
+use crate::builtin::{Builtin, LOWERED};
+use crate::context::PassContext;
+
+inventory::submit!(Builtin::new(INFO, run));
+
+const INFO: PassInfo = PassInfo {
+    requires: &[Cfg::ID],
+    after: &["error-edges"],
+    essential: Some("objects would never be freed"),
+    ..PassInfo::new("refcount", "Retains and releases references, from their liveness", LOWERED, Effect::ControlFlow)
+};
+
+fn run(function: &mut Function, analyses: &mut Analyses, context: &mut dyn PassContext) -> Result<bool, Diagnostic> {
+    let cfg: std::rc::Rc<Cfg> = analyses.get(function);
+    let before = function.insts().collect::<Vec<_>>();
+    function.layout = cfg.order().to_vec();
+    if !context.is_on_device() {
+        count_references(function, &cfg);
+    }
+    let spelled_out = spell_out(function);
+    Ok(spelled_out || !function.insts().eq(before))
+}
+
+fn is_ref(function: &Function, value: Value) -> bool {
+    function.ty(value) == Scalar::Ref.into() && function.as_constant(value).is_none()
+}
+
+fn count_references(function: &mut Function, cfg: &Cfg) {
+    let mut owned = SecondaryMap::<Value, bool>::new();
+    let params = function.layout[1..].iter().flat_map(|&block| function[block].params.iter().copied());
+    let insts = function.insts().filter(|&inst| !matches!(function[inst].op, Op::Load { region: Region::Frozen, .. }));
+    for value in params.chain(insts).filter(|&value| is_ref(function, value)) {
+        owned[value] = true;
+    }
+    borrow_across_loops(function, cfg, &mut owned);
+    borrow_loads(function, cfg, &mut owned);
+    let live_in = live_in(function, cfg, |value| owned[value]);
+    let mut lives = SecondaryMap::<Value, Range<usize>>::new();
+    let values = cfg.order().iter().flat_map(|&block| function[block].params.iter().chain(&function[block].insts));
+    for (position, &value) in values.enumerate() {
+        lives[value] = position..position;
+        for &arg in function.as_inst(value).iter().flat_map(|inst| &inst.args) {
+            lives[arg].end = position;
+        }
+    }
+    let cleanups = FxHashMap::default();
+    let postponed = SecondaryMap::new();
+    let peak = cfg.order().iter().copied().max_by_key(|&block| live_in[block].len());
+    let mut counter = Counter { function, cfg, owned, live_in, lives, is_past_peak: false, cleanups, postponed };
+    for &block in cfg.order() {
+        counter.block(block);
+        counter.is_past_peak |= peak == Some(block);
+    }
+}
+
+fn may_free(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Call(_) | Op::Exchange { .. }) && !inst.flags.pure
+}
+
+/// The object, or other memory, that a load reads from.
+fn holder(function: &Function, load: Value) -> Value {
+    let inner = |&address: &Value| function.as_inst(address).filter(|it| it.op == Op::Offset).map(|it| it.args[0]);
+    std::iter::successors(Some(function[load].args[0]), inner).last().expect("there is a first")
+}
+
+/// Finds the loads from what the caller holds that live only in blocks which change no reference.
+fn borrow_across_loops(function: &Function, cfg: &Cfg, owned: &mut SecondaryMap<Value, bool>) {
+    let is_load = |value| owned[value] && function.as_inst(value).is_some_and(|it| matches!(it.op, Op::Load { .. }));
+    if !cfg.has_loop() || !function.insts().any(is_load) {
+        return;
+    }
+    let live = live_in(function, cfg, is_load);
+    let mut is_quiet = SecondaryMap::<Value, bool>::new();
+    let reports_error = Op::Call(Callee::Routine("fault".into()));
+    let disturbs = |&inst: &Value| may_free(&function[inst]) && function[inst].op != reports_error;
+    for &block in cfg.order() {
+        let last_change = function[block].insts.iter().rposition(disturbs);
+        let later = &function[block].insts[last_change.map_or(0, |at| at + 1)..];
+        for &inst in later.iter() {
+            is_quiet[inst] = is_load(inst);
+        }
+        for &value in live[block].iter().filter(|_| last_change.is_some()) {
+            is_quiet[value] = false;
+        }
+    }
+    for load in function.insts().filter(|&inst| is_quiet[inst]) {
+        let holder = holder(function, load);
+        let is_lent = function.params().contains(&holder) || function.as_constant(holder).is_some();
+        owned[load] = !(is_lent || is_quiet[holder] && !owned[holder]);
+    }
+}
+
+/// Finds the loads whose object the memory that they came from keeps alive for them.
+fn borrow_loads(function: &mut Function, cfg: &Cfg, owned: &mut SecondaryMap<Value, bool>) {
+    let mut uses = SecondaryMap::<Value, u32>::new();
+    let operands = function.insts().flat_map(|inst| function[inst].args.iter().copied());
+    let passed = function.layout.iter().flat_map(|&block| function[block].terminator.operands());
+    for value in operands.chain(passed).filter(|&value| owned[value]) {
+        uses[value] += 1;
+    }
+
+    // Backwards, since borrowing from an object is a further use of that object.
+    for &block in cfg.order().iter().rev() {
+        for index in (0..function[block].insts.len()).rev() {
+            let load = function[block].insts[index];
+            if !owned[load] || !matches!(function[load].op, Op::Load { .. }) {
+                continue;
+            }
+            let Some((end_block, end)) = quiet_last_use(function, cfg, (block, index), uses[load]) else { continue };
+            owned[load] = false;
+            let holder = holder(function, load);
+            if owned[holder] {
+                let keep = function.create(Inst::new(Op::KeepAlive, &[holder], Location::default()), Type::none());
+                function[end_block].insts.insert(end + 1, keep);
+                uses[holder] += 1;
+            }
+        }
+    }
+}
+
+/// The last use of an instruction, if one straight path leads through all its uses and changes no reference.
+fn quiet_last_use(function: &Function, cfg: &Cfg, start: (Block, usize), mut uses: u32) -> Option<(Block, usize)> {
+    /// Keeps the search linear in the function's size.
+    const HORIZON: usize = 200;
+    let value = function[start.0].insts[start.1];
+    let (mut block, mut index) = start;
+    for _ in 0..HORIZON {
+        if uses == 0 {
+            return Some((block, index));
+        }
+        index += 1;
+        while index == function[block].insts.len() {
+            let mut warm = function[block].terminator.edges().iter().filter(|edge| !function[edge.block].cold);
+            let next = warm.next().filter(|edge| cfg.predecessors(edge.block).len() == 1 && warm.next().is_none())?;
+            (block, index) = (next.block, 0);
+        }
+        let inst = &function[function[block].insts[index]];
+        if may_free(inst) {
+            return None;
+        }
+        uses -= inst.args.iter().filter(|&&arg| arg == value).count() as u32;
+    }
+    None
+}
+
+struct Counter<'a> {
+    function: &'a mut Function,
+    cfg: &'a Cfg,
+    owned: SecondaryMap<Value, bool>,
+    live_in: SecondaryMap<Block, Live>,
+    /// The positions in the layout where each value is made and last read.
+    lives: SecondaryMap<Value, Range<usize>>,
+    /// Whether the block with the most live references has been counted.
+    is_past_peak: bool,
+    /// The block that releases a value and goes on to another block. Error paths share these, since they would
+    /// otherwise repeat every live reference at every check.
+    cleanups: FxHashMap<(Value, Block), Block>,
+    /// What an error block is to release on its way out.
+    postponed: SecondaryMap<Block, Vec<Value>>,
+}
+
+impl Counter<'_> {
+    fn block(&mut self, block: Block) {
+        let terminator = self.function[block].terminator.clone();
+        let mut live: Live = terminator.operands().filter(|&value| self.owned[value]).collect();
+        live.extend(terminator.edges().iter().flat_map(|edge| &self.live_in[edge.block]));
+        let at_exit = live.clone();
+
+        let mut reversed = Vec::new();
+        for inst in std::mem::take(&mut self.function[block].insts).into_iter().rev() {
+            if reversed.is_empty() {
+                self.append_in_place(inst, &terminator);
+            }
+            let Inst { op, args, .. } = &self.function[inst];
+            let stored = matches!(op, Op::Store { .. } | Op::Exchange { .. })
+                .then(|| args[1])
+                .filter(|&v| is_ref(self.function, v));
+            let is_counted_load = self.owned[inst] && matches!(op, Op::Load { .. });
+            let mut dying: Vec<Value> =
+                args.iter().copied().filter(|&arg| self.owned[arg] && live.insert(arg)).collect();
+            let moves = stored.is_some_and(|value| dying.contains(&value) && args[0] != value);
+            dying.retain(|&value| !moves || Some(value) != stored);
+            dying.extend((self.owned[inst] && !live.remove(&inst)).then_some(inst));
+
+            reversed.extend(dying.into_iter().map(|value| self.count("release", value)));
+            reversed.extend(is_counted_load.then(|| self.count("retain", inst)));
+            reversed.push(inst);
+            reversed.extend(stored.filter(|_| !moves).map(|value| self.count("retain", value)));
+        }
+        for param in self.function[block].params.clone() {
+            reversed.extend((self.owned[param] && !live.contains(&param)).then(|| self.count("release", param)));
+        }
+        reversed.reverse();
+        self.function[block].insts = reversed;
+
+        for (index, edge) in terminator.edges().iter().enumerate() {
+            let to = self.edge(block, edge.clone(), &at_exit);
+            self.function[block].terminator.edges_mut()[index] = to;
+        }
+    }
+
+    /// Lets `s + t` reuse the memory of `s` if nothing here needs `s` once it has succeeded, so that a string which grows
+    /// in a loop is not copied each time. The runtime looks at the count for other holders.
+    fn append_in_place(&mut self, last: Value, terminator: &Terminator) {
+        let Inst { op, args, .. } = &self.function[last];
+        let (Terminator::Branch(_, [succeeded, _]), &[.., left, right]) = (terminator, &args[..]) else { return };
+        let is_needed = self.live_in[succeeded.block].contains(&left) || succeeded.args.contains(&left);
+        if *op == Op::Call(Callee::Routine("str_concat".into())) && self.owned[left] && left != right && !is_needed {
+            self.function[last].op = Op::Call(Callee::Routine("str_append".into()));
+        }
+    }
+
+    /// Returns the edge to take instead.
+    fn edge(&mut self, from: Block, edge: Edge, at_exit: &Live) -> Edge {
+        let mut dying: Vec<Value> = at_exit.difference(&self.live_in[edge.block]).copied().collect();
+        let mut insts = Vec::new();
+        for &arg in &edge.args {
+            match dying.iter().position(|&value| value == arg) {
+                Some(at) => _ = dying.remove(at),
+                None => insts.extend(is_ref(self.function, arg).then(|| self.count("retain", arg))),
+            }
+        }
+        // Chains of cleanups share their ends, so the reference that stays longest in the chain comes first: the oldest
+        // while references pile up, and the last to be read while they are used up.
+        if self.is_past_peak {
+            dying.sort_by_key(|&value| Reverse(self.lives[value].end));
+        } else {
+            dying.sort_by_key(|&value| self.lives[value].start);
+        }
+        dying.append(&mut self.postponed[from]);
+
+        let target = &self.function[edge.block];
+        let is_exit = |block: Block| {
+            self.function[block].cold && matches!(self.function[block].terminator, Terminator::Return(_))
+        };
+        if edge.args.is_empty() && is_exit(edge.block) {
+            return dying.into_iter().fold(edge.block, |next, value| self.cleanup(value, next)).into();
+        }
+        let leaves_at_once = matches!(&target.terminator, Terminator::Jump(next) if is_exit(next.block));
+        if edge.args.is_empty() && leaves_at_once && self.cfg.predecessors(edge.block).len() == 1 {
+            self.postponed[edge.block] = dying;
+            return edge;
+        }
+        insts.extend(dying.into_iter().map(|value| self.count("release", value)));
+        if insts.is_empty() || matches!(self.function[from].terminator, Terminator::Jump(_)) {
+            self.function[from].insts.extend(insts);
+            return edge;
+        }
+        self.detour(insts, edge).into()
+    }
+
+    fn cleanup(&mut self, value: Value, next: Block) -> Block {
+        if let Some(&block) = self.cleanups.get(&(value, next)) {
+            return block;
+        }
+        let release = self.count("release", value);
+        let block = self.detour(vec![release], next.into());
+        self.cleanups.insert((value, next), block);
+        block
+    }
+
+    fn detour(&mut self, insts: Vec<Value>, onward: Edge) -> Block {
+        let block = self.function.add_block();
+        self.function[block].cold = self.function[onward.block].cold;
+        (self.function[block].insts, self.function[block].terminator) = (insts, Terminator::Jump(onward));
+        block
+    }
+
+    fn count(&mut self, routine: &str, value: Value) -> Value {
+        let call = Inst::new(Op::Call(Callee::Routine(routine.into())), &[value], Location::default());
+        self.function.create(call, Type::none())
+    }
+}
+
+/// Replaces the instructions that were there for counting by plain loads and stores.
+fn spell_out(function: &mut Function) -> bool {
+    let mut changed = false;
+    for block in function.layout.clone() {
+        let mut insts = Vec::with_capacity(function[block].insts.len());
+        for value in std::mem::take(&mut function[block].insts) {
+            insts.push(value);
+            match function[value].op {
+                Op::KeepAlive => _ = insts.pop(),
+                Op::Take { offset } => function[value].op = Op::Load { offset, region: Region::Any },
+                Op::Exchange { offset, region } => {
+                    let store = Inst { op: Op::Store { offset, region }, ..function[value].clone() };
+                    insts.push(function.create(store, Type::none()));
+                    function[value].op = Op::Load { offset, region };
+                    function[value].args.truncate(1);
+                }
+                _ => continue,
+            }
+            changed = true;
+        }
+        function[block].insts = insts;
+    }
+    changed
+}

@@ -1,0 +1,109 @@
+//! Makes the copies of a loop.
+
+use super::speculation::SpeculativeLoop;
+use jitpad_ir::{BinaryOp, Block, CompareOp, Edge, Function, Inst, InstBuilder, Op, Terminator, Value};
+use rustc_hash::FxHashMap;
+
+use super::plan::{Plan, Precondition};
+use crate::analysis::counted::CountedLoop;
+use crate::transform::copy_blocks;
+
+/// How a loop's unchecked copy differs from the original.
+pub struct Version {
+    pub plan: Plan,
+    pub speculation: Option<SpeculativeLoop>,
+    /// The assignments of globals that the copy makes once, as it ends.
+    pub deferred: Vec<Value>,
+}
+
+impl Version {
+    /// Returns `None` if a copy would gain nothing.
+    pub fn new(function: &Function, plan: Plan, always_runs: impl Fn(Block) -> bool) -> Option<Version> {
+        let speculation = SpeculativeLoop::find(function, &plan, always_runs);
+        let deferred = if plan.can_fail && speculation.is_none() { Vec::new() } else { plan.last_only.clone() };
+        let is_worthwhile = !deferred.is_empty() || speculation.is_some() || plan.removes_checks();
+        is_worthwhile.then_some(Version { plan, speculation, deferred })
+    }
+}
+
+/// Gives the rounds whose counter is below `end` to a copy with all checks. Returns the block that it ends in.
+pub fn lead_in(function: &mut Function, counted: &CountedLoop, blocks: &[Block], end: i64) -> Block {
+    let header = copy_blocks(function, blocks, &mut FxHashMap::default())[0];
+    function[counted.entry].terminator.redirect(blocks[0], header);
+    let exit = function.add_block();
+    let params = function[header].params.clone();
+    function[exit].terminator = Terminator::jump(blocks[0], &params);
+
+    let Terminator::Branch(has_more, [inside, _]) = function[header].terminator.clone() else {
+        unreachable!("it is counted")
+    };
+    let mut out = InstBuilder::new(function, header);
+    let is_early = out.compare_to(CompareOp::Lt, params[counted.counter], end.into());
+    let goes_on = out.binary(BinaryOp::And, has_more, is_early);
+    out.function[goes_on].flags.cold = true;
+    out.end(Terminator::Branch(goes_on, [inside, exit.into()]));
+    exit
+}
+
+/// Copies the loop with `known` values in place of their instructions, and goes into it from where `out` is. The copy
+/// ends by going to the original header, which runs the rounds from `stop` on, so the code after the loop needs no
+/// change.
+pub fn unchecked(
+    mut out: InstBuilder<'_>,
+    Version { plan, speculation, deferred }: &Version,
+    blocks: &[Block],
+    mut known: FxHashMap<Value, Value>,
+    carried: &[Value],
+    stop: Value,
+) {
+    let none = out.none();
+    known.extend(deferred.iter().map(|&set| (set, none)));
+    let copies = copy_blocks(out.function, blocks, &mut known);
+    for precondition in &plan.preconditions {
+        let Precondition::Unwrapped(remainder) = precondition else { continue };
+        // Each becomes `dividend + 0`, which `fold` removes.
+        let copy = known[remainder];
+        let zero = out.like(*remainder, 0);
+        if let Some(Inst { op: Op::Binary(BinaryOp::Rem), .. }) = out.function.as_inst(copy) {
+            (out.function[copy].op, out.function[copy].args[1]) = (Op::Binary(BinaryOp::Add), zero);
+        }
+    }
+    let before = out.block;
+    let header = copies[0];
+    let exit = out.function.add_block();
+    let finished = Edge { block: blocks[0], args: out.function[header].params[..].into() };
+    let Terminator::Branch(test, [_, outside]) = &mut out.function[header].terminator else {
+        unreachable!("it is counted")
+    };
+    let test = *test;
+    *outside = exit.into();
+    out.function[test].args[1] = stop;
+
+    let mut entering = carried.to_vec();
+    entering.extend(speculation.iter().flat_map(|speculation| speculation.start(&mut out, &known)));
+    out.block = exit;
+    if let Some(speculation) = speculation {
+        let state = speculation.thread(out.function, &copies, &entering[carried.len()..], &known);
+        let failed = out.fork(state[0]);
+        out.function[failed].terminator = Terminator::jump(blocks[0], carried);
+        speculation.commit(&mut out, &state, &known);
+    }
+
+    // The copy runs at least once, so the value that a deferred assignment starts with is never stored.
+    for &set in deferred {
+        let mut inst = out.function[set].clone();
+        let value = known.get(&inst.args[0]).copied().unwrap_or(inst.args[0]);
+        let ty = out.ty(inst.args[0]);
+        for &block in &copies {
+            let edges = out.function[block].terminator.edges_mut().iter_mut();
+            for edge in edges.filter(|edge| edge.block == header) {
+                edge.args.push(value);
+            }
+        }
+        inst.args[0] = out.function.add_param(header, ty);
+        entering.push(out.zeroed(ty));
+        out.push(inst, out.ty(set));
+    }
+    out.end(Terminator::Jump(finished));
+    out.function[before].terminator = Terminator::jump(header, &entering);
+}

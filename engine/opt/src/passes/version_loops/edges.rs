@@ -1,0 +1,94 @@
+//! Finds what singles out a loop's first or last few rounds, such as `i > 0`, `min(i + 1, n - 1)`, `(i + 1) % n`, or the
+//! sign of the index in `a[i - 1]`. The copy without checks leaves those rounds to others, and so knows each outcome.
+
+use indexmap::IndexSet;
+use jitpad_ir::{BinaryOp, Block, CompareOp, Function, Op, Scalar, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::affine::Offset;
+use crate::analysis::counted::CountedLoop;
+
+/// The most rounds that count as an edge.
+const WIDEST: i64 = 8;
+
+#[derive(Default)]
+pub struct Edges {
+    /// What each test yields in the rounds between the edges.
+    pub outcomes: FxHashMap<Value, bool>,
+    /// The remainders that in those rounds equal their dividends.
+    pub unwrapped: FxHashSet<Value>,
+    /// In those rounds the counter is at least this, if it is positive.
+    pub start: i64,
+    /// And it is below each of these.
+    pub stops: IndexSet<Offset>,
+}
+
+impl Edges {
+    pub fn find(function: &Function, counted: &CountedLoop, blocks: &[Block]) -> Edges {
+        let counter = Some(function[blocks[0]].params[counted.counter]);
+        let bound = whole_stop(function, counted, blocks[0]);
+        let mut edges = Edges::default();
+        for &value in blocks[1..].iter().flat_map(|&block| &function[block].insts) {
+            let &[x, y] = &function[value].args[..] else { continue };
+            match (&function[value].op, [x, y].map(|it| Offset::of(function, it))) {
+                _ if function.ty(x).scalar() != Some(Scalar::I64) => {}
+                (&Op::Compare(op), [x, y]) if x.base == counter => edges.note_test(value, op, y.plus(-x.offset), bound),
+                (&Op::Compare(op), [x, y]) if y.base == counter => {
+                    edges.note_test(value, op.swapped(), x.plus(-y.offset), bound);
+                }
+                (Op::Binary(BinaryOp::Rem), [x, y]) if x.base == counter && y.base == bound.base => {
+                    edges.note_remainder(value, -x.offset, y.plus(-x.offset), bound);
+                }
+                _ => {}
+            }
+        }
+        edges
+    }
+
+    /// The test is `counter op pivot`.
+    fn note_test(&mut self, test: Value, op: CompareOp, pivot: Offset, bound: Offset) {
+        let start = pivot.offset + i64::from(!matches!(op, CompareOp::Lt | CompareOp::Ge));
+        let stop = pivot.plus(matches!(op, CompareOp::Le | CompareOp::Gt).into());
+        if pivot.base.is_none() && (1..=WIDEST).contains(&start) {
+            self.start = self.start.max(start);
+            self.outcomes.insert(test, matches!(op, CompareOp::Gt | CompareOp::Ge | CompareOp::Ne));
+        } else if stop.base == bound.base && (0..=WIDEST).contains(&(bound.offset - stop.offset)) {
+            self.stops.insert(stop);
+            self.outcomes.insert(test, matches!(op, CompareOp::Lt | CompareOp::Le | CompareOp::Ne));
+        }
+    }
+
+    /// The remainder does not wrap while the counter is from `start` up to `stop`.
+    fn note_remainder(&mut self, remainder: Value, start: i64, stop: Offset, bound: Offset) {
+        let rounds_after = bound.offset - stop.offset;
+        if start <= WIDEST && rounds_after <= WIDEST {
+            self.start = self.start.max(start);
+            self.stops.extend((rounds_after > 0).then_some(stop));
+            self.unwrapped.insert(remainder);
+        }
+    }
+
+    /// Those of a loop's blocks that a round between the edges can reach.
+    pub fn live_blocks(&self, function: &Function, blocks: &[Block]) -> Vec<Block> {
+        let mut reached = FxHashSet::from_iter([blocks[0]]);
+        let is_live = |block: &Block| {
+            let terminator = &function[*block].terminator;
+            let taken = match terminator.subject().and_then(|test| self.outcomes.get(&test)) {
+                Some(&outcome) => &terminator.edges()[usize::from(!outcome)..][..1],
+                None => terminator.edges(),
+            };
+            reached.contains(block).then(|| reached.extend(taken.iter().map(|edge| edge.block))).is_some()
+        };
+        blocks.iter().copied().filter(is_live).collect()
+    }
+}
+
+/// Where the source's loop ends, of which this may be a strip.
+fn whole_stop(function: &Function, counted: &CountedLoop, header: Block) -> Offset {
+    let after = &function[function[header].terminator.edges()[1].block];
+    let is_partial = after.terminator.subject().and_then(|test| function.as_inst(test));
+    let is_partial = is_partial.filter(|test| test.op == Op::Compare(CompareOp::Lt) && test.args[0] == counted.stop);
+    let varies = |value| function[header].params.contains(&value) || function[header].insts.contains(&value);
+    let whole = is_partial.map(|test| Offset::of(function, test.args[1])).filter(|stop| !stop.base.is_some_and(varies));
+    whole.unwrap_or_else(|| Offset::of(function, counted.stop))
+}

@@ -1,0 +1,245 @@
+//! Takes the checks out of counted innermost loops, so that checked code vectorises like unchecked.
+//!
+//! An index that is linear in the counter is in range throughout if it is for the first and the last value. So those
+//! two are tested before the loop. If all pass, a copy without the checks runs. Otherwise the original does, and
+//! fails, if it must, after just the stores that Python would have made.
+
+mod copy;
+mod edges;
+mod plan;
+mod speculation;
+
+use jitpad_ir::{
+    BinaryOp, Block, Cfg, CompareOp, Diagnostic, Dominators, Edge, Function, InstBuilder, Loop, Loops, Op, Terminator,
+    Value,
+};
+use jitpad_pass::{Analyses, Analysis, Effect, PassInfo};
+use rustc_hash::FxHashMap;
+
+use copy::Version;
+use edges::Edges;
+use plan::{Plan, Precondition, SPAN_BITS};
+
+use crate::analysis::counted::CountedLoop;
+use crate::builtin::{Builtin, TYPED};
+use crate::context::PassContext;
+use crate::transform::add_preheader;
+
+inventory::submit!(Builtin::new(INFO, run));
+
+const INFO: PassInfo = PassInfo {
+    requires: &[Cfg::ID, Dominators::ID, Loops::ID],
+    after: &["generators"],
+    ..PassInfo::new(
+        "version-loops",
+        "Gives a counted loop a copy without checks, for when they cannot fail",
+        TYPED,
+        Effect::ControlFlow,
+    )
+};
+
+fn run(function: &mut Function, analyses: &mut Analyses, context: &mut dyn PassContext) -> Result<bool, Diagnostic> {
+    // A device's loops are short, and it has no vectors to gain.
+    if context.is_on_device() {
+        return Ok(false);
+    }
+    let cfg = analyses.get::<Cfg>(function);
+    let dominators = analyses.get::<Dominators>(function);
+    let loops = analyses.get::<Loops>(function);
+    let count = loops.iter().filter_map(|body| version(function, &cfg, &dominators, body)).count();
+    function.apply_replacements();
+    Ok(count > 0)
+}
+
+/// Shorter loops get unrolled, and larger ones would cost too much to compile twice.
+const MIN_TRIPS: i64 = 8;
+const MAX_INSTRUCTIONS: usize = 600;
+
+/// Why a loop gets no copy.
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+pub enum Obstacle {
+    #[strum(to_string = "it has an inner loop")]
+    Outer,
+    #[strum(to_string = "it has no fixed count")]
+    NotCounted,
+    #[strum(to_string = "it has only a few rounds")]
+    Short,
+    #[strum(to_string = "it can be left early")]
+    SideExit,
+    /// Beside that, the checks cost nothing to speak of.
+    #[strum(to_string = "each round makes a call")]
+    Slow,
+    #[strum(to_string = "it is too large to compile twice")]
+    Large,
+}
+
+pub fn obstacle_to_versioning(function: &Function, dominators: &Dominators, body: &Loop) -> Option<Obstacle> {
+    examine(function, dominators, body).err()
+}
+
+fn examine(function: &Function, dominators: &Dominators, body: &Loop) -> Result<CountedLoop, Obstacle> {
+    let require = |holds: bool, obstacle| if holds { Ok(()) } else { Err(obstacle) };
+    require(body.is_innermost, Obstacle::Outer)?;
+    let counted = CountedLoop::recognise(function, body).ok_or(Obstacle::NotCounted)?;
+    require(!body.has_side_exit(function), Obstacle::SideExit)?;
+    require(!counted.is_within(function, MIN_TRIPS), Obstacle::Short)?;
+    let blocks = Vec::from_iter(body.blocks.iter().copied());
+    let mut always = blocks.iter().filter(|&&block| dominators.dominates(block, counted.latch));
+    require(!always.any(|&block| function[block].insts.iter().any(|&inst| function[inst].is_slow())), Obstacle::Slow)?;
+    require(function.size_of(&blocks) <= MAX_INSTRUCTIONS, Obstacle::Large)?;
+    Ok(counted)
+}
+
+fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &Loop) -> Option<()> {
+    let counted = examine(function, dominators, body).ok()?;
+    let blocks = body.in_order(cfg);
+    let always_runs = |block| dominators.dominates(block, counted.latch);
+    let counter = function[body.header].params[counted.counter];
+    let followers = counted.followers(function, body.header);
+    let plan = Plan::new(function, &blocks, counter, &followers, Edges::find(function, &counted, &blocks), always_runs);
+    let version = Version::new(function, plan, always_runs)?;
+    let plan = &version.plan;
+
+    let entry = match plan.edges.start {
+        0 => counted.entry,
+        start => copy::lead_in(function, &counted, &blocks, start),
+    };
+    let (preheader, carried) = add_preheader(function, &[entry], body.header);
+    for &block in &blocks {
+        let (moved, kept): (Vec<Value>, _) = function[block].insts.iter().partition(|inst| plan.moved.contains(inst));
+        function[block].insts = kept;
+        function[preheader].insts.extend(moved);
+    }
+    let edge = |block| Edge { block, args: carried[..].into() };
+    let mut out = InstBuilder::new(function, preheader);
+    let stop = plan.edges.stops.iter().fold(counted.stop, |stop, edge| {
+        let offset = out.int(edge.offset);
+        let edge = edge.base.map_or(offset, |base| out.binary(BinaryOp::Add, offset, base));
+        out.pick(CompareOp::Lt, edge, stop)
+    });
+    let one = out.int(1);
+    let first = carried[counted.counter];
+    let last = out.binary(BinaryOp::Sub, stop, one);
+    let span = out.binary(BinaryOp::Sub, last, first);
+    let entering = out.function[body.header].params.iter().copied().zip(carried.iter().copied());
+    let mut ends = [entering.collect(), FxHashMap::from_iter([(counter, last)])];
+    for (param, gain) in followers {
+        let gain = out.int(gain as i64);
+        let gained = out.binary(BinaryOp::Mul, span, gain);
+        let start = ends[0][&param];
+        let gained = out.cast(gained, out.ty(param));
+        ends[1].insert(param, out.binary(BinaryOp::Add, start, gained));
+    }
+    let is_safe = out.compare(CompareOp::Lt, first, stop);
+    let mut tests = Tests { out, plan, known: FxHashMap::default(), ends, is_safe };
+    let most = tests.out.int(1 << SPAN_BITS);
+    let is_short = tests.out.is_below(span, most);
+    tests.require(is_short);
+    for &precondition in plan.preconditions.iter() {
+        tests.establish(precondition, edge(body.header));
+    }
+    for &value in plan.invariant.iter() {
+        tests.evaluate(value, 0);
+    }
+
+    tests.settle(edge(body.header));
+    if let Some(speculation) = &version.speculation {
+        for holds in speculation.tests(&mut tests.out, &tests.known) {
+            tests.require(holds);
+        }
+        tests.settle(edge(body.header));
+    }
+    copy::unchecked(tests.out, &version, &blocks, tests.known, &carried, stop);
+    let test = function[body.header].terminator.subject().expect("it is counted");
+    function[test].flags.cold = true;
+    Some(())
+}
+
+/// The code before the loop.
+struct Tests<'a> {
+    out: InstBuilder<'a>,
+    plan: &'a Plan,
+    /// What stands for the loop's values in every round of the copy, and in its first and last.
+    known: FxHashMap<Value, Value>,
+    ends: [FxHashMap<Value, Value>; 2],
+    /// Whether all has held since the last branch.
+    is_safe: Value,
+}
+
+impl Tests<'_> {
+    fn require(&mut self, holds: Value) {
+        self.is_safe = self.out.binary(BinaryOp::And, self.is_safe, holds);
+    }
+
+    /// Goes on only if all has held.
+    fn settle(&mut self, otherwise: Edge) {
+        if self.out.function.as_integer(self.is_safe) != Some(1) {
+            let next: Block = self.out.function.add_block();
+            self.out.end(Terminator::Branch(self.is_safe, [next.into(), otherwise]));
+            (self.out.block, self.is_safe) = (next, self.out.bool(true));
+        }
+    }
+
+    fn ends_of(&mut self, value: Value) -> Vec<Value> {
+        (0..if self.plan.is_invariant(value) { 1 } else { 2 }).map(|end| self.evaluate(value, end)).collect()
+    }
+
+    fn establish(&mut self, precondition: Precondition, otherwise: Edge) {
+        match precondition {
+            Precondition::Outcome(test, outcome) => {
+                for holds in self.ends_of(test) {
+                    let agrees = if outcome { holds } else { self.out.not(holds) };
+                    self.require(agrees);
+                }
+                self.known.insert(test, self.out.bool(outcome));
+            }
+            Precondition::Small(value, bits) => {
+                for end in self.ends_of(value) {
+                    let half = self.out.like(end, 1 << bits);
+                    let whole = self.out.int(2 << bits);
+                    let shifted = self.out.binary(BinaryOp::Add, end, half);
+                    let is_small = self.out.is_below(shifted, whole);
+                    self.require(is_small);
+                }
+            }
+            Precondition::Unwrapped(remainder) => {
+                let [dividend, divisor] = [0, 1].map(|arg| self.out.function[remainder].args[arg]);
+                for end in 0..2 {
+                    let dividend = self.evaluate(dividend, end);
+                    let divisor = self.evaluate(divisor, end);
+                    let is_natural = self.out.compare_to(CompareOp::Ge, dividend, 0);
+                    let is_less = self.out.compare(CompareOp::Lt, dividend, divisor);
+                    for holds in [is_natural, is_less] {
+                        self.require(holds);
+                    }
+                    self.ends[end].insert(remainder, dividend);
+                }
+            }
+            Precondition::Implied(test) => _ = self.known.insert(test, self.out.bool(true)),
+            Precondition::Reachable(value) => {
+                self.settle(otherwise);
+                self.evaluate(value, 0);
+            }
+        }
+    }
+
+    fn evaluate(&mut self, value: Value, end: usize) -> Value {
+        if let Some(&result) = self.known.get(&value).or(self.ends[end].get(&value)) {
+            return result;
+        }
+        if self.plan.is_available(value) {
+            return value;
+        }
+        let mut inst = self.out.function[value].clone();
+        for arg in inst.args.iter_mut() {
+            *arg = self.evaluate(*arg, end);
+        }
+        // A `step` is known not to wrap only where it stands.
+        if inst.op == Op::Binary(BinaryOp::Step) {
+            inst.op = Op::Binary(BinaryOp::Add);
+        }
+        let result = self.out.push(inst, self.out.ty(value));
+        if self.plan.is_invariant(value) { &mut self.known } else { &mut self.ends[end] }.insert(value, result);
+        result
+    }
+}

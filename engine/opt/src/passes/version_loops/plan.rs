@@ -1,0 +1,299 @@
+//! Finds what a loop's copy can do without, and what has to hold for that.
+
+use indexmap::IndexSet;
+use jitpad_ir::{BinaryOp, Block, CompareOp, Function, GlobalId, Inst, Op, Scalar, UnaryOp, Value};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::edges::Edges;
+use crate::analysis::affine::{AffineOp, Offset, SignCorrection, is_wide};
+use crate::analysis::may_write::{global_at, may_change};
+
+/// With so few rounds and so small a slope, a linear value cannot wrap around and come back into range.
+pub const SPAN_BITS: u32 = 30;
+const SLOPE_BITS: u32 = 32;
+/// A slope that is not a constant is required to be within this.
+const FACTOR_BITS: u32 = 28;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Precondition {
+    /// A test has this outcome in the first round and the last, and so in all.
+    Outcome(Value, bool),
+    /// A linear value's magnitude has no more than so many bits.
+    Small(Value, u32),
+    /// A remainder equals its linear dividend in the first round and the last, and so in all.
+    Unwrapped(Value),
+    /// A test holds, given the preconditions before this.
+    Implied(Value),
+    /// An invariant load or division is safe, given the preconditions before this.
+    Reachable(Value),
+}
+
+pub struct Plan {
+    counter: Value,
+    /// The values that the loop defines.
+    inside: FxHashSet<Value>,
+    /// Those of them that are the same in every round of the copy, in order of definition.
+    pub invariant: IndexSet<Value, FxBuildHasher>,
+    /// The invariants that are safe to compute without any precondition, and so serve the original too.
+    pub moved: FxHashSet<Value>,
+    /// The most that each linear value changes by when the counter gains 1.
+    slopes: FxHashMap<Value, i128>,
+    /// The linear values whose preconditions have been added.
+    relied: FxHashSet<Value>,
+    pub preconditions: IndexSet<Precondition, FxBuildHasher>,
+    /// The blocks that the copy can reach.
+    pub live_blocks: Vec<Block>,
+    /// Whether something in the copy can still raise.
+    pub can_fail: bool,
+    /// Whether every iteration raises.
+    pub must_fail: bool,
+    /// The assignments of globals that nothing in the loop reads, so that only the last of each matters unless it raises.
+    pub last_only: Vec<Value>,
+    pub edges: Edges,
+}
+
+/// Whether it is a division of integers that is not safe for every operand.
+pub fn can_trap(function: &Function, value: Value) -> bool {
+    matches!(function[value].op, Op::Binary(BinaryOp::Div | BinaryOp::Rem))
+        && function.ty(value).scalar().is_some_and(|it| !it.is_float())
+        && function.as_integer(function[value].args[1]).is_none_or(|divisor| divisor <= 0)
+}
+
+impl Plan {
+    /// `followers` gain a constant whenever the counter gains 1. `always_runs` says whether every round has a block.
+    pub fn new(
+        function: &Function,
+        all_blocks: &[Block],
+        counter: Value,
+        followers: &[(Value, i128)],
+        edges: Edges,
+        always_runs: impl Fn(Block) -> bool,
+    ) -> Plan {
+        let blocks = &edges.live_blocks(function, all_blocks)[..];
+        let insts = || blocks.iter().flat_map(|&block| function[block].insts.iter().map(move |&inst| (block, inst)));
+        let defined = |&block: &Block| function[block].params.iter().chain(&function[block].insts).copied();
+        let inside = all_blocks.iter().flat_map(defined).collect();
+        let slopes = followers.iter().map(|&(param, gain)| (param, gain.abs())).chain([(counter, 1)]).collect();
+        let (invariant, moved, relied, preconditions, last_only) = Default::default();
+        let mut plan = Plan {
+            counter,
+            inside,
+            invariant,
+            moved,
+            slopes,
+            relied,
+            preconditions,
+            last_only,
+            edges,
+            live_blocks: blocks.to_vec(),
+            can_fail: false,
+            must_fail: false,
+        };
+        let effects: Vec<&Inst> = insts().map(|(_, it)| &function[it]).filter(|it| !it.is_removable()).collect();
+        let mut tests_position = false;
+        let is_tested = |value| blocks[1..].iter().any(|&block| function[block].terminator.subject() == Some(value));
+        for (block, value) in insts() {
+            let inst = &function[value];
+            let has_fixed_operands = inst.args.iter().all(|&arg| plan.is_invariant(arg));
+            match inst.op {
+                _ if let Some(&outcome) = plan.edges.outcomes.get(&value) => {
+                    for &arg in inst.args.iter() {
+                        plan.rely_on(function, arg);
+                    }
+                    plan.preconditions.insert(Precondition::Outcome(value, outcome));
+                }
+                _ if plan.edges.unwrapped.contains(&value) && plan.is_invariant(inst.args[1]) => {
+                    plan.slopes.insert(value, 1);
+                    plan.preconditions.insert(Precondition::Unwrapped(value));
+                }
+                // Under a test such as `i > k`, an index may well be out of range in the rounds that skip it.
+                Op::Guard(_) | Op::Element if tests_position && !always_runs(block) && !has_fixed_operands => {
+                    plan.can_fail = true
+                }
+                Op::Compare(_) if !has_fixed_operands => {
+                    tests_position |= inst.args.iter().all(|&arg| plan.slope(arg).is_some()) && is_tested(value);
+                }
+                Op::Guard(_) => {
+                    plan.can_fail |= !plan.dispense_with(function, inst.args[0]);
+                    plan.must_fail |= always_runs(block) && function.as_integer(inst.args[0]) == Some(0);
+                }
+                Op::Binary(BinaryOp::Div | BinaryOp::Rem) | Op::Load { .. } if has_fixed_operands => {
+                    // A check that stays in the loop may be all that keeps a divisor from being zero.
+                    let is_reached =
+                        always_runs(block) && !plan.must_fail && !(plan.can_fail && can_trap(function, value));
+                    let is_safe = is_reached || global_at(function, inst).is_some();
+                    if is_safe && effects.iter().all(|effect| !may_change(function, effect, value)) {
+                        plan.invariant.insert(value);
+                        plan.preconditions.insert(Precondition::Reachable(value));
+                    }
+                }
+                ref op if op.is_pure() && has_fixed_operands => {
+                    if *op != Op::Binary(BinaryOp::Step) && inst.args.iter().all(|&arg| plan.is_available(arg)) {
+                        plan.moved.insert(value);
+                    } else {
+                        plan.invariant.insert(value);
+                    }
+                }
+                // Without bounds checks, only this asks that an index need no correction.
+                Op::Element => {
+                    let linear: Vec<Value> =
+                        inst.args[1..].iter().copied().filter(|&it| plan.is_corrected(function, it)).collect();
+                    for index in linear {
+                        plan.rely_on(function, index);
+                    }
+                }
+                _ if inst.may_raise() || matches!(inst.op, Op::Call(_)) && !inst.flags.pure => plan.can_fail = true,
+                _ => plan.note_if_linear(function, value),
+            }
+        }
+        // Where nothing can fail or look, only a global's last value counts.
+        let is_only_use = |set: Value, global: GlobalId| {
+            let touches = |inst: &Inst| inst.op == Op::SetGlobal(global) || global_at(function, inst) == Some(global);
+            insts().all(|(_, other)| other == set || !touches(&function[other]))
+        };
+        let can_wait = |&(block, set): &(Block, Value)| {
+            let is_number = || function.ty(function[set].args[0]).scalar().is_some_and(|it| !it.is_address());
+            matches!(function[set].op, Op::SetGlobal(global) if always_runs(block) && is_number() && is_only_use(set, global))
+        };
+        plan.last_only = insts().filter(can_wait).map(|it| it.1).collect();
+        plan
+    }
+
+    /// Whether the copy would do without anything but loads and the tests for its edges.
+    pub fn removes_checks(&self) -> bool {
+        self.preconditions.iter().any(|precondition| match precondition {
+            Precondition::Outcome(test, _) => !self.edges.outcomes.contains_key(test),
+            Precondition::Reachable(_) => false,
+            Precondition::Small(..) | Precondition::Unwrapped(_) | Precondition::Implied(_) => true,
+        })
+    }
+
+    /// Whether the code before the loop can use it as it is.
+    pub fn is_available(&self, value: Value) -> bool {
+        !self.inside.contains(&value) || self.moved.contains(&value)
+    }
+
+    pub fn is_invariant(&self, value: Value) -> bool {
+        self.is_available(value) || self.invariant.contains(&value)
+    }
+
+    /// Whether the preconditions make a guard's condition hold.
+    pub fn dispenses_with(&self, test: Value) -> bool {
+        [Precondition::Outcome(test, true), Precondition::Implied(test)]
+            .iter()
+            .any(|it| self.preconditions.contains(it))
+    }
+
+    /// The most that a value changes by in a round, if it is linear.
+    pub fn slope(&self, value: Value) -> Option<i128> {
+        if self.is_invariant(value) { Some(0) } else { self.slopes.get(&value).copied() }
+    }
+
+    fn note_if_linear(&mut self, function: &Function, value: Value) {
+        let scaled = |x, factor| {
+            let size = function.as_integer(factor).map_or(1 << FACTOR_BITS, i128::abs);
+            self.slope(x).filter(|_| self.is_invariant(factor)).map(|slope| slope * size)
+        };
+        let found = match AffineOp::of(function, value) {
+            Some(AffineOp::Add(x, y) | AffineOp::Sub(x, y)) => self.slope(x).zip(self.slope(y)).map(|(a, b)| a + b),
+            Some(AffineOp::Mul(x, y)) => scaled(x, y).or_else(|| scaled(y, x)),
+            Some(AffineOp::Neg(x) | AffineOp::Cast(x)) => self.slope(x),
+            None if function[value].op == Op::Select && is_wide(function, value) => {
+                self.predicted_side(function, value).and_then(|(_, side)| self.slope(side))
+            }
+            None => None,
+        };
+        self.slopes.extend(found.filter(|&slope| slope < 1 << SLOPE_BITS).map(|slope| (value, slope)));
+    }
+
+    /// Adds the preconditions under which a value is linear. Values that no check needs cost none.
+    fn rely_on(&mut self, function: &Function, value: Value) {
+        let is_new = !self.is_invariant(value) && self.relied.insert(value);
+        let Some(inst) = function.as_inst(value).filter(|_| is_new) else { return };
+        match inst.op {
+            Op::Select if let Some((outcome, side)) = self.predicted_side(function, value) => {
+                self.rely_on(function, inst.args[0]);
+                self.preconditions.insert(Precondition::Outcome(inst.args[0], outcome));
+                self.rely_on(function, side);
+            }
+            _ => {
+                for &arg in inst.args.iter() {
+                    self.rely_on(function, arg);
+                }
+            }
+        }
+        if inst.op == Op::Binary(BinaryOp::Mul) {
+            let factors =
+                inst.args.iter().filter(|&&arg| self.is_invariant(arg) && function.as_constant(arg).is_none());
+            let small: Vec<Precondition> = factors.map(|&factor| Precondition::Small(factor, FACTOR_BITS)).collect();
+            self.preconditions.extend(small);
+        }
+    }
+
+    fn is_corrected(&self, function: &Function, index: Value) -> bool {
+        let is_select = |&value: &Value| function.as_inst(value).is_some_and(|inst| inst.op == Op::Select);
+        self.slope(index).is_some() && function.as_inst(index).is_some_and(|sum| sum.args.iter().any(is_select))
+    }
+
+    /// The predicted outcome of a `select`, and the operand that it then yields.
+    fn predicted_side(&self, function: &Function, select: Value) -> Option<(bool, Value)> {
+        let args = &function[select].args;
+        let outcome = self.edges.outcomes.get(&args[0]).copied().or_else(|| self.predicted_sign(function, select))?;
+        Some((outcome, args[if outcome { 1 } else { 2 }]))
+    }
+
+    /// Whether the linear index that a `select` corrects is negative. Only one such as `-i - 1` is taken to be.
+    fn predicted_sign(&self, function: &Function, select: Value) -> Option<bool> {
+        let SignCorrection { index, .. } = SignCorrection::of_select(function, select)?;
+        self.slope(index).filter(|_| function.ty(index).scalar() == Some(Scalar::I64))?;
+        let Offset { base, offset } = Offset::of(function, index);
+        Some(match base.and_then(|base| AffineOp::of(function, base)) {
+            Some(AffineOp::Neg(_)) => offset <= 0,
+            Some(AffineOp::Sub(from, _)) => function.as_integer(from).is_some_and(|from| from < 0),
+            _ => false,
+        })
+    }
+
+    /// Adds preconditions under which a guard's condition holds throughout the loop, if there are such.
+    fn dispense_with(&mut self, function: &Function, test: Value) -> bool {
+        if self.is_invariant(test) || self.is_bounds_check(function, test) {
+            self.rely_on(function, test);
+            // A guard that always fails is a `raise`.
+            let can_hold = function.as_integer(test) != Some(0);
+            self.preconditions.extend(can_hold.then_some(Precondition::Outcome(test, true)));
+            return can_hold;
+        }
+        let negated = function.as_inst(test).filter(|inst| inst.op == Op::Unary(UnaryOp::Not));
+        let Some(&Inst { op: Op::Overflows(op), ref args, .. }) = negated.and_then(|it| function.as_inst(it.args[0]))
+        else {
+            return false;
+        };
+        let is_exact = |&arg: &Value| arg == self.counter || self.is_invariant(arg);
+        if args[0] != args[1] && args.iter().all(is_exact) {
+            self.preconditions.insert(Precondition::Outcome(test, true));
+            return true;
+        }
+        if !args.iter().all(|&arg| self.slope(arg).is_some() && function.ty(arg).scalar() == Some(Scalar::I64)) {
+            return false;
+        }
+        for &arg in args {
+            self.rely_on(function, arg);
+            self.preconditions.insert(Precondition::Small(arg, if op == BinaryOp::Mul { 31 } else { 61 }));
+        }
+        self.preconditions.insert(Precondition::Implied(test));
+        true
+    }
+
+    /// Whether it compares a linear index, as unsigned, with a length that was an `int`.
+    fn is_bounds_check(&self, function: &Function, test: Value) -> bool {
+        let Some(inst) = function.as_inst(test).filter(|inst| inst.op == Op::Compare(CompareOp::Lt)) else {
+            return false;
+        };
+        let is_length = |cast: &Inst| cast.op == Op::Cast && function.ty(cast.args[0]).scalar() == Some(Scalar::I64);
+        let is_small = function.as_integer(inst.args[1]).is_some_and(|bound| bound <= i64::MAX.into());
+        function.ty(inst.args[0]).scalar() == Some(Scalar::U64)
+            && (is_small || function.as_inst(inst.args[1]).is_some_and(is_length))
+            && self.slope(inst.args[0]).is_some()
+            && self.is_invariant(inst.args[1])
+    }
+}

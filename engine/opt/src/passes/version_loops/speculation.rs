@@ -1,0 +1,196 @@
+//! Lets a loop that only accumulates run on trial, past checks that depend on its data.
+//!
+//! A check for a zero divisor keeps a sum from vectorising. If the loop changes nothing but its own variables and a few
+//! array elements, its copy holds those in registers, and only notes whether the checks held. If they did, it stores
+//! the elements. If not, nothing has happened yet, and the original runs from the start.
+
+use indexmap::{IndexMap, IndexSet};
+use jitpad_ir::{
+    ArrayType, BinaryOp, Block, Callee, CompareOp, ErrorKind, Function, Inst, InstBuilder, Op, Region, Scalar, Type,
+    UnaryOp, Value,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::plan::{Plan, can_trap};
+
+/// Each pair of them costs a test.
+const MAX_CELLS: usize = 6;
+
+pub struct SpeculativeLoop {
+    /// The addresses that the loop stores to, which are the same in every round, with the types stored.
+    cells: IndexMap<Value, Type>,
+    /// The arrays that it reads elsewhere.
+    read: IndexSet<Value>,
+}
+
+impl SpeculativeLoop {
+    /// `always_runs` says whether every iteration passes through a block.
+    pub fn find(function: &Function, plan: &Plan, always_runs: impl Fn(Block) -> bool) -> Option<SpeculativeLoop> {
+        if !plan.can_fail || plan.must_fail || may_test_undefined(function, plan, &plan.live_blocks) {
+            return None;
+        }
+        let blocks = plan.live_blocks.iter().map(|&block| (&function[block].insts, always_runs(block)));
+        let insts = blocks.flat_map(|(insts, always_runs)| insts.iter().map(move |&inst| (inst, always_runs)));
+        let is_number = |value| function.ty(value).scalar().is_some_and(|it| !it.is_address());
+        let element = |inst: &Inst| function.as_inst(inst.args[0]).filter(|it| it.op == Op::Element);
+        let stores = insts.clone().map(|it| &function[it.0]).filter(|it| matches!(it.op, Op::Store { .. }));
+        let cells: IndexMap<_, _> = stores.map(|store| (store.args[0], function.ty(store.args[1]))).collect();
+        let mut speculation = SpeculativeLoop { cells, read: IndexSet::new() };
+        let mut has_checks = false;
+        for (value, always_runs) in insts.filter(|&(value, _)| !plan.is_invariant(value)) {
+            let inst = &function[value];
+            let is_whole_cell = |moved: Value| {
+                let is_plain =
+                    is_number(moved) && function.ty(moved).scalar() == speculation.cells[&inst.args[0]].scalar();
+                let is_of_array = element(inst).is_some_and(|it| function.ty(it.args[0]).array().is_some());
+                always_runs && is_plain && is_of_array && plan.is_invariant(inst.args[0])
+            };
+            let is_allowed = match inst.op {
+                Op::Guard(_) if plan.dispenses_with(inst.args[0]) => true,
+                Op::Guard(fault) => {
+                    has_checks = true;
+                    fault.kind == ErrorKind::ZeroDivisionError || tests_floats(function, inst.args[0])
+                }
+                Op::Store { offset: 0, region: Region::Array } => is_whole_cell(inst.args[1]),
+                Op::Load { offset, .. } if speculation.cells.contains_key(&inst.args[0]) => {
+                    offset == 0 && is_whole_cell(value)
+                }
+                // After a check has failed the values are nonsense, so no address may depend on them.
+                Op::Load { region: region @ (Region::Array | Region::Buffer), .. } => {
+                    let (&container, indices) = element(inst)?.args.split_first()?;
+                    speculation.read.extend((region == Region::Array).then_some(container));
+                    plan.is_invariant(container) && indices.iter().all(|&index| plan.slope(index).is_some())
+                }
+                Op::Binary(BinaryOp::Div | BinaryOp::Rem) => !can_trap(function, value),
+                Op::Call(Callee::Routine(_)) => {
+                    inst.flags.pure && !inst.flags.raises && inst.args.iter().all(|&arg| is_float(function, arg))
+                }
+                Op::SetGlobal(_) => plan.last_only.contains(&value),
+                ref op => op.is_pure() || *op == Op::KeepAlive,
+            };
+            is_allowed.then_some(())?;
+        }
+        let are_apart = speculation.cells.keys().all(|&cell| !speculation.read.contains(&function[cell].args[0]));
+        let are_arrays =
+            speculation.cells.is_empty() || speculation.read.iter().all(|&it| function.ty(it).array().is_some());
+        (has_checks && speculation.cells.len() <= MAX_CELLS && are_apart && are_arrays).then_some(speculation)
+    }
+
+    /// Tests that nothing else in the loop reaches a cell. `known` has the loop's invariants.
+    pub fn tests(&self, out: &mut InstBuilder<'_>, known: &FxHashMap<Value, Value>) -> Vec<Value> {
+        let known = |value: Value| known.get(&value).copied().unwrap_or(value);
+        let mut tests = Vec::new();
+        for (index, (&cell, ty)) in self.cells.iter().enumerate() {
+            let array = out.function[cell].args[0];
+            let mut strangers = self.read.clone();
+            for &earlier in self.cells.keys().take(index) {
+                if out.function[earlier].args[0] != array {
+                    strangers.insert(out.function[earlier].args[0]);
+                    continue;
+                }
+                let [here, there] = [cell, earlier].map(|it| out.cast(known(it), Scalar::I64));
+                let gap = out.binary(BinaryOp::Sub, here, there);
+                let distance = out.unary(UnaryOp::Abs, gap);
+                tests.push(out.compare_to(CompareOp::Ge, distance, ty.layout().size.into()));
+            }
+            for other in strangers {
+                let [own, other] = [array, other].map(|it| {
+                    let owner = out.field(known(it), ArrayType::OWNER);
+                    out.cast(owner, Scalar::U64)
+                });
+                tests.push(out.compare(CompareOp::Ne, own, other));
+            }
+        }
+        tests
+    }
+
+    /// What the copy starts with: that no check has failed, and the cells' values.
+    pub fn start(&self, out: &mut InstBuilder<'_>, known: &FxHashMap<Value, Value>) -> Vec<Value> {
+        let mut state = vec![out.bool(true)];
+        state
+            .extend(self.addresses(known).zip(self.cells.values()).map(|(at, &ty)| out.load(at, 0, Region::Array, ty)));
+        state
+    }
+
+    /// Makes the copy's blocks pass that state along, in place of their checks and their use of the cells. Returns the
+    /// state at the header, which is the first block.
+    pub fn thread(
+        &self,
+        function: &mut Function,
+        copies: &[Block],
+        start: &[Value],
+        known: &FxHashMap<Value, Value>,
+    ) -> Vec<Value> {
+        let addresses: Vec<Value> = self.addresses(known).collect();
+        let mut at_header = None;
+        for &block in copies {
+            let mut state: Vec<Value> = start.iter().map(|&it| function.add_param(block, function.ty(it))).collect();
+            at_header.get_or_insert_with(|| state.clone());
+            let (mut out, insts, mut terminator) = InstBuilder::rewriting(function, block);
+            for value in insts {
+                out.function.resolve_args(value);
+                let Inst { op, args, .. } = out.function[value].clone();
+                match (op, addresses.iter().position(|address| args.first() == Some(address))) {
+                    (Op::Guard(_), _) => {
+                        let holds = out.cast(args[0], out.ty(state[0]));
+                        state[0] = out.binary(BinaryOp::And, state[0], holds);
+                    }
+                    (Op::Store { .. }, Some(cell)) => state[1 + cell] = out.cast(args[1], self.cells[cell]),
+                    (Op::Load { .. }, Some(cell)) => {
+                        let held = out.cast(state[1 + cell], out.ty(value));
+                        out.function.replace(value, held);
+                    }
+                    _ => out.place(value),
+                }
+            }
+            let inner = terminator.edges_mut().iter_mut().filter(|edge| copies.contains(&edge.block));
+            for edge in inner {
+                edge.args.extend(state.iter().copied());
+            }
+            out.end(terminator);
+        }
+        at_header.expect("a loop has a header")
+    }
+
+    /// Stores what the copy has left in the cells.
+    pub fn commit(&self, out: &mut InstBuilder<'_>, state: &[Value], known: &FxHashMap<Value, Value>) {
+        for (at, &value) in self.addresses(known).zip(&state[1..]) {
+            out.store(at, 0, Region::Array, value);
+        }
+    }
+
+    fn addresses(&self, known: &FxHashMap<Value, Value>) -> impl Iterator<Item = Value> {
+        self.cells.keys().map(|cell| *known.get(cell).unwrap_or(cell))
+    }
+}
+
+/// Whether a test may be of a quotient whose check has failed, which `fastmath` lets LLVM take for undefined.
+fn may_test_undefined(function: &Function, plan: &Plan, blocks: &[Block]) -> bool {
+    let insts = || blocks.iter().flat_map(|&block| function[block].insts.iter().copied());
+    let params = blocks.iter().flat_map(|&block| function[block].params.iter().copied());
+    let mut suspects: FxHashSet<Value> = params.filter(|&param| plan.slope(param).is_none()).collect();
+    for value in insts().filter(|&value| !plan.is_invariant(value)) {
+        let Inst { op, args, .. } = &function[value];
+        let is_checked = matches!(op, Op::Binary(BinaryOp::Div | BinaryOp::Rem) | Op::Call(_));
+        let may_be_cell = matches!(op, Op::Load { .. }) && plan.is_invariant(args[0]);
+        if is_checked || may_be_cell || args.iter().any(|arg| suspects.contains(arg)) {
+            suspects.insert(value);
+        }
+    }
+    let guards = insts().filter(|&value| matches!(function[value].op, Op::Guard(_)));
+    let mut tests = guards.chain(blocks.iter().filter_map(|&block| function[block].terminator.subject()));
+    insts().any(|value| function[value].flags.fast) && tests.any(|test| suspects.contains(&test))
+}
+
+fn is_float(function: &Function, value: Value) -> bool {
+    function.ty(value).scalar().is_some_and(Scalar::is_float)
+}
+
+/// Whether a check is of a function's domain or the like, and so cannot be what keeps an index in range.
+fn tests_floats(function: &Function, test: Value) -> bool {
+    function.as_inst(test).is_some_and(|inst| match inst.op {
+        Op::Compare(_) => is_float(function, inst.args[0]),
+        Op::Unary(UnaryOp::Not) => tests_floats(function, inst.args[0]),
+        _ => false,
+    })
+}

@@ -1,0 +1,46 @@
+//! Small lowered functions through which a host enters compiled code.
+
+use jitpad_ir::{
+    Callee, CompareOp, Flags, Function, FunctionId, InstBuilder, Region, Scalar, Stage, Terminator, Type, Value,
+};
+
+/// A function `(context, result address, words)` that calls a lowered one with one of the words for each parameter.
+/// One that has no parameters of its own needs none.
+pub fn trampoline(id: FunctionId, callee: &Function) -> Option<Function> {
+    let params = callee.params().get(2..).filter(|params| !params.is_empty())?;
+    let mut function = Function::new("<trampoline>".into(), Stage::Lowered);
+    let entry = function.entry();
+    function.result = Scalar::Bool.into();
+    let [context, result, words] = [(); 3].map(|()| function.add_param(entry, Scalar::Ptr.into()));
+    let mut out = InstBuilder::new(&mut function, entry);
+    let mut args = vec![context, result];
+    for (offset, &param) in (0..).step_by(size_of::<u64>()).zip(params) {
+        args.push(out.load(words, offset, Region::Any, callee.ty(param)));
+    }
+    let succeeded = out.call(Callee::Function(id, callee.name), &args, Flags::default(), Scalar::Bool);
+    out.end(Terminator::Return(succeeded));
+    Some(function)
+}
+
+/// The kernel that calls a lowered function, for the host to launch. If the host reads the result, `result` is its type, and a string
+/// in it is replaced by the number in its header, since the host cannot follow a device's address.
+pub fn kernel_entry(id: FunctionId, body: &Function, result: Option<Type>) -> Function {
+    let mut entry = Function::new(body.name, Stage::Lowered);
+    let block = entry.entry();
+    entry.result = Type::none();
+    let args: Vec<Value> = body.params().iter().map(|&param| entry.add_param(block, body.ty(param))).collect();
+    let mut out = InstBuilder::new(&mut entry, block);
+    out.call(Callee::Function(id, body.name), &args, Flags::default(), body.result);
+    for offset in result.into_iter().flat_map(|ty| ty.layout().ref_offsets()) {
+        let string = out.load(args[1], offset, Region::Any, Scalar::Ptr);
+        let is_present = out.compare_to(CompareOp::Ne, string, 0);
+        let next = out.fork(is_present);
+        let number = out.load(string, 0, Region::Frozen, Scalar::U64);
+        out.store(args[1], offset, Region::Any, number);
+        out.end(Terminator::jump(next, &[]));
+        out.block = next;
+    }
+    let none = out.none();
+    out.end(Terminator::Return(none));
+    entry
+}

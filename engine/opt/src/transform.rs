@@ -1,0 +1,63 @@
+//! Edits of blocks and edges that several passes make.
+
+use jitpad_ir::{Block, Function, InstBuilder, Op, Value};
+use rustc_hash::FxHashMap;
+
+/// Puts a new block on the ways into a loop, with a parameter for each of the header's and no terminator yet.
+pub fn add_preheader(function: &mut Function, entries: &[Block], header: Block) -> (Block, Vec<Value>) {
+    let preheader = function.add_block();
+    let params = function[header].params.clone();
+    for &entry in entries.iter() {
+        function[entry].terminator.redirect(header, preheader);
+    }
+    (preheader, params.iter().map(|&param| function.add_param(preheader, function.ty(param))).collect())
+}
+
+/// Copies blocks, each after those that dominate it, with the edges between them, and returns the copies. `values` says
+/// what is to stand for some of their values, and gains the rest. Guards that then pass are left out.
+pub fn copy_blocks(function: &mut Function, blocks: &[Block], values: &mut FxHashMap<Value, Value>) -> Vec<Block> {
+    let copies: FxHashMap<Block, Block> = blocks.iter().map(|&block| (block, function.add_block())).collect();
+    for &block in blocks {
+        for param in function[block].params.clone() {
+            let copy = function.add_param(copies[&block], function.ty(param));
+            values.entry(param).or_insert(copy);
+        }
+    }
+    for &block in blocks {
+        let mut cursor = InstBuilder::new(function, copies[&block]);
+        for value in cursor.function[block].insts.clone() {
+            let mut inst = cursor.function[value].clone();
+            for arg in inst.args.iter_mut() {
+                *arg = values.get(arg).copied().unwrap_or(*arg);
+            }
+            let passes = matches!(inst.op, Op::Guard(_)) && cursor.function.as_integer(inst.args[0]) == Some(1);
+            if !passes && !values.contains_key(&value) {
+                values.insert(value, cursor.push(inst, cursor.ty(value)));
+            }
+        }
+        let mut terminator = function[block].terminator.clone();
+        for edge in terminator.edges_mut().iter_mut() {
+            edge.block = *copies.get(&edge.block).unwrap_or(&edge.block);
+        }
+        for operand in terminator.operands_mut() {
+            *operand = values.get(operand).copied().unwrap_or(*operand);
+        }
+        function[copies[&block]].terminator = terminator;
+    }
+    blocks.iter().map(|block| copies[block]).collect()
+}
+
+/// Gives `block` a parameter for each value carried into it, and passes its successors theirs.
+pub fn pass_as_params<I: Iterator<Item = Value>>(function: &mut Function, block: Block, carried: &impl Fn(Block) -> I) {
+    let renamed: FxHashMap<Value, Value> =
+        carried(block).map(|value| (value, function.add_param(block, function.ty(value)))).collect();
+    for edge in function[block].terminator.edges_mut() {
+        edge.args.extend(carried(edge.block));
+    }
+    rename_operands(function, block, &renamed);
+}
+
+/// Replaces each operand of a block that `renamed` has an entry for.
+pub fn rename_operands(function: &mut Function, block: Block, renamed: &FxHashMap<Value, Value>) {
+    function.map_operands(block, |value| renamed.get(&value).copied().unwrap_or(value));
+}

@@ -1,0 +1,1 @@
+__attrs__ = [_attr.complete_classes]

@@ -1,0 +1,278 @@
+# Python syntax that the compiler leaves to the library. The instruction `py.NAME` calls the function NAME here.
+
+import collections
+import functools
+import math
+
+__attrs__ = [_attr.inline_if_cheap]
+
+
+def show(value):
+    if _has_member(value, "_show"):
+        value._show()
+    elif isinstance(value, _ArrayLike):
+        on_device = not isinstance(value, ndarray)
+        _request("show.array", None, repr(value), _type_name(_dtype(value)), on_device, value.nbytes, value.shape)
+    elif value is not None:
+        _request("show", None, repr(value))
+
+
+def to_str(value):
+    return str(value)
+
+
+def to_repr(value):
+    return repr(value)
+
+
+def to_ascii(value):
+    return _rt.str_ascii(repr(value))
+
+
+def format_field(value: Literal, spec=None):
+    if spec is not None:
+        return format(value, spec)
+    if _is_constant(value) and (type(value) is int or type(value) is str):
+        return _constant_text(value)
+    return format(value) if isinstance(value, floating) else str(value)
+
+
+def search(iterable, wanted):
+    if not _has_member(iterable, "__start__"):
+        raise TypeError(f"argument of type '{_name_of_type(iterable)}' is not iterable")
+    for item in iterable:
+        if _matches(item, wanted):
+            return True
+    return False
+
+
+def snapshot(iterable):
+    return iterable if isinstance(iterable, (_AnyTuple, range, str)) or _on_device() else _listed(iterable)
+
+
+# Replaces an int constant beyond 64 bits with a float, if the operation with `other` then gives the same result.
+def large_operand(rounded: Literal, is_exact: Literal, other, operator: Literal):
+    example = _zeroed(_dtype(other)) if isinstance(other, ndarray) else other
+    if operator == "compare" and isinstance(other, (int, float)):
+        is_same = is_exact or other != rounded
+    elif operator == "truediv" and isinstance(other, int):
+        is_same = is_exact and other != 0 and -(2**53) <= other <= 2**53
+    else:
+        is_same = _is_float(example) or _is_complex(example)
+    _guard(is_same, UnsupportedError, "this constant does not fit in a 64-bit int")
+    return rounded
+
+
+def large_argument(rounded: Literal, function):
+    if not _fold(lambda found, it: found or function is it, _TAKE_FLOATS, False):
+        raise UnsupportedError("this constant does not fit in a 64-bit int")
+    return rounded
+
+
+_TAKE_FLOATS = (float, complex, float64, math.cbrt, math.log, math.log2, math.log10, math.pow, math.sqrt)
+
+
+def unpack(iterable, count: Literal):
+    _require_unpackable(iterable)
+    if _has_member(iterable, "_as_tuple") and len(iterable) == count:
+        return iterable._as_tuple()
+    items, cursor = _take(iterable, _step("start", iterable), count, count)
+    cursor = _step("seek", iterable, cursor)
+    _guard(not _step("more", iterable, cursor), ValueError, "too many values to unpack (expected {})", count)
+    return items
+
+
+def _require_unpackable(iterable):
+    if not _has_member(iterable, "__start__"):
+        raise TypeError(f"cannot unpack non-iterable {_name_of_type(iterable)} object")
+
+
+def arguments(function_name, iterable, least: Literal, most: Literal):
+    items = iterable if isinstance(iterable, sequence) else _listed(iterable)
+    if len(items) == least:
+        return _map(lambda at: items[at], _indices(least))
+    if least == most:
+        raise UnsupportedError(f"{function_name}() cannot take {len(items)} arguments from *")
+    return arguments(function_name, items, least + 1, most)
+
+
+def gather(values):
+    return vartuple(_gathered(values))
+
+
+def _take(iterable, cursor, count: Literal, wanted):
+    if count == 0:
+        return (), cursor
+    items, cursor = _take(iterable, cursor, count - 1, wanted)
+    cursor = _step("seek", iterable, cursor)
+    if not _step("more", iterable, cursor):
+        _guard(False, ValueError, "not enough values to unpack (expected {}, got {})", wanted, count - 1)
+    return (*items, _step("item", iterable, cursor)), _step("after", iterable, cursor)
+
+
+def unpack_starred(iterable, before: Literal, after: Literal, _type=_fresh(list)):
+    _require_unpackable(iterable)
+    items = iterable if isinstance(iterable, tuple) else list(iterable, _type=_type)
+    count = len(items)
+    _guard(
+        count >= before + after,
+        ValueError,
+        "not enough values to unpack (expected at least {}, got {})",
+        before + after,
+        count,
+    )
+    if isinstance(items, tuple):
+        return (*items[:before], list(items[before : count - after], _type=_type), *items[count - after :])
+    first = _map(lambda i: items[i], _indices(before))
+    last = _map(lambda i: items[i - after], _indices(after))
+    return (*first, items[before : count - after], *last)
+
+
+def new_list(list_type, capacity):
+    return _new_list(list_type, capacity)
+
+
+def new_dict(dict_type, capacity):
+    return _new_dict(dict_type)
+
+
+def new_set(set_type, capacity):
+    return _new_set(set_type)
+
+
+# CPython's compiler turns a set of three or more literals into a frozenset, and then builds that again. The set's order
+# depends on it, so do the same.
+def constant_set(keys):
+    frozen = _new_set(frozenset[keys.T])
+    frozen._add_all(_listed(keys))
+    return frozen
+
+
+def concat_tuples(*parts):
+    return _fold(lambda all, part: all + tuple(part), parts, ())
+
+
+def slice_tuple(items, part):
+    return vartuple(_listed(items)[part])
+
+
+def insert(container, *item):
+    container._insert(*item)
+
+
+def insert_parsed(container, kind, text):
+    for number in text.split():
+        container.append(kind(number))
+
+
+def insert_all(container, items):
+    if isinstance(container, list):
+        container.extend(items)
+    else:
+        container.update(items)
+
+
+# Applies `@cache` or `@lru_cache` to a nested function. Returns a decorator whose wrappers all share one cache.
+def memo(decorator, _type=_fresh(dict)):
+    if decorator is functools.cache or decorator is functools.lru_cache:
+        return functools.lru_cache(None if decorator is functools.cache else 128, _type=_type)
+    if not isinstance(decorator, functools._Memo):
+        raise UnsupportedError("on a nested function, a decorator named cache or lru_cache must be that of functools")
+    return decorator
+
+
+def is_sequence(subject, count: Literal, has_star: Literal):
+    if not isinstance(subject, (list, _AnyTuple, range, collections.deque)):
+        return False
+    return len(subject) >= count if has_star else len(subject) == count
+
+
+def is_mapping(subject):
+    return isinstance(subject, dict)
+
+
+def without_keys(mapping, *keys, _type=_fresh(dict)):
+    rest = dict(mapping, _type=_type)
+    _fold(lambda _, key: rest.pop(key), keys, None)
+    return rest
+
+
+def successor(count):
+    return _op("step", count, 1)
+
+
+def cell_get(cell):
+    return cell._value
+
+
+def cell_set(cell, value):
+    cell._value = _admit(cell, 0, value)
+
+
+def enter(manager):
+    if not _has_member(manager, "__enter__"):
+        raise TypeError(f"'{_name_of_type(manager)}' object does not support the context manager protocol")
+    return manager.__enter__()
+
+
+def exit(manager):
+    manager.__exit__()
+
+
+def new_exception(kind, *arguments):
+    if len(arguments) == 0:
+        message, form = "", _TEXT_ARGUMENT
+    elif len(arguments) > 1:
+        message, form = str(arguments), _MANY_ARGUMENTS
+    elif kind == _exception_kind(KeyError):
+        # Only KeyError quotes its argument.
+        message, form = repr(arguments[0]), _SHOWN_ARGUMENT
+    elif isinstance(arguments[0], str):
+        message, form = arguments[0], _TEXT_ARGUMENT if arguments[0] else _EMPTY_ARGUMENT
+    else:
+        message, form = str(arguments[0]), _SHOWN_ARGUMENT
+    return _reinterpret(_rt.exception_new(kind, message, form), exception[()])
+
+
+def throw(error):
+    if not isinstance(error, exception):
+        raise TypeError("exceptions must derive from BaseException")
+    _rt.exception_raise(error)
+
+
+def check_cause(cause):
+    if not (
+        cause is None or isinstance(cause, exception) or isinstance(cause, type) and issubclass(cause, BaseException)
+    ):
+        raise TypeError("exception causes must derive from BaseException")
+
+
+def suspension(name):
+    return _rt.generator_suspension(name)
+
+
+def resumed(token):
+    if not _is_speculative():
+        _rt.generator_resumed(_zeroed(_ref) if token is None else token)
+
+
+def close(generator):
+    _rt.generator_close(True)
+    try:
+        has_ended = _resume(generator) is None
+    except GeneratorExit:
+        has_ended = True
+    except Exception:
+        has_ended = False
+    _rt.generator_close(False)
+    _guard(has_ended, UnsupportedError, "a generator that raises or yields while it is closed is not supported")
+
+
+def escalate(error):
+    if not isinstance(error, BaseException):
+        _rt.exception_raise(error)
+
+
+# A placeholder. The `expand` pass attributes the functions that it generates for array expressions to this name.
+def sweep():
+    pass

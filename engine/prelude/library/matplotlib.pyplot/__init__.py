@@ -1,0 +1,1 @@
+__attrs__ = [_attr.stand_in]

@@ -1,0 +1,5 @@
+from numba.cuda import _reserve_array
+
+
+def array(shape: Literal[Shape], dtype: Literal):
+    return _reserve_array("stack", shape, dtype)

@@ -1,0 +1,114 @@
+from _signatures import _declared
+from _vectorize import vectorize
+from numba.types import NumbaType as _NumbaType
+from numba.types import (
+    b1,
+    bool_,
+    boolean,
+    byte,
+    c8,
+    c16,
+    char,
+    complex64,
+    complex128,
+    double,
+    f4,
+    f8,
+    float32,
+    float64,
+    i1,
+    i2,
+    i4,
+    i8,
+    int8,
+    int16,
+    int32,
+    int64,
+    int_,
+    intc,
+    intp,
+    none,
+    optional,
+    u1,
+    u2,
+    u4,
+    u8,
+    uint,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+    uintc,
+    uintp,
+    void,
+)
+
+
+@_attr.keeps_displays
+def njit(
+    signature_or_function: Literal = None,
+    locals=None,
+    *,
+    nopython=True,
+    forceobj: Literal = False,
+    looplift=True,
+    nogil=False,
+    cache=False,
+    parallel: Literal = False,
+    inline="never",
+    forceinline=False,
+    debug=False,
+    no_cpython_wrapper=False,
+    no_cfunc_wrapper=False,
+    no_rewrites=False,
+    fastmath: Literal = False,
+    boundscheck: Literal = True,
+    error_model: Literal = "python",
+):
+    if not (_is_constant(error_model) and _is_constant(forceobj)):
+        raise UnsupportedError("the options error_model and forceobj must be literals")
+
+    def decorate(function, signatures: Literal):
+        if forceobj:
+            return function
+        return _jitted(function, "plain", boundscheck, fastmath, error_model == "numpy", signatures, locals, parallel)
+
+    return _decorator(decorate, signature_or_function)
+
+
+jit = njit
+
+
+# Implements both `@jit` and `@jit(signatures)`.
+def _decorator(decorate, given: Literal):
+    return decorate(given, None) if isinstance(given, function) else lambda function: decorate(function, given)
+
+
+# Applies a decorator's options. One that is not a constant falls back to checked, exact code, which is always valid.
+def _jitted(
+    target,
+    role: Literal,
+    boundscheck: Literal,
+    fastmath: Literal,
+    quiet_division: Literal,
+    signatures: Literal = None,
+    locals=None,
+    parallel: Literal = False,
+):
+    is_checked = not _is_constant(boundscheck) or boundscheck is None or bool(boundscheck)
+    is_fast = _is_constant(fastmath) and bool(fastmath)
+    is_parallel = _is_constant(parallel) and bool(parallel)
+    decorated = _decorate(target, role, True, is_checked, is_fast, quiet_division, is_parallel)
+    return _declared(decorated, signatures, locals)
+
+
+def typeof(value):
+    return _NumbaType(_numpy_type(_type_of(value)))
+
+
+def from_dtype(dtype: Literal):
+    return _NumbaType(_element_type(dtype))
+
+
+def literal_unroll(items):
+    return items

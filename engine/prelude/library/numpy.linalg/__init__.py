@@ -1,0 +1,1 @@
+__attrs__ = [_attr.array_function]
