@@ -83,7 +83,8 @@ def read_source(path: str) -> str:
 
 
 def read_line() -> str | None:
-    return sys.stdin.readline() or None
+    line = sys.stdin.readline()
+    return line.removesuffix("\n").removesuffix("\r") if line else None
 
 
 @contextlib.contextmanager

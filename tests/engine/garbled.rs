@@ -85,7 +85,7 @@ fn commands() {
 
 #[test]
 fn ir_text() {
-    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/passes")).unwrap();
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../engine/compiler/tests/passes")).unwrap();
     let mut paths: Vec<_> = files.map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "ir"));
     paths.sort();

@@ -17,9 +17,9 @@ pub enum Context {}
 
 impl Context {
     /// The offset of the pointer to the interrupt flag.
-    pub const INTERRUPT: u32 = 0;
+    pub const INTERRUPT: u32 = 96;
     /// The offset of the lowest address that a recursive function's stack frame may have.
-    pub const STACK_LIMIT: u32 = 8;
+    pub const STACK_LIMIT: u32 = 104;
     /// The offset of the pointer to the site where compiled code has just failed.
     pub const SITE: u32 = 136;
     /// The offset of the integers that go into that failure's message.

@@ -54,21 +54,21 @@ pub type Continuation = unsafe extern "C" fn(frame: *mut u64) -> bool;
 /// [`jitpad_abi::Context`].
 #[repr(C)]
 pub struct Context<'a> {
-    pub(crate) interrupt: &'a AtomicBool,
-    pub(crate) stack_limit: usize,
     /// This thread's number, while it runs a parallel job.
     pub(crate) thread: Option<usize>,
-    /// Whether the caller can undo this run and have CPython repeat it. If so, no handler catches an error that Python
-    /// might not have raised.
-    pub is_speculative: bool,
     /// The error in flight, from a failing instruction to a `catch` or to the session.
     error: Option<Diagnostic>,
+    pub(crate) interrupt: &'a AtomicBool,
+    pub(crate) stack_limit: usize,
     pub(crate) host: &'a mut dyn Host,
+    pub state: &'a mut State,
     /// The site at which compiled code has just failed, until it calls the `fault` routine. `operands` holds the
     /// numbers for the message.
     site: Option<&'a Site>,
     operands: [i64; Fault::MAX_OPERANDS],
-    pub state: &'a mut State,
+    /// Whether the caller can undo this run and have CPython repeat it. If so, no handler catches an error that Python
+    /// might not have raised.
+    pub is_speculative: bool,
 }
 
 impl<'a> Context<'a> {

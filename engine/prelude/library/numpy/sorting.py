@@ -36,7 +36,7 @@ def _arranged(a, axis, ranks):
     a, axis = (ravel(a), -1) if axis is None else (asarray(a), _axis(axis, ndim(a)))
     if _holds_complex(a):
         return take_along_axis(a, argsort(a, axis), axis)
-    if _is_speculative() and _is_float(_zeroed(_dtype(a))) and (signbit(a) & (a == 0)).any():
+    if _is_speculative() and _has_negative_zero(a):
         _guard(not (~signbit(a) & (a == 0)).any(), UnsupportedError, "NumPy has its own order for 0.0 and -0.0")
     keys = _keys(_sort_key, a, axis)
     _rt.sort_keys(_field(keys, 1), keys.size, keys.shape[-1], *_span_of_ranks(ranks))
@@ -57,7 +57,7 @@ def _arrangement(a, axis, ranks):
 def sort(a, axis=-1, kind=None, *, stable=None):
     a, axis = (ravel(a), -1) if axis is None else (asarray(a), axis)
     # A stable sort must keep 0.0 and -0.0 in their original order, but the plain sort's keys put -0.0 first.
-    if (kind is not None or stable is not None) and _is_float(_zeroed(_dtype(a))) and (signbit(a) & (a == 0)).any():
+    if (kind is not None or stable is not None) and _has_negative_zero(a):
         return _laid_like(_dense(take_along_axis(a, argsort(a, axis), axis)), a)
     return _laid_like(_arranged(a, axis, None), a)
 
@@ -183,3 +183,7 @@ def setdiff1d(ar1, ar2, assume_unique=False):
 
 def setxor1d(ar1, ar2):
     return setdiff1d(union1d(ar1, ar2), intersect1d(ar1, ar2), True)
+
+
+def _has_negative_zero(a):
+    return _is_float(_zeroed(_dtype(a))) and (signbit(a) & (a == 0)).any()
