@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::specialisation::{PERMANENT, Specialisation};
 
+/// Owns every [`Specialisation`], and finds them by id or by key.
 #[derive(Default)]
 pub struct SpecialisationCache {
     all: FxHashMap<FunctionId, Box<Specialisation>>,
@@ -32,7 +33,7 @@ impl SpecialisationCache {
         self.all.contains_key(&id)
     }
 
-    /// In no particular order. Some may be out of date, which shows only when they are next needed.
+    /// All specialisations, in no particular order. Some may be stale, since each is validated only when it is needed.
     pub fn iter(&self) -> impl Iterator<Item = &Specialisation> {
         self.all.values().map(|it| &**it)
     }
@@ -49,16 +50,16 @@ impl SpecialisationCache {
         std::mem::take(&mut self.invalidated)
     }
 
-    /// Changes whenever code that has been lowered goes out of date.
+    /// A number that changes whenever lowered code is invalidated.
     pub fn generation(&self) -> u64 {
         self.generation
     }
 
-    /// Removes the specialisations that are out of date. Their callers go in turn, when next needed.
+    /// Removes the specialisations that satisfy `is_outdated`. Their callers are invalidated when they are next needed.
     pub fn invalidate_if(&mut self, is_outdated: impl Fn(&Specialisation) -> bool) {
         let outdated: Vec<FunctionId> = self.iter().filter(|it| is_outdated(it)).map(|it| it.id).collect();
         if outdated.iter().any(|&id| self[id].is_permanent()) {
-            // Their callers in the library have to be checked after all.
+            // Permanent callers are normally never validated, but now they have to be.
             for specialisation in self.all.values_mut() {
                 specialisation.checked = 0;
             }
@@ -69,7 +70,7 @@ impl SpecialisationCache {
         self.advance_epoch();
     }
 
-    /// Removes a specialisation and its parts.
+    /// Removes a specialisation and the functions that were outlined from it.
     pub(crate) fn invalidate(&mut self, id: FunctionId) {
         let Some(old) = self.all.remove(&id) else { return };
         if old.outlined.is_none() {
@@ -99,7 +100,7 @@ impl SpecialisationCache {
         FunctionId::from_u32(self.next_id)
     }
 
-    /// A function that a pass has made cannot be found by its key, which only says how to compile it.
+    /// Adds a specialisation. An outlined function is not indexed by its key, which only says how to compile it.
     pub(crate) fn insert(&mut self, new: Specialisation) -> FunctionId {
         let id = new.id;
         assert_eq!(id, self.next_id());
@@ -125,12 +126,12 @@ impl SpecialisationCache {
         self.epoch
     }
 
-    /// Makes every specialisation but the permanent ones be checked when it is next needed.
+    /// Forces every specialisation but the permanent ones to be validated when it is next needed.
     pub(crate) fn advance_epoch(&mut self) {
         self.epoch += 1;
     }
 
-    /// Exempts a function of the library from checks, if nothing that it or its callees rely on can change.
+    /// Exempts a library function from validation, if nothing that it or its callees depend on can change.
     pub(crate) fn mark_if_permanent(&mut self, id: FunctionId) {
         let Specialisation { code, dependencies, findings, .. } = &self[id];
         let is_permanent = code.kind == CodeKind::Prelude

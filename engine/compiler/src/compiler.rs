@@ -32,7 +32,7 @@ pub struct Compiler {
     pub(crate) pipelines: Pipelines<Compiler>,
     pub(crate) overloads: Overloads,
     pub(crate) callbacks: FxHashMap<CallbackId, SelectorCallback>,
-    /// The functions that overloads from Rust have returned, by their source.
+    /// The implementations that overloads written in Rust have returned, by their source text.
     pub(crate) implementations: FxHashMap<String, Constant>,
     /// The definitions of the prelude that have been evaluated.
     pub(crate) library_values: FxHashMap<Definition, Constant>,
@@ -50,10 +50,10 @@ pub struct Compiler {
 pub(crate) struct Progress {
     /// The specialisations that passes are running on, outermost first.
     pub stack: Vec<FunctionId>,
-    /// What recursive functions were last found to return. A function inside another's recursion is inferred again at each
-    /// of that one's attempts, and starting afresh each time would take exponential time.
+    /// The latest result types of recursive functions. A function inside another's recursion is inferred again at each
+    /// attempt of the outer one, and starting from scratch each time would take exponential time.
     pub recursive_results: FxHashMap<Key, Type>,
-    /// The number of the first specialisation of this compilation.
+    /// The id of the first specialisation that this compilation created.
     pub first_id: u32,
 }
 
@@ -91,7 +91,7 @@ impl Default for Compiler {
 }
 
 impl Compiler {
-    /// `max_threads` gives the most threads that a `prange` loop may have.
+    /// Creates a compiler for the globals in `namespace`. `max_threads` returns the most threads for a `prange` loop.
     pub fn new(namespace: Rc<dyn Namespace<Compiler>>, max_threads: fn() -> usize) -> Compiler {
         Compiler { globals: GlobalState::new(Some(namespace)), max_threads, ..Compiler::default() }
     }
@@ -125,7 +125,7 @@ impl Compiler {
         self.types.vars.fresh()
     }
 
-    /// Whether a call had an empty container whose element type has been solved since, so that none like it can follow.
+    /// Whether a key contains a type variable that has since been solved, so that no future call can have that key.
     pub fn is_superseded(&self, key: &Key) -> bool {
         key.types().any(|ty| self.resolve(ty) != ty)
     }
@@ -150,7 +150,7 @@ impl Compiler {
         self.targets.add(name, parent)
     }
 
-    /// Gives a device's target registered backends of its own, the default first. Call it before compiling for the target.
+    /// Sets the registered backends of a device target, the default first. Call this before compiling for the target.
     pub fn set_backends(&mut self, target: &str, backends: &'static [&'static str]) -> Result<(), TargetError> {
         self.targets.set_backends(target, backends)
     }
@@ -159,7 +159,8 @@ impl Compiler {
         &self.dumps
     }
 
-    /// Dumps come from compiling, so the functions that they are wanted of are compiled again at their next call.
+    /// Selects what to dump. Dumps are taken while compiling, so the selected functions are recompiled at their next
+    /// call.
     pub fn set_dumps(&mut self, dumps: Dumps) {
         self.cache.invalidate_if(|old| dumps.request_for(old) != DumpRequest::default());
         self.dumps = dumps;
@@ -178,7 +179,8 @@ impl Compiler {
         self.pipelines.of_target(&self.targets, target).iter().map(|&id| self.pipelines.get(id).clone()).collect()
     }
 
-    /// When a pass fails for a function, the next pipeline is tried. With none, the target inherits again.
+    /// Sets a target's pipelines. When a pass fails for a function, the next pipeline is tried. With an empty list, the
+    /// target inherits its parent's again.
     pub fn set_pipelines(&mut self, target: Name, pipelines: Vec<Pipeline<Compiler>>) {
         self.pipelines.set(target, pipelines);
         self.cache.invalidate_if(|old| {

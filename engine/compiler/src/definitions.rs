@@ -1,4 +1,5 @@
-//! Hands the user's source to the frontend: whole cells standalone, and single functions and loops for a host.
+//! Passes the user's source to the frontend: whole cells in standalone mode, and single functions and loops in hosted
+//! mode.
 
 use jitpad_frontend::{Defined, Definition, LoopDefinition, Origin};
 use jitpad_ir::{CodeId, CodeKind, Diagnostic, ErrorKind, FileId, Function, Key, Mode, Name, Op, Span, Type};
@@ -42,18 +43,20 @@ impl Compiler {
         self.cache.invalidate_if(|old| old.code.kind != CodeKind::Prelude || !old.dependencies.overloads.is_empty());
     }
 
+    /// Translates a function that the host has selected in a file.
     pub fn define_function(&mut self, definition: &Definition<'_>) -> Result<Defined, Diagnostic> {
         Origin::file(definition.module, definition.file, &mut self.sources, &mut self.codes).define_function(definition)
     }
 
-    /// Returns the type of the loop's function.
+    /// Translates a loop that the host has selected in a file, and returns the type of its function.
     pub fn define_loop(&mut self, definition: &LoopDefinition<'_>) -> Result<Type, Diagnostic> {
         let mut origin = Origin::file(definition.module, definition.file, &mut self.sources, &mut self.codes);
         origin.define_loop(definition).map(|code| self.function_type(code))
     }
 
-    /// The type of a function of `params` that returns an expression of them. It is compiled as a top-level statement is.
-    /// With `module`, the expression is the library's own code instead, and can use that module's names and the intrinsics.
+    /// Defines a function of `params` that returns the expression `text`, and returns the function's type. It is
+    /// compiled like a top-level statement. With `module`, it is library code instead, and can use that module's names
+    /// and the intrinsics.
     pub fn define_expression(&mut self, params: &[Name], text: &str, module: Option<Name>) -> Result<Type, Diagnostic> {
         let mut origin = match module {
             Some(module) => self.library_origin(&module),

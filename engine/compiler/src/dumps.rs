@@ -4,15 +4,17 @@ use jitpad_pass::DumpRequest;
 
 use crate::Specialisation;
 
+/// Which passes to dump, and for which functions.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Dumps {
     pub request: DumpRequest,
-    /// The one function to dump, if not all of the user's.
+    /// The name of the only function to dump, or `None` for all the user's functions.
     pub function: Option<String>,
 }
 
 impl Dumps {
-    /// What to dump of one function. The library and top-level statements are left out, unless asked for by name.
+    /// What to dump for one function. Functions that are not [shown](Specialisation::is_shown) must be selected by
+    /// name.
     pub fn request_for(&self, function: &Specialisation) -> DumpRequest {
         let is_wanted = self.function.as_deref().map_or(function.is_shown(), |name| function.name() == name);
         if is_wanted { self.request.clone() } else { DumpRequest::default() }

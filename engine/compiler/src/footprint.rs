@@ -6,26 +6,28 @@ use jitpad_opt::{GLOBALS, MayWrite};
 
 use crate::{Specialisation, SpecialisationCache};
 
+/// What a call to a function, including its callees, reads and may change.
 #[derive(Default)]
 pub struct Footprint {
-    /// The globals that it reads, each with the types that it is ready for.
+    /// The globals that the call reads, each with the types that it was compiled for.
     pub reads: IndexMap<GlobalId, Type>,
     pub assigns: IndexSet<GlobalId>,
-    /// For each argument, whether it may store to memory that the argument leads to. Then the same for the globals.
+    /// For each argument, whether the call may write to memory that is reachable from it. `changes_globals` is the same
+    /// for the globals.
     pub changes_args: Vec<bool>,
     pub changes_globals: bool,
-    /// The runtime's routines that it calls outside Numba's arithmetic.
+    /// The runtime routines that are called from code outside Numba's arithmetic.
     pub routines: IndexSet<Name>,
-    /// Whether it computes with arrays or NumPy's floats, where NumPy would warn of a floating-point error.
+    /// Whether the call computes with arrays or NumPy floats, for which NumPy would warn of a floating-point error.
     pub uses_numpy: bool,
-    /// Whether it has an array expression or calls a function of NumPy's, which NumPy itself may do faster.
+    /// Whether the call has an array expression or calls a NumPy function, which NumPy itself may do faster.
     pub has_array_operations: bool,
     pub uses_device: bool,
     pub is_recursive: bool,
     pub prints: bool,
-    /// The types of the sets whose order it may see.
+    /// The types of the sets whose iteration order the call may observe.
     pub ordered_sets: IndexSet<Type>,
-    /// The dtype and the number of axes of the arrays that it may make a whole view of, such as `a[:]`.
+    /// The dtype and number of axes of each kind of array that the call may make a whole view of, such as `a[:]`.
     pub whole_views: Vec<(Type, u8)>,
 }
 

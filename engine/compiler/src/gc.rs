@@ -1,4 +1,4 @@
-//! Garbage collection of the code that nothing leads to any more, so that a long session does not grow.
+//! Garbage collection of unreachable code, so that a long session's memory stays bounded.
 
 use jitpad_frontend::Codes;
 use jitpad_infer::{OverloadSelector, TypeVars};
@@ -10,12 +10,12 @@ use crate::{Compiler, Specialisation};
 /// How many statements and functions the user adds between two collections.
 const INTERVAL: usize = 100;
 
-/// A specialisation of the library that the user's functions do not call survives this many collections after its last use.
+/// A library specialisation that no user function calls survives this many collections after its last use.
 const GRACE: u32 = 20;
 
 impl Compiler {
-    /// Call it between cells, when no code runs or waits to run. `live` are the types of the globals, and of the calls that
-    /// may yet be compiled.
+    /// Collects garbage if enough code has been added. Call it between cells, when no code is running or waiting to
+    /// run. `live` has the types of the globals, and of the calls that may still be compiled.
     pub fn collect_garbage(&mut self, live: impl Iterator<Item = Type>) {
         if self.codes.added_since_gc < INTERVAL {
             return;
@@ -47,6 +47,7 @@ impl Compiler {
     }
 }
 
+/// The specialisations to keep: those of live user functions, recently used ones, and everything that they call.
 fn live_specialisations(compiler: &Compiler) -> FxHashSet<FunctionId> {
     let is_root = |it: &&Specialisation| {
         let is_recent = it.last_used + GRACE >= compiler.collections;
@@ -64,7 +65,7 @@ fn live_specialisations(compiler: &Compiler) -> FxHashSet<FunctionId> {
     live
 }
 
-/// Finds the code that some types lead to.
+/// Marks the code that is reachable from some types.
 struct Marker<'a> {
     codes: &'a Codes,
     vars: &'a TypeVars,
@@ -100,6 +101,7 @@ impl Marker<'_> {
     }
 }
 
+/// Whether the code of every function that occurs in a key still exists.
 fn has_code_for(codes: &Codes, key: &Key) -> bool {
     let mut pending: Vec<Type> = key.types().collect();
     while let Some(ty) = pending.pop() {
@@ -111,6 +113,7 @@ fn has_code_for(codes: &Codes, key: &Key) -> bool {
     true
 }
 
+/// The types that a type directly refers to.
 fn parts(ty: Type) -> impl Iterator<Item = Type> {
     let literal = if let TypeKind::Literal(constant) = ty.kind() { Some(constant.ty) } else { None };
     ty.kind().children().iter().copied().chain(literal)

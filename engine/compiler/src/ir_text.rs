@@ -7,7 +7,7 @@ use jitpad_pass::{DumpRequest, Report, Step};
 use crate::Compiler;
 
 impl Compiler {
-    /// Runs one pass on one function, and says whether it changed.
+    /// Runs one pass on one function, and returns whether the function changed.
     pub fn run_pass(&mut self, pass: &str, function: &mut Function) -> Result<bool, Diagnostic> {
         let step = Step::alone(self.passes(), pass, function.stage);
         let step = step.map_err(|error| Diagnostic::new(ErrorKind::UsageError, error.to_string()))?;

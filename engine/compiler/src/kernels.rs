@@ -8,7 +8,7 @@ use crate::{Compiler, SpecialisationCache};
 
 /// What a launch has to pass in and fetch back, besides the arguments.
 pub struct KernelNeeds {
-    /// The globals that the kernel, or a function that it calls, reads from its context.
+    /// The globals that the kernel or its callees read from the device's context.
     pub globals: Vec<GlobalId>,
     pub writes: ArgumentWrites,
     pub can_fail: bool,
@@ -16,7 +16,7 @@ pub struct KernelNeeds {
 }
 
 impl KernelNeeds {
-    /// `functions` are those of the kernel's program, itself first.
+    /// Analyses a kernel. `functions` are the functions of its [`Program`](crate::Program), the kernel first.
     pub fn of(cache: &SpecialisationCache, functions: &[FunctionId]) -> KernelNeeds {
         let root = functions[0];
         let any_has = |functions: &[FunctionId], attr| functions.iter().any(|&id| cache[id].code.attrs.contains(attr));
@@ -65,7 +65,7 @@ pub fn kernels_of(compiler: &Compiler, functions: &[FunctionId]) -> Vec<Function
     kernels.into_iter().collect()
 }
 
-/// Refuses an optimised kernel that still makes an array, which fusion might have done away with.
+/// Rejects a kernel that still allocates an array. This runs after optimisation, since fusion may remove the array.
 pub(crate) fn check_kernel(
     cache: &SpecialisationCache,
     sources: &SourceMap,
@@ -75,7 +75,7 @@ pub(crate) fn check_kernel(
         .map_or(Ok(()), |trace| Err(device_refusal(sources, "allocate an array", trace)))
 }
 
-/// The place that makes an array, and then the calls that lead there.
+/// The traceback of the first instruction that allocates an array, innermost frame first.
 fn find_new_array(cache: &SpecialisationCache, id: FunctionId, seen: &mut Vec<FunctionId>) -> Option<Vec<Span>> {
     seen.push(id);
     let function = cache[id].typed.as_ref()?;

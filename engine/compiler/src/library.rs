@@ -47,13 +47,14 @@ impl Compiler {
         Origin::library(module.into(), LibraryModule { attrs, prepare: prepare_library }, &mut self.codes)
     }
 
-    /// The result of a thunk, if inference alone can tell it.
+    /// Evaluates a thunk by inferring it. Returns `None` if its result is not a constant.
     pub(crate) fn evaluate(&mut self, thunk: CodeId) -> Result<Option<Constant>, Diagnostic> {
         let summary = self.ensure_inferred(Key::without_args(thunk, self.codes[thunk].name, Mode::host()))?;
         self.cache.invalidate(summary.id);
         Ok(summary.constant)
     }
 
+    /// Evaluates a prelude definition, or returns its cached value.
     fn define(&mut self, module: &str, class: Option<&str>, definition: Definition) -> Result<Constant, Diagnostic> {
         if let Some(known) = self.library_values.get(&definition) {
             return Ok(known.clone());

@@ -1,6 +1,6 @@
-//! How the compiler learns about globals. It sees their types only, and owns no value.
+//! How the compiler learns about globals. It sees only their types, and owns no value.
 //!
-//! Code is compiled for the types that a global has or may get while the present statement runs, and reads its value at
+//! Code is compiled for the types that a global has or may get while the current statement runs, and reads the value at
 //! run time.
 
 use std::rc::Rc;
@@ -12,35 +12,35 @@ use rustc_hash::{FxHashMap, FxHashSet};
 ///
 /// The methods are given the compiler, a `C`, since finding a value's type may mean defining a function or reading the library.
 pub trait Namespace<C> {
-    /// The type of a global's present value, or `unbound`.
+    /// The type of a global's current value, or `unbound`.
     fn type_of(&self, global: GlobalId, compiler: &mut C) -> Type;
 
-    /// The present value, if it consists of numbers and strings.
+    /// A global's current value, if it consists of numbers and strings.
     fn constant(&self, global: GlobalId, compiler: &mut C) -> Option<Constant>;
 
     /// The names that a module has bound, oldest first.
     fn names(&self, module: Name) -> Vec<Name>;
 
-    /// Whether this namespace holds the attributes of a module that the compiler has not parsed. For the user's code
-    /// it then takes the place of the library's module of that name.
+    /// Whether this namespace holds the attributes of a module that the compiler has not parsed. In user code, that
+    /// module then replaces the library's module of the same name.
     fn has_module(&self, _module: Name) -> bool {
         false
     }
 
-    /// Gives existing containers a wider type, if it can, and says whether it did. The code being compiled uses the
-    /// globals in `used`, and takes arguments of the types in `args`.
+    /// Converts existing containers to a wider type if possible, and returns whether it did. The code being compiled
+    /// uses the globals in `used`, and takes arguments of the types in `args`.
     fn widen(&self, widening: Widening, used: &[GlobalId], args: &mut [Type], compiler: &mut C) -> bool;
 
     /// Called when the element types of some empty containers have become known. See [`Compiler::resolve`](crate::Compiler::resolve).
     fn type_vars_solved(&self, _compiler: &C) {}
 
-    /// The version of Python whose answers to give.
+    /// The version of Python whose behaviour to reproduce.
     fn python_version(&self) -> (u8, u8) {
         PYTHON_VERSION
     }
 }
 
-/// Code stores something in a container of type `narrow` that only one of type `wide` can hold.
+/// A request to convert containers of type `narrow` to type `wide`, because code stores a value that they cannot hold.
 #[derive(Clone, Copy)]
 pub struct Widening {
     pub narrow: Type,
@@ -48,6 +48,7 @@ pub struct Widening {
 }
 
 impl Widening {
+    /// Whether a type contains the narrow type.
     pub fn affects(self, ty: Type) -> bool {
         ty == self.narrow || ty.kind().children().iter().any(|&child| self.affects(child))
     }
@@ -69,7 +70,7 @@ impl Widening {
 
 /// What the compiler itself knows about the user's modules and globals.
 pub(crate) struct GlobalState<C> {
-    /// Without one, no global is bound.
+    /// If `None`, no global is bound.
     pub namespace: Option<Rc<dyn Namespace<C>>>,
     /// The modules that have been parsed, each with the names that its functions declare `global`.
     pub modules: FxHashMap<Name, FxHashSet<Name>>,
@@ -90,5 +91,5 @@ impl<C> GlobalState<C> {
     }
 }
 
-/// The version of Python whose answers jitpad gives, unless a host has another.
+/// The version of Python whose behaviour jitpad reproduces, unless a host has another.
 pub(crate) const PYTHON_VERSION: (u8, u8) = (3, 11);

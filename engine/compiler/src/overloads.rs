@@ -20,8 +20,8 @@ pub enum Subject {
 }
 
 impl Compiler {
-    /// Serves the prelude's `@overload` and its kin, whose operands are the kind, the subject, the member's name, the
-    /// target and the function.
+    /// Registers an overload for the prelude's `@overload`, `@overload_method` or `@overload_attribute`. The operands
+    /// are the kind, the subject, the member's name, the target and the selector function.
     pub fn register_overload(&mut self, operands: &[Type]) -> Result<(), Diagnostic> {
         let text = |ty: Type| if let TypeKind::Literal(constant) = ty.kind() { constant.as_text() } else { None };
         let &[kind, subject, name, target, selector] = operands else {
@@ -42,7 +42,7 @@ impl Compiler {
         Ok(())
     }
 
-    /// Overloads a function, given by its type, with a choice that Rust code makes.
+    /// Overloads a function, given by its type, with a selector that is written in Rust.
     pub fn add_native_overload(&mut self, function: Type, target: Name, select: SourceSelector) {
         let callback = move |compiler: &mut Compiler, positional: &[Type], keywords: &[(Name, Type)]| {
             let types: Vec<Type> = positional.iter().copied().chain(keywords.iter().map(|&(_, ty)| ty)).collect();
@@ -51,8 +51,8 @@ impl Compiler {
         self.add_host_overload(Subject::Callable(function), target, Rc::new(callback), None);
     }
 
-    /// `file` is where the overload was written. The callback of a method or an attribute is asked about receivers of every
-    /// type.
+    /// Adds an overload whose selector is a callback. `file` is where it was written. The callback for a method or an
+    /// attribute is asked about receivers of every type.
     pub fn add_host_overload(
         &mut self,
         subject: Subject,
@@ -84,7 +84,7 @@ impl Compiler {
         self.overloads.add(subject, overload);
     }
 
-    /// The function that some source from a [`SourceSelector`] defines.
+    /// Evaluates the source that a [`SourceSelector`] returned to a function.
     fn implementation(&mut self, source: &str) -> Result<Constant, Diagnostic> {
         if let Some(function) = self.implementations.get(source) {
             return Ok(function.clone());

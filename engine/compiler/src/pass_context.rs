@@ -15,7 +15,7 @@ impl Callees for Compiler {
     }
 }
 
-/// The stack is empty while [`Compiler::run_pass`] runs a pass by itself.
+/// The stack of functions is empty while [`Compiler::run_pass`] runs a single pass.
 impl PassContext for Compiler {
     fn current(&self) -> FunctionInfo<'_> {
         Compiler::current(self).info()
@@ -50,7 +50,7 @@ impl PassContext for Compiler {
             None => {
                 let function = build(&kernel, self);
                 let callees = function.callees().collect();
-                // The kernel counts as the library's code, under the name of an empty function there.
+                // The kernel counts as library code, so it takes the key of an empty function in the prelude.
                 let key = Key {
                     function: self.lang_item(LangItem::ElementwiseKernel)?,
                     args: Vec::new(),
@@ -125,8 +125,8 @@ fn add_part(compiler: &mut Compiler, key: Key, function: Function, purpose: Outl
     id
 }
 
-/// What inference would have recorded for a kernel that a pass has made. Its launch passes the globals that it, and the
-/// functions that it calls, read.
+/// The dependencies that inference would have recorded for a kernel that a pass has created. The launch uses them to
+/// pass the globals that the kernel and its callees read.
 fn dependencies_of(kernel: &Function, globals: &mut impl Globals) -> Dependencies {
     let mut dependencies = Dependencies { callees: kernel.callees().collect(), ..Dependencies::default() };
     for inst in kernel.insts().map(|inst| &kernel[inst]) {

@@ -6,18 +6,20 @@ use jitpad_pass::{PassRegistry, Pipeline};
 use jitpad_targets::Targets;
 use rustc_hash::FxHashMap;
 
+/// The index of a pipeline in [`Pipelines`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct PipelineId(usize);
 
 /// The prelude always has the default pipeline, so that no edit can break the library.
 const DEFAULT: PipelineId = PipelineId(0);
 
+/// The registered passes, and every pipeline that has been set for a target.
 pub(crate) struct Pipelines<C> {
     pub registry: PassRegistry<C>,
     all: Vec<Pipeline<C>>,
     /// The pipelines of the targets that do not inherit theirs, in the order that they are tried.
     own: FxHashMap<Name, Vec<PipelineId>>,
-    /// How many pipelines have failed for each function in the present compilation.
+    /// How many pipelines have failed for each function in the current compilation.
     failures: FxHashMap<Name, usize>,
     /// Whether the last failure left a pipeline to try.
     can_retry: bool,
@@ -60,7 +62,7 @@ impl<C> Pipelines<C> {
         }))
     }
 
-    /// The first pipeline that has not failed for this code in the present compilation, or else the last.
+    /// The first pipeline that has not failed for this code in the current compilation, or else the last.
     pub fn choose(&self, targets: &Targets, code: &Code, target: Name) -> PipelineId {
         let candidates = match code.kind {
             CodeKind::Prelude => return DEFAULT,
@@ -76,7 +78,8 @@ impl<C> Pipelines<C> {
         self.can_retry = false;
     }
 
-    /// Records that a pipeline failed. The error then passes through the callers' pipelines, which are not to blame.
+    /// Records that a pipeline failed. Only the first report counts, since the error then propagates through the
+    /// callers' pipelines, which are not at fault.
     pub fn note_failure(&mut self, targets: &Targets, code: &Code, target: Name, failed: PipelineId) {
         if !self.can_retry {
             *self.failures.entry(code.name).or_default() += 1;

@@ -10,22 +10,24 @@ use jitpad_prelude::LangItem;
 use crate::kernels::check_kernel;
 use crate::{Compiler, Widening};
 
-/// A function and all that it calls, itself first, each of them lowered.
+/// A lowered function, followed by all the lowered functions that it needs.
 pub struct Program(pub Vec<FunctionId>);
 
 /// What a top-level statement compiles to.
 pub enum Statement {
-    /// It only binds names to functions, modules and the like. That takes no code, since their types are their values.
+    /// The statement only binds names to functions, modules and the like. No code is needed, since their types
+    /// determine their values.
     Binds(Vec<(GlobalId, Type)>),
-    /// It imports modules that are not loaded yet. The session loads them and compiles it again.
+    /// The statement imports modules that are not loaded yet. The session loads them and compiles it again.
     NeedsImports(Vec<Name>),
     Run(Program),
 }
 
-/// Each iteration solves at least one container or global, so only types that grow without end need more.
+/// The most iterations of inference. Each solves at least one container or global, so only types that grow without end
+/// need more.
 const MAX_ITERATIONS: usize = 500;
 
-/// How often one statement may have existing containers widened, which likewise could go on for ever.
+/// The most times that one statement may widen existing containers, which could also go on for ever.
 const MAX_WIDENINGS: usize = 12;
 
 impl Compiler {
@@ -49,7 +51,7 @@ impl Compiler {
         })
     }
 
-    /// Compiles a function apart from any statement: a kernel at its launch, or one that the user asks to see.
+    /// Compiles a function outside any statement, such as a kernel at its launch or a function that the user inspects.
     pub fn compile_function(&mut self, key: &Key) -> Result<Program, Diagnostic> {
         self.with_retries(|this| {
             let root = this.solve(key)?;
@@ -62,7 +64,7 @@ impl Compiler {
         self.with_retries(|this| this.solve(key))
     }
 
-    /// A kernel that has been compiled, if it is still valid. This is the check at each launch.
+    /// Returns the specialisation for `key`, if it exists and is still valid. Each launch checks its kernel with this.
     pub fn still_compiled(&mut self, key: &Key) -> Option<FunctionId> {
         self.globals.assigned.clear();
         self.cache.advance_epoch();
@@ -96,7 +98,7 @@ impl Compiler {
         Ok(Program(functions))
     }
 
-    /// Refuses what a device cannot run, and compiles the function that the kernel's failing checks will call.
+    /// Rejects a kernel that a device cannot run, and compiles the function that its failed checks will call.
     fn prepare_kernel(&mut self, root: FunctionId) -> Result<(), Diagnostic> {
         self.cache[root].refusal().cloned().map_or(Ok(()), Err)?;
         self.optimise(root)?;
@@ -124,18 +126,19 @@ impl Compiler {
         }
     }
 
-    /// Infers a function and its callees until what they assume of globals and containers agrees with what they do.
+    /// Infers a function and its callees to a fixed point, where their assumptions about globals and containers agree
+    /// with what they assign and store.
     fn solve(&mut self, key: &Key) -> Result<FunctionId, Diagnostic> {
         self.globals.assigned.clear();
         self.cache.advance_epoch();
-        // Anything but a statement may be compiled while code runs, whose frames hold objects that cannot be widened.
+        // Only a statement can widen existing objects. Anything else may be compiled while running code holds them.
         let is_statement = self.codes.of(key.function).kind == CodeKind::Statement;
         let mut widenings = 0..if is_statement { MAX_WIDENINGS } else { 0 };
         let mut key = key.clone();
         let mut containers = Vec::new();
         let mut has_solved_any = false;
         for _ in 0..MAX_ITERATIONS {
-            // A host's arguments are converted after compiling, to whatever types they have come to need.
+            // A host converts its arguments after compiling, so they can take on the solved types.
             for ty in key.args.iter_mut().filter(|_| is_statement) {
                 *ty = self.resolve(*ty);
             }
@@ -143,7 +146,7 @@ impl Compiler {
             let constraints = self.gather_findings(root, &mut containers);
             self.cache.advance_epoch();
             if self.types.vars.solve(constraints.clone(), &containers) {
-                // What was assigned so far had the old element types.
+                // The assignments recorded so far have the old element types.
                 self.globals.assigned.clear();
                 self.cache.invalidate(root);
                 has_solved_any = true;
@@ -163,7 +166,8 @@ impl Compiler {
         Err(endless_type(&self.codes.of(key.function)))
     }
 
-    /// Returns the constraints of all that `root` reaches, and notes the containers and globals that it makes and assigns.
+    /// Returns the constraints of `root` and its callees. Also records the containers that they create and the globals
+    /// that they assign.
     fn gather_findings(&mut self, root: FunctionId, containers: &mut Vec<OpenContainer>) -> Vec<Constraint> {
         let mut constraints = Vec::new();
         for findings in self.cache.changeable_from(root).map(|it| &it.findings) {
@@ -177,7 +181,7 @@ impl Compiler {
         constraints
     }
 
-    /// Meets one of the constraints by having the namespace widen containers that exist already. Says whether it did.
+    /// Satisfies one of the constraints by having the namespace widen existing containers. Returns whether it did.
     fn widen_existing(&mut self, statement: FunctionId, constraints: &[Constraint], args: &mut [Type]) -> bool {
         let Some(namespace) = self.globals.namespace.clone() else { return false };
         let reached = self.cache.changeable_from(statement);

@@ -1,4 +1,4 @@
-//! Going on after a panic in the compiler.
+//! Recovery from a panic in the compiler.
 
 use indexmap::IndexSet;
 use jitpad_ir::{CodeKind, Diagnostic};
@@ -6,7 +6,7 @@ use jitpad_ir::{CodeKind, Diagnostic};
 use crate::Compiler;
 
 impl Compiler {
-    /// Drops what a panic left half done. The error then names the pass, and quotes the code that led there.
+    /// Resets the compiler after a panic. Returns `error` with the name of the pass and the code that led to the panic.
     pub fn recover(&mut self, mut error: Diagnostic) -> Diagnostic {
         let passes = std::mem::take(&mut self.runner.active);
         let innermost = self.progress.stack.last().and_then(|&id| self.cache.get(id));
@@ -20,7 +20,8 @@ impl Compiler {
         error
     }
 
-    /// The newest statement, after the user's functions that it has reached and the types of the globals that they read.
+    /// Source that reproduces the panic: the types of the globals involved, the user functions that were reached, and
+    /// the newest statement.
     fn reproducer(&self) -> String {
         let statement = self.cache.iter().filter(|it| it.is_statement()).map(|it| it.id).max();
         let roots = self.progress.stack.iter().rev().copied().chain(statement);

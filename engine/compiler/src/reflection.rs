@@ -7,11 +7,12 @@ use jitpad_prelude::{BUILTINS, Class, Entry, Module};
 
 use crate::Compiler;
 
+/// What help shows about a function or a class.
 pub struct Callable {
-    /// As they stand between the brackets of its `def`.
+    /// The parameters, as written between the parentheses of the `def`.
     pub parameters: String,
     pub doc: Option<String>,
-    /// The definition, if it is the user's.
+    /// The span of the definition, if it is in user code.
     pub span: Option<Span>,
     /// Each overload's target, and its definition unless it came from Rust.
     pub overloads: Vec<(&'static str, Option<Span>)>,
@@ -37,7 +38,7 @@ fn in_module(compiler: &mut Compiler, module: Name, name: &str) -> Option<Type> 
     global.or_else(|| Some(compiler.library_value(&module, name).ok()?.filter(|_| is_public)?.ty)).or(submodule)
 }
 
-/// The function or class at such a name.
+/// The function or class that a dotted name refers to.
 pub fn callable_at(compiler: &mut Compiler, module: Name, path: &str) -> Option<Callable> {
     let ty = type_at(compiler, module, path)?;
     let codes = &compiler.codes;
@@ -70,12 +71,12 @@ pub fn library_modules() -> impl Iterator<Item = &'static str> {
     Module::all().iter().filter(|module| module.is_public()).map(|module| module.name)
 }
 
-/// The public names of one of those modules, in sorted order.
+/// The public names of a library module, in sorted order.
 pub fn library_names(module: &str) -> Vec<&'static str> {
     Module::public_names(module)
 }
 
-/// The public attributes of what a module's name stands for, if that is a class.
+/// The public attributes of the class `module.name`. This is empty if the name is not a class.
 pub fn library_members(module: &str, name: &str) -> Vec<&'static str> {
     match Module::find(module).and_then(|module| module.entry(name)) {
         Some(Entry::Class) => Class::public_names(name),
@@ -94,7 +95,7 @@ pub fn member_names(ty: Type) -> Vec<&'static str> {
     Class::public_names(&class_of(ty))
 }
 
-/// Those of the attributes that are plain methods.
+/// The names in [`member_names`] that are plain methods.
 pub fn methods(ty: Type) -> Vec<&'static str> {
     let is_method = |name: &&str| Class::member(&class_of(ty), name).is_some_and(|(_, member)| member.is_function);
     member_names(ty).into_iter().filter(is_method).collect()

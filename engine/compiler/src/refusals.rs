@@ -5,7 +5,7 @@ use jitpad_ir::{CodeKind, Diagnostic, ErrorKind, FunctionId, GlobalId, Inst, Op,
 
 use crate::Compiler;
 
-/// Each unsupported thing in a function that has been inferred, or in the user's functions that it calls.
+/// Every unsupported construct in an inferred function and in the user functions that it calls.
 pub fn refusals(compiler: &mut Compiler, root: FunctionId) -> Vec<Diagnostic> {
     let mut refusals: Vec<Diagnostic> = Vec::new();
     for id in compiler.cache.reachable(root, |it| it.code.kind != CodeKind::Prelude) {
@@ -19,7 +19,8 @@ pub fn refusals(compiler: &mut Compiler, root: FunctionId) -> Vec<Diagnostic> {
     refusals
 }
 
-/// Inference does not look past a refusal, but unsupported syntax and opaque globals show without it.
+/// Inference stops at an unsupported construct. This finds the unsupported syntax and opaque globals beyond it, from
+/// the untyped IR.
 fn hidden_refusals(compiler: &mut Compiler, id: FunctionId) -> Vec<Diagnostic> {
     let specialisation = &compiler.cache[id];
     if specialisation.findings.refusals.is_empty() {

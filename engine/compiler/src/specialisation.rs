@@ -10,6 +10,7 @@ use jitpad_pass::Report;
 
 use crate::pipelines::PipelineId;
 
+/// The IR of one specialisation at each stage, and what the compiler knows about it.
 pub struct Specialisation {
     pub id: FunctionId,
     pub key: Key,
@@ -20,30 +21,31 @@ pub struct Specialisation {
     pub typed: Option<Function>,
     pub lowered: Option<Rc<Function>>,
     pub remarks: Vec<Remark>,
-    /// Whether it is host code of a device's target, which launches its loops and array expressions as kernels.
+    /// Whether the function is host code for a device target, which launches its loops and array expressions as
+    /// kernels.
     pub is_staged: bool,
-    /// What it is for, if a pass made it.
+    /// The function's purpose, if a pass created it.
     pub outlined: Option<Outlined>,
-    /// The functions that passes have made for it alone, which are invalidated with it.
+    /// The functions that passes have outlined from this one. They are invalidated with it.
     pub(crate) parts: Vec<FunctionId>,
     pub(crate) code: Rc<Code>,
     pub(crate) pipeline: PipelineId,
     pub(crate) dependencies: Dependencies,
     pub(crate) findings: Findings,
-    /// While it is being inferred, this is what its recursive calls are taken to return.
+    /// The result type. During inference, this is the type that recursive calls are assumed to return.
     pub(crate) result: Type,
     pub(crate) may_raise: bool,
     /// See [`Summary::is_trivial`].
     pub(crate) is_trivial: bool,
     pub(crate) is_recursive: bool,
     pub(crate) is_optimised: bool,
-    /// The last epoch in which its dependencies were seen to hold, or [`PERMANENT`].
+    /// The last epoch in which the dependencies were validated, or [`PERMANENT`].
     pub(crate) checked: u64,
-    /// How many garbage collections there had been when a caller last asked for it.
+    /// The number of garbage collections that had run when a caller last asked for this specialisation.
     pub(crate) last_used: u32,
 }
 
-/// The epoch of a library function that relies on nothing, as most do. It is never checked again.
+/// The epoch of a library function with no dependencies that can change, as most are. It is never validated again.
 pub(crate) const PERMANENT: u64 = u64::MAX;
 
 impl Specialisation {
@@ -55,7 +57,8 @@ impl Specialisation {
         self.code.kind == CodeKind::Statement && self.outlined.is_none()
     }
 
-    /// Whether tables and dumps show it: it is a function of the user's, or a top-level statement with a loop.
+    /// Whether tables and dumps show this function. They show user functions, and top-level statements that have a
+    /// loop.
     pub fn is_shown(&self) -> bool {
         let body = &self.code.body;
         match self.code.kind {
@@ -66,7 +69,7 @@ impl Specialisation {
         }
     }
 
-    /// Why it cannot be compiled for a device.
+    /// The reason why the function cannot be compiled for a device, if there is one.
     pub fn refusal(&self) -> Option<&Diagnostic> {
         self.findings.refusal.as_ref()
     }

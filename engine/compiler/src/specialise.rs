@@ -11,7 +11,7 @@ use crate::{Compiler, Specialisation};
 
 /// The longest chain of calls that is inferred at once.
 const MAX_CALL_DEPTH: usize = 400;
-/// For one statement.
+/// The most specialisations that one compilation may create.
 const MAX_SPECIALISATIONS: usize = 50_000;
 
 impl Compiler {
@@ -30,7 +30,7 @@ impl Compiler {
         if self.progress.stack.is_empty() {
             self.progress.recursive_results.clear();
         }
-        // A recursive call is first taken never to return, and then to return what the last attempt found.
+        // A recursive call is first assumed never to return, and then to return what the previous attempt found.
         let mut assumed = self.progress.recursive_results.get(&key).copied().unwrap_or(Type::never());
         for _ in 0..MAX_ATTEMPTS {
             let id = self.declare(key.clone(), assumed, None);
@@ -162,8 +162,8 @@ impl Compiler {
         result
     }
 
-    /// Checks a specialisation and all that it calls against their dependencies, and invalidates those that are out of
-    /// date. Says whether it is still there.
+    /// Checks a specialisation and all its callees against their dependencies, and invalidates those that are stale.
+    /// Returns whether the specialisation is still valid.
     pub(crate) fn validate(&mut self, id: FunctionId) -> bool {
         let epoch = self.cache.epoch();
         let mut unchecked = self.cache.reachable(id, |it| it.checked < epoch && it.typed.is_some());

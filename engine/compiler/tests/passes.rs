@@ -23,6 +23,7 @@ fn main() {
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
 }
 
+/// Runs the passes that a test names, and returns the text to compare with its snapshot.
 fn transform(text: &str) -> String {
     let setting = |name: &str| text.lines().find_map(|line| line.strip_prefix(name));
     let passes = setting("# run: ").expect("a line names the passes");

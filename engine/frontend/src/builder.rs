@@ -11,25 +11,26 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::scope::Scope;
 use crate::{Code, Origin, Param, limits};
 
+/// Translates the syntax tree of one function or top-level statement to untyped IR.
 pub struct Builder<'a, 'o> {
     pub origin: &'a mut Origin<'o>,
     pub function: Function,
     pub block: Block,
     pub kind: CodeKind,
-    /// Names that are absent are globals.
+    /// The variables in scope. A name that is absent is a global.
     pub variables: FxHashMap<Name, Variable>,
     pub enclosing: Vec<Enclosing<'a>>,
     pub surroundings: Surroundings,
-    /// The [fixed](Scope::fixed) definitions that this point comes before.
+    /// The [fixed](Scope::fixed) definitions that come later in the function than the current statement.
     pub later: Vec<&'a StmtFunctionDef>,
     pub is_generator: bool,
     pub is_repeated: bool,
-    /// How many clauses of comprehensions are around this point.
+    /// The number of comprehension clauses that enclose the current expression.
     pub open_clauses: usize,
-    /// Whether it has a `try` or a `with`, which may have work to do when a generator is dropped.
+    /// Whether the function has a `try` or a `with`. If so, a generator may have to clean up when it is dropped.
     pub has_handlers: bool,
     pub qualified_name: Name,
-    /// Where a `return` goes in a loop that is compiled apart from its function.
+    /// The block that `return` jumps to, in a loop that is compiled separately from its function.
     pub instead_of_return: Option<Block>,
     /// Whether each assignment goes through `py.assigned`, which converts the variables that a decorator has typed.
     pub has_typed_locals: bool,
@@ -39,15 +40,15 @@ pub struct Builder<'a, 'o> {
     emitted: usize,
 }
 
-/// What the prelude says about one of its definitions, besides the code.
+/// What the prelude declares about one of its definitions: its class and its attributes.
 #[derive(Clone, Copy, Default)]
 pub struct Declared {
     pub class: Option<Name>,
-    /// `None` leaves the function with the attributes of its module.
+    /// If `None`, the function has the attributes of its module.
     pub attrs: Option<Attrs>,
 }
 
-/// Where a variable's value is. Each holds the name of a local of the IR.
+/// How a variable is stored. Each variant holds the name of an IR local.
 #[derive(Clone, Copy)]
 pub enum Variable {
     Plain(Name),
@@ -58,23 +59,24 @@ pub enum Variable {
     Mirrored(Name),
 }
 
-/// What applies to each instruction at this point.
+/// The state that the enclosing `try` and `with` statements set for each instruction.
 #[derive(Clone, Copy, Default)]
 pub struct Surroundings {
-    /// Where errors go.
+    /// The block that errors jump to.
     pub handler: Option<Block>,
-    /// The exception that a bare `raise` raises.
+    /// The exception that is being handled, which a bare `raise` raises again.
     pub handling: Option<Value>,
-    /// The target that the `with` blocks around this point have chosen.
+    /// The target that the enclosing `with target_override(...)` blocks have chosen.
     pub target: Option<Value>,
-    /// Whether code around this point would run if a generator were closed here.
+    /// Whether an enclosing handler would run if a generator were closed here.
     pub sees_close: bool,
 }
 
 /// A statement that `break`, `continue` or `return` may have to leave.
 #[derive(Clone)]
 pub enum Enclosing<'a> {
-    /// `source` is what a call has returned for it to go through, which may be a generator to close.
+    /// If the loop iterates over the result of a call, `source` is that result. It may be a generator, which has to be
+    /// closed when the loop is left early.
     Loop {
         next: Block,
         exit: Block,
@@ -86,6 +88,7 @@ pub enum Enclosing<'a> {
     },
 }
 
+/// Code that runs on every way out of a statement: a `finally` block, or a context manager's `__exit__`.
 #[derive(Clone, Copy)]
 pub enum Cleanup<'a> {
     Finally(&'a [Stmt]),
@@ -120,10 +123,13 @@ impl<'a, 'o> Builder<'a, 'o> {
         }
     }
 
+    /// A builder for a [thunk](Code::is_thunk).
     pub fn thunk(origin: &'a mut Origin<'o>) -> Self {
         Builder { is_thunk: true, ..Builder::new(origin, "<definition>".into()) }
     }
 
+    /// A builder for a top-level statement. The globals that it assigns are [mirrored](Variable::Mirrored) in locals,
+    /// except those that a function may also assign.
     pub fn top_level(origin: &'a mut Origin<'o>, statement: &Stmt, assigned_by_functions: &FxHashSet<Name>) -> Self {
         let mut builder = Builder { kind: CodeKind::Statement, ..Builder::new(origin, "<module>".into()) };
         for name in Scope::of_statements(None, std::slice::from_ref(statement)).locals() {
@@ -136,6 +142,7 @@ impl<'a, 'o> Builder<'a, 'o> {
         builder
     }
 
+    /// Ends the function and adds it to the table of codes. Fails with the first error that was recorded.
     pub fn finish(mut self, range: TextRange, params: Vec<Param>, doc: Option<String>) -> Result<CodeId, Diagnostic> {
         let none = self.none();
         self.function[self.block].terminator = Terminator::Return(none);
@@ -183,7 +190,7 @@ impl<'a, 'o> Builder<'a, 'o> {
         self.emit(Op::Apply(op.into()), args, range)
     }
 
-    /// As `apply`, for syntax that has no value.
+    /// Like [`Builder::apply`], for an operation that has no result.
     pub fn perform(&mut self, op: impl Into<PyOp>, args: &[Value], range: impl Into<Option<TextRange>>) {
         let inst = self.apply(op, args, range);
         self.function.set_type(inst, Type::none());
@@ -209,7 +216,8 @@ impl<'a, 'o> Builder<'a, 'o> {
         self.constant(Constant::zeroed(Type::unbound()))
     }
 
-    /// Valid Python that jitpad cannot compile. It fails when it is reached, so code that avoids it still runs.
+    /// Emits an `UnsupportedError` for valid Python that jitpad cannot compile. The error is raised only when it is
+    /// reached, so code that avoids it still runs.
     pub fn refuse(&mut self, construct: &str, range: TextRange) -> Value {
         let message = self.text(&format!("{construct} is not supported"));
         self.apply(SyntaxOp::Unsupported, &[message], range)
@@ -219,7 +227,7 @@ impl<'a, 'o> Builder<'a, 'o> {
         self.error.get_or_insert(Diagnostic::new(ErrorKind::SyntaxError, message).at(self.origin.span(range)));
     }
 
-    /// Ends the current block and goes on in `next`.
+    /// Ends the current block and continues in `next`.
     pub fn end(&mut self, terminator: Terminator, next: Block) {
         self.function[self.block].terminator = terminator;
         self.block = next;
@@ -231,24 +239,25 @@ impl<'a, 'o> Builder<'a, 'o> {
         self.end(terminator, dead);
     }
 
+    /// Ends the current block with a jump to `to`, and continues in `next`.
     pub fn jump(&mut self, to: Block, args: &[Value], next: Block) {
         self.end(Terminator::jump(to, args), next);
     }
 
-    /// Goes on in a new block if `truth` equals `when`, and otherwise takes `other`.
+    /// Continues in a new block if `truth` equals `when`, and otherwise takes the edge `other`.
     pub fn continue_if(&mut self, truth: Value, when: bool, other: Edge) {
         let next = self.function.add_block();
         let edges = if when { [next.into(), other] } else { [other, next.into()] };
         self.end(Terminator::Branch(truth, edges), next);
     }
 
-    /// A block that takes one value.
+    /// Adds a block with one parameter, and returns both.
     pub fn join_block(&mut self) -> (Block, Value) {
         let block = self.function.add_block();
         (block, self.function.add_param(block, Type::unknown()))
     }
 
-    /// Makes `name` a variable held in the IR's local `local`.
+    /// Declares the variable `name`, which is stored in the IR local `local`.
     pub fn declare(&mut self, name: Name, local: Name, needs_cell: bool) {
         if needs_cell {
             let cell = self.apply(SyntaxOp::NewCell, &[], None);

@@ -8,27 +8,28 @@ use rustc_hash::FxHashMap;
 /// A `def`, a `lambda`, a generator expression or a top-level statement.
 pub struct Code {
     pub name: Name,
-    /// With the functions around it, as `__qualname__` has it.
+    /// The name qualified by the enclosing functions, as in `__qualname__`.
     pub qualified_name: Name,
     pub module: Name,
-    /// The class of the prelude that defines it, if it is a method.
+    /// For a method, the prelude class that defines it.
     pub class: Option<Name>,
     pub kind: CodeKind,
     pub attrs: Attrs,
-    /// Whether it only returns the value of a definition. Inference evaluates such code, which never runs.
+    /// Whether the code only returns the value of a definition. Inference evaluates a thunk, so it never runs.
     pub is_thunk: bool,
     pub span: Option<Span>,
     pub params: Vec<Param>,
-    /// Its parameters are the function value itself, and then `params`. The prelude's has been through the untyped passes.
+    /// The untyped IR. Its parameters are the function value itself and then `params`. For prelude code, the untyped
+    /// passes have already run.
     pub body: Function,
     pub is_generator: bool,
-    /// Whether its `def` or `lambda` may run more than once, and so make functions that only identity tells apart.
+    /// Whether the `def` or `lambda` may run more than once, creating functions that differ only in identity.
     pub is_repeated: bool,
     pub doc: Option<String>,
 }
 
 impl Code {
-    /// Whether it is a generator that answers a request to clean up and end.
+    /// Whether this is a generator with cleanup code to run when it is closed.
     pub fn can_be_closed(&self) -> bool {
         self.body.insts().any(|inst| self.body[inst].applies(LibraryOp::Resumed))
     }
@@ -53,17 +54,19 @@ impl Code {
     }
 }
 
+/// A parameter of a Python function.
 #[derive(Clone, Copy)]
 pub struct Param {
     pub name: Name,
     pub kind: ParamKind,
-    /// Where in the function's environment its default is.
+    /// The index of the default value in the function's environment.
     pub default: Option<usize>,
-    /// Annotated `Literal` in the prelude: a constant argument stays one, at the cost of a specialisation per value.
+    /// Annotated `Literal` in the prelude: a constant argument stays constant, at the cost of a specialisation for each
+    /// value.
     pub keeps_constant: bool,
-    /// Annotated `spread` in the prelude: it takes `*items` of any length, as one record.
+    /// Annotated `spread` in the prelude: the parameter takes `*items` of any length, as one record.
     pub takes_spread: bool,
-    /// Annotated `Shape` in the prelude: a list or an array that is passed here arrives as a tuple.
+    /// Annotated `Shape` in the prelude: a list or an array that is passed here is converted to a tuple.
     pub is_shape: bool,
 }
 
@@ -72,7 +75,7 @@ impl Param {
         matches!(self.kind, ParamKind::PositionalOnly | ParamKind::Either)
     }
 
-    /// One without a default or any of the prelude's marks.
+    /// A parameter with no default and none of the prelude's annotations.
     pub(crate) fn plain(name: Name) -> Param {
         Param {
             name,
@@ -85,6 +88,7 @@ impl Param {
     }
 }
 
+/// How an argument can be passed for a parameter.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ParamKind {
     PositionalOnly,
@@ -96,12 +100,12 @@ pub enum ParamKind {
     Keywords,
 }
 
-/// Ids are never reused, so one whose code has been swept cannot come to mean other code.
+/// All the [`Code`]s, by id. Ids are never reused, so a stale id cannot refer to other code after a garbage collection.
 #[derive(Default)]
 pub struct Codes {
     all: FxHashMap<CodeId, Rc<Code>>,
     next_id: u32,
-    /// How many of the user's there have been since the last sweep.
+    /// The number of user functions and statements that have been added since the last garbage collection.
     pub added_since_gc: usize,
 }
 

@@ -1,4 +1,4 @@
-//! Comprehensions, which run in line, and what loops iterate over.
+//! Comprehensions, which are translated inline, and the iterables of loops.
 
 use jitpad_ir::{Container, LibraryOp, Name, SyntaxOp, Value};
 use ruff_python_ast::{self as ast, Expr};
@@ -9,8 +9,8 @@ use crate::literals::is_constant_set;
 use crate::scope::{Scope, target_names};
 
 impl<'a> Builder<'a, '_> {
-    /// An expression that only a loop will see. `zip(...)` and its kin then need no state of their own, since the
-    /// loop's cursor can hold it, so `py.transient` swaps them for versions that allocate nothing.
+    /// Translates an expression that only a loop will consume. Adapters such as `zip(...)` can then keep their state in
+    /// the loop's cursor, so `py.transient` swaps them for versions that do not allocate.
     pub fn iterable(&mut self, expr: &'a Expr) -> Value {
         match expr {
             Expr::Set(set) if is_constant_set(expr) => self.frozen_set(set),
@@ -18,7 +18,8 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    /// `consumer` is the function that gets the value, if it is not the loop itself.
+    /// Translates an expression whose value cannot escape. `consumer` is the adapter that receives the value, or `None`
+    /// if the loop itself does.
     fn transient(&mut self, expr: &'a Expr, consumer: Option<Value>) -> Value {
         const ADAPTERS: &[&str] = &["enumerate", "filter", "map", "reversed", "zip"];
         let is_adapter = |callee: &Expr| callee.as_name_expr().is_some_and(|name| ADAPTERS.contains(&name.id.as_str()));

@@ -74,7 +74,7 @@ impl<'a> Builder<'a, '_> {
         });
     }
 
-    /// Translates `body` with its errors going to a new block, which it returns.
+    /// Translates `body` with a new block as its error handler, and returns that block.
     fn protect(&mut self, sees_close: bool, body: impl FnOnce(&mut Self)) -> Block {
         let outside = self.surroundings;
         let handler = self.function.add_block();
@@ -87,6 +87,7 @@ impl<'a> Builder<'a, '_> {
         handler
     }
 
+    /// Translates `body`, and runs `cleanup` on every way out of it.
     fn with_cleanup(&mut self, cleanup: Cleanup<'a>, body: impl FnOnce(&mut Self)) {
         self.enclosing.push(Enclosing::Cleanup { cleanup, outside: self.surroundings });
         let handler = self.protect(true, body);
@@ -105,14 +106,14 @@ impl<'a> Builder<'a, '_> {
 
     fn clean_up(&mut self, cleanup: Cleanup<'a>) {
         match cleanup {
-            // Nested ones multiply, so the copying has to stop once the function is too large.
+            // Nested `finally` blocks are copied exponentially often, so stop once the function is too large.
             Cleanup::Finally(_) if self.error.is_some() => {}
             Cleanup::Finally(body) => self.body(body),
             Cleanup::Exit(manager, range) => self.perform(LibraryOp::Exit, &[manager], range),
         }
     }
 
-    /// Runs the cleanups of the enclosing statements from the innermost out to `depth`.
+    /// Emits the cleanups of the enclosing statements, innermost first, until only `depth` of them remain.
     pub fn clean_up_to(&mut self, depth: usize) {
         let enclosing = self.enclosing.clone();
         let surroundings = self.surroundings;
@@ -133,7 +134,7 @@ impl<'a> Builder<'a, '_> {
         let operands = match (raise.exc.as_deref(), self.surroundings.handling) {
             (None, Some(exception)) => return self.reraise(exception),
             (None, None) => vec![self.exception_class("RuntimeError"), self.text("No active exception to reraise")],
-            // Kept apart, a class and a constant message need no exception object, which a kernel could not make.
+            // Passing the class and the message separately avoids an exception object, which a kernel cannot allocate.
             (Some(Expr::Call(call)), _) if is_plain_call(call) => {
                 std::iter::once(&*call.func).chain(&call.arguments.args).map(|operand| self.expr(operand)).collect()
             }
@@ -146,8 +147,8 @@ impl<'a> Builder<'a, '_> {
         self.raise_with(&operands, Some(raise.range));
     }
 
-    /// Where a handler is waiting, the generator holds a token while it is suspended, by which the runtime notices if it
-    /// is dropped.
+    /// Emits a `yield`. If a handler would run when the generator is closed, the generator holds a token while it is
+    /// suspended, which lets the runtime notice when it is dropped.
     pub fn suspend(&mut self, item: Value, range: TextRange) {
         let name = self.constant(self.function.name);
         let token =
@@ -167,7 +168,7 @@ impl<'a> Builder<'a, '_> {
         self.block = holds;
     }
 
-    /// The exception's traceback has this frame already.
+    /// Raises a caught exception again. It adds no frame, because the traceback already has this one.
     fn reraise(&mut self, exception: Value) {
         self.raise_with(&[exception], None);
     }
@@ -182,6 +183,7 @@ impl<'a> Builder<'a, '_> {
     }
 }
 
+/// Whether a call has exactly one argument, which is positional.
 fn is_plain_call(call: &ast::ExprCall) -> bool {
     call.arguments.keywords.is_empty() && matches!(&*call.arguments.args, [message] if !message.is_starred_expr())
 }

@@ -12,9 +12,11 @@ use crate::builder::Builder;
 use crate::literals::{integer_value, is_constant_set, numbers_as_text};
 use crate::scope::callee_name;
 
-/// A display's later items are inserted as they are made, since holding them all makes each way out release them all.
+/// The most items that a display evaluates before it creates the container. Later items are inserted one by one,
+/// because every error path has to release all the items that are still held.
 const HELD_ITEMS: usize = 16;
-/// So many numbers are kept as text and read when the list is made, which needs no instruction for each.
+/// A list with at least this many further numbers stores them as text and parses them at run time, which avoids an
+/// instruction for each.
 const PASTED_ITEMS: usize = 1000;
 
 impl<'a> Builder<'a, '_> {
@@ -125,8 +127,8 @@ impl<'a> Builder<'a, '_> {
         self.apply(op, &operands, range)
     }
 
-    /// Goes on if the truth of `test` is `wanted`, and otherwise jumps. `and`, `or` and `not` become control flow,
-    /// which lets inference narrow a union in each part of the test.
+    /// Continues if the truth of `test` equals `wanted`, and otherwise jumps to `otherwise`. `and`, `or` and `not`
+    /// become control flow, which lets inference narrow a union in each part of the test.
     pub fn require(&mut self, test: &'a Expr, wanted: bool, otherwise: Block) {
         match test {
             Expr::UnaryOp(unary) if unary.op == ast::UnaryOp::Not => self.require(&unary.operand, !wanted, otherwise),
@@ -160,7 +162,7 @@ impl<'a> Builder<'a, '_> {
         result
     }
 
-    /// Passes `value` to `done` unless its truth is `wanted`.
+    /// Jumps to `done` with `value`, unless the value's truth equals `wanted`.
     fn leave_unless(&mut self, value: Value, wanted: bool, done: Block, range: TextRange) {
         let truth = self.apply(Operator::Truth, &[value], range);
         self.continue_if(truth, wanted, Edge { block: done, args: [value][..].into() });
@@ -209,7 +211,7 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    /// `positional` translates each plain argument.
+    /// Translates a call to `callee`. `positional` translates each positional argument that is not starred.
     pub fn call(
         &mut self,
         callee: Value,
@@ -218,7 +220,7 @@ impl<'a> Builder<'a, '_> {
     ) -> Value {
         let mut passed = Vec::new();
         let arguments = &call.arguments.args;
-        // CPython spreads a starred argument that stands alone after it has evaluated the keywords.
+        // If a starred argument is the only positional one, CPython unpacks it after evaluating the keywords.
         let keywords = call.arguments.keywords.iter().filter(|_| arguments.len() > 1).map(|keyword| &keyword.value);
         for (at, argument) in arguments.iter().enumerate() {
             passed.push(match argument {
@@ -238,7 +240,8 @@ impl<'a> Builder<'a, '_> {
         self.emit(Op::CallValue(passed.iter().map(|&(how, _)| how).collect()), &operands, call.range())
     }
 
-    /// What `*` spreads. Its items are taken now if a call among the `later` expressions could change them.
+    /// Translates the iterable of `*iterable`. Its items are copied now if a call in the `later` expressions could
+    /// change them.
     fn starred(&mut self, starred: &'a ast::ExprStarred, mut later: impl Iterator<Item = &'a Expr>) -> Value {
         let iterable = self.expr(&starred.value);
         let may_change = self.kind != CodeKind::Prelude && later.any(|expr| any_over_expr(expr, &Expr::is_call_expr));
@@ -251,7 +254,8 @@ impl<'a> Builder<'a, '_> {
         if is_first_of_array { self.array_items(argument, callee) } else { self.expr(argument) }
     }
 
-    /// The short lists in what may be `np.array([[x, y], ...])` are left for inference to make or to skip.
+    /// Translates the argument of what may be `np.array([[x, y], ...])`. Short lists become `py.array_items`, so that
+    /// inference can avoid allocating them.
     fn array_items(&mut self, expr: &'a Expr, callee: Value) -> Value {
         let is_short = |list: &&ast::ExprList| {
             (1..=HELD_ITEMS).contains(&list.elts.len()) && !list.elts.iter().any(Expr::is_starred_expr)
@@ -274,7 +278,7 @@ impl<'a> Builder<'a, '_> {
         self.apply(SyntaxOp::Concat, &parts, range)
     }
 
-    /// A list or set display. The items before any star give the container its first type.
+    /// Translates a list or set display. The items before the first star give the container its initial type.
     fn collection(&mut self, class: Container, items: &'a [Expr], range: TextRange) -> Value {
         let count = items.iter().take(HELD_ITEMS).take_while(|item| !item.is_starred_expr()).count();
         let (plain, rest) = items.split_at(count);
@@ -297,6 +301,7 @@ impl<'a> Builder<'a, '_> {
         container
     }
 
+    /// Translates a constant set display with the element order of CPython's `frozenset` constant.
     pub fn frozen_set(&mut self, set: &'a ast::ExprSet) -> Value {
         let keys = self.collection(Container::Set, &set.elts, set.range);
         self.apply(LibraryOp::ConstantSet, &[keys], set.range)

@@ -1,5 +1,5 @@
-//! `def`, `lambda` and generator expressions. Each becomes a [`Code`](crate::Code) of its own, and a `closure`
-//! instruction where it stands.
+//! `def`, `lambda` and generator expressions. Each becomes a separate [`Code`](crate::Code), and a `closure`
+//! instruction in the enclosing function.
 
 use indexmap::IndexSet;
 use jitpad_ir::{Argument, CodeKind, LibraryOp, Name, Op, SyntaxOp, Terminator, Type, Value};
@@ -11,21 +11,23 @@ use crate::builder::{Builder, Declared, Enclosing, Variable};
 use crate::scope::{Scope, borrow_from, is_memoised};
 use crate::{Param, ParamKind};
 
+/// A `def`, a `lambda` or a generator expression that is about to be translated.
 struct Definition<'a> {
     name: Name,
     range: TextRange,
     parameters: Option<&'a ast::Parameters>,
     scope: Scope,
     body: Body<'a>,
-    /// The variable that is bound to exactly this function, which the function need not capture to call itself.
+    /// The variable that is bound to exactly this function. The function can call itself without capturing it.
     own_name: Option<Name>,
-    /// What wraps the function, so that its own name means the wrapper.
+    /// The memoising decorator, if there is one. The function's own name then refers to the memoised wrapper.
     memo: Option<Value>,
     /// Whether a decorator is given `locals=`.
     has_typed_locals: bool,
     declared: Declared,
 }
 
+/// The body of a [`Definition`].
 enum Body<'a> {
     Statements(&'a [ast::Stmt]),
     Expression(&'a Expr),
@@ -39,7 +41,7 @@ const SOURCE: &str = ".source";
 const MEMO: &str = ".memo";
 
 impl<'a> Builder<'a, '_> {
-    /// The function, with its decorators applied.
+    /// Translates a `def`, and returns the function with its decorators applied.
     pub fn definition(&mut self, definition: &'a ast::StmtFunctionDef, declared: Declared) -> Value {
         if definition.is_async {
             return self.refuse("async", definition.name.range);
@@ -70,7 +72,7 @@ impl<'a> Builder<'a, '_> {
             }),
         });
         decorators.into_iter().rfold(function, |function, (decorator, range)| {
-            // Decorating is the cell's own work, so it stays on the host whatever the active target is.
+            // A decorator runs as part of the cell, so it stays on the host whatever the active target is.
             let host = self.text("cpu");
             self.emit(
                 Op::CallValue([Argument::Positional, Argument::Target].into()),
@@ -80,7 +82,8 @@ impl<'a> Builder<'a, '_> {
         })
     }
 
-    /// The function without its decorators. With `calls_itself`, its own name means the function and is not captured.
+    /// Translates a `def` without its decorators. With `calls_itself`, the function's own name refers to the function
+    /// and is not captured.
     pub fn bare_definition(
         &mut self,
         definition: &'a ast::StmtFunctionDef,
@@ -131,6 +134,7 @@ impl<'a> Builder<'a, '_> {
         self.apply(SyntaxOp::Invoke, &[function, source], generator.range)
     }
 
+    /// Translates a nested function to a `Code`, and emits the instruction that captures its environment.
     fn closure(&mut self, definition: Definition<'a>) -> Value {
         let Definition { name, range, parameters, scope, body, own_name, memo, has_typed_locals, declared } =
             definition;
@@ -185,7 +189,7 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    /// Evaluates the defaults into `env`.
+    /// Translates a parameter list, appending the default values to `env`.
     fn params(&mut self, parameters: &'a ast::Parameters, env: &mut Vec<Value>) -> Vec<Param> {
         let plain = |all: &'a [ast::ParameterWithDefault], kind| {
             all.iter().map(move |parameter| (&parameter.parameter, parameter.default.as_deref(), kind))
@@ -201,7 +205,7 @@ impl<'a> Builder<'a, '_> {
                 env.push(self.expr(default));
                 env.len() - 1
             });
-            // The prelude's annotations are marks for the compiler. They combine, as in `Literal[Shape]`.
+            // In the prelude, annotations are directives to the compiler. They can be combined, as in `Literal[Shape]`.
             let annotation = parameter.annotation().filter(|_| self.kind == CodeKind::Prelude);
             let is_marked = |mark: &str| {
                 let names_it = |part: &Expr| part.as_name_expr().is_some_and(|name| name.id == mark);
@@ -215,12 +219,13 @@ impl<'a> Builder<'a, '_> {
         .collect()
     }
 
-    /// The later definitions that a function with these free names reaches. Their free names replace their own.
+    /// Returns the later fixed definitions that a function with the free names `free` can reach. In `free`, each one's
+    /// name is replaced by its own free names.
     fn later_definitions(&self, free: &mut IndexSet<Name>) -> Vec<&'a ast::StmtFunctionDef> {
         let needs = |later: &&ast::StmtFunctionDef| {
             (Some(Name::new(&later.name)), Scope::of_statements(Some(&later.parameters), &later.body).free())
         };
-        // A comprehension's variable may hide a function.
+        // A comprehension's variable may shadow a function.
         let is_visible = |later: &&ast::StmtFunctionDef| {
             let name = Name::new(&later.name);
             matches!(self.variables.get(&name), Some(&Variable::Plain(local)) if local == name)
@@ -230,6 +235,7 @@ impl<'a> Builder<'a, '_> {
         visible.filter(|later| free.shift_remove(&Name::new(&later.name))).collect()
     }
 
+    /// Defines local copies of functions that the enclosing function only defines later. See [`Scope::fixed`].
     fn define_early(&mut self, definitions: Vec<&'a ast::StmtFunctionDef>) {
         let names = definitions.iter().map(|definition| Name::new(&definition.name));
         for name in names {
@@ -242,6 +248,7 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
+    /// Binds the captured variables from the function's environment. `itself` is the name to bind to the function.
     fn capture(&mut self, captures: &[(Name, Variable)], itself: Option<Name>) {
         let function = self.function.params()[0];
         for (index, &(name, outer)) in captures.iter().enumerate() {
@@ -262,8 +269,9 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
+    /// Declares a function's locals and binds its parameters.
     pub fn enter(&mut self, scope: &Scope, params: &[Param]) {
-        // Some captures may have been only for the functions that were defined early.
+        // Unbind the captures that only the copied definitions needed, if a local or a global has the same name.
         for name in scope.locals().chain(scope.globals.iter().copied()) {
             if self.variables.remove(&name).is_some() {
                 let unbound = self.unbound();
@@ -286,7 +294,7 @@ impl<'a> Builder<'a, '_> {
         self.has_handlers = scope.has_handlers;
     }
 
-    /// Returns the docstring.
+    /// Translates a function's body, and returns its docstring.
     fn function_body(&mut self, body: Body<'a>) -> Option<String> {
         let (range, doc) = match body {
             Body::Statements(statements) => {

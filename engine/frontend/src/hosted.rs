@@ -1,4 +1,4 @@
-//! Code that a host picks out of a file: one function or one loop.
+//! Translates a single function or loop that the host has selected in a file.
 
 use jitpad_ir::{
     Block, CodeId, CompareOp, Diagnostic, ErrorKind, FileId, LibraryOp, Name, Op, SyntaxOp, Terminator, Value,
@@ -11,21 +11,22 @@ use crate::builder::{Builder, Enclosing, Variable};
 use crate::scope::{Scope, callee_name};
 use crate::{Origin, Param, ParamKind};
 
-/// A `def` or a `lambda` that CPython has made a function of.
+/// Locates the `def` or `lambda` of a function that CPython has created.
 pub struct Definition<'a> {
     pub module: Name,
     pub file: FileId,
-    /// The line of the word `def` or `lambda`, counted from 1, and its byte in that line.
+    /// The position of the keyword `def` or `lambda`: the line, counted from 1, and the byte offset in that line.
     pub start: (u32, u32),
-    /// The variables of outer functions that it uses.
+    /// The variables of enclosing functions that the function uses.
     pub free: &'a [Name],
-    /// Whether one of those has its own name, and holds the function itself.
+    /// Whether one of the `free` variables has the function's name and holds the function itself.
     pub calls_itself: bool,
-    /// Whether a decorator gives some of its variables a type.
+    /// Whether a decorator declares the types of some local variables.
     pub has_typed_locals: bool,
 }
 
-/// A function's code. Its environment is the captured variables, the positional defaults and the keyword defaults.
+/// A translated [`Definition`]. The function's environment is the captured variables, then the positional defaults,
+/// then the keyword defaults.
 pub struct Defined {
     pub code: CodeId,
     pub name: Name,
@@ -36,15 +37,15 @@ pub struct Defined {
 
 /// A loop that CPython is running, to be compiled as a function `(source, variables...)` that runs whole iterations.
 ///
-/// The source of a `for` is the items to go through, and that of a `while` is the most iterations to run. The function
-/// returns the tuple of the number of iterations and the variables. If an iteration leaves the loop by `break` or
-/// `return`, it returns just the number of those before, and the host has to roll back.
+/// `source` is the items to iterate over for a `for`, and the most iterations to run for a `while`. The function
+/// returns a tuple of the number of iterations and the variables. If an iteration leaves the loop by `break` or
+/// `return`, the function returns only the number of completed iterations, and the host has to roll back.
 pub struct LoopDefinition<'a> {
     pub module: Name,
     pub file: FileId,
-    /// The line on which it starts, counted from 1, and the byte of that line.
+    /// The position of the loop: the line, counted from 1, and the byte offset in that line.
     pub start: (u32, u32),
-    /// Any other name is a global.
+    /// The variables that the host passes in. Any other name is a global.
     pub variables: &'a [Name],
 }
 
@@ -105,7 +106,7 @@ impl Origin<'_> {
         builder.finish(statement.range(), params, None)
     }
 
-    /// The statements of the file, and the offset of a line and byte in it.
+    /// Parses the file. Returns its statements, and the file offset of the given position.
     fn parse_file(&self, (line, byte): (u32, u32)) -> Result<(ast::Suite, u32), Diagnostic> {
         let (file, sources) = self.file.as_ref().expect("a host's code is in a file");
         let source = &sources[*file];
@@ -115,7 +116,7 @@ impl Origin<'_> {
 }
 
 impl<'a> Builder<'a, '_> {
-    /// The body of a [`LoopDefinition`]'s function. Returns its parameters.
+    /// Translates the body of a [`LoopDefinition`]'s function, and returns its parameters.
     fn iterations(&mut self, statement: &'a Stmt, variables: &[Name]) -> Vec<Param> {
         let source = Name::new(".source");
         let params: Vec<Param> = std::iter::once(source).chain(variables.iter().copied()).map(Param::plain).collect();
@@ -146,7 +147,7 @@ impl<'a> Builder<'a, '_> {
                 let count = self.emit(Op::GetLocal(COUNT.into()), &[], None);
                 let has_room = self.apply(CompareOp::Lt, &[count, source], None);
                 self.continue_if(has_room, true, finished.into());
-                // CPython evaluates the last test again, so any effect of it has to be rolled back.
+                // CPython evaluates the final test again, so any side effect of the test has to be rolled back.
                 self.require(&repeat.test, true, if has_no_effect(&repeat.test) { finished } else { left });
                 self.counted_body(&repeat.body, next, left);
                 self.jump(next, &[], next);
@@ -167,6 +168,7 @@ impl<'a> Builder<'a, '_> {
         params
     }
 
+    /// Translates a loop's body, and counts the iteration if it completes. `break` jumps to `left`.
     fn counted_body(&mut self, body: &'a [Stmt], next: Block, left: Block) {
         let done = self.function.add_block();
         self.loop_body(body, Enclosing::Loop { next: done, exit: left, source: None });
@@ -183,21 +185,24 @@ fn unsupported(construct: &str) -> Diagnostic {
     Diagnostic::new(ErrorKind::UnsupportedError, format!("{construct} is not supported"))
 }
 
-/// The host copies an outer function's variables, so it would not see them change.
+/// Whether the function assigns a variable of an enclosing function. The host passes copies of those variables, so it
+/// would miss the change.
 fn assigns_outer(definition: &ast::StmtFunctionDef, free: &[Name]) -> bool {
     let is_nonlocal = |node: Node<'_>| matches!(node, Node::Statement(Stmt::Nonlocal(it)) if it.names.iter().any(|name| free.contains(&Name::new(name))));
     find(&definition.body, is_nonlocal).is_ok()
 }
 
+/// Whether a loop's test is certain to have no side effect.
 fn has_no_effect(test: &Expr) -> bool {
     !ast::helpers::any_over_expr(test, |expr: &Expr| match expr {
         Expr::Call(call) => !call.func.is_name_expr() || !matches!(callee_name(&call.func), Some("len" | "abs")),
-        // Searching an iterator uses it up.
+        // Searching an iterator consumes it.
         Expr::Compare(comparison) => comparison.ops.iter().any(|op| matches!(op, ast::CmpOp::In | ast::CmpOp::NotIn)),
         _ => expr.is_named_expr(),
     })
 }
 
+/// A syntax node that a host can select.
 #[derive(Clone, Copy)]
 enum Node<'a> {
     Statement(&'a Stmt),
@@ -213,8 +218,9 @@ impl Node<'_> {
     }
 }
 
-/// The one node that is wanted, at any depth.
+/// Finds the first node, at any depth, for which `is_wanted` is true.
 fn find<'a>(suite: &'a [Stmt], is_wanted: impl Fn(Node<'a>) -> bool) -> Result<Node<'a>, Diagnostic> {
+    /// Collects every statement and lambda.
     struct Collector<'a>(Vec<Node<'a>>);
     impl<'a> Visitor<'a> for Collector<'a> {
         fn visit_stmt(&mut self, statement: &'a Stmt) {

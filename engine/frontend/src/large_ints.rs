@@ -1,5 +1,5 @@
-//! Constant ints beyond 64 bits, such as `10**23`. None can be held, but Python turns one into a float where it meets a
-//! float, so the float can stand in for it there. The prelude's `_syntax` module checks that it does.
+//! Constant ints beyond 64 bits, such as `10**23`. Compiled code cannot hold one. Python converts it to a float when it
+//! meets a float, though, so the float can replace it there. The prelude checks that the other operand is a float.
 
 use jitpad_ir::{Constant, LibraryOp, SyntaxOp, Type, Value};
 use num_bigint::BigInt;
@@ -16,7 +16,7 @@ fn is_large(value: &BigInt) -> bool {
     value.to_i64().is_none() && value.to_u64().is_none()
 }
 
-/// The float nearest to a large constant, and whether it is exact.
+/// If `expr` is a large constant, returns the nearest float and whether that float is exact.
 fn rounded(expr: &Expr) -> Option<(f64, bool)> {
     let value = integer_value(expr).filter(is_large)?;
     let float = value.to_f64().filter(|float| float.is_finite())?;
@@ -30,7 +30,7 @@ fn quotient(binary: &ast::ExprBinOp) -> Option<f64> {
     if b.is_zero() || !is_large(&a) && !is_large(&b) {
         return None;
     }
-    // The scaled quotient has 63 bits or so. Its last one says whether anything was left over.
+    // Scale so that the quotient has about 63 bits. Its lowest bit is a sticky bit, set if there is a remainder.
     let shift = i32::try_from(63 + b.bits() as i64 - a.bits() as i64).ok().filter(|shift| shift.abs() < 900)?;
     let (whole, rest) = (a.abs() << shift.max(0)).div_rem(&(b.abs() << (-shift).max(0)));
     let size = (whole.to_u64()? | u64::from(!rest.is_zero())) as f64 * 2f64.powi(-shift);
@@ -61,14 +61,15 @@ impl<'a> Builder<'a, '_> {
         self.apply(op, &operands, binary.range)
     }
 
-    /// One operand of an operator, given the other. `operator` is its name, or `compare`.
+    /// Translates one operand of an operator, which may be a large constant. `other` is the other operand, and
+    /// `operator` is the operator's name or `compare`.
     pub fn operand(&mut self, expr: &'a Expr, other: Value, operator: &str) -> Value {
         let Some((float, is_exact)) = rounded(expr) else { return self.expr(expr) };
         let operands = [self.constant(float), self.constant(is_exact), other, self.text(operator)];
         self.apply(LibraryOp::LargeOperand, &operands, expr.range())
     }
 
-    /// `None` unless the argument is a large constant.
+    /// Translates an argument if it is a large constant, and otherwise returns `None`.
     pub fn large_argument(&mut self, expr: &Expr, callee: Value) -> Option<Value> {
         let operands = [self.constant(rounded(expr)?.0), callee];
         Some(self.apply(LibraryOp::LargeArgument, &operands, expr.range()))

@@ -1,31 +1,32 @@
-//! How large a program may be. Each limit is far above real use, and stops what would exhaust the stack, the memory or
-//! the user's patience. `docs/guarantees.md` lists them.
+//! Limits on the size of a program. Each is far above real use, and prevents a stack overflow, running out of memory or
+//! an endless compilation. `docs/guarantees.md` lists them.
 
 use jitpad_ir::Diagnostic;
 use ruff_python_ast::token::TokenKind;
 use ruff_python_parser::{Mode, lexer};
 
 const MAX_SOURCE_BYTES: usize = 16 << 20;
-/// These two are CPython's.
+/// The limits on nested brackets and indentation are the same as CPython's.
 const MAX_BRACKETS: usize = 200;
 const MAX_INDENTS: usize = 100;
-/// On the way from a statement down to one operand, which is what makes a syntax tree deep.
+/// The most operators between a statement and any one operand. This bounds the depth of the syntax tree.
 const MAX_OPERATORS: usize = 5000;
-/// Of one function or top-level statement, before inference.
+/// The most untyped instructions in one function or top-level statement.
 pub const MAX_INSTRUCTIONS: usize = 500_000;
 
-/// Looks at the tokens alone, since building or dropping a tree that is too deep would overflow the stack.
+/// Checks source text against the limits. It looks only at tokens, because building or dropping a syntax tree that is
+/// too deep would overflow the stack.
 pub fn check_source(text: &str) -> Result<(), Diagnostic> {
     use TokenKind as Token;
     if text.len() > MAX_SOURCE_BYTES {
         return Err(Diagnostic::over_limit("the source has", MAX_SOURCE_BYTES >> 20, "MiB"));
     }
-    /// What is open in one pair of brackets. A comma ends its operators, but not a lambda's parameters.
+    /// The counts within one pair of brackets. A comma resets them, unless it separates a lambda's parameters.
     #[derive(Default)]
     struct Level {
         operators: usize,
         lambdas: usize,
-        /// Of the deepest brackets that have closed since the last comma, and before it.
+        /// The depth of the deepest brackets closed since the last comma. `deepest` is the greatest depth before it.
         inner: usize,
         deepest: usize,
     }

@@ -1,4 +1,4 @@
-//! What CPython works out from literals when it compiles, where that shows in a program's results.
+//! The constant folding that CPython does on literals, where it affects a program's results.
 
 use jitpad_ir::Type;
 use num_bigint::BigInt;
@@ -6,10 +6,10 @@ use num_integer::Integer;
 use num_traits::{Num, ToPrimitive, Zero};
 use ruff_python_ast::{Expr, Number, Operator, UnaryOp};
 
-/// Powers and shifts stop here, well past the range of a float.
+/// The widest intermediate result that is folded. It is well beyond the range of a float.
 const MAX_BITS: u64 = 1 << 14;
 
-/// The value of arithmetic on int literals, such as `2**64 - 1`, whose steps may be wider than its result.
+/// Evaluates arithmetic on int literals, such as `2**64 - 1`. Intermediate results may be wider than 64 bits.
 pub fn integer_value(expr: &Expr) -> Option<BigInt> {
     match expr {
         Expr::NumberLiteral(literal) => {
@@ -48,7 +48,7 @@ fn parse(token: &str) -> Option<BigInt> {
     BigInt::from_str_radix(&digits.replace('_', ""), base).ok()
 }
 
-/// The type of the items and their text, with spaces between, if all are literal ints or all are literal floats.
+/// If the items are all int literals or all float literals, returns their type and their text, separated by spaces.
 pub fn numbers_as_text(items: &[Expr]) -> Option<(Type, String)> {
     fn float_value(expr: &Expr) -> Option<f64> {
         match expr {
@@ -65,8 +65,8 @@ pub fn numbers_as_text(items: &[Expr]) -> Option<(Type, String)> {
     floats.or_else(|| Some((Type::int(), joined(|item| Some(integer_value(item)?.to_i64()?.to_string()))?)))
 }
 
-/// Whether it is a set display that CPython makes from a frozenset, which changes its order. The order of strings is
-/// random there, so it is left alone.
+/// Whether `expr` is a set display that CPython builds from a constant `frozenset`, which changes the element order.
+/// Sets of strings do not count, since their order in CPython is random.
 pub fn is_constant_set(expr: &Expr) -> bool {
     fn is_constant(expr: &Expr) -> bool {
         match expr {

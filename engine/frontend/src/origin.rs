@@ -10,13 +10,13 @@ use crate::{Codes, limits};
 /// The module that is being translated. Its methods are the crate's entry points.
 pub struct Origin<'a> {
     pub(crate) module: Name,
-    /// The prelude has no file, so no traceback ever points into it.
+    /// The source file. The prelude has none, so no traceback ever points into it.
     pub(crate) file: Option<(FileId, &'a mut SourceMap)>,
     pub(crate) library: Option<LibraryModule>,
     pub(crate) codes: &'a mut Codes,
 }
 
-/// What applies to all the code of one module of the prelude.
+/// The settings that apply to all the code of one prelude module.
 #[derive(Clone, Copy)]
 pub struct LibraryModule {
     pub attrs: Attrs,
@@ -26,17 +26,17 @@ pub struct LibraryModule {
 }
 
 impl<'a> Origin<'a> {
-    /// For the user's code in a cell or a file.
+    /// The origin of user code in a cell or a file.
     pub fn file(module: Name, file: FileId, sources: &'a mut SourceMap, codes: &'a mut Codes) -> Origin<'a> {
         Origin { module, file: Some((file, sources)), library: None, codes }
     }
 
-    /// For the prelude's code.
+    /// The origin of code in a prelude module.
     pub fn library(module: Name, library: LibraryModule, codes: &'a mut Codes) -> Origin<'a> {
         Origin { module, file: None, library: Some(library), codes }
     }
 
-    /// For code that a host has generated, which belongs to no file and has no globals.
+    /// The origin of code that a host has generated, which belongs to no file and has no globals.
     pub fn generated(codes: &'a mut Codes) -> Origin<'a> {
         Origin { module: "<host>".into(), file: None, library: None, codes }
     }

@@ -22,6 +22,7 @@ impl<'a> Builder<'a, '_> {
         self.jump(done, &[], done);
     }
 
+    /// Continues if `subject` matches `pattern`, and otherwise jumps to `otherwise`.
     fn pattern(&mut self, pattern: &'a Pattern, subject: Value, otherwise: Block) {
         let range = pattern.range();
         match pattern {

@@ -1,4 +1,4 @@
-//! Which names a scope binds, which it borrows, and which of its variables must live in cells.
+//! Scope analysis: which names a scope binds, which are free in it, and which of its variables must live in cells.
 //!
 //! A closure copies a variable whenever nothing can assign it afterwards, which is the usual case. The copy keeps its
 //! exact type and costs no allocation, so such closures work in kernels too.
@@ -9,7 +9,7 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, Expr, ExprContext, Pattern, Stmt};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-/// What one scope's own code does with names.
+/// The names that one scope assigns, reads and captures.
 #[derive(Default)]
 pub struct Scope {
     /// Where each name is assigned.
@@ -21,27 +21,28 @@ pub struct Scope {
     assigned_inside: IndexSet<Name>,
     closures: Vec<Closure>,
     loops: Vec<TextRange>,
-    /// The variables of the comprehensions that the visitor is inside.
+    /// The variables of the comprehensions that enclose the node being visited.
     hidden: Vec<Name>,
-    /// The functions among the arguments being visited that the callee is done with when it returns.
+    /// The ranges of the lambdas and generator expressions that are passed to one of the [`CONSUMERS`].
     short_lived: Vec<TextRange>,
     pub yields: bool,
-    /// Whether it has a `try` or a `with`.
+    /// Whether the scope has a `try` or a `with`.
     pub has_handlers: bool,
-    /// The names that only one plain `def` binds, in the function's own block. A function that is defined earlier
-    /// and calls one of these defines it again for itself, so mutual recursion needs no cell and makes no cycle.
+    /// The names that are bound only by one undecorated `def`, directly in the function's body. An earlier function
+    /// that calls one of these defines its own copy, so mutual recursion needs no cell and creates no reference cycle.
     pub fixed: IndexSet<Name>,
 }
 
+/// A function that is nested in the scope.
 struct Closure {
     range: TextRange,
     free: IndexSet<Name>,
-    /// The name that a plain `def` or an assignment binds it to.
+    /// The name that a plain `def` or an assignment binds the function to.
     own_name: Option<Name>,
     is_short_lived: bool,
 }
 
-/// Builtins and methods that keep neither a generator nor a key function.
+/// Builtins and methods that do not keep their generator or key function after they return.
 const CONSUMERS: &[&str] = &[
     "all", "any", "dict", "extend", "fsum", "join", "list", "max", "min", "next", "prod", "set", "sort", "sorted",
     "sum", "tuple", "update",
@@ -57,6 +58,7 @@ impl Scope {
         scope
     }
 
+    /// Finds the [fixed](Scope::fixed) definitions, and adds their free names to the earlier closures that use them.
     fn fix_definitions(&mut self, body: &[Stmt]) {
         let definitions = body.iter().filter_map(Stmt::as_function_def_stmt).filter(|definition| {
             let name = Name::new(&definition.name);
@@ -120,7 +122,7 @@ impl Scope {
         self.assigned.keys().copied().filter(|name| !self.globals.contains(name) && !self.nonlocals.contains(name))
     }
 
-    /// The names that it, or a function inside it, takes from outside.
+    /// The names that the scope, or a function nested in it, takes from an outer scope.
     pub fn free(&self) -> IndexSet<Name> {
         let inner = self.closures.iter().flat_map(|closure| &closure.free);
         let is_local = |name: &Name| self.assigned.contains_key(name) && !self.nonlocals.contains(name);
@@ -128,7 +130,7 @@ impl Scope {
         used.copied().filter(|name| !is_local(name) && !self.globals.contains(name)).collect()
     }
 
-    /// Whether a closure could see this local change.
+    /// Whether a local needs a heap cell, because it can change after a closure has captured it.
     pub fn needs_cell(&self, name: Name) -> bool {
         let assignments = self.assigned.get(&name).map_or(&[][..], Vec::as_slice);
         let may_follow = |closure: &Closure, at: TextSize| {
@@ -152,7 +154,7 @@ impl Scope {
         }
     }
 
-    /// Visits a target as assigned at `at`, which is after the value that it gets has been evaluated.
+    /// Visits an assignment's target. `at` is when it is assigned, which is after the value has been evaluated.
     fn visit_target(&mut self, target: &Expr, at: TextSize) {
         match target {
             Expr::Name(name) => self.assign(&name.id, at),
@@ -173,7 +175,7 @@ impl Scope {
         self.closures.push(Closure { range, free, own_name, is_short_lived: self.short_lived.contains(&range) });
     }
 
-    /// A comprehension runs as part of this scope, but its variables are its own.
+    /// Visits a comprehension, which runs as part of this scope but has its own variables.
     fn visit_inline(&mut self, range: TextRange, clauses: &[ast::Comprehension], results: &[&Expr]) {
         let outer = self.hidden.len();
         self.loops.push(range);
@@ -305,26 +307,27 @@ impl Visitor<'_> for Scope {
     }
 }
 
-/// Whether its one decorator is `cache` or `lru_cache`. Such a function can wrap itself again to call itself, where
-/// holding the wrapper that holds it would make a cycle.
+/// Whether the function's only decorator is `cache` or `lru_cache`. Such a function calls itself by wrapping itself
+/// again, because capturing its wrapper would create a reference cycle.
 pub fn is_memoised(definition: &ast::StmtFunctionDef) -> bool {
     let [decorator] = &definition.decorator_list[..] else { return false };
     let callee = decorator.expression.as_call_expr().map_or(&decorator.expression, |call| &call.func);
     callee_name(callee).is_some_and(|name| ["cache", "lru_cache"].contains(&name))
 }
 
-/// The two sides of `name = lambda ...`, which can call itself as a `def` can.
+/// Matches `name = lambda ...`. Such a lambda can call itself, as a `def` can.
 pub fn named_lambda(assignment: &ast::StmtAssign) -> Option<(Name, &ast::ExprLambda)> {
     let [Expr::Name(name)] = &assignment.targets[..] else { return None };
     Some((Name::new(&name.id), assignment.value.as_lambda_expr()?))
 }
 
+/// The last component of a callee's name, such as `array` for `np.array`.
 pub fn callee_name(callee: &Expr) -> Option<&str> {
     let name = callee.as_name_expr().map(|name| name.id.as_str());
     name.or(callee.as_attribute_expr().map(|method| method.attr.as_str()))
 }
 
-/// Adds to `free` what the `functions` that it names take from outside, and so on.
+/// Adds to `free` the free names of each of the `functions` that it contains, transitively.
 pub fn borrow_from(free: &mut IndexSet<Name>, functions: &[(Option<Name>, IndexSet<Name>)]) {
     let mut next = 0;
     while let Some(&name) = free.get_index(next) {
@@ -346,6 +349,7 @@ pub fn target_names(target: &Expr) -> Vec<Name> {
 
 /// Every name that a `global` statement mentions, at any depth.
 pub fn declared_global(suite: &[Stmt]) -> Vec<Name> {
+    /// Collects the names in `global` statements.
     struct Finder(Vec<Name>);
     impl Visitor<'_> for Finder {
         fn visit_stmt(&mut self, statement: &Stmt) {

@@ -5,8 +5,8 @@ use ruff_text_size::Ranged;
 
 use crate::top_level::as_module;
 
-/// The parameters of a `def` or a `lambda`, as they stand between its brackets. The library's lose what only the
-/// compiler needs: annotations, private parameters, and the receiver of a method.
+/// The parameters of a `def` or a `lambda`, as written between its parentheses. For a library function, this omits what
+/// only the compiler needs: annotations, private parameters, and the receiver of a method.
 pub fn parameter_list(source: &str, is_library: bool) -> Option<String> {
     let source = &as_module(source);
     let parsed = ruff_python_parser::parse_unchecked_source(source, ast::PySourceType::Python);

@@ -18,6 +18,7 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
+    /// Translates a cell's final expression, whose value is displayed.
     pub fn show(&mut self, expr: &'a Expr) {
         let value = self.expr(expr);
         self.perform(LibraryOp::Show, &[value], expr.range());
@@ -135,7 +136,7 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    /// A tuple with an item for each of `count` targets. The one at `star` gets a list.
+    /// Unpacks an iterable into a tuple with an item for each of `count` targets. The item at `star` is a list.
     pub fn unpack(&mut self, iterable: Value, count: usize, star: Option<usize>, range: TextRange) -> Value {
         let Some(star) = star else {
             let count = self.number(count);
@@ -238,7 +239,7 @@ impl<'a> Builder<'a, '_> {
         self.require(&repeat.test, true, finished);
         self.loop_body(&repeat.body, Enclosing::Loop { next, exit, source: None });
         self.jump(next, &[], next);
-        // The prelude's own `while` loops are short, so they need not answer interrupts.
+        // The prelude's own `while` loops are short, so they need not poll for interrupts.
         if self.kind != CodeKind::Prelude {
             self.perform(SyntaxOp::Poll, &[], repeat.test.range());
         }
@@ -247,8 +248,8 @@ impl<'a> Builder<'a, '_> {
         self.jump(exit, &[], exit);
     }
 
-    /// Runs `body` for each item, and goes on where the items have run out. `body` is also given the block that
-    /// starts the next iteration.
+    /// Emits a loop that runs `body` for each item, and continues after the loop. `body` receives the item and the
+    /// block that starts the next iteration.
     ///
     /// The loop holds a cursor by value and never an iterator object, so it allocates nothing.
     pub fn iterate(&mut self, iterable: Value, range: TextRange, body: impl FnOnce(&mut Self, Value, Block)) {
@@ -274,6 +275,7 @@ impl<'a> Builder<'a, '_> {
         self.enclosing.pop();
     }
 
+    /// Translates a `break` or a `continue`.
     fn leave_loop(&mut self, statement: &Stmt) {
         let found = self.enclosing.iter().enumerate().rev().find_map(|(depth, enclosing)| match *enclosing {
             Enclosing::Loop { exit, .. } if statement.is_break_stmt() => Some((depth, exit)),

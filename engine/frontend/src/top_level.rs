@@ -33,8 +33,8 @@ impl Origin<'_> {
         suite.iter().enumerate().map(translate).collect()
     }
 
-    /// A thunk for the first statement of `text`: code without parameters that returns what the `def`, assignment or
-    /// expression makes. Returns `None` if there is no statement.
+    /// Translates the first statement of `text` to a thunk: code without parameters that returns the value of the
+    /// `def`, assignment or expression. Returns `None` if there is no statement.
     pub fn thunk(&mut self, text: &str) -> Result<Option<CodeId>, Diagnostic> {
         self.parse(text)?.first().map(|statement| self.thunk_for(statement, Declared::default())).transpose()
     }
@@ -45,7 +45,7 @@ impl Origin<'_> {
         self.thunk_for(statement, Declared::default()).ok()
     }
 
-    /// A thunk for one definition of the prelude. A member of a class comes with its indentation.
+    /// Translates one prelude definition to a thunk. The text of a class member is still indented.
     pub fn library_thunk(&mut self, text: &str, class: Option<Name>) -> Result<CodeId, Diagnostic> {
         let mut statement = match self.parse(&as_module(text))?.remove(0) {
             Stmt::If(mut block) => block.body.remove(0),
@@ -63,8 +63,8 @@ impl Origin<'_> {
         self.thunk_for(&statement, Declared { class, attrs: Some(attrs) })
     }
 
-    /// A function of `params` that returns the expression `text`. Generated code is compiled as a top-level statement
-    /// is, so the functions that it calls get machine code of their own, on the active target.
+    /// Translates the expression `text` to a function of `params`. Generated code is compiled like a top-level
+    /// statement, so the functions that it calls get their own machine code, on the active target.
     pub fn function_of(&mut self, params: &[Name], text: &str) -> Result<CodeId, Diagnostic> {
         let suite = self.parse(text)?;
         let [Stmt::Expr(expression)] = &suite[..] else {
@@ -97,7 +97,7 @@ impl Origin<'_> {
     }
 }
 
-/// Makes an indented definition parse, by giving it a block to stand in.
+/// Wraps an indented definition in a dummy block, so that it parses as a module.
 pub(crate) fn as_module(definition: &str) -> String {
     if definition.starts_with(' ') { format!("if 1:\n{definition}") } else { definition.into() }
 }

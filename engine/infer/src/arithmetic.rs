@@ -1,4 +1,5 @@
-//! Operators on scalars, under both tables. Those that need a loop or the math library are in the prelude.
+//! Operators on scalars, under both Python's and Numba's arithmetic. Those that need a loop or the math library are in
+//! the prelude.
 
 use jitpad_ir::{
     Arithmetic, Attr, BinaryOp, BinaryOperator, CodeKind, CompareOp, Constant, ErrorKind, Fault, Inst, Op, Place,
@@ -9,17 +10,20 @@ use jitpad_prelude::LangItem;
 use crate::inferrer::{Flow, Inferrer};
 use crate::promotion::{in_numba, promote};
 
+/// The fault for a Python int that outgrows 64 bits.
 fn overflow() -> Fault {
     Fault::new(ErrorKind::UnsupportedError, "the result does not fit in a 64-bit int")
         .with_hint(Some("use floats, reduce modulo something first, or put it under @njit, where ints wrap"))
 }
 
+/// The fault that makes speculative code bail out where NumPy would issue a warning.
 fn numpy_warning(what: &str) -> Fault {
     Fault::new(ErrorKind::UnsupportedError, format!("NumPy has to warn of {what}"))
 }
 
 impl Inferrer<'_> {
-    /// Whether integer arithmetic has to stop where NumPy would warn. For floats the host reads the processor's flags.
+    /// Whether integer arithmetic has to bail out where NumPy would warn. For floats, the host reads the processor's
+    /// exception flags instead.
     fn watches_numpy(&self) -> bool {
         self.mode.is_speculative && !self.is_numba()
     }
@@ -33,6 +37,7 @@ impl Inferrer<'_> {
         !self.is_numba() && matches!(ty.kind(), TypeKind::Python(_))
     }
 
+    /// Whether dividing by a zero of this type raises.
     pub fn raises_on_zero(&self, ty: Type) -> bool {
         if self.is_numba() { !self.mode.options.quiet_division } else { self.is_strict(ty) }
     }
@@ -41,7 +46,7 @@ impl Inferrer<'_> {
         self.out.ty(value).scalar().expect("the operand is a scalar")
     }
 
-    /// Returns `None` unless both operands are scalars and the operator applies to them.
+    /// Emits a binary operator. Returns `None` unless both operands are scalars and the operator applies to them.
     pub fn scalar_binary(&mut self, op: BinaryOperator, x: Value, y: Value) -> Option<Flow> {
         let common = promote(self.out.ty(x), self.out.ty(y), self.mode.options.arithmetic)?;
         let ty = self.operand_type(op, common, x)?;
@@ -51,7 +56,7 @@ impl Inferrer<'_> {
         if op == BinaryOperator::TrueDiv && self.is_strict(common) && !common.scalar()?.is_float() {
             return Some(self.call_item(LangItem::DivideInts, &[x, y]));
         }
-        // The bits of a negative number are right for `&` however it is held.
+        // `&` needs no range check: a negative operand has the right bits even when it is cast to unsigned.
         let is_unchecked = op == BinaryOperator::And && self.is_strict(ty);
         let [x, y] = [x, y].map(|value| if is_unchecked { self.out.cast(value, ty) } else { self.fit(value, ty) });
         let scalar = ty.scalar()?;
@@ -82,7 +87,7 @@ impl Inferrer<'_> {
         }))
     }
 
-    /// Returns `None` unless both operands are scalars.
+    /// Emits a comparison. Returns `None` unless both operands are scalars.
     pub fn scalar_comparison(&mut self, op: CompareOp, x: Value, y: Value) -> Option<Flow> {
         let common = promote(self.out.ty(x), self.out.ty(y), self.mode.options.arithmetic)?;
         Some(self.compare_scalars(op, x, y, common))
@@ -109,7 +114,8 @@ impl Inferrer<'_> {
         })
     }
 
-    /// Converts an operand. Outside Numba, a Python int that the type cannot hold is an error.
+    /// Converts an operand to `to`. Under Python's arithmetic, this raises if a Python int is out of range for the
+    /// type.
     pub fn fit(&mut self, value: Value, to: Type) -> Value {
         let from = self.scalar_of(value);
         let scalar = to.scalar().expect("the type is a scalar");
@@ -139,6 +145,7 @@ impl Inferrer<'_> {
         converted
     }
 
+    /// Emits an `add`, `sub` or `mul`, with an overflow check if the arithmetic rules call for one.
     fn checked(&mut self, op: BinaryOp, x: Value, y: Value) -> Value {
         let is_strict = self.is_strict(self.out.ty(x));
         // NumPy warns when a scalar overflows, though not when an array's element does.
@@ -163,7 +170,7 @@ impl Inferrer<'_> {
         }
     }
 
-    /// The quotient rounded down, or the remainder that goes with it. Where dividing by zero is no error it gives 0.
+    /// Emits `x // y`, or `x % y` if `wants_remainder`. Where dividing by zero does not raise, the result is 0.
     fn floor_divide(&mut self, wants_remainder: bool, x: Value, y: Value) -> Value {
         let scalar = self.scalar_of(x);
         if let Some(divisor) = self.out.function.as_integer(y).filter(|&n| n > 0 && n & (n - 1) == 0) {
@@ -184,7 +191,7 @@ impl Inferrer<'_> {
         };
         let is_minus_one =
             if scalar.is_signed() { self.out.compare_to(CompareOp::Eq, y, -1) } else { self.out.bool(false) };
-        // The machine traps on these two divisors, so they are answered apart.
+        // The machine can trap on a divisor of 0 or -1, so divide by 1 instead and correct the result.
         let traps = self.out.binary(BinaryOp::Or, is_zero, is_minus_one);
         let divisor = self.out.select(traps, one, y);
         let quotient = self.out.binary(BinaryOp::Div, x, divisor);
@@ -244,8 +251,8 @@ impl Inferrer<'_> {
         if !self.is_strict(ty) || ty == Type::float() || !self.scalar_of(exponent).is_signed() {
             return self.power_in(ty, base, exponent);
         }
-        // Python's `int ** int` is a float if the exponent is negative. Where another runner can take over, or a union
-        // is in the way, that case is only compiled if it looks likely.
+        // Python's `int ** int` is a float if the exponent is negative. Speculative code can bail out instead, and a
+        // union is costly in code for a device, so those compile the float case only if it looks likely.
         let is_negation =
             |inst: &Inst| inst.op == Op::Binary(BinaryOp::Sub) && self.out.function.as_integer(inst.args[0]) == Some(0);
         let is_likely =
@@ -259,6 +266,7 @@ impl Inferrer<'_> {
         })
     }
 
+    /// Emits `base ** exponent` with both operands converted to `ty`.
     fn power_in(&mut self, ty: Type, base: Value, exponent: Value) -> Flow {
         let known = self.out.function.as_integer(exponent);
         let [base, exponent] = [base, exponent].map(|value| self.fit(value, ty));
@@ -289,7 +297,7 @@ impl Inferrer<'_> {
         Ok(if self.is_numba() || self.is_strict(common) { holds } else { self.out.cast(holds, Scalar::Bool) })
     }
 
-    /// By value, whatever the widths and signs.
+    /// Compares two integers by mathematical value, whatever their widths and signedness.
     fn compare_integers(&mut self, op: CompareOp, x: Value, y: Value) -> Value {
         let scalars = [x, y].map(|value| self.scalar_of(value));
         if scalars[0] == scalars[1] && scalars[0] != Scalar::Bool {
@@ -306,6 +314,7 @@ impl Inferrer<'_> {
         self.out.select(is_negative, if_negative, holds)
     }
 
+    /// Emits a unary operator. Returns `None` unless the operand is a scalar and the operator applies to it.
     pub fn scalar_unary(&mut self, op: UnaryOperator, x: Value) -> Option<Flow> {
         let common = promote(self.out.ty(x), self.out.ty(x), self.mode.options.arithmetic)?;
         let scalar = common.scalar()?;
@@ -319,7 +328,7 @@ impl Inferrer<'_> {
             let is_literal = self.out.ty(x) == Type::unsigned_int() && op == UnaryOperator::Neg;
             return Some(Ok(self.out.cast(result, if is_literal { Type::int() } else { ty })));
         }
-        // The least int is written as the negation of a number that only an unsigned one holds.
+        // `-9223372036854775808` is the negation of a literal that only an unsigned int can hold.
         let negated = self.out.function.as_integer(x).map(|n| -n).filter(|n| Scalar::I64.range().contains(n));
         if let Some(negated) = negated.filter(|_| op == UnaryOperator::Neg && matches!(ty.kind(), TypeKind::Python(_)))
         {

@@ -10,18 +10,20 @@ use crate::limits::MAX_AXES;
 use crate::promotion::{in_numba, in_numpy};
 use crate::type_names::class_of;
 
+/// One component of a basic index.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Index {
     Integer(Value),
     Slice(Value),
-    /// An axis that is taken whole.
+    /// `:`, which keeps the whole axis.
     All,
     NewAxis,
     Ellipsis,
 }
 
 impl Inferrer<'_> {
-    /// `operands` are the array, the index and, for an assignment, the value.
+    /// Emits basic indexing. `operands` are the array, the index and, for an assignment, the value. Returns `None` for
+    /// an index that is not basic.
     pub fn index_array(&mut self, operands: &[Value]) -> Option<Flow> {
         let array = operands[0];
         let stored = operands.get(2).copied();
@@ -39,7 +41,7 @@ impl Inferrer<'_> {
         Some(self.basic_index(array, indices, stored))
     }
 
-    /// As in `grid[tuple(position)]`. It is compiled for each length that the tuple may have.
+    /// Indexes with a tuple of unknown length, as in `grid[tuple(position)]`. Each possible length is compiled.
     fn index_by_vartuple(&mut self, array: Value, index: Value, stored: Option<Value>) -> Flow {
         let most = self.out.int(self.out.ty(array).array().map_or(0, |ty| ty.ndim.into()));
         let index = self.call_item(LangItem::AsAnyIndex, &[index, most])?;
@@ -51,6 +53,7 @@ impl Inferrer<'_> {
         self.operator(if stored.is_some() { Subscript::SetItem } else { Subscript::GetItem }.into(), &operands)
     }
 
+    /// Builds an array from the operands of the `_array` intrinsic. Returns `None` if they are malformed.
     pub fn make_array(&mut self, dtype: Value, operands: &[Value]) -> Option<Value> {
         let [order, on_device, owner, data, shape, strides] = *operands else { return None };
         let dtype = in_numpy(self.as_type(dtype)?);
@@ -122,6 +125,7 @@ impl Inferrer<'_> {
         self.fail(Fault::new(ErrorKind::ValueError, message))
     }
 
+    /// Loads one element, or stores `stored` in it.
     fn element(&mut self, array: Value, ty: ArrayType, indices: &[Index], stored: Option<Value>) -> Flow {
         let shape = self.out.field(array, ArrayType::SHAPE);
         let mut operands = vec![array];
@@ -148,6 +152,7 @@ impl Inferrer<'_> {
         Ok(self.out.none())
     }
 
+    /// Corrects a negative index, and checks its bounds unless `boundscheck=False`.
     fn checked_index(&mut self, index: Value, length: Value, axis: usize) -> Value {
         let wrapped = self.wrap_index(index, length);
         if !self.mode.options.unchecked {
@@ -176,8 +181,8 @@ impl Inferrer<'_> {
         }
     }
 
-    /// A slice's first position, number of positions and step. One without a step is the usual kind, and takes no
-    /// branch or call, so that equal slices are seen to be equal.
+    /// A slice's start, length and step. The common case of a slice without a step needs no branch or call, so that
+    /// `cse` can merge equal slices.
     fn span(&mut self, slice: Value, length: Value) -> Flow<[Value; 3]> {
         let [start, stop, step] = [0, 1, 2].map(|index| self.field(slice, index));
         let is_plain = |ty: Type| ty == Type::none() || ty.scalar().is_some_and(Scalar::is_signed);

@@ -1,4 +1,4 @@
-//! `object.name`.
+//! Attribute access: `object.name`.
 
 use jitpad_ir::{Attr, CodeKind, ErrorKind, Fault, Name, TypeKind, Value};
 use jitpad_prelude::{Class, LangItem, Module, is_missing};
@@ -8,7 +8,7 @@ use crate::names::near_miss;
 use crate::overloads::Overloaded;
 use crate::type_names::{class_of, name_in_errors};
 
-/// Special methods of the prelude's that Python does not have. They check nothing.
+/// Special methods that only the prelude has. They check nothing, so user code cannot call them.
 const PROTOCOLS: &[&str] = &["__after__", "__is__", "__item__", "__more__", "__seek__", "__start__"];
 
 impl Inferrer<'_> {
@@ -28,14 +28,15 @@ impl Inferrer<'_> {
         })
     }
 
-    /// The prelude's underscored names give unchecked access to memory, so users do not see them. Numba's documented
-    /// fields of a string are the exception.
+    /// Whether the current code may access this name. The prelude's underscored names give unchecked access to memory,
+    /// so they are hidden from user code, except for the string fields that Numba documents.
     pub fn may_see(&self, name: &str) -> bool {
         let is_private =
             name.starts_with('_') && !name.ends_with("__") && !["_length", "_kind", "_data"].contains(&name);
         !(is_private || PROTOCOLS.contains(&name)) || self.code.kind == CodeKind::Prelude
     }
 
+    /// Looks up an attribute, ignoring the user's overloads. Returns `None` if there is none.
     pub fn built_in_attribute(&mut self, object: Value, name: Name) -> Option<Flow> {
         if !self.may_see(&name) {
             return None;
@@ -48,7 +49,7 @@ impl Inferrer<'_> {
         }
         let kind = self.kind(object);
         let class = class_of(self.out.ty(object));
-        // A class's own `__repr__` is that of `type`, and not the one that it gives its instances.
+        // A class's own `__repr__` is that of `type`, not the one that the class defines for its instances.
         let described = self.as_class(object).filter(|_| name != "__repr__" && name != "__name__");
         if let Some(member) = described.and_then(|class| self.member(class, &name)) {
             return Some(Ok(member));
@@ -81,6 +82,7 @@ impl Inferrer<'_> {
         })
     }
 
+    /// Raises `AttributeError`, or `UnsupportedError` if the attribute exists in Python.
     pub fn no_attribute(&mut self, object: Value, name: Name) -> Flow {
         let ty = name_in_errors(self.out.ty(object));
         let class = class_of(self.out.ty(object));

@@ -9,6 +9,7 @@ use crate::names::near_miss;
 use crate::type_names::class_of;
 
 impl Inferrer<'_> {
+    /// Emits a call from the source, unpacking `*` and `**` arguments. `forms` says how each of `values` is passed.
     pub fn call_value(&mut self, callee: Value, forms: &[Argument], values: &[Value]) -> Flow {
         let is_vague = |&(_, (&form, &value)): &(usize, (&Argument, &Value))| {
             form == Argument::Starred && self.out.ty(value).items().is_none()
@@ -37,8 +38,8 @@ impl Inferrer<'_> {
         self.call(callee, &args)
     }
 
-    /// A tuple to stand for the `*iterable` at `index`, whose length is not known. What goes to `*args` is passed
-    /// whole, in a record. Otherwise the parameters that are left say which lengths it may have.
+    /// Converts the `*iterable` at `index`, whose length is unknown, to a tuple. An iterable that goes to `*args` is
+    /// passed as one record. Otherwise the remaining parameters determine which lengths it may have.
     fn spread_iterable(&mut self, callee: Value, forms: &[Argument], values: &[Value], index: usize) -> Flow {
         let (function, hidden) = match self.kind(callee) {
             TypeKind::Record { class, .. } if *class == "method" => (Some(self.field(callee, 0)), 1),
@@ -73,7 +74,8 @@ impl Inferrer<'_> {
         }
     }
 
-    /// `**kwargs` is a record of names and values by turns, so it can be passed on but is no dict.
+    /// Unpacks a `**` argument. `**kwargs` is a record of alternating names and values, so it can be passed on, but it
+    /// is not a dict.
     fn spread_keywords(&mut self, keywords: Value) -> Flow<Vec<(Name, Value)>> {
         let TypeKind::Record { fields, .. } = self.kind(keywords).clone() else {
             return self.unsupported("** can only pass on a function's own **kwargs");
@@ -87,6 +89,7 @@ impl Inferrer<'_> {
             .map_or_else(|| self.type_error("argument after ** must be a mapping".into()), Ok)
     }
 
+    /// Merges two `**kwargs` records. Where both have a name, `newer` wins.
     pub fn override_keywords(&mut self, older: Value, newer: Value) -> Flow {
         let mut pairs = self.spread_keywords(older)?;
         let newer = self.spread_keywords(newer)?;
@@ -96,7 +99,7 @@ impl Inferrer<'_> {
         Ok(self.out.record("keywords", &fields))
     }
 
-    /// One value for each of the code's parameters.
+    /// Binds the arguments of a call to `code`, and returns one value for each parameter.
     pub fn bind(&mut self, function: Value, code: &Code, args: &Args) -> Flow<Vec<Value>> {
         let name = code.qualified_name;
         let params = &code.params;
@@ -165,13 +168,15 @@ impl Inferrer<'_> {
         Ok(values.into_iter().flatten().collect())
     }
 
-    /// The real library may take other arguments than the prelude's version, and then Python would not have raised.
+    /// Raises the error for arguments that do not match. For a library function this is an `UnsupportedError`, because
+    /// the real library may accept arguments that the prelude's version does not.
     fn misuse<T>(&mut self, function: Value, message: String, hint: Option<String>) -> Flow<T> {
         let kind = if self.is_library(function) { ErrorKind::UnsupportedError } else { ErrorKind::TypeError };
         self.fail(Fault::new(kind, message).with_hint(hint))
     }
 
-    /// In the prelude, a default of `_fresh(list)` is the type of a container that the *caller* makes.
+    /// The default value at `index` in a function's environment. In the prelude, a default of `_fresh(list)` is the
+    /// type of a container that the *caller* creates.
     fn default(&mut self, function: Value, index: usize) -> Value {
         let value = self.field(function, index);
         let TypeKind::Record { class, .. } = self.kind(value) else { return value };
@@ -186,7 +191,7 @@ impl Inferrer<'_> {
     }
 }
 
-// CPython's words for a call that does not fit.
+// The functions below reproduce CPython's messages for arguments that do not match.
 
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -1,4 +1,5 @@
-//! Calls: finding the callee's mode, specialising it, and converting what crosses between the two tables.
+//! Calls: choosing the callee's mode, specialising it, and converting the values that cross between Python's and
+//! Numba's arithmetic.
 
 use jitpad_abi::Routine;
 use jitpad_frontend::{Code, Param};
@@ -16,10 +17,12 @@ use crate::promotion::{in_numba, in_python};
 use crate::speculation::{check_call, check_routine};
 use crate::type_names::{class_of, name_in_errors};
 
-/// The most copies of a function under Numba's table that one call has compiled, so that each argument has one type.
+/// A call into Numba's arithmetic is split so that each argument has one type, if that takes at most this many
+/// specialisations.
 const MAX_NUMBA_CASES: usize = 32;
 
 impl Inferrer<'_> {
+    /// Creates a function value from its code and its environment.
     pub fn closure(&mut self, code: CodeId, env: &[Value]) -> Value {
         let inner = self.context.codes()[code].clone();
         let role = self.mode.options.role;
@@ -27,7 +30,8 @@ impl Inferrer<'_> {
             CodeKind::Prelude => Options { role: Role::Helper, ..Options::default() },
             _ => Options { role: Role::Plain, ..self.mode.options },
         };
-        // A constant in the type means a specialisation for each value, which would not suit a user's factory.
+        // A constant in the type costs a specialisation for each value, which would be wasteful for a user's function
+        // that creates many closures.
         let defaults = inner.params.iter().filter_map(|param| param.default).min().unwrap_or(env.len());
         let is_static = |index| {
             inner.kind == CodeKind::Prelude
@@ -44,6 +48,7 @@ impl Inferrer<'_> {
         self.out.emit(Op::Make, &env, TypeKind::Function(FunctionType { code, name: inner.name, options, env: types }))
     }
 
+    /// The same function with a decorator's options. A library function keeps its own.
     pub fn with_options(&mut self, function: Value, options: Options) -> Flow {
         let function = self.declare(function, None);
         let Some(ty) = self.out.ty(function).function() else {
@@ -59,6 +64,7 @@ impl Inferrer<'_> {
         self.out.ty(function).function().is_some_and(|ty| self.context.codes()[ty.code].kind == CodeKind::Prelude)
     }
 
+    /// Calls any value, trying the user's overloads first.
     pub fn call(&mut self, callee: Value, args: &Args) -> Flow {
         self.split(callee, &mut |this, callee| {
             let subject = Overloaded::callee(this.context.codes(), this.out.ty(callee));
@@ -66,6 +72,7 @@ impl Inferrer<'_> {
         })
     }
 
+    /// Calls a value that is not a union, ignoring the user's overloads of it.
     pub fn call_directly(&mut self, callee: Value, args: &Args) -> Flow {
         match self.kind(callee) {
             TypeKind::Function(_) => self.call_function(callee, args),
@@ -110,7 +117,7 @@ impl Inferrer<'_> {
         std::mem::replace(&mut self.findings.may_stop, own)
     }
 
-    /// The type of an operation's result. It is emitted where nothing leads, and then dropped.
+    /// The result type of an operation. The operation is emitted into unreachable blocks, which are then dropped.
     fn dry_run(&mut self, operation: impl FnOnce(&mut Self) -> Flow) -> Type {
         let here = self.arm(Vec::new());
         let handler = self.out.handler.take();
@@ -123,11 +130,12 @@ impl Inferrer<'_> {
         result
     }
 
-    /// The target of a call to a function of the user's.
+    /// The target that a call to a user function is compiled for.
     pub fn target_of(&self, args: &Args) -> Name {
         args.target.unwrap_or(self.key.mode.target)
     }
 
+    /// Binds the arguments, chooses the callee's mode, and calls a Python function.
     pub fn call_function(&mut self, function: Value, args: &Args) -> Flow {
         let code = self.context.codes().of(self.out.ty(function));
         let declared = self.out.ty(function).function().expect("it is one").options;
@@ -173,7 +181,8 @@ impl Inferrer<'_> {
         })
     }
 
-    /// A method trusts the layout of its receiver, which `list.append(x, y)` could otherwise get wrong.
+    /// Checks the receiver's class. A method trusts its receiver's layout, which a call such as `list.append(x, y)`
+    /// could otherwise violate.
     fn check_receiver(&mut self, code: &Code, values: &[Value]) -> Flow<()> {
         let Some(owner) = code.class.filter(|_| !code.attrs.contains(Attr::Static)).map(Name::as_str) else {
             return Ok(());
@@ -191,13 +200,14 @@ impl Inferrer<'_> {
         }
     }
 
+    /// Calls a user function with bound arguments, on the host or on a device.
     fn call_users(&mut self, function: Value, values: &[Value], mut mode: Mode) -> Flow {
         let options = mode.options;
         let crosses = options.arithmetic == Arithmetic::Numba && !self.is_numba();
         let values =
             values.iter().map(|&value| if crosses { self.convert_numbers(value, in_numba) } else { Ok(value) });
         let values = values.collect::<Flow<Vec<_>>>()?;
-        // An overload's body only picks an implementation, wherever that is to run.
+        // An overload's body only selects an implementation, so it is host code whatever the target is.
         if options.role == Role::OverloadSelector && mode.place == Place::Host {
             mode.target = Mode::host().target;
         }
@@ -221,7 +231,7 @@ impl Inferrer<'_> {
         Ok(target.is_device)
     }
 
-    /// Calls a function, or makes the generator that will.
+    /// Calls a function. For a generator function, this only creates the generator.
     fn start(&mut self, function: Value, values: &[Value], mode: Mode) -> Flow {
         if !self.context.codes().of(self.out.ty(function)).is_generator {
             return self.invoke(function, values, None, mode);
@@ -235,7 +245,7 @@ impl Inferrer<'_> {
         Ok(self.out.record("generator", &fields))
     }
 
-    /// Runs a generator to its next item, which comes in a tuple, or to its end, which is `None`.
+    /// Resumes a generator. The result is its next item wrapped in a tuple, or `None` at its end.
     pub fn resume_generator(&mut self, generator: Value) -> Flow {
         let [function, values, state, target] = [0, 1, 2, 3].map(|index| self.field(generator, index));
         let options = self.out.ty(function).function().expect("a generator has a function").options;
@@ -248,6 +258,7 @@ impl Inferrer<'_> {
         if crosses { self.convert_numbers(item, in_python) } else { Ok(item) }
     }
 
+    /// Specialises a function and emits the call instruction. `state` is a generator's state object.
     pub fn invoke(&mut self, function: Value, values: &[Value], state: Option<Value>, mode: Mode) -> Flow {
         let callee = self.specialise(Key {
             function: self.out.ty(function),
@@ -264,6 +275,7 @@ impl Inferrer<'_> {
         self.result_of(&callee, result)
     }
 
+    /// Refines a call's result to a constant, or diverges, according to the callee's summary.
     pub fn result_of(&mut self, callee: &Summary, result: Value) -> Flow {
         match &callee.constant {
             _ if callee.result == Type::never() => Err(Diverged),
@@ -273,6 +285,7 @@ impl Inferrer<'_> {
         }
     }
 
+    /// Infers a callee, records the dependency on it, and merges its findings into the current function's.
     pub fn specialise(&mut self, key: Key) -> Flow<Summary> {
         if key.types().any(|ty| ty.depth() > MAX_TYPE_DEPTH) {
             return self.unsupported("a value here gets a more deeply nested type at each repetition");
@@ -287,14 +300,14 @@ impl Inferrer<'_> {
         if state.is_staged == self.is_staged {
             self.findings.work = self.findings.work.max(callee.work);
         }
-        // What a function that is still being inferred will raise is not known yet.
+        // A callee that is still being inferred may raise anything, unless it is the current function.
         self.findings.may_stop |= state.findings.map_or(state.key != self.key, |found| found.may_stop);
         if state.kind == CodeKind::Prelude && callee.result == Type::never() {
             let first = state.findings.and_then(|found| found.refusals.first());
             self.findings.refusals.extend(first.map(|refusal| refusal.clone().at(self.out.location.span)));
         }
         if let Some(refusal) = callee.refusal.clone().filter(|_| on_device && self.findings.refusal.is_none()) {
-            // The library's reason is given for the expression of the user's that led there.
+            // An error from inside the library has no location, so quote the user's expression that led to it.
             let construct = self.out.location.span.filter(|_| refusal.trace.is_empty());
             let message = self.context.sources().quote_before(construct, &refusal.message);
             self.findings.refusal = Some(Diagnostic { message, ..refusal }.at(self.out.location.span));
@@ -302,7 +315,7 @@ impl Inferrer<'_> {
         Ok(callee)
     }
 
-    /// Calls a routine of the runtime. A device has only those of the math library.
+    /// Calls a routine of the runtime. A device has only the math routines.
     pub fn routine(&mut self, name: Name, args: &[Value]) -> Flow {
         let Some(routine) = Routine::find(&name).filter(|routine| routine.params.len() == args.len()) else {
             return self.bug(format_args!("the runtime has no {name} with {} parameters", args.len()));
@@ -331,7 +344,7 @@ impl Inferrer<'_> {
                 );
             }
         };
-        // What an address points to may change between two calls.
+        // A routine that takes an address is not pure, since the memory may change between two calls.
         let reads_memory = routine.params.iter().any(|param| param.scalar().is_some_and(Scalar::is_address));
         let flags = Flags { raises: routine.raises, pure: !routine.raises && !reads_memory, ..Flags::default() };
         Ok(self.out.call(Callee::Routine(name), &operands, flags, routine.result))

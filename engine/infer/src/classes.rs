@@ -1,4 +1,4 @@
-//! Each type belongs to a class of the prelude, which has its methods.
+//! Classes. Each type belongs to a prelude class, which defines its methods.
 
 use jitpad_ir::{Attr, BinaryOp, CodeKind, CompareOp, ErrorKind, Name, Op, Scalar, Type, TypeKind, Value};
 use jitpad_prelude::{Class, LangItem};
@@ -20,6 +20,7 @@ impl Inferrer<'_> {
         self.as_class(value)?.parse().ok()
     }
 
+    /// The class of an exception object, as a union of all exception classes.
     pub fn class_of_exception(&mut self, exception: Value) -> Flow {
         let kinds: Vec<ErrorKind> = (0..).map_while(ErrorKind::from_repr).collect();
         let exception = self.out.emit(Op::Reinterpret, &[exception], Scalar::Ref);
@@ -48,8 +49,8 @@ impl Inferrer<'_> {
         result.unwrap_or_else(|| self.bug(format_args!("{} has no method {name}", self.out.ty(object))))
     }
 
-    /// Raises the `TypeError` for an operation that these operands' classes lack. Only the built-in classes and the
-    /// collections are known to have all of Python's operations, so for the others it is a refusal.
+    /// Raises the `TypeError` for an operation that the operands' classes lack. Only the built-in classes and the
+    /// collections are known to have all of Python's operations, so for other classes this is an `UnsupportedError`.
     pub fn lacks_operation<T>(&mut self, operands: &[Value], message: String) -> Flow<T> {
         let is_complete = |&operand: &Value| {
             let name = class_of(self.out.ty(operand));
@@ -59,7 +60,7 @@ impl Inferrer<'_> {
         if operands.iter().all(is_complete) { self.type_error(message) } else { self.unsupported(message) }
     }
 
-    /// Calls a class. In the prelude, one without `__new__` makes a record of its arguments.
+    /// Calls a class. In prelude code, calling a class that has no `__new__` makes a record of the arguments.
     pub fn construct(&mut self, class_value: Value, class: Name, args: &Args) -> Flow {
         let constructor = match self.exception_class(class_value) {
             Some(kind) => (self.lang_item(LangItem::NewException), self.out.int(kind as i64)),
@@ -72,7 +73,7 @@ impl Inferrer<'_> {
         }
     }
 
-    /// `list[int]` and the like.
+    /// Subscripts a class with types, as in `list[int]`.
     pub fn instantiate(&mut self, class: Name, params: Value) -> Option<Value> {
         let params = self.items(params).unwrap_or_else(|| vec![params]);
         let params = params.into_iter().map(|param| self.as_type(param)).collect::<Option<Vec<_>>>()?;
@@ -113,7 +114,7 @@ impl Inferrer<'_> {
                     this.type_error("isinstance() arg 2 must be a type or a tuple of types".into())
                 });
             };
-            // Only the prelude cares whether a tuple's length, or a dict's keys, are in its type.
+            // User code sees all tuples as `tuple` and `**kwargs` as a `dict`. Only the prelude tells the kinds apart.
             let is_users = this.code.kind != CodeKind::Prelude;
             let name = match name.as_str() {
                 "tuple" if is_users => "_AnyTuple".into(),

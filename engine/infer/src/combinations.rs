@@ -4,21 +4,22 @@ use jitpad_ir::{BinaryOp, ErrorKind, Fault, Op, Scalar, Type, TypeKind, Value};
 
 use crate::inferrer::{Flow, Inferrer};
 
+/// Emits an operation on operands that are not unions.
 type Operation<'o, 'a> = &'o mut dyn FnMut(&mut Inferrer<'a>, &[Value]) -> Flow;
 
-/// Up to this many combinations are all compiled. Past it, only the likely ones are.
+/// Up to this many combinations are all compiled. Beyond that, only the likely ones are.
 const MAX_CASES: usize = 256;
 const MAX_LIKELY_CASES: usize = 1024;
 const TOO_MANY: &str = "these values can have too many combinations of types";
 
-/// How many combinations of variants these types have, with those inside tuples.
+/// The number of combinations of these types' variants, including the variants inside tuples.
 pub fn count_cases(types: impl IntoIterator<Item = Type>) -> usize {
     let own = |ty: Type| ty.items().map_or(ty.variants().len(), |items| count_cases(items.iter().copied()));
     types.into_iter().map(own).fold(1, usize::saturating_mul)
 }
 
-/// Whether two operands of an operation are likely to have these types. An array from a file may have any dtype and
-/// any number of axes, but it mostly meets its own kind, a number, or else is of the commonest kinds.
+/// Whether two operands of an operation are likely to have these types. An array from a file may have any dtype and any
+/// number of axes, but it usually meets an array of the same kind or a scalar, unless both are of the commonest kinds.
 fn go_together(a: Type, b: Type) -> bool {
     let form = |ty: Type| match *ty.kind() {
         TypeKind::Array(array) => Some((array.dtype, array.ndim)),
@@ -66,7 +67,8 @@ impl<'a> Inferrer<'a> {
         })
     }
 
-    /// Narrows a union to the variants that are likely beside an operand of this type, and refuses the others.
+    /// Narrows a union to the variants that are likely with an operand of type `beside`. The others raise
+    /// `UnsupportedError`.
     fn keep_likely(&mut self, value: Value, beside: Type) -> Flow {
         let ty = self.out.ty(value);
         let likely: Vec<Type> = ty.variants().iter().copied().filter(|&it| go_together(beside, it)).collect();
@@ -87,7 +89,7 @@ impl<'a> Inferrer<'a> {
         Ok(self.narrow(value, &likely))
     }
 
-    /// Also splits the items of tuples, such as a ufunc's operands or the arrays to be joined.
+    /// Like [`Inferrer::split_all`], but also splits the items of tuples, such as a ufunc's operands.
     pub fn split_within_tuples(&mut self, values: &[Value], operation: Operation<'_, 'a>) -> Flow {
         self.split_all(values, &mut |this, values| {
             let holds_union =

@@ -12,7 +12,7 @@ use crate::lattice::{Constraint, mentions, storable};
 use crate::overloads::Overloaded;
 use crate::type_vars::{OpenContainer, holds_var};
 
-/// Deeper than real programs nest containers. Past it, a loop or a recursion is wrapping its own result.
+/// The deepest nesting of containers. Anything deeper is taken to be a loop or a recursion wrapping its own result.
 const MAX_NESTING: usize = 6;
 
 fn nesting(ty: Type) -> usize {
@@ -21,14 +21,14 @@ fn nesting(ty: Type) -> usize {
 }
 
 impl Inferrer<'_> {
-    /// The type of the container that the current instruction makes. Each parameter covers `contents`, and whatever
-    /// later code turned out to put there. With neither, it is a variable. `which` tells apart the containers of one
-    /// instruction.
+    /// The type of the container that the current instruction creates. Each type parameter covers its entry in
+    /// `contents` and whatever later code was found to store. If there is neither, the parameter is a type variable.
+    /// `which` distinguishes the containers of one instruction.
     pub fn container_type(&mut self, class: Name, contents: &[Type], extra: Option<Type>, which: usize) -> Type {
         let vars: Vec<_> = (0..contents.len())
             .map(|index| self.context.types().vars.at_site(self.key, self.inst, (which, index)))
             .collect();
-        // The prelude's containers are shared by all its callers, so no one caller may widen them.
+        // A container created in the prelude has one type for all callers, so no single caller may widen it.
         let mut params = Vec::new();
         let may_widen = self.code.kind != CodeKind::Prelude || class == "cell";
         for (&var, &content) in vars.iter().zip(contents) {
@@ -51,7 +51,7 @@ impl Inferrer<'_> {
         container
     }
 
-    /// A list, set or dict display. A dict's items are keys and values by turns.
+    /// Creates a list, set or dict from a display. For a dict, `items` alternates keys and values.
     pub fn container(&mut self, kind: Container, items: &[Value]) -> Flow {
         let width = if kind == Container::Dict { 2 } else { 1 };
         let column = |index| {
@@ -76,8 +76,8 @@ impl Inferrer<'_> {
         Ok(container)
     }
 
-    /// A list display that is passed to `callee`, or is a row of one. `np.array` only reads it, so it can be a tuple,
-    /// whose type says that it is not empty and what each item is.
+    /// A list display that is passed to `callee`, or is a row of such a display. `np.array` only reads the list, so it
+    /// can be a tuple, whose type shows that it is not empty and what each item is.
     pub fn array_items(&mut self, callee: Value, items: &[Value]) -> Flow {
         fn is_plain(ty: Type) -> bool {
             ty.items().map_or(!ty.is_union() && !ty.has_vars(), |items| items.iter().copied().all(is_plain))
@@ -93,7 +93,7 @@ impl Inferrer<'_> {
         }
     }
 
-    /// A cell's type names its variable, so that widening one cell leaves the others alone.
+    /// Creates the cell of a captured variable. Each cell has a distinct type, so widening one does not affect others.
     pub fn new_cell(&mut self) -> Flow {
         let identity =
             Constant::from(i64::from(self.context.types().vars.at_site(self.key, self.inst, (0, 0)).as_u32()));
@@ -102,7 +102,8 @@ impl Inferrer<'_> {
         self.new_object(ty, &[unbound])
     }
 
-    /// Converts a value for one of a container's type parameters, which has to widen if it does not cover the value.
+    /// Converts a value for storing as the container's type parameter `index`. If the parameter does not cover the
+    /// value, this records a constraint to widen it.
     pub fn admit(&mut self, container: Type, index: usize, value: Value) -> Flow {
         let held = container.kind().children()[index];
         let offered = storable(self.out.ty(value));
@@ -129,7 +130,7 @@ impl Inferrer<'_> {
                 "start it with values of the type that it will hold",
             ),
         };
-        // Inference goes on past the refusal, so that one round finds all that the container has to hold.
+        // Inference continues past the error, so that one iteration finds every type that the container must hold.
         self.raise_here(Fault::new(ErrorKind::UnsupportedError, message).with_hint(Some(hint)));
         Ok(self.out.zeroed(held))
     }
@@ -151,12 +152,12 @@ impl Inferrer<'_> {
 
     pub fn allocate(&mut self, element: Type, count: Value, ty: Type) -> Flow {
         self.require_host("allocate memory")?;
-        // Elements of an unsettled type have no size yet, so there must be no room for any.
+        // Elements of an unsolved type have no size yet, so allocate room for none.
         let count = if holds_var(element) { self.out.int(0) } else { count };
         Ok(self.out.emit(Op::Allocate(element), &[count], ty))
     }
 
-    /// An object's fields, as a tuple.
+    /// The types of an object's fields, as a tuple.
     fn contents_of(&mut self, object: Type) -> Flow<Type> {
         self.context
             .types()
@@ -181,12 +182,13 @@ impl Inferrer<'_> {
         Ok(self.out.none())
     }
 
-    /// Reads, assigns or, for `del`, zeroes an element. Only the prelude has buffers, and nothing checks its indices.
+    /// Reads, assigns or, for `del`, zeroes a buffer's element. Only the prelude has buffers, so the index is
+    /// unchecked.
     pub fn index_buffer(&mut self, element: Type, op: Subscript, operands: &[Value]) -> Flow {
         if op == Subscript::GetItem && (holds_var(element) || element == Type::never()) {
             return self.bug("an element was read from a container that never held one");
         }
-        // A loop over a union is compiled for each iterable with each one's cursor, though only its own can reach it.
+        // A loop over a union is compiled for every pairing of iterable and cursor, including ones that never occur.
         if self.out.ty(operands[1]).scalar().is_none() {
             return self.bug("a buffer's index is not a number");
         }

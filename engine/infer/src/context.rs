@@ -20,30 +20,31 @@ pub fn last_value(name: &str) -> GlobalId {
 
 /// The user's namespace. Inference sees the types of globals, and compiled code reads their values at run time.
 pub trait Globals {
-    /// The type of a global's present value, or `unbound`.
+    /// The type of a global's current value, or `unbound`.
     fn present_type(&mut self, global: GlobalId) -> Type;
 
-    /// The union of that type and of those that the code being compiled may assign.
+    /// The union of the current type and the types that the code being compiled may assign.
     fn possible_type(&mut self, global: GlobalId) -> Type;
 
-    /// The present value, if it consists of numbers and strings.
+    /// A global's current value, if it consists of numbers and strings.
     fn constant_value(&mut self, global: GlobalId) -> Option<Constant>;
 
     /// The names that a module has bound, oldest first.
     fn global_names(&self, module: Name) -> Vec<Name>;
 
-    /// Whether this is a module of the user's that has been parsed.
+    /// Whether this is a user module that has been parsed.
     fn has_module(&self, module: Name) -> bool;
 
     /// Whether CPython holds this module's attributes.
     fn is_hosted_module(&self, module: Name) -> bool;
 
-    /// The version of Python whose answers to give.
+    /// The version of Python whose behaviour to reproduce.
     fn python_version(&self) -> (u8, u8);
 }
 
 /// The values of the prelude's names. Each is a constant, found by inferring its definition.
 pub trait Library {
+    /// The value of a name in a prelude module, or `None` if the module does not define it.
     fn library_value(&mut self, module: &str, name: &str) -> Result<Option<Constant>, Diagnostic>;
 
     /// A method or attribute that a class, or one of its bases, defines.
@@ -60,16 +61,18 @@ pub trait Callees {
 
     fn callee(&self, id: FunctionId) -> CalleeState<'_>;
 
-    /// Whether a function has already been found to run whole in one thread of a device.
+    /// Whether a function is already known to run entirely in one thread of a device.
     fn is_known_to_be_serial(&mut self, key: &Key) -> bool;
 
     /// Marks a point for [`Callees::discard_since`] to go back to.
     fn checkpoint(&self) -> usize;
 
-    /// Forgets the user's functions that were inferred only to be inspected, so that no table or dump shows them.
+    /// Discards the user functions inferred since `checkpoint`. They were only probed, so no table or dump should show
+    /// them.
     fn discard_since(&mut self, checkpoint: usize);
 }
 
+/// What inference may know about a function that it has called.
 pub struct CalleeState<'a> {
     pub key: &'a Key,
     pub kind: CodeKind,
@@ -78,16 +81,19 @@ pub struct CalleeState<'a> {
     pub findings: Option<&'a Findings>,
 }
 
+/// What the compiler knows about the function that is being inferred.
 pub struct CurrentFunction<'a> {
     pub key: &'a Key,
-    /// Whether it is host code of a device's target, which launches its loops and array expressions as kernels.
+    /// Whether the function is host code for a device target, which launches its loops and array expressions as
+    /// kernels.
     pub is_staged: bool,
-    /// Whether a call has led back to it so far.
+    /// Whether a recursive call to the function has been seen so far.
     pub is_recursive: bool,
-    /// What its recursive calls are taken to return.
+    /// The result type that recursive calls are assumed to have.
     pub assumed_result: Type,
 }
 
+/// Everything that the [`Infer`](crate::Infer) pass needs from the compiler.
 pub trait InferContext: Globals + Library + Callees {
     /// The function that is being inferred.
     fn current(&self) -> CurrentFunction<'_>;
@@ -105,7 +111,7 @@ pub trait InferContext: Globals + Library + Callees {
 
     fn overloads(&self) -> &Overloads;
 
-    /// Asks an overload that Rust or CPython implements. Returns the implementation for these argument types, if any.
+    /// Runs an overload selector that Rust or CPython implements. Returns its implementation for these types, if any.
     fn select_overload(
         &mut self,
         callback: CallbackId,

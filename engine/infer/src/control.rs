@@ -6,16 +6,18 @@ use crate::inferrer::{Arm, Diverged, Flow, Inferrer, Test};
 use crate::lattice::join;
 
 impl Inferrer<'_> {
+    /// Captures the current block as an [`Arm`] that carries `values`.
     pub fn arm(&self, values: Vec<Value>) -> Arm {
         Arm { block: self.out.block, values, narrowed: self.narrowed.clone() }
     }
 
+    /// Continues emitting at the end of an arm.
     pub fn resume(&mut self, arm: &Arm) {
         self.out.block = arm.block;
         self.narrowed.clone_from(&arm.narrowed);
     }
 
-    /// Goes on where the arms meet, with one value for each that they carry.
+    /// Joins the arms and continues after the join. Returns the merged value for each value that they carry.
     pub fn merge(&mut self, arms: Vec<Arm>) -> Flow<Vec<Value>> {
         self.merge_by(self.mode.options.arithmetic, arms)
     }
@@ -43,7 +45,7 @@ impl Inferrer<'_> {
         Ok(values)
     }
 
-    /// Sends the arms to `block`, and goes on there.
+    /// Ends each arm with a jump to `block`, converting its values to the parameters' types, and continues in `block`.
     pub fn jump_all(&mut self, arms: &mut [Arm], block: Block) {
         for arm in &*arms {
             self.resume(arm);
@@ -59,7 +61,7 @@ impl Inferrer<'_> {
         self.out.block = block;
     }
 
-    /// Runs `side` for each outcome that the test can have, in a block of its own.
+    /// Branches on `test`, and calls `side` to emit each outcome that is possible.
     pub fn both_ways(&mut self, test: Value, mut side: impl FnMut(&mut Self, bool)) {
         if let Some(truth) = self.out.function.as_integer(test) {
             return side(self, truth != 0);
@@ -76,13 +78,15 @@ impl Inferrer<'_> {
         }
     }
 
+    /// Emits a conditional expression. `side` emits the value for each outcome of `test`.
     pub fn either(&mut self, test: Value, mut side: impl FnMut(&mut Self, bool) -> Flow) -> Flow {
         let mut arms = Vec::new();
         self.both_ways(test, |this, holds| arms.extend(side(this, holds).map(|value| this.arm(vec![value]))));
         Ok(self.merge(arms)?[0])
     }
 
-    /// Picks one of `count` cases. Each but the last has a test, and they are tried in order.
+    /// Emits a chain of `count` cases and merges their results. The tests are tried in order, and the last case has
+    /// none.
     pub fn switch(
         &mut self,
         count: usize,
@@ -134,7 +138,7 @@ impl Inferrer<'_> {
                 Ok(result)
             },
         );
-        // Under Numba's table too, the result for one variant is not promoted to suit another's.
+        // Even under Numba's arithmetic, one variant's result is not promoted to match another's.
         let result = self.merge_by(Arithmetic::Python, arms)?[0];
         if self.out.ty(result) == Type::bool() && self.constant_of(result).is_none() {
             self.tests.insert(result, Test { union: value, variants: outcomes });
@@ -142,7 +146,7 @@ impl Inferrer<'_> {
         Ok(result)
     }
 
-    /// Records that from here on a union holds one of these variants.
+    /// Records that from here on a union holds one of these variants, and returns the narrowed value.
     pub fn narrow(&mut self, union: Value, variants: &[Type]) -> Value {
         if variants.is_empty() || variants.len() == self.out.ty(union).variants().len() {
             return union;
@@ -152,11 +156,12 @@ impl Inferrer<'_> {
         narrow
     }
 
+    /// The most precisely typed version of a value, given the tests that lead here.
     pub fn narrowest(&self, value: Value) -> Value {
         self.narrowed.iter().fold(value, |value, &(wide, narrow)| if value == wide { narrow } else { value })
     }
 
-    /// Whether a value has this type at run time, as a test that narrows it.
+    /// Tests whether a value has this type at run time. Branching on the test narrows the value.
     pub fn holds(&mut self, value: Value, variant: Type) -> Value {
         let test = self.out.test(Op::Holds(variant), &[value]);
         if self.constant_of(test).is_none() {
@@ -166,6 +171,7 @@ impl Inferrer<'_> {
         test
     }
 
+    /// Negates a boolean, keeping track of what it implies about a union.
     pub fn negate(&mut self, test: Value) -> Value {
         let negated = self.out.not(test);
         if let Some(Test { union, variants: [no, yes] }) = self.tests.get(&test).cloned() {

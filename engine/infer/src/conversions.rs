@@ -10,7 +10,7 @@ impl Inferrer<'_> {
         join(a, b, self.mode.options.arithmetic, &mut self.findings.constraints)
     }
 
-    /// Converts a value to a type that joining it with leaves unchanged.
+    /// Converts a value to a supertype: a type `to` that is unchanged by joining it with the value's type.
     pub fn coerce(&mut self, value: Value, to: Type) -> Flow {
         let from = self.out.ty(value);
         if from.variants().iter().all(|variant| to.variants().contains(variant)) {
@@ -23,7 +23,7 @@ impl Inferrer<'_> {
             to.variants().iter().copied().find(|&it| merge(it, from, arithmetic, &mut Vec::new()) == Some(it))
         };
         let Some(variant) = taker(Arithmetic::Python).or_else(|| taker(self.mode.options.arithmetic)) else {
-            // Empty containers are about to be settled, and the function will then be inferred again.
+            // The type variables are about to be solved, and the function will then be inferred again.
             return if from.has_vars() || to.has_vars() {
                 Ok(self.out.zeroed(to))
             } else {
@@ -43,7 +43,7 @@ impl Inferrer<'_> {
         Ok(self.out.emit(Op::Retag, &[converted], to))
     }
 
-    /// Converts a real or complex number as C would. A complex number can only become another.
+    /// Converts a real or complex number as C would. A complex number converts only to another complex type.
     pub fn cast_number(&mut self, value: Value, to: Type) -> Value {
         let Some(&[part, _]) = to.fields() else { return self.out.cast(value, to) };
         let parts = if self.out.ty(value).scalar().is_some() {

@@ -1,7 +1,7 @@
-//! Numba's explicit signatures and `locals=`. The prelude's `_signatures` module has the rules.
+//! Numba's explicit signatures and `locals=`. The rules are in the prelude's `_signatures` module.
 //!
-//! A decorator appends a declaration, which takes no space, to the function's environment. The function therefore
-//! stays a function to everything else, and each of its signatures is a specialisation of its own.
+//! A decorator appends a zero-sized *declaration* to the function's environment. The value thus remains an ordinary
+//! function, and each of its signatures gets its own specialisation.
 
 use jitpad_ir::{Attr, CodeKind, Container, FunctionType, Inst, Key, Mode, Op, SyntaxOp, Type, TypeKind, Value};
 
@@ -15,7 +15,7 @@ impl Inferrer<'_> {
         function.env.last().copied().filter(|&last| class_of(last) == "_Declaration")
     }
 
-    /// The function with this declaration, or none, in place of its own.
+    /// Replaces the function's declaration, or removes it if `declaration` is `None`.
     pub fn declare(&mut self, function: Value, declaration: Option<Value>) -> Value {
         let ty = self.out.ty(function);
         let is_declared = self.declaration(ty).is_some();
@@ -30,7 +30,8 @@ impl Inferrer<'_> {
         self.out.emit(Op::Make, &env, TypeKind::Function(ty))
     }
 
-    /// Goes on with the function narrowed to the signature that suits the arguments, and with those converted to it.
+    /// Selects the declared signature that suits the arguments. Calls `then` with the function restricted to that
+    /// signature, and with the arguments converted to it.
     pub fn conform(
         &mut self,
         function: Value,
@@ -48,27 +49,28 @@ impl Inferrer<'_> {
         })
     }
 
-    /// The last operand as a method of the current function's declaration converts it.
+    /// Converts the last operand by calling `method` of the current function's declaration, if it has one.
     pub fn as_declared(&mut self, method: &str, operands: &[Value]) -> Flow {
         let Some(declaration) = self.declaration(self.key.function) else { return Ok(operands[operands.len() - 1]) };
         let declaration = self.out.zeroed(declaration);
         self.call_method(declaration, method, operands)
     }
 
+    /// Whether the function was translated with `py.assigned` on its assignments, which `locals=` needs.
     pub fn reports_assignments(&self, function: Value) -> bool {
         let body = &self.context.codes().of(self.out.ty(function)).body;
         body.insts().any(|inst| body[inst].applies(SyntaxOp::Assigned))
     }
 
-    /// What one of Numba's functions returns for arguments of these types, without calling it.
+    /// The result type of a jitted function for arguments of these types. No call is emitted.
     pub fn returned_type(&mut self, function: Value, args: Vec<Type>) -> Flow<Type> {
         let options = self.out.ty(function).function().expect("the prelude passes a function").options;
         let args = args.into_iter().map(in_numba).collect();
         Ok(self.specialise(Key { function: self.out.ty(function), args, mode: Mode { options, ..self.mode } })?.result)
     }
 
-    /// A list or a dict forgets the order of its types and the text of its strings, and Numba's decorators need both.
-    /// One that is written out in a call to them is passed as its items.
+    /// Passes a list or dict display as its items, if the callee has [`Attr::KeepsDisplays`]. Numba's decorators need
+    /// the order of the types and the text of the strings, which a container's type would lose.
     pub fn keep_displays(&mut self, call: &Inst, args: &mut [Value]) {
         let code = self.out.ty(args[0]).function().map(|function| &self.context.codes()[function.code]);
         if !code.is_some_and(|code| code.attrs.contains(Attr::KeepsDisplays)) {

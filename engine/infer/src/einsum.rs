@@ -4,6 +4,7 @@ use jitpad_ir::{ErrorKind, Fault, Type, Value};
 
 use crate::inferrer::{Flow, Inferrer};
 
+/// The label of one axis in the subscripts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Label {
     /// An axis of `...`, counted back from its last.
@@ -12,8 +13,8 @@ enum Label {
 }
 
 impl Inferrer<'_> {
-    /// Numbers the labels in the order that they appear. Returns the labels of each operand's axes, those of the
-    /// result's, and how many there are.
+    /// Numbers the labels in order of appearance. Returns a tuple of the labels of each operand's axes, the labels of
+    /// the result's axes, and the number of distinct labels.
     pub fn einsum_labels(&mut self, subscripts: Value, operands: &[Type]) -> Flow {
         let Some(subscripts) = self.text_of(subscripts) else {
             return self.unsupported("the subscripts of einsum must be a literal string");
@@ -39,6 +40,7 @@ impl Inferrer<'_> {
     }
 }
 
+/// Returns the labels of each operand and of the result. `ranks` has each operand's number of axes.
 fn parse(subscripts: &str, ranks: &[usize]) -> Result<(Vec<Vec<Label>>, Vec<Label>), String> {
     let (inputs, output) = subscripts.split_once("->").map_or((subscripts, None), |(all, last)| (all, Some(last)));
     let terms: Vec<&str> = inputs.split(',').collect();
@@ -70,7 +72,7 @@ fn parse(subscripts: &str, ranks: &[usize]) -> Result<(Vec<Vec<Label>>, Vec<Labe
     Ok((inputs, output))
 }
 
-/// A term's labels, with this many for its `...` if it has one.
+/// The labels of one term. `spare` is the number of axes that its `...` covers, if it has one.
 fn labels(term: &str, spare: usize) -> Result<Vec<Label>, String> {
     let (before, spare, after) = term.split_once("...").map_or((term, 0, ""), |(before, after)| (before, spare, after));
     if let Some(other) = before.chars().chain(after.chars()).find(|c| !c.is_ascii_alphabetic()) {

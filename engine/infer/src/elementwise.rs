@@ -1,4 +1,4 @@
-//! The intrinsics that emit a [`ElementwiseOp`], with the checks on shapes that go before it.
+//! The intrinsics that emit an [`ElementwiseOp`], and the shape checks that precede it.
 
 use jitpad_ir::{
     ArrayType, BinaryOp, CompareOp, Container, DeviceWork, ElementwiseOp, ErrorKind, Fault, Key, Mode, Op, Options,
@@ -10,7 +10,7 @@ use crate::inferrer::{Diverged, Flow, Inferrer};
 use crate::promotion::{complex_part, in_numba, in_numpy};
 use crate::type_names::class_of;
 
-/// A sweep's operands and steps, as they are collected.
+/// The operands and steps of an elementwise op under construction.
 #[derive(Default)]
 struct Formula {
     operands: Vec<Value>,
@@ -21,9 +21,11 @@ struct Formula {
 type Typed = (Term, Type);
 
 impl Inferrer<'_> {
-    /// `kernel(*operands)` at each position, or with `None` for a kernel the one operand. Each operand is first
-    /// converted to its own of `types`. The target is an array to assign to, the shape or the order of a new array, or
-    /// `None` to follow the operands, which gives a scalar if they have no axes.
+    /// Emits `kernel(*operands)` at each position. If `kernel` is `None`, the only operand is copied. Each operand is
+    /// first converted to its entry in `types`.
+    ///
+    /// `target` is an array to assign to, the shape or the order of a new array, or `None`. With `None` the result
+    /// follows the operands, and is a scalar if they have no axes.
     pub fn elementwise(&mut self, kernel: Value, types: &[Type], operands: &[Value], target: Value) -> Flow {
         let has_kernel = self.out.ty(kernel) != Type::none();
         let has_axes = operands.iter().any(|&operand| self.out.ty(operand).array().is_some_and(|ty| ty.ndim > 0));
@@ -56,7 +58,7 @@ impl Inferrer<'_> {
         Ok(self.emit_elementwise(Sink::Map, &[shape], formula, ty.into()))
     }
 
-    /// `kernel(kernel(initial, first element), second element)` and so on.
+    /// Emits a left fold: `kernel(kernel(initial, first element), second element)` and so on.
     pub fn reduce_elements(&mut self, kernel: Value, initial: Value, array: Value, dtype: Type) -> Flow {
         let initial = self.convert_numbers(initial, in_numpy)?;
         let mut formula = Formula { operands: vec![initial], steps: Vec::new() };
@@ -70,6 +72,7 @@ impl Inferrer<'_> {
         self.number_for_caller(result)
     }
 
+    /// Emits a pairwise sum. See [`Sink::Sum`].
     pub fn sum_runs(&mut self, array: Value, dtype: Type, run: Value, totals: Value) -> Flow {
         let mut formula = Formula::default();
         self.input(&mut formula, array, dtype)?;
@@ -84,7 +87,8 @@ impl Inferrer<'_> {
         self.out.emit(Op::Elementwise(op.into()), &[leading, &formula.operands].concat(), ty)
     }
 
-    /// Elements follow NumPy's rules under Numba too: small integers stay small, and dividing by zero raises nothing.
+    /// The mode of a formula's steps. They follow NumPy's rules even in jitted code: small integers stay small, and
+    /// dividing by zero does not raise.
     fn kernel_mode(&self) -> Mode {
         Mode { options: Options { role: Role::Helper, ..Options::default() }, ..self.mode }
     }
@@ -97,7 +101,7 @@ impl Inferrer<'_> {
         self.lang_item(LangItem::Convert).ok_or(Diverged)
     }
 
-    /// A number, or the one element of an array without axes, as this type.
+    /// Converts a number, or the only element of an array without axes, to the type `to`.
     fn scalar_operand(&mut self, mut value: Value, to: Type) -> Flow {
         if let Some(array) = self.out.ty(value).array() {
             let address = self.out.emit(Op::Element, &[value], Scalar::Ptr);
@@ -114,6 +118,7 @@ impl Inferrer<'_> {
         }
     }
 
+    /// Adds an operand to a formula, converted to the type `to`.
     fn input(&mut self, formula: &mut Formula, operand: Value, to: Type) -> Flow<Typed> {
         let (operand, ty) = match self.out.ty(operand).array() {
             Some(array) if array.on_device => {
@@ -134,7 +139,7 @@ impl Inferrer<'_> {
         self.step(formula, convert, &[value], Some(TypeKind::TypeOf(to).into()))
     }
 
-    /// `setting` is a last argument that is all in its type.
+    /// Adds a call of `kernel` to a formula. `setting` is the singleton type of an extra last argument.
     fn step(&mut self, formula: &mut Formula, kernel: Value, inputs: &[Typed], setting: Option<Type>) -> Flow<Typed> {
         let function = self.out.ty(kernel);
         let mode = self.kernel_mode();
@@ -144,7 +149,7 @@ impl Inferrer<'_> {
         let args: Vec<Type> = inputs.iter().map(|&(_, ty)| ty).chain(setting).collect();
         let callee = self.specialise(Key { function, args: args.clone(), mode })?;
         if callee.result == Type::never() {
-            // It refuses these types, which is an error even if there are no elements.
+            // The kernel rejects these types, which is an error even if there are no elements.
             let zeros: Vec<Value> = args.into_iter().map(|ty| self.out.zeroed(ty)).collect();
             self.invoke(kernel, &zeros, None, mode)?;
         }
@@ -154,7 +159,8 @@ impl Inferrer<'_> {
         Ok((Term::Step(formula.steps.len() - 1), ty))
     }
 
-    /// A ufunc's result may lose precision on its way to `out`, but not change its kind. Under Numba it may lose its sign.
+    /// Applies the casting rule `same_kind` to a ufunc's `out`: the result may lose precision, but not change its kind.
+    /// Under Numba's arithmetic it may also lose its sign.
     fn check_output(&mut self, kernel: Value, from: Type, to: Type) -> Flow<()> {
         let kind =
             |ty: Type| (complex_part(ty).is_some(), ty.scalar().map(|s| (s.is_float(), s.is_signed(), s.is_integer())));
@@ -196,7 +202,7 @@ impl Inferrer<'_> {
         Ok(self.out.none())
     }
 
-    /// A shape as a tuple. One whose length shows only at run time becomes a union of tuples.
+    /// Converts a shape argument to a tuple. If its length is known only at run time, the result is a union of tuples.
     pub fn shape_argument(&mut self, shape: Value) -> Flow {
         let shape = self.written_shape(shape);
         match class_of(self.out.ty(shape)).as_str() {
@@ -205,7 +211,7 @@ impl Inferrer<'_> {
         }
     }
 
-    /// A list that is written in the call, as in `np.zeros([2, 3])`, becomes a tuple, since its length is known.
+    /// Converts a list display in the call, as in `np.zeros([2, 3])`, to a tuple, since its length is known.
     fn written_shape(&mut self, shape: Value) -> Value {
         let (source, Some(call)) = (self.source, self.source.as_inst(self.inst)) else { return shape };
         // `a.reshape(*shape)` gets the list inside a tuple.
@@ -258,7 +264,7 @@ impl Inferrer<'_> {
         reversed.into_iter().rev().collect()
     }
 
-    /// Raises a `ValueError` unless they agree, with the lengths in place of each `{}`.
+    /// Raises `ValueError` unless `agree` holds. `lengths` fill the `{}` placeholders in the message.
     fn check_shapes(&mut self, agree: Value, message: String, lengths: &[Value]) {
         if lengths.len() <= Fault::MAX_OPERANDS || self.out.function.as_integer(agree) == Some(1) {
             return self.out.guard(agree, Fault::new(ErrorKind::ValueError, message), lengths);
@@ -272,7 +278,7 @@ impl Inferrer<'_> {
         self.out.block = next;
     }
 
-    /// A result has the order of its operands. With `Any`, their strides decide at run time.
+    /// The order of a result, which follows its operands. `Any` means that their strides decide at run time.
     fn order_of(&self, operands: &[Value]) -> Order {
         let arrays = operands.iter().filter_map(|&operand| self.out.ty(operand).array());
         let mut arrays = arrays.filter(|array| array.ndim > 1);
@@ -286,7 +292,7 @@ impl Inferrer<'_> {
     }
 }
 
-/// A shape as NumPy's messages show it, with a gap for each length.
+/// A shape as NumPy's messages show it, with a `{}` placeholder for each length.
 fn pattern(shape: &[Value]) -> String {
     format!("({}{})", vec!["{}"; shape.len()].join(","), if shape.len() == 1 { "," } else { "" })
 }

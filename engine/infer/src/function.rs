@@ -38,6 +38,7 @@ impl<C: InferContext> Pass<C> for Infer {
     }
 }
 
+/// Translates `source` repeatedly, until the types of its loop variables reach a fixed point.
 fn infer(context: &mut dyn InferContext, source: &Function, cfg: &Cfg) -> Result<Function, Diagnostic> {
     let key = context.current().key.clone();
     let code = context.codes().of(key.function);
@@ -94,12 +95,12 @@ fn check_stack_on_entry(function: &mut Function) {
 }
 
 impl Inferrer<'_> {
-    /// One pass over the function. Clears `is_stable` if another is needed.
+    /// Translates the function once. Clears `is_stable` if it has to be translated again.
     fn function(&mut self) -> Result<(), Diagnostic> {
         let key = self.key;
         let mut values = Vec::new();
         for &ty in std::iter::once(&key.function).chain(&key.args) {
-            // A singleton carries nothing, so it is not passed.
+            // A singleton carries no data, so it is not passed.
             let value =
                 if ty.is_singleton() { self.out.zeroed(ty) } else { self.out.function.add_param(self.out.block, ty) };
             values.push(self.unwrap_literal(value));
@@ -113,7 +114,7 @@ impl Inferrer<'_> {
         self.error.take().map_or(Ok(()), Err)
     }
 
-    /// Translates the blocks that are reached, from this position in their order on.
+    /// Translates the reachable blocks in reverse postorder, starting at position `first`.
     fn blocks(&mut self, first: usize) {
         for (position, &block) in self.cfg.order().iter().enumerate().skip(first) {
             if self.enter(block).is_ok() {
@@ -122,6 +123,7 @@ impl Inferrer<'_> {
         }
     }
 
+    /// Merges the edges into a source block, and binds its parameters. Diverges if no edge reaches the block.
     fn enter(&mut self, block: Block) -> Flow<()> {
         let mut arms = std::mem::take(&mut self.arriving[block]);
         let params = &self.source[block].params;
@@ -146,7 +148,7 @@ impl Inferrer<'_> {
         Ok(())
     }
 
-    /// Translates the block at this position in the order, from one of its instructions on.
+    /// Translates the block at `position` in reverse postorder, starting at its instruction `first`.
     fn block(&mut self, position: usize, first: usize) -> Flow<()> {
         let block = self.cfg.order()[position];
         let data = &self.source[block];
@@ -183,7 +185,8 @@ impl Inferrer<'_> {
         Ok(())
     }
 
-    /// Whether a call in the library has given one of a few kinds of array or NumPy scalar, as `asarray` of a list does.
+    /// Whether to duplicate the rest of a library function after the current call. That is worthwhile if the call
+    /// returned a small union of arrays or NumPy scalars, as `asarray` of a list does.
     fn is_better_apart(&self, result: Value) -> bool {
         const MAX_VARIANTS: usize = 8;
         const MAX_COPIES: usize = 100;
@@ -198,8 +201,8 @@ impl Inferrer<'_> {
             && self.copies < MAX_COPIES
     }
 
-    /// Translates all that follows an instruction once for each variant of its result. The library decides by dtypes
-    /// and numbers of axes, which it needs as constants.
+    /// Translates everything after the current instruction once for each variant of its result. The library branches on
+    /// dtypes and numbers of axes, and needs them to be constants.
     fn continue_apart(&mut self, position: usize, index: usize, result: Value) -> Flow<()> {
         let inst = self.inst;
         let own = self.copy;
@@ -230,6 +233,7 @@ impl Inferrer<'_> {
         result
     }
 
+    /// Follows a source edge. A back edge that widens a loop variable's type clears `is_stable`.
     fn follow(&mut self, from: Block, edge: &Edge) {
         let values = edge.args.iter().map(|&arg| self.value(arg)).collect();
         let arm = self.arm(values);
@@ -246,9 +250,10 @@ impl Inferrer<'_> {
         }
     }
 
+    /// Computes the result type, and emits the returns and yields that were waiting for it.
     fn finish(&mut self) {
         let exits = std::mem::take(&mut self.exits);
-        // Recursive calls have been given this result already.
+        // Recursive calls have already been typed with the assumed result, so the real one must cover it.
         let assumed = self.context.current().assumed_result;
         let least = if self.code.is_generator { self.join(assumed, Type::none()) } else { assumed };
         let result = exits.iter().fold(least, |all, (arm, _)| self.join(all, self.out.ty(arm.values[0])));
@@ -289,7 +294,7 @@ impl Inferrer<'_> {
                 Ok(self.out.emit(Op::Catch, &[], Type::exception()))
             }
             Op::Yield => {
-                // Wrapped in a tuple, an item cannot be taken for the `None` that marks the end.
+                // Wrap the item in a tuple, so that it cannot be mistaken for the `None` that marks the end.
                 let item = self.out.tuple(&args);
                 let onward = self.out.function.add_block();
                 self.exits.push((self.arm(vec![item]), Some(onward)));

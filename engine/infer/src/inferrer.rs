@@ -13,10 +13,11 @@ use rustc_hash::FxHashMap;
 use crate::context::InferContext;
 use crate::results::{Dependencies, Findings};
 
-/// The code being emitted has raised for certain, so its block has ended and the operation has no result.
+/// Signals that the emitted code is certain to raise. The current block has ended, and the operation has no result.
 #[derive(Clone, Copy)]
 pub struct Diverged;
 
+/// The result of a typing rule. `Err` is not a compile error: `?` just skips emitting code that cannot be reached.
 pub type Flow<T = Value> = Result<T, Diverged>;
 
 /// The result of a rule that has accepted its operands and cannot raise.
@@ -24,36 +25,37 @@ pub fn done(value: Value) -> Option<Flow> {
     Some(Ok(value))
 }
 
+/// Translates one function from untyped IR (`source`) to typed IR (`out`). The typing rules are its methods.
 pub struct Inferrer<'a> {
     pub context: &'a mut dyn InferContext,
     pub source: &'a Function,
     pub cfg: &'a Cfg,
     pub key: &'a Key,
     pub code: Rc<Code>,
-    /// A top-level statement stays on the host, so its mode differs from its key's, which applies to its calls.
+    /// The mode of this code. A top-level statement stays on the host, and its key's mode applies only to its calls.
     pub mode: Mode,
     /// See [`CurrentFunction::is_staged`](crate::CurrentFunction::is_staged).
     pub is_staged: bool,
     pub out: InstBuilder<'a>,
     /// The source instruction being translated.
     pub inst: Value,
-    /// Source values to typed ones.
+    /// The typed value for each source value.
     pub values: SecondaryMap<Value, Option<Value>>,
     /// The edges into source blocks that are not translated yet.
     pub arriving: SecondaryMap<Block, Vec<Arm>>,
-    /// The typed block of each loop header, and the copy that it is in.
+    /// For each loop header, its typed block and the number of the tail copy that contains it.
     pub headers: FxHashMap<Block, (Block, usize)>,
-    /// What earlier passes found that loops bring back to their headers' parameters, in each copy.
+    /// The types that earlier attempts found for the parameters of loop headers, in each tail copy.
     pub loop_types: &'a mut FxHashMap<(usize, Value), Type>,
-    /// Which copy of the rest of the function this is, and how many there have been. See `continue_apart`.
+    /// The number of the current tail copy. `copies` counts them all. See [`Inferrer::duplicate_tail`].
     pub copy: usize,
     pub copies: usize,
     pub is_stable: bool,
-    /// The returns and yields, which wait for the result type. A yield has a block to go on in.
+    /// The returns and yields, which are emitted once the result type is known. A yield has a block to resume in.
     pub exits: Vec<(Arm, Option<Block>)>,
-    /// Unions that the tests on the way here have narrowed, each with its narrower value.
+    /// The unions that the tests leading here have narrowed, each with its narrowed value.
     pub narrowed: Vec<(Value, Value)>,
-    /// What a boolean says about a union.
+    /// The booleans whose outcome narrows a union.
     pub tests: FxHashMap<Value, Test>,
     pub dependencies: Dependencies,
     pub findings: Findings,
@@ -61,7 +63,7 @@ pub struct Inferrer<'a> {
     pub error: Option<Diagnostic>,
 }
 
-/// A typed block that is waiting for its jump, which it gets once the types at the destination are known.
+/// A typed block without a terminator yet. Its jump is added once the types at the destination are known.
 #[derive(Clone)]
 pub struct Arm {
     pub block: Block,
@@ -69,7 +71,7 @@ pub struct Arm {
     pub narrowed: Vec<(Value, Value)>,
 }
 
-/// The variants that a union may hold if some boolean is false, and if it is true.
+/// What a boolean implies about a union: the variants that it may hold if the boolean is false, and if it is true.
 #[derive(Clone)]
 pub struct Test {
     pub union: Value,
@@ -90,7 +92,7 @@ impl Args {
         Args { positional: positional.to_vec(), ..Args::default() }
     }
 
-    /// These arguments, with one more in front.
+    /// The same arguments, with `first` inserted before them.
     pub fn after(&self, first: Value) -> Args {
         Args { positional: [&[first], &self.positional[..]].concat(), ..self.clone() }
     }
@@ -112,6 +114,7 @@ impl Args {
 }
 
 impl Inferrer<'_> {
+    /// The typed value for a value of the untyped source.
     pub fn value(&mut self, source: Value) -> Value {
         match self.source.as_constant(source) {
             Some(constant) => self.out.constant(constant.clone()),
@@ -145,6 +148,7 @@ impl Inferrer<'_> {
         self.constant_of(value).map_or(value, |constant| self.out.zeroed(constant.literal_type()))
     }
 
+    /// The inverse of [`Inferrer::wrap_literal`].
     pub fn unwrap_literal(&mut self, value: Value) -> Value {
         match self.kind(value) {
             TypeKind::Literal(constant) => self.out.constant(constant.clone()),
@@ -157,11 +161,13 @@ impl Inferrer<'_> {
         self.unwrap_literal(field)
     }
 
+    /// Emits code that raises `fault`, and diverges.
     pub fn fail<T>(&mut self, fault: Fault) -> Flow<T> {
         self.raise_here(fault);
         Err(Diverged)
     }
 
+    /// Emits code that raises `fault`, but lets inference continue.
     pub fn raise_here(&mut self, fault: Fault) {
         if fault.kind == ErrorKind::UnsupportedError {
             let refusal = Diagnostic::new(fault.kind, fault.message.as_str()).at(self.out.location.span);
@@ -181,16 +187,17 @@ impl Inferrer<'_> {
         self.fail(Fault::new(ErrorKind::UnsupportedError, message.into()))
     }
 
-    /// The prelude has misused an intrinsic, or a rule has met what it was promised it would not.
+    /// Raises `InternalError`: the prelude has misused an intrinsic, or a rule's precondition does not hold.
     pub fn bug<T>(&mut self, message: impl std::fmt::Display) -> Flow<T> {
         self.fail(Fault::new(ErrorKind::InternalError, format!("in {}: {message}", self.source.signature)))
     }
 
-    /// Refuses, in speculative code only.
+    /// In speculative code, raises `UnsupportedError` so that CPython takes over. In other code, does nothing.
     pub fn leave_to_python(&mut self, reason: &str) -> Flow<()> {
         if self.mode.is_speculative { self.unsupported(reason) } else { Ok(()) }
     }
 
+    /// On a device, raises an `UnsupportedError` that names `action`.
     pub fn require_host(&mut self, action: &str) -> Flow<()> {
         if self.mode.place == Place::Host { Ok(()) } else { self.unsupported(format!("a device cannot {action}")) }
     }

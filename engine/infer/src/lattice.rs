@@ -1,25 +1,26 @@
-//! The type that holds the values of two others.
+//! The type lattice: joining two types into one that holds the values of both.
 
 use jitpad_ir::{Arithmetic, ArrayType, Order, Type, TypeKind, TypeVar};
 
 use crate::promotion::unify_numbers;
 
-/// What a container needs in order to hold something.
+/// A requirement on a container's element type, which the compiler solves between iterations of inference.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Constraint {
     /// The variable has to cover this type.
     Cover(TypeVar, Type),
-    /// Containers of this type need a wider parameter. That is possible for those that do not exist yet.
+    /// Containers of this type need a wider parameter. Solving can widen those that have not been created yet.
     Widen { container: Type, index: usize, wider: Type },
 }
 
-/// Python's table keeps different types apart in a union. Numba's unifies numbers. Where the types differ only in
-/// that one has an empty container, this demands that its element type be settled as in the other.
+/// A type that holds the values of both `a` and `b`. Python's arithmetic keeps different number types apart in a union,
+/// and Numba's unifies them. If the types differ only in that one has an empty container, this adds a constraint that
+/// its element type match the other's.
 pub fn join(a: Type, b: Type, arithmetic: Arithmetic, constraints: &mut Vec<Constraint>) -> Type {
     if a == b || a == Type::never() {
         return b;
     }
-    // Numba has no such union, so it has come from Python, and each number in it keeps its own type.
+    // Numba never makes a union of numbers, so such a union came from Python, and its numbers keep their types.
     let mixes_numbers = |ty: Type| ty.variants().iter().filter(|&&it| unify_numbers(it, it).is_some()).count() > 1;
     let arithmetic = if arithmetic == Arithmetic::Numba && (mixes_numbers(a) || mixes_numbers(b)) {
         Arithmetic::Python
@@ -41,11 +42,11 @@ pub fn join(a: Type, b: Type, arithmetic: Arithmetic, constraints: &mut Vec<Cons
     Type::union(variants)
 }
 
-/// One type, not a union, for both.
+/// A single type that covers both `a` and `b` without being a union, if there is one.
 pub fn merge(a: Type, b: Type, arithmetic: Arithmetic, constraints: &mut Vec<Constraint>) -> Option<Type> {
     match (a.kind(), b.kind()) {
         _ if a == b => Some(a),
-        // Merging would forget which items go together, as the types of a signature do.
+        // Merging would lose which items belong together, which matters for the types of a signature.
         (TypeKind::Tuple(_), TypeKind::Tuple(_)) if is_constant_tuple(a) && is_constant_tuple(b) => None,
         (TypeKind::Tuple(xs), TypeKind::Tuple(ys)) if xs.len() == ys.len() => {
             Some(Type::tuple(xs.iter().zip(ys).map(|(&x, &y)| join(x, y, arithmetic, constraints))))
@@ -67,7 +68,7 @@ fn is_constant_tuple(ty: Type) -> bool {
     !ty.has_vars() && ty.is_singleton()
 }
 
-/// What would make two types equal, if settling variables can.
+/// The constraints that would make two types equal, or `None` if solving variables cannot do that.
 pub fn unify(a: Type, b: Type) -> Option<Vec<Constraint>> {
     match (a.kind(), b.kind()) {
         _ if a == b => Some(Vec::new()),
@@ -84,12 +85,13 @@ pub fn unify(a: Type, b: Type) -> Option<Vec<Constraint>> {
     }
 }
 
+/// Whether `var` occurs in `ty`.
 pub fn mentions(ty: Type, var: TypeVar) -> bool {
     ty.has_vars()
         && (*ty.kind() == TypeKind::Var(var) || ty.kind().children().iter().any(|&child| mentions(child, var)))
 }
 
-/// The type under which a container keeps a value. Arrays of any strides then go in the same list.
+/// The type that a container stores a value as. Arrays forget their order, so one list can hold arrays of any strides.
 pub fn storable(ty: Type) -> Type {
     match *ty.kind() {
         TypeKind::Array(array) => TypeKind::Array(array.strided()).into(),

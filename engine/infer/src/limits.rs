@@ -3,13 +3,13 @@
 use jitpad_frontend::Code;
 use jitpad_ir::{Diagnostic, ErrorKind};
 
-/// Past this nesting depth, a function is wrapping its own argument without end.
+/// The deepest nesting of a type. Anything deeper is taken to be a function wrapping its own argument without end.
 pub const MAX_TYPE_DEPTH: u32 = 40;
-/// A type that is used twice counts twice, so `t = (t, t)` doubles the number of parts.
+/// The most nodes in a type. A type that is used twice counts twice, so `t = (t, t)` doubles the number.
 pub const MAX_TYPE_PARTS: u32 = 20_000;
-/// NumPy's limit.
+/// The most axes that an array can have, as in NumPy.
 pub const MAX_AXES: usize = 64;
-/// Types that still grow after a function has been inferred this often never stop, as in `x = (x,)`.
+/// The most times that a function is inferred. Types that still grow then are taken to grow for ever, as in `x = (x,)`.
 pub const MAX_ATTEMPTS: usize = 64;
 
 /// The error for a function whose types never stop growing.

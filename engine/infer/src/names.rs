@@ -13,7 +13,7 @@ use crate::requests::on_device;
 use crate::speculation::opaque_description;
 use crate::type_names::class_of;
 
-/// A hint that names the likeliest of `known` to have been meant.
+/// A "did you mean" hint with the name in `known` that is closest to `name`, if one is close enough.
 pub fn near_miss<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> Option<String> {
     let public = known.into_iter().filter(|known| !known.starts_with('_') && *known != name);
     let (distance, best) =
@@ -26,7 +26,7 @@ impl Inferrer<'_> {
         GlobalId { module: self.code.module, name }
     }
 
-    /// The global that reading a name finds. `_` is the last value shown, until the user binds it.
+    /// The global that a name refers to when it is read. `_` is the last value shown, until the user binds it.
     fn global_to_read(&mut self, name: Name) -> GlobalId {
         let own = self.global(name);
         if !LAST_VALUES.contains(&name.as_str()) || self.context.possible_type(own) != Type::unbound() {
@@ -38,7 +38,7 @@ impl Inferrer<'_> {
 
     pub fn get_name(&mut self, name: Name) -> Flow {
         if self.code.kind == CodeKind::Prelude {
-            // NumPy has its own `min`, `sum` and so on, but its code means Python's by those names.
+            // NumPy defines its own `min`, `sum` and so on, but inside its module those names mean Python's builtins.
             let found = self
                 .code
                 .attrs
@@ -61,7 +61,8 @@ impl Inferrer<'_> {
         })
     }
 
-    /// The value of a variable, unless it is one that the host could not hand over.
+    /// Returns a variable's value, or raises `UnsupportedError` if it is opaque: a value that the host could not
+    /// convert.
     fn usable(&mut self, name: Name, value: Value) -> Flow {
         let ty = self.out.ty(value);
         let Some((variant, what)) = ty.variants().iter().find_map(|&it| Some((it, opaque_description(it)?))) else {
@@ -74,6 +75,7 @@ impl Inferrer<'_> {
         })
     }
 
+    /// Reads a global at the start of a top-level statement, when its exact type is known. The result may be `unbound`.
     pub fn peek_name(&mut self, name: Name) -> Flow {
         let mut global = self.global(name);
         if LAST_VALUES.contains(&name.as_str()) && self.context.present_type(global) == Type::unbound() {
@@ -95,7 +97,8 @@ impl Inferrer<'_> {
         })
     }
 
-    /// The value of a global, which may be `unbound`. It has any of the types that it may get while this code runs.
+    /// Reads a global, which may be `unbound`. The result covers every type that the global may get while this code
+    /// runs.
     fn get_global(&mut self, global: GlobalId) -> Flow {
         let ty = self.context.possible_type(global);
         self.dependencies.assume_global(global, ty);
@@ -149,6 +152,7 @@ impl Inferrer<'_> {
         self.fail(Fault::new(ErrorKind::NameError, format!("name '{name}' is not defined")).with_hint(hint))
     }
 
+    /// Raises if the variable `name` is unbound, and otherwise yields its value.
     pub fn bound(&mut self, name: Name, value: Value) -> Flow {
         let is_unbound = self.holds(value, Type::unbound());
         self.either(is_unbound, |this, is_unbound| match is_unbound {
@@ -161,23 +165,25 @@ impl Inferrer<'_> {
         })
     }
 
-    /// A name of a prelude module.
+    /// Looks up a name in a prelude module.
     pub fn library(&mut self, module: &str, name: &str) -> Option<Value> {
         let found = self.context.library_value(module, name);
         self.library_constant(found)
     }
 
+    /// Unwraps the result of a lookup in the library. A failure becomes the error of the current function.
     pub fn library_constant(&mut self, found: Result<Option<Constant>, Diagnostic>) -> Option<Value> {
         let constant = found.map_err(|error| self.error = Some(error)).ok()??;
         Some(self.out.constant(constant))
     }
 
-    /// Returns `None` only if the item's definition fails to compile, which is then the error of this function.
+    /// The value of a lang item. Returns `None` only if its definition fails to compile, which fails this function too.
     pub fn lang_item(&mut self, item: LangItem) -> Option<Value> {
         let (module, name) = item.path();
         self.library(module, name)
     }
 
+    /// Calls a lang item.
     pub fn call_item(&mut self, item: LangItem, args: &[Value]) -> Flow {
         let function = self.lang_item(item).ok_or(Diverged)?;
         self.call(function, &Args::of(args))
@@ -222,6 +228,7 @@ impl Inferrer<'_> {
         self.fail(Fault::new(ErrorKind::ModuleNotFoundError, format!("No module named '{name}'")))
     }
 
+    /// Reads `module.name`. `if_absent` is the error for a name that a user module or a hosted module lacks.
     pub fn module_attribute(&mut self, module: Name, name: Name, if_absent: ErrorKind) -> Flow {
         if module == RUNTIME_MODULE {
             return Ok(self.out.constant(TypeKind::Routine(name)));
@@ -253,7 +260,7 @@ impl Inferrer<'_> {
             }
             Some(value) => Ok(value),
             None if Module::find(&submodule).is_some() => Ok(self.out.constant(TypeKind::Module(submodule.into()))),
-            // The real module may well have the name, and then Python would not have raised.
+            // The real module may have the name, in which case Python would not raise.
             None => {
                 let known = Module::public_names(&module);
                 absent(self, ErrorKind::UnsupportedError, known)

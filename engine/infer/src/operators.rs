@@ -13,12 +13,14 @@ use crate::type_names::{class_of, name_in_errors};
 const SEQUENCES: &[&str] = &["collections.deque", "list", "str", "tuple"];
 
 impl Inferrer<'_> {
+    /// Emits an operator, trying the user's overloads first.
     pub fn operator(&mut self, op: Operator, operands: &[Value]) -> Flow {
         self.overloadable(Overloaded::Operator(op), &Args::of(operands), &mut |this, args| {
             this.split_all(&args.positional, &mut |this, operands| this.built_in_operator(op, operands))
         })
     }
 
+    /// Emits an operator on operands that are not unions, ignoring the user's overloads of it.
     pub fn built_in_operator(&mut self, op: Operator, operands: &[Value]) -> Flow {
         match op {
             Operator::Truth => self.truth(operands[0]),
@@ -123,7 +125,7 @@ impl Inferrer<'_> {
         self.lacks_operation(&[x, y], format!("'{symbol}' not supported between instances of '{a}' and '{b}'"))
     }
 
-    /// Asks the left operand's method, and then the right operand's reflected one.
+    /// Tries the left operand's method, and then the right operand's reflected method.
     fn try_both_methods(&mut self, method: &str, reflected: &str, x: Value, y: Value) -> Flow<Option<Value>> {
         match self.try_method(method, x, y)? {
             Some(result) => Ok(Some(result)),

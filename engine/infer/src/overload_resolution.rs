@@ -10,7 +10,7 @@ use crate::overloads::{Overload, OverloadSelector, Overloaded};
 use crate::promotion::in_numpy;
 
 impl Inferrer<'_> {
-    /// The overloads that apply here, most specific first, and the target that they were picked for.
+    /// The overloads of `subject` that apply here, most specific first, and the target that they were selected for.
     fn applicable(&mut self, subject: Overloaded, args: &Args) -> Option<(Vec<Overload>, Name)> {
         let is_users =
             matches!(subject, Overloaded::Function(code) if self.context.codes()[code].kind != CodeKind::Prelude);
@@ -29,6 +29,7 @@ impl Inferrer<'_> {
         ))
     }
 
+    /// Whether a method or an attribute has an overload that applies to this receiver.
     pub fn has_overloads_for(&mut self, subject: Overloaded, receiver: Value) -> Flow<bool> {
         for overload in self.applicable(subject, &Args::default()).into_iter().flat_map(|(overloads, _)| overloads) {
             if self.receives(&overload, receiver)? {
@@ -74,7 +75,7 @@ impl Inferrer<'_> {
         }
     }
 
-    /// The object by which `numba.types` describes a value's type.
+    /// The `numba.types` object that describes a value's type.
     fn describe(&mut self, value: Value) -> Value {
         let ty = self.type_value(in_numpy(self.out.ty(value)));
         self.out.record("NumbaType", &[ty])
@@ -89,6 +90,7 @@ impl Inferrer<'_> {
         Ok(self.out.function.as_integer(matches) == Some(1))
     }
 
+    /// Runs an overload's selector, and returns its implementation for these arguments if it has one.
     fn choose(&mut self, overload: &Overload, args: &Args) -> Flow<Option<Value>> {
         if !args.positional.first().map_or(Ok(true), |&receiver| self.receives(overload, receiver))? {
             return Ok(None);
@@ -108,7 +110,7 @@ impl Inferrer<'_> {
         };
         match self.kind(chosen) {
             TypeKind::None => Ok(None),
-            // An implementation is compiled code, even if it was written as a plain function elsewhere.
+            // An implementation is jitted, even if it was written as an undecorated function.
             TypeKind::Function(function) => {
                 let options = Options { role: Role::Plain, arithmetic: Arithmetic::Numba, ..self.mode.options };
                 let is_jitted =

@@ -4,6 +4,7 @@ use jitpad_frontend::Codes;
 use jitpad_ir::{Attr, CodeId, FileId, Name, Operator, Type};
 use rustc_hash::FxHashMap;
 
+/// All registered overloads, by what they overload.
 #[derive(Default)]
 pub struct Overloads {
     registered: FxHashMap<Overloaded, Vec<Overload>>,
@@ -20,13 +21,14 @@ pub enum Overloaded {
     Attribute(Name),
 }
 
+/// One `@overload` of a function, an operator, a method or an attribute.
 #[derive(Clone)]
 pub struct Overload {
     pub target: Name,
     /// For a method or an attribute, the `numba.types` class or type that has it.
     pub receiver: Option<Type>,
     pub selector: OverloadSelector,
-    /// The cell or file that registered it. One that was added from Rust has none.
+    /// The cell or file that registered the overload, or `None` if Rust code did.
     pub file: Option<FileId>,
 }
 
@@ -35,7 +37,7 @@ pub struct Overload {
 pub enum OverloadSelector {
     /// The body of an `@overload`, which is inferred. It captures nothing.
     Function(Type),
-    /// Code that the compiler runs: a Rust closure or, hosted, CPython.
+    /// A callback that the compiler runs: a Rust closure or, in hosted mode, a function in CPython.
     Callback(CallbackId),
 }
 
@@ -44,8 +46,8 @@ pub enum OverloadSelector {
 pub struct CallbackId(pub u32);
 
 impl Overloads {
-    /// In the order to try them: a later cell's first, so that running a cell again takes effect, but within one
-    /// cell or file as they were written, which is Numba's order.
+    /// The overloads of `subject`, in the order to try them. A later cell's come first, so that running a cell again
+    /// takes effect. Within one cell or file they are in source order, as in Numba.
     pub fn of(&self, subject: Overloaded) -> Option<&[Overload]> {
         self.registered.get(&subject).map(Vec::as_slice)
     }
@@ -67,7 +69,7 @@ impl Overloads {
         self.registered.values().flatten()
     }
 
-    /// The targets that have any, in sorted order.
+    /// The targets for which `subject` has overloads, sorted.
     pub fn targets_of(&self, subject: Overloaded) -> Vec<&'static str> {
         let mut targets: Vec<_> = self.of(subject).into_iter().flatten().map(|it| it.target.as_str()).collect();
         targets.sort_unstable();
@@ -77,7 +79,7 @@ impl Overloads {
 }
 
 impl Overloaded {
-    /// What calling a value of this type looks for overloads of.
+    /// The subject whose overloads apply when a value of this type is called.
     pub fn callee(codes: &Codes, callee: Type) -> Overloaded {
         let Some(function) = callee.function() else { return Overloaded::Callable(callee) };
         let code = &codes[function.code];

@@ -1,4 +1,4 @@
-//! The two tables of promotion: NumPy 2's, in which Python's scalars are weak, and Numba's.
+//! The two sets of promotion rules: NumPy 2's, in which Python's scalars are weak, and Numba's.
 
 use jitpad_ir::{Arithmetic, Scalar, Type, TypeKind};
 
@@ -53,6 +53,7 @@ pub fn common_dtype(operands: &[Type], arithmetic: Arithmetic) -> Option<Type> {
     })
 }
 
+/// Orders the kinds of scalar: booleans, then integers, then floats.
 fn rank(scalar: Scalar) -> u8 {
     u8::from(scalar != Scalar::Bool) + u8::from(scalar.is_float())
 }
@@ -69,6 +70,7 @@ fn numpy(x: Scalar, y: Scalar) -> Scalar {
     }
 }
 
+/// The complex number type with this class name.
 pub fn complex(class: &str) -> Type {
     let part = match class {
         "complex64" => Scalar::F32.into(),
@@ -96,7 +98,8 @@ pub fn unify_numbers(a: Type, b: Type) -> Option<Type> {
     })
 }
 
-/// Numba does not tell `int` from `np.int64`, nor `float` from `np.float64`. Python's types stand for both.
+/// The type that a number has under Numba's arithmetic. Numba does not distinguish `int` from `np.int64`, nor `float`
+/// from `np.float64`, so Python's types represent both.
 pub fn in_numba(ty: Type) -> Type {
     match *ty.kind() {
         TypeKind::Scalar(scalar @ (Scalar::Bool | Scalar::I64 | Scalar::F64)) => TypeKind::Python(scalar).into(),
@@ -106,7 +109,7 @@ pub fn in_numba(ty: Type) -> Type {
     }
 }
 
-/// What a number becomes when Numba hands it back to Python.
+/// The type that a number gets when jitted code returns it to Python.
 pub fn in_python(ty: Type) -> Type {
     match ty.scalar() {
         Some(Scalar::Bool) => Type::bool(),

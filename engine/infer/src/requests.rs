@@ -20,6 +20,7 @@ pub fn on_device(ty: Type) -> Type {
 }
 
 impl Inferrer<'_> {
+    /// Emits a request to the host.
     pub fn request(&mut self, service: Service, operands: &[Value], result: Type) -> Flow {
         self.require_host("ask the host for anything")?;
         self.leave_to_python("a device, a figure or a progress bar cannot be rolled back")?;
@@ -28,6 +29,7 @@ impl Inferrer<'_> {
         Ok(self.out.emit(Op::Request(index), operands, result))
     }
 
+    /// Raises `UnsupportedError` unless values of this type can be copied to a device.
     pub fn require_portable(&mut self, ty: Type) -> Flow<()> {
         match ty.host_only_part() {
             Some(part) => self.unsupported(format!("a {part} cannot be copied to a device; use an array or a tuple")),
@@ -47,7 +49,7 @@ impl Inferrer<'_> {
     /// Runs a function on the device as a kernel of one thread.
     pub fn run_in_one_thread(&mut self, function: Value, values: &[Value], mode: Mode) -> Flow {
         let key = self.device_key(function, values, mode)?;
-        // The device's refusals are reported here, when the call is reached, and not for the whole caller.
+        // Unsupported device code is reported when this call is reached. It does not rule out the whole caller.
         let own_refusal = self.findings.refusal.take();
         let callee = self.specialise(key);
         self.findings.refusal = own_refusal;
@@ -63,7 +65,8 @@ impl Inferrer<'_> {
         self.result_of(&callee, result)
     }
 
-    /// Carries out a `reservation` that the prelude has returned to the user's code. Any other value stays as it is.
+    /// If the prelude has returned a `reservation` record to user code, reserves the memory here, in the user's
+    /// function. Any other value is returned as it is.
     pub fn make_reservation(&mut self, result: Value) -> Flow {
         let is_reservation = matches!(self.kind(result), TypeKind::Record { class, .. } if *class == "reservation");
         if !is_reservation || self.code.kind == CodeKind::Prelude {
@@ -78,7 +81,7 @@ impl Inferrer<'_> {
         self.call(using, &Args::of(&[address]))
     }
 
-    /// `args` are the kernel, its launch configuration, and then its own arguments.
+    /// Launches a kernel. `args` are the kernel, its launch configuration, and then the kernel's own arguments.
     pub fn launch(&mut self, args: &Args) -> Flow {
         let ([kernel, configuration], rest) =
             args.positional.split_first_chunk().map(|(&head, rest)| (head, rest)).ok_or(Diverged)?;

@@ -12,15 +12,15 @@ pub type ArrayKind = (Type, u8, Order);
 /// What the typed IR relies on. It is out of date as soon as one of these changes.
 #[derive(Default)]
 pub struct Dependencies {
-    /// The types that globals were taken to have.
+    /// The types that globals were assumed to have.
     pub globals: Vec<(GlobalId, Type)>,
     /// The globals whose values a kernel uses as constants.
     pub values: Vec<(GlobalId, Constant)>,
-    /// What type variables stood for.
+    /// The values that type variables were assumed to have.
     pub vars: Vec<(TypeVar, Type)>,
-    /// The kinds of array that were taken to have no views.
+    /// The kinds of array that were assumed to have no views.
     pub unviewed: Vec<ArrayKind>,
-    /// What overloads were looked for, and on which target.
+    /// The subjects whose overloads were looked up, each with the target of the lookup.
     pub overloads: Vec<(Overloaded, Name)>,
     /// The imports that found no module.
     pub missing_modules: Vec<Name>,
@@ -43,19 +43,20 @@ pub struct Findings {
     pub assigned_globals: Vec<(GlobalId, Type)>,
     /// What the element types of containers have to cover.
     pub constraints: Vec<Constraint>,
-    /// The containers that it makes, whose element types can therefore still change.
+    /// The containers that the function creates, whose element types can therefore still change.
     pub containers: Vec<OpenContainer>,
-    /// The kinds of array of which it may make a view that looks just like the original.
+    /// The kinds of array for which the function may create a view that covers the whole array.
     pub whole_views: Vec<ArrayKind>,
-    /// The result, if it is always the same.
+    /// The result, if it is a constant.
     pub constant: Option<Constant>,
-    /// The first unsupported construct. Host code raises when it gets there, but a kernel is refused as a whole.
+    /// The first unsupported construct. Host code raises only when it reaches the construct, but a kernel is rejected
+    /// at compile time.
     pub refusal: Option<Diagnostic>,
-    /// All the unsupported constructs in its own code, and each call to the library that can do nothing but refuse.
+    /// Every unsupported construct in the function itself, and every call to the library that is certain to hit one.
     pub refusals: Vec<Diagnostic>,
     pub work: DeviceWork,
-    /// Whether it compiles to different code on the host and on a device.
+    /// Whether the function compiles to different code on the host and on a device.
     pub depends_on_place: bool,
-    /// Whether it may raise `StopIteration`, which must not get out of a generator.
+    /// Whether the function may raise `StopIteration`, which must not escape from a generator.
     pub may_stop: bool,
 }

@@ -1,11 +1,11 @@
 //! What speculative code leaves to CPython: whatever cannot be undone, and whatever may not give exactly CPython's and
-//! NumPy's answer. Each is compiled as a refusal, so only a run that gets there bails out.
+//! NumPy's answer. Each compiles to an `UnsupportedError`, so only a run that reaches it bails out.
 
 use jitpad_abi::{Changes, Routine};
 use jitpad_frontend::Code;
 use jitpad_ir::{Attr, CodeKind, Constant, Name, Op, Type, TypeKind};
 
-/// The attributes of the library's functions for which Python's own have to run, with the reasons.
+/// The attributes of library functions whose results may differ from Python's, each with the reason.
 const INEXACT: &[(Attr, &str)] = &[
     (Attr::OrdersTies, "NumPy has its own order for ties"),
     (Attr::WarnsOfNan, "NumPy may have to warn of a slice that is all NaN"),
@@ -15,12 +15,14 @@ const INEXACT: &[(Attr, &str)] = &[
     (Attr::CopiesSets, "the sets that it makes would not have Python's order"),
 ];
 
-/// The starts of the names of the routines that change random states, which the host takes back only on success.
+/// The name prefixes of the routines that change a random generator's state. That can be undone, because the host
+/// copies the state back only after a successful run.
 const UNDOABLE: &[&str] = &["draw_", "new_pcg_stream", "random_", "seed_legacy_stream"];
 
-/// Among those, the ones that would not do the same twice, or whose state the host does not have.
+/// Exceptions to [`UNDOABLE`]: routines that are not deterministic, or whose state the host does not have.
 const UNREPEATABLE: &[&str] = &["random_new", "random_unseed"];
 
+/// Checks that speculative code may call this function. The error is the reason why not.
 pub fn check_call(code: &Code) -> Result<(), String> {
     let Code { module, name, body, .. } = code;
     if code.kind != CodeKind::Prelude {
@@ -34,6 +36,7 @@ pub fn check_call(code: &Code) -> Result<(), String> {
     inexact.map_or(Ok(()), |(_, why)| Err(format!("{module}.{name} is left to Python: {why}")))
 }
 
+/// Checks that speculative code may call this routine. The error is the reason why not.
 pub fn check_routine(routine: &Routine, is_numba: bool) -> Result<(), &'static str> {
     let name = routine.name;
     let is_undoable = UNDOABLE.iter().any(|start| name.starts_with(start)) && !UNREPEATABLE.contains(&name);
@@ -41,9 +44,9 @@ pub fn check_routine(routine: &Routine, is_numba: bool) -> Result<(), &'static s
         "exception_message" => Err("the text of an exception has to be Python's"),
         "array_to_str" => Err("an array has to be printed by NumPy"),
         _ if routine.changes != Changes::Session => Ok(()),
-        // The host holds back what is written, and the others change nothing that a program can see.
+        // The host buffers the output of `write`, and the others change nothing that a program can see.
         "write" | "transform_rows" | "get_num_threads" | "get_thread_id" => Ok(()),
-        // A later reading does just as well, so long as nothing that came of this one has been shown.
+        // Reading the clock again after a rollback is harmless, since nothing derived from this reading was shown.
         "epoch_nanoseconds" | "monotonic_nanoseconds" => Ok(()),
         _ if is_undoable && is_numba => Err("the random state of jitted code cannot be rolled back"),
         _ if is_undoable => Ok(()),
@@ -51,7 +54,8 @@ pub fn check_routine(routine: &Routine, is_numba: bool) -> Result<(), &'static s
     }
 }
 
-/// CPython salts the hashes of strings, and hashes `None` and functions by their addresses.
+/// Whether values of this type have the same hashes as in CPython, which salts the hashes of strings and hashes `None`
+/// and functions by address.
 pub fn hashes_as_python(ty: Type) -> bool {
     match ty.kind() {
         TypeKind::Python(_) | TypeKind::Scalar(_) | TypeKind::Var(_) => true,
@@ -65,12 +69,13 @@ pub fn hashes_as_python(ty: Type) -> bool {
 
 const OPAQUE: &str = "<opaque>";
 
-/// The type of a variable whose value the host cannot hand over. Reading it is refused, and the message says that it is
-/// `description`, such as "a Fraction".
+/// The type of a variable whose value the host cannot convert. Reading it raises an `UnsupportedError` that says that
+/// the variable is `description`, such as "a Fraction".
 pub fn opaque(description: &str) -> Type {
     Type::record(OPAQUE, [Constant::from(Name::new(description)).literal_type()])
 }
 
+/// The description in an [`opaque`] type, or `None` for any other type.
 pub fn opaque_description(ty: Type) -> Option<Name> {
     match ty.kind() {
         TypeKind::Record { class, fields } if *class == OPAQUE => match fields[0].kind() {

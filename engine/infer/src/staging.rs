@@ -1,7 +1,7 @@
-//! Calls from the host to a function of a device's target.
+//! Calls from the host to a function that is compiled for a device target.
 //!
-//! One that has `prange` loops, array expressions or launches is *staged*: it stays host code, from which the `offload`
-//! pass launches those. Any other runs as a kernel of one thread.
+//! A function that has `prange` loops, array expressions or launches is *staged*: it stays host code, and the `offload`
+//! pass turns those parts into kernels. Any other function runs as a kernel of one thread.
 
 use jitpad_ir::{ArrayType, DeviceWork, Key, Location, Mode, Op, Place, Scalar, Service, Term, Type, TypeKind, Value};
 use jitpad_prelude::LangItem;
@@ -14,6 +14,7 @@ impl Inferrer<'_> {
         self.findings.work = self.findings.work.max(work);
     }
 
+    /// Calls a function for a device target, either staged or in one thread of the device.
     pub fn offload(&mut self, function: Value, values: &[Value], mode: Mode) -> Flow {
         let ty = self.out.ty(function);
         let args = values.iter().map(|&value| self.out.ty(value)).collect::<Vec<_>>();
@@ -43,19 +44,20 @@ impl Inferrer<'_> {
         let is_portable = local.args.iter().chain([&local.function]).all(|&ty| ty.host_only_part().is_none());
         self.context.discard_since(made);
         let result = self.run_in_one_thread(function, values, alone.mode);
-        // The verdict may change with what the function relies on, such as the type of a list that is empty so far.
+        // Depend on the probed function too, since the decision may change with its dependencies, such as the type of a
+        // list that is still empty.
         if is_portable && !self.context.is_known_to_be_serial(&alone) {
             self.specialise(local)?;
         }
         result
     }
 
-    /// Infers a function without depending on it.
+    /// Infers a function to find its [`DeviceWork`], without recording a dependency on it.
     fn probe(&mut self, key: Key) -> Flow<DeviceWork> {
         self.context.specialise(key).map(|it| it.work).map_err(|error| self.error = Some(error)).map_err(|()| Diverged)
     }
 
-    /// Brings all arrays back after a call to staged code, however it ends.
+    /// Emits a call to staged code, and then copies all arrays back to the host, whether or not the call raises.
     pub fn staged(&mut self, call: &mut dyn FnMut(&mut Self) -> Flow) -> Flow {
         self.offload_request("enter", &[], Type::none())?;
         let narrowed = self.narrowed.clone();
@@ -68,7 +70,7 @@ impl Inferrer<'_> {
             self.out.block = landing;
             self.narrowed = narrowed;
             let exception = self.out.emit(Op::Catch, &[], Type::exception());
-            // The traceback has this frame already.
+            // The traceback already has this frame.
             self.out.location = Location::default();
             self.offload_request("leave", &[], Type::none())?;
             _ = self.call_item(LangItem::Throw, &[exception]);
@@ -84,7 +86,7 @@ impl Inferrer<'_> {
         self.request(Service::Named(format!("device.offload.{service}").into()), operands, result)
     }
 
-    /// Gives each device array in a value a stand-in on the host, whose elements are fetched only if they are used.
+    /// Replaces each device array in a value by a host array, whose elements are fetched only if they are used.
     fn adopt(&mut self, value: Value) -> Flow {
         let ty = self.out.ty(value);
         if on_device(ty) == ty {
@@ -120,7 +122,7 @@ impl Inferrer<'_> {
         self.request(Service::GridLaunch(kernel?.id), args, Type::none())
     }
 
-    /// The value of a formula that the `offload` pass has numbered.
+    /// Evaluates a formula that the `offload` pass has numbered.
     pub fn evaluate_formula(&mut self, number: usize, operands: &[Value]) -> Flow {
         let formula = self.context.device_formula(number);
         let mut results = Vec::new();
@@ -130,7 +132,7 @@ impl Inferrer<'_> {
         };
         for (key, inputs) in formula.steps {
             let mut args: Vec<Value> = inputs.iter().map(|&term| value_of(term, &results)).collect();
-            // Numba's table may have renamed a number's type on the way here.
+            // Numba's arithmetic may have changed an operand's type to an equivalent one, such as `int64` to `int`.
             for (arg, &ty) in args.iter_mut().zip(&key.args) {
                 *arg = self.out.emit(Op::Reinterpret, &[*arg], ty);
             }

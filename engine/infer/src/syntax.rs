@@ -57,7 +57,7 @@ impl Inferrer<'_> {
         }
     }
 
-    /// One step of a `for` loop, which is a special method of the iterable. Most need no `__seek__`.
+    /// Emits one step of a `for` loop, by calling a special method of the iterable. `__seek__` is optional.
     fn iterate(&mut self, step: LoopStep, args: &[Value]) -> Flow {
         match self.special_method(&format!("__{step}__"), args) {
             Some(more) if step == LoopStep::More => self.operator(Operator::Truth, &[more?]),
@@ -70,7 +70,8 @@ impl Inferrer<'_> {
         }
     }
 
-    /// For a builtin such as `zip`, the version without state, unless its result goes to some other kind of function.
+    /// Swaps a builtin such as `zip` for its stateless version, unless the consumer of its result has no such version.
+    /// `functions` are the builtin and, optionally, the consumer.
     fn transient(&mut self, functions: &[Value]) -> Flow {
         let library_name =
             |&value: &Value| self.out.ty(value).function().map(|f| f.name).filter(|_| self.is_library(value));
@@ -80,7 +81,7 @@ impl Inferrer<'_> {
         Ok(views.and_then(|views| views.first().copied()).unwrap_or(functions[0]))
     }
 
-    /// A loop is left early. If it alone holds a generator, Python now lets that clean up.
+    /// Closes the iterable of a loop that is left early, if it is a generator that only the loop holds, as Python does.
     fn close(&mut self, iterable: Value) -> Flow {
         let is_own = self.out.function.as_inst(iterable).is_some_and(|inst| inst.op == Op::Make);
         let TypeKind::Record { class, fields } = self.kind(iterable) else { return Ok(self.out.none()) };
@@ -93,7 +94,7 @@ impl Inferrer<'_> {
     fn raise(&mut self, operands: &[Value]) -> Flow {
         let exception = match (self.exception_class(operands[0]), &operands[1..]) {
             (Some(kind), []) => return self.fail(Fault::new(kind, "")),
-            // Only `KeyError` quotes its argument.
+            // `KeyError` is excluded because it quotes its argument.
             (Some(kind), &[message])
                 if kind != ErrorKind::KeyError && self.text_of(message).is_some_and(|it| !it.is_empty()) =>
             {
@@ -118,6 +119,7 @@ impl Inferrer<'_> {
         self.target_named(name).map(|target| self.out.constant(target))
     }
 
+    /// The canonical name of a target. Raises `ValueError` if there is no such target.
     pub fn target_named(&mut self, name: Name) -> Flow<Name> {
         self.dependencies.mentions_targets = true;
         match self.context.targets().get(&name) {

@@ -7,12 +7,13 @@ use crate::inferrer::{Flow, Inferrer};
 use crate::type_names::name_in_errors;
 
 impl Inferrer<'_> {
+    /// The items of a tuple, or `None` if the value is not a tuple.
     pub fn items(&mut self, tuple: Value) -> Option<Vec<Value>> {
         let count = self.out.ty(tuple).items()?.len();
         Some((0..count).map(|index| self.field(tuple, index)).collect())
     }
 
-    /// The items of a tuple that `*` spreads.
+    /// The items of a tuple that `*` unpacks.
     pub fn spread(&mut self, tuple: Value) -> Flow<Vec<Value>> {
         self.items(tuple).map_or_else(|| self.cannot_spread(tuple), Ok)
     }
@@ -41,7 +42,7 @@ impl Inferrer<'_> {
         self.fail(Fault::new(ErrorKind::ValueError, message))
     }
 
-    /// Whether `wanted in items` has only constants, as when an overload asks whether a type is one of several.
+    /// Whether `wanted in items` involves only constants, as when an overload asks whether a type is one of several.
     pub fn folds_search(&self, items: Value, wanted: Value) -> bool {
         self.out.ty(items).items().is_some() && [items, wanted].iter().all(|&value| self.constant_of(value).is_some())
     }

@@ -37,7 +37,7 @@ pub fn name_in_errors(ty: Type) -> String {
     }
 }
 
-/// What a class's name evaluates to: its one type if it has just one, such as `int`.
+/// The value of a class's name. A class with exactly one type, such as `int`, evaluates to that type.
 pub fn class_value(name: &str) -> TypeKind {
     TypeKind::TypeOf(match name {
         "bool" => Type::bool(),

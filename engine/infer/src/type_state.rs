@@ -8,6 +8,7 @@ use crate::results::ArrayKind;
 use crate::type_names::{class_value, instantiate};
 use crate::type_vars::TypeVars;
 
+/// The type variables and caches that all specialisations share.
 #[derive(Default)]
 pub struct TypeState {
     pub vars: TypeVars,

@@ -1,7 +1,7 @@
-//! The element types of containers that start empty, or that are later given something new.
+//! The element types of containers that start empty, or that later receive a value of a new type.
 //!
-//! Each place that makes a container has a variable for each of its type parameters. Inference never changes one. It
-//! records *constraints*, which are met between rounds of inference, until a round demands nothing new.
+//! Each instruction that creates a container has a variable for each type parameter. Inference never changes a
+//! variable. It records *constraints*, which are solved between iterations of inference until no new ones arise.
 
 use cranelift_entity::PrimaryMap;
 use jitpad_ir::{Arithmetic, Key, Type, TypeKind, TypeVar, Value};
@@ -9,13 +9,14 @@ use rustc_hash::FxHashMap;
 
 use crate::lattice::{Constraint, join, mentions};
 
+/// The solutions of all type variables, and the variables of each instruction that creates a container.
 #[derive(Default)]
 pub struct TypeVars {
     values: PrimaryMap<TypeVar, Option<Type>>,
     sites: FxHashMap<(Key, Value, (usize, usize)), TypeVar>,
 }
 
-/// A container that holds nothing yet, so that one of its parameters can still change, by way of a variable.
+/// A container that the code being compiled creates. Its parameter `index` can still be widened, by solving `var`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct OpenContainer {
     pub container: Type,
@@ -24,9 +25,11 @@ pub struct OpenContainer {
 }
 
 impl TypeVars {
-    /// The variable of an instruction of a specialisation, by the number of its container and of the parameter.
+    /// The variable for an instruction of a specialisation. `index` is the number of the container within the
+    /// instruction, and the number of the type parameter.
     pub fn at_site(&mut self, key: &Key, inst: Value, index: (usize, usize)) -> TypeVar {
-        // A function that passes a new empty list to itself would otherwise need a new variable for each call.
+        // Erase variables from the key. A function that passes a new empty list to itself would otherwise need a new
+        // variable for each call.
         fn erase(ty: Type) -> Type {
             match ty.kind() {
                 TypeKind::Var(_) => Type::never(),
@@ -46,11 +49,12 @@ impl TypeVars {
         self.sites.retain(|(key, ..), _| can_recur(key));
     }
 
-    /// What the variable stands for, which is itself until it is settled.
+    /// The variable's solution, or the variable itself if it is unsolved.
     pub fn value(&self, var: TypeVar) -> Type {
         self.values[var].map_or_else(|| TypeKind::Var(var).into(), |ty| self.resolve(ty))
     }
 
+    /// Replaces each solved variable in a type by its solution.
     pub fn resolve(&self, ty: Type) -> Type {
         match *ty.kind() {
             _ if !ty.has_vars() => ty,
@@ -59,7 +63,7 @@ impl TypeVars {
         }
     }
 
-    /// Says whether any variable changed.
+    /// Widens variables to satisfy the constraints. Returns whether any variable changed.
     pub fn solve(&mut self, mut constraints: Vec<Constraint>, open: &[OpenContainer]) -> bool {
         let mut changed = false;
         let mut next = 0;
@@ -78,6 +82,7 @@ impl TypeVars {
         changed
     }
 
+    /// Widens `var` to cover `ty`, which may add constraints. Returns whether a variable changed.
     fn cover(&mut self, var: TypeVar, ty: Type, constraints: &mut Vec<Constraint>) -> bool {
         let old = self.value(var);
         let ty = self.resolve(ty);

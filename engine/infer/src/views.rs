@@ -1,7 +1,7 @@
-//! Which kinds of array the user's code has made views of.
+//! Tracks the kinds of array that user code has made views of.
 //!
-//! An array is a value with no identity, so `a[:]` and `a` look the same to `is`. Where no such view has been made, two
-//! arrays that look the same are one. Elsewhere the prelude refuses to say.
+//! An array is a value with no identity, so `a[:]` and `a` look the same to `is`. If no such view has been made, two
+//! arrays that look the same are the same array. Otherwise the prelude raises `UnsupportedError` for the test.
 
 use jitpad_ir::{ArrayType, Attr, CodeKind, Op, Order, Subscript, Type, TypeKind, Value};
 
@@ -16,7 +16,7 @@ fn kinds(array: ArrayType) -> impl Iterator<Item = ArrayKind> {
 }
 
 impl Inferrer<'_> {
-    /// `result` is what the current instruction has given.
+    /// Records the kind of `result`, if the current instruction may have made it as a view of a whole array.
     pub fn note_view(&mut self, result: Value) {
         let ty = self.out.ty(result);
         let mut arrays = ty.variants().iter().filter_map(|variant| variant.array()).peekable();
@@ -30,12 +30,14 @@ impl Inferrer<'_> {
         }
     }
 
+    /// Whether an array of this type may be a view of a whole array. A negative answer is recorded as a dependency.
     pub fn may_be_view(&mut self, array: ArrayType) -> bool {
         let is_viewed = kinds(array).any(|kind| self.context.types().viewed.contains(&kind));
         self.dependencies.unviewed.extend(kinds(array).filter(|_| !is_viewed));
         is_viewed
     }
 
+    /// Whether the current instruction may return a view that covers the whole of an array.
     fn may_view_whole(&mut self) -> bool {
         let source = self.source;
         let inst = &self.source[self.inst];
@@ -53,7 +55,7 @@ impl Inferrer<'_> {
                     _ => self.out.ty(callee).function(),
                 };
                 let may_view = function.is_some_and(|it| self.context.codes()[it.code].attrs.contains(Attr::MayView));
-                // As in `np.arange(6).reshape(2, 3)`, where nothing else holds the array.
+                // A view of a temporary, as in `np.arange(6).reshape(2, 3)`, cannot be compared with the original.
                 let receiver = source.as_inst(inst.args[0]).filter(|it| matches!(it.op, Op::Attribute(_)));
                 let maker =
                     receiver.and_then(|it| source.as_inst(it.args[0])).filter(|it| matches!(it.op, Op::CallValue(_)));
@@ -69,7 +71,7 @@ impl Inferrer<'_> {
         self.out.ty(value).variants().iter().any(|variant| variant.array().is_some())
     }
 
-    /// Whether this part of an index is sure to give a copy, or a view without some of the elements.
+    /// Whether this component of an index is certain to give a copy, or a view that lacks some of the elements.
     fn leaves_some_out(&mut self, item: Value) -> bool {
         match class_of(self.out.ty(item)).as_str() {
             "list" | "ndarray" => true,

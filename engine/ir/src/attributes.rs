@@ -1,31 +1,33 @@
-//! Function attributes: what the prelude declares about its own functions, so that the compiler need not know their
+//! Function attributes. The prelude declares these on its own functions, so that the compiler need not know their
 //! names.
 //!
 //! `@_attr.name` gives one function an attribute, and `__attrs__ = [_attr.name]` gives it to all the code of a module.
 
 use strum::EnumString;
 
+/// A property of a prelude function. Each variant's comment describes a function that has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Attr {
-    /// Works on whole arrays. It is specialised for the unions inside its tuple arguments too, and hosted code counts
-    /// it as work that NumPy itself may do faster.
+    /// Works on whole arrays. The function is also specialised for each variant of a union inside a tuple argument, and
+    /// hosted mode counts a call to it as work that NumPy itself may do faster.
     ArrayFunction,
-    /// Looks a global name up in the builtins before its own module, which defines a `min` or `sum` of its own.
+    /// Looks up a global name in the builtins first, because the function's module defines its own `min` or `sum`.
     BuiltinsFirst,
     /// Changes NumPy's global settings.
     ChangesSettings,
-    /// Its classes have every operation that Python's have, so a missing one is a `TypeError` and not a refusal.
+    /// Marks a module whose classes implement every operation that Python's do. A missing operation is therefore a
+    /// `TypeError`, not an `UnsupportedError`.
     CompleteClasses,
     /// Rebuilds sets, whose order may then differ from CPython's.
     CopiesSets,
-    /// Is not inlined if it allocates or calls a routine that can raise, since a call costs little next to those.
+    /// Is not inlined if it allocates or calls a routine that can raise, since the cost of a call is then negligible.
     InlineIfCheap,
-    /// Receives a list or dict display that is written in the call as its items, with their order and constants.
+    /// Receives a list or dict display written in the call as its items, which keeps their order and constant values.
     KeepsDisplays,
     /// May return a view of a whole array, which `is` cannot tell from the array itself.
     MayView,
-    /// Launches kernels on behalf of the `offload` pass, which has already named their source line.
+    /// Launches kernels on behalf of the `offload` pass, which has already recorded the source line of the launch.
     OffloadSupport,
     /// Stands for the operator of the same name, so that overloading the function overloads the operator.
     Operator,
@@ -33,7 +35,7 @@ pub enum Attr {
     OrdersTies,
     /// Writes to standard output.
     Prints,
-    /// Appends to the log that a kernel's output goes through.
+    /// Appends to the buffer through which a kernel prints.
     PrintsOnDevice,
     /// Reads a clock. Its caller is probably timing something, which therefore must not be optimised away.
     ReadsClock,
@@ -43,19 +45,19 @@ pub enum Attr {
     ReportsDeviceFault,
     /// Returns a wrapper object, whose identity and attributes a Python program may inspect.
     ReturnsWrapper,
-    /// Lets the program see the order of the set that is its first argument.
+    /// Exposes the iteration order of the set that is its first argument.
     ShowsSetOrder,
-    /// Imitates state or behaviour that, hosted, belongs to the real module. Speculative code may not call it.
+    /// Imitates state or behaviour that belongs to the real module in hosted mode. Speculative code may not call it.
     StandIn,
     /// A method that takes no receiver. `@staticmethod` and `__new__` have this attribute.
     Static,
     /// Uses a device directly, through the CUDA API.
     UsesDevice,
-    /// Has results whose signs, order or tolerances NumPy takes from LAPACK.
+    /// Returns results whose signs, order or tolerances NumPy takes from LAPACK.
     UsesLapack,
-    /// NumPy's version warns of a slice that is all NaN.
+    /// Corresponds to a NumPy function that warns when a slice is all NaN.
     WarnsOfNan,
-    /// Adds NumPy scalars as the user's own code would, so that NumPy would warn if they overflow.
+    /// Adds NumPy scalars the way user code does, so NumPy would warn if they overflow.
     WarnsOfOverflow,
 }
 

@@ -5,19 +5,20 @@ use crate::{
     Space, Stage, Terminator, Type, UnaryOp, Value, fold,
 };
 
+/// Appends instructions to `block`, giving each the source position `location`.
 pub struct InstBuilder<'f> {
     pub function: &'f mut Function,
     pub block: Block,
     pub location: Location,
-    /// Where errors go. While it is set, each raising instruction ends its block with a `try`.
+    /// The edge that errors take. While it is set, each instruction that may raise ends its block with a `try`.
     pub handler: Option<Edge>,
-    /// Whether anything has gone to the handler.
+    /// Whether any instruction placed so far can raise to the handler.
     pub has_raised: bool,
     /// Whether floating-point instructions are marked `fast`.
     pub fast: bool,
 }
 
-/// The state that [`InstBuilder::begin_try`] has set aside.
+/// An open `try` region, with the outer state that [`InstBuilder::end_try`] restores.
 #[must_use]
 pub struct TryRegion {
     landing: Block,
@@ -26,13 +27,13 @@ pub struct TryRegion {
 }
 
 impl<'f> InstBuilder<'f> {
-    /// A cursor at the end of `block`.
+    /// Creates a builder that appends to `block`.
     pub fn new(function: &'f mut Function, block: Block) -> InstBuilder<'f> {
         InstBuilder { function, block, location: Location::default(), handler: None, has_raised: false, fast: false }
     }
 
-    /// Empties a block, so that it can be written anew. Returns a cursor in it whose errors go where the block's did,
-    /// the instructions, and the terminator to end with.
+    /// Empties a block so that it can be rewritten. Returns a builder for the block that has the block's error handler,
+    /// the old instructions, and the terminator that the caller should end with.
     pub fn rewriting(function: &'f mut Function, block: Block) -> (InstBuilder<'f>, Vec<Value>, Terminator) {
         let insts = std::mem::take(&mut function[block].insts);
         let (terminator, handler) = std::mem::take(&mut function[block].terminator).split_try();
@@ -43,7 +44,7 @@ impl<'f> InstBuilder<'f> {
         self.function.ty(value)
     }
 
-    /// Places an instruction that exists already.
+    /// Appends an instruction that has already been created, without folding it.
     pub fn place(&mut self, inst: Value) {
         let Some(handler) = self.handler.clone().filter(|_| self.function[inst].may_raise()) else {
             return self.function[self.block].insts.push(inst);
@@ -55,7 +56,7 @@ impl<'f> InstBuilder<'f> {
         (self.block, self.has_raised) = (next, true);
     }
 
-    /// Moves to a new block if this one may raise, so that a `try` at its end catches only what follows.
+    /// Moves to a new block if the current one may raise, so that a `try` added later catches only later errors.
     pub fn leave_errors_behind(&mut self) {
         if self.function[self.block].insts.iter().any(|&inst| self.function[inst].may_raise()) {
             let next = self.function.add_block();
@@ -77,6 +78,7 @@ impl<'f> InstBuilder<'f> {
         std::mem::replace(&mut self.has_raised, region.outer_has_raised).then_some(region.landing)
     }
 
+    /// Appends an instruction, unless it folds to a constant or an existing value. Returns the result either way.
     pub fn push(&mut self, inst: Inst, ty: Type) -> Value {
         if let Some(value) = fold(self.function, &inst.op, &inst.args, ty) {
             return value;
@@ -86,12 +88,14 @@ impl<'f> InstBuilder<'f> {
         value
     }
 
+    /// Like [`InstBuilder::push`], but makes the instruction from an operation and its operands.
     pub fn emit(&mut self, op: Op, args: &[Value], ty: impl Into<Type>) -> Value {
         let is_float = |&arg: &Value| self.ty(arg).scalar().is_some_and(Scalar::is_float);
         let fast = self.fast && matches!(op, Op::Unary(_) | Op::Binary(_) | Op::Compare(_)) && is_float(&args[0]);
         self.push(Inst { flags: Flags { fast, ..Flags::default() }, ..Inst::new(op, args, self.location) }, ty.into())
     }
 
+    /// Emits an instruction that has no result.
     pub fn effect(&mut self, op: Op, args: &[Value]) {
         self.emit(op, args, Type::none());
     }
@@ -100,11 +104,12 @@ impl<'f> InstBuilder<'f> {
         self.push(Inst { flags, ..Inst::new(Op::Call(callee), args, self.location) }, ty.into())
     }
 
+    /// Sets the terminator of the current block.
     pub fn end(&mut self, terminator: Terminator) {
         self.function[self.block].terminator = terminator;
     }
 
-    /// Ends the block with a branch to two new blocks, and goes on in the first. Returns the second.
+    /// Ends the block with a branch to two new blocks. Continues in the true block, and returns the false one.
     pub fn fork(&mut self, condition: Value) -> Block {
         let yes = self.function.add_block();
         let no = self.function.add_block();
@@ -113,7 +118,8 @@ impl<'f> InstBuilder<'f> {
         no
     }
 
-    /// Loops over the indices from zero to `stop`. The body yields what to carry on, and so does the loop.
+    /// Emits a loop over the indices `0..stop`. `body` receives the index and the loop-carried values, and returns
+    /// their next values. Returns the carried values after the loop.
     pub fn repeat(
         &mut self,
         stop: Value,
@@ -147,7 +153,7 @@ impl<'f> InstBuilder<'f> {
         self.zeroed(Type::none())
     }
 
-    /// Python's type for a scalar before lowering, and the machine's after.
+    /// Chooses the type of a scalar: Python's type before lowering, and the machine type after.
     fn plain(&self, python: Type, scalar: Scalar) -> Type {
         if self.function.stage == Stage::Lowered { scalar.into() } else { python }
     }
@@ -160,7 +166,7 @@ impl<'f> InstBuilder<'f> {
         self.constant(Constant::integer(self.plain(Type::bool(), Scalar::Bool), value.into()))
     }
 
-    /// A whole number of the same type as `model`.
+    /// An integer-valued constant with the same type as `model`.
     pub fn like(&mut self, model: Value, value: i128) -> Value {
         let ty = self.ty(model);
         let is_float = ty.scalar().is_some_and(Scalar::is_float);
@@ -179,6 +185,7 @@ impl<'f> InstBuilder<'f> {
         self.emit(Op::Binary(op), &[x, y], self.ty(x))
     }
 
+    /// Emits an operation whose result is a boolean.
     pub fn test(&mut self, op: Op, args: &[Value]) -> Value {
         self.emit(op, args, self.plain(Type::bool(), Scalar::Bool))
     }
@@ -202,7 +209,7 @@ impl<'f> InstBuilder<'f> {
         self.emit(Op::Select, &[condition, yes, no], self.ty(yes))
     }
 
-    /// `x` if it compares so with `y`, and otherwise `y`: a minimum or a maximum.
+    /// Emits `x if x op y else y`, which is a minimum or a maximum.
     pub fn pick(&mut self, op: CompareOp, x: Value, y: Value) -> Value {
         let holds = self.compare(op, x, y);
         self.select(holds, x, y)
@@ -236,7 +243,7 @@ impl<'f> InstBuilder<'f> {
         }
     }
 
-    /// The address of stack memory that holds these values, laid out as a tuple.
+    /// Stores the values on the stack, laid out as a tuple, and returns their address.
     pub fn spill(&mut self, values: &[Value]) -> Value {
         let tuple = self.tuple(values);
         let bytes = self.ty(tuple).layout().size;
@@ -245,6 +252,7 @@ impl<'f> InstBuilder<'f> {
         address
     }
 
+    /// Raises `fault` unless `condition` holds. `operands` fill the placeholders in its message.
     pub fn guard(&mut self, condition: Value, fault: Fault, operands: &[Value]) {
         if self.function.as_integer(condition) != Some(1) {
             let args: Vec<Value> = std::iter::once(condition).chain(operands.iter().copied()).collect();
@@ -252,7 +260,7 @@ impl<'f> InstBuilder<'f> {
         }
     }
 
-    /// Raises, which ends the block.
+    /// Raises unconditionally. Nothing should be emitted in the block afterwards.
     pub fn fail(&mut self, fault: Fault) {
         let never = self.bool(false);
         self.guard(never, fault, &[]);

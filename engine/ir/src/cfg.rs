@@ -15,7 +15,7 @@ pub struct Cfg {
 impl Cfg {
     pub fn new(function: &Function) -> Cfg {
         let mut cfg = Cfg { order: Vec::new(), position: SecondaryMap::new(), predecessors: SecondaryMap::new() };
-        // Later edges are walked first, so that a loop's body comes before what follows the loop.
+        // Later edges are visited first, so that a loop's body is ordered before the code that follows the loop.
         let mut stack = vec![(function.entry(), function[function.entry()].terminator.edges().iter())];
         while let Some((block, edges)) = stack.last_mut() {
             let Some(edge) = edges.next_back() else {
@@ -40,7 +40,7 @@ impl Cfg {
         &self.order
     }
 
-    /// A block's place in [`Cfg::order`].
+    /// A block's index in [`Cfg::order`], or `None` if it is unreachable.
     pub(crate) fn position(&self, block: Block) -> Option<u32> {
         self.position[block]
     }
@@ -49,7 +49,7 @@ impl Cfg {
         self.position[block].is_some()
     }
 
-    /// One entry for each edge, so a block may occur twice.
+    /// A block's predecessors. There is one entry for each edge, so a predecessor may occur twice.
     pub fn predecessors(&self, block: Block) -> &[Block] {
         &self.predecessors[block]
     }
@@ -67,7 +67,7 @@ impl Cfg {
     }
 }
 
-/// The dominator tree, by Cooper, Harvey and Kennedy's iteration.
+/// The dominator tree, computed by the iterative algorithm of Cooper, Harvey and Kennedy.
 pub struct Dominators {
     parent: SecondaryMap<Block, Option<Block>>,
     /// A block's number in a preorder walk of the tree, and the size of its subtree.
@@ -81,7 +81,8 @@ impl Dominators {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for &block in rest {
-                // Last first, so that the many checks which share an exit are climbed past once, and not once each.
+                // Visit the predecessors in reverse. When many checks share an exit block, the tree is then climbed
+                // once in all, not once for each check.
                 let known =
                     cfg.predecessors(block).iter().rev().copied().filter(|&p| p == *entry || parent[p].is_some());
                 let common = known.reduce(|mut a, mut b| {
@@ -109,6 +110,7 @@ impl Dominators {
         Dominators { parent, subtree }
     }
 
+    /// A block's immediate dominator.
     pub fn parent(&self, block: Block) -> Option<Block> {
         self.parent[block]
     }

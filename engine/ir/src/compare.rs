@@ -2,6 +2,7 @@
 
 use strum::{Display, EnumString};
 
+/// A comparison operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum CompareOp {
@@ -14,7 +15,7 @@ pub enum CompareOp {
 }
 
 impl CompareOp {
-    /// Whether operands in this order satisfy the comparison. `None` is the order of a NaN.
+    /// Whether the comparison holds for operands with this ordering. `None` means that an operand is NaN.
     pub fn holds_for(self, order: Option<std::cmp::Ordering>) -> bool {
         order.map_or(self == CompareOp::Ne, |order| match self {
             CompareOp::Eq => order.is_eq(),

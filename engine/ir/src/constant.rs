@@ -3,6 +3,7 @@
 use crate::{Constant, Datum, Name, Scalar, Symbol, Type, TypeKind};
 
 impl Constant {
+    /// The constant whose leaves are all zero.
     pub fn zeroed(ty: Type) -> Constant {
         Constant { ty, datum: if ty.scalar().is_some() { Datum::Bits(0) } else { Datum::Zeroed } }
     }
@@ -23,6 +24,7 @@ impl Constant {
         Constant { ty, datum: Datum::Bits(if single { (value as f32).to_bits().into() } else { value.to_bits() }) }
     }
 
+    /// An aggregate, such as a tuple or a record.
     pub fn fields(ty: Type, fields: impl IntoIterator<Item = Constant>) -> Constant {
         if ty.is_singleton() {
             return Constant::zeroed(ty);

@@ -1,4 +1,4 @@
-//! Errors as data: Python's exception classes, what a failed check reports, and what the user is finally told.
+//! Errors as data: Python's exception classes, the faults that failed checks raise, and the diagnostics that users see.
 
 use strum::{Display, EnumIter, EnumString, FromRepr, IntoEnumIterator, IntoStaticStr};
 
@@ -76,13 +76,13 @@ impl ErrorKind {
         self == ancestor || self.bases().iter().any(|base| base.descends_from(ancestor))
     }
 
-    /// Whether Python has it among its builtins.
+    /// Whether the class is in Python's `builtins` module.
     pub fn is_builtin(self) -> bool {
         self.catches() & ErrorKind::BaseException.catches() != 0
             && !matches!(self, ErrorKind::LinAlgError | ErrorKind::AxisError | ErrorKind::CudaError)
     }
 
-    /// The kinds that `except self` catches, one bit each.
+    /// A bit mask of the kinds that an `except` clause for this class catches.
     pub fn catches(self) -> u64 {
         ErrorKind::iter().filter(|kind| kind.descends_from(self)).fold(0, |mask, kind| mask | 1 << kind as u8)
     }
@@ -97,7 +97,7 @@ pub struct Fault {
 }
 
 impl Fault {
-    /// How many integers a guard can hand to its message.
+    /// The most integer operands that a guard's message can take.
     pub const MAX_OPERANDS: usize = 3;
 
     pub fn new(kind: ErrorKind, message: impl Into<Name>) -> Fault {
@@ -109,17 +109,17 @@ impl Fault {
     }
 }
 
-/// A place where compiled code can fail, which it names to the runtime when it does.
+/// A place where compiled code can fail. On failure, the code passes the site to the runtime.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Site {
-    /// The failing expression, then each call that it was inlined through.
+    /// The failing expression, followed by the calls that it was inlined through.
     pub frames: Vec<Span>,
-    /// The error to raise and its number of operands, or `None` where a callee's error passes through.
+    /// The error to raise and its number of operands, or `None` for a call that propagates its callee's error.
     pub fault: Option<(Fault, usize)>,
 }
 
 impl Site {
-    /// The error that this site raises, if it is a guard's.
+    /// The error that this site raises, or `None` if it only propagates a callee's error.
     pub fn diagnostic(&self, operands: [i64; Fault::MAX_OPERANDS]) -> Option<Diagnostic> {
         let (fault, count) = self.fault?;
         let fill = |text: String, operand: &i64| text.replacen("{}", &operand.to_string(), 1);
@@ -128,19 +128,19 @@ impl Site {
     }
 }
 
-/// An error on its way to the user.
+/// An error to report to the user, from either the compiler or the running program.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     pub kind: ErrorKind,
     pub message: String,
     pub hint: Option<String>,
     pub form: MessageForm,
-    /// Where it happened, innermost frame first.
+    /// The traceback, innermost frame first.
     pub trace: Vec<Span>,
 }
 
 impl Diagnostic {
-    /// Put in front of a message, this noncharacter makes it a [`MessageForm::Paraphrase`].
+    /// A Unicode noncharacter. A message that starts with it is a [`MessageForm::Paraphrase`].
     pub const PARAPHRASE: char = '\u{fdd0}';
 
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Diagnostic {
@@ -152,6 +152,7 @@ impl Diagnostic {
         Diagnostic { kind, message, hint: None, form, trace: Vec::new() }
     }
 
+    /// An error whose message is jitpad's own wording. See [`MessageForm::Paraphrase`].
     pub fn paraphrase(kind: ErrorKind, message: impl Into<String>) -> Diagnostic {
         Diagnostic { form: MessageForm::Paraphrase, ..Diagnostic::new(kind, message) }
     }
@@ -162,6 +163,7 @@ impl Diagnostic {
         Diagnostic::new(ErrorKind::UnsupportedError, message)
     }
 
+    /// Appends outer frames to the traceback.
     pub fn at(mut self, spans: impl IntoIterator<Item = Span>) -> Diagnostic {
         self.trace.extend(spans);
         self
@@ -181,19 +183,20 @@ impl std::fmt::Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
-/// How a message came from the arguments of an exception, which its `repr` shows.
+/// How an exception's message relates to its arguments. `repr` needs this to reconstruct them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, FromRepr)]
 #[repr(u8)]
 pub enum MessageForm {
-    /// It is the one argument, or is empty if there is none.
+    /// The message is the only argument, or is empty because there are no arguments.
     #[default]
     Text,
-    /// It shows the one argument.
+    /// The message is the printed form of the only argument.
     Shown,
-    /// It shows a tuple of several.
+    /// The message is the printed tuple of several arguments.
     Many,
-    /// The one argument is the empty string.
+    /// The only argument is the empty string.
     Empty,
-    /// Python raises this class here, but in other words. A report may show it, and a program may not read it.
+    /// Python raises the same class here with different wording. The message may appear in an error report, but the
+    /// program may not read it.
     Paraphrase,
 }

@@ -1,7 +1,7 @@
-//! An element-wise loop over arrays, as one instruction.
+//! An elementwise loop over arrays, as one instruction.
 //!
-//! A sweep evaluates a formula at each position of a shape. Its operands are scalars, and arrays that are known to
-//! broadcast to that shape: the checks are separate instructions, so they stay in order when sweeps are fused.
+//! An elementwise op evaluates a formula at each position of a shape. Its operands are scalars, and arrays that are
+//! known to broadcast to that shape. The shape checks are separate instructions, so fusing ops does not reorder them.
 
 use std::fmt;
 
@@ -9,30 +9,33 @@ use strum::{Display, EnumString};
 
 use crate::{FunctionId, Name, Type};
 
+/// A formula over scalars, and what to do with its value at each position.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ElementwiseOp {
     pub sink: Sink,
-    /// The formula's value is that of the last step, or without steps that of the first operand.
+    /// The formula. Its value is the result of the last step, or the first operand if there are no steps.
     pub steps: Vec<Step>,
 }
 
-/// Where the values go. Each variant's comment gives the arguments that come before the formula's operands.
+/// What an elementwise op does with its values. Each variant's comment lists the instruction's arguments that come
+/// before the formula's operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Sink {
-    /// `(shape)`: to a new array.
+    /// `(shape)`: stores the values in a new array.
     Map,
-    /// `(array)`: to this array, as if all had been computed before the first was stored. An operand that is the very
-    /// same view does see earlier stores, so a destination with a stride of zero accumulates.
+    /// `(array)`: stores the values in this array, as if all were computed before the first store. The exception is an
+    /// operand that is the very same view: it sees earlier stores, so a destination with a zero stride accumulates.
     Assign,
-    /// `(shape)`: each becomes the first operand at the next position in C order, and the last is the result.
+    /// `(shape)`: folds in C order. Each value replaces the first operand at the next position, and the last is the
+    /// result.
     Reduce,
-    /// `(shape, run, totals)`: each `run` floats in C order are added pairwise, as NumPy adds them. The sums go to the
-    /// address `totals` unless it is null, and the last is the result.
+    /// `(shape, run, totals)`: adds each run of `run` floats in C order, pairwise as NumPy does. The sums are stored at
+    /// the address `totals` unless it is null, and the last sum is the result.
     Sum,
 }
 
-/// A call to a function of scalars, which has no effect except perhaps to raise.
+/// One step of a formula: a call to a function of scalars, which has no effect except perhaps to raise.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Step {
     pub function: FunctionId,
@@ -42,6 +45,7 @@ pub struct Step {
     pub raises: bool,
 }
 
+/// An input of a step: one of the formula's operands, or the result of an earlier step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Term {
     Operand(usize),
@@ -56,6 +60,7 @@ impl Sink {
 }
 
 impl ElementwiseOp {
+    /// The term that is the formula's value.
     pub fn value(&self) -> Term {
         self.steps.len().checked_sub(1).map_or(Term::Operand(0), Term::Step)
     }
@@ -64,7 +69,7 @@ impl ElementwiseOp {
         self.steps.iter().any(|step| step.raises)
     }
 
-    /// Whether each term names one of this many operands, or an earlier step.
+    /// Whether every input refers to one of the `operands` operands or to an earlier step.
     pub(crate) fn is_well_formed(&self, operands: usize) -> bool {
         let exists = |term: &Term, steps: usize| match *term {
             Term::Operand(index) => index < operands,
@@ -74,7 +79,7 @@ impl ElementwiseOp {
     }
 }
 
-/// Reads `map[t0: float64 = multiply(x0, x1); t1: float64 = add(t0, x2)]`, where `x0` is the first operand.
+/// Prints as `map[t0: float64 = multiply(x0, x1); t1: float64 = add(t0, x2)]`, where `x0` is the first operand.
 impl fmt::Display for ElementwiseOp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let step = |(index, step): (usize, &Step)| {

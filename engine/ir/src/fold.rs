@@ -3,7 +3,8 @@
 
 use crate::{ArrayType, BinaryOp, CompareOp, Constant, Datum, Function, Op, Scalar, Type, UnaryOp, Value};
 
-/// An existing value or a constant that equals `op` applied to `args`, which has type `ty`.
+/// Returns a constant or an existing value that equals `op` applied to `args`, if there is one. `ty` is the result
+/// type.
 pub fn fold(function: &mut Function, op: &Op, args: &[Value], ty: Type) -> Option<Value> {
     if !op.is_pure() {
         return None;
@@ -21,7 +22,8 @@ pub fn fold(function: &mut Function, op: &Op, args: &[Value], ty: Type) -> Optio
     Some(function.constant(constant))
 }
 
-/// An operand, or an operand's operand, that the instruction would only repeat, given that the types agree.
+/// Applies algebraic identities. Returns an existing value that equals the result, provided that its type matches,
+/// which the caller checks.
 fn reuse(function: &Function, op: &Op, args: &[Value]) -> Option<Value> {
     use BinaryOp::*;
     let integer = |index: usize| function.as_integer(args[index]);
@@ -31,7 +33,7 @@ fn reuse(function: &Function, op: &Op, args: &[Value]) -> Option<Value> {
             && function.as_inst(args[0]).is_some_and(|inst| inst.elementwise().is_some())
     };
     let value = match op {
-        // The one sweep that yields an array is a `map`. Asking its shape must not keep it from being fused.
+        // Only a `map` yields an array. Reading the shape from the array would be a use that prevents fusion.
         Op::Field(ArrayType::SHAPE) if is_mapped_array() => function[args[0]].args[0],
         Op::Field(index) => function.operands_of(args[0], &Op::Make)?[*index as usize],
         Op::Retag | Op::Reinterpret | Op::Bitcast => {
@@ -57,7 +59,7 @@ fn reuse(function: &Function, op: &Op, args: &[Value]) -> Option<Value> {
     Some(function.resolve(value))
 }
 
-/// A constant result that follows although not every operand is constant.
+/// Evaluates a test whose outcome is known even though its operands are not all constants.
 fn decide(function: &Function, op: &Op, args: &[Value], ty: Type) -> Option<Constant> {
     let truth = match op {
         Op::Holds(variant) => {
@@ -77,6 +79,7 @@ fn decide(function: &Function, op: &Op, args: &[Value], ty: Type) -> Option<Cons
     Some(Constant::integer(ty, truth.into()))
 }
 
+/// Evaluates an operation on constants.
 fn evaluate(op: &Op, args: &[&Constant], ty: Type) -> Option<Constant> {
     match (op, args) {
         (Op::Make, _) => Some(Constant::fields(ty, args.iter().map(|&field| field.clone()))),
@@ -119,7 +122,7 @@ fn cast(x: &Constant, ty: Type) -> Option<Constant> {
     })
 }
 
-// A `float32` result computed in `f64` and then rounded is exact for each of these operations.
+// For each float operation below, computing in `f64` and rounding to `float32` gives the correctly rounded result.
 fn float_unary(op: UnaryOp, x: f64) -> Option<f64> {
     Some(match op {
         UnaryOp::Neg => -x,
@@ -157,7 +160,7 @@ fn integer_unary(op: UnaryOp, x: i128, scalar: Scalar) -> Option<i128> {
     })
 }
 
-/// The result before it wraps.
+/// The result of an integer operation before it is wrapped to the range of `scalar`.
 fn exact(op: BinaryOp, x: i128, y: i128, scalar: Scalar) -> Option<i128> {
     let count = y as u32 & (scalar.bits() - 1);
     match op {

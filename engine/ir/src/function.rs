@@ -13,8 +13,10 @@ use crate::{
     Span, Stage, Symbol, Type, Value,
 };
 
+/// A short list of values, such as an instruction's operands.
 pub type Values = SmallVec<[Value; 4]>;
 
+/// A function in SSA form. Index it with a [`Block`] or with the [`Value`] of an instruction.
 #[derive(Clone)]
 pub struct Function {
     pub name: Name,
@@ -27,7 +29,7 @@ pub struct Function {
     pub call_sites: PrimaryMap<CallSite, Location>,
     /// The places where the lowered code can fail.
     pub sites: Vec<Site>,
-    /// Whether it is the loop of an array expression. Backends take that only as a hint.
+    /// Whether the function is the loop of an array expression. This is only a hint to backends.
     pub is_elementwise: bool,
     values: PrimaryMap<Value, (Type, Def)>,
     blocks: PrimaryMap<Block, BlockData>,
@@ -35,15 +37,17 @@ pub struct Function {
     has_aliases: bool,
 }
 
+/// How a value is defined.
 #[derive(Clone, Debug)]
 pub enum Def {
     Param,
     Constant(Constant),
     Inst(Inst),
-    /// Stands for another value until [`Function::apply_replacements`].
+    /// The value has been replaced by another. [`Function::apply_replacements`] removes its uses.
     Alias(Value),
 }
 
+/// An instruction. Its result type is [`Function::ty`] of its value.
 #[derive(Clone, Debug)]
 pub struct Inst {
     pub op: Op,
@@ -52,22 +56,24 @@ pub struct Inst {
     pub location: Location,
 }
 
-/// Where the user wrote an instruction, and the inlined call that brought it here.
+/// An instruction's position in the user's source, and the inlined call that it came from, if any.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Location {
     pub span: Option<Span>,
     pub inlined_at: Option<CallSite>,
 }
 
+/// The contents of a basic block.
 #[derive(Clone, Debug, Default)]
 pub struct BlockData {
     pub params: Vec<Value>,
     pub insts: Vec<Value>,
     pub terminator: Terminator,
-    /// Runs only after an error.
+    /// Whether the block is rarely run, as error paths are.
     pub cold: bool,
 }
 
+/// How a block ends.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Terminator {
     Jump(Edge),
@@ -81,6 +87,7 @@ pub enum Terminator {
     Unreachable,
 }
 
+/// A jump to a block, with an argument for each of the block's parameters.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edge {
     pub block: Block,
@@ -128,7 +135,7 @@ impl Function {
         param
     }
 
-    /// An instruction that is in no block yet.
+    /// Creates an instruction without placing it in a block.
     pub fn create(&mut self, inst: Inst, ty: Type) -> Value {
         self.values.push((ty, Def::Inst(inst)))
     }
@@ -145,7 +152,7 @@ impl Function {
         *entry.or_insert_with_key(|constant| self.values.push((constant.ty, Def::Constant(constant.clone()))))
     }
 
-    /// Every constant that has been asked for, in no particular order.
+    /// Every constant that has been created, in no particular order.
     pub fn constants(&self) -> impl Iterator<Item = &Constant> {
         self.constants.keys()
     }
@@ -213,12 +220,12 @@ impl Function {
         blocks.iter().map(|&block| self[block].insts.len() + 1).sum()
     }
 
-    /// The functions that it calls, some perhaps more than once.
+    /// The functions that this one calls, with an entry for each call.
     pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
         self.insts().filter_map(|inst| self[inst].callee())
     }
 
-    /// Its callees, and the functions that it has the runtime call.
+    /// The callees, plus the functions whose slots this one passes to the runtime to call.
     pub fn dependencies(&self) -> impl Iterator<Item = FunctionId> {
         let constants = self.insts().flat_map(|inst| &self[inst].args).filter_map(|&arg| self.as_constant(arg));
         let slots =
@@ -230,21 +237,21 @@ impl Function {
         self.insts().any(|inst| self[inst].may_raise())
     }
 
-    /// The user's source at `location`, then at each call that it was inlined through.
+    /// The traceback frames for `location`: its own span, followed by the calls that it was inlined through.
     pub fn frames(&self, location: Location) -> Vec<Span> {
         let chain = std::iter::successors(Some(location), |at| at.inlined_at.map(|call| self.call_sites[call]));
         chain.filter_map(|at| at.span).collect()
     }
 
-    /// Marks `old` to be replaced by `new`. Uses change at the next [`Function::apply_replacements`], so that a pass
-    /// pays for one sweep however many values it replaces.
+    /// Marks `old` to be replaced by `new`. Uses are rewritten by the next [`Function::apply_replacements`], so a pass
+    /// walks the function once however many values it replaces.
     pub fn replace(&mut self, old: Value, new: Value) {
         debug_assert_ne!(old, self.resolve(new));
         self.values[old].1 = Def::Alias(new);
         self.has_aliases = true;
     }
 
-    /// What `value` stands for after the replacements marked so far.
+    /// Follows the pending replacements of `value`.
     pub fn resolve(&self, value: Value) -> Value {
         resolve(&self.values, value)
     }
@@ -256,7 +263,7 @@ impl Function {
         }
     }
 
-    /// Rewrites all uses of replaced values and drops the replaced instructions. Says whether there were any.
+    /// Rewrites all uses of replaced values and drops the replaced instructions. Returns whether there were any.
     pub fn apply_replacements(&mut self) -> bool {
         if !std::mem::take(&mut self.has_aliases) {
             return false;
@@ -378,7 +385,7 @@ impl Inst {
         self.op.is_pure() || self.flags.pure
     }
 
-    /// Whether it applies this operation of Python's.
+    /// Whether the instruction is this Python operation.
     pub fn applies(&self, op: impl Into<PyOp>) -> bool {
         self.op == Op::Apply(op.into())
     }
@@ -387,18 +394,18 @@ impl Inst {
         if let Op::Call(Callee::Function(id, _)) = self.op { Some(id) } else { None }
     }
 
-    /// Whether it may take any length of time.
+    /// Whether the instruction's running time is unbounded.
     pub fn is_slow(&self) -> bool {
         matches!(self.op, Op::Call(_) | Op::Request(_) | Op::Allocate(_) | Op::Elementwise(_)) && !self.flags.pure
     }
 
-    /// The sweep that it is, with its formula's operands.
+    /// If the instruction is an elementwise op, returns the op and the operands of its formula.
     pub fn elementwise(&self) -> Option<(&ElementwiseOp, &[Value])> {
         let Op::Elementwise(sweep) = &self.op else { return None };
         Some((sweep, &self.args[sweep.sink.arity()..]))
     }
 
-    /// Whether it may go when nothing uses its result.
+    /// Whether the instruction can be removed when its result is unused.
     pub fn is_removable(&self) -> bool {
         match self.op {
             Op::Load { region, .. } => region != Region::Volatile,
@@ -445,7 +452,7 @@ impl Terminator {
         self.parts_mut().1
     }
 
-    /// Sends the edges that lead to one block to another.
+    /// Retargets every edge that leads to `from`, so that it leads to `to`.
     pub fn redirect(&mut self, from: Block, to: Block) {
         for edge in self.edges_mut().iter_mut().filter(|edge| edge.block == from) {
             edge.block = to;

@@ -1,10 +1,10 @@
 //! What identifies one specialisation of a function, and what its callers know about it.
 //!
-//! Inference, the passes and the compiler's cache all speak of specialisations in these terms.
+//! Inference, the passes and the compiler's cache all share these types.
 
 use crate::{CodeId, Constant, Diagnostic, FunctionId, FunctionType, Name, Options, Type, TypeKind};
 
-/// A function is compiled once for each key.
+/// Identifies a specialisation. A function is compiled once for each key.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Key {
     pub function: Type,
@@ -31,8 +31,8 @@ pub struct Mode {
     pub options: Options,
     pub target: Name,
     pub place: Place,
-    /// The host can undo a run and have CPython repeat it. So whatever cannot be undone, or might not be exactly what
-    /// CPython and NumPy do, is compiled as a refusal.
+    /// Whether the host can undo a run and have CPython repeat it. In such code, anything that cannot be undone, or
+    /// that might differ from CPython and NumPy, compiles to an `UnsupportedError`.
     pub is_speculative: bool,
 }
 
@@ -56,14 +56,14 @@ pub enum Place {
 /// Who wrote some code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CodeKind {
-    /// A top-level statement of the user's.
+    /// A top-level statement in user code.
     Statement,
-    /// A function of the user's.
+    /// A function in user code.
     User,
     Prelude,
 }
 
-/// What a function, or one that it calls, has for a device to do.
+/// How a function and its callees could use a device, from least to most.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DeviceWork {
     /// Nothing that could use more than one thread.
@@ -80,12 +80,12 @@ pub struct Summary {
     pub id: FunctionId,
     pub name: Name,
     pub result: Type,
-    /// The result, if it is always the same.
+    /// The result, if it is a constant.
     pub constant: Option<Constant>,
     pub may_raise: bool,
     /// The function has no effect and always returns, so a call whose result is known can be removed.
     pub is_trivial: bool,
     pub work: DeviceWork,
-    /// The first unsupported construct in it, which rules it out on a device.
+    /// The function's first unsupported construct. A function that has one cannot run on a device.
     pub refusal: Option<Diagnostic>,
 }

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Block, Cfg, Dominators, Function};
 
+/// A natural loop: a header, and the blocks that reach a back edge to it without passing through it.
 pub struct Loop {
     pub header: Block,
     /// The blocks that lead to the header from outside.
@@ -16,14 +17,14 @@ pub struct Loop {
 }
 
 impl Loop {
-    /// Its blocks in reverse postorder, so the header first.
+    /// The loop's blocks in reverse postorder, which puts the header first.
     pub fn in_order(&self, cfg: &Cfg) -> Vec<Block> {
         let mut blocks = Vec::from_iter(self.blocks.iter().copied());
         blocks.sort_unstable_by_key(|&block| cfg.position(block));
         blocks
     }
 
-    /// Whether any block but the header can leave it, as a `break`, a `return` or a `raise` does.
+    /// Whether a block other than the header leaves the loop, as a `break`, a `return` or a `raise` does.
     pub fn has_side_exit(&self, function: &Function) -> bool {
         let body = self.blocks.iter().filter(|&&block| block != self.header);
         body.flat_map(|&block| function[block].terminator.edges()).any(|edge| !self.blocks.contains(&edge.block))
@@ -66,7 +67,8 @@ impl Loops {
         self.0.iter()
     }
 
-    /// The innermost loops, the last first. Changing how one ends then leaves the entries of those to come as they were.
+    /// The innermost loops in reverse order. A pass can then change a loop's exit without invalidating the `entries` of
+    /// the loops that it has yet to visit.
     pub fn innermost_backwards(&self) -> impl Iterator<Item = &Loop> {
         self.0.iter().rev().filter(|body| body.is_innermost)
     }

@@ -6,6 +6,7 @@ use strum::{Display, EnumString};
 
 use crate::{CodeId, CompareOp, ElementwiseOp, Fault, FunctionId, GlobalId, Name, PyOp, Type};
 
+/// The operation that an instruction performs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     // Python's operations, before inference.
@@ -13,7 +14,7 @@ pub enum Op {
     GetLocal(Name),
     /// `(value)`. SSA construction removes it.
     SetLocal(Name),
-    /// `(value)`: the value, unless the variable of this name is unbound.
+    /// `(value)`: yields the value, or raises if the variable with this name is unbound.
     Bound(Name),
     /// `()`: a global or, failing that, a builtin.
     GetName(Name),
@@ -39,7 +40,7 @@ pub enum Op {
     Retag,
     /// `(union)`: whether it holds this variant.
     Holds(Type),
-    /// `(value)`: the same leaves under another type.
+    /// `(value)`: the same machine scalars with another type.
     Reinterpret,
     /// `(count)`: a heap object of `count` zeroed elements of this type.
     Allocate(Type),
@@ -51,7 +52,7 @@ pub enum Op {
     SetGlobal(GlobalId),
     /// `(value)`: suspends a generator.
     Yield,
-    /// `()`: takes the error that led to this block.
+    /// `()`: takes the pending exception, in the handler of a `try`.
     Catch,
     /// `(values...)`: asks the session to serve the numbered request, such as a kernel launch.
     Request(u32),
@@ -64,12 +65,12 @@ pub enum Op {
     /// `()`: as `Poll`, and raises if the stack is nearly full.
     CheckStack,
 
-    // Counting. The `refcount` pass removes these.
+    // Reference counting. The `refcount` pass removes these.
     /// `(address, ref)`: stores a reference and yields the one that it replaces.
     Exchange { offset: u32, region: Region },
-    /// `(address)`: loads a reference together with the count that the memory held on it.
+    /// `(address)`: loads a reference, and takes over the count that the memory owned.
     Take { offset: u32 },
-    /// `(ref)`: keeps an object alive up to here, for the sake of a pointer into it.
+    /// `(ref)`: keeps an object alive up to here, because a raw pointer into it is in use.
     KeepAlive,
 
     // Machine operations: all that a backend sees.
@@ -96,8 +97,8 @@ pub enum Op {
     Store { offset: u32, region: Region },
     /// `(address, operand)`, or `(address, expected, new)` for `cas`: a relaxed update that yields the old value.
     Atomic(AtomicOp),
-    /// `()`: the address of 16-byte-aligned memory that belongs to this instruction, however often it runs. Shared
-    /// memory of zero bytes is the block that the launch sizes.
+    /// `()`: the address of 16-byte-aligned memory, which is the same each time that the instruction runs. A
+    /// reservation of zero bytes of shared memory is the dynamic shared memory, whose size the launch gives.
     Reserve { space: Space, bytes: u32 },
     /// `(arguments...)`. In the lowered stage the operand and result types are the callee's C signature, and a
     /// result of type `None` is `void`.
@@ -126,6 +127,7 @@ pub enum Argument {
     Target,
 }
 
+/// The function that an [`Op::Call`] calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
     /// A compiled function, with its name for dumps.
@@ -134,27 +136,31 @@ pub enum Callee {
     Routine(Name),
 }
 
+/// Extra properties of an instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Flags {
-    /// A floating-point operation may be reassociated, contracted and assumed finite.
+    /// The floating-point operation may be reassociated, contracted and assumed finite.
     pub fast: bool,
-    /// A call may fail. The `error-edges` pass clears this and tests the callee's status instead.
+    /// The call may raise. The `error-edges` pass clears this flag and tests the callee's status instead.
     pub raises: bool,
-    /// A call depends on its operands alone and has no effect.
+    /// The call depends only on its operands and has no side effects.
     pub pure: bool,
-    /// A comparison is the test of a `prange` loop, or a call of such a loop's rounds may be split between threads.
+    /// On a comparison: it is the test of a `prange` loop. On a call to the outlined body of such a loop: the
+    /// iterations may be split between threads.
     pub parallel: bool,
-    /// It is the test of a loop that leaves most rounds to another copy, and so is not worth making fast.
+    /// The instruction is the test of a loop that leaves most iterations to another copy, so the loop is not worth
+    /// optimising. The text form spells this flag `seldom`.
     pub cold: bool,
 }
 
+/// A machine operation on one scalar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum UnaryOp {
     Neg,
     /// Bitwise for integers, logical for booleans.
     Not,
-    /// Of a float, or of a signed integer, whose minimum stays itself.
+    /// For floats and signed integers. The absolute value of the minimum integer wraps to itself.
     Abs,
     Sqrt,
     Floor,
@@ -162,13 +168,13 @@ pub enum UnaryOp {
     Trunc,
     /// Rounds to the nearest integer, ties to even.
     Rint,
-    /// The counts have the operand's type, and are its width for zero.
+    /// This and the other bit counts have the operand's type. Zero has as many leading or trailing zeros as bits.
     LeadingZeros,
     TrailingZeros,
     CountOnes,
 }
 
-/// Integer arithmetic wraps.
+/// A machine operation on two scalars of one type. Integer arithmetic wraps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum BinaryOp {
@@ -192,6 +198,7 @@ pub enum BinaryOp {
     Copysign,
 }
 
+/// An atomic read-modify-write operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum AtomicOp {
@@ -206,7 +213,7 @@ pub enum AtomicOp {
     Cas,
 }
 
-/// A part of memory. Accesses to different regions never overlap, `Any` aside.
+/// An alias class of memory. Accesses to different regions never overlap, unless one of them is `Any`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Region {
@@ -215,13 +222,14 @@ pub enum Region {
     Buffer,
     Field,
     Global,
-    /// Memory that does not change while the object that holds it lives: a string, or a buffer's capacity. It holds no
-    /// counts: whoever stores a reference there keeps the object alive.
+    /// Memory that does not change while its object lives, such as a string's text or a buffer's capacity. A reference
+    /// stored there is not counted, so the code that stores it must keep the object alive.
     Frozen,
     /// Memory that another thread may change, so that each access must happen.
     Volatile,
 }
 
+/// The address space of an [`Op::Reserve`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Space {
@@ -259,6 +267,7 @@ impl Op {
         pure || matches!(self, Load { .. } | Store { .. } | Atomic(_) | Reserve { .. } | Call(_))
     }
 
+    /// Whether the operation may appear in a function of this stage.
     pub fn is_allowed_in(&self, stage: Stage) -> bool {
         use Op::*;
         match self {

@@ -1,4 +1,4 @@
-//! Python's operations, as the untyped stage holds them. Each prints as `py.NAME`.
+//! Python's operations, as they appear in untyped IR. Each prints as `py.NAME`.
 
 use std::fmt;
 use std::str::FromStr;
@@ -114,7 +114,7 @@ pub enum LoopStep {
     After,
 }
 
-/// A container that has a display of its own. The operands are its items; a dict's are keys and values by turns.
+/// A list, set or dict display. The operands are its items. For a dict, keys and values alternate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Container {
@@ -123,7 +123,7 @@ pub enum Container {
     Dict,
 }
 
-/// Named as in Python's `operator` module, less any trailing underscore.
+/// A binary operator, named as in Python's `operator` module but without a trailing underscore.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum BinaryOperator {
@@ -142,6 +142,7 @@ pub enum BinaryOperator {
     Xor,
 }
 
+/// A unary operator, named as in Python's `operator` module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum UnaryOperator {
@@ -150,7 +151,7 @@ pub enum UnaryOperator {
     Invert,
 }
 
-/// The operands are the container, the index and, to set an item, the value.
+/// A subscript operation. The operands are the container, the index and, for `SetItem`, the value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Subscript {

@@ -2,19 +2,21 @@
 
 use crate::{FunctionId, Key, Name, Term, Type};
 
+/// A service that compiled code asks for, with the types that it passes and expects back.
 pub struct Request {
     pub service: Service,
-    /// A tuple.
+    /// The tuple of the operands' types.
     pub operands: Type,
     pub result: Type,
 }
 
+/// The kinds of [`Request`].
 pub enum Service {
     /// Runs this specialisation in one thread of the device. The operands are the function and its arguments.
     Offload(FunctionId),
     /// Runs a kernel that `offload` has made. The operands are the number of threads, the kernel and its arguments.
     GridLaunch(FunctionId),
-    /// Launches a kernel of the user's. The operands are the launch configuration, the kernel and its arguments.
+    /// Launches a user-defined kernel. The operands are the launch configuration, the kernel and its arguments.
     Launch(Key),
     /// One of the services that the prelude asks for by name.
     Named(Name),

@@ -26,6 +26,7 @@ pub struct Position {
     pub column: u32,
 }
 
+/// The text of a cell or a file, indexed by line.
 pub struct SourceFile {
     pub name: String,
     pub text: String,
@@ -54,6 +55,7 @@ impl SourceFile {
     }
 }
 
+/// Every cell and file that the compiler has seen.
 #[derive(Default)]
 pub struct SourceMap {
     files: PrimaryMap<FileId, SourceFile>,
@@ -76,7 +78,7 @@ impl SourceMap {
         &self.files[span.file].text[span.start as usize..span.end as usize]
     }
 
-    /// Starts an error's message with the first line of the code that it is about, if there is a span.
+    /// Prefixes an error message with the first line of the code at `span`, if there is one.
     pub fn quote_before(&self, span: Option<Span>, message: &str) -> String {
         let line = span.and_then(|span| self.text(span).lines().next());
         line.map_or_else(|| message.into(), |line| format!("`{line}`: {message}"))

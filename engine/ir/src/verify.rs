@@ -6,7 +6,7 @@ use cranelift_entity::SecondaryMap;
 
 use crate::{Block, Cfg, Def, Dominators, Function, Op, Scalar, Stage, Terminator, Type, TypeKind, Value};
 
-/// The printed function, with each fault drawn under its line.
+/// The printed function, with each error shown under its line.
 #[derive(Debug)]
 pub struct VerifierError(String);
 
@@ -30,7 +30,7 @@ pub fn verify(function: &Function) -> Result<(), VerifierError> {
         }
     }
 
-    // Faults are keyed by their line in `Function::lines`.
+    // Errors are keyed by their line in `Function::lines`.
     let mut faults = Vec::new();
     let mut line = 0;
     for &block in &function.layout {
@@ -58,6 +58,7 @@ pub fn verify(function: &Function) -> Result<(), VerifierError> {
     Err(VerifierError(text))
 }
 
+/// The analyses that the checks need. `defined` has each value's block and position, where parameters are at 0.
 struct Verifier<'f> {
     function: &'f Function,
     cfg: Cfg,
@@ -129,6 +130,7 @@ fn is_bool(ty: Type) -> bool {
     ty.scalar() == Some(Scalar::Bool)
 }
 
+/// Whether the operand and result types suit the operation.
 fn is_well_typed(op: &Op, args: &[Type], result: Type) -> bool {
     let is_address = |ty: &Type| matches!(ty.layout().leaves[..], [leaf] if leaf.scalar.is_address());
     let is_index = |ty: &Type| ty.scalar() == Some(Scalar::I64);

@@ -10,7 +10,7 @@ pub const TYPED: &[Stage] = &[Stage::Typed];
 pub const LOWERED: &[Stage] = &[Stage::Lowered];
 pub const TYPED_OR_LOWERED: &[Stage] = &[Stage::Typed, Stage::Lowered];
 
-/// Transforms a function, and says whether it changed.
+/// Transforms a function, and returns whether it changed.
 type Run = fn(&mut Function, &mut Analyses, &mut dyn PassContext) -> Result<bool, Diagnostic>;
 
 /// A pass that is a plain function.

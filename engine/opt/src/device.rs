@@ -4,11 +4,12 @@ use indexmap::{IndexMap, IndexSet};
 use jitpad_abi::ErrorRecord;
 use jitpad_ir::{Callee, DeviceFormula, Diagnostic, ErrorKind, Site, SourceMap, Span, Symbol};
 
+/// The formulas, failure sites and globals that device code refers to.
 #[derive(Default)]
 pub struct DeviceTables {
     formulas: IndexSet<DeviceFormula>,
     sites: Vec<Site>,
-    /// Where in the context each global's tag and cell is.
+    /// The offset in the device's context of each global's tag and cell.
     offsets: IndexMap<Symbol, u32>,
     globals_size: u32,
     fault_handler: Option<Callee>,
@@ -24,6 +25,7 @@ impl DeviceTables {
         self.sites.len() as i64 - 1
     }
 
+    /// The offset in the device's context of a global's tag or cell. Space is allocated on first use.
     pub fn offset_of(&mut self, symbol: Symbol) -> u32 {
         *self.offsets.entry(symbol).or_insert_with(|| {
             let size = if let Symbol::Cell(_, ty) = symbol { ty.layout().size.next_multiple_of(8) } else { 8 };
@@ -50,7 +52,7 @@ impl DeviceTables {
     }
 }
 
-/// The error for something that a device cannot do. It quotes the construct that the trace starts at.
+/// The error for something that a device cannot do. It quotes the code of the innermost frame of `trace`.
 pub fn device_refusal(sources: &SourceMap, action: &str, trace: Vec<Span>) -> Diagnostic {
     let message = sources.quote_before(trace.first().copied(), &format!("a device cannot {action}"));
     Diagnostic::new(ErrorKind::UnsupportedError, message).at(trace)

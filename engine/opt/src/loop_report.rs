@@ -1,4 +1,4 @@
-//! What became of the user's loops, read off the optimised IR.
+//! Reports how the user's loops were optimised, by inspecting the optimised IR.
 
 use std::collections::BTreeMap;
 
@@ -6,17 +6,18 @@ use jitpad_ir::{Block, Callee, Cfg, Dominators, ErrorKind, Function, FunctionId,
 
 use crate::passes::version_loops::{Obstacle, obstacle_to_versioning};
 
+/// How one of the user's loops was optimised.
 pub struct LoopReport {
-    /// The function that has the loop: the user's, or a part of it.
+    /// The function that contains the loop: the user's own, or one outlined from it.
     pub function: FunctionId,
     pub span: Span,
     pub is_innermost: bool,
-    /// How many checks a copy of the loop does without, because they are made before it.
+    /// The number of checks that versioning has moved before the loop.
     pub hoisted: usize,
-    /// The checks that each round still makes.
+    /// The checks that each iteration still makes.
     pub checks: Vec<(ErrorKind, Option<Span>)>,
     pub obstacle: Option<Obstacle>,
-    /// The name of something that it calls, other than a math function.
+    /// The name of something that the loop calls, other than a math function.
     pub callee: Option<Name>,
 }
 
@@ -28,7 +29,7 @@ pub fn loop_reports(id: FunctionId, function: &Function) -> Vec<LoopReport> {
     let inner_loops = |body: &Loop| -> Vec<&Loop> {
         loops.iter().filter(|inner| inner.header != body.header && body.blocks.contains(&inner.header)).collect()
     };
-    // One loop of the source may have become a loop over strips, and within it a checked and an unchecked copy.
+    // One source loop may have become a loop over strips that contains a checked and an unchecked copy.
     let mut versions = BTreeMap::<_, Vec<LoopReport>>::new();
     for (body, span) in loops.iter().filter_map(|body| Some((body, span_of(function, body)?))) {
         let inner = inner_loops(body);
@@ -58,7 +59,7 @@ pub fn loop_reports(id: FunctionId, function: &Function) -> Vec<LoopReport> {
     versions.into_values().filter_map(best).collect()
 }
 
-/// A loop is where its poll is or, once that has moved out, its test.
+/// A loop's source position: that of its poll or, if the poll has been moved out, of its test.
 fn span_of(function: &Function, body: &Loop) -> Option<Span> {
     let ends = body.latches.iter().flat_map(|&latch| &function[latch].insts).map(|&inst| &function[inst]);
     let test = function[body.header].terminator.subject().and_then(|test| function.as_inst(test));

@@ -1,9 +1,9 @@
-//! Lets a running function move to better code.
+//! On-stack replacement, which lets a running function move to better code.
 //!
-//! The quick tier compiles a copy of a lowered function in which each interrupt poll first looks at a flag that a
-//! timer sets. When it is set, the function stores its live values and tells the session where it is. That is both how
-//! hot code is found and where it is left: the session may answer by running a *continuation*, which is the same
-//! function entered at that poll. References and their counts simply carry on, since both come from one lowered IR.
+//! The quick tier compiles a copy of a lowered function in which each interrupt poll first tests a flag that a timer
+//! sets. When it is set, the function stores its live values and tells the session where it is. This both finds hot
+//! code and lets it change tier: the session may respond by running a *continuation*, which is the same function
+//! entered at that poll. Reference counts need no adjustment, since both versions come from one lowered IR.
 
 use jitpad_abi::Tick;
 use jitpad_ir::{
@@ -15,21 +15,23 @@ use crate::analysis::liveness::live_in;
 use crate::passes::simplify_cfg::remove_trivial_params;
 use crate::transform::pass_as_params;
 
-/// A function's polls, each at the start of a block of its own.
+/// A lowered function that is prepared for on-stack replacement: each poll starts its own block.
 pub struct Tierable {
     function: Function,
     points: Vec<Point>,
 }
 
+/// A poll at which the function can report to the session.
 struct Point {
-    /// The block that jumps to the poll, and the poll's.
+    /// The block that jumps to `poll`, which is the block that starts with the poll.
     before: Block,
     poll: Block,
-    /// What a continuation needs. A poll outside any loop is a recursive function's, whose next call is soon enough.
+    /// The values that a continuation needs, or `None` for a poll outside any loop. Such a poll belongs to a recursive
+    /// function, which can change tier at its next call instead.
     live: Option<Vec<Value>>,
 }
 
-/// Each live value takes a word of the frame, after the word in which the runtime counts this call's ticks.
+/// The offset in the frame of the live value at `index`. The runtime counts the call's ticks in the first word.
 fn offset_of(index: usize) -> u32 {
     8 * (1 + index as u32)
 }
@@ -101,7 +103,7 @@ impl Tierable {
         function
     }
 
-    /// The rest of the function from one of its polls on. It takes the address of the frame.
+    /// The function that continues from one of the polls. Its only parameter is the address of the frame.
     pub fn continuation(&self, point: usize) -> Function {
         let mut function = self.function.clone();
         let Point { poll, live, .. } = &self.points[point];
@@ -120,7 +122,7 @@ impl Tierable {
         out.end(Terminator::jump(*poll, &args));
         function.layout = vec![entry];
         function.layout = Cfg::new(&function).order().to_vec();
-        // Most of those parameters only ever get one value, and this finds that sooner than LLVM does.
+        // Most of the new parameters only ever get one value. Removing them here is faster than leaving it to LLVM.
         while remove_trivial_params(&mut function) {}
         function
     }

@@ -1,37 +1,40 @@
-//! What the functions that passes make are for.
+//! Describes outlined functions, which passes create from parts of other functions.
 
 use jitpad_ir::{BinaryOp, CompareOp, Constant, InstBuilder, Span, Type, Value};
 
-/// What a function that no source defines is for.
+/// The purpose of a function that a pass has created.
 #[derive(Clone)]
 pub enum Outlined {
-    /// `(start, stop, a value for each reduction, captured values...)`: runs those rounds of a loop, and returns the
-    /// tuple of the reductions. A call that is marked `parallel` may be split into calls for shorter ranges.
+    /// `(start, stop, a value for each reduction, captured values...)`: runs that range of a loop's iterations, and
+    /// returns the tuple of the reductions. A call that is marked `parallel` may be split into calls for shorter
+    /// ranges.
     Iterations(Prange),
-    /// A whole `prange` loop whose rounds have to run in order, on a device's target, with its frames.
+    /// An entire `prange` loop for a device target, whose iterations have to run in order. Holds its traceback frames.
     Loop(Vec<Span>),
-    /// What a device runs for one of the above.
+    /// The kernel that a device runs for an `Iterations` or a `Loop` function.
     Kernel,
-    /// What the runtime calls, through its slot.
+    /// A function that the runtime calls through its slot.
     Entry,
 }
 
+/// The properties of an outlined `prange` loop.
 #[derive(Clone)]
 pub struct Prange {
     pub reductions: Vec<Reduction>,
-    /// Whether a round has no loop or call of its own, so that only thousands of them are worth sharing.
+    /// Whether an iteration has no inner loop or call, so that only thousands of them are worth a thread.
     pub is_light: bool,
-    /// Where the loop is, innermost frame first.
+    /// The loop's traceback frames, innermost first.
     pub frames: Vec<Span>,
 }
 
+/// How the iterations of a parallel loop update a shared variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reduction {
     /// `add`, `mul`, `and`, `or` or `xor`.
     Fold(BinaryOp),
-    /// Of Python's ints, which raise where they would wrap. Only a device runs those in parallel.
+    /// A sum of Python ints, which raises on overflow. Only a device runs this in parallel.
     CheckedSum,
-    /// A value takes the variable's place if it compares so with it.
+    /// A minimum or a maximum: a value replaces the variable if `value op variable` holds.
     Extreme(CompareOp),
 }
 
@@ -46,7 +49,7 @@ impl Reduction {
         }
     }
 
-    /// What each chunk of rounds starts from, unless that is the variable's own first value.
+    /// The value that each chunk of iterations starts from, or `None` to start from the variable's initial value.
     pub fn identity(self, ty: Type) -> Option<Constant> {
         let op = match self {
             Reduction::Fold(op) => op,
@@ -62,6 +65,7 @@ impl Reduction {
         })
     }
 
+    /// Emits code that combines a chunk's result, `part`, into the running `total`.
     pub(crate) fn combine(self, out: &mut InstBuilder<'_>, total: Value, part: Value) -> Value {
         match self {
             Reduction::Fold(op) => out.binary(op, total, part),

@@ -2,6 +2,7 @@
 
 use jitpad_ir::{Step, Type};
 
+/// A formula and the kinds of its operands, which determine the code for one row.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct RowKernel {
     pub steps: Vec<Step>,
@@ -9,6 +10,7 @@ pub struct RowKernel {
     pub destination: Lane,
 }
 
+/// How a row kernel receives one operand of its formula.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Operand {
     Scalar(Type),
@@ -17,9 +19,10 @@ pub enum Operand {
     Destination,
 }
 
+/// An array that a row kernel reads or writes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Lane {
     pub dtype: Type,
-    /// Whether the stride to expect is zero, in place of the item size.
+    /// Whether the kernel's fast path expects a stride of zero, rather than the item size.
     pub stays: bool,
 }

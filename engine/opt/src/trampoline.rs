@@ -4,8 +4,8 @@ use jitpad_ir::{
     Callee, CompareOp, Flags, Function, FunctionId, InstBuilder, Region, Scalar, Stage, Terminator, Type, Value,
 };
 
-/// A function `(context, result address, words)` that calls a lowered one with one of the words for each parameter.
-/// One that has no parameters of its own needs none.
+/// Builds a function `(context, result address, words)` that calls `callee` with one word for each parameter. Returns
+/// `None` if `callee` has no parameters of its own, and so can be called directly.
 pub fn trampoline(id: FunctionId, callee: &Function) -> Option<Function> {
     let params = callee.params().get(2..).filter(|params| !params.is_empty())?;
     let mut function = Function::new("<trampoline>".into(), Stage::Lowered);
@@ -22,8 +22,9 @@ pub fn trampoline(id: FunctionId, callee: &Function) -> Option<Function> {
     Some(function)
 }
 
-/// The kernel that calls a lowered function, for the host to launch. If the host reads the result, `result` is its type, and a string
-/// in it is replaced by the number in its header, since the host cannot follow a device's address.
+/// Builds the kernel that the host launches in order to call `body`. If the host reads the result, `result` is its
+/// type. Each string in the result is replaced by the number in its header, since the host cannot follow a device
+/// address.
 pub fn kernel_entry(id: FunctionId, body: &Function, result: Option<Type>) -> Function {
     let mut entry = Function::new(body.name, Stage::Lowered);
     let block = entry.entry();

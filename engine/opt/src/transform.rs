@@ -3,7 +3,8 @@
 use jitpad_ir::{Block, Function, InstBuilder, Op, Value};
 use rustc_hash::FxHashMap;
 
-/// Puts a new block on the ways into a loop, with a parameter for each of the header's and no terminator yet.
+/// Redirects the edges from `entries` to `header` into a new block, which has no terminator yet. Returns the block and
+/// its parameters, which match the header's.
 pub fn add_preheader(function: &mut Function, entries: &[Block], header: Block) -> (Block, Vec<Value>) {
     let preheader = function.add_block();
     let params = function[header].params.clone();
@@ -13,8 +14,9 @@ pub fn add_preheader(function: &mut Function, entries: &[Block], header: Block) 
     (preheader, params.iter().map(|&param| function.add_param(preheader, function.ty(param))).collect())
 }
 
-/// Copies blocks, each after those that dominate it, with the edges between them, and returns the copies. `values` says
-/// what is to stand for some of their values, and gains the rest. Guards that then pass are left out.
+/// Copies blocks and the edges between them, and returns the copies. Each block must come after its dominators.
+/// `values` gives replacements for some of their values, and receives the copies of the rest. Guards that are then
+/// known to pass are omitted.
 pub fn copy_blocks(function: &mut Function, blocks: &[Block], values: &mut FxHashMap<Value, Value>) -> Vec<Block> {
     let copies: FxHashMap<Block, Block> = blocks.iter().map(|&block| (block, function.add_block())).collect();
     for &block in blocks {
@@ -47,7 +49,7 @@ pub fn copy_blocks(function: &mut Function, blocks: &[Block], values: &mut FxHas
     blocks.iter().map(|block| copies[block]).collect()
 }
 
-/// Gives `block` a parameter for each value carried into it, and passes its successors theirs.
+/// Gives `block` a parameter for each value in `carried(block)`, and makes it pass each successor that block's values.
 pub fn pass_as_params<I: Iterator<Item = Value>>(function: &mut Function, block: Block, carried: &impl Fn(Block) -> I) {
     let renamed: FxHashMap<Value, Value> =
         carried(block).map(|value| (value, function.add_param(block, function.ty(value)))).collect();

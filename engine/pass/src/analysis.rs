@@ -1,31 +1,35 @@
-//! Facts about a function, computed once and kept until a pass may have changed them.
+//! Analyses of a function, which are computed once and cached until a pass invalidates them.
 
 use std::any::Any;
 use std::rc::Rc;
 
 use jitpad_ir::{Cfg, Dominators, Function, Loops};
 
+/// A result that is computed from a function and can be cached in [`Analyses`].
 pub trait Analysis: Any + Sized {
-    /// Unique among analyses.
+    /// The analysis's name, which must be unique.
     const NAME: &'static str;
-    /// Whether it depends on blocks and edges alone.
+    /// Whether the result depends only on blocks and edges, and so survives changes to instructions.
     const CONTROL_FLOW_ONLY: bool = false;
-    /// How a [`PassInfo`] names it.
+    /// The handle by which a [`PassInfo`](crate::PassInfo) refers to this analysis.
     const ID: AnalysisId =
         AnalysisId { name: Self::NAME, compute: |function, analyses| drop(analyses.get::<Self>(function)) };
 
     fn compute(function: &Function, analyses: &mut Analyses) -> Self;
 }
 
+/// A type-erased handle to an [`Analysis`].
 #[derive(Clone, Copy)]
 pub struct AnalysisId {
     pub name: &'static str,
     pub(crate) compute: fn(&Function, &mut Analyses),
 }
 
+/// The cached analyses of one function.
 #[derive(Default)]
 pub struct Analyses(Vec<Cached>);
 
+/// One entry of [`Analyses`].
 struct Cached {
     name: &'static str,
     control_flow_only: bool,
@@ -33,7 +37,8 @@ struct Cached {
 }
 
 impl Analyses {
-    /// The analysis of the function as it was when the running pass began, unless the pass has called `clear`.
+    /// Returns the cached analysis, computing it if needed. A cached result does not reflect the running pass's own
+    /// changes, so call [`Analyses::clear`] first if those matter.
     pub fn get<A: Analysis>(&mut self, function: &Function) -> Rc<A> {
         if let Some(result) = self.0.iter().find_map(|cached| cached.result.clone().downcast().ok()) {
             return result;
@@ -47,7 +52,7 @@ impl Analyses {
         self.0.clear();
     }
 
-    /// Forgets what a pass that changed the function may have made untrue.
+    /// Drops the analyses that a pass may have invalidated by changing the function.
     pub(crate) fn invalidate(&mut self, keeps_control_flow: bool, preserved: &[AnalysisId]) {
         self.0.retain(|cached| {
             let is_implied = cached.control_flow_only && keeps_control_flow;

@@ -1,7 +1,8 @@
-//! Why a pass cannot be registered, or a pipeline cannot work.
+//! Errors in registering a pass or building a pipeline.
 
 use jitpad_ir::Stage;
 
+/// Why a pass cannot be registered, or a pipeline is invalid.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PipelineError {
     #[error("no pass is named '{name}'; the passes are {}", known.join(", "))]

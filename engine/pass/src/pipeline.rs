@@ -1,4 +1,4 @@
-//! An order of passes that is known to work.
+//! Pipelines: sequences of passes whose order has been validated.
 
 use std::sync::Arc;
 
@@ -6,26 +6,26 @@ use jitpad_ir::Stage;
 
 use crate::{Pass, PassInfo, PassRegistry, PipelineError};
 
-/// A finished pipeline never changes. [`Pipeline::edit`] derives a copy.
+/// A validated, immutable sequence of passes. [`Pipeline::edit`] derives a new one.
 pub struct Pipeline<C> {
     name: Arc<str>,
     steps: Arc<[Step<C>]>,
 }
 
-/// One occurrence of a pass.
+/// One occurrence of a pass in a pipeline.
 pub struct Step<C> {
     pub(crate) pass: Arc<dyn Pass<C>>,
     pub info: PassInfo,
-    /// Why it runs here.
+    /// Why the pass runs at this point, for `:pipeline`.
     pub reason: Arc<str>,
-    /// The stage of the function that it is given.
+    /// The stage of the function when the step begins.
     pub stage: Stage,
-    /// Whether it is, or comes after, a pass that [waits](PassInfo::is_late) until machine code is needed.
+    /// Whether this pass or an earlier one is [late](PassInfo::is_late).
     pub is_late: bool,
 }
 
 impl<C> Step<C> {
-    /// A step outside any pipeline, for trying a pass on IR of this stage.
+    /// Creates a step outside any pipeline, for running one pass on IR of this stage.
     pub fn alone(registry: &PassRegistry<C>, name: &str, stage: Stage) -> Result<Step<C>, PipelineError> {
         let pass = registry.get(name)?;
         let info = pass.info();
@@ -48,7 +48,7 @@ impl<C> Pipeline<C> {
         PipelineBuilder { name: self.name.clone(), steps, error: None }
     }
 
-    /// Whether the two are one pipeline, and not merely alike.
+    /// Whether the two are clones of the same pipeline. Separately built pipelines differ even if their steps match.
     pub fn is(&self, other: &Pipeline<C>) -> bool {
         Arc::ptr_eq(&self.steps, &other.steps)
     }
@@ -60,8 +60,9 @@ impl<C> Clone for Pipeline<C> {
     }
 }
 
-/// Mistakes are reported by [`PipelineBuilder::finish`]. A step is named by its pass, or as `dce#2` for the second
-/// occurrence alone.
+/// Builds a [`Pipeline`]. Errors are deferred until [`PipelineBuilder::finish`].
+///
+/// A pass's name refers to all its occurrences, and a name such as `dce#2` to the second occurrence only.
 #[must_use]
 pub struct PipelineBuilder {
     name: Arc<str>,
@@ -105,6 +106,7 @@ impl PipelineBuilder {
         self
     }
 
+    /// The positions of the steps that `step` names. Records an error if there are none.
     fn find(&mut self, step: &str) -> Vec<usize> {
         let (name, occurrence) = step.split_once('#').map_or((step, None), |(name, number)| (name, Some(number)));
         let all = (0..self.steps.len()).filter(|&at| self.steps[at].0 == name).zip(1..);
@@ -116,6 +118,7 @@ impl PipelineBuilder {
         found
     }
 
+    /// Looks up the passes, and checks their order against what they declare.
     pub fn finish<C>(self, registry: &PassRegistry<C>) -> Result<Pipeline<C>, PipelineError> {
         self.error.map_or(Ok(()), Err)?;
         for info in registry.infos().filter(|info| self.steps.iter().all(|(name, _)| name != info.name)) {
@@ -135,6 +138,7 @@ impl PipelineBuilder {
     }
 }
 
+/// Checks that a pass can run on IR of `stage`, after the passes for which `has_run` is true.
 fn check_position(info: &PassInfo, stage: Stage, has_run: impl Fn(&str) -> bool) -> Result<(), PipelineError> {
     let pass = info.name;
     if info.essential.is_some() && has_run(pass) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::{Pass, PassInfo, PipelineError};
 
+/// The passes that pipelines can name.
 pub struct PassRegistry<C>(BTreeMap<&'static str, Arc<dyn Pass<C>>>);
 
 impl<C> Default for PassRegistry<C> {
@@ -28,7 +29,7 @@ impl<C> PassRegistry<C> {
         self.0.get(name).cloned().ok_or_else(unknown)
     }
 
-    /// In order of name.
+    /// What each pass declares, sorted by name.
     pub fn infos(&self) -> impl Iterator<Item = PassInfo> {
         self.0.values().map(|pass| pass.info())
     }

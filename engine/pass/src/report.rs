@@ -4,48 +4,54 @@ use std::time::Duration;
 
 use jitpad_ir::{Function, Span};
 
+/// The timings and dumps of the passes that have run on one function.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
     pub rows: Vec<Row>,
     pub dumps: Vec<Dump>,
-    /// If there is one, it gains the passes' time and there are no rows. Most functions are the library's and tiny, so
-    /// that timing each pass would take about as long as running it.
+    /// If set, only the total time is accumulated here, and there are no rows. Most functions are tiny library
+    /// functions, for which timing each pass would take about as long as running it.
     pub(crate) total_only: Option<Duration>,
 }
 
+/// The outcome of one pass on one function.
 #[derive(Clone, Debug)]
 pub struct Row {
     pub pass: &'static str,
     /// The form of the code afterwards.
     pub stage: &'static str,
     pub changed: bool,
-    /// The instructions before and after, where they can be counted.
+    /// The number of instructions before and after the pass, where that is known.
     pub sizes: (Option<usize>, Option<usize>),
     pub timing: Timing,
 }
 
+/// The time that one pass took, by phase.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Timing {
-    /// With the analyses that the pass requires.
+    /// This includes computing the analyses that the pass requires.
     pub set_up: Duration,
     pub run: Duration,
     pub tear_down: Duration,
-    /// Spent, beside the above, on other functions that this pass had compiled.
+    /// The time spent compiling other functions on the pass's behalf. The other fields exclude it.
     pub nested: Duration,
 }
 
 impl Timing {
+    /// The pass's time, excluding nested compilations.
     pub fn own(&self) -> Duration {
         self.set_up + self.run + self.tear_down
     }
 }
 
+/// Whether a dump was taken before or after its pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum When {
     Before,
     After,
 }
 
+/// The text of a function before or after a pass.
 #[derive(Clone, Debug)]
 pub struct Dump {
     pub when: When,
@@ -61,7 +67,7 @@ pub struct Dump {
 #[derive(Clone, Debug, Default)]
 pub struct Printed {
     pub text: String,
-    /// The source of each line. A backend's text has none.
+    /// The source span of each line. This is empty for a backend's text.
     pub spans: Vec<Option<Span>>,
 }
 
@@ -78,6 +84,7 @@ impl From<String> for Printed {
     }
 }
 
+/// Which passes to take dumps of.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Selection {
     #[default]
@@ -98,6 +105,7 @@ impl Selection {
     }
 }
 
+/// Which dumps the user asked for, and whether to show them as diffs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct DumpRequest {
     pub before: Selection,
@@ -118,17 +126,18 @@ impl DumpRequest {
 }
 
 impl Report {
-    /// For a function whose passes nobody will look at.
+    /// A report that records only the total time, for a function whose passes are never shown.
     pub fn brief() -> Report {
         Report { total_only: Some(Duration::ZERO), ..Report::default() }
     }
 
-    /// The time of all its passes, without that of other functions which they had compiled.
+    /// The total time of the passes, excluding nested compilations.
     pub fn time(&self) -> Duration {
         self.total_only.unwrap_or_else(|| self.rows.iter().map(|row| row.timing.own()).sum())
     }
 
-    /// Adds a row and its dumps. `input` has its stage, and both texts are there if the request needs them.
+    /// Adds a row and its dumps. `input` is the stage and text before the pass, and `output` the text after it. The
+    /// caller must provide each if `request` needs it.
     pub fn record(
         &mut self,
         row: Row,

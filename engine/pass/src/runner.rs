@@ -14,10 +14,11 @@ pub trait Driver {
     fn runner(&mut self) -> &mut Runner;
 }
 
+/// The runner's settings, and its state across nested runs.
 pub struct Runner {
     /// Whether to verify the function after each pass. On in debug builds.
     pub verify: bool,
-    /// The passes that are running, outermost first. After a panic, the last is the one to blame.
+    /// The passes that are running, outermost first. After a panic, the last is the one that panicked.
     pub active: Vec<&'static str>,
     pub interrupt: Option<Arc<AtomicBool>>,
     /// The time that nested runs have taken since the running pass began.
@@ -30,6 +31,8 @@ impl Default for Runner {
     }
 }
 
+/// Runs `steps` on `function`, adding timings and the requested dumps to `report`. Stops at the first error or
+/// interrupt.
 pub fn run<'a, C: Driver + 'a>(
     steps: impl IntoIterator<Item = &'a Step<C>>,
     function: &mut Function,
@@ -48,7 +51,7 @@ pub fn run<'a, C: Driver + 'a>(
         let row = run_step(step, function, &mut analyses, compiler, is_measured);
         let row = row.and_then(|row| check(step, row, function, compiler));
         compiler.runner().active.pop();
-        // Checked afterwards, since what a pass made of an interrupted nested run must not be kept.
+        // Check after the pass: if a nested run was interrupted, the pass's result must not be kept.
         if compiler.runner().interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
             return Err(Diagnostic::new(ErrorKind::KeyboardInterrupt, ""));
         }
@@ -68,6 +71,7 @@ pub fn run<'a, C: Driver + 'a>(
     result
 }
 
+/// Runs one pass. Sizes and times are taken only if `is_measured`.
 fn run_step<C: Driver>(
     step: &Step<C>,
     function: &mut Function,
@@ -100,7 +104,7 @@ fn run_step<C: Driver>(
     Ok(Row { pass: step.info.name, stage: function.stage.into(), changed, sizes, timing })
 }
 
-/// Holds a pass to what it declared.
+/// Checks that a pass behaved as it declared, and verifies the function if that is enabled.
 fn check<C: Driver>(step: &Step<C>, row: Row, function: &Function, compiler: &mut C) -> Result<Row, Diagnostic> {
     let fault = if row.changed && step.info.effect == Effect::None {
         "changed the function, but declares that it only analyses".into()

@@ -11,11 +11,11 @@ use jitpad_ir::{Function, FunctionId, Name, Span, Symbol};
 pub struct Unit<'a> {
     /// The functions to generate code for. A device's first function is its kernel, and returns nothing.
     pub functions: Vec<(FunctionId, &'a Function)>,
-    /// Functions that these call and that have code already. A host backend may copy them, to inline them.
+    /// Callees that already have machine code. A host backend may inline them.
     pub callees: Vec<(FunctionId, &'a Function)>,
 }
 
-/// Gives the addresses that host code refers to. They outlive the code.
+/// Resolves the addresses that host code refers to. The addresses stay valid for as long as the code exists.
 pub trait Linker: Sync {
     /// The address of a symbol that occurs in `function`.
     fn symbol(&self, function: FunctionId, symbol: Symbol) -> usize;
@@ -33,6 +33,7 @@ pub trait NativeCode: Send {
     fn entry(&self, function: FunctionId) -> usize;
 }
 
+/// A code generator for the CPU.
 pub trait HostBackend: Send + Sync {
     /// The name and stage of each [`Phase`], in order.
     fn phases(&self) -> &[(&'static str, &'static str)];
@@ -44,28 +45,31 @@ pub trait HostBackend: Send + Sync {
         log: &mut dyn PhaseLog,
     ) -> Result<Box<dyn NativeCode>, BackendError>;
 
-    /// Whether it compiles this unit in a moment. Any other gets a thread that an interrupt can abandon.
+    /// Whether this unit compiles almost instantly. Any other unit is compiled on a thread that an interrupt can
+    /// abandon.
     fn is_brief(&self, unit: &Unit<'_>) -> bool {
         unit.functions.iter().chain(&unit.callees).map(|(_, body)| body.size()).sum::<usize>() < 400
     }
 
-    /// The loops that [`HostBackend::compile`] would give vector instructions.
+    /// The loops that [`HostBackend::compile`] would vectorise.
     fn vector_loops(&self, _unit: &Unit<'_>, _linker: &dyn Linker) -> Result<Vec<VectorLoop>, BackendError> {
         Ok(Vec::new())
     }
 }
 
+/// A loop that a backend vectorises.
 pub struct VectorLoop {
-    /// Where the loop was written, unless that was in the library.
+    /// The loop's position in the source, or `None` for a loop in the library.
     pub span: Option<Span>,
     pub lanes: u32,
 }
 
+/// A code generator for a device.
 pub trait DeviceBackend: Send + Sync {
     /// The name and stage of each [`Phase`], in order.
     fn phases(&self) -> &[(&'static str, &'static str)];
 
-    /// The text of a module whose one kernel is [`DeviceOptions::entry`].
+    /// Compiles the unit to the text of a module whose only kernel is [`DeviceOptions::entry`].
     fn compile(
         &self,
         unit: &Unit<'_>,
@@ -74,6 +78,7 @@ pub trait DeviceBackend: Send + Sync {
     ) -> Result<String, BackendError>;
 }
 
+/// The settings of one compilation for a device.
 pub struct DeviceOptions<'a> {
     /// The kernel's symbol: ASCII letters, digits and underscores.
     pub entry: &'a str,
@@ -81,24 +86,24 @@ pub struct DeviceOptions<'a> {
     pub capability: (u32, u32),
     /// Keeps every access to arrays and every barrier as written, for the emulator's sanitizer.
     pub sanitize: bool,
-    /// Whether the device answers `__nv_*` calls itself, so that the module can do without libdevice.
+    /// Whether the device implements the `__nv_*` functions itself, so that libdevice need not be linked.
     pub provides_math: bool,
-    /// The bytes of the read-only data behind a symbol, aligned to 16.
+    /// Returns the read-only data that a symbol points to. The backend aligns it to 16 bytes.
     pub data: &'a dyn Fn(Symbol) -> Vec<u8>,
-    /// The line number that `.loc` gives an instruction of a function. It need not be a line of any file: reports
-    /// come back to the session, which knows what it stands for.
+    /// Returns the line number for an instruction's `.loc` directive. The number need not be a real line, because the
+    /// device's reports go back to the session, which decodes it.
     pub line: &'a dyn Fn(&Function, jitpad_ir::Location) -> u32,
 }
 
-/// Receives the steps of a backend's work, which users see beside the compiler's passes.
+/// Receives the phases of a backend's work, which users see alongside the compiler's passes.
 pub trait PhaseLog {
-    /// Whether [`Phase::text`] is wanted. Text costs time, so a backend asks first.
+    /// Whether [`Phase::text`] is wanted. Printing code is slow, so a backend asks first.
     fn wants_text(&self, function: FunctionId, phase: &str) -> bool;
 
     fn record(&mut self, phase: Phase);
 }
 
-/// Keeps the phases, and asks for no text.
+/// Collects the phases, without their text.
 impl PhaseLog for Vec<Phase> {
     fn wants_text(&self, _: FunctionId, _: &str) -> bool {
         false
@@ -109,7 +114,7 @@ impl PhaseLog for Vec<Phase> {
     }
 }
 
-/// Stands in for a log that has to stay on another thread.
+/// Buffers phases on a background thread, for a [`PhaseLog`] that has to stay on its own thread.
 #[derive(Default)]
 pub struct Relay {
     wanted: Vec<(FunctionId, &'static str)>,
@@ -117,6 +122,7 @@ pub struct Relay {
 }
 
 impl Relay {
+    /// Creates a relay that wants the same texts as `log`.
     pub fn new(
         log: &dyn PhaseLog,
         functions: &[(FunctionId, &Function)],
@@ -126,6 +132,7 @@ impl Relay {
         Relay { wanted: pairs.filter(|&(id, name)| log.wants_text(id, name)).collect(), phases: Vec::new() }
     }
 
+    /// Passes the buffered phases on to `log`.
     pub fn hand_over(self, log: &mut dyn PhaseLog) {
         for phase in self.phases {
             log.record(phase);
@@ -143,8 +150,9 @@ impl PhaseLog for Relay {
     }
 }
 
+/// One step of a backend's work on a function.
 pub struct Phase {
-    /// The function worked on. A phase over a whole unit names the unit's first function.
+    /// The function that was worked on. A phase over a whole unit gives the unit's first function.
     pub function: FunctionId,
     pub name: &'static str,
     /// The form of the code afterwards: `clif`, `llvm`, `ptx` or `asm`.
@@ -152,11 +160,12 @@ pub struct Phase {
     pub changed: bool,
     /// The number of instructions afterwards, where the backend can count them cheaply.
     pub size: Option<usize>,
-    /// Without the time spent on `text`.
+    /// The phase's time, excluding the time spent producing `text`.
     pub time: Duration,
     pub text: Option<String>,
 }
 
+/// Why a backend could not compile a unit.
 #[derive(Debug, thiserror::Error)]
 pub enum BackendError {
     /// Something is missing on this machine. The message says what to install.

@@ -2,19 +2,22 @@
 
 use jitpad_ir::Name;
 
+/// A named kind of hardware that functions can be compiled and overloaded for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Target {
-    /// In lower case. Lookups ignore case.
+    /// The name, in lower case. Lookups ignore case.
     pub name: Name,
     pub parent: Option<Name>,
-    /// The registered backends that can compile for it, the default first. With none, it can only carry overloads.
+    /// The registered backends that can compile for this target, the default first. A target without any can only carry
+    /// overloads.
     pub backends: &'static [&'static str],
-    /// Whether its code runs on a device, not on the host.
+    /// Whether the target's code runs on a device.
     pub is_device: bool,
-    /// The decorator that compiles a function for it.
+    /// The decorator that compiles a function for this target.
     pub decorator: Option<&'static str>,
 }
 
+/// Why a target cannot be found or added.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TargetError {
     #[error("no target is named '{name}'; the targets are {}", known.join(", "))]
@@ -25,6 +28,7 @@ pub enum TargetError {
     BadName(String),
 }
 
+/// The hierarchy of all targets.
 #[derive(Clone, Debug)]
 pub struct Targets(Vec<Target>);
 
@@ -80,7 +84,7 @@ impl Targets {
         Ok(())
     }
 
-    /// Parents come before their children.
+    /// All targets, with parents before their children.
     pub fn iter(&self) -> impl Iterator<Item = Target> {
         self.0.iter().copied()
     }

@@ -14,10 +14,12 @@ pub fn target_override(target: &str) -> OverrideGuard {
     OverrideGuard { previous: OVERRIDE.replace(Some(target.into())), thread_bound: PhantomData }
 }
 
+/// The target of this thread's innermost [`target_override`], if there is one.
 pub fn current_override() -> Option<Name> {
     OVERRIDE.get()
 }
 
+/// Restores the previous override when it is dropped.
 #[must_use = "the override ends when the guard drops"]
 pub struct OverrideGuard {
     previous: Option<Name>,

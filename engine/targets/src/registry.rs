@@ -8,12 +8,14 @@ use jitpad_device::Platform;
 
 use crate::{DeviceBackend, HostBackend};
 
+/// A code generator of either kind.
 #[derive(Clone)]
 pub enum Backend {
     Host(Arc<dyn HostBackend>),
     Device(Arc<dyn DeviceBackend>),
 }
 
+/// Why a backend or a platform cannot be found or added.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum RegistryError {
     #[error("a {kind} named '{name}' is registered already")]
@@ -22,7 +24,7 @@ pub enum RegistryError {
     Unknown { kind: &'static str, name: String, known: Vec<String> },
 }
 
-/// A clone shares the backends and platforms, whether or not they have been made yet.
+/// The backends and platforms, by name. Clones share them, even those that have not been created yet.
 #[derive(Clone)]
 pub struct Registry {
     backends: Table<Backend>,
@@ -52,7 +54,7 @@ impl Registry {
         self.platforms.add(name, Box::new(make))
     }
 
-    /// Adds all of another registry, such as a plugin's, or nothing if a name is taken.
+    /// Adds all the entries of another registry, such as a plugin's. If any name is taken, it adds none.
     pub fn merge(&mut self, other: &Registry) -> Result<(), RegistryError> {
         other.backend_names().try_for_each(|name| self.backends.check_free(name))?;
         other.platform_names().try_for_each(|name| self.platforms.check_free(name))?;
@@ -69,19 +71,21 @@ impl Registry {
         self.platforms.get(name)
     }
 
-    /// In sorted order.
+    /// The names of the backends, sorted.
     pub fn backend_names(&self) -> impl Iterator<Item = &str> {
         self.backends.entries.keys().map(String::as_str)
     }
 
-    /// In sorted order.
+    /// The names of the platforms, sorted.
     pub fn platform_names(&self) -> impl Iterator<Item = &str> {
         self.platforms.entries.keys().map(String::as_str)
     }
 }
 
+/// Creates an entry of a [`Table`] on first use.
 type Factory<T> = Box<dyn FnOnce() -> T + Send>;
 
+/// Lazily created entries, by name. `kind` describes an entry in error messages.
 #[derive(Clone)]
 struct Table<T> {
     kind: &'static str,

@@ -6,6 +6,7 @@ use strum::EnumString;
 use crate::inferrer::{Flow, Inferrer, done};
 use crate::promotion::{common_dtype, in_numpy};
 
+/// An intrinsic on arrays.
 #[derive(Clone, Copy, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum ArrayIntrinsic {
@@ -16,15 +17,15 @@ pub enum ArrayIntrinsic {
     Dtype,
     /// `(array)`: "C", "F" or "A".
     Order,
-    /// `(array)`: whether its axes may lie in another order than C's.
+    /// `(array)`: whether its axes may be laid out in an order other than C's.
     IsPermuted,
     /// `(array)`: whether it is read-only.
     IsReadOnly,
-    /// `(array, is read-only)`: the same array, with that access.
+    /// `(array, is read-only)`: the same array, marked as read-only or as writable.
     WithAccess,
-    /// `(array without elements)`: the same, with that in its type.
+    /// `(array without elements)`: the same array, with a type that records that it is empty.
     KnownEmpty,
-    /// `(array)`: whether the user's code has made a view of its kind that may span a whole array.
+    /// `(array)`: whether user code may have made a view that covers the whole of an array of this kind.
     MayBeView,
     /// `(subscripts, arrays)`: see `einsum_labels`.
     EinsumLabels,
@@ -38,7 +39,8 @@ pub enum ArrayIntrinsic {
     Elementwise,
     /// `(kernel, initial, array, type of element)`: folds the elements in C order.
     ReduceElements,
-    /// `(array, type of element, run, address)`: the last pairwise sum of `run` elements. All go to the address, if any.
+    /// `(array, type of element, run, address)`: sums each `run` elements pairwise, and yields the last sum. All the
+    /// sums are stored at the address, unless it is null.
     SumRuns,
 }
 

@@ -5,6 +5,7 @@ use strum::EnumString;
 
 use crate::inferrer::{Flow, Inferrer, done};
 
+/// An intrinsic for requests to the host or for code on a device.
 #[derive(Clone, Copy, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum DeviceIntrinsic {
@@ -14,9 +15,10 @@ pub enum DeviceIntrinsic {
     DrivesDevice,
     /// `(threads, kernel, arguments...)`: launches a kernel of `_offload`.
     LaunchOnGrid,
-    /// `(number of a sweep's formula, operands)`: its value.
+    /// `(formula number, operands)`: evaluates the formula of an elementwise op that `offload` has numbered.
     Formula,
-    /// `(name, result type, operands...)`: an `llvm.nvvm.` intrinsic, or by its whole name another or libdevice's.
+    /// `(name, result type, operands...)`: calls `llvm.nvvm.NAME`. A name that starts with `llvm.` or `__nv_` is used
+    /// as it is.
     Nvvm,
     /// `()`: the address of the device's context.
     Context,

@@ -16,6 +16,7 @@ use crate::inferrer::{Args, Flow, Inferrer};
 /// The module through which the prelude calls the runtime's routines.
 pub const RUNTIME_MODULE: &str = "_rt";
 
+/// Any intrinsic, by group.
 #[derive(Clone, Copy)]
 enum Intrinsic {
     Type(TypeIntrinsic),
@@ -60,6 +61,7 @@ pub fn builtin_of_prelude(name: &str) -> Option<TypeKind> {
 }
 
 impl Inferrer<'_> {
+    /// Runs the typing rule of the intrinsic with this name.
     pub fn intrinsic(&mut self, name: Name, args: &Args) -> Flow {
         let intrinsic = Intrinsic::named(&name).expect("only an intrinsic's name makes such a type");
         let operands = &args.positional[..];

@@ -6,12 +6,13 @@ use strum::EnumString;
 
 use crate::inferrer::{Diverged, Flow, Inferrer, done};
 
+/// An intrinsic on exceptions.
 #[derive(Clone, Copy, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum ErrorIntrinsic {
     /// `(exception class)`: its number.
     ExceptionKind,
-    /// `(exception)`: its class, as a union of them all.
+    /// `(exception)`: its class, as a union of all exception classes.
     ClassOfException,
     /// `(class, base)`: whether the first descends from the second.
     IsSubclass,

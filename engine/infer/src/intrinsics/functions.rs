@@ -5,10 +5,11 @@ use strum::EnumString;
 
 use crate::inferrer::{Flow, Inferrer, done};
 
+/// An intrinsic on function values.
 #[derive(Clone, Copy, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum FunctionIntrinsic {
-    /// `(function, role, numba, boundscheck, fastmath, quiet_division, perhaps parallel)`: it with a decorator's options.
+    /// `(function, role, numba, boundscheck, fastmath, quiet_division, parallel?)`: the function with these options.
     Decorate,
     /// `(function, declaration)`: the function with explicit signatures.
     Declare,
@@ -16,9 +17,9 @@ pub enum FunctionIntrinsic {
     ReportsAssignments,
     /// `(function)`: how many parameters it has.
     ParameterCount,
-    /// `(function under Numba's table, a type for each parameter)`: the type of its result.
+    /// `(jitted function, a type for each parameter)`: the type of its result.
     ReturnedType,
-    /// `(module, text)`: the constant that an expression is in a module of the prelude, or else `None`.
+    /// `(module, text)`: the value of an expression in a prelude module, or `None` if it is not a constant.
     Evaluate,
     /// `(function)`: whether it is the prelude's.
     IsLibrary,
@@ -30,7 +31,7 @@ pub enum FunctionIntrinsic {
     Renamed,
     /// `(function)`: its docstring, or `None`.
     Docstring,
-    /// `(name)`: the target's own name, or an error that lists the targets.
+    /// `(name)`: the target's canonical name. An unknown name raises an error that lists the targets.
     Target,
 }
 

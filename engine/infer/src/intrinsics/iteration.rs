@@ -5,6 +5,7 @@ use strum::EnumString;
 
 use crate::inferrer::{Flow, Inferrer, done};
 
+/// An intrinsic for loops and generators.
 #[derive(Clone, Copy, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum IterationIntrinsic {
@@ -12,7 +13,7 @@ pub enum IterationIntrinsic {
     Step,
     /// `(counter, stop)`: the test of a `prange` loop.
     HasIteration,
-    /// `()`: the threads that a `prange` loop may have.
+    /// `()`: the most threads that a `prange` loop may use.
     MaxThreads,
     /// `(generator)`: whether its body may raise `StopIteration`.
     MayStop,

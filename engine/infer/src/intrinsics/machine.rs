@@ -6,6 +6,7 @@ use strum::EnumString;
 use crate::inferrer::{Flow, Inferrer, done};
 use crate::promotion::in_numba;
 
+/// An intrinsic that is one machine operation or conversion.
 #[derive(Clone, Copy, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum MachineIntrinsic {
@@ -13,15 +14,15 @@ pub enum MachineIntrinsic {
     Op,
     /// `(name, x, y)`: whether `add`, `sub` or `mul` would wrap.
     Overflows,
-    /// `(number, type)`: converts as C does, with no check. Under Numba's table, `np.int64` gives `int` and so on.
+    /// `(number, type)`: converts as C does, with no check. Under Numba's arithmetic, `np.int64` gives `int` and so on.
     Cast,
     /// `(Python int, type)`: converts, and outside Numba checks that it fits.
     Fit,
     /// `(scalar, type)`: the same bits as another scalar of that size.
     Bitcast,
-    /// `(value, type)`: the same leaves under another type.
+    /// `(value, type)`: the same machine scalars with another type.
     Reinterpret,
-    /// `(value, type)`: the value in a union, or another type that joining with it leaves unchanged.
+    /// `(value, type)`: converts the value to a union or another supertype.
     Widen,
 }
 

@@ -6,12 +6,14 @@ use strum::EnumString;
 
 use crate::inferrer::{Flow, Inferrer, done};
 
+/// An intrinsic on objects and raw memory.
 #[derive(Clone, Copy, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum MemoryIntrinsic {
     /// `(type, fields...)`: an object.
     New,
-    /// `(container, index of a type parameter, value)`: the value as that type, which is settled or widened to suit.
+    /// `(container, index of a type parameter, value)`: converts the value to that parameter, which is solved or
+    /// widened to cover it.
     Admit,
     /// `(element type, count)`: a zeroed buffer.
     Buffer,
@@ -29,9 +31,9 @@ pub enum MemoryIntrinsic {
     Store,
     /// `(name, address, operands...)`: the old value.
     Atomic,
-    /// `(value)`: its address on the stack, until this function returns.
+    /// `(value)`: stores it on the stack, and yields an address that is valid until this function returns.
     Spill,
-    /// `(value)`: keeps its objects alive up to here. An address that has crossed a call no longer does.
+    /// `(value)`: keeps its objects alive up to here. A raw address that has crossed a call does not do that.
     KeepAlive,
 }
 

@@ -5,6 +5,7 @@ use strum::EnumString;
 
 use crate::inferrer::{Args, Flow, Inferrer, done};
 
+/// An intrinsic on tuples and records.
 #[derive(Clone, Copy, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum TupleIntrinsic {
@@ -18,7 +19,7 @@ pub enum TupleIntrinsic {
     Map,
     /// `(function, tuple, first)`: `function(function(first, tuple[0]), tuple[1])` and so on.
     Fold,
-    /// `(keywords, keywords)`: both, without those of the first that the second names too.
+    /// `(keywords, keywords)`: merges them. Where both have a name, the second wins.
     Override,
     /// `(constant count)`: the tuple `(0, 1, ...)`.
     Indices,

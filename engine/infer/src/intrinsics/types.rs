@@ -10,12 +10,13 @@ use crate::promotion::{complex_part, in_numpy, promote};
 use crate::speculation::hashes_as_python;
 use crate::type_names::{class_of, name_in_errors};
 
+/// An intrinsic that answers a question at compile time.
 #[derive(Clone, Copy, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum TypeIntrinsic {
     /// `(value, class)`: the builtin. It is the one intrinsic that users can call.
     Isinstance,
-    /// `(value)`: its type, a union's whole.
+    /// `(value)`: its static type, which may be a union.
     TypeOf,
     /// `(type)`: a value of that type, with every leaf zero. Only its type may be used.
     Zeroed,
@@ -27,21 +28,21 @@ pub enum TypeIntrinsic {
     NameInErrors,
     /// `(type or class)`: whether it is a type of numbers, and so can be an array's.
     IsScalarType,
-    /// `(type)`: its number in the order of `Scalar`.
+    /// `(type)`: its discriminant in `Scalar`.
     ScalarKind,
-    /// `(type, type)`: whether they are exactly one type, where `is` compares classes.
+    /// `(type, type)`: whether they are exactly the same type. `is` compares only their classes.
     SameType,
-    /// `(type)`: the tuple of its variants, which is one unless it is a union. A container that never held anything has none.
+    /// `(type)`: the tuple of its variants. A type that is not a union has one, and an unsolved type variable has none.
     Variants,
     /// `(types...)`: the type that holds the values of them all.
     Join,
-    /// `(function, arguments...)`: the type under which a container would keep its result. Nothing is called.
+    /// `(function, arguments...)`: the type that a container would store the call's result as. Nothing is called.
     ResultType,
     /// `(type)`: its bytes in memory.
     SizeOf,
     /// `(value)`: whether it is known when compiling.
     IsConstant,
-    /// `(value)`: a constant moved into its type, for a record's field or a tuple's item. Reading it gives it back.
+    /// `(value)`: moves a constant into its type, so that it stays constant as a field of a record or a tuple.
     Static,
     /// `(constant int or str)`: its text, as a constant.
     ConstantText,
@@ -63,9 +64,9 @@ pub enum TypeIntrinsic {
     RaisesOnZero,
     /// `(type, type)`: the type that arithmetic converts two real scalars to.
     Promote,
-    /// `(type, type)`: the same for two arrays' elements, which are never weak and follow NumPy under Numba too.
+    /// `(type, type)`: like `Promote` for array elements, which are never weak and always follow NumPy's rules.
     PromoteStrong,
-    /// `(type)`: NumPy's type for a Python number's.
+    /// `(type)`: the NumPy type that corresponds to a Python number type.
     NumpyType,
 }
 

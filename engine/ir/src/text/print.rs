@@ -89,7 +89,7 @@ impl Function {
     fn operand(&self, value: Value) -> String {
         match self.def(value) {
             Def::Constant(constant) => constant.to_string(),
-            // Such an instruction is printed without its number.
+            // An instruction without a result is printed without a number, so its uses print as `None`.
             Def::Inst(_) if self.ty(value) == Type::none() => Constant::none().to_string(),
             _ => value.to_string(),
         }

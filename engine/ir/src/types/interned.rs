@@ -16,6 +16,7 @@ use crate::{CodeId, FunctionId, GlobalId, Name, TypeVar};
 #[repr(transparent)]
 pub struct Type(&'static Interned);
 
+/// The data that a [`Type`] points to, with properties cached when it is interned.
 struct Interned {
     kind: TypeKind,
     layout: OnceLock<Layout>,
@@ -24,11 +25,12 @@ struct Interned {
     has_vars: bool,
 }
 
+/// The structure of a [`Type`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum TypeKind {
     /// The type of every value before inference.
     Unknown,
-    /// The type of what cannot happen, such as the result of a call that always raises.
+    /// The type of a value that never exists, such as the result of a call that always raises.
     Never,
     /// What a variable holds before its first assignment and after `del`.
     Unbound,
@@ -77,6 +79,7 @@ pub struct Constant {
     pub datum: Datum,
 }
 
+/// The contents of a [`Constant`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Datum {
     /// Every leaf is zero: the one value of a singleton type, or a placeholder that is never read.
@@ -89,19 +92,20 @@ pub enum Datum {
     Symbol(Symbol),
 }
 
+/// A symbolic address, which the linker resolves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Symbol {
     /// An immortal string object.
     Text(Name),
-    /// What the runtime needs to free an object whose elements have this type.
+    /// The descriptor that the runtime needs to free an object whose elements have this type.
     Shape(Type),
     /// An entry of [`Function::sites`](crate::Function::sites).
     Site(u32),
-    /// The word that holds the [`Symbol::Tag`] of a global's present type.
+    /// The word that holds the [`Symbol::Tag`] of a global's current type.
     Global(GlobalId),
     /// Where a global keeps its value while it has this type.
     Cell(GlobalId, Type),
-    /// [`Type::tag`], which is compared and never followed.
+    /// The [`Type::tag`] of a type. Compiled code compares it, but never dereferences it.
     Tag(Type),
     /// The word that holds the address of a function's latest code.
     Slot(FunctionId),
@@ -109,7 +113,7 @@ pub enum Symbol {
     Context,
 }
 
-/// An array is held by value, as the fields (owner, data, shape, strides in bytes).
+/// The type of an array. An array is held by value, as the fields (owner, data, shape, strides in bytes).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ArrayType {
     pub dtype: Type,
@@ -118,11 +122,11 @@ pub struct ArrayType {
     /// Whether the host holds only a handle to the elements, which are in device memory.
     pub on_device: bool,
     pub is_read_only: bool,
-    /// Whether its axes may lie in memory in another order than C's, although `order` is [`Order::Any`]. A result takes
-    /// the order of its operands, which costs nothing as long as this is rare.
+    /// Whether the axes may be laid out in memory in an order other than C's. This refines [`Order::Any`]. An
+    /// operation's result follows the layout of its operands, which needs run-time work only for such arrays.
     pub is_permuted: bool,
-    /// Whether it is known to have no elements. NumPy makes `float64` of any empty list, and with this mark that case
-    /// adds nothing to the type of an element that is read.
+    /// Whether the array is known to have no elements. NumPy converts any empty list to `float64`, and this flag keeps
+    /// that case from adding `float64` to the type of an element that is read.
     pub is_empty: bool,
 }
 
@@ -156,7 +160,7 @@ impl ArrayType {
         self.view(self.ndim, Order::Any)
     }
 
-    /// Whether its strides are known to shrink from the first axis to the last.
+    /// Whether the strides are known to decrease from the first axis to the last.
     pub fn has_c_axes(self) -> bool {
         self.order != Order::F && !self.is_permuted
     }
@@ -171,7 +175,7 @@ pub enum Order {
     Any,
 }
 
-/// A function value is this static part and, at run time, its environment.
+/// The static part of a function value. The run-time part is its environment.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FunctionType {
     pub code: CodeId,
@@ -228,7 +232,7 @@ impl Type {
         Type::new(TypeKind::Record { class: class.into(), fields: fields.into_iter().collect() })
     }
 
-    /// The union of distinct types, none of them a union. Of one type it is that type, and of none it is `Never`.
+    /// The union of distinct types, none of which is a union. One type gives that type, and no types give `Never`.
     pub fn union(mut variants: Vec<Type>) -> Type {
         variants.sort();
         match variants[..] {
@@ -247,7 +251,7 @@ impl Type {
         self.0.depth
     }
 
-    /// How many types it would take to write this one out.
+    /// The number of nodes in this type, counting a repeated type each time.
     pub fn parts(self) -> u32 {
         self.0.parts
     }
@@ -256,7 +260,7 @@ impl Type {
         self.0.has_vars
     }
 
-    /// The word that this handle is, for run-time tags.
+    /// The address of the interned type, which identifies it at run time.
     pub fn tag(self) -> usize {
         std::ptr::from_ref(self.0).expose_provenance()
     }
@@ -316,6 +320,7 @@ impl Type {
         }
     }
 
+    /// How a value of this type is laid out in registers and in memory.
     pub fn layout(self) -> &'static Layout {
         self.0.layout.get_or_init(|| match self.kind() {
             TypeKind::Python(scalar) | TypeKind::Scalar(scalar) => Layout::of_scalar(*scalar),

@@ -5,6 +5,7 @@
 
 use super::Scalar;
 
+/// One of the machine scalars that a value flattens to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Leaf {
     pub scalar: Scalar,
@@ -12,8 +13,10 @@ pub struct Leaf {
     pub offset: u32,
 }
 
-/// Fields lie as in a C struct. A union is a tag, which is the variant's index, and then leaves that its variants
-/// share: a variant's nth leaf of some scalar type lives in the union's nth leaf of that type.
+/// The layout of a type. Fields are placed as in a C struct.
+///
+/// A union is a tag, which is the variant's index, followed by leaves that the variants share: a variant's nth leaf of
+/// some scalar type is stored in the union's nth leaf of that type.
 #[derive(Clone, Debug)]
 pub struct Layout {
     pub leaves: Vec<Leaf>,
@@ -62,7 +65,7 @@ impl Layout {
         self.leaves.iter().map(|leaf| leaf.scalar)
     }
 
-    /// Where the counted references are.
+    /// The byte offsets of the counted references.
     pub fn ref_offsets(&self) -> impl Iterator<Item = u32> {
         self.leaves.iter().filter(|leaf| leaf.scalar == Scalar::Ref).map(|leaf| leaf.offset)
     }

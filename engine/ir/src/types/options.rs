@@ -1,6 +1,6 @@
 //! The options that a decorator such as `@njit` gives a function.
 
-/// What a function's decorator chose.
+/// The compilation options that a function's decorator set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Options {
     pub role: Role,
@@ -8,11 +8,12 @@ pub struct Options {
     /// `boundscheck=False`.
     pub unchecked: bool,
     pub fastmath: bool,
-    /// `error_model="numpy"`: dividing by zero raises nothing.
+    /// `error_model="numpy"`: dividing by zero does not raise.
     pub quiet_division: bool,
     pub parallel: bool,
 }
 
+/// How a function is used, according to its decorator.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Role {
     #[default]
@@ -25,7 +26,7 @@ pub enum Role {
     OverloadSelector,
 }
 
-/// Which table of promotion and overflow rules a function follows.
+/// Whose rules for type promotion and overflow a function follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Arithmetic {
     #[default]

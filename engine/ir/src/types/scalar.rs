@@ -2,7 +2,7 @@
 
 use strum::{Display, EnumCount, EnumIter, EnumString, FromRepr};
 
-/// Integers carry their signedness, so one `div`, `shr` or `lt` serves both.
+/// A machine type. Integers carry their signedness, so one `div`, `shr` or `lt` serves both signed and unsigned.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Display, EnumCount, EnumIter, EnumString, FromRepr,
 )]
@@ -31,7 +31,7 @@ pub enum Scalar {
     F32,
     #[strum(serialize = "float64")]
     F64,
-    /// An address that owns nothing.
+    /// A raw address, which does not keep anything alive.
     #[strum(serialize = "ptr")]
     Ptr,
     /// The address of a counted heap object, or null. To a backend it is a `Ptr`.
@@ -79,7 +79,7 @@ impl Scalar {
         <Scalar as strum::IntoEnumIterator>::iter().find(fits)
     }
 
-    /// The values of an integer type or of `Bool`.
+    /// The range of values of an integer type or of `Bool`.
     pub fn range(self) -> std::ops::RangeInclusive<i128> {
         match self {
             Scalar::Bool => 0..=1,

@@ -1,6 +1,6 @@
 use jitpad_ir::{Block, Cfg, Dominators, Loops};
 
-/// The graph in which block n has the nth list of successors.
+/// Builds the graph in which the successors of block `n` are `successors[n]`.
 fn graph(successors: &[&[u32]]) -> Cfg {
     let block = |(index, successors): (usize, &&[u32])| match successors {
         [] => format!("block{index}:\nreturn None\n"),

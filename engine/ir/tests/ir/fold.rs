@@ -1,6 +1,6 @@
 use crate::parse;
 
-/// What the last instruction folds to, or `-`.
+/// Returns what the last instruction folds to, or `-` if it does not fold.
 fn folded(insts: &str) -> String {
     let params = "v0: int, v1: float, v2: bool, v3: int | None";
     let mut function = parse(&format!("typed function f -> None {{\nblock0({params}):\n{insts}\nreturn None\n}}"));

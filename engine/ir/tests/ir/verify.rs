@@ -2,7 +2,7 @@ use jitpad_ir::verify;
 
 use crate::parse;
 
-/// Each fault, after the line that it is drawn under.
+/// Returns each error of the verifier, prefixed with the line that it is shown under.
 fn faults(stage: &str, body: &str) -> Vec<String> {
     let function = parse(&format!("{stage} function f -> int64 {{\nblock0(v0: int64, v1: bool_):\n{body}\n}}"));
     let report = verify(&function).err().map(|error| error.to_string()).unwrap_or_default();

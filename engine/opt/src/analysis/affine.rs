@@ -13,7 +13,7 @@ pub enum AffineOp {
     /// Affine only if one of the factors is loop-invariant.
     Mul(Value, Value),
     Neg(Value),
-    /// Between `int64` and `uint64`.
+    /// A cast between `int64` and `uint64`.
     Cast(Value),
 }
 
@@ -31,12 +31,12 @@ impl AffineOp {
     }
 }
 
-/// Whether a value is a 64-bit integer. Narrower ones wrap too soon to be followed.
+/// Whether a value is a 64-bit integer. Narrower integers wrap too soon to be treated as affine.
 pub fn is_wide(function: &Function, value: Value) -> bool {
     matches!(function.ty(value).scalar(), Some(Scalar::I64 | Scalar::U64))
 }
 
-/// A value, or nothing, plus a small constant.
+/// `base + offset` for a small constant `offset`, or just the constant if `base` is `None`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Offset {
     pub base: Option<Value>,

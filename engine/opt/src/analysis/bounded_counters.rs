@@ -1,16 +1,16 @@
-//! Finds the ints that count something: they start as small constants, and gain at most 1 at a time. No program runs
-//! long enough to make one overflow.
+//! Finds *bounded counters*: ints that start as small constants and increase by at most 1 at a time. No program runs
+//! long enough to overflow one.
 
 use cranelift_entity::SecondaryMap;
 use jitpad_ir::{BinaryOp, Function, Op, Scalar, Value};
 use smallvec::SmallVec;
 
-/// Counting to this would take 70 years at a billion a second.
+/// The upper bound of a counter. Counting to it would take 70 years at a billion increments a second.
 pub const MAX_COUNT: i128 = 1 << 61;
 
-/// Says of each block parameter whether it is a tally, and so between zero and [`MAX_COUNT`].
+/// For each block parameter, whether it is a bounded counter, and so lies between zero and [`MAX_COUNT`].
 pub fn bounded_counters(function: &Function) -> SecondaryMap<Value, bool> {
-    // All are taken for tallies at first. Each that is shown to be none takes along those that depend on it.
+    // Assume that every parameter is a counter. Each one that is refuted then refutes those that depend on it.
     let mut is_counter = SecondaryMap::new();
     let mut dependents = SecondaryMap::<Value, SmallVec<[Value; 2]>>::new();
     let mut refuted = Vec::new();
@@ -35,7 +35,7 @@ pub fn bounded_counters(function: &Function) -> SecondaryMap<Value, bool> {
     is_counter
 }
 
-/// Whether a value is a tally if the parameters that it comes from are. It lists those.
+/// Whether a value is a bounded counter, assuming that the parameters that it derives from are. Adds those to `params`.
 fn trace(function: &Function, value: Value, params: &mut SmallVec<[Value; 4]>, depth: u32) -> bool {
     if function.as_constant(value).is_some() {
         return function.as_integer(value).is_some_and(|number| (0..1 << 32).contains(&number));

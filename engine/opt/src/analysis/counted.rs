@@ -2,7 +2,7 @@
 
 use jitpad_ir::{BinaryOp, Block, CompareOp, Function, Loop, Op, Scalar, Terminator, Type, Value};
 
-/// A loop whose header tests `counter < stop` and does nothing else, for a counter that only goes up.
+/// A loop whose header tests `counter < stop` and has no side effects, for a counter that only increases.
 #[derive(Clone, Copy)]
 pub struct CountedLoop {
     /// The counter's position among the header's parameters.
@@ -10,7 +10,7 @@ pub struct CountedLoop {
     pub start: Value,
     pub stop: Value,
     pub step: i128,
-    /// The one block that leads into the loop, and the one that jumps back.
+    /// The only block that enters the loop. `latch` is the only block that jumps back to the header.
     pub entry: Block,
     pub latch: Block,
 }
@@ -43,13 +43,14 @@ impl CountedLoop {
         fits.then_some(CountedLoop { counter, start, stop, step: amount, entry, latch })
     }
 
-    /// Whether it is known to run no more than this many times.
+    /// Whether the loop is known to run at most `trips` times.
     pub fn is_within(&self, function: &Function, trips: i64) -> bool {
         let bounds = function.as_integer(self.start).zip(function.as_integer(self.stop));
         bounds.is_some_and(|(start, stop)| stop - start <= trips.into())
     }
 
-    /// The header's other parameters that gain a small constant whenever the counter gains 1, each with that constant.
+    /// The secondary induction variables: header parameters that change by a small constant whenever the counter
+    /// increases by 1. Each comes with its constant.
     pub fn followers(&self, function: &Function, header: Block) -> Vec<(Value, i128)> {
         let passed = function[header].params.iter().zip(&function[self.latch].terminator.edges()[0].args);
         let follower = |(index, (&param, &next)): (usize, (&Value, &Value))| {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use cranelift_entity::SecondaryMap;
 use jitpad_ir::{Block, Cfg, Function, Value};
 
+/// A set of live values. It is ordered, so that the code generated from it is deterministic.
 pub type Live = BTreeSet<Value>;
 
 /// The tracked values that are live on entry to each block, its own parameters aside.

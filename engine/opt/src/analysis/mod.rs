@@ -1,4 +1,4 @@
-//! Questions about a function that several passes ask.
+//! Analyses that several passes share.
 
 pub mod affine;
 pub mod bounded_counters;

@@ -1,4 +1,4 @@
-//! Common subexpression elimination: an instruction gives way to an equal one that dominates it.
+//! Common subexpression elimination: replaces an instruction by an equal one that dominates it.
 
 use jitpad_ir::{Block, Cfg, Diagnostic, Dominators, Flags, Function, Op, Region, Terminator, Type, Value, Values};
 use jitpad_pass::{Analyses, Analysis, Effect, PassInfo};
@@ -11,7 +11,7 @@ inventory::submit!(Builtin::new(INFO, run));
 
 const INFO: PassInfo = PassInfo {
     requires: &[Cfg::ID, Dominators::ID],
-    // Reusing a value would lengthen lifetimes that the counts already fix.
+    // Reusing a value extends its lifetime, which is not allowed once reference counts are inserted.
     before: &["refcount"],
     ..PassInfo::new(
         "cse",
@@ -26,6 +26,7 @@ fn run(function: &mut Function, analyses: &mut Analyses, _: &mut dyn PassContext
     Ok(function.apply_replacements())
 }
 
+/// What makes two instructions interchangeable.
 #[derive(PartialEq, Eq, Hash)]
 enum Key {
     Expression(Op, Values, Flags, Type),

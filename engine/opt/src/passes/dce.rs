@@ -1,4 +1,5 @@
-//! Dead code elimination. It marks from the effects backwards, so a variable that only feeds itself goes too.
+//! Dead code elimination. It marks live values backwards from side effects, so it also removes dead cycles, such as a
+//! loop variable that only feeds itself.
 
 use cranelift_entity::SecondaryMap;
 use jitpad_ir::{Diagnostic, Function, Value};
@@ -18,7 +19,7 @@ fn run(function: &mut Function, _: &mut Analyses, _: &mut dyn PassContext) -> Re
     Ok(remove_dead_code(function))
 }
 
-/// Says whether anything was removed.
+/// Removes unused instructions and block parameters, and returns whether there were any.
 pub fn remove_dead_code(function: &mut Function) -> bool {
     let live = mark(function);
     let values = |function: &Function| {
@@ -32,6 +33,7 @@ pub fn remove_dead_code(function: &mut Function) -> bool {
     values(function) != before
 }
 
+/// Marks the values that a side effect, a branch or a return depends on.
 fn mark(function: &Function) -> SecondaryMap<Value, bool> {
     let mut pending: Vec<Value> = function.insts().filter(|&inst| !function[inst].is_removable()).collect();
     let mut passed = SecondaryMap::<Value, SmallVec<[Value; 2]>>::new();

@@ -1,7 +1,7 @@
-//! Takes the correction of a negative index off the usual path of the checks that stay in inner loops.
+//! Moves the correction of a negative index off the hot path of the bounds checks that remain in inner loops.
 //!
-//! An index that passes the unsigned comparison as it is was not negative. So one comparison serves for both, and the
-//! load need not wait for the correction.
+//! An uncorrected index that passes the unsigned comparison with the length is not negative. One comparison thus tests
+//! both the sign and the bound, and the load need not wait for the correction.
 
 use jitpad_ir::{
     BinaryOp, Block, Cfg, CompareOp, Diagnostic, Dominators, Edge, Function, InstBuilder, Loop, Loops, Op, Scalar,
@@ -19,7 +19,7 @@ inventory::submit!(
 );
 
 const INFO: PassInfo = PassInfo {
-    // Counting references is cheapest along a straight path, which this forks.
+    // Reference counting is cheapest along a straight path, and this pass adds branches.
     after: &["refcount"],
     ..PassInfo::new(
         "defer-signs",
@@ -44,7 +44,8 @@ fn run(function: &mut Function, _: &mut Analyses, context: &mut dyn PassContext)
     Ok(!checks.is_empty())
 }
 
-/// A block that goes on to `next` if `corrected`, which is `index + (length if index < 0 else 0)`, is below `length`.
+/// A bounds check that ends `block`. It branches to `next` if `corrected < length`, where `corrected` is `index +
+/// (length if index < 0 else 0)`.
 struct Check {
     block: Block,
     next: Block,
@@ -53,7 +54,8 @@ struct Check {
     corrected: Value,
 }
 
-/// Those of a fixed index are left in the form in which a backend can move them out of the loop.
+/// The checks in a loop whose index varies. A check of an invariant index is left as it is, so that a backend can hoist
+/// it.
 fn varying_checks(function: &Function, cfg: &Cfg, body: &Loop) -> Vec<Check> {
     let test = function[body.header].terminator.subject().and_then(|test| function.as_inst(test));
     if test.is_some_and(|test| test.flags.cold) {
@@ -71,6 +73,7 @@ fn varying_checks(function: &Function, cfg: &Cfg, body: &Loop) -> Vec<Check> {
 }
 
 impl Check {
+    /// Matches a bounds check at the end of `block`.
     fn ending(function: &Function, block: Block) -> Option<Check> {
         let Terminator::Branch(test, [passed, failed]) = &function[block].terminator else { return None };
         let operands = |value, op| function.operands_of(value, &op);
@@ -87,6 +90,7 @@ impl Check {
         (fits && is_length && is_used).then_some(Check { block, next: passed.block, index, length, corrected })
     }
 
+    /// Tests the uncorrected index first, and corrects it in a cold block only if that fails.
     fn defer(&self, function: &mut Function) {
         let Terminator::Branch(_, [_, failed]) = function[self.block].terminator.clone() else {
             unreachable!("it is a check")

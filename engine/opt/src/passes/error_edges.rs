@@ -1,8 +1,8 @@
-//! Makes every way to fail a branch. A function then returns whether it succeeded, and an error travels up through
-//! ordinary returns, gaining a frame at each.
+//! Turns every check and raising call into a branch. A function then returns whether it succeeded, and an error
+//! propagates through ordinary returns, gaining a frame at each.
 //!
-//! On the host a failed check only notes its site in the context. One call on the way out raises what was noted, since
-//! a call at each check would take a backend longer to compile than the rest of the function.
+//! On the host, a failed check only records its site in the context, and one call on the way out raises the error. A
+//! call at each check would take a backend longer to compile than the rest of the function.
 
 use jitpad_abi::Context;
 use jitpad_ir::{
@@ -41,15 +41,17 @@ fn expand(function: &mut Function, mut device: Option<&mut DeviceTables>) {
     }
 }
 
+/// Raises the error whose site has been recorded in the context.
 fn raise_noted(out: &mut InstBuilder<'_>, context: Value) {
     out.call(Callee::Routine("fault".into()), &[context], Flags::default(), Type::none());
 }
 
+/// Rewrites one block.
 struct Expander<'a> {
     out: InstBuilder<'a>,
     handler: Option<Edge>,
     context: Value,
-    /// The block that returns failure.
+    /// The function's shared block that returns failure, created on first use.
     unwind: &'a mut Option<Block>,
     device: Option<&'a mut DeviceTables>,
 }
@@ -99,7 +101,7 @@ impl Expander<'_> {
         self.check(has_room, Some((fault, &[])));
     }
 
-    /// Goes on if `is_fine`. Otherwise raises the fault, or passes on a callee's error if there is none.
+    /// Continues if `is_fine`. Otherwise raises `fault` or, if that is `None`, propagates a callee's error.
     fn check(&mut self, is_fine: Value, fault: Option<(Fault, &[Value])>) {
         let failed = self.out.fork(is_fine);
         let next = std::mem::replace(&mut self.out.block, failed);
@@ -114,6 +116,7 @@ impl Expander<'_> {
         self.out.block = next;
     }
 
+    /// Records a failure at `site`.
     fn report(&mut self, site: Site, operands: &[Value]) {
         if let Some(device) = &mut self.device {
             let mut args = vec![self.context, self.out.zeroed(Scalar::Ptr), self.out.int(device.add_site(site))];

@@ -22,7 +22,7 @@ fn run(function: &mut Function, analyses: &mut Analyses, _: &mut dyn PassContext
     Ok(fold_all(function, &analyses.get(function)))
 }
 
-/// Says whether anything changed.
+/// Folds every instruction, and returns whether anything changed.
 pub fn fold_all(function: &mut Function, cfg: &Cfg) -> bool {
     for &block in cfg.order() {
         for index in 0..function[block].insts.len() {
@@ -36,6 +36,7 @@ pub fn fold_all(function: &mut Function, cfg: &Cfg) -> bool {
     function.apply_replacements()
 }
 
+/// The value that an instruction folds to, if any. A guard that always passes folds to `None`.
 pub(super) fn simplify(function: &mut Function, value: Value) -> Option<Value> {
     let inst = &function[value];
     if matches!(inst.op, Op::Guard(_)) && function.as_integer(inst.args[0]) == Some(1) {

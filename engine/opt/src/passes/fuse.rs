@@ -1,7 +1,7 @@
-//! Merges a `map` into the one sweep that reads its array, so that the array never exists.
+//! Fuses a `map` into the only elementwise op that reads its array, so that the array is never allocated.
 //!
-//! That moves the `map`'s work later, which nobody can tell if its formula cannot raise and no array is written on the
-//! way. Whether an assignment's destination overlaps its operands shows only at run time, and `expand` checks it.
+//! This delays the `map`'s work, which is unobservable if its formula cannot raise and no array is written in between.
+//! Whether an assignment's destination overlaps its operands is known only at run time, and `expand` checks that.
 
 use cranelift_entity::SecondaryMap;
 use jitpad_ir::{ArrayType, Block, Cfg, Diagnostic, ElementwiseOp, Function, Inst, Op, Sink, Step, Term, Value};
@@ -49,7 +49,7 @@ fn fuse(function: &mut Function, cfg: &Cfg, may_write: &mut MayWrite<'_>) -> boo
         }
     }
 
-    // Last first, so that an array with several readers has only one by the time that those are merged.
+    // Go backwards, so that an array's several readers have been fused into one before the array is considered.
     let mut absorbed = FxHashSet::default();
     for &reader in sweeps.iter().rev() {
         while !absorbed.contains(&reader) {
@@ -77,11 +77,11 @@ fn fuse(function: &mut Function, cfg: &Cfg, may_write: &mut MayWrite<'_>) -> boo
     !absorbed.is_empty()
 }
 
-/// Whether `map` is one that may move, and the reader is not known to repeat its elements by broadcasting.
+/// Whether `map` is a `map` that cannot raise, and `reader` is not known to repeat its elements by broadcasting.
 fn is_worth_merging(function: &Function, map: Value, reader: Value) -> bool {
     let is_movable =
         |inst: &&Inst| matches!(&inst.op, Op::Elementwise(it) if it.sink == Sink::Map && !it.has_raising_step());
-    // Such an array takes the order of its axes from those of its operands, which therefore have to exist.
+    // A permuted result takes its axis order from its operand arrays, so those have to exist.
     let is_permuted = |value| function.ty(value).array().is_some_and(|array| array.is_permuted);
     let keeps_order = !is_permuted(reader) || is_permuted(map);
     let Some(map) = function.as_inst(map).filter(|inst| keeps_order && is_movable(inst)) else { return false };
@@ -104,7 +104,7 @@ fn unit_axes(function: &Function, value: Value) -> Vec<bool> {
     }
 }
 
-/// Whether no path between the two writes an array, or comes round to `to` again. `from` dominates `to`.
+/// Whether no path from `from` to `to` writes an array or passes through `to` twice. `from` must dominate `to`.
 fn is_quiet_between(
     function: &Function,
     cfg: &Cfg,
@@ -134,7 +134,7 @@ fn merge(function: &mut Function, map: Value, reader: Value) {
     let [(inner, inner_operands), (outer, outer_operands)] =
         [map, reader].map(|inst| function[inst].elementwise().expect("both are sweeps"));
     let mut operands: Vec<Value> = Vec::new();
-    // Equal scalars stay apart, since a reduction changes its first.
+    // Equal scalars are not merged, since a reduction updates its first operand.
     let mut place = |value: Value| {
         let known = operands.iter().position(|&other| other == value && function.ty(value).array().is_some());
         Term::Operand(known.unwrap_or_else(|| {
@@ -162,6 +162,7 @@ fn merge(function: &mut Function, map: Value, reader: Value) {
     function[reader].op = Op::Elementwise(merged.into());
 }
 
+/// Maps a term into the fused formula, where `earlier_steps` steps come before those of the term's own formula.
 fn renumber(term: Term, operands: &[Term], earlier_steps: usize) -> Term {
     match term {
         Term::Operand(index) => operands[index],

@@ -31,12 +31,13 @@ fn run(function: &mut Function, _: &mut Analyses, _: &mut dyn PassContext) -> Re
     Ok(is_generator)
 }
 
-/// The fields of the state object, which are [`Type::generator_state_fields`].
+/// The offsets of the state object's fields, whose types are [`Type::generator_state_fields`].
 const RESUME_AT: u32 = Header::SIZE;
 const FRAME: u32 = Header::SIZE + 8;
 
+/// One `yield` of a generator.
 struct Suspension {
-    /// The block that ends with the `yield`, and the one that goes on afterwards.
+    /// The block that ends with the `yield`. The generator resumes in `to`.
     from: Block,
     to: Block,
     item: Value,
@@ -56,8 +57,8 @@ fn make_resumable(function: &mut Function) {
     let offsets: FxHashMap<Value, u32> =
         saved.iter().copied().zip(&frame_type.layout().field_offsets).map(|(v, at)| (v, Header::SIZE + at)).collect();
 
-    // The function may be recompiled while suspended. So a state is the tag of a type that spells out what the frame
-    // holds, and new code can tell whether it understands an old frame.
+    // The function may be recompiled while it is suspended. A state is therefore the tag of a type that describes the
+    // frame's contents, which lets new code detect an old frame that it does not understand.
     let names: String = saved.iter().map(|value| format!("_{value}")).collect();
     let state_of =
         |index: usize| Constant::from(Symbol::Tag(Type::record(format!("yield{index}{names}"), [frame_type])));
@@ -73,7 +74,7 @@ fn make_resumable(function: &mut Function) {
         cursor.store(state, RESUME_AT, Region::Field, suspended);
         cursor.end(Terminator::Return(suspension.item));
     }
-    // Resuming enters in the middle, where definitions no longer dominate, so saved values travel as parameters.
+    // Resuming jumps into the middle of the function, past the definitions, so saved values become block parameters.
     let carried = |block: Block| live[block].intersection(&saved).copied();
     for &block in cfg.order()[1..].iter() {
         pass_as_params(function, block, &carried);

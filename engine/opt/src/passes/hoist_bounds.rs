@@ -1,5 +1,5 @@
-//! Computes a loop's bound before the loop, where its header asks again in each round for a length that cannot change.
-//! The loop then counts up to a fixed value, which is the form that the later passes know.
+//! Hoists the computation of a loop's bound, when the header reloads a length that cannot change. The loop then counts
+//! up to a fixed value, which is the form that later passes recognise.
 
 use jitpad_ir::{Cfg, Diagnostic, Function, Inst, Loop, Loops, Op, Terminator};
 use jitpad_pass::{Analyses, Analysis, Effect, PassInfo};
@@ -24,9 +24,10 @@ fn run(function: &mut Function, analyses: &mut Analyses, _: &mut dyn PassContext
     Ok(loops.innermost_backwards().filter_map(|body| hoist(function, body)).count() > 0)
 }
 
+/// Moves the invariant instructions of a loop's header to a preheader. Returns `None` if nothing changed.
 fn hoist(function: &mut Function, body: &Loop) -> Option<()> {
     let (header, &[entry]) = (body.header, &body.entries[..]) else { return None };
-    // The header runs at least once, so what it computes before anything can fail is safe on the way to it.
+    // The header runs at least once, so if it has no side effects, its instructions are safe to run before the loop.
     let is_quiet = function[header].insts.iter().all(|&inst| function[inst].is_removable());
     if !is_quiet || CountedLoop::recognise(function, body).is_some() {
         return None;

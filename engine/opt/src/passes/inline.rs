@@ -34,35 +34,37 @@ fn run(function: &mut Function, analyses: &mut Analyses, context: &mut dyn PassC
     Ok(inline_recursion(function, context.current().id) || changed)
 }
 
-/// The most instructions that a callee may have. A larger one is compiled once and shared, which answers sooner.
+/// The most instructions that an inlined callee may have. A larger one is compiled once and shared, to save compile
+/// time.
 const SIZE_LIMIT: usize = 30;
-/// Outside the loops of a caller as large as pasted data makes one, a callee may be hardly larger than its call.
+/// In a caller of more than this size, such as one with pasted data, only tiny callees are inlined outside loops.
 const HUGE_CALLER: usize = 1000;
 const SIZE_LIMIT_IN_HUGE: usize = 6;
 const SIZE_LIMIT_IN_LOOP: usize = 120;
-/// Which elements a callee writes shows only once it is inlined, and a `prange` stays serial without that.
+/// A `prange` loop stays serial unless the elements that its callees write are known, which needs them inlined.
 const SIZE_LIMIT_IN_PRANGE: usize = 400;
 
-/// The body to copy in place of a call from the current function, if it may be copied.
+/// The body of `callee`, if it may be inlined into the current function.
 pub fn inlinable(context: &dyn PassContext, callee: FunctionId) -> Option<&Function> {
     let callee = context.lookup(callee).filter(|it| it.is_optimised && !it.is_recursive && it.outlined.is_none())?;
     let caller = context.current();
-    // A statement runs once, and a function that it calls should have code of its own, to keep and to look at.
+    // A statement runs only once. A user function that it calls gets its own code, which can be reused and inspected.
     if callee.kind == CodeKind::User && caller.kind == CodeKind::Statement && caller.outlined.is_none() {
         return None;
     }
-    // Only staged code asks for an array's elements before it touches them.
+    // Only staged code synchronises arrays with the device before it accesses them.
     if callee.is_staged != caller.is_staged {
         return None;
     }
-    // The call may yet move to the device with its loop.
+    // The call may still move to the device with its loop, where the callee compiles differently.
     if callee.is_staged && callee.depends_on_place {
         return None;
     }
     callee.body.filter(|body| !(callee.attrs.contains(Attr::InlineIfCheap) && outweighs_a_call(body)))
 }
 
-/// Whether it allocates or enters the runtime, next to which a call costs little, and is longer than a call.
+/// Whether a body is larger than a call, and allocates or calls a raising routine, which makes a call's cost
+/// negligible.
 fn outweighs_a_call(body: &Function) -> bool {
     let is_heavy = |inst: Value| match body[inst].op {
         Op::Call(Callee::Routine(_)) => body[inst].flags.raises,
@@ -71,7 +73,8 @@ fn outweighs_a_call(body: &Function) -> bool {
     body.size() > 4 && body.insts().any(is_heavy)
 }
 
-/// A function of whole arrays may be larger, since it has to be copied before it can be fused with its caller.
+/// Whether a body is an array expression. These get a larger size limit, since only inlining lets them fuse with the
+/// caller's.
 fn is_array_expression(body: &Function) -> bool {
     const SIZE_LIMIT: usize = 200;
     body.size() <= SIZE_LIMIT
@@ -79,7 +82,8 @@ fn is_array_expression(body: &Function) -> bool {
         && body.insts().all(|inst| body[inst].op != Op::Poll)
 }
 
-/// Copies a small recursive function into itself once, which halves the calls and saves those that end at once.
+/// Inlines a small recursive function into itself once. This halves the number of calls, and avoids calls for base
+/// cases.
 fn inline_recursion(function: &mut Function, own: FunctionId) -> bool {
     const SIZE_LIMIT: usize = 200;
     let calls = function.callees().filter(|&callee| callee == own).count();
@@ -108,6 +112,7 @@ fn inline_calls<'c>(
     })
 }
 
+/// Inlines each call for which `body_of` returns a body. Returns whether there were any.
 fn inline_where<'c>(function: &mut Function, body_of: impl Fn(Block, FunctionId) -> Option<&'c Function>) -> bool {
     let mut changed = false;
     for block in function.layout.clone() {
@@ -133,7 +138,7 @@ fn inline_where<'c>(function: &mut Function, body_of: impl Fn(Block, FunctionId)
     changed
 }
 
-/// Appends a copy of `callee` in place of `call`, and leaves the cursor where the callee returns.
+/// Appends a copy of `callee` in place of `call`, and leaves the builder at the point where the callee returns.
 pub fn splice(cursor: &mut InstBuilder<'_>, call: Value, callee: &Function) {
     let Inst { args, location, .. } = cursor.function[call].clone();
     let mut copy =
@@ -204,7 +209,8 @@ impl Copier<'_> {
         }
     }
 
-    /// The library's instructions take the place of the call, and the user's gain a frame.
+    /// Maps a location into the caller. Library instructions take the call's location, and user instructions gain a
+    /// frame.
     fn location(&mut self, caller: &mut Function, inner: Location) -> Location {
         let inlined_at = match inner.inlined_at {
             Some(call) => self.call_sites[call.as_u32() as usize],

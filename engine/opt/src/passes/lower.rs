@@ -64,6 +64,7 @@ fn lower(typed: &Function, cfg: &Cfg, device: Option<&mut DeviceTables>) -> Func
     function
 }
 
+/// The state of lowering one function. `leaves` has the machine scalars of each typed value.
 struct Lowering<'a> {
     typed: &'a Function,
     out: InstBuilder<'a>,
@@ -134,7 +135,7 @@ impl Lowering<'_> {
         [leaf][..].into()
     }
 
-    /// A device finds the globals that it reads in its context, where each launch copies them.
+    /// Lowers a symbol. A device reads globals from its context, to which each launch copies them.
     fn symbol(&mut self, symbol: Symbol) -> Value {
         match (symbol, &mut self.device) {
             (Symbol::Context, _) => self.context,
@@ -199,6 +200,7 @@ impl Lowering<'_> {
         [scalar][..].into()
     }
 
+    /// Converts between a union and a wider or narrower type, by renumbering the tag and moving the shared leaves.
     fn retag(&mut self, args: &[Value], from: Type, to: Type) -> Values {
         let tag_of = |variant: &Type| to.variants().iter().position(|other| other == variant);
         let mut leaves = Values::new();
@@ -221,6 +223,7 @@ impl Lowering<'_> {
         leaves
     }
 
+    /// Computes the address of an element of an array or a buffer.
     fn element(&mut self, args: &[Value], container: Type) -> Value {
         let Some(ArrayType { dtype, ndim, order, .. }) = container.array() else {
             let TypeKind::Buffer(element) = container.kind() else { unreachable!("verified") };
@@ -247,6 +250,7 @@ impl Lowering<'_> {
         })
     }
 
+    /// Emits `base + bytes`, and records that the result points into `owner`.
     fn point_into(&mut self, owner: Value, base: Value, bytes: Value) -> Value {
         let address = self.out.offset(base, bytes);
         self.owners[address] = if self.is_ref(owner) { Some(owner) } else { self.owners[owner] };
@@ -257,6 +261,7 @@ impl Lowering<'_> {
         self.out.ty(value) == Scalar::Ref.into()
     }
 
+    /// Keeps the references among `values` alive up to here.
     fn keep_alive(&mut self, values: &[Value]) {
         for &value in values {
             let is_borrowed =
@@ -293,6 +298,7 @@ impl Lowering<'_> {
         self.keep_alive(self.owners[address].clone().as_slice());
     }
 
+    /// Assigns a global, first asking the runtime to switch its cell if the global's type changes.
     fn set_global(&mut self, global: GlobalId, parts: &[Value], ty: Type) {
         let [slot, tag, cell] =
             [Symbol::Global(global), Symbol::Tag(ty), Symbol::Cell(global, ty)].map(|s| self.symbol(s));
@@ -312,6 +318,7 @@ impl Lowering<'_> {
         }
     }
 
+    /// Calls a function with the common signature, and loads its result from the scratch memory.
     fn call(&mut self, callee: Callee, args: &[Value], raises: bool, ty: Type) -> Values {
         self.grow_scratch(ty.layout().size);
         let operands: Values = [self.context, self.scratch].into_iter().chain(args.iter().copied()).collect();
@@ -323,7 +330,7 @@ impl Lowering<'_> {
         ty.layout().leaves.iter().map(take).collect()
     }
 
-    /// The session borrows the operands, so they are stored as plain addresses.
+    /// Lowers a request. The session only borrows the operands, so references are stored as raw addresses.
     fn request(&mut self, index: u32, inst: &Inst, args: &[Value], ty: Type) -> Values {
         let layout = Type::tuple(inst.args.iter().map(|&arg| self.typed.ty(arg))).layout();
         let operands = self.out.emit(Op::Reserve { space: Space::Stack, bytes: layout.size }, &[], Scalar::Ptr);

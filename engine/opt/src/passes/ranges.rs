@@ -1,8 +1,8 @@
-//! Range analysis of `int` values. It decides the tests for a negative index, the overflow checks and the bounds
-//! checks that a loop's own bounds already imply.
+//! Range analysis of `int` values. It folds the tests for a negative index, the overflow checks and the bounds checks
+//! that a loop's own bounds already imply.
 //!
-//! One sweep in reverse postorder is enough, because the only loop variables that it bounds are counters: a parameter
-//! that only ever steps up is at least what it started as.
+//! One walk in reverse postorder is enough, because the only loop variables that it bounds are counters: a parameter
+//! that only ever increases is at least its initial value.
 
 use super::fold;
 use cranelift_entity::SecondaryMap;
@@ -40,7 +40,7 @@ fn run(function: &mut Function, analyses: &mut Analyses, _: &mut dyn PassContext
     Ok(function.apply_replacements() || changed)
 }
 
-/// Both ends are included.
+/// An interval of integers, including both ends.
 #[derive(Clone, Copy)]
 struct Range(i128, i128);
 
@@ -48,6 +48,7 @@ impl Range {
     const ANY: Range = Range(i64::MIN as i128, i64::MAX as i128);
     const NATURAL: Range = Range(0, i64::MAX as i128);
 
+    /// Whether every value in the range fits in an `int64`.
     fn fits(self) -> bool {
         self.0 >= Range::ANY.0 && self.1 <= Range::ANY.1
     }
@@ -56,7 +57,7 @@ impl Range {
         Range(self.0.min(other.0), self.1.max(other.1))
     }
 
-    /// The results before they wrap.
+    /// The range of the results of `op`, before they wrap.
     fn apply(self, op: BinaryOp, other: Range) -> Option<Range> {
         let Range(a, b) = self;
         let Range(c, d) = other;
@@ -76,7 +77,7 @@ impl Range {
     }
 }
 
-/// In the blocks that `within` dominates, a value is less than (or greater than) another by at least `gap`.
+/// A fact about a value: in the blocks that `within` dominates, it is less (or greater) than `other` by at least `gap`.
 #[derive(Clone, Copy)]
 struct Relation {
     within: Block,
@@ -85,12 +86,13 @@ struct Relation {
     gap: i128,
 }
 
+/// The state of the walk. `known` has the relations that branches have established for each value.
 struct RangeAnalysis<'a> {
     function: &'a mut Function,
     cfg: &'a Cfg,
     dominators: &'a Dominators,
     is_counter: SecondaryMap<Value, bool>,
-    /// What holds of a value wherever it is used.
+    /// The range of each value at its definition, which holds wherever it is used.
     defined: SecondaryMap<Value, Option<Range>>,
     known: FxHashMap<Value, Vec<Relation>>,
     changed: bool,
@@ -101,16 +103,18 @@ impl RangeAnalysis<'_> {
         self.function.ty(value).scalar() == Some(Scalar::I64)
     }
 
+    /// The range of a value, ignoring what branches have established.
     fn anywhere(&self, value: Value) -> Range {
         self.function.as_integer(value).map(|n| Range(n, n)).or(self.defined[value]).unwrap_or(Range::ANY)
     }
 
     fn relations(&self, value: Value, block: Block) -> impl Iterator<Item = &Relation> {
-        // The latest few are the likeliest to apply, and looking no further keeps the pass linear.
+        // The latest few relations are the likeliest to apply, and ignoring the rest keeps the pass linear.
         let latest = self.known.get(&value).into_iter().flat_map(|all| all.iter().rev().take(8));
         latest.filter(move |relation| self.dominators.dominates(relation.within, block))
     }
 
+    /// The range of a value within `block`.
     fn range(&self, value: Value, block: Block) -> Range {
         self.relations(value, block).fold(self.anywhere(value), |Range(low, high), relation| match relation.is_less {
             true => Range(low, high.min(self.anywhere(relation.other).1 - relation.gap)),
@@ -140,6 +144,7 @@ impl RangeAnalysis<'_> {
         self.learn_from_branch(block);
     }
 
+    /// The range of a block parameter, from the arguments that are passed for it.
     fn incoming(&self, block: Block, index: usize, param: Value) -> Option<Range> {
         let passed = self.cfg.predecessors(block).iter().flat_map(|&from| {
             let edges = self.function[from].terminator.edges().iter().filter(|edge| edge.block == block);
@@ -166,6 +171,7 @@ impl RangeAnalysis<'_> {
         })
     }
 
+    /// The range of an instruction's result. An `add` that cannot wrap is changed to a `step`.
     fn result(&mut self, value: Value, block: Block) -> Option<Range> {
         let inst = &self.function[value];
         let operand = |index: usize| self.range(inst.args[index], block);
@@ -197,7 +203,8 @@ impl RangeAnalysis<'_> {
         }
     }
 
-    /// The `y` if a value is Python's `x % y`: the machine's remainder, plus `y` if that is negative.
+    /// If a value is Python's `x % y`, returns `y`. That is the machine's remainder, plus `y` if the remainder is
+    /// negative.
     fn floor_divisor(&self, value: Value) -> Option<Value> {
         let SignCorrection { index: remainder, length } = SignCorrection::of_sum(self.function, value)?;
         Some(length).filter(|_| {
@@ -205,6 +212,7 @@ impl RangeAnalysis<'_> {
         })
     }
 
+    /// The outcome of a comparison or an overflow test, if the ranges determine it.
     fn decide(&self, value: Value, block: Block) -> Option<bool> {
         let inst = &self.function[value];
         let &[x, y] = &inst.args[..] else { return None };

@@ -1,8 +1,8 @@
-//! Inserts reference counts, from liveness.
+//! Inserts reference counting, based on liveness.
 //!
-//! A function borrows its parameters. Every other reference owns one count, which is released after the last use or
-//! moves on with it, into memory or a block parameter. A loaded reference is borrowed too where nothing can free it
-//! before its last use, which keeps counting out of most inner loops. Devices count nothing.
+//! A function borrows its parameters. Every other reference owns one count, which is released after the last use, or
+//! moved by that use into memory or a block parameter. A loaded reference is also borrowed if nothing can free it
+//! before its last use, which keeps counting out of most inner loops. Device code has no reference counting.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -80,7 +80,8 @@ fn holder(function: &Function, load: Value) -> Value {
     std::iter::successors(Some(function[load].args[0]), inner).last().expect("there is a first")
 }
 
-/// Finds the loads from what the caller holds that live only in blocks which change no reference.
+/// Marks a load as borrowed if it reads from an object that the caller holds, and is live only in blocks that cannot
+/// free anything.
 fn borrow_across_loops(function: &Function, cfg: &Cfg, owned: &mut SecondaryMap<Value, bool>) {
     let is_load = |value| owned[value] && function.as_inst(value).is_some_and(|it| matches!(it.op, Op::Load { .. }));
     if !cfg.has_loop() || !function.insts().any(is_load) {
@@ -107,7 +108,7 @@ fn borrow_across_loops(function: &Function, cfg: &Cfg, owned: &mut SecondaryMap<
     }
 }
 
-/// Finds the loads whose object the memory that they came from keeps alive for them.
+/// Marks a load as borrowed if the memory that it reads from keeps the object alive until its last use.
 fn borrow_loads(function: &mut Function, cfg: &Cfg, owned: &mut SecondaryMap<Value, bool>) {
     let mut uses = SecondaryMap::<Value, u32>::new();
     let operands = function.insts().flat_map(|inst| function[inst].args.iter().copied());
@@ -135,9 +136,9 @@ fn borrow_loads(function: &mut Function, cfg: &Cfg, owned: &mut SecondaryMap<Val
     }
 }
 
-/// The last use of an instruction, if one straight path leads through all its uses and changes no reference.
+/// The last use of the instruction at `start`, if one straight path passes through all its uses and frees nothing.
 fn quiet_last_use(function: &Function, cfg: &Cfg, start: (Block, usize), mut uses: u32) -> Option<(Block, usize)> {
-    /// Keeps the search linear in the function's size.
+    /// The most instructions to scan, which keeps the pass linear in the function's size.
     const HORIZON: usize = 200;
     let value = function[start.0].insts[start.1];
     let (mut block, mut index) = start;
@@ -160,19 +161,20 @@ fn quiet_last_use(function: &Function, cfg: &Cfg, start: (Block, usize), mut use
     None
 }
 
+/// Inserts the `retain` and `release` calls.
 struct Counter<'a> {
     function: &'a mut Function,
     cfg: &'a Cfg,
     owned: SecondaryMap<Value, bool>,
     live_in: SecondaryMap<Block, Live>,
-    /// The positions in the layout where each value is made and last read.
+    /// The positions in the layout where each value is defined and last used.
     lives: SecondaryMap<Value, Range<usize>>,
-    /// Whether the block with the most live references has been counted.
+    /// Whether the block with the most live references has been processed.
     is_past_peak: bool,
-    /// The block that releases a value and goes on to another block. Error paths share these, since they would
-    /// otherwise repeat every live reference at every check.
+    /// For a value and a block, the cleanup block that releases the value and jumps to that block. Error paths share
+    /// these, since every check would otherwise repeat the release of every live reference.
     cleanups: FxHashMap<(Value, Block), Block>,
-    /// What an error block is to release on its way out.
+    /// The values that each error block releases on its outgoing edge, on behalf of its predecessor.
     postponed: SecondaryMap<Block, Vec<Value>>,
 }
 
@@ -216,8 +218,8 @@ impl Counter<'_> {
         }
     }
 
-    /// Lets `s + t` reuse the memory of `s` if nothing here needs `s` once it has succeeded, so that a string which grows
-    /// in a loop is not copied each time. The runtime looks at the count for other holders.
+    /// Lets `s + t` reuse the memory of `s` if `s` is dead after the call succeeds, so that a string that grows in a
+    /// loop is not copied each time. The runtime checks the count for other holders.
     fn append_in_place(&mut self, last: Value, terminator: &Terminator) {
         let Inst { op, args, .. } = &self.function[last];
         let (Terminator::Branch(_, [succeeded, _]), &[.., left, right]) = (terminator, &args[..]) else { return };
@@ -227,7 +229,7 @@ impl Counter<'_> {
         }
     }
 
-    /// Returns the edge to take instead.
+    /// Inserts the counting for one edge, and returns the edge to take instead.
     fn edge(&mut self, from: Block, edge: Edge, at_exit: &Live) -> Edge {
         let mut dying: Vec<Value> = at_exit.difference(&self.live_in[edge.block]).copied().collect();
         let mut insts = Vec::new();
@@ -237,8 +239,8 @@ impl Counter<'_> {
                 None => insts.extend(is_ref(self.function, arg).then(|| self.count("retain", arg))),
             }
         }
-        // Chains of cleanups share their ends, so the reference that stays longest in the chain comes first: the oldest
-        // while references pile up, and the last to be read while they are used up.
+        // Chains of cleanup blocks share their tails, so the reference that stays live the longest comes first. That is
+        // the oldest while references accumulate, and the last to be used while they are being consumed.
         if self.is_past_peak {
             dying.sort_by_key(|&value| Reverse(self.lives[value].end));
         } else {
@@ -276,6 +278,7 @@ impl Counter<'_> {
         block
     }
 
+    /// Adds a block that runs `insts` and then takes the edge `onward`.
     fn detour(&mut self, insts: Vec<Value>, onward: Edge) -> Block {
         let block = self.function.add_block();
         self.function[block].cold = self.function[onward.block].cold;
@@ -289,7 +292,7 @@ impl Counter<'_> {
     }
 }
 
-/// Replaces the instructions that were there for counting by plain loads and stores.
+/// Replaces `exchange` and `take` by plain loads and stores, and removes `keep_alive`.
 fn spell_out(function: &mut Function) -> bool {
     let mut changed = false;
     for block in function.layout.clone() {

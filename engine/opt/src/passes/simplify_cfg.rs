@@ -1,4 +1,4 @@
-//! Removes the blocks, edges and parameters that make no difference.
+//! Simplifies the control-flow graph, by removing redundant blocks, edges and block parameters.
 
 use cranelift_entity::SecondaryMap;
 use jitpad_ir::{Block, Cfg, Diagnostic, Edge, Function, InstBuilder, Op, Scalar, Stage, Terminator, UnaryOp, Value};
@@ -20,6 +20,7 @@ fn run(function: &mut Function, _: &mut Analyses, _: &mut dyn PassContext) -> Re
     Ok(simplify_fully(function))
 }
 
+/// Simplifies until nothing more changes, and returns whether anything did.
 pub fn simplify_fully(function: &mut Function) -> bool {
     let mut changed = false;
     while simplify(function) {
@@ -66,7 +67,8 @@ fn simplify_terminator(function: &mut Function, block: Block) -> bool {
     true
 }
 
-/// References are left out, since which of two is counted would then be unknown.
+/// Whether two edges to one block can become one edge with `select`s as arguments. References are excluded, since
+/// `refcount` would not know which of the two is moved.
 fn can_select(function: &Function, yes: &Edge, no: &Edge) -> bool {
     let is_plain = |value| function.ty(value).scalar().is_some_and(|scalar| scalar != Scalar::Ref);
     yes.args.iter().zip(&no.args).all(|(&a, &b)| a == b || function.stage != Stage::Untyped && is_plain(a))
@@ -83,6 +85,7 @@ fn select_arguments(function: &mut Function, block: Block, test: Value, mut yes:
 
 /// Replaces each parameter that only ever gets one value. Every block of the layout must be reachable.
 pub fn remove_trivial_params(function: &mut Function) -> bool {
+    /// The distinct arguments that are passed for a parameter.
     #[derive(Clone, Copy, Default)]
     enum Incoming {
         #[default]
@@ -130,13 +133,13 @@ pub fn retain_params(function: &mut Function, keep: impl Fn(Value) -> bool) {
     }
 }
 
-/// Appends to each block the successor that nothing else leads to.
+/// Merges into each block the successor that has no other predecessor.
 fn merge_blocks(function: &mut Function, cfg: &Cfg) -> bool {
     let mut merged = SecondaryMap::<Block, bool>::new();
     for &block in cfg.order() {
         let mut raises = function[block].insts.iter().any(|&inst| function[inst].may_raise());
         while let Terminator::Jump(Edge { block: next, .. }) = function[block].terminator {
-            // The handler of a `try` must not come to catch an earlier instruction's error.
+            // Merging must not make a `try` catch the error of an earlier instruction.
             let would_catch = raises && matches!(function[next].terminator, Terminator::Try(_));
             if cfg.predecessors(next).len() > 1 || !function[next].params.is_empty() || would_catch {
                 break;
@@ -153,7 +156,7 @@ fn merge_blocks(function: &mut Function, cfg: &Cfg) -> bool {
     function.layout.len() != count
 }
 
-/// Sends edges past blocks that have no instructions and whose way out is known.
+/// Threads edges through empty blocks whose outgoing edge is known.
 fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) -> bool {
     let mut uses = SecondaryMap::<Value, u32>::new();
     for &block in &function.layout {
@@ -189,7 +192,7 @@ fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) -> bool {
     changed
 }
 
-/// Where `edge` leads after its block, if that is known.
+/// The edge that is taken after `edge` has passed through its empty block, if that is known.
 fn follow(function: &Function, edge: &Edge) -> Option<Edge> {
     let data = &function[edge.block];
     let passed = |value: Value| data.params.iter().position(|&param| param == value).map_or(value, |at| edge.args[at]);

@@ -1,5 +1,5 @@
-//! Gives a loop a variable for each field of a tuple that it carries, as `enumerate`'s cursor is. The loop passes then
-//! see the counters inside.
+//! Splits a loop-carried tuple, such as the cursor of `enumerate`, into a block parameter for each field. The loop
+//! passes can then see the counters inside it.
 
 use jitpad_ir::{Block, Cfg, Diagnostic, Function, InstBuilder, Op, Terminator, Type, Value};
 use jitpad_pass::{Analyses, Analysis, Effect, PassInfo};
@@ -17,7 +17,7 @@ const INFO: PassInfo = PassInfo {
 fn run(function: &mut Function, analyses: &mut Analyses, _: &mut dyn PassContext) -> Result<bool, Diagnostic> {
     let cfg = analyses.get::<Cfg>(function);
     for &header in cfg.order().iter().filter(|&&block| cfg.is_loop_header(block)) {
-        // Nothing may follow the instruction that a `try` catches.
+        // No instruction may be added after the one that a `try` catches.
         let is_plain = |&from: &Block| !matches!(function[from].terminator, Terminator::Try(_));
         if cfg.predecessors(header).iter().all(is_plain) {
             while let Some(at) = function[header].params.iter().position(|&param| has_int(function, param)) {

@@ -1,5 +1,5 @@
-//! SSA construction, after Braun and others: a read looks for its definition backwards, adding a parameter wherever
-//! paths meet, and the parameters that prove needless are then removed.
+//! SSA construction, after Braun and others. Each read searches backwards for its definition, adding a block parameter
+//! wherever paths meet. Trivial parameters are removed afterwards.
 
 use jitpad_ir::{Block, Cfg, Constant, Diagnostic, Function, LibraryOp, Name, Op, PyOp, SyntaxOp, Type, Value};
 use jitpad_pass::{Analyses, Analysis, Effect, PassInfo};
@@ -38,10 +38,11 @@ fn construct(function: &mut Function, cfg: &Cfg) {
     remove_needless_checks(function);
 }
 
+/// Finds the value of each variable on entry to each block.
 struct Promoter<'a> {
     function: &'a mut Function,
     cfg: &'a Cfg,
-    /// The last assignment in a block, and a variable's value on entry to one.
+    /// The value of a variable's last assignment in a block. `at_entry` has its value on entry to the block.
     at_exit: FxHashMap<(Block, Name), Value>,
     at_entry: FxHashMap<(Block, Name), Value>,
     /// New parameters that their predecessors do not pass yet, oldest first.
@@ -101,6 +102,7 @@ impl Promoter<'_> {
         value
     }
 
+    /// Makes each predecessor of `block` pass its value of the variable.
     fn fill(&mut self, block: Block, name: Name) {
         let mut predecessors = self.cfg.predecessors(block).to_vec();
         predecessors.sort_unstable();

@@ -23,7 +23,7 @@ fn run(function: &mut Function, analyses: &mut Analyses, _: &mut dyn PassContext
     Ok(loops.innermost_backwards().filter_map(|body| strip_mine(function, body)).count() > 0)
 }
 
-/// Iterations between polls. Without calls or inner loops, these take a few milliseconds at most.
+/// The number of iterations between polls. Without calls or inner loops, they take a few milliseconds at most.
 const STRIP: i64 = 1 << 15;
 
 fn strip_mine(function: &mut Function, body: &Loop) -> Option<()> {
@@ -44,7 +44,8 @@ fn strip_mine(function: &mut Function, body: &Loop) -> Option<()> {
     let mut cursor = InstBuilder { location: function[poll].location, ..InstBuilder::new(function, strip) };
     let limit = cursor.function.add_param(strip, Type::int());
     cursor.end(Terminator::jump(header, &carried));
-    // A short loop within another has one strip, whose end is thus worked out where it can leave the outer loop.
+    // The strip's end is computed before entering it. For a short inner loop, which has only one strip, a backend can
+    // then hoist that out of the outer loop.
     let begin_strip = |cursor: &mut InstBuilder<'_>, values: &[Value]| {
         let [length, last_start] = [STRIP, i64::MAX - STRIP].map(|number| cursor.int(number));
         let unwrapped = cursor.pick(CompareOp::Lt, values[counted.counter], last_start);

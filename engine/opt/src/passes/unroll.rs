@@ -1,5 +1,5 @@
-//! Writes out the rounds of tiny constant loops, such as those over three coordinates or a cell's neighbours. The loop
-//! around them is then innermost, so it can lose its polls and checks.
+//! Fully unrolls tiny loops with constant bounds, such as those over three coordinates or a cell's neighbours. The
+//! enclosing loop then becomes innermost, so later passes can remove its polls and checks.
 
 use jitpad_ir::{Cfg, Constant, Diagnostic, Dominators, Function, Location, Loop, Loops, Op, Terminator, Value};
 use jitpad_pass::{Analyses, Effect, PassInfo};
@@ -20,7 +20,7 @@ const INFO: PassInfo = PassInfo {
 
 fn run(function: &mut Function, _: &mut Analyses, context: &mut dyn PassContext) -> Result<bool, Diagnostic> {
     let mut changed = false;
-    // A device's threads are many, and its own compiler unrolls.
+    // A device's own compiler unrolls, and its threads already supply the parallelism.
     while !context.is_on_device() && unroll_innermost(function, context) {
         changed = true;
         simplify_fully(function);
@@ -41,7 +41,7 @@ fn unroll_innermost(function: &mut Function, context: &mut dyn PassContext) -> b
     nested.filter_map(|body| unroll(function, &cfg, body)).map(|at| context.remark(at, "unrolled".into())).count() > 0
 }
 
-/// Returns where the loop was written.
+/// Unrolls a loop if that is worthwhile, and returns its source location.
 fn unroll(function: &mut Function, cfg: &Cfg, body: &Loop) -> Option<Location> {
     let counted = CountedLoop::recognise(function, body)?;
     let start = function.as_integer(counted.start)?;
@@ -61,7 +61,7 @@ fn unroll(function: &mut Function, cfg: &Cfg, body: &Loop) -> Option<Location> {
     insts.retain(|&inst| function[inst].op != Op::Poll);
     function[counted.latch].insts = insts;
 
-    // Each copy goes between the one before and the original header, which is left with nothing to do but leave.
+    // Each copy goes between the previous copy and the original header, which ends up jumping straight to the exit.
     let counter = function[body.header].params[counted.counter];
     let mut before = counted.entry;
     let mut target = body.header;

@@ -1,10 +1,10 @@
-//! The words and punctuation of one line.
+//! A scanner for the tokens of one line.
 
 use std::str::FromStr;
 
 use super::error::{ParseError, Result};
 
-/// What is left of a line. It never starts with a space, and a copy serves to look ahead.
+/// The unread part of a line, which never starts with a space. Copy the cursor to look ahead.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'t> {
     rest: &'t str,
@@ -13,9 +13,9 @@ pub(super) struct Cursor<'t> {
 }
 
 impl<'t> Cursor<'t> {
-    /// Numbers index tables, so a large one would cost memory.
+    /// The largest number of a value or a block. These index tables, so a huge number would exhaust memory.
     const MAX_NUMBER: usize = 1 << 20;
-    /// Nesting is read by recursion, which must not exhaust the stack.
+    /// The deepest nesting of brackets. The parser is recursive, and must not overflow the stack.
     const MAX_DEPTH: u32 = 64;
 
     pub fn new(text: &'t str, line: usize) -> Cursor<'t> {
@@ -35,6 +35,7 @@ impl<'t> Cursor<'t> {
         self.rest.is_empty() || self.sees("#")
     }
 
+    /// Fails unless only a comment remains.
     pub fn finish(&self) -> Result<()> {
         if self.at_end() { Ok(()) } else { self.expected("the end of the line") }
     }
@@ -49,6 +50,7 @@ impl<'t> Cursor<'t> {
         self.take(self.rest.find(|c| !belongs(c)).unwrap_or(self.rest.len()))
     }
 
+    /// Whether the rest of the line starts with `text`.
     pub fn sees(&self, text: &str) -> bool {
         self.rest.starts_with(text)
     }
@@ -61,7 +63,7 @@ impl<'t> Cursor<'t> {
         if self.eat(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
     }
 
-    /// A name, possibly dotted, or nothing.
+    /// Reads a possibly dotted name. Returns an empty string if there is none.
     pub fn word(&mut self) -> &'t str {
         self.take_while(|c| c.is_alphanumeric() || "_.".contains(c))
     }
@@ -70,7 +72,7 @@ impl<'t> Cursor<'t> {
         { *self }.word() == word && self.eat(word)
     }
 
-    /// A word as a number or a keyword.
+    /// Reads a word and parses it as a `T`. `what` describes a `T` for the error message.
     pub fn parsed<T: FromStr>(&mut self, what: &str) -> Result<T> {
         let start = *self;
         self.word().parse().or_else(|_| start.expected(what))
@@ -80,7 +82,7 @@ impl<'t> Cursor<'t> {
         self.rest.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
     }
 
-    /// The number in a word such as `v12`.
+    /// Reads a word such as `v12`, and returns its number.
     pub fn numbered(&mut self, prefix: &str) -> Result<usize> {
         let start = *self;
         match self.word().strip_prefix(prefix).and_then(|digits| digits.parse().ok()) {
@@ -89,7 +91,8 @@ impl<'t> Cursor<'t> {
         }
     }
 
-    /// The text before the first `end` that is outside square brackets. Names may hold any character.
+    /// Reads the text before the first `end` that is outside square brackets. This is how names are read, since they
+    /// may contain any character.
     pub fn until(&mut self, end: &str) -> Result<&'t str> {
         let mut open = 0;
         for (at, c) in self.rest.char_indices() {
@@ -101,7 +104,7 @@ impl<'t> Cursor<'t> {
         self.expected(&format!("a name and `{}`", end.trim()))
     }
 
-    /// A string as Rust's `{:?}` writes it.
+    /// Reads a string literal in the format of Rust's `{:?}`.
     pub fn string(&mut self) -> Result<String> {
         let Some(mut chars) = self.rest.strip_prefix('"').map(str::chars) else { return self.expected("a string") };
         let mut text = String::new();
@@ -118,7 +121,7 @@ impl<'t> Cursor<'t> {
         self.fail("the string has no closing quote")
     }
 
-    /// One item or more.
+    /// Reads one or more items with `separator` between them.
     pub fn separated<T>(&mut self, separator: &str, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let mut items = vec![item(self)?];
         while self.eat(separator) {
@@ -143,7 +146,7 @@ impl<'t> Cursor<'t> {
         self.enclosed("[", "]", inside)
     }
 
-    /// Any number of items, with commas between them.
+    /// Reads zero or more comma-separated items between `open` and `close`.
     pub fn list<T>(&mut self, open: &str, close: &str, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         self.enclosed(open, close, |line| if line.sees(close) { Ok(Vec::new()) } else { line.separated(",", item) })
     }

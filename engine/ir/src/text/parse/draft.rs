@@ -1,4 +1,4 @@
-//! A function as it was read, before its numbers are known to refer to anything.
+//! A parsed function whose references to values and blocks have not been resolved yet.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,11 +7,13 @@ use cranelift_entity::EntityRef;
 use super::error::{ParseError, Result};
 use crate::{Block, BlockData, Constant, Edge, Flags, Function, Inst, Location, Op, Terminator, Type, Value, Values};
 
+/// A function's blocks, in the order of the text.
 #[derive(Default)]
 pub(super) struct Draft {
     pub blocks: Vec<BlockDraft>,
 }
 
+/// A parsed block. `line` is the line of its header, and `last_line` that of its terminator.
 pub(super) struct BlockDraft {
     pub line: usize,
     pub block: Block,
@@ -22,6 +24,7 @@ pub(super) struct BlockDraft {
     pub last_line: usize,
 }
 
+/// A parsed instruction. `result` is `None` if the text gives it no number.
 pub(super) struct InstDraft {
     pub line: usize,
     pub result: Option<(Value, Type)>,
@@ -30,6 +33,7 @@ pub(super) struct InstDraft {
     pub args: Vec<Operand>,
 }
 
+/// A parsed [`Terminator`].
 pub(super) enum TerminatorDraft {
     Jump(EdgeDraft),
     Branch(Operand, [EdgeDraft; 2]),
@@ -38,18 +42,20 @@ pub(super) enum TerminatorDraft {
     Unreachable,
 }
 
+/// A parsed [`Edge`].
 pub(super) struct EdgeDraft {
     pub block: Block,
     pub args: Vec<Operand>,
 }
 
+/// A parsed operand. A constant gets its [`Value`] only when the function is built.
 pub(super) enum Operand {
     Value(Value),
     Constant(Constant),
 }
 
 impl Draft {
-    /// Fills a function that has no code yet.
+    /// Adds the blocks to `function`, which must be empty.
     pub fn build(&self, function: Function) -> Result<Function> {
         let mut builder = Builder { function, line: 0, blocks: BTreeSet::new(), values: BTreeMap::new() };
         self.blocks.iter().try_for_each(|block| builder.declare(block))?;
@@ -60,6 +66,7 @@ impl Draft {
     }
 }
 
+/// Turns a [`Draft`] into a [`Function`], checking that each value and block is defined exactly once.
 struct Builder {
     function: Function,
     line: usize,
@@ -87,7 +94,7 @@ impl Builder {
         Ok(())
     }
 
-    /// Creates blocks and values in the order of their numbers. A gap becomes an entry that is in no block.
+    /// Creates blocks and values so that they have the numbers in the text. Unused numbers get placeholder entries.
     fn allocate(&mut self) {
         for _ in 0..self.blocks.last().map_or(0, |last| last.index()) {
             self.function.add_block();

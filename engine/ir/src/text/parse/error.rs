@@ -1,10 +1,11 @@
-//! Why some text is not IR.
+//! The parser's error type.
 
 use std::fmt;
 
+/// A syntax error in IR text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ParseError {
-    /// Counted from 1.
+    /// The line of the error, counted from 1.
     pub line: usize,
     pub message: String,
 }

@@ -48,6 +48,7 @@ impl Function {
     }
 }
 
+/// The state that the functions of one text share: the callees' names, whose indices are their ids.
 struct Parser {
     callees: IndexSet<Name>,
 }
@@ -110,7 +111,7 @@ impl Parser {
 }
 
 impl Cursor<'_> {
-    /// The first line of a function, as a function with no code.
+    /// Reads the first line of a function, and returns an empty function with that signature.
     fn signature(&mut self) -> Result<Function> {
         let stage = self.parsed("a stage")?;
         self.expect("function")?;

@@ -1,4 +1,4 @@
-//! Reads operations, with what they carry in square brackets.
+//! Parses operations, including their parameters in square brackets.
 
 use cranelift_entity::EntityRef;
 use indexmap::IndexSet;
@@ -103,6 +103,7 @@ impl Cursor<'_> {
     }
 }
 
+/// Parses an operation that has no parameters in square brackets.
 fn bare_op(word: &str) -> Option<Op> {
     if let Some(name) = word.strip_prefix("py.") {
         return name.parse().map(Op::Apply).ok();

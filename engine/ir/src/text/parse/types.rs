@@ -104,7 +104,7 @@ impl Cursor<'_> {
         Ok(Constant::fields(ty, fields))
     }
 
-    /// A number or a truth value. Without a type it is Python's.
+    /// Reads a number or a boolean. If `ty` is `None`, the constant gets the matching Python type.
     fn scalar(&mut self, ty: Option<Type>) -> Result<Constant> {
         let start = *self;
         let text = self.take_while(|c| c.is_alphanumeric() || "+-.".contains(c));

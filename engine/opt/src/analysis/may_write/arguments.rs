@@ -1,4 +1,4 @@
-//! Which of a kernel's arrays it may store to. Only those have to be copied back from the device.
+//! Finds which array arguments a kernel may write. Only those have to be copied back from the device.
 
 use std::ops::Range;
 
@@ -7,16 +7,17 @@ use jitpad_ir::{Function, Op, Type, Value};
 
 use super::origins::{GLOBALS, MayWrite, can_point, origin_bit};
 
+/// The arguments and globals through which a kernel may write.
 #[derive(Clone, Default)]
 pub struct ArgumentWrites {
-    /// The leaves of the arguments that may be stored through.
+    /// The ranges of the arguments' leaves that may be written through.
     leaves: Vec<Range<usize>>,
-    /// Whether it may store to an array that a global holds.
+    /// Whether the kernel may write to an array that a global holds.
     pub through_globals: bool,
 }
 
 impl ArgumentWrites {
-    /// `leaf` counts through the leaves of all the arguments.
+    /// Whether the kernel may write through a leaf. Leaves are numbered consecutively across all the arguments.
     pub fn through_leaf(&self, leaf: usize) -> bool {
         self.leaves.iter().any(|range| range.contains(&leaf))
     }
@@ -33,8 +34,8 @@ impl MayWrite<'_> {
     }
 }
 
-/// The parameters that can lead to memory, and the fields that the function takes out of those, each with its leaves.
-/// Following the fields apart tells one array of a tuple or closure from another.
+/// The parameters that can point to memory and the fields extracted from them, each with its range of leaves. Tracking
+/// fields separately distinguishes the arrays within one tuple or closure.
 fn argument_parts(function: &Function) -> IndexMap<Value, Range<usize>> {
     let width = |ty: Type| ty.layout().leaves.len();
     let mut parts = IndexMap::new();

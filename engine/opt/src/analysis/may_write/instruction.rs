@@ -3,9 +3,10 @@
 use jitpad_ir::{Callee, Function, FunctionId, GlobalId, Inst, Name, Op, Region, Sink, Value};
 use smallvec::{SmallVec, smallvec};
 
+/// One thing that an instruction may write.
 #[derive(Clone, Copy)]
 pub enum Write {
-    /// Memory at an address, or the elements of an array. `stored` is the value that goes there, if there is just one.
+    /// Memory at an address, or the elements of an array. `stored` is the value that is written, if there is only one.
     Memory {
         place: Value,
         region: Region,
@@ -16,12 +17,13 @@ pub enum Write {
     Callee(FunctionId),
     /// Whatever a step of an elementwise operation writes. A step is given only scalars.
     Step(FunctionId),
-    /// Whatever this routine writes: memory that its operands lead to, and perhaps the session's state.
+    /// Whatever this routine writes: memory that is reachable from its operands, and perhaps the session's state.
     Routine(Name),
     /// Anything, since control leaves compiled code.
     Unknown,
 }
 
+/// Everything that an instruction may write.
 pub fn writes_of(function: &Function, inst: &Inst) -> SmallVec<[Write; 2]> {
     let args = &inst.args;
     match inst.op {
@@ -32,7 +34,7 @@ pub fn writes_of(function: &Function, inst: &Inst) -> SmallVec<[Write; 2]> {
             let output = match op.sink {
                 Sink::Map | Sink::Reduce => None,
                 Sink::Assign => Some(args[0]),
-                // A constant address is null.
+                // The only constant address is null, which means that the sums are not stored.
                 Sink::Sum => Some(args[2]).filter(|&totals| function.as_constant(totals).is_none()),
             };
             let elements = output.map(|place| Write::Memory { place, region: Region::Array, stored: None });

@@ -1,7 +1,8 @@
 //! The may-write analysis: which memory an instruction, a loop or a call may change.
 //!
-//! `instruction` is the one description of what each instruction writes. On top of it, `regions` answers by the kind of
-//! memory, which is cheap, and `origins` by the object, which takes a fixed point. [`MayWrite`] follows calls for both.
+//! `instruction` is the one description of what each instruction writes. Two analyses build on it: `regions`
+//! distinguishes kinds of memory, which is cheap, and `origins` distinguishes objects, which needs a fixed point.
+//! [`MayWrite`] follows calls for both.
 
 mod arguments;
 mod instruction;

@@ -1,7 +1,7 @@
-//! Which memory a piece of typed code reads and writes, through calls too, and what else it does.
+//! Finds the memory that a piece of typed code and its callees read and write, and their other side effects.
 //!
-//! Each address is traced to its *origins*: the values from outside the code that it may lead into. Memory that the code
-//! has allocated itself has none. The order of instructions is ignored.
+//! Each address is traced to its *origins*: the values from outside the code that it may point into. Memory that the
+//! code allocates itself has no origins. The analysis is flow-insensitive.
 
 use super::instruction::{Write, writes_of};
 use cranelift_entity::SecondaryMap;
@@ -11,32 +11,34 @@ use rustc_hash::FxHashMap;
 
 use crate::context::Callees;
 
-/// A bit for each value from outside.
+/// A set of origins, with one bit for each value from outside the code.
 pub type Origins = u64;
-/// The globals, and whatever they hold.
+/// The origin of the globals and everything that they point to.
 pub const GLOBALS: Origins = 1 << 63;
 
-/// The bit of the value from outside that has this index. The last bit stands for all that have none of their own.
+/// The bit for the outside value with this index. All indices from 63 on share the last bit.
 pub fn origin_bit(index: usize) -> Origins {
     1 << index.min(63)
 }
 
+/// A read or a write of memory by one instruction.
 pub struct Access {
     pub inst: Value,
-    /// The address or the array, if the access stays within that.
+    /// The address or the array that is accessed, if the access is confined to it.
     pub place: Option<Value>,
     pub origins: Origins,
     pub writes: bool,
 }
 
+/// The side effects of some blocks, as found by [`MayWrite::trace`].
 #[derive(Default)]
 pub struct Effects {
-    /// All writes, and the reads of arrays, to memory from outside.
+    /// Every write to outside memory, and every read of an outside array.
     pub accesses: Vec<Access>,
-    /// An instruction that only the session's own thread may run, and what it does.
+    /// The first instruction that only the session's own thread may run, with a description of what it does.
     pub obstacle: Option<(Value, &'static str)>,
     origins: SecondaryMap<Value, Origins>,
-    /// What has been stored in memory, and so may come back from any load.
+    /// The origins of everything that has been stored in memory. Any load may return one of these.
     stored: Origins,
     has_grown: bool,
 }
@@ -57,11 +59,11 @@ pub struct MayWrite<'c> {
     /// Whether each function that has been looked at may write the elements of an array.
     pub(super) element_writers: FxHashMap<FunctionId, bool>,
     summaries: FxHashMap<FunctionId, EffectSummary>,
-    /// The functions being summarised, and whether a recursive call has relied on the summary so far.
+    /// The functions that are being summarised, and whether a recursive call has used the provisional summary.
     open: FxHashMap<FunctionId, bool>,
 }
 
-/// Whether a value can lead to memory that changes.
+/// Whether a value of this type can point to mutable memory.
 pub fn can_point(ty: Type) -> bool {
     match ty.kind() {
         TypeKind::Scalar(scalar) => scalar.is_address(),
@@ -81,7 +83,7 @@ impl<'c> MayWrite<'c> {
         }
     }
 
-    /// Bit `n` of the origins stands for `outside[n]`.
+    /// Finds the effects of `blocks`. Bit `n` of the origins stands for `outside[n]`.
     pub fn trace(&mut self, function: &Function, blocks: &[Block], outside: &[Value]) -> Effects {
         let mut effects = Effects { has_grown: true, ..Effects::default() };
         let mut is_outside = SecondaryMap::<Value, bool>::new();
@@ -107,6 +109,7 @@ impl<'c> MayWrite<'c> {
         effects
     }
 
+    /// The effects of calling a function. For a recursive function, this iterates to a fixed point.
     pub fn summary(&mut self, id: FunctionId) -> EffectSummary {
         if let Some(&known) = self.summaries.get(&id) {
             self.open.entry(id).and_modify(|was_relied_on| *was_relied_on = true);
@@ -182,7 +185,7 @@ impl<'c> MayWrite<'c> {
         match write {
             Write::Memory { place, stored, .. } => {
                 let stored = stored.map_or(0, |value| effects.origins[value]);
-                // What is put on the stack for a routine comes back from that place alone.
+                // A value that is spilled for a routine is reachable only through its stack slot.
                 if function.as_inst(place).is_some_and(|it| matches!(it.op, Op::Reserve { space: Space::Stack, .. })) {
                     effects.add(place, stored);
                 } else {
@@ -210,6 +213,7 @@ impl<'c> MayWrite<'c> {
         0
     }
 
+    /// Records the effects of a call from the callee's summary, and returns the origins of its result.
     fn call(
         &mut self,
         function: &Function,
@@ -254,6 +258,7 @@ impl Effects {
         self.stored |= origins;
     }
 
+    /// Records an access to `place`, if that can point to memory.
     fn touch(&mut self, function: &Function, inst: Value, place: Value, writes: bool) {
         if can_point(function.ty(place)) {
             self.record(Access { inst, place: Some(place), origins: self.origins[place], writes });

@@ -1,4 +1,4 @@
-//! May-write queries that go by [`Region`] alone.
+//! May-write queries that distinguish memory only by its [`Region`].
 
 use jitpad_ir::{Block, Datum, Function, FunctionId, GlobalId, Inst, Op, Region, Scalar, Symbol, Terminator, Value};
 
@@ -16,12 +16,13 @@ pub fn may_hold_elements(region: Region) -> bool {
     matches!(region, Region::Any | Region::Array | Region::Volatile)
 }
 
-/// Whether running `effect` could make the instruction `value` yield something else. Calls are not looked into.
+/// Whether running `effect` could change the result of the load `value`. Calls are not analysed, and may write
+/// anything.
 pub fn may_change(function: &Function, effect: &Inst, value: Value) -> bool {
     let Op::Load { region: loaded, .. } = function[value].op else { return false };
     let has_references = |value: Value| function.ty(value).layout().ref_offsets().next().is_some();
     let clobbers = |write: Write| match write {
-        // A list of numbers is not the list of lists that it came from.
+        // A store of numbers cannot change a load of references: they are in different buffers.
         Write::Memory { region: Region::Buffer, stored: Some(it), .. }
             if has_references(value) && !has_references(it) =>
         {
@@ -53,7 +54,7 @@ impl MayWrite<'_> {
         if let Some(&known) = self.element_writers.get(&callee) {
             return known;
         }
-        // A recursive call finds this answer.
+        // This is the conservative answer for a recursive call.
         self.element_writers.insert(callee, true);
         let writes = self.callees.body(callee).is_none_or(|body| {
             // A block that reports mismatched shapes stores them, but only on the stack.

@@ -1,5 +1,5 @@
-//! A sweep in one thread of a device: a loop for each axis. `offload` lets only reductions come here, and assignments
-//! whose operands keep apart from their destination.
+//! Expands an elementwise op in one thread of a device, with a loop for each axis. `offload` leaves only reductions,
+//! and assignments whose operands do not overlap their destination.
 
 use jitpad_ir::{InstBuilder, Region, Sink, Value};
 
@@ -20,7 +20,8 @@ impl Expander<'_> {
     }
 }
 
-/// A reduction carries its first operand along. Otherwise the last stream is the destination.
+/// Emits the loop over axis `depth` and the loops inside it. A reduction carries its first operand in `carried`.
+/// Otherwise `carried` is empty, and the last of `strided` is the destination.
 fn axis(
     out: &mut InstBuilder<'_>,
     context: &dyn PassContext,

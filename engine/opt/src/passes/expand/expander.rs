@@ -5,14 +5,15 @@ use jitpad_ir::{Callee, ElementwiseOp, Flags, InstBuilder, Type, Value};
 use super::formula::StridedOperand;
 use crate::context::PassContext;
 
+/// Rewrites one block.
 pub struct Expander<'a> {
     pub out: InstBuilder<'a>,
     pub context: &'a mut dyn PassContext,
-    /// Whether this code could run so often that the time to start a sweep counts.
+    /// Whether the block could run so often that the start-up cost of an elementwise op matters.
     pub may_repeat: bool,
 }
 
-/// A sweep with its operands taken apart.
+/// An elementwise op as a loop nest: the length of each axis, and the strides of each operand.
 pub struct Nest<'s> {
     pub op: &'s ElementwiseOp,
     pub lengths: Vec<Value>,
@@ -20,7 +21,8 @@ pub struct Nest<'s> {
 }
 
 impl Expander<'_> {
-    /// Where the values go, with the axes of everything put in the order that suits it.
+    /// Returns the destination as an operand. If it is not in C order, the axes of the whole nest are reversed to
+    /// match.
     pub fn target(&mut self, nest: &mut Nest<'_>, array: Value) -> StridedOperand {
         let mut target = StridedOperand::of(&mut self.out, array, &nest.lengths);
         if self.out.ty(array).array().is_some_and(|array| !array.has_c_axes()) {
@@ -32,6 +34,7 @@ impl Expander<'_> {
         target
     }
 
+    /// Calls a routine of the runtime that may raise.
     pub fn raising_routine(&mut self, name: &str, args: &[Value], result: Type) -> Value {
         self.out.call(Callee::Routine(name.into()), args, Flags { raises: true, ..Flags::default() }, result)
     }

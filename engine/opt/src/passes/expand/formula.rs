@@ -1,27 +1,27 @@
-//! A sweep's operands, and its formula at one position.
+//! The operands of an elementwise op, and the evaluation of its formula at one position.
 
 use jitpad_ir::{ArrayType, BinaryOp, Callee, CompareOp, Flags, Inst, InstBuilder, Op, Step, Term, Type, Value};
 
 use crate::context::PassContext;
 use crate::passes::inline::{inlinable, splice};
 
-/// The most instructions that a step may have for its body to be copied into the loop.
+/// The most instructions that a step may have for it to be inlined into the loop.
 const INLINE_LIMIT: usize = 120;
 
-/// The values that an operand has at each position.
+/// An operand of an elementwise op, described by where its value is at each position.
 #[derive(Clone)]
 pub struct StridedOperand {
     pub operand: Value,
     /// The address of an array's first element, or a scalar itself.
     pub start: Value,
-    /// One for each axis of the sweep. A scalar has none.
+    /// The stride for each axis of the op. This is empty for a scalar.
     pub strides: Vec<Value>,
-    /// An array's.
+    /// The element type, or `None` for a scalar.
     pub dtype: Option<Type>,
 }
 
 impl StridedOperand {
-    /// An axis that the operand lacks, or broadcasts along, gets a stride of zero.
+    /// Broadcasts an operand to the shape `lengths`. An axis that it lacks, or is broadcast along, gets a zero stride.
     pub fn of(out: &mut InstBuilder<'_>, operand: Value, lengths: &[Value]) -> StridedOperand {
         let Some(array) = out.ty(operand).array() else {
             return StridedOperand { operand, start: operand, strides: Vec::new(), dtype: None };
@@ -40,7 +40,7 @@ impl StridedOperand {
         StridedOperand { operand, start, strides, dtype: Some(array.dtype) }
     }
 
-    /// The part that starts at this index of the axis.
+    /// The operand advanced to `index` along `axis`.
     pub fn at(&self, out: &mut InstBuilder<'_>, axis: usize, index: Value) -> StridedOperand {
         let Some(&stride) = self.strides.get(axis) else { return self.clone() };
         let bytes = out.binary(BinaryOp::Mul, index, stride);
@@ -48,7 +48,7 @@ impl StridedOperand {
     }
 }
 
-/// The value of the last step, or without steps that of the first operand.
+/// Emits a formula at one position. Returns the last step's result, or the first operand if there are no steps.
 pub fn evaluate(out: &mut InstBuilder<'_>, context: &dyn PassContext, steps: &[Step], operands: &[Value]) -> Value {
     let mut results = Vec::new();
     for step in steps {

@@ -1,4 +1,5 @@
-//! A sweep on the host: finds its kernel, describes its arrays in a table, and hands both to the runtime.
+//! Expands an elementwise op on the host: compiles its row kernel, describes its arrays in a table, and passes both to
+//! the runtime.
 
 use jitpad_abi::Header;
 use jitpad_ir::{
@@ -19,14 +20,14 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 const ALIGNMENT: i64 = 64;
 /// The longest single row for which compiled code calls the kernel itself.
 const SHORT_ROW: i64 = 1 << 12;
-/// The cost of a call to the math library, where an addition costs 1.
+/// The cost of a call to the math library, in units of one addition.
 const CALL_COST: i64 = 40;
 
-/// What the runtime needs to run a sweep.
+/// What the runtime needs to run an elementwise op.
 struct Job {
     kernel: FunctionId,
     lengths: Vec<Value>,
-    /// The destination first.
+    /// The array operands, with the destination first.
     arrays: Vec<StridedOperand>,
     scalars: Vec<Value>,
     /// The cost of an element, or zero if the elements have to be computed in order.
@@ -65,8 +66,8 @@ impl Expander<'_> {
         Ok(if sink == Sink::Map { array } else { self.out.none() })
     }
 
-    /// A reduction assigns to one cell again and again. It cannot be reordered, so a costly formula is computed ahead
-    /// of it, a batch at a time, where it can use vectors and threads.
+    /// Expands a reduction as repeated assignment to one stack slot. That cannot be reordered, so a costly formula is
+    /// computed ahead of it in batches, which can use vectors and threads.
     fn reduce(&mut self, nest: &Nest<'_>, ty: Type) -> Result<Value> {
         let steps = &nest.op.steps[..];
         let initial = nest.operands[0].operand;
@@ -99,13 +100,14 @@ impl Expander<'_> {
         Ok(self.out.load(cell, 0, Region::Any, ty))
     }
 
-    /// Stands for memory that the runtime finds.
+    /// A placeholder destination with a null address. The runtime substitutes a scratch buffer of its own.
     fn nowhere(&mut self, nest: &Nest<'_>, dtype: Type) -> StridedOperand {
         let null = self.out.zeroed(Scalar::Ptr);
         let zero = self.out.int(0);
         StridedOperand { operand: null, start: null, strides: vec![zero; nest.lengths.len()], dtype: Some(dtype) }
     }
 
+    /// Compiles the row kernel that stores the result of `steps` in `target`, and sorts the operands for it.
     fn job(&mut self, nest: &Nest<'_>, steps: &[Step], target: StridedOperand) -> Result<Job> {
         let function = &*self.out.function;
         let lane = |stream: &StridedOperand| {
@@ -148,7 +150,7 @@ impl Expander<'_> {
         Ok(Job { kernel, lengths: nest.lengths.clone(), arrays, scalars, weight })
     }
 
-    /// Whether anyone could tell in which order the elements were computed.
+    /// Whether the program could observe the order in which the elements are computed.
     fn has_order(&self, nest: &Nest<'_>) -> bool {
         let mut may_write = MayWrite::new(self.context);
         let steps = &nest.op.steps;
@@ -157,6 +159,7 @@ impl Expander<'_> {
             || users.map(|step| may_write.summary(step.function)).any(|it| it.obstacle.is_some() || it.writes != 0)
     }
 
+    /// Estimates the cost of a formula for one element, in the units of [`CALL_COST`].
     fn cost(&self, steps: &[Step]) -> i64 {
         let bodies = steps.iter().flat_map(|step| self.context.function(step.function).body);
         let cost = |op: &Op| match op {
@@ -167,13 +170,14 @@ impl Expander<'_> {
         bodies.flat_map(|body| body.insts().map(|inst| cost(&body[inst].op))).sum()
     }
 
+    /// The arguments that the runtime's routines take for a job: the kernel, the table, the scalars and the weight.
     fn arguments(&mut self, job: &Job) -> [Value; 4] {
         let kernel = self.out.constant(Symbol::Slot(job.kernel));
         let table = self.table(&job.lengths, &job.arrays);
         [kernel, table, self.out.spill(&job.scalars), self.out.int(job.weight)]
     }
 
-    /// A short row goes straight to the kernel, which LLVM can then inline.
+    /// Runs a job. A short single row bypasses the runtime and calls the kernel directly, so that LLVM can inline it.
     fn run(&mut self, job: &Job, may_overlap: bool) {
         let mut done = None;
         if let Some(&count) = job.lengths.first().filter(|_| job.lengths.len() == 1 && self.may_repeat) {
@@ -206,7 +210,8 @@ impl Expander<'_> {
         self.out.block = next;
     }
 
-    /// Whether each row after the first starts further from the first than the two of them reach.
+    /// Tests that no other row overlaps the first: the distance between their starts must be at least the sum of their
+    /// extents.
     fn are_apart(&mut self, count: Value, rows: &[StridedOperand]) -> Value {
         let out = &mut self.out;
         let measure = |row: &StridedOperand| {
@@ -228,6 +233,7 @@ impl Expander<'_> {
         all
     }
 
+    /// Allocates the uninitialised result of a `map`.
     fn new_array(&mut self, shape: Value, ty: Type) -> Value {
         let ArrayType { dtype, order, .. } = ty.array().expect("a map yields an array");
         let mut lengths = self.out.fields(shape);
@@ -259,7 +265,7 @@ impl Expander<'_> {
         self.out.emit(Op::Make, &[owner, data, shape, strides], ty)
     }
 
-    /// Where the type of a new array leaves the order of its axes open, gives it that of the operands.
+    /// If the type of a new array leaves the order of its axes open, gives it the order of the operands.
     fn following_operands(&mut self, array: Value, nest: &Nest<'_>) -> Value {
         let ty = self.out.ty(array);
         if ty.array().is_some_and(|array| !array.is_permuted) {
@@ -275,6 +281,7 @@ impl Expander<'_> {
         self.out.emit(Op::Make, &fields, ty)
     }
 
+    /// The words that describe each array: its address, its item size and its strides.
     fn lanes(&mut self, arrays: &[StridedOperand]) -> Vec<Value> {
         let words = |array: &StridedOperand| {
             let size = self.out.int(array.dtype.map_or(0, |dtype| dtype.layout().size.into()));
@@ -283,7 +290,7 @@ impl Expander<'_> {
         arrays.iter().flat_map(words).collect()
     }
 
-    /// Describes views of one shape on the stack, as the runtime's `views` reads them.
+    /// Builds a table on the stack that describes arrays of one shape, in the format that the runtime reads.
     fn table(&mut self, lengths: &[Value], arrays: &[StridedOperand]) -> Value {
         let counts = [lengths.len(), arrays.len()].map(|count| self.out.int(count as i64));
         let words = [&counts, lengths, &self.lanes(arrays)].concat();

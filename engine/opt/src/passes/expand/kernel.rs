@@ -1,7 +1,7 @@
-//! The function that computes a run of one row of a sweep: `(count, lanes, scalars)`.
+//! Builds a row kernel: the function `(count, arrays, scalars)` that computes part of one row of an elementwise op.
 //!
-//! A lane is an array's address, item size and stride, and the first is the destination's. The loop comes twice: LLVM
-//! vectorises the version whose strides are constants.
+//! `arrays` points to each array's address, item size and stride, with the destination first. The loop is emitted
+//! twice, because LLVM vectorises only the version whose strides are constants.
 
 use jitpad_abi::Routine;
 use jitpad_ir::{
@@ -16,7 +16,7 @@ use crate::row_kernel::{Lane, Operand, RowKernel};
 
 pub const NAME: &str = "sweep";
 
-/// A lane's address and stride.
+/// The address of an array's first element in the row, and its stride.
 type Walk = (Value, Value);
 
 impl RowKernel {
@@ -27,6 +27,7 @@ impl RowKernel {
         context.outline(self.build(context), Outlined::Entry)
     }
 
+    /// The kernel's arrays, with the destination first.
     fn lanes(&self) -> impl Iterator<Item = Lane> {
         let arrays =
             self.operands.iter().filter_map(|it| if let Operand::Array(lane) = it { Some(*lane) } else { None });
@@ -71,6 +72,7 @@ impl RowKernel {
         function
     }
 
+    /// Emits the loop over a row.
     fn row(
         &self,
         out: &mut InstBuilder<'_>,
@@ -81,7 +83,7 @@ impl RowKernel {
     ) {
         let (target, stride) = walks[0];
         let dtype = self.destination.dtype;
-        // A destination that does not move accumulates, in a register.
+        // A destination with a zero stride accumulates, so keep it in a register.
         let accumulates = out.function.as_integer(stride) == Some(0);
         let first = accumulates.then(|| out.load(target, 0, Region::Array, dtype));
         let last = out.repeat(count, Vec::from_iter(first), |out, index, total| {

@@ -1,10 +1,10 @@
-//! Spells out sweeps and parallel calls.
+//! Expands elementwise ops and parallel calls into loops and calls to the runtime.
 //!
-//! On the host a sweep becomes a *kernel*, a small function for one row, and the runtime walks the rows. So the code does
-//! not grow with the number of axes, LLVM need compile only the kernel, and equal formulas share theirs. On a device a
-//! sweep becomes plain loops.
+//! On the host, an elementwise op becomes a *row kernel*, a small function for one row, and the runtime iterates over
+//! the rows. The code therefore does not grow with the number of axes, LLVM need compile only the kernel, and equal
+//! formulas share one. On a device, an elementwise op becomes plain loops.
 //!
-//! It runs only when a function is lowered, so a caller that inlines the function gets sweeps that it can still fuse.
+//! The pass runs only when a function is lowered, so a caller that inlines the function can still fuse its ops.
 
 mod device;
 mod expander;
@@ -88,7 +88,7 @@ impl Expander<'_> {
         let nest = Nest { op, lengths, operands };
         let result =
             if self.context.is_on_device() { self.on_device(nest, args[0]) } else { self.on_host(nest, args, ty)? };
-        // The loops hold only addresses. A result that nothing reads would be freed before they fill it.
+        // The loops use only raw addresses. Without this, an unused result would be freed before they fill it.
         for &array in args.iter().chain([&result]) {
             if self.out.ty(array).array().is_some() {
                 self.out.effect(Op::KeepAlive, &[array]);

@@ -9,7 +9,7 @@ use jitpad_ir::{
 use super::expander::Expander;
 use crate::outlined::{Outlined, Prange};
 
-/// The fewest rounds in a chunk, where each is only a few instructions.
+/// The fewest iterations in a chunk, for a loop whose iterations are only a few instructions each.
 const LIGHT_GRAIN: i64 = 1 << 12;
 
 impl Expander<'_> {
@@ -48,7 +48,7 @@ impl Expander<'_> {
     }
 }
 
-/// `(start, stop, address of the other arguments)`: runs one chunk.
+/// Builds the function `(start, stop, address of the other arguments)` that the runtime calls to run one chunk.
 fn entry(body: Callee, prange: &Prange, shared: Type, result: Type) -> Function {
     let mut function = Function::new("chunk".into(), Stage::Typed);
     let block = function.entry();

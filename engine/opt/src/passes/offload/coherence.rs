@@ -1,7 +1,8 @@
-//! Has host code ask the session for an array's elements before it touches them, since a kernel may have changed them.
+//! Makes host code synchronise an array with the device before accessing its elements, since a kernel may have changed
+//! them.
 //!
-//! A loop that launches nothing asks once beforehand, for the whole array. Any other access asks for its one element.
-//! Where the addresses cannot be seen, as in a call to the runtime, all arrays are brought back.
+//! A loop that launches nothing synchronises the whole array once, beforehand. Any other access synchronises its one
+//! element. If the addresses are unknown, as in a call to the runtime, all arrays are copied back.
 
 use indexmap::IndexMap;
 use jitpad_ir::{
@@ -15,13 +16,14 @@ use crate::analysis::may_write::may_hold_elements;
 use crate::context::PassContext;
 use crate::transform::add_preheader;
 
+/// The request to the session that has to precede an instruction.
 #[derive(Clone, Copy)]
 enum Need {
     Element {
         writes: bool,
     },
     Everything,
-    /// It calls the library, whose launches are to be put down to this line.
+    /// The instruction calls a library function that launches kernels, which are to be attributed to this line.
     Name,
 }
 
@@ -37,6 +39,7 @@ pub fn base_of(function: &Function, mut address: Value) -> Value {
     address
 }
 
+/// Inserts the requests, and returns whether there were any.
 pub fn insert(function: &mut Function, context: &mut dyn PassContext) -> Result<bool, Diagnostic> {
     let mut survey = Survey { context, launchers: FxHashMap::default() };
     let mut needs: FxHashMap<Value, Need> =
@@ -77,7 +80,8 @@ pub fn insert(function: &mut Function, context: &mut dyn PassContext) -> Result<
     Ok(true)
 }
 
-/// Takes over the needs of a loop's accesses to arrays that exist before it. Says of each whether it is written.
+/// Removes from `syncs` a loop's accesses to arrays that are defined before the loop. Returns those arrays, each with
+/// whether the loop writes it.
 fn take_arrays(function: &Function, body: &Loop, needs: &mut FxHashMap<Value, Need>) -> IndexMap<Value, bool> {
     let blocks = || function.layout.iter().filter(|block| body.blocks.contains(block)).map(|&block| &function[block]);
     let inside: FxHashSet<Value> = blocks().flat_map(|it| it.params.iter().chain(&it.insts)).copied().collect();
@@ -94,6 +98,7 @@ fn take_arrays(function: &Function, body: &Loop, needs: &mut FxHashMap<Value, Ne
     arrays
 }
 
+/// Decides which instructions need a [`SyncRequest`]. `launchers` caches whether each callee may launch a kernel.
 struct Survey<'a> {
     context: &'a dyn PassContext,
     launchers: FxHashMap<FunctionId, bool>,
@@ -117,12 +122,12 @@ impl Survey<'_> {
                     true => self.launches(callee).then_some(Need::Name),
                 }
             }
-            // These look at addresses and strides, and at no element.
+            // These routines read only addresses and strides, not elements.
             Op::Call(Callee::Routine(name)) if name == "are_independent" || name == "follow_strides" => None,
             Op::Call(Callee::Routine(_)) => inst.args.iter().any(has_address).then_some(Need::Everything),
             Op::Request(index) => match self.context.service(index) {
                 Service::Named(name) if name.starts_with("device.memory.") => Some(Need::Everything),
-                // A launch finds its arrays where they are.
+                // A launch copies the arrays that it needs by itself.
                 _ => None,
             },
             _ => None,
@@ -137,6 +142,7 @@ impl Survey<'_> {
         })
     }
 
+    /// Whether a function, or any function that it calls, may launch a kernel.
     fn launches(&mut self, callee: FunctionId) -> bool {
         let context = self.context;
         *self.launchers.entry(callee).or_insert_with(|| {

@@ -1,10 +1,11 @@
-//! Hands each kind of sweep to the function of `_offload` that carries it out.
+//! Replaces each elementwise op by a call to the function in `_offload` for its sink.
 
 use jitpad_ir::{ArrayType, DeviceFormula, Diagnostic, ErrorKind, Op, Scalar, Sink, Step, Term, Type, Value};
 
 use super::rewriter::Rewriter;
 
 impl Rewriter<'_> {
+    /// Registers a formula in the device's tables, and returns its number as a literal.
     fn formula(&mut self, steps: &[Step], value: Term) -> Value {
         let keyed = |step: &Step| (self.context.function(step.function).key.clone(), step.inputs.clone());
         let formula = DeviceFormula { steps: steps.iter().map(keyed).collect(), value };
@@ -12,6 +13,7 @@ impl Rewriter<'_> {
         self.literal(number as i64)
     }
 
+    /// Replaces an elementwise op in host code by a launch.
     pub(super) fn elementwise_on_grid(&mut self, value: Value) -> Result<(), Diagnostic> {
         let inst = self.out.function[value].clone();
         let ty = self.out.ty(value);
@@ -47,7 +49,7 @@ impl Rewriter<'_> {
         Ok(())
     }
 
-    /// The tuple of an array's owner and this address in it, or `None` for a null.
+    /// The tuple of the owner of the array that `address` points into and the address, or `None` for a null address.
     fn with_owner(&mut self, address: Value) -> Result<Value, Diagnostic> {
         if self.out.function.as_constant(address).is_some() {
             return Ok(self.out.none());
@@ -61,7 +63,8 @@ impl Rewriter<'_> {
         Ok(self.out.tuple(&[owner, address]))
     }
 
-    /// Inside a kernel, `expand` has the loops. It lacks only what the host's runtime does for it.
+    /// Handles an elementwise op inside a kernel. `expand` emits the loops, so this adds only what the runtime does on
+    /// the host: pairwise sums and the check for overlap.
     pub(super) fn elementwise_in_thread(&mut self, value: Value) -> Result<(), Diagnostic> {
         let inst = self.out.function[value].clone();
         let ty = self.out.ty(value);

@@ -1,6 +1,7 @@
-//! Makes a kernel of each loop that `parallelize` has set aside, and a launch of each call to one.
+//! Makes a kernel from each loop that `parallelize` has outlined, and replaces each call to the loop by a launch.
 //!
-//! The kernel's parameters are the number of threads, an array with a slot for each thread's result, and the loop's own.
+//! The kernel's parameters are the number of threads, an array with a slot for each thread's result, and then the
+//! parameters of the outlined loop.
 
 use indexmap::IndexMap;
 use jitpad_abi::Header;
@@ -16,17 +17,19 @@ use crate::context::PassContext;
 use crate::device::device_refusal;
 use crate::outlined::{Outlined, Prange, Reduction};
 
+/// The type of a contiguous array of bytes.
 fn bytes() -> Type {
     TypeKind::Array(ArrayType::new(Scalar::U8.into(), 1, Order::C)).into()
 }
 
-/// Whether it is an array's memory apart from any array, as folding leaves it where the array was made.
+/// Whether a type is the raw buffer of an array. Folding exposes the buffer in the function that creates the array.
 fn is_memory(ty: Type) -> bool {
     matches!(ty.kind(), TypeKind::Buffer(_))
 }
 
 impl Rewriter<'_> {
-    /// `kernels` has those made so far, by their loop: its parallel call and its plain one share theirs.
+    /// Replaces a call to the outlined loop `part` by a launch. `kernels` caches the kernel of each loop, so that its
+    /// parallel call and its serial call share one.
     pub(super) fn launch_loop(
         &mut self,
         call: Value,
@@ -40,7 +43,7 @@ impl Rewriter<'_> {
             Some(Outlined::Loop(frames)) => (None, frames.clone()),
             _ => unreachable!("staged code calls no other part"),
         };
-        // Errors and times are put down to the loop, while the call itself adds no frame to a traceback.
+        // Errors and timings are attributed to the loop. The call itself adds no frame to a traceback.
         let frames = [frames, self.out.function.frames(inst.location)].concat();
         let kernel = match kernels.get(&part) {
             Some(&kernel) => kernel,
@@ -87,7 +90,7 @@ impl Rewriter<'_> {
         Ok(())
     }
 
-    /// A captured value as a launch can pass it, or else what the device cannot do.
+    /// Converts a captured value to a form that a launch can pass. The error describes what the device cannot do.
     fn portable(&mut self, value: Value) -> Result<Value, String> {
         let ty = self.out.ty(value);
         match self.out.function.as_inst(value).map(|inst| (inst.op.clone(), inst.args.clone())) {
@@ -98,7 +101,7 @@ impl Rewriter<'_> {
                 let [shape, strides] = [args[0], one].map(|item| self.out.tuple(&[item]));
                 Ok(self.out.emit(Op::Make, &[owner, data, shape, strides], bytes()))
             }
-            // An array's owner means nothing there.
+            // An array's owner is meaningless on the device.
             _ if ty == Scalar::Ref.into() => Ok(self.out.int(0)),
             _ if ty == Scalar::Ptr.into() => Err("reach the host's memory".into()),
             _ => match ty.host_only_part() {
@@ -109,7 +112,7 @@ impl Rewriter<'_> {
     }
 }
 
-/// The name by which the prelude's `_combine` knows it.
+/// The name of a reduction in the prelude's `_combine`.
 fn operation(reduction: Reduction) -> Name {
     match reduction {
         Reduction::Fold(op) => op.to_string().into(),
@@ -118,6 +121,7 @@ fn operation(reduction: Reduction) -> Name {
     }
 }
 
+/// Wraps an outlined loop in a kernel that runs one thread's share of the iterations and stores its results.
 fn make_kernel(
     part: FunctionId,
     prange: Option<&Prange>,
@@ -139,7 +143,7 @@ fn make_kernel(
     let own = types.len() - usize::from(step.is_some());
     let mut args: Vec<Value> = types[..own].iter().map(|&ty| receive(&mut this.out, ty)).collect();
     if let Some(prange) = prange {
-        // Of two zeros, the first is the extreme.
+        // `0.0` and `-0.0` compare equal and the first one wins, so a float minimum or maximum depends on order.
         let has_float = result.layout().scalars().any(Scalar::is_float);
         let in_order = has_float && prange.reductions.iter().any(|it| matches!(it, Reduction::Extreme(_)));
         let in_order = this.literal(in_order);
@@ -162,7 +166,7 @@ fn make_kernel(
     context.outline_kernel(kernel)
 }
 
-/// Adds a parameter to the kernel for what `portable` makes of a value of this type, and gives the value back.
+/// Adds a kernel parameter for a value of type `ty` that `portable` has converted, and converts it back.
 fn receive(out: &mut InstBuilder<'_>, ty: Type) -> Value {
     if ty == Scalar::Ref.into() {
         out.function.add_param(out.block, Type::int());
@@ -179,7 +183,7 @@ fn receive(out: &mut InstBuilder<'_>, ty: Type) -> Value {
     out.emit(Op::Reinterpret, &[reference], ty)
 }
 
-/// Has the counter advance by a new last parameter, so that neighbouring threads can take neighbouring rounds.
+/// Makes the counter advance by a new last parameter, so that adjacent threads can run adjacent iterations.
 fn take_step(rounds: &mut Function) -> Value {
     let cfg = Cfg::new(rounds);
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));

@@ -1,8 +1,8 @@
-//! Divides a function of a device's target between the host and the device.
+//! Splits a function for a device target between the host and the device.
 //!
-//! Its sweeps and `prange` loops become calls to the prelude's `_offload` module, which launches kernels for them. The
-//! rest stays host code, with ordinary host arrays. The session keeps copies of those on the device, so before host code
-//! touches an element it has to ask for it: `coherence` adds those requests.
+//! Its elementwise ops and `prange` loops become calls to the prelude's `_offload` module, which launches kernels for
+//! them. The rest stays host code, with ordinary host arrays. The session mirrors those on the device, so host code has
+//! to synchronise an element before accessing it. `coherence` inserts those requests.
 
 mod coherence;
 mod elementwise;

@@ -1,6 +1,7 @@
 //! Turns a loop that was inferred as host code into device code.
 //!
-//! Its types stay, since both have one target and so the same overloads. Only what it calls has to be inferred again.
+//! Its types stay the same, since both versions have the same target and so the same overloads. Only its callees have
+//! to be inferred again.
 
 use indexmap::IndexMap;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use crate::context::PassContext;
 use crate::device::device_refusal;
 use crate::passes::inline::splice;
 
+/// Rewrites a function for the device, or fails if it does something that a device cannot.
 pub fn for_device(function: &mut Function, context: &mut dyn PassContext) -> Result<(), Diagnostic> {
     absorb_parts(function, context)?;
     let catches = function.layout.iter().find(|&&block| matches!(function[block].terminator, Terminator::Try(_)));
@@ -26,7 +28,7 @@ pub fn for_device(function: &mut Function, context: &mut dyn PassContext) -> Res
     rewrite(function, context, |_, _| true, |this, inst| this.on_device(inst)).map(drop)
 }
 
-/// A `prange` loop of a function that was inlined into this one runs within the thread.
+/// Inlines the calls to outlined loops. A nested `prange` loop, from an inlined function, runs within one thread.
 fn absorb_parts(function: &mut Function, context: &mut dyn PassContext) -> Result<(), Diagnostic> {
     let bodies: FxHashMap<Value, Function> = calls_to_parts(function, context)
         .into_iter()
@@ -76,7 +78,7 @@ impl Rewriter<'_> {
         Ok(())
     }
 
-    /// The device's version of a function of the host's.
+    /// Infers the device version of a host function.
     fn twin_of(&mut self, callee: FunctionId) -> Result<Summary, Diagnostic> {
         let original = self.context.function(callee);
         let key = original.key.clone();
@@ -103,7 +105,7 @@ impl Rewriter<'_> {
     }
 }
 
-/// What an instruction does, if a device cannot.
+/// If a device cannot run an instruction, describes what the instruction does.
 fn impossible(function: &Function, inst: &Inst) -> Option<&'static str> {
     let is_device_array = |&arg: &Value| matches!(function.ty(arg).array(), Some(ArrayType { on_device: true, .. }));
     Some(match inst.op {
@@ -114,7 +116,7 @@ fn impossible(function: &Function, inst: &Inst) -> Option<&'static str> {
         Op::Load { region, .. } | Op::Store { region, .. } if matches!(region, Region::Buffer | Region::Field) => {
             "use a list, a dict or another object; use an array or a tuple"
         }
-        // The launch leaves out a bare owner.
+        // The launch does not pass an owner that is captured without its array.
         Op::Offset | Op::Load { .. } | Op::Store { .. }
             if function.ty(inst.args[0]) == Scalar::Ref.into() && function.params().contains(&inst.args[0]) =>
         {
@@ -125,7 +127,7 @@ fn impossible(function: &Function, inst: &Inst) -> Option<&'static str> {
     })
 }
 
-/// Each call to a loop, and that loop.
+/// Maps each call to an outlined function to that function.
 pub fn calls_to_parts(function: &Function, context: &dyn PassContext) -> IndexMap<Value, FunctionId> {
     let part = |inst: Value| match function[inst].op {
         Op::Call(Callee::Function(callee, _)) => context.function(callee).outlined.map(|_| (inst, callee)),

@@ -7,10 +7,11 @@ use jitpad_ir::{
 
 use crate::context::PassContext;
 
+/// An [`InstBuilder`] that can also call `_offload` and emit requests.
 pub struct Rewriter<'a> {
     pub out: InstBuilder<'a>,
     pub context: &'a mut dyn PassContext,
-    /// Where the code that it writes will run.
+    /// Where the emitted code will run.
     pub place: Place,
 }
 
@@ -20,7 +21,7 @@ impl<'a> Rewriter<'a> {
     }
 }
 
-/// Has `visit` emit what goes in place of each chosen instruction. Says whether there were any.
+/// Calls `visit` to emit a replacement for each instruction that satisfies `is_chosen`. Returns whether there were any.
 pub fn rewrite(
     function: &mut Function,
     context: &mut dyn PassContext,
@@ -51,6 +52,7 @@ pub fn rewrite(
 }
 
 impl Rewriter<'_> {
+    /// Emits a request for the service `device.offload.{service}`.
     pub fn request(&mut self, service: &str, operands: &[Value]) {
         let service = format!("device.offload.{service}");
         let types = operands.iter().map(|&x| self.out.ty(x));
@@ -59,7 +61,8 @@ impl Rewriter<'_> {
         self.out.effect(Op::Request(self.context.add_request(request)), operands);
     }
 
-    /// Tells the session which line the next launches are for. The library has no lines, and leaves that to its caller.
+    /// Tells the session which source line to attribute the next launches to. Library code has no lines, so it leaves
+    /// that to its caller.
     pub fn name_part(&mut self, frames: Vec<Span>) {
         if !frames.is_empty() {
             let site = self.context.device_tables().add_site(Site { frames, fault: None });
@@ -72,7 +75,7 @@ impl Rewriter<'_> {
         self.out.function.frames(self.out.location)
     }
 
-    /// A constant that a function of the prelude is specialised for.
+    /// A constant with a literal type, so that the prelude function that receives it is specialised for its value.
     pub fn literal(&mut self, constant: impl Into<Constant>) -> Value {
         self.out.zeroed(constant.into().literal_type())
     }
@@ -81,7 +84,7 @@ impl Rewriter<'_> {
         self.out.constant(TypeKind::TypeOf(ty))
     }
 
-    /// Calls a function of `_offload`, whose result has the leaves of `result`.
+    /// Calls a function of `_offload`. Its result is reinterpreted as `result`, which must have the same leaves.
     pub fn call(&mut self, name: &str, args: &[Value], result: Type) -> Result<Value, Diagnostic> {
         let function = self.context.offload_support(name)?;
         let mode = Mode { options: unchecked_arithmetic(), place: self.place, ..self.context.current().key.mode };
@@ -101,7 +104,8 @@ impl Rewriter<'_> {
     }
 }
 
-/// What `_offload` is compiled with. It only computes positions, and a kernel that cannot fail need not be waited for.
+/// The options for compiling `_offload`. That module only computes positions, so it needs no checks, and the host need
+/// not wait for a kernel that cannot fail.
 fn unchecked_arithmetic() -> Options {
     let arithmetic = Arithmetic::Numba;
     Options { role: Role::Helper, arithmetic, unchecked: true, quiet_division: true, ..Options::default() }

@@ -1,4 +1,4 @@
-//! A `prange` loop that is a candidate for running in parallel, and the function that is made of it.
+//! Recognises a `prange` loop that has the right form to run in parallel, and extracts it into a function.
 
 use indexmap::IndexSet;
 use jitpad_ir::{Block, Cfg, Dominators, Edge, Function, InstBuilder, Loop, Scalar, Terminator, Type, Value};
@@ -7,14 +7,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::counted::CountedLoop;
 use crate::transform::rename_operands;
 
-/// A loop, with the blocks in which its rounds raise.
+/// A counted loop that can be left only through its header or by raising.
 pub struct ParallelLoop {
     pub header: Block,
     pub counted: CountedLoop,
-    /// The header first.
+    /// The loop's blocks, header first, including the blocks in which an iteration raises.
     pub blocks: Vec<Block>,
     pub inside: FxHashSet<Value>,
-    /// The header's parameters but for the counter.
+    /// The header's parameters other than the counter.
     pub carried: Vec<Value>,
 }
 
@@ -32,7 +32,7 @@ impl ParallelLoop {
         let defined = |&block: &Block| function[block].params.iter().chain(&function[block].insts).copied();
         let mut carried = function[header].params.clone();
         carried.remove(counted.counter);
-        // Anything else that the header computes could be used after the loop.
+        // The header must hold only the test, since any other value in it could be used after the loop.
         (function[header].insts.len() == 1 && blocks[1..].iter().all(stays)).then(|| ParallelLoop {
             inside: blocks.iter().flat_map(defined).collect(),
             header,
@@ -46,6 +46,7 @@ impl ParallelLoop {
         function[self.header].params[self.counted.counter]
     }
 
+    /// The non-constant values that the loop's body uses and that are defined before the loop.
     pub fn uses_from_outside(&self, function: &Function) -> IndexSet<Value> {
         let operands = self.blocks[1..].iter().flat_map(|&block| {
             let insts = function[block].insts.iter().flat_map(|&inst| function[inst].args.iter().copied());
@@ -57,7 +58,8 @@ impl ParallelLoop {
     }
 }
 
-/// The function for the rounds, and the values that it captures. It keeps their numbers, so dumps of both compare.
+/// Builds the function that runs a range of the iterations, and returns it with the values that it captures. Values
+/// keep their numbers, so that the dumps of the two functions can be compared.
 pub fn extract(function: &Function, candidate: &ParallelLoop) -> (Function, Vec<Value>) {
     let mut body = function.clone();
     let entry = body.add_block();
@@ -88,7 +90,8 @@ pub fn extract(function: &Function, candidate: &ParallelLoop) -> (Function, Vec<
     (body, captures)
 }
 
-/// Makes a value a parameter. An address is computed anew from its array, which the caller then keeps alive.
+/// Turns a captured value into a parameter. An address is instead recomputed from its array, so that the caller keeps
+/// the array alive.
 pub fn capture(
     out: &mut InstBuilder<'_>,
     value: Value,
@@ -115,6 +118,7 @@ pub fn capture(
     new
 }
 
+/// Makes a loop's header jump straight to its exit, and drops the body.
 pub fn skip_loop(function: &mut Function, header: Block) {
     let after: Edge = function[header].terminator.edges()[1].clone();
     function[header].terminator = Terminator::Jump(after);

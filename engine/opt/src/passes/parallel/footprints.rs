@@ -1,4 +1,5 @@
-//! Describes what each round of a loop touches of the arrays that it shares, for the runtime's `are_independent`.
+//! Describes the parts of shared arrays that each iteration of a loop accesses, so that the runtime's `are_independent`
+//! can check that iterations do not conflict.
 
 use jitpad_abi::Touch;
 use jitpad_ir::{
@@ -12,16 +13,16 @@ use crate::analysis::affine::{AffineOp, SignCorrection, is_wide};
 use crate::analysis::counted::CountedLoop;
 use crate::analysis::may_write::{Access, Effects, GLOBALS, can_point, origin_bit};
 
-/// A block that nothing leads to yet and that has no terminator, and the answer that it computes.
+/// The run-time check for a loop: a block with no predecessors or terminator yet, and the boolean that it computes.
 pub struct Check {
     pub block: Block,
     pub passes: Value,
 }
 
-/// An instruction that keeps the loop serial, and what it does.
+/// An instruction that keeps the loop serial, with a description of what it does.
 type Obstacle = (Value, &'static str);
 
-/// In round `i`, an integer is `slope * i` plus something from `low` to `high`.
+/// The values of an integer in iteration `i`: `slope * i` plus an offset from `low` to `high`.
 #[derive(Clone, Copy)]
 struct IndexRange {
     slope: Value,
@@ -29,22 +30,25 @@ struct IndexRange {
     high: Value,
 }
 
+/// One axis of a [`Footprint`].
 struct Axis {
     stride: Value,
     length: Value,
-    /// `None` if the index may be any.
+    /// The range of the index, or `None` if it is unknown.
     index: Option<IndexRange>,
 }
 
+/// The elements of one array that an access may touch.
 struct Footprint {
     owner: Value,
     base: Value,
     axes: Vec<Axis>,
 }
 
-/// How many operations an index may be made of, which keeps the search short.
+/// The deepest index expression that is analysed, which keeps the search short.
 const DEPTH: u32 = 10;
 
+/// Emits the code that computes a loop's footprints. `words` is their encoding for the runtime.
 struct Describer<'a> {
     out: InstBuilder<'a>,
     candidate: &'a ParallelLoop,
@@ -52,11 +56,12 @@ struct Describer<'a> {
     /// The block of the access that is being described.
     site: Block,
     hoisted: FxHashMap<Value, Option<Value>>,
-    /// Whether no bound has overflowed.
+    /// A boolean that is true if no bound has overflowed.
     fits: Value,
     words: Vec<Value>,
 }
 
+/// Emits the check that the iterations of a loop are independent. Fails if some access cannot be described.
 pub(super) fn check(
     function: &mut Function,
     candidate: &ParallelLoop,
@@ -94,7 +99,7 @@ pub(super) fn check(
     let Describer { mut out, words, fits, .. } = describer;
     let args = [out.spill(&words), out.int(words.len() as i64), candidate.counted.start, candidate.counted.stop];
     let are_independent = out.call(Callee::Routine("are_independent".into()), &args, Flags::default(), Type::bool());
-    // The runtime takes an owner with one count for one that no container or global has.
+    // The runtime assumes that no container or global holds an owner whose count is 1, so keep this reference alive.
     for owner in written {
         out.effect(Op::KeepAlive, &[owner]);
     }
@@ -123,6 +128,7 @@ impl Describer<'_> {
         Ok(())
     }
 
+    /// Describes a read at an unknown address, which may touch any element of any of its origins.
     fn read_anywhere(&mut self, access: &Access, outside: &[Value]) -> Result<(), &'static str> {
         let is_origin = |&(index, _): &(usize, _)| access.origins & origin_bit(index) != 0;
         let mut pending: Vec<Value> = outside.iter().copied().enumerate().filter(is_origin).map(|it| it.1).collect();
@@ -148,6 +154,7 @@ impl Describer<'_> {
         Ok(())
     }
 
+    /// Appends a footprint to `words`. An unknown index is encoded as an empty range.
     fn describe(&mut self, touch: Touch, Footprint { owner, base, axes }: Footprint, size: u32) {
         let out = &mut self.out;
         let [touch, size, ndim, zero, one] = [touch as i64, size.into(), axes.len() as i64, 0, 1].map(|n| out.int(n));
@@ -159,7 +166,7 @@ impl Describer<'_> {
         }
     }
 
-    /// Of an element's address or a whole array, with the size of an element.
+    /// The footprint of an element's address or of a whole array, and the size of an element.
     fn footprint(&mut self, place: Value) -> Option<(Footprint, u32)> {
         let element = self.out.function.as_inst(place).filter(|inst| inst.op == Op::Element).cloned();
         let (array, indices) = element.as_ref().map_or((place, &[][..]), |inst| (inst.args[0], &inst.args[1..]));
@@ -186,7 +193,7 @@ impl Describer<'_> {
         }
     }
 
-    /// The start of a view, as an address from before the loop and the axes that indexing has taken away.
+    /// Splits the data pointer of a view into a loop-invariant address and the axes that indexing has removed.
     fn pointer(&mut self, address: Value) -> Option<(Value, Vec<Axis>)> {
         if let Some(base) = self.hoist(address) {
             return Some((base, Vec::new()));
@@ -207,7 +214,7 @@ impl Describer<'_> {
         self.out.function.operands_of(value, op)?.try_into().ok()
     }
 
-    /// The span of an index before a negative one is counted from the end, and the length that this would add.
+    /// The range of an index before negative values are corrected, and the length that the correction would add.
     fn index(&mut self, index: Value) -> (Option<IndexRange>, Option<Value>) {
         let wrapped = SignCorrection::of_sum(self.out.function, index);
         match wrapped.filter(|_| self.hoist(index).is_none()) {
@@ -216,7 +223,7 @@ impl Describer<'_> {
         }
     }
 
-    /// A value that is the same in every round, computed before the first.
+    /// Recomputes a loop-invariant value before the loop. Returns `None` if the value is not invariant.
     fn hoist(&mut self, value: Value) -> Option<Value> {
         if let Some(known) =
             self.hoisted.get(&value).copied().or((!self.candidate.inside.contains(&value)).then_some(Some(value)))
@@ -238,6 +245,7 @@ impl Describer<'_> {
         hoisted
     }
 
+    /// The range of an integer, if it is affine in the loop's counter.
     fn index_range(&mut self, value: Value, depth: u32) -> Option<IndexRange> {
         let [zero, one] = [0, 1].map(|n| self.out.int(n));
         let depth = depth.checked_sub(1)?;
@@ -281,7 +289,7 @@ impl Describer<'_> {
         IndexRange { slope, low, high }
     }
 
-    /// The counter of a loop around the access, whose two ends move alike from round to round.
+    /// The range of the counter of an inner loop around the access. Its start and stop must have the same slope.
     fn inner_counter(&mut self, value: Value, depth: u32) -> Option<IndexRange> {
         let function = &*self.out.function;
         let site = self.site;
@@ -294,13 +302,14 @@ impl Describer<'_> {
         let start = self
             .index_range(counted.start, depth)
             .filter(|_| site != around.header && around.blocks.contains(&site))?;
-        // Either side of a `min` is a bound too.
+        // If the bound is a `min`, each of its operands is a bound too.
         let mut bounds = std::iter::once(counted.stop).chain(least.into_iter().flat_map(|[_, yes, no]| [yes, no]));
         let stop = bounds.find_map(|stop| self.index_range(stop, depth).filter(|stop| stop.slope == start.slope))?;
         let one = self.out.int(1);
         Some(IndexRange { high: self.exactly(BinaryOp::Sub, stop.high, one), ..start })
     }
 
+    /// Emits an operation, and clears `fits` if it overflows.
     fn exactly(&mut self, op: BinaryOp, x: Value, y: Value) -> Value {
         let result = self.out.binary(op, x, y);
         if result != x && result != y {

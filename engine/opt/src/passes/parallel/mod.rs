@@ -1,10 +1,10 @@
-//! Makes a function of each `prange` loop whose rounds can run in any order, for `expand` to share between threads.
+//! Outlines each `prange` loop whose iterations can run in any order, for `expand` to share between threads.
 //!
-//! The rounds may pass nothing on but reductions, and may write nothing that they share but arrays. Whether those writes
-//! keep apart shows only when the arrays are known, so a check before the loop picks between a parallel call and a plain
-//! one. Any other loop stays as it is, and `:loops` says why.
+//! The only loop-carried variables may be reductions, and the only shared memory that is written may be arrays. Whether
+//! those writes conflict is known only at run time, so a check before the loop chooses between a parallel and a serial
+//! call. Any other loop stays as it is, and `:loops` says why.
 //!
-//! On a device's target every `prange` loop becomes a function, which `offload` makes a kernel of.
+//! For a device target every `prange` loop is outlined, and `offload` makes a kernel from it.
 
 mod candidate;
 mod footprints;
@@ -33,7 +33,7 @@ const INFO: PassInfo = PassInfo {
 
 fn run(function: &mut Function, _: &mut Analyses, context: &mut dyn PassContext) -> Result<bool, Diagnostic> {
     let mut changed = false;
-    // The library's `prange` keeps its mark, for its callers to inline.
+    // The library's `prange` keeps its `parallel` flag, so that the callers that inline it see the flag.
     while let Some(test) = marked_test(function).filter(|_| context.current().kind != CodeKind::Prelude) {
         (function[test].flags.parallel, changed) = (false, true);
         let at = function[test].location;
@@ -46,14 +46,15 @@ fn run(function: &mut Function, _: &mut Analyses, context: &mut dyn PassContext)
     Ok(changed)
 }
 
-/// The outermost comes first.
+/// The first loop test that is flagged `parallel`. Outer loops come before inner ones.
 fn marked_test(function: &Function) -> Option<Value> {
     let is_marked = |&inst: &Value| function[inst].flags.parallel && matches!(function[inst].op, Op::Compare(_));
     function.insts().find(is_marked)?;
     Cfg::new(function).order().iter().flat_map(|&block| function[block].insts.iter().copied()).find(is_marked)
 }
 
-/// A staged loop that `parallelize` has refused does not stay on the host. At worst one thread of the device runs it.
+/// Handles a loop of a staged function that `parallelize` has rejected. The loop never stays on the host: at worst, one
+/// thread of the device runs it.
 fn keep_on_device(
     function: &mut Function,
     test: Value,

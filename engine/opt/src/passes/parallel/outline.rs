@@ -16,6 +16,7 @@ use crate::transform::add_preheader;
 /// Why a loop stays serial.
 pub type Refusal = String;
 
+/// Outlines the loop whose test is `test`. Returns the remark for the loop, or the reason why it stays serial.
 pub fn parallelize(
     function: &mut Function,
     test: Value,
@@ -45,6 +46,7 @@ pub fn parallelize(
     Ok(Ok(remark))
 }
 
+/// Checks that a loop can run in parallel, and emits its run-time check.
 fn analyse(
     function: &mut Function,
     test: Value,
@@ -88,7 +90,8 @@ fn analyse(
     Ok((candidate, Prange { reductions, is_light, frames: function.frames(function[test].location) }, check))
 }
 
-/// The header keeps its parameters, which now come from the call, and goes straight to what follows the loop.
+/// Replaces a loop by calls to its outlined function. The header keeps its parameters, which now receive the call's
+/// results, and jumps straight to the loop's exit.
 fn call_instead(
     function: &mut Function,
     candidate: &ParallelLoop,
@@ -104,7 +107,7 @@ fn call_instead(
     let args = [&[start, stop], &initial[..], captures].concat();
     function[preheader].terminator = Terminator::jump(check.block, &[]);
 
-    // The rounds' instructions name their own lines, so the call adds no frame.
+    // The outlined instructions keep their own lines, so the call adds no frame.
     let mut out = InstBuilder { location: Location::default(), ..InstBuilder::new(function, check.block) };
     let serial = out.fork(check.passes);
     for (block, parallel) in [(out.block, true), (serial, false)] {

@@ -1,4 +1,4 @@
-//! Recognises the variables that rounds of a loop only add to, or otherwise change in a way that has no order.
+//! Recognises reductions: variables that a loop updates in a way that does not depend on the order of iterations.
 
 use jitpad_ir::{BinaryOp, CompareOp, Function, Op, Scalar, UnaryOp, Value};
 use rustc_hash::FxHashSet;
@@ -6,8 +6,9 @@ use rustc_hash::FxHashSet;
 use super::candidate::ParallelLoop;
 use crate::outlined::Reduction;
 
-/// Follows a parameter of the header through its *versions*: all that the rounds compute from it. Each must come from
-/// one other by the same kind of operation, and nothing else may look at any.
+/// Recognises the header parameter `param` as a reduction, by following its *versions*: all the values that the loop
+/// computes from it. Each version must derive from one other by the same kind of operation, and nothing else may use
+/// one. With `may_check`, a sum may have overflow checks.
 pub(super) fn recognise(
     function: &Function,
     candidate: &ParallelLoop,
@@ -69,7 +70,7 @@ pub(super) fn recognise(
     if is_checked { (found? == Reduction::Fold(BinaryOp::Add)).then_some(Reduction::CheckedSum) } else { found }
 }
 
-/// The tests for a sum that wraps which do nothing but raise if it does.
+/// The overflow tests of additions and subtractions whose only use is to raise on overflow.
 fn overflow_checks(function: &Function, candidate: &ParallelLoop) -> Vec<Value> {
     let insts = || candidate.blocks.iter().flat_map(|&block| function[block].insts.iter().copied());
     let is_passed_on =
@@ -87,14 +88,14 @@ fn overflow_checks(function: &Function, candidate: &ParallelLoop) -> Vec<Value> 
     insts().filter(is_check).collect()
 }
 
-/// `keeps_if_true` says on which side of the `select` the variable is.
+/// Recognises a `select` as a minimum or a maximum. `keeps_if_true` says whether the variable is its true operand.
 fn extreme(function: &Function, select: Value, keeps_if_true: bool) -> Option<Reduction> {
     use CompareOp::{Ge, Gt, Le, Lt};
     let [test, yes, no] = function[select].args[..] else { return None };
     let test = function.as_inst(test)?;
     let Op::Compare(op @ (Lt | Le | Gt | Ge)) = test.op else { return None };
     let takes_less = matches!(op, Lt | Le) == (test.args[..] == [yes, no]);
-    // Where a false test replaces the variable, so does a NaN, and the next value then replaces that.
+    // If a false test replaces the variable, then a NaN replaces it and is replaced in turn, which depends on order.
     let has_nans = function.ty(select).scalar().is_some_and(Scalar::is_float);
     let is_pick = test.args[..] == [yes, no] || test.args[..] == [no, yes];
     (is_pick && !(keeps_if_true && has_nans)).then_some(Reduction::Extreme(if takes_less { Lt } else { Gt }))

@@ -1,7 +1,7 @@
-//! Shares out a loop whose sum changes type, as `total = 0` does in undecorated code when the first float is added.
+//! Parallelises a loop whose sum changes type, as `total = 0` does in undecorated code when the first float is added.
 //!
-//! The rounds run in order, twice as many each time, until every such variable has a type that it then keeps. The rest
-//! run in a copy of the loop that has no unions, where the sums are reductions like any other.
+//! Iterations run in order, in batches that double in size, until every such variable has reached a type that it then
+//! keeps. The rest run in a *type-stable* copy of the loop, which has no unions and whose sums are ordinary reductions.
 
 use jitpad_ir::{
     BinaryOp, Block, Callee, Cfg, CompareOp, Diagnostic, Edge, Flags, Function, Inst, InstBuilder, Location, Op,
@@ -19,10 +19,10 @@ use crate::passes::inline::splice;
 use crate::passes::simplify_cfg::simplify_fully;
 use crate::transform::add_preheader;
 
-/// The variant of each union that has only one, or `None` where it has several. One that nothing reaches is absent.
+/// The variant that each union is known to hold, or `None` if it may hold several. Unreachable values are absent.
 type Variants = FxHashMap<Value, Option<Type>>;
 
-/// Gives the loop's remark, or leaves the function as it is.
+/// Parallelises the loop and returns its remark. Returns `None`, with the function unchanged, if that is not possible.
 pub(super) fn parallelize_once_steady(
     function: &mut Function,
     test: Value,
@@ -64,7 +64,7 @@ fn clean_up(function: &mut Function) {
     simplify_fully(function);
 }
 
-/// Follows the unions of a function whose parameters hold these variants, along the branches that they can take.
+/// Propagates the variants of unions from the parameters in `given`, following only the branches that can be taken.
 fn variants(function: &Function, given: &[(Value, Type)]) -> Variants {
     let mut known: Variants = function.params().iter().map(|&param| (param, None)).collect();
     known.extend(given.iter().map(|&(param, variant)| (param, Some(variant))));
@@ -107,6 +107,7 @@ fn join(function: &Function, known: &mut Variants, value: Value, sources: &[Valu
     }
 }
 
+/// The edges that a block can take, given the known variants.
 fn open_edges<'f>(function: &'f Function, known: &Variants, block: Block) -> &'f [Edge] {
     let terminator = &function[block].terminator;
     let test = terminator.subject().filter(|_| matches!(terminator, Terminator::Branch(..)));
@@ -117,7 +118,8 @@ fn open_edges<'f>(function: &'f Function, known: &Variants, block: Block) -> &'f
     holds.map_or(terminator.edges(), |holds| &terminator.edges()[usize::from(!holds)..][..1])
 }
 
-/// Gives each join of unions that has one variant that type, and widens it again for its users, who then fold.
+/// Narrows each block parameter and `select` that holds only one variant to that type. Its uses get a `retag` back to
+/// the union, which lets them fold.
 fn narrow(function: &mut Function, given: &[(Value, Type)]) {
     let known = variants(function, given);
     let is_join = |value: Value| match function.as_inst(value) {
@@ -130,7 +132,7 @@ fn narrow(function: &mut Function, given: &[(Value, Type)]) {
     for (&value, &(_, variant)) in narrowed.iter() {
         function.set_type(value, variant);
     }
-    // What `user` takes in place of `value`. Another variant can only arrive by an edge that is never taken.
+    // Converts `value` for `user`. A different variant can only arrive along an edge that is never taken.
     let convert = |out: &mut InstBuilder<'_>, value: Value, user: Option<Value>| match (
         user.and_then(|user| narrowed.get(&user)),
         narrowed.get(&value),
@@ -160,7 +162,8 @@ fn narrow(function: &mut Function, given: &[(Value, Type)]) {
     }
 }
 
-/// `lasting` has the position of each union among the carried variables, and the variant that it keeps.
+/// Replaces the loop by calls to `changing` until the types are stable, and then by an inlined copy of `stable`.
+/// `lasting` has the position of each union among the carried variables, and the variant that it ends up keeping.
 fn call_both(
     function: &mut Function,
     candidate: &ParallelLoop,

@@ -1,6 +1,6 @@
-//! Makes a function of a whole loop whose rounds have to run in order, so that a device can run it in one thread.
+//! Outlines an entire loop whose iterations have to run in order, so that a device can run it in one thread.
 //!
-//! The function returns the number of the edge that it left by, and the values that the code after the loop uses.
+//! The outlined function returns the number of the exit that it took, and the values that the code after the loop uses.
 
 use indexmap::IndexSet;
 use jitpad_ir::{
@@ -17,18 +17,19 @@ use crate::transform::rename_operands;
 /// A loop, and how the rest of its function depends on it.
 struct Boundary {
     header: Block,
-    /// The header first.
+    /// The loop's blocks, header first.
     blocks: Vec<Block>,
-    /// Where each of its values is defined.
+    /// The defining block of each value in the loop.
     homes: FxHashMap<Value, Block>,
-    /// Each edge that leaves it, as a block and a position among that block's edges.
+    /// Each edge that leaves the loop, as a block and a position among that block's edges.
     exits: Vec<(Block, usize)>,
-    /// Its values that are used after it.
+    /// The loop's values that are used after it, and that the outlined function returns.
     results: IndexSet<Value>,
-    /// The addresses and views among those, which the caller computes again from the others.
+    /// The addresses and views that are used after the loop. The caller recomputes them from the results.
     recomputed: IndexSet<Value>,
 }
 
+/// Outlines the loop `body`, whose test is `test`, and replaces it by a call.
 pub(super) fn outline(
     function: &mut Function,
     test: Value,
@@ -60,7 +61,7 @@ pub(super) fn outline(
             edge.block = entry;
         }
     }
-    // The loop's instructions name their own lines, so the call adds no frame.
+    // The outlined instructions keep their own lines, so the call adds no frame.
     let mut out = InstBuilder::new(function, entry);
     let returned = out.call(callee, &[entering, captures].concat(), Flags { raises: true, ..Flags::default() }, result);
     boundary.carry_on(&mut out, returned);
@@ -68,7 +69,7 @@ pub(super) fn outline(
 }
 
 impl Boundary {
-    /// Fails if the code after the loop needs a reference that only the loop can find.
+    /// Returns `None` if the code after the loop needs a reference that cannot be recomputed outside the loop.
     fn of(function: &Function, cfg: &Cfg, body: &Loop) -> Option<Boundary> {
         let (blocks, others): (Vec<Block>, Vec<Block>) = cfg.order().iter().partition(|it| body.blocks.contains(it));
         let defined =
@@ -89,6 +90,7 @@ impl Boundary {
         used.try_for_each(|value| boundary.provide(function, value)).map(|()| boundary)
     }
 
+    /// Makes a value available after the loop, by returning it or recomputing it. Returns `None` if neither works.
     fn provide(&mut self, function: &Function, value: Value) -> Option<()> {
         if !self.homes.contains_key(&value) || self.recomputed.contains(&value) {
             return Some(());
@@ -103,7 +105,8 @@ impl Boundary {
         Some(())
     }
 
-    /// The function, whose parameters are the header's and then the captured values.
+    /// Builds the outlined function, and returns it with its captured values. Its parameters are the header's, followed
+    /// by those values.
     fn extract(&self, function: &Function, dominators: &Dominators) -> (Function, Vec<Value>) {
         let mut part = function.clone();
         let entry = part.add_block();
@@ -138,7 +141,7 @@ impl Boundary {
         (part, captures)
     }
 
-    /// Goes on where the loop would have, after the call that takes its place.
+    /// After the call that replaces the loop, branches to the exit that the loop took.
     fn carry_on(&self, out: &mut InstBuilder<'_>, returned: Value) {
         let fields = out.fields(returned);
         let mut renamed: FxHashMap<Value, Value> = self.results.iter().copied().zip(fields[1..].to_vec()).collect();

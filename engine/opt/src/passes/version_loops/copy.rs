@@ -12,7 +12,7 @@ use crate::transform::copy_blocks;
 pub struct Version {
     pub plan: Plan,
     pub speculation: Option<SpeculativeLoop>,
-    /// The assignments of globals that the copy makes once, as it ends.
+    /// The assignments to globals that the copy makes only once, after its last iteration.
     pub deferred: Vec<Value>,
 }
 
@@ -26,7 +26,7 @@ impl Version {
     }
 }
 
-/// Gives the rounds whose counter is below `end` to a copy with all checks. Returns the block that it ends in.
+/// Peels the iterations whose counter is below `end` into a copy that keeps all checks. Returns the copy's exit block.
 pub fn lead_in(function: &mut Function, counted: &CountedLoop, blocks: &[Block], end: i64) -> Block {
     let header = copy_blocks(function, blocks, &mut FxHashMap::default())[0];
     function[counted.entry].terminator.redirect(blocks[0], header);
@@ -45,9 +45,9 @@ pub fn lead_in(function: &mut Function, counted: &CountedLoop, blocks: &[Block],
     exit
 }
 
-/// Copies the loop with `known` values in place of their instructions, and goes into it from where `out` is. The copy
-/// ends by going to the original header, which runs the rounds from `stop` on, so the code after the loop needs no
-/// change.
+/// Emits the unchecked copy of the loop, entered from the current block of `out`. The values in `known` replace their
+/// instructions. The copy exits to the original header, which runs the iterations from `stop` on, so the code after the
+/// loop needs no change.
 pub fn unchecked(
     mut out: InstBuilder<'_>,
     Version { plan, speculation, deferred }: &Version,
@@ -61,7 +61,7 @@ pub fn unchecked(
     let copies = copy_blocks(out.function, blocks, &mut known);
     for precondition in &plan.preconditions {
         let Precondition::Unwrapped(remainder) = precondition else { continue };
-        // Each becomes `dividend + 0`, which `fold` removes.
+        // The remainder becomes `dividend + 0`, which `fold` removes.
         let copy = known[remainder];
         let zero = out.like(*remainder, 0);
         if let Some(Inst { op: Op::Binary(BinaryOp::Rem), .. }) = out.function.as_inst(copy) {
@@ -89,7 +89,7 @@ pub fn unchecked(
         speculation.commit(&mut out, &state, &known);
     }
 
-    // The copy runs at least once, so the value that a deferred assignment starts with is never stored.
+    // The copy runs at least once, so the placeholder that a deferred assignment starts with is never stored.
     for &set in deferred {
         let mut inst = out.function[set].clone();
         let value = known.get(&inst.args[0]).copied().unwrap_or(inst.args[0]);

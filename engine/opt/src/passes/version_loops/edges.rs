@@ -1,5 +1,8 @@
-//! Finds what singles out a loop's first or last few rounds, such as `i > 0`, `min(i + 1, n - 1)`, `(i + 1) % n`, or the
-//! sign of the index in `a[i - 1]`. The copy without checks leaves those rounds to others, and so knows each outcome.
+//! Loop peeling: finds the tests that differ only in a loop's first or last few iterations, such as `i > 0`, `min(i +
+//! 1, n - 1)`, `(i + 1) % n`, or the sign of the index in `a[i - 1]`.
+//!
+//! Those iterations run in checked copies of the loop. The unchecked copy runs only the *interior* iterations, in which
+//! the outcome of each such test is known.
 
 use indexmap::IndexSet;
 use jitpad_ir::{BinaryOp, Block, CompareOp, Function, Op, Scalar, Value};
@@ -8,18 +11,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::affine::Offset;
 use crate::analysis::counted::CountedLoop;
 
-/// The most rounds that count as an edge.
+/// The most iterations that are peeled from either end.
 const WIDEST: i64 = 8;
 
+/// Which iterations to peel from a loop, and what is known in the interior ones.
 #[derive(Default)]
 pub struct Edges {
-    /// What each test yields in the rounds between the edges.
+    /// The outcome of each test in the interior iterations.
     pub outcomes: FxHashMap<Value, bool>,
-    /// The remainders that in those rounds equal their dividends.
+    /// The remainders that equal their dividends in the interior iterations.
     pub unwrapped: FxHashSet<Value>,
-    /// In those rounds the counter is at least this, if it is positive.
+    /// The first interior value of the counter, or 0 if no leading iterations are peeled.
     pub start: i64,
-    /// And it is below each of these.
+    /// Exclusive upper bounds on the counter in the interior iterations.
     pub stops: IndexSet<Offset>,
 }
 
@@ -45,7 +49,7 @@ impl Edges {
         edges
     }
 
-    /// The test is `counter op pivot`.
+    /// Records the outcome of the test `counter op pivot`, if it changes only near an end of the loop.
     fn note_test(&mut self, test: Value, op: CompareOp, pivot: Offset, bound: Offset) {
         let start = pivot.offset + i64::from(!matches!(op, CompareOp::Lt | CompareOp::Ge));
         let stop = pivot.plus(matches!(op, CompareOp::Le | CompareOp::Gt).into());
@@ -58,7 +62,7 @@ impl Edges {
         }
     }
 
-    /// The remainder does not wrap while the counter is from `start` up to `stop`.
+    /// Records a remainder that equals its dividend while the counter is in `start..stop`, if that is nearly always.
     fn note_remainder(&mut self, remainder: Value, start: i64, stop: Offset, bound: Offset) {
         let rounds_after = bound.offset - stop.offset;
         if start <= WIDEST && rounds_after <= WIDEST {
@@ -68,7 +72,7 @@ impl Edges {
         }
     }
 
-    /// Those of a loop's blocks that a round between the edges can reach.
+    /// The blocks of a loop that an interior iteration can reach.
     pub fn live_blocks(&self, function: &Function, blocks: &[Block]) -> Vec<Block> {
         let mut reached = FxHashSet::from_iter([blocks[0]]);
         let is_live = |block: &Block| {
@@ -83,7 +87,7 @@ impl Edges {
     }
 }
 
-/// Where the source's loop ends, of which this may be a strip.
+/// The bound of the source loop. It differs from `counted.stop` if this loop is one strip of that loop.
 fn whole_stop(function: &Function, counted: &CountedLoop, header: Block) -> Offset {
     let after = &function[function[header].terminator.edges()[1].block];
     let is_partial = after.terminator.subject().and_then(|test| function.as_inst(test));

@@ -1,8 +1,8 @@
-//! Takes the checks out of counted innermost loops, so that checked code vectorises like unchecked.
+//! Loop versioning: removes the checks from counted innermost loops, so that checked code vectorises like unchecked.
 //!
-//! An index that is linear in the counter is in range throughout if it is for the first and the last value. So those
-//! two are tested before the loop. If all pass, a copy without the checks runs. Otherwise the original does, and
-//! fails, if it must, after just the stores that Python would have made.
+//! An index that is affine in the counter is in range throughout if it is in range in the first and last iterations, so
+//! those two are tested before the loop. If all tests pass, a copy without the checks runs. Otherwise the original
+//! runs, and if it fails, it does so after exactly the stores that Python would have made.
 
 mod copy;
 mod edges;
@@ -39,7 +39,7 @@ const INFO: PassInfo = PassInfo {
 };
 
 fn run(function: &mut Function, analyses: &mut Analyses, context: &mut dyn PassContext) -> Result<bool, Diagnostic> {
-    // A device's loops are short, and it has no vectors to gain.
+    // A device's loops are short, and are not vectorised.
     if context.is_on_device() {
         return Ok(false);
     }
@@ -51,11 +51,12 @@ fn run(function: &mut Function, analyses: &mut Analyses, context: &mut dyn PassC
     Ok(count > 0)
 }
 
-/// Shorter loops get unrolled, and larger ones would cost too much to compile twice.
+/// Loops with at most this many iterations are left to unrolling. Loops with more than `MAX_INSTRUCTIONS` would cost
+/// too much to compile twice.
 const MIN_TRIPS: i64 = 8;
 const MAX_INSTRUCTIONS: usize = 600;
 
-/// Why a loop gets no copy.
+/// Why a loop is not versioned.
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
 pub enum Obstacle {
     #[strum(to_string = "it has an inner loop")]
@@ -66,7 +67,7 @@ pub enum Obstacle {
     Short,
     #[strum(to_string = "it can be left early")]
     SideExit,
-    /// Beside that, the checks cost nothing to speak of.
+    /// Next to a call, the cost of the checks is negligible.
     #[strum(to_string = "each round makes a call")]
     Slow,
     #[strum(to_string = "it is too large to compile twice")]
@@ -77,6 +78,7 @@ pub fn obstacle_to_versioning(function: &Function, dominators: &Dominators, body
     examine(function, dominators, body).err()
 }
 
+/// Checks that a loop has the right form and size to be versioned.
 fn examine(function: &Function, dominators: &Dominators, body: &Loop) -> Result<CountedLoop, Obstacle> {
     let require = |holds: bool, obstacle| if holds { Ok(()) } else { Err(obstacle) };
     require(body.is_innermost, Obstacle::Outer)?;
@@ -90,6 +92,7 @@ fn examine(function: &Function, dominators: &Dominators, body: &Loop) -> Result<
     Ok(counted)
 }
 
+/// Versions one loop. Returns `None` if it is left unchanged.
 fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &Loop) -> Option<()> {
     let counted = examine(function, dominators, body).ok()?;
     let blocks = body.in_order(cfg);
@@ -155,14 +158,15 @@ fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &L
     Some(())
 }
 
-/// The code before the loop.
+/// Emits the tests of a [`Plan`]'s preconditions, before the loop.
 struct Tests<'a> {
     out: InstBuilder<'a>,
     plan: &'a Plan,
-    /// What stands for the loop's values in every round of the copy, and in its first and last.
+    /// Replacements for the loop's values that hold in every iteration of the copy. `ends` has their values in its
+    /// first and last iterations.
     known: FxHashMap<Value, Value>,
     ends: [FxHashMap<Value, Value>; 2],
-    /// Whether all has held since the last branch.
+    /// A boolean that is true if every test since the last branch has passed.
     is_safe: Value,
 }
 
@@ -171,7 +175,7 @@ impl Tests<'_> {
         self.is_safe = self.out.binary(BinaryOp::And, self.is_safe, holds);
     }
 
-    /// Goes on only if all has held.
+    /// Branches to `otherwise` unless every test so far has passed.
     fn settle(&mut self, otherwise: Edge) {
         if self.out.function.as_integer(self.is_safe) != Some(1) {
             let next: Block = self.out.function.add_block();
@@ -180,6 +184,7 @@ impl Tests<'_> {
         }
     }
 
+    /// A value in the first and last iterations, or just once if it is invariant.
     fn ends_of(&mut self, value: Value) -> Vec<Value> {
         (0..if self.plan.is_invariant(value) { 1 } else { 2 }).map(|end| self.evaluate(value, end)).collect()
     }
@@ -223,6 +228,7 @@ impl Tests<'_> {
         }
     }
 
+    /// Computes one of the loop's values before the loop, for the first iteration (`end` 0) or the last (`end` 1).
     fn evaluate(&mut self, value: Value, end: usize) -> Value {
         if let Some(&result) = self.known.get(&value).or(self.ends[end].get(&value)) {
             return result;
@@ -234,7 +240,7 @@ impl Tests<'_> {
         for arg in inst.args.iter_mut() {
             *arg = self.evaluate(*arg, end);
         }
-        // A `step` is known not to wrap only where it stands.
+        // A `step` is known not to wrap only at its original position.
         if inst.op == Op::Binary(BinaryOp::Step) {
             inst.op = Op::Binary(BinaryOp::Add);
         }

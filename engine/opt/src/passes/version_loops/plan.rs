@@ -1,4 +1,4 @@
-//! Finds what a loop's copy can do without, and what has to hold for that.
+//! Finds the checks that a loop's copy can omit, and the preconditions for omitting them.
 
 use indexmap::IndexSet;
 use jitpad_ir::{BinaryOp, Block, CompareOp, Function, GlobalId, Inst, Op, Scalar, UnaryOp, Value};
@@ -8,37 +8,40 @@ use super::edges::Edges;
 use crate::analysis::affine::{AffineOp, Offset, SignCorrection, is_wide};
 use crate::analysis::may_write::{global_at, may_change};
 
-/// With so few rounds and so small a slope, a linear value cannot wrap around and come back into range.
+/// The trip count must fit in this many bits, and a slope in `SLOPE_BITS`. An affine value then cannot wrap around and
+/// come back into range.
 pub const SPAN_BITS: u32 = 30;
 const SLOPE_BITS: u32 = 32;
-/// A slope that is not a constant is required to be within this.
+/// A factor that is not a constant must fit in this many bits.
 const FACTOR_BITS: u32 = 28;
 
+/// A condition that is established before the unchecked copy runs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Precondition {
-    /// A test has this outcome in the first round and the last, and so in all.
+    /// A test has this outcome in the first and last iterations, and so in all.
     Outcome(Value, bool),
-    /// A linear value's magnitude has no more than so many bits.
+    /// The magnitude of an affine value fits in this many bits.
     Small(Value, u32),
-    /// A remainder equals its linear dividend in the first round and the last, and so in all.
+    /// A remainder equals its affine dividend in the first and last iterations, and so in all.
     Unwrapped(Value),
-    /// A test holds, given the preconditions before this.
+    /// A test holds, given the earlier preconditions.
     Implied(Value),
-    /// An invariant load or division is safe, given the preconditions before this.
+    /// An invariant load or division is safe, given the earlier preconditions.
     Reachable(Value),
 }
 
+/// What the unchecked copy of a loop can omit, and under which preconditions.
 pub struct Plan {
     counter: Value,
     /// The values that the loop defines.
     inside: FxHashSet<Value>,
-    /// Those of them that are the same in every round of the copy, in order of definition.
+    /// The loop's values that are the same in every iteration of the copy, in order of definition.
     pub invariant: IndexSet<Value, FxBuildHasher>,
-    /// The invariants that are safe to compute without any precondition, and so serve the original too.
+    /// The invariants that are safe to compute without any precondition. They are hoisted out of the original too.
     pub moved: FxHashSet<Value>,
-    /// The most that each linear value changes by when the counter gains 1.
+    /// The most that each affine value changes by when the counter increases by 1.
     slopes: FxHashMap<Value, i128>,
-    /// The linear values whose preconditions have been added.
+    /// The affine values whose preconditions have been added.
     relied: FxHashSet<Value>,
     pub preconditions: IndexSet<Precondition, FxBuildHasher>,
     /// The blocks that the copy can reach.
@@ -47,12 +50,12 @@ pub struct Plan {
     pub can_fail: bool,
     /// Whether every iteration raises.
     pub must_fail: bool,
-    /// The assignments of globals that nothing in the loop reads, so that only the last of each matters unless it raises.
+    /// The assignments to globals that the loop never reads. Only the last of each matters, unless the loop raises.
     pub last_only: Vec<Value>,
     pub edges: Edges,
 }
 
-/// Whether it is a division of integers that is not safe for every operand.
+/// Whether a value is an integer division or remainder that traps for some operands.
 pub fn can_trap(function: &Function, value: Value) -> bool {
     matches!(function[value].op, Op::Binary(BinaryOp::Div | BinaryOp::Rem))
         && function.ty(value).scalar().is_some_and(|it| !it.is_float())
@@ -60,7 +63,8 @@ pub fn can_trap(function: &Function, value: Value) -> bool {
 }
 
 impl Plan {
-    /// `followers` gain a constant whenever the counter gains 1. `always_runs` says whether every round has a block.
+    /// Analyses a loop. `induction_variables` change by a constant whenever the counter increases by 1. `always_runs`
+    /// says whether every iteration passes through a block.
     pub fn new(
         function: &Function,
         all_blocks: &[Block],
@@ -106,7 +110,7 @@ impl Plan {
                     plan.slopes.insert(value, 1);
                     plan.preconditions.insert(Precondition::Unwrapped(value));
                 }
-                // Under a test such as `i > k`, an index may well be out of range in the rounds that skip it.
+                // Under a test such as `i > k`, an index may well be out of range in the iterations that skip it.
                 Op::Guard(_) | Op::Element if tests_position && !always_runs(block) && !has_fixed_operands => {
                     plan.can_fail = true
                 }
@@ -134,7 +138,7 @@ impl Plan {
                         plan.invariant.insert(value);
                     }
                 }
-                // Without bounds checks, only this asks that an index need no correction.
+                // With `boundscheck=False` there is no guard, so only this predicts the sign of the index.
                 Op::Element => {
                     let linear: Vec<Value> =
                         inst.args[1..].iter().copied().filter(|&it| plan.is_corrected(function, it)).collect();
@@ -146,7 +150,7 @@ impl Plan {
                 _ => plan.note_if_linear(function, value),
             }
         }
-        // Where nothing can fail or look, only a global's last value counts.
+        // If nothing else in the loop accesses a global, only its last value matters.
         let is_only_use = |set: Value, global: GlobalId| {
             let touches = |inst: &Inst| inst.op == Op::SetGlobal(global) || global_at(function, inst) == Some(global);
             insts().all(|(_, other)| other == set || !touches(&function[other]))
@@ -159,7 +163,7 @@ impl Plan {
         plan
     }
 
-    /// Whether the copy would do without anything but loads and the tests for its edges.
+    /// Whether the copy omits any check. Hoisted loads and the tests that peeling decides do not count.
     pub fn removes_checks(&self) -> bool {
         self.preconditions.iter().any(|precondition| match precondition {
             Precondition::Outcome(test, _) => !self.edges.outcomes.contains_key(test),
@@ -168,7 +172,7 @@ impl Plan {
         })
     }
 
-    /// Whether the code before the loop can use it as it is.
+    /// Whether the code before the loop can use a value directly.
     pub fn is_available(&self, value: Value) -> bool {
         !self.inside.contains(&value) || self.moved.contains(&value)
     }
@@ -184,7 +188,7 @@ impl Plan {
             .any(|it| self.preconditions.contains(it))
     }
 
-    /// The most that a value changes by in a round, if it is linear.
+    /// The most that a value changes by in one iteration, or `None` if it is not affine.
     pub fn slope(&self, value: Value) -> Option<i128> {
         if self.is_invariant(value) { Some(0) } else { self.slopes.get(&value).copied() }
     }
@@ -206,7 +210,7 @@ impl Plan {
         self.slopes.extend(found.filter(|&slope| slope < 1 << SLOPE_BITS).map(|slope| (value, slope)));
     }
 
-    /// Adds the preconditions under which a value is linear. Values that no check needs cost none.
+    /// Adds the preconditions under which a value is affine. This is done on demand, so unneeded values cost no tests.
     fn rely_on(&mut self, function: &Function, value: Value) {
         let is_new = !self.is_invariant(value) && self.relied.insert(value);
         let Some(inst) = function.as_inst(value).filter(|_| is_new) else { return };
@@ -230,6 +234,7 @@ impl Plan {
         }
     }
 
+    /// Whether an affine index includes the correction for a negative value.
     fn is_corrected(&self, function: &Function, index: Value) -> bool {
         let is_select = |&value: &Value| function.as_inst(value).is_some_and(|inst| inst.op == Op::Select);
         self.slope(index).is_some() && function.as_inst(index).is_some_and(|sum| sum.args.iter().any(is_select))
@@ -242,7 +247,7 @@ impl Plan {
         Some((outcome, args[if outcome { 1 } else { 2 }]))
     }
 
-    /// Whether the linear index that a `select` corrects is negative. Only one such as `-i - 1` is taken to be.
+    /// Predicts whether the affine index that a `select` corrects is negative. Only forms such as `-i - 1` are.
     fn predicted_sign(&self, function: &Function, select: Value) -> Option<bool> {
         let SignCorrection { index, .. } = SignCorrection::of_select(function, select)?;
         self.slope(index).filter(|_| function.ty(index).scalar() == Some(Scalar::I64))?;
@@ -254,7 +259,7 @@ impl Plan {
         })
     }
 
-    /// Adds preconditions under which a guard's condition holds throughout the loop, if there are such.
+    /// Adds preconditions under which a guard's condition holds throughout the loop. Returns whether that was possible.
     fn dispense_with(&mut self, function: &Function, test: Value) -> bool {
         if self.is_invariant(test) || self.is_bounds_check(function, test) {
             self.rely_on(function, test);
@@ -284,7 +289,7 @@ impl Plan {
         true
     }
 
-    /// Whether it compares a linear index, as unsigned, with a length that was an `int`.
+    /// Whether a test is an unsigned comparison of an affine index with an invariant length that fits in an `int`.
     fn is_bounds_check(&self, function: &Function, test: Value) -> bool {
         let Some(inst) = function.as_inst(test).filter(|inst| inst.op == Op::Compare(CompareOp::Lt)) else {
             return false;

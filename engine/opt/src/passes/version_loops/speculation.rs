@@ -1,8 +1,8 @@
-//! Lets a loop that only accumulates run on trial, past checks that depend on its data.
+//! Runs a loop that only accumulates speculatively, past the checks that depend on its data.
 //!
-//! A check for a zero divisor keeps a sum from vectorising. If the loop changes nothing but its own variables and a few
-//! array elements, its copy holds those in registers, and only notes whether the checks held. If they did, it stores
-//! the elements. If not, nothing has happened yet, and the original runs from the start.
+//! A check for a zero divisor prevents a sum from vectorising. If the loop changes only its own variables and a few
+//! array elements, called *cells*, its copy keeps those in registers and merely records whether the checks passed. If
+//! they did, it stores the cells. If not, nothing has been changed yet, and the original runs from the start.
 
 use indexmap::{IndexMap, IndexSet};
 use jitpad_ir::{
@@ -13,18 +13,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::{Plan, can_trap};
 
-/// Each pair of them costs a test.
+/// The most cells in a loop. Each pair of cells costs a test for aliasing.
 const MAX_CELLS: usize = 6;
 
+/// The memory that a speculative copy of a loop accesses.
 pub struct SpeculativeLoop {
-    /// The addresses that the loop stores to, which are the same in every round, with the types stored.
+    /// The loop-invariant addresses that the loop stores to, with the type that is stored at each.
     cells: IndexMap<Value, Type>,
-    /// The arrays that it reads elsewhere.
+    /// The arrays from which the loop reads elements other than the cells.
     read: IndexSet<Value>,
 }
 
 impl SpeculativeLoop {
-    /// `always_runs` says whether every iteration passes through a block.
+    /// Returns `None` unless the loop can and needs to run speculatively. `always_runs` says whether every iteration
+    /// passes through a block.
     pub fn find(function: &Function, plan: &Plan, always_runs: impl Fn(Block) -> bool) -> Option<SpeculativeLoop> {
         if !plan.can_fail || plan.must_fail || may_test_undefined(function, plan, &plan.live_blocks) {
             return None;
@@ -55,7 +57,7 @@ impl SpeculativeLoop {
                 Op::Load { offset, .. } if speculation.cells.contains_key(&inst.args[0]) => {
                     offset == 0 && is_whole_cell(value)
                 }
-                // After a check has failed the values are nonsense, so no address may depend on them.
+                // Values are meaningless after a check has failed, so no address may depend on them.
                 Op::Load { region: region @ (Region::Array | Region::Buffer), .. } => {
                     let (&container, indices) = element(inst)?.args.split_first()?;
                     speculation.read.extend((region == Region::Array).then_some(container));
@@ -76,7 +78,7 @@ impl SpeculativeLoop {
         (has_checks && speculation.cells.len() <= MAX_CELLS && are_apart && are_arrays).then_some(speculation)
     }
 
-    /// Tests that nothing else in the loop reaches a cell. `known` has the loop's invariants.
+    /// Emits tests that no other access in the loop aliases a cell. `known` has the loop's hoisted invariants.
     pub fn tests(&self, out: &mut InstBuilder<'_>, known: &FxHashMap<Value, Value>) -> Vec<Value> {
         let known = |value: Value| known.get(&value).copied().unwrap_or(value);
         let mut tests = Vec::new();
@@ -104,7 +106,7 @@ impl SpeculativeLoop {
         tests
     }
 
-    /// What the copy starts with: that no check has failed, and the cells' values.
+    /// Emits the copy's initial state: a flag that no check has failed, followed by the value of each cell.
     pub fn start(&self, out: &mut InstBuilder<'_>, known: &FxHashMap<Value, Value>) -> Vec<Value> {
         let mut state = vec![out.bool(true)];
         state
@@ -112,7 +114,7 @@ impl SpeculativeLoop {
         state
     }
 
-    /// Makes the copy's blocks pass that state along, in place of their checks and their use of the cells. Returns the
+    /// Threads the state through the copy's blocks, replacing their checks and their accesses to cells. Returns the
     /// state at the header, which is the first block.
     pub fn thread(
         &self,
@@ -152,7 +154,7 @@ impl SpeculativeLoop {
         at_header.expect("a loop has a header")
     }
 
-    /// Stores what the copy has left in the cells.
+    /// Stores the final values of the cells.
     pub fn commit(&self, out: &mut InstBuilder<'_>, state: &[Value], known: &FxHashMap<Value, Value>) {
         for (at, &value) in self.addresses(known).zip(&state[1..]) {
             out.store(at, 0, Region::Array, value);
@@ -164,7 +166,8 @@ impl SpeculativeLoop {
     }
 }
 
-/// Whether a test may be of a quotient whose check has failed, which `fastmath` lets LLVM take for undefined.
+/// Whether a test may depend on a quotient whose check has failed. Under `fastmath`, LLVM may treat such a quotient as
+/// undefined.
 fn may_test_undefined(function: &Function, plan: &Plan, blocks: &[Block]) -> bool {
     let insts = || blocks.iter().flat_map(|&block| function[block].insts.iter().copied());
     let params = blocks.iter().flat_map(|&block| function[block].params.iter().copied());
@@ -186,7 +189,7 @@ fn is_float(function: &Function, value: Value) -> bool {
     function.ty(value).scalar().is_some_and(Scalar::is_float)
 }
 
-/// Whether a check is of a function's domain or the like, and so cannot be what keeps an index in range.
+/// Whether a check compares floats, as a domain check does. Such a check cannot be what keeps an index in range.
 fn tests_floats(function: &Function, test: Value) -> bool {
     function.as_inst(test).is_some_and(|inst| match inst.op {
         Op::Compare(_) => is_float(function, inst.args[0]),
