@@ -1,7 +1,7 @@
 //! The table of all specialisations, and their invalidation.
 //!
-//! Nothing tracks who depends on a function. Each specialisation lists its callees, and ids are never reused, so a caller
-//! finds out that a callee is gone when it is next needed. A change thus costs nothing until then.
+//! Nothing tracks who depends on a function. Each specialisation lists its callees, and ids are never reused, so a
+//! caller finds out that a callee is gone when it is next needed. A change thus costs nothing until then.
 
 use std::ops::{Index, IndexMut};
 
@@ -26,7 +26,7 @@ pub struct SpecialisationCache {
 
 impl SpecialisationCache {
     pub fn get(&self, id: FunctionId) -> Option<&Specialisation> {
-        self.all.get(&id).map(|it| &**it)
+        self.all.get(&id).map(|boxed| &**boxed)
     }
 
     pub fn contains(&self, id: FunctionId) -> bool {
@@ -35,7 +35,7 @@ impl SpecialisationCache {
 
     /// All specialisations, in no particular order. Some may be stale, since each is validated only when it is needed.
     pub fn iter(&self) -> impl Iterator<Item = &Specialisation> {
-        self.all.values().map(|it| &**it)
+        self.all.values().map(|boxed| &**boxed)
     }
 
     /// The specialisations that were made since the last call and still exist, oldest first.
@@ -57,7 +57,7 @@ impl SpecialisationCache {
 
     /// Removes the specialisations that satisfy `is_outdated`. Their callers are invalidated when they are next needed.
     pub fn invalidate_if(&mut self, is_outdated: impl Fn(&Specialisation) -> bool) {
-        let outdated: Vec<FunctionId> = self.iter().filter(|it| is_outdated(it)).map(|it| it.id).collect();
+        let outdated: Vec<FunctionId> = self.iter().filter(|old| is_outdated(old)).map(|old| old.id).collect();
         if outdated.iter().any(|&id| self[id].is_permanent()) {
             // Permanent callers are normally never validated, but now they have to be.
             for specialisation in self.all.values_mut() {
@@ -149,12 +149,14 @@ impl SpecialisationCache {
 
     /// The functions that `root` reaches, without the permanent ones, which have no dependencies or constraints.
     pub(crate) fn changeable_from(&self, root: FunctionId) -> impl Iterator<Item = &Specialisation> {
-        self.reachable(root, |it| !it.is_permanent()).into_iter().map(|id| &self[id])
+        self.reachable(root, |function| !function.is_permanent()).into_iter().map(|id| &self[id])
     }
 
     /// The functions that `root` reaches through specialisations that satisfy `follow`, callees first.
     pub(crate) fn reachable(&self, root: FunctionId, follow: impl Fn(&Specialisation) -> bool) -> Vec<FunctionId> {
-        let callees_of = |id| self.get(id).filter(|it| follow(it)).map(|it| (id, it.dependencies.callees.iter()));
+        let callees_of = |id| {
+            self.get(id).filter(|function| follow(function)).map(|function| (id, function.dependencies.callees.iter()))
+        };
         let mut order = Vec::new();
         let mut seen = FxHashSet::default();
         let mut stack = Vec::from_iter(callees_of(root));

@@ -7,8 +7,8 @@ use jitpad_ir::{CodeId, CodeKind, Diagnostic, ErrorKind, FileId, Function, Key, 
 use crate::Compiler;
 
 impl Compiler {
-    /// Parses a cell or a file and translates its top-level statements. With `show_last`, a final expression displays its
-    /// value.
+    /// Parses a cell or a file and translates its top-level statements. With `show_last`, a final expression displays
+    /// its value.
     pub fn parse(
         &mut self,
         module: Name,
@@ -71,7 +71,7 @@ impl Compiler {
         if summary.result != Type::never() {
             return Ok(summary.result);
         }
-        let bodies = self.cache.reachable(summary.id, |it| it.result == Type::never());
+        let bodies = self.cache.reachable(summary.id, |callee| callee.result == Type::never());
         let first_fault = |body: &Function| {
             body.insts().find_map(|inst| match body[inst].op {
                 Op::Guard(fault) => Some(Diagnostic::new(fault.kind, fault.message.as_str())),

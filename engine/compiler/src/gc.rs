@@ -38,7 +38,8 @@ impl Compiler {
         self.collections += 1;
 
         let kept = live_specialisations(self);
-        let dead: Vec<FunctionId> = self.cache.iter().map(|it| it.id).filter(|id| !kept.contains(id)).collect();
+        let dead: Vec<FunctionId> =
+            self.cache.iter().map(|function| function.id).filter(|id| !kept.contains(id)).collect();
         for id in dead {
             self.cache.invalidate(id);
         }
@@ -49,12 +50,13 @@ impl Compiler {
 
 /// The specialisations to keep: those of live user functions, recently used ones, and everything that they call.
 fn live_specialisations(compiler: &Compiler) -> FxHashSet<FunctionId> {
-    let is_root = |it: &&Specialisation| {
-        let is_recent = it.last_used + GRACE >= compiler.collections;
-        let is_users = it.code.kind == CodeKind::User && !compiler.is_superseded(&it.key);
-        (is_users || is_recent && !it.key.types().any(Type::has_vars)) && has_code_for(&compiler.codes, &it.key)
+    let is_root = |function: &&Specialisation| {
+        let is_recent = function.last_used + GRACE >= compiler.collections;
+        let is_user_function = function.code.kind == CodeKind::User && !compiler.is_superseded(&function.key);
+        (is_user_function || is_recent && !function.key.types().any(Type::has_vars))
+            && has_code_for(&compiler.codes, &function.key)
     };
-    let mut pending: Vec<FunctionId> = compiler.cache.iter().filter(is_root).map(|it| it.id).collect();
+    let mut pending: Vec<FunctionId> = compiler.cache.iter().filter(is_root).map(|function| function.id).collect();
     let mut live = FxHashSet::default();
     while let Some(id) = pending.pop() {
         let Some(function) = compiler.cache.get(id).filter(|_| live.insert(id)) else { continue };

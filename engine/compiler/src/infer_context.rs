@@ -73,10 +73,12 @@ impl Callees for Compiler {
     }
 
     fn discard_since(&mut self, checkpoint: usize) {
-        let is_users = |&id: &FunctionId| self.cache.get(id).is_some_and(|it| it.code.kind == CodeKind::User);
-        let inspected: Vec<FunctionId> = self.cache.fresh()[checkpoint..].iter().copied().filter(is_users).collect();
+        let is_user_function =
+            |&id: &FunctionId| self.cache.get(id).is_some_and(|function| function.code.kind == CodeKind::User);
+        let inspected: Vec<FunctionId> =
+            self.cache.fresh()[checkpoint..].iter().copied().filter(is_user_function).collect();
         if !inspected.is_empty() {
-            self.cache.invalidate_if(|it| inspected.contains(&it.id));
+            self.cache.invalidate_if(|function| inspected.contains(&function.id));
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::Compiler;
 impl Compiler {
     /// Runs one pass on one function, and returns whether the function changed.
     pub fn run_pass(&mut self, pass: &str, function: &mut Function) -> Result<bool, Diagnostic> {
-        let step = Step::alone(self.passes(), pass, function.stage);
+        let step = Step::standalone(self.passes(), pass, function.stage);
         let step = step.map_err(|error| Diagnostic::new(ErrorKind::UsageError, error.to_string()))?;
         let mut report = Report::default();
         jitpad_pass::run([&step], function, self, &DumpRequest::default(), &mut report)?;

@@ -31,7 +31,7 @@ impl KernelNeeds {
 
 fn globals_read(cache: &SpecialisationCache, root: FunctionId) -> Vec<GlobalId> {
     let mut read = Vec::new();
-    for dependencies in cache.changeable_from(root).map(|it| &it.dependencies) {
+    for dependencies in cache.changeable_from(root).map(|function| &function.dependencies) {
         let is_constant = |global| dependencies.values.iter().any(|&(constant, _)| constant == global);
         let loaded = dependencies.globals.iter().filter(|&&(global, ty)| !ty.is_singleton() && !is_constant(global));
         read.extend(loaded.map(|&(global, _)| global));

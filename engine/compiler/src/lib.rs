@@ -1,8 +1,8 @@
 //! The compiler's driver. It caches and invalidates specialisations, and runs each through its target's pipeline.
 //!
 //! The entry point is [`Compiler`]. A host asks it for a top-level statement ([`Compiler::compile_statement`]) or a
-//! function ([`Compiler::compile_function`]), and gets a [`Program`] of lowered IR for a backend. The work itself is done
-//! by `jitpad-frontend`, `jitpad-infer` and `jitpad-opt`, which see the compiler only through their own traits.
+//! function ([`Compiler::compile_function`]), and gets a [`Program`] of lowered IR for a backend. The work itself is
+//! done by `jitpad-frontend`, `jitpad-infer` and `jitpad-opt`, which see the compiler only through their own traits.
 //!
 //! The compiler does no I/O, runs no code and owns no value: it learns the types of globals from the host's
 //! [`Namespace`]. A specialisation is checked against its dependencies whenever it is next needed, so no stale code is

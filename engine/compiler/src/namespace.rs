@@ -10,7 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The owner of the user's globals: a standalone session, or CPython.
 ///
-/// The methods are given the compiler, a `C`, since finding a value's type may mean defining a function or reading the library.
+/// The methods are given the compiler, a `C`, since finding a value's type may mean defining a function or reading the
+/// library.
 pub trait Namespace<C> {
     /// The type of a global's current value, or `unbound`.
     fn type_of(&self, global: GlobalId, compiler: &mut C) -> Type;
@@ -31,7 +32,8 @@ pub trait Namespace<C> {
     /// uses the globals in `used`, and takes arguments of the types in `args`.
     fn widen(&self, widening: Widening, used: &[GlobalId], args: &mut [Type], compiler: &mut C) -> bool;
 
-    /// Called when the element types of some empty containers have become known. See [`Compiler::resolve`](crate::Compiler::resolve).
+    /// Called when the element types of some empty containers have become known. See
+    /// [`Compiler::resolve`](crate::Compiler::resolve).
     fn type_vars_solved(&self, _compiler: &C) {}
 
     /// The version of Python whose behaviour to reproduce.

@@ -72,14 +72,16 @@ impl Compiler {
 
     /// Keeps only the overloads that Rust code has added.
     pub(crate) fn forget_cells_overloads(&mut self) {
-        self.overloads.retain(|it| matches!(it.selector, OverloadSelector::Callback(_)) && it.file.is_none());
-        self.callbacks.retain(|&id, _| self.overloads.iter().any(|it| it.selector == OverloadSelector::Callback(id)));
+        self.overloads
+            .retain(|overload| matches!(overload.selector, OverloadSelector::Callback(_)) && overload.file.is_none());
+        self.callbacks
+            .retain(|&id, _| self.overloads.iter().any(|overload| overload.selector == OverloadSelector::Callback(id)));
     }
 
     fn add_overload(&mut self, subject: Overloaded, overload: Overload) {
-        let inherits_it = |target| self.targets.lineage(target).any(|name| name == overload.target);
+        let inherits = |target| self.targets.lineage(target).any(|name| name == overload.target);
         self.cache.invalidate_if(|old| {
-            old.dependencies.overloads.iter().any(|&(it, target)| it == subject && inherits_it(target))
+            old.dependencies.overloads.iter().any(|&(used, target)| used == subject && inherits(target))
         });
         self.overloads.add(subject, overload);
     }

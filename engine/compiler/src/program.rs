@@ -1,6 +1,6 @@
 //! From a top-level statement or a function to all the lowered functions that it needs.
 
-use jitpad_infer::{Constraint, OpenContainer, endless_type};
+use jitpad_infer::{Constraint, OpenContainer, unbounded_type_error};
 use jitpad_ir::{
     Arithmetic, Callee, CodeId, CodeKind, Diagnostic, Fault, Function, FunctionId, GlobalId, Key, Mode, Name, Op,
     Options, Place, Terminator, Type,
@@ -35,33 +35,34 @@ impl Compiler {
     /// known not to exist, so importing one is compiled as an error.
     pub fn compile_statement(&mut self, code: CodeId, target: Name, absent: &[Name]) -> Result<Statement, Diagnostic> {
         let key = Key::without_args(code, self.codes[code].name, Mode { target, ..Mode::host() });
-        self.with_retries(|this| {
-            let root = this.solve(&key)?;
-            let missing = this.cache.changeable_from(root).flat_map(|it| &it.dependencies.missing_modules);
+        self.with_retries(|compiler| {
+            let root = compiler.solve(&key)?;
+            let missing =
+                compiler.cache.changeable_from(root).flat_map(|function| &function.dependencies.missing_modules);
             let imports: Vec<Name> = missing.copied().filter(|name| !absent.contains(name)).collect();
             if !imports.is_empty() {
-                this.cache.invalidate(root);
+                compiler.cache.invalidate(root);
                 return Ok(Statement::NeedsImports(imports));
             }
-            if let Some(bindings) = only_bindings(this.cache[root].typed.as_ref().expect("it has been inferred")) {
-                this.discard_statement(root);
+            if let Some(bindings) = only_bindings(compiler.cache[root].typed.as_ref().expect("it has been inferred")) {
+                compiler.discard_statement(root);
                 return Ok(Statement::Binds(bindings));
             }
-            this.program(root).map(Statement::Run)
+            compiler.program(root).map(Statement::Run)
         })
     }
 
     /// Compiles a function outside any statement, such as a kernel at its launch or a function that the user inspects.
     pub fn compile_function(&mut self, key: &Key) -> Result<Program, Diagnostic> {
-        self.with_retries(|this| {
-            let root = this.solve(key)?;
-            this.program(root)
+        self.with_retries(|compiler| {
+            let root = compiler.solve(key)?;
+            compiler.program(root)
         })
     }
 
     /// Infers a function and all that it calls, and goes no further. [`Compiler::program`] does the rest.
     pub fn infer_function(&mut self, key: &Key) -> Result<FunctionId, Diagnostic> {
-        self.with_retries(|this| this.solve(key))
+        self.with_retries(|compiler| compiler.solve(key))
     }
 
     /// Returns the specialisation for `key`, if it exists and is still valid. Each launch checks its kernel with this.
@@ -73,7 +74,7 @@ impl Compiler {
 
     /// Frees a statement that has run. It never runs again, so its untyped code goes too.
     pub fn discard_statement(&mut self, statement: FunctionId) {
-        if let Some(function) = self.cache.get(statement).and_then(|it| it.key.function.function()) {
+        if let Some(function) = self.cache.get(statement).and_then(|function| function.key.function.function()) {
             self.codes.remove(function.code);
         }
         self.cache.invalidate(statement);
@@ -100,7 +101,9 @@ impl Compiler {
 
     /// Rejects a kernel that a device cannot run, and compiles the function that its failed checks will call.
     fn prepare_kernel(&mut self, root: FunctionId) -> Result<(), Diagnostic> {
-        self.cache[root].refusal().cloned().map_or(Ok(()), Err)?;
+        if let Some(refusal) = self.cache[root].refusal() {
+            return Err(refusal.clone());
+        }
         self.optimise(root)?;
         check_kernel(&self.cache, &self.sources, root)?;
         let function = self.lang_item(LangItem::ReportFault)?;
@@ -163,16 +166,17 @@ impl Compiler {
                 return Ok(root);
             }
         }
-        Err(endless_type(&self.codes.of(key.function)))
+        Err(unbounded_type_error(&self.codes.of(key.function)))
     }
 
     /// Returns the constraints of `root` and its callees. Also records the containers that they create and the globals
     /// that they assign.
     fn gather_findings(&mut self, root: FunctionId, containers: &mut Vec<OpenContainer>) -> Vec<Constraint> {
         let mut constraints = Vec::new();
-        for findings in self.cache.changeable_from(root).map(|it| &it.findings) {
+        for findings in self.cache.changeable_from(root).map(|function| &function.findings) {
             constraints.extend(&findings.constraints);
-            let new: Vec<_> = findings.containers.iter().filter(|it| !containers.contains(it)).copied().collect();
+            let new: Vec<_> =
+                findings.containers.iter().filter(|container| !containers.contains(container)).copied().collect();
             containers.extend(new);
             for &(global, ty) in &findings.assigned_globals {
                 self.globals.note_assignment(global, ty);
@@ -185,7 +189,8 @@ impl Compiler {
     fn widen_existing(&mut self, statement: FunctionId, constraints: &[Constraint], args: &mut [Type]) -> bool {
         let Some(namespace) = self.globals.namespace.clone() else { return false };
         let reached = self.cache.changeable_from(statement);
-        let used = reached.flat_map(|it| it.dependencies.globals.iter().chain(&it.findings.assigned_globals));
+        let used = reached
+            .flat_map(|function| function.dependencies.globals.iter().chain(&function.findings.assigned_globals));
         let used: Vec<GlobalId> = used.map(|&(global, _)| global).collect();
         constraints.iter().any(|&constraint| {
             let Constraint::Widen { container: narrow, index, wider } = constraint else { return false };

@@ -23,15 +23,16 @@ impl Compiler {
     /// Source that reproduces the panic: the types of the globals involved, the user functions that were reached, and
     /// the newest statement.
     fn reproducer(&self) -> String {
-        let statement = self.cache.iter().filter(|it| it.is_statement()).map(|it| it.id).max();
+        let statement = self.cache.iter().filter(|function| function.is_statement()).map(|function| function.id).max();
         let roots = self.progress.stack.iter().rev().copied().chain(statement);
         let reached: IndexSet<_> = roots.flat_map(|root| self.cache.reachable(root, |_| true)).collect();
         let mut users: Vec<_> = reached.into_iter().map(|id| &self.cache[id]).collect();
-        users.retain(|it| it.code.kind != CodeKind::Prelude);
-        users.sort_by_key(|it| it.is_statement());
-        let globals = users.iter().flat_map(|it| &it.dependencies.globals).filter(|(_, ty)| !ty.is_singleton());
+        users.retain(|function| function.code.kind != CodeKind::Prelude);
+        users.sort_by_key(|function| function.is_statement());
+        let globals =
+            users.iter().flat_map(|function| &function.dependencies.globals).filter(|(_, ty)| !ty.is_singleton());
         let globals = globals.map(|(global, ty)| format!("# {}: {ty}", global.name));
-        let spans = users.iter().filter_map(|it| it.code.span);
+        let spans = users.iter().filter_map(|function| function.code.span);
         let sources = spans.map(|at| self.sources.text(at).to_owned());
         globals.chain(sources).collect::<IndexSet<String>>().into_iter().collect::<Vec<_>>().join("\n")
     }

@@ -33,7 +33,7 @@ pub fn type_at(compiler: &mut Compiler, module: Name, path: &str) -> Option<Type
 fn in_module(compiler: &mut Compiler, module: Name, name: &str) -> Option<Type> {
     let global =
         Some(compiler.present_type(GlobalId { module, name: name.into() })).filter(|&ty| ty != Type::unbound());
-    let submodule = Module::find(&format!("{module}.{name}")).map(|it| TypeKind::Module(it.name.into()).into());
+    let submodule = Module::find(&format!("{module}.{name}")).map(|found| TypeKind::Module(found.name.into()).into());
     let is_public = !name.starts_with('_');
     global.or_else(|| Some(compiler.library_value(&module, name).ok()?.filter(|_| is_public)?.ty)).or(submodule)
 }

@@ -8,7 +8,7 @@ use crate::Compiler;
 /// Every unsupported construct in an inferred function and in the user functions that it calls.
 pub fn refusals(compiler: &mut Compiler, root: FunctionId) -> Vec<Diagnostic> {
     let mut refusals: Vec<Diagnostic> = Vec::new();
-    for id in compiler.cache.reachable(root, |it| it.code.kind != CodeKind::Prelude) {
+    for id in compiler.cache.reachable(root, |function| function.code.kind != CodeKind::Prelude) {
         for refusal in [compiler.cache[id].findings.refusals.clone(), hidden_refusals(compiler, id)].concat() {
             if refusals.iter().all(|known| known.trace != refusal.trace) {
                 refusals.push(refusal);

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use jitpad_infer::{Dependencies, Findings, Globals, MAX_ATTEMPTS, endless_type};
+use jitpad_infer::{Dependencies, Findings, Globals, MAX_ATTEMPTS, unbounded_type_error};
 use jitpad_ir::{Cfg, CodeKind, Diagnostic, Function, FunctionId, Key, Mode, Name, Place, Stage, Summary, Type};
 use jitpad_opt::Outlined;
 use jitpad_pass::{Report, Step};
@@ -52,7 +52,7 @@ impl Compiler {
             self.cache.mark_if_permanent(id);
             return Ok(self.cache[id].summary());
         }
-        Err(endless_type(&self.codes.of(key.function)))
+        Err(unbounded_type_error(&self.codes.of(key.function)))
     }
 
     fn check_limits(&self) -> Result<(), Diagnostic> {
@@ -77,7 +77,9 @@ impl Compiler {
             id: self.cache.next_id(),
             signature: format!("{}({}){suffix}", code.name, types.join(", ")),
             pipeline: self.pipelines.choose(&self.targets, &code, target),
-            is_staged: place == Place::Host && !is_statement && self.targets.get(&target).is_ok_and(|it| it.is_device),
+            is_staged: place == Place::Host
+                && !is_statement
+                && self.targets.get(&target).is_ok_and(|target| target.is_device),
             report: if self.is_watched(code.kind, code.name) { Report::default() } else { Report::brief() },
             key,
             code,
@@ -119,10 +121,10 @@ impl Compiler {
 
     /// Runs the typed passes, on callees first so that callers can inline the result.
     pub(crate) fn optimise(&mut self, root: FunctionId) -> Result<(), Diagnostic> {
-        for id in self.cache.reachable(root, |it| !it.is_optimised) {
+        for id in self.cache.reachable(root, |function| !function.is_optimised) {
             let mut function = self.cache[id].typed.take().expect("it has been inferred");
             self.run_steps(id, &mut function, |step| !step.is_late && step.stage == Stage::Typed)
-                .inspect_err(|_| self.cache.invalidate_if(|it| it.id == id))?;
+                .inspect_err(|_| self.cache.invalidate_if(|failed| failed.id == id))?;
             self.cache[id].typed = Some(function);
             self.cache[id].is_optimised = true;
         }
@@ -136,7 +138,7 @@ impl Compiler {
         }
         let mut function = self.cache[id].typed.clone().expect("it has been inferred");
         self.run_steps(id, &mut function, |step| step.is_late)
-            .inspect_err(|_| self.cache.invalidate_if(|it| it.id == id))?;
+            .inspect_err(|_| self.cache.invalidate_if(|failed| failed.id == id))?;
         Ok(self.cache[id].lowered.insert(function.into()).clone())
     }
 
@@ -166,7 +168,7 @@ impl Compiler {
     /// Returns whether the specialisation is still valid.
     pub(crate) fn validate(&mut self, id: FunctionId) -> bool {
         let epoch = self.cache.epoch();
-        let mut unchecked = self.cache.reachable(id, |it| it.checked < epoch && it.typed.is_some());
+        let mut unchecked = self.cache.reachable(id, |function| function.checked < epoch && function.typed.is_some());
         // Callees come first, so only recursion needs more than one iteration.
         let mut count = usize::MAX;
         while std::mem::replace(&mut count, unchecked.len()) != unchecked.len() {

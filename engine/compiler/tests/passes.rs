@@ -14,7 +14,11 @@ fn main() {
         let name = path.file_stem().unwrap().to_string_lossy().into_owned();
         Trial::test(name.clone(), move || {
             let result = transform(&std::fs::read_to_string(&path).unwrap());
-            insta::with_settings!({ snapshot_path => "passes", prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::with_settings!({
+                snapshot_path => "passes",
+                prepend_module_to_snapshot => false,
+                omit_expression => true
+            }, {
                 insta::assert_snapshot!(name, result);
             });
             Ok(())
@@ -34,13 +38,12 @@ fn transform(text: &str) -> String {
     for pass in passes.split(", ") {
         let outcomes = Compiler::run_on_all(pass, &mut functions, holder.result.kind().children())
             .unwrap_or_else(|error| panic!("{error}"));
-        for (any, this) in changed.iter_mut().zip(outcomes) {
-            *any |= this;
+        for (any, outcome) in changed.iter_mut().zip(outcomes) {
+            *any |= outcome;
         }
     }
-    let shown = |(function, changed): (&Function, bool)| match changed {
-        true => function.to_string(),
-        false => format!("{} is unchanged\n", function.name),
+    let shown = |(function, changed): (&Function, bool)| {
+        if changed { function.to_string() } else { format!("{} is unchanged\n", function.name) }
     };
     functions.iter().zip(changed).map(shown).collect::<Vec<_>>().join("\n")
 }

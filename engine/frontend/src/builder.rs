@@ -20,7 +20,7 @@ pub struct Builder<'a, 'o> {
     /// The variables in scope. A name that is absent is a global.
     pub variables: FxHashMap<Name, Variable>,
     pub enclosing: Vec<Enclosing<'a>>,
-    pub surroundings: Surroundings,
+    pub context: LexicalContext,
     /// The [fixed](Scope::fixed) definitions that come later in the function than the current statement.
     pub later: Vec<&'a StmtFunctionDef>,
     pub is_generator: bool,
@@ -31,7 +31,7 @@ pub struct Builder<'a, 'o> {
     pub has_handlers: bool,
     pub qualified_name: Name,
     /// The block that `return` jumps to, in a loop that is compiled separately from its function.
-    pub instead_of_return: Option<Block>,
+    pub return_block: Option<Block>,
     /// Whether each assignment goes through `py.assigned`, which converts the variables that a decorator has typed.
     pub has_typed_locals: bool,
     pub declared: Declared,
@@ -61,7 +61,7 @@ pub enum Variable {
 
 /// The state that the enclosing `try` and `with` statements set for each instruction.
 #[derive(Clone, Copy, Default)]
-pub struct Surroundings {
+pub struct LexicalContext {
     /// The block that errors jump to.
     pub handler: Option<Block>,
     /// The exception that is being handled, which a bare `raise` raises again.
@@ -69,7 +69,7 @@ pub struct Surroundings {
     /// The target that the enclosing `with target_override(...)` blocks have chosen.
     pub target: Option<Value>,
     /// Whether an enclosing handler would run if a generator were closed here.
-    pub sees_close: bool,
+    pub handles_close: bool,
 }
 
 /// A statement that `break`, `continue` or `return` may have to leave.
@@ -84,7 +84,7 @@ pub enum Enclosing<'a> {
     },
     Cleanup {
         cleanup: Cleanup<'a>,
-        outside: Surroundings,
+        outside: LexicalContext,
     },
 }
 
@@ -107,14 +107,14 @@ impl<'a, 'o> Builder<'a, 'o> {
             block,
             variables: FxHashMap::default(),
             enclosing: Vec::new(),
-            surroundings: Surroundings::default(),
+            context: LexicalContext::default(),
             later: Vec::new(),
             is_generator: false,
             is_repeated: false,
             open_clauses: 0,
             has_handlers: false,
             qualified_name: name,
-            instead_of_return: None,
+            return_block: None,
             has_typed_locals: false,
             declared: Declared::default(),
             is_thunk: false,
@@ -146,7 +146,9 @@ impl<'a, 'o> Builder<'a, 'o> {
     pub fn finish(mut self, range: TextRange, params: Vec<Param>, doc: Option<String>) -> Result<CodeId, Diagnostic> {
         let none = self.none();
         self.function[self.block].terminator = Terminator::Return(none);
-        self.error.map_or(Ok(()), Err)?;
+        if let Some(error) = self.error {
+            return Err(error);
+        }
         let library = self.origin.library;
         if let Some(library) = library {
             (library.prepare)(&mut self.function);
@@ -180,7 +182,7 @@ impl<'a, 'o> Builder<'a, 'o> {
             if matches!(op, Op::SetLocal(_) | Op::SetName(_) | Op::Yield) { Type::none() } else { Type::unknown() };
         let value = self.function.create(Inst::new(op, args, Location { span, inlined_at: None }), ty);
         let mut out = InstBuilder::new(&mut self.function, self.block);
-        out.handler = self.surroundings.handler.map(Edge::from);
+        out.handler = self.context.handler.map(Edge::from);
         out.place(value);
         self.block = out.block;
         value
@@ -191,7 +193,7 @@ impl<'a, 'o> Builder<'a, 'o> {
     }
 
     /// Like [`Builder::apply`], for an operation that has no result.
-    pub fn perform(&mut self, op: impl Into<PyOp>, args: &[Value], range: impl Into<Option<TextRange>>) {
+    pub fn apply_void(&mut self, op: impl Into<PyOp>, args: &[Value], range: impl Into<Option<TextRange>>) {
         let inst = self.apply(op, args, range);
         self.function.set_type(inst, Type::none());
     }
@@ -293,7 +295,7 @@ impl<'a, 'o> Builder<'a, 'o> {
             }
             Some(Variable::Cell(local)) => {
                 let cell = self.emit(Op::GetLocal(local), &[], range);
-                self.perform(LibraryOp::CellSet, &[cell, value], range);
+                self.apply_void(LibraryOp::CellSet, &[cell, value], range);
             }
             None => {}
         }

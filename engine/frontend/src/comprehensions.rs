@@ -27,7 +27,7 @@ impl<'a> Builder<'a, '_> {
         let adapter = self.expr(&call.func);
         let operands: Vec<Value> = std::iter::once(adapter).chain(consumer).collect();
         let callee = self.apply(SyntaxOp::Transient, &operands, call.func.range());
-        self.call(callee, call, |this, argument| this.transient(argument, Some(adapter)))
+        self.call(callee, call, |builder, argument| builder.transient(argument, Some(adapter)))
     }
 
     pub fn comprehension(
@@ -44,10 +44,10 @@ impl<'a> Builder<'a, '_> {
             self.declare(name, Name::from(format!("{name}.{}", range.start().to_u32())), scope.needs_cell(name));
         }
         let container = self.apply(class, &[], range);
-        self.clauses(first, clauses, &mut |this| {
+        self.clauses(first, clauses, &mut |builder| {
             let mut operands = vec![container];
-            operands.extend(results.iter().map(|result| this.expr(result)));
-            this.perform(LibraryOp::Insert, &operands, range);
+            operands.extend(results.iter().map(|result| builder.expr(result)));
+            builder.apply_void(LibraryOp::Insert, &operands, range);
         });
         self.variables = outer;
         container
@@ -65,17 +65,17 @@ impl<'a> Builder<'a, '_> {
             self.refuse("async", clause.range);
         }
         self.open_clauses += 1;
-        self.iterate(iterable, clause.iter.range(), |this, item, next| {
-            this.assign(&clause.target, item);
-            for test in clause.ifs.iter() {
-                this.require(test, true, next);
+        self.iterate(iterable, clause.iter.range(), |builder, item, next| {
+            builder.assign(&clause.target, item);
+            for test in &clause.ifs {
+                builder.require(test, true, next);
             }
             match inner.first() {
                 Some(following) => {
-                    let iterable = this.iterable(&following.iter);
-                    this.clauses(iterable, inner, innermost);
+                    let iterable = builder.iterable(&following.iter);
+                    builder.clauses(iterable, inner, innermost);
                 }
-                None => innermost(this),
+                None => innermost(builder),
             }
         });
         self.open_clauses -= 1;

@@ -8,32 +8,32 @@ use ruff_text_size::{Ranged, TextRange};
 use crate::builder::{Builder, Cleanup, Enclosing};
 
 impl<'a> Builder<'a, '_> {
-    pub fn try_statement(&mut self, attempt: &'a ast::StmtTry) {
-        if attempt.finalbody.is_empty() {
-            return self.try_except(attempt);
+    pub fn try_statement(&mut self, stmt: &'a ast::StmtTry) {
+        if stmt.finalbody.is_empty() {
+            return self.try_except(stmt);
         }
-        self.with_cleanup(Cleanup::Finally(&attempt.finalbody), |this| this.try_except(attempt));
+        self.with_cleanup(Cleanup::Finally(&stmt.finalbody), |builder| builder.try_except(stmt));
     }
 
-    fn try_except(&mut self, attempt: &'a ast::StmtTry) {
-        if attempt.handlers.is_empty() {
-            return self.body(&attempt.body);
+    fn try_except(&mut self, stmt: &'a ast::StmtTry) {
+        if stmt.handlers.is_empty() {
+            return self.body(&stmt.body);
         }
-        let is_general = |ast::ExceptHandler::ExceptHandler(clause): &ast::ExceptHandler| {
-            let names_it = |class: &Expr| {
+        let catches_close = |ast::ExceptHandler::ExceptHandler(clause): &ast::ExceptHandler| {
+            let is_match = |class: &Expr| {
                 class.as_name_expr().is_some_and(|name| ["BaseException", "GeneratorExit"].contains(&name.id.as_str()))
             };
-            clause.type_.as_deref().is_none_or(|classes| any_over_expr(classes, &names_it))
+            clause.type_.as_deref().is_none_or(|classes| any_over_expr(classes, &is_match))
         };
-        let handler = self.protect(attempt.handlers.iter().any(is_general), |this| this.body(&attempt.body));
-        self.body(&attempt.orelse);
+        let handler = self.with_handler(stmt.handlers.iter().any(catches_close), |builder| builder.body(&stmt.body));
+        self.body(&stmt.orelse);
         let done = self.function.add_block();
         self.jump(done, &[], handler);
 
         let exception = self.emit(Op::Catch, &[], None);
-        let outside = self.surroundings;
-        self.surroundings.handling = Some(exception);
-        for ast::ExceptHandler::ExceptHandler(clause) in &attempt.handlers {
+        let outside = self.context;
+        self.context.handling = Some(exception);
+        for ast::ExceptHandler::ExceptHandler(clause) in &stmt.handlers {
             let otherwise = self.function.add_block();
             let class = match &clause.type_ {
                 Some(class) => self.expr(class),
@@ -42,9 +42,9 @@ impl<'a> Builder<'a, '_> {
             let matches =
                 self.apply(SyntaxOp::Isinstance, &[exception, class], clause.type_.as_ref().map(|class| class.range()));
             self.continue_if(matches, true, otherwise.into());
-            let bind = |this: &mut Self, value| {
-                for name in clause.name.iter() {
-                    this.store(Name::new(name), value, name.range);
+            let bind = |builder: &mut Self, value| {
+                if let Some(name) = &clause.name {
+                    builder.store(Name::new(name), value, name.range);
                 }
             };
             bind(self, exception);
@@ -53,7 +53,7 @@ impl<'a> Builder<'a, '_> {
             bind(self, unbound);
             self.jump(done, &[], otherwise);
         }
-        self.surroundings = outside;
+        self.context = outside;
         self.reraise(exception);
         self.block = done;
     }
@@ -63,34 +63,34 @@ impl<'a> Builder<'a, '_> {
         let range = item.context_expr.range();
         let manager = self.expr(&item.context_expr);
         let entered = self.apply(LibraryOp::Enter, &[manager], range);
-        let outer_target = self.surroundings.target.unwrap_or_else(|| self.none());
+        let outer_target = self.context.target.unwrap_or_else(|| self.none());
         let target = self.apply(SyntaxOp::Retarget, &[manager, outer_target], range);
-        self.with_cleanup(Cleanup::Exit(manager, range), |this| {
-            this.surroundings.target = Some(target);
-            for name in item.optional_vars.iter() {
-                this.assign(name, entered);
+        self.with_cleanup(Cleanup::Exit(manager, range), |builder| {
+            builder.context.target = Some(target);
+            if let Some(name) = &item.optional_vars {
+                builder.assign(name, entered);
             }
-            this.with(others, body);
+            builder.with(others, body);
         });
     }
 
     /// Translates `body` with a new block as its error handler, and returns that block.
-    fn protect(&mut self, sees_close: bool, body: impl FnOnce(&mut Self)) -> Block {
-        let outside = self.surroundings;
+    fn with_handler(&mut self, handles_close: bool, body: impl FnOnce(&mut Self)) -> Block {
+        let outside = self.context;
         let handler = self.function.add_block();
         let inside = self.function.add_block();
         self.jump(inside, &[], inside);
-        self.surroundings.handler = Some(handler);
-        self.surroundings.sees_close |= sees_close;
+        self.context.handler = Some(handler);
+        self.context.handles_close |= handles_close;
         body(self);
-        self.surroundings = outside;
+        self.context = outside;
         handler
     }
 
     /// Translates `body`, and runs `cleanup` on every way out of it.
     fn with_cleanup(&mut self, cleanup: Cleanup<'a>, body: impl FnOnce(&mut Self)) {
-        self.enclosing.push(Enclosing::Cleanup { cleanup, outside: self.surroundings });
-        let handler = self.protect(true, body);
+        self.enclosing.push(Enclosing::Cleanup { cleanup, outside: self.context });
+        let handler = self.with_handler(true, body);
         self.enclosing.pop();
         self.clean_up(cleanup);
         let done = self.function.add_block();
@@ -98,7 +98,7 @@ impl<'a> Builder<'a, '_> {
 
         let exception = self.emit(Op::Catch, &[], None);
         // A `finally` block could swallow the error with `return`, and jitpad's own errors must not be lost.
-        self.perform(LibraryOp::Escalate, &[exception], None);
+        self.apply_void(LibraryOp::Escalate, &[exception], None);
         self.clean_up(cleanup);
         self.reraise(exception);
         self.block = done;
@@ -109,29 +109,30 @@ impl<'a> Builder<'a, '_> {
             // Nested `finally` blocks are copied exponentially often, so stop once the function is too large.
             Cleanup::Finally(_) if self.error.is_some() => {}
             Cleanup::Finally(body) => self.body(body),
-            Cleanup::Exit(manager, range) => self.perform(LibraryOp::Exit, &[manager], range),
+            Cleanup::Exit(manager, range) => self.apply_void(LibraryOp::Exit, &[manager], range),
         }
     }
 
     /// Emits the cleanups of the enclosing statements, innermost first, until only `depth` of them remain.
     pub fn clean_up_to(&mut self, depth: usize) {
         let enclosing = self.enclosing.clone();
-        let surroundings = self.surroundings;
+        let context = self.context;
         while self.enclosing.len() > depth {
             match self.enclosing.pop() {
                 Some(Enclosing::Cleanup { cleanup, outside }) => {
-                    self.surroundings = outside;
+                    self.context = outside;
                     self.clean_up(cleanup);
                 }
-                Some(Enclosing::Loop { source: Some(source), .. }) => self.perform(SyntaxOp::Close, &[source], None),
+                Some(Enclosing::Loop { source: Some(source), .. }) => self.apply_void(SyntaxOp::Close, &[source], None),
                 _ => {}
             }
         }
-        (self.enclosing, self.surroundings) = (enclosing, surroundings);
+        self.enclosing = enclosing;
+        self.context = context;
     }
 
     pub fn raise(&mut self, raise: &'a ast::StmtRaise) {
-        let operands = match (raise.exc.as_deref(), self.surroundings.handling) {
+        let operands = match (raise.exc.as_deref(), self.context.handling) {
             (None, Some(exception)) => return self.reraise(exception),
             (None, None) => vec![self.exception_class("RuntimeError"), self.text("No active exception to reraise")],
             // Passing the class and the message separately avoids an exception object, which a kernel cannot allocate.
@@ -142,7 +143,7 @@ impl<'a> Builder<'a, '_> {
         };
         if let Some(cause) = &raise.cause {
             let cause = self.expr(cause);
-            self.perform(LibraryOp::CheckCause, &[cause], raise.range);
+            self.apply_void(LibraryOp::CheckCause, &[cause], raise.range);
         }
         self.raise_with(&operands, Some(raise.range));
     }
@@ -152,10 +153,10 @@ impl<'a> Builder<'a, '_> {
     pub fn suspend(&mut self, item: Value, range: TextRange) {
         let name = self.constant(self.function.name);
         let token =
-            if self.surroundings.sees_close { self.apply(LibraryOp::Suspension, &[name], range) } else { self.none() };
+            if self.context.handles_close { self.apply(LibraryOp::Suspension, &[name], range) } else { self.none() };
         self.emit(Op::Yield, &[item], range);
         if self.has_handlers {
-            self.perform(LibraryOp::Resumed, &[token], range);
+            self.apply_void(LibraryOp::Resumed, &[token], range);
         }
     }
 
@@ -174,7 +175,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn raise_with(&mut self, operands: &[Value], range: Option<TextRange>) {
-        self.perform(SyntaxOp::Raise, operands, range);
+        self.apply_void(SyntaxOp::Raise, operands, range);
         self.leave(Terminator::Unreachable);
     }
 

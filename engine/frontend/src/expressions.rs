@@ -14,10 +14,10 @@ use crate::scope::callee_name;
 
 /// The most items that a display evaluates before it creates the container. Later items are inserted one by one,
 /// because every error path has to release all the items that are still held.
-const HELD_ITEMS: usize = 16;
+const MAX_HELD_ITEMS: usize = 16;
 /// A list with at least this many further numbers stores them as text and parses them at run time, which avoids an
 /// instruction for each.
-const PASTED_ITEMS: usize = 1000;
+const MIN_ITEMS_AS_TEXT: usize = 1000;
 
 impl<'a> Builder<'a, '_> {
     pub fn expr(&mut self, expr: &'a Expr) -> Value {
@@ -73,14 +73,14 @@ impl<'a> Builder<'a, '_> {
             }
             Expr::Call(call) => {
                 let callee = self.expr(&call.func);
-                self.call(callee, call, |this, argument| this.argument(argument, call, callee))
+                self.call(callee, call, |builder, argument| builder.argument(argument, call, callee))
             }
             Expr::Tuple(tuple) => self.tuple(&tuple.elts, range),
             Expr::List(list) => self.collection(Container::List, &list.elts, range),
             Expr::Set(set) if is_constant_set(expr) => {
                 let keys = self.frozen_set(set);
                 let new = self.apply(Container::Set, &[], range);
-                self.perform(LibraryOp::InsertAll, &[new, keys], range);
+                self.apply_void(LibraryOp::InsertAll, &[new, keys], range);
                 new
             }
             Expr::Set(set) => self.collection(Container::Set, &set.elts, range),
@@ -133,13 +133,13 @@ impl<'a> Builder<'a, '_> {
         match test {
             Expr::UnaryOp(unary) if unary.op == ast::UnaryOp::Not => self.require(&unary.operand, !wanted, otherwise),
             Expr::BoolOp(boolean) if boolean.op.is_and() == wanted => {
-                for part in boolean.values.iter() {
+                for part in &boolean.values {
                     self.require(part, wanted, otherwise);
                 }
             }
             Expr::BoolOp(boolean) => {
                 let decided = self.function.add_block();
-                for part in boolean.values.iter() {
+                for part in &boolean.values {
                     self.require(part, !wanted, decided);
                 }
                 self.jump(otherwise, &[], decided);
@@ -155,7 +155,7 @@ impl<'a> Builder<'a, '_> {
         let (done, result) = self.join_block();
         let mut value = self.expr(&boolean.values[0]);
         for part in &boolean.values[1..] {
-            self.leave_unless(value, boolean.op.is_and(), done, boolean.range);
+            self.jump_unless(value, boolean.op.is_and(), done, boolean.range);
             value = self.expr(part);
         }
         self.jump(done, &[value], done);
@@ -163,7 +163,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// Jumps to `done` with `value`, unless the value's truth equals `wanted`.
-    fn leave_unless(&mut self, value: Value, wanted: bool, done: Block, range: TextRange) {
+    fn jump_unless(&mut self, value: Value, wanted: bool, done: Block, range: TextRange) {
         let truth = self.apply(Operator::Truth, &[value], range);
         self.continue_if(truth, wanted, Edge { block: done, args: [value][..].into() });
     }
@@ -175,7 +175,7 @@ impl<'a> Builder<'a, '_> {
         let mut outcome = None;
         for (op, right) in comparison.ops.iter().zip(&comparison.comparators) {
             if let Some(((done, _), previous)) = chain.zip(outcome) {
-                self.leave_unless(previous, true, done, range);
+                self.jump_unless(previous, true, done, range);
             }
             let is_membership = matches!(op, CmpOp::Is | CmpOp::IsNot | CmpOp::In | CmpOp::NotIn);
             let is_last = std::ptr::eq(right, &comparison.comparators[comparison.ops.len() - 1]);
@@ -191,8 +191,8 @@ impl<'a> Builder<'a, '_> {
                 CmpOp::In | CmpOp::NotIn => self.apply(Operator::Contains, &[right, left], range),
             };
             let is_negated = matches!(op, CmpOp::IsNot | CmpOp::NotIn);
-            (left, outcome) =
-                (right, Some(if is_negated { self.apply(SyntaxOp::Not, &[holds], range) } else { holds }));
+            left = right;
+            outcome = Some(if is_negated { self.apply(SyntaxOp::Not, &[holds], range) } else { holds });
         }
         let outcome = outcome.expect("a comparison has an operator");
         let Some((done, result)) = chain else { return outcome };
@@ -235,7 +235,7 @@ impl<'a> Builder<'a, '_> {
             let name = keyword.arg.as_ref().map_or("**", |name| name.as_str());
             passed.push((Argument::Keyword(name.into()), self.expr(&keyword.value)));
         }
-        passed.extend(self.surroundings.target.map(|target| (Argument::Target, target)));
+        passed.extend(self.context.target.map(|target| (Argument::Target, target)));
         let operands: Vec<Value> = std::iter::once(callee).chain(passed.iter().map(|&(_, value)| value)).collect();
         self.emit(Op::CallValue(passed.iter().map(|&(how, _)| how).collect()), &operands, call.range())
     }
@@ -258,7 +258,7 @@ impl<'a> Builder<'a, '_> {
     /// inference can avoid allocating them.
     fn array_items(&mut self, expr: &'a Expr, callee: Value) -> Value {
         let is_short = |list: &&ast::ExprList| {
-            (1..=HELD_ITEMS).contains(&list.elts.len()) && !list.elts.iter().any(Expr::is_starred_expr)
+            (1..=MAX_HELD_ITEMS).contains(&list.elts.len()) && !list.elts.iter().any(Expr::is_starred_expr)
         };
         let Some(list) = expr.as_list_expr().filter(is_short) else { return self.expr(expr) };
         let items = list.elts.iter().map(|item| self.array_items(item, callee));
@@ -280,15 +280,15 @@ impl<'a> Builder<'a, '_> {
 
     /// Translates a list or set display. The items before the first star give the container its initial type.
     fn collection(&mut self, class: Container, items: &'a [Expr], range: TextRange) -> Value {
-        let count = items.iter().take(HELD_ITEMS).take_while(|item| !item.is_starred_expr()).count();
+        let count = items.iter().take(MAX_HELD_ITEMS).take_while(|item| !item.is_starred_expr()).count();
         let (plain, rest) = items.split_at(count);
         let container = self.apply_to(class, plain, range);
         if class == Container::List
-            && rest.len() >= PASTED_ITEMS
+            && rest.len() >= MIN_ITEMS_AS_TEXT
             && let Some((number, text)) = numbers_as_text(rest)
         {
             let operands = [container, self.constant(TypeKind::TypeOf(number)), self.text(&text)];
-            self.perform(LibraryOp::InsertParsed, &operands, range);
+            self.apply_void(LibraryOp::InsertParsed, &operands, range);
             return container;
         }
         for item in rest {
@@ -296,7 +296,7 @@ impl<'a> Builder<'a, '_> {
                 .as_starred_expr()
                 .map_or((LibraryOp::Insert, item), |starred| (LibraryOp::InsertAll, &starred.value));
             let value = self.expr(source);
-            self.perform(how, &[container, value], item.range());
+            self.apply_void(how, &[container, value], item.range());
         }
         container
     }
@@ -308,12 +308,12 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn dict(&mut self, dict: &'a ast::ExprDict) -> Value {
-        let plain = dict.items.iter().take(HELD_ITEMS).map_while(|item| Some([item.key.as_ref()?, &item.value]));
+        let plain = dict.items.iter().take(MAX_HELD_ITEMS).map_while(|item| Some([item.key.as_ref()?, &item.value]));
         let container = self.apply_to(Container::Dict, plain.clone().flatten(), dict.range);
         for item in &dict.items[plain.count()..] {
             let mut operands = vec![container];
             operands.extend(item.key.iter().chain([&item.value]).map(|part| self.expr(part)));
-            self.perform(
+            self.apply_void(
                 if item.key.is_some() { LibraryOp::Insert } else { LibraryOp::InsertAll },
                 &operands,
                 item.range(),
@@ -324,7 +324,7 @@ impl<'a> Builder<'a, '_> {
 
     fn f_string(&mut self, string: &'a ast::ExprFString) -> Value {
         let mut pieces = Vec::new();
-        for part in string.value.iter() {
+        for part in &string.value {
             match part {
                 ast::FStringPart::Literal(literal) => pieces.push(self.text(literal)),
                 ast::FStringPart::FString(part) => self.interpolate(&part.elements, &mut pieces),

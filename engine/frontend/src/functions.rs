@@ -8,7 +8,7 @@ use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::builder::{Builder, Declared, Enclosing, Variable};
-use crate::scope::{Scope, borrow_from, is_memoised};
+use crate::scope::{Scope, add_transitive_free, is_memoised};
 use crate::{Param, ParamKind};
 
 /// A `def`, a `lambda` or a generator expression that is about to be translated.
@@ -166,7 +166,8 @@ impl<'a> Builder<'a, '_> {
 
         let is_nested = self.kind == CodeKind::User && !self.is_thunk;
         let qualified_name = if is_nested { format!("{}.<locals>.{name}", self.qualified_name).into() } else { name };
-        let is_in_loop = self.open_clauses > 0 || self.enclosing.iter().any(|it| matches!(it, Enclosing::Loop { .. }));
+        let is_in_loop =
+            self.open_clauses > 0 || self.enclosing.iter().any(|outer| matches!(outer, Enclosing::Loop { .. }));
         let mut inner = Builder::new(self.origin, name);
         inner.is_repeated = is_nested || is_in_loop && self.kind == CodeKind::Statement;
         inner.qualified_name = qualified_name;
@@ -208,8 +209,8 @@ impl<'a> Builder<'a, '_> {
             // In the prelude, annotations are directives to the compiler. They can be combined, as in `Literal[Shape]`.
             let annotation = parameter.annotation().filter(|_| self.kind == CodeKind::Prelude);
             let is_marked = |mark: &str| {
-                let names_it = |part: &Expr| part.as_name_expr().is_some_and(|name| name.id == mark);
-                annotation.is_some_and(|annotation| any_over_expr(annotation, &names_it))
+                let is_match = |part: &Expr| part.as_name_expr().is_some_and(|name| name.id == mark);
+                annotation.is_some_and(|annotation| any_over_expr(annotation, &is_match))
             };
             let keeps_constant = is_marked("Literal");
             let takes_spread = is_marked("spread");
@@ -231,7 +232,7 @@ impl<'a> Builder<'a, '_> {
             matches!(self.variables.get(&name), Some(&Variable::Plain(local)) if local == name)
         };
         let visible = self.later.iter().copied().filter(is_visible);
-        borrow_from(free, &visible.clone().map(|later| needs(&later)).collect::<Vec<_>>());
+        add_transitive_free(free, &visible.clone().map(|later| needs(&later)).collect::<Vec<_>>());
         visible.filter(|later| free.shift_remove(&Name::new(&later.name))).collect()
     }
 
@@ -311,9 +312,9 @@ impl<'a> Builder<'a, '_> {
             Body::Generator(generator) => {
                 self.is_generator = true;
                 let source = self.emit(Op::GetLocal(SOURCE.into()), &[], None);
-                self.clauses(source, &generator.generators, &mut |this| {
-                    let value = this.expr(&generator.elt);
-                    this.emit(Op::Yield, &[value], generator.elt.range());
+                self.clauses(source, &generator.generators, &mut |builder| {
+                    let value = builder.expr(&generator.elt);
+                    builder.emit(Op::Yield, &[value], generator.elt.range());
                 });
                 (generator.elt.range(), None)
             }

@@ -58,23 +58,27 @@ impl Origin<'_> {
         let &Definition { start, free, calls_itself, has_typed_locals, .. } = definition;
         let (suite, offset) = self.parse_file(start)?;
         let found = find(&suite, |node| match node {
-            Node::Statement(Stmt::FunctionDef(it)) => (it.start().to_u32()..it.name.start().to_u32()).contains(&offset),
-            Node::Lambda(it) => it.start().to_u32() == offset,
+            Node::Statement(Stmt::FunctionDef(def)) => {
+                (def.start().to_u32()..def.name.start().to_u32()).contains(&offset)
+            }
+            Node::Lambda(lambda) => lambda.start().to_u32() == offset,
             Node::Statement(_) => false,
         })?;
         let mut builder = Builder::thunk(self);
         builder.variables.extend(free.iter().map(|&name| (name, Variable::Plain(name))));
         let function = match found {
-            Node::Statement(Stmt::FunctionDef(it)) if it.is_async => Err("async"),
-            Node::Statement(Stmt::FunctionDef(it)) if assigns_outer(it, free) => {
+            Node::Statement(Stmt::FunctionDef(def)) if def.is_async => Err("async"),
+            Node::Statement(Stmt::FunctionDef(def)) if assigns_outer(def, free) => {
                 Err("assigning to an outer function's variable")
             }
-            Node::Statement(Stmt::FunctionDef(it)) => Ok(builder.bare_definition(it, calls_itself, has_typed_locals)),
-            Node::Lambda(it) => Ok(builder.lambda(it, None)),
+            Node::Statement(Stmt::FunctionDef(def)) => Ok(builder.bare_definition(def, calls_itself, has_typed_locals)),
+            Node::Lambda(lambda) => Ok(builder.lambda(lambda, None)),
             Node::Statement(_) => unreachable!("only definitions are looked for"),
         };
         let function = function.map_err(|construct| unsupported(construct).at(builder.origin.span(found.range())))?;
-        builder.error.take().map_or(Ok(()), Err)?;
+        if let Some(error) = builder.error.take() {
+            return Err(error);
+        }
         let closure = &builder.function[function];
         let Op::Closure(code) = closure.op else { unreachable!("a definition without an error is a closure") };
         let captured = |&value: &Value| match builder.function.as_inst(value)?.op {
@@ -83,7 +87,8 @@ impl Origin<'_> {
         };
         let captures = closure.args.iter().map_while(captured).collect();
         let with_default = |kinds: &[ParamKind]| -> Vec<Name> {
-            let params = self.codes[code].params.iter().filter(|it| it.default.is_some() && kinds.contains(&it.kind));
+            let params =
+                self.codes[code].params.iter().filter(|param| param.default.is_some() && kinds.contains(&param.kind));
             params.map(|param| param.name).collect()
         };
         Ok(Defined {
@@ -99,8 +104,11 @@ impl Origin<'_> {
     pub fn define_loop(&mut self, definition: &LoopDefinition<'_>) -> Result<CodeId, Diagnostic> {
         let &LoopDefinition { start, variables, .. } = definition;
         let (suite, offset) = self.parse_file(start)?;
-        let is_it = |node: Node<'_>| matches!(node, Node::Statement(it @ (Stmt::For(_) | Stmt::While(_))) if it.start().to_u32() == offset);
-        let Node::Statement(statement) = find(&suite, is_it)? else { unreachable!("only loops are looked for") };
+        let is_wanted = |node: Node<'_>| match node {
+            Node::Statement(statement @ (Stmt::For(_) | Stmt::While(_))) => statement.start().to_u32() == offset,
+            _ => false,
+        };
+        let Node::Statement(statement) = find(&suite, is_wanted)? else { unreachable!("only loops are looked for") };
         let mut builder = Builder::new(self, format!("<loop on line {}>", start.0).into());
         let params = builder.iterations(statement, variables);
         builder.finish(statement.range(), params, None)
@@ -121,7 +129,7 @@ impl<'a> Builder<'a, '_> {
         let source = Name::new(".source");
         let params: Vec<Param> = std::iter::once(source).chain(variables.iter().copied()).map(Param::plain).collect();
         let scope = Scope::of_statements(None, std::slice::from_ref(statement));
-        for &name in variables.iter() {
+        for &name in variables {
             self.declare(name, name, scope.needs_cell(name));
         }
         self.enter(&Scope::default(), &params);
@@ -134,24 +142,24 @@ impl<'a> Builder<'a, '_> {
         let zero = self.number(0);
         self.emit(Op::SetLocal(COUNT.into()), &[zero], None);
         let source = self.emit(Op::GetLocal(source), &[], None);
-        let left = self.function.add_block();
-        self.instead_of_return = Some(left);
+        let early_exit = self.function.add_block();
+        self.return_block = Some(early_exit);
         match statement {
-            Stmt::For(repeat) => self.iterate(source, repeat.iter.range(), |this, item, next| {
-                this.assign(&repeat.target, item);
-                this.counted_body(&repeat.body, next, left);
+            Stmt::For(stmt) => self.iterate(source, stmt.iter.range(), |builder, item, next| {
+                builder.assign(&stmt.target, item);
+                builder.counted_body(&stmt.body, next, early_exit);
             }),
-            Stmt::While(repeat) => {
+            Stmt::While(stmt) => {
                 let [header, next, finished] = std::array::from_fn(|_| self.function.add_block());
                 self.jump(header, &[], header);
                 let count = self.emit(Op::GetLocal(COUNT.into()), &[], None);
                 let has_room = self.apply(CompareOp::Lt, &[count, source], None);
                 self.continue_if(has_room, true, finished.into());
                 // CPython evaluates the final test again, so any side effect of the test has to be rolled back.
-                self.require(&repeat.test, true, if has_no_effect(&repeat.test) { finished } else { left });
-                self.counted_body(&repeat.body, next, left);
+                self.require(&stmt.test, true, if has_no_effect(&stmt.test) { finished } else { early_exit });
+                self.counted_body(&stmt.body, next, early_exit);
                 self.jump(next, &[], next);
-                self.perform(SyntaxOp::Poll, &[], repeat.test.range());
+                self.apply_void(SyntaxOp::Poll, &[], stmt.test.range());
                 self.jump(header, &[], finished);
             }
             _ => unreachable!("only loops are looked for"),
@@ -162,16 +170,16 @@ impl<'a> Builder<'a, '_> {
             results.push(if scope.needs_cell(name) { self.apply(LibraryOp::CellGet, &[local], None) } else { local });
         }
         let results = self.apply(SyntaxOp::Tuple, &results, None);
-        self.end(Terminator::Return(results), left);
+        self.end(Terminator::Return(results), early_exit);
         let count = self.emit(Op::GetLocal(COUNT.into()), &[], None);
         self.leave(Terminator::Return(count));
         params
     }
 
-    /// Translates a loop's body, and counts the iteration if it completes. `break` jumps to `left`.
-    fn counted_body(&mut self, body: &'a [Stmt], next: Block, left: Block) {
+    /// Translates a loop's body, and counts the iteration if it completes. `break` jumps to `early_exit`.
+    fn counted_body(&mut self, body: &'a [Stmt], next: Block, early_exit: Block) {
         let done = self.function.add_block();
-        self.loop_body(body, Enclosing::Loop { next: done, exit: left, source: None });
+        self.loop_body(body, Enclosing::Loop { next: done, exit: early_exit, source: None });
         self.jump(done, &[], done);
         let count = self.emit(Op::GetLocal(COUNT.into()), &[], None);
         let count = self.apply(LibraryOp::Successor, &[count], None);
@@ -188,7 +196,12 @@ fn unsupported(construct: &str) -> Diagnostic {
 /// Whether the function assigns a variable of an enclosing function. The host passes copies of those variables, so it
 /// would miss the change.
 fn assigns_outer(definition: &ast::StmtFunctionDef, free: &[Name]) -> bool {
-    let is_nonlocal = |node: Node<'_>| matches!(node, Node::Statement(Stmt::Nonlocal(it)) if it.names.iter().any(|name| free.contains(&Name::new(name))));
+    let is_nonlocal = |node: Node<'_>| match node {
+        Node::Statement(Stmt::Nonlocal(declaration)) => {
+            declaration.names.iter().any(|name| free.contains(&Name::new(name)))
+        }
+        _ => false,
+    };
     find(&definition.body, is_nonlocal).is_ok()
 }
 

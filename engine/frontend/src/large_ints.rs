@@ -1,5 +1,6 @@
 //! Constant ints beyond 64 bits, such as `10**23`. Compiled code cannot hold one. Python converts it to a float when it
-//! meets a float, though, so the float can replace it there. The prelude checks that the other operand is a float.
+//! meets a float, though, so the float can replace it there. The prelude's `_syntax` module checks that the result is
+//! unchanged.
 
 use jitpad_ir::{Constant, LibraryOp, SyntaxOp, Type, Value};
 use num_bigint::BigInt;
@@ -32,8 +33,8 @@ fn quotient(binary: &ast::ExprBinOp) -> Option<f64> {
     }
     // Scale so that the quotient has about 63 bits. Its lowest bit is a sticky bit, set if there is a remainder.
     let shift = i32::try_from(63 + b.bits() as i64 - a.bits() as i64).ok().filter(|shift| shift.abs() < 900)?;
-    let (whole, rest) = (a.abs() << shift.max(0)).div_rem(&(b.abs() << (-shift).max(0)));
-    let size = (whole.to_u64()? | u64::from(!rest.is_zero())) as f64 * 2f64.powi(-shift);
+    let (quotient, remainder) = (a.abs() << shift.max(0)).div_rem(&(b.abs() << (-shift).max(0)));
+    let size = (quotient.to_u64()? | u64::from(!remainder.is_zero())) as f64 * 2f64.powi(-shift);
     Some(if a.is_negative() == b.is_negative() { size } else { -size })
 }
 

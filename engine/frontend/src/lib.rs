@@ -4,9 +4,9 @@
 //! top-level statement becomes a [`Code`] in a [`Codes`] table.
 //!
 //! Variables become `get_local` and `set_local`, for the `ssa` pass to remove. Nearly all other syntax becomes a
-//! [`PyOp`](jitpad_ir::PyOp), which inference gives a meaning. Instructions are emitted in Python's order of evaluation.
-//! Valid Python that jitpad cannot compile becomes an instruction that raises, so only a syntax error or an exceeded
-//! limit fails here. This crate knows no types but those of literals.
+//! [`PyOp`](jitpad_ir::PyOp), which inference gives a meaning. Instructions are emitted in Python's order of
+//! evaluation. Valid Python that jitpad cannot compile becomes an instruction that raises, so only a syntax error or an
+//! exceeded limit fails here. This crate knows no types but those of literals.
 
 mod builder;
 mod code;

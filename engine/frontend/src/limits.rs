@@ -43,25 +43,28 @@ pub fn check_source(text: &str) -> Result<(), Diagnostic> {
             Token::Rpar | Token::Rsqb | Token::Rbrace => {
                 let depth = level.deepest.max(level.operators + level.inner);
                 level = outer.pop().unwrap_or_default();
-                (level.operators, level.inner) = (level.operators + 1, level.inner.max(depth));
+                level.operators += 1;
+                level.inner = level.inner.max(depth);
             }
             Token::Newline | Token::Semi => level = Level::default(),
             Token::Comma if level.lambdas == 0 => {
                 level = Level { deepest: level.deepest.max(level.operators + level.inner), ..Level::default() }
             }
-            Token::Lambda => (level.lambdas, level.operators) = (level.lambdas + 1, level.operators + 1),
+            Token::Lambda => {
+                level.lambdas += 1;
+                level.operators += 1;
+            }
             Token::Colon => level.lambdas = level.lambdas.saturating_sub(1),
             token => level.operators += usize::from(token.is_operator() || token.is_non_soft_keyword()),
         }
-        match () {
-            _ if indents > MAX_INDENTS => return Err(Diagnostic::over_limit("blocks nest", MAX_INDENTS, "deep")),
-            _ if outer.len() > MAX_BRACKETS => {
-                return Err(Diagnostic::over_limit("brackets nest", MAX_BRACKETS, "deep"));
-            }
-            _ if level.operators + level.inner > MAX_OPERATORS => {
-                return Err(Diagnostic::over_limit("an expression chains", MAX_OPERATORS, "operators"));
-            }
-            _ => {}
+        if indents > MAX_INDENTS {
+            return Err(Diagnostic::over_limit("blocks nest", MAX_INDENTS, "deep"));
+        }
+        if outer.len() > MAX_BRACKETS {
+            return Err(Diagnostic::over_limit("brackets nest", MAX_BRACKETS, "deep"));
+        }
+        if level.operators + level.inner > MAX_OPERATORS {
+            return Err(Diagnostic::over_limit("an expression chains", MAX_OPERATORS, "operators"));
         }
     }
 }

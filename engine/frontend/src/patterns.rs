@@ -7,13 +7,13 @@ use ruff_text_size::{Ranged, TextRange};
 use crate::builder::Builder;
 
 impl<'a> Builder<'a, '_> {
-    pub fn match_statement(&mut self, matching: &'a ast::StmtMatch) {
-        let subject = self.expr(&matching.subject);
+    pub fn match_statement(&mut self, stmt: &'a ast::StmtMatch) {
+        let subject = self.expr(&stmt.subject);
         let done = self.function.add_block();
-        for case in &matching.cases {
+        for case in &stmt.cases {
             let otherwise = self.function.add_block();
             self.pattern(&case.pattern, subject, otherwise);
-            for guard in case.guard.iter() {
+            if let Some(guard) = &case.guard {
                 self.require(guard, true, otherwise);
             }
             self.body(&case.body);
@@ -38,7 +38,7 @@ impl<'a> Builder<'a, '_> {
                 self.require_that(SyntaxOp::Is, &[subject, wanted], range, otherwise);
             }
             Pattern::MatchAs(named) => {
-                for inner in named.pattern.iter() {
+                if let Some(inner) = &named.pattern {
                     self.pattern(inner, subject, otherwise);
                 }
                 self.bind(named.name.as_ref(), subject);
@@ -74,7 +74,7 @@ impl<'a> Builder<'a, '_> {
                 self.require_that(SyntaxOp::Isinstance, &[subject, class], range, otherwise);
                 match (&instance.arguments.patterns[..], instance.arguments.keywords.is_empty()) {
                     ([], true) => {}
-                    ([whole], true) => self.pattern(whole, subject, otherwise),
+                    ([inner], true) => self.pattern(inner, subject, otherwise),
                     _ => _ = self.refuse("matching attributes", range),
                 }
             }

@@ -74,8 +74,8 @@ impl Scope {
                 other.range.start() >= end && other.own_name.is_some_and(|name| self.fixed.contains(&name))
             };
             let later: Vec<_> =
-                self.closures.iter().filter(is_later).map(|it| (it.own_name, it.free.clone())).collect();
-            borrow_from(&mut self.closures[index].free, &later);
+                self.closures.iter().filter(is_later).map(|closure| (closure.own_name, closure.free.clone())).collect();
+            add_transitive_free(&mut self.closures[index].free, &later);
         }
     }
 
@@ -100,11 +100,11 @@ impl Scope {
                 scope.visit_expr(&clause.iter);
             }
             scope.visit_expr(&clause.target);
-            for test in clause.ifs.iter() {
+            for test in &clause.ifs {
                 scope.visit_expr(test);
             }
         }
-        for result in results.iter() {
+        for result in results {
             scope.visit_expr(result);
         }
         scope
@@ -159,7 +159,7 @@ impl Scope {
         match target {
             Expr::Name(name) => self.assign(&name.id, at),
             Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
-                for item in elts.iter() {
+                for item in elts {
                     self.visit_target(item, at);
                 }
             }
@@ -182,11 +182,11 @@ impl Scope {
         for clause in clauses {
             self.visit_expr(&clause.iter);
             self.hidden.extend(target_names(&clause.target));
-            for test in clause.ifs.iter() {
+            for test in &clause.ifs {
                 self.visit_expr(test);
             }
         }
-        for result in results.iter() {
+        for result in results {
             self.visit_expr(result);
         }
         self.hidden.truncate(outer);
@@ -205,7 +205,7 @@ impl Visitor<'_> for Scope {
         let names = |names: &[ast::Identifier]| names.iter().map(|name| Name::new(name)).collect::<Vec<_>>();
         match statement {
             Stmt::FunctionDef(definition) => {
-                for decorator in definition.decorator_list.iter() {
+                for decorator in &definition.decorator_list {
                     self.visit_expr(&decorator.expression);
                 }
                 self.visit_defaults(Some(&definition.parameters));
@@ -222,7 +222,7 @@ impl Visitor<'_> for Scope {
             }
             Stmt::Assign(assignment) => {
                 self.visit_expr(&assignment.value);
-                for target in assignment.targets.iter() {
+                for target in &assignment.targets {
                     self.visit_target(target, assignment.end());
                 }
             }
@@ -300,7 +300,7 @@ impl Visitor<'_> for Scope {
 
     fn visit_except_handler(&mut self, handler: &ast::ExceptHandler) {
         let ast::ExceptHandler::ExceptHandler(clause) = handler;
-        for name in clause.name.iter() {
+        if let Some(name) = &clause.name {
             self.assign(name, name.start());
         }
         visitor::walk_except_handler(self, handler);
@@ -328,7 +328,7 @@ pub fn callee_name(callee: &Expr) -> Option<&str> {
 }
 
 /// Adds to `free` the free names of each of the `functions` that it contains, transitively.
-pub fn borrow_from(free: &mut IndexSet<Name>, functions: &[(Option<Name>, IndexSet<Name>)]) {
+pub fn add_transitive_free(free: &mut IndexSet<Name>, functions: &[(Option<Name>, IndexSet<Name>)]) {
     let mut next = 0;
     while let Some(&name) = free.get_index(next) {
         free.extend(functions.iter().filter(|(own, _)| *own == Some(name)).flat_map(|(_, theirs)| theirs));

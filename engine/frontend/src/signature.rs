@@ -13,20 +13,21 @@ pub fn parameter_list(source: &str, is_library: bool) -> Option<String> {
     let members = parsed.suite().first().and_then(Stmt::as_if_stmt).map(|block| &block.body);
     let (written, has_receiver) = members.unwrap_or(parsed.suite()).iter().find_map(|statement| match statement {
         Stmt::FunctionDef(definition) => {
-            let is_static =
-                |it: &ast::Decorator| it.expression.as_name_expr().is_some_and(|name| name.id == "staticmethod");
+            let is_static = |decorator: &ast::Decorator| {
+                decorator.expression.as_name_expr().is_some_and(|name| name.id == "staticmethod")
+            };
             Some((Some(&definition.parameters), members.is_some() && !definition.decorator_list.iter().any(is_static)))
         }
         Stmt::Expr(ast::StmtExpr { value, .. }) => {
-            Expr::as_lambda_expr(value).map(|it| (it.parameters.as_ref(), false))
+            Expr::as_lambda_expr(value).map(|lambda| (lambda.parameters.as_ref(), false))
         }
         _ => None,
     })?;
     let Some(all) = written else { return Some(String::new()) };
-    let plain = |it: &ast::ParameterWithDefault| match (&it.default, is_library) {
-        (_, false) => source[it.range()].into(),
-        (None, true) => it.name().to_string(),
-        (Some(default), true) => format!("{}={}", it.name(), &source[default.range()]),
+    let plain = |param: &ast::ParameterWithDefault| match (&param.default, is_library) {
+        (_, false) => source[param.range()].into(),
+        (None, true) => param.name().to_string(),
+        (Some(default), true) => format!("{}={}", param.name(), &source[default.range()]),
     };
     let star = all.vararg.as_ref().map(|rest| format!("*{}", rest.name));
     let mut words: Vec<String> = all.posonlyargs.iter().map(plain).collect();

@@ -13,7 +13,7 @@ pub const SHOWN: &str = "<shown>";
 
 impl<'a> Builder<'a, '_> {
     pub fn body(&mut self, statements: &'a [Stmt]) {
-        for statement in statements.iter() {
+        for statement in statements {
             self.statement(statement);
         }
     }
@@ -21,7 +21,7 @@ impl<'a> Builder<'a, '_> {
     /// Translates a cell's final expression, whose value is displayed.
     pub fn show(&mut self, expr: &'a Expr) {
         let value = self.expr(expr);
-        self.perform(LibraryOp::Show, &[value], expr.range());
+        self.apply_void(LibraryOp::Show, &[value], expr.range());
         self.emit(Op::SetName(SHOWN.into()), &[value], expr.range());
     }
 
@@ -31,7 +31,7 @@ impl<'a> Builder<'a, '_> {
             Stmt::Expr(expression) => match &*expression.value {
                 Expr::YieldFrom(source) if self.kind != CodeKind::Statement => {
                     let iterable = self.iterable(&source.value);
-                    self.iterate(iterable, range, |this, item, _| this.suspend(item, range));
+                    self.iterate(iterable, range, |builder, item, _| builder.suspend(item, range));
                 }
                 expr => _ = self.expr(expr),
             },
@@ -40,7 +40,7 @@ impl<'a> Builder<'a, '_> {
                     Some((name, lambda)) => self.lambda(lambda, Some(name)),
                     None => self.expr(&assignment.value),
                 };
-                for target in assignment.targets.iter() {
+                for target in &assignment.targets {
                     self.assign(target, value);
                 }
             }
@@ -50,7 +50,7 @@ impl<'a> Builder<'a, '_> {
             }
             Stmt::AugAssign(assignment) => self.augmented(assignment),
             Stmt::Delete(deletion) => {
-                for target in deletion.targets.iter() {
+                for target in &deletion.targets {
                     self.delete(target);
                 }
             }
@@ -61,7 +61,7 @@ impl<'a> Builder<'a, '_> {
             Stmt::Return(_) if self.kind == CodeKind::Statement => {
                 self.syntax_error("'return' outside function", range)
             }
-            Stmt::Return(_) if let Some(left) = self.instead_of_return => self.leave(Terminator::jump(left, &[])),
+            Stmt::Return(_) if let Some(left) = self.return_block => self.leave(Terminator::jump(left, &[])),
             Stmt::Return(exit) => {
                 let value = self.expr_or_none(exit.value.as_deref());
                 self.clean_up_to(0);
@@ -69,29 +69,29 @@ impl<'a> Builder<'a, '_> {
             }
             Stmt::Break(_) | Stmt::Continue(_) => self.leave_loop(statement),
             Stmt::If(branch) => self.branches(branch),
-            Stmt::While(repeat) => self.while_loop(repeat),
-            Stmt::For(repeat) if !repeat.is_async => {
-                let iterable = self.iterable(&repeat.iter);
+            Stmt::While(stmt) => self.while_loop(stmt),
+            Stmt::For(stmt) if !stmt.is_async => {
+                let iterable = self.iterable(&stmt.iter);
                 let exit = self.function.add_block();
-                self.iterate(iterable, repeat.iter.range(), |this, item, next| {
-                    this.assign(&repeat.target, item);
-                    let source = (repeat.iter.is_call_expr() && this.kind != CodeKind::Prelude).then_some(iterable);
-                    this.loop_body(&repeat.body, Enclosing::Loop { next, exit, source });
+                self.iterate(iterable, stmt.iter.range(), |builder, item, next| {
+                    builder.assign(&stmt.target, item);
+                    let source = (stmt.iter.is_call_expr() && builder.kind != CodeKind::Prelude).then_some(iterable);
+                    builder.loop_body(&stmt.body, Enclosing::Loop { next, exit, source });
                 });
-                self.body(&repeat.orelse);
+                self.body(&stmt.orelse);
                 self.jump(exit, &[], exit);
             }
-            Stmt::Try(attempt) if !attempt.is_star => self.try_statement(attempt),
+            Stmt::Try(stmt) if !stmt.is_star => self.try_statement(stmt),
             Stmt::With(with) if !with.is_async => self.with(&with.items, &with.body),
             Stmt::Raise(raise) => self.raise(raise),
             Stmt::Assert(assertion) => self.assert(assertion),
             Stmt::Import(import) => {
-                for alias in import.names.iter() {
+                for alias in &import.names {
                     self.import(alias, None);
                 }
             }
             Stmt::ImportFrom(ast::StmtImportFrom { module: Some(module), names, level: 0, .. }) => {
-                for alias in names.iter() {
+                for alias in names {
                     self.import(alias, Some(module));
                 }
             }
@@ -100,7 +100,7 @@ impl<'a> Builder<'a, '_> {
             }
             Stmt::Pass(_) | Stmt::Global(_) | Stmt::Nonlocal(_) | Stmt::AnnAssign(_) => {}
             Stmt::ClassDef(class) => _ = self.refuse("defining a class", class.name.range),
-            Stmt::Match(matching) => self.match_statement(matching),
+            Stmt::Match(stmt) => self.match_statement(stmt),
             Stmt::ImportFrom(_) => _ = self.refuse("a relative import", range),
             Stmt::Try(_) => _ = self.refuse("except*", range),
             Stmt::For(_) | Stmt::With(_) => _ = self.refuse("async", range),
@@ -116,12 +116,12 @@ impl<'a> Builder<'a, '_> {
             Expr::Subscript(subscript) => {
                 let container = self.expr(&subscript.value);
                 let index = self.expr(&subscript.slice);
-                self.perform(Subscript::SetItem, &[container, index, value], range);
+                self.apply_void(Subscript::SetItem, &[container, index, value], range);
             }
             Expr::Attribute(attribute) => {
                 let object = self.expr(&attribute.value);
                 let name = self.text(&attribute.attr);
-                self.perform(SyntaxOp::Setattr, &[object, name, value], range);
+                self.apply_void(SyntaxOp::Setattr, &[object, name, value], range);
             }
             Expr::Starred(starred) => self.assign(&starred.value, value),
             Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
@@ -149,10 +149,10 @@ impl<'a> Builder<'a, '_> {
 
     fn augmented(&mut self, assignment: &'a ast::StmtAugAssign) {
         let range = assignment.range;
-        let update = |this: &mut Self, old| {
+        let update = |builder: &mut Self, old| {
             let op = binary_operator(assignment.op);
-            let operand = this.operand(&assignment.value, old, op.into());
-            this.apply(Operator::InPlace(op), &[old, operand], range)
+            let operand = builder.operand(&assignment.value, old, op.into());
+            builder.apply(Operator::InPlace(op), &[old, operand], range)
         };
         match &*assignment.target {
             Expr::Subscript(target) => {
@@ -160,14 +160,14 @@ impl<'a> Builder<'a, '_> {
                 let index = self.expr(&target.slice);
                 let old = self.apply(Subscript::GetItem, &[container, index], target.range);
                 let new = update(self, old);
-                self.perform(Subscript::SetItem, &[container, index, new], range);
+                self.apply_void(Subscript::SetItem, &[container, index, new], range);
             }
             Expr::Attribute(target) => {
                 let object = self.expr(&target.value);
                 let name = self.text(&target.attr);
                 let old = self.emit(Op::Attribute(Name::new(&target.attr)), &[object], target.range);
                 let new = update(self, old);
-                self.perform(SyntaxOp::Setattr, &[object, name, new], range);
+                self.apply_void(SyntaxOp::Setattr, &[object, name, new], range);
             }
             target => {
                 let old = self.expr(target);
@@ -187,10 +187,10 @@ impl<'a> Builder<'a, '_> {
             Expr::Subscript(subscript) => {
                 let container = self.expr(&subscript.value);
                 let index = self.expr(&subscript.slice);
-                self.perform(Subscript::DelItem, &[container, index], target.range());
+                self.apply_void(Subscript::DelItem, &[container, index], target.range());
             }
             Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
-                for item in elts.iter() {
+                for item in elts {
                     self.delete(item);
                 }
             }
@@ -203,14 +203,14 @@ impl<'a> Builder<'a, '_> {
         let value = match from {
             Some(module) if alias.name.as_str() == "*" => {
                 let module = self.text(module);
-                return self.perform(SyntaxOp::ImportAll, &[module], alias.range);
+                return self.apply_void(SyntaxOp::ImportAll, &[module], alias.range);
             }
             Some(module) => {
                 let module = self.text(module);
                 self.apply(SyntaxOp::ImportFrom, &[module, name], alias.range)
             }
             None if alias.asname.is_none() && alias.name.contains('.') => {
-                self.perform(SyntaxOp::Import, &[name], alias.range);
+                self.apply_void(SyntaxOp::Import, &[name], alias.range);
                 let package = self.text(bound_by(alias));
                 self.apply(SyntaxOp::Import, &[package], alias.range)
             }
@@ -233,18 +233,18 @@ impl<'a> Builder<'a, '_> {
         self.jump(done, &[], done);
     }
 
-    fn while_loop(&mut self, repeat: &'a ast::StmtWhile) {
+    fn while_loop(&mut self, stmt: &'a ast::StmtWhile) {
         let [header, next, finished, exit] = std::array::from_fn(|_| self.function.add_block());
         self.jump(header, &[], header);
-        self.require(&repeat.test, true, finished);
-        self.loop_body(&repeat.body, Enclosing::Loop { next, exit, source: None });
+        self.require(&stmt.test, true, finished);
+        self.loop_body(&stmt.body, Enclosing::Loop { next, exit, source: None });
         self.jump(next, &[], next);
         // The prelude's own `while` loops are short, so they need not poll for interrupts.
         if self.kind != CodeKind::Prelude {
-            self.perform(SyntaxOp::Poll, &[], repeat.test.range());
+            self.apply_void(SyntaxOp::Poll, &[], stmt.test.range());
         }
         self.jump(header, &[], finished);
-        self.body(&repeat.orelse);
+        self.body(&stmt.orelse);
         self.jump(exit, &[], exit);
     }
 
@@ -265,7 +265,7 @@ impl<'a> Builder<'a, '_> {
         body(self, item, next);
         self.jump(next, &[], next);
         let cursor = self.apply(LoopStep::After, &[iterable, cursor], range);
-        self.perform(SyntaxOp::Poll, &[], range);
+        self.apply_void(SyntaxOp::Poll, &[], range);
         self.jump(header, &[cursor], finished);
     }
 

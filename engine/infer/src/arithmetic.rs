@@ -24,7 +24,7 @@ fn numpy_warning(what: &str) -> Fault {
 impl Inferrer<'_> {
     /// Whether integer arithmetic has to bail out where NumPy would warn. For floats, the host reads the processor's
     /// exception flags instead.
-    fn watches_numpy(&self) -> bool {
+    fn detects_numpy_warnings(&self) -> bool {
         self.mode.is_speculative && !self.is_numba()
     }
 
@@ -149,7 +149,7 @@ impl Inferrer<'_> {
     fn checked(&mut self, op: BinaryOp, x: Value, y: Value) -> Value {
         let is_strict = self.is_strict(self.out.ty(x));
         // NumPy warns when a scalar overflows, though not when an array's element does.
-        let warns = self.watches_numpy()
+        let warns = self.detects_numpy_warnings()
             && (self.code.kind != CodeKind::Prelude || self.code.attrs.contains(Attr::WarnsOfOverflow));
         if (is_strict || warns) && !self.scalar_of(x).is_float() {
             let wraps = self.out.test(Op::Overflows(op), &[x, y]);
@@ -164,7 +164,7 @@ impl Inferrer<'_> {
             let is_nonzero = self.out.compare_to(CompareOp::Ne, divisor, 0);
             let message = if self.is_numba() { "division by zero" } else { python_message };
             self.out.guard(is_nonzero, Fault::new(ErrorKind::ZeroDivisionError, message), &[]);
-        } else if self.watches_numpy() && !self.scalar_of(divisor).is_float() {
+        } else if self.detects_numpy_warnings() && !self.scalar_of(divisor).is_float() {
             let is_nonzero = self.out.compare_to(CompareOp::Ne, divisor, 0);
             self.out.guard(is_nonzero, numpy_warning("a division by zero"), &[]);
         }
@@ -261,7 +261,7 @@ impl Inferrer<'_> {
             return self.power_in(ty, base, exponent);
         }
         let is_negative = self.out.compare_to(CompareOp::Lt, exponent, 0);
-        self.either(is_negative, |this, is_negative| {
+        self.if_else(is_negative, |this, is_negative| {
             this.power_in(if is_negative { Type::float() } else { ty }, base, exponent)
         })
     }

@@ -130,9 +130,8 @@ impl Inferrer<'_> {
         let shape = self.out.field(array, ArrayType::SHAPE);
         let mut operands = vec![array];
         for (axis, &index) in indices.iter().enumerate() {
-            let (Index::Integer(index), length) = (index, self.field(shape, axis)) else {
-                unreachable!("the caller checks")
-            };
+            let Index::Integer(index) = index else { unreachable!("the caller checks") };
+            let length = self.field(shape, axis);
             operands.push(self.checked_index(index, length, axis));
         }
         if ty.is_empty {

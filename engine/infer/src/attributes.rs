@@ -4,7 +4,7 @@ use jitpad_ir::{Attr, CodeKind, ErrorKind, Fault, Name, TypeKind, Value};
 use jitpad_prelude::{Class, LangItem, Module, is_missing};
 
 use crate::inferrer::{Args, Flow, Inferrer};
-use crate::names::near_miss;
+use crate::names::spelling_hint;
 use crate::overloads::Overloaded;
 use crate::type_names::{class_of, name_in_errors};
 
@@ -94,7 +94,7 @@ impl Inferrer<'_> {
         if is_in_python && !PROTOCOLS.contains(&name.as_str()) {
             return self.unsupported(format!("{class}.{name} is not supported"));
         }
-        let hint = near_miss(&name, members);
+        let hint = spelling_hint(&name, members);
         self.fail(
             Fault::new(ErrorKind::AttributeError, format!("'{ty}' object has no attribute '{name}'")).with_hint(hint),
         )
@@ -108,7 +108,7 @@ impl Inferrer<'_> {
                 self.set_field(object, index, value)
             }
             (TypeKind::Module(module), _)
-                if Module::find(module).is_some_and(|it| it.lists("__ignored_assignments__", &name)) =>
+                if Module::find(module).is_some_and(|module| module.lists("__ignored_assignments__", &name)) =>
             {
                 Ok(self.out.none())
             }

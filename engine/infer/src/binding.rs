@@ -5,16 +5,16 @@ use jitpad_ir::{Argument, CodeKind, Constant, ErrorKind, Fault, Name, Type, Type
 use jitpad_prelude::{Class, LangItem};
 
 use crate::inferrer::{Args, Flow, Inferrer};
-use crate::names::near_miss;
+use crate::names::spelling_hint;
 use crate::type_names::class_of;
 
 impl Inferrer<'_> {
     /// Emits a call from the source, unpacking `*` and `**` arguments. `forms` says how each of `values` is passed.
     pub fn call_value(&mut self, callee: Value, forms: &[Argument], values: &[Value]) -> Flow {
-        let is_vague = |&(_, (&form, &value)): &(usize, (&Argument, &Value))| {
+        let has_unknown_length = |&(_, (&form, &value)): &(usize, (&Argument, &Value))| {
             form == Argument::Starred && self.out.ty(value).items().is_none()
         };
-        if let Some((index, (_, &starred))) = forms.iter().zip(values).enumerate().find(is_vague) {
+        if let Some((index, (_, &starred))) = forms.iter().zip(values).enumerate().find(has_unknown_length) {
             return self.split_all(&[callee, starred], &mut |this, narrow| {
                 let callee = narrow[0];
                 let mut values = values.to_vec();
@@ -61,8 +61,8 @@ impl Inferrer<'_> {
         let rest = code.params.iter().find(|param| param.kind == ParamKind::Rest);
         match (rest, after) {
             (Some(rest), _) if rest.takes_spread || open.is_empty() && code.kind != CodeKind::Prelude => {
-                let whole = self.out.record("spread", &[values[index]]);
-                Ok(self.out.tuple(&[whole]))
+                let record = self.out.record("spread", &[values[index]]);
+                Ok(self.out.tuple(&[record]))
             }
             (None, Some(after)) => {
                 let counts = [open.iter().filter(|param| param.default.is_none()).count(), open.len()];
@@ -123,7 +123,7 @@ impl Inferrer<'_> {
             match params.iter().position(is_named) {
                 Some(at) if bound[at].replace(value).is_none() => {}
                 Some(_) => {
-                    return self.misuse(
+                    return self.argument_error(
                         function,
                         format!("{name}() got multiple values for argument '{keyword}'"),
                         None,
@@ -133,8 +133,12 @@ impl Inferrer<'_> {
                     others.extend([self.out.zeroed(Constant::from(keyword).literal_type()), value]);
                 }
                 None => {
-                    let hint = near_miss(&keyword, params.iter().map(|param| param.name.as_str()));
-                    return self.misuse(function, format!("{name}() {}", unexpected(params, args, keyword)), hint);
+                    let hint = spelling_hint(&keyword, params.iter().map(|param| param.name.as_str()));
+                    return self.argument_error(
+                        function,
+                        format!("{name}() {}", unexpected(params, args, keyword)),
+                        hint,
+                    );
                 }
             }
         }
@@ -152,7 +156,7 @@ impl Inferrer<'_> {
                 bound[at] = Some(if must_gather { self.call_item(LangItem::Gather, &[rest])? } else { rest });
             }
             None if rest.is_empty() => {}
-            None => return self.misuse(function, format!("{name}() {}", too_many(params, args)), None),
+            None => return self.argument_error(function, format!("{name}() {}", too_many(params, args)), None),
         }
 
         let values: Vec<Option<Value>> = params
@@ -161,16 +165,16 @@ impl Inferrer<'_> {
             .map(|(param, value)| value.or_else(|| Some(self.default(function, param.default?))))
             .collect();
         let absent: Vec<&Param> =
-            params.iter().zip(&values).filter(|(_, value)| value.is_none()).map(|it| it.0).collect();
+            params.iter().zip(&values).filter(|(_, value)| value.is_none()).map(|(param, _)| param).collect();
         if !absent.is_empty() {
-            return self.misuse(function, format!("{name}() {}", missing(&absent)), None);
+            return self.argument_error(function, format!("{name}() {}", missing(&absent)), None);
         }
         Ok(values.into_iter().flatten().collect())
     }
 
     /// Raises the error for arguments that do not match. For a library function this is an `UnsupportedError`, because
     /// the real library may accept arguments that the prelude's version does not.
-    fn misuse<T>(&mut self, function: Value, message: String, hint: Option<String>) -> Flow<T> {
+    fn argument_error<T>(&mut self, function: Value, message: String, hint: Option<String>) -> Flow<T> {
         let kind = if self.is_library(function) { ErrorKind::UnsupportedError } else { ErrorKind::TypeError };
         self.fail(Fault::new(kind, message).with_hint(hint))
     }
@@ -198,8 +202,10 @@ fn counted(count: usize, noun: &str) -> String {
 }
 
 fn unexpected(params: &[Param], args: &Args, keyword: Name) -> String {
-    let positional =
-        params.iter().filter(|param| param.kind == ParamKind::PositionalOnly).filter(|it| args.has_keyword(it.name));
+    let positional = params
+        .iter()
+        .filter(|param| param.kind == ParamKind::PositionalOnly)
+        .filter(|param| args.has_keyword(param.name));
     match &positional.map(|param| param.name.as_str()).collect::<Vec<_>>()[..] {
         [] => format!("got an unexpected keyword argument '{keyword}'"),
         names => format!("got some positional-only arguments passed as keyword arguments: '{}'", names.join(", ")),
@@ -217,7 +223,11 @@ fn too_many(params: &[Param], args: &Args) -> String {
     };
     let given = match (
         args.positional.len(),
-        params.iter().filter(|it| it.kind == ParamKind::KeywordOnly).filter(|it| args.has_keyword(it.name)).count(),
+        params
+            .iter()
+            .filter(|param| param.kind == ParamKind::KeywordOnly)
+            .filter(|param| args.has_keyword(param.name))
+            .count(),
     ) {
         (1, 0) => "1 was".into(),
         (count, 0) => format!("{count} were"),

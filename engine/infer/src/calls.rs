@@ -83,13 +83,13 @@ impl Inferrer<'_> {
             TypeKind::Record { class, .. } if *class == "method" => {
                 let method = self.field(callee, 0);
                 let receiver = self.field(callee, 1);
-                self.call_function(method, &args.after(receiver))
+                self.call_function(method, &args.with_first(receiver))
             }
             TypeKind::Record { class, .. } if *class == "overloaded_method" => {
                 let name = self.field(callee, 0);
                 let receiver = self.field(callee, 1);
                 let name = self.text_of(name).expect("the record holds a literal name");
-                self.overloadable(Overloaded::Method(name), &args.after(receiver), &mut |this, _| {
+                self.overloadable(Overloaded::Method(name), &args.with_first(receiver), &mut |this, _| {
                     let method =
                         this.built_in_attribute(receiver, name).unwrap_or_else(|| this.no_attribute(receiver, name))?;
                     this.call(method, args)
@@ -97,7 +97,7 @@ impl Inferrer<'_> {
             }
             _ => match (self.as_class(callee), self.member(class_of(self.out.ty(callee)), "__call__")) {
                 (Some(class), _) => self.construct(callee, class, args),
-                (_, Some(method)) => self.call_function(method, &args.after(callee)),
+                (_, Some(method)) => self.call_function(method, &args.with_first(callee)),
                 _ => self.lacks_operation(
                     &[callee],
                     format!("'{}' object is not callable", name_in_errors(self.out.ty(callee))),
@@ -160,7 +160,7 @@ impl Inferrer<'_> {
                 };
                 let values: Vec<Value> = values.iter().zip(&code.params).map(keep).collect();
                 let options = Options { parallel: false, ..options };
-                let result = this.start(function, &values, Mode { options, ..this.mode })?;
+                let result = this.call_or_create_generator(function, &values, Mode { options, ..this.mode })?;
                 this.make_reservation(result)
             });
         }
@@ -174,9 +174,10 @@ impl Inferrer<'_> {
         let mode = Mode { options, target: self.target_of(args), ..self.mode };
         self.conform(function, &values, &mut |this, function, values| {
             let crosses = options.arithmetic == Arithmetic::Numba && !this.is_numba();
-            match crosses && count_cases(values.iter().map(|&value| this.out.ty(value))) <= MAX_NUMBA_CASES {
-                true => this.split_within_tuples(values, &mut |this, values| this.call_users(function, values, mode)),
-                false => this.call_users(function, values, mode),
+            if crosses && count_cases(values.iter().map(|&value| this.out.ty(value))) <= MAX_NUMBA_CASES {
+                this.split_within_tuples(values, &mut |this, values| this.call_user_function(function, values, mode))
+            } else {
+                this.call_user_function(function, values, mode)
             }
         })
     }
@@ -201,7 +202,7 @@ impl Inferrer<'_> {
     }
 
     /// Calls a user function with bound arguments, on the host or on a device.
-    fn call_users(&mut self, function: Value, values: &[Value], mut mode: Mode) -> Flow {
+    fn call_user_function(&mut self, function: Value, values: &[Value], mut mode: Mode) -> Flow {
         let options = mode.options;
         let crosses = options.arithmetic == Arithmetic::Numba && !self.is_numba();
         let values =
@@ -214,7 +215,7 @@ impl Inferrer<'_> {
         let result = if self.runs_on_device(mode.target)? && mode.place == Place::Host && !self.is_staged {
             self.offload(function, &values, mode)?
         } else {
-            self.start(function, &values, mode)?
+            self.call_or_create_generator(function, &values, mode)?
         };
         if crosses { self.convert_numbers(result, in_python) } else { Ok(result) }
     }
@@ -232,7 +233,7 @@ impl Inferrer<'_> {
     }
 
     /// Calls a function. For a generator function, this only creates the generator.
-    fn start(&mut self, function: Value, values: &[Value], mode: Mode) -> Flow {
+    fn call_or_create_generator(&mut self, function: Value, values: &[Value], mode: Mode) -> Flow {
         if !self.context.codes().of(self.out.ty(function)).is_generator {
             return self.invoke(function, values, None, mode);
         }
@@ -335,7 +336,7 @@ impl Inferrer<'_> {
             operands.push(self.out.emit(Op::Reinterpret, &[arg], param));
         }
         let name = match self.mode.place {
-            Place::Host if self.out.fast => Routine::vector_twin(&name).map_or(name, |twin| twin.name.into()),
+            Place::Host if self.out.fast => Routine::vector_twin(&name).map_or(name, |vector| vector.name.into()),
             Place::Host => name,
             _ if Routine::in_libm(&name).is_some() => format!("__nv_{name}").into(),
             _ => {

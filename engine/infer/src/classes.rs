@@ -67,7 +67,7 @@ impl Inferrer<'_> {
             None => (self.member(class, "__new__"), class_value),
         };
         match constructor {
-            (Some(function), first) => self.call(function, &args.after(first)),
+            (Some(function), first) => self.call(function, &args.with_first(first)),
             _ if self.code.kind == CodeKind::Prelude => Ok(self.out.record(&class, &args.positional)),
             _ => self.type_error(format!("cannot create '{class}' instances")),
         }
@@ -115,10 +115,10 @@ impl Inferrer<'_> {
                 });
             };
             // User code sees all tuples as `tuple` and `**kwargs` as a `dict`. Only the prelude tells the kinds apart.
-            let is_users = this.code.kind != CodeKind::Prelude;
+            let is_user_code = this.code.kind != CodeKind::Prelude;
             let name = match name.as_str() {
-                "tuple" if is_users => "_AnyTuple".into(),
-                "dict" if is_users && class_of(ty) == "keywords" => "keywords".into(),
+                "tuple" if is_user_code => "_AnyTuple".into(),
+                "dict" if is_user_code && class_of(ty) == "keywords" => "keywords".into(),
                 _ => name,
             };
             let descends = name == "object" || Class::descends_from(&class_of(ty), &name);

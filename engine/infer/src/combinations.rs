@@ -20,7 +20,7 @@ pub fn count_cases(types: impl IntoIterator<Item = Type>) -> usize {
 
 /// Whether two operands of an operation are likely to have these types. An array from a file may have any dtype and any
 /// number of axes, but it usually meets an array of the same kind or a scalar, unless both are of the commonest kinds.
-fn go_together(a: Type, b: Type) -> bool {
+fn is_likely_pair(a: Type, b: Type) -> bool {
     let form = |ty: Type| match *ty.kind() {
         TypeKind::Array(array) => Some((array.dtype, array.ndim)),
         TypeKind::Scalar(_) => Some((ty, 0)),
@@ -43,23 +43,23 @@ impl<'a> Inferrer<'a> {
         others.sort();
         others.dedup();
         let own = self.out.ty(union);
-        let others: Vec<Type> = others.iter().map(|&it| self.out.ty(it)).collect();
+        let others: Vec<Type> = others.iter().map(|&value| self.out.ty(value)).collect();
         let cases = |fits: fn(Type, Type) -> bool| {
             let beside = |variant, other: &Type| {
-                other.variants().iter().filter(|&&it| !other.is_union() || fits(variant, it)).count()
+                other.variants().iter().filter(|&&theirs| !other.is_union() || fits(variant, theirs)).count()
             };
             let each =
                 |&variant: &Type| others.iter().map(|other| beside(variant, other)).fold(1, usize::saturating_mul);
             own.variants().iter().map(each).fold(0, usize::saturating_add)
         };
-        let is_crowded = cases(|_, _| true) > MAX_CASES;
-        if is_crowded && cases(go_together) > MAX_LIKELY_CASES {
+        let has_too_many = cases(|_, _| true) > MAX_CASES;
+        if has_too_many && cases(is_likely_pair) > MAX_LIKELY_CASES {
             return self.unsupported(TOO_MANY);
         }
         self.split(union, &mut |this, narrow| {
             let narrowed = values.iter().map(|&value| match value {
                 _ if value == union => Ok(narrow),
-                _ if is_crowded => this.keep_likely(this.narrowest(value), this.out.ty(narrow)),
+                _ if has_too_many => this.keep_likely(this.narrowest(value), this.out.ty(narrow)),
                 _ => Ok(value),
             });
             let values = narrowed.collect::<Flow<Vec<_>>>()?;
@@ -71,7 +71,8 @@ impl<'a> Inferrer<'a> {
     /// `UnsupportedError`.
     fn keep_likely(&mut self, value: Value, beside: Type) -> Flow {
         let ty = self.out.ty(value);
-        let likely: Vec<Type> = ty.variants().iter().copied().filter(|&it| go_together(beside, it)).collect();
+        let likely: Vec<Type> =
+            ty.variants().iter().copied().filter(|&variant| is_likely_pair(beside, variant)).collect();
         if !ty.is_union() || likely.len() == ty.variants().len() {
             return Ok(value);
         }

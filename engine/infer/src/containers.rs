@@ -87,9 +87,10 @@ impl Inferrer<'_> {
             code.attrs.contains(Attr::ReadsItemsOnly)
                 && self.context.overloads().of(Overloaded::Function(function.code)).is_none()
         });
-        match reads_only && items.iter().all(|&item| is_plain(self.out.ty(item))) {
-            true => Ok(self.out.tuple(items)),
-            false => self.container(Container::List, items),
+        if reads_only && items.iter().all(|&item| is_plain(self.out.ty(item))) {
+            Ok(self.out.tuple(items))
+        } else {
+            self.container(Container::List, items)
         }
     }
 

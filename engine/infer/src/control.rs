@@ -62,7 +62,7 @@ impl Inferrer<'_> {
     }
 
     /// Branches on `test`, and calls `side` to emit each outcome that is possible.
-    pub fn both_ways(&mut self, test: Value, mut side: impl FnMut(&mut Self, bool)) {
+    pub fn branch_on(&mut self, test: Value, mut side: impl FnMut(&mut Self, bool)) {
         if let Some(truth) = self.out.function.as_integer(test) {
             return side(self, truth != 0);
         }
@@ -79,9 +79,9 @@ impl Inferrer<'_> {
     }
 
     /// Emits a conditional expression. `side` emits the value for each outcome of `test`.
-    pub fn either(&mut self, test: Value, mut side: impl FnMut(&mut Self, bool) -> Flow) -> Flow {
+    pub fn if_else(&mut self, test: Value, mut side: impl FnMut(&mut Self, bool) -> Flow) -> Flow {
         let mut arms = Vec::new();
-        self.both_ways(test, |this, holds| arms.extend(side(this, holds).map(|value| this.arm(vec![value]))));
+        self.branch_on(test, |this, holds| arms.extend(side(this, holds).map(|value| this.arm(vec![value]))));
         Ok(self.merge(arms)?[0])
     }
 
@@ -107,9 +107,12 @@ impl Inferrer<'_> {
         for index in 0..count {
             let applies = if index + 1 == count { self.out.bool(true) } else { test(self, index) };
             let mut rest = None;
-            self.both_ways(applies, |this, holds| match holds {
-                true => arms.extend(case(this, index).map(|value| this.arm(vec![value]))),
-                false => rest = Some(this.arm(Vec::new())),
+            self.branch_on(applies, |this, holds| {
+                if holds {
+                    arms.extend(case(this, index).map(|value| this.arm(vec![value])));
+                } else {
+                    rest = Some(this.arm(Vec::new()));
+                }
             });
             let Some(rest) = rest else { break };
             self.resume(&rest);

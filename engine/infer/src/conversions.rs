@@ -19,10 +19,14 @@ impl Inferrer<'_> {
         if from.is_union() {
             return self.split(value, &mut |this, variant| this.coerce(variant, to));
         }
-        let taker = |arithmetic| {
-            to.variants().iter().copied().find(|&it| merge(it, from, arithmetic, &mut Vec::new()) == Some(it))
+        let find_variant = |arithmetic| {
+            to.variants()
+                .iter()
+                .copied()
+                .find(|&variant| merge(variant, from, arithmetic, &mut Vec::new()) == Some(variant))
         };
-        let Some(variant) = taker(Arithmetic::Python).or_else(|| taker(self.mode.options.arithmetic)) else {
+        let Some(variant) = find_variant(Arithmetic::Python).or_else(|| find_variant(self.mode.options.arithmetic))
+        else {
             // The type variables are about to be solved, and the function will then be inferred again.
             return if from.has_vars() || to.has_vars() {
                 Ok(self.out.zeroed(to))

@@ -57,7 +57,8 @@ fn parse(subscripts: &str, ranks: &[usize]) -> Result<(Vec<Vec<Label>>, Vec<Labe
     let all = inputs.concat();
     let count = |among: &[Label], label: &Label| among.iter().filter(|&other| other == label).count();
     let is_broadcast = |label: &Label| matches!(label, Label::Broadcast(_));
-    let mut implicit: Vec<Label> = all.iter().copied().filter(|it| is_broadcast(it) || count(&all, it) == 1).collect();
+    let mut implicit: Vec<Label> =
+        all.iter().copied().filter(|label| is_broadcast(label) || count(&all, label) == 1).collect();
     implicit.sort();
     implicit.dedup();
     let Some(term) = output else { return Ok((inputs, implicit)) };

@@ -18,7 +18,7 @@ struct Formula {
 }
 
 /// A term of a formula, with its type.
-type Typed = (Term, Type);
+type TypedTerm = (Term, Type);
 
 impl Inferrer<'_> {
     /// Emits `kernel(*operands)` at each position. If `kernel` is `None`, the only operand is copied. Each operand is
@@ -119,7 +119,7 @@ impl Inferrer<'_> {
     }
 
     /// Adds an operand to a formula, converted to the type `to`.
-    fn input(&mut self, formula: &mut Formula, operand: Value, to: Type) -> Flow<Typed> {
+    fn input(&mut self, formula: &mut Formula, operand: Value, to: Type) -> Flow<TypedTerm> {
         let (operand, ty) = match self.out.ty(operand).array() {
             Some(array) if array.on_device => {
                 return self.type_error("the host cannot compute with a device array; use copy_to_host()".into());
@@ -131,7 +131,7 @@ impl Inferrer<'_> {
         self.converted(formula, (Term::Operand(formula.operands.len() - 1), ty), to)
     }
 
-    fn converted(&mut self, formula: &mut Formula, value: Typed, to: Type) -> Flow<Typed> {
+    fn converted(&mut self, formula: &mut Formula, value: TypedTerm, to: Type) -> Flow<TypedTerm> {
         if value.1 == to {
             return Ok(value);
         }
@@ -140,7 +140,13 @@ impl Inferrer<'_> {
     }
 
     /// Adds a call of `kernel` to a formula. `setting` is the singleton type of an extra last argument.
-    fn step(&mut self, formula: &mut Formula, kernel: Value, inputs: &[Typed], setting: Option<Type>) -> Flow<Typed> {
+    fn step(
+        &mut self,
+        formula: &mut Formula,
+        kernel: Value,
+        inputs: &[TypedTerm],
+        setting: Option<Type>,
+    ) -> Flow<TypedTerm> {
         let function = self.out.ty(kernel);
         let mode = self.kernel_mode();
         if function.function().is_none() || !function.is_singleton() {
@@ -164,8 +170,8 @@ impl Inferrer<'_> {
     fn check_output(&mut self, kernel: Value, from: Type, to: Type) -> Flow<()> {
         let kind =
             |ty: Type| (complex_part(ty).is_some(), ty.scalar().map(|s| (s.is_float(), s.is_signed(), s.is_integer())));
-        let is_whole = |ty: Type| ty.scalar().is_some_and(Scalar::is_integer);
-        let is_refused = kind(from) > kind(to) && !(self.is_numba() && is_whole(from) && is_whole(to));
+        let is_integer = |ty: Type| ty.scalar().is_some_and(Scalar::is_integer);
+        let is_refused = kind(from) > kind(to) && !(self.is_numba() && is_integer(from) && is_integer(to));
         let Some(ufunc) = self.out.ty(kernel).function().filter(|_| is_refused) else {
             return Ok(());
         };
@@ -184,8 +190,8 @@ impl Inferrer<'_> {
         for (&length, &wanted) in from.iter().rev().zip(to.iter().rev()) {
             let is_same = self.out.compare(CompareOp::Eq, length, wanted);
             let is_one = self.out.compare_to(CompareOp::Eq, length, 1);
-            let either = self.out.binary(BinaryOp::Or, is_same, is_one);
-            fits = self.out.binary(BinaryOp::And, fits, either);
+            let broadcasts = self.out.binary(BinaryOp::Or, is_same, is_one);
+            fits = self.out.binary(BinaryOp::And, fits, broadcasts);
         }
         let source = pattern(&from);
         let target = pattern(&to);
@@ -213,7 +219,8 @@ impl Inferrer<'_> {
 
     /// Converts a list display in the call, as in `np.zeros([2, 3])`, to a tuple, since its length is known.
     fn written_shape(&mut self, shape: Value) -> Value {
-        let (source, Some(call)) = (self.source, self.source.as_inst(self.inst)) else { return shape };
+        let source = self.source;
+        let Some(call) = source.as_inst(self.inst) else { return shape };
         // `a.reshape(*shape)` gets the list inside a tuple.
         let made = self.out.function.as_inst(shape).filter(|inst| inst.op == Op::Make && inst.args.len() == 1);
         let list = made.map_or(shape, |tuple| tuple.args[0]);
@@ -255,8 +262,8 @@ impl Inferrer<'_> {
             *common = self.out.select(was_one, length, *common);
             let is_same = self.out.compare(CompareOp::Eq, length, *common);
             let is_one = self.out.compare_to(CompareOp::Eq, length, 1);
-            let either = self.out.binary(BinaryOp::Or, is_same, is_one);
-            agree = self.out.binary(BinaryOp::And, agree, either);
+            let broadcasts = self.out.binary(BinaryOp::Or, is_same, is_one);
+            agree = self.out.binary(BinaryOp::And, agree, broadcasts);
         }
         let patterns: String = shapes.iter().map(|shape| pattern(shape) + " ").collect();
         let message = format!("operands could not be broadcast together with shapes {patterns}");

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::context::InferContext;
 use crate::inferrer::{Diverged, Flow, Inferrer};
-use crate::limits::{MAX_ATTEMPTS, MAX_TYPE_PARTS, endless_type};
+use crate::limits::{MAX_ATTEMPTS, MAX_TYPE_PARTS, unbounded_type_error};
 use crate::promotion::complex_part;
 use crate::results::{Dependencies, Findings};
 
@@ -83,15 +83,15 @@ fn infer(context: &mut dyn InferContext, source: &Function, cfg: &Cfg) -> Result
             return Ok(typed);
         }
     }
-    Err(endless_type(&code))
+    Err(unbounded_type_error(&code))
 }
 
 fn check_stack_on_entry(function: &mut Function) {
     let entry = function.entry();
     let body = function.split_block(function.entry(), 0);
-    let mut cursor = InstBuilder::new(function, entry);
-    cursor.effect(Op::CheckStack, &[]);
-    cursor.end(Terminator::jump(body, &[]));
+    let mut out = InstBuilder::new(function, entry);
+    out.effect(Op::CheckStack, &[]);
+    out.end(Terminator::jump(body, &[]));
 }
 
 impl Inferrer<'_> {
@@ -154,7 +154,9 @@ impl Inferrer<'_> {
         let data = &self.source[block];
         for (index, &inst) in data.insts.iter().enumerate().skip(first) {
             let value = match &data.terminator {
-                Terminator::Try([_, handler]) if index + 1 == data.insts.len() => self.protected(block, inst, handler),
+                Terminator::Try([_, handler]) if index + 1 == data.insts.len() => {
+                    self.translate_in_try(block, inst, handler)
+                }
                 _ => self.translate(inst),
             }?;
             if self.out.ty(value).parts() > MAX_TYPE_PARTS {
@@ -163,8 +165,8 @@ impl Inferrer<'_> {
                 return Err(Diverged);
             }
             self.note_view(value);
-            if self.is_better_apart(value) {
-                return self.continue_apart(position, index, value);
+            if self.should_duplicate_tail(value) {
+                return self.duplicate_tail(position, index, value);
             }
             self.values[inst] = Some(value);
         }
@@ -172,7 +174,7 @@ impl Inferrer<'_> {
             Terminator::Jump(edge) | Terminator::Try([edge, _]) => self.follow(block, edge),
             Terminator::Branch(test, [yes, no]) => {
                 let test = self.value(*test);
-                self.both_ways(test, |this, holds| this.follow(block, if holds { yes } else { no }));
+                self.branch_on(test, |this, holds| this.follow(block, if holds { yes } else { no }));
             }
             Terminator::Return(value) => {
                 let value = self.value(*value);
@@ -187,13 +189,13 @@ impl Inferrer<'_> {
 
     /// Whether to duplicate the rest of a library function after the current call. That is worthwhile if the call
     /// returned a small union of arrays or NumPy scalars, as `asarray` of a list does.
-    fn is_better_apart(&self, result: Value) -> bool {
+    fn should_duplicate_tail(&self, result: Value) -> bool {
         const MAX_VARIANTS: usize = 8;
         const MAX_COPIES: usize = 100;
-        let is_numpys =
+        let is_numpy_type =
             |ty: &Type| matches!(ty.kind(), TypeKind::Array(_) | TypeKind::Scalar(_)) || complex_part(*ty).is_some();
         let is_choice =
-            |ty: &Type| (2..=MAX_VARIANTS).contains(&ty.variants().len()) && ty.variants().iter().all(is_numpys);
+            |ty: &Type| (2..=MAX_VARIANTS).contains(&ty.variants().len()) && ty.variants().iter().all(is_numpy_type);
         let ty = self.out.ty(result);
         self.code.kind == CodeKind::Prelude
             && matches!(self.source[self.inst].op, Op::CallValue(_))
@@ -203,7 +205,7 @@ impl Inferrer<'_> {
 
     /// Translates everything after the current instruction once for each variant of its result. The library branches on
     /// dtypes and numbers of axes, and needs them to be constants.
-    fn continue_apart(&mut self, position: usize, index: usize, result: Value) -> Flow<()> {
+    fn duplicate_tail(&mut self, position: usize, index: usize, result: Value) -> Flow<()> {
         let inst = self.inst;
         let own = self.copy;
         let waiting = std::mem::take(&mut self.arriving);
@@ -215,18 +217,20 @@ impl Inferrer<'_> {
             this.blocks(position + 1);
             Err(Diverged)
         });
-        (self.arriving, self.copy) = (waiting, own);
+        self.arriving = waiting;
+        self.copy = own;
         Err(Diverged)
     }
 
     /// Translates an instruction inside a `try`.
-    fn protected(&mut self, block: Block, inst: Value, handler: &Edge) -> Flow {
+    fn translate_in_try(&mut self, block: Block, inst: Value, handler: &Edge) -> Flow {
         let narrowed = self.narrowed.clone();
         let region = self.out.begin_try();
         let result = self.translate(inst);
         if let Some(landing) = self.out.end_try(region) {
             let normal = self.arm(Vec::new());
-            (self.out.block, self.narrowed) = (landing, narrowed);
+            self.out.block = landing;
+            self.narrowed = narrowed;
             self.follow(block, handler);
             self.resume(&normal);
         }
@@ -275,7 +279,8 @@ impl Inferrer<'_> {
 
     fn translate(&mut self, value: Value) -> Flow {
         let inst = &self.source[value];
-        (self.inst, self.out.location) = (value, inst.location);
+        self.inst = value;
+        self.out.location = inst.location;
         let mut args: Vec<Value> = inst.args.iter().map(|&arg| self.value(arg)).collect();
         match inst.op {
             Op::Bound(name) => self.bound(name, args[0]),

@@ -93,7 +93,7 @@ impl Args {
     }
 
     /// The same arguments, with `first` inserted before them.
-    pub fn after(&self, first: Value) -> Args {
+    pub fn with_first(&self, first: Value) -> Args {
         Args { positional: [&[first], &self.positional[..]].concat(), ..self.clone() }
     }
 

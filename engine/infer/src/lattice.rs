@@ -21,7 +21,8 @@ pub fn join(a: Type, b: Type, arithmetic: Arithmetic, constraints: &mut Vec<Cons
         return b;
     }
     // Numba never makes a union of numbers, so such a union came from Python, and its numbers keep their types.
-    let mixes_numbers = |ty: Type| ty.variants().iter().filter(|&&it| unify_numbers(it, it).is_some()).count() > 1;
+    let mixes_numbers =
+        |ty: Type| ty.variants().iter().filter(|&&variant| unify_numbers(variant, variant).is_some()).count() > 1;
     let arithmetic = if arithmetic == Arithmetic::Numba && (mixes_numbers(a) || mixes_numbers(b)) {
         Arithmetic::Python
     } else {

@@ -47,7 +47,7 @@ mod views;
 pub use context::{CalleeState, Callees, CurrentFunction, Globals, InferContext, LAST_VALUES, Library, last_value};
 pub use function::Infer;
 pub use lattice::{Constraint, storable};
-pub use limits::{MAX_ATTEMPTS, endless_type};
+pub use limits::{MAX_ATTEMPTS, unbounded_type_error};
 pub use overloads::{CallbackId, Overload, OverloadSelector, Overloaded, Overloads};
 pub use promotion::{complex, in_numpy};
 pub use results::{ArrayKind, Dependencies, Findings};

@@ -13,7 +13,7 @@ pub const MAX_AXES: usize = 64;
 pub const MAX_ATTEMPTS: usize = 64;
 
 /// The error for a function whose types never stop growing.
-pub fn endless_type(code: &Code) -> Diagnostic {
+pub fn unbounded_type_error(code: &Code) -> Diagnostic {
     let message = format!("a value in {} gets a more deeply nested type at each repetition", code.name);
     Diagnostic::new(ErrorKind::UnsupportedError, message).at(code.span).with_hint("collect the items in a list instead")
 }

@@ -14,7 +14,7 @@ use crate::speculation::opaque_description;
 use crate::type_names::class_of;
 
 /// A "did you mean" hint with the name in `known` that is closest to `name`, if one is close enough.
-pub fn near_miss<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> Option<String> {
+pub fn spelling_hint<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> Option<String> {
     let public = known.into_iter().filter(|known| !known.starts_with('_') && *known != name);
     let (distance, best) =
         public.map(|known| (strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase()), known)).min()?;
@@ -55,9 +55,12 @@ impl Inferrer<'_> {
         let global = self.global_to_read(name);
         let value = self.get_global(global)?;
         let is_unbound = self.holds(value, Type::unbound());
-        self.either(is_unbound, |this, is_unbound| match is_unbound {
-            true => this.builtin(name).map_or_else(|| this.name_error(name), Ok),
-            false => this.usable(name, this.narrowest(value)),
+        self.if_else(is_unbound, |this, is_unbound| {
+            if is_unbound {
+                this.builtin(name).map_or_else(|| this.name_error(name), Ok)
+            } else {
+                this.usable(name, this.narrowest(value))
+            }
         })
     }
 
@@ -65,13 +68,18 @@ impl Inferrer<'_> {
     /// convert.
     fn usable(&mut self, name: Name, value: Value) -> Flow {
         let ty = self.out.ty(value);
-        let Some((variant, what)) = ty.variants().iter().find_map(|&it| Some((it, opaque_description(it)?))) else {
+        let Some((variant, what)) =
+            ty.variants().iter().find_map(|&variant| Some((variant, opaque_description(variant)?)))
+        else {
             return Ok(value);
         };
         let is_opaque = self.holds(value, variant);
-        self.either(is_opaque, |this, is_opaque| match is_opaque {
-            true => this.unsupported(format!("{name} is {what}, which cannot be compiled")),
-            false => this.usable(name, this.narrowest(value)),
+        self.if_else(is_opaque, |this, is_opaque| {
+            if is_opaque {
+                this.unsupported(format!("{name} is {what}, which cannot be compiled"))
+            } else {
+                this.usable(name, this.narrowest(value))
+            }
         })
     }
 
@@ -148,17 +156,19 @@ impl Inferrer<'_> {
         let locals =
             body.insts().filter_map(|inst| if let Op::SetLocal(name) = body[inst].op { Some(name) } else { None });
         let known = locals.chain(self.context.global_names(self.code.module)).map(Name::as_str).collect::<Vec<_>>();
-        let hint = near_miss(&name, known.into_iter().chain(Module::public_names(BUILTINS)));
+        let hint = spelling_hint(&name, known.into_iter().chain(Module::public_names(BUILTINS)));
         self.fail(Fault::new(ErrorKind::NameError, format!("name '{name}' is not defined")).with_hint(hint))
     }
 
     /// Raises if the variable `name` is unbound, and otherwise yields its value.
     pub fn bound(&mut self, name: Name, value: Value) -> Flow {
         let is_unbound = self.holds(value, Type::unbound());
-        self.either(is_unbound, |this, is_unbound| match is_unbound {
-            false => this.usable(name, this.narrowest(value)),
-            true if this.code.kind == CodeKind::Statement => this.name_error(name),
-            true => {
+        self.if_else(is_unbound, |this, is_unbound| {
+            if !is_unbound {
+                this.usable(name, this.narrowest(value))
+            } else if this.code.kind == CodeKind::Statement {
+                this.name_error(name)
+            } else {
                 let message = format!("cannot access local variable '{name}' where it is not associated with a value");
                 this.fail(Fault::new(ErrorKind::UnboundLocalError, message))
             }
@@ -239,16 +249,17 @@ impl Inferrer<'_> {
                 ErrorKind::ImportError => format!("cannot import name '{name}' from '{module}'"),
                 _ => format!("module '{module}' has no attribute '{name}'"),
             };
-            this.fail(Fault::new(kind, message).with_hint(near_miss(&name, known)))
+            this.fail(Fault::new(kind, message).with_hint(spelling_hint(&name, known)))
         };
         if self.has_globals(module) {
             let value = self.get_global(GlobalId { module, name })?;
             let is_unbound = self.holds(value, Type::unbound());
-            return self.either(is_unbound, |this, is_unbound| match is_unbound {
-                true => {
+            return self.if_else(is_unbound, |this, is_unbound| {
+                if is_unbound {
                     absent(this, if_absent, this.context.global_names(module).into_iter().map(Name::as_str).collect())
+                } else {
+                    this.usable(format!("{module}.{name}").into(), this.narrowest(value))
                 }
-                false => this.usable(format!("{module}.{name}").into(), this.narrowest(value)),
             });
         }
         let submodule = format!("{module}.{name}");

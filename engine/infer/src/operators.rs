@@ -88,7 +88,8 @@ impl Inferrer<'_> {
                 format!("can only concatenate {own} (not \"{b}\") to {own}")
             }
             _ => {
-                let is_in_place = self.source.as_inst(self.inst).is_some_and(|it| it.applies(Operator::InPlace(op)));
+                let is_in_place =
+                    self.source.as_inst(self.inst).is_some_and(|inst| inst.applies(Operator::InPlace(op)));
                 let suffix = match op {
                     _ if is_in_place => "=",
                     BinaryOperator::Pow => " or pow()",

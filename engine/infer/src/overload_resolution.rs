@@ -12,10 +12,10 @@ use crate::promotion::in_numpy;
 impl Inferrer<'_> {
     /// The overloads of `subject` that apply here, most specific first, and the target that they were selected for.
     fn applicable(&mut self, subject: Overloaded, args: &Args) -> Option<(Vec<Overload>, Name)> {
-        let is_users =
+        let is_user_function =
             matches!(subject, Overloaded::Function(code) if self.context.codes()[code].kind != CodeKind::Prelude);
-        let target = if is_users { self.target_of(args) } else { args.target.unwrap_or(self.mode.target) };
-        if self.code.kind == CodeKind::Prelude && !is_users || !self.is_numba() && target == "cpu" {
+        let target = if is_user_function { self.target_of(args) } else { args.target.unwrap_or(self.mode.target) };
+        if self.code.kind == CodeKind::Prelude && !is_user_function || !self.is_numba() && target == "cpu" {
             return None;
         }
         if !self.dependencies.overloads.contains(&(subject, target)) {

@@ -71,7 +71,8 @@ impl Overloads {
 
     /// The targets for which `subject` has overloads, sorted.
     pub fn targets_of(&self, subject: Overloaded) -> Vec<&'static str> {
-        let mut targets: Vec<_> = self.of(subject).into_iter().flatten().map(|it| it.target.as_str()).collect();
+        let mut targets: Vec<_> =
+            self.of(subject).into_iter().flatten().map(|overload| overload.target.as_str()).collect();
         targets.sort_unstable();
         targets.dedup();
         targets

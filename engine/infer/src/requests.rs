@@ -39,7 +39,9 @@ impl Inferrer<'_> {
 
     fn device_key(&mut self, function: Value, values: &[Value], mode: Mode) -> Flow<Key> {
         let types: Vec<Type> = std::iter::once(&function).chain(values).map(|&value| self.out.ty(value)).collect();
-        types.iter().try_for_each(|&ty| self.require_portable(ty))?;
+        for &ty in &types {
+            self.require_portable(ty)?;
+        }
         if self.context.codes().of(types[0]).is_generator {
             return self.unsupported("a device cannot run a generator");
         }

@@ -23,17 +23,17 @@ impl Inferrer<'_> {
         }
         let given = Key { function: ty, args, mode };
         let local = Key { function: on_device(ty), args: given.args.iter().copied().map(on_device).collect(), mode };
-        let alone = Key { mode: Mode { place: Place::Offloaded, ..mode }, ..local.clone() };
-        if self.context.is_known_to_be_serial(&alone) {
-            return self.run_in_one_thread(function, values, alone.mode);
+        let single_thread = Key { mode: Mode { place: Place::Offloaded, ..mode }, ..local.clone() };
+        if self.context.is_known_to_be_serial(&single_thread) {
+            return self.run_in_one_thread(function, values, single_thread.mode);
         }
         // Code that uses `numba.cuda` itself needs its device arrays as they are.
-        let made = self.context.checkpoint();
+        let checkpoint = self.context.checkpoint();
         if given != local && self.probe(given)? == DeviceWork::Explicit {
             return self.staged(&mut |this| this.invoke(function, values, None, mode));
         }
-        self.context.discard_since(made);
-        let made = self.context.checkpoint();
+        self.context.discard_since(checkpoint);
+        let checkpoint = self.context.checkpoint();
         if self.probe(local.clone())? != DeviceWork::Serial {
             return self.staged(&mut |this| {
                 let values = values.iter().map(|&value| this.adopt(value)).collect::<Flow<Vec<_>>>()?;
@@ -42,11 +42,11 @@ impl Inferrer<'_> {
             });
         }
         let is_portable = local.args.iter().chain([&local.function]).all(|&ty| ty.host_only_part().is_none());
-        self.context.discard_since(made);
-        let result = self.run_in_one_thread(function, values, alone.mode);
+        self.context.discard_since(checkpoint);
+        let result = self.run_in_one_thread(function, values, single_thread.mode);
         // Depend on the probed function too, since the decision may change with its dependencies, such as the type of a
         // list that is still empty.
-        if is_portable && !self.context.is_known_to_be_serial(&alone) {
+        if is_portable && !self.context.is_known_to_be_serial(&single_thread) {
             self.specialise(local)?;
         }
         result
@@ -54,7 +54,11 @@ impl Inferrer<'_> {
 
     /// Infers a function to find its [`DeviceWork`], without recording a dependency on it.
     fn probe(&mut self, key: Key) -> Flow<DeviceWork> {
-        self.context.specialise(key).map(|it| it.work).map_err(|error| self.error = Some(error)).map_err(|()| Diverged)
+        self.context
+            .specialise(key)
+            .map(|callee| callee.work)
+            .map_err(|error| self.error = Some(error))
+            .map_err(|()| Diverged)
     }
 
     /// Emits a call to staged code, and then copies all arrays back to the host, whether or not the call raises.

@@ -85,9 +85,10 @@ impl Inferrer<'_> {
     fn close(&mut self, iterable: Value) -> Flow {
         let is_own = self.out.function.as_inst(iterable).is_some_and(|inst| inst.op == Op::Make);
         let TypeKind::Record { class, fields } = self.kind(iterable) else { return Ok(self.out.none()) };
-        match is_own && *class == "generator" && self.context.codes().of(fields[0]).can_be_closed() {
-            true => self.call_item(LangItem::Close, &[iterable]),
-            false => Ok(self.out.none()),
+        if is_own && *class == "generator" && self.context.codes().of(fields[0]).can_be_closed() {
+            self.call_item(LangItem::Close, &[iterable])
+        } else {
+            Ok(self.out.none())
         }
     }
 
@@ -96,7 +97,7 @@ impl Inferrer<'_> {
             (Some(kind), []) => return self.fail(Fault::new(kind, "")),
             // `KeyError` is excluded because it quotes its argument.
             (Some(kind), &[message])
-                if kind != ErrorKind::KeyError && self.text_of(message).is_some_and(|it| !it.is_empty()) =>
+                if kind != ErrorKind::KeyError && self.text_of(message).is_some_and(|text| !text.is_empty()) =>
             {
                 return self.fail(Fault::new(kind, self.text_of(message).expect("just checked")));
             }

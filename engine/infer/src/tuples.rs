@@ -51,7 +51,7 @@ impl Inferrer<'_> {
         let Some((&first, rest)) = items.split_first() else { return Ok(self.out.bool(false)) };
         let equal = self.built_in_operator(CompareOp::Eq.into(), &[first, wanted])?;
         let equal = self.built_in_operator(Operator::Truth, &[equal])?;
-        self.either(
+        self.if_else(
             equal,
             |this, is_found| if is_found { Ok(this.out.bool(true)) } else { this.search_constants(rest, wanted) },
         )

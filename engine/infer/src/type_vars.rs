@@ -68,14 +68,14 @@ impl TypeVars {
         let mut changed = false;
         let mut next = 0;
         let open: Vec<OpenContainer> =
-            open.iter().map(|&it| OpenContainer { container: self.resolve(it.container), ..it }).collect();
+            open.iter().map(|&open| OpenContainer { container: self.resolve(open.container), ..open }).collect();
         while let Some(&constraint) = constraints.get(next) {
             next += 1;
             match constraint {
                 Constraint::Cover(var, ty) => changed |= self.cover(var, ty, &mut constraints),
                 Constraint::Widen { container, index, wider } => {
-                    let alike = open.iter().filter(|it| it.container == container && it.index == index);
-                    constraints.extend(alike.map(|it| Constraint::Cover(it.var, wider)));
+                    let alike = open.iter().filter(|open| open.container == container && open.index == index);
+                    constraints.extend(alike.map(|open| Constraint::Cover(open.var, wider)));
                 }
             }
         }

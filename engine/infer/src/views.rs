@@ -20,11 +20,11 @@ impl Inferrer<'_> {
     pub fn note_view(&mut self, result: Value) {
         let ty = self.out.ty(result);
         let mut arrays = ty.variants().iter().filter_map(|variant| variant.array()).peekable();
-        if arrays.peek().is_some() && self.code.kind != CodeKind::Prelude && self.may_view_whole() {
+        if arrays.peek().is_some() && self.code.kind != CodeKind::Prelude && self.may_make_whole_view() {
             let viewed: Vec<ArrayKind> = arrays.flat_map(kinds).collect();
             let inst = &self.source[self.inst];
             let indexed = (inst.applies(Subscript::GetItem)).then(|| self.value(inst.args[0]));
-            let ndim = indexed.and_then(|it| self.out.ty(it).array()).map(|array| array.ndim);
+            let ndim = indexed.and_then(|container| self.out.ty(container).array()).map(|array| array.ndim);
             self.findings.whole_views.extend(viewed.iter().filter(|kind| ndim.is_none_or(|ndim| ndim == kind.1)));
             self.context.types().viewed.extend(viewed);
         }
@@ -38,7 +38,7 @@ impl Inferrer<'_> {
     }
 
     /// Whether the current instruction may return a view that covers the whole of an array.
-    fn may_view_whole(&mut self) -> bool {
+    fn may_make_whole_view(&mut self) -> bool {
         let source = self.source;
         let inst = &self.source[self.inst];
         match inst.op {
@@ -46,7 +46,7 @@ impl Inferrer<'_> {
             _ if inst.applies(Subscript::GetItem) && self.may_be_array(inst.args[0]) => {
                 let index = self.value(inst.args[1]);
                 let items = self.items(index).unwrap_or_else(|| vec![index]);
-                !items.into_iter().any(|item| self.leaves_some_out(item))
+                !items.into_iter().any(|item| self.excludes_elements(item))
             }
             Op::CallValue(_) => {
                 let callee = self.value(inst.args[0]);
@@ -54,11 +54,13 @@ impl Inferrer<'_> {
                     TypeKind::Record { class, fields } if *class == "method" => fields[0].function(),
                     _ => self.out.ty(callee).function(),
                 };
-                let may_view = function.is_some_and(|it| self.context.codes()[it.code].attrs.contains(Attr::MayView));
+                let may_view =
+                    function.is_some_and(|function| self.context.codes()[function.code].attrs.contains(Attr::MayView));
                 // A view of a temporary, as in `np.arange(6).reshape(2, 3)`, cannot be compared with the original.
-                let receiver = source.as_inst(inst.args[0]).filter(|it| matches!(it.op, Op::Attribute(_)));
-                let maker =
-                    receiver.and_then(|it| source.as_inst(it.args[0])).filter(|it| matches!(it.op, Op::CallValue(_)));
+                let receiver = source.as_inst(inst.args[0]).filter(|inst| matches!(inst.op, Op::Attribute(_)));
+                let maker = receiver
+                    .and_then(|inst| source.as_inst(inst.args[0]))
+                    .filter(|inst| matches!(inst.op, Op::CallValue(_)));
                 let is_temporary = maker.is_some_and(|maker| !maker.args.iter().any(|&arg| self.may_be_array(arg)));
                 may_view && !is_temporary
             }
@@ -72,7 +74,7 @@ impl Inferrer<'_> {
     }
 
     /// Whether this component of an index is certain to give a copy, or a view that lacks some of the elements.
-    fn leaves_some_out(&mut self, item: Value) -> bool {
+    fn excludes_elements(&mut self, item: Value) -> bool {
         match class_of(self.out.ty(item)).as_str() {
             "list" | "ndarray" => true,
             "slice" => {

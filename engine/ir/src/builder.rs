@@ -49,15 +49,16 @@ impl<'f> InstBuilder<'f> {
         let Some(handler) = self.handler.clone().filter(|_| self.function[inst].may_raise()) else {
             return self.function[self.block].insts.push(inst);
         };
-        self.leave_errors_behind();
+        self.split_if_may_raise();
         self.function[self.block].insts.push(inst);
         let next = self.function.add_block();
         self.end(Terminator::Try([next.into(), handler]));
-        (self.block, self.has_raised) = (next, true);
+        self.block = next;
+        self.has_raised = true;
     }
 
     /// Moves to a new block if the current one may raise, so that a `try` added later catches only later errors.
-    pub fn leave_errors_behind(&mut self) {
+    pub fn split_if_may_raise(&mut self) {
         if self.function[self.block].insts.iter().any(|&inst| self.function[inst].may_raise()) {
             let next = self.function.add_block();
             self.end(Terminator::jump(next, &[]));
@@ -154,16 +155,16 @@ impl<'f> InstBuilder<'f> {
     }
 
     /// Chooses the type of a scalar: Python's type before lowering, and the machine type after.
-    fn plain(&self, python: Type, scalar: Scalar) -> Type {
+    fn type_for_stage(&self, python: Type, scalar: Scalar) -> Type {
         if self.function.stage == Stage::Lowered { scalar.into() } else { python }
     }
 
     pub fn int(&mut self, value: i64) -> Value {
-        self.constant(Constant::integer(self.plain(Type::int(), Scalar::I64), value.into()))
+        self.constant(Constant::integer(self.type_for_stage(Type::int(), Scalar::I64), value.into()))
     }
 
     pub fn bool(&mut self, value: bool) -> Value {
-        self.constant(Constant::integer(self.plain(Type::bool(), Scalar::Bool), value.into()))
+        self.constant(Constant::integer(self.type_for_stage(Type::bool(), Scalar::Bool), value.into()))
     }
 
     /// An integer-valued constant with the same type as `model`.
@@ -187,7 +188,7 @@ impl<'f> InstBuilder<'f> {
 
     /// Emits an operation whose result is a boolean.
     pub fn test(&mut self, op: Op, args: &[Value]) -> Value {
-        self.emit(op, args, self.plain(Type::bool(), Scalar::Bool))
+        self.emit(op, args, self.type_for_stage(Type::bool(), Scalar::Bool))
     }
 
     pub fn compare(&mut self, op: CompareOp, x: Value, y: Value) -> Value {

@@ -228,8 +228,8 @@ impl Function {
     /// The callees, plus the functions whose slots this one passes to the runtime to call.
     pub fn dependencies(&self) -> impl Iterator<Item = FunctionId> {
         let constants = self.insts().flat_map(|inst| &self[inst].args).filter_map(|&arg| self.as_constant(arg));
-        let slots =
-            constants.filter_map(|it| if let Datum::Symbol(Symbol::Slot(id)) = it.datum { Some(id) } else { None });
+        let slots = constants
+            .filter_map(|constant| if let Datum::Symbol(Symbol::Slot(id)) = constant.datum { Some(id) } else { None });
         self.callees().chain(slots)
     }
 
@@ -272,7 +272,7 @@ impl Function {
             let block = self.layout[index];
             let mut insts = std::mem::take(&mut self[block].insts);
             insts.retain(|&inst| self.as_inst(inst).is_some());
-            for &inst in insts.iter() {
+            for &inst in &insts {
                 self.resolve_args(inst);
             }
             self[block].insts = insts;
@@ -299,7 +299,7 @@ impl Function {
             }
             for inst in &mut data.insts {
                 if let Def::Inst(Inst { args, .. }) = &self.values[*inst].1 {
-                    for &arg in args.iter() {
+                    for &arg in args {
                         keep(&mut { arg });
                     }
                 }
@@ -316,13 +316,14 @@ impl Function {
         }
         for (_, def) in values.values_mut() {
             if let Def::Inst(inst) = def {
-                for arg in inst.args.iter_mut() {
+                for arg in &mut inst.args {
                     *arg = new_values[*arg].expect("operands are kept");
                 }
             }
         }
         self.constants.retain(|_, value| new_values[*value].inspect(|&new| *value = new).is_some());
-        (self.values, self.blocks) = (values, blocks);
+        self.values = values;
+        self.blocks = blocks;
     }
 
     /// Moves a block's instructions from `at` on, and its terminator, to a new block.
@@ -401,8 +402,8 @@ impl Inst {
 
     /// If the instruction is an elementwise op, returns the op and the operands of its formula.
     pub fn elementwise(&self) -> Option<(&ElementwiseOp, &[Value])> {
-        let Op::Elementwise(sweep) = &self.op else { return None };
-        Some((sweep, &self.args[sweep.sink.arity()..]))
+        let Op::Elementwise(elementwise) = &self.op else { return None };
+        Some((elementwise, &self.args[elementwise.sink.arity()..]))
     }
 
     /// Whether the instruction can be removed when its result is unused.
@@ -410,7 +411,7 @@ impl Inst {
         match self.op {
             Op::Load { region, .. } => region != Region::Volatile,
             Op::Reserve { .. } => true,
-            Op::Elementwise(ref sweep) => sweep.sink == Sink::Map && !sweep.has_raising_step(),
+            Op::Elementwise(ref elementwise) => elementwise.sink == Sink::Map && !elementwise.has_raising_step(),
             _ => self.is_pure(),
         }
     }

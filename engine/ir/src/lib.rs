@@ -2,7 +2,7 @@
 //!
 //! Start at [`Function`]. It passes through three [`Stage`]s, which share their tables and differ only in the [`Op`]s
 //! and [`Type`]s that they allow. [`InstBuilder`] appends instructions, [`Function::parse`] reads the text form, and
-//! [`verify`] checks the invariants:
+//! [`verify()`] checks the invariants:
 //!
 //! - Every use is dominated by its definition, and nothing jumps to the entry block.
 //! - In a block that ends with `try`, only the last instruction may raise.

@@ -53,7 +53,8 @@ impl Loops {
             }
             let mut is_innermost = true;
             for &inner in blocks.iter().filter_map(|block| numbers.get(block)) {
-                (loops[inner].is_nested, is_innermost) = (true, false);
+                loops[inner].is_nested = true;
+                is_innermost = false;
             }
             let entries = cfg.predecessors(header).iter().copied().filter(|from| !from_inside(from)).collect();
             numbers.insert(header, loops.len());

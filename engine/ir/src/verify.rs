@@ -31,12 +31,12 @@ pub fn verify(function: &Function) -> Result<(), VerifierError> {
     }
 
     // Errors are keyed by their line in `Function::lines`.
-    let mut faults = Vec::new();
+    let mut errors = Vec::new();
     let mut line = 0;
     for &block in &function.layout {
         let mut check = |result: Result<(), String>| {
             line += 1;
-            faults.extend(result.err().filter(|_| verifier.cfg.is_reachable(block)).map(|fault| (line, fault)));
+            errors.extend(result.err().filter(|_| verifier.cfg.is_reachable(block)).map(|error| (line, error)));
         };
         check(function[block].params.iter().try_for_each(|&param| verifier.check_type(param)));
         for (&inst, position) in function[block].insts.iter().zip(1..) {
@@ -45,14 +45,14 @@ pub fn verify(function: &Function) -> Result<(), VerifierError> {
         let missing = function[block].terminator.edges().iter().find(|edge| !in_layout[edge.block]);
         check(missing.map_or_else(|| verifier.check_terminator(block), |edge| Err(format!("{} is gone", edge.block))));
     }
-    if faults.is_empty() {
+    if errors.is_empty() {
         return Ok(());
     }
     let mut text = String::new();
     for (index, (printed, _)) in function.lines().iter().enumerate() {
         text += &format!("{printed}\n");
-        for (_, fault) in faults.iter().filter(|(line, _)| *line == index) {
-            text += &format!("    ^^^ {fault}\n");
+        for (_, error) in errors.iter().filter(|(line, _)| *line == index) {
+            text += &format!("    ^^^ {error}\n");
         }
     }
     Err(VerifierError(text))
@@ -66,8 +66,8 @@ struct Verifier<'f> {
     defined: SecondaryMap<Value, Option<(Block, usize)>>,
 }
 
-fn require(holds: bool, fault: impl fmt::Display) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(fault.to_string()) }
+fn require(holds: bool, error: impl fmt::Display) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(error.to_string()) }
 }
 
 impl Verifier<'_> {
@@ -97,7 +97,9 @@ impl Verifier<'_> {
         require(inst.op.is_allowed_in(function.stage), format_args!("not allowed in the {} stage", function.stage))?;
         require(self.defined[value] == Some((block, position)), "the instruction is placed twice")?;
         self.check_type(value)?;
-        inst.args.iter().try_for_each(|&arg| self.check_use(block, position, arg))?;
+        for &arg in &inst.args {
+            self.check_use(block, position, arg)?;
+        }
         let args: Vec<Type> = inst.args.iter().map(|&arg| function.ty(arg)).collect();
         require(is_well_typed(&inst.op, &args, function.ty(value)), format_args!("wrong operand types {args:?}"))
     }
@@ -105,7 +107,9 @@ impl Verifier<'_> {
     fn check_terminator(&self, block: Block) -> Result<(), String> {
         let function = self.function;
         let data = &self.function[block];
-        data.terminator.operands().try_for_each(|value| self.check_use(block, usize::MAX, value))?;
+        for value in data.terminator.operands() {
+            self.check_use(block, usize::MAX, value)?;
+        }
         let typed = function.stage != Stage::Untyped;
         for edge in data.terminator.edges() {
             let params = &function[edge.block].params;
@@ -147,7 +151,9 @@ fn is_well_typed(op: &Op, args: &[Type], result: Type) -> bool {
             let rank = if matches!(x.kind(), TypeKind::Buffer(_)) { Some(1) } else { x.array().map(|a| a.ndim.into()) };
             rank == Some(indices.len()) && indices.iter().all(is_index)
         }
-        (Op::Elementwise(sweep), _) => sweep.is_well_formed(args.len().saturating_sub(sweep.sink.arity())),
+        (Op::Elementwise(elementwise), _) => {
+            elementwise.is_well_formed(args.len().saturating_sub(elementwise.sink.arity()))
+        }
         (Op::Guard(_), [test, operands @ ..]) => is_bool(*test) && operands.iter().all(is_index),
         (Op::Unary(_), [x]) => same_scalar(x, &result),
         (Op::Binary(_), [x, y]) => same_scalar(x, y) && same_scalar(x, &result),

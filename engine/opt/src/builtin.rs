@@ -18,8 +18,8 @@ type Run = fn(&mut Function, &mut Analyses, &mut dyn PassContext) -> Result<bool
 pub struct Builtin {
     pub info: PassInfo,
     run: Run,
-    /// The step of the default pipeline that the pass follows, and why it runs there. A pass that runs several times, or
-    /// that later steps rely on, is listed in the pipeline itself instead.
+    /// The step of the default pipeline that the pass follows, and why it runs there. A pass that runs several times,
+    /// or that later steps rely on, is listed in the pipeline itself instead.
     pub default_position: Option<(&'static str, &'static str)>,
 }
 

@@ -106,7 +106,7 @@ pub trait Offloading {
     /// `offload` makes a kernel from it.
     fn set_aside(&mut self, function: Function, purpose: Outlined) -> FunctionId;
 
-    /// As [`PassContext::outline`], for a kernel.
+    /// Like [`PassContext::outline`], for a kernel.
     fn outline_kernel(&mut self, kernel: Function) -> Result<FunctionId, Diagnostic>;
 
     /// The type of a function of the prelude's module for offloading.

@@ -1,11 +1,11 @@
 //! The analyses and passes that optimise typed IR and lower it to machine operations.
 //!
-//! Each pass is a [`Builtin`] in a file of `passes/`, and [`Builtin::all`] lists them. A pass is given the function, its
-//! cached analyses, and a [`PassContext`], through which it reads its callees and hands over the functions that it makes.
-//! It knows nothing else of the compiler.
+//! Each pass is a [`Builtin`] in a file of `passes/`, and [`Builtin::all`] lists them. A pass is given the function,
+//! its cached analyses, and a [`PassContext`], through which it reads its callees and hands over the functions that it
+//! makes. It knows nothing else of the compiler.
 //!
-//! No pass changes what a program prints or raises, nor the order in which floats are added unless the function asks for
-//! `fastmath` or has a `prange` reduction. Passes that are not essential can be removed in any combination.
+//! No pass changes what a program prints or raises, nor the order in which floats are added unless the function asks
+//! for `fastmath` or has a `prange` reduction. Passes that are not essential can be removed in any combination.
 
 mod analysis;
 mod builtin;

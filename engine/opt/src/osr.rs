@@ -18,11 +18,11 @@ use crate::transform::pass_as_params;
 /// A lowered function that is prepared for on-stack replacement: each poll starts its own block.
 pub struct Tierable {
     function: Function,
-    points: Vec<Point>,
+    points: Vec<PollPoint>,
 }
 
 /// A poll at which the function can report to the session.
-struct Point {
+struct PollPoint {
     /// The block that jumps to `poll`, which is the block that starts with the poll.
     before: Block,
     poll: Block,
@@ -57,7 +57,7 @@ impl Tierable {
         let loops = Loops::new(&cfg, &Dominators::new(&cfg));
         let point = |(before, poll)| {
             let is_in_loop = loops.iter().any(|body| body.blocks.contains(&poll));
-            Point { before, poll, live: is_in_loop.then(|| live[poll].iter().copied().collect()) }
+            PollPoint { before, poll, live: is_in_loop.then(|| live[poll].iter().copied().collect()) }
         };
         Some(Tierable { points: polls.into_iter().map(point).collect(), function })
     }
@@ -98,7 +98,8 @@ impl Tierable {
             out.block = done;
             let succeeded = out.compare_to(CompareOp::Eq, answer, Tick::Succeeded as i128);
             out.end(Terminator::Return(succeeded));
-            (out.function[tick].cold, out.function[done].cold) = (true, true);
+            out.function[tick].cold = true;
+            out.function[done].cold = true;
         }
         function
     }
@@ -106,11 +107,11 @@ impl Tierable {
     /// The function that continues from one of the polls. Its only parameter is the address of the frame.
     pub fn continuation(&self, point: usize) -> Function {
         let mut function = self.function.clone();
-        let Point { poll, live, .. } = &self.points[point];
+        let PollPoint { poll, live, .. } = &self.points[point];
         let handed = live.as_ref().expect("the poll is in a loop");
         let cfg = Cfg::new(&function);
         let live = live_in(&function, &cfg, |value| handed.contains(&value));
-        for &block in cfg.order()[1..].iter() {
+        for &block in &cfg.order()[1..] {
             pass_as_params(&mut function, block, &|block| live[block].iter().copied());
         }
 

@@ -7,22 +7,22 @@ use jitpad_ir::{Step, Type};
 pub struct RowKernel {
     pub steps: Vec<Step>,
     pub operands: Vec<Operand>,
-    pub destination: Lane,
+    pub destination: RowArray,
 }
 
 /// How a row kernel receives one operand of its formula.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Operand {
     Scalar(Type),
-    Array(Lane),
+    Array(RowArray),
     /// The element that is about to be replaced.
     Destination,
 }
 
 /// An array that a row kernel reads or writes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Lane {
+pub struct RowArray {
     pub dtype: Type,
     /// Whether the kernel's fast path expects a stride of zero, rather than the item size.
-    pub stays: bool,
+    pub has_zero_stride: bool,
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 pub fn add_preheader(function: &mut Function, entries: &[Block], header: Block) -> (Block, Vec<Value>) {
     let preheader = function.add_block();
     let params = function[header].params.clone();
-    for &entry in entries.iter() {
+    for &entry in entries {
         function[entry].terminator.redirect(header, preheader);
     }
     (preheader, params.iter().map(|&param| function.add_param(preheader, function.ty(param))).collect())
@@ -26,15 +26,15 @@ pub fn copy_blocks(function: &mut Function, blocks: &[Block], values: &mut FxHas
         }
     }
     for &block in blocks {
-        let mut cursor = InstBuilder::new(function, copies[&block]);
-        for value in cursor.function[block].insts.clone() {
-            let mut inst = cursor.function[value].clone();
-            for arg in inst.args.iter_mut() {
+        let mut out = InstBuilder::new(function, copies[&block]);
+        for value in out.function[block].insts.clone() {
+            let mut inst = out.function[value].clone();
+            for arg in &mut inst.args {
                 *arg = values.get(arg).copied().unwrap_or(*arg);
             }
-            let passes = matches!(inst.op, Op::Guard(_)) && cursor.function.as_integer(inst.args[0]) == Some(1);
+            let passes = matches!(inst.op, Op::Guard(_)) && out.function.as_integer(inst.args[0]) == Some(1);
             if !passes && !values.contains_key(&value) {
-                values.insert(value, cursor.push(inst, cursor.ty(value)));
+                values.insert(value, out.push(inst, out.ty(value)));
             }
         }
         let mut terminator = function[block].terminator.clone();

@@ -3,8 +3,8 @@
 //! Implement [`Pass`], add it to a [`PassRegistry`], name it in a [`PipelineBuilder`], and give the finished pipeline's
 //! steps to [`run`]. Everything is generic over `C`, the context that a pass may consult.
 //!
-//! A finished [`Pipeline`] satisfies the ordering that its passes declare, and a cached analysis is dropped as soon as a
-//! pass may have invalidated it. This crate knows no particular pass.
+//! A finished [`Pipeline`] satisfies the ordering that its passes declare, and a cached analysis is dropped as soon as
+//! a pass may have invalidated it. This crate knows no particular pass.
 
 mod analysis;
 mod error;

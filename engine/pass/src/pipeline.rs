@@ -26,7 +26,7 @@ pub struct Step<C> {
 
 impl<C> Step<C> {
     /// Creates a step outside any pipeline, for running one pass on IR of this stage.
-    pub fn alone(registry: &PassRegistry<C>, name: &str, stage: Stage) -> Result<Step<C>, PipelineError> {
+    pub fn standalone(registry: &PassRegistry<C>, name: &str, stage: Stage) -> Result<Step<C>, PipelineError> {
         let pass = registry.get(name)?;
         let info = pass.info();
         check_position(&PassInfo { after: &[], ..info }, stage, |_| false)?;
@@ -120,9 +120,13 @@ impl PipelineBuilder {
 
     /// Looks up the passes, and checks their order against what they declare.
     pub fn finish<C>(self, registry: &PassRegistry<C>) -> Result<Pipeline<C>, PipelineError> {
-        self.error.map_or(Ok(()), Err)?;
+        if let Some(error) = self.error {
+            return Err(error);
+        }
         for info in registry.infos().filter(|info| self.steps.iter().all(|(name, _)| name != info.name)) {
-            info.essential.map_or(Ok(()), |reason| Err(PipelineError::Essential { pass: info.name, reason }))?;
+            if let Some(reason) = info.essential {
+                return Err(PipelineError::Essential { pass: info.name, reason });
+            }
         }
         let mut steps: Vec<Step<C>> = Vec::new();
         let mut stage = Stage::Untyped;

@@ -146,7 +146,8 @@ impl Report {
         output: Option<Printed>,
     ) {
         if let Some(total) = &mut self.total_only {
-            return *total += row.timing.own();
+            *total += row.timing.own();
+            return;
         }
         let Row { pass, changed, .. } = row;
         if let Some((stage, text)) = input.clone().filter(|_| request.before.includes(pass, changed)) {

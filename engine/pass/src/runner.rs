@@ -86,7 +86,7 @@ fn run_step<C: Driver>(
         let began = std::mem::replace(last, Instant::now());
         *last - began
     };
-    for analysis in step.info.requires.iter() {
+    for analysis in step.info.requires {
         (analysis.compute)(function, analyses);
     }
     step.pass.set_up(function, compiler);

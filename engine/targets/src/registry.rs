@@ -56,8 +56,12 @@ impl Registry {
 
     /// Adds all the entries of another registry, such as a plugin's. If any name is taken, it adds none.
     pub fn merge(&mut self, other: &Registry) -> Result<(), RegistryError> {
-        other.backend_names().try_for_each(|name| self.backends.check_free(name))?;
-        other.platform_names().try_for_each(|name| self.platforms.check_free(name))?;
+        for name in other.backend_names() {
+            self.backends.check_free(name)?;
+        }
+        for name in other.platform_names() {
+            self.platforms.check_free(name)?;
+        }
         self.backends.entries.extend(other.backends.entries.clone());
         self.platforms.entries.extend(other.platforms.entries.clone());
         Ok(())

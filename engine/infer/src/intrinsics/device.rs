@@ -45,11 +45,13 @@ impl Inferrer<'_> {
             DeviceIntrinsic::Nvvm => {
                 let name = self.text_of(*args.first()?)?;
                 let result = self.as_type(*args.get(1)?)?;
-                let is_whole = name.starts_with("llvm.") || name.starts_with("__nv_");
+                let is_full_name = name.starts_with("llvm.") || name.starts_with("__nv_");
                 let has_output = args.get(2..)?.iter().any(|&arg| self.out.ty(arg) == Scalar::Ptr.into());
-                let flags =
-                    Flags { pure: is_whole && !has_output || name.starts_with("read.ptx.sreg."), ..Flags::default() };
-                let name = if is_whole { name } else { format!("llvm.nvvm.{name}").into() };
+                let flags = Flags {
+                    pure: is_full_name && !has_output || name.starts_with("read.ptx.sreg."),
+                    ..Flags::default()
+                };
+                let name = if is_full_name { name } else { format!("llvm.nvvm.{name}").into() };
                 Some(match self.mode.place {
                     Place::Host => self.type_error("this can only be used inside a kernel".into()),
                     _ => Ok(self.out.call(Callee::Routine(name), &args[2..], flags, result)),

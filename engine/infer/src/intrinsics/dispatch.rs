@@ -66,15 +66,15 @@ impl Inferrer<'_> {
         let intrinsic = Intrinsic::named(&name).expect("only an intrinsic's name makes such a type");
         let operands = &args.positional[..];
         let result = match intrinsic {
-            Intrinsic::Type(it) => self.type_intrinsic(it, operands),
-            Intrinsic::Error(it) => self.error_intrinsic(it, operands),
-            Intrinsic::Machine(it) => self.machine_intrinsic(it, operands),
-            Intrinsic::Tuple(it) => self.tuple_intrinsic(it, operands),
-            Intrinsic::Iteration(it) => self.iteration_intrinsic(it, operands),
-            Intrinsic::Memory(it) => self.memory_intrinsic(it, operands),
-            Intrinsic::Array(it) => self.array_intrinsic(it, operands),
-            Intrinsic::Function(it) => self.function_intrinsic(it, operands),
-            Intrinsic::Device(it) => self.device_intrinsic(it, operands),
+            Intrinsic::Type(intrinsic) => self.type_intrinsic(intrinsic, operands),
+            Intrinsic::Error(intrinsic) => self.error_intrinsic(intrinsic, operands),
+            Intrinsic::Machine(intrinsic) => self.machine_intrinsic(intrinsic, operands),
+            Intrinsic::Tuple(intrinsic) => self.tuple_intrinsic(intrinsic, operands),
+            Intrinsic::Iteration(intrinsic) => self.iteration_intrinsic(intrinsic, operands),
+            Intrinsic::Memory(intrinsic) => self.memory_intrinsic(intrinsic, operands),
+            Intrinsic::Array(intrinsic) => self.array_intrinsic(intrinsic, operands),
+            Intrinsic::Function(intrinsic) => self.function_intrinsic(intrinsic, operands),
+            Intrinsic::Device(intrinsic) => self.device_intrinsic(intrinsic, operands),
             Intrinsic::Launch => Some(self.launch(args)),
         };
         result.unwrap_or_else(|| {

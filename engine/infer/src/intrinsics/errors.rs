@@ -38,7 +38,9 @@ impl Inferrer<'_> {
                 let ([condition, class, message], operands) = args.split_first_chunk()?;
                 let mut types =
                     operands.iter().chain([condition]).flat_map(|&value| self.out.ty(value).variants().to_vec());
-                types.all(|ty| ty.scalar().is_some()).then_some(())?;
+                if !types.all(|ty| ty.scalar().is_some()) {
+                    return None;
+                }
                 let truth = self.split(*condition, &mut |this, variant| Ok(this.out.cast(variant, Type::bool())));
                 let Ok(condition) = &truth else { return Some(truth) };
                 let fault = Fault::new(self.exception_class(*class)?, self.text_of(*message)?);

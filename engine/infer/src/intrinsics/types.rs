@@ -88,8 +88,8 @@ impl Inferrer<'_> {
             }
             TypeIntrinsic::Variants => {
                 let ty = self.as_type(*args.first()?)?;
-                let settled = ty.variants().iter().filter(|variant| !matches!(variant.kind(), TypeKind::Var(_)));
-                let variants: Vec<Value> = settled.map(|&variant| self.type_value(variant)).collect();
+                let solved = ty.variants().iter().filter(|variant| !matches!(variant.kind(), TypeKind::Var(_)));
+                let variants: Vec<Value> = solved.map(|&variant| self.type_value(variant)).collect();
                 done(self.out.tuple(&variants))
             }
             TypeIntrinsic::Join => {

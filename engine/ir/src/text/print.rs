@@ -120,7 +120,7 @@ impl Display for Op {
             Op::Reinterpret => f.write_str("reinterpret"),
             Op::Allocate(ty) => write!(f, "allocate[{ty}]"),
             Op::Element => f.write_str("element"),
-            Op::Elementwise(sweep) => write!(f, "{sweep}"),
+            Op::Elementwise(elementwise) => write!(f, "{elementwise}"),
             Op::SetGlobal(global) => write!(f, "set_global[{global}]"),
             Op::Yield => f.write_str("yield"),
             Op::Catch => f.write_str("catch"),

@@ -42,7 +42,8 @@ fn neither_arm_of_a_diamond_dominates_the_join() {
 fn outer_loops_come_first() {
     let cfg = graph(&[&[1], &[2, 5], &[3, 4], &[2], &[1], &[5, 6], &[]]);
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));
-    let found = loops.iter().map(|it| (it.header.as_u32(), numbers(&it.latches), it.blocks.len(), it.is_innermost));
+    let found =
+        loops.iter().map(|body| (body.header.as_u32(), numbers(&body.latches), body.blocks.len(), body.is_innermost));
     assert_eq!(found.collect::<Vec<_>>(), [(1, vec![4], 4, false), (2, vec![3], 2, true), (5, vec![5], 1, true)]);
 }
 

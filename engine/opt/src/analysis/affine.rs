@@ -19,20 +19,20 @@ pub enum AffineOp {
 
 impl AffineOp {
     pub fn of(function: &Function, value: Value) -> Option<AffineOp> {
-        let inst = function.as_inst(value).filter(|_| is_wide(function, value))?;
+        let inst = function.as_inst(value).filter(|_| is_64_bit(function, value))?;
         Some(match (&inst.op, &inst.args[..]) {
             (Op::Binary(BinaryOp::Add | BinaryOp::Step), &[x, y]) => AffineOp::Add(x, y),
             (Op::Binary(BinaryOp::Sub), &[x, y]) => AffineOp::Sub(x, y),
             (Op::Binary(BinaryOp::Mul), &[x, y]) => AffineOp::Mul(x, y),
             (Op::Unary(UnaryOp::Neg), &[x]) => AffineOp::Neg(x),
-            (Op::Cast, &[x]) if is_wide(function, x) => AffineOp::Cast(x),
+            (Op::Cast, &[x]) if is_64_bit(function, x) => AffineOp::Cast(x),
             _ => return None,
         })
     }
 }
 
 /// Whether a value is a 64-bit integer. Narrower integers wrap too soon to be treated as affine.
-pub fn is_wide(function: &Function, value: Value) -> bool {
+pub fn is_64_bit(function: &Function, value: Value) -> bool {
     matches!(function.ty(value).scalar(), Some(Scalar::I64 | Scalar::U64))
 }
 
@@ -45,7 +45,7 @@ pub struct Offset {
 
 impl Offset {
     pub fn of(function: &Function, value: Value) -> Offset {
-        let small = |value| function.as_integer(value).and_then(|it| i32::try_from(it).ok()).map(i64::from);
+        let small = |value| function.as_integer(value).and_then(|number| i32::try_from(number).ok()).map(i64::from);
         match AffineOp::of(function, value) {
             _ if let Some(offset) = small(value) => Offset { base: None, offset },
             Some(AffineOp::Add(x, y)) if let Some(amount) = small(y) => Offset::of(function, x).plus(amount),
@@ -71,13 +71,13 @@ impl SignCorrection {
     pub fn of_select(function: &Function, value: Value) -> Option<SignCorrection> {
         let &[test, length, otherwise] = function.operands_of(value, &Op::Select)? else { return None };
         let &[index, bound] = function.operands_of(test, &Op::Compare(CompareOp::Lt))? else { return None };
-        let are_zero = [bound, otherwise].iter().all(|&it| function.as_integer(it) == Some(0));
+        let are_zero = [bound, otherwise].iter().all(|&operand| function.as_integer(operand) == Some(0));
         are_zero.then_some(SignCorrection { index, length })
     }
 
     /// Matches `index + (length if index < 0 else 0)`.
     pub fn of_sum(function: &Function, value: Value) -> Option<SignCorrection> {
         let AffineOp::Add(index, correction) = AffineOp::of(function, value)? else { return None };
-        SignCorrection::of_select(function, correction).filter(|it| it.index == index)
+        SignCorrection::of_select(function, correction).filter(|found| found.index == index)
     }
 }

@@ -17,7 +17,8 @@ pub struct CountedLoop {
 
 impl CountedLoop {
     pub fn recognise(function: &Function, body: &Loop) -> Option<CountedLoop> {
-        let (header, &[latch]) = (&function[body.header], &body.latches[..]) else { return None };
+        let header = &function[body.header];
+        let [latch] = body.latches[..] else { return None };
         let Terminator::Branch(test, [inside, outside]) = &header.terminator else { return None };
         let compare = function.as_inst(*test).filter(|inst| inst.op == Op::Compare(CompareOp::Lt))?;
         let counter = header.params.iter().position(|&param| param == compare.args[0])?;
@@ -51,15 +52,15 @@ impl CountedLoop {
 
     /// The secondary induction variables: header parameters that change by a small constant whenever the counter
     /// increases by 1. Each comes with its constant.
-    pub fn followers(&self, function: &Function, header: Block) -> Vec<(Value, i128)> {
+    pub fn induction_variables(&self, function: &Function, header: Block) -> Vec<(Value, i128)> {
         let passed = function[header].params.iter().zip(&function[self.latch].terminator.edges()[0].args);
-        let follower = |(index, (&param, &next)): (usize, (&Value, &Value))| {
+        let induction_variable = |(index, (&param, &next)): (usize, (&Value, &Value))| {
             let sum =
-                function.as_inst(next).filter(|it| matches!(it.op, Op::Binary(BinaryOp::Add | BinaryOp::Step)))?;
+                function.as_inst(next).filter(|inst| matches!(inst.op, Op::Binary(BinaryOp::Add | BinaryOp::Step)))?;
             let gain = function.as_integer(sum.args[1]).filter(|gain| gain.abs() < 1 << 16)?;
-            let is_wide = function.ty(param).scalar() == Some(Scalar::I64);
-            (index != self.counter && self.step == 1 && is_wide && sum.args[0] == param).then_some((param, gain))
+            let is_64_bit = function.ty(param).scalar() == Some(Scalar::I64);
+            (index != self.counter && self.step == 1 && is_64_bit && sum.args[0] == param).then_some((param, gain))
         };
-        passed.enumerate().filter_map(follower).collect()
+        passed.enumerate().filter_map(induction_variable).collect()
     }
 }

@@ -31,14 +31,15 @@ const INFO: PassInfo = PassInfo {
 
 fn run(function: &mut Function, _: &mut Analyses, context: &mut dyn PassContext) -> Result<bool, Diagnostic> {
     // On a device a branch costs more than the correction.
-    if context.is_on_device() || function.layout.iter().all(|&it| Check::ending(function, it).is_none()) {
+    if context.is_on_device() || function.layout.iter().all(|&block| BoundsCheck::at_end_of(function, block).is_none())
+    {
         return Ok(false);
     }
     let cfg = Cfg::new(function);
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));
     let inner = loops.iter().filter(|body| body.is_innermost);
-    let checks: Vec<Check> = inner.flat_map(|body| varying_checks(function, &cfg, body)).collect();
-    for check in checks.iter() {
+    let checks: Vec<BoundsCheck> = inner.flat_map(|body| varying_checks(function, &cfg, body)).collect();
+    for check in &checks {
         check.defer(function);
     }
     Ok(!checks.is_empty())
@@ -46,7 +47,7 @@ fn run(function: &mut Function, _: &mut Analyses, context: &mut dyn PassContext)
 
 /// A bounds check that ends `block`. It branches to `next` if `corrected < length`, where `corrected` is `index +
 /// (length if index < 0 else 0)`.
-struct Check {
+struct BoundsCheck {
     block: Block,
     next: Block,
     index: Value,
@@ -56,7 +57,7 @@ struct Check {
 
 /// The checks in a loop whose index varies. A check of an invariant index is left as it is, so that a backend can hoist
 /// it.
-fn varying_checks(function: &Function, cfg: &Cfg, body: &Loop) -> Vec<Check> {
+fn varying_checks(function: &Function, cfg: &Cfg, body: &Loop) -> Vec<BoundsCheck> {
     let test = function[body.header].terminator.subject().and_then(|test| function.as_inst(test));
     if test.is_some_and(|test| test.flags.cold) {
         return Vec::new();
@@ -68,13 +69,13 @@ fn varying_checks(function: &Function, cfg: &Cfg, body: &Loop) -> Vec<Check> {
             varying.insert(value);
         }
     }
-    let checks = blocks.iter().filter_map(|&block| Check::ending(function, block));
+    let checks = blocks.iter().filter_map(|&block| BoundsCheck::at_end_of(function, block));
     checks.filter(|check| varying.contains(&check.index) && cfg.predecessors(check.next).len() == 1).collect()
 }
 
-impl Check {
+impl BoundsCheck {
     /// Matches a bounds check at the end of `block`.
-    fn ending(function: &Function, block: Block) -> Option<Check> {
+    fn at_end_of(function: &Function, block: Block) -> Option<BoundsCheck> {
         let Terminator::Branch(test, [passed, failed]) = &function[block].terminator else { return None };
         let operands = |value, op| function.operands_of(value, &op);
         let &[unsigned, bound] = operands(*test, Op::Compare(CompareOp::Lt))? else { return None };
@@ -82,12 +83,12 @@ impl Check {
         operands(corrected, Op::Binary(BinaryOp::Add))?;
         let SignCorrection { index, length } = SignCorrection::of_sum(function, corrected)?;
         let is_length = operands(bound, Op::Cast).is_some_and(|cast| cast[0] == length)
-            || function.as_integer(bound).is_some_and(|it| function.as_integer(length) == Some(it));
+            || function.as_integer(bound).is_some_and(|number| function.as_integer(length) == Some(number));
         let is_used = function[passed.block].insts.iter().any(|&inst| function[inst].args.contains(&corrected));
-        let fits = [index, unsigned].map(|it| function.ty(it).scalar()) == [Some(Scalar::I64), Some(Scalar::U64)]
+        let fits = [index, unsigned].map(|value| function.ty(value).scalar()) == [Some(Scalar::I64), Some(Scalar::U64)]
             && function[failed.block].cold
             && passed.args.is_empty();
-        (fits && is_length && is_used).then_some(Check { block, next: passed.block, index, length, corrected })
+        (fits && is_length && is_used).then_some(BoundsCheck { block, next: passed.block, index, length, corrected })
     }
 
     /// Tests the uncorrected index first, and corrects it in a cold block only if that fails.
@@ -95,11 +96,11 @@ impl Check {
         let Terminator::Branch(_, [_, failed]) = function[self.block].terminator.clone() else {
             unreachable!("it is a check")
         };
-        let settled = function.add_param(self.next, function.ty(self.index));
+        let checked_index = function.add_param(self.next, function.ty(self.index));
         let retry = function.add_block();
         for inst in function[self.next].insts.clone() {
             for arg in function[inst].args.iter_mut().filter(|arg| **arg == self.corrected) {
-                *arg = settled;
+                *arg = checked_index;
             }
         }
         function[retry].cold = true;

@@ -33,15 +33,15 @@ type Position = (Block, usize);
 fn fuse(function: &mut Function, cfg: &Cfg, may_write: &mut MayWrite<'_>) -> bool {
     let mut uses = SecondaryMap::<Value, usize>::new();
     let mut places = FxHashMap::default();
-    let mut sweeps = Vec::new();
+    let mut ops = Vec::new();
     for &block in cfg.order() {
         for (index, &inst) in function[block].insts.iter().enumerate() {
-            for &arg in function[inst].args.iter() {
+            for &arg in &function[inst].args {
                 uses[arg] += 1;
             }
             if function[inst].elementwise().is_some() {
                 places.insert(inst, (block, index));
-                sweeps.push(inst);
+                ops.push(inst);
             }
         }
         for operand in function[block].terminator.operands() {
@@ -51,13 +51,13 @@ fn fuse(function: &mut Function, cfg: &Cfg, may_write: &mut MayWrite<'_>) -> boo
 
     // Go backwards, so that an array's several readers have been fused into one before the array is considered.
     let mut absorbed = FxHashSet::default();
-    for &reader in sweeps.iter().rev() {
+    for &reader in ops.iter().rev() {
         while !absorbed.contains(&reader) {
             let operands = function[reader].elementwise().map_or(&[][..], |(_, operands)| operands);
             let Some(&map) = operands.iter().find(|&&map| {
                 operands.iter().filter(|&&operand| operand == map).count() == uses[map]
                     && is_worth_merging(function, map, reader)
-                    && is_quiet_between(function, cfg, places[&map], places[&reader], may_write)
+                    && has_no_writes_between(function, cfg, places[&map], places[&reader], may_write)
             }) else {
                 break;
             };
@@ -65,13 +65,13 @@ fn fuse(function: &mut Function, cfg: &Cfg, may_write: &mut MayWrite<'_>) -> boo
                 uses[arg] -= 1;
             }
             merge(function, map, reader);
-            for &arg in function[reader].args.iter() {
+            for &arg in &function[reader].args {
                 uses[arg] += 1;
             }
             absorbed.insert(map);
         }
     }
-    for &block in cfg.order().iter() {
+    for &block in cfg.order() {
         function[block].insts.retain(|inst| !absorbed.contains(inst));
     }
     !absorbed.is_empty()
@@ -80,7 +80,7 @@ fn fuse(function: &mut Function, cfg: &Cfg, may_write: &mut MayWrite<'_>) -> boo
 /// Whether `map` is a `map` that cannot raise, and `reader` is not known to repeat its elements by broadcasting.
 fn is_worth_merging(function: &Function, map: Value, reader: Value) -> bool {
     let is_movable =
-        |inst: &&Inst| matches!(&inst.op, Op::Elementwise(it) if it.sink == Sink::Map && !it.has_raising_step());
+        |inst: &&Inst| matches!(&inst.op, Op::Elementwise(op) if op.sink == Sink::Map && !op.has_raising_step());
     // A permuted result takes its axis order from its operand arrays, so those have to exist.
     let is_permuted = |value| function.ty(value).array().is_some_and(|array| array.is_permuted);
     let keeps_order = !is_permuted(reader) || is_permuted(map);
@@ -105,7 +105,7 @@ fn unit_axes(function: &Function, value: Value) -> Vec<bool> {
 }
 
 /// Whether no path from `from` to `to` writes an array or passes through `to` twice. `from` must dominate `to`.
-fn is_quiet_between(
+fn has_no_writes_between(
     function: &Function,
     cfg: &Cfg,
     from: Position,
@@ -132,7 +132,7 @@ fn is_quiet_between(
 /// Puts the formula of `map` in place of the reader's operand.
 fn merge(function: &mut Function, map: Value, reader: Value) {
     let [(inner, inner_operands), (outer, outer_operands)] =
-        [map, reader].map(|inst| function[inst].elementwise().expect("both are sweeps"));
+        [map, reader].map(|inst| function[inst].elementwise().expect("both are elementwise ops"));
     let mut operands: Vec<Value> = Vec::new();
     // Equal scalars are not merged, since a reduction updates its first operand.
     let mut place = |value: Value| {

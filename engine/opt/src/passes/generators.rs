@@ -1,6 +1,6 @@
 //! Turns a generator into a function that runs to its next `yield` and returns.
 //!
-//! Its caller passes the same arguments at each resumption, and last a state object, which holds where to resume and
+//! Each resumption passes the same arguments, followed by a state object. That object holds where to resume and
 //! a frame with the values that are live across a `yield`.
 
 use jitpad_abi::Header;
@@ -65,52 +65,52 @@ fn make_resumable(function: &mut Function) {
     let [fresh, finished] = [0, 1].map(|word| Constant::integer(Scalar::Ptr.into(), word));
     for (index, suspension) in suspensions.iter().enumerate() {
         function[suspension.from].insts.pop();
-        let mut cursor = InstBuilder::new(function, suspension.from);
-        let frame = cursor.load(state, FRAME, Region::Field, Scalar::Ref);
-        for &value in live[suspension.to].iter() {
-            cursor.store(frame, offsets[&value], Region::Field, value);
+        let mut out = InstBuilder::new(function, suspension.from);
+        let frame = out.load(state, FRAME, Region::Field, Scalar::Ref);
+        for &value in &live[suspension.to] {
+            out.store(frame, offsets[&value], Region::Field, value);
         }
-        let suspended = cursor.constant(state_of(index));
-        cursor.store(state, RESUME_AT, Region::Field, suspended);
-        cursor.end(Terminator::Return(suspension.item));
+        let suspended = out.constant(state_of(index));
+        out.store(state, RESUME_AT, Region::Field, suspended);
+        out.end(Terminator::Return(suspension.item));
     }
     // Resuming jumps into the middle of the function, past the definitions, so saved values become block parameters.
     let carried = |block: Block| live[block].intersection(&saved).copied();
-    for &block in cfg.order()[1..].iter() {
+    for &block in &cfg.order()[1..] {
         pass_as_params(function, block, &carried);
     }
 
-    let mut cursor = InstBuilder::new(function, entry);
-    let resume_at = cursor.load(state, RESUME_AT, Region::Field, Scalar::Ptr);
-    let finished = cursor.constant(finished);
-    cursor.store(state, RESUME_AT, Region::Field, finished);
+    let mut out = InstBuilder::new(function, entry);
+    let resume_at = out.load(state, RESUME_AT, Region::Field, Scalar::Ptr);
+    let finished = out.constant(finished);
+    out.store(state, RESUME_AT, Region::Field, finished);
     let mut case = |wanted: Constant, body: &mut dyn FnMut(&mut InstBuilder<'_>) -> Terminator| {
-        let wanted = cursor.constant(wanted);
-        let matches = cursor.compare(CompareOp::Eq, resume_at, wanted);
-        let otherwise = cursor.fork(matches);
-        let terminator = body(&mut cursor);
-        cursor.end(terminator);
-        cursor.block = otherwise;
+        let wanted = out.constant(wanted);
+        let matches = out.compare(CompareOp::Eq, resume_at, wanted);
+        let otherwise = out.fork(matches);
+        let terminator = body(&mut out);
+        out.end(terminator);
+        out.block = otherwise;
     };
     for (index, suspension) in suspensions.iter().enumerate() {
-        case(state_of(index), &mut |cursor| {
-            let frame = cursor.load(state, FRAME, Region::Field, Scalar::Ref);
-            let restore = |value| cursor.load(frame, offsets[&value], Region::Field, cursor.ty(value));
+        case(state_of(index), &mut |out| {
+            let frame = out.load(state, FRAME, Region::Field, Scalar::Ref);
+            let restore = |value| out.load(frame, offsets[&value], Region::Field, out.ty(value));
             Terminator::jump(suspension.to, &carried(suspension.to).map(restore).collect::<Vec<_>>())
         });
     }
-    case(fresh, &mut |cursor| {
-        let one = cursor.int(1);
-        let frame = cursor.emit(Op::Allocate(frame_type), &[one], Scalar::Ref);
-        cursor.store(state, FRAME, Region::Field, frame);
+    case(fresh, &mut |out| {
+        let one = out.int(1);
+        let frame = out.emit(Op::Allocate(frame_type), &[one], Scalar::Ref);
+        out.store(state, FRAME, Region::Field, frame);
         Terminator::jump(start, &[])
     });
-    let is_finished = cursor.compare(CompareOp::Eq, resume_at, finished);
+    let is_finished = out.compare(CompareOp::Eq, resume_at, finished);
     let stale = "a generator cannot resume after a function or a type that it uses has changed";
-    cursor.guard(is_finished, Fault::new(ErrorKind::UnsupportedError, stale), &[]);
-    let none = cursor.none();
-    let result = cursor.emit(Op::Retag, &[none], cursor.function.result);
-    cursor.end(Terminator::Return(result));
+    out.guard(is_finished, Fault::new(ErrorKind::UnsupportedError, stale), &[]);
+    let none = out.none();
+    let result = out.emit(Op::Retag, &[none], out.function.result);
+    out.end(Terminator::Return(result));
 }
 
 fn split_at_yields(function: &mut Function) -> Vec<Suspension> {

@@ -21,15 +21,20 @@ const INFO: PassInfo = PassInfo {
 
 fn run(function: &mut Function, analyses: &mut Analyses, _: &mut dyn PassContext) -> Result<bool, Diagnostic> {
     let loops = analyses.get::<Loops>(function);
-    Ok(loops.innermost_backwards().filter_map(|body| hoist(function, body)).count() > 0)
+    let mut changed = false;
+    for body in loops.innermost_backwards() {
+        changed |= hoist(function, body).is_some();
+    }
+    Ok(changed)
 }
 
 /// Moves the invariant instructions of a loop's header to a preheader. Returns `None` if nothing changed.
 fn hoist(function: &mut Function, body: &Loop) -> Option<()> {
-    let (header, &[entry]) = (body.header, &body.entries[..]) else { return None };
+    let header = body.header;
+    let [entry] = body.entries[..] else { return None };
     // The header runs at least once, so if it has no side effects, its instructions are safe to run before the loop.
-    let is_quiet = function[header].insts.iter().all(|&inst| function[inst].is_removable());
-    if !is_quiet || CountedLoop::recognise(function, body).is_some() {
+    let is_removable = function[header].insts.iter().all(|&inst| function[inst].is_removable());
+    if !is_removable || CountedLoop::recognise(function, body).is_some() {
         return None;
     }
     let insts = || body.blocks.iter().flat_map(|&block| function[block].insts.iter().copied());
@@ -39,10 +44,12 @@ fn hoist(function: &mut Function, body: &Loop) -> Option<()> {
     for &value in &function[header].insts {
         let inst = &function[value];
         let is_load = matches!(inst.op, Op::Load { .. });
-        let is_same = inst.op.is_pure() || is_load && effects.iter().all(|it| !may_change(function, it, value));
-        match is_same && inst.args.iter().all(|arg| !varying.contains(arg)) {
-            true => fixed.push(value),
-            false => _ = varying.insert(value),
+        let is_invariant =
+            inst.op.is_pure() || is_load && effects.iter().all(|effect| !may_change(function, effect, value));
+        if is_invariant && inst.args.iter().all(|arg| !varying.contains(arg)) {
+            fixed.push(value);
+        } else {
+            varying.insert(value);
         }
     }
     if fixed.is_empty() {
@@ -50,6 +57,7 @@ fn hoist(function: &mut Function, body: &Loop) -> Option<()> {
     }
     let (preheader, carried) = add_preheader(function, &[entry], header);
     function[header].insts.retain(|inst| varying.contains(inst));
-    (function[preheader].insts, function[preheader].terminator) = (fixed, Terminator::jump(header, &carried));
+    function[preheader].insts = fixed;
+    function[preheader].terminator = Terminator::jump(header, &carried);
     Some(())
 }

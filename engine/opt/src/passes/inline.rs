@@ -27,8 +27,8 @@ fn run(function: &mut Function, analyses: &mut Analyses, context: &mut dyn PassC
     let in_loop = if is_parallel { SIZE_LIMIT_IN_PRANGE } else { SIZE_LIMIT_IN_LOOP };
     // A function that is being timed must not vanish because its result is unused.
     let is_timing =
-        function.callees().filter_map(|id| context.lookup(id)).any(|it| it.attrs.contains(Attr::ReadsClock));
-    let is_timed = |callee| is_timing && context.lookup(callee).is_some_and(|it| it.kind != CodeKind::Prelude);
+        function.callees().filter_map(|id| context.lookup(id)).any(|info| info.attrs.contains(Attr::ReadsClock));
+    let is_timed = |callee| is_timing && context.lookup(callee).is_some_and(|info| info.kind != CodeKind::Prelude);
     let body_of = |callee| inlinable(context, callee).filter(|body| !(is_timed(callee) && is_array_expression(body)));
     let changed = inline_calls(function, &analyses.get(function), in_loop, body_of);
     Ok(inline_recursion(function, context.current().id) || changed)
@@ -46,7 +46,8 @@ const SIZE_LIMIT_IN_PRANGE: usize = 400;
 
 /// The body of `callee`, if it may be inlined into the current function.
 pub fn inlinable(context: &dyn PassContext, callee: FunctionId) -> Option<&Function> {
-    let callee = context.lookup(callee).filter(|it| it.is_optimised && !it.is_recursive && it.outlined.is_none())?;
+    let callee =
+        context.lookup(callee).filter(|info| info.is_optimised && !info.is_recursive && info.outlined.is_none())?;
     let caller = context.current();
     // A statement runs only once. A user function that it calls gets its own code, which can be reused and inspected.
     if callee.kind == CodeKind::User && caller.kind == CodeKind::Statement && caller.outlined.is_none() {
@@ -124,72 +125,73 @@ fn inline_where<'c>(function: &mut Function, body_of: impl Fn(Block, FunctionId)
             continue;
         }
         changed = true;
-        let (mut cursor, insts, terminator) = InstBuilder::rewriting(function, block);
+        let (mut out, insts, terminator) = InstBuilder::rewriting(function, block);
         for inst in insts {
-            cursor.function.resolve_args(inst);
-            match small_callee(&cursor.function[inst]) {
-                Some(callee) => splice(&mut cursor, inst, callee),
-                None => cursor.place(inst),
+            out.function.resolve_args(inst);
+            match small_callee(&out.function[inst]) {
+                Some(callee) => splice(&mut out, inst, callee),
+                None => out.place(inst),
             }
         }
-        cursor.end(terminator);
+        out.end(terminator);
     }
     function.apply_replacements();
     changed
 }
 
 /// Appends a copy of `callee` in place of `call`, and leaves the builder at the point where the callee returns.
-pub fn splice(cursor: &mut InstBuilder<'_>, call: Value, callee: &Function) {
-    let Inst { args, location, .. } = cursor.function[call].clone();
+pub fn splice(out: &mut InstBuilder<'_>, call: Value, callee: &Function) {
+    let Inst { args, location, .. } = out.function[call].clone();
     let mut copy =
         Copier { callee, values: SecondaryMap::new(), call: location, call_sites: Vec::new(), this_call: None };
     for (&param, arg) in callee.params().iter().zip(args) {
         copy.values[param] = Some(arg);
     }
     for &inner in callee.call_sites.values() {
-        let inner = copy.location(cursor.function, inner);
-        copy.call_sites.push(cursor.function.call_sites.push(inner));
+        let inner = copy.location(out.function, inner);
+        copy.call_sites.push(out.function.call_sites.push(inner));
     }
 
     if let ([only], Terminator::Return(result)) = (&callee.layout[..], &callee[callee.entry()].terminator) {
-        copy.insts(cursor, *only);
-        let result = copy.value(cursor.function, *result);
-        return cursor.function.replace(call, result);
+        copy.insts(out, *only);
+        let result = copy.value(out.function, *result);
+        return out.function.replace(call, result);
     }
 
     let cfg = Cfg::new(callee);
-    let mut blocks = SecondaryMap::with_default(cursor.block);
+    let mut blocks = SecondaryMap::with_default(out.block);
     for &block in &cfg.order()[1..] {
-        blocks[block] = cursor.function.add_block();
+        blocks[block] = out.function.add_block();
         for &param in &callee[block].params {
-            copy.values[param] = Some(cursor.function.add_param(blocks[block], callee.ty(param)));
+            copy.values[param] = Some(out.function.add_param(blocks[block], callee.ty(param)));
         }
     }
-    let after = cursor.function.add_block();
-    let outer_handler = cursor.handler.clone();
+    let after = out.function.add_block();
+    let outer_handler = out.handler.clone();
     for &block in cfg.order() {
         let is_caught = matches!(callee[block].terminator, Terminator::Try(_));
-        cursor.block = blocks[block];
+        out.block = blocks[block];
         if is_caught {
-            cursor.leave_errors_behind();
+            out.split_if_may_raise();
         }
-        cursor.handler = outer_handler.clone().filter(|_| !is_caught);
-        copy.insts(cursor, block);
+        out.handler = outer_handler.clone().filter(|_| !is_caught);
+        copy.insts(out, block);
         let mut terminator = callee[block].terminator.clone();
         for operand in terminator.operands_mut() {
-            *operand = copy.value(cursor.function, *operand);
+            *operand = copy.value(out.function, *operand);
         }
         for edge in terminator.edges_mut() {
             edge.block = blocks[edge.block];
         }
-        cursor.end(match terminator {
+        out.end(match terminator {
             Terminator::Return(result) => Terminator::jump(after, &[result]),
             other => other,
         });
     }
-    (cursor.block, cursor.handler) = (after, outer_handler);
-    let result = cursor.function.add_param(after, callee.result);
-    cursor.function.replace(call, result);
+    out.block = after;
+    out.handler = outer_handler;
+    let result = out.function.add_param(after, callee.result);
+    out.function.replace(call, result);
 }
 
 /// Maps a callee's values and locations into its caller.
@@ -220,14 +222,14 @@ impl Copier<'_> {
         Location { span: inner.span, inlined_at: Some(inlined_at) }
     }
 
-    fn insts(&mut self, cursor: &mut InstBuilder<'_>, block: Block) {
+    fn insts(&mut self, out: &mut InstBuilder<'_>, block: Block) {
         for &value in &self.callee[block].insts {
             let mut inst = self.callee[value].clone();
-            for arg in inst.args.iter_mut() {
-                *arg = self.value(cursor.function, *arg);
+            for arg in &mut inst.args {
+                *arg = self.value(out.function, *arg);
             }
-            inst.location = self.location(cursor.function, inst.location);
-            self.values[value] = Some(cursor.push(inst, self.callee.ty(value)));
+            inst.location = self.location(out.function, inst.location);
+            self.values[value] = Some(out.push(inst, self.callee.ty(value)));
         }
     }
 }

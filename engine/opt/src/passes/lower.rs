@@ -41,7 +41,8 @@ fn run(function: &mut Function, analyses: &mut Analyses, context: &mut dyn PassC
 fn lower(typed: &Function, cfg: &Cfg, device: Option<&mut DeviceTables>) -> Function {
     let mut function = Function::new(typed.name, Stage::Lowered);
     function.is_elementwise = typed.is_elementwise;
-    (function.signature, function.result) = (typed.signature.clone(), Type::none());
+    function.signature = typed.signature.clone();
+    function.result = Type::none();
     function.call_sites = typed.call_sites.clone();
     let entry = function.entry();
     let [context, result] = [(); 2].map(|()| function.add_param(entry, Scalar::Ptr.into()));
@@ -58,7 +59,7 @@ fn lower(typed: &Function, cfg: &Cfg, device: Option<&mut DeviceTables>) -> Func
     let scratch = out.emit(Op::Reserve { space: Space::Stack, bytes: 0 }, &[], Scalar::Ptr);
     let mut lowering =
         Lowering { typed, out, blocks, leaves, owners: SecondaryMap::new(), context, result, scratch, device };
-    for &block in cfg.order().iter() {
+    for &block in cfg.order() {
         lowering.block(block);
     }
     function
@@ -88,7 +89,8 @@ impl Lowering<'_> {
             // Only the last instruction can raise, and the handler's arguments may be defined just before it.
             self.out.handler = handler.as_ref().filter(|_| index + 1 == data.insts.len()).map(|edge| self.edge(edge));
             let inst = &self.typed[value];
-            (self.out.location, self.out.fast) = (inst.location, inst.flags.fast);
+            self.out.location = inst.location;
+            self.out.fast = inst.flags.fast;
             self.leaves[value] = self.inst(inst, self.typed.ty(value));
         }
         let terminator = match &terminator {

@@ -4,7 +4,6 @@
 //! One walk in reverse postorder is enough, because the only loop variables that it bounds are counters: a parameter
 //! that only ever increases is at least its initial value.
 
-use super::fold;
 use cranelift_entity::SecondaryMap;
 use jitpad_ir::{
     ArrayType, BinaryOp, Block, Cfg, CompareOp, Constant, Diagnostic, Dominators, Function, Op, Scalar, Terminator,
@@ -13,6 +12,7 @@ use jitpad_ir::{
 use jitpad_pass::{Analyses, Analysis, Effect, PassInfo};
 use rustc_hash::FxHashMap;
 
+use super::fold;
 use crate::analysis::affine::SignCorrection;
 use crate::analysis::bounded_counters::{MAX_COUNT, bounded_counters};
 use crate::builtin::{Builtin, TYPED};
@@ -33,7 +33,7 @@ fn run(function: &mut Function, analyses: &mut Analyses, _: &mut dyn PassContext
     let is_counter = if cfg.has_loop() { bounded_counters(function) } else { SecondaryMap::new() };
     let mut analysis =
         RangeAnalysis { function, cfg: &cfg, dominators: &dominators, is_counter, defined, known, changed: false };
-    for &block in cfg.order().iter() {
+    for &block in cfg.order() {
         analysis.block(block);
     }
     let changed = analysis.changed;
@@ -116,9 +116,13 @@ impl RangeAnalysis<'_> {
 
     /// The range of a value within `block`.
     fn range(&self, value: Value, block: Block) -> Range {
-        self.relations(value, block).fold(self.anywhere(value), |Range(low, high), relation| match relation.is_less {
-            true => Range(low, high.min(self.anywhere(relation.other).1 - relation.gap)),
-            false => Range(low.max(self.anywhere(relation.other).0 + relation.gap), high),
+        self.relations(value, block).fold(self.anywhere(value), |Range(low, high), relation| {
+            let other = self.anywhere(relation.other);
+            if relation.is_less {
+                Range(low, high.min(other.1 - relation.gap))
+            } else {
+                Range(low.max(other.0 + relation.gap), high)
+            }
         })
     }
 
@@ -164,7 +168,8 @@ impl RangeAnalysis<'_> {
                 .as_inst(arg)
                 .filter(|inst| inst.op == Op::Binary(BinaryOp::Step) && inst.args[0] == param)?;
             let amount = self.function.as_integer(step.args[1])?;
-            (rises, falls) = (rises || amount > 0, falls || amount < 0);
+            rises |= amount > 0;
+            falls |= amount < 0;
         }
         all.map(|Range(low, high)| {
             Range(if falls { Range::ANY.0 } else { low }, if rises { Range::ANY.1 } else { high })
@@ -177,14 +182,16 @@ impl RangeAnalysis<'_> {
         let operand = |index: usize| self.range(inst.args[index], block);
         match inst.op {
             Op::Binary(BinaryOp::Add)
-                if let Some(divisor) = self.floor_divisor(value).filter(|&it| self.range(it, block).0 > 0) =>
+                if let Some(divisor) =
+                    self.floor_divisor(value).filter(|&divisor| self.range(divisor, block).0 > 0) =>
             {
                 Some(Range(0, self.range(divisor, block).1 - 1))
             }
             Op::Binary(op) => {
                 let range = operand(0).apply(op, operand(1)).filter(|range| range.fits())?;
                 if op == BinaryOp::Add {
-                    (self.function[value].op, self.changed) = (Op::Binary(BinaryOp::Step), true);
+                    self.function[value].op = Op::Binary(BinaryOp::Step);
+                    self.changed = true;
                 }
                 Some(range)
             }
@@ -208,7 +215,7 @@ impl RangeAnalysis<'_> {
     fn floor_divisor(&self, value: Value) -> Option<Value> {
         let SignCorrection { index: remainder, length } = SignCorrection::of_sum(self.function, value)?;
         Some(length).filter(|_| {
-            self.function.operands_of(remainder, &Op::Binary(BinaryOp::Rem)).is_some_and(|it| it[1] == length)
+            self.function.operands_of(remainder, &Op::Binary(BinaryOp::Rem)).is_some_and(|args| args[1] == length)
         })
     }
 

@@ -28,14 +28,14 @@ const INFO: PassInfo = PassInfo {
 };
 
 fn run(function: &mut Function, analyses: &mut Analyses, context: &mut dyn PassContext) -> Result<bool, Diagnostic> {
-    let cfg: std::rc::Rc<Cfg> = analyses.get(function);
+    let cfg = analyses.get::<Cfg>(function);
     let before = function.insts().collect::<Vec<_>>();
     function.layout = cfg.order().to_vec();
     if !context.is_on_device() {
         count_references(function, &cfg);
     }
-    let spelled_out = spell_out(function);
-    Ok(spelled_out || !function.insts().eq(before))
+    let had_pseudo_ops = lower_pseudo_ops(function);
+    Ok(had_pseudo_ops || !function.insts().eq(before))
 }
 
 fn is_ref(function: &Function, value: Value) -> bool {
@@ -63,7 +63,7 @@ fn count_references(function: &mut Function, cfg: &Cfg) {
     let cleanups = FxHashMap::default();
     let postponed = SecondaryMap::new();
     let peak = cfg.order().iter().copied().max_by_key(|&block| live_in[block].len());
-    let mut counter = Counter { function, cfg, owned, live_in, lives, is_past_peak: false, cleanups, postponed };
+    let mut counter = RefCounter { function, cfg, owned, live_in, lives, is_past_peak: false, cleanups, postponed };
     for &block in cfg.order() {
         counter.block(block);
         counter.is_past_peak |= peak == Some(block);
@@ -76,35 +76,37 @@ fn may_free(inst: &Inst) -> bool {
 
 /// The object, or other memory, that a load reads from.
 fn holder(function: &Function, load: Value) -> Value {
-    let inner = |&address: &Value| function.as_inst(address).filter(|it| it.op == Op::Offset).map(|it| it.args[0]);
+    let inner =
+        |&address: &Value| function.as_inst(address).filter(|inst| inst.op == Op::Offset).map(|inst| inst.args[0]);
     std::iter::successors(Some(function[load].args[0]), inner).last().expect("there is a first")
 }
 
 /// Marks a load as borrowed if it reads from an object that the caller holds, and is live only in blocks that cannot
 /// free anything.
 fn borrow_across_loops(function: &Function, cfg: &Cfg, owned: &mut SecondaryMap<Value, bool>) {
-    let is_load = |value| owned[value] && function.as_inst(value).is_some_and(|it| matches!(it.op, Op::Load { .. }));
+    let is_load =
+        |value| owned[value] && function.as_inst(value).is_some_and(|inst| matches!(inst.op, Op::Load { .. }));
     if !cfg.has_loop() || !function.insts().any(is_load) {
         return;
     }
     let live = live_in(function, cfg, is_load);
-    let mut is_quiet = SecondaryMap::<Value, bool>::new();
+    let mut is_undisturbed = SecondaryMap::<Value, bool>::new();
     let reports_error = Op::Call(Callee::Routine("fault".into()));
     let disturbs = |&inst: &Value| may_free(&function[inst]) && function[inst].op != reports_error;
     for &block in cfg.order() {
         let last_change = function[block].insts.iter().rposition(disturbs);
         let later = &function[block].insts[last_change.map_or(0, |at| at + 1)..];
-        for &inst in later.iter() {
-            is_quiet[inst] = is_load(inst);
+        for &inst in later {
+            is_undisturbed[inst] = is_load(inst);
         }
         for &value in live[block].iter().filter(|_| last_change.is_some()) {
-            is_quiet[value] = false;
+            is_undisturbed[value] = false;
         }
     }
-    for load in function.insts().filter(|&inst| is_quiet[inst]) {
+    for load in function.insts().filter(|&inst| is_undisturbed[inst]) {
         let holder = holder(function, load);
-        let is_lent = function.params().contains(&holder) || function.as_constant(holder).is_some();
-        owned[load] = !(is_lent || is_quiet[holder] && !owned[holder]);
+        let is_borrowed = function.params().contains(&holder) || function.as_constant(holder).is_some();
+        owned[load] = !(is_borrowed || is_undisturbed[holder] && !owned[holder]);
     }
 }
 
@@ -124,7 +126,9 @@ fn borrow_loads(function: &mut Function, cfg: &Cfg, owned: &mut SecondaryMap<Val
             if !owned[load] || !matches!(function[load].op, Op::Load { .. }) {
                 continue;
             }
-            let Some((end_block, end)) = quiet_last_use(function, cfg, (block, index), uses[load]) else { continue };
+            let Some((end_block, end)) = undisturbed_last_use(function, cfg, (block, index), uses[load]) else {
+                continue;
+            };
             owned[load] = false;
             let holder = holder(function, load);
             if owned[holder] {
@@ -137,7 +141,12 @@ fn borrow_loads(function: &mut Function, cfg: &Cfg, owned: &mut SecondaryMap<Val
 }
 
 /// The last use of the instruction at `start`, if one straight path passes through all its uses and frees nothing.
-fn quiet_last_use(function: &Function, cfg: &Cfg, start: (Block, usize), mut uses: u32) -> Option<(Block, usize)> {
+fn undisturbed_last_use(
+    function: &Function,
+    cfg: &Cfg,
+    start: (Block, usize),
+    mut uses: u32,
+) -> Option<(Block, usize)> {
     /// The most instructions to scan, which keeps the pass linear in the function's size.
     const HORIZON: usize = 200;
     let value = function[start.0].insts[start.1];
@@ -150,7 +159,8 @@ fn quiet_last_use(function: &Function, cfg: &Cfg, start: (Block, usize), mut use
         while index == function[block].insts.len() {
             let mut warm = function[block].terminator.edges().iter().filter(|edge| !function[edge.block].cold);
             let next = warm.next().filter(|edge| cfg.predecessors(edge.block).len() == 1 && warm.next().is_none())?;
-            (block, index) = (next.block, 0);
+            block = next.block;
+            index = 0;
         }
         let inst = &function[function[block].insts[index]];
         if may_free(inst) {
@@ -162,7 +172,7 @@ fn quiet_last_use(function: &Function, cfg: &Cfg, start: (Block, usize), mut use
 }
 
 /// Inserts the `retain` and `release` calls.
-struct Counter<'a> {
+struct RefCounter<'a> {
     function: &'a mut Function,
     cfg: &'a Cfg,
     owned: SecondaryMap<Value, bool>,
@@ -178,7 +188,7 @@ struct Counter<'a> {
     postponed: SecondaryMap<Block, Vec<Value>>,
 }
 
-impl Counter<'_> {
+impl RefCounter<'_> {
     fn block(&mut self, block: Block) {
         let terminator = self.function[block].terminator.clone();
         let mut live: Live = terminator.operands().filter(|&value| self.owned[value]).collect();
@@ -222,7 +232,8 @@ impl Counter<'_> {
     /// loop is not copied each time. The runtime checks the count for other holders.
     fn append_in_place(&mut self, last: Value, terminator: &Terminator) {
         let Inst { op, args, .. } = &self.function[last];
-        let (Terminator::Branch(_, [succeeded, _]), &[.., left, right]) = (terminator, &args[..]) else { return };
+        let Terminator::Branch(_, [succeeded, _]) = terminator else { return };
+        let [.., left, right] = args[..] else { return };
         let is_needed = self.live_in[succeeded.block].contains(&left) || succeeded.args.contains(&left);
         if *op == Op::Call(Callee::Routine("str_concat".into())) && self.owned[left] && left != right && !is_needed {
             self.function[last].op = Op::Call(Callee::Routine("str_append".into()));
@@ -282,7 +293,8 @@ impl Counter<'_> {
     fn detour(&mut self, insts: Vec<Value>, onward: Edge) -> Block {
         let block = self.function.add_block();
         self.function[block].cold = self.function[onward.block].cold;
-        (self.function[block].insts, self.function[block].terminator) = (insts, Terminator::Jump(onward));
+        self.function[block].insts = insts;
+        self.function[block].terminator = Terminator::Jump(onward);
         block
     }
 
@@ -293,7 +305,7 @@ impl Counter<'_> {
 }
 
 /// Replaces `exchange` and `take` by plain loads and stores, and removes `keep_alive`.
-fn spell_out(function: &mut Function) -> bool {
+fn lower_pseudo_ops(function: &mut Function) -> bool {
     let mut changed = false;
     for block in function.layout.clone() {
         let mut insts = Vec::with_capacity(function[block].insts.len());

@@ -76,9 +76,9 @@ fn can_select(function: &Function, yes: &Edge, no: &Edge) -> bool {
 
 fn select_arguments(function: &mut Function, block: Block, test: Value, mut yes: Edge, no: Edge) -> Terminator {
     let location = function.as_inst(test).map(|inst| inst.location).unwrap_or_default();
-    let mut cursor = InstBuilder { location, ..InstBuilder::new(function, block) };
+    let mut out = InstBuilder { location, ..InstBuilder::new(function, block) };
     for (arg, &other) in yes.args.iter_mut().zip(&no.args).filter(|(a, b)| **a != **b) {
-        *arg = cursor.select(test, *arg, other);
+        *arg = out.select(test, *arg, other);
     }
     Terminator::Jump(yes)
 }
@@ -173,7 +173,7 @@ fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) -> bool {
         data.insts.is_empty() && !cfg.is_loop_header(block) && data.params.iter().all(is_private)
     };
     let mut skippable = SecondaryMap::<Block, bool>::new();
-    for &block in function.layout.iter() {
+    for &block in &function.layout {
         skippable[block] = is_skippable(function, block);
     }
 

@@ -44,11 +44,12 @@ fn split(function: &mut Function, header: Block, at: usize) {
             }
         }
     }
-    let whole = function[header].params.remove(at);
+    let aggregate = function[header].params.remove(at);
     let rest = std::mem::take(&mut function[header].insts);
-    let ty = function.ty(whole);
-    let fields: Vec<Value> = ty.fields().into_iter().flatten().map(|&it| function.add_param(header, it)).collect();
+    let ty = function.ty(aggregate);
+    let fields: Vec<Value> =
+        ty.fields().into_iter().flatten().map(|&field| function.add_param(header, field)).collect();
     let made = InstBuilder::new(function, header).emit(Op::Make, &fields, ty);
     function[header].insts.extend(rest);
-    function.replace(whole, made);
+    function.replace(aggregate, made);
 }

@@ -18,7 +18,7 @@ const INFO: PassInfo = PassInfo {
 };
 
 fn run(function: &mut Function, analyses: &mut Analyses, _: &mut dyn PassContext) -> Result<bool, Diagnostic> {
-    let cfg: std::rc::Rc<Cfg> = analyses.get(function);
+    let cfg = analyses.get::<Cfg>(function);
     let size = function.size();
     construct(function, &cfg);
     Ok(function.size() != size)
@@ -119,8 +119,8 @@ impl Promoter<'_> {
 
 /// Removes `bound` from the reads that an assignment always precedes.
 fn remove_needless_checks(function: &mut Function) {
-    let mut doubtful = FxHashSet::from_iter([function.constant(Constant::zeroed(Type::unbound()))]);
-    doubtful.extend(function.insts().filter(|&inst| {
+    let mut maybe_unbound = FxHashSet::from_iter([function.constant(Constant::zeroed(Type::unbound()))]);
+    maybe_unbound.extend(function.insts().filter(|&inst| {
         matches!(
             function[inst].op,
             Op::PeekName(_)
@@ -130,17 +130,17 @@ fn remove_needless_checks(function: &mut Function) {
         )
     }));
     let mut known = 0;
-    while std::mem::replace(&mut known, doubtful.len()) != doubtful.len() {
+    while std::mem::replace(&mut known, maybe_unbound.len()) != maybe_unbound.len() {
         for edge in function.layout.iter().flat_map(|&block| function[block].terminator.edges()) {
             for (arg, &param) in edge.args.iter().zip(&function[edge.block].params) {
-                if doubtful.contains(arg) {
-                    doubtful.insert(param);
+                if maybe_unbound.contains(arg) {
+                    maybe_unbound.insert(param);
                 }
             }
         }
     }
     let is_needless =
-        |&inst: &Value| matches!(function[inst].op, Op::Bound(_)) && !doubtful.contains(&function[inst].args[0]);
+        |&inst: &Value| matches!(function[inst].op, Op::Bound(_)) && !maybe_unbound.contains(&function[inst].args[0]);
     for check in function.insts().filter(is_needless).collect::<Vec<_>>() {
         function.replace(check, function[check].args[0]);
     }

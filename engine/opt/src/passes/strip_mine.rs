@@ -20,7 +20,11 @@ const INFO: PassInfo = PassInfo {
 
 fn run(function: &mut Function, analyses: &mut Analyses, _: &mut dyn PassContext) -> Result<bool, Diagnostic> {
     let loops = analyses.get::<Loops>(function);
-    Ok(loops.innermost_backwards().filter_map(|body| strip_mine(function, body)).count() > 0)
+    let mut changed = false;
+    for body in loops.innermost_backwards() {
+        changed |= strip_mine(function, body).is_some();
+    }
+    Ok(changed)
 }
 
 /// The number of iterations between polls. Without calls or inner loops, they take a few milliseconds at most.
@@ -41,32 +45,32 @@ fn strip_mine(function: &mut Function, body: &Loop) -> Option<()> {
     let (first, entering) = add_preheader(function, &[counted.entry], header);
     let (strip, carried) = add_preheader(function, &[], header);
     let params = function[header].params.clone();
-    let mut cursor = InstBuilder { location: function[poll].location, ..InstBuilder::new(function, strip) };
-    let limit = cursor.function.add_param(strip, Type::int());
-    cursor.end(Terminator::jump(header, &carried));
+    let mut out = InstBuilder { location: function[poll].location, ..InstBuilder::new(function, strip) };
+    let limit = out.function.add_param(strip, Type::int());
+    out.end(Terminator::jump(header, &carried));
     // The strip's end is computed before entering it. For a short inner loop, which has only one strip, a backend can
     // then hoist that out of the outer loop.
-    let begin_strip = |cursor: &mut InstBuilder<'_>, values: &[Value]| {
-        let [length, last_start] = [STRIP, i64::MAX - STRIP].map(|number| cursor.int(number));
-        let unwrapped = cursor.pick(CompareOp::Lt, values[counted.counter], last_start);
-        let end = cursor.binary(BinaryOp::Step, unwrapped, length);
-        let limit = cursor.pick(CompareOp::Lt, end, counted.stop);
-        cursor.end(Terminator::jump(strip, &[values, &[limit]].concat()));
+    let begin_strip = |out: &mut InstBuilder<'_>, values: &[Value]| {
+        let [length, last_start] = [STRIP, i64::MAX - STRIP].map(|number| out.int(number));
+        let unwrapped = out.pick(CompareOp::Lt, values[counted.counter], last_start);
+        let end = out.binary(BinaryOp::Step, unwrapped, length);
+        let limit = out.pick(CompareOp::Lt, end, counted.stop);
+        out.end(Terminator::jump(strip, &[values, &[limit]].concat()));
     };
-    cursor.block = first;
-    begin_strip(&mut cursor, &entering);
+    out.block = first;
+    begin_strip(&mut out, &entering);
 
-    let Terminator::Branch(_, [inside, outside]) = cursor.function[header].terminator.clone() else { unreachable!() };
-    let between = cursor.function.add_block();
-    let again = cursor.function.add_block();
-    cursor.block = header;
-    let in_strip = cursor.compare(CompareOp::Lt, params[counted.counter], limit);
-    cursor.end(Terminator::Branch(in_strip, [inside, between.into()]));
-    cursor.block = between;
-    let is_partial = cursor.compare(CompareOp::Lt, limit, counted.stop);
-    cursor.end(Terminator::Branch(is_partial, [again.into(), outside]));
-    cursor.block = again;
-    cursor.place(poll);
-    begin_strip(&mut cursor, &params);
+    let Terminator::Branch(_, [inside, outside]) = out.function[header].terminator.clone() else { unreachable!() };
+    let between = out.function.add_block();
+    let again = out.function.add_block();
+    out.block = header;
+    let in_strip = out.compare(CompareOp::Lt, params[counted.counter], limit);
+    out.end(Terminator::Branch(in_strip, [inside, between.into()]));
+    out.block = between;
+    let is_partial = out.compare(CompareOp::Lt, limit, counted.stop);
+    out.end(Terminator::Branch(is_partial, [again.into(), outside]));
+    out.block = again;
+    out.place(poll);
+    begin_strip(&mut out, &params);
     Some(())
 }

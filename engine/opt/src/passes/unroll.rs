@@ -20,7 +20,7 @@ const INFO: PassInfo = PassInfo {
 
 fn run(function: &mut Function, _: &mut Analyses, context: &mut dyn PassContext) -> Result<bool, Diagnostic> {
     let mut changed = false;
-    // A device's own compiler unrolls, and its threads already supply the parallelism.
+    // A device has many threads, and its own compiler unrolls loops.
     while !context.is_on_device() && unroll_innermost(function, context) {
         changed = true;
         simplify_fully(function);
@@ -38,7 +38,12 @@ fn unroll_innermost(function: &mut Function, context: &mut dyn PassContext) -> b
     let cfg = Cfg::new(function);
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));
     let nested = loops.innermost_backwards().filter(|body| body.is_nested);
-    nested.filter_map(|body| unroll(function, &cfg, body)).map(|at| context.remark(at, "unrolled".into())).count() > 0
+    let mut changed = false;
+    for at in nested.filter_map(|body| unroll(function, &cfg, body)) {
+        context.remark(at, "unrolled".into());
+        changed = true;
+    }
+    changed
 }
 
 /// Unrolls a loop if that is worthwhile, and returns its source location.
@@ -46,12 +51,12 @@ fn unroll(function: &mut Function, cfg: &Cfg, body: &Loop) -> Option<Location> {
     let counted = CountedLoop::recognise(function, body)?;
     let start = function.as_integer(counted.start)?;
     let stop = function.as_integer(counted.stop)?;
-    let rounds = stop - start;
+    let iterations = stop - start;
     let blocks = body.in_order(cfg);
     let is_plain = |&inst: &Value| !function[inst].is_slow() && !function[inst].flags.parallel;
-    let is_worthwhile = (1..=MAX_ITERATIONS).contains(&rounds)
+    let is_worthwhile = (1..=MAX_ITERATIONS).contains(&iterations)
         && counted.step == 1
-        && function.size_of(&blocks) * rounds as usize <= MAX_INSTRUCTIONS
+        && function.size_of(&blocks) * iterations as usize <= MAX_INSTRUCTIONS
         && blocks.iter().all(|&block| function[block].insts.iter().all(is_plain));
     if !is_worthwhile || body.has_side_exit(function) {
         return None;
@@ -66,12 +71,14 @@ fn unroll(function: &mut Function, cfg: &Cfg, body: &Loop) -> Option<Location> {
     let mut before = counted.entry;
     let mut target = body.header;
     let latch = blocks.iter().position(|&block| block == counted.latch)?;
-    for round in start..stop {
+    for iteration in start..stop {
         let constant = |value, number| (value, Constant::integer(function.ty(value), number));
-        let known = [constant(counter, round), constant(test, 1)].map(|(value, it)| (value, function.constant(it)));
+        let known =
+            [constant(counter, iteration), constant(test, 1)].map(|(value, number)| (value, function.constant(number)));
         let copies = copy_blocks(function, &blocks, &mut FxHashMap::from_iter(known));
         function[before].terminator.redirect(target, copies[0]);
-        (before, target) = (copies[latch], copies[0]);
+        before = copies[latch];
+        target = copies[0];
     }
     function[before].terminator.redirect(target, body.header);
     function[body.header].terminator = Terminator::Jump(outside);

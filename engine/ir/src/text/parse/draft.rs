@@ -58,10 +58,14 @@ impl Draft {
     /// Adds the blocks to `function`, which must be empty.
     pub fn build(&self, function: Function) -> Result<Function> {
         let mut builder = Builder { function, line: 0, blocks: BTreeSet::new(), values: BTreeMap::new() };
-        self.blocks.iter().try_for_each(|block| builder.declare(block))?;
+        for block in &self.blocks {
+            builder.declare(block)?;
+        }
         builder.allocate();
         builder.function.layout = self.blocks.iter().map(|block| block.block).collect();
-        self.blocks.iter().try_for_each(|block| builder.fill(block))?;
+        for block in &self.blocks {
+            builder.fill(block)?;
+        }
         Ok(builder.function)
     }
 }

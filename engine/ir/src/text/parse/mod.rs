@@ -72,7 +72,8 @@ impl Parser {
             loop {
                 let mut line = next()?;
                 if let Some(terminator) = line.terminator()? {
-                    (block.terminator, block.last_line) = (terminator, line.line);
+                    block.terminator = terminator;
+                    block.last_line = line.line;
                     line.finish()?;
                     break;
                 }

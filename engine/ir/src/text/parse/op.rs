@@ -76,9 +76,12 @@ impl Cursor<'_> {
             line.expect("=")?;
             let raises = line.eat_word("raising");
             let name = Name::new(line.until("(")?);
-            let inputs = line.list("(", ")", |line| match line.sees_numbered("t") {
-                true => line.numbered("t").map(Term::Step),
-                false => line.numbered("x").map(Term::Operand),
+            let inputs = line.list("(", ")", |line| {
+                if line.sees_numbered("t") {
+                    line.numbered("t").map(Term::Step)
+                } else {
+                    line.numbered("x").map(Term::Operand)
+                }
             })?;
             Ok(Step { function: FunctionId::new(callees.insert_full(name).0), name, inputs, ty, raises })
         })

@@ -28,7 +28,8 @@ impl MayWrite<'_> {
         let parts = argument_parts(function);
         let sources: Vec<Value> = parts.keys().copied().collect();
         let effects = self.trace(function, &function.layout, &sources);
-        let written = effects.accesses.iter().filter(|access| access.writes).fold(0, |all, it| all | it.origins);
+        let written =
+            effects.accesses.iter().filter(|access| access.writes).fold(0, |all, access| all | access.origins);
         let changed = parts.into_values().enumerate().filter(|&(index, _)| written & origin_bit(index) != 0);
         ArgumentWrites { leaves: changed.map(|(_, leaves)| leaves).collect(), through_globals: written & GLOBALS != 0 }
     }
@@ -47,9 +48,9 @@ fn argument_parts(function: &Function) -> IndexMap<Value, Range<usize>> {
     }
     for inst in function.insts() {
         let Op::Field(index) = function[inst].op else { continue };
-        let whole = function[inst].args[0];
-        let ty = function.ty(whole);
-        if let (Some(leaves), Some(fields), None) = (parts.get(&whole), ty.fields(), ty.array()) {
+        let aggregate = function[inst].args[0];
+        let ty = function.ty(aggregate);
+        if let (Some(leaves), Some(fields), None) = (parts.get(&aggregate), ty.fields(), ty.array()) {
             let start = leaves.start + fields[..index as usize].iter().copied().map(width).sum::<usize>();
             parts.insert(inst, start..start + width(function.ty(inst)));
         }

@@ -3,12 +3,12 @@
 //! Each address is traced to its *origins*: the values from outside the code that it may point into. Memory that the
 //! code allocates itself has no origins. The analysis is flow-insensitive.
 
-use super::instruction::{Write, writes_of};
 use cranelift_entity::SecondaryMap;
 use jitpad_abi::{Changes, Routine};
 use jitpad_ir::{ArrayType, Block, Function, FunctionId, Op, Region, Space, Terminator, Type, TypeKind, Value};
 use rustc_hash::FxHashMap;
 
+use super::instruction::{Write, writes_of};
 use crate::context::Callees;
 
 /// A set of origins, with one bit for each value from outside the code.
@@ -186,7 +186,10 @@ impl<'c> MayWrite<'c> {
             Write::Memory { place, stored, .. } => {
                 let stored = stored.map_or(0, |value| effects.origins[value]);
                 // A value that is spilled for a routine is reachable only through its stack slot.
-                if function.as_inst(place).is_some_and(|it| matches!(it.op, Op::Reserve { space: Space::Stack, .. })) {
+                if function
+                    .as_inst(place)
+                    .is_some_and(|slot| matches!(slot.op, Op::Reserve { space: Space::Stack, .. }))
+                {
                     effects.add(place, stored);
                 } else {
                     effects.touch(function, inst, place, true);
@@ -249,7 +252,8 @@ impl<'c> MayWrite<'c> {
 impl Effects {
     fn add(&mut self, value: Value, origins: Origins) {
         if origins & !self.origins[value] != 0 {
-            (self.origins[value], self.has_grown) = (self.origins[value] | origins, true);
+            self.origins[value] |= origins;
+            self.has_grown = true;
         }
     }
 
@@ -266,6 +270,8 @@ impl Effects {
     }
 
     fn record(&mut self, access: Access) {
-        self.accesses.extend(Some(access).filter(|access| access.origins != 0));
+        if access.origins != 0 {
+            self.accesses.push(access);
+        }
     }
 }

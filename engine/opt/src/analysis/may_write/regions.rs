@@ -23,14 +23,14 @@ pub fn may_change(function: &Function, effect: &Inst, value: Value) -> bool {
     let has_references = |value: Value| function.ty(value).layout().ref_offsets().next().is_some();
     let clobbers = |write: Write| match write {
         // A store of numbers cannot change a load of references: they are in different buffers.
-        Write::Memory { region: Region::Buffer, stored: Some(it), .. }
-            if has_references(value) && !has_references(it) =>
+        Write::Memory { region: Region::Buffer, stored: Some(stored), .. }
+            if has_references(value) && !has_references(stored) =>
         {
             false
         }
         Write::Memory { region, .. } => region == loaded || region == Region::Any,
         Write::Global(global) => {
-            loaded == Region::Global && global_at(function, &function[value]).is_none_or(|it| it == global)
+            loaded == Region::Global && global_at(function, &function[value]).is_none_or(|read| read == global)
         }
         Write::Callee(_) | Write::Step(_) | Write::Routine(_) | Write::Unknown => loaded != Region::Frozen,
     };

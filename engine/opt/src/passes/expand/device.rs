@@ -3,12 +3,12 @@
 
 use jitpad_ir::{InstBuilder, Region, Sink, Value};
 
-use super::expander::{Expander, Nest};
+use super::expander::{Expander, LoopNest};
 use super::formula::{StridedOperand, evaluate};
 use crate::context::PassContext;
 
 impl Expander<'_> {
-    pub(super) fn on_device(&mut self, mut nest: Nest<'_>, destination: Value) -> Value {
+    pub(super) fn on_device(&mut self, mut nest: LoopNest<'_>, destination: Value) -> Value {
         let mut carried = vec![nest.operands[0].operand];
         if nest.op.sink == Sink::Assign {
             let target = self.target(&mut nest, destination);
@@ -25,24 +25,25 @@ impl Expander<'_> {
 fn axis(
     out: &mut InstBuilder<'_>,
     context: &dyn PassContext,
-    nest: &Nest<'_>,
+    nest: &LoopNest<'_>,
     depth: usize,
-    streams: &[StridedOperand],
+    strided: &[StridedOperand],
     carried: Vec<Value>,
 ) -> Vec<Value> {
     if let Some(&length) = nest.lengths.get(depth) {
         return out.repeat(length, carried, |out, index, carried| {
-            let streams: Vec<StridedOperand> = streams.iter().map(|stream| stream.at(out, depth, index)).collect();
-            axis(out, context, nest, depth + 1, &streams, carried)
+            let strided: Vec<StridedOperand> = strided.iter().map(|operand| operand.at(out, depth, index)).collect();
+            axis(out, context, nest, depth + 1, &strided, carried)
         });
     }
-    let (sources, target) = streams.split_at(streams.len() - usize::from(carried.is_empty()));
-    let read =
-        |stream: &StridedOperand| stream.dtype.map_or(stream.start, |ty| out.load(stream.start, 0, Region::Array, ty));
+    let (sources, target) = strided.split_at(strided.len() - usize::from(carried.is_empty()));
+    let read = |operand: &StridedOperand| {
+        operand.dtype.map_or(operand.start, |ty| out.load(operand.start, 0, Region::Array, ty))
+    };
     let mut operands: Vec<Value> = sources.iter().map(read).collect();
     operands[..carried.len()].copy_from_slice(&carried);
     let value = evaluate(out, context, &nest.op.steps, &operands);
-    for target in target.iter() {
+    if let [target] = target {
         out.store(target.start, 0, Region::Array, value);
     }
     carried.iter().map(|_| value).collect()

@@ -14,7 +14,7 @@ pub struct Expander<'a> {
 }
 
 /// An elementwise op as a loop nest: the length of each axis, and the strides of each operand.
-pub struct Nest<'s> {
+pub struct LoopNest<'s> {
     pub op: &'s ElementwiseOp,
     pub lengths: Vec<Value>,
     pub operands: Vec<StridedOperand>,
@@ -23,12 +23,12 @@ pub struct Nest<'s> {
 impl Expander<'_> {
     /// Returns the destination as an operand. If it is not in C order, the axes of the whole nest are reversed to
     /// match.
-    pub fn target(&mut self, nest: &mut Nest<'_>, array: Value) -> StridedOperand {
+    pub fn target(&mut self, nest: &mut LoopNest<'_>, array: Value) -> StridedOperand {
         let mut target = StridedOperand::of(&mut self.out, array, &nest.lengths);
         if self.out.ty(array).array().is_some_and(|array| !array.has_c_axes()) {
             nest.lengths.reverse();
-            for stream in nest.operands.iter_mut().chain([&mut target]) {
-                stream.strides.reverse();
+            for operand in nest.operands.iter_mut().chain([&mut target]) {
+                operand.strides.reverse();
             }
         }
         target

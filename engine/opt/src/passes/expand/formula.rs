@@ -33,8 +33,8 @@ impl StridedOperand {
         let axes = out.fields(shape).into_iter().zip(out.fields(own)).rev();
         for ((length, own), (stride, &wanted)) in axes.zip(strides.iter_mut().zip(lengths).rev()) {
             if length == wanted || out.function.as_integer(length) != Some(1) {
-                let is_whole = out.compare(CompareOp::Eq, length, wanted);
-                *stride = out.select(is_whole, own, zero);
+                let is_full_length = out.compare(CompareOp::Eq, length, wanted);
+                *stride = out.select(is_full_length, own, zero);
             }
         }
         StridedOperand { operand, start, strides, dtype: Some(array.dtype) }

@@ -7,12 +7,12 @@ use jitpad_ir::{
     Scalar, Sink, Space, Step, Symbol, Term, Terminator, Type, UnaryOp, Value,
 };
 
-use super::expander::{Expander, Nest};
+use super::expander::{Expander, LoopNest};
 use super::formula::StridedOperand;
 use super::kernel;
 use crate::analysis::may_write::MayWrite;
 use crate::context::Remark;
-use crate::row_kernel::{Lane, Operand, RowKernel};
+use crate::row_kernel::{Operand, RowArray, RowKernel};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -35,11 +35,11 @@ struct Job {
 }
 
 impl Expander<'_> {
-    pub(super) fn on_host(&mut self, mut nest: Nest<'_>, args: &[Value], ty: Type) -> Result<Value> {
+    pub(super) fn on_host(&mut self, mut nest: LoopNest<'_>, args: &[Value], ty: Type) -> Result<Value> {
         let sink = nest.op.sink;
         let steps = &nest.op.steps[..];
         if sink == Sink::Sum {
-            let scratch = self.nowhere(&nest, ty);
+            let scratch = self.scratch_destination(&nest, ty);
             let job = self.job(&nest, steps, scratch)?;
             let [kernel, table, scalars, weight] = self.arguments(&job);
             let parts = self.out.int(ty.layout().leaves.len() as i64);
@@ -68,7 +68,7 @@ impl Expander<'_> {
 
     /// Expands a reduction as repeated assignment to one stack slot. That cannot be reordered, so a costly formula is
     /// computed ahead of it in batches, which can use vectors and threads.
-    fn reduce(&mut self, nest: &Nest<'_>, ty: Type) -> Result<Value> {
+    fn reduce(&mut self, nest: &LoopNest<'_>, ty: Type) -> Result<Value> {
         let steps = &nest.op.steps[..];
         let initial = nest.operands[0].operand;
         let cell = self.out.spill(&[initial]);
@@ -79,12 +79,12 @@ impl Expander<'_> {
                     && last.inputs == [Term::Operand(0), Term::Step(terms.len() - 1)] =>
             {
                 let dtype = terms[terms.len() - 1].ty;
-                let scratch = self.nowhere(nest, dtype);
+                let scratch = self.scratch_destination(nest, dtype);
                 let job = self.job(nest, terms, scratch)?;
                 let folding = RowKernel {
                     steps: vec![Step { inputs: vec![Term::Operand(0), Term::Operand(1)], ..last.clone() }],
-                    operands: vec![Operand::Destination, Operand::Array(Lane { dtype, stays: false })],
-                    destination: Lane { dtype: ty, stays: true },
+                    operands: vec![Operand::Destination, Operand::Array(RowArray { dtype, has_zero_stride: false })],
+                    destination: RowArray { dtype: ty, has_zero_stride: true },
                 };
                 let folding = self.out.constant(Symbol::Slot(folding.compile(self.context)?));
                 let args = [&self.arguments(&job)[..], &[folding, cell]].concat();
@@ -101,39 +101,42 @@ impl Expander<'_> {
     }
 
     /// A placeholder destination with a null address. The runtime substitutes a scratch buffer of its own.
-    fn nowhere(&mut self, nest: &Nest<'_>, dtype: Type) -> StridedOperand {
+    fn scratch_destination(&mut self, nest: &LoopNest<'_>, dtype: Type) -> StridedOperand {
         let null = self.out.zeroed(Scalar::Ptr);
         let zero = self.out.int(0);
         StridedOperand { operand: null, start: null, strides: vec![zero; nest.lengths.len()], dtype: Some(dtype) }
     }
 
     /// Compiles the row kernel that stores the result of `steps` in `target`, and sorts the operands for it.
-    fn job(&mut self, nest: &Nest<'_>, steps: &[Step], target: StridedOperand) -> Result<Job> {
+    fn job(&mut self, nest: &LoopNest<'_>, steps: &[Step], target: StridedOperand) -> Result<Job> {
         let function = &*self.out.function;
-        let lane = |stream: &StridedOperand| {
-            let stays = stream.strides.last().is_some_and(|&stride| function.as_integer(stride) == Some(0));
-            stream.dtype.map(|dtype| Lane { dtype, stays: stays && function.as_constant(stream.start).is_none() })
+        let row_array = |strided: &StridedOperand| {
+            let has_zero_stride = strided.strides.last().is_some_and(|&stride| function.as_integer(stride) == Some(0));
+            strided.dtype.map(|dtype| RowArray {
+                dtype,
+                has_zero_stride: has_zero_stride && function.as_constant(strided.start).is_none(),
+            })
         };
-        let destination = lane(&target).expect("the destination is an array");
+        let destination = row_array(&target).expect("the destination is an array");
         let carries = nest.op.sink == Sink::Reduce && steps.len() == nest.op.steps.len();
         let mut operands = Vec::new();
         let mut arrays = vec![target];
         let mut scalars = Vec::new();
-        for (index, stream) in nest.operands.iter().enumerate() {
-            operands.push(match lane(stream) {
-                _ if stream.operand == arrays[0].operand || carries && index == 0 => Operand::Destination,
-                Some(lane) => {
-                    arrays.push(stream.clone());
-                    Operand::Array(lane)
+        for (index, strided) in nest.operands.iter().enumerate() {
+            operands.push(match row_array(strided) {
+                _ if strided.operand == arrays[0].operand || carries && index == 0 => Operand::Destination,
+                Some(array) => {
+                    arrays.push(strided.clone());
+                    Operand::Array(array)
                 }
                 None => {
-                    scalars.push(stream.operand);
-                    Operand::Scalar(function.ty(stream.operand))
+                    scalars.push(strided.operand);
+                    Operand::Scalar(function.ty(strided.operand))
                 }
             });
         }
         let bytes: u32 = arrays.iter().flat_map(|array| array.dtype).map(|dtype| dtype.layout().size).sum();
-        let weight = if self.has_order(nest) { 0 } else { self.cost(steps) + i64::from(bytes.div_ceil(3)) };
+        let weight = if self.is_order_observable(nest) { 0 } else { self.cost(steps) + i64::from(bytes.div_ceil(3)) };
         let kernel = RowKernel { steps: steps.to_vec(), operands, destination }.compile(self.context)?;
         let how = match (weight, nest.op.sink) {
             (0, _) => "in order, since its formula can fail or has effects",
@@ -151,12 +154,14 @@ impl Expander<'_> {
     }
 
     /// Whether the program could observe the order in which the elements are computed.
-    fn has_order(&self, nest: &Nest<'_>) -> bool {
+    fn is_order_observable(&self, nest: &LoopNest<'_>) -> bool {
         let mut may_write = MayWrite::new(self.context);
         let steps = &nest.op.steps;
-        let users = steps.iter().filter(|step| step.raises || !self.context.function(step.function).is_permanent);
+        let user_steps = steps.iter().filter(|step| step.raises || !self.context.function(step.function).is_permanent);
         nest.op.sink == Sink::Assign && nest.op.has_raising_step()
-            || users.map(|step| may_write.summary(step.function)).any(|it| it.obstacle.is_some() || it.writes != 0)
+            || user_steps
+                .map(|step| may_write.summary(step.function))
+                .any(|effects| effects.obstacle.is_some() || effects.writes != 0)
     }
 
     /// Estimates the cost of a formula for one element, in the units of [`CALL_COST`].
@@ -184,14 +189,14 @@ impl Expander<'_> {
             let done = *done.insert(self.out.function.add_block());
             let long = self.out.function.add_block();
             let is_short = self.out.compare_to(CompareOp::Le, count, SHORT_ROW.into());
-            self.go_on_if(is_short, long);
+            self.continue_if(is_short, long);
             if may_overlap && job.arrays.len() > 1 {
-                let are_apart = self.are_apart(count, &job.arrays);
-                self.go_on_if(are_apart, long);
+                let are_disjoint = self.are_disjoint(count, &job.arrays);
+                self.continue_if(are_disjoint, long);
             }
-            let lanes = self.lanes(&job.arrays);
+            let array_words = self.array_words(&job.arrays);
             let flags = Flags { raises: true, ..Flags::default() };
-            let args = [count, self.out.spill(&lanes), self.out.spill(&job.scalars)];
+            let args = [count, self.out.spill(&array_words), self.out.spill(&job.scalars)];
             self.out.call(Callee::Function(job.kernel, kernel::NAME.into()), &args, flags, Type::none());
             self.out.end(Terminator::jump(done, &[]));
             self.out.block = long;
@@ -204,7 +209,7 @@ impl Expander<'_> {
         }
     }
 
-    fn go_on_if(&mut self, holds: Value, otherwise: Block) {
+    fn continue_if(&mut self, holds: Value, otherwise: Block) {
         let next = self.out.function.add_block();
         self.out.end(Terminator::Branch(holds, [next.into(), otherwise.into()]));
         self.out.block = next;
@@ -212,23 +217,23 @@ impl Expander<'_> {
 
     /// Tests that no other row overlaps the first: the distance between their starts must be at least the sum of their
     /// extents.
-    fn are_apart(&mut self, count: Value, rows: &[StridedOperand]) -> Value {
+    fn are_disjoint(&mut self, count: Value, rows: &[StridedOperand]) -> Value {
         let out = &mut self.out;
         let measure = |row: &StridedOperand| {
             let stride = out.unary(UnaryOp::Abs, row.strides[0]);
-            let size = row.dtype.map_or(0, |it| it.layout().size);
+            let size = row.dtype.map_or(0, |dtype| dtype.layout().size);
             let bytes = out.binary(BinaryOp::Mul, stride, count);
             let size = out.int(size.into());
             (out.cast(row.start, Type::int()), out.binary(BinaryOp::Add, bytes, size))
         };
         let rows: Vec<(Value, Value)> = rows.iter().map(measure).collect();
         let mut all = self.out.bool(true);
-        for &(start, reach) in &rows[1..] {
+        for &(start, extent) in &rows[1..] {
             let gap = self.out.binary(BinaryOp::Sub, start, rows[0].0);
             let gap = self.out.unary(UnaryOp::Abs, gap);
-            let reach = self.out.binary(BinaryOp::Add, reach, rows[0].1);
-            let is_apart = self.out.compare(CompareOp::Ge, gap, reach);
-            all = self.out.binary(BinaryOp::And, all, is_apart);
+            let extent = self.out.binary(BinaryOp::Add, extent, rows[0].1);
+            let is_disjoint = self.out.compare(CompareOp::Ge, gap, extent);
+            all = self.out.binary(BinaryOp::And, all, is_disjoint);
         }
         all
     }
@@ -266,13 +271,13 @@ impl Expander<'_> {
     }
 
     /// If the type of a new array leaves the order of its axes open, gives it the order of the operands.
-    fn following_operands(&mut self, array: Value, nest: &Nest<'_>) -> Value {
+    fn following_operands(&mut self, array: Value, nest: &LoopNest<'_>) -> Value {
         let ty = self.out.ty(array);
         if ty.array().is_some_and(|array| !array.is_permuted) {
             return array;
         }
         let mut arrays = vec![StridedOperand::of(&mut self.out, array, &nest.lengths)];
-        arrays.extend(nest.operands.iter().filter(|stream| !stream.strides.is_empty()).cloned());
+        arrays.extend(nest.operands.iter().filter(|strided| !strided.strides.is_empty()).cloned());
         let table = self.table(&nest.lengths, &arrays);
         let strides = self.out.call(Callee::Routine("follow_strides".into()), &[table], Flags::default(), Scalar::Ptr);
         let mut fields = self.out.fields(array);
@@ -282,7 +287,7 @@ impl Expander<'_> {
     }
 
     /// The words that describe each array: its address, its item size and its strides.
-    fn lanes(&mut self, arrays: &[StridedOperand]) -> Vec<Value> {
+    fn array_words(&mut self, arrays: &[StridedOperand]) -> Vec<Value> {
         let words = |array: &StridedOperand| {
             let size = self.out.int(array.dtype.map_or(0, |dtype| dtype.layout().size.into()));
             [vec![array.start, size], array.strides.clone()].concat()
@@ -293,7 +298,7 @@ impl Expander<'_> {
     /// Builds a table on the stack that describes arrays of one shape, in the format that the runtime reads.
     fn table(&mut self, lengths: &[Value], arrays: &[StridedOperand]) -> Value {
         let counts = [lengths.len(), arrays.len()].map(|count| self.out.int(count as i64));
-        let words = [&counts, lengths, &self.lanes(arrays)].concat();
+        let words = [&counts, lengths, &self.array_words(arrays)].concat();
         let bytes = 8 * words.len() as u32;
         let table = self.out.emit(Op::Reserve { space: Space::Stack, bytes }, &[], Scalar::Ptr);
         for (word, at) in words.into_iter().zip((0..).step_by(8)) {

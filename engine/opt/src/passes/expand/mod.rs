@@ -18,7 +18,7 @@ use jitpad_ir::{
 };
 use jitpad_pass::{Analyses, Effect, PassInfo};
 
-use expander::{Expander, Nest};
+use expander::{Expander, LoopNest};
 use formula::StridedOperand;
 
 use crate::builtin::{Builtin, TYPED};
@@ -51,7 +51,9 @@ fn expand(function: &mut Function, loops: &Loops, context: &mut dyn PassContext)
         let (out, insts, terminator) = InstBuilder::rewriting(function, block);
         let may_repeat = is_leaf || loops.iter().any(|around| around.blocks.contains(&block));
         let mut expander = Expander { out, context, may_repeat };
-        insts.into_iter().try_for_each(|inst| expander.inst(inst))?;
+        for inst in insts {
+            expander.inst(inst)?;
+        }
         expander.out.end(terminator);
     }
     Ok(function.apply_replacements())
@@ -85,7 +87,7 @@ impl Expander<'_> {
         let shape = if op.sink == Sink::Assign { self.out.field(args[0], ArrayType::SHAPE) } else { args[0] };
         let lengths = self.out.fields(shape);
         let operands = operands.iter().map(|&operand| StridedOperand::of(&mut self.out, operand, &lengths)).collect();
-        let nest = Nest { op, lengths, operands };
+        let nest = LoopNest { op, lengths, operands };
         let result =
             if self.context.is_on_device() { self.on_device(nest, args[0]) } else { self.on_host(nest, args, ty)? };
         // The loops use only raw addresses. Without this, an unused result would be freed before they fill it.

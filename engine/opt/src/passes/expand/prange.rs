@@ -14,13 +14,16 @@ const LIGHT_GRAIN: i64 = 1 << 12;
 
 impl Expander<'_> {
     pub(super) fn prange(&mut self, call: &Inst, ty: Type) -> Result<Value, Diagnostic> {
-        let Op::Call(Callee::Function(body, name)) = call.op else { unreachable!("only a function has rounds") };
+        let Op::Call(Callee::Function(body, name)) = call.op else {
+            unreachable!("only a call to a function is marked parallel")
+        };
         let Some(Outlined::Iterations(prange)) = self.context.function(body).outlined.cloned() else {
             unreachable!("only `parallelize` marks a call")
         };
         let shared = self.out.tuple(&call.args[2..]);
         let mut entry = entry(Callee::Function(body, name), &prange, self.out.ty(shared), ty);
-        (entry.name, entry.signature) = (name, format!("{}, a chunk", self.context.function(body).signature));
+        entry.name = name;
+        entry.signature = format!("{}, a chunk", self.context.function(body).signature);
         let entry = self.context.outline(entry, Outlined::Entry)?;
 
         let out = &mut self.out;

@@ -17,12 +17,12 @@ impl Rewriter<'_> {
     pub(super) fn elementwise_on_grid(&mut self, value: Value) -> Result<(), Diagnostic> {
         let inst = self.out.function[value].clone();
         let ty = self.out.ty(value);
-        let (op, operands) = inst.elementwise().expect("it is a sweep");
+        let (op, operands) = inst.elementwise().expect("the instruction is an elementwise op");
         let first = inst.args[0];
         let operands = self.out.tuple(operands);
         let kind = self.type_value(ty);
         let formula = self.formula(&op.steps, op.value());
-        self.name_part(self.frames());
+        self.set_launch_site(self.frames());
         let fused = if op.steps.len() > 1 { format!("{} operations fused, ", op.steps.len()) } else { String::new() };
         self.context.remark(inst.location, fused + "parallel, on the device");
         let result = match op.sink {
@@ -68,7 +68,7 @@ impl Rewriter<'_> {
     pub(super) fn elementwise_in_thread(&mut self, value: Value) -> Result<(), Diagnostic> {
         let inst = self.out.function[value].clone();
         let ty = self.out.ty(value);
-        let (op, operands) = inst.elementwise().expect("it is a sweep");
+        let (op, operands) = inst.elementwise().expect("the instruction is an elementwise op");
         if op.sink == Sink::Sum {
             let args =
                 [self.formula(&op.steps, op.value()), self.type_value(ty), inst.args[0], self.out.tuple(operands)];

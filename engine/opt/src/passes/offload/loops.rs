@@ -23,7 +23,7 @@ fn bytes() -> Type {
 }
 
 /// Whether a type is the raw buffer of an array. Folding exposes the buffer in the function that creates the array.
-fn is_memory(ty: Type) -> bool {
+fn is_buffer(ty: Type) -> bool {
     matches!(ty.kind(), TypeKind::Buffer(_))
 }
 
@@ -54,7 +54,7 @@ impl Rewriter<'_> {
             self.portable(arg).map_err(|action| device_refusal(self.context.sources(), &action, frames.clone()))
         };
         let mut args = inst.args.iter().map(portable).collect::<Result<Vec<_>, _>>()?;
-        self.name_part(frames);
+        self.set_launch_site(frames);
 
         let reductions = prange.filter(|_| inst.flags.parallel).map(|prange| prange.reductions);
         let mut threads = self.out.int(1);
@@ -65,10 +65,8 @@ impl Rewriter<'_> {
             }
         }
         let kind = self.type_value(ty);
-        let slots = match ty.is_singleton() {
-            true => self.out.zeroed(bytes()),
-            false => self.call("_slots", &[threads, kind], bytes())?,
-        };
+        let slots =
+            if ty.is_singleton() { self.out.zeroed(bytes()) } else { self.call("_slots", &[threads, kind], bytes())? };
         let operands = [&[threads, threads, slots], &args[..]].concat();
         let types = Type::tuple(operands.iter().map(|&operand| self.out.ty(operand)));
         let request = Request { service: Service::GridLaunch(kernel), operands: types, result: Type::none() };
@@ -77,7 +75,8 @@ impl Rewriter<'_> {
         let result = match reductions {
             _ if ty.is_singleton() => self.out.zeroed(ty),
             Some(reductions) => {
-                let names: Vec<Value> = reductions.iter().map(|&it| self.literal(operation(it))).collect();
+                let names: Vec<Value> =
+                    reductions.iter().map(|&reduction| self.literal(operation(reduction))).collect();
                 let [names, initial] = [&names, &inst.args[2..][..names.len()]].map(|items| self.out.tuple(items));
                 self.call("merge_totals", &[names, initial, slots, threads], ty)?
             }
@@ -94,7 +93,7 @@ impl Rewriter<'_> {
     fn portable(&mut self, value: Value) -> Result<Value, String> {
         let ty = self.out.ty(value);
         match self.out.function.as_inst(value).map(|inst| (inst.op.clone(), inst.args.clone())) {
-            Some((Op::Allocate(element), args)) if is_memory(ty) && element.scalar() == Some(Scalar::U8) => {
+            Some((Op::Allocate(element), args)) if is_buffer(ty) && element.scalar() == Some(Scalar::U8) => {
                 let [header, one] = [Header::SIZE.into(), 1].map(|n| self.out.int(n));
                 let owner = self.out.emit(Op::Reinterpret, &[value], Scalar::Ref);
                 let data = self.out.offset(value, header);
@@ -132,34 +131,35 @@ fn make_kernel(
     let entry = kernel.add_block();
     let result = kernel.result;
     let [threads, slots] = [Type::int(), bytes()].map(|ty| kernel.add_param(entry, ty));
-    let step = prange.map(|_| take_step(&mut kernel));
+    let step = prange.map(|_| add_step_param(&mut kernel));
     kernel.layout.retain(|&block| block != entry);
     retarget::for_device(&mut kernel, context)?;
-    let exits: Vec<_> = kernel.layout.clone();
+    let exits = kernel.layout.clone();
     let types: Vec<Type> = kernel.params().iter().map(|&param| kernel.ty(param)).collect();
     kernel.layout.insert(0, entry);
 
-    let mut this = Rewriter { out: InstBuilder::new(&mut kernel, entry), context, place: Place::Offloaded };
+    let mut rewriter = Rewriter { out: InstBuilder::new(&mut kernel, entry), context, place: Place::Offloaded };
     let own = types.len() - usize::from(step.is_some());
-    let mut args: Vec<Value> = types[..own].iter().map(|&ty| receive(&mut this.out, ty)).collect();
+    let mut args: Vec<Value> = types[..own].iter().map(|&ty| receive(&mut rewriter.out, ty)).collect();
     if let Some(prange) = prange {
         // `0.0` and `-0.0` compare equal and the first one wins, so a float minimum or maximum depends on order.
         let has_float = result.layout().scalars().any(Scalar::is_float);
-        let in_order = has_float && prange.reductions.iter().any(|it| matches!(it, Reduction::Extreme(_)));
-        let in_order = this.literal(in_order);
-        let share = this.call("share_of", &[args[0], args[1], threads, in_order], Type::tuple([Type::int(); 3]))?;
-        let [start, stop, step] = [0, 1, 2].map(|index| this.out.field(share, index));
+        let in_order =
+            has_float && prange.reductions.iter().any(|reduction| matches!(reduction, Reduction::Extreme(_)));
+        let in_order = rewriter.literal(in_order);
+        let share = rewriter.call("share_of", &[args[0], args[1], threads, in_order], Type::tuple([Type::int(); 3]))?;
+        let [start, stop, step] = [0, 1, 2].map(|index| rewriter.out.field(share, index));
         args = [&[start, stop], &args[2..], &[step]].concat();
     }
-    this.out.end(Terminator::jump(body, &args));
+    rewriter.out.end(Terminator::jump(body, &args));
     for block in exits {
-        if let Terminator::Return(totals) = this.out.function[block].terminator {
-            this.out.block = block;
+        if let Terminator::Return(totals) = rewriter.out.function[block].terminator {
+            rewriter.out.block = block;
             if !result.is_singleton() {
-                this.call("keep_totals", &[slots, threads, totals], Type::none())?;
+                rewriter.call("keep_totals", &[slots, threads, totals], Type::none())?;
             }
-            let none = this.out.none();
-            this.out.end(Terminator::Return(none));
+            let none = rewriter.out.none();
+            rewriter.out.end(Terminator::Return(none));
         }
     }
     kernel.result = Type::none();
@@ -172,8 +172,8 @@ fn receive(out: &mut InstBuilder<'_>, ty: Type) -> Value {
         out.function.add_param(out.block, Type::int());
         return out.zeroed(ty);
     }
-    let param = out.function.add_param(out.block, if is_memory(ty) { bytes() } else { ty });
-    if !is_memory(ty) {
+    let param = out.function.add_param(out.block, if is_buffer(ty) { bytes() } else { ty });
+    if !is_buffer(ty) {
         return param;
     }
     let data = out.field(param, ArrayType::DATA);
@@ -184,15 +184,16 @@ fn receive(out: &mut InstBuilder<'_>, ty: Type) -> Value {
 }
 
 /// Makes the counter advance by a new last parameter, so that adjacent threads can run adjacent iterations.
-fn take_step(rounds: &mut Function) -> Value {
-    let cfg = Cfg::new(rounds);
+fn add_step_param(function: &mut Function) -> Value {
+    let cfg = Cfg::new(function);
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));
-    let header = rounds.layout[1];
-    let counted = loops.iter().find(|body| body.header == header).and_then(|body| CountedLoop::recognise(rounds, body));
-    let CountedLoop { counter, latch, .. } = counted.expect("the rounds are a counted loop");
-    let step = rounds.add_param(rounds.entry(), Type::int());
-    let advance = Inst::new(Op::Binary(BinaryOp::Step), &[rounds[header].params[counter], step], Default::default());
-    let next = rounds.append(latch, advance, Type::int());
-    rounds[latch].terminator.edges_mut()[0].args[counter] = next;
+    let header = function.layout[1];
+    let counted =
+        loops.iter().find(|body| body.header == header).and_then(|body| CountedLoop::recognise(function, body));
+    let CountedLoop { counter, latch, .. } = counted.expect("an outlined prange is a counted loop");
+    let step = function.add_param(function.entry(), Type::int());
+    let advance = Inst::new(Op::Binary(BinaryOp::Step), &[function[header].params[counter], step], Default::default());
+    let next = function.append(latch, advance, Type::int());
+    function[latch].terminator.edges_mut()[0].args[counter] = next;
     step
 }

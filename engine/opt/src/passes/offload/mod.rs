@@ -10,6 +10,7 @@ mod loops;
 mod retarget;
 mod rewriter;
 
+use indexmap::IndexMap;
 use jitpad_ir::{Diagnostic, Function, Place, Value};
 use jitpad_pass::{Analyses, Effect, PassInfo};
 
@@ -34,14 +35,14 @@ fn run(function: &mut Function, _: &mut Analyses, context: &mut dyn PassContext)
     if !is_staged && !on_device {
         return Ok(false);
     }
-    let loops = retarget::calls_to_parts(function, context);
-    let mut kernels = Default::default();
+    let loops = retarget::calls_to_outlined(function, context);
+    let mut kernels = IndexMap::new();
     let is_part =
         |function: &Function, inst: Value| function[inst].elementwise().is_some() || loops.contains_key(&inst);
-    let mut changed = rewrite(function, context, is_part, |this, inst| match loops.get(&inst) {
-        Some(&part) => this.launch_loop(inst, part, &mut kernels),
-        None if on_device => this.elementwise_in_thread(inst),
-        None => this.elementwise_on_grid(inst),
+    let mut changed = rewrite(function, context, is_part, |rewriter, inst| match loops.get(&inst) {
+        Some(&part) => rewriter.launch_loop(inst, part, &mut kernels),
+        None if on_device => rewriter.elementwise_in_thread(inst),
+        None => rewriter.elementwise_on_grid(inst),
     })?;
     if is_staged {
         changed |= coherence::insert(function, context)?;

@@ -3,9 +3,9 @@
 //! Its types stay the same, since both versions have the same target and so the same overloads. Only its callees have
 //! to be inferred again.
 
-use indexmap::IndexMap;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use jitpad_abi::Routine;
 use jitpad_ir::{
     ArrayType, Callee, Diagnostic, Function, FunctionId, Inst, Key, Mode, Op, Place, Region, Scalar, Summary,
@@ -20,26 +20,26 @@ use crate::passes::inline::splice;
 
 /// Rewrites a function for the device, or fails if it does something that a device cannot.
 pub fn for_device(function: &mut Function, context: &mut dyn PassContext) -> Result<(), Diagnostic> {
-    absorb_parts(function, context)?;
+    inline_outlined_loops(function, context)?;
     let catches = function.layout.iter().find(|&&block| matches!(function[block].terminator, Terminator::Try(_)));
     if let Some(&inst) = catches.and_then(|&block| function[block].insts.last()) {
         return Err(device_refusal(context.sources(), "catch an exception", function.frames(function[inst].location)));
     }
-    rewrite(function, context, |_, _| true, |this, inst| this.on_device(inst)).map(drop)
+    rewrite(function, context, |_, _| true, |rewriter, inst| rewriter.on_device(inst)).map(drop)
 }
 
 /// Inlines the calls to outlined loops. A nested `prange` loop, from an inlined function, runs within one thread.
-fn absorb_parts(function: &mut Function, context: &mut dyn PassContext) -> Result<(), Diagnostic> {
-    let bodies: FxHashMap<Value, Function> = calls_to_parts(function, context)
+fn inline_outlined_loops(function: &mut Function, context: &mut dyn PassContext) -> Result<(), Diagnostic> {
+    let bodies: FxHashMap<Value, Function> = calls_to_outlined(function, context)
         .into_iter()
         .map(|(call, part)| (call, context.function(part).body.cloned().expect("a part is typed")))
         .collect();
-    let absorb = |this: &mut Rewriter<'_>, call: Value| {
-        splice(&mut this.out, call, &bodies[&call]);
+    let absorb = |rewriter: &mut Rewriter<'_>, call: Value| {
+        splice(&mut rewriter.out, call, &bodies[&call]);
         Ok(())
     };
     if rewrite(function, context, |_, inst| bodies.contains_key(&inst), absorb)? {
-        absorb_parts(function, context)?;
+        inline_outlined_loops(function, context)?;
     }
     Ok(())
 }
@@ -58,17 +58,19 @@ impl Rewriter<'_> {
                 *name = format!("__nv_{plain}").into()
             }
             Op::Call(Callee::Function(callee, _)) => {
-                let twin = self.twin_of(*callee)?;
-                (*callee, inst.flags.raises) = (twin.id, twin.may_raise);
+                let device_version = self.device_version_of(*callee)?;
+                *callee = device_version.id;
+                inst.flags.raises = device_version.may_raise;
             }
-            Op::Elementwise(sweep) => {
-                for step in &mut Arc::make_mut(sweep).steps {
-                    let twin = self.twin_of(step.function)?;
-                    (step.function, step.raises) = (twin.id, twin.may_raise);
+            Op::Elementwise(elementwise) => {
+                for step in &mut Arc::make_mut(elementwise).steps {
+                    let device_version = self.device_version_of(step.function)?;
+                    step.function = device_version.id;
+                    step.raises = device_version.may_raise;
                 }
             }
             _ => {
-                if let Some(action) = impossible(self.out.function, &inst) {
+                if let Some(action) = unsupported_action(self.out.function, &inst) {
                     return Err(self.refuse(action));
                 }
             }
@@ -79,25 +81,26 @@ impl Rewriter<'_> {
     }
 
     /// Infers the device version of a host function.
-    fn twin_of(&mut self, callee: FunctionId) -> Result<Summary, Diagnostic> {
+    fn device_version_of(&mut self, callee: FunctionId) -> Result<Summary, Diagnostic> {
         let original = self.context.function(callee);
         let key = original.key.clone();
         let result = original.result;
         if original.is_generator {
             return Err(self.refuse("run a generator"));
         }
-        let twin = self.context.specialise(Key { mode: Mode { place: Place::Offloaded, ..key.mode }, ..key })?;
-        if let Some(refusal) = twin.refusal {
+        let device_version =
+            self.context.specialise(Key { mode: Mode { place: Place::Offloaded, ..key.mode }, ..key })?;
+        if let Some(refusal) = device_version.refusal {
             let frames = self.frames();
             let construct = frames.first().copied().filter(|_| refusal.trace.is_empty());
             let message = self.context.sources().quote_before(construct, &refusal.message);
             return Err(Diagnostic { message, ..refusal }.at(frames));
         }
-        if twin.result != result {
+        if device_version.result != result {
             return Err(self.refuse(&format!("make a {result}")));
         }
-        self.context.add_callee(twin.id)?;
-        Ok(twin)
+        self.context.add_callee(device_version.id)?;
+        Ok(device_version)
     }
 
     pub(super) fn refuse(&self, action: &str) -> Diagnostic {
@@ -106,7 +109,7 @@ impl Rewriter<'_> {
 }
 
 /// If a device cannot run an instruction, describes what the instruction does.
-fn impossible(function: &Function, inst: &Inst) -> Option<&'static str> {
+fn unsupported_action(function: &Function, inst: &Inst) -> Option<&'static str> {
     let is_device_array = |&arg: &Value| matches!(function.ty(arg).array(), Some(ArrayType { on_device: true, .. }));
     Some(match inst.op {
         Op::Allocate(_) => "allocate memory",
@@ -128,7 +131,7 @@ fn impossible(function: &Function, inst: &Inst) -> Option<&'static str> {
 }
 
 /// Maps each call to an outlined function to that function.
-pub fn calls_to_parts(function: &Function, context: &dyn PassContext) -> IndexMap<Value, FunctionId> {
+pub fn calls_to_outlined(function: &Function, context: &dyn PassContext) -> IndexMap<Value, FunctionId> {
     let part = |inst: Value| match function[inst].op {
         Op::Call(Callee::Function(callee, _)) => context.function(callee).outlined.map(|_| (inst, callee)),
         _ => None,

@@ -63,7 +63,7 @@ impl Rewriter<'_> {
 
     /// Tells the session which source line to attribute the next launches to. Library code has no lines, so it leaves
     /// that to its caller.
-    pub fn name_part(&mut self, frames: Vec<Span>) {
+    pub fn set_launch_site(&mut self, frames: Vec<Span>) {
         if !frames.is_empty() {
             let site = self.context.device_tables().add_site(Site { frames, fault: None });
             let site = self.out.int(site);
@@ -97,9 +97,10 @@ impl Rewriter<'_> {
         let operands: Vec<Value> = args.iter().copied().filter(|&x| !self.out.ty(x).is_singleton()).collect();
         let flags = Flags { raises: callee.may_raise, ..Flags::default() };
         let value = self.out.call(Callee::Function(callee.id, callee.name), &operands, flags, callee.result);
-        Ok(match callee.result == Type::never() || result.is_singleton() {
-            true => self.out.zeroed(result),
-            false => self.out.emit(Op::Reinterpret, &[value], result),
+        Ok(if callee.result == Type::never() || result.is_singleton() {
+            self.out.zeroed(result)
+        } else {
+            self.out.emit(Op::Reinterpret, &[value], result)
         })
     }
 }

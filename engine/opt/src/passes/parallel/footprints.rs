@@ -8,8 +8,8 @@ use jitpad_ir::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::candidate::ParallelLoop;
-use crate::analysis::affine::{AffineOp, SignCorrection, is_wide};
+use super::parallel_loop::ParallelLoop;
+use crate::analysis::affine::{AffineOp, SignCorrection, is_64_bit};
 use crate::analysis::counted::CountedLoop;
 use crate::analysis::may_write::{Access, Effects, GLOBALS, can_point, origin_bit};
 
@@ -46,12 +46,12 @@ struct Footprint {
 }
 
 /// The deepest index expression that is analysed, which keeps the search short.
-const DEPTH: u32 = 10;
+const MAX_INDEX_DEPTH: u32 = 10;
 
 /// Emits the code that computes a loop's footprints. `words` is their encoding for the runtime.
-struct Describer<'a> {
+struct FootprintBuilder<'a> {
     out: InstBuilder<'a>,
-    candidate: &'a ParallelLoop,
+    parallel_loop: &'a ParallelLoop,
     loops: &'a Loops,
     /// The block of the access that is being described.
     site: Block,
@@ -64,7 +64,7 @@ struct Describer<'a> {
 /// Emits the check that the iterations of a loop are independent. Fails if some access cannot be described.
 pub(super) fn check(
     function: &mut Function,
-    candidate: &ParallelLoop,
+    parallel_loop: &ParallelLoop,
     loops: &Loops,
     effects: &Effects,
     outside: &[Value],
@@ -74,14 +74,14 @@ pub(super) fn check(
     if effects.accesses.iter().all(|access| !access.writes) {
         return Ok(Check { block, passes: fits });
     }
-    let homes: FxHashMap<Value, Block> = candidate
+    let homes: FxHashMap<Value, Block> = parallel_loop
         .blocks
         .iter()
         .flat_map(|&block| function[block].insts.iter().map(move |&inst| (inst, block)))
         .collect();
     let out = InstBuilder::new(function, block);
     let hoisted = FxHashMap::default();
-    let mut describer = Describer { out, candidate, loops, site: block, hoisted, fits, words: Vec::new() };
+    let mut builder = FootprintBuilder { out, parallel_loop, loops, site: block, hoisted, fits, words: Vec::new() };
     let mut seen = FxHashSet::default();
     let mut written = Vec::new();
     let (writes, reads): (Vec<&Access>, _) = effects.accesses.iter().partition(|access| access.writes);
@@ -90,14 +90,15 @@ pub(super) fn check(
         .chain(reads)
         .filter(|access| access.place.is_none_or(|place| seen.insert((place, homes[&access.inst]))))
     {
-        describer.site = homes[&access.inst];
-        if let Err(what) = describer.access(access, outside, &mut written) {
-            describer.out.function.layout.pop();
+        builder.site = homes[&access.inst];
+        if let Err(what) = builder.access(access, outside, &mut written) {
+            builder.out.function.layout.pop();
             return Err((access.inst, what));
         }
     }
-    let Describer { mut out, words, fits, .. } = describer;
-    let args = [out.spill(&words), out.int(words.len() as i64), candidate.counted.start, candidate.counted.stop];
+    let FootprintBuilder { mut out, words, fits, .. } = builder;
+    let args =
+        [out.spill(&words), out.int(words.len() as i64), parallel_loop.counted.start, parallel_loop.counted.stop];
     let are_independent = out.call(Callee::Routine("are_independent".into()), &args, Flags::default(), Type::bool());
     // The runtime assumes that no container or global holds an owner whose count is 1, so keep this reference alive.
     for owner in written {
@@ -106,12 +107,12 @@ pub(super) fn check(
     Ok(Check { block, passes: out.binary(BinaryOp::And, fits, are_independent) })
 }
 
-impl Describer<'_> {
+impl FootprintBuilder<'_> {
     fn access(&mut self, access: &Access, outside: &[Value], written: &mut Vec<Value>) -> Result<(), &'static str> {
         let footprint = access.place.and_then(|place| self.footprint(place));
         let moves = |(footprint, _): &(Footprint, _)| {
-            let mut spans = footprint.axes.iter().filter_map(|axis| axis.index);
-            spans.any(|span| self.out.function.as_integer(span.slope) != Some(0))
+            let mut ranges = footprint.axes.iter().filter_map(|axis| axis.index);
+            ranges.any(|range| self.out.function.as_integer(range.slope) != Some(0))
         };
         match footprint {
             Some((footprint, size)) if !access.writes => self.describe(Touch::Read, footprint, size),
@@ -131,7 +132,8 @@ impl Describer<'_> {
     /// Describes a read at an unknown address, which may touch any element of any of its origins.
     fn read_anywhere(&mut self, access: &Access, outside: &[Value]) -> Result<(), &'static str> {
         let is_origin = |&(index, _): &(usize, _)| access.origins & origin_bit(index) != 0;
-        let mut pending: Vec<Value> = outside.iter().copied().enumerate().filter(is_origin).map(|it| it.1).collect();
+        let mut pending: Vec<Value> =
+            outside.iter().copied().enumerate().filter(is_origin).map(|(_, value)| value).collect();
         let mut is_stored = access.origins & GLOBALS != 0;
         let null = self.out.int(0);
         while let Some(value) = pending.pop() {
@@ -176,7 +178,7 @@ impl Describer<'_> {
             None => self.made_from(array)?.try_into().ok()?,
         };
         let (base, mut axes) = self.pointer(data)?;
-        let mut items = |tuple| self.made_from(tuple).or_else(|| self.hoist(tuple).map(|it| self.out.fields(it)));
+        let mut items = |tuple| self.made_from(tuple).or_else(|| self.hoist(tuple).map(|tuple| self.out.fields(tuple)));
         for (axis, (length, stride)) in items(shape)?.into_iter().zip(items(strides)?).enumerate() {
             let index = indices.get(axis).and_then(|&index| self.index(index).0);
             axes.push(Axis { stride: self.hoist(stride)?, length: self.hoist(length)?, index });
@@ -218,15 +220,15 @@ impl Describer<'_> {
     fn index(&mut self, index: Value) -> (Option<IndexRange>, Option<Value>) {
         let wrapped = SignCorrection::of_sum(self.out.function, index);
         match wrapped.filter(|_| self.hoist(index).is_none()) {
-            Some(SignCorrection { index: plain, length }) => (self.index_range(plain, DEPTH), Some(length)),
-            None => (self.index_range(index, DEPTH), None),
+            Some(SignCorrection { index: plain, length }) => (self.index_range(plain, MAX_INDEX_DEPTH), Some(length)),
+            None => (self.index_range(index, MAX_INDEX_DEPTH), None),
         }
     }
 
     /// Recomputes a loop-invariant value before the loop. Returns `None` if the value is not invariant.
     fn hoist(&mut self, value: Value) -> Option<Value> {
         if let Some(known) =
-            self.hoisted.get(&value).copied().or((!self.candidate.inside.contains(&value)).then_some(Some(value)))
+            self.hoisted.get(&value).copied().or((!self.parallel_loop.inside.contains(&value)).then_some(Some(value)))
         {
             return known;
         }
@@ -249,11 +251,13 @@ impl Describer<'_> {
     fn index_range(&mut self, value: Value, depth: u32) -> Option<IndexRange> {
         let [zero, one] = [0, 1].map(|n| self.out.int(n));
         let depth = depth.checked_sub(1)?;
-        is_wide(self.out.function, value).then_some(())?;
+        if !is_64_bit(self.out.function, value) {
+            return None;
+        }
         if let Some(fixed) = self.hoist(value).map(|fixed| self.out.cast(fixed, Type::int())) {
             return Some(IndexRange { slope: zero, low: fixed, high: fixed });
         }
-        if value == self.candidate.counter(self.out.function) {
+        if value == self.parallel_loop.counter(self.out.function) {
             return Some(IndexRange { slope: one, low: zero, high: zero });
         }
         if self.out.function.as_inst(value).is_none() {
@@ -274,8 +278,9 @@ impl Describer<'_> {
             AffineOp::Mul(x, y) => {
                 let x = self.index_range(x, depth)?;
                 let y = self.index_range(y, depth)?;
-                let (x, factor) = [(x, y), (y, x)].into_iter().find(|(_, it)| it.slope == zero && it.low == it.high)?;
-                let [slope, a, b] = [x.slope, x.low, x.high].map(|x| self.exactly(BinaryOp::Mul, x, factor.low));
+                let (x, factor) =
+                    [(x, y), (y, x)].into_iter().find(|(_, range)| range.slope == zero && range.low == range.high)?;
+                let [slope, a, b] = [x.slope, x.low, x.high].map(|x| self.checked_binary(BinaryOp::Mul, x, factor.low));
                 let [low, high] = [CompareOp::Lt, CompareOp::Gt].map(|op| self.out.pick(op, a, b));
                 Some(IndexRange { slope, low, high })
             }
@@ -285,7 +290,7 @@ impl Describer<'_> {
 
     fn combine(&mut self, op: BinaryOp, x: IndexRange, y: IndexRange) -> IndexRange {
         let pairs = [(x.slope, y.slope), (x.low, y.low), (x.high, y.high)];
-        let [slope, low, high] = pairs.map(|(x, y)| self.exactly(op, x, y));
+        let [slope, low, high] = pairs.map(|(x, y)| self.checked_binary(op, x, y));
         IndexRange { slope, low, high }
     }
 
@@ -295,7 +300,7 @@ impl Describer<'_> {
         let site = self.site;
         let around = self.loops.iter().find(|body| function[body.header].params.contains(&value))?;
         let counted = CountedLoop::recognise(function, around)
-            .filter(|it| function[around.header].params[it.counter] == value)?;
+            .filter(|inner| function[around.header].params[inner.counter] == value)?;
         let least = self
             .operands(counted.stop, &Op::Select)
             .filter(|&[test, yes, no]| self.operands(test, &Op::Compare(CompareOp::Lt)) == Some([yes, no]));
@@ -306,11 +311,11 @@ impl Describer<'_> {
         let mut bounds = std::iter::once(counted.stop).chain(least.into_iter().flat_map(|[_, yes, no]| [yes, no]));
         let stop = bounds.find_map(|stop| self.index_range(stop, depth).filter(|stop| stop.slope == start.slope))?;
         let one = self.out.int(1);
-        Some(IndexRange { high: self.exactly(BinaryOp::Sub, stop.high, one), ..start })
+        Some(IndexRange { high: self.checked_binary(BinaryOp::Sub, stop.high, one), ..start })
     }
 
     /// Emits an operation, and clears `fits` if it overflows.
-    fn exactly(&mut self, op: BinaryOp, x: Value, y: Value) -> Value {
+    fn checked_binary(&mut self, op: BinaryOp, x: Value, y: Value) -> Value {
         let result = self.out.binary(op, x, y);
         if result != x && result != y {
             let wraps = self.out.test(Op::Overflows(op), &[x, y]);

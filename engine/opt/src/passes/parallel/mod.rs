@@ -6,18 +6,18 @@
 //!
 //! For a device target every `prange` loop is outlined, and `offload` makes a kernel from it.
 
-mod candidate;
 mod footprints;
 mod outline;
+mod parallel_loop;
 mod reductions;
-mod steady;
-mod whole;
+mod serial;
+mod type_stable;
 
 use jitpad_ir::{Cfg, CodeKind, Diagnostic, Dominators, Function, Loops, Op, Value};
 use jitpad_pass::{Analyses, Effect, PassInfo};
 
-use candidate::ParallelLoop;
 use outline::{Refusal, parallelize};
+use parallel_loop::ParallelLoop;
 
 use crate::builtin::{Builtin, TYPED};
 use crate::context::PassContext;
@@ -35,10 +35,13 @@ fn run(function: &mut Function, _: &mut Analyses, context: &mut dyn PassContext)
     let mut changed = false;
     // The library's `prange` keeps its `parallel` flag, so that the callers that inline it see the flag.
     while let Some(test) = marked_test(function).filter(|_| context.current().kind != CodeKind::Prelude) {
-        (function[test].flags.parallel, changed) = (false, true);
+        function[test].flags.parallel = false;
+        changed = true;
         let at = function[test].location;
         let mut remark = parallelize(function, test, context)?;
-        if let (Err(why), true) = (&remark, context.current().is_staged) {
+        if let Err(why) = &remark
+            && context.current().is_staged
+        {
             remark = keep_on_device(function, test, why, context)?;
         }
         context.remark(at, remark.unwrap_or_else(|why| format!("not parallel: {why}")));
@@ -74,11 +77,11 @@ fn keep_on_device(
     let Some(body) = loops.iter().find(|body| function[body.header].terminator.subject() == Some(test)) else {
         return Ok(Err("it never comes to a second round".into()));
     };
-    if let Some(candidate) = ParallelLoop::of(function, &cfg, &dominators, body)
-        && let Some(remark) = steady::parallelize_once_steady(function, test, &candidate, context)?
+    if let Some(parallel_loop) = ParallelLoop::of(function, &cfg, &dominators, body)
+        && let Some(remark) = type_stable::parallelize_once_stable(function, test, &parallel_loop, context)?
     {
         return Ok(Ok(remark));
     }
-    whole::outline(function, test, body, context)?;
+    serial::outline(function, test, body, context)?;
     Ok(Err(format!("{why}, so it is a kernel of one thread")))
 }

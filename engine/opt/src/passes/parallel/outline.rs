@@ -5,7 +5,7 @@ use jitpad_ir::{
     Terminator, Type, Value,
 };
 
-use super::candidate::{ParallelLoop, extract, skip_loop};
+use super::parallel_loop::{ParallelLoop, extract, skip_loop};
 use super::{footprints, reductions};
 use crate::analysis::counted::CountedLoop;
 use crate::analysis::may_write::MayWrite;
@@ -22,11 +22,11 @@ pub fn parallelize(
     test: Value,
     context: &mut dyn PassContext,
 ) -> Result<Result<String, Refusal>, Diagnostic> {
-    let (candidate, prange, check) = match analyse(function, test, context) {
+    let (parallel_loop, prange, check) = match analyse(function, test, context) {
         Ok(found) => found,
         Err(why) => return Ok(Err(why)),
     };
-    let (mut body, captures) = extract(function, &candidate);
+    let (mut body, captures) = extract(function, &parallel_loop);
     body.signature =
         format!("{}, prange at {}", function.signature, line_of(context.sources(), function, function[test].location));
     let is_staged = context.current().is_staged;
@@ -42,7 +42,7 @@ pub fn parallelize(
     let result = body.result;
     let part = Outlined::Iterations(prange);
     let id = if is_staged { context.set_aside(body, part) } else { context.outline(body, part)? };
-    call_instead(function, &candidate, &check, Callee::Function(id, name), &captures, result);
+    call_instead(function, &parallel_loop, &check, Callee::Function(id, name), &captures, result);
     Ok(Ok(remark))
 }
 
@@ -66,18 +66,20 @@ fn analyse(
     let dominators = Dominators::new(&cfg);
     let loops = Loops::new(&cfg, &dominators);
     let body = loops.iter().find(|body| function[body.header].terminator.subject() == Some(test));
-    let candidate = body.and_then(|body| ParallelLoop::of(function, &cfg, &dominators, body));
-    let candidate = candidate.ok_or("it can end early, or is not a plain loop over the prange")?;
-    let reduction = |&param: &Value| reductions::recognise(function, &candidate, param, current.is_staged);
-    let reductions = candidate.carried.iter().map(reduction).collect::<Option<Vec<_>>>();
+    let parallel_loop = body.and_then(|body| ParallelLoop::of(function, &cfg, &dominators, body));
+    let parallel_loop = parallel_loop.ok_or("it can end early, or is not a plain loop over the prange")?;
+    let reduction = |&param: &Value| reductions::recognise(function, &parallel_loop, param, current.is_staged);
+    let reductions = parallel_loop.carried.iter().map(reduction).collect::<Option<Vec<_>>>();
     let reductions = reductions.ok_or("a variable passes from round to round, and is no sum, product or extreme")?;
 
-    let outside: Vec<Value> = candidate.uses_from_outside(function).into_iter().collect();
-    let effects = MayWrite::new(context).trace(function, &candidate.blocks, &outside);
+    let outside: Vec<Value> = parallel_loop.uses_from_outside(function).into_iter().collect();
+    let effects = MayWrite::new(context).trace(function, &parallel_loop.blocks, &outside);
     let blame = |function: &Function, (inst, what): (Value, &str)| {
         format!("{} {what}", line_of(context.sources(), function, function[inst].location))
     };
-    effects.obstacle.map_or(Ok(()), |obstacle| Err(blame(function, obstacle)))?;
+    if let Some(obstacle) = effects.obstacle {
+        return Err(blame(function, obstacle));
+    }
     let is_heavy = |&inst: &Value| match function[inst].op {
         Op::Call(_) => !function[inst].flags.pure,
         ref op => matches!(op, Op::Elementwise(_) | Op::Allocate(_)),
@@ -85,24 +87,24 @@ fn analyse(
     let is_light = body.is_some_and(|body| {
         body.is_innermost && !body.blocks.iter().any(|&block| function[block].insts.iter().any(is_heavy))
     });
-    let check =
-        footprints::check(function, &candidate, &loops, &effects, &outside).map_err(|it| blame(function, it))?;
-    Ok((candidate, Prange { reductions, is_light, frames: function.frames(function[test].location) }, check))
+    let check = footprints::check(function, &parallel_loop, &loops, &effects, &outside)
+        .map_err(|obstacle| blame(function, obstacle))?;
+    Ok((parallel_loop, Prange { reductions, is_light, frames: function.frames(function[test].location) }, check))
 }
 
 /// Replaces a loop by calls to its outlined function. The header keeps its parameters, which now receive the call's
 /// results, and jumps straight to the loop's exit.
 fn call_instead(
     function: &mut Function,
-    candidate: &ParallelLoop,
+    parallel_loop: &ParallelLoop,
     check: &footprints::Check,
     callee: Callee,
     captures: &[Value],
     result: Type,
 ) {
-    let header = candidate.header;
-    let CountedLoop { counter, start, stop, .. } = candidate.counted;
-    let (preheader, mut initial) = add_preheader(function, &[candidate.counted.entry], header);
+    let header = parallel_loop.header;
+    let CountedLoop { counter, start, stop, .. } = parallel_loop.counted;
+    let (preheader, mut initial) = add_preheader(function, &[parallel_loop.counted.entry], header);
     initial.remove(counter);
     let args = [&[start, stop], &initial[..], captures].concat();
     function[preheader].terminator = Terminator::jump(check.block, &[]);

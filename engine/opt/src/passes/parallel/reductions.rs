@@ -3,7 +3,7 @@
 use jitpad_ir::{BinaryOp, CompareOp, Function, Op, Scalar, UnaryOp, Value};
 use rustc_hash::FxHashSet;
 
-use super::candidate::ParallelLoop;
+use super::parallel_loop::ParallelLoop;
 use crate::outlined::Reduction;
 
 /// Recognises the header parameter `param` as a reduction, by following its *versions*: all the values that the loop
@@ -11,16 +11,16 @@ use crate::outlined::Reduction;
 /// one. With `may_check`, a sum may have overflow checks.
 pub(super) fn recognise(
     function: &Function,
-    candidate: &ParallelLoop,
+    parallel_loop: &ParallelLoop,
     param: Value,
     may_check: bool,
 ) -> Option<Reduction> {
     let scalar = function.ty(param).scalar().filter(|scalar| !scalar.is_address())?;
-    let all = || candidate.blocks.iter().flat_map(|&block| function[block].insts.iter().copied());
-    let checks = if may_check { overflow_checks(function, candidate) } else { Vec::new() };
+    let all = || parallel_loop.blocks.iter().flat_map(|&block| function[block].insts.iter().copied());
+    let checks = if may_check { overflow_checks(function, parallel_loop) } else { Vec::new() };
     let insts = || all().filter(|inst| !checks.contains(inst));
-    let edges = candidate.blocks[1..].iter().flat_map(|&block| function[block].terminator.edges());
-    let passed: Vec<(Value, Value)> = (edges.chain(&function[candidate.header].terminator.edges()[..1]))
+    let edges = parallel_loop.blocks[1..].iter().flat_map(|&block| function[block].terminator.edges());
+    let passed: Vec<(Value, Value)> = (edges.chain(&function[parallel_loop.header].terminator.edges()[..1]))
         .flat_map(|edge| edge.args.iter().copied().zip(function[edge.block].params.iter().copied()))
         .collect();
 
@@ -36,8 +36,8 @@ pub(super) fn recognise(
     }
     let is_test = |value: Value| function.as_inst(value).is_some_and(|inst| matches!(inst.op, Op::Compare(_)));
     let is_version = |value: Value| versions.contains(&value) && !is_test(value);
-    let is_own = |to: Value| to == param || !function[candidate.header].params.contains(&to);
-    let tested = candidate.blocks.iter().filter_map(|&block| function[block].terminator.subject());
+    let is_own = |to: Value| to == param || !function[parallel_loop.header].params.contains(&to);
+    let tested = parallel_loop.blocks.iter().filter_map(|&block| function[block].terminator.subject());
     if passed.iter().any(|&(arg, to)| versions.contains(&to) && !(is_version(arg) && is_own(to)))
         || tested.into_iter().any(|value| versions.contains(&value))
     {
@@ -71,16 +71,16 @@ pub(super) fn recognise(
 }
 
 /// The overflow tests of additions and subtractions whose only use is to raise on overflow.
-fn overflow_checks(function: &Function, candidate: &ParallelLoop) -> Vec<Value> {
-    let insts = || candidate.blocks.iter().flat_map(|&block| function[block].insts.iter().copied());
+fn overflow_checks(function: &Function, parallel_loop: &ParallelLoop) -> Vec<Value> {
+    let insts = || parallel_loop.blocks.iter().flat_map(|&block| function[block].insts.iter().copied());
     let is_passed_on =
-        |value| candidate.blocks.iter().any(|&block| function[block].terminator.operands().any(|x| x == value));
+        |value| parallel_loop.blocks.iter().any(|&block| function[block].terminator.operands().any(|x| x == value));
     let only_user = |value: Value| {
         let mut users = insts().filter(|&user| function[user].args.contains(&value));
         users.next().filter(|_| users.next().is_none() && !is_passed_on(value))
     };
     let is_check = |&inst: &Value| {
-        let mut chain = std::iter::successors(Some(inst), |&value| only_user(value)).map(|it| &function[it].op);
+        let mut chain = std::iter::successors(Some(inst), |&value| only_user(value)).map(|user| &function[user].op);
         matches!(chain.next(), Some(Op::Overflows(BinaryOp::Add | BinaryOp::Sub)))
             && matches!(chain.next(), Some(Op::Unary(UnaryOp::Not)))
             && matches!(chain.next(), Some(Op::Guard(_)))

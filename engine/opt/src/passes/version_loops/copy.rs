@@ -1,10 +1,10 @@
 //! Makes the copies of a loop.
 
-use super::speculation::SpeculativeLoop;
 use jitpad_ir::{BinaryOp, Block, CompareOp, Edge, Function, Inst, InstBuilder, Op, Terminator, Value};
 use rustc_hash::FxHashMap;
 
 use super::plan::{Plan, Precondition};
+use super::speculation::SpeculativeLoop;
 use crate::analysis::counted::CountedLoop;
 use crate::transform::copy_blocks;
 
@@ -27,7 +27,7 @@ impl Version {
 }
 
 /// Peels the iterations whose counter is below `end` into a copy that keeps all checks. Returns the copy's exit block.
-pub fn lead_in(function: &mut Function, counted: &CountedLoop, blocks: &[Block], end: i64) -> Block {
+pub fn peel_first_iterations(function: &mut Function, counted: &CountedLoop, blocks: &[Block], end: i64) -> Block {
     let header = copy_blocks(function, blocks, &mut FxHashMap::default())[0];
     function[counted.entry].terminator.redirect(blocks[0], header);
     let exit = function.add_block();
@@ -65,7 +65,8 @@ pub fn unchecked(
         let copy = known[remainder];
         let zero = out.like(*remainder, 0);
         if let Some(Inst { op: Op::Binary(BinaryOp::Rem), .. }) = out.function.as_inst(copy) {
-            (out.function[copy].op, out.function[copy].args[1]) = (Op::Binary(BinaryOp::Add), zero);
+            out.function[copy].op = Op::Binary(BinaryOp::Add);
+            out.function[copy].args[1] = zero;
         }
     }
     let before = out.block;

@@ -5,7 +5,7 @@
 //! runs, and if it fails, it does so after exactly the stores that Python would have made.
 
 mod copy;
-mod edges;
+mod peeling;
 mod plan;
 mod speculation;
 
@@ -17,8 +17,8 @@ use jitpad_pass::{Analyses, Analysis, Effect, PassInfo};
 use rustc_hash::FxHashMap;
 
 use copy::Version;
-use edges::Edges;
-use plan::{Plan, Precondition, SPAN_BITS};
+use peeling::Peeling;
+use plan::{Plan, Precondition, TRIP_COUNT_BITS};
 
 use crate::analysis::counted::CountedLoop;
 use crate::builtin::{Builtin, TYPED};
@@ -46,9 +46,12 @@ fn run(function: &mut Function, analyses: &mut Analyses, context: &mut dyn PassC
     let cfg = analyses.get::<Cfg>(function);
     let dominators = analyses.get::<Dominators>(function);
     let loops = analyses.get::<Loops>(function);
-    let count = loops.iter().filter_map(|body| version(function, &cfg, &dominators, body)).count();
+    let mut changed = false;
+    for body in loops.iter() {
+        changed |= version(function, &cfg, &dominators, body).is_some();
+    }
     function.apply_replacements();
-    Ok(count > 0)
+    Ok(changed)
 }
 
 /// Loops with at most this many iterations are left to unrolling. Loops with more than `MAX_INSTRUCTIONS` would cost
@@ -98,14 +101,15 @@ fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &L
     let blocks = body.in_order(cfg);
     let always_runs = |block| dominators.dominates(block, counted.latch);
     let counter = function[body.header].params[counted.counter];
-    let followers = counted.followers(function, body.header);
-    let plan = Plan::new(function, &blocks, counter, &followers, Edges::find(function, &counted, &blocks), always_runs);
+    let induction_variables = counted.induction_variables(function, body.header);
+    let peeling = Peeling::find(function, &counted, &blocks);
+    let plan = Plan::new(function, &blocks, counter, &induction_variables, peeling, always_runs);
     let version = Version::new(function, plan, always_runs)?;
     let plan = &version.plan;
 
-    let entry = match plan.edges.start {
+    let entry = match plan.peeling.start {
         0 => counted.entry,
-        start => copy::lead_in(function, &counted, &blocks, start),
+        start => copy::peel_first_iterations(function, &counted, &blocks, start),
     };
     let (preheader, carried) = add_preheader(function, &[entry], body.header);
     for &block in &blocks {
@@ -115,10 +119,10 @@ fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &L
     }
     let edge = |block| Edge { block, args: carried[..].into() };
     let mut out = InstBuilder::new(function, preheader);
-    let stop = plan.edges.stops.iter().fold(counted.stop, |stop, edge| {
-        let offset = out.int(edge.offset);
-        let edge = edge.base.map_or(offset, |base| out.binary(BinaryOp::Add, offset, base));
-        out.pick(CompareOp::Lt, edge, stop)
+    let stop = plan.peeling.stops.iter().fold(counted.stop, |stop, bound| {
+        let offset = out.int(bound.offset);
+        let bound = bound.base.map_or(offset, |base| out.binary(BinaryOp::Add, offset, base));
+        out.pick(CompareOp::Lt, bound, stop)
     });
     let one = out.int(1);
     let first = carried[counted.counter];
@@ -126,7 +130,7 @@ fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &L
     let span = out.binary(BinaryOp::Sub, last, first);
     let entering = out.function[body.header].params.iter().copied().zip(carried.iter().copied());
     let mut ends = [entering.collect(), FxHashMap::from_iter([(counter, last)])];
-    for (param, gain) in followers {
+    for (param, gain) in induction_variables {
         let gain = out.int(gain as i64);
         let gained = out.binary(BinaryOp::Mul, span, gain);
         let start = ends[0][&param];
@@ -134,32 +138,32 @@ fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &L
         ends[1].insert(param, out.binary(BinaryOp::Add, start, gained));
     }
     let is_safe = out.compare(CompareOp::Lt, first, stop);
-    let mut tests = Tests { out, plan, known: FxHashMap::default(), ends, is_safe };
-    let most = tests.out.int(1 << SPAN_BITS);
-    let is_short = tests.out.is_below(span, most);
-    tests.require(is_short);
-    for &precondition in plan.preconditions.iter() {
-        tests.establish(precondition, edge(body.header));
+    let mut emitter = PreconditionEmitter { out, plan, known: FxHashMap::default(), ends, is_safe };
+    let most = emitter.out.int(1 << TRIP_COUNT_BITS);
+    let is_short = emitter.out.is_below(span, most);
+    emitter.require(is_short);
+    for &precondition in &plan.preconditions {
+        emitter.establish(precondition, edge(body.header));
     }
-    for &value in plan.invariant.iter() {
-        tests.evaluate(value, 0);
+    for &value in &plan.invariant {
+        emitter.evaluate(value, 0);
     }
 
-    tests.settle(edge(body.header));
+    emitter.branch_unless_safe(edge(body.header));
     if let Some(speculation) = &version.speculation {
-        for holds in speculation.tests(&mut tests.out, &tests.known) {
-            tests.require(holds);
+        for holds in speculation.tests(&mut emitter.out, &emitter.known) {
+            emitter.require(holds);
         }
-        tests.settle(edge(body.header));
+        emitter.branch_unless_safe(edge(body.header));
     }
-    copy::unchecked(tests.out, &version, &blocks, tests.known, &carried, stop);
+    copy::unchecked(emitter.out, &version, &blocks, emitter.known, &carried, stop);
     let test = function[body.header].terminator.subject().expect("it is counted");
     function[test].flags.cold = true;
     Some(())
 }
 
 /// Emits the tests of a [`Plan`]'s preconditions, before the loop.
-struct Tests<'a> {
+struct PreconditionEmitter<'a> {
     out: InstBuilder<'a>,
     plan: &'a Plan,
     /// Replacements for the loop's values that hold in every iteration of the copy. `ends` has their values in its
@@ -170,17 +174,18 @@ struct Tests<'a> {
     is_safe: Value,
 }
 
-impl Tests<'_> {
+impl PreconditionEmitter<'_> {
     fn require(&mut self, holds: Value) {
         self.is_safe = self.out.binary(BinaryOp::And, self.is_safe, holds);
     }
 
     /// Branches to `otherwise` unless every test so far has passed.
-    fn settle(&mut self, otherwise: Edge) {
+    fn branch_unless_safe(&mut self, otherwise: Edge) {
         if self.out.function.as_integer(self.is_safe) != Some(1) {
             let next: Block = self.out.function.add_block();
             self.out.end(Terminator::Branch(self.is_safe, [next.into(), otherwise]));
-            (self.out.block, self.is_safe) = (next, self.out.bool(true));
+            self.out.block = next;
+            self.is_safe = self.out.bool(true);
         }
     }
 
@@ -201,9 +206,9 @@ impl Tests<'_> {
             Precondition::Small(value, bits) => {
                 for end in self.ends_of(value) {
                     let half = self.out.like(end, 1 << bits);
-                    let whole = self.out.int(2 << bits);
+                    let width = self.out.int(2 << bits);
                     let shifted = self.out.binary(BinaryOp::Add, end, half);
-                    let is_small = self.out.is_below(shifted, whole);
+                    let is_small = self.out.is_below(shifted, width);
                     self.require(is_small);
                 }
             }
@@ -214,15 +219,14 @@ impl Tests<'_> {
                     let divisor = self.evaluate(divisor, end);
                     let is_natural = self.out.compare_to(CompareOp::Ge, dividend, 0);
                     let is_less = self.out.compare(CompareOp::Lt, dividend, divisor);
-                    for holds in [is_natural, is_less] {
-                        self.require(holds);
-                    }
+                    self.require(is_natural);
+                    self.require(is_less);
                     self.ends[end].insert(remainder, dividend);
                 }
             }
             Precondition::Implied(test) => _ = self.known.insert(test, self.out.bool(true)),
             Precondition::Reachable(value) => {
-                self.settle(otherwise);
+                self.branch_unless_safe(otherwise);
                 self.evaluate(value, 0);
             }
         }
@@ -237,7 +241,7 @@ impl Tests<'_> {
             return value;
         }
         let mut inst = self.out.function[value].clone();
-        for arg in inst.args.iter_mut() {
+        for arg in &mut inst.args {
             *arg = self.evaluate(*arg, end);
         }
         // A `step` is known not to wrap only at its original position.

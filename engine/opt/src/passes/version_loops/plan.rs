@@ -4,13 +4,13 @@ use indexmap::IndexSet;
 use jitpad_ir::{BinaryOp, Block, CompareOp, Function, GlobalId, Inst, Op, Scalar, UnaryOp, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::edges::Edges;
-use crate::analysis::affine::{AffineOp, Offset, SignCorrection, is_wide};
+use super::peeling::Peeling;
+use crate::analysis::affine::{AffineOp, Offset, SignCorrection, is_64_bit};
 use crate::analysis::may_write::{global_at, may_change};
 
 /// The trip count must fit in this many bits, and a slope in `SLOPE_BITS`. An affine value then cannot wrap around and
 /// come back into range.
-pub const SPAN_BITS: u32 = 30;
+pub const TRIP_COUNT_BITS: u32 = 30;
 const SLOPE_BITS: u32 = 32;
 /// A factor that is not a constant must fit in this many bits.
 const FACTOR_BITS: u32 = 28;
@@ -52,13 +52,13 @@ pub struct Plan {
     pub must_fail: bool,
     /// The assignments to globals that the loop never reads. Only the last of each matters, unless the loop raises.
     pub last_only: Vec<Value>,
-    pub edges: Edges,
+    pub peeling: Peeling,
 }
 
 /// Whether a value is an integer division or remainder that traps for some operands.
 pub fn can_trap(function: &Function, value: Value) -> bool {
     matches!(function[value].op, Op::Binary(BinaryOp::Div | BinaryOp::Rem))
-        && function.ty(value).scalar().is_some_and(|it| !it.is_float())
+        && function.ty(value).scalar().is_some_and(|scalar| !scalar.is_float())
         && function.as_integer(function[value].args[1]).is_none_or(|divisor| divisor <= 0)
 }
 
@@ -69,44 +69,46 @@ impl Plan {
         function: &Function,
         all_blocks: &[Block],
         counter: Value,
-        followers: &[(Value, i128)],
-        edges: Edges,
+        induction_variables: &[(Value, i128)],
+        peeling: Peeling,
         always_runs: impl Fn(Block) -> bool,
     ) -> Plan {
-        let blocks = &edges.live_blocks(function, all_blocks)[..];
+        let blocks = &peeling.live_blocks(function, all_blocks)[..];
         let insts = || blocks.iter().flat_map(|&block| function[block].insts.iter().map(move |&inst| (block, inst)));
         let defined = |&block: &Block| function[block].params.iter().chain(&function[block].insts).copied();
         let inside = all_blocks.iter().flat_map(defined).collect();
-        let slopes = followers.iter().map(|&(param, gain)| (param, gain.abs())).chain([(counter, 1)]).collect();
-        let (invariant, moved, relied, preconditions, last_only) = Default::default();
+        let slopes =
+            induction_variables.iter().map(|&(param, gain)| (param, gain.abs())).chain([(counter, 1)]).collect();
+
         let mut plan = Plan {
             counter,
             inside,
-            invariant,
-            moved,
+            invariant: IndexSet::default(),
+            moved: FxHashSet::default(),
             slopes,
-            relied,
-            preconditions,
-            last_only,
-            edges,
+            relied: FxHashSet::default(),
+            preconditions: IndexSet::default(),
+            last_only: Vec::new(),
+            peeling,
             live_blocks: blocks.to_vec(),
             can_fail: false,
             must_fail: false,
         };
-        let effects: Vec<&Inst> = insts().map(|(_, it)| &function[it]).filter(|it| !it.is_removable()).collect();
+        let effects: Vec<&Inst> =
+            insts().map(|(_, inst)| &function[inst]).filter(|inst| !inst.is_removable()).collect();
         let mut tests_position = false;
         let is_tested = |value| blocks[1..].iter().any(|&block| function[block].terminator.subject() == Some(value));
         for (block, value) in insts() {
             let inst = &function[value];
             let has_fixed_operands = inst.args.iter().all(|&arg| plan.is_invariant(arg));
             match inst.op {
-                _ if let Some(&outcome) = plan.edges.outcomes.get(&value) => {
-                    for &arg in inst.args.iter() {
+                _ if let Some(&outcome) = plan.peeling.outcomes.get(&value) => {
+                    for &arg in &inst.args {
                         plan.rely_on(function, arg);
                     }
                     plan.preconditions.insert(Precondition::Outcome(value, outcome));
                 }
-                _ if plan.edges.unwrapped.contains(&value) && plan.is_invariant(inst.args[1]) => {
+                _ if plan.peeling.unwrapped.contains(&value) && plan.is_invariant(inst.args[1]) => {
                     plan.slopes.insert(value, 1);
                     plan.preconditions.insert(Precondition::Unwrapped(value));
                 }
@@ -118,7 +120,7 @@ impl Plan {
                     tests_position |= inst.args.iter().all(|&arg| plan.slope(arg).is_some()) && is_tested(value);
                 }
                 Op::Guard(_) => {
-                    plan.can_fail |= !plan.dispense_with(function, inst.args[0]);
+                    plan.can_fail |= !plan.eliminate_check(function, inst.args[0]);
                     plan.must_fail |= always_runs(block) && function.as_integer(inst.args[0]) == Some(0);
                 }
                 Op::Binary(BinaryOp::Div | BinaryOp::Rem) | Op::Load { .. } if has_fixed_operands => {
@@ -140,14 +142,14 @@ impl Plan {
                 }
                 // With `boundscheck=False` there is no guard, so only this predicts the sign of the index.
                 Op::Element => {
-                    let linear: Vec<Value> =
-                        inst.args[1..].iter().copied().filter(|&it| plan.is_corrected(function, it)).collect();
-                    for index in linear {
+                    let corrected: Vec<Value> =
+                        inst.args[1..].iter().copied().filter(|&index| plan.is_corrected(function, index)).collect();
+                    for index in corrected {
                         plan.rely_on(function, index);
                     }
                 }
                 _ if inst.may_raise() || matches!(inst.op, Op::Call(_)) && !inst.flags.pure => plan.can_fail = true,
-                _ => plan.note_if_linear(function, value),
+                _ => plan.note_if_affine(function, value),
             }
         }
         // If nothing else in the loop accesses a global, only its last value matters.
@@ -156,17 +158,18 @@ impl Plan {
             insts().all(|(_, other)| other == set || !touches(&function[other]))
         };
         let can_wait = |&(block, set): &(Block, Value)| {
-            let is_number = || function.ty(function[set].args[0]).scalar().is_some_and(|it| !it.is_address());
-            matches!(function[set].op, Op::SetGlobal(global) if always_runs(block) && is_number() && is_only_use(set, global))
+            let is_number = || function.ty(function[set].args[0]).scalar().is_some_and(|scalar| !scalar.is_address());
+            let Op::SetGlobal(global) = function[set].op else { return false };
+            always_runs(block) && is_number() && is_only_use(set, global)
         };
-        plan.last_only = insts().filter(can_wait).map(|it| it.1).collect();
+        plan.last_only = insts().filter(can_wait).map(|(_, set)| set).collect();
         plan
     }
 
     /// Whether the copy omits any check. Hoisted loads and the tests that peeling decides do not count.
     pub fn removes_checks(&self) -> bool {
         self.preconditions.iter().any(|precondition| match precondition {
-            Precondition::Outcome(test, _) => !self.edges.outcomes.contains_key(test),
+            Precondition::Outcome(test, _) => !self.peeling.outcomes.contains_key(test),
             Precondition::Reachable(_) => false,
             Precondition::Small(..) | Precondition::Unwrapped(_) | Precondition::Implied(_) => true,
         })
@@ -182,10 +185,10 @@ impl Plan {
     }
 
     /// Whether the preconditions make a guard's condition hold.
-    pub fn dispenses_with(&self, test: Value) -> bool {
+    pub fn eliminates_check(&self, test: Value) -> bool {
         [Precondition::Outcome(test, true), Precondition::Implied(test)]
             .iter()
-            .any(|it| self.preconditions.contains(it))
+            .any(|wanted| self.preconditions.contains(wanted))
     }
 
     /// The most that a value changes by in one iteration, or `None` if it is not affine.
@@ -193,7 +196,7 @@ impl Plan {
         if self.is_invariant(value) { Some(0) } else { self.slopes.get(&value).copied() }
     }
 
-    fn note_if_linear(&mut self, function: &Function, value: Value) {
+    fn note_if_affine(&mut self, function: &Function, value: Value) {
         let scaled = |x, factor| {
             let size = function.as_integer(factor).map_or(1 << FACTOR_BITS, i128::abs);
             self.slope(x).filter(|_| self.is_invariant(factor)).map(|slope| slope * size)
@@ -202,7 +205,7 @@ impl Plan {
             Some(AffineOp::Add(x, y) | AffineOp::Sub(x, y)) => self.slope(x).zip(self.slope(y)).map(|(a, b)| a + b),
             Some(AffineOp::Mul(x, y)) => scaled(x, y).or_else(|| scaled(y, x)),
             Some(AffineOp::Neg(x) | AffineOp::Cast(x)) => self.slope(x),
-            None if function[value].op == Op::Select && is_wide(function, value) => {
+            None if function[value].op == Op::Select && is_64_bit(function, value) => {
                 self.predicted_side(function, value).and_then(|(_, side)| self.slope(side))
             }
             None => None,
@@ -221,7 +224,7 @@ impl Plan {
                 self.rely_on(function, side);
             }
             _ => {
-                for &arg in inst.args.iter() {
+                for &arg in &inst.args {
                     self.rely_on(function, arg);
                 }
             }
@@ -243,7 +246,7 @@ impl Plan {
     /// The predicted outcome of a `select`, and the operand that it then yields.
     fn predicted_side(&self, function: &Function, select: Value) -> Option<(bool, Value)> {
         let args = &function[select].args;
-        let outcome = self.edges.outcomes.get(&args[0]).copied().or_else(|| self.predicted_sign(function, select))?;
+        let outcome = self.peeling.outcomes.get(&args[0]).copied().or_else(|| self.predicted_sign(function, select))?;
         Some((outcome, args[if outcome { 1 } else { 2 }]))
     }
 
@@ -260,7 +263,7 @@ impl Plan {
     }
 
     /// Adds preconditions under which a guard's condition holds throughout the loop. Returns whether that was possible.
-    fn dispense_with(&mut self, function: &Function, test: Value) -> bool {
+    fn eliminate_check(&mut self, function: &Function, test: Value) -> bool {
         if self.is_invariant(test) || self.is_bounds_check(function, test) {
             self.rely_on(function, test);
             // A guard that always fails is a `raise`.
@@ -269,7 +272,7 @@ impl Plan {
             return can_hold;
         }
         let negated = function.as_inst(test).filter(|inst| inst.op == Op::Unary(UnaryOp::Not));
-        let Some(&Inst { op: Op::Overflows(op), ref args, .. }) = negated.and_then(|it| function.as_inst(it.args[0]))
+        let Some(&Inst { op: Op::Overflows(op), ref args, .. }) = negated.and_then(|not| function.as_inst(not.args[0]))
         else {
             return false;
         };

@@ -33,29 +33,29 @@ impl SpeculativeLoop {
         }
         let blocks = plan.live_blocks.iter().map(|&block| (&function[block].insts, always_runs(block)));
         let insts = blocks.flat_map(|(insts, always_runs)| insts.iter().map(move |&inst| (inst, always_runs)));
-        let is_number = |value| function.ty(value).scalar().is_some_and(|it| !it.is_address());
-        let element = |inst: &Inst| function.as_inst(inst.args[0]).filter(|it| it.op == Op::Element);
-        let stores = insts.clone().map(|it| &function[it.0]).filter(|it| matches!(it.op, Op::Store { .. }));
+        let is_number = |value| function.ty(value).scalar().is_some_and(|scalar| !scalar.is_address());
+        let element = |inst: &Inst| function.as_inst(inst.args[0]).filter(|address| address.op == Op::Element);
+        let stores = insts.clone().map(|(inst, _)| &function[inst]).filter(|inst| matches!(inst.op, Op::Store { .. }));
         let cells: IndexMap<_, _> = stores.map(|store| (store.args[0], function.ty(store.args[1]))).collect();
         let mut speculation = SpeculativeLoop { cells, read: IndexSet::new() };
         let mut has_checks = false;
         for (value, always_runs) in insts.filter(|&(value, _)| !plan.is_invariant(value)) {
             let inst = &function[value];
-            let is_whole_cell = |moved: Value| {
+            let is_cell_access = |moved: Value| {
                 let is_plain =
                     is_number(moved) && function.ty(moved).scalar() == speculation.cells[&inst.args[0]].scalar();
-                let is_of_array = element(inst).is_some_and(|it| function.ty(it.args[0]).array().is_some());
+                let is_of_array = element(inst).is_some_and(|address| function.ty(address.args[0]).array().is_some());
                 always_runs && is_plain && is_of_array && plan.is_invariant(inst.args[0])
             };
             let is_allowed = match inst.op {
-                Op::Guard(_) if plan.dispenses_with(inst.args[0]) => true,
+                Op::Guard(_) if plan.eliminates_check(inst.args[0]) => true,
                 Op::Guard(fault) => {
                     has_checks = true;
                     fault.kind == ErrorKind::ZeroDivisionError || tests_floats(function, inst.args[0])
                 }
-                Op::Store { offset: 0, region: Region::Array } => is_whole_cell(inst.args[1]),
+                Op::Store { offset: 0, region: Region::Array } => is_cell_access(inst.args[1]),
                 Op::Load { offset, .. } if speculation.cells.contains_key(&inst.args[0]) => {
-                    offset == 0 && is_whole_cell(value)
+                    offset == 0 && is_cell_access(value)
                 }
                 // Values are meaningless after a check has failed, so no address may depend on them.
                 Op::Load { region: region @ (Region::Array | Region::Buffer), .. } => {
@@ -70,12 +70,14 @@ impl SpeculativeLoop {
                 Op::SetGlobal(_) => plan.last_only.contains(&value),
                 ref op => op.is_pure() || *op == Op::KeepAlive,
             };
-            is_allowed.then_some(())?;
+            if !is_allowed {
+                return None;
+            }
         }
-        let are_apart = speculation.cells.keys().all(|&cell| !speculation.read.contains(&function[cell].args[0]));
+        let are_disjoint = speculation.cells.keys().all(|&cell| !speculation.read.contains(&function[cell].args[0]));
         let are_arrays =
-            speculation.cells.is_empty() || speculation.read.iter().all(|&it| function.ty(it).array().is_some());
-        (has_checks && speculation.cells.len() <= MAX_CELLS && are_apart && are_arrays).then_some(speculation)
+            speculation.cells.is_empty() || speculation.read.iter().all(|&array| function.ty(array).array().is_some());
+        (has_checks && speculation.cells.len() <= MAX_CELLS && are_disjoint && are_arrays).then_some(speculation)
     }
 
     /// Emits tests that no other access in the loop aliases a cell. `known` has the loop's hoisted invariants.
@@ -84,20 +86,20 @@ impl SpeculativeLoop {
         let mut tests = Vec::new();
         for (index, (&cell, ty)) in self.cells.iter().enumerate() {
             let array = out.function[cell].args[0];
-            let mut strangers = self.read.clone();
+            let mut other_arrays = self.read.clone();
             for &earlier in self.cells.keys().take(index) {
                 if out.function[earlier].args[0] != array {
-                    strangers.insert(out.function[earlier].args[0]);
+                    other_arrays.insert(out.function[earlier].args[0]);
                     continue;
                 }
-                let [here, there] = [cell, earlier].map(|it| out.cast(known(it), Scalar::I64));
+                let [here, there] = [cell, earlier].map(|cell| out.cast(known(cell), Scalar::I64));
                 let gap = out.binary(BinaryOp::Sub, here, there);
                 let distance = out.unary(UnaryOp::Abs, gap);
                 tests.push(out.compare_to(CompareOp::Ge, distance, ty.layout().size.into()));
             }
-            for other in strangers {
-                let [own, other] = [array, other].map(|it| {
-                    let owner = out.field(known(it), ArrayType::OWNER);
+            for other in other_arrays {
+                let [own, other] = [array, other].map(|array| {
+                    let owner = out.field(known(array), ArrayType::OWNER);
                     out.cast(owner, Scalar::U64)
                 });
                 tests.push(out.compare(CompareOp::Ne, own, other));
@@ -126,7 +128,8 @@ impl SpeculativeLoop {
         let addresses: Vec<Value> = self.addresses(known).collect();
         let mut at_header = None;
         for &block in copies {
-            let mut state: Vec<Value> = start.iter().map(|&it| function.add_param(block, function.ty(it))).collect();
+            let mut state: Vec<Value> =
+                start.iter().map(|&value| function.add_param(block, function.ty(value))).collect();
             at_header.get_or_insert_with(|| state.clone());
             let (mut out, insts, mut terminator) = InstBuilder::rewriting(function, block);
             for value in insts {
@@ -171,18 +174,18 @@ impl SpeculativeLoop {
 fn may_test_undefined(function: &Function, plan: &Plan, blocks: &[Block]) -> bool {
     let insts = || blocks.iter().flat_map(|&block| function[block].insts.iter().copied());
     let params = blocks.iter().flat_map(|&block| function[block].params.iter().copied());
-    let mut suspects: FxHashSet<Value> = params.filter(|&param| plan.slope(param).is_none()).collect();
+    let mut tainted: FxHashSet<Value> = params.filter(|&param| plan.slope(param).is_none()).collect();
     for value in insts().filter(|&value| !plan.is_invariant(value)) {
         let Inst { op, args, .. } = &function[value];
         let is_checked = matches!(op, Op::Binary(BinaryOp::Div | BinaryOp::Rem) | Op::Call(_));
         let may_be_cell = matches!(op, Op::Load { .. }) && plan.is_invariant(args[0]);
-        if is_checked || may_be_cell || args.iter().any(|arg| suspects.contains(arg)) {
-            suspects.insert(value);
+        if is_checked || may_be_cell || args.iter().any(|arg| tainted.contains(arg)) {
+            tainted.insert(value);
         }
     }
     let guards = insts().filter(|&value| matches!(function[value].op, Op::Guard(_)));
     let mut tests = guards.chain(blocks.iter().filter_map(|&block| function[block].terminator.subject()));
-    insts().any(|value| function[value].flags.fast) && tests.any(|test| suspects.contains(&test))
+    insts().any(|value| function[value].flags.fast) && tests.any(|test| tainted.contains(&test))
 }
 
 fn is_float(function: &Function, value: Value) -> bool {

@@ -60,32 +60,32 @@ impl ParallelLoop {
 
 /// Builds the function that runs a range of the iterations, and returns it with the values that it captures. Values
 /// keep their numbers, so that the dumps of the two functions can be compared.
-pub fn extract(function: &Function, candidate: &ParallelLoop) -> (Function, Vec<Value>) {
+pub fn extract(function: &Function, parallel_loop: &ParallelLoop) -> (Function, Vec<Value>) {
     let mut body = function.clone();
     let entry = body.add_block();
     let exit = body.add_block();
     let [start, stop] = [(); 2].map(|()| body.add_param(entry, Type::int()));
     let mut entering: Vec<Value> =
-        candidate.carried.iter().map(|&old| body.add_param(entry, function.ty(old))).collect();
-    entering.insert(candidate.counted.counter, start);
+        parallel_loop.carried.iter().map(|&old| body.add_param(entry, function.ty(old))).collect();
+    entering.insert(parallel_loop.counted.counter, start);
 
     let mut renamed = FxHashMap::default();
     let mut captures = Vec::new();
     let mut out = InstBuilder::new(&mut body, entry);
-    for value in candidate.uses_from_outside(function) {
+    for value in parallel_loop.uses_from_outside(function) {
         capture(&mut out, value, &mut renamed, &mut captures);
     }
-    out.end(Terminator::jump(candidate.header, &entering));
+    out.end(Terminator::jump(parallel_loop.header, &entering));
     out.block = exit;
-    let totals = out.tuple(&candidate.carried);
+    let totals = out.tuple(&parallel_loop.carried);
     out.end(Terminator::Return(totals));
 
-    for &block in &candidate.blocks {
+    for &block in &parallel_loop.blocks {
         rename_operands(&mut body, block, &renamed);
     }
-    body[function[candidate.header].insts[0]].args[1] = stop;
-    body[candidate.header].terminator.edges_mut()[1] = exit.into();
-    body.layout = [&[entry], &candidate.blocks[..], &[exit]].concat();
+    body[function[parallel_loop.header].insts[0]].args[1] = stop;
+    body[parallel_loop.header].terminator.edges_mut()[1] = exit.into();
+    body.layout = [&[entry], &parallel_loop.blocks[..], &[exit]].concat();
     body.result = body.ty(totals);
     (body, captures)
 }
@@ -104,7 +104,7 @@ pub fn capture(
     let ty = out.ty(value);
     let new = match out.function.as_inst(value).filter(|inst| inst.op.is_pure() && ty == Scalar::Ptr.into()).cloned() {
         Some(mut inst) => {
-            for arg in inst.args.iter_mut() {
+            for arg in &mut inst.args {
                 *arg = capture(out, *arg, renamed, captures);
             }
             out.push(inst, ty)

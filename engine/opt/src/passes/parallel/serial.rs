@@ -8,7 +8,7 @@ use jitpad_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::candidate::capture;
+use super::parallel_loop::capture;
 use crate::context::{PassContext, line_of};
 use crate::device::device_refusal;
 use crate::outlined::Outlined;
@@ -64,14 +64,15 @@ pub(super) fn outline(
     // The outlined instructions keep their own lines, so the call adds no frame.
     let mut out = InstBuilder::new(function, entry);
     let returned = out.call(callee, &[entering, captures].concat(), Flags { raises: true, ..Flags::default() }, result);
-    boundary.carry_on(&mut out, returned);
+    boundary.branch_to_exit(&mut out, returned);
     Ok(())
 }
 
 impl Boundary {
     /// Returns `None` if the code after the loop needs a reference that cannot be recomputed outside the loop.
     fn of(function: &Function, cfg: &Cfg, body: &Loop) -> Option<Boundary> {
-        let (blocks, others): (Vec<Block>, Vec<Block>) = cfg.order().iter().partition(|it| body.blocks.contains(it));
+        let (blocks, others): (Vec<Block>, Vec<Block>) =
+            cfg.order().iter().partition(|block| body.blocks.contains(block));
         let defined =
             |&block: &Block| function[block].params.iter().chain(&function[block].insts).map(move |&x| (x, block));
         let edges =
@@ -100,7 +101,9 @@ impl Boundary {
             return Some(());
         }
         let inst = function.as_inst(value).filter(|inst| inst.op.is_pure())?;
-        inst.args.iter().try_for_each(|&arg| self.provide(function, arg))?;
+        for &arg in &inst.args {
+            self.provide(function, arg)?;
+        }
         self.recomputed.insert(value);
         Some(())
     }
@@ -123,7 +126,8 @@ impl Boundary {
             }
             let results = out.tuple(&results);
             out.end(Terminator::Return(results));
-            (part.result, part[from].terminator.edges_mut()[position]) = (part.ty(results), exit.into());
+            part.result = part.ty(results);
+            part[from].terminator.edges_mut()[position] = exit.into();
             layout.push(exit);
         }
 
@@ -142,12 +146,12 @@ impl Boundary {
     }
 
     /// After the call that replaces the loop, branches to the exit that the loop took.
-    fn carry_on(&self, out: &mut InstBuilder<'_>, returned: Value) {
+    fn branch_to_exit(&self, out: &mut InstBuilder<'_>, returned: Value) {
         let fields = out.fields(returned);
         let mut renamed: FxHashMap<Value, Value> = self.results.iter().copied().zip(fields[1..].to_vec()).collect();
         for &value in &self.recomputed {
             let mut inst = out.function[value].clone();
-            for arg in inst.args.iter_mut() {
+            for arg in &mut inst.args {
                 *arg = renamed.get(arg).copied().unwrap_or(*arg);
             }
             renamed.insert(value, out.push(inst, out.ty(value)));

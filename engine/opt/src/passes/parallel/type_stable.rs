@@ -9,8 +9,8 @@ use jitpad_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::candidate::{ParallelLoop, extract, skip_loop};
 use super::outline::parallelize;
+use super::parallel_loop::{ParallelLoop, extract, skip_loop};
 use crate::context::{PassContext, line_of};
 use crate::outlined::{Outlined, Prange};
 use crate::passes::dce::remove_dead_code;
@@ -23,27 +23,27 @@ use crate::transform::add_preheader;
 type Variants = FxHashMap<Value, Option<Type>>;
 
 /// Parallelises the loop and returns its remark. Returns `None`, with the function unchanged, if that is not possible.
-pub(super) fn parallelize_once_steady(
+pub(super) fn parallelize_once_stable(
     function: &mut Function,
     test: Value,
-    candidate: &ParallelLoop,
+    parallel_loop: &ParallelLoop,
     context: &mut dyn PassContext,
 ) -> Result<Option<String>, Diagnostic> {
-    let (mut changing, captures) = extract(function, candidate);
-    let unions = (0..candidate.carried.len()).filter(|&at| function.ty(candidate.carried[at]).is_union());
+    let (mut changing, captures) = extract(function, parallel_loop);
+    let unions = (0..parallel_loop.carried.len()).filter(|&at| function.ty(parallel_loop.carried[at]).is_union());
     let lasting = |at: usize| {
         let first = changing.params()[2 + at];
-        let carried = candidate.carried[at];
+        let carried = parallel_loop.carried[at];
         let lasts = |&variant: &Type| variants(&changing, &[(first, variant)]).get(&carried) == Some(&Some(variant));
         function.ty(carried).variants().iter().copied().find(lasts).map(|variant| (at, variant))
     };
     let Some(lasting) = unions.map(lasting).collect::<Option<Vec<_>>>().filter(|all| !all.is_empty()) else {
         return Ok(None);
     };
-    let mut steady = changing.clone();
-    narrow(&mut steady, &lasting.iter().map(|&(at, variant)| (changing.params()[2 + at], variant)).collect::<Vec<_>>());
-    clean_up(&mut steady);
-    let Ok(remark) = parallelize(&mut steady, test, context)? else { return Ok(None) };
+    let mut stable = changing.clone();
+    narrow(&mut stable, &lasting.iter().map(|&(at, variant)| (changing.params()[2 + at], variant)).collect::<Vec<_>>());
+    clean_up(&mut stable);
+    let Ok(remark) = parallelize(&mut stable, test, context)? else { return Ok(None) };
 
     let at = function[test].location;
     changing.signature =
@@ -51,7 +51,7 @@ pub(super) fn parallelize_once_steady(
     let part = Outlined::Iterations(Prange { reductions: Vec::new(), is_light: false, frames: function.frames(at) });
     let name = changing.name;
     let callee = Callee::Function(context.set_aside(changing, part), name);
-    call_both(function, candidate, &lasting, callee, &steady, &captures);
+    call_both(function, parallel_loop, &lasting, callee, &stable, &captures);
     Ok(Some(remark + "; its first rounds run in one thread, until the variables keep their types"))
 }
 
@@ -84,7 +84,9 @@ fn variants(function: &Function, given: &[(Value, Type)]) -> Variants {
                 }
             }
             for edge in open_edges(function, &known, block) {
-                reached.extend(Some(edge.block).filter(|next| !reached.contains(next)));
+                if !reached.contains(&edge.block) {
+                    reached.push(edge.block);
+                }
                 let passed = function[edge.block].params.iter().zip(&edge.args);
                 for (&param, &arg) in passed {
                     join(function, &mut known, param, &[arg]);
@@ -129,7 +131,7 @@ fn narrow(function: &mut Function, given: &[(Value, Type)]) {
     let joins = known.iter().filter(|&(&value, _)| is_join(value));
     let narrowed: FxHashMap<Value, (Type, Type)> =
         joins.filter_map(|(&value, &variant)| Some((value, (function.ty(value), variant?)))).collect();
-    for (&value, &(_, variant)) in narrowed.iter() {
+    for (&value, &(_, variant)) in &narrowed {
         function.set_type(value, variant);
     }
     // Converts `value` for `user`. A different variant can only arrive along an edge that is never taken.
@@ -166,16 +168,16 @@ fn narrow(function: &mut Function, given: &[(Value, Type)]) {
 /// `lasting` has the position of each union among the carried variables, and the variant that it ends up keeping.
 fn call_both(
     function: &mut Function,
-    candidate: &ParallelLoop,
+    parallel_loop: &ParallelLoop,
     lasting: &[(usize, Type)],
     changing: Callee,
-    steady: &Function,
+    stable: &Function,
     captures: &[Value],
 ) {
-    let counter = candidate.counted.counter;
-    let stop = candidate.counted.stop;
+    let counter = parallel_loop.counted.counter;
+    let stop = parallel_loop.counted.stop;
     let flags = Flags { raises: true, ..Flags::default() };
-    let (preheader, mut initial) = add_preheader(function, &[candidate.counted.entry], candidate.header);
+    let (preheader, mut initial) = add_preheader(function, &[parallel_loop.counted.entry], parallel_loop.header);
     let start = initial.remove(counter);
     let probe = function.add_block();
     let [next, length] = [(); 2].map(|()| function.add_param(probe, Type::int()));
@@ -187,15 +189,15 @@ fn call_both(
     out.block = probe;
     let has_more = out.compare(CompareOp::Lt, next, stop);
     let finished = out.fork(has_more);
-    let mut is_steady = out.bool(true);
+    let mut is_stable = out.bool(true);
     for &(at, variant) in lasting {
         let holds = out.test(Op::Holds(variant), &[carried[at]]);
-        is_steady = out.binary(BinaryOp::And, is_steady, holds);
+        is_stable = out.binary(BinaryOp::And, is_stable, holds);
     }
-    let in_order = out.fork(is_steady);
+    let in_order = out.fork(is_stable);
     let call = Inst::new(Op::Call(changing), &[&[next, stop], &carried[..], captures].concat(), Location::default());
-    let call = out.function.create(call, steady.result);
-    splice(&mut out, call, steady);
+    let call = out.function.create(call, stable.result);
+    splice(&mut out, call, stable);
     let totals = out.fields(out.function.resolve(call));
     out.end(Terminator::jump(probe, &[&[stop, length], &totals[..]].concat()));
 
@@ -205,12 +207,12 @@ fn call_both(
     let fits = out.is_below(length, left);
     let end = out.select(fits, end, stop);
     let longer = out.binary(BinaryOp::Add, length, length);
-    let totals = out.call(changing, &[&[next, end], &carried[..], captures].concat(), flags, steady.result);
+    let totals = out.call(changing, &[&[next, end], &carried[..], captures].concat(), flags, stable.result);
     let totals = out.fields(totals);
     out.end(Terminator::jump(probe, &[&[end, longer], &totals[..]].concat()));
 
     out.block = finished;
-    out.end(Terminator::jump(candidate.header, &[&carried[..counter], &[next], &carried[counter..]].concat()));
-    skip_loop(function, candidate.header);
+    out.end(Terminator::jump(parallel_loop.header, &[&carried[..counter], &[next], &carried[counter..]].concat()));
+    skip_loop(function, parallel_loop.header);
     function.apply_replacements();
 }

@@ -12,11 +12,11 @@ use crate::analysis::affine::Offset;
 use crate::analysis::counted::CountedLoop;
 
 /// The most iterations that are peeled from either end.
-const WIDEST: i64 = 8;
+const MAX_PEELED: i64 = 8;
 
 /// Which iterations to peel from a loop, and what is known in the interior ones.
 #[derive(Default)]
-pub struct Edges {
+pub struct Peeling {
     /// The outcome of each test in the interior iterations.
     pub outcomes: FxHashMap<Value, bool>,
     /// The remainders that equal their dividends in the interior iterations.
@@ -27,36 +27,38 @@ pub struct Edges {
     pub stops: IndexSet<Offset>,
 }
 
-impl Edges {
-    pub fn find(function: &Function, counted: &CountedLoop, blocks: &[Block]) -> Edges {
+impl Peeling {
+    pub fn find(function: &Function, counted: &CountedLoop, blocks: &[Block]) -> Peeling {
         let counter = Some(function[blocks[0]].params[counted.counter]);
-        let bound = whole_stop(function, counted, blocks[0]);
-        let mut edges = Edges::default();
+        let bound = source_stop(function, counted, blocks[0]);
+        let mut peeling = Peeling::default();
         for &value in blocks[1..].iter().flat_map(|&block| &function[block].insts) {
             let &[x, y] = &function[value].args[..] else { continue };
-            match (&function[value].op, [x, y].map(|it| Offset::of(function, it))) {
+            match (&function[value].op, [x, y].map(|operand| Offset::of(function, operand))) {
                 _ if function.ty(x).scalar() != Some(Scalar::I64) => {}
-                (&Op::Compare(op), [x, y]) if x.base == counter => edges.note_test(value, op, y.plus(-x.offset), bound),
+                (&Op::Compare(op), [x, y]) if x.base == counter => {
+                    peeling.note_test(value, op, y.plus(-x.offset), bound)
+                }
                 (&Op::Compare(op), [x, y]) if y.base == counter => {
-                    edges.note_test(value, op.swapped(), x.plus(-y.offset), bound);
+                    peeling.note_test(value, op.swapped(), x.plus(-y.offset), bound);
                 }
                 (Op::Binary(BinaryOp::Rem), [x, y]) if x.base == counter && y.base == bound.base => {
-                    edges.note_remainder(value, -x.offset, y.plus(-x.offset), bound);
+                    peeling.note_remainder(value, -x.offset, y.plus(-x.offset), bound);
                 }
                 _ => {}
             }
         }
-        edges
+        peeling
     }
 
     /// Records the outcome of the test `counter op pivot`, if it changes only near an end of the loop.
     fn note_test(&mut self, test: Value, op: CompareOp, pivot: Offset, bound: Offset) {
         let start = pivot.offset + i64::from(!matches!(op, CompareOp::Lt | CompareOp::Ge));
         let stop = pivot.plus(matches!(op, CompareOp::Le | CompareOp::Gt).into());
-        if pivot.base.is_none() && (1..=WIDEST).contains(&start) {
+        if pivot.base.is_none() && (1..=MAX_PEELED).contains(&start) {
             self.start = self.start.max(start);
             self.outcomes.insert(test, matches!(op, CompareOp::Gt | CompareOp::Ge | CompareOp::Ne));
-        } else if stop.base == bound.base && (0..=WIDEST).contains(&(bound.offset - stop.offset)) {
+        } else if stop.base == bound.base && (0..=MAX_PEELED).contains(&(bound.offset - stop.offset)) {
             self.stops.insert(stop);
             self.outcomes.insert(test, matches!(op, CompareOp::Lt | CompareOp::Le | CompareOp::Ne));
         }
@@ -64,10 +66,10 @@ impl Edges {
 
     /// Records a remainder that equals its dividend while the counter is in `start..stop`, if that is nearly always.
     fn note_remainder(&mut self, remainder: Value, start: i64, stop: Offset, bound: Offset) {
-        let rounds_after = bound.offset - stop.offset;
-        if start <= WIDEST && rounds_after <= WIDEST {
+        let peeled_after = bound.offset - stop.offset;
+        if start <= MAX_PEELED && peeled_after <= MAX_PEELED {
             self.start = self.start.max(start);
-            self.stops.extend((rounds_after > 0).then_some(stop));
+            self.stops.extend((peeled_after > 0).then_some(stop));
             self.unwrapped.insert(remainder);
         }
     }
@@ -88,11 +90,12 @@ impl Edges {
 }
 
 /// The bound of the source loop. It differs from `counted.stop` if this loop is one strip of that loop.
-fn whole_stop(function: &Function, counted: &CountedLoop, header: Block) -> Offset {
+fn source_stop(function: &Function, counted: &CountedLoop, header: Block) -> Offset {
     let after = &function[function[header].terminator.edges()[1].block];
     let is_partial = after.terminator.subject().and_then(|test| function.as_inst(test));
     let is_partial = is_partial.filter(|test| test.op == Op::Compare(CompareOp::Lt) && test.args[0] == counted.stop);
     let varies = |value| function[header].params.contains(&value) || function[header].insts.contains(&value);
-    let whole = is_partial.map(|test| Offset::of(function, test.args[1])).filter(|stop| !stop.base.is_some_and(varies));
-    whole.unwrap_or_else(|| Offset::of(function, counted.stop))
+    let source =
+        is_partial.map(|test| Offset::of(function, test.args[1])).filter(|stop| !stop.base.is_some_and(varies));
+    source.unwrap_or_else(|| Offset::of(function, counted.stop))
 }
