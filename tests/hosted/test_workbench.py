@@ -112,3 +112,8 @@ def test_ctrl_c_stops_native_code_and_keeps_the_variables(decorator):
         repl.send_signal(signal.SIGINT)
         shown, errors = repl.communicate("print(a[0] >= 5)\n", timeout=120)
     assert shown == "True\n" and errors.endswith("KeyboardInterrupt\n")
+
+
+def test_piped_blocks_keep_their_line_numbers(run):
+    result = run(text="def f():\n    x = 1\n    1 / 0\n\nf()\n")
+    assert "line 3, in f" in result.stdout + result.stderr

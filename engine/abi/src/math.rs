@@ -1,7 +1,7 @@
 //! The math functions of the C library, which CPython calls too.
 //!
-//! Each function `NAME` is a routine for `float64`, and `NAMEf` is the routine for `float32`. Some also have a *twin*,
-//! `vector_NAME`, which LLVM can vectorise but whose last bit may differ from the C library's.
+//! Each function `NAME` is a routine for `float64`, and `NAMEf` is the routine for `float32`. Some also have a
+//! version `vector_NAME`, which LLVM can vectorise but whose last bit may differ from the C library's.
 
 use jitpad_ir::{Scalar, Type};
 
@@ -10,47 +10,47 @@ use crate::{Changes, Routine};
 /// A function's names for `float64` and `float32`, in that order.
 struct Function {
     names: [&'static str; 2],
-    twins: [Option<&'static str>; 2],
+    vector_names: [Option<&'static str>; 2],
     arity: usize,
 }
 
 macro_rules! functions {
-    ($($name:ident($($param:ident),*) $(, $twins:ident)?;)*) => {
+    ($($name:ident($($param:ident),*) $(, $vector:ident)?;)*) => {
         const FUNCTIONS: &[Function] = &[$(Function {
             names: [stringify!($name), concat!(stringify!($name), "f")],
-            twins: functions!(@ $name $($twins)?),
+            vector_names: functions!(@ $name $($vector)?),
             arity: [$(stringify!($param)),*].len(),
         }),*];
     };
     (@ $name:ident) => { [None, None] };
-    (@ $name:ident float32_twin) => { [None, Some(concat!("vector_", stringify!($name), "f"))] };
-    (@ $name:ident twins) => {
+    (@ $name:ident vector_float32) => { [None, Some(concat!("vector_", stringify!($name), "f"))] };
+    (@ $name:ident vector) => {
         [Some(concat!("vector_", stringify!($name))), Some(concat!("vector_", stringify!($name), "f"))]
     };
 }
 
 functions! {
-    sin(x), float32_twin;
-    cos(x), float32_twin;
-    tan(x), twins;
+    sin(x), vector_float32;
+    cos(x), vector_float32;
+    tan(x), vector;
     asin(x);
     acos(x);
     atan(x);
     atan2(y, x);
-    sinh(x), twins;
-    cosh(x), twins;
-    tanh(x), twins;
+    sinh(x), vector;
+    cosh(x), vector;
+    tanh(x), vector;
     asinh(x);
     acosh(x);
     atanh(x);
-    exp(x), twins;
-    exp2(x), twins;
-    expm1(x), twins;
-    log(x), twins;
-    log2(x), twins;
-    log10(x), twins;
-    log1p(x), twins;
-    pow(x, y), twins;
+    exp(x), vector;
+    exp2(x), vector;
+    expm1(x), vector;
+    log(x), vector;
+    log2(x), vector;
+    log10(x), vector;
+    log1p(x), vector;
+    pow(x, y), vector;
     cbrt(x);
     hypot(x, y);
     fmod(x, y);
@@ -70,8 +70,8 @@ pub(crate) fn routines() -> impl Iterator<Item = Routine> {
     FUNCTIONS.iter().flat_map(|function| {
         let types = [Type::float(), Scalar::F32.into()];
         (0..types.len()).flat_map(move |precision| {
-            let twin = function.twins[precision].filter(|_| cpu_runs_twins());
-            std::iter::once(function.names[precision]).chain(twin).map(move |name| Routine {
+            let vector = function.vector_names[precision].filter(|_| cpu_runs_vector_versions());
+            std::iter::once(function.names[precision]).chain(vector).map(move |name| Routine {
                 name,
                 params: vec![types[precision]; function.arity],
                 result: types[precision],
@@ -82,7 +82,7 @@ pub(crate) fn routines() -> impl Iterator<Item = Routine> {
     })
 }
 
-fn cpu_runs_twins() -> bool {
+fn cpu_runs_vector_versions() -> bool {
     #[cfg(target_arch = "x86_64")]
     return is_x86_feature_detected!("fma") && is_x86_feature_detected!("avx2");
     #[cfg(not(target_arch = "x86_64"))]

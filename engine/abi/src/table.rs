@@ -20,7 +20,7 @@ impl Routine {
     }
 
     /// The vectorisable counterpart of the C library's math function `name`, if this CPU can run one.
-    pub fn vector_twin(name: &str) -> Option<&'static Routine> {
+    pub fn vector_version(name: &str) -> Option<&'static Routine> {
         Routine::find(&format!("vector_{name}"))
     }
 

@@ -336,7 +336,7 @@ impl Inferrer<'_> {
             operands.push(self.out.emit(Op::Reinterpret, &[arg], param));
         }
         let name = match self.mode.place {
-            Place::Host if self.out.fast => Routine::vector_twin(&name).map_or(name, |vector| vector.name.into()),
+            Place::Host if self.out.fast => Routine::vector_version(&name).map_or(name, |vector| vector.name.into()),
             Place::Host => name,
             _ if Routine::in_libm(&name).is_some() => format!("__nv_{name}").into(),
             _ => {

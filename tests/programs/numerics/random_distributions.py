@@ -25,3 +25,4 @@ def tour(r, n):
 
 tour(np.random.RandomState(7), 2000)
 tour(np.random.default_rng(7), 2000)
+print(np.random.default_rng(1).gamma(np.array([0.5, 2.0, 9.0]), 2.0))

@@ -208,9 +208,13 @@ impl Mirrors {
         self.only_on_device.overlaps(range)
     }
 
-    /// Fetches a range and its neighbourhood.
+    /// Fetches a range and its neighbourhood within the same array.
     pub fn fetch_around(&mut self, range: &Range<u64>) -> Result<()> {
-        self.fetch(range.start - range.start % READ_AHEAD..range.end.next_multiple_of(READ_AHEAD))
+        let Some((_, owner)) = self.only_on_device.overlapping(range).next() else { return Ok(()) };
+        let array = &self.by_owner[owner].used;
+        let start = (range.start - range.start % READ_AHEAD).max(array.start).min(range.start);
+        let end = range.end.next_multiple_of(READ_AHEAD).min(array.end).max(range.end);
+        self.fetch(start..end)
     }
 
     pub fn note_written_on_host(&mut self, range: Range<u64>) {

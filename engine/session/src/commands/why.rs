@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
 use jitpad_jit::{Line, line_of};
 use jitpad_output::{Entry, Output, Tone};
 
@@ -13,17 +14,16 @@ pub fn why(call: &mut Call<'_, '_>) -> Result {
     let (verdict, reasons) = call.workspace.explain(name)?;
     call.note(verdict)?;
     let sources = &call.workspace.engine().compiler.sources;
-    let mut lines = BTreeMap::<Line, Vec<String>>::new();
+    let mut lines = BTreeMap::<Line, IndexSet<String>>::new();
     for reason in reasons {
         match reason.trace.first() {
-            Some(&span) => lines.entry(line_of(span, sources)).or_default().push(reason.message),
+            Some(&span) => _ = lines.entry(line_of(span, sources)).or_default().insert(reason.message),
             None => (call.sink)(Output::Note(reason.message)),
         }
     }
     if !lines.is_empty() {
-        let entry = |(line, mut reasons): (Line, Vec<String>)| {
-            reasons.dedup();
-            (line, vec![Entry::from(reasons.join("; ")).toned(Tone::Warning)])
+        let entry = |(line, reasons): (Line, IndexSet<String>)| {
+            (line, vec![Entry::from(Vec::from_iter(reasons).join("; ")).toned(Tone::Warning)])
         };
         (call.sink)(Output::Table(listing::annotated(
             "",

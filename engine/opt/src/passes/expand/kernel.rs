@@ -124,7 +124,7 @@ impl RowKernel {
 fn use_vector_math(function: &mut Function) {
     for inst in function.insts().collect::<Vec<_>>() {
         if let Op::Call(Callee::Routine(name)) = &mut function[inst].op {
-            *name = Routine::vector_twin(name).map_or(*name, |vector| vector.name.into());
+            *name = Routine::vector_version(name).map_or(*name, |vector| vector.name.into());
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A formula that covers the usual arguments runs on all lanes, and the C library computes the lanes that it does not
 //! cover. NumPy uses the C library's `sin` and `cos` on every CPU, so those formulas also leave near-ties to the
-//! library. They never differ from it, and any loop may use them. The other functions have scalar twins, named
+//! library. They never differ from it, and any loop may use them. The other functions have scalar versions, named
 //! `vector_NAME`, which the compiler calls where an answer need not match CPython's to the last bit.
 
 mod double;
@@ -86,7 +86,7 @@ macro_rules! functions {
     (@exact $all:ident, $name:ident $args:tt) => {
         functions!(@wide $all, "", $name $args);
     };
-    (@twin $all:ident, $name:ident $args:tt) => {
+    (@with_scalar $all:ident, $name:ident $args:tt) => {
         variant!($all, concat!("vector_", stringify!($name)), double::$name, $name $args, f64, 1, f64, "avx2");
         functions!(@wide $all, "vector_", $name $args);
     };
@@ -99,16 +99,16 @@ macro_rules! functions {
 functions! {
     exact sin sinf (x);
     exact cos cosf (x);
-    twin exp expf (x);
-    twin exp2 exp2f (x);
-    twin log logf (x);
-    twin log2 log2f (x);
-    twin pow powf (x, y);
-    twin tan tanf (x);
-    twin expm1 expm1f (x);
-    twin log10 log10f (x);
-    twin log1p log1pf (x);
-    twin sinh sinhf (x);
-    twin cosh coshf (x);
-    twin tanh tanhf (x);
+    with_scalar exp expf (x);
+    with_scalar exp2 exp2f (x);
+    with_scalar log logf (x);
+    with_scalar log2 log2f (x);
+    with_scalar pow powf (x, y);
+    with_scalar tan tanf (x);
+    with_scalar expm1 expm1f (x);
+    with_scalar log10 log10f (x);
+    with_scalar log1p log1pf (x);
+    with_scalar sinh sinhf (x);
+    with_scalar cosh coshf (x);
+    with_scalar tanh tanhf (x);
 }

@@ -67,13 +67,13 @@ where
 {
     let arguments = arguments::<F>();
     let scalar = name.split('.').next().unwrap();
-    let [found, twin, library] = [name, scalar, Routine::in_libm(scalar).unwrap()].map(|it| apply(it, &arguments));
+    let [found, one_lane, library] = [name, scalar, Routine::in_libm(scalar).unwrap()].map(|it| apply(it, &arguments));
     for (at, &value) in found.iter().enumerate() {
         let gap =
             |other: F| if value.as_().is_nan() && other.as_().is_nan() { 0 } else { bits(value).abs_diff(bits(other)) };
         // The library's own hyperbolic functions are up to two ulps out.
         assert!(
-            gap(twin[at]) == 0 && gap(library[at]) <= 2,
+            gap(one_lane[at]) == 0 && gap(library[at]) <= 2,
             "{name}({}, {})",
             arguments[0][at].as_(),
             arguments[1][at].as_()
