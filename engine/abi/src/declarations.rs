@@ -111,6 +111,9 @@ declare! {
         exception_message(ref) -> str, raises;
         exception_raise(ref) -> None, raises;
         exception_catch() -> ref, raises;
+        exception_class(ref) -> int, raises;
+        exception_take(ref) -> ref, raises;
+        instance_raise(ref, int, str, ref) -> None, raises;
 
         // Formatting.
         int_to_str(int) -> str, raises;
@@ -151,6 +154,7 @@ declare! {
         // Objects.
         allocate(ptr, int) -> ref, raises;
         allocate_bytes(int) -> ref, raises;
+        duplicate(ref) -> ref, raises;
         retain(ref) -> None;
         release(ref) -> None;
 
@@ -256,6 +260,9 @@ declare! {
 
         // Globals.
         switch_global(ptr, ptr) -> None;
+
+        // Instances.
+        new_identity() -> int, raises;
 
         // Input, output and clocks.
         write(str, bool) -> None, raises;

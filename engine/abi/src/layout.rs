@@ -17,13 +17,13 @@ pub enum Context {}
 
 impl Context {
     /// The offset of the pointer to the interrupt flag.
-    pub const INTERRUPT: u32 = 96;
+    pub const INTERRUPT: u32 = 16;
     /// The offset of the lowest address that a recursive function's stack frame may have.
-    pub const STACK_LIMIT: u32 = 104;
+    pub const STACK_LIMIT: u32 = 24;
     /// The offset of the pointer to the site where compiled code has just failed.
-    pub const SITE: u32 = 136;
+    pub const SITE: u32 = 56;
     /// The offset of the integers that go into that failure's message.
-    pub const OPERANDS: u32 = 144;
+    pub const OPERANDS: u32 = 64;
 }
 
 /// The result of the `tick` routine, which first-tier code calls when a poll finds the timer's flag set.

@@ -135,10 +135,8 @@ impl SpecialisationCache {
     pub(crate) fn mark_if_permanent(&mut self, id: FunctionId) {
         let Specialisation { code, dependencies, findings, .. } = &self[id];
         let is_permanent = code.kind == CodeKind::Prelude
-            && dependencies.vars.is_empty()
-            && dependencies.unviewed.is_empty()
-            && dependencies.overloads.is_empty()
-            && !dependencies.mentions_targets
+            && dependencies.are_fixed()
+            && findings.assigned_globals.is_empty()
             && findings.constraints.is_empty()
             && findings.containers.is_empty()
             && dependencies.callees.iter().all(|&callee| self.get(callee).is_some_and(Specialisation::is_permanent));

@@ -27,7 +27,7 @@ pub struct Compiler {
     pub device: DeviceTables,
     pub(crate) codes: Codes,
     pub(crate) globals: GlobalState<Compiler>,
-    pub(crate) types: TypeState,
+    pub types: TypeState,
     pub(crate) targets: Targets,
     pub(crate) pipelines: Pipelines<Compiler>,
     pub(crate) overloads: Overloads,
@@ -36,6 +36,9 @@ pub struct Compiler {
     pub(crate) implementations: FxHashMap<String, Constant>,
     /// The definitions of the prelude that have been evaluated.
     pub(crate) library_values: FxHashMap<Definition, Constant>,
+    /// The expressions that have been evaluated in a prelude module. A `lambda` must have one type, however often its
+    /// user is inferred.
+    pub(crate) library_expressions: FxHashMap<(Name, Name), Constant>,
     pub(crate) shared_kernels: FxHashMap<RowKernel, FunctionId>,
     pub(crate) requests: Vec<Rc<Request>>,
     pub(crate) progress: Progress,
@@ -79,6 +82,7 @@ impl Default for Compiler {
             callbacks: FxHashMap::default(),
             implementations: FxHashMap::default(),
             library_values: FxHashMap::default(),
+            library_expressions: FxHashMap::default(),
             shared_kernels: FxHashMap::default(),
             requests: Vec::new(),
             progress: Progress::default(),

@@ -1,10 +1,10 @@
 //! What a compiled call needs from its host, and what it may change there.
 
 use indexmap::{IndexMap, IndexSet};
-use jitpad_ir::{Arithmetic, Attr, Callee, DeviceWork, FunctionId, GlobalId, Name, Op, Scalar, Type, TypeKind};
+use jitpad_ir::{Arithmetic, Attr, Callee, DeviceWork, FunctionId, GlobalId, Name, Op, Scalar, Type, TypeKind, UserClass};
 use jitpad_opt::{GLOBALS, MayWrite};
 
-use crate::{Specialisation, SpecialisationCache};
+use crate::{Compiler, Specialisation};
 
 /// What a call to a function, including its callees, reads and may change.
 #[derive(Default)]
@@ -12,6 +12,11 @@ pub struct Footprint {
     /// The globals that the call reads, each with the types that it was compiled for.
     pub reads: IndexMap<GlobalId, Type>,
     pub assigns: IndexSet<GlobalId>,
+    /// The attributes that the call reads or assigns, and the contents that it assumes of the classes that it uses.
+    pub attributes: IndexSet<(UserClass, Name)>,
+    pub contents: IndexMap<UserClass, Type>,
+    /// The classes whose attributes it uses all of, without naming them.
+    pub enumerated_classes: IndexSet<UserClass>,
     /// For each argument, whether the call may write to memory that is reachable from it. `changes_globals` is the same
     /// for the globals.
     pub changes_args: Vec<bool>,
@@ -33,12 +38,15 @@ pub struct Footprint {
 
 impl Footprint {
     /// The footprint of a function that [`Compiler::program`](crate::Compiler::program) has finished.
-    pub fn of(cache: &SpecialisationCache, root: FunctionId) -> Footprint {
+    pub fn of(compiler: &Compiler, root: FunctionId) -> Footprint {
+        let cache = &compiler.cache;
         let summary = MayWrite::new(cache).summary(root);
         let mut footprint = Footprint { changes_globals: summary.writes & GLOBALS != 0, ..Footprint::default() };
         for id in cache.reachable(root, |_| true) {
             footprint.add(&cache[id]);
         }
+        let classes: Vec<UserClass> = footprint.attributes.iter().map(|&(class, _)| class).collect();
+        footprint.contents.extend(classes.into_iter().map(|class| (class, compiler.types.instance_contents(class))));
         // The may-write analysis does not follow a value into a global or a request.
         let loses_track = summary.obstacle.is_some() && footprint.changes_globals && !footprint.assigns.is_empty()
             || cache[root].findings.work == DeviceWork::Explicit
@@ -55,6 +63,9 @@ impl Footprint {
         let Specialisation { dependencies, findings, code, key, .. } = function;
         self.reads.extend(dependencies.globals.iter().copied());
         self.assigns.extend(findings.assigned_globals.iter().map(|&(global, _)| global));
+        self.attributes.extend(dependencies.attributes.iter().map(|&(class, name, _)| (class, name)));
+        self.contents.extend(dependencies.contents.iter().copied());
+        self.enumerated_classes.extend(&findings.enumerated_classes);
         self.uses_device |= findings.work == DeviceWork::Explicit || code.attrs.contains(Attr::UsesDevice);
         self.is_recursive |= function.is_recursive;
         if code.attrs.contains(Attr::ShowsSetOrder) {

@@ -30,7 +30,8 @@ impl Compiler {
             live: FxHashSet::default(),
             seen: FxHashSet::default(),
         };
-        for ty in live.chain(selectors).chain(self.implementations.values().map(|function| function.ty)) {
+        let attributes = self.types.classes.all().map(|class| self.types.instance_contents(class));
+        for ty in live.chain(selectors).chain(attributes).chain(self.implementations.values().map(|function| function.ty)) {
             marker.mark(ty);
         }
         let live_codes = marker.live;

@@ -30,6 +30,10 @@ impl Globals for Compiler {
         Type::union(variants)
     }
 
+    fn note_assignment(&mut self, global: GlobalId, ty: Type) {
+        self.globals.note_assignment(global, ty);
+    }
+
     fn constant_value(&mut self, global: GlobalId) -> Option<Constant> {
         self.globals.namespace.clone()?.constant(global, self)
     }

@@ -38,12 +38,12 @@ pub use dumps::Dumps;
 pub use footprint::Footprint;
 pub use jitpad_frontend::{Defined, Definition, LoopDefinition, SHOWN, ends_in_block, is_unfinished, is_valid};
 pub use jitpad_infer::{
-    Globals, LAST_VALUES, Library, class_of, complex, in_numpy, last_value, opaque, opaque_description, storable,
+    AttributeSlot, ClassDefinition, REFUSED_METHODS, TypeState, can_be_extended, Globals, LAST_VALUES, Library, class_of, complex, in_numpy, last_value, opaque, opaque_description, storable,
 };
 pub use jitpad_opt::{ArgumentWrites, DeviceTables, LoopReport, Obstacle, Outlined, Remark, Tierable, trampoline};
 pub use kernels::{KernelNeeds, kernel_entry, kernels_of};
 pub use loops::{loop_reports, remarks};
-pub use namespace::{Namespace, Widening};
+pub use namespace::{Namespace, Used, Widening};
 pub use overloads::{SourceSelector, Subject};
 pub use program::{Program, Statement};
 pub use reflection::{

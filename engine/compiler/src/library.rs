@@ -30,8 +30,14 @@ impl Library for Compiler {
     }
 
     fn library_expression(&mut self, module: &str, text: &str) -> Option<Constant> {
+        let key = (module.into(), text.into());
+        if let Some(known) = self.library_expressions.get(&key) {
+            return Some(known.clone());
+        }
         let thunk = self.library_origin(module).expression_thunk(text)?;
-        self.evaluate(thunk).ok()?
+        let value = self.evaluate(thunk).ok()??;
+        self.library_expressions.insert(key, value.clone());
+        Some(value)
     }
 }
 

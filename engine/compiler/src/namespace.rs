@@ -5,7 +5,8 @@
 
 use std::rc::Rc;
 
-use jitpad_ir::{Constant, GlobalId, Name, Type};
+use jitpad_infer::Constraint;
+use jitpad_ir::{Constant, GlobalId, Name, Type, UserClass};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The owner of the user's globals: a standalone session, or CPython.
@@ -29,17 +30,24 @@ pub trait Namespace<C> {
     }
 
     /// Converts existing containers to a wider type if possible, and returns whether it did. The code being compiled
-    /// uses the globals in `used`, and takes arguments of the types in `args`.
-    fn widen(&self, widening: Widening, used: &[GlobalId], args: &mut [Type], compiler: &mut C) -> bool;
+    /// takes arguments of the types in `args`.
+    fn widen(&self, widening: Widening, used: &Used, args: &mut [Type], compiler: &mut C) -> bool;
 
     /// Called when the element types of some empty containers have become known. See
     /// [`Compiler::resolve`](crate::Compiler::resolve).
-    fn type_vars_solved(&self, _compiler: &C) {}
+    fn type_vars_solved(&self, _compiler: &mut C) {}
 
     /// The version of Python whose behaviour to reproduce.
     fn python_version(&self) -> (u8, u8) {
         PYTHON_VERSION
     }
+}
+
+/// The places that the code being compiled reads or assigns.
+#[derive(Default)]
+pub struct Used {
+    pub globals: FxHashSet<GlobalId>,
+    pub attributes: FxHashSet<(UserClass, Name)>,
 }
 
 /// A request to convert containers of type `narrow` to type `wide`, because code stores a value that they cannot hold.
@@ -50,6 +58,14 @@ pub struct Widening {
 }
 
 impl Widening {
+    /// The widening that a constraint asks for, if it asks for one.
+    pub(crate) fn of(constraint: Constraint) -> Option<Widening> {
+        let Constraint::Widen { container: narrow, index, wider } = constraint else { return None };
+        let mut position = 0..;
+        let wide = narrow.map_children(|param| if position.next() == Some(index) { wider } else { param });
+        Some(Widening { narrow, wide }).filter(|widening| !widening.affects(wider))
+    }
+
     /// Whether a type contains the narrow type.
     pub fn affects(self, ty: Type) -> bool {
         ty == self.narrow || ty.kind().children().iter().any(|&child| self.affects(child))

@@ -8,7 +8,7 @@ use jitpad_ir::{
 use jitpad_prelude::LangItem;
 
 use crate::kernels::check_kernel;
-use crate::{Compiler, Widening};
+use crate::{Compiler, Specialisation, Used, Widening};
 
 /// A lowered function, followed by all the lowered functions that it needs.
 pub struct Program(pub Vec<FunctionId>);
@@ -149,6 +149,7 @@ impl Compiler {
             let constraints = self.gather_findings(root, &mut containers);
             self.cache.advance_epoch();
             if self.types.vars.solve(constraints.clone(), &containers) {
+                self.widen_attributes(&constraints, &containers);
                 // The assignments recorded so far have the old element types.
                 self.globals.assigned.clear();
                 self.cache.invalidate(root);
@@ -160,7 +161,7 @@ impl Compiler {
                     self.cache.advance_epoch();
                     continue;
                 }
-                if let Some(namespace) = self.globals.namespace.as_ref().filter(|_| has_solved_any) {
+                if let Some(namespace) = self.globals.namespace.clone().filter(|_| has_solved_any) {
                     namespace.type_vars_solved(self);
                 }
                 return Ok(root);
@@ -188,17 +189,22 @@ impl Compiler {
     /// Satisfies one of the constraints by having the namespace widen existing containers. Returns whether it did.
     fn widen_existing(&mut self, statement: FunctionId, constraints: &[Constraint], args: &mut [Type]) -> bool {
         let Some(namespace) = self.globals.namespace.clone() else { return false };
-        let reached = self.cache.changeable_from(statement);
-        let used = reached
-            .flat_map(|function| function.dependencies.globals.iter().chain(&function.findings.assigned_globals));
-        let used: Vec<GlobalId> = used.map(|&(global, _)| global).collect();
-        constraints.iter().any(|&constraint| {
-            let Constraint::Widen { container: narrow, index, wider } = constraint else { return false };
-            let mut position = 0..;
-            let wide = narrow.map_children(|param| if position.next() == Some(index) { wider } else { param });
-            let widening = Widening { narrow, wide };
-            !widening.affects(wider) && namespace.widen(widening, &used, args, self)
-        })
+        let mut used = Used::default();
+        for Specialisation { dependencies, findings, .. } in self.cache.changeable_from(statement) {
+            used.globals.extend(dependencies.globals.iter().chain(&findings.assigned_globals).map(|&(global, _)| global));
+            used.attributes.extend(dependencies.attributes.iter().map(|&(class, name, _)| (class, name)));
+        }
+        let mut widenings = constraints.iter().copied().filter_map(Widening::of);
+        widenings.any(|widening| namespace.widen(widening, &used, args, self))
+    }
+
+    /// Has attributes follow the containers that solving has widened, so that they do not keep the narrow types too.
+    fn widen_attributes(&mut self, constraints: &[Constraint], containers: &[OpenContainer]) {
+        for widening in constraints.iter().copied().filter_map(Widening::of) {
+            if containers.iter().any(|open| open.container == widening.narrow) {
+                self.types.classes.revise(&self.types.vars, |ty| widening.apply(ty));
+            }
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The state of translating one function: its blocks, its variables, and the statements that enclose this point.
 
+use indexmap::IndexMap;
 use jitpad_ir::{
     Attrs, Block, CodeId, CodeKind, Constant, Diagnostic, Edge, ErrorKind, Function, Inst, InstBuilder, LibraryOp,
     Location, Name, Op, PyOp, Stage, SyntaxOp, Terminator, Type, Value,
@@ -30,6 +31,12 @@ pub struct Builder<'a, 'o> {
     /// Whether the function has a `try` or a `with`. If so, a generator may have to clean up when it is dropped.
     pub has_handlers: bool,
     pub qualified_name: Name,
+    /// The innermost class around this code, whose name is part of its private names.
+    pub class_name: Option<Name>,
+    /// While a class's body is being translated: its qualified name, and the local of each name that it has assigned.
+    pub class_body: Option<(Name, IndexMap<Name, Name>)>,
+    /// The function's first positional parameter, which `super()` takes for the receiver.
+    pub first_param: Option<Name>,
     /// The block that `return` jumps to, in a loop that is compiled separately from its function.
     pub return_block: Option<Block>,
     /// Whether each assignment goes through `py.assigned`, which converts the variables that a decorator has typed.
@@ -114,6 +121,9 @@ impl<'a, 'o> Builder<'a, 'o> {
             open_clauses: 0,
             has_handlers: false,
             qualified_name: name,
+            class_name: None,
+            class_body: None,
+            first_param: None,
             return_block: None,
             has_typed_locals: false,
             declared: Declared::default(),
@@ -268,9 +278,36 @@ impl<'a, 'o> Builder<'a, 'o> {
         self.variables.insert(name, if needs_cell { Variable::Cell(local) } else { Variable::Plain(local) });
     }
 
+    /// Whether the current statement may run more than once.
+    pub fn may_repeat(&self) -> bool {
+        let is_in_loop =
+            self.open_clauses > 0 || self.enclosing.iter().any(|outer| matches!(outer, Enclosing::Loop { .. }));
+        self.kind == CodeKind::User && !self.is_thunk || is_in_loop && self.kind == CodeKind::Statement
+    }
+
+    /// The `__qualname__` of a function or a class that is defined here.
+    pub fn qualify(&self, name: Name) -> Name {
+        match &self.class_body {
+            Some((class, _)) => format!("{class}.{name}").into(),
+            None if self.kind == CodeKind::User && !self.is_thunk => {
+                format!("{}.<locals>.{name}", self.qualified_name).into()
+            }
+            None => name,
+        }
+    }
+
+    /// The names of the class whose body is being translated. Comprehensions do not see them.
+    fn class_locals(&mut self) -> Option<&mut IndexMap<Name, Name>> {
+        self.class_body.as_mut().filter(|_| self.open_clauses == 0).map(|(_, locals)| locals)
+    }
+
     pub fn load(&mut self, name: Name, range: TextRange) -> Value {
+        let mangled = self.mangled(&name);
+        if let Some(&mut local) = self.class_locals().and_then(|locals| locals.get_mut(&mangled)) {
+            return self.emit(Op::GetLocal(local), &[], range);
+        }
         let value = match self.variables.get(&name) {
-            None => return self.emit(Op::GetName(name), &[], range),
+            None => return self.emit(Op::GetName(mangled), &[], range),
             Some(&(Variable::Plain(local) | Variable::Mirrored(local))) => self.emit(Op::GetLocal(local), &[], range),
             Some(&Variable::Cell(local)) => {
                 let cell = self.emit(Op::GetLocal(local), &[], range);
@@ -281,13 +318,20 @@ impl<'a, 'o> Builder<'a, 'o> {
     }
 
     pub fn store(&mut self, name: Name, mut value: Value, range: TextRange) {
+        let mangled = self.mangled(&name);
+        if let Some(locals) = self.class_locals() {
+            let local = format!("{name}.{}", range.start().to_u32()).into();
+            locals.insert(mangled, local);
+            self.emit(Op::SetLocal(local), &[value], range);
+            return;
+        }
         if self.has_typed_locals {
             let name = self.text(&name);
             value = self.apply(SyntaxOp::Assigned, &[name, value], range);
         }
         let variable = self.variables.get(&name).copied();
         if let None | Some(Variable::Mirrored(_)) = variable {
-            self.emit(Op::SetName(name), &[value], range);
+            self.emit(Op::SetName(if variable.is_none() { mangled } else { name }), &[value], range);
         }
         match variable {
             Some(Variable::Plain(local) | Variable::Mirrored(local)) => {

@@ -99,7 +99,12 @@ impl<'a> Builder<'a, '_> {
         let exception = self.emit(Op::Catch, &[], None);
         // A `finally` block could swallow the error with `return`, and jitpad's own errors must not be lost.
         self.apply_void(LibraryOp::Escalate, &[exception], None);
-        self.clean_up(cleanup);
+        if let Cleanup::Exit(manager, range) = cleanup {
+            let is_suppressed = self.apply(LibraryOp::ExitWithError, &[manager, exception], range);
+            self.continue_if(is_suppressed, false, done.into());
+        } else {
+            self.clean_up(cleanup);
+        }
         self.reraise(exception);
         self.block = done;
     }
@@ -144,6 +149,8 @@ impl<'a> Builder<'a, '_> {
         if let Some(cause) = &raise.cause {
             let cause = self.expr(cause);
             self.apply_void(LibraryOp::CheckCause, &[cause], raise.range);
+            self.apply_void(SyntaxOp::RaiseFrom, &[&[cause], &operands[..]].concat(), raise.range);
+            return self.leave(Terminator::Unreachable);
         }
         self.raise_with(&operands, Some(raise.range));
     }

@@ -40,7 +40,7 @@ impl<'a> Builder<'a, '_> {
             }
             Expr::Attribute(attribute) => {
                 let object = self.expr(&attribute.value);
-                self.emit(Op::Attribute(Name::new(&attribute.attr)), &[object], range)
+                self.emit(Op::Attribute(self.mangled(&attribute.attr)), &[object], range)
             }
             Expr::Subscript(subscript) => {
                 self.apply_to(Subscript::GetItem, [&*subscript.value, &subscript.slice], range)
@@ -71,6 +71,7 @@ impl<'a> Builder<'a, '_> {
                 self.jump(done, &[value], done);
                 result
             }
+            Expr::Call(call) if let Some(proxy) = self.implicit_super(call) => proxy,
             Expr::Call(call) => {
                 let callee = self.expr(&call.func);
                 self.call(callee, call, |builder, argument| builder.argument(argument, call, callee))
@@ -233,7 +234,10 @@ impl<'a> Builder<'a, '_> {
         }
         for keyword in &call.arguments.keywords {
             let name = keyword.arg.as_ref().map_or("**", |name| name.as_str());
-            passed.push((Argument::Keyword(name.into()), self.expr(&keyword.value)));
+            let pairs = keyword.arg.is_none().then(|| spelled_out_keywords(&keyword.value)).flatten();
+            for (name, value) in pairs.unwrap_or_else(|| vec![(name, &keyword.value)]) {
+                passed.push((Argument::Keyword(name.into()), self.expr(value)));
+            }
         }
         passed.extend(self.context.target.map(|target| (Argument::Target, target)));
         let operands: Vec<Value> = std::iter::once(callee).chain(passed.iter().map(|&(_, value)| value)).collect();
@@ -361,6 +365,15 @@ impl<'a> Builder<'a, '_> {
             pieces.push(self.apply(LibraryOp::FormatField, &operands, field.range));
         }
     }
+}
+
+/// The keywords that `**{"a": x, "b": y}` passes, if the keys are distinct literals.
+fn spelled_out_keywords(mapping: &Expr) -> Option<Vec<(&str, &Expr)>> {
+    let items = mapping.as_dict_expr()?.items.iter();
+    let pairs = items.map(|item| Some((item.key.as_ref()?.as_string_literal_expr()?.value.to_str(), &item.value)));
+    let pairs: Vec<_> = pairs.collect::<Option<_>>()?;
+    let is_new = |(at, &(name, _)): (usize, &(&str, _))| name != "**" && pairs[..at].iter().all(|it| it.0 != name);
+    pairs.iter().enumerate().all(is_new).then_some(pairs)
 }
 
 pub fn binary_operator(operator: ast::Operator) -> BinaryOperator {

@@ -7,7 +7,7 @@ use ruff_python_ast::helpers::any_over_expr;
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
-use crate::builder::{Builder, Declared, Enclosing, Variable};
+use crate::builder::{Builder, Declared, Variable};
 use crate::scope::{Scope, add_transitive_free, is_memoised};
 use crate::{Param, ParamKind};
 
@@ -46,14 +46,10 @@ impl<'a> Builder<'a, '_> {
         if definition.is_async {
             return self.refuse("async", definition.name.range);
         }
-        let mut decorators: Vec<_> = definition
-            .decorator_list
-            .iter()
-            .map(|decorator| (self.expr(&decorator.expression), decorator.range))
-            .collect();
+        let mut decorators = self.decorators(&definition.decorator_list);
         let name = Name::new(&definition.name);
         self.later.retain(|later| later.range != definition.range);
-        let is_local = matches!(self.variables.get(&name), Some(Variable::Plain(_)));
+        let is_local = matches!(self.variables.get(&name), Some(Variable::Plain(_))) && self.class_body.is_none();
         let memo = decorators.first_mut().filter(|_| is_local && is_memoised(definition)).map(|(decorator, range)| {
             *decorator = self.apply(LibraryOp::Memo, &[*decorator], *range);
             *decorator
@@ -71,6 +67,15 @@ impl<'a> Builder<'a, '_> {
                 decorator.expression.as_call_expr().is_some_and(|call| call.arguments.find_keyword("locals").is_some())
             }),
         });
+        self.decorate(function, decorators)
+    }
+
+    pub fn decorators(&mut self, decorators: &'a [ast::Decorator]) -> Vec<(Value, TextRange)> {
+        decorators.iter().map(|decorator| (self.expr(&decorator.expression), decorator.range)).collect()
+    }
+
+    /// Applies decorators to a function or a class, the last one first.
+    pub fn decorate(&mut self, function: Value, decorators: Vec<(Value, TextRange)>) -> Value {
         decorators.into_iter().rfold(function, |function, (decorator, range)| {
             // A decorator runs as part of the cell, so it stays on the host whatever the active target is.
             let host = self.text("cpu");
@@ -138,6 +143,8 @@ impl<'a> Builder<'a, '_> {
     fn closure(&mut self, definition: Definition<'a>) -> Value {
         let Definition { name, range, parameters, scope, body, own_name, memo, has_typed_locals, declared } =
             definition;
+        // A method's name is an attribute of its class, and no variable that its body can see.
+        let own_name = own_name.filter(|_| self.class_body.is_none());
         let mut free = scope.free();
         let later = self.later_definitions(&mut free);
         let is_local = |variable: &Variable| !matches!(variable, Variable::Mirrored(_));
@@ -164,12 +171,12 @@ impl<'a> Builder<'a, '_> {
             params.push(Param::plain(SOURCE.into()));
         }
 
-        let is_nested = self.kind == CodeKind::User && !self.is_thunk;
-        let qualified_name = if is_nested { format!("{}.<locals>.{name}", self.qualified_name).into() } else { name };
-        let is_in_loop =
-            self.open_clauses > 0 || self.enclosing.iter().any(|outer| matches!(outer, Enclosing::Loop { .. }));
+        let qualified_name = self.qualify(name);
+        let is_repeated = self.may_repeat();
         let mut inner = Builder::new(self.origin, name);
-        inner.is_repeated = is_nested || is_in_loop && self.kind == CodeKind::Statement;
+        inner.is_repeated = is_repeated;
+        inner.class_name = self.class_name;
+        inner.first_param = params.first().filter(|it| parameters.is_some() && it.is_positional()).map(|it| it.name);
         inner.qualified_name = qualified_name;
         inner.has_typed_locals = has_typed_locals;
         inner.declared = declared;

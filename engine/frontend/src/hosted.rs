@@ -65,6 +65,7 @@ impl Origin<'_> {
             Node::Statement(_) => false,
         })?;
         let mut builder = Builder::thunk(self);
+        builder.class_name = class_around(&suite, found.range());
         builder.variables.extend(free.iter().map(|&name| (name, Variable::Plain(name))));
         let function = match found {
             Node::Statement(Stmt::FunctionDef(def)) if def.is_async => Err("async"),
@@ -110,6 +111,7 @@ impl Origin<'_> {
         };
         let Node::Statement(statement) = find(&suite, is_wanted)? else { unreachable!("only loops are looked for") };
         let mut builder = Builder::new(self, format!("<loop on line {}>", start.0).into());
+        builder.class_name = class_around(&suite, statement.range());
         let params = builder.iterations(statement, variables);
         builder.finish(statement.range(), params, None)
     }
@@ -203,6 +205,16 @@ fn assigns_outer(definition: &ast::StmtFunctionDef, free: &[Name]) -> bool {
         _ => false,
     };
     find(&definition.body, is_nonlocal).is_ok()
+}
+
+/// The name of the innermost class whose body holds this range.
+fn class_around(suite: &[Stmt], range: TextRange) -> Option<Name> {
+    let holds_range = |node: Node<'_>| match node {
+        Node::Statement(Stmt::ClassDef(class)) => class.body.iter().any(|it| it.range().contains_range(range)),
+        _ => false,
+    };
+    let Ok(Node::Statement(Stmt::ClassDef(class))) = find(suite, holds_range) else { return None };
+    class_around(&class.body, range).or(Some(Name::new(&class.name)))
 }
 
 /// Whether a loop's test is certain to have no side effect.

@@ -9,6 +9,7 @@
 //! exceeded limit fails here. This crate knows no types but those of literals.
 
 mod builder;
+mod classes;
 mod code;
 mod comprehensions;
 mod exceptions;

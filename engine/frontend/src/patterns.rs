@@ -72,13 +72,28 @@ impl<'a> Builder<'a, '_> {
             Pattern::MatchClass(instance) => {
                 let class = self.expr(&instance.cls);
                 self.require_that(SyntaxOp::Isinstance, &[subject, class], range, otherwise);
-                match (&instance.arguments.patterns[..], instance.arguments.keywords.is_empty()) {
-                    ([], true) => {}
-                    ([inner], true) => self.pattern(inner, subject, otherwise),
-                    _ => _ = self.refuse("matching attributes", range),
+                for (index, inner) in instance.arguments.patterns.iter().enumerate() {
+                    let index = self.number(index);
+                    let found = self.apply(LibraryOp::MatchedPosition, &[subject, class, index], inner.range());
+                    self.attribute_pattern(inner, found, otherwise);
+                }
+                for keyword in &instance.arguments.keywords {
+                    let name = self.text(&keyword.attr);
+                    let found = self.apply(LibraryOp::MatchedAttribute, &[subject, name], keyword.range);
+                    self.attribute_pattern(&keyword.pattern, found, otherwise);
                 }
             }
         }
+    }
+
+    /// Matches an attribute. `found` is its value in a tuple, or `None` if the subject lacks it.
+    fn attribute_pattern(&mut self, pattern: &'a Pattern, found: Value, otherwise: Block) {
+        let none = self.none();
+        let is_absent = self.apply(SyntaxOp::Is, &[found, none], pattern.range());
+        self.continue_if(is_absent, false, otherwise.into());
+        let first = self.number(0);
+        let value = self.apply(Subscript::GetItem, &[found, first], pattern.range());
+        self.pattern(pattern, value, otherwise);
     }
 
     fn sequence_pattern(&mut self, patterns: &'a [Pattern], subject: Value, range: TextRange, otherwise: Block) {

@@ -9,6 +9,9 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, Expr, ExprContext, Pattern, Stmt};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
+/// The variable in which a method finds the class that defines it.
+pub const CLASS_CELL: &str = "__class__";
+
 /// The names that one scope assigns, reads and captures.
 #[derive(Default)]
 pub struct Scope {
@@ -192,6 +195,19 @@ impl Scope {
         self.hidden.truncate(outer);
     }
 
+    /// Visits a class. Its body runs as part of this scope, but its names are its own, and its methods do not see them.
+    fn visit_class(&mut self, class: &ast::StmtClassDef) {
+        let decorators = class.decorator_list.iter().map(|decorator| &decorator.expression);
+        for part in decorators.chain(class.bases()).chain(class.keywords().iter().map(|keyword| &keyword.value)) {
+            self.visit_expr(part);
+        }
+        let body = Scope::of_statements(None, &class.body);
+        self.read.extend(body.read);
+        self.assigned_inside.extend(body.assigned_inside);
+        self.closures.extend(body.closures.into_iter().map(|method| Closure { own_name: None, ..method }));
+        self.assign(&class.name, class.end());
+    }
+
     fn visit_defaults(&mut self, parameters: Option<&ast::Parameters>) {
         let defaults = parameters.into_iter().flatten().filter_map(|parameter| parameter.default());
         for default in defaults {
@@ -231,7 +247,8 @@ impl Visitor<'_> for Scope {
                 self.visit_expr(value);
                 self.visit_target(target, statement.end());
             }
-            Stmt::AnnAssign(_) | Stmt::ClassDef(_) => {}
+            Stmt::AnnAssign(_) => {}
+            Stmt::ClassDef(class) => self.visit_class(class),
             Stmt::Global(declaration) => self.globals.extend(names(&declaration.names)),
             Stmt::Nonlocal(declaration) => self.nonlocals.extend(names(&declaration.names)),
             Stmt::For(_) | Stmt::While(_) => {
@@ -248,6 +265,7 @@ impl Visitor<'_> for Scope {
     fn visit_expr(&mut self, expr: &Expr) {
         match expr {
             Expr::Name(name) if name.ctx != ExprContext::Load => self.assign(&name.id, name.start()),
+            Expr::Name(name) if name.id == "super" => self.read.extend(["super", CLASS_CELL].map(Name::new)),
             Expr::Name(name) => self.read.extend(Some(Name::new(&name.id)).filter(|name| !self.hidden.contains(name))),
             Expr::Named(named) => {
                 self.visit_expr(&named.value);

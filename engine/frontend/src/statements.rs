@@ -99,7 +99,10 @@ impl<'a> Builder<'a, '_> {
                 self.syntax_error("nonlocal declaration not allowed at module level", range);
             }
             Stmt::Pass(_) | Stmt::Global(_) | Stmt::Nonlocal(_) | Stmt::AnnAssign(_) => {}
-            Stmt::ClassDef(class) => _ = self.refuse("defining a class", class.name.range),
+            Stmt::ClassDef(class) => {
+                let defined = self.class_definition(class);
+                self.store(Name::new(&class.name), defined, class.name.range);
+            }
             Stmt::Match(stmt) => self.match_statement(stmt),
             Stmt::ImportFrom(_) => _ = self.refuse("a relative import", range),
             Stmt::Try(_) => _ = self.refuse("except*", range),
@@ -120,7 +123,7 @@ impl<'a> Builder<'a, '_> {
             }
             Expr::Attribute(attribute) => {
                 let object = self.expr(&attribute.value);
-                let name = self.text(&attribute.attr);
+                let name = self.constant(self.mangled(&attribute.attr));
                 self.apply_void(SyntaxOp::Setattr, &[object, name, value], range);
             }
             Expr::Starred(starred) => self.assign(&starred.value, value),
@@ -164,9 +167,10 @@ impl<'a> Builder<'a, '_> {
             }
             Expr::Attribute(target) => {
                 let object = self.expr(&target.value);
-                let name = self.text(&target.attr);
-                let old = self.emit(Op::Attribute(Name::new(&target.attr)), &[object], target.range);
+                let name = self.mangled(&target.attr);
+                let old = self.emit(Op::Attribute(name), &[object], target.range);
                 let new = update(self, old);
+                let name = self.constant(name);
                 self.apply_void(SyntaxOp::Setattr, &[object, name, new], range);
             }
             target => {
@@ -194,7 +198,11 @@ impl<'a> Builder<'a, '_> {
                     self.delete(item);
                 }
             }
-            _ => _ = self.refuse("deleting an attribute", target.range()),
+            Expr::Attribute(attribute) => {
+                let operands = [self.expr(&attribute.value), self.constant(self.mangled(&attribute.attr))];
+                self.apply_void(SyntaxOp::Delattr, &operands, target.range());
+            }
+            _ => self.syntax_error("cannot delete this expression", target.range()),
         }
     }
 

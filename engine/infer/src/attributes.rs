@@ -11,9 +11,20 @@ use crate::type_names::{class_of, name_in_errors};
 /// Special methods that only the prelude has. They check nothing, so user code cannot call them.
 const PROTOCOLS: &[&str] = &["__after__", "__is__", "__item__", "__more__", "__seek__", "__start__"];
 
+/// Whether the prelude keeps a name for its own protocols. On an instance, it never means the user's attribute there.
+pub fn is_internal(name: &str) -> bool {
+    name.starts_with('_') && !name.ends_with("__") || PROTOCOLS.contains(&name)
+}
+
 impl Inferrer<'_> {
     pub fn attribute(&mut self, object: Value, name: Name) -> Flow {
         self.split(object, &mut |this, object| {
+            // The prelude calls special methods as Python does, so for a class it means those of `type`.
+            let is_special = name.starts_with("__") && name != "__qualname__" && this.out.ty(object).user_class().is_some();
+            let is_users = this.code.kind != CodeKind::Prelude || !is_internal(&name) && !is_special;
+            if let Some(found) = is_users.then(|| this.user_attribute(object, name, None)).flatten() {
+                return found;
+            }
             if let TypeKind::Module(module) = *this.kind(object) {
                 return this.module_attribute(module, name, ErrorKind::AttributeError);
             }
@@ -28,12 +39,41 @@ impl Inferrer<'_> {
         })
     }
 
+    /// Reads an attribute of one of the user's classes, of an instance or of `super()`. Returns `None` for other values.
+    fn user_attribute(&mut self, object: Value, name: Name, default: Option<Value>) -> Option<Flow> {
+        let ty = self.out.ty(object);
+        match (ty.instance(), ty.user_class()) {
+            (Some(class), _) => Some(self.instance_attribute(object, class, name, default)),
+            (_, Some(class)) => Some(self.class_attribute(class, name, default)),
+            _ if class_of(ty) == "super" && default.is_none() => Some(self.super_attribute(object, name)),
+            _ => None,
+        }
+    }
+
+    /// The builtin `getattr`, for an object that is not a union and a name that is known.
+    pub fn attribute_or(&mut self, object: Value, name: Name, default: Option<Value>) -> Flow {
+        if let Some(found) = self.user_attribute(object, name, default) {
+            return found;
+        }
+        let ty = self.out.ty(object);
+        match default {
+            // The prelude's view of its own objects has names that Python's lacks.
+            _ if is_internal(&name) => self.unsupported(format!("looking up {name} in a {ty} is not supported")),
+            None => self.attribute(object, name),
+            Some(_) if matches!(ty.kind(), TypeKind::Module(_)) || class_of(ty) == "super" => {
+                self.unsupported(format!("asking whether a {ty} has an attribute is not supported"))
+            }
+            Some(default) => match self.built_in_attribute(object, name) {
+                Some(found) => found,
+                None => self.require_absent(object, name).map(|()| default),
+            },
+        }
+    }
+
     /// Whether the current code may access this name. The prelude's underscored names give unchecked access to memory,
     /// so they are hidden from user code, except for the string fields that Numba documents.
     pub fn may_see(&self, name: &str) -> bool {
-        let is_private =
-            name.starts_with('_') && !name.ends_with("__") && !["_length", "_kind", "_data"].contains(&name);
-        !(is_private || PROTOCOLS.contains(&name)) || self.code.kind == CodeKind::Prelude
+        !is_internal(name) || ["_length", "_kind", "_data"].contains(&name) || self.code.kind == CodeKind::Prelude
     }
 
     /// Looks up an attribute, ignoring the user's overloads. Returns `None` if there is none.
@@ -50,7 +90,9 @@ impl Inferrer<'_> {
         let kind = self.kind(object);
         let class = class_of(self.out.ty(object));
         // A class's own `__repr__` is that of `type`, not the one that the class defines for its instances.
-        let described = self.as_class(object).filter(|_| name != "__repr__" && name != "__name__");
+        let described = self.as_class(object).filter(|_| name != "__repr__" && name != "__name__" && self.out.ty(object).user_class().is_none());
+        // The user's exception classes call the methods of the built-in ones, as in `Exception.__init__(self)`.
+        let described = self.exception_class(object).filter(|_| name == "__init__").map(|_| "_Error".into()).or(described);
         if let Some(member) = described.and_then(|class| self.member(class, &name)) {
             return Some(Ok(member));
         }
@@ -68,7 +110,7 @@ impl Inferrer<'_> {
             }
             _ => {}
         }
-        let member = self.member(class, &name)?;
+        let member = self.library_member(self.out.ty(object), &name)?;
         Some(match self.kind(member) {
             TypeKind::Record { class, .. } if *class == "property" => {
                 let getter = self.field(member, 0);
@@ -84,9 +126,17 @@ impl Inferrer<'_> {
 
     /// Raises `AttributeError`, or `UnsupportedError` if the attribute exists in Python.
     pub fn no_attribute(&mut self, object: Value, name: Name) -> Flow {
+        self.require_absent(object, name)?;
         let ty = name_in_errors(self.out.ty(object));
+        let hint = spelling_hint(&name, Class::public_names(&class_of(self.out.ty(object))));
+        self.fail(
+            Fault::new(ErrorKind::AttributeError, format!("'{ty}' object has no attribute '{name}'")).with_hint(hint),
+        )
+    }
+
+    /// Raises `UnsupportedError` if an attribute that the prelude lacks exists in Python.
+    fn require_absent(&mut self, object: Value, name: Name) -> Flow<()> {
         let class = class_of(self.out.ty(object));
-        let members = Class::public_names(&class);
         let own = [class.as_str()];
         let owners = Class::find(&class).map_or(&own[..], |class| class.lineage);
         // Python's classes all have special attributes that the prelude's leave out.
@@ -94,14 +144,19 @@ impl Inferrer<'_> {
         if is_in_python && !PROTOCOLS.contains(&name.as_str()) {
             return self.unsupported(format!("{class}.{name} is not supported"));
         }
-        let hint = spelling_hint(&name, members);
-        self.fail(
-            Fault::new(ErrorKind::AttributeError, format!("'{ty}' object has no attribute '{name}'")).with_hint(hint),
-        )
+        Ok(())
     }
 
-    pub fn set_attribute(&mut self, object: Value, name: Value, value: Value) -> Flow {
-        let name = self.text_of(name).expect("the builder passes a constant");
+    pub fn set_attribute(&mut self, object: Value, name: Name, value: Value) -> Flow {
+        if let Some(class) = self.out.ty(object).instance() {
+            return self.assign_attribute(object, class, name, value);
+        }
+        if let Some(class) = self.out.ty(object).user_class() {
+            if self.code.kind != CodeKind::Prelude && self.definition_of(class).library_base == "Enum" {
+                return self.unsupported("assigning to an attribute of an Enum is not supported");
+            }
+            return self.set_class_attribute(class, name, value);
+        }
         let class = Class::find(&class_of(self.out.ty(object)));
         match (self.kind(object), class.and_then(|class| class.fields.iter().position(|&field| name == field))) {
             (TypeKind::Object { .. }, Some(index)) if self.code.kind == CodeKind::Prelude => {
@@ -112,6 +167,7 @@ impl Inferrer<'_> {
             {
                 Ok(self.out.none())
             }
+            (TypeKind::None, _) => self.no_attribute(object, name),
             _ => self.unsupported(format!("assigning to an attribute of a {} is not supported", self.out.ty(object))),
         }
     }

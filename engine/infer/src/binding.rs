@@ -44,6 +44,10 @@ impl Inferrer<'_> {
         let (function, hidden) = match self.kind(callee) {
             TypeKind::Record { class, .. } if *class == "method" => (Some(self.field(callee, 0)), 1),
             TypeKind::Function(_) => (Some(callee), 0),
+            _ if let Some(class) = self.out.ty(callee).user_class() => {
+                let initialiser = self.user_member_type(class, "__init__");
+                (initialiser.variants().iter().find(|ty| ty.function().is_some()).map(|&ty| self.out.zeroed(ty)), 1)
+            }
             _ => (self.as_class(callee).and_then(|class| self.member(class, "__new__")), 1),
         };
         let width = |(form, &value): (&Argument, &Value)| match form {

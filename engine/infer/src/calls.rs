@@ -7,7 +7,6 @@ use jitpad_ir::{
     Arithmetic, Attr, Callee, CodeId, CodeKind, Constant, Diagnostic, ErrorKind, Fault, Flags, FunctionType, Key, Mode,
     Name, Op, Options, Place, Role, Scalar, Summary, Type, TypeKind, Value,
 };
-use jitpad_prelude::Class;
 
 use crate::combinations::count_cases;
 use crate::inferrer::{Args, Diverged, Flow, Inferrer};
@@ -95,6 +94,7 @@ impl Inferrer<'_> {
                     this.call(method, args)
                 })
             }
+            TypeKind::Instance(_) if let Some(method) = self.user_method(callee, "__call__".into()) => self.call(method?, args),
             _ => match (self.as_class(callee), self.member(class_of(self.out.ty(callee)), "__call__")) {
                 (Some(class), _) => self.construct(callee, class, args),
                 (_, Some(method)) => self.call_function(method, &args.with_first(callee)),
@@ -150,11 +150,18 @@ impl Inferrer<'_> {
                 if param.is_shape { self.shape_argument(value) } else { Ok(value) }
             };
             let values = values.into_iter().zip(&code.params).map(convert).collect::<Flow<Vec<_>>>()?;
-            // The prelude tells types apart with `isinstance`, so it gets each variant of a union on its own.
-            let split =
-                if code.attrs.contains(Attr::ArrayFunction) { Self::split_within_tuples } else { Self::split_all };
+            // The prelude tells types apart with `isinstance`, so it gets each variant of a union on its own. The methods
+            // that it makes for the user's classes only pass their arguments on.
+            let split = match () {
+                _ if code.attrs.contains(Attr::ArrayFunction) => Self::split_within_tuples,
+                _ if code.attrs.contains(Attr::Binds) => Self::keep_unions,
+                _ => Self::split_all,
+            };
             return split(self, &values, &mut |this, values| {
                 this.check_receiver(&code, values)?;
+                if code.attrs.contains(Attr::ArrayFunction) && values.iter().any(|&it| this.out.ty(it).holds_instance()) {
+                    return this.unsupported("NumPy's functions do not support instances of your own classes");
+                }
                 let keep = |(&value, param): (&Value, &Param)| {
                     if param.keeps_constant { this.wrap_literal(value) } else { value }
                 };
@@ -190,7 +197,7 @@ impl Inferrer<'_> {
         };
         let method = code.name.rsplit('.').next().unwrap_or_default();
         let receiver = self.out.ty(values[0]);
-        if Class::descends_from(&class_of(receiver), owner) {
+        if self.is_a(receiver, owner) && (owner != "object" || receiver.instance().is_some()) {
             return Ok(());
         }
         let given = name_in_errors(receiver);

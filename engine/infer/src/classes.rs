@@ -40,7 +40,12 @@ impl Inferrer<'_> {
 
     /// Calls a method of the first operand, if it has that method.
     pub fn special_method(&mut self, name: &str, operands: &[Value]) -> Option<Flow> {
-        let method = self.member(class_of(self.out.ty(operands[0])), name)?;
+        if self.out.ty(operands[0]).instance().is_some()
+            && let Some(method) = self.user_method(operands[0], name.into())
+        {
+            return Some(method.and_then(|method| self.call(method, &Args::of(&operands[1..]))));
+        }
+        let method = self.library_member(self.out.ty(operands[0]), name)?;
         Some(self.call(method, &Args::of(operands)))
     }
 
@@ -62,13 +67,24 @@ impl Inferrer<'_> {
 
     /// Calls a class. In prelude code, calling a class that has no `__new__` makes a record of the arguments.
     pub fn construct(&mut self, class_value: Value, class: Name, args: &Args) -> Flow {
+        if let Some(class) = self.out.ty(class_value).user_class() {
+            return self.construct_instance(class, args);
+        }
+        if class == "object" {
+            self.leave_to_python("a plain object has to be made by Python")?;
+            let class = self.plain_object();
+            return self.construct_instance(class, args);
+        }
+        // A class that the prelude itself makes as a plain record may have a constructor for the user's code.
+        let name = if self.code.kind != CodeKind::Prelude && Class::member(&class, "_create").is_some() { "_create" } else { "__new__" };
         let constructor = match self.exception_class(class_value) {
             Some(kind) => (self.lang_item(LangItem::NewException), self.out.int(kind as i64)),
-            None => (self.member(class, "__new__"), class_value),
+            None => (self.member(class, name), class_value),
         };
         match constructor {
             (Some(function), first) => self.call(function, &args.with_first(first)),
             _ if self.code.kind == CodeKind::Prelude => Ok(self.out.record(&class, &args.positional)),
+            _ if Class::descends_from(&class, "object") => self.unsupported(format!("calling {class} is not supported")),
             _ => self.type_error(format!("cannot create '{class}' instances")),
         }
     }
@@ -88,6 +104,22 @@ impl Inferrer<'_> {
         }
     }
 
+    /// Whether one class descends from another. Returns `None` unless both values are classes.
+    pub fn is_subclass(&mut self, class: Value, base: Value) -> Option<bool> {
+        let own = self.out.ty(class).user_class();
+        let name = self.as_class(class)?;
+        let base_name = self.as_class(base)?;
+        if let Some(base) = self.out.ty(base).user_class() {
+            return Some(own.is_some_and(|own| self.definition_of(own).mro.contains(&base)));
+        }
+        let error = own.map_or(name.parse().ok(), |own| self.definition_of(own).error);
+        Some(match (error.zip(self.exception_class(base)), own) {
+            (Some((error, base)), _) => error.descends_from(base),
+            (None, Some(own)) => self.is_a(own.instance(), if base_name == "tuple" { "_AnyTuple" } else { &base_name }),
+            (None, None) => base_name == "object" || Class::descends_from(&name, &base_name),
+        })
+    }
+
     pub fn is_instance(&mut self, value: Value, class: Value) -> Flow {
         self.split_all(&[value, class], &mut |this, operands| {
             let value = operands[0];
@@ -99,6 +131,11 @@ impl Inferrer<'_> {
                     let is_this = this.is_instance(value, class)?;
                     Ok(this.out.binary(BinaryOp::Or, any, is_this))
                 });
+            }
+            if this.out.ty(class).user_class().is_some() || ty.instance().is_some() && this.exception_class(class).is_some() {
+                let own = this.type_value(ty);
+                let descends = this.is_subclass(own, class).expect("both are classes");
+                return Ok(this.out.bool(descends));
             }
             if let Some(kind) = this.exception_class(class).filter(|_| ty == Type::exception()) {
                 let exception = this.out.emit(Op::Reinterpret, &[value], Scalar::Ref);
@@ -121,7 +158,7 @@ impl Inferrer<'_> {
                 "dict" if is_user_code && class_of(ty) == "keywords" => "keywords".into(),
                 _ => name,
             };
-            let descends = name == "object" || Class::descends_from(&class_of(ty), &name);
+            let descends = this.is_a(ty, &name);
             Ok(this.out.bool(descends))
         })
     }

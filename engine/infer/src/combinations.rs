@@ -67,6 +67,11 @@ impl<'a> Inferrer<'a> {
         })
     }
 
+    /// Emits `operation` once, with the values as they are.
+    pub fn keep_unions(&mut self, values: &[Value], operation: Operation<'_, 'a>) -> Flow {
+        operation(self, values)
+    }
+
     /// Narrows a union to the variants that are likely with an operand of type `beside`. The others raise
     /// `UnsupportedError`.
     fn keep_likely(&mut self, value: Value, beside: Type) -> Flow {

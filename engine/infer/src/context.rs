@@ -26,6 +26,9 @@ pub trait Globals {
     /// The union of the current type and the types that the code being compiled may assign.
     fn possible_type(&mut self, global: GlobalId) -> Type;
 
+    /// Adds a type to a global's [possible types](Globals::possible_type) at once, and not after this inference.
+    fn note_assignment(&mut self, global: GlobalId, ty: Type);
+
     /// A global's current value, if it consists of numbers and strings.
     fn constant_value(&mut self, global: GlobalId) -> Option<Constant>;
 

@@ -2,19 +2,19 @@
 
 use jitpad_ir::{Arithmetic, Block, Op, Terminator, Type, Value};
 
-use crate::inferrer::{Arm, Diverged, Flow, Inferrer, Test};
+use crate::inferrer::{Arm, Diverged, Fact, Flow, Inferrer, Test};
 use crate::lattice::join;
 
 impl Inferrer<'_> {
     /// Captures the current block as an [`Arm`] that carries `values`.
     pub fn arm(&self, values: Vec<Value>) -> Arm {
-        Arm { block: self.out.block, values, narrowed: self.narrowed.clone() }
+        Arm { block: self.out.block, values, facts: self.facts.clone() }
     }
 
     /// Continues emitting at the end of an arm.
     pub fn resume(&mut self, arm: &Arm) {
         self.out.block = arm.block;
-        self.narrowed.clone_from(&arm.narrowed);
+        self.facts.clone_from(&arm.facts);
     }
 
     /// Joins the arms and continues after the join. Returns the merged value for each value that they carry.
@@ -56,8 +56,8 @@ impl Inferrer<'_> {
                 self.out.end(Terminator::jump(block, &args));
             }
         }
-        self.narrowed = std::mem::take(&mut arms[0].narrowed);
-        self.narrowed.retain(|known| arms[1..].iter().all(|arm| arm.narrowed.contains(known)));
+        self.facts = std::mem::take(&mut arms[0].facts);
+        self.facts.retain(|known| arms[1..].iter().all(|arm| arm.facts.contains(known)));
         self.out.block = block;
     }
 
@@ -67,10 +67,10 @@ impl Inferrer<'_> {
             return side(self, truth != 0);
         }
         let otherwise = self.out.fork(test);
-        let narrowed = self.narrowed.clone();
+        let facts = self.facts.clone();
         for (holds, block) in [(true, self.out.block), (false, otherwise)] {
             self.out.block = block;
-            self.narrowed.clone_from(&narrowed);
+            self.facts.clone_from(&facts);
             if let Some(Test { union, variants }) = self.tests.get(&test).cloned() {
                 self.narrow(union, &variants[usize::from(holds)]);
             }
@@ -155,13 +155,16 @@ impl Inferrer<'_> {
             return union;
         }
         let narrow = self.out.emit(Op::Retag, &[union], Type::union(variants.to_vec()));
-        self.narrowed.push((union, narrow));
+        self.facts.push(Fact::Narrowed { union, narrow });
         narrow
     }
 
     /// The most precisely typed version of a value, given the tests that lead here.
     pub fn narrowest(&self, value: Value) -> Value {
-        self.narrowed.iter().fold(value, |value, &(wide, narrow)| if value == wide { narrow } else { value })
+        self.facts.iter().fold(value, |value, &fact| match fact {
+            Fact::Narrowed { union, narrow } if union == value => narrow,
+            _ => value,
+        })
     }
 
     /// Tests whether a value has this type at run time. Branching on the test narrows the value.

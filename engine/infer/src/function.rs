@@ -68,7 +68,7 @@ fn infer(context: &mut dyn InferContext, source: &Function, cfg: &Cfg) -> Result
             copies: 0,
             is_stable: true,
             exits: Vec::new(),
-            narrowed: Vec::new(),
+            facts: Vec::new(),
             tests: FxHashMap::default(),
             dependencies: Dependencies::default(),
             findings: Findings::default(),
@@ -224,13 +224,13 @@ impl Inferrer<'_> {
 
     /// Translates an instruction inside a `try`.
     fn translate_in_try(&mut self, block: Block, inst: Value, handler: &Edge) -> Flow {
-        let narrowed = self.narrowed.clone();
+        let facts = self.facts.clone();
         let region = self.out.begin_try();
         let result = self.translate(inst);
         if let Some(landing) = self.out.end_try(region) {
             let normal = self.arm(Vec::new());
             self.out.block = landing;
-            self.narrowed = narrowed;
+            self.facts = facts;
             self.follow(block, handler);
             self.resume(&normal);
         }
@@ -296,7 +296,8 @@ impl Inferrer<'_> {
             Op::Closure(code) => Ok(self.closure(code, &args)),
             Op::Catch => {
                 self.require_host("catch an exception")?;
-                Ok(self.out.emit(Op::Catch, &[], Type::exception()))
+                let exception = self.out.emit(Op::Catch, &[], Type::exception());
+                self.caught(exception)
             }
             Op::Yield => {
                 // Wrap the item in a tuple, so that it cannot be mistaken for the `None` that marks the end.

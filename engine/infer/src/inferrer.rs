@@ -53,8 +53,8 @@ pub struct Inferrer<'a> {
     pub is_stable: bool,
     /// The returns and yields, which are emitted once the result type is known. A yield has a block to resume in.
     pub exits: Vec<(Arm, Option<Block>)>,
-    /// The unions that the tests leading here have narrowed, each with its narrowed value.
-    pub narrowed: Vec<(Value, Value)>,
+    /// What the tests and assignments leading here have established.
+    pub facts: Vec<Fact>,
     /// The booleans whose outcome narrows a union.
     pub tests: FxHashMap<Value, Test>,
     pub dependencies: Dependencies,
@@ -68,7 +68,15 @@ pub struct Inferrer<'a> {
 pub struct Arm {
     pub block: Block,
     pub values: Vec<Value>,
-    pub narrowed: Vec<(Value, Value)>,
+    pub facts: Vec<Fact>,
+}
+
+/// Something that holds on every path to some point.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fact {
+    /// A union holds the value `narrow`, which has fewer variants.
+    Narrowed { union: Value, narrow: Value },
+    HasAttribute(Value, Name),
 }
 
 /// What a boolean implies about a union: the variants that it may hold if the boolean is false, and if it is true.

@@ -7,13 +7,16 @@
 //! Each typing rule *emits* the typed instructions, so a builtin's type and meaning are written in one place. Constants
 //! fold on the way and prune the branches that they decide. An error of the program, such as a `TypeError`, becomes an
 //! instruction that raises it, and costs nothing on a path that is not taken. Inference never changes a type variable:
-//! it records [`Constraint`]s, which the compiler solves before it infers the function again.
+//! it records [`Constraint`]s, which the compiler solves before it infers the function again. It does widen the types
+//! of attributes in the [`ClassTable`], which puts the code that relied on the old ones out of date.
 
 mod arithmetic;
 mod arrays;
 mod attributes;
 mod binding;
 mod calls;
+mod class_definitions;
+mod class_table;
 mod classes;
 mod combinations;
 mod containers;
@@ -23,11 +26,14 @@ mod conversions;
 mod declarations;
 mod einsum;
 mod elementwise;
+mod exceptions;
 mod function;
 mod inferrer;
+mod instances;
 mod intrinsics;
 mod lattice;
 mod limits;
+mod members;
 mod names;
 mod operators;
 mod overload_resolution;
@@ -44,6 +50,8 @@ mod type_state;
 mod type_vars;
 mod views;
 
+pub use class_definitions::can_be_extended;
+pub use class_table::{AttributeSlot, ClassDefinition, ClassTable, REFUSED_METHODS};
 pub use context::{CalleeState, Callees, CurrentFunction, Globals, InferContext, LAST_VALUES, Library, last_value};
 pub use function::Infer;
 pub use lattice::{Constraint, storable};

@@ -66,7 +66,7 @@ impl Inferrer<'_> {
 
     /// Returns a variable's value, or raises `UnsupportedError` if it is opaque: a value that the host could not
     /// convert.
-    fn usable(&mut self, name: Name, value: Value) -> Flow {
+    pub fn usable(&mut self, name: Name, value: Value) -> Flow {
         let ty = self.out.ty(value);
         let Some((variant, what)) =
             ty.variants().iter().find_map(|&variant| Some((variant, opaque_description(variant)?)))
@@ -98,7 +98,10 @@ impl Inferrer<'_> {
 
     pub fn set_name(&mut self, name: Name, value: Value) -> Flow {
         self.require_host("assign to a global")?;
-        let global = self.global(name);
+        self.set_global(self.global(name), value)
+    }
+
+    pub fn set_global(&mut self, global: GlobalId, value: Value) -> Flow {
         self.split(value, &mut |this, value| {
             this.findings.assigned_globals.push((global, this.out.ty(value)));
             Ok(this.out.emit(Op::SetGlobal(global), &[value], Type::none()))
@@ -107,23 +110,50 @@ impl Inferrer<'_> {
 
     /// Reads a global, which may be `unbound`. The result covers every type that the global may get while this code
     /// runs.
-    fn get_global(&mut self, global: GlobalId) -> Flow {
-        let ty = self.context.possible_type(global);
-        self.dependencies.assume_global(global, ty);
+    pub fn get_global(&mut self, global: GlobalId) -> Flow {
+        let ty = self.global_type(global);
         if let Some(constant) =
             (self.mode.place == Place::Kernel).then(|| self.context.constant_value(global)).flatten()
         {
             self.dependencies.values.push((global, constant.clone()));
             return Ok(self.out.constant(constant));
         }
-        let variants = ty.variants();
-        let has_type = |this: &mut Self, index: usize| {
-            let [slot, tag] =
-                [Symbol::Global(global), Symbol::Tag(variants[index])].map(|symbol| this.out.constant(symbol));
-            let present = this.out.load(slot, 0, Region::Global, Scalar::Ptr);
-            this.out.compare(CompareOp::Eq, present, tag)
-        };
-        self.switch(variants.len(), has_type, |this, index| Ok(this.load_global(global, variants[index])))
+        self.load_variant(global, ty.variants())
+    }
+
+    /// Reads a global that is known to be bound by now, although the current statement is the one that binds it.
+    pub fn get_bound_global(&mut self, global: GlobalId) -> Flow {
+        let ty = self.global_type(global);
+        let bound: Vec<Type> = ty.variants().iter().copied().filter(|&it| it != Type::unbound()).collect();
+        if bound.len() < ty.variants().len() {
+            let is_unbound = self.global_has_type(global, Type::unbound());
+            let is_bound = self.out.not(is_unbound);
+            let message = format!("using {} before its class has it is not supported", global.name);
+            self.out.guard(is_bound, Fault::new(ErrorKind::UnsupportedError, message), &[]);
+        }
+        self.load_variant(global, &bound)
+    }
+
+    /// Every type that a global may have while this code runs.
+    pub fn global_type(&mut self, global: GlobalId) -> Type {
+        let ty = self.context.possible_type(global);
+        self.dependencies.assume_global(global, ty);
+        ty
+    }
+
+    /// Loads a global that has one of these types.
+    fn load_variant(&mut self, global: GlobalId, variants: &[Type]) -> Flow {
+        self.switch(
+            variants.len(),
+            |this, index| this.global_has_type(global, variants[index]),
+            |this, index| Ok(this.load_global(global, variants[index])),
+        )
+    }
+
+    fn global_has_type(&mut self, global: GlobalId, ty: Type) -> Value {
+        let [slot, tag] = [Symbol::Global(global), Symbol::Tag(ty)].map(|symbol| self.out.constant(symbol));
+        let present = self.out.load(slot, 0, Region::Global, Scalar::Ptr);
+        self.out.compare(CompareOp::Eq, present, tag)
     }
 
     fn load_global(&mut self, global: GlobalId, ty: Type) -> Value {

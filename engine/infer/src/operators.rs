@@ -27,10 +27,11 @@ impl Inferrer<'_> {
             Operator::Unary(op) => self.unary(op, operands[0]),
             Operator::Binary(op) => self.binary(op, operands[0], operands[1]),
             Operator::Compare(op) => self.comparison(op, operands[0], operands[1]),
-            Operator::InPlace(plain) => match self.try_method(&format!("__{op}__"), operands[0], operands[1])? {
-                Some(result) => Ok(result),
-                None => self.operator(plain.into(), operands),
-            },
+            Operator::InPlace(plain) => {
+                self.require_no_object_array(operands[0], operands[1])?;
+                let attempt = (format!("__{op}__"), [operands[0], operands[1]]);
+                self.first_implemented(&[attempt], &mut |this| this.operator(plain.into(), operands))
+            }
             Operator::Subscript(op) => self.subscript(op, operands),
             Operator::Contains => self.contains(operands[0], operands[1]),
         }
@@ -58,6 +59,12 @@ impl Inferrer<'_> {
         let measure = match self.kind(x) {
             TypeKind::None => return Ok(self.out.bool(false)),
             TypeKind::Python(_) | TypeKind::Scalar(_) => x,
+            &TypeKind::Instance(class) => {
+                let is_tested = ["__bool__", "__len__"].iter().any(|name| self.has_member(class.instance(), name));
+                return if is_tested { self.call_item(LangItem::TruthOf, &[x]) } else { Ok(self.out.bool(true)) };
+            }
+            // A class is true even if it has a length, as an enum does.
+            TypeKind::TypeOf(_) => return Ok(self.out.bool(true)),
             _ => match self.text_of(x) {
                 Some(text) => self.out.bool(!text.is_empty()),
                 None => self
@@ -76,9 +83,24 @@ impl Inferrer<'_> {
         if let (BinaryOperator::Add, Some(x), Some(y)) = (op, self.text_of(x), self.text_of(y)) {
             return Ok(self.text(&format!("{x}{y}")));
         }
-        if let Some(result) = self.try_both_methods(&format!("__{op}__"), &format!("__r{op}__"), x, y)? {
-            return Ok(result);
+        self.require_no_object_array(x, y)?;
+        let reflected = format!("__r{op}__");
+        let mut attempts = vec![(format!("__{op}__"), [x, y]), (reflected.clone(), [y, x])];
+        match self.out.ty(x).instance().zip(self.out.ty(y).instance()) {
+            Some((left, right)) if left == right => attempts.truncate(1),
+            // A subclass that overrides the reflected method goes first.
+            Some((left, right))
+                if self.definition_of(right).mro.contains(&left)
+                    && self.user_member_type(left, &reflected) != self.user_member_type(right, &reflected) =>
+            {
+                attempts.reverse();
+            }
+            _ => {}
         }
+        self.first_implemented(&attempts, &mut |this| this.no_binary_operator(op, x, y))
+    }
+
+    fn no_binary_operator(&mut self, op: BinaryOperator, x: Value, y: Value) -> Flow {
         let [a, b] = [x, y].map(|operand| name_in_errors(self.out.ty(operand)));
         let sequence = [&a, &b].iter().position(|class| SEQUENCES.contains(&class.as_str()));
         let message = match (op, sequence) {
@@ -108,9 +130,17 @@ impl Inferrer<'_> {
         if let (CompareOp::Eq | CompareOp::Ne, Some(x), Some(y)) = (op, self.text_of(x), self.text_of(y)) {
             return Ok(self.out.bool((x == y) == (op == CompareOp::Eq)));
         }
-        if let Some(result) = self.try_both_methods(&format!("__{op}__"), &format!("__{}__", op.swapped()), x, y)? {
-            return Ok(result);
+        self.require_no_object_array(x, y)?;
+        let mut attempts = [(format!("__{op}__"), [x, y]), (format!("__{}__", op.swapped()), [y, x])];
+        if let Some((left, right)) = self.out.ty(x).instance().zip(self.out.ty(y).instance())
+            && self.definition_of(right).mro[1..].contains(&left)
+        {
+            attempts.reverse();
         }
+        self.first_implemented(&attempts, &mut |this| this.default_comparison(op, x, y))
+    }
+
+    fn default_comparison(&mut self, op: CompareOp, x: Value, y: Value) -> Flow {
         let symbol = match op {
             CompareOp::Eq => return self.identical(x, y),
             CompareOp::Ne => {
@@ -126,18 +156,28 @@ impl Inferrer<'_> {
         self.lacks_operation(&[x, y], format!("'{symbol}' not supported between instances of '{a}' and '{b}'"))
     }
 
-    /// Tries the left operand's method, and then the right operand's reflected method.
-    fn try_both_methods(&mut self, method: &str, reflected: &str, x: Value, y: Value) -> Flow<Option<Value>> {
-        match self.try_method(method, x, y)? {
-            Some(result) => Ok(Some(result)),
-            None => self.try_method(reflected, y, x),
-        }
+    /// The result of the first of these special methods that exists and does not return `NotImplemented`.
+    fn first_implemented(
+        &mut self,
+        attempts: &[(String, [Value; 2])],
+        otherwise: &mut dyn FnMut(&mut Self) -> Flow,
+    ) -> Flow {
+        let Some(((method, operands), rest)) = attempts.split_first() else { return otherwise(self) };
+        let Some(result) = self.special_method(method, operands).transpose()? else {
+            return self.first_implemented(rest, otherwise);
+        };
+        let declined = self.holds(result, Type::not_implemented());
+        self.if_else(declined, |this, declined| {
+            if declined { this.first_implemented(rest, otherwise) } else { Ok(this.narrowest(result)) }
+        })
     }
 
-    /// The result of a special method, unless there is none or it returns `NotImplemented`.
-    fn try_method(&mut self, method: &str, this: Value, other: Value) -> Flow<Option<Value>> {
-        let result = self.special_method(method, &[this, other]).transpose()?;
-        Ok(result.filter(|&result| class_of(self.out.ty(result)) != "NotImplementedType"))
+    /// Refuses an operator between NumPy's value and an instance, which NumPy would put in an array of objects.
+    fn require_no_object_array(&mut self, x: Value, y: Value) -> Flow<()> {
+        if self.out.ty(y).instance().is_some() && ["ndarray", "generic"].iter().any(|it| self.is_a(self.out.ty(x), it)) {
+            return self.unsupported("an operator between NumPy's value and an instance of your class is not supported");
+        }
+        Ok(())
     }
 
     fn subscript(&mut self, op: Subscript, operands: &[Value]) -> Flow {
@@ -152,7 +192,7 @@ impl Inferrer<'_> {
             let lack = match op {
                 Subscript::GetItem => "is not subscriptable",
                 Subscript::SetItem => "does not support item assignment",
-                _ if self.member(class_of(self.out.ty(operands[0])), "__len__").is_some()
+                _ if self.has_member(self.out.ty(operands[0]), "__len__")
                     && self.out.ty(operands[1]).scalar().is_some_and(Scalar::is_integer) =>
                 {
                     "doesn't support item deletion"
@@ -177,6 +217,7 @@ impl Inferrer<'_> {
             let a = this.out.ty(values[0]);
             let b = this.out.ty(values[1]);
             match (a.kind(), b.kind()) {
+                _ if a != b && [a, b].iter().any(|ty| ty.instance().or(ty.user_class()).is_some()) => Ok(this.out.bool(false)),
                 (TypeKind::TypeOf(ty), TypeKind::Class(class)) | (TypeKind::Class(class), TypeKind::TypeOf(ty)) => {
                     Ok(this.out.bool(class_of(*ty) == *class))
                 }
@@ -194,7 +235,7 @@ impl Inferrer<'_> {
                 _ if a.is_singleton() || b.is_singleton() || class_of(a) != class_of(b) => Ok(this.out.bool(a == b)),
                 _ if values[0] == values[1] => Ok(this.out.bool(true)),
                 (TypeKind::Python(Scalar::Bool), _) => this.operator(CompareOp::Eq.into(), values),
-                (TypeKind::Object { .. }, _) => {
+                (TypeKind::Object { .. } | TypeKind::Instance(_), _) => {
                     let [x, y] = [0, 1].map(|side| this.out.emit(Op::Reinterpret, &values[side..=side], Scalar::Ref));
                     Ok(this.out.compare(CompareOp::Eq, x, y))
                 }

@@ -1,7 +1,8 @@
 //! What inference reports about a function, besides its typed IR.
 
-use jitpad_ir::{Constant, DeviceWork, Diagnostic, FunctionId, GlobalId, Name, Order, Type, TypeVar};
+use jitpad_ir::{Constant, DeviceWork, Diagnostic, FunctionId, GlobalId, Name, Order, Type, TypeVar, UserClass};
 
+use crate::class_table::AttributeSlot;
 use crate::lattice::Constraint;
 use crate::overloads::Overloaded;
 use crate::type_vars::OpenContainer;
@@ -18,6 +19,12 @@ pub struct Dependencies {
     pub values: Vec<(GlobalId, Constant)>,
     /// The values that type variables were assumed to have.
     pub vars: Vec<(TypeVar, Type)>,
+    /// Where instances were assumed to keep attributes, or `None` for one that none can have.
+    pub attributes: Vec<(UserClass, Name, Option<AttributeSlot>)>,
+    /// The contents that were assumed for the classes that the function instantiates or enumerates.
+    pub contents: Vec<(UserClass, Type)>,
+    /// The number of the user's exception classes that were assumed to be raised anywhere.
+    pub raised_classes: Option<usize>,
     /// The kinds of array that were assumed to have no views.
     pub unviewed: Vec<ArrayKind>,
     /// The subjects whose overloads were looked up, each with the target of the lookup.
@@ -30,6 +37,18 @@ pub struct Dependencies {
 }
 
 impl Dependencies {
+    /// Whether the function relies on nothing that can change, its callees aside.
+    pub fn are_fixed(&self) -> bool {
+        self.globals.is_empty()
+            && self.vars.is_empty()
+            && self.attributes.is_empty()
+            && self.contents.is_empty()
+            && self.raised_classes.is_none()
+            && self.unviewed.is_empty()
+            && self.overloads.is_empty()
+            && !self.mentions_targets
+    }
+
     pub fn assume_global(&mut self, global: GlobalId, ty: Type) {
         if !self.globals.contains(&(global, ty)) {
             self.globals.push((global, ty));
@@ -45,6 +64,8 @@ pub struct Findings {
     pub constraints: Vec<Constraint>,
     /// The containers that the function creates, whose element types can therefore still change.
     pub containers: Vec<OpenContainer>,
+    /// The classes whose attributes the function uses all of, without naming them.
+    pub enumerated_classes: Vec<UserClass>,
     /// The kinds of array for which the function may create a view that covers the whole array.
     pub whole_views: Vec<ArrayKind>,
     /// The result, if it is a constant.

@@ -64,7 +64,7 @@ impl Inferrer<'_> {
     /// Emits a call to staged code, and then copies all arrays back to the host, whether or not the call raises.
     pub fn staged(&mut self, call: &mut dyn FnMut(&mut Self) -> Flow) -> Flow {
         self.offload_request("enter", &[], Type::none())?;
-        let narrowed = self.narrowed.clone();
+        let facts = self.facts.clone();
         let region = self.out.begin_try();
         let result = call(self);
         let landing = self.out.end_try(region);
@@ -72,7 +72,7 @@ impl Inferrer<'_> {
         let location = self.out.location;
         if let Some(landing) = landing {
             self.out.block = landing;
-            self.narrowed = narrowed;
+            self.facts = facts;
             let exception = self.out.emit(Op::Catch, &[], Type::exception());
             // The traceback already has this frame.
             self.out.location = Location::default();

@@ -5,7 +5,7 @@ use jitpad_ir::{
 };
 use jitpad_prelude::{BUILTINS, LangItem};
 
-use crate::inferrer::{Args, Diverged, Flow, Inferrer};
+use crate::inferrer::{Args, Flow, Inferrer};
 use crate::type_names::name_in_errors;
 
 impl Inferrer<'_> {
@@ -44,8 +44,16 @@ impl Inferrer<'_> {
                 Ok(self.out.none())
             }
             SyntaxOp::Invoke => self.call(args[0], &Args { target: Some(self.mode.target), ..Args::of(&args[1..]) }),
-            SyntaxOp::Setattr => self.split(args[0], &mut |this, object| this.set_attribute(object, args[1], args[2])),
-            SyntaxOp::Raise => self.split_all(args, &mut Self::raise),
+            SyntaxOp::Setattr => self.split(args[0], &mut |this, object| this.set_attribute(object, text(this, 1), args[2])),
+            SyntaxOp::Delattr => self.split(args[0], &mut |this, object| this.delete_attribute(object, text(this, 1))),
+            SyntaxOp::NewClass => self.new_class(args),
+            SyntaxOp::Define => self.define(args[0], args[1], args[2]),
+            SyntaxOp::FinishClass => {
+                let class = self.out.ty(args[0]).user_class().expect("the frontend passes the new class");
+                self.class_hook(class, "_finish", &[]).unwrap_or_else(|| Ok(self.out.none()))
+            }
+            SyntaxOp::Raise => self.split_all(args, &mut |this, args| this.raise(args, None)),
+            SyntaxOp::RaiseFrom => self.split_all(&args[1..], &mut |this, raised| this.raise(raised, Some(args[0]))),
             SyntaxOp::Retarget => self.retarget(args[0], args[1]),
             SyntaxOp::Import => self.import(text(self, 0)),
             SyntaxOp::ImportFrom => self.import_from(text(self, 0), text(self, 1)),
@@ -90,22 +98,6 @@ impl Inferrer<'_> {
         } else {
             Ok(self.out.none())
         }
-    }
-
-    fn raise(&mut self, operands: &[Value]) -> Flow {
-        let exception = match (self.exception_class(operands[0]), &operands[1..]) {
-            (Some(kind), []) => return self.fail(Fault::new(kind, "")),
-            // `KeyError` is excluded because it quotes its argument.
-            (Some(kind), &[message])
-                if kind != ErrorKind::KeyError && self.text_of(message).is_some_and(|text| !text.is_empty()) =>
-            {
-                return self.fail(Fault::new(kind, self.text_of(message).expect("just checked")));
-            }
-            (None, []) => operands[0],
-            (_, arguments) => self.call(operands[0], &Args::of(arguments))?,
-        };
-        self.call_item(LangItem::Throw, &[exception])?;
-        Err(Diverged)
     }
 
     /// The target inside a `with` block: the one that its manager names, or else the one outside.

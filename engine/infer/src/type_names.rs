@@ -20,13 +20,15 @@ pub fn class_of(ty: Type) -> Name {
         TypeKind::Function(_) | TypeKind::Intrinsic(_) | TypeKind::Routine(_) => "function".into(),
         TypeKind::Module(_) => "module".into(),
         TypeKind::Class(_) | TypeKind::TypeOf(_) => "type".into(),
-        _ => "object".into(),
+        TypeKind::Instance(_) => "object".into(),
+        _ => "value".into(),
     }
 }
 
 /// A type's class, as Python's messages name it.
 pub fn name_in_errors(ty: Type) -> String {
     match class_of(ty).as_str() {
+        _ if let Some(class) = ty.instance() => class.name.to_string(),
         "vartuple" => "tuple".into(),
         "keywords" => "dict".into(),
         "bool_" => "numpy.bool".into(),

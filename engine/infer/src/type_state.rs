@@ -1,9 +1,10 @@
 //! What inference knows about types, across all functions.
 
-use jitpad_ir::{Type, TypeKind};
+use jitpad_ir::{Name, Type, TypeKind, UserClass};
 use jitpad_prelude::{Annotation, Class};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::class_table::{AttributeSlot, ClassTable};
 use crate::results::ArrayKind;
 use crate::type_names::{class_value, instantiate};
 use crate::type_vars::TypeVars;
@@ -12,12 +13,23 @@ use crate::type_vars::TypeVars;
 #[derive(Default)]
 pub struct TypeState {
     pub vars: TypeVars,
+    pub classes: ClassTable,
     /// The kinds of array that the user's code has made views of.
     pub viewed: FxHashSet<ArrayKind>,
     contents: FxHashMap<Type, Type>,
 }
 
 impl TypeState {
+    /// See [`ClassTable::contents`].
+    pub fn instance_contents(&self, class: UserClass) -> Type {
+        self.classes.contents(class, &self.vars)
+    }
+
+    /// Where a class's instances keep an attribute, if any of them can have it.
+    pub fn slot(&self, class: UserClass, name: Name) -> Option<AttributeSlot> {
+        self.classes.slot(class, name, &self.vars)
+    }
+
     /// The fields of a heap object, as a tuple, from the annotations of its class.
     pub fn contents_of(&mut self, object: Type) -> Option<Type> {
         if let Some(&known) = self.contents.get(&object) {

@@ -12,6 +12,8 @@ pub enum Attr {
     /// Works on whole arrays. The function is also specialised for each variant of a union inside a tuple argument, and
     /// hosted mode counts a call to it as work that NumPy itself may do faster.
     ArrayFunction,
+    /// Binds its first argument when it is an attribute of a user's class, as the user's own functions do.
+    Binds,
     /// Looks up a global name in the builtins first, because the function's module defines its own `min` or `sum`.
     BuiltinsFirst,
     /// Changes NumPy's global settings.
@@ -25,6 +27,8 @@ pub enum Attr {
     InlineIfCheap,
     /// Receives a list or dict display written in the call as its items, which keeps their order and constant values.
     KeepsDisplays,
+    /// Uses every special method of the user's classes that Python's version does, so its `TypeError`s are Python's.
+    KnowsInstances,
     /// May return a view of a whole array, which `is` cannot tell from the array itself.
     MayView,
     /// Launches kernels on behalf of the `offload` pass, which has already recorded the source line of the launch.

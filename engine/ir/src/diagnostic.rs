@@ -72,7 +72,7 @@ impl ErrorKind {
         }
     }
 
-    fn descends_from(self, ancestor: ErrorKind) -> bool {
+    pub fn descends_from(self, ancestor: ErrorKind) -> bool {
         self == ancestor || self.bases().iter().any(|base| base.descends_from(ancestor))
     }
 
@@ -132,6 +132,8 @@ impl Site {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     pub kind: ErrorKind,
+    /// The name of the user's exception class, if one was raised. `kind` is then the built-in class that it extends.
+    pub class: Option<Name>,
     pub message: String,
     pub hint: Option<String>,
     pub form: MessageForm,
@@ -149,7 +151,7 @@ impl Diagnostic {
             Some(words) => (words.into(), MessageForm::Paraphrase),
             None => (message, MessageForm::Text),
         };
-        Diagnostic { kind, message, hint: None, form, trace: Vec::new() }
+        Diagnostic { kind, class: None, message, hint: None, form, trace: Vec::new() }
     }
 
     /// An error whose message is jitpad's own wording. See [`MessageForm::Paraphrase`].
@@ -161,6 +163,10 @@ impl Diagnostic {
     pub fn over_limit(subject: &str, limit: usize, unit: &str) -> Diagnostic {
         let message = format!("{subject} more than {limit} {unit}, which is jitpad's limit");
         Diagnostic::new(ErrorKind::UnsupportedError, message)
+    }
+
+    pub fn class_name(&self) -> &'static str {
+        self.class.map_or(self.kind.into(), Name::as_str)
     }
 
     /// Appends outer frames to the traceback.
@@ -177,7 +183,7 @@ impl Diagnostic {
 
 impl std::fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}: {}", self.kind, self.message)
+        write!(f, "{}: {}", self.class_name(), self.message)
     }
 }
 

@@ -29,6 +29,11 @@ entity_impl!(CodeId, "code");
 pub struct FunctionId(u32);
 entity_impl!(FunctionId, "fn");
 
+/// A class that the user has defined. Running a `class` statement again makes a new one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ClassId(u32);
+entity_impl!(ClassId, "class");
+
 /// A type variable.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TypeVar(u32);

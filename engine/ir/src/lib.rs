@@ -37,7 +37,7 @@ pub use cfg::{Cfg, Dominators};
 pub use compare::CompareOp;
 pub use diagnostic::{Diagnostic, ErrorKind, Fault, MessageForm, Site};
 pub use elementwise::{ElementwiseOp, Sink, Step, Term};
-pub use entities::{Block, CallSite, CodeId, FunctionId, GlobalId, TypeVar, Value};
+pub use entities::{Block, CallSite, ClassId, CodeId, FunctionId, GlobalId, TypeVar, Value};
 pub use fold::fold;
 pub use function::{BlockData, Def, Edge, Function, Inst, Location, Terminator, Values};
 pub use instance::{CodeKind, DeviceWork, Key, Mode, Place, Summary};
@@ -50,6 +50,6 @@ pub use source::{FileId, Position, SourceFile, SourceMap, Span};
 pub use text::ParseError;
 pub use types::{
     Arithmetic, ArrayType, Constant, Datum, FunctionType, Layout, Leaf, Options, Order, Role, Scalar, Symbol, Type,
-    TypeKind,
+    TypeKind, UserClass,
 };
 pub use verify::{VerifierError, verify};

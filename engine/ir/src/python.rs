@@ -46,8 +46,19 @@ pub enum SyntaxOp {
     Invoke,
     /// `(object, name, value)`.
     Setattr,
+    /// `(object, name)`.
+    Delattr,
+    /// `(name, qualified name, whether it may run again, defined, annotated, slots, bases...)`: a class with no
+    /// attributes yet. `defined`, `annotated` and `slots` are names separated by spaces, and `slots` may be `None`.
+    NewClass,
+    /// `(class, name, value)`: gives a new class one of the attributes that its body has assigned.
+    Define,
+    /// `(class)`: the class has all the attributes of its body.
+    FinishClass,
     /// `(exception)` or `(class, message)`.
     Raise,
+    /// `(cause, the operands of a raise...)`.
+    RaiseFrom,
     /// `(context manager, outer target)`: the target inside a `with` block.
     Retarget,
     /// `(module)`.
@@ -77,6 +88,7 @@ pub enum LibraryOp {
     Enter,
     Escalate,
     Exit,
+    ExitWithError,
     FormatField,
     Insert,
     InsertAll,
@@ -85,6 +97,8 @@ pub enum LibraryOp {
     IsSequence,
     LargeArgument,
     LargeOperand,
+    MatchedAttribute,
+    MatchedPosition,
     Memo,
     Resumed,
     Show,

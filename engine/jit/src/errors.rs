@@ -14,13 +14,14 @@ pub fn present(diagnostic: Diagnostic, sources: &SourceMap) -> Error {
     }
     let frames = runs.into_iter().map(|run| Frame { repeats: run.len() - 1, ..frame(run[0], sources) }).collect();
     let report = format!("this is a bug in jitpad {}; your variables are unharmed", env!("CARGO_PKG_VERSION"));
+    let class = diagnostic.class_name().into();
     let hint = match diagnostic.kind {
         ErrorKind::InternalError => {
             Some(diagnostic.hint.into_iter().fold(report, |report, more| report + "\n" + &more))
         }
         _ => diagnostic.hint,
     };
-    Error { class: diagnostic.kind.to_string(), message: diagnostic.message, hint, frames }
+    Error { class, message: diagnostic.message, hint, frames }
 }
 
 pub fn frame(span: Span, sources: &SourceMap) -> Frame {

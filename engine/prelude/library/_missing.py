@@ -2,19 +2,29 @@
 # Python's NameError, AttributeError or ModuleNotFoundError. "*" stands for every name.
 
 in_builtins = (
-    "aiter anext breakpoint bytearray bytes classmethod compile delattr dir eval exec getattr globals hasattr help id "
-    "locals memoryview object open property setattr staticmethod super vars __file__ __doc__ "
-    "__import__ __debug__ Warning UserWarning RuntimeWarning DeprecationWarning FutureWarning IOError "
+    "aiter anext breakpoint bytearray bytes compile delattr dir eval exec globals help locals memoryview open vars "
+    "__file__ __doc__ __import__ __debug__ Warning UserWarning RuntimeWarning DeprecationWarning FutureWarning IOError "
     "SystemError PermissionError ConnectionError BufferError ExceptionGroup UnicodeDecodeError UnicodeEncodeError "
     "StopAsyncIteration FileExistsError"
 )
 in_modules = (
-    "abc argparse array ast asyncio base64 binascii calendar codecs colorsys concurrent contextlib csv ctypes "
-    "dataclasses datetime decimal difflib enum fnmatch fractions gc glob graphlib gzip hashlib html http importlib "
+    "argparse array ast asyncio base64 binascii calendar codecs colorsys concurrent contextlib csv ctypes "
+    "datetime decimal difflib fnmatch fractions gc glob graphlib gzip hashlib html http importlib "
     "inspect io json locale logging multiprocessing numbers os pathlib pickle platform pprint queue re secrets shlex "
     "shutil signal socket sqlite3 statistics struct subprocess tempfile textwrap threading tkinter tomllib "
     "traceback tracemalloc turtle types unicodedata unittest urllib uuid weakref xml zipfile zlib"
 )
+in_object = (
+    "__annotations__ __dataclass_fields__ __delattr__ __dict__ __dir__ __doc__ __eq__ __format__ __ge__ "
+    "__getattribute__ __getstate__ __gt__ __init_subclass__ __le__ __lt__ __module__ __ne__ __new__ __reduce__ "
+    "__reduce_ex__ __sizeof__ __subclasshook__ __weakref__"
+)
+in__Error = "add_note with_traceback __context__ __notes__ __suppress_context__ __traceback__"
+in_NamedTuple = "_field_defaults __contains__ __getnewargs__ __iter__"
+in_Enum = "_sort_order_ __objclass__"
+in_property = "*"
+in_traceback = "*"
+in_Field = "*"
 in_str = "encode"
 in_int = "from_bytes to_bytes"
 in_float = "fromhex hex"

@@ -4,7 +4,7 @@ import collections
 import functools
 import math
 
-__attrs__ = [_attr.inline_if_cheap]
+__attrs__ = [_attr.inline_if_cheap, _attr.knows_instances]
 
 
 def show(value):
@@ -34,7 +34,7 @@ def format_field(value: Literal, spec=None):
         return format(value, spec)
     if _is_constant(value) and (type(value) is int or type(value) is str):
         return _constant_text(value)
-    return format(value) if isinstance(value, floating) else str(value)
+    return format(value) if isinstance(value, floating) or _is_instance(value) else str(value)
 
 
 def search(iterable, wanted):
@@ -74,7 +74,7 @@ _TAKE_FLOATS = (float, complex, float64, math.cbrt, math.log, math.log2, math.lo
 
 def unpack(iterable, count: Literal):
     _require_unpackable(iterable)
-    if _has_member(iterable, "_as_tuple") and len(iterable) == count:
+    if _has_member(iterable, "_as_tuple") and len(iterable._as_tuple()) == count:
         return iterable._as_tuple()
     items, cursor = _take(iterable, _step("start", iterable), count, count)
     cursor = _step("seek", iterable, cursor)
@@ -210,13 +210,58 @@ def cell_set(cell, value):
 
 
 def enter(manager):
-    if not _has_member(manager, "__enter__"):
+    if not _has_member(manager, "__enter__") or not _has_member(manager, "__exit__"):
         raise TypeError(f"'{_name_of_type(manager)}' object does not support the context manager protocol")
     return manager.__enter__()
 
 
 def exit(manager):
+    manager.__exit__(None, None, None) if _is_instance(manager) else manager.__exit__()
+
+
+# Leaves a `with` block by an exception, and returns whether its manager suppresses that.
+def exit_with_error(manager, error):
+    if _is_instance(manager):
+        return bool(manager.__exit__(type(error), error, traceback()))
     manager.__exit__()
+    return False
+
+
+class traceback:
+    pass
+
+
+def truth_of(instance):
+    if not _has_member(instance, "__bool__"):
+        return len(instance) != 0
+    truth = instance.__bool__()
+    if not isinstance(truth, bool):
+        raise TypeError(f"__bool__ should return bool, returned {_name_of_type(truth)}")
+    return truth
+
+
+# `getattr` with a default, for an attribute that the user's code computes.
+def attribute_or(instance, name: Literal, default):
+    try:
+        return getattr(instance, name)
+    except AttributeError:
+        return default
+
+
+# The attribute that a class pattern matches by name, in a tuple. It is None if the subject lacks it.
+def matched_attribute(subject, name: Literal):
+    found = getattr(subject, name, _ABSENT)
+    return None if found is _ABSENT else (found,)
+
+
+def matched_position(subject, cls, index: Literal):
+    if not _is_users_class(cls):
+        _guard(index == 0, TypeError, _paraphrase("this class pattern takes one positional pattern"))
+        return (subject,)
+    names = _class_member(cls, "__match_args__", ())
+    _guard(index < len(names), TypeError, _paraphrase("this class pattern has too many positional patterns"))
+    name = names[index]
+    return matched_attribute(subject, name) if _is_constant(name) else (getattr(subject, name),)
 
 
 def new_exception(kind, *arguments):
@@ -235,15 +280,26 @@ def new_exception(kind, *arguments):
 
 
 def throw(error):
+    if _is_instance(error) and isinstance(error, BaseException):
+        _raise_instance(error, _report_of(error))
     if not isinstance(error, exception):
         raise TypeError("exceptions must derive from BaseException")
     _rt.exception_raise(error)
 
 
+# The text that is shown if nothing catches the exception. Speculative code leaves showing it to Python.
+def _report_of(error):
+    if _is_speculative():
+        return ""
+    try:
+        return str(error)
+    except Exception:
+        return "<exception str() failed>"
+
+
 def check_cause(cause):
-    if not (
-        cause is None or isinstance(cause, exception) or isinstance(cause, type) and issubclass(cause, BaseException)
-    ):
+    is_class = isinstance(cause, type) and issubclass(cause, BaseException)
+    if not (cause is None or isinstance(cause, exception) or isinstance(cause, BaseException) or is_class):
         raise TypeError("exception causes must derive from BaseException")
 
 

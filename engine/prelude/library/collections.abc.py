@@ -1,1 +1,12 @@
-from typing import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import (
+    Callable,
+    Collection,
+    Generator,
+    Hashable,
+    Iterable,
+    Iterator,
+    Mapping,
+    MutableMapping,
+    MutableSequence,
+    Sequence,
+)

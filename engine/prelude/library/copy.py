@@ -1,7 +1,10 @@
 import collections
+import enum
 
 
 def copy(x):
+    if _is_instance(x):
+        return x.__copy__() if _has_member(x, "__copy__") else _duplicate(x)
     if isinstance(x, ndarray):
         return x.copy("K")
     if isinstance(x, (list, dict, set, collections.deque)):
@@ -12,6 +15,22 @@ def copy(x):
     if not is_immutable:
         raise UnsupportedError(f"copying a {_name_of_type(x)} is not supported")
     return x
+
+
+def _duplicate(instance):
+    if isinstance(instance, enum.Enum):
+        return instance
+    is_custom = _has_member(instance, "__reduce__") or _has_member(instance, "__reduce_ex__")
+    if is_custom or _has_member(instance, "__getstate__") or _has_member(instance, "__setstate__"):
+        raise UnsupportedError("copying an instance whose class says how to pickle it is not supported")
+    if isinstance(instance, BaseException):
+        raise UnsupportedError("copying an exception is not supported")
+    # Listing the attributes tells the host that all of them are needed.
+    _attribute_names(instance)
+    new = _reinterpret(_rt.duplicate(instance), type(instance))
+    if _own_attribute(new, "<identity>", None) is not None:
+        _assign_directly(new, "<identity>", 0)
+    return new
 
 
 @_attr.copies_sets
@@ -27,17 +46,29 @@ def _deep_copy(x, copies, arrays):
         return vartuple(_deep_copy(x._list, copies, arrays))
     if isinstance(x, ndarray):
         return _copy_once(x, arrays)
-    if not isinstance(x, (list, dict, set, collections.deque)):
+    if not isinstance(x, (list, dict, set, collections.deque)) and not _is_instance(x):
         return copy(x)
+    if isinstance(x, (dict, set)) and _holds_instance(_item_type(x)) or _has_member(x, "__deepcopy__"):
+        raise UnsupportedError("a deep copy of instances that are keys, or that have __deepcopy__, is not supported")
     address = _cast(_reinterpret(x, _ref), int)
     if address in copies:
         return _reinterpret(copies[address], type(x))
-    new = x.copy()
+    new = _duplicate(x) if _is_instance(x) else x.copy()
     copies[address] = _reinterpret(new, _ref)
-    if not isinstance(x, set):
+    if _is_instance(x):
+        _copy_attributes(new, () if isinstance(x, enum.Enum) else _attribute_names(x), copies, arrays)
+    elif not isinstance(x, set):
         for key in x if isinstance(x, dict) else range(len(x)):
             new[key] = _deep_copy(x[key], copies, arrays)
     return new
+
+
+def _copy_attributes(instance, names: Literal, copies, arrays):
+    if len(names) > 0:
+        value = _own_attribute(instance, names[0], _ABSENT)
+        if value is not _ABSENT:
+            _assign_directly(instance, names[0], _deep_copy(value, copies, arrays))
+        _copy_attributes(instance, names[1:], copies, arrays)
 
 
 def _copy_once(array, arrays):

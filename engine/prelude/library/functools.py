@@ -22,6 +22,55 @@ def wraps(wrapped):
     return lambda wrapper: _renamed(wrapper, wrapped.__name__)
 
 
+class cached_property:
+    func: function
+    attrname: str
+
+    def __new__(cls, func):
+        return _make(cls, func, None)
+
+    def _named(self, name: Literal):
+        return _make(cached_property, self.func, _static(name))
+
+    def __get__(self, instance, owner):
+        if instance is None:
+            return self
+        value = self.func(instance)
+        _assign_directly(instance, self.attrname, value)
+        return value
+
+
+@_attr.stand_in
+def total_ordering(cls):
+    if _class_member(cls, "__lt__", None) is None or len(_ancestors(cls)) > 0:
+        raise UnsupportedError("total_ordering is supported on a class that has __lt__ and no base")
+    if not _defines(cls, "__gt__"):
+        cls.__gt__ = _gt_from_lt
+    if not _defines(cls, "__le__"):
+        cls.__le__ = _le_from_lt
+    if not _defines(cls, "__ge__"):
+        cls.__ge__ = _ge_from_lt
+    return cls
+
+
+@_attr.binds
+def _gt_from_lt(self, other):
+    is_less = self.__lt__(other)
+    return is_less if is_less is NotImplemented else not is_less and self != other
+
+
+@_attr.binds
+def _le_from_lt(self, other):
+    is_less = self.__lt__(other)
+    return is_less if is_less is NotImplemented else is_less or self == other
+
+
+@_attr.binds
+def _ge_from_lt(self, other):
+    is_less = self.__lt__(other)
+    return is_less if is_less is NotImplemented else not is_less
+
+
 def cmp_to_key(mycmp):
     return lambda item: _Compared(mycmp, item)
 
@@ -81,6 +130,9 @@ class _lru_cache_wrapper:
         if limit is not None and len(results) > limit:
             results._remove(results._first)
         return result
+
+    def __get__(self, instance, owner):
+        return self if instance is None else _bound(self, instance)
 
     def cache_info(self):
         return CacheInfo(self._memo._counts[0], self._memo._counts[1], self._memo._limit, len(self._memo._results))

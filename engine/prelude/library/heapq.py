@@ -1,10 +1,18 @@
 # Items move exactly as in CPython, since programs print their heaps, and the order of ties depends on position.
 
 
+def _precedes(heap, first, second):
+    size = heap._size
+    is_less = first < second
+    if _holds_instance(heap.T):
+        _guard(heap._size == size, RuntimeError, "list changed size during iteration")
+    return is_less
+
+
 def _rise(heap, top, at, item):
     while at > top:
         parent = _op("sub", at, 1) >> 1
-        if not item < heap._items[parent]:
+        if not _precedes(heap, item, heap._items[parent]):
             break
         heap._items[at], at = heap._items[parent], parent
     heap._items[at] = item
@@ -15,7 +23,7 @@ def _sink(heap, top, item):
     at = top
     while (child := _op("add", _op("add", at, at), 1)) < heap._size:
         right = _op("step", child, 1)
-        if right < heap._size and not heap._items[child] < heap._items[right]:
+        if right < heap._size and not _precedes(heap, heap._items[child], heap._items[right]):
             child = right
         heap._items[at], at = heap._items[child], child
     _rise(heap, top, at, item)

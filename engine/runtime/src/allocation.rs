@@ -2,12 +2,35 @@
 
 use crate::binding::routines;
 use crate::object::{release, retain};
-use crate::{Context, Owned, Result, Shape};
+use crate::{Context, Object, Owned, Result, Shape};
 
-routines! { safe [allocate, allocate_bytes, retain] unsafe [release(object)] }
+routines! { safe [allocate, allocate_bytes, duplicate, new_identity, retain] unsafe [release(object)] }
 
-fn allocate(_: &mut Context<'_>, shape: &'static Shape, length: i64) -> Result<Owned> {
-    Owned::zeroed(shape, length as usize)
+fn allocate(context: &mut Context<'_>, shape: &'static Shape, length: i64) -> Result<Owned> {
+    match context.thread {
+        // SAFETY: other threads use this one's objects only during a parallel job.
+        None => unsafe { Owned::zeroed_after_collecting(shape, length as usize) },
+        Some(_) => Owned::zeroed(shape, length as usize),
+    }
+}
+
+/// A shallow copy of an instance.
+fn duplicate(context: &mut Context<'_>, instance: Object<'_>) -> Result<Owned> {
+    let copy = allocate(context, Shape::of(instance.contents().expect("the prelude passes an instance")), 1)?;
+    // SAFETY: both objects have one element of this shape, and the copy gets counts of its own.
+    unsafe {
+        copy.as_object().data().copy_from_nonoverlapping(instance.data(), instance.width());
+        for reference in instance.references(0..1) {
+            retain(reference);
+        }
+    }
+    Ok(copy)
+}
+
+/// A number for `id` and `hash` that no other instance gets. An address would not do, since instances can move.
+fn new_identity(context: &mut Context<'_>) -> Result<i64> {
+    context.state.identities += 1;
+    Ok(context.state.identities)
 }
 
 /// Allocates the memory of an array that is about to be filled, so the bytes are not zeroed.

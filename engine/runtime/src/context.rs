@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use jitpad_ir::{Diagnostic, ErrorKind, Fault, Site};
 
 use crate::error::fail;
-use crate::{Result, State};
+use crate::{Owned, Result, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OutputStream {
@@ -56,8 +56,6 @@ pub type Continuation = unsafe extern "C" fn(frame: *mut u64) -> bool;
 pub struct Context<'a> {
     /// This thread's number, while it runs a parallel job.
     pub(crate) thread: Option<usize>,
-    /// The error in flight, from a failing instruction to a `catch` or to the session.
-    error: Option<Diagnostic>,
     pub(crate) interrupt: &'a AtomicBool,
     pub(crate) stack_limit: usize,
     pub(crate) host: &'a mut dyn Host,
@@ -69,6 +67,10 @@ pub struct Context<'a> {
     /// Whether the caller can undo this run and have CPython repeat it. If so, no handler catches an error that Python
     /// might not have raised.
     pub is_speculative: bool,
+    /// The error in flight, from a failing instruction to a `catch` or to the session.
+    error: Option<Diagnostic>,
+    /// If that error is of a user's class, the instance that was raised.
+    pub(crate) raised: Option<Owned>,
 }
 
 impl<'a> Context<'a> {
@@ -89,6 +91,7 @@ impl<'a> Context<'a> {
             thread: None,
             is_speculative: false,
             error: None,
+            raised: None,
             site: None,
             operands,
             host,
@@ -118,6 +121,7 @@ impl<'a> Context<'a> {
         if error.kind == ErrorKind::KeyboardInterrupt && self.thread.is_none() {
             self.interrupt.store(false, Ordering::Relaxed);
         }
+        self.raised.take_if(|_| error.class.is_none());
         self.error = Some(error);
     }
 

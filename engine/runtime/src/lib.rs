@@ -56,7 +56,7 @@ pub use format::numbers::format_scalar;
 pub use globals::Slot;
 pub use jitpad_numerics::random::{Pcg64, TwisterState};
 pub use memory::require as require_memory;
-pub use object::{Object, Owned, Shape, live_objects};
+pub use object::{Object, Owned, Shape, collect_cycles, live_objects, reachable, redirect};
 pub use panics::catch_panic;
 pub use parallel::max_threads;
 pub use sampling::{generator_state, new_generator};

@@ -3,6 +3,9 @@
 //! Freeing needs no generated code. The header points to a [`Shape`], which says where in an element the references
 //! are, and references that are not in use are null.
 
+mod cycles;
+mod graph;
+
 use std::alloc::{Layout, alloc, alloc_zeroed, dealloc};
 use std::any::Any;
 use std::cell::Cell;
@@ -13,9 +16,11 @@ use std::ptr::NonNull;
 use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use jitpad_ir::Type;
+use jitpad_ir::{Type, TypeKind};
 use rustc_hash::FxHashMap;
 
+pub use self::cycles::collect_cycles;
+pub use self::graph::{reachable, redirect};
 use crate::{Result, memory};
 
 #[repr(C, align(16))]
@@ -23,7 +28,8 @@ struct Header {
     count: AtomicUsize,
     shape: &'static Shape,
     length: usize,
-    /// The size of an element in bytes. It repeats the shape's, because devices cannot follow that pointer.
+    /// The size of an element in bytes. It repeats the shape's, because devices cannot follow that pointer. Devices see
+    /// no instances, so one that [may be in a cycle](Shape::may_be_in_cycle) keeps its entry in [`cycles`] here.
     width: usize,
 }
 
@@ -45,7 +51,14 @@ pub struct Shape {
     /// Whether the objects are strings. A string is allocated with spare room to grow, and a long one with room for its
     /// hash.
     is_text: bool,
+    /// If the objects are instances of a user's class, the type of their one element.
+    contents: Option<Type>,
+    /// Whether the objects are instances that may lead to instances. Every cycle passes through such an object.
+    may_be_in_cycle: bool,
 }
+
+/// How deeply freeing recurses. Objects further down wait in a list, so that a long chain cannot overflow the stack.
+const MAX_FREE_DEPTH: u32 = 64;
 
 /// The length from which a string caches its hash.
 const LONG_TEXT: usize = 256;
@@ -56,35 +69,27 @@ static FOREIGN: Shape = Shape::plain(size_of::<Foreign>());
 
 impl Shape {
     pub(crate) const fn plain(width: usize) -> Shape {
-        Shape { width, ref_offsets: Vec::new(), is_text: false }
+        Shape { width, ref_offsets: Vec::new(), is_text: false, contents: None, may_be_in_cycle: false }
     }
 
     pub(crate) const fn text(width: usize) -> Shape {
-        Shape { width, ref_offsets: Vec::new(), is_text: true }
+        Shape { width, ref_offsets: Vec::new(), is_text: true, contents: None, may_be_in_cycle: false }
     }
 
     pub fn of(element: Type) -> &'static Shape {
         static SHAPES: LazyLock<Mutex<FxHashMap<Type, &'static Shape>>> = LazyLock::new(Mutex::default);
         let layout = element.layout();
         let make = || {
+            let contents = element.contents_owner().map(|_| element);
             &*Box::leak(Box::new(Shape {
                 width: layout.size as _,
                 ref_offsets: layout.ref_offsets().collect(),
                 is_text: false,
+                contents,
+                may_be_in_cycle: contents.is_some_and(may_lead_to_instance),
             }))
         };
         SHAPES.lock().unwrap_or_else(PoisonError::into_inner).entry(element).or_insert_with(make)
-    }
-
-    /// Releases the references in one element.
-    ///
-    /// # Safety
-    /// `element` holds a value of this shape, which owns its references and is not used again.
-    unsafe fn release_within(&self, element: *mut u8) {
-        for &offset in &self.ref_offsets {
-            // SAFETY: the shape says that a reference or null is here.
-            unsafe { release(element.add(offset as usize).cast::<Option<Object<'_>>>().read()) };
-        }
     }
 
     fn allocation(&self, length: usize) -> Option<Layout> {
@@ -96,6 +101,15 @@ impl Shape {
             bytes = bytes.checked_next_multiple_of(step)?;
         }
         Layout::from_size_align(bytes, align_of::<Header>()).ok()
+    }
+}
+
+/// Whether a value of this type may refer to an instance. A generator's type does not show what its frame holds.
+fn may_lead_to_instance(ty: Type) -> bool {
+    match ty.kind() {
+        TypeKind::Instance(_) | TypeKind::Var(_) => true,
+        TypeKind::TypeOf(_) => false,
+        kind => ty == Type::generator_state() || kind.children().iter().copied().any(may_lead_to_instance),
     }
 }
 
@@ -151,7 +165,17 @@ impl<'a> Object<'a> {
     }
 
     pub fn width(self) -> usize {
-        self.header().width
+        self.header().shape.width
+    }
+
+    /// If the object is an instance of a user's class, the type of its one element. That is the layout which its class
+    /// had when the object was made.
+    pub fn contents(self) -> Option<Type> {
+        self.header().shape.contents
+    }
+
+    fn has_references(self) -> bool {
+        !self.header().shape.ref_offsets.is_empty()
     }
 
     pub(crate) fn has_shape(self, shape: &Shape) -> bool {
@@ -202,12 +226,48 @@ impl<'a> Object<'a> {
     /// # Safety
     /// The caller uses each reference only while its element still holds it.
     pub(crate) unsafe fn references(self, elements: Range<usize>) -> impl Iterator<Item = Option<Object<'a>>> {
+        // SAFETY: each place holds a reference or null.
+        self.places(elements).map(|place| unsafe { place.read() })
+    }
+
+    /// The addresses at which some of the object's elements hold references.
+    fn places(self, elements: Range<usize>) -> impl Iterator<Item = *mut Option<Object<'a>>> {
         let &Header { shape, length, .. } = self.header();
         let elements = if shape.ref_offsets.is_empty() { 0..0 } else { elements.start..elements.end.min(length) };
         let offsets =
             elements.flat_map(move |index| shape.ref_offsets.iter().map(move |&at| index * shape.width + at as usize));
-        // SAFETY: the shape says that a reference or null is at each of these.
-        offsets.map(move |offset| unsafe { self.data().add(offset).cast::<Option<Object<'a>>>().read() })
+        offsets.map(move |offset| self.data().wrapping_add(offset).cast())
+    }
+
+    /// Visits every object that this one refers to.
+    ///
+    /// # Safety
+    /// The caller uses each only while something keeps it alive.
+    #[inline]
+    unsafe fn for_each_child(self, mut visit: impl FnMut(Object<'a>)) {
+        let &Header { shape, length, .. } = self.header();
+        for index in 0..if shape.ref_offsets.is_empty() { 0 } else { length } {
+            for &offset in &shape.ref_offsets {
+                // SAFETY: the shape says that a reference or null is here.
+                let child = unsafe { self.data().add(index * shape.width + offset as usize).cast::<Option<_>>().read() };
+                if let Some(child) = child {
+                    visit(child);
+                }
+            }
+        }
+    }
+
+    /// Drops one count, unless it is the last. Returns whether it is.
+    #[inline]
+    fn drop_count(self) -> bool {
+        match self.count() {
+            1 => return true,
+            Header::IMMORTAL => {}
+            // An object that threads share outlives their job, so this is not the last count either.
+            _ if is_sharing() => _ = self.header().count.fetch_sub(1, Ordering::Relaxed),
+            count => self.header().count.store(count - 1, Ordering::Relaxed),
+        }
+        false
     }
 
     /// The Rust value inside, if this is a foreign object that holds a `T`.
@@ -220,16 +280,35 @@ impl<'a> Object<'a> {
     /// No reference to the object remains.
     #[inline(never)]
     unsafe fn free(self) {
+        let mut waiting = Vec::new();
+        let mut next = Some(self);
+        while let Some(object) = next {
+            // SAFETY: no reference remains to this object, nor to those that wait.
+            unsafe { object.free_tree(MAX_FREE_DEPTH, &mut waiting) };
+            next = waiting.pop();
+        }
+    }
+
+    /// Frees the object and what only it refers to, down to `depth`. What is further down is added to `waiting`.
+    ///
+    /// # Safety
+    /// No reference to the object remains.
+    unsafe fn free_tree(self, depth: u32, waiting: &mut Vec<Object<'a>>) {
         let &Header { shape, length, .. } = self.header();
-        // SAFETY: the elements have the header's shape, and the layout is the one that `Owned::new` used.
+        if shape.may_be_in_cycle && !cycles::untrack(self) {
+            return self.header().count.store(0, Ordering::Relaxed);
+        }
+        // SAFETY: the elements have the header's shape and own their references, and the layout is the one that
+        // `Owned::new` used.
         unsafe {
             if std::ptr::eq(shape, &FOREIGN) {
                 self.data().cast::<Foreign>().drop_in_place();
-            } else if !shape.ref_offsets.is_empty() {
-                for index in 0..length {
-                    shape.release_within(self.data().add(index * shape.width));
-                }
             }
+            self.for_each_child(|child| match child.drop_count() {
+                true if depth == 0 => waiting.push(child),
+                true => child.free_tree(depth - 1, waiting),
+                false => {}
+            });
             dealloc(self.0.as_ptr().cast(), shape.allocation(length).unwrap_unchecked());
         }
         LIVE.set(LIVE.get() - 1);
@@ -250,6 +329,18 @@ impl Owned {
         Owned::new(shape, length, alloc_zeroed)
     }
 
+    /// Like [`Owned::zeroed`], but first frees the unreachable cycles if enough instances have been made.
+    ///
+    /// # Safety
+    /// As for [`collect_cycles`].
+    pub(crate) unsafe fn zeroed_after_collecting(shape: &'static Shape, length: usize) -> Result<Owned> {
+        if shape.may_be_in_cycle && cycles::is_due() {
+            // SAFETY: guaranteed by the caller.
+            unsafe { collect_cycles() };
+        }
+        Owned::zeroed(shape, length)
+    }
+
     /// An object of uninitialised bytes, for an array that is about to be filled.
     pub(crate) fn uninitialised_bytes(length: usize) -> Result<Owned> {
         static BYTES: Shape = Shape::plain(1);
@@ -262,8 +353,9 @@ impl Owned {
         memory::require(layout.size())?;
         // SAFETY: the header makes the size non-zero.
         let Some(header) = NonNull::new(unsafe { allocate(layout) }.cast::<Header>()) else { return refusal() };
+        let width = if shape.may_be_in_cycle { cycles::track(header) } else { shape.width };
         // SAFETY: the memory is fresh and large enough.
-        unsafe { header.write(Header { count: 1.into(), shape, length, width: shape.width }) };
+        unsafe { header.write(Header { count: 1.into(), shape, length, width }) };
         LIVE.set(LIVE.get() + 1);
         Ok(Owned(Object(header, PhantomData)))
     }
@@ -333,13 +425,8 @@ pub(crate) fn retain(object: Option<Object<'_>>) {
 /// # Safety
 /// The caller owns that count, and does not use the object through it afterwards.
 pub(crate) unsafe fn release(object: Option<Object<'_>>) {
-    let Some(object) = object else { return };
-    match object.count() {
-        Header::IMMORTAL => {}
-        // SAFETY: the caller gives up the last count. An object that threads share outlives their job, so no other
-        // thread has this one.
-        1 => unsafe { object.free() },
-        _ if is_sharing() => _ = object.header().count.fetch_sub(1, Ordering::Relaxed),
-        count => object.header().count.store(count - 1, Ordering::Relaxed),
+    if let Some(object) = object.filter(|object| object.drop_count()) {
+        // SAFETY: the caller has given up the last count.
+        unsafe { object.free() };
     }
 }

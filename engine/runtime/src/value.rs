@@ -209,6 +209,21 @@ impl<'a> TypedValue<'a> {
         }
     }
 
+    /// The objects that the value's leaves refer to.
+    pub fn objects(&self) -> impl Iterator<Item = Object<'a>> {
+        self.references().flatten()
+    }
+
+    /// The same value, with each reference for which `replacement` gives another replaced.
+    pub fn redirected(&self, replacement: impl Fn(Object<'a>) -> Option<Object<'a>>) -> Self {
+        let mut new = self.clone();
+        let words = self.ty.layout().scalars().zip(&mut new.words).filter(|&(scalar, _)| scalar == Scalar::Ref);
+        for ((_, word), object) in words.zip(self.references()) {
+            *word = object.and_then(&replacement).map_or(*word, |other| other.address() as u64);
+        }
+        new
+    }
+
     fn references(&self) -> impl Iterator<Item = Option<Object<'a>>> {
         let words = self.ty.layout().scalars().zip(&self.words).filter(|&(scalar, _)| scalar == Scalar::Ref);
         // SAFETY: a leaf of this kind is null or the address of a live object.

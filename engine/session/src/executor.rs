@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use jitpad_compiler::{Program, Statement};
 use jitpad_ir::{CodeId, Diagnostic, ErrorKind, FileId, Name, Span};
-use jitpad_jit::{Engine, Limits, MAIN, STACK_BYTES, Sink, Slots};
+use jitpad_jit::{Engine, Limits, MAIN, STACK_BYTES, Sink};
 use jitpad_runtime::State;
 use jitpad_targets::Registry;
 
@@ -24,6 +24,7 @@ const RECURSION_BYTES: usize = STACK_BYTES / 4;
 /// The engine, with everything else that a standalone program can change.
 pub struct Executor {
     pub engine: Engine,
+    pub globals: Rc<Globals>,
     state: State,
     pub cell_history: CellHistory,
     pub figures: Figures,
@@ -36,11 +37,12 @@ pub struct Executor {
 
 impl Executor {
     pub fn new(registry: Registry) -> Executor {
-        let slots = Rc::<Slots>::default();
-        let engine = Engine::new(registry, Rc::new(Globals(slots.clone())), slots);
+        let globals = Rc::<Globals>::default();
+        let engine = Engine::new(registry, globals.clone(), globals.slots.clone());
         Executor {
             input: InputSource { reader: None, interrupt: engine.interrupt().clone() },
             engine,
+            globals,
             state: State::default(),
             cell_history: CellHistory::default(),
             figures: Figures::default(),
@@ -117,6 +119,7 @@ impl Executor {
     }
 
     fn execute(&mut self, program: &Program, sink: Sink<'_>) -> Result<(), Diagnostic> {
+        self.globals.update_instances(&mut self.engine.compiler)?;
         let instance = self.engine.link(program, sink)?;
         let Executor { engine, state, figures, input, arguments, .. } = self;
         let limits = Limits { stack_bytes: RECURSION_BYTES, is_speculative: false };

@@ -24,16 +24,17 @@ mod cell;
 mod cell_history;
 mod commands;
 mod completion;
+mod conversion;
 mod describe;
 mod environment;
 mod executor;
 mod figures;
 mod globals;
 mod input;
+mod migration;
 mod runner;
 mod session;
 mod source;
-mod widening;
 mod workspace;
 
 pub use cell::{Completeness, Segment, completeness, segments};

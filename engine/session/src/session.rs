@@ -273,9 +273,7 @@ impl Workspace for Session {
     }
 
     fn reset(&mut self) -> Result<(), Diagnostic> {
-        for (_, slot) in self.executor.engine.slots.all() {
-            slot.switch(Type::unbound());
-        }
+        self.executor.globals.clear();
         self.executor.figures.forget();
         Ok(())
     }

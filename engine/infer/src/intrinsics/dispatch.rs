@@ -3,6 +3,7 @@
 use jitpad_ir::{Name, Scalar, Type, TypeKind};
 
 use super::arrays::ArrayIntrinsic;
+use super::classes::ClassIntrinsic;
 use super::device::DeviceIntrinsic;
 use super::errors::ErrorIntrinsic;
 use super::functions::FunctionIntrinsic;
@@ -27,6 +28,7 @@ enum Intrinsic {
     Memory(MemoryIntrinsic),
     Array(ArrayIntrinsic),
     Function(FunctionIntrinsic),
+    Class(ClassIntrinsic),
     Device(DeviceIntrinsic),
     /// `(kernel, launch configuration, arguments...)`. It alone takes keywords, which are the kernel's.
     Launch,
@@ -45,6 +47,7 @@ impl Intrinsic {
             .or_else(|| name.parse().ok().map(Intrinsic::Memory))
             .or_else(|| name.parse().ok().map(Intrinsic::Array))
             .or_else(|| name.parse().ok().map(Intrinsic::Function))
+            .or_else(|| name.parse().ok().map(Intrinsic::Class))
             .or_else(|| name.parse().ok().map(Intrinsic::Device))
     }
 }
@@ -74,12 +77,16 @@ impl Inferrer<'_> {
             Intrinsic::Memory(intrinsic) => self.memory_intrinsic(intrinsic, operands),
             Intrinsic::Array(intrinsic) => self.array_intrinsic(intrinsic, operands),
             Intrinsic::Function(intrinsic) => self.function_intrinsic(intrinsic, operands),
+            Intrinsic::Class(intrinsic) => self.class_intrinsic(intrinsic, operands),
             Intrinsic::Device(intrinsic) => self.device_intrinsic(intrinsic, operands),
             Intrinsic::Launch => Some(self.launch(args)),
         };
         result.unwrap_or_else(|| {
             if let Intrinsic::Type(TypeIntrinsic::Isinstance) = intrinsic {
                 return self.type_error(format!("isinstance expected 2 arguments, got {}", operands.len()));
+            }
+            if let Intrinsic::Class(ClassIntrinsic::Getattr | ClassIntrinsic::Setattr) = intrinsic {
+                return self.unsupported(format!("{} cannot take {} arguments", &name[1..], operands.len()));
             }
             let types = Type::tuple(operands.iter().map(|&value| self.out.ty(value)));
             self.bug(format_args!("{name} cannot take {types}"))

@@ -1,7 +1,6 @@
 //! The intrinsics that inspect and raise exceptions.
 
-use jitpad_ir::{ErrorKind, Fault, Type, Value};
-use jitpad_prelude::Class;
+use jitpad_ir::{Fault, Type, Value};
 use strum::EnumString;
 
 use crate::inferrer::{Diverged, Flow, Inferrer, done};
@@ -16,6 +15,8 @@ pub enum ErrorIntrinsic {
     ClassOfException,
     /// `(class, base)`: whether the first descends from the second.
     IsSubclass,
+    /// `(instance of an exception class, message)`: raises it.
+    RaiseInstance,
     /// `(condition, class, message, ints...)`: raises unless the condition holds, with the ints in place of each `{}`.
     Guard,
 }
@@ -26,13 +27,12 @@ impl Inferrer<'_> {
             ErrorIntrinsic::ExceptionKind => done(self.out.int(self.exception_class(*args.first()?)? as i64)),
             ErrorIntrinsic::ClassOfException => Some(self.class_of_exception(*args.first()?)),
             ErrorIntrinsic::IsSubclass => {
-                let class = self.as_class(*args.first()?)?;
-                let base = self.as_class(*args.get(1)?)?;
-                let descends = match class.parse::<ErrorKind>().ok().zip(base.parse::<ErrorKind>().ok()) {
-                    Some((class, base)) => base.catches() & class.catches() == class.catches(),
-                    None => Class::descends_from(&class, &base),
-                };
+                let descends = self.is_subclass(*args.first()?, *args.get(1)?)?;
                 done(self.out.bool(descends))
+            }
+            ErrorIntrinsic::RaiseInstance => {
+                let instance = *args.first()?;
+                Some(self.raise_instance(instance, self.out.ty(instance).instance()?, *args.get(1)?))
             }
             ErrorIntrinsic::Guard => {
                 let ([condition, class, message], operands) = args.split_first_chunk()?;

@@ -23,6 +23,8 @@ pub enum FunctionIntrinsic {
     Evaluate,
     /// `(function)`: whether it is the prelude's.
     IsLibrary,
+    /// `(value)`: whether it is a function with code, and not an intrinsic.
+    IsPlainFunction,
     /// `(function)`: whether it is under `@cuda.jit`.
     IsKernel,
     /// `(function)`: its name.
@@ -76,6 +78,7 @@ impl Inferrer<'_> {
                 done(self.out.constant(value.unwrap_or_else(Constant::none)))
             }
             FunctionIntrinsic::IsLibrary => done(self.out.bool(self.is_library(*args.first()?))),
+            FunctionIntrinsic::IsPlainFunction => done(self.out.bool(self.out.ty(*args.first()?).function().is_some())),
             FunctionIntrinsic::IsKernel => done(
                 self.out.bool(self.out.ty(*args.first()?).function().is_some_and(|f| f.options.role == Role::Kernel)),
             ),

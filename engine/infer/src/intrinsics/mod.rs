@@ -4,6 +4,7 @@
 //! operands, which is a bug in jitpad.
 
 mod arrays;
+mod classes;
 mod device;
 mod dispatch;
 mod errors;

@@ -26,6 +26,8 @@ pub enum TypeIntrinsic {
     TypeName,
     /// `(type)`: its class, as Python's messages name it.
     NameInErrors,
+    /// `(value)`: whether it is a type, and not just a class without its parameters.
+    IsType,
     /// `(type or class)`: whether it is a type of numbers, and so can be an array's.
     IsScalarType,
     /// `(type)`: its discriminant in `Scalar`.
@@ -76,9 +78,13 @@ impl Inferrer<'_> {
             TypeIntrinsic::Isinstance => Some(self.is_instance(*args.first()?, *args.get(1)?)),
             TypeIntrinsic::TypeOf => done(self.type_value(self.out.ty(*args.first()?))),
             TypeIntrinsic::Zeroed => done(self.out.zeroed(self.as_type(*args.first()?)?)),
-            TypeIntrinsic::ClassName => done(self.out.constant(self.as_class(*args.first()?)?)),
+            TypeIntrinsic::ClassName => {
+                let own = self.out.ty(*args.first()?).user_class().map(|class| class.name);
+                done(self.out.constant(own.or(self.as_class(args[0]))?))
+            }
             TypeIntrinsic::TypeName => done(self.text(&self.as_type(*args.first()?)?.to_string())),
             TypeIntrinsic::NameInErrors => done(self.text(&name_in_errors(self.as_type(*args.first()?)?))),
+            TypeIntrinsic::IsType => done(self.out.bool(self.as_type(*args.first()?).is_some())),
             TypeIntrinsic::IsScalarType => done(self.out.bool(
                 self.as_type(*args.first()?).is_some_and(|ty| complex_part(ty).unwrap_or(ty).scalar().is_some()),
             )),
@@ -116,14 +122,16 @@ impl Inferrer<'_> {
                 )
             }
             TypeIntrinsic::HasMember => {
-                let found = self.member(class_of(self.out.ty(*args.first()?)), &self.text_of(*args.get(1)?)?);
-                done(self.out.bool(found.is_some()))
+                let found = self.has_member(self.out.ty(*args.first()?), &self.text_of(*args.get(1)?)?);
+                done(self.out.bool(found))
             }
             TypeIntrinsic::AnyHasMember => {
                 let items = self.out.ty(*args.first()?).items()?;
                 let name = self.text_of(*args.get(1)?)?;
-                let mut classes = items.iter().flat_map(Type::variants).map(|&variant| class_of(variant));
-                let found = classes.any(|class| Class::member(&class, &name).is_some());
+                let found = items.iter().flat_map(Type::variants).any(|&ty| match ty.instance().or(ty.user_class()) {
+                    Some(_) => self.has_member(ty, &name),
+                    None => Class::member(&class_of(ty), &name).is_some(),
+                });
                 done(self.out.bool(found))
             }
             TypeIntrinsic::IsNumba => done(self.out.bool(self.is_numba())),

@@ -28,6 +28,7 @@ impl fmt::Display for Type {
             }
             TypeKind::Record { class, fields } => write!(f, "{class}({})", Separated(fields, ", ")),
             TypeKind::Object { class, params } => write!(f, "{class}[{}]", Separated(params, ", ")),
+            TypeKind::Instance(class) => write!(f, "{}", class.name),
             TypeKind::Buffer(element) => write!(f, "buffer[{element}]"),
             TypeKind::Array(array) => {
                 let dense = match array.order {

@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::{Layout, Options, Scalar};
-use crate::{CodeId, FunctionId, GlobalId, Name, TypeVar};
+use crate::{ClassId, CodeId, FunctionId, GlobalId, Name, TypeVar};
 
 /// A handle to a [`TypeKind`]. Types live as long as the process.
 #[derive(Clone, Copy)]
@@ -50,6 +50,9 @@ pub enum TypeKind {
         class: Name,
         params: Vec<Type>,
     },
+    /// A counted reference to an instance of exactly this class. The type does not list the attributes, so they may
+    /// refer back to it.
+    Instance(UserClass),
     /// A counted reference to a fixed number of elements, from which containers are built.
     Buffer(Type),
     Array(ArrayType),
@@ -71,6 +74,33 @@ pub enum TypeKind {
     Union(Vec<Type>),
     None,
 }
+
+/// A class that the user has defined, with its name for dumps and messages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct UserClass {
+    pub id: ClassId,
+    pub name: Name,
+}
+
+impl UserClass {
+    /// The type of the class's instances.
+    pub fn instance(self) -> Type {
+        Type::new(TypeKind::Instance(self))
+    }
+
+    /// The type of the class itself, as a value.
+    pub fn value(self) -> Type {
+        Type::new(TypeKind::TypeOf(self.instance()))
+    }
+
+    /// The type of the one element of an instance's heap object. Its first field is the class, which takes no space, so
+    /// that the object's shape tells which class it is of.
+    pub fn contents(self, fields: impl IntoIterator<Item = Type>) -> Type {
+        Type::record(CONTENTS, std::iter::once(self.value()).chain(fields))
+    }
+}
+
+const CONTENTS: &str = "attributes";
 
 /// A value that is known at compile time.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -220,6 +250,7 @@ impl Type {
         float = TypeKind::Python(Scalar::F64);
         str = TypeKind::Str;
         exception = TypeKind::Object { class: "exception".into(), params: Vec::new() };
+        not_implemented = TypeKind::Record { class: "NotImplementedType".into(), fields: Vec::new() };
         generator_state = TypeKind::Object { class: "generator_state".into(), params: Vec::new() };
         generator_state_fields = TypeKind::Tuple(vec![Scalar::Ptr.into(), Scalar::Ref.into()]);
     }
@@ -293,6 +324,39 @@ impl Type {
         }
     }
 
+    /// The class that values of this type are instances of, if it is the user's.
+    pub fn instance(self) -> Option<UserClass> {
+        match *self.kind() {
+            TypeKind::Instance(class) => Some(class),
+            _ => None,
+        }
+    }
+
+    /// The user's class that is the one value of this type.
+    pub fn user_class(self) -> Option<UserClass> {
+        match *self.kind() {
+            TypeKind::TypeOf(ty) => ty.instance(),
+            _ => None,
+        }
+    }
+
+    /// If this type lays out the inside of an instance, that instance's class. See [`UserClass::contents`].
+    pub fn contents_owner(self) -> Option<UserClass> {
+        match self.kind() {
+            TypeKind::Record { class, fields } if *class == CONTENTS => fields[0].user_class(),
+            _ => None,
+        }
+    }
+
+    /// Whether a value of this type is an instance of a user's class, or may hold one.
+    pub fn holds_instance(self) -> bool {
+        match self.kind() {
+            TypeKind::Instance(_) => true,
+            TypeKind::TypeOf(_) => false,
+            kind => kind.children().iter().any(|child| child.holds_instance()),
+        }
+    }
+
     pub fn function(self) -> Option<&'static FunctionType> {
         match self.kind() {
             TypeKind::Function(function) => Some(function),
@@ -324,7 +388,7 @@ impl Type {
     pub fn layout(self) -> &'static Layout {
         self.0.layout.get_or_init(|| match self.kind() {
             TypeKind::Python(scalar) | TypeKind::Scalar(scalar) => Layout::of_scalar(*scalar),
-            TypeKind::Str | TypeKind::Object { .. } | TypeKind::Buffer(_) => Layout::of_scalar(Scalar::Ref),
+            TypeKind::Str | TypeKind::Object { .. } | TypeKind::Instance(_) | TypeKind::Buffer(_) => Layout::of_scalar(Scalar::Ref),
             TypeKind::Union(variants) => Layout::of_union(variants.iter().map(|variant| variant.layout())),
             _ => Layout::of_struct(self.fields().unwrap_or_default().iter().map(|field| field.layout())),
         })
@@ -338,7 +402,7 @@ impl Type {
     /// The first part of this type that cannot be copied to a device.
     pub fn host_only_part(self) -> Option<Type> {
         match self.kind() {
-            TypeKind::Object { .. } | TypeKind::Buffer(_) => Some(self),
+            TypeKind::Object { .. } | TypeKind::Instance(_) | TypeKind::Buffer(_) => Some(self),
             TypeKind::TypeOf(_) => None,
             kind => kind.children().iter().find_map(|child| child.host_only_part()),
         }

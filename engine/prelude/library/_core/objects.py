@@ -1,8 +1,42 @@
 # The classes that the compiler itself instantiates, and the base classes of the rest of the library.
 
 
+# The library's own properties have only a getter. The user's also have a setter and a deleter, which may be None.
 class property:
-    _getter: function
+    fget: function
+
+    @staticmethod
+    def _create(cls, fget=None, fset=None, fdel=None, doc=None):
+        return property(fget, fset, fdel)
+
+    def _accessor(self, at: Literal):
+        return _field(self, at) if at < _count(self) else None
+
+    def getter(self, function):
+        return property(function, self._accessor(1), self._accessor(2))
+
+    def setter(self, function):
+        return property(self.fget, function, self._accessor(2))
+
+    def deleter(self, function):
+        return property(self.fget, self._accessor(1), function)
+
+    @_attr.binds
+    def __set__(self, instance, value, name: Literal):
+        if self._accessor(1) is None:
+            _refuse_change(instance, name, "setter", _count(self) == 1)
+        self._accessor(1)(instance, value)
+
+    def __delete__(self, instance, name: Literal):
+        if self._accessor(2) is None:
+            _refuse_change(instance, name, "deleter", _count(self) == 1)
+        self._accessor(2)(instance)
+
+
+def _refuse_change(instance, name: Literal, accessor: Literal, is_library: Literal):
+    if is_library:
+        raise AttributeError(_paraphrase(f"{name} is read-only"))
+    raise AttributeError(f"property '{name}' of '{type(instance).__qualname__}' object has no {accessor}")
 
 
 # A default argument that stands for the type of a new container. That type is inferred at the caller's call site.
@@ -86,6 +120,9 @@ class iterator:
     def __more__(self, found):
         return found is not None
 
+    def __iter__(self):
+        return self
+
     def __next__(self):
         return next(self)
 
@@ -134,6 +171,14 @@ _MANY_ARGUMENTS = 2
 _EMPTY_ARGUMENT = 3
 
 
+# Stands for an attribute or an argument that is not there.
+class _Absent:
+    pass
+
+
+_ABSENT = _Absent()
+
+
 # Marks an error message whose wording differs from Python's. A program that catches the error may not read its text.
 def _paraphrase(message: Literal):
     return "\ufdd0" + message
@@ -143,9 +188,12 @@ def _name_of_type(value):
     return _name_in_errors(_type_of(value))
 
 
+@_attr.knows_instances
 def _index(value: Literal):
     if isinstance(value, ndarray) and value.ndim == 0:
         return _index(value[()])
+    if _is_instance(value) and _has_member(value, "__index__"):
+        return _index(value.__index__())
     if not _is_integer(value):
         raise TypeError(f"'{_name_of_type(value)}' object cannot be interpreted as an integer")
     return _fit(value, int)

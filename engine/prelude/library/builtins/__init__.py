@@ -1,1 +1,1 @@
-__attrs__ = [_attr.complete_classes, _attr.inline_if_cheap]
+__attrs__ = [_attr.complete_classes, _attr.inline_if_cheap, _attr.knows_instances]

@@ -36,7 +36,7 @@ class dict[K, V]:
         at, step = _home(mark, slots), 0
         while slots[at] != 0:
             entry = _op("sub", _op("xor", slots[at], tag), 1)
-            if _op("shr", entry, 40) == 0 and self._marks[entry] == mark and self._keys[entry] == key:
+            if _op("shr", entry, 40) == 0 and self._marks[entry] == mark and _is_same_key(self, self._keys[entry], key):
                 return entry
             at, step = _next_slot(at, step, slots)
         return -1
@@ -139,6 +139,8 @@ class dict[K, V]:
 
     def update(self, source=(), /, **named):
         if not _same_type(_type_of(source), tuple[()]):
+            if _is_instance(source) and _has_member(source, "keys"):
+                raise UnsupportedError("making a dict from a mapping of your own class is not supported")
             for pair in source.items() if isinstance(source, (dict, keywords)) else source:
                 _check_pair(pair)
                 key, value = pair

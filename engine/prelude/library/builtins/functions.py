@@ -28,25 +28,31 @@ class type:
         return "bool" if self is bool_ else _class_name(self)
 
     def __repr__(self):
+        if _is_users_class(self):
+            return f"<class '{_module_of(self)}.{self.__qualname__}'>"
         is_numpy = self is ndarray or _is_scalar_type(self) and isinstance(_zeroed(self), generic)
         return f"<class '{'numpy.' if is_numpy else ''}{self.__name__}'>"
+
+
+def _is_users_class(cls):
+    return _is_type(cls) and _is_instance(_zeroed(cls))
 
 
 def len(container: Literal, /):
     if not _has_member(container, "__len__"):
         raise TypeError(f"object of type '{_name_of_type(container)}' has no len()")
-    return container.__len__()
+    return _returned_length(container.__len__()) if _is_instance(container) else container.__len__()
 
 
 def repr(value, /):
     if not _has_member(value, "__repr__"):
         raise UnsupportedError(f"showing a {_name_of_type(value)} is not supported")
-    return value.__repr__()
+    return _returned_text(value.__repr__(), "__repr__") if _is_instance(value) else value.__repr__()
 
 
 def format(value, spec="", /):
     if _has_member(value, "__format__"):
-        return value.__format__(spec)
+        return _returned_text(value.__format__(spec), "__format__") if _is_instance(value) else value.__format__(spec)
     if spec:
         raise TypeError(f"unsupported format string passed to {type(value).__name__}.__format__")
     return str(value)
@@ -88,6 +94,10 @@ def abs(x, /):
 
 
 def divmod(x, y, /):
+    if _is_instance(x) and _has_member(x, "__divmod__"):
+        return x.__divmod__(y)
+    if _is_instance(y) and _has_member(y, "__rdivmod__"):
+        return y.__rdivmod__(x)
     if not _is_real(x) or not _is_real(y):
         if not isinstance(x, ndarray) and not isinstance(y, ndarray):
             raise TypeError(_paraphrase("divmod() takes real numbers or arrays"))
@@ -98,7 +108,7 @@ def divmod(x, y, /):
 
 def round(number, ndigits=None):
     if _has_member(number, "__round__"):
-        return number.__round__(ndigits)
+        return number.__round__() if _is_instance(number) and ndigits is None else number.__round__(ndigits)
     if not _is_real(number):
         raise TypeError(f"type {_name_of_type(number)} doesn't define __round__ method")
     if _is_numba() and not _is_float(number) and ndigits is not None:
@@ -120,6 +130,8 @@ def round(number, ndigits=None):
 def pow(base, exp: Literal, mod=None):
     if mod is None:
         return base**exp
+    if _is_instance(base):
+        return base.__pow__(exp, mod)
     if not (_is_integer(base) and _is_integer(exp) and _is_integer(mod)):
         raise TypeError("pow() 3rd argument not allowed unless all arguments are integers")
     return _rt.pow_mod(_index(base), _index(exp), _index(mod))

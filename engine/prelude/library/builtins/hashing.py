@@ -7,6 +7,12 @@ _REMOVED = -(2**63)
 
 
 def hash(value, /):
+    if _is_speculative() and not _hashes_as_python(_type_of(value)):
+        raise UnsupportedError(f"the hash of a {_name_of_type(value)} has to be Python's")
+    return _hash(value)
+
+
+def _hash(value):
     if _is_integer(value) or isinstance(value, bool_):
         if _op("lt", _cast(value, uint64), _cast(_MODULUS, uint64)):
             return _cast(value, int)
@@ -15,9 +21,13 @@ def hash(value, /):
         _refuse_nan(value)
         return _rt.hash_float(float(value))
     if _has_parts(value):
-        return _valid_hash(_op("add", hash(value.real), _op("mul", 1000003, hash(value.imag))))
+        return _valid_hash(_op("add", _hash(value.real), _op("mul", 1000003, _hash(value.imag))))
     if isinstance(value, str):
         return _valid_hash(_rt.str_hash(value))
+    if _is_instance(value) and _class_member(type(value), "__hash__", True) is None:
+        raise TypeError(f"unhashable type: '{type(value).__name__}'")
+    if _is_instance(value):
+        return _valid_hash(_index(value.__hash__()))
     if _has_member(value, "__hash__"):
         return _valid_hash(value.__hash__())
     if value is None or isinstance(value, (function, type)):
@@ -35,11 +45,22 @@ def _refuse_nan(value):
 
 # Compares two items as Python's containers do: by identity, and then by equality.
 def _matches(a, b):
-    if isinstance(a, (list, dict, _Set, ndarray)) and a is b:
+    if (isinstance(a, (list, dict, _Set, ndarray)) or _is_instance(a)) and a is b:
         return True
     if (_is_float(a) or _is_complex(a)) and (_is_float(b) or _is_complex(b)) and a != a:
         _refuse_nan(b)
     return bool(a == b)
+
+
+# Compares a key with one in a dict or a set. The user's `__eq__` could change the table that is being searched.
+def _is_same_key(table, stored, key):
+    if not _holds_instance(_type_of((stored, key))):
+        return stored == key
+    size, keys = table._size, table._keys
+    is_same = _matches(stored, key)
+    is_unchanged = table._size == size and _op("eq", _data(table._keys), _data(keys))
+    _guard(is_unchanged, UnsupportedError, "changing a dict or a set while its keys are compared is not supported")
+    return is_same
 
 
 def _hash_wide(magnitude, is_negative):
@@ -52,13 +73,13 @@ def _valid_hash(number):
 
 
 def _mark(key):
-    mark = _op("add", hash(key), 1)
+    mark = _op("add", _hash(key), 1)
     return 1 if mark == _REMOVED else mark
 
 
 # One round of xxHash.
 def _mix_hash(state, item):
-    state = _op("add", state, _op("mul", hash(item), _cast(14029467366897019727, int)))
+    state = _op("add", state, _op("mul", _hash(item), _cast(14029467366897019727, int)))
     rotated = _op("or", _op("shl", state, 31), _op("and", _op("shr", state, 33), 2**31 - 1))
     return _op("mul", rotated, _cast(11400714785074694791, int))
 

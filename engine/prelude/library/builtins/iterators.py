@@ -20,6 +20,8 @@ class _Iterator[Source, Cursor](iterator):
 
 
 def iter(source, /):
+    if _is_instance(source) and (_has_member(source, "__iter__") or not isinstance(source, sequence)):
+        return _iterator_of(source)
     if isinstance(source, iterator):
         return source
     cursor = _step("start", source)
@@ -29,6 +31,8 @@ def iter(source, /):
 def next(source, default=..., /):
     if not isinstance(source, iterator):
         raise TypeError(f"'{_name_of_type(source)}' object is not an iterator")
+    if _is_instance(source) and default is ...:
+        return source.__next__()
     found = source._next()
     if found is not None:
         return found[0]
@@ -247,6 +251,8 @@ class _Reversed:
 def _reversed_view(items, /):
     if _has_member(items, "__reversed__"):
         return items.__reversed__()
+    if _is_instance(items) and _has_member(items, "__getitem__") and _has_member(items, "__len__"):
+        return _indexed_items(items, len(items) - 1, -1)
     if not isinstance(items, sequence):
         raise TypeError(f"'{_name_of_type(items)}' object is not reversible")
     return _Reversed(items)

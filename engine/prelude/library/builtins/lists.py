@@ -72,7 +72,9 @@ class list[T](sequence):
     def remove(self, item, /):
         at = _find(self, item, 0, self._size)
         _guard(at >= 0, ValueError, "list.remove(x): x not in list")
-        self._erase(at, at + 1)
+        # The user's `__eq__` may have shortened the list.
+        if not _holds_instance(self.T) or at < self._size:
+            self._erase(at, at + 1)
 
     def clear(self):
         self._erase(0, self._size)
@@ -207,6 +209,8 @@ def _new_list(list_type, capacity):
 
 
 def _list_index(index: Literal):
+    if _is_instance(index) and _has_member(index, "__index__"):
+        return _index(index)
     if not _is_integer(index) and not (isinstance(index, ndarray) and index.ndim == 0):
         raise TypeError(f"list indices must be integers or slices, not {_name_of_type(index)}")
     return index

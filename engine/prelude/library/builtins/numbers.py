@@ -4,6 +4,8 @@ class int:
             return _rt.str_to_int(value, base)
         if _is_float(value):
             return _float_to_int(value)
+        if _is_instance(value) and (_has_member(value, "__int__") or _has_member(value, "__index__")):
+            return _returned(value.__int__(), int) if _has_member(value, "__int__") else _index(value)
         if _has_member(value, "__int__"):
             return value.__int__()
         if not _is_real(value):
@@ -69,6 +71,8 @@ class float:
             if _is_constant(value) and (value == "inf" or value == "-inf"):
                 return 1e999 if value == "inf" else -1e999
             return _rt.str_to_float(value)
+        if _is_instance(value) and (_has_member(value, "__float__") or _has_member(value, "__index__")):
+            return _returned(value.__float__(), float) if _has_member(value, "__float__") else float(_index(value))
         if _has_member(value, "__float__"):
             return value.__float__()
         if not _is_real(value):

@@ -59,7 +59,7 @@ class _Set[T](_SetLike):
             while at <= last:
                 if marks[at] == 0:
                     return ~(at if vacant < 0 else vacant)
-                if marks[at] == mark and self._keys[at] == key:
+                if marks[at] == mark and _is_same_key(self, self._keys[at], key):
                     return at
                 if marks[at] == _REMOVED:
                     vacant = at
@@ -252,7 +252,7 @@ class frozenset[T](_Set):
     def _hash_keys(self):
         state = 0
         for key in self:
-            code = hash(key)
+            code = _hash(key)
             state ^= _op("mul", code ^ 89869747 ^ _op("shl", code, 16), 3644798167)
         bits = _cast(state ^ _op("mul", len(self) + 1, 1927868237), uint64)
         state = _cast(_op("xor", bits, _op("xor", bits >> _like(11, bits), bits >> _like(25, bits))), int)

@@ -16,10 +16,13 @@ class list:
         if key is not None:
             _guard(self._size == size and keys._size == size, ValueError, "list modified during sort")
         # Reversing before and after keeps the sort stable.
-        if reverse:
+        if reverse or _holds_instance(keys.T):
             keys = keys.copy()
+        if reverse:
             keys.reverse()
         order = _sorted_order(keys._items, size, keys.T)
+        if _holds_instance(keys.T):
+            _guard(self._size == size, ValueError, "list modified during sort")
         if reverse:
             self.reverse()
         _rt.buffer_permute(self._items, order)

@@ -5,6 +5,8 @@ class str(sequence):
     def __new__(cls, value="", /):
         if isinstance(value, str):
             return value
+        if _is_instance(value):
+            return _returned_text(value.__str__(), "__str__")
         return value.__str__() if _has_member(value, "__str__") else repr(value)
 
     # Numba's names for a string's fields.

@@ -14,7 +14,7 @@ class str:
         text, taken = pieces[0], 0
         for at in range(1, len(pieces), 4):
             if pieces[at]:
-                if not isinstance(operand, dict):
+                if not isinstance(operand, dict) and not _is_instance(operand):
                     raise TypeError("format requires a mapping")
                 text += _percent_field(operand[pieces[at]], pieces[at + 1], pieces[at + 2])
             else:
@@ -22,7 +22,8 @@ class str:
                 text += _percent_field(values[taken], pieces[at + 1], pieces[at + 2])
                 taken += 1
             text += pieces[at + 3]
-        if taken < len(values) and not isinstance(operand, (dict, list)):
+        is_mapping = isinstance(operand, (dict, list)) or _is_instance(operand) and _has_member(operand, "__getitem__")
+        if taken < len(values) and (not is_mapping or isinstance(operand, _AnyTuple)):
             raise TypeError("not all arguments converted during string formatting")
         return text
 
@@ -58,6 +59,8 @@ def _converted(value, conversion):
 def _percent_field(value, kind, spec):
     if kind in "sra":
         return format(_converted(value, kind), spec)
+    if _is_instance(value):
+        raise UnsupportedError("formatting an instance of your own class as a number is not supported")
     if kind == "c":
         _guard(_is_integer(value) or isinstance(value, str) and len(value) == 1, TypeError, "%c requires int or char")
         _guard(isinstance(value, str) or 0 <= value < 0x110000, OverflowError, "%c arg not in range(0x110000)")

@@ -53,7 +53,9 @@ class _AnyTuple(sequence):
 
 class tuple(_AnyTuple):
     def __new__(cls, items=(), /):
-        return items if isinstance(items, _AnyTuple) else vartuple(_listed(items))
+        if _is_instance(items) and isinstance(items, _AnyTuple) and not _has_member(items, "__iter__"):
+            return items._as_tuple()
+        return items if isinstance(items, _AnyTuple) and not _is_instance(items) else vartuple(_listed(items))
 
     def __len__(self):
         return _count(self)
@@ -73,7 +75,7 @@ def _grown(items):
 
 # Compares tuples by their first differing items, or by their lengths if there are none.
 def _order_tuples(left, right, compare):
-    if isinstance(left, vartuple) or isinstance(right, vartuple):
+    if not isinstance(left, tuple) or not isinstance(right, tuple):
         return _order_sequences(left, right, compare)
     if len(left) == 0 or len(right) == 0:
         return compare(len(left), len(right))

@@ -11,7 +11,7 @@ nan = _bitcast(0x7FF8000000000000, float)
 def _real(x):
     if isinstance(x, ndarray) and x.ndim == 0:
         return _real(x[()])
-    if isinstance(x, complexfloating):
+    if isinstance(x, complexfloating) or _is_instance(x) and _has_member(x, "__float__"):
         return float(x)
     if not _is_real(x):
         raise TypeError(f"must be real number, not {_name_of_type(x)}")
@@ -38,6 +38,8 @@ def _checked(double, single, x, can_overflow: Literal = False):
 
 
 def _rounded(how: Literal, x):
+    if _is_instance(x) and _has_member(x, f"__{how}__"):
+        return getattr(x, f"__{how}__")()
     return int(x) if isinstance(x, int) or _is_numba() and _is_integer(x) else _float_to_int(_op(how, _real(x)))
 
 

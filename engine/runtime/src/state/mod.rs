@@ -20,6 +20,8 @@ pub struct State {
     pub(crate) spare_deviates: FxHashMap<i64, f64>,
     /// How many `random.Random` objects have been made.
     pub(crate) random_instances: i64,
+    /// How many instances have been given an identity.
+    pub(crate) identities: i64,
     /// The list that is `sys.argv`, once something has asked for it.
     pub(crate) arguments: Option<crate::Owned>,
     /// The global samplers of `np.random`: the first for code outside Numba, and the second for code under it.

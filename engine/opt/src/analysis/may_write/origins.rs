@@ -67,7 +67,7 @@ pub struct MayWrite<'c> {
 pub fn can_point(ty: Type) -> bool {
     match ty.kind() {
         TypeKind::Scalar(scalar) => scalar.is_address(),
-        TypeKind::Array(_) | TypeKind::Object { .. } | TypeKind::Buffer(_) => true,
+        TypeKind::Array(_) | TypeKind::Object { .. } | TypeKind::Instance(_) | TypeKind::Buffer(_) => true,
         TypeKind::TypeOf(_) => false,
         kind => kind.children().iter().copied().any(can_point),
     }

@@ -145,7 +145,7 @@ impl FootprintBuilder<'_> {
                 TypeKind::Scalar(Scalar::Ref) => {
                     self.describe(Touch::ReadAnywhere, Footprint { owner: value, base: null, axes: Vec::new() }, 0);
                 }
-                TypeKind::Object { .. } | TypeKind::Buffer(_) => is_stored = true,
+                TypeKind::Object { .. } | TypeKind::Instance(_) | TypeKind::Buffer(_) => is_stored = true,
                 _ if ty.fields().is_some() => pending.extend(self.out.fields(value)),
                 _ => pending.push(made_from.ok_or("reads an array that may be one that the loop writes")?),
             }

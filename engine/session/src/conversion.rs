@@ -1,48 +1,20 @@
-//! Widens the element types of existing containers, as when a later statement stores an int in `[math.inf] * n`.
-//!
-//! Between statements, objects are reachable only from globals. So each object can be copied into the wider type, and
-//! every global that reaches it redirected to the copy. The reference counts show whether anything else, such as a
-//! suspended generator, refers to it. If so, nothing is changed, and the store is refused when it is reached.
-
-use std::rc::Rc;
+//! Copies values into wider types, as when a container or an attribute has to hold a new kind of value.
 
 use indexmap::IndexMap;
 use jitpad_compiler::{Compiler, Widening};
-use jitpad_ir::{GlobalId, Scalar, Type, TypeKind};
-use jitpad_runtime::{Object, Owned, Shape, Slot, TypedValue};
+use jitpad_ir::{Scalar, Type, TypeKind};
+use jitpad_runtime::{Object, Owned, Shape, TypedValue};
 use rustc_hash::FxBuildHasher;
 
-/// Widens the values of the globals in `used`, if it can. Returns whether it did.
-pub fn widen(slots: Vec<(GlobalId, Rc<Slot>)>, widening: Widening, used: &[GlobalId], compiler: &mut Compiler) -> bool {
-    let holders = slots.into_iter().filter(|(_, slot)| widening.affects(slot.ty()));
-    let (mut due, mut others): (Vec<_>, Vec<_>) = holders.partition(|(global, _)| used.contains(global));
-    let mut converter = Converter { compiler, widening, copies: IndexMap::default(), has_succeeded: true };
-    let mut converted = Vec::new();
-    // Globals that the statement does not use keep their types, unless one of them shares an object with a global that
-    // it does use.
-    while let Some((_, slot)) = due.pop() {
-        // SAFETY: no slot changes until all are converted. What a converted value still shares with the old one stays
-        // alive in its own slot until that slot is assigned. Retaining the value would spoil the comparison of counts.
-        let value = converter.value(&unsafe { slot.peek() });
-        converted.push((slot, value));
-        if due.is_empty() && !converter.is_complete() {
-            due.append(&mut others);
-        }
-    }
-    let succeeded = !converted.is_empty() && converter.is_complete() && converter.has_succeeded;
-    for (slot, value) in converted.iter().filter(|_| succeeded) {
-        slot.assign(value);
-    }
-    succeeded
-}
-
-struct Converter<'a> {
-    compiler: &'a mut Compiler,
-    widening: Widening,
+/// Converts values. A container that several of them share is copied once. References to instances stay as they are.
+pub struct Converter<'a> {
+    pub compiler: &'a mut Compiler,
+    /// The containers to widen. Without one, values only move into wider unions.
+    widening: Option<Widening>,
     /// The converted objects, keyed by the address of the original.
     copies: IndexMap<usize, Copied, FxBuildHasher>,
     /// False once a value has turned up that cannot be converted.
-    has_succeeded: bool,
+    pub has_succeeded: bool,
 }
 
 struct Copied {
@@ -52,12 +24,35 @@ struct Copied {
 }
 
 impl<'a> Converter<'a> {
-    fn is_complete(&self) -> bool {
+    pub fn new(compiler: &'a mut Compiler, widening: Option<Widening>) -> Self {
+        Converter { compiler, widening, copies: IndexMap::default(), has_succeeded: true }
+    }
+
+    /// Whether every reference to each copied container has been converted. One that has not is out of reach, such as in
+    /// a suspended generator.
+    pub fn is_complete(&self) -> bool {
         self.copies.values().all(|copied| copied.unseen == 0)
     }
 
-    fn value(&mut self, value: &TypedValue<'a>) -> TypedValue<'a> {
-        self.convert(value, self.widening.apply(value.ty()))
+    pub fn value(&mut self, value: &TypedValue<'a>) -> TypedValue<'a> {
+        self.convert(value, self.widened(value.ty()))
+    }
+
+    /// A copy of an instance with other contents, whose attributes start with the instance's own.
+    pub fn instance(&mut self, instance: Object<'a>, to: Type) -> Option<Owned> {
+        let from = self.compiler.resolve(instance.contents()?);
+        // SAFETY: the instance has one element of that type, in which solving variables has moved nothing.
+        let mut old = unsafe { TypedValue::element(instance, 0, from) }.fields()?.into_iter();
+        let fields = to.fields()?.iter().map(|&ty| old.next().map_or(TypedValue::zeroed(ty), |it| self.convert(&it, ty)));
+        let contents = TypedValue::aggregate(to, fields);
+        let copy = Owned::zeroed(Shape::of(to), 1).ok()?;
+        // SAFETY: the copy is new, and was made for this type.
+        unsafe { contents.store(copy.as_object(), 0) };
+        self.has_succeeded.then_some(copy)
+    }
+
+    fn widened(&self, ty: Type) -> Type {
+        self.widening.map_or(ty, |widening| widening.apply(ty))
     }
 
     /// The result refers to objects of `value`, and to copies that live only as long as the converter.
@@ -70,10 +65,9 @@ impl<'a> Converter<'a> {
             return self.convert(&value.variant(), to);
         }
         if to.is_union() {
-            let exact = self.widening.apply(from);
-            let is_alike = |variant: &&Type| {
-                variant.items().is_some_and(|items| Some(items.len()) == from.items().map(<[Type]>::len))
-            };
+            let exact = self.widened(from);
+            let form = |ty: Type| (ty.items().map(<[Type]>::len), ty.array().map(|it| (it.dtype, it.ndim, it.is_read_only)));
+            let is_alike = |variant: &&Type| form(**variant) == form(from) && form(from) != (None, None);
             let variant =
                 to.variants().iter().find(|&&variant| variant == exact).or(to.variants().iter().find(is_alike));
             return variant
