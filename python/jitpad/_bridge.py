@@ -1,20 +1,31 @@
 """The Python functions that the Rust extension module calls by name."""
 
+import gc
 import struct
 import sys
 from typing import Any
 
+from jitpad._classes import ABSENT, describe_class, has_virtual_subclasses
 from jitpad._errors import exception
 from jitpad._identity import identify
 from jitpad._output import can_hold_output, display, write
 from jitpad._proxy import proxy_class
 from jitpad._source import definition
 
-__all__ = ["can_hold_output", "definition", "display", "exception", "identify", "proxy_class", "write"]
+__all__ = ["can_hold_output", "definition", "describe_class", "display", "exception", "has_virtual_subclasses", "identify", "proxy_class", "write"]
 
 # A Mersenne Twister's state: its words, its position in them, and any cached normal deviate.
 Twister = tuple[bytes, int, float | None]
 _WORDS = struct.Struct("624I")
+
+
+def absent() -> object:
+    return ABSENT
+
+
+def namespace_of(cls: type) -> object:
+    """The dict behind a class's `__dict__`, which is only a view of it."""
+    return gc.get_referents(vars(cls))[0]
 
 
 def numba_type(name: str, arguments: Any) -> object:

@@ -3,6 +3,7 @@
 use jitpad_ir::{Diagnostic, ErrorKind};
 use pyo3::prelude::*;
 
+use crate::border::Purpose;
 use crate::entry::PreparedCall;
 use crate::errors::unsupported;
 use crate::host::{Host, Lock};
@@ -24,7 +25,7 @@ pub fn call<'py>(
     values: Values<'_, 'py>,
     refusals: Refusals,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let mut entry = match host.enter(py, site, values, false) {
+    let mut entry = match host.enter(py, site, values, Purpose::Call) {
         Some(entry) => entry,
         None => compile_and_enter(py, host, site, values, refusals).map_err(|error| {
             let class =
@@ -61,5 +62,5 @@ fn compile_and_enter<'py>(
         jitpad_compiler::refusals(&mut host.engine.compiler, function).into_iter().next().map_or(Ok(()), Err)?;
     }
     host.add_variant(py, site, function)?;
-    host.enter(py, site, values, false).ok_or_else(|| unsupported("a container here would need two types at once"))
+    host.enter(py, site, values, Purpose::Call).ok_or_else(|| unsupported("a container here would need two types at once"))
 }

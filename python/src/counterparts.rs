@@ -54,6 +54,11 @@ pub fn counterpart<'py>(py: Python<'py>, ty: Type, interop: &Interop) -> PyResul
             let scalars = described().and_then(|it| arrays::scalar_class(py, it));
             scalars.map(|class| py.import("numpy")?.call_method1("dtype", (class,))).transpose()
         }
-        _ => Ok(interop.known.borrow().values().find(|known| known.1 == ty).map(|known| known.0.bind(py).clone())),
+        _ => {
+            let known = interop.known.borrow().values().find(|known| known.1 == ty).map(|it| it.0.bind(py).clone());
+            // A stand-in for a generated method is not that method.
+            let substitute = py.import("jitpad._classes")?.getattr("Substitute")?;
+            Ok(known.filter(|it| !it.is_exact_instance(&substitute)))
+        }
     }
 }

@@ -2,18 +2,18 @@
 
 use std::rc::Rc;
 
-use jitpad_compiler::{Compiler, Globals as _, Library as _};
+use jitpad_compiler::{Compiler, Footprint, Globals as _, Library as _};
 use jitpad_ir::{Diagnostic, ErrorKind, GlobalId, Key, Mode, Type};
-use jitpad_jit::{Devices, Environment, Limits, Slots};
+use jitpad_jit::{Devices, Environment, Instance, Limits, Slots};
 use jitpad_output::Output;
 use jitpad_runtime::{OwnedValue, Slot, TypedValue};
 use pyo3::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
-use crate::border::{Change, Crossing, Exporter, Imported, Importer};
+use crate::border::{Change, Crossing, Exporter, Imported, Importer, Purpose};
 use crate::errors::unsupported;
 use crate::host::Host;
-use crate::interop::Interop;
+use crate::interop::{Interop, Scope};
 use crate::observe::type_of;
 use crate::site::{Site, Values, Variant};
 use crate::{bridge, random};
@@ -49,8 +49,10 @@ impl Host {
         py: Python<'py>,
         site: &Site,
         values: Values<'_, 'py>,
-        is_speculative: bool,
+        purpose: Purpose,
     ) -> Option<PreparedCall<'py>> {
+        let is_speculative = purpose != Purpose::Call;
+        self.interop.sees_classes.set(is_speculative);
         let target = self.engine.active_target().ok()?;
         let mut variants = site.variants.borrow_mut();
         for at in 0..variants.len() {
@@ -60,12 +62,17 @@ impl Host {
                 continue;
             }
             let mut crossing = Crossing::new(py, is_speculative);
-            if is_speculative {
+            if let Purpose::Transaction { max_instances } = purpose {
+                if !variant.footprint.fits_classes(&self.engine.compiler) {
+                    continue;
+                }
+                crossing.plans = Some(variant.plans.clone());
+                crossing.max_instances = max_instances.unwrap_or(usize::MAX);
                 crossing.whole_views.clone_from(&variant.footprint.whole_views);
             }
             let mut entry =
                 PreparedCall { variant: variant.clone(), args: SmallVec::new(), crossing, loaded: SmallVec::new() };
-            if entry.import(values, self).is_some() {
+            if entry.import(values, self).is_some() || entry.crossing.has_too_many_instances() {
                 variants[..=at].rotate_right(1);
                 return Some(entry);
             }
@@ -77,19 +84,23 @@ impl Host {
     fn index(&mut self, table: Imported, is_speculative: bool) -> Result<(), Diagnostic> {
         let Host { engine, indexers, state, interop, .. } = self;
         let ty = table.ty();
-        if !indexers.get(&(ty, is_speculative)).is_some_and(|known| engine.is_current(known)) {
+        let is_usable = |(code, footprint): &(Instance, Footprint)| {
+            engine.is_current(code) && footprint.fits_classes(&engine.compiler)
+        };
+        if !indexers.get(&(ty, is_speculative)).is_some_and(is_usable) {
             let compiled = engine.guarded(|engine| {
                 let function = engine.compiler.library_value("_hosted", "index")?.expect("the prelude has it").ty;
                 let key = Key { function, args: vec![ty], mode: Mode { is_speculative, ..Mode::host() } };
                 let program = engine.compiling(|compiler| compiler.compile_function(&key))?;
-                engine.link(&program, &mut |_| {})
+                Ok((engine.link(&program, &mut |_| {})?, Footprint::of(&engine.compiler, program.0[0])))
             });
             indexers.insert((ty, is_speculative), compiled?);
         }
         let limits = Limits { stack_bytes: stack_room(), is_speculative };
         let mut environment = PythonEnvironment::new(interop);
-        // SAFETY: the crossing keeps the table alive, and the library reads no global.
-        unsafe { engine.call(&indexers[&(ty, is_speculative)], &[table], limits, state, &mut environment) }.map(drop)
+        // SAFETY: the crossing keeps the table alive. The library reads no global but its own methods in the user's
+        // classes, which take no space.
+        unsafe { engine.call(&indexers[&(ty, is_speculative)].0, &[table], limits, state, &mut environment) }.map(drop)
     }
 }
 
@@ -123,9 +134,15 @@ impl<'py> PreparedCall<'py> {
     /// Finishes the setup after importing: builds hash tables, checks for overlap, and loads the random states.
     pub fn prepare(&mut self, host: &mut Host) -> Result<(), Diagnostic> {
         let is_speculative = self.variant.key.mode.is_speculative;
+        if self.crossing.has_too_many_instances() {
+            return Err(unsupported("copying the instances that it reaches would cost more than it has taken so far"));
+        }
         std::mem::take(&mut self.crossing.unindexed)
             .into_iter()
             .try_for_each(|table| host.index(table, is_speculative))?;
+        if !self.variant.footprint.fits_classes(&host.engine.compiler) {
+            return Err(unsupported("the attributes of a class changed while it was being entered"));
+        }
         if !host.engine.is_current(&self.variant.instance) {
             return Err(Diagnostic::new(ErrorKind::InternalError, "code went out of date while it was being entered"));
         }
@@ -162,9 +179,13 @@ impl<'py> PreparedCall<'py> {
             // SAFETY: nothing assigns the slot before the entry is dropped.
             let now = unsafe { slot.peek() };
             if now != *before {
-                let scope = global.variable.module.bind(py);
                 let name = global.variable.name.bind(py);
-                changes.push(exporter.assignment(scope, name, &now)?);
+                changes.push(match &global.variable.scope {
+                    Scope::Module { .. } => exporter.assignment(global.variable.module.bind(py), name, &now)?,
+                    Scope::Class { class, .. } => {
+                        Change::Member { class: class.bind(py).clone(), name: name.clone(), value: exporter.export(&now)? }
+                    }
+                });
             }
         }
         Ok(changes)

@@ -8,6 +8,7 @@ use pyo3::types::PyTuple;
 use smallvec::SmallVec;
 
 use crate::call::{Refusals, call};
+use crate::border::Purpose;
 use crate::errors::Reason;
 use crate::host::{Host, Lock};
 use crate::lock::Guarded;
@@ -92,14 +93,16 @@ impl Expression {
     }
 
     /// Runs the expression as a transaction. Returns `None` if it has not been compiled for these values, or the engine
-    /// is busy. See [`Transaction`] for when it bails out.
-    #[pyo3(signature = (arguments, company, bail_at, numpys_seconds, scope = None, names = None))]
+    /// is busy. See [`Transaction`] for when it bails out. It also does if it needs more than `max_instances` copied.
+    #[pyo3(signature = (arguments, company, bail_at, numpys_seconds, max_instances, scope = None, names = None))]
+    #[expect(clippy::too_many_arguments, reason = "Python passes each of them")]
     fn attempt<'py>(
         &self,
         arguments: &Bound<'py, PyTuple>,
         company: OtherThreads,
         bail_at: Option<u64>,
         numpys_seconds: Option<f64>,
+        max_instances: Option<usize>,
         scope: Option<&Bound<'py, PyAny>>,
         names: Option<&Bound<'py, PyTuple>>,
     ) -> PyResult<Option<Outcome>> {
@@ -108,7 +111,11 @@ impl Expression {
         let site = self.site.get(&host.interop.locked);
         let variables = scope.zip(names).map(|(scope, names)| Variables { scope, names });
         let values = values_of(arguments, variables.as_ref());
-        let Some(entry) = host.enter(arguments.py(), site, &values, true) else { return Ok(None) };
+        let Some(entry) = host.enter(arguments.py(), site, &values, Purpose::Transaction { max_instances }) else {
+            // SAFETY: this thread holds the engine, and no code is running.
+            unsafe { jitpad_runtime::collect_cycles() };
+            return Ok(None);
+        };
         let numpys_time = numpys_seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         Transaction { entry, variables, other_threads: company, bail_at, numpys_time, began }.run(&mut host).map(Some)
     }

@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
 use jitpad_compiler::Library as _;
+use jitpad_compiler::Footprint;
 use jitpad_ir::{Diagnostic, MessageForm, Type};
 use jitpad_jit::errors::present;
 use jitpad_jit::{Engine, Instance, global_registry};
@@ -26,7 +27,7 @@ pub struct Host {
     pub cell_history: CellHistory,
     /// The code that builds the hash table of a copied dict or set, keyed by its type and by whether the call is
     /// speculative.
-    pub indexers: FxHashMap<(Type, bool), Instance>,
+    pub indexers: FxHashMap<(Type, bool), (Instance, Footprint)>,
     /// The buffer for snapshots of arrays. It is reused, since touching fresh pages costs more than the copy.
     pub snapshots: Vec<u8>,
 }

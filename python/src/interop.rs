@@ -7,9 +7,10 @@ use jitpad_compiler::Compiler;
 use jitpad_ir::{Diagnostic, ErrorKind, GlobalId, Name, Type};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{PyDict, PyString, PyType};
 use rustc_hash::FxHashMap;
 
+use crate::classes::{Classes, Substitution};
 use crate::functions::{Function, Functions};
 use crate::lock::Locked;
 
@@ -24,6 +25,11 @@ pub struct Interop {
     /// The objects that are recognised by identity, such as modules and the library's functions, keyed by address.
     pub known: RefCell<FxHashMap<usize, (Py<PyAny>, Type)>>,
     pub functions: Functions,
+    pub classes: Classes,
+    /// Whether the user's classes get types of their own. Only transactions can use them, so elsewhere they are opaque.
+    pub sees_classes: Cell<bool>,
+    /// How often there have been too many instances to look at them all.
+    pub partial_observations: Cell<u32>,
     /// The types of the globals that have been observed since Python last ran.
     pub present: RefCell<FxHashMap<GlobalId, Type>>,
     /// The type that each global was last compiled for. A container keeps that type while its value still fits it.
@@ -37,18 +43,32 @@ pub struct Interop {
     stashed: Cell<Option<PyErr>>,
 }
 
-/// Where to find one global.
+/// Where to find one global, or one attribute of a class.
 pub struct Variable {
     pub module: Py<PyDict>,
-    builtins: Py<PyDict>,
     pub name: Py<PyString>,
+    pub scope: Scope,
+}
+
+pub enum Scope {
+    Module { builtins: Py<PyDict> },
+    Class { class: Py<PyType>, substitution: Option<Substitution> },
 }
 
 impl Variable {
     #[inline]
     pub fn get<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyAny>> {
         let find = |names: &Py<PyDict>| names.bind(py).get_item(self.name.bind(py)).ok().flatten();
-        find(&self.module).or_else(|| find(&self.builtins))
+        let value = find(&self.module);
+        match &self.scope {
+            Scope::Module { builtins } => value.or_else(|| find(builtins)),
+            Scope::Class { substitution: Some([original, replacement]), .. }
+                if value.as_ref().map(Bound::as_ptr) == original.as_ref().map(Py::as_ptr) =>
+            {
+                replacement.as_ref().map(|it| it.bind(py).clone())
+            }
+            Scope::Class { .. } => value,
+        }
     }
 }
 
@@ -57,6 +77,7 @@ impl Interop {
     pub fn refresh(&self) {
         self.present.borrow_mut().clear();
         self.shared.borrow_mut().clear();
+        self.sees_classes.set(false);
     }
 
     /// The name of the module with these globals. Globals that belong to no module in `sys.modules` get a unique name.
@@ -113,10 +134,14 @@ impl Interop {
     }
 
     pub fn variable(&self, py: Python<'_>, global: GlobalId) -> Option<Variable> {
-        Some(Variable {
-            module: self.module(py, global.module)?.unbind(),
-            builtins: self.module(py, "builtins".into())?.unbind(),
-            name: PyString::intern(py, &global.name).unbind(),
-        })
+        let name = PyString::intern(py, &global.name).unbind();
+        if let Some(owner) = self.classes.with_scope(global.module) {
+            let copy = |pair: &Substitution| pair.each_ref().map(|it| it.as_ref().map(|it| it.clone_ref(py)));
+            let substitution = owner.substitutes.get(&global.name).map(copy);
+            let scope = Scope::Class { class: owner.python.clone_ref(py), substitution };
+            return Some(Variable { module: owner.namespace.clone_ref(py), name, scope });
+        }
+        let scope = Scope::Module { builtins: self.module(py, "builtins".into())?.unbind() };
+        Some(Variable { module: self.module(py, global.module)?.unbind(), name, scope })
     }
 }

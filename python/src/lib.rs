@@ -15,6 +15,7 @@
 mod border;
 mod bridge;
 mod call;
+mod classes;
 mod counterparts;
 mod decorated;
 mod dispatcher;
@@ -31,6 +32,7 @@ mod library;
 mod lock;
 mod namespace;
 mod observe;
+mod observe_instances;
 mod overloads;
 mod proxy;
 mod random;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use jitpad_compiler::{Compiler, Namespace, Widening};
+use jitpad_compiler::{Compiler, Namespace, Used, Widening};
 use jitpad_ir::{Constant, GlobalId, Name, Type, TypeKind};
 use pyo3::prelude::*;
 
@@ -70,7 +70,7 @@ impl Namespace<Compiler> for PythonNamespace {
 
     /// Widens only the types. A container is copied in for each call, so the copy can have any type that holds its
     /// items.
-    fn widen(&self, widening: Widening, used: &[GlobalId], args: &mut [Type], compiler: &mut Compiler) -> bool {
+    fn widen(&self, widening: Widening, used: &Used, args: &mut [Type], compiler: &mut Compiler) -> bool {
         if ContainerKind::of_type(widening.narrow).is_none() {
             return false;
         }
@@ -83,12 +83,18 @@ impl Namespace<Compiler> for PythonNamespace {
         for ty in args {
             widen(ty);
         }
-        for (global, ty) in self.0.present.borrow_mut().iter_mut().filter(|(global, _)| used.contains(global)) {
+        for (global, ty) in self.0.present.borrow_mut().iter_mut().filter(|(global, _)| used.globals.contains(global)) {
             widen(ty);
             self.0.remembered.borrow_mut().insert(*global, *ty);
         }
         for ty in self.0.shared.borrow_mut().values_mut() {
             *ty = widening.apply(compiler.resolve(*ty));
+        }
+        for &(class, name) in &used.attributes {
+            if let Some(slot) = compiler.types.slot(class, name).filter(|slot| widening.affects(slot.ty)) {
+                compiler.types.classes.set_type(class, name, widening.apply(slot.ty));
+                has_changed = true;
+            }
         }
         has_changed
     }

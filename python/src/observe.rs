@@ -1,16 +1,19 @@
 //! Finds the types under which Python's values cross the border.
 
+use std::rc::Rc;
+
+use indexmap::IndexMap;
 use jitpad_compiler::{Compiler, complex, opaque, storable};
 use jitpad_ir::{ArrayType, Constant, Diagnostic, ErrorKind, FunctionType, Name, Options, Order, Type, TypeKind};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt, PyList, PyRange, PyString, PyTuple};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::border::{ContainerKind, Crossing, Importer, arrays, generator_type, is_function, numbers, range_type};
 use crate::bridge;
+use crate::classes::HostClass;
 use crate::decorated::Decorated;
-
 use crate::interop::Interop;
 use crate::proxy::Proxy;
 
@@ -23,7 +26,7 @@ const MAX_VARIANTS: usize = 8;
 const MAX_DEPTH: usize = 8;
 
 /// A value's type, or a description of a value that cannot cross, such as "a Fraction".
-type Observed = Result<Type, String>;
+pub type Observed = Result<Type, String>;
 
 /// A placeholder that keeps the type of a value without keeping the value alive.
 #[pyclass(frozen, module = "jitpad._native")]
@@ -44,15 +47,19 @@ pub fn constant(value: &Bound<'_, PyAny>, ty: Type, interop: &Interop, compiler:
     }
     is_plain(ty).then_some(())?;
     let mut crossing = Crossing::new(value.py(), false);
-    Importer::new(&mut crossing, interop, compiler, type_of).import(value, ty)?.constant()
+    Importer::new(&mut crossing, interop, compiler, type_of).import_variable(Some(value), ty)?.constant()
 }
 
 /// Finds the types of Python's values.
 pub struct Observer<'a, 'py> {
-    py: Python<'py>,
-    interop: &'a Interop,
-    compiler: &'a mut Compiler,
+    pub py: Python<'py>,
+    pub interop: &'a Interop,
+    pub compiler: &'a mut Compiler,
     depth: usize,
+    /// Each class that has been met, by its address, with its description if it can be compiled.
+    pub classes: FxHashMap<usize, Option<Rc<HostClass>>>,
+    /// The instances that have been met, by address. Their attributes are observed later, since they may form cycles.
+    pub instances: IndexMap<usize, (Bound<'py, PyAny>, Rc<HostClass>), FxBuildHasher>,
     /// The types of the containers that have been observed, keyed by address.
     seen: FxHashMap<usize, Type>,
     /// Why a function could not be defined or decorated.
@@ -61,7 +68,9 @@ pub struct Observer<'a, 'py> {
 
 impl<'a, 'py> Observer<'a, 'py> {
     pub fn new(py: Python<'py>, interop: &'a Interop, compiler: &'a mut Compiler) -> Self {
-        Observer { py, interop, compiler, depth: 0, seen: FxHashMap::default(), failure: None }
+        let classes = FxHashMap::default();
+        let instances = IndexMap::default();
+        Observer { py, interop, compiler, depth: 0, classes, instances, seen: FxHashMap::default(), failure: None }
     }
 
     /// The types of these values. One that cannot cross gets an [`opaque`] type. A container gets one type, however
@@ -69,6 +78,7 @@ impl<'a, 'py> Observer<'a, 'py> {
     pub fn types_of(&mut self, values: &[Bound<'py, PyAny>]) -> Vec<Type> {
         let mut types: Vec<Type> =
             values.iter().map(|value| self.observe(value).unwrap_or_else(|it| opaque(&it))).collect();
+        self.observe_attributes();
         // Deeper types go first, because a row has to take the type that it has in the list of rows.
         let mut order: Vec<usize> = (0..values.len()).collect();
         order.sort_by_key(|&at| std::cmp::Reverse(types[at].depth()));
@@ -92,11 +102,11 @@ impl<'a, 'py> Observer<'a, 'py> {
 
     /// Replaces each `Never` by a fresh type variable. An empty container's elements are `Never` only while they may
     /// still take a neighbour's type.
-    fn with_vars(&mut self, ty: Type) -> Type {
+    pub fn with_vars(&mut self, ty: Type) -> Type {
         if ty == Type::never() { self.compiler.fresh_var() } else { ty.map_children(|child| self.with_vars(child)) }
     }
 
-    fn note_shared(&mut self, value: &Bound<'py, PyAny>, ty: Type) {
+    pub fn note_shared(&mut self, value: &Bound<'py, PyAny>, ty: Type) {
         let Some(kind) = ContainerKind::of_value(value) else { return };
         let Some(&ty) = ty.variants().iter().find(|&&variant| ContainerKind::of_type(variant) == Some(kind)) else {
             return;
@@ -112,8 +122,9 @@ impl<'a, 'py> Observer<'a, 'py> {
         }
     }
 
-    fn observe(&mut self, value: &Bound<'py, PyAny>) -> Observed {
+    pub fn observe(&mut self, value: &Bound<'py, PyAny>) -> Observed {
         match () {
+            _ if let Some(ty) = self.known_instance(value) => Ok(ty),
             _ if value.is_exact_instance_of::<PyFloat>() => Ok(Type::float()),
             _ if value.is_exact_instance_of::<PyInt>() => match value.extract::<i64>() {
                 Ok(_) => Ok(Type::int()),
@@ -169,6 +180,7 @@ impl<'a, 'py> Observer<'a, 'py> {
             _ if let Ok(range) = value.cast_exact::<PyRange>() => {
                 range_type(range).ok_or_else(|| "a huge range".into())
             }
+            _ if let Some(observed) = self.observe_with_class(value) => observed,
             _ => self.observe_by_identity(value),
         }
     }
@@ -298,7 +310,7 @@ impl<'a, 'py> Observer<'a, 'py> {
 
 /// The type that holds the values of both types. Unlike the compiler's join, it may widen containers, since those are
 /// copied.
-fn join(a: Type, b: Type) -> Type {
+pub fn join(a: Type, b: Type) -> Type {
     let mut variants = a.variants().to_vec();
     for &new in b.variants() {
         match variants.iter().enumerate().find_map(|(at, &old)| Some((at, merge(old, new)?))) {
@@ -306,6 +318,8 @@ fn join(a: Type, b: Type) -> Type {
             None => variants.push(new),
         }
     }
+    variants.sort();
+    variants.dedup();
     Type::union(variants)
 }
 

@@ -10,6 +10,7 @@ use jitpad_jit::Instance;
 use jitpad_runtime::Slot;
 use pyo3::prelude::*;
 
+use crate::border::Plans;
 use crate::bridge;
 use crate::errors::unsupported;
 use crate::host::Host;
@@ -35,6 +36,7 @@ pub struct Variant {
     pub footprint: Footprint,
     /// The globals that the variant reads or assigns.
     pub globals: Vec<Global>,
+    pub plans: Rc<Plans>,
     pub reads_clock: bool,
     pub draws_random: bool,
     pub draws_numpy_random: bool,
@@ -77,6 +79,7 @@ impl Host {
         assert_eq!(values.len(), site.arity);
         let interop = self.interop.clone();
         interop.refresh();
+        interop.sees_classes.set(is_speculative);
         self.engine.free_invalidated();
         let mode = Mode { target: self.engine.active_target()?, is_speculative, ..Mode::host() };
         let _watch = InterruptScope::start(Activity::Call);
@@ -119,7 +122,7 @@ impl Host {
             let program = engine.compiling(|compiler| compiler.program(function))?;
             Ok((
                 engine.link(&program, &mut |output| outputs.push(output))?,
-                Footprint::of(&engine.compiler.cache, function),
+                Footprint::of(&engine.compiler, function),
             ))
         });
         drop(watch);
@@ -139,6 +142,7 @@ impl Host {
             key: self.engine.compiler.cache[function].key.clone(),
             instance,
             globals: all.filter_map(global).collect(),
+            plans: Rc::new(Plans::new(&footprint)),
             reads_clock: calls(&["epoch_nanoseconds", "monotonic_nanoseconds"]),
             draws_random: calls(&["random_"]),
             draws_numpy_random: calls(&["draw_", "seed_legacy_stream"]),
@@ -146,7 +150,7 @@ impl Host {
             footprint,
         });
         let mut variants = site.variants.borrow_mut();
-        variants.retain(|old| self.engine.is_current(&old.instance) && old.key != variant.key);
+        variants.retain(|old| self.engine.is_current(&old.instance) && old.footprint.fits_classes(&self.engine.compiler) && old.key != variant.key);
         variants.insert(0, variant.clone());
         Ok(variant)
     }

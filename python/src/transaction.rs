@@ -137,6 +137,8 @@ impl<'py> Transaction<'_, 'py> {
         let has_array_operations = self.entry.variant.footprint.has_array_operations;
         let Transaction { entry, began, .. } = self;
         drop(entry);
+        // SAFETY: this thread holds the engine, and no code is running.
+        unsafe { jitpad_runtime::collect_cycles() };
         interrupt.map_or(Ok(()), Err)?;
         Ok(Outcome {
             reason,

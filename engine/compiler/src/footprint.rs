@@ -59,6 +59,11 @@ impl Footprint {
         footprint
     }
 
+    /// Whether instances are still laid out as the call expects.
+    pub fn fits_classes(&self, compiler: &Compiler) -> bool {
+        self.contents.iter().all(|(&class, &contents)| compiler.types.instance_contents(class) == contents)
+    }
+
     fn add(&mut self, function: &Specialisation) {
         let Specialisation { dependencies, findings, code, key, .. } = function;
         self.reads.extend(dependencies.globals.iter().copied());

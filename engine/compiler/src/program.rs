@@ -148,13 +148,15 @@ impl Compiler {
             let root = self.ensure_inferred(key.clone())?.id;
             let constraints = self.gather_findings(root, &mut containers);
             self.cache.advance_epoch();
+            // Validating asks a host for the types of globals, which may show it new attributes.
+            let class_changes = self.types.classes.changes();
             if self.types.vars.solve(constraints.clone(), &containers) {
                 self.widen_attributes(&constraints, &containers);
                 // The assignments recorded so far have the old element types.
                 self.globals.assigned.clear();
                 self.cache.invalidate(root);
                 has_solved_any = true;
-            } else if self.validate(root) {
+            } else if self.validate(root) && self.types.classes.changes() == class_changes {
                 if widenings.next().is_some() && self.widen_existing(root, &constraints, &mut key.args) {
                     self.globals.assigned.clear();
                     self.cache.invalidate(root);

@@ -158,18 +158,21 @@ impl Inferrer<'_> {
         GlobalId { module: self.definition_of(class).scope, name }
     }
 
-    /// The abstract methods that a class has not overridden, in sorted order.
-    pub fn abstract_methods(&mut self, class: UserClass) -> Vec<Name> {
+    /// The rule for [`SyntaxOp::FinishClass`](jitpad_ir::SyntaxOp::FinishClass).
+    pub fn finish_class(&mut self, class: UserClass) -> Flow {
         let own = self.definition_of(class);
-        let mut overridden = Vec::new();
-        let mut names = Vec::new();
-        for &owner in own.mro.iter().filter(|_| own.checks_abstract_methods) {
-            let owner = self.definition_of(owner);
-            names.extend(owner.abstract_methods.iter().filter(|name| !overridden.contains(*name)));
-            overridden.extend(owner.defined.iter().chain(&owner.abstract_methods).copied());
-        }
+        let ancestors: Vec<_> = own.mro[1..].iter().map(|&ancestor| self.definition_of(ancestor)).collect();
+        let is_still_abstract = |name: &&Name| {
+            let owner = ancestors.iter().find(|ancestor| ancestor.defined.contains(name));
+            !own.defined.contains(name) && owner.is_some_and(|owner| owner.abstract_methods.contains(name))
+        };
+        let inherited = ancestors.iter().flat_map(|ancestor| &ancestor.abstract_methods).filter(is_still_abstract);
+        let mut names: Vec<Name> = inherited.chain(&own.abstract_methods).copied().collect();
+        names.retain(|_| own.checks_abstract_methods);
         names.sort();
-        names
+        names.dedup();
+        self.context.types().classes.definition_mut(class).abstract_methods = names;
+        self.class_hook(class, "_finish", &[]).unwrap_or_else(|| Ok(self.out.none()))
     }
 }
 

@@ -40,9 +40,10 @@ pub struct ClassDefinition {
     pub error: Option<ErrorKind>,
     /// Whether it descends from `ABC`, so that abstract methods keep it from being instantiated.
     pub checks_abstract_methods: bool,
-    /// The names that its body assigns, those of them that are abstract methods, and the names that it annotates.
-    pub defined: Vec<Name>,
+    /// The abstract methods that it has or inherits, in sorted order.
     pub abstract_methods: Vec<Name>,
+    /// The names that its body assigns, and those that it annotates.
+    pub defined: Vec<Name>,
     pub annotated: Vec<Name>,
     /// The only attributes that an instance may have, if `__slots__` limits them.
     pub slots: Option<Vec<Name>>,
@@ -96,6 +97,7 @@ pub struct ClassTable {
     pub(crate) plain_object: Option<UserClass>,
     /// The exception classes that some code raises.
     pub raised: IndexSet<UserClass>,
+    changes: u64,
 }
 
 struct Entry {
@@ -129,6 +131,11 @@ impl ClassTable {
 
     pub(crate) fn definition_mut(&mut self, class: UserClass) -> &mut ClassDefinition {
         Rc::make_mut(&mut self.classes[class.id].definition)
+    }
+
+    /// A number that grows whenever an attribute changes.
+    pub fn changes(&self) -> u64 {
+        self.changes
     }
 
     pub fn all(&self) -> impl Iterator<Item = UserClass> {
@@ -221,6 +228,7 @@ impl ClassTable {
     }
 
     fn update(&mut self, class: UserClass, name: Name, change: impl FnOnce(&mut Attribute)) {
+        self.changes += 1;
         let new = Attribute { ty: Type::never(), existing: Type::never(), may_be_deleted: false };
         change(self.classes[class.id].attributes.entry(name).or_insert(new));
         self.classes[class.id].contents = self.contents_if(class, |_, ty| ty);

@@ -34,7 +34,7 @@ impl Inferrer<'_> {
             let class = self.out.zeroed(class.value());
             return self.call(constructor, &args.with_first(class));
         }
-        if let names @ [_, more @ ..] = &self.abstract_methods(class)[..] {
+        if let names @ [_, more @ ..] = &self.definition_of(class).abstract_methods[..] {
             let plural = if more.is_empty() { "" } else { "s" };
             let names = names.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(", ");
             let name = class.name;

@@ -193,8 +193,9 @@ impl Inferrer<'_> {
         Fault::new(ErrorKind::AttributeError, format!("'{}' object has no attribute '{name}'", class.name)).with_hint(hint)
     }
 
+    /// Whether a class's member takes precedence over an instance's attribute. One that is opaque may.
     fn is_data_descriptor(&mut self, ty: Type) -> bool {
-        self.has_member(ty, "__set__") || self.has_member(ty, "__delete__")
+        opaque_description(ty).is_some() || self.has_member(ty, "__set__") || self.has_member(ty, "__delete__")
     }
 
     /// Reads an attribute of a class. If there is none, the result is `default`, or else an error.
@@ -297,8 +298,7 @@ impl Inferrer<'_> {
         }
         let mut types = self.user_member_type(class, &name).variants().to_vec();
         types.extend(self.inherited_member(class, name).map(|member| self.out.ty(member)));
-        // An opaque member may be a descriptor too.
-        if !types.into_iter().any(|ty| self.is_data_descriptor(ty) || opaque_description(ty).is_some()) {
+        if !types.into_iter().any(|ty| self.is_data_descriptor(ty)) {
             return plain(self);
         }
         let mro = &self.definition_of(class).mro;

@@ -48,10 +48,7 @@ impl Inferrer<'_> {
             SyntaxOp::Delattr => self.split(args[0], &mut |this, object| this.delete_attribute(object, text(this, 1))),
             SyntaxOp::NewClass => self.new_class(args),
             SyntaxOp::Define => self.define(args[0], args[1], args[2]),
-            SyntaxOp::FinishClass => {
-                let class = self.out.ty(args[0]).user_class().expect("the frontend passes the new class");
-                self.class_hook(class, "_finish", &[]).unwrap_or_else(|| Ok(self.out.none()))
-            }
+            SyntaxOp::FinishClass => self.finish_class(self.out.ty(args[0]).user_class().expect("it is the new class")),
             SyntaxOp::Raise => self.split_all(args, &mut |this, args| this.raise(args, None)),
             SyntaxOp::RaiseFrom => self.split_all(&args[1..], &mut |this, raised| this.raise(raised, Some(args[0]))),
             SyntaxOp::Retarget => self.retarget(args[0], args[1]),

@@ -1,6 +1,7 @@
 # Support code for the Python package: it completes containers that were copied from CPython, and supplies the names
 # that compiled decorators, loops and proxies refer to.
 
+import _records
 import numba.cuda as cuda
 import numba.types as types
 import numpy as np

@@ -14,7 +14,7 @@ class abstractmethod:
         return _make(cls, function)
 
     def __get__(self, instance, owner):
-        return self._function if instance is None else _bound(self._function, instance)
+        return self._function if instance is None else _bind_first(self._function, instance)
 
     def __call__(self, *arguments, **named):
         return self._function(*arguments, **named)

@@ -132,7 +132,7 @@ class _lru_cache_wrapper:
         return result
 
     def __get__(self, instance, owner):
-        return self if instance is None else _bound(self, instance)
+        return self if instance is None else _bind_first(self, instance)
 
     def cache_info(self):
         return CacheInfo(self._memo._counts[0], self._memo._counts[1], self._memo._limit, len(self._memo._results))

@@ -182,7 +182,16 @@ impl<'a> TypedValue<'a> {
     /// The object has a zeroed element at `index`, of this value's type.
     pub unsafe fn store(&self, object: Object<'_>, index: usize) {
         // SAFETY: guaranteed by the caller.
-        unsafe { self.write(object.data().add(index * object.width())) };
+        unsafe { self.store_at(object.data().add(index * object.width())) };
+    }
+
+    /// Writes the value, with counts of its own.
+    ///
+    /// # Safety
+    /// `address` has room for a value of this type, and holds no references.
+    pub unsafe fn store_at(&self, address: *mut u8) {
+        // SAFETY: guaranteed by the caller.
+        unsafe { self.write(address) };
         self.retain();
     }
 

@@ -21,6 +21,8 @@ _ALWAYS_COMPILE_SECONDS = 0.3
 # Conservative estimates of the seconds saved per second of native code. NumPy is already fast on whole arrays.
 _SAVED = 8.0
 _SAVED_ON_ARRAYS = 0.5
+# The seconds that it takes to copy an instance to native code and back.
+_INSTANCE_SECONDS = 5e-7
 # The seconds of Python overhead per attempt.
 _OVERHEAD = 1e-5
 
@@ -150,9 +152,11 @@ class Site:
         """
         # The limit is generous because Cranelift's code may be slower than NumPy until LLVM's replaces it.
         limit = None if python_seconds is None or mode.is_eager else 2 * python_seconds + _ALLOWANCE
+        # Until a transaction has paid off, copying a large graph of instances is a risk that only more heat justifies.
+        instances = None if self.commits or mode.is_eager else int((self.heat + HOT) / _INSTANCE_SECONDS)
         began, outcome = perf_counter(), None
         try:
-            outcome = expression.attempt(args, company(), mode.bail_at, limit, scope, names)
+            outcome = expression.attempt(args, company(), mode.bail_at, limit, instances, scope, names)
         finally:
             held.end(is_replayed=outcome is not None and (outcome.reason is not None or outcome.has_left_loop))
         if outcome is None:

@@ -103,3 +103,9 @@ pub fn columns<'a>(container: &TypedValue<'a>, kind: ContainerKind, compiler: &m
         }
     }
 }
+
+/// The bytes of an instance's attributes.
+pub fn contents_of(object: Object<'_>) -> &[u8] {
+    // SAFETY: an instance has one element, which starts out zeroed, and no compiled code is running.
+    unsafe { std::slice::from_raw_parts(object.data(), object.width()) }
+}

@@ -1,8 +1,10 @@
 //! The record of all that has crossed the border for one call.
 
 use std::ops::Range;
+use std::rc::Rc;
 
-use jitpad_ir::{ArrayType, Type};
+use jitpad_compiler::Compiler;
+use jitpad_ir::{ArrayType, Type, UserClass};
 use jitpad_runtime::{Owned, TypedValue};
 use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -11,6 +13,8 @@ use smallvec::SmallVec;
 
 use super::ContainerKind;
 use super::arrays::{Array, data};
+use super::plans::{Plan, Plans};
+use crate::classes::Classes;
 
 /// A value that has been imported. Its objects belong to a [`Crossing`], or to a proxy that the call's arguments keep
 /// alive. The crossing stores such values itself, so no lifetime can express that: do not use one after its crossing
@@ -19,6 +23,14 @@ pub type Imported = TypedValue<'static>;
 
 /// What tells one native value from another, without keeping it alive.
 pub type Identity = (Type, SmallVec<[u64; 6]>);
+
+/// What values cross the border for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// A plain call, which cannot take instances of the user's classes.
+    Call,
+    Transaction { max_instances: Option<usize> },
+}
 
 /// All that has crossed the border for one call. It keeps the imported values alive.
 pub struct Crossing<'py> {
@@ -29,7 +41,15 @@ pub struct Crossing<'py> {
     pub(super) objects: SmallVec<[Owned; 4]>,
     pub arrays: SmallVec<[BorrowedArray<'py>; 4]>,
     pub(super) containers: Vec<CopiedContainer<'py>>,
-    /// The native copies of Python's containers and generators, keyed by the address of the Python object.
+    pub(super) instances: Vec<CopiedInstance<'py>>,
+    /// The contents that the instances which may change had before the call, one after another.
+    pub(super) contents_before: Vec<u8>,
+    /// Which attributes cross. Without plans, no instance can.
+    pub plans: Option<Rc<Plans>>,
+    pub max_instances: usize,
+    /// The plans of the classes that have been found unchanged during this crossing.
+    pub(super) checked: FxHashMap<UserClass, Option<Rc<Plan>>>,
+    /// The native copies of Python's containers, instances and generators, keyed by the address of the Python object.
     pub(super) copies: FxHashMap<usize, Imported>,
     /// The Python object that each native value stands for. This is filled when the first value is exported.
     pub(super) originals: FxHashMap<Identity, Bound<'py, PyAny>>,
@@ -66,6 +86,14 @@ pub struct CopiedContainer<'py> {
     pub before: [Vec<u8>; 2],
 }
 
+/// An instance that has been copied in.
+pub struct CopiedInstance<'py> {
+    pub original: Bound<'py, PyAny>,
+    pub copy: Imported,
+    pub plan: Rc<Plan>,
+    pub may_change: bool,
+}
+
 impl<'py> Crossing<'py> {
     pub fn new(py: Python<'py>, is_speculative: bool) -> Self {
         Crossing {
@@ -74,6 +102,11 @@ impl<'py> Crossing<'py> {
             objects: SmallVec::new(),
             arrays: SmallVec::new(),
             containers: Vec::new(),
+            instances: Vec::new(),
+            contents_before: Vec::new(),
+            plans: None,
+            max_instances: usize::MAX,
+            checked: FxHashMap::default(),
             copies: FxHashMap::default(),
             originals: FxHashMap::default(),
             exported_owners: FxHashSet::default(),
@@ -83,6 +116,16 @@ impl<'py> Crossing<'py> {
             unindexed: Vec::new(),
             whole_views: Vec::new(),
         }
+    }
+
+    pub fn has_too_many_instances(&self) -> bool {
+        self.instances.len() > self.max_instances
+    }
+
+    /// How instances of a class cross. Returns `None` if they cannot, or the class has changed.
+    pub(super) fn plan(&mut self, class: UserClass, classes: &Classes, compiler: &Compiler) -> Option<Rc<Plan>> {
+        let find = || self.plans.as_ref()?.of(self.py, class, classes, compiler).filter(|plan| plan.class.is_unchanged(self.py));
+        self.checked.entry(class).or_insert_with(find).clone()
     }
 
     /// The types of the sets that have been copied in. The copies do not keep Python's order.

@@ -1,5 +1,7 @@
 //! Converts native values to Python objects.
 
+use std::rc::Rc;
+
 use jitpad_compiler::{Compiler, class_of};
 use jitpad_ir::{ArrayType, Constant, Diagnostic, Scalar, Type, TypeKind};
 use jitpad_runtime::{OwnedValue, TypedValue};
@@ -11,6 +13,7 @@ use pyo3::types::{PyComplex, PyDict, PyList, PyRange, PyString, PyTuple};
 use super::containers::{Column, columns, fields_of};
 use super::crossing::Identity;
 use super::owners::ArrayOwner;
+use super::plans::{Plan, can_be_key};
 use super::types::record_class;
 use super::{ContainerKind, Crossing, arrays, export_number, ownership};
 use crate::errors::unsupported;
@@ -22,22 +25,33 @@ pub struct Exporter<'a, 'py> {
     pub(super) crossing: &'a mut Crossing<'py>,
     pub(super) interop: &'a Interop,
     pub(super) compiler: &'a mut Compiler,
+    /// The new instances that have no attributes yet, each with the native one that it stands for.
+    pub(super) unfilled: Vec<(Bound<'py, PyAny>, OwnedValue, Rc<Plan>)>,
+    /// How many instances are being made.
+    pub(super) depth: usize,
 }
 
 pub type Exported<'py> = Result<Bound<'py, PyAny>, Diagnostic>;
 
 impl<'a, 'py> Exporter<'a, 'py> {
     pub fn new(crossing: &'a mut Crossing<'py>, interop: &'a Interop, compiler: &'a mut Compiler) -> Self {
-        Exporter { crossing, interop, compiler }
+        Exporter { crossing, interop, compiler, unfilled: Vec::new(), depth: 0 }
     }
 
+    /// Exports a value, and all that it leads to.
     pub fn export(&mut self, value: &TypedValue<'_>) -> Exported<'py> {
+        let exported = self.export_part(value)?;
+        self.fill_instances().map(|()| exported)
+    }
+
+    /// Exports a value, in which new instances may get their attributes only later.
+    pub(super) fn export_part(&mut self, value: &TypedValue<'_>) -> Exported<'py> {
         let py = self.crossing.py;
         let ty = value.ty();
         let made = match *ty.kind() {
             TypeKind::Python(scalar) => Ok(export_number(py, scalar, value.words()[0])),
             TypeKind::None => Ok(py.None().into_bound(py)),
-            TypeKind::Union(_) => return self.export(&value.variant()),
+            TypeKind::Union(_) => return self.export_part(&value.variant()),
             TypeKind::Str => {
                 let string = value.string().filter(|it| !it.has_surrogates());
                 let string = string.ok_or_else(|| unsupported("a string with a lone surrogate cannot go to Python"))?;
@@ -56,11 +70,11 @@ impl<'a, 'py> Exporter<'a, 'py> {
     }
 
     fn export_fields(&mut self, value: &TypedValue<'_>) -> Result<Vec<Bound<'py, PyAny>>, Diagnostic> {
-        value.fields().unwrap_or_default().iter().map(|field| self.export(field)).collect()
+        value.fields().unwrap_or_default().iter().map(|field| self.export_part(field)).collect()
     }
 
     pub fn export_constant(&mut self, constant: &Constant) -> Exported<'py> {
-        self.export(&TypedValue::of_constant(constant).ok_or_else(|| unsupported("an address cannot go to Python"))?)
+        self.export_part(&TypedValue::of_constant(constant).ok_or_else(|| unsupported("an address cannot go to Python"))?)
     }
 
     /// Exports a compound value. One that has an identity becomes the same Python object each time it is exported.
@@ -113,9 +127,10 @@ impl<'a, 'py> Exporter<'a, 'py> {
 
     fn original(&mut self, key: &Identity) -> Option<Bound<'py, PyAny>> {
         if self.crossing.originals.is_empty() {
-            let Crossing { arrays, containers, .. } = &*self.crossing;
+            let Crossing { arrays, containers, instances, .. } = &*self.crossing;
             let arrays = arrays.iter().map(|it| (&it.value, it.array.as_any()));
             let all = arrays.chain(containers.iter().map(|it| (&it.copy, &it.original)));
+            let all = all.chain(instances.iter().map(|it| (&it.copy, &it.original)));
             self.crossing.originals = all.map(|(value, original)| (self.identity(value), original.clone())).collect();
         }
         self.crossing.originals.get(key).cloned()
@@ -126,6 +141,12 @@ impl<'a, 'py> Exporter<'a, 'py> {
         let ty = value.ty();
         if let Some(kind) = ContainerKind::of_type(ty) {
             return self.export_container(value, kind);
+        }
+        if let Some(class) = ty.instance() {
+            return self.export_instance(value, class);
+        }
+        if let Some(class) = ty.user_class().and_then(|class| self.interop.classes.of(class)) {
+            return Ok(class.python.bind(py).clone().into_any());
         }
         if ty.array().is_some_and(|array| !array.on_device) {
             let array = self.export_array(value);
@@ -201,9 +222,17 @@ impl<'a, 'py> Exporter<'a, 'py> {
                     bytes.as_chunks().0.iter().map(|&bytes| export_number(py, scalar, u64::from_ne_bytes(bytes))),
                 )
             }
-            _ => PyList::new(py, column.iter().map(|item| self.export(&item)).collect::<Result<Vec<_>, _>>()?),
+            _ => PyList::new(py, column.iter().map(|item| self.export_part(&item)).collect::<Result<Vec<_>, _>>()?),
         };
         self.check(list)
+    }
+
+    /// Fails unless a dict can be given these keys without running the user's code.
+    pub(super) fn require_keys(&self, keys: &Column<'_>) -> Result<(), Diagnostic> {
+        if keys.len() == 0 || can_be_key(self.compiler.resolve(keys.element), &self.interop.classes, self.compiler) {
+            return Ok(());
+        }
+        Err(unsupported("a dict whose keys have a __hash__ of their own cannot go to Python"))
     }
 
     fn export_container(&mut self, value: &TypedValue<'_>, kind: ContainerKind) -> Exported<'py> {
@@ -212,6 +241,7 @@ impl<'a, 'py> Exporter<'a, 'py> {
         if kind.is_set() && self.crossing.is_speculative && values.len() > 0 {
             return Err(unsupported("a set that native code has made would not have Python's order"));
         }
+        self.require_keys(&keys)?;
         let keys = self.export_column(&keys)?;
         let values = self.export_column(&values)?;
         let extra = match kind {
@@ -222,7 +252,7 @@ impl<'a, 'py> Exporter<'a, 'py> {
             }
             ContainerKind::DefaultDict => {
                 let factory = fields_of(value, self.compiler).swap_remove(9);
-                Some(self.export(&factory)?)
+                Some(self.export_part(&factory)?)
             }
             _ => None,
         };

@@ -8,7 +8,8 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyComplex, PyList, PyRange, PyRangeMethods, PyString, PyTuple};
 
-use super::ContainerKind;
+use super::plans::can_be_key;
+use super::{ContainerKind, Wrapper};
 use super::arrays::{self, array_type, data, flags, numpy};
 use super::crossing::{BorrowedArray, CopiedContainer, Crossing, Imported};
 use super::owners::{ArrayOwner, owners, root_of};
@@ -24,15 +25,17 @@ use crate::proxy::Proxy;
 pub type TypeOf = fn(&Bound<'_, PyAny>, &Interop, &mut Compiler) -> Type;
 
 pub struct Importer<'a, 'py> {
-    crossing: &'a mut Crossing<'py>,
-    interop: &'a Interop,
-    compiler: &'a mut Compiler,
+    pub(super) crossing: &'a mut Crossing<'py>,
+    pub(super) interop: &'a Interop,
+    pub(super) compiler: &'a mut Compiler,
     type_of: TypeOf,
+    /// How many of the crossing's instances have been given their attributes.
+    pub(super) filled: usize,
     /// Whether the call may store to the values being imported. Such values have to be imported first, since a
     /// container is examined only once.
     pub may_change: bool,
     /// Whether the current value is inside a container, where an array's type says nothing about its strides.
-    is_stored: bool,
+    pub(super) is_stored: bool,
 }
 
 impl<'a, 'py> Importer<'a, 'py> {
@@ -42,11 +45,16 @@ impl<'a, 'py> Importer<'a, 'py> {
         compiler: &'a mut Compiler,
         type_of: TypeOf,
     ) -> Self {
-        Importer { crossing, interop, compiler, type_of, may_change: true, is_stored: false }
+        Importer { filled: crossing.instances.len(), crossing, interop, compiler, type_of, may_change: true, is_stored: false }
     }
 
-    /// Imports the value of a variable. `value` is `None` if the variable is unbound.
+    /// Imports the value of a variable, and all that it leads to. `value` is `None` if the variable is unbound.
     pub fn import_variable(&mut self, value: Option<&Bound<'py, PyAny>>, ty: Type) -> Option<Imported> {
+        let imported = self.import_if_bound(value, ty)?;
+        self.fill_instances().map(|()| imported)
+    }
+
+    fn import_if_bound(&mut self, value: Option<&Bound<'py, PyAny>>, ty: Type) -> Option<Imported> {
         let Some(value) = value else {
             let unbound = ty.variants().contains(&Type::unbound()).then(|| TypedValue::zeroed(Type::unbound()))?;
             return Some(if ty.is_union() { unbound.in_union(ty) } else { unbound });
@@ -54,8 +62,8 @@ impl<'a, 'py> Importer<'a, 'py> {
         self.import(value, ty)
     }
 
-    /// Imports a value as type `ty`. Returns `None` if it does not have that type.
-    pub fn import(&mut self, value: &Bound<'py, PyAny>, ty: Type) -> Option<Imported> {
+    /// Imports a value as type `ty`. Returns `None` if it does not have that type. Instances get their attributes later.
+    pub(super) fn import(&mut self, value: &Bound<'py, PyAny>, ty: Type) -> Option<Imported> {
         match *ty.kind() {
             TypeKind::Python(scalar) => import_number(value, scalar).map(|bits| TypedValue::scalar(ty, bits)),
             TypeKind::Scalar(_) => arrays::import_scalar(value, ty),
@@ -72,6 +80,8 @@ impl<'a, 'py> Importer<'a, 'py> {
             TypeKind::Union(ref variants) => {
                 variants.iter().find_map(|&it| self.import(value, it)).map(|it| it.in_union(ty))
             }
+            TypeKind::Instance(class) => self.import_instance(value, class),
+            TypeKind::TypeOf(_) if let Some(class) = ty.user_class() => self.import_class(value, class),
             TypeKind::Unbound | TypeKind::Var(_) | TypeKind::Never => None,
             _ => self.import_object(value, ty),
         }
@@ -121,6 +131,11 @@ impl<'a, 'py> Importer<'a, 'py> {
             }
             (_, Some("range")) => self.import_range(value.cast_exact().ok()?, ty),
             (_, Some("Generator")) => self.import_generator(value, ty),
+            (_, Some(class)) if let Some(wrapper) = Wrapper::of_value(value).filter(|&it| class.parse() == Ok(it)) => {
+                let wrapped = self.import_fields(ty, wrapper.parts(value)?.into_iter().map(Some))?;
+                self.crossing.functions.push((wrapped.clone(), value.clone()));
+                Some(wrapped)
+            }
             _ if opaque_description(ty).is_some() => {
                 ((self.type_of)(value, self.interop, self.compiler) == ty).then(|| TypedValue::zeroed(ty))
             }
@@ -136,7 +151,7 @@ impl<'a, 'py> Importer<'a, 'py> {
     }
 
     fn import_fields(&mut self, ty: Type, values: impl Iterator<Item = Option<Bound<'py, PyAny>>>) -> Option<Imported> {
-        let fields = values.zip(ty.fields()?).map(|(value, &ty)| self.import_variable(value.as_ref(), ty));
+        let fields = values.zip(ty.fields()?).map(|(value, &ty)| self.import_if_bound(value.as_ref(), ty));
         Some(TypedValue::aggregate(ty, fields.collect::<Option<smallvec::SmallVec<[Imported; 4]>>>()?.into_iter()))
     }
 
@@ -258,6 +273,8 @@ impl<'a, 'py> Importer<'a, 'py> {
         let count = values.len();
         let int = |number: usize| TypedValue::scalar(Type::int(), number as u64);
         let none = PyList::empty(py);
+        let is_hashed = count > 0 && (kind.is_mapping() || kind.is_set());
+        (!is_hashed || can_be_key(ty.kind().children()[0], &self.interop.classes, self.compiler)).then_some(())?;
         let fields = match kind {
             ContainerKind::List => vec![int(count), self.buffer(types[1], &values, count)?],
             ContainerKind::Deque => {
@@ -290,7 +307,7 @@ impl<'a, 'py> Importer<'a, 'py> {
         // SAFETY: the object is new, and was made for one tuple of these fields.
         unsafe { TypedValue::aggregate(contents, fields.into_iter()).store(object.as_object(), 0) };
         let copy = self.keep(ty, object);
-        if count > 0 && (kind.is_mapping() || kind.is_set()) {
+        if is_hashed {
             self.crossing.unindexed.push(copy.clone());
         }
         Some(copy)
@@ -330,7 +347,7 @@ impl<'a, 'py> Importer<'a, 'py> {
     }
 
     /// Hands an object to the crossing, and returns a reference that is valid for as long as the crossing lives.
-    fn keep(&mut self, ty: Type, object: Owned) -> Imported {
+    pub(super) fn keep(&mut self, ty: Type, object: Owned) -> Imported {
         // SAFETY: the crossing owns the object from here on.
         let reference = unsafe { TypedValue::reference(ty, object.as_object()).assume_alive() };
         self.crossing.objects.push(object);

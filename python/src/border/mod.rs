@@ -1,25 +1,31 @@
 //! Carries values between CPython and compiled code, for the length of one call.
 //!
-//! Arrays pass by reference. Each container is copied once, however many references lead to it, and what the call
+//! Arrays pass by reference. Each container and instance is copied once, however many references lead to it, and what the call
 //! changes in the copy is written back to the original.
 
 pub mod arrays;
 mod containers;
 mod crossing;
 mod export;
+mod export_instances;
 mod import;
+mod import_instances;
 mod kinds;
 mod owners;
 mod ownership;
 pub mod patterns;
+mod plans;
 mod scalars;
 mod types;
+mod wrappers;
 mod write_back;
 
-pub use crossing::{Crossing, Imported};
+pub use crossing::{Crossing, Imported, Purpose};
 pub use export::Exporter;
 pub use import::Importer;
 pub use kinds::ContainerKind;
+pub use plans::Plans;
+pub use wrappers::Wrapper;
 pub use scalars::{export_number, import_number, numbers};
 pub use types::{generator_type, is_function, range_type};
 pub use write_back::Change;

@@ -1,4 +1,4 @@
-//! Writes what a call has changed in the copied containers back to Python's objects.
+//! Writes what a call has changed in the copied containers and instances back to Python's objects.
 //!
 //! Every new value is converted before the first is stored, so a failure leaves Python's objects as they were.
 
@@ -7,10 +7,11 @@ use jitpad_ir::{Diagnostic, Type};
 use jitpad_runtime::TypedValue;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList};
+use pyo3::types::{PyDict, PyList, PyString, PyType};
 
-use super::containers::{Column, columns};
+use super::containers::{Column, columns, contents_of};
 use super::{ContainerKind, Crossing, Exporter};
+use crate::classes::set_directly;
 use crate::errors::unsupported;
 
 pub enum Change<'py> {
@@ -20,6 +21,10 @@ pub enum Change<'py> {
     Entries { dict: Bound<'py, PyDict>, is_emptied: bool, entries: Vec<[Bound<'py, PyAny>; 2]> },
     /// Empties a deque or a set, and refills it by calling `method` with the items.
     Refill { container: Bound<'py, PyAny>, method: &'static str, items: Bound<'py, PyList> },
+    /// Assigns an attribute of an instance, whatever its class defines.
+    Attribute { instance: Bound<'py, PyAny>, name: Bound<'py, PyString>, value: Bound<'py, PyAny> },
+    /// Assigns an attribute of a class.
+    Member { class: Bound<'py, PyType>, name: Bound<'py, PyString>, value: Bound<'py, PyAny> },
     /// Assigns a variable, or deletes it if there is no value.
     Variable { scope: Bound<'py, PyAny>, name: Bound<'py, PyAny>, value: Option<Bound<'py, PyAny>> },
 }
@@ -30,6 +35,9 @@ impl Crossing<'_> {
         for copied in self.containers.iter_mut().filter(|it| it.may_change) {
             copied.before = columns(&copied.copy, copied.kind, compiler).map(|column| column.bytes().into_owned());
             copied.length = copied.original.len().unwrap_or(0);
+        }
+        for copied in self.instances.iter().filter(|it| it.may_change) {
+            self.contents_before.extend_from_slice(contents_of(copied.copy.object().expect("it is a reference")));
         }
     }
 }
@@ -60,7 +68,8 @@ impl<'py> Exporter<'_, 'py> {
                 changes.extend(self.change(at)?);
             }
         }
-        Ok(changes)
+        self.instance_changes(&mut changes)?;
+        self.fill_instances().map(|()| changes)
     }
 
     fn change(&mut self, at: usize) -> Result<Option<Change<'py>>, Diagnostic> {
@@ -81,14 +90,15 @@ impl<'py> Exporter<'_, 'py> {
                 // keeping the few unchanged objects gains little.
                 let kept = if changed.len() > kept / 2 { changed[0] } else { kept };
                 let replaced =
-                    changed.into_iter().take_while(|&at| at < kept).map(|at| Ok((at, self.export(&values.get(at))?)));
+                    changed.into_iter().take_while(|&at| at < kept).map(|at| Ok((at, self.export_part(&values.get(at))?)));
                 let replaced = replaced.collect::<Result<_, Diagnostic>>()?;
                 let list = original.cast_into().expect("it is a list");
                 Change::List { list, replaced, kept, rest: self.export_column(&values.starting_at(kept))? }
             }
             _ if kind.is_mapping() => {
                 let (changed, kept) = if has_same_keys { (changed, kept) } else { (Vec::new(), 0) };
-                let entry = |at| Ok([self.export(&keys.get(at))?, self.export(&values.get(at))?]);
+                self.require_keys(&keys)?;
+                let entry = |at| Ok([self.export_part(&keys.get(at))?, self.export_part(&values.get(at))?]);
                 let entries =
                     changed.into_iter().chain(kept..values.len()).map(entry).collect::<Result<_, Diagnostic>>()?;
                 Change::Entries {
@@ -141,6 +151,8 @@ impl Change<'_> {
                 container.call_method0(intern!(container.py(), "clear"))?;
                 container.call_method1(method, (items,)).map(drop)
             }
+            Change::Attribute { instance, name, value } => set_directly(&instance, &name, &value),
+            Change::Member { class, name, value } => class.setattr(name, value),
             Change::Variable { scope, name, value: Some(value) } => scope.set_item(name, value),
             Change::Variable { scope, name, value: None } if scope.contains(&name)? => scope.del_item(name),
             Change::Variable { .. } => Ok(()),

@@ -74,7 +74,7 @@ impl Guard {
                     || host.interop.known.borrow().contains_key(&value.as_ptr().addr());
                 (is_fixed && ty.is_singleton()).then_some(())?;
                 Importer::new(&mut Crossing::new(py, false), &host.interop, &mut host.engine.compiler, type_of)
-                    .import(value, ty)?;
+                    .import_variable(Some(value), ty)?;
                 Some(Guard::Identity(value.clone().unbind()))
             }
         }

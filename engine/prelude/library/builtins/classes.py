@@ -78,10 +78,10 @@ class classmethod:
         return _make(cls, function)
 
     def __get__(self, instance, owner):
-        return _bound(self.__func__, owner)
+        return _bind_first(self.__func__, owner)
 
 
-def _bound(callee, first):
+def _bind_first(callee, first):
     if isinstance(callee, function) and _is_plain_function(callee):
         return method(callee, first)
     if not callable(callee):

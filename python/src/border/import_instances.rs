@@ -1,0 +1,86 @@
+//! Copies instances of the user's classes in. Each is first made empty and filled later, so that cycles and long chains
+//! need no recursion.
+
+use jitpad_compiler::{AttributeSlot, opaque_description};
+use jitpad_ir::{Type, UserClass};
+use jitpad_runtime::{Object, Owned, TypedValue};
+use pyo3::prelude::*;
+
+use super::crossing::{CopiedInstance, Imported};
+use super::import::Importer;
+use super::plans::Plan;
+use crate::classes::slot_value;
+
+impl<'py> Importer<'_, 'py> {
+    pub(super) fn import_class(&mut self, value: &Bound<'py, PyAny>, class: UserClass) -> Option<Imported> {
+        let host = self.interop.classes.of(class).filter(|host| self.crossing.is_speculative && host.python.is(value))?;
+        host.is_unchanged(value.py()).then(|| TypedValue::zeroed(class.value()))
+    }
+
+    pub(super) fn import_instance(&mut self, original: &Bound<'py, PyAny>, class: UserClass) -> Option<Imported> {
+        let plan = self.crossing.plan(class, &self.interop.classes, self.compiler)?;
+        (plan.class.python.as_ptr() == original.get_type_ptr().cast()).then_some(())?;
+        if let Some(copy) = self.crossing.copies.get(&original.as_ptr().addr()) {
+            return Some(copy.clone()).filter(|copy| copy.ty().instance() == Some(class));
+        }
+        let copy = self.keep(plan.instance, Owned::zeroed(plan.shape, 1).ok()?);
+        self.crossing.copies.insert(original.as_ptr().addr(), copy.clone());
+        let may_change = self.may_change;
+        self.crossing.instances.push(CopiedInstance { original: original.clone(), copy: copy.clone(), plan, may_change });
+        (!self.crossing.has_too_many_instances()).then_some(copy)
+    }
+
+    /// Gives their attributes to the instances that have been made, and to those that they lead to.
+    pub(super) fn fill_instances(&mut self) -> Option<()> {
+        while let Some(CopiedInstance { original, copy, plan, .. }) = self.crossing.instances.get(self.filled) {
+            self.filled += 1;
+            let original = original.clone();
+            let plan = plan.clone();
+            let object = copy.object()?;
+            self.is_stored = true;
+            let filled = self.fill(&original, object, &plan);
+            self.is_stored = false;
+            filled?;
+        }
+        (!self.crossing.has_too_many_instances()).then_some(())
+    }
+
+    fn fill(&mut self, original: &Bound<'py, PyAny>, object: Object<'_>, plan: &Plan) -> Option<()> {
+        if plan.is_complete {
+            return plan.class.for_each_attribute(original, |name, value| {
+                self.fill_attribute(object, plan.attributes.iter().find(|it| it.name == name)?.slot?, &value)
+            });
+        }
+        let dict = (!plan.attributes.is_empty()).then(|| plan.class.dict_of(original)).flatten();
+        for attribute in &plan.attributes {
+            let name = attribute.python_name.bind(original.py());
+            let value = match &dict {
+                _ if attribute.is_in_slots => slot_value(original, name),
+                Some(dict) => dict.get_item(name).ok()?,
+                None => None,
+            };
+            if let Some(value) = value {
+                self.fill_attribute(object, attribute.slot?, &value)?;
+            }
+        }
+        Some(())
+    }
+
+    fn fill_attribute(&mut self, object: Object<'_>, slot: AttributeSlot, value: &Bound<'py, PyAny>) -> Option<()> {
+        // Reading an opaque value bails out, so any value may cross as one.
+        let is_opaque = |ty: &Type| opaque_description(*ty).is_some();
+        let mut usable = slot.ty.variants().iter().filter(|ty| !is_opaque(ty));
+        let imported = usable.find_map(|&ty| self.import(value, ty));
+        let imported = imported.or_else(|| slot.ty.variants().iter().copied().find(is_opaque).map(TypedValue::zeroed))?;
+        let imported = if slot.ty.is_union() { imported.in_union(slot.ty) } else { imported };
+        // SAFETY: the object was made for the layout that the slot is of, and nothing else uses it yet. An attribute
+        // that is filled twice only leaks its first value.
+        unsafe {
+            imported.store_at(object.data().add(slot.offset as usize));
+            let count = object.data().add(AttributeSlot::COUNT_OFFSET as usize);
+            *count += 1;
+            *object.data().add(slot.rank_offset as usize) = *count;
+        }
+        Some(())
+    }
+}
