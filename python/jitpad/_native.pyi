@@ -26,6 +26,7 @@ class Compilation:
 class Outcome:
     reason: Reason | None
     value: Any
+    has_learnt: bool
     has_left_loop: bool
     running: float
     total: float

@@ -52,7 +52,7 @@ impl Host {
         purpose: Purpose,
     ) -> Option<PreparedCall<'py>> {
         let is_speculative = purpose != Purpose::Call;
-        self.interop.sees_classes.set(is_speculative);
+        self.interop.is_speculative.set(is_speculative);
         let target = self.engine.active_target().ok()?;
         let mut variants = site.variants.borrow_mut();
         for at in 0..variants.len() {

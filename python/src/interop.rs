@@ -26,8 +26,8 @@ pub struct Interop {
     pub known: RefCell<FxHashMap<usize, (Py<PyAny>, Type)>>,
     pub functions: Functions,
     pub classes: Classes,
-    /// Whether the user's classes get types of their own. Only transactions can use them, so elsewhere they are opaque.
-    pub sees_classes: Cell<bool>,
+    /// Whether types are being found for a transaction. Elsewhere, the user's classes and big ints are opaque.
+    pub is_speculative: Cell<bool>,
     /// How often there have been too many instances to look at them all.
     pub partial_observations: Cell<u32>,
     /// The types of the globals that have been observed since Python last ran.
@@ -77,7 +77,7 @@ impl Interop {
     pub fn refresh(&self) {
         self.present.borrow_mut().clear();
         self.shared.borrow_mut().clear();
-        self.sees_classes.set(false);
+        self.is_speculative.set(false);
     }
 
     /// The name of the module with these globals. Globals that belong to no module in `sys.modules` get a unique name.

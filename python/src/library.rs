@@ -71,7 +71,7 @@ impl Sketch {
     fn new(value: Bound<'_, PyAny>) -> PyResult<Sketch> {
         let Host { interop, engine, .. } = &mut *Lock::take(value.py())?;
         interop.refresh();
-        interop.sees_classes.set(true);
+        interop.is_speculative.set(true);
         Ok(Sketch(Observer::new(value.py(), interop, &mut engine.compiler).types_of(&[value])[0]))
     }
 }

@@ -129,6 +129,7 @@ impl<'a, 'py> Observer<'a, 'py> {
             _ if value.is_exact_instance_of::<PyInt>() => match value.extract::<i64>() {
                 Ok(_) => Ok(Type::int()),
                 Err(_) if value.extract::<u64>().is_ok() => Ok(Type::unsigned_int()),
+                Err(_) if self.interop.is_speculative.get() => Ok(Type::big_int()),
                 Err(_) => Err("an int of more than 64 bits".into()),
             },
             _ if value.is_exact_instance_of::<PyBool>() => Ok(Type::bool()),

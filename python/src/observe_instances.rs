@@ -29,7 +29,7 @@ impl<'py> Observer<'_, 'py> {
 
     /// The type of one of the user's classes, of an instance, or of what wraps a method. Returns `None` for other values.
     pub fn observe_with_class(&mut self, value: &Bound<'py, PyAny>) -> Option<Observed> {
-        if !self.interop.sees_classes.get() {
+        if !self.interop.is_speculative.get() {
             return None;
         }
         if let Ok(class) = value.cast::<PyType>() {

@@ -79,7 +79,7 @@ impl Host {
         assert_eq!(values.len(), site.arity);
         let interop = self.interop.clone();
         interop.refresh();
-        interop.sees_classes.set(is_speculative);
+        interop.is_speculative.set(is_speculative);
         self.engine.free_invalidated();
         let mode = Mode { target: self.engine.active_target()?, is_speculative, ..Mode::host() };
         let _watch = InterruptScope::start(Activity::Call);

@@ -47,6 +47,8 @@ pub enum OtherThreads {
 pub struct Outcome {
     /// Why the transaction bailed out, if it did.
     reason: Option<Py<Reason>>,
+    /// Whether compiling the code again will avoid that reason.
+    has_learnt: bool,
     /// What the function returned, or how many iterations of the loop were completed.
     value: Option<Py<PyAny>>,
     /// Whether the next iteration leaves the loop. If so, the completed iterations have been rolled back.
@@ -114,6 +116,7 @@ impl<'py> Transaction<'_, 'py> {
             abort.map_or(Ok(()), |reason| Err(unsupported(reason)))?;
             self.judge(host, ran, interrupt.is_some())
         });
+        let has_learnt = verdict.as_ref().is_err_and(|error| host.engine.compiler.learn_from(error));
         let (value, reason, has_left_loop) = match verdict {
             Ok(Verdict::Commit(changes, value)) => {
                 self.entry.apply(changes, host)?;
@@ -142,6 +145,7 @@ impl<'py> Transaction<'_, 'py> {
         interrupt.map_or(Ok(()), Err)?;
         Ok(Outcome {
             reason,
+            has_learnt,
             value: value.map(Bound::unbind),
             has_left_loop,
             running: running.as_secs_f64(),

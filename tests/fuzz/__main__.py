@@ -44,7 +44,7 @@ def symptom(wanted: str, printed: str) -> tuple[set[str], set[str]]:
 
 class Fuzzer:
     def __init__(self, arguments: argparse.Namespace) -> None:
-        self.arguments, self.oracle, self.counts = arguments, Oracle(arguments.hosted), Counter[str]()
+        self.arguments, self.oracle, self.counts = arguments, Oracle(), Counter[str]()
         ways = HOSTED_WAYS if arguments.hosted else {name: WAYS[name] for name in arguments.ways or WAYS}
         self.runners = {name: Runner(arguments.binary, way, arguments.setup) for name, way in ways.items()}
 

@@ -1,4 +1,4 @@
-"""Computes a program's expected output with CPython and NumPy, limiting ints to 64 bits where jitpad does."""
+"""Computes a program's expected output with CPython and NumPy, wrapping ints to 64 bits under `@njit`."""
 
 import ast
 import contextlib
@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from program import KINDS, OVERFLOW, PREAMBLE, Program
+from program import KINDS, PREAMBLE, Program
 
 LONGEST = 2000
 MAX_BYTES = 4 << 30
@@ -17,10 +17,6 @@ MAX_BYTES = 4 << 30
 
 class TooBig(BaseException):
     """The program runs too long or builds huge containers, so it is useless as a test."""
-
-
-class Overflow(BaseException):
-    """An int exceeded 64 bits. jitpad stops there, without running any handler or `finally` block."""
 
 
 @contextlib.contextmanager
@@ -51,25 +47,26 @@ class Limits(ast.NodeTransformer):
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
         self.generic_visit(node)
-        # `box[key] += value` has to evaluate each part once and in order, and store nothing if the sum overflows.
+        # `box[key] += value` has to evaluate each part once and in order.
         box, key, target = ast.Name("box", ast.Store()), ast.Name("key", ast.Store()), ast.unparse(node.target)
         steps: list[ast.stmt] = []
         if isinstance(node.target, ast.Subscript):
             index = ast.Subscript(ast.parse("np.s_", mode="eval").body, node.target.slice, ast.Load())
             steps += [ast.Assign([box], node.target.value), ast.Assign([key], index)]
             target = "box[key]"
+        elif isinstance(node.target, ast.Attribute):
+            steps += [ast.Assign([box], node.target.value)]
+            target = f"box.{node.target.attr}"
         steps += ast.parse(f"held = {target}").body
         steps += [ast.AugAssign(ast.Name("held", ast.Store()), node.op, node.value)]
         return ast.If(ast.Constant(True), steps + ast.parse(f"{target} = fit(held)").body, [])
 
 
 class Oracle:
-    def __init__(self, has_big_ints: bool = False) -> None:
-        self.steps_left, self.wraps, self.has_big_ints = 0, False, has_big_ints
-        self.printed = io.StringIO()
-        # The length of the output when an int overflowed.
-        self.overflowed_at: int | None = None
+    def __init__(self) -> None:
+        self.steps_left, self.wraps = LONGEST, False
         self.names: dict[str, Any] = {
+            "__name__": "__main__",
             "fit": self.fit,
             "sum": self.sum,
             # Wrap these builtins, since `Limits` cannot rewrite calls to them when they are passed as values.
@@ -90,9 +87,6 @@ class Oracle:
             return value
         if self.wraps:
             return (value + 2**63) % 2**64 - 2**63
-        if not self.has_big_ints:
-            self.overflowed_at = self.printed.tell() if self.overflowed_at is None else self.overflowed_at
-            raise Overflow
         if value.bit_length() > LONGEST:
             raise TooBig
         return value
@@ -116,24 +110,20 @@ class Oracle:
             outcome = names["f"](*numbers, *(names[name] for name in arrays.upper().split(", ")))
         except MemoryError:
             raise TooBig from None
-        except (Exception, Overflow) as error:
+        except Exception as error:
             outcome = error
-        if self.overflowed_at is not None:
-            self.printed.truncate(self.printed.seek(self.overflowed_at))
-            self.overflowed_at = None
-            return print(OVERFLOW)
         # A `finally` block may have swallowed `TooBig`.
         self.fit(0)
         names["finish"](outcome)
 
     def answer(self, program: Program) -> str | None:
         self.steps_left, self.wraps = 10, bool(KINDS[program.kind].decorator)
-        self.printed, self.overflowed_at = io.StringIO(), None
+        printed = io.StringIO()
         try:
-            with memory_cap(), warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(self.printed):
+            with memory_cap(), warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(printed):
                 self.define(program.function)
                 for call in program.calls:
                     self.call(call, KINDS[program.kind].arrays)
         except (TooBig, SyntaxError):
             return None
-        return self.printed.getvalue()
+        return printed.getvalue()

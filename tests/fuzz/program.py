@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 # What `reset` prints, before each call.
 START = "\x1d\n"
-# The text that replaces jitpad's error for an int beyond 64 bits.
-OVERFLOW = "overflowed"
 
 PREAMBLE = """import math
 from collections import Counter, OrderedDict, deque
 from copy import deepcopy
+from dataclasses import dataclass
 import numpy as np
 from numba import njit, prange
 from numba.core.target_extension import target_override
@@ -30,6 +29,45 @@ def halved(n):
 def bumped(values):
     values[0] += 1.0
     return values
+
+class Cell:
+    def __init__(self, value, link=None):
+        self.value, self.link = value, link
+    def __repr__(self):
+        return f"{type(self).__name__}({self.value}, {self.link is self})"
+    def __iter__(self):
+        yield self.value
+        yield self.weight
+    @property
+    def weight(self):
+        return self.value % 5
+    def add(self, amount):
+        self.value += amount
+        return self
+
+class Doubling(Cell):
+    def __init__(self, value, scale):
+        self.scale = scale
+        super().__init__(value)
+    @property
+    def weight(self):
+        return 3
+    def add(self, amount):
+        return super().add(2 * amount)
+
+@dataclass(order=True, frozen=True)
+class Point:
+    n: int
+    z: float
+    def __add__(self, other):
+        return Point(self.n + other.n, self.z + other.z)
+    def __bool__(self):
+        return self.n != 0
+
+class Refused(ValueError):
+    def __init__(self, code):
+        super().__init__(f"refused {code}")
+        self.code = code
 
 def reset(call):
     global U, V, K, M, P, W
@@ -85,6 +123,8 @@ KINDS = {
     "numba": Kind(LOOPS, "@njit\n", fits_a_device=True, share=80),
     "lists": Kind((*LOOPS, "lists", "exceptions"), arrays="u, v, k, m, p, w", share=50),
     "objects": Kind(("numbers", "python", "exceptions", "containers", "functions"), share=30),
+    "classes": Kind(("numbers", "python", "exceptions", "classes"), share=30),
+    "big": Kind(("numbers", "python", "exceptions", "big_ints"), share=20),
     "text": Kind(("numbers", "python", "exceptions", "containers", "text"), share=10),
     "arrays": Kind(("numbers", "stores", "exceptions", "arrays"), share=8),
     "parallel": Kind(("numbers", "parallel"), "@njit(parallel=True)\n", lengths=(5, 35, 600), share=4),

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from oracle import Oracle
-from program import OVERFLOW, Program
+from program import Program
 from shrink import variants
 from ways import WAYS
 
@@ -40,6 +40,11 @@ def test_long_programs_of_mixed_types_agree_with_cpython() -> None:
     assert run.returncode == 0 and re.search(r"2\d agreed with CPython", run.stdout), run.stdout + run.stderr
 
 
+def test_classes_and_big_ints_agree_with_cpython() -> None:
+    run = fuzz("--kinds classes big --count 24 --batch 3 --full 0.7 --ways cranelift --jobs 2")
+    assert run.returncode == 0 and re.search(r"2\d agreed with CPython", run.stdout), run.stdout + run.stderr
+
+
 def test_calls_across_the_border_agree_with_cpython() -> None:
     package = Path(sys.executable).with_name("jitpad")
     run = fuzz("--hosted --count 150 --batch 5 --full 0.6 --occasional 0.5 --jobs 2", binary=str(package))
@@ -54,11 +59,10 @@ def test_an_injected_miscompile_is_found_and_shrunk() -> None:
     assert any("//" in line or "helper" in line for line in function) and len(function) < 10, run.stdout
 
 
-def test_the_oracle_limits_what_a_builtin_returns_wherever_it_is_called() -> None:
-    for use in ("list(map(abs, [a]))", "sorted([a, 1], key=abs)", "list(map(int, [1e30]))"):
-        function = f"def f(a, b, x, y, u, v, k, m):\n    return len({use})"
-        answer = Oracle().answer(Program("objects", function, (f"4 0 0 {-(2**63)} 0 0 0",)))
-        assert answer and OVERFLOW in answer, use
+def test_the_oracle_wraps_what_a_builtin_returns_under_njit() -> None:
+    function = "@njit\ndef f(a, b, x, y, u, v, k, m):\n    return list(map(abs, [a]))"
+    answer = Oracle().answer(Program("numba", function, (f"4 0 0 {-(2**63)} 0 0 0",)))
+    assert answer and f"[{-(2**63)}]" in answer
 
 
 def test_a_smaller_program_is_still_one_cell() -> None:

@@ -8,12 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from program import KINDS, OVERFLOW, PREAMBLE, START, Program, calls, definitions
+from program import KINDS, PREAMBLE, START, Program, calls, definitions
 
 END = "\x1e\n"
 # The limit in CPU seconds, far more than any batch needs. Unlike wall time, it does not depend on the machine's load.
 CPU_TIMEOUT = 40
-OVERFLOW_REPORT = re.compile(r"(?ms)^<cell \d+>:.*^UnsupportedError: [^\n]* fit in (a )?64.*")
 HUNG = "the process ended with status -9"
 
 
@@ -118,7 +117,7 @@ class Runner:
                 self.start()
             source = "" if is_defined else definitions(programs, self.way.target)
             before, *started = self.ask(source + calls(programs, len(printed))).split(START)
-            printed += [before + START + OVERFLOW_REPORT.sub(OVERFLOW + "\n", it) for it in started] or [before]
+            printed += [before + START + it for it in started] or [before]
             is_defined = self.process is not None
         texts = iter(printed)
         return ["".join(next(texts) for _ in it.calls) for it in programs]

@@ -80,6 +80,24 @@ declare! {
         sort_keys(ptr, int, int, ptr, int) -> None, raises;
         order_keys(ptr, int, int, ptr, int) -> None, raises;
         multiply_matrices(ptr) -> None, raises;
+
+        // Big ints. An int of any size is a reference to a big one, or null and a machine int.
+        big_binary(int, ref, int, ref, int) -> (ref, int), raises;
+        big_bit_count(ref) -> int;
+        big_bit_length(ref) -> int;
+        big_compare(ref, int, ref, int) -> int;
+        big_compare_float(ref, float) -> float;
+        big_divide(ref, int, ref, int) -> float, raises;
+        big_from_float(float) -> (ref, int), raises;
+        big_from_uint(uint64) -> (ref, int), raises;
+        big_hash(ref) -> int;
+        big_isqrt(ref) -> (ref, int), raises;
+        big_pow_mod(ref, int, ref, int, ref, int) -> (ref, int), raises;
+        big_to_float(ref) -> float, raises;
+        big_to_str(ref) -> str, raises;
+        format_big(ref, str) -> str, raises;
+        multiply_modulo(int, int, int, int) -> int;
+        str_to_big(str, int) -> (ref, int), raises;
     }
 
     Arguments {

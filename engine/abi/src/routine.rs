@@ -18,7 +18,7 @@ pub struct Routine {
 /// The most that a routine may modify. This decides whether several threads may call it at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Changes {
-    /// Only an array that the caller has just allocated for the result.
+    /// Nothing, or only an array that the caller has just allocated for the result.
     Result,
     /// Only memory that is reachable from the arguments.
     Arguments,

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use jitpad_frontend::Codes;
 use jitpad_infer::{CallbackId, Infer, Overloads, TypeState};
-use jitpad_ir::{CodeKind, Constant, Diagnostic, FunctionId, Key, Name, Request, SourceMap, Type};
+use jitpad_ir::{CodeKind, Constant, Diagnostic, FunctionId, GlobalId, Key, Name, Request, SourceMap, Type};
 use jitpad_opt::{Builtin, DeviceTables, RowKernel};
 use jitpad_pass::{Driver, DumpRequest, Pass, PassRegistry, Pipeline, PipelineError, Runner};
 use jitpad_prelude::Definition;
@@ -137,6 +137,23 @@ impl Compiler {
     /// The fields of an object of one of the library's classes, as a tuple.
     pub fn contents_of(&mut self, object: Type) -> Option<Type> {
         self.types.contents_of(object)
+    }
+
+    /// If an int has overflowed, has the expression that failed compiled with big ints from now on. Returns whether that
+    /// is new, so that running the code again may succeed.
+    pub fn learn_from(&mut self, error: &Diagnostic) -> bool {
+        let Some(&span) = error.trace.first().filter(|_| error.is_overflow()) else { return false };
+        let is_new = self.types.wide.insert(span);
+        if is_new {
+            self.cache.invalidate_if(|old| old.code.span.is_some_and(|code| code.contains(span) || span.contains(code)));
+        }
+        is_new
+    }
+
+    /// The globals that a function or its callees read or assign.
+    pub fn globals_used(&self, function: FunctionId) -> impl Iterator<Item = GlobalId> {
+        let functions = self.cache.changeable_from(function);
+        functions.flat_map(|it| it.dependencies.globals.iter().chain(&it.findings.assigned_globals)).map(|it| it.0)
     }
 
     /// While this flag is set, compiling stops with `KeyboardInterrupt` at the end of the running pass.

@@ -208,7 +208,7 @@ impl<'a> Builder<'a, '_> {
                 let ty = Type::record("complex", [Type::float(); 2]);
                 self.constant(Constant::fields(ty, [real.into(), imag.into()]))
             }
-            ast::Number::Int(_) => self.apply(SyntaxOp::HugeLiteral, &[], range),
+            ast::Number::Int(_) => self.refuse("an int literal of this length", range),
         }
     }
 

@@ -1,8 +1,7 @@
-//! Constant ints beyond 64 bits, such as `10**23`. Compiled code cannot hold one. Python converts it to a float when it
-//! meets a float, though, so the float can replace it there. The prelude's `_syntax` module checks that the result is
-//! unchanged.
+//! Constant ints beyond 64 bits, such as `10**23`. Each is a big int, unless it meets a float: Python converts it then, so
+//! the float can replace it, in a kernel too. The prelude's `_syntax` module makes that choice.
 
-use jitpad_ir::{Constant, LibraryOp, SyntaxOp, Type, Value};
+use jitpad_ir::{Constant, LibraryOp, Type, Value};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
@@ -17,11 +16,12 @@ fn is_large(value: &BigInt) -> bool {
     value.to_i64().is_none() && value.to_u64().is_none()
 }
 
-/// If `expr` is a large constant, returns the nearest float and whether that float is exact.
-fn rounded(expr: &Expr) -> Option<(f64, bool)> {
+/// If `expr` is a large constant, returns it, the nearest float, and whether that float is exact.
+fn rounded(expr: &Expr) -> Option<(BigInt, f64, bool)> {
     let value = integer_value(expr).filter(is_large)?;
     let float = value.to_f64().filter(|float| float.is_finite())?;
-    Some((float, BigInt::from_f64(float) == Some(value)))
+    let is_exact = BigInt::from_f64(float).as_ref() == Some(&value);
+    Some((value, float, is_exact))
 }
 
 /// `a / b` for two constants of which one is large, rounded once as Python does.
@@ -43,8 +43,16 @@ impl<'a> Builder<'a, '_> {
         match (value.to_i64(), value.to_u64()) {
             (Some(signed), _) => self.constant(signed),
             (_, Some(unsigned)) => self.constant(Constant::integer(Type::unsigned_int(), unsigned.into())),
-            _ => self.apply(SyntaxOp::HugeLiteral, &[], range),
+            _ => {
+                let digits = self.digits(value);
+                self.apply(LibraryOp::HugeLiteral, &[digits], range)
+            }
         }
+    }
+
+    /// The text from which the prelude makes a big int.
+    fn digits(&mut self, value: &BigInt) -> Value {
+        self.text(&value.to_str_radix(16))
     }
 
     pub fn binary(&mut self, binary: &'a ast::ExprBinOp) -> Value {
@@ -65,14 +73,15 @@ impl<'a> Builder<'a, '_> {
     /// Translates one operand of an operator, which may be a large constant. `other` is the other operand, and
     /// `operator` is the operator's name or `compare`.
     pub fn operand(&mut self, expr: &'a Expr, other: Value, operator: &str) -> Value {
-        let Some((float, is_exact)) = rounded(expr) else { return self.expr(expr) };
-        let operands = [self.constant(float), self.constant(is_exact), other, self.text(operator)];
+        let Some((value, float, is_exact)) = rounded(expr) else { return self.expr(expr) };
+        let operands = [self.digits(&value), self.constant(float), self.constant(is_exact), other, self.text(operator)];
         self.apply(LibraryOp::LargeOperand, &operands, expr.range())
     }
 
     /// Translates an argument if it is a large constant, and otherwise returns `None`.
     pub fn large_argument(&mut self, expr: &Expr, callee: Value) -> Option<Value> {
-        let operands = [self.constant(rounded(expr)?.0), callee];
+        let (value, float, _) = rounded(expr)?;
+        let operands = [self.digits(&value), self.constant(float), callee];
         Some(self.apply(LibraryOp::LargeArgument, &operands, expr.range()))
     }
 }

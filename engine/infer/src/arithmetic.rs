@@ -10,9 +10,8 @@ use jitpad_prelude::LangItem;
 use crate::inferrer::{Flow, Inferrer};
 use crate::promotion::{in_numba, promote};
 
-/// The fault for a Python int that outgrows 64 bits.
 fn overflow() -> Fault {
-    Fault::new(ErrorKind::UnsupportedError, "the result does not fit in a 64-bit int")
+    Fault::overflow()
         .with_hint(Some("use floats, reduce modulo something first, or put it under @njit, where ints wrap"))
 }
 

@@ -142,6 +142,7 @@ impl Inferrer<'_> {
         let values = self.bind(function, &code, args)?;
         let options =
             if declared.role == Role::Helper { Options { role: Role::Helper, ..self.mode.options } } else { declared };
+        let options = Options { is_wide: self.is_wide && code.attrs.contains(Attr::MayGrow), ..options };
         if self.mode.is_speculative {
             check_call(&code).or_else(|reason| self.unsupported(reason))?;
         }
@@ -159,8 +160,9 @@ impl Inferrer<'_> {
             };
             return split(self, &values, &mut |this, values| {
                 this.check_receiver(&code, values)?;
-                if code.attrs.contains(Attr::ArrayFunction) && values.iter().any(|&it| this.out.ty(it).holds_instance()) {
-                    return this.unsupported("NumPy's functions do not support instances of your own classes");
+                let is_object = |&value: &Value| this.out.ty(value).holds_instance() || this.out.ty(value).holds_big_int();
+                if code.attrs.contains(Attr::ArrayFunction) && values.iter().any(is_object) {
+                    return this.unsupported("NumPy's functions do not support big ints or instances of your own classes");
                 }
                 let keep = |(&value, param): (&Value, &Param)| {
                     if param.keeps_constant { this.wrap_literal(value) } else { value }

@@ -155,6 +155,7 @@ impl Inferrer<'_> {
             let is_user_code = this.code.kind != CodeKind::Prelude;
             let name = match name.as_str() {
                 "tuple" if is_user_code => "_AnyTuple".into(),
+                "int" if is_user_code && ty == Type::big_int() => class_of(ty),
                 "dict" if is_user_code && class_of(ty) == "keywords" => "keywords".into(),
                 _ => name,
             };

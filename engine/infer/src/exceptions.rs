@@ -42,12 +42,12 @@ impl Inferrer<'_> {
         })
     }
 
-    /// Whether this is library code whose `TypeError` may only mean that it does not use a special method of the user's
-    /// which Python would. The builtins and the syntax know those methods.
+    /// Whether this is library code whose `TypeError` may only mean that it takes no big int, or does not use a special
+    /// method of the user's which Python would.
     fn may_misjudge_arguments(&self) -> bool {
-        self.code.kind == CodeKind::Prelude
-            && !self.code.attrs.contains(Attr::KnowsInstances)
-            && self.key.args.iter().any(|ty| ty.holds_instance())
+        let knows_instances = self.code.attrs.contains(Attr::KnowsInstances);
+        let is_unusual = |ty: &Type| ty.holds_big_int() || ty.holds_instance() && !knows_instances;
+        self.code.kind == CodeKind::Prelude && self.key.args.iter().any(is_unusual)
     }
 
     /// Raises an instance of one of the user's exception classes. `message` is shown if nothing catches it.

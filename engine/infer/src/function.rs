@@ -54,6 +54,7 @@ fn infer(context: &mut dyn InferContext, source: &Function, cfg: &Cfg) -> Result
                 _ => key.mode,
             },
             inst: source.params()[0],
+            is_wide: false,
             is_staged: context.current().is_staged,
             context: &mut *context,
             source,
@@ -282,6 +283,7 @@ impl Inferrer<'_> {
         self.inst = value;
         self.out.location = inst.location;
         let mut args: Vec<Value> = inst.args.iter().map(|&arg| self.value(arg)).collect();
+        self.is_wide = self.needs_big_ints(&args);
         match inst.op {
             Op::Bound(name) => self.bound(name, args[0]),
             Op::GetName(name) => self.get_name(name),

@@ -39,6 +39,8 @@ pub struct Inferrer<'a> {
     pub out: InstBuilder<'a>,
     /// The source instruction being translated.
     pub inst: Value,
+    /// Whether that instruction's ints may outgrow 64 bits.
+    pub is_wide: bool,
     /// The typed value for each source value.
     pub values: SecondaryMap<Value, Option<Value>>,
     /// The edges into source blocks that are not translated yet.

@@ -13,6 +13,7 @@
 mod arithmetic;
 mod arrays;
 mod attributes;
+mod big_ints;
 mod binding;
 mod calls;
 mod class_definitions;

@@ -38,7 +38,7 @@ impl Inferrer<'_> {
     }
 
     fn unary(&mut self, op: UnaryOperator, x: Value) -> Flow {
-        let result = self.scalar_unary(op, x).or_else(|| self.special_method(&format!("__{op}__"), &[x]));
+        let result = self.wide_unary(op, x).or_else(|| self.scalar_unary(op, x)).or_else(|| self.special_method(&format!("__{op}__"), &[x]));
         result.unwrap_or_else(|| {
             let class = name_in_errors(self.out.ty(x));
             self.lacks_operation(&[x], format!("bad operand type for unary {}: '{class}'", op.symbol()))
@@ -77,7 +77,7 @@ impl Inferrer<'_> {
     }
 
     fn binary(&mut self, op: BinaryOperator, x: Value, y: Value) -> Flow {
-        if let Some(result) = self.scalar_binary(op, x, y) {
+        if let Some(result) = self.wide_binary(op, x, y).or_else(|| self.scalar_binary(op, x, y)) {
             return result;
         }
         if let (BinaryOperator::Add, Some(x), Some(y)) = (op, self.text_of(x), self.text_of(y)) {

@@ -57,7 +57,6 @@ impl Inferrer<'_> {
             SyntaxOp::ImportAll => self.import_all(text(self, 0)),
             SyntaxOp::JoinText => self.join_text(args),
             SyntaxOp::Unsupported => self.unsupported(text(self, 0).as_str()),
-            SyntaxOp::HugeLiteral => self.unsupported("this constant does not fit in a 64-bit int"),
             SyntaxOp::Close => self.close(args[0]),
         }
     }

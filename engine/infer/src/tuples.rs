@@ -62,6 +62,9 @@ impl Inferrer<'_> {
         if matches!(self.kind(index), TypeKind::Record { class, .. } if *class == "slice") {
             return self.slice_tuple(&items, index);
         }
+        if self.out.ty(index) == Type::big_int() || self.has_member(self.out.ty(index), "__index__") {
+            return self.unsupported(format!("indexing a tuple with a {} is not supported", self.out.ty(index)));
+        }
         if !self.out.ty(index).scalar().is_some_and(|scalar| scalar.is_integer() || scalar == Scalar::Bool) {
             return self.type_error(format!(
                 "tuple indices must be integers or slices, not {}",

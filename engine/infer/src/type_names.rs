@@ -31,6 +31,7 @@ pub fn name_in_errors(ty: Type) -> String {
         _ if let Some(class) = ty.instance() => class.name.to_string(),
         "vartuple" => "tuple".into(),
         "keywords" => "dict".into(),
+        "bigint" => "int".into(),
         "bool_" => "numpy.bool".into(),
         class @ ("deque" | "defaultdict" | "OrderedDict") => format!("collections.{class}"),
         class @ ("ndarray" | "complex64" | "complex128") => format!("numpy.{class}"),

@@ -1,6 +1,6 @@
 //! What inference knows about types, across all functions.
 
-use jitpad_ir::{Name, Type, TypeKind, UserClass};
+use jitpad_ir::{Name, Span, Type, TypeKind, UserClass};
 use jitpad_prelude::{Annotation, Class};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,6 +16,8 @@ pub struct TypeState {
     pub classes: ClassTable,
     /// The kinds of array that the user's code has made views of.
     pub viewed: FxHashSet<ArrayKind>,
+    /// The expressions that have overflowed, and are therefore compiled with big ints.
+    pub wide: FxHashSet<Span>,
     contents: FxHashMap<Type, Type>,
 }
 

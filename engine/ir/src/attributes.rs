@@ -29,6 +29,8 @@ pub enum Attr {
     KeepsDisplays,
     /// Uses every special method of the user's classes that Python's version does, so its `TypeError`s are Python's.
     KnowsInstances,
+    /// Computes with big ints if its call has overflowed before. Any other library function keeps to 64 bits.
+    MayGrow,
     /// May return a view of a whole array, which `is` cannot tell from the array itself.
     MayView,
     /// Launches kernels on behalf of the `offload` pass, which has already recorded the source line of the launch.

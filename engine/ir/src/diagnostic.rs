@@ -104,6 +104,11 @@ impl Fault {
         Fault { kind, message: message.into(), hint: None }
     }
 
+    /// The fault for a Python int that outgrows 64 bits where no big int is expected.
+    pub fn overflow() -> Fault {
+        Fault::new(ErrorKind::UnsupportedError, "the result does not fit in a 64-bit int")
+    }
+
     pub fn with_hint(self, hint: Option<impl Into<Name>>) -> Fault {
         Fault { hint: hint.map(Into::into), ..self }
     }
@@ -163,6 +168,11 @@ impl Diagnostic {
     pub fn over_limit(subject: &str, limit: usize, unit: &str) -> Diagnostic {
         let message = format!("{subject} more than {limit} {unit}, which is jitpad's limit");
         Diagnostic::new(ErrorKind::UnsupportedError, message)
+    }
+
+    /// Whether an int has outgrown 64 bits, which compiling the failing expression with big ints may cure.
+    pub fn is_overflow(&self) -> bool {
+        self.kind == ErrorKind::UnsupportedError && self.message == Fault::overflow().message.as_str()
     }
 
     pub fn class_name(&self) -> &'static str {

@@ -71,8 +71,6 @@ pub enum SyntaxOp {
     JoinText,
     /// `(message)`: raises `UnsupportedError`.
     Unsupported,
-    /// `()`: an integer literal that does not fit in 64 bits.
-    HugeLiteral,
     /// `(iterable)`: a loop is leaving early, so a generator that only it holds must clean up.
     Close,
 }
@@ -90,6 +88,7 @@ pub enum LibraryOp {
     Exit,
     ExitWithError,
     FormatField,
+    HugeLiteral,
     Insert,
     InsertAll,
     InsertParsed,

@@ -30,6 +30,8 @@ pub struct Engine {
     pub clock: Clock,
     pub devices: Devices,
     pub bars: Bars,
+    /// How many requests running code has made.
+    pub requests_served: u64,
     native: HostCode,
     tiering: Tiering,
 }
@@ -70,6 +72,7 @@ impl Engine {
             clock: Clock::default(),
             devices: Devices::new(registry.clone(), interrupt.clone()),
             bars: Bars::default(),
+            requests_served: 0,
             native: HostCode::new(registry.clone(), slots.clone(), interrupt.clone(), tiering.flag_address()),
             tiering,
             registry,
@@ -272,6 +275,7 @@ unsafe impl Host for Callbacks<'_> {
     }
 
     unsafe fn serve(&mut self, request: u32, operands: *const u8, result: *mut u8) -> Result<(), Diagnostic> {
+        self.engine.requests_served += 1;
         let request = self.engine.compiler.request(request);
         // SAFETY: the caller passes a tuple of the request's operands, which it keeps alive until this returns.
         let operands = unsafe { TypedValue::read(operands, request.operands) };

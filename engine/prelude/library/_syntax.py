@@ -4,6 +4,8 @@ import collections
 import functools
 import math
 
+import _big
+
 __attrs__ = [_attr.inline_if_cheap, _attr.knows_instances]
 
 
@@ -50,8 +52,14 @@ def snapshot(iterable):
     return iterable if isinstance(iterable, (_AnyTuple, range, str)) or _on_device() else _listed(iterable)
 
 
+def huge_literal(digits: Literal):
+    return _big.literal(digits)
+
+
 # Replaces an int constant beyond 64 bits with a float, if the operation with `other` then gives the same result.
-def large_operand(rounded: Literal, is_exact: Literal, other, operator: Literal):
+def large_operand(digits: Literal, rounded: Literal, is_exact: Literal, other, operator: Literal):
+    if isinstance(other, _big._Product) and operator == "mod" and is_exact and rounded == 2.0**64:
+        return _big.WordModulus()
     example = _zeroed(_dtype(other)) if isinstance(other, ndarray) else other
     if operator == "compare" and isinstance(other, (int, float)):
         is_same = is_exact or other != rounded
@@ -59,14 +67,14 @@ def large_operand(rounded: Literal, is_exact: Literal, other, operator: Literal)
         is_same = is_exact and other != 0 and -(2**53) <= other <= 2**53
     else:
         is_same = _is_float(example) or _is_complex(example)
-    _guard(is_same, UnsupportedError, "this constant does not fit in a 64-bit int")
-    return rounded
+    if _is_numba() or _on_device():
+        _guard(is_same, UnsupportedError, "this constant does not fit in a 64-bit int")
+        return rounded
+    return rounded if is_same else _big.literal(digits)
 
 
-def large_argument(rounded: Literal, function):
-    if not _fold(lambda found, it: found or function is it, _TAKE_FLOATS, False):
-        raise UnsupportedError("this constant does not fit in a 64-bit int")
-    return rounded
+def large_argument(digits: Literal, rounded: Literal, function):
+    return rounded if _fold(lambda found, it: found or function is it, _TAKE_FLOATS, False) else _big.literal(digits)
 
 
 _TAKE_FLOATS = (float, complex, float64, math.cbrt, math.log, math.log2, math.log10, math.pow, math.sqrt)

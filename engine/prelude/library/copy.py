@@ -1,6 +1,8 @@
 import collections
 import enum
 
+import _big
+
 
 def copy(x):
     if _is_instance(x):
@@ -10,7 +12,7 @@ def copy(x):
     if isinstance(x, (list, dict, set, collections.deque)):
         return x.copy()
     is_immutable = (
-        x is None or _is_number(x) or isinstance(x, (str, _AnyTuple, frozenset, range, slice, function, type, dtype))
+        x is None or _is_number(x) or isinstance(x, (_big.bigint, str, _AnyTuple, frozenset, range, slice, function, type, dtype))
     )
     if not is_immutable:
         raise UnsupportedError(f"copying a {_name_of_type(x)} is not supported")

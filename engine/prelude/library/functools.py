@@ -1,3 +1,4 @@
+@_attr.may_grow
 def reduce(function, iterable, initial=..., /):
     # Unroll over a tuple, so that each step may have different types, as when composing functions.
     if isinstance(iterable, tuple) and _is_constant(len(iterable)) and len(iterable) > 0:

@@ -21,6 +21,7 @@ def repeat(object, times=None):
         yield object
 
 
+@_attr.may_grow
 def accumulate(iterable, func=None, *, initial=None):
     found = None if initial is None else (initial,)
     if found is not None:

@@ -5,14 +5,17 @@ import builtins
 __attrs__ = [_attr.operator]
 
 
+@_attr.may_grow
 def add(a, b, /):
     return a + b
 
 
+@_attr.may_grow
 def sub(a, b, /):
     return a - b
 
 
+@_attr.may_grow
 def mul(a, b, /):
     return a * b
 
@@ -33,10 +36,12 @@ def mod(a, b, /):
     return a % b
 
 
+@_attr.may_grow
 def pow(a, b, /):
     return a**b
 
 
+@_attr.may_grow
 def lshift(a, b, /):
     return a << b
 
@@ -154,6 +159,7 @@ def ixor(a, b, /):
     return a
 
 
+@_attr.may_grow
 def neg(a, /):
     return -a
 
@@ -194,6 +200,7 @@ def delitem(a, b, /):
     del a[b]
 
 
+@_attr.may_grow
 def abs(a, /):
     return builtins.abs(a)
 

@@ -3,6 +3,8 @@
 import bisect
 import math
 
+import _big
+
 
 class Random:
     _number: int
@@ -33,11 +35,21 @@ class Random:
     def random(self):
         return _rt.random_float(self._state)
 
+    @_attr.may_grow
     def getrandbits(self, k: Literal, /):
+        if _is_wide() and k > 64:
+            return sum(self._words(k))
+        if not _is_numba():
+            _guard(k <= 64, UnsupportedError, "the result does not fit in a 64-bit int")
         bits = _rt.random_bits(self._state, _index(k))
         if _is_numba():
             return _cast(bits, uint64)
         return _cast(bits, _unsigned_int) if k == 64 else _cast(bits, int)
+
+    # The parts of a long run of random bits, lowest first.
+    def _words(self, count):
+        for shift in range(0, count, 32):
+            yield _big.binary("lshift", _cast(_rt.random_bits(self._state, min(count - shift, 32)), int), shift)
 
     def _below(self, limit):
         return _cast(_rt.random_below(self._state, _cast(limit, uint64)), int)

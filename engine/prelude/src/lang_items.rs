@@ -12,6 +12,7 @@ pub const CORE: &str = "_core";
 /// The module that the `offload` pass calls to launch kernels.
 pub const OFFLOAD: &str = "_offload";
 const SYNTAX: &str = "_syntax";
+const BIG: &str = "_big";
 const DEVICE: &str = "_device";
 const MISSING: &str = "_missing";
 
@@ -46,6 +47,7 @@ pub enum LangItem {
     TruthOf,
     TypeOf,
     Unpack,
+    WideBinary,
     #[strum(disabled)]
     Op(LibraryOp),
 }
@@ -79,6 +81,7 @@ impl LangItem {
             LangItem::ElementwiseKernel => (SYNTAX, "sweep"),
             LangItem::Throw => (SYNTAX, "throw"),
             LangItem::Unpack => (SYNTAX, "unpack"),
+            LangItem::WideBinary => (BIG, "binary"),
             LangItem::Grown => (BUILTINS, "_grown"),
             LangItem::TypeOf => (BUILTINS, "type"),
             LangItem::ReportFault => (DEVICE, "report_fault"),

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::binding::Binding;
 use crate::{
-    allocation, array, buffer, callbacks, exception, fft, files, format, generators, globals, hash_table, io, linalg,
+    allocation, array, big, buffer, callbacks, exception, fft, files, format, generators, globals, hash_table, io, linalg,
     math, parallel, parse, random, sampling, string,
 };
 
@@ -25,6 +25,7 @@ pub(crate) fn bindings() -> impl Iterator<Item = Binding> {
         array::sort::routines,
         array::summation::routines,
         array::views::routines,
+        big::routines,
         buffer::routines,
         callbacks::routines,
         exception::routines,

@@ -5,6 +5,7 @@
 
 mod cycles;
 mod graph;
+mod snapshot;
 
 use std::alloc::{Layout, alloc, alloc_zeroed, dealloc};
 use std::any::Any;
@@ -17,10 +18,12 @@ use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use jitpad_ir::{Type, TypeKind};
+use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
 pub use self::cycles::collect_cycles;
 pub use self::graph::{reachable, redirect};
+pub use self::snapshot::Snapshot;
 use crate::{Result, memory};
 
 #[repr(C, align(16))]
@@ -66,6 +69,8 @@ const LONG_TEXT: usize = 256;
 /// The element of a foreign object: any Rust value, such as an exception or a block of device memory.
 type Foreign = Box<dyn Any>;
 static FOREIGN: Shape = Shape::plain(size_of::<Foreign>());
+/// The shape of an int beyond 64 bits. It is not a foreign object, to save an allocation in each operation.
+static BIG_INT: Shape = Shape::plain(size_of::<BigInt>());
 
 impl Shape {
     pub(crate) const fn plain(width: usize) -> Shape {
@@ -270,6 +275,11 @@ impl<'a> Object<'a> {
         false
     }
 
+    pub(crate) fn big_int(self) -> Option<&'a BigInt> {
+        // SAFETY: objects of this shape are made by `Owned::big_int`.
+        self.has_shape(&BIG_INT).then(|| unsafe { &*self.data().cast::<BigInt>() })
+    }
+
     /// The Rust value inside, if this is a foreign object that holds a `T`.
     pub fn foreign<T: Any>(self) -> Option<&'a T> {
         // SAFETY: objects of this shape are made by `Owned::foreign`.
@@ -303,6 +313,8 @@ impl<'a> Object<'a> {
         unsafe {
             if std::ptr::eq(shape, &FOREIGN) {
                 self.data().cast::<Foreign>().drop_in_place();
+            } else if std::ptr::eq(shape, &BIG_INT) {
+                self.data().cast::<BigInt>().drop_in_place();
             }
             self.for_each_child(|child| match child.drop_count() {
                 true if depth == 0 => waiting.push(child),
@@ -365,6 +377,14 @@ impl Owned {
         let object = Owned::zeroed(&FOREIGN, 1)?;
         // SAFETY: the one element has the size of a `Foreign`.
         unsafe { object.0.data().cast::<Foreign>().write(Box::new(value)) };
+        Ok(object)
+    }
+
+    pub(crate) fn big_int(value: BigInt) -> Result<Owned> {
+        memory::require(value.bits() as usize / 8)?;
+        let object = Owned::new(&BIG_INT, 1, alloc)?;
+        // SAFETY: the one element has the size of a `BigInt`.
+        unsafe { object.0.data().cast::<BigInt>().write(value) };
         Ok(object)
     }
 

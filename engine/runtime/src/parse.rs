@@ -3,13 +3,15 @@
 use std::num::IntErrorKind;
 
 use jitpad_ir::ErrorKind;
+use num_bigint::BigInt;
 
+use crate::big::Integer;
 use crate::binding::routines;
 use crate::error::fail;
 use crate::string::unicode;
 use crate::{Context, Result, Str};
 
-routines![str_to_int, str_to_float, str_to_complex];
+routines![str_to_big, str_to_int, str_to_float, str_to_complex];
 
 /// Converts a number's text to lower case and ASCII digits, and trims the spaces around it.
 fn normalize(text: Str<'_>) -> String {
@@ -41,6 +43,29 @@ fn str_to_int(_: &mut Context<'_>, text: Str<'_>, base: i64) -> Result<i64> {
         }
         _ => fail(ErrorKind::ValueError, format!("invalid literal for int() with base {base}: {:.200}", text.repr())),
     }
+}
+
+/// The most digits that Python converts between an int and text, in a base that is no power of two.
+pub(crate) const MAX_DIGITS: usize = 4300;
+
+/// The error for more than [`MAX_DIGITS`]. A host may have set another limit.
+pub(crate) fn too_many_digits<T>(context: &Context<'_>, found: Option<usize>) -> Result<T> {
+    let found = found.map_or(String::new(), |count| format!(": value has {count} digits"));
+    let advice = "use sys.set_int_max_str_digits() to increase the limit";
+    let kind = if context.is_speculative { ErrorKind::UnsupportedError } else { ErrorKind::ValueError };
+    fail(kind, format!("Exceeds the limit ({MAX_DIGITS} digits) for integer string conversion{found}; {advice}"))
+}
+
+fn str_to_big(context: &mut Context<'_>, text: Str<'_>, base: i64) -> Result<Integer> {
+    let literal = matches!(base, 0 | 2..=36).then(|| integer_literal(&normalize(text), base as u32)).flatten();
+    let Some((digits, base)) = literal.filter(|(digits, _)| digits.len() > 1) else {
+        return str_to_int(context, text, base).map(|small| Integer(small.into()));
+    };
+    let count = digits.trim_start_matches(['+', '-']).len();
+    if count > MAX_DIGITS && !base.is_power_of_two() {
+        return too_many_digits(context, Some(count));
+    }
+    Ok(Integer(BigInt::parse_bytes(digits.as_bytes(), base).expect("the digits have been checked")))
 }
 
 /// Validates an integer literal. Returns its sign and digits, and their base.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use jitpad_compiler::{Program, Statement};
 use jitpad_ir::{CodeId, Diagnostic, ErrorKind, FileId, Name, Span};
-use jitpad_jit::{Engine, Limits, MAIN, STACK_BYTES, Sink};
+use jitpad_jit::{Engine, Instance, Limits, MAIN, STACK_BYTES, Sink};
 use jitpad_runtime::State;
 use jitpad_targets::Registry;
 
@@ -16,10 +16,14 @@ use crate::environment::StandaloneEnvironment;
 use crate::figures::Figures;
 use crate::globals::{self, Globals};
 use crate::input::InputSource;
+use crate::replay::{Checkpoint, Transcript};
 use crate::source::read_source;
 
 /// The stack that compiled code may use for recursion. The rest is for the compiler, which running code can call.
 const RECURSION_BYTES: usize = STACK_BYTES / 4;
+
+const NO_REPLAY: &str = "a statement is run again with big ints only if it can be undone, and this one has changed large \
+    data, a file, a figure or a device";
 
 /// The engine, with everything else that a standalone program can change.
 pub struct Executor {
@@ -94,6 +98,7 @@ impl Executor {
         let span = self.engine.compiler.span_of(statement);
         let located = |error: Diagnostic| if error.trace.is_empty() { error.at(span) } else { error };
         let mut absent = Vec::new();
+        let mut transcript = Transcript::default();
         loop {
             self.engine.free_invalidated();
             let compiled = self.engine.compiling(|compiler| compiler.compile_statement(statement, target, &absent));
@@ -105,9 +110,10 @@ impl Executor {
                     return Ok(());
                 }
                 Statement::Run(program) => {
-                    let result = self.execute(&program, sink);
-                    self.engine.compiler.discard_statement(program.0[0]);
-                    return result.map_err(located);
+                    if let Some(result) = self.attempt(&program, &mut transcript, sink) {
+                        self.engine.compiler.discard_statement(program.0[0]);
+                        return result.map_err(located);
+                    }
                 }
                 Statement::NeedsImports(modules) => {
                     if !self.import(modules[0], span, sink)? {
@@ -118,9 +124,39 @@ impl Executor {
         }
     }
 
-    fn execute(&mut self, program: &Program, sink: Sink<'_>) -> Result<(), Diagnostic> {
-        self.globals.update_instances(&mut self.engine.compiler)?;
-        let instance = self.engine.link(program, sink)?;
+    /// Runs a statement. Returns `None` if it has been undone, and has to be compiled again with big ints.
+    fn attempt(&mut self, program: &Program, transcript: &mut Transcript, sink: Sink<'_>) -> Option<Result<(), Diagnostic>> {
+        let linked = self.globals.update_instances(&mut self.engine.compiler).and_then(|()| self.engine.link(program, sink));
+        let instance = match linked {
+            Ok(instance) => instance,
+            Err(error) => return Some(Err(error)),
+        };
+        let checkpoint = Checkpoint::before(program, &self.engine, &self.state);
+        transcript.restart();
+        let result = self.execute(&instance, &mut |output| {
+            if transcript.is_new(&output) {
+                sink(output);
+            }
+        });
+        match result {
+            Err(error) if error.is_overflow() => {
+                let checkpoint = checkpoint.filter(|it| it.can_restore(program, &self.engine));
+                match (self.engine.compiler.learn_from(&error), checkpoint) {
+                    (true, Some(checkpoint)) => checkpoint.restore(&mut self.state),
+                    (true, None) => return Some(Err(error.with_hint(NO_REPLAY))),
+                    (false, _) => return Some(Err(error)),
+                }
+                None
+            }
+            Ok(()) if !transcript.has_caught_up() => {
+                let message = "this statement printed something else when it was run again with big ints";
+                Some(Err(Diagnostic::new(ErrorKind::UnsupportedError, message)))
+            }
+            result => Some(result),
+        }
+    }
+
+    fn execute(&mut self, instance: &Instance, sink: Sink<'_>) -> Result<(), Diagnostic> {
         let Executor { engine, state, figures, input, arguments, .. } = self;
         let limits = Limits { stack_bytes: RECURSION_BYTES, is_speculative: false };
         let start = engine.clock.start_running();
@@ -128,7 +164,7 @@ impl Executor {
         let mut environment = StandaloneEnvironment { figures, input, arguments, interrupt, sink };
         // SAFETY: the statement has just been compiled against the types that the slots have, and the environment
         // answers each request as the prelude expects.
-        let ran = unsafe { engine.call(&instance, &[], limits, state, &mut environment) };
+        let ran = unsafe { engine.call(instance, &[], limits, state, &mut environment) };
         engine.catch_up();
         engine.clock.stop_running(start);
         ran.map(drop)

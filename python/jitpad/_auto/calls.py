@@ -112,7 +112,9 @@ class Calls(Site):
         if self.is_untried and not mode.is_eager and (copying := copying_seconds(args)) > self.heat / 3:
             self.back_off("copying its arguments would cost more than it has taken so far", copying / 8)
             return ()
-        args = _native.frame_function(frame), *args
+        return self._run((_native.frame_function(frame), *args), may_compile)
+
+    def _run(self, args: tuple[object, ...], may_compile: bool) -> tuple[object, ...]:
         limit, began = None if self.is_profitable else self.heat, perf_counter()
         if outcome := self.attempt(self.call, args, python_seconds=limit):
             seconds = perf_counter() - began
@@ -124,6 +126,8 @@ class Calls(Site):
                 return ()
             seconds = outcome.total
         self._saving += saving(outcome)
+        if outcome.has_learnt:
+            return self._run(args, may_compile) if has_headroom() else ()
         if outcome.reason:
             if self._saving < 0:
                 self._give_up(None, -self._saving)

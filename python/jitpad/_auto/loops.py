@@ -108,6 +108,8 @@ class Loop(Site):
             if position and position.remaining <= 0 or not (outcome := self._run(frame, scope, position, count)):
                 break
             self.last_saving += self._saving(outcome)
+            if outcome.has_learnt:
+                continue
             if outcome.reason:
                 # Retry with a smaller chunk, since the iterations before the failing one can still run natively.
                 suspects, is_narrowing = min(count, position.remaining if position else count), True

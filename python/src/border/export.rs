@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use jitpad_compiler::{Compiler, class_of};
 use jitpad_ir::{ArrayType, Constant, Diagnostic, Scalar, Type, TypeKind};
-use jitpad_runtime::{OwnedValue, TypedValue};
+use jitpad_runtime::{OwnedValue, TypedValue, big_int};
 use numpy::PyUntypedArrayMethods;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -82,6 +82,7 @@ impl<'a, 'py> Exporter<'a, 'py> {
         let py = self.crossing.py;
         let ty = value.ty();
         let made = match record_class(ty) {
+            _ if ty == Type::big_int() => value.object().and_then(big_int).into_bound_py_any(py),
             Some("complex") => {
                 let [real, imag] = [0, 1].map(|at| f64::from_bits(value.words()[at]));
                 Ok(PyComplex::from_doubles(py, real, imag).into_any())

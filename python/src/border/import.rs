@@ -2,11 +2,11 @@
 
 use jitpad_compiler::{Compiler, opaque_description};
 use jitpad_ir::{ArrayType, Constant, Scalar, Type, TypeKind};
-use jitpad_runtime::{Object, Owned, Pcg64, Shape, Str, TypedValue, new_generator};
+use jitpad_runtime::{Object, Owned, Pcg64, Shape, Str, TypedValue, new_big_int, new_generator};
 use numpy::{PyUntypedArray, PyUntypedArrayMethods, npyffi};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyComplex, PyList, PyRange, PyRangeMethods, PyString, PyTuple};
+use pyo3::types::{PyComplex, PyInt, PyList, PyRange, PyRangeMethods, PyString, PyTuple};
 
 use super::plans::can_be_key;
 use super::{ContainerKind, Wrapper};
@@ -115,6 +115,10 @@ impl<'a, 'py> Importer<'a, 'py> {
                 Some(function)
             }
             (TypeKind::Literal(constant), _) => self.is_constant(value, constant).then(|| TypedValue::zeroed(ty)),
+            _ if ty == Type::big_int() => {
+                let big = new_big_int(value.cast_exact::<PyInt>().ok()?.extract().ok()?)?;
+                Some(self.keep(ty, big))
+            }
             (_, Some("complex")) => {
                 let number = value.cast_exact::<PyComplex>().ok()?;
                 let parts =

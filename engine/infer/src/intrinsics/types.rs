@@ -54,6 +54,8 @@ pub enum TypeIntrinsic {
     AnyHasMember,
     /// `()`: whether Numba's arithmetic applies.
     IsNumba,
+    /// `()`: whether this function's ints may outgrow 64 bits.
+    IsWide,
     /// `()`: whether this code runs on a device.
     OnDevice,
     /// `()`: whether CPython can take over.
@@ -135,6 +137,7 @@ impl Inferrer<'_> {
                 done(self.out.bool(found))
             }
             TypeIntrinsic::IsNumba => done(self.out.bool(self.is_numba())),
+            TypeIntrinsic::IsWide => done(self.out.bool(self.mode.options.is_wide)),
             TypeIntrinsic::OnDevice => {
                 self.findings.depends_on_place = true;
                 done(self.out.bool(self.mode.place != Place::Host))

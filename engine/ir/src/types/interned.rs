@@ -250,6 +250,7 @@ impl Type {
         float = TypeKind::Python(Scalar::F64);
         str = TypeKind::Str;
         exception = TypeKind::Object { class: "exception".into(), params: Vec::new() };
+        big_int = TypeKind::Record { class: "bigint".into(), fields: vec![Scalar::Ref.into()] };
         not_implemented = TypeKind::Record { class: "NotImplementedType".into(), fields: Vec::new() };
         generator_state = TypeKind::Object { class: "generator_state".into(), params: Vec::new() };
         generator_state_fields = TypeKind::Tuple(vec![Scalar::Ptr.into(), Scalar::Ref.into()]);
@@ -346,6 +347,11 @@ impl Type {
             TypeKind::Record { class, fields } if *class == CONTENTS => fields[0].user_class(),
             _ => None,
         }
+    }
+
+    /// Whether a value of this type is an int beyond 64 bits, or may hold one.
+    pub fn holds_big_int(self) -> bool {
+        self == Type::big_int() || self.kind().children().iter().any(|child| child.holds_big_int())
     }
 
     /// Whether a value of this type is an instance of a user's class, or may hold one.

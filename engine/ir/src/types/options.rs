@@ -11,6 +11,8 @@ pub struct Options {
     /// `error_model="numpy"`: dividing by zero does not raise.
     pub quiet_division: bool,
     pub parallel: bool,
+    /// Whether ints may outgrow 64 bits. No decorator sets this: a library function gets it from a call that needs it.
+    pub is_wide: bool,
 }
 
 /// How a function is used, according to its decorator.

@@ -1,5 +1,7 @@
 # Scalar operators that take more than a few instructions. The compiler has already promoted their operands.
 
+import _big
+
 
 def _is_integer(x):
     return isinstance(x, (int, integer))
@@ -161,10 +163,13 @@ def _exact_difference(x, y):
 
 
 # Truncates a float to an int. Under Numba, an out-of-range float gives the processor's result.
+@_attr.may_grow
 def _float_to_int(x):
     if _is_numba():
         return _cast(x, int) if _on_device() else _convert(x, int64)
     _guard(x == x, ValueError, "cannot convert float NaN to integer")
     _guard(_is_finite(x), OverflowError, "cannot convert float infinity to integer")
+    if _is_wide() and not -(2.0**63) <= x < 2.0**63:
+        return _big.joined(_rt.big_from_float(float(x)))
     _guard(-(2.0**63) <= x < 2.0**63, UnsupportedError, "the result does not fit in a 64-bit int")
     return _cast(x, int)

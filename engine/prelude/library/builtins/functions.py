@@ -1,5 +1,6 @@
 from sys import exit as _exit
 
+import _big
 from _device import write as _write_on_device
 
 NotImplemented = NotImplementedType()
@@ -10,6 +11,8 @@ class type:
     def __new__(cls, value):
         if isinstance(value, (vartuple, keywords)):
             return tuple if isinstance(value, vartuple) else dict
+        if isinstance(value, _big.bigint):
+            return int
         return _class_of_exception(value) if isinstance(value, exception) else _type_of(value)
 
     # `A | B` becomes a tuple of types, which `isinstance` accepts.
@@ -81,6 +84,7 @@ def _line(values, sep):
     return _fold(lambda text, value: text + sep + str(value), values[1:], str(values[0]))
 
 
+@_attr.may_grow
 def abs(x, /):
     if _has_member(x, "__abs__"):
         return x.__abs__()
@@ -93,7 +97,10 @@ def abs(x, /):
     return -x if x < 0 else +x
 
 
+@_attr.may_grow
 def divmod(x, y, /):
+    if isinstance(x, _big.bigint) or isinstance(y, _big.bigint):
+        return x // y, x % y
     if _is_instance(x) and _has_member(x, "__divmod__"):
         return x.__divmod__(y)
     if _is_instance(y) and _has_member(y, "__rdivmod__"):
@@ -106,6 +113,7 @@ def divmod(x, y, /):
     return x // y, x % y
 
 
+@_attr.may_grow
 def round(number, ndigits=None):
     if _has_member(number, "__round__"):
         return number.__round__() if _is_instance(number) and ndigits is None else number.__round__(ndigits)
@@ -127,11 +135,14 @@ def round(number, ndigits=None):
     return _op("div", _op("rint", number * scale), scale) if _is_finite(number * scale) or not _is_numba() else number
 
 
+@_attr.may_grow
 def pow(base, exp: Literal, mod=None):
     if mod is None:
         return base**exp
     if _is_instance(base):
         return base.__pow__(exp, mod)
+    if _is_wide() and _all(_map(lambda n: isinstance(n, (int, _big.bigint)), (base, exp, mod))):
+        return _big.joined(_rt.big_pow_mod(*_big.words(base), *_big.words(exp), *_big.words(mod)))
     if not (_is_integer(base) and _is_integer(exp) and _is_integer(mod)):
         raise TypeError("pow() 3rd argument not allowed unless all arguments are integers")
     return _rt.pow_mod(_index(base), _index(exp), _index(mod))
@@ -150,7 +161,7 @@ def hex(number, /):
 
 
 def _whole(number):
-    return int(number) if _is_integer(number) else _index(number)
+    return int(number) if _is_integer(number) or isinstance(number, _big.bigint) else _index(number)
 
 
 def callable(value, /):

@@ -1,6 +1,13 @@
+import _big
+
+
 class int:
+    @_attr.may_grow
     def __new__(cls, value: Literal = 0, /, base=10):
         if isinstance(value, str):
+            # Twelve digits fit in any base.
+            if len(value) > 12 and not _is_numba():
+                return _big.narrowed(_rt.str_to_big(value, base))
             return _rt.str_to_int(value, base)
         if _is_float(value):
             return _float_to_int(value)

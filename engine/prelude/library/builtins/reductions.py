@@ -1,4 +1,5 @@
 @_attr.warns_of_overflow
+@_attr.may_grow
 def sum(iterable, /, start=0):
     if isinstance(start, str):
         raise TypeError("sum() can't sum strings [use ''.join(seq) instead]")
@@ -10,6 +11,7 @@ def sum(iterable, /, start=0):
 
 
 # From 3.12 on, Python tracks the rounding error of a float sum by Neumaier's method, and adds it at the end.
+@_attr.may_grow
 def _compensated_sum(iterable, total):
     error = 0.0
     for item in iterable:

@@ -1,5 +1,7 @@
 # `str.format` and `%`. The runtime parses a template into four strings for each field, and one for the text at the end.
 
+import _big
+
 
 class str:
     def format(self, *values: spread, **named):
@@ -65,7 +67,7 @@ def _percent_field(value, kind, spec):
         _guard(_is_integer(value) or isinstance(value, str) and len(value) == 1, TypeError, "%c requires int or char")
         _guard(isinstance(value, str) or 0 <= value < 0x110000, OverflowError, "%c arg not in range(0x110000)")
         return format(value if isinstance(value, str) else chr(value), spec)
-    if not _is_real(value):
+    if not _is_real(value) and not isinstance(value, _big.bigint):
         raise TypeError(_paraphrase(f"%{kind} format: a real number is required, not {type(value).__name__}"))
     if kind in "xXo" and _is_float(value):
         raise TypeError(f"%{kind} format: an integer is required, not {type(value).__name__}")

@@ -1,6 +1,8 @@
 # Normally these functions take and return Python floats, and raise Python's errors. Under Numba they preserve float32,
 # and return nan or inf instead of raising.
 
+import _big
+
 e = 2.718281828459045
 pi = 3.141592653589793
 tau = 6.283185307179586
@@ -11,7 +13,7 @@ nan = _bitcast(0x7FF8000000000000, float)
 def _real(x):
     if isinstance(x, ndarray) and x.ndim == 0:
         return _real(x[()])
-    if isinstance(x, complexfloating) or _is_instance(x) and _has_member(x, "__float__"):
+    if isinstance(x, (complexfloating, _big.bigint)) or _is_instance(x) and _has_member(x, "__float__"):
         return float(x)
     if not _is_real(x):
         raise TypeError(f"must be real number, not {_name_of_type(x)}")
@@ -37,20 +39,24 @@ def _checked(double, single, x, can_overflow: Literal = False):
     return result
 
 
+@_attr.may_grow
 def _rounded(how: Literal, x):
     if _is_instance(x) and _has_member(x, f"__{how}__"):
         return getattr(x, f"__{how}__")()
-    return int(x) if isinstance(x, int) or _is_numba() and _is_integer(x) else _float_to_int(_op(how, _real(x)))
+    return int(x) if isinstance(x, (int, _big.bigint)) or _is_numba() and _is_integer(x) else _float_to_int(_op(how, _real(x)))
 
 
+@_attr.may_grow
 def floor(x, /):
     return _rounded("floor", x)
 
 
+@_attr.may_grow
 def ceil(x, /):
     return _rounded("ceil", x)
 
 
+@_attr.may_grow
 def trunc(x, /):
     return _rounded("trunc", x)
 
@@ -90,10 +96,18 @@ def sqrt(x, /):
     return _op("sqrt", x)
 
 
+# Takes a big int that is too large for a float apart, as CPython does.
+def _logarithm(double, single, x):
+    if isinstance(x, _big.bigint) and x.bit_length() > 1024:
+        mantissa, exponent = frexp(x / _big.binary("lshift", 1, x.bit_length()))
+        return _checked(double, single, mantissa) + double(2.0) * (x.bit_length() + exponent)
+    return _checked(double, single, x)
+
+
 def log(x, base=None, /):
     if base is None:
-        return _checked(_rt.log, _rt.logf, x)
-    if not _on_device():
+        return _logarithm(_rt.log, _rt.logf, x)
+    if not _on_device() and not isinstance(x, _big.bigint):
         _guard(not (_real(x) <= 0 or _real(base) <= 0), ValueError, "math domain error")
     return log(x) / log(base)
 
@@ -253,11 +267,11 @@ def expm1(x, /):
 
 
 def log2(x, /):
-    return _checked(_rt.log2, _rt.log2f, x)
+    return _logarithm(_rt.log2, _rt.log2f, x)
 
 
 def log10(x, /):
-    return _checked(_rt.log10, _rt.log10f, x)
+    return _logarithm(_rt.log10, _rt.log10f, x)
 
 
 def log1p(x, /):

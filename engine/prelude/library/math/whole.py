@@ -1,14 +1,20 @@
 # The functions of integers, and of sequences.
 
+import _big
+
+
+def _integer(n):
+    return n if isinstance(n, _big.bigint) else _index(n)
+
 
 def _natural(n, message: Literal):
-    n = _index(n)
+    n = _integer(n)
     _guard(n >= 0, ValueError, message)
     return n
 
 
 def _gcd(a, b):
-    a, b = abs(a), abs(_index(b))
+    a, b = abs(a), abs(_integer(b))
     while b:
         a, b = b, a % b
     return abs(a)
@@ -18,8 +24,14 @@ def gcd(*integers: spread):
     return _fold_spread(_gcd, integers, 0)
 
 
+@_attr.may_grow
 def lcm(*integers: spread):
-    return _fold_spread(_lcm, integers, 1)
+    if not _is_wide():
+        return _fold_spread(_lcm, integers, 1)
+    multiple = 1
+    for n in _gathered(integers):
+        multiple = abs(multiple // _gcd(multiple, n) * n) if n else 0
+    return multiple
 
 
 def _lcm(a, b):
@@ -32,21 +44,26 @@ def _lcm(a, b):
 
 def isqrt(n, /):
     n = _natural(n, "isqrt() argument must be nonnegative")
+    if isinstance(n, _big.bigint):
+        return _big.joined(_rt.big_isqrt(n._digits))
     # Rounding to a float leaves the root at most one too large.
     root = int(_op("sqrt", float(n)))
-    return root - 1 if root * root > n else root
+    return root - 1 if root > 0 and root > n // root else root
 
 
+@_attr.may_grow
 def factorial(n, /):
     return perm(_natural(n, "factorial() not defined for negative values"))
 
 
+@_attr.may_grow
 def perm(n, k=None, /):
     n = _natural(n, "n must be a non-negative integer")
     k = n if k is None else _natural(k, "k must be a non-negative integer")
     return prod(range(n, n - k, -1)) if k <= n else 0
 
 
+@_attr.may_grow
 def comb(n, k, /):
     n, k = _natural(n, "n must be a non-negative integer"), _natural(k, "k must be a non-negative integer")
     ways = int(k <= n)
@@ -57,6 +74,7 @@ def comb(n, k, /):
     return ways
 
 
+@_attr.may_grow
 def prod(iterable, /, *, start=1):
     for item in iterable:
         start = start * item

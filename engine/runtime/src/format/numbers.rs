@@ -3,16 +3,23 @@
 #[cfg(test)]
 mod tests;
 
+use std::fmt::{Binary, Display, LowerHex, Octal, UpperHex};
+
 use jitpad_ir::ErrorKind;
+use num_bigint::BigInt;
+use num_traits::{Signed, ToPrimitive};
 
 use super::decimal::{Decimal, Parts};
 use super::spec::{Spec, invalid};
 use crate::binding::routines;
 use crate::error::fail;
+use crate::parse::{MAX_DIGITS, too_many_digits};
 use crate::string::NewStr;
-use crate::{Context, Result, Str};
+use crate::{Context, Object, Result, Str, big};
 
 routines![
+    big_to_str,
+    format_big,
     int_to_str,
     uint_to_str,
     float_to_str,
@@ -100,11 +107,37 @@ fn format_uint(_: &mut Context<'_>, n: u64, spec: Str<'_>) -> Result<NewStr> {
     integer(n.into(), spec)
 }
 
-fn integer(n: i128, spec: Str<'_>) -> Result<NewStr> {
+fn big_to_str(context: &mut Context<'_>, n: Object<'_>) -> Result<String> {
+    let n = big::value_of(n);
+    // A digit takes less than four bits, so this refuses a huge number before the slow conversion.
+    let text = (n.bits() <= 4 * MAX_DIGITS as u64).then(|| n.to_string());
+    let text = text.filter(|text| text.trim_start_matches('-').len() <= MAX_DIGITS);
+    text.map_or_else(|| too_many_digits(context, None), Ok)
+}
+
+fn format_big(context: &mut Context<'_>, n: Object<'_>, spec: Str<'_>) -> Result<NewStr> {
     let spec = Spec::parse(spec, "int")?;
-    let size = n.unsigned_abs();
+    if matches!(spec.kind, None | Some('d' | 'n')) && big::value_of(n).bits() > 3 * MAX_DIGITS as u64 {
+        big_to_str(context, n)?;
+    }
+    let n: &BigInt = big::value_of(n);
+    any_integer(n.magnitude(), n.is_negative(), || big::to_float(n), n.to_i128().unwrap_or(-1), &spec)
+}
+
+fn integer(n: i128, spec: Str<'_>) -> Result<NewStr> {
+    any_integer(&n.unsigned_abs(), n < 0, || Ok(n as f64), n, &Spec::parse(spec, "int")?)
+}
+
+/// Formats an int from its magnitude and sign, or from its value as a float or a character's code if the spec says so.
+fn any_integer(
+    size: &(impl Display + Binary + Octal + LowerHex + UpperHex),
+    is_negative: bool,
+    to_float: impl Fn() -> Result<f64>,
+    code: i128,
+    spec: &Spec,
+) -> Result<NewStr> {
     if spec.kind.is_some_and(|kind| "eEfFgG%".contains(kind)) {
-        return float(n as f64, &spec);
+        return float(to_float()?, spec);
     }
     spec.require_kind("bcdnoxX")?;
     if spec.precision.is_some() {
@@ -114,14 +147,14 @@ fn integer(n: i128, spec: Str<'_>) -> Result<NewStr> {
         return invalid("Negative zero coercion (z) not allowed in integer format specifier");
     }
     let (prefix, digits) = match spec.kind {
-        Some('c') => return character(n, &spec),
+        Some('c') => return character(code, spec),
         Some('b') => ("0b", format!("{size:b}")),
         Some('o') => ("0o", format!("{size:o}")),
         Some('x') => ("0x", format!("{size:x}")),
         Some('X') => ("0X", format!("{size:X}")),
         _ => ("", size.to_string()),
     };
-    spec.pad_number(&[spec.sign(n < 0), if spec.alternate { prefix } else { "" }].concat(), &digits, "")
+    spec.pad_number(&[spec.sign(is_negative), if spec.alternate { prefix } else { "" }].concat(), &digits, "")
 }
 
 fn character(code: i128, spec: &Spec) -> Result<NewStr> {

@@ -10,7 +10,7 @@ use crate::format::decimal::{MAX_DIGITS, Parts};
 use crate::{Context, Object, Result};
 
 routines! {
-    safe [round_float, round_int, pow_mod, math_hypot, math_ldexp, math_frexp, math_gamma, math_lgamma]
+    safe [round_float, round_int, pow_mod, multiply_modulo, math_hypot, math_ldexp, math_frexp, math_gamma, math_lgamma]
     unsafe [
         math_fsum(context, buffer, count),
         math_norm(context, buffer, count),
@@ -48,6 +48,13 @@ fn round_int(_: &mut Context<'_>, n: i64, digits: i64) -> Result<i64> {
     let twice_rest = 2 * n.rem_euclid(unit);
     let rounded = (units + i128::from(twice_rest > unit || twice_rest == unit && units % 2 != 0)) * unit;
     rounded.try_into().or_else(|_| fail(ErrorKind::UnsupportedError, format!("{rounded} does not fit in a 64-bit int")))
+}
+
+/// `(a * b + c) % modulus`, for a modulus that is not zero. The product takes 128 bits, and no allocation.
+fn multiply_modulo(a: i64, b: i64, c: i64, modulus: i64) -> i64 {
+    let modulus = i128::from(modulus);
+    let rest = (i128::from(a) * i128::from(b) + i128::from(c)).checked_rem(modulus).unwrap_or(0);
+    (if rest != 0 && (rest < 0) != (modulus < 0) { rest + modulus } else { rest }) as i64
 }
 
 fn pow_mod(_: &mut Context<'_>, base: i64, exponent: i64, modulus: i64) -> Result<i64> {

@@ -32,11 +32,27 @@ pub struct State {
     pub(crate) fft_planner: Option<Planner>,
 }
 
+/// The states of a session's random generators at one moment.
+pub struct Generators {
+    twisters: Vec<Option<Box<Twister>>>,
+    spare_deviates: FxHashMap<i64, f64>,
+    samplers: [Option<Sampler>; 2],
+}
+
 /// The number by which the prelude names the generator of the `random` module, outside Numba.
 const RANDOM_MODULE: i64 = -1;
 
 /// These methods let a host that has its own generators pass their states to compiled code, and take them back.
 impl State {
+    pub fn generators(&self) -> Generators {
+        let State { twisters, spare_deviates, samplers, .. } = self;
+        Generators { twisters: twisters.clone(), spare_deviates: spare_deviates.clone(), samplers: samplers.clone() }
+    }
+
+    pub fn set_generators(&mut self, saved: Generators) {
+        Generators { twisters: self.twisters, spare_deviates: self.spare_deviates, samplers: self.samplers } = saved;
+    }
+
     pub fn random_module(&self) -> Option<TwisterState> {
         let spare = self.spare_deviates.get(&RANDOM_MODULE).copied().filter(|deviate| !deviate.is_nan());
         Some(TwisterState::new(self.twisters.get(RANDOM_MODULE.unsigned_abs() as usize)?.as_ref()?, spare))

@@ -153,6 +153,7 @@ fn named_type(word: &str) -> Option<Type> {
         "bool" => Type::bool(),
         "int" => Type::int(),
         "uint" => Type::unsigned_int(),
+        "bigint" => Type::big_int(),
         "float" => Type::float(),
         "str" => Type::str(),
         "exception" | "generator_state" => TypeKind::Object { class: word.into(), params: Vec::new() }.into(),
