@@ -62,5 +62,6 @@ fn compile_and_enter<'py>(
         jitpad_compiler::refusals(&mut host.engine.compiler, function).into_iter().next().map_or(Ok(()), Err)?;
     }
     host.add_variant(py, site, function)?;
-    host.enter(py, site, values, Purpose::Call).ok_or_else(|| unsupported("a container here would need two types at once"))
+    host.enter(py, site, values, Purpose::Call)
+        .ok_or_else(|| unsupported("a container here would need two types at once"))
 }

@@ -203,7 +203,10 @@ impl HostClass {
     pub fn dict_of<'py>(&self, instance: &Bound<'py, PyAny>) -> Option<Bound<'py, PyDict>> {
         // SAFETY: the instance is alive, and the call returns a new reference or sets an error.
         let dict = self.has_dict.then(|| unsafe {
-            Bound::from_owned_ptr_or_err(instance.py(), pyo3::ffi::PyObject_GenericGetDict(instance.as_ptr(), std::ptr::null_mut()))
+            Bound::from_owned_ptr_or_err(
+                instance.py(),
+                pyo3::ffi::PyObject_GenericGetDict(instance.as_ptr(), std::ptr::null_mut()),
+            )
         })?;
         dict.ok()?.cast_into().ok()
     }
@@ -212,7 +215,13 @@ impl HostClass {
 /// What an instance has in one of its `__slots__`. Its class's `__getattr__` is not asked.
 pub fn slot_value<'py>(instance: &Bound<'py, PyAny>, name: &Bound<'py, PyString>) -> Option<Bound<'py, PyAny>> {
     // SAFETY: both objects are alive, and the call returns a new reference or sets an error.
-    unsafe { Bound::from_owned_ptr_or_err(instance.py(), pyo3::ffi::PyObject_GenericGetAttr(instance.as_ptr(), name.as_ptr())) }.ok()
+    unsafe {
+        Bound::from_owned_ptr_or_err(
+            instance.py(),
+            pyo3::ffi::PyObject_GenericGetAttr(instance.as_ptr(), name.as_ptr()),
+        )
+    }
+    .ok()
 }
 
 /// `object.__setattr__`.

@@ -182,9 +182,11 @@ impl<'py> PreparedCall<'py> {
                 let name = global.variable.name.bind(py);
                 changes.push(match &global.variable.scope {
                     Scope::Module { .. } => exporter.assignment(global.variable.module.bind(py), name, &now)?,
-                    Scope::Class { class, .. } => {
-                        Change::Member { class: class.bind(py).clone(), name: name.clone(), value: exporter.export(&now)? }
-                    }
+                    Scope::Class { class, .. } => Change::Member {
+                        class: class.bind(py).clone(),
+                        name: name.clone(),
+                        value: exporter.export(&now)?,
+                    },
                 });
             }
         }

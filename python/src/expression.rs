@@ -7,8 +7,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use smallvec::SmallVec;
 
-use crate::call::{Refusals, call};
 use crate::border::Purpose;
+use crate::call::{Refusals, call};
 use crate::errors::Reason;
 use crate::host::{Host, Lock};
 use crate::lock::Guarded;

@@ -4,8 +4,8 @@ use std::cell::{Cell, OnceCell, UnsafeCell};
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
-use jitpad_compiler::Library as _;
 use jitpad_compiler::Footprint;
+use jitpad_compiler::Library as _;
 use jitpad_ir::{Diagnostic, MessageForm, Type};
 use jitpad_jit::errors::present;
 use jitpad_jit::{Engine, Instance, global_registry};

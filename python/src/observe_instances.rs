@@ -36,7 +36,8 @@ impl<'py> Observer<'_, 'py> {
             return self.class(class).map(|class| Ok(class.class.value()));
         }
         if let Some(wrapper) = Wrapper::of_value(value) {
-            let parts: Vec<Type> = wrapper.parts(value)?.iter().map(|part| self.observe(part).ok()).collect::<Option<_>>()?;
+            let parts: Vec<Type> =
+                wrapper.parts(value)?.iter().map(|part| self.observe(part).ok()).collect::<Option<_>>()?;
             let is_bound = |receiver: &Type| receiver.instance().or(receiver.user_class()).is_some();
             let is_usable = wrapper != Wrapper::Method || parts[0].function().is_some() && is_bound(&parts[1]);
             return is_usable.then(|| Ok(Type::record(<&str>::from(wrapper), parts)));

@@ -120,10 +120,7 @@ impl Host {
         let watch = InterruptScope::start(Activity::Call);
         let linked = self.engine.guarded(|engine| {
             let program = engine.compiling(|compiler| compiler.program(function))?;
-            Ok((
-                engine.link(&program, &mut |output| outputs.push(output))?,
-                Footprint::of(&engine.compiler, function),
-            ))
+            Ok((engine.link(&program, &mut |output| outputs.push(output))?, Footprint::of(&engine.compiler, function)))
         });
         drop(watch);
         outputs.iter().try_for_each(|output| bridge::show(py, output)).map_err(|error| self.interop.stash(error))?;
@@ -150,7 +147,11 @@ impl Host {
             footprint,
         });
         let mut variants = site.variants.borrow_mut();
-        variants.retain(|old| self.engine.is_current(&old.instance) && old.footprint.fits_classes(&self.engine.compiler) && old.key != variant.key);
+        variants.retain(|old| {
+            self.engine.is_current(&old.instance)
+                && old.footprint.fits_classes(&self.engine.compiler)
+                && old.key != variant.key
+        });
         variants.insert(0, variant.clone());
         Ok(variant)
     }

@@ -145,7 +145,8 @@ impl Compiler {
         let Some(&span) = error.trace.first().filter(|_| error.is_overflow()) else { return false };
         let is_new = self.types.wide.insert(span);
         if is_new {
-            self.cache.invalidate_if(|old| old.code.span.is_some_and(|code| code.contains(span) || span.contains(code)));
+            self.cache
+                .invalidate_if(|old| old.code.span.is_some_and(|code| code.contains(span) || span.contains(code)));
         }
         is_new
     }

@@ -1,7 +1,9 @@
 //! What a compiled call needs from its host, and what it may change there.
 
 use indexmap::{IndexMap, IndexSet};
-use jitpad_ir::{Arithmetic, Attr, Callee, DeviceWork, FunctionId, GlobalId, Name, Op, Scalar, Type, TypeKind, UserClass};
+use jitpad_ir::{
+    Arithmetic, Attr, Callee, DeviceWork, FunctionId, GlobalId, Name, Op, Scalar, Type, TypeKind, UserClass,
+};
 use jitpad_opt::{GLOBALS, MayWrite};
 
 use crate::{Compiler, Specialisation};

@@ -31,7 +31,9 @@ impl Compiler {
             seen: FxHashSet::default(),
         };
         let attributes = self.types.classes.all().map(|class| self.types.instance_contents(class));
-        for ty in live.chain(selectors).chain(attributes).chain(self.implementations.values().map(|function| function.ty)) {
+        for ty in
+            live.chain(selectors).chain(attributes).chain(self.implementations.values().map(|function| function.ty))
+        {
             marker.mark(ty);
         }
         let live_codes = marker.live;

@@ -38,7 +38,8 @@ pub use dumps::Dumps;
 pub use footprint::Footprint;
 pub use jitpad_frontend::{Defined, Definition, LoopDefinition, SHOWN, ends_in_block, is_unfinished, is_valid};
 pub use jitpad_infer::{
-    AttributeSlot, ClassDefinition, REFUSED_METHODS, TypeState, can_be_extended, Globals, LAST_VALUES, Library, class_of, complex, in_numpy, last_value, opaque, opaque_description, storable,
+    AttributeSlot, ClassDefinition, Globals, LAST_VALUES, Library, REFUSED_METHODS, TypeState, can_be_extended,
+    class_of, complex, in_numpy, last_value, opaque, opaque_description, storable,
 };
 pub use jitpad_opt::{ArgumentWrites, DeviceTables, LoopReport, Obstacle, Outlined, Remark, Tierable, trampoline};
 pub use kernels::{KernelNeeds, kernel_entry, kernels_of};

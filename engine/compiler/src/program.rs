@@ -193,7 +193,8 @@ impl Compiler {
         let Some(namespace) = self.globals.namespace.clone() else { return false };
         let mut used = Used::default();
         for Specialisation { dependencies, findings, .. } in self.cache.changeable_from(statement) {
-            used.globals.extend(dependencies.globals.iter().chain(&findings.assigned_globals).map(|&(global, _)| global));
+            used.globals
+                .extend(dependencies.globals.iter().chain(&findings.assigned_globals).map(|&(global, _)| global));
             used.attributes.extend(dependencies.attributes.iter().map(|&(class, name, _)| (class, name)));
         }
         let mut widenings = constraints.iter().copied().filter_map(Widening::of);

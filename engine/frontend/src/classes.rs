@@ -110,7 +110,8 @@ fn unsupported_part(class: &ast::StmtClassDef) -> Option<(&'static str, TextRang
 fn annotated_field(statement: &Stmt) -> Option<&str> {
     let field = statement.as_ann_assign_stmt()?;
     let hint = field.annotation.as_subscript_expr().map_or(&*field.annotation, |generic| &generic.value);
-    let is_quoted_class_variable = hint.as_string_literal_expr().is_some_and(|it| it.value.to_str().contains("ClassVar"));
+    let is_quoted_class_variable =
+        hint.as_string_literal_expr().is_some_and(|it| it.value.to_str().contains("ClassVar"));
     let is_field = callee_name(hint) != Some("ClassVar") && !is_quoted_class_variable;
     field.target.as_name_expr().filter(|_| is_field).map(|name| name.id.as_str())
 }

@@ -20,7 +20,8 @@ impl Inferrer<'_> {
     pub fn attribute(&mut self, object: Value, name: Name) -> Flow {
         self.split(object, &mut |this, object| {
             // The prelude calls special methods as Python does, so for a class it means those of `type`.
-            let is_special = name.starts_with("__") && name != "__qualname__" && this.out.ty(object).user_class().is_some();
+            let is_special =
+                name.starts_with("__") && name != "__qualname__" && this.out.ty(object).user_class().is_some();
             let is_users = this.code.kind != CodeKind::Prelude || !is_internal(&name) && !is_special;
             if let Some(found) = is_users.then(|| this.user_attribute(object, name, None)).flatten() {
                 return found;
@@ -90,9 +91,12 @@ impl Inferrer<'_> {
         let kind = self.kind(object);
         let class = class_of(self.out.ty(object));
         // A class's own `__repr__` is that of `type`, not the one that the class defines for its instances.
-        let described = self.as_class(object).filter(|_| name != "__repr__" && name != "__name__" && self.out.ty(object).user_class().is_none());
+        let described = self
+            .as_class(object)
+            .filter(|_| name != "__repr__" && name != "__name__" && self.out.ty(object).user_class().is_none());
         // The user's exception classes call the methods of the built-in ones, as in `Exception.__init__(self)`.
-        let described = self.exception_class(object).filter(|_| name == "__init__").map(|_| "_Error".into()).or(described);
+        let described =
+            self.exception_class(object).filter(|_| name == "__init__").map(|_| "_Error".into()).or(described);
         if let Some(member) = described.and_then(|class| self.member(class, &name)) {
             return Some(Ok(member));
         }

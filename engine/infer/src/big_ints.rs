@@ -70,7 +70,8 @@ impl Inferrer<'_> {
     fn sole_operator_on(&self, value: Value) -> Option<Value> {
         let source = self.source;
         // Choosing how to represent a large constant looks only at the other operand's type.
-        let is_use = |&inst: &Value| source[inst].args.contains(&value) && !source[inst].applies(LibraryOp::LargeOperand);
+        let is_use =
+            |&inst: &Value| source[inst].args.contains(&value) && !source[inst].applies(LibraryOp::LargeOperand);
         let mut users = source.insts().filter(is_use);
         let user = users.next().filter(|_| users.next().is_none())?;
         let is_passed = source.layout.iter().any(|&block| source[block].terminator.operands().any(|it| it == value));

@@ -94,7 +94,9 @@ impl Inferrer<'_> {
                     this.call(method, args)
                 })
             }
-            TypeKind::Instance(_) if let Some(method) = self.user_method(callee, "__call__".into()) => self.call(method?, args),
+            TypeKind::Instance(_) if let Some(method) = self.user_method(callee, "__call__".into()) => {
+                self.call(method?, args)
+            }
             _ => match (self.as_class(callee), self.member(class_of(self.out.ty(callee)), "__call__")) {
                 (Some(class), _) => self.construct(callee, class, args),
                 (_, Some(method)) => self.call_function(method, &args.with_first(callee)),
@@ -160,9 +162,11 @@ impl Inferrer<'_> {
             };
             return split(self, &values, &mut |this, values| {
                 this.check_receiver(&code, values)?;
-                let is_object = |&value: &Value| this.out.ty(value).holds_instance() || this.out.ty(value).holds_big_int();
+                let is_object =
+                    |&value: &Value| this.out.ty(value).holds_instance() || this.out.ty(value).holds_big_int();
                 if code.attrs.contains(Attr::ArrayFunction) && values.iter().any(is_object) {
-                    return this.unsupported("NumPy's functions do not support big ints or instances of your own classes");
+                    return this
+                        .unsupported("NumPy's functions do not support big ints or instances of your own classes");
                 }
                 let keep = |(&value, param): (&Value, &Param)| {
                     if param.keeps_constant { this.wrap_literal(value) } else { value }

@@ -59,7 +59,8 @@ impl Inferrer<'_> {
         let mut orders: Vec<Vec<UserClass>> = parents.iter().map(|&it| self.definition_of(it).mro.clone()).collect();
         orders.push(parents);
         let Some(mro) = linearise(orders) else {
-            let message = format!("{}the bases of {name} have no consistent method resolution order", Diagnostic::PARAPHRASE);
+            let message =
+                format!("{}the bases of {name} have no consistent method resolution order", Diagnostic::PARAPHRASE);
             return self.type_error(message);
         };
         definition.mro = mro;
@@ -178,8 +179,11 @@ impl Inferrer<'_> {
 
 /// Whether an exception class keeps nothing but its arguments, and means nothing special to the interpreter.
 pub fn can_be_extended(error: ErrorKind) -> bool {
-    use ErrorKind::{AxisError, GeneratorExit, ImportError, KeyboardInterrupt, OSError, StopIteration, SyntaxError, SystemExit};
-    let special = [AxisError, GeneratorExit, ImportError, KeyboardInterrupt, OSError, StopIteration, SyntaxError, SystemExit];
+    use ErrorKind::{
+        AxisError, GeneratorExit, ImportError, KeyboardInterrupt, OSError, StopIteration, SyntaxError, SystemExit,
+    };
+    let special =
+        [AxisError, GeneratorExit, ImportError, KeyboardInterrupt, OSError, StopIteration, SyntaxError, SystemExit];
     error.descends_from(ErrorKind::BaseException) && !special.iter().any(|&it| error.descends_from(it))
 }
 

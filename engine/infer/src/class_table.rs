@@ -93,8 +93,8 @@ pub(crate) type ClassSite = (CodeId, Value, Vec<Type>);
 pub struct ClassTable {
     classes: PrimaryMap<ClassId, Entry>,
     pub(crate) sites: FxHashMap<ClassSite, UserClass>,
-    /// The class of `object()`.
-    pub(crate) plain_object: Option<UserClass>,
+    /// The classes that no statement defines, such as that of `object()`.
+    built_in: FxHashMap<&'static str, UserClass>,
     /// The exception classes that some code raises.
     pub raised: IndexSet<UserClass>,
     changes: u64,
@@ -121,7 +121,21 @@ impl ClassTable {
         definition.scope = format!("{}#{}", definition.qualified_name, class.id.as_u32()).into();
         definition.mro.insert(0, class);
         let contents = contents_for(class, []);
-        self.classes.push(Entry { definition: definition.into(), attributes: IndexMap::new(), contents, committed: None });
+        self.classes.push(Entry {
+            definition: definition.into(),
+            attributes: IndexMap::new(),
+            contents,
+            committed: None,
+        });
+        class
+    }
+
+    /// The built-in class with this name, which is added at its first use.
+    pub(crate) fn built_in(&mut self, name: &'static str, slots: Option<Vec<Name>>) -> UserClass {
+        let class = self.built_in.get(name).copied().unwrap_or_else(|| {
+            self.add(name.into(), ClassDefinition { slots, ..ClassDefinition::new("builtins".into(), name.into()) })
+        });
+        self.built_in.insert(name, class);
         class
     }
 

@@ -76,7 +76,11 @@ impl Inferrer<'_> {
             return self.construct_instance(class, args);
         }
         // A class that the prelude itself makes as a plain record may have a constructor for the user's code.
-        let name = if self.code.kind != CodeKind::Prelude && Class::member(&class, "_create").is_some() { "_create" } else { "__new__" };
+        let name = if self.code.kind != CodeKind::Prelude && Class::member(&class, "_create").is_some() {
+            "_create"
+        } else {
+            "__new__"
+        };
         let constructor = match self.exception_class(class_value) {
             Some(kind) => (self.lang_item(LangItem::NewException), self.out.int(kind as i64)),
             None => (self.member(class, name), class_value),
@@ -84,7 +88,9 @@ impl Inferrer<'_> {
         match constructor {
             (Some(function), first) => self.call(function, &args.with_first(first)),
             _ if self.code.kind == CodeKind::Prelude => Ok(self.out.record(&class, &args.positional)),
-            _ if Class::descends_from(&class, "object") => self.unsupported(format!("calling {class} is not supported")),
+            _ if Class::descends_from(&class, "object") => {
+                self.unsupported(format!("calling {class} is not supported"))
+            }
             _ => self.type_error(format!("cannot create '{class}' instances")),
         }
     }
@@ -132,7 +138,9 @@ impl Inferrer<'_> {
                     Ok(this.out.binary(BinaryOp::Or, any, is_this))
                 });
             }
-            if this.out.ty(class).user_class().is_some() || ty.instance().is_some() && this.exception_class(class).is_some() {
+            if this.out.ty(class).user_class().is_some()
+                || ty.instance().is_some() && this.exception_class(class).is_some()
+            {
                 let own = this.type_value(ty);
                 let descends = this.is_subclass(own, class).expect("both are classes");
                 return Ok(this.out.bool(descends));

@@ -36,6 +36,7 @@ fn is_likely_pair(a: Type, b: Type) -> bool {
 impl<'a> Inferrer<'a> {
     /// Emits `operation` once for each combination of the values' variants.
     pub fn split_all(&mut self, values: &[Value], operation: Operation<'_, 'a>) -> Flow {
+        let values = &values.iter().map(|&value| self.unbox(value)).collect::<Flow<Vec<_>>>()?;
         let Some(&union) = values.iter().find(|&&value| self.out.ty(value).is_union()) else {
             return operation(self, values);
         };

@@ -10,15 +10,8 @@ use jitpad_prelude::LangItem;
 use crate::inferrer::{Flow, Inferrer};
 use crate::lattice::{Constraint, mentions, storable};
 use crate::overloads::Overloaded;
+use crate::recursive_types::{has_box, is_too_deep};
 use crate::type_vars::{OpenContainer, holds_var};
-
-/// The deepest nesting of containers. Anything deeper is taken to be a loop or a recursion wrapping its own result.
-const MAX_NESTING: usize = 6;
-
-fn nesting(ty: Type) -> usize {
-    let inner = ty.kind().children().iter().map(|&child| nesting(child)).max().unwrap_or(0);
-    inner + usize::from(matches!(ty.kind(), TypeKind::Object { class, .. } if *class != "cell"))
-}
 
 impl Inferrer<'_> {
     /// The type of the container that the current instruction creates. Each type parameter covers its entry in
@@ -53,14 +46,12 @@ impl Inferrer<'_> {
 
     /// Creates a list, set or dict from a display. For a dict, `items` alternates keys and values.
     pub fn container(&mut self, kind: Container, items: &[Value]) -> Flow {
+        let items = items.iter().map(|&item| self.box_where(item, &is_too_deep)).collect::<Flow<Vec<_>>>()?;
         let width = if kind == Container::Dict { 2 } else { 1 };
         let column = |index| {
             items.iter().skip(index).step_by(width).fold(Type::never(), |all, &item| self.join(all, self.out.ty(item)))
         };
         let contents: Vec<Type> = (0..width).map(column).collect();
-        if contents.iter().any(|&content| nesting(content) >= MAX_NESTING) {
-            return self.endless_nesting();
-        }
         let ty = self.container_type(Name::new(kind.into()), &contents, None, 0);
         let ty = self.type_value(ty);
         let count = self.out.int((items.len() / width) as i64);
@@ -107,10 +98,12 @@ impl Inferrer<'_> {
     /// value, this records a constraint to widen it.
     pub fn admit(&mut self, container: Type, index: usize, value: Value) -> Flow {
         let held = container.kind().children()[index];
+        let is_recursive = |ty: Type| match *held.kind() {
+            TypeKind::Var(var) => mentions(ty, var) || is_too_deep(ty),
+            _ => !held.variants().contains(&storable(ty)) && (has_box(held) || is_too_deep(ty)),
+        };
+        let value = self.box_where(value, &is_recursive)?;
         let offered = storable(self.out.ty(value));
-        if matches!(*held.kind(), TypeKind::Var(var) if mentions(offered, var)) || nesting(offered) >= MAX_NESTING {
-            return self.endless_nesting();
-        }
         if let TypeKind::Var(var) = *held.kind() {
             self.findings.containers.push(OpenContainer { container, index, var });
             self.findings.constraints.push(Constraint::Cover(var, offered));
@@ -134,11 +127,6 @@ impl Inferrer<'_> {
         // Inference continues past the error, so that one iteration finds every type that the container must hold.
         self.raise_here(Fault::new(ErrorKind::UnsupportedError, message).with_hint(Some(hint)));
         Ok(self.out.zeroed(held))
-    }
-
-    fn endless_nesting(&mut self) -> Flow {
-        let fault = Fault::new(ErrorKind::UnsupportedError, "containers nested to any depth are not supported");
-        self.fail(fault.with_hint(Some("keep the nodes in one list or dict, and link them by index or key")))
     }
 
     pub fn new_object(&mut self, ty: Type, fields: &[Value]) -> Flow {

@@ -122,6 +122,12 @@ impl Inferrer<'_> {
 
     /// Emits `operation` once for each variant of a union, or just once for any other value.
     pub fn split(&mut self, value: Value, operation: &mut dyn FnMut(&mut Self, Value) -> Flow) -> Flow {
+        let value = self.unbox(value)?;
+        self.split_variants(value, operation)
+    }
+
+    /// Like [`Self::split`], but a box counts as one variant.
+    pub fn split_variants(&mut self, value: Value, operation: &mut dyn FnMut(&mut Self, Value) -> Flow) -> Flow {
         let ty = self.out.ty(value);
         if !ty.is_union() {
             return operation(self, value);

@@ -4,6 +4,7 @@ use jitpad_ir::{Arithmetic, Op, Type, TypeKind, Value};
 
 use crate::inferrer::{Flow, Inferrer};
 use crate::lattice::{join, merge};
+use crate::recursive_types::{has_box, is_boxable};
 
 impl Inferrer<'_> {
     pub fn join(&mut self, a: Type, b: Type) -> Type {
@@ -17,7 +18,7 @@ impl Inferrer<'_> {
             return Ok(self.out.emit(Op::Retag, &[value], to));
         }
         if from.is_union() {
-            return self.split(value, &mut |this, variant| this.coerce(variant, to));
+            return self.split_variants(value, &mut |this, variant| this.coerce(variant, to));
         }
         let find_variant = |arithmetic| {
             to.variants()
@@ -27,6 +28,10 @@ impl Inferrer<'_> {
         };
         let Some(variant) = find_variant(Arithmetic::Python).or_else(|| find_variant(self.mode.options.arithmetic))
         else {
+            if has_box(to) && is_boxable(from) {
+                let boxed = self.box_where(value, &|_| true)?;
+                return self.coerce(boxed, to);
+            }
             // The type variables are about to be solved, and the function will then be inferred again.
             return if from.has_vars() || to.has_vars() {
                 Ok(self.out.zeroed(to))

@@ -2,7 +2,7 @@
 //! the user's is an instance like any other, which travels inside such an object from `raise` to `except`.
 
 use jitpad_abi::Header;
-use jitpad_ir::{Attr, Region, CodeKind, CompareOp, ErrorKind, Fault, Name, Op, Scalar, Type, UserClass, Value};
+use jitpad_ir::{Attr, CodeKind, CompareOp, ErrorKind, Fault, Name, Op, Region, Scalar, Type, UserClass, Value};
 use jitpad_prelude::LangItem;
 
 use crate::inferrer::{Args, Diverged, Flow, Inferrer};

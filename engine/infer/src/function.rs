@@ -109,7 +109,9 @@ impl Inferrer<'_> {
         if self.code.is_generator {
             self.out.function.add_param(self.out.block, Type::generator_state());
         }
-        self.arriving[self.source.entry()] = vec![self.arm(values)];
+        if let Ok(values) = values.into_iter().map(|value| self.unbox(value)).collect() {
+            self.arriving[self.source.entry()] = vec![self.arm(values)];
+        }
         self.blocks(0);
         self.finish();
         self.error.take().map_or(Ok(()), Err)
@@ -160,6 +162,7 @@ impl Inferrer<'_> {
                 }
                 _ => self.translate(inst),
             }?;
+            let value = self.unbox(value)?;
             if self.out.ty(value).parts() > MAX_TYPE_PARTS {
                 let error = Diagnostic::over_limit("this value's type has", MAX_TYPE_PARTS as usize, "parts");
                 self.error = Some(error.at(self.out.location.span).with_hint("use a list or an array"));

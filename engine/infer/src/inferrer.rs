@@ -77,7 +77,10 @@ pub struct Arm {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fact {
     /// A union holds the value `narrow`, which has fewer variants.
-    Narrowed { union: Value, narrow: Value },
+    Narrowed {
+        union: Value,
+        narrow: Value,
+    },
     HasAttribute(Value, Name),
 }
 

@@ -3,9 +3,7 @@
 use std::rc::Rc;
 
 use jitpad_abi::Header;
-use jitpad_ir::{
-    BinaryOp, CompareOp, Diagnostic, ErrorKind, Fault, Name, Op, Region, Scalar, Type, UserClass, Value,
-};
+use jitpad_ir::{BinaryOp, CompareOp, Diagnostic, ErrorKind, Fault, Name, Op, Region, Scalar, Type, UserClass, Value};
 
 use crate::class_table::{AttributeSlot, ClassDefinition, MAX_ATTRIBUTES};
 use crate::inferrer::{Args, Diverged, Fact, Flow, Inferrer};
@@ -24,7 +22,11 @@ impl Inferrer<'_> {
     /// Raises `UnsupportedError` where there can be no instances.
     pub fn require_instances(&mut self) -> Flow<()> {
         self.require_host("use a class of your own")?;
-        if self.is_numba() { self.unsupported("code under Numba's decorators cannot use a plain class") } else { Ok(()) }
+        if self.is_numba() {
+            self.unsupported("code under Numba's decorators cannot use a plain class")
+        } else {
+            Ok(())
+        }
     }
 
     /// Calls one of the user's classes.
@@ -38,7 +40,8 @@ impl Inferrer<'_> {
             let plural = if more.is_empty() { "" } else { "s" };
             let names = names.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(", ");
             let name = class.name;
-            return self.type_error(format!("Can't instantiate abstract class {name} with abstract method{plural} {names}"));
+            return self
+                .type_error(format!("Can't instantiate abstract class {name} with abstract method{plural} {names}"));
         }
         let object = self.emit_allocation(class)?;
         let initialised = self.initialise(object, class, args);
@@ -78,13 +81,17 @@ impl Inferrer<'_> {
         Ok(self.out.emit(Op::Allocate(contents), &[one], class.instance()))
     }
 
+    /// Makes an instance that has one attribute.
+    pub fn instance_with(&mut self, class: UserClass, name: Name, value: Value) -> Flow {
+        let object = self.emit_allocation(class)?;
+        self.store_attribute(object, class, name, value)?;
+        self.out.function[object].op = Op::Allocate(self.assume_contents(class));
+        Ok(object)
+    }
+
     /// The class whose instances `object()` makes.
     pub fn plain_object(&mut self) -> UserClass {
-        let classes = &mut self.context.types().classes;
-        let name = Name::new("object");
-        let definition = ClassDefinition { slots: Some(Vec::new()), ..ClassDefinition::new("builtins".into(), name) };
-        let class = classes.plain_object.unwrap_or_else(|| classes.add(name, definition));
-        *classes.plain_object.insert(class)
+        self.context.types().classes.built_in("object", Some(Vec::new()))
     }
 
     fn assume_contents(&mut self, class: UserClass) -> Type {

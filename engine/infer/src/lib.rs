@@ -40,6 +40,7 @@ mod operators;
 mod overload_resolution;
 mod overloads;
 mod promotion;
+mod recursive_types;
 mod requests;
 mod results;
 mod speculation;

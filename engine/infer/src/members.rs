@@ -73,10 +73,12 @@ impl Inferrer<'_> {
         let Some(class) = ty.instance() else { return self.member(class_of(ty), name) };
         let base = self.definition_of(class).library_base;
         // The prelude iterates in a protocol of its own, and these classes adapt Python's to it.
-        let adapters = [("_Iterable", "__iter__"), ("_Stepper", "__next__"), (base.as_str(), ""), ("_Iterable", "__getitem__")];
+        let adapters =
+            [("_Iterable", "__iter__"), ("_Stepper", "__next__"), (base.as_str(), ""), ("_Iterable", "__getitem__")];
         adapters.into_iter().find_map(|(owner, needs)| {
             let is_own = Class::member(owner, name).is_some_and(|(found, _)| needs.is_empty() || found.name == owner);
-            (is_own && (needs.is_empty() || self.has_user_member(class, needs))).then(|| self.member(owner.into(), name))?
+            (is_own && (needs.is_empty() || self.has_user_member(class, needs)))
+                .then(|| self.member(owner.into(), name))?
         })
     }
 
@@ -170,7 +172,10 @@ impl Inferrer<'_> {
                 this.out.guard(is_present, fault, &[]);
                 return this.load_attribute(object, name, slot);
             }
-            this.if_else(is_present, |this, has| if has { this.load_attribute(object, name, slot) } else { otherwise(this) })
+            this.if_else(
+                is_present,
+                |this, has| if has { this.load_attribute(object, name, slot) } else { otherwise(this) },
+            )
         })
     }
 
@@ -189,8 +194,10 @@ impl Inferrer<'_> {
         let mro = &self.definition_of(class).mro;
         let mut known: Vec<Name> = mro.iter().flat_map(|&owner| self.definition_of(owner).defined.clone()).collect();
         known.extend(self.context.types().classes.attributes(class).map(|(name, _)| name));
-        let hint = (!known.contains(&name)).then(|| spelling_hint(&name, known.into_iter().map(Name::as_str))).flatten();
-        Fault::new(ErrorKind::AttributeError, format!("'{}' object has no attribute '{name}'", class.name)).with_hint(hint)
+        let hint =
+            (!known.contains(&name)).then(|| spelling_hint(&name, known.into_iter().map(Name::as_str))).flatten();
+        Fault::new(ErrorKind::AttributeError, format!("'{}' object has no attribute '{name}'", class.name))
+            .with_hint(hint)
     }
 
     /// Whether a class's member takes precedence over an instance's attribute. One that is opaque may.
@@ -213,7 +220,8 @@ impl Inferrer<'_> {
                 return this.bind_member(name, member, None, class);
             }
             let is_slot = definition.slots.as_ref().is_some_and(|slots| slots.contains(&name));
-            let is_in_python = name.starts_with("__") || name == "mro" || definition.library_base != "object" || is_slot;
+            let is_in_python =
+                name.starts_with("__") || name == "mro" || definition.library_base != "object" || is_slot;
             match default {
                 _ if is_in_python => this.unsupported(format!("{}.{name} is not supported", class.name)),
                 Some(default) => Ok(default),
@@ -242,7 +250,8 @@ impl Inferrer<'_> {
             match member.or_else(|| this.inherited_member(class, name)) {
                 Some(member) => this.bind_member(name, member, ty.instance().map(|_| receiver), class),
                 None if name.starts_with("__") => this.unsupported(format!("super().{name} is not supported")),
-                None => this.fail(Fault::new(ErrorKind::AttributeError, format!("'super' object has no attribute '{name}'"))),
+                None => this
+                    .fail(Fault::new(ErrorKind::AttributeError, format!("'super' object has no attribute '{name}'"))),
             }
         })
     }

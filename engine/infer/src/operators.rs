@@ -38,7 +38,10 @@ impl Inferrer<'_> {
     }
 
     fn unary(&mut self, op: UnaryOperator, x: Value) -> Flow {
-        let result = self.wide_unary(op, x).or_else(|| self.scalar_unary(op, x)).or_else(|| self.special_method(&format!("__{op}__"), &[x]));
+        let result = self
+            .wide_unary(op, x)
+            .or_else(|| self.scalar_unary(op, x))
+            .or_else(|| self.special_method(&format!("__{op}__"), &[x]));
         result.unwrap_or_else(|| {
             let class = name_in_errors(self.out.ty(x));
             self.lacks_operation(&[x], format!("bad operand type for unary {}: '{class}'", op.symbol()))
@@ -174,8 +177,10 @@ impl Inferrer<'_> {
 
     /// Refuses an operator between NumPy's value and an instance, which NumPy would put in an array of objects.
     fn require_no_object_array(&mut self, x: Value, y: Value) -> Flow<()> {
-        if self.out.ty(y).instance().is_some() && ["ndarray", "generic"].iter().any(|it| self.is_a(self.out.ty(x), it)) {
-            return self.unsupported("an operator between NumPy's value and an instance of your class is not supported");
+        if self.out.ty(y).instance().is_some() && ["ndarray", "generic"].iter().any(|it| self.is_a(self.out.ty(x), it))
+        {
+            return self
+                .unsupported("an operator between NumPy's value and an instance of your class is not supported");
         }
         Ok(())
     }
@@ -217,7 +222,9 @@ impl Inferrer<'_> {
             let a = this.out.ty(values[0]);
             let b = this.out.ty(values[1]);
             match (a.kind(), b.kind()) {
-                _ if a != b && [a, b].iter().any(|ty| ty.instance().or(ty.user_class()).is_some()) => Ok(this.out.bool(false)),
+                _ if a != b && [a, b].iter().any(|ty| ty.instance().or(ty.user_class()).is_some()) => {
+                    Ok(this.out.bool(false))
+                }
                 (TypeKind::TypeOf(ty), TypeKind::Class(class)) | (TypeKind::Class(class), TypeKind::TypeOf(ty)) => {
                     Ok(this.out.bool(class_of(*ty) == *class))
                 }

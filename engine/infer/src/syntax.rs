@@ -27,7 +27,7 @@ impl Inferrer<'_> {
             SyntaxOp::Not => self.operator(Operator::Truth, args).map(|truth| self.negate(truth)),
             SyntaxOp::Is => self.identical(args[0], args[1]),
             SyntaxOp::Isinstance => self.is_instance(args[0], args[1]),
-            SyntaxOp::Tuple => Ok(self.out.tuple(args)),
+            SyntaxOp::Tuple => self.tuple_display(args),
             SyntaxOp::Concat => self.split_all(args, &mut Self::concat),
             SyntaxOp::Slice => self.split_all(args, &mut |this, bounds| Ok(this.out.record("slice", bounds))),
             SyntaxOp::Field | SyntaxOp::Capture => Ok(self.field(args[0], index(self))),
@@ -44,7 +44,9 @@ impl Inferrer<'_> {
                 Ok(self.out.none())
             }
             SyntaxOp::Invoke => self.call(args[0], &Args { target: Some(self.mode.target), ..Args::of(&args[1..]) }),
-            SyntaxOp::Setattr => self.split(args[0], &mut |this, object| this.set_attribute(object, text(this, 1), args[2])),
+            SyntaxOp::Setattr => {
+                self.split(args[0], &mut |this, object| this.set_attribute(object, text(this, 1), args[2]))
+            }
             SyntaxOp::Delattr => self.split(args[0], &mut |this, object| this.delete_attribute(object, text(this, 1))),
             SyntaxOp::NewClass => self.new_class(args),
             SyntaxOp::Define => self.define(args[0], args[1], args[2]),

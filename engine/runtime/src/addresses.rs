@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use crate::binding::Binding;
 use crate::{
-    allocation, array, big, buffer, callbacks, exception, fft, files, format, generators, globals, hash_table, io, linalg,
-    math, parallel, parse, random, sampling, string,
+    allocation, array, big, buffer, callbacks, exception, fft, files, format, generators, globals, hash_table, io,
+    linalg, math, parallel, parse, random, sampling, string,
 };
 
 /// The address of a routine that [`jitpad_abi`] declares, or of `NAME.N`, which is math routine `NAME` for `N` lanes.

@@ -254,7 +254,8 @@ impl<'a> Object<'a> {
         for index in 0..if shape.ref_offsets.is_empty() { 0 } else { length } {
             for &offset in &shape.ref_offsets {
                 // SAFETY: the shape says that a reference or null is here.
-                let child = unsafe { self.data().add(index * shape.width + offset as usize).cast::<Option<_>>().read() };
+                let child =
+                    unsafe { self.data().add(index * shape.width + offset as usize).cast::<Option<_>>().read() };
                 if let Some(child) = child {
                     visit(child);
                 }

@@ -43,7 +43,8 @@ impl<'a> Converter<'a> {
         let from = self.compiler.resolve(instance.contents()?);
         // SAFETY: the instance has one element of that type, in which solving variables has moved nothing.
         let mut old = unsafe { TypedValue::element(instance, 0, from) }.fields()?.into_iter();
-        let fields = to.fields()?.iter().map(|&ty| old.next().map_or(TypedValue::zeroed(ty), |it| self.convert(&it, ty)));
+        let fields =
+            to.fields()?.iter().map(|&ty| old.next().map_or(TypedValue::zeroed(ty), |it| self.convert(&it, ty)));
         let contents = TypedValue::aggregate(to, fields);
         let copy = Owned::zeroed(Shape::of(to), 1).ok()?;
         // SAFETY: the copy is new, and was made for this type.
@@ -66,7 +67,8 @@ impl<'a> Converter<'a> {
         }
         if to.is_union() {
             let exact = self.widened(from);
-            let form = |ty: Type| (ty.items().map(<[Type]>::len), ty.array().map(|it| (it.dtype, it.ndim, it.is_read_only)));
+            let form =
+                |ty: Type| (ty.items().map(<[Type]>::len), ty.array().map(|it| (it.dtype, it.ndim, it.is_read_only)));
             let is_alike = |variant: &&Type| form(**variant) == form(from) && form(from) != (None, None);
             let variant =
                 to.variants().iter().find(|&&variant| variant == exact).or(to.variants().iter().find(is_alike));

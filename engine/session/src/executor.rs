@@ -125,8 +125,14 @@ impl Executor {
     }
 
     /// Runs a statement. Returns `None` if it has been undone, and has to be compiled again with big ints.
-    fn attempt(&mut self, program: &Program, transcript: &mut Transcript, sink: Sink<'_>) -> Option<Result<(), Diagnostic>> {
-        let linked = self.globals.update_instances(&mut self.engine.compiler).and_then(|()| self.engine.link(program, sink));
+    fn attempt(
+        &mut self,
+        program: &Program,
+        transcript: &mut Transcript,
+        sink: Sink<'_>,
+    ) -> Option<Result<(), Diagnostic>> {
+        let linked =
+            self.globals.update_instances(&mut self.engine.compiler).and_then(|()| self.engine.link(program, sink));
         let instance = match linked {
             Ok(instance) => instance,
             Err(error) => return Some(Err(error)),

@@ -54,8 +54,11 @@ impl Namespace<Compiler> for Globals {
     }
 
     fn names(&self, module: Name) -> Vec<Name> {
-        let bound =
-            self.slots.all().into_iter().filter(|(global, slot)| global.module == module && slot.ty() != Type::unbound());
+        let bound = self
+            .slots
+            .all()
+            .into_iter()
+            .filter(|(global, slot)| global.module == module && slot.ty() != Type::unbound());
         bound.map(|(global, _)| global.name).collect()
     }
 

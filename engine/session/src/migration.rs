@@ -48,7 +48,8 @@ fn widen_exactly(slots: &Slots, widening: Widening, places: &Used, compiler: &mu
     };
     let classes = &compiler.types.classes;
     let owners = places.attributes.iter().map(|&(class, _)| class);
-    let contents = owners.map(|class| (class, classes.contents_if(class, |name, ty| widened(class, name, ty)))).collect();
+    let contents =
+        owners.map(|class| (class, classes.contents_if(class, |name, ty| widened(class, name, ty)))).collect();
     let mut converter = Converter::new(compiler, Some(widening));
     let holders = slots.iter().filter(|(global, _)| places.globals.contains(global));
     // SAFETY: no slot changes until all are converted. What a converted value still shares with the old one stays alive
@@ -73,7 +74,11 @@ fn widen_exactly(slots: &Slots, widening: Widening, places: &Used, compiler: &mu
 type Moves = FxHashMap<usize, (Owned, Owned)>;
 
 /// Copies the instances whose contents differ from those given for their classes.
-fn copy_instances(slots: &Slots, contents: &FxHashMap<UserClass, Type>, converter: &mut Converter<'_>) -> Option<Moves> {
+fn copy_instances(
+    slots: &Slots,
+    contents: &FxHashMap<UserClass, Type>,
+    converter: &mut Converter<'_>,
+) -> Option<Moves> {
     let mut moves = Moves::default();
     if contents.is_empty() {
         return Some(moves);

@@ -29,7 +29,9 @@ pub type Identity = (Type, SmallVec<[u64; 6]>);
 pub enum Purpose {
     /// A plain call, which cannot take instances of the user's classes.
     Call,
-    Transaction { max_instances: Option<usize> },
+    Transaction {
+        max_instances: Option<usize>,
+    },
 }
 
 /// All that has crossed the border for one call. It keeps the imported values alive.
@@ -124,7 +126,9 @@ impl<'py> Crossing<'py> {
 
     /// How instances of a class cross. Returns `None` if they cannot, or the class has changed.
     pub(super) fn plan(&mut self, class: UserClass, classes: &Classes, compiler: &Compiler) -> Option<Rc<Plan>> {
-        let find = || self.plans.as_ref()?.of(self.py, class, classes, compiler).filter(|plan| plan.class.is_unchanged(self.py));
+        let find = || {
+            self.plans.as_ref()?.of(self.py, class, classes, compiler).filter(|plan| plan.class.is_unchanged(self.py))
+        };
         self.checked.entry(class).or_insert_with(find).clone()
     }
 

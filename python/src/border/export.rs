@@ -74,7 +74,9 @@ impl<'a, 'py> Exporter<'a, 'py> {
     }
 
     pub fn export_constant(&mut self, constant: &Constant) -> Exported<'py> {
-        self.export_part(&TypedValue::of_constant(constant).ok_or_else(|| unsupported("an address cannot go to Python"))?)
+        self.export_part(
+            &TypedValue::of_constant(constant).ok_or_else(|| unsupported("an address cannot go to Python"))?,
+        )
     }
 
     /// Exports a compound value. One that has an identity becomes the same Python object each time it is exported.

@@ -10,10 +10,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use smallvec::SmallVec;
 
+use super::Change;
 use super::containers::contents_of;
 use super::export::{Exported, Exporter};
 use super::plans::{Plan, PlannedAttribute};
-use super::Change;
 use crate::classes::set_directly;
 use crate::errors::unsupported;
 
@@ -25,7 +25,8 @@ impl<'py> Exporter<'_, 'py> {
     pub(super) fn export_instance(&mut self, value: &TypedValue<'_>, class: UserClass) -> Exported<'py> {
         let py = self.crossing.py;
         let plan = self.crossing.plan(class, &self.interop.classes, self.compiler);
-        let plan = plan.ok_or_else(|| unsupported(format!("a {} that native code has made cannot go to Python", class.name)))?;
+        let plan =
+            plan.ok_or_else(|| unsupported(format!("a {} that native code has made cannot go to Python", class.name)))?;
         let object = value.object().expect("an instance is a reference");
         if self.depth == MAX_DEPTH {
             return Err(unsupported("deeply nested tuples cannot go to Python"));
@@ -38,7 +39,8 @@ impl<'py> Exporter<'_, 'py> {
                 self.export_part(&read(object, attribute.expect("a tuple has all its items")))
             };
             let items = plan.class.items.iter().copied().map(item).collect::<Result<Vec<_>, _>>()?;
-            let make = || py.get_type::<PyTuple>().call_method1(intern!(py, "__new__"), (python, PyTuple::new(py, items)?));
+            let make =
+                || py.get_type::<PyTuple>().call_method1(intern!(py, "__new__"), (python, PyTuple::new(py, items)?));
             self.check(make())?
         } else {
             self.check(py.get_type::<PyAny>().call_method1(intern!(py, "__new__"), (python,)))?

@@ -8,13 +8,13 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyComplex, PyInt, PyList, PyRange, PyRangeMethods, PyString, PyTuple};
 
-use super::plans::can_be_key;
-use super::{ContainerKind, Wrapper};
 use super::arrays::{self, array_type, data, flags, numpy};
 use super::crossing::{BorrowedArray, CopiedContainer, Crossing, Imported};
 use super::owners::{ArrayOwner, owners, root_of};
+use super::plans::can_be_key;
 use super::scalars::{import_number, numbers};
 use super::types::{is_function, range_type, record_class};
+use super::{ContainerKind, Wrapper};
 use crate::bridge;
 use crate::decorated::Decorated;
 use crate::functions::undecorated;
@@ -45,7 +45,15 @@ impl<'a, 'py> Importer<'a, 'py> {
         compiler: &'a mut Compiler,
         type_of: TypeOf,
     ) -> Self {
-        Importer { filled: crossing.instances.len(), crossing, interop, compiler, type_of, may_change: true, is_stored: false }
+        Importer {
+            filled: crossing.instances.len(),
+            crossing,
+            interop,
+            compiler,
+            type_of,
+            may_change: true,
+            is_stored: false,
+        }
     }
 
     /// Imports the value of a variable, and all that it leads to. `value` is `None` if the variable is unbound.

@@ -13,7 +13,8 @@ use crate::classes::slot_value;
 
 impl<'py> Importer<'_, 'py> {
     pub(super) fn import_class(&mut self, value: &Bound<'py, PyAny>, class: UserClass) -> Option<Imported> {
-        let host = self.interop.classes.of(class).filter(|host| self.crossing.is_speculative && host.python.is(value))?;
+        let host =
+            self.interop.classes.of(class).filter(|host| self.crossing.is_speculative && host.python.is(value))?;
         host.is_unchanged(value.py()).then(|| TypedValue::zeroed(class.value()))
     }
 
@@ -26,7 +27,12 @@ impl<'py> Importer<'_, 'py> {
         let copy = self.keep(plan.instance, Owned::zeroed(plan.shape, 1).ok()?);
         self.crossing.copies.insert(original.as_ptr().addr(), copy.clone());
         let may_change = self.may_change;
-        self.crossing.instances.push(CopiedInstance { original: original.clone(), copy: copy.clone(), plan, may_change });
+        self.crossing.instances.push(CopiedInstance {
+            original: original.clone(),
+            copy: copy.clone(),
+            plan,
+            may_change,
+        });
         (!self.crossing.has_too_many_instances()).then_some(copy)
     }
 
@@ -71,7 +77,8 @@ impl<'py> Importer<'_, 'py> {
         let is_opaque = |ty: &Type| opaque_description(*ty).is_some();
         let mut usable = slot.ty.variants().iter().filter(|ty| !is_opaque(ty));
         let imported = usable.find_map(|&ty| self.import(value, ty));
-        let imported = imported.or_else(|| slot.ty.variants().iter().copied().find(is_opaque).map(TypedValue::zeroed))?;
+        let imported =
+            imported.or_else(|| slot.ty.variants().iter().copied().find(is_opaque).map(TypedValue::zeroed))?;
         let imported = if slot.ty.is_union() { imported.in_union(slot.ty) } else { imported };
         // SAFETY: the object was made for the layout that the slot is of, and nothing else uses it yet. An attribute
         // that is filled twice only leaks its first value.

@@ -25,7 +25,7 @@ pub use export::Exporter;
 pub use import::Importer;
 pub use kinds::ContainerKind;
 pub use plans::Plans;
-pub use wrappers::Wrapper;
 pub use scalars::{export_number, import_number, numbers};
 pub use types::{generator_type, is_function, range_type};
+pub use wrappers::Wrapper;
 pub use write_back::Change;

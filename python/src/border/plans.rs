@@ -88,13 +88,16 @@ pub fn can_be_key(ty: Type, classes: &Classes, compiler: &Compiler) -> bool {
     fn check(ty: Type, depth: usize, classes: &Classes, compiler: &Compiler) -> bool {
         let Some(class) = ty.instance() else {
             let is_mutable = depth > 0 && matches!(ty.kind(), TypeKind::Object { .. });
-            return !ty.holds_instance() || !is_mutable && ty.kind().children().iter().all(|&it| check(it, depth, classes, compiler));
+            return !ty.holds_instance()
+                || !is_mutable && ty.kind().children().iter().all(|&it| check(it, depth, classes, compiler));
         };
         match classes.of(class).map(|host| host.keys) {
             Some(Keys::Identity) => true,
-            Some(Keys::Value) if depth < MAX_KEY_DEPTH => {
-                compiler.types.classes.attributes(class).all(|(_, ty)| check(compiler.resolve(ty), depth + 1, classes, compiler))
-            }
+            Some(Keys::Value) if depth < MAX_KEY_DEPTH => compiler
+                .types
+                .classes
+                .attributes(class)
+                .all(|(_, ty)| check(compiler.resolve(ty), depth + 1, classes, compiler)),
             _ => false,
         }
     }

@@ -19,7 +19,8 @@ impl Wrapper {
     pub fn of_value(value: &Bound<'_, PyAny>) -> Option<Wrapper> {
         static CLASSES: [PyOnceLock<Py<PyType>>; Wrapper::COUNT] = [const { PyOnceLock::new() }; _];
         Wrapper::iter().find(|&wrapper| {
-            let (module, name) = if wrapper == Wrapper::Method { ("types", "MethodType") } else { ("builtins", wrapper.into()) };
+            let (module, name) =
+                if wrapper == Wrapper::Method { ("types", "MethodType") } else { ("builtins", wrapper.into()) };
             let class = CLASSES[wrapper as usize].import(value.py(), module, name);
             class.is_ok_and(|class| class.as_type_ptr() == value.get_type_ptr())
         })

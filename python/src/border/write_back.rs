@@ -89,8 +89,10 @@ impl<'py> Exporter<'_, 'py> {
                 // If most items have changed, the tail is replaced as one slice. That is faster than single stores, and
                 // keeping the few unchanged objects gains little.
                 let kept = if changed.len() > kept / 2 { changed[0] } else { kept };
-                let replaced =
-                    changed.into_iter().take_while(|&at| at < kept).map(|at| Ok((at, self.export_part(&values.get(at))?)));
+                let replaced = changed
+                    .into_iter()
+                    .take_while(|&at| at < kept)
+                    .map(|at| Ok((at, self.export_part(&values.get(at))?)));
                 let replaced = replaced.collect::<Result<_, Diagnostic>>()?;
                 let list = original.cast_into().expect("it is a list");
                 Change::List { list, replaced, kept, rest: self.export_column(&values.starting_at(kept))? }

@@ -80,7 +80,10 @@ impl Inferrer<'_> {
                 let default = *args.get(2)?;
                 let Some(slot) = self.slot_of(ty.instance()?, name) else { return done(default) };
                 let is_present = self.has_attribute(first, name, slot);
-                Some(self.if_else(is_present, |this, has| if has { this.load_attribute(first, name, slot) } else { Ok(default) }))
+                Some(self.if_else(
+                    is_present,
+                    |this, has| if has { this.load_attribute(first, name, slot) } else { Ok(default) },
+                ))
             }
             ClassIntrinsic::AttributeNames => {
                 let names = self.attribute_names(ty.instance()?);
@@ -93,9 +96,9 @@ impl Inferrer<'_> {
                 Some(member.map(|member| if self.out.ty(member) == Type::unbound() { default } else { member }))
             }
             ClassIntrinsic::Allocate => Some(self.allocate_instance(ty.user_class()?)),
-            ClassIntrinsic::IsInstance => Some(self.split(first, &mut |this, value| {
-                Ok(this.out.bool(this.out.ty(value).instance().is_some()))
-            })),
+            ClassIntrinsic::IsInstance => {
+                Some(self.split(first, &mut |this, value| Ok(this.out.bool(this.out.ty(value).instance().is_some()))))
+            }
             ClassIntrinsic::HoldsInstance => done(self.out.bool(self.as_type(first)?.holds_instance())),
             ClassIntrinsic::Defines => {
                 let name = self.text_of(*args.get(1)?)?;

@@ -59,7 +59,15 @@ impl Inferrer<'_> {
                 let arithmetic = if numba { Arithmetic::Numba } else { Arithmetic::Python };
                 Some(self.with_options(
                     args[0],
-                    Options { role, arithmetic, unchecked: !boundscheck, fastmath, quiet_division, parallel, is_wide: false },
+                    Options {
+                        role,
+                        arithmetic,
+                        unchecked: !boundscheck,
+                        fastmath,
+                        quiet_division,
+                        parallel,
+                        is_wide: false,
+                    },
                 ))
             }
             FunctionIntrinsic::Declare => done(self.declare(*args.first()?, Some(*args.get(1)?))),

@@ -1,6 +1,6 @@
 //! The intrinsics that emit single machine operations.
 
-use jitpad_ir::{Op, Value};
+use jitpad_ir::{ErrorKind, Fault, Op, Scalar, Type, TypeKind, Value};
 use strum::EnumString;
 
 use crate::inferrer::{Flow, Inferrer, done};
@@ -28,6 +28,18 @@ pub enum MachineIntrinsic {
 
 impl Inferrer<'_> {
     pub(super) fn machine_intrinsic(&mut self, intrinsic: MachineIntrinsic, args: &[Value]) -> Option<Flow> {
+        let is_big = |&value: &Value| self.out.ty(value) == Type::big_int();
+        if args.iter().any(is_big) {
+            let is_to_numpy = || self.as_type(args[1]).is_some_and(|to| matches!(to.kind(), TypeKind::Scalar(_)));
+            match intrinsic {
+                MachineIntrinsic::Widen | MachineIntrinsic::Reinterpret => {}
+                MachineIntrinsic::Fit if is_to_numpy() && self.as_type(args[1]) != Some(Scalar::U64.into()) => {
+                    let fault = Fault::new(ErrorKind::OverflowError, "Python int too large to convert to C long");
+                    return Some(self.fail(fault));
+                }
+                _ => return Some(self.unsupported(format!("{} does not support big ints", self.code.name))),
+            }
+        }
         match intrinsic {
             MachineIntrinsic::Op => {
                 let name = self.text_of(*args.first()?)?;
@@ -48,7 +60,10 @@ impl Inferrer<'_> {
             MachineIntrinsic::Cast => {
                 let to = self.as_type(*args.get(1)?)?;
                 let to = if self.is_numba() { in_numba(to) } else { to };
-                Some(self.split(args[0], &mut |this, number| Ok(this.cast_number(number, to))))
+                Some(self.split(args[0], &mut |this, number| match this.out.ty(number) == Type::big_int() {
+                    true => this.unsupported(format!("{} does not support big ints", this.code.name)),
+                    false => Ok(this.cast_number(number, to)),
+                }))
             }
             MachineIntrinsic::Fit => done(self.fit(*args.first()?, self.as_type(*args.get(1)?)?)),
             MachineIntrinsic::Bitcast => done(self.out.emit(Op::Bitcast, args.get(..1)?, self.as_type(*args.get(1)?)?)),

@@ -394,7 +394,9 @@ impl Type {
     pub fn layout(self) -> &'static Layout {
         self.0.layout.get_or_init(|| match self.kind() {
             TypeKind::Python(scalar) | TypeKind::Scalar(scalar) => Layout::of_scalar(*scalar),
-            TypeKind::Str | TypeKind::Object { .. } | TypeKind::Instance(_) | TypeKind::Buffer(_) => Layout::of_scalar(Scalar::Ref),
+            TypeKind::Str | TypeKind::Object { .. } | TypeKind::Instance(_) | TypeKind::Buffer(_) => {
+                Layout::of_scalar(Scalar::Ref)
+            }
             TypeKind::Union(variants) => Layout::of_union(variants.iter().map(|variant| variant.layout())),
             _ => Layout::of_struct(self.fields().unwrap_or_default().iter().map(|field| field.layout())),
         })

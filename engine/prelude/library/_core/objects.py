@@ -201,6 +201,8 @@ def _index(value: Literal):
 
 # Bounds-checks an index, and returns it as a position. A negative index counts from the end.
 def _position(index, length, message: Literal):
+    if isinstance(index, _big.bigint):
+        raise IndexError("cannot fit 'int' into an index-sized integer")
     index = _index(index)
     index = _op("add", index, length if index < 0 else 0)
     _guard(_op("lt", _cast(index, uint64), _cast(length, uint64)), IndexError, message)

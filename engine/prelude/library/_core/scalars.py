@@ -323,6 +323,8 @@ def _as_element(value: Literal, element):
         return _convert(complex(np.nan, np.nan), element)
     if isinstance(value, str):
         raise UnsupportedError("storing a string in an array of numbers is not supported; convert it first")
+    if isinstance(value, _big.bigint) and _is_integer(_zeroed(element)) and element is not bool_:
+        return _fit(value, element)
     if not _is_real(value):
         return _cast(int(value) if _is_integer(_zeroed(element)) else float(value), element)
     if not _is_integer(_zeroed(element)):

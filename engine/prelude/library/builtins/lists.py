@@ -211,6 +211,8 @@ def _new_list(list_type, capacity):
 def _list_index(index: Literal):
     if _is_instance(index) and _has_member(index, "__index__"):
         return _index(index)
+    if isinstance(index, _big.bigint):
+        raise IndexError("cannot fit 'int' into an index-sized integer")
     if not _is_integer(index) and not (isinstance(index, ndarray) and index.ndim == 0):
         raise TypeError(f"list indices must be integers or slices, not {_name_of_type(index)}")
     return index

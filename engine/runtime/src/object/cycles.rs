@@ -70,8 +70,8 @@ pub(super) fn is_due() -> bool {
 /// # Safety
 /// No other thread is using this thread's objects.
 pub unsafe fn collect_cycles() {
-    let mut suspects: Vec<Object<'_>> =
-        TABLE.with_borrow(|table| table.entries.iter().flatten().map(|&it| Object(it, std::marker::PhantomData)).collect());
+    let mut suspects: Vec<Object<'_>> = TABLE
+        .with_borrow(|table| table.entries.iter().flatten().map(|&it| Object(it, std::marker::PhantomData)).collect());
     // SAFETY: the table's objects are allocated, and so is all that they reach. Nothing is freed until the counts are
     // whole again.
     let work = unsafe {
