@@ -149,9 +149,9 @@ def find(code: CodeType) -> Source | None:
     if filename == _TIMEIT and code.co_name == "inner":
         # IPython has wrapped the statements in a generated function, which has no source.
         text = _texts[filename][0]
-        return _sources.set(code, Source(filename, text, _parse(text), ast.Module(list(_parse(text)), [])))
+        return _sources.set(code, Source(filename, text, parse(text), ast.Module(list(parse(text)), [])))
     for text in [*_texts.get(filename, ()), "".join(linecache.getlines(filename))]:
-        for unit in _units(code, _parse(text)):
+        for unit in _units(code, parse(text)):
             if _is_compiled_from(code, unit) and (node := _node_of(code, unit)):
                 return _sources.set(code, Source(filename, text, unit, node))
     return None
@@ -177,7 +177,7 @@ def _quietly() -> Iterator[None]:
 
 
 @functools.lru_cache(maxsize=32)
-def _parse(text: str) -> tuple[ast.stmt, ...]:
+def parse(text: str) -> tuple[ast.stmt, ...]:
     try:
         with _quietly():
             return tuple(ast.parse(text).body)

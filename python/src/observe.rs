@@ -7,7 +7,7 @@ use jitpad_compiler::{Compiler, complex, opaque, storable};
 use jitpad_ir::{ArrayType, Constant, Diagnostic, ErrorKind, FunctionType, Name, Options, Order, Type, TypeKind};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt, PyList, PyRange, PyString, PyTuple};
+use pyo3::types::{PyBool, PyBytes, PyComplex, PyFloat, PyInt, PyList, PyRange, PyString, PyTuple};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::border::{ContainerKind, Crossing, Importer, arrays, generator_type, is_function, numbers, range_type};
@@ -136,6 +136,7 @@ impl<'a, 'py> Observer<'a, 'py> {
             _ if let Ok(text) = value.cast_exact::<PyString>() => {
                 text.to_str().map(|_| Type::str()).map_err(|_| "a string with a lone surrogate".into())
             }
+            _ if value.is_exact_instance_of::<PyBytes>() && self.interop.is_speculative.get() => Ok(Type::bytes()),
             _ if value.is_none() => Ok(Type::none()),
             _ if value.is_exact_instance_of::<PyComplex>() => Ok(complex("complex")),
             _ if self.depth == MAX_DEPTH => Err("a deeply nested or cyclic value".into()),

@@ -8,12 +8,10 @@ use crate::run;
 #[test]
 fn what_is_not_supported_is_named() {
     insta::assert_snapshot!(run(&[
-        "class Point: pass",
+        "class Stack(list): pass",
         "import json",
-        "open('data.txt')",
-        "'a'.encode()",
-        "node = trie = {}\nfor c in 'ab': node = node.setdefault(c, {})",
-        "x = 0\nfor _ in range(3): x = [x]",
+        "memoryview(b'')",
+        "b'a'.title()",
         "def outer():\n    result = yield from range(2)\n\nlist(outer())",
         "sorted([1.0, float('nan')])",
     ]));

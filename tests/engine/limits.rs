@@ -67,17 +67,15 @@ fn specialisations_that_multiply_are_refused() {
 #[test]
 fn types_that_explode_are_refused() {
     assert_refused(&format!("def f(t):\n{}f(kept)", "    t = (t, t)\n".repeat(60)), "more than 20000 parts");
-    assert_refused("def f(t):\n    return f([t]) if t else 0\nf(1)", "nested to any depth");
+    assert_refused("def f(t):\n    return f((t,)) if t else 0\nf(1)", "more deeply nested");
     assert_refused(&format!("np.zeros(({}))", "1, ".repeat(65)), "is currently 64, found 65");
 }
 
 #[test]
 fn a_limit_is_not_an_error_that_a_program_can_catch() {
     for (statement, cause) in [
-        ("x = n * n", "64-bit"),
-        ("x = -n - n - n", "64-bit"),
-        ("x = 3 ** kept[0] << 63", "64-bit"),
-        ("x = int(1e19 * kept[0])", "64-bit"),
+        ("x = range(n * n)", "bigint"),
+        ("x = np.sqrt(n * n)", "big ints"),
         ("x = len({lambda: 1 for _ in range(2)})", "told apart"),
         ("x = [float('nan')].index(float('nan'))", "NaN"),
     ] {

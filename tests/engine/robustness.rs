@@ -12,9 +12,9 @@ fn errors_show_the_line_and_a_hint() {
         "report(1)",
         "area(1, heigth=2)",
         "x = (1 +\n",
-        "class Point:\n    pass",
+        "async def wait():\n    pass",
         "def down(n):\n    return 1 // n + down(n - 1)\ndown(50)",
-        "x = 1\nwhile x:\n    x = (x,)",
+        "f = abs\nwhile f:\n    f = (lambda g: lambda: g)(f)",
     ];
     assert_snapshot!(run(&cells));
 }
@@ -32,7 +32,7 @@ fn a_handler_cannot_swallow_what_python_would_not_have_raised() {
 def attempt():
     try:
         try:
-            return b'bytes'
+            return memoryview(b'')
         except BaseException:
             return 1
     finally:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from operands import OPERANDS, Typing, typings
 
-MODULES = "bisect, cmath, collections, copy, functools, heapq, itertools, math, operator, random, string, sys, typing"
+MODULES = "array, bisect, cmath, collections, copy, functools, heapq, itertools, math, operator, random, string, struct, sys, typing"
 CHOICE = re.compile(r"\[\|(.*?)\|\]")
 
 

@@ -183,6 +183,9 @@ declare! {
         get_thread_id() -> int, raises;
 
         // Strings.
+        str_encode(str, int) -> str, raises;
+        bytes_decode(str, int) -> str, raises;
+        bytes_from_buffer(ref, int) -> str, raises;
         str_to_int(str, int) -> int, raises;
         str_to_float(str) -> float, raises;
         str_to_complex(str) -> (float, float), raises;
@@ -270,6 +273,13 @@ declare! {
         table_field(ref, int) -> str, raises;
         table_parse(ptr, ref, str) -> None, raises;
         write_text_file(str, str) -> None, raises;
+        stream_open(str, str) -> ref, raises;
+        stream_read(ref, int) -> str, raises;
+        stream_read_line(ref, bool) -> str, raises;
+        stream_write(ref, str) -> None, raises;
+        stream_seek(ref, int, int) -> int, raises;
+        stream_close(ref) -> None, raises;
+        stream_is_closed(ref) -> bool, raises;
 
         // Generators.
         generator_suspension(str) -> ref, raises;

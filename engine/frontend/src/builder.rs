@@ -25,6 +25,7 @@ pub struct Builder<'a, 'o> {
     /// The [fixed](Scope::fixed) definitions that come later in the function than the current statement.
     pub later: Vec<&'a StmtFunctionDef>,
     pub is_generator: bool,
+    pub delegates: bool,
     pub is_repeated: bool,
     /// The number of comprehension clauses that enclose the current expression.
     pub open_clauses: usize,
@@ -117,6 +118,7 @@ impl<'a, 'o> Builder<'a, 'o> {
             context: LexicalContext::default(),
             later: Vec::new(),
             is_generator: false,
+            delegates: false,
             is_repeated: false,
             open_clauses: 0,
             has_handlers: false,
@@ -175,6 +177,7 @@ impl<'a, 'o> Builder<'a, 'o> {
             params,
             body: self.function,
             is_generator: self.is_generator,
+            delegates: self.delegates,
             is_repeated: self.is_repeated,
             doc,
         };

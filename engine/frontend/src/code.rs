@@ -23,6 +23,8 @@ pub struct Code {
     /// passes have already run.
     pub body: Function,
     pub is_generator: bool,
+    /// Whether it has a `yield from`.
+    pub delegates: bool,
     /// Whether the `def` or `lambda` may run more than once, creating functions that differ only in identity.
     pub is_repeated: bool,
     pub doc: Option<String>,
@@ -48,6 +50,7 @@ impl Code {
             params: Vec::new(),
             body,
             is_generator: false,
+            delegates: false,
             is_repeated: false,
             doc: None,
         }

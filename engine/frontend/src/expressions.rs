@@ -100,10 +100,13 @@ impl<'a> Builder<'a, '_> {
             Expr::Yield(yielded) => {
                 let value = self.expr_or_none(yielded.value.as_deref());
                 self.suspend(value, range);
-                self.none()
+                self.apply(SyntaxOp::Sent, &[], range)
             }
             Expr::YieldFrom(_) => self.refuse("using the value of yield from", range),
-            Expr::BytesLiteral(_) => self.refuse("the bytes type", range),
+            Expr::BytesLiteral(literal) => {
+                let text = self.text(&literal.value.bytes().map(char::from).collect::<String>());
+                self.apply(LibraryOp::BytesLiteral, &[text], range)
+            }
             Expr::Await(_) => self.refuse("await", range),
             Expr::TString(_) => self.refuse("a template string", range),
             Expr::Starred(_) | Expr::DictComp(_) => self.refuse("unpacking here", range),

@@ -30,8 +30,13 @@ impl<'a> Builder<'a, '_> {
         match statement {
             Stmt::Expr(expression) => match &*expression.value {
                 Expr::YieldFrom(source) if self.kind != CodeKind::Statement => {
+                    self.delegates = true;
                     let iterable = self.iterable(&source.value);
                     self.iterate(iterable, range, |builder, item, _| builder.suspend(item, range));
+                }
+                Expr::Yield(yielded) if self.kind != CodeKind::Statement => {
+                    let value = self.expr_or_none(yielded.value.as_deref());
+                    self.suspend(value, yielded.range);
                 }
                 expr => _ = self.expr(expr),
             },

@@ -25,23 +25,39 @@ impl Inferrer<'_> {
                 this.call_value(callee, forms, &values)
             });
         }
+        let is_open_mapping = |(form, &value): (&Argument, &Value)| {
+            *form == Argument::Keyword("**".into()) && self.out.ty(value).is_union()
+        };
+        if let Some(index) = forms.iter().zip(values).position(is_open_mapping) {
+            return self.split(values[index], &mut |this, mapping| {
+                let mut values = values.to_vec();
+                values[index] = mapping;
+                this.call_value(callee, forms, &values)
+            });
+        }
         let mut args = Args::default();
+        let mut dict = None;
         for (&form, &value) in forms.iter().zip(values) {
             match form {
                 Argument::Positional => args.positional.push(value),
                 Argument::Starred => args.positional.extend(self.spread(value)?),
+                Argument::Keyword(name) if name == "**" && class_of(self.out.ty(value)) == "dict" && dict.is_none() => {
+                    dict = Some(value);
+                }
                 Argument::Keyword(name) if name == "**" => args.keywords.extend(self.spread_keywords(value)?),
                 Argument::Keyword(name) => args.keywords.push((name, value)),
                 Argument::Target => args.target = self.text_of(value),
             }
         }
-        self.call(callee, &args)
+        match dict {
+            Some(dict) => self.split(callee, &mut |this, callee| this.call_with_dict(callee, &args, dict)),
+            None => self.call(callee, &args),
+        }
     }
 
-    /// Converts the `*iterable` at `index`, whose length is unknown, to a tuple. An iterable that goes to `*args` is
-    /// passed as one record. Otherwise the remaining parameters determine which lengths it may have.
-    fn spread_iterable(&mut self, callee: Value, forms: &[Argument], values: &[Value], index: usize) -> Flow {
-        let (function, hidden) = match self.kind(callee) {
+    /// The function that a call would run, and how many arguments it gets before the caller's. Only its type is valid.
+    pub fn function_behind(&mut self, callee: Value) -> (Option<Value>, usize) {
+        match self.kind(callee) {
             TypeKind::Record { class, .. } if *class == "method" => (Some(self.field(callee, 0)), 1),
             TypeKind::Function(_) => (Some(callee), 0),
             _ if let Some(class) = self.out.ty(callee).user_class() => {
@@ -49,7 +65,13 @@ impl Inferrer<'_> {
                 (initialiser.variants().iter().find(|ty| ty.function().is_some()).map(|&ty| self.out.zeroed(ty)), 1)
             }
             _ => (self.as_class(callee).and_then(|class| self.member(class, "__new__")), 1),
-        };
+        }
+    }
+
+    /// Converts the `*iterable` at `index`, whose length is unknown, to a tuple. An iterable that goes to `*args` is
+    /// passed as one record. Otherwise the remaining parameters determine which lengths it may have.
+    fn spread_iterable(&mut self, callee: Value, forms: &[Argument], values: &[Value], index: usize) -> Flow {
+        let (function, hidden) = self.function_behind(callee);
         let width = |(form, &value): (&Argument, &Value)| match form {
             Argument::Starred => self.out.ty(value).items().map(<[Type]>::len),
             form => Some(usize::from(*form == Argument::Positional)),
@@ -82,7 +104,7 @@ impl Inferrer<'_> {
     /// is not a dict.
     fn spread_keywords(&mut self, keywords: Value) -> Flow<Vec<(Name, Value)>> {
         let TypeKind::Record { fields, .. } = self.kind(keywords).clone() else {
-            return self.unsupported("** can only pass on a function's own **kwargs");
+            return self.unsupported("** can only unpack one dict, and a function's own **kwargs");
         };
         let pairs = (0..fields.len()).step_by(2).map(|at| {
             let name = self.field(keywords, at);

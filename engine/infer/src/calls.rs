@@ -162,11 +162,14 @@ impl Inferrer<'_> {
             };
             return split(self, &values, &mut |this, values| {
                 this.check_receiver(&code, values)?;
-                let is_object =
-                    |&value: &Value| this.out.ty(value).holds_instance() || this.out.ty(value).holds_big_int();
+                let is_object = |&value: &Value| {
+                    let ty = this.out.ty(value);
+                    ty.holds_instance() || ty.holds_big_int() || ty.holds_bytes()
+                };
                 if code.attrs.contains(Attr::ArrayFunction) && values.iter().any(is_object) {
-                    return this
-                        .unsupported("NumPy's functions do not support big ints or instances of your own classes");
+                    return this.unsupported(
+                        "NumPy's functions do not support big ints, bytes or instances of your own classes",
+                    );
                 }
                 let keep = |(&value, param): (&Value, &Param)| {
                     if param.keeps_constant { this.wrap_literal(value) } else { value }

@@ -94,7 +94,7 @@ pub struct ClassTable {
     classes: PrimaryMap<ClassId, Entry>,
     pub(crate) sites: FxHashMap<ClassSite, UserClass>,
     /// The classes that no statement defines, such as that of `object()`.
-    built_in: FxHashMap<&'static str, UserClass>,
+    built_in: FxHashMap<Name, UserClass>,
     /// The exception classes that some code raises.
     pub raised: IndexSet<UserClass>,
     changes: u64,
@@ -131,9 +131,9 @@ impl ClassTable {
     }
 
     /// The built-in class with this name, which is added at its first use.
-    pub(crate) fn built_in(&mut self, name: &'static str, slots: Option<Vec<Name>>) -> UserClass {
-        let class = self.built_in.get(name).copied().unwrap_or_else(|| {
-            self.add(name.into(), ClassDefinition { slots, ..ClassDefinition::new("builtins".into(), name.into()) })
+    pub(crate) fn built_in(&mut self, name: Name, slots: Option<Vec<Name>>) -> UserClass {
+        let class = self.built_in.get(&name).copied().unwrap_or_else(|| {
+            self.add(name, ClassDefinition { slots, ..ClassDefinition::new("builtins".into(), name) })
         });
         self.built_in.insert(name, class);
         class

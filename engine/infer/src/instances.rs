@@ -91,7 +91,7 @@ impl Inferrer<'_> {
 
     /// The class whose instances `object()` makes.
     pub fn plain_object(&mut self) -> UserClass {
-        self.context.types().classes.built_in("object", Some(Vec::new()))
+        self.context.types().classes.built_in("object".into(), Some(Vec::new()))
     }
 
     fn assume_contents(&mut self, class: UserClass) -> Type {

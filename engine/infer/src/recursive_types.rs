@@ -99,6 +99,6 @@ impl Inferrer<'_> {
     }
 
     fn box_class(&mut self) -> UserClass {
-        self.context.types().classes.built_in(BOX, None)
+        self.context.types().classes.built_in(BOX.into(), None)
     }
 }

@@ -35,6 +35,7 @@ impl Inferrer<'_> {
             SyntaxOp::ArrayItems => self.array_items(args[0], &args[1..]),
             SyntaxOp::Assigned => self.as_declared("_assigned", args),
             SyntaxOp::HostsVariable => Ok(args[0]),
+            SyntaxOp::Sent => self.sent(),
             SyntaxOp::NewCell => self.new_cell(),
             SyntaxOp::Transient => self.transient(args),
             SyntaxOp::Poll => {

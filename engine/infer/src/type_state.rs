@@ -1,6 +1,6 @@
 //! What inference knows about types, across all functions.
 
-use jitpad_ir::{Name, Span, Type, TypeKind, UserClass};
+use jitpad_ir::{Name, Scalar, Span, Type, TypeKind, UserClass};
 use jitpad_prelude::{Annotation, Class};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -48,6 +48,7 @@ impl TypeState {
 fn annotated_types(annotations: &[Annotation], params: &[Type]) -> Option<Vec<Type>> {
     let one = |annotation: &Annotation| match *annotation {
         Annotation::Param(index) => params.get(index).copied(),
+        Annotation::Named(name @ ("_ptr" | "_ref")) => name[1..].parse::<Scalar>().ok().map(Type::from),
         Annotation::Named(name) if let TypeKind::TypeOf(ty) = class_value(name) => Some(ty),
         Annotation::Named(name) => Some(instantiate(name.into(), Vec::new())),
         Annotation::Generic(name, args) => Some(instantiate(name.into(), annotated_types(args, params)?)),

@@ -73,12 +73,15 @@ pub enum SyntaxOp {
     Unsupported,
     /// `(iterable)`: a loop is leaving early, so a generator that only it holds must clean up.
     Close,
+    /// `()`: the value that the generator was last resumed with.
+    Sent,
 }
 
 /// Syntax that the prelude implements, with a function of the same name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumIter, EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum LibraryOp {
+    BytesLiteral,
     CellGet,
     CellSet,
     CheckCause,

@@ -21,6 +21,10 @@ impl Addresses {
 }
 
 impl Linker for Addresses {
+    fn sharing_flag(&self) -> Option<usize> {
+        Some(jitpad_runtime::sharing_flag())
+    }
+
     fn symbol(&self, function: FunctionId, symbol: Symbol) -> usize {
         self.symbols[&(function, symbol)]
     }

@@ -1,5 +1,7 @@
 # Ints beyond 64 bits. A `bigint` never holds a number that an `int` can. Users see both as `int`.
 
+import _bytes
+
 # How the runtime names each operator.
 _SYMBOLS = (
     ("add", 43),
@@ -216,6 +218,9 @@ class bigint:
 
     def __format__(self, spec):
         return _rt.format_big(self._digits, spec)
+
+    def to_bytes(self, length=1, byteorder="big", *, signed=False):
+        return _bytes.int_to_bytes(self, _index(length), byteorder, signed)
 
     def bit_length(self):
         return _rt.big_bit_length(self._digits)

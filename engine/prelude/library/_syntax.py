@@ -5,6 +5,7 @@ import functools
 import math
 
 import _big
+import _bytes
 
 __attrs__ = [_attr.inline_if_cheap, _attr.knows_instances]
 
@@ -50,6 +51,28 @@ def search(iterable, wanted):
 
 def snapshot(iterable):
     return iterable if isinstance(iterable, (_AnyTuple, range, str)) or _on_device() else _listed(iterable)
+
+
+def bytes_literal(text):
+    return _bytes.literal(text)
+
+
+# Checks the dict in a call's `**`. Its keys must be among `names`, and must include the `required` ones.
+def check_keywords(keywords, names, required, takes_any: Literal):
+    if _fold(lambda count, name: count + (name in keywords), names, 0) != len(keywords):
+        if takes_any:
+            raise UnsupportedError("a dict cannot be unpacked into a function's **kwargs")
+        raise TypeError(_paraphrase("the dict after ** has a key that is not one of the remaining parameters"))
+    if not _fold(lambda has_all, name: has_all and name in keywords, required, True):
+        raise TypeError(_paraphrase("the dict after ** lacks a required argument"))
+
+
+def has_keyword(keywords, name):
+    return name in keywords
+
+
+def keyword(keywords, name):
+    return keywords[name]
 
 
 def huge_literal(digits: Literal):

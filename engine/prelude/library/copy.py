@@ -1,3 +1,4 @@
+import array
 import collections
 import enum
 
@@ -9,10 +10,12 @@ def copy(x):
         return x.__copy__() if _has_member(x, "__copy__") else _duplicate(x)
     if isinstance(x, ndarray):
         return x.copy("K")
-    if isinstance(x, (list, dict, set, collections.deque)):
+    if isinstance(x, (list, dict, set, collections.deque, bytearray)):
         return x.copy()
+    if isinstance(x, array.array):
+        return x.__copy__()
     is_immutable = (
-        x is None or _is_number(x) or isinstance(x, (_big.bigint, str, _AnyTuple, frozenset, range, slice, function, type, dtype))
+        x is None or _is_number(x) or isinstance(x, (_big.bigint, str, bytes, _AnyTuple, frozenset, range, slice, function, type, dtype))
     )
     if not is_immutable:
         raise UnsupportedError(f"copying a {_name_of_type(x)} is not supported")
@@ -46,6 +49,10 @@ def _deep_copy(x, copies, arrays):
         return _map(lambda item: _deep_copy(item, copies, arrays), x)
     if isinstance(x, vartuple):
         return vartuple(_deep_copy(x._list, copies, arrays))
+    if isinstance(x, bytearray):
+        return _make(bytearray, _deep_copy(x._items, copies, arrays))
+    if isinstance(x, array.array):
+        return x._like(_deep_copy(x._items, copies, arrays))
     if isinstance(x, ndarray):
         return _copy_once(x, arrays)
     if not isinstance(x, (list, dict, set, collections.deque)) and not _is_instance(x):
@@ -73,15 +80,15 @@ def _copy_attributes(instance, names: Literal, copies, arrays):
         _copy_attributes(instance, names[1:], copies, arrays)
 
 
-def _copy_once(array, arrays):
-    key = f"{array.dtype} {_cast(_field(array, 1), int)} {array.shape} {array.strides}"
+def _copy_once(source, arrays):
+    key = f"{source.dtype} {_cast(_field(source, 1), int)} {source.shape} {source.strides}"
     # An array is not a single reference, so box each copy in a one-item list. The list's type depends only on the key.
-    holder = list[_type_of(array._view(array.shape, array.strides, "P"))]
+    holder = list[_type_of(source._view(source.shape, source.strides, "P"))]
     if key in arrays:
-        array._require_identity()
+        source._require_identity()
     else:
-        kept, new = _new_list(holder, 1), array.copy("K")
-        kept.append(_with_access(new._view(new.shape, new.strides, "P"), _is_read_only(array)))
+        kept, new = _new_list(holder, 1), source.copy("K")
+        kept.append(_with_access(new._view(new.shape, new.strides, "P"), _is_read_only(source)))
         arrays[key] = _reinterpret(kept, _ref)
     found = _with_access(_reinterpret(arrays[key], holder)[0], False)
-    return _reinterpret(found, _type_of(array.copy("K")))
+    return _reinterpret(found, _type_of(source.copy("K")))

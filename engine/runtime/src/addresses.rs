@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::binding::Binding;
 use crate::{
     allocation, array, big, buffer, callbacks, exception, fft, files, format, generators, globals, hash_table, io,
-    linalg, math, parallel, parse, random, sampling, string,
+    linalg, math, parallel, parse, random, sampling, streams, string,
 };
 
 /// The address of a routine that [`jitpad_abi`] declares, or of `NAME.N`, which is math routine `NAME` for `N` lanes.
@@ -48,6 +48,8 @@ pub(crate) fn bindings() -> impl Iterator<Item = Binding> {
         parse::routines,
         random::routines,
         sampling::routines,
+        streams::routines,
+        string::bytes::routines,
         string::build::routines,
         string::case::routines,
         string::repr::routines,

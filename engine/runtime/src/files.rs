@@ -50,8 +50,14 @@ fn diagnostic(error: Error) -> Diagnostic {
 }
 
 /// Words an error as Python's `OSError` does.
-fn os_error(error: io::Error, path: &str) -> Diagnostic {
-    let kind = if error.kind() == io::ErrorKind::NotFound { ErrorKind::FileNotFoundError } else { ErrorKind::OSError };
+pub(crate) fn os_error(error: io::Error, path: &str) -> Diagnostic {
+    let kind = match error.kind() {
+        io::ErrorKind::NotFound => ErrorKind::FileNotFoundError,
+        io::ErrorKind::AlreadyExists => ErrorKind::FileExistsError,
+        io::ErrorKind::IsADirectory => ErrorKind::IsADirectoryError,
+        io::ErrorKind::PermissionDenied => ErrorKind::PermissionError,
+        _ => ErrorKind::OSError,
+    };
     let text = error.to_string();
     let cause = text.split(" (os error").next().unwrap_or_default();
     let number = error.raw_os_error().map_or(String::new(), |number| format!("[Errno {number}] "));

@@ -42,6 +42,7 @@ mod parse;
 mod random;
 mod sampling;
 mod state;
+mod streams;
 mod string;
 #[cfg(test)]
 mod testing;
@@ -58,7 +59,7 @@ pub use format::numbers::format_scalar;
 pub use globals::Slot;
 pub use jitpad_numerics::random::{Pcg64, TwisterState};
 pub use memory::require as require_memory;
-pub use object::{Object, Owned, Shape, Snapshot, collect_cycles, live_objects, reachable, redirect};
+pub use object::{Object, Owned, Shape, Snapshot, collect_cycles, live_objects, reachable, redirect, sharing_flag};
 pub use panics::catch_panic;
 pub use parallel::max_threads;
 pub use sampling::{generator_state, new_generator};

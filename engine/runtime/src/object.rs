@@ -431,6 +431,11 @@ fn is_sharing() -> bool {
     PARALLEL_JOBS.load(Ordering::Relaxed) > 0
 }
 
+/// The address of the word that is non-zero while counts have to change atomically.
+pub fn sharing_flag() -> usize {
+    PARALLEL_JOBS.as_ptr().expose_provenance()
+}
+
 /// Adds one count.
 pub(crate) fn retain(object: Option<Object<'_>>) {
     let Some(object) = object else { return };

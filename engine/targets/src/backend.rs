@@ -25,6 +25,12 @@ pub trait Linker: Sync {
     /// The address of the word that holds a function's entry point. Loading it at each call lets better code replace
     /// the callee while its callers run.
     fn slot(&self, function: FunctionId) -> usize;
+
+    /// The address of a word that is zero while reference counts need not be atomic. A backend may then count inline, in
+    /// place of calling `retain` and `release`.
+    fn sharing_flag(&self) -> Option<usize> {
+        None
+    }
 }
 
 /// Machine code, which is freed on drop.

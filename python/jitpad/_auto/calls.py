@@ -22,6 +22,7 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from jitpad import _native, _source
+from jitpad._auto import identity
 from jitpad._auto.forecast import copying_seconds
 from jitpad._auto.sites import HOT, Site, has_headroom, mode, saving
 
@@ -92,7 +93,8 @@ class Calls(Site):
             return "it is a generator or a coroutine, which only native code can call natively"
         if self.plain_code.co_flags & inspect.CO_VARKEYWORDS:
             return "it takes **kwargs"
-        return None
+        source = _source.find(self.plain_code)
+        return identity.REASON if source and identity.compares_numbers_by_identity(source.text) else None
 
     @functools.cached_property
     def call(self) -> _native.Expression:

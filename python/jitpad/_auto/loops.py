@@ -12,6 +12,7 @@ from time import perf_counter
 from types import FrameType, FunctionType, ModuleType
 
 from jitpad import _native, _proxy, _source
+from jitpad._auto import identity
 from jitpad._auto.bytecode import globals_read, reads_locals
 from jitpad._auto.company import company
 from jitpad._auto.forecast import copying_seconds
@@ -257,6 +258,8 @@ class Loop(Site):
         return True
 
     def _obstacle(self, frame: FrameType) -> str | None:
+        if identity.compares_numbers_by_identity(self._source.text):
+            return identity.REASON
         for node in ast.walk(self.node):
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Del):
                 return "it deletes a variable"

@@ -109,8 +109,8 @@ class Monitor:
 
     def _may_forecast(self, code: CodeType) -> bool:
         profile = profile_of(code)
-        is_new = profile.is_function and not profile.calls.obstacle and profile.calls.is_untried
-        return is_new and budget.credit > 0 and not code.co_name.startswith("<") and forecast.has_loops(code)
+        is_new = profile.is_function and profile.calls.is_untried and not code.co_name.startswith("<")
+        return is_new and budget.credit > 0 and forecast.has_loops(code) and not profile.calls.obstacle
 
     def end_statement(self) -> None:
         tracer.stop()

@@ -8,7 +8,7 @@ use jitpad_runtime::{OwnedValue, TypedValue, big_int};
 use numpy::PyUntypedArrayMethods;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyComplex, PyDict, PyList, PyRange, PyString, PyTuple};
+use pyo3::types::{PyBytes, PyComplex, PyDict, PyList, PyRange, PyString, PyTuple};
 
 use super::containers::{Column, columns, fields_of};
 use super::crossing::Identity;
@@ -85,6 +85,10 @@ impl<'a, 'py> Exporter<'a, 'py> {
         let ty = value.ty();
         let made = match record_class(ty) {
             _ if ty == Type::big_int() => value.object().and_then(big_int).into_bound_py_any(py),
+            _ if ty == Type::bytes() => {
+                let fields = value.fields().expect("it is a record");
+                Ok(PyBytes::new(py, fields[0].string().expect("it holds a string").bytes()).into_any())
+            }
             Some("complex") => {
                 let [real, imag] = [0, 1].map(|at| f64::from_bits(value.words()[at]));
                 Ok(PyComplex::from_doubles(py, real, imag).into_any())

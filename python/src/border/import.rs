@@ -6,7 +6,7 @@ use jitpad_runtime::{Object, Owned, Pcg64, Shape, Str, TypedValue, new_big_int, 
 use numpy::{PyUntypedArray, PyUntypedArrayMethods, npyffi};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyComplex, PyInt, PyList, PyRange, PyRangeMethods, PyString, PyTuple};
+use pyo3::types::{PyBytes, PyComplex, PyInt, PyList, PyRange, PyRangeMethods, PyString, PyTuple};
 
 use super::arrays::{self, array_type, data, flags, numpy};
 use super::crossing::{BorrowedArray, CopiedContainer, Crossing, Imported};
@@ -123,6 +123,10 @@ impl<'a, 'py> Importer<'a, 'py> {
                 Some(function)
             }
             (TypeKind::Literal(constant), _) => self.is_constant(value, constant).then(|| TypedValue::zeroed(ty)),
+            _ if ty == Type::bytes() => {
+                let bytes = Str::from_bytes(value.cast_exact::<PyBytes>().ok()?.as_bytes()).ok()?;
+                Some(self.keep(ty, bytes))
+            }
             _ if ty == Type::big_int() => {
                 let big = new_big_int(value.cast_exact::<PyInt>().ok()?.extract().ok()?)?;
                 Some(self.keep(ty, big))

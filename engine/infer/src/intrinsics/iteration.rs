@@ -19,11 +19,27 @@ pub enum IterationIntrinsic {
     MayStop,
     /// `(generator)`: its next item in a tuple, or `None` at its end.
     Resume,
+    /// `(generator)`: whether it has a `yield from`.
+    Delegates,
+    /// `(generator)`: whether it has handlers that closing it would run.
+    CanBeClosed,
+    /// `(generator, value)`: what its state must hold for a `yield` to have that value.
+    ToSend,
 }
 
 impl Inferrer<'_> {
     pub(super) fn iteration_intrinsic(&mut self, intrinsic: IterationIntrinsic, args: &[Value]) -> Option<Flow> {
+        let code = || Some(self.out.ty(*args.first()?).fields()?.first()?.function()?.code);
         match intrinsic {
+            IterationIntrinsic::Delegates => {
+                let delegates = self.context.codes()[code()?].delegates;
+                done(self.out.bool(delegates))
+            }
+            IterationIntrinsic::CanBeClosed => {
+                let can_be_closed = self.context.codes()[code()?].can_be_closed();
+                done(self.out.bool(can_be_closed))
+            }
+            IterationIntrinsic::ToSend => Some(self.wrap_sent(code()?, *args.get(1)?)),
             IterationIntrinsic::Step => Some(self.apply(self.text_of(*args.first()?)?.parse().ok()?, &args[1..])),
             IterationIntrinsic::HasIteration => {
                 self.note_work(DeviceWork::Parallel);

@@ -64,6 +64,8 @@ pub enum TypeIntrinsic {
     PythonMinor,
     /// `(type)`: whether its values have the hashes that CPython gives them.
     HashesAsPython,
+    /// `(text, characters)`: false if the text is a constant that has none of the characters.
+    MayContain,
     /// `(number)`: whether dividing by a zero of its type raises.
     RaisesOnZero,
     /// `(type, type)`: the type that arithmetic converts two real scalars to.
@@ -145,6 +147,11 @@ impl Inferrer<'_> {
             TypeIntrinsic::IsSpeculative => done(self.out.bool(self.mode.is_speculative)),
             TypeIntrinsic::PythonMinor => done(self.out.int(self.context.python_version().1.into())),
             TypeIntrinsic::HashesAsPython => done(self.out.bool(hashes_as_python(self.as_type(*args.first()?)?))),
+            TypeIntrinsic::MayContain => {
+                let characters = self.text_of(*args.get(1)?)?;
+                let may = self.text_of(*args.first()?).is_none_or(|text| text.contains(|it| characters.contains(it)));
+                done(self.out.bool(may))
+            }
             TypeIntrinsic::RaisesOnZero => done(self.out.bool(self.raises_on_zero(self.out.ty(*args.first()?)))),
             TypeIntrinsic::Promote => {
                 let promoted =

@@ -22,7 +22,9 @@ impl fmt::Display for Type {
             TypeKind::Record { class, .. } | TypeKind::Object { class, .. } if self.kind().children().is_empty() => {
                 write!(f, "{class}")
             }
-            TypeKind::Record { class, .. } if class.starts_with("complex") || *self == Type::big_int() => {
+            TypeKind::Record { class, .. }
+                if class.starts_with("complex") || [Type::big_int(), Type::bytes()].contains(self) =>
+            {
                 write!(f, "{class}")
             }
             TypeKind::Record { class, fields } if *class == "vartuple" => {

@@ -251,9 +251,10 @@ impl Type {
         str = TypeKind::Str;
         exception = TypeKind::Object { class: "exception".into(), params: Vec::new() };
         big_int = TypeKind::Record { class: "bigint".into(), fields: vec![Scalar::Ref.into()] };
+        bytes = TypeKind::Record { class: "bytes".into(), fields: vec![Type::str()] };
         not_implemented = TypeKind::Record { class: "NotImplementedType".into(), fields: Vec::new() };
         generator_state = TypeKind::Object { class: "generator_state".into(), params: Vec::new() };
-        generator_state_fields = TypeKind::Tuple(vec![Scalar::Ptr.into(), Scalar::Ref.into()]);
+        generator_state_fields = TypeKind::Tuple(vec![Scalar::Ptr.into(), Scalar::Ref.into(), Scalar::Ref.into()]);
     }
 
     pub fn tuple(items: impl IntoIterator<Item = Type>) -> Type {
@@ -352,6 +353,12 @@ impl Type {
     /// Whether a value of this type is an int beyond 64 bits, or may hold one.
     pub fn holds_big_int(self) -> bool {
         self == Type::big_int() || self.kind().children().iter().any(|child| child.holds_big_int())
+    }
+
+    /// Whether this is or contains a `bytes`, a `bytearray` or an `array.array`.
+    pub fn holds_bytes(self) -> bool {
+        matches!(self.kind(), TypeKind::Record { class, .. } if matches!(class.as_str(), "bytes" | "bytearray" | "array"))
+            || self.kind().children().iter().any(|child| child.holds_bytes())
     }
 
     /// Whether a value of this type is an instance of a user's class, or may hold one.

@@ -1,5 +1,6 @@
 //! The host backend: optimised machine code for this CPU.
 
+mod counting;
 mod jit;
 mod symbols;
 mod vectors;
@@ -223,6 +224,20 @@ impl<'ctx> Platform<'ctx> for Host<'_, 'ctx> {
         let missing = || Error::Internal(format!("there is no routine named {name}"));
         self.imports.push((symbol.clone(), self.linker.routine(name).ok_or_else(missing)?));
         Ok(self.module.add_function(&symbol, ty, None))
+    }
+
+    fn hot_routine(&mut self, name: Name, ty: FunctionType<'ctx>) -> Result<FunctionValue<'ctx>> {
+        let routine = self.routine(name, ty)?;
+        let (change, flag) = match (name.as_str(), self.linker.sharing_flag()) {
+            ("retain", Some(flag)) => (1, flag),
+            ("release", Some(flag)) => (-1, flag),
+            _ => return Ok(routine),
+        };
+        let symbol = format!("inline.{name}");
+        let flag = self.import_data("sharing", flag, size_of::<usize>() as u32);
+        self.module
+            .get_function(&symbol)
+            .map_or_else(|| counting::define(self.module, &symbol, routine, change, flag), Ok)
     }
 }
 

@@ -18,13 +18,15 @@ impl<'ctx> Translator<'_, 'ctx> {
         value: Value,
         callee: Callee,
         args: &[BasicValueEnum<'ctx>],
+        is_cold: bool,
     ) -> Result<Option<BasicValueEnum<'ctx>>> {
         let function = self.function;
         let inst = &self.function[value];
         let signature = Signature::new(function, &inst.args, function.ty(value));
         let ty = signature.llvm_type(self.context);
         let address = match callee {
-            Callee::Routine(name) => self.platform.routine(name, ty)?.as_global_value().as_pointer_value(),
+            Callee::Routine(name) if is_cold => self.platform.routine(name, ty)?.as_global_value().as_pointer_value(),
+            Callee::Routine(name) => self.platform.hot_routine(name, ty)?.as_global_value().as_pointer_value(),
             Callee::Function(id, name) => match self.declared.get(&id) {
                 Some(declared) => declared.as_global_value().as_pointer_value(),
                 None => {

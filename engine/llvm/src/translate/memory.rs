@@ -2,6 +2,7 @@
 
 use inkwell::AtomicOrdering;
 use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::context::ContextRef;
 use inkwell::llvm_sys::core::LLVMBuildAtomicRMW;
 use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMAtomicRMWBinOp};
 use inkwell::values::{AsValueRef, BasicValue, BasicValueEnum, InstructionValue, IntValue, PointerValue};
@@ -50,7 +51,7 @@ impl<'ctx> Translator<'_, 'ctx> {
     ) -> Result<Operand<'ctx>> {
         let stored = if scalar == Scalar::Bool { Scalar::U8 } else { scalar };
         let value = self.builder.build_load(self.ty(stored), self.address(base, offset)?, "")?;
-        self.annotate_access(instruction(value)?, region)?;
+        self.annotate_access(instruction(value)?, region, offset)?;
         if scalar == Scalar::Bool { self.reinterpret(value.into_int_value(), scalar) } else { Ok(value) }
     }
 
@@ -80,23 +81,20 @@ impl<'ctx> Translator<'_, 'ctx> {
         x: Operand<'ctx>,
     ) -> Result<()> {
         let stored = if scalar == Scalar::Bool { self.bits(x, scalar)?.into() } else { x };
-        self.annotate_access(self.builder.build_store(self.address(base, offset)?, stored)?, region)
+        self.annotate_access(self.builder.build_store(self.address(base, offset)?, stored)?, region, offset)
     }
 
-    /// Marks an access as volatile, or tags it with its region. Regions become sibling types of type-based alias
-    /// analysis, and an untagged access may alias any of them.
-    fn annotate_access(&self, access: InstructionValue<'ctx>, region: Region) -> Result<()> {
+    /// Marks an access as volatile, or tags it with its region. An untagged access may alias any region.
+    fn annotate_access(&self, access: InstructionValue<'ctx>, region: Region, offset: u32) -> Result<()> {
         if region == Region::Volatile || region == Region::Array && self.platform.sanitizes() {
             return access.set_volatile(true).map_err(Error::llvm);
         }
-        if region == Region::Any {
-            return Ok(());
+        match region {
+            Region::Any => Ok(()),
+            // Objects do not overlap, so neither do the fields in different words of them.
+            Region::Field => set_alias_class(self.context, access, &format!("{region}.{}", offset / 8)),
+            _ => set_alias_class(self.context, access, &region.to_string()),
         }
-        let context = self.context;
-        let zero = self.context.i64_type().const_zero().into();
-        let root = context.metadata_node(&[context.metadata_string("region").into()]).into();
-        let ty = context.metadata_node(&[context.metadata_string(&region.to_string()).into(), root, zero]).into();
-        access.set_metadata(context.metadata_node(&[ty, ty, zero]), context.get_kind_id("tbaa")).map_err(Error::llvm)
     }
 
     pub(super) fn atomic(
@@ -146,6 +144,18 @@ impl<'ctx> Translator<'_, 'ctx> {
         // SAFETY: The builder is within a block, and both values belong to its context.
         unsafe { Operand::new(LLVMBuildAtomicRMW(self.builder.as_mut_ptr(), op, address, x, relaxed, 0)) }
     }
+}
+
+/// Tags an access with a type of type-based alias analysis. Accesses with different names never overlap.
+pub(crate) fn set_alias_class<'ctx>(
+    context: ContextRef<'ctx>,
+    access: InstructionValue<'ctx>,
+    name: &str,
+) -> Result<()> {
+    let zero = context.i64_type().const_zero().into();
+    let root = context.metadata_node(&[context.metadata_string("region").into()]).into();
+    let ty = context.metadata_node(&[context.metadata_string(name).into(), root, zero]).into();
+    access.set_metadata(context.metadata_node(&[ty, ty, zero]), context.get_kind_id("tbaa")).map_err(Error::llvm)
 }
 
 fn instruction(value: Operand<'_>) -> Result<InstructionValue<'_>> {

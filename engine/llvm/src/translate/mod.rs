@@ -20,6 +20,7 @@ use jitpad_ir::{
 use rustc_hash::FxHashMap;
 
 use crate::{Error, Result};
+pub(crate) use memory::set_alias_class;
 
 /// How a module refers to its environment: symbols, routines, other functions and shared memory.
 pub(crate) trait Platform<'ctx> {
@@ -29,6 +30,11 @@ pub(crate) trait Platform<'ctx> {
     fn symbol(&mut self, function: FunctionId, symbol: Symbol) -> PointerValue<'ctx>;
 
     fn routine(&mut self, name: Name, ty: FunctionType<'ctx>) -> Result<FunctionValue<'ctx>>;
+
+    /// The same for a call that may run often, and may therefore be worth inlining.
+    fn hot_routine(&mut self, name: Name, ty: FunctionType<'ctx>) -> Result<FunctionValue<'ctx>> {
+        self.routine(name, ty)
+    }
 
     /// Returns the slot that holds the entry point of a function outside the module, or `None` if such calls are
     /// impossible.
@@ -174,7 +180,7 @@ impl<'ctx> Translator<'_, 'ctx> {
                 self.inhibit_loop_passes()?;
             }
             for &inst in &self.function[block].insts {
-                self.values[inst] = self.inst(inst)?;
+                self.values[inst] = self.inst(inst, self.function[block].cold)?;
             }
             self.terminator(block)?;
         }
@@ -275,7 +281,7 @@ impl<'ctx> Translator<'_, 'ctx> {
         }
     }
 
-    fn inst(&mut self, value: Value) -> Result<Option<BasicValueEnum<'ctx>>> {
+    fn inst(&mut self, value: Value, is_cold: bool) -> Result<Option<BasicValueEnum<'ctx>>> {
         let function = self.function;
         let inst = &self.function[value];
         self.platform.locate(&self.builder, self.declared[&self.id], function, inst.location);
@@ -284,7 +290,7 @@ impl<'ctx> Translator<'_, 'ctx> {
         let first = scalar_of(inst.args.first());
         let last = scalar_of(inst.args.last());
         let translated = match (&inst.op, &args[..], first, function.ty(value).scalar(), last) {
-            (&Op::Call(callee), ..) => return self.call(value, callee, &args),
+            (&Op::Call(callee), ..) => return self.call(value, callee, &args, is_cold),
             (&Op::Store { offset, region }, &[base, x], .., Some(of)) => {
                 return self.store(region, base, offset, of, x).map(|()| None);
             }

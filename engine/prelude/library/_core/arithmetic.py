@@ -1,6 +1,7 @@
 # Scalar operators that take more than a few instructions. The compiler has already promoted their operands.
 
 import _big
+import _syntax
 
 
 def _is_integer(x):

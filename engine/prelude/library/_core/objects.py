@@ -133,7 +133,43 @@ class iterator:
         return None
 
 
+# The first two values of `generator_state._resume_at`. Any other stands for a `yield`.
+_FRESH = 0
+_FINISHED = 1
+
+
+class generator_state:
+    _resume_at: _ptr
+    _frame: _ref
+    _sent: _ref
+
+
 class generator(iterator):
+    def send(self, value, /):
+        if value is None:
+            return next(self)
+        state = _field(self, 2)
+        is_started = _cast(state._resume_at, int) != _FRESH
+        _guard(is_started, TypeError, "can't send non-None value to a just-started generator")
+        if _delegates(self):
+            raise UnsupportedError("sending a value to a generator that has a yield from is not supported")
+        state._sent = _to_send(self, value)
+        try:
+            return next(self)
+        finally:
+            state._sent = _zeroed(_ref)
+
+    def close(self):
+        state = _field(self, 2)
+        position = _cast(state._resume_at, int)
+        if position == _FINISHED:
+            return
+        if position != _FRESH and _delegates(self):
+            raise UnsupportedError("closing a generator that has a yield from is not supported")
+        if position != _FRESH and _can_be_closed(self):
+            _syntax.close(self)
+        state._resume_at, state._frame = _cast(_FINISHED, _ptr), _zeroed(_ref)
+
     def _next(self):
         if not _may_stop(self):
             return _resume(self)

@@ -1,7 +1,9 @@
 from sys import exit as _exit
 
 import _big
+from _bytes import bytearray, bytes
 from _device import write as _write_on_device
+from _streams import open
 
 NotImplemented = NotImplementedType()
 Ellipsis = ellipsis()

@@ -47,6 +47,19 @@ class int:
     def as_integer_ratio(self):
         return +self, 1
 
+    def to_bytes(self, length=1, byteorder="big", *, signed=False):
+        return _bytes.int_to_bytes(int(self), _index(length), byteorder, signed)
+
+    @staticmethod
+    @_attr.may_grow
+    def from_bytes(bytes, byteorder="big", *, signed=False):
+        return _bytes.int_from_bytes(bytes, byteorder, signed)
+
+    # CPython has one object for each small int.
+    def __is__(self, other):
+        _guard(self != other or -5 <= self <= 256, UnsupportedError, "equal ints have no identity for 'is' to compare")
+        return self == other
+
     def bit_length(self):
         return 64 - _cast(_op("leading_zeros", _magnitude(self)), int)
 

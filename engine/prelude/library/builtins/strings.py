@@ -2,7 +2,9 @@
 
 
 class str(sequence):
-    def __new__(cls, value="", /):
+    def __new__(cls, value="", /, encoding: Literal = None):
+        if encoding is not None:
+            return _bytes.literal(_bytes.text_of(value)).decode(encoding)
         if isinstance(value, str):
             return value
         if _is_instance(value):
@@ -46,6 +48,10 @@ class str(sequence):
         if not isinstance(other, str):
             return NotImplemented
         return len(self) == len(other) and (_op("eq", _data(self), _data(other)) or self._compare(other) == 0)
+
+    def __is__(self, other):
+        _guard(self != other, UnsupportedError, "equal strings have no identity for 'is' to compare")
+        return False
 
     def __lt__(self, other):
         return self._compare(other) < 0 if isinstance(other, str) else NotImplemented

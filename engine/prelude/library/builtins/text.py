@@ -1,5 +1,7 @@
 # The `str` methods that call the runtime.
 
+import _bytes
+
 _END = 9223372036854775807
 
 
@@ -41,6 +43,9 @@ class str:
                 raise TypeError(f"sequence item {len(texts)}: expected str instance, {type(item).__name__} found")
             texts.append(item)
         return self.join(texts)
+
+    def encode(self, encoding: Literal = "utf-8", errors: Literal = "strict"):
+        return _bytes.encode(self, encoding, errors)
 
     def find(self, part, start=None, end=None, /):
         if _on_device():

@@ -2,6 +2,7 @@
 //! therefore have equal bytes.
 
 pub(crate) mod build;
+pub(crate) mod bytes;
 pub(crate) mod case;
 mod exceptions;
 pub(crate) mod repr;
@@ -48,6 +49,11 @@ impl<'a> Str<'a> {
         NewStr::from_text(text).map(|string| string.0)
     }
 
+    /// A new string with one character for each byte, which is how the prelude holds `bytes`.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Owned> {
+        NewStr::from_latin1(bytes).map(NewStr::into_owned)
+    }
+
     /// Returns `None` if the object is not a string.
     pub fn of(object: Object<'a>) -> Option<Str<'a>> {
         object.is_text().then_some(Str(object))
@@ -85,7 +91,7 @@ impl<'a> Str<'a> {
         self.0.has_shape(&SHAPES[0])
     }
 
-    pub(crate) fn bytes(self) -> &'a [u8] {
+    pub fn bytes(self) -> &'a [u8] {
         // SAFETY: a string's elements are initialised, and never change once it has been built.
         unsafe { std::slice::from_raw_parts(self.0.data(), self.len() * self.0.width()) }
     }
@@ -160,7 +166,7 @@ impl NewStr {
         self.0
     }
 
-    fn from_latin1(bytes: &[u8]) -> Result<NewStr> {
+    pub(crate) fn from_latin1(bytes: &[u8]) -> Result<NewStr> {
         let mut string = StrBuilder::zeroed(bytes.len(), if bytes.is_ascii() { 0x7f } else { 0xff })?;
         string.bytes_mut().copy_from_slice(bytes);
         Ok(string.finish())

@@ -154,6 +154,7 @@ fn named_type(word: &str) -> Option<Type> {
         "int" => Type::int(),
         "uint" => Type::unsigned_int(),
         "bigint" => Type::big_int(),
+        "bytes" => Type::bytes(),
         "float" => Type::float(),
         "str" => Type::str(),
         "exception" | "generator_state" => TypeKind::Object { class: word.into(), params: Vec::new() }.into(),
