@@ -45,7 +45,7 @@ class Expression:
         company: Company,
         bail_at: int | None,
         numpys_seconds: float | None,
-        max_instances: int | None,
+        copying_seconds: float | None,
         scope: _Scope | None = None,
         names: tuple[str, ...] | None = None,
     ) -> Outcome | None: ...

@@ -62,17 +62,17 @@ impl Host {
                 continue;
             }
             let mut crossing = Crossing::new(py, is_speculative);
-            if let Purpose::Transaction { max_instances } = purpose {
+            if let Purpose::Transaction { copying_deadline } = purpose {
                 if !variant.footprint.fits_classes(&self.engine.compiler) {
                     continue;
                 }
                 crossing.plans = Some(variant.plans.clone());
-                crossing.max_instances = max_instances.unwrap_or(usize::MAX);
+                crossing.copying_deadline = copying_deadline;
                 crossing.whole_views.clone_from(&variant.footprint.whole_views);
             }
             let mut entry =
                 PreparedCall { variant: variant.clone(), args: SmallVec::new(), crossing, loaded: SmallVec::new() };
-            if entry.import(values, self).is_some() || entry.crossing.has_too_many_instances() {
+            if entry.import(values, self).is_some() || entry.crossing.is_overdue {
                 variants[..=at].rotate_right(1);
                 return Some(entry);
             }
@@ -134,8 +134,8 @@ impl<'py> PreparedCall<'py> {
     /// Finishes the setup after importing: builds hash tables, checks for overlap, and loads the random states.
     pub fn prepare(&mut self, host: &mut Host) -> Result<(), Diagnostic> {
         let is_speculative = self.variant.key.mode.is_speculative;
-        if self.crossing.has_too_many_instances() {
-            return Err(unsupported("copying the instances that it reaches would cost more than it has taken so far"));
+        if self.crossing.is_overdue {
+            return Err(unsupported("copying the instances that it reaches would cost more than it saves"));
         }
         std::mem::take(&mut self.crossing.unindexed)
             .into_iter()

@@ -93,8 +93,8 @@ impl Expression {
     }
 
     /// Runs the expression as a transaction. Returns `None` if it has not been compiled for these values, or the engine
-    /// is busy. See [`Transaction`] for when it bails out. It also does if it needs more than `max_instances` copied.
-    #[pyo3(signature = (arguments, company, bail_at, numpys_seconds, max_instances, scope = None, names = None))]
+    /// is busy. See [`Transaction`] for when it bails out. It also does if copying instances in takes over `copying_seconds`.
+    #[pyo3(signature = (arguments, company, bail_at, numpys_seconds, copying_seconds, scope = None, names = None))]
     #[expect(clippy::too_many_arguments, reason = "Python passes each of them")]
     fn attempt<'py>(
         &self,
@@ -102,7 +102,7 @@ impl Expression {
         company: OtherThreads,
         bail_at: Option<u64>,
         numpys_seconds: Option<f64>,
-        max_instances: Option<usize>,
+        copying_seconds: Option<f64>,
         scope: Option<&Bound<'py, PyAny>>,
         names: Option<&Bound<'py, PyTuple>>,
     ) -> PyResult<Option<Outcome>> {
@@ -111,7 +111,8 @@ impl Expression {
         let site = self.site.get(&host.interop.locked);
         let variables = scope.zip(names).map(|(scope, names)| Variables { scope, names });
         let values = values_of(arguments, variables.as_ref());
-        let Some(entry) = host.enter(arguments.py(), site, &values, Purpose::Transaction { max_instances }) else {
+        let copying_deadline = copying_seconds.and_then(|it| began.checked_add(Duration::try_from_secs_f64(it).ok()?));
+        let Some(entry) = host.enter(arguments.py(), site, &values, Purpose::Transaction { copying_deadline }) else {
             // SAFETY: this thread holds the engine, and no code is running.
             unsafe { jitpad_runtime::collect_cycles() };
             return Ok(None);

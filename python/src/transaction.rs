@@ -114,7 +114,7 @@ impl<'py> Transaction<'_, 'py> {
                 watch.abort_reason(py, deadline.map(|it| it.1)).or(is_forced.then_some("it was told to bail out"));
             interrupt = abort.is_none().then(|| watch.finish(py, ran.as_ref().err())).flatten();
             abort.map_or(Ok(()), |reason| Err(unsupported(reason)))?;
-            self.judge(host, ran, interrupt.is_some())
+            without_collections(py, || self.judge(host, ran, interrupt.is_some()))
         });
         let has_learnt = verdict.as_ref().is_err_and(|error| host.engine.compiler.learn_from(error));
         let (value, reason, has_left_loop) = match verdict {
@@ -230,6 +230,18 @@ impl<'py> Transaction<'_, 'py> {
         }
         Ok(Verdict::Commit(changes, Some(exporter.export(&fields[0])?)))
     }
+}
+
+/// Runs `export` with Python's garbage collector off. It would find nothing, and rescan the new objects many times.
+fn without_collections<T>(_: Python<'_>, export: impl FnOnce() -> T) -> T {
+    // SAFETY: the thread is attached to the interpreter.
+    let was_enabled = unsafe { pyo3::ffi::PyGC_Disable() } != 0;
+    let result = export();
+    if was_enabled {
+        // SAFETY: as above.
+        unsafe { pyo3::ffi::PyGC_Enable() };
+    }
+    result
 }
 
 /// The arrays that a transaction may store to, by their positions among those that were borrowed.

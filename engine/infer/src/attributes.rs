@@ -18,6 +18,9 @@ pub fn is_internal(name: &str) -> bool {
 
 impl Inferrer<'_> {
     pub fn attribute(&mut self, object: Value, name: Name) -> Flow {
+        if let Some(shared) = self.shared_attribute(object, name) {
+            return shared;
+        }
         self.split(object, &mut |this, object| {
             // The prelude calls special methods as Python does, so for a class it means those of `type`.
             let is_special =
@@ -149,6 +152,12 @@ impl Inferrer<'_> {
             return self.unsupported(format!("{class}.{name} is not supported"));
         }
         Ok(())
+    }
+
+    /// `object.name = value`, where the object may be a union.
+    pub fn assign_to(&mut self, object: Value, name: Name, value: Value) -> Flow {
+        self.assign_shared_attribute(object, name, value)
+            .unwrap_or_else(|| self.split(object, &mut |this, object| this.set_attribute(object, name, value)))
     }
 
     pub fn set_attribute(&mut self, object: Value, name: Name, value: Value) -> Flow {

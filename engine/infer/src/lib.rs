@@ -45,6 +45,7 @@ mod recursive_types;
 mod requests;
 mod results;
 mod sending;
+mod shared_members;
 mod speculation;
 mod staging;
 mod syntax;

@@ -15,7 +15,7 @@ const NAMED_TUPLE_MEMBERS: &[&str] = &["_asdict", "_make", "_replace"];
 
 impl Inferrer<'_> {
     /// The type of the first of these classes' own attributes with this name, or `unbound`.
-    fn member_type(&mut self, mro: &[UserClass], name: Name) -> Type {
+    pub fn member_type(&mut self, mro: &[UserClass], name: Name) -> Type {
         for &class in mro {
             let global = self.class_global(class, name);
             let ty = self.global_type(global);
@@ -190,7 +190,7 @@ impl Inferrer<'_> {
         is_missing("object", &name) || is_missing(&self.definition_of(class).library_base, &name)
     }
 
-    fn no_instance_attribute(&mut self, class: UserClass, name: Name) -> Fault {
+    pub fn no_instance_attribute(&mut self, class: UserClass, name: Name) -> Fault {
         let mro = &self.definition_of(class).mro;
         let mut known: Vec<Name> = mro.iter().flat_map(|&owner| self.definition_of(owner).defined.clone()).collect();
         known.extend(self.context.types().classes.attributes(class).map(|(name, _)| name));

@@ -6,7 +6,7 @@ use std::sync::Once;
 use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::targets::TargetMachine;
 
-const COMMAND_LINE: [&CStr; 6] = [
+const COMMAND_LINE: [&CStr; 8] = [
     c"jitpad",
     // Vectorise the work that feeds a float sum, while keeping the order of its additions.
     c"-force-ordered-reductions",
@@ -16,6 +16,9 @@ const COMMAND_LINE: [&CStr; 6] = [
     c"-enable-misched=false",
     c"-disable-post-ra",
     c"-force-target-max-vector-interleave=2",
+    // These two searches are quadratic in functions with thousands of blocks, as inlined methods make.
+    c"-grow-region-complexity-budget=500",
+    c"-memdep-block-number-limit=60",
 ];
 
 /// Sets the options. Call it before using any target.

@@ -80,14 +80,32 @@ fn big_binary(
     big_y: Option<Object<'_>>,
     small_y: i64,
 ) -> Result<Integer> {
-    let x = whole(big_x, small_x);
-    Ok(Integer(match (symbol as u8, big_y) {
-        // These are the commonest, and need no allocation for the small operand.
-        (b'+', None) => &*x + small_y,
-        (b'-', None) => &*x - small_y,
-        (b'*', None) => &*x * small_y,
-        (symbol, _) => general_binary(symbol, &x, &whole(big_y, small_y))?,
+    Ok(Integer(match (symbol as u8, big_x.map(value_of), big_y.map(value_of)) {
+        // These are the commonest, and need no allocation for a small operand.
+        (b'+', Some(x), Some(y)) => x + y,
+        (b'+', Some(x), None) => x + small_y,
+        (b'+', None, Some(y)) => y + small_x,
+        (b'-', Some(x), None) => x - small_y,
+        (b'*', Some(x), None) => x * small_y,
+        (b'*', None, Some(y)) => y * small_x,
+        (b'*', None, None) => (i128::from(small_x) * i128::from(small_y)).into(),
+        (b'<', None, None) if (0..SHORT_SHIFT).contains(&small_y) => shifted(small_x, small_y as usize),
+        (b'>', Some(x), None) if small_y >= 0 => x >> small_y,
+        (b'f', Some(x), None) if x.is_positive() && small_y > 0 => x / small_y,
+        (symbol, ..) => general_binary(symbol, &whole(big_x, small_x), &whole(big_y, small_y))?,
     }))
+}
+
+/// A shift by less than this needs no check of the free memory.
+const SHORT_SHIFT: i64 = 1024;
+
+/// `n << bits`, in one allocation. `bits` is below [`SHORT_SHIFT`].
+fn shifted(n: i64, bits: usize) -> BigInt {
+    let mut digits = [0; SHORT_SHIFT as usize / 32 + 3];
+    let size = u128::from(n.unsigned_abs()) << (bits % 32);
+    let digits = &mut digits[..bits / 32 + 3];
+    digits[bits / 32..].copy_from_slice(&[0, 32, 64].map(|at| (size >> at) as u32));
+    BigInt::from_slice(if n < 0 { Sign::Minus } else { Sign::Plus }, digits)
 }
 
 fn general_binary(symbol: u8, x: &BigInt, y: &BigInt) -> Result<BigInt> {

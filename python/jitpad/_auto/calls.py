@@ -13,6 +13,7 @@ The function stays the same object, but its `__code__` is replaced by a version 
 import ast
 import functools
 import inspect
+import math
 import operator
 import sys
 import weakref
@@ -118,12 +119,13 @@ class Calls(Site):
 
     def _run(self, args: tuple[object, ...], may_compile: bool) -> tuple[object, ...]:
         limit, began = None if self.is_profitable else self.heat, perf_counter()
-        if outcome := self.attempt(self.call, args, python_seconds=limit):
+        at_stake = math.inf if self.is_profitable else self.longest
+        if outcome := self.attempt(self.call, args, python_seconds=limit, at_stake=at_stake):
             seconds = perf_counter() - began
         else:
             if not (may_compile and self.may_compile(self.heat) and self.compile(self.call, args).has_code):
                 return ()
-            if not (outcome := self.attempt(self.call, args, python_seconds=limit)):
+            if not (outcome := self.attempt(self.call, args, python_seconds=limit, at_stake=at_stake)):
                 self.back_off("one of its values cannot be copied into native code", perf_counter() - began)
                 return ()
             seconds = outcome.total

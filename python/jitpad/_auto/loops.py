@@ -5,6 +5,7 @@ updated as if CPython had run them. CPython reruns any iteration that exits the 
 """
 
 import ast
+import math
 import sys
 from collections.abc import Iterator
 from inspect import CO_OPTIMIZED
@@ -54,6 +55,8 @@ class Loop(Site):
         self._trace_at, self._trace_wait = 0.0, _MIN_TRACE_WAIT
         self._balance = 0.0
         self._chunk = 1
+        # Larger chunks have bailed out just because of their size.
+        self._max_chunk = _MAX_CHUNK
         self._function: _native.Proxy | None = None
         self._globals: object = None
         self._names: tuple[str, ...] = ()
@@ -127,7 +130,9 @@ class Loop(Site):
                 suspects -= outcome.value
                 if is_narrowing and suspects <= 0:
                     # The bailout did not recur, so its cause was the chunk's size. Larger chunks would fail again.
-                    return self.back_off(None, 0)
+                    if saving(outcome) < _CHUNK_SECONDS or outcome.has_array_operations:
+                        return self.back_off(None, 0)
+                    self._max_chunk, is_narrowing = count, False
                 if is_last or outcome.value < count or (is_narrowing and saving(outcome) < 0):
                     break
                 if not is_narrowing:
@@ -170,7 +175,7 @@ class Loop(Site):
         # `copying` may be an underestimate. Always grow a chunk that was mostly overhead, or the total time would be
         # quadratic.
         least = 4 if outcome.total > 2 * outcome.running else 0
-        return max(1, min(int(count * max(least, min(growth, wanted / variable))), _MAX_CHUNK))
+        return max(1, min(int(count * max(least, min(growth, wanted / variable))), self._max_chunk))
 
     def _is_slower(self, outcome: _native.Outcome, copying: float) -> bool:
         # Ignore the first chunk, whose copying may have included compiling the code that builds a dict.
@@ -180,14 +185,19 @@ class Loop(Site):
         # then.
         seconds = outcome.total - 2 * copying - (0 if outcome.has_array_operations else outcome.running)
         allowance = 3 if outcome.is_warming_up and outcome.has_array_operations else 1.1
-        return seconds > int(outcome.value) * self.iteration_seconds * allowance
+        # The measured iteration may have been a short one, but CPython would surely take a few times the native time.
+        least = 0 if outcome.has_array_operations else 3 * outcome.running
+        return seconds > max(int(outcome.value) * self.iteration_seconds * allowance, least)
 
     def _run(self, frame: FrameType, scope: Scope, position: Position | None, count: int) -> _native.Outcome | None:
         def attempt() -> _native.Outcome | None:
             # Only the first chunk has a time limit. After that, `_is_slower` decides.
             is_new = self.iteration_seconds is not None and not self.commits
             limit = count * (self.iteration_seconds or 0) if is_new else None
-            return self.attempt(*self._call(position, count), scope, self._names, python_seconds=limit)
+            rest = position.remaining * (self.iteration_seconds or 0) if position else self.heat / 4
+            at_stake = math.inf if self.last_saving > 0 else rest
+            call = self._call(position, count)
+            return self.attempt(*call, scope, self._names, python_seconds=limit, at_stake=at_stake)
 
         if self._globals is frame.f_globals and (outcome := attempt()):
             return outcome

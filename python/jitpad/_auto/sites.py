@@ -16,13 +16,13 @@ HOT = 0.008
 # Beyond what they save, compilation and failed attempts may cost these seconds plus this share of the program's time.
 _ALLOWANCE = 0.04
 _SHARE = 0.04
-# A site that takes this many seconds in CPython is compiled even when the budget is spent.
+# A site that takes this many seconds in CPython is compiled even when the budget is spent, provided that they are
+# also this many times the debt.
 _ALWAYS_COMPILE_SECONDS = 0.3
+_DEBT_FACTOR = 3
 # Conservative estimates of the seconds saved per second of native code. NumPy is already fast on whole arrays.
 _SAVED = 8.0
 _SAVED_ON_ARRAYS = 0.5
-# The seconds that it takes to copy an instance to native code and back.
-_INSTANCE_SECONDS = 5e-7
 # The seconds of Python overhead per attempt.
 _OVERHEAD = 1e-5
 
@@ -110,9 +110,10 @@ class Site:
         self._expressions.clear()
 
     def may_compile(self, seconds_at_stake: float) -> bool:
-        if mode.is_eager or budget.credit > 0 or seconds_at_stake > _ALWAYS_COMPILE_SECONDS:
+        enough = max(_ALWAYS_COMPILE_SECONDS, -_DEBT_FACTOR * budget.credit)
+        if mode.is_eager or budget.credit > 0 or seconds_at_stake > enough:
             return not _native.is_busy()
-        self._threshold = min(self.heat - budget.credit, _ALWAYS_COMPILE_SECONDS)
+        self._threshold = min(self.heat - budget.credit, enough)
         self.fallback_reason = "compiling it would cost more than the program has gained so far"
         return False
 
@@ -145,18 +146,20 @@ class Site:
         names: tuple[str, ...] | None = None,
         *,
         python_seconds: float | None,
+        at_stake: float,
     ) -> _native.Outcome | None:
         """Runs a transaction, or returns `None` if no code is compiled for these values.
 
         `python_seconds`, an upper estimate of CPython's time for the same work, sets the transaction's time limit.
+        `at_stake` is what CPython is expected to need for the whole call, or for the rest of the loop.
         """
         # The limit is generous because Cranelift's code may be slower than NumPy until LLVM's replaces it.
         limit = None if python_seconds is None or mode.is_eager else 2 * python_seconds + _ALLOWANCE
-        # Until a transaction has paid off, copying a large graph of instances is a risk that only more heat justifies.
-        instances = None if self.commits or mode.is_eager else int((self.heat + HOT) / _INSTANCE_SECONDS)
+        # The size of a graph of instances shows only while it is copied. Copying it back takes as long again.
+        copying = None if mode.is_eager else at_stake / 4 + self.heat * _SHARE + HOT / 4
         began, outcome = perf_counter(), None
         try:
-            outcome = expression.attempt(args, company(), mode.bail_at, limit, instances, scope, names)
+            outcome = expression.attempt(args, company(), mode.bail_at, limit, copying, scope, names)
         finally:
             held.end(is_replayed=outcome is not None and (outcome.reason is not None or outcome.has_left_loop))
         if outcome is None:

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::rc::Rc;
+use std::time::Instant;
 
 use jitpad_compiler::Compiler;
 use jitpad_ir::{ArrayType, Type, UserClass};
@@ -30,7 +31,7 @@ pub enum Purpose {
     /// A plain call, which cannot take instances of the user's classes.
     Call,
     Transaction {
-        max_instances: Option<usize>,
+        copying_deadline: Option<Instant>,
     },
 }
 
@@ -48,7 +49,9 @@ pub struct Crossing<'py> {
     pub(super) contents_before: Vec<u8>,
     /// Which attributes cross. Without plans, no instance can.
     pub plans: Option<Rc<Plans>>,
-    pub max_instances: usize,
+    /// When to give up copying instances, and whether that has happened.
+    pub copying_deadline: Option<Instant>,
+    pub is_overdue: bool,
     /// The plans of the classes that have been found unchanged during this crossing.
     pub(super) checked: FxHashMap<UserClass, Option<Rc<Plan>>>,
     /// The native copies of Python's containers, instances and generators, keyed by the address of the Python object.
@@ -107,7 +110,8 @@ impl<'py> Crossing<'py> {
             instances: Vec::new(),
             contents_before: Vec::new(),
             plans: None,
-            max_instances: usize::MAX,
+            copying_deadline: None,
+            is_overdue: false,
             checked: FxHashMap::default(),
             copies: FxHashMap::default(),
             originals: FxHashMap::default(),
@@ -118,10 +122,6 @@ impl<'py> Crossing<'py> {
             unindexed: Vec::new(),
             whole_views: Vec::new(),
         }
-    }
-
-    pub fn has_too_many_instances(&self) -> bool {
-        self.instances.len() > self.max_instances
     }
 
     /// How instances of a class cross. Returns `None` if they cannot, or the class has changed.

@@ -1,6 +1,8 @@
 //! Copies instances of the user's classes in. Each is first made empty and filled later, so that cycles and long chains
 //! need no recursion.
 
+use std::time::Instant;
+
 use jitpad_compiler::{AttributeSlot, opaque_description};
 use jitpad_ir::{Type, UserClass};
 use jitpad_runtime::{Object, Owned, TypedValue};
@@ -33,7 +35,7 @@ impl<'py> Importer<'_, 'py> {
             plan,
             may_change,
         });
-        (!self.crossing.has_too_many_instances()).then_some(copy)
+        self.check_deadline(self.crossing.instances.len()).map(|()| copy)
     }
 
     /// Gives their attributes to the instances that have been made, and to those that they lead to.
@@ -47,8 +49,17 @@ impl<'py> Importer<'_, 'py> {
             let filled = self.fill(&original, object, &plan);
             self.is_stored = false;
             filled?;
+            self.check_deadline(self.filled)?;
         }
-        (!self.crossing.has_too_many_instances()).then_some(())
+        (!self.crossing.is_overdue).then_some(())
+    }
+
+    /// Fails once the copying has taken too long. It reads the clock only for some values of `count`.
+    fn check_deadline(&mut self, count: usize) -> Option<()> {
+        let crossing = &mut *self.crossing;
+        crossing.is_overdue |=
+            count.is_multiple_of(256) && crossing.copying_deadline.is_some_and(|it| Instant::now() > it);
+        (!crossing.is_overdue).then_some(())
     }
 
     fn fill(&mut self, original: &Bound<'py, PyAny>, object: Object<'_>, plan: &Plan) -> Option<()> {

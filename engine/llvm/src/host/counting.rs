@@ -14,6 +14,9 @@ use crate::translate::{attribute, set_alias_class};
 /// The alias class of counts, which no access of the program's touches.
 const COUNTS: &str = "count";
 
+/// The calling convention in which the callee saves nearly all general registers.
+const PRESERVE_MOST: u32 = 14;
+
 /// Defines a function that adds `change`, 1 or -1, to a count as `routine` does.
 pub(super) fn define<'ctx>(
     module: &Module<'ctx>,
@@ -54,7 +57,8 @@ pub(super) fn define<'ctx>(
     builder.build_unconditional_branch(done)?;
 
     builder.position_at_end(slow);
-    let call = builder.build_call(routine, &[object.into()], "")?;
+    let call = builder.build_call(preserving_registers(module, routine)?, &[object.into()], "")?;
+    call.set_call_convention(PRESERVE_MOST);
     for name in ["cold", "nounwind"] {
         call.add_attribute(AttributeLoc::Function, attribute(context, name, 0));
     }
@@ -66,4 +70,19 @@ pub(super) fn define<'ctx>(
     builder.position_at_end(done);
     builder.build_return(None)?;
     Ok(function)
+}
+
+/// Wraps a routine, so that its rare calls make the common path spill nothing.
+fn preserving_registers<'ctx>(module: &Module<'ctx>, routine: FunctionValue<'ctx>) -> Result<FunctionValue<'ctx>> {
+    let context = module.get_context();
+    let wrapper = module.add_function("preserving", routine.get_type(), Some(Linkage::Internal));
+    wrapper.set_call_conventions(PRESERVE_MOST);
+    for name in ["noinline", "nounwind"] {
+        wrapper.add_attribute(AttributeLoc::Function, attribute(context, name, 0));
+    }
+    let builder = context.create_builder();
+    builder.position_at_end(context.append_basic_block(wrapper, "entry"));
+    builder.build_call(routine, &[wrapper.get_first_param().expect("the routine takes an object").into()], "")?;
+    builder.build_return(None)?;
+    Ok(wrapper)
 }
