@@ -12,7 +12,17 @@ from jitpad._output import can_hold_output, display, write
 from jitpad._proxy import proxy_class
 from jitpad._source import definition
 
-__all__ = ["can_hold_output", "definition", "describe_class", "display", "exception", "has_virtual_subclasses", "identify", "proxy_class", "write"]
+__all__ = [
+    "can_hold_output",
+    "definition",
+    "describe_class",
+    "display",
+    "exception",
+    "has_virtual_subclasses",
+    "identify",
+    "proxy_class",
+    "write",
+]
 
 # A Mersenne Twister's state: its words, its position in them, and any cached normal deviate.
 Twister = tuple[bytes, int, float | None]

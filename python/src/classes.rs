@@ -190,7 +190,7 @@ impl HostClass {
             visit(name, instance.cast::<PyTuple>().ok()?.get_item(at).ok()?)?;
         }
         for &name in &self.slots {
-            if let Some(value) = slot_value(instance, &PyString::intern(instance.py(), &name)) {
+            if let Some(value) = plain_attribute(instance, &PyString::intern(instance.py(), &name)) {
                 visit(name, value)?;
             }
         }
@@ -212,8 +212,8 @@ impl HostClass {
     }
 }
 
-/// What an instance has in one of its `__slots__`. Its class's `__getattr__` is not asked.
-pub fn slot_value<'py>(instance: &Bound<'py, PyAny>, name: &Bound<'py, PyString>) -> Option<Bound<'py, PyAny>> {
+/// `object.__getattribute__`, so the class's `__getattr__` is not asked.
+pub fn plain_attribute<'py>(instance: &Bound<'py, PyAny>, name: &Bound<'py, PyString>) -> Option<Bound<'py, PyAny>> {
     // SAFETY: both objects are alive, and the call returns a new reference or sets an error.
     unsafe {
         Bound::from_owned_ptr_or_err(

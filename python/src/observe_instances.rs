@@ -14,7 +14,7 @@ use crate::observe::{Observed, Observer, covers, join};
 
 /// The most instances that are looked at to begin with. The rest are probably alike, and crossing checks that they are.
 /// The limit grows each time that it is reached, in case they are not.
-const FIRST_SAMPLE: usize = 5000;
+const FIRST_SAMPLE: usize = 1000;
 /// The most variants in the type of an attribute. Values of any further type are opaque.
 const MAX_VARIANTS: usize = 24;
 

@@ -14,7 +14,17 @@ GRAMMAR: dict[str, dict[str, list[str]]] = tomllib.loads(Path(__file__).with_nam
 HOLE = re.compile(r"<([$=+@]?)([a-z_]+)>")
 
 ALWAYS_POSSIBLE = "<+int> = <int>"
-WEIGHTS = {"stores": 2, "classes": 4, "big_ints": 2, "functions": 3, "text": 5, "arrays": 5, "loops": 3, "lists": 4, "long_loops": 8}
+WEIGHTS = {
+    "stores": 2,
+    "classes": 4,
+    "big_ints": 2,
+    "functions": 3,
+    "text": 5,
+    "arrays": 5,
+    "loops": 3,
+    "lists": 4,
+    "long_loops": 8,
+}
 PARAMETERS = {"a": "int", "b": "int", "x": "float", "y": "float"}
 TAME = {"int": ["0", "1", "2", "3", "-1", "6", "-9", "41"], "float": ["0.5", "1.0", "-3.25", "7.0", "0.1"]}
 EDGES = {

@@ -82,7 +82,9 @@ def _mixed(operator: Literal, x, y: Literal):
     other = y if isinstance(x, bigint) else x
     if isinstance(other, (int, bigint)):
         return binary(operator, x, y)
-    is_bitwise = operator == "and" or operator == "or" or operator == "xor" or operator == "lshift" or operator == "rshift"
+    is_bitwise = (
+        operator == "and" or operator == "or" or operator == "xor" or operator == "lshift" or operator == "rshift"
+    )
     if is_bitwise or type(other) is not float and type(other) is not complex:
         return NotImplemented
     return _step(operator, float(x), y) if isinstance(x, bigint) else _step(operator, x, float(y))

@@ -360,14 +360,18 @@ class bytearray(_Bytes):
             if len(items) == 0:
                 return self.__delitem__(index)
             fits = len(items) == count or index.step is None or index.step == 1
-            _guard(fits, ValueError, "attempt to assign bytes of size {} to extended slice of size {}", len(items), count)
+            _guard(
+                fits, ValueError, "attempt to assign bytes of size {} to extended slice of size {}", len(items), count
+            )
             self._items[index] = items
         else:
             byte = _byte(item)
             self._items._items[_position(index, len(self), "bytearray index out of range")] = byte
 
     def __delitem__(self, index):
-        del self._items[index if isinstance(index, slice) else _position(index, len(self), "bytearray index out of range")]
+        del self._items[
+            index if isinstance(index, slice) else _position(index, len(self), "bytearray index out of range")
+        ]
 
     def __iadd__(self, other):
         if not isinstance(other, _Bytes):

@@ -15,7 +15,9 @@ def copy(x):
     if isinstance(x, array.array):
         return x.__copy__()
     is_immutable = (
-        x is None or _is_number(x) or isinstance(x, (_big.bigint, str, bytes, _AnyTuple, frozenset, range, slice, function, type, dtype))
+        x is None
+        or _is_number(x)
+        or isinstance(x, (_big.bigint, str, bytes, _AnyTuple, frozenset, range, slice, function, type, dtype))
     )
     if not is_immutable:
         raise UnsupportedError(f"copying a {_name_of_type(x)} is not supported")

@@ -80,7 +80,13 @@ def _add_comparisons(cls, names: Literal, eq: Literal, order: Literal, is_hashab
     if is_hashable or eq:
         _give(cls, "__hash__", _records.hasher(names) if is_hashable else None)
     if order:
-        if not eq or _defines(cls, "__lt__") or _defines(cls, "__le__") or _defines(cls, "__gt__") or _defines(cls, "__ge__"):
+        if (
+            not eq
+            or _defines(cls, "__lt__")
+            or _defines(cls, "__le__")
+            or _defines(cls, "__gt__")
+            or _defines(cls, "__ge__")
+        ):
             raise UnsupportedError("order=True needs eq=True, and a class with no ordering of its own")
         _give(cls, "__lt__", _records.comparer(names, "lt"))
         _give(cls, "__le__", _records.comparer(names, "le"))

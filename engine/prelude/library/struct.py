@@ -43,7 +43,11 @@ def _bits_of(code, size, value):
         is_signed = code in "bhilq"
         number = value if isinstance(value, _big.bigint) else int(value)
         needed = (~number if number < 0 else number).bit_length() + is_signed
-        _guard(needed <= 8 * size and (is_signed or number >= 0), UnsupportedError, "a number does not fit its struct field")
+        _guard(
+            needed <= 8 * size and (is_signed or number >= 0),
+            UnsupportedError,
+            "a number does not fit its struct field",
+        )
         return _cast(_op("or", _op("shl", _index(number >> 32), 32), _index(number & 0xFFFFFFFF)), uint64)
     raise UnsupportedError(f"this struct field cannot take a {_name_of_type(value)}")
 

@@ -49,6 +49,8 @@ class Loop(Site):
         # The measured time of one iteration in CPython.
         self.iteration_seconds: float | None = None
         self.iterations = 0
+        # Whether its native code is known to have no array operations.
+        self.is_scalar = False
         # The estimated seconds that the last takeover saved.
         self.last_saving = 0.0
         # The heat at which to trace for this loop's header next, and the delay before the attempt after that.
@@ -114,6 +116,9 @@ class Loop(Site):
             self.last_saving += self._saving(outcome)
             if outcome.has_learnt:
                 continue
+            if outcome.reason and not outcome.running:
+                # The values could not cross, which a smaller chunk would not change.
+                return self.back_off(None, outcome.total)
             if outcome.reason:
                 # Retry with a smaller chunk, since the iterations before the failing one can still run natively.
                 suspects, is_narrowing = min(count, position.remaining if position else count), True
@@ -125,6 +130,7 @@ class Loop(Site):
                 if position:
                     position.advance(outcome.value)
                 self.iterations += outcome.value
+                self.is_scalar = not outcome.has_array_operations
                 if self._is_slower(outcome, copying):
                     return self.back_off("natively, with the copying of its results, it is no faster", outcome.total)
                 suspects -= outcome.value

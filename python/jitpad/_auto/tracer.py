@@ -22,6 +22,8 @@ LOOP_EVENTS = 8000
 # How many events inner loops and functions wait for the outermost hot loop, whose compiled code would include them.
 _OUTER_LOOP_WAIT_EVENTS = 3000
 _MAX_SKETCHES = 8
+# The heat of an inner loop from which the outer one is taken over at the first chance.
+_LONG_HEAT = 0.05
 
 
 def is_observed() -> bool:
@@ -43,6 +45,8 @@ class FrameTracer:
         self._furthest_line = 0
         # The time and the event count when each loop was last at its header.
         self._last_seen: dict[Loop, tuple[float, int]] = {}
+        # The loop without array operations that has last run natively in this frame.
+        self._native_inner: Loop | None = None
 
     @staticmethod
     def of(frame: FrameType) -> "FrameTracer | None":
@@ -56,7 +60,9 @@ class FrameTracer:
         if tracer.count() and event == "line" and self.profile.loops:
             for loop, top in self.profile.headers(frame.f_code).get(frame.f_lasti, ()):
                 if self._is_ready(loop) and has_headroom():
+                    iterations = loop.iterations
                     tracer.take_over(loop, frame, top)
+                    self._native_inner = loop if loop.iterations > iterations and loop.is_scalar else None
                     break
         if mode.is_eager and not self.profile.is_function and (frame.f_lineno or 0) > self._furthest_line:
             # The previous line may have defined a function that needs a hook.
@@ -70,6 +76,10 @@ class FrameTracer:
             return loop.is_due and not mode.is_device
         if not loop.is_due:
             return False
+        inner = self._native_inner
+        if loop.iteration_seconds is None and inner and inner.node.lineno in loop.lines and inner.heat > _LONG_HEAT:
+            # An iteration may outlast any trace, so this header may not be seen again. Guess its time instead.
+            loop.iteration_seconds = loop.heat / 2
         if loop.iteration_seconds is None:
             now = perf_counter() - budget.own_seconds
             then, events = self._last_seen.setdefault(loop, (now, tracer.events))

@@ -6,12 +6,13 @@ use std::time::Instant;
 use jitpad_compiler::{AttributeSlot, opaque_description};
 use jitpad_ir::{Type, UserClass};
 use jitpad_runtime::{Object, Owned, TypedValue};
+use pyo3::intern;
 use pyo3::prelude::*;
 
 use super::crossing::{CopiedInstance, Imported};
 use super::import::Importer;
-use super::plans::Plan;
-use crate::classes::slot_value;
+use super::plans::{Lookup, Plan};
+use crate::classes::plain_attribute;
 
 impl<'py> Importer<'_, 'py> {
     pub(super) fn import_class(&mut self, value: &Bound<'py, PyAny>, class: UserClass) -> Option<Imported> {
@@ -68,13 +69,17 @@ impl<'py> Importer<'_, 'py> {
                 self.fill_attribute(object, plan.attributes.iter().find(|it| it.name == name)?.slot?, &value)
             });
         }
-        let dict = (!plan.attributes.is_empty()).then(|| plan.class.dict_of(original)).flatten();
+        let py = original.py();
         for attribute in &plan.attributes {
-            let name = attribute.python_name.bind(original.py());
-            let value = match &dict {
-                _ if attribute.is_in_slots => slot_value(original, name),
-                Some(dict) => dict.get_item(name).ok()?,
-                None => None,
+            let name = attribute.python_name.bind(py);
+            let value = match &attribute.lookup {
+                Lookup::Direct => plain_attribute(original, name),
+                Lookup::UnlessMethod(function) => plain_attribute(original, name).filter(|found| {
+                    let part = |name| plain_attribute(found, name);
+                    !(part(intern!(py, "__func__")).is_some_and(|it| it.is(function))
+                        && part(intern!(py, "__self__")).is_some_and(|it| it.is(original)))
+                }),
+                Lookup::InDict => plan.class.dict_of(original).and_then(|dict| dict.get_item(name).ok()?),
             };
             if let Some(value) = value {
                 self.fill_attribute(object, attribute.slot?, &value)?;

@@ -9,7 +9,7 @@ use jitpad_compiler::{AttributeSlot, Compiler, Footprint};
 use jitpad_ir::{Name, Type, TypeKind, UserClass};
 use jitpad_runtime::Shape;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyFunction, PyString};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::classes::{Classes, HostClass, Keys};
@@ -40,7 +40,30 @@ pub struct PlannedAttribute {
     pub python_name: Py<PyString>,
     /// `None` if the code relies on no instance having the attribute.
     pub slot: Option<AttributeSlot>,
-    pub is_in_slots: bool,
+    pub lookup: Lookup,
+}
+
+/// How to find what an instance itself has under a name. Asking for its `__dict__` is the last resort, because CPython
+/// then has to make one, and reads the instance's attributes more slowly from there on.
+pub enum Lookup {
+    /// The class has no such member, or it is a slot.
+    Direct,
+    /// The class has this function, so a lookup finds either the instance's attribute or a bound method.
+    UnlessMethod(Py<PyAny>),
+    InDict,
+}
+
+impl Lookup {
+    fn of(class: &HostClass, name: &Bound<'_, PyString>) -> Lookup {
+        let mro = class.python.bind(name.py()).mro();
+        let member = mro.iter().find_map(|owner| owner.getattr("__dict__").ok()?.get_item(name).ok());
+        match member {
+            _ if class.slots.iter().any(|slot| *name == slot.as_str()) => Lookup::Direct,
+            None => Lookup::Direct,
+            Some(function) if function.is_exact_instance_of::<PyFunction>() => Lookup::UnlessMethod(function.unbind()),
+            Some(_) => Lookup::InDict,
+        }
+    }
 }
 
 impl Plans {
@@ -67,7 +90,7 @@ impl Plans {
             name,
             python_name: PyString::intern(py, &name).unbind(),
             slot: compiler.types.slot(class, name),
-            is_in_slots: host.slots.contains(&name),
+            lookup: Lookup::of(&host, &PyString::intern(py, &name)),
         };
         let plan = Rc::new(Plan {
             instance: class.instance(),

@@ -43,7 +43,11 @@ def _checked(double, single, x, can_overflow: Literal = False):
 def _rounded(how: Literal, x):
     if _is_instance(x) and _has_member(x, f"__{how}__"):
         return getattr(x, f"__{how}__")()
-    return int(x) if isinstance(x, (int, _big.bigint)) or _is_numba() and _is_integer(x) else _float_to_int(_op(how, _real(x)))
+    return (
+        int(x)
+        if isinstance(x, (int, _big.bigint)) or _is_numba() and _is_integer(x)
+        else _float_to_int(_op(how, _real(x)))
+    )
 
 
 @_attr.may_grow
