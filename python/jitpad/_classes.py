@@ -84,7 +84,7 @@ def has_virtual_subclasses(cls: type) -> bool:
     """Whether `ABCMeta.register` has changed what `isinstance` says of a class."""
     if not isinstance(cls, abc.ABCMeta):
         return False
-    return bool(sys.modules["_abc"]._get_dump(cls)[0]) or any(map(has_virtual_subclasses, type.__subclasses__(cls)))
+    return bool(sys.modules["_abc"]._get_dump(cls)[0]) or any(map(has_virtual_subclasses, cls.__subclasses__()))
 
 
 def _is_users(cls: type) -> bool:

@@ -31,6 +31,7 @@ class Outcome:
     running: float
     total: float
     has_array_operations: bool
+    has_instances: bool
     is_warming_up: bool
 
 class Expression:

@@ -93,7 +93,8 @@ impl Expression {
     }
 
     /// Runs the expression as a transaction. Returns `None` if it has not been compiled for these values, or the engine
-    /// is busy. See [`Transaction`] for when it bails out. It also does if copying instances in takes over `copying_seconds`.
+    /// is busy. See [`Transaction`] for when it bails out. It also does if copying instances in takes over
+    /// `copying_seconds`.
     #[pyo3(signature = (arguments, company, bail_at, numpys_seconds, copying_seconds, scope = None, names = None))]
     #[expect(clippy::too_many_arguments, reason = "Python passes each of them")]
     fn attempt<'py>(

@@ -27,7 +27,8 @@ impl<'py> Observer<'_, 'py> {
         Some(ty)
     }
 
-    /// The type of one of the user's classes, of an instance, or of what wraps a method. Returns `None` for other values.
+    /// The type of one of the user's classes, of an instance, or of what wraps a method. Returns `None` for other
+    /// values.
     pub fn observe_with_class(&mut self, value: &Bound<'py, PyAny>) -> Option<Observed> {
         if !self.interop.is_speculative.get() {
             return None;

@@ -57,6 +57,7 @@ pub struct Outcome {
     running: f64,
     total: f64,
     has_array_operations: bool,
+    has_instances: bool,
     /// Whether LLVM is still optimising code in the background.
     is_warming_up: bool,
 }
@@ -138,6 +139,7 @@ impl<'py> Transaction<'_, 'py> {
         }
         held().is_sealed = false;
         let has_array_operations = self.entry.variant.footprint.has_array_operations;
+        let has_instances = !self.entry.variant.footprint.contents.is_empty();
         let Transaction { entry, began, .. } = self;
         drop(entry);
         // SAFETY: this thread holds the engine, and no code is running.
@@ -151,6 +153,7 @@ impl<'py> Transaction<'_, 'py> {
             running: running.as_secs_f64(),
             total: began.elapsed().as_secs_f64(),
             has_array_operations,
+            has_instances,
             is_warming_up: host.engine.tiering().is_optimising(),
         })
     }

@@ -9,7 +9,10 @@ from pathlib import Path
 
 from operands import OPERANDS, Typing, typings
 
-MODULES = "array, bisect, cmath, collections, copy, functools, heapq, itertools, math, operator, random, string, struct, sys, typing"
+MODULES = (
+    "array, bisect, cmath, collections, copy, functools, heapq, itertools, math, operator, random, string, struct, "
+    "sys, typing"
+)
 CHOICE = re.compile(r"\[\|(.*?)\|\]")
 
 

@@ -62,9 +62,9 @@ def in_jitpad(way: str, function: Any) -> Callable[..., Any]:
 
     def transaction(*arguments: object) -> object:
         values = function, *arguments
-        done = call.attempt(values, _native.Company.Alone, None, None)
+        done = call.attempt(values, _native.Company.Alone, None, None, None)
         if not done and call.compile(values).has_code:
-            done = call.attempt(values, _native.Company.Alone, None, None)
+            done = call.attempt(values, _native.Company.Alone, None, None, None)
         return done.value if done and not done.reason else Refused("it is left to CPython")
 
     if way == "hosted":

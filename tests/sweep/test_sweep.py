@@ -13,7 +13,8 @@ from check import verdict
 from runners import Raised, Refused
 
 TESTS = Path(__file__).parents[1]
-# Functions that make classes, plot, wait or need a device have no value to compare per dtype, so other tests must call them.
+# Functions that make classes, plot, wait or need a device have no value to compare per dtype, so other tests must call
+# them.
 TESTED_ELSEWHERE = re.compile(r"abc|dataclasses|enum|matplotlib|numba|sys|time|tqdm|typing|warnings|collections\.abc")
 FILES_AND_SETTINGS = """exit input open print quit load loadtxt genfromtxt save savetxt savez savez_compressed errstate
     seterr printoptions set_printoptions""".split()

@@ -139,8 +139,8 @@ impl Compiler {
         self.types.contents_of(object)
     }
 
-    /// If an int has overflowed, has the expression that failed compiled with big ints from now on. Returns whether that
-    /// is new, so that running the code again may succeed.
+    /// If an int has overflowed, has the expression that failed compiled with big ints from now on. Returns whether
+    /// that is new, so that running the code again may succeed.
     pub fn learn_from(&mut self, error: &Diagnostic) -> bool {
         let Some(&span) = error.trace.first().filter(|_| error.is_overflow()) else { return false };
         let is_new = self.types.wide.insert(span);

@@ -1,5 +1,5 @@
-//! Constant ints beyond 64 bits, such as `10**23`. Each is a big int, unless it meets a float: Python converts it then, so
-//! the float can replace it, in a kernel too. The prelude's `_syntax` module makes that choice.
+//! Constant ints beyond 64 bits, such as `10**23`. Each is a big int, unless it meets a float: Python converts it then,
+//! so the float can replace it, in a kernel too. The prelude's `_syntax` module makes that choice.
 
 use jitpad_ir::{Constant, LibraryOp, Type, Value};
 use num_bigint::BigInt;

@@ -43,7 +43,8 @@ impl Inferrer<'_> {
         })
     }
 
-    /// Reads an attribute of one of the user's classes, of an instance or of `super()`. Returns `None` for other values.
+    /// Reads an attribute of one of the user's classes, of an instance or of `super()`. Returns `None` for other
+    /// values.
     fn user_attribute(&mut self, object: Value, name: Name, default: Option<Value>) -> Option<Flow> {
         let ty = self.out.ty(object);
         match (ty.instance(), ty.user_class()) {

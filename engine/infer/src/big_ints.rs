@@ -12,7 +12,8 @@ use crate::inferrer::{Flow, Inferrer};
 impl Inferrer<'_> {
     /// Whether the current instruction, which has these operands, is wide.
     pub fn needs_big_ints(&mut self, operands: &[Value]) -> bool {
-        // An overflow in a lazy iterator is reported at the expression that consumes it, so inner expressions count too.
+        // An overflow in a lazy iterator is reported at the expression that consumes it, so inner expressions count
+        // too.
         let has_overflowed = |this: &mut Self| {
             let span = this.out.location.span.filter(|_| this.code.kind != CodeKind::Prelude);
             span.is_some_and(|span| this.context.types().wide.iter().any(|wide| wide.contains(span)))

@@ -153,8 +153,8 @@ impl Inferrer<'_> {
                 if param.is_shape { self.shape_argument(value) } else { Ok(value) }
             };
             let values = values.into_iter().zip(&code.params).map(convert).collect::<Flow<Vec<_>>>()?;
-            // The prelude tells types apart with `isinstance`, so it gets each variant of a union on its own. The methods
-            // that it makes for the user's classes only pass their arguments on.
+            // The prelude tells types apart with `isinstance`, so it gets each variant of a union on its own. The
+            // methods that it makes for the user's classes only pass their arguments on.
             let split = match () {
                 _ if code.attrs.contains(Attr::ArrayFunction) => Self::split_within_tuples,
                 _ if code.attrs.contains(Attr::Binds) => Self::keep_unions,

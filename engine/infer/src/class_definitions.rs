@@ -86,7 +86,9 @@ impl Inferrer<'_> {
             TypeKind::Class(name) if Class::descends_from(&name, "object") => given.library_base = name,
             // `Generic[T]` and `Protocol` matter only to type checkers.
             _ if class_of(base) == "_Generic" => {}
-            _ => return self.unsupported(format!("inheriting from {base} is not supported")),
+            TypeKind::Class(name) => return self.unsupported(format!("inheriting from {name} is not supported")),
+            TypeKind::TypeOf(ty) => return self.unsupported(format!("inheriting from {ty} is not supported")),
+            _ => return self.unsupported(format!("inheriting from a {base} is not supported")),
         }
         if own.library_base == "object" {
             own.library_base = given.library_base;

@@ -42,8 +42,8 @@ impl Inferrer<'_> {
         })
     }
 
-    /// Whether this is library code whose `TypeError` may only mean that it takes no big int or bytes, or does not use a special
-    /// method of the user's which Python would.
+    /// Whether this is library code whose `TypeError` may only mean that it takes no big int or bytes, or does not use
+    /// a special method of the user's which Python would.
     fn may_misjudge_arguments(&self) -> bool {
         let knows_instances = self.code.attrs.contains(Attr::KnowsInstances);
         let is_unusual = |ty: &Type| ty.holds_big_int() || ty.holds_bytes() || ty.holds_instance() && !knows_instances;

@@ -25,7 +25,8 @@ impl Inferrer<'_> {
         };
         let is_library = code.kind == CodeKind::Prelude;
         let mut candidates = match self.out.ty(callee).user_class().filter(|_| is_library) {
-            // The initialiser of a dataclass or a named tuple takes any keywords, and matches them to the fields itself.
+            // The initialiser of a dataclass or a named tuple takes any keywords, and matches them to the fields
+            // itself.
             Some(class) => {
                 let mut fields: Vec<Candidate> = Vec::new();
                 for &owner in self.definition_of(class).mro.iter().rev() {

@@ -36,8 +36,9 @@ impl Inferrer<'_> {
         self.user_member_type(class, name) != Type::unbound()
     }
 
-    /// The first of these classes' own attributes with this name, which may be `unbound`. With `is_assigned_early`, or if
-    /// a class's body assigns the name, an attribute that the current statement assigns is taken to be assigned by now.
+    /// The first of these classes' own attributes with this name, which may be `unbound`. With `is_assigned_early`, or
+    /// if a class's body assigns the name, an attribute that the current statement assigns is taken to be assigned by
+    /// now.
     pub fn class_member(&mut self, mro: &[UserClass], name: Name, is_assigned_early: bool) -> Flow {
         let Some((&class, rest)) = mro.split_first() else { return Ok(self.out.zeroed(Type::unbound())) };
         let global = self.class_global(class, name);

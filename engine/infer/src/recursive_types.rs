@@ -1,8 +1,8 @@
 //! Recursive types without a class, such as a trie of dicts or a chain of tuples.
 //!
 //! Types are finite trees, so a container that would hold its own type holds a *box* in its place. A box is an instance
-//! of a hidden class, whose one attribute has the union of all boxed types. Boxes exist only inside containers and tuples:
-//! a value is unboxed as soon as it is taken out, so no typing rule sees one.
+//! of a hidden class, whose one attribute has the union of all boxed types. Boxes exist only inside containers and
+//! tuples: a value is unboxed as soon as it is taken out, so no typing rule sees one.
 
 use jitpad_ir::{CodeKind, Name, Place, Type, TypeKind, UserClass, Value};
 
@@ -15,7 +15,8 @@ const CONTENT: &str = "<content>";
 /// The deepest nesting of containers. Anything deeper is taken to be a loop or a recursion wrapping its own result.
 const MAX_NESTING: usize = 6;
 
-/// The same for tuples that are variants of a union. It is lower since tuples are held by value, and grow with each level.
+/// The same for tuples that are variants of a union. It is lower since tuples are held by value, and grow with each
+/// level.
 const MAX_OPTIONAL_TUPLES: usize = 3;
 
 fn is_container(ty: Type) -> bool {

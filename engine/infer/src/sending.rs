@@ -1,7 +1,7 @@
 //! A generator's `send`.
 //!
-//! The value travels in the generator's state, inside an instance of a hidden class. Each generator function has its own
-//! such class, so the type of a `yield` expression widens like that of an attribute.
+//! The value travels in the generator's state, inside an instance of a hidden class. Each generator function has its
+//! own such class, so the type of a `yield` expression widens like that of an attribute.
 
 use jitpad_abi::Header;
 use jitpad_ir::{CodeId, CompareOp, Name, Op, Region, Scalar, Type, UserClass, Value};

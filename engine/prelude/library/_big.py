@@ -231,7 +231,8 @@ class bigint:
         return _rt.big_bit_count(self._digits)
 
 
-# `a * b + c` for machine ints, which the compiler makes only where `%` or `&` follows at once. That then needs no big int.
+# `a * b + c` for machine ints, which the compiler makes only where `%` or `&` follows at once. That then needs no big
+# int.
 class _Product:
     _a: int
     _b: int

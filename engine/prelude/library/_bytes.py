@@ -1,5 +1,5 @@
-# `bytes` and `bytearray`. A `bytes` holds a string with one character for each byte, so that the routines for strings do
-# its work. A `bytearray` holds a list of `uint8`.
+# `bytes` and `bytearray`. A `bytes` holds a string with one character for each byte, so that the routines for strings
+# do its work. A `bytearray` holds a list of `uint8`.
 
 __attrs__ = [_attr.inline_if_cheap]
 

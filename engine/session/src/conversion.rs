@@ -28,8 +28,8 @@ impl<'a> Converter<'a> {
         Converter { compiler, widening, copies: IndexMap::default(), has_succeeded: true }
     }
 
-    /// Whether every reference to each copied container has been converted. One that has not is out of reach, such as in
-    /// a suspended generator.
+    /// Whether every reference to each copied container has been converted. One that has not is out of reach, such as
+    /// in a suspended generator.
     pub fn is_complete(&self) -> bool {
         self.copies.values().all(|copied| copied.unseen == 0)
     }

@@ -109,6 +109,7 @@ fn replace_instances(slots: &Slots, moves: Moves) {
     for (_, slot) in slots {
         let value = slot.read();
         if value.value().objects().any(|object| copy_of(object).is_some()) {
+            #[expect(clippy::redundant_closure, reason = "it shortens the lifetime of the result")]
             slot.assign(&value.value().redirected(|object| copy_of(object)));
         }
     }

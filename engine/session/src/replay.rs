@@ -1,8 +1,8 @@
 //! Runs a statement again, with big ints, after one of its ints has overflowed.
 //!
-//! That needs the statement's effects undone. Its globals and random states are saved beforehand, and so are the objects
-//! that it reaches, if they are small. If they are not, it can be run again only if it cannot have changed them. What it
-//! has printed stays, and is not shown a second time.
+//! That needs the statement's effects undone. Its globals and random states are saved beforehand, and so are the
+//! objects that it reaches, if they are small. If they are not, it can be run again only if it cannot have changed
+//! them. What it has printed stays, and is not shown a second time.
 
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;

@@ -26,8 +26,8 @@ pub trait Linker: Sync {
     /// the callee while its callers run.
     fn slot(&self, function: FunctionId) -> usize;
 
-    /// The address of a word that is zero while reference counts need not be atomic. A backend may then count inline, in
-    /// place of calling `retain` and `release`.
+    /// The address of a word that is zero while reference counts need not be atomic. A backend may then count inline,
+    /// in place of calling `retain` and `release`.
     fn sharing_flag(&self) -> Option<usize> {
         None
     }

@@ -22,6 +22,7 @@ from jitpad._auto.sites import Scope, Site, mode, saving
 
 # The target duration of a chunk: short enough that output appears, and that a bailout or Ctrl-C loses little work.
 _CHUNK_SECONDS = 0.05
+_LONG_CHUNK_SECONDS = 0.3
 _MIN_TRACE_WAIT = 0.03
 _TAKEOVER_SECONDS = 3e-5
 _GROWTH = 16
@@ -102,6 +103,7 @@ class Loop(Site):
         count, is_last, is_narrowing = self._chunk, False, False
         # After a bailout, its cause lies within this many upcoming iterations.
         suspects = 0
+        previous_loss = math.inf
         if self.iteration_seconds and not self.commits + self.bailouts:
             count = max(1, int(_CHUNK_SECONDS / self.iteration_seconds))
         while count:
@@ -118,7 +120,7 @@ class Loop(Site):
                 continue
             if outcome.reason and not outcome.running:
                 # The values could not cross, which a smaller chunk would not change.
-                return self.back_off(None, outcome.total)
+                return self.back_off(None, max(outcome.total, -self.last_saving))
             if outcome.reason:
                 # Retry with a smaller chunk, since the iterations before the failing one can still run natively.
                 suspects, is_narrowing = min(count, position.remaining if position else count), True
@@ -133,6 +135,11 @@ class Loop(Site):
                 self.is_scalar = not outcome.has_array_operations
                 if self._is_slower(outcome, copying):
                     return self.back_off("natively, with the copying of its results, it is no faster", outcome.total)
+                # A loss that grows with the chunk comes from the instances that it makes, and no size will amortise it.
+                loss = -saving(outcome)
+                if outcome.has_instances and loss > max(2 * previous_loss, _COMPILE_SECONDS):
+                    return self.back_off("copying the instances that it makes costs more than it saves", loss)
+                previous_loss = loss if loss > 0 else math.inf
                 suspects -= outcome.value
                 if is_narrowing and suspects <= 0:
                     # The bailout did not recur, so its cause was the chunk's size. Larger chunks would fail again.
@@ -173,8 +180,12 @@ class Loop(Site):
 
     def _next_count(self, count: int, outcome: _native.Outcome, copying: float) -> int:
         """The size of the next chunk. `copying` is the estimated copying time, which does not depend on that size."""
-        fixed = min(copying, outcome.total - outcome.running)
-        wanted = max(_CHUNK_SECONDS, 20 * fixed)
+        crossing = outcome.total - outcome.running
+        wanted = max(_CHUNK_SECONDS, 20 * min(copying, crossing))
+        if outcome.has_instances:
+            # There is no estimate for a graph of instances, so take all the crossing to be fixed.
+            copying, wanted = crossing, max(wanted, min(10 * crossing, _LONG_CHUNK_SECONDS))
+        fixed = min(copying, crossing)
         # Iterations may get slower, so grow cautiously unless the fixed cost per chunk is high.
         growth = _GROWTH if fixed < _CHUNK_SECONDS / 50 else _GROWTH**3
         variable = max(outcome.running, outcome.total - 4 * copying, 1e-9)

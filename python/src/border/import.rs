@@ -70,7 +70,8 @@ impl<'a, 'py> Importer<'a, 'py> {
         self.import(value, ty)
     }
 
-    /// Imports a value as type `ty`. Returns `None` if it does not have that type. Instances get their attributes later.
+    /// Imports a value as type `ty`. Returns `None` if it does not have that type. Instances get their attributes
+    /// later.
     pub(super) fn import(&mut self, value: &Bound<'py, PyAny>, ty: Type) -> Option<Imported> {
         match *ty.kind() {
             TypeKind::Python(scalar) => import_number(value, scalar).map(|bits| TypedValue::scalar(ty, bits)),

@@ -1,7 +1,7 @@
 //! Carries values between CPython and compiled code, for the length of one call.
 //!
-//! Arrays pass by reference. Each container and instance is copied once, however many references lead to it, and what the call
-//! changes in the copy is written back to the original.
+//! Arrays pass by reference. Each container and instance is copied once, however many references lead to it, and what
+//! the call changes in the copy is written back to the original.
 
 pub mod arrays;
 mod containers;

@@ -148,7 +148,7 @@ impl Inferrer<'_> {
                 texts.push(text);
                 continue;
             }
-            matches!(function.def(source), Def::Param { .. }).then_some(())?;
+            matches!(function.def(source), Def::Param).then_some(())?;
             let edges = function.layout.iter().flat_map(|&block| function[block].terminator.edges());
             let passed = edges.flat_map(|edge| function[edge.block].params.iter().zip(&edge.args));
             let passed: Vec<Value> = passed.filter(|&(&param, _)| param == source).map(|(_, &arg)| arg).collect();

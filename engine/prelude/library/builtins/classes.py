@@ -16,7 +16,8 @@ def id(value, /):
     return _identity(value)
 
 
-# A number that is the same for as long as an instance lives. Its address is not, since it moves when it needs more room.
+# A number that is the same for as long as an instance lives. Its address is not, since it moves when it needs more
+# room.
 def _identity(instance):
     if _is_speculative():
         return _op("shr", _cast(_reinterpret(instance, _ref), int), 4)

@@ -40,7 +40,8 @@ impl Snapshot {
     pub unsafe fn restore(self) {
         for (object, elements) in &self.0 {
             let object = object.as_object();
-            // SAFETY: the old elements refer only to objects that the snapshot keeps alive, and get counts of their own.
+            // SAFETY: the old elements refer only to objects that the snapshot keeps alive, and get counts of their
+            // own.
             unsafe {
                 let dropped: Vec<_> = object.references(0..usize::MAX).collect();
                 object.data().copy_from_nonoverlapping(elements.as_ptr().cast(), elements.len());
