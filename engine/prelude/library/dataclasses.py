@@ -1,7 +1,6 @@
 import copy
 
 import _records
-from _records import IN_COMPARISON, IN_INIT, IN_REPR, NAME, SOURCE, fields_of, names_with
 
 __attrs__ = [_attr.knows_instances]
 
@@ -53,17 +52,19 @@ def dataclass(
         setattr(cls, "<fields>", _static(fields))
         if not kw_only:
             _check_order(fields, False)
-            _give(cls, "__match_args__", _static(names_with(fields, IN_INIT)))
+            _give(cls, "__match_args__", _static(_records.names_with(fields, _records.IN_INIT)))
         if init:
             has_post_init = _class_member(cls, "__post_init__", None) is not None
             _give(cls, "__init__", _records.initialiser(fields, frozen, kw_only, has_post_init))
         if repr:
-            _give(cls, "__repr__", _records.representer(names_with(fields, IN_REPR)))
-        _add_comparisons(cls, names_with(fields, IN_COMPARISON), eq, order, unsafe_hash or eq and frozen)
+            _give(cls, "__repr__", _records.representer(_records.names_with(fields, _records.IN_REPR)))
+        _add_comparisons(
+            cls, _records.names_with(fields, _records.IN_COMPARISON), eq, order, unsafe_hash or eq and frozen
+        )
         if frozen:
             _give(cls, "__setattr__", _records.frozen())
         elif slots:
-            _give(cls, "__setattr__", _records.guard((), "", names_with(fields, NAME), True))
+            _give(cls, "__setattr__", _records.guard((), "", _records.names_with(fields, _records.NAME), True))
         return cls
 
     return decorate if cls is None else decorate(cls)
@@ -95,7 +96,7 @@ def _add_comparisons(cls, names: Literal, eq: Literal, order: Literal, is_hashab
 
 
 def _inherited(ancestors):
-    return () if len(ancestors) == 0 else _merged(_inherited(ancestors[1:]), fields_of(ancestors[0]))
+    return () if len(ancestors) == 0 else _merged(_inherited(ancestors[1:]), _records.fields_of(ancestors[0]))
 
 
 # A field that is declared again keeps its place.
@@ -106,7 +107,11 @@ def _merged(fields: Literal, newer: Literal):
 def _with_field(fields: Literal, new: Literal):
     if len(fields) == 0:
         return (new,)
-    return (new, *fields[1:]) if fields[0][NAME] == new[NAME] else (fields[0], *_with_field(fields[1:], new))
+    return (
+        (new, *fields[1:])
+        if fields[0][_records.NAME] == new[_records.NAME]
+        else (fields[0], *_with_field(fields[1:], new))
+    )
 
 
 def _with_own(cls, fields: Literal, names: Literal):
@@ -130,9 +135,9 @@ def _declared(cls, name: Literal):
 
 def _check_order(fields: Literal, follows_default: Literal):
     if len(fields) > 0:
-        is_passed, has_default = fields[0][IN_INIT], fields[0][SOURCE] != ""
+        is_passed, has_default = fields[0][_records.IN_INIT], fields[0][_records.SOURCE] != ""
         if is_passed and follows_default and not has_default:
-            raise TypeError(f"non-default argument '{fields[0][NAME]}' follows default argument")
+            raise TypeError(f"non-default argument '{fields[0][_records.NAME]}' follows default argument")
         _check_order(fields[1:], follows_default or is_passed and has_default)
 
 
@@ -144,20 +149,22 @@ def is_dataclass(value):
 def _checked_fields(instance, function: Literal):
     if isinstance(instance, type) or not is_dataclass(instance):
         raise TypeError(f"{function}() should be called on dataclass instances")
-    return fields_of(type(instance))
+    return _records.fields_of(type(instance))
 
 
 def replace(instance, /, **changes):
-    kept = _records.keywords_of(instance, names_with(_checked_fields(instance, "replace"), IN_INIT))
+    kept = _records.keywords_of(instance, _records.names_with(_checked_fields(instance, "replace"), _records.IN_INIT))
     return type(instance)(**_override(kept, changes))
 
 
 def astuple(instance):
-    return _flat(_records.values_of(instance, names_with(_checked_fields(instance, "astuple"), NAME)))
+    return _flat(_records.values_of(instance, _records.names_with(_checked_fields(instance, "astuple"), _records.NAME)))
 
 
 def asdict(instance, *, _type=_fresh(dict)):
-    return dict(zip(names_with(_checked_fields(instance, "asdict"), NAME), astuple(instance)), _type=_type)
+    return dict(
+        zip(_records.names_with(_checked_fields(instance, "asdict"), _records.NAME), astuple(instance)), _type=_type
+    )
 
 
 def _flat(values):

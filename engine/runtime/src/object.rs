@@ -6,6 +6,7 @@
 mod cycles;
 mod graph;
 mod snapshot;
+mod tracking;
 
 use std::alloc::{Layout, alloc, alloc_zeroed, dealloc};
 use std::any::Any;
@@ -32,7 +33,7 @@ struct Header {
     shape: &'static Shape,
     length: usize,
     /// The size of an element in bytes. It repeats the shape's, because devices cannot follow that pointer. Devices see
-    /// no instances, so one that [may be in a cycle](Shape::may_be_in_cycle) keeps its entry in [`cycles`] here.
+    /// no instances, so one that [may be in a cycle](Shape::may_be_in_cycle) keeps its entry in [`tracking`] here.
     width: usize,
 }
 
@@ -305,8 +306,8 @@ impl<'a> Object<'a> {
     /// # Safety
     /// No reference to the object remains.
     unsafe fn free_tree(self, depth: u32, waiting: &mut Vec<Object<'a>>) {
-        let &Header { shape, length, .. } = self.header();
-        if shape.may_be_in_cycle && !cycles::untrack(self) {
+        let &Header { shape, length, width, .. } = self.header();
+        if shape.may_be_in_cycle && !tracking::untrack(self.address(), width) {
             return self.header().count.store(0, Ordering::Relaxed);
         }
         // SAFETY: the elements have the header's shape and own their references, and the layout is the one that
@@ -342,18 +343,6 @@ impl Owned {
         Owned::new(shape, length, alloc_zeroed)
     }
 
-    /// Like [`Owned::zeroed`], but first frees the unreachable cycles if enough instances have been made.
-    ///
-    /// # Safety
-    /// As for [`collect_cycles`].
-    pub(crate) unsafe fn zeroed_after_collecting(shape: &'static Shape, length: usize) -> Result<Owned> {
-        if shape.may_be_in_cycle && cycles::is_due() {
-            // SAFETY: guaranteed by the caller.
-            unsafe { collect_cycles() };
-        }
-        Owned::zeroed(shape, length)
-    }
-
     /// An object of uninitialised bytes, for an array that is about to be filled.
     pub(crate) fn uninitialised_bytes(length: usize) -> Result<Owned> {
         static BYTES: Shape = Shape::plain(1);
@@ -366,7 +355,8 @@ impl Owned {
         memory::require(layout.size())?;
         // SAFETY: the header makes the size non-zero.
         let Some(header) = NonNull::new(unsafe { allocate(layout) }.cast::<Header>()) else { return refusal() };
-        let width = if shape.may_be_in_cycle { cycles::track(header) } else { shape.width };
+        let width =
+            if shape.may_be_in_cycle { tracking::track(header.as_ptr().expose_provenance()) } else { shape.width };
         // SAFETY: the memory is fresh and large enough.
         unsafe { header.write(Header { count: 1.into(), shape, length, width }) };
         LIVE.set(LIVE.get() + 1);

@@ -1,68 +1,29 @@
 //! Frees the cycles that counting references cannot, by trial deletion.
 //!
-//! Each thread has a table of its instances that may be in a cycle. A collection takes all that they reach, and
+//! A collection takes all that a thread's [tracked](super::tracking) instances reach, and
 //! subtracts the references among those objects from their counts. An object with a count left is referred to from
 //! outside, such as from a variable, so it and all that it reaches are alive. The rest is garbage.
 
-use std::cell::RefCell;
-use std::ptr::NonNull;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Header, Object, Owned, release};
+use super::{Object, Owned, Shape, release, tracking};
+use crate::Result;
 
-/// The fewest instances that are made between two collections.
-const MIN_INTERVAL: usize = 2000;
 /// A bit of the count. During a collection, it marks the objects that are not known to be alive.
 const SUSPECT: usize = 1 << 62;
-/// The entry of an object that is in no table.
-const UNTRACKED: usize = usize::MAX;
 
-/// The instances that may be in a cycle.
-struct Table {
-    entries: Vec<Option<NonNull<Header>>>,
-    vacant: Vec<usize>,
-    /// The number of instances at which the next collection is due.
-    threshold: usize,
-}
-
-thread_local! {
-    static TABLE: RefCell<Table> =
-        const { RefCell::new(Table { entries: Vec::new(), vacant: Vec::new(), threshold: MIN_INTERVAL }) };
-}
-
-/// Adds a new instance to this thread's table, and returns its entry. What a worker thread makes passes to another
-/// thread, so it is left out.
-pub(super) fn track(header: NonNull<Header>) -> usize {
-    if rayon::current_thread_index().is_some() {
-        return UNTRACKED;
+impl Owned {
+    /// Like [`Owned::zeroed`], but first frees the unreachable cycles if enough instances have been made.
+    ///
+    /// # Safety
+    /// As for [`collect_cycles`].
+    pub(crate) unsafe fn zeroed_after_collecting(shape: &'static Shape, length: usize) -> Result<Owned> {
+        if shape.may_be_in_cycle && tracking::is_due() {
+            // SAFETY: guaranteed by the caller.
+            unsafe { collect_cycles() };
+        }
+        Owned::zeroed(shape, length)
     }
-    TABLE.with_borrow_mut(|table| match table.vacant.pop() {
-        Some(entry) => {
-            table.entries[entry] = Some(header);
-            entry
-        }
-        None => {
-            table.entries.push(Some(header));
-            table.entries.len() - 1
-        }
-    })
-}
-
-/// Removes an instance from its table, and returns whether it may be freed. It may not if the table is another
-/// thread's, whose next collection then frees it.
-pub(super) fn untrack(object: Object<'_>) -> bool {
-    let entry = object.header().width;
-    let remove = |table: &RefCell<Table>| {
-        let table = &mut *table.borrow_mut();
-        let is_own = table.entries.get_mut(entry).and_then(|it| it.take_if(|it| *it == object.0)).is_some();
-        table.vacant.extend(is_own.then_some(entry));
-        is_own
-    };
-    entry == UNTRACKED || TABLE.try_with(remove).unwrap_or(false)
-}
-
-pub(super) fn is_due() -> bool {
-    TABLE.with_borrow(|table| table.entries.len() - table.vacant.len() >= table.threshold)
 }
 
 /// Frees the instances that this thread has made and that nothing outside their cycles refers to.
@@ -70,8 +31,9 @@ pub(super) fn is_due() -> bool {
 /// # Safety
 /// No other thread is using this thread's objects.
 pub unsafe fn collect_cycles() {
-    let mut suspects: Vec<Object<'_>> = TABLE
-        .with_borrow(|table| table.entries.iter().flatten().map(|&it| Object(it, std::marker::PhantomData)).collect());
+    // SAFETY: an instance leaves the table before it is freed.
+    let mut suspects: Vec<Object<'_>> =
+        tracking::all().into_iter().filter_map(|it| unsafe { Object::at(it) }).collect();
     // SAFETY: the table's objects are allocated, and so is all that they reach. Nothing is freed until the counts are
     // whole again.
     let work = unsafe {
@@ -91,13 +53,7 @@ pub unsafe fn collect_cycles() {
     }
     drop(garbage);
     // Waiting in proportion to the live objects keeps the total time linear in the number of allocations.
-    TABLE.with_borrow_mut(|table| {
-        table.threshold = table.entries.len() - table.vacant.len() + MIN_INTERVAL.max(work / 2);
-        if table.entries.len() == table.vacant.len() {
-            table.entries.clear();
-            table.vacant.clear();
-        }
-    });
+    tracking::postpone(work / 2);
 }
 
 fn adjust(object: Object<'_>, by: isize) {
