@@ -68,3 +68,20 @@ class TestAcrossTheBorder:
 @pytest.mark.parametrize("program", SHARED, ids=lambda it: it.stem)
 def test_the_engines_programs(program, poll):
     transactions(program, "eager", poll)
+
+
+def test_numbers_keep_their_identity_where_a_program_compares_it(tmp_path):
+    program = tmp_path / "rotation.py"
+    program.write_text("""
+def rotate(items, times):
+    for _ in range(times):
+        items.append(items.pop(0))
+
+
+numbers = [1000 + n for n in range(5)]
+first = numbers[0]
+for _ in range(3):
+    rotate(numbers, 5001)
+    print(first - 1, [number is first for number in numbers])
+""")
+    assert transactions(program, "eager") == (0, 0)

@@ -18,8 +18,8 @@ TESTS = Path(__file__).parents[1]
 TESTED_ELSEWHERE = re.compile(r"abc|dataclasses|enum|matplotlib|numba|sys|time|tqdm|typing|warnings|collections\.abc")
 FILES_AND_SETTINGS = """exit input open print quit load loadtxt genfromtxt save savetxt savez savez_compressed errstate
     seterr printoptions set_printoptions""".split()
-FOR_CLASSES = """attrname cached_property classmethod deleter fget func getattr getter hasattr id namedtuple object property
-    setattr setter staticmethod super total_ordering""".split()
+FOR_CLASSES = """attrname cached_property classmethod deleter fget func getattr getter hasattr id namedtuple
+    object property setattr setter staticmethod super total_ordering""".split()
 
 
 def test_every_supported_name_has_a_case():

@@ -10,7 +10,7 @@ use jitpad_prelude::LangItem;
 use crate::inferrer::{Flow, Inferrer};
 use crate::lattice::{Constraint, mentions, storable};
 use crate::overloads::Overloaded;
-use crate::recursive_types::{has_box, is_too_deep};
+use crate::recursive_types::{contains, has_box, is_too_deep};
 use crate::type_vars::{OpenContainer, holds_var};
 
 impl Inferrer<'_> {
@@ -46,7 +46,7 @@ impl Inferrer<'_> {
 
     /// Creates a list, set or dict from a display. For a dict, `items` alternates keys and values.
     pub fn container(&mut self, kind: Container, items: &[Value]) -> Flow {
-        let items = items.iter().map(|&item| self.box_where(item, &is_too_deep)).collect::<Flow<Vec<_>>>()?;
+        let items = items.iter().map(|&item| self.box_item(item)).collect::<Flow<Vec<_>>>()?;
         let width = if kind == Container::Dict { 2 } else { 1 };
         let column = |index| {
             items.iter().skip(index).step_by(width).fold(Type::never(), |all, &item| self.join(all, self.out.ty(item)))
@@ -98,9 +98,12 @@ impl Inferrer<'_> {
     /// value, this records a constraint to widen it.
     pub fn admit(&mut self, container: Type, index: usize, value: Value) -> Flow {
         let held = container.kind().children()[index];
+        let can_box = self.can_box();
         let is_recursive = |ty: Type| match *held.kind() {
             TypeKind::Var(var) => mentions(ty, var) || is_too_deep(ty),
-            _ => !held.variants().contains(&storable(ty)) && (has_box(held) || is_too_deep(ty)),
+            _ if held.variants().contains(&storable(ty)) => false,
+            // Widening applies to all containers of a type, so it would widen one inside the value too, without end.
+            _ => has_box(held) || is_too_deep(ty) || can_box && contains(ty, container),
         };
         let value = self.box_where(value, &is_recursive)?;
         let offered = storable(self.out.ty(value));

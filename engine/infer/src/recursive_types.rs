@@ -19,6 +19,9 @@ const MAX_NESTING: usize = 6;
 /// level.
 const MAX_OPTIONAL_TUPLES: usize = 3;
 
+/// The same for containers that are variants of a union. Each level adds a variant for every operation to handle.
+const MAX_OPTIONAL_CONTAINERS: usize = 2;
+
 fn is_container(ty: Type) -> bool {
     matches!(ty.kind(), TypeKind::Object { class, .. } if *class != "cell")
 }
@@ -41,8 +44,13 @@ fn depth(ty: Type, counts: fn(Type) -> bool) -> usize {
     inner + usize::from(counts(ty))
 }
 
+pub fn contains(ty: Type, part: Type) -> bool {
+    ty == part || ty.kind().children().iter().any(|&child| contains(child, part))
+}
+
 pub fn is_too_deep(ty: Type) -> bool {
-    depth(ty, is_container) >= MAX_NESTING
+    let is_optional_container = |ty: Type| ty.is_union() && ty.variants().iter().copied().any(is_container);
+    depth(ty, is_container) >= MAX_NESTING || depth(ty, is_optional_container) >= MAX_OPTIONAL_CONTAINERS
 }
 
 impl Inferrer<'_> {
@@ -59,7 +67,14 @@ impl Inferrer<'_> {
         Ok(self.out.tuple(&items))
     }
 
-    fn can_box(&self) -> bool {
+    /// Prepares an item of a display. A union that came out of a box goes back into one, or each round of inference
+    /// would wrap the last one's types in another container.
+    pub fn box_item(&mut self, item: Value) -> Flow {
+        let was_boxed = self.out.ty(item).is_union() && depth(self.out.ty(item), is_box) > 0;
+        self.box_where(item, &|ty| was_boxed || is_too_deep(ty))
+    }
+
+    pub fn can_box(&self) -> bool {
         self.mode.place == Place::Host && !self.is_numba()
     }
 

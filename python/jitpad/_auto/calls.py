@@ -94,8 +94,7 @@ class Calls(Site):
             return "it is a generator or a coroutine, which only native code can call natively"
         if self.plain_code.co_flags & inspect.CO_VARKEYWORDS:
             return "it takes **kwargs"
-        source = _source.find(self.plain_code)
-        return identity.REASON if source and identity.compares_numbers_by_identity(source.text) else None
+        return None
 
     @functools.cached_property
     def call(self) -> _native.Expression:
@@ -114,6 +113,9 @@ class Calls(Site):
             return ()
         if self.is_untried and not mode.is_eager and (copying := copying_seconds(args)) > self.heat / 3:
             self.back_off("copying its arguments would cost more than it has taken so far", copying / 8)
+            return ()
+        if (source := _source.find(self.plain_code)) and identity.compares_numbers_by_identity(source.text):
+            self.back_off(identity.REASON, self.heat)
             return ()
         return self._run((_native.frame_function(frame), *args), may_compile)
 

@@ -78,6 +78,7 @@ class Site:
         self.heat = 0.0
         self._threshold = HOT
         self._backoffs = 0
+        self._compile_seconds = 0.0
         self.commits = 0
         self.bailouts = 0
         # The compiler's reasons for refusing the code, and why the site last fell back to CPython.
@@ -111,6 +112,9 @@ class Site:
 
     def may_compile(self, seconds_at_stake: float) -> bool:
         enough = max(_ALWAYS_COMPILE_SECONDS, -_DEBT_FACTOR * budget.credit)
+        if self.bailouts and not self.commits:
+            # Its code has been of no use so far, so another version is a poor bet.
+            enough = max(enough, self._compile_seconds / _SHARE)
         if mode.is_eager or budget.credit > 0 or seconds_at_stake > enough:
             return not _native.is_busy()
         self._threshold = min(self.heat - budget.credit, enough)
@@ -127,7 +131,7 @@ class Site:
         began = perf_counter()
         compilation = expression.compile(args, scope, names)
         self.refusals = list(compilation.reasons)
-        seconds = self.charge(began)
+        seconds = self._compile_seconds = self.charge(began)
         if not compilation.has_code:
             self.back_off(None, seconds)
         return compilation

@@ -169,7 +169,8 @@ impl<'a, 'py> Exporter<'a, 'py> {
             return Ok(found);
         }
         if self.crossing.is_speculative {
-            return Err(unsupported(format!("a {} that native code has made cannot go to Python", class_of(ty))));
+            let kind = if class_of(ty) == "boxed" { "recursive container".into() } else { class_of(ty) };
+            return Err(unsupported(format!("a {kind} that native code has made cannot go to Python")));
         }
         let value = value.clone().retyped(self.with_own_vars(ty));
         let proxy = Proxy::wrap(py, OwnedValue::new(value), self.interop);

@@ -64,3 +64,14 @@ print(hasattr(holder, "_item"), id(holder) == id(holder), Light.GREEN.value, MIS
 lamp = replace(Lamp(), watts=60)
 setattr(lamp, "watts", getattr(lamp, "watts") + 1)
 print(is_dataclass(lamp), astuple(lamp), asdict(lamp))
+
+
+@dataclass
+class Link:
+    key: int
+    next: Self = None
+
+
+ring = Link(1, Link(2))
+ring.next.next = ring
+print(ring == ring.next, ring == ring)

@@ -49,3 +49,14 @@ while path:
     path, step = path
     total += step
 print(total)
+
+
+def cheapest(edges):
+    best = [-1] * 3
+    for u, v, weight in edges:
+        if best[u] == -1 or best[u][2] > weight:
+            best[u] = [u, v, weight]
+    return best
+
+
+print(cheapest([[0, 1, 7], [0, 2, 4], [2, 1, 5]]))

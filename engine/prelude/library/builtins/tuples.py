@@ -35,6 +35,8 @@ class _AnyTuple(sequence):
         if not isinstance(other, _AnyTuple):
             return NotImplemented
         if isinstance(self, tuple) and isinstance(other, tuple):
+            if len(self) == len(other) and _holds_instance(_type_of((self, other))):
+                return _all_match(self, other)
             return len(self) == len(other) and _all(_map(_matches, self, other))
         return _are_equal(self, other)
 
@@ -71,6 +73,11 @@ class tuple(_AnyTuple):
 # types.
 def _grown(items):
     return items if len(items) <= 6 or _is_numba() or _on_device() else vartuple(_listed(items))
+
+
+# Stops at the first difference, since the user's `__eq__` may have effects, or may recurse through a cycle.
+def _all_match(left, right):
+    return len(left) == 0 or _matches(left[0], right[0]) and _all_match(left[1:], right[1:])
 
 
 # Compares tuples by their first differing items, or by their lengths if there are none.
