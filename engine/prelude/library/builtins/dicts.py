@@ -252,7 +252,7 @@ def _new_dict(dict_type, *extra_fields):
 def _braced(items):
     texts = _new_list(list[str], 0)
     for key, value in items:
-        texts.append(f"{key!r}: {value!r}")
+        texts.append(f"{_item_repr(key)}: {_item_repr(value)}")
     return "{" + ", ".join(texts) + "}"
 
 

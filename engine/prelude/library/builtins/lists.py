@@ -218,10 +218,20 @@ def _list_index(index: Literal):
     return index
 
 
+# The repr of a container's item. If that leads back to the container, Python prints "..." where this would recurse.
+def _item_repr(item):
+    if not _holds_instance(_type_of(item)):
+        return repr(item)
+    try:
+        return repr(item)
+    except RecursionError:
+        raise UnsupportedError("printing a container that holds itself is not supported")
+
+
 def _listing(items):
     texts = _new_list(list[str], 0)
     for item in items:
-        texts.append(repr(item))
+        texts.append(_item_repr(item))
     return ", ".join(texts)
 
 
