@@ -8,7 +8,7 @@ from typing import Any
 from jitpad._classes import ABSENT, describe_class, has_virtual_subclasses
 from jitpad._errors import exception
 from jitpad._identity import identify
-from jitpad._output import can_hold_output, display, write
+from jitpad._output import can_hold_output, display, held, write, writer_kind
 from jitpad._proxy import proxy_class
 from jitpad._source import definition
 
@@ -22,7 +22,10 @@ __all__ = [
     "identify",
     "proxy_class",
     "write",
+    "writer_kind",
 ]
+
+defer_writes = held.defer
 
 # A Mersenne Twister's state: its words, its position in them, and any cached normal deviate.
 Twister = tuple[bytes, int, float | None]
@@ -101,3 +104,16 @@ def recursion_room() -> int:
     while frame.f_back:
         room, frame = room - 1, frame.f_back
     return max(room, 0)
+
+
+def defaults_to_utf8() -> bool:
+    import locale
+
+    return bool(sys.flags.utf8_mode) or locale.getencoding().lower() == "utf-8"
+
+
+def system_exit(status: str, is_text: bool) -> SystemExit:
+    """The exception for a status that is a string, or the printed form of an int. An empty one stands for none."""
+    if is_text:
+        return SystemExit(status) if status else SystemExit()
+    return SystemExit(status == "True" if status.isalpha() else int(status))

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 __version__: str
 
 _Scope = MutableMapping[str, object]
+_Names = tuple[tuple[str, ...], tuple[str, ...], bool]
 
 class Reason:
     message: str
@@ -28,17 +29,18 @@ class Outcome:
     value: Any
     has_learnt: bool
     has_left_loop: bool
+    exit: SystemExit | None
+    entering: float
     running: float
     total: float
     has_array_operations: bool
-    has_instances: bool
     is_warming_up: bool
 
 class Expression:
     def __new__(cls, text: str, arity: int, refuses_at_once: bool = False) -> Self: ...
     def __call__(self, *arguments: object) -> Any: ...
     def compile(
-        self, arguments: tuple[object, ...], scope: _Scope | None = None, names: tuple[str, ...] | None = None
+        self, arguments: tuple[object, ...], scope: _Scope | None = None, names: _Names | None = None
     ) -> Compilation: ...
     def attempt(
         self,
@@ -48,7 +50,7 @@ class Expression:
         numpys_seconds: float | None,
         copying_seconds: float | None,
         scope: _Scope | None = None,
-        names: tuple[str, ...] | None = None,
+        names: _Names | None = None,
     ) -> Outcome | None: ...
 
 class Dispatcher:

@@ -5,6 +5,8 @@ CPython prints the same text again, and the part that was already shown is dropp
 """
 
 import _thread
+import codecs
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -20,6 +22,10 @@ def _print(plain: str, colored: str, html: str | None) -> None:
     has_color = sys.stdout.isatty() and os.environ.get("TERM") != "dumb" and not os.environ.get("NO_COLOR")
     print(colored if has_color else plain)
 
+
+_FILES = (io.TextIOWrapper, io.BufferedWriter, io.StringIO)
+# A file or `None` for `sys.stdout`, what to write, and whether to flush afterwards.
+Write = tuple[Any, str, bool]
 
 displays: list[Display] = [_print]
 
@@ -37,6 +43,19 @@ def can_hold_output() -> bool:
     """Whether output may be buffered. Not if the user wrote `sys.stdout.write`, which could notice merged writes."""
     code = getattr(getattr(sys.stdout, "write", None), "__code__", None)
     return sys.stdout is not None and not (code and _source.is_users(code.co_filename))
+
+
+def writer_kind(file: Any) -> str | None:
+    """Whether writes to an object can be merged and done later: `"stdout"`, `"text"`, `"binary"`, or `None` if not."""
+    kind = type(file)
+    is_known = kind in _FILES or (kind.__module__, kind.__name__) == ("ipykernel.iostream", "OutStream")
+    if not is_known or file.closed or not file.writable() or {"write", "flush"} & vars(file).keys():
+        return None
+    if kind is io.BufferedWriter:
+        return "binary"
+    if kind is io.TextIOWrapper and codecs.lookup(file.encoding).name != "utf-8":
+        return None
+    return "stdout" if file is sys.stdout else "text"
 
 
 class _Skipper:
@@ -62,6 +81,11 @@ class HeldOutput:
         # How many characters the running transaction has released early. None until `release_early` is called.
         self._early: int | None = None
         self._needs_flush = False
+        self._deferred: list[Write] = []
+
+    def defer(self, writes: list[Write]) -> None:
+        """Takes the writes of a transaction that has committed, which follow the text that it holds."""
+        self._deferred = writes
 
     def release_early(self) -> None:
         """Writes out the text held so far. The sampler's thread calls this while a transaction runs."""
@@ -88,6 +112,13 @@ class HeldOutput:
         if text := _native.take_held_output():
             sys.stdout.write(text)
             self._needs_flush = True
+        writes, self._deferred = self._deferred, []
+        for file, text, flushes in writes:
+            self._needs_flush |= file is None
+            file = sys.stdout if file is None else file
+            file.write(text.encode("latin-1") if type(file) is io.BufferedWriter else text)
+            if flushes:
+                file.flush()
 
     def abandon_replay(self) -> None:
         """Restores `sys.stdout`. After an interrupt, the replayed text that `_Skipper` is waiting for never comes."""

@@ -12,7 +12,7 @@ import os
 import sys
 import warnings
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from types import CodeType
 from typing import Any, Generic, TypeVar
@@ -115,6 +115,12 @@ def is_users(filename: str) -> bool:
     path = os.path.abspath(filename)
     is_installed = path.startswith(os.path.dirname(os.__file__)) or "site-packages" in path or "dist-packages" in path
     return not is_installed and path.startswith(tuple(_folders))
+
+
+def texts(files: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """The filename and text of everything that has been remembered, and of these files."""
+    yield from [(file, text) for file, versions in _texts.items() for text in versions]
+    yield from ((file, "".join(linecache.getlines(file))) for file in files if file not in _texts)
 
 
 def name_of(filename: str) -> str:

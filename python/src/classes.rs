@@ -1,13 +1,15 @@
 //! The user's Python classes that the compiler has been told of.
 
 use std::cell::RefCell;
+use std::ffi::{c_int, c_void};
 use std::rc::Rc;
 
 use jitpad_compiler::{ClassDefinition, Compiler, REFUSED_METHODS, can_be_extended};
 use jitpad_ir::{Name, UserClass};
-use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString, PyTuple, PyType};
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyCFunction, PyDict, PyList, PyString, PyTuple, PyType};
+use pyo3::{ffi, intern};
 use rustc_hash::FxHashMap;
 
 use crate::bridge;
@@ -36,6 +38,8 @@ pub struct HostClass {
     /// Whether it is an exception class. Its instances cannot cross, because Python keeps parts of them to itself.
     pub is_error: bool,
     pub keys: Keys,
+    /// The names that instances have been seen to have in their dicts, and that the class itself does not have.
+    seen_names: RefCell<Vec<(Name, Py<PyString>)>>,
     ancestors: Vec<Rc<HostClass>>,
     mro: Py<PyAny>,
     qualified_name: Py<PyString>,
@@ -155,6 +159,7 @@ impl HostClass {
             is_tuple: description.library_base == "NamedTuple",
             is_error: description.error.is_some(),
             keys: description.keys.parse().unwrap_or(Keys::Custom),
+            seen_names: RefCell::default(),
             ancestors,
             mro: python.getattr(intern!(py, "__mro__"))?.unbind(),
             qualified_name: python.qualname()?.unbind(),
@@ -200,34 +205,116 @@ impl HostClass {
         Some(())
     }
 
+    /// The attributes of an instance, in the order in which the class's instances have first had them.
+    ///
+    /// Asking for an instance's dict makes CPython create one, which slows down code that also meets instances without.
+    /// So the names seen so far are tried first, and they are enough if they account for all that the instance holds.
+    pub fn attributes<'py>(&self, instance: &Bound<'py, PyAny>) -> Vec<(Name, Bound<'py, PyAny>)> {
+        let py = instance.py();
+        let look_up = |(name, text): &(Name, Py<PyString>)| Some((*name, plain_attribute(instance, text.bind(py))?));
+        let mut found: Vec<_> = self.seen_names.borrow().iter().filter_map(look_up).collect();
+        let addresses = found.iter().map(|(_, value)| value.as_ptr()).chain([instance.get_type_ptr().cast()]);
+        if self.slots.is_empty() && !self.is_tuple && addresses.fold(Tally::default(), Tally::add) == held_by(instance)
+        {
+            return found;
+        }
+        found.clear();
+        self.for_each_attribute(instance, |name, value| {
+            found.push((name, value));
+            Some(())
+        });
+        let mut seen = self.seen_names.borrow_mut();
+        for &(name, _) in &found {
+            let text = PyString::intern(py, &name);
+            let is_member = |class: &HostClass| class.namespace.bind(py).contains(&text).unwrap_or(true);
+            if seen.iter().all(|it| it.0 != name) && !is_member(self) && !self.ancestors.iter().any(|it| is_member(it))
+            {
+                seen.push((name, text.unbind()));
+            }
+        }
+        found
+    }
+
     pub fn dict_of<'py>(&self, instance: &Bound<'py, PyAny>) -> Option<Bound<'py, PyDict>> {
         // SAFETY: the instance is alive, and the call returns a new reference or sets an error.
         let dict = self.has_dict.then(|| unsafe {
             Bound::from_owned_ptr_or_err(
                 instance.py(),
-                pyo3::ffi::PyObject_GenericGetDict(instance.as_ptr(), std::ptr::null_mut()),
+                ffi::PyObject_GenericGetDict(instance.as_ptr(), std::ptr::null_mut()),
             )
         })?;
         dict.ok()?.cast_into().ok()
     }
 }
 
+/// The number of some objects and the sum of their addresses, by which to compare them in any order.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Tally(usize, usize);
+
+impl Tally {
+    fn add(self, object: *mut ffi::PyObject) -> Tally {
+        Tally(self.0 + 1, self.1.wrapping_add(object.addr()))
+    }
+}
+
+/// The objects that the garbage collector finds in an instance: its class, and its attributes or their dict.
+fn held_by(instance: &Bound<'_, PyAny>) -> Tally {
+    unsafe extern "C" fn visit(object: *mut ffi::PyObject, tally: *mut c_void) -> c_int {
+        // SAFETY: this is the pointer that is passed below.
+        let tally = unsafe { &mut *tally.cast::<Tally>() };
+        *tally = tally.add(object);
+        0
+    }
+    let mut tally = Tally::default();
+    // SAFETY: the slot holds such a function or null, and the instance is of that type.
+    unsafe {
+        let slot = ffi::PyType_GetSlot(instance.get_type_ptr(), ffi::Py_tp_traverse);
+        if let Some(traverse) = std::mem::transmute::<*mut c_void, Option<ffi::traverseproc>>(slot) {
+            traverse(instance.as_ptr(), visit, (&raw mut tally).cast());
+        }
+    }
+    tally
+}
+
+/// `object.__new__`. Panics for a tuple or an exception.
+pub fn new_instance<'py>(py: Python<'py>, class: &HostClass) -> PyResult<Bound<'py, PyAny>> {
+    assert!(!class.is_tuple && !class.is_error);
+    let class = class.python.bind(py);
+    // SAFETY: `object` has this slot, and no other class that can be compiled has a base with a layout of its own.
+    unsafe {
+        let slot = ffi::PyType_GetSlot(&raw mut ffi::PyBaseObject_Type, ffi::Py_tp_new);
+        let new = std::mem::transmute::<*mut c_void, ffi::newfunc>(slot);
+        Bound::from_owned_ptr_or_err(py, new(class.as_type_ptr(), PyTuple::empty(py).as_ptr(), std::ptr::null_mut()))
+    }
+}
+
 /// `object.__getattribute__`, so the class's `__getattr__` is not asked.
 pub fn plain_attribute<'py>(instance: &Bound<'py, PyAny>, name: &Bound<'py, PyString>) -> Option<Bound<'py, PyAny>> {
-    // SAFETY: both objects are alive, and the call returns a new reference or sets an error.
+    static GETATTR: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    static ABSENT: PyOnceLock<Py<PyList>> = PyOnceLock::new();
+    let py = instance.py();
+    let absent = ABSENT.get_or_init(py, || PyList::empty(py).unbind());
+    let getattr = GETATTR.import(py, "builtins", "getattr").ok().filter(|it| it.is_exact_instance_of::<PyCFunction>());
+    // SAFETY: all the objects are alive, and each call returns a new reference or sets an error.
     unsafe {
-        Bound::from_owned_ptr_or_err(
-            instance.py(),
-            pyo3::ffi::PyObject_GenericGetAttr(instance.as_ptr(), name.as_ptr()),
-        )
+        let is_plain = ffi::PyType_GetSlot(instance.get_type_ptr(), ffi::Py_tp_getattro)
+            == ffi::PyObject_GenericGetAttr as *mut c_void;
+        let found = match getattr.filter(|_| is_plain) {
+            // Given a default, this makes no exception for a missing attribute, which would take ten times as long.
+            Some(it) => {
+                let end = std::ptr::null_mut::<ffi::PyObject>();
+                ffi::PyObject_CallFunctionObjArgs(it.as_ptr(), instance.as_ptr(), name.as_ptr(), absent.as_ptr(), end)
+            }
+            None => ffi::PyObject_GenericGetAttr(instance.as_ptr(), name.as_ptr()),
+        };
+        Bound::from_owned_ptr_or_err(py, found).ok().filter(|found| !found.is(absent))
     }
-    .ok()
 }
 
 /// `object.__setattr__`.
 pub fn set_directly(instance: &Bound<'_, PyAny>, name: &Bound<'_, PyString>, value: &Bound<'_, PyAny>) -> PyResult<()> {
     // SAFETY: all three objects are alive.
-    match unsafe { pyo3::ffi::PyObject_GenericSetAttr(instance.as_ptr(), name.as_ptr(), value.as_ptr()) } {
+    match unsafe { ffi::PyObject_GenericSetAttr(instance.as_ptr(), name.as_ptr(), value.as_ptr()) } {
         0 => Ok(()),
         _ => Err(PyErr::fetch(instance.py())),
     }

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 use jitpad_compiler::{Compiler, Footprint, Globals as _, Library as _};
-use jitpad_ir::{Diagnostic, ErrorKind, GlobalId, Key, Mode, Type};
+use jitpad_ir::{Diagnostic, GlobalId, Key, Mode, Type};
 use jitpad_jit::{Devices, Environment, Instance, Limits, Slots};
 use jitpad_output::Output;
 use jitpad_runtime::{OwnedValue, Slot, TypedValue};
@@ -69,6 +70,7 @@ impl Host {
                 crossing.plans = Some(variant.plans.clone());
                 crossing.copying_deadline = copying_deadline;
                 crossing.whole_views.clone_from(&variant.footprint.whole_views);
+                crossing.ordered_sets.extend(&variant.footprint.ordered_sets);
             }
             let mut entry =
                 PreparedCall { variant: variant.clone(), args: SmallVec::new(), crossing, loaded: SmallVec::new() };
@@ -80,10 +82,9 @@ impl Host {
         None
     }
 
-    /// Builds the hash table of a dict or a set that has been copied in.
-    fn index(&mut self, table: Imported, is_speculative: bool) -> Result<(), Diagnostic> {
-        let Host { engine, indexers, state, interop, .. } = self;
-        let ty = table.ty();
+    /// Compiles the code that builds the hash tables of a type of dict or set, unless that has been done.
+    fn compile_indexer(&mut self, ty: Type, is_speculative: bool) -> Result<(), Diagnostic> {
+        let Host { engine, indexers, .. } = self;
         let is_usable = |(code, footprint): &(Instance, Footprint)| {
             engine.is_current(code) && footprint.fits_classes(&engine.compiler)
         };
@@ -96,11 +97,20 @@ impl Host {
             });
             indexers.insert((ty, is_speculative), compiled?);
         }
+        Ok(())
+    }
+
+    /// Builds the hash table of a dict or a set that has been copied in. Returns whether it has kept its order.
+    fn index(&mut self, table: Imported, is_speculative: bool) -> Result<bool, Diagnostic> {
+        let Host { engine, indexers, state, interop, .. } = self;
+        let ty = table.ty();
         let limits = Limits { stack_bytes: stack_room(), is_speculative };
         let mut environment = PythonEnvironment::new(interop);
         // SAFETY: the crossing keeps the table alive. The library reads no global but its own methods in the user's
         // classes, which take no space.
-        unsafe { engine.call(&indexers[&(ty, is_speculative)].0, &[table], limits, state, &mut environment) }.map(drop)
+        let kept =
+            unsafe { engine.call(&indexers[&(ty, is_speculative)].0, &[table], limits, state, &mut environment) }?;
+        Ok(kept.value().words() != [0])
     }
 }
 
@@ -137,20 +147,31 @@ impl<'py> PreparedCall<'py> {
         if self.crossing.is_overdue {
             return Err(unsupported("copying the instances that it reaches would cost more than it saves"));
         }
-        std::mem::take(&mut self.crossing.unindexed)
-            .into_iter()
-            .try_for_each(|table| host.index(table, is_speculative))?;
-        if !self.variant.footprint.fits_classes(&host.engine.compiler) {
+        let types: IndexSet<Type> = self.crossing.unindexed.iter().map(Imported::ty).collect();
+        types.into_iter().try_for_each(|ty| host.compile_indexer(ty, is_speculative))?;
+        if self.is_outdated(host) {
             return Err(unsupported("the attributes of a class changed while it was being entered"));
         }
-        if !host.engine.is_current(&self.variant.instance) {
-            return Err(Diagnostic::new(ErrorKind::InternalError, "code went out of date while it was being entered"));
+        for table in std::mem::take(&mut self.crossing.unindexed) {
+            let shows_order = self.crossing.ordered_sets.contains(&table.ty());
+            if !host.index(table, is_speculative)? && shows_order {
+                return Err(unsupported("a set that is copied into native code would not have Python's order"));
+            }
         }
         if self.crossing.has_hidden_overlap() {
             return Err(unsupported("two arrays overlap, but neither is a view of the other's base"));
         }
         self.crossing.remember_contents(&mut host.engine.compiler);
         random::load(self.crossing.py, &self.variant, &mut host.state).map_err(|error| host.interop.stash(error))
+    }
+
+    /// Whether compiling since the values were imported has made them or the code unusable, as hashing an instance may
+    /// by giving its class another attribute.
+    pub fn is_outdated(&self, host: &Host) -> bool {
+        let compiler = &host.engine.compiler;
+        !(host.engine.is_current(&self.variant.instance)
+            && self.variant.footprint.fits_classes(compiler)
+            && self.crossing.fits_classes(compiler))
     }
 
     /// Runs the call with the GIL held, and passes its effects straight to Python.

@@ -13,7 +13,7 @@ use crate::errors::Reason;
 use crate::host::{Host, Lock};
 use crate::lock::Guarded;
 use crate::site::{Site, Variant};
-use crate::transaction::{OtherThreads, Outcome, Transaction, Variables};
+use crate::transaction::{Names, OtherThreads, Outcome, Transaction, Variables};
 
 /// An expression of the parameters `a0`, `a1` and so on, which is compiled for each set of types that it is given.
 #[pyclass(frozen, module = "jitpad._native")]
@@ -39,7 +39,10 @@ pub struct Compilation {
 type Values<'py> = SmallVec<[Option<Bound<'py, PyAny>>; 8]>;
 
 fn values_of<'py>(arguments: &Bound<'py, PyTuple>, variables: Option<&Variables<'_, 'py>>) -> Values<'py> {
-    let variables = variables.into_iter().flat_map(|it| it.names.iter().map(|name| it.scope.get_item(name).ok()));
+    let variables = variables.into_iter().flat_map(|it| {
+        let Names(read, overwritten, ..) = it.names;
+        read.iter().map(|name| it.scope.get_item(name).ok()).chain(overwritten.iter().map(|_| None))
+    });
     arguments.iter().map(Some).chain(variables).collect()
 }
 
@@ -67,15 +70,20 @@ impl Expression {
         &self,
         arguments: &Bound<'py, PyTuple>,
         scope: Option<&Bound<'py, PyAny>>,
-        names: Option<&Bound<'py, PyTuple>>,
+        names: Option<Names<'py>>,
     ) -> PyResult<Compilation> {
         let py = arguments.py();
         let mut host = Lock::take(py)?;
         let site = self.site.get(&host.interop.locked);
-        let values = values_of(arguments, scope.zip(names).map(|(scope, names)| Variables { scope, names }).as_ref());
+        let values =
+            values_of(arguments, scope.zip(names.as_ref()).map(|(scope, names)| Variables { scope, names }).as_ref());
         let is_speculative = host.engine.active_target().is_ok_and(|target| target == "cpu");
         let mut reasons = Vec::new();
-        let compiled = host.infer(site, &values, arguments.len(), is_speculative).and_then(|function| {
+        let inferred = host.infer(site, &values, arguments.len(), is_speculative).and_then(|function| match &names {
+            Some(Names(read, ..)) => host.widen_variables(function, arguments.len()..arguments.len() + read.len()),
+            None => Ok(function),
+        });
+        let compiled = inferred.and_then(|function| {
             reasons = jitpad_compiler::refusals(&mut host.engine.compiler, function);
             let result = host.engine.compiler.cache[function].typed.as_ref().map(|typed| typed.result);
             let is_hopeless = result == Some(Type::never()) && !reasons.is_empty();
@@ -105,15 +113,18 @@ impl Expression {
         numpys_seconds: Option<f64>,
         copying_seconds: Option<f64>,
         scope: Option<&Bound<'py, PyAny>>,
-        names: Option<&Bound<'py, PyTuple>>,
+        names: Option<Names<'py>>,
     ) -> PyResult<Option<Outcome>> {
         let began = Instant::now();
         let Some(mut host) = Lock::try_take() else { return Ok(None) };
         let site = self.site.get(&host.interop.locked);
-        let variables = scope.zip(names).map(|(scope, names)| Variables { scope, names });
+        let variables = scope.zip(names.as_ref()).map(|(scope, names)| Variables { scope, names });
         let values = values_of(arguments, variables.as_ref());
         let copying_deadline = copying_seconds.and_then(|it| began.checked_add(Duration::try_from_secs_f64(it).ok()?));
         let Some(entry) = host.enter(arguments.py(), site, &values, Purpose::Transaction { copying_deadline }) else {
+            if !site.variants.borrow().is_empty() && host.interop.has_sampled.take() {
+                host.interop.failed_samples.update(|count| count + 1);
+            }
             // SAFETY: this thread holds the engine, and no code is running.
             unsafe { jitpad_runtime::collect_cycles() };
             return Ok(None);

@@ -42,6 +42,7 @@ impl Host {
     fn new() -> Host {
         // SAFETY: the option affects only when freed memory is returned to the system.
         unsafe { mi_option_set_default(mi_option_arena_purge_immediate_size, KEPT_KIBIBYTES) };
+        Python::attach(crate::border::adopt_hashes);
         let interop = Rc::<Interop>::default();
         let engine = Engine::new(global_registry(), Rc::new(PythonNamespace(interop.clone())), Rc::default());
         interrupts::set_flag(engine.interrupt().clone());
@@ -149,10 +150,10 @@ pub fn after_fork() {
     FORKING.take();
 }
 
-/// Waits for background compilations, because LLVM's destructors must not run while it is compiling.
+/// Stops background compilations, because LLVM's destructors must not run while it is compiling.
 #[pyfunction]
 pub fn shut_down() {
     if let Some(mut host) = Lock::try_take() {
-        host.engine.stop_threads();
+        host.engine.shut_down();
     }
 }

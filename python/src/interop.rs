@@ -28,8 +28,9 @@ pub struct Interop {
     pub classes: Classes,
     /// Whether types are being found for a transaction. Elsewhere, the user's classes and big ints are opaque.
     pub is_speculative: Cell<bool>,
-    /// How often there have been too many instances to look at them all.
-    pub partial_observations: Cell<u32>,
+    /// Whether the last compilation met too many instances to look at them all, and how often the others then differed.
+    pub has_sampled: Cell<bool>,
+    pub failed_samples: Cell<u32>,
     /// The types of the globals that have been observed since Python last ran.
     pub present: RefCell<FxHashMap<GlobalId, Type>>,
     /// The type that each global was last compiled for. A container keeps that type while its value still fits it.
@@ -78,6 +79,7 @@ impl Interop {
         self.present.borrow_mut().clear();
         self.shared.borrow_mut().clear();
         self.is_speculative.set(false);
+        self.has_sampled.set(false);
     }
 
     /// The name of the module with these globals. Globals that belong to no module in `sys.modules` get a unique name.

@@ -121,14 +121,14 @@ impl InterruptScope {
             WATCHED.store(if matches!(watching, Activity::Call) { CALL } else { TRANSACTION }, Ordering::Relaxed);
         }
         if let Activity::Transaction(Some(time_limit)) = watching {
-            set_deadline(now + time_limit.as_nanos() as i64);
+            limit_transaction(time_limit);
         }
         InterruptScope(())
     }
 
     /// Why a finished transaction must not be committed: its deadline passed, or a signal came that is not an ordinary
     /// Ctrl-C.
-    pub fn abort_reason(&self, py: Python<'_>, if_overdue: Option<&'static str>) -> Option<&'static str> {
+    pub fn abort_reason(&self, py: Python<'_>, if_overdue: &'static str) -> Option<&'static str> {
         // These are C functions, so calling them does not run the pending signal handler.
         let has_default_handler = || -> PyResult<bool> {
             let signal = py.import("_signal")?;
@@ -136,7 +136,7 @@ impl InterruptScope {
         };
         match CAUSES.load(Ordering::Relaxed) {
             0 => None,
-            causes if causes & OVERDUE != 0 => if_overdue,
+            causes if causes & OVERDUE != 0 => Some(if_overdue),
             CTRL_C if has_default_handler().unwrap_or(false) => None,
             _ => Some("a signal's handler had to run"),
         }
@@ -177,7 +177,8 @@ static DEADLINE: AtomicI64 = AtomicI64::new(0);
 const QUIT: i64 = -1;
 static WATCHDOG: Mutex<Option<JoinHandle<()>>> = Mutex::new(None);
 
-fn set_deadline(deadline: i64) {
+/// Makes the running transaction bail out after this long, unless it has an earlier deadline.
+pub fn limit_transaction(time_limit: Duration) {
     const POLL_INTERVAL: Duration = Duration::from_millis(20);
     let watch = || {
         loop {
@@ -193,7 +194,10 @@ fn set_deadline(deadline: i64) {
         }
     };
     let mut watchdog = WATCHDOG.lock().unwrap_or_else(PoisonError::into_inner);
-    DEADLINE.store(deadline, Ordering::Relaxed);
+    let deadline = coarse_time() + time_limit.as_nanos() as i64;
+    if !(1..deadline).contains(&DEADLINE.load(Ordering::Relaxed)) {
+        DEADLINE.store(deadline, Ordering::Relaxed);
+    }
     match &*watchdog {
         Some(started) => started.thread().unpark(),
         None => *watchdog = thread::Builder::new().name("watchdog".into()).spawn(watch).ok(),

@@ -24,6 +24,7 @@ mod errors;
 mod expression;
 mod frames;
 mod functions;
+mod held_output;
 mod host;
 mod importer;
 mod interop;
@@ -50,6 +51,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[pymodule(gil_used = true)]
 mod _native {
+    #[pymodule_init]
+    fn init(module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        crate::border::check_sets(module.py())
+    }
+
     #[pymodule_export]
     #[allow(non_upper_case_globals, reason = "Python's name for it")]
     const __version__: &str = env!("CARGO_PKG_VERSION");
@@ -64,6 +70,8 @@ mod _native {
     use crate::frames::{
         advance_frame_index, call_soon, frame_function, frame_slot, learn_frame_layout, main_threads_functions,
     };
+    #[pymodule_export]
+    use crate::held_output::take_held_output;
     #[pymodule_export]
     use crate::host::{after_fork, before_fork, shut_down, tidy, warm_up};
     #[pymodule_export]
@@ -83,7 +91,7 @@ mod _native {
     #[pymodule_export]
     use crate::settings::{TargetOverride, end_cell, settings};
     #[pymodule_export]
-    use crate::transaction::{OtherThreads, Outcome, take_held_output};
+    use crate::transaction::{OtherThreads, Outcome};
     #[pymodule_export]
     use crate::workbench::{command_lines, complete_command, keep_cell, main, run_command};
 }

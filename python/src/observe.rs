@@ -10,7 +10,10 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyComplex, PyFloat, PyInt, PyList, PyRange, PyString, PyTuple};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::border::{ContainerKind, Crossing, Importer, arrays, generator_type, is_function, numbers, range_type};
+use crate::border::{
+    ContainerKind, Crossing, Importer, arrays, generator_type, import_number, is_function, numbers, range_type,
+    writer_type,
+};
 use crate::bridge;
 use crate::classes::HostClass;
 use crate::decorated::Decorated;
@@ -223,6 +226,9 @@ impl<'a, 'py> Observer<'a, 'py> {
         let mut element = Type::never();
         let mut last = Type::never();
         for item in items {
+            if is_plainly(&item, last) {
+                continue;
+            }
             let ty = self.observe(&item)?;
             if std::mem::replace(&mut last, ty) != ty {
                 element = join(element, storable(ty));
@@ -252,7 +258,7 @@ impl<'a, 'py> Observer<'a, 'py> {
             "library" => {
                 crate::counterparts::constant(&module, &text, self.compiler).ok_or_else(unknown)?.literal_type()
             }
-            _ => return Err(text),
+            _ => return writer_type(value).filter(|_| self.interop.is_speculative.get()).map(|it| it.0).ok_or(text),
         };
         self.interop.known.borrow_mut().insert(value.as_ptr().addr(), (value.clone().unbind(), ty));
         Ok(ty)
@@ -307,6 +313,17 @@ impl<'a, 'py> Observer<'a, 'py> {
             format!("a function with a problem ({})", if is_limit { error.message.clone() } else { error.to_string() });
         self.failure = Some(error);
         description
+    }
+}
+
+/// Whether a value is a number or a tuple of numbers of this type. That is faster to check than to find its type.
+fn is_plainly(value: &Bound<'_, PyAny>, ty: Type) -> bool {
+    match ty.kind() {
+        &TypeKind::Python(scalar) => import_number(value, scalar).is_some(),
+        TypeKind::Tuple(types) => value.cast_exact::<PyTuple>().is_ok_and(|tuple| {
+            tuple.len() == types.len() && tuple.iter().zip(types).all(|(item, &ty)| is_plainly(&item, ty))
+        }),
+        _ => false,
     }
 }
 

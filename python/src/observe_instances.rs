@@ -13,7 +13,7 @@ use crate::classes::HostClass;
 use crate::observe::{Observed, Observer, covers, join};
 
 /// The most instances that are looked at to begin with. The rest are probably alike, and crossing checks that they are.
-/// The limit grows each time that it is reached, in case they are not.
+/// The limit grows each time that they are not.
 const FIRST_SAMPLE: usize = 1000;
 /// The most variants in the type of an attribute. Values of any further type are opaque.
 const MAX_VARIANTS: usize = 24;
@@ -59,23 +59,22 @@ impl<'py> Observer<'_, 'py> {
     pub fn observe_attributes(&mut self) {
         let mut found = IndexMap::<(UserClass, Name), Type>::new();
         let mut containers = Vec::new();
-        let limit = FIRST_SAMPLE << self.interop.partial_observations.get().min(20);
+        let limit = FIRST_SAMPLE << (3 * self.interop.failed_samples.get()).min(20);
         let mut next = 0;
         while let Some((_, (instance, class))) = self.instances.get_index(next).filter(|_| next < limit) {
             next += 1;
             let instance = instance.clone();
             let class = class.clone();
-            class.for_each_attribute(&instance, |name, value| {
+            for (name, value) in class.attributes(&instance) {
                 let is_container = ContainerKind::of_value(&value).is_some();
                 let shared = self.interop.shared.borrow().get(&value.as_ptr().addr()).copied();
                 let ty = shared.unwrap_or_else(|| self.observe(&value).map_or_else(|it| opaque(&it), storable));
                 let all = found.entry((class.class, name)).or_insert(ty);
                 *all = widened(*all, ty);
                 containers.extend(is_container.then_some((value, class.class, name)));
-                Some(())
-            });
+            }
         }
-        self.interop.partial_observations.update(|count| count + u32::from(next < self.instances.len()));
+        self.interop.has_sampled.update(|has| has || next < self.instances.len());
         self.instances.clear();
         for ((class, name), seen) in found {
             let old = self.compiler.types.slot(class, name).map_or(Type::never(), |slot| slot.ty);

@@ -2,10 +2,11 @@
 //! has seen.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::ops::Range;
 use std::rc::Rc;
 
 use jitpad_compiler::{Footprint, opaque_description};
-use jitpad_ir::{Diagnostic, FunctionId, GlobalId, Key, Mode, Name, Type};
+use jitpad_ir::{Diagnostic, FunctionId, GlobalId, Key, Mode, Name, Type, TypeKind};
 use jitpad_jit::Instance;
 use jitpad_runtime::Slot;
 use pyo3::prelude::*;
@@ -37,7 +38,6 @@ pub struct Variant {
     /// The globals that the variant reads or assigns.
     pub globals: Vec<Global>,
     pub plans: Rc<Plans>,
-    pub reads_clock: bool,
     pub draws_random: bool,
     pub draws_numpy_random: bool,
     slow_calls: Cell<u64>,
@@ -109,6 +109,31 @@ impl Host {
         })
     }
 
+    /// Infers a loop again if it changes the types of the variables at these positions among its arguments, so that its
+    /// code also accepts the values that it leaves.
+    pub fn widen_variables(&mut self, function: FunctionId, variables: Range<usize>) -> Result<FunctionId, Diagnostic> {
+        let inferred = &self.engine.compiler.cache[function];
+        let result = inferred.typed.as_ref().map_or(Type::never(), |typed| typed.result);
+        let Some(left) = result.variants().iter().find_map(|ty| ty.items()) else { return Ok(function) };
+        let mut key = inferred.key.clone();
+        let is_simple = |ty: &Type| {
+            matches!(ty.kind(), TypeKind::Python(_) | TypeKind::None | TypeKind::Str | TypeKind::Instance(_))
+                || *ty == Type::big_int()
+        };
+        for (ty, &left) in key.args[variables].iter_mut().zip(&left[1..]) {
+            // A number that only starts as an int is faster in code for the one type that it has from then on.
+            let settles = left.variants().iter().all(|ty| matches!(ty.kind(), TypeKind::Python(_)));
+            if !settles && left.variants().contains(ty) && left.variants().iter().all(is_simple) {
+                *ty = left;
+            }
+        }
+        if key == inferred.key {
+            return Ok(function);
+        }
+        let _watch = InterruptScope::start(Activity::Call);
+        self.engine.guarded(|engine| engine.compiling(|compiler| compiler.infer_function(&key)))
+    }
+
     /// Compiles and links a function that [`Host::infer`] returned, and makes it the site's first variant.
     pub fn add_variant(
         &mut self,
@@ -140,7 +165,6 @@ impl Host {
             instance,
             globals: all.filter_map(global).collect(),
             plans: Rc::new(Plans::new(&footprint)),
-            reads_clock: calls(&["epoch_nanoseconds", "monotonic_nanoseconds"]),
             draws_random: calls(&["random_"]),
             draws_numpy_random: calls(&["draw_", "seed_legacy_stream"]),
             slow_calls: Cell::new(0),

@@ -1,16 +1,13 @@
 //! Speculative calls. Either all of a call's effects reach Python, or it bails out and none do.
 //!
-//! Containers, globals and random states are copies until the commit, and output is held back. Only arrays are changed
-//! in place, so those that may be stored to are saved first.
+//! Containers, globals and random states are copies until the commit, and output is held back. Only arrays and files
+//! are changed in place, so those that may be written are saved first.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use jitpad_compiler::Compiler;
-use jitpad_ir::{Diagnostic, ErrorKind};
-use jitpad_jit::{Devices, Environment, Limits};
-use jitpad_output::Output;
-use jitpad_runtime::{FloatFlags, OwnedValue, TypedValue};
+use jitpad_ir::{Diagnostic, ErrorKind, MessageForm};
+use jitpad_jit::Limits;
+use jitpad_runtime::{FloatFlags, OwnedValue};
 use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -21,6 +18,7 @@ use crate::border::{Change, arrays};
 use crate::bridge;
 use crate::entry::{PreparedCall, stack_room};
 use crate::errors::{Reason, unsupported};
+use crate::held_output::{self, BufferingEnvironment, MAX_WAIT};
 use crate::host::Host;
 use crate::interrupts::{Activity, InterruptScope};
 use crate::lock::AssertSendSync;
@@ -28,8 +26,7 @@ use crate::lock::AssertSendSync;
 /// The smallest native stack frame. Allowing this many bytes per level of Python's recursion limit is therefore never
 /// too lax.
 const MIN_FRAME_BYTES: usize = 32;
-/// The longest that a transaction delays its output or blocks other threads, one of which it may be waiting for.
-const MAX_WAIT: Duration = Duration::from_millis(500);
+const KEPT_WAITING: &str = "it kept its output, or the program's other threads, waiting";
 
 /// What the program's other threads are doing.
 #[pyclass(name = "Company", frozen, eq, eq_int, from_py_object, module = "jitpad._native")]
@@ -53,11 +50,13 @@ pub struct Outcome {
     value: Option<Py<PyAny>>,
     /// Whether the next iteration leaves the loop. If so, the completed iterations have been rolled back.
     has_left_loop: bool,
-    /// The seconds spent in native code. `total` includes the crossing too.
+    /// The `SystemExit` that the function raised, after a commit.
+    exit: Option<Py<PyAny>>,
+    /// The seconds spent in copying values in, and in native code. `total` includes both, and copying back.
+    entering: f64,
     running: f64,
     total: f64,
     has_array_operations: bool,
-    has_instances: bool,
     /// Whether LLVM is still optimising code in the background.
     is_warming_up: bool,
 }
@@ -65,8 +64,12 @@ pub struct Outcome {
 /// The names of a loop's variables, and the mapping that holds them.
 pub struct Variables<'a, 'py> {
     pub scope: &'a Bound<'py, PyAny>,
-    pub names: &'a Bound<'py, PyTuple>,
+    pub names: &'a Names<'py>,
 }
+
+/// See `Names` in `sites.py`.
+#[derive(FromPyObject)]
+pub struct Names<'py>(pub Bound<'py, PyTuple>, pub Bound<'py, PyTuple>, pub bool);
 
 pub struct Transaction<'a, 'py> {
     pub entry: PreparedCall<'py>,
@@ -82,6 +85,7 @@ pub struct Transaction<'a, 'py> {
 /// The outcome of a run, before anything is written back.
 enum Verdict<'py> {
     Commit(Vec<Change<'py>>, Option<Bound<'py, PyAny>>),
+    Exit(Vec<Change<'py>>, Bound<'py, PyAny>),
     LeftLoop(Bound<'py, PyAny>),
 }
 
@@ -90,38 +94,47 @@ impl<'py> Transaction<'_, 'py> {
     /// while the results are stored.
     pub fn run(mut self, host: &mut Host) -> PyResult<Outcome> {
         let py = self.entry.crossing.py;
+        let mut entering = self.began.elapsed();
         let mut running = Duration::ZERO;
+        let mut exit = None;
+        let mut environment = BufferingEnvironment::default();
         let mut interrupt = None;
         let mut snapshot = Snapshot::default();
         let verdict = self.prepare(host, &mut snapshot).and_then(|limits| {
-            // A replay would print other clock readings, so output that may include them is not shown early. That makes
-            // a deadline necessary.
-            let prints_times = self.entry.variant.reads_clock && self.entry.variant.footprint.prints;
-            let keeps_waiting = prints_times || self.other_threads != OtherThreads::Alone;
             let limit = self.numpys_time.filter(|_| self.entry.variant.footprint.has_array_operations);
             let deadlines = [
-                keeps_waiting.then_some((MAX_WAIT, "it kept its output, or the program's other threads, waiting")),
+                (self.other_threads != OtherThreads::Alone).then_some((MAX_WAIT, KEPT_WAITING)),
                 limit.map(|time| (time, "NumPy is faster at it")),
             ];
             let deadline = deadlines.into_iter().flatten().min();
             let watch = InterruptScope::start(Activity::Transaction(deadline.map(|it| it.0)));
-            held().is_sealed = prints_times;
             let began = Instant::now();
+            entering = began - self.began;
             host.engine.tiering().interrupt_at_poll(self.bail_at);
-            let ran = self.execute(host, limits);
+            let (ran, flags) = self.execute(host, limits, &mut environment);
             let is_forced = host.engine.tiering().interrupt_at_poll(None) == Some(0);
             running = began.elapsed();
-            let abort =
-                watch.abort_reason(py, deadline.map(|it| it.1)).or(is_forced.then_some("it was told to bail out"));
+            let abort = watch
+                .abort_reason(py, deadline.map_or(KEPT_WAITING, |it| it.1))
+                .or(is_forced.then_some("it was told to bail out"));
             interrupt = abort.is_none().then(|| watch.finish(py, ran.as_ref().err())).flatten();
             abort.map_or(Ok(()), |reason| Err(unsupported(reason)))?;
-            without_collections(py, || self.judge(host, ran, interrupt.is_some()))
+            without_collections(py, || self.judge(host, ran, flags, interrupt.is_some()))
         });
-        let has_learnt = verdict.as_ref().is_err_and(|error| host.engine.compiler.learn_from(error));
+        let has_learnt =
+            verdict.as_ref().is_err_and(|error| host.engine.compiler.learn_from(error) || self.entry.is_outdated(host));
+        if matches!(verdict, Ok(Verdict::Commit(..) | Verdict::Exit(..))) {
+            host.state.files.commit();
+        }
         let (value, reason, has_left_loop) = match verdict {
             Ok(Verdict::Commit(changes, value)) => {
                 self.entry.apply(changes, host)?;
                 (value, None, false)
+            }
+            Ok(Verdict::Exit(changes, error)) => {
+                self.entry.apply(changes, host)?;
+                exit = Some(error.unbind());
+                (None, None, false)
             }
             Ok(Verdict::LeftLoop(count)) => (Some(count), None, true),
             Err(error) => {
@@ -134,26 +147,32 @@ impl<'py> Transaction<'_, 'py> {
             }
         };
         if reason.is_some() || has_left_loop {
-            held().text.clear();
+            held_output::take_held_output();
+            environment.deferred.clear();
             snapshot.restore(&self.entry, &host.snapshots)?;
+            host.state.files.roll_back()?;
         }
-        held().is_sealed = false;
         let has_array_operations = self.entry.variant.footprint.has_array_operations;
-        let has_instances = !self.entry.variant.footprint.contents.is_empty();
         let Transaction { entry, began, .. } = self;
+        let file = |number: usize| Some(entry.crossing.writers[number.checked_sub(1)?].clone().unbind());
+        let writes: Vec<_> = environment.deferred.into_iter().map(|it| (file(it.file), it.text, it.flushes)).collect();
         drop(entry);
         // SAFETY: this thread holds the engine, and no code is running.
         unsafe { jitpad_runtime::collect_cycles() };
+        if !writes.is_empty() {
+            bridge::ask(py, "defer_writes", (writes,))?;
+        }
         interrupt.map_or(Ok(()), Err)?;
         Ok(Outcome {
             reason,
             has_learnt,
             value: value.map(Bound::unbind),
             has_left_loop,
+            exit,
+            entering: entering.as_secs_f64(),
             running: running.as_secs_f64(),
             total: began.elapsed().as_secs_f64(),
             has_array_operations,
-            has_instances,
             is_warming_up: host.engine.tiering().is_optimising(),
         })
     }
@@ -164,14 +183,18 @@ impl<'py> Transaction<'_, 'py> {
         let py = crossing.py;
         let footprint = &variant.footprint;
         let ask = |question| bridge::ask(py, question, ()).map_err(|error| host.interop.stash(error));
-        if crossing.copied_sets().any(|set| footprint.ordered_sets.contains(&set)) {
-            return Err(unsupported("a set that is copied into native code would not have Python's order"));
-        }
         if self.other_threads == OtherThreads::Working && crossing.arrays.iter().any(|array| array.may_change) {
             return Err(unsupported("it stores to an array while another thread is at work"));
         }
         if footprint.prints && ask("can_hold_output")?.is_truthy().is_ok_and(|can| !can) {
             return Err(unsupported("it prints, and sys.stdout is not a plain stream"));
+        }
+        let opens_files = footprint.routines.iter().any(|&name| name == "stream_open");
+        if opens_files && ask("defaults_to_utf8")?.is_truthy().is_ok_and(|does| !does) {
+            return Err(unsupported("it may open a file, and the default encoding is not UTF-8"));
+        }
+        if opens_files && !crossing.writers.is_empty() {
+            return Err(unsupported("it may open a file that it also writes through one of Python's"));
         }
         let levels = if footprint.is_recursive { ask("recursion_room")?.extract().unwrap_or(0) } else { usize::MAX };
         let stack_bytes = stack_room().min(levels.saturating_mul(MIN_FRAME_BYTES));
@@ -179,15 +202,20 @@ impl<'py> Transaction<'_, 'py> {
         Ok(Limits { stack_bytes, is_speculative: true })
     }
 
-    fn execute(&mut self, host: &mut Host, limits: Limits) -> Result<(OwnedValue, FloatFlags), Diagnostic> {
+    fn execute(
+        &mut self,
+        host: &mut Host,
+        limits: Limits,
+        environment: &mut BufferingEnvironment,
+    ) -> (Result<OwnedValue, Diagnostic>, FloatFlags) {
         let PreparedCall { variant, args, crossing, .. } = &self.entry;
         let parts = AssertSendSync((&mut host.engine, &mut host.state, &variant.instance, &args[..]));
         let run = move || {
             let AssertSendSync((engine, state, instance, args)) = { parts };
             FloatFlags::take();
             // SAFETY: the crossing keeps the arguments alive, and the entry has filled the slots.
-            let ran = unsafe { engine.call(instance, args, limits, state, &mut BufferingEnvironment) };
-            AssertSendSync(ran.map(|result| (result, FloatFlags::take())))
+            let ran = unsafe { engine.call(instance, args, limits, state, environment) };
+            AssertSendSync((ran, FloatFlags::take()))
         };
         if self.other_threads == OtherThreads::Alone { crossing.py.detach(run) } else { run() }.0
     }
@@ -195,16 +223,20 @@ impl<'py> Transaction<'_, 'py> {
     fn judge(
         &mut self,
         host: &mut Host,
-        ran: Result<(OwnedValue, FloatFlags), Diagnostic>,
+        ran: Result<OwnedValue, Diagnostic>,
+        flags: FloatFlags,
         is_interrupted: bool,
     ) -> Result<Verdict<'py>, Diagnostic> {
-        let (result, flags) = match ran {
+        let may_exit = self.variables.as_ref().is_none_or(|it| it.names.2);
+        let ran = match ran {
             // After an interrupt, a function's work so far is committed. A loop's is not, because its variables were in
             // registers.
             Err(error) if is_interrupted && error.kind == ErrorKind::KeyboardInterrupt && self.variables.is_none() => {
                 return Ok(Verdict::Commit(self.entry.changes(host)?, None));
             }
-            ran => ran?,
+            // The traceback of an exit is never shown, so CPython need not run the call again to make one.
+            Err(error) if error.kind == ErrorKind::SystemExit && error.class.is_none() && may_exit => Err(error),
+            ran => Ok(ran?),
         };
         let py = self.entry.crossing.py;
         let errors: Vec<&str> = flags.names().filter(|_| self.entry.variant.footprint.uses_numpy).collect();
@@ -215,8 +247,15 @@ impl<'py> Transaction<'_, 'py> {
                 return Err(unsupported(format!("NumPy may have to report a floating-point error ({error})")));
             }
         }
+        let result = match ran {
+            Ok(result) => result,
+            Err(error) => {
+                let exit = bridge::ask(py, "system_exit", (error.message, error.form != MessageForm::Shown));
+                return Ok(Verdict::Exit(self.entry.changes(host)?, exit.map_err(|error| host.interop.stash(error))?));
+            }
+        };
         let result = result.value().variant();
-        let Some(Variables { scope, names }) = self.variables else {
+        let Some(Variables { scope, names: Names(read, overwritten, _) }) = self.variables else {
             let changes = self.entry.changes(host)?;
             return Ok(Verdict::Commit(changes, Some(self.entry.exporter(host).export(&result)?)));
         };
@@ -224,9 +263,9 @@ impl<'py> Transaction<'_, 'py> {
             return self.entry.exporter(host).export(&result).map(Verdict::LeftLoop);
         };
         let mut changes = self.entry.changes(host)?;
-        let before = self.entry.args[self.entry.args.len() - names.len()..].to_vec();
+        let before = self.entry.args[self.entry.args.len() - read.len() - overwritten.len()..].to_vec();
         let mut exporter = self.entry.exporter(host);
-        for ((name, before), now) in names.iter().zip(before).zip(&fields[1..]) {
+        for ((name, before), now) in read.iter().chain(overwritten).zip(before).zip(&fields[1..]) {
             if now.variant() != before {
                 changes.push(exporter.assignment(scope, &name, &now.variant())?);
             }
@@ -288,48 +327,5 @@ impl<'py> Snapshot<'py> {
         self.strided
             .into_iter()
             .try_for_each(|(at, saved)| array(at).set_item(PyEllipsis::get(entry.crossing.py), saved))
-    }
-}
-
-/// What transactions have printed, until Python takes it.
-struct HeldOutput {
-    text: String,
-    is_sealed: bool,
-}
-
-fn held() -> MutexGuard<'static, HeldOutput> {
-    static HELD: Mutex<HeldOutput> = Mutex::new(HeldOutput { text: String::new(), is_sealed: false });
-    HELD.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Takes the output that transactions have printed. It may be called while one is still running.
-#[pyfunction]
-pub fn take_held_output() -> String {
-    let mut held = held();
-    if held.is_sealed { String::new() } else { std::mem::take(&mut held.text) }
-}
-
-/// The environment of a transaction, which holds back output. Speculative code is compiled to make no other request.
-struct BufferingEnvironment;
-
-impl Environment for BufferingEnvironment {
-    fn output(&mut self, output: Output) {
-        if let Output::Text(_, text) = output {
-            held().text.push_str(&text);
-        }
-    }
-
-    fn read_line(&mut self, _: &str) -> Result<String, Diagnostic> {
-        Err(unsupported("input cannot be rolled back"))
-    }
-
-    fn serve(
-        &mut self,
-        service: &str,
-        _: &TypedValue<'_>,
-        _: &mut Compiler,
-        _: &mut Devices,
-    ) -> Result<Vec<u64>, Diagnostic> {
-        Err(unsupported(format!("{service} cannot be rolled back")))
     }
 }

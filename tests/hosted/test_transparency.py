@@ -85,3 +85,55 @@ for _ in range(3):
     print(first - 1, [number is first for number in numbers])
 """)
     assert transactions(program, "eager") == (0, 0)
+
+
+def test_that_holds_for_a_comparison_in_another_module(tmp_path):
+    (tmp_path / "checks.py").write_text("def is_first(items, item):\n    return items[0] is item\n")
+    program = tmp_path / "swap.py"
+    program.write_text("""
+import checks
+
+def swap(items):
+    for _ in range(3):
+        items.reverse()
+
+pairs = [(n, n) for n in range(2)]
+last = pairs[-1]
+swap(pairs)
+print(checks.is_first(pairs, last))
+""")
+    assert transactions(program, "eager") == (0, 0)
+
+
+def test_strings_keep_their_identity(tmp_path):
+    program = tmp_path / "sentinel.py"
+    program.write_text("""
+MISSING = "not found"
+
+def fill(items, count):
+    made = "x" * count
+    for _ in range(count):
+        items += [MISSING, items[0], made, "empty"]
+
+items = ["-".join("abc")]
+fill(items, 2)
+print(items[1] is MISSING, len({id(it) for it in items}), id(items[4]) == id("empty"))
+""")
+    assert transactions(program, "eager")[0] > 0
+
+
+def test_an_overflow_in_an_inlined_function_is_learnt_at_once(tmp_path):
+    program = tmp_path / "overflow.py"
+    program.write_text("""
+def step(n):
+    return n * 17
+
+def total(count):
+    n = 1
+    for _ in range(count):
+        n = step(n)
+    return n
+
+print(total(50))
+""")
+    assert transactions(program, "eager") == (1, 1)

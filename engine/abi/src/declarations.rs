@@ -81,6 +81,10 @@ declare! {
         order_keys(ptr, int, int, ptr, int) -> None, raises;
         multiply_matrices(ptr) -> None, raises;
 
+        // Powers.
+        pow_half(float) -> float;
+        pow_whole(float, int) -> float;
+
         // Big ints. An int of any size is a reference to a big one, or null and a machine int.
         big_binary(int, ref, int, ref, int) -> (ref, int), raises;
         big_bit_count(ref) -> int;
@@ -100,16 +104,7 @@ declare! {
         str_to_big(str, int) -> (ref, int), raises;
     }
 
-    Arguments {
-        // Array expressions.
-        sweep_sum(ptr, ptr, ptr, int, ptr) -> None, raises;
-        sweep(ptr, ptr, ptr, int) -> None, raises;
-        sweep_ahead(ptr, ptr, ptr, int, ptr, ptr) -> None, raises;
-        follow_strides(ptr) -> ptr;
-        copy_view(ptr) -> None, raises;
-        raise_shape_error(str, ptr) -> None, raises;
-
-        // Buffers.
+    Buffers {
         buffer_copy(ref, int, ref, int, int, int) -> None, raises;
         buffer_repeat(ref, int, int) -> None, raises;
         buffer_move(ref, ref, int) -> None, raises;
@@ -120,6 +115,19 @@ declare! {
         order_ints(ref, ref) -> None, raises;
         order_floats(ref, ref) -> None, raises;
         order_strings(ref, ref) -> None, raises;
+        dict_compact(ref, ref, ref, int, int) -> None, raises;
+        dict_index(ref, ref, int) -> None, raises;
+        set_rehash(ref, ref, ref, ref) -> None, raises;
+    }
+
+    Arguments {
+        // Array expressions.
+        sweep_sum(ptr, ptr, ptr, int, ptr) -> None, raises;
+        sweep(ptr, ptr, ptr, int) -> None, raises;
+        sweep_ahead(ptr, ptr, ptr, int, ptr, ptr) -> None, raises;
+        follow_strides(ptr) -> ptr;
+        copy_view(ptr) -> None, raises;
+        raise_shape_error(str, ptr) -> None, raises;
 
         // Exceptions.
         exception_new(int, str, int) -> ref, raises;
@@ -146,7 +154,7 @@ declare! {
         format_complex(float, float, str) -> str, raises;
         format_str(str, str) -> str, raises;
         brace_template(str) -> ref, raises;
-        percent_template(str) -> ref, raises;
+        percent_template(str, bool) -> ref, raises;
 
         // Factorisations.
         matrix_solve(ptr) -> None, raises;
@@ -233,9 +241,7 @@ declare! {
 
         // Dicts and sets.
         hash_float(float) -> int;
-        dict_compact(ref, ref, ref, int, int) -> None, raises;
-        dict_index(ref, ref, int) -> None, raises;
-        set_rehash(ref, ref, ref, ref) -> None, raises;
+        hash_none() -> int;
     }
 
     Session {
@@ -275,9 +281,10 @@ declare! {
         write_text_file(str, str) -> None, raises;
         stream_open(str, str) -> ref, raises;
         stream_read(ref, int) -> str, raises;
-        stream_read_line(ref, bool) -> str, raises;
+        stream_read_line(ref, bool, int) -> str, raises;
         stream_write(ref, str) -> None, raises;
         stream_seek(ref, int, int) -> int, raises;
+        stream_flush(ref) -> None, raises;
         stream_close(ref) -> None, raises;
         stream_is_closed(ref) -> bool, raises;
 
@@ -294,6 +301,7 @@ declare! {
 
         // Input, output and clocks.
         write(str, bool) -> None, raises;
+        write_later(int, str, bool) -> None, raises;
         read_line(str) -> str, raises;
         argument_count() -> int, raises;
         argument(int) -> str, raises;

@@ -20,6 +20,8 @@ pub struct Routine {
 pub enum Changes {
     /// Nothing, or only an array that the caller has just allocated for the result.
     Result,
+    /// Only the elements of the buffers that it is given.
+    Buffers,
     /// Only memory that is reachable from the arguments.
     Arguments,
     /// The session's state or the outside world.

@@ -50,7 +50,7 @@ impl SpecialisationCache {
         std::mem::take(&mut self.invalidated)
     }
 
-    /// A number that changes whenever lowered code is invalidated.
+    /// A number that changes whenever code that may have been linked is invalidated.
     pub fn generation(&self) -> u64 {
         self.generation
     }
@@ -76,8 +76,9 @@ impl SpecialisationCache {
         if old.outlined.is_none() {
             self.by_key.remove(&old.key);
         }
+        // A function that was never lowered may have been inlined into one that was.
+        self.generation += u64::from(old.is_optimised);
         if old.lowered.is_some() {
-            self.generation += 1;
             self.invalidated.push(id);
         }
         for part in old.parts {

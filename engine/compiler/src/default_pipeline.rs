@@ -11,6 +11,7 @@ const STEPS: &[(&str, &str)] = &[
     ("generators", "make a generator resumable"),
     ("inline", "bring in the library's small functions, and the user's"),
     ("simplify-cfg", "join the inlined blocks to their neighbours"),
+    ("forward-attributes", "drop the instances whose methods have all been inlined"),
     ("split-cursors", "bring the counters of enumerate and the like into view"),
     ("fold", "use the constants that inlining exposed"),
     ("unroll", "write out tiny loops, so that the one around them is innermost"),

@@ -151,7 +151,7 @@ impl Compiler {
             // Validating asks a host for the types of globals, which may show it new attributes.
             let class_changes = self.types.classes.changes();
             if self.types.vars.solve(constraints.clone(), &containers) {
-                self.widen_attributes(&constraints, &containers);
+                self.follow_widenings(&constraints, &containers);
                 // The assignments recorded so far have the old element types.
                 self.globals.assigned.clear();
                 self.cache.invalidate(root);
@@ -201,10 +201,12 @@ impl Compiler {
         widenings.any(|widening| namespace.widen(widening, &used, args, self))
     }
 
-    /// Has attributes follow the containers that solving has widened, so that they do not keep the narrow types too.
-    fn widen_attributes(&mut self, constraints: &[Constraint], containers: &[OpenContainer]) {
+    /// Has attributes and outer containers follow the containers that solving has widened, so that they do not keep the
+    /// narrow types too.
+    fn follow_widenings(&mut self, constraints: &[Constraint], containers: &[OpenContainer]) {
         for widening in constraints.iter().copied().filter_map(Widening::of) {
             if containers.iter().any(|open| open.container == widening.narrow) {
+                self.types.vars.revise(containers, |ty| widening.apply(ty));
                 self.types.classes.revise(&self.types.vars, |ty| widening.apply(ty));
             }
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use jitpad_frontend::Code;
 use jitpad_infer::{Dependencies, Findings};
 use jitpad_ir::{CodeKind, Diagnostic, Function, FunctionId, Key, Name, Role, Summary, SyntaxOp, Type};
-use jitpad_opt::{FunctionInfo, Outlined, Remark};
+use jitpad_opt::{FunctionInfo, Outlined, Overwrites, Remark};
 use jitpad_pass::Report;
 
 use crate::pipelines::PipelineId;
@@ -39,6 +39,7 @@ pub struct Specialisation {
     pub(crate) is_trivial: bool,
     pub(crate) is_recursive: bool,
     pub(crate) is_optimised: bool,
+    pub(crate) overwrites: Overwrites,
     /// The last epoch in which the dependencies were validated, or [`PERMANENT`].
     pub(crate) checked: u64,
     /// The number of garbage collections that had run when a caller last asked for this specialisation.
@@ -106,6 +107,7 @@ impl Specialisation {
             is_generator: self.code.is_generator,
             is_recursive: self.is_recursive,
             is_optimised: self.is_optimised,
+            overwrites: self.overwrites,
             is_staged: self.is_staged,
             is_permanent: self.is_permanent(),
             depends_on_place: self.findings.depends_on_place,

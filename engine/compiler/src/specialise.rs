@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use jitpad_infer::{Dependencies, Findings, Globals, MAX_ATTEMPTS, unbounded_type_error};
 use jitpad_ir::{Cfg, CodeKind, Diagnostic, Function, FunctionId, Key, Mode, Name, Place, Stage, Summary, Type};
-use jitpad_opt::Outlined;
+use jitpad_opt::{Outlined, Overwrites};
 use jitpad_pass::{Report, Step};
 
 use crate::{Compiler, Specialisation};
@@ -96,6 +96,7 @@ impl Compiler {
             is_trivial: false,
             is_recursive: false,
             is_optimised: false,
+            overwrites: Overwrites::ALL,
             checked: self.cache.epoch(),
             last_used: self.collections,
         })
@@ -125,6 +126,7 @@ impl Compiler {
             let mut function = self.cache[id].typed.take().expect("it has been inferred");
             self.run_steps(id, &mut function, |step| !step.is_late && step.stage == Stage::Typed)
                 .inspect_err(|_| self.cache.invalidate_if(|failed| failed.id == id))?;
+            self.cache[id].overwrites = Overwrites::of_function(id, &function, &self.cache);
             self.cache[id].typed = Some(function);
             self.cache[id].is_optimised = true;
         }

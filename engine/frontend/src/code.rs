@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use jitpad_ir::{Attrs, CodeId, CodeKind, Function, LibraryOp, Name, Span, Type};
+use jitpad_ir::{Attrs, CodeId, CodeKind, FileId, Function, LibraryOp, Name, Span, Type};
 use rustc_hash::FxHashMap;
 
 /// A `def`, a `lambda`, a generator expression or a top-level statement.
@@ -110,6 +110,8 @@ pub struct Codes {
     next_id: u32,
     /// The number of user functions and statements that have been added since the last garbage collection.
     pub added_since_gc: usize,
+    /// The file that a host last selected code from, since it usually goes on to the other functions there.
+    pub(crate) last_parsed: Option<(FileId, Rc<ruff_python_ast::Suite>)>,
 }
 
 impl Codes {

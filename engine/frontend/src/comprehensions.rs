@@ -44,6 +44,9 @@ impl<'a> Builder<'a, '_> {
             self.declare(name, Name::from(format!("{name}.{}", range.start().to_u32())), scope.needs_cell(name));
         }
         let container = self.apply(class, &[], range);
+        if matches!((class, clauses), (Container::List, [only]) if only.ifs.is_empty()) {
+            self.apply_void(LibraryOp::Reserve, &[container, first], range);
+        }
         self.clauses(first, clauses, &mut |builder| {
             let mut operands = vec![container];
             operands.extend(results.iter().map(|result| builder.expr(result)));

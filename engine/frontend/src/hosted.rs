@@ -1,5 +1,7 @@
 //! Translates a single function or loop that the host has selected in a file.
 
+use std::rc::Rc;
+
 use jitpad_ir::{
     Block, CodeId, CompareOp, Diagnostic, ErrorKind, FileId, LibraryOp, Name, Op, SyntaxOp, Terminator, Value,
 };
@@ -117,11 +119,16 @@ impl Origin<'_> {
     }
 
     /// Parses the file. Returns its statements, and the file offset of the given position.
-    fn parse_file(&self, (line, byte): (u32, u32)) -> Result<(ast::Suite, u32), Diagnostic> {
+    fn parse_file(&mut self, (line, byte): (u32, u32)) -> Result<(Rc<ast::Suite>, u32), Diagnostic> {
         let (file, sources) = self.file.as_ref().expect("a host's code is in a file");
         let source = &sources[*file];
         let offset = source.line_range(line).map_or(u32::MAX, |range| range.start + byte);
-        Ok((self.parse(&source.text)?, offset))
+        let suite = match &self.codes.last_parsed {
+            Some((parsed, suite)) if parsed == file => suite.clone(),
+            _ => Rc::new(self.parse(&source.text)?),
+        };
+        self.codes.last_parsed = Some((*file, suite.clone()));
+        Ok((suite, offset))
     }
 }
 

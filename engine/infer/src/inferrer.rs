@@ -82,6 +82,11 @@ pub enum Fact {
         narrow: Value,
     },
     HasAttribute(Value, Name),
+    /// A union of instances refers to this object.
+    Address {
+        union: Value,
+        address: Value,
+    },
 }
 
 /// What a boolean implies about a union: the variants that it may hold if the boolean is false, and if it is true.

@@ -3,10 +3,10 @@
 //! Subclasses usually inherit the same method, or keep an attribute in the same place. Then no test of the class is
 //! needed, and the method is compiled once for all of them. Each function returns `None` if the classes differ.
 
-use jitpad_ir::{CodeKind, Name, Op, Scalar, Type, UserClass, Value};
+use jitpad_ir::{CodeKind, Diagnostic, ErrorKind, Fault, Layout, Name, Op, Scalar, Type, UserClass, Value};
 
 use crate::class_table::AttributeSlot;
-use crate::inferrer::{Flow, Inferrer};
+use crate::inferrer::{Fact, Flow, Inferrer};
 use crate::lattice::storable;
 
 impl Inferrer<'_> {
@@ -20,17 +20,22 @@ impl Inferrer<'_> {
             return Some(method.map(|method| self.out.record("method", &[method, object])));
         }
         let slot = self.shared_slot(&classes, name, "__getattr__")?;
-        Some(self.address_of(object).and_then(|address| {
-            let is_present = self.has_attribute(address, name, slot);
-            self.if_else(is_present, |this, is_present| {
-                if is_present {
-                    return this.load_attribute(address, name, slot);
-                }
-                this.out.function[this.out.block].cold = true;
-                this.split(object, &mut |this, object| {
-                    let fault = this.no_instance_attribute(this.out.ty(object).instance().expect("each is one"), name);
-                    this.fail(fault)
-                })
+        let address = self.address_of(object);
+        let is_present = self.has_attribute(address, name, slot);
+        if self.mode.is_speculative {
+            // CPython raises the error again, so one check can stand for all the classes.
+            let message = format!("{}an instance has no attribute '{name}'", Diagnostic::PARAPHRASE);
+            self.out.guard(is_present, Fault::new(ErrorKind::AttributeError, message), &[]);
+            return Some(self.load_attribute(address, name, slot));
+        }
+        Some(self.if_else(is_present, |this, is_present| {
+            if is_present {
+                return this.load_attribute(address, name, slot);
+            }
+            this.out.function[this.out.block].cold = true;
+            this.split(object, &mut |this, object| {
+                let fault = this.no_instance_attribute(this.out.ty(object).instance().expect("each is one"), name);
+                this.fail(fault)
             })
         }))
     }
@@ -43,7 +48,7 @@ impl Inferrer<'_> {
         let slot = self.shared_slot(&classes, name, "__setattr__")?;
         let is_covered = storable(self.out.ty(value)).variants().iter().all(|it| slot.ty.variants().contains(it));
         is_covered.then(|| {
-            let address = self.address_of(object)?;
+            let address = self.address_of(object);
             self.store_attribute(address, classes[0], name, value)
         })
     }
@@ -92,8 +97,19 @@ impl Inferrer<'_> {
         slots.all(|other| other == Some(slot)).then_some(slot)
     }
 
-    /// The reference in a union of instances. Every arm gives the same one, so later passes drop the tests.
-    fn address_of(&mut self, object: Value) -> Flow {
-        self.split(object, &mut |this, instance| Ok(this.out.emit(Op::Reinterpret, &[instance], Scalar::Ref)))
+    /// The reference in a union of instances, which they all keep after the tag. Asking again gives the same value, so
+    /// that what is known of its attributes applies.
+    fn address_of(&mut self, object: Value) -> Value {
+        let known = self.facts.iter().find_map(|&fact| match fact {
+            Fact::Address { union, address } if union == object => Some(address),
+            _ => None,
+        });
+        known.unwrap_or_else(|| {
+            let leaves =
+                self.out.emit(Op::Reinterpret, &[object], Type::tuple([Layout::TAG.into(), Scalar::Ref.into()]));
+            let address = self.out.emit(Op::Field(1), &[leaves], Scalar::Ref);
+            self.facts.push(Fact::Address { union: object, address });
+            address
+        })
     }
 }

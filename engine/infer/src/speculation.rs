@@ -12,12 +12,11 @@ const INEXACT: &[(Attr, &str)] = &[
     (Attr::ChangesSettings, "it changes NumPy's settings"),
     (Attr::UsesLapack, "LAPACK has its own signs, orders and tolerances"),
     (Attr::ReturnsWrapper, "its result has to be Python's own object"),
-    (Attr::CopiesSets, "the sets that it makes would not have Python's order"),
 ];
 
-/// The name prefixes of the routines that change a random generator's state. That can be undone, because the host
-/// copies the state back only after a successful run.
-const UNDOABLE: &[&str] = &["draw_", "new_pcg_stream", "random_", "seed_legacy_stream"];
+/// The name prefixes of the routines that change a file or a random generator's state. That can be undone, because the
+/// runtime saves the file first, and the host copies the state back only after a successful run.
+const UNDOABLE: &[&str] = &["draw_", "new_pcg_stream", "random_", "seed_legacy_stream", "stream_"];
 
 /// Exceptions to [`UNDOABLE`]: routines that are not deterministic, or whose state the host does not have.
 const UNREPEATABLE: &[&str] = &["random_new", "random_unseed"];
@@ -44,8 +43,8 @@ pub fn check_routine(routine: &Routine, is_numba: bool) -> Result<(), &'static s
         "exception_message" => Err("the text of an exception has to be Python's"),
         "array_to_str" => Err("an array has to be printed by NumPy"),
         _ if routine.changes != Changes::Session => Ok(()),
-        // The host buffers the output of `write`, and the others change nothing that a program can see.
-        "write" | "transform_rows" | "get_num_threads" | "get_thread_id" => Ok(()),
+        // The host buffers what is written, and the others change nothing that a program can see.
+        "write" | "write_later" | "new_identity" | "transform_rows" | "get_num_threads" | "get_thread_id" => Ok(()),
         // Reading the clock again after a rollback is harmless, since nothing derived from this reading was shown.
         "epoch_nanoseconds" | "monotonic_nanoseconds" => Ok(()),
         _ if is_undoable && is_numba => Err("the random state of jitted code cannot be rolled back"),
@@ -54,11 +53,11 @@ pub fn check_routine(routine: &Routine, is_numba: bool) -> Result<(), &'static s
     }
 }
 
-/// Whether values of this type have the same hashes as in CPython, which salts the hashes of strings and hashes `None`
-/// and functions by address.
+/// Whether values of this type have the same hashes as in CPython, which hashes functions and most instances by
+/// address.
 pub fn hashes_as_python(ty: Type) -> bool {
     match ty.kind() {
-        TypeKind::Python(_) | TypeKind::Scalar(_) | TypeKind::Var(_) => true,
+        TypeKind::Python(_) | TypeKind::Scalar(_) | TypeKind::Str | TypeKind::None | TypeKind::Var(_) => true,
         TypeKind::Tuple(parts)
         | TypeKind::Union(parts)
         | TypeKind::Record { fields: parts, .. }

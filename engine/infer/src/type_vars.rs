@@ -82,6 +82,14 @@ impl TypeVars {
         changed
     }
 
+    /// Replaces the solutions of these containers' variables. That drops a container type which the code no longer
+    /// makes.
+    pub fn revise(&mut self, open: &[OpenContainer], change: impl Fn(Type) -> Type) {
+        for &OpenContainer { var, .. } in open {
+            self.values[var] = self.values[var].map(&change);
+        }
+    }
+
     /// Widens `var` to cover `ty`, which may add constraints. Returns whether a variable changed.
     fn cover(&mut self, var: TypeVar, ty: Type, constraints: &mut Vec<Constraint>) -> bool {
         let old = self.value(var);

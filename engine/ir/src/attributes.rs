@@ -21,8 +21,6 @@ pub enum Attr {
     /// Marks a module whose classes implement every operation that Python's do. A missing operation is therefore a
     /// `TypeError`, not an `UnsupportedError`.
     CompleteClasses,
-    /// Rebuilds sets, whose order may then differ from CPython's.
-    CopiesSets,
     /// Is not inlined if it allocates or calls a routine that can raise, since the cost of a call is then negligible.
     InlineIfCheap,
     /// Receives a list or dict display written in the call as its items, which keeps their order and constant values.

@@ -102,6 +102,7 @@ pub enum LibraryOp {
     MatchedAttribute,
     MatchedPosition,
     Memo,
+    Reserve,
     Resumed,
     Show,
     Snapshot,

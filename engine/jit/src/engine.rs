@@ -122,6 +122,12 @@ impl Engine {
         self.tiering.stop_threads(&mut self.native, &mut self.compiler);
     }
 
+    /// Does what [`Engine::stop_threads`] does for a process that is about to exit, without waiting for the optimiser.
+    pub fn shut_down(&mut self) {
+        self.tiering.abandon_jobs(&self.native);
+        self.stop_threads();
+    }
+
     /// Frees the code of the functions that have been invalidated. None of it may be running.
     pub fn free_invalidated(&mut self) {
         for id in self.compiler.cache.take_invalidated() {
@@ -263,6 +269,14 @@ unsafe impl Host for Callbacks<'_> {
 
     fn read_line(&mut self, prompt: &str) -> Result<String, Diagnostic> {
         self.environment.read_line(prompt)
+    }
+
+    fn write_later(&mut self, file: usize, text: &str, flushes: bool) -> Result<(), Diagnostic> {
+        self.environment.write_later(file, text, flushes)
+    }
+
+    fn note_clock_reading(&mut self) {
+        self.environment.note_clock_reading();
     }
 
     fn arguments(&self) -> &[String] {

@@ -1,7 +1,7 @@
 //! What running code needs from the engine's host.
 
 use jitpad_compiler::Compiler;
-use jitpad_ir::{Diagnostic, GlobalId};
+use jitpad_ir::{Diagnostic, ErrorKind, GlobalId};
 use jitpad_output::Output;
 use jitpad_runtime::TypedValue;
 
@@ -11,8 +11,16 @@ use crate::{Devices, Slots};
 pub trait Environment {
     fn output(&mut self, output: Output);
 
+    /// Writes to one of the host's own files, by the number that the host gave it.
+    fn write_later(&mut self, _file: usize, _text: &str, _flushes: bool) -> Result<(), Diagnostic> {
+        Err(Diagnostic::new(ErrorKind::UnsupportedError, "this file cannot be written here"))
+    }
+
     /// Shows a prompt and waits for a line, which is returned without its line break.
     fn read_line(&mut self, prompt: &str) -> Result<String, Diagnostic>;
+
+    /// Reports that the program is reading a clock, so that a second run would print something else.
+    fn note_clock_reading(&mut self) {}
 
     /// The value of `sys.argv`.
     fn arguments(&self) -> &[String] {

@@ -8,6 +8,10 @@ pub struct Hotness {
     pub tierable: Tierable,
     /// How many timer ticks have found the function running.
     pub ticks: u32,
+    /// How many calls they have found.
+    pub calls: u32,
+    /// For how many ticks a call has to run before it gets a continuation.
+    pub patience: u32,
     /// Whether optimised code for the whole function has been requested.
     pub is_replaced: bool,
     /// Whether any call has lasted for more than one tick.
@@ -26,6 +30,14 @@ pub struct LoopHotness {
 
 impl Hotness {
     pub fn new(tierable: Tierable) -> Hotness {
-        Hotness { tierable, ticks: 0, is_replaced: false, has_long_calls: false, loops: FxHashMap::default() }
+        Hotness {
+            tierable,
+            ticks: 0,
+            calls: 0,
+            patience: 0,
+            is_replaced: false,
+            has_long_calls: false,
+            loops: FxHashMap::default(),
+        }
     }
 }

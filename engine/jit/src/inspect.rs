@@ -204,7 +204,7 @@ impl Inspector<'_> {
     pub fn vector_loops(&mut self, function: FunctionId, program: &Program) -> Result<Vec<VectorLoop>> {
         let backend = self.native.host_backend(OPTIMISING_BACKEND)?;
         self.native.declare(&program.0, self.compiler);
-        let mut functions: Vec<_> = self.native.reachable_from(function, false).into_iter().collect();
+        let mut functions: Vec<_> = self.native.reachable_from(function).into_iter().collect();
         let addresses = self.native.addresses(functions.iter().copied());
         let callees = functions.split_off(1);
         backend.vector_loops(&Unit { functions, callees }, &addresses).map_err(errors::from_backend)

@@ -24,6 +24,8 @@ mod history;
 mod hotness;
 mod inspect;
 mod native;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod parking;
 mod phases;
 mod plugin;
 mod progress;

@@ -4,9 +4,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use jitpad_compiler::{Compiler, Program, Tierable};
-use jitpad_ir::{Cfg, Datum, Diagnostic, Dominators, Function, FunctionId, Loops, Place, Symbol};
+use jitpad_ir::{Block, Cfg, Datum, Diagnostic, Dominators, Function, FunctionId, Loops, Place, Symbol, Terminator};
 use jitpad_runtime::{Shape, Str};
 use jitpad_targets::{Backend, HostBackend, NativeCode, PhaseLog, Registry, Unit};
 use rustc_hash::FxHashMap;
@@ -118,7 +118,7 @@ impl HostCode {
             .filter(|(_, it)| !it.is_statement)
             .filter_map(|(&id, it)| Some((id, it.hotness.as_ref()?)));
         let is_whole = |id| {
-            self.reachable_from(id, false)
+            self.reachable_from(id)
                 .values()
                 .flat_map(|body| body.dependencies())
                 .all(|id| self.functions.contains_key(&id))
@@ -129,17 +129,36 @@ impl HostCode {
             .map(|(id, _)| id)
     }
 
-    /// A function, followed by all that it calls directly or indirectly. `loops_only` leaves out the calls that the
-    /// function makes outside its loops.
-    pub fn reachable_from(&self, root: FunctionId, loops_only: bool) -> IndexMap<FunctionId, &Function> {
+    /// A function, followed by all that it calls directly or indirectly.
+    pub fn reachable_from(&self, root: FunctionId) -> IndexMap<FunctionId, &Function> {
+        self.closure(root, |_, body| body.callees().collect())
+    }
+
+    /// A function, followed by the callees that are worth optimising with it. Those are not the ones that only report
+    /// an error, nor those that are optimised on their own. `loops_only` leaves out the calls that the function makes
+    /// outside its loops.
+    pub fn unit_of(&self, root: FunctionId, loops_only: bool) -> IndexMap<FunctionId, &Function> {
+        let is_separate = |id| {
+            let hotness = self.functions.get(&id).and_then(|linked| linked.hotness.as_ref());
+            hotness.is_some_and(|hotness| hotness.is_replaced && hotness.patience > 0)
+        };
+        self.closure(root, |id, body| {
+            let mut callees = warm_callees(body, loops_only && id == root);
+            callees.retain(|&callee| !is_separate(callee));
+            callees
+        })
+    }
+
+    fn closure(
+        &self,
+        root: FunctionId,
+        callees: impl Fn(FunctionId, &Function) -> Vec<FunctionId>,
+    ) -> IndexMap<FunctionId, &Function> {
         let linked = |id| Some((id, &*self.functions.get(&id)?.lowered));
         let mut bodies = IndexMap::from_iter(linked(root));
         let mut done = 0;
-        while let Some((_, &body)) = bodies.get_index(done) {
-            match done == 0 && loops_only {
-                true => bodies.extend(callees_in_loops(body).into_iter().filter_map(linked)),
-                false => bodies.extend(body.callees().filter_map(linked)),
-            }
+        while let Some((&id, &body)) = bodies.get_index(done) {
+            bodies.extend(callees(id, body).into_iter().filter_map(linked));
             done += 1;
         }
         bodies
@@ -295,11 +314,25 @@ impl HostCode {
     }
 }
 
-fn callees_in_loops(function: &Function) -> Vec<FunctionId> {
+/// The functions that are called in loops and, unless `loops_only`, on the other paths that may end without an error.
+fn warm_callees(function: &Function, loops_only: bool) -> Vec<FunctionId> {
+    if function.callees().next().is_none() {
+        return Vec::new();
+    }
     let cfg = Cfg::new(function);
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));
-    let blocks = cfg.order().iter().filter(|block| loops.iter().any(|body| body.blocks.contains(block)));
-    blocks.flat_map(|&block| &function[block].insts).filter_map(|&inst| function[inst].callee()).collect()
+    let mut warm: IndexSet<Block> = loops.iter().flat_map(|body| body.blocks.iter().copied()).collect();
+    if !loops_only {
+        let succeeds =
+            |&block: &Block| !function[block].cold && matches!(function[block].terminator, Terminator::Return(_));
+        warm.extend(cfg.order().iter().copied().filter(succeeds));
+        let mut done = 0;
+        while let Some(&block) = warm.get_index(done) {
+            warm.extend(cfg.predecessors(block));
+            done += 1;
+        }
+    }
+    warm.iter().flat_map(|&block| &function[block].insts).filter_map(|&inst| function[inst].callee()).collect()
 }
 
 fn address_of<T>(value: &T) -> usize {

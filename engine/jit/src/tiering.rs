@@ -22,6 +22,9 @@ const HOT_TICKS: u32 = 2;
 /// After this many ticks in other code, the program is taken to be no longer waiting for a job.
 const STALE_TICKS: u32 = 5;
 const MAX_JOBS: usize = 3;
+/// A continuation serves only one call, so that call must first have run for a tick for every so many instructions that
+/// LLVM would compile. That is about a tenth of the time that LLVM takes.
+const SIZE_PER_TICK_OF_PATIENCE: usize = 150;
 
 /// Decides what to optimise, and owns the threads that do it.
 pub struct Tiering {
@@ -108,6 +111,16 @@ impl Tiering {
         self.timer.stop();
     }
 
+    /// Gives up the running jobs, for a process that is about to exit.
+    pub(crate) fn abandon_jobs(&mut self, native: &HostCode) {
+        #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+        if let Ok(backend) = native.host_backend(OPTIMISING_BACKEND) {
+            for job in self.jobs.drain(..) {
+                crate::parking::park(job.thread, backend.stoppable_code());
+            }
+        }
+    }
+
     /// Handles a tick at poll `point` of a call that `call_ticks` ticks have found running. Returns optimised code in
     /// which the call can continue, if that is ready.
     pub(crate) fn tick(
@@ -132,7 +145,11 @@ impl Tiering {
             job.idle_ticks = if is_awaited { 0 } else { job.idle_ticks.saturating_add(1) };
         }
         let is_statement = native.is_statement(function);
+        let size = (native.hotness(function)?.ticks == 0)
+            .then(|| native.unit_of(function, true).values().map(|body| body.size()).sum::<usize>());
         let hotness = native.hotness(function)?;
+        hotness.patience = size.map_or(hotness.patience, |size| (size / SIZE_PER_TICK_OF_PATIENCE) as u32);
+        hotness.calls += u32::from(call_ticks == 1);
         let this_loop = hotness.loops.entry(point).or_default();
         let hot = if is_eager { 1 } else { HOT_TICKS };
         hotness.ticks += 1;
@@ -141,8 +158,10 @@ impl Tiering {
         if self.has_room() {
             // A long call needs a continuation for the loop that it is in. Later calls need the whole function
             // optimised even so, because they could enter the continuation only at a tick.
-            let is_stuck = call_ticks > 1 && hotness.tierable.has_continuation(point);
-            let is_hot = call_ticks > u64::from(hot) && this_loop.ticks >= hot;
+            let is_long = call_ticks > 1 && (hotness.calls == 1 || call_ticks > u64::from(hotness.patience));
+            let is_stuck = is_long && hotness.tierable.has_continuation(point);
+            let is_hot =
+                call_ticks > u64::from(hot.max(if is_eager { 0 } else { hotness.patience })) && this_loop.ticks >= hot;
             if is_stuck && is_hot && !std::mem::replace(&mut this_loop.was_requested, true) {
                 let continuation = hotness.tierable.continuation(point);
                 self.start_job(function, Some((point, continuation)), native);
@@ -178,7 +197,7 @@ impl Tiering {
         let Ok(backend) = native.host_backend(OPTIMISING_BACKEND) else { return };
         let has_long_calls = native.hotness(function).is_some_and(|hotness| hotness.has_long_calls);
         let mut bodies: Vec<(FunctionId, Function)> =
-            native.reachable_from(function, has_long_calls).into_iter().map(|(id, body)| (id, body.clone())).collect();
+            native.unit_of(function, has_long_calls).into_iter().map(|(id, body)| (id, body.clone())).collect();
         let mut addresses = native.addresses(bodies.iter().map(|(id, body)| (*id, body)));
         let point = continuation.map(|(point, continuation)| {
             addresses.alias(continuation_id(), function);

@@ -5,6 +5,7 @@ use jitpad_ir::{
     Summary, Type,
 };
 
+use crate::analysis::overwrites::Overwrites;
 use crate::device::DeviceTables;
 use crate::outlined::Outlined;
 use crate::row_kernel::RowKernel;
@@ -23,6 +24,8 @@ pub struct FunctionInfo<'a> {
     /// The function's purpose, if a pass created it.
     pub outlined: Option<&'a Outlined>,
     pub work: DeviceWork,
+    /// Everything, until the typed passes have run.
+    pub overwrites: Overwrites,
     pub is_generator: bool,
     pub is_recursive: bool,
     /// Whether the typed passes have run on `body`.

@@ -20,6 +20,7 @@ mod trampoline;
 mod transform;
 
 pub use analysis::may_write::{ArgumentWrites, GLOBALS, MayWrite};
+pub use analysis::overwrites::Overwrites;
 pub use builtin::Builtin;
 pub use context::{Callees, FunctionInfo, Offloading, PassContext, Remark};
 pub use device::{DeviceTables, device_refusal};

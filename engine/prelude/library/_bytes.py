@@ -87,6 +87,18 @@ def _sought(part):
     return chr(int(_byte(part))) if _is_integer(part) else text_of(part)
 
 
+# What `%c` or `%b` makes of a value.
+def field_text(value, is_byte):
+    if is_byte and _is_integer(value):
+        _guard(0 <= value < 256, OverflowError, "%c arg not in range(256)")
+        return chr(int(value))
+    if _is_instance(value) or _has_member(value, "tobytes"):
+        raise UnsupportedError(f"formatting a {_name_of_type(value)} as bytes is not supported")
+    text = text_of(value)
+    _guard(not is_byte or len(text) == 1, TypeError, _paraphrase("%c requires a single byte"))
+    return text
+
+
 def _affix(affix):
     return _map(text_of, affix) if isinstance(affix, tuple) else text_of(affix)
 
@@ -154,6 +166,9 @@ class _Bytes(sequence):
     def decode(self, encoding: Literal = "utf-8", errors: Literal = "strict"):
         _require_strict(errors)
         return _rt.bytes_decode(self._as_text(), 0 if encoding == "utf-8" else _limit_of(encoding))
+
+    def __mod__(self, operand):
+        return self._from_text(_fill_percents(self._as_text(), operand, True))
 
     def hex(self):
         return "".join(_DIGITS[code >> 4] + _DIGITS[code & 15] for code in self)

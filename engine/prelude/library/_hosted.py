@@ -1,6 +1,7 @@
 # Support code for the Python package: it completes containers that were copied from CPython, and supplies the names
 # that compiled decorators, loops and proxies refer to.
 
+import _bytes
 import _records
 import numba.cuda as cuda
 import numba.types as types
@@ -10,17 +11,30 @@ from _vectorize import DUFunc
 from numba import _jitted
 
 
-# Builds the hash table of a dict or set, after the host has stored its keys and values consecutively.
+# Completes a dict whose keys and values the host has stored consecutively, or a set that has the slots of CPython's.
+# Returns whether the keys keep their order. A set's do not if their hashes differ here.
 def index(table):
     keys = table._keys
     if isinstance(table, dict):
         for entry in range(table._used):
             table._marks[entry] = _mark(keys[entry])
         table._rebuild()
-    else:
-        table._keys = _buffer(table.T, 0)
-        for at in range(_length(keys)):
+        return True
+    marks = table._marks
+    if _has_own_marks(keys, marks):
+        return True
+    table._size, table._filled, table._marks, table._keys = 0, 0, _buffer(int, 0), _buffer(table.T, 0)
+    for at in range(_length(marks)):
+        if _is_key(marks[at]):
             table._insert(keys[at])
+    return False
+
+
+def _has_own_marks(keys, marks):
+    for at in range(_length(marks)):
+        if _is_key(marks[at]) and _mark(keys[at]) != marks[at]:
+            return False
+    return True
 
 
 # Iterates over up to `count` items of a sequence from `start`. As in Python, the sequence may be resized meanwhile.
@@ -66,3 +80,24 @@ def enumerated(items, start):
 
 def zipped(*iterables):
     return _zip_view(*iterables)
+
+
+# One of CPython's files, which is written when the transaction commits. Number 0 is `sys.stdout`.
+class _Writer:
+    _number: int
+    _is_binary: bool
+
+    @_attr.prints
+    def write(self, data, /):
+        if not self._is_binary and not isinstance(data, str):
+            raise UnsupportedError(f"writing a {_name_of_type(data)} to a text file is not supported")
+        text = _bytes.text_of(data) if self._is_binary else data
+        _rt.write_later(self._number, text, False)
+        return len(text)
+
+    def writelines(self, lines, /):
+        for line in lines:
+            self.write(line)
+
+    def flush(self):
+        _rt.write_later(self._number, "", True)

@@ -2,8 +2,6 @@
 
 import _bytes
 
-__attrs__ = [_attr.stand_in]
-
 
 def _access(mode):
     access = mode.replace("b", "", 1) if "b" in mode else mode.replace("t", "", 1)
@@ -33,9 +31,8 @@ class _File(iterator):
     def close(self):
         _rt.stream_close(self._stream)
 
-    # Writes are not buffered, so this only checks that the file is open.
     def flush(self):
-        _guard(not self.closed, ValueError, _paraphrase("the file is closed"))
+        _rt.stream_flush(self._stream)
 
     def readlines(self, *, _type=_fresh(list)):
         return list(self, _type=_type)
@@ -65,7 +62,7 @@ class _BinaryFile(_File):
         return _bytes.literal(_rt.stream_read(self._stream, -1 if size is None else _index(size)))
 
     def readline(self):
-        return _bytes.literal(_rt.stream_read_line(self._stream, False))
+        return _bytes.literal(_rt.stream_read_line(self._stream, False, 255))
 
     def write(self, data, /):
         text = _bytes.text_of(data.tobytes() if _has_member(data, "tobytes") else data)
@@ -93,7 +90,7 @@ class _TextFile(_File):
         return text.replace("\r\n", "\n").replace("\r", "\n") if self._translates else text
 
     def readline(self):
-        return _rt.bytes_decode(_rt.stream_read_line(self._stream, self._translates), self._limit)
+        return _rt.bytes_decode(_rt.stream_read_line(self._stream, self._translates, self._limit), self._limit)
 
     def write(self, text, /):
         if not isinstance(text, str):

@@ -191,6 +191,13 @@ def insert(container, *item):
     container._insert(*item)
 
 
+# Makes room in the empty list of a comprehension that keeps every item. The limit is for a loop that raises early.
+def reserve(container, items):
+    if isinstance(items, (list, range)):
+        count = len(items)
+        container._items = _buffer(container.T, count if count < 2**24 else 2**24)
+
+
 def insert_parsed(container, kind, text):
     for number in text.split():
         container.append(kind(number))
@@ -296,6 +303,10 @@ def matched_position(subject, cls, index: Literal):
 
 
 def new_exception(kind, *arguments):
+    # CPython is given this exception, so its argument must be recoverable from the message.
+    if _is_speculative() and len(arguments) > 0 and kind == _exception_kind(SystemExit):
+        is_plain = len(arguments) == 1 and isinstance(arguments[0], (int, str)) and arguments[0] != ""
+        _guard(is_plain, UnsupportedError, "the only exit statuses are ints and strings")
     if len(arguments) == 0:
         message, form = "", _TEXT_ARGUMENT
     elif len(arguments) > 1:

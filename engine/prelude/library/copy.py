@@ -40,7 +40,6 @@ def _duplicate(instance):
     return new
 
 
-@_attr.copies_sets
 def deepcopy(x):
     return _deep_copy(x, _new_dict(dict[int, _ref]), _new_dict(dict[str, _ref]))
 
@@ -57,18 +56,22 @@ def _deep_copy(x, copies, arrays):
         return x._like(_deep_copy(x._items, copies, arrays))
     if isinstance(x, ndarray):
         return _copy_once(x, arrays)
-    if not isinstance(x, (list, dict, set, collections.deque)) and not _is_instance(x):
+    if not isinstance(x, (list, dict, _Set, collections.deque)) and not _is_instance(x):
         return copy(x)
-    if isinstance(x, (dict, set)) and _holds_instance(_item_type(x)) or _has_member(x, "__deepcopy__"):
+    if isinstance(x, (dict, _Set)) and _holds_instance(_item_type(x)) or _has_member(x, "__deepcopy__"):
         raise UnsupportedError("a deep copy of instances that are keys, or that have __deepcopy__, is not supported")
     address = _cast(_reinterpret(x, _ref), int)
     if address in copies:
         return _reinterpret(copies[address], type(x))
-    new = _duplicate(x) if _is_instance(x) else x.copy()
+    new = _duplicate(x) if _is_instance(x) else _new_set(type(x)) if isinstance(x, _Set) else x.copy()
     copies[address] = _reinterpret(new, _ref)
     if _is_instance(x):
         _copy_attributes(new, () if isinstance(x, enum.Enum) else _attribute_names(x), copies, arrays)
-    elif not isinstance(x, set):
+    elif isinstance(x, _Set):
+        # Python adds the keys one by one, which may give them another order than in a copy.
+        for key in x:
+            new._insert(key)
+    else:
         for key in x if isinstance(x, dict) else range(len(x)):
             new[key] = _deep_copy(x[key], copies, arrays)
     return new

@@ -1,9 +1,7 @@
-__attrs__ = [_attr.stand_in]
-
-
 class TextIOWrapper:
     _is_error: bool
 
+    @_attr.stand_in
     def write(self, text, /):
         if not isinstance(text, str):
             raise TypeError(_paraphrase(f"write() argument must be str, not {_name_of_type(text)}"))
@@ -15,6 +13,7 @@ class TextIOWrapper:
             self.write(line)
 
     # Nothing to do: the library does not buffer output.
+    @_attr.stand_in
     def flush(self):
         pass
 
@@ -36,6 +35,7 @@ float_info = _FloatInfo(1.7976931348623157e308, 2.2250738585072014e-308, 2.22044
 
 # The session stores the list, since programs may modify it to remove their options.
 @property
+@_attr.stand_in
 def argv():
     if not _rt.has_arguments():
         arguments = _new_list(list[str], 0)
@@ -48,9 +48,10 @@ def argv():
 def exit(status=None, /):
     if status is None:
         raise SystemExit
-    raise SystemExit(int(status) if isinstance(status, bool) else status)
+    raise SystemExit(int(status) if isinstance(status, bool) and not _is_speculative() else status)
 
 
 # The limit is ignored. Recursion is bounded by the stack's size, which allows far more than Python's limit.
+@_attr.stand_in
 def setrecursionlimit(limit, /):
     _guard(_index(limit) > 0, ValueError, "recursion limit must be greater or equal than 1")

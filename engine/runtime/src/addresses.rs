@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use crate::binding::Binding;
 use crate::{
-    allocation, array, big, buffer, callbacks, exception, fft, files, format, generators, globals, hash_table, io,
-    linalg, math, parallel, parse, random, sampling, streams, string,
+    allocation, array, big, buffer, callbacks, exception, fft, files, format, generators, globals, hash_table, hashing,
+    io, linalg, math, parallel, parse, random, sampling, streams, string,
 };
 
 /// The address of a routine that [`jitpad_abi`] declares, or of `NAME.N`, which is math routine `NAME` for `N` lanes.
@@ -36,10 +36,12 @@ pub(crate) fn bindings() -> impl Iterator<Item = Binding> {
         generators::routines,
         globals::routines,
         hash_table::routines,
+        hashing::routines,
         io::routines,
         linalg::routines,
         math::cpython::routines,
         math::libm::routines,
+        math::powers::routines,
         #[cfg(target_arch = "x86_64")]
         math::vector::routines,
         parallel::routines,

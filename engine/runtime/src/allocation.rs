@@ -6,8 +6,10 @@ use crate::{Context, Object, Owned, Result, Shape};
 
 routines! { safe [allocate, allocate_bytes, duplicate, new_identity, retain] unsafe [release(object)] }
 
+#[inline]
 fn allocate(context: &mut Context<'_>, shape: &'static Shape, length: i64) -> Result<Owned> {
     match context.thread {
+        _ if length == 0 => Ok(Owned::empty()),
         // SAFETY: other threads use this one's objects only during a parallel job.
         None => unsafe { Owned::zeroed_after_collecting(shape, length as usize) },
         Some(_) => Owned::zeroed(shape, length as usize),
@@ -16,7 +18,7 @@ fn allocate(context: &mut Context<'_>, shape: &'static Shape, length: i64) -> Re
 
 /// A shallow copy of an instance.
 fn duplicate(context: &mut Context<'_>, instance: Object<'_>) -> Result<Owned> {
-    let copy = allocate(context, Shape::of(instance.contents().expect("the prelude passes an instance")), 1)?;
+    let copy = allocate(context, instance.shape(), 1)?;
     // SAFETY: both objects have one element of this shape, and the copy gets counts of its own.
     unsafe {
         copy.as_object().data().copy_from_nonoverlapping(instance.data(), instance.width());

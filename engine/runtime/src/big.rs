@@ -1,19 +1,22 @@
-//! Ints beyond 64 bits.
-//!
-//! Compiled code passes an int of any size as two words: a reference to a big int, or null and a machine int. A result
-//! is big only if it has to be.
+//! The routines for ints beyond 64 bits.
 
-use std::borrow::Cow;
+mod integer;
+mod limbs;
+
 use std::cmp::Ordering;
 
-use jitpad_ir::{ErrorKind, Scalar, Type};
+use jitpad_ir::ErrorKind;
 use num_bigint::{BigInt, Sign};
 use num_integer::Integer as _;
 use num_traits::{FromPrimitive, Pow, Signed, ToPrimitive, Zero};
 
-use crate::binding::{Returned, routines};
+pub(crate) use self::integer::Integer;
+use self::integer::Operand;
+pub use self::integer::{big_int, new_big_int};
+use self::limbs::limb;
+use crate::binding::routines;
 use crate::error::fail;
-use crate::{Context, Object, Owned, Result, memory};
+use crate::{Context, Object, Result, memory};
 
 routines![
     big_binary,
@@ -30,48 +33,15 @@ routines![
     big_to_float,
 ];
 
-/// A routine's result that is an int of any size.
-pub(crate) struct Integer(pub BigInt);
+/// The most limbs in the shorter factor of a product that is computed in quadratic time.
+const MAX_SHORT_FACTOR: usize = 16;
 
-#[repr(C)]
-pub(crate) struct RawInteger(Option<Owned>, i64);
-
-impl Returned for Integer {
-    type Raw = RawInteger;
-
-    fn ty() -> Type {
-        Type::tuple([Scalar::Ref.into(), Type::int()])
-    }
-
-    fn into_raw(self) -> Result<RawInteger> {
-        Ok(match self.0.to_i64() {
-            Some(small) => RawInteger(None, small),
-            None => RawInteger(Some(Owned::big_int(self.0)?), 0),
-        })
-    }
-}
-
-/// The number in an object, if that is a big int.
-pub fn big_int(object: Object<'_>) -> Option<&BigInt> {
-    object.big_int()
-}
-
-/// The object for an int, unless it fits in a signed machine word or there is no memory.
-pub fn new_big_int(value: BigInt) -> Option<Owned> {
-    Integer(value).into_raw().ok()?.0
-}
-
-/// The number in a big int. Anything else reads as zero, since a routine that cannot raise must not panic either.
-pub(crate) fn value_of(object: Object<'_>) -> &BigInt {
-    static ZERO: BigInt = BigInt::ZERO;
-    object.big_int().unwrap_or(&ZERO)
-}
-
-fn whole(big: Option<Object<'_>>, small: i64) -> Cow<'_, BigInt> {
-    big.map_or_else(|| Cow::Owned(small.into()), |big| Cow::Borrowed(value_of(big)))
+fn whole(big: Option<Object<'_>>, small: i64) -> BigInt {
+    Operand::new(big, small).to_big_int()
 }
 
 /// Applies the operator that `symbol` is the first character of. `f` stands for `//` and `p` for `**`.
+#[inline]
 fn big_binary(
     _: &mut Context<'_>,
     symbol: i64,
@@ -80,38 +50,67 @@ fn big_binary(
     big_y: Option<Object<'_>>,
     small_y: i64,
 ) -> Result<Integer> {
-    Ok(Integer(match (symbol as u8, big_x.map(value_of), big_y.map(value_of)) {
-        // These are the commonest, and need no allocation for a small operand.
-        (b'+', Some(x), Some(y)) => x + y,
-        (b'+', Some(x), None) => x + small_y,
-        (b'+', None, Some(y)) => y + small_x,
-        (b'-', Some(x), None) => x - small_y,
-        (b'*', Some(x), None) => x * small_y,
-        (b'*', None, Some(y)) => y * small_x,
-        (b'*', None, None) => (i128::from(small_x) * i128::from(small_y)).into(),
-        (b'<', None, None) if (0..SHORT_SHIFT).contains(&small_y) => shifted(small_x, small_y as usize),
-        (b'>', Some(x), None) if small_y >= 0 => x >> small_y,
-        (b'f', Some(x), None) if x.is_positive() && small_y > 0 => x / small_y,
-        (symbol, ..) => general_binary(symbol, &whole(big_x, small_x), &whole(big_y, small_y))?,
-    }))
+    let x = Operand::new(big_x, small_x);
+    let y = Operand::new(big_y, small_y);
+    match (symbol as u8, y.as_count()) {
+        (symbol @ (b'+' | b'-'), _) => sum(&x, y.limbs(), y.is_negative != (symbol == b'-')),
+        (b'<', Some(count)) if !x.limbs().is_empty() => {
+            let room = (limbs::bits(x.limbs()) + count).div_ceil(64) as usize;
+            Integer::with_limbs(x.is_negative, room, |out| limbs::shift_left(out, x.limbs(), count as usize))
+        }
+        (symbol, _) => other_binary(symbol, &x, &y),
+    }
 }
 
-/// A shift by less than this needs no check of the free memory.
-const SHORT_SHIFT: i64 = 1024;
+#[inline(always)]
+fn sum(x: &Operand<'_>, y: &[u64], is_negative: bool) -> Result<Integer> {
+    let room = x.limbs().len().max(y.len());
+    if x.is_negative == is_negative {
+        let may_carry = room > 0 && limb(x.limbs(), room - 1) >= !limb(y, room - 1);
+        Integer::with_limbs(is_negative, room + usize::from(may_carry), |out| limbs::add(out, x.limbs(), y))
+    } else if limbs::compare(x.limbs(), y).is_ge() {
+        Integer::with_limbs(x.is_negative, room, |out| limbs::subtract(out, x.limbs(), y))
+    } else {
+        Integer::with_limbs(is_negative, room, |out| limbs::subtract(out, y, x.limbs()))
+    }
+}
 
-/// `n << bits`, in one allocation. `bits` is below [`SHORT_SHIFT`].
-fn shifted(n: i64, bits: usize) -> BigInt {
-    let mut digits = [0; SHORT_SHIFT as usize / 32 + 3];
-    let size = u128::from(n.unsigned_abs()) << (bits % 32);
-    let digits = &mut digits[..bits / 32 + 3];
-    digits[bits / 32..].copy_from_slice(&[0, 32, 64].map(|at| (size >> at) as u32));
-    BigInt::from_slice(if n < 0 { Sign::Minus } else { Sign::Plus }, digits)
+#[inline(never)]
+fn other_binary(symbol: u8, x: &Operand<'_>, y: &Operand<'_>) -> Result<Integer> {
+    let mut by_length = [x.limbs(), y.limbs()];
+    by_length.sort_by_key(|limbs| limbs.len());
+    let [short, long] = by_length;
+    let bitwise = |room, operation: fn(u64, u64) -> u64| {
+        Integer::with_limbs(false, room, |out| {
+            for (at, out) in out.iter_mut().enumerate() {
+                *out = operation(limb(short, at), long[at]);
+            }
+        })
+    };
+    let general = || Integer::of(&general_binary(symbol, &x.to_big_int(), &y.to_big_int())?);
+    match (symbol, y.as_count()) {
+        (b'*', _) if short.len() <= MAX_SHORT_FACTOR => {
+            let is_negative = x.is_negative != y.is_negative;
+            Integer::with_limbs(is_negative, long.len() + short.len(), |out| limbs::multiply(out, long, short))
+        }
+        _ if x.is_negative || y.is_negative => general(),
+        (b'&', _) => bitwise(short.len(), |x, y| x & y),
+        (b'|', _) => bitwise(long.len(), |x, y| x | y),
+        (b'^', _) => bitwise(long.len(), |x, y| x ^ y),
+        (b'>', Some(count)) => {
+            let room = limbs::bits(x.limbs()).saturating_sub(count).div_ceil(64) as usize;
+            Integer::with_limbs(false, room, |out| limbs::shift_right(out, x.limbs(), count as usize))
+        }
+        (b'f', Some(divisor @ 1..)) => {
+            Integer::with_limbs(false, x.limbs().len(), |out| _ = limbs::divide(out, x.limbs(), divisor))
+        }
+        (b'%', Some(divisor @ 1..)) => Ok(Integer(None, limbs::divide(&mut [], x.limbs(), divisor) as i64)),
+        _ => general(),
+    }
 }
 
 fn general_binary(symbol: u8, x: &BigInt, y: &BigInt) -> Result<BigInt> {
     Ok(match symbol {
-        b'+' => x + y,
-        b'-' => x - y,
         b'*' => require_bits((x.bits() + y.bits()) as f64).map(|()| x * y)?,
         b'&' => x & y,
         b'|' => x | y,
@@ -142,22 +141,19 @@ fn require_bits(bits: f64) -> Result<()> {
 }
 
 fn big_compare(big_x: Option<Object<'_>>, small_x: i64, big_y: Option<Object<'_>>, small_y: i64) -> i64 {
-    let sign = |big| if value_of(big).is_negative() { Ordering::Less } else { Ordering::Greater };
-    (match (big_x, big_y) {
-        (None, None) => small_x.cmp(&small_y),
-        (Some(x), None) => sign(x),
-        (None, Some(y)) => sign(y).reverse(),
-        (Some(x), Some(y)) => value_of(x).cmp(value_of(y)),
-    }) as i64
+    let x = Operand::new(big_x, small_x);
+    let y = Operand::new(big_y, small_y);
+    let by_size = if x.is_negative == y.is_negative { limbs::compare(x.limbs(), y.limbs()) } else { Ordering::Greater };
+    (if x.is_negative { by_size.reverse() } else { by_size }) as i64
 }
 
 /// A float with the sign of `x - y`, or NaN. A float as large as a big int has no fraction.
 fn big_compare_float(x: Object<'_>, y: f64) -> f64 {
-    BigInt::from_f64(y).map_or(-y, |y| f64::from(value_of(x).cmp(&y) as i8))
+    BigInt::from_f64(y).map_or(-y, |y| f64::from(big_int(x).cmp(&y) as i8))
 }
 
 fn big_to_float(_: &mut Context<'_>, x: Object<'_>) -> Result<f64> {
-    to_float(value_of(x))
+    to_float(&big_int(x))
 }
 
 pub(crate) fn to_float(x: &BigInt) -> Result<f64> {
@@ -166,11 +162,11 @@ pub(crate) fn to_float(x: &BigInt) -> Result<f64> {
 }
 
 fn big_from_float(_: &mut Context<'_>, x: f64) -> Result<Integer> {
-    Ok(Integer(BigInt::from_f64(x).expect("the prelude has checked that it is finite")))
+    Integer::of(&BigInt::from_f64(x).expect("the prelude has checked that it is finite"))
 }
 
 fn big_from_uint(_: &mut Context<'_>, n: u64) -> Result<Integer> {
-    Ok(Integer(n.into()))
+    Integer::with_limbs(false, 1, |out| out[0] = n)
 }
 
 /// `x / y`, rounded once.
@@ -221,25 +217,66 @@ fn big_pow_mod(
     let Some(base) = (if exponent.is_negative() { base.modinv(&modulus.abs()) } else { Some(base) }) else {
         return fail(ErrorKind::ValueError, "base is not invertible for the given modulus");
     };
-    Ok(Integer(base.modpow(&exponent.abs(), &modulus)))
+    Integer::of(&base.modpow(&exponent.abs(), &modulus))
 }
 
 fn big_isqrt(_: &mut Context<'_>, n: Object<'_>) -> Result<Integer> {
-    Ok(Integer(BigInt::from_biguint(Sign::Plus, value_of(n).magnitude().sqrt())))
+    Integer::of(&BigInt::from_biguint(Sign::Plus, big_int(n).magnitude().sqrt()))
 }
 
 fn big_bit_length(n: Object<'_>) -> i64 {
-    value_of(n).bits() as i64
+    limbs::bits(Operand::new(Some(n), 0).limbs()) as i64
 }
 
 fn big_bit_count(n: Object<'_>) -> i64 {
-    value_of(n).magnitude().count_ones() as i64
+    Operand::new(Some(n), 0).limbs().iter().map(|limb| i64::from(limb.count_ones())).sum()
 }
 
 /// The remainder by 2**61 - 1, with the number's sign, as in CPython.
 fn big_hash(n: Object<'_>) -> i64 {
-    const MODULUS: u128 = (1 << 61) - 1;
-    let digits = value_of(n).iter_u64_digits().rev();
-    let size = digits.fold(0, |rest, digit| (rest << 64 | u128::from(digit)) % MODULUS) as i64;
-    if value_of(n).is_negative() { -size } else { size }
+    let n = Operand::new(Some(n), 0);
+    let size = limbs::divide(&mut [], n.limbs(), (1 << 61) - 1) as i64;
+    if n.is_negative { -size } else { size }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Owned;
+    use crate::testing::run;
+
+    fn object(n: &Integer) -> Option<Object<'_>> {
+        n.0.as_ref().map(Owned::as_object)
+    }
+
+    fn check(x: &BigInt, y: &BigInt) {
+        let [a, b] = [x, y].map(|n| Integer::of(n).unwrap());
+        assert_eq!(big_compare(object(&a), a.1, object(&b), b.1), x.cmp(y) as i64);
+        for symbol in b"+-*&|^f%<>".iter().copied().filter(|&symbol| symbol != b'<' || y.bits() < 10) {
+            let expected = match symbol {
+                b'+' => Ok(x + y),
+                b'-' => Ok(x - y),
+                _ => general_binary(symbol, x, y),
+            };
+            let expected = run(|_| expected.map(|n| format!("{n} {} {}", n.to_i64().is_some(), n.bits().div_ceil(64))));
+            let found = run(|context| {
+                let n = big_binary(context, symbol.into(), object(&a), a.1, object(&b), b.1)?;
+                let operand = Operand::new(object(&n), n.1);
+                Ok(format!("{} {} {}", operand.to_big_int(), n.0.is_none(), operand.limbs().len()))
+            });
+            assert_eq!(found, expected, "{x} {} {y}", char::from(symbol));
+        }
+    }
+
+    #[test]
+    fn operations_on_limbs_agree_with_num_bigint() {
+        let powers = [0_u32, 1, 6, 62, 63, 64, 65, 127, 128, 192, 1100].map(|bits| BigInt::from(1) << bits);
+        let sizes = powers.iter().flat_map(|power| [power - 1, power.clone(), power + 1, power * 0x1234_5677_u32 / 7]);
+        let numbers: Vec<BigInt> = sizes.flat_map(|size: BigInt| [-&size, size]).collect();
+        for x in &numbers {
+            for y in &numbers {
+                check(x, y);
+            }
+        }
+    }
 }

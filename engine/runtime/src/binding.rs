@@ -232,7 +232,7 @@ macro_rules! arities {
                 ) -> bool {
                     // SAFETY: the caller passes room for a value of `R::ty()`, or null if that takes none.
                     let write = |raw| unsafe { result.as_mut() }.map(|room| room.write(raw));
-                    let succeeded = crate::catch_panic(|| {
+                    let succeeded = crate::panics::catch_nested_panic(|| {
                         // SAFETY: `bind` was given a value of this type.
                         let function = unsafe { conjure::<F>() };
                         let outcome = function(context, $($arg),*).and_then(R::into_raw);

@@ -54,7 +54,7 @@ unsafe fn buffer_copy(
     count: i64,
     step: i64,
 ) -> Result<()> {
-    assert!(to != from, "a buffer is copied to another");
+    assert!(to != from || count == 0, "a buffer is copied to another");
     if step == 1 {
         // SAFETY: the buffers are distinct and of one type, and the copied references are retained below.
         unsafe { bytes(to, at..at + count).copy_from_slice(bytes(from, start..start + count)) };
@@ -65,7 +65,7 @@ unsafe fn buffer_copy(
         }
     }
     // SAFETY: the elements hold these references throughout.
-    unsafe { to.references(at as usize..(at + count) as usize) }.for_each(retain);
+    unsafe { to.for_each_child_in(at as usize..(at + count) as usize, |child| retain(Some(child))) };
     Ok(())
 }
 
@@ -83,7 +83,7 @@ unsafe fn buffer_repeat(_: &mut Context<'_>, buffer: Object<'_>, count: i64, tot
         filled += more;
     }
     // SAFETY: the elements hold these references throughout.
-    unsafe { buffer.references(count as usize..total as usize) }.for_each(retain);
+    unsafe { buffer.for_each_child_in(count as usize..total as usize, |child| retain(Some(child))) };
     Ok(())
 }
 
@@ -92,7 +92,7 @@ unsafe fn buffer_repeat(_: &mut Context<'_>, buffer: Object<'_>, count: i64, tot
 /// # Safety
 /// Both objects are buffers of one element type, which nothing else is accessing.
 unsafe fn buffer_move(_: &mut Context<'_>, to: Object<'_>, from: Object<'_>, count: i64) -> Result<()> {
-    assert!(to != from, "elements move to another buffer");
+    assert!(to != from || count == 0, "elements move to another buffer");
     // SAFETY: the buffers are distinct and of one type, and each count moves with its reference.
     unsafe { bytes(to, 0..count).swap_with_slice(bytes(from, 0..count)) };
     Ok(())
@@ -103,7 +103,7 @@ unsafe fn buffer_move(_: &mut Context<'_>, to: Object<'_>, from: Object<'_>, cou
 unsafe fn buffer_clear(_: &mut Context<'_>, buffer: Object<'_>, start: i64, stop: i64) -> Result<()> {
     // SAFETY: the elements own these counts, and are zeroed straight afterwards.
     unsafe {
-        buffer.references(start as usize..stop as usize).for_each(|object| release(object));
+        buffer.for_each_child_in(start as usize..stop as usize, |child| release(Some(child)));
         bytes(buffer, start..stop).fill(0);
     }
     Ok(())
@@ -116,7 +116,11 @@ unsafe fn buffer_clear(_: &mut Context<'_>, buffer: Object<'_>, start: i64, stop
 unsafe fn buffer_rotate(_: &mut Context<'_>, buffer: Object<'_>, start: i64, middle: i64, stop: i64) -> Result<()> {
     let distance = (middle - start) as usize * buffer.width();
     // SAFETY: whole elements move within the buffer.
-    unsafe { bytes(buffer, start..stop) }.rotate_left(distance);
+    let all = unsafe { bytes(buffer, start..stop) };
+    match bytemuck::try_cast_slice_mut::<u8, u64>(all) {
+        Ok(words) if distance.is_multiple_of(size_of::<u64>()) => words.rotate_left(distance / size_of::<u64>()),
+        _ => all.rotate_left(distance),
+    }
     Ok(())
 }
 

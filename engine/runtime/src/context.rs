@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use jitpad_ir::{Diagnostic, ErrorKind, Fault, Site};
 
-use crate::error::fail;
+use crate::error::{fail, os_error};
 use crate::{Owned, Result, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,10 +22,18 @@ pub enum OutputStream {
 pub unsafe trait Host {
     fn write(&mut self, stream: OutputStream, text: &str);
 
+    /// Writes to one of the host's own files, by the number that the host gave it.
+    fn write_later(&mut self, _file: usize, _text: &str, _flushes: bool) -> Result<()> {
+        fail(ErrorKind::UnsupportedError, "this file cannot be written here")
+    }
+
     /// Shows a prompt and waits for a line, which is returned without its line break.
     fn read_line(&mut self, _prompt: &str) -> Result<String> {
         fail(ErrorKind::UnsupportedError, "input() is not supported here")
     }
+
+    /// Reports that the program is reading a clock.
+    fn note_clock_reading(&mut self) {}
 
     /// The program's name and arguments.
     fn arguments(&self) -> &[String];
@@ -109,9 +117,14 @@ impl<'a> Context<'a> {
         result: *mut u8,
     ) -> std::result::Result<(), Box<Diagnostic>> {
         // SAFETY: guaranteed by the caller.
-        let succeeded = unsafe { entry(self, result, arguments.as_ptr()) };
-        let cleaned_up = self.state.suspended.check();
+        let succeeded = crate::catch_panic(|| unsafe { entry(self, result, arguments.as_ptr()) })?;
+        let cleaned_up = self.flush_files().and(self.state.suspended.check());
         if succeeded { cleaned_up.map_err(Box::new) } else { Err(self.take_error().into()) }
+    }
+
+    #[inline]
+    pub(crate) fn flush_files(&self) -> Result<()> {
+        self.state.files.flush().map_err(|(error, path)| os_error(error, &path))
     }
 
     #[cold]

@@ -103,14 +103,22 @@ fn exception_raise(context: &mut Context<'_>, exception: Object<'_>) -> Result<(
 
 fn exception_catch(context: &mut Context<'_>) -> Result<Owned> {
     use ErrorKind::{
-        AssertionError, IndexError, KeyError, KeyboardInterrupt, StopIteration, ValueError, ZeroDivisionError,
+        AssertionError, IndexError, KeyError, KeyboardInterrupt, StopIteration, SystemExit, ValueError,
+        ZeroDivisionError,
     };
     let error = context.take_error();
     // An error of another class may come from a limit of jitpad's, such as the size of an int or the depth of the
     // stack.
     let is_pythons = matches!(
         error.kind,
-        AssertionError | IndexError | KeyError | KeyboardInterrupt | StopIteration | ValueError | ZeroDivisionError
+        AssertionError
+            | IndexError
+            | KeyError
+            | KeyboardInterrupt
+            | StopIteration
+            | SystemExit
+            | ValueError
+            | ZeroDivisionError
     );
     if context.is_speculative && !is_pythons && error.class.is_none() {
         return Err(error);

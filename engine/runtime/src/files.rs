@@ -10,6 +10,7 @@ use jitpad_ir::{Diagnostic, ErrorKind};
 use jitpad_numerics::files::{self, Error, Limits, Npy, NpzReader, NpzWriter, Syntax, Table, TableOptions};
 
 use crate::binding::{Matrices, routines};
+use crate::error::os_error;
 use crate::{Context, Object, Owned, Result, Str, memory};
 
 routines! {
@@ -49,21 +50,6 @@ fn diagnostic(error: Error) -> Diagnostic {
     }
 }
 
-/// Words an error as Python's `OSError` does.
-pub(crate) fn os_error(error: io::Error, path: &str) -> Diagnostic {
-    let kind = match error.kind() {
-        io::ErrorKind::NotFound => ErrorKind::FileNotFoundError,
-        io::ErrorKind::AlreadyExists => ErrorKind::FileExistsError,
-        io::ErrorKind::IsADirectory => ErrorKind::IsADirectoryError,
-        io::ErrorKind::PermissionDenied => ErrorKind::PermissionError,
-        _ => ErrorKind::OSError,
-    };
-    let text = error.to_string();
-    let cause = text.split(" (os error").next().unwrap_or_default();
-    let number = error.raw_os_error().map_or(String::new(), |number| format!("[Errno {number}] "));
-    Diagnostic::new(kind, format!("{number}{cause}: '{path}'"))
-}
-
 fn inside<T: 'static>(object: Object<'_>) -> &T {
     object.foreign().expect("the prelude passes what it was given")
 }
@@ -79,6 +65,7 @@ fn npy_save(
 }
 
 fn npy_load(context: &mut Context<'_>, path: Str<'_>) -> Result<Owned> {
+    context.flush_files()?;
     Owned::foreign(Npy::load(&path.to_str(), context).map_err(diagnostic)?)
 }
 
@@ -124,11 +111,13 @@ fn npz_save(context: &mut Context<'_>, writer: Object<'_>, path: Str<'_>, is_com
     inside::<RefCell<NpzWriter>>(writer).take().save(&path.to_str(), is_compressed, context).map_err(diagnostic)
 }
 
-fn is_npz(_: &mut Context<'_>, path: Str<'_>) -> Result<bool> {
+fn is_npz(context: &mut Context<'_>, path: Str<'_>) -> Result<bool> {
+    context.flush_files()?;
     files::is_npz(&path.to_str()).map_err(diagnostic)
 }
 
-fn npz_open(_: &mut Context<'_>, path: Str<'_>) -> Result<Owned> {
+fn npz_open(context: &mut Context<'_>, path: Str<'_>) -> Result<Owned> {
+    context.flush_files()?;
     Owned::foreign(RefCell::new(NpzReader::open(&path.to_str()).map_err(diagnostic)?))
 }
 
@@ -147,6 +136,7 @@ fn npz_load(context: &mut Context<'_>, reader: Object<'_>, index: i64, path: Str
 }
 
 fn table_text(context: &mut Context<'_>, path: Str<'_>, encoding: Str<'_>) -> Result<String> {
+    context.flush_files()?;
     files::read_text(&path.to_str(), &encoding.to_str(), context).map_err(diagnostic)
 }
 

@@ -7,7 +7,7 @@ use crate::buffer::{bytes, elements, words};
 use crate::{Context, Object, Result};
 
 routines! {
-    safe [hash_float]
+    safe []
     unsafe [
         dict_compact(context, to, from, marks, used, at),
         dict_index(context, slots, marks, count),
@@ -17,18 +17,6 @@ routines! {
 
 /// The mark of an entry whose key has been removed.
 const REMOVED: i64 = i64::MIN;
-
-/// Python's hash of a number is its value modulo `2**61 - 1`, so that equal numbers of any type have one hash.
-fn hash_float(x: f64) -> i64 {
-    const MODULUS: u128 = (1 << 61) - 1;
-    let magnitude = match ((x.to_bits() >> 52 & 0x7ff) as i64, u128::from(x.to_bits() & ((1 << 52) - 1))) {
-        (0x7ff, 0) => 314159,
-        (0x7ff, _) => 0,
-        (0, fraction) => (fraction << (-1074i64).rem_euclid(61)) % MODULUS,
-        (exponent, fraction) => ((fraction | 1 << 52) << (exponent - 1075).rem_euclid(61)) % MODULUS,
-    } as i64;
-    if x >= 0.0 { magnitude } else { -magnitude - i64::from(magnitude == 1) }
-}
 
 /// Moves the first `used` elements of a dict's keys, values or marks to another buffer, starting at `at`. Removed
 /// entries are left out.

@@ -10,6 +10,7 @@ use crate::{Context, Object, OutputStream, Owned, Result, Str};
 
 routines![
     write,
+    write_later,
     read_line,
     argument_count,
     argument,
@@ -25,6 +26,13 @@ fn write(context: &mut Context<'_>, text: Str<'_>, is_error: bool) -> Result<()>
     context.state.suspended.check()?;
     context.host.write(if is_error { OutputStream::Stderr } else { OutputStream::Stdout }, &text.to_str());
     Ok(())
+}
+
+fn write_later(context: &mut Context<'_>, file: i64, text: Str<'_>, flushes: bool) -> Result<()> {
+    if text.has_surrogates() {
+        return fail(ErrorKind::UnsupportedError, "writing a lone surrogate is not supported");
+    }
+    context.host.write_later(file as usize, &text.to_str(), flushes)
 }
 
 fn read_line(context: &mut Context<'_>, prompt: Str<'_>) -> Result<String> {
@@ -52,7 +60,8 @@ fn kept_arguments(context: &mut Context<'_>) -> Result<Owned> {
     Ok(Owned::from(context.state.arguments.as_ref().expect("the prelude has made the list").as_object()))
 }
 
-fn monotonic_nanoseconds(_: &mut Context<'_>) -> Result<i64> {
+fn monotonic_nanoseconds(context: &mut Context<'_>) -> Result<i64> {
+    context.host.note_clock_reading();
     // This is the clock that CPython uses, because a hosted program may compare readings from both.
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the call writes one `timespec`.
@@ -60,7 +69,8 @@ fn monotonic_nanoseconds(_: &mut Context<'_>) -> Result<i64> {
     Ok(time.tv_sec * 1_000_000_000 + time.tv_nsec)
 }
 
-fn epoch_nanoseconds(_: &mut Context<'_>) -> Result<i64> {
+fn epoch_nanoseconds(context: &mut Context<'_>) -> Result<i64> {
+    context.host.note_clock_reading();
     Ok(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as i64)
 }
 

@@ -61,6 +61,7 @@ fn check_system(bytes: usize) -> Result<()> {
     refuse(bytes as f64)
 }
 
+#[cold]
 pub(crate) fn refuse<T>(bytes: f64) -> Result<T> {
     let message = match bytes / f64::from(1 << 20) {
         ..1.0 => "out of memory".into(),

@@ -3,14 +3,13 @@
 //! Freeing needs no generated code. The header points to a [`Shape`], which says where in an element the references
 //! are, and references that are not in use are null.
 
+mod blocks;
 mod cycles;
 mod graph;
 mod snapshot;
 mod tracking;
 
-use std::alloc::{Layout, alloc, alloc_zeroed, dealloc};
 use std::any::Any;
-use std::cell::Cell;
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, offset_of};
 use std::ops::Range;
@@ -19,9 +18,10 @@ use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use jitpad_ir::{Type, TypeKind};
-use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
+use self::blocks::Contents;
+pub use self::blocks::live_objects;
 pub use self::cycles::collect_cycles;
 pub use self::graph::{reachable, redirect};
 pub use self::snapshot::Snapshot;
@@ -52,8 +52,7 @@ const _: () = {
 pub struct Shape {
     width: usize,
     ref_offsets: Vec<u32>,
-    /// Whether the objects are strings. A string is allocated with spare room to grow, and a long one with room for its
-    /// hash.
+    /// Whether the objects are strings. A string is allocated with spare room to grow, and room for its hash.
     is_text: bool,
     /// If the objects are instances of a user's class, the type of their one element.
     contents: Option<Type>,
@@ -64,14 +63,14 @@ pub struct Shape {
 /// How deeply freeing recurses. Objects further down wait in a list, so that a long chain cannot overflow the stack.
 const MAX_FREE_DEPTH: u32 = 64;
 
-/// The length from which a string caches its hash.
-const LONG_TEXT: usize = 256;
-
 /// The element of a foreign object: any Rust value, such as an exception or a block of device memory.
 type Foreign = Box<dyn Any>;
 static FOREIGN: Shape = Shape::plain(size_of::<Foreign>());
-/// The shape of an int beyond 64 bits. It is not a foreign object, to save an allocation in each operation.
-static BIG_INT: Shape = Shape::plain(size_of::<BigInt>());
+/// The shape of an int beyond 64 bits, whose elements are words.
+static BIG_INT: Shape = Shape::plain(size_of::<u64>());
+/// Every buffer that has no elements, so that an empty container needs no allocation for one.
+static EMPTY: Header = Header { count: AtomicUsize::new(Header::IMMORTAL), shape: &NO_ELEMENTS, length: 0, width: 0 };
+static NO_ELEMENTS: Shape = Shape::plain(0);
 
 impl Shape {
     pub(crate) const fn plain(width: usize) -> Shape {
@@ -98,15 +97,16 @@ impl Shape {
         SHAPES.lock().unwrap_or_else(PoisonError::into_inner).entry(element).or_insert_with(make)
     }
 
-    fn allocation(&self, length: usize) -> Option<Layout> {
-        let mut bytes = self.width.checked_mul(length)?.checked_add(size_of::<Header>())?;
-        if self.is_text {
-            // The size is rounded up by at most an eighth, which allocators do anyway.
-            let step = (1 << (bytes.ilog2() - 3)).max(align_of::<Header>());
-            bytes = bytes.checked_add(if length >= LONG_TEXT { size_of::<AtomicI64>() } else { 0 })?;
-            bytes = bytes.checked_next_multiple_of(step)?;
+    /// The bytes that an object takes, unless they are more than any machine has.
+    #[inline]
+    fn size(&self, length: usize) -> Option<usize> {
+        let bytes = self.width.checked_mul(length).filter(|&bytes| bytes < 1 << 62)? + size_of::<Header>();
+        if !self.is_text {
+            return Some(bytes.next_multiple_of(blocks::UNIT));
         }
-        Layout::from_size_align(bytes, align_of::<Header>()).ok()
+        // The size is rounded up by at most an eighth, which allocators do anyway.
+        let step = (1 << (bytes.ilog2() - 3)).max(blocks::UNIT);
+        Some((bytes + size_of::<AtomicI64>() + step - 1) & !(step - 1))
     }
 }
 
@@ -117,15 +117,6 @@ fn may_lead_to_instance(ty: Type) -> bool {
         TypeKind::TypeOf(_) => false,
         kind => ty == Type::generator_state() || kind.children().iter().copied().any(may_lead_to_instance),
     }
-}
-
-thread_local! {
-    static LIVE: Cell<isize> = const { Cell::new(0) };
-}
-
-/// The number of objects that this thread has allocated and not freed, excluding immortal ones.
-pub fn live_objects() -> isize {
-    LIVE.get()
 }
 
 /// A borrowed reference to a heap object, which something else keeps alive for `'a`. In a routine, that is the caller.
@@ -180,6 +171,10 @@ impl<'a> Object<'a> {
         self.header().shape.contents
     }
 
+    pub(crate) fn shape(self) -> &'static Shape {
+        self.header().shape
+    }
+
     fn has_references(self) -> bool {
         !self.header().shape.ref_offsets.is_empty()
     }
@@ -202,10 +197,15 @@ impl<'a> Object<'a> {
         self.header().count.load(Ordering::Relaxed)
     }
 
-    /// The word in which a long string caches its hash. It is zero until the hash has been computed.
+    pub(crate) fn is_immortal(self) -> bool {
+        self.count() == Header::IMMORTAL
+    }
+
+    /// The word in which a string caches its hash. It is zero until the hash has been computed.
+    #[inline]
     pub(crate) fn cached_hash(&self) -> Option<&AtomicI64> {
         let &Header { shape, length, .. } = self.header();
-        let size = (shape.is_text && length >= LONG_TEXT).then(|| shape.allocation(length))??.size();
+        let size = shape.is_text.then(|| shape.size(length))??;
         // SAFETY: the allocation ends with an aligned word that belongs to no element, and strings start out zeroed.
         Some(unsafe { AtomicI64::from_ptr(self.0.as_ptr().byte_add(size).cast::<i64>().sub(1)) })
     }
@@ -216,7 +216,7 @@ impl<'a> Object<'a> {
     /// That reference is the caller's, and nothing uses the old text or length afterwards.
     pub(crate) unsafe fn lengthen(self, length: usize) -> bool {
         let &Header { shape, length: old, .. } = self.header();
-        let can_grow = shape.is_text && self.count() == 1 && shape.allocation(length) == shape.allocation(old);
+        let can_grow = shape.is_text && self.count() == 1 && shape.size(length) == shape.size(old);
         if can_grow {
             // SAFETY: nothing else can see the object, and it is freed with the same layout.
             unsafe { (*self.0.as_ptr()).length = length };
@@ -250,13 +250,23 @@ impl<'a> Object<'a> {
     /// # Safety
     /// The caller uses each only while something keeps it alive.
     #[inline]
-    unsafe fn for_each_child(self, mut visit: impl FnMut(Object<'a>)) {
+    unsafe fn for_each_child(self, visit: impl FnMut(Object<'a>)) {
+        // SAFETY: guaranteed by the caller.
+        unsafe { self.for_each_child_in(0..usize::MAX, visit) };
+    }
+
+    /// Does what [`Object::for_each_child`] does, for some of the elements.
+    ///
+    /// # Safety
+    /// The same.
+    #[inline]
+    pub(crate) unsafe fn for_each_child_in(self, elements: Range<usize>, mut visit: impl FnMut(Object<'a>)) {
         let &Header { shape, length, .. } = self.header();
-        for index in 0..if shape.ref_offsets.is_empty() { 0 } else { length } {
-            for &offset in &shape.ref_offsets {
+        let width = shape.width;
+        for &offset in &shape.ref_offsets {
+            for index in elements.start..elements.end.min(length) {
                 // SAFETY: the shape says that a reference or null is here.
-                let child =
-                    unsafe { self.data().add(index * shape.width + offset as usize).cast::<Option<_>>().read() };
+                let child = unsafe { self.data().add(index * width + offset as usize).cast::<Option<_>>().read() };
                 if let Some(child) = child {
                     visit(child);
                 }
@@ -277,9 +287,11 @@ impl<'a> Object<'a> {
         false
     }
 
-    pub(crate) fn big_int(self) -> Option<&'a BigInt> {
-        // SAFETY: objects of this shape are made by `Owned::big_int`.
-        self.has_shape(&BIG_INT).then(|| unsafe { &*self.data().cast::<BigInt>() })
+    /// The words of a big int, if this is one.
+    #[inline]
+    pub(crate) fn big_int(self) -> Option<&'a [u64]> {
+        // SAFETY: objects of this shape are made by `Owned::big_int`, and do not change while they are borrowed.
+        self.has_shape(&BIG_INT).then(|| unsafe { std::slice::from_raw_parts(self.data().cast(), self.length()) })
     }
 
     /// The Rust value inside, if this is a foreign object that holds a `T`.
@@ -290,8 +302,16 @@ impl<'a> Object<'a> {
 
     /// # Safety
     /// No reference to the object remains.
-    #[inline(never)]
+    #[inline]
     unsafe fn free(self) {
+        // SAFETY: guaranteed by the caller.
+        unsafe { if self.is_leaf() { self.free_block() } else { self.free_graph() } }
+    }
+
+    /// # Safety
+    /// No reference to the object remains.
+    #[inline(never)]
+    unsafe fn free_graph(self) {
         let mut waiting = Vec::new();
         let mut next = Some(self);
         while let Some(object) = next {
@@ -301,31 +321,43 @@ impl<'a> Object<'a> {
         }
     }
 
+    /// Whether the object owns nothing but its own memory.
+    #[inline]
+    fn is_leaf(self) -> bool {
+        !self.has_references() && !self.has_shape(&FOREIGN) && !self.header().shape.may_be_in_cycle
+    }
+
+    /// # Safety
+    /// No reference to the object remains, and what it owns has been released.
+    #[inline(always)]
+    unsafe fn free_block(self) {
+        let &Header { shape, length, .. } = self.header();
+        // SAFETY: this is the size that `Owned::new` found.
+        unsafe { blocks::free(self.0.cast(), shape.size(length).unwrap_unchecked()) };
+    }
+
     /// Frees the object and what only it refers to, down to `depth`. What is further down is added to `waiting`.
     ///
     /// # Safety
     /// No reference to the object remains.
     unsafe fn free_tree(self, depth: u32, waiting: &mut Vec<Object<'a>>) {
-        let &Header { shape, length, width, .. } = self.header();
+        let &Header { shape, width, .. } = self.header();
         if shape.may_be_in_cycle && !tracking::untrack(self.address(), width) {
             return self.header().count.store(0, Ordering::Relaxed);
         }
-        // SAFETY: the elements have the header's shape and own their references, and the layout is the one that
-        // `Owned::new` used.
+        // SAFETY: the elements have the header's shape and own their references.
         unsafe {
-            if std::ptr::eq(shape, &FOREIGN) {
+            if self.has_shape(&FOREIGN) {
                 self.data().cast::<Foreign>().drop_in_place();
-            } else if std::ptr::eq(shape, &BIG_INT) {
-                self.data().cast::<BigInt>().drop_in_place();
             }
             self.for_each_child(|child| match child.drop_count() {
+                true if child.is_leaf() => child.free_block(),
                 true if depth == 0 => waiting.push(child),
                 true => child.free_tree(depth - 1, waiting),
                 false => {}
             });
-            dealloc(self.0.as_ptr().cast(), shape.allocation(length).unwrap_unchecked());
+            self.free_block();
         }
-        LIVE.set(LIVE.get() - 1);
     }
 }
 
@@ -339,27 +371,33 @@ impl Owned {
         self.0
     }
 
+    #[inline(always)]
     pub fn zeroed(shape: &'static Shape, length: usize) -> Result<Owned> {
-        Owned::new(shape, length, alloc_zeroed)
+        Owned::new(shape, length, Contents::ZeroedFrom(size_of::<Header>()))
+    }
+
+    /// A buffer without elements, which may stand for one of any type.
+    pub fn empty() -> Owned {
+        Owned(Object(NonNull::from(&EMPTY), PhantomData))
     }
 
     /// An object of uninitialised bytes, for an array that is about to be filled.
     pub(crate) fn uninitialised_bytes(length: usize) -> Result<Owned> {
         static BYTES: Shape = Shape::plain(1);
-        Owned::new(&BYTES, length, alloc)
+        Owned::new(&BYTES, length, Contents::Uninitialised)
     }
 
-    fn new(shape: &'static Shape, length: usize, allocate: unsafe fn(Layout) -> *mut u8) -> Result<Owned> {
-        let refusal = || memory::refuse(shape.width as f64 * length as f64);
-        let Some(layout) = shape.allocation(length) else { return refusal() };
-        memory::require(layout.size())?;
-        // SAFETY: the header makes the size non-zero.
-        let Some(header) = NonNull::new(unsafe { allocate(layout) }.cast::<Header>()) else { return refusal() };
+    #[inline(always)]
+    fn new(shape: &'static Shape, length: usize, contents: Contents) -> Result<Owned> {
+        let Some(size) = shape.size(length) else { return memory::refuse(shape.width as f64 * length as f64) };
+        let header: NonNull<Header> = match blocks::reuse(size, contents) {
+            Some(block) => block.cast(),
+            None => blocks::allocate(size, contents)?.cast(),
+        };
         let width =
             if shape.may_be_in_cycle { tracking::track(header.as_ptr().expose_provenance()) } else { shape.width };
         // SAFETY: the memory is fresh and large enough.
         unsafe { header.write(Header { count: 1.into(), shape, length, width }) };
-        LIVE.set(LIVE.get() + 1);
         Ok(Owned(Object(header, PhantomData)))
     }
 
@@ -371,11 +409,21 @@ impl Owned {
         Ok(object)
     }
 
-    pub(crate) fn big_int(value: BigInt) -> Result<Owned> {
-        memory::require(value.bits() as usize / 8)?;
-        let object = Owned::new(&BIG_INT, 1, alloc)?;
-        // SAFETY: the one element has the size of a `BigInt`.
-        unsafe { object.0.data().cast::<BigInt>().write(value) };
+    /// Makes a big int. `fill` writes over `room` zero words, and returns how many of them to keep.
+    #[inline(always)]
+    pub(crate) fn big_int(room: usize, fill: impl FnOnce(&mut [u64]) -> usize) -> Result<Owned> {
+        let mut object = Owned::zeroed(&BIG_INT, room)?;
+        // SAFETY: the object is new, and has this many words.
+        let words = unsafe { std::slice::from_raw_parts_mut(object.0.data().cast(), room) };
+        let length = fill(words).min(room);
+        if BIG_INT.size(length) != BIG_INT.size(room) {
+            let shorter = Owned::zeroed(&BIG_INT, length)?;
+            // SAFETY: both objects have at least this many words.
+            unsafe { shorter.0.data().cast::<u64>().copy_from_nonoverlapping(words.as_ptr(), length) };
+            object = shorter;
+        }
+        // SAFETY: nothing else can see the object, and it is freed with the same size.
+        unsafe { (*object.0.0.as_ptr()).length = length };
         Ok(object)
     }
 
@@ -387,7 +435,7 @@ impl Owned {
     pub(crate) fn into_immortal(self) -> Object<'static> {
         let object = ManuallyDrop::new(self).0;
         object.header().count.store(Header::IMMORTAL, Ordering::Relaxed);
-        LIVE.set(LIVE.get() - 1);
+        blocks::count(-1);
         object
     }
 }
@@ -427,6 +475,7 @@ pub fn sharing_flag() -> usize {
 }
 
 /// Adds one count.
+#[inline]
 pub(crate) fn retain(object: Option<Object<'_>>) {
     let Some(object) = object else { return };
     match object.count() {
@@ -440,6 +489,7 @@ pub(crate) fn retain(object: Option<Object<'_>>) {
 ///
 /// # Safety
 /// The caller owns that count, and does not use the object through it afterwards.
+#[inline]
 pub(crate) unsafe fn release(object: Option<Object<'_>>) {
     if let Some(object) = object.filter(|object| object.drop_count()) {
         // SAFETY: the caller has given up the last count.

@@ -14,16 +14,21 @@ thread_local! {
     static LAST_PLACE: Cell<Option<String>> = const { Cell::new(None) };
 }
 
-/// Runs a closure, and turns a panic into an `InternalError` that gives its place in jitpad's source. Every call of a
-/// raising routine goes through this.
+/// Runs a closure, and turns a panic into an `InternalError` that gives its place in jitpad's source.
 #[inline(always)]
 pub fn catch_panic<T>(run: impl FnOnce() -> T) -> Result<T> {
     static HOOK: Once = Once::new();
     HOOK.call_once(install_hook);
     let outer = IS_CONTAINED.replace(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(run));
+    let result = catch_nested_panic(run);
     IS_CONTAINED.set(outer);
-    result.map_err(describe)
+    result
+}
+
+/// Does what [`catch_panic`] does, within a call of it. That costs nothing, so every raising routine uses this.
+#[inline(always)]
+pub(crate) fn catch_nested_panic<T>(run: impl FnOnce() -> T) -> Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(run)).map_err(describe)
 }
 
 /// Runs a fallible closure, and turns a panic into its error. A panic must not unwind through compiled frames.

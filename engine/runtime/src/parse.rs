@@ -59,13 +59,13 @@ pub(crate) fn too_many_digits<T>(context: &Context<'_>, found: Option<usize>) ->
 fn str_to_big(context: &mut Context<'_>, text: Str<'_>, base: i64) -> Result<Integer> {
     let literal = matches!(base, 0 | 2..=36).then(|| integer_literal(&normalize(text), base as u32)).flatten();
     let Some((digits, base)) = literal.filter(|(digits, _)| digits.len() > 1) else {
-        return str_to_int(context, text, base).map(|small| Integer(small.into()));
+        return str_to_int(context, text, base).map(Integer::from);
     };
     let count = digits.trim_start_matches(['+', '-']).len();
     if count > MAX_DIGITS && !base.is_power_of_two() {
         return too_many_digits(context, Some(count));
     }
-    Ok(Integer(BigInt::parse_bytes(digits.as_bytes(), base).expect("the digits have been checked")))
+    Integer::of(&BigInt::parse_bytes(digits.as_bytes(), base).expect("the digits have been checked"))
 }
 
 /// Validates an integer literal. Returns its sign and digits, and their base.

@@ -83,6 +83,7 @@ impl<'a> Converter<'a> {
             _ if from.is_singleton() && to.is_singleton() => TypedValue::zeroed(to),
             // The unused elements of a buffer are null.
             (None, None, None) if from.layout().scalars().eq([Scalar::Ref]) => TypedValue::zeroed(to),
+            (None, None, Some(object)) if object.length() == 0 => TypedValue::reference(to, object),
             (None, None, Some(object)) => match self.copy(object, from, to) {
                 Some(copy) => TypedValue::reference(to, copy),
                 None => self.give_up(to),

@@ -3,6 +3,7 @@
 //! A backend sees lowered functions whose instructions all satisfy [`Op::is_machine`](jitpad_ir::Op::is_machine),
 //! whose terminators are never `try`, and which follow the C calling convention for their parameter and result types.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use jitpad_ir::{Function, FunctionId, Name, Span, Symbol};
@@ -55,6 +56,12 @@ pub trait HostBackend: Send + Sync {
     /// abandon.
     fn is_brief(&self, unit: &Unit<'_>) -> bool {
         unit.functions.iter().chain(&unit.callees).map(|(_, body)| body.size()).sum::<usize>() < 400
+    }
+
+    /// The addresses of code in which a compiling thread may be stopped for good, because it holds no lock there that
+    /// the rest of the process needs in order to exit.
+    fn stoppable_code(&self) -> Range<usize> {
+        0..0
     }
 
     /// The loops that [`HostBackend::compile`] would vectorise.

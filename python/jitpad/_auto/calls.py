@@ -23,7 +23,6 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from jitpad import _native, _source
-from jitpad._auto import identity
 from jitpad._auto.forecast import copying_seconds
 from jitpad._auto.sites import HOT, Site, has_headroom, mode, saving
 
@@ -106,6 +105,10 @@ class Calls(Site):
         arguments = [*values[: keywords.start], *rest, *(f"{names[at]}={values[at]}" for at in keywords)]
         return self.expression(f"a0({', '.join(arguments)})", len(names) + 1)
 
+    def expect(self, seconds: float) -> None:
+        """Treats the function as if a call had taken this long in CPython."""
+        self.heat, self.longest = max(self.heat, seconds), max(self.longest, seconds)
+
     def run(self, frame: FrameType, args: tuple[object, ...], may_compile: bool) -> tuple[object, ...]:
         """Tries the call natively. Returns `(result,)`, or `()` if CPython must run it."""
         if self._baseline:
@@ -113,9 +116,6 @@ class Calls(Site):
             return ()
         if self.is_untried and not mode.is_eager and (copying := copying_seconds(args)) > self.heat / 3:
             self.back_off("copying its arguments would cost more than it has taken so far", copying / 8)
-            return ()
-        if (source := _source.find(self.plain_code)) and identity.compares_numbers_by_identity(source.text):
-            self.back_off(identity.REASON, self.heat)
             return ()
         return self._run((_native.frame_function(frame), *args), may_compile)
 

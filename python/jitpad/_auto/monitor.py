@@ -1,30 +1,62 @@
 """Finds the hot code, and offers it to the compiler."""
 
-import _thread
 import functools
 import os
-import threading
+import sys
+import weakref
 from time import perf_counter
 from types import CodeType, FrameType, FunctionType, ModuleType
 
 from jitpad import _native, _source
-from jitpad._auto import company, forecast
+from jitpad._auto import company, forecast, identity
 from jitpad._auto.calls import Hook
 from jitpad._auto.loops import Loop
 from jitpad._auto.profiles import Profile, profile_of, profiles
 from jitpad._auto.sampler import MIN_INTERVAL, OUTPUT_SECONDS, Sampler, detect_frame_layout
-from jitpad._auto.sites import HOT, budget, mode
-from jitpad._auto.tracer import EVENT_SECONDS, LOOP_EVENTS, FrameTracer, is_observed, tracer
+from jitpad._auto.sites import HOT, Site, budget, mode
+from jitpad._auto.tracer import (
+    EVENT_SECONDS,
+    LOOP_EVENTS,
+    FrameTracer,
+    ReturnAlarm,
+    is_main_thread,
+    is_observed,
+    tracer,
+)
 from jitpad._errors import UnsupportedError
 from jitpad._output import held
 
 _FOLDER = os.path.dirname(__file__)
 # How many trace events to record at the start of a statement, to see which functions it calls.
 _RECORDING_EVENTS = 400
+_MAX_FRAMES = 32
+# The credit from which functions with nested loops are compiled at their first call.
+_AMPLE_CREDIT = 0.15
 
 
-def _is_main_thread() -> bool:
-    return _thread.get_ident() == threading.main_thread().ident
+def _running_loops(frame: FrameType) -> list[Loop]:
+    return [loop for loop in profile_of(frame.f_code).loops if frame.f_lineno in loop.lines]
+
+
+def _covered(frames: list[FrameType], functions: list[FunctionType]) -> set[Profile]:
+    """The functions in a sample whose calls are short, and are made by a site that is about to run natively.
+
+    On their own they would gain little, since each call has to cross the border.
+    """
+    uncovered, is_covered = set(), False
+    for frame in frames:
+        profile = profile_of(frame.f_code)
+        is_long = not profile.is_function or (isinstance(frame.f_trace, FrameTracer) and frame.f_trace.age > HOT / 8)
+        if is_long or not is_covered:
+            uncovered.add(profile)
+            sites: list[Site] = [*_running_loops(frame)] if is_long else [profile.calls] * (not profile.calls.obstacle)
+            is_covered = not profile.is_lambda and any(site.is_promising for site in sites)
+    returned = {
+        profile_of(it.__code__)
+        for it in functions
+        if type(it) is FunctionType and is_covered and profiles.get(it.__code__)
+    }
+    return {*(profile_of(it.f_code) for it in frames), *returned} - uncovered
 
 
 class Monitor:
@@ -36,6 +68,7 @@ class Monitor:
         self._last = self._flushed = perf_counter()
         self._own_seconds = 0.0
         tracer.on_module_line, tracer.on_function = self._hook_globals, self._hook
+        budget.on_progress = self._promote
 
     def start(self) -> None:
         self._watches_all = True
@@ -76,7 +109,8 @@ class Monitor:
         self._sampler.start()
         self._last = perf_counter()
         self._own_seconds = budget.own_seconds
-        if not self._watches_all or not _is_main_thread() or is_observed():
+        identity.watch.begin_statement(code.co_filename, scope)
+        if not self._watches_all or not is_main_thread() or is_observed():
             return
         named = [function for it in _source.nested_codes(code) for function in self._functions_named(it, scope)]
         has_count = forecast.mentions_large_count(code) or forecast.has_large_count(map(scope.get, code.co_names))
@@ -173,7 +207,7 @@ class Monitor:
             for loop in profile.loops:
                 # Decay the saving, so that the hook is soon removed unless the loop is taken over again.
                 loop.last_saving /= 2
-            if _is_main_thread() and FrameTracer.of(frame):
+            if is_main_thread() and FrameTracer.of(frame):
                 tracer.start(min(int(saved / EVENT_SECONDS / 8), LOOP_EVENTS))
         elif not is_due and not mode.is_eager and profile.hook:
             profile.hook.remove(_native.frame_function(frame))
@@ -195,6 +229,8 @@ class Monitor:
             frames, seconds = frames[:-1], min(seconds, MIN_INTERVAL)
         if not frames and not any(self._is_watched(it.__code__) for it in functions if type(it) is FunctionType):
             return
+        # A deep recursion repeats itself, and its middle would only make samples slow.
+        del frames[_MAX_FRAMES // 2 : max(len(frames) - _MAX_FRAMES // 2, 0)]
         budget.earn(seconds)
         company.invalidate_cache()
         if is_observed() or any(it.f_lineno in profile_of(it.f_code).untraceable_lines for it in frames):
@@ -203,8 +239,30 @@ class Monitor:
             tracer.start(0)
         else:
             tracer.spend(seconds)
-            self._heat_functions(functions, seconds)
             self._heat_loops(frames, seconds)
+            self._heat_functions(functions, seconds, _covered(frames, functions))
+
+    def _promote(self) -> None:
+        """Lets the code around a site that has just committed go native too, which saves the crossings."""
+        if mode.is_eager or not is_main_thread():
+            return
+        frames, _ = self._watched_frames(sys._getframe())
+        for frame in frames:
+            profile = profile_of(frame.f_code)
+            profile.calls.encloses_native = True
+            # Nested loops share no compiled code, so go straight for the outermost.
+            for loop in [loop for loop in _running_loops(frame) if loop.is_untried][:1]:
+                loop.encloses_native = True
+                if loop.is_due and FrameTracer.of(frame):
+                    tracer.await_outer_loop()
+            # What a hot function calls next may be long too, and some of what has been saved can be spent on that.
+            for function in (
+                self._functions_named(frame.f_code, frame.f_globals) if budget.credit > _AMPLE_CREDIT else ()
+            ):
+                callee = profile_of(function.__code__)
+                if not callee.calls.heat and not callee.calls.obstacle and callee.has_nested_loops:
+                    callee.calls.expect(min(budget.credit, 1))
+                    self._hook(function)
 
     def _watched_frames(self, frame: FrameType | None) -> tuple[list[FrameType], bool]:
         """The watched frames, outermost first, and whether the innermost is inside a hook or the tracer."""
@@ -218,16 +276,18 @@ class Monitor:
             frame = frame.f_back
         return frames[::-1], is_in_site
 
-    def _heat_functions(self, functions: list[FunctionType], seconds: float) -> None:
+    def _heat_functions(self, functions: list[FunctionType], seconds: float, covered: set[Profile]) -> None:
         watched = {it.__code__: it for it in functions if type(it) is FunctionType and self._is_watched(it.__code__)}
         for profile, function in {profile_of(code): it for code, it in watched.items()}.items():
             profile.calls.heat += seconds
             is_profitable = profile.calls.heat > HOT and any(loop.is_profitable for loop in profile.loops)
-            if profile.is_function and (is_profitable or (profile.calls.is_due and not profile.calls.obstacle)):
+            is_wanted = profile.calls.is_due and profile not in covered and not profile.calls.obstacle
+            if profile.is_function and (is_profitable or is_wanted):
                 self._hook(function)
 
     def _heat_loops(self, frames: list[FrameType], seconds: float) -> None:
         running: dict[Loop, None] = {}
+        caller, callers = None, set()
         for frame in frames:
             profile = profile_of(frame.f_code)
             if not (frame_tracer := FrameTracer.of(frame)):
@@ -235,6 +295,10 @@ class Monitor:
             # The frame may have started just before its first sample, so its age only counts from the second.
             frame_tracer.age += seconds if frame_tracer.age else 1e-9
             profile.calls.longest = max(profile.calls.longest, frame_tracer.age)
+            if caller and frame_tracer.age > HOT and not frame_tracer.alarm:
+                frame_tracer.alarm = self._alarm_for(frame, caller, frame_tracer.age, is_recursive=profile in callers)
+            caller = frame
+            callers.add(profile)
             # Heat loops only in long calls or in functions that cannot run natively. A short call is better compiled
             # whole.
             if (
@@ -243,7 +307,7 @@ class Monitor:
                 or not profile.calls.is_due
                 and profile.calls.heat > HOT
             ):
-                running.update({loop: None for loop in profile.loops if frame.f_lineno in loop.lines})
+                running.update(dict.fromkeys(_running_loops(frame)))
         for loop in running:
             loop.heat = max(loop.heat, HOT / 2) + seconds
         if (wanted := [loop for loop in running if loop.is_worth_tracing]) and (
@@ -252,6 +316,26 @@ class Monitor:
             for loop in wanted:
                 loop.expect_header()
             tracer.start(LOOP_EVENTS, wanted[0])
+
+    def _alarm_for(self, frame: FrameType, caller: FrameType, age: float, *, is_recursive: bool) -> ReturnAlarm | None:
+        """What to do when a long call returns, if anything.
+
+        The caller's loop is about to reach its header. In a recursion, the next iteration and the next call are
+        probably long too, even if most are too short to pay for crossing the border.
+        """
+        profile, loops = profile_of(frame.f_code), _running_loops(caller)
+        if not is_recursive and not any(loop.encloses_native and loop.is_untried for loop in loops):
+            return None
+        function, began = weakref.ref(_native.frame_function(frame)), profile.calls.heat - age
+
+        def ring() -> None:
+            seconds = profile.calls.heat - began if is_recursive else 0
+            if is_recursive and profile.calls.renew(seconds) and (alive := function()):
+                self._hook(alive)
+            if [loop for loop in loops if loop.renew(seconds)]:
+                tracer.await_outer_loop()
+
+        return ReturnAlarm(ring)
 
 
 monitor = Monitor()

@@ -1,6 +1,7 @@
 """The profile of each of the user's code objects: its sites, its hook and its observed argument types."""
 
 import functools
+import itertools
 import sys
 from inspect import CO_OPTIMIZED
 from time import perf_counter
@@ -38,7 +39,11 @@ class Profile:
         began = perf_counter()
         source = _source.find(self.code) if may_have_loops else None
         self.calls.charge(began)
-        return [Loop(source, node) for node in loops_in(source.node)] if source else []
+        return [Loop(source, self.code, node) for node in loops_in(source.node)] if source else []
+
+    @property
+    def has_nested_loops(self) -> bool:
+        return any(inner.node.lineno in outer.lines for outer, inner in itertools.pairwise(self.loops))
 
     def headers(self, code: CodeType) -> Headers:
         """The loop headers in `code`, which is either the original code or its hooked version."""

@@ -62,12 +62,11 @@ class Sampler:
             self.start()
 
     def _run_timer(self) -> None:
-        self._sampled.acquire()
+        asked = perf_counter()
         while True:
             age = perf_counter() - self._began
             sleep(max(min(age / 8, max(_MAX_INTERVAL, self._cost / _SHARE), 5 * _MAX_INTERVAL), MIN_INTERVAL))
-            _native.call_soon(functools.partial(self._sample, _native.main_threads_functions()))
-            asked = perf_counter()
+            # The last sample has usually been taken by now. Not blocking on it saves a second wait for the GIL.
             while not self._sampled.acquire(timeout=OUTPUT_SECONDS):
                 if _native.is_busy():
                     held.release_early()
@@ -75,7 +74,9 @@ class Sampler:
                 elif perf_counter() > asked + _IDLE_SECONDS:
                     _native.tidy()
                     self._sampled.acquire()
-                    break
+                    self._sampled.release()
+            _native.call_soon(functools.partial(self._sample, _native.main_threads_functions()))
+            asked = perf_counter()
 
     def _sample(self, functions: list[FunctionType]) -> None:
         try:

@@ -3,7 +3,9 @@
 Tracing slows CPython down, so it has a budget of trace events. A takeover that saves time adds to the budget.
 """
 
+import _thread
 import sys
+import threading
 from collections.abc import Callable
 from time import perf_counter
 from types import FrameType
@@ -18,12 +20,16 @@ from jitpad._auto.sites import HOT, Scope, budget, has_headroom, mode
 
 EVENT_SECONDS = 0.5e-6
 # How many events to wait for a hot loop to reach its header.
-LOOP_EVENTS = 8000
+LOOP_EVENTS = 5000
 # How many events inner loops and functions wait for the outermost hot loop, whose compiled code would include them.
-_OUTER_LOOP_WAIT_EVENTS = 3000
+_OUTER_LOOP_WAIT_EVENTS = 1000
 _MAX_SKETCHES = 8
-# The heat of an inner loop from which the outer one is taken over at the first chance.
-_LONG_HEAT = 0.05
+# The events per second from which a program is taken to be running bytecode, which is half as fast under tracing.
+_BUSY_EVENT_RATE = 20_000
+# How many events to wait for an outer loop's header, after code inside it has run natively.
+_PROMOTION_EVENTS = 300
+# The first iteration that is traced includes the tracer's own start, so it is ignored if it is shorter than this.
+_SHORT_ITERATION = 0.005
 
 
 def is_observed() -> bool:
@@ -36,17 +42,32 @@ def is_observed() -> bool:
     return False
 
 
+def is_main_thread() -> bool:
+    return _thread.get_ident() == threading.main_thread().ident
+
+
+class ReturnAlarm:
+    """Calls a function when the frame that holds it is freed. Tracing until then would slow a long call down."""
+
+    def __init__(self, ring: Callable[[], None]) -> None:
+        self._ring = ring
+
+    def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
+        if not is_finalizing() and is_main_thread() and not is_observed() and not _native.is_busy() and has_headroom():
+            self._ring()
+
+
 class FrameTracer:
     """The trace function of one frame. While tracing is off, it only records how long the frame has been running."""
 
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.age = 0.0
+        self.alarm: ReturnAlarm | None = None
         self._furthest_line = 0
-        # The time and the event count when each loop was last at its header.
+        # The time and the event count when each loop was last at its header, and the loops that have been there twice.
         self._last_seen: dict[Loop, tuple[float, int]] = {}
-        # The loop without array operations that has last run natively in this frame.
-        self._native_inner: Loop | None = None
+        self._has_passed: set[Loop] = set()
 
     @staticmethod
     def of(frame: FrameType) -> "FrameTracer | None":
@@ -60,9 +81,7 @@ class FrameTracer:
         if tracer.count() and event == "line" and self.profile.loops:
             for loop, top in self.profile.headers(frame.f_code).get(frame.f_lasti, ()):
                 if self._is_ready(loop) and has_headroom():
-                    iterations = loop.iterations
                     tracer.take_over(loop, frame, top)
-                    self._native_inner = loop if loop.iterations > iterations and loop.is_scalar else None
                     break
         if mode.is_eager and not self.profile.is_function and (frame.f_lineno or 0) > self._furthest_line:
             # The previous line may have defined a function that needs a hook.
@@ -74,10 +93,9 @@ class FrameTracer:
         if mode.is_eager:
             loop.heat += HOT
             return loop.is_due and not mode.is_device
-        if not loop.is_due:
+        if not loop.is_due or not loop.is_affordable:
             return False
-        inner = self._native_inner
-        if loop.iteration_seconds is None and inner and inner.node.lineno in loop.lines and inner.heat > _LONG_HEAT:
+        if loop.iteration_seconds is None and loop.encloses_native:
             # An iteration may outlast any trace, so this header may not be seen again. Guess its time instead.
             loop.iteration_seconds = loop.heat / 2
         if loop.iteration_seconds is None:
@@ -85,7 +103,11 @@ class FrameTracer:
             then, events = self._last_seen.setdefault(loop, (now, tracer.events))
             if not (traced := tracer.events - events) or events < tracer.began:
                 self._last_seen[loop] = now, tracer.events
-                tracer.prolong(LOOP_EVENTS)
+                tracer.wait_for(loop)
+                return False
+            if now - then < _SHORT_ITERATION and loop not in self._has_passed:
+                self._has_passed.add(loop)
+                self._last_seen[loop] = now, tracer.events
                 return False
             loop.iteration_seconds = max(now - then - traced * EVENT_SECONDS, (now - then) / 10)
         return loop is tracer.preferred or not tracer.is_waiting
@@ -95,6 +117,8 @@ class Tracer:
     def __init__(self) -> None:
         # Event counts: the total so far, the total when tracing began, and the total at which it ends.
         self.events = self.began = self._end = 0
+        self._sampled_events = 0
+        self._awaited: set[Loop] = set()
         self.preferred: Loop | None = None
         self.is_recording = False
         # The functions called by the most recent statement that called any.
@@ -119,12 +143,23 @@ class Tracer:
     def start(self, events: int, preferred: Loop | None = None) -> None:
         if not self.is_on or preferred is not self.preferred:
             self.began = self.events
+            self._awaited.clear()
         self.preferred, self.is_recording = preferred, False
         self.prolong(events)
         sys.settrace(self.on_call)
 
     def prolong(self, events: int) -> None:
         self._end = max(self._end, self.events + events)
+
+    def wait_for(self, loop: Loop) -> None:
+        """Goes on tracing for a loop's next iteration, but only once, since a recursion may start the loop for ever."""
+        if loop not in self._awaited:
+            self._awaited.add(loop)
+            self.prolong(LOOP_EVENTS)
+
+    def await_outer_loop(self) -> None:
+        if not self.is_on:
+            self.start(_PROMOTION_EVENTS)
 
     def record(self, events: int) -> None:
         self.start(events)
@@ -140,8 +175,12 @@ class Tracer:
             sys.settrace(None)
 
     def spend(self, seconds: float) -> None:
-        """Charges elapsed time to the event budget, since tracing slows down even code that produces no events."""
+        """Charges the time since the last sample, since tracing slows down even code that produces no events."""
+        if self.is_on and self.events - self._sampled_events > seconds * _BUSY_EVENT_RATE:
+            budget.credit -= seconds / 2
+            self.events += int(seconds / EVENT_SECONDS / 8)
         self.events += int(seconds / EVENT_SECONDS / 32)
+        self._sampled_events = self.events
         if self.events >= self._end and not mode.is_eager:
             self.stop()
 
@@ -163,11 +202,17 @@ class Tracer:
         return variables
 
     def take_over(self, loop: Loop, frame: FrameType, top: int) -> None:
+        commits = loop.commits
         loop.take_over(frame, top, self._locals(frame, profile_of(frame.f_code)))
         if loop is self.preferred:
             self.preferred = None
         # Keep tracing, since the loop may start again inside an outer loop that cannot be compiled.
-        self.prolong(max(1, min(int(loop.last_saving / EVENT_SECONDS / 8), 4 * LOOP_EVENTS)))
+        self.prolong(
+            max(
+                _PROMOTION_EVENTS if loop.commits > commits else 1,
+                min(int(loop.last_saving / EVENT_SECONDS / 8), 4 * LOOP_EVENTS),
+            )
+        )
 
     def _on_call(self, frame: FrameType, event: str, arg: object) -> Any:
         try:

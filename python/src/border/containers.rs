@@ -1,13 +1,30 @@
 //! Reads the library's containers. The order of their fields here is that of the prelude's classes.
 
 use jitpad_compiler::Compiler;
-use jitpad_ir::Type;
-use jitpad_runtime::{Object, TypedValue};
+use jitpad_ir::{Type, TypeKind};
+use jitpad_runtime::{Object, Shape, TypedValue};
 
 use super::ContainerKind;
 
 /// The mark of a removed entry. In a set, an entry that has never been used has the mark zero.
-const REMOVED: u64 = 1 << 63;
+pub const REMOVED: u64 = 1 << 63;
+
+/// What it takes to make a list of some type. Its object holds its length and then its buffer, in a word each.
+#[derive(Clone, Copy)]
+pub struct ListLayout {
+    pub shape: &'static Shape,
+    pub element: Type,
+    pub buffer: &'static Shape,
+}
+
+impl ListLayout {
+    pub fn of(list: Type, compiler: &mut Compiler) -> ListLayout {
+        let contents = compiler.contents_of(list).expect("a list has fields");
+        let element = list.kind().children()[0];
+        assert_eq!(contents.items(), Some(&[Type::int(), TypeKind::Buffer(element).into()][..]));
+        ListLayout { shape: Shape::of(contents), element, buffer: Shape::of(element) }
+    }
+}
 
 /// The elements of one of a container's buffers, in Python's order.
 pub struct Column<'a> {
@@ -34,6 +51,11 @@ impl<'a> Column<'a> {
         unsafe { TypedValue::element(self.buffer.expect("it has elements"), self.position(index), self.element) }
     }
 
+    /// The address of an element.
+    pub fn address(&self, index: usize) -> *const u8 {
+        self.buffer.expect("it has elements").data().wrapping_add(self.position(index) * self.width())
+    }
+
     /// Drops the first `skipped` elements from the column.
     pub fn starting_at(mut self, skipped: usize) -> Column<'a> {
         self.count -= skipped;
@@ -42,10 +64,6 @@ impl<'a> Column<'a> {
             None => self.start += skipped,
         }
         self
-    }
-
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = TypedValue<'a>> {
-        (0..self.count).map(|index| self.get(index))
     }
 
     pub fn width(&self) -> usize {
@@ -78,6 +96,16 @@ pub fn fields_of<'a>(container: &TypedValue<'a>, compiler: &mut Compiler) -> Vec
 
 /// A container's keys and its values. Only a mapping has keys.
 pub fn columns<'a>(container: &TypedValue<'a>, kind: ContainerKind, compiler: &mut Compiler) -> [Column<'a>; 2] {
+    let no_keys = Column { element: Type::none(), buffer: None, count: 0, start: 0, positions: None };
+    if kind == ContainerKind::List {
+        let element = container.ty().kind().children()[0];
+        // SAFETY: see `ListLayout`.
+        let (count, buffer) = unsafe {
+            let [count, buffer] = container.object_at(0).data().cast::<[usize; 2]>().read();
+            (count, Object::at(buffer))
+        };
+        return [no_keys, Column { element, buffer, count, start: 0, positions: None }];
+    }
     let fields = fields_of(container, compiler);
     let int = |at: usize| fields[at].words()[0] as usize;
     let column = |at: usize, positions| Column {
@@ -92,9 +120,8 @@ pub fn columns<'a>(container: &TypedValue<'a>, kind: ContainerKind, compiler: &m
         Some((0..end).filter(|&at| ![unused, REMOVED].contains(&marks.get(at).words()[0])).collect())
     };
     let capacity = |at: usize| fields[at].object().map_or(0, Object::length);
-    let no_keys = Column { element: Type::none(), buffer: None, count: 0, start: 0, positions: None };
     match kind {
-        ContainerKind::List => [no_keys, column(1, None)],
+        ContainerKind::List => unreachable!("it has been handled"),
         ContainerKind::Deque => [no_keys, column(3, Some((0..int(0)).map(|at| (int(1) + at) % capacity(3)).collect()))],
         ContainerKind::Set | ContainerKind::FrozenSet => [no_keys, column(4, in_use(3, capacity(3), 0))],
         ContainerKind::Dict | ContainerKind::DefaultDict | ContainerKind::Counter => {

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use jitpad_compiler::Compiler;
-use jitpad_ir::{ArrayType, Type, UserClass};
-use jitpad_runtime::{Owned, TypedValue};
+use jitpad_ir::{ArrayType, Type, TypeKind, UserClass};
+use jitpad_runtime::{Object, Owned, Str, TypedValue};
 use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 
 use super::ContainerKind;
 use super::arrays::{Array, data};
+use super::containers::ListLayout;
 use super::plans::{Plan, Plans};
 use crate::classes::Classes;
 
@@ -55,9 +56,15 @@ pub struct Crossing<'py> {
     /// The plans of the classes that have been found unchanged during this crossing.
     pub(super) checked: FxHashMap<UserClass, Option<Rc<Plan>>>,
     /// The native copies of Python's containers, instances and generators, keyed by the address of the Python object.
-    pub(super) copies: FxHashMap<usize, Imported>,
-    /// The Python object that each native value stands for. This is filled when the first value is exported.
+    pub(super) copies: FxHashMap<usize, (Type, Object<'static>)>,
+    /// The strings that have been copied in, each with the address of its copy.
+    pub(super) strings: Vec<(usize, Bound<'py, PyAny>)>,
+    /// The Python object that each native container, instance and string stands for, by address, and the same for other
+    /// values. These are filled when the first such value is exported.
+    pub(super) twins: FxHashMap<usize, Bound<'py, PyAny>>,
     pub(super) originals: FxHashMap<Identity, Bound<'py, PyAny>>,
+    /// How the lists of each type are laid out.
+    pub(super) lists: FxHashMap<Type, ListLayout>,
     /// The owners of the native buffers that Python already had before the call.
     pub(super) exported_owners: FxHashSet<u64>,
     /// The base object that keeps each exported native buffer alive, keyed by the address of the buffer's owner.
@@ -65,10 +72,14 @@ pub struct Crossing<'py> {
     pub(super) functions: Vec<(Imported, Bound<'py, PyAny>)>,
     /// NumPy's generators, each with the native generator that continues from its state.
     pub(super) generators: Vec<(Bound<'py, PyAny>, Imported)>,
+    /// Python's files that the call may write, other than `sys.stdout`. They are numbered from 1.
+    pub writers: Vec<Bound<'py, PyAny>>,
     /// The dicts and sets whose hash tables are still to be built, inner ones first.
     pub unindexed: Vec<Imported>,
     /// See [`jitpad_compiler::Footprint::whole_views`].
     pub whole_views: Vec<(Type, u8)>,
+    /// See [`jitpad_compiler::Footprint::ordered_sets`].
+    pub ordered_sets: Vec<Type>,
 }
 
 /// A NumPy array that compiled code has been given by reference.
@@ -86,7 +97,8 @@ pub struct CopiedContainer<'py> {
     pub kind: ContainerKind,
     pub copy: Imported,
     pub may_change: bool,
-    /// If it may change, its length before the call. `before` then holds the bytes of its keys and of its values.
+    /// If it may change, its length before the call. `before` then holds the bytes of its keys and of its values,
+    /// unless it is a list of numbers. That is compared with the original instead, to save memory.
     pub length: usize,
     pub before: [Vec<u8>; 2],
 }
@@ -114,12 +126,17 @@ impl<'py> Crossing<'py> {
             is_overdue: false,
             checked: FxHashMap::default(),
             copies: FxHashMap::default(),
+            strings: Vec::new(),
+            twins: FxHashMap::default(),
             originals: FxHashMap::default(),
+            lists: FxHashMap::default(),
             exported_owners: FxHashSet::default(),
             bases: FxHashMap::default(),
             functions: Vec::new(),
             generators: Vec::new(),
+            writers: Vec::new(),
             unindexed: Vec::new(),
+            ordered_sets: Vec::new(),
             whole_views: Vec::new(),
         }
     }
@@ -132,9 +149,37 @@ impl<'py> Crossing<'py> {
         self.checked.entry(class).or_insert_with(find).clone()
     }
 
-    /// The types of the sets that have been copied in. The copies do not keep Python's order.
-    pub fn copied_sets(&self) -> impl Iterator<Item = Type> {
-        self.containers.iter().filter(|it| it.kind.is_set()).map(|it| it.copy.ty())
+    /// Whether the instances that have been copied in are still laid out as their classes are.
+    pub fn fits_classes(&self, compiler: &Compiler) -> bool {
+        self.checked.values().flatten().all(|plan| compiler.types.instance_contents(plan.class.class) == plan.contents)
+    }
+
+    /// How lists of this type are laid out. Returns `None` for any other type.
+    pub(super) fn list_layout(&mut self, ty: Type, compiler: &mut Compiler) -> Option<ListLayout> {
+        matches!(ty.kind(), TypeKind::Object { class, .. } if *class == "list").then_some(())?;
+        Some(*self.lists.entry(ty).or_insert_with(|| ListLayout::of(ty, compiler)))
+    }
+
+    /// The copy of a Python object, if it has one.
+    pub(super) fn copy_of(&self, original: &Bound<'py, PyAny>) -> Option<Imported> {
+        self.copies.get(&original.as_ptr().addr()).map(|&(ty, object)| TypedValue::reference(ty, object))
+    }
+
+    pub(super) fn note_copy(&mut self, original: &Bound<'py, PyAny>, copy: &Imported) {
+        self.copies.insert(original.as_ptr().addr(), (copy.ty(), copy.object_at(0)));
+    }
+
+    /// The Python object that a native container, instance or string stands for, if there is one yet.
+    pub(super) fn twin(&mut self, object: Object<'_>) -> Option<Bound<'py, PyAny>> {
+        if self.twins.is_empty() {
+            let containers = self.containers.iter().map(|it| (&it.copy, &it.original));
+            let all = containers.chain(self.instances.iter().map(|it| (&it.copy, &it.original)));
+            self.twins.extend(all.map(|(copy, original)| (copy.words()[0] as usize, original.clone())));
+        }
+        if !self.strings.is_empty() && Str::of(object).is_some() {
+            self.twins.extend(self.strings.drain(..));
+        }
+        self.twins.get(&object.address()).cloned()
     }
 
     /// Whether two arrays overlap although their owners differ, as when both were made from a raw address.

@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use jitpad_compiler::{Compiler, class_of};
 use jitpad_ir::{ArrayType, Constant, Diagnostic, Scalar, Type, TypeKind};
-use jitpad_runtime::{OwnedValue, TypedValue, big_int};
+use jitpad_runtime::{Object, OwnedValue, Str, TypedValue, big_int};
 use numpy::PyUntypedArrayMethods;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyComplex, PyDict, PyList, PyRange, PyString, PyTuple};
+use smallvec::SmallVec;
 
 use super::containers::{Column, columns, fields_of};
 use super::crossing::Identity;
@@ -52,10 +53,9 @@ impl<'a, 'py> Exporter<'a, 'py> {
             TypeKind::Python(scalar) => Ok(export_number(py, scalar, value.words()[0])),
             TypeKind::None => Ok(py.None().into_bound(py)),
             TypeKind::Union(_) => return self.export_part(&value.variant()),
-            TypeKind::Str => {
-                let string = value.string().filter(|it| !it.has_surrogates());
-                let string = string.ok_or_else(|| unsupported("a string with a lone surrogate cannot go to Python"))?;
-                Ok(PyString::new(py, &string.to_str()).into_any())
+            TypeKind::Str | TypeKind::Instance(_) => return self.export_reference(value.object_at(0), ty),
+            TypeKind::Object { .. } if ContainerKind::of_type(ty).is_some() => {
+                return self.export_reference(value.object_at(0), ty);
             }
             TypeKind::Tuple(_) => PyTuple::new(py, self.export_fields(value)?).map(Bound::into_any),
             TypeKind::Literal(ref constant) => return self.export_constant(constant),
@@ -63,6 +63,48 @@ impl<'a, 'py> Exporter<'a, 'py> {
             _ => return self.export_object(value),
         };
         self.check(made)
+    }
+
+    /// Exports a value from memory. For the commonest types, that is faster than reading a [`TypedValue`] first.
+    ///
+    /// # Safety
+    /// `address` holds a value of type `ty`, which stays there during the call.
+    pub(super) unsafe fn export_from(&mut self, address: *const u8, ty: Type) -> Exported<'py> {
+        let py = self.crossing.py;
+        // SAFETY: each read is of a part of the value, at its offset.
+        unsafe {
+            match ty.kind() {
+                &TypeKind::Python(scalar) if scalar != Scalar::Bool => {
+                    Ok(export_number(py, scalar, address.cast::<u64>().read()))
+                }
+                TypeKind::Instance(_) => self.export_reference(address.cast::<Object<'_>>().read(), ty),
+                TypeKind::Tuple(types) => {
+                    let mut items = SmallVec::<[Bound<'py, PyAny>; 4]>::new();
+                    for (&ty, &offset) in types.iter().zip(&ty.layout().field_offsets) {
+                        items.push(self.export_from(address.add(offset as usize), ty)?);
+                    }
+                    self.check(PyTuple::new(py, items).map(Bound::into_any))
+                }
+                _ => self.export_part(&TypedValue::read(address, ty)),
+            }
+        }
+    }
+
+    /// Exports a string, an instance or a container. It becomes the same Python object each time.
+    fn export_reference(&mut self, object: Object<'_>, ty: Type) -> Exported<'py> {
+        if let Some(twin) = self.crossing.twin(object) {
+            return Ok(twin);
+        }
+        let value = TypedValue::reference(ty, object);
+        let made = match (ty.instance(), ContainerKind::of_type(ty)) {
+            (Some(class), _) => self.export_instance(&value, class)?,
+            (_, Some(kind)) => self.export_container(&value, kind)?,
+            _ => export_string(self.crossing.py, value.string_at(0))?,
+        };
+        // Keeping the object prevents another from getting its address.
+        self.crossing.objects.push(object.into());
+        self.crossing.twins.insert(object.address(), made.clone());
+        Ok(made)
     }
 
     pub(super) fn check<T>(&self, result: PyResult<T>) -> Result<T, Diagnostic> {
@@ -84,7 +126,7 @@ impl<'a, 'py> Exporter<'a, 'py> {
         let py = self.crossing.py;
         let ty = value.ty();
         let made = match record_class(ty) {
-            _ if ty == Type::big_int() => value.object().and_then(big_int).into_bound_py_any(py),
+            _ if ty == Type::big_int() => value.object().map(big_int).into_bound_py_any(py),
             _ if ty == Type::bytes() => {
                 let fields = value.fields().expect("it is a record");
                 Ok(PyBytes::new(py, fields[0].string().expect("it holds a string").bytes()).into_any())
@@ -134,10 +176,7 @@ impl<'a, 'py> Exporter<'a, 'py> {
 
     fn original(&mut self, key: &Identity) -> Option<Bound<'py, PyAny>> {
         if self.crossing.originals.is_empty() {
-            let Crossing { arrays, containers, instances, .. } = &*self.crossing;
-            let arrays = arrays.iter().map(|it| (&it.value, it.array.as_any()));
-            let all = arrays.chain(containers.iter().map(|it| (&it.copy, &it.original)));
-            let all = all.chain(instances.iter().map(|it| (&it.copy, &it.original)));
+            let all = self.crossing.arrays.iter().map(|it| (&it.value, it.array.as_any()));
             self.crossing.originals = all.map(|(value, original)| (self.identity(value), original.clone())).collect();
         }
         self.crossing.originals.get(key).cloned()
@@ -146,12 +185,6 @@ impl<'a, 'py> Exporter<'a, 'py> {
     fn export_new(&mut self, value: &TypedValue<'_>) -> Exported<'py> {
         let py = self.crossing.py;
         let ty = value.ty();
-        if let Some(kind) = ContainerKind::of_type(ty) {
-            return self.export_container(value, kind);
-        }
-        if let Some(class) = ty.instance() {
-            return self.export_instance(value, class);
-        }
         if let Some(class) = ty.user_class().and_then(|class| self.interop.classes.of(class)) {
             return Ok(class.python.bind(py).clone().into_any());
         }
@@ -230,7 +263,11 @@ impl<'a, 'py> Exporter<'a, 'py> {
                     bytes.as_chunks().0.iter().map(|&bytes| export_number(py, scalar, u64::from_ne_bytes(bytes))),
                 )
             }
-            _ => PyList::new(py, column.iter().map(|item| self.export_part(&item)).collect::<Result<Vec<_>, _>>()?),
+            _ => {
+                // SAFETY: the column has an element of its type there, and no compiled code is running.
+                let item = |at| unsafe { self.export_from(column.address(at), column.element) };
+                PyList::new(py, (0..column.len()).map(item).collect::<Result<SmallVec<[_; 8]>, _>>()?)
+            }
         };
         self.check(list)
     }
@@ -246,14 +283,17 @@ impl<'a, 'py> Exporter<'a, 'py> {
     fn export_container(&mut self, value: &TypedValue<'_>, kind: ContainerKind) -> Exported<'py> {
         let py = self.crossing.py;
         let [keys, values] = columns(value, kind, self.compiler);
-        if kind.is_set() && self.crossing.is_speculative && values.len() > 0 {
-            return Err(unsupported("a set that native code has made would not have Python's order"));
+        if kind == ContainerKind::List {
+            return self.export_column(&values).map(Bound::into_any);
+        }
+        if kind.is_set() {
+            let table = self.table_of(value, kind)?;
+            return self.check(table.into_set(py, kind));
         }
         self.require_keys(&keys)?;
         let keys = self.export_column(&keys)?;
         let values = self.export_column(&values)?;
         let extra = match kind {
-            ContainerKind::List => return Ok(values.into_any()),
             ContainerKind::Deque => {
                 let limit = fields_of(value, self.compiler)[2].words()[0] as i64;
                 Some(self.check(usize::try_from(limit).ok().into_bound_py_any(py))?)
@@ -266,7 +306,6 @@ impl<'a, 'py> Exporter<'a, 'py> {
         };
         let make = || match kind {
             ContainerKind::Deque => kind.class(py)?.call1((values, extra)),
-            _ if kind.is_set() => kind.class(py)?.call1((values,)),
             _ => {
                 let mapping = kind.class(py)?.call1(PyTuple::new(py, extra)?)?.cast_into::<PyDict>()?;
                 keys.iter().zip(values).try_for_each(|(key, value)| mapping.set_item(key, value))?;
@@ -284,4 +323,15 @@ impl<'a, 'py> Exporter<'a, 'py> {
         }
         Ok(())
     }
+}
+
+/// A constant is interned, as CPython does with those that look like names.
+fn export_string<'py>(py: Python<'py>, string: Str<'_>) -> Exported<'py> {
+    if string.has_surrogates() {
+        return Err(unsupported("a string with a lone surrogate cannot go to Python"));
+    }
+    let text = string.to_str();
+    let is_name =
+        string.constant_address().is_some() && text.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
+    Ok(if is_name { PyString::intern(py, &text) } else { PyString::new(py, &text) }.into_any())
 }

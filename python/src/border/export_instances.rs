@@ -14,7 +14,7 @@ use super::Change;
 use super::containers::contents_of;
 use super::export::{Exported, Exporter};
 use super::plans::{Plan, PlannedAttribute};
-use crate::classes::set_directly;
+use crate::classes::{new_instance, set_directly};
 use crate::errors::unsupported;
 
 /// How deeply the instances that have to be filled at once may nest.
@@ -36,14 +36,14 @@ impl<'py> Exporter<'_, 'py> {
         let made = if plan.class.is_tuple {
             let item = |name| {
                 let attribute = plan.attributes.iter().find(|it| it.name == name).and_then(|it| it.slot);
-                self.export_part(&read(object, attribute.expect("a tuple has all its items")))
+                self.export_attribute(object, attribute.expect("a tuple has all its items"))
             };
             let items = plan.class.items.iter().copied().map(item).collect::<Result<Vec<_>, _>>()?;
             let make =
                 || py.get_type::<PyTuple>().call_method1(intern!(py, "__new__"), (python, PyTuple::new(py, items)?));
             self.check(make())?
         } else {
-            self.check(py.get_type::<PyAny>().call_method1(intern!(py, "__new__"), (python,)))?
+            self.check(new_instance(py, &plan.class))?
         };
         if plan.is_value_key {
             self.fill(&made, object, &plan)?;
@@ -65,11 +65,16 @@ impl<'py> Exporter<'_, 'py> {
     fn fill(&mut self, made: &Bound<'py, PyAny>, object: Object<'_>, plan: &Plan) -> Result<(), Diagnostic> {
         for (attribute, slot) in in_order(object, plan) {
             if !plan.class.items.contains(&attribute.name) {
-                let value = self.export_part(&read(object, slot))?;
+                let value = self.export_attribute(object, slot)?;
                 self.check(set_directly(made, attribute.python_name.bind(made.py()), &value))?;
             }
         }
         Ok(())
+    }
+
+    fn export_attribute(&mut self, object: Object<'_>, slot: AttributeSlot) -> Exported<'py> {
+        // SAFETY: the slot is from the plan for the object's contents, and no compiled code is running.
+        unsafe { self.export_from(object.data().add(slot.offset as usize), slot.ty) }
     }
 
     /// Adds the changes that bring Python's instances up to date with their copies.
@@ -90,7 +95,7 @@ impl<'py> Exporter<'_, 'py> {
                 let bytes = slot.offset as usize..(slot.offset + slot.ty.layout().size) as usize;
                 if before[slot.rank_offset as usize] == 0 || now[bytes.clone()] != before[bytes] {
                     let name = attribute.python_name.bind(instance.py()).clone();
-                    let value = self.export_part(&read(object, slot))?;
+                    let value = self.export_attribute(object, slot)?;
                     changes.push(Change::Attribute { instance: instance.clone(), name, value });
                 }
             }
@@ -107,9 +112,4 @@ fn in_order<'p>(object: Object<'_>, plan: &'p Plan) -> SmallVec<[(&'p PlannedAtt
     let mut present: SmallVec<[_; 8]> = present.collect();
     present.sort_by_key(|(_, slot)| rank(slot));
     present
-}
-
-fn read(object: Object<'_>, slot: AttributeSlot) -> TypedValue<'_> {
-    // SAFETY: the slot is from the plan for the object's contents, and no compiled code is running.
-    unsafe { TypedValue::read(object.data().add(slot.offset as usize), slot.ty) }
 }

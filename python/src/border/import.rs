@@ -2,18 +2,16 @@
 
 use jitpad_compiler::{Compiler, opaque_description};
 use jitpad_ir::{ArrayType, Constant, Scalar, Type, TypeKind};
-use jitpad_runtime::{Object, Owned, Pcg64, Shape, Str, TypedValue, new_big_int, new_generator};
+use jitpad_runtime::{Object, Owned, Pcg64, Str, TypedValue, new_big_int, new_generator};
 use numpy::{PyUntypedArray, PyUntypedArrayMethods, npyffi};
-use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyComplex, PyInt, PyList, PyRange, PyRangeMethods, PyString, PyTuple};
+use pyo3::types::{PyBytes, PyComplex, PyInt, PyRange, PyRangeMethods, PyString, PyTuple};
 
 use super::arrays::{self, array_type, data, flags, numpy};
-use super::crossing::{BorrowedArray, CopiedContainer, Crossing, Imported};
+use super::crossing::{BorrowedArray, Crossing, Imported};
 use super::owners::{ArrayOwner, owners, root_of};
-use super::plans::can_be_key;
-use super::scalars::{import_number, numbers};
-use super::types::{is_function, range_type, record_class};
+use super::scalars::import_number;
+use super::types::{is_function, range_type, record_class, writer_type};
 use super::{ContainerKind, Wrapper};
 use crate::bridge;
 use crate::decorated::Decorated;
@@ -80,6 +78,7 @@ impl<'a, 'py> Importer<'a, 'py> {
             TypeKind::None => value.is_none().then(|| TypedValue::zeroed(ty)),
             TypeKind::Str => {
                 let string = Str::allocate(value.cast_exact::<PyString>().ok()?.to_str().ok()?).ok()?;
+                self.crossing.strings.push((string.as_object().address(), value.clone()));
                 Some(self.keep(ty, string))
             }
             TypeKind::Tuple(ref types) => {
@@ -90,10 +89,43 @@ impl<'a, 'py> Importer<'a, 'py> {
                 variants.iter().find_map(|&it| self.import(value, it)).map(|it| it.in_union(ty))
             }
             TypeKind::Instance(class) => self.import_instance(value, class),
+            TypeKind::Object { .. }
+                if let Some(kind) = ContainerKind::of_type(ty).filter(|kind| kind.is_class_of(value)) =>
+            {
+                self.import_container(value, kind, ty)
+            }
             TypeKind::TypeOf(_) if let Some(class) = ty.user_class() => self.import_class(value, class),
             TypeKind::Unbound | TypeKind::Var(_) | TypeKind::Never => None,
             _ => self.import_object(value, ty),
         }
+    }
+
+    /// Imports a value into memory. For numbers and tuples, that is faster than making an [`Imported`] first.
+    ///
+    /// # Safety
+    /// `address` has zeroed room for a value of type `ty`, in an object that releases the references there.
+    pub(super) unsafe fn import_to(&mut self, value: &Bound<'py, PyAny>, ty: Type, address: *mut u8) -> Option<()> {
+        // SAFETY: each write is of a part of the value, at its offset.
+        unsafe {
+            match ty.kind() {
+                TypeKind::Python(Scalar::Bool) => address.write(import_number(value, Scalar::Bool)? as u8),
+                &TypeKind::Python(scalar) => address.cast::<u64>().write(import_number(value, scalar)?),
+                TypeKind::Tuple(types) => {
+                    let tuple = value.cast_exact::<PyTuple>().ok().filter(|tuple| tuple.len() == types.len())?;
+                    for ((item, &ty), &offset) in tuple.iter_borrowed().zip(types).zip(&ty.layout().field_offsets) {
+                        self.import_to(&item, ty, address.add(offset as usize))?;
+                    }
+                }
+                TypeKind::Union(variants) if let [tag, only] = ty.layout().leaves[..] => {
+                    let (at, variant) =
+                        variants.iter().enumerate().find_map(|(at, &it)| Some((at, self.import(value, it)?)))?;
+                    address.add(tag.offset as usize).write(at as u8);
+                    variant.store_at(address.add(only.offset as usize));
+                }
+                _ => self.import(value, ty)?.store_at(address),
+            }
+        }
+        Some(())
     }
 
     fn import_object(&mut self, value: &Bound<'py, PyAny>, ty: Type) -> Option<Imported> {
@@ -101,9 +133,6 @@ impl<'a, 'py> Importer<'a, 'py> {
             && self.interop.known.borrow().get(&value.as_ptr().addr()).is_some_and(|known| known.1 == ty)
         {
             return Some(TypedValue::zeroed(ty));
-        }
-        if let Some(kind) = ContainerKind::of_type(ty).filter(|kind| kind.is_class_of(value)) {
-            return self.import_container(value, kind, ty);
         }
         if let Ok(dispatcher) = value.cast::<Decorated>() {
             return self.import_dispatcher(dispatcher, ty);
@@ -129,7 +158,7 @@ impl<'a, 'py> Importer<'a, 'py> {
                 Some(self.keep(ty, bytes))
             }
             _ if ty == Type::big_int() => {
-                let big = new_big_int(value.cast_exact::<PyInt>().ok()?.extract().ok()?)?;
+                let big = new_big_int(&value.cast_exact::<PyInt>().ok()?.extract().ok()?)?;
                 Some(self.keep(ty, big))
             }
             (_, Some("complex")) => {
@@ -147,6 +176,7 @@ impl<'a, 'py> Importer<'a, 'py> {
                 ))
             }
             (_, Some("range")) => self.import_range(value.cast_exact().ok()?, ty),
+            (_, Some("_Writer")) => self.import_writer(value, ty),
             (_, Some("Generator")) => self.import_generator(value, ty),
             (_, Some(class)) if let Some(wrapper) = Wrapper::of_value(value).filter(|&it| class.parse() == Ok(it)) => {
                 let wrapped = self.import_fields(ty, wrapper.parts(value)?.into_iter().map(Some))?;
@@ -203,14 +233,26 @@ impl<'a, 'py> Importer<'a, 'py> {
         Some(TypedValue::aggregate(ty, fields.map(|(number, &ty)| TypedValue::scalar(ty, number as u64))))
     }
 
+    fn import_writer(&mut self, file: &Bound<'py, PyAny>, ty: Type) -> Option<Imported> {
+        let (_, is_stdout) = writer_type(file).filter(|found| found.0 == ty && self.crossing.is_speculative)?;
+        let writers = &mut self.crossing.writers;
+        if !is_stdout && !writers.iter().any(|known| known.is(file)) {
+            writers.push(file.clone());
+        }
+        let number = writers.iter().position(|known| known.is(file)).map_or(0, |at| at + 1);
+        let writer = TypedValue::aggregate(ty, std::iter::once(TypedValue::scalar(Type::int(), number as u64)));
+        self.crossing.functions.push((writer.clone(), file.clone()));
+        Some(writer)
+    }
+
     fn import_generator(&mut self, generator: &Bound<'py, PyAny>, ty: Type) -> Option<Imported> {
         let state = bridge::ask(generator.py(), "generator_state", (generator,)).ok()?;
         let (source, state, increment, spare): (Bound<'py, PyAny>, _, _, _) = state.extract().ok()?;
-        if let Some(copy) = self.crossing.copies.get(&source.as_ptr().addr()) {
-            return Some(copy.clone());
+        if let Some(copy) = self.crossing.copy_of(&source) {
+            return Some(copy);
         }
         let stream = self.keep(ty, new_generator(Pcg64 { state, increment, spare }).ok()?);
-        self.crossing.copies.insert(source.as_ptr().addr(), stream.clone());
+        self.crossing.note_copy(&source, &stream);
         self.crossing.functions.push((stream.clone(), generator.clone()));
         self.crossing.generators.push((source, stream.clone()));
         Some(stream)
@@ -262,105 +304,6 @@ impl<'a, 'py> Importer<'a, 'py> {
             is_foreign,
         });
         Some(value)
-    }
-
-    fn import_container(&mut self, original: &Bound<'py, PyAny>, kind: ContainerKind, ty: Type) -> Option<Imported> {
-        if let Some(copy) = self.crossing.copies.get(&original.as_ptr().addr()).cloned() {
-            return (copy.ty() == ty).then_some(copy);
-        }
-        let copy = self.copy(original, kind, ty)?;
-        self.crossing.copies.insert(original.as_ptr().addr(), copy.clone());
-        self.crossing.containers.push(CopiedContainer {
-            original: original.clone(),
-            kind,
-            copy: copy.clone(),
-            may_change: self.may_change,
-            length: 0,
-            before: Default::default(),
-        });
-        Some(copy)
-    }
-
-    /// Copies a container's items into a native container. `original` may be any list if the kind is `List`.
-    fn copy(&mut self, original: &Bound<'py, PyAny>, kind: ContainerKind, ty: Type) -> Option<Imported> {
-        let py = original.py();
-        let contents = self.compiler.contents_of(ty)?;
-        let types = contents.items()?;
-        let values = kind.values(original);
-        let count = values.len();
-        let int = |number: usize| TypedValue::scalar(Type::int(), number as u64);
-        let none = PyList::empty(py);
-        let is_hashed = count > 0 && (kind.is_mapping() || kind.is_set());
-        (!is_hashed || can_be_key(ty.kind().children()[0], &self.interop.classes, self.compiler)).then_some(())?;
-        let fields = match kind {
-            ContainerKind::List => vec![int(count), self.buffer(types[1], &values, count)?],
-            ContainerKind::Deque => {
-                let limit: Option<usize> = original.getattr(intern!(py, "maxlen")).ok()?.extract().ok()?;
-                let capacity = if count == 0 { 0 } else { count.next_power_of_two() };
-                vec![
-                    int(count),
-                    int(0),
-                    int(limit.unwrap_or(usize::MAX)),
-                    self.buffer(types[3], &values, capacity)?,
-                    int(0),
-                ]
-            }
-            ContainerKind::Set | ContainerKind::FrozenSet => {
-                vec![int(0), int(0), int(0), self.buffer(types[3], &none, 0)?, self.buffer(types[4], &values, count)?]
-            }
-            ContainerKind::Dict | ContainerKind::DefaultDict | ContainerKind::Counter => {
-                let mut fields = vec![int(count), int(count), int(0), self.buffer(types[3], &none, 0)?];
-                fields.push(self.buffer(types[4], &none, count)?);
-                fields.push(self.buffer(types[5], &ContainerKind::keys(original), count)?);
-                fields.push(self.buffer(types[6], &values, count)?);
-                fields.extend([int(0), int(0)]);
-                if let Some(&factory) = types.get(9) {
-                    fields.push(self.import(&original.getattr(intern!(py, "default_factory")).ok()?, factory)?);
-                }
-                fields
-            }
-        };
-        let object = Owned::zeroed(Shape::of(contents), 1).ok()?;
-        // SAFETY: the object is new, and was made for one tuple of these fields.
-        unsafe { TypedValue::aggregate(contents, fields.into_iter()).store(object.as_object(), 0) };
-        let copy = self.keep(ty, object);
-        if is_hashed {
-            self.crossing.unindexed.push(copy.clone());
-        }
-        Some(copy)
-    }
-
-    /// Makes a buffer of `capacity` elements that starts with these items.
-    fn buffer(&mut self, ty: Type, items: &Bound<'py, PyList>, capacity: usize) -> Option<Imported> {
-        let element = ty.kind().children()[0];
-        let buffer = Owned::zeroed(Shape::of(element), capacity).ok()?;
-        (items.len() <= capacity).then_some(())?;
-        let data = buffer.as_object().data();
-        match *element.kind() {
-            // Most large lists hold plain numbers, so those get a fast path.
-            TypeKind::Python(scalar) => {
-                let count = match scalar {
-                    // SAFETY: each index is below the capacity, and an element is one byte.
-                    Scalar::Bool => numbers(items, scalar, |at, bits| unsafe { data.add(at).write(bits as u8) }),
-                    // SAFETY: each index is below the capacity, and an element is one word.
-                    _ => numbers(items, scalar, |at, bits| unsafe { data.cast::<u64>().add(at).write(bits) }),
-                };
-                (count == items.len()).then_some(())?;
-            }
-            _ => {
-                let items = items.iter().take(capacity).enumerate();
-                let was_stored = std::mem::replace(&mut self.is_stored, true);
-                let stored = { items }.try_for_each(|(at, item)| {
-                    let value = self.import(&item, element)?;
-                    // SAFETY: the index is below the capacity, and the value has the buffer's element type.
-                    unsafe { value.store(buffer.as_object(), at) };
-                    Some(())
-                });
-                self.is_stored = was_stored;
-                stored?;
-            }
-        }
-        Some(self.keep(ty, buffer))
     }
 
     /// Hands an object to the crossing, and returns a reference that is valid for as long as the crossing lives.

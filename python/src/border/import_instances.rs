@@ -4,7 +4,7 @@
 use std::time::Instant;
 
 use jitpad_compiler::{AttributeSlot, opaque_description};
-use jitpad_ir::{Type, UserClass};
+use jitpad_ir::UserClass;
 use jitpad_runtime::{Object, Owned, TypedValue};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -22,13 +22,13 @@ impl<'py> Importer<'_, 'py> {
     }
 
     pub(super) fn import_instance(&mut self, original: &Bound<'py, PyAny>, class: UserClass) -> Option<Imported> {
+        if let Some(copy) = self.crossing.copy_of(original) {
+            return Some(copy).filter(|copy| copy.ty().instance() == Some(class));
+        }
         let plan = self.crossing.plan(class, &self.interop.classes, self.compiler)?;
         (plan.class.python.as_ptr() == original.get_type_ptr().cast()).then_some(())?;
-        if let Some(copy) = self.crossing.copies.get(&original.as_ptr().addr()) {
-            return Some(copy.clone()).filter(|copy| copy.ty().instance() == Some(class));
-        }
         let copy = self.keep(plan.instance, Owned::zeroed(plan.shape, 1).ok()?);
-        self.crossing.copies.insert(original.as_ptr().addr(), copy.clone());
+        self.crossing.note_copy(original, &copy);
         let may_change = self.may_change;
         self.crossing.instances.push(CopiedInstance {
             original: original.clone(),
@@ -64,6 +64,9 @@ impl<'py> Importer<'_, 'py> {
     }
 
     fn fill(&mut self, original: &Bound<'py, PyAny>, object: Object<'_>, plan: &Plan) -> Option<()> {
+        if let Some(slot) = plan.identity {
+            self.fill_attribute(object, slot, original.hash().ok()?.into_pyobject(original.py()).ok()?.as_any())?;
+        }
         if plan.is_complete {
             return plan.class.for_each_attribute(original, |name, value| {
                 self.fill_attribute(object, plan.attributes.iter().find(|it| it.name == name)?.slot?, &value)
@@ -89,18 +92,20 @@ impl<'py> Importer<'_, 'py> {
     }
 
     fn fill_attribute(&mut self, object: Object<'_>, slot: AttributeSlot, value: &Bound<'py, PyAny>) -> Option<()> {
-        // Reading an opaque value bails out, so any value may cross as one.
-        let is_opaque = |ty: &Type| opaque_description(*ty).is_some();
-        let mut usable = slot.ty.variants().iter().filter(|ty| !is_opaque(ty));
-        let imported = usable.find_map(|&ty| self.import(value, ty));
-        let imported =
-            imported.or_else(|| slot.ty.variants().iter().copied().find(is_opaque).map(TypedValue::zeroed))?;
-        let imported = if slot.ty.is_union() { imported.in_union(slot.ty) } else { imported };
+        let count = object.data().wrapping_add(AttributeSlot::COUNT_OFFSET as usize);
+        let address = object.data().wrapping_add(slot.offset as usize);
         // SAFETY: the object was made for the layout that the slot is of, and nothing else uses it yet. An attribute
         // that is filled twice only leaks its first value.
         unsafe {
-            imported.store_at(object.data().add(slot.offset as usize));
-            let count = object.data().add(AttributeSlot::COUNT_OFFSET as usize);
+            match slot.ty.variants().iter().copied().find(|&ty| opaque_description(ty).is_some()) {
+                None => self.import_to(value, slot.ty, address)?,
+                // Reading an opaque value bails out, so any value may cross as one.
+                Some(opaque) => {
+                    let mut usable = slot.ty.variants().iter().filter(|&&ty| opaque_description(ty).is_none());
+                    let imported = usable.find_map(|&ty| self.import(value, ty)).unwrap_or(TypedValue::zeroed(opaque));
+                    (if slot.ty.is_union() { imported.in_union(slot.ty) } else { imported }).store_at(address);
+                }
+            }
             *count += 1;
             *object.data().add(slot.rank_offset as usize) = *count;
         }

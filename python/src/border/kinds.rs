@@ -35,6 +35,9 @@ impl ContainerKind {
     }
 
     pub fn is_class_of(self, value: &Bound<'_, PyAny>) -> bool {
+        if self == ContainerKind::List {
+            return value.is_exact_instance_of::<PyList>();
+        }
         self.class(value.py()).is_ok_and(|class| class.as_type_ptr() == value.get_type_ptr())
     }
 

@@ -29,6 +29,8 @@ pub struct Plan {
     pub contents: Type,
     pub shape: &'static Shape,
     pub attributes: Vec<PlannedAttribute>,
+    /// Where an instance keeps its hash, if that is by identity and any code asks for it.
+    pub identity: Option<AttributeSlot>,
     /// Whether every attribute has to cross.
     pub is_complete: bool,
     /// Whether an instance's hash depends on its attributes, which then have to be there before it is used as a key.
@@ -97,6 +99,7 @@ impl Plans {
             contents,
             shape: Shape::of(contents),
             attributes: names.into_iter().filter(|name| !name.starts_with('<')).map(planned).collect(),
+            identity: compiler.types.slot(class, "<identity>".into()).filter(|_| host.keys == Keys::Identity),
             is_complete,
             is_value_key: host.keys == Keys::Value && can_be_key(class.instance(), classes, compiler),
             class: host,

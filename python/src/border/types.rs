@@ -6,6 +6,8 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyRange, PyRangeMethods, PyType};
 
+use crate::bridge;
+
 pub fn is_function(value: &Bound<'_, PyAny>) -> bool {
     static FUNCTION: PyOnceLock<Py<PyType>> = PyOnceLock::new();
     FUNCTION.import(value.py(), "types", "FunctionType").is_ok_and(|class| value.get_type_ptr() == class.as_type_ptr())
@@ -28,4 +30,10 @@ pub fn range_type(range: &Bound<'_, PyRange>) -> Option<Type> {
 
 pub fn record_class(ty: Type) -> Option<&'static str> {
     if let TypeKind::Record { class, .. } = ty.kind() { Some(class.as_str()) } else { None }
+}
+
+/// The type of a file that a transaction can write, and whether it is `sys.stdout`. See `writer_kind` in `_output.py`.
+pub fn writer_type(file: &Bound<'_, PyAny>) -> Option<(Type, bool)> {
+    let kind: String = bridge::ask(file.py(), "writer_kind", (file,)).ok()?.extract().ok()?;
+    Some((Type::record("_Writer", [Type::int(), Constant::from(kind == "binary").literal_type()]), kind == "stdout"))
 }

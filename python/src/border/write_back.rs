@@ -3,24 +3,26 @@
 //! Every new value is converted before the first is stored, so a failure leaves Python's objects as they were.
 
 use jitpad_compiler::Compiler;
-use jitpad_ir::{Diagnostic, Type};
+use jitpad_ir::{Diagnostic, Scalar, Type, TypeKind};
 use jitpad_runtime::TypedValue;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString, PyType};
 
 use super::containers::{Column, columns, contents_of};
-use super::{ContainerKind, Crossing, Exporter};
+use super::sets::{Table, arrangement};
+use super::{ContainerKind, Crossing, Exporter, numbers};
 use crate::classes::set_directly;
-use crate::errors::unsupported;
 
 pub enum Change<'py> {
     /// Replaces some items of a list, and replaces everything after its first `kept` items by `rest`.
     List { list: Bound<'py, PyList>, replaced: Vec<(usize, Bound<'py, PyAny>)>, kept: usize, rest: Bound<'py, PyList> },
     /// Stores entries in a dict, after emptying it if `is_emptied` is set.
     Entries { dict: Bound<'py, PyDict>, is_emptied: bool, entries: Vec<[Bound<'py, PyAny>; 2]> },
-    /// Empties a deque or a set, and refills it by calling `method` with the items.
-    Refill { container: Bound<'py, PyAny>, method: &'static str, items: Bound<'py, PyList> },
+    /// Replaces the items of a deque.
+    Deque { deque: Bound<'py, PyAny>, items: Bound<'py, PyList> },
+    /// Replaces the keys of a set.
+    Set { set: Bound<'py, PyAny>, table: Table<'py> },
     /// Assigns an attribute of an instance, whatever its class defines.
     Attribute { instance: Bound<'py, PyAny>, name: Bound<'py, PyString>, value: Bound<'py, PyAny> },
     /// Assigns an attribute of a class.
@@ -33,13 +35,40 @@ impl Crossing<'_> {
     /// Records the contents of the containers that may change. Call it once everything is imported and indexed.
     pub fn remember_contents(&mut self, compiler: &mut Compiler) {
         for copied in self.containers.iter_mut().filter(|it| it.may_change) {
-            copied.before = columns(&copied.copy, copied.kind, compiler).map(|column| column.bytes().into_owned());
-            copied.length = copied.original.len().unwrap_or(0);
+            let columns = columns(&copied.copy, copied.kind, compiler);
+            copied.length = columns[1].len();
+            if number_type(copied.kind, &columns[1]).is_none() {
+                copied.before = columns.map(|column| column.bytes().into_owned());
+            }
+            if copied.kind == ContainerKind::Set {
+                copied.before[0] = bytemuck::cast_slice(&arrangement(&copied.copy, compiler)).to_vec();
+            }
         }
         for copied in self.instances.iter().filter(|it| it.may_change) {
             self.contents_before.extend_from_slice(contents_of(copied.copy.object().expect("it is a reference")));
         }
     }
+}
+
+/// The type of a container's elements, if it is a list of ints or of floats.
+fn number_type(kind: ContainerKind, values: &Column<'_>) -> Option<Scalar> {
+    match *values.element.kind() {
+        TypeKind::Python(scalar) if kind == ContainerKind::List && scalar != Scalar::Bool => Some(scalar),
+        _ => None,
+    }
+}
+
+/// The positions at which a column of numbers and the list that it was copied from both have items, and these differ.
+fn changed_numbers(column: &Column<'_>, original: &Bound<'_, PyList>, scalar: Scalar) -> Vec<usize> {
+    let bytes = column.bytes();
+    let now: &[[u8; 8]] = bytes.as_chunks().0;
+    let mut changed = Vec::new();
+    numbers(original, scalar, |at, bits| {
+        if now.get(at).is_some_and(|&word| word != bits.to_ne_bytes()) {
+            changed.push(at);
+        }
+    });
+    changed
 }
 
 /// The positions among the first `count` at which a column differs from `before`.
@@ -78,12 +107,21 @@ impl<'py> Exporter<'_, 'py> {
         let length = copied.length;
         let [keys, values] = columns(&copied.copy, kind, self.compiler);
         let kept = length.min(values.len());
-        let changed = differences(&values, &copied.before[1], kept);
-        let has_same_keys = !kind.is_mapping() || kept == length && keys.bytes().starts_with(&copied.before[0]);
+        let changed = match number_type(kind, &values) {
+            Some(scalar) => changed_numbers(&values, copied.original.cast().expect("it is a list"), scalar),
+            None => differences(&values, &copied.before[1], kept),
+        };
+        let has_same_keys = match kind {
+            ContainerKind::Set => {
+                bytemuck::cast_slice::<_, u8>(&arrangement(&copied.copy, self.compiler)) == copied.before[0]
+            }
+            _ => !kind.is_mapping() || kept == length && keys.bytes().starts_with(&copied.before[0]),
+        };
         if changed.is_empty() && values.len() == length && has_same_keys {
             return Ok(None);
         }
         let original = copied.original.clone();
+        let copy = copied.copy.clone();
         Ok(Some(match kind {
             ContainerKind::List => {
                 // If most items have changed, the tail is replaced as one slice. That is faster than single stores, and
@@ -109,13 +147,8 @@ impl<'py> Exporter<'_, 'py> {
                     entries,
                 }
             }
-            ContainerKind::Deque => {
-                Change::Refill { container: original, method: "extend", items: self.export_column(&values)? }
-            }
-            _ if self.crossing.is_speculative => {
-                return Err(unsupported("a set that native code has changed would not have Python's order"));
-            }
-            _ => Change::Refill { container: original, method: "update", items: self.export_column(&values)? },
+            ContainerKind::Deque => Change::Deque { deque: original, items: self.export_column(&values)? },
+            _ => Change::Set { set: original, table: self.table_of(&copy, kind)? },
         }))
     }
 
@@ -149,10 +182,11 @@ impl Change<'_> {
                 }
                 entries.into_iter().try_for_each(|[key, value]| dict.set_item(key, value))
             }
-            Change::Refill { container, method, items } => {
-                container.call_method0(intern!(container.py(), "clear"))?;
-                container.call_method1(method, (items,)).map(drop)
+            Change::Deque { deque, items } => {
+                deque.call_method0(intern!(deque.py(), "clear"))?;
+                deque.call_method1(intern!(deque.py(), "extend"), (items,)).map(drop)
             }
+            Change::Set { set, table } => table.replace(&set),
             Change::Attribute { instance, name, value } => set_directly(&instance, &name, &value),
             Change::Member { class, name, value } => class.setattr(name, value),
             Change::Variable { scope, name, value: Some(value) } => scope.set_item(name, value),

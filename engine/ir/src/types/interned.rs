@@ -275,6 +275,7 @@ impl Type {
         }
     }
 
+    #[inline]
     pub fn kind(self) -> &'static TypeKind {
         &self.0.kind
     }
@@ -307,6 +308,7 @@ impl Type {
         }
     }
 
+    #[inline]
     pub fn is_union(self) -> bool {
         matches!(self.kind(), TypeKind::Union(_))
     }
@@ -327,6 +329,7 @@ impl Type {
     }
 
     /// The class that values of this type are instances of, if it is the user's.
+    #[inline]
     pub fn instance(self) -> Option<UserClass> {
         match *self.kind() {
             TypeKind::Instance(class) => Some(class),
@@ -398,6 +401,7 @@ impl Type {
     }
 
     /// How a value of this type is laid out in registers and in memory.
+    #[inline]
     pub fn layout(self) -> &'static Layout {
         self.0.layout.get_or_init(|| match self.kind() {
             TypeKind::Python(scalar) | TypeKind::Scalar(scalar) => Layout::of_scalar(*scalar),

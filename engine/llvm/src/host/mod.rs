@@ -2,6 +2,7 @@
 
 mod counting;
 mod jit;
+mod library;
 mod symbols;
 mod vectors;
 
@@ -17,7 +18,7 @@ use inkwell::module::{Linkage, Module};
 use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine};
 use inkwell::types::FunctionType;
 use inkwell::values::{FunctionValue, PointerValue};
-use jitpad_ir::{Cfg, Function, FunctionId, Location, Name, Span, Symbol};
+use jitpad_ir::{Cfg, Function, FunctionId, Location, Name, Op, Region, Span, Symbol};
 use jitpad_targets::{BackendError, HostBackend, Linker, NativeCode, PhaseLog, Unit, VectorLoop};
 use rustc_hash::FxHashMap;
 
@@ -30,6 +31,16 @@ use jit::Jit;
 use symbols::{ROUTINE_PREFIX, function_name};
 
 const CODEGEN: PhaseName = ("llvm-codegen", "asm");
+
+/// For large code without arrays, which is mostly calls, branches and reference counts. This halves its compile time,
+/// and it runs about as fast as after [`SIMPLIFY`].
+const SIMPLIFY_BRIEFLY: Step = Step {
+    phase: SIMPLIFY.phase,
+    passes: "always-inline,function(sroa,early-cse,simplifycfg),\
+        cgscc(inline,function(sroa,early-cse<memssa>,jump-threading,simplifycfg,instcombine<no-verify-fixpoint>)),\
+        globaldce,function(loop-mssa(licm,loop-rotate,licm),adce,simplifycfg)",
+};
+const MAX_SIZE_FOR_FULL_SIMPLIFICATION: usize = 1500;
 
 /// Vectorises loops only. The SLP vectoriser is left out, because packing loop-carried scalars into a vector lengthens
 /// the loop's dependency chain.
@@ -72,6 +83,10 @@ impl HostBackend for Llvm {
         Ok(Box::new(with_context(|context| compile(&context.create_module("unit"), unit, linker, log))?))
     }
 
+    fn stoppable_code(&self) -> std::ops::Range<usize> {
+        library::code()
+    }
+
     fn vector_loops(&self, unit: &Unit<'_>, linker: &dyn Linker) -> std::result::Result<Vec<VectorLoop>, BackendError> {
         Ok(with_context(|context| {
             let module = context.create_module("unit");
@@ -111,12 +126,21 @@ fn run_through_vectorizer<'ctx>(pipeline: &mut Pipeline<'_, 'ctx>, host: &mut Ho
     let unit = host.unit;
     let limit = |callee| if Cfg::new(callee).has_loop() { MAX_COPIED_SIZE } else { MAX_COPIED_SIZE_WITHOUT_LOOPS };
     let copied = unit.callees.iter().filter(|(_, callee)| callee.size() <= limit(callee));
-    pipeline.phase(TRANSLATE, || translate(module, unit.functions.iter().chain(copied), host))?;
+    let bodies = unit.functions.iter().chain(copied);
+    pipeline.phase(TRANSLATE, || translate(module, bodies.clone(), host))?;
     // Dropping the line table finalises it.
     host.lines = None;
-    pipeline.optimize(&[SIMPLIFY])?;
+    let is_large = bodies.clone().map(|(_, body)| body.size()).sum::<usize>() > MAX_SIZE_FOR_FULL_SIMPLIFICATION;
+    let is_numeric = bodies.clone().any(|(_, body)| accesses_arrays(body));
+    pipeline.optimize(&[if is_large && !is_numeric { SIMPLIFY_BRIEFLY } else { SIMPLIFY }])?;
     host.imports.extend(vectors::declare_variants(module, host.linker));
     pipeline.optimize(&[VECTORIZE_LOOPS])
+}
+
+fn accesses_arrays(function: &Function) -> bool {
+    let is_element =
+        |op: &Op| matches!(op, Op::Load { region: Region::Array, .. } | Op::Store { region: Region::Array, .. });
+    function.insts().any(|inst| is_element(&function[inst].op))
 }
 
 fn host_machine() -> Result<TargetMachine> {

@@ -9,6 +9,7 @@ use jitpad_ir::{
 use jitpad_pass::{Analyses, Effect, PassInfo};
 use rustc_hash::FxHashSet;
 
+use super::forward_attributes::is_new_instance;
 use crate::builtin::{Builtin, TYPED};
 use crate::context::PassContext;
 
@@ -41,6 +42,7 @@ const SIZE_LIMIT: usize = 30;
 const HUGE_CALLER: usize = 1000;
 const SIZE_LIMIT_IN_HUGE: usize = 6;
 const SIZE_LIMIT_IN_LOOP: usize = 120;
+const SIZE_LIMIT_WITH_NEW_INSTANCE: usize = 100;
 /// A `prange` loop stays serial unless the elements that its callees write are known, which needs them inlined.
 const SIZE_LIMIT_IN_PRANGE: usize = 400;
 
@@ -96,7 +98,7 @@ fn inline_recursion(function: &mut Function, own: FunctionId) -> bool {
     for block in body.layout.clone() {
         body[block].insts.retain(|&inst| function[inst].op != Op::CheckStack);
     }
-    inline_where(function, |_, callee| (callee == own).then_some(&body))
+    inline_where(function, |_, _, callee| (callee == own).then_some(&body))
 }
 
 fn inline_calls<'c>(
@@ -107,28 +109,54 @@ fn inline_calls<'c>(
 ) -> bool {
     let outside = if function.size() > HUGE_CALLER { SIZE_LIMIT_IN_HUGE } else { SIZE_LIMIT };
     let in_loop: FxHashSet<Block> = loops.iter().flat_map(|around| around.blocks.iter().copied()).collect();
-    inline_where(function, |block, callee| {
+    let with_new_instances = calls_with_new_instances(function, &body_of);
+    inline_where(function, |block, call, callee| {
         let limit = if in_loop.contains(&block) { limit_in_loop } else { outside };
+        let limit = if with_new_instances.contains(&call) { limit.max(SIZE_LIMIT_WITH_NEW_INSTANCE) } else { limit };
         body_of(callee).filter(|body| body.size() <= limit || is_array_expression(body))
     })
 }
 
+/// The first calls that return a new instance or are given one, since inlining them may save allocating it.
+fn calls_with_new_instances<'c>(
+    function: &Function,
+    body_of: impl Fn(FunctionId) -> Option<&'c Function>,
+) -> FxHashSet<Value> {
+    let mut new = FxHashSet::default();
+    let mut calls = FxHashSet::default();
+    let mut room = HUGE_CALLER.saturating_sub(function.size());
+    for inst in function.insts() {
+        let body =
+            function[inst].callee().and_then(&body_of).filter(|body| body.size() <= SIZE_LIMIT_WITH_NEW_INSTANCE);
+        let Some(body) = body.filter(|body| body.size() <= room) else { continue };
+        let is_given_one = function[inst].args.iter().any(|arg| new.contains(arg) || is_new_instance(function, *arg));
+        let returns =
+            |&block: &Block| matches!(body[block].terminator, Terminator::Return(it) if is_new_instance(body, it));
+        if is_given_one || body.layout.iter().any(returns) {
+            new.extend(function.ty(inst).instance().map(|_| inst));
+            calls.insert(inst);
+            room -= body.size();
+        }
+    }
+    calls
+}
+
 /// Inlines each call for which `body_of` returns a body. Returns whether there were any.
-fn inline_where<'c>(function: &mut Function, body_of: impl Fn(Block, FunctionId) -> Option<&'c Function>) -> bool {
+fn inline_where<'c>(
+    function: &mut Function,
+    body_of: impl Fn(Block, Value, FunctionId) -> Option<&'c Function>,
+) -> bool {
     let mut changed = false;
     for block in function.layout.clone() {
-        let small_callee = |inst: &Inst| match inst.op {
-            Op::Call(Callee::Function(id, _)) => body_of(block, id),
-            _ => None,
-        };
-        if !function[block].insts.iter().any(|&inst| small_callee(&function[inst]).is_some()) {
+        let small_callee = |function: &Function, inst: Value| body_of(block, inst, function[inst].callee()?);
+        if !function[block].insts.iter().any(|&inst| small_callee(function, inst).is_some()) {
             continue;
         }
         changed = true;
         let (mut out, insts, terminator) = InstBuilder::rewriting(function, block);
         for inst in insts {
             out.function.resolve_args(inst);
-            match small_callee(&out.function[inst]) {
+            match small_callee(out.function, inst) {
                 Some(callee) => splice(&mut out, inst, callee),
                 None => out.place(inst),
             }

@@ -207,15 +207,8 @@ impl Lowering<'_> {
         let tag_of = |variant: &Type| to.variants().iter().position(|other| other == variant);
         let mut leaves = Values::new();
         if to.is_union() {
-            let mut tag = None;
-            for (old, new) in from.variants().iter().enumerate().filter_map(|(old, ty)| Some((old, tag_of(ty)?))) {
-                let new = self.out.constant(Constant::integer(Layout::TAG.into(), new as i128));
-                tag = Some(tag.map_or(new, |others| {
-                    let is_this = self.out.compare_to(CompareOp::Eq, args[0], old as i128);
-                    self.out.select(is_this, new, others)
-                }));
-            }
-            leaves.extend(tag);
+            let pairs = from.variants().iter().enumerate().filter_map(|(old, ty)| Some((old, tag_of(ty)?)));
+            leaves.extend(self.renumber(args.first().copied(), &pairs.collect::<Vec<_>>()));
         }
         let mut payload = args[usize::from(from.is_union())..].to_vec();
         for scalar in to.layout().scalars().skip(leaves.len()) {
@@ -223,6 +216,35 @@ impl Lowering<'_> {
             leaves.push(shared.map_or_else(|| self.out.zeroed(scalar), |at| payload.remove(at)));
         }
         leaves
+    }
+
+    /// The new tag for `tag`, given the old and the new one of each variant that the value may hold.
+    fn renumber(&mut self, tag: Option<Value>, pairs: &[(usize, usize)]) -> Option<Value> {
+        /// The bits for each entry of a table that is held in one word.
+        const BITS: usize = 4;
+        let out = &mut self.out;
+        let (&(first_old, first_new), rest) = pairs.split_first()?;
+        let first = out.constant(Constant::integer(Layout::TAG.into(), first_new as i128));
+        let Some(tag) = tag.filter(|_| !rest.is_empty()) else { return Some(first) };
+        let step = first_new as i128 - first_old as i128;
+        if rest.iter().all(|&(old, new)| new as i128 - old as i128 == step) {
+            let step = out.like(tag, step);
+            return Some(out.binary(BinaryOp::Add, tag, step));
+        }
+        if rest.len() > 1 && pairs.iter().all(|&(old, new)| old.max(new) < 1 << BITS) {
+            let index = out.cast(tag, Scalar::U64);
+            let table = pairs.iter().map(|&(old, new)| (new as i128) << (BITS * old)).sum();
+            let [table, bits, mask] = [table, BITS as i128, (1 << BITS) - 1].map(|number| out.like(index, number));
+            let shift = out.binary(BinaryOp::Mul, index, bits);
+            let entries = out.binary(BinaryOp::Shr, table, shift);
+            let entry = out.binary(BinaryOp::And, entries, mask);
+            return Some(out.cast(entry, Layout::TAG));
+        }
+        Some(rest.iter().fold(first, |others, &(old, new)| {
+            let is_this = out.compare_to(CompareOp::Eq, tag, old as i128);
+            let new = out.like(tag, new as i128);
+            out.select(is_this, new, others)
+        }))
     }
 
     /// Computes the address of an element of an array or a buffer.

@@ -6,6 +6,7 @@ mod defer_signs;
 mod error_edges;
 mod expand;
 pub mod fold;
+mod forward_attributes;
 mod fuse;
 mod generators;
 mod hoist_bounds;

@@ -75,7 +75,13 @@ def _float_pow(x, y: Literal):
                 UnsupportedError,
                 "a negative float to a fractional power is complex; convert it with complex() first",
             )
-        power = _libm(_rt.pow, _rt.powf, x, y)
+        is_plain = _is_constant(y) and _is_strict(x) and not _on_device()
+        if is_plain and y == 0.5:
+            power = _rt.pow_half(x)
+        elif is_plain and (y == 3 or y == 4 or y == 5 or y == 6):
+            power = _rt.pow_whole(x, _cast(y, int))
+        else:
+            power = _libm(_rt.pow, _rt.powf, x, y)
     if _is_strict(x):
         _guard(
             _is_finite(power) or not _is_finite(x) or not _is_finite(y),

@@ -17,10 +17,8 @@ def id(value, /):
 
 
 # A number that is the same for as long as an instance lives. Its address is not, since it moves when it needs more
-# room.
+# room. A copy of one of CPython's instances is given that one's hash.
 def _identity(instance):
-    if _is_speculative():
-        return _op("shr", _cast(_reinterpret(instance, _ref), int), 4)
     number = _own_attribute(instance, "<identity>", 0)
     if number == 0:
         number = _rt.new_identity()

@@ -72,6 +72,8 @@ def print(*values: spread, sep=" ", end="\n", file=None, flush=False):
         _rt.write(_line(values, sep) + end, False)
     else:
         file.write(_line(values, sep) + end)
+        if flush:
+            file.flush()
 
 
 def input(prompt="", /):

@@ -30,7 +30,9 @@ def _hash(value):
         return _valid_hash(_index(value.__hash__()))
     if _has_member(value, "__hash__"):
         return _valid_hash(value.__hash__())
-    if value is None or isinstance(value, (function, type)):
+    if value is None:
+        return 0 if _on_device() else _rt.hash_none()
+    if isinstance(value, (function, type)):
         return 0
     if _has_member(value, "__setitem__") or isinstance(value, set):
         raise TypeError(f"unhashable type: '{type(value).__name__}'")

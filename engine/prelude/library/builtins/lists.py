@@ -14,7 +14,8 @@ class list[T](sequence):
     def _reserve(self, capacity):
         if capacity > _length(self._items):
             larger = _buffer(self.T, _grown_capacity(capacity, _length(self._items)))
-            _rt.buffer_move(larger, self._items, self._size)
+            if self._size > 0:
+                _rt.buffer_move(larger, self._items, self._size)
             self._items = larger
 
     def _insert(self, item):

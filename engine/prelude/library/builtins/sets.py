@@ -220,13 +220,13 @@ class _Set[T](_SetLike):
 
     # The cursor holds a position, and the set's size at the start of the loop.
     def __start__(self):
-        self._require_pythons_order()
+        self._show_order()
         return 0, self._size
 
+    # Calling this tells the host that the set must have Python's order.
     @_attr.shows_set_order
-    def _require_pythons_order(self):
-        if _is_speculative() and not _hashes_as_python(self.T):
-            raise UnsupportedError("the order of this set depends on hashes that only Python knows")
+    def _show_order(self):
+        pass
 
     def __seek__(self, cursor):
         _guard(self._size == cursor[1], RuntimeError, "Set changed size during iteration")
@@ -274,7 +274,7 @@ class set[T](_Set):
             _missing_key(key)
 
     def pop(self):
-        self._require_pythons_order()
+        self._show_order()
         if self._size == 0:
             raise KeyError("pop from an empty set")
         at = _next_key(self._marks, self._finger & (_length(self._marks) - 1))

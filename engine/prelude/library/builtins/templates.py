@@ -1,6 +1,7 @@
 # `str.format` and `%`. The runtime parses a template into four strings for each field, and one for the text at the end.
 
 import _big
+import _bytes
 
 
 class str:
@@ -11,23 +12,31 @@ class str:
         return _fill_braces(self, (), mapping.items())
 
     def __mod__(self, operand):
-        values = operand if isinstance(operand, _AnyTuple) else (operand,)
-        pieces = _as_list(_rt.percent_template(self), list[str])
-        text, taken = pieces[0], 0
-        for at in range(1, len(pieces), 4):
-            if pieces[at]:
-                if not isinstance(operand, dict) and not _is_instance(operand):
-                    raise TypeError("format requires a mapping")
-                text += _percent_field(operand[pieces[at]], pieces[at + 1], pieces[at + 2])
-            else:
-                _guard(taken < len(values), TypeError, "not enough arguments for format string")
-                text += _percent_field(values[taken], pieces[at + 1], pieces[at + 2])
-                taken += 1
+        return _fill_percents(self, operand, False)
+
+
+# With `is_bytes`, the template and the result have a character for each byte.
+def _fill_percents(template, operand, is_bytes: Literal):
+    values = operand if isinstance(operand, _AnyTuple) else (operand,)
+    pieces = _as_list(_rt.percent_template(template, is_bytes), list[str])
+    text, taken = pieces[0], 0
+    for at in range(1, len(pieces), 4):
+        if pieces[at]:
+            if is_bytes:
+                raise UnsupportedError("formatting bytes with a mapping is not supported")
+            if not isinstance(operand, dict) and not _is_instance(operand):
+                raise TypeError("format requires a mapping")
+            text += _percent_field(operand[pieces[at]], pieces[at + 1], pieces[at + 2], is_bytes)
+        else:
+            _guard(taken < len(values), TypeError, "not enough arguments for format string")
+            text += _percent_field(values[taken], pieces[at + 1], pieces[at + 2], is_bytes)
+            taken += 1
+        if pieces[at + 3]:
             text += pieces[at + 3]
-        is_mapping = isinstance(operand, (dict, list)) or _is_instance(operand) and _has_member(operand, "__getitem__")
-        if taken < len(values) and (not is_mapping or isinstance(operand, _AnyTuple)):
-            raise TypeError("not all arguments converted during string formatting")
-        return text
+    is_mapping = isinstance(operand, (dict, list)) or _is_instance(operand) and _has_member(operand, "__getitem__")
+    if taken < len(values) and (not is_mapping or isinstance(operand, _AnyTuple)):
+        raise TypeError(f"not all arguments converted during {'bytes' if is_bytes else 'string'} formatting")
+    return text
 
 
 def _fill_braces(template, values, named):
@@ -58,15 +67,22 @@ def _converted(value, conversion):
     return str(value) if conversion == "s" else repr(value) if conversion == "r" else ascii(value)
 
 
-def _percent_field(value, kind, spec):
-    if kind in "sra":
-        return format(_converted(value, kind), spec)
+def _padded_field(text, spec):
+    return format(text, spec) if spec else text
+
+
+def _percent_field(value, kind, spec, is_bytes: Literal):
+    code = ord(kind)
+    if is_bytes and (code == ord("s") or code == ord("c")):
+        return _padded_field(_bytes.field_text(value, code == ord("c")), spec)
+    if code == ord("s") or code == ord("r") or code == ord("a"):
+        return _padded_field(ascii(value) if is_bytes else _converted(value, kind), spec)
     if _is_instance(value):
         raise UnsupportedError("formatting an instance of your own class as a number is not supported")
-    if kind == "c":
+    if code == ord("c"):
         _guard(_is_integer(value) or isinstance(value, str) and len(value) == 1, TypeError, "%c requires int or char")
         _guard(isinstance(value, str) or 0 <= value < 0x110000, OverflowError, "%c arg not in range(0x110000)")
-        return format(value if isinstance(value, str) else chr(value), spec)
+        return _padded_field(value if isinstance(value, str) else chr(value), spec)
     if not _is_real(value) and not isinstance(value, _big.bigint):
         raise TypeError(_paraphrase(f"%{kind} format: a real number is required, not {type(value).__name__}"))
     if kind in "xXo" and _is_float(value):

@@ -6,7 +6,6 @@ mod tests;
 use std::fmt::{Binary, Display, LowerHex, Octal, UpperHex};
 
 use jitpad_ir::ErrorKind;
-use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive};
 
 use super::decimal::{Decimal, Parts};
@@ -108,19 +107,19 @@ fn format_uint(_: &mut Context<'_>, n: u64, spec: Str<'_>) -> Result<NewStr> {
 }
 
 fn big_to_str(context: &mut Context<'_>, n: Object<'_>) -> Result<String> {
-    let n = big::value_of(n);
+    let n = big::big_int(n);
     // A digit takes less than four bits, so this refuses a huge number before the slow conversion.
     let text = (n.bits() <= 4 * MAX_DIGITS as u64).then(|| n.to_string());
     let text = text.filter(|text| text.trim_start_matches('-').len() <= MAX_DIGITS);
     text.map_or_else(|| too_many_digits(context, None), Ok)
 }
 
-fn format_big(context: &mut Context<'_>, n: Object<'_>, spec: Str<'_>) -> Result<NewStr> {
+fn format_big(context: &mut Context<'_>, object: Object<'_>, spec: Str<'_>) -> Result<NewStr> {
     let spec = Spec::parse(spec, "int")?;
-    if matches!(spec.kind, None | Some('d' | 'n')) && big::value_of(n).bits() > 3 * MAX_DIGITS as u64 {
-        big_to_str(context, n)?;
+    let n = &big::big_int(object);
+    if matches!(spec.kind, None | Some('d' | 'n')) && n.bits() > 3 * MAX_DIGITS as u64 {
+        big_to_str(context, object)?;
     }
-    let n: &BigInt = big::value_of(n);
     any_integer(n.magnitude(), n.is_negative(), || big::to_float(n), n.to_i128().unwrap_or(-1), &spec)
 }
 

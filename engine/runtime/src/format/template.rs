@@ -3,19 +3,47 @@
 //! A template becomes a buffer of strings, four for each field: the text before the field, the name of its argument,
 //! its conversion, and its format spec. The text after the last field ends the buffer.
 
+use std::cell::RefCell;
+use std::collections::hash_map::Entry;
+
 use jitpad_ir::ErrorKind;
+use rustc_hash::FxHashMap;
 
 use super::spec::invalid;
 use crate::binding::routines;
 use crate::error::fail;
 use crate::string::NewStr;
 use crate::string::split::buffer_of;
-use crate::{Context, Owned, Result, Str};
+use crate::{Context, Object, Owned, Result, Str};
 
 routines![brace_template, percent_template];
 
 fn brace_template(_: &mut Context<'_>, template: Str<'_>) -> Result<Owned> {
-    buffer_of(braces(&template.to_str(), &mut Numbering::default())?.iter().map(|piece| NewStr::from_text(piece)))
+    parsed(template, Syntax::Braces, |text| braces(text, &mut Numbering::default()))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Syntax {
+    Braces,
+    Percent,
+    Bytes,
+}
+
+/// The pieces of a template. A constant one is parsed only once, and its pieces are constants too.
+fn parsed(template: Str<'_>, syntax: Syntax, parse: impl FnOnce(&str) -> Result<Vec<String>>) -> Result<Owned> {
+    thread_local! {
+        static CONSTANTS: RefCell<FxHashMap<(usize, Syntax), Object<'static>>> = RefCell::default();
+    }
+    let Some(address) = template.constant_address() else {
+        return buffer_of(parse(&template.to_str())?.iter().map(|piece| NewStr::from_text(piece)));
+    };
+    CONSTANTS.with_borrow_mut(|constants| match constants.entry((address, syntax)) {
+        Entry::Occupied(known) => Ok((*known.get()).into()),
+        Entry::Vacant(vacant) => {
+            let pieces = buffer_of(parse(&template.to_str())?.iter().map(|piece| Ok(NewStr::constant(piece))))?;
+            Ok((*vacant.insert(pieces.into_immortal())).into())
+        }
+    })
 }
 
 #[derive(Default)]
@@ -92,11 +120,14 @@ fn numbered(spec: &str, numbering: &mut Numbering) -> Result<String> {
 
 /// Parses a `%` template. A field's conversion is the letter that ends it, and its name is the key in parentheses, if
 /// it has one.
-fn percent_template(_: &mut Context<'_>, template: Str<'_>) -> Result<Owned> {
-    let template = template.to_str();
+fn percent_template(_: &mut Context<'_>, template: Str<'_>, is_bytes: bool) -> Result<Owned> {
+    parsed(template, if is_bytes { Syntax::Bytes } else { Syntax::Percent }, |text| percent_pieces(text, is_bytes))
+}
+
+fn percent_pieces(template: &str, is_bytes: bool) -> Result<Vec<String>> {
     let mut pieces = Vec::new();
     let mut text = String::new();
-    let mut rest = &*template;
+    let mut rest = template;
     while let Some((before, field)) = rest.split_once('%') {
         text += before;
         if let Some(after) = field.strip_prefix('%') {
@@ -107,6 +138,7 @@ fn percent_template(_: &mut Context<'_>, template: Str<'_>) -> Result<Owned> {
         let (options, field) = field.split_at(field.find(|c| !"#0123456789-+ .*".contains(c)).unwrap_or(field.len()));
         let field = field.strip_prefix(['h', 'l', 'L']).unwrap_or(field);
         let Some(kind) = field.chars().next() else { return invalid("incomplete format") };
+        let kind = if is_bytes && kind == 'b' { 's' } else { kind };
         if !"sradiuxXoceEfFgG".contains(kind) {
             let index = template[..template.len() - field.len()].chars().count();
             return invalid(format!("unsupported format character '{kind}' ({:#x}) at index {index}", kind as u32));
@@ -115,11 +147,14 @@ fn percent_template(_: &mut Context<'_>, template: Str<'_>) -> Result<Owned> {
         rest = &field[1..];
     }
     pieces.push(text + rest);
-    buffer_of(pieces.iter().map(|piece| NewStr::from_text(piece)))
+    Ok(pieces)
 }
 
 /// Translates a `%` field's flags, width and precision into the equivalent format spec.
 fn percent_spec(options: &str, kind: char) -> Result<String> {
+    if options.is_empty() && "sracdiu".contains(kind) {
+        return Ok(String::new());
+    }
     let (flags, sizes) = options.split_at(options.find(|c| !"#0-+ ".contains(c)).unwrap_or(options.len()));
     let is_text = "srac".contains(kind);
     let is_integer = "diuxXo".contains(kind);

@@ -17,6 +17,7 @@ impl Owned {
     ///
     /// # Safety
     /// As for [`collect_cycles`].
+    #[inline(always)]
     pub(crate) unsafe fn zeroed_after_collecting(shape: &'static Shape, length: usize) -> Result<Owned> {
         if shape.may_be_in_cycle && tracking::is_due() {
             // SAFETY: guaranteed by the caller.

@@ -1,5 +1,6 @@
 //! What a session's routines remember from one cell to the next.
 
+mod files;
 mod print_options;
 mod suspensions;
 
@@ -7,11 +8,13 @@ use jitpad_numerics::fft::Planner;
 use jitpad_numerics::random::{Sampler, Twister, TwisterState};
 use rustc_hash::FxHashMap;
 
+pub use files::Files;
+pub(crate) use files::{Handle, OpenFile};
 pub(crate) use print_options::PrintOptions;
 pub(crate) use suspensions::Suspension;
 use suspensions::Suspensions;
 
-/// The print options, random generators and FFT plans of one session.
+/// The print options, random generators, open files and FFT plans of one session.
 #[derive(Default)]
 pub struct State {
     pub(crate) print_options: PrintOptions,
@@ -26,6 +29,7 @@ pub struct State {
     pub(crate) arguments: Option<crate::Owned>,
     /// The global samplers of `np.random`: the first for code outside Numba, and the second for code under it.
     pub(crate) samplers: [Option<Sampler>; 2],
+    pub files: Files,
     pub(crate) suspended: Suspensions,
     /// The number of threads that `set_num_threads` chose.
     pub(crate) threads: Option<usize>,

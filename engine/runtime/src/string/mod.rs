@@ -71,6 +71,15 @@ impl<'a> Str<'a> {
         *CONSTANTS.lock().unwrap_or_else(PoisonError::into_inner).entry(text).or_insert_with(make)
     }
 
+    pub(crate) fn object(self) -> Object<'a> {
+        self.0
+    }
+
+    /// The address that [`Str::constant`] gave, if this is such a string.
+    pub fn constant_address(self) -> Option<usize> {
+        self.0.is_immortal().then(|| self.0.address())
+    }
+
     /// The bytes of a string object for a device, where nothing is counted or freed.
     pub fn image(text: &str) -> Vec<u8> {
         let string = NewStr::from_text(text).expect("a constant fits in memory");
@@ -164,6 +173,11 @@ impl StrBuilder {
 impl NewStr {
     pub(crate) fn into_owned(self) -> Owned {
         self.0
+    }
+
+    pub(crate) fn constant(text: &str) -> NewStr {
+        // SAFETY: a constant is never freed.
+        NewStr(unsafe { Object::at(Str::constant(Name::new(text))) }.expect("it is not null").into())
     }
 
     pub(crate) fn from_latin1(bytes: &[u8]) -> Result<NewStr> {

@@ -2,14 +2,11 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
-use std::hash::BuildHasher;
 use std::iter::repeat_n;
 use std::ops::Range;
-use std::sync::atomic::Ordering::Relaxed;
 
 use jitpad_ir::ErrorKind;
 use memchr::memmem;
-use rustc_hash::FxBuildHasher;
 
 use super::{NewStr, Str, StrBuilder, unicode};
 use crate::binding::routines;
@@ -17,7 +14,6 @@ use crate::error::fail;
 use crate::{Context, Result};
 
 routines![
-    str_hash,
     str_find,
     str_rfind,
     str_count,
@@ -86,15 +82,6 @@ impl Str<'_> {
         }
         NewStr::padded(self.code_points(), fill.at(0), left, right)
     }
-}
-
-fn str_hash(text: Str<'_>) -> i64 {
-    let compute = || FxBuildHasher.hash_one(text.bytes()) as i64;
-    let Some(cached) = text.0.cached_hash() else { return compute() };
-    if cached.load(Relaxed) == 0 {
-        cached.store(compute(), Relaxed);
-    }
-    cached.load(Relaxed)
 }
 
 fn str_find(text: Str<'_>, needle: Str<'_>, start: i64, end: i64) -> i64 {

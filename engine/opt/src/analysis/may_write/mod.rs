@@ -10,5 +10,6 @@ mod origins;
 mod regions;
 
 pub use arguments::ArgumentWrites;
+pub(super) use instruction::{Write, writes_of};
 pub use origins::{Access, Effects, GLOBALS, MayWrite, can_point, origin_bit};
 pub use regions::{global_at, may_change, may_hold_elements};

@@ -4,6 +4,8 @@
 //! moved by that use into memory or a block parameter. A loaded reference is also borrowed if nothing can free it
 //! before its last use, which keeps counting out of most inner loops. Device code has no reference counting.
 
+mod borrows;
+
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -16,7 +18,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::liveness::{Live, live_in};
 use crate::builtin::{Builtin, LOWERED};
-use crate::context::PassContext;
+use crate::context::{Callees, PassContext};
 
 inventory::submit!(Builtin::new(INFO, run));
 
@@ -32,7 +34,7 @@ fn run(function: &mut Function, analyses: &mut Analyses, context: &mut dyn PassC
     let before = function.insts().collect::<Vec<_>>();
     function.layout = cfg.order().to_vec();
     if !context.is_on_device() {
-        count_references(function, &cfg);
+        count_references(function, &cfg, context);
     }
     let had_pseudo_ops = lower_pseudo_ops(function);
     Ok(had_pseudo_ops || !function.insts().eq(before))
@@ -42,15 +44,14 @@ fn is_ref(function: &Function, value: Value) -> bool {
     function.ty(value) == Scalar::Ref.into() && function.as_constant(value).is_none()
 }
 
-fn count_references(function: &mut Function, cfg: &Cfg) {
+fn count_references(function: &mut Function, cfg: &Cfg, callees: &dyn Callees) {
     let mut owned = SecondaryMap::<Value, bool>::new();
     let params = function.layout[1..].iter().flat_map(|&block| function[block].params.iter().copied());
     let insts = function.insts().filter(|&inst| !matches!(function[inst].op, Op::Load { region: Region::Frozen, .. }));
     for value in params.chain(insts).filter(|&value| is_ref(function, value)) {
         owned[value] = true;
     }
-    borrow_across_loops(function, cfg, &mut owned);
-    borrow_loads(function, cfg, &mut owned);
+    borrows::borrow_loads(function, cfg, callees, &mut owned);
     let live_in = live_in(function, cfg, |value| owned[value]);
     let mut lives = SecondaryMap::<Value, Range<usize>>::new();
     let values = cfg.order().iter().flat_map(|&block| function[block].params.iter().chain(&function[block].insts));
@@ -68,107 +69,6 @@ fn count_references(function: &mut Function, cfg: &Cfg) {
         counter.block(block);
         counter.is_past_peak |= peak == Some(block);
     }
-}
-
-fn may_free(inst: &Inst) -> bool {
-    matches!(inst.op, Op::Call(_) | Op::Exchange { .. }) && !inst.flags.pure
-}
-
-/// The object, or other memory, that a load reads from.
-fn holder(function: &Function, load: Value) -> Value {
-    let inner =
-        |&address: &Value| function.as_inst(address).filter(|inst| inst.op == Op::Offset).map(|inst| inst.args[0]);
-    std::iter::successors(Some(function[load].args[0]), inner).last().expect("there is a first")
-}
-
-/// Marks a load as borrowed if it reads from an object that the caller holds, and is live only in blocks that cannot
-/// free anything.
-fn borrow_across_loops(function: &Function, cfg: &Cfg, owned: &mut SecondaryMap<Value, bool>) {
-    let is_load =
-        |value| owned[value] && function.as_inst(value).is_some_and(|inst| matches!(inst.op, Op::Load { .. }));
-    if !cfg.has_loop() || !function.insts().any(is_load) {
-        return;
-    }
-    let live = live_in(function, cfg, is_load);
-    let mut is_undisturbed = SecondaryMap::<Value, bool>::new();
-    let reports_error = Op::Call(Callee::Routine("fault".into()));
-    let disturbs = |&inst: &Value| may_free(&function[inst]) && function[inst].op != reports_error;
-    for &block in cfg.order() {
-        let last_change = function[block].insts.iter().rposition(disturbs);
-        let later = &function[block].insts[last_change.map_or(0, |at| at + 1)..];
-        for &inst in later {
-            is_undisturbed[inst] = is_load(inst);
-        }
-        for &value in live[block].iter().filter(|_| last_change.is_some()) {
-            is_undisturbed[value] = false;
-        }
-    }
-    for load in function.insts().filter(|&inst| is_undisturbed[inst]) {
-        let holder = holder(function, load);
-        let is_borrowed = function.params().contains(&holder) || function.as_constant(holder).is_some();
-        owned[load] = !(is_borrowed || is_undisturbed[holder] && !owned[holder]);
-    }
-}
-
-/// Marks a load as borrowed if the memory that it reads from keeps the object alive until its last use.
-fn borrow_loads(function: &mut Function, cfg: &Cfg, owned: &mut SecondaryMap<Value, bool>) {
-    let mut uses = SecondaryMap::<Value, u32>::new();
-    let operands = function.insts().flat_map(|inst| function[inst].args.iter().copied());
-    let passed = function.layout.iter().flat_map(|&block| function[block].terminator.operands());
-    for value in operands.chain(passed).filter(|&value| owned[value]) {
-        uses[value] += 1;
-    }
-
-    // Backwards, since borrowing from an object is a further use of that object.
-    for &block in cfg.order().iter().rev() {
-        for index in (0..function[block].insts.len()).rev() {
-            let load = function[block].insts[index];
-            if !owned[load] || !matches!(function[load].op, Op::Load { .. }) {
-                continue;
-            }
-            let Some((end_block, end)) = undisturbed_last_use(function, cfg, (block, index), uses[load]) else {
-                continue;
-            };
-            owned[load] = false;
-            let holder = holder(function, load);
-            if owned[holder] {
-                let keep = function.create(Inst::new(Op::KeepAlive, &[holder], Location::default()), Type::none());
-                function[end_block].insts.insert(end + 1, keep);
-                uses[holder] += 1;
-            }
-        }
-    }
-}
-
-/// The last use of the instruction at `start`, if one straight path passes through all its uses and frees nothing.
-fn undisturbed_last_use(
-    function: &Function,
-    cfg: &Cfg,
-    start: (Block, usize),
-    mut uses: u32,
-) -> Option<(Block, usize)> {
-    /// The most instructions to scan, which keeps the pass linear in the function's size.
-    const HORIZON: usize = 200;
-    let value = function[start.0].insts[start.1];
-    let (mut block, mut index) = start;
-    for _ in 0..HORIZON {
-        if uses == 0 {
-            return Some((block, index));
-        }
-        index += 1;
-        while index == function[block].insts.len() {
-            let mut warm = function[block].terminator.edges().iter().filter(|edge| !function[edge.block].cold);
-            let next = warm.next().filter(|edge| cfg.predecessors(edge.block).len() == 1 && warm.next().is_none())?;
-            block = next.block;
-            index = 0;
-        }
-        let inst = &function[function[block].insts[index]];
-        if may_free(inst) {
-            return None;
-        }
-        uses -= inst.args.iter().filter(|&&arg| arg == value).count() as u32;
-    }
-    None
 }
 
 /// Inserts the `retain` and `release` calls.
@@ -195,11 +95,12 @@ impl RefCounter<'_> {
         live.extend(terminator.edges().iter().flat_map(|edge| &self.live_in[edge.block]));
         let at_exit = live.clone();
 
+        let insts = std::mem::take(&mut self.function[block].insts);
+        if let Some(last) = insts.iter().rposition(|&inst| self.function[inst].op != Op::KeepAlive) {
+            self.append_in_place(insts[last], &terminator);
+        }
         let mut reversed = Vec::new();
-        for inst in std::mem::take(&mut self.function[block].insts).into_iter().rev() {
-            if reversed.is_empty() {
-                self.append_in_place(inst, &terminator);
-            }
+        for inst in insts.into_iter().rev() {
             let Inst { op, args, .. } = &self.function[inst];
             let stored = matches!(op, Op::Store { .. } | Op::Exchange { .. })
                 .then(|| args[1])
