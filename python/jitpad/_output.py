@@ -113,9 +113,9 @@ class HeldOutput:
             sys.stdout.write(text)
             self._needs_flush = True
         writes, self._deferred = self._deferred, []
-        for file, text, flushes in writes:
-            self._needs_flush |= file is None
-            file = sys.stdout if file is None else file
+        for target, text, flushes in writes:
+            self._needs_flush |= target is None
+            file: Any = sys.stdout if target is None else target
             file.write(text.encode("latin-1") if type(file) is io.BufferedWriter else text)
             if flushes:
                 file.flush()

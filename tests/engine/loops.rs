@@ -153,3 +153,35 @@ fn array_expressions_and_math_functions_get_the_widest_vectors() {
         assert!(notes.contains(&format!("vectorised by {lanes}")), "{notes}");
     }
 }
+
+#[test]
+fn a_plain_loop_says_whether_threads_share_it() {
+    let cell = "
+def f(a, b, n):
+    for i in range(n):
+        for j in range(n):
+            a[i, j] = b[i, j] + 1
+    total = 0.0
+    for i in range(n):
+        for j in range(n):
+            total += b[i, j]
+            a[i, j] = total
+f(m, m.copy(), 9)";
+    let found = notes(cell);
+    assert!(found[0].contains("on all cores if it is long"), "{found:?}");
+    assert!(found[2].contains("on one core: a variable depends on the order of the rounds"), "{found:?}");
+}
+
+#[test]
+fn an_interchanged_nest_names_its_inner_loop() {
+    let cell = "
+def f(a, sums, n):
+    for j in range(n):
+        total = 0.0
+        for i in range(n):
+            total += a[i, j]
+        sums[j] = total
+f(m, v, 9)";
+    let found = notes(cell);
+    assert!(found[0].contains("interchanged with line 5, to run along rows"), "{found:?}");
+}

@@ -70,7 +70,7 @@ fn an_order_that_cannot_work_is_refused() {
             .eval(":pipeline add nothing after dce")
             .unwrap_err()
             .message
-            .starts_with("no pass is named 'nothing'; the passes are cse, dce, ")
+            .starts_with("no pass is named 'nothing'; the passes are auto-parallelize, cse, dce, ")
     );
     assert_eq!(column(&mut session, ":pipeline", "pass"), before);
 }

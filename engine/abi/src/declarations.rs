@@ -80,6 +80,12 @@ declare! {
         sort_keys(ptr, int, int, ptr, int) -> None, raises;
         order_keys(ptr, int, int, ptr, int) -> None, raises;
         multiply_matrices(ptr) -> None, raises;
+        dot_vectors(ptr) -> float, raises;
+
+        // Masks.
+        count_selected(ptr) -> int, raises;
+        find_selected(ptr) -> None, raises;
+        copy_selected(ptr) -> None, raises;
 
         // Powers.
         pow_half(float) -> float;
@@ -187,6 +193,7 @@ declare! {
         // Parallel loops.
         are_independent(ptr, int, int, int) -> bool;
         run_prange(ptr, int, int, int, ptr, ptr, int) -> int, raises;
+        run_range(ptr, int, int, ptr, ptr, ptr, int) -> int, raises;
         get_num_threads() -> int, raises;
         get_thread_id() -> int, raises;
 

@@ -37,7 +37,7 @@ pub enum Tick {
     Failed,
 }
 
-/// How a `prange` loop accesses an array. It is the first word of an entry in the table that `are_independent` reads.
+/// How a parallel loop accesses an array. It is the first word of an entry in the table that `are_independent` reads.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Touch {
     Read,
@@ -46,6 +46,8 @@ pub enum Touch {
     ReadAnywhere,
     /// A read of any array that a container or a global holds.
     ReadStored,
+    /// No access: the array that the write before it goes through.
+    Whole,
 }
 
 /// The most chunks that `run_prange` cuts a loop into. Compiled code reserves room for one result per chunk.

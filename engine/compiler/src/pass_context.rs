@@ -40,6 +40,10 @@ impl PassContext for Compiler {
         self.optimise(id).map(|()| id)
     }
 
+    fn keep_for_inlining(&mut self, function: Function) {
+        self.current_mut().kept_for_inlining = Some(function);
+    }
+
     fn shared_kernel(
         &mut self,
         kernel: RowKernel,

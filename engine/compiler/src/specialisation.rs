@@ -19,6 +19,8 @@ pub struct Specialisation {
     /// The IR as each stage left it. The untyped IR is kept only for the user's functions.
     pub untyped: Option<Function>,
     pub typed: Option<Function>,
+    /// The form that callers inline, if that is not `typed`.
+    pub(crate) kept_for_inlining: Option<Function>,
     pub lowered: Option<Rc<Function>>,
     pub remarks: Vec<Remark>,
     /// Whether the function is host code for a device target, which launches its loops and array expressions as
@@ -100,6 +102,7 @@ impl Specialisation {
             kind: self.code.kind,
             attrs: self.code.attrs,
             body: self.typed.as_ref(),
+            inlined_body: self.kept_for_inlining.as_ref(),
             result: self.result,
             callees: &self.dependencies.callees,
             outlined: self.outlined.as_ref(),

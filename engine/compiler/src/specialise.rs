@@ -88,6 +88,7 @@ impl Compiler {
             parts: Vec::new(),
             untyped: None,
             typed: None,
+            kept_for_inlining: None,
             lowered: None,
             dependencies: Dependencies::default(),
             findings: Findings::default(),

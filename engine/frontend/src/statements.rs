@@ -4,7 +4,7 @@ use jitpad_ir::{Block, CodeKind, LibraryOp, LoopStep, Name, Op, Operator, Subscr
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
-use crate::builder::{Builder, Declared, Enclosing};
+use crate::builder::{Builder, Declared, Enclosing, Variable};
 use crate::expressions::binary_operator;
 use crate::scope::{bound_by, named_lambda};
 
@@ -126,6 +126,11 @@ impl<'a> Builder<'a, '_> {
                 let index = self.expr(&subscript.slice);
                 self.apply_void(Subscript::SetItem, &[container, index, value], range);
             }
+            Expr::Attribute(attribute) if let Some(local) = self.reshaped_local(attribute) => {
+                let object = self.expr(&attribute.value);
+                let reshaped = self.apply(SyntaxOp::SetShape, &[object, value], range);
+                self.emit(Op::SetLocal(local), &[reshaped], range);
+            }
             Expr::Attribute(attribute) => {
                 let object = self.expr(&attribute.value);
                 let name = self.constant(self.mangled(&attribute.attr));
@@ -141,6 +146,15 @@ impl<'a> Builder<'a, '_> {
                 }
             }
             _ => self.syntax_error("cannot assign to this expression", range),
+        }
+    }
+
+    /// The local of `name` in the target `name.shape`, unless that is a method's receiver or is shared with other code.
+    fn reshaped_local(&self, target: &ast::ExprAttribute) -> Option<Name> {
+        let name = Name::new(&target.value.as_name_expr().filter(|_| target.attr.as_str() == "shape")?.id);
+        match self.variables.get(&name) {
+            Some(&Variable::Plain(local)) if self.first_param != Some(name) && self.class_body.is_none() => Some(local),
+            _ => None,
         }
     }
 

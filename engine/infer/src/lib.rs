@@ -43,6 +43,7 @@ mod overloads;
 mod promotion;
 mod recursive_types;
 mod requests;
+mod reshaping;
 mod results;
 mod sending;
 mod shared_members;

@@ -46,6 +46,7 @@ impl Inferrer<'_> {
             }
             SyntaxOp::Invoke => self.call(args[0], &Args { target: Some(self.mode.target), ..Args::of(&args[1..]) }),
             SyntaxOp::Setattr => self.assign_to(args[0], text(self, 1), args[2]),
+            SyntaxOp::SetShape => self.set_shape(args[0], args[1]),
             SyntaxOp::Delattr => self.split(args[0], &mut |this, object| this.delete_attribute(object, text(this, 1))),
             SyntaxOp::NewClass => self.new_class(args),
             SyntaxOp::Define => self.define(args[0], args[1], args[2]),

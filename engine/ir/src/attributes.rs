@@ -49,6 +49,8 @@ pub enum Attr {
     ReportsDeviceFault,
     /// Returns a wrapper object, whose identity and attributes a Python program may inspect.
     ReturnsWrapper,
+    /// Has loops that threads may share, as the plain loops of user code may be.
+    SharesLoops,
     /// Exposes the iteration order of the set that is its first argument.
     ShowsSetOrder,
     /// Imitates state or behaviour that belongs to the real module in hosted mode. Speculative code may not call it.

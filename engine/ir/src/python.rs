@@ -46,6 +46,8 @@ pub enum SyntaxOp {
     Invoke,
     /// `(object, name, value)`.
     Setattr,
+    /// `(object, shape)`: `variable.shape = shape`. Yields the variable's new value, since an array's shape is part of it.
+    SetShape,
     /// `(object, name)`.
     Delattr,
     /// `(name, qualified name, whether it may run again, defined, annotated, slots, bases...)`: a class with no

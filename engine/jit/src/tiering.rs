@@ -9,7 +9,7 @@ use std::thread::{self, JoinHandle};
 
 use jitpad_compiler::Compiler;
 use jitpad_ir::{Function, FunctionId};
-use jitpad_runtime::Continuation;
+use jitpad_runtime::{Continuation, with_own_core};
 use jitpad_targets::{NativeCode, Phase, Unit};
 
 use crate::hotness::Hotness;
@@ -213,7 +213,10 @@ impl Tiering {
                 jitpad_runtime::catch_panic(|| backend.compile(&Unit { functions, callees }, &addresses, &mut log));
             Some((code.ok()?.ok()?, log))
         };
-        let thread = thread::Builder::new().name("optimiser".into()).stack_size(STACK_BYTES / 4).spawn(compile);
+        let thread = thread::Builder::new()
+            .name("optimiser".into())
+            .stack_size(STACK_BYTES / 4)
+            .spawn(|| with_own_core(compile));
         let slot = native.slot(function);
         self.jobs.extend(thread.map(|thread| Job { function, point, idle_ticks: 0, slot, thread }));
     }

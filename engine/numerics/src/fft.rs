@@ -9,6 +9,7 @@ use rustfft::{Fft, FftDirection, FftPlanner};
 pub struct Planner(FftPlanner<f64>);
 
 /// An unnormalised transform of one length and direction, with its scratch space.
+#[derive(Clone)]
 pub struct Transform {
     plan: Arc<dyn Fft<f64>>,
     scratch: Vec<c64>,

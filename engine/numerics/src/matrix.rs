@@ -2,8 +2,9 @@
 
 use std::cell::Cell;
 use std::marker::PhantomData;
+use std::ops::Range;
 
-use faer::c64;
+use faer::{c32, c64};
 
 /// The kind of a matrix's elements, numbered as by the prelude's `_kind_of`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
@@ -43,6 +44,8 @@ pub struct Matrix<'a> {
 /// Every bit pattern is a value of the type.
 pub unsafe trait Element: Copy {}
 
+// SAFETY: these are just bytes.
+unsafe impl<const SIZE: usize> Element for [u8; SIZE] {}
 // SAFETY: every bit pattern is an integer.
 unsafe impl Element for i64 {}
 // SAFETY: every bit pattern is a float.
@@ -51,17 +54,35 @@ unsafe impl Element for f64 {}
 unsafe impl Element for f32 {}
 // SAFETY: a complex number is two floats.
 unsafe impl Element for c64 {}
+// SAFETY: as above.
+unsafe impl Element for c32 {}
+
+/// Visits the positions in small blocks, so that matrices in either order stay in the cache.
+#[inline]
+pub fn for_each_position(rows: Range<usize>, columns: Range<usize>, mut visit: impl FnMut(usize, usize)) {
+    const BAND: usize = 8;
+    for first in rows.clone().step_by(BAND) {
+        for column in columns.clone() {
+            for row in first..rows.end.min(first + BAND) {
+                visit(row, column);
+            }
+        }
+    }
+}
 
 impl<'a> Matrix<'a> {
+    #[inline]
     pub fn kind(&self) -> ElementKind {
         self.kind
     }
 
     /// The size of an element in bytes.
+    #[inline]
     pub fn width(&self) -> usize {
         self.width
     }
 
+    #[inline]
     pub fn shape(&self) -> (usize, usize) {
         (self.rows, self.columns)
     }
@@ -73,16 +94,19 @@ impl<'a> Matrix<'a> {
         (self.data.cast::<T>().wrapping_offset(row as isize * down + column as isize * across), down, across)
     }
 
+    #[inline(always)]
     fn address<T>(&self, row: usize, column: usize) -> *mut T {
         assert!(row < self.rows && column < self.columns && size_of::<T>() == self.width);
         self.data.wrapping_offset(row as isize * self.strides[0] + column as isize * self.strides[1]).cast()
     }
 
+    #[inline(always)]
     pub fn get<T: Element>(&self, row: usize, column: usize) -> T {
         // SAFETY: `address` has checked the position and the size.
         unsafe { self.address::<T>(row, column).read_unaligned() }
     }
 
+    #[inline(always)]
     pub fn set<T: Element>(&self, row: usize, column: usize, value: T) {
         // SAFETY: `address` has checked the position and the size.
         unsafe { self.address::<T>(row, column).write_unaligned(value) }
@@ -92,21 +116,27 @@ impl<'a> Matrix<'a> {
         (0..self.columns).map(move |column| self.get(row, column))
     }
 
-    /// The address of a row, if its elements are aligned and contiguous.
-    #[inline]
-    pub(crate) fn dense_row_start<T>(&self, row: usize) -> Option<*mut T> {
-        let is_dense = row < self.rows && self.columns > 0 && self.strides[1] == self.width as isize;
-        is_dense.then(|| self.address::<T>(row, 0)).filter(|start| start.is_aligned())
+    /// The address of part of a row, and the distance between its elements in bytes.
+    #[inline(always)]
+    pub(crate) fn row_parts<T>(&self, row: usize, columns: &Range<usize>) -> (*const T, isize) {
+        assert!(
+            row < self.rows
+                && columns.start <= columns.end
+                && columns.end <= self.columns
+                && size_of::<T>() == self.width
+        );
+        let offset = row as isize * self.strides[0] + columns.start as isize * self.strides[1];
+        (self.data.wrapping_offset(offset).cast(), self.strides[1])
     }
 
-    /// A row as a slice, if its elements are aligned and contiguous.
-    ///
-    /// # Safety
-    /// Nothing writes to the row while the slice is in use.
     #[inline]
-    pub(crate) unsafe fn dense_row<T: Element>(&self, row: usize) -> Option<&[T]> {
-        // SAFETY: the row's elements are contiguous from there, and the caller rules out writes.
-        self.dense_row_start(row).map(|start| unsafe { std::slice::from_raw_parts(start, self.columns) })
+    pub(crate) fn has_dense_rows(&self) -> bool {
+        self.strides[1] == self.width as isize
+    }
+
+    /// Whether both are views of the same elements in the same order.
+    pub(crate) fn is_same(&self, other: &Matrix<'_>) -> bool {
+        (self.data, self.shape(), self.strides) == (other.data, other.shape(), other.strides)
     }
 
     #[inline]
@@ -118,6 +148,25 @@ impl<'a> Matrix<'a> {
         for (column, value) in values.into_iter().enumerate() {
             self.set(row, column, value);
         }
+    }
+
+    /// Sets `length` elements of a vector from `first` on, given each one's distance from there.
+    #[inline(always)]
+    pub fn set_run<T: Element>(&self, first: usize, length: usize, value: impl Fn(usize) -> T) {
+        let (start, step) = self.row_parts::<T>(0, &(first..first + length));
+        assert!(step == size_of::<T>() as isize);
+        for at in 0..length {
+            // SAFETY: `row_parts` has checked the range.
+            unsafe { start.add(at).cast_mut().write_unaligned(value(at)) };
+        }
+    }
+
+    /// Copies a run of another vector's elements to this contiguous one, from `first` on.
+    #[inline(always)]
+    pub fn copy_run<T: Element>(&self, first: usize, source: &Matrix<'_>, run: Range<usize>) {
+        let (start, step) = source.row_parts::<T>(0, &run);
+        // SAFETY: `row_parts` has checked the range.
+        self.set_run(first, run.len(), |at| unsafe { start.byte_offset(at as isize * step).read_unaligned() });
     }
 
     #[inline]

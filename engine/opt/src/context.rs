@@ -19,6 +19,8 @@ pub struct FunctionInfo<'a> {
     pub attrs: Attrs,
     /// The typed IR. It is absent while the function is being inferred or optimised.
     pub body: Option<&'a Function>,
+    /// What callers inline instead of `body`, if a pass has kept an earlier form.
+    pub inlined_body: Option<&'a Function>,
     pub result: Type,
     pub callees: &'a [FunctionId],
     /// The function's purpose, if a pass created it.
@@ -86,6 +88,9 @@ pub trait PassContext: Callees + Offloading {
     /// Adds and optimises a typed function that a pass has created. It lives as long as the current function, and
     /// shares its pipeline and its dumps.
     fn outline(&mut self, function: Function, purpose: Outlined) -> Result<FunctionId, Diagnostic>;
+
+    /// Has callers inline this form of the current function, instead of the one that the remaining passes leave.
+    fn keep_for_inlining(&mut self, function: Function);
 
     /// The function for a row kernel that consists only of library code. All callers share it, so `build` is called
     /// only the first time.

@@ -23,6 +23,9 @@ pub struct Prange {
     pub reductions: Vec<Reduction>,
     /// Whether an iteration has no inner loop or call, so that only thousands of them are worth a thread.
     pub is_light: bool,
+    /// Whether it is a plain `range` loop. Its function then has an unused last parameter, for which the parallel call
+    /// passes the table of the loop's accesses.
+    pub is_implicit: bool,
     /// The loop's traceback frames, innermost first.
     pub frames: Vec<Span>,
 }

@@ -51,6 +51,7 @@ pub enum LangItem {
     TypeOf,
     Unpack,
     WideBinary,
+    WithShape,
     #[strum(disabled)]
     Op(LibraryOp),
 }
@@ -69,6 +70,7 @@ impl LangItem {
             LangItem::FloatMod => (CORE, "_float_mod"),
             LangItem::FloatPow => (CORE, "_float_pow"),
             LangItem::PowerBySquaring => (CORE, "_power_by_squaring"),
+            LangItem::WithShape => (CORE, "_with_shape"),
             LangItem::Arguments => (SYNTAX, "arguments"),
             LangItem::AttributeOr => (SYNTAX, "attribute_or"),
             LangItem::TruthOf => (SYNTAX, "truth_of"),

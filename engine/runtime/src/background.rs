@@ -2,12 +2,15 @@
 
 use std::cmp::Ordering;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::process;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, channel};
+use std::sync::{Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use jitpad_ir::{Diagnostic, ErrorKind};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::error::fail;
 use crate::panics::contain;
@@ -27,30 +30,68 @@ impl<T: Send + 'static> BackgroundTask<T> {
         let (sender, result) = channel();
         let builder = thread::Builder::new().name("background".into()).stack_size(STACK_BYTES);
         let thread = builder.spawn(move || drop(sender.send(contain(work))));
-        let refused = |error| Diagnostic::new(ErrorKind::MemoryError, format!("unable to start a thread: {error}"));
-        Ok(BackgroundTask { thread: thread.map_err(refused)?, result })
+        Ok(BackgroundTask { thread: thread.map_err(refusal)?, result })
     }
 
     pub fn wait(&self, interrupt: &AtomicBool) -> Result<T> {
-        while !interrupt.load(Relaxed) {
-            if let Ok(result) = self.result.recv_timeout(POLL_INTERVAL) {
-                return result;
-            }
-        }
-        fail(ErrorKind::KeyboardInterrupt, "")
+        wait(&self.result, interrupt)
     }
 }
 
+fn refusal(error: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::new(ErrorKind::MemoryError, format!("unable to start a thread: {error}"))
+}
+
+fn wait<T>(result: &Receiver<Result<T>>, interrupt: &AtomicBool) -> Result<T> {
+    while !interrupt.load(Relaxed) {
+        if let Ok(result) = result.recv_timeout(POLL_INTERVAL) {
+            return result;
+        }
+    }
+    fail(ErrorKind::KeyboardInterrupt, "")
+}
+
+/// The pools whose work has ended, each with the process that has its threads. They are kept because a new thread takes
+/// milliseconds to fault in its stack and faer's buffers.
+static IDLE_POOLS: Mutex<Vec<(u32, ThreadPool)>> = Mutex::new(Vec::new());
+
 impl Context<'_> {
-    /// Runs work that takes about `operations` arithmetic operations. Long work gets its own thread, so that an
+    /// Runs work that takes about `operations` arithmetic operations. Long work runs on another thread, so that an
     /// interrupt can abandon it.
     pub(crate) fn run_interruptibly<T: Send + 'static>(
         &self,
         operations: usize,
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.run_on_threads(operations, |_| work())
+    }
+
+    /// As [`Context::run_interruptibly`], for work that is told how many threads of the current rayon pool it may use.
+    pub(crate) fn run_on_threads<T: Send + 'static>(
+        &self,
+        operations: usize,
+        work: impl FnOnce(usize) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         const MIN_INTERRUPTIBLE: usize = 1 << 23;
-        if operations < MIN_INTERRUPTIBLE { work() } else { BackgroundTask::start(work)?.wait(self.interrupt) }
+        if operations < MIN_INTERRUPTIBLE {
+            return work(1);
+        }
+        let threads = if self.thread.is_some() { 1 } else { self.threads() };
+        let idle = || IDLE_POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+        let fits = |(process, pool): &mut (u32, ThreadPool)| {
+            *process == process::id() && pool.current_num_threads() == threads
+        };
+        let kept = idle().extract_if(.., fits).next();
+        let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+        let pool = match kept {
+            Some((_, pool)) => pool,
+            None => builder.thread_name(|_| "background".into()).build().map_err(refusal)?,
+        };
+        let (sender, result) = channel();
+        pool.spawn(move || drop(sender.send(Ok(contain(|| work(threads))))));
+        let outcome = wait(&result, self.interrupt)?;
+        idle().push((process::id(), pool));
+        outcome
     }
 
     /// Sorts stably and interruptibly. After an interrupt, the items are in an unspecified order.

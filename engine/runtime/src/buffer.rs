@@ -175,7 +175,7 @@ pub(crate) unsafe fn elements<'a, T>(buffer: Object<'a>, count: usize) -> &'a [T
 /// # Safety
 /// The buffer holds ints, and nothing else accesses it while the slice is in use.
 pub(crate) unsafe fn words<'a>(buffer: Object<'a>) -> &'a mut [i64] {
-    assert_eq!(buffer.width(), size_of::<i64>());
+    assert!(buffer.length() == 0 || buffer.width() == size_of::<i64>());
     // SAFETY: the elements have that size, the header aligns them, and the caller guarantees exclusive access.
     unsafe { std::slice::from_raw_parts_mut(buffer.data().cast(), buffer.length()) }
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use jitpad_numerics::c64;
 use jitpad_numerics::fft::Transform;
+use jitpad_numerics::{Matrix, c64};
 
 use crate::binding::{Matrices, routines};
 use crate::{Context, Result, memory};
@@ -19,6 +19,9 @@ fn transform_rows(context: &mut Context<'_>, [matrix]: Matrices<'_, 1>, is_inver
     let (mut transform, planner) =
         context.run_interruptibly(operations, move || Ok((planner.plan(length, is_inverse), planner)))?;
     context.state.fft_planner = Some(planner);
+    if length <= MAX_SHORT_ROW {
+        return transform_short_rows(context, matrix, &transform, scale);
+    }
     let mut values = Vec::with_capacity(length);
 
     for row in 0..rows {
@@ -35,6 +38,36 @@ fn transform_rows(context: &mut Context<'_>, [matrix]: Matrices<'_, 1>, is_inver
         })?;
     }
     Ok(())
+}
+
+/// The longest row that is transformed without a check for an interrupt.
+const MAX_SHORT_ROW: usize = 1 << 15;
+
+/// Shares groups of rows between threads.
+fn transform_short_rows(
+    context: &mut Context<'_>,
+    matrix: &Matrix<'_>,
+    transform: &Transform,
+    scale: f64,
+) -> Result<()> {
+    struct Shared<'a>(&'a Matrix<'a>);
+    // SAFETY: each task has its own rows, and their owner waits.
+    unsafe impl Sync for Shared<'_> {}
+
+    let (rows, length) = matrix.shape();
+    let each = (MAX_SHORT_ROW / length).max(1);
+    let shared = &Shared(matrix);
+    context.share(rows.div_ceil(each), |context, task| {
+        let (Shared(matrix), mut transform) = (shared, transform.clone());
+        let mut values = Vec::with_capacity(length);
+        for row in task * each..rows.min((task + 1) * each) {
+            values.clear();
+            values.extend(matrix.row::<c64>(row));
+            transform.run(&mut values);
+            matrix.set_row(row, values.iter().map(|value| value * scale));
+        }
+        context.check_interrupt()
+    })
 }
 
 /// Calls `work` on consecutive ranges, and checks for an interrupt between them. Even copying a long row would delay

@@ -63,7 +63,7 @@ pub use jitpad_numerics::random::{Pcg64, TwisterState};
 pub use memory::require as require_memory;
 pub use object::{Object, Owned, Shape, Snapshot, collect_cycles, live_objects, reachable, redirect, sharing_flag};
 pub use panics::catch_panic;
-pub use parallel::max_threads;
+pub use parallel::{max_threads, with_own_core};
 pub use sampling::{generator_state, new_generator};
 pub use state::{Files, Generators, State};
 pub use string::Str;

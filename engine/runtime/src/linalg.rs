@@ -2,9 +2,11 @@
 //!
 //! As in NumPy, factorisations work in double precision whatever the arrays hold. No factorised matrix is empty.
 
+use std::sync::OnceLock;
+
 use jitpad_ir::ErrorKind;
-use jitpad_numerics::linalg::{Factorise, Mat, Product, Vectors};
-use jitpad_numerics::{Element, ElementKind, Matrix, c64};
+use jitpad_numerics::linalg::{Factorise, Mat, Par, Product, Vectors, dot};
+use jitpad_numerics::{Element, ElementKind, Matrix, c64, for_each_position};
 
 use crate::binding::{Matrices, routines};
 use crate::error::fail;
@@ -29,6 +31,32 @@ unsafe fn multiply_matrices(context: &mut Context<'_>, matrices: Matrices<'_, 3>
     }
 }
 
+/// The dot product of two float vectors of one type and length.
+#[inline]
+fn dot_vectors(context: &mut Context<'_>, vectors: Matrices<'_, 2>) -> Result<f64> {
+    let (_, length) = vectors[0].shape();
+    if length <= DOT_PART { Ok(dot(vectors, 0..length)) } else { dot_in_parts(context, vectors) }
+}
+
+/// The terms that one task adds up.
+const DOT_PART: usize = 1 << 16;
+
+fn dot_in_parts(context: &mut Context<'_>, vectors: Matrices<'_, 2>) -> Result<f64> {
+    struct Shared<'a>(Matrices<'a, 2>);
+    // SAFETY: the tasks only read the vectors, and their owner waits.
+    unsafe impl Sync for Shared<'_> {}
+
+    let (_, length) = vectors[0].shape();
+    let shared = &Shared(vectors);
+    let sums = vec![OnceLock::new(); length.div_ceil(DOT_PART)];
+    context.share(sums.len(), |context, part| {
+        let Shared(vectors) = shared;
+        sums[part].get_or_init(|| dot(vectors, part * DOT_PART..length.min((part + 1) * DOT_PART)));
+        context.check_interrupt()
+    })?;
+    Ok(sums.iter().flat_map(OnceLock::get).sum())
+}
+
 trait Field: Element + Factorise {}
 
 impl Field for f64 {}
@@ -37,7 +65,7 @@ impl Field for c64 {}
 /// Defines routines that call a generic function with `f64` or `c64`, according to their first operand.
 macro_rules! for_each_field {
     ($($routine:ident = $function:ident, $count:literal;)*) => {
-        routines! { safe [$($routine),*] unsafe [multiply_matrices(context, matrices)] }
+        routines! { safe [dot_vectors, $($routine),*] unsafe [multiply_matrices(context, matrices)] }
 
         $(fn $routine(context: &mut Context<'_>, operands: Matrices<'_, $count>) -> Result<()> {
             require_copies(operands)?;
@@ -72,13 +100,13 @@ fn require_copies(operands: &[Matrix<'_>]) -> Result<()> {
 
 fn read<T: Field>(matrix: &Matrix<'_>) -> Mat<T> {
     let (rows, columns) = matrix.shape();
-    Mat::from_fn(rows, columns, |row, column| matrix.get(row, column))
+    let mut values = Mat::zeros(rows, columns);
+    for_each_position(0..rows, 0..columns, |row, column| values[(row, column)] = matrix.get(row, column));
+    values
 }
 
 fn write<T: Field>(to: &Matrix<'_>, values: &Mat<T>) {
-    for (at, row) in values.row_iter().enumerate() {
-        to.set_row(at, row.iter().copied());
-    }
+    for_each_position(0..values.nrows(), 0..values.ncols(), |row, column| to.set(row, column, values[(row, column)]));
 }
 
 /// Whether to compute vectors for this result. The prelude passes an empty matrix for those that it does not want.
@@ -92,12 +120,14 @@ fn factorise<T: Field, R: Send + 'static>(
     context: &Context<'_>,
     matrix: &Matrix<'_>,
     others: usize,
-    work: impl FnOnce(Mat<T>) -> R + Send + 'static,
+    work: impl FnOnce(Mat<T>, Par) -> R + Send + 'static,
 ) -> Result<R> {
     let (rows, columns) = matrix.shape();
     let operations = (rows * columns).saturating_mul(others + rows.min(columns));
     let matrix = read(matrix);
-    context.run_interruptibly(operations, || Ok(work(matrix)))
+    context.run_on_threads(operations, |threads| {
+        Ok(work(matrix, if threads > 1 { Par::rayon(threads) } else { Par::Seq }))
+    })
 }
 
 fn or_fail<T>(found: Option<T>, message: &str) -> Result<T> {
@@ -106,7 +136,7 @@ fn or_fail<T>(found: Option<T>, message: &str) -> Result<T> {
 
 fn solve<T: Field>(context: &Context<'_>, [matrix, ordinates, solution]: Matrices<'_, 3>) -> Result<()> {
     let ordinates = read(ordinates);
-    let solved = factorise(context, matrix, ordinates.ncols(), |matrix| T::solve(matrix, ordinates))?;
+    let solved = factorise(context, matrix, ordinates.ncols(), |matrix, par| T::solve(matrix, ordinates, par))?;
     write(solution, &or_fail(solved, "Singular matrix")?);
     Ok(())
 }
@@ -125,17 +155,29 @@ fn cholesky<T: Field>(context: &Context<'_>, [matrix, lower]: Matrices<'_, 2>) -
 
 fn qr<T: Field>(context: &Context<'_>, [matrix, q, r]: Matrices<'_, 3>) -> Result<()> {
     let (rows, columns) = q.shape();
-    let factors = factorise(context, matrix, columns, move |matrix| T::qr(matrix, rows == columns))?;
+    let factors = factorise(context, matrix, columns, move |matrix, par| T::qr(matrix, rows == columns, par))?;
     write(q, &factors[0]);
     write(r, &factors[1]);
     Ok(())
+}
+
+/// Reducing a matrix for its eigenvalues or singular values takes many short steps, which threads slow down unless the
+/// matrix is large.
+fn if_large<T>(matrix: &Mat<T>, par: Par) -> Par {
+    if matrix.nrows().min(matrix.ncols()) >= 1000 { par } else { Par::Seq }
 }
 
 const NO_EIGENVALUES: &str = "Eigenvalues did not converge";
 
 fn eigh<T: Field>(context: &Context<'_>, [matrix, values, vectors]: Matrices<'_, 3>) -> Result<()> {
     let has_vectors = is_wanted(vectors);
-    let found = or_fail(factorise(context, matrix, 0, move |matrix| T::eigh(matrix, has_vectors))?, NO_EIGENVALUES)?;
+    let found = or_fail(
+        factorise(context, matrix, 0, move |matrix, par| {
+            let par = if_large(&matrix, par);
+            T::eigh(matrix, has_vectors, par)
+        })?,
+        NO_EIGENVALUES,
+    )?;
     values.set_row(0, found.values);
     found.vectors.inspect(|found| write(vectors, found));
     Ok(())
@@ -143,7 +185,7 @@ fn eigh<T: Field>(context: &Context<'_>, [matrix, values, vectors]: Matrices<'_,
 
 fn eig<T: Field>(context: &Context<'_>, [matrix, values, vectors]: Matrices<'_, 3>) -> Result<()> {
     let has_vectors = is_wanted(vectors);
-    let found = or_fail(factorise(context, matrix, 0, move |matrix| T::eig(matrix, has_vectors))?, NO_EIGENVALUES)?;
+    let found = or_fail(factorise(context, matrix, 0, move |matrix, _| T::eig(matrix, has_vectors))?, NO_EIGENVALUES)?;
     values.set_row(0, found.values);
     found.vectors.inspect(|found| write(vectors, found));
     Ok(())
@@ -156,7 +198,10 @@ fn svd<T: Field>(context: &Context<'_>, [matrix, left, values, right]: Matrices<
         () if counts == matrix.shape() => Vectors::Full,
         () => Vectors::Thin,
     };
-    let found = factorise(context, matrix, counts.0 + counts.1, move |matrix| T::svd(matrix, vectors))?;
+    let found = factorise(context, matrix, counts.0 + counts.1, move |matrix, par| {
+        let par = if_large(&matrix, par);
+        T::svd(matrix, vectors, par)
+    })?;
     let found = or_fail(found, "SVD did not converge")?;
     values.set_row(0, found.values);
     if let Some([u, adjoint]) = &found.vectors {

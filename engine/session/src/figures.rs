@@ -94,7 +94,7 @@ impl Figures {
 /// shape.
 fn array(operands: &TypedValue<'_>) -> Array {
     let buffer = operands.object_at(1);
-    assert_eq!(buffer.width(), size_of::<f64>());
+    assert!(buffer.length() == 0 || buffer.width() == size_of::<f64>());
     // SAFETY: the buffer has that many elements of that size, and any bits are a float.
     let elements = unsafe { std::slice::from_raw_parts(buffer.data().cast::<f64>(), buffer.length()) }.into();
     let shape = operands.words()[3..].iter().map(|&length| length as usize).collect();

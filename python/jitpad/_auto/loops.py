@@ -82,7 +82,7 @@ class Loop(Site):
         is_shared = code.co_cellvars or code.co_freevars or code.co_exceptiontable
         self._is_private = bool(code.co_flags & CO_OPTIMIZED) and not is_shared
         self._names: Names = (), (), False
-        parts = [node.target if isinstance(node, ast.For) else node.test, *node.body]
+        parts: list[ast.expr | ast.stmt] = [node.target if isinstance(node, ast.For) else node.test, *node.body]
         nodes = [it for part in parts for it in ast.walk(part)]
         self._read = {it.id for it in nodes if isinstance(it, ast.Name)}
         self._stored = {it.id for it in nodes if isinstance(it, ast.Name) and not isinstance(it.ctx, ast.Load)}

@@ -3,19 +3,18 @@
 mod counting;
 mod jit;
 mod library;
+mod machine;
 mod symbols;
 mod vectors;
 
 use std::cell::RefCell;
-use std::sync::Once;
 use std::time::Instant;
 
 use indexmap::IndexSet;
-use inkwell::OptimizationLevel;
 use inkwell::attributes::AttributeLoc;
 use inkwell::builder::Builder;
 use inkwell::module::{Linkage, Module};
-use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine};
+use inkwell::targets::FileType;
 use inkwell::types::FunctionType;
 use inkwell::values::{FunctionValue, PointerValue};
 use jitpad_ir::{Cfg, Function, FunctionId, Location, Name, Op, Region, Span, Symbol};
@@ -28,6 +27,7 @@ use crate::pipeline::{PhaseName, Pipeline, SIMPLIFY, Step, TRANSLATE, UNROLL, VE
 use crate::translate::{Platform, identifier, symbol_name, translate};
 use crate::{Error, Result};
 use jit::Jit;
+use machine::Machine;
 use symbols::{ROUTINE_PREFIX, function_name};
 
 const CODEGEN: PhaseName = ("llvm-codegen", "asm");
@@ -90,7 +90,7 @@ impl HostBackend for Llvm {
     fn vector_loops(&self, unit: &Unit<'_>, linker: &dyn Linker) -> std::result::Result<Vec<VectorLoop>, BackendError> {
         Ok(with_context(|context| {
             let module = context.create_module("unit");
-            let machine = host_machine()?;
+            let machine = Machine::take()?;
             let mut host = Host::new(&module, unit, linker);
             host.lines = Some(LineTable::new(&module));
             run_through_vectorizer(&mut Pipeline::new(&module, &machine, unit, &mut Vec::new()), &mut host)?;
@@ -103,7 +103,7 @@ impl HostBackend for Llvm {
 }
 
 fn compile(module: &Module<'_>, unit: &Unit<'_>, linker: &dyn Linker, log: &mut dyn PhaseLog) -> Result<JitCode> {
-    let machine = host_machine()?;
+    let machine = Machine::take()?;
     let mut pipeline = Pipeline::new(module, &machine, unit, log);
     let mut host = Host::new(module, unit, linker);
     run_through_vectorizer(&mut pipeline, &mut host)?;
@@ -117,6 +117,7 @@ fn compile(module: &Module<'_>, unit: &Unit<'_>, linker: &dyn Linker, log: &mut 
     let entry = |&(id, function): &(FunctionId, &Function)| Ok((id, jit.lookup(&function_name(id, function))?));
     let entries = unit.functions.iter().map(entry).collect::<Result<_>>()?;
     pipeline.record(CODEGEN, true, None, start.elapsed(), text);
+    machine.put_back();
     Ok(JitCode { entries, _memory: jit })
 }
 
@@ -141,25 +142,6 @@ fn accesses_arrays(function: &Function) -> bool {
     let is_element =
         |op: &Op| matches!(op, Op::Load { region: Region::Array, .. } | Op::Store { region: Region::Array, .. });
     function.insts().any(|inst| is_element(&function[inst].op))
-}
-
-fn host_machine() -> Result<TargetMachine> {
-    static INITIALIZE: Once = Once::new();
-    crate::options::set_once();
-    INITIALIZE.call_once(|| Target::initialize_x86(&InitializationConfig::default()));
-    let triple = TargetMachine::get_default_triple();
-    let cpu = TargetMachine::get_host_cpu_name();
-    let features = TargetMachine::get_host_cpu_features();
-    // Separate loads beat a gather on AMD CPUs, and on Intel CPUs with the microcode fix for Downfall.
-    let features = features.to_string() + ",+prefer-no-gather,+prefer-no-scatter";
-    let cpu = cpu.to_string();
-    let level = OptimizationLevel::Aggressive;
-    let create = |target: Target| {
-        target.create_target_machine(&triple, &cpu, &features, level, RelocMode::PIC, CodeModel::Small)
-    };
-    let unsupported =
-        || Error::Unavailable("the LLVM backend compiles for x86-64 only; use `:backend cranelift`".into());
-    Target::from_triple(&triple).ok().and_then(create).ok_or_else(unsupported)
 }
 
 /// The host's [`Platform`]. It refers to everything outside the unit by symbol. Unlike raw addresses, symbols are

@@ -1,29 +1,34 @@
 //! Eigenvalues and eigenvectors.
 
+use faer::diag::Diag;
+use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
 use faer::traits::math_utils::real;
-use faer::{Col, ColMut, Mat, Side, c64};
+use faer::{Col, ColMut, Mat, Par, c64};
 
-use super::factors::{direction, drop_imaginary_diagonal};
+use super::factors::{clear_upper_triangle, direction, drop_imaginary_diagonal, with_scratch};
 use super::scaling::{normalise, scale};
 use super::{Eigen, Field};
 
-pub fn hermitian<T: Field>(mut matrix: Mat<T>, has_vectors: bool) -> Option<Eigen<f64, T>> {
+pub fn hermitian<T: Field>(mut matrix: Mat<T>, has_vectors: bool, par: Par) -> Option<Eigen<f64, T>> {
     drop_imaginary_diagonal(&mut matrix);
-    for column in 1..matrix.ncols() {
-        matrix.col_mut(column).get_mut(..column).fill(T::from(0.0));
-    }
+    clear_upper_triangle(&mut matrix);
     matrix.is_all_finite().then_some(())?;
     let divisor = normalise(&mut matrix);
-    let (values, vectors): (Vec<f64>, _) = if has_vectors {
-        let found = matrix.self_adjoint_eigen(Side::Lower).ok()?;
-        (found.S().column_vector().iter().map(real).collect(), Some(found.U().to_owned()))
-    } else {
-        (matrix.self_adjoint_eigenvalues(Side::Lower).ok()?, None)
-    };
+    let size = matrix.nrows();
+    let wanted = if has_vectors { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
+    let mut values = Diag::<T>::zeros(size);
+    let mut vectors = has_vectors.then(|| Mat::zeros(size, size));
+    with_scratch(self_adjoint_evd_scratch::<T>(size, wanted, par, Default::default()), |stack| {
+        let vectors = vectors.as_mut().map(Mat::as_mut);
+        self_adjoint_evd(matrix.as_ref(), values.as_mut(), vectors, par, stack, Default::default()).ok()
+    })?;
+    let values: Vec<f64> = values.column_vector().iter().map(real).collect();
     Some(Eigen { values: values.iter().map(|value| value * divisor).collect(), vectors })
 }
 
 pub fn general<T: Field>(mut matrix: Mat<T>, has_vectors: bool) -> Option<Eigen<c64, c64>> {
+    // faer's methods below would otherwise start rayon's global pool.
+    faer::set_global_parallelism(Par::Seq);
     let divisor = normalise(&mut matrix);
     let order = isolate(&mut matrix);
     let factors = balance(&mut matrix);

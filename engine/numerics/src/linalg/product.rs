@@ -11,8 +11,7 @@ pub struct Product<'a>(Method<'a>);
 
 enum Method<'a> {
     Empty,
-    Thin32(Thin<'a>),
-    Thin64(Thin<'a>),
+    Thin(Thin<'a>),
     Tiled(Tiled<'a>),
 }
 
@@ -29,10 +28,9 @@ impl<'a> Product<'a> {
         let (_, columns) = right.shape();
         assert!(right.shape().0 == inner && product.shape() == (rows, columns));
         let is_thin = rows == 1 || columns == 1 || rows * columns <= 16;
-        Product(match (product.kind(), product.width()) {
+        Product(match product.kind() {
             _ if rows == 0 || columns == 0 => Method::Empty,
-            (ElementKind::Float, 4) if is_thin => Method::Thin32(Thin::new::<f32>(matrices)),
-            (ElementKind::Float, 8) if is_thin => Method::Thin64(Thin::new::<f64>(matrices)),
+            ElementKind::Float if is_thin => Method::Thin(Thin::new(matrices, threads)),
             _ => Method::Tiled(Tiled::new(matrices, threads)),
         })
     }
@@ -41,7 +39,7 @@ impl<'a> Product<'a> {
     pub fn tasks(&self) -> usize {
         match &self.0 {
             Method::Empty => 0,
-            Method::Thin32(thin) | Method::Thin64(thin) => thin.tasks(),
+            Method::Thin(thin) => thin.tasks(),
             Method::Tiled(tiled) => tiled.tasks(),
         }
     }
@@ -51,8 +49,8 @@ impl<'a> Product<'a> {
     pub fn is_worth_sharing(&self) -> bool {
         match &self.0 {
             Method::Empty => false,
-            Method::Thin32(thin) | Method::Thin64(thin) => thin.is_worth_sharing(),
-            Method::Tiled(_) => true,
+            Method::Thin(thin) => thin.is_worth_sharing(),
+            Method::Tiled(tiled) => tiled.tasks() > 1,
         }
     }
 
@@ -69,15 +67,12 @@ impl<'a> Product<'a> {
     /// factor, and nothing but these tasks writes to the three matrices meanwhile.
     #[inline]
     pub unsafe fn run(&self, task: usize, interrupt: &AtomicBool) -> bool {
-        // SAFETY: each method has this function's contract.
-        unsafe {
-            match &self.0 {
-                Method::Tiled(tiled) => return tiled.run(task, interrupt),
-                _ if interrupt.load(Ordering::Relaxed) => return false,
-                Method::Thin32(thin) => thin.run_f32(task),
-                Method::Thin64(thin) => thin.run_f64(task),
-                Method::Empty => {}
-            }
+        match &self.0 {
+            // SAFETY: guaranteed by the caller.
+            Method::Tiled(tiled) => return unsafe { tiled.run(task, interrupt) },
+            _ if interrupt.load(Ordering::Relaxed) => return false,
+            Method::Thin(thin) => thin.run(task),
+            Method::Empty => {}
         }
         true
     }

@@ -1,25 +1,19 @@
 //! Matrix products in which a factor is a vector, or which are too small to repay packing. Memory bandwidth limits
-//! their speed.
-//!
-//! The sums are kept in `f64`, in an order that depends on neither the CPU nor the number of threads.
+//! their speed, so they read several rows at once.
 
 use std::ops::Range;
 
 use num_traits::AsPrimitive;
 
-use crate::{Element, Matrix};
+use super::dot::{Real, Row, add_multiples, dot_rows, dots, with_wide_vectors};
+use crate::Matrix;
 
-/// The number of partial sums, which are independent so that their additions can overlap.
-const LANES: usize = 16;
 /// The multiplications in one task.
 const TASK_WORK: usize = 1 << 17;
-/// The most rows of the product that one task computes.
-const MAX_TASK_ROWS: usize = 512;
-
-pub trait Real: Element + Into<f64> + 'static {}
-
-impl Real for f32 {}
-impl Real for f64 {}
+/// The most sums that a task keeps while it runs through the columns. They stay in the first-level cache.
+const MAX_SUMS: usize = 2048;
+/// The rows or columns that are read side by side.
+const STREAMS: usize = 4;
 
 /// A product arranged so that each of its columns is the left factor times one vector.
 pub struct Thin<'a> {
@@ -33,15 +27,21 @@ pub struct Thin<'a> {
 }
 
 impl<'a> Thin<'a> {
-    pub fn new<F: Real>([left, right, product]: [Matrix<'a>; 3]) -> Thin<'a> {
+    pub fn new([left, right, product]: [Matrix<'a>; 3], threads: usize) -> Thin<'a> {
         let [left, right, product] = match product.shape() {
             (rows, columns) if rows < columns => [right, left, product].map(Matrix::transposed),
             _ => [left, right, product],
         };
-        let (_, inner) = left.shape();
-        let by_columns = left.dense_row_start::<F>(0).is_none() && left.transposed().dense_row_start::<F>(0).is_some();
-        let rows_per_task = if by_columns { MAX_TASK_ROWS } else { (TASK_WORK / inner.max(1)).clamp(1, MAX_TASK_ROWS) };
-        Thin { left, vectors: right.transposed(), product, by_columns, rows_per_task }
+        let (rows, inner) = left.shape();
+        let by_columns = rows > 1 && (inner == 1 || !left.has_dense_rows()) && left.transposed().has_dense_rows();
+        let mut thin = Thin { left, vectors: right.transposed(), product, by_columns, rows_per_task: 1 };
+        thin.rows_per_task = if by_columns {
+            let threads = if thin.is_worth_sharing() { threads } else { 1 };
+            rows.div_ceil(rows.div_ceil(MAX_SUMS).next_multiple_of(threads)).next_multiple_of(8)
+        } else {
+            (TASK_WORK / inner.max(1)).max(1).next_multiple_of(STREAMS)
+        };
+        thin
     }
 
     #[inline]
@@ -52,117 +52,80 @@ impl<'a> Thin<'a> {
     #[inline]
     pub fn is_worth_sharing(&self) -> bool {
         let (rows, inner) = self.left.shape();
-        rows.saturating_mul(inner) >= 3 * TASK_WORK
+        rows.saturating_mul(inner) >= 2 * TASK_WORK
     }
 
-    /// # Safety
-    /// As for `Product::run`.
-    pub unsafe fn run_f32(&self, task: usize) {
-        // SAFETY: guaranteed by the caller.
-        unsafe { self.run::<f32>(task) }
+    /// Stores one task's rows of the product.
+    pub fn run(&self, task: usize) {
+        let rows = task * self.rows_per_task..self.left.shape().0.min((task + 1) * self.rows_per_task);
+        for column in 0..self.product.shape().1 {
+            match (self.product.width(), self.by_columns) {
+                (4, true) => self.add_columns::<f32>(rows.clone(), column),
+                (4, false) => self.multiply_rows::<f32>(rows.clone(), column),
+                (_, true) => self.add_columns::<f64>(rows.clone(), column),
+                (_, false) => self.multiply_rows::<f64>(rows.clone(), column),
+            }
+        }
     }
 
-    /// # Safety
-    /// As for `Product::run`.
-    pub unsafe fn run_f64(&self, task: usize) {
-        // SAFETY: guaranteed by the caller.
-        unsafe { self.run::<f64>(task) }
-    }
-
-    /// # Safety
-    /// As for `Product::run`.
-    unsafe fn run<F: Real>(&self, task: usize)
+    fn multiply_rows<F: Real>(&self, rows: Range<usize>, column: usize)
     where
         f64: AsPrimitive<F>,
     {
-        let Thin { left, vectors, product, by_columns, rows_per_task } = *self;
-        let rows = task * rows_per_task..left.shape().0.min((task + 1) * rows_per_task);
-        for column in 0..product.shape().1 {
-            let store = |row, sum: f64| product.set::<F>(row, column, sum.as_());
-            with_wide_vectors(
-                #[inline(always)]
-                || {
-                    if by_columns {
-                        // SAFETY: only the product is written, and it overlaps neither factor.
-                        unsafe { add_columns::<F>(&left.transposed(), rows.clone(), vectors.row::<F>(column), store) };
-                    } else {
-                        for row in rows.clone() {
-                            // SAFETY: as above.
-                            store(row, unsafe { dot::<F>([(&left, row), (&vectors, column)]) });
-                        }
+        let (_, inner) = self.left.shape();
+        let store = |row, sum: f64| self.product.set::<F>(row, column, sum.as_());
+        let row = |row| Row::<F>::of(&self.left, row, 0..inner);
+        let vector = Row::<F>::of(&self.vectors, column, 0..inner);
+        if inner < 16 {
+            return rows.for_each(|at| store(at, dots::<F, 1, 1>([row(at)], vector)[0]));
+        }
+        if !self.left.has_dense_rows() || !self.vectors.has_dense_rows() {
+            return rows.for_each(|at| store(at, dot_rows(row(at), vector)));
+        }
+        with_wide_vectors(
+            #[inline(always)]
+            || {
+                for first in rows.clone().step_by(STREAMS) {
+                    // The last group repeats a row, so that all rows are summed in one order.
+                    let at = |stream: usize| (first + stream).min(rows.end - 1);
+                    let group = [dense(row(at(0))), dense(row(at(1))), dense(row(at(2))), dense(row(at(3)))];
+                    for (stream, sum) in dots::<F, STREAMS, 8>(group, dense(vector)).into_iter().enumerate() {
+                        store(at(stream), sum);
                     }
-                },
-            );
+                }
+            },
+        );
+    }
+
+    fn add_columns<F: Real>(&self, rows: Range<usize>, column: usize)
+    where
+        f64: AsPrimitive<F>,
+    {
+        let (_, inner) = self.left.shape();
+        let columns = self.left.transposed();
+        let mut sums = vec![0.0; rows.len()];
+        with_wide_vectors(
+            #[inline(always)]
+            || {
+                let part = |at| dense(Row::<F>::of(&columns, at, rows.clone()));
+                let factor = |at| self.vectors.get::<F>(column, at).into();
+                let whole = inner / STREAMS * STREAMS;
+                for at in (0..whole).step_by(STREAMS) {
+                    let factors = [factor(at), factor(at + 1), factor(at + 2), factor(at + 3)];
+                    add_multiples(&mut sums, [part(at), part(at + 1), part(at + 2), part(at + 3)], factors);
+                }
+                for at in whole..inner {
+                    add_multiples(&mut sums, [part(at)], [factor(at)]);
+                }
+            },
+        );
+        for (row, sum) in rows.zip(sums) {
+            self.product.set::<F>(row, column, sum.as_());
         }
     }
 }
 
-/// The dot product of two rows.
-///
-/// # Safety
-/// Nothing writes to either row meanwhile.
 #[inline(always)]
-unsafe fn dot<F: Real>([(left, row), (right, column)]: [(&Matrix<'_>, usize); 2]) -> f64 {
-    let term = |(x, y): (F, F)| x.into() * y.into();
-    // SAFETY: guaranteed by the caller.
-    let (Some(x), Some(y)) = (unsafe { (left.dense_row::<F>(row), right.dense_row::<F>(column)) }) else {
-        return left.row(row).zip(right.row(column)).map(term).fold(0.0, |sum, term| sum + term);
-    };
-    let (x, x_rest) = x.as_chunks::<LANES>();
-    let (y, y_rest) = y.as_chunks::<LANES>();
-    let mut sums = [0.0; LANES];
-    for (x, y) in x.iter().zip(y) {
-        for lane in 0..LANES {
-            sums[lane] += term((x[lane], y[lane]));
-        }
-    }
-    x_rest.iter().zip(y_rest).fold(total(sums), |sum, (&x, &y)| sum + term((x, y)))
-}
-
-/// Adds up the partial sums. If this were inlined, the shape of its tree would decide the vector width of the loop
-/// before it.
-#[inline(never)]
-fn total(sums: [f64; LANES]) -> f64 {
-    let quarters = std::array::from_fn::<f64, 4, _>(|at| (sums[at] + sums[at + 8]) + (sums[at + 4] + sums[at + 12]));
-    (quarters[0] + quarters[2]) + (quarters[1] + quarters[3])
-}
-
-/// Sums the range `part` of each row of `columns`, weighted by `factors`, and stores the sums.
-///
-/// # Safety
-/// Nothing writes to `columns` meanwhile.
-#[inline(always)]
-unsafe fn add_columns<F: Real>(
-    columns: &Matrix<'_>,
-    part: Range<usize>,
-    factors: impl Iterator<Item = F>,
-    store: impl Fn(usize, f64),
-) {
-    let mut sums = [0.0; MAX_TASK_ROWS];
-    for (index, factor) in factors.enumerate() {
-        let add = |(sum, x): (&mut f64, F)| *sum += x.into() * factor.into();
-        // SAFETY: guaranteed by the caller.
-        match unsafe { columns.dense_row::<F>(index) } {
-            Some(column) => sums.iter_mut().zip(column[part.clone()].iter().copied()).for_each(add),
-            None => sums.iter_mut().zip(part.clone().map(|at| columns.get(index, at))).for_each(add),
-        }
-    }
-    for (row, sum) in part.zip(sums) {
-        store(row, sum);
-    }
-}
-
-/// Runs `work` with AVX2 if the CPU has it. The code that is inlined into `work` is compiled twice for that.
-#[inline(always)]
-fn with_wide_vectors(work: impl FnOnce()) {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
-        fn wide(work: impl FnOnce()) {
-            work();
-        }
-        // SAFETY: the CPU has the feature.
-        return unsafe { wide(work) };
-    }
-    work();
+fn dense<F: Real>(row: Row<'_, F>) -> Row<'_, F> {
+    row.stepping(1).expect("the row is contiguous")
 }

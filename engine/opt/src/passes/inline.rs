@@ -63,7 +63,10 @@ pub fn inlinable(context: &dyn PassContext, callee: FunctionId) -> Option<&Funct
     if callee.is_staged && callee.depends_on_place {
         return None;
     }
-    callee.body.filter(|body| !(callee.attrs.contains(Attr::InlineIfCheap) && outweighs_a_call(body)))
+    callee
+        .inlined_body
+        .or(callee.body)
+        .filter(|body| !(callee.attrs.contains(Attr::InlineIfCheap) && outweighs_a_call(body)))
 }
 
 /// Whether a body is larger than a call, and allocates or calls a raising routine, which makes a call's cost

@@ -69,7 +69,7 @@ fn simplify_terminator(function: &mut Function, block: Block) -> bool {
 
 /// Whether two edges to one block can become one edge with `select`s as arguments. References are excluded, since
 /// `refcount` would not know which of the two is moved.
-fn can_select(function: &Function, yes: &Edge, no: &Edge) -> bool {
+pub(super) fn can_select(function: &Function, yes: &Edge, no: &Edge) -> bool {
     let is_plain = |value| function.ty(value).scalar().is_some_and(|scalar| scalar != Scalar::Ref);
     yes.args.iter().zip(&no.args).all(|(&a, &b)| a == b || function.stage != Stage::Untyped && is_plain(a))
 }

@@ -229,6 +229,17 @@ class flagsobj:
         return self.c_contiguous if name[0] == "C" else self.f_contiguous
 
 
+# The array after `a.shape = shape`.
+def _with_shape(a, shape: Shape):
+    reshaped = np.reshape(a, shape)
+    _guard(
+        _op("eq", _field(reshaped, 1), _field(a, 1)),
+        AttributeError,
+        "Incompatible shape for in-place modification. Use `.reshape()` to make a copy with the desired shape.",
+    )
+    return reshaped
+
+
 def _copy_elements(to, source):
     _elementwise(None, _dtype(to), (source,), to)
 
@@ -303,7 +314,17 @@ _PADDING = 48
 
 # Allocates a zeroed array in C order. It starts on a cache line, so that vector accesses never straddle two lines.
 def _new_array(shape: Shape, element):
-    memory = _buffer(uint8, _op("add", _size_in_bytes(shape, element), _PADDING))
+    return _array_in(_buffer(uint8, _op("add", _size_in_bytes(shape, element), _PADDING)), shape, element)
+
+
+# As `_new_array` without the zeroing, for a caller that sets every element.
+def _unset_array(shape: Shape, element):
+    if _on_device():
+        return _new_array(shape, element)
+    return _array_in(_rt.allocate_bytes(_op("add", _size_in_bytes(shape, element), _PADDING)), shape, element)
+
+
+def _array_in(memory, shape: Shape, element):
     padding = _op("and", _op("sub", 0, _cast(_data(memory), int)), 63)
     return _array(
         element, "C", False, memory, _offset(_data(memory), padding), shape, _dense_strides(shape, _size_of(element))

@@ -1,5 +1,7 @@
 # Advanced indexing, with masks and integer arrays. An index is converted to byte offsets, for both reading and writing.
 
+from _matrices import _lend
+
 
 def _as_index(item):
     if isinstance(item, (bool, bool_)):
@@ -64,7 +66,7 @@ class _Selection:
         return (*extents[count : count + lead], *extents[:count], *extents[count + lead :])
 
     def _new_blocks(self):
-        return empty((*self._starts.shape, *self._shape), _dtype(self._array))
+        return _unset_array((*self._starts.shape, *self._shape), _dtype(self._array))
 
     def _as_result(self, blocks):
         if self._lead == 0:
@@ -194,9 +196,20 @@ def _element_offsets(shape: Shape, strides):
 
 def _gather(a, index):
     if a.ndim == 1 and isinstance(index, ndarray) and index.ndim == 1 and _is_integer(_zeroed(_dtype(index))):
-        picked = empty(len(index), _dtype(a))
+        picked = _unset_array((len(index),), _dtype(a))
         for i in range(len(index)):
             picked[i] = a[_cast(index[i], int64)]
+        return picked
+    if a.ndim == 2 and isinstance(index, ndarray) and index.ndim == 1 and _is_integer(_zeroed(_dtype(index))):
+        rows = _unset_array((len(index), a.shape[1]), _dtype(a))
+        for i in range(len(index)):
+            _copy_row(rows[i], a[_cast(index[i], int64)])
+        return rows
+    if _is_mask(index) and index.ndim == a.ndim > 0 and (a.ndim == 1 or _order(a) == "C"):
+        _check_mask(index, a.shape, 0)
+        flags = ravel(index)
+        picked = _unset_array((_lend(_rt.count_selected, (flags,)),), _dtype(a))
+        _lend(_rt.copy_selected, (flags, a if a.ndim == 1 else ravel(a), picked))
         return picked
     selection = _select(a, index)
     blocks = selection._new_blocks()
@@ -204,17 +217,42 @@ def _gather(a, index):
     return blocks[()] if blocks.ndim == 0 else selection._as_result(blocks)
 
 
+def _copy_row(to, source):
+    if len(to) >= 16:
+        _copy_elements(to, source)
+    else:
+        for i in range(len(to)):
+            to[i] = source[i]
+
+
 def _scatter(a, index, value):
     _guard(not _is_read_only(a), ValueError, "assignment destination is read-only")
     if _is_mask(index) and index.ndim == a.ndim and _is_number(value):
         _check_mask(index, a.shape, 0)
         _elementwise(_choose, (bool_, _dtype(a), _dtype(a)), (index, _as_element(value, _dtype(a)), a), a)
+    elif _is_mask(index) and index.ndim == a.ndim > 0 and _order(a) == "C" and _is_vector_like(value, a):
+        _check_mask(index, a.shape, 0)
+        _place_in_order(ravel(a), flatnonzero(index), value)
     else:
         value = _as_element(value, _dtype(a)) if _is_number(value) else value
         selection = _select(a, index)
         blocks = selection._new_blocks()
         selection._as_result(blocks)._assign(value)
         selection._transfer(blocks, False)
+
+
+def _is_vector_like(value, a):
+    return isinstance(value, ndarray) and value.ndim == 1 and _dtype(value) is _dtype(a)
+
+
+# Stores values at positions that are known to be in range.
+def _place_in_order(flat, positions, values):
+    if len(values) != len(positions) or _op("eq", _field(values, 0), _field(flat, 0)):
+        given, values = values, empty(len(positions), _dtype(flat))
+        values._assign(given)
+    for i in range(len(positions)):
+        _store(_element(flat, (int(_unchecked(positions, i)),)), _unchecked(values, i), "array")
+    _keep_alive((flat, positions, values))
 
 
 # The offset of every element that an index picks, in the shape that indexing would give.
@@ -229,18 +267,20 @@ def _all_offsets(a, index):
     return selection._as_result(asarray(add.outer(selection._starts, inner) + start))
 
 
+# An element of a vector, at an index that is known to be in range. The caller keeps the vector alive.
+def _unchecked(vector, index):
+    return _load(_element(vector, (index,)), _dtype(vector), "array")
+
+
 def _address(a):
     return _cast(_field(a, 1), int)
 
 
 def flatnonzero(a):
     flags = ravel(asarray(a).astype(bool, copy=False))
-    # With one spare slot, each position can be stored unconditionally, which avoids a branch.
-    positions, count = empty(flags.sum() + 1, int64), 0
-    for i in range(len(flags)):
-        _store(_element(positions, (count,)), i, "array")
-        count = _op("add", count, _cast(_load(_element(flags, (i,)), bool_, "array"), int))
-    return positions[:count]
+    positions = _unset_array((_lend(_rt.count_selected, (flags,)),), int64)
+    _lend(_rt.find_selected, (flags, positions))
+    return positions
 
 
 def nonzero(a):

@@ -30,7 +30,8 @@ def concatenate(arrays, axis=0, out=None, *, dtype: Literal = None):
     for a in arrays:
         shape = _check_piece(a, shape, axis, at)
         total, at = total + shape[axis], at + 1
-    joined, start = empty(_masked(shape, 1 << axis, total), element if dtype is None else dtype), 0
+    joined = _unset_array(_masked(shape, 1 << axis, total), _element_type(element if dtype is None else dtype))
+    start = 0
     for a in arrays:
         start = _place(joined, a, axis, start)
     return _deliver(_laid_like_all(joined, arrays), out)
@@ -110,7 +111,10 @@ def insert(arr, obj, values, axis=None):
     if _is_integer(obj):
         new = moveaxis(new, 0, axis)
     if len(places) == 1:
-        places = repeat(places, new.shape[axis])
+        at, count = int(places[0]), new.shape[axis]
+        spliced = _spliced(a, axis, at, at, count)
+        _section(spliced, axis, at, at + count)[...] = new
+        return spliced
     places[argsort(places)] += arange(len(places))
     grown, is_old = empty(_masked(a.shape, 1 << axis, length + len(places)), a.dtype), ones(length + len(places), bool)
     is_old[places] = False
@@ -121,12 +125,23 @@ def insert(arr, obj, values, axis=None):
 
 def delete(arr, obj, axis=None):
     a, axis = (ravel(arr), 0) if axis is None else (asarray(arr), _axis(axis, ndim(arr)))
-    is_kept = ones(a.shape[axis], bool)
+    length = a.shape[axis]
     if _is_integer(obj):
         message = "index {} is out of bounds for axis {} with size {}"
-        _guard(-len(is_kept) <= obj < len(is_kept), IndexError, message, obj, axis, len(is_kept))
+        _guard(-length <= obj < length, IndexError, message, obj, axis, length)
+        at = _index(obj) % length
+        return _spliced(a, axis, at, at + 1, 0)
+    is_kept = ones(length, bool)
     is_kept[_as_positions(obj) if isinstance(obj, _AnyTuple) else obj] = False
     return _fortran_like(compress(is_kept, a, axis), a)
+
+
+# A copy in which `count` slices, which the caller sets, replace those from `start` to `stop`.
+def _spliced(a, axis, start, stop, count):
+    spliced = _unset_array(_masked(a.shape, 1 << axis, a.shape[axis] - (stop - start) + count), _dtype(a))
+    _place(spliced, _section(a, axis, 0, start), axis, 0)
+    _place(spliced, _section(a, axis, stop, a.shape[axis]), axis, start + count)
+    return _fortran_like(spliced, a)
 
 
 def _fortran_like(result, a):
@@ -181,7 +196,7 @@ def tile(A, reps: Shape):
     reps = _as_shape(reps)
     a = _with_ndim(asarray(A), len(reps))
     reps = (*_repeated(a.ndim - len(reps), 1), *reps)
-    tiled = empty(_map(lambda count, length: count * length, reps, a.shape), a.dtype)
+    tiled = _unset_array(_map(lambda count, length: count * length, reps, a.shape), _dtype(a))
     _copy_elements(
         tiled.reshape(_interleaved(reps, a.shape)),
         a._view(_interleaved(_repeated(a.ndim, 1), a.shape), _interleaved(a.strides, a.strides)),
@@ -191,6 +206,9 @@ def tile(A, reps: Shape):
 
 def repeat(a, repeats, axis=None):
     a, axis = (ravel(a), 0) if axis is None else (asarray(a), _axis(axis, ndim(a)))
+    if _is_integer(repeats):
+        _guard(repeats >= 0 or a.shape[axis] == 0, ValueError, _paraphrase("repeats may not be negative"))
+        return _repeat_each(a, _index(repeats), axis)
     counts = broadcast_to(_as_integers_array(repeats), a.shape[axis])
     _guard(not (counts < 0).any(), ValueError, _paraphrase("repeats may not be negative"))
     sources, start = empty(counts.sum(), int64), 0
@@ -199,6 +217,13 @@ def repeat(a, repeats, axis=None):
             sources[start] = i
             start += 1
     return take(a, sources, axis)
+
+
+def _repeat_each(a, count, axis):
+    outer, length = _product(_masked(a.shape, -1 << axis, 1)), a.shape[axis]
+    inner = _product(_masked(a.shape, (2 << axis) - 1, 1))
+    repeated = broadcast_to(a.reshape(outer, length, 1, inner), (outer, length, max(count, 0), inner)).copy()
+    return repeated.reshape(_masked(a.shape, 1 << axis, length * count))
 
 
 def resize(a, new_shape: Shape):
@@ -217,7 +242,7 @@ def roll(a, shift, axis=None):
         for count, along in zip(*broadcast_arrays(shift, axis)):
             rolled = roll(rolled, count, along)
         return rolled
-    axis, rolled = _axis(axis, a.ndim), empty(a.shape, a.dtype)
+    axis, rolled = _axis(axis, a.ndim), _unset_array(a.shape, _dtype(a))
     length = a.shape[axis]
     cut = _index(shift) % max(length, 1)
     _copy_elements(_section(rolled, axis, cut, length), _section(a, axis, 0, length - cut))
@@ -235,11 +260,11 @@ def pad(array, pad_width, mode: Literal = "constant", *, constant_values=0):
         is_held = _every((fillers >= _lowest(_dtype(a))) & (fillers <= _highest(_dtype(a))))
         _guard(is_held, UnsupportedError, "padding with a value that the dtype cannot hold is not supported")
     _guard(not (widths < 0).any(), ValueError, "index can't contain negative values")
-    padded = a.copy()
+    padded = a.copy() if a.ndim == 0 else _dense(a)
     for axis in range(a.ndim):
         before, after, length = int(widths[axis, 0]), int(widths[axis, 1]), a.shape[axis]
         if mode == "constant":
-            wider = empty(_masked(padded.shape, 1 << axis, before + length + after), a.dtype)
+            wider = _unset_array(_masked(padded.shape, 1 << axis, before + length + after), _dtype(a))
             _section(wider, axis, 0, before).fill(fillers[axis, 0])
             _section(wider, axis, _place(wider, padded, axis, before), wider.shape[axis]).fill(fillers[axis, 1])
             padded = wider

@@ -18,7 +18,9 @@ def _multiply_add(total, x, y):
 
 def _dot_vectors(x, y):
     element = _dtype(x)
-    if isinstance(_zeroed(element), floating) and not _on_device() and len(x) >= 32:
+    if isinstance(_zeroed(element), floating) and not _on_device() and len(x) >= 8:
+        return _cast(_lend(_rt.dot_vectors, (x, y)), element)
+    if _holds_complex(x) and not _on_device() and len(x) >= 256:
         product = _new_array((1, 1), element)
         _lend(_rt.multiply_matrices, (x, y[:, None], product))
         return product[0, 0]
@@ -33,6 +35,10 @@ def _dot_vectors(x, y):
 def _multiply_matrices(a, b, product):
     if _is_inexact(_dtype(a)):
         _lend(_rt.multiply_matrices, (a, b, product))
+    elif product.shape[1] >= 16 and not _on_device():
+        # Integer sums do not depend on their order, so add whole rows.
+        totals = broadcast_to(product[:, None], (*a.shape, product.shape[1]))
+        _add_products(product._view(totals.shape, totals.strides), (a[:, :, None], b))
     else:
         for i in range(product.shape[0]):
             for j in range(product.shape[1]):
@@ -46,6 +52,10 @@ def _multiply_stacks(a, b):
         return _multiply_stacks(a[None], b)[..., 0, :]
     if b.ndim == 1:
         return _dense(_multiply_stacks(a, b[:, None])[..., 0])
+    if a.ndim > 2 and b.ndim == 2 and a._is_dense():
+        # One large product is much faster than many small ones.
+        rows = _multiply_stacks(_dense(a).reshape(_product(a.shape[:-1]), a.shape[-1]), b)
+        return rows.reshape((*a.shape[:-1], b.shape[-1]))
     stack = broadcast_shapes(a.shape[:-2], b.shape[:-2])
     product = _new_array((*stack, a.shape[-2], b.shape[-1]), _dtype(a))
     if len(stack) > 0:
@@ -87,9 +97,13 @@ def dot(a, b, out=None):
         return _deliver(a * b, out)
     axis = 0 if b.ndim == 1 else b.ndim - 2
     if a.shape[-1] != b.shape[axis]:
-        shapes = f"shapes {a.shape} and {b.shape}".replace(", ", ",")
-        raise ValueError(f"{shapes} not aligned: {a.shape[-1]} (dim {a.ndim - 1}) != {b.shape[axis]} (dim {axis})")
+        _raise_misaligned(a.shape, b.shape, axis)
     return _deliver(_multiply_stacks(a, b) if b.ndim <= 2 else tensordot(a, moveaxis(b, -2, 0), 1), out)
+
+
+def _raise_misaligned(left, right, axis):
+    shapes = f"shapes {left} and {right}".replace(", ", ",")
+    raise ValueError(f"{shapes} not aligned: {left[-1]} (dim {len(left) - 1}) != {right[axis]} (dim {axis})")
 
 
 def vdot(a, b, /):

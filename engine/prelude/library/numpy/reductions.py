@@ -99,6 +99,8 @@ def _reduce_whole(operation, a, element, initial):
     first = operation._neutral(element) if initial is None else _as_element(initial, element)
     if (operation is maximum or operation is minimum) and _is_float(first) and element is _dtype(a):
         return _extreme_float(operation is minimum, a, first)
+    if (operation is fmax or operation is fmin) and _is_float(first) and element is _dtype(a):
+        return _extreme_number(operation is fmin, a, first)
     if not _is_pairwise(operation, element):
         return _reduce_elements(operation._kernel, first, a, element)
     total = _sum_runs(a, element, a.size, _zeroed(_ptr))
@@ -118,6 +120,27 @@ def _falling_key(x):
     return _sort_key(-x)
 
 
+# As `_extreme_float`, but nan has the least key.
+def _extreme_number(is_least: Literal, a, first):
+    encode = _falling_number_key if is_least else _number_key
+    keys = asarray(_elementwise(encode, _dtype(a), (a,), None))
+    key = _reduce_elements(maximum._kernel, encode(first), keys, uint64)
+    return _like(nan, first) if key == 0 else -_from_key(key, first) if is_least else _from_key(key, first)
+
+
+def _number_key(x):
+    return _sort_key(x) if x == x else _cast(0, uint64)
+
+
+def _falling_number_key(x):
+    return _number_key(-x)
+
+
+def _from_falling_key(key, model):
+    value = _from_key(key, model)
+    return -value if value == value else value
+
+
 # Reduces over some axes, keeping them with length one. NumPy sums pairwise only along the trailing axes, whose elements
 # are adjacent.
 def _reduce_axes(operation, a, axes: Literal, count: Literal, element, initial):
@@ -129,6 +152,11 @@ def _reduce_axes(operation, a, axes: Literal, count: Literal, element, initial):
         if initial is None and (count == 1 or axes == trailing):
             return sums
         return _accumulate_axes(operation, sums, axes, element, initial)
+    if (operation is maximum or operation is minimum) and _is_float(_zeroed(element)) and element is _dtype(a):
+        if initial is None and axes >> (a.ndim - 1) and not _on_device():
+            encode, decode = (_sort_key, _from_key) if operation is maximum else (_falling_key, _from_falling_key)
+            keys = _accumulate_axes(maximum, _elementwise(encode, element, (a,), "C"), axes, uint64, None)
+            return _elementwise(decode, (uint64, element), (keys, 0), "C")
     return _accumulate_axes(operation, a, axes, element, initial)
 
 
@@ -287,10 +315,34 @@ def _tied_falling_key(x):
 # The flat position of the extreme. Floats are searched by their integer keys, which compare much faster than floats
 # that may be nan.
 def _search(a, is_least: Literal):
+    if not _on_device() and not _holds_complex(a) and a.size > 16 and (a.ndim == 1 or _order(a) == "C"):
+        return _search_blocks(a if a.ndim == 1 else ravel(a), is_least)
+    return _search_in_order(a, is_least)
+
+
+def _search_in_order(a, is_least: Literal):
     if _is_float(_zeroed(_dtype(a))):
-        return _search(_elementwise(_tied_falling_key if is_least else _tied_key, _dtype(a), (a,), "C"), False)
+        keys = _elementwise(_tied_falling_key if is_least else _tied_key, _dtype(a), (a,), "C")
+        return _search_in_order(keys, False)
     keep, worst = (_keep_less, _highest) if is_least else (_keep_greater, _lowest)
     return _reduce_elements(keep, (worst(_dtype(a)), 0, 0), a, _dtype(a))[1]
+
+
+def _rank_of_least(x):
+    return _tied_falling_key(x) if _is_float(x) else ~_sort_key(x)
+
+
+# Finds the first block that holds the extreme, which vectorises, and then the extreme's place in it.
+def _search_blocks(vector, is_least: Literal):
+    rank, best, first = _rank_of_least if is_least else _tied_key, _cast(0, uint64), 0
+    for start in range(0, len(vector), 1024):
+        keys = _elementwise(rank, _dtype(vector), (vector[start : start + 1024],), "C")
+        largest = _reduce_elements(maximum._kernel, best, keys, uint64)
+        if largest > best:
+            best, first = largest, start
+    while rank(vector[first]) != best:
+        first += 1
+    return _cast(first, int64)
 
 
 def _position_of_best(a, axis: Literal, keepdims: Literal, name: Literal):

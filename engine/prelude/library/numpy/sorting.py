@@ -118,10 +118,38 @@ def searchsorted(a, v, side="left", sorter=None):
     if values.ndim == 0:
         return _cast(_bisect(a, values[()], is_right), int64)
     values, places = ravel(values), empty(values.shape, int64)
-    found = places.ravel()
-    for i in range(len(values)):
-        found[i] = _bisect(a, values[i], is_right)
+    found, whole = places.ravel(), len(values) // _BATCH * _BATCH
+    if whole > 0:
+        _bisect_batches(a, values[:whole].reshape(-1, _BATCH), is_right, found[:whole].reshape(-1, _BATCH))
+    _bisect_batch(a, values[whole:], is_right, found[whole:])
     return places
+
+
+_BATCH = 512
+
+
+@_attr.shares_loops
+def _bisect_batches(a, values, is_right, found):
+    for batch in range(len(values)):
+        _bisect_batch(a, values[batch], is_right, found[batch])
+
+
+# Does `_bisect` for several values in step and without branches, so that their loads overlap. `lows` starts as zeros.
+def _bisect_batch(a, values, is_right, lows):
+    highs, longest = full(len(values), len(a)), len(a)
+    while longest > 0:
+        for i in range(len(values)):
+            low, high = int(_unchecked(lows, i)), int(_unchecked(highs, i))
+            middle = min(_op("shr", _op("add", low, high), 1), len(a) - 1)
+            value, item = values[i], _unchecked(a, middle)
+            is_after = not _sorts_before(value, item) if is_right else _sorts_before(item, value)
+            after = _op("sub", 0, _cast(is_after, int))
+            # A search that has ended keeps its bounds, which are equal.
+            raised, lowered = min(_op("add", middle, 1), high), max(middle, low)
+            _store(_element(lows, (i,)), raised & after | low & ~after, "array")
+            _store(_element(highs, (i,)), high & after | lowered & ~after, "array")
+        longest >>= 1
+    _keep_alive((a, lows, highs))
 
 
 def digitize(x, bins, right=False):
@@ -164,7 +192,9 @@ def isin(element, test_elements, assume_unique=False, invert=False):
     if not isinstance(test_elements, ndarray) and not _is_nested(test_elements) and not _is_number(test_elements):
         raise UnsupportedError(f"np.isin with a {_name_of_type(test_elements)} is not supported; make a list of it")
     a, known = asarray(element), sort(test_elements, None)
-    return asarray(((searchsorted(known, a) < searchsorted(known, a, "right")) & ~isnan(a)) != invert)
+    if len(known) == 0:
+        return full(a.shape, invert, bool)
+    return asarray((known[minimum(searchsorted(known, a), len(known) - 1)] == a) != invert)
 
 
 def intersect1d(ar1, ar2, assume_unique=False):

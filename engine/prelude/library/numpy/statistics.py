@@ -119,9 +119,7 @@ def cov(m, y=None, rowvar=True, bias=False, ddof=None):
     is_single = y is None and ndim(m) < 2
     _guard(is_single or len(rows) != 1, UnsupportedError, "give np.cov a single variable as a 1-d array")
     rows = rows - rows.mean(1, keepdims=True)
-    products = empty((len(rows), len(rows)), rows.dtype)
-    for i in range(len(rows)):
-        products[i] = (rows[i] * rows.conj()).sum(1)
+    products = rows @ rows.conj().T
     products *= divide(1.0, max(rows.shape[1] - ((0 if bias else 1) if ddof is None else ddof), 0))
     return products[0, 0, ...] if is_single else products
 
@@ -129,7 +127,7 @@ def cov(m, y=None, rowvar=True, bias=False, ddof=None):
 def _variables(values, rowvar):
     a = asarray(values)
     _guard(a.ndim <= 2, ValueError, "m has more than 2 dimensions")
-    rows = atleast_2d(a).astype(_promoted(_dtype(a), float64))
+    rows = atleast_2d(a).astype(_promoted(_dtype(a), float64), copy=False)
     return rows if rowvar or a.ndim < 2 else rows.T
 
 
@@ -198,13 +196,51 @@ def _bins_of(values, edges):
     return where(values == edges[-1], len(edges) - 2, where(bins == len(edges) - 1, -1, bins))
 
 
+_BLOCK = 1 << 16
+
+
+# The totals of bins of equal width. As in NumPy, weights are summed in blocks, which keeps rounding errors small.
+def _even_counts(values, edges, weights):
+    totals = zeros(len(edges) - 1, int64 if weights is None else float64)
+    most = _BLOCK * max(4 * _BLOCK // len(totals), 1)
+    for start in range(0, len(values), most):
+        part = values[start : start + most]
+        blocks = zeros((-(-len(part) // _BLOCK), len(totals)), totals.dtype)
+        _count_blocks(blocks, part, edges, None if weights is None else weights[start : start + most])
+        for block in blocks:
+            totals += block
+    return totals
+
+
+@_attr.shares_loops
+def _count_blocks(counts, values, edges, weights):
+    last, low, high = len(edges) - 2, edges[0], edges[-1]
+    scale = divide(last + 1, _cast(high, float64) - _cast(low, float64))
+    for block in range(len(counts)):
+        for i in range(block * _BLOCK, min((block + 1) * _BLOCK, len(values))):
+            value = _unchecked(values, i)
+            if (low <= value) & (value <= high):
+                at = min(max(_cast((_cast(value, float64) - low) * scale, int), 0), last)
+                # Rounding can put that estimate in another bin.
+                if value < _unchecked(edges, at) or value >= _unchecked(edges, _op("add", at, 1)):
+                    at = min(_bisect(edges, value, True) - 1, last)
+                count = _element(counts, (block, at))
+                term = 1 if weights is None else _unchecked(weights, i)
+                _store(count, _load(count, _dtype(counts), "array") + _cast(term, _dtype(counts)), "array")
+    _keep_alive((counts, values, edges, weights))
+
+
 def histogram(a, bins=10, range=None, density: Literal = False, weights=None):
     edges = histogram_bin_edges(a, bins, range)
     if weights is not None:
         _guard(shape(weights) == shape(a), ValueError, "weights should have the same shape as a.")
         if not _is_float(_zeroed(_dtype(asarray(weights)))) and _dtype(asarray(weights)) is not int64:
             raise UnsupportedError("weights other than floats and int64 are not supported; convert them first")
-    counts = _counts(_bins_of(ravel(a), edges) + 1, None if weights is None else ravel(weights), len(edges))[1:]
+    values, terms = ravel(a), None if weights is None else ravel(weights)
+    if _is_integer(bins):
+        counts = _even_counts(values, edges, terms)
+    else:
+        counts = _counts(_bins_of(values, edges) + 1, terms, len(edges))[1:]
     if weights is not None:
         counts = counts.astype(asarray(weights).dtype)
     return (counts / diff(edges).astype(float64) / counts.sum() if density else counts), edges

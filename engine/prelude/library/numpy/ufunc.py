@@ -65,11 +65,18 @@ class ufunc:
         self._require_binary("accumulate")
         a = asarray(array)
         totals = a.astype(_reduction_type(self, a, dtype), "C")
-        for lane in _lanes(totals, axis):
-            total = lane[0] if len(lane) > 0 else _zeroed(_dtype(totals))
-            for i in range(1, len(lane)):
-                lane[i] = self._apply((total, lane[i]), None, _dtype(totals))
-                total = lane[i]
+        axis = _axis(axis, a.ndim)
+        if a.ndim > 1 and totals.strides[axis] >= 16 * totals.itemsize:
+            # Slices along an outer axis are contiguous, and vectorise.
+            slices = moveaxis(totals, axis, 0)
+            for i in range(1, len(slices)):
+                slices[i] = self._apply((slices[i - 1], slices[i]), None, _dtype(totals))
+        else:
+            for lane in _lanes(totals, axis):
+                total = lane[0] if len(lane) > 0 else _zeroed(_dtype(totals))
+                for i in range(1, len(lane)):
+                    lane[i] = self._apply((total, lane[i]), None, _dtype(totals))
+                    total = lane[i]
         return _deliver(_laid_like(totals, a), out)
 
     def reduceat(self, array, indices):

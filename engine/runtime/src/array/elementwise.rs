@@ -28,6 +28,10 @@ const MIN_TASKS: usize = 3;
 const MAX_TASKS: usize = 1 << 16;
 /// The length up to which a row takes less time than the call of its kernel.
 const SHORT_ROW: usize = 6;
+/// The most elements and sources that are packed at a time, and the least weight for that: a call to the math library.
+const PACKED: usize = 512;
+const MAX_PACKED_SOURCES: usize = 4;
+const MIN_PACKED_WEIGHT: usize = 40;
 
 /// An array's address, item size and stride, as a kernel reads them.
 type Operand = [usize; 3];
@@ -164,8 +168,9 @@ impl<'k> ElementwiseLoop<'k> {
             indices.push(index);
         }
         let mut strip = operands.clone();
+        let packs = self.is_worth_packing(buffer.is_some());
         while at < positions.end {
-            let plane = self.axes().next().filter(|_| column == 0 && buffer.is_none() && self.row <= STRIP);
+            let plane = self.axes().next().filter(|_| column == 0 && buffer.is_none() && self.row <= STRIP && !packs);
             if let Some((length, strides)) = plane {
                 // Short rows are numerous, so all but the last along this axis skip the bookkeeping below.
                 let rows = (length - 1 - indices[0]).min((positions.end - at - 1) / self.row);
@@ -180,7 +185,7 @@ impl<'k> ElementwiseLoop<'k> {
                 indices[0] += rows;
                 at += rows * self.row;
             }
-            let count = (self.row - column).min(positions.end - at).min(STRIP);
+            let count = (self.row - column).min(positions.end - at).min(if packs { PACKED } else { STRIP });
             for (strip, &[start, _, stride]) in strip.iter_mut().zip(&operands) {
                 strip[0] = start.wrapping_add(column.wrapping_mul(stride));
             }
@@ -188,7 +193,13 @@ impl<'k> ElementwiseLoop<'k> {
                 strip[0] = [buffer + (at - positions.start) * self.item_size(), self.item_size(), self.item_size()];
             }
             // SAFETY: each operand has `count` elements from there on, and a kernel has no result.
-            unsafe { self.kernel.call(context, 0, [count, strip.as_ptr().expose_provenance(), self.scalars]) }?;
+            unsafe {
+                if packs {
+                    self.call_packed(context, count, strip.clone())?;
+                } else {
+                    self.kernel.call(context, 0, [count, strip.as_ptr().expose_provenance(), self.scalars])?;
+                }
+            }
             at += count;
             column += count;
             if column == self.row {
@@ -203,6 +214,45 @@ impl<'k> ElementwiseLoop<'k> {
             }
         }
         Ok(())
+    }
+
+    /// Whether to copy strided sources to contiguous memory first. Only then does a kernel use the widest vectors, which
+    /// pays for a costly formula.
+    fn is_worth_packing(&self, has_buffer: bool) -> bool {
+        let [[_, size, stride], sources @ ..] = &self.operands[..] else { return false };
+        let strided = || sources.iter().filter(|operand| is_strided(operand));
+        self.weight >= MIN_PACKED_WEIGHT
+            && self.row >= 32
+            && (has_buffer || size == stride)
+            && (1..=MAX_PACKED_SOURCES).contains(&strided().count())
+            && strided().all(|&[_, size, _]| size == 4 || size == 8)
+    }
+
+    /// # Safety
+    /// The kernel can be called for `count` elements of these operands, which is at most [`PACKED`], and the loop
+    /// [is worth packing](Self::is_worth_packing).
+    unsafe fn call_packed(
+        &self,
+        context: &mut Context<'_>,
+        count: usize,
+        mut operands: SmallVec<[Operand; 8]>,
+    ) -> Result<()> {
+        let mut memory = [[MaybeUninit::<u64>::uninit(); PACKED]; MAX_PACKED_SOURCES];
+        for (operand, room) in operands[1..].iter_mut().filter(|operand| is_strided(operand)).zip(&mut memory) {
+            let [start, item_size, stride] = *operand;
+            let source = View {
+                data: std::ptr::with_exposed_provenance_mut(start),
+                item_size,
+                shape: &[count as i64],
+                strides: &[stride as i64],
+            };
+            let packed = View { data: room.as_mut_ptr().cast(), strides: &[item_size as i64], ..source };
+            // SAFETY: the source has that many elements, and there is room for them.
+            unsafe { packed.copy_from(source) };
+            *operand = [packed.data.expose_provenance(), item_size, item_size];
+        }
+        // SAFETY: guaranteed by the caller.
+        unsafe { self.kernel.call(context, 0, [count, operands.as_ptr().expose_provenance(), self.scalars]) }
     }
 
     /// Does what [`ElementwiseLoop::run`] does, in parallel tasks that start at multiples of `unit`.
@@ -224,6 +274,10 @@ impl<'k> ElementwiseLoop<'k> {
             unsafe { self.run(context, first..positions.end.min(first + each), buffer) }
         })
     }
+}
+
+fn is_strided(&[_, size, stride]: &Operand) -> bool {
+    stride != size && stride != 0
 }
 
 fn advance(operands: &mut [Operand], strides: &[usize], steps: usize) {

@@ -2,6 +2,7 @@
 
 mod elements;
 pub(crate) mod elementwise;
+pub(crate) mod masks;
 pub(crate) mod print;
 pub(crate) mod sort;
 pub(crate) mod summation;

@@ -14,11 +14,19 @@ routines! {
     ]
 }
 
+/// The bounds on a part's length. A shorter part is sorted before another thread has woken, and a longer one delays an
+/// interrupt.
+const MIN_PART: usize = 1 << 14;
+const MAX_PART: usize = 1 << 21;
+
+/// Cuts the keys into groups of whole rows, each enough for a thread.
+///
 /// # Safety
 /// `count` keys are at `keys`, and nothing else uses them meanwhile.
-unsafe fn rows<'k>(keys: *mut u8, count: i64, length: i64) -> impl Iterator<Item = &'k mut [u64]> {
+unsafe fn groups_of_rows<'k>(keys: *mut u8, count: i64, length: i64) -> Vec<&'k mut [u64]> {
+    let group = MIN_PART.next_multiple_of(length.max(1) as usize);
     // SAFETY: guaranteed by the caller.
-    unsafe { std::slice::from_raw_parts_mut(keys.cast(), count as usize) }.chunks_mut(length.max(1) as usize)
+    unsafe { std::slice::from_raw_parts_mut(keys.cast(), count as usize) }.chunks_mut(group).collect()
 }
 
 /// The distinct ranks at which each row has to be partitioned, in ascending order. It is empty if rows are to be fully
@@ -53,8 +61,10 @@ unsafe fn sort_keys(
     // SAFETY: guaranteed by the caller.
     let ranks = unsafe { wanted_ranks(at, ranks, length) };
     // SAFETY: guaranteed by the caller.
-    let mut rows = unsafe { rows(keys, count, length) };
-    rows.try_for_each(|row| arrange(context, row, &ranks))
+    let mut groups = unsafe { groups_of_rows(keys, count, length) };
+    for_each_part(context, &mut groups, |context, group| {
+        group.chunks_mut(length as usize).try_for_each(|row| arrange(context, row, &ranks))
+    })
 }
 
 /// Replaces each row of keys by the indices that would sort or partition it. Equal keys keep their order.
@@ -70,17 +80,28 @@ unsafe fn order_keys(
     ranks: i64,
 ) -> Result<()> {
     memory::require_for::<u128>(length.min(count) as usize)?;
-    let mut pairs = Vec::<u128>::new();
     // SAFETY: guaranteed by the caller.
     let ranks = unsafe { wanted_ranks(at, ranks, length) };
     // SAFETY: guaranteed by the caller.
-    for row in unsafe { rows(keys, count, length) } {
-        pairs.extend(row.iter().zip(0..).map(|(&key, index)| u128::from(key) << 64 | index));
-        arrange(context, &mut pairs, &ranks)?;
-        for (key, pair) in row.iter_mut().zip(pairs.drain(..)) {
-            *key = pair as u64;
-        }
+    let mut groups = unsafe { groups_of_rows(keys, count, length) };
+    for_each_part(context, &mut groups, |context, group| {
+        group.chunks_mut(length as usize).try_for_each(|row| order(context, row, &ranks))
+    })
+}
+
+fn order(context: &mut Context<'_>, row: &mut [u64], ranks: &[usize]) -> Result<()> {
+    let (least, most) = row.iter().fold((u64::MAX, 0), |(least, most), &key| (least.min(key), most.max(key)));
+    let index_bits = usize::BITS - row.len().leading_zeros();
+    // Keys of a narrow range leave room for the index in one word, which sorts twice as fast.
+    if (most - least).leading_zeros() >= index_bits {
+        row.iter_mut().zip(0..).for_each(|(key, index)| *key = (*key - least) << index_bits | index);
+        arrange(context, row, ranks)?;
+        row.iter_mut().for_each(|key| *key &= (1 << index_bits) - 1);
+        return Ok(());
     }
+    let mut pairs: Vec<u128> = row.iter().zip(0..).map(|(&key, index)| u128::from(key) << 64 | index).collect();
+    arrange(context, &mut pairs, ranks)?;
+    row.iter_mut().zip(pairs).for_each(|(key, pair)| *key = pair as u64);
     Ok(())
 }
 
@@ -98,10 +119,6 @@ fn partition<T: Ord>(context: &Context<'_>, items: &mut [T], first: usize, ranks
 
 /// Halves the items around their medians until each thread has a part, and then sorts the parts.
 fn sort<T: Ord + Send>(context: &mut Context<'_>, items: &mut [T]) -> Result<()> {
-    /// The bounds on a part's length. A shorter part is sorted before another thread has woken, and a longer one delays
-    /// an interrupt.
-    const MIN_PART: usize = 1 << 14;
-    const MAX_PART: usize = 1 << 21;
     if items.len() <= MIN_PART {
         items.sort_unstable();
         return context.check_interrupt();

@@ -4,6 +4,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use jitpad_ir::ErrorKind;
+use num_integer::Integer;
 use smallvec::SmallVec;
 
 use crate::binding::routines;
@@ -64,7 +65,17 @@ impl<'t> View<'t> {
     pub fn clashes_with(self, other: View<'_>) -> bool {
         let mine = self.extent();
         let theirs = other.extent();
-        !self.shape.contains(&0) && mine.start < theirs.end && theirs.start < mine.end && !self.is_same(other)
+        let meet = !self.shape.contains(&0) && mine.start < theirs.end && theirs.start < mine.end;
+        meet && !self.is_same(other) && !self.interleaves(other)
+    }
+
+    /// Whether the elements of one view lie in the gaps of the other, as those of two columns do.
+    fn interleaves(self, other: View<'_>) -> bool {
+        let strides = [self, other].into_iter().flat_map(|view| view.shape.iter().zip(view.strides));
+        let common = |period: i64, stride: &i64| if period == stride.abs() { period } else { period.gcd(stride) };
+        let period = strides.filter(|&(&length, _)| length > 1).map(|(_, stride)| stride).fold(0, common);
+        let gap = (other.data as i64 - self.data as i64).checked_rem_euclid(period);
+        gap.is_some_and(|gap| gap >= self.item_size as i64 && period - gap >= other.item_size as i64)
     }
 
     fn row(self, index: i64) -> View<'t> {
@@ -82,12 +93,30 @@ impl<'t> View<'t> {
 
     /// # Safety
     /// Both views are of live elements of one size, and they do not clash unless both are dense.
-    unsafe fn copy_from(self, source: View<'_>) {
+    pub unsafe fn copy_from(self, source: View<'_>) {
+        /// The length up to which a row takes less time than setting out to copy it.
+        const SHORT_ROW: i64 = 4;
+        if let [.., outer, inner] = *self.shape
+            && inner <= SHORT_ROW
+            && outer > 8 * SHORT_ROW
+            && self.dense_size().and(source.dense_size()).is_none()
+        {
+            let [shape, to, from] = [self.shape, self.strides, source.strides].map(|extents| {
+                let mut swapped = SmallVec::<[i64; 4]>::from_slice(extents);
+                swapped.swap(extents.len() - 2, extents.len() - 1);
+                swapped
+            });
+            let source = View { shape: &shape, strides: &from, ..source };
+            // SAFETY: these are the same elements in another order.
+            return unsafe { View { shape: &shape, strides: &to, ..self }.copy_from(source) };
+        }
         // SAFETY: each arm touches only the views' elements.
         unsafe {
             match (self.dense_size().and(source.dense_size()), self.shape.len(), self.item_size) {
                 (Some(size), ..) => self.data.copy_from(source.data, size),
                 (None, 1, 1) => self.copy_items::<1>(source),
+                (None, 1, 2) => self.copy_items::<2>(source),
+                (None, 1, 16) => self.copy_items::<16>(source),
                 (None, 1, 4) => self.copy_items::<4>(source),
                 (None, 1, 8) => self.copy_items::<8>(source),
                 _ => {
@@ -134,8 +163,11 @@ impl<'t> Staging<'t> {
         let memory = SmallVec::with_capacity((size as usize).div_ceil(size_of::<u128>()));
         let mut staging = Staging { memory, strides, source };
         let data = staging.memory.as_mut_ptr().cast();
+        let distinct =
+            source.shape.iter().zip(source.strides).map(|(&length, &stride)| if stride == 0 { 1 } else { length });
+        let shape = &SmallVec::<[i64; 4]>::from_iter(distinct);
         // SAFETY: the new memory has room for every element, and does not overlap the source.
-        unsafe { View { data, ..staging.view() }.copy_from(source) };
+        unsafe { View { data, shape, ..staging.view() }.copy_from(View { shape, ..source }) };
         Ok(staging)
     }
 

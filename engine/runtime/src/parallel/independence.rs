@@ -1,4 +1,4 @@
-//! Decides, just before a `prange` loop runs, whether one iteration could touch what another writes.
+//! Decides, just before a loop runs on threads, whether one iteration could touch what another writes.
 //!
 //! The compiler describes each access to an array that the iterations share. Here the strides, lengths and bounds are
 //! plain numbers, and aliases are visible, so no symbolic reasoning is needed.
@@ -8,6 +8,7 @@ use std::ops::Range;
 use jitpad_abi::Touch;
 use num_integer::Integer;
 
+use super::undo::Lattice;
 use crate::Object;
 use crate::binding::routines;
 
@@ -30,7 +31,7 @@ struct Axis {
 
 /// One access to an array. In the table, its words are the [`Touch`], the owner, the first element's address, the
 /// element size, the number of axes, and then the axes.
-struct Access<'t> {
+pub(super) struct Access<'t> {
     touch: i64,
     owner: i64,
     base: i128,
@@ -63,7 +64,7 @@ impl Axis {
 }
 
 impl Access<'_> {
-    fn is(&self, touch: Touch) -> bool {
+    pub fn is(&self, touch: Touch) -> bool {
         self.touch == touch as i64
     }
 
@@ -81,11 +82,21 @@ impl Access<'_> {
         self.reaches(iterations).map(|reach| reach.slope).sum()
     }
 
-    fn extent(&self, iterations: &Range<i128>) -> Range<i128> {
+    pub fn extent(&self, iterations: &Range<i128>) -> Range<i128> {
         let window = self.window(iterations, |_| true);
         let slope = self.slope(iterations);
         let (least, most) = ordered(slope * iterations.start, slope * (iterations.end - 1));
         window.start + least..window.end + most
+    }
+
+    /// The bytes that some of a loop's iterations touch.
+    pub fn lattice(&self, iterations: &Range<i128>, part: Range<i128>) -> Lattice {
+        let slope = self.slope(iterations);
+        let first = self.window(iterations, |_| true).start + ordered(slope * part.start, slope * (part.end - 1)).0;
+        let moving = self.reaches(iterations).filter(|reach| reach.stride != 0);
+        let axes = moving.map(|reach| (reach.stride, (reach.high - reach.low) / reach.stride + 1));
+        let axes = axes.chain([(slope.abs(), part.end - part.start)]);
+        Lattice::new(first as usize, self.size as usize, axes.map(|(stride, count)| (stride as usize, count as usize)))
     }
 
     /// Whether this write, in any iteration, stays clear of what `other` touches in every other iteration.
@@ -120,7 +131,7 @@ impl Access<'_> {
     }
 }
 
-fn accesses(mut words: &[i64]) -> impl Iterator<Item = Access<'_>> + Clone {
+pub(super) fn accesses(mut words: &[i64]) -> impl Iterator<Item = Access<'_>> + Clone {
     std::iter::from_fn(move || {
         let (&[touch, owner, base, size, ndim], rest) = words.split_first_chunk()?;
         let (axes, rest) = rest.split_at(ndim as usize * size_of::<Axis>() / size_of::<i64>());
@@ -134,12 +145,22 @@ fn accesses(mut words: &[i64]) -> impl Iterator<Item = Access<'_>> + Clone {
 /// # Safety
 /// `table` points to `words` words that describe accesses, and the owners of the written arrays are alive.
 unsafe fn are_independent(table: *mut u8, words: i64, start: i64, stop: i64) -> bool {
-    let iterations = i128::from(start)..i128::from(stop);
     // SAFETY: guaranteed by the caller.
-    let all = accesses(unsafe { std::slice::from_raw_parts(table.cast(), words as usize) });
+    unsafe {
+        has_independent_iterations(
+            std::slice::from_raw_parts(table.cast(), words as usize),
+            &(start.into()..stop.into()),
+        )
+    }
+}
+
+/// # Safety
+/// The owners of the written arrays are alive.
+pub(super) unsafe fn has_independent_iterations(table: &[i64], iterations: &Range<i128>) -> bool {
+    let all = accesses(table).filter(|access| !access.is(Touch::Whole));
     let mut writes = all.clone().filter(|access| access.is(Touch::Write));
-    // SAFETY: the loop's function holds a count on the owner of each array that it writes.
-    let avoids_all = |write: Access<'_>| all.clone().all(|other| unsafe { write.avoids(&other, &iterations) });
+    // SAFETY: guaranteed by the caller.
+    let avoids_all = |write: Access<'_>| all.clone().all(|other| unsafe { write.avoids(&other, iterations) });
     iterations.end - iterations.start > 1 && writes.all(avoids_all)
 }
 

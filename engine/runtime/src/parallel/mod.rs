@@ -1,12 +1,14 @@
-//! Runs work on all cores: `prange` loops, large array expressions and matrix products.
+//! Runs work on all cores: loops, large array expressions and matrix products.
 
 pub(crate) mod independence;
 mod pool;
 pub(crate) mod prange;
+pub(crate) mod range;
+mod undo;
 
 use jitpad_ir::ErrorKind;
 
-pub use pool::max_threads;
+pub use pool::{max_threads, with_own_core};
 
 use crate::binding::routines;
 use crate::error::fail;

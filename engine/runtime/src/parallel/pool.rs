@@ -3,6 +3,7 @@
 //! The caller starts at once, and waits only for the workers that joined in time. So a short job costs it just the
 //! wake-up call, where a rayon scope would make it wait until a sleeping thread has answered.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, RwLock};
 
@@ -39,9 +40,27 @@ fn pool() -> Option<&'static ThreadPool> {
     POOL.1.as_ref().filter(|_| POOL.0 == std::process::id())
 }
 
-type Work<'w> = dyn Fn(usize) + Sync + 'w;
+/// The number of threads that are optimising code.
+static OPTIMISERS: AtomicUsize = AtomicUsize::new(0);
 
-/// Runs `work(0)` here, and `work(n)` on each of up to `workers` threads that is free before that returns.
+/// Runs `work` on this thread with a core that parallel jobs leave to it. That is for the optimiser: the sooner it ends,
+/// the sooner they run faster, and a worker that has to wait for a core holds up its whole job.
+pub fn with_own_core<T>(work: impl FnOnce() -> T) -> T {
+    struct Claim;
+    impl Drop for Claim {
+        fn drop(&mut self) {
+            OPTIMISERS.fetch_sub(1, Ordering::Relaxed);
+        }
+    }
+    OPTIMISERS.fetch_add(1, Ordering::Relaxed);
+    let _claim = Claim;
+    work()
+}
+
+/// Takes a thread's number, and a function to call before each task.
+type Work<'w> = dyn Fn(usize, &dyn Fn()) + Sync + 'w;
+
+/// Runs `work` here as thread 0, and on each of up to `workers` threads that is free before that returns.
 ///
 /// # Safety
 /// `work` does not unwind.
@@ -50,17 +69,20 @@ unsafe fn with_workers(pool: &ThreadPool, workers: usize, work: &Work<'_>) {
     // does not unwind.
     let unbounded = unsafe { std::mem::transmute::<&Work<'_>, &'static Work<'static>>(work) };
     let offer = Arc::new(RwLock::new(Some(unbounded)));
-    for thread in 1..=workers {
-        let offer = offer.clone();
-        pool.spawn(move || {
-            if let Ok(offer) = offer.try_read()
-                && let Some(work) = *offer
-            {
-                work(thread);
-            }
-        });
-    }
-    work(0);
+    let called = Cell::new(0);
+    work(0, &|| {
+        let wanted = workers.min((max_threads() - 1).saturating_sub(OPTIMISERS.load(Ordering::Relaxed)));
+        for thread in called.replace(called.get().max(wanted)) + 1..=wanted {
+            let offer = offer.clone();
+            pool.spawn(move || {
+                if let Ok(offer) = offer.try_read()
+                    && let Some(work) = *offer
+                {
+                    work(thread, &|| {});
+                }
+            });
+        }
+    });
     let soon = (0..MAX_SPINS).find_map(|_| offer.try_write().inspect_err(|_| std::hint::spin_loop()).ok());
     *soon.unwrap_or_else(|| offer.write().unwrap_or_else(PoisonError::into_inner)) = None;
 }
@@ -82,16 +104,16 @@ impl Context<'_> {
             return (0..tasks).try_for_each(|task| run(self, task));
         };
         let interrupt = self.interrupt;
-        let threads = self.state.threads;
+        let State { threads, hides_threads, .. } = *self.state;
         let shared_host = SharedHost(Mutex::new(&mut *self.host));
         let next = AtomicUsize::new(0);
         let failure = Mutex::new(None::<(usize, Diagnostic)>);
         let own_limit = self.stack_limit;
         let is_speculative = self.is_speculative;
         let float_flags = Mutex::new(Vec::new());
-        let work = |thread| {
+        let work = |thread, call_workers: &dyn Fn()| {
             let mut host = &shared_host;
-            let mut state = State { threads, ..State::default() };
+            let mut state = State { threads, hides_threads, ..State::default() };
             let mut context = Context::new(&mut host, interrupt, RECURSION_BYTES, &mut state);
             context.thread = Some(thread);
             context.is_speculative = is_speculative;
@@ -100,6 +122,7 @@ impl Context<'_> {
             }
             let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
             for task in claimed.take_while(|&task| task < tasks) {
+                call_workers();
                 if let Err(error) = contain(|| run(&mut context, task)) {
                     next.store(tasks, Ordering::Relaxed);
                     let mut first = lock(&failure);
@@ -118,9 +141,21 @@ impl Context<'_> {
 
         lock(&failure).take().map_or(Ok(()), |(_, error)| Err(error))
     }
+
+    /// As [`Context::share`], for a program's own code that has not asked for threads.
+    pub(super) fn share_unseen(
+        &mut self,
+        tasks: usize,
+        run: impl Fn(&mut Context<'_>, usize) -> Result<()> + Sync,
+    ) -> Result<()> {
+        self.state.hides_threads = true;
+        let outcome = self.share(tasks, run);
+        self.state.hides_threads = false;
+        outcome
+    }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

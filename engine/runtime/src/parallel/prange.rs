@@ -73,5 +73,5 @@ fn get_num_threads(context: &mut Context<'_>) -> Result<i64> {
 }
 
 fn get_thread_id(context: &mut Context<'_>) -> Result<i64> {
-    Ok(context.thread.unwrap_or(0) as i64)
+    Ok(context.thread.filter(|_| !context.state.hides_threads).unwrap_or(0) as i64)
 }

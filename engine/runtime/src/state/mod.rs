@@ -33,6 +33,8 @@ pub struct State {
     pub(crate) suspended: Suspensions,
     /// The number of threads that `set_num_threads` chose.
     pub(crate) threads: Option<usize>,
+    /// Whether `get_thread_id` gives 0 on every thread.
+    pub(crate) hides_threads: bool,
     pub(crate) fft_planner: Option<Planner>,
 }
 

@@ -12,4 +12,4 @@ mod regions;
 pub use arguments::ArgumentWrites;
 pub(super) use instruction::{Write, writes_of};
 pub use origins::{Access, Effects, GLOBALS, MayWrite, can_point, origin_bit};
-pub use regions::{global_at, may_change, may_hold_elements};
+pub use regions::{global_at, may_change, may_change_region, may_hold_elements};

@@ -37,6 +37,15 @@ pub fn may_change(function: &Function, effect: &Inst, value: Value) -> bool {
     matches!(loaded, Region::Any | Region::Volatile) || writes_of(function, effect).into_iter().any(clobbers)
 }
 
+/// Whether running `effect` could change anything in a region. Calls are not analysed, and may write anything.
+pub fn may_change_region(function: &Function, effect: &Inst, region: Region) -> bool {
+    writes_of(function, effect).into_iter().any(|write| match write {
+        Write::Memory { region: written, .. } => written == region || matches!(written, Region::Any | Region::Volatile),
+        Write::Global(_) => region == Region::Global,
+        Write::Callee(_) | Write::Step(_) | Write::Routine(_) | Write::Unknown => true,
+    })
+}
+
 impl MayWrite<'_> {
     /// Whether an instruction may change the elements of any array.
     pub fn writes_elements(&mut self, function: &Function, inst: Value) -> bool {

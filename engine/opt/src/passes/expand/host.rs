@@ -217,7 +217,7 @@ impl Expander<'_> {
 
     /// Tests that no other row overlaps the first: the distance between their starts must be at least the sum of their
     /// extents.
-    fn are_disjoint(&mut self, count: Value, rows: &[StridedOperand]) -> Value {
+    fn are_disjoint(&mut self, count: Value, arrays: &[StridedOperand]) -> Value {
         let out = &mut self.out;
         let measure = |row: &StridedOperand| {
             let stride = out.unary(UnaryOp::Abs, row.strides[0]);
@@ -226,16 +226,40 @@ impl Expander<'_> {
             let size = out.int(size.into());
             (out.cast(row.start, Type::int()), out.binary(BinaryOp::Add, bytes, size))
         };
-        let rows: Vec<(Value, Value)> = rows.iter().map(measure).collect();
+        let rows: Vec<(Value, Value)> = arrays.iter().map(measure).collect();
         let mut all = self.out.bool(true);
-        for &(start, extent) in &rows[1..] {
+        for (&(start, extent), array) in rows.iter().zip(arrays).skip(1) {
             let gap = self.out.binary(BinaryOp::Sub, start, rows[0].0);
             let gap = self.out.unary(UnaryOp::Abs, gap);
             let extent = self.out.binary(BinaryOp::Add, extent, rows[0].1);
-            let is_disjoint = self.out.compare(CompareOp::Ge, gap, extent);
+            let mut is_disjoint = self.out.compare(CompareOp::Ge, gap, extent);
+            if let Some(are_columns) = self.are_columns(gap, [&arrays[0], array]) {
+                is_disjoint = self.out.binary(BinaryOp::Or, is_disjoint, are_columns);
+            }
             all = self.out.binary(BinaryOp::And, all, is_disjoint);
         }
         all
+    }
+
+    /// Tests that two rows whose starts are `gap` apart lie in each other's gaps, as a matrix's columns do. Returns `None`
+    /// unless they come from one matrix.
+    fn are_columns(&mut self, gap: Value, [first, second]: [&StridedOperand; 2]) -> Option<Value> {
+        let out = &mut self.out;
+        let [owner, other] =
+            [first, second].map(|row| out.function.operands_of(row.operand, &Op::Make).map(|it| it[0]));
+        (owner? == other? && first.dtype == second.dtype && out.function.as_constant(first.strides[0]).is_none())
+            .then_some(())?;
+        let size = out.int(first.dtype?.layout().size.into());
+        let end = out.binary(BinaryOp::Add, gap, size);
+        let tests = [
+            (CompareOp::Eq, first.strides[0], second.strides[0]),
+            (CompareOp::Ge, gap, size),
+            (CompareOp::Le, end, first.strides[0]),
+        ];
+        tests
+            .map(|(op, x, y)| out.compare(op, x, y))
+            .into_iter()
+            .reduce(|all, test| out.binary(BinaryOp::And, all, test))
     }
 
     /// Allocates the uninitialised result of a `map`.

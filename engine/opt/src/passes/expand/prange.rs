@@ -32,8 +32,10 @@ impl Expander<'_> {
             .map(|bytes| out.emit(Op::Reserve { space: Space::Stack, bytes }, &[], Scalar::Ptr));
         out.store(captures, 0, Region::Frozen, shared);
         let [grain, size] = [if prange.is_light { LIGHT_GRAIN } else { 1 }, size.into()].map(|n| out.int(n));
-        let args = [out.constant(Symbol::Slot(entry)), call.args[0], call.args[1], grain, captures, results, size];
-        let chunks = self.raising_routine("run_prange", &args, Type::int());
+        let (routine, option) =
+            if prange.is_implicit { ("run_range", call.args[call.args.len() - 1]) } else { ("run_prange", grain) };
+        let args = [out.constant(Symbol::Slot(entry)), call.args[0], call.args[1], option, captures, results, size];
+        let chunks = self.raising_routine(routine, &args, Type::int());
         self.out.effect(Op::KeepAlive, &[shared]);
         if prange.reductions.is_empty() {
             return Ok(self.out.zeroed(ty));

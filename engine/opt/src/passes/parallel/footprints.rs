@@ -13,10 +13,23 @@ use crate::analysis::affine::{AffineOp, SignCorrection, is_64_bit};
 use crate::analysis::counted::CountedLoop;
 use crate::analysis::may_write::{Access, Effects, GLOBALS, can_point, origin_bit};
 
-/// The run-time check for a loop: a block with no predecessors or terminator yet, and the boolean that it computes.
+/// The run-time check for a loop. It starts at `entry`, which has no predecessors yet, and computes `passes` in `block`,
+/// which has no terminator.
 pub struct Check {
+    pub entry: Block,
     pub block: Block,
     pub passes: Value,
+    /// For a `range` loop, which the runtime checks only once it has proved long.
+    pub deferred: Option<Deferred>,
+}
+
+pub struct Deferred {
+    /// The address of the table of accesses.
+    pub table: Value,
+    /// The owners that have to outlive the check.
+    pub written: Vec<Value>,
+    /// The block, with no terminator yet, that is reached if the loop is too short to describe.
+    pub short: Block,
 }
 
 /// An instruction that keeps the loop serial, with a description of what it does.
@@ -45,12 +58,14 @@ struct Footprint {
     axes: Vec<Axis>,
 }
 
+const UNKNOWN_PLACE: &str = "changes something that the rounds share, at a place that is not known";
+
 /// The deepest index expression that is analysed, which keeps the search short.
 const MAX_INDEX_DEPTH: u32 = 10;
 
 /// Emits the code that computes a loop's footprints. `words` is their encoding for the runtime.
-struct FootprintBuilder<'a> {
-    out: InstBuilder<'a>,
+pub(super) struct FootprintBuilder<'a> {
+    pub out: InstBuilder<'a>,
     parallel_loop: &'a ParallelLoop,
     loops: &'a Loops,
     /// The block of the access that is being described.
@@ -59,6 +74,10 @@ struct FootprintBuilder<'a> {
     /// A boolean that is true if no bound has overflowed.
     fits: Value,
     words: Vec<Value>,
+    /// The owners of the written arrays.
+    written: Vec<Value>,
+    /// Whether the runtime may have to undo the writes.
+    is_undoable: bool,
 }
 
 /// Emits the check that the iterations of a loop are independent. Fails if some access cannot be described.
@@ -70,45 +89,74 @@ pub(super) fn check(
     outside: &[Value],
 ) -> Result<Check, Obstacle> {
     let block = function.add_block();
-    let fits = function.constant(true);
     if effects.accesses.iter().all(|access| !access.writes) {
-        return Ok(Check { block, passes: fits });
+        return Ok(Check { entry: block, block, passes: function.constant(true), deferred: None });
     }
-    let homes: FxHashMap<Value, Block> = parallel_loop
-        .blocks
-        .iter()
-        .flat_map(|&block| function[block].insts.iter().map(move |&inst| (inst, block)))
-        .collect();
-    let out = InstBuilder::new(function, block);
-    let hoisted = FxHashMap::default();
-    let mut builder = FootprintBuilder { out, parallel_loop, loops, site: block, hoisted, fits, words: Vec::new() };
-    let mut seen = FxHashSet::default();
-    let mut written = Vec::new();
-    let (writes, reads): (Vec<&Access>, _) = effects.accesses.iter().partition(|access| access.writes);
-    for access in writes
-        .into_iter()
-        .chain(reads)
-        .filter(|access| access.place.is_none_or(|place| seen.insert((place, homes[&access.inst]))))
-    {
-        builder.site = homes[&access.inst];
-        if let Err(what) = builder.access(access, outside, &mut written) {
-            builder.out.function.layout.pop();
-            return Err((access.inst, what));
-        }
-    }
-    let FootprintBuilder { mut out, words, fits, .. } = builder;
+    let mut builder = FootprintBuilder::new(InstBuilder::new(function, block), parallel_loop, loops, false);
+    builder.accesses(effects, outside).inspect_err(|_| _ = builder.out.function.layout.pop())?;
+    let FootprintBuilder { mut out, words, fits, written, .. } = builder;
     let args =
         [out.spill(&words), out.int(words.len() as i64), parallel_loop.counted.start, parallel_loop.counted.stop];
     let are_independent = out.call(Callee::Routine("are_independent".into()), &args, Flags::default(), Type::bool());
-    // The runtime assumes that no container or global holds an owner whose count is 1, so keep this reference alive.
-    for owner in written {
-        out.effect(Op::KeepAlive, &[owner]);
-    }
-    Ok(Check { block, passes: out.binary(BinaryOp::And, fits, are_independent) })
+    keep_alive(&mut out, &written);
+    Ok(Check { entry: block, block, passes: out.binary(BinaryOp::And, fits, are_independent), deferred: None })
 }
 
-impl FootprintBuilder<'_> {
-    fn access(&mut self, access: &Access, outside: &[Value], written: &mut Vec<Value>) -> Result<(), &'static str> {
+/// The runtime assumes that no container or global holds an owner whose count is 1, so the loop's function has to keep
+/// its own reference until the check is over.
+pub(super) fn keep_alive(out: &mut InstBuilder<'_>, owners: &[Value]) {
+    for &owner in owners {
+        out.effect(Op::KeepAlive, &[owner]);
+    }
+}
+
+/// Emits the table of a `range` loop's accesses, behind the test that `is_long` emits.
+pub(super) fn deferred_check(
+    function: &mut Function,
+    parallel_loop: &ParallelLoop,
+    loops: &Loops,
+    effects: &Effects,
+    outside: &[Value],
+    is_long: impl FnOnce(&mut FootprintBuilder<'_>) -> Value,
+) -> Result<Check, Obstacle> {
+    let blocks = function.layout.len();
+    let entry = function.add_block();
+    let mut builder = FootprintBuilder::new(InstBuilder::new(function, entry), parallel_loop, loops, true);
+    let is_long = is_long(&mut builder);
+    let short = builder.out.fork(is_long);
+    if effects.accesses.iter().any(|access| access.writes) {
+        builder.accesses(effects, outside).inspect_err(|_| builder.out.function.layout.truncate(blocks))?;
+    }
+    let FootprintBuilder { mut out, mut words, fits, written, .. } = builder;
+    words.insert(0, out.int(words.len() as i64));
+    let deferred = Some(Deferred { table: out.spill(&words), written, short });
+    Ok(Check { entry, block: out.block, passes: fits, deferred })
+}
+
+impl<'a> FootprintBuilder<'a> {
+    fn new(mut out: InstBuilder<'a>, parallel_loop: &'a ParallelLoop, loops: &'a Loops, is_undoable: bool) -> Self {
+        let (site, fits) = (out.block, out.bool(true));
+        let (hoisted, words, written) = Default::default();
+        FootprintBuilder { out, parallel_loop, loops, site, hoisted, fits, words, written, is_undoable }
+    }
+
+    fn accesses(&mut self, effects: &Effects, outside: &[Value]) -> Result<(), Obstacle> {
+        let function = &*self.out.function;
+        let homes: FxHashMap<Value, Block> = (self.parallel_loop.blocks.iter())
+            .flat_map(|&block| function[block].insts.iter().map(move |&inst| (inst, block)))
+            .collect();
+        let mut seen = FxHashSet::default();
+        let (writes, reads): (Vec<&Access>, _) = effects.accesses.iter().partition(|access| access.writes);
+        for access in writes.into_iter().chain(reads) {
+            self.site = homes[&access.inst];
+            if access.place.is_none_or(|place| seen.insert((place, self.site))) {
+                self.access(access, outside).map_err(|what| (access.inst, what))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn access(&mut self, access: &Access, outside: &[Value]) -> Result<(), &'static str> {
         let footprint = access.place.and_then(|place| self.footprint(place));
         let moves = |(footprint, _): &(Footprint, _)| {
             let mut ranges = footprint.axes.iter().filter_map(|axis| axis.index);
@@ -117,16 +165,33 @@ impl FootprintBuilder<'_> {
         match footprint {
             Some((footprint, size)) if !access.writes => self.describe(Touch::Read, footprint, size),
             Some(found) if moves(&found) => {
-                written.push(found.0.owner);
+                let owner = found.0.owner;
+                self.written.push(owner);
                 self.describe(Touch::Write, found.0, found.1);
+                if self.is_undoable {
+                    let whole = self.whole_array(access, owner).and_then(|array| self.footprint(array));
+                    let (whole, size) = whole.ok_or(UNKNOWN_PLACE)?;
+                    self.describe(Touch::Whole, whole, size);
+                }
             }
             Some(_) => return Err("writes at an index that does not step with the loop, so rounds could meet there"),
-            None if access.writes => {
-                return Err("changes something that the rounds share, at a place that is not known");
-            }
+            None if access.writes => return Err(UNKNOWN_PLACE),
             None => return self.read_anywhere(access, outside),
         }
         Ok(())
+    }
+
+    /// The array that a write goes through, if it exists before the loop. A view that the loop makes may be out of
+    /// bounds in the iterations that never make it.
+    fn whole_array(&self, write: &Access, owner: Value) -> Option<Value> {
+        let indexed = write.place.and_then(|place| self.out.function.operands_of(place, &Op::Element)).map(|it| it[0]);
+        let owning = self.operands(owner, &Op::Field(ArrayType::OWNER)).map(|[array]| array);
+        let exists = |array: &Value| {
+            let is_recomputed = self.hoisted.iter().any(|(&old, &new)| new == Some(*array) && old != *array);
+            let is_loaded = self.out.function.as_inst(*array).is_some_and(|inst| matches!(inst.op, Op::Load { .. }));
+            !self.parallel_loop.inside.contains(array) && (is_loaded || !is_recomputed)
+        };
+        indexed.into_iter().chain(owning).filter(|&array| self.out.ty(array).array().is_some()).find(exists)
     }
 
     /// Describes a read at an unknown address, which may touch any element of any of its origins.
@@ -226,7 +291,7 @@ impl FootprintBuilder<'_> {
     }
 
     /// Recomputes a loop-invariant value before the loop. Returns `None` if the value is not invariant.
-    fn hoist(&mut self, value: Value) -> Option<Value> {
+    pub fn hoist(&mut self, value: Value) -> Option<Value> {
         if let Some(known) =
             self.hoisted.get(&value).copied().or((!self.parallel_loop.inside.contains(&value)).then_some(Some(value)))
         {

@@ -6,6 +6,7 @@
 //!
 //! For a device target every `prange` loop is outlined, and `offload` makes a kernel from it.
 
+mod automatic;
 mod footprints;
 mod outline;
 mod parallel_loop;

@@ -1,7 +1,7 @@
 //! Decides whether a loop can run in parallel, and if so replaces it by a call.
 
 use jitpad_ir::{
-    Callee, Cfg, CompareOp, Diagnostic, Dominators, Flags, Function, InstBuilder, Location, Loops, Op, Place,
+    Callee, Cfg, CompareOp, Diagnostic, Dominators, Flags, Function, InstBuilder, Location, Loops, Op, Place, Scalar,
     Terminator, Type, Value,
 };
 
@@ -26,24 +26,48 @@ pub fn parallelize(
         Ok(found) => found,
         Err(why) => return Ok(Err(why)),
     };
-    let (mut body, captures) = extract(function, &parallel_loop);
-    body.signature =
-        format!("{}, prange at {}", function.signature, line_of(context.sources(), function, function[test].location));
     let is_staged = context.current().is_staged;
-    let mut remark = String::from(if is_staged { "parallel, as a kernel" } else { "parallel" });
-    if !prange.reductions.is_empty() {
-        let kinds: Vec<&str> = prange.reductions.iter().map(|reduction| reduction.name()).collect();
-        remark += &format!(", reducing by {}", kinds.join(", "));
-    }
+    let mut remark = String::from(if is_staged { "parallel, as a kernel" } else { "parallel" }) + &reducing(&prange);
     if function.as_constant(check.passes).is_none() {
         remark += ", unless a check finds that its rounds overlap";
+    }
+    outline(function, test, &parallel_loop, prange, &check, context)?;
+    Ok(Ok(remark))
+}
+
+/// The part of a remark that names a loop's reductions.
+pub(super) fn reducing(prange: &Prange) -> String {
+    let kinds: Vec<&str> = prange.reductions.iter().map(|reduction| reduction.name()).collect();
+    if kinds.is_empty() { String::new() } else { format!(", reducing by {}", kinds.join(", ")) }
+}
+
+/// Moves a loop's iterations to a new function, and calls that instead.
+pub(super) fn outline(
+    function: &mut Function,
+    test: Value,
+    parallel_loop: &ParallelLoop,
+    prange: Prange,
+    check: &footprints::Check,
+    context: &mut dyn PassContext,
+) -> Result<(), Diagnostic> {
+    let (mut body, captures) = extract(function, parallel_loop);
+    let kind = if prange.is_implicit { "loop" } else { "prange" };
+    let line = line_of(context.sources(), function, function[test].location);
+    body.signature = format!("{}, {kind} at {line}", function.signature);
+    if prange.is_implicit {
+        body.add_param(body.entry(), Scalar::Ptr.into());
     }
     let name = body.name;
     let result = body.result;
     let part = Outlined::Iterations(prange);
-    let id = if is_staged { context.set_aside(body, part) } else { context.outline(body, part)? };
-    call_instead(function, &parallel_loop, &check, Callee::Function(id, name), &captures, result);
-    Ok(Ok(remark))
+    let id = if context.current().is_staged { context.set_aside(body, part) } else { context.outline(body, part)? };
+    call_instead(function, parallel_loop, check, Callee::Function(id, name), &captures, result);
+    Ok(())
+}
+
+/// Describes what an instruction does that keeps its loop serial.
+pub(super) fn blame(function: &Function, context: &dyn PassContext, (inst, what): (Value, &str)) -> Refusal {
+    format!("{} {what}", line_of(context.sources(), function, function[inst].location))
 }
 
 /// Checks that a loop can run in parallel, and emits its run-time check.
@@ -74,11 +98,8 @@ fn analyse(
 
     let outside: Vec<Value> = parallel_loop.uses_from_outside(function).into_iter().collect();
     let effects = MayWrite::new(context).trace(function, &parallel_loop.blocks, &outside);
-    let blame = |function: &Function, (inst, what): (Value, &str)| {
-        format!("{} {what}", line_of(context.sources(), function, function[inst].location))
-    };
     if let Some(obstacle) = effects.obstacle {
-        return Err(blame(function, obstacle));
+        return Err(blame(function, context, obstacle));
     }
     let is_heavy = |&inst: &Value| match function[inst].op {
         Op::Call(_) => !function[inst].flags.pure,
@@ -88,8 +109,12 @@ fn analyse(
         body.is_innermost && !body.blocks.iter().any(|&block| function[block].insts.iter().any(is_heavy))
     });
     let check = footprints::check(function, &parallel_loop, &loops, &effects, &outside)
-        .map_err(|obstacle| blame(function, obstacle))?;
-    Ok((parallel_loop, Prange { reductions, is_light, frames: function.frames(function[test].location) }, check))
+        .map_err(|obstacle| blame(function, context, obstacle))?;
+    Ok((
+        parallel_loop,
+        Prange { reductions, is_light, is_implicit: false, frames: function.frames(function[test].location) },
+        check,
+    ))
 }
 
 /// Replaces a loop by calls to its outlined function. The header keeps its parameters, which now receive the call's
@@ -107,14 +132,23 @@ fn call_instead(
     let (preheader, mut initial) = add_preheader(function, &[parallel_loop.counted.entry], header);
     initial.remove(counter);
     let args = [&[start, stop], &initial[..], captures].concat();
-    function[preheader].terminator = Terminator::jump(check.block, &[]);
+    function[preheader].terminator = Terminator::jump(check.entry, &[]);
 
     // The outlined instructions keep their own lines, so the call adds no frame.
     let mut out = InstBuilder { location: Location::default(), ..InstBuilder::new(function, check.block) };
     let serial = out.fork(check.passes);
-    for (block, parallel) in [(out.block, true), (serial, false)] {
+    let parallel = out.block;
+    if let Some(deferred) = &check.deferred {
+        out.function[deferred.short].terminator = Terminator::jump(serial, &[]);
+    }
+    for (block, parallel) in [(parallel, true), (serial, false)] {
         out.block = block;
+        let table = check.deferred.as_ref().map(|it| if parallel { it.table } else { out.zeroed(Scalar::Ptr) });
+        let args: Vec<Value> = args.iter().copied().chain(table).collect();
         let totals = out.call(callee, &args, Flags { raises: true, parallel, ..Flags::default() }, result);
+        if let Some(deferred) = check.deferred.as_ref().filter(|_| parallel) {
+            footprints::keep_alive(&mut out, &deferred.written);
+        }
         let mut totals = out.fields(totals);
         totals.insert(counter, out.pick(CompareOp::Gt, start, stop));
         out.end(Terminator::jump(header, &totals));

@@ -48,7 +48,12 @@ pub(super) fn parallelize_once_stable(
     let at = function[test].location;
     changing.signature =
         format!("{}, start of prange at {}", function.signature, line_of(context.sources(), function, at));
-    let part = Outlined::Iterations(Prange { reductions: Vec::new(), is_light: false, frames: function.frames(at) });
+    let part = Outlined::Iterations(Prange {
+        reductions: Vec::new(),
+        is_implicit: false,
+        is_light: false,
+        frames: function.frames(at),
+    });
     let name = changing.name;
     let callee = Callee::Function(context.set_aside(changing, part), name);
     call_both(function, parallel_loop, &lasting, callee, &stable, &captures);

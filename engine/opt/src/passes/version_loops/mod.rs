@@ -8,6 +8,7 @@ mod copy;
 mod peeling;
 mod plan;
 mod speculation;
+mod sums;
 
 use jitpad_ir::{
     BinaryOp, Block, Cfg, CompareOp, Diagnostic, Dominators, Edge, Function, InstBuilder, Loop, Loops, Op, Terminator,
@@ -18,6 +19,7 @@ use rustc_hash::FxHashMap;
 
 use copy::Version;
 use peeling::Peeling;
+pub(super) use plan::can_trap;
 use plan::{Plan, Precondition, TRIP_COUNT_BITS};
 
 use crate::analysis::counted::CountedLoop;
@@ -95,6 +97,17 @@ fn examine(function: &Function, dominators: &Dominators, body: &Loop) -> Result<
     Ok(counted)
 }
 
+/// Versions the loop that contains a block, for a pass that has just made it.
+pub(super) fn version_loop_at(function: &mut Function, block: Block) {
+    let cfg = Cfg::new(function);
+    let dominators = Dominators::new(&cfg);
+    let loops = Loops::new(&cfg, &dominators);
+    if let Some(body) = loops.iter().find(|body| body.is_innermost && body.blocks.contains(&block)) {
+        version(function, &cfg, &dominators, body);
+    }
+    function.apply_replacements();
+}
+
 /// Versions one loop. Returns `None` if it is left unchanged.
 fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &Loop) -> Option<()> {
     let counted = examine(function, dominators, body).ok()?;
@@ -151,7 +164,7 @@ fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &L
 
     emitter.branch_unless_safe(edge(body.header));
     if let Some(speculation) = &version.speculation {
-        for holds in speculation.tests(&mut emitter.out, &emitter.known) {
+        for holds in speculation.tests(&mut emitter.out, &emitter.known, &carried, span) {
             emitter.require(holds);
         }
         emitter.branch_unless_safe(edge(body.header));

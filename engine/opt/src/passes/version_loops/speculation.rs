@@ -1,6 +1,6 @@
 //! Runs a loop that only accumulates speculatively, past the checks that depend on its data.
 //!
-//! A check for a zero divisor prevents a sum from vectorising. If the loop changes only its own variables and a few
+//! A check for a zero divisor or an overflow prevents a sum from vectorising. If the loop changes only its own variables and a few
 //! array elements, called *cells*, its copy keeps those in registers and merely records whether the checks passed. If
 //! they did, it stores the cells. If not, nothing has been changed yet, and the original runs from the start.
 
@@ -12,6 +12,7 @@ use jitpad_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::{Plan, can_trap};
+use super::sums::Sums;
 
 /// The most cells in a loop. Each pair of cells costs a test for aliasing.
 const MAX_CELLS: usize = 6;
@@ -22,6 +23,7 @@ pub struct SpeculativeLoop {
     cells: IndexMap<Value, Type>,
     /// The arrays from which the loop reads elements other than the cells.
     read: IndexSet<Value>,
+    sums: Sums,
 }
 
 impl SpeculativeLoop {
@@ -37,7 +39,8 @@ impl SpeculativeLoop {
         let element = |inst: &Inst| function.as_inst(inst.args[0]).filter(|address| address.op == Op::Element);
         let stores = insts.clone().map(|(inst, _)| &function[inst]).filter(|inst| matches!(inst.op, Op::Store { .. }));
         let cells: IndexMap<_, _> = stores.map(|store| (store.args[0], function.ty(store.args[1]))).collect();
-        let mut speculation = SpeculativeLoop { cells, read: IndexSet::new() };
+        let mut speculation =
+            SpeculativeLoop { cells, read: IndexSet::new(), sums: Sums::find(function, &plan.live_blocks) };
         let mut has_checks = false;
         for (value, always_runs) in insts.filter(|&(value, _)| !plan.is_invariant(value)) {
             let inst = &function[value];
@@ -51,7 +54,9 @@ impl SpeculativeLoop {
                 Op::Guard(_) if plan.eliminates_check(inst.args[0]) => true,
                 Op::Guard(fault) => {
                     has_checks = true;
-                    fault.kind == ErrorKind::ZeroDivisionError || tests_floats(function, inst.args[0])
+                    fault.kind == ErrorKind::ZeroDivisionError
+                        || tests_floats(function, inst.args[0])
+                        || speculation.sums.terms.contains_key(&value)
                 }
                 Op::Store { offset: 0, region: Region::Array } => is_cell_access(inst.args[1]),
                 Op::Load { offset, .. } if speculation.cells.contains_key(&inst.args[0]) => {
@@ -80,10 +85,16 @@ impl SpeculativeLoop {
         (has_checks && speculation.cells.len() <= MAX_CELLS && are_disjoint && are_arrays).then_some(speculation)
     }
 
-    /// Emits tests that no other access in the loop aliases a cell. `known` has the loop's hoisted invariants.
-    pub fn tests(&self, out: &mut InstBuilder<'_>, known: &FxHashMap<Value, Value>) -> Vec<Value> {
+    /// Emits tests that no other access in the loop aliases a cell, and those of [`Sums::tests`]. `known` has the loop's hoisted invariants.
+    pub fn tests(
+        &self,
+        out: &mut InstBuilder<'_>,
+        known: &FxHashMap<Value, Value>,
+        entering: &[Value],
+        span: Value,
+    ) -> Vec<Value> {
         let known = |value: Value| known.get(&value).copied().unwrap_or(value);
-        let mut tests = Vec::new();
+        let mut tests = self.sums.tests(out, entering, span);
         for (index, (&cell, ty)) in self.cells.iter().enumerate() {
             let array = out.function[cell].args[0];
             let mut other_arrays = self.read.clone();
@@ -126,6 +137,9 @@ impl SpeculativeLoop {
         known: &FxHashMap<Value, Value>,
     ) -> Vec<Value> {
         let addresses: Vec<Value> = self.addresses(known).collect();
+        let copy = |value: &Value| *known.get(value).unwrap_or(value);
+        let terms: FxHashMap<Value, Value> =
+            self.sums.terms.iter().map(|(check, term)| (copy(check), copy(term))).collect();
         let mut at_header = None;
         for &block in copies {
             let mut state: Vec<Value> =
@@ -137,7 +151,9 @@ impl SpeculativeLoop {
                 let Inst { op, args, .. } = out.function[value].clone();
                 match (op, addresses.iter().position(|address| args.first() == Some(address))) {
                     (Op::Guard(_), _) => {
-                        let holds = out.cast(args[0], out.ty(state[0]));
+                        let term = terms.get(&value).map(|&term| out.function.resolve(term));
+                        let holds = term.map_or(args[0], |term| self.sums.is_small(&mut out, term));
+                        let holds = out.cast(holds, out.ty(state[0]));
                         state[0] = out.binary(BinaryOp::And, state[0], holds);
                     }
                     (Op::Store { .. }, Some(cell)) => state[1 + cell] = out.cast(args[1], self.cells[cell]),

@@ -11,7 +11,7 @@ use super::series::{
 const LN_2: Pair = Pair(consts::LN_2, 2.3190468138462996e-17);
 const LOG2_E: Pair = Pair(consts::LOG2_E, 2.0355273740931033e-17);
 const LOG10_E: Pair = Pair(consts::LOG10_E, 1.098319650216765e-17);
-const HALF_PI: [f64; 3] = [consts::FRAC_PI_2, 6.123233995736766e-17, -1.4973849048591698e-33];
+pub const HALF_PI: [f64; 3] = [consts::FRAC_PI_2, 6.123233995736766e-17, -1.4973849048591698e-33];
 const TWO_THIRDS: Pair = Pair(2.0 / 3.0, 3.700743415417188e-17);
 
 /// The largest arguments that the formulas cover. Beyond them, results or their low parts are not normal floats, and
@@ -79,7 +79,7 @@ pub fn tanh([x]: [f64; 1]) -> (f64, bool) {
 }
 
 #[inline(always)]
-fn log_pair(x: f64) -> Pair {
+pub fn log_pair(x: f64) -> Pair {
     let (exponent, factor) = split_exponent(x);
     let s = Pair::from(factor - 1.0) / Pair::ordered_sum(1.0, factor);
     let square = s * s;

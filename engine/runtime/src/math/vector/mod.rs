@@ -6,6 +6,7 @@
 //! `vector_NAME`, which the compiler calls where an answer need not match CPython's to the last bit.
 
 mod double;
+mod inverse;
 mod pair;
 mod series;
 mod single;
@@ -71,44 +72,53 @@ macro_rules! variant {
 }
 
 macro_rules! functions {
-    ($($kind:ident $double:ident $single:ident $args:tt;)*) => {
+    ($($kind:ident $wide:ident::$double:ident $narrow:ident::$single:ident $args:tt;)*) => {
         pub(crate) fn routines() -> Vec<Binding> {
             let mut all = Vec::new();
             $(
-                functions!(@$kind all, $double $args);
-                variant!(all, concat!("vector_", stringify!($single)), single::$double, $single $args, f32, 1, f32, "avx2");
-                variant!(all, concat!("vector_", stringify!($single), ".8"), single::$double, $single $args, f32, 8, __m256, "avx2");
-                variant!(all, concat!("vector_", stringify!($single), ".16"), single::$double, $single $args, f32, 16, __m512, "avx512dq");
+                functions!(@$kind all, $wide::$double $args);
+                variant!(all, concat!("vector_", stringify!($single)), $narrow::$double, $single $args, f32, 1, f32, "avx2");
+                variant!(all, concat!("vector_", stringify!($single), ".8"), $narrow::$double, $single $args, f32, 8, __m256, "avx2");
+                variant!(all, concat!("vector_", stringify!($single), ".16"), $narrow::$double, $single $args, f32, 16, __m512, "avx512dq");
             )*
             all
         }
     };
-    (@exact $all:ident, $name:ident $args:tt) => {
-        functions!(@wide $all, "", $name $args);
+    (@exact $all:ident, $module:ident::$name:ident $args:tt) => {
+        functions!(@wide $all, "", $module::$name $args);
     };
-    (@with_scalar $all:ident, $name:ident $args:tt) => {
-        variant!($all, concat!("vector_", stringify!($name)), double::$name, $name $args, f64, 1, f64, "avx2");
-        functions!(@wide $all, "vector_", $name $args);
+    (@with_scalar $all:ident, $module:ident::$name:ident $args:tt) => {
+        variant!($all, concat!("vector_", stringify!($name)), $module::$name, $name $args, f64, 1, f64, "avx2");
+        functions!(@wide $all, "vector_", $module::$name $args);
     };
-    (@wide $all:ident, $prefix:literal, $name:ident $args:tt) => {
-        variant!($all, concat!($prefix, stringify!($name), ".4"), double::$name, $name $args, f64, 4, __m256d, "avx2");
-        variant!($all, concat!($prefix, stringify!($name), ".8"), double::$name, $name $args, f64, 8, __m512d, "avx512dq");
+    (@wide $all:ident, $prefix:literal, $module:ident::$name:ident $args:tt) => {
+        variant!($all, concat!($prefix, stringify!($name), ".4"), $module::$name, $name $args, f64, 4, __m256d, "avx2");
+        variant!($all, concat!($prefix, stringify!($name), ".8"), $module::$name, $name $args, f64, 8, __m512d, "avx512dq");
     };
 }
 
 functions! {
-    exact sin sinf (x);
-    exact cos cosf (x);
-    with_scalar exp expf (x);
-    with_scalar exp2 exp2f (x);
-    with_scalar log logf (x);
-    with_scalar log2 log2f (x);
-    with_scalar pow powf (x, y);
-    with_scalar tan tanf (x);
-    with_scalar expm1 expm1f (x);
-    with_scalar log10 log10f (x);
-    with_scalar log1p log1pf (x);
-    with_scalar sinh sinhf (x);
-    with_scalar cosh coshf (x);
-    with_scalar tanh tanhf (x);
+    exact double::sin single::sinf (x);
+    exact double::cos single::cosf (x);
+    with_scalar double::exp single::expf (x);
+    with_scalar double::exp2 single::exp2f (x);
+    with_scalar double::log single::logf (x);
+    with_scalar double::log2 single::log2f (x);
+    with_scalar double::pow single::powf (x, y);
+    with_scalar double::tan single::tanf (x);
+    with_scalar double::expm1 single::expm1f (x);
+    with_scalar double::log10 single::log10f (x);
+    with_scalar double::log1p single::log1pf (x);
+    with_scalar double::sinh single::sinhf (x);
+    with_scalar double::cosh single::coshf (x);
+    with_scalar double::tanh single::tanhf (x);
+    with_scalar inverse::asin inverse::asinf (x);
+    with_scalar inverse::acos inverse::acosf (x);
+    with_scalar inverse::atan inverse::atanf (x);
+    with_scalar inverse::atan2 inverse::atan2f (x, y);
+    with_scalar inverse::asinh inverse::asinhf (x);
+    with_scalar inverse::acosh inverse::acoshf (x);
+    with_scalar inverse::atanh inverse::atanhf (x);
+    with_scalar inverse::cbrt inverse::cbrtf (x);
+    with_scalar inverse::hypot inverse::hypotf (x, y);
 }
