@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 
 EXPRESSIONS = [f"np.{name}(x)" for name in "exp exp2 expm1 sinh cosh tanh sin cos tan".split()]
 EXPRESSIONS += [f"np.{name}(np.abs(x))" for name in "log log2 log10 log1p".split()] + ["np.abs(x) ** y"]
+EXPRESSIONS += [f"np.{name}(x)" for name in "arctan arcsinh cbrt".split()] + ["np.arctan2(x, y)", "np.hypot(x, y)"]
+EXPRESSIONS += [f"np.{name}(x / 1024)" for name in "arcsin arccos arctanh".split()] + ["np.arccosh(np.abs(x))"]
 COUNT = 1_000_000
 
 

@@ -52,6 +52,12 @@ def test_calls_across_the_border_agree_with_cpython() -> None:
     assert re.search(r"(?s)[1-9]\d+ bailouts on bailing.*[1-9]\d+ commits on hosted", run.stdout), run.stdout
 
 
+def test_long_nests_leave_what_cpython_leaves() -> None:
+    command = [sys.executable, str(Path(__file__).with_name("nests.py")), os.environ["JITPAD"], "--count", "40"]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert run.returncode == 0 and "0 of 40 nests differ" in run.stdout, run.stdout + run.stderr
+
+
 def test_an_injected_miscompile_is_found_and_shrunk() -> None:
     run = fuzz("--kinds numba --ways cranelift --full 1 --batch 5 --failures 1", "--setup", MISCOMPILE)
     assert run.returncode == 1 and "differs on cranelift" in run.stdout, run.stdout + run.stderr
