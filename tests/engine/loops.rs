@@ -67,7 +67,7 @@ f(v, v)";
 }
 
 #[test]
-fn a_zero_divisor_check_does_not_keep_a_sum_scalar() {
+fn a_zero_divisor_check_does_not_keep_a_loop_scalar() {
     let cell = "
 @njit(fastmath=True)
 def f(a, b):
@@ -75,12 +75,16 @@ def f(a, b):
     for i in range(len(a)):
         total += a[i] / b[i]
     for i in range(len(a)):
-        b[i] = a[i] / b[i]
+        b[i] = 1.0 / a[i]
+    for i in range(len(a)):
+        if a[i] > 0:
+            b[i] = 1.0 / a[i]
     return total
 f(v, v)";
     let found = notes(cell);
     assert_eq!(found[0], "vectorised | 2 made outside the loop; none left");
-    assert!(found[1].contains("left: 1 zero divisor"), "{found:?}");
+    assert_eq!(found[1], "vectorised | 2 made outside the loop; none left");
+    assert!(found[2].contains("left: 1 zero divisor"), "{found:?}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-"""Generates loop nests that are long enough to be interchanged and shared between threads, and checks them.
+"""Generates loop nests that are long enough to be interchanged, speculated and shared between threads.
 
 python tests/fuzz/nests.py target/release/jitpad --count 500
 
@@ -12,6 +12,7 @@ import subprocess
 import sys
 
 PROLOGUE = """
+import math
 import numpy as np
 
 def filled(rows, columns, seed):
@@ -68,6 +69,8 @@ def nest(choose: random.Random, number: int) -> str:
             ("s = 0.0", f"s += {term}", f"{cell} = s; bits ^= int(s) % 1024"),
             ("s = 0.0", f"s += {term}", f"{cell} = s; a[i, j] = 1.0"),
             ("pass", f"c[i, k] += {term} * 0.01", "pass"),
+            ("pass", f"c[i, k] = {term} / (float(a[j, k]) + 1 + (i + j < n))", "pass"),
+            ("s = 0.0", f"c[k, j] = s; s += math.sqrt({term} + 60 - i); a[i, k - 1] = 2.0", "total += s"),
         ]
     )
     outer, middle, innermost = [choose.choice(RANGES) for _ in range(3)]

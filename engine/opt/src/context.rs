@@ -5,9 +5,9 @@ use jitpad_ir::{
     Summary, Type,
 };
 
-use crate::analysis::overwrites::Overwrites;
 use crate::device::DeviceTables;
 use crate::outlined::Outlined;
+use crate::overwrites::Overwrites;
 use crate::row_kernel::RowKernel;
 
 /// What a pass may know about a specialisation: either the current function or a callee.

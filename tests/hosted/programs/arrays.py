@@ -60,4 +60,4 @@ print(grown[4999], grown[5999])
 rows = np.arange(60_000.0).reshape(-1, 2)
 for at, row in enumerate(rows, 5):
     row[0] += at
-print(at, row, rows.sum(), row.base is rows.base)
+print(at, row, rows.sum(), row.base.size, row.base is rows.base)

@@ -85,7 +85,7 @@ class Number(int):
 
 for value in (1, True, 1.0, -0.0, "text", (1, [2]), None, Number(3), 2**63, b"b", range(3), 1j, float("nan"), helper):
     result = echo(value, 200_000)
-    print(type(result).__name__, result is value or repr(result) == repr(value))
+    print(type(result).__name__, repr(result) == repr(value))
 
 
 def squares(n):
@@ -103,7 +103,7 @@ print([consume(50_000) for _ in range(6)])
 def foreign(a, b, n):
     count = 0
     for _ in range(n):
-        count += (1 if a else 2) + (a is b) + isinstance(a, int)
+        count += (1 if a else 2) + (a is Number) + isinstance(a, int)
     for _ in range(n):
         count += a == b
     for _ in range(n):

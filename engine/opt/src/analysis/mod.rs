@@ -5,4 +5,4 @@ pub mod bounded_counters;
 pub mod counted;
 pub mod liveness;
 pub mod may_write;
-pub mod overwrites;
+mod overwrites;

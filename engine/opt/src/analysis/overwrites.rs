@@ -1,33 +1,13 @@
 //! Which stored references a piece of code may replace. That is what can end the life of a borrowed one.
 
-use std::ops::BitOr;
-
 use jitpad_abi::{Changes, Routine};
-use jitpad_ir::{Callee, Function, FunctionId, Inst, Name, Op, Region, Scalar, Type};
+use jitpad_ir::{Callee, Function, FunctionId, Inst, Name, Op, Scalar, Type};
 
 use super::may_write::{Write, writes_of};
 use crate::context::Callees;
-
-/// A set of places that hold references: the elements of buffers, the globals, and fields by their offsets.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Overwrites(u32);
+use crate::overwrites::Overwrites;
 
 impl Overwrites {
-    pub const ALL: Overwrites = Overwrites(u32::MAX);
-    const BUFFERS: Overwrites = Overwrites(1);
-    const GLOBALS: Overwrites = Overwrites(2);
-
-    pub fn at(region: Region, offset: u32) -> Overwrites {
-        match region {
-            Region::Buffer => Overwrites::BUFFERS,
-            Region::Global => Overwrites::GLOBALS,
-            Region::Field => Overwrites(4 << (offset / 8 % (u32::BITS - 2))),
-            // A reference that is stored there is not counted.
-            Region::Frozen => Overwrites::default(),
-            _ => Overwrites::ALL,
-        }
-    }
-
     /// What a typed function may replace in the objects that exist before it is called.
     pub fn of_function(id: FunctionId, function: &Function, callees: &dyn Callees) -> Overwrites {
         let of_write = |inst: &Inst, write| match (write, &inst.op) {
@@ -77,27 +57,5 @@ impl Overwrites {
             Some(routine) if routine.changes == Changes::Buffers => Overwrites::BUFFERS,
             _ => Overwrites::ALL,
         }
-    }
-
-    pub fn overlaps(self, other: Overwrites) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    pub fn without(self, other: Overwrites) -> Overwrites {
-        Overwrites(self.0 & !other.0)
-    }
-}
-
-impl BitOr for Overwrites {
-    type Output = Overwrites;
-
-    fn bitor(self, other: Overwrites) -> Overwrites {
-        Overwrites(self.0 | other.0)
-    }
-}
-
-impl FromIterator<Overwrites> for Overwrites {
-    fn from_iter<I: IntoIterator<Item = Overwrites>>(sets: I) -> Overwrites {
-        sets.into_iter().fold(Overwrites::default(), BitOr::bitor)
     }
 }

@@ -6,6 +6,7 @@ use jitpad_ir::{
 };
 use jitpad_pass::{Analyses, Analysis, Effect, PassInfo};
 
+use super::version_loops::max_trips;
 use crate::analysis::counted::CountedLoop;
 use crate::builtin::{Builtin, TYPED};
 use crate::context::PassContext;
@@ -38,7 +39,8 @@ fn strip_mine(function: &mut Function, body: &Loop) -> Option<()> {
         return None;
     }
     function[counted.latch].insts.retain(|&inst| inst != poll);
-    if counted.is_within(function, STRIP) {
+    let length = max_trips(function, body).unwrap_or(STRIP);
+    if counted.is_within(function, length) {
         return Some(());
     }
 
@@ -51,7 +53,7 @@ fn strip_mine(function: &mut Function, body: &Loop) -> Option<()> {
     // The strip's end is computed before entering it. For a short inner loop, which has only one strip, a backend can
     // then hoist that out of the outer loop.
     let begin_strip = |out: &mut InstBuilder<'_>, values: &[Value]| {
-        let [length, last_start] = [STRIP, i64::MAX - STRIP].map(|number| out.int(number));
+        let [length, last_start] = [length, i64::MAX - length].map(|number| out.int(number));
         let unwrapped = out.pick(CompareOp::Lt, values[counted.counter], last_start);
         let end = out.binary(BinaryOp::Step, unwrapped, length);
         let limit = out.pick(CompareOp::Lt, end, counted.stop);

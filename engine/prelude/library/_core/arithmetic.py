@@ -84,7 +84,7 @@ def _float_pow(x, y: Literal):
             power = _libm(_rt.pow, _rt.powf, x, y)
     if _is_strict(x):
         _guard(
-            _is_finite(power) or not _is_finite(x) or not _is_finite(y),
+            _is_finite(power) | (not _is_finite(x)) | (not _is_finite(y)),
             OverflowError,
             "(34, 'Numerical result out of range')",
         )

@@ -32,7 +32,7 @@ def _checked(double, single, x, can_overflow: Literal = False):
     x = _real(x)
     result = _libm(double, single, x)
     if not _is_numba() and not _is_finite(result):
-        _guard(result == result or x != x, ValueError, "math domain error")
+        _guard((result == result) | (x != x), ValueError, "math domain error")
         if can_overflow:
             _guard(not _is_finite(x), OverflowError, "math range error")
         _guard(not _is_finite(x), ValueError, "math domain error")

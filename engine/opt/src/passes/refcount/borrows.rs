@@ -7,8 +7,8 @@ use cranelift_entity::SecondaryMap;
 use jitpad_ir::{Cfg, Function, Inst, Location, Op, Scalar, Type, Value};
 
 use crate::analysis::liveness::live_in;
-use crate::analysis::overwrites::Overwrites;
 use crate::context::Callees;
+use crate::overwrites::Overwrites;
 
 /// What keeps a borrowed reference's object alive.
 #[derive(Clone, Copy, Default)]

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::plan::{Plan, Precondition};
 use super::speculation::SpeculativeLoop;
+use super::undo::undo;
 use crate::analysis::counted::CountedLoop;
 use crate::transform::copy_blocks;
 
@@ -45,6 +46,15 @@ pub fn peel_first_iterations(function: &mut Function, counted: &CountedLoop, blo
     exit
 }
 
+/// The iterations of the unchecked copy.
+pub struct Trips {
+    /// The counter's position among the header's parameters.
+    pub counter: usize,
+    pub stop: Value,
+    /// Their number, less one.
+    pub span: Value,
+}
+
 /// Emits the unchecked copy of the loop, entered from the current block of `out`. The values in `known` replace their
 /// instructions. The copy exits to the original header, which runs the iterations from `stop` on, so the code after the
 /// loop needs no change.
@@ -54,7 +64,7 @@ pub fn unchecked(
     blocks: &[Block],
     mut known: FxHashMap<Value, Value>,
     carried: &[Value],
-    stop: Value,
+    Trips { counter, stop, span }: Trips,
 ) {
     let none = out.none();
     known.extend(deferred.iter().map(|&set| (set, none)));
@@ -82,11 +92,20 @@ pub fn unchecked(
 
     let mut entering = carried.to_vec();
     entering.extend(speculation.iter().flat_map(|speculation| speculation.start(&mut out, &known)));
+    let logs = speculation.as_ref().map_or(Vec::new(), |speculation| speculation.logs(&mut out));
     out.block = exit;
     if let Some(speculation) = speculation {
-        let state = speculation.thread(out.function, &copies, &entering[carried.len()..], &known);
+        let at = out.function[header].params[counter];
+        let location = out.function[test].location;
+        let mut in_header = InstBuilder { location, ..InstBuilder::new(out.function, header) };
+        let trip = in_header.binary(BinaryOp::Sub, at, carried[counter]);
+        let state = speculation.thread(out.function, &copies, &entering[carried.len()..], (&logs, trip), &known);
         let failed = out.fork(state[0]);
-        out.function[failed].terminator = Terminator::jump(blocks[0], carried);
+        let mut recovery = InstBuilder::new(out.function, failed);
+        if !logs.is_empty() {
+            undo(&mut recovery, &logs, span);
+        }
+        recovery.end(Terminator::jump(blocks[0], carried));
         speculation.commit(&mut out, &state, &known);
     }
 

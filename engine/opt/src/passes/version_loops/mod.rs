@@ -9,6 +9,7 @@ mod peeling;
 mod plan;
 mod speculation;
 mod sums;
+mod undo;
 
 use jitpad_ir::{
     BinaryOp, Block, Cfg, CompareOp, Diagnostic, Dominators, Edge, Function, InstBuilder, Loop, Loops, Op, Terminator,
@@ -17,10 +18,11 @@ use jitpad_ir::{
 use jitpad_pass::{Analyses, Analysis, Effect, PassInfo};
 use rustc_hash::FxHashMap;
 
-use copy::Version;
+use copy::{Trips, Version};
 use peeling::Peeling;
 pub(super) use plan::can_trap;
 use plan::{Plan, Precondition, TRIP_COUNT_BITS};
+pub(super) use speculation::max_trips;
 
 use crate::analysis::counted::CountedLoop;
 use crate::builtin::{Builtin, TYPED};
@@ -169,7 +171,14 @@ fn version(function: &mut Function, cfg: &Cfg, dominators: &Dominators, body: &L
         }
         emitter.branch_unless_safe(edge(body.header));
     }
-    copy::unchecked(emitter.out, &version, &blocks, emitter.known, &carried, stop);
+    copy::unchecked(
+        emitter.out,
+        &version,
+        &blocks,
+        emitter.known,
+        &carried,
+        Trips { counter: counted.counter, stop, span },
+    );
     let test = function[body.header].terminator.subject().expect("it is counted");
     function[test].flags.cold = true;
     Some(())
