@@ -39,3 +39,12 @@ for count in (63, 64, 65, 1500, 140000):
 print(values(140000) @ values(140000, 11))
 for rows, columns in ((5, 7), (9, 37), (131, 150)):
     products(values(rows * columns).reshape(rows, columns))
+
+# Sizes at which a product streams its large factor, a solve shares its right-hand sides, and a column is shared.
+wide = (np.arange(1030 * 1100) % 13 - 6.0).reshape(1030, 1100)
+print((wide[:5, :1030] @ wide)[:, ::400], (wide.T @ wide[:, :3])[::400])
+system = wide[:210, :210] + 200 * np.eye(210)
+print(np.allclose(system @ np.linalg.solve(system, wide[:210, :333]), wide[:210, :333]))
+tall = wide.reshape(-1, 20)
+tall[:, 0] = tall[:, 1] * tall[:, 2] + tall[:, 0]
+print(tall[:, 0].sum(), (tall[:, 3] * tall[:, 4]).sum())

@@ -13,7 +13,8 @@ use faer::linalg::qr::no_pivoting::factor::{qr_in_place, qr_in_place_scratch, re
 use faer::linalg::svd::{self, ComputeSvdVectors, svd_scratch};
 use faer::perm::Perm;
 use faer::traits::math_utils::{abs, conj, imag, is_nan, mul, mul_real, real};
-use faer::{Conj, Mat, Par};
+use faer::{Conj, Mat, MatMut, Par};
+use rayon::iter::ParallelIterator;
 
 use super::scaling::{normalise, scale};
 use super::{Field, Svd, Vectors};
@@ -27,6 +28,8 @@ pub fn with_scratch<R>(needs: StackReq, work: impl FnOnce(&mut MemStack) -> R) -
 /// is singular.
 fn lu<T: Field>(matrix: &mut Mat<T>, par: Par) -> Option<(Perm<usize>, bool)> {
     let size = matrix.nrows();
+    // The steps of a smaller factorisation are too short to share.
+    let par = if size < 384 { Par::Seq } else { par };
     let [mut forward, mut inverse] = [(); 2].map(|()| vec![0; size].into_boxed_slice());
     let swaps = with_scratch(lu_in_place_scratch::<usize, T>(size, size, par, Default::default()), |stack| {
         lu_in_place(matrix.as_mut(), &mut forward, &mut inverse, par, stack, Default::default()).0.transposition_count
@@ -40,10 +43,18 @@ fn pivots<T: Field>(factors: &Mat<T>) -> impl Iterator<Item = T> {
 }
 
 pub fn solve<T: Field>(mut matrix: Mat<T>, mut ordinates: Mat<T>, par: Par) -> Option<Mat<T>> {
+    /// The fewest right-hand sides in a task. Threads that take whole tasks need not wait for each other at every step.
+    const COLUMNS: usize = 96;
     let (rows, _) = lu(&mut matrix, par)?;
-    with_scratch(solve_in_place_scratch::<usize, T>(matrix.nrows(), ordinates.ncols(), par), |stack| {
-        solve_in_place(matrix.as_ref(), matrix.as_ref(), rows.as_ref(), ordinates.as_mut(), par, stack);
-    });
+    let substitute = |ordinates: MatMut<'_, T>, par| {
+        with_scratch(solve_in_place_scratch::<usize, T>(matrix.nrows(), ordinates.ncols(), par), |stack| {
+            solve_in_place(matrix.as_ref(), matrix.as_ref(), rows.as_ref(), ordinates, par, stack);
+        });
+    };
+    match (ordinates.ncols() / COLUMNS).min(par.degree()) {
+        ..=1 => substitute(ordinates.as_mut(), par),
+        tasks => ordinates.par_col_partition_mut(tasks).for_each(|part| substitute(part, Par::Seq)),
+    }
     Some(ordinates)
 }
 

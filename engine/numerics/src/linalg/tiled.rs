@@ -9,13 +9,17 @@ use faer::{Accum, MatMut, MatRef, Par, c32, c64};
 use crate::{Element, ElementKind, Matrix, for_each_position};
 
 /// The most multiplications in one task.
-const MAX_TASK_WORK: usize = 1 << 30;
+const MAX_TASK_WORK: usize = 1 << 32;
 /// The fewest multiplications that repay waking another thread.
 const MIN_TASK_WORK: usize = 1 << 21;
 /// The terms of each sum that faer gets at a time. With more, or in a tile narrower than [`MIN_TILE_SIDE`], faer would
 /// order a sum by the tile's shape, and so by the number of threads.
 const SLAB: usize = 512;
 const MIN_TILE_SIDE: usize = 24;
+/// faer does not pack the large factor of a product with a side this short. It reads a little from each row of a slab,
+/// so a slab has only as many rows as the CPU can prefetch at once.
+const SHORT_SIDE: usize = 16;
+const THIN_SLAB: usize = 16;
 
 pub struct Tiled<'a> {
     /// The left factor, the right factor and the product.
@@ -57,6 +61,15 @@ impl<'a> Tiled<'a> {
         self.down * self.across
     }
 
+    fn slab(&self) -> usize {
+        let [left, right, _] = &self.matrices;
+        let is_streamed = |short: &Matrix<'_>, large: &Matrix<'_>| {
+            let (rows, columns) = large.shape();
+            short.shape().0 <= SHORT_SIDE && columns >= 1024 && rows * columns >= 1 << 20 && large.has_dense_rows()
+        };
+        if is_streamed(left, right) || is_streamed(&right.transposed(), &left.transposed()) { THIN_SLAB } else { SLAB }
+    }
+
     /// Computes one tile. Returns false if it stopped early because `interrupt` was set.
     ///
     /// # Safety
@@ -78,12 +91,13 @@ impl<'a> Tiled<'a> {
         }
         let rows = part(product.shape().0, self.down, row);
         let columns = part(product.shape().1, self.across, column);
-        for first in (0..inner).step_by(SLAB) {
+        let slab = self.slab();
+        for first in (0..inner).step_by(slab) {
             if interrupt.load(Ordering::Relaxed) {
                 return false;
             }
             // SAFETY: the product overlaps neither factor, and no other task has this tile.
-            unsafe { multiply(self, [&rows, &(first..inner.min(first + SLAB)), &columns]) };
+            unsafe { multiply(self, [&rows, &(first..inner.min(first + slab)), &columns]) };
         }
         true
     }

@@ -26,6 +26,9 @@ const TASK_WORK: usize = 1 << 19;
 const MIN_TASKS: usize = 3;
 /// The most tasks, which is bounded because a sum keeps a result for each.
 const MAX_TASKS: usize = 1 << 16;
+/// The extra weight of an operand whose elements each lie in their own cache line.
+const FAR_WEIGHT: usize = 120;
+const CACHE_LINE: usize = 64;
 /// The length up to which a row takes less time than the call of its kernel.
 const SHORT_ROW: usize = 6;
 /// The most elements and sources that are packed at a time, and the least weight for that: a call to the math library.
@@ -42,6 +45,8 @@ pub(super) struct ElementwiseLoop<'k> {
     scalars: usize,
     /// The cost of one element, or zero if the elements have to be computed in order.
     weight: usize,
+    /// Whether the formula costs as much as a call to the math library.
+    is_costly: bool,
     operands: SmallVec<[Operand; 8]>,
     row: usize,
     /// For each axis outside the row, innermost first: its length, and then each array's stride along it.
@@ -71,12 +76,14 @@ impl<'k> ElementwiseLoop<'k> {
         let operand = |(view, at): (&View<'_>, _)| {
             [view.data.expose_provenance(), view.item_size, row.get(at).copied().unwrap_or(view.item_size)]
         };
-        let operands = views.iter().zip(1..).map(operand).collect();
+        let operands: SmallVec<[Operand; 8]> = views.iter().zip(1..).map(operand).collect();
+        let far = operands.iter().filter(|operand| (operand[2] as isize).unsigned_abs() >= CACHE_LINE).count();
         let row = row.first().copied().unwrap_or(1);
         ElementwiseLoop {
             kernel,
             scalars: scalars.expose_provenance(),
-            weight: weight as usize,
+            weight: if weight == 0 { 0 } else { weight as usize + far * FAR_WEIGHT },
+            is_costly: weight as usize >= MIN_PACKED_WEIGHT,
             operands,
             row,
             outer: outer.into(),
@@ -221,7 +228,7 @@ impl<'k> ElementwiseLoop<'k> {
     fn is_worth_packing(&self, has_buffer: bool) -> bool {
         let [[_, size, stride], sources @ ..] = &self.operands[..] else { return false };
         let strided = || sources.iter().filter(|operand| is_strided(operand));
-        self.weight >= MIN_PACKED_WEIGHT
+        self.is_costly
             && self.row >= 32
             && (has_buffer || size == stride)
             && (1..=MAX_PACKED_SOURCES).contains(&strided().count())

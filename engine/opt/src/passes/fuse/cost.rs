@@ -1,6 +1,6 @@
 //! Whether fusing a `map` into its readers saves time.
 
-use jitpad_ir::{ArrayType, BinaryOp, Function, Inst, Op, Sink, Step, UnaryOp, Value};
+use jitpad_ir::{ArrayType, BinaryOp, Function, Inst, Op, Order, Sink, Step, UnaryOp, Value};
 
 use crate::context::Callees;
 
@@ -28,8 +28,13 @@ fn is_cheap(function: &Function, map: Value, callees: &dyn Callees) -> bool {
         };
         (body.layout.len() == 1 && body.insts().all(is_light)).then(|| body.insts().count())
     };
+    // Loading a strided row again costs far more than loading a contiguous copy.
+    let is_strided = |&array: &Value| {
+        function.ty(array).array().is_some_and(|it| it.order == Order::Any)
+            && unit_axes(function, array).last() != Some(&true)
+    };
     arrays.clone().count() <= MAX_REPEATED_ARRAYS
-        && !arrays.into_iter().any(is_computed)
+        && !arrays.into_iter().any(|array| is_computed(array) || is_strided(array))
         && op.steps.iter().map(size).sum::<Option<usize>>().is_some_and(|size| size <= MAX_REPEATED_SIZE)
 }
 
