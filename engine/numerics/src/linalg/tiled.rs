@@ -9,7 +9,7 @@ use faer::{Accum, MatMut, MatRef, Par, c32, c64};
 use crate::{Element, ElementKind, Matrix, for_each_position};
 
 /// The most multiplications in one task.
-const MAX_TASK_WORK: usize = 1 << 32;
+const MAX_TASK_WORK: usize = 1 << 30;
 /// The fewest multiplications that repay waking another thread.
 const MIN_TASK_WORK: usize = 1 << 21;
 /// The terms of each sum that faer gets at a time. With more, or in a tile narrower than [`MIN_TILE_SIDE`], faer would

@@ -3,9 +3,9 @@
 //! The caller starts at once, and waits only for the workers that joined in time. So a short job costs it just the
 //! wake-up call, where a rayon scope would make it wait until a sleeping thread has answered.
 
-use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, RwLock};
+use std::time::Duration;
 
 use jitpad_ir::Diagnostic;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -57,8 +57,11 @@ pub fn with_own_core<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-/// Takes a thread's number, and a function to call before each task.
-type Work<'w> = dyn Fn(usize, &dyn Fn()) + Sync + 'w;
+/// How often a worker that has left its core to the optimiser looks whether it is free.
+const CORE_POLL_INTERVAL: Duration = Duration::from_micros(500);
+
+/// Takes a thread's number.
+type Work<'w> = dyn Fn(usize) + Sync + 'w;
 
 /// Runs `work` here as thread 0, and on each of up to `workers` threads that is free before that returns.
 ///
@@ -69,20 +72,21 @@ unsafe fn with_workers(pool: &ThreadPool, workers: usize, work: &Work<'_>) {
     // does not unwind.
     let unbounded = unsafe { std::mem::transmute::<&Work<'_>, &'static Work<'static>>(work) };
     let offer = Arc::new(RwLock::new(Some(unbounded)));
-    let called = Cell::new(0);
-    work(0, &|| {
-        let wanted = workers.min((max_threads() - 1).saturating_sub(OPTIMISERS.load(Ordering::Relaxed)));
-        for thread in called.replace(called.get().max(wanted)) + 1..=wanted {
-            let offer = offer.clone();
-            pool.spawn(move || {
-                if let Ok(offer) = offer.try_read()
-                    && let Some(work) = *offer
-                {
-                    work(thread, &|| {});
-                }
-            });
-        }
-    });
+    for thread in 1..=workers {
+        let offer = offer.clone();
+        pool.spawn(move || {
+            let is_open = || offer.try_read().is_ok_and(|offer| offer.is_some());
+            while thread + OPTIMISERS.load(Ordering::Relaxed) >= max_threads() && is_open() {
+                std::thread::sleep(CORE_POLL_INTERVAL);
+            }
+            if let Ok(offer) = offer.try_read()
+                && let Some(work) = *offer
+            {
+                work(thread);
+            }
+        });
+    }
+    work(0);
     let soon = (0..MAX_SPINS).find_map(|_| offer.try_write().inspect_err(|_| std::hint::spin_loop()).ok());
     *soon.unwrap_or_else(|| offer.write().unwrap_or_else(PoisonError::into_inner)) = None;
 }
@@ -111,7 +115,7 @@ impl Context<'_> {
         let own_limit = self.stack_limit;
         let is_speculative = self.is_speculative;
         let float_flags = Mutex::new(Vec::new());
-        let work = |thread, call_workers: &dyn Fn()| {
+        let work = |thread| {
             let mut host = &shared_host;
             let mut state = State { threads, hides_threads, ..State::default() };
             let mut context = Context::new(&mut host, interrupt, RECURSION_BYTES, &mut state);
@@ -122,7 +126,6 @@ impl Context<'_> {
             }
             let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
             for task in claimed.take_while(|&task| task < tasks) {
-                call_workers();
                 if let Err(error) = contain(|| run(&mut context, task)) {
                     next.store(tasks, Ordering::Relaxed);
                     let mut first = lock(&failure);
