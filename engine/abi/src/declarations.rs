@@ -86,6 +86,7 @@ declare! {
         count_selected(ptr) -> int, raises;
         find_selected(ptr) -> None, raises;
         copy_selected(ptr) -> None, raises;
+        place_selected(ptr) -> None, raises;
 
         // Powers.
         pow_half(float) -> float;

@@ -13,4 +13,5 @@ mod table;
 
 pub use device::ErrorRecord;
 pub use layout::{Context, Header, MAX_CHUNKS, Tick, Touch};
+pub use math::cpu_has_fma;
 pub use routine::{Changes, Routine};

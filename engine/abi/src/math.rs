@@ -82,6 +82,11 @@ pub(crate) fn routines() -> impl Iterator<Item = Routine> {
     })
 }
 
+/// Whether the CPU has a fused multiply-add, which NumPy's loops then use too.
+pub fn cpu_has_fma() -> bool {
+    cfg!(target_arch = "aarch64") || cpu_runs_vector_versions()
+}
+
 fn cpu_runs_vector_versions() -> bool {
     #[cfg(target_arch = "x86_64")]
     return is_x86_feature_detected!("fma") && is_x86_feature_detected!("avx2");

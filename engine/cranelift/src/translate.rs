@@ -203,6 +203,7 @@ impl Translator<'_> {
             (&Op::Reserve { space: Space::Stack, bytes }, ..) => Some(memory::reserve(cursor, bytes)),
             (&Op::Unary(op), &[x], Some(of), _) => arithmetic::unary(cursor, op, of, x),
             (&Op::Binary(op), &[x, y], Some(of), _) => arithmetic::binary(cursor, op, of, x, y),
+            (Op::MulAdd, &[x, y, z], ..) => Some(cursor.ins().fma(x, y, z)),
             (&Op::Compare(op), &[x, y], Some(of), _) => Some(arithmetic::compare(cursor, op, of, x, y)),
             (&Op::Overflows(op), &[x, y], Some(of), _) => arithmetic::overflows(cursor, op, of, x, y),
             (Op::Cast, &[x], Some(from), Some(to)) => Some(arithmetic::cast(cursor, from, to, x)),

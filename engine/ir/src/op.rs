@@ -78,6 +78,8 @@ pub enum Op {
     Unary(UnaryOp),
     /// `(x, y)`, of one type.
     Binary(BinaryOp),
+    /// `(x, y, z)`, floats of one type: `x * y + z`, rounded once.
+    MulAdd,
     /// `(x, y)`, of one type. With a NaN only `ne` holds.
     Compare(CompareOp),
     /// `(x, y)`: whether an integer `add`, `sub` or `mul` would wrap.
@@ -251,6 +253,7 @@ impl Op {
                 | Element
                 | Unary(_)
                 | Binary(_)
+                | MulAdd
                 | Compare(_)
                 | Overflows(_)
                 | Cast
@@ -263,8 +266,12 @@ impl Op {
     /// Whether a backend can translate it.
     pub fn is_machine(&self) -> bool {
         use Op::*;
-        let pure = matches!(self, Unary(_) | Binary(_) | Compare(_) | Overflows(_) | Cast | Bitcast | Select | Offset);
-        pure || matches!(self, Load { .. } | Store { .. } | Atomic(_) | Reserve { .. } | Call(_))
+        let is_arithmetic = matches!(self, Unary(_) | Binary(_) | MulAdd | Compare(_) | Overflows(_));
+        is_arithmetic
+            || matches!(
+                self,
+                Cast | Bitcast | Select | Offset | Load { .. } | Store { .. } | Atomic(_) | Reserve { .. } | Call(_)
+            )
     }
 
     /// Whether the operation may appear in a function of this stage.

@@ -157,6 +157,9 @@ fn is_well_typed(op: &Op, args: &[Type], result: Type) -> bool {
         (Op::Guard(_), [test, operands @ ..]) => is_bool(*test) && operands.iter().all(is_index),
         (Op::Unary(_), [x]) => same_scalar(x, &result),
         (Op::Binary(_), [x, y]) => same_scalar(x, y) && same_scalar(x, &result),
+        (Op::MulAdd, [_, _, _]) => {
+            result.scalar().is_some_and(Scalar::is_float) && args.iter().all(|x| same_scalar(x, &result))
+        }
         (Op::Compare(_) | Op::Overflows(_), [x, y]) => same_scalar(x, y) && is_bool(result),
         (Op::Cast, [x]) => x.scalar().is_some() && result.scalar().is_some() && !is_bool(result),
         (Op::Bitcast, [x]) => {

@@ -1,6 +1,6 @@
-//! Edits of blocks and edges that several passes make.
+//! Edits that several passes make.
 
-use jitpad_ir::{Block, Function, InstBuilder, Op, Value};
+use jitpad_ir::{ArrayType, Block, CompareOp, Function, InstBuilder, Op, Scalar, Value};
 use rustc_hash::FxHashMap;
 
 /// Redirects the edges from `entries` to `header` into a new block, which has no terminator yet. Returns the block and
@@ -57,6 +57,15 @@ pub fn pass_as_params<I: Iterator<Item = Value>>(function: &mut Function, block:
         edge.args.extend(carried(edge.block));
     }
     rename_operands(function, block, &renamed);
+}
+
+/// Emits a test that two arrays are views of different allocations, and so cannot overlap.
+pub fn have_different_owners(out: &mut InstBuilder<'_>, arrays: [Value; 2]) -> Value {
+    let [a, b] = arrays.map(|array| {
+        let owner = out.field(array, ArrayType::OWNER);
+        out.cast(owner, Scalar::U64)
+    });
+    out.compare(CompareOp::Ne, a, b)
 }
 
 /// Replaces each operand of a block that `renamed` has an entry for.

@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::process;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, channel};
-use std::sync::{Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -14,6 +14,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::error::fail;
 use crate::panics::contain;
+use crate::parallel::lock;
 use crate::{Context, Result};
 
 const STACK_BYTES: usize = 32 << 20;
@@ -77,7 +78,7 @@ impl Context<'_> {
             return work(1);
         }
         let threads = if self.thread.is_some() { 1 } else { self.threads() };
-        let idle = || IDLE_POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = || lock(&IDLE_POOLS);
         let fits = |(process, pool): &mut (u32, ThreadPool)| {
             *process == process::id() && pool.current_num_threads() == threads
         };

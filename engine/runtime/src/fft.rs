@@ -6,6 +6,7 @@ use jitpad_numerics::fft::Transform;
 use jitpad_numerics::{Matrix, c64};
 
 use crate::binding::{Matrices, routines};
+use crate::parallel::Shared;
 use crate::{Context, Result, memory};
 
 routines![transform_rows];
@@ -50,15 +51,13 @@ fn transform_short_rows(
     transform: &Transform,
     scale: f64,
 ) -> Result<()> {
-    struct Shared<'a>(&'a Matrix<'a>);
-    // SAFETY: each task has its own rows, and their owner waits.
-    unsafe impl Sync for Shared<'_> {}
-
     let (rows, length) = matrix.shape();
     let each = (MAX_SHORT_ROW / length).max(1);
-    let shared = &Shared(matrix);
+    // SAFETY: each task has its own rows.
+    let shared = unsafe { Shared::new(matrix) };
     context.share(rows.div_ceil(each), |context, task| {
-        let (Shared(matrix), mut transform) = (shared, transform.clone());
+        let matrix = shared.get();
+        let mut transform = transform.clone();
         let mut values = Vec::with_capacity(length);
         for row in task * each..rows.min((task + 1) * each) {
             values.clear();

@@ -10,6 +10,7 @@ use jitpad_numerics::{Element, ElementKind, Matrix, c64, for_each_position};
 
 use crate::binding::{Matrices, routines};
 use crate::error::fail;
+use crate::parallel::Shared;
 use crate::{Context, Result, memory};
 
 /// Stores `left @ right` in `product`, which holds zeros. All three have one element type.
@@ -42,16 +43,12 @@ fn dot_vectors(context: &mut Context<'_>, vectors: Matrices<'_, 2>) -> Result<f6
 const DOT_PART: usize = 1 << 16;
 
 fn dot_in_parts(context: &mut Context<'_>, vectors: Matrices<'_, 2>) -> Result<f64> {
-    struct Shared<'a>(Matrices<'a, 2>);
-    // SAFETY: the tasks only read the vectors, and their owner waits.
-    unsafe impl Sync for Shared<'_> {}
-
     let (_, length) = vectors[0].shape();
-    let shared = &Shared(vectors);
+    // SAFETY: the tasks only read the vectors.
+    let shared = unsafe { Shared::new(vectors) };
     let sums = vec![OnceLock::new(); length.div_ceil(DOT_PART)];
     context.share(sums.len(), |context, part| {
-        let Shared(vectors) = shared;
-        sums[part].get_or_init(|| dot(vectors, part * DOT_PART..length.min((part + 1) * DOT_PART)));
+        sums[part].get_or_init(|| dot(shared.get(), part * DOT_PART..length.min((part + 1) * DOT_PART)));
         context.check_interrupt()
     })?;
     Ok(sums.iter().flat_map(OnceLock::get).sum())

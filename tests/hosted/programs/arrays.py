@@ -61,3 +61,18 @@ rows = np.arange(60_000.0).reshape(-1, 2)
 for at, row in enumerate(rows, 5):
     row[0] += at
 print(at, row, rows.sum(), row.base.size, row.base is rows.base)
+
+
+# NumPy's loops over complex arrays round otherwise than its scalar operators, and an iteration magnifies that.
+def escape(c, rounds):
+    z = np.zeros_like(c)
+    for _ in range(rounds):
+        inside = abs(z) < 2
+        z[inside] = z[inside] ** 2 * c[0] + c[inside]
+    return z, abs(z), z[1] * z[2], abs(z[3])
+
+
+for kind in np.complex128, np.complex64:
+    points = (np.linspace(-1.5, 0.5, 40) + 0.3j).astype(kind)
+    for _ in range(3):
+        print([np.asarray(it).tobytes().hex() for it in escape(points, 30)])

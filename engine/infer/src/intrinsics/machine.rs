@@ -10,7 +10,7 @@ use crate::promotion::in_numba;
 #[derive(Clone, Copy, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum MachineIntrinsic {
-    /// `(name, operands...)`: a unary, binary or comparing instruction, by its name in the IR, on scalars of one type.
+    /// `(name, operands...)`: an arithmetic or comparing instruction, by its name in the IR, on scalars of one type.
     Op,
     /// `(name, x, y)`: whether `add`, `sub` or `mul` would wrap.
     Overflows,
@@ -51,6 +51,7 @@ impl Inferrer<'_> {
                         Ok(op) => self.out.compare(op, x, y),
                         Err(_) => self.out.binary(name.parse().ok()?, x, y),
                     },
+                    [x, _, _] if &*name == "mul_add" => self.out.emit(Op::MulAdd, operands, self.out.ty(x)),
                     _ => return None,
                 })
             }

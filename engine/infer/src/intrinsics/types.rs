@@ -58,6 +58,8 @@ pub enum TypeIntrinsic {
     IsWide,
     /// `()`: whether this code runs on a device.
     OnDevice,
+    /// `()`: whether the CPU has an instruction for `mul_add`.
+    HasFma,
     /// `()`: whether CPython can take over.
     IsSpeculative,
     /// `()`: the minor number of Python's version.
@@ -144,6 +146,7 @@ impl Inferrer<'_> {
                 self.findings.depends_on_place = true;
                 done(self.out.bool(self.mode.place != Place::Host))
             }
+            TypeIntrinsic::HasFma => done(self.out.bool(jitpad_abi::cpu_has_fma())),
             TypeIntrinsic::IsSpeculative => done(self.out.bool(self.mode.is_speculative)),
             TypeIntrinsic::PythonMinor => done(self.out.int(self.context.python_version().1.into())),
             TypeIntrinsic::HashesAsPython => done(self.out.bool(hashes_as_python(self.as_type(*args.first()?)?))),

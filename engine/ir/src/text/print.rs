@@ -137,6 +137,7 @@ impl Display for Op {
             Op::Overflows(op) => write!(f, "overflows[{op}]"),
             Op::Cast => f.write_str("cast"),
             Op::Bitcast => f.write_str("bitcast"),
+            Op::MulAdd => f.write_str("mul_add"),
             Op::Select => f.write_str("select"),
             Op::Offset => f.write_str("offset"),
             Op::Load { offset, region } => write!(f, "load[{region}+{offset}]"),

@@ -94,6 +94,7 @@ impl HostBackend for Llvm {
             let mut host = Host::new(&module, unit, linker);
             host.lines = Some(LineTable::new(&module));
             run_through_vectorizer(&mut Pipeline::new(&module, &machine, unit, &mut Vec::new()), &mut host)?;
+            machine.put_back();
             let spans = host.spans.take();
             let loops = vectors::loops(&module).into_iter();
             let span = |line: u32| spans.get_index(line.checked_sub(1)? as usize).copied();

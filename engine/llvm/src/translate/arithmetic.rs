@@ -37,7 +37,12 @@ impl<'ctx> Translator<'_, 'ctx> {
         Ok(self.builder.build_cast(op, bits, self.ty(scalar), "")?)
     }
 
-    fn intrinsic(&self, name: &str, types: &[BasicTypeEnum<'ctx>], args: &[Operand<'ctx>]) -> Result<Operand<'ctx>> {
+    pub(super) fn intrinsic(
+        &self,
+        name: &str,
+        types: &[BasicTypeEnum<'ctx>],
+        args: &[Operand<'ctx>],
+    ) -> Result<Operand<'ctx>> {
         let missing = || Error::llvm(format_args!("there is no {name} for {types:?}"));
         let callee = Intrinsic::find(name).and_then(|it| it.get_declaration(self.module, types)).ok_or_else(missing)?;
         let args: Vec<_> = args.iter().map(|&arg| arg.into()).collect();

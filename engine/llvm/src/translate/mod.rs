@@ -305,6 +305,7 @@ impl<'ctx> Translator<'_, 'ctx> {
             (&Op::Reserve { space: Space::Shared, bytes }, ..) => self.platform.shared(bytes).map(Into::into),
             (&Op::Unary(op), &[x], Some(of), ..) => self.unary(op, of, x)?,
             (&Op::Binary(op), &[x, y], Some(of), ..) => self.binary(op, of, x, y)?,
+            (Op::MulAdd, &[x, y, z], ..) => Some(self.intrinsic("llvm.fma", &[x.get_type()], &[x, y, z])?),
             (&Op::Compare(op), &[x, y], Some(of), ..) => Some(self.compare(op, of, x, y)?),
             (&Op::Overflows(op), &[x, y], Some(of), ..) => self.overflows(op, of, x, y)?,
             (Op::Cast, &[x], Some(from), Some(to), _) => Some(self.cast(from, to, x)?),

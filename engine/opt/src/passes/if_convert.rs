@@ -24,7 +24,7 @@ const INFO: PassInfo = PassInfo {
 const MAX_INSTRUCTIONS: usize = 6;
 
 fn run(function: &mut Function, analyses: &mut Analyses, context: &mut dyn PassContext) -> Result<bool, Diagnostic> {
-    // LLVM does this by itself, so only the first tier gains.
+    // Only Cranelift gains, since LLVM does this by itself, and a device's code never goes through Cranelift.
     if context.is_on_device() {
         return Ok(false);
     }

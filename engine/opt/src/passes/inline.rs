@@ -31,7 +31,9 @@ fn run(function: &mut Function, analyses: &mut Analyses, context: &mut dyn PassC
         function.callees().filter_map(|id| context.lookup(id)).any(|info| info.attrs.contains(Attr::ReadsClock));
     let is_timed = |callee| is_timing && context.lookup(callee).is_some_and(|info| info.kind != CodeKind::Prelude);
     let body_of = |callee| inlinable(context, callee).filter(|body| !(is_timed(callee) && is_array_expression(body)));
-    let changed = inline_calls(function, &analyses.get(function), in_loop, body_of);
+    let loops = analyses.get(function);
+    let unvarying = unvarying_calls(function, &loops, context);
+    let changed = inline_calls(function, &loops, in_loop, &unvarying, body_of);
     Ok(inline_recursion(function, context.current().id) || changed)
 }
 
@@ -108,6 +110,7 @@ fn inline_calls<'c>(
     function: &mut Function,
     loops: &Loops,
     limit_in_loop: usize,
+    excluded: &FxHashSet<Value>,
     body_of: impl Fn(FunctionId) -> Option<&'c Function>,
 ) -> bool {
     let outside = if function.size() > HUGE_CALLER { SIZE_LIMIT_IN_HUGE } else { SIZE_LIMIT };
@@ -116,8 +119,26 @@ fn inline_calls<'c>(
     inline_where(function, |block, call, callee| {
         let limit = if in_loop.contains(&block) { limit_in_loop } else { outside };
         let limit = if with_new_instances.contains(&call) { limit.max(SIZE_LIMIT_WITH_NEW_INSTANCE) } else { limit };
-        body_of(callee).filter(|body| body.size() <= limit || is_array_expression(body))
+        let fits = |body: &&Function| body.size() <= limit || is_array_expression(body);
+        body_of(callee).filter(|body| fits(body) && !excluded.contains(&call))
     })
+}
+
+/// The calls to functions that share a loop between threads, with arguments that no loop around the call changes. No
+/// outer loop could be shared instead, so inlining would only compile the inner one again for each call.
+fn unvarying_calls(function: &Function, loops: &Loops, context: &dyn PassContext) -> FxHashSet<Value> {
+    let shares_a_loop = |callee| context.lookup(callee).is_some_and(|info| info.inlined_body.is_some());
+    let mut calls: FxHashSet<Value> =
+        function.insts().filter(|&inst| function[inst].callee().is_some_and(shares_a_loop)).collect();
+    if calls.is_empty() || context.current().key.mode.options.parallel {
+        return FxHashSet::default();
+    }
+    for body in loops.iter() {
+        let blocks = body.blocks.iter().map(|&block| &function[block]);
+        let own: FxHashSet<Value> = blocks.flat_map(|block| block.params.iter().chain(&block.insts)).copied().collect();
+        calls.retain(|&call| !own.contains(&call) || !function[call].args.iter().any(|arg| own.contains(arg)));
+    }
+    calls
 }
 
 /// The first calls that return a new instance or are given one, since inlining them may save allocating it.

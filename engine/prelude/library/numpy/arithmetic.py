@@ -16,7 +16,7 @@ def subtract(x, y):
     return _complex(x.real - y.real, x.imag - y.imag) if _is_complex(x) else x - y
 
 
-@_ufunc(_as_given, 2, _one)
+@_ufunc(_as_given, 2, _one, _fused_product)
 def multiply(x, y):
     return _complex_product(x, y) if _is_complex(x) else x * y
 
@@ -86,7 +86,7 @@ def _raise_to(base, exponent: Literal, out):
     return power._apply((base, exponent), out)
 
 
-@_ufunc(_as_numbers, 1)
+@_ufunc(_as_numbers, 1, None, _fused_square)
 def square(x):
     return multiply._kernel(x, x)
 
@@ -113,7 +113,7 @@ def positive(x):
     return x
 
 
-@_ufunc(_as_given, 1)
+@_ufunc(_as_given, 1, None, _fused_size)
 def absolute(x):
     if _is_complex(x):
         return hypot._kernel(x.real, x.imag)
@@ -339,11 +339,11 @@ def clip(a, a_min=None, a_max=None, out=None, *, min=None, max=None):
         return clip(a, low, high, empty(broadcast_shapes(a.shape, _bound_shape(low), _bound_shape(high)), _dtype(a)))
     if _is_numba() and out is not None:
         low, high = _lowest(_dtype(a)) if low is None else low, _highest(_dtype(a)) if high is None else high
-        return _deliver(ufunc(_clip, _as_given, 3, None)._apply((a, low, high), None), out)
+        return _deliver(ufunc(_clip, _as_given, 3, None, None)._apply((a, low, high), None), out)
     low, high = _bound_within(low, _element_of(a), True), _bound_within(high, _element_of(a), False)
     if low is None or high is None:
         return positive(a, out=out) if low is high else minimum(a, high, out) if low is None else maximum(a, low, out)
-    return ufunc(_clip, _as_given, 3, None)._apply((a, low, high), out)
+    return ufunc(_clip, _as_given, 3, None, None)._apply((a, low, high), out)
 
 
 def _bound_shape(bound):

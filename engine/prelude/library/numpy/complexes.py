@@ -15,6 +15,23 @@ def _complex_product(x, y):
     return _complex(x.real * y.real - x.imag * y.imag, x.real * y.imag + x.imag * y.real)
 
 
+def _fused_product(x, y):
+    return _complex(_op("mul_add", x.real, y.real, -(x.imag * y.imag)), _op("mul_add", x.real, y.imag, x.imag * y.real))
+
+
+def _fused_square(z):
+    return _fused_product(z, z)
+
+
+# Divides through by the larger part, so that no square overflows.
+def _fused_size(z):
+    x, y, one = abs(z.real), abs(z.imag), _like(1, z.real)
+    larger, smaller = (x, y) if x > y else (y, x)
+    ratio = smaller / (larger if (larger > 0) & (larger < inf) else one)
+    size = _op("sqrt", _op("mul_add", ratio, ratio, one)) * larger
+    return _like(inf, x) if (x == inf) | (y == inf) else size
+
+
 # Smith's method, which divides through by the divisor's larger part so that its square cannot overflow.
 def _complex_quotient(x, y):
     if abs(y.real) >= abs(y.imag):

@@ -232,7 +232,7 @@ def _scatter(a, index, value):
         _elementwise(_choose, (bool_, _dtype(a), _dtype(a)), (index, _as_element(value, _dtype(a)), a), a)
     elif _is_mask(index) and index.ndim == a.ndim > 0 and _order(a) == "C" and _is_vector_like(value, a):
         _check_mask(index, a.shape, 0)
-        _place_in_order(ravel(a), flatnonzero(index), value)
+        _place_in_order(ravel(a), ravel(index), value)
     else:
         value = _as_element(value, _dtype(a)) if _is_number(value) else value
         selection = _select(a, index)
@@ -245,14 +245,15 @@ def _is_vector_like(value, a):
     return isinstance(value, ndarray) and value.ndim == 1 and _dtype(value) is _dtype(a)
 
 
-# Stores values at positions that are known to be in range.
-def _place_in_order(flat, positions, values):
-    if len(values) != len(positions) or _op("eq", _field(values, 0), _field(flat, 0)):
-        given, values = values, empty(len(positions), _dtype(flat))
+# Stores values where the flags are true.
+def _place_in_order(flat, flags, values):
+    count = _lend(_rt.count_selected, (flags,))
+    if len(values) != count or _op("eq", _field(values, 0), _field(flat, 0)):
+        given, values = values, empty(count, _dtype(flat))
         values._assign(given)
-    for i in range(len(positions)):
-        _store(_element(flat, (int(_unchecked(positions, i)),)), _unchecked(values, i), "array")
-    _keep_alive((flat, positions, values))
+    if _op("eq", _field(flags, 0), _field(flat, 0)):
+        flags = flags.copy()
+    _lend(_rt.place_selected, (flags, values, flat))
 
 
 # The offset of every element that an index picks, in the shape that indexing would give.

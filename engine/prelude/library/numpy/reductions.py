@@ -110,10 +110,9 @@ def _reduce_whole(operation, a, element, initial):
 # Finds a float maximum or minimum through integer sort keys, which vectorise where nan-aware float comparisons do not.
 # nan has the largest key.
 def _extreme_float(is_least: Literal, a, first):
-    encode = _falling_key if is_least else _sort_key
+    encode, decode = (_falling_key, _from_falling_key) if is_least else (_sort_key, _from_key)
     keys = asarray(_elementwise(encode, _dtype(a), (a,), None))
-    largest = _from_key(_reduce_elements(maximum._kernel, encode(first), keys, uint64), first)
-    return -largest if is_least and largest == largest else largest
+    return decode(_reduce_elements(maximum._kernel, encode(first), keys, uint64), first)
 
 
 def _falling_key(x):

@@ -9,6 +9,8 @@ class ufunc:
     nin: int
     # Takes a type, and returns the operation's identity in it. Only a reorderable ufunc has one.
     _neutral: function | None
+    # Replaces `_kernel` for complex arrays. NumPy's vector loops round otherwise than its scalar operators do.
+    _fused_kernel: function | None
 
     @property
     def __name__(self):
@@ -39,8 +41,13 @@ class ufunc:
         common = _common_dtype(operands) if dtype is None else _element_type(dtype)
         if _is_numba() and out is not None and isinstance(_zeroed(_dtype(out)), unsignedinteger):
             _map(lambda operand: _check_unsigned(operand, _dtype(out)), operands)
-        result = _elementwise(self._kernel, self._rule(common, operands), operands, out)
+        result = _elementwise(self._kernel_for(common, operands), self._rule(common, operands), operands, out)
         return result if out is None else out
+
+    def _kernel_for(self, element, operands):
+        if self._fused_kernel is None or _real_type(element) is element or _is_numba() or not _has_fma():
+            return self._kernel
+        return self._kernel if _all(_map(_is_number, operands)) else self._fused_kernel
 
     # The type of the result for two elements of this type.
     def _result_type(self, element):
@@ -66,7 +73,8 @@ class ufunc:
         a = asarray(array)
         totals = a.astype(_reduction_type(self, a, dtype), "C")
         axis = _axis(axis, a.ndim)
-        if a.ndim > 1 and totals.strides[axis] >= 16 * totals.itemsize:
+        is_real = not _holds_complex(totals)
+        if is_real and a.ndim > 1 and totals.strides[axis] >= 16 * totals.itemsize:
             # Slices along an outer axis are contiguous, and vectorise.
             slices = moveaxis(totals, axis, 0)
             for i in range(1, len(slices)):
@@ -139,8 +147,8 @@ def _check_unsigned(operand, element):
         _check_input(operand, element)
 
 
-def _ufunc(rule, inputs: Literal, neutral=None):
-    return lambda kernel: ufunc(kernel, rule, _static(inputs), neutral)
+def _ufunc(rule, inputs: Literal, neutral=None, fused=None):
+    return lambda kernel: ufunc(kernel, rule, _static(inputs), neutral, fused)
 
 
 def _as_operand(x):

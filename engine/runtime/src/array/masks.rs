@@ -13,6 +13,7 @@ routines! {
         count_selected(context, arrays),
         find_selected(context, arrays),
         copy_selected(context, arrays),
+        place_selected(context, arrays),
     ]
 }
 
@@ -114,4 +115,22 @@ unsafe fn copy_selected(context: &mut Context<'_>, [mask, source, picked]: Matri
     let copy = [copy::<1>, copy::<2>, copy::<4>, copy::<8>, copy::<16>][source.width().ilog2() as usize];
     // SAFETY: guaranteed by the caller.
     copy(context, unsafe { mask.bytes() }, [*source, *picked])
+}
+
+/// Stores `values` in order where the flags are true, in the contiguous vector `target`.
+///
+/// # Safety
+/// Nothing writes to the mask meanwhile, so it does not overlap the target.
+unsafe fn place_selected(context: &mut Context<'_>, [mask, values, target]: Matrices<'_, 3>) -> Result<()> {
+    fn place<const SIZE: usize>(context: &Context<'_>, flags: &[u8], [from, to]: [Matrix<'_>; 2]) -> Result<()> {
+        for_each_run(
+            context,
+            flags,
+            #[inline(always)]
+            move |count, run| to.copy_run::<[u8; SIZE]>(run.start, &from, count..count + run.len()),
+        )
+    }
+    let place = [place::<1>, place::<2>, place::<4>, place::<8>, place::<16>][target.width().ilog2() as usize];
+    // SAFETY: guaranteed by the caller.
+    place(context, unsafe { mask.bytes() }, [*values, *target])
 }

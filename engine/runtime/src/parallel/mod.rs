@@ -8,6 +8,7 @@ mod undo;
 
 use jitpad_ir::ErrorKind;
 
+pub(crate) use pool::{Shared, lock};
 pub use pool::{max_threads, with_own_core};
 
 use crate::binding::routines;

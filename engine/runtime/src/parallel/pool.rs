@@ -158,7 +158,25 @@ impl Context<'_> {
     }
 }
 
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+/// Lets the tasks of [`Context::share`] use a view that is otherwise bound to one thread.
+pub(crate) struct Shared<T>(T);
+
+impl<T> Shared<T> {
+    /// # Safety
+    /// While the wrapper lives, no thread touches an element that another writes.
+    pub(crate) unsafe fn new(view: T) -> Shared<T> {
+        Shared(view)
+    }
+
+    pub(crate) fn get(&self) -> &T {
+        &self.0
+    }
+}
+
+// SAFETY: guaranteed by the caller of `new`.
+unsafe impl<T> Sync for Shared<T> {}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

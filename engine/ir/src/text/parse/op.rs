@@ -43,6 +43,7 @@ impl Cursor<'_> {
             "overflows" => Op::Overflows(self.bracketed(|line| line.parsed("a binary operation"))?),
             "cast" => Op::Cast,
             "bitcast" => Op::Bitcast,
+            "mul_add" => Op::MulAdd,
             "select" => Op::Select,
             "offset" => Op::Offset,
             "load" => self.place().map(|(region, offset)| Op::Load { offset, region })?,

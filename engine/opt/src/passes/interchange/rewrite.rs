@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::nest::{MIN_TRIPS, Nest};
 use crate::passes::version_loops::version_loop_at;
-use crate::transform::add_preheader;
+use crate::transform::{add_preheader, have_different_owners};
 
 /// The iterations of the outer loop that advance together. Their accumulators stay in the first-level cache.
 const STRIP: u32 = 512;
@@ -87,13 +87,7 @@ fn has_trips(out: &mut InstBuilder<'_>, start: Value, stop: Value, trips: Value)
 /// other's stores.
 fn preconditions(out: &mut InstBuilder<'_>, nest: &Nest, trips: Value) -> Value {
     let mut tests = vec![has_trips(out, nest.inner.start, nest.inner.stop, trips)];
-    for arrays in &nest.distinct {
-        let [a, b] = arrays.map(|array| {
-            let owner = out.field(array, ArrayType::OWNER);
-            out.cast(owner, Scalar::U64)
-        });
-        tests.push(out.compare(CompareOp::Ne, a, b));
-    }
+    tests.extend(nest.distinct.iter().map(|&arrays| have_different_owners(out, arrays)));
     let [counter, _] = nest.counters(out.function);
     for &cell in nest.cells.keys() {
         let args = out.function[cell].args.clone();

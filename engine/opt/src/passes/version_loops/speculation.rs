@@ -7,14 +7,15 @@
 
 use indexmap::{IndexMap, IndexSet};
 use jitpad_ir::{
-    ArrayType, BinaryOp, Block, Callee, CompareOp, ErrorKind, Function, Inst, InstBuilder, Loop, Op, Region, Scalar,
-    Type, UnaryOp, Value,
+    BinaryOp, Block, Callee, CompareOp, ErrorKind, Function, Inst, InstBuilder, Loop, Op, Region, Scalar, Type,
+    UnaryOp, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::{Plan, can_trap};
 use super::sums::Sums;
 use super::undo::{MAX_LOGGED_TRIPS, UndoLog};
+use crate::transform::have_different_owners;
 
 /// The most cells in a loop. Each pair of cells costs a test for aliasing.
 const MAX_CELLS: usize = 6;
@@ -142,11 +143,7 @@ impl SpeculativeLoop {
                 tests.push(out.compare_to(CompareOp::Ge, distance, ty.layout().size.into()));
             }
             for other in other_arrays {
-                let [own, other] = [array, other].map(|array| {
-                    let owner = out.field(known(array), ArrayType::OWNER);
-                    out.cast(owner, Scalar::U64)
-                });
-                tests.push(out.compare(CompareOp::Ne, own, other));
+                tests.push(have_different_owners(out, [array, other].map(&known)));
             }
         }
         tests
