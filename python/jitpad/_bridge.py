@@ -11,6 +11,7 @@ from jitpad._identity import identify
 from jitpad._output import can_hold_output, display, held, write, writer_kind
 from jitpad._proxy import proxy_class
 from jitpad._source import definition
+from jitpad._structures import record_as_array, structured_dtype
 
 __all__ = [
     "can_hold_output",
@@ -21,6 +22,8 @@ __all__ = [
     "has_virtual_subclasses",
     "identify",
     "proxy_class",
+    "record_as_array",
+    "structured_dtype",
     "write",
     "writer_kind",
 ]

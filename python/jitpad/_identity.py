@@ -8,7 +8,7 @@ import sys
 import weakref
 from types import FunctionType, ModuleType
 
-from jitpad import _native, _source
+from jitpad import _kernel_values, _native, _source, _structures
 
 _LIBRARY = frozenset(_native.library_modules())
 # Builtins that the compiler handles itself, and that the library therefore does not define.
@@ -41,14 +41,16 @@ def identify(value: object) -> tuple[str, str, str]:
         return "library", "_hosted", spelling
     if package == "numpy":
         numpy = sys.modules["numpy"]
-        if isinstance(value, numpy.dtype) and value.isnative and value.kind in "biufc" and value.name != "float16":
-            return "library", "_hosted", f"np.dtype(np.{value.name})"
+        if isinstance(value, numpy.dtype) and (spelling := _structures.spell_dtype(value)):
+            return "library", "_hosted", spelling
         if type(value) is numpy.random.Generator and type(getattr(value, "bit_generator", None)) is numpy.random.PCG64:
             return "generator", "", ""
     if callable(value) or package in ("builtins", "numpy", "numba"):
         _index_new_modules()
         if found := _counterparts.get(id(value)):
             return "library", *found[:2]
+    if isinstance(value, type) and (spelling := _kernel_values.spell_class(value)):
+        return "for kernels", "_hosted", spelling
     return "opaque", "", describe(value)
 
 

@@ -51,12 +51,12 @@ class Operands:
             raise TypeError(f"got an unexpected keyword argument {wrong[0]!r}")
         return ", ".join([*map(spell, args), *(f"{keyword}={spell(it, keyword)}" for keyword, it in kwargs.items())])
 
-    def index(self, index: object) -> str:
+    def index(self, index: object, names_fields: bool = False) -> str:
         if isinstance(index, slice):
             return ":".join("" if it is None else self.name(it) for it in (index.start, index.stop, index.step))
         if type(index) is tuple and any(isinstance(it, slice) or it is ... for it in index):
             return "".join(f"{self.index(it)}, " for it in index)
-        return "..." if index is ... else self.name(index)
+        return "..." if index is ... else self.name(index, type(index) is str and names_fields)
 
     def evaluate(self, text: str, refuses_at_once: bool = False) -> Any:
         return expression(text, len(self.values), refuses_at_once)(*self.values)
@@ -94,13 +94,14 @@ class Proxy(_native.Proxy):
 
 def _getitem(self: Proxy, index: object) -> Any:
     operands = Operands(self)
-    return operands.evaluate(f"a0[{operands.index(index)}]")
+    return operands.evaluate(f"a0[{operands.index(index, type(self).__name__ not in _CONTAINERS)}]")
 
 
 def _change_item(function: str) -> Callable[..., None]:
     def change(self: Proxy, index: object, *value: object) -> None:
         operands = Operands(library("_hosted"), self)
-        operands.evaluate(f"a0.{function}(a1, a0.index_of[{operands.index(index)}], {operands.arguments(value, {})})")
+        spelt = operands.index(index, type(self).__name__ not in _CONTAINERS)
+        operands.evaluate(f"a0.{function}(a1, a0.index_of[{spelt}], {operands.arguments(value, {})})")
 
     return change
 
@@ -147,6 +148,10 @@ _SPECIAL: dict[str, Callable[..., Any]] = {
 }
 
 
+# The members that only make sense in CPython, keyed by the name of the class.
+EXTRA_MEMBERS: dict[str, dict[str, object]] = {}
+
+
 def proxy_class(name: str, special: list[str], methods: list[str]) -> type:
     """Creates the proxy class for a library class with these special and ordinary methods."""
     members: dict[str, object] = {method: _method(method) for method in methods}
@@ -160,4 +165,4 @@ def proxy_class(name: str, special: list[str], methods: list[str]) -> type:
     if "__eq__" in special and "__setitem__" not in special:
         # Equal values may have different proxies, so the hash cannot depend on identity.
         members["__hash__"] = lambda self: hash(name)
-    return type(name, (Proxy,), {"__slots__": (), "__module__": "jitpad", **members})
+    return type(name, (Proxy,), {"__slots__": (), "__module__": "jitpad", **members, **EXTRA_MEMBERS.get(name, {})})

@@ -12,6 +12,7 @@ import os
 import sys
 import warnings
 import weakref
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from types import CodeType
@@ -37,6 +38,8 @@ _folders: set[str] = set()
 _texts: dict[str, list[str]] = {}
 # The name of each cell in messages, where it differs from the filename.
 _names: dict[str, str] = {}
+# The latest texts with functions that `exec`, `eval` or `compile` has been given.
+_generated: deque[str] = deque(maxlen=256)
 
 
 class CodeTable(Generic[T]):
@@ -79,6 +82,14 @@ def remember(filename: str, text: str, name: str | None = None) -> None:
         _names[filename] = name
 
 
+def note_generated(event: str, arguments: tuple[Any, ...]) -> None:
+    """An audit hook that records generated source. Numba compiles bytecode, so programs expect it to take such code."""
+    if event == "compile" and isinstance(arguments[0], bytes) and str(arguments[1]).startswith("<"):
+        text = arguments[0].decode(errors="replace")
+        if ("def " in text or "lambda" in text) and text not in _generated:
+            _generated.append(text)
+
+
 def remember_timed(text: str, tree: ast.AST) -> ast.AST:
     """Records the statements that `%timeit` has parsed, and shifts their columns if they contain a loop."""
     remember(_TIMEIT, text)
@@ -104,6 +115,8 @@ def pin(code: CodeType) -> None:
     linecache.checkcache(filename)
     if lines := linecache.getlines(filename):
         remember(filename, "".join(lines))
+    elif filename not in _texts:
+        find(code)
 
 
 @functools.cache
@@ -156,7 +169,8 @@ def find(code: CodeType) -> Source | None:
         # IPython has wrapped the statements in a generated function, which has no source.
         text = _texts[filename][0]
         return _sources.set(code, Source(filename, text, parse(text), ast.Module(list(parse(text)), [])))
-    for text in [*_texts.get(filename, ()), "".join(linecache.getlines(filename))]:
+    generated = reversed(tuple(_generated)) if filename.startswith("<") else ()
+    for text in [*_texts.get(filename, ()), "".join(linecache.getlines(filename)), *generated]:
         for unit in _units(code, parse(text)):
             if _is_compiled_from(code, unit) and (node := _node_of(code, unit)):
                 return _sources.set(code, Source(filename, text, unit, node))

@@ -1,6 +1,6 @@
 //! Which of the prelude's values and types correspond to which Python objects.
 
-use jitpad_compiler::{Compiler, Library as _, class_of, in_numpy};
+use jitpad_compiler::{Compiler, Library as _, Structure, class_of, in_numpy};
 use jitpad_ir::{Constant, ErrorKind, Type, TypeKind};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -25,6 +25,13 @@ pub fn numba_type(py: Python<'_>, ty: Type) -> PyResult<Bound<'_, PyAny>> {
         TypeKind::Array(array) => {
             let arguments = (numba_type(py, array.dtype)?, array.ndim, array.order.to_string(), array.is_read_only);
             ("ndarray".into(), arguments.into_bound_py_any(py)?)
+        }
+        _ if Structure::of(ty).is_some() => ("void".into(), (arrays::dtype_of(py, ty)?,).into_bound_py_any(py)?),
+        TypeKind::Record { class, ref fields }
+            if class == "_Pointer"
+                && let TypeKind::TypeOf(element) = *fields[0].kind() =>
+        {
+            (class, (numba_type(py, element)?,).into_bound_py_any(py)?)
         }
         TypeKind::Union(_) => ("union".into(), parts()?.into_bound_py_any(py)?),
         TypeKind::Tuple(_) | TypeKind::Object { .. } => (class_of(ty), parts()?.into_bound_py_any(py)?),
@@ -51,8 +58,7 @@ pub fn counterpart<'py>(py: Python<'py>, ty: Type, interop: &Interop) -> PyResul
         TypeKind::Class(class) if class.parse().is_ok_and(ErrorKind::is_builtin) => builtin(&class),
         TypeKind::Record { class, .. } if class == "NumbaType" => described().map(|it| numba_type(py, it)).transpose(),
         TypeKind::Record { class, .. } if class == "dtype" => {
-            let scalars = described().and_then(|it| arrays::scalar_class(py, it));
-            scalars.map(|class| py.import("numpy")?.call_method1("dtype", (class,))).transpose()
+            Ok(described().and_then(|it| arrays::dtype_of(py, it).ok()))
         }
         _ => {
             let known = interop.known.borrow().values().find(|known| known.1 == ty).map(|it| it.0.bind(py).clone());

@@ -79,7 +79,7 @@ mod _native {
     #[pymodule_export]
     use crate::interrupts::watch_signals;
     #[pymodule_export]
-    use crate::library::{define_loop, library_modules, library_names, library_value, type_of};
+    use crate::library::{define_loop, kernel_signatures, library_modules, library_names, library_value, type_of};
     #[pymodule_export]
     use crate::lock::is_busy;
     #[pymodule_export]

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use jitpad_compiler::{Compiler, complex, opaque, storable};
+use jitpad_compiler::{Compiler, complex, holds_structure, opaque, storable};
 use jitpad_ir::{ArrayType, Constant, Diagnostic, ErrorKind, FunctionType, Name, Options, Order, Type, TypeKind};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -168,7 +168,12 @@ impl<'a, 'py> Observer<'a, 'py> {
             return self.observe_container(value, kind);
         }
         if let Some(observed) = arrays::type_of(value) {
-            return observed;
+            let is_left_to_numpy = |&ty: &Type| self.interop.is_speculative.get() && holds_structure(ty);
+            return if observed.as_ref().is_ok_and(is_left_to_numpy) {
+                Err("a structured array".into())
+            } else {
+                observed
+            };
         }
         if let Some(&(_, ty)) = self.interop.known.borrow().get(&value.as_ptr().addr()) {
             return Ok(ty);
@@ -254,6 +259,12 @@ impl<'a, 'py> Observer<'a, 'py> {
             "module" => {
                 TypeKind::Module(self.interop.module_name(&value.cast::<PyModule>().map_err(|_| unknown())?.dict()))
                     .into()
+            }
+            // This is not remembered, since a transaction has another type for the same class.
+            "for kernels" => {
+                let constant = (!self.interop.is_speculative.get())
+                    .then(|| crate::counterparts::constant(&module, &text, self.compiler));
+                return constant.flatten().map(|it| it.literal_type()).ok_or_else(|| "a class".into());
             }
             "library" => {
                 crate::counterparts::constant(&module, &text, self.compiler).ok_or_else(unknown)?.literal_type()

@@ -13,7 +13,7 @@ from pathlib import Path
 IMPORTS = "import numpy as np\nfrom numba import cuda, njit, prange\nrandom = np.random.default_rng(0).random\n"
 LOOP = "def work():\n    s = 0.0\n    for i in range(2**62):\n        s += 1.0\n    return s\n"
 PRANGE = "@njit(parallel=True)\n" + LOOP.replace("range(", "prange(")
-KERNEL = "@cuda.jit\ndef work(a):\n    while a[0] == 0:\n        pass\n"
+KERNEL = "@cuda.jit\ndef work(a):\n    while cuda.atomic.add(a, 0, 1) >= 0:\n        pass\n"
 LONG_FUNCTION = "def work(a):\n" + "    for i in range(len(a)):\n        a[i] = a[i] * 3 % 7\n" * 1500
 
 # Each case has its setup code, and the code to interrupt.

@@ -151,7 +151,7 @@ fn a_long_launch_on_the_emulator_has_a_bar() {
     let kernel = "
 @cuda.jit
 def stuck(flag):
-    while cuda.blockIdx.x == 99 and cuda.atomic.add(flag, 0, 0) == 0:
+    while cuda.blockIdx.x == 99 and cuda.atomic.add(flag, 0, 2) != 1:
         pass";
     let mut session = after(&[IMPORTS, ":device emulator", kernel]);
     session.show_launches_after(std::time::Duration::ZERO);

@@ -34,6 +34,30 @@ fn iterations_that_depend_on_each_other_share_one_thread() {
 }
 
 #[test]
+fn a_nest_gets_a_thread_for_each_pair_if_those_are_independent() {
+    let function = "
+def f(a, b):
+    for i in prange(len(a)):
+        for j in prange(1, a.shape[1]):
+            a[i, j] = b[i, j - 1] + 1";
+    assert_eq!(threads_of(function, "f(np.zeros((10, 100)), x.reshape(10, 100))"), 1024);
+    assert_eq!(threads_of(function, "f(x.reshape(10, 100), x.reshape(10, 100))"), 128);
+}
+
+#[test]
+fn products_scans_sorts_and_counts_are_kernels() {
+    let function = "
+def f(a):
+    whole = (a @ a.T).astype(int).ravel()
+    return np.cumsum(np.sort(whole))[-1] + np.bincount(whole % 2)[0]";
+    let mut session = after(&[SETUP, function, ":target cuda"]);
+    let kernels = column(&mut session, ":time f(x.reshape(100, 10))", "kernel");
+    for name in ["matmul", "merge_runs", "scan_runs", "histogram"] {
+        assert!(kernels.iter().any(|it| it == name), "{name} is not in {kernels:?}");
+    }
+}
+
+#[test]
 fn intermediates_and_device_arrays_stay_on_the_device() {
     let function = "
 def f(a):

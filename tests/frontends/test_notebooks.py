@@ -27,7 +27,7 @@ def values(notebook: nbformat.NotebookNode) -> list[str]:
 
 
 def test_none_is_missed() -> None:
-    assert {path.stem for path in NOTEBOOKS} >= {"tour", "passes", "targets", "matmul", "races"}
+    assert {path.stem for path in NOTEBOOKS} >= {"tour", "passes", "targets", "matmul", "races", "tuning"}
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

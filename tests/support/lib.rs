@@ -5,7 +5,9 @@ use std::process::Command;
 use std::sync::Arc;
 
 use jitpad_session::ir::FunctionId;
-use jitpad_session::targets::{Backend, BackendError, DeviceBackend, DeviceOptions, Phase, PhaseLog, Registry, Unit};
+use jitpad_session::targets::{
+    Backend, BackendError, DeviceBackend, DeviceOptions, Phase, PhaseLog, Registry, Resources, Unit,
+};
 use jitpad_session::{Session, global_registry};
 
 /// A session that verifies the IR after each pass. Its kernels run on the device that `JITPAD_DEVICE` names, by default
@@ -56,6 +58,10 @@ impl DeviceBackend for PtxasChecked {
             assemble(&ptxas, &self.0.compile(unit, &newer, &mut NullLog)?, newer.capability)?;
         }
         Ok(ptx)
+    }
+
+    fn resources(&self, ptx: &str, capability: (u32, u32)) -> Result<Option<Resources>, BackendError> {
+        self.0.resources(ptx, capability)
     }
 }
 

@@ -11,6 +11,7 @@ import pytest
 from calls import Case, all_cases, supported_names
 from check import verdict
 from runners import Raised, Refused
+from test_device_types import VECTOR
 
 TESTS = Path(__file__).parents[1]
 # Functions that make classes, plot, wait or need a device have no value to compare per dtype, so other tests must call
@@ -35,9 +36,10 @@ def test_every_supported_name_has_a_case():
     def is_tested(owner, name):
         if name in classes or re.fullmatch(r"[A-Z]\w+(Result|Info)|Artist|Reduce", name):
             return True
-        # test_libdevice.py takes its names from the same page.
+        # test_libdevice.py and test_device_types.py take their names from the same page.
         return (
-            owner.endswith("libdevice")
+            owner.endswith(("libdevice", "fp16", "bf16"))
+            or (owner == "numba.cuda" and bool(VECTOR.fullmatch(name)))
             or name in called
             and bool(TESTED_ELSEWHERE.match(owner) or name in FILES_AND_SETTINGS + FOR_CLASSES)
         )

@@ -21,4 +21,9 @@ pub struct ErrorRecord {
     pub log_used: i64,
     pub log_capacity: i64,
     pub log: u64,
+    /// Counts the blocks that have reached a barrier of the whole grid.
+    pub arrivals: u64,
 }
+
+/// The stack that recursion may take in one thread of a device. A GPU reserves it for every thread that it can run.
+pub const DEVICE_STACK_BYTES: usize = 14 << 10;

@@ -11,7 +11,7 @@ mod math;
 mod routine;
 mod table;
 
-pub use device::ErrorRecord;
+pub use device::{DEVICE_STACK_BYTES, ErrorRecord};
 pub use layout::{Context, Header, MAX_CHUNKS, Tick, Touch};
 pub use math::cpu_has_fma;
 pub use routine::{Changes, Routine};

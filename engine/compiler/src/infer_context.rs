@@ -7,7 +7,7 @@ use jitpad_infer::{
 };
 use jitpad_ir::{
     CodeKind, Constant, DeviceFormula, DeviceWork, Diagnostic, FunctionId, GlobalId, Key, Name, Request, SourceMap,
-    Summary, Type,
+    Span, Summary, Type,
 };
 use jitpad_targets::Targets;
 
@@ -63,7 +63,13 @@ impl Callees for Compiler {
     fn callee(&self, id: FunctionId) -> CalleeState<'_> {
         let callee = &self.cache[id];
         let findings = callee.typed.is_some().then_some(&callee.findings);
-        CalleeState { key: &callee.key, kind: callee.code.kind, is_staged: callee.is_staged, findings }
+        CalleeState {
+            is_recursive: self.cache[id].info().is_recursive,
+            key: &callee.key,
+            kind: callee.code.kind,
+            is_staged: callee.is_staged,
+            findings,
+        }
     }
 
     fn is_known_to_be_serial(&mut self, key: &Key) -> bool {
@@ -136,6 +142,10 @@ impl InferContext for Compiler {
 
     fn add_request(&mut self, request: Request) -> u32 {
         self.push_request(request)
+    }
+
+    fn note_shared_array(&mut self, call: Span, extents: Vec<u64>) {
+        self.device.shared_arrays.insert((call, extents.iter().product()), extents);
     }
 
     fn device_formula(&self, number: usize) -> DeviceFormula {

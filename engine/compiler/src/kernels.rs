@@ -1,8 +1,14 @@
 //! What the host has to know about a kernel in order to launch it.
 
 use indexmap::IndexSet;
-use jitpad_ir::{Attr, Callee, Diagnostic, Function, FunctionId, GlobalId, Op, Place, Service, Sink, SourceMap, Span};
-use jitpad_opt::{ArgumentWrites, MayWrite, Outlined, device_refusal};
+use jitpad_abi::DEVICE_STACK_BYTES;
+use jitpad_infer::class_of;
+use jitpad_ir::{
+    Attr, Callee, CodeKind, Diagnostic, Function, FunctionId, GlobalId, Op, Place, Service, Sink, SourceMap, Space,
+    Span, Type, TypeKind,
+};
+use jitpad_opt::{ArgumentWrites, MayWrite, Outlined, device_refusal, plain_spin};
+use jitpad_targets::KernelLimits;
 
 use crate::{Compiler, SpecialisationCache};
 
@@ -13,6 +19,12 @@ pub struct KernelNeeds {
     pub writes: ArgumentWrites,
     pub can_fail: bool,
     pub prints: bool,
+    /// Whether its blocks wait for each other, and so all have to run at once.
+    pub syncs_grid: bool,
+    /// The stack that a thread needs, if the kernel recurses.
+    pub stack_bytes: Option<usize>,
+    /// The traceback of a loop that a GPU would never leave, because it waits with plain loads.
+    pub plain_spin: Option<Vec<Span>>,
 }
 
 impl KernelNeeds {
@@ -20,13 +32,46 @@ impl KernelNeeds {
     pub fn of(cache: &SpecialisationCache, functions: &[FunctionId]) -> KernelNeeds {
         let root = functions[0];
         let any_has = |functions: &[FunctionId], attr| functions.iter().any(|&id| cache[id].code.attrs.contains(attr));
+        let reachable = cache.reachable(root, |_| true);
+        let spin = |&id: &FunctionId| {
+            let function = cache[id].typed.as_ref().filter(|_| cache[id].code.kind == CodeKind::User)?;
+            plain_spin(function).map(|location| function.frames(location))
+        };
         KernelNeeds {
             globals: globals_read(cache, root),
             writes: MayWrite::new(cache).argument_writes(cache[root].typed.as_ref().expect("it has been inferred")),
             can_fail: any_has(functions, Attr::ReportsDeviceFault),
-            prints: any_has(&cache.reachable(root, |_| true), Attr::PrintsOnDevice),
+            prints: any_has(&reachable, Attr::PrintsOnDevice),
+            syncs_grid: any_has(&reachable, Attr::SyncsGrid),
+            stack_bytes: stack_bytes(cache, functions),
+            plain_spin: functions.iter().find_map(spin),
         }
     }
+}
+
+/// Recursion stops at a limit, but the calls in progress then still need their frames.
+fn stack_bytes(cache: &SpecialisationCache, functions: &[FunctionId]) -> Option<usize> {
+    /// Room for the registers that those calls spill.
+    const SPILL_BYTES: usize = 2 << 10;
+    functions.iter().any(|&id| cache[id].info().is_recursive).then_some(())?;
+    let bodies = functions.iter().filter_map(|&id| cache[id].lowered.as_deref());
+    let reserved = bodies.flat_map(|body| body.insts().map(|inst| &body[inst].op)).map(|op| match *op {
+        Op::Reserve { space: Space::Stack, bytes } => bytes as usize,
+        _ => 0,
+    });
+    Some(DEVICE_STACK_BYTES + SPILL_BYTES + reserved.sum::<usize>())
+}
+
+/// The limits in a kernel's decorator, which are the last field of its `_Declaration`.
+pub fn declared_limits(function: Type) -> KernelLimits {
+    let declaration =
+        function.function().and_then(|it| it.env.last().copied()).filter(|&it| class_of(it) == "_Declaration");
+    let limit = |index: usize| {
+        let limits = *declaration?.fields()?.last()?;
+        let TypeKind::Literal(constant) = limits.kind() else { return None };
+        u32::try_from(constant.field(index)?.as_integer()?).ok().filter(|&limit| limit > 0)
+    };
+    KernelLimits { max_threads: limit(0), min_blocks: limit(1), max_registers: limit(2) }
 }
 
 fn globals_read(cache: &SpecialisationCache, root: FunctionId) -> Vec<GlobalId> {

@@ -38,11 +38,15 @@ pub use dumps::Dumps;
 pub use footprint::Footprint;
 pub use jitpad_frontend::{Defined, Definition, LoopDefinition, SHOWN, ends_in_block, is_unfinished, is_valid};
 pub use jitpad_infer::{
-    AttributeSlot, ClassDefinition, Globals, LAST_VALUES, Library, REFUSED_METHODS, TypeState, can_be_extended,
-    class_of, complex, in_numpy, last_value, opaque, opaque_description, storable,
+    AttributeSlot, ClassDefinition, Globals, LAST_VALUES, Library, REFUSED_METHODS, Structure, StructureField,
+    TypeState, can_be_extended, class_of, complex, half, holds_structure, in_numpy, last_value, on_device, opaque,
+    opaque_description, storable,
 };
-pub use jitpad_opt::{ArgumentWrites, DeviceTables, LoopReport, Obstacle, Outlined, Remark, Tierable, trampoline};
-pub use kernels::{KernelNeeds, kernel_entry, kernels_of};
+pub use jitpad_opt::{
+    ArgumentWrites, DeviceTables, FunctionAbi, LoopReport, Obstacle, Outlined, Remark, Tierable, device_function_entry,
+    trampoline,
+};
+pub use kernels::{KernelNeeds, declared_limits, kernel_entry, kernels_of};
 pub use loops::{loop_reports, remarks};
 pub use namespace::{Namespace, Used, Widening};
 pub use overloads::{SourceSelector, Subject};

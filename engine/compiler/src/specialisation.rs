@@ -56,6 +56,14 @@ impl Specialisation {
         self.code.name
     }
 
+    pub fn result(&self) -> Type {
+        self.result
+    }
+
+    pub fn parameter_names(&self) -> Vec<Name> {
+        self.code.params.iter().map(|param| param.name).collect()
+    }
+
     pub fn is_statement(&self) -> bool {
         self.code.kind == CodeKind::Statement && self.outlined.is_none()
     }

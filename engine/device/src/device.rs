@@ -37,6 +37,11 @@ impl Device {
         self.raw.synchronize()
     }
 
+    /// Gives each thread of later launches at least this much stack. Only recursion needs to ask.
+    pub fn reserve_stack(&self, bytes: usize) -> Result<()> {
+        self.raw.reserve_stack(bytes)
+    }
+
     pub(crate) fn raw(&self) -> &dyn RawDevice {
         &*self.raw
     }

@@ -53,6 +53,12 @@ impl Kernel {
         self.0.raw.info()
     }
 
+    /// How many blocks of this size, with this much dynamic shared memory, the device can run at once.
+    pub fn resident_blocks(&self, threads: u32, shared_bytes: usize) -> Result<u64> {
+        let each = self.0.raw.resident_blocks(threads, shared_bytes)?;
+        Ok(u64::from(each) * u64::from(self.device().info().multiprocessors))
+    }
+
     /// Declares the kernel's signature, such as `(f32, DeviceMemory<f32>)`.
     pub fn typed<A: ArgumentList>(self) -> TypedKernel<A> {
         TypedKernel { kernel: self, signature: PhantomData }

@@ -1,58 +1,13 @@
 //! The shape and options of a launch, and the limits it must respect.
 
-use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
+use crate::{Dim3, Touch};
+
 /// The limit on static shared memory on every GPU. Only dynamic shared memory can exceed it.
 const MAX_STATIC_SHARED_BYTES: usize = 48 << 10;
-
-/// A size or a position in a grid or a block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Dim3 {
-    pub x: u32,
-    pub y: u32,
-    pub z: u32,
-}
-
-impl Dim3 {
-    pub const fn new(x: u32, y: u32, z: u32) -> Self {
-        Self { x, y, z }
-    }
-
-    /// The product of the three sizes, saturating on overflow.
-    pub fn volume(self) -> u64 {
-        (u64::from(self.x) * u64::from(self.y)).saturating_mul(self.z.into())
-    }
-
-    fn fits_in(self, limit: Self) -> bool {
-        self.x <= limit.x && self.y <= limit.y && self.z <= limit.z
-    }
-}
-
-impl From<u32> for Dim3 {
-    fn from(x: u32) -> Self {
-        Self::new(x, 1, 1)
-    }
-}
-
-impl From<(u32, u32)> for Dim3 {
-    fn from((x, y): (u32, u32)) -> Self {
-        Self::new(x, y, 1)
-    }
-}
-
-impl From<(u32, u32, u32)> for Dim3 {
-    fn from((x, y, z): (u32, u32, u32)) -> Self {
-        Self::new(x, y, z)
-    }
-}
-
-impl fmt::Display for Dim3 {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "({}, {}, {})", self.x, self.y, self.z)
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LaunchShape {
@@ -105,12 +60,17 @@ pub struct LaunchLimits {
     pub shared_bytes_per_block: usize,
 }
 
-/// The properties of a loaded kernel that limit its launches.
+/// The resources that a loaded kernel needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KernelInfo {
     pub static_shared_bytes: usize,
     /// On a GPU, this is lower than the device's limit if the kernel needs many registers.
     pub max_threads_per_block: u32,
+    /// The local memory of one thread.
+    pub local_bytes: usize,
+    pub constant_bytes: usize,
+    /// The registers of one thread. The emulator allocates none.
+    pub registers: Option<u32>,
 }
 
 /// Why a launch was refused before it started.
@@ -134,11 +94,20 @@ pub type InterruptCheck = Arc<dyn Fn() -> bool + Send + Sync>;
 /// Receives what a kernel printed, on any thread.
 pub type PrintSink = Arc<dyn Fn(&str) + Send + Sync>;
 
+/// Receives the global memory that a launch has accessed, on any thread.
+pub type TouchSink = Arc<dyn Fn(Vec<Touch>) + Send + Sync>;
+
 /// Sanitizing, profiling and other extras of a launch. Only the emulator uses them; a GPU ignores them all.
 #[derive(Clone, Default)]
 pub struct LaunchOptions {
     /// Stop at the first race, divergent barrier or load of uninitialized memory.
     pub sanitize: bool,
+    /// Allocations that the kernel is known not to write, so that the sanitizer need not watch them for races.
+    pub read_only: Vec<Range<u64>>,
+    /// Under the sanitizer, learns which scalars outside `read_only` the kernel has accessed.
+    pub touches: Option<TouchSink>,
+    /// The stack that a thread has for recursion, as on a GPU. By default only its 512 KiB of local memory limit it.
+    pub stack_bytes: Option<u64>,
     /// Record a [`Profile`](crate::Profile) for [`Stream::take_profiles`](crate::Stream::take_profiles).
     pub profile: bool,
     pub interrupt: Option<InterruptCheck>,

@@ -15,6 +15,7 @@ mod cuda;
 #[cfg(feature = "cust")]
 mod cust;
 mod device;
+mod dim3;
 mod error;
 mod event;
 mod finding;
@@ -24,6 +25,7 @@ mod info;
 mod kernel;
 mod launch;
 mod memory;
+mod occupancy;
 pub mod platform;
 mod profile;
 mod raw;
@@ -33,15 +35,19 @@ pub use arguments::{Argument, ArgumentList, Arguments};
 pub use bytemuck::Pod;
 pub use cuda::CudaPlatform;
 pub use device::Device;
+pub use dim3::Dim3;
 pub use error::{Error, Result};
 pub use event::Event;
-pub use finding::{Access, AccessKind, Finding, FindingKind, Location};
+pub use finding::{Access, AccessKind, Finding, FindingKind, Location, MemoryPlace, Touch};
 pub use host::HostMemory;
 pub use image::{Image, LoaderSpec};
 pub use info::{ComputeCapability, DeviceInfo, MemoryUsage};
 pub use kernel::{Kernel, TypedKernel};
-pub use launch::{Dim3, InterruptCheck, KernelInfo, LaunchError, LaunchLimits, LaunchOptions, LaunchShape, PrintSink};
+pub use launch::{
+    InterruptCheck, KernelInfo, LaunchError, LaunchLimits, LaunchOptions, LaunchShape, PrintSink, TouchSink,
+};
 pub use memory::DeviceMemory;
+pub use occupancy::{Multiprocessor, Occupancy};
 pub use platform::Platform;
 pub use profile::{LineCounts, Profile};
 pub use stream::Stream;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::raw::Transfer;
@@ -21,14 +22,31 @@ pub struct DeviceMemory<T = u8> {
 
 struct Allocation {
     device: Device,
-    /// The address to free, or `None` for an empty allocation.
+    /// The address to free, or `None` for an empty or a borrowed allocation.
     address: Option<u64>,
+    bytes: usize,
 }
 
 impl Device {
     /// Allocates `len` uninitialized elements. Untyped memory is `allocate::<u8>`.
     pub fn allocate<T: Pod>(&self, len: usize) -> Result<DeviceMemory<T>> {
         DeviceMemory::allocate(self, len)
+    }
+
+    /// The whole allocation that holds an address, if this device has one. Another owner, such as another library, frees
+    /// it.
+    ///
+    /// # Safety
+    /// The allocation must outlive the result, its clones, and the work that is queued with them.
+    pub unsafe fn borrow_allocation(&self, address: u64) -> Option<DeviceMemory> {
+        let bytes = self.raw().allocation_at(address)?;
+        let allocation = Arc::new(Allocation { device: self.clone(), address: None, bytes: 0 });
+        Some(DeviceMemory {
+            allocation,
+            address: bytes.start,
+            len: (bytes.end - bytes.start) as usize,
+            element: PhantomData,
+        })
     }
 
     /// Allocates a copy of `data`.
@@ -47,7 +65,7 @@ impl<T: Pod> DeviceMemory<T> {
             0 => None,
             bytes => Some(device.raw().allocate(bytes)?.ok_or_else(out_of_memory)?),
         };
-        let allocation = Arc::new(Allocation { device: device.clone(), address });
+        let allocation = Arc::new(Allocation { device: device.clone(), address, bytes: requested as usize });
         Ok(Self { allocation, address: address.unwrap_or(0), len, element: PhantomData })
     }
 
@@ -70,6 +88,16 @@ impl<T: Pod> DeviceMemory<T> {
 
     pub fn size_in_bytes(&self) -> usize {
         self.len * size_of::<T>()
+    }
+
+    /// The addresses of its bytes.
+    pub fn addresses(&self) -> Range<u64> {
+        self.address..self.address + self.size_in_bytes() as u64
+    }
+
+    /// The addresses of the bytes that nothing has written. Only the emulator knows of any.
+    pub fn unwritten(&self) -> Vec<Range<u64>> {
+        if self.is_empty() { Vec::new() } else { self.device().raw().unwritten(self.addresses()) }
     }
 
     pub fn slice(&self, offset: usize, count: usize) -> Result<Self> {
@@ -155,7 +183,7 @@ impl<T> fmt::Debug for DeviceMemory<T> {
 impl Drop for Allocation {
     fn drop(&mut self) {
         if let Some(address) = self.address {
-            self.device.raw().free(address);
+            self.device.raw().free(address, self.bytes);
         }
     }
 }

@@ -17,6 +17,10 @@ pub struct Profile {
 pub struct LineCounts {
     /// Instructions executed, once per warp.
     pub instructions: u64,
+    /// Floating-point operations, once per thread. A fused multiply-add counts as two.
+    pub flops: u64,
+    /// The bytes of global memory that threads loaded or stored, as if there were no cache.
+    pub global_bytes: u64,
     pub global_requests: u64,
     /// The 32-byte sectors that the requests touched.
     pub global_transactions: u64,
@@ -44,6 +48,8 @@ impl Profile {
 impl AddAssign for LineCounts {
     fn add_assign(&mut self, other: Self) {
         self.instructions += other.instructions;
+        self.flops += other.flops;
+        self.global_bytes += other.global_bytes;
         self.global_requests += other.global_requests;
         self.global_transactions += other.global_transactions;
         self.ideal_global_transactions += other.ideal_global_transactions;

@@ -1,6 +1,7 @@
 //! The traits behind a platform's devices, streams, kernels and events. [`crate::platform`] exports them.
 
 use std::any::Any;
+use std::ops::Range;
 use std::time::Duration;
 
 use crate::{DeviceInfo, Image, KernelInfo, LaunchOptions, LaunchShape, MemoryUsage, Profile, Result};
@@ -24,7 +25,18 @@ pub trait RawDevice: Send + Sync {
     fn allocate(&self, bytes: usize) -> Result<Option<u64>>;
 
     /// Frees an allocation once the queued work that may use it has finished.
-    fn free(&self, address: u64);
+    fn free(&self, address: u64, bytes: usize);
+
+    /// Gives each thread of later launches at least this much stack. Only recursion needs to ask.
+    fn reserve_stack(&self, bytes: usize) -> Result<()>;
+
+    /// The allocation that holds an address, whichever library made it.
+    fn allocation_at(&self, address: u64) -> Option<Range<u64>>;
+
+    /// The addresses within these bytes that nothing has written. Only the emulator knows of any.
+    fn unwritten(&self, _bytes: Range<u64>) -> Vec<Range<u64>> {
+        Vec::new()
+    }
 
     /// Pins host memory.
     ///
@@ -83,6 +95,9 @@ pub trait RawStream: Send + Sync {
 
 pub trait RawKernel: Any + Send + Sync {
     fn info(&self) -> KernelInfo;
+
+    /// How many blocks of this size, with this much dynamic shared memory, one multiprocessor can hold at once.
+    fn resident_blocks(&self, threads: u32, shared_bytes: usize) -> Result<u32>;
 }
 
 pub trait RawEvent: Any + Send + Sync {

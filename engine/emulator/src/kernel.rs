@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jitpad_device::platform::RawKernel;
 use jitpad_device::{Error, Image, KernelInfo, Result};
 
-use crate::limits::LIMITS;
+use crate::limits::{LIMITS, resident_blocks_per_core};
 use crate::program::Program;
 use crate::queue::Queue;
 use crate::{decode, ptx};
@@ -18,7 +18,9 @@ pub struct EmulatedKernel {
 /// A kernel's readable name and program. Queued launches share it, so it can outlive the kernel's handle.
 pub struct KernelCode {
     pub name: String,
+    /// The code with an op for each instruction, which a profile counts, and the faster code for other launches.
     pub program: Program,
+    pub hoisted: Program,
 }
 
 impl EmulatedKernel {
@@ -31,7 +33,8 @@ impl EmulatedKernel {
         let mut data = ModuleData { queue: queue.clone(), addresses: Vec::new() };
         let decoded = decode::decode(&module, entry, &mut queue.finish(), &mut data.addresses);
         let program = decoded.map_err(|error| rejected(error.to_string()))?;
-        Ok(Self { code: Arc::new(KernelCode { name: readable_name.to_owned(), program }), _data: data })
+        let hoisted = decode::hoist_invariants(&program);
+        Ok(Self { code: Arc::new(KernelCode { name: readable_name.to_owned(), program, hoisted }), _data: data })
     }
 }
 
@@ -40,7 +43,14 @@ impl RawKernel for EmulatedKernel {
         KernelInfo {
             static_shared_bytes: self.code.program.static_shared_bytes,
             max_threads_per_block: self.code.program.max_threads.unwrap_or(LIMITS.threads_per_block),
+            local_bytes: self.code.program.kernel().frame_bytes as usize,
+            constant_bytes: self.code.program.constant_bytes,
+            registers: None,
         }
+    }
+
+    fn resident_blocks(&self, threads: u32, _shared_bytes: usize) -> Result<u32> {
+        Ok(resident_blocks_per_core(&self.code.program, threads.into()))
     }
 }
 

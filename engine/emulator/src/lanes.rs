@@ -12,7 +12,7 @@ pub const WARP_SIZE: usize = 32;
 pub type Row = [u64; WARP_SIZE];
 
 /// A set of lanes, which iterates in ascending order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Lanes(pub u32);
 
 impl Lanes {
@@ -47,6 +47,20 @@ impl Lanes {
     /// The lowest lane of a set that is not empty.
     pub fn first(self) -> usize {
         self.0.trailing_zeros() as usize % WARP_SIZE
+    }
+
+    /// Unlike a loop over the iterator, this can be unrolled and vectorised for a whole warp.
+    #[inline(always)]
+    pub fn for_each(self, mut visit: impl FnMut(usize)) {
+        if self == Self::ALL {
+            for lane in 0..WARP_SIZE {
+                visit(lane);
+            }
+        } else {
+            for lane in self {
+                visit(lane);
+            }
+        }
     }
 
     pub fn filter(self, mut keep: impl FnMut(usize) -> bool) -> Self {
@@ -142,33 +156,33 @@ pub struct Operands {
 /// A pure operation on registers, made by [`lanewise!`].
 pub type Compute = fn(&mut Registers, &Operands, Lanes);
 
-pub struct Registers(Vec<Row>);
+#[derive(Hash)]
+pub struct Registers(Vec<AlignedRow>);
+
+#[derive(Clone, Hash)]
+#[repr(align(64))]
+struct AlignedRow(Row);
 
 impl Registers {
     pub fn new(count: usize) -> Self {
-        Self(vec![[0; WARP_SIZE]; count])
+        Self(vec![AlignedRow([0; WARP_SIZE]); count])
     }
 
     #[inline(always)]
     pub fn map<const N: usize>(&mut self, operands: &Operands, lanes: Lanes, function: impl Fn([u64; N]) -> u64) {
-        if lanes.is_single() {
-            self.map_lane(operands, lanes.first(), &function);
-        } else {
-            self.map_many(operands, lanes, function);
+        #[cfg(target_arch = "x86_64")]
+        if lanes == Lanes::ALL && has_wide_vectors() {
+            // SAFETY: The CPU has the features.
+            return unsafe { self.map_warp(operands, function) };
+        }
+        for lane in lanes {
+            self[operands.result][lane] = function(array::from_fn(|i| self[operands.sources[i]][lane]));
         }
     }
 
-    #[inline(always)]
-    fn map_lane<const N: usize>(&mut self, operands: &Operands, lane: usize, function: impl Fn([u64; N]) -> u64) {
-        self[operands.result][lane] = function(array::from_fn(|i| self[operands.sources[i]][lane]));
-    }
-
-    /// Not inlined, so that the single-lane path does not pay for this function's stack frame.
-    #[inline(never)]
-    fn map_many<const N: usize>(&mut self, operands: &Operands, lanes: Lanes, function: impl Fn([u64; N]) -> u64) {
-        if lanes != Lanes::ALL {
-            return lanes.into_iter().for_each(|lane| self.map_lane(operands, lane, &function));
-        }
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,fma")]
+    fn map_warp<const N: usize>(&mut self, operands: &Operands, function: impl Fn([u64; N]) -> u64) {
         let sources: [&Row; N] = array::from_fn(|i| &self[operands.sources[i]]);
         let mut result = [0; WARP_SIZE];
         for (lane, result) in result.iter_mut().enumerate() {
@@ -177,7 +191,7 @@ impl Registers {
         self[operands.result] = result;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn assign(&mut self, register: Register, lanes: Lanes, values: &Row) {
         if lanes == Lanes::ALL {
             self[register] = *values;
@@ -204,15 +218,36 @@ impl Index<Register> for Registers {
 
     #[inline(always)]
     fn index(&self, register: Register) -> &Row {
-        &self.0[register.0 as usize]
+        &self.0[register.0 as usize].0
     }
 }
 
 impl IndexMut<Register> for Registers {
     #[inline(always)]
     fn index_mut(&mut self, register: Register) -> &mut Row {
-        &mut self.0[register.0 as usize]
+        &mut self.0[register.0 as usize].0
     }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn has_wide_vectors() -> bool {
+    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")
+}
+
+/// Runs `work` with AVX2 if the CPU has it. The code that is inlined into `work` is compiled twice for that.
+#[inline(always)]
+pub fn with_wide_vectors<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if has_wide_vectors() {
+        #[target_feature(enable = "avx2,fma")]
+        fn wide<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        // SAFETY: The CPU has the features.
+        return unsafe { wide(work) };
+    }
+    work()
 }
 
 /// A type that one lane of a register can hold. Integers are sign- or zero-extended when written.

@@ -1,5 +1,5 @@
 //! A [`Platform`](jitpad_device::Platform) that executes PTX on the CPU, and can check it for races, divergent barriers
-//! and loads of uninitialized memory. The entry point is [`EmulatorPlatform`].
+//! and the use of undefined values. The entry point is [`EmulatorPlatform`].
 //!
 //! Loading a kernel parses the text (`ptx`) and decodes it once (`decode`) into a `program`. A launch interprets that
 //! program a warp at a time (`run`), with bounds-checked `memory` and, optionally, a race detector (`races`).

@@ -1,5 +1,6 @@
 //! The emulator as a device.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use jitpad_device::platform::{RawDevice, RawKernel, RawStream, Transfer};
@@ -7,7 +8,7 @@ use jitpad_device::{DeviceInfo, Image, MemoryUsage, Platform, Result};
 
 use crate::kernel::EmulatedKernel;
 use crate::limits::{COMPUTE_CAPABILITY, LIMITS};
-use crate::memory::Heap;
+use crate::memory::{Heap, split, window_start};
 use crate::queue::Queue;
 use crate::run;
 use crate::stream::{EmulatedStream, run_transfer};
@@ -74,8 +75,26 @@ impl RawDevice for Emulator {
         Ok(self.queue.finish().allocate(bytes))
     }
 
-    fn free(&self, address: u64) {
+    fn free(&self, address: u64, _bytes: usize) {
         self.queue.finish().free(address);
+    }
+
+    /// Does nothing, because a thread's stack grows as needed.
+    fn reserve_stack(&self, _bytes: usize) -> Result<()> {
+        Ok(())
+    }
+
+    fn allocation_at(&self, address: u64) -> Option<Range<u64>> {
+        let (window, offset) = split(address);
+        let bytes = self.queue.finish().get(window)?.region.len();
+        (offset < bytes).then(|| window_start(window)..window_start(window) + bytes as u64)
+    }
+
+    fn unwritten(&self, bytes: Range<u64>) -> Vec<Range<u64>> {
+        let mut heap = self.queue.finish();
+        let (allocation, offset) = heap.locate(bytes.start);
+        let runs = allocation.region.undefined_runs(offset, (bytes.end - bytes.start) as usize);
+        runs.into_iter().map(|run| bytes.start + run.start as u64..bytes.start + run.end as u64).collect()
     }
 
     /// Does nothing, because the emulator gains nothing from pinned memory.

@@ -3,6 +3,8 @@
 //! Decoding has resolved names, modifiers and guards. A PTX instruction becomes one or a few [`Op`]s, and every basic
 //! block ends in an op that names its successors.
 
+use std::ops::Range;
+
 use jitpad_device::Location;
 
 use crate::lanes::{Compute, Operands, Register};
@@ -21,8 +23,10 @@ pub const RESERVED_REGISTERS: u32 = 3;
 /// The maximum local memory of a thread, as on a GPU.
 pub const MAX_STACK_BYTES: u64 = 512 << 10;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Program {
+    /// The ops that each warp runs once, however many blocks it serves.
+    pub prologue: Vec<Op>,
     pub code: Vec<Op>,
     /// The origin of each op in `code`.
     pub origins: Vec<Origin>,
@@ -34,12 +38,33 @@ pub struct Program {
     pub parameter_bytes: usize,
     /// The size of static shared memory, padded to the start of dynamic shared memory.
     pub static_shared_bytes: usize,
+    /// The name and the offsets of each static shared variable.
+    pub shared_variables: Vec<(String, Range<usize>)>,
+    pub constant_bytes: usize,
     pub max_threads: Option<u32>,
 }
 
 impl Program {
     pub fn kernel(&self) -> &Function {
         &self.functions[0]
+    }
+
+    /// Whether a thread can get from one op to another without returning.
+    pub fn reaches(&self, from: Pc, to: Pc) -> bool {
+        let mut is_seen = vec![false; self.code.len()];
+        let mut pending = vec![from];
+        while let Some(pc) = pending.pop() {
+            if !std::mem::replace(&mut is_seen[pc as usize], true) {
+                match &self.code[pc as usize] {
+                    Op::Return | Op::Exit | Op::Trap(_) => {}
+                    &Op::Jump(target) => pending.push(target),
+                    &Op::Branch { if_true, if_false, .. } => pending.extend([if_true, if_false]),
+                    Op::Switch { targets, .. } => pending.extend(targets),
+                    _ => pending.push(pc + 1),
+                }
+            }
+        }
+        is_seen[to as usize]
     }
 }
 
@@ -48,9 +73,21 @@ pub struct Origin {
     pub location: Option<Location>,
     /// Whether a profile counts this op as its PTX instruction. Exactly one op of each instruction is counted.
     pub is_counted: bool,
+    pub class: OpClass,
 }
 
-#[derive(Default)]
+/// What the sanitizer and the profiler need to know about an [`Op::Compute`].
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum OpClass {
+    #[default]
+    Other,
+    /// `selp`, whose result depends on only one of its first two sources.
+    Select,
+    /// Part of an instruction that does this many floating-point operations.
+    Flops(u8),
+}
+
+#[derive(Clone, Default)]
 pub struct Function {
     pub entry: Pc,
     pub frame_bytes: u64,
@@ -68,13 +105,14 @@ pub struct Slot {
 }
 
 /// One step of the interpreter. `repr(u8)` gives it an explicit tag, which is faster to dispatch on than a niche.
+#[derive(Clone)]
 #[repr(u8)]
 pub enum Op {
     Compute(Compute, Operands),
     Load(MemoryAccess),
     Store(MemoryAccess),
     Atomic(Atomic),
-    Fence,
+    Fence(Scope),
     /// Yields to other threads, for `nanosleep`.
     Sleep,
     ActiveMask(Register),
@@ -101,7 +139,29 @@ pub enum Op {
     Trap(&'static str),
 }
 
+/// The threads that a fence orders memory for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Block,
+    Device,
+}
+
 impl Op {
+    /// The registers that the op writes.
+    pub fn results(&self) -> impl Iterator<Item = Register> {
+        let (first, second): (&[Register], _) = match self {
+            Self::Compute(_, operands) => (&[], Some(operands.result)),
+            Self::Load(load) => (&load.registers[..load.count.into()], None),
+            Self::Atomic(Atomic { result, .. }) | Self::ActiveMask(result) | Self::Print { result, .. } => {
+                (&[], Some(*result))
+            }
+            Self::Collective(it) => (std::slice::from_ref(&it.result), Some(it.predicate_result)),
+            Self::Barrier(barrier) => (&[], barrier.reduction.map(|reduction| reduction.result)),
+            _ => (&[], None),
+        };
+        first.iter().copied().chain(second)
+    }
+
     pub fn targets_mut(&mut self) -> Vec<&mut Pc> {
         match self {
             Self::Jump(target) => vec![target],
@@ -132,6 +192,7 @@ pub enum AddressSpace {
 }
 
 /// A load or a store of a scalar or a vector.
+#[derive(Clone)]
 pub struct MemoryAccess {
     pub address: Address,
     pub registers: [Register; 4],
@@ -143,6 +204,13 @@ pub struct MemoryAccess {
     pub is_atomic: bool,
 }
 
+impl MemoryAccess {
+    pub fn bytes(&self) -> usize {
+        usize::from(self.element_bytes) * usize::from(self.count)
+    }
+}
+
+#[derive(Clone)]
 pub struct Atomic {
     pub address: Address,
     pub result: Register,
@@ -151,6 +219,8 @@ pub struct Atomic {
     pub kind: AtomicKind,
     /// Computes the new value from the old value and the two sources.
     pub update: fn(u64, u64, u64) -> u64,
+    /// Whether `update` adds integers, which is common enough to be done without calling it.
+    pub is_integer_sum: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -164,6 +234,7 @@ pub enum AtomicKind {
 }
 
 /// An operation that the lanes in `members` do together.
+#[derive(Clone)]
 pub struct Collective {
     pub kind: CollectiveKind,
     pub members: Register,
@@ -194,6 +265,7 @@ pub enum ShuffleMode {
     Index,
 }
 
+#[derive(Clone)]
 pub struct Barrier {
     pub number: Register,
     pub reduction: Option<Reduction>,
@@ -207,6 +279,7 @@ pub struct Reduction {
     pub combine: fn(u32, u32) -> u64,
 }
 
+#[derive(Clone)]
 pub struct Call {
     /// Holds the address of the function.
     pub callee: Register,

@@ -39,16 +39,21 @@ impl Queue {
         }
     }
 
+    /// Adds a job, which runs after the next [`Queue::wake`] or [`Queue::finish`].
     pub fn push(&self, job: impl FnOnce(&mut Heap) + Send + 'static) {
         let mut jobs = lock(&self.state.jobs);
         jobs.push_back(Box::new(job));
         let is_full = jobs.len() >= MAX_QUEUED;
         drop(jobs);
-        // A full channel means that the thread has been woken already.
-        let _ = self.wake_sender.get_or_init(|| self.start_thread()).try_send(());
         if is_full {
             drop(self.finish());
         }
+    }
+
+    /// Has the background thread run the jobs.
+    pub fn wake(&self) {
+        // A full channel means that the thread has been woken already.
+        let _ = self.wake_sender.get_or_init(|| self.start_thread()).try_send(());
     }
 
     /// Waits for the queued work, or runs it if the background thread has not started to, and returns the locked heap.

@@ -85,6 +85,7 @@ impl RawStream for EmulatedStream {
             unsafe { run_transfer(heap, whole.0, bytes) };
             Ok(None)
         });
+        self.queue.wake();
         Ok(())
     }
 
@@ -103,8 +104,11 @@ impl RawStream for EmulatedStream {
         let shape = *shape;
         let arguments = arguments.to_vec();
         let options = options.clone();
+        // The host waits for a sanitized launch, and starts it sooner than another thread could.
+        let is_awaited = options.sanitize;
         self.push(move |heap| {
-            let (printed, result) = run::launch(&code.name, &code.program, heap, &shape, &arguments, &options);
+            let program = if options.profile { &code.program } else { &code.hoisted };
+            let (printed, result) = run::launch(&code.name, program, heap, &shape, &arguments, &options);
             if !printed.is_empty() {
                 match &options.print {
                     Some(sink) => sink(&printed),
@@ -114,6 +118,9 @@ impl RawStream for EmulatedStream {
             }
             result
         });
+        if !is_awaited {
+            self.queue.wake();
+        }
         Ok(())
     }
 
@@ -121,6 +128,7 @@ impl RawStream for EmulatedStream {
         let event = EmulatedEvent { queue: self.queue.clone(), reached: Arc::default() };
         let reached = event.reached.clone();
         self.queue.push(move |_| _ = reached.set(Instant::now()));
+        self.queue.wake();
         Ok(Box::new(event))
     }
 

@@ -8,6 +8,7 @@ use jitpad_prelude::LangItem;
 use crate::inferrer::{Flow, Inferrer};
 use crate::limits::MAX_AXES;
 use crate::promotion::{in_numba, in_numpy};
+use crate::structures::is_structure;
 use crate::type_names::class_of;
 
 /// One component of a basic index.
@@ -29,6 +30,9 @@ impl Inferrer<'_> {
         let stored = operands.get(2).copied();
         if class_of(self.out.ty(operands[1])) == "vartuple" {
             return Some(self.index_by_vartuple(array, operands[1], stored));
+        }
+        if self.out.ty(operands[1]) == Type::str() && is_structure(self.out.ty(array).array()?.dtype) {
+            return Some(self.access_field(array, operands[1], stored));
         }
         let items = self.items(operands[1]).unwrap_or_else(|| vec![operands[1]]);
         if items.iter().any(|&item| self.out.ty(item).is_union()) {
@@ -92,11 +96,10 @@ impl Inferrer<'_> {
                 format!("too many indices for array: array is {}-dimensional, but {given} were indexed", ty.ndim);
             return self.fail(Fault::new(ErrorKind::IndexError, message));
         };
-        if spare == 0 && indices.iter().all(|index| matches!(index, Index::Integer(_))) && !ty.on_device {
+        let is_element = spare == 0 && indices.iter().all(|index| matches!(index, Index::Integer(_)));
+        if is_element && !ty.on_device && !is_structure(ty.dtype) {
             return self.element(array, ty, &indices, stored);
         }
-        let is_element =
-            spare == 0 && given == indices.len() && indices.iter().all(|index| matches!(index, Index::Integer(_)));
         let at = indices.iter().position(|&index| index == Index::Ellipsis);
         indices.splice(at.map_or(indices.len()..indices.len(), |at| at..at + 1), vec![Index::All; spare]);
         if indices.contains(&Index::Ellipsis) {

@@ -38,7 +38,8 @@ impl Inferrer<'_> {
                 return Ok(this.out.record("overloaded_method", &[method, object]));
             }
             this.overloadable(Overloaded::Attribute(name), &Args::of(&[object]), &mut |this, _| {
-                this.built_in_attribute(object, name).unwrap_or_else(|| this.no_attribute(object, name))
+                let found = this.built_in_attribute(object, name).or_else(|| this.field_attribute(object, name, None));
+                found.unwrap_or_else(|| this.no_attribute(object, name))
             })
         })
     }
@@ -170,6 +171,9 @@ impl Inferrer<'_> {
                 return self.unsupported("assigning to an attribute of an Enum is not supported");
             }
             return self.set_class_attribute(class, name, value);
+        }
+        if let Some(assigned) = self.field_attribute(object, name, Some(value)) {
+            return assigned;
         }
         let class = Class::find(&class_of(self.out.ty(object)));
         match (self.kind(object), class.and_then(|class| class.fields.iter().position(|&field| name == field))) {

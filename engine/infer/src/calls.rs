@@ -12,13 +12,17 @@ use crate::combinations::count_cases;
 use crate::inferrer::{Args, Diverged, Flow, Inferrer};
 use crate::limits::MAX_TYPE_DEPTH;
 use crate::overloads::Overloaded;
-use crate::promotion::{in_numba, in_python};
+use crate::promotion::{holds_half, in_numba, in_python};
 use crate::speculation::{check_call, check_routine};
+use crate::structures::holds_structure;
 use crate::type_names::{class_of, name_in_errors};
 
 /// A call into Numba's arithmetic is split so that each argument has one type, if that takes at most this many
 /// specialisations.
 const MAX_NUMBA_CASES: usize = 32;
+
+/// The functions for which a kernel with `fastmath` uses a GPU's approximate instructions, as in Numba.
+const APPROXIMATED: [&str; 8] = ["cosf", "expf", "log10f", "log2f", "logf", "powf", "sinf", "tanf"];
 
 impl Inferrer<'_> {
     /// Creates a function value from its code and its environment.
@@ -171,19 +175,34 @@ impl Inferrer<'_> {
                         "NumPy's functions do not support big ints, bytes or instances of your own classes",
                     );
                 }
+                if code.attrs.contains(Attr::ArrayFunction) && this.code.kind != CodeKind::Prelude {
+                    let lacks = |attr, holds: fn(Type) -> bool| {
+                        !code.attrs.contains(attr) && values.iter().any(|&value| holds(this.out.ty(value)))
+                    };
+                    let name = if code.name.starts_with('_') { "this" } else { &code.name };
+                    if lacks(Attr::TakesRecords, holds_structure) {
+                        return this.unsupported(format!("{name} does not support records; pass one of their fields"));
+                    } else if lacks(Attr::TakesHalves, holds_half) {
+                        return this.unsupported(format!("{name} does not support float16; use astype(np.float32)"));
+                    }
+                }
                 let keep = |(&value, param): (&Value, &Param)| {
                     if param.keeps_constant { this.wrap_literal(value) } else { value }
                 };
                 let values: Vec<Value> = values.iter().zip(&code.params).map(keep).collect();
                 let options = Options { parallel: false, ..options };
-                let result = this.call_or_create_generator(function, &values, Mode { options, ..this.mode })?;
+                let mode = Mode { options, ..this.mode };
+                if code.attrs.contains(Attr::KeepsDeviceArrays) && this.has_device_arrays(&values) {
+                    return this.call_with_device_arrays(function, &values, mode);
+                }
+                let result = this.call_or_create_generator(function, &values, mode)?;
                 this.make_reservation(result)
             });
         }
         if options.role == Role::Kernel && self.mode.place == Place::Host {
             let fault = Fault::new(
-                ErrorKind::TypeError,
-                format!("{} is a kernel, and the host cannot call it directly", code.name),
+                ErrorKind::ValueError,
+                format!("{} is a kernel, and its launch configuration was not specified", code.name),
             );
             return self.fail(fault.with_hint(Some(format!("launch it with {}[blocks, threads](...)", code.name))));
         }
@@ -251,7 +270,7 @@ impl Inferrer<'_> {
     /// Calls a function. For a generator function, this only creates the generator.
     fn call_or_create_generator(&mut self, function: Value, values: &[Value], mode: Mode) -> Flow {
         if !self.context.codes().of(self.out.ty(function)).is_generator {
-            return self.invoke(function, values, None, mode);
+            return self.invoke_with_constants(function, values, mode);
         }
         let one = self.out.int(1);
         let state = self.allocate(Type::generator_state_fields(), one, Type::generator_state())?;
@@ -354,6 +373,9 @@ impl Inferrer<'_> {
         let name = match self.mode.place {
             Place::Host if self.out.fast => Routine::vector_version(&name).map_or(name, |vector| vector.name.into()),
             Place::Host => name,
+            Place::Kernel if self.out.fast && APPROXIMATED.contains(&name.as_str()) => {
+                format!("__nv_fast_{name}").into()
+            }
             _ if Routine::in_libm(&name).is_some() => format!("__nv_{name}").into(),
             _ => {
                 return self.unsupported(

@@ -2,7 +2,8 @@
 
 use jitpad_frontend::Codes;
 use jitpad_ir::{
-    CodeKind, Constant, DeviceFormula, Diagnostic, FunctionId, GlobalId, Key, Name, Request, SourceMap, Summary, Type,
+    CodeKind, Constant, DeviceFormula, Diagnostic, FunctionId, GlobalId, Key, Name, Request, SourceMap, Span, Summary,
+    Type,
 };
 use jitpad_targets::Targets;
 
@@ -80,6 +81,7 @@ pub struct CalleeState<'a> {
     pub key: &'a Key,
     pub kind: CodeKind,
     pub is_staged: bool,
+    pub is_recursive: bool,
     /// `None` while the callee is still being inferred, which means that the call is recursive.
     pub findings: Option<&'a Findings>,
 }
@@ -124,6 +126,9 @@ pub trait InferContext: Globals + Library + Callees {
 
     /// Returns the number for an [`Op::Request`](jitpad_ir::Op::Request) instruction.
     fn add_request(&mut self, request: Request) -> u32;
+
+    /// Notes the item size and the shape of a shared array, by which reports name its elements.
+    fn note_shared_array(&mut self, call: Span, extents: Vec<u64>);
 
     /// A formula that the `offload` pass has numbered.
     fn device_formula(&self, number: usize) -> DeviceFormula;

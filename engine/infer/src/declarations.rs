@@ -1,6 +1,6 @@
 //! Numba's explicit signatures and `locals=`. The rules are in the prelude's `_signatures` module.
 //!
-//! A decorator appends a zero-sized *declaration* to the function's environment. The value thus remains an ordinary
+//! A decorator appends a *declaration* to the function's environment. The value thus remains an ordinary
 //! function, and each of its signatures gets its own specialisation.
 
 use jitpad_ir::{Attr, CodeKind, Container, FunctionType, Inst, Key, Mode, Op, SyntaxOp, Type, TypeKind, Value};
@@ -40,7 +40,9 @@ impl Inferrer<'_> {
     ) -> Flow {
         let Some(declaration) = self.declaration(self.out.ty(function)) else { return then(self, function, values) };
         self.split_all(values, &mut |this, values| {
-            let declaration = this.out.zeroed(declaration);
+            let last = this.out.ty(function).function().map_or(0, |ty| ty.env.len() - 1);
+            let declaration =
+                if declaration.is_singleton() { this.out.zeroed(declaration) } else { this.field(function, last) };
             let conformed = this.call_method(declaration, "_conform", values)?;
             let [narrowed, values] = [0, 1].map(|index| this.field(conformed, index));
             let function = this.declare(function, Some(narrowed));
@@ -72,22 +74,31 @@ impl Inferrer<'_> {
     /// Passes a list or dict display as its items, if the callee has [`Attr::KeepsDisplays`]. Numba's decorators need
     /// the order of the types and the text of the strings, which a container's type would lose.
     pub fn keep_displays(&mut self, call: &Inst, args: &mut [Value]) {
-        let code = self.out.ty(args[0]).function().map(|function| &self.context.codes()[function.code]);
-        if !code.is_some_and(|code| code.attrs.contains(Attr::KeepsDisplays)) {
-            return;
-        }
+        let callee = args[0];
         for (arg, &source) in args.iter_mut().zip(&call.args) {
             let Some(inst) = self.source.as_inst(source) else { continue };
+            if !(inst.applies(Container::List) || inst.applies(Container::Dict)) || !self.keeps_displays(callee) {
+                continue;
+            }
             let spans = inst.location.span.zip(call.location.span);
             let is_inside = spans.is_some_and(|(inner, outer)| outer.start <= inner.start && inner.end <= outer.end);
             let has_all_items =
                 self.source.insts().filter(|&user| self.source[user].args.contains(&source)).count() == 1;
-            if is_inside && has_all_items && (inst.applies(Container::List) || inst.applies(Container::Dict)) {
+            if is_inside && has_all_items {
                 let items: Vec<Value> = inst.args.iter().map(|&item| self.value(item)).collect();
                 let items: Vec<Value> = items.into_iter().map(|item| self.wrap_literal(item)).collect();
                 let items = self.out.tuple(&items);
                 *arg = self.out.record("_Display", &[items]);
             }
         }
+    }
+
+    fn keeps_displays(&mut self, callee: Value) -> bool {
+        let constructor = match *self.kind(callee) {
+            TypeKind::Class(class) => self.member(class, "__new__"),
+            _ => None,
+        };
+        let function = self.out.ty(constructor.unwrap_or(callee)).function();
+        function.is_some_and(|function| self.context.codes()[function.code].attrs.contains(Attr::KeepsDisplays))
     }
 }

@@ -2,12 +2,12 @@
 
 use jitpad_ir::{
     ArrayType, BinaryOp, CompareOp, Container, DeviceWork, ElementwiseOp, ErrorKind, Fault, Key, Mode, Op, Options,
-    Order, Region, Role, Scalar, Sink, Step, Term, Type, TypeKind, Value,
+    Order, Place, Region, Role, Scalar, Sink, Step, Term, Type, TypeKind, Value,
 };
 use jitpad_prelude::LangItem;
 
 use crate::inferrer::{Diverged, Flow, Inferrer};
-use crate::promotion::{complex_part, in_numba, in_numpy};
+use crate::promotion::{complex_part, in_numba, in_numpy, is_half};
 use crate::type_names::class_of;
 
 /// The operands and steps of an elementwise op under construction.
@@ -41,6 +41,9 @@ impl Inferrer<'_> {
         let inputs = inputs.collect::<Flow<Vec<_>>>()?;
         let value = if has_kernel { self.step(&mut formula, kernel, &inputs, None)? } else { inputs[0] };
         if let Some(destination) = self.out.ty(target).array() {
+            if destination.on_device {
+                return self.type_error("the host cannot store in a device array; use copy_to_device()".into());
+            }
             self.require_writable(destination, if has_kernel { "output array" } else { "assignment destination" })?;
             self.check_output(kernel, value.1, destination.dtype)?;
             self.converted(&mut formula, value, destination.dtype)?;
@@ -109,7 +112,7 @@ impl Inferrer<'_> {
         }
         match (self.out.ty(value).scalar(), to.scalar()) {
             (Some(from), Some(scalar)) if !from.is_float() || !scalar.is_integer() => Ok(self.fit(value, to)),
-            (_, None) => Ok(self.cast_number(value, to)),
+            (_, None) if !is_half(to) && !is_half(self.out.ty(value)) => Ok(self.cast_number(value, to)),
             _ => {
                 let convert = self.converter()?;
                 let to = self.type_value(to);
@@ -168,8 +171,10 @@ impl Inferrer<'_> {
     /// Applies the casting rule `same_kind` to a ufunc's `out`: the result may lose precision, but not change its kind.
     /// Under Numba's arithmetic it may also lose its sign.
     fn check_output(&mut self, kernel: Value, from: Type, to: Type) -> Flow<()> {
-        let kind =
-            |ty: Type| (complex_part(ty).is_some(), ty.scalar().map(|s| (s.is_float(), s.is_signed(), s.is_integer())));
+        let kind = |ty: Type| {
+            let real = if is_half(ty) { Some(Scalar::F32) } else { ty.scalar() };
+            (complex_part(ty).is_some(), real.map(|s| (s.is_float(), s.is_signed(), s.is_integer())))
+        };
         let is_integer = |ty: Type| ty.scalar().is_some_and(Scalar::is_integer);
         let is_refused = kind(from) > kind(to) && !(self.is_numba() && is_integer(from) && is_integer(to));
         let Some(ufunc) = self.out.ty(kernel).function().filter(|_| is_refused) else {
@@ -275,6 +280,9 @@ impl Inferrer<'_> {
     fn check_shapes(&mut self, agree: Value, message: String, lengths: &[Value]) {
         if lengths.len() <= Fault::MAX_OPERANDS || self.out.function.as_integer(agree) == Some(1) {
             return self.out.guard(agree, Fault::new(ErrorKind::ValueError, message), lengths);
+        }
+        if self.mode.place != Place::Host {
+            return self.out.guard(agree, Fault::new(ErrorKind::ValueError, "the arrays' shapes do not match"), &[]);
         }
         let failed = self.out.fork(agree);
         let next = std::mem::replace(&mut self.out.block, failed);

@@ -19,12 +19,12 @@ impl Inferrer<'_> {
             return self.unsupported(format!("{} does not support ({})", self.code.name, types.join(", ")));
         }
         let exception = match (kind, &operands[1..]) {
-            (Some(kind), []) => return self.fail(Fault::new(kind, "")),
+            (Some(kind), []) => return self.raise_written(Fault::new(kind, "")),
             // `KeyError` is excluded because it quotes its argument.
             (Some(kind), &[message])
                 if kind != ErrorKind::KeyError && self.text_of(message).is_some_and(|text| !text.is_empty()) =>
             {
-                return self.fail(Fault::new(kind, self.text_of(message).expect("just checked")));
+                return self.raise_written(Fault::new(kind, self.text_of(message).expect("just checked")));
             }
             (None, []) if self.out.ty(operands[0]).user_class().is_none() => operands[0],
             (_, arguments) => self.call(operands[0], &Args::of(arguments))?,
@@ -40,6 +40,15 @@ impl Inferrer<'_> {
             this.call_item(LangItem::Throw, &[exception])?;
             Err(Diverged)
         })
+    }
+
+    /// The library raises a `TypeError` for a mistake in its caller, but the user's own is no reason to refuse a kernel.
+    fn raise_written(&mut self, fault: Fault) -> Flow {
+        if self.code.kind == CodeKind::Prelude || fault.kind == ErrorKind::UnsupportedError {
+            return self.fail(fault);
+        }
+        self.emit_fault(fault);
+        Err(Diverged)
     }
 
     /// Whether this is library code whose `TypeError` may only mean that it takes no big int or bytes, or does not use

@@ -5,8 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 use jitpad_ir::{
-    Block, Cfg, CodeKind, Diagnostic, Edge, Function, InstBuilder, Mode, Op, Place, Stage, Terminator, Type, TypeKind,
-    Value,
+    Block, Cfg, CodeKind, Diagnostic, Edge, Function, InstBuilder, Mode, Op, Stage, Terminator, Type, TypeKind, Value,
 };
 use jitpad_pass::{Analyses, Analysis, Effect, Pass, PassInfo};
 use rustc_hash::FxHashMap;
@@ -78,7 +77,7 @@ fn infer(context: &mut dyn InferContext, source: &Function, cfg: &Cfg) -> Result
         inferrer.function()?;
         if let Inferrer { is_stable: true, dependencies, findings, .. } = inferrer {
             context.record(dependencies, findings);
-            if context.current().is_recursive && key.mode.place == Place::Host {
+            if context.current().is_recursive {
                 check_stack_on_entry(&mut typed);
             }
             return Ok(typed);

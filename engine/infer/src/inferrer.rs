@@ -187,12 +187,22 @@ impl Inferrer<'_> {
 
     /// Emits code that raises `fault`, but lets inference continue.
     pub fn raise_here(&mut self, fault: Fault) {
-        if fault.kind == ErrorKind::UnsupportedError {
+        // As in Numba, a kernel's wrong names and types are refused at once, unless the value is only sometimes `None`.
+        let is_mistake = match fault.kind {
+            ErrorKind::NameError => true,
+            ErrorKind::AttributeError | ErrorKind::TypeError => !fault.message.contains("'NoneType'"),
+            _ => false,
+        };
+        if fault.kind == ErrorKind::UnsupportedError || is_mistake && self.mode.place == Place::Kernel {
             let refusal = Diagnostic::new(fault.kind, fault.message.as_str()).at(self.out.location.span);
             let refusal = Diagnostic { hint: fault.hint.map(|hint| hint.to_string()), ..refusal };
             self.findings.refusal.get_or_insert_with(|| refusal.clone());
             self.findings.refusals.push(refusal);
         }
+        self.emit_fault(fault);
+    }
+
+    pub fn emit_fault(&mut self, fault: Fault) {
         self.findings.may_stop |= fault.kind == ErrorKind::StopIteration;
         self.out.fail(fault);
     }

@@ -38,13 +38,12 @@ impl Inferrer<'_> {
 
     pub fn get_name(&mut self, name: Name) -> Flow {
         if self.code.kind == CodeKind::Prelude {
-            // NumPy defines its own `min`, `sum` and so on, but inside its module those names mean Python's builtins.
-            let found = self
-                .code
-                .attrs
-                .contains(Attr::BuiltinsFirst)
-                .then_some(BUILTINS)
+            // NumPy defines its own `min` and Numba its own `int32`, but inside their modules those names keep their
+            // meaning for the rest of the library.
+            let is_reserved = self.code.attrs.contains(Attr::BuiltinsFirst) && !name.starts_with('_');
+            let found = [BUILTINS, CORE]
                 .into_iter()
+                .filter(|_| is_reserved)
                 .chain([self.code.module.as_str(), CORE, BUILTINS])
                 .find_map(|module| self.library(module, &name));
             let found = found

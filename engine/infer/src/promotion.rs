@@ -88,6 +88,21 @@ pub fn complex_part(ty: Type) -> Option<Type> {
     }
 }
 
+/// `float16` or `bfloat16`. It is a record of its bits, and the prelude computes with it in `float32`.
+pub fn half(class: &str) -> Type {
+    Type::record(class, [Scalar::U16.into()])
+}
+
+pub fn is_half(ty: Type) -> bool {
+    matches!(ty.kind(), TypeKind::Record { class, .. } if class.ends_with("float16"))
+}
+
+/// Whether a type is a half, or has one within it.
+pub fn holds_half(ty: Type) -> bool {
+    is_half(ty)
+        || ty.array().map_or_else(|| ty.kind().children().iter().copied().any(holds_half), |it| is_half(it.dtype))
+}
+
 /// The type of a Numba variable that is assigned numbers of both types.
 pub fn unify_numbers(a: Type, b: Type) -> Option<Type> {
     let real = |ty: Type| complex_part(ty).unwrap_or(ty).scalar().filter(|scalar| !scalar.is_address());

@@ -1,12 +1,13 @@
 //! What compiled code asks the session to do: run code on a device, move memory, register an overload.
 
 use jitpad_ir::{
-    Arithmetic, ArrayType, CodeKind, DeviceWork, Key, Mode, Name, Op, Options, Place, Request, Scalar, Service, Type,
-    TypeKind, Value,
+    Arithmetic, ArrayType, CodeKind, DeviceWork, Key, Mode, Name, Op, Options, Place, Request, Scalar, Service, Space,
+    Type, TypeKind, Value,
 };
 
 use crate::inferrer::{Args, Diverged, Flow, Inferrer};
 use crate::promotion::in_numba;
+use crate::type_names::class_of;
 
 /// A value's type once it is on the device, where every array is local.
 pub fn on_device(ty: Type) -> Type {
@@ -74,12 +75,18 @@ impl Inferrer<'_> {
         if !is_reservation || self.code.kind == CodeKind::Prelude {
             return Ok(result);
         }
-        let [space, bytes, using] = [0, 1, 2].map(|index| self.field(result, index));
+        let [space, extents, using] = [0, 1, 2].map(|index| self.field(result, index));
         let space = self.text_of(space).and_then(|space| space.parse().ok());
-        let Some((space, bytes)) = space.zip(self.out.function.as_integer(bytes)) else {
+        let extents = self.items(extents).unwrap_or_default().into_iter();
+        let extents: Option<Vec<u64>> = extents.map(|it| Some(self.out.function.as_integer(it)? as u64)).collect();
+        let Some((space, extents)) = space.zip(extents) else {
             return self.bug("a reservation has a literal space and size");
         };
-        let address = self.out.emit(Op::Reserve { space, bytes: bytes as u32 }, &[], Scalar::Ptr);
+        let address =
+            self.out.emit(Op::Reserve { space, bytes: extents.iter().product::<u64>() as u32 }, &[], Scalar::Ptr);
+        if let Some(call) = self.out.location.span.filter(|_| space == Space::Shared) {
+            self.context.note_shared_array(call, extents);
+        }
         self.call(using, &Args::of(&[address]))
     }
 
@@ -105,8 +112,38 @@ impl Inferrer<'_> {
                 &values,
                 Mode { options, target: Name::new("cuda"), place: Place::Kernel, ..this.mode },
             )?;
-            this.request(Service::Launch(key), &[&[configuration, kernel], &values[..]].concat(), Type::none())
+            let operands = [&[configuration, kernel], &values[..]].concat();
+            if class_of(this.out.ty(configuration)) != "_Inspection" {
+                return this.request(Service::Launch(key), &operands, Type::none());
+            }
+            // The kernel may need constants that only the request has, so a refusal here is not final.
+            let inferred = this.context.specialise(key.clone()).ok().filter(|it| it.refusal.is_none());
+            let result = this.type_value(inferred.map_or(Type::none(), |it| it.result));
+            let [text, number] = [Type::str(), Type::int()];
+            let described = Type::tuple([text, text, number, number, number, number, number, number]);
+            let description = this.request(Service::Inspect(key), &operands, described)?;
+            Ok(this.out.tuple(&[result, description]))
         })
+    }
+
+    /// Calls a function. If a device could not run it otherwise, it is compiled for the values of its constant
+    /// arguments, one of which may be the size of a local array.
+    pub fn invoke_with_constants(&mut self, function: Value, values: &[Value], mode: Mode) -> Flow {
+        let ty = self.out.ty(function);
+        if mode.place != Place::Kernel || self.context.codes().of(ty).kind != CodeKind::User {
+            return self.invoke(function, values, None, mode);
+        }
+        let literals: Vec<Value> = values.iter().map(|&value| self.wrap_literal(value)).collect();
+        if literals != values {
+            let key = Key { function: ty, args: values.iter().map(|&value| self.out.ty(value)).collect(), mode };
+            let general =
+                self.context.specialise(key).map_err(|error| self.error = Some(error)).map_err(|()| Diverged)?;
+            // Each level of a recursion could have other constants.
+            if general.refusal.is_some() && !self.context.callee(general.id).is_recursive {
+                return self.invoke(function, &literals, None, mode);
+            }
+        }
+        self.invoke(function, values, None, mode)
     }
 }
 

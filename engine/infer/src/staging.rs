@@ -9,6 +9,16 @@ use jitpad_prelude::LangItem;
 use crate::inferrer::{Diverged, Flow, Inferrer};
 use crate::requests::on_device;
 
+fn holds_host_array(ty: Type) -> bool {
+    let is_on_host = ty.array().is_some_and(|array| !array.on_device && array.ndim > 0);
+    is_on_host || ty.items().is_some_and(|items| items.iter().copied().any(holds_host_array))
+}
+
+/// An array's owner and the address of its data.
+fn place_type() -> Type {
+    Type::tuple([Scalar::Ref, Scalar::Ptr].map(Type::from))
+}
+
 impl Inferrer<'_> {
     pub fn note_work(&mut self, work: DeviceWork) {
         self.findings.work = self.findings.work.max(work);
@@ -50,6 +60,46 @@ impl Inferrer<'_> {
             self.specialise(local)?;
         }
         result
+    }
+
+    pub fn has_device_arrays(&self, values: &[Value]) -> bool {
+        values.iter().any(|&value| on_device(self.out.ty(value)) != self.out.ty(value))
+    }
+
+    /// Calls an array function of the library as staged code, and leaves the arrays that it returns on the device. If
+    /// it is given a host array too, or the caller is staged, the function copies the device arrays to the host.
+    pub fn call_with_device_arrays(&mut self, function: Value, values: &[Value], mode: Mode) -> Flow {
+        if self.is_staged {
+            // Those copies are no reason to keep the caller's device arrays as they are, instead of adopting them.
+            let work = self.findings.work;
+            let result = self.invoke(function, values, None, mode);
+            self.findings.work = work.max(DeviceWork::Parallel);
+            return result;
+        }
+        if values.iter().any(|&value| holds_host_array(self.out.ty(value))) {
+            return self.invoke(function, values, None, mode);
+        }
+        self.offload_request("require_idle", &[], Type::none())?;
+        self.staged(&mut |this| {
+            let values = values.iter().map(|&value| this.adopt(value)).collect::<Flow<Vec<_>>>()?;
+            let result = this.invoke(function, &values, None, Mode { target: "cuda".into(), ..mode })?;
+            this.disown(result)
+        })
+    }
+
+    /// The inverse of [`Inferrer::adopt`], for an array or a tuple of them.
+    fn disown(&mut self, value: Value) -> Flow {
+        self.split(value, &mut |this, value| {
+            if let Some(items) = this.items(value) {
+                let items = items.into_iter().map(|item| this.disown(item)).collect::<Flow<Vec<_>>>()?;
+                return Ok(this.out.tuple(&items));
+            }
+            let Some(array) = this.out.ty(value).array() else { return Ok(value) };
+            let place = this.offload_request("disown", &[value], place_type())?;
+            let mut fields = this.out.fields(value);
+            fields[..=ArrayType::DATA as usize].copy_from_slice(&this.out.fields(place));
+            Ok(this.out.emit(Op::Make, &fields, TypeKind::Array(ArrayType { on_device: true, ..array })))
+        })
     }
 
     /// Infers a function to find its [`DeviceWork`], without recording a dependency on it.
@@ -102,8 +152,7 @@ impl Inferrer<'_> {
         let mut fields = self.out.fields(value);
         if let TypeKind::Array(_) = ty.kind() {
             let place = ..=ArrayType::DATA as usize;
-            let stand_in =
-                self.offload_request("adopt", &fields[place], Type::tuple([Scalar::Ref, Scalar::Ptr].map(Type::from)))?;
+            let stand_in = self.offload_request("adopt", &fields[place], place_type())?;
             fields[place].copy_from_slice(&self.out.fields(stand_in));
         } else {
             fields = fields.into_iter().map(|field| self.adopt(field)).collect::<Flow<_>>()?;

@@ -2,7 +2,7 @@
 
 use jitpad_ir::{Name, Scalar, Type, TypeKind};
 
-use crate::promotion::complex;
+use crate::promotion::{complex, half};
 
 /// The class of the prelude that has a type's methods.
 pub fn class_of(ty: Type) -> Name {
@@ -34,7 +34,7 @@ pub fn name_in_errors(ty: Type) -> String {
         "bigint" => "int".into(),
         "bool_" => "numpy.bool".into(),
         class @ ("deque" | "defaultdict" | "OrderedDict") => format!("collections.{class}"),
-        class @ ("ndarray" | "complex64" | "complex128") => format!("numpy.{class}"),
+        class @ ("ndarray" | "float16" | "complex64" | "complex128") => format!("numpy.{class}"),
         class if matches!(ty.kind(), TypeKind::Scalar(_)) => format!("numpy.{class}"),
         class => class.into(),
     }
@@ -49,6 +49,7 @@ pub fn class_value(name: &str) -> TypeKind {
         "str" => Type::str(),
         "NoneType" => Type::none(),
         "complex" | "complex64" | "complex128" => complex(name),
+        "float16" | "bfloat16" => half(name),
         _ => match name.parse::<Scalar>() {
             Ok(scalar) => scalar.into(),
             Err(_) => return TypeKind::Class(name.into()),

@@ -14,7 +14,7 @@ pub enum Attr {
     ArrayFunction,
     /// Binds its first argument when it is an attribute of a user's class, as the user's own functions do.
     Binds,
-    /// Looks up a global name in the builtins first, because the function's module defines its own `min` or `sum`.
+    /// Looks up a public name in the builtins and `_core` first, because its module has its own `min` or `int32`.
     BuiltinsFirst,
     /// Changes NumPy's global settings.
     ChangesSettings,
@@ -23,6 +23,8 @@ pub enum Attr {
     CompleteClasses,
     /// Is not inlined if it allocates or calls a routine that can raise, since the cost of a call is then negligible.
     InlineIfCheap,
+    /// Runs on the device if all its arrays are device arrays, and then returns device arrays.
+    KeepsDeviceArrays,
     /// Receives a list or dict display written in the call as its items, which keeps their order and constant values.
     KeepsDisplays,
     /// Uses every special method of the user's classes that Python's version does, so its `TypeError`s are Python's.
@@ -57,6 +59,12 @@ pub enum Attr {
     StandIn,
     /// A method that takes no receiver. `@staticmethod` and `__new__` have this attribute.
     Static,
+    /// Waits for every thread of the grid, so all its blocks have to run at once.
+    SyncsGrid,
+    /// Is an array function that handles `float16`. Any other refuses it.
+    TakesHalves,
+    /// Is an array function that handles structured arrays. Any other refuses them.
+    TakesRecords,
     /// Uses a device directly, through the CUDA API.
     UsesDevice,
     /// Returns results whose signs, order or tolerances NumPy takes from LAPACK.
@@ -69,7 +77,7 @@ pub enum Attr {
 
 /// A set of [`Attr`]s.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Attrs(u32);
+pub struct Attrs(u64);
 
 impl Attrs {
     pub const NONE: Attrs = Attrs(0);

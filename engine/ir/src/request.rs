@@ -18,6 +18,8 @@ pub enum Service {
     GridLaunch(FunctionId),
     /// Launches a user-defined kernel. The operands are the launch configuration, the kernel and its arguments.
     Launch(Key),
+    /// Compiles a user-defined kernel, and describes it. The operands are an `_Inspection`, the kernel and its arguments.
+    Inspect(Key),
     /// One of the services that the prelude asks for by name.
     Named(Name),
 }

@@ -39,7 +39,7 @@ mod tiering;
 mod timer;
 
 pub use clock::{Clock, Launches, RunStart};
-pub use device::{Devices, LaunchSettings, LineTable, Traffic};
+pub use device::{Devices, LaunchSettings, LineTable, ProfiledLaunch, Traffic};
 pub use dumps::{Line, line_of, origins, source_line};
 pub use engine::{Engine, Instance};
 pub use environment::{Environment, Limits};

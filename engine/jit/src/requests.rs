@@ -3,11 +3,11 @@
 use std::rc::Rc;
 use std::time::Instant;
 
-use jitpad_compiler::Compiler;
+use jitpad_compiler::{Compiler, Program};
 use jitpad_ir::{Diagnostic, ErrorKind, FunctionId, Key, Name, Request, Service, Type};
 use jitpad_runtime::TypedValue;
 
-use crate::device::{Devices, Launcher, LoadedKernel};
+use crate::device::{Devices, Inspection, Launcher, LoadedKernel, needed_as_constants, specialise};
 use crate::history::History;
 use crate::progress::Bars;
 use crate::target::active_target;
@@ -43,9 +43,18 @@ impl Requests<'_> {
                 self.launcher().launch_grid(kernel, operands, sink).map(|()| Vec::new())
             }
             Service::Launch(key) => {
-                let kernel = self.load_kernel(key, sink)?;
+                let (configuration, operands) = operands.split_first();
+                let (kernel, operands) = self.load_kernel(key, operands, sink)?;
                 environment.load_globals(&kernel.needs.globals, self.slots, self.compiler)?;
-                self.launcher().launch(kernel, operands, &mut |output| environment.output(output)).map(|()| Vec::new())
+                let sink = &mut |output| environment.output(output);
+                self.launcher().launch(kernel, &configuration, operands, sink).map(|()| Vec::new())
+            }
+            Service::Inspect(key) => {
+                let (inspection, operands) = operands.split_first();
+                let inspection = Inspection::read(&inspection);
+                let (key, _) = specialise(&self.for_active_target(key)?, operands, &[]);
+                let program = self.compile(&key, inspection.needs_kernel())?;
+                self.devices.inspect(&program, &inspection, self.compiler)
             }
             Service::Named(name) => match name.split_once('.') {
                 Some(("device", service)) => self.devices.serve(service, &operands, self.compiler, sink),
@@ -59,30 +68,54 @@ impl Requests<'_> {
         self.devices.launcher(self.compiler, self.slots, self.clock, self.bars)
     }
 
-    /// Finds the kernel for a launch. It is compiled again if a global or a function that it depends on has changed.
-    fn load_kernel(&mut self, key: &Key, sink: Sink<'_>) -> Result<Rc<LoadedKernel>, Diagnostic> {
-        // A kernel is compiled for the active target if that inherits from the kernel's own, which is usually `cuda`.
+    /// A kernel is compiled for the active target if that inherits from the kernel's own, which is usually `cuda`.
+    fn for_active_target(&mut self, key: &Key) -> Result<Key, Diagnostic> {
         let active = active_target(self.chosen_target, self.compiler)?;
         let mut key = key.clone();
         if self.compiler.targets().lineage(active).any(|name| name == key.mode.target) {
             key.mode.target = active;
         }
+        Ok(key)
+    }
+
+    /// Finds the kernel for a launch, and the operands that it is not compiled for. It is compiled again if a global or
+    /// a function that it depends on has changed.
+    fn load_kernel<'v>(
+        &mut self,
+        key: &Key,
+        operands: TypedValue<'v>,
+        sink: Sink<'_>,
+    ) -> Result<(Rc<LoadedKernel>, TypedValue<'v>), Diagnostic> {
+        let general = self.for_active_target(key)?;
+        let known = self.devices.constant_arguments().get(&general).map_or(&[][..], Vec::as_slice);
+        let (key, passed) = specialise(&general, operands.clone(), known);
         if let Some(loaded) =
             self.compiler.still_compiled(&key).map(|id| self.devices.kernel(id)).transpose()?.flatten()
         {
-            return Ok(loaded);
+            return Ok((loaded, passed));
         }
+        let positions = needed_as_constants(&general, &operands, self.compiler);
+        let (key, passed) = specialise(&general, operands, &positions);
+        if positions.is_empty() {
+            self.devices.constant_arguments().remove(&general);
+        } else {
+            self.devices.constant_arguments().insert(general, positions);
+        }
+        let root = self.compile(&key, true)?.0[0];
+        Ok((self.load(root, sink)?, passed))
+    }
+
+    fn compile(&mut self, key: &Key, is_kernel: bool) -> Result<Program, Diagnostic> {
         let began = Instant::now();
-        let root = self.compiler.compile_function(&key)?.0[0];
+        let program = self.compiler.compile_function(key)?;
         self.clock.compiling += began.elapsed();
-        let kernel = &self.compiler.cache[root];
-        if let Some(result) =
-            kernel.typed.as_ref().map(|typed| typed.result).filter(|&ty| ty != Type::none() && ty != Type::never())
-        {
-            let message = format!("{} returns {result}, but a kernel cannot return a value", kernel.name());
+        let function = &self.compiler.cache[program.0[0]];
+        if is_kernel && ![Type::none(), Type::never()].contains(&function.result()) {
+            let message =
+                format!("{} returns {}, but a kernel cannot return a value", function.name(), function.result());
             return Err(Diagnostic::new(ErrorKind::TypeError, message).with_hint("store it in an array"));
         }
-        self.load(root, sink)
+        Ok(program)
     }
 
     /// The kernel of a compiled function, which is built on first use.

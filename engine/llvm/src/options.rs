@@ -6,7 +6,7 @@ use std::sync::Once;
 use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::targets::TargetMachine;
 
-const COMMAND_LINE: [&CStr; 8] = [
+const COMMAND_LINE: [&CStr; 10] = [
     c"jitpad",
     // Vectorise the work that feeds a float sum, while keeping the order of its additions.
     c"-force-ordered-reductions",
@@ -19,6 +19,9 @@ const COMMAND_LINE: [&CStr; 8] = [
     // These two searches are quadratic in functions with thousands of blocks, as inlined methods make.
     c"-grow-region-complexity-budget=500",
     c"-memdep-block-number-limit=60",
+    // Without these, libdevice's `float32` square roots and quotients are approximations.
+    c"-nvvm-reflect-add=__CUDA_PREC_SQRT=1",
+    c"-nvvm-reflect-add=__CUDA_PREC_DIV=1",
 ];
 
 /// Sets the options. Call it before using any target.

@@ -13,6 +13,8 @@ pub struct DeviceTables {
     offsets: IndexMap<Symbol, u32>,
     globals_size: u32,
     fault_handler: Option<Callee>,
+    /// The item size and the shape of each static shared array, keyed by the call that makes it and by its bytes.
+    pub shared_arrays: IndexMap<(Span, u64), Vec<u64>>,
 }
 
 impl DeviceTables {

@@ -21,6 +21,7 @@ mod trampoline;
 mod transform;
 
 pub use analysis::may_write::{ArgumentWrites, GLOBALS, MayWrite};
+pub use analysis::spins::plain_spin;
 pub use builtin::Builtin;
 pub use context::{Callees, FunctionInfo, Offloading, PassContext, Remark};
 pub use device::{DeviceTables, device_refusal};
@@ -31,4 +32,4 @@ pub use overwrites::Overwrites;
 pub use passes::ssa::prepare_library;
 pub use passes::version_loops::Obstacle;
 pub use row_kernel::RowKernel;
-pub use trampoline::{kernel_entry, trampoline};
+pub use trampoline::{FunctionAbi, device_function_entry, kernel_entry, trampoline};

@@ -1,7 +1,9 @@
 //! Small lowered functions through which a host enters compiled code.
 
+use jitpad_abi::ErrorRecord;
 use jitpad_ir::{
-    Callee, CompareOp, Flags, Function, FunctionId, InstBuilder, Region, Scalar, Stage, Terminator, Type, Value,
+    Callee, CompareOp, Flags, Function, FunctionId, InstBuilder, Op, Region, Scalar, Space, Stage, Terminator, Type,
+    Value,
 };
 
 /// Builds a function `(context, result address, words)` that calls `callee` with one word for each parameter. Returns
@@ -22,6 +24,45 @@ pub fn trampoline(id: FunctionId, callee: &Function) -> Option<Function> {
     Some(function)
 }
 
+/// How code from another compiler calls a device function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FunctionAbi {
+    /// It returns its result.
+    C,
+    /// It stores its result through a first parameter, and returns zero unless it failed.
+    Numba,
+}
+
+/// Builds the function through which other code calls `body`, whose result has at most one leaf. There is no context,
+/// so a failure is reported to a record on the stack.
+pub fn device_function_entry(id: FunctionId, body: &Function, result: Type, abi: FunctionAbi) -> Function {
+    let mut entry = Function::new(body.name, Stage::Lowered);
+    let block = entry.entry();
+    let given = (abi == FunctionAbi::Numba).then(|| entry.add_param(block, Scalar::Ptr.into()));
+    let args: Vec<Value> = body.params()[3..].iter().map(|&param| entry.add_param(block, body.ty(param))).collect();
+    let mut out = InstBuilder::new(&mut entry, block);
+    let zero = out.int(0);
+    let bytes = size_of::<ErrorRecord>() as u32;
+    let [record, own] = [bytes, 8].map(|bytes| out.emit(Op::Reserve { space: Space::Stack, bytes }, &[], Scalar::Ptr));
+    for offset in (0..bytes).step_by(8) {
+        out.store(record, offset, Region::Any, zero);
+    }
+    let place = given.unwrap_or(own);
+    let args = [&[record, place, record], &args[..]].concat();
+    let has_succeeded = out.call(Callee::Function(id, body.name), &args, Flags::default(), body.result);
+    let returned = match (abi, result.layout().scalars().next()) {
+        (FunctionAbi::Numba, _) => {
+            let has_failed = out.not(has_succeeded);
+            out.cast(has_failed, Scalar::I32)
+        }
+        (FunctionAbi::C, Some(scalar)) => out.load(place, 0, Region::Any, scalar),
+        (FunctionAbi::C, None) => out.none(),
+    };
+    out.end(Terminator::Return(returned));
+    entry.result = entry.ty(returned);
+    entry
+}
+
 /// Builds the kernel that the host launches in order to call `body`. If the host reads the result, `result` is its
 /// type. Each string in the result is replaced by the number in its header, since the host cannot follow a device
 /// address.
@@ -29,8 +70,10 @@ pub fn kernel_entry(id: FunctionId, body: &Function, result: Option<Type>) -> Fu
     let mut entry = Function::new(body.name, Stage::Lowered);
     let block = entry.entry();
     entry.result = Type::none();
-    let args: Vec<Value> = body.params().iter().map(|&param| entry.add_param(block, body.ty(param))).collect();
+    let passed = body.params()[..2].iter().chain(&body.params()[3..]);
+    let mut args: Vec<Value> = passed.map(|&param| entry.add_param(block, body.ty(param))).collect();
     let mut out = InstBuilder::new(&mut entry, block);
+    args.insert(2, out.emit(Op::Reserve { space: Space::Stack, bytes: 1 }, &[], Scalar::Ptr));
     out.call(Callee::Function(id, body.name), &args, Flags::default(), body.result);
     for offset in result.into_iter().flat_map(|ty| ty.layout().ref_offsets()) {
         let string = out.load(args[1], offset, Region::Any, Scalar::Ptr);

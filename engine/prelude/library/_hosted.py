@@ -2,10 +2,12 @@
 # that compiled decorators, loops and proxies refer to.
 
 import _bytes
+import _kernel_values
 import _records
 import numba.cuda as cuda
 import numba.types as types
 import numpy as np
+from _guvectorize import GUFunc
 from _signatures import _Display, _read_signatures
 from _vectorize import DUFunc
 from numba import _jitted
@@ -58,7 +60,7 @@ class _Part(sequence):
 
 
 # The host can compile only expressions, so these provide item assignment, deletion and slice objects.
-def set_item(container, index, value):
+def set_item(container, index: Literal, value):
     container[index] = value
 
 
@@ -101,3 +103,34 @@ class _Writer:
 
     def flush(self):
         _rt.write_later(self._number, "", True)
+
+
+def device_address(array):
+    return _cast(_field(array, 1), int) if array.size > 0 else 0
+
+
+def device_number(array):
+    return _request("device.query.home", int, _field(array, 0))
+
+
+# A device array over another library's memory. `keeper` is a host array whose base owns that memory.
+def borrowed_array(keeper, address, shape, strides, dtype: Literal, order: Literal, must_wait):
+    element = _element_type(dtype)
+    model = _array(element, order, False, _zeroed(_ref), _cast(address, _ptr), shape, strides)
+    if model.size == 0:
+        return cuda.device_array(shape, element)._like(model)
+    back, size = cuda._extent(model)
+    owner = _request("device.memory.borrow", _ref, _field(keeper, 0), address - back, size, int(must_wait))
+    return _array(element, order, True, owner, _field(model, 1), shape, strides)
+
+
+kernel_limits = cuda._limits
+ptx_of = cuda._ptx_of
+
+
+def kernel_tuple(kind, *items):
+    return _kernel_values.KernelTuple(_static(kind._names), items)
+
+
+def kernel_member(kind, name: Literal):
+    return kind._member(_kernel_values._position(kind._names, name))

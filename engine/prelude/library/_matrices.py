@@ -4,6 +4,8 @@
 # The value of the runtime's `Kind` for a scalar type.
 def _kind_of(element):
     zero = _zeroed(element)
+    if _is_half(zero):
+        raise UnsupportedError("this does not support float16; use astype(np.float32)")
     if isinstance(zero, integer):
         return 1 if isinstance(zero, signedinteger) else 2
     return 0 if isinstance(zero, bool_) else 3 if isinstance(zero, floating) else 4

@@ -21,6 +21,8 @@ class _Declaration:
     _signatures: tuple
     # Alternating variable names and types.
     _locals: tuple
+    # A kernel's most threads per block, fewest blocks per multiprocessor and most registers. Zero is no limit.
+    _limits: tuple | None
 
     def _conform(self, *arguments):
         if len(self._signatures) == 0:
@@ -29,7 +31,7 @@ class _Declaration:
         if costs[_cheapest(costs)] >= _IMPOSSIBLE:
             _no_match(arguments)
         chosen = self._signatures[_cheapest(costs)]
-        return _Declaration((chosen,), self._locals), _map(_converted, arguments, chosen.args)
+        return _Declaration((chosen,), self._locals, self._limits), _map(_converted, arguments, chosen.args)
 
     def _returned(self, value):
         if len(self._signatures) == 0 or self._signatures[0].return_type is None:
@@ -41,15 +43,16 @@ class _Declaration:
             return value
         if self._locals[0] == name:
             return _checked(value, self._locals[1])
-        return _Declaration((), self._locals[2:])._assigned(name, value)
+        return _Declaration((), self._locals[2:], None)._assigned(name, value)
 
 
-def _declared(function, signatures: Literal, locals):
-    if signatures is None and locals is None:
+def _declared(function, signatures: Literal, locals, limits: Literal = None):
+    if signatures is None and locals is None and limits is None:
         return function
     if locals is not None and not (isinstance(locals, _Display) and _reports_assignments(function)):
         raise UnsupportedError("locals= must be a dict that is written out in a decorator")
-    return _declare(function, _Declaration(_read_signatures(signatures), () if locals is None else locals._items))
+    signatures, typed = _read_signatures(signatures), () if locals is None else locals._items
+    return _declare(function, _Declaration(signatures, typed, _static(limits) if _is_constant(limits) else limits))
 
 
 def _read_signatures(given: Literal):
@@ -92,6 +95,8 @@ def _read_signature(given: Literal):
 
 
 def _no_match(arguments):
+    if _on_device():
+        raise TypeError("No matching definition for these argument types")
     names = _map(lambda argument: _describe(_type_of(argument)).name, arguments)
     raise TypeError(f"No matching definition for argument type(s) {', '.join(names)}")
 
@@ -120,9 +125,13 @@ def _cost(value, wanted):
     if _is_number(value) and _is_number(model):
         return _number_cost(_numpy_type(_type_of(value)), _numpy_type(wanted._type))
     if isinstance(value, _ArrayLike) and isinstance(model, ndarray):
-        if _dtype(value) is not _dtype(model) or value.ndim != model.ndim:
+        if not _same_type(_dtype(value), _dtype(model)) or value.ndim != model.ndim:
             return _IMPOSSIBLE
         return 0 if _order(value) == _order(model) else _SAFE if _order(model) == "A" else _UNSAFE
+    if _is_integer(value) and isinstance(model, _Pointer):
+        return _SAFE
+    if isinstance(value, void) and isinstance(model, void):
+        return 0 if value.dtype == model.dtype else _IMPOSSIBLE
     if isinstance(value, tuple) and isinstance(model, tuple):
         return _total_cost(value, wanted.types)
     return 0 if _describe(_type_of(value)).name == wanted.name else _IMPOSSIBLE
@@ -139,6 +148,8 @@ def _number_cost(given, wanted):
 def _converted(value, wanted):
     if len(_variants(wanted._type)) > 1:
         return None if value is None else _converted(value, wanted.type)
+    if _is_integer(value) and isinstance(wanted._example, _Pointer):
+        return _Pointer(wanted._example._element, _cast(value, int))
     if _is_number(value):
         return _convert(value, _held_type(wanted))
     if isinstance(value, tuple):

@@ -18,17 +18,20 @@ def vectorize(
     fastmath: Literal = False,
     boundscheck=True,
 ):
-    if not _is_constant(target) or target != "cpu" and target != "parallel" and target != "cuda":
-        raise UnsupportedError("the target of @vectorize must be a literal 'cpu', 'parallel' or 'cuda'")
-
     def decorate(function, signatures: Literal):
-        # The first matching signature wins, so their order matters, and a list's type does not record it.
-        if isinstance(signatures, list) and len(_variants(signatures.T)) > 1:
-            raise UnsupportedError("the signatures of @vectorize must be written out in the decorator's call")
+        _check_target(target, signatures)
         kernel = _decorate(function, "plain", True, True, _is_constant(fastmath) and bool(fastmath), True)
         return DUFunc(kernel, _read_signatures(signatures), _static(target == "cuda"), identity)
 
     return _decorator(decorate, ftylist_or_function)
+
+
+def _check_target(target: Literal, signatures: Literal):
+    if not _is_constant(target) or target != "cpu" and target != "parallel" and target != "cuda":
+        raise UnsupportedError("the target of a ufunc must be a literal 'cpu', 'parallel' or 'cuda'")
+    # The first matching signature wins, so their order matters, and a list's type does not record it.
+    if isinstance(signatures, list) and len(_variants(signatures.T)) > 1:
+        raise UnsupportedError("the signatures of a ufunc must be written out in the decorator's call")
 
 
 class DUFunc:
@@ -48,7 +51,7 @@ class DUFunc:
     def __repr__(self):
         return f"<numba._DUFunc '{self.__name__}'>"
 
-    def __call__(self, *operands, out=None):
+    def __call__(self, *operands, out=None, stream=0):
         if len(operands) == self.nin + 1 and out is None:
             operands, out = operands[:-1], operands[-1]
         if len(operands) != self.nin:
@@ -63,14 +66,14 @@ class DUFunc:
             raise TypeError("only a @vectorize with target='cuda' takes device arrays")
         if out is None:
             result = cuda.device_array(shape, element) if has_device_array else _new_array(shape, element)
-            self._fill(kernel, result, operands)
+            self._fill(kernel, result, operands, stream)
             return result[()] if result.ndim == 0 else result
         if not np.can_cast(element, _dtype(out), "same_kind"):
             raise TypeError(f"Cannot cast ufunc '{self.__name__}' output from {dtype(element)!r} to {out.dtype!r}")
         if np.broadcast_shapes(shape, out.shape) != out.shape:
             raise ValueError(f"non-broadcastable output operand with shape {out.shape} doesn't match the shape {shape}")
         if has_device_array:
-            self._fill(kernel, out, operands)
+            self._fill(kernel, out, operands, stream)
         else:
             # Compute into a temporary array, since an operand may overlap the output.
             np.copyto(out, self(*operands))
@@ -88,12 +91,12 @@ class DUFunc:
             return kernel, _element_type(signature.return_type)
         return kernel, _element_type(_returned_type(kernel, *_map(lambda wanted: wanted._type, signature.args)))
 
-    def _fill(self, kernel, out, operands):
+    def _fill(self, kernel, out, operands, stream):
         operands = _map(lambda x: x if _is_number(x) else _stretched(x, out.shape), operands)
         if not self._uses_device:
             _fill_in_order(kernel, out, operands)
         elif out.size > 0:
-            _launch(_fill_one, _launch_configuration((out.size + 127) // 128, 128), kernel, out, operands)
+            _launch(_fill_one, _launch_configuration((out.size + 127) // 128, 128, stream), kernel, out, operands)
 
     def outer(self, a, b, /):
         b = np.asarray(b)
@@ -107,7 +110,8 @@ class DUFunc:
             slabs[i] = self(slabs[i - 1], slabs[i])
         return totals
 
-    def reduce(self, array, axis=0):
+    # The operands come to the host after each step, so there is nothing for a stream to overlap.
+    def reduce(self, array, axis=0, stream=0):
         a = np.ravel(array) if axis is None else np.moveaxis(array, axis, 0)
         element = self._loop((a, a))[1]
         if len(a) > 0:

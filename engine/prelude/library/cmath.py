@@ -1,6 +1,8 @@
 import math
 from math import e, inf, nan, pi, tau
 
+import numpy as np
+
 infj = _make(complex, 0.0, inf)
 nanj = _make(complex, 0.0, nan)
 
@@ -34,6 +36,15 @@ def _bounded(z):
         message = "this function is not supported for parts that are infinite or above 1e300"
         _guard(not (abs(z.real) > _LARGE or abs(z.imag) > _LARGE), UnsupportedError, message)
     return z
+
+
+# Whether a device has to give C's special value, which NumPy's functions know.
+def _is_special(z):
+    return _is_numba() and _on_device() and not (abs(_complex(z).real) <= _LARGE and abs(_complex(z).imag) <= _LARGE)
+
+
+def _special(function, z):
+    return _like(function(_complex(z)), _complex(z))
 
 
 def _result(model, real, imag):
@@ -81,11 +92,17 @@ def polar(z, /):
 
 
 def rect(r, phi, /):
+    if _is_numba() and _on_device():
+        if not math.isfinite(phi) and (r == 0 or math.isinf(r)):
+            return complex(abs(r), phi if r != 0 else 0.0)
+        return complex(r * math.cos(phi), r * math.sin(phi) if phi != 0 or math.isfinite(r) else -phi if r < 0 else phi)
     _guard(math.isfinite(r) and math.isfinite(phi), UnsupportedError, "cmath.rect of nan or infinity is not supported")
     return complex(r * math.cos(phi), r * math.sin(phi) if phi != 0 else phi * r)
 
 
 def exp(z, /):
+    if _is_special(z):
+        return _like(0, _complex(z)) if z.real == -inf and not math.isfinite(z.imag) else _special(np.exp, z)
     z = _ordinary(z)
     size = math.exp(z.real)
     return _result(z, size * math.cos(z.imag), size * math.sin(z.imag))
@@ -107,6 +124,8 @@ def log10(z, /):
 
 
 def sqrt(z, /):
+    if _is_special(z):
+        return _special(np.sqrt, z)
     z = _bounded(z)
     if z.real == 0 and z.imag == 0:
         return _result(z, 0.0, z.imag)
@@ -119,16 +138,22 @@ def sqrt(z, /):
 
 
 def cosh(z, /):
+    if _is_special(z):
+        return _special(np.cosh, z)
     z = _bounded(z)
     return _result(z, math.cos(z.imag) * math.cosh(z.real), math.sin(z.imag) * math.sinh(z.real))
 
 
 def sinh(z, /):
+    if _is_special(z):
+        return _special(np.sinh, z)
     z = _bounded(z)
     return _result(z, math.cos(z.imag) * math.sinh(z.real), math.sin(z.imag) * math.cosh(z.real))
 
 
 def tanh(z, /):
+    if _is_special(z):
+        return _special(np.tanh, z)
     z = _ordinary(z)
     if abs(z.real) > 708:
         return _result(z, math.copysign(1.0, z.real), 0.0 * math.sin(z.imag) * math.cos(z.imag))
@@ -151,18 +176,24 @@ def tan(z, /):
 
 # The inverses follow Kahan's "Branch cuts for complex elementary functions".
 def acos(z, /):
+    if _is_special(z):
+        return _special(np.arccos, z)
     z = _bounded(z)
     a, b = sqrt(complex(1 - z.real, -z.imag)), sqrt(complex(1 + z.real, z.imag))
     return _result(z, 2 * math.atan2(a.real, b.real), math.asinh(b.real * a.imag - b.imag * a.real))
 
 
 def acosh(z, /):
+    if _is_special(z):
+        return _special(np.arccosh, z)
     z = _bounded(z)
     a, b = sqrt(complex(z.real - 1, z.imag)), sqrt(complex(z.real + 1, z.imag))
     return _result(z, math.asinh(a.real * b.real + a.imag * b.imag), 2 * math.atan2(a.imag, b.real))
 
 
 def asinh(z, /):
+    if _is_special(z):
+        return _special(np.arcsinh, z)
     z = _bounded(z)
     a, b = sqrt(complex(1 + z.imag, -z.real)), sqrt(complex(1 - z.imag, z.real))
     real = math.asinh(a.real * b.imag - b.real * a.imag)
@@ -170,6 +201,8 @@ def asinh(z, /):
 
 
 def atanh(z, /):
+    if _is_special(z):
+        return _special(np.arctanh, z)
     z = _bounded(z)
     if z.real < 0:
         return -atanh(-z)

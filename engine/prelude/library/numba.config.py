@@ -1,5 +1,13 @@
 NUMBA_NUM_THREADS = _max_threads()
 NUMBA_DEFAULT_NUM_THREADS = _max_threads()
+ENABLE_CUDASIM = False
 
 # Programs assign to these to switch off warnings that jitpad never gives.
-__ignored_assignments__ = "CUDA_LOW_OCCUPANCY_WARNINGS CUDA_WARN_ON_IMPLICIT_COPY"
+CUDA_LOW_OCCUPANCY_WARNINGS = 0
+CUDA_WARN_ON_IMPLICIT_COPY = 0
+DISABLE_PERFORMANCE_WARNINGS = 0
+# This lets Numba's kernels allocate. Here a kernel that allocates is refused whatever it says.
+CUDA_ENABLE_NRT = False
+__ignored_assignments__ = (
+    "CUDA_LOW_OCCUPANCY_WARNINGS CUDA_WARN_ON_IMPLICIT_COPY DISABLE_PERFORMANCE_WARNINGS CUDA_ENABLE_NRT"
+)

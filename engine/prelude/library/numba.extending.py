@@ -1,14 +1,26 @@
 def overload(
-    function, jit_options=None, strict=True, inline="never", prefer_literal=False, target: Literal = "generic"
+    function,
+    jit_options=None,
+    strict=True,
+    inline="never",
+    prefer_literal: Literal = False,
+    target: Literal = "generic",
 ):
+    _refuse_literals(prefer_literal)
     return _registrar("function", function, None, target)
 
 
-def overload_method(family, name: Literal, inline="never", prefer_literal=False, target: Literal = "generic"):
+def overload_method(
+    family, name: Literal, inline="never", prefer_literal: Literal = False, target: Literal = "generic"
+):
+    _refuse_literals(prefer_literal)
     return _registrar("method", family, name, target)
 
 
-def overload_attribute(family, name: Literal, inline="never", prefer_literal=False, target: Literal = "generic"):
+def overload_attribute(
+    family, name: Literal, inline="never", prefer_literal: Literal = False, target: Literal = "generic"
+):
+    _refuse_literals(prefer_literal)
     return _registrar("attribute", family, name, target)
 
 
@@ -32,3 +44,9 @@ def register_jitable(function=None, *, inline="never", fastmath=False):
         return _decorate(function, "helper", False, True, False, False)
 
     return decorate if function is None else decorate(function)
+
+
+def _refuse_literals(prefer_literal: Literal):
+    _guard(
+        not prefer_literal, UnsupportedError, "prefer_literal is not supported, since an overload sees no literal types"
+    )

@@ -1,6 +1,7 @@
 # Numba's type objects, which overloads receive in place of their arguments and which make up signatures. All their
 # attributes are compile-time constants.
 
+import _core
 import numba.typed as typed
 import numpy
 
@@ -33,6 +34,10 @@ class NumbaType:
             return f"UniTuple({self.dtype.name} x {self.count})"
         if isinstance(example, tuple):
             return f"Tuple({_listed_names(self.types)})"
+        if isinstance(example, _Pointer):
+            return _describe(example._element).name + "*"
+        if isinstance(example, _core.void):
+            return f"Record({', '.join(example.dtype.names)})"
         if _is_number(example):
             return dtype(self._type).name
         return "unicode_type" if isinstance(example, str) else "none" if example is None else _type_name(self._type)
@@ -65,7 +70,7 @@ class NumbaType:
     def dtype(self):
         example = self._example
         if isinstance(example, ndarray):
-            return NumbaType(_dtype(example))
+            return _describe(_dtype(example))
         return _describe(example.T if isinstance(example, list) else _type_of(example[0]))
 
     @property
@@ -102,7 +107,8 @@ class NumbaType:
         return self.name
 
     def _as_dtype(self):
-        return self._type
+        is_record = len(_variants(self._type)) == 1 and isinstance(self._example, _core.void)
+        return _dtype(self._example._item) if is_record else self._type
 
     def _covers(self, other):
         return self == other
@@ -126,7 +132,7 @@ def _array_type(dtype, ndim: Literal, layout: Literal, readonly=False, aligned=T
     if not (_is_constant(ndim) and _is_constant(layout)):
         raise UnsupportedError("the dimensions and the layout of an array type must be literals")
     extents = _repeated(ndim, 0)
-    return NumbaType(_type_of(_array(dtype._type, layout, False, _zeroed(_ref), _zeroed(_ptr), extents, extents)))
+    return NumbaType(_type_of(_array(dtype._as_dtype(), layout, False, _zeroed(_ref), _zeroed(_ptr), extents, extents)))
 
 
 # The native type with which a container stores values of a Numba type.
@@ -157,6 +163,10 @@ def _abstract(*arguments):
     raise UnsupportedError("making a type of this class is not supported")
 
 
+def CPointer(dtype):
+    return NumbaType(_type_of(_Pointer(dtype._as_dtype(), 0)))
+
+
 def ListType(item_type):
     return NumbaType(typed.List[_held_type(item_type)])
 
@@ -165,7 +175,11 @@ def DictType(key_type, value_type):
     return NumbaType(typed.Dict[_held_type(key_type), _held_type(value_type)])
 
 
+# An element type that is a structure is described by the type of its records.
 def _describe(kind):
+    if len(_variants(kind)) == 1 and _is_structure(kind):
+        item = _array(kind, "C", False, _zeroed(_ref), _zeroed(_ptr), (), ())
+        return NumbaType(_type_of(_core.void(item)))
     return NumbaType(_numpy_type(kind))
 
 
@@ -212,6 +226,7 @@ Integer = _Family(lambda x: isinstance(x, integer))
 Float = _Family(lambda x: isinstance(x, floating))
 Complex = _Family(lambda x: isinstance(x, inexact) and not isinstance(x, floating))
 Array = _Family(lambda x: isinstance(x, ndarray), _array_type)
+Record = _Family(lambda x: isinstance(x, _core.void))
 BaseTuple = _Family(lambda x: isinstance(x, tuple))
 UniTuple = _Family(_is_uniform, _uniform_tuple_type)
 Tuple = _Family(lambda x: isinstance(x, tuple) and not _is_uniform(x), _tuple_type)
@@ -237,6 +252,8 @@ uint8 = NumbaType(numpy.uint8)
 uint16 = NumbaType(numpy.uint16)
 uint32 = NumbaType(numpy.uint32)
 uint64 = NumbaType(numpy.uint64)
+float16 = NumbaType(numpy.float16)
+bfloat16 = NumbaType(_core.bfloat16)
 float32 = NumbaType(numpy.float32)
 float64 = NumbaType(numpy.float64)
 complex64 = NumbaType(numpy.complex64)
@@ -268,6 +285,7 @@ u1 = uint8
 u2 = uint16
 u4 = uint32
 u8 = uint64
+f2 = float16
 f4 = float32
 f8 = float64
 c8 = complex64

@@ -89,14 +89,23 @@ pub trait DeviceBackend: Send + Sync {
         options: &DeviceOptions<'_>,
         log: &mut dyn PhaseLog,
     ) -> Result<String, BackendError>;
+
+    /// What the kernel in the text of a module would need on a GPU, if the tool that can tell is installed.
+    fn resources(&self, _text: &str, _capability: (u32, u32)) -> Result<Option<Resources>, BackendError> {
+        Ok(None)
+    }
 }
 
 /// The settings of one compilation for a device.
 pub struct DeviceOptions<'a> {
     /// The kernel's symbol: ASCII letters, digits and underscores.
     pub entry: &'a str,
+    /// The limits of the entry point, or `None` if it is a function for other kernels to call.
+    pub kernel: Option<KernelLimits>,
     /// The compute capability, as (major, minor).
     pub capability: (u32, u32),
+    /// Whether subnormal `float32` numbers may count as zero.
+    pub flushes_subnormals: bool,
     /// Keeps every access to arrays and every barrier as written, for the emulator's sanitizer.
     pub sanitize: bool,
     /// Whether the device implements the `__nv_*` functions itself, so that libdevice need not be linked.
@@ -187,4 +196,21 @@ pub enum BackendError {
     /// A bug in jitpad.
     #[error("{0}")]
     Internal(String),
+}
+
+/// What a kernel's author promises about its launches, or demands of its code.
+#[derive(Clone, Copy, Default)]
+pub struct KernelLimits {
+    pub max_threads: Option<u32>,
+    /// The fewest blocks that a multiprocessor must be able to run at once.
+    pub min_blocks: Option<u32>,
+    pub max_registers: Option<u32>,
+}
+
+/// What one thread of a kernel needs.
+#[derive(Clone, Copy)]
+pub struct Resources {
+    pub registers: u32,
+    /// The bytes that it stores to memory because it has too few registers.
+    pub spilled_bytes: u32,
 }

@@ -6,8 +6,8 @@ mod overrides;
 mod registry;
 
 pub use backend::{
-    BackendError, DeviceBackend, DeviceOptions, HostBackend, Linker, NativeCode, Phase, PhaseLog, Relay, Unit,
-    VectorLoop,
+    BackendError, DeviceBackend, DeviceOptions, HostBackend, KernelLimits, Linker, NativeCode, Phase, PhaseLog, Relay,
+    Resources, Unit, VectorLoop,
 };
 pub use hierarchy::{Target, TargetError, Targets};
 pub use overrides::{OverrideGuard, current_override, target_override};

@@ -9,9 +9,10 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from jitpad import _identity, _native, _proxy
-from jitpad._errors import UnsupportedError
-from jitpad.numba import _dispatchers, _extending, _handover, types
+from jitpad import _device_arrays, _identity, _interchange, _native, _proxy, _source
+from jitpad._errors import CudaError, UnsupportedError
+from jitpad.numba import _arguments, _dispatchers, _extending, _handover, _kernels, types
+from jitpad.numba._numpy_support import from_dtype
 
 
 class prange:
@@ -23,12 +24,6 @@ class prange:
 
 def typeof(value: object) -> types.Type:
     return _native.type_of(value)  # type: ignore[no-any-return]
-
-
-def from_dtype(dtype: Any) -> types.Type:
-    import numpy as np
-
-    return typeof(np.dtype(dtype).type())
 
 
 def literal_unroll(items: Any) -> Any:
@@ -43,10 +38,18 @@ class NumbaPerformanceWarning(NumbaWarning):
     pass
 
 
+# The settings of warnings that are never given here, and of allocation in kernels, which is always refused.
+_IDLE_SETTINGS = (
+    "CUDA_LOW_OCCUPANCY_WARNINGS",
+    "CUDA_WARN_ON_IMPLICIT_COPY",
+    "DISABLE_PERFORMANCE_WARNINGS",
+    "CUDA_ENABLE_NRT",
+)
+
+
 class _Config(ModuleType):
     def __setattr__(self, name: str, value: object) -> None:
-        # Programs switch off these warnings of Numba's, which are never given here.
-        if name not in ("CUDA_LOW_OCCUPANCY_WARNINGS", "CUDA_WARN_ON_IMPLICIT_COPY") and not name.startswith("__"):
+        if name not in _IDLE_SETTINGS and not name.startswith("__"):
             raise UnsupportedError(f"setting numba.config.{name} is not supported")
         super().__setattr__(name, value)
 
@@ -61,16 +64,65 @@ _EXTENDING = {
     )
 }
 _WARNINGS = {it.__name__: it for it in (NumbaWarning, NumbaPerformanceWarning)}
+_COMPILERS: dict[str, object] = {
+    "compile_ptx": _kernels.compile_ptx,
+    "compile_ptx_for_current_device": _kernels.compile_ptx,
+}
+_COMPILERS |= {
+    "compile": _kernels.compile,
+    "compile_for_current_device": _kernels.compile,
+    "compile_all": _kernels.compile_all,
+}
+
+
+def _shared_with(module: str) -> dict[str, object]:
+    """The types that a module has besides `numba.types`."""
+    names = _native.library_names(module)
+    return {name: getattr(types, name) for name in names if hasattr(types, name)}
+
+
+def _for_cuda(decorator: Any) -> Any:
+    return functools.wraps(decorator)(functools.partial(decorator, target="cuda"))
+
+
 _IN_PYTHON: dict[str, dict[str, object]] = {
-    "numba": {"jit": _dispatchers.jit, "njit": _dispatchers.jit, "vectorize": _dispatchers.vectorize}
-    | {it.__name__: it for it in (prange, typeof, from_dtype, literal_unroll)}
-    | {name: getattr(types, name) for name in _native.library_names("numba") if hasattr(types, name)},
-    "numba.cuda": {"jit": _dispatchers.cuda_jit},
+    "numba": {"jit": _dispatchers.jit, "njit": _dispatchers.jit}
+    | {
+        it.__name__: it
+        for it in (_dispatchers.vectorize, _dispatchers.guvectorize, prange, typeof, from_dtype, literal_unroll)
+    }
+    | _shared_with("numba"),
+    "numba.cuda": {"jit": _kernels.jit, "typeof": typeof, "literal_unroll": literal_unroll, **_COMPILERS}
+    | {it.__name__: _for_cuda(it) for it in (_dispatchers.vectorize, _dispatchers.guvectorize)}
+    | {
+        it.__name__: it
+        for it in (_interchange.as_cuda_array, _interchange.is_cuda_array, _interchange.from_cuda_array_interface)
+    }
+    | {it.__name__: it for it in (_interchange.from_dlpack, _arguments.In, _arguments.InOut, _arguments.Out)}
+    | _shared_with("numba.cuda"),
+    "numba.cuda.bf16": {"bfloat16": types.bfloat16},
+    "numba.cuda.cudadrv.driver": {"CudaAPIError": CudaError},
+    "numba.cuda.cudadrv.error": {"CudaDriverError": CudaError},
+    "numba.cuda.compiler": {**_COMPILERS},
+    "numba.cuda.extending": {**_EXTENDING},
+    "numba.cuda.errors": {**_WARNINGS},
     "numba.extending": {**_EXTENDING},
     "numba.core.extending": {**_EXTENDING},
     "numba.errors": {**_WARNINGS},
     "numba.core.errors": {**_WARNINGS},
     "numba.core.target_extension": {"target_override": _extending.target_override},
+}
+
+
+# Other names of the modules.
+_ALIASES = {
+    "numba.core.types": "numba.types",
+    "numba.cuda.np.numpy_support": "numba._numpy_support",
+    "numba.cuda.args": "numba._arguments",
+    "numba.cuda.types": "numba.types",
+    "numba.cuda.config": "numba.config",
+    "numba.cuda.core.config": "numba.config",
+    "numba.cuda.core.errors": "numba.core.errors",
 }
 
 
@@ -99,12 +151,23 @@ def _make_modules() -> None:
         vars(own).update(_IN_PYTHON.get(module, {}), __getattr__=functools.partial(_look_up, module))
         vars(own).setdefault("__path__", [])
         for attribute, value in _IN_PYTHON.get(module, {}).items():
-            if not isinstance(value, types.Type):
+            if not isinstance(value, types.Type) and attribute in _native.library_names(module):
                 _identity.register(value, module, attribute)
         if "." in module:
             parent, _, child = name.rpartition(".")
             vars(sys.modules[parent])[child] = own
-    sys.modules["jitpad.numba.core.types"] = vars(sys.modules["jitpad.numba.core"])["types"] = types
+    for alias, target in _ALIASES.items():
+        _add_module(f"jitpad.{alias}", sys.modules[f"jitpad.{target}"])
 
 
+def _add_module(name: str, module: ModuleType) -> None:
+    parent, _, child = name.rpartition(".")
+    if parent not in sys.modules:
+        _add_module(parent, ModuleType(parent))
+        vars(sys.modules[parent])["__path__"] = []
+    sys.modules[name] = vars(sys.modules[parent])[child] = module
+
+
+_proxy.EXTRA_MEMBERS["DeviceNDArray"] = _device_arrays.MEMBERS
 _make_modules()
+sys.addaudithook(_source.note_generated)

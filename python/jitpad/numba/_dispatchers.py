@@ -1,11 +1,11 @@
-"""`@njit`, `@vectorize` and `@cuda.jit`."""
+"""`@njit`, `@vectorize` and `@guvectorize`."""
 
 import functools
 from collections.abc import Callable, Mapping
 from types import FunctionType, MethodType
 from typing import Any
 
-from jitpad import _native, _proxy, _source
+from jitpad import _interchange, _native, _proxy, _source
 from jitpad._errors import Refusal
 from jitpad.numba import _handover, types
 
@@ -14,17 +14,8 @@ _HINTS = {
     "jit": {"nopython", "looplift", "nogil", "cache", "inline", "forceinline", "debug", "no_cpython_wrapper"}
     | {"no_cfunc_wrapper", "no_rewrites"},
     "vectorize": {"nopython", "forceobj", "cache", "boundscheck"},
-    "cuda.jit": {
-        "device",
-        "inline",
-        "lineinfo",
-        "cache",
-        "opt",
-        "forceinline",
-        "max_registers",
-        "launch_bounds",
-        "lto",
-    },
+    "guvectorize": {"nopython", "cache", "boundscheck"},
+    "cuda.jit": {"device", "inline", "lineinfo", "cache", "opt", "forceinline", "lto"},
 }
 
 
@@ -84,38 +75,41 @@ class Ufunc(Dispatcher):
         return f"<numba._DUFunc {self.__name__!r}>"
 
 
-class Kernel(Dispatcher):
-    def __getitem__(self, configuration: object) -> Callable[..., None]:
-        return functools.partial(self._launch, configuration)
+class _TakesForeignArrays(Dispatcher):
+    def __call__(self, *args: object, **kwargs: object) -> Any:
+        named = {name: _interchange.as_argument(value) for name, value in kwargs.items()}
+        return super().__call__(*(_untagged(_interchange.as_argument(it)) for it in args), **named)
 
-    def _launch(self, configuration: object, *args: object) -> None:
-        _launcher(len(args))(self, configuration, *args)
 
-    def forall(self, ntasks: int, tpb: int = 0, stream: object = 0, sharedmem: int = 0) -> Callable[..., None]:
-        def launch(*args: object) -> None:
-            operands = _proxy.Operands(self, ntasks, tpb, stream, sharedmem)
-            operands.evaluate(f"a0.forall(a1, a2, a3, a4)({operands.arguments(args, {})})")
+def _untagged(value: object) -> object:
+    """To a ufunc, a named tuple is only a sequence."""
+    return tuple(map(_untagged, value)) if isinstance(value, tuple) else value
 
-        return launch
 
-    def specialize(self, *args: object) -> "Kernel":
-        return self
+class DeviceUfunc(_TakesForeignArrays, Ufunc):
+    pass
+
+
+class Generalised(Dispatcher):
+    def __getattr__(self, name: str) -> Any:
+        if name in ("nin", "nout"):
+            return _proxy.attribute(self, name)
+        raise AttributeError(f"'GUFunc' object has no attribute {name!r}")
 
     def __repr__(self) -> str:
-        return f"CUDADispatcher({self.py_func!r})"
+        return f"<numba._GUFunc {self.__name__!r}>"
 
 
-@functools.cache
-def _launcher(count: int) -> _native.Expression:
-    return _native.Expression(f"a0[a1]({', '.join(f'a{2 + at}' for at in range(count))})", 2 + count)
+class DeviceGeneralised(_TakesForeignArrays, Generalised):
+    pass
 
 
-def _signatures(given: object) -> list[types.Signature]:
+def read_signatures(given: object) -> list[types.Signature]:
     if given is None or isinstance(given, list):
-        return [signature for each in given or () for signature in _signatures(each)]
+        return [signature for each in given or () for signature in read_signatures(each)]
     if isinstance(given, str):
         try:
-            return _signatures(eval(given, dict(vars(types))))
+            return read_signatures(eval(given, dict(vars(types))))
         except (NameError, SyntaxError):
             raise TypeError(f"invalid signature: {given!r}") from None
     if isinstance(given, tuple) and all(isinstance(item, types.Type) for item in given):
@@ -129,22 +123,23 @@ def _display(spellings: list[str]) -> str:
     return f"_Display(({', '.join(spellings)},))" if spellings else "None"
 
 
-def _decorator(
+def decorator(
     name: str,
     given: object,
     options: Mapping[str, Any],
     make: Callable[[FunctionType, str, _handover.Decoration], Any],
     spell: Callable[..., str],
+    *others: object,
 ) -> Any:
     """Implements both `@jit` and `@jit(signatures)`.
 
     `spell` takes the signatures and the significant options, and returns the source of the library's decorator call.
     """
-    signatures = [] if callable(given) and not isinstance(given, types.Type) else _signatures(given)
+    signatures = [] if callable(given) and not isinstance(given, types.Type) else read_signatures(given)
     known = spell.__code__.co_varnames[1 : spell.__code__.co_argcount]
     if unknown := options.keys() - _HINTS[name] - set(known):
         raise TypeError(f"{name}() got an unexpected keyword argument {unknown.pop()!r}")
-    decorator = spell(
+    spelling = spell(
         _display([it._spelling for it in signatures]), **{it: options[it] for it in known if it in options}
     )
 
@@ -152,12 +147,12 @@ def _decorator(
         function = function.py_func if isinstance(function, Dispatcher) else function
         if not isinstance(function, FunctionType):
             raise TypeError(f"{name} takes a function, not {type(function).__name__}")
-        return make(function, decorator, _handover.Decoration(name, signatures, dict(options)))
+        return make(function, spelling, _handover.Decoration(name, signatures, dict(options), others))
 
     return decorate(given) if callable(given) else decorate
 
 
-def _is_fast(fastmath: object) -> bool:
+def is_fast(fastmath: object) -> bool:
     # A set of flags permits only some optimisations. Exact arithmetic satisfies any such set.
     return bool(fastmath) and not isinstance(fastmath, set | dict)
 
@@ -177,7 +172,7 @@ def jit(signature_or_function: object = None, locals: Mapping[str, types.Type] |
         if error_model not in ("python", "numpy"):
             raise ValueError(f"error_model must be 'python' or 'numpy', not {error_model!r}")
         typed = _display([f"_static({name!r}), {kind._spelling}" for name, kind in (locals or {}).items()])
-        flags = f"{boundscheck is None or bool(boundscheck)}, {_is_fast(fastmath)}, {error_model == 'numpy'}"
+        flags = f"{boundscheck is None or bool(boundscheck)}, {is_fast(fastmath)}, {error_model == 'numpy'}"
         return f"_jitted(f, 'plain', {flags}, {signatures}, {typed}, {bool(parallel)})"
 
     def in_python(function: Any, *_: object) -> Any:
@@ -185,28 +180,38 @@ def jit(signature_or_function: object = None, locals: Mapping[str, types.Type] |
         return function
 
     make = in_python if options.get("forceobj") else Dispatcher
-    return _decorator("jit", signature_or_function, {**options, "locals": locals} if locals else options, make, spell)
+    return decorator("jit", signature_or_function, {**options, "locals": locals} if locals else options, make, spell)
 
 
 def vectorize(ftylist_or_function: object = None, **options: Any) -> Any:
     """Applies a function of scalars at each position of broadcast arrays."""
 
     def spell(signatures: str, target: str = "cpu", identity: object = None, fastmath: object = False) -> str:
-        if target not in ("cpu", "parallel", "cuda"):
-            raise ValueError(f"the target of @vectorize must be 'cpu', 'parallel' or 'cuda', not {target!r}")
+        _check_target(target)
         if identity not in (None, 0, 1, "reorderable"):
             raise ValueError(f"Invalid identity value {identity!r}")
-        kernel = f"_decorate(f, 'plain', True, True, {_is_fast(fastmath)}, True)"
+        kernel = f"_decorate(f, 'plain', True, True, {is_fast(fastmath)}, True)"
         return f"DUFunc({kernel}, _read_signatures({signatures}), _static({target == 'cuda'}), _static({identity!r}))"
 
-    return _decorator("vectorize", ftylist_or_function, options, Ufunc, spell)
+    make = DeviceUfunc if options.get("target") == "cuda" else Ufunc
+    return decorator("vectorize", ftylist_or_function, options, make, spell)
 
 
-def cuda_jit(func_or_sig: object = None, **options: Any) -> Any:
-    """Compiles a kernel, or a function that kernels call."""
+def guvectorize(ftylist: object, signature: str, **options: Any) -> Any:
+    """Applies a function of small arrays along the leading axes of larger ones."""
 
-    def spell(signatures: str, debug: object = False, fastmath: object = False, boundscheck: object = None) -> str:
-        flags = f"{boundscheck is None or bool(boundscheck)}, {_is_fast(fastmath)}, {not debug}"
-        return f"_jitted(f, 'kernel', {flags}, {signatures})"
+    def spell(signatures: str, target: str = "cpu", fastmath: object = False) -> str:
+        _check_target(target)
+        if wrong := [it.return_type for it in read_signatures(ftylist) if it.return_type not in (None, types.void)]:
+            raise TypeError(
+                f"guvectorized functions cannot return values: a signature specifies {wrong[0]} return type"
+            )
+        return f"GUFunc(f, {signatures}, {signature!r}, {target == 'cuda'}, {is_fast(fastmath)})"
 
-    return _decorator("cuda.jit", func_or_sig, options, Kernel, spell)
+    make = DeviceGeneralised if options.get("target") == "cuda" else Generalised
+    return decorator("guvectorize", ftylist, options, make, spell, signature)
+
+
+def _check_target(target: str) -> None:
+    if target not in ("cpu", "parallel", "cuda"):
+        raise ValueError(f"the target of a ufunc must be 'cpu', 'parallel' or 'cuda', not {target!r}")

@@ -6,6 +6,7 @@ from types import FunctionType
 from typing import Any
 
 from jitpad import _identity, _native, _source
+from jitpad._errors import UnsupportedError
 from jitpad.numba import types
 from jitpad.numba._dispatchers import Dispatcher
 
@@ -24,22 +25,24 @@ def overload(
     if isinstance(function, FunctionType) and _identity.identify(function)[0] == "opaque":
         # Record the source even of a library's function. Only its name and parameters will be compiled.
         _source.pin(function.__code__)
-    return _registrar("function", function, None, target)
+    return _registrar("function", function, None, target, prefer_literal)
 
 
 def overload_method(
     family: Any, name: str, inline: object = "never", prefer_literal: bool = False, target: str = "generic"
 ) -> Decorator:
-    return _registrar("method", name, family, target)
+    return _registrar("method", name, family, target, prefer_literal)
 
 
 def overload_attribute(
     family: Any, name: str, inline: object = "never", prefer_literal: bool = False, target: str = "generic"
 ) -> Decorator:
-    return _registrar("attribute", name, family, target)
+    return _registrar("attribute", name, family, target, prefer_literal)
 
 
-def _registrar(kind: str, subject: object, family: Any, target: str) -> Decorator:
+def _registrar(kind: str, subject: object, family: Any, target: str, prefer_literal: bool) -> Decorator:
+    if prefer_literal:
+        raise UnsupportedError("prefer_literal is not supported, since an overload sees no literal types")
     is_class = isinstance(family, type) and issubclass(family, types.Type)
     if kind != "function" and not (is_class or isinstance(family, types.Type)):
         raise TypeError("methods and attributes are overloaded for a type or a class of numba.types")

@@ -18,6 +18,8 @@ class Decoration:
     decorator: str
     signatures: list[types.Signature]
     options: dict[str, Any]
+    # The arguments after the signatures, such as the layout of `@guvectorize`.
+    others: tuple[object, ...]
     # The function as decorated by the real Numba, created on first use.
     real_dispatcher: Any = None
 
@@ -57,7 +59,9 @@ def real_dispatcher(dispatcher: Any) -> Any:
             # Without signatures Numba compiles lazily, so decorate first to let a recursive function find itself.
             decoration.real_dispatcher = decorator(**options)(function)
         _translate_names(function)
-        decoration.real_dispatcher = decoration.real_dispatcher or decorator(*signatures, **options)(function)
+        decoration.real_dispatcher = decoration.real_dispatcher or decorator(
+            *signatures, *decoration.others, **options
+        )(function)
     return decoration.real_dispatcher
 
 

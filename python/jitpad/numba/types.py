@@ -7,6 +7,8 @@ source of the same type in the library's `numba.types`.
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from jitpad._structures import spell_dtype
+
 
 class Type:
     is_internal = True
@@ -107,6 +109,18 @@ class Array(Type):
         self.dtype, self.ndim, self.layout, self.mutable, self.aligned = dtype, ndim, layout, not readonly, aligned
 
 
+class CPointer(Type):
+    def __init__(self, dtype: Type) -> None:
+        super().__init__(f"{dtype}*", f"types.CPointer({_spell(dtype)})")
+        self.dtype = dtype
+
+
+class Record(Type):
+    def __init__(self, dtype: Any) -> None:
+        super().__init__(f"Record({dtype})", f"types._describe({spell_dtype(dtype)}.type)")
+        self.dtype, self.size = dtype, dtype.itemsize
+
+
 class BaseTuple(Type):
     def __init__(self, name: str, types: tuple[Type, ...]) -> None:
         super().__init__(name, f"types.Tuple(({_spell(*types)}))")
@@ -195,6 +209,8 @@ uint8 = u1 = byte = Integer("uint8")
 uint16 = u2 = ushort = Integer("uint16")
 uint32 = u4 = uintc = Integer("uint32")
 uint64 = u8 = uint = uintp = ulong = ulonglong = size_t = Integer("uint64")
+float16 = f2 = Float("float16")
+bfloat16 = Float("bfloat16")
 float32 = f4 = Float("float32")
 float64 = f8 = double = Float("float64")
 complex64 = c8 = Complex("complex64")
@@ -203,15 +219,31 @@ unicode_type = string = UnicodeType("unicode_type", "types.unicode_type")
 none = void = NoneType("none", "types.none")
 optional = Optional
 
+signed_domain = frozenset([int8, int16, int32, int64])
+unsigned_domain = frozenset([uint8, uint16, uint32, uint64])
+integer_domain = signed_domain | unsigned_domain
+real_domain = frozenset([float32, float64])
+complex_domain = frozenset([complex64, complex128])
+number_domain = integer_domain | real_domain | complex_domain
+
 
 def _from_engine(name: str, parts: Any) -> Type:
     """Converts a type from the engine, given as its library class's name and its parts."""
     if name == "union":
         others = [part for part in parts if part != none]
         return Optional(others[0]) if len(others) == 1 else Type(" | ".join(map(str, parts)))
+    if name == "void":
+        return Record(*parts)
     if name == "tuple":
         return Tuple(parts)
-    if compound := {"ndarray": Array, "list": List, "List": ListType, "Dict": DictType, "dict": DictType}.get(name):
+    if compound := {
+        "ndarray": Array,
+        "_Pointer": CPointer,
+        "list": List,
+        "List": ListType,
+        "Dict": DictType,
+        "dict": DictType,
+    }.get(name):
         return compound(*parts)  # type: ignore[no-any-return]
     known = {"str": unicode_type, "NoneType": none}.get(name) or globals().get(name)
     return known if isinstance(known, Type) else Type(name)

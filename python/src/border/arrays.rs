@@ -2,20 +2,26 @@
 
 use std::ffi::c_int;
 
-use jitpad_compiler::complex;
+use jitpad_compiler::{Structure, class_of, complex, half};
 use jitpad_ir::{ArrayType, Order, Scalar, Type, TypeKind};
 use jitpad_runtime::TypedValue;
 use numpy::npyffi::{self, PY_ARRAY_API};
 use numpy::{PyArrayDescr, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
+use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyType;
 
+use super::structures;
+use crate::bridge;
+
 pub type Array<'py> = Bound<'py, PyUntypedArray>;
 
 pub(super) struct Numpy {
     pub ndarray: Py<PyType>,
+    /// The class of a structured array's items.
+    void: Py<PyType>,
     /// Each element type, with its dtype and its class of scalars.
     dtypes: Vec<(Type, Py<PyArrayDescr>, Py<PyType>)>,
 }
@@ -27,25 +33,57 @@ pub(super) fn numpy(py: Python<'_>) -> PyResult<&Numpy> {
         let real =
             [F64, I64, F32, I32, Bool, U8, I8, I16, U16, U32, U64].map(|scalar| (scalar.into(), scalar.to_string()));
         let all = real.into_iter().chain(["complex128", "complex64"].map(|name| (complex(name), name.into())));
+        // C's `long long` has scalars of its own class, though it is as wide as `long`.
+        let others = [(half("float16"), "float16"), (I64.into(), "longlong"), (U64.into(), "ulonglong")];
+        let all = all.chain(others.map(|(ty, name)| (ty, name.into())));
         let describe = |(ty, name): (Type, String)| {
             let dtype = PyArrayDescr::new(py, name)?;
             Ok((ty, dtype.clone().unbind(), dtype.typeobj().unbind()))
         };
-        let ndarray = py.import("numpy")?.getattr("ndarray")?.cast_into::<PyType>()?.unbind();
-        Ok(Numpy { ndarray, dtypes: all.map(describe).collect::<PyResult<_>>()? })
+        let class = |name: &str| PyResult::Ok(py.import("numpy")?.getattr(name)?.cast_into::<PyType>()?.unbind());
+        Ok(Numpy {
+            ndarray: class("ndarray")?,
+            void: class("void")?,
+            dtypes: all.map(describe).collect::<PyResult<_>>()?,
+        })
     })
 }
 
 impl Numpy {
-    pub fn dtype(&self, element: Type) -> Option<&(Type, Py<PyArrayDescr>, Py<PyType>)> {
+    pub fn number(&self, element: Type) -> Option<&(Type, Py<PyArrayDescr>, Py<PyType>)> {
         self.dtypes.iter().find(|it| it.0 == element)
     }
 
-    fn element_type(&self, dtype: &Bound<'_, PyArrayDescr>) -> Option<Type> {
+    pub fn dtype<'py>(&self, py: Python<'py>, element: Type) -> PyResult<Bound<'py, PyArrayDescr>> {
+        match (self.number(element), Structure::of(element)) {
+            (Some((_, dtype, _)), _) => Ok(dtype.bind(py).clone()),
+            (_, Some(structure)) => structures::dtype(py, structure, |field| self.dtype(py, field)),
+            _ => Err(PyTypeError::new_err(format!("NumPy has no dtype for {}", class_of(element)))),
+        }
+    }
+
+    /// The element type of a dtype, or else a description of its elements.
+    pub fn element_type(&self, dtype: &Bound<'_, PyArrayDescr>) -> Result<Type, String> {
         let found = self.dtypes.iter().find(|it| it.1.is(dtype));
         let is_alike = |it: &&(Type, Py<PyArrayDescr>, _)| it.1.bind(dtype.py()).is_equiv_to(dtype);
-        found.or_else(|| self.dtypes.iter().find(is_alike)).map(|it| it.0)
+        match found.or_else(|| self.dtypes.iter().find(is_alike)) {
+            Some(found) => Ok(found.0),
+            None if dtype.has_fields() => structures::element_type(dtype, |field| self.element_type(field)),
+            None => Err(dtype.to_string()),
+        }
     }
+}
+
+/// The array of no axes that a record is the item of. Returns `None` for any other value.
+pub(super) fn record_as_array<'py>(value: &Bound<'py, PyAny>) -> Option<Array<'py>> {
+    let py = value.py();
+    value.get_type().is_subclass(numpy(py).ok()?.void.bind(py)).ok()?.then_some(())?;
+    bridge::ask(py, "record_as_array", (value,)).ok()?.cast_into().ok()
+}
+
+/// The dtype of an element type or of a record.
+pub fn dtype_of(py: Python<'_>, element: Type) -> PyResult<Bound<'_, PyAny>> {
+    Ok(numpy(py)?.dtype(py, element)?.into_any())
 }
 
 pub(super) fn flags(array: &Array<'_>) -> c_int {
@@ -60,11 +98,14 @@ pub fn data(array: &Array<'_>) -> *mut u8 {
 
 pub(super) fn array_type(array: &Array<'_>, numpy: &Numpy) -> Result<ArrayType, String> {
     let dtype = array.dtype();
-    let element = numpy.element_type(&dtype).ok_or_else(|| format!("an array of {dtype}"))?;
+    let element = numpy.element_type(&dtype).map_err(|what| format!("an array of {what}"))?;
     let flags = flags(array);
     let strides = array.strides();
+    // NumPy asks no alignment of records that were not made with `align=True`.
+    let is_aligned = data(array).addr() & (element.layout().align as usize - 1) == 0 || array.is_empty();
     let size = element.layout().size as isize;
-    if flags & npyffi::NPY_ARRAY_ALIGNED == 0 || strides.iter().any(|stride| stride & (size - 1) != 0) {
+    let is_whole = |stride: &isize| if size & (size - 1) == 0 { stride & (size - 1) == 0 } else { stride % size == 0 };
+    if !is_aligned || !strides.iter().all(is_whole) {
         return Err("an array whose elements are not aligned".into());
     }
     let order = match flags {
@@ -101,13 +142,15 @@ pub fn type_of(value: &Bound<'_, PyAny>) -> Option<Result<Type, String>> {
         // of its data.
         Ok(array) if array.hasattr(intern!(py, "_mask")).unwrap_or(true) => Some(Err("a masked array".into())),
         Ok(array) => Some(array_type(array, numpy).map(|ty| TypeKind::Array(ty).into())),
+        Err(_) if let Some(item) = record_as_array(value) => {
+            Some(array_type(&item, numpy).map(|ty| Type::record("void", [TypeKind::Array(ty).into()])))
+        }
         Err(_) => numpy.dtypes.iter().find(|it| it.2.as_ptr() == value.get_type_ptr().cast()).map(|it| Ok(it.0)),
     }
 }
 
 pub fn import_scalar(value: &Bound<'_, PyAny>, ty: Type) -> Option<TypedValue<'static>> {
-    let (.., class) = numpy(value.py()).ok()?.dtype(ty)?;
-    (class.as_ptr() == value.get_type_ptr().cast()).then_some(())?;
+    numpy(value.py()).ok()?.dtypes.iter().find(|it| it.0 == ty && it.2.as_ptr() == value.get_type_ptr().cast())?;
     let mut room = [0_u64; 2];
     // SAFETY: the value is a scalar of this type. The largest such type takes two words, and none holds a reference.
     unsafe {
@@ -118,7 +161,7 @@ pub fn import_scalar(value: &Bound<'_, PyAny>, ty: Type) -> Option<TypedValue<'s
 
 /// Converts a value to a NumPy scalar. Returns `None` unless it has one of NumPy's scalar types.
 pub fn export_scalar<'py>(py: Python<'py>, value: &TypedValue<'_>) -> Option<PyResult<Bound<'py, PyAny>>> {
-    let (_, dtype, _) = numpy(py).ok()?.dtype(value.ty())?;
+    let (_, dtype, _) = numpy(py).ok()?.number(value.ty())?;
     let mut room = [0_u64; 2];
     // SAFETY: `room` holds a value of the dtype, which NumPy copies.
     Some(unsafe {
@@ -131,7 +174,7 @@ pub fn export_scalar<'py>(py: Python<'py>, value: &TypedValue<'_>) -> Option<PyR
 
 /// The class of an element type's scalars, such as `np.float32`.
 pub fn scalar_class(py: Python<'_>, element: Type) -> Option<Bound<'_, PyAny>> {
-    Some(numpy(py).ok()?.dtype(element)?.2.bind(py).clone().into_any())
+    Some(numpy(py).ok()?.number(element)?.2.bind(py).clone().into_any())
 }
 
 /// Makes a NumPy view of a native array, whose memory `base` keeps alive.
@@ -154,7 +197,7 @@ pub fn are_same(a: &Array<'_>, b: &Array<'_>) -> bool {
 /// Makes a NumPy view of a native array. The view does not keep the memory alive until it is given a base.
 pub(super) fn view<'py>(py: Python<'py>, value: &TypedValue<'_>) -> PyResult<Array<'py>> {
     let ty = value.ty().array().expect("it is an array");
-    let (_, dtype, _) = numpy(py)?.dtype(ty.dtype).expect("an array's elements have one of NumPy's types");
+    let dtype = numpy(py)?.dtype(py, ty.dtype)?;
     let data = value.words()[ArrayType::DATA as usize];
     let extents = &value.words()[ArrayType::SHAPE as usize..];
     let (shape, strides) = extents.split_at(ty.ndim.into());
@@ -164,7 +207,7 @@ pub(super) fn view<'py>(py: Python<'py>, value: &TypedValue<'_>) -> PyResult<Arr
         let array = PY_ARRAY_API.PyArray_NewFromDescr(
             py,
             numpy(py)?.ndarray.as_ptr().cast(),
-            dtype.clone_ref(py).into_ptr().cast(),
+            dtype.into_ptr().cast(),
             ty.ndim.into(),
             shape.as_ptr().cast_mut().cast(),
             strides.as_ptr().cast_mut().cast(),

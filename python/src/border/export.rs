@@ -135,7 +135,10 @@ impl<'a, 'py> Exporter<'a, 'py> {
                 let [real, imag] = [0, 1].map(|at| f64::from_bits(value.words()[at]));
                 Ok(PyComplex::from_doubles(py, real, imag).into_any())
             }
-            Some("complex64" | "complex128") if let Some(scalar) = arrays::export_scalar(py, value) => scalar,
+            Some("complex64" | "complex128" | "float16") if let Some(scalar) = arrays::export_scalar(py, value) => {
+                scalar
+            }
+            Some("void") => self.export_fields(value)?[0].get_item(()),
             Some("vartuple") => {
                 let [_, items] =
                     columns(&value.fields().expect("it is a record")[0], ContainerKind::List, self.compiler);

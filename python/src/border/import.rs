@@ -167,7 +167,10 @@ impl<'a, 'py> Importer<'a, 'py> {
                     [number.real(), number.imag()].map(|part| TypedValue::scalar(Type::float(), part.to_bits()));
                 Some(TypedValue::aggregate(ty, parts.into_iter()))
             }
-            (_, Some("complex64" | "complex128")) => arrays::import_scalar(value, ty),
+            (_, Some("complex64" | "complex128" | "float16")) => arrays::import_scalar(value, ty),
+            (_, Some("void")) => {
+                self.import_fields(ty, std::iter::once(Some(arrays::record_as_array(value)?.into_any())))
+            }
             (_, Some("vartuple")) => {
                 let items = value.cast_exact::<PyTuple>().ok()?.to_list();
                 Some(TypedValue::aggregate(
@@ -183,7 +186,9 @@ impl<'a, 'py> Importer<'a, 'py> {
                 self.crossing.functions.push((wrapped.clone(), value.clone()));
                 Some(wrapped)
             }
-            _ if opaque_description(ty).is_some() => {
+            _ if opaque_description(ty).is_some()
+                || matches!(record_class(ty), Some("KernelEnum" | "KernelTupleClass")) =>
+            {
                 ((self.type_of)(value, self.interop, self.compiler) == ty).then(|| TypedValue::zeroed(ty))
             }
             _ => None,

@@ -18,6 +18,7 @@ pub mod patterns;
 mod plans;
 mod scalars;
 mod sets;
+mod structures;
 mod types;
 mod wrappers;
 mod write_back;

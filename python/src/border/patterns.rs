@@ -19,7 +19,7 @@ pub struct ScalarPattern {
 
 impl ScalarPattern {
     pub fn of(py: Python<'_>, ty: Type) -> Option<ScalarPattern> {
-        Some(ScalarPattern { class: numpy(py).ok()?.dtype(ty)?.2.as_ptr().addr(), bytes: ty.scalar()?.bytes() })
+        Some(ScalarPattern { class: numpy(py).ok()?.number(ty)?.2.as_ptr().addr(), bytes: ty.scalar()?.bytes() })
     }
 
     #[inline]
@@ -57,7 +57,7 @@ impl ArrayPattern {
         };
         Some(ArrayPattern {
             class: numpy.ndarray.as_ptr().addr(),
-            dtype: numpy.dtype(ty.dtype)?.1.as_ptr().addr(),
+            dtype: numpy.number(ty.dtype)?.1.as_ptr().addr(),
             ty,
             flags: order | NPY_ARRAY_ALIGNED | if ty.is_read_only { 0 } else { NPY_ARRAY_WRITEABLE },
             mask: orders | NPY_ARRAY_ALIGNED | NPY_ARRAY_WRITEABLE,

@@ -1,32 +1,10 @@
 //! A GPU's primary CUDA context, and helpers for calling the driver.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_int};
 use std::ptr;
 
-use cudarc::driver::sys::{self, CUresult};
-
-use crate::{Error, Result};
-
-/// Calls a driver function and turns its status into a `Result` that names the call.
-macro_rules! driver {
-    ($function:ident($($argument:expr),* $(,)?)) => {
-        $crate::cuda::context::check(stringify!($function), cudarc::driver::sys::$function($($argument),*))
-    };
-}
-pub(super) use driver;
-
-pub(super) fn check(call: &'static str, status: CUresult) -> Result<()> {
-    if status == CUresult::CUDA_SUCCESS {
-        return Ok(());
-    }
-    let mut text = ptr::null();
-    // SAFETY: The driver returns a static C string, or null for a status that it does not know.
-    let text = unsafe {
-        let _ = sys::cuGetErrorString(status, &mut text);
-        if text.is_null() { c"unknown error" } else { CStr::from_ptr(text) }
-    };
-    Err(Error::Driver { call, message: format!("{} ({status:?})", text.to_string_lossy()) })
-}
+use super::api::{Opaque, Status, api, driver};
+use crate::Result;
 
 /// Reads the NUL-terminated string that the driver wrote into a zeroed buffer.
 pub(crate) fn string_from_buffer(buffer: &[u8]) -> String {
@@ -34,33 +12,25 @@ pub(crate) fn string_from_buffer(buffer: &[u8]) -> String {
 }
 
 /// An opaque pointer from the driver.
-pub(super) struct Handle<T>(pub *mut T);
+pub(super) struct Handle(pub Opaque);
 
 // SAFETY: The driver's API is thread-safe, and a handle is only ever passed back to it.
-unsafe impl<T> Send for Handle<T> {}
+unsafe impl Send for Handle {}
 // SAFETY: The driver's API is thread-safe, so threads may share a handle.
-unsafe impl<T> Sync for Handle<T> {}
+unsafe impl Sync for Handle {}
 
 /// A GPU's primary context, which is shared with the other CUDA libraries in the process.
 pub(super) struct Context {
-    device: sys::CUdevice,
-    handle: Handle<sys::CUctx_st>,
+    device: c_int,
+    handle: Handle,
 }
 
 impl Context {
-    pub fn retain(ordinal: usize) -> Result<Self> {
-        let mut device = 0;
+    pub fn retain(device: c_int) -> Result<Self> {
         let mut handle = ptr::null_mut();
-        // SAFETY: Both out-pointers are valid for writes.
-        unsafe {
-            driver!(cuDeviceGet(&mut device, ordinal as i32))?;
-            driver!(cuDevicePrimaryCtxRetain(&mut handle, device))?;
-        }
+        // SAFETY: `handle` is valid for writes.
+        unsafe { driver!(cuDevicePrimaryCtxRetain(&mut handle, device))? };
         Ok(Self { device, handle: Handle(handle) })
-    }
-
-    pub fn device(&self) -> sys::CUdevice {
-        self.device
     }
 
     /// Makes this the calling thread's current context. Any thread may use any GPU, so every operation calls this
@@ -78,14 +48,14 @@ impl Context {
 
     /// Runs `release` for a destructor and ignores failure. It fails only if the context is broken, which every other
     /// call reports.
-    pub fn release(&self, release: impl FnOnce() -> CUresult) {
+    pub fn release(&self, release: impl FnOnce() -> Status) {
         if self.bind().is_ok() {
             let _ = release();
         }
     }
 
     /// Like [`Self::release`], but first waits for queued work, which may still use the resource.
-    pub fn release_when_idle(&self, release: impl FnOnce() -> CUresult) {
+    pub fn release_when_idle(&self, release: impl FnOnce() -> Status) {
         let _ = self.synchronize();
         self.release(release);
     }
@@ -94,6 +64,6 @@ impl Context {
 impl Drop for Context {
     fn drop(&mut self) {
         // SAFETY: This balances the retain, and every resource created in the context keeps `self` alive.
-        let _ = unsafe { sys::cuDevicePrimaryCtxRelease_v2(self.device) };
+        let _ = unsafe { (api().cuDevicePrimaryCtxRelease_v2)(self.device) };
     }
 }

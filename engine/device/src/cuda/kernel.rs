@@ -4,16 +4,15 @@ use std::ffi::{CString, c_void};
 use std::ptr;
 use std::sync::Arc;
 
-use cudarc::driver::sys::{self, CUfunction_attribute as Attribute, CUjit_option};
-
-use super::context::{Context, Handle, driver, string_from_buffer};
+use super::api::{FunctionAttribute as Attribute, JitOption, Status, api, check, driver};
+use super::context::{Context, Handle, string_from_buffer};
 use crate::platform::RawKernel;
 use crate::{Error, Image, KernelInfo, LaunchLimits, Result};
 
 pub(super) struct CudaKernel {
-    pub function: Handle<sys::CUfunc_st>,
+    pub function: Handle,
     info: KernelInfo,
-    _module: Module,
+    module: Module,
 }
 
 impl CudaKernel {
@@ -27,7 +26,7 @@ impl CudaKernel {
         let rejected = |reason| Error::Load { kernel: readable_name.to_owned(), reason };
         context.bind()?;
         let module = Module::load(context, image).map_err(rejected)?;
-        let function = module.function(name).ok_or_else(|| rejected(format!("there is no kernel named {name}")))?;
+        let function = module.function(name)?.ok_or_else(|| rejected(format!("there is no kernel named {name}")))?;
 
         let attribute = |attribute| {
             let mut value = 0;
@@ -35,18 +34,21 @@ impl CudaKernel {
             unsafe { driver!(cuFuncGetAttribute(&mut value, attribute, function.0)) }.map(|()| value)
         };
         let info = KernelInfo {
-            static_shared_bytes: attribute(Attribute::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)? as usize,
-            max_threads_per_block: attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)? as u32,
+            static_shared_bytes: attribute(Attribute::SharedBytes)? as usize,
+            max_threads_per_block: attribute(Attribute::MaxThreadsPerBlock)? as u32,
+            local_bytes: attribute(Attribute::LocalBytes)? as usize,
+            constant_bytes: attribute(Attribute::ConstantBytes)? as usize,
+            registers: Some(attribute(Attribute::Registers)? as u32),
         };
 
         // A kernel must opt in before it can use more than 48 KiB of shared memory.
-        let limit_attribute = Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+        let limit_attribute = Attribute::MaxDynamicSharedBytes;
         let dynamic_bytes = limits.shared_bytes_per_block.saturating_sub(info.static_shared_bytes) as i32;
         if dynamic_bytes > attribute(limit_attribute)? {
             // SAFETY: The function's module is loaded.
             unsafe { driver!(cuFuncSetAttribute(function.0, limit_attribute, dynamic_bytes))? };
         }
-        Ok(Self { function, info, _module: module })
+        Ok(Self { function, info, module })
     }
 }
 
@@ -54,11 +56,22 @@ impl RawKernel for CudaKernel {
     fn info(&self) -> KernelInfo {
         self.info
     }
+
+    fn resident_blocks(&self, threads: u32, shared_bytes: usize) -> Result<u32> {
+        self.module.context.bind()?;
+        let mut blocks = 0;
+        let function = self.function.0;
+        // SAFETY: The function's module is loaded, and `blocks` is valid for writes.
+        unsafe {
+            driver!(cuOccupancyMaxActiveBlocksPerMultiprocessor(&mut blocks, function, threads as i32, shared_bytes))?;
+        }
+        Ok(blocks as u32)
+    }
 }
 
 struct Module {
     context: Arc<Context>,
-    handle: Handle<sys::CUmod_st>,
+    handle: Handle,
 }
 
 impl Module {
@@ -69,7 +82,7 @@ impl Module {
             Image::Cubin(bytes) => [bytes, &b"\0"[..]].concat(),
         };
         let mut log = vec![0u8; 16 << 10];
-        let mut options = [CUjit_option::CU_JIT_ERROR_LOG_BUFFER, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+        let mut options = [JitOption::ErrorLog, JitOption::ErrorLogBytes];
         let mut values: [*mut c_void; 2] = [log.as_mut_ptr().cast(), ptr::without_provenance_mut(log.len())];
         let mut handle = ptr::null_mut();
         // SAFETY: The code ends in a NUL, there are two options with two values, and the log has the size given.
@@ -82,18 +95,21 @@ impl Module {
         }
     }
 
-    fn function(&self, name: &str) -> Option<Handle<sys::CUfunc_st>> {
-        let name = CString::new(name).ok()?;
+    fn function(&self, name: &str) -> Result<Option<Handle>> {
+        const NOT_FOUND: Status = 500;
+        let Ok(name) = CString::new(name) else { return Ok(None) };
         let mut function = ptr::null_mut();
         // SAFETY: The module is loaded, the name is a C string, and `function` is valid for writes.
-        unsafe { driver!(cuModuleGetFunction(&mut function, self.handle.0, name.as_ptr())) }.ok()?;
-        Some(Handle(function))
+        match unsafe { (api().cuModuleGetFunction)(&mut function, self.handle.0, name.as_ptr()) } {
+            NOT_FOUND => Ok(None),
+            status => check("cuModuleGetFunction", status).map(|()| Some(Handle(function))),
+        }
     }
 }
 
 impl Drop for Module {
     fn drop(&mut self) {
         // SAFETY: The module is loaded, and none of its kernels is running or queued.
-        self.context.release_when_idle(|| unsafe { sys::cuModuleUnload(self.handle.0) });
+        self.context.release_when_idle(|| unsafe { (api().cuModuleUnload)(self.handle.0) });
     }
 }

@@ -1,25 +1,28 @@
 //! The platform for NVIDIA GPUs, on the CUDA driver library.
 //!
-//! The library is loaded when devices are first counted. This module uses cudarc's raw bindings, because cudarc's safe
-//! wrappers impose their own ownership model and discard the log that explains why PTX was rejected.
+//! The library is loaded when devices are first counted.
 
+mod api;
 mod context;
+mod frees;
 mod kernel;
 mod stream;
 
+use std::ffi::c_int;
+use std::ops::Range;
 use std::ptr;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock};
 
-use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
-
+use self::api::{DeviceAttribute as Attribute, Limit, NO_DEVICE, OUT_OF_MEMORY, STUB_LIBRARY, api, check, driver};
+use self::context::Context;
 pub(crate) use self::context::string_from_buffer;
-use self::context::{Context, check, driver};
+use self::frees::DeferredFrees;
 use self::kernel::CudaKernel;
 use self::stream::CudaStream;
 #[cfg(feature = "cust")]
 pub(crate) use self::stream::packed_arguments;
 use crate::platform::{RawDevice, RawKernel, RawStream, Transfer};
-use crate::{ComputeCapability, DeviceInfo, Dim3, Image, LaunchLimits, MemoryUsage, Platform, Result};
+use crate::{ComputeCapability, DeviceInfo, Dim3, Error, Image, LaunchLimits, MemoryUsage, Platform, Result};
 
 /// This machine's NVIDIA GPUs, named `cuda:0`, `cuda:1` and so on. Without a working driver it has no devices.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,30 +34,54 @@ impl Platform for CudaPlatform {
     }
 
     fn device_count(&self) -> usize {
-        static COUNT: OnceLock<usize> = OnceLock::new();
-        // Check for the library first, because cudarc panics on any call without it.
-        // SAFETY: Loading the driver runs only its own initialisers.
-        *COUNT.get_or_init(|| if unsafe { sys::is_culib_present() } { count_devices().unwrap_or(0) } else { 0 })
+        *DEVICE_COUNT.as_ref().unwrap_or(&0)
+    }
+
+    fn failure(&self) -> Option<Error> {
+        DEVICE_COUNT.clone().err()
+    }
+
+    fn describe(&self, ordinal: usize) -> Result<DeviceInfo> {
+        device_info(device_at(ordinal)?, ordinal)
     }
 
     fn open(&self, ordinal: usize) -> Result<Box<dyn RawDevice>> {
-        let context = Arc::new(Context::retain(ordinal)?);
-        let info = device_info(context.device(), ordinal)?;
-        Ok(Box::new(CudaDevice { context, info }))
+        let context = Arc::new(Context::retain(device_at(ordinal)?)?);
+        let frees = DeferredFrees::new(context.clone(), memory_usage(&context)?.total_bytes);
+        Ok(Box::new(CudaDevice { context, frees, info: self.describe(ordinal)? }))
     }
 }
 
-fn count_devices() -> Result<usize> {
+static DEVICE_COUNT: LazyLock<Result<usize>> = LazyLock::new(|| {
+    let Some(api) = api::load().transpose()? else { return Ok(0) };
+    // SAFETY: The flags are zero, as required.
+    match unsafe { (api.cuInit)(0) } {
+        NO_DEVICE | STUB_LIBRARY => return Ok(0),
+        status => check("cuInit", status)?,
+    }
     let mut count = 0;
-    // SAFETY: The flags are zero, as required, and `count` is valid for writes.
-    unsafe {
-        driver!(cuInit(0))?;
-        driver!(cuDeviceGetCount(&mut count))?;
-    }
+    // SAFETY: `count` is valid for writes.
+    unsafe { driver!(cuDeviceGetCount(&mut count))? };
     Ok(count as usize)
+});
+
+fn device_at(ordinal: usize) -> Result<c_int> {
+    CudaPlatform.check_ordinal(ordinal)?;
+    let mut device = 0;
+    // SAFETY: `device` is valid for writes.
+    unsafe { driver!(cuDeviceGet(&mut device, ordinal as c_int))? };
+    Ok(device)
 }
 
-fn device_info(device: sys::CUdevice, ordinal: usize) -> Result<DeviceInfo> {
+fn memory_usage(context: &Context) -> Result<MemoryUsage> {
+    context.bind()?;
+    let mut usage = MemoryUsage { free_bytes: 0, total_bytes: 0 };
+    // SAFETY: Both out-pointers are valid for writes.
+    unsafe { driver!(cuMemGetInfo_v2(&mut usage.free_bytes, &mut usage.total_bytes))? };
+    Ok(usage)
+}
+
+fn device_info(device: c_int, ordinal: usize) -> Result<DeviceInfo> {
     let attribute = |attribute| {
         let mut value = 0;
         // SAFETY: `value` is valid for writes.
@@ -67,31 +94,31 @@ fn device_info(device: sys::CUdevice, ordinal: usize) -> Result<DeviceInfo> {
         name: format!("cuda:{ordinal}"),
         description: string_from_buffer(&model),
         compute_capability: ComputeCapability::new(
-            attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
-            attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+            attribute(Attribute::CapabilityMajor)?,
+            attribute(Attribute::CapabilityMinor)?,
         ),
-        multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+        multiprocessors: attribute(Attribute::Multiprocessors)?,
         limits: LaunchLimits {
             grid: Dim3::new(
-                attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)?,
-                attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y)?,
-                attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)?,
+                attribute(Attribute::MaxGridX)?,
+                attribute(Attribute::MaxGridY)?,
+                attribute(Attribute::MaxGridZ)?,
             ),
             block: Dim3::new(
-                attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X)?,
-                attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y)?,
-                attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)?,
+                attribute(Attribute::MaxBlockX)?,
+                attribute(Attribute::MaxBlockY)?,
+                attribute(Attribute::MaxBlockZ)?,
             ),
-            threads_per_block: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
-            shared_bytes_per_block: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?
-                .max(attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?)
-                as usize,
+            threads_per_block: attribute(Attribute::MaxThreadsPerBlock)?,
+            shared_bytes_per_block: attribute(Attribute::MaxSharedBytesOptIn)?
+                .max(attribute(Attribute::MaxSharedBytes)?) as usize,
         },
     })
 }
 
 struct CudaDevice {
     context: Arc<Context>,
+    frees: DeferredFrees,
     info: DeviceInfo,
 }
 
@@ -101,27 +128,42 @@ impl RawDevice for CudaDevice {
     }
 
     fn memory_usage(&self) -> Result<MemoryUsage> {
-        self.context.bind()?;
-        let mut free_bytes = 0;
-        let mut total_bytes = 0;
-        // SAFETY: Both out-pointers are valid for writes.
-        unsafe { driver!(cuMemGetInfo_v2(&mut free_bytes, &mut total_bytes))? };
-        Ok(MemoryUsage { free_bytes, total_bytes })
+        self.frees.flush();
+        memory_usage(&self.context)
     }
 
     fn allocate(&self, bytes: usize) -> Result<Option<u64>> {
         self.context.bind()?;
         let mut address = 0;
         // SAFETY: `address` is valid for writes.
-        match unsafe { sys::cuMemAlloc_v2(&mut address, bytes) } {
-            CUresult::CUDA_ERROR_OUT_OF_MEMORY => Ok(None),
+        match unsafe { (api().cuMemAlloc_v2)(&mut address, bytes) } {
+            OUT_OF_MEMORY if self.frees.flush() => self.allocate(bytes),
+            OUT_OF_MEMORY => Ok(None),
             status => check("cuMemAlloc_v2", status).map(|()| Some(address)),
         }
     }
 
-    fn free(&self, address: u64) {
-        // SAFETY: The address came from `allocate`, and no queued work is left to use it.
-        self.context.release_when_idle(|| unsafe { sys::cuMemFree_v2(address) });
+    fn free(&self, address: u64, bytes: usize) {
+        self.frees.add(address, bytes);
+    }
+
+    fn allocation_at(&self, address: u64) -> Option<Range<u64>> {
+        self.context.bind().ok()?;
+        let mut start = 0;
+        let mut bytes = 0;
+        // SAFETY: Both out-pointers are valid for writes.
+        unsafe { driver!(cuMemGetAddressRange_v2(&mut start, &mut bytes, address)) }.ok()?;
+        Some(start..start + bytes as u64)
+    }
+
+    fn reserve_stack(&self, bytes: usize) -> Result<()> {
+        self.context.bind()?;
+        let mut present = 0;
+        // SAFETY: A context is current, and `present` is valid for writes.
+        unsafe {
+            driver!(cuCtxGetLimit(&mut present, Limit::StackBytes))?;
+            if present < bytes { driver!(cuCtxSetLimit(Limit::StackBytes, bytes)) } else { Ok(()) }
+        }
     }
 
     unsafe fn register_host(&self, start: *mut u8, bytes: usize) -> Result<()> {
@@ -132,7 +174,7 @@ impl RawDevice for CudaDevice {
 
     fn unregister_host(&self, start: *mut u8) {
         // SAFETY: The driver only looks the pointer up among those registered.
-        self.context.release(|| unsafe { sys::cuMemHostUnregister(start.cast()) });
+        self.context.release(|| unsafe { (api().cuMemHostUnregister)(start.cast()) });
     }
 
     unsafe fn transfer(&self, transfer: Transfer, bytes: usize) -> Result<()> {

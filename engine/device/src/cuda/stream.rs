@@ -5,12 +5,13 @@ use std::ptr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cudarc::driver::sys::{self, CUresult};
-
-use super::context::{Context, Handle, check, driver};
+use super::api::{NOT_READY, Opaque, api, check, driver};
+use super::context::{Context, Handle};
 use super::kernel::CudaKernel;
 use crate::platform::{RawEvent, RawKernel, RawStream, Transfer, downcast};
 use crate::{LaunchOptions, LaunchShape, Result};
+
+const DEFAULT_FLAGS: u32 = 0;
 
 // The keys of `cuLaunchKernel`'s `extra` list, which cuda.h defines as casts.
 const LAUNCH_PARAM_END: *mut c_void = ptr::null_mut();
@@ -19,7 +20,7 @@ const LAUNCH_PARAM_BUFFER_SIZE: *mut c_void = ptr::without_provenance_mut(2);
 
 pub(super) struct CudaStream {
     context: Arc<Context>,
-    handle: Handle<sys::CUstream_st>,
+    handle: Handle,
 }
 
 impl CudaStream {
@@ -27,7 +28,7 @@ impl CudaStream {
         context.bind()?;
         let mut handle = ptr::null_mut();
         // SAFETY: `handle` is valid for writes.
-        unsafe { driver!(cuStreamCreate(&mut handle, sys::CUstream_flags::CU_STREAM_DEFAULT as u32))? };
+        unsafe { driver!(cuStreamCreate(&mut handle, DEFAULT_FLAGS))? };
         Ok(Self { context: context.clone(), handle: Handle(handle) })
     }
 
@@ -39,7 +40,7 @@ impl CudaStream {
 
 /// # Safety
 /// As for [`RawStream::transfer`], and the stream must be null or belong to the current context.
-pub(super) unsafe fn enqueue(stream: sys::CUstream, transfer: Transfer, bytes: usize) -> Result<()> {
+pub(super) unsafe fn enqueue(stream: Opaque, transfer: Transfer, bytes: usize) -> Result<()> {
     // SAFETY: The caller guarantees that the stream and the host pointer are valid.
     unsafe {
         match transfer {
@@ -97,7 +98,7 @@ impl RawStream for CudaStream {
         self.context.bind()?;
         let mut handle = ptr::null_mut();
         // SAFETY: `handle` is valid for writes.
-        unsafe { driver!(cuEventCreate(&mut handle, sys::CUevent_flags::CU_EVENT_DEFAULT as u32))? };
+        unsafe { driver!(cuEventCreate(&mut handle, DEFAULT_FLAGS))? };
         let event = CudaEvent { context: self.context.clone(), handle: Handle(handle) };
         // SAFETY: The event and the stream are live and belong to the same context.
         unsafe { driver!(cuEventRecord(handle, self.handle.0))? };
@@ -121,22 +122,22 @@ impl Drop for CudaStream {
     fn drop(&mut self) {
         if !self.handle.0.is_null() {
             // SAFETY: The stream is live. The driver lets its queued work finish.
-            self.context.release(|| unsafe { sys::cuStreamDestroy_v2(self.handle.0) });
+            self.context.release(|| unsafe { (api().cuStreamDestroy_v2)(self.handle.0) });
         }
     }
 }
 
 struct CudaEvent {
     context: Arc<Context>,
-    handle: Handle<sys::CUevent_st>,
+    handle: Handle,
 }
 
 impl RawEvent for CudaEvent {
     fn is_complete(&self) -> Result<bool> {
         self.context.bind()?;
         // SAFETY: The event is live.
-        match unsafe { sys::cuEventQuery(self.handle.0) } {
-            CUresult::CUDA_ERROR_NOT_READY => Ok(false),
+        match unsafe { (api().cuEventQuery)(self.handle.0) } {
+            NOT_READY => Ok(false),
             status => check("cuEventQuery", status).map(|()| true),
         }
     }
@@ -160,6 +161,6 @@ impl RawEvent for CudaEvent {
 impl Drop for CudaEvent {
     fn drop(&mut self) {
         // SAFETY: The event is live. The driver keeps it for as long as a stream waits for it.
-        self.context.release(|| unsafe { sys::cuEventDestroy_v2(self.handle.0) });
+        self.context.release(|| unsafe { (api().cuEventDestroy_v2)(self.handle.0) });
     }
 }

@@ -48,6 +48,9 @@ impl CustKernel {
         let info = KernelInfo {
             static_shared_bytes: get(FunctionAttribute::SharedMemorySizeBytes)? as usize,
             max_threads_per_block: get(FunctionAttribute::MaxThreadsPerBlock)? as u32,
+            local_bytes: get(FunctionAttribute::LocalSizeBytes)? as usize,
+            constant_bytes: get(FunctionAttribute::ConstSizeBytes)? as usize,
+            registers: Some(get(FunctionAttribute::NumRegisters)? as u32),
         };
         // A kernel must opt in before it can use more than 48 KiB of shared memory.
         if limits.shared_bytes_per_block > 48 << 10 {
@@ -84,6 +87,17 @@ fn error_log(ptx: &CStr) -> String {
 impl RawKernel for CustKernel {
     fn info(&self) -> KernelInfo {
         self.info
+    }
+
+    fn resident_blocks(&self, threads: u32, shared_bytes: usize) -> Result<u32> {
+        bind(&self.context)?;
+        let mut blocks = 0;
+        let function = self.function();
+        // SAFETY: The function's module is loaded, and `blocks` is valid for writes.
+        unsafe {
+            driver!(cuOccupancyMaxActiveBlocksPerMultiprocessor(&mut blocks, function, threads as i32, shared_bytes))?;
+        }
+        Ok(blocks as u32)
     }
 }
 

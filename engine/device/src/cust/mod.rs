@@ -7,10 +7,11 @@ mod context;
 mod kernel;
 mod stream;
 
+use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
-use cust::context::Context;
+use cust::context::{Context, CurrentContext, ResourceLimit};
 use cust::device::{Device as Gpu, DeviceAttribute as Attribute};
 use cust::error::CudaError;
 use cust::memory::{self, DeviceCopy, DevicePointer};
@@ -100,10 +101,28 @@ impl RawDevice for CustDevice {
         }
     }
 
-    fn free(&self, address: u64) {
+    fn free(&self, address: u64, _: usize) {
         // SAFETY: The address came from `allocate`, and no queued work is left to use it.
         let _ =
             synchronize(&self.context).map(|()| unsafe { memory::cuda_free(DevicePointer::<u8>::from_raw(address)) });
+    }
+
+    fn allocation_at(&self, address: u64) -> Option<Range<u64>> {
+        bind(&self.context).ok()?;
+        let mut start = 0;
+        let mut bytes = 0;
+        // SAFETY: Both out-pointers are valid for writes.
+        unsafe { driver!(cuMemGetAddressRange_v2(&mut start, &mut bytes, address)) }.ok()?;
+        Some(start..start + bytes as u64)
+    }
+
+    fn reserve_stack(&self, bytes: usize) -> Result<()> {
+        bind(&self.context)?;
+        let limit = ResourceLimit::StackSize;
+        if check_cust("get_resource_limit", CurrentContext::get_resource_limit(limit))? >= bytes {
+            return Ok(());
+        }
+        check_cust("set_resource_limit", CurrentContext::set_resource_limit(limit, bytes))
     }
 
     unsafe fn register_host(&self, start: *mut u8, bytes: usize) -> Result<()> {

@@ -6,7 +6,7 @@ use super::opcode::Opcode;
 use super::rounding::{F16, Rounding};
 use super::types::{with_float, with_integer, with_type};
 use crate::lanes::{Compute, LaneValue, Register, lanewise};
-use crate::program::SINK;
+use crate::program::{OpClass, SINK};
 use crate::ptx::{Operand, Type};
 
 impl<'a> Decoder<'a, '_, '_> {
@@ -44,6 +44,7 @@ impl<'a> Decoder<'a, '_, '_> {
 
     pub fn select(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
         let ty = opcode.take_type()?;
+        self.origin.class = OpClass::Select;
         self.simple(
             &[ty, ty, Type::PREDICATE],
             lanewise!(|a: u64, b: u64, condition: bool| if condition { a } else { b }),
@@ -54,7 +55,7 @@ impl<'a> Decoder<'a, '_, '_> {
     pub fn compare(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
         let result_type = if opcode.name == "set" { Some(opcode.take_type()?) } else { None };
         let ty = opcode.take_type()?;
-        let comparison = comparison(opcode, ty)?;
+        let comparison = comparison(opcode, if ty == Type::F16 { Type::F32 } else { ty })?;
         let combine = opcode.take_any(&["and", "or", "xor"]).map(|operator| match operator {
             "and" => lanewise!(|a: bool, b: bool| a & b),
             "or" => lanewise!(|a: bool, b: bool| a | b),
@@ -67,7 +68,9 @@ impl<'a> Decoder<'a, '_, '_> {
         };
         let (result, opposite) = self.result_pair(results)?;
         let mut sources = [self.source(a, ty)?, self.source(b, ty)?];
-        if opcode.take("ftz") {
+        if ty == Type::F16 {
+            sources = sources.map(|source| self.widened(source));
+        } else if opcode.take("ftz") {
             self.flush_sources(&mut sources, ty)?;
         }
 
@@ -100,8 +103,7 @@ impl<'a> Decoder<'a, '_, '_> {
         }
         let mut source = sources[0];
         if from == Type::F16 {
-            let widen = lanewise!(|a: F16| Rounding::Nearest.convert::<F16, f32>(a));
-            source = self.intermediate(widen, &[source]);
+            source = self.widened(source);
             from = Type::F32;
         }
         let to_integral = opcode.take_with(|modifier| Rounding::from_name(modifier.strip_suffix('i')?));
@@ -205,6 +207,9 @@ fn to_float(to: Type, from: Type, rounding: Rounding) -> Result<Compute> {
             true => with_float!(from, From => lanewise!(|a: From| a as To)),
             false => with_integer!(from, From => lanewise!(|a: From| a as To)),
         }));
+    }
+    if rounding == Rounding::Nearest && from.is_float() {
+        return Ok(with_float!(from, From => lanewise!(|a: From| super::half::narrow(a as _))));
     }
     Ok(with_type!(to, To => match from.is_float() {
         true => with_float!(from, From => lanewise!(|a: From, mode: Rounding| mode.convert::<From, To>(a))),

@@ -7,7 +7,7 @@ use super::layout::BasicBlock;
 use super::linker::Linker;
 use super::opcode::Opcode;
 use crate::lanes::{Compute, Operands, Register};
-use crate::program::{self, MAX_STACK_BYTES, Op, Origin, Pc, SINK, Slot};
+use crate::program::{self, MAX_STACK_BYTES, Op, OpClass, Origin, Pc, SINK, Slot};
 use crate::ptx::{self, Declaration, Instruction, Operand, PtxError, Type, Variable};
 
 /// The alignment of frames, and so the maximum alignment of a variable in one.
@@ -31,7 +31,7 @@ pub struct Decoder<'a, 'l, 'h> {
     /// The scope, operands and origin of the instruction being decoded.
     pub scope: usize,
     pub operands: &'a [Operand<'a>],
-    origin: Origin,
+    pub origin: Origin,
 }
 
 impl<'a, 'l, 'h> Decoder<'a, 'l, 'h> {
@@ -100,7 +100,7 @@ impl<'a, 'l, 'h> Decoder<'a, 'l, 'h> {
         self.scope = instruction.scope;
         self.operands = &instruction.operands;
         self.temporaries_in_use = 0;
-        self.origin = Origin { location: instruction.location, is_counted: true };
+        self.origin = Origin { location: instruction.location, is_counted: true, class: OpClass::Other };
         let mut opcode = Opcode::new(instruction.opcode);
         match &instruction.guard {
             guard if opcode.name == "bra" => self.branch(&mut opcode, guard.as_ref())?,
@@ -141,7 +141,10 @@ impl<'a, 'l, 'h> Decoder<'a, 'l, 'h> {
             "activemask" => self.active_mask(opcode),
             "nanosleep" => self.sleep(opcode),
             _ => match opcode.take_type()? {
-                ty if ty.is_float() => self.float_arithmetic(opcode, ty),
+                ty if ty.is_float() => {
+                    self.origin.class = OpClass::Flops(flops(opcode.name));
+                    if ty == Type::F16 { self.half_arithmetic(opcode) } else { self.float_arithmetic(opcode, ty) }
+                }
                 ty => self.integer_arithmetic(opcode, ty),
             },
         }
@@ -258,5 +261,14 @@ impl<'a, 'l, 'h> Decoder<'a, 'l, 'h> {
             self.function.frame_bytes = offset + variable.size;
             Slot { offset, size: variable.size }
         })
+    }
+}
+
+/// The floating-point operations in an instruction. As in NVIDIA's profilers, a change of sign or a choice is none.
+fn flops(name: &str) -> u8 {
+    match name {
+        "fma" | "mad" => 2,
+        "neg" | "abs" | "copysign" | "min" | "max" | "testp" => 0,
+        _ => 1,
     }
 }

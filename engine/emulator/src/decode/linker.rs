@@ -101,12 +101,16 @@ impl<'a, 'h> Linker<'a, 'h> {
             Space::Shared => {
                 let offset = self.program.static_shared_bytes.next_multiple_of(variable.alignment as usize);
                 self.program.static_shared_bytes = offset + variable.size as usize;
+                self.program.shared_variables.push((name.to_owned(), offset..self.program.static_shared_bytes));
                 offset as u64
             }
             Space::Global | Space::Const => {
                 let address = self.heap.allocate(variable.size as usize);
                 let address = address.ok_or_else(|| DecodeError::Other(format!("out of memory for `{name}`")))?;
                 self.data.push(address);
+                if variable.space == Space::Const {
+                    self.program.constant_bytes += variable.size as usize;
+                }
                 self.uninitialized.push((variable, address));
                 address
             }

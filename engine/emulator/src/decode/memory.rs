@@ -8,10 +8,17 @@ use super::opcode::Opcode;
 use super::types::{with_float, with_integer};
 use crate::lanes::{LaneValue, Register, lanewise};
 use crate::memory::{FIRST_GLOBAL_WINDOW, LOCAL_WINDOW, PARAMETER_WINDOW, SHARED_WINDOW, split, window_start};
-use crate::program::{Address, AddressSpace, Atomic, AtomicKind, MemoryAccess, Op, SINK};
+use crate::program::{Address, AddressSpace, Atomic, AtomicKind, MemoryAccess, Op, SINK, Scope};
 use crate::ptx::{Operand, Space, Type};
 
-pub const SCOPES: &[&str] = &["cta", "cluster", "gpu", "sys"];
+pub fn take_scope(opcode: &mut Opcode<'_>) -> Option<Scope> {
+    opcode.take_with(|modifier| match modifier {
+        // Without clusters, a cluster is one block.
+        "cta" | "cluster" => Some(Scope::Block),
+        "gl" | "gpu" | "sys" => Some(Scope::Device),
+        _ => None,
+    })
+}
 
 impl<'a> Decoder<'a, '_, '_> {
     pub fn load_or_store(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
@@ -51,7 +58,9 @@ impl<'a> Decoder<'a, '_, '_> {
         let ty = opcode.take_type()?;
         let space = opcode.take_with(Space::from_name);
         self.ordering(opcode);
-        let (kind, update) = atomic_update(opcode, ty, space)?;
+        let operation = opcode.require_any(&["add", "inc", "dec", "xor", "min", "max", "and", "or", "exch", "cas"])?;
+        let (kind, update) = atomic_update(operation, ty, space)?;
+        let is_integer_sum = operation == "add" && !ty.is_float();
         let (result, operands) = match self.operands {
             [result, operands @ ..] if opcode.name == "atom" => (self.result(result)?, operands),
             operands => (SINK, operands),
@@ -62,17 +71,25 @@ impl<'a> Decoder<'a, '_, '_> {
             _ => return Err(DecodeError::BadOperands),
         };
         let address = self.address(address, space)?;
-        self.emit(Op::Atomic(Atomic { address, result, sources, bytes: ty.bytes() as u8, kind, update }));
+        self.emit(Op::Atomic(Atomic {
+            address,
+            result,
+            sources,
+            bytes: ty.bytes() as u8,
+            kind,
+            update,
+            is_integer_sum,
+        }));
         Ok(())
     }
 
     /// Takes the memory ordering and its scope, and returns whether there was an ordering. Only a release needs a
     /// fence, because the interpreter treats every atomic access as an acquire.
     fn ordering(&mut self, opcode: &mut Opcode<'a>) -> bool {
-        opcode.take_any(SCOPES);
+        let scope = take_scope(opcode).unwrap_or(Scope::Device);
         let ordering = opcode.take_any(&["relaxed", "acquire", "release", "acq_rel"]);
         if let Some("release" | "acq_rel") = ordering {
-            self.emit(Op::Fence);
+            self.emit(Op::Fence(scope));
         }
         ordering.is_some()
     }
@@ -136,7 +153,7 @@ fn flushed(x: f32) -> f32 {
 
 type Update = fn(u64, u64, u64) -> u64;
 
-fn atomic_update(opcode: &mut Opcode<'_>, ty: Type, space: Option<Space>) -> Result<(AtomicKind, Update)> {
+fn atomic_update(operation: &str, ty: Type, space: Option<Space>) -> Result<(AtomicKind, Update)> {
     macro_rules! update {
         (|$old:ident, $value:ident: $ty:ty| $new:expr) => {{
             let update: Update = |old, value, _| {
@@ -148,7 +165,7 @@ fn atomic_update(opcode: &mut Opcode<'_>, ty: Type, space: Option<Space>) -> Res
         }};
     }
     use AtomicKind::{Accumulate, CompareAndSwap, Exchange, Idempotent};
-    Ok(match opcode.require_any(&["add", "inc", "dec", "xor", "min", "max", "and", "or", "exch", "cas"])? {
+    Ok(match operation {
         // An `f32` atomic add flushes subnormals in global memory. A generic address is assumed to be global.
         "add" if ty == Type::F32 && space != Some(Space::Shared) => {
             (Accumulate, update!(|old, value: f32| flushed(flushed(old) + flushed(value))))

@@ -5,6 +5,8 @@ mod convert;
 mod error;
 mod float;
 mod function;
+mod half;
+mod hoist;
 mod integer;
 mod layout;
 mod libdevice;
@@ -17,6 +19,7 @@ mod sync;
 mod types;
 
 use self::function::Decoder;
+pub use self::hoist::hoist_invariants;
 use self::linker::Linker;
 use crate::memory::Heap;
 use crate::program::Program;

@@ -2,7 +2,7 @@
 
 use super::error::{DecodeError, Result};
 use super::function::Decoder;
-use super::memory::SCOPES;
+use super::memory::take_scope;
 use super::opcode::Opcode;
 use super::types::with_integer;
 use crate::lanes::{LaneValue, lanewise};
@@ -48,9 +48,9 @@ impl<'a> Decoder<'a, '_, '_> {
 
     pub fn fence(&mut self, opcode: &mut Opcode<'a>) -> Result<()> {
         opcode.take_any(&["sc", "acq_rel", "acquire", "release"]);
-        opcode.take_any(SCOPES).or_else(|| opcode.take_any(&["gl"])).ok_or(DecodeError::Unsupported)?;
+        let scope = take_scope(opcode).ok_or(DecodeError::Unsupported)?;
         let [] = self.operands()?;
-        self.emit(Op::Fence);
+        self.emit(Op::Fence(scope));
         Ok(())
     }
 

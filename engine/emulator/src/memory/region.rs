@@ -48,8 +48,28 @@ impl Region {
         &mut self.data.as_mut_slice()[offset..offset + len]
     }
 
+    /// Drops the marks if every byte has been written, so that loads need no longer check them.
+    pub fn note_if_all_defined(&mut self) {
+        self.definedness.take_if(|marks| !marks.as_mut_slice().contains(&0));
+    }
+
     pub fn undefine(&mut self, range: Range<usize>) {
         self.marks()[range].fill(0);
+    }
+
+    /// The runs of undefined bytes among `len` from `offset`, counted from there.
+    pub fn undefined_runs(&mut self, offset: usize, len: usize) -> Vec<Range<usize>> {
+        let Some(marks) = &mut self.definedness else { return Vec::new() };
+        let marks = &marks.as_mut_slice()[offset..offset + len];
+        if !marks.contains(&0) {
+            return Vec::new();
+        }
+        let mut end = 0;
+        let runs = marks.chunk_by(|a, b| a == b).filter_map(|run| {
+            end += run.len();
+            (run[0] != DEFINED).then_some(end - run.len()..end)
+        });
+        runs.collect()
     }
 
     pub fn copy_from(&mut self, source: &mut Self, from: usize, to: usize, len: usize) {
@@ -83,6 +103,17 @@ pub struct View<'a> {
 }
 
 impl View<'_> {
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.data.len
+    }
+
+    /// Whether every byte is known to be defined.
+    #[inline(always)]
+    pub fn is_all_defined(self) -> bool {
+        self.definedness.is_none()
+    }
+
     /// Whether `size` bytes, a power of two, are in bounds and aligned at `offset`.
     #[inline]
     pub fn holds(self, offset: usize, size: usize) -> bool {
@@ -100,11 +131,16 @@ impl View<'_> {
         self.data.store(offset, size, value);
     }
 
-    /// Updates a scalar atomically, and returns its old value.
-    #[inline]
-    pub fn update(self, offset: usize, size: usize, update: impl Fn(u64) -> u64) -> u64 {
+    /// Updates a scalar and returns its old value. The update is atomic if other cores are running the kernel too.
+    #[inline(always)]
+    pub fn update(self, offset: usize, size: usize, is_contended: bool, update: impl Fn(u64) -> u64) -> u64 {
         self.define(offset, size);
-        self.data.update(offset, size, update)
+        if is_contended {
+            return self.data.update(offset, size, update);
+        }
+        let old = self.data.load(offset, size);
+        self.data.store(offset, size, update(old));
+        old
     }
 
     #[inline(always)]
@@ -176,7 +212,7 @@ impl Bytes {
 impl SharedBytes<'_> {
     #[inline(always)]
     fn holds(&self, offset: usize, size: usize) -> bool {
-        offset < self.len && size <= self.len - offset && offset & (size - 1) == 0
+        (offset < (self.len + 1).saturating_sub(size)) & (offset & (size - 1) == 0)
     }
 
     #[inline(always)]

@@ -1,18 +1,19 @@
 //! The happens-before relation, without a vector clock for each thread.
 //!
 //! Each block has one clock, which ticks at every synchronisation. Access A happens before access B if one thread made
-//! both, if a block or warp barrier lies between them, or if A's warp then fenced and B's warp did an atomic after that
+//! both, if a block or warp barrier lies between them, or if A's warp then fenced widely enough and B's warp did an atomic after that
 //! fence. The last rule ignores the atomic's address, so it can miss races but never reports a false one.
 
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::shadow::ShadowCell;
 use super::stamp::{Checked, Conflict, StampKind, kind_of};
 use crate::lanes::{Lanes, WARP_SIZE};
-use crate::program::Pc;
+use crate::program::{Pc, Scope};
 
 const KIND_BITS: u32 = 2;
 /// The most bits that a stamp gives to a thread index. A larger grid would never finish on the emulator.
@@ -35,6 +36,7 @@ struct StampFormat {
 }
 
 struct Fence {
+    scope: Scope,
     warp: u64,
     time: u64,
     last_barrier: u64,
@@ -42,7 +44,7 @@ struct Fence {
     sequence: u64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct BlockClock {
     now: u64,
     last_barrier: u64,
@@ -73,11 +75,11 @@ impl LaunchOrder {
         }
     }
 
-    pub fn fence(&self, block: u64, warp: usize, clock: &mut BlockClock) {
+    pub fn fence(&self, scope: Scope, block: u64, warp: usize, clock: &mut BlockClock) {
         clock.now += 1;
         let mut fences = self.fences();
         let sequence = self.fence_count.fetch_add(1, SeqCst);
-        let fence = Fence { warp: warp as u64, time: clock.now, last_barrier: clock.last_barrier, sequence };
+        let fence = Fence { scope, warp: warp as u64, time: clock.now, last_barrier: clock.last_barrier, sequence };
         fences.entry(block).or_default().push(fence);
     }
 
@@ -103,6 +105,11 @@ impl LaunchOrder {
             last_barrier: block_clock.last_barrier,
             stamp: time << self.format.time_shift | u64::from(pc + 1) << KIND_BITS,
         }
+    }
+
+    /// The instruction that a stamp records.
+    pub fn pc_of(&self, stamp: u64) -> Pc {
+        ((stamp & ((1 << self.format.thread_shift) - 1)) >> KIND_BITS) as Pc - 1
     }
 
     fn fences(&self) -> MutexGuard<'_, FxHashMap<u64, Vec<Fence>>> {
@@ -161,6 +168,13 @@ impl RaceChecker<'_> {
             | kind as u64
     }
 
+    /// Records a plain read. It replaces an earlier one that it is known to follow.
+    #[inline(always)]
+    pub(super) fn note_read(&self, cell: &ShadowCell, lane: usize) {
+        let slot = usize::from(!self.trivially_follows(cell.reads[0].load(Acquire), lane));
+        cell.reads[slot].store(self.stamp(lane, StampKind::Plain), Release);
+    }
+
     /// Fails unless the stamped access happens before this one by `lane`.
     #[inline(always)]
     pub(super) fn check(&self, stamp: u64, lane: usize) -> Checked {
@@ -198,10 +212,12 @@ impl RaceChecker<'_> {
             let is_atomic = matches!(kind_of(stamp), StampKind::Atomic | StampKind::Accumulate);
             let later = if is_atomic { 0 } else { fences.partition_point(|fence| fence.time <= time) };
             let mut acquired = fences[later..].iter().take_while(|fence| fence.sequence < self.clock.fences_seen);
-            if acquired.any(|fence| fence.warp == warp || time < fence.last_barrier) {
+            let covers =
+                |fence: &Fence| fence.scope == Scope::Device || block * format.threads_per_block == self.block_start;
+            if acquired.any(|fence| covers(fence) && (fence.warp == warp || time < fence.last_barrier)) {
                 return Ok(());
             }
         }
-        Err(Conflict { pc: ((stamp & ((1 << format.thread_shift) - 1)) >> KIND_BITS) as Pc - 1, thread })
+        Err(Conflict { pc: order.pc_of(stamp), thread })
     }
 }

@@ -1,9 +1,11 @@
 //! Shadow memory: the race detector's record for each scalar of a region.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
+pub const MAX_CELLS: usize = 1 << 28;
 const CELLS_PER_PAGE: usize = 1024;
 
 /// The stamps of recent accesses to one scalar. Zero means no access.
@@ -21,15 +23,16 @@ type Page = OnceLock<Box<[ShadowCell]>>;
 #[derive(Default)]
 pub struct Shadow {
     pages_by_size: [OnceLock<Box<[Page]>>; 4],
+    has_plain_access: AtomicBool,
 }
 
 /// How many more cells a launch may allocate for global memory, so that a large kernel cannot exhaust the host's
-/// memory.
+/// memory. They take 6 GiB.
 pub struct CellBudget(AtomicUsize);
 
 impl Default for CellBudget {
     fn default() -> Self {
-        Self(AtomicUsize::new(1 << 24))
+        Self(AtomicUsize::new(MAX_CELLS))
     }
 }
 
@@ -51,8 +54,40 @@ impl Shadow {
     }
 }
 
+impl Shadow {
+    #[inline(always)]
+    pub fn note_plain_access(&self) {
+        if !self.has_plain_access() {
+            self.has_plain_access.store(true, Relaxed);
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_plain_access(&self) -> bool {
+        self.has_plain_access.load(Relaxed)
+    }
+
+    /// Calls `visit` with the offsets of each scalar that has been written or read, and a stamp of that. For each size
+    /// of scalar, the writes come in order, and then the reads.
+    pub fn for_each_access(&self, mut visit: impl FnMut(Range<usize>, u64)) {
+        for (pages, size) in self.pages_by_size.iter().zip([1, 2, 4, 8]) {
+            for stamp_of in
+                [|cell: &ShadowCell| cell.write.load(Relaxed), |cell: &ShadowCell| cell.reads[0].load(Relaxed)]
+            {
+                for (page, first) in pages.get().into_iter().flatten().zip((0..).step_by(CELLS_PER_PAGE)) {
+                    for (stamp, index) in page.get().into_iter().flatten().map(stamp_of).zip(first..) {
+                        if stamp != 0 {
+                            visit(index * size..(index + 1) * size, stamp);
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
 impl<'a> ShadowCells<'a> {
-    /// Returns the cell of the scalar at `index`, or `None` if the budget left it unwatched.
+    /// Returns the cell of the scalar at `index`, or `None` if the budget has run out.
     #[inline(always)]
     pub fn get(self, index: usize) -> Option<&'a ShadowCell> {
         self.pages.get(index / CELLS_PER_PAGE)?.get_or_init(|| self.new_page()).get(index % CELLS_PER_PAGE)
@@ -67,7 +102,7 @@ impl<'a> ShadowCells<'a> {
 }
 
 fn defaults<T: Default>(count: usize) -> Box<[T]> {
-    (0..count).map(|_| T::default()).collect()
+    std::iter::repeat_with(T::default).take(count).collect()
 }
 
 #[cfg(test)]
@@ -75,7 +110,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn pages_beyond_the_budget_are_not_watched() {
+    fn pages_beyond_the_budget_have_no_cells() {
         let shadow = Shadow::default();
         let budget = CellBudget(AtomicUsize::new(CELLS_PER_PAGE));
         let cells = shadow.cells(3 * CELLS_PER_PAGE, 1, Some(&budget));

@@ -2,45 +2,23 @@
 
 use jitpad_device::{Finding, FindingKind};
 
+use super::addresses::{Group, window_name};
 use super::interpreter::Interpreter;
 use super::launch::Outcome;
-use crate::lanes::{Lanes, WARP_SIZE};
-use crate::memory::{
-    FIRST_GLOBAL_WINDOW, LOCAL_WINDOW, PARAMETER_WINDOW, Region, SHARED_WINDOW, View, split, window_start,
-};
+use super::paths::Path;
+use crate::lanes::{Lanes, WARP_SIZE, with_wide_vectors};
+use crate::memory::{FIRST_GLOBAL_WINDOW, SHARED_WINDOW, split};
 use crate::program::{Address, AddressSpace, Atomic, AtomicKind, MemoryAccess, Pc};
-use crate::races::{Conflict, RaceChecker, Shadow, ShadowCell, ShadowCells, StampKind};
+use crate::races::{Checked, Conflict, MAX_CELLS, RaceChecker, Shadow, ShadowCell, StampKind, WarpRead};
 
-/// The memory behind a window.
-#[derive(Clone, Copy)]
-struct Target<'a> {
-    region: &'a Region,
-    /// Present if races are possible here and the sanitizer is on.
-    shadow: Option<&'a Shadow>,
-}
-
-/// A [`Target`] with its view and shadow cells looked up once for all the lanes of an instruction.
-#[derive(Clone, Copy)]
-struct TargetView<'a> {
-    region: View<'a>,
-    cells: Option<ShadowCells<'a>>,
-}
-
-impl<'a> TargetView<'a> {
-    #[inline(always)]
-    fn cell(self, offset: usize, size: usize) -> Option<&'a ShadowCell> {
-        self.cells?.get(offset / size)
-    }
-}
-
-/// Calls a method that is generic over the size of a scalar.
+/// Calls a method that is generic over the size of a scalar, with the widest vectors.
 macro_rules! sized {
     ($size:expr, $interpreter:ident.$method:ident $arguments:tt) => {
         match $size {
-            1 => $interpreter.$method::<1> $arguments,
-            2 => $interpreter.$method::<2> $arguments,
-            4 => $interpreter.$method::<4> $arguments,
-            _ => $interpreter.$method::<8> $arguments,
+            1 => with_wide_vectors(#[inline(always)] || $interpreter.$method::<1> $arguments),
+            2 => with_wide_vectors(#[inline(always)] || $interpreter.$method::<2> $arguments),
+            4 => with_wide_vectors(#[inline(always)] || $interpreter.$method::<4> $arguments),
+            _ => with_wide_vectors(#[inline(always)] || $interpreter.$method::<8> $arguments),
         }
     };
 }
@@ -48,7 +26,7 @@ macro_rules! sized {
 impl Interpreter<'_> {
     pub fn load(&mut self, load: &MemoryAccess, pc: Pc, lanes: Lanes) -> Outcome {
         if lanes.is_single()
-            && let Some(value) = sized!(load.element_bytes, self.load_single_lane(load, lanes.first()))
+            && let Some(value) = self.load_single_lane(load, lanes.first())
         {
             self.warp.registers[load.registers[0]][lanes.first()] = value;
             return Ok(());
@@ -57,97 +35,126 @@ impl Interpreter<'_> {
     }
 
     pub fn store(&mut self, store: &MemoryAccess, pc: Pc, lanes: Lanes) -> Outcome {
+        self.warp.last_access = Some(Path { pc, lanes });
+        self.block.polling.has_written = true;
         sized!(store.element_bytes, self.store_sized(store, pc, lanes))
     }
 
     pub fn atomic(&mut self, atomic: &Atomic, pc: Pc, lanes: Lanes) -> Outcome {
+        self.warp.last_access = Some(Path { pc, lanes });
         sized!(atomic.bytes, self.atomic_sized(atomic, pc, lanes))
     }
 
     /// A fast path for one-thread kernels. Returns `None` whenever the load might need to be recorded or reported.
     #[inline(always)]
-    fn load_single_lane<const SIZE: usize>(&self, load: &MemoryAccess, lane: usize) -> Option<u64> {
-        if load.count != 1 || self.launch.order.is_some() {
+    fn load_single_lane(&self, load: &MemoryAccess, lane: usize) -> Option<u64> {
+        if load.count != 1 || load.is_atomic || self.launch.order.is_some() {
             return None;
         }
         let (window, offset) = split(self.generic_addresses(load.address)(lane));
-        let Target { region, .. } = self.target(load.address.space, window, lane, false)?;
-        let region = region.view();
-        let is_plain = region.holds(offset, SIZE) && region.is_defined(offset, SIZE);
-        is_plain.then(|| extend::<SIZE>(region.load(offset, SIZE), load.is_signed))
+        let view = self.memory(load.address.space, window, lane, false)?.0.view();
+        let size = load.bytes();
+        let is_plain = view.holds(offset, size) && view.is_defined(offset, size);
+        is_plain.then(|| extend(view.load(offset, size), size, load.is_signed))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn load_sized<const SIZE: usize>(&mut self, load: &MemoryAccess, pc: Pc, lanes: Lanes) -> Outcome {
-        let space = load.address.space;
-        let checks_definedness = self.launch.options.sanitize && space != AddressSpace::CallParameters;
-        let mut undefined = Lanes::NONE;
+        let checks_definedness = self.launch.options.sanitize && load.address.space != AddressSpace::CallParameters;
         let mut acquires = load.is_atomic;
-        // Nearly always all lanes load the same kernel parameter, so one lane loads it for all.
-        let base = &self.warp.registers[load.address.base];
-        let is_uniform = space == AddressSpace::KernelParameters && base.iter().all(|&address| address == base[0]);
-        let readers = if is_uniform { Lanes::only(lanes.first()) } else { lanes };
-
         for element in elements(load) {
             let mut values = [0; WARP_SIZE];
-            let race_checker = self.race_checker(pc).filter(|_| !load.is_atomic);
-            self.for_each_target::<SIZE>(
-                load.address,
-                SIZE * usize::from(load.count),
+            let mut undefined = Lanes::NONE;
+            self.for_each_group(
+                (load.address, load.bytes()),
                 false,
                 pc,
-                readers,
-                |lane, target, offset| {
-                    let offset = offset + element * SIZE;
-                    values[lane] = extend::<SIZE>(target.region.load(offset, SIZE), load.is_signed);
-                    if let Some(race_checker) = &race_checker
-                        && let Some(cell) = target.cell(offset, SIZE)
-                    {
-                        acquires |= race_checker.read(cell, lane)?;
+                lanes,
+                #[inline(always)]
+                |group| {
+                    let offset = |lane| group.offset(lane) + element * SIZE;
+                    let view = group.view;
+                    group.lanes.for_each(|lane| values[lane] = view.load(offset(lane), SIZE));
+                    if checks_definedness && !view.is_all_defined() {
+                        undefined |= undefined_lanes::<SIZE>(group, element);
                     }
-                    if checks_definedness && !target.region.is_defined(offset, SIZE) {
-                        undefined |= Lanes::only(lane);
+                    if let Some(shadow) = group.shadow.filter(|_| !load.is_atomic) {
+                        shadow.note_plain_access();
+                        let read = || WarpRead {
+                            warp: self.warp.index,
+                            pc,
+                            clock: self.block.clock,
+                            lanes: group.lanes,
+                            size: SIZE,
+                            indices: std::array::from_fn(|lane| (offset(lane) / SIZE) as u32),
+                        };
+                        if group.window == SHARED_WINDOW && self.block.deferred_reads.defer(read) {
+                            return Ok(());
+                        }
+                        self.check_races::<SIZE>(
+                            group,
+                            group.lanes,
+                            element,
+                            pc,
+                            #[inline(always)]
+                            |checker, cell, lane| checker.read(cell, lane).map(|was_atomic| acquires |= was_atomic),
+                        )?;
                     }
                     Ok(())
                 },
             )?;
-            self.note_undefined(load.address, std::mem::take(&mut undefined), pc);
-            match is_uniform {
-                true => self.warp.registers.fill(load.registers[element], lanes, values[readers.first()]),
-                false => self.warp.registers.assign(load.registers[element], lanes, &values),
+            self.note_undefined(load.address, undefined, pc);
+            if load.is_signed {
+                values = values.map(|value| extend(value, SIZE, true));
             }
+            self.warp.registers.assign(load.registers[element], lanes, &values);
         }
         if acquires {
             self.acquire();
         }
+        if load.is_atomic {
+            self.note_poll(pc, lanes);
+        }
         Ok(())
     }
 
-    fn store_sized<const SIZE: usize>(&mut self, store: &MemoryAccess, pc: Pc, lanes: Lanes) -> Outcome {
-        let race_checker = self.race_checker(pc);
+    #[inline(always)]
+    fn store_sized<const SIZE: usize>(&self, store: &MemoryAccess, pc: Pc, lanes: Lanes) -> Outcome {
         for element in elements(store) {
             let values = &self.warp.registers[store.registers[element]];
-            self.for_each_target::<SIZE>(
-                store.address,
-                SIZE * usize::from(store.count),
+            self.for_each_group(
+                (store.address, store.bytes()),
                 true,
                 pc,
                 lanes,
-                |lane, target, offset| {
-                    let offset = offset + element * SIZE;
-                    let value = values[lane] & low_bytes(SIZE);
-                    match race_checker.as_ref().zip(target.cell(offset, SIZE)) {
-                        Some((race_checker, cell)) if !store.is_atomic => {
-                            return race_checker.write(cell, lane, || {
-                                let old = target.region.load(offset, SIZE);
-                                target.region.store(offset, SIZE, value);
-                                old == value
-                            });
-                        }
-                        Some((race_checker, cell)) => race_checker.update(cell, lane, StampKind::Atomic)?,
-                        None => {}
+                #[inline(always)]
+                |group| {
+                    let offset = |lane| group.offset(lane) + element * SIZE;
+                    let view = group.view;
+                    let is_contended = self.is_contended(group);
+                    self.before_write(group, store.is_atomic);
+                    if store.is_atomic {
+                        self.check_races::<SIZE>(group, group.lanes, element, pc, |checker, cell, lane| {
+                            checker.update(cell, lane, StampKind::Atomic)
+                        })?;
+                    } else if let Some(shadow) = group.shadow {
+                        shadow.note_plain_access();
+                        return self.check_races::<SIZE>(
+                            group,
+                            group.lanes,
+                            element,
+                            pc,
+                            #[inline(always)]
+                            |checker, cell, lane| {
+                                checker.write(cell, lane, is_contended, || {
+                                    let old = view.load(offset(lane), SIZE);
+                                    view.store(offset(lane), SIZE, values[lane]);
+                                    old == values[lane] & low_bytes(SIZE)
+                                })
+                            },
+                        );
                     }
-                    target.region.store(offset, SIZE, value);
+                    group.lanes.for_each(|lane| view.store(offset(lane), SIZE, values[lane]));
                     Ok(())
                 },
             )?;
@@ -155,122 +162,120 @@ impl Interpreter<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn atomic_sized<const SIZE: usize>(&mut self, atomic: &Atomic, pc: Pc, lanes: Lanes) -> Outcome {
         let checks_definedness = self.launch.options.sanitize && atomic.kind != AtomicKind::Exchange;
         let [first, second] = atomic.sources.map(|source| &self.warp.registers[source]);
         let mut olds = [0; WARP_SIZE];
         let mut undefined = Lanes::NONE;
         let mut has_changed = false;
-        // Check for races in a separate loop, where cache misses on cells can overlap. Between locked instructions they
-        // cannot.
-        if let Some(race_checker) = self.race_checker(pc) {
-            self.for_each_target::<SIZE>(atomic.address, SIZE, true, pc, lanes, |lane, target, offset| {
+        let mut global_atomics = 0;
+        self.for_each_group(
+            (atomic.address, SIZE),
+            true,
+            pc,
+            lanes,
+            #[inline(always)]
+            |group| {
+                self.before_write(group, true);
+                let is_contended = self.is_contended(group);
                 // Adding zero is an idiom for an atomic read, and does not race with other readers.
-                let accumulates = atomic.kind == AtomicKind::Accumulate && first[lane] & low_bytes(SIZE) != 0;
-                let kind = if accumulates { StampKind::Accumulate } else { StampKind::Atomic };
-                target.cell(offset, SIZE).map_or(Ok(()), |cell| race_checker.update(cell, lane, kind))
-            })?;
-        }
-        self.for_each_target::<SIZE>(atomic.address, SIZE, true, pc, lanes, |lane, target, offset| {
-            if checks_definedness && !target.region.is_defined(offset, SIZE) {
-                undefined |= Lanes::only(lane);
-            }
-            let update = |old| (atomic.update)(old, first[lane], second[lane]) & low_bytes(SIZE);
-            olds[lane] = target.region.update(offset, SIZE, update);
-            has_changed = has_changed || update(olds[lane]) != olds[lane];
-            Ok(())
-        })?;
+                let kind = |lane: usize| match atomic.kind {
+                    AtomicKind::Accumulate if first[lane] & low_bytes(SIZE) != 0 => StampKind::Accumulate,
+                    _ => StampKind::Atomic,
+                };
+                if is_contended || group.shadow.is_some_and(Shadow::has_plain_access) {
+                    self.check_races::<SIZE>(group, group.lanes, 0, pc, |checker, cell, lane| {
+                        checker.update(cell, lane, kind(lane))
+                    })?;
+                } else {
+                    self.check_races::<SIZE>(
+                        group,
+                        group.lanes,
+                        0,
+                        pc,
+                        #[inline(always)]
+                        |checker, cell, lane| {
+                            checker.note_update(cell, lane, kind(lane));
+                            Ok(())
+                        },
+                    )?;
+                }
+                if checks_definedness && !group.view.is_all_defined() {
+                    undefined |= undefined_lanes::<SIZE>(group, 0);
+                }
+                let view = group.view;
+                if atomic.is_integer_sum {
+                    for lane in group.lanes {
+                        olds[lane] =
+                            view.update(group.offset(lane), SIZE, is_contended, |old| old.wrapping_add(first[lane]));
+                    }
+                    has_changed |= group.lanes.into_iter().any(|lane| first[lane] & low_bytes(SIZE) != 0);
+                } else {
+                    for lane in group.lanes {
+                        let update = |old| (atomic.update)(old, first[lane], second[lane]) & low_bytes(SIZE);
+                        olds[lane] = view.update(group.offset(lane), SIZE, is_contended, update);
+                        has_changed = has_changed || update(olds[lane]) != olds[lane];
+                    }
+                }
+                global_atomics += if group.window >= FIRST_GLOBAL_WINDOW { group.lanes.len() } else { 0 };
+                Ok(())
+            },
+        )?;
+        // An `atomic.max` that changes nothing is usually no sign of waiting.
+        let may_wait = atomic.kind != AtomicKind::Idempotent || first[lanes.first()] & low_bytes(SIZE) == 0;
         self.note_undefined(atomic.address, undefined, pc);
         self.warp.registers.assign(atomic.result, lanes, &olds);
         self.acquire();
-        if !has_changed && matches!(atomic.kind, AtomicKind::Exchange | AtomicKind::CompareAndSwap) {
-            self.yield_slice();
+        self.results.global_atomics += u64::from(global_atomics);
+        self.block.polling.has_written |= has_changed;
+        if !has_changed && may_wait {
+            self.note_poll(pc, lanes);
         }
         Ok(())
     }
 
-    /// Reads a scalar for the emulator's own use, bypassing the sanitizer.
-    pub fn peek(&self, address: u64, size: usize, pc: Pc, lane: usize) -> Outcome<u64> {
-        let (window, offset) = split(address);
-        match self.target(AddressSpace::Generic, window, lane, false) {
-            Some(target) if target.region.view().holds(offset, size) => Ok(target.region.view().load(offset, size)),
-            _ => Err(self.bad_address(AddressSpace::Generic, address, size, pc, lane)),
+    /// Lets other threads run, since these may be waiting for them.
+    fn note_poll(&mut self, pc: Pc, lanes: Lanes) {
+        self.block.polling.last_poll = Some((pc, self.warp.thread(lanes.first())));
+        self.yield_slice();
+    }
+
+    #[inline(always)]
+    fn before_write(&self, group: &Group<'_>, is_atomic: bool) {
+        if let Some(order) = self.launch.order.as_ref().filter(|_| group.window == SHARED_WINDOW) {
+            let block = &self.block;
+            block.deferred_reads.before_write(is_atomic, order, block.index, &block.shadow, group.view.len());
         }
     }
 
-    /// Calls `access` for each lane with the memory and offset that it addresses, after checking that `size` bytes fit
-    /// there. Those bytes are scalars of `SIZE` bytes each.
+    /// Whether other cores may be accessing the group's memory.
     #[inline(always)]
-    fn for_each_target<'t, const SIZE: usize>(
-        &'t self,
-        address: Address,
-        size: usize,
-        writes: bool,
-        pc: Pc,
+    fn is_contended(&self, group: &Group<'_>) -> bool {
+        group.window >= FIRST_GLOBAL_WINDOW && self.launch.is_parallel()
+    }
+
+    /// Calls `check` with the shadow cell of each lane's scalar number `element`, if the group's memory has a shadow.
+    #[inline(always)]
+    fn check_races<const SIZE: usize>(
+        &self,
+        group: &Group<'_>,
         lanes: Lanes,
-        mut access: impl FnMut(usize, TargetView<'t>, usize) -> Result<(), Conflict>,
+        element: usize,
+        pc: Pc,
+        mut check: impl FnMut(&RaceChecker<'_>, &ShadowCell, usize) -> Checked,
     ) -> Outcome {
-        let generic_address = self.generic_addresses(address);
-        let mut remaining = lanes;
-        // Lanes usually share a window, so look each window up only once.
-        while !remaining.is_empty() {
-            let first = remaining.first();
-            let bad_address = |lane| self.bad_address(address.space, generic_address(lane), size, pc, lane);
-            let (window, _) = split(generic_address(first));
-            let target = self.target(address.space, window, first, writes).ok_or_else(|| bad_address(first))?;
-            let budget = (window != SHARED_WINDOW).then_some(&self.launch.budget);
-            let cells = target.shadow.map(|shadow| shadow.cells(target.region.len(), SIZE, budget));
-            let target = TargetView { region: target.region.view(), cells };
-            let group = if window == LOCAL_WINDOW { Lanes::only(first) } else { remaining };
-            remaining -= group;
-            for lane in group {
-                let (lane_window, offset) = split(generic_address(lane));
-                if lane_window != window {
-                    remaining |= Lanes::only(lane);
-                } else if target.region.holds(offset, size) {
-                    access(lane, target, offset).map_err(|conflict| self.race(conflict, window, pc, lane))?;
-                } else {
-                    return Err(bad_address(lane));
-                }
-            }
+        let Some((shadow, order)) = group.shadow.zip(self.launch.order.as_ref()) else { return Ok(()) };
+        let checker =
+            order.race_checker((self.block.index, &self.block.clock), (self.warp.index, &self.warp.clock), pc);
+        let budget = (group.window != SHARED_WINDOW).then_some(&self.launch.budget);
+        let cells = shadow.cells(group.view.len(), SIZE, budget);
+        for lane in lanes {
+            let cell = cells.get(group.offset(lane) / SIZE + element).ok_or_else(|| self.too_large(pc, lane))?;
+            let address = group.addresses[lane] + (element * SIZE) as u64;
+            check(&checker, cell, lane).map_err(|conflict| self.race(conflict, address, pc, lane))?;
         }
         Ok(())
-    }
-
-    /// Returns a function from a lane to its generic address. Shared, local and parameter addresses have 32 bits.
-    #[inline(always)]
-    pub fn generic_addresses(&self, address: Address) -> impl Fn(usize) -> u64 {
-        let (start, mask) = match address.space {
-            AddressSpace::Generic | AddressSpace::Global => (0, u64::MAX),
-            AddressSpace::Shared => (window_start(SHARED_WINDOW), low_bytes(4)),
-            AddressSpace::Local | AddressSpace::CallParameters => (window_start(LOCAL_WINDOW), low_bytes(4)),
-            AddressSpace::KernelParameters => (window_start(PARAMETER_WINDOW), low_bytes(4)),
-        };
-        let bases = &self.warp.registers[address.base];
-        move |lane| start | bases[lane].wrapping_add_signed(address.offset) & mask
-    }
-
-    #[inline(always)]
-    fn target(&self, space: AddressSpace, window: usize, lane: usize, writes: bool) -> Option<Target<'_>> {
-        let (region, shadow) = match window {
-            FIRST_GLOBAL_WINDOW.. => {
-                let allocation =
-                    self.launch.heap.get(window).filter(|allocation| !(writes && allocation.is_constant))?;
-                (&allocation.region, self.launch.shadows.get(window).map(|shadow| &**shadow.get_or_init(Box::default)))
-            }
-            _ if space == AddressSpace::Global => return None,
-            SHARED_WINDOW => (&self.block.shared, self.launch.order.as_ref().map(|_| &self.block.shadow)),
-            LOCAL_WINDOW => (&self.warp.stacks[lane].memory, None),
-            PARAMETER_WINDOW if !writes => (&self.launch.parameters, None),
-            _ => return None,
-        };
-        Some(Target { region, shadow })
-    }
-
-    #[inline(always)]
-    fn race_checker(&self, pc: Pc) -> Option<RaceChecker<'_>> {
-        let order = self.launch.order.as_ref()?;
-        Some(order.race_checker((self.block.index, &self.block.clock), (self.warp.index, &self.warp.clock), pc))
     }
 
     fn acquire(&mut self) {
@@ -282,36 +287,36 @@ impl Interpreter<'_> {
     #[inline(always)]
     fn note_undefined(&mut self, address: Address, lanes: Lanes, pc: Pc) {
         if !lanes.is_empty() && self.block.uninitialized.is_none() {
-            let (window, _) = split(self.generic_addresses(address)(lanes.first()));
-            let message = format!("a read of uninitialized {} memory", window_name(window));
-            self.block.uninitialized = Some(self.fault(FindingKind::Uninitialized, &message, pc, lanes.first()));
+            let address = self.generic_addresses(address)(lanes.first());
+            let message = format!("a read of uninitialized {} memory", window_name(split(address).0));
+            let finding = self.fault(FindingKind::Uninitialized, &message, pc, lanes.first());
+            self.block.uninitialized = Some(Box::new(Finding { memory: self.place(address), ..*finding }));
         }
     }
 
     #[cold]
-    fn race(&self, earlier: Conflict, window: usize, pc: Pc, lane: usize) -> Box<Finding> {
+    fn race(&self, earlier: Conflict, address: u64, pc: Pc, lane: usize) -> Box<Finding> {
         let threads = self.launch.shape.block.volume();
         let other = self.launch.access(earlier.pc, earlier.thread / threads, (earlier.thread % threads) as usize);
-        let message = format!("a data race on {} memory", window_name(window));
-        self.launch.finding(FindingKind::Race, &message, self.access(pc, lane), Some(other))
+        let message = format!("a data race on {} memory", window_name(split(address).0));
+        let finding = self.launch.finding(FindingKind::Race, &message, self.access(pc, lane), Some(other));
+        Box::new(Finding { memory: self.place(address), ..*finding })
     }
 
     #[cold]
-    fn bad_address(&self, space: AddressSpace, address: u64, size: usize, pc: Pc, lane: usize) -> Box<Finding> {
-        let (window, offset) = split(address);
-        let name = window_name(window);
-        let message = match self.target(space, window, lane, false).map(|target| target.region) {
-            None => format!("the address {address:#x} is outside every allocation"),
-            Some(region) if offset + size > region.len() => {
-                format!("{size} bytes at offset {offset} are outside the {} bytes of {name} memory", region.len())
-            }
-            Some(region) if !region.view().holds(offset, size) => {
-                format!("{size} bytes at offset {offset} of {name} memory are misaligned")
-            }
-            Some(_) => "a write to read-only memory".to_owned(),
-        };
-        self.fault(FindingKind::BadAddress, &message, pc, lane)
+    fn too_large(&self, pc: Pc, lane: usize) -> Box<Finding> {
+        let message = format!("the sanitizer cannot watch more than {MAX_CELLS} scalars in one launch");
+        self.fault(FindingKind::TooLarge, &message, pc, lane)
     }
+}
+
+/// The lanes whose scalar number `element` has not been written.
+#[inline(always)]
+fn undefined_lanes<const SIZE: usize>(group: &Group<'_>, element: usize) -> Lanes {
+    let is_defined = |lane| group.view.is_defined(group.offset(lane) + element * SIZE, SIZE);
+    let mut are_defined = true;
+    group.lanes.for_each(|lane| are_defined &= is_defined(lane));
+    if are_defined { Lanes::NONE } else { group.lanes.filter(|lane| !is_defined(lane)) }
 }
 
 /// The order in which to access a vector's elements. One that overwrites the address register comes last.
@@ -324,20 +329,11 @@ fn elements(access: &MemoryAccess) -> impl Iterator<Item = usize> {
 }
 
 #[inline(always)]
-fn extend<const SIZE: usize>(value: u64, is_signed: bool) -> u64 {
-    let shift = if is_signed { 64 - 8 * SIZE } else { 0 };
+pub fn extend(value: u64, size: usize, is_signed: bool) -> u64 {
+    let shift = if is_signed { 64 - 8 * size } else { 0 };
     ((value << shift) as i64 >> shift) as u64
 }
 
 const fn low_bytes(count: usize) -> u64 {
     u64::MAX >> (64 - 8 * count)
-}
-
-fn window_name(window: usize) -> &'static str {
-    match window {
-        SHARED_WINDOW => "shared",
-        LOCAL_WINDOW => "local",
-        PARAMETER_WINDOW => "parameter",
-        _ => "global",
-    }
 }

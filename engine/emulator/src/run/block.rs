@@ -1,12 +1,16 @@
 //! A block: its warps, its shared memory and its barriers.
 
-use jitpad_device::{Access, Dim3, FindingKind};
+use std::hash::BuildHasher;
 
+use jitpad_device::{Access, Dim3, FindingKind};
+use rustc_hash::FxBuildHasher;
+
+use super::access::extend;
 use super::interpreter::{BlockState, Interpreter};
 use super::launch::{Launch, Outcome, Results, position};
 use super::paths::Path;
 use super::warp::Warp;
-use crate::lanes::{Lanes, WARP_SIZE};
+use crate::lanes::{Lanes, Registers, WARP_SIZE};
 use crate::memory::Region;
 use crate::program::{Barrier, Op, Special};
 
@@ -27,6 +31,9 @@ impl Block {
             let mut warp = Warp::new(index, launch.program);
             for &(register, special) in &launch.program.specials {
                 warp.registers[register] = std::array::from_fn(|lane| special_value(special, launch, index, lane));
+            }
+            for op in &launch.program.prologue {
+                run_once(op, launch, &mut warp.registers);
             }
             warp
         };
@@ -55,6 +62,7 @@ impl Block {
 
     /// Runs each warp for a time slice, and then releases the barrier if all live threads have reached it.
     pub fn run_slice(&mut self, launch: &Launch<'_>, results: &mut Results) -> Outcome<BlockStatus> {
+        let epoch = launch.stalls.epoch();
         let mut warps = self.warps.iter_mut().take_while(|_| !launch.is_interrupted());
         let outcome = warps.try_for_each(|warp| Interpreter::new(launch, &mut self.state, warp, results).run());
         let is_race = outcome.as_ref().is_err_and(|finding| finding.kind == FindingKind::Race);
@@ -63,13 +71,22 @@ impl Block {
         }
         outcome?;
         if self.warps.iter().all(|warp| warp.alive.is_empty()) {
+            launch.stalls.note_progress();
             return Ok(BlockStatus::Finished);
         }
         if self.warps.iter().all(|warp| warp.paths.is_empty()) {
             self.check_barrier(launch)?;
             self.release_barrier(launch);
         }
+        let states = self.warps.iter().map(|warp| (&warp.registers, &warp.paths, &warp.at_barrier));
+        self.state.polling.end_slice(&launch.stalls, epoch, || FxBuildHasher.hash_one(Vec::from_iter(states)));
         Ok(BlockStatus::Running)
+    }
+
+    /// If the block can do nothing until memory changes, the access at which it waits.
+    pub fn stuck_at(&self, launch: &Launch<'_>, epoch: u64) -> Option<Access> {
+        let (pc, thread) = self.state.polling.last_poll.filter(|_| self.state.polling.is_stuck_in(epoch))?;
+        Some(launch.access(pc, self.state.index, thread))
     }
 
     fn waiting(&self) -> impl Iterator<Item = (&Warp, Path)> {
@@ -98,10 +115,23 @@ impl Block {
                 ));
             }
         }
+        // A GPU does not wait for threads that have exited, so an early return is harmless. A thread that went on with
+        // the code after the barrier has skipped it.
+        if let Some((pc, thread)) = self.state.departed.filter(|_| launch.options.sanitize)
+            && pc > first.pc
+            && launch.program.reaches(first.pc, pc)
+        {
+            let message = "some threads of a block wait at a barrier that others have skipped";
+            let other = launch.access(pc, self.state.index, thread);
+            return Err(launch.finding(FindingKind::Barrier, message, access(first_warp, first), Some(other)));
+        }
         Ok(())
     }
 
     fn release_barrier(&mut self, launch: &Launch<'_>) {
+        self.state.departed = None;
+        self.state.deferred_reads.after_barrier();
+        self.state.shared.note_if_all_defined();
         let mut votes = 0;
         let mut voters = 0;
         for (warp, path) in self.waiting() {
@@ -111,6 +141,7 @@ impl Block {
             }
         }
         for warp in &mut self.warps {
+            warp.last_access = None;
             for path in warp.at_barrier.drain(..) {
                 if let Some(reduction) = barrier_at(launch, path).reduction {
                     warp.registers.fill(reduction.result, path.lanes, (reduction.combine)(votes, voters));
@@ -121,6 +152,21 @@ impl Block {
         if launch.order.is_some() {
             self.state.clock.barrier(self.warps.iter_mut().map(|warp| &mut warp.clock));
         }
+    }
+}
+
+/// Runs an op of the prologue for a whole warp.
+fn run_once(op: &Op, launch: &Launch<'_>, registers: &mut Registers) {
+    match op {
+        Op::Compute(compute, operands) => compute(registers, operands, Lanes::ALL),
+        Op::Load(load) => {
+            let size = usize::from(load.element_bytes);
+            for (register, offset) in op.results().zip((load.address.offset as usize..).step_by(size)) {
+                let value = launch.parameters.view().load(offset, size);
+                registers.fill(register, Lanes::ALL, extend(value, size, load.is_signed));
+            }
+        }
+        _ => unreachable!("a prologue only computes and loads parameters"),
     }
 }
 

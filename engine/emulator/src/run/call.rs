@@ -31,11 +31,12 @@ impl Interpreter<'_> {
             let calls = &self.warp.stacks[lane].calls;
             let caller_frame = self.warp.registers[FRAME_POINTER][lane];
             let frame = caller_frame + functions[calls.last().map_or(0, |call| call.callee)].frame_bytes;
-            if calls.len() == MAX_CALL_DEPTH || frame + callee.frame_bytes > MAX_STACK_BYTES {
+            let is_recursive = calls.iter().rev().any(|call| call.callee == index);
+            let limit = self.launch.options.stack_bytes.filter(|_| is_recursive).unwrap_or(MAX_STACK_BYTES);
+            if calls.len() == MAX_CALL_DEPTH || frame + callee.frame_bytes > limit.min(MAX_STACK_BYTES) {
                 return trap("the call stack overflowed");
             }
 
-            let is_recursive = calls.iter().rev().any(|call| call.callee == index);
             let saved = if is_recursive { &callee.registers[..] } else { &[] };
             let saved_registers = saved.iter().map(|&register| self.warp.registers[register][lane]).collect();
             let stack = &mut self.warp.stacks[lane];

@@ -9,10 +9,19 @@ use super::warp::Rendezvous;
 use crate::lanes::{Lanes, WARP_SIZE};
 use crate::program::{Collective, CollectiveKind, Op, Pc, ShuffleMode};
 
+/// What a shuffle reads from a lane that takes no part. It is conspicuous as an integer, and a NaN as a float.
+const GARBAGE: u32 = 0x7ffb_adad;
+
 impl Interpreter<'_> {
-    pub fn arrive(&mut self, collective: &Collective, pc: Pc, lanes: Lanes) {
-        let rendezvous = &mut self.warp.rendezvous;
+    pub fn arrive(&mut self, collective: &Collective, pc: Pc, lanes: Lanes) -> Outcome {
         let registers = &self.warp.registers;
+        let is_outside = |&lane: &usize| !Lanes(registers[collective.members][lane] as u32).contains(lane);
+        if let Some(lane) = lanes.into_iter().filter(|_| self.launch.options.sanitize).find(is_outside) {
+            let message = "a thread is not in the mask of its own warp barrier, shuffle or vote";
+            return Err(self.fault(FindingKind::Undefined, message, pc, lane));
+        }
+        let rendezvous = &mut self.warp.rendezvous;
+        rendezvous.undefined = (rendezvous.undefined - lanes) | (self.warp.undefined.of(collective.value) & lanes);
         rendezvous.waiting |= lanes;
         for lane in lanes {
             rendezvous.pcs[lane] = pc;
@@ -20,6 +29,7 @@ impl Interpreter<'_> {
             rendezvous.values[lane] = registers[collective.value][lane];
         }
         self.complete_collectives();
+        Ok(())
     }
 
     /// Releases each group whose lanes have all arrived. Call it after a lane arrives or exits.
@@ -38,7 +48,7 @@ impl Interpreter<'_> {
     }
 
     fn complete(&mut self, mut group: Lanes, members: Lanes) {
-        let Rendezvous { pcs, values, .. } = &self.warp.rendezvous;
+        let Rendezvous { pcs, values, undefined, .. } = &self.warp.rendezvous;
         while !group.is_empty() {
             let pc = pcs[group.first()];
             let lanes = group.filter(|lane| pcs[lane] == pc);
@@ -50,6 +60,7 @@ impl Interpreter<'_> {
                 self.block.clock.warp_barrier(&mut self.warp.clock, members);
             }
             let registers = &mut self.warp.registers;
+            let mut undefined_results = Lanes::NONE;
             let ballot = members.where_true(values);
             for lane in lanes {
                 let matching = || members.filter(|other| values[other] == values[lane]);
@@ -57,9 +68,11 @@ impl Interpreter<'_> {
                     CollectiveKind::Sync => break,
                     CollectiveKind::Shuffle { mode, lane: selector, clamp } => {
                         let source = shuffle_source(mode, lane, registers[selector][lane], registers[clamp][lane]);
-                        // Reading from a lane outside the group is undefined, so use the lane's own value.
-                        let source_lane = source.filter(|&source| members.contains(source)).unwrap_or(lane);
-                        (values[source_lane] as u32, source.is_some())
+                        let from = source.unwrap_or(lane);
+                        if !(members - *undefined).contains(from) {
+                            undefined_results |= Lanes::only(lane);
+                        }
+                        (if members.contains(from) { values[from] as u32 } else { GARBAGE }, source.is_some())
                     }
                     CollectiveKind::Ballot => (ballot.0, false),
                     CollectiveKind::All => ((ballot == members).into(), false),
@@ -74,6 +87,9 @@ impl Interpreter<'_> {
                 };
                 registers[collective.result][lane] = result.into();
                 registers[collective.predicate_result][lane] = predicate.into();
+            }
+            if self.launch.options.sanitize {
+                self.warp.undefined.assign(collective.result, lanes, undefined_results, pc);
             }
             self.warp.paths.add(pc + 1, lanes);
         }

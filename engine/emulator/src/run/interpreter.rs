@@ -4,11 +4,12 @@ use jitpad_device::{Access, Finding, FindingKind};
 
 use super::launch::{Launch, Outcome, Results};
 use super::paths::Path;
+use super::stalls::Polling;
 use super::warp::Warp;
-use crate::lanes::{Lanes, Register};
+use crate::lanes::{Lanes, Register, with_wide_vectors};
 use crate::memory::Region;
-use crate::program::{Op, Pc};
-use crate::races::{BlockClock, Shadow};
+use crate::program::{Op, Pc, Scope};
+use crate::races::{BlockClock, DeferredReads, Shadow};
 
 /// Roughly the number of ops in a time slice. A backward jump costs the ops that it jumps over, and a call a fixed
 /// amount. Every endless run has one or the other, so checking for an interrupt after each slice is enough.
@@ -20,10 +21,14 @@ pub struct BlockState {
     pub index: u64,
     pub shared: Region,
     pub shadow: Shadow,
+    pub deferred_reads: DeferredReads,
     pub clock: BlockClock,
     /// A read of uninitialized memory, reported only after every warp has run its time slice. If another warp writes
     /// the memory meanwhile, the fault is reported as a race instead.
     pub uninitialized: Option<Box<Finding>>,
+    pub polling: Polling,
+    /// The last store or atomic of a thread that has exited since the last barrier, and that thread.
+    pub departed: Option<(Pc, usize)>,
 }
 
 /// Runs one warp for one time slice. Sibling modules add the methods for memory accesses, calls and collectives.
@@ -48,10 +53,13 @@ impl<'a> Interpreter<'a> {
     /// Runs until the fuel is spent or no lane can continue.
     pub fn run(mut self) -> Outcome {
         while let Some((path, limit)) = self.warp.paths.take_next() {
-            if self.launch.options.profile {
+            if self.launch.options.profile || !self.warp.undefined.is_empty() {
                 self.run_path::<true>(path, limit)?;
             } else {
-                self.run_path::<false>(path, limit)?;
+                with_wide_vectors(
+                    #[inline(always)]
+                    || self.run_path::<false>(path, limit),
+                )?;
             }
             if self.fuel == 0 {
                 self.warp.paths.preempt(path.lanes);
@@ -67,16 +75,20 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Runs a path until its lanes diverge, wait, run out of fuel, or jump to `limit` or beyond.
-    fn run_path<const PROFILES: bool>(&mut self, Path { mut pc, lanes }: Path, limit: Pc) -> Outcome {
+    #[inline(always)]
+    fn run_path<const IS_WATCHED: bool>(&mut self, Path { mut pc, lanes }: Path, limit: Pc) -> Outcome {
         let code = &self.launch.program.code[..];
         loop {
             // Most ops are `Compute`, and this loop spares them the jump table.
-            while !PROFILES && let Op::Compute(compute, operands) = &code[pc as usize] {
+            while !IS_WATCHED && let Op::Compute(compute, operands) = &code[pc as usize] {
                 compute(&mut self.warp.registers, operands, lanes);
                 pc += 1;
             }
-            if PROFILES {
-                self.count(pc, lanes);
+            if IS_WATCHED {
+                if self.launch.options.profile {
+                    self.count(pc, lanes);
+                }
+                self.follow_undefined(pc, lanes)?;
             }
             let mut jump = None;
             match &code[pc as usize] {
@@ -84,7 +96,7 @@ impl<'a> Interpreter<'a> {
                 Op::Load(load) => self.load(load, pc, lanes)?,
                 Op::Store(store) => self.store(store, pc, lanes)?,
                 Op::Atomic(atomic) => self.atomic(atomic, pc, lanes)?,
-                Op::Fence => self.fence(),
+                &Op::Fence(scope) => self.fence(scope),
                 Op::Sleep => self.yield_slice(),
                 &Op::ActiveMask(result) => self.warp.registers.fill(result, lanes, lanes.0.into()),
                 &Op::Print { result, format, arguments } => self.print(result, format, arguments, pc, lanes)?,
@@ -105,10 +117,7 @@ impl<'a> Interpreter<'a> {
                     self.return_to_callers(lanes);
                     return Ok(());
                 }
-                Op::Collective(collective) => {
-                    self.arrive(collective, pc, lanes);
-                    return Ok(());
-                }
+                Op::Collective(collective) => return self.arrive(collective, pc, lanes),
                 Op::Barrier(_) => {
                     self.warp.at_barrier.push(Path { pc, lanes });
                     return Ok(());
@@ -152,13 +161,16 @@ impl<'a> Interpreter<'a> {
 
     pub fn exit(&mut self, lanes: Lanes) {
         self.warp.alive -= lanes;
+        if let Some(last) = self.warp.last_access.filter(|last| !(last.lanes & lanes).is_empty()) {
+            self.block.departed = Some((last.pc, self.warp.thread((last.lanes & lanes).first())));
+        }
         self.complete_collectives();
     }
 
-    fn fence(&mut self) {
+    fn fence(&mut self, scope: Scope) {
         std::sync::atomic::fence(std::sync::atomic::Ordering::SeqCst);
         if let Some(order) = &self.launch.order {
-            order.fence(self.block.index, self.warp.index, &mut self.block.clock);
+            order.fence(scope, self.block.index, self.warp.index, &mut self.block.clock);
         }
     }
 

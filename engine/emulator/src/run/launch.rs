@@ -4,15 +4,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Mutex, OnceLock};
 
-use jitpad_device::{Access, AccessKind, Dim3, Error, Finding, FindingKind, LaunchOptions, LaunchShape, LineCounts};
+use jitpad_device::{
+    Access, AccessKind, Dim3, Error, Finding, FindingKind, LaunchOptions, LaunchShape, LineCounts, Touch,
+};
 
-use crate::memory::{Heap, Region};
-use crate::program::{Op, Pc, Program};
+use super::stalls::Stalls;
+use crate::memory::{Heap, Region, split, window_start};
+use crate::program::{CollectiveKind, Op, Pc, Program};
 use crate::races::{CellBudget, LaunchOrder, Shadow};
-
-const MAX_RESIDENT_BLOCKS_PER_WORKER: u64 = 32;
-/// Fewer blocks are resident if their threads' local memory would come to more than this.
-const MAX_LOCAL_BYTES_PER_WORKER: u64 = 64 << 20;
 
 pub type Outcome<T = ()> = Result<T, Box<Finding>>;
 
@@ -26,10 +25,15 @@ pub struct Launch<'a> {
     pub parameters: Region,
     /// Present if the race detector is on.
     pub order: Option<LaunchOrder>,
-    /// The shadow of each window of the heap. Empty if the race detector is off.
-    pub shadows: Vec<OnceLock<Box<Shadow>>>,
+    /// The shadow of each window of the heap, or `None` for one that is only read. Empty if the race detector is off.
+    shadows: Vec<Option<OnceLock<Box<Shadow>>>>,
     pub budget: CellBudget,
     pub next_block: AtomicU64,
+    /// The blocks that have started and not finished.
+    pub resident_blocks: AtomicU64,
+    pub stalls: Stalls,
+    /// Whether more than one core runs the launch.
+    pub is_parallel: AtomicBool,
     pub is_stopped: AtomicBool,
     pub results: Mutex<Results>,
 }
@@ -41,6 +45,8 @@ pub struct Results {
     pub printed: Vec<(u64, String)>,
     /// The counters of each op when profiling, and otherwise empty.
     pub counts: Vec<LineCounts>,
+    /// How many atomics threads have done on global memory.
+    pub global_atomics: u64,
 }
 
 impl<'a> Launch<'a> {
@@ -56,7 +62,9 @@ impl<'a> Launch<'a> {
         parameters.write(0, arguments.len()).copy_from_slice(arguments);
         let blocks = shape.grid.volume();
         let threads = shape.block.volume();
-        let can_race = options.sanitize && (blocks > 1 || threads > 1);
+        let can_race = options.sanitize && (blocks > 1 || threads > 1 || options.touches.is_some());
+        let is_watched = |window| options.read_only.iter().all(|bytes| split(bytes.start).0 != window);
+        let windows = 0..if can_race { heap.window_count() } else { 0 };
         Self {
             name,
             program,
@@ -65,9 +73,12 @@ impl<'a> Launch<'a> {
             options,
             parameters,
             order: can_race.then(|| LaunchOrder::new(program.code.len(), blocks, threads)),
-            shadows: (0..if can_race { heap.window_count() } else { 0 }).map(|_| OnceLock::new()).collect(),
+            shadows: windows.map(|window| is_watched(window).then(OnceLock::new)).collect(),
             budget: CellBudget::default(),
             next_block: AtomicU64::new(0),
+            resident_blocks: AtomicU64::new(0),
+            stalls: Stalls::default(),
+            is_parallel: AtomicBool::new(false),
             is_stopped: AtomicBool::new(false),
             results: Mutex::default(),
         }
@@ -77,9 +88,39 @@ impl<'a> Launch<'a> {
         self.options.interrupt.as_ref().is_some_and(|is_interrupted| is_interrupted())
     }
 
-    pub fn max_resident_blocks(&self) -> u64 {
-        let local_bytes = self.program.kernel().frame_bytes * self.shape.block.volume();
-        MAX_RESIDENT_BLOCKS_PER_WORKER.min(MAX_LOCAL_BYTES_PER_WORKER / local_bytes.max(1))
+    #[inline(always)]
+    pub fn is_parallel(&self) -> bool {
+        self.is_parallel.load(Relaxed)
+    }
+
+    #[inline(always)]
+    pub fn shadow(&self, window: usize) -> Option<&Shadow> {
+        Some(self.shadows.get(window)?.as_ref()?.get_or_init(Box::default))
+    }
+
+    /// The global memory that the finished launch has accessed, according to its shadows.
+    pub fn touches(&self) -> Vec<Touch> {
+        let mut touches = Vec::<Touch>::new();
+        for (window, shadow) in self.shadows.iter().enumerate() {
+            let Some((shadow, order)) = shadow.as_ref().and_then(OnceLock::get).zip(self.order.as_ref()) else {
+                continue;
+            };
+            shadow.for_each_access(|offsets, stamp| {
+                let pc = order.pc_of(stamp) as usize;
+                let kind = access_kind(&self.program.code[pc]);
+                let location = self.program.origins[pc].location;
+                let addresses = window_start(window) + offsets.start as u64..window_start(window) + offsets.end as u64;
+                match touches.last_mut() {
+                    Some(last)
+                        if (last.addresses.end, last.kind, last.location) == (addresses.start, kind, location) =>
+                    {
+                        last.addresses.end = addresses.end;
+                    }
+                    _ => touches.push(Touch { addresses, kind, location }),
+                }
+            });
+        }
+        touches
     }
 
     pub fn unstarted_blocks(&self) -> u64 {
@@ -88,13 +129,7 @@ impl<'a> Launch<'a> {
 
     /// Describes what a thread does at `pc`. `block` and `thread` are linear indices, with `x` varying fastest.
     pub fn access(&self, pc: Pc, block: u64, thread: usize) -> Access {
-        let kind = match self.program.code[pc as usize] {
-            Op::Load(_) | Op::Print { .. } => AccessKind::Read,
-            Op::Store(_) => AccessKind::Write,
-            Op::Atomic(_) => AccessKind::Atomic,
-            Op::Barrier(_) | Op::Collective(_) => AccessKind::Barrier,
-            _ => AccessKind::Other,
-        };
+        let kind = access_kind(&self.program.code[pc as usize]);
         let location = self.program.origins[pc as usize].location;
         Access {
             kind,
@@ -106,7 +141,25 @@ impl<'a> Launch<'a> {
 
     #[cold]
     pub fn finding(&self, kind: FindingKind, message: &str, access: Access, other: Option<Access>) -> Box<Finding> {
-        Box::new(Finding { kind, kernel: self.name.to_owned(), message: message.to_owned(), access, other })
+        Box::new(Finding {
+            kind,
+            kernel: self.name.to_owned(),
+            message: message.to_owned(),
+            access,
+            other,
+            memory: None,
+        })
+    }
+}
+
+fn access_kind(op: &Op) -> AccessKind {
+    match op {
+        Op::Load(_) | Op::Print { .. } => AccessKind::Read,
+        Op::Store(_) => AccessKind::Write,
+        Op::Atomic(_) => AccessKind::Atomic,
+        Op::Collective(collective) if matches!(collective.kind, CollectiveKind::Shuffle { .. }) => AccessKind::Shuffle,
+        Op::Barrier(_) | Op::Collective(_) => AccessKind::Barrier,
+        _ => AccessKind::Other,
     }
 }
 

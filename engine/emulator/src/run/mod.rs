@@ -1,6 +1,7 @@
 //! Runs a grid: distributes its blocks over the host's cores, and collects their results.
 
 mod access;
+mod addresses;
 mod block;
 mod call;
 mod collective;
@@ -10,6 +11,9 @@ mod paths;
 mod print;
 mod profile;
 mod stack;
+mod stalls;
+mod undefined;
+mod undefined_lanes;
 mod warp;
 
 use std::num::NonZero;
@@ -17,15 +21,19 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use jitpad_device::{Error, LaunchOptions, LaunchShape, LineCounts, Profile};
+use jitpad_device::{Error, FindingKind, LaunchOptions, LaunchShape, LineCounts, Profile};
 
 use self::block::{Block, BlockStatus};
 use self::launch::{Launch, Results};
+use crate::limits::resident_blocks_per_core;
 use crate::memory::Heap;
 use crate::program::Program;
 
 /// A launch runs on one thread for this long, since a shorter one is not worth waking other cores for.
 const SINGLE_THREAD_TIME: Duration = Duration::from_micros(200);
+/// A launch also stays on one thread while its global atomics are this frequent. On several, most of them would have to
+/// fetch their cache line from another core.
+const CONTENDED_ATOMIC_NANOS: u128 = 100;
 /// A block that has run this many time slices may be waiting for a block that has not started, so another is admitted.
 const SLICES_BEFORE_ADMISSION: u32 = 256;
 
@@ -45,19 +53,30 @@ pub fn launch(
 ) -> (String, Result<Option<Profile>, Error>) {
     let launch = Launch::new(name, program, heap, shape, arguments, options);
     let started = Instant::now();
-    let mut first = Worker::new(&launch);
+    launch.stalls.add_worker(0);
+    let mut first = Worker::new(&launch, 0);
     // A forked child does not inherit rayon's threads, so it has to work alone.
     static PROCESS: LazyLock<u32> = LazyLock::new(std::process::id);
-    let has_thread_pool = *PROCESS == std::process::id();
-    if first.work(|| has_thread_pool && started.elapsed() > SINGLE_THREAD_TIME && launch.unstarted_blocks() > 0) {
+    let has_thread_pool = *PROCESS == std::process::id() && worker_count() > 1;
+    let is_worth_sharing = |results: &Results| {
+        let least = SINGLE_THREAD_TIME.as_nanos().max(u128::from(results.global_atomics) * CONTENDED_ATOMIC_NANOS);
+        has_thread_pool && launch.unstarted_blocks() > 0 && started.elapsed().as_nanos() > least
+    };
+    if first.work(is_worth_sharing) {
+        launch.is_parallel.store(true, Relaxed);
+        let launch = &launch;
         rayon::in_place_scope(|scope| {
-            for _ in 0..launch.unstarted_blocks().min(worker_count() as u64 - 1) {
-                scope.spawn(|_| Worker::new(&launch).finish());
+            for number in 1..worker_count().min(launch.unstarted_blocks() as usize + 1) {
+                launch.stalls.add_worker(number);
+                scope.spawn(move |_| Worker::new(launch, number).finish());
             }
             first.finish();
         });
     } else {
         first.finish();
+    }
+    if let Some(sink) = &options.touches {
+        sink(launch.touches());
     }
 
     let mut results = launch.results.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -73,6 +92,7 @@ pub fn launch(
 /// One core's share of a launch. It runs one block at a time, and takes on more if that block seems stalled.
 struct Worker<'a> {
     launch: &'a Launch<'a>,
+    number: usize,
     resident: Vec<Block>,
     /// A finished block, whose registers the next one reuses.
     spare: Option<Block>,
@@ -81,23 +101,24 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(launch: &'a Launch<'a>) -> Self {
+    fn new(launch: &'a Launch<'a>, number: usize) -> Self {
         let counts = vec![LineCounts::default(); if launch.options.profile { launch.program.code.len() } else { 0 }];
         let results = Results { counts, ..Results::default() };
-        Self { launch, resident: Vec::new(), spare: None, slices_since_admission: 0, results }
+        Self { launch, number, resident: Vec::new(), spare: None, slices_since_admission: 0, results }
     }
 
     /// Runs blocks until none is left or `should_pause` holds. Returns whether it paused.
-    fn work(&mut self, should_pause: impl Fn() -> bool) -> bool {
+    fn work(&mut self, should_pause: impl Fn(&Results) -> bool) -> bool {
         while !self.launch.is_stopped.load(Relaxed) {
-            if should_pause() {
+            if should_pause(&self.results) {
                 return true;
             }
-            self.admit();
+            let has_admitted = self.admit();
             if self.resident.is_empty() {
                 break;
             }
-            if let Err(error) = self.run_slice() {
+            let checked = if has_admitted { Ok(()) } else { self.check_deadlock() };
+            if let Err(error) = checked.and_then(|()| self.run_slice()) {
                 self.results.errors.push(error);
                 self.launch.is_stopped.store(true, Relaxed);
             }
@@ -105,19 +126,50 @@ impl<'a> Worker<'a> {
         false
     }
 
-    fn admit(&mut self) {
+    /// Starts another block if there is none or they seem to be waiting for one. Returns whether it did.
+    fn admit(&mut self) -> bool {
+        let launch = self.launch;
         let is_stalled = self.slices_since_admission >= SLICES_BEFORE_ADMISSION;
-        let has_room =
-            self.resident.is_empty() || is_stalled && (self.resident.len() as u64) < self.launch.max_resident_blocks();
-        if has_room && self.launch.unstarted_blocks() > 0 {
-            let index = self.launch.next_block.fetch_add(1, Relaxed);
-            if index < self.launch.shape.grid.volume() {
-                let mut block = self.spare.take().unwrap_or_else(|| Block::new(self.launch));
-                block.start(self.launch, index);
-                self.resident.push(block);
-                self.slices_since_admission = 0;
-            }
+        if !(self.resident.is_empty() || is_stalled && self.has_room()) || launch.unstarted_blocks() == 0 {
+            return false;
         }
+        let index = launch.next_block.fetch_add(1, Relaxed);
+        if index < launch.shape.grid.volume() {
+            launch.resident_blocks.fetch_add(1, Relaxed);
+            launch.stalls.note_progress();
+            let mut block = self.spare.take().unwrap_or_else(|| Block::new(launch));
+            block.start(launch, index);
+            self.resident.push(block);
+            self.slices_since_admission = 0;
+        }
+        true
+    }
+
+    fn max_resident_blocks(&self) -> u64 {
+        let each = resident_blocks_per_core(self.launch.program, self.launch.shape.block.volume());
+        u64::from(each) * worker_count() as u64
+    }
+
+    fn has_room(&self) -> bool {
+        self.launch.resident_blocks.load(Relaxed) < self.max_resident_blocks()
+    }
+
+    fn check_deadlock(&self) -> Result<(), (u64, Error)> {
+        let launch = self.launch;
+        let epoch = launch.stalls.epoch();
+        let waits: Option<Vec<_>> = self.resident.iter().map(|block| block.stuck_at(launch, epoch)).collect();
+        let Some(waits) = waits.filter(|_| launch.unstarted_blocks() == 0 || !self.has_room()) else { return Ok(()) };
+        if !launch.stalls.note_stuck(self.number, epoch) {
+            return Ok(());
+        }
+        let message = match launch.unstarted_blocks() {
+            0 => "a deadlock: every running thread waits for a change that none will make".to_owned(),
+            _ => format!(
+                "a deadlock: the running blocks wait for others, but the device can run only {} at once",
+                self.max_resident_blocks()
+            ),
+        };
+        Err((self.resident[0].index(), Error::Finding(launch.finding(FindingKind::Deadlock, &message, waits[0], None))))
     }
 
     /// Runs every resident block for a time slice.
@@ -131,6 +183,7 @@ impl<'a> Worker<'a> {
                 Ok(BlockStatus::Running) => self.slices_since_admission = self.slices_since_admission.saturating_add(1),
                 Ok(BlockStatus::Finished) => {
                     self.spare = Some(self.resident.remove(slot));
+                    self.launch.resident_blocks.fetch_sub(1, Relaxed);
                     if let Some(count) = &self.launch.options.finished_blocks {
                         count.fetch_add(1, Relaxed);
                     }
@@ -142,7 +195,8 @@ impl<'a> Worker<'a> {
     }
 
     fn finish(mut self) {
-        self.work(|| false);
+        self.work(|_| false);
+        self.launch.stalls.remove_worker(self.number);
         let mut all = self.launch.results.lock().unwrap_or_else(PoisonError::into_inner);
         all.errors.append(&mut self.results.errors);
         all.printed.append(&mut self.results.printed);

@@ -4,7 +4,7 @@ use crate::lanes::Lanes;
 use crate::program::Pc;
 
 /// Lanes that have the same program counter.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub struct Path {
     pub pc: Pc,
     pub lanes: Lanes,
@@ -14,7 +14,7 @@ pub struct Path {
 ///
 /// The lowest program counter runs first, which makes lanes reconverge. By itself that would let lanes that spin on a
 /// lock starve its holder, so lanes that use up a time slice are preempted until all the others have had one.
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct Paths {
     /// Sorted by descending program counter, with no duplicates.
     paths: Vec<Path>,

@@ -5,7 +5,7 @@ use jitpad_device::{LineCounts, Profile};
 use super::interpreter::Interpreter;
 use crate::lanes::Lanes;
 use crate::memory::{FIRST_GLOBAL_WINDOW, SHARED_WINDOW, split};
-use crate::program::{Address, Op, Pc, Program};
+use crate::program::{Address, Op, OpClass, Pc, Program};
 
 const SECTOR_BYTES: u64 = 32;
 const BANK_COUNT: usize = 32;
@@ -33,9 +33,7 @@ impl Interpreter<'_> {
         let branch =
             |diverges: bool| LineCounts { branches: 1, divergent_branches: diverges.into(), ..LineCounts::default() };
         let counts = match &program.code[pc as usize] {
-            Op::Load(access) | Op::Store(access) => {
-                self.request(access.address, access.element_bytes * access.count, lanes)
-            }
+            Op::Load(access) | Op::Store(access) => self.request(access.address, access.bytes() as u8, lanes),
             Op::Atomic(atomic) => self.request(atomic.address, atomic.bytes, lanes),
             // An uncounted branch implements a guard, which causes no divergence on a GPU.
             &Op::Branch { condition, .. } if is_counted => {
@@ -47,7 +45,11 @@ impl Interpreter<'_> {
             }
             _ => LineCounts::default(),
         };
-        self.results.counts[pc as usize] += LineCounts { instructions: is_counted.into(), ..counts };
+        let flops = match program.origins[pc as usize].class {
+            OpClass::Flops(each) if is_counted => u64::from(each) * u64::from(lanes.len()),
+            _ => 0,
+        };
+        self.results.counts[pc as usize] += LineCounts { instructions: is_counted.into(), flops, ..counts };
     }
 
     fn request(&self, address: Address, size: u8, lanes: Lanes) -> LineCounts {
@@ -62,6 +64,7 @@ impl Interpreter<'_> {
         let phase_len = (BANK_COUNT as u64 * BANK_BYTES / size.max(BANK_BYTES)) as usize;
         let phases = (0..BANK_COUNT / phase_len).map(|phase| shared.filter(|lane| lane / phase_len == phase));
         LineCounts {
+            global_bytes: u64::from(global.len()) * size,
             global_requests: (!global.is_empty()).into(),
             global_transactions: distinct(addresses(global).map(|address| address / SECTOR_BYTES)).len() as u64,
             ideal_global_transactions: (distinct(addresses(global)).len() as u64 * size).div_ceil(SECTOR_BYTES),

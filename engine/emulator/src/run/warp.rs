@@ -2,6 +2,7 @@
 
 use super::paths::{Path, Paths};
 use super::stack::Stack;
+use super::undefined_lanes::Undefined;
 use crate::lanes::{Lanes, Registers, Row, WARP_SIZE};
 use crate::program::{FRAME_POINTER, Pc, Program};
 use crate::races::WarpClock;
@@ -16,6 +17,9 @@ pub struct Warp {
     pub rendezvous: Rendezvous,
     pub stacks: [Stack; WARP_SIZE],
     pub clock: WarpClock,
+    pub undefined: Undefined,
+    /// The latest store or atomic, which shows whether lanes that exit have gone past a barrier.
+    pub last_access: Option<Path>,
 }
 
 impl Warp {
@@ -33,6 +37,8 @@ impl Warp {
             rendezvous: Rendezvous::default(),
             stacks: Default::default(),
             clock: WarpClock::default(),
+            undefined: Undefined::default(),
+            last_access: None,
         }
     }
 
@@ -40,6 +46,8 @@ impl Warp {
         self.alive = lanes;
         self.paths.add(program.kernel().entry, lanes);
         self.clock = WarpClock::default();
+        self.undefined = Undefined::default();
+        self.last_access = None;
         if program.kernel().frame_bytes > 0 || program.functions.len() > 1 {
             self.registers.fill(FRAME_POINTER, lanes, 0);
             for lane in lanes {
@@ -61,4 +69,6 @@ pub struct Rendezvous {
     pub pcs: [Pc; WARP_SIZE],
     pub members: [Lanes; WARP_SIZE],
     pub values: Row,
+    /// The lanes whose value is undefined.
+    pub undefined: Lanes,
 }

@@ -24,7 +24,7 @@ fn the_driver_platform_keeps_the_contract() {
         "a filtered run skips the library: build it with `cargo build -p jitpad-emulator --examples`"
     );
     let folder = tempfile::tempdir().unwrap();
-    std::os::unix::fs::symlink(library, folder.path().join("libcuda.so")).unwrap();
+    std::os::unix::fs::symlink(library, folder.path().join("libcuda.so.1")).unwrap();
     let mut child = Command::new(tests);
     let output = child
         .args(["contract::", "driver::"])

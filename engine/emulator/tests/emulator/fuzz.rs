@@ -122,8 +122,8 @@ fn attempt(device: &Device, ptx: &str, name: &str, rng: &mut Rng) -> Result<(), 
         sanitize: rng.bool(),
         profile: rng.bool(),
         interrupt: Some(Arc::new(move || polls.fetch_add(1, Ordering::Relaxed) > 40)),
-        finished_blocks: None,
         print: Some(Arc::new(|_| {})),
+        ..LaunchOptions::default()
     };
     let data = device.upload(&[0u64; 128])?;
     let shape = LaunchShape::new(2, rng.u32(1..40)).with_shared_bytes(8);

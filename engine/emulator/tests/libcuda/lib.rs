@@ -1,15 +1,26 @@
-//! A fake CUDA driver library with two emulated GPUs, so that tests can run the CUDA platform without hardware.
+//! A fake CUDA driver library with emulated GPUs, so that tests can run the CUDA platform without hardware.
 //!
 //! It exports the calls that the platforms make, and enforces the driver's rules that are easy to break: work needs a
-//! current context, a handle belongs to one context, and a kernel must opt in to more than 48 KiB of shared memory.
+//! current context, a handle belongs to one context, a kernel must opt in to more than 48 KiB of shared memory, and
+//! recursion has 1 KiB of stack until the limit is raised. These variables control it:
+//!
+//! | Variable | Meaning |
+//! |---|---|
+//! | `FAKE_CUDA_GPUS` | The number of GPUs, by default 2 |
+//! | `FAKE_CUDA_UNAVAILABLE` | The ordinal of a GPU that gives no context |
+//! | `FAKE_CUDA_FAIL` | `FUNCTION=STATUS` makes every call of that function return the status |
+//! | `FAKE_CUDA_LOG` | A file to which the name of each call is appended |
 
 #![allow(non_snake_case, reason = "the names are the driver's")]
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
-use std::ptr;
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, OnceLock};
 use std::time::Instant;
+use std::{env, ptr};
 
 use jitpad_device::platform::{RawDevice, RawKernel, Transfer};
 use jitpad_device::{Image, LaunchOptions, LaunchShape, Platform};
@@ -21,6 +32,7 @@ enum Status {
     InvalidValue = 1,
     OutOfMemory = 2,
     NotInitialized = 3,
+    Unavailable = 46,
     InvalidDevice = 101,
     InvalidContext = 201,
     InvalidPtx = 218,
@@ -33,12 +45,25 @@ type Gpu = Box<dyn RawDevice>;
 
 const DEFAULT_SHARED_BYTES: usize = 48 << 10;
 
-static GPUS: OnceLock<[Gpu; 2]> = OnceLock::new();
+static GPUS: OnceLock<Vec<Gpu>> = OnceLock::new();
+static STACK_BYTES: AtomicUsize = AtomicUsize::new(1 << 10);
 static START: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 thread_local! {
     /// The thread's current context, which is represented by a reference to its GPU.
     static CURRENT: Cell<Option<&'static Gpu>> = const { Cell::new(None) };
+}
+
+fn number_in(variable: &str) -> Option<c_int> {
+    env::var(variable).ok()?.parse().ok()
+}
+
+/// Logs a call, and returns the status that it is to fail with, if any.
+fn intercept(function: &str) -> Option<c_int> {
+    if let Some(log) = env::var_os("FAKE_CUDA_LOG") {
+        writeln!(OpenOptions::new().create(true).append(true).open(log).unwrap(), "{function}").unwrap();
+    }
+    env::var("FAKE_CUDA_FAIL").ok()?.strip_prefix(function)?.strip_prefix('=')?.parse().ok()
 }
 
 fn gpu(ordinal: c_int) -> Result<&'static Gpu, Status> {
@@ -92,20 +117,21 @@ unsafe fn transfer(stream: Option<&Stream>, transfer: Transfer, bytes: usize) ->
 macro_rules! driver_api {
     ($(fn $name:ident $parameters:tt $body:block)*) => {$(
         #[unsafe(no_mangle)]
-        #[allow(unsafe_op_in_unsafe_fn, clippy::redundant_closure_call)]
-        unsafe extern "C" fn $name $parameters -> Status {
-            (|| {
+        #[allow(unsafe_op_in_unsafe_fn, unused_mut)]
+        unsafe extern "C" fn $name $parameters -> c_int {
+            let mut run = || {
                 $body;
                 Ok(Status::Success)
-            })()
-            .unwrap_or_else(|status| status)
+            };
+            intercept(stringify!($name)).unwrap_or_else(|| run().unwrap_or_else(|status| status) as c_int)
         }
     )*};
 }
 
 driver_api! {
     fn cuInit(_flags: c_uint) {
-        GPUS.get_or_init(|| std::array::from_fn(|_| EmulatorPlatform::new().open(0).unwrap()))
+        let count = number_in("FAKE_CUDA_GPUS").unwrap_or(2);
+        GPUS.get_or_init(|| (0..count).map(|_| EmulatorPlatform::new().open(0).unwrap()).collect())
     }
     fn cuGetErrorString(_status: c_int, text: &mut *const c_char) { *text = c"the emulated driver refused".as_ptr() }
 
@@ -133,10 +159,23 @@ driver_api! {
         }
     }
 
-    fn cuDevicePrimaryCtxRetain(context: &mut *const Gpu, device: c_int) { *context = gpu(device)? }
+    fn cuDevicePrimaryCtxRetain(context: &mut *const Gpu, device: c_int) {
+        if number_in("FAKE_CUDA_UNAVAILABLE") == Some(device) {
+            return Err(Status::Unavailable);
+        }
+        *context = gpu(device)?
+    }
     fn cuDevicePrimaryCtxRelease_v2(device: c_int) { gpu(device)? }
     fn cuCtxSetCurrent(context: Option<&'static Gpu>) { CURRENT.set(context) }
     fn cuCtxSynchronize() { current()? }
+    fn cuCtxGetLimit(bytes: &mut usize, limit: c_int) {
+        assert_eq!(limit, 0, "the limit is the stack's");
+        *bytes = current().map(|_| STACK_BYTES.load(Ordering::Relaxed))?
+    }
+    fn cuCtxSetLimit(limit: c_int, bytes: usize) {
+        assert_eq!(limit, 0, "the limit is the stack's");
+        current().map(|_| STACK_BYTES.store(bytes, Ordering::Relaxed))?
+    }
 
     fn cuMemGetInfo_v2(free: &mut usize, total: &mut usize) {
         let usage = current()?.memory_usage().unwrap();
@@ -149,7 +188,15 @@ driver_api! {
         }
         *address = current()?.allocate(bytes).unwrap().ok_or(Status::OutOfMemory)?
     }
-    fn cuMemFree_v2(address: u64) { current()?.free(address) }
+    fn cuMemFree_v2(address: u64) {
+        let bytes = current()?.allocation_at(address).ok_or(Status::InvalidValue)?;
+        current()?.free(address, (bytes.end - bytes.start) as usize)
+    }
+    fn cuMemGetAddressRange_v2(start: &mut u64, size: &mut usize, address: u64) {
+        let bytes = current()?.allocation_at(address).ok_or(Status::NotFound)?;
+        *start = bytes.start;
+        *size = (bytes.end - bytes.start) as usize
+    }
     fn cuMemHostRegister_v2(_start: *mut c_void, _bytes: usize, _flags: c_uint) { current()? }
     fn cuMemHostUnregister(_start: *mut c_void) { current()? }
     fn cuMemcpyHtoD_v2(to: u64, from: *const u8, bytes: usize) {
@@ -222,6 +269,9 @@ driver_api! {
         *value = match attribute {
             0 => module.kernel.info().max_threads_per_block,
             1 => module.kernel.info().static_shared_bytes as c_uint,
+            2 => module.kernel.info().constant_bytes as c_uint,
+            3 => module.kernel.info().local_bytes as c_uint,
+            4 => 32,
             8 => module.dynamic_shared_limit.get() as c_uint,
             _ => return Err(Status::InvalidValue),
         }
@@ -229,6 +279,14 @@ driver_api! {
     fn cuFuncSetAttribute(function: &Owned<Module>, attribute: c_int, value: c_uint) {
         assert_eq!(attribute, 8, "the attribute is the limit on dynamic shared memory");
         function.get()?.dynamic_shared_limit.set(value as usize)
+    }
+    fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
+        blocks: &mut c_uint,
+        function: &Owned<Module>,
+        threads: c_uint,
+        shared_bytes: usize,
+    ) {
+        *blocks = function.get()?.kernel.resident_blocks(threads, shared_bytes).unwrap()
     }
     fn cuLaunchKernel(
         function: &Owned<Module>,
@@ -257,7 +315,9 @@ driver_api! {
         let shape = LaunchShape::new((grid_x, grid_y, grid_z), (block_x, block_y, block_z));
         let shape = shape.with_shared_bytes(shared_bytes as usize);
         let stream = current()?.create_stream().unwrap();
-        let launched = stream.launch(&*module.kernel, &shape, arguments, &LaunchOptions::default());
+        let stack_bytes = Some(STACK_BYTES.load(Ordering::Relaxed) as u64);
+        let options = LaunchOptions { stack_bytes, ..LaunchOptions::default() };
+        let launched = stream.launch(&*module.kernel, &shape, arguments, &options);
         launched.and_then(|()| stream.synchronize()).map_err(|_| Status::LaunchFailed)?
     }
 }

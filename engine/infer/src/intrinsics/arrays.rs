@@ -29,6 +29,10 @@ pub enum ArrayIntrinsic {
     MayBeView,
     /// `(subscripts, arrays)`: see `einsum_labels`.
     EinsumLabels,
+    /// `(layout)`: see `core_dimensions`.
+    CoreDimensions,
+    /// `(fields, size)`: see `structure`.
+    Structure,
     /// `(array, indices)`: the address of an element, unchecked.
     Element,
     /// `(numbers and arrays)`: the element type that a ufunc converts them to.
@@ -73,6 +77,8 @@ impl Inferrer<'_> {
             ArrayIntrinsic::EinsumLabels => {
                 Some(self.einsum_labels(*args.first()?, self.out.ty(*args.get(1)?).items()?))
             }
+            ArrayIntrinsic::CoreDimensions => Some(self.core_dimensions(*args.first()?)),
+            ArrayIntrinsic::Structure => self.structure(*args.first()?, *args.get(1)?),
             ArrayIntrinsic::Element => {
                 let operands = [vec![*args.first()?], self.items(*args.get(1)?)?].concat();
                 done(self.out.emit(Op::Element, &operands, Scalar::Ptr))

@@ -18,7 +18,7 @@ pub enum DeviceIntrinsic {
     /// `(formula number, operands)`: evaluates the formula of an elementwise op that `offload` has numbered.
     Formula,
     /// `(name, result type, operands...)`: calls `llvm.nvvm.NAME`. A name that starts with `llvm.` or `__nv_` is used
-    /// as it is.
+    /// as it is, and so are `ptx:INSTRUCTION|CONSTRAINTS` and the backend's `half.` routines.
     Nvvm,
     /// `()`: the address of the device's context.
     Context,
@@ -45,7 +45,7 @@ impl Inferrer<'_> {
             DeviceIntrinsic::Nvvm => {
                 let name = self.text_of(*args.first()?)?;
                 let result = self.as_type(*args.get(1)?)?;
-                let is_full_name = name.starts_with("llvm.") || name.starts_with("__nv_");
+                let is_full_name = ["llvm.", "__nv_", "ptx:", "half."].iter().any(|prefix| name.starts_with(prefix));
                 let has_output = args.get(2..)?.iter().any(|&arg| self.out.ty(arg) == Scalar::Ptr.into());
                 let flags = Flags {
                     pure: is_full_name && !has_output || name.starts_with("read.ptx.sreg."),

@@ -1,10 +1,11 @@
 //! The intrinsics that emit single machine operations.
 
 use jitpad_ir::{ErrorKind, Fault, Op, Scalar, Type, TypeKind, Value};
+use jitpad_prelude::LangItem;
 use strum::EnumString;
 
 use crate::inferrer::{Flow, Inferrer, done};
-use crate::promotion::in_numba;
+use crate::promotion::{in_numba, is_half};
 
 /// An intrinsic that is one machine operation or conversion.
 #[derive(Clone, Copy, EnumString)]
@@ -63,6 +64,10 @@ impl Inferrer<'_> {
                 let to = if self.is_numba() { in_numba(to) } else { to };
                 Some(self.split(args[0], &mut |this, number| match this.out.ty(number) == Type::big_int() {
                     true => this.unsupported(format!("{} does not support big ints", this.code.name)),
+                    false if is_half(to) || is_half(this.out.ty(number)) => {
+                        let to = this.type_value(to);
+                        this.call_item(LangItem::Convert, &[number, to])
+                    }
                     false => Ok(this.cast_number(number, to)),
                 }))
             }

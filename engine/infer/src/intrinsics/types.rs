@@ -6,7 +6,7 @@ use strum::EnumString;
 
 use crate::inferrer::{Args, Flow, Inferrer, done};
 use crate::lattice::storable;
-use crate::promotion::{complex_part, in_numpy, promote};
+use crate::promotion::{complex_part, in_numpy, is_half, promote};
 use crate::speculation::hashes_as_python;
 use crate::type_names::{class_of, name_in_errors};
 
@@ -58,6 +58,10 @@ pub enum TypeIntrinsic {
     IsWide,
     /// `()`: whether this code runs on a device.
     OnDevice,
+    /// `()`: whether this is host code for a device's target, which may launch kernels on its arrays.
+    IsStaged,
+    /// `()`: whether this code is in a `@cuda.jit` kernel, and not just offloaded.
+    InKernel,
     /// `()`: whether the CPU has an instruction for `mul_add`.
     HasFma,
     /// `()`: whether CPython can take over.
@@ -91,9 +95,12 @@ impl Inferrer<'_> {
             TypeIntrinsic::TypeName => done(self.text(&self.as_type(*args.first()?)?.to_string())),
             TypeIntrinsic::NameInErrors => done(self.text(&name_in_errors(self.as_type(*args.first()?)?))),
             TypeIntrinsic::IsType => done(self.out.bool(self.as_type(*args.first()?).is_some())),
-            TypeIntrinsic::IsScalarType => done(self.out.bool(
-                self.as_type(*args.first()?).is_some_and(|ty| complex_part(ty).unwrap_or(ty).scalar().is_some()),
-            )),
+            TypeIntrinsic::IsScalarType => done(
+                self.out.bool(
+                    self.as_type(*args.first()?)
+                        .is_some_and(|ty| complex_part(ty).unwrap_or(ty).scalar().is_some() || is_half(ty)),
+                ),
+            ),
             TypeIntrinsic::ScalarKind => done(self.out.int(self.as_type(*args.first()?)?.scalar()? as i64)),
             TypeIntrinsic::SameType => {
                 done(self.out.bool(self.as_type(*args.first()?)? == self.as_type(*args.get(1)?)?))
@@ -146,6 +153,11 @@ impl Inferrer<'_> {
                 self.findings.depends_on_place = true;
                 done(self.out.bool(self.mode.place != Place::Host))
             }
+            TypeIntrinsic::IsStaged => {
+                self.findings.depends_on_place = true;
+                done(self.out.bool(self.is_staged))
+            }
+            TypeIntrinsic::InKernel => done(self.out.bool(self.mode.place == Place::Kernel)),
             TypeIntrinsic::HasFma => done(self.out.bool(jitpad_abi::cpu_has_fma())),
             TypeIntrinsic::IsSpeculative => done(self.out.bool(self.mode.is_speculative)),
             TypeIntrinsic::PythonMinor => done(self.out.int(self.context.python_version().1.into())),

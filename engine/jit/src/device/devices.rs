@@ -6,18 +6,22 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use jitpad_compiler::{Compiler, Program};
 use jitpad_device::Device;
-use jitpad_ir::{Diagnostic, ErrorKind, FunctionId, Name};
+use jitpad_ir::{Diagnostic, ErrorKind, FunctionId, Key, Name};
 use jitpad_runtime::TypedValue;
 use jitpad_targets::{DeviceBackend, PhaseLog, Registry};
+use rustc_hash::FxHashMap;
 
 use super::failure::{from_device, no_service};
-use super::kernels::{Kernels, LoadedKernel};
+use super::inspection::Inspection;
+use super::kernels::{Form, Kernels};
 use super::launch::Launcher;
+use super::loaded::LoadedKernel;
 use super::memory::MemoryService;
 use super::mirrors::{Mirrors, Traffic};
 use super::pins::Pins;
-use super::scheduler::{LaunchSettings, Scheduler};
+use super::scheduler::Scheduler;
 use super::selection::DeviceSelection;
+use super::settings::LaunchSettings;
 use super::tables::LineTable;
 use super::{offload, queries, streams};
 use crate::progress::Bars;
@@ -84,6 +88,19 @@ impl Devices {
         self.kernels.build(program, &mut self.scheduler, compiler)
     }
 
+    pub(crate) fn constant_arguments(&mut self) -> &mut FxHashMap<Key, Vec<usize>> {
+        &mut self.kernels.constant_arguments
+    }
+
+    pub(crate) fn inspect(
+        &mut self,
+        program: &Program,
+        inspection: &Inspection,
+        compiler: &mut Compiler,
+    ) -> Result<Vec<u64>, Diagnostic> {
+        inspection.answer(program, &mut self.kernels, &mut self.scheduler, compiler)
+    }
+
     pub(crate) fn free_kernels(&mut self, function: FunctionId) {
         self.kernels.free(function);
     }
@@ -99,7 +116,7 @@ impl Devices {
         log: &mut dyn PhaseLog,
         compiler: &mut Compiler,
     ) -> Result<(), Diagnostic> {
-        self.kernels.generate_ptx(program, false, log, &mut self.scheduler, compiler).map(drop)
+        self.kernels.generate_ptx(program, Form::default(), log, &mut self.scheduler, compiler).map(drop)
     }
 
     pub(crate) fn launcher<'a>(
@@ -139,7 +156,7 @@ impl Devices {
         // Host code cleared the interrupt flag when it raised the error. Setting it again stops the kernels too.
         let is_interrupted = ended.as_ref().is_err_and(|error| error.kind == ErrorKind::KeyboardInterrupt);
         self.scheduler.interrupt().fetch_or(is_interrupted, Ordering::Relaxed);
-        let waited = self.scheduler.wait(compiler);
+        let waited = self.scheduler.synchronize(compiler);
         self.scheduler.interrupt().fetch_and(!is_interrupted, Ordering::Relaxed);
         self.pins.release_unused();
         ended.and(waited).and(self.mirrors.close().map_err(from_device))

@@ -2,9 +2,11 @@
 
 use jitpad_abi::ErrorRecord;
 use jitpad_compiler::Compiler;
-use jitpad_device::{Access, Device, Error, Finding};
+use jitpad_device::{Access, Device, Error, Finding, FindingKind, Location, MemoryPlace};
 use jitpad_ir::{Diagnostic, ErrorKind, SourceMap};
 
+use super::elements::{ArrayLayout, NamedArrays};
+use super::hazards::Hazard;
 use super::tables::LineTable;
 use crate::errors;
 
@@ -41,14 +43,64 @@ pub fn recorded_error(record: &ErrorRecord, names_thread: bool, compiler: &mut C
 }
 
 /// The error for a finding of the emulator's sanitizer.
-pub fn explain(finding: &Finding, lines: &LineTable, sources: &SourceMap) -> Diagnostic {
-    let frames_of = |access: &Access| access.location.map_or(&[][..], |location| lines.frames(location.line));
-    let describe = |access: &Access| {
-        let frame = frames_of(access).first().map(|&span| errors::frame(span, sources));
-        let place = frame.map_or(String::new(), |frame| format!(" at {}:{}", frame.file, frame.line));
-        format!("{}{place}", Access { location: None, ..*access })
+pub fn explain(finding: &Finding, arrays: &NamedArrays, lines: &LineTable, compiler: &Compiler) -> Diagnostic {
+    let element = match &finding.memory {
+        Some(MemoryPlace::Global { address }) => arrays.element_at(*address),
+        Some(MemoryPlace::Shared { size: 0, offset, .. }) => {
+            Some(format!("byte {offset} of the dynamic shared memory"))
+        }
+        Some(MemoryPlace::Shared { variable, size, offset }) => {
+            shared_element(variable, *size, *offset, lines, compiler)
+        }
+        None => None,
     };
-    let accesses: Vec<String> = std::iter::once(&finding.access).chain(&finding.other).map(describe).collect();
-    let message = format!("{}: {}", finding.message, accesses.join("; "));
-    Diagnostic::new(ErrorKind::CudaError, message).at(frames_of(&finding.access).iter().copied())
+    let party = |access: &Access| (Access { location: None, ..*access }.to_string(), access.location);
+    let parties: Vec<_> = std::iter::once(&finding.access).chain(&finding.other).map(party).collect();
+    let error = report(&finding.message, element, &parties, lines, &compiler.sources);
+    match finding.kind {
+        FindingKind::TooLarge => error.with_hint("`:sanitize off` runs it unchecked"),
+        _ => error,
+    }
+}
+
+/// The error for work on two streams that nothing orders.
+pub fn explain_hazard(hazard: Hazard, element: Option<String>, lines: &LineTable, sources: &SourceMap) -> Diagnostic {
+    let parties = hazard.parties.map(|party| (format!("{} {}", party.name, party.kind.verb()), party.location));
+    let error = report("a data race between streams that no event orders", element, &parties, lines, sources);
+    if error.hint.is_some() {
+        error
+    } else {
+        error.with_hint("record an event in one stream, and wait for it in the other")
+    }
+}
+
+/// Joins a fault, the element that it is about, and what each party did. The traceback shows the line of the first
+/// party, and the hint that of the second.
+fn report(
+    fault: &str,
+    element: Option<String>,
+    parties: &[(String, Option<Location>)],
+    lines: &LineTable,
+    sources: &SourceMap,
+) -> Diagnostic {
+    let frames_at = |location: Option<Location>| location.map_or(&[][..], |location| lines.frames(location.line));
+    let frame_at = |location| frames_at(location).first().map(|&span| errors::frame(span, sources));
+    let describe = |(action, location): &(String, _)| match frame_at(*location) {
+        Some(frame) => format!("{action} at {}:{}", frame.file, frame.line),
+        None => action.clone(),
+    };
+    let element = element.map_or(String::new(), |element| format!(", in {element}"));
+    let message = format!("{fault}{element}: {}", Vec::from_iter(parties.iter().map(describe)).join("; "));
+    let other = parties.get(1).and_then(|(_, location)| frame_at(*location));
+    let hint = other.map(|frame| format!("the other line is {}:{}: {}", frame.file, frame.line, frame.source.trim()));
+    Diagnostic { hint, ..Diagnostic::new(ErrorKind::CudaError, message) }.at(frames_at(parties[0].1).iter().copied())
+}
+
+/// Names an element of a shared array. The backend has put the line that makes the array in its variable's name.
+fn shared_element(variable: &str, size: u64, offset: u64, lines: &LineTable, compiler: &Compiler) -> Option<String> {
+    let call = *lines.frames(variable.split('_').find_map(|part| part.parse().ok())?).first()?;
+    let (&item_size, shape) = compiler.device.shared_arrays.get(&(call, size))?.split_first()?;
+    let frame = errors::frame(call, &compiler.sources);
+    let assigned = frame.source[..frame.marked.start].trim().strip_suffix('=').map(str::trim);
+    ArrayLayout::dense(item_size, shape).element_at(assigned.unwrap_or(compiler.sources.text(call)), offset)
 }

@@ -15,12 +15,14 @@ use jitpad_runtime::{Object, Str, TypedValue, decode_words, encode_words, format
 
 use super::context::LOG_WORDS;
 use super::failure::{check_home, from_device};
-use super::kernels::LoadedKernel;
+use super::loaded::LoadedKernel;
 use super::mirrors::{Mirrors, extent, hull};
-use super::operands::{memory_at, references};
+use super::operands::{DeviceValue, memory_at, references};
 use super::scheduler::Scheduler;
 use super::selection::Queue;
+use super::settings::ProfiledLaunch;
 use super::tables::StringTable;
+use super::watched::{ArrayOperand, Watched};
 use crate::progress::Bars;
 use crate::{Clock, Sink, Slots};
 
@@ -56,10 +58,13 @@ struct HostArray<'v> {
     place: (usize, usize),
 }
 
-/// A value's words with its addresses translated for the device, so that they mean nothing on the host.
-struct DeviceValue {
-    ty: Type,
-    words: Vec<u64>,
+/// What a launch's values refer to.
+#[derive(Default)]
+struct Referents<'v> {
+    host_arrays: Vec<HostArray<'v>>,
+    strings: Vec<DeviceMemory>,
+    /// Every array, on either side.
+    arrays: Vec<ArrayOperand>,
 }
 
 impl Launcher<'_> {
@@ -105,10 +110,10 @@ impl Launcher<'_> {
     pub fn launch(
         &mut self,
         loaded: Rc<LoadedKernel>,
+        configuration: &TypedValue<'_>,
         operands: TypedValue<'_>,
         sink: Sink<'_>,
     ) -> Result<(), Diagnostic> {
-        let (configuration, operands) = operands.split_first();
         let size = |index: usize| {
             let size = configuration.words()[index] as i64;
             u32::try_from(size).map_err(|_| {
@@ -117,11 +122,41 @@ impl Launcher<'_> {
         };
         let shape = LaunchShape::new((size(0)?, size(1)?, size(2)?), (size(3)?, size(4)?, size(5)?))
             .with_shared_bytes(size(6)? as usize);
-        let queue = self.scheduler.queue_at(&configuration, 7)?;
+        let queue = self.scheduler.queue_at(configuration, 7)?;
         self.scheduler.part = None;
+        self.check_cannot_hang(&loaded, &shape)?;
+        // All grid barriers share a counter, so such a kernel has the device to itself.
+        let waits = loaded.needs.syncs_grid;
+        if waits {
+            self.scheduler.wait(self.compiler)?;
+            self.scheduler.selection.current()?.context.clear_record().map_err(from_device)?;
+        }
         let ran =
-            self.run(Launch { loaded, shape, queue, operands, result: Type::none(), is_explicit: true }, false, sink);
+            self.run(Launch { loaded, shape, queue, operands, result: Type::none(), is_explicit: true }, waits, sink);
         ran.map(drop).and(self.mirrors.sync_to_host().map_err(from_device))
+    }
+
+    /// Refuses the launches that are known never to end on a GPU, which cannot be interrupted.
+    fn check_cannot_hang(&mut self, loaded: &LoadedKernel, shape: &LaunchShape) -> Result<(), Diagnostic> {
+        if let Some(trace) = loaded.needs.plain_spin.clone().filter(|_| !self.scheduler.settings.skips_sanitizer) {
+            let message = "this loop waits for memory with a plain load, which a GPU does only once";
+            let hint = "read it with cuda.atomic.add(array, index, 0)";
+            return Err(Diagnostic::new(ErrorKind::CudaError, message).with_hint(hint).at(trace));
+        }
+        let threads = u32::try_from(shape.block.volume()).ok().filter(|&it| it > 0 && loaded.needs.syncs_grid);
+        let Some(threads) = threads.filter(|&it| it <= loaded.kernel.info().max_threads_per_block) else {
+            return Ok(());
+        };
+        let most = loaded.kernel.resident_blocks(threads, shape.dynamic_shared_bytes).map_err(from_device)?;
+        if shape.grid.volume() <= most {
+            return Ok(());
+        }
+        let message = format!(
+            "cannot launch {}: its {} blocks wait for each other, but the device can run only {most} at once",
+            loaded.kernel.readable_name(),
+            shape.grid.volume()
+        );
+        Err(Diagnostic::new(ErrorKind::CudaError, message))
     }
 
     fn run(&mut self, launch: Launch<'_>, must_wait: bool, sink: Sink<'_>) -> Result<Vec<u64>, Diagnostic> {
@@ -133,10 +168,13 @@ impl Launcher<'_> {
         }
         let mut values: Vec<_> =
             on_host.iter().map(|value| DeviceValue { ty: value.ty(), words: value.words().into() }).collect();
-        let (arrays, strings) = self.gather(&on_host, &mut values)?;
+        let Referents { host_arrays: arrays, strings, arrays: all_arrays } = self.gather(&on_host, &mut values)?;
+        for array in &arrays {
+            self.scheduler.in_flight.complete_overlapping(&array.extent)?;
+        }
+        let copies_back = is_explicit && !arrays.is_empty();
         let fills_context = values.len() > 1 || !result.is_singleton();
-        let needs_host =
-            fills_context || loaded.needs.prints || !strings.is_empty() || is_explicit && !arrays.is_empty();
+        let needs_host = fills_context || loaded.needs.prints || !strings.is_empty() || copies_back;
         let waits = must_wait || needs_host || self.scheduler.is_lockstep()?;
         if waits {
             self.scheduler.wait(self.compiler)?;
@@ -147,12 +185,15 @@ impl Launcher<'_> {
         let interrupt = self.scheduler.interrupt().clone();
         let is_watched = waits && self.scheduler.selection.is_emulated()?;
         let watch = self.bars.watch_launch(loaded.kernel.readable_name(), shape.grid.volume()).filter(|_| is_watched);
+        let sanitize = self.scheduler.is_sanitized()?;
+        let watched = sanitize.then(|| Watched::new(&loaded, &values, all_arrays, is_explicit, &queue));
+        self.scheduler.arrays = watched.as_ref().map(|it| it.arrays.clone()).unwrap_or_default();
         let options = LaunchOptions {
-            sanitize: self.scheduler.is_sanitized()?,
+            sanitize,
             profile: self.scheduler.settings.profiles.is_some(),
             interrupt: Some(Arc::new(move || interrupt.load(Ordering::Relaxed))),
             finished_blocks: watch.as_ref().map(|watch| watch.finished.clone()),
-            print: None,
+            ..watched.as_ref().map(Watched::options).unwrap_or_default()
         };
         let context = &mut self.scheduler.selection.current()?.context;
         let began = Instant::now();
@@ -162,7 +203,7 @@ impl Launcher<'_> {
         // The writes are noted before errors are checked, since what was stored before a failure is kept, as on the
         // host.
         for HostArray { owner, extent, place: (value, leaf) } in arrays {
-            if if value == 0 { loaded.needs.writes.through_leaf(leaf) } else { loaded.needs.writes.through_globals } {
+            if loaded.may_write(value, leaf) {
                 self.mirrors.note_written(owner, extent);
             }
         }
@@ -171,12 +212,23 @@ impl Launcher<'_> {
         }
 
         if let Some(watch) = watch {
-            watch.follow(queue.0.borrow().record_event().map_err(from_device)?, sink);
+            watch.follow(queue.stream.borrow().record_event().map_err(from_device)?, sink);
         }
         let (record, ran) = self.scheduler.drain();
         self.clock.note_kernel(&loaded.kernel, self.scheduler.part, shape, began.elapsed());
+        for profile in queue.stream.borrow_mut().take_profiles() {
+            let launch = ProfiledLaunch { profile, kernel: loaded.clone(), shape, part: self.scheduler.part };
+            self.scheduler.settings.profiles.get_or_insert_default().push(launch);
+        }
         self.print_log(&record, sink)?;
         self.scheduler.check(&record, ran, is_explicit, self.compiler)?;
+        if let Some(watched) = watched {
+            watched.check_streams(loaded.kernel.readable_name(), &queue, self.scheduler, self.compiler)?;
+        }
+        if copies_back {
+            let end = self.scheduler.hazards.record(&queue.clock);
+            self.scheduler.note_wait(&end)?;
+        }
         let bytes = self
             .scheduler
             .selection
@@ -191,32 +243,34 @@ impl Launcher<'_> {
         Ok(leaves.map(for_host).collect())
     }
 
-    /// Finds the host arrays in the values, and replaces their strings by copies on the device. Returns both.
+    /// Finds the arrays in the values, and replaces their strings by copies on the device.
     fn gather<'v>(
         &mut self,
         on_host: &[TypedValue<'v>],
         on_device: &mut [DeviceValue],
-    ) -> Result<(Vec<HostArray<'v>>, Vec<DeviceMemory>), Diagnostic> {
+    ) -> Result<Referents<'v>, Diagnostic> {
         let device = self.scheduler.selection.device()?;
-        let mut arrays = Vec::new();
-        let mut strings = Vec::new();
+        let mut found = Referents::default();
         for (index, value) in on_host.iter().enumerate() {
             for (ty, positions) in references(value) {
                 match *ty.kind() {
                     TypeKind::Array(array) if array.on_device => {
-                        check_home("array", memory_at(value, positions[0]).device(), &device)?;
+                        let memory = memory_at(value, positions[0]);
+                        check_home("array", memory.device(), &device)?;
+                        found.arrays.push(ArrayOperand { array, value: index, positions, memory: Some(memory) });
                     }
                     TypeKind::Array(array) => {
                         let fields: Vec<u64> = positions.iter().map(|&at| value.words()[at]).collect();
                         let place = (index, positions[1]);
-                        let found = |extent| HostArray { owner: value.object_at(positions[0]), extent, place };
-                        arrays.extend(extent(array, &fields).map(found));
+                        let on_host = |extent| HostArray { owner: value.object_at(positions[0]), extent, place };
+                        found.host_arrays.extend(extent(array, &fields).map(on_host));
+                        found.arrays.push(ArrayOperand { array, value: index, positions, memory: None });
                     }
                     TypeKind::Str => {
                         let image = self.strings.image(&value.string_at(positions[0]).to_str());
                         let copy = device.upload(&image).map_err(from_device)?;
                         on_device[index].words[positions[0]] = copy.address();
-                        strings.push(copy);
+                        found.strings.push(copy);
                     }
                     _ => {
                         let message = format!("a {ty} cannot be copied to a device; use an array or a tuple");
@@ -225,7 +279,7 @@ impl Launcher<'_> {
                 }
             }
         }
-        Ok((arrays, strings))
+        Ok(found)
     }
 
     /// Copies host arrays to the device where needed, and points the values at those copies.

@@ -194,6 +194,10 @@ impl Mirrors {
         self.depth -= 1;
     }
 
+    pub fn is_entered(&self) -> bool {
+        self.depth > 0
+    }
+
     pub fn is_empty(&self) -> bool {
         self.by_owner.is_empty()
     }
@@ -272,6 +276,16 @@ impl Mirrors {
         let closed = self.close();
         self.depth = depth;
         closed.map_err(from_device)
+    }
+
+    /// Makes a device array of a host array, which becomes its stand-in. Returns its memory, and the offset from host
+    /// addresses to device addresses.
+    pub fn disown(&mut self, device: &Device, owner: Object<'_>, range: &Range<u64>) -> Result<(DeviceMemory, u64)> {
+        self.reserve(device, owner, range)?;
+        let shift = self.upload(owner, range)?;
+        let mirror = self.by_owner.get_mut(&owner.address()).expect("it was just reserved");
+        mirror.is_adopted = true;
+        Ok((mirror.memory.clone(), shift))
     }
 
     /// Makes a device array usable as a host array. Returns the owner of its stand-in on the host, and that stand-in's

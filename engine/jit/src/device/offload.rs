@@ -4,12 +4,12 @@
 use std::ops::Range;
 
 use jitpad_compiler::Compiler;
-use jitpad_ir::Diagnostic;
+use jitpad_ir::{Diagnostic, ErrorKind};
 use jitpad_runtime::TypedValue;
 
 use super::failure::{check_home, from_device, no_service};
 use super::mirrors::{Mirrors, extent};
-use super::operands::memory_at;
+use super::operands::{handle, memory_at};
 use super::scheduler::Scheduler;
 
 pub fn serve(
@@ -54,6 +54,22 @@ pub fn serve(
             let (owner, start) = mirrors.adopt(memory)?;
             return Ok(vec![owner.into_address() as u64, start.wrapping_add(offset)]);
         }
+        ("disown", &[_, address, ..]) => {
+            let device = scheduler.selection.device()?;
+            let (memory, shift) = match whole_array() {
+                Some(range) => mirrors.disown(&device, operands.object_at(0), &range),
+                None => device.allocate(0).map(|memory| (memory, address.wrapping_neg())),
+            }
+            .map_err(from_device)?;
+            return Ok(vec![handle(memory)?, address.wrapping_add(shift)]);
+        }
+        // A device array's stand-in would outlive the operation, and then hide what a launch writes to the array.
+        ("require_idle", _) if mirrors.is_entered() => {
+            let message =
+                "computing with device arrays on the CPU's target, within a call on a device's, is not supported";
+            return Err(Diagnostic::new(ErrorKind::UnsupportedError, message));
+        }
+        ("require_idle", _) => {}
         _ => return Err(no_service(service)),
     }
     Ok(Vec::new())

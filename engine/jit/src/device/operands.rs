@@ -9,8 +9,24 @@ pub fn handle(value: impl std::any::Any) -> Result<u64, Diagnostic> {
     Ok(Owned::foreign(value)?.into_address() as u64)
 }
 
+/// The owner of a device array that another library has made.
+pub struct BorrowedMemory {
+    pub memory: DeviceMemory,
+    /// Keeps that library's array alive.
+    pub _keeper: Owned,
+}
+
+/// The other library may reuse the memory at once, so queued work has to finish first.
+impl Drop for BorrowedMemory {
+    fn drop(&mut self) {
+        let _ = self.memory.device().synchronize();
+    }
+}
+
 pub fn memory_at(operands: &TypedValue<'_>, leaf: usize) -> DeviceMemory {
-    operands.object_at(leaf).foreign().cloned().expect("a device array's owner holds its memory")
+    let owner = operands.object_at(leaf);
+    let borrowed = || owner.foreign::<BorrowedMemory>().map(|borrowed| &borrowed.memory);
+    owner.foreign().or_else(borrowed).cloned().expect("a device array's owner holds its memory")
 }
 
 /// Lists the arrays, strings and objects in a value, each with the positions of its leaves.
@@ -34,4 +50,10 @@ pub fn references(value: &TypedValue<'_>) -> Vec<(Type, Vec<usize>)> {
         }
     }
     parts
+}
+
+/// A value's words with its addresses translated for the device, so that they mean nothing on the host.
+pub struct DeviceValue {
+    pub ty: Type,
+    pub words: Vec<u64>,
 }

@@ -8,6 +8,7 @@ use jitpad_runtime::{Str, TypedValue};
 
 use super::failure::{from_device, no_service};
 use super::mirrors::Mirrors;
+use super::operands::memory_at;
 use super::scheduler::Scheduler;
 use crate::Sink;
 
@@ -20,10 +21,14 @@ pub fn serve(
     sink: Sink<'_>,
 ) -> Result<Vec<u64>, Diagnostic> {
     let names = scheduler.selection.names();
-    let mut move_to = |name: &str, scheduler: &mut Scheduler| {
-        scheduler.wait(compiler)?;
+    let mut move_to = |name: Option<&str>, scheduler: &mut Scheduler| {
+        scheduler.synchronize(compiler)?;
         mirrors.leave_device()?;
-        scheduler.selection.select(name).map(|()| Vec::new())
+        match name {
+            Some(name) => scheduler.selection.select(name)?,
+            None => scheduler.selection.deselect(),
+        }
+        Ok::<_, Diagnostic>(Vec::new())
     };
     let named = |id: u64| {
         let message = format!("there is no device {}; the devices are {}", id as i64, names.join(", "));
@@ -32,17 +37,23 @@ pub fn serve(
     Ok(match (service, operands.words()) {
         ("count", _) => vec![names.len() as u64],
         ("current", _) => {
-            let selected = scheduler.selection.device()?;
-            vec![names.iter().position(|name| name == selected.name()).unwrap_or(0) as u64]
+            let selected = scheduler.selection.current_name()?;
+            vec![names.iter().position(|name| *name == selected).unwrap_or(0) as u64]
         }
-        ("select", &[id]) => move_to(named(id)?, scheduler)?,
+        ("home", _) => {
+            let home = memory_at(operands, 0).device().clone();
+            vec![names.iter().position(|name| name == home.name()).unwrap_or(0) as u64]
+        }
+        ("select", &[id]) => move_to(Some(named(id)?), scheduler)?,
         ("enter", &[id]) => {
-            let before = scheduler.selection.device()?.name().into();
-            move_to(named(id)?, scheduler).inspect(|_| scheduler.selection.enclosing.push(before))?
+            let before = scheduler.selection.if_selected().map(|opened| opened.device.name().to_owned());
+            move_to(Some(named(id)?), scheduler).inspect(|_| scheduler.selection.enclosing.push(before))?
         }
-        ("leave", _) => {
-            scheduler.selection.enclosing.pop().map_or(Ok(Vec::new()), |before| move_to(&before, scheduler))?
-        }
+        ("leave", _) => scheduler
+            .selection
+            .enclosing
+            .pop()
+            .map_or(Ok(Vec::new()), |before| move_to(before.as_deref(), scheduler))?,
         ("describe", &[id]) => {
             let DeviceInfo { description, compute_capability, multiprocessors, limits, .. } =
                 scheduler.selection.info(named(id)?)?;

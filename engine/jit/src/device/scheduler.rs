@@ -7,23 +7,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use bytemuck::Zeroable;
 use jitpad_abi::ErrorRecord;
 use jitpad_compiler::Compiler;
-use jitpad_device::{Error, Profile, Stream};
+use jitpad_device::{Error, Stream};
 use jitpad_ir::{Diagnostic, ErrorKind, Span};
 use jitpad_runtime::TypedValue;
 
+use super::elements::NamedArrays;
 use super::failure::{check_home, explain, from_device, recorded_error};
+use super::hazards::{Hazards, VectorClock};
+use super::in_flight::InFlight;
 use super::selection::{DeviceSelection, Queue};
+use super::settings::LaunchSettings;
 use super::tables::LineTable;
-
-/// How launches are checked and measured. Commands change these.
-#[derive(Default)]
-pub struct LaunchSettings {
-    pub skips_sanitizer: bool,
-    /// Whether each launch is waited for, so that `:time` can give it its own time.
-    pub is_timed: bool,
-    /// While `:profile` runs, a profile of each launch, with the loop or expression that its kernel was made from.
-    pub profiles: Option<Vec<(Profile, Option<Span>)>>,
-}
 
 pub struct Scheduler {
     pub selection: DeviceSelection,
@@ -31,6 +25,11 @@ pub struct Scheduler {
     pub lines: LineTable,
     /// The loop or array expression that is being offloaded.
     pub part: Option<Span>,
+    /// What the program has ordered, as opposed to what the scheduler has happened to wait for.
+    pub hazards: Hazards,
+    pub in_flight: InFlight,
+    /// The arrays of the launch that is being sanitized.
+    pub arrays: NamedArrays,
     /// The selected device's streams that may still have work.
     busy: Vec<Rc<Queue>>,
     interrupt: Arc<AtomicBool>,
@@ -43,6 +42,9 @@ impl Scheduler {
             settings: LaunchSettings::default(),
             lines: LineTable::default(),
             part: None,
+            hazards: Hazards::default(),
+            in_flight: InFlight::default(),
+            arrays: NamedArrays::default(),
             busy: Vec::new(),
             interrupt,
         }
@@ -63,9 +65,27 @@ impl Scheduler {
         Ok(self.settings.is_timed || self.settings.profiles.is_some() || self.is_sanitized()?)
     }
 
+    /// Notes that the program has waited for all that an event follows.
+    pub fn note_wait(&mut self, event: &VectorClock) -> Result<(), Diagnostic> {
+        self.hazards.host_waits(event);
+        self.in_flight.complete_finished(|moment| self.hazards.has_finished(moment))
+    }
+
+    /// Waits for all streams because the program asks to.
+    pub fn synchronize(&mut self, compiler: &mut Compiler) -> Result<(), Diagnostic> {
+        self.hazards.host_waits_for_all();
+        self.wait(compiler).and(self.in_flight.complete_finished(|_| true))
+    }
+
+    /// Waits for one stream because the program asks to.
+    pub fn synchronize_stream(&mut self, queue: &Rc<Queue>, compiler: &mut Compiler) -> Result<(), Diagnostic> {
+        let end = self.hazards.record(&queue.clock);
+        self.wait_for(queue, compiler).and(self.note_wait(&end))
+    }
+
     /// Waits for one stream.
     pub fn wait_for(&mut self, queue: &Rc<Queue>, compiler: &mut Compiler) -> Result<(), Diagnostic> {
-        let waited = queue.0.borrow_mut().synchronize();
+        let waited = queue.stream.borrow_mut().synchronize();
         self.check_so_far(waited, compiler)?;
         // Other streams may still write the error record, so the wait at the end of the cell reads it again.
         self.busy.retain(|busy| !Rc::ptr_eq(busy, queue));
@@ -79,7 +99,7 @@ impl Scheduler {
             return Ok(opened.default_stream.clone());
         }
         let queue: Rc<Queue> = operands.object_at(leaf).foreign().cloned().expect("the prelude passes a stream");
-        let home = queue.0.borrow().device().clone();
+        let home = queue.stream.borrow().device().clone();
         check_home("stream", &home, &opened.device).map(|()| queue)
     }
 
@@ -92,7 +112,7 @@ impl Scheduler {
         if !self.busy.iter().any(|busy| Rc::ptr_eq(busy, queue)) {
             self.busy.push(queue.clone());
         }
-        work(&mut queue.0.borrow_mut()).take_error().map_err(from_device)
+        work(&mut queue.stream.borrow_mut()).take_error().map_err(from_device)
     }
 
     /// Waits for all streams. Returns the error record, which is then cleared, and the first failure that the device
@@ -100,12 +120,7 @@ impl Scheduler {
     pub fn drain(&mut self) -> (ErrorRecord, Result<(), Error>) {
         let mut ran = Ok(());
         for queue in std::mem::take(&mut self.busy) {
-            let mut stream = queue.0.borrow_mut();
-            ran = ran.and(stream.synchronize());
-            let profiles = stream.take_profiles().into_iter().map(|profile| (profile, self.part));
-            if let Some(wanted) = &mut self.settings.profiles {
-                wanted.extend(profiles);
-            }
+            ran = ran.and(queue.stream.borrow_mut().synchronize());
         }
         let context = self.selection.if_selected().map(|opened| &mut opened.context);
         let Some(context) = context.filter(|context| context.may_be_dirty) else { return (ErrorRecord::zeroed(), ran) };
@@ -152,7 +167,7 @@ impl Scheduler {
             return Err(recorded_error(record, names_thread, compiler));
         }
         ran.map_err(|error| match error {
-            Error::Finding(finding) => explain(&finding, &self.lines, &compiler.sources),
+            Error::Finding(finding) => explain(&finding, &self.arrays, &self.lines, compiler),
             Error::Interrupted => {
                 self.interrupt.store(false, Ordering::Relaxed);
                 Diagnostic::new(ErrorKind::KeyboardInterrupt, "")

@@ -8,12 +8,13 @@ use jitpad_ir::{Diagnostic, ErrorKind};
 use jitpad_runtime::TypedValue;
 
 use super::failure::{from_device, no_service};
+use super::hazards::VectorClock;
 use super::operands::handle;
 use super::scheduler::Scheduler;
 use super::selection::Queue;
 
 /// What the user's event object holds. It is empty until the event is recorded.
-type EventSlot = RefCell<Option<Event>>;
+type EventSlot = RefCell<Option<(Event, VectorClock)>>;
 
 pub fn serve_stream(
     service: &str,
@@ -23,12 +24,13 @@ pub fn serve_stream(
 ) -> Result<Vec<u64>, Diagnostic> {
     match service {
         "new" => {
-            return Ok(vec![handle(Queue::new(scheduler.selection.device()?.create_stream().map_err(from_device)?))?]);
+            let stream = scheduler.selection.device()?.create_stream().map_err(from_device)?;
+            return Ok(vec![handle(Queue::new(stream, scheduler.hazards.new_stream()))?]);
         }
-        "synchronize" if operands.words()[0] == 0 => scheduler.wait(compiler)?,
+        "synchronize" if operands.words()[0] == 0 => scheduler.synchronize(compiler)?,
         "synchronize" => {
             let queue = scheduler.queue_at(operands, 0)?;
-            scheduler.wait_for(&queue, compiler)?;
+            scheduler.synchronize_stream(&queue, compiler)?;
         }
         _ => return Err(no_service(service)),
     }
@@ -47,21 +49,32 @@ pub fn serve_event(
     let recorded = |leaf| operands.object_at(leaf).foreign::<EventSlot>().and_then(|slot| slot.borrow().clone());
     match (service, recorded(0)) {
         ("record", _) => {
-            let event = scheduler.queue_at(operands, 1)?.0.borrow().record_event().map_err(from_device)?;
-            operands.object_at(0).foreign::<EventSlot>().expect("the prelude passes an event").replace(Some(event));
+            let queue = scheduler.queue_at(operands, 1)?;
+            let event = queue.stream.borrow().record_event().map_err(from_device)?;
+            let slot = operands.object_at(0).foreign::<EventSlot>().expect("the prelude passes an event");
+            slot.replace(Some((event, scheduler.hazards.record(&queue.clock))));
         }
-        ("query", event) => {
-            return Ok(vec![event.map_or(Ok(true), |it| it.is_complete()).map_err(from_device)?.into()]);
+        ("query", None) => return Ok(vec![true.into()]),
+        ("query", Some((event, clock))) => {
+            let is_complete = event.is_complete().map_err(from_device)?;
+            if is_complete {
+                scheduler.note_wait(&clock)?;
+            }
+            return Ok(vec![is_complete.into()]);
         }
         ("elapsed", start) => {
             let unrecorded = || Diagnostic::new(ErrorKind::CudaError, "both events must have been recorded");
             let (start, end) = start.zip(recorded(1)).ok_or_else(unrecorded)?;
-            let time = end.elapsed_since(&start).map_err(from_device)?;
+            let time = end.0.elapsed_since(&start.0).map_err(from_device)?;
+            scheduler.note_wait(&start.1).and(scheduler.note_wait(&end.1))?;
             return Ok(vec![(time.as_secs_f64() * 1e3).to_bits()]);
         }
-        ("synchronize", Some(event)) => scheduler.check_so_far(event.synchronize(), compiler)?,
-        ("wait", Some(event)) => {
+        ("synchronize", Some((event, clock))) => {
+            scheduler.check_so_far(event.synchronize(), compiler).and(scheduler.note_wait(&clock))?;
+        }
+        ("wait", Some((event, clock))) => {
             let queue = scheduler.queue_at(operands, 1)?;
+            scheduler.hazards.stream_waits(&queue.clock, &clock);
             scheduler.enqueue(&queue, |stream| stream.then_wait_for(&event))?;
         }
         ("synchronize" | "wait", None) => {}

@@ -1,9 +1,9 @@
 //! Finds and links libdevice, NVIDIA's math library, which ships as bitcode.
 
+use std::fs;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::sync::OnceLock;
-use std::{env, fs};
 
 use inkwell::llvm_sys::bit_reader::LLVMGetBitcodeModuleInContext2;
 use inkwell::llvm_sys::core::LLVMIsDeclaration;
@@ -12,6 +12,7 @@ use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{AsValueRef, FunctionValue};
 
+use super::toolkit::{locate, path_variable};
 use crate::{Error, Result};
 
 pub(super) const PREFIX: &str = "__nv_";
@@ -19,6 +20,7 @@ const OVERRIDE: &str = "JITPAD_LIBDEVICE";
 
 #[derive(Default)]
 pub(super) struct Libdevice {
+    /// Set when a file is found or chosen. Until then each kernel looks again, since the user may have installed one.
     file: OnceLock<Option<PathBuf>>,
     bitcode: OnceLock<std::io::Result<Vec<u8>>>,
 }
@@ -31,7 +33,11 @@ impl Libdevice {
     /// Returns the bitcode to link, or `None` if the module calls no libdevice function or the device can supply them.
     pub fn needed_by(&self, module: &Module<'_>, device_provides_math: bool) -> Result<Option<&[u8]>> {
         let Some(wanted) = first_missing(module) else { return Ok(None) };
-        let Some(file) = self.file.get_or_init(|| locate(|name| env::var_os(name).map(PathBuf::from))) else {
+        let found = || {
+            locate(OVERRIDE, "nvvm/libdevice/libdevice.10.bc", path_variable)
+                .map(|file| self.file.get_or_init(|| Some(file)))
+        };
+        let Some(Some(file)) = self.file.get().or_else(found) else {
             let advice = format!(
                 "this kernel calls {wanted}, which is in NVIDIA's libdevice. Run `pip install nvidia-cuda-nvcc-cu12` in \
                  the active environment, set CUDA_HOME to a CUDA toolkit, or set {OVERRIDE} to a libdevice.10.bc"
@@ -41,19 +47,6 @@ impl Libdevice {
         let bitcode = self.bitcode.get_or_init(|| fs::read(file)).as_deref();
         bitcode.map(Some).map_err(|error| Error::Unavailable(format!("cannot read {}: {error}", file.display())))
     }
-}
-
-fn locate(variable: impl Fn(&str) -> Option<PathBuf>) -> Option<PathBuf> {
-    let variable = |name| variable(name).filter(|value| !value.as_os_str().is_empty());
-    if let Some(file) = variable(OVERRIDE) {
-        return Some(file).filter(|file| file.as_os_str() != "none");
-    }
-    let toolkits = [variable("CUDA_HOME"), variable("CUDA_PATH"), Some("/usr/local/cuda".into())];
-    let environments = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(variable);
-    let pythons = environments.filter_map(|root| fs::read_dir(root.join("lib")).ok()).flatten().flatten();
-    let wheels = pythons.map(|python| python.path().join("site-packages/nvidia/cuda_nvcc"));
-    let roots = toolkits.into_iter().flatten().chain(wheels);
-    roots.map(|root| root.join("nvvm/libdevice/libdevice.10.bc")).find(|file| file.is_file())
 }
 
 /// Links the libdevice functions that the module calls, directly or indirectly. The others are never parsed.
@@ -97,25 +90,4 @@ fn first_missing(module: &Module<'_>) -> Option<String> {
 fn is_defined(function: &FunctionValue<'_>) -> bool {
     // SAFETY: A function is a global value.
     unsafe { LLVMIsDeclaration(function.as_value_ref()) == 0 }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_override_comes_before_a_toolkit() {
-        let toolkit = tempfile::tempdir().unwrap();
-        let file = toolkit.path().join("nvvm/libdevice/libdevice.10.bc");
-        fs::create_dir_all(file.parent().unwrap()).unwrap();
-        fs::write(&file, []).unwrap();
-        let found = ["", "none", "other.bc"].map(|chosen| {
-            locate(|name| match name {
-                OVERRIDE => Some(chosen.into()),
-                "CUDA_PATH" => Some(toolkit.path().into()),
-                _ => None,
-            })
-        });
-        assert_eq!(found, [Some(file), None, Some("other.bc".into())]);
-    }
 }

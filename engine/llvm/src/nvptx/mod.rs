@@ -1,7 +1,11 @@
 //! The device backend: PTX for NVIDIA GPUs and for the emulator.
 
+mod inline;
 mod libdevice;
+mod ptxas;
+mod toolkit;
 
+use std::cell::Cell;
 use std::sync::Once;
 use std::time::Instant;
 
@@ -9,13 +13,13 @@ use inkwell::attributes::AttributeLoc;
 use inkwell::builder::Builder;
 use inkwell::intrinsics::Intrinsic;
 use inkwell::llvm_sys::LLVMCallConv;
-use inkwell::module::{Linkage, Module};
+use inkwell::module::{FlagBehavior, Linkage, Module};
 use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
 use inkwell::types::FunctionType;
 use inkwell::values::{FunctionValue, GlobalValue, PointerValue};
 use inkwell::{AddressSpace, OptimizationLevel};
 use jitpad_ir::{Function, FunctionId, Location, Name, Symbol};
-use jitpad_targets::{BackendError, DeviceBackend, DeviceOptions, PhaseLog, Unit};
+use jitpad_targets::{BackendError, DeviceBackend, DeviceOptions, KernelLimits, PhaseLog, Resources, Unit};
 use rustc_hash::FxHashMap;
 
 use crate::context::with_context;
@@ -70,6 +74,10 @@ const ARCHITECTURES: [(u32, u32); 12] = [
     (120, 87),
 ];
 
+/// The intrinsics that older GPUs lack, with the names that users know.
+const SINCE_VOLTA: [(&str, &str); 2] =
+    [("llvm.nvvm.match.", "matching values in a warp"), ("llvm.nvvm.nanosleep", "nanosleep")];
+
 const GLOBAL_SPACE: u16 = 1;
 const SHARED_SPACE: u16 = 3;
 
@@ -91,6 +99,10 @@ impl DeviceBackend for Nvptx {
     ) -> std::result::Result<String, BackendError> {
         Ok(with_context(|context| self.compile_in(&context.create_module(options.entry), unit, options, log))?)
     }
+
+    fn resources(&self, text: &str, capability: (u32, u32)) -> std::result::Result<Option<Resources>, BackendError> {
+        Ok(ptxas::resources(text, capability)?)
+    }
 }
 
 impl Nvptx {
@@ -110,12 +122,21 @@ impl Nvptx {
         let machine = device_machine(options.capability)?;
         let mut pipeline = Pipeline::new(module, &machine, unit, log);
         pipeline.phase(TRANSLATE, || {
-            let mut device =
-                Device { module, options, kernel, lines: LineTable::new(module), data: FxHashMap::default() };
+            let mut device = Device {
+                module,
+                options,
+                kernel,
+                lines: LineTable::new(module),
+                line: Cell::new(0),
+                data: FxHashMap::default(),
+            };
             translate(module, unit.functions.iter().chain(&unit.callees), &mut device)
         })?;
         if let Some(bitcode) = self.libdevice.needed_by(module, options.provides_math)? {
             pipeline.phase(LINK, || libdevice::link(module, bitcode))?;
+        }
+        if options.flushes_subnormals {
+            flush_subnormals(module);
         }
         pipeline.optimize(if options.sanitize { &SANITIZED } else { &O3 })?;
 
@@ -127,6 +148,14 @@ impl Nvptx {
         pipeline.record(CODEGEN, true, Some(size), time, text);
         Ok(ptx)
     }
+}
+
+/// libdevice reads the module's flag, and code generation each function's attribute.
+fn flush_subnormals(module: &Module<'_>) {
+    let context = module.get_context();
+    module.add_basic_value_flag("nvvm-reflect-ftz", FlagBehavior::Override, context.i32_type().const_int(1, false));
+    let mode = context.create_string_attribute("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+    module.get_functions().for_each(|function| function.add_attribute(AttributeLoc::Function, mode));
 }
 
 fn device_machine((major, minor): (u32, u32)) -> Result<TargetMachine> {
@@ -156,6 +185,8 @@ struct Device<'a, 'ctx> {
     options: &'a DeviceOptions<'a>,
     kernel: FunctionId,
     lines: LineTable<'a, 'ctx>,
+    /// The line of the instruction that is being translated.
+    line: Cell<u32>,
     data: FxHashMap<Symbol, PointerValue<'ctx>>,
 }
 
@@ -179,7 +210,15 @@ impl<'ctx> Platform<'ctx> for Device<'_, 'ctx> {
         let context = self.module.get_context();
         let declared = if id == self.kernel {
             let kernel = self.module.add_function(self.options.entry, ty, None);
-            kernel.set_call_conventions(LLVMCallConv::LLVMPTXKernelCallConv as u32);
+            if let Some(KernelLimits { max_threads, min_blocks, max_registers }) = self.options.kernel {
+                kernel.set_call_conventions(LLVMCallConv::LLVMPTXKernelCallConv as u32);
+                for (name, limit) in [("maxntid", max_threads), ("minctasm", min_blocks), ("maxnreg", max_registers)] {
+                    if let Some(limit) = limit {
+                        let limit = context.create_string_attribute(&format!("nvvm.{name}"), &limit.to_string());
+                        kernel.add_attribute(AttributeLoc::Function, limit);
+                    }
+                }
+            }
             kernel
         } else {
             let name = format!("{}_{id}", identifier(&function.name));
@@ -210,12 +249,22 @@ impl<'ctx> Platform<'ctx> for Device<'_, 'ctx> {
     }
 
     fn routine(&mut self, name: Name, ty: FunctionType<'ctx>) -> Result<FunctionValue<'ctx>> {
+        let (major, minor) = self.options.capability;
+        if let Some((_, what)) = SINCE_VOLTA.iter().find(|(prefix, _)| major < 7 && name.starts_with(prefix)) {
+            let message = format!("{what} needs compute capability 7.0, and the GPU has {major}.{minor}");
+            return Err(Error::Unavailable(message));
+        }
+        if let Some(defined) =
+            self.module.get_function(&name).map(Ok).or_else(|| inline::define(self.module, &name, ty).transpose())
+        {
+            return defined;
+        }
         if !name.starts_with(libdevice::PREFIX) && Intrinsic::find(&name).is_none() {
             return Err(Error::Internal(format!(
                 "{name} is neither an intrinsic of LLVM 22 nor a function of libdevice"
             )));
         }
-        Ok(self.module.get_function(&name).unwrap_or_else(|| self.module.add_function(&name, ty, None)))
+        Ok(self.module.add_function(&name, ty, None))
     }
 
     fn shared(&mut self, bytes: u32) -> Option<PointerValue<'ctx>> {
@@ -224,14 +273,16 @@ impl<'ctx> Platform<'ctx> for Device<'_, 'ctx> {
             let variable = self.module.get_global(DYNAMIC).unwrap_or_else(|| self.variable(DYNAMIC, SHARED_SPACE, 0));
             return Some(self.generic_address(variable));
         }
-        let variable = self.variable("shared_array", SHARED_SPACE, bytes);
+        // A report finds the array by the line in its name.
+        let variable = self.variable(&format!("shared_array_{}_", self.line.get()), SHARED_SPACE, bytes);
         variable.set_initializer(&self.module.get_context().i8_type().array_type(bytes).get_undef());
         variable.set_linkage(Linkage::Internal);
         Some(self.generic_address(variable))
     }
 
     fn locate(&self, builder: &Builder<'ctx>, within: FunctionValue<'ctx>, function: &Function, at: Location) {
-        self.lines.set_line(builder, within, (self.options.line)(function, at));
+        self.line.set((self.options.line)(function, at));
+        self.lines.set_line(builder, within, self.line.get());
     }
 
     fn sanitizes(&self) -> bool {

@@ -5,13 +5,15 @@ use std::process::Command;
 
 use jitpad_ir::{FileId, Span};
 use jitpad_llvm::Nvptx;
-use jitpad_targets::{BackendError, DeviceBackend, DeviceOptions};
+use jitpad_targets::{BackendError, DeviceBackend, DeviceOptions, KernelLimits};
 
 use crate::support::{Log, parse, unit};
 
 const OPTIONS: DeviceOptions<'static> = DeviceOptions {
     entry: "entry",
+    kernel: Some(KernelLimits { max_threads: None, min_blocks: None, max_registers: None }),
     capability: (7, 5),
+    flushes_subnormals: false,
     sanitize: false,
     provides_math: true,
     data: &|symbol| symbol.to_string().into_bytes(),

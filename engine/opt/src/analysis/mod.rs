@@ -6,3 +6,4 @@ pub mod counted;
 pub mod liveness;
 pub mod may_write;
 mod overwrites;
+pub mod spins;

@@ -2,7 +2,8 @@
 //! on those.
 //!
 //! All compiled functions get one signature: `(context, result address, arguments...)`. Results go through memory
-//! because Cranelift, LLVM and Rust agree on no other way to return several values.
+//! because Cranelift, LLVM and Rust agree on no other way to return several values. On a device, the arguments follow a
+//! third address, where the thread's stack began, since threads share the context.
 
 use cranelift_entity::SecondaryMap;
 use jitpad_abi::Header;
@@ -46,6 +47,7 @@ fn lower(typed: &Function, cfg: &Cfg, device: Option<&mut DeviceTables>) -> Func
     function.call_sites = typed.call_sites.clone();
     let entry = function.entry();
     let [context, result] = [(); 2].map(|()| function.add_param(entry, Scalar::Ptr.into()));
+    let stack_base = device.is_some().then(|| function.add_param(entry, Scalar::Ptr.into()));
     let mut blocks = SecondaryMap::with_default(entry);
     let mut leaves = SecondaryMap::<Value, Values>::new();
     for &block in cfg.order() {
@@ -57,8 +59,18 @@ fn lower(typed: &Function, cfg: &Cfg, device: Option<&mut DeviceTables>) -> Func
     }
     let mut out = InstBuilder::new(&mut function, entry);
     let scratch = out.emit(Op::Reserve { space: Space::Stack, bytes: 0 }, &[], Scalar::Ptr);
-    let mut lowering =
-        Lowering { typed, out, blocks, leaves, owners: SecondaryMap::new(), context, result, scratch, device };
+    let mut lowering = Lowering {
+        typed,
+        out,
+        blocks,
+        leaves,
+        owners: SecondaryMap::new(),
+        context,
+        result,
+        stack_base,
+        scratch,
+        device,
+    };
     for &block in cfg.order() {
         lowering.block(block);
     }
@@ -75,6 +87,7 @@ struct Lowering<'a> {
     owners: SecondaryMap<Value, Option<Value>>,
     context: Value,
     result: Value,
+    stack_base: Option<Value>,
     /// Stack memory that all calls share for their results.
     scratch: Value,
     device: Option<&'a mut DeviceTables>,
@@ -345,7 +358,8 @@ impl Lowering<'_> {
     /// Calls a function with the common signature, and loads its result from the scratch memory.
     fn call(&mut self, callee: Callee, args: &[Value], raises: bool, ty: Type) -> Values {
         self.grow_scratch(ty.layout().size);
-        let operands: Values = [self.context, self.scratch].into_iter().chain(args.iter().copied()).collect();
+        let operands: Values =
+            [self.context, self.scratch].into_iter().chain(self.stack_base).chain(args.iter().copied()).collect();
         self.out.call(callee, &operands, Flags { raises, ..Flags::default() }, Scalar::Bool);
         let take = |leaf: &Leaf| match leaf.scalar {
             Scalar::Ref => self.out.emit(Op::Take { offset: leaf.offset }, &[self.scratch], Scalar::Ref),

@@ -8,12 +8,13 @@ def _is_integer(x):
     return isinstance(x, (int, integer))
 
 
+# A half is neither this nor `_is_real`, since the machine's operations do not take it.
 def _is_float(x):
-    return isinstance(x, (float, floating))
+    return isinstance(x, (float, float32))
 
 
 def _is_real(x):
-    return isinstance(x, (int, float, integer, floating, bool_))
+    return isinstance(x, (int, float, integer, float32, bool_))
 
 
 # Whether Python's rules apply to `x`. They raise where NumPy's and Numba's give nan or wrap.

@@ -4,7 +4,7 @@ import numpy as np
 
 
 def _is_array_like(x):
-    return isinstance(x, (ndarray, list, tuple, vartuple, range)) or _is_number(x) or _has_member(x, "__array__")
+    return isinstance(x, (_ArrayLike, list, tuple, vartuple, range)) or _is_number(x) or _has_member(x, "__array__")
 
 
 def _forward(ufunc):
@@ -97,11 +97,13 @@ class _Operators:
         return np._raise_to(base, self, None) if _is_array_like(base) else NotImplemented
 
     def __eq__(self, other):
+        _refuse_records(self, "comparing")
         if _is_array_like(other):
             return np.equal._apply((self, other), None)
         return np.zeros(self.shape, bool) if isinstance(self, ndarray) else NotImplemented
 
     def __ne__(self, other):
+        _refuse_records(self, "comparing")
         if _is_array_like(other):
             return np.not_equal._apply((self, other), None)
         return np.ones(self.shape, bool) if isinstance(self, ndarray) else NotImplemented

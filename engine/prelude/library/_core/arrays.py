@@ -108,6 +108,9 @@ class ndarray(_ArrayLike, _Operators):
 
     def _text(self, as_repr):
         element = _dtype(self)
+        _refuse_records(self, "printing")
+        if _holds_halves(self):
+            raise UnsupportedError("printing an array of float16 is not supported; use astype(np.float32) or tolist()")
         kind = 100 if element is complex64 else 101 if element is complex128 else _scalar_kind(element)
         text = _rt.array_to_str(_field(self, 1), kind, self.ndim, _spill((*self.shape, *self.strides)), as_repr)
         _keep_alive(self)
@@ -170,6 +173,7 @@ class ndarray(_ArrayLike, _Operators):
         return self._part(1) if _holds_complex(self) else _with_access(np.zeros_like(self), True)
 
     def item(self, *index):
+        _refuse_records(self, "making a tuple of")
         if len(index) == 0:
             _guard(self.size == 1, ValueError, "can only convert an array of size 1 to a Python scalar")
             return _to_python(self[_repeated(self.ndim, 0)])
@@ -178,6 +182,7 @@ class ndarray(_ArrayLike, _Operators):
         return _to_python(self[index[0] if len(index) == 1 else index])
 
     def tolist(self):
+        _refuse_records(self, "making a list of")
         if self.ndim == 0:
             return _to_python(self[()])
         return [self[i, ...].tolist() for i in range(len(self))]
@@ -187,6 +192,8 @@ class ndarray(_ArrayLike, _Operators):
 
     def astype(self, dtype: Literal, order: Literal = "K", copy: Literal = True):
         element = _element_type(dtype)
+        if not _same_type(element, _dtype(self)) and (_is_structure(element) or _holds_records(self)):
+            raise UnsupportedError("converting records is not supported; use their fields")
         if not copy and element is _dtype(self) and order == "K":
             return self
         if order == "A" and _is_permuted(self):
@@ -198,9 +205,16 @@ class ndarray(_ArrayLike, _Operators):
             return self.astype(_dtype(self), order)
         return _elementwise(None, _dtype(self), (self,), _new_order(order, self))
 
+    def _fetch(self):
+        return void(self)
+
     def _assign(self, value):
         element = _dtype(self)
-        if _is_number(value):
+        if _is_structure(element):
+            _assign_records(self, value)
+        elif _holds_records(value):
+            _refuse_records(value, "converting")
+        elif _is_number(value):
             _elementwise(None, element, (_as_element(value, element),), self)
         elif not isinstance(value, ndarray):
             self._assign(np.array(value, element))

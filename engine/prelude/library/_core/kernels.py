@@ -1,6 +1,9 @@
 # Implements the launch syntax `kernel[blocks, threads](...)`.
 
 
+import numba.cuda as cuda
+
+
 class function:
     def __getitem__(self, configuration):
         if not _is_kernel(self):
@@ -19,6 +22,32 @@ class function:
     # Nothing to do, since every launch is compiled for its own argument types.
     def specialize(self, *args):
         return self
+
+    def inspect_asm(self, signature: Literal = None):
+        return cuda._described(self, signature)._ptx
+
+    def inspect_llvm(self, signature: Literal = None):
+        return cuda._described(self, signature)._llvm
+
+    def get_regs_per_thread(self, signature: Literal = None):
+        registers = cuda._described(self, signature)._registers
+        _guard(registers > 0, UnsupportedError, "without a GPU, counting registers needs ptxas, which was not found")
+        return registers
+
+    def get_shared_mem_per_block(self, signature: Literal = None):
+        return cuda._described(self, signature)._shared_bytes
+
+    def get_local_mem_per_thread(self, signature: Literal = None):
+        return cuda._described(self, signature)._local_bytes
+
+    def get_const_mem_size(self, signature: Literal = None):
+        return cuda._described(self, signature)._constant_bytes
+
+    def get_max_threads_per_block(self, signature: Literal = None):
+        return cuda._described(self, signature)._max_threads
+
+    def max_cooperative_grid_blocks(self, blockdim, dynsmemsize=0, signature: Literal = None):
+        return cuda._described(self, signature, _product(_three(blockdim)), dynsmemsize)._resident_blocks
 
 
 class _ForAll:
@@ -63,5 +92,27 @@ def _three(sizes):
 # call then evaluates to `_use(address)`.
 class reservation:
     _space: str
-    _bytes: int
+    # The item size, and then the shape.
+    _extents: tuple
     _use: function
+
+
+# An address in a device's memory, which a signature's `CPointer` makes of an int. Nothing says how far it reaches.
+class _Pointer:
+    _element: type
+    _address: int
+
+    def _as_array(self, shape: Shape):
+        if not _in_kernel():
+            raise UnsupportedError("a pointer can be used only in a kernel")
+        strides = _dense_strides(shape, _size_of(self._element))
+        return _array(self._element, "C", False, _zeroed(_ref), _cast(self._address, _ptr), shape, strides)
+
+    def _item(self, index):
+        return _Pointer(self._element, self._address + _index(index) * _size_of(self._element))._as_array(())
+
+    def __getitem__(self, index):
+        return self._item(index)[()]
+
+    def __setitem__(self, index, value):
+        self._item(index)[()] = value

@@ -16,7 +16,7 @@ class generic(_Operators):
                 else int
                 if _is_integer(_zeroed(cls))
                 else float
-                if _is_float(_zeroed(cls))
+                if isinstance(_zeroed(cls), floating)
                 else complex
             )
             return _as_element(parse(value), cls)
@@ -49,7 +49,12 @@ class generic(_Operators):
 
     def view(self, dtype: Literal):
         element = _element_type(dtype)
-        if _is_real(self) and isinstance(_zeroed(element), (integer, floating)) and _size_of(element) == self.itemsize:
+        if _is_half(self) and _is_integer(_zeroed(element)) and _size_of(element) == 2:
+            return _cast(_field(self, 0), element)
+        if _is_integer(self) and _is_half(_zeroed(element)) and self.itemsize == 2:
+            return _make(element, _cast(self, uint16))
+        is_machine = _is_integer(_zeroed(element)) or _is_float(_zeroed(element))
+        if _is_real(self) and is_machine and _size_of(element) == self.itemsize:
             return _cast(_bitcast(self, element), element)
         return np.array(self).view(dtype)[()]
 
@@ -68,6 +73,9 @@ class number(generic):
 
 
 class integer(number):
+    def bit_count(self):
+        return _cast(_op("count_ones", _op("abs", self)), int)
+
     def item(self):
         return int(self)
 
@@ -202,11 +210,18 @@ class complex128(complexfloating, complex):
 class dtype:
     type: type
 
-    def __new__(cls, spec: Literal):
-        return _make(cls, _element_type(spec))
+    @_attr.keeps_displays
+    def __new__(cls, spec: Literal, align: Literal = False):
+        return _make(cls, _element_type(_structured_type(spec, align) if isinstance(spec, _Display) else spec))
+
+    @property
+    def names(self):
+        return _map(lambda field: field[0], _zeroed(self.type)._fields) if _is_structure(self.type) else None
 
     @property
     def name(self):
+        if _is_structure(self.type):
+            return "void" + _constant_text(8 * self.itemsize)
         return "bool" if self.type is bool_ else self.type.__name__
 
     @property
@@ -216,21 +231,25 @@ class dtype:
     @property
     def kind(self):
         zero = _zeroed(self.type)
+        if _is_structure(self.type):
+            return "V"
         if isinstance(zero, integer):
             return "i" if isinstance(zero, signedinteger) else "u"
         return "b" if isinstance(zero, bool_) else "f" if isinstance(zero, floating) else "c"
 
     def __eq__(self, other: Literal):
-        return other is not None and self.type is _element_type(other)
+        return other is not None and _same_type(self.type, _element_type(other))
 
     def __format__(self, spec):
-        return format(self.name, spec)
+        return format(str(self), spec)
 
     def __str__(self):
+        if _is_structure(self.type):
+            raise UnsupportedError("printing a structured dtype is not supported")
         return self.name
 
     def __repr__(self):
-        return f"dtype('{self.name}')"
+        return f"dtype('{self}')"
 
 
 # Converts a `dtype=` argument to a scalar type.
@@ -238,13 +257,19 @@ def _element_type(spec: Literal):
     if spec is None:
         return float64
     if isinstance(spec, dtype):
-        return spec.type
+        return _element_type(spec.type) if _is_structure(spec.type) else spec.type
+    if _is_type(spec) and _is_structure(spec):
+        if _is_speculative():
+            raise UnsupportedError("structured arrays are left to NumPy")
+        return spec
+    if isinstance(spec, list):
+        raise UnsupportedError("the fields of a structured dtype must be written out in a call of np.dtype")
     if _has_member(spec, "_as_dtype"):
         return spec._as_dtype()
     if isinstance(spec, str):
         if not _is_constant(spec):
             raise UnsupportedError("a dtype given as a string must be a literal")
-        return _named_type(spec, _ELEMENT_TYPES)
+        return _named_type(spec, (*_ELEMENT_TYPES, float16))
     if not isinstance(spec, type) or not _is_scalar_type(spec):
         raise UnsupportedError(
             "an array holds bools, integers, floats or complex numbers, and this dtype is none of those"
@@ -252,6 +277,7 @@ def _element_type(spec: Literal):
     return _numpy_type(spec)
 
 
+# The types that every array function takes.
 _ELEMENT_TYPES = (
     float64,
     float32,
@@ -287,7 +313,7 @@ def _is_complex(x):
 
 
 def _is_number(x):
-    return _is_real(x) or _is_complex(x)
+    return _is_real(x) or _is_complex(x) or _is_half(x)
 
 
 def _is_inexact(element):
@@ -311,6 +337,8 @@ def _as_element(value: Literal, element):
         return _convert(value[()], element)
     if isinstance(value, (list, tuple, vartuple, range)):
         raise ValueError("setting an array element with a sequence.")
+    if _is_half(value):
+        return value if _type_of(value) is element else _as_element(value._widened(), element)
     if (
         isinstance(value, complexfloating)
         or _is_complex(value)
@@ -340,15 +368,35 @@ def _as_element(value: Literal, element):
     return _cast(_fit(int(value), element), element)
 
 
-# Converts as `astype` does. A float that is out of the integer type's range gives NumPy's result on x86.
+# Converts as `astype` does. A float that is out of the integer type's range gives NumPy's result on x86, except
+# in a kernel.
 def _convert(x, element):
+    if _is_half(x):
+        return x if _type_of(x) is element else _convert(x._widened(), element)
     if _is_complex(x) and _real_type(element) is element:
         real, imaginary = _field(x, 0), _field(x, 1)
         return _cast((real != 0) | (imaginary != 0), bool_) if element is bool_ else _convert(real, element)
+    if _is_half(_zeroed(element)):
+        return _as_half(x, element)
     if not _is_float(x) or not _is_integer(_zeroed(element)):
         return _cast(x, element)
+    if _in_kernel() and not isinstance(_zeroed(element), bool):
+        return _saturated(x, element)
     if element is uint64 and x >= 2.0**63:
         return _cast(x if x < 2.0**64 else _like(0, x), uint64)
     bits = 31 if element is int32 or _size_of(element) < 4 else 63
     least = _op("shl", -1, bits)
     return _cast(_cast(x, int) if _op("abs", x) < _op("neg", _cast(least, _type_of(x))) else least, element)
+
+
+# Converts a float to an integer with the instruction that Numba uses in a kernel. PTX has none for a single byte.
+def _saturated(x, element):
+    is_signed = isinstance(_zeroed(element), (int, signedinteger))
+    if _size_of(element) < 4:
+        return _cast(_cast(x, int16 if is_signed else uint16), element)
+    name = (
+        ("f2" if isinstance(x, float32) else "d2")
+        + ("" if is_signed else "u")
+        + ("i" if _size_of(element) == 4 else "ll")
+    )
+    return _cast(_nvvm("llvm.nvvm." + name + ".rz", element, x), element)

@@ -2,6 +2,7 @@ from sys import exit as _exit
 
 import _big
 from _bytes import bytearray, bytes
+from _device import pieces_of as _pieces_of
 from _device import write as _write_on_device
 from _streams import open
 
@@ -67,7 +68,7 @@ def format(value, spec="", /):
 def print(*values: spread, sep=" ", end="\n", file=None, flush=False):
     sep, end = " " if sep is None else sep, "\n" if end is None else end
     if _on_device():
-        _write_on_device((*_fold(lambda pieces, value: (*pieces, sep, value), values, ())[1:], end))
+        _write_on_device((*_fold(lambda pieces, value: (*pieces, sep, *_pieces_of(value)), values, ())[1:], end))
     elif file is None:
         _rt.write(_line(values, sep) + end, False)
     else:
@@ -109,7 +110,7 @@ def divmod(x, y, /):
         return x.__divmod__(y)
     if _is_instance(y) and _has_member(y, "__rdivmod__"):
         return y.__rdivmod__(x)
-    if not _is_real(x) or not _is_real(y):
+    if not (_is_real(x) or _is_half(x)) or not (_is_real(y) or _is_half(y)):
         if not isinstance(x, ndarray) and not isinstance(y, ndarray):
             raise TypeError(_paraphrase("divmod() takes real numbers or arrays"))
     elif _is_strict(x) and _is_strict(y) and (_is_float(x) or _is_float(y)):
@@ -131,6 +132,8 @@ def round(number, ndigits=None):
         return _float_to_int(_op("rint", number))
     if _is_strict(number):
         return _rt.round_float(number, _index(ndigits))
+    if _in_kernel() and isinstance(number, float32):
+        return round(float(number), ndigits)
     # NumPy and Numba scale and round, where Python rounds the exact decimal value.
     digits = abs(_index(ndigits))
     scale = _like(10.0 ** (digits if _is_numba() else float(digits)), number)

@@ -17,7 +17,7 @@ def _hash(value):
         if _op("lt", _cast(value, uint64), _cast(_MODULUS, uint64)):
             return _cast(value, int)
         return _hash_wide(_magnitude(value), value < 0)
-    if _is_float(value):
+    if _is_float(value) or _is_half(value):
         _refuse_nan(value)
         return _rt.hash_float(float(value))
     if _has_parts(value):

@@ -90,6 +90,8 @@ class float:
         if isinstance(value, str):
             if _is_constant(value) and (value == "inf" or value == "-inf"):
                 return 1e999 if value == "inf" else -1e999
+            if _is_constant(value) and value == "nan":
+                return _bitcast(0x7FF8000000000000, float)
             return _rt.str_to_float(value)
         if _is_instance(value) and (_has_member(value, "__float__") or _has_member(value, "__index__")):
             return _returned(value.__float__(), float) if _has_member(value, "__float__") else float(_index(value))

@@ -46,14 +46,36 @@ def all(iterable, /):
 
 def min(first, /, *rest: spread, key=None, default=...):
     if len(rest) > 0 and key is None and not _has_spread((first, *rest)):
-        return _fold(lambda least, x: x if x < least else least, rest, first)
+        return _fold(_lesser, rest, first)
     return _best(_candidates(first, rest), lambda x, least: x < least, key, default, "min")
 
 
 def max(first, /, *rest: spread, key=None, default=...):
     if len(rest) > 0 and key is None and not _has_spread((first, *rest)):
-        return _fold(lambda most, x: x if x > most else most, rest, first)
+        return _fold(_greater, rest, first)
     return _best(_candidates(first, rest), lambda x, most: x > most, key, default, "max")
+
+
+def _lesser(least, x):
+    return (
+        _float_extreme("min", least, x)
+        if _is_float(least) and _is_float(x) and _in_kernel()
+        else x
+        if x < least
+        else least
+    )
+
+
+def _greater(most, x):
+    return (
+        _float_extreme("max", most, x) if _is_float(most) and _is_float(x) and _in_kernel() else x if x > most else most
+    )
+
+
+# As in Numba, a kernel uses the GPU's instruction, which skips a nan.
+def _float_extreme(which: Literal, x, y):
+    kind, suffix = (float32, "num.f32") if isinstance(x + y, float32) else (float, "num.f64")
+    return _nvvm("llvm." + which + suffix, kind, _cast(x, kind), _cast(y, kind))
 
 
 def _candidates(first, rest):

@@ -83,8 +83,8 @@ def _percent_field(value, kind, spec, is_bytes: Literal):
         _guard(_is_integer(value) or isinstance(value, str) and len(value) == 1, TypeError, "%c requires int or char")
         _guard(isinstance(value, str) or 0 <= value < 0x110000, OverflowError, "%c arg not in range(0x110000)")
         return _padded_field(value if isinstance(value, str) else chr(value), spec)
-    if not _is_real(value) and not isinstance(value, _big.bigint):
+    if not _is_real(value) and not isinstance(value, (_big.bigint, floating)):
         raise TypeError(_paraphrase(f"%{kind} format: a real number is required, not {type(value).__name__}"))
-    if kind in "xXo" and _is_float(value):
+    if kind in "xXo" and isinstance(value, (float, floating)):
         raise TypeError(f"%{kind} format: an integer is required, not {type(value).__name__}")
     return format(int(value), spec) if kind in "diuxXo" else format(float(value), spec)

@@ -13,6 +13,8 @@ nan = _bitcast(0x7FF8000000000000, float)
 def _real(x):
     if isinstance(x, ndarray) and x.ndim == 0:
         return _real(x[()])
+    if _is_half(x):
+        return _real(x._widened())
     if isinstance(x, (complexfloating, _big.bigint)) or _is_instance(x) and _has_member(x, "__float__"):
         return float(x)
     if not _is_real(x):
@@ -29,6 +31,8 @@ def _reals(x, y):
 # Calls a C math function. As in CPython, an error is detected from the result: nan from a number, or infinity from a
 # finite one.
 def _checked(double, single, x, can_overflow: Literal = False):
+    if _is_half(x) and _is_numba():
+        return _like(_libm(double, single, _real(x)), x)
     x = _real(x)
     result = _libm(double, single, x)
     if not _is_numba() and not _is_finite(result):
@@ -66,7 +70,7 @@ def trunc(x, /):
 
 
 def fabs(x, /):
-    return _op("abs", _real(x))
+    return abs(x) if _is_half(x) and _is_numba() else _op("abs", _real(x))
 
 
 def copysign(x, y, /):
@@ -94,6 +98,8 @@ def radians(x, /):
 
 
 def sqrt(x, /):
+    if _is_half(x) and _is_numba():
+        return _like(sqrt(_real(x)), x)
     x = _real(x)
     if not _is_numba():
         _guard(not x < 0, ValueError, "math domain error")

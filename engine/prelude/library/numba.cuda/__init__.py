@@ -1,1 +1,1 @@
-__attrs__ = [_attr.stand_in, _attr.uses_device]
+__attrs__ = [_attr.stand_in, _attr.uses_device, _attr.builtins_first]

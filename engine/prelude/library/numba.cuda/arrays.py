@@ -13,6 +13,17 @@ def _order_like(a):
     return "F" if _order(a) == "F" else "C"
 
 
+# The strides of a dense array whose axes are in the same order in memory as those of `a`.
+def _strides_like(a):
+    def is_inside(inner, outer):
+        return (abs(a.strides[inner]), -inner) < (abs(a.strides[outer]), -outer)
+
+    def stride(axis):
+        return _product(_map(lambda it: a.shape[it] if is_inside(it, axis) else 1, _indices(a.ndim))) * a.itemsize
+
+    return _map(stride, _indices(a.ndim))
+
+
 # Whether two arrays of the same shape are contiguous in the same order.
 def _lie_alike(a, b):
     return _order(a) == _order(b) and _order(a) != "A"
@@ -23,15 +34,14 @@ def _refuse_strides(strides):
         raise UnsupportedError("strides cannot be chosen; use order, or take a view")
 
 
-class DeviceNDArray(_ArrayLike):
+class DeviceNDArray(_ArrayLike, _Operators):
     def __repr__(self):
         return f"<DeviceNDArray shape={self.shape} dtype={self.dtype}>"
 
     def _copy(self, direction: Literal, mirror, stream=0):
         back, size = _extent(self)
         here, there = _offset(_field(mirror, 1), -back), _offset(_field(self, 1), -back)
-        _request(direction, None, _field(self, 0), there, here, size, _stream_handle(stream))
-        _keep_alive(mirror)
+        _request(direction, None, _field(self, 0), there, here, size, _stream_handle(stream), _field(mirror, 0))
 
     # A host array with the same strides.
     def _blank_mirror(self):
@@ -39,10 +49,17 @@ class DeviceNDArray(_ArrayLike):
         memory = _buffer(uint8, size)
         return _array(_dtype(self), _order(self), False, memory, _offset(_data(memory), back), self.shape, self.strides)
 
-    def _mirror(self):
+    def _mirror(self, stream=0):
         mirror = self._blank_mirror()
-        self._copy("device.memory.download", mirror)
+        self._copy("device.memory.download", mirror, stream)
         return mirror
+
+    # Has the sanitizer report an element that nothing has written.
+    def _check_written(self):
+        if _holds_records(self):
+            _map(lambda field: self._get_field(field[0])._check_written(), _fields_of(self))
+        else:
+            _request("device.memory.check_written", None, self)
 
     # A host array with this layout that must never be read. It is used to compute the layouts of views.
     def _model(self):
@@ -63,6 +80,9 @@ class DeviceNDArray(_ArrayLike):
     @property
     def alloc_size(self):
         return _extent(self)[1]
+
+    # The stream that its operations default to.
+    stream = 0
 
     @property
     def flags(self):
@@ -115,24 +135,26 @@ class DeviceNDArray(_ArrayLike):
         return self
 
     def _fetch(self):
+        self._check_written()
         return self._mirror()[()]
 
-    def _assign(self, value):
-        mirror = self._mirror() if _order(self) == "A" else self._blank_mirror()
-        mirror._assign(value._mirror() if isinstance(value, DeviceNDArray) else value)
-        self._copy("device.memory.upload", mirror)
+    def _assign(self, value, stream=0):
+        mirror = self._mirror(stream) if _order(self) == "A" else self._blank_mirror()
+        mirror._assign(value._mirror(stream) if isinstance(value, DeviceNDArray) else value)
+        self._copy("device.memory.upload", mirror, stream)
 
     def copy_to_host(self, ary=None, stream=0):
         _drives_device()
+        self._check_written()
         if ary is None:
-            return self._mirror().copy() if _order(self) == "A" else self._mirror()
+            return self._mirror(stream).copy() if _order(self) == "A" else self._mirror(stream)
         self._check_matches(ary)
         if not isinstance(ary, ndarray):
             raise TypeError("copy_to_host copies to a host array; use copy_to_device for this one")
         if _lie_alike(self, ary):
             self._copy("device.memory.download", ary, stream)
         else:
-            _copy_elements(ary, self._mirror())
+            _copy_elements(ary, self._mirror(stream))
         return ary
 
     def copy_to_device(self, ary, stream=0):
@@ -144,7 +166,7 @@ class DeviceNDArray(_ArrayLike):
             places = _field(self, 0), _field(self, 1), _field(ary, 0), _field(ary, 1)
             _request("device.memory.duplicate", None, *places, self.nbytes, _stream_handle(stream))
         else:
-            self._assign(ary)
+            self._assign(ary, stream)
 
 
 def _gather_one(source, flat):
@@ -168,6 +190,18 @@ def device_array(shape: Shape, dtype: Literal = float, strides=None, order: Lite
 
 
 def device_array_like(ary, stream=0):
+    return _laid_out_like(_dense_like(ary), ary)
+
+
+# Gives a new dense array the order of another's axes.
+def _laid_out_like(dense, ary):
+    if _order(ary) != "A" or ary.ndim < 2:
+        return dense
+    owner, data, is_on_device = _field(dense, 0), _field(dense, 1), isinstance(dense, DeviceNDArray)
+    return _array(_dtype(ary), "P", is_on_device, owner, data, ary.shape, _strides_like(ary))
+
+
+def _dense_like(ary):
     return device_array(ary.shape, ary.dtype, None, _order_like(ary))
 
 
@@ -175,7 +209,7 @@ def to_device(obj, stream=0, copy=True, to=None):
     if isinstance(obj, DeviceNDArray) and to is None:
         return obj
     source = obj if isinstance(obj, _ArrayLike) else numpy.asarray(obj)
-    target = device_array_like(source) if to is None else to
+    target = _dense_like(source) if to is None else to
     if copy:
         target.copy_to_device(source, stream)
     return target
@@ -189,3 +223,25 @@ def as_cuda_array(obj, sync=True):
     if not is_cuda_array(obj):
         raise TypeError("*obj* doesn't implement the cuda array interface.")
     return obj
+
+
+# Wrappers for a kernel's arguments. The kernel's stores to an `In` array are not copied back.
+def In(value):
+    return to_device(value)
+
+
+def InOut(value):
+    return value
+
+
+Out = InOut
+
+
+def carray(ptr, shape: Shape, dtype: Literal = None):
+    if not isinstance(ptr, _Pointer) or dtype is not None and not _same_type(_element_type(dtype), ptr._element):
+        raise TypeError("carray takes a CPointer, and perhaps the type that it points to")
+    return ptr._as_array(_as_shape(shape))
+
+
+def farray(ptr, shape: Shape, dtype: Literal = None):
+    return carray(ptr, _as_shape(shape)[::-1], dtype).T

@@ -54,7 +54,9 @@ class _DeviceList(sequence):
         return _request("device.query.count", int)
 
     def __getitem__(self, index):
-        return list_devices()[index]
+        count, index = len(self), _index(index)
+        _guard(-count <= index < count, IndexError, "there is no device {}", index)
+        return _device(index + count if index < 0 else index)
 
     @property
     def current(self):
@@ -111,3 +113,10 @@ def close():
 
 def defer_cleanup():
     return pinned()
+
+
+def is_float16_supported():
+    return True
+
+
+is_bfloat16_supported = is_float16_supported

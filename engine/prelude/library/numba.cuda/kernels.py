@@ -12,24 +12,40 @@ def jit(
     cache=False,
     opt=True,
     forceinline=False,
-    max_registers=None,
-    launch_bounds=None,
+    max_registers: Literal = None,
+    launch_bounds: Literal = None,
     lto=None,
     fastmath: Literal = False,
     boundscheck: Literal = True,
 ):
     def decorate(function, signatures: Literal):
-        return _jitted(function, "kernel", boundscheck, fastmath, not debug, signatures)
+        limits = _limits(launch_bounds, max_registers)
+        return _jitted(function, "kernel", boundscheck, fastmath, not debug, signatures, None, False, limits)
 
     return _decorator(decorate, func_or_sig)
+
+
+def _limits(launch_bounds: Literal, max_registers: Literal):
+    if launch_bounds is None and max_registers is None:
+        return None
+    bounds = () if launch_bounds is None else launch_bounds if isinstance(launch_bounds, tuple) else (launch_bounds,)
+    if len(bounds) == 3:
+        raise UnsupportedError("launch_bounds cannot limit clusters of blocks")
+    if len(bounds) > 3:
+        raise ValueError(f"Got {len(bounds)} launch bounds: {bounds}. A maximum of three are supported")
+    threads, blocks = (*bounds, 0, 0)[:2]
+    _guard(len(bounds) == 0 or 0 < threads <= 1024, ValueError, "launch_bounds must be from 1 to 1024 threads")
+    return _index(threads), _index(blocks), 0 if max_registers is None else _index(max_registers)
 
 
 # A device register with x, y and z components, such as `threadIdx`.
 class _Dim3:
     _name: str
 
+    # The mask changes nothing, but tells range analysis that an index made of these is not negative.
     def _read(self, axis: Literal):
-        return _cast(_register(f"{self._name}.{axis}"), int)
+        is_in_block = self._name == "tid" or self._name == "ntid"
+        return _op("and", _cast(_register(f"{self._name}.{axis}"), int), 0x7FF if is_in_block else 0x7FFFFFFF)
 
     @property
     def x(self):

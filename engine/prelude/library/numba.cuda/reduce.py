@@ -1,9 +1,12 @@
-def reduce(function):
-    return Reduce(jit(function, device=True))
+def reduce(functor):
+    return Reduce(functor)
 
 
 class Reduce:
     _combine: function
+
+    def __new__(cls, functor):
+        return _make(cls, jit(functor, device=True))
 
     def __call__(self, arr, size=None, res=None, init=0, stream=0):
         if arr.ndim != 1:

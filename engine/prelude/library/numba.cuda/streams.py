@@ -111,7 +111,7 @@ def pinned_array(shape: Shape, dtype: Literal = float, strides=None, order: Lite
 
 
 def pinned_array_like(ary):
-    return pinned_array(ary.shape, ary.dtype, None, _order_like(ary))
+    return _laid_out_like(pinned_array(ary.shape, ary.dtype, None, _order_like(ary)), ary)
 
 
 # Mapped and managed arrays are pinned host arrays here, which each launch copies to the device and back.

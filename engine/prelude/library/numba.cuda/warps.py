@@ -80,8 +80,9 @@ def match_any_sync(mask, value):
 
 
 def match_all_sync(mask, value):
-    agree = match_any_sync(mask, value) == ballot_sync(mask, True)
-    return _cast(mask if agree else 0, uint32), agree
+    members = ballot_sync(mask, True)
+    agree = match_any_sync(mask, value) == members
+    return _cast(members if agree else 0, uint32), agree
 
 
 def nanosleep(ns):

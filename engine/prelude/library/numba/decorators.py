@@ -1,7 +1,9 @@
+from _guvectorize import guvectorize
 from _signatures import _declared
 from _vectorize import vectorize
 from numba.types import NumbaType as _NumbaType
 from numba.types import (
+    _describe,
     b1,
     bool_,
     boolean,
@@ -12,8 +14,10 @@ from numba.types import (
     complex64,
     complex128,
     double,
+    f2,
     f4,
     f8,
+    float16,
     float32,
     float64,
     i1,
@@ -94,12 +98,17 @@ def _jitted(
     signatures: Literal = None,
     locals=None,
     parallel: Literal = False,
+    limits: Literal = None,
 ):
+    if not _is_constant(quiet_division):
+        if quiet_division:
+            return _jitted(target, role, boundscheck, fastmath, True, signatures, locals, parallel, limits)
+        return _jitted(target, role, boundscheck, fastmath, False, signatures, locals, parallel, limits)
     is_checked = not _is_constant(boundscheck) or boundscheck is None or bool(boundscheck)
     is_fast = _is_constant(fastmath) and bool(fastmath)
     is_parallel = _is_constant(parallel) and bool(parallel)
     decorated = _decorate(target, role, True, is_checked, is_fast, quiet_division, is_parallel)
-    return _declared(decorated, signatures, locals)
+    return _declared(decorated, signatures, locals, limits)
 
 
 def typeof(value):
@@ -107,7 +116,7 @@ def typeof(value):
 
 
 def from_dtype(dtype: Literal):
-    return _NumbaType(_element_type(dtype))
+    return _describe(_element_type(dtype))
 
 
 def literal_unroll(items):

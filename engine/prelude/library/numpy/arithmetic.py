@@ -68,6 +68,7 @@ def _check_exponent(exponent: Literal):
 
 
 # Implements `**`, with NumPy's fast paths for some exponents. Only the square root's results differ from `power`'s.
+@_attr.keeps_device_arrays
 def _raise_to(base, exponent: Literal, out):
     if _is_numba() and _holds_integers(base) and _holds_integers(exponent) and not _on_device():
         _check_exponent(exponent)
@@ -297,6 +298,7 @@ def _choose(condition, x, y):
     return x if condition else y
 
 
+@_attr.keeps_device_arrays
 def where(condition, x=None, y=None, /):
     if x is None and y is None:
         return nonzero(condition)
@@ -324,6 +326,7 @@ def _clip(x, low, high):
     return high if less._kernel(high, x) | isnan._kernel(high) else x
 
 
+@_attr.keeps_device_arrays
 def clip(a, a_min=None, a_max=None, out=None, *, min=None, max=None):
     a, low, high = a if _is_numba() else asarray(a), min if a_min is None else a_min, max if a_max is None else a_max
     if _is_numba() and _element_of(a) is uint64 and isinstance(high, int):
@@ -359,6 +362,7 @@ def _bound_within(bound, element, is_lower: Literal):
     return int(_cast(_highest(element), int)) if bound > _highest(element) else bound
 
 
+@_attr.takes_halves
 def isclose(a, b, rtol=1e-05, atol=1e-08, equal_nan=False):
     a, b = _as_operand(a), _as_operand(b)
     b = b if _is_inexact(_element_of(b)) else b * 1.0
@@ -366,10 +370,12 @@ def isclose(a, b, rtol=1e-05, atol=1e-08, equal_nan=False):
     return is_near | equal(a, b) | isnan(a) & isnan(b) & equal_nan
 
 
+@_attr.takes_halves
 def allclose(a, b, rtol=1e-05, atol=1e-08, equal_nan=False):
     return bool(_every(isclose(a, b, rtol, atol, equal_nan)))
 
 
+@_attr.takes_halves
 def array_equal(a1, a2, equal_nan: Literal = False):
     a, b = asarray(a1), asarray(a2)
     if a.shape != b.shape:

@@ -60,7 +60,8 @@ def _complex_exp(z):
     if z.imag == 0:
         return _complex(exp(z.real), z.imag)
     if isinf(z.real) and not isfinite(z.imag):
-        return _complex(z.real, _like(nan, z.real)) if z.real > 0 else _like(0, z)
+        zero = _like(0, z.real)
+        return _complex(z.real, _like(nan, z.real)) if z.real > 0 else _complex(zero, copysign(zero, z.imag))
     return _complex(_times_exp(cos(z.imag), z.real), _times_exp(sin(z.imag), z.real))
 
 

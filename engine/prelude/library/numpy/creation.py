@@ -1,6 +1,8 @@
 # Making arrays.
 
 
+@_attr.takes_halves
+@_attr.takes_records
 def empty(shape: Shape, dtype: Literal = float, order: Literal = "C"):
     shape, element = _as_shape(shape), _element_type(dtype)
     return _new_array(shape[::-1], element).T if _new_order(order) == "F" else _new_array(shape, element)
@@ -9,10 +11,12 @@ def empty(shape: Shape, dtype: Literal = float, order: Literal = "C"):
 zeros = empty
 
 
+@_attr.takes_halves
 def ones(shape: Shape, dtype: Literal = float, order: Literal = "C"):
     return full(shape, 1, _element_type(dtype), order)
 
 
+@_attr.takes_halves
 def full(shape: Shape, fill_value, dtype: Literal = None, order: Literal = "C"):
     if dtype is None:
         return full(shape, fill_value, _leaf_type(_as_operand(fill_value)), order)
@@ -25,6 +29,8 @@ def full(shape: Shape, fill_value, dtype: Literal = None, order: Literal = "C"):
     return _elementwise(None, element, (fill_value,), shape)
 
 
+@_attr.takes_halves
+@_attr.takes_records
 def empty_like(prototype, dtype: Literal = None, order: Literal = "K", shape: Shape = None):
     a = asarray(prototype)
     shape, dtype = a.shape if shape is None else _as_shape(shape), a.dtype if dtype is None else dtype
@@ -38,14 +44,18 @@ def empty_like(prototype, dtype: Literal = None, order: Literal = "K", shape: Sh
     return _permuted(empty(_map(lambda axis: shape[axis], _inverse(ranks)), dtype), ranks)
 
 
+@_attr.takes_halves
+@_attr.takes_records
 def zeros_like(a, dtype: Literal = None, order: Literal = "K", shape: Shape = None):
     return empty_like(a, dtype, order, shape)
 
 
+@_attr.takes_halves
 def ones_like(a, dtype: Literal = None, order: Literal = "K", shape: Shape = None):
     return full_like(a, 1, dtype, order, shape)
 
 
+@_attr.takes_halves
 def full_like(a, fill_value, dtype: Literal = None, order: Literal = "K", shape: Shape = None):
     a = asarray(a)
     if _new_order(order, a) == "K":
@@ -188,34 +198,58 @@ def vander(x, N=None, increasing=False):
 
 
 @_attr.reads_items_only
+@_attr.takes_halves
+@_attr.takes_records
 def array(object, dtype: Literal = None, *, copy: Literal = True, order: Literal = "K", ndmin: Literal = 0):
     if isinstance(object, ndarray):
         element = _dtype(object) if dtype is None else _element_type(dtype)
-        if copy is not True and element is _dtype(object) and (order == "K" or order == "A" or order == _order(object)):
+        may_share = copy is not True and _same_type(element, _dtype(object))
+        if may_share and (order == "K" or order == "A" or order == _order(object)):
             return _with_ndim(object, ndmin)
-        if copy is not True and element is _dtype(object) and (object.T if order == "F" else object)._is_dense():
+        if may_share and (object.T if order == "F" else object)._is_dense():
             return _with_ndim(object._view(object.shape, object.strides, order), ndmin)
         _guard(copy is not False, ValueError, "Unable to avoid copy while creating an array as requested.")
         return _with_ndim(object.astype(element, order), ndmin)
     if _has_member(object, "__array__"):
         return array(object.__array__(), dtype, copy=None, order=order, ndmin=ndmin)
+    if dtype is not None and _is_structure(_element_type(dtype)) or isinstance(object, void):
+        return _with_ndim(_from_records(object, dtype), ndmin)
     return _with_ndim(_from_items(object, dtype, "F" if order == "F" else "C"), ndmin)
 
 
+def _from_records(items, dtype: Literal):
+    # A list that is written in the call arrives as a tuple.
+    if not isinstance(items, list) and not (
+        isinstance(items, tuple) and _all(_map(lambda it: isinstance(it, tuple), items))
+    ):
+        raise UnsupportedError("a structured array can be made only of a list of tuples")
+    records = empty(len(items), dtype)
+    for at, item in enumerate(items):
+        records[at] = item
+    return records
+
+
+@_attr.takes_halves
+@_attr.takes_records
 def asarray(a, dtype: Literal = None, order: Literal = None):
     if isinstance(a, ndarray) and dtype is None and order is None:
         return a
     return array(a, dtype, copy=None, order="K" if order is None else order)
 
 
+@_attr.takes_halves
+@_attr.takes_records
 def ascontiguousarray(a, dtype: Literal = None):
     return _dense(atleast_1d(asarray(a, dtype)))
 
 
+@_attr.takes_halves
 def asfortranarray(a, dtype: Literal = None):
     return ascontiguousarray(asarray(a).T, dtype).T
 
 
+@_attr.takes_halves
+@_attr.takes_records
 def copy(a, order: Literal = "K"):
     return array(a, order=order)
 
@@ -238,6 +272,7 @@ def fromiter(iter, dtype: Literal, count=-1):
     return array(items, element)
 
 
+@_attr.takes_halves
 def astype(x, dtype: Literal, /, *, copy: Literal = True):
     return x.astype(dtype, copy=copy)
 

@@ -1,12 +1,6 @@
 # The ufuncs of roots, exponentials, angles and rounding.
 
 
-def _real_only(x, name: Literal):
-    if _is_complex(x):
-        raise UnsupportedError("np." + name + " of a complex number is not supported")
-    return x
-
-
 @_ufunc(_as_inexact, 1)
 def sqrt(x):
     return _complex_sqrt(x) if _is_complex(x) else _op("sqrt", x)
@@ -24,12 +18,15 @@ def exp(x):
 
 @_ufunc(_as_inexact, 1)
 def exp2(x):
-    return _libm(_rt.exp2, _rt.exp2f, _real_only(x, "exp2"))
+    return _complex_exp(_scaled(x, 0.6931471805599453)) if _is_complex(x) else _libm(_rt.exp2, _rt.exp2f, x)
 
 
 @_ufunc(_as_inexact, 1)
 def expm1(x):
-    return _libm(_rt.expm1, _rt.expm1f, _real_only(x, "expm1"))
+    if _is_complex(x):
+        half_sine = sin(x.imag / 2)
+        return _complex(expm1(x.real) * cos(x.imag) - 2 * half_sine * half_sine, exp(x.real) * sin(x.imag))
+    return _libm(_rt.expm1, _rt.expm1f, x)
 
 
 @_ufunc(_as_inexact, 1)
@@ -49,7 +46,9 @@ def log10(x):
 
 @_ufunc(_as_inexact, 1)
 def log1p(x):
-    return _libm(_rt.log1p, _rt.log1pf, _real_only(x, "log1p"))
+    if _is_complex(x):
+        return _complex(log(hypot(x.real + 1, x.imag)), arctan2(x.imag, x.real + 1))
+    return _libm(_rt.log1p, _rt.log1pf, x)
 
 
 @_ufunc(_as_floats, 2, _lowest)
@@ -75,22 +74,22 @@ def cos(x):
 
 @_ufunc(_as_inexact, 1)
 def tan(x):
-    return _libm(_rt.tan, _rt.tanf, _real_only(x, "tan"))
+    return _turned(_tanh_parts, x) if _is_complex(x) else _libm(_rt.tan, _rt.tanf, x)
 
 
 @_ufunc(_as_inexact, 1)
 def arcsin(x):
-    return _libm(_rt.asin, _rt.asinf, _real_only(x, "arcsin"))
+    return _turned(_arcsinh_parts, x) if _is_complex(x) else _libm(_rt.asin, _rt.asinf, x)
 
 
 @_ufunc(_as_inexact, 1)
 def arccos(x):
-    return _libm(_rt.acos, _rt.acosf, _real_only(x, "arccos"))
+    return _in_double(_arccos_parts, x) if _is_complex(x) else _libm(_rt.acos, _rt.acosf, x)
 
 
 @_ufunc(_as_inexact, 1)
 def arctan(x):
-    return _libm(_rt.atan, _rt.atanf, _real_only(x, "arctan"))
+    return _turned(_arctanh_parts, x) if _is_complex(x) else _libm(_rt.atan, _rt.atanf, x)
 
 
 @_ufunc(_as_floats, 2)
@@ -119,22 +118,22 @@ def cosh(x):
 
 @_ufunc(_as_inexact, 1)
 def tanh(x):
-    return _libm(_rt.tanh, _rt.tanhf, _real_only(x, "tanh"))
+    return _in_double(_tanh_parts, x) if _is_complex(x) else _libm(_rt.tanh, _rt.tanhf, x)
 
 
 @_ufunc(_as_inexact, 1)
 def arcsinh(x):
-    return _libm(_rt.asinh, _rt.asinhf, _real_only(x, "arcsinh"))
+    return _in_double(_arcsinh_parts, x) if _is_complex(x) else _libm(_rt.asinh, _rt.asinhf, x)
 
 
 @_ufunc(_as_inexact, 1)
 def arccosh(x):
-    return _libm(_rt.acosh, _rt.acoshf, _real_only(x, "arccosh"))
+    return _in_double(_arccosh_parts, x) if _is_complex(x) else _libm(_rt.acosh, _rt.acoshf, x)
 
 
 @_ufunc(_as_inexact, 1)
 def arctanh(x):
-    return _libm(_rt.atanh, _rt.atanhf, _real_only(x, "arctanh"))
+    return _in_double(_arctanh_parts, x) if _is_complex(x) else _libm(_rt.atanh, _rt.atanhf, x)
 
 
 @_ufunc(_as_floats, 1)
@@ -211,6 +210,7 @@ def _round_to(x, scale, is_coarse):
     return _op("rint", x / scale) * scale if is_coarse else _op("rint", x * scale) / scale
 
 
+@_attr.keeps_device_arrays
 def around(a, decimals=0, out=None):
     a, scale = _as_operand(a), _rt.pow(10.0, float(abs(_index(decimals))))
     if _element_of(a) is bool_:

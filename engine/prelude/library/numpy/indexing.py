@@ -194,6 +194,7 @@ def _element_offsets(shape: Shape, strides):
     return offsets
 
 
+@_attr.takes_halves
 def _gather(a, index):
     if a.ndim == 1 and isinstance(index, ndarray) and index.ndim == 1 and _is_integer(_zeroed(_dtype(index))):
         picked = _unset_array((len(index),), _dtype(a))
@@ -205,7 +206,8 @@ def _gather(a, index):
         for i in range(len(index)):
             _copy_row(rows[i], a[_cast(index[i], int64)])
         return rows
-    if _is_mask(index) and index.ndim == a.ndim > 0 and (a.ndim == 1 or _order(a) == "C"):
+    is_flat = (a.ndim == 1 or _order(a) == "C") and not _holds_records(a)
+    if _is_mask(index) and index.ndim == a.ndim > 0 and is_flat:
         _check_mask(index, a.shape, 0)
         flags = ravel(index)
         picked = _unset_array((_lend(_rt.count_selected, (flags,)),), _dtype(a))
@@ -225,7 +227,9 @@ def _copy_row(to, source):
             to[i] = source[i]
 
 
+@_attr.takes_halves
 def _scatter(a, index, value):
+    _refuse_records(a, "assigning through an index array to")
     _guard(not _is_read_only(a), ValueError, "assignment destination is read-only")
     if _is_mask(index) and index.ndim == a.ndim and _is_number(value):
         _check_mask(index, a.shape, 0)

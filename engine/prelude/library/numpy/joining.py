@@ -22,6 +22,7 @@ def _present(element):
     return element
 
 
+@_attr.takes_halves
 def concatenate(arrays, axis=0, out=None, *, dtype: Literal = None):
     arrays, axis = (_pieces(ravel, arrays), 0) if axis is None else (_pieces(asarray, arrays), axis)
     element, shape = _joined_kind(arrays)
@@ -59,6 +60,7 @@ def _place(joined, a, axis, start):
     return stop
 
 
+@_attr.takes_halves
 def stack(arrays, axis: Literal = 0, out=None, *, dtype: Literal = None):
     arrays = _pieces(lambda a: expand_dims(a, axis), arrays)
     for a in arrays:
@@ -66,10 +68,12 @@ def stack(arrays, axis: Literal = 0, out=None, *, dtype: Literal = None):
     return concatenate(arrays, axis, out, dtype=dtype)
 
 
+@_attr.takes_halves
 def vstack(tup, *, dtype: Literal = None):
     return concatenate(_pieces(atleast_2d, tup), dtype=dtype)
 
 
+@_attr.takes_halves
 def hstack(tup, *, dtype: Literal = None):
     arrays = _pieces(atleast_1d, tup)
     return concatenate(arrays, 0 if len(_joined_kind(arrays)[1]) == 1 else 1, dtype=dtype)

@@ -8,6 +8,7 @@ from _core import (
     complex128,
     complexfloating,
     dtype,
+    float16,
     float32,
     float64,
     floating,
@@ -26,12 +27,14 @@ from _core import (
     uint32,
     uint64,
     unsignedinteger,
+    void,
 )
 
 newaxis = None
 intp = int64
 int_ = int64
 uintp = uint64
+half = float16
 single = float32
 double = float64
 intc = int32
@@ -49,6 +52,9 @@ euler_gamma = 0.5772156649015329
 
 # The common type of two element types. Unlike ufunc promotion, it is the same under Numba.
 def _promoted(a, b):
+    if _is_half(_zeroed(a)) or _is_half(_zeroed(b)):
+        half = _common_half((_zeroed(a), _zeroed(b)))
+        return _promoted(*_map(lambda it: float32 if _is_half(_zeroed(it)) else it, (a, b))) if half is None else half
     part = _numpy_type(_promote_strong(_real_type(a), _real_type(b)))
     if _real_type(a) is a and _real_type(b) is b:
         return part

@@ -1,10 +1,14 @@
 # Vector and matrix products. The runtime multiplies float matrices, and plain loops do the rest.
 
+import _grid_routines
 from _matrices import _for_each_matrix, _lend
 
 
 def _factors(a, b):
     a, b = asarray(a), asarray(b)
+    _map(lambda factor: _refuse_records(factor, "multiplying"), (a, b))
+    if _holds_halves(a) or _holds_halves(b):
+        raise UnsupportedError("a matrix product of float16 is not supported; use astype(np.float32)")
     element = _promoted(_dtype(a), _dtype(b))
     return a.astype(element, copy=False), b.astype(element, copy=False)
 
@@ -46,6 +50,10 @@ def _multiply_matrices(a, b, product):
 
 
 def _multiply_stacks(a, b):
+    is_launched = _is_staged() and _dtype(a) is not bool_
+    # A sum shares the work on each result between threads, where the product's kernel would use one.
+    if is_launched and b.ndim == 1:
+        return _reduce_with(add, multiply._apply((a, b), None), a.ndim - 1, _dtype(a), False, None)
     if a.ndim == 1 and b.ndim == 1:
         return _dot_vectors(a, b)
     if a.ndim == 1:
@@ -57,13 +65,16 @@ def _multiply_stacks(a, b):
         rows = _multiply_stacks(_dense(a).reshape(_product(a.shape[:-1]), a.shape[-1]), b)
         return rows.reshape((*a.shape[:-1], b.shape[-1]))
     stack = broadcast_shapes(a.shape[:-2], b.shape[:-2])
-    product = _new_array((*stack, a.shape[-2], b.shape[-1]), _dtype(a))
     if len(stack) > 0:
         a, b = broadcast_to(a, (*stack, *a.shape[-2:])), broadcast_to(b, (*stack, *b.shape[-2:]))
+    if is_launched:
+        return _grid_routines.multiply_stacks(a, b)
+    product = _new_array((*stack, a.shape[-2], b.shape[-1]), _dtype(a))
     _for_each_matrix(_multiply_matrices, a, b, product)
     return product
 
 
+@_attr.keeps_device_arrays
 def matmul(x1, x2, /, out=None):
     a, b = _factors(x1, x2)
     if a.ndim == 0 or b.ndim == 0:
@@ -89,6 +100,7 @@ def matmul(x1, x2, /, out=None):
     return _deliver(product, out)
 
 
+@_attr.keeps_device_arrays
 def dot(a, b, out=None):
     a, b = _factors(a, b)
     if out is not None and _dtype(out) is not _dtype(a):
@@ -115,6 +127,7 @@ def inner(a, b, /):
     return dot(a, swapaxes(b, -1, -2) if b.ndim > 1 else b)
 
 
+@_attr.keeps_device_arrays
 def outer(a, b, out=None):
     return multiply(ravel(a)[:, None], ravel(b), out=out)
 

@@ -190,6 +190,7 @@ def _selected(a, where, neutral):
 
 
 @_attr.warns_of_overflow
+@_attr.keeps_device_arrays
 def sum(a, axis: Literal = None, dtype: Literal = None, out=None, keepdims: Literal = False, initial=None, where=None):
     if isinstance(a, generator):
         raise TypeError(_paraphrase("Calling np.sum(generator) is deprecated. Use the python sum builtin instead."))
@@ -216,22 +217,27 @@ def _summed_by_runs(totals, a, flags, axis: Literal, initial):
     return totals[()] if totals.ndim == 0 else totals
 
 
+@_attr.keeps_device_arrays
 def prod(a, axis: Literal = None, dtype: Literal = None, out=None, keepdims: Literal = False, initial=None, where=None):
     return _deliver(_reduce_with(multiply, _selected(asarray(a), where, True), axis, dtype, keepdims, initial), out)
 
 
+@_attr.keeps_device_arrays
 def amax(a, axis: Literal = None, out=None, keepdims: Literal = False, initial=None):
     return _deliver(_reduce_with(maximum, asarray(a), axis, None, keepdims, initial), out)
 
 
+@_attr.keeps_device_arrays
 def amin(a, axis: Literal = None, out=None, keepdims: Literal = False, initial=None):
     return _deliver(_reduce_with(minimum, asarray(a), axis, None, keepdims, initial), out)
 
 
+@_attr.keeps_device_arrays
 def all(a, axis: Literal = None, out=None, keepdims: Literal = False):
     return _deliver(_reduce_with(logical_and, asarray(a), axis, None, keepdims, None), out)
 
 
+@_attr.keeps_device_arrays
 def any(a, axis: Literal = None, out=None, keepdims: Literal = False):
     return _deliver(_reduce_with(logical_or, asarray(a), axis, None, keepdims, None), out)
 
@@ -240,8 +246,12 @@ def _every(flags):
     return asarray(flags).all()
 
 
+@_attr.keeps_device_arrays
 def count_nonzero(a, axis: Literal = None, *, keepdims: Literal = False):
-    return asarray(a).astype(bool, copy=False).sum(axis, keepdims=keepdims)
+    a = asarray(a)
+    if a.ndim == 0 and axis is None and not keepdims:
+        return _cast(bool(a[()]), int64)
+    return a.astype(bool, copy=False).sum(axis, keepdims=keepdims)
 
 
 def ptp(a, axis: Literal = None, keepdims: Literal = False):
@@ -259,6 +269,7 @@ def _share(total, count):
     return _elementwise(None, element, (divide(total, count, dtype=_promoted(element, float64)),), None)
 
 
+@_attr.keeps_device_arrays
 def mean(a, axis: Literal = None, dtype: Literal = None, out=None, keepdims: Literal = False):
     a = asarray(a)
     total = _reduce_with(add, a, axis, _mean_type(a, dtype), keepdims, None)
@@ -273,6 +284,7 @@ def _squared_size(x):
     return x.real * x.real + x.imag * x.imag if _is_complex(x) else x * x
 
 
+@_attr.keeps_device_arrays
 def var(a, axis: Literal = None, dtype: Literal = None, out=None, ddof=0, keepdims: Literal = False):
     a = asarray(a)
     deviations = a - mean(a, axis, dtype, None, axis is not None)
@@ -281,14 +293,17 @@ def var(a, axis: Literal = None, dtype: Literal = None, out=None, ddof=0, keepdi
     return _deliver(_share(total, max(_reduced_size(a, axis) - ddof, 0)), out)
 
 
+@_attr.keeps_device_arrays
 def std(a, axis: Literal = None, dtype: Literal = None, out=None, ddof=0, keepdims: Literal = False):
     return _deliver(sqrt(var(a, axis, dtype, None, ddof, keepdims)), out)
 
 
+@_attr.keeps_device_arrays
 def cumsum(a, axis=None, dtype: Literal = None, out=None):
     return add.accumulate(ravel(a), 0, dtype, out) if axis is None else add.accumulate(a, axis, dtype, out)
 
 
+@_attr.keeps_device_arrays
 def cumprod(a, axis=None, dtype: Literal = None, out=None):
     return multiply.accumulate(ravel(a), 0, dtype, out) if axis is None else multiply.accumulate(a, axis, dtype, out)
 
@@ -357,10 +372,12 @@ def _position_of_best(a, axis: Literal, keepdims: Literal, name: Literal):
     return positions if keepdims else _drop_axes(positions, axes, 1)
 
 
+@_attr.keeps_device_arrays
 def argmax(a, axis: Literal = None, out=None, *, keepdims: Literal = False):
     return _deliver(_position_of_best(asarray(a), axis, keepdims, "argmax"), out)
 
 
+@_attr.keeps_device_arrays
 def argmin(a, axis: Literal = None, out=None, *, keepdims: Literal = False):
     return _deliver(_position_of_best(asarray(a), axis, keepdims, "argmin"), out)
 

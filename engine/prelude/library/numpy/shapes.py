@@ -1,19 +1,27 @@
 # Views of an array under another shape.
 
 
+@_attr.takes_halves
+@_attr.takes_records
 def shape(a):
     return asarray(a).shape
 
 
+@_attr.takes_halves
+@_attr.takes_records
 def ndim(a):
     return asarray(a).ndim
 
 
+@_attr.takes_halves
+@_attr.takes_records
 def size(a, axis=None):
     return asarray(a).size if axis is None else asarray(a).shape[axis]
 
 
 @_attr.may_view
+@_attr.takes_halves
+@_attr.takes_records
 def reshape(a, shape: Shape, order: Literal = "C"):
     a, shape = asarray(a), _as_shape(shape)
     if order == "K":
@@ -68,6 +76,8 @@ def _stride_in(a, skipped, length):
 
 
 @_attr.may_view
+@_attr.takes_halves
+@_attr.takes_records
 def ravel(a, order: Literal = "C"):
     dense = _dense(_in_order(asarray(a), order))
     return dense._view((dense.size,), (dense.itemsize,), "C")
@@ -155,6 +165,8 @@ def _permuted(a, axes):
 
 
 @_attr.may_view
+@_attr.takes_halves
+@_attr.takes_records
 def transpose(a, axes=None):
     a = asarray(a)
     if axes is None:
@@ -167,6 +179,7 @@ def transpose(a, axes=None):
 
 
 @_attr.may_view
+@_attr.takes_halves
 def swapaxes(a, axis1, axis2):
     a = asarray(a)
     first, second = _axis(axis1, a.ndim, "axis1: "), _axis(axis2, a.ndim, "axis2: ")
@@ -210,6 +223,7 @@ def _with(extents, axes: Literal, count: Literal, filler):
 
 
 @_attr.may_view
+@_attr.takes_halves
 def squeeze(a, axis: Literal = None):
     a = asarray(a)
     if axis is None:

@@ -24,6 +24,9 @@ def _from_key(key, model):
 
 
 def _keys(encode, a, axis):
+    _refuse_records(a, "sorting")
+    if _holds_halves(a):
+        raise UnsupportedError("sorting float16 is not supported; use astype(np.float32)")
     return _elementwise(encode, _dtype(a), (moveaxis(a, axis, -1),), "C")
 
 
@@ -39,7 +42,10 @@ def _arranged(a, axis, ranks):
     if _is_speculative() and _has_negative_zero(a):
         _guard(not (~signbit(a) & (a == 0)).any(), UnsupportedError, "NumPy has its own order for 0.0 and -0.0")
     keys = _keys(_sort_key, a, axis)
-    _rt.sort_keys(_field(keys, 1), keys.size, keys.shape[-1], *_span_of_ranks(ranks))
+    if _is_staged():
+        keys = _grid_routines.sort_rows(keys, False)
+    else:
+        _rt.sort_keys(_field(keys, 1), keys.size, keys.shape[-1], *_span_of_ranks(ranks))
     _keep_alive(ranks)
     return _elementwise(_from_key, (uint64, _dtype(a)), (moveaxis(keys, -1, axis), 0), "C")
 
@@ -49,11 +55,15 @@ def _arrangement(a, axis, ranks):
     if _holds_complex(a):
         return lexsort((a.imag, a.real, isnan(a.imag), isnan(a.real)), axis)
     keys = _keys(_tied_key, a, axis)
-    _rt.order_keys(_field(keys, 1), keys.size, keys.shape[-1], *_span_of_ranks(ranks))
+    if _is_staged():
+        keys = _grid_routines.sort_rows(keys, True)
+    else:
+        _rt.order_keys(_field(keys, 1), keys.size, keys.shape[-1], *_span_of_ranks(ranks))
     _keep_alive(ranks)
     return _dense(moveaxis(keys.view(int64), -1, axis))
 
 
+@_attr.keeps_device_arrays
 def sort(a, axis=-1, kind=None, *, stable=None):
     a, axis = (ravel(a), -1) if axis is None else (asarray(a), axis)
     # A stable sort must keep 0.0 and -0.0 in their original order, but the plain sort's keys put -0.0 first.
@@ -64,6 +74,7 @@ def sort(a, axis=-1, kind=None, *, stable=None):
 
 # The sort is stable, whatever `kind` says.
 @_attr.orders_ties
+@_attr.keeps_device_arrays
 def argsort(a, axis=-1, kind=None, *, stable=None):
     return _arrangement(a, axis, None)
 

@@ -139,6 +139,7 @@ def corrcoef(x, y=None, rowvar=True):
     return clip(c / spreads[:, None] / spreads, -1, 1)
 
 
+@_attr.keeps_device_arrays
 def bincount(x, /, weights=None, minlength=0):
     if weights is not None and not _is_numba():
         _guard(
@@ -158,8 +159,11 @@ def _counts(x, weights, minlength):
     weights = None if weights is None else _not_complex(weights)
     counts = zeros(max(int(x.max(initial=-1)) + 1, minlength), int64 if weights is None else float64)
     _guard(weights is None or len(weights) == len(x), ValueError, "The weights and list don't have the same length.")
-    for i in range(len(x)):
-        counts[x[i]] += 1 if weights is None else weights[i]
+    if weights is None and _is_staged():
+        _grid_routines.count_values(x, None, counts)
+    else:
+        for i in range(len(x)):
+            counts[x[i]] += 1 if weights is None else weights[i]
     return counts
 
 
@@ -230,6 +234,7 @@ def _count_blocks(counts, values, edges, weights):
     _keep_alive((counts, values, edges, weights))
 
 
+@_attr.keeps_device_arrays
 def histogram(a, bins=10, range=None, density: Literal = False, weights=None):
     edges = histogram_bin_edges(a, bins, range)
     if weights is not None:
@@ -237,7 +242,10 @@ def histogram(a, bins=10, range=None, density: Literal = False, weights=None):
         if not _is_float(_zeroed(_dtype(asarray(weights)))) and _dtype(asarray(weights)) is not int64:
             raise UnsupportedError("weights other than floats and int64 are not supported; convert them first")
     values, terms = ravel(a), None if weights is None else ravel(weights)
-    if _is_integer(bins):
+    if weights is None and _is_staged() and not _holds_complex(values) and not _holds_complex(edges):
+        counts = zeros(max(len(edges) - 1, 0), int64)
+        _grid_routines.count_values(values if len(counts) > 0 else values[:0], edges, counts)
+    elif _is_integer(bins):
         counts = _even_counts(values, edges, terms)
     else:
         counts = _counts(_bins_of(values, edges) + 1, terms, len(edges))[1:]

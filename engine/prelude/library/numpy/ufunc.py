@@ -19,6 +19,8 @@ class ufunc:
     def __repr__(self):
         return f"<ufunc '{self.__name__}'>"
 
+    @_attr.takes_halves
+    @_attr.keeps_device_arrays
     def __call__(self, *operands, out=None, where=None, dtype: Literal = None):
         if len(operands) == self.nin + 1 and out is None:
             operands, out = operands[:-1], operands[-1]
@@ -36,13 +38,33 @@ class ufunc:
         copyto(out, self._apply(operands, empty_like(out), dtype), where=where)
         return out
 
+    @_attr.keeps_device_arrays
     def _apply(self, operands, out, dtype: Literal = None):
         operands = _map(_as_operand, operands)
+        _map(lambda operand: _refuse_records(operand, "computing with"), operands)
+        if not _all(_map(lambda operand: not _holds_halves(operand), operands)):
+            return self._apply_to_halves(operands, out, dtype)
         common = _common_dtype(operands) if dtype is None else _element_type(dtype)
         if _is_numba() and out is not None and isinstance(_zeroed(_dtype(out)), unsignedinteger):
             _map(lambda operand: _check_unsigned(operand, _dtype(out)), operands)
         result = _elementwise(self._kernel_for(common, operands), self._rule(common, operands), operands, out)
         return result if out is None else out
+
+    def _apply_to_halves(self, operands, out, dtype: Literal):
+        if dtype is not None:
+            raise UnsupportedError("a ufunc of float16 does not support dtype=")
+        # These depend on the format, so their results in float32 cannot be rounded to it.
+        if self is nextafter or self is spacing or self is ldexp:
+            raise UnsupportedError(self.__name__ + " does not support float16")
+        half = _common_half(operands)
+        widened = _map(lambda operand: _in_single(operand, half), operands)
+        result = self._apply(widened, None)
+        if half is not None and _element_of(result) is float32:
+            result = _elementwise(None, half, (result,), None)
+        if out is None:
+            return result
+        _elementwise(_unchanged, _element_of(result), (result,), out)
+        return out
 
     def _kernel_for(self, element, operands):
         if self._fused_kernel is None or _real_type(element) is element or _is_numba() or not _has_fma():
@@ -57,34 +79,26 @@ class ufunc:
         if self.nin != 2:
             raise ValueError(f"{method} only supported for binary functions")
 
+    @_attr.keeps_device_arrays
     def outer(self, a, b, /):
         self._require_binary("outer product")
         a, b = asarray(a), asarray(b)
         return self._apply((a[(..., *_repeated(b.ndim, None))], b), None)
 
+    @_attr.keeps_device_arrays
     def reduce(
         self, array, axis: Literal = 0, dtype: Literal = None, out=None, keepdims: Literal = False, initial=None
     ):
         self._require_binary("reduce")
         return _deliver(_reduce_with(self, asarray(array), axis, dtype, keepdims, initial), out)
 
+    @_attr.keeps_device_arrays
     def accumulate(self, array, axis=0, dtype: Literal = None, out=None):
         self._require_binary("accumulate")
         a = asarray(array)
         totals = a.astype(_reduction_type(self, a, dtype), "C")
         axis = _axis(axis, a.ndim)
-        is_real = not _holds_complex(totals)
-        if is_real and a.ndim > 1 and totals.strides[axis] >= 16 * totals.itemsize:
-            # Slices along an outer axis are contiguous, and vectorise.
-            slices = moveaxis(totals, axis, 0)
-            for i in range(1, len(slices)):
-                slices[i] = self._apply((slices[i - 1], slices[i]), None, _dtype(totals))
-        else:
-            for lane in _lanes(totals, axis):
-                total = lane[0] if len(lane) > 0 else _zeroed(_dtype(totals))
-                for i in range(1, len(lane)):
-                    lane[i] = self._apply((total, lane[i]), None, _dtype(totals))
-                    total = lane[i]
+        _accumulate(self, totals, axis)
         return _deliver(_laid_like(totals, a), out)
 
     def reduceat(self, array, indices):
@@ -112,6 +126,55 @@ class ufunc:
             element[()] = _convert(result, _dtype(a))
 
 
+# The fewest lanes for which a thread for each is faster than copying them to the host.
+_MANY_LANES = 32
+
+
+def _accumulate(operation, totals, axis):
+    element = _dtype(totals)
+
+    def combine(total, term):
+        return operation._apply((total, term), None, element)
+
+    is_regrouped = operation._neutral is not None and (_is_numba() or not _is_inexact(element))
+    if _is_staged() and is_regrouped:
+        _grid_routines.scan_lanes(combine, moveaxis(totals, axis, -1))
+    elif _is_staged() and totals.size >= _MANY_LANES * totals.shape[axis]:
+        _grid_routines.accumulate_lanes(combine, moveaxis(totals, axis, -1))
+    elif not _holds_complex(totals) and totals.ndim > 1 and totals.strides[axis] >= 16 * totals.itemsize:
+        # Slices along an outer axis are contiguous, and vectorise.
+        slices = moveaxis(totals, axis, 0)
+        for i in range(1, len(slices)):
+            slices[i] = combine(slices[i - 1], slices[i])
+    else:
+        for lane in _lanes(totals, axis):
+            total = lane[0] if len(lane) > 0 else _zeroed(element)
+            for i in range(1, len(lane)):
+                lane[i] = combine(total, lane[i])
+                total = lane[i]
+
+
+# The type of half that holds all the operands, or None if one of them needs a wider type.
+def _common_half(operands):
+    half = _fold(lambda found, it: _element_of(it) if _holds_halves(it) else found, operands, None)
+
+    def fits(operand):
+        is_weak = isinstance(operand, (int, float)) and not isinstance(operand, generic) and not _is_numba()
+        return is_weak or _element_of(operand) is half or _size_of(_element_of(operand)) == 1
+
+    return half if _all(_map(fits, operands)) else None
+
+
+def _in_single(operand, half):
+    if half is not None and not isinstance(operand, (ndarray, generic)):
+        return _convert(operand, half)._widened()
+    return _elementwise(None, float32, (operand,), None) if _holds_halves(operand) else operand
+
+
+def _unchanged(x):
+    return x
+
+
 def _check_input(operand, element):
     own = _element_of(_as_operand(operand))
     if not can_cast(own, element, "same_kind") and not (type(operand) is int and _is_integer(_zeroed(element))):
@@ -131,6 +194,7 @@ def _computes_apart(a, b):
     return _holds_integers(a) and _holds_integers(b) and _common_dtype((_as_operand(a), _as_operand(b))) is float64
 
 
+@_attr.keeps_device_arrays
 def _operate(operation, a, b):
     if _is_numba() and _computes_apart(a, b) and operation.__name__ in _WRAPPING:
         signed = _map(lambda it: _elementwise(None, int64, (_as_operand(it),), None), (a, b))

@@ -118,7 +118,7 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         name: "profile",
-        arguments: "CODE",
+        arguments: "[sm_NN] CODE",
         help: "Runs CODE, and counts each kernel line's memory transactions, bank conflicts and divergence",
         run: profile::profile,
         words: |_| None,

@@ -159,6 +159,7 @@ fn named_type(word: &str) -> Option<Type> {
         "str" => Type::str(),
         "exception" | "generator_state" => TypeKind::Object { class: word.into(), params: Vec::new() }.into(),
         "complex" => Type::record(word, [Type::float(); 2]),
+        "float16" | "bfloat16" => Type::record(word, [Scalar::U16.into()]),
         "complex64" => Type::record(word, [Scalar::F32.into(); 2]),
         "complex128" => Type::record(word, [Scalar::F64.into(); 2]),
         _ => word.parse::<Scalar>().ok()?.into(),

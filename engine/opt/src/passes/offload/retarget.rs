@@ -48,7 +48,7 @@ impl Rewriter<'_> {
     fn on_device(&mut self, value: Value) -> Result<(), Diagnostic> {
         let mut inst = self.out.function[value].clone();
         match &mut inst.op {
-            Op::Poll | Op::CheckStack => return Ok(()),
+            Op::Poll => return Ok(()),
             Op::Call(Callee::Routine(name)) if *name == "are_independent" => {
                 let serial = self.out.bool(false);
                 self.out.function.replace(value, serial);

@@ -19,6 +19,8 @@ pub struct Check {
     pub entry: Block,
     pub block: Block,
     pub passes: Value,
+    /// The counter's start and stop, as values that exist before the loop.
+    pub bounds: [Value; 2],
     /// For a `range` loop, which the runtime checks only once it has proved long.
     pub deferred: Option<Deferred>,
 }
@@ -89,17 +91,22 @@ pub(super) fn check(
     outside: &[Value],
 ) -> Result<Check, Obstacle> {
     let block = function.add_block();
-    if effects.accesses.iter().all(|access| !access.writes) {
-        return Ok(Check { entry: block, block, passes: function.constant(true), deferred: None });
-    }
+    let test = function[parallel_loop.header].insts[0];
     let mut builder = FootprintBuilder::new(InstBuilder::new(function, block), parallel_loop, loops, false);
-    builder.accesses(effects, outside).inspect_err(|_| _ = builder.out.function.layout.pop())?;
-    let FootprintBuilder { mut out, words, fits, written, .. } = builder;
-    let args =
-        [out.spill(&words), out.int(words.len() as i64), parallel_loop.counted.start, parallel_loop.counted.stop];
-    let are_independent = out.call(Callee::Routine("are_independent".into()), &args, Flags::default(), Type::bool());
-    keep_alive(&mut out, &written);
-    Ok(Check { entry: block, block, passes: out.binary(BinaryOp::And, fits, are_independent), deferred: None })
+    let writes = effects.accesses.iter().any(|access| access.writes);
+    let bounds = builder.hoist(parallel_loop.counted.start).zip(builder.hoist(parallel_loop.counted.stop));
+    let described = bounds
+        .ok_or((test, "has bounds that change"))
+        .and_then(|bounds| if writes { builder.accesses(effects, outside).map(|()| bounds) } else { Ok(bounds) });
+    let (start, stop) = described.inspect_err(|_| _ = builder.out.function.layout.pop())?;
+    let FootprintBuilder { mut out, words, fits: mut passes, written, .. } = builder;
+    if writes {
+        let args = [out.spill(&words), out.int(words.len() as i64), start, stop];
+        let is_apart = out.call(Callee::Routine("are_independent".into()), &args, Flags::default(), Type::bool());
+        keep_alive(&mut out, &written);
+        passes = out.binary(BinaryOp::And, passes, is_apart);
+    }
+    Ok(Check { entry: block, block, passes, bounds: [start, stop], deferred: None })
 }
 
 /// The runtime assumes that no container or global holds an owner whose count is 1, so the loop's function has to keep
@@ -130,7 +137,8 @@ pub(super) fn deferred_check(
     let FootprintBuilder { mut out, mut words, fits, written, .. } = builder;
     words.insert(0, out.int(words.len() as i64));
     let deferred = Some(Deferred { table: out.spill(&words), written, short });
-    Ok(Check { entry, block: out.block, passes: fits, deferred })
+    let bounds = [parallel_loop.counted.start, parallel_loop.counted.stop];
+    Ok(Check { entry, block: out.block, passes: fits, bounds, deferred })
 }
 
 impl<'a> FootprintBuilder<'a> {

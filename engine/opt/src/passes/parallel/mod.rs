@@ -7,6 +7,7 @@
 //! For a device target every `prange` loop is outlined, and `offload` makes a kernel from it.
 
 mod automatic;
+mod collapse;
 mod footprints;
 mod outline;
 mod parallel_loop;

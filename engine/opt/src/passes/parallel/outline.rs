@@ -5,6 +5,7 @@ use jitpad_ir::{
     Terminator, Type, Value,
 };
 
+use super::collapse::collapse;
 use super::parallel_loop::{ParallelLoop, extract, skip_loop};
 use super::{footprints, reductions};
 use crate::analysis::counted::CountedLoop;
@@ -22,7 +23,7 @@ pub fn parallelize(
     test: Value,
     context: &mut dyn PassContext,
 ) -> Result<Result<String, Refusal>, Diagnostic> {
-    let (parallel_loop, prange, check) = match analyse(function, test, context) {
+    let (mut parallel_loop, prange, mut check) = match analyse(function, test, context) {
         Ok(found) => found,
         Err(why) => return Ok(Err(why)),
     };
@@ -30,6 +31,10 @@ pub fn parallelize(
     let mut remark = String::from(if is_staged { "parallel, as a kernel" } else { "parallel" }) + &reducing(&prange);
     if function.as_constant(check.passes).is_none() {
         remark += ", unless a check finds that its rounds overlap";
+    }
+    if is_staged && let Some(inner) = collapse(function, &mut parallel_loop, &mut check, context) {
+        function[inner].flags.parallel = false;
+        context.remark(function[inner].location, "parallel, with a thread for each round of the nest".into());
     }
     outline(function, test, &parallel_loop, prange, &check, context)?;
     Ok(Ok(remark))

@@ -1,0 +1,1 @@
+CudaAPIError = CudaError

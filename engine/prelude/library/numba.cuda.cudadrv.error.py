@@ -1,0 +1,1 @@
+CudaDriverError = CudaError

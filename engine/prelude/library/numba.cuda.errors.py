@@ -1,0 +1,8 @@
+from numba.core.errors import (
+    NumbaNotImplementedError,
+    NumbaPerformanceWarning,
+    NumbaTypeError,
+    NumbaValueError,
+    NumbaWarning,
+    TypingError,
+)

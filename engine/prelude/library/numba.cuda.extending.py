@@ -1,0 +1,1 @@
+from numba.extending import overload, overload_attribute, overload_method, register_jitable
