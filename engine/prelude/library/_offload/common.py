@@ -4,7 +4,7 @@
 
 from math import gcd
 
-from numba.cuda import _shuffle, grid
+from numba.cuda import _shuffle, grid, syncwarp
 
 
 def _is_array(x):

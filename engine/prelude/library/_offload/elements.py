@@ -1,10 +1,13 @@
 def map_on_grid(formula: Literal, model, shape, operands):
-    like, streams = _zeroed(model), _streams(operands, shape)
-    out = _blank(shape[::-1], _dtype(like)).T if _order(like) == "F" else _blank(shape, _dtype(like))
-    if _is_permuted(like):
-        out = _following(out, streams)
-    _fill_apart(formula, out, streams)
+    out = new_result(model, shape, operands)
+    _fill_apart(formula, out, _streams(operands, shape))
     return out
+
+
+def new_result(model, shape, operands):
+    like = _zeroed(model)
+    out = _blank(shape[::-1], _dtype(like)).T if _order(like) == "F" else _blank(shape, _dtype(like))
+    return _following(out, _streams(operands, shape)) if _is_permuted(like) else out
 
 
 # Gives a new array the operands' axis order in memory, as the `expand` pass does on the CPU.

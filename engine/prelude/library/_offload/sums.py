@@ -64,15 +64,16 @@ def sum_on_grid(formula: Literal, element, shape, run, totals, operands):
     return last[-1] if totals is None else zero
 
 
-def _across(value, distance):
+# The value of another thread of the warp. `mode` says how `lane` names it.
+def _across(value, lane, mode: Literal = "bfly"):
     if _is_complex(value):
-        return _make(_type_of(value), _across(_field(value, 0), distance), _across(_field(value, 1), distance))
-    return _reinterpret(_shuffle("bfly", -1, value, distance, 31), _type_of(value))
+        return _make(_type_of(value), _across(_field(value, 0), lane, mode), _across(_field(value, 1), lane, mode))
+    return _reinterpret(_shuffle(mode, -1, value, lane, 31), _type_of(value))
 
 
-# Adds the values of each group of `width` adjacent threads, pairwise. Every thread of the warp must call it.
-def _add_neighbours(value, width):
-    distance = 1
+# Adds the values of each group of `width` adjacent threads, pairwise, given that each `distance` of them hold one sum
+# already. Every thread of the warp must call it.
+def _add_neighbours(value, width, distance=1):
     while distance < width:
         value, distance = _plus(value, _across(value, distance)), 2 * distance
     return value

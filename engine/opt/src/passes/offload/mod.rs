@@ -9,13 +9,16 @@ mod elementwise;
 mod loops;
 mod retarget;
 mod rewriter;
+mod rows;
 
 use indexmap::IndexMap;
 use jitpad_ir::{Diagnostic, Function, Place, Value};
 use jitpad_pass::{Analyses, Effect, PassInfo};
+use rustc_hash::FxHashMap;
 
 use rewriter::rewrite;
 
+use crate::analysis::may_write::MayWrite;
 use crate::builtin::{Builtin, TYPED};
 use crate::context::PassContext;
 
@@ -37,12 +40,19 @@ fn run(function: &mut Function, _: &mut Analyses, context: &mut dyn PassContext)
     }
     let loops = retarget::calls_to_outlined(function, context);
     let mut kernels = IndexMap::new();
+    let runs = if on_device { Vec::new() } else { rows::find(function, &mut MayWrite::new(context)) };
+    let run_of: FxHashMap<Value, &[Value]> =
+        runs.iter().flat_map(|run| run.iter().map(|&inst| (inst, run.as_slice()))).collect();
+    let mut stages = FxHashMap::default();
     let is_part =
         |function: &Function, inst: Value| function[inst].elementwise().is_some() || loops.contains_key(&inst);
     let mut changed = rewrite(function, context, is_part, |rewriter, inst| match loops.get(&inst) {
         Some(&part) => rewriter.launch_loop(inst, part, &mut kernels),
         None if on_device => rewriter.elementwise_in_thread(inst),
-        None => rewriter.elementwise_on_grid(inst),
+        None => match run_of.get(&inst) {
+            Some(run) => rewriter.elementwise_in_rows(inst, run, &mut stages),
+            None => rewriter.elementwise_on_grid(inst),
+        },
     })?;
     if is_staged {
         changed |= coherence::insert(function, context)?;

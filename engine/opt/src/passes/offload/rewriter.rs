@@ -1,8 +1,8 @@
 //! Replaces instructions by calls to the prelude and requests to the session.
 
 use jitpad_ir::{
-    Arithmetic, Callee, Constant, Diagnostic, Flags, Function, InstBuilder, Key, Mode, Op, Options, Place, Request,
-    Role, Service, Site, Span, Type, TypeKind, Value,
+    Arithmetic, Callee, Cfg, Constant, Diagnostic, Flags, Function, InstBuilder, Key, Mode, Op, Options, Place,
+    Request, Role, Service, Site, Span, Type, TypeKind, Value,
 };
 
 use crate::context::PassContext;
@@ -29,7 +29,10 @@ pub fn rewrite(
     mut visit: impl FnMut(&mut Rewriter<'_>, Value) -> Result<(), Diagnostic>,
 ) -> Result<bool, Diagnostic> {
     let mut changed = false;
-    for block in function.layout.clone() {
+    // Definitions come before their uses in this order. Unreachable blocks follow.
+    let cfg = Cfg::new(function);
+    let unreachable = function.layout.iter().filter(|&&block| !cfg.is_reachable(block));
+    for block in Vec::from_iter(cfg.order().iter().chain(unreachable).copied()) {
         if !function[block].insts.iter().any(|&inst| is_chosen(function, inst)) {
             continue;
         }
