@@ -109,3 +109,41 @@ fn a_loop_that_a_device_cannot_run_is_an_error() {
     ];
     assert_snapshot!(transcript(&mut after(&[SETUP, ":target cuda"]), &cells));
 }
+
+/// How many kernels `:time` counts for a statement.
+fn launches(session: &mut jitpad_session::Session, statement: &str) -> usize {
+    let shown = transcript(session, &[&format!(":time {statement}")]);
+    let (before, _) = shown.rsplit_once(" kernel").unwrap_or_else(|| panic!("{shown}"));
+    before.rsplit(' ').next().unwrap().parse().unwrap()
+}
+
+#[test]
+fn work_along_rows_shares_a_kernel() {
+    let functions = "
+def softmax(a):
+    e = np.exp(a - a.max(axis=-1, keepdims=True))
+    return e / e.sum(axis=-1, keepdims=True)
+
+def layer_norm(a):
+    return (a - a.mean(axis=-1)[..., None]) / np.sqrt(a.var(axis=-1, keepdims=True) + 1e-5)
+
+def across(a):
+    return a / a.sum(axis=1)";
+    let mut session = after(&[SETUP, functions, ":target cuda"]);
+    for shape in ["10, 100", "100, 10", "2, 5, 100"] {
+        assert_eq!(launches(&mut session, &format!("y = softmax(x.reshape({shape}))")), 2);
+        assert_eq!(launches(&mut session, &format!("y = layer_norm(x.reshape({shape}))")), 1);
+    }
+    // Each row reads the sums of all rows.
+    assert_eq!(launches(&mut session, "y = across(x[:100].reshape(10, 10))"), 3);
+}
+
+#[test]
+fn an_expression_of_device_arrays_is_one_kernel() {
+    let mut session = after(&[SETUP, "d = cuda.to_device(x)\ne = d + 1"]);
+    assert_eq!(launches(&mut session, "y = 2 * d + e * e - d ** 0.5"), 1);
+    assert_eq!(launches(&mut session, "y = np.sqrt(d * d + e ** 2) > -d"), 1);
+    for reduced in ["(d * e).sum()", "np.sum(np.abs(d - e))"] {
+        assert_eq!(launches(&mut session, &format!("y = {reduced}")), launches(&mut session, "y = d.sum()"));
+    }
+}

@@ -142,3 +142,24 @@ def test_an_extension_decides_what_is_copied_back():
     a, b = np.zeros(1), np.zeros(1)
     bump.forall(1, 1)(a, cuda.InOut(b))
     assert (a[0], b[0]) == (0, 1)
+
+
+def test_an_expression_is_one_launch(run):
+    ran = run(
+        text="import numpy as np\nfrom numba import cuda\nd = cuda.to_device(np.ones(9))\n:time e = 2 * d - -d * d\n"
+    )
+    assert " 1 kernel " in ran.stdout, ran.stdout + ran.stderr
+
+
+def test_other_objects_see_only_real_arrays():
+    class Spy:
+        def __add__(self, other):
+            return other
+
+    host = np.arange(4.0)
+    device, spy, half = cuda.to_device(host), Spy(), np.float32(0.5)
+    assert cuda.is_cuda_array(spy + device * 2)
+    assert np.array_equal(host + device * 2, 3 * host)
+    assert np.array_equal((half * (device + 1) ** 2 < device * 3).copy_to_host(), half * (host + 1) ** 2 < host * 3)
+    assert (device @ device) + 1 == 15
+    assert (device == None).tolist() == [False] * 4  # noqa: E711

@@ -11,6 +11,7 @@ use jitpad_pass::{Analyses, Analysis, Effect, Pass, PassInfo};
 use rustc_hash::FxHashMap;
 
 use crate::context::InferContext;
+use crate::device_expressions::Deferred;
 use crate::inferrer::{Diverged, Flow, Inferrer};
 use crate::limits::{MAX_ATTEMPTS, MAX_TYPE_PARTS, unbounded_type_error};
 use crate::promotion::complex_part;
@@ -154,12 +155,17 @@ impl Inferrer<'_> {
     fn block(&mut self, position: usize, first: usize) -> Flow<()> {
         let block = self.cfg.order()[position];
         let data = &self.source[block];
+        let mut deferred = Deferred::default();
         for (index, &inst) in data.insts.iter().enumerate().skip(first) {
             let value = match &data.terminator {
                 Terminator::Try([_, handler]) if index + 1 == data.insts.len() => {
                     self.translate_in_try(block, inst, handler)
                 }
-                _ => self.translate(inst),
+                Terminator::Try(_) => self.translate(inst),
+                _ => {
+                    let fused = self.device_expression(&data.insts[index..], &mut deferred)?;
+                    fused.map_or_else(|| self.translate(inst), Ok)
+                }
             }?;
             let value = self.unbox(value)?;
             if self.out.ty(value).parts() > MAX_TYPE_PARTS {

@@ -26,6 +26,7 @@ mod control;
 mod conversions;
 mod core_dimensions;
 mod declarations;
+mod device_expressions;
 mod einsum;
 mod elementwise;
 mod exceptions;

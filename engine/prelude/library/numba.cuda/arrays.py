@@ -1,5 +1,7 @@
 # On the host, a device array is only a handle: its data pointer is a device address.
 
+from _offload import _unravel
+
 
 # An array's span in memory: the bytes by which it extends before its data pointer, and its total size.
 def _extent(a):
@@ -172,11 +174,7 @@ class DeviceNDArray(_ArrayLike, _Operators):
 def _gather_one(source, flat):
     thread = grid(1)
     if thread < len(flat):
-        flat[thread] = source[_position_in(thread, source.shape)]
-
-
-def _position_in(number, shape: Shape):
-    return () if len(shape) == 0 else (*_position_in(number // shape[-1], shape[:-1]), number % shape[-1])
+        flat[thread] = source[_unravel(thread, source.shape)]
 
 
 def device_array(shape: Shape, dtype: Literal = float, strides=None, order: Literal = "C", stream=0):
