@@ -93,7 +93,6 @@ impl Interpreter<'_> {
                         }
                         self.check_races::<SIZE>(
                             group,
-                            group.lanes,
                             element,
                             pc,
                             #[inline(always)]
@@ -134,14 +133,13 @@ impl Interpreter<'_> {
                     let is_contended = self.is_contended(group);
                     self.before_write(group, store.is_atomic);
                     if store.is_atomic {
-                        self.check_races::<SIZE>(group, group.lanes, element, pc, |checker, cell, lane| {
+                        self.check_races::<SIZE>(group, element, pc, |checker, cell, lane| {
                             checker.update(cell, lane, StampKind::Atomic)
                         })?;
                     } else if let Some(shadow) = group.shadow {
                         shadow.note_plain_access();
                         return self.check_races::<SIZE>(
                             group,
-                            group.lanes,
                             element,
                             pc,
                             #[inline(always)]
@@ -185,13 +183,12 @@ impl Interpreter<'_> {
                     _ => StampKind::Atomic,
                 };
                 if is_contended || group.shadow.is_some_and(Shadow::has_plain_access) {
-                    self.check_races::<SIZE>(group, group.lanes, 0, pc, |checker, cell, lane| {
+                    self.check_races::<SIZE>(group, 0, pc, |checker, cell, lane| {
                         checker.update(cell, lane, kind(lane))
                     })?;
                 } else {
                     self.check_races::<SIZE>(
                         group,
-                        group.lanes,
                         0,
                         pc,
                         #[inline(always)]
@@ -260,7 +257,6 @@ impl Interpreter<'_> {
     fn check_races<const SIZE: usize>(
         &self,
         group: &Group<'_>,
-        lanes: Lanes,
         element: usize,
         pc: Pc,
         mut check: impl FnMut(&RaceChecker<'_>, &ShadowCell, usize) -> Checked,
@@ -270,7 +266,7 @@ impl Interpreter<'_> {
             order.race_checker((self.block.index, &self.block.clock), (self.warp.index, &self.warp.clock), pc);
         let budget = (group.window != SHARED_WINDOW).then_some(&self.launch.budget);
         let cells = shadow.cells(group.view.len(), SIZE, budget);
-        for lane in lanes {
+        for lane in group.lanes {
             let cell = cells.get(group.offset(lane) / SIZE + element).ok_or_else(|| self.too_large(pc, lane))?;
             let address = group.addresses[lane] + (element * SIZE) as u64;
             check(&checker, cell, lane).map_err(|conflict| self.race(conflict, address, pc, lane))?;

@@ -29,8 +29,11 @@ use crate::limits::resident_blocks_per_core;
 use crate::memory::Heap;
 use crate::program::Program;
 
-/// A launch runs on one thread for this long, since a shorter one is not worth waking other cores for.
+/// A launch runs on one thread for this long, which shows how long its blocks take.
 const SINGLE_THREAD_TIME: Duration = Duration::from_micros(200);
+/// It is then shared if its other blocks would take this long. With less, waking another core and updating the shadows
+/// atomically cost more than they save.
+const MIN_SHARED_TIME: Duration = Duration::from_millis(1);
 /// A launch also stays on one thread while its global atomics are this frequent. On several, most of them would have to
 /// fetch their cache line from another core.
 const CONTENDED_ATOMIC_NANOS: u128 = 100;
@@ -60,7 +63,10 @@ pub fn launch(
     let has_thread_pool = *PROCESS == std::process::id() && worker_count() > 1;
     let is_worth_sharing = |results: &Results| {
         let least = SINGLE_THREAD_TIME.as_nanos().max(u128::from(results.global_atomics) * CONTENDED_ATOMIC_NANOS);
-        has_thread_pool && launch.unstarted_blocks() > 0 && started.elapsed().as_nanos() > least
+        let spent = started.elapsed().as_nanos();
+        let unstarted = u128::from(launch.unstarted_blocks());
+        let begun = u128::from(shape.grid.volume()) - unstarted;
+        has_thread_pool && spent > least && spent * unstarted > MIN_SHARED_TIME.as_nanos() * begun.max(1)
     };
     if first.work(is_worth_sharing) {
         launch.is_parallel.store(true, Relaxed);
