@@ -11,11 +11,12 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 from jitpad import _native
-from jitpad._errors import CudaError, InternalError, UnsupportedError, UsageError
+from jitpad._errors import CudaError, InternalError, PassError, UnsupportedError, UsageError
 from jitpad._native import __version__
 
-__all__ = ["CudaError", "InternalError", "UnsupportedError", "UsageError", "__version__", "auto"]
+__all__ = ["CudaError", "InternalError", "PassError", "UnsupportedError", "UsageError", "__version__", "auto"]
 
+_OF_PASSES = ("Pass", "Pipeline", "add_target", "from_ir", "ir_text", "register_pass", "set_pipeline")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 os.register_at_fork(before=_native.before_fork, after_in_parent=_native.after_fork, after_in_child=_native.after_fork)
@@ -48,6 +49,10 @@ def __getattr__(name: str) -> Any:
     if not name.startswith("_"):
         from importlib import import_module
 
+        if name in ("analyses", "ir", "passes"):
+            return import_module(f"jitpad.{name}")
+        if name in _OF_PASSES:
+            return getattr(import_module("jitpad.passes"), name)
         numba = import_module("jitpad.numba")
         if name == "numba":
             return numba

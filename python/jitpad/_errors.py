@@ -31,6 +31,12 @@ class InternalError(BaseException):
     __module__ = "jitpad"
 
 
+class PassError(BaseException):
+    """A pass in Python raised an exception or broke the IR. The code that was being compiled is not at fault."""
+
+    __module__ = "jitpad"
+
+
 class UsageError(Exception):
     """A command was given wrong arguments."""
 

@@ -28,9 +28,12 @@ def _display(plain: str, colored: str, html: str | None) -> None:
 def _transform_commands(lines: list[str]) -> list[str]:
     if not any(line.startswith(":") for line in lines) or lines[0].startswith("%%"):
         return lines
-    commands = _native.command_lines("".join(lines))
-    spell = "get_ipython().run_line_magic({!r}, {!r})\n".format
-    return [spell(_MAGIC, line.rstrip()) if at in commands else line for at, line in enumerate(lines)]
+    result = lines.copy()
+    for first, text in _native.commands_in("".join(lines)):
+        # Blank lines in place of a command's further ones keep the numbers of those that follow.
+        blanks = ["\n"] * text.count("\n")
+        result[first : first + 1 + len(blanks)] = [f"get_ipython().run_line_magic({_MAGIC!r}, {text!r})\n", *blanks]
+    return result
 
 
 class Extension:

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from types import CodeType, ModuleType
 from typing import Any
 
-from jitpad import _explain, _imports, _native, _source, _variables
+from jitpad import _answers, _explain, _imports, _native, _source, _variables
 from jitpad._auto.monitor import monitor
 from jitpad._errors import without_own_frames
 from jitpad._imports import replace_numba
@@ -104,6 +104,7 @@ def run(name: str, text: str, shows_value: bool, is_program: bool) -> None:
         _show_in_tracebacks(filename, text)
     main.failed_line = 0
     _native.watch_signals()
+    monitor.follow_settings()
     try:
         statements = ast.parse(text, filename).body
         # As in IPython, compile each statement of a cell separately, so that each one's calls can be recorded.
@@ -195,6 +196,14 @@ def describe(path: str, with_source: bool) -> list[str | None] | None:
 
 def complete(before: str) -> tuple[str, list[str]]:
     return _variables.complete(before, main.scope)
+
+
+def bind(name: str, value: object) -> None:
+    main.scope[name] = value
+
+
+def difference(first: str, second: str) -> float:
+    return _answers.difference(main.scope[first], main.scope[second])
 
 
 def reset() -> None:

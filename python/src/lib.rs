@@ -35,6 +35,7 @@ mod namespace;
 mod observe;
 mod observe_instances;
 mod overloads;
+mod passes;
 mod proxy;
 mod random;
 mod settings;
@@ -87,11 +88,15 @@ mod _native {
     #[pymodule_export]
     use crate::overloads::add_overload;
     #[pymodule_export]
+    use crate::passes::{
+        IrFunction, add_pass, add_target, check_pipeline, define_edited, editable_ir, pipeline_of, set_pipelines,
+    };
+    #[pymodule_export]
     use crate::proxy::Proxy;
     #[pymodule_export]
     use crate::settings::{TargetOverride, end_cell, settings};
     #[pymodule_export]
     use crate::transaction::{OtherThreads, Outcome};
     #[pymodule_export]
-    use crate::workbench::{command_lines, complete_command, keep_cell, main, run_command};
+    use crate::workbench::{commands_in, complete_command, keep_cell, main, run_command};
 }

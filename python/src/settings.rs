@@ -11,13 +11,15 @@ use pyo3::types::PyTuple;
 use crate::bridge;
 use crate::host::Lock;
 
-/// Returns whether the active target is not `cpu`, whether passes are being shown or dumped, and whether tiering is
-/// eager.
+/// Returns whether the active target is not `cpu`, whether the user is watching the passes or has added one, whether
+/// tiering is eager, and whether a command is timing native code.
 #[pyfunction]
-pub fn settings(py: Python<'_>) -> PyResult<(bool, bool, bool)> {
+pub fn settings(py: Python<'_>) -> PyResult<(bool, bool, bool, bool)> {
     let engine = &mut Lock::take(py)?.engine;
     let is_watched = engine.history.shows_passes || engine.compiler.dumps().request != DumpRequest::default();
-    Ok((engine.active_target().is_ok_and(|target| target != "cpu"), is_watched, engine.tiering().is_eager))
+    let target = engine.active_target().unwrap_or("cpu".into());
+    let is_watched = is_watched || engine.compiler.has_added_pass(target);
+    Ok((target != "cpu", is_watched, engine.tiering().is_eager, engine.is_timing))
 }
 
 /// Waits for the device, and shows the cell's passes if that has been asked for.

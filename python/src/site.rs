@@ -144,8 +144,9 @@ impl Host {
         let mut outputs = Vec::new();
         let watch = InterruptScope::start(Activity::Call);
         let linked = self.engine.guarded(|engine| {
-            let program = engine.compiling(|compiler| compiler.program(function))?;
-            Ok((engine.link(&program, &mut |output| outputs.push(output))?, Footprint::of(&engine.compiler, function)))
+            let program = engine.compiling(|compiler| compiler.finish_function(function))?;
+            let instance = engine.link(&program, &mut |output| outputs.push(output))?;
+            Ok((instance, Footprint::of(&engine.compiler, program.0[0])))
         });
         drop(watch);
         outputs.iter().try_for_each(|output| bridge::show(py, output)).map_err(|error| self.interop.stash(error))?;
@@ -161,7 +162,7 @@ impl Host {
         let calls =
             |starts: &[&str]| footprint.routines.iter().any(|name| starts.iter().any(|start| name.starts_with(start)));
         let variant = Rc::new(Variant {
-            key: self.engine.compiler.cache[function].key.clone(),
+            key: self.engine.compiler.cache[instance.function].key.clone(),
             instance,
             globals: all.filter_map(global).collect(),
             plans: Rc::new(Plans::new(&footprint)),

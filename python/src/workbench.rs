@@ -7,11 +7,11 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use jitpad::{Failure, Interpreter};
-use jitpad_ir::{Diagnostic, ErrorKind, FileId};
+use jitpad_ir::{Diagnostic, ErrorKind, FileId, Type};
 use jitpad_jit::errors::{present, usage};
 use jitpad_jit::{Engine, Sink};
 use jitpad_output::{Entry, Output};
-use jitpad_runtime::catch_panic;
+use jitpad_runtime::{OwnedValue, TypedValue, catch_panic};
 use jitpad_session::{CellHistory, Completions, Input, Outcome, Segment, Workspace, normalized, run_file, segments};
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
@@ -19,6 +19,7 @@ use pyo3::prelude::*;
 use crate::bridge;
 use crate::errors::{Reason, unsupported};
 use crate::host::Lock;
+use crate::proxy::Proxy;
 
 fn workbench<'py>(py: Python<'py>, name: &str, args: impl PyCallArgs<'py>) -> PyResult<Bound<'py, PyAny>> {
     py.import("jitpad._workbench")?.call_method1(name, args)
@@ -152,6 +153,18 @@ impl Workspace for Hosted {
         let mut facts: Vec<_> = HEADINGS.into_iter().zip(facts.ok()??).filter_map(entry).collect();
         facts.extend(self.engine().inspector().specialisations_of(path).map(|lines| ("Specialisations", lines)));
         Some(Output::Description(facts))
+    }
+
+    fn bind(&mut self, name: &str, singleton: Type) -> Result<(), Diagnostic> {
+        let interop = self.host().interop.clone();
+        let proxy = Python::attach(|py| {
+            Proxy::wrap(py, OwnedValue::new(TypedValue::zeroed(singleton)), &interop).map(Bound::unbind)
+        });
+        self.python(|py| workbench(py, "bind", (name, proxy?)).map(drop))
+    }
+
+    fn difference(&mut self, first: &str, second: &str) -> Result<f64, Diagnostic> {
+        self.python(|py| workbench(py, "difference", (first, second))?.extract())
     }
 
     fn reset(&mut self) -> Result<(), Diagnostic> {
@@ -293,14 +306,14 @@ pub fn main(py: Python<'_>, command_line: Vec<OsString>) -> (i32, bool) {
     })
 }
 
-/// The numbers of the lines of an IPython cell that are jitpad's commands, counted from 0.
+/// The first line of each of jitpad's commands in an IPython cell, counted from 0, and the command's text.
 #[pyfunction]
-pub fn command_lines(text: &str) -> Vec<usize> {
-    let starts = segments(text, 0..text.len()).into_iter().filter_map(|segment| match segment {
-        Segment::Command(range) if text[range.start..].starts_with(':') => Some(range.start),
+pub fn commands_in(text: &str) -> Vec<(usize, &str)> {
+    let commands = segments(text, 0..text.len()).into_iter().filter_map(|segment| match segment {
+        Segment::Command(range) if text[range.start..].starts_with(':') => Some(range),
         _ => None,
     });
-    starts.map(|start| text[..start].matches('\n').count()).collect()
+    commands.map(|range| (text[..range.start].matches('\n').count(), &text[range])).collect()
 }
 
 /// Runs one command for IPython.

@@ -1,7 +1,10 @@
 //! The engine as a user meets it: cells in, outputs out. `cargo insta review` refreshes the snapshots.
 
+mod checks;
 mod commands;
+mod comparisons;
 mod dumps;
+mod edits;
 mod extending;
 mod files;
 mod garbled;

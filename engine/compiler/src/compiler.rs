@@ -6,9 +6,9 @@ use std::sync::atomic::AtomicBool;
 
 use jitpad_frontend::Codes;
 use jitpad_infer::{CallbackId, Infer, Overloads, TypeState};
-use jitpad_ir::{CodeKind, Constant, Diagnostic, FunctionId, GlobalId, Key, Name, Request, SourceMap, Type};
+use jitpad_ir::{CodeId, CodeKind, Constant, Diagnostic, FunctionId, GlobalId, Key, Name, Request, SourceMap, Type};
 use jitpad_opt::{Builtin, DeviceTables, RowKernel};
-use jitpad_pass::{Driver, DumpRequest, Pass, PassRegistry, Pipeline, PipelineError, Runner};
+use jitpad_pass::{Driver, DumpRequest, Pass, PassInfo, PassRegistry, Pipeline, PipelineError, Runner};
 use jitpad_prelude::Definition;
 use jitpad_targets::{Target, TargetError, Targets};
 use rustc_hash::FxHashMap;
@@ -26,6 +26,8 @@ pub struct Compiler {
     pub cache: SpecialisationCache,
     pub device: DeviceTables,
     pub(crate) codes: Codes,
+    /// The IR text of the functions that the user has edited.
+    pub(crate) edits: FxHashMap<CodeId, String>,
     pub(crate) globals: GlobalState<Compiler>,
     pub types: TypeState,
     pub(crate) targets: Targets,
@@ -74,6 +76,7 @@ impl Default for Compiler {
             cache: SpecialisationCache::default(),
             device: DeviceTables::default(),
             codes: Codes::default(),
+            edits: FxHashMap::default(),
             globals: GlobalState::new(None),
             types: TypeState::default(),
             targets: Targets::default(),
@@ -201,14 +204,39 @@ impl Compiler {
         self.pipelines.of_target(&self.targets, target).iter().map(|&id| self.pipelines.get(id).clone()).collect()
     }
 
-    /// Sets a target's pipelines. When a pass fails for a function, the next pipeline is tried. With an empty list, the
-    /// target inherits its parent's again.
-    pub fn set_pipelines(&mut self, target: Name, pipelines: Vec<Pipeline<Compiler>>) {
-        self.pipelines.set(target, pipelines);
+    /// Sets a target's pipelines, and returns those that were its own. When a pass fails for a function, the next
+    /// pipeline is tried. With an empty list, the target inherits its parent's again.
+    pub fn set_pipelines(&mut self, target: Name, pipelines: Vec<Pipeline<Compiler>>) -> Vec<Pipeline<Compiler>> {
+        let replaced = self.pipelines.set(target, pipelines);
         self.cache.invalidate_if(|old| {
             let first = self.pipelines.of_target(&self.targets, old.key.mode.target)[0];
             old.code.kind != CodeKind::Prelude && old.pipeline != first
         });
+        replaced
+    }
+
+    /// Puts a pass in the place of the registered one with its name. Nothing changes if a pipeline that has the old one
+    /// cannot have the new.
+    pub fn replace_pass(&mut self, pass: impl Pass<Compiler> + 'static) -> Result<(), PipelineError> {
+        let name = pass.info().name;
+        let registry = self.pipelines.registry.with(pass);
+        let has_it = |it: &Pipeline<Compiler>| it.steps().iter().any(|step| step.info.name == name);
+        let mut rebuilt = Vec::new();
+        for (target, pipelines) in self.pipelines.own().filter(|(_, pipelines)| pipelines.iter().any(has_it)) {
+            rebuilt.push((target, pipelines.iter().map(|it| it.edit().finish(&registry)).collect::<Result<_, _>>()?));
+        }
+        self.pipelines.registry = registry;
+        for (target, pipelines) in rebuilt {
+            self.set_pipelines(target, pipelines);
+        }
+        Ok(())
+    }
+
+    /// Whether a target has a pass that is not built in.
+    pub fn has_added_pass(&self, target: Name) -> bool {
+        let built_in: Vec<&str> = Builtin::all().iter().map(|pass| pass.info.name).collect();
+        let is_added = |info: &PassInfo| info.essential.is_none() && !built_in.contains(&info.name);
+        self.pipelines(target).iter().flat_map(Pipeline::steps).any(|step| is_added(&step.info))
     }
 }
 

@@ -38,6 +38,7 @@ impl Compiler {
         }
         let live_codes = marker.live;
         self.codes.retain(|id, code| code.kind == CodeKind::Prelude || live_codes.contains(&id));
+        self.edits.retain(|id, _| live_codes.contains(id));
         self.collections += 1;
 
         let kept = live_specialisations(self);

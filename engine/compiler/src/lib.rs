@@ -12,7 +12,9 @@ mod cache;
 mod compiler;
 mod default_pipeline;
 mod definitions;
+mod dry_run;
 mod dumps;
+mod edits;
 mod footprint;
 mod gc;
 mod infer_context;
@@ -34,6 +36,7 @@ mod specialise;
 pub use cache::SpecialisationCache;
 pub use compiler::{Compiler, SelectorCallback};
 pub use default_pipeline::{default_pipeline, minimal_pipeline};
+pub use dry_run::{DryRun, TypesOnly};
 pub use dumps::Dumps;
 pub use footprint::Footprint;
 pub use jitpad_frontend::{Defined, Definition, LoopDefinition, SHOWN, ends_in_block, is_unfinished, is_valid};
@@ -44,7 +47,7 @@ pub use jitpad_infer::{
 };
 pub use jitpad_opt::{
     ArgumentWrites, DeviceTables, FunctionAbi, LoopReport, Obstacle, Outlined, Remark, Tierable, device_function_entry,
-    trampoline,
+    live_in, trampoline,
 };
 pub use kernels::{KernelNeeds, declared_limits, kernel_entry, kernels_of};
 pub use loops::{loop_reports, remarks};

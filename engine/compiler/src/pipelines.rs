@@ -45,14 +45,16 @@ impl<C> Pipelines<C> {
         targets.lineage(target).find_map(|name| self.own.get(&name)).map_or(&[DEFAULT], Vec::as_slice)
     }
 
-    /// With no pipelines, the target inherits again.
-    pub fn set(&mut self, target: Name, pipelines: Vec<Pipeline<C>>) {
+    /// The targets that do not inherit their pipelines, each with its own.
+    pub fn own(&self) -> impl Iterator<Item = (Name, Vec<Pipeline<C>>)> {
+        self.own.iter().map(|(&target, ids)| (target, ids.iter().map(|&id| self.get(id).clone()).collect()))
+    }
+
+    /// With no pipelines, the target inherits again. Returns those that were its own.
+    pub fn set(&mut self, target: Name, pipelines: Vec<Pipeline<C>>) -> Vec<Pipeline<C>> {
         let ids: Vec<PipelineId> = pipelines.into_iter().map(|pipeline| self.intern(pipeline)).collect();
-        if ids.is_empty() {
-            self.own.remove(&target);
-        } else {
-            self.own.insert(target, ids);
-        }
+        let replaced = if ids.is_empty() { self.own.remove(&target) } else { self.own.insert(target, ids) };
+        replaced.into_iter().flatten().map(|id| self.get(id).clone()).collect()
     }
 
     fn intern(&mut self, pipeline: Pipeline<C>) -> PipelineId {

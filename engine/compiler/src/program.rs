@@ -60,7 +60,7 @@ impl Compiler {
         })
     }
 
-    /// Infers a function and all that it calls, and goes no further. [`Compiler::program`] does the rest.
+    /// Infers a function and all that it calls, and goes no further. [`Compiler::finish_function`] does the rest.
     pub fn infer_function(&mut self, key: &Key) -> Result<FunctionId, Diagnostic> {
         self.with_retries(|compiler| compiler.solve(key))
     }
@@ -78,6 +78,17 @@ impl Compiler {
             self.codes.remove(function.code);
         }
         self.cache.invalidate(statement);
+    }
+
+    /// Does the rest after [`Compiler::infer_function`]. If a pass fails and the target has another pipeline, the
+    /// function is inferred again for that, and so gets another id.
+    pub fn finish_function(&mut self, root: FunctionId) -> Result<Program, Diagnostic> {
+        let key = self.cache[root].key.clone();
+        let mut inferred = Some(root);
+        self.with_retries(|compiler| {
+            let root = inferred.take().map_or_else(|| compiler.solve(&key), Ok)?;
+            compiler.program(root)
+        })
     }
 
     /// Finishes the compilation of a function that has been inferred.

@@ -43,11 +43,14 @@ impl Compiler {
                 continue;
             }
             let has_loop = typed.layout.len() > 1 && Cfg::new(&typed).has_loop();
+            // Callers must assume nothing about a body that is going to be replaced.
+            let is_edited = self.edit_of(id).is_some();
             let new = &mut self.cache[id];
             new.result = typed.result;
-            new.may_raise = typed.may_raise();
-            new.is_trivial =
-                !has_loop && !new.code.is_generator && typed.insts().all(|inst| typed[inst].is_removable());
+            new.may_raise = is_edited || typed.may_raise();
+            new.is_trivial = !(has_loop || new.code.is_generator || is_edited)
+                && typed.insts().all(|inst| typed[inst].is_removable());
+            new.findings.constant.take_if(|_| is_edited);
             new.typed = Some(typed);
             self.cache.mark_if_permanent(id);
             return Ok(self.cache[id].summary());
@@ -126,6 +129,7 @@ impl Compiler {
         for id in self.cache.reachable(root, |function| !function.is_optimised) {
             let mut function = self.cache[id].typed.take().expect("it has been inferred");
             self.run_steps(id, &mut function, |step| !step.is_late && step.stage == Stage::Typed)
+                .and_then(|()| self.apply_edit(id, &mut function))
                 .inspect_err(|_| self.cache.invalidate_if(|failed| failed.id == id))?;
             self.cache[id].overwrites = Overwrites::of_function(id, &function, &self.cache);
             self.cache[id].typed = Some(function);

@@ -6,6 +6,7 @@ use jitpad_ir::{Attrs, CodeId, CodeKind, FileId, Function, LibraryOp, Name, Span
 use rustc_hash::FxHashMap;
 
 /// A `def`, a `lambda`, a generator expression or a top-level statement.
+#[derive(Clone)]
 pub struct Code {
     pub name: Name,
     /// The name qualified by the enclosing functions, as in `__qualname__`.

@@ -263,6 +263,11 @@ impl Op {
         )
     }
 
+    /// Whether it refers to something that only the compiler can vouch for, such as a callee and its signature.
+    pub(crate) fn needs_compiler(&self) -> bool {
+        matches!(self, Op::Call(_) | Op::Request(_) | Op::Elementwise(_) | Op::SetGlobal(_) | Op::Closure(_))
+    }
+
     /// Whether a backend can translate it.
     pub fn is_machine(&self) -> bool {
         use Op::*;

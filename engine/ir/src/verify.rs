@@ -4,7 +4,9 @@ use std::fmt;
 
 use cranelift_entity::SecondaryMap;
 
-use crate::{Block, Cfg, Def, Dominators, Function, Op, Scalar, Stage, Terminator, Type, TypeKind, Value};
+use crate::{
+    BinaryOp, Block, Cfg, Def, Dominators, Function, Op, Scalar, Stage, Terminator, Type, TypeKind, UnaryOp, Value,
+};
 
 /// The printed function, with each error shown under its line.
 #[derive(Debug)]
@@ -134,6 +136,19 @@ fn is_bool(ty: Type) -> bool {
     ty.scalar() == Some(Scalar::Bool)
 }
 
+/// Whether an arithmetic operation is defined for this kind of scalar.
+fn applies_to(op: &Op, ty: Type) -> bool {
+    let is_float = ty.scalar().is_some_and(Scalar::is_float);
+    match op {
+        Op::Unary(UnaryOp::Neg | UnaryOp::Abs) | Op::Compare(_) => true,
+        Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div) => true,
+        Op::Unary(UnaryOp::Sqrt | UnaryOp::Floor | UnaryOp::Ceil | UnaryOp::Trunc | UnaryOp::Rint) => is_float,
+        Op::Binary(BinaryOp::Copysign) => is_float,
+        Op::Overflows(op) => !is_float && matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul),
+        _ => !is_float,
+    }
+}
+
 /// Whether the operand and result types suit the operation.
 fn is_well_typed(op: &Op, args: &[Type], result: Type) -> bool {
     let is_address = |ty: &Type| matches!(ty.layout().leaves[..], [leaf] if leaf.scalar.is_address());
@@ -155,12 +170,12 @@ fn is_well_typed(op: &Op, args: &[Type], result: Type) -> bool {
             elementwise.is_well_formed(args.len().saturating_sub(elementwise.sink.arity()))
         }
         (Op::Guard(_), [test, operands @ ..]) => is_bool(*test) && operands.iter().all(is_index),
-        (Op::Unary(_), [x]) => same_scalar(x, &result),
-        (Op::Binary(_), [x, y]) => same_scalar(x, y) && same_scalar(x, &result),
+        (Op::Unary(_), [x]) => same_scalar(x, &result) && applies_to(op, *x),
+        (Op::Binary(_), [x, y]) => same_scalar(x, y) && same_scalar(x, &result) && applies_to(op, *x),
         (Op::MulAdd, [_, _, _]) => {
             result.scalar().is_some_and(Scalar::is_float) && args.iter().all(|x| same_scalar(x, &result))
         }
-        (Op::Compare(_) | Op::Overflows(_), [x, y]) => same_scalar(x, y) && is_bool(result),
+        (Op::Compare(_) | Op::Overflows(_), [x, y]) => same_scalar(x, y) && is_bool(result) && applies_to(op, *x),
         (Op::Cast, [x]) => x.scalar().is_some() && result.scalar().is_some() && !is_bool(result),
         (Op::Bitcast, [x]) => {
             x.scalar().is_some() && x.scalar().map(Scalar::bytes) == result.scalar().map(Scalar::bytes)

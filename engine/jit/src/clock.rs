@@ -11,6 +11,8 @@ pub struct Clock {
     pub compiling: Duration,
     /// The run time, including copies and kernels.
     pub running: Duration,
+    /// How many calls of native code have succeeded.
+    pub calls: u64,
     /// The launches, keyed by device, kernel, and the loop or expression that the kernel was made from.
     pub kernels: IndexMap<(String, String, Option<Span>), Launches>,
 }

@@ -25,6 +25,8 @@ pub struct Engine {
     pub slots: Rc<Slots>,
     /// The target that `:target` last chose.
     pub target: Name,
+    /// Whether a command is timing native code, so that a host should compile the user's code however cold it is.
+    pub is_timing: bool,
     interrupt: Arc<AtomicBool>,
     pub history: History,
     pub clock: Clock,
@@ -68,6 +70,7 @@ impl Engine {
         Engine {
             compiler,
             target: "cpu".into(),
+            is_timing: false,
             history: History::default(),
             clock: Clock::default(),
             devices: Devices::new(registry.clone(), interrupt.clone()),
@@ -99,6 +102,11 @@ impl Engine {
     /// The backend that was chosen for all host code, if any.
     pub fn backend(&self) -> Option<&str> {
         self.native.backend()
+    }
+
+    pub fn host_backend_names(&self) -> Vec<String> {
+        let names = self.registry.backend_names().map(String::from);
+        names.filter(|name| self.native.host_backend(name).is_ok()).collect()
     }
 
     /// Chooses one backend for all host code. With `None`, code starts in the quick tier and is optimised when it is
@@ -230,6 +238,7 @@ impl Engine {
         // SAFETY: guaranteed by the caller, and no code is freed during the run.
         let ran = unsafe { context.run(instance.entry, words, result) };
         self.tiering.set_running(false);
+        self.clock.calls += u64::from(ran.is_ok());
         ran
     }
 

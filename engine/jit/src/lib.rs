@@ -17,6 +17,7 @@ mod background;
 mod clock;
 mod device;
 mod dumps;
+mod edits;
 mod engine;
 mod environment;
 pub mod errors;

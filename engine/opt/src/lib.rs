@@ -20,6 +20,7 @@ mod row_kernel;
 mod trampoline;
 mod transform;
 
+pub use analysis::liveness::live_in;
 pub use analysis::may_write::{ArgumentWrites, GLOBALS, MayWrite};
 pub use analysis::spins::plain_spin;
 pub use builtin::Builtin;

@@ -24,6 +24,13 @@ impl<C> PassRegistry<C> {
         Ok(())
     }
 
+    /// A copy in which `pass` replaces any other with its name.
+    pub fn with(&self, pass: impl Pass<C> + 'static) -> Self {
+        let mut passes = self.0.clone();
+        passes.insert(pass.info().name, Arc::new(pass));
+        PassRegistry(passes)
+    }
+
     pub fn get(&self, name: &str) -> Result<Arc<dyn Pass<C>>, PipelineError> {
         let unknown = || PipelineError::Unknown { name: name.into(), known: self.0.keys().copied().collect() };
         self.0.get(name).cloned().ok_or_else(unknown)

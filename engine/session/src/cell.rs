@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use jitpad_compiler::{ends_in_block, is_unfinished, is_valid};
 
+const END_OF_IR: &str = "\n}";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Completeness {
     Complete,
@@ -29,8 +31,11 @@ pub fn segments(text: &str, part: Range<usize>) -> Vec<Segment> {
         // A line inside a slice or a string may start with a colon too, so the Python before a command must be
         // complete.
         if is_command(line) && !is_unfinished(&text[python_start..offset]) {
-            if line.starts_with("%%") {
-                line = &text[offset..part.end];
+            let rest = &text[offset..part.end];
+            if takes_cell(line) {
+                line = rest;
+            } else if takes_ir(line) {
+                line = &rest[..rest.find(END_OF_IR).map_or(rest.len(), |at| at + END_OF_IR.len())];
             }
             segments.push(Segment::Python(python_start..offset));
             segments.push(Segment::Command(offset..offset + line.trim_end().len()));
@@ -48,6 +53,16 @@ pub(crate) fn is_in_path(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '.'
 }
 
+/// Whether a command takes all that follows its line.
+fn takes_cell(command: &str) -> bool {
+    command.starts_with("%%") || command.lines().next().map(str::trim_end) == Some(":check")
+}
+
+/// Whether a command is followed by the text of an IR function.
+fn takes_ir(command: &str) -> bool {
+    matches!(Vec::from_iter(command.split_whitespace().take(3))[..], [":edit", _, "as"])
+}
+
 fn is_command(line: &str) -> bool {
     line.starts_with([':', '%', '!']) || question(line).is_some()
 }
@@ -63,7 +78,12 @@ pub fn completeness(text: &str) -> Completeness {
     let segments = segments(text, 0..text.len());
     let is_wrong = |segment: &Segment| matches!(segment, Segment::Python(range) if !is_valid(&text[range.clone()]));
     match segments.last() {
-        Some(Segment::Command(range)) if text[range.clone()].starts_with("%%") => Completeness::Open,
+        Some(Segment::Command(range)) if takes_cell(&text[range.clone()]) => Completeness::Open,
+        Some(Segment::Command(range))
+            if takes_ir(&text[range.clone()]) && !text[range.clone()].ends_with(END_OF_IR) =>
+        {
+            Completeness::Incomplete
+        }
         Some(Segment::Python(range)) if is_unfinished(&text[range.clone()]) => Completeness::Incomplete,
         Some(Segment::Python(range)) if ends_in_block(&text[range.clone()]) => Completeness::Open,
         _ if segments.iter().any(is_wrong) => Completeness::Invalid,

@@ -272,6 +272,24 @@ impl Workspace for Session {
         describe::describe_name(&mut self.executor, path, with_source)
     }
 
+    fn bind(&mut self, name: &str, singleton: Type) -> Result<(), Diagnostic> {
+        self.executor.engine.slots.of(GlobalId { module: MAIN.into(), name: name.into() }).switch(singleton);
+        Ok(())
+    }
+
+    fn difference(&mut self, first: &str, second: &str) -> Result<f64, Diagnostic> {
+        const NAME: &str = "__difference";
+        let function = find_function(&mut self.executor.engine.compiler, "_answers.difference")?;
+        self.bind(NAME, function)?;
+        let text = format!("{NAME} = {NAME}({first}, {second})");
+        let file = self.executor.engine.compiler.sources.add("<compare>".to_owned(), text.clone());
+        let ran = self.executor.run_python(file, 0..text.len(), false, &mut drop);
+        let slot = self.executor.engine.slots.of(GlobalId { module: MAIN.into(), name: NAME.into() });
+        let found = slot.read().value().constant().and_then(|it| it.as_float());
+        slot.switch(Type::unbound());
+        ran.map(|()| found.expect("the function returns a float"))
+    }
+
     fn reset(&mut self) -> Result<(), Diagnostic> {
         self.executor.globals.clear();
         self.executor.figures.forget();

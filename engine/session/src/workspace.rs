@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use jitpad_ir::{Diagnostic, FileId};
+use jitpad_ir::{Diagnostic, FileId, Type};
 use jitpad_jit::{Engine, Sink};
 use jitpad_output::Output;
 
@@ -24,6 +24,13 @@ pub trait Workspace {
 
     /// Describes a name such as `f` or `np.linalg.solve`.
     fn describe(&mut self, path: &str, with_source: bool) -> Option<Output>;
+
+    /// Assigns a variable the only value of a type, such as a function's.
+    fn bind(&mut self, name: &str, singleton: Type) -> Result;
+
+    /// How far apart the values of two variables are: 0 if they are the same, the largest relative difference if only
+    /// their floats differ, and otherwise infinity.
+    fn difference(&mut self, first: &str, second: &str) -> Result<f64>;
 
     /// Unbinds all variables.
     fn reset(&mut self) -> Result;

@@ -139,7 +139,7 @@ class Calls(Site):
                 self._give_up(None, -self._saving)
             return ()
         self._native.add(seconds + _HOOK_SECONDS)
-        if self._native.seconds > self._review_after:
+        if self._native.seconds > self._review_after and not mode.is_eager:
             self._review(outcome)
         return (outcome.value,)
 

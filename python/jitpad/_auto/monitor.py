@@ -95,8 +95,8 @@ class Monitor:
         `frame` is the code that did it.
         """
         was_eager = mode.is_eager
-        mode.is_device, is_watched, is_eager = _native.settings()
-        mode.is_eager = mode.is_device or is_watched or is_eager
+        mode.is_device, is_watched, is_eager, mode.is_timed = _native.settings()
+        mode.is_eager = mode.is_device or is_watched or is_eager or mode.is_timed
         if was_eager and not mode.is_eager:
             tracer.stop()
         if frame and mode.is_eager:
@@ -118,7 +118,11 @@ class Monitor:
             own = function.__code__
             if (has_count or forecast.has_large_count(own.co_consts)) and self._may_forecast(own):
                 self._hook(function)
-        if mode.is_eager or named:
+        if mode.is_timed and named and all(profile_of(it.__code__).calls.commits for it in named):
+            # They are known to run natively, and tracing the hook would add to each call's time.
+            for function in named:
+                self._hook(function)
+        elif mode.is_eager or named:
             tracer.record(_RECORDING_EVENTS)
 
     def with_forecasts(self, program: CodeType) -> CodeType:

@@ -38,6 +38,8 @@ _OVERHEAD = 1e-5
 class Mode:
     # Everything counts as hot.
     is_eager: bool = False
+    # A command is timing native code.
+    is_timed: bool = False
     # The target is not `cpu`, so a function is compiled or refused, and never left to CPython.
     is_device: bool = False
     # For tests: makes each transaction bail out at this interrupt poll, to check that a bailout leaves no trace.

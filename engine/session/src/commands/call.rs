@@ -42,6 +42,8 @@ pub struct Call<'a, 's> {
     pub sink: Sink<'s>,
     /// For the commands that run code, such as `:time`.
     pub run_nested: RunNested,
+    /// Finds the command for a line's first word.
+    pub find_command: fn(&str) -> Result<&'static Command>,
 }
 
 impl Call<'_, '_> {

@@ -28,8 +28,10 @@ pub fn run(
     let words = rest.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
     let rest = range.end - rest.len()..range.end;
     let span = Span { file, start: range.start as u32, end: range.end as u32 };
-    let result = find_by_prefix(head)
-        .and_then(|command| (command.run)(&mut Call { workspace, command, words, span, file, rest, sink, run_nested }));
+    let find_command = find_by_prefix;
+    let result = find_command(head).and_then(|command| {
+        (command.run)(&mut Call { workspace, command, words, span, file, rest, sink, run_nested, find_command })
+    });
     result.map_err(|error| if error.trace.is_empty() { error.at([span]) } else { error })
 }
 
@@ -51,6 +53,7 @@ pub fn worth_saving(text: &str, segment: Segment, has_finished: bool) -> Option<
     let (head, rest) = text[range.clone()].split_once(char::is_whitespace).filter(|_| has_finished)?;
     match find_by_prefix(head).ok()?.name {
         "target" | "device" | "backend" | "sanitize" | "pipeline" | "load" => Some(range),
+        "edit" if rest.contains('\n') => Some(range),
         "time" | "profile" => Some(range.end - rest.trim_start().len()..range.end),
         _ => None,
     }
@@ -63,7 +66,7 @@ pub fn words_for(engine: &mut Engine, line: &str) -> Option<Vec<String>> {
         return words([], commands.chain(magics::names().map(String::from)));
     };
     match find_by_prefix(head) {
-        Ok(Command { name: "load" | "save", .. }) => Some(variables::files_for(line.rsplit(' ').next()?)),
+        Ok(Command { name: "load" | "save" | "check", .. }) => Some(variables::files_for(line.rsplit(' ').next()?)),
         Ok(command) => (command.words)(engine),
         Err(_) => Some(Vec::new()),
     }

@@ -2,12 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use jitpad_ir::SourceMap;
-use jitpad_jit::{Line, source_line};
+use indexmap::IndexSet;
+use jitpad_ir::{Diagnostic, SourceMap};
+use jitpad_jit::{Line, line_of, source_line};
 use jitpad_output::{Entry, Table, Tone};
 
 /// The most lines without notes that are shown between two lines that have some.
 const MAX_GAP_LINES: u32 = 12;
+
+/// A listing with each diagnostic's message beside its line. Those without a line are left out.
+pub fn reasons(column: &str, reasons: Vec<Diagnostic>, sources: &SourceMap) -> Table {
+    let mut lines = BTreeMap::<Line, IndexSet<String>>::new();
+    for reason in reasons {
+        if let Some(&span) = reason.trace.first() {
+            lines.entry(line_of(span, sources)).or_default().insert(reason.message);
+        }
+    }
+    let entry = |(line, reasons): (Line, IndexSet<String>)| {
+        (line, vec![Entry::from(Vec::from_iter(reasons).join("; ")).toned(Tone::Warning)])
+    };
+    annotated("", &[column], lines.into_iter().map(entry).collect(), sources)
+}
 
 /// A listing with an entry for each of `columns` beside each line of `notes`.
 pub fn annotated(title: &str, columns: &[&str], mut notes: BTreeMap<Line, Vec<Entry>>, sources: &SourceMap) -> Table {

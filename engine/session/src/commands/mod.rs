@@ -1,8 +1,11 @@
 //! The lines of a cell that start with a colon, and IPython's spellings of them.
 
 mod call;
+mod check;
+mod compare;
 mod dispatch;
 mod dumps;
+mod edit;
 mod inspect;
 mod listing;
 mod loops;

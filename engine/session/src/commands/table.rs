@@ -5,7 +5,7 @@ use jitpad_jit::errors::usage;
 use jitpad_output::Output;
 
 use super::call::{Call, Command, Result, words};
-use super::{dumps, inspect, loops, passes, profile, targets, timing, variables, why};
+use super::{check, compare, dumps, edit, inspect, loops, passes, profile, targets, timing, variables, why};
 use crate::cell::question;
 
 pub const COMMANDS: &[Command] = &[
@@ -103,6 +103,20 @@ pub const COMMANDS: &[Command] = &[
         words: |engine| words([], engine.history.function_names()),
     },
     Command {
+        name: "check",
+        arguments: "[FILE]",
+        help: "Lists all that cannot run standalone in FILE or in the rest of the cell, and runs none of it",
+        run: check::check,
+        words: |_| words([], [""; 0]),
+    },
+    Command {
+        name: "edit",
+        arguments: "FN [as NAME]",
+        help: "Prints FN's typed IR as a cell to change, which defines NAME as a function that runs that IR",
+        run: edit::edit,
+        words: |engine| words(["as"], engine.history.function_names()),
+    },
+    Command {
         name: "time",
         arguments: "CODE",
         help: "Runs CODE, and shows its compile time and run time apart",
@@ -114,6 +128,13 @@ pub const COMMANDS: &[Command] = &[
         arguments: "[-n N] [-r N] CODE",
         help: "Runs CODE repeatedly, and shows the median and spread of its run time",
         run: timing::timeit,
+        words: |_| None,
+    },
+    Command {
+        name: "compare",
+        arguments: "[SETUP vs SETUP] EXPRESSION",
+        help: "Times EXPRESSION under two pipelines, backends or targets, and checks that the answers agree",
+        run: compare::compare,
         words: |_| None,
     },
     Command {

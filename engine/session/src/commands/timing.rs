@@ -1,7 +1,7 @@
 //! `:time` and `:timeit`.
 
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 use jitpad_ir::{Diagnostic, ErrorKind, Span};
@@ -18,7 +18,7 @@ fn size(bytes: usize) -> String {
     }
 }
 
-fn measure(call: &mut Call<'_, '_>, shows_value: bool) -> Result<Clock> {
+pub fn measure(call: &mut Call<'_, '_>, shows_value: bool) -> Result<Clock> {
     let code = &call.workspace.engine().compiler.sources[call.file].text[call.rest.clone()];
     if code.lines().all(|line| line.trim().is_empty() || line.trim().starts_with('#')) {
         return call.wrong_arguments();
@@ -33,7 +33,7 @@ pub fn time(call: &mut Call<'_, '_>) -> Result {
     call.engine().devices.settings().is_timed = true;
     let measured = measure(call, true);
     call.engine().devices.settings().is_timed = false;
-    let Clock { compiling, running, kernels } = measured?;
+    let Clock { compiling, running, kernels, .. } = measured?;
     let copies = call.engine().devices.take_traffic();
     let mut by_device = IndexMap::<&str, (usize, Duration)>::new();
     for ((device, ..), launches) in &kernels {
@@ -81,29 +81,38 @@ fn list_kernels(call: &mut Call<'_, '_>, kernels: &IndexMap<(String, String, Opt
 }
 
 /// The fewest and the most runs that `:timeit` makes. After the fewest, it stops once [`TIME_BUDGET`] is spent.
-const RUNS: (usize, usize) = (5, 1000);
+pub const RUNS: (usize, usize) = (5, 1000);
 const TIME_BUDGET: Duration = Duration::from_secs(1);
 
 pub fn timeit(call: &mut Call<'_, '_>) -> Result {
-    let (least, most) = take_runs(call)?.map_or(RUNS, |runs| (runs, runs));
+    let runs = take_runs(call)?.map_or(RUNS, |runs| (runs, runs));
     // The first line of `%%timeit` is setup code, which runs once.
     if let Some(length) = call.workspace.engine().compiler.sources[call.file].text[call.rest.clone()].find('\n') {
         call.workspace.run_python(call.file, call.rest.start..call.rest.start + length, false, call.sink)?;
         call.rest.start += length;
     }
-    let mut times = Vec::new();
-    let mut spent = Duration::ZERO;
-    while times.len() < least || times.len() < most && spent < TIME_BUDGET {
+    let times: Vec<Duration> = repeat(call, runs, |_| Ok(()))?.iter().map(|clock| clock.running).collect();
+    let [best, lower, median, upper] = [0, 1, 2, 3].map(|quarter| format_duration(times[times.len() * quarter / 4]));
+    call.note(format!("median {median} of {} runs, half of them from {lower} to {upper}, best {best}", times.len()))
+}
+
+/// Runs the code between `least` and `most` times, each after `prepare`. Returns the clocks, the fastest run's first.
+pub fn repeat(
+    call: &mut Call<'_, '_>,
+    (least, most): (usize, usize),
+    prepare: impl Fn(&mut Call<'_, '_>) -> Result,
+) -> Result<Vec<Clock>> {
+    let mut clocks = Vec::new();
+    let began = Instant::now();
+    while clocks.len() < least || clocks.len() < most && began.elapsed() < TIME_BUDGET {
         if call.engine().interrupt().swap(false, Ordering::Relaxed) {
             return Err(Diagnostic::new(ErrorKind::KeyboardInterrupt, ""));
         }
-        let clock = measure(call, false)?;
-        spent += clock.compiling + clock.running;
-        times.push(clock.running);
+        prepare(call)?;
+        clocks.push(measure(call, false)?);
     }
-    times.sort_unstable();
-    let [best, lower, median, upper] = [0, 1, 2, 3].map(|quarter| format_duration(times[times.len() * quarter / 4]));
-    call.note(format!("median {median} of {} runs, half of them from {lower} to {upper}, best {best}", times.len()))
+    clocks.sort_unstable_by_key(|clock| clock.running);
+    Ok(clocks)
 }
 
 /// Takes IPython's `-n LOOPS` and `-r REPEATS` off the code. Returns their product, if either was there.

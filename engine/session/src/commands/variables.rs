@@ -35,10 +35,12 @@ pub fn reset(call: &mut Call<'_, '_>) -> Result {
     call.note("forgot all variables, functions, overloads and imported files")
 }
 
-pub fn load(call: &mut Call<'_, '_>) -> Result {
+/// Reads the file that a command names.
+pub fn read_python_file(call: &mut Call<'_, '_>) -> Result<(PathBuf, String)> {
     let path = path(call)?;
     if path.extension().is_some_and(|extension| extension == "ipynb") {
-        return Err(usage(":load takes a Python file, not a notebook").with_hint("jitpad run takes a notebook"));
+        return Err(usage(format!(":{} takes a Python file, not a notebook", call.command.name))
+            .with_hint("jitpad run takes a notebook"));
     }
     let text = read_source(&path).map_err(|error| {
         let kind = match error.kind() {
@@ -48,6 +50,11 @@ pub fn load(call: &mut Call<'_, '_>) -> Result {
         };
         Diagnostic::new(kind, error.to_string())
     })?;
+    Ok((path, text))
+}
+
+pub fn load(call: &mut Call<'_, '_>) -> Result {
+    let (path, text) = read_python_file(call)?;
     if call.workspace.cell_history().loading.contains(&path) {
         return Err(usage(format!("{} loads itself", path.display())));
     }

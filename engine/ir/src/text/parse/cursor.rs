@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use super::error::{ParseError, Result};
+use crate::Type;
 
 /// The unread part of a line, which never starts with a space. Copy the cursor to look ahead.
 #[derive(Clone, Copy)]
@@ -10,6 +11,8 @@ pub(super) struct Cursor<'t> {
     rest: &'t str,
     pub line: usize,
     depth: u32,
+    /// Types that are recognised by their text, longest first. Some, such as a function's, cannot be rebuilt from it.
+    pub known_types: &'t [(String, Type)],
 }
 
 impl<'t> Cursor<'t> {
@@ -19,7 +22,7 @@ impl<'t> Cursor<'t> {
     const MAX_DEPTH: u32 = 64;
 
     pub fn new(text: &'t str, line: usize) -> Cursor<'t> {
-        Cursor { rest: text.trim_start(), line, depth: 0 }
+        Cursor { rest: text.trim_start(), line, depth: 0, known_types: &[] }
     }
 
     pub fn fail<T>(&self, message: impl Into<String>) -> Result<T> {

@@ -5,9 +5,12 @@
 
 mod cursor;
 mod draft;
+mod edited;
 mod error;
 mod op;
 mod types;
+
+use std::str::FromStr;
 
 use cranelift_entity::EntityRef;
 use indexmap::IndexSet;
@@ -21,7 +24,11 @@ use error::Result;
 impl Function {
     /// Reads one function, as [`Function::parse_all`] does.
     pub fn parse(text: &str) -> Result<Function> {
-        let functions = <[Function; 1]>::try_from(Function::parse_all(text)?);
+        Function::parse_one(text, &[])
+    }
+
+    fn parse_one(text: &str, known_types: &[(String, Type)]) -> Result<Function> {
+        let functions = <[Function; 1]>::try_from(Function::parse_with(text, known_types)?);
         let miscounted =
             |all: Vec<_>| ParseError { line: 1, message: format!("expected 1 function, found {}", all.len()) };
         functions.map(|[function]| function).map_err(miscounted)
@@ -32,7 +39,16 @@ impl Function {
     /// In `call[name]`, the nth function of the text has [`FunctionId`](crate::FunctionId) n, counted from 0. Names
     /// that the text does not define take the following numbers, in order of their first call.
     pub fn parse_all(text: &str) -> Result<Vec<Function>> {
-        let lines = || text.lines().zip(1..).map(|(text, line)| Cursor::new(text, line)).filter(|line| !line.at_end());
+        Function::parse_with(text, &[])
+    }
+
+    fn parse_with(text: &str, known_types: &[(String, Type)]) -> Result<Vec<Function>> {
+        let cursor = |(text, line)| {
+            let mut cursor = Cursor::new(text, line);
+            cursor.known_types = known_types;
+            cursor
+        };
+        let lines = || text.lines().zip(1..).map(cursor).filter(|line| !line.at_end());
         let defined = lines().filter_map(|mut line| line.signature().ok()).map(|function| function.name);
         let mut parser = Parser { callees: defined.collect() };
         let mut lines = lines();
@@ -45,6 +61,30 @@ impl Function {
             functions.push(function);
         }
         Ok(functions)
+    }
+}
+
+/// Reads an operation as it is printed, such as `mul` or `load[array+0]`. It cannot be one that refers to a function.
+impl FromStr for Op {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Op> {
+        let mut line = Cursor::new(text, 1);
+        let op = line.op(&mut IndexSet::new())?;
+        if op.needs_compiler() {
+            return line.fail(format!("`{op}` cannot be made from its text; copy an instruction that has it"));
+        }
+        line.finish().map(|()| op)
+    }
+}
+
+impl FromStr for Type {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Type> {
+        let mut line = Cursor::new(text, 1);
+        let ty = line.ty()?;
+        line.finish().map(|()| ty)
     }
 }
 

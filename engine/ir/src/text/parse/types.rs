@@ -14,6 +14,15 @@ impl Cursor<'_> {
     }
 
     fn variant(&mut self) -> Result<Type> {
+        for (text, ty) in self.known_types {
+            let mut ahead = *self;
+            if ahead.eat(text)
+                && (ahead.at_end() || [",", ")", "]", ">", "=", "|", "{"].iter().any(|it| ahead.sees(it)))
+            {
+                *self = ahead;
+                return Ok(*ty);
+            }
+        }
         let [on_device, is_read_only, is_permuted, is_empty] =
             ["device", "readonly", "permuted", "empty"].map(|word| self.eat_word(word));
         let dtype = self.element_type()?;
