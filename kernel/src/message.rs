@@ -3,6 +3,8 @@
 //! The parent header must be an exact copy of the request's header. `jupyter_protocol` would keep only the fields that
 //! it knows, so the frames are built here.
 
+use std::time::Duration;
+
 use data_encoding::HEXLOWER;
 use jupyter_protocol::{JupyterMessage, JupyterMessageContent};
 use ring::hmac;
@@ -39,6 +41,8 @@ impl Message {
         let Message { inner: JupyterMessage { mut header, content, .. }, envelope } = self;
         header.session = session.into();
         header.username = "jitpad".into();
+        // `jupyter_client` parses at most six decimals.
+        header.date -= Duration::from_nanos(u64::from(header.date.timestamp_subsec_nanos() % 1000));
         let [header, content] =
             [serde_json::to_vec(&header), serde_json::to_vec(&content)].map(|json| json.expect("its keys are strings"));
         let parts = [header, envelope.header, b"{}".into(), content];

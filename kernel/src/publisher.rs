@@ -15,6 +15,8 @@ const MIB: usize = 1 << 20;
 /// How much one cell may print and display. Past a limit the cell keeps running, but its output is dropped.
 const MAX_PRINTED_BYTES: usize = 8 * MIB;
 const MAX_DISPLAYED_BYTES: usize = 64 * MIB;
+/// A browser takes time for each line, however short: seconds for this many, and a minute for 8 MiB of them.
+const MAX_PRINTED_LINES: usize = 100_000;
 /// How many displays and switches between stdout and stderr one cell may make. Each is a message, and once a client is
 /// 100,000 messages behind, the socket drops messages, including the idle status.
 const MAX_MESSAGES: usize = 10_000;
@@ -36,7 +38,8 @@ pub struct Publisher<'a> {
     /// The display ids of this cell's erased bars. Later bars reuse them, so that blank rows do not pile up.
     free_displays: Vec<String>,
     newest_bar: Instant,
-    printed: usize,
+    /// How much more may be printed, in bytes and in lines. `None` once a limit has been passed.
+    room: Option<(usize, usize)>,
     displayed: usize,
     messages: usize,
     /// The stream that was printed to last, unless something has been displayed since.
@@ -51,7 +54,7 @@ impl<'a> Publisher<'a> {
             bars,
             free_displays: Vec::new(),
             newest_bar: Instant::now(),
-            printed: 0,
+            room: Some((MAX_PRINTED_BYTES, MAX_PRINTED_LINES)),
             displayed: 0,
             messages: 0,
             stream: None,
@@ -76,15 +79,24 @@ impl<'a> Publisher<'a> {
     }
 
     fn print(&mut self, stream: Stream, mut text: String) {
-        let Some(room) = MAX_PRINTED_BYTES.checked_sub(self.printed) else { return };
+        let Some((bytes, lines)) = self.room else { return };
         if !self.count_message(Some(stream)) {
             return;
         }
-        self.printed += text.len();
-        text.truncate(text.floor_char_boundary(room));
+        let (length, line_count) = text
+            .split_inclusive('\n')
+            .take(lines)
+            .fold((0, 0), |(length, count), line| (length + line.len(), count + usize::from(line.ends_with('\n'))));
+        let excess = if length > bytes {
+            Some(format!("printed more than {} MiB", MAX_PRINTED_BYTES / MIB))
+        } else {
+            (length < text.len()).then(|| format!("printed more than {MAX_PRINTED_LINES} lines"))
+        };
+        text.truncate(text.floor_char_boundary(length.min(bytes)));
         self.outbox.print(self.request, stream, text);
-        if self.printed > MAX_PRINTED_BYTES {
-            self.report_limit(&format!("printed more than {} MiB", MAX_PRINTED_BYTES / MIB));
+        self.room = excess.is_none().then(|| (bytes - length, lines - line_count));
+        if let Some(excess) = excess {
+            self.report_limit(&excess);
         }
     }
 

@@ -1,5 +1,5 @@
 use insta::assert_snapshot;
-use jitpad_session::Outcome;
+use jitpad_session::{Outcome, Output};
 
 use crate::{DOT, IMPORTS, after, run};
 
@@ -83,6 +83,110 @@ fn names_attributes_and_commands_complete() {
         assert_eq!(found.candidates, [wanted], "{text}");
         assert!(wanted.starts_with(&text[found.start..]));
     }
+}
+
+const OBJECTS: &str = "
+import matplotlib.pyplot as plt
+class Point:
+    def __init__(self, x, y=0):
+        self.parts = [x, y]
+    def norm(self, power=2):
+        return power
+def f(a, /, b, *rest, scale=(1, 2)):
+    return a
+p, xs, x = Point(1), [3], np.ones((2, 2))
+d = {'alpha': 'one', 'beta': 'two'}
+figure, axes = plt.subplots()";
+
+#[test]
+fn keywords_keys_and_the_attributes_of_items_complete() {
+    let mut session = after(&[IMPORTS, OBJECTS]);
+    let cases: [(&str, &[&str]); 12] = [
+        ("f(1, sc", &["scale="]),
+        ("f(1,\n  len(xs), sc", &["scale="]),
+        ("f(1 + sc", &[]),
+        ("x.sum(keep", &["keepdims="]),
+        ("d['a", &["alpha"]),
+        ("print(d[\"", &["alpha", "beta"]),
+        ("xs[0].bit_l", &["bit_length"]),
+        ("d['beta'].upp", &["upper"]),
+        ("x[xs[0]].resh", &["reshape"]),
+        ("p.parts[1:].app", &["append"]),
+        ("p.", &["norm", "parts"]),
+        ("f(1, 2).ab", &[]),
+    ];
+    for (text, wanted) in cases {
+        assert_eq!(session.complete(text, text.len()).candidates, wanted, "{text}");
+    }
+}
+
+#[test]
+fn a_signature_has_the_parameters_that_the_caller_passes() {
+    let mut session = after(&[IMPORTS, OBJECTS]);
+    let signatures = [
+        "plt.plot(*args, **kwargs)",
+        "axes.scatter(x, y, s=None, c=None, **kwargs)",
+        "np.random.rand(*shape)",
+        "x.mean(axis=None, dtype=None, out=None, keepdims=False)",
+        "np.mean(a, axis=None, dtype=None, out=None, keepdims=False)",
+        "xs.append(item, /)",
+        "p.norm(power=2)",
+        "Point.norm(self, power=2)",
+        "Point(x, y=0)",
+    ];
+    for signature in signatures {
+        let typed = &signature[..=signature.find('(').unwrap()];
+        let shown = session.inspect(typed, typed.len(), false).unwrap().to_string();
+        assert_eq!(shown.lines().next().unwrap(), format!("Signature: {signature}"));
+    }
+}
+
+#[test]
+fn a_bare_exit_quits_unless_it_is_the_users_variable() {
+    assert_eq!(after(&[]).run_cell("exit", &mut drop), Outcome::Exit(0));
+    assert_eq!(run(&["quit = 3", "quit"]), "3\n");
+}
+
+#[test]
+fn an_error_marks_the_bracket_that_is_never_closed() {
+    assert_snapshot!(run(&["b = foo(1, 2\n\nc = 3", "x = [1, (2, 3)", "f(1 2)\ng(", "f('a)\nx = 1"]));
+}
+
+#[test]
+fn errors_name_no_private_class_of_the_library() {
+    for cell in ["np.random.default_rng().normal(1, 2, 3, 4)", "iter([1]).size", "iter([1]) + 1"] {
+        let message = after(&[IMPORTS]).eval(cell).unwrap_err().message;
+        assert!(!message.contains('_'), "{message}");
+    }
+}
+
+#[test]
+fn a_bar_counts_its_first_slow_iteration() {
+    let outputs =
+        after(&["import time\nfrom tqdm import trange"]).eval("for _ in trange(2):\n    time.sleep(0.11)").unwrap();
+    assert!(outputs.iter().any(|output| matches!(output, Output::Progress(bar) if bar.done == 1)));
+}
+
+#[test]
+fn a_race_is_reported_with_the_source_of_both_lines() {
+    let kernel =
+        "@cuda.jit\ndef shift(a):\n    i = cuda.grid(1)\n    a[i] = i\n    a[i + 2] = a[1 - i]\n:device emulator";
+    assert_snapshot!(after(&[IMPORTS, kernel]).eval("shift[1, 2](np.ones(4))").unwrap_err().message);
+}
+
+#[test]
+fn a_profile_has_a_row_for_a_line_that_llvm_takes_out_of_its_branch() {
+    let kernel = "
+@cuda.jit
+def positive(a):
+    s = 0.0
+    for i in range(len(a)):
+        if a[i] > 0:
+            s += a[i]
+    a[0] = s";
+    let mut session = after(&[IMPORTS, ":device emulator", kernel]);
+    let counts = crate::column(&mut session, ":profile positive[1, 1](np.ones(100))", "instructions");
+    assert!(counts[2].parse::<u32>().unwrap() >= 100, "{counts:?}");
 }
 
 #[test]

@@ -62,10 +62,55 @@ fn passes_can_come_with_their_diffs_and_source_lines() {
 }
 
 #[test]
-fn ptx_has_its_source_lines() {
-    let dump = dumps(&mut after(&[DOT, "dot(v, v)"]), ":ir dot ptx").remove(0);
-    let multiply = dump.text.lines().position(|line| line.contains("mul.rn.f64")).unwrap();
-    assert_eq!(dump.origins[multiply].as_ref().unwrap().text.trim(), "s += a[i] * b[i]");
+fn every_backends_code_has_its_source_lines() {
+    let mut session = after(&[DOT, "dot(v, v)"]);
+    let cases = [
+        (":ir dot clif", "fmul"),
+        (":ir dot asm", "mulsd"),
+        (":ir dot llvm", "fmul"),
+        (":ir dot ptx", "mul.rn.f64"),
+        (":backend llvm\n:ir dot asm", "mulsd"),
+    ];
+    for (command, instruction) in cases {
+        let dump = dumps(&mut session, command).remove(0);
+        let multiply = dump.text.lines().position(|line| line.contains(instruction)).unwrap();
+        assert_eq!(dump.origins[multiply].as_ref().unwrap().text.trim(), "s += a[i] * b[i]", "{command}");
+        assert!(!["!dbg", "!DI", ".loc\t", "debug"].iter().any(|noise| dump.text.contains(noise)), "{}", dump.text);
+    }
+}
+
+#[test]
+fn a_kernels_dumps_are_of_the_build_that_ir_shows() {
+    let mut session = after(&[DOT, ":target cuda\n:print-after nvptx-codegen"]);
+    let dumped = dumps(&mut session, "dot(v, v)").remove(0).text;
+    assert_eq!(dumped, dumps(&mut session, ":ir dot ptx").remove(0).text);
+}
+
+#[test]
+fn the_table_outlasts_its_diffs() {
+    for setting in [":backend auto", ":backend llvm", ":target cuda"] {
+        let mut session = after(&[DOT, setting, "dot(v, v)"]);
+        let first = transcript(&mut session, &[":passes dot"]);
+        session.eval(":passes dot --diff").unwrap();
+        assert_eq!(transcript(&mut session, &[":passes dot"]), first);
+        let passes = column(&mut session, ":passes dot", "pass");
+        session.eval(":print-after cse\n:print-after off").unwrap();
+        assert_eq!(column(&mut session, ":passes dot", "pass"), passes);
+    }
+}
+
+#[test]
+fn dump_settings_are_confirmed_and_checked() {
+    let cells = [
+        ":print-after all",
+        ":print-before cse,gvn --fn later\ndef later():\n    pass",
+        ":print-after changed --diff --fn len",
+        ":print-after off",
+        ":print-after cse --fn nope",
+        ":print-after instcombin",
+        ":help cse\n:help lower\n:help licm\n:help clif-codegen",
+    ];
+    assert_snapshot!(crate::run(&cells));
 }
 
 #[test]

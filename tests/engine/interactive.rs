@@ -80,7 +80,7 @@ fn inspection_finds_the_name_or_the_call_at_the_cursor() {
         ("dot(é + unknown|", Some("Signature: dot(a, b)")),
         ("n|p.zeros", Some("Type: module numpy")),
         ("dot(v|, v)", Some("Type: float64[::1]")),
-        (":pas|ses", Some(":passes [FN] [--diff] | on | off")),
+        (":pas|ses", Some(":passes [FN] [--diff] [--llvm] | on | off")),
         ("dot(v, v) + |", None),
     ];
     for (text, wanted) in cases {

@@ -142,6 +142,44 @@ f(m, v)";
 }
 
 #[test]
+fn it_blames_the_users_own_code() {
+    let cell = "
+@njit(parallel=True)
+def f(a, order):
+    t, seen = 0.0, [0]
+    for i in prange(len(order)):
+        a[order[i]] += 1
+    for i in prange(len(a)):
+        if a[i] > 0:
+            t = t * 2 + a[i]
+    for i in prange(len(a)):
+        seen.append(i)
+    return t
+f(v, np.arange(1, 4))";
+    insta::assert_snapshot!(notes(cell).join("\n"));
+}
+
+#[test]
+fn a_float_sum_is_said_to_stay_scalar() {
+    let sum = |options| {
+        notes(&format!("@njit({options})\ndef f(a):\n    s = 0.0\n    for x in a:\n        s += x\n    return s\nf(v)"))
+    };
+    assert!(sum("")[0].starts_with("the sum stays scalar"), "{:?}", sum(""));
+    assert_eq!(sum("fastmath=True"), ["vectorised | none left"]);
+}
+
+#[test]
+fn it_says_what_became_of_a_loop_on_a_device() {
+    let body = "(a):\n    for i in LOOP(len(a)):\n        for k in range(i):\n            a[i] += k\n";
+    let cells = [
+        format!(":target cuda\ndef f{}f(v.copy())", body.replace("LOOP", "range")),
+        format!(":target cuda\ndef f{}f(v.copy())", body.replace("LOOP", "prange")),
+        format!("@cuda.jit\ndef f{}f[1, 1](v.copy())", body.replace("LOOP", "range")),
+    ];
+    insta::assert_snapshot!(cells.map(|cell| notes(&cell).join("\n")).join("\n\n"));
+}
+
+#[test]
 fn a_function_without_loops_says_so() {
     let shown = transcript(&mut after(&["def f(x):\n    return x\nf(1)"]), &[":loops f"]);
     assert_eq!(shown, "f(int) has no loop or array expression\n");
@@ -173,7 +211,7 @@ def f(a, b, n):
 f(m, m.copy(), 9)";
     let found = notes(cell);
     assert!(found[0].contains("on all cores if it is long"), "{found:?}");
-    assert!(found[2].contains("on one core: a variable depends on the order of the rounds"), "{found:?}");
+    assert!(found[2].contains("on one core: `total` on line 9 depends on the order of the iterations"), "{found:?}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The engine as a user meets it: cells in, outputs out. `cargo insta review` refreshes the snapshots.
 
+mod analyses;
 mod checks;
 mod commands;
 mod comparisons;
@@ -13,6 +14,7 @@ mod interactive;
 mod interrupts;
 mod language;
 mod limits;
+mod llvm_passes;
 mod longevity;
 mod loops;
 mod offload;

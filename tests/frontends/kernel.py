@@ -54,7 +54,11 @@ class Kernel:
         return message["header"]["msg_id"]
 
     def answer(self, request: str, channel: str = "shell") -> Answer:
-        reply = getattr(self.client, f"get_{channel}_msg")(timeout=TIMEOUT)
+        receive = getattr(self.client, f"get_{channel}_msg")
+        reply = receive(timeout=TIMEOUT)
+        # The client repeats its first request until a slow kernel has started, and reads only one of the replies.
+        while reply["msg_type"] == "kernel_info_reply" and reply["parent_header"]["msg_id"] != request:
+            reply = receive(timeout=TIMEOUT)
         assert reply["parent_header"]["msg_id"] == request
         return Answer(reply["content"], self.broadcasts(request))
 

@@ -66,7 +66,7 @@ def serve(jitpad: Path, folder: Path) -> Iterator[Lab]:
 
 
 @contextmanager
-def browse(lab: Lab, notebook: str, is_dark: bool = False, size: tuple[int, int] = (1280, 900)) -> Iterator[Page]:
+def browse(lab: Lab, notebook: str, is_dark: bool = False, size: tuple[int, int] = (1280, 800)) -> Iterator[Page]:
     """Opens a notebook, and waits for its kernel."""
     expect.set_options(timeout=TIMEOUT * 1000)
     with sync_playwright() as playwright:

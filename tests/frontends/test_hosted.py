@@ -110,3 +110,14 @@ def test_in_a_browser(tmp_path):
             page.get_by_role("button", name="Interrupt the kernel").click()
             expect(endless).to_contain_text("KeyboardInterrupt")
             expect(run(page, 5)).to_contain_text("True")
+
+
+def test_llvms_passes_and_the_analyses(kernel):
+    kernel.run(f"import numpy as np\n{DOT}\nv = np.ones(3)\ndot(v, v)")
+    for cell, wanted in [
+        (":passes dot --llvm", "loop-vectorize"),
+        (":print-after loop-vectorize --diff\ndot(v, v)\n:print-after off", "+vector.body"),
+        (":pipeline remove loop-vectorize\n:loops dot", "not vectorised"),
+        (":cfg dot --loops", "depth 2"),
+    ]:
+        assert wanted in kernel.run(cell).displayed("text/plain")

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -221,6 +222,15 @@ def test_output_is_capped_and_the_cell_goes_on(kernel: Kernel) -> None:
     assert answer.printed().endswith("x\n[this cell has printed more than 8 MiB; the rest is not shown]\n")
     assert answer.printed().index("\n[this") == 8 * 2**20
     assert answer.value().endswith("x\n[1048584 more bytes are not shown]")
+
+
+def test_short_lines_are_capped_by_their_number(kernel: Kernel) -> None:
+    printed = kernel.run("for i in range(150_000):\n    print(i)").printed()
+    assert printed.endswith("\n99999\n\n[this cell has printed more than 100000 lines; the rest is not shown]\n")
+
+
+def test_a_headers_date_is_one_that_the_client_parses(kernel: Kernel) -> None:
+    assert all(isinstance(message["header"]["date"], datetime) for message in kernel.run("1").broadcasts)
 
 
 def test_a_flood_of_small_outputs_is_capped(kernel: Kernel) -> None:

@@ -64,7 +64,17 @@ def run(page: Page, index: int) -> Locator:
     return cell.locator(".jp-OutputArea")
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH, and CHROMIUM does not name it")
+def write_notebook(lab: Lab, name: str, cells: list[str]) -> str:
+    kernelspec = {"name": "jitpad", "display_name": "jitpad"}
+    notebook = new_notebook(cells=list(map(new_code_cell, cells)), metadata={"kernelspec": kernelspec})
+    nbformat.write(notebook, lab.notebooks / name)
+    return name
+
+
+needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH, and CHROMIUM does not name it")
+
+
+@needs_chromium
 def test_in_a_browser(lab: Lab) -> None:
     hostile = "<img src=x onerror=document.title='broken'>"
     cells = [
@@ -74,10 +84,7 @@ def test_in_a_browser(lab: Lab) -> None:
         ENDLESS,
         f'text = "{hostile}"\n:vars',
     ]
-    kernelspec = {"name": "jitpad", "display_name": "jitpad"}
-    notebook = new_notebook(cells=list(map(new_code_cell, cells)), metadata={"kernelspec": kernelspec})
-    nbformat.write(notebook, lab.notebooks / "test.ipynb")
-    with browse(lab, "test.ipynb") as page:
+    with browse(lab, write_notebook(lab, "test.ipynb", cells)) as page:
         expect(run(page, 0)).to_contain_text("np.float64(1000.0)")
 
         ssa = run(page, 1).locator("details", has=page.get_by_text("ssa", exact=True)).first
@@ -99,3 +106,49 @@ def test_in_a_browser(lab: Lab) -> None:
         expect(variables).to_contain_text(hostile)
         expect(variables).to_contain_text("shape (1000,)")
         expect(variables.locator("img")).to_have_count(0)
+
+
+def is_within_page(output: Locator) -> bool:
+    return output.evaluate(
+        "area => [...area.querySelectorAll('.jp-OutputArea-output')].every(it => it.scrollWidth <= it.clientWidth)"
+    )
+
+
+@needs_chromium
+def test_the_views_of_the_compiler(lab: Lab) -> None:
+    cells = [
+        f"import numpy as np\n{DOT}\n\nv = np.ones(1000)\ndot(v, v)",
+        ":passes dot --llvm --diff",
+        ":print-after llvm:licm --diff\ndot(v, v)\n:print-after off",
+        ":pipeline --llvm",
+        ":ir dot --dominators --loops --liveness --ranges",
+        ":ir dot asm",
+        ":cfg dot",
+        ":cfg dot --loops --ranges",
+        ":cfg dot clif",
+        ":cfg dot llvm",
+    ]
+    with browse(lab, write_notebook(lab, "views.ipynb", cells), is_dark=True) as page:
+        expect(run(page, 0)).to_contain_text("np.float64(1000.0)")
+
+        passes = run(page, 1)
+        vectorizer = passes.locator("details details", has=page.get_by_text("loop-vectorize", exact=True))
+        added = vectorizer.get_by_text("vector.body").first
+        expect(added).to_be_attached()
+        expect(added).to_be_hidden()
+        vectorizer.locator("summary").click()
+        expect(added).to_be_visible()
+        expect(vectorizer).to_contain_text("s += a[i] * b[i]")
+        assert is_within_page(passes)
+
+        texts = ["IR after licm (llvm-simplify", "instcombine#2", "immediate dominator", "s += a[i] * b[i]"]
+        for index, text in enumerate(texts, 2):
+            output = run(page, index)
+            expect(output).to_contain_text(text)
+            assert is_within_page(output)
+
+        for index, text in enumerate(["guard", "depth 2", "brif", "vector.body"], 6):
+            graph = run(page, index).get_by_role("img")
+            expect(graph).to_contain_text(text)
+            assert graph.evaluate("svg => parseFloat(svg.style.fontSize) * svg.getScreenCTM().a") >= 10
+            assert graph.locator("..").evaluate("box => box.scrollWidth <= box.clientWidth")

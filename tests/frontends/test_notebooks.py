@@ -27,7 +27,7 @@ def values(notebook: nbformat.NotebookNode) -> list[str]:
 
 
 def test_none_is_missed() -> None:
-    assert {path.stem for path in NOTEBOOKS} >= {"tour", "passes", "targets", "matmul", "races", "tuning"}
+    assert {path.stem for path in NOTEBOOKS} >= {"tour", "passes", "llvm", "targets", "matmul", "races", "tuning"}
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -39,6 +39,10 @@ def test_notebook(path: Path) -> None:
     fresh = client.execute(cwd=path.parent)
     nbformat.validate(fresh)
     assert values(fresh) == values(saved)
+    for cell in fresh.cells:
+        shown = "".join(output.get("data", {}).get("text/plain", "") for output in cell.get("outputs", []))
+        # What the prose says of a cell's output is listed in its metadata.
+        assert all(text in shown for text in cell.metadata.get("shows", [])), cell.source
 
 
 def test_the_outputs_survive_nbconvert() -> None:

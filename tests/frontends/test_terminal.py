@@ -170,6 +170,17 @@ def test_diffs_are_colored_and_have_their_source(terminal: Terminal) -> None:
     assert re.search(r"\x1b\[31m- +set_local", terminal.shown)
 
 
+def test_the_views_of_llvm_and_of_machine_code_fit_80_columns(start: Start) -> None:
+    terminal = start(columns=80)
+    terminal.enter("import numpy as np", *DOT.splitlines(), "", "v = np.ones(9)", "dot(v, v)")
+    for command in [":passes dot --llvm", ":pipeline --llvm", ":loops dot"]:
+        assert max(map(len, terminal.enter(command).splitlines())) <= 80, command
+    for stage in ["asm", "ptx"]:
+        shown = terminal.enter(f":ir dot {stage}")
+        assert re.search(r"\S +; 4: s \+= a\[i\] \* b\[i\]$", shown, re.MULTILINE), shown
+        assert all(len(line) <= 80 for line in shown.splitlines() if " ; " in line)
+
+
 def test_input_reads_a_line_and_can_be_interrupted(terminal: Terminal) -> None:
     for keys, answer in [("Ada\r", "'Ada'"), (CTRL_C, "KeyboardInterrupt"), (CTRL_D, "EOF when reading a line")]:
         terminal.press("input('name' + '? ')\r")

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use jitpad_session::ir::FunctionId;
 use jitpad_session::targets::{
-    Backend, BackendError, DeviceBackend, DeviceOptions, Phase, PhaseLog, Registry, Resources, Unit,
+    Backend, BackendError, DeviceBackend, DeviceOptions, Optimiser, Phase, PhaseLog, Registry, Resources, Unit,
 };
 use jitpad_session::{Session, global_registry};
 
@@ -41,6 +41,10 @@ struct PtxasChecked(Arc<dyn DeviceBackend>);
 impl DeviceBackend for PtxasChecked {
     fn phases(&self) -> &[(&'static str, &'static str)] {
         self.0.phases()
+    }
+
+    fn optimiser(&self) -> Option<&dyn Optimiser> {
+        self.0.optimiser()
     }
 
     fn compile(

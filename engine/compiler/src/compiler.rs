@@ -8,7 +8,7 @@ use jitpad_frontend::Codes;
 use jitpad_infer::{CallbackId, Infer, Overloads, TypeState};
 use jitpad_ir::{CodeId, CodeKind, Constant, Diagnostic, FunctionId, GlobalId, Key, Name, Request, SourceMap, Type};
 use jitpad_opt::{Builtin, DeviceTables, RowKernel};
-use jitpad_pass::{Driver, DumpRequest, Pass, PassInfo, PassRegistry, Pipeline, PipelineError, Runner};
+use jitpad_pass::{BackendEdit, Driver, DumpRequest, Pass, PassInfo, PassRegistry, Pipeline, PipelineError, Runner};
 use jitpad_prelude::Definition;
 use jitpad_targets::{Target, TargetError, Targets};
 use rustc_hash::FxHashMap;
@@ -202,6 +202,12 @@ impl Compiler {
     /// A target's own pipelines, or else its nearest ancestor's. There is at least one.
     pub fn pipelines(&self, target: Name) -> Vec<Pipeline<Compiler>> {
         self.pipelines.of_target(&self.targets, target).iter().map(|&id| self.pipelines.get(id).clone()).collect()
+    }
+
+    /// The edits to the backend's passes for a function. Those of a device's target are not for its host code.
+    pub fn backend_edits(&self, function: FunctionId) -> Arc<[BackendEdit]> {
+        let function = &self.cache[function];
+        if function.is_staged { Arc::default() } else { self.pipelines.get(function.pipeline).backend_edits().clone() }
     }
 
     /// Sets a target's pipelines, and returns those that were its own. When a pass fails for a function, the next

@@ -55,7 +55,8 @@ pub use namespace::{Namespace, Used, Widening};
 pub use overloads::{SourceSelector, Subject};
 pub use program::{Program, Statement};
 pub use reflection::{
-    Callable, callable_at, has_member, library_members, library_modules, library_names, member_names, methods, type_at,
+    Callable, attribute_type, callable_at, has_member, library_members, library_modules, library_names, member_names,
+    methods, type_at, users_attributes,
 };
 pub use refusals::refusals;
 pub use specialisation::Specialisation;

@@ -2,7 +2,7 @@
 
 use jitpad_frontend::parameter_list;
 use jitpad_infer::{Globals, Library, OverloadSelector, Overloaded, class_of};
-use jitpad_ir::{GlobalId, Name, Span, Type, TypeKind};
+use jitpad_ir::{Attr, GlobalId, Name, Span, Type, TypeKind};
 use jitpad_prelude::{BUILTINS, Class, Entry, Module};
 
 use crate::Compiler;
@@ -24,10 +24,30 @@ pub fn type_at(compiler: &mut Compiler, module: Name, path: &str) -> Option<Type
         return in_module(compiler, module, path).or_else(|| in_module(compiler, BUILTINS.into(), path));
     };
     let owner = type_at(compiler, module, owner)?;
-    match *owner.kind() {
-        TypeKind::Module(owner) => in_module(compiler, owner, name),
-        _ => compiler.member(class_of(owner), name).ok()?.map(|member| member.ty),
+    attribute_type(compiler, owner, name)
+}
+
+/// The type of an attribute. For a method or a property, that is its function.
+pub fn attribute_type(compiler: &mut Compiler, owner: Type, name: &str) -> Option<Type> {
+    if let TypeKind::Module(owner) = *owner.kind() {
+        return in_module(compiler, owner, name);
     }
+    let own = users_attributes(compiler, owner).into_iter().find(|(known, _)| *known == name);
+    own.map(|(_, ty)| ty).or_else(|| compiler.member(class_of(owner), name).ok()?.map(|member| member.ty))
+}
+
+/// The attributes of one of the user's classes or of its instance, in the order in which they are looked up.
+pub fn users_attributes(compiler: &mut Compiler, owner: Type) -> Vec<(Name, Type)> {
+    let instance = if let TypeKind::TypeOf(instance) = *owner.kind() { instance } else { owner };
+    let Some(class) = instance.instance() else { return Vec::new() };
+    let mut attributes: Vec<_> = compiler.types.classes.attributes(class).filter(|_| instance == owner).collect();
+    for &class in &compiler.types.classes.definition(class).mro {
+        let module = compiler.types.classes.definition(class).scope;
+        for name in compiler.global_names(module) {
+            attributes.push((name, compiler.present_type(GlobalId { module, name })));
+        }
+    }
+    attributes
 }
 
 fn in_module(compiler: &mut Compiler, module: Name, name: &str) -> Option<Type> {
@@ -40,7 +60,17 @@ fn in_module(compiler: &mut Compiler, module: Name, name: &str) -> Option<Type> 
 
 /// The function or class that a dotted name refers to.
 pub fn callable_at(compiler: &mut Compiler, module: Name, path: &str) -> Option<Callable> {
+    let owner = path.rsplit_once('.').and_then(|(owner, _)| type_at(compiler, module, owner));
+    let has_receiver =
+        owner.is_some_and(|it| !matches!(it.kind(), TypeKind::Module(_) | TypeKind::Class(_) | TypeKind::TypeOf(_)));
     let ty = type_at(compiler, module, path)?;
+    let (ty, has_receiver) = match ty.kind() {
+        TypeKind::Record { class, fields } if *class == "method" => (fields[0], true),
+        TypeKind::TypeOf(instance) if instance.instance().is_some() => {
+            (attribute_type(compiler, ty, "__init__")?, true)
+        }
+        _ => (ty, has_receiver),
+    };
     let codes = &compiler.codes;
     let code = ty.function().map(|function| &codes[function.code]);
     let member = |class: &str, name| Some(Class::member(class, name)?.1.source());
@@ -62,7 +92,12 @@ pub fn callable_at(compiler: &mut Compiler, module: Name, path: &str) -> Option<
         let selector = if let OverloadSelector::Function(ty) = overload.selector { ty.function() } else { None };
         (overload.target.as_str(), selector.and_then(|selector| codes[selector.code].span))
     });
-    let parameters = parameter_list(source, span.is_none())?;
+    let mut parameters = parameter_list(source, span.is_none())?;
+    // The source of a method of the library is indented, and its receiver has been left out already.
+    let is_static = code.is_some_and(|code| code.attrs.contains(Attr::Static));
+    if has_receiver && !is_static && !source.starts_with(' ') && !parameters.starts_with('*') {
+        parameters = parameters.split_once(", ").unwrap_or_default().1.trim_start_matches(['/', ',', ' ']).into();
+    }
     Some(Callable { parameters, doc: code.and_then(|code| code.doc.clone()), span, overloads: overloads.collect() })
 }
 

@@ -13,6 +13,7 @@ mod arithmetic;
 mod code;
 mod error;
 mod isa;
+mod listing;
 mod memory;
 mod pool;
 mod translate;
@@ -122,40 +123,46 @@ impl Workspace {
 
         let start = Instant::now();
         context.clear();
-        translate::translate(id, function, linker, isa.default_call_conv(), &mut context.func)?;
-        let translated = clif_phase(TRANSLATE, id, start, &context.func, log);
+        let has_locations = [TRANSLATE, OPTIMIZE, CODEGEN].iter().any(|(name, _)| log.wants_text(id, name));
+        translate::translate(id, function, linker, isa.default_call_conv(), has_locations, &mut context.func)?;
+        let translated = clif_phase(TRANSLATE, (id, function), start, &context.func, log);
         let size_before = translated.size;
         log.record(translated);
 
         let start = Instant::now();
         let values_before = context.func.dfg.num_values();
         context.optimize(isa, control).map_err(internal)?;
-        let optimized = clif_phase(OPTIMIZE, id, start, &context.func, log);
+        let optimized = clif_phase(OPTIMIZE, (id, function), start, &context.func, log);
         // Cranelift does not report changes, but any rewrite either adds values or removes instructions.
         let changed = optimized.size != size_before || context.func.dfg.num_values() != values_before;
         log.record(Phase { changed, ..optimized });
 
         let (name, stage) = CODEGEN;
-        let mut generate = |listing| isa.compile_function(&context.func, &context.domtree, registers, listing, control);
+        let mut generate =
+            |clif: &ir::Function, listing| isa.compile_function(clif, &context.domtree, registers, listing, control);
         let start = Instant::now();
-        let compiled = generate(false).map_err(internal)?.apply_params(&context.func.params);
+        let compiled = generate(&context.func, false).map_err(internal)?.apply_params(&context.func.params);
         let time = start.elapsed();
         // The assembly listing is a by-product of emitting code. Emit a second time for it, so that it is not timed.
-        let text = if log.wants_text(id, name) { generate(true).map_err(internal)?.vcode } else { None };
-        log.record(Phase { function: id, name, stage, changed: true, size: None, time, text });
+        let mut text = None;
+        if log.wants_text(id, name) {
+            listing::tag_locations(&mut context.func);
+            text = generate(&context.func, true).map_err(internal)?.vcode.map(|it| listing::assembly(&it, function));
+        }
+        log.record(Phase { function: id, name, stage, changed: true, size: None, time, text, passes: Vec::new() });
         Ok(compiled)
     }
 }
 
 fn clif_phase(
     (name, stage): (&'static str, &'static str),
-    function: FunctionId,
+    (id, function): (FunctionId, &Function),
     start: Instant,
     clif: &ir::Function,
     log: &dyn PhaseLog,
 ) -> Phase {
     let size = clif.layout.blocks().map(|block| clif.layout.block_insts(block).count()).sum();
     let time = start.elapsed();
-    let text = log.wants_text(function, name).then(|| clif.display().to_string());
-    Phase { function, name, stage, changed: true, size: Some(size), time, text }
+    let text = log.wants_text(id, name).then(|| listing::clif(clif, function));
+    Phase { function: id, name, stage, changed: true, size: Some(size), time, text, passes: Vec::new() }
 }

@@ -20,6 +20,7 @@ pub(crate) fn translate(
     function: &Function,
     linker: &dyn Linker,
     convention: CallConv,
+    has_locations: bool,
     clif: &mut ir::Function,
 ) -> Result<()> {
     clif.name = ir::UserFuncName::testcase(function.name.as_str());
@@ -28,7 +29,8 @@ pub(crate) fn translate(
     let blocks = SecondaryMap::new();
     let values = SecondaryMap::new();
     let cfg = Cfg::new(function);
-    let mut translator = Translator { id, function, linker, cursor, blocks, values, spilled: SecondaryMap::new() };
+    let mut translator =
+        Translator { id, function, linker, cursor, blocks, values, spilled: SecondaryMap::new(), has_locations };
     if function.size() >= MAX_BACKTRACKING_SIZE {
         translator.spill_across_blocks(&cfg);
     }
@@ -61,6 +63,8 @@ struct Translator<'a> {
     values: SecondaryMap<Value, Option<ir::Value>>,
     /// The stack slots of spilled values, which are stored at their definition and loaded at each use.
     spilled: SecondaryMap<Value, Option<(ir::StackSlot, ir::Type)>>,
+    /// Whether to note where each instruction came from, which only listings need.
+    has_locations: bool,
 }
 
 impl Translator<'_> {
@@ -116,10 +120,18 @@ impl Translator<'_> {
 
     fn block(&mut self, block: Block) -> Result<()> {
         self.cursor.goto_bottom(self.target(block));
+        if self.has_locations {
+            // Locations are relative to the first one that is set, which must therefore be a real one.
+            self.cursor.func.params.ensure_base_srcloc(ir::SourceLoc::new(0));
+            self.cursor.set_srcloc(ir::SourceLoc::default());
+        }
         for &param in self.function[block].params.iter() {
             self.store_if_spilled(param);
         }
         for &inst in &self.function[block].insts {
+            if self.has_locations {
+                self.cursor.set_srcloc(ir::SourceLoc::new(inst.as_u32()));
+            }
             self.values[inst] = self.inst(inst)?;
             self.store_if_spilled(inst);
         }

@@ -2,8 +2,9 @@
 
 use jitpad_ir::{Attrs, Diagnostic, ErrorKind, FileId, Function, Name, SourceMap, Span};
 use ruff_python_ast as ast;
+use ruff_python_ast::token::TokenKind;
 use ruff_python_parser::{LexicalErrorType, ParseErrorType};
-use ruff_text_size::TextRange;
+use ruff_text_size::{Ranged, TextRange};
 
 use crate::{Codes, limits};
 
@@ -51,6 +52,10 @@ impl<'a> Origin<'a> {
             limits::check_source(text)?;
         }
         let parsed = ruff_python_parser::parse_module(text).map_err(|error| {
+            if let Some(bracket) = unclosed_bracket(text, error.location) {
+                let message = format!("'{}' was never closed", &text[bracket]);
+                return Diagnostic::new(ErrorKind::SyntaxError, message).at(self.span(bracket));
+            }
             let is_indentation = matches!(
                 error.error,
                 ParseErrorType::UnexpectedIndentation | ParseErrorType::Lexical(LexicalErrorType::IndentationError)
@@ -60,4 +65,22 @@ impl<'a> Origin<'a> {
         })?;
         Ok(parsed.into_suite())
     }
+}
+
+/// The innermost bracket that is never closed, if the parser stumbled only on a later line or at the end of the text.
+/// Python blames that bracket too.
+fn unclosed_bracket(text: &str, error: TextRange) -> Option<TextRange> {
+    let mut open = Vec::new();
+    for token in ruff_python_parser::parse_unchecked_source(text, ast::PySourceType::Python).tokens() {
+        match token.kind() {
+            TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace => open.push(token.range()),
+            TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace => _ = open.pop(),
+            // An unclosed string has swallowed any bracket that follows it on its line.
+            TokenKind::Unknown if text[token.range()].contains(['"', '\'']) => return None,
+            _ => {}
+        }
+    }
+    let bracket = open.into_iter().rfind(|bracket| bracket.end() <= error.start())?;
+    let is_later = text[TextRange::new(bracket.end(), error.start())].contains('\n');
+    (is_later || text[error.start().into()..].trim().is_empty()).then_some(bracket)
 }

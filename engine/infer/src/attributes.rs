@@ -151,6 +151,7 @@ impl Inferrer<'_> {
         // Python's classes all have special attributes that the prelude's leave out.
         let is_in_python = name.starts_with("__") || owners.iter().any(|owner| is_missing(owner, &name));
         if is_in_python && !PROTOCOLS.contains(&name.as_str()) {
+            let class = if class.starts_with('_') { name_in_errors(self.out.ty(object)) } else { class.to_string() };
             return self.unsupported(format!("{class}.{name} is not supported"));
         }
         Ok(())

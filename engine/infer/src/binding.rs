@@ -127,7 +127,11 @@ impl Inferrer<'_> {
 
     /// Binds the arguments of a call to `code`, and returns one value for each parameter.
     pub fn bind(&mut self, function: Value, code: &Code, args: &Args) -> Flow<Vec<Value>> {
-        let name = code.qualified_name;
+        // A private class of the library means nothing to the user.
+        let name = match code.qualified_name.as_str().split_once('.') {
+            Some((class, method)) if code.kind == CodeKind::Prelude && class.starts_with('_') => method.into(),
+            _ => code.qualified_name,
+        };
         let params = &code.params;
         let takes = params.iter().filter(|param| param.is_positional()).count();
         let position_of = |kind| params.iter().position(|param| param.kind == kind);

@@ -84,6 +84,14 @@ impl SourceMap {
         &self.files[span.file].text[span.start as usize..span.end as usize]
     }
 
+    /// The start of a span's text, short enough to quote in a sentence.
+    pub fn excerpt(&self, span: Span) -> String {
+        const MAX_CHARACTERS: usize = 40;
+        let text = self.text(span);
+        let start: String = text.chars().take_while(|&c| c != '\n').take(MAX_CHARACTERS).collect();
+        if start.len() < text.len() { start + "…" } else { start }
+    }
+
     /// Prefixes an error message with the first line of the code at `span`, if there is one.
     pub fn quote_before(&self, span: Option<Span>, message: &str) -> String {
         let line = span.and_then(|span| self.text(span).lines().next());

@@ -44,8 +44,9 @@ impl BackgroundTasks {
         let mut relay = Relay::new(log, &unit.functions, phases);
         let functions = copied(&unit.functions);
         let callees = copied(&unit.callees);
+        let edits = unit.edits.clone();
         let task = BackgroundTask::start(move || {
-            let unit = Unit { functions: borrowed(&functions), callees: borrowed(&callees) };
+            let unit = Unit { functions: borrowed(&functions), callees: borrowed(&callees), edits };
             Ok((compile(&unit, &mut relay).map_err(errors::from_backend)?, relay))
         })?;
         let compiled = task.wait(interrupt);

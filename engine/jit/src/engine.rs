@@ -157,7 +157,7 @@ impl Engine {
         let (address, trampoline) = self.native.entry_of(function)?;
         self.catch_up();
         self.clock.compiling += began.elapsed();
-        self.history.publish(program, &mut self.compiler, self.devices.lines(), sink);
+        self.history.publish(program, &mut self.compiler, sink);
         let compiled = &self.compiler.cache[function];
         Ok(Instance {
             function,

@@ -5,12 +5,10 @@ use std::time::Duration;
 use indexmap::{IndexMap, IndexSet};
 use jitpad_compiler::{Compiler, Program, Specialisation};
 use jitpad_ir::{FunctionId, Key, Name};
-use jitpad_output::{Output, PassRun, Passes, format_duration};
-use jitpad_pass::Row;
+use jitpad_output::{Output, Passes, format_duration};
 
 use crate::Sink;
-use crate::device::LineTable;
-use crate::dumps::shown_dump;
+use crate::dumps::{shown_dump, shown_row};
 
 #[derive(Default)]
 pub struct History {
@@ -41,18 +39,10 @@ pub struct Compiled {
 
 impl From<&Specialisation> for Compiled {
     fn from(function: &Specialisation) -> Compiled {
-        let run = |row: &Row| PassRun {
-            name: row.pass.into(),
-            stage: row.stage.into(),
-            changed: row.changed,
-            sizes: row.sizes,
-            time: row.timing.own(),
-            diff: None,
-        };
         Compiled {
             passes: Passes {
                 signature: function.signature.clone(),
-                runs: function.report.rows.iter().map(run).collect(),
+                runs: function.report.rows.iter().map(shown_row).collect(),
             },
             key: (!function.is_statement() && function.outlined.is_none()).then(|| function.key.clone()),
         }
@@ -87,20 +77,14 @@ impl History {
     }
 
     /// Records what has just been compiled for a program, and shows its dumps.
-    pub(crate) fn publish(
-        &mut self,
-        program: &Program,
-        compiler: &mut Compiler,
-        ptx_lines: &LineTable,
-        sink: Sink<'_>,
-    ) {
+    pub(crate) fn publish(&mut self, program: &Program, compiler: &mut Compiler, sink: Sink<'_>) {
         let current = &self.current;
         // A device function is inferred with its caller, but gets its code only when the call is reached. So its record
         // is updated then.
         let continued = program.0.iter().copied().filter(|id| current.functions.contains_key(id));
         for id in compiler.cache.take_fresh().into_iter().chain(continued).collect::<IndexSet<_>>() {
             for dump in std::mem::take(&mut compiler.cache[id].report.dumps) {
-                sink(Output::Dump(shown_dump(dump, &compiler.cache[id].signature, &compiler.sources, ptx_lines)));
+                sink(Output::Dump(shown_dump(dump, &compiler.cache[id].signature, &compiler.sources)));
             }
             let new = &compiler.cache[id];
             let current = &mut self.current;

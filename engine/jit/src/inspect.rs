@@ -2,16 +2,16 @@
 
 use jitpad_compiler::{Compiler, Dumps, Globals as _, Program};
 use jitpad_ir::{Diagnostic, Function, FunctionId, GlobalId, Key, Name, Place, Stage, Type};
-use jitpad_output::{Entry, Passes};
-use jitpad_pass::{DumpRequest, Selection};
-use jitpad_targets::{Backend, Registry, Unit, VectorLoop};
+use jitpad_output::{Entry, PassRun, Passes};
+use jitpad_pass::{DumpRequest, Printed, Selection};
+use jitpad_targets::{Backend, PhaseLog, Registry, Unit, VectorLoop};
 
 use crate::device::Devices;
 use crate::dumps::shown_dump;
 use crate::errors::{self, usage};
 use crate::history::History;
 use crate::native::{HostCode, OPTIMISING_BACKEND};
-use crate::phases::TextOf;
+use crate::phases::{OpenedPhases, TextOf, is_backends};
 use crate::target::active_target;
 use crate::{Compiled, MAIN};
 
@@ -113,6 +113,13 @@ impl Inspector<'_> {
         Ok(keys)
     }
 
+    /// The loops that passes have moved out of a program's first function, so that threads can share them.
+    pub fn outlined_loops(&self, program: &Program) -> Vec<FunctionId> {
+        let cache = &self.compiler.cache;
+        let is_part = |&id: &FunctionId| cache[id].outlined.is_some() && cache[id].key == cache[program.0[0]].key;
+        program.0[1..].iter().copied().filter(|id| is_part(id) && cache[*id].is_shown()).collect()
+    }
+
     pub fn stage_of(&self, program: &Program, stage: Stage) -> &Function {
         let compiled = &self.compiler.cache[program.0[0]];
         let function = match stage {
@@ -124,28 +131,58 @@ impl Inspector<'_> {
     }
 
     /// Compiles a function again, and returns its text after the backend's last phase of this stage.
-    pub fn backend_text(&mut self, program: &Program, stage: &str) -> Result<String> {
-        let mode = self.compiler.cache[program.0[0]].key.mode;
-        let last_of = |phases: &[(&'static str, &str)]| TextOf {
-            phase: phases.iter().rfind(|phase| phase.1 == stage).map_or("", |phase| phase.0),
-            text: None,
+    pub fn backend_text(&mut self, program: &Program, stage: &str) -> Result<Printed> {
+        let on_host = match stage {
+            "clif" => "cranelift",
+            "llvm" => OPTIMISING_BACKEND,
+            _ => self.native.host_backend_name(),
         };
-        let log = if mode.place == Place::Host {
-            let backend = self.native.host_backend(match stage {
-                "clif" => "cranelift",
-                "llvm" => "llvm",
-                _ => self.native.host_backend_name(),
-            })?;
-            let mut log = last_of(backend.phases());
-            self.native.declare(&program.0, self.compiler);
-            self.native.generate(&backend, &program.0[..1], &program.0[1..], &Default::default(), &mut log)?;
-            log
-        } else {
-            let mut log = last_of(self.devices.backend(mode.target, self.compiler)?.phases());
-            self.devices.log_compilation(program, &mut log, self.compiler)?;
-            log
-        };
+        let backend = self.backend_for(program, on_host)?;
+        let phase = backend.phases().iter().rfind(|phase| phase.1 == stage).map_or("", |phase| phase.0);
+        let mut log = TextOf { phase, text: None };
+        self.log_compilation(program, &backend, &mut log)?;
         log.text.ok_or_else(|| usage(format!("this backend has no {stage} stage")))
+    }
+
+    /// The backend of a program's device, or else the host's of this name.
+    fn backend_for(&self, program: &Program, on_host: &str) -> Result<Backend> {
+        let mode = self.compiler.cache[program.0[0]].key.mode;
+        Ok(match mode.place {
+            Place::Host => Backend::Host(self.native.host_backend(on_host)?),
+            _ => Backend::Device(self.devices.backend(mode.target, self.compiler)?),
+        })
+    }
+
+    /// Compiles a program's first function only for what the backend tells `log`.
+    fn log_compilation(&mut self, program: &Program, backend: &Backend, log: &mut dyn PhaseLog) -> Result<()> {
+        let Backend::Host(backend) = backend else { return self.devices.log_compilation(program, log, self.compiler) };
+        self.native.declare(&program.0, self.compiler);
+        self.native.generate(backend, &program.0[..1], &program.0[1..], &Default::default(), log).map(drop)
+    }
+
+    /// Generates the code of a program's first function, which puts the backend's phases in its report.
+    fn generate(&mut self, program: &Program) -> Result<()> {
+        match self.compiler.cache[program.0[0]].key.mode.place {
+            Place::Host => self.native.link_function(program, self.compiler),
+            _ => self.devices.build_kernel(program, self.compiler).map(drop),
+        }
+    }
+
+    /// Reports a function's passes. If it has no code, as after it was invalidated, that is generated first.
+    pub fn passes_of(&mut self, function: FunctionId) -> Result<Compiled> {
+        if !self.compiler.cache[function].report.rows.iter().any(is_backends) {
+            let program = self.compiler.program(function)?;
+            self.generate(&program)?;
+        }
+        Ok(Compiled::from(&self.compiler.cache[function]))
+    }
+
+    /// Runs LLVM on a function, whether or not it has been hot enough for that. Returns its phases with their passes.
+    pub fn llvm_phases(&mut self, function: FunctionId, with_diffs: bool) -> Result<Vec<PassRun>> {
+        let program = self.compiler.program(function)?;
+        let mut log = OpenedPhases { with_diffs, phases: Vec::new() };
+        self.log_compilation(&program, &self.backend_for(&program, OPTIMISING_BACKEND)?, &mut log)?;
+        Ok(log.rows(&self.compiler.cache[function], &self.compiler.sources))
     }
 
     /// Reports a function's passes with their diffs. It compiles the function again, since the IR's text is not kept by
@@ -154,25 +191,45 @@ impl Inspector<'_> {
         let usual = self.compiler.dumps().clone();
         let request = DumpRequest { before: Selection::Off, after: Selection::Changed, diff: true };
         let id = self.compiler.compile_function(key)?.0[0];
+        let first_rows = self.compiler.cache[id].report.rows.clone();
         let function = Some(self.compiler.cache[id].name().to_string());
         self.compiler.set_dumps(Dumps { request, function });
         let watched = self.compiler.compile_function(key).and_then(|program| {
-            match key.mode.place {
-                Place::Host => self.native.link_function(&program, self.compiler)?,
-                _ => _ = self.devices.build_kernel(&program, self.compiler)?,
+            self.generate(&program)?;
+            let function = &mut self.compiler.cache[program.0[0]];
+            let dumps = std::mem::take(&mut function.report.dumps);
+            let mut passes = Compiled::from(&*function).passes;
+            // `:passes` goes on showing the compilation that the user's call made.
+            if first_rows.iter().any(is_backends) {
+                function.report.rows = first_rows;
             }
-            let dumps = std::mem::take(&mut self.compiler.cache[program.0[0]].report.dumps);
-            let mut passes = Compiled::from(&self.compiler.cache[program.0[0]]).passes;
             for (run, dump) in passes.runs.iter_mut().filter(|run| run.changed).zip(dumps) {
-                run.diff = Some(shown_dump(dump, &passes.signature, &self.compiler.sources, self.devices.lines()));
+                run.diff = Some(shown_dump(dump, &passes.signature, &self.compiler.sources));
             }
             Ok(passes)
         });
-        // What was compiled here is invalidated, so that it is not reported as the next cell's work.
-        let fresh = self.compiler.cache.take_fresh();
-        self.compiler.cache.invalidate_if(|it| it.is_shown() && fresh.contains(&it.id));
+        // What was compiled here must not be reported as the next cell's work.
+        for id in self.compiler.cache.take_fresh() {
+            self.compiler.cache[id].report.dumps.clear();
+        }
         self.compiler.set_dumps(usual);
         watched
+    }
+
+    /// The backend that optimises a target's code, if the target has any.
+    pub fn optimising_backend(&self, target: Name) -> Result<Option<Backend>> {
+        let target = self.compiler.targets().get(&target).map_err(usage)?;
+        Ok(match (target.backends, target.is_device) {
+            ([], _) => None,
+            (_, true) => Some(Backend::Device(self.devices.backend(target.name, self.compiler)?)),
+            (_, false) => Some(Backend::Host(self.native.host_backend(OPTIMISING_BACKEND)?)),
+        })
+    }
+
+    /// The name and description of each of LLVM's passes.
+    pub fn llvm_passes(&self) -> Vec<(&'static str, &'static str)> {
+        let backend = self.native.host_backend(OPTIMISING_BACKEND).ok();
+        backend.and_then(|backend| Some(backend.optimiser()?.passes())).unwrap_or_default()
     }
 
     /// The name and stage of each phase of the backend that compiles for a target.
@@ -189,11 +246,7 @@ impl Inspector<'_> {
     pub fn step_names(&self) -> Vec<&'static str> {
         let mut names: Vec<&str> = self.compiler.passes().infos().map(|pass| pass.name).collect();
         for backend in self.registry.backend_names().filter_map(|name| self.registry.backend(name).ok()) {
-            let phases = match &backend {
-                Backend::Host(backend) => backend.phases(),
-                Backend::Device(backend) => backend.phases(),
-            };
-            names.extend(phases.iter().map(|&(name, _)| name));
+            names.extend(backend.phases().iter().map(|&(name, _)| name));
         }
         names.sort_unstable();
         names.dedup();
@@ -207,6 +260,7 @@ impl Inspector<'_> {
         let mut functions: Vec<_> = self.native.reachable_from(function).into_iter().collect();
         let addresses = self.native.addresses(functions.iter().copied());
         let callees = functions.split_off(1);
-        backend.vector_loops(&Unit { functions, callees }, &addresses).map_err(errors::from_backend)
+        let edits = self.native.backend_edits(function);
+        backend.vector_loops(&Unit { functions, callees, edits }, &addresses).map_err(errors::from_backend)
     }
 }

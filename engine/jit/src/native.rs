@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use indexmap::{IndexMap, IndexSet};
 use jitpad_compiler::{Compiler, Program, Tierable};
 use jitpad_ir::{Block, Cfg, Datum, Diagnostic, Dominators, Function, FunctionId, Loops, Place, Symbol, Terminator};
+use jitpad_pass::BackendEdit;
 use jitpad_runtime::{Shape, Str};
 use jitpad_targets::{Backend, HostBackend, NativeCode, PhaseLog, Registry, Unit};
 use rustc_hash::FxHashMap;
@@ -14,7 +15,7 @@ use rustc_hash::FxHashMap;
 use crate::addresses::Addresses;
 use crate::background::BackgroundTasks;
 use crate::hotness::Hotness;
-use crate::phases::Phases;
+use crate::phases::{Phases, asks_for_optimiser, units_of};
 use crate::{Slots, errors};
 
 const QUICK_BACKEND: &str = "cranelift";
@@ -40,6 +41,7 @@ struct LinkedFunction {
     /// The lowered IR, which has to outlive the machine code because that points into its table of sites.
     lowered: Rc<Function>,
     is_statement: bool,
+    backend_edits: Arc<[BackendEdit]>,
     /// Every version of the function's code, since a call may still be running in an old one.
     code: Vec<Rc<dyn NativeCode>>,
     hotness: Option<Hotness>,
@@ -102,6 +104,10 @@ impl HostCode {
         self.functions[&function].is_statement
     }
 
+    pub fn backend_edits(&self, function: FunctionId) -> Arc<[BackendEdit]> {
+        self.functions[&function].backend_edits.clone()
+    }
+
     pub fn hotness(&mut self, function: FunctionId) -> Option<&mut Hotness> {
         self.functions.get_mut(&function)?.hotness.as_mut()
     }
@@ -132,6 +138,12 @@ impl HostCode {
     /// A function, followed by all that it calls directly or indirectly.
     pub fn reachable_from(&self, root: FunctionId) -> IndexMap<FunctionId, &Function> {
         self.closure(root, |_, body| body.callees().collect())
+    }
+
+    /// What some functions call, directly or indirectly, besides each other.
+    fn callees_of(&self, functions: &[FunctionId]) -> Vec<FunctionId> {
+        let reached: IndexSet<_> = functions.iter().flat_map(|&id| self.reachable_from(id).into_keys()).collect();
+        reached.into_iter().filter(|id| !functions.contains(id)).collect()
     }
 
     /// A function, followed by the callees that are worth optimising with it. Those are not the ones that only report
@@ -218,8 +230,10 @@ impl HostCode {
         // A backend that compiles a whole unit at once reports its phases under the first function, so the user's
         // functions go first.
         new.sort_by_key(|&id| !compiler.cache[id].is_shown());
-        if !new.is_empty() {
-            self.install(&backend, &new, &old, compiler)?;
+        self.declare(&new, compiler);
+        for unit in units_of(&new, compiler) {
+            let callees = if unit.len() == new.len() { old.clone() } else { self.callees_of(&unit) };
+            self.install(&backend, &unit, &callees, compiler)?;
         }
         // A statement without loops runs once and cannot repay a slow compiler, so it always gets the quick one.
         let lowered = compiler.cache[statement].lowered.as_deref().expect("a program is lowered");
@@ -241,7 +255,7 @@ impl HostCode {
         };
         let id = FunctionId::from_u32(u32::MAX - 1);
         let addresses = self.addresses(std::iter::once((id, &trampoline)));
-        let unit = Unit { functions: vec![(id, &trampoline)], callees: Vec::new() };
+        let unit = Unit { functions: vec![(id, &trampoline)], callees: Vec::new(), edits: Arc::default() };
         let code = self.host_backend(QUICK_BACKEND)?.compile(&unit, &addresses, &mut Vec::new());
         let code: Rc<dyn NativeCode> = code.map_err(errors::from_backend)?.into();
         Ok((code.entry(id), Some(code)))
@@ -274,6 +288,14 @@ impl HostCode {
         let code: Rc<dyn NativeCode> = self.generate(backend, functions, callees, &instrumented, &mut phases)?.into();
         phases.report_to(compiler);
         for &id in functions {
+            if asks_for_optimiser(id, &**backend, compiler) {
+                let optimiser = self.host_backend(OPTIMISING_BACKEND)?;
+                let mut phases = Phases::new(compiler, &[id]);
+                self.generate(&optimiser, &[id], &self.callees_of(&[id]), &FxHashMap::default(), &mut phases)?;
+                phases.report_dumps_to(compiler);
+            }
+        }
+        for &id in functions {
             self.functions[&id].slot.store(code.entry(id), Ordering::Release);
             self.keep(id, code.clone());
         }
@@ -290,6 +312,7 @@ impl HostCode {
                 slot: Arc::default(),
                 lowered,
                 is_statement,
+                backend_edits: compiler.backend_edits(id),
                 code: Vec::new(),
                 hotness: None,
             });
@@ -307,8 +330,11 @@ impl HostCode {
         log: &mut dyn PhaseLog,
     ) -> Result<Box<dyn NativeCode>, Diagnostic> {
         let body = |id: &FunctionId| (*id, instead.get(id).unwrap_or_else(|| &self.functions[id].lowered));
-        let unit =
-            Unit { functions: functions.iter().map(body).collect(), callees: callees.iter().map(body).collect() };
+        let unit = Unit {
+            functions: functions.iter().map(body).collect(),
+            callees: callees.iter().map(body).collect(),
+            edits: self.backend_edits(functions[0]),
+        };
         let addresses = self.addresses(unit.functions.iter().chain(&unit.callees).copied());
         self.background.compile(backend, &unit, addresses, log, &self.interrupt)
     }

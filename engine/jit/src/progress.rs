@@ -37,7 +37,9 @@ struct Bar {
     leaves_trace: bool,
     began: Instant,
     shown: Instant,
+    /// When the loop last asked for its stride, and its count then.
     asked: Instant,
+    counted: u64,
     stride: u64,
 }
 
@@ -104,7 +106,16 @@ impl Bars {
             let progress = Progress { id, label, unit, total: total(), ..Progress::default() };
             let counter = counter.into();
             let leaves_trace = operands.words()[4] != 0;
-            self.open.push(Bar { counter, progress, leaves_trace, began: now, shown: now, asked: now, stride: 1 });
+            self.open.push(Bar {
+                counter,
+                progress,
+                leaves_trace,
+                began: now,
+                shown: now,
+                asked: now,
+                counted: u64::MAX,
+                stride: 1,
+            });
         } else if service == "close" {
             self.close_if(|bar| bar.counter.as_object() == counter, sink);
         }
@@ -122,7 +133,10 @@ impl Bars {
             }
             "count" => {
                 let is_too_soon = now - std::mem::replace(&mut bar.asked, now) < REFRESH / 10;
-                bar.stride = if is_too_soon { (2 * bar.stride).min(MAX_STRIDE) } else { 1 };
+                // A loop also asks before its first iteration, which says nothing of how long one takes.
+                let count = bar.count();
+                let has_advanced = std::mem::replace(&mut bar.counted, count) < count;
+                bar.stride = if is_too_soon && has_advanced { (2 * bar.stride).min(MAX_STRIDE) } else { 1 };
             }
             _ => return Err(Diagnostic::new(ErrorKind::InternalError, format!("a bar has no service {service}"))),
         }

@@ -127,7 +127,7 @@ impl Requests<'_> {
         let program = self.compiler.program(root)?;
         let loaded = self.devices.build_kernel(&program, self.compiler)?;
         self.clock.compiling += began.elapsed();
-        self.history.publish(&program, self.compiler, self.devices.lines(), sink);
+        self.history.publish(&program, self.compiler, sink);
         Ok(loaded)
     }
 }

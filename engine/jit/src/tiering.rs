@@ -204,13 +204,15 @@ impl Tiering {
             bodies.insert(0, (continuation_id(), continuation));
             point
         });
+        let edits = native.backend_edits(function);
         let compile = move || {
             let mut functions: Vec<_> = bodies.iter().map(|(id, body)| (*id, body)).collect();
             let callees = functions.split_off(1);
             let mut log = Vec::new();
             // A failure is ignored, since the quick tier's code is still correct.
-            let code =
-                jitpad_runtime::catch_panic(|| backend.compile(&Unit { functions, callees }, &addresses, &mut log));
+            let code = jitpad_runtime::catch_panic(|| {
+                backend.compile(&Unit { functions, callees, edits }, &addresses, &mut log)
+            });
             Some((code.ok()?.ok()?, log))
         };
         let thread = thread::Builder::new()

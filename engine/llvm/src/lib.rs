@@ -12,8 +12,10 @@ mod context;
 mod crash;
 mod host;
 mod lines;
+mod listing;
 mod nvptx;
 mod options;
+mod passes;
 mod pipeline;
 mod translate;
 

@@ -8,6 +8,7 @@
 //! for `fastmath` or has a `prange` reduction. Passes that are not essential can be removed in any combination.
 
 mod analysis;
+mod annotations;
 mod builtin;
 mod context;
 mod device;
@@ -23,6 +24,7 @@ mod transform;
 pub use analysis::liveness::live_in;
 pub use analysis::may_write::{ArgumentWrites, GLOBALS, MayWrite};
 pub use analysis::spins::plain_spin;
+pub use annotations::{Annotations, ShownAnalysis};
 pub use builtin::Builtin;
 pub use context::{Callees, FunctionInfo, Offloading, PassContext, Remark};
 pub use device::{DeviceTables, device_refusal};

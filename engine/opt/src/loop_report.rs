@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use jitpad_ir::{Block, Callee, Cfg, Dominators, ErrorKind, Function, FunctionId, Inst, Loop, Loops, Name, Op, Span};
+use jitpad_ir::{Block, Cfg, Dominators, ErrorKind, Function, FunctionId, Inst, Loop, Loops, Op, Span};
 
 use crate::passes::version_loops::{Obstacle, obstacle_to_versioning};
 
@@ -17,8 +17,8 @@ pub struct LoopReport {
     /// The checks that each iteration still makes.
     pub checks: Vec<(ErrorKind, Option<Span>)>,
     pub obstacle: Option<Obstacle>,
-    /// The name of something that the loop calls, other than a math function.
-    pub callee: Option<Name>,
+    /// Where the loop first makes a call, other than of a math function.
+    pub call: Option<Span>,
 }
 
 /// Reports on the loops of an optimised function.
@@ -39,8 +39,9 @@ pub fn loop_reports(id: FunctionId, function: &Function) -> Vec<LoopReport> {
         let is_own = |block: &Block| inner.iter().all(|inner| !inner.blocks.contains(block));
         let blocks: Vec<Block> = body.in_order(&cfg).into_iter().filter(is_own).collect();
         let insts = || blocks.iter().flat_map(|&block| &function[block].insts).map(|&inst| &function[inst]);
+        let innermost_span = |inst: &Inst| function.frames(inst.location).first().copied();
         let check =
-            |inst: &Inst| if let Op::Guard(fault) = inst.op { Some((fault.kind, inst.location.span)) } else { None };
+            |inst: &Inst| if let Op::Guard(fault) = inst.op { Some((fault.kind, innermost_span(inst))) } else { None };
         versions.entry((span.file, span.start)).or_default().push(LoopReport {
             function: id,
             span,
@@ -48,7 +49,7 @@ pub fn loop_reports(id: FunctionId, function: &Function) -> Vec<LoopReport> {
             hoisted: 0,
             checks: insts().filter_map(check).collect(),
             obstacle: obstacle_to_versioning(function, &dominators, body),
-            callee: insts().filter(|inst| inst.is_slow()).map(name_of).next(),
+            call: insts().find(|inst| inst.is_slow()).map(|inst| innermost_span(inst).unwrap_or(span)),
         });
     }
     let best = |copies: Vec<LoopReport>| {
@@ -64,13 +65,4 @@ fn span_of(function: &Function, body: &Loop) -> Option<Span> {
     let ends = body.latches.iter().flat_map(|&latch| &function[latch].insts).map(|&inst| &function[inst]);
     let test = function[body.header].terminator.subject().and_then(|test| function.as_inst(test));
     ends.filter(|inst| inst.op == Op::Poll).chain(test).next()?.location.span
-}
-
-fn name_of(inst: &Inst) -> Name {
-    match inst.op {
-        Op::Call(Callee::Function(_, name) | Callee::Routine(name)) => name,
-        Op::Elementwise(_) => "an array expression".into(),
-        Op::Allocate(_) => "the allocator".into(),
-        _ => "the session".into(),
-    }
 }

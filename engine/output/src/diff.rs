@@ -47,7 +47,9 @@ impl Dump {
             return (0..new.len()).map(|index| line(Change::Whole, &new, &self.origins, index)).collect();
         };
         let old: Vec<_> = previous.trim_end().lines().collect();
-        let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_slices(&old, &new);
+        let compared = [&old, &new].map(|lines| Vec::from_iter(lines.iter().map(|line| self.compared(line))));
+        let [old_keys, new_keys] = compared.each_ref().map(|lines| Vec::from_iter(lines.iter().map(|line| &**line)));
+        let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_slices(&old_keys, &new_keys);
         let mut lines = Vec::new();
         for hunk in diff.unified_diff().context_radius(CONTEXT_LINES).iter_hunks() {
             lines.push(Line { change: Change::Hunk, text: hunk.header().to_string().into(), origin: None });
@@ -60,6 +62,17 @@ impl Dump {
             }
         }
         lines
+    }
+
+    /// The part of a line that a diff compares. LLVM numbers its metadata (`!7`) and attribute groups (`#2`) anew each
+    /// time that it prints, and lists a block's predecessors in no fixed order.
+    fn compared<'a>(&self, line: &'a str) -> Cow<'a, str> {
+        if self.stage != "llvm" {
+            return line.into();
+        }
+        let mut pieces = line.split(" ; preds = ").next().unwrap_or_default().split_inclusive(['!', '#']);
+        let first = pieces.next();
+        first.into_iter().chain(pieces.map(|piece| piece.trim_start_matches(char::is_numeric))).collect()
     }
 }
 

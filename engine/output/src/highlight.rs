@@ -16,18 +16,13 @@ pub(crate) enum Token {
     String,
 }
 
-/// The tokens of `line`, which together cover all of it. `stage` is a [`Dump::stage`](crate::Dump::stage).
-pub(crate) fn tokens<'a>(line: &'a str, stage: &str) -> impl Iterator<Item = (Token, &'a str)> {
-    let comment = match stage {
-        "ptx" => "//",
-        "asm" => "# ",
-        _ => ";",
-    };
+/// The tokens of `line`, which together cover all of it.
+pub(crate) fn tokens(line: &str) -> impl Iterator<Item = (Token, &str)> {
     let mut rest = line;
     let mut wants_operation = true;
     std::iter::from_fn(move || {
         let first = rest.chars().next()?;
-        let (token, length) = if rest.starts_with(comment) {
+        let (token, length) = if ["; ", "# ", "//"].iter().any(|start| rest.starts_with(start)) {
             (Token::Comment, rest.len())
         } else if first == '"' || first == '\'' {
             (Token::String, quoted_length(rest, first))

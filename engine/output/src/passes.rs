@@ -11,17 +11,41 @@ pub struct Passes {
     pub runs: Vec<PassRun>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct PassRun {
     pub name: String,
     /// The stage of the code after the pass.
     pub stage: String,
+    /// For a pass within a phase, what it ran on, such as one loop.
+    pub subject: String,
     pub changed: bool,
     /// The instruction counts before and after the pass, where they are known.
     pub sizes: (Option<usize>, Option<usize>),
     pub time: Duration,
     /// The pass's diff, if diffs were requested.
     pub diff: Option<Dump>,
+    /// The passes within a backend's phase, if it has been opened.
+    pub parts: Vec<PassRun>,
+}
+
+impl PassRun {
+    /// The entries that say whether the pass changed anything, the sizes before and after it, and its time.
+    fn outcome(&self) -> [Entry; 4] {
+        let count = |size: Option<usize>| Entry::Number(size.map_or(String::new(), |size| size.to_string()));
+        let changed = if self.changed { "yes" } else { "no" };
+        [changed.into(), count(self.sizes.0), count(self.sizes.1), Entry::Number(format_duration(self.time))]
+    }
+
+    /// Builds a table with a row for each of the parts.
+    pub fn table(&self) -> Table {
+        let row =
+            |run: &PassRun| [&*run.name, &run.subject].map(Entry::from).into_iter().chain(run.outcome()).collect();
+        Table {
+            title: format!("{}: {}", self.name, format_duration(self.time)),
+            columns: ["pass", "on", "changed", "before", "after", "time"].map(String::from).into(),
+            rows: self.parts.iter().map(row).collect(),
+        }
+    }
 }
 
 impl Passes {
@@ -35,11 +59,9 @@ impl Passes {
 
     /// Builds a table with a row for each pass, without the diffs.
     pub fn table(&self) -> Table {
-        let count = |size: Option<usize>| Entry::Number(size.map_or(String::new(), |size| size.to_string()));
         let row = |run: &PassRun| {
-            let words = [&*run.name, &run.stage, if run.changed { "yes" } else { "no" }].map(Entry::from);
-            let time = [Entry::Number(format_duration(run.time)), Entry::Share(self.share(run.time))];
-            words.into_iter().chain([count(run.sizes.0), count(run.sizes.1)]).chain(time).collect()
+            let words = [&*run.name, &run.stage].map(Entry::from);
+            words.into_iter().chain(run.outcome()).chain([Entry::Share(self.share(run.time))]).collect()
         };
         Table {
             title: format!("{}: {}", self.signature, format_duration(self.total())),

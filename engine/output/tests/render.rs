@@ -62,6 +62,7 @@ fn passes(text: &str) -> Passes {
         sizes: (Some(3), Some(2)),
         time: Duration::from_micros(5),
         diff,
+        ..PassRun::default()
     };
     let diff = with_origins(dump(Some("old"), text), text, &[Some(1)]);
     Passes { signature: text.into(), runs: vec![run("idle", None), run(text, Some(diff))] }
@@ -203,11 +204,29 @@ fn a_source_line_stands_once_beside_its_instructions() {
     assert_snapshot!(Output::Dump(dump).styled(Style { color: false, width: Some(80) }), @"
     --- IR after fold: f(int64)
     a
-    b                                                       ; 2: x = y
+    b                                           ; 2: x = y
     jump
     c
-    d                                                       ; 3: x = y
+    d                                           ; 3: x = y
     ");
+}
+
+#[test]
+fn a_source_line_goes_above_code_that_leaves_no_room() {
+    let dump = with_origins(dump(None, &format!("\tadd\t1\n{}", "x".repeat(72))), "x = y", &[Some(2), Some(3)]);
+    let shown = Output::Dump(dump).styled(Style { color: false, width: Some(80) }).to_string();
+    let wanted = [format!("{:44}; 2: x = y", "    add 1"), format!("{:44}; 3: x = y", ""), "x".repeat(72)];
+    assert_eq!(Vec::from_iter(shown.lines().skip(1)), wanted);
+}
+
+#[test]
+fn a_graph_that_cannot_fit_the_page_scrolls_in_a_short_box() {
+    let fan = |width: usize| {
+        let node = |edges| Node { name: String::new(), lines: vec!["word ".repeat(12)], edges };
+        let entry = node((1..=width).map(|to| (to, String::new())).collect());
+        Graph { title: String::new(), nodes: [vec![entry], vec![node(Vec::new()); width]].concat() }.to_html()
+    };
+    assert!(!fan(3).contains("max-height") && fan(9).contains("max-height"));
 }
 
 #[test]

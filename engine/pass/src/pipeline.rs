@@ -10,6 +10,14 @@ use crate::{Pass, PassInfo, PassRegistry, PipelineError};
 pub struct Pipeline<C> {
     name: Arc<str>,
     steps: Arc<[Step<C>]>,
+    backend_edits: Arc<[BackendEdit]>,
+}
+
+/// A change to the passes of the optimising backend, which follow a pipeline's own. The backend checks it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum BackendEdit {
+    Add { pass: String, after: String },
+    Remove { step: String },
 }
 
 /// One occurrence of a pass in a pipeline.
@@ -43,9 +51,14 @@ impl<C> Pipeline<C> {
         &self.steps
     }
 
+    /// The edits to the backend's passes, in the order that they were made.
+    pub fn backend_edits(&self) -> &Arc<[BackendEdit]> {
+        &self.backend_edits
+    }
+
     pub fn edit(&self) -> PipelineBuilder {
         let steps = self.steps.iter().map(|step| (step.info.name.into(), step.reason.clone())).collect();
-        PipelineBuilder { name: self.name.clone(), steps, error: None }
+        PipelineBuilder { name: self.name.clone(), steps, backend_edits: self.backend_edits.to_vec(), error: None }
     }
 
     /// Whether the two are clones of the same pipeline. Separately built pipelines differ even if their steps match.
@@ -56,7 +69,7 @@ impl<C> Pipeline<C> {
 
 impl<C> Clone for Pipeline<C> {
     fn clone(&self) -> Self {
-        Pipeline { name: self.name.clone(), steps: self.steps.clone() }
+        Pipeline { name: self.name.clone(), steps: self.steps.clone(), backend_edits: self.backend_edits.clone() }
     }
 }
 
@@ -67,12 +80,13 @@ impl<C> Clone for Pipeline<C> {
 pub struct PipelineBuilder {
     name: Arc<str>,
     steps: Vec<(String, Arc<str>)>,
+    backend_edits: Vec<BackendEdit>,
     error: Option<PipelineError>,
 }
 
 impl PipelineBuilder {
     pub fn new(name: &str) -> Self {
-        PipelineBuilder { name: name.into(), steps: Vec::new(), error: None }
+        PipelineBuilder { name: name.into(), steps: Vec::new(), backend_edits: Vec::new(), error: None }
     }
 
     pub fn named(self, name: &str) -> Self {
@@ -100,6 +114,11 @@ impl PipelineBuilder {
         self
     }
 
+    pub fn edit_backend(mut self, edit: BackendEdit) -> Self {
+        self.backend_edits.push(edit);
+        self
+    }
+
     /// Keeps only the steps whose pass satisfies `keep`.
     pub fn retain(mut self, keep: impl Fn(&str) -> bool) -> Self {
         self.steps.retain(|(pass, _)| keep(pass));
@@ -108,10 +127,7 @@ impl PipelineBuilder {
 
     /// The positions of the steps that `step` names. Records an error if there are none.
     fn find(&mut self, step: &str) -> Vec<usize> {
-        let (name, occurrence) = step.split_once('#').map_or((step, None), |(name, number)| (name, Some(number)));
-        let all = (0..self.steps.len()).filter(|&at| self.steps[at].0 == name).zip(1..);
-        let wanted = all.filter(|(_, number)| occurrence.is_none_or(|text| text.parse() == Ok(*number)));
-        let found: Vec<usize> = wanted.map(|(at, _)| at).collect();
+        let found = find_steps(self.steps.iter().map(|(pass, _)| pass.as_str()), step);
         if found.is_empty() {
             self.error.get_or_insert(PipelineError::Absent(step.into()));
         }
@@ -138,8 +154,16 @@ impl PipelineBuilder {
             steps.push(Step { pass, info, reason, stage, is_late });
             stage = info.produces.unwrap_or(stage);
         }
-        Ok(Pipeline { name: self.name, steps: steps.into() })
+        Ok(Pipeline { name: self.name, steps: steps.into(), backend_edits: self.backend_edits.into() })
     }
+}
+
+/// The positions among `passes` that `step` names: all those of `dce`, or only the second for `dce#2`.
+pub fn find_steps<'a>(passes: impl Iterator<Item = &'a str>, step: &str) -> Vec<usize> {
+    let (name, occurrence) = step.split_once('#').map_or((step, None), |(name, number)| (name, Some(number)));
+    let all = passes.enumerate().filter(|&(_, pass)| pass == name).zip(1..);
+    let wanted = all.filter(|(_, number)| occurrence.is_none_or(|text| text.parse() == Ok(*number)));
+    wanted.map(|((at, _), _)| at).collect()
 }
 
 /// Checks that a pass can run on IR of `stage`, after the passes for which `has_run` is true.

@@ -56,6 +56,8 @@ pub enum When {
 pub struct Dump {
     pub when: When,
     pub pass: &'static str,
+    /// For a pass within a backend's phase, that phase and what the pass ran on.
+    pub place: Option<String>,
     pub stage: &'static str,
     pub changed: bool,
     pub text: Printed,
@@ -67,14 +69,13 @@ pub struct Dump {
 #[derive(Clone, Debug, Default)]
 pub struct Printed {
     pub text: String,
-    /// The source span of each line. This is empty for a backend's text.
+    /// The source span of each line. This is empty if none is known.
     pub spans: Vec<Option<Span>>,
 }
 
 impl From<&Function> for Printed {
     fn from(function: &Function) -> Printed {
-        let (text, spans) = function.lines().into_iter().map(|(line, span)| (line + "\n", span)).unzip();
-        Printed { text, spans }
+        function.lines().into_iter().collect()
     }
 }
 
@@ -83,6 +84,16 @@ impl From<String> for Printed {
         Printed { text, spans: Vec::new() }
     }
 }
+
+impl FromIterator<(String, Option<Span>)> for Printed {
+    fn from_iter<I: IntoIterator<Item = (String, Option<Span>)>>(lines: I) -> Printed {
+        let (text, spans) = lines.into_iter().map(|(line, span)| (line + "\n", span)).unzip();
+        Printed { text, spans }
+    }
+}
+
+/// Marks a name as that of LLVM's pass, as in `llvm:licm`, since some of jitpad's passes have the same names.
+pub const LLVM_PREFIX: &str = "llvm:";
 
 /// Which passes to take dumps of.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -103,6 +114,20 @@ impl Selection {
             Selection::Passes(passes) => passes.iter().any(|name| name == pass),
         }
     }
+
+    /// Whether a pass within a backend's phase is selected. There are hundreds of those, so `all` and `changed` leave
+    /// them out, and `llvm:changed` asks for them.
+    pub fn includes_llvm(&self, pass: &str, changed: bool) -> bool {
+        self.names().iter().any(|name| match name.strip_prefix(LLVM_PREFIX) {
+            Some("changed") => changed,
+            unprefixed => unprefixed.unwrap_or(name) == pass,
+        })
+    }
+
+    /// The passes that are selected by name.
+    pub fn names(&self) -> &[String] {
+        if let Selection::Passes(names) = self { names } else { &[] }
+    }
 }
 
 /// Which dumps the user asked for, and whether to show them as diffs.
@@ -114,6 +139,11 @@ pub struct DumpRequest {
 }
 
 impl DumpRequest {
+    /// The passes that are selected by name.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.before.names().iter().chain(self.after.names()).map(String::as_str)
+    }
+
     /// Whether the text before this pass may be needed.
     pub fn needs_input_of(&self, pass: &str) -> bool {
         self.before.includes(pass, true) || self.diff && self.after.includes(pass, true)
@@ -151,14 +181,14 @@ impl Report {
         }
         let Row { pass, changed, .. } = row;
         if let Some((stage, text)) = input.clone().filter(|_| request.before.includes(pass, changed)) {
-            self.dumps.push(Dump { when: When::Before, pass, stage, changed, text, previous: None });
+            self.dumps.push(Dump { when: When::Before, pass, place: None, stage, changed, text, previous: None });
         }
         if let Some(text) = output.filter(|_| request.needs_output_of(&row)) {
             // A diff between two different languages would be all noise.
             let is_ir = |stage| ["untyped", "typed", "lowered"].contains(&stage);
             let is_comparable = |stage| stage == row.stage || is_ir(stage) && is_ir(row.stage);
             let previous = input.filter(|(stage, _)| request.diff && is_comparable(stage)).map(|(_, text)| text);
-            self.dumps.push(Dump { when: When::After, pass, stage: row.stage, changed, text, previous });
+            self.dumps.push(Dump { when: When::After, pass, place: None, stage: row.stage, changed, text, previous });
         }
         self.rows.push(row);
     }

@@ -1,13 +1,13 @@
 //! Describes names, for `NAME?`, `:help NAME` and a notebook's tooltips.
 
-use jitpad_compiler::{Callable, Globals as _};
+use jitpad_compiler::{Callable, Compiler, Globals as _};
 use jitpad_ir::{GlobalId, Name, Span, Type, TypeKind};
 use jitpad_jit::{MAIN, errors};
 use jitpad_output::{Entry, Output, truncate};
 
 use crate::cell::is_in_path;
-use crate::commands;
 use crate::executor::Executor;
+use crate::{commands, pyplot_signatures};
 
 /// A container with more items is counted instead of shown.
 const MAX_SHOWN_ITEMS: u64 = 10;
@@ -17,29 +17,42 @@ const MAX_SHOWN_CHARACTERS: usize = 60;
 pub fn inspect(executor: &mut Executor, text: &str, cursor: usize, with_source: bool) -> Option<Output> {
     let (before, after) = text.split_at(text.floor_char_boundary(cursor));
     let end = before.len() + after.find(|c| !is_in_path(c) || c == '.').unwrap_or(after.len());
-    let path_before = |end: usize| text[..end].rsplit(|c| !is_in_path(c)).next().unwrap_or_default();
     let line = text[..end].rsplit('\n').next().unwrap_or_default();
     if let Some(help) = line.strip_prefix(':').and_then(commands::help_for) {
         return Some(Output::Note(help));
     }
+    let mut paths = std::iter::once(path_at_end(&text[..end])).chain(open_call(before));
+    paths.find_map(|path| describe_name(executor, path, with_source))
+}
+
+pub fn path_at_end(text: &str) -> &str {
+    &text[text.trim_end_matches(is_in_path).len()..]
+}
+
+/// The name before the innermost parenthesis that is open at the end of a text.
+pub fn open_call(text: &str) -> Option<&str> {
     let mut depth = 0;
-    let is_open_call = |&(_, c): &(usize, char)| {
-        depth = (depth + i32::from(c == ')') - i32::from(c == '(')).max(-1);
+    let is_open = |c: char| {
+        depth += i32::from(c == ')') - i32::from(c == '(');
         depth < 0
     };
-    let call = before.char_indices().rev().find(is_open_call).map(|(at, _)| at);
-    let mut paths = std::iter::once(end).chain(call).map(path_before);
-    paths.find_map(|path| describe_name(executor, path, with_source))
+    text.rfind(is_open).map(|at| path_at_end(&text[..at]))
+}
+
+/// The function or class that a name such as `np.sum` refers to.
+pub fn callable_at(compiler: &mut Compiler, path: &str) -> Option<Callable> {
+    jitpad_compiler::callable_at(compiler, MAIN.into(), path).or_else(|| {
+        let ty = jitpad_compiler::type_at(compiler, MAIN.into(), path)?;
+        let parameters = pyplot_signatures::parameters(ty, path.rsplit('.').next()?)?;
+        Some(Callable { parameters, doc: None, span: None, overloads: Vec::new() })
+    })
 }
 
 /// Describes a name such as `f` or `np.linalg.solve`.
 pub fn describe_name(executor: &mut Executor, path: &str, with_source: bool) -> Option<Output> {
     let mut sections = Vec::new();
     let compiler = &mut executor.engine.compiler;
-    match (
-        jitpad_compiler::callable_at(compiler, MAIN.into(), path),
-        jitpad_compiler::type_at(compiler, MAIN.into(), path),
-    ) {
+    match (callable_at(compiler, path), jitpad_compiler::type_at(compiler, MAIN.into(), path)) {
         (Some(callable), _) => describe_callable(executor, path, callable, with_source, &mut sections),
         (None, Some(ty)) => {
             sections.push(("Type", type_name(ty).into()));
@@ -112,7 +125,7 @@ fn summary(executor: &mut Executor, name: &str, ty: Type) -> Option<String> {
     }
 }
 
-fn value_of(executor: &mut Executor, expression: &str) -> Option<Output> {
+pub fn value_of(executor: &mut Executor, expression: &str) -> Option<Output> {
     let file = executor.engine.compiler.sources.add("<value>".into(), expression.into());
     let mut value = None;
     executor.run_python(file, 0..expression.len(), true, &mut |output| value = Some(output)).ok()?;

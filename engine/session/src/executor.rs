@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use jitpad_compiler::{Program, Statement};
-use jitpad_ir::{CodeId, Diagnostic, ErrorKind, FileId, Name, Span};
+use jitpad_compiler::{Globals as _, Program, Statement};
+use jitpad_ir::{CodeId, Diagnostic, ErrorKind, FileId, GlobalId, Name, Span, Type};
 use jitpad_jit::{Engine, Instance, Limits, MAIN, STACK_BYTES, Sink};
 use jitpad_runtime::State;
 use jitpad_targets::Registry;
@@ -67,10 +67,19 @@ impl Executor {
         let shows_value = shows_value && !code.trim_end().ends_with(';');
         // Leading blank lines keep the code's offsets the same as in the whole file.
         let text = "\n".repeat(range.start) + code;
+        if shows_value && self.is_bare_exit(text.trim()) {
+            return Err(Diagnostic::new(ErrorKind::SystemExit, ""));
+        }
         let result = self.run_module(MAIN.into(), file, &text, shows_value, sink);
         let result = self.engine.finish_on_device(result);
         self.engine.history.end_compilation(sink);
         result
+    }
+
+    /// Whether a cell is only `exit` or `quit`, which IPython takes for a call unless the user has assigned the name.
+    fn is_bare_exit(&mut self, code: &str) -> bool {
+        ["exit", "quit"].contains(&code)
+            && self.engine.compiler.present_type(GlobalId { module: MAIN.into(), name: code.into() }) == Type::unbound()
     }
 
     fn run_module(

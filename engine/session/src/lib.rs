@@ -32,6 +32,7 @@ mod figures;
 mod globals;
 mod input;
 mod migration;
+mod pyplot_signatures;
 mod replay;
 mod runner;
 mod session;

@@ -134,7 +134,7 @@ impl Session {
     /// Completes the text that ends at the byte `cursor`.
     pub fn complete(&mut self, text: &str, cursor: usize) -> Completions {
         let nothing = Completions { start: text.floor_char_boundary(cursor), candidates: Vec::new() };
-        self.look_up(|executor| completion::complete(&mut executor.engine, text, cursor)).unwrap_or(nothing)
+        self.look_up(|executor| completion::complete(executor, text, cursor)).unwrap_or(nothing)
     }
 
     /// Describes the name at the byte `cursor`, or else the function whose call the cursor is in.

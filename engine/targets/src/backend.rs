@@ -4,9 +4,12 @@
 //! whose terminators are never `try`, and which follow the C calling convention for their parameter and result types.
 
 use std::ops::Range;
-use std::time::Duration;
+use std::sync::Arc;
 
 use jitpad_ir::{Function, FunctionId, Name, Span, Symbol};
+use jitpad_pass::BackendEdit;
+
+use crate::{Optimiser, PhaseLog};
 
 /// Functions that are compiled together.
 pub struct Unit<'a> {
@@ -14,6 +17,8 @@ pub struct Unit<'a> {
     pub functions: Vec<(FunctionId, &'a Function)>,
     /// Callees that already have machine code. A host backend may inline them.
     pub callees: Vec<(FunctionId, &'a Function)>,
+    /// The changes to the passes of a backend that has an [`Optimiser`].
+    pub edits: Arc<[BackendEdit]>,
 }
 
 /// Resolves the addresses that host code refers to. The addresses stay valid for as long as the code exists.
@@ -42,7 +47,7 @@ pub trait NativeCode: Send {
 
 /// A code generator for the CPU.
 pub trait HostBackend: Send + Sync {
-    /// The name and stage of each [`Phase`], in order.
+    /// The name and stage of each [`Phase`](crate::Phase), in order.
     fn phases(&self) -> &[(&'static str, &'static str)];
 
     fn compile(
@@ -51,6 +56,11 @@ pub trait HostBackend: Send + Sync {
         linker: &dyn Linker,
         log: &mut dyn PhaseLog,
     ) -> Result<Box<dyn NativeCode>, BackendError>;
+
+    /// The passes within the phases, if users can watch and edit them.
+    fn optimiser(&self) -> Option<&dyn Optimiser> {
+        None
+    }
 
     /// Whether this unit compiles almost instantly. Any other unit is compiled on a thread that an interrupt can
     /// abandon.
@@ -75,11 +85,13 @@ pub struct VectorLoop {
     /// The loop's position in the source, or `None` for a loop in the library.
     pub span: Option<Span>,
     pub lanes: u32,
+    /// Whether the loop adds floats to a sum one lane at a time, to keep their order.
+    pub has_ordered_sum: bool,
 }
 
 /// A code generator for a device.
 pub trait DeviceBackend: Send + Sync {
-    /// The name and stage of each [`Phase`], in order.
+    /// The name and stage of each [`Phase`](crate::Phase), in order.
     fn phases(&self) -> &[(&'static str, &'static str)];
 
     /// Compiles the unit to the text of a module whose only kernel is [`DeviceOptions::entry`].
@@ -89,6 +101,11 @@ pub trait DeviceBackend: Send + Sync {
         options: &DeviceOptions<'_>,
         log: &mut dyn PhaseLog,
     ) -> Result<String, BackendError>;
+
+    /// The passes within the phases, if users can watch and edit them.
+    fn optimiser(&self) -> Option<&dyn Optimiser> {
+        None
+    }
 
     /// What the kernel in the text of a module would need on a GPU, if the tool that can tell is installed.
     fn resources(&self, _text: &str, _capability: (u32, u32)) -> Result<Option<Resources>, BackendError> {
@@ -115,76 +132,6 @@ pub struct DeviceOptions<'a> {
     /// Returns the line number for an instruction's `.loc` directive. The number need not be a real line, because the
     /// device's reports go back to the session, which decodes it.
     pub line: &'a dyn Fn(&Function, jitpad_ir::Location) -> u32,
-}
-
-/// Receives the phases of a backend's work, which users see alongside the compiler's passes.
-pub trait PhaseLog {
-    /// Whether [`Phase::text`] is wanted. Printing code is slow, so a backend asks first.
-    fn wants_text(&self, function: FunctionId, phase: &str) -> bool;
-
-    fn record(&mut self, phase: Phase);
-}
-
-/// Collects the phases, without their text.
-impl PhaseLog for Vec<Phase> {
-    fn wants_text(&self, _: FunctionId, _: &str) -> bool {
-        false
-    }
-
-    fn record(&mut self, phase: Phase) {
-        self.push(phase);
-    }
-}
-
-/// Buffers phases on a background thread, for a [`PhaseLog`] that has to stay on its own thread.
-#[derive(Default)]
-pub struct Relay {
-    wanted: Vec<(FunctionId, &'static str)>,
-    phases: Vec<Phase>,
-}
-
-impl Relay {
-    /// Creates a relay that wants the same texts as `log`.
-    pub fn new(
-        log: &dyn PhaseLog,
-        functions: &[(FunctionId, &Function)],
-        phases: &[(&'static str, &'static str)],
-    ) -> Relay {
-        let pairs = functions.iter().flat_map(|&(id, _)| phases.iter().map(move |&(name, _)| (id, name)));
-        Relay { wanted: pairs.filter(|&(id, name)| log.wants_text(id, name)).collect(), phases: Vec::new() }
-    }
-
-    /// Passes the buffered phases on to `log`.
-    pub fn hand_over(self, log: &mut dyn PhaseLog) {
-        for phase in self.phases {
-            log.record(phase);
-        }
-    }
-}
-
-impl PhaseLog for Relay {
-    fn wants_text(&self, function: FunctionId, phase: &str) -> bool {
-        self.wanted.contains(&(function, phase))
-    }
-
-    fn record(&mut self, phase: Phase) {
-        self.phases.push(phase);
-    }
-}
-
-/// One step of a backend's work on a function.
-pub struct Phase {
-    /// The function that was worked on. A phase over a whole unit gives the unit's first function.
-    pub function: FunctionId,
-    pub name: &'static str,
-    /// The form of the code afterwards: `clif`, `llvm`, `ptx` or `asm`.
-    pub stage: &'static str,
-    pub changed: bool,
-    /// The number of instructions afterwards, where the backend can count them cheaply.
-    pub size: Option<usize>,
-    /// The phase's time, excluding the time spent producing `text`.
-    pub time: Duration,
-    pub text: Option<String>,
 }
 
 /// Why a backend could not compile a unit.

@@ -3,12 +3,14 @@
 mod backend;
 mod hierarchy;
 mod overrides;
+mod phases;
 mod registry;
 
 pub use backend::{
-    BackendError, DeviceBackend, DeviceOptions, HostBackend, KernelLimits, Linker, NativeCode, Phase, PhaseLog, Relay,
-    Resources, Unit, VectorLoop,
+    BackendError, DeviceBackend, DeviceOptions, HostBackend, KernelLimits, Linker, NativeCode, Resources, Unit,
+    VectorLoop,
 };
 pub use hierarchy::{Target, TargetError, Targets};
 pub use overrides::{OverrideGuard, current_override, target_override};
+pub use phases::{InnerPass, InnerStep, Optimiser, PassWatch, Phase, PhaseLog, Relay};
 pub use registry::{Backend, Registry, RegistryError};

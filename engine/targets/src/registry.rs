@@ -6,13 +6,29 @@ use std::sync::{Arc, LazyLock};
 
 use jitpad_device::Platform;
 
-use crate::{DeviceBackend, HostBackend};
+use crate::{DeviceBackend, HostBackend, Optimiser};
 
 /// A code generator of either kind.
 #[derive(Clone)]
 pub enum Backend {
     Host(Arc<dyn HostBackend>),
     Device(Arc<dyn DeviceBackend>),
+}
+
+impl Backend {
+    pub fn phases(&self) -> &[(&'static str, &'static str)] {
+        match self {
+            Backend::Host(backend) => backend.phases(),
+            Backend::Device(backend) => backend.phases(),
+        }
+    }
+
+    pub fn optimiser(&self) -> Option<&dyn Optimiser> {
+        match self {
+            Backend::Host(backend) => backend.optimiser(),
+            Backend::Device(backend) => backend.optimiser(),
+        }
+    }
 }
 
 /// Why a backend or a platform cannot be found or added.

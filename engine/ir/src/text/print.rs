@@ -17,15 +17,27 @@ impl Display for Function {
 impl Function {
     /// The lines of the printed function, each with the source that it came from.
     pub fn lines(&self) -> Vec<(String, Option<Span>)> {
+        self.lines_from(|block| self.block_lines(block))
+    }
+
+    /// The same, with each block printed by `block_lines`.
+    pub fn lines_from(
+        &self,
+        block_lines: impl Fn(Block) -> Vec<(String, Option<Span>)>,
+    ) -> Vec<(String, Option<Span>)> {
         let result = if self.stage == Stage::Untyped { String::new() } else { format!(" -> {}", self.result) };
         let mut lines = vec![(format!("{} function {}{result} {{", self.stage, self.name), None)];
-        for &block in &self.layout {
-            lines.push((self.display_header(block), None));
-            let insts = self[block].insts.iter();
-            lines.extend(insts.map(|&inst| (format!("    {}", self.display_inst(inst)), self[inst].location.span)));
-            lines.push((format!("    {}", self.display_terminator(block)), None));
-        }
+        lines.extend(self.layout.iter().flat_map(|&block| block_lines(block)));
         lines.push(("}".into(), None));
+        lines
+    }
+
+    /// A line for the block's header, one for each instruction, and one for the terminator.
+    pub fn block_lines(&self, block: Block) -> Vec<(String, Option<Span>)> {
+        let mut lines = vec![(self.display_header(block), None)];
+        let insts = self[block].insts.iter();
+        lines.extend(insts.map(|&inst| (format!("    {}", self.display_inst(inst)), self[inst].location.span)));
+        lines.push((format!("    {}", self.display_terminator(block)), None));
         lines
     }
 

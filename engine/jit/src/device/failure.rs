@@ -66,16 +66,12 @@ pub fn explain(finding: &Finding, arrays: &NamedArrays, lines: &LineTable, compi
 /// The error for work on two streams that nothing orders.
 pub fn explain_hazard(hazard: Hazard, element: Option<String>, lines: &LineTable, sources: &SourceMap) -> Diagnostic {
     let parties = hazard.parties.map(|party| (format!("{} {}", party.name, party.kind.verb()), party.location));
-    let error = report("a data race between streams that no event orders", element, &parties, lines, sources);
-    if error.hint.is_some() {
-        error
-    } else {
-        error.with_hint("record an event in one stream, and wait for it in the other")
-    }
+    report("a data race between streams that no event orders", element, &parties, lines, sources)
+        .with_hint("record an event in one stream, and wait for it in the other")
 }
 
-/// Joins a fault, the element that it is about, and what each party did. The traceback shows the line of the first
-/// party, and the hint that of the second.
+/// Joins a fault, the element that it is about, and what each party did. Each party gets a line, followed by its source.
+/// The traceback is that of the first party.
 fn report(
     fault: &str,
     element: Option<String>,
@@ -86,14 +82,12 @@ fn report(
     let frames_at = |location: Option<Location>| location.map_or(&[][..], |location| lines.frames(location.line));
     let frame_at = |location| frames_at(location).first().map(|&span| errors::frame(span, sources));
     let describe = |(action, location): &(String, _)| match frame_at(*location) {
-        Some(frame) => format!("{action} at {}:{}", frame.file, frame.line),
-        None => action.clone(),
+        Some(frame) => format!("\n  {action} at {}:{}\n      {}", frame.file, frame.line, frame.source.trim()),
+        None => format!("\n  {action}"),
     };
     let element = element.map_or(String::new(), |element| format!(", in {element}"));
-    let message = format!("{fault}{element}: {}", Vec::from_iter(parties.iter().map(describe)).join("; "));
-    let other = parties.get(1).and_then(|(_, location)| frame_at(*location));
-    let hint = other.map(|frame| format!("the other line is {}:{}: {}", frame.file, frame.line, frame.source.trim()));
-    Diagnostic { hint, ..Diagnostic::new(ErrorKind::CudaError, message) }.at(frames_at(parties[0].1).iter().copied())
+    let message = format!("{fault}{element}:{}", String::from_iter(parties.iter().map(describe)));
+    Diagnostic::new(ErrorKind::CudaError, message).at(frames_at(parties[0].1).iter().copied())
 }
 
 /// Names an element of a shared array. The backend has put the line that makes the array in its variable's name.

@@ -83,7 +83,7 @@ impl PhaseLog for LastIr {
 
     fn record(&mut self, phase: Phase) {
         if let Some(text) = phase.text.filter(|_| phase.stage == "llvm") {
-            self.0 = text;
+            self.0 = text.text;
         }
     }
 }

@@ -8,6 +8,7 @@ use jitpad_compiler::{
 };
 use jitpad_device::{ComputeCapability, Device, LoaderSpec};
 use jitpad_ir::{Diagnostic, ErrorKind, Function, FunctionId, Key, Name, Place};
+use jitpad_pass::DumpRequest;
 use jitpad_targets::{Backend, DeviceBackend, DeviceOptions, PhaseLog, Registry, Unit};
 use rustc_hash::FxHashMap;
 
@@ -93,7 +94,14 @@ impl Kernels {
         let root = program.0[0];
         let sanitize = scheduler.is_sanitized()?;
         let mut phases = Phases::new(compiler, &[root]);
-        let ptx = self.generate_ptx(program, Form { sanitize, ..Form::default() }, &mut phases, scheduler, compiler)?;
+        let form = Form { sanitize, ..Form::default() };
+        // Dumps show what a card would run, as `:ir` does, and never the sanitizer's build.
+        let ptx = if sanitize && compiler.dumps().request_for(&compiler.cache[root]) != DumpRequest::default() {
+            self.generate_ptx(program, Form::default(), &mut phases, scheduler, compiler)?;
+            self.generate_ptx(program, form, &mut Vec::new(), scheduler, compiler)?
+        } else {
+            self.generate_ptx(program, form, &mut phases, scheduler, compiler)?
+        };
         phases.report_to(compiler);
         let loaded = Rc::new(self.load(program, &ptx, &scheduler.selection.device()?, compiler)?);
         self.loaded.insert((scheduler.selection.current()?.index, root, sanitize), loaded.clone());
@@ -149,6 +157,7 @@ impl Kernels {
         let unit = Unit {
             functions: std::iter::once((FunctionId::from_u32(u32::MAX - 1), &entry)).chain(bodies).collect(),
             callees: Vec::new(),
+            edits: compiler.backend_edits(root.id),
         };
 
         let images = self.strings.images_for(&unit);

@@ -18,12 +18,13 @@ use inkwell::targets::FileType;
 use inkwell::types::FunctionType;
 use inkwell::values::{FunctionValue, PointerValue};
 use jitpad_ir::{Cfg, Function, FunctionId, Location, Name, Op, Region, Span, Symbol};
-use jitpad_targets::{BackendError, HostBackend, Linker, NativeCode, PhaseLog, Unit, VectorLoop};
+use jitpad_targets::{BackendError, HostBackend, Linker, NativeCode, Optimiser, PhaseLog, Unit, VectorLoop};
 use rustc_hash::FxHashMap;
 
 use crate::context::with_context;
 use crate::lines::LineTable;
-use crate::pipeline::{PhaseName, Pipeline, SIMPLIFY, Step, TRANSLATE, UNROLL, VECTORIZE, assembly_text};
+use crate::passes::{Plan, Step};
+use crate::pipeline::{PhaseName, Pipeline, SIMPLIFY, TRANSLATE, UNROLL, VECTORIZE, assembly_text};
 use crate::translate::{Platform, identifier, symbol_name, translate};
 use crate::{Error, Result};
 use jit::Jit;
@@ -31,6 +32,13 @@ use machine::Machine;
 use symbols::{ROUTINE_PREFIX, function_name};
 
 const CODEGEN: PhaseName = ("llvm-codegen", "asm");
+const PHASES: [PhaseName; 5] = [TRANSLATE, SIMPLIFY.phase, VECTORIZE, UNROLL, CODEGEN];
+
+const PLAN: Plan = Plan {
+    start: TRANSLATE.0,
+    phases: [SIMPLIFY, VECTORIZE_LOOPS, UNROLL_FULLY],
+    with_machine: |task| task(&*Machine::take()?),
+};
 
 /// For large code without arrays, which is mostly calls, branches and reference counts. This halves its compile time,
 /// and it runs about as fast as after [`SIMPLIFY`].
@@ -39,6 +47,7 @@ const SIMPLIFY_BRIEFLY: Step = Step {
     passes: "always-inline,function(sroa,early-cse,simplifycfg),\
         cgscc(inline,function(sroa,early-cse<memssa>,jump-threading,simplifycfg,instcombine<no-verify-fixpoint>)),\
         globaldce,function(loop-mssa(licm,loop-rotate,licm),adce,simplifycfg)",
+    spelled_out: &[],
 };
 const MAX_SIZE_FOR_FULL_SIMPLIFICATION: usize = 1500;
 
@@ -49,6 +58,7 @@ const VECTORIZE_LOOPS: Step = Step {
     passes: "function(loop(loop-rotate),inject-tli-mappings,loop-vectorize,loop-load-elim,\
         instcombine<no-verify-fixpoint>,\
         simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops>)",
+    spelled_out: &[],
 };
 
 /// Unrolls only loops that can be unrolled completely. A CPU overlaps iterations by itself, so partial unrolling is not
@@ -57,6 +67,7 @@ const UNROLL_FULLY: Step = Step {
     phase: UNROLL,
     passes: "function(loop-unroll<O3;no-runtime;no-partial>,loop-mssa(licm<allowspeculation>),instsimplify,\
         div-rem-pairs,simplifycfg)",
+    spelled_out: &[],
 };
 
 /// The largest callee that is copied into a unit for inlining. LLVM would compile a larger one again and rarely inline
@@ -71,7 +82,11 @@ pub struct Llvm;
 
 impl HostBackend for Llvm {
     fn phases(&self) -> &[PhaseName] {
-        &[TRANSLATE, SIMPLIFY.phase, VECTORIZE, UNROLL, CODEGEN]
+        &PHASES
+    }
+
+    fn optimiser(&self) -> Option<&dyn Optimiser> {
+        Some(&PLAN)
     }
 
     fn compile(
@@ -93,31 +108,36 @@ impl HostBackend for Llvm {
             let machine = Machine::take()?;
             let mut host = Host::new(&module, unit, linker);
             host.lines = Some(LineTable::new(&module));
-            run_through_vectorizer(&mut Pipeline::new(&module, &machine, unit, &mut Vec::new()), &mut host)?;
+            let mut log = Vec::new();
+            let mut pipeline = Pipeline::new(&module, &machine, Some(&PLAN), unit, &mut log)?;
+            run_through_vectorizer(&mut pipeline, &mut host)?;
+            let loops = vectors::loops(&module, |line| pipeline.span(line));
             machine.put_back();
-            let spans = host.spans.take();
-            let loops = vectors::loops(&module).into_iter();
-            let span = |line: u32| spans.get_index(line.checked_sub(1)? as usize).copied();
-            Ok(loops.map(|(line, lanes)| VectorLoop { span: span(line), lanes }).collect())
+            Ok(loops)
         })?)
     }
 }
 
 fn compile(module: &Module<'_>, unit: &Unit<'_>, linker: &dyn Linker, log: &mut dyn PhaseLog) -> Result<JitCode> {
     let machine = Machine::take()?;
-    let mut pipeline = Pipeline::new(module, &machine, unit, log);
+    let mut pipeline = Pipeline::new(module, &machine, Some(&PLAN), unit, log)?;
     let mut host = Host::new(module, unit, linker);
+    let is_printed = pipeline.is_printed(&PHASES);
+    host.lines = is_printed.then(|| LineTable::new(module));
     run_through_vectorizer(&mut pipeline, &mut host)?;
-    pipeline.optimize(&[UNROLL_FULLY])?;
+    pipeline.optimize(&UNROLL_FULLY)?;
 
     // Generating code changes the module, so the listing is made from a copy.
     let listing = || assembly_text(&machine.write_to_memory_buffer(&module.clone(), FileType::Assembly)?);
     let text = pipeline.wants_text(CODEGEN).then(listing).transpose()?;
+    if is_printed {
+        module.strip_debug_info();
+    }
     let start = Instant::now();
     let jit = Jit::new(pipeline.emit(FileType::Object)?, &host.imports)?;
     let entry = |&(id, function): &(FunctionId, &Function)| Ok((id, jit.lookup(&function_name(id, function))?));
     let entries = unit.functions.iter().map(entry).collect::<Result<_>>()?;
-    pipeline.record(CODEGEN, true, None, start.elapsed(), text);
+    pipeline.record_code(CODEGEN, None, start.elapsed(), text.as_deref());
     machine.put_back();
     Ok(JitCode { entries, _memory: jit })
 }
@@ -129,14 +149,17 @@ fn run_through_vectorizer<'ctx>(pipeline: &mut Pipeline<'_, 'ctx>, host: &mut Ho
     let limit = |callee| if Cfg::new(callee).has_loop() { MAX_COPIED_SIZE } else { MAX_COPIED_SIZE_WITHOUT_LOOPS };
     let copied = unit.callees.iter().filter(|(_, callee)| callee.size() <= limit(callee));
     let bodies = unit.functions.iter().chain(copied);
-    pipeline.phase(TRANSLATE, || translate(module, bodies.clone(), host))?;
-    // Dropping the line table finalises it.
-    host.lines = None;
+    pipeline.translate(|| {
+        translate(module, bodies.clone(), host.lines.is_some(), host)?;
+        // Dropping the line table finalises it.
+        host.lines = None;
+        Ok((1..).zip(host.spans.take()).collect())
+    })?;
     let is_large = bodies.clone().map(|(_, body)| body.size()).sum::<usize>() > MAX_SIZE_FOR_FULL_SIMPLIFICATION;
     let is_numeric = bodies.clone().any(|(_, body)| accesses_arrays(body));
-    pipeline.optimize(&[if is_large && !is_numeric { SIMPLIFY_BRIEFLY } else { SIMPLIFY }])?;
+    pipeline.optimize(if is_large && !is_numeric { &SIMPLIFY_BRIEFLY } else { &SIMPLIFY })?;
     host.imports.extend(vectors::declare_variants(module, host.linker));
-    pipeline.optimize(&[VECTORIZE_LOOPS])
+    pipeline.optimize(&VECTORIZE_LOOPS)
 }
 
 fn accesses_arrays(function: &Function) -> bool {

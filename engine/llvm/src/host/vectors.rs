@@ -2,13 +2,14 @@
 
 use inkwell::attributes::AttributeLoc;
 use inkwell::basic_block::BasicBlock;
-use inkwell::llvm_sys::core::LLVMGetDebugLocLine;
 use inkwell::module::Module;
 use inkwell::types::{BasicTypeEnum, FloatType};
-use inkwell::values::{AsValueRef, FunctionValue};
-use jitpad_targets::Linker;
+use inkwell::values::{AnyValue, FunctionValue, InstructionOpcode, InstructionValue};
+use jitpad_ir::Span;
+use jitpad_targets::{Linker, VectorLoop};
 
 use super::symbols::ROUTINE_PREFIX;
+use crate::lines::line_of;
 
 /// Declares the vector variants of the math routines that a module calls, and returns their names and addresses. Call
 /// it just before the vectoriser, since earlier passes drop unused declarations.
@@ -51,8 +52,8 @@ fn as_math_routine(function: FunctionValue<'_>) -> Option<(FunctionValue<'_>, Fl
     (function.count_basic_blocks() == 0).then_some((function, float))
 }
 
-/// Returns the line and lane count of each vector loop. The line is that of the back edge, copied from the scalar loop.
-pub(super) fn loops(module: &Module<'_>) -> Vec<(u32, u32)> {
+/// Finds the vector loops. `span_of` is given the line of each back edge, which is copied from the scalar loop.
+pub(super) fn loops(module: &Module<'_>, span_of: impl Fn(u32) -> Option<Span>) -> Vec<VectorLoop> {
     let mut found = Vec::new();
     for blocks in module.get_functions().map(FunctionValue::get_basic_blocks) {
         for (at, &header) in
@@ -60,11 +61,19 @@ pub(super) fn loops(module: &Module<'_>) -> Vec<(u32, u32)> {
         {
             let mut branches = blocks[at..].iter().filter_map(|block| block.get_terminator());
             let back = branches.find(|branch| branch.get_operands().flatten().any(|to| to.block() == Some(header)));
-            // SAFETY: `branch` is an instruction of the module.
-            found.extend(back.map(|branch| unsafe { LLVMGetDebugLocLine(branch.as_value_ref()) }).zip(lanes(header)));
+            let Some((back, lanes)) = back.zip(lanes(header)) else { continue };
+            let has_ordered_sum =
+                back.get_parent().is_some_and(|latch| latch.get_instructions().any(is_float_reduction));
+            found.push(VectorLoop { span: span_of(line_of(back)), lanes, has_ordered_sum });
         }
     }
     found
+}
+
+/// A sum that may be reordered is reduced after its loop, so a reduction within one keeps the order.
+fn is_float_reduction(inst: InstructionValue<'_>) -> bool {
+    inst.get_opcode() == InstructionOpcode::Call
+        && inst.print_to_string().to_string().contains("@llvm.vector.reduce.fadd")
 }
 
 /// Returns a vector loop's lane count, or `None` if the vectoriser only interleaved iterations. It takes the narrowest

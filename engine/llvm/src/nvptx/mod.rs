@@ -5,7 +5,7 @@ mod libdevice;
 mod ptxas;
 mod toolkit;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::sync::Once;
 use std::time::Instant;
 
@@ -18,23 +18,27 @@ use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Tar
 use inkwell::types::FunctionType;
 use inkwell::values::{FunctionValue, GlobalValue, PointerValue};
 use inkwell::{AddressSpace, OptimizationLevel};
-use jitpad_ir::{Function, FunctionId, Location, Name, Symbol};
-use jitpad_targets::{BackendError, DeviceBackend, DeviceOptions, KernelLimits, PhaseLog, Resources, Unit};
+use jitpad_ir::{Function, FunctionId, Location, Name, Span, Symbol};
+use jitpad_targets::{BackendError, DeviceBackend, DeviceOptions, KernelLimits, Optimiser, PhaseLog, Resources, Unit};
 use rustc_hash::FxHashMap;
 
 use crate::context::with_context;
-use crate::lines::LineTable;
-use crate::pipeline::{PhaseName, Pipeline, SIMPLIFY, Step, TRANSLATE, UNROLL, VECTORIZE, assembly_text};
+use crate::lines::{LineTable, name_after_lines, restore_lines};
+use crate::passes::{Plan, Step};
+use crate::pipeline::{PhaseName, Pipeline, SIMPLIFY, SIMPLIFY_PASSES, TRANSLATE, UNROLL, VECTORIZE, assembly_text};
 use crate::translate::{Platform, attribute, identifier, symbol_name, translate};
 use crate::{Error, Result};
 use libdevice::Libdevice;
 
 const LINK: PhaseName = ("link-libdevice", "llvm");
 const CODEGEN: PhaseName = ("nvptx-codegen", "ptx");
+const PHASES: [PhaseName; 6] = [TRANSLATE, LINK, SIMPLIFY.phase, VECTORIZE, UNROLL, CODEGEN];
+
+const PLAN: Plan = Plan { start: TRANSLATE.0, phases: O3, with_machine: |task| task(&device_machine((7, 5))?) };
 
 /// `default<O3>`, followed by loop strength reduction, which `options.rs` removes from code generation.
 const O3: [Step; 3] = [
-    SIMPLIFY,
+    Step { spelled_out: &["nvvm-reflect,function(nvvm-intr-range)", SIMPLIFY_PASSES], ..SIMPLIFY },
     Step {
         phase: VECTORIZE,
         passes: "rpo-function-attrs,recompute-globalsaa,function(\
@@ -42,6 +46,7 @@ const O3: [Step; 3] = [
             loop-vectorize,infer-alignment,loop-load-elim,instcombine<no-verify-fixpoint>,\
             simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;\
             sink-common-insts>,slp-vectorizer,vector-combine,instcombine<no-verify-fixpoint>)",
+        spelled_out: &[],
     },
     Step {
         phase: UNROLL,
@@ -50,12 +55,13 @@ const O3: [Step; 3] = [
             tailcallelim,\
             simplifycfg<switch-range-to-icmp;hoist-loads-stores-with-cond-faulting;speculate-unpredictables>),\
             globaldce,constmerge,function(loop(loop-reduce))",
+        spelled_out: &[],
     },
 ];
 
 /// The pipeline for sanitized kernels. `-O3` would merge similar accesses on the two sides of a branch, even volatile
-/// ones, and the merged access would have no source line to report.
-const SANITIZED: [Step; 1] = [Step { phase: SIMPLIFY.phase, passes: "thinlto-pre-link<O1>" }];
+/// ones, and the merged access would have no source line to report. For that reason edits do not apply to it.
+const SANITIZED: [Step; 1] = [Step { phase: SIMPLIFY.phase, passes: "thinlto-pre-link<O1>", spelled_out: &[] }];
 
 /// Each supported architecture, with the oldest PTX version of CUDA 12 that has it. Other GPUs run the PTX of the
 /// nearest earlier one.
@@ -88,7 +94,11 @@ pub struct Nvptx {
 
 impl DeviceBackend for Nvptx {
     fn phases(&self) -> &[PhaseName] {
-        &[TRANSLATE, LINK, SIMPLIFY.phase, VECTORIZE, UNROLL, CODEGEN]
+        &PHASES
+    }
+
+    fn optimiser(&self) -> Option<&dyn Optimiser> {
+        Some(&PLAN)
     }
 
     fn compile(
@@ -120,17 +130,24 @@ impl Nvptx {
     ) -> Result<String> {
         let &(kernel, _) = unit.functions.first().ok_or_else(|| Error::Internal("the unit has no kernel".into()))?;
         let machine = device_machine(options.capability)?;
-        let mut pipeline = Pipeline::new(module, &machine, unit, log);
-        pipeline.phase(TRANSLATE, || {
+        let mut pipeline = Pipeline::new(module, &machine, (!options.sanitize).then_some(&PLAN), unit, log)?;
+        let is_printed = pipeline.is_printed(&PHASES);
+        pipeline.translate(|| {
             let mut device = Device {
                 module,
                 options,
                 kernel,
                 lines: LineTable::new(module),
                 line: Cell::new(0),
+                spans: RefCell::default(),
                 data: FxHashMap::default(),
             };
-            translate(module, unit.functions.iter().chain(&unit.callees), &mut device)
+            translate(module, unit.functions.iter().chain(&unit.callees), is_printed, &mut device)?;
+            // Printed code needs the names for its readers.
+            if !is_printed {
+                name_after_lines(module);
+            }
+            Ok(device.spans.take())
         })?;
         if let Some(bitcode) = self.libdevice.needed_by(module, options.provides_math)? {
             pipeline.phase(LINK, || libdevice::link(module, bitcode))?;
@@ -138,14 +155,17 @@ impl Nvptx {
         if options.flushes_subnormals {
             flush_subnormals(module);
         }
-        pipeline.optimize(if options.sanitize { &SANITIZED } else { &O3 })?;
+        for step in if options.sanitize { &SANITIZED[..] } else { &O3 } {
+            pipeline.optimize(step)?;
+        }
 
         let start = Instant::now();
+        restore_lines(module);
         let ptx = assembly_text(&pipeline.emit(FileType::Assembly)?)?;
         let time = start.elapsed();
         let size = ptx.lines().filter(|line| line.ends_with(';') && !line.trim_start().starts_with('.')).count();
-        let text = pipeline.wants_text(CODEGEN).then(|| ptx.clone());
-        pipeline.record(CODEGEN, true, Some(size), time, text);
+        let text = pipeline.wants_text(CODEGEN).then_some(ptx.as_str());
+        pipeline.record_code(CODEGEN, Some(size), time, text);
         Ok(ptx)
     }
 }
@@ -187,6 +207,8 @@ struct Device<'a, 'ctx> {
     lines: LineTable<'a, 'ctx>,
     /// The line of the instruction that is being translated.
     line: Cell<u32>,
+    /// The innermost source position of each line.
+    spans: RefCell<FxHashMap<u32, Span>>,
     data: FxHashMap<Symbol, PointerValue<'ctx>>,
 }
 
@@ -282,6 +304,7 @@ impl<'ctx> Platform<'ctx> for Device<'_, 'ctx> {
 
     fn locate(&self, builder: &Builder<'ctx>, within: FunctionValue<'ctx>, function: &Function, at: Location) {
         self.line.set((self.options.line)(function, at));
+        self.spans.borrow_mut().extend(function.frames(at).first().map(|&span| (self.line.get(), span)));
         self.lines.set_line(builder, within, self.line.get());
     }
 

@@ -56,10 +56,12 @@ pub(crate) trait Platform<'ctx> {
     }
 }
 
-/// Defines the functions and verifies the module, since LLVM's passes abort on an invalid one.
+/// Defines the functions and verifies the module, since LLVM's passes abort on an invalid one. With `names_values`,
+/// values keep the numbers that they have in the lowered IR.
 pub(crate) fn translate<'a, 'ctx>(
     module: &Module<'ctx>,
     functions: impl Iterator<Item = &'a (FunctionId, &'a Function)>,
+    names_values: bool,
     platform: &mut dyn Platform<'ctx>,
 ) -> Result<()> {
     let context = module.get_context();
@@ -84,7 +86,12 @@ pub(crate) fn translate<'a, 'ctx>(
         let blocks = FxHashMap::default();
         let phis = FxHashMap::default();
         let values = SecondaryMap::new();
-        Translator { context, module, builder, platform, declared, id, function, blocks, phis, values }.body()?;
+        let mut translator =
+            Translator { context, module, builder, platform, declared, id, function, blocks, phis, values };
+        translator.body()?;
+        if names_values {
+            translator.name_values();
+        }
     }
     Ok(module.verify()?)
 }
@@ -185,6 +192,16 @@ impl<'ctx> Translator<'_, 'ctx> {
             self.terminator(block)?;
         }
         Ok(())
+    }
+
+    fn name_values(&self) {
+        for (value, translated) in self.values.iter() {
+            // An instruction may translate to a constant, or to its operand.
+            let is_own = |it: &BasicValueEnum<'_>| !it.is_const() && it.get_name().is_empty();
+            if let Some(translated) = translated.filter(is_own) {
+                translated.set_name(&value.to_string());
+            }
+        }
     }
 
     /// If `header` is the header of a loop that is marked cold, returns the first block of that loop's body.

@@ -216,7 +216,7 @@ fn phases_are_reported_as_listed_with_text_on_request() {
             assert_eq!(log.phases.iter().map(|phase| (phase.name, phase.stage)).collect::<Vec<_>>(), backend.phases());
             for phase in &log.phases {
                 assert_eq!(
-                    phase.text.as_ref().map(|text| text.contains("ret")),
+                    phase.text.as_ref().map(|printed| printed.text.contains("ret")),
                     log.wants_text.then_some(true),
                     "{name}"
                 );

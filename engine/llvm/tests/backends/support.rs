@@ -22,7 +22,7 @@ pub fn parse(text: &str) -> Vec<Function> {
 /// The first `count` functions are the unit's own, and the rest its callees.
 pub fn unit(functions: &[Function], count: usize) -> Unit<'_> {
     let mut functions: Vec<_> = (0..).map(FunctionId::from_u32).zip(functions).collect();
-    Unit { callees: functions.split_off(count), functions }
+    Unit { callees: functions.split_off(count), functions, edits: Default::default() }
 }
 
 #[derive(Default)]
@@ -37,7 +37,12 @@ impl Log {
     }
 
     pub fn text(&self, name: &str) -> &str {
-        self.phases.iter().find(|phase| phase.name == name).and_then(|phase| phase.text.as_deref()).unwrap()
+        self.phases
+            .iter()
+            .find(|phase| phase.name == name)
+            .and_then(|phase| phase.text.as_ref())
+            .map(|printed| &*printed.text)
+            .unwrap()
     }
 }
 

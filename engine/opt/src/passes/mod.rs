@@ -19,7 +19,7 @@ mod lower;
 mod merge_floats;
 mod offload;
 mod parallel;
-mod ranges;
+pub(crate) mod ranges;
 mod refcount;
 pub mod simplify_cfg;
 mod split_cursors;

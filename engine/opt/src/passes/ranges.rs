@@ -28,16 +28,49 @@ const INFO: PassInfo = PassInfo {
 fn run(function: &mut Function, analyses: &mut Analyses, _: &mut dyn PassContext) -> Result<bool, Diagnostic> {
     let cfg = analyses.get::<Cfg>(function);
     let dominators = analyses.get::<Dominators>(function);
-    let defined = SecondaryMap::new();
-    let known = FxHashMap::default();
-    let is_counter = if cfg.has_loop() { bounded_counters(function) } else { SecondaryMap::new() };
-    let mut analysis =
-        RangeAnalysis { function, cfg: &cfg, dominators: &dominators, is_counter, defined, known, changed: false };
-    for &block in cfg.order() {
-        analysis.block(block);
-    }
-    let changed = analysis.changed;
+    let changed = RangeAnalysis::walk(function, &cfg, &dominators).changed;
     Ok(function.apply_replacements() || changed)
+}
+
+/// What the pass would find in a function, for users to read.
+#[derive(Default)]
+pub(crate) struct Findings {
+    /// The bounds of a value, or the constant that it always is.
+    pub values: SecondaryMap<Value, Option<String>>,
+    /// What the branch into a block establishes.
+    pub blocks: SecondaryMap<Block, Option<String>>,
+}
+
+pub(crate) fn findings(function: &Function, cfg: &Cfg, dominators: &Dominators) -> Findings {
+    let mut copy = function.clone();
+    let analysis = RangeAnalysis::walk(&mut copy, cfg, dominators);
+    let copy = &*analysis.function;
+    let mut findings = Findings::default();
+    for &value in cfg.order().iter().flat_map(|&block| function[block].params.iter().chain(&function[block].insts)) {
+        findings.values[value] = match copy.as_constant(copy.resolve(value)) {
+            Some(constant) => Some(format!("{value} is always {constant}")),
+            None => analysis.defined[value].and_then(|range| range.describe(value)),
+        };
+    }
+    let name = |value| copy.as_integer(value).map_or(value.to_string(), describe_bound);
+    for (&value, relations) in &analysis.known {
+        for &Relation { within, other, gap, .. } in relations.iter().filter(|relation| relation.is_less) {
+            let sign = if gap > 0 { "<" } else { "<=" };
+            findings.blocks[within] = Some(format!("here {} {sign} {}", name(value), name(other)));
+        }
+    }
+    findings
+}
+
+/// Writes a large number that is close to a power of two as, for example, `2**63 - 2`.
+fn describe_bound(bound: i128) -> String {
+    let near = |power: u32| Some((power, bound - (bound.signum() << power))).filter(|(_, rest)| rest.abs() <= 1 << 16);
+    let sign = if bound < 0 { "-" } else { "" };
+    match (31..64).find_map(near).filter(|_| bound != 0) {
+        Some((power, 0)) => format!("{sign}2**{power}"),
+        Some((power, rest)) => format!("{sign}2**{power} {} {}", if rest < 0 { '-' } else { '+' }, rest.abs()),
+        None => bound.to_string(),
+    }
 }
 
 /// An interval of integers, including both ends.
@@ -51,6 +84,18 @@ impl Range {
     /// Whether every value in the range fits in an `int64`.
     fn fits(self) -> bool {
         self.0 >= Range::ANY.0 && self.1 <= Range::ANY.1
+    }
+
+    /// The bounds that are tighter than those of `int64`, if any.
+    fn describe(self, value: Value) -> Option<String> {
+        let [low, high] = [self.0, self.1].map(describe_bound);
+        match (self.0 > Range::ANY.0, self.1 < Range::ANY.1) {
+            _ if self.0 == self.1 => Some(format!("{value} is always {low}")),
+            (true, true) => Some(format!("{low} <= {value} <= {high}")),
+            (true, false) => Some(format!("{value} >= {low}")),
+            (false, true) => Some(format!("{value} <= {high}")),
+            (false, false) => None,
+        }
     }
 
     fn hull(self, other: Range) -> Range {
@@ -98,7 +143,19 @@ struct RangeAnalysis<'a> {
     changed: bool,
 }
 
-impl RangeAnalysis<'_> {
+impl<'a> RangeAnalysis<'a> {
+    /// Analyses every block, and marks the values that it decides for replacement.
+    fn walk(function: &'a mut Function, cfg: &'a Cfg, dominators: &'a Dominators) -> RangeAnalysis<'a> {
+        let defined = SecondaryMap::new();
+        let known = FxHashMap::default();
+        let is_counter = if cfg.has_loop() { bounded_counters(function) } else { SecondaryMap::new() };
+        let mut analysis = RangeAnalysis { function, cfg, dominators, is_counter, defined, known, changed: false };
+        for &block in cfg.order() {
+            analysis.block(block);
+        }
+        analysis
+    }
+
     fn is_int(&self, value: Value) -> bool {
         self.function.ty(value).scalar() == Some(Scalar::I64)
     }

@@ -30,7 +30,7 @@ pub(super) fn write(f: &mut Formatter<'_>, dump: &Dump) -> fmt::Result {
         false => (if lines.len() <= MAX_UNFOLDED_LINES { " open" } else { "" }, size_summary(dump, &lines)),
     };
     write!(f, "<details{open}><summary style='cursor:pointer'>{heading} {note}</summary>")?;
-    body(f, dump, &lines)?;
+    body(f, &lines)?;
     f.write_str("</details>")
 }
 
@@ -46,7 +46,7 @@ pub(super) fn size_summary(dump: &Dump, lines: &[Line<'_>]) -> String {
 }
 
 /// Writes the source and the IR as two blocks with equal line heights, so that either can be copied alone.
-pub(super) fn body(f: &mut Formatter<'_>, dump: &Dump, lines: &[Line<'_>]) -> fmt::Result {
+pub(super) fn body(f: &mut Formatter<'_>, lines: &[Line<'_>]) -> fmt::Result {
     let shown = &lines[..lines.len().min(MAX_LINES)];
     write!(f, "<div style='margin:4px 0 8px;overflow:hidden;background-color:{GREY_BACKGROUND}'>")?;
     if shown.iter().any(|line| line.origin.is_some()) {
@@ -66,7 +66,7 @@ pub(super) fn body(f: &mut Formatter<'_>, dump: &Dump, lines: &[Line<'_>]) -> fm
         for line in run {
             match change {
                 Change::Hunk => writeln!(f, " {}", line.text)?,
-                _ => writeln!(f, " {}{}", change.sign(), highlighted(&line.text, &dump.stage, "span", "color"))?,
+                _ => writeln!(f, " {}{}", change.sign(), highlighted(&line.text, "span", "color"))?,
             }
         }
         f.write_str("</span>")?;

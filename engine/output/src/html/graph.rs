@@ -5,18 +5,24 @@ use std::fmt::{self, Formatter};
 use html_escape::encode_text as escape;
 use unicode_width::UnicodeWidthStr;
 
-use super::layout::{Layout, ROW_GAP, Route};
+use super::layout::{COLUMN_GAP, Layout, ROW_GAP, Route};
 use super::style::{AMBER, BLUE, GREY, GREY_BACKGROUND, MONOSPACE, RED, highlighted, listing, title};
 use crate::{Graph, Node, truncate};
 
 /// A graph with more blocks is unreadable as a picture, so it is listed as text.
 const MAX_BLOCKS: usize = 300;
-/// A block shows at most this many lines, of this many characters.
-const MAX_LINES: usize = 24;
-const MAX_COLUMNS: usize = 64;
+/// A block shows at most this many of its lines, of this many characters.
+const MAX_LINES: usize = 40;
+const MAX_CHARACTERS: usize = 160;
+/// Lines wrap at a width in this range, the narrower the more blocks share their row.
+const WRAP_COLUMNS: (usize, usize) = (24, 64);
+/// The room for an output in JupyterLab, in a window 1280 pixels wide.
+const PAGE_PIXELS: f64 = 820.0;
 
-/// A wide graph shrinks to fit, down to this zoom. Beyond that it scrolls.
-const MIN_ZOOM: f64 = 0.65;
+/// A wide graph shrinks to fit, down to this zoom. Beyond that it scrolls, in a box short enough for its scroll bar to
+/// be in view.
+const MIN_ZOOM: f64 = 0.92;
+const SCROLLING: &str = "max-height:560px;";
 
 const UNTRUSTED: &str = "Run this cell, or trust the notebook, to see the graph.";
 
@@ -32,13 +38,18 @@ pub(super) fn write(f: &mut Formatter<'_>, graph: &Graph) -> fmt::Result {
         listing(f, |f| f.write_str(&escape(&graph.to_string())))?;
         return f.write_str("</details>");
     }
-    let blocks: Vec<_> = graph.nodes.iter().map(shown_lines).collect();
-    let layout = Layout::new(graph, blocks.iter().map(|lines| size(lines)));
+    let blocks: Vec<_> =
+        graph.nodes.iter().zip(columns(graph)).map(|(node, columns)| shown_lines(node, columns)).collect();
+    let layout = Layout::new(graph, blocks.iter().map(|lines| size(lines)), PAGE_PIXELS);
+    let scrolling = if MIN_ZOOM * layout.width > PAGE_PIXELS { SCROLLING } else { "" };
     let Layout { width, height, .. } = layout;
 
     title(f, &graph.title)?;
     // In a notebook that it does not trust, Jupyter drops SVG's tags and keeps their text. Only the <desc> then shows.
-    write!(f, r#"<div style="overflow-x:auto;font-size:0px"><svg xmlns="http://www.w3.org/2000/svg" role="img" "#)?;
+    write!(
+        f,
+        r#"<div style="{scrolling}overflow:auto;font-size:0px"><svg xmlns="http://www.w3.org/2000/svg" role="img" "#
+    )?;
     write!(f, r#"viewBox="0 0 {width:.0} {height:.0}" fill="currentColor" "#)?;
     write!(f, r#"style="width:100%;max-width:{width:.0}px;min-width:{:.0}px;"#, MIN_ZOOM * width)?;
     write!(f, r#"font-family:{MONOSPACE};font-size:{FONT_SIZE}px">"#)?;
@@ -55,22 +66,48 @@ pub(super) fn write(f: &mut Formatter<'_>, graph: &Graph) -> fmt::Result {
             let indent = (line.len() - line.trim_start().len()) as f64 * COLUMN_WIDTH;
             let x = left + PADDING + indent;
             let y = top + PADDING + FONT_SIZE + index as f64 * LINE_HEIGHT;
-            let code = highlighted(line, "lowered", "tspan", "fill").to_string();
+            let code = highlighted(line, "tspan", "fill").to_string();
             write!(f, r#"<text x="{x:.1}" y="{y}" style="white-space:pre">{}</text>"#, code.trim_start())?;
         }
     }
     f.write_str("</svg></div>")
 }
 
+/// For each block, the characters that a line may have if its row is to fit the page.
+fn columns(graph: &Graph) -> Vec<usize> {
+    let Layout { slots, row_extents, .. } = Layout::new(graph, graph.nodes.iter().map(|_| (0.0, 0.0)), PAGE_PIXELS);
+    let mut rows = vec![(PAGE_PIXELS, 0.0); row_extents.len()];
+    for (index, slot) in slots.iter().enumerate() {
+        let (room, blocks) = &mut rows[slot.row];
+        *room -= COLUMN_GAP;
+        *blocks += f64::from(index < graph.nodes.len());
+    }
+    let share = |(room, blocks): (f64, f64)| ((room / blocks - 2.0 * PADDING) / COLUMN_WIDTH) as usize;
+    slots[..graph.nodes.len()].iter().map(|slot| share(rows[slot.row]).clamp(WRAP_COLUMNS.0, WRAP_COLUMNS.1)).collect()
+}
+
 /// The lines to draw for a block. A long block is cut down to its first lines and its terminator.
-fn shown_lines(node: &Node) -> Vec<String> {
-    let mut lines: Vec<String> = node.indented_lines().map(|line| truncate(&line, MAX_COLUMNS).into()).collect();
+fn shown_lines(node: &Node, columns: usize) -> Vec<String> {
+    let mut lines: Vec<String> = node.indented_lines().collect();
     if lines.len() > MAX_LINES {
         let hidden = MAX_LINES - 2..lines.len() - 1;
         let summary = format!("  ; {} more lines", hidden.len());
         lines.splice(hidden, [summary]);
     }
-    lines
+    lines.iter().flat_map(|line| wrapped(line, columns)).collect()
+}
+
+/// Breaks a line between words. A comment goes on as a comment.
+fn wrapped(line: &str, columns: usize) -> Vec<String> {
+    let indent = if line.trim_start().starts_with("# ") { "  #   " } else { "      " };
+    let mut lines = vec![String::new()];
+    for word in truncate(line, MAX_CHARACTERS).split_inclusive(' ') {
+        match lines.last_mut() {
+            Some(last) if last.width() + word.trim_end().width() <= columns || last.trim().is_empty() => *last += word,
+            _ => lines.push(format!("{indent}{word}")),
+        }
+    }
+    lines.iter().map(|line| truncate(line.trim_end(), columns).into()).collect()
 }
 
 fn size(lines: &[String]) -> (f64, f64) {

@@ -7,7 +7,7 @@ use crate::Graph;
 
 /// The space between two rows, where edges bend.
 pub(super) const ROW_GAP: f64 = 56.0;
-const COLUMN_GAP: f64 = 22.0;
+pub(super) const COLUMN_GAP: f64 = 22.0;
 const MARGIN: f64 = 8.0;
 const STRAIGHTENING_ITERATIONS: usize = 8;
 
@@ -53,14 +53,14 @@ impl Route {
 }
 
 impl Layout {
-    /// Lays out `graph`, given the width and height of each node.
-    pub(super) fn new(graph: &Graph, sizes: impl Iterator<Item = (f64, f64)>) -> Layout {
+    /// Lays out `graph`, given the width and height of each node. It is wider than `room` only if one of its rows is.
+    pub(super) fn new(graph: &Graph, sizes: impl Iterator<Item = (f64, f64)>, room: f64) -> Layout {
         let slots = sizes.map(|(width, height)| Slot { width, height, ..Slot::default() }).collect();
         let mut layout = Layout { slots, routes: Vec::new(), row_extents: Vec::new(), width: 0.0, height: 0.0 };
         layout.assign_rows(graph);
         layout.add_routes(graph);
         let rows = layout.order_rows();
-        layout.assign_x(&rows);
+        layout.assign_x(&rows, room);
         layout.assign_y(&rows);
         layout
     }
@@ -134,10 +134,14 @@ impl Layout {
         rows
     }
 
-    fn assign_x(&mut self, rows: &[Vec<usize>]) {
+    fn assign_x(&mut self, rows: &[Vec<usize>], room: f64) {
+        let packed =
+            |row: &Vec<usize>| row.iter().map(|&index| self.slots[index].width + COLUMN_GAP).sum::<f64>() - COLUMN_GAP;
+        let room = rows.iter().map(packed).fold(room - 2.0 * MARGIN, f64::max);
         for _ in 0..STRAIGHTENING_ITERATIONS {
             for row in rows.iter().chain(rows.iter().rev()) {
                 self.straighten(row);
+                self.confine(row, room);
             }
         }
         let left = self.slots.iter().map(|slot| slot.centre - slot.width / 2.0).fold(f64::INFINITY, f64::min);
@@ -165,6 +169,22 @@ impl Layout {
         // Both placements respect the spacing, so their average does too.
         for (at, &index) in row.iter().enumerate() {
             self.slots[index].centre = pushed_left[at].midpoint(pushed_right[at]);
+        }
+    }
+
+    /// Pushes a row's slots into a band of this width around zero. Straight edges alone would let the rows drift apart.
+    fn confine(&mut self, row: &[usize], room: f64) {
+        let mut left = -room / 2.0;
+        for &index in row {
+            let slot = &mut self.slots[index];
+            slot.centre = slot.centre.max(left + slot.width / 2.0);
+            left = slot.centre + slot.width / 2.0 + COLUMN_GAP;
+        }
+        let mut right = room / 2.0;
+        for &index in row.iter().rev() {
+            let slot = &mut self.slots[index];
+            slot.centre = slot.centre.min(right - slot.width / 2.0);
+            right = slot.centre - slot.width / 2.0 - COLUMN_GAP;
         }
     }
 
@@ -199,7 +219,8 @@ mod tests {
             edges: to.iter().map(|&to| (to, String::new())).collect(),
         };
         let graph = Graph { title: String::new(), nodes: successors.map(node).into() };
-        let layout = Layout::new(&graph, (1..=7).map(|n| (40.0 * n as f64, 30.0)));
+        let layout = Layout::new(&graph, (1..=7).map(|n| (40.0 * n as f64, 30.0)), 700.0);
+        assert!(layout.width <= 700.0);
 
         for (index, a) in layout.slots.iter().enumerate() {
             assert!(a.centre - a.width / 2.0 >= 0.0 && a.centre + a.width / 2.0 <= layout.width);

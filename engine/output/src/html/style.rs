@@ -60,9 +60,9 @@ pub(super) fn colored(color: &str, text: &str) -> String {
 }
 
 /// Highlights a line of IR. Each token is wrapped in an `element` whose CSS `property` is the token's colour.
-pub(super) fn highlighted(line: &str, stage: &str, element: &str, property: &str) -> impl Display {
+pub(super) fn highlighted(line: &str, element: &str, property: &str) -> impl Display {
     fmt::from_fn(move |f| {
-        tokens(line, stage).try_for_each(|(token, text)| match color_of(token) {
+        tokens(line).try_for_each(|(token, text)| match color_of(token) {
             // Most tokens are values. Colouring them would double the page's size and make nothing stand out.
             Some(color) if token != Token::Value => {
                 write!(f, "<{element} style={property}:{color}>{}</{element}>", escape(text))

@@ -23,16 +23,17 @@ const CYAN: Paint = AnsiColor::Cyan.on_default();
 
 /// A bar's last character, by how many eighths of it are filled.
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
-/// The column at which a source line starts beside IR, and the minimum width needed to show it.
+/// The last column at which a source line starts beside code, and the least room that it is given there.
 const SOURCE_COLUMN: usize = 56;
-const MIN_SOURCE_WIDTH: usize = 16;
+const MIN_SOURCE_WIDTH: usize = 24;
+const TAB_WIDTH: usize = 4;
 
 /// What a terminal can show. The default is plain text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Style {
     /// Whether to use ANSI escapes.
     pub color: bool,
-    /// The terminal's width in columns. Tables wrap to it, and IR has its source beside it if there is room.
+    /// The terminal's width in columns. Tables wrap to it, and code has its source beside it.
     pub width: Option<u16>,
 }
 
@@ -72,11 +73,11 @@ impl Style {
         self.paint(paint, text)
     }
 
-    fn code(self, f: &mut Formatter<'_>, line: &str, stage: &str) -> fmt::Result {
+    fn code(self, f: &mut Formatter<'_>, line: &str) -> fmt::Result {
         if !self.color {
             return f.write_str(line);
         }
-        tokens(line, stage).try_for_each(|(token, text)| self.token(token, text).fmt(f))
+        tokens(line).try_for_each(|(token, text)| self.token(token, text).fmt(f))
     }
 
     /// Highlights `cell` from byte `start` on. The earlier text is needed to know whether `start` is inside a string.
@@ -97,7 +98,17 @@ impl Style {
 
     fn passes(self, f: &mut Formatter<'_>, passes: &Passes) -> fmt::Result {
         self.table(f, &passes.table())?;
-        passes.runs.iter().flat_map(|run| &run.diff).try_for_each(|diff| writeln!(f).and_then(|()| self.dump(f, diff)))
+        for run in &passes.runs {
+            if !run.parts.is_empty() {
+                writeln!(f)?;
+                self.table(f, &run.table())?;
+            }
+            for diff in run.parts.iter().chain([run]).flat_map(|run| &run.diff) {
+                writeln!(f)?;
+                self.dump(f, diff)?;
+            }
+        }
+        Ok(())
     }
 
     fn progress(self, f: &mut Formatter<'_>, progress: &Progress) -> fmt::Result {
@@ -126,23 +137,36 @@ impl Style {
         if lines.is_empty() && dump.previous.is_some() {
             return write!(f, " {}", self.paint(DIM, "(unchanged)"));
         }
+        let width = usize::from(self.width.unwrap_or(0));
+        let column = SOURCE_COLUMN.min(width * 11 / 20);
         let firsts = |(origin, length)| std::iter::once(origin).chain(std::iter::repeat_n(None, length - 1));
         for (line, origin) in lines.iter().zip(groups(&lines).into_iter().flat_map(firsts)) {
-            let text = format!("{}{}", line.change.sign(), line.text);
+            let code = if self.width.is_some() { expand_tabs(&line.text) } else { line.text.to_string() };
+            let text = format!("{}{code}", line.change.sign());
+            let source = origin.map(|origin| format!("; {}: {}", origin.number, origin.text.trim()));
+            let source = source.filter(|_| width >= 2 * MIN_SOURCE_WIDTH);
+            let beside = column.max(text.width() + 1);
+            let fits = |source: &String| beside + source.width().min(MIN_SOURCE_WIDTH) < width;
             writeln!(f)?;
+            // Without room beside a long line, its source goes above it.
+            if let Some(source) = source.as_ref().filter(|source| !fits(source)) {
+                writeln!(f, "{:column$}{}", "", self.paint(DIM, truncate(source, width - column - 1)))?;
+            }
             match line.change {
-                Change::Whole => self.code(f, &text, &dump.stage)?,
+                Change::Whole => self.code(f, &text)?,
                 Change::Hunk => self.paint(CYAN, &text).fmt(f)?,
                 Change::Kept => f.write_str(&text)?,
                 Change::Added => self.paint(GREEN, &text).fmt(f)?,
                 Change::Removed => self.paint(RED, &text).fmt(f)?,
             }
-            let used = text.replace('\t', "        ").width();
-            let column = SOURCE_COLUMN.max(used + 1);
-            let room = usize::from(self.width.unwrap_or(0)).saturating_sub(column + 1);
-            if let Some(origin) = origin.filter(|_| room >= MIN_SOURCE_WIDTH) {
-                let source = format!("; {}: {}", origin.number, origin.text.trim());
-                write!(f, "{:1$}{2}", "", column - used, self.paint(DIM, truncate(&source, room)))?;
+            if let Some(source) = source.filter(fits) {
+                write!(
+                    f,
+                    "{:1$}{2}",
+                    "",
+                    beside - text.width(),
+                    self.paint(DIM, truncate(&source, width - beside - 1))
+                )?;
             }
         }
         Ok(())
@@ -153,7 +177,7 @@ impl Style {
         for (index, node) in graph.nodes.iter().enumerate() {
             for line in node.indented_lines() {
                 writeln!(f)?;
-                self.code(f, &line, "lowered")?;
+                self.code(f, &line)?;
             }
             for (successor, label) in &node.edges {
                 write!(f, "\n  {} {}", self.paint(GREEN, "└─>"), self.paint(YELLOW, &graph.nodes[*successor].name))?;
@@ -233,6 +257,12 @@ impl Display for Picture {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "Figure({}x{})", self.size.0, self.size.1)
     }
+}
+
+fn expand_tabs(line: &str) -> String {
+    let mut pieces = line.split('\t');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| format!("{text}{:1$}{piece}", "", TAB_WIDTH - text.width() % TAB_WIDTH))
 }
 
 /// A bar that fills `fraction` of `columns` columns.

@@ -10,6 +10,7 @@ use crate::{Entry, Table, Tone};
 
 const RULE: char = '─';
 const BAR_COLUMNS: usize = 10;
+const MAX_NAME_COLUMNS: usize = 30;
 
 impl Style {
     pub(super) fn table(self, f: &mut Formatter<'_>, table: &Table) -> fmt::Result {
@@ -38,6 +39,12 @@ impl Style {
                     true => ColumnConstraint::Absolute(Width::Fixed(min_width)),
                     false => ColumnConstraint::ContentWidth,
                 });
+            } else if index == 0 {
+                // Names come first, and must not break in the middle.
+                let texts: Vec<String> = table.column(index).map(Entry::to_string).collect();
+                let longest = texts.iter().flat_map(|text| text.split_whitespace()).map(str::width).max().unwrap_or(0);
+                let min_width = longest.min(MAX_NAME_COLUMNS) as u16 + column.padding_width();
+                column.set_constraint(ColumnConstraint::LowerBoundary(Width::Fixed(min_width)));
             }
         }
 

@@ -2,9 +2,10 @@
 
 use jitpad_jit::Engine;
 use jitpad_jit::errors::usage;
-use jitpad_pass::{Selection, When};
+use jitpad_pass::{LLVM_PREFIX, Selection, When};
 
 use super::call::{Call, Result};
+use super::pipeline::step_names;
 
 pub fn print_after(call: &mut Call<'_, '_>) -> Result {
     print(call, When::After)
@@ -15,9 +16,9 @@ pub fn print_before(call: &mut Call<'_, '_>) -> Result {
 }
 
 pub fn words(engine: &mut Engine) -> Option<Vec<String>> {
-    let steps = engine.inspector().step_names();
-    let functions = engine.history.function_names().map(|name| name.as_str());
-    super::call::words(["all", "changed", "off", "--diff", "--fn"], steps.into_iter().chain(functions))
+    let steps = step_names(engine);
+    let functions = engine.history.function_names().map(|name| name.to_string());
+    super::call::words(["all", "changed", "llvm:changed", "off", "--diff", "--fn"], steps.into_iter().chain(functions))
 }
 
 fn print(call: &mut Call<'_, '_>, when: When) -> Result {
@@ -42,20 +43,14 @@ fn print(call: &mut Call<'_, '_>, when: When) -> Result {
         ["all"] => Selection::All,
         ["changed"] => Selection::Changed,
         _ => {
-            let engine = call.workspace.engine();
-            // Listing the backends' phases creates the backends, so that is done only for a name that is not a pass.
-            let mut is_known = |name: &str| {
-                engine.compiler.passes().get(name).is_ok() || engine.inspector().step_names().contains(&name)
-            };
-            if let Some(name) = names.iter().find(|name| !is_known(name)) {
-                return Err(usage(format!(
-                    "no pass is named '{name}'; the passes are {}",
-                    engine.inspector().step_names().join(", ")
-                )));
-            }
+            names.iter().try_for_each(|name| check_pass(call.workspace.engine(), name))?;
             Selection::Passes(names.into_iter().map(String::from).collect())
         }
     };
+    if let Some(name) = function.as_deref().filter(|name| !may_be_function(call, name)) {
+        return Err(usage(format!("no function is named '{name}'")));
+    }
+    let note = confirmation(when, &selection, diff, function.as_deref());
     if selection != Selection::Off {
         dumps.function = function;
     }
@@ -67,5 +62,43 @@ fn print(call: &mut Call<'_, '_>, when: When) -> Result {
         }
     }
     call.engine().compiler.set_dumps(dumps);
-    Ok(())
+    call.note(note)
+}
+
+fn check_pass(engine: &mut Engine, name: &str) -> Result {
+    // Listing the backends' phases creates the backends, so that is done only for a name that is not a pass.
+    if engine.compiler.passes().get(name).is_ok() || name.strip_prefix(LLVM_PREFIX) == Some("changed") {
+        return Ok(());
+    }
+    let known = step_names(engine);
+    let hint = match known.iter().map(|known| (strsim::osa_distance(name, known), known)).min() {
+        Some((0, _)) => return Ok(()),
+        Some((1..=2, nearest)) => format!("did you mean {nearest}?"),
+        _ => ":pipeline lists the passes, and :pipeline --llvm those of LLVM".into(),
+    };
+    Err(usage(format!("no pass is named '{name}'")).with_hint(hint))
+}
+
+/// Whether `--fn` can mean anything by a name. A flag of the command line comes before all definitions.
+fn may_be_function(call: &mut Call<'_, '_>, name: &str) -> bool {
+    let engine = call.workspace.engine();
+    let file = &engine.compiler.sources[call.file];
+    file.name == "<command>"
+        || file.text.contains(&format!("def {name}("))
+        || engine.history.function_names().any(|known| known == name)
+        || engine.compiler.cache.iter().any(|function| function.name() == name)
+        || call.workspace.describe(name, false).is_some()
+}
+
+fn confirmation(when: When, selection: &Selection, diff: bool, function: Option<&str>) -> String {
+    let when = if when == When::Before { "before" } else { "after" };
+    let passes = match selection {
+        Selection::Off => return format!("not printing the code {when} any pass"),
+        Selection::All => "every pass".into(),
+        Selection::Changed => "each pass that changes it".into(),
+        Selection::Passes(names) => names.join(", "),
+    };
+    let subject = if diff { "changes to the code" } else { "code" };
+    let function = function.map_or(String::new(), |name| format!(" of {name}"));
+    format!("printing the {subject}{function} {when} {passes}, from the next call on")
 }

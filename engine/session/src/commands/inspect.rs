@@ -1,38 +1,83 @@
 //! `:ir` and `:cfg`.
 
-use jitpad_ir::{Cfg, Function, Stage, Terminator};
-use jitpad_output::{Dump, Graph, Node, Output};
+use jitpad_compiler::Program;
+use jitpad_ir::Stage;
+use jitpad_jit::Engine;
+use jitpad_jit::errors::usage;
+use jitpad_opt::{Annotations, ShownAnalysis};
+use jitpad_output::{Dump, Graph, Output};
 use jitpad_pass::Printed;
 
 use super::call::{Call, Result};
+use super::graphs;
 
-pub const STAGES: [&str; 7] = ["untyped", "typed", "lowered", "clif", "llvm", "ptx", "asm"];
+pub const STAGES: &[&str] = &["untyped", "typed", "lowered", "clif", "llvm", "ptx", "asm"];
+pub const GRAPH_STAGES: &[&str] = STAGES.split_at(5).0;
 
-fn name_and_stage<'a>(call: &Call<'a, '_>, stages: &[&str]) -> Result<(&'a str, &'a str)> {
-    match call.words[..] {
-        [name] => Ok((name, "typed")),
-        [name, stage] if stages.contains(&stage) => Ok((name, stage)),
-        _ => call.wrong_arguments(),
-    }
+const ANALYSES: [(&str, ShownAnalysis); 4] = [
+    ("--dominators", ShownAnalysis::Dominators),
+    ("--loops", ShownAnalysis::Loops),
+    ("--liveness", ShownAnalysis::Liveness),
+    ("--ranges", ShownAnalysis::Ranges),
+];
+
+pub fn words(stages: &[&'static str], engine: &Engine) -> Option<Vec<String>> {
+    let functions = engine.history.function_names().map(|name| name.as_str());
+    super::call::words(ANALYSES.map(|(flag, _)| flag), stages.iter().copied().chain(functions))
 }
 
-pub fn ir(call: &mut Call<'_, '_>) -> Result {
-    let (name, stage) = name_and_stage(call, &STAGES)?;
+/// What a command has been asked to show.
+struct View<'a> {
+    stage: &'a str,
+    analyses: Vec<ShownAnalysis>,
+    programs: Vec<Program>,
+}
+
+fn view<'a>(call: &mut Call<'a, '_>, stages: &[&str]) -> Result<View<'a>> {
+    let analyses: Vec<_> = ANALYSES.into_iter().filter(|(flag, _)| call.take_flag(flag)).map(|it| it.1).collect();
+    let (name, stage) = match call.words[..] {
+        [name] => (name, "typed"),
+        [name, stage] if stages.contains(&stage) => (name, stage),
+        _ => return call.wrong_arguments(),
+    };
+    if !analyses.is_empty() && stage.parse::<Stage>().is_err() {
+        return Err(usage(format!("the analyses work on untyped, typed and lowered IR, and not on {stage}")));
+    }
+    if analyses.contains(&ShownAnalysis::Ranges) && stage == "untyped" {
+        return Err(usage("ranges need types, so they work on typed and lowered IR"));
+    }
     call.compile_calls()?;
     let mut programs = Vec::new();
     for key in call.engine().inspector().calls_to_show(name, stage)? {
-        match stage {
-            "ptx" => programs.extend(call.engine().inspector().kernels_for(&key)?),
-            _ => programs.push(call.engine().compiler.compile_function(&key)?),
+        let engine = call.engine();
+        if stage == "ptx" {
+            programs.extend(engine.inspector().kernels_for(&key)?);
+            continue;
+        }
+        let program = engine.compiler.compile_function(&key)?;
+        let loops = if stage == "untyped" { Vec::new() } else { engine.inspector().outlined_loops(&program) };
+        programs.push(program);
+        for part in loops {
+            programs.push(engine.compiler.program(part)?);
         }
     }
+    Ok(View { stage, analyses, programs })
+}
+
+pub fn ir(call: &mut Call<'_, '_>) -> Result {
+    let View { stage, analyses, programs } = view(call, STAGES)?;
     for program in programs {
         let engine = call.engine();
+        let mut inspector = engine.inspector();
         let printed: Printed = match stage.parse() {
-            Ok(stage) => engine.inspector().stage_of(&program, stage).into(),
-            Err(_) => engine.inspector().backend_text(&program, stage)?.into(),
+            Ok(stage) => {
+                let function = inspector.stage_of(&program, stage);
+                let annotations = Annotations::new(function, &analyses);
+                function.lines_from(|block| annotations.block_lines(block)).into_iter().collect()
+            }
+            Err(_) => inspector.backend_text(&program, stage)?,
         };
-        let origins = jitpad_jit::origins(&printed, stage, &engine.compiler.sources, engine.devices.lines());
+        let origins = jitpad_jit::origins(&printed, &engine.compiler.sources);
         let text = printed.text;
         let signature = engine.compiler.cache[program.0[0]].signature.clone();
         let heading = if stage.parse::<Stage>().is_ok() { format!("{stage} IR") } else { stage.to_uppercase() };
@@ -42,44 +87,15 @@ pub fn ir(call: &mut Call<'_, '_>) -> Result {
 }
 
 pub fn cfg(call: &mut Call<'_, '_>) -> Result {
-    let (name, stage) = name_and_stage(call, &STAGES[..3])?;
-    call.compile_calls()?;
-    for key in call.engine().inspector().calls_to_show(name, stage)? {
-        let program = call.engine().compiler.compile_function(&key)?;
-        let graph = graph(call.engine().inspector().stage_of(&program, stage.parse().expect("it was checked")));
-        (call.sink)(Output::Graph(graph));
+    let View { stage, analyses, programs } = view(call, GRAPH_STAGES)?;
+    for program in programs {
+        let title = format!("{}, {stage}", call.engine().compiler.cache[program.0[0]].signature);
+        let mut inspector = call.engine().inspector();
+        let nodes = match stage.parse() {
+            Ok(stage) => graphs::of_function(inspector.stage_of(&program, stage), &analyses),
+            Err(_) => graphs::of_text(&inspector.backend_text(&program, stage)?.text),
+        };
+        (call.sink)(Output::Graph(Graph { title, nodes }));
     }
     Ok(())
-}
-
-fn graph(function: &Function) -> Graph {
-    let cfg = Cfg::new(function);
-    let node = |&block: &jitpad_ir::Block| {
-        let data = &function[block];
-        let index = |target| cfg.order().iter().position(|&other| other == target);
-        let labels = match data.terminator {
-            Terminator::Branch(..) => ["true", "false"],
-            Terminator::Try(_) => ["ok", "error"],
-            _ => [""; 2],
-        };
-        let insts = data.insts.iter().map(|&inst| function.display_inst(inst));
-        Node {
-            name: block.to_string(),
-            lines: std::iter::once(function.display_header(block))
-                .chain(insts)
-                .chain([function.display_terminator(block)])
-                .collect(),
-            edges: data
-                .terminator
-                .edges()
-                .iter()
-                .zip(labels)
-                .filter_map(|(edge, label)| Some((index(edge.block)?, label.into())))
-                .collect(),
-        }
-    };
-    Graph {
-        title: format!("{}, {}", function.signature, function.stage),
-        nodes: cfg.order().iter().map(node).collect(),
-    }
 }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use jitpad_compiler::{LoopReport, Obstacle, Program, Remark};
 use jitpad_ir::{ErrorKind, Place, SourceMap};
-use jitpad_jit::errors::usage;
 use jitpad_jit::{Engine, Line, line_of};
 use jitpad_output::{Entry, Output, Tone};
 use jitpad_targets::VectorLoop;
@@ -19,9 +18,6 @@ pub fn loops(call: &mut Call<'_, '_>) -> Result {
     let [name] = call.words[..] else { return call.wrong_arguments() };
     call.compile_calls()?;
     for key in call.engine().inspector().calls_to_show(name, "typed")? {
-        if key.mode.place != Place::Host {
-            return Err(usage(format!("{name} runs on a device")).with_hint("see what its lines cost with :profile"));
-        }
         let program = call.engine().compiler.compile_function(&key)?;
         let lines = notes_on_loops(call.engine(), &program)?;
         let compiler = &call.workspace.engine().compiler;
@@ -50,9 +46,17 @@ fn notes_on_loops(engine: &mut Engine, program: &Program) -> Result<BTreeMap<Lin
     let mut vectorised = BTreeMap::new();
     let mut reports = jitpad_compiler::loop_reports(&engine.compiler.cache, program.0[0]);
     let remarks = jitpad_compiler::remarks(&engine.compiler.cache, program.0[0]);
-    // A loop that has become a kernel is left out, since the host does not vectorise it.
-    let is_staged = engine.compiler.cache[program.0[0]].is_staged;
-    reports.retain(|report| !is_staged || program.0.contains(&report.function));
+    let cache = &engine.compiler.cache;
+    let root = &cache[program.0[0]];
+    let in_thread = match root.key.mode.place {
+        Place::Offloaded => ("serial, in one thread of the device, as it is no prange loop", Some(Tone::Warning)),
+        _ => ("serial, in each thread of the kernel", None),
+    };
+    let is_edited = !engine.compiler.backend_edits(root.id).is_empty();
+    let on_device: Vec<_> =
+        reports.extract_if(.., |report| cache[report.function].key.mode.place != Place::Host).collect();
+    // The host never runs the first copy of a loop that has become a kernel.
+    reports.retain(|report| !root.is_staged || program.0.contains(&report.function));
     let innermost = reports.iter().filter(|report| report.is_innermost).map(|report| report.function);
     for function in innermost.chain(remarks.iter().filter_map(|remark| remark.kernel)) {
         if !vectorised.contains_key(&function) && program.0.contains(&function) {
@@ -62,6 +66,10 @@ fn notes_on_loops(engine: &mut Engine, program: &Program) -> Result<BTreeMap<Lin
     let sources = &engine.compiler.sources;
     for Remark { span, text, kernel } in remarks {
         let notes = &mut lines.entry(line_of(span, sources)).or_default()[0];
+        // A `prange` loop that stays serial is examined again as a plain loop, with the same outcome.
+        if text.starts_with("on one core") && notes.iter().any(|note| note.0.starts_with("not parallel")) {
+            continue;
+        }
         let tone = if text.starts_with("not ") { Tone::Warning } else { Tone::Good };
         let lanes = kernel.and_then(|kernel| vectorised.get(&kernel)?.iter().map(|it| it.lanes).max());
         notes.push((lanes.map_or(text.clone(), |lanes| format!("{text}, vectorised by {lanes}")), Some(tone)));
@@ -69,23 +77,38 @@ fn notes_on_loops(engine: &mut Engine, program: &Program) -> Result<BTreeMap<Lin
     for report in reports {
         let line = line_of(report.span, sources);
         let is_this = |found: &&VectorLoop| found.span.is_some_and(|span| line_of(span, sources) == line);
-        let lanes = vectorised.get(&report.function).into_iter().flatten().filter(is_this).map(|it| it.lanes).max();
+        let found = vectorised.get(&report.function).into_iter().flatten().filter(is_this).max_by_key(|it| it.lanes);
         let [form, checks] = lines.entry(line).or_default();
-        match lanes {
+        match found {
             _ if !report.is_innermost => form.extend(form.is_empty().then(|| ("outer loop".into(), None))),
-            Some(lanes) => form.push((format!("vectorised by {lanes}"), Some(Tone::Good))),
-            None => form.push((format!("not vectorised: {}", why_scalar(&report)), Some(Tone::Warning))),
+            Some(VectorLoop { lanes, has_ordered_sum: true, .. }) => {
+                let text = format!(
+                    "the sum stays scalar to keep its order, unless fastmath=True; the rest is vectorised by {lanes}"
+                );
+                form.push((text, Some(Tone::Warning)));
+            }
+            Some(VectorLoop { lanes, .. }) => form.push((format!("vectorised by {lanes}"), Some(Tone::Good))),
+            None => {
+                form.push((format!("not vectorised: {}", why_scalar(&report, is_edited, sources)), Some(Tone::Warning)))
+            }
         }
         checks.extend(on_checks(&report, sources));
+    }
+    for report in on_device {
+        let [form, checks] = lines.entry(line_of(report.span, sources)).or_default();
+        form.extend(form.is_empty().then(|| (in_thread.0.into(), in_thread.1)));
+        // Checks are not moved out of a device's loops, so there is no reason to give for those that are left.
+        checks.extend(on_checks(&LoopReport { is_innermost: false, ..report }, sources));
     }
     Ok(lines)
 }
 
-fn why_scalar(report: &LoopReport) -> String {
-    match (report.callee, report.obstacle) {
-        (Some(callee), _) => format!("it calls {callee}"),
-        (_, Some(obstacle @ (Obstacle::NotCounted | Obstacle::SideExit))) => obstacle.to_string(),
-        _ if !report.checks.is_empty() => "a check may end it".into(),
+fn why_scalar(report: &LoopReport, is_edited: bool, sources: &SourceMap) -> String {
+    match (report.call, report.obstacle, report.checks.first()) {
+        (Some(call), ..) => format!("`{}` makes a call", sources.excerpt(call)),
+        (_, Some(obstacle @ (Obstacle::NotCounted | Obstacle::SideExit)), _) => obstacle.to_string(),
+        (.., Some(&(_, span))) => format!("the check of `{}` may end it", sources.excerpt(span.unwrap_or(report.span))),
+        _ if is_edited => "LLVM's edited pipeline left it scalar".into(),
         _ => "LLVM found a dependence, or no gain".into(),
     }
 }
@@ -99,10 +122,13 @@ fn on_checks(report: &LoopReport, sources: &SourceMap) -> Vec<(String, Option<To
             ErrorKind::ZeroDivisionError => "zero divisor".into(),
             other => other.to_string(),
         };
-        *counts.entry((line_of(span.unwrap_or(report.span), sources).1, name)).or_default() += 1;
+        let span = span.unwrap_or(report.span);
+        *counts.entry((line_of(span, sources).1, name, sources.excerpt(span))).or_default() += 1;
     }
-    let left: Vec<String> =
-        counts.iter().map(|((line, name), count)| format!("{count} {name} on line {line}")).collect();
+    let left: Vec<String> = counts
+        .iter()
+        .map(|((line, name, code), count)| format!("{count} {name} for `{code}` on line {line}"))
+        .collect();
     let why = report.obstacle.map_or("not linear in the counter".into(), |it| it.to_string());
     let hoisted = (report.hoisted > 0).then(|| (format!("{} made outside the loop", report.hoisted), Some(Tone::Good)));
     let rest = match (left.join(", "), report.is_innermost) {

@@ -1,81 +1,88 @@
-//! `:passes` and `:pipeline`.
+//! `:passes`.
 
-use jitpad_jit::Compiled;
-use jitpad_jit::errors::usage;
-use jitpad_output::Output;
+use indexmap::IndexSet;
+use jitpad_ir::FunctionId;
+use jitpad_jit::{Compiled, Engine};
+use jitpad_output::{Output, PassRun};
 
 use super::call::{Call, Result};
+use super::pipeline;
 
 pub fn passes(call: &mut Call<'_, '_>) -> Result {
     let wants_diffs = call.take_flag("--diff");
-    if !matches!(call.words[..], ["on" | "off"]) {
-        call.compile_calls()?;
+    let opens_llvm = call.take_flag("--llvm");
+    let is_plain = !wants_diffs && !opens_llvm;
+    match call.words[..] {
+        [switch @ ("on" | "off")] if is_plain => {
+            call.engine().history.shows_passes = switch == "on";
+            return Ok(());
+        }
+        ["on" | "off"] | [_, _, ..] => return call.wrong_arguments(),
+        _ => call.compile_calls()?,
     }
     let engine = call.workspace.engine();
-    match (&call.words[..], wants_diffs) {
-        ([], _) if engine.history.last.functions.is_empty() => return show_pipeline(call),
-        ([], false) => engine.history.last.show(call.sink),
-        ([], true) => {
-            for Compiled { passes, key } in engine.history.last.functions.clone().into_values() {
-                (call.sink)(Output::Passes(key.map_or(Ok(passes), |key| engine.inspector().passes_with_diffs(&key))?));
-            }
+    let functions = match call.words.first() {
+        Some(name) => functions_of(engine, name, opens_llvm)?,
+        None if engine.history.last.functions.is_empty() => return pipeline::show(call, opens_llvm),
+        None if is_plain => {
+            engine.history.last.show(call.sink);
+            return Ok(());
         }
-        (&[switch @ ("on" | "off")], false) => engine.history.shows_passes = switch == "on",
-        ([name], true) => {
-            for key in engine.inspector().calls_of(name)? {
-                (call.sink)(Output::Passes(engine.inspector().passes_with_diffs(&key)?));
-            }
-        }
-        ([name], false) => {
-            for key in engine.inspector().calls_of(name)? {
-                // A function that has been invalidated is compiled again, up to but excluding the backend.
-                let program = engine.compiler.compile_function(&key)?;
-                let functions =
-                    std::iter::once(program.0[0]).chain(jitpad_compiler::kernels_of(&engine.compiler, &program.0));
-                for compiled in functions.map(|id| &engine.compiler.cache[id]).filter(|it| it.is_shown()) {
-                    (call.sink)(Output::Passes(Compiled::from(compiled).passes));
-                }
-            }
-        }
-        _ => return call.wrong_arguments(),
-    }
-    Ok(())
-}
-
-pub fn pipeline(call: &mut Call<'_, '_>) -> Result {
-    let target = call.engine().active_target()?;
-    let compiler = &mut call.workspace.engine().compiler;
-    let mut pipelines = compiler.pipelines(target);
-    let edited = match call.words[..] {
-        [] => return show_pipeline(call),
-        ["add", pass, "after", step] => Some(pipelines[0].edit().add_after(step, pass, "added with :pipeline")),
-        ["remove", step] => Some(pipelines[0].edit().remove(step)),
-        ["reset"] => None,
-        _ => return call.wrong_arguments(),
+        None => engine.history.last.functions.clone().into_iter().collect(),
     };
-    match edited {
-        Some(edited) => pipelines[0] = edited.named("edited").finish(compiler.passes()).map_err(usage)?,
-        None => pipelines.clear(),
-    }
-    compiler.set_pipelines(target, pipelines);
-    let names: Vec<&str> = compiler.pipelines(target)[0].steps().iter().map(|step| step.info.name).collect();
-    call.note(format!("pipeline of {target}: {}", names.join(", ")))
-}
-
-fn show_pipeline(call: &mut Call<'_, '_>) -> Result {
-    let target = call.engine().active_target()?;
-    let phases = call.engine().inspector().phases_of(target)?;
-    for (index, pipeline) in call.engine().compiler.pipelines(target).into_iter().enumerate() {
-        let steps = pipeline.steps().iter().map(|step| {
-            let stage = step.info.produces.unwrap_or(step.stage);
-            let required = step.info.essential.map_or("no", |_| "yes");
-            vec![step.info.name.into(), stage.to_string().into(), required.into(), (*step.reason).into()]
-        });
-        let phases =
-            phases.iter().map(|&(name, stage)| vec![name.into(), stage.into(), "yes".into(), "the backend's".into()]);
-        let title =
-            format!("{} of {target} ({})", if index == 0 { "pipeline" } else { "fallback pipeline" }, pipeline.name());
-        call.table(title, &["pass", "stage", "required", "why"], steps.chain(phases))?;
+    // LLVM goes first, because taking diffs compiles functions again, which frees their outlined parts.
+    let open = |(id, compiled): &(FunctionId, Compiled)| match opens_llvm {
+        true => llvm_phases(engine, *id, compiled, wants_diffs),
+        false => Ok(Vec::new()),
+    };
+    let opened: Vec<Vec<PassRun>> = functions.iter().map(open).collect::<Result<_>>()?;
+    for ((_, Compiled { mut passes, key }), phases) in functions.into_iter().zip(opened) {
+        if let Some(key) = key.filter(|_| wants_diffs) {
+            passes = call.engine().inspector().passes_with_diffs(&key)?;
+        }
+        if opens_llvm && phases.is_empty() {
+            call.note(format!(
+                "{} has been freed; to see LLVM's passes on a loop, put it in a function",
+                passes.signature
+            ))?;
+        }
+        passes.runs.retain(|run| phases.iter().all(|phase| phase.name != run.name));
+        passes.runs.extend(phases);
+        (call.sink)(Output::Passes(passes));
     }
     Ok(())
+}
+
+/// Each specialisation of a function, and the kernels that were made from it. `with_loops` adds its other loops that
+/// are compiled apart, even those of array expressions, which count as the library's.
+fn functions_of(engine: &mut Engine, name: &str, with_loops: bool) -> Result<Vec<(FunctionId, Compiled)>> {
+    let mut functions = Vec::new();
+    for key in engine.inspector().calls_of(name)? {
+        let program = engine.compiler.compile_function(&key)?;
+        let mut ids = IndexSet::from([program.0[0]]);
+        ids.extend(jitpad_compiler::kernels_of(&engine.compiler, &program.0));
+        if with_loops {
+            ids.extend(engine.inspector().outlined_loops(&program));
+            let remarks = jitpad_compiler::remarks(&engine.compiler.cache, program.0[0]);
+            ids.extend(remarks.iter().filter_map(|remark| remark.kernel).filter(|id| program.0.contains(id)));
+        }
+        for id in ids {
+            if engine.compiler.cache[id].is_shown() {
+                functions.push((id, engine.inspector().passes_of(id)?));
+            } else if with_loops {
+                functions.push((id, Compiled { key: None, ..Compiled::from(&engine.compiler.cache[id]) }));
+            }
+        }
+    }
+    Ok(functions)
+}
+
+/// LLVM's phases on a function. There are none for a statement, which is freed once it has run.
+fn llvm_phases(engine: &mut Engine, id: FunctionId, compiled: &Compiled, with_diffs: bool) -> Result<Vec<PassRun>> {
+    let id = match &compiled.key {
+        Some(key) => engine.compiler.compile_function(key)?.0[0],
+        None if engine.compiler.cache.contains(id) => id,
+        None => return Ok(Vec::new()),
+    };
+    engine.inspector().llvm_phases(id, with_diffs)
 }

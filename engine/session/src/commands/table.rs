@@ -5,7 +5,7 @@ use jitpad_jit::errors::usage;
 use jitpad_output::Output;
 
 use super::call::{Call, Command, Result, words};
-use super::{check, compare, dumps, edit, inspect, loops, passes, profile, targets, timing, variables, why};
+use super::{check, compare, dumps, edit, inspect, loops, passes, pipeline, profile, targets, timing, variables, why};
 use crate::cell::question;
 
 pub const COMMANDS: &[Command] = &[
@@ -46,47 +46,47 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         name: "passes",
-        arguments: "[FN] [--diff] | on | off",
-        help: "Shows what each pass did and cost in the last compilation or FN's, or does so after every cell",
+        arguments: "[FN] [--diff] [--llvm] | on | off",
+        help: "Shows what each pass did and cost in the last compilation or FN's, or does so after every cell; \
+            --llvm adds LLVM's passes",
         run: passes::passes,
-        words: |engine| words(["on", "off", "--diff"], engine.history.function_names()),
+        words: |engine| words(["on", "off", "--diff", "--llvm"], engine.history.function_names()),
     },
     Command {
         name: "pipeline",
-        arguments: "[add PASS after STEP | remove STEP | reset]",
-        help: "Shows or edits the active target's pipeline; dce#2 is the second dce",
-        run: passes::pipeline,
-        words: |engine| {
-            words(["add", "after", "remove", "reset"], engine.compiler.passes().infos().map(|pass| pass.name))
-        },
+        arguments: "[add PASS after STEP | remove STEP | reset | --llvm]",
+        help: "Shows or edits the active target's pipeline; dce#2 is the second dce, and llvm:licm is LLVM's licm",
+        run: pipeline::pipeline,
+        words: pipeline::words,
     },
     Command {
         name: "print-after",
         arguments: "PASS[,PASS] | all | changed | off [--diff] [--fn FN]",
-        help: "Shows the IR after those passes, from each function's next call on",
+        help: "Shows the IR after those passes of jitpad or LLVM, from each function's next call on",
         run: dumps::print_after,
         words: dumps::words,
     },
     Command {
         name: "print-before",
         arguments: "PASS[,PASS] | all | changed | off [--fn FN]",
-        help: "Shows the IR before those passes, from each function's next call on",
+        help: "Shows the IR before those passes of jitpad or LLVM, from each function's next call on",
         run: dumps::print_before,
         words: dumps::words,
     },
     Command {
         name: "ir",
-        arguments: "FN [untyped | typed | lowered | clif | llvm | ptx | asm]",
-        help: "Shows one stage of a function that has been called; typed by default",
+        arguments: "FN [untyped | typed | lowered | clif | llvm | ptx | asm] [ANALYSIS...]",
+        help: "Shows one stage of a function that has been called, typed by default; \
+            an ANALYSIS is --dominators, --loops, --liveness or --ranges",
         run: inspect::ir,
-        words: |engine| words(inspect::STAGES, engine.history.function_names()),
+        words: |engine| inspect::words(inspect::STAGES, engine),
     },
     Command {
         name: "cfg",
-        arguments: "FN [untyped | typed | lowered]",
-        help: "Shows the control-flow graph of a function that has been called",
+        arguments: "FN [untyped | typed | lowered | clif | llvm] [ANALYSIS...]",
+        help: "Shows the control-flow graph of a function that has been called, with the same analyses as :ir",
         run: inspect::cfg,
-        words: |engine| words(["untyped", "typed", "lowered"], engine.history.function_names()),
+        words: |engine| inspect::words(inspect::GRAPH_STAGES, engine),
     },
     Command {
         name: "loops",
@@ -174,10 +174,12 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         name: "help",
-        arguments: "[COMMAND | NAME]",
-        help: "Lists the commands, or describes one, or a function or variable, as NAME? does",
+        arguments: "[COMMAND | PASS | NAME]",
+        help: "Lists the commands, or describes one, a pass, or a function or variable, as NAME? does",
         run: help,
-        words: |_| words([], COMMANDS.iter().map(|command| command.name)),
+        words: |engine| {
+            words([], COMMANDS.iter().map(|command| command.name.into()).chain(pipeline::step_names(engine)))
+        },
     },
     Command {
         name: "quit",
@@ -216,7 +218,8 @@ fn help(call: &mut Call<'_, '_>) -> Result {
     let with_source = line.contains("??");
     let of_command = help_for(name.trim_start_matches(':')).map(Output::Note);
     let of_name = call.workspace.describe(name, with_source);
-    match if is_question { of_name.or(of_command) } else { of_command.or(of_name) } {
+    let found = if is_question { of_name.or(of_command) } else { of_command.or(of_name) };
+    match found.or_else(|| pipeline::help_for(call.engine(), name).map(Output::Note)) {
         Some(description) => (call.sink)(description),
         None if is_question => return Err(usage(format!("nothing is named '{name}'"))),
         None => _ = find(name.trim_start_matches(':'))?,

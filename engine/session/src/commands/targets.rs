@@ -86,7 +86,7 @@ pub fn backend(call: &mut Call<'_, '_>) -> Result {
         _ => return call.wrong_arguments(),
     }
     let tiers = match engine.tiering().is_eager {
-        true => "eager: cranelift, and llvm from each loop's first rounds on",
+        true => "eager: cranelift, and llvm from each loop's first iterations on",
         false => "auto: cranelift, and llvm for hot code",
     };
     let note = format!("backend {}", engine.backend().unwrap_or(tiers));

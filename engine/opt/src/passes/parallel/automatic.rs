@@ -13,8 +13,9 @@ use jitpad_ir::{
 use jitpad_pass::{Analyses, Effect, PassInfo};
 use rustc_hash::FxHashSet;
 
+use super::blame;
 use super::footprints::{self, FootprintBuilder};
-use super::outline::{Refusal, blame, outline, reducing};
+use super::outline::{Refusal, outline, reducing};
 use super::parallel_loop::ParallelLoop;
 use super::reductions;
 use crate::analysis::counted::CountedLoop;
@@ -122,10 +123,13 @@ fn analyse(
     context: &dyn PassContext,
 ) -> Result<(Prange, footprints::Check), Refusal> {
     let is_exact = |param: Value| function.ty(param).scalar().is_some_and(|scalar| !scalar.is_float());
-    let reduction =
-        |&param: &Value| reductions::recognise(function, parallel_loop, param, false).filter(|_| is_exact(param));
-    let reductions = parallel_loop.carried.iter().map(reduction).collect::<Option<Vec<_>>>();
-    let reductions = reductions.ok_or("a variable depends on the order of the rounds")?;
+    let reduction = |&param: &Value| {
+        reductions::recognise(function, parallel_loop, param, false).filter(|_| is_exact(param)).ok_or_else(|| {
+            let variable = blame::variable(function, context.sources(), parallel_loop, param);
+            format!("{variable} depends on the order of the iterations")
+        })
+    };
+    let reductions = parallel_loop.carried.iter().map(reduction).collect::<Result<Vec<_>, _>>()?;
     let outside: Vec<Value> = parallel_loop.uses_from_outside(function).into_iter().collect();
     let effects = MayWrite::new(context).trace(function, &parallel_loop.blocks, &outside);
     let is_long = |builder: &mut FootprintBuilder<'_>| {
@@ -137,7 +141,7 @@ fn analyse(
         Some(obstacle) => Err(obstacle),
         None => footprints::deferred_check(function, parallel_loop, loops, &effects, &outside, is_long),
     };
-    let check = check.map_err(|obstacle| blame(function, context, obstacle))?;
+    let check = check.map_err(|obstacle| blame::instruction(function, context.sources(), obstacle))?;
     let frames = function.frames(function[test].location);
     Ok((Prange { reductions, is_light: false, is_implicit: true, frames }, check))
 }

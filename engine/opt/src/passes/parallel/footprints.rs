@@ -60,7 +60,7 @@ struct Footprint {
     axes: Vec<Axis>,
 }
 
-const UNKNOWN_PLACE: &str = "changes something that the rounds share, at a place that is not known";
+const UNKNOWN_PLACE: &str = "changes something that the iterations share, at a place that is not known";
 
 /// The deepest index expression that is analysed, which keeps the search short.
 const MAX_INDEX_DEPTH: u32 = 10;
@@ -182,7 +182,9 @@ impl<'a> FootprintBuilder<'a> {
                     self.describe(Touch::Whole, whole, size);
                 }
             }
-            Some(_) => return Err("writes at an index that does not step with the loop, so rounds could meet there"),
+            Some(_) => {
+                return Err("writes at an index that does not step with the loop, so iterations could meet there");
+            }
             None if access.writes => return Err(UNKNOWN_PLACE),
             None => return self.read_anywhere(access, outside),
         }

@@ -7,6 +7,7 @@
 //! For a device target every `prange` loop is outlined, and `offload` makes a kernel from it.
 
 mod automatic;
+mod blame;
 mod collapse;
 mod footprints;
 mod outline;
@@ -30,7 +31,7 @@ inventory::submit!(Builtin::new(INFO, run));
 const INFO: PassInfo = PassInfo {
     after: &["generators"],
     before: &["expand"],
-    ..PassInfo::new("parallelize", "Moves the rounds of a prange loop to a function", TYPED, Effect::ControlFlow)
+    ..PassInfo::new("parallelize", "Moves the iterations of a prange loop to a function", TYPED, Effect::ControlFlow)
 };
 
 fn run(function: &mut Function, _: &mut Analyses, context: &mut dyn PassContext) -> Result<bool, Diagnostic> {
@@ -77,7 +78,7 @@ fn keep_on_device(
     let dominators = Dominators::new(&cfg);
     let loops = Loops::new(&cfg, &dominators);
     let Some(body) = loops.iter().find(|body| function[body.header].terminator.subject() == Some(test)) else {
-        return Ok(Err("it never comes to a second round".into()));
+        return Ok(Err("it never comes to a second iteration".into()));
     };
     if let Some(parallel_loop) = ParallelLoop::of(function, &cfg, &dominators, body)
         && let Some(remark) = type_stable::parallelize_once_stable(function, test, &parallel_loop, context)?

@@ -5,6 +5,7 @@ use jitpad_ir::{
     Terminator, Type, Value,
 };
 
+use super::blame;
 use super::collapse::collapse;
 use super::parallel_loop::{ParallelLoop, extract, skip_loop};
 use super::{footprints, reductions};
@@ -30,11 +31,11 @@ pub fn parallelize(
     let is_staged = context.current().is_staged;
     let mut remark = String::from(if is_staged { "parallel, as a kernel" } else { "parallel" }) + &reducing(&prange);
     if function.as_constant(check.passes).is_none() {
-        remark += ", unless a check finds that its rounds overlap";
+        remark += ", unless a check finds that its iterations overlap";
     }
     if is_staged && let Some(inner) = collapse(function, &mut parallel_loop, &mut check, context) {
         function[inner].flags.parallel = false;
-        context.remark(function[inner].location, "parallel, with a thread for each round of the nest".into());
+        context.remark(function[inner].location, "parallel, with a thread for each iteration of the nest".into());
     }
     outline(function, test, &parallel_loop, prange, &check, context)?;
     Ok(Ok(remark))
@@ -70,11 +71,6 @@ pub(super) fn outline(
     Ok(())
 }
 
-/// Describes what an instruction does that keeps its loop serial.
-pub(super) fn blame(function: &Function, context: &dyn PassContext, (inst, what): (Value, &str)) -> Refusal {
-    format!("{} {what}", line_of(context.sources(), function, function[inst].location))
-}
-
 /// Checks that a loop can run in parallel, and emits its run-time check.
 fn analyse(
     function: &mut Function,
@@ -97,14 +93,18 @@ fn analyse(
     let body = loops.iter().find(|body| function[body.header].terminator.subject() == Some(test));
     let parallel_loop = body.and_then(|body| ParallelLoop::of(function, &cfg, &dominators, body));
     let parallel_loop = parallel_loop.ok_or("it can end early, or is not a plain loop over the prange")?;
-    let reduction = |&param: &Value| reductions::recognise(function, &parallel_loop, param, current.is_staged);
-    let reductions = parallel_loop.carried.iter().map(reduction).collect::<Option<Vec<_>>>();
-    let reductions = reductions.ok_or("a variable passes from round to round, and is no sum, product or extreme")?;
+    let reduction = |&param: &Value| {
+        reductions::recognise(function, &parallel_loop, param, current.is_staged).ok_or_else(|| {
+            let variable = blame::variable(function, context.sources(), &parallel_loop, param);
+            format!("{variable} passes from one iteration to the next, and is no sum, product or extreme")
+        })
+    };
+    let reductions = parallel_loop.carried.iter().map(reduction).collect::<Result<Vec<_>, _>>()?;
 
     let outside: Vec<Value> = parallel_loop.uses_from_outside(function).into_iter().collect();
     let effects = MayWrite::new(context).trace(function, &parallel_loop.blocks, &outside);
     if let Some(obstacle) = effects.obstacle {
-        return Err(blame(function, context, obstacle));
+        return Err(blame::instruction(function, context.sources(), obstacle));
     }
     let is_heavy = |&inst: &Value| match function[inst].op {
         Op::Call(_) => !function[inst].flags.pure,
@@ -114,7 +114,7 @@ fn analyse(
         body.is_innermost && !body.blocks.iter().any(|&block| function[block].insts.iter().any(is_heavy))
     });
     let check = footprints::check(function, &parallel_loop, &loops, &effects, &outside)
-        .map_err(|obstacle| blame(function, context, obstacle))?;
+        .map_err(|obstacle| blame::instruction(function, context.sources(), obstacle))?;
     Ok((
         parallel_loop,
         Prange { reductions, is_light, is_implicit: false, frames: function.frames(function[test].location) },

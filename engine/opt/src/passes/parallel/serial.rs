@@ -41,7 +41,7 @@ pub(super) fn outline(
     let boundary = Boundary::of(function, &cfg, body).ok_or_else(|| {
         device_refusal(
             context.sources(),
-            "hand an array or a string from one round to the next, or out of its loop",
+            "hand an array or a string from one iteration to the next, or out of its loop",
             function.frames(at),
         )
     })?;

@@ -70,12 +70,12 @@ pub enum Obstacle {
     Outer,
     #[strum(to_string = "it has no fixed count")]
     NotCounted,
-    #[strum(to_string = "it has only a few rounds")]
+    #[strum(to_string = "it has only a few iterations")]
     Short,
     #[strum(to_string = "it can be left early")]
     SideExit,
     /// Next to a call, the cost of the checks is negligible.
-    #[strum(to_string = "each round makes a call")]
+    #[strum(to_string = "each iteration makes a call")]
     Slow,
     #[strum(to_string = "it is too large to compile twice")]
     Large,
