@@ -19,7 +19,9 @@ __all__ = ["CudaError", "InternalError", "PassError", "UnsupportedError", "Usage
 _OF_PASSES = ("Pass", "Pipeline", "add_target", "from_ir", "ir_text", "register_pass", "set_pipeline")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-os.register_at_fork(before=_native.before_fork, after_in_parent=_native.after_fork, after_in_child=_native.after_fork)
+os.register_at_fork(
+    before=_native.before_fork, after_in_parent=_native.after_fork, after_in_child=_native.after_fork_in_child
+)
 atexit.register(_native.shut_down)
 
 

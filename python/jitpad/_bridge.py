@@ -5,12 +5,14 @@ import struct
 import sys
 from typing import Any
 
+from jitpad import _native
 from jitpad._classes import ABSENT, describe_class, has_virtual_subclasses
 from jitpad._errors import exception
 from jitpad._identity import identify
+from jitpad._objmode import definition, run_block
 from jitpad._output import can_hold_output, display, held, write, writer_kind
 from jitpad._proxy import proxy_class
-from jitpad._source import definition
+from jitpad._stand_ins import original_of, stand_in
 from jitpad._structures import record_as_array, structured_dtype
 
 __all__ = [
@@ -21,8 +23,11 @@ __all__ = [
     "exception",
     "has_virtual_subclasses",
     "identify",
+    "original_of",
     "proxy_class",
     "record_as_array",
+    "run_block",
+    "stand_in",
     "structured_dtype",
     "write",
     "writer_kind",
@@ -48,6 +53,10 @@ def numba_type(name: str, arguments: Any) -> object:
     from jitpad.numba import types
 
     return types._from_engine(name, arguments)
+
+
+def jitclass_instance(module: str, value: _native.Proxy) -> object:
+    return _native.Proxy.__new__(vars(sys.modules[module])["<class>"], value)
 
 
 def random_state() -> Twister:

@@ -8,7 +8,7 @@ import sys
 import weakref
 from types import FunctionType, ModuleType
 
-from jitpad import _kernel_values, _native, _source, _structures
+from jitpad import _native, _source, _stand_ins, _structures
 
 _LIBRARY = frozenset(_native.library_modules())
 # Builtins that the compiler handles itself, and that the library therefore does not define.
@@ -49,9 +49,9 @@ def identify(value: object) -> tuple[str, str, str]:
         _index_new_modules()
         if found := _counterparts.get(id(value)):
             return "library", *found[:2]
-    if isinstance(value, type) and (spelling := _kernel_values.spell_class(value)):
-        return "for kernels", "_hosted", spelling
-    return "opaque", "", describe(value)
+    if isinstance(value, type) and (spelling := _stand_ins.spell_class(value)):
+        return "class of values", "_hosted", spelling
+    return "stand-in" if _stand_ins.stand_in(value) else "opaque", "", describe(value)
 
 
 def describe(value: object) -> str:
@@ -61,6 +61,8 @@ def describe(value: object) -> str:
     if type(value).__name__ in ("function", "builtin_function_or_method", "ufunc", "_ArrayFunctionDispatcher"):
         return "a library's function"
     name = type(value).__name__
+    if isinstance(description := vars(type(value)).get("_description"), str):
+        return description
     return f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} {name}"
 
 

@@ -43,5 +43,35 @@ def replace_numba() -> None:
     sys.modules.update({name.removeprefix("jitpad."): module for name, module in ours.items()})
 
 
+def is_replaced() -> bool:
+    return sys.modules.get("numba") is sys.modules["jitpad.numba"]
+
+
+def reach_spawned_processes() -> None:
+    """Makes `import numba` mean the same in the processes that `multiprocessing` spawns as it does in this one."""
+    from multiprocessing import spawn
+
+    original = spawn.get_preparation_data
+    spawn.get_preparation_data = lambda name: {**original(name), "jitpad": _Redirection()}
+
+
+class _Redirection:
+    """Unpickling this repeats what has been done to `import numba`. A child does that before it imports the program."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _repeat, (is_replaced(), isinstance(builtins.__import__, _native.Importer), _source.folders())
+
+
+def _repeat(replaces: bool, redirects: bool, folders: list[str]) -> None:
+    for folder in folders:
+        _source.add_folder(folder)
+    if redirects:
+        redirect_numba()
+    if replaces:
+        replace_numba()
+
+
 def _is_users(globals: Mapping[str, Any]) -> bool:
-    return globals.get("__name__") == "__main__" or _source.is_users(globals.get("__file__") or "<unknown>")
+    return globals.get("__name__") in ("__main__", "__mp_main__") or _source.is_users(
+        globals.get("__file__") or "<unknown>"
+    )

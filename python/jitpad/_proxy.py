@@ -5,15 +5,16 @@ a small expression that applies the same operation to the native value.
 """
 
 import functools
+import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from jitpad import _native
+from jitpad import _identity, _native
 from jitpad._errors import UnsupportedError
 
 _OPERATORS = {"add": "+", "mul": "*", "eq": "==", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 # The method arguments of these classes are data, not options, so strings must not be compiled in as literals.
-_CONTAINERS = ("List", "Dict")
+_CONTAINERS = ("List", "Dict", "Set")
 
 
 @functools.cache
@@ -87,6 +88,12 @@ class Proxy(_native.Proxy):
 
     def __instancecheck__(self, value: object) -> bool:
         return isinstance(value, Proxy) and bool(call(library("builtins", "isinstance"), "", (value, self), {}))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        kind, module, name = _identity.identify(self)
+        if kind != "library":
+            raise TypeError(f"cannot pickle {type(self).__name__!r} object")
+        return pkgutil.resolve_name, (f"jitpad.{module}:{name}",)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}>"

@@ -6,6 +6,7 @@ only if compiling it reproduces that code.
 
 import ast
 import contextlib
+import dis
 import functools
 import linecache
 import os
@@ -15,7 +16,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
@@ -40,6 +41,8 @@ _texts: dict[str, list[str]] = {}
 _names: dict[str, str] = {}
 # The latest texts with functions that `exec`, `eval` or `compile` has been given.
 _generated: deque[str] = deque(maxlen=256)
+# The same for syntax trees.
+_generated_trees: deque[ast.Module] = deque(maxlen=64)
 
 
 class CodeTable(Generic[T]):
@@ -73,6 +76,10 @@ def add_folder(folder: str) -> None:
         is_users.cache_clear()
 
 
+def folders() -> list[str]:
+    return sorted(_folders)
+
+
 def remember(filename: str, text: str, name: str | None = None) -> None:
     """Records the source of a cell or program that is about to run."""
     if filename not in _texts:
@@ -88,6 +95,13 @@ def note_generated(event: str, arguments: tuple[Any, ...]) -> None:
         text = arguments[0].decode(errors="replace")
         if ("def " in text or "lambda" in text) and text not in _generated:
             _generated.append(text)
+    elif event == "compile" and isinstance(tree := arguments[0], ast.Module) and not isinstance(tree, _Recompiled):
+        if any(isinstance(it, ast.FunctionDef) for it in tree.body):
+            _generated_trees.append(tree)
+
+
+class _Recompiled(ast.Module):
+    """A tree that is compiled only to be compared with code."""
 
 
 def remember_timed(text: str, tree: ast.AST) -> ast.AST:
@@ -116,7 +130,7 @@ def pin(code: CodeType) -> None:
     if lines := linecache.getlines(filename):
         remember(filename, "".join(lines))
     elif filename not in _texts:
-        find(code)
+        find_function(code)
 
 
 @functools.cache
@@ -228,7 +242,7 @@ def compile_like(code: CodeType, unit: tuple[ast.stmt, ...], is_wanted: Callable
     flags = code.co_flags & _FUTURE_FLAGS | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     try:
         with _quietly():
-            module = compile(ast.Module(list(unit), []), code.co_filename, "exec", flags, dont_inherit=True)
+            module = compile(_Recompiled(list(unit), []), code.co_filename, "exec", flags, dont_inherit=True)
     except SyntaxError:
         return None
     return next(filter(is_wanted, nested_codes(module)), None)
@@ -272,9 +286,30 @@ def holds(node: ast.stmt | ast.expr, span: Span) -> bool:
     return (_first_line(node), node.col_offset) <= (line, column) and (end_line, end_column) <= end
 
 
-def definition(code: CodeType) -> tuple[str, str, tuple[int, int]] | None:
-    """The name and text of a function's file, and the line and column where the function starts."""
-    source = find(code)
-    if source is None or isinstance(source.node, ast.Module):
-        return None
-    return source.name, source.text, (source.node.lineno, source.node.col_offset)
+def find_function(code: CodeType) -> Source | None:
+    """As `find`. For a function that was compiled from a syntax tree, the source is that tree written out."""
+    if source := find(code):
+        return source
+    for tree in reversed(tuple(_generated_trees)):
+        found = [it for it in ast.walk(tree) if isinstance(it, ast.FunctionDef) and it.name == code.co_name]
+        if len(found) == 1 and _is_compiled_from(code, tuple(tree.body)):
+            return adopt(code, ast.unparse(tree), lambda it: getattr(it, "name", None) == code.co_name)
+    return None
+
+
+def adopt(code: CodeType, text: str, is_it: Callable[[Definition], bool]) -> Source:
+    """Records that a definition in a text is a function's source, without compiling it to check that."""
+    nodes = (it for statement in parse(text) for it in ast.walk(statement) if isinstance(it, Definition))
+    return _sources.set(code, Source(code.co_filename, text, parse(text), next(filter(is_it, nodes))))
+
+
+def plain_code(function: FunctionType) -> CodeType:
+    """A function's code without any hook of jitpad's."""
+    hook = next((it for it in function.__code__.co_consts if hasattr(it, "plain_code")), None)
+    return function.__code__ if hook is None else hook.plain_code
+
+
+def global_names(code: CodeType) -> set[str]:
+    """The names of the globals that the code reads."""
+    instructions = (it for inner in nested_codes(code) for it in dis.get_instructions(inner))
+    return {it.argval for it in instructions if it.opname in ("LOAD_GLOBAL", "LOAD_NAME")}

@@ -26,6 +26,8 @@ def record_as_array(record: Any) -> Any:
 
 def spell_dtype(dtype: Any) -> str | None:
     """The source of a dtype in the library's `_hosted` module, if it has one."""
+    if dtype.kind in "mM":
+        return f"np.dtype({str(dtype)!r})"
     if dtype.names is None:
         return f"np.dtype(np.{dtype.name})" if dtype.isnative and dtype.kind in "biufc" else None
     fields = ""

@@ -24,3 +24,19 @@ pub fn show(py: Python<'_>, output: &Output) -> PyResult<()> {
     };
     Ok(())
 }
+
+/// Shows the output of running code. That cannot handle a failure, which is reported as an unraisable exception.
+pub fn show_or_report(output: &Output) {
+    Python::attach(|py| show(py, output).unwrap_or_else(|error| error.write_unraisable(py, None)));
+}
+
+/// Attaches to Python in a function that C code has called. That code may have released the GIL within one of PyO3's
+/// calls, which PyO3 cannot know.
+pub fn attach_from_c<T>(work: impl FnOnce(Python<'_>) -> T) -> T {
+    // SAFETY: the interpreter is running, since one of its objects keeps the function callable.
+    let state = unsafe { pyo3::ffi::PyGILState_Ensure() };
+    let result = Python::attach(work);
+    // SAFETY: this pairs with the call above.
+    unsafe { pyo3::ffi::PyGILState_Release(state) };
+    result
+}

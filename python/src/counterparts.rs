@@ -1,11 +1,11 @@
 //! Which of the prelude's values and types correspond to which Python objects.
 
-use jitpad_compiler::{Compiler, Library as _, Structure, class_of, in_numpy};
+use jitpad_compiler::{Compiler, Library as _, Structure, class_of, in_numpy, time_unit};
 use jitpad_ir::{Constant, ErrorKind, Type, TypeKind};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-use crate::border::{ContainerKind, arrays};
+use crate::border::{ContainerKind, arrays, jitclass_module};
 use crate::bridge;
 use crate::interop::Interop;
 
@@ -27,11 +27,21 @@ pub fn numba_type(py: Python<'_>, ty: Type) -> PyResult<Bound<'_, PyAny>> {
             ("ndarray".into(), arguments.into_bound_py_any(py)?)
         }
         _ if Structure::of(ty).is_some() => ("void".into(), (arrays::dtype_of(py, ty)?,).into_bound_py_any(py)?),
+        _ if let Some(unit) = time_unit(ty) => (class_of(ty), (unit.as_str(),).into_bound_py_any(py)?),
+        TypeKind::TypeOf(number) if arrays::scalar_class(py, in_numpy(number)).is_some() => {
+            ("number class".into(), (numba_type(py, number)?,).into_bound_py_any(py)?)
+        }
         TypeKind::Record { class, ref fields }
-            if class == "_Pointer"
+            if (class == "dtype" || class == "_Pointer")
                 && let TypeKind::TypeOf(element) = *fields[0].kind() =>
         {
             (class, (numba_type(py, element)?,).into_bound_py_any(py)?)
+        }
+        _ if let Some(module) = jitclass_module(ty) => (class_of(ty), (module.as_str(),).into_bound_py_any(py)?),
+        TypeKind::Record { class, ref fields } if class == "ValueTuple" => {
+            let identity =
+                if let TypeKind::Literal(it) = fields[0].kind() { it.as_text().map(|it| it.as_str()) } else { None };
+            (class, (identity, numba_type(py, fields[2])?).into_bound_py_any(py)?)
         }
         TypeKind::Union(_) => ("union".into(), parts()?.into_bound_py_any(py)?),
         TypeKind::Tuple(_) | TypeKind::Object { .. } => (class_of(ty), parts()?.into_bound_py_any(py)?),

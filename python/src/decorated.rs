@@ -13,6 +13,8 @@ pub struct Decorated {
     /// The decorator, as an expression of `f` in the prelude's `_hosted` module.
     pub decorator: Name,
     pub has_typed_locals: bool,
+    /// Whether a call from Python releases the GIL.
+    pub nogil: bool,
     /// The function's type, once that is known to determine its whole value.
     pub singleton: OnceLock<Type>,
 }

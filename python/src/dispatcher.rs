@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 
 use crate::call::{Refusals, call};
 use crate::decorated::Decorated;
+use crate::detached::Gil;
 use crate::host::Lock;
 use crate::lock::Guarded;
 use crate::shortcut::{Keyword, Shortcut};
@@ -67,9 +68,15 @@ impl CallForm {
 #[pymethods]
 impl Dispatcher {
     #[new]
-    #[pyo3(signature = (function, decorator, has_typed_locals))]
-    fn new(function: Py<PyAny>, decorator: &str, has_typed_locals: bool) -> PyClassInitializer<Dispatcher> {
-        let base = Decorated { function, decorator: decorator.into(), has_typed_locals, singleton: OnceLock::new() };
+    #[pyo3(signature = (function, decorator, has_typed_locals, nogil))]
+    fn new(
+        function: Py<PyAny>,
+        decorator: &str,
+        has_typed_locals: bool,
+        nogil: bool,
+    ) -> PyClassInitializer<Dispatcher> {
+        let base =
+            Decorated { function, decorator: decorator.into(), has_typed_locals, nogil, singleton: OnceLock::new() };
         PyClassInitializer::from(base).add_subclass(Dispatcher {
             forms: Guarded::new(RefCell::default()),
             refuses_at_once: true.into(),
@@ -90,6 +97,19 @@ impl Dispatcher {
         arguments: &Bound<'py, PyTuple>,
         keywords: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Bound<'py, PyAny>> {
+        let gil = if this.as_super().get().nogil { Gil::Released } else { Gil::Held };
+        Dispatcher::dispatch(this, arguments, keywords, gil)
+    }
+}
+
+impl Dispatcher {
+    #[inline]
+    pub fn dispatch<'py>(
+        this: &Bound<'py, Self>,
+        arguments: &Bound<'py, PyTuple>,
+        keywords: Option<&Bound<'py, PyDict>>,
+        gil: Gil,
+    ) -> PyResult<Bound<'py, PyAny>> {
         let py = this.py();
         if this.get().is_diverted.load(Ordering::Relaxed) {
             return this.call_method1(intern!(py, "_hand_over"), (arguments, keywords));
@@ -101,23 +121,21 @@ impl Dispatcher {
         let mut host = Lock::take(py)?;
         let forms = this.get().forms.get(&host.interop.locked);
         let known = forms.borrow().iter().find(|form| form.fits(arguments.len(), &named)).cloned();
-        if let Some(form) = &known {
+        if let Some(form) = known.as_ref().filter(|_| gil == Gil::Held) {
             for shortcut in form.shortcuts.borrow().iter() {
                 if let Some(result) = shortcut.call(arguments, &named, &mut host) {
                     return result.map_err(|error| *error);
                 }
             }
         }
-        let result = Dispatcher::call_slowly(this, known, arguments, &named, &mut host);
+        let result = Dispatcher::call_slowly(this, known, arguments, &named, gil, &mut host);
         drop(host);
         result.or_else(|error| match error.get_type(py).name()? == "Refusal" {
             true => this.call_method1(intern!(py, "_refused"), (error.into_value(py), arguments, keywords)),
             false => Err(error),
         })
     }
-}
 
-impl Dispatcher {
     /// Makes a call by the general path, and adds a shortcut if later calls like it can take one.
     #[inline(never)]
     fn call_slowly<'py>(
@@ -125,6 +143,7 @@ impl Dispatcher {
         form: Option<Rc<CallForm>>,
         arguments: &Bound<'py, PyTuple>,
         keywords: &[Keyword<'py>],
+        gil: Gil,
         host: &mut Lock,
     ) -> PyResult<Bound<'py, PyAny>> {
         let py = this.py();
@@ -141,9 +160,9 @@ impl Dispatcher {
         let values: SmallVec<[_; 8]> = std::iter::once(this.clone().into_any()).chain(given()).map(Some).collect();
         let refusals =
             if dispatcher.refuses_at_once.load(Ordering::Relaxed) { Refusals::AtOnce } else { Refusals::WhenReached };
-        let result = call(py, host, &form.site, &values, refusals)?;
+        let result = call(py, host, &form.site, &values, refusals, gil)?;
         let entered = form.site.variants.borrow().first().cloned();
-        if let Some(variant) = entered.filter(|it| it.may_get_shortcut()) {
+        if let Some(variant) = entered.filter(|it| gil == Gil::Held && it.may_get_shortcut()) {
             let shortcut =
                 Shortcut::of(&variant, this.as_super().get().function.bind(py), &given().collect::<Vec<_>>(), host);
             let mut shortcuts = form.shortcuts.borrow_mut();

@@ -7,7 +7,7 @@ use jitpad_compiler::{Compiler, Footprint, Globals as _, Library as _};
 use jitpad_ir::{Diagnostic, GlobalId, Key, Mode, Type};
 use jitpad_jit::{Devices, Environment, Instance, Limits, Slots};
 use jitpad_output::Output;
-use jitpad_runtime::{OwnedValue, Slot, TypedValue};
+use jitpad_runtime::{OwnedValue, TypedValue};
 use pyo3::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
@@ -15,6 +15,7 @@ use crate::border::{Change, Crossing, Exporter, Imported, Importer, Purpose};
 use crate::errors::unsupported;
 use crate::host::Host;
 use crate::interop::{Interop, Scope};
+use crate::loaded::{Loaded, SharedSlots};
 use crate::observe::type_of;
 use crate::site::{Site, Values, Variant};
 use crate::{bridge, random};
@@ -26,17 +27,10 @@ const STACK_MARGIN: usize = 512 << 10;
 pub struct PreparedCall<'py> {
     pub variant: Rc<Variant>,
     pub args: SmallVec<[Imported; 4]>,
+    pub loaded: SmallVec<[Rc<Loaded>; 2]>,
     pub crossing: Crossing<'py>,
-    /// The slots that have been filled, each with its value.
-    loaded: SmallVec<[(Rc<Slot>, Imported); 2]>,
-}
-
-impl Drop for PreparedCall<'_> {
-    fn drop(&mut self) {
-        for (slot, _) in self.loaded.iter() {
-            slot.switch(Type::unbound());
-        }
-    }
+    /// Whether the call cannot start, because a detached one is reading another value of one of its globals.
+    pub is_blocked: bool,
 }
 
 pub fn stack_room() -> usize {
@@ -72,8 +66,13 @@ impl Host {
                 crossing.whole_views.clone_from(&variant.footprint.whole_views);
                 crossing.ordered_sets.extend(&variant.footprint.ordered_sets);
             }
-            let mut entry =
-                PreparedCall { variant: variant.clone(), args: SmallVec::new(), crossing, loaded: SmallVec::new() };
+            let mut entry = PreparedCall {
+                variant: variant.clone(),
+                args: SmallVec::new(),
+                loaded: SmallVec::new(),
+                crossing,
+                is_blocked: false,
+            };
             if entry.import(values, self).is_some() || entry.crossing.is_overdue {
                 variants[..=at].rotate_right(1);
                 return Some(entry);
@@ -117,7 +116,7 @@ impl Host {
 impl<'py> PreparedCall<'py> {
     /// Imports the arguments and the globals, those that may change first. See [`crate::border::Importer::may_change`].
     fn import(&mut self, values: Values<'_, 'py>, host: &mut Host) -> Option<()> {
-        let PreparedCall { variant, args, crossing, loaded } = self;
+        let PreparedCall { variant, args, loaded, crossing, is_blocked } = self;
         let py = crossing.py;
         let footprint = &variant.footprint;
         let mut importer = Importer::new(crossing, &host.interop, &mut host.engine.compiler, type_of);
@@ -133,8 +132,9 @@ impl<'py> PreparedCall<'py> {
                     None => TypedValue::zeroed(Type::unbound()),
                 };
                 if let Some(slot) = &global.slot {
-                    slot.assign(&value);
-                    loaded.push((slot.clone(), value));
+                    let filled = host.shared_slots.load(slot, value, global.is_assigned);
+                    *is_blocked |= filled.is_none();
+                    loaded.extend(filled);
                 }
             }
         }
@@ -144,6 +144,9 @@ impl<'py> PreparedCall<'py> {
     /// Finishes the setup after importing: builds hash tables, checks for overlap, and loads the random states.
     pub fn prepare(&mut self, host: &mut Host) -> Result<(), Diagnostic> {
         let is_speculative = self.variant.key.mode.is_speculative;
+        if self.is_blocked {
+            return Err(unsupported("a call that is still running has another value of a global that this one uses"));
+        }
         if self.crossing.is_overdue {
             return Err(unsupported("copying the instances that it reaches would cost more than it saves"));
         }
@@ -176,13 +179,19 @@ impl<'py> PreparedCall<'py> {
 
     /// Runs the call with the GIL held, and passes its effects straight to Python.
     pub fn run(&mut self, host: &mut Host) -> Result<OwnedValue, Diagnostic> {
-        let Host { engine, state, interop, .. } = host;
+        let Host { engine, state, interop, shared_slots, .. } = host;
         let limits = Limits { stack_bytes: stack_room(), is_speculative: false };
         let variant = self.variant.clone();
         let args = std::mem::take(&mut self.args);
         // SAFETY: the crossing keeps the arguments alive, and `import` has filled the slots.
         unsafe {
-            engine.call(&variant.instance, &args, limits, state, &mut PythonEnvironment { interop, entry: Some(self) })
+            engine.call(
+                &variant.instance,
+                &args,
+                limits,
+                state,
+                &mut PythonEnvironment { interop, entry: Some((self, shared_slots)) },
+            )
         }
     }
 
@@ -196,10 +205,10 @@ impl<'py> PreparedCall<'py> {
         let mut exporter = Exporter::new(&mut self.crossing, &host.interop, &mut host.engine.compiler);
         let mut changes = exporter.changes()?;
         let with_slots = self.variant.globals.iter().filter(|global| global.slot.is_some());
-        for (global, (slot, before)) in with_slots.zip(&self.loaded).filter(|(global, _)| global.is_assigned) {
+        for (global, loaded) in with_slots.zip(&self.loaded).filter(|(global, _)| global.is_assigned) {
             // SAFETY: nothing assigns the slot before the entry is dropped.
-            let now = unsafe { slot.peek() };
-            if now != *before {
+            let now = unsafe { loaded.slot.peek() };
+            if now != loaded.value {
                 let name = global.variable.name.bind(py);
                 changes.push(match &global.variable.scope {
                     Scope::Module { .. } => exporter.assignment(global.variable.module.bind(py), name, &now)?,
@@ -223,7 +232,7 @@ impl<'py> PreparedCall<'py> {
 /// The environment of a plain call, which passes input and output to Python.
 pub struct PythonEnvironment<'a, 'py> {
     interop: &'a Interop,
-    entry: Option<&'a mut PreparedCall<'py>>,
+    entry: Option<(&'a mut PreparedCall<'py>, &'a SharedSlots)>,
 }
 
 impl<'a> PythonEnvironment<'a, '_> {
@@ -235,8 +244,7 @@ impl<'a> PythonEnvironment<'a, '_> {
 
 impl Environment for PythonEnvironment<'_, '_> {
     fn output(&mut self, output: Output) {
-        // Compiled code cannot handle a failure to write, so it is reported as an unraisable exception.
-        Python::attach(|py| bridge::show(py, &output).unwrap_or_else(|error| error.write_unraisable(py, None)));
+        bridge::show_or_report(&output);
     }
 
     fn read_line(&mut self, prompt: &str) -> Result<String, Diagnostic> {
@@ -255,20 +263,20 @@ impl Environment for PythonEnvironment<'_, '_> {
     }
 
     fn load_globals(&mut self, globals: &[GlobalId], slots: &Slots, compiler: &mut Compiler) -> Result<(), Diagnostic> {
-        let Some(entry) = &mut self.entry else { return Ok(()) };
+        let Some((entry, shared_slots)) = &mut self.entry else { return Ok(()) };
         let py = entry.crossing.py;
         for &global in globals {
             let slot = slots.of(global);
             let ty = compiler.present_type(global);
-            if slot.ty() == ty {
+            if slot.ty() == ty && entry.loaded.iter().any(|it| Rc::ptr_eq(&it.slot, &slot)) {
                 continue;
             }
             let value = self.interop.variable(py, global).and_then(|variable| variable.get(py));
             let value =
                 Importer::new(&mut entry.crossing, self.interop, compiler, type_of).import_variable(value.as_ref(), ty);
             let value = value.ok_or_else(|| unsupported(format!("{} cannot be passed to a kernel", global.name)))?;
-            slot.assign(&value);
-            entry.loaded.push((slot, value));
+            let blocked = || unsupported(format!("a call that is still running has another value of {}", global.name));
+            entry.loaded.push(shared_slots.load(&slot, value, false).ok_or_else(blocked)?);
         }
         Ok(())
     }

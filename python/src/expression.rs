@@ -8,7 +8,8 @@ use pyo3::types::PyTuple;
 use smallvec::SmallVec;
 
 use crate::border::Purpose;
-use crate::call::{Refusals, call};
+use crate::call::{Refusals, call, enter};
+use crate::detached::Gil;
 use crate::errors::Reason;
 use crate::host::{Host, Lock};
 use crate::lock::Guarded;
@@ -60,7 +61,15 @@ impl Expression {
     fn __call__<'py>(&self, arguments: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyAny>> {
         let mut host = Lock::take(arguments.py())?;
         let site = self.site.get(&host.interop.locked);
-        call(arguments.py(), &mut host, site, &values_of(arguments, None), self.refusals)
+        call(arguments.py(), &mut host, site, &values_of(arguments, None), self.refusals, Gil::Held)
+    }
+
+    /// Compiles a plain call with these arguments, without making it.
+    #[pyo3(signature = (*arguments))]
+    fn prepare(&self, arguments: &Bound<'_, PyTuple>) -> PyResult<()> {
+        let mut host = Lock::take(arguments.py())?;
+        let site = self.site.get(&host.interop.locked);
+        enter(arguments.py(), &mut host, site, &values_of(arguments, None), self.refusals).map(drop)
     }
 
     /// Compiles the expression for these values, speculatively if the target is the CPU. A loop's variables follow the

@@ -87,7 +87,7 @@ impl Functions {
         let read = || -> PyResult<_> {
             let code = function.getattr(intern!(py, "__code__"))?;
             let globals = function.getattr(intern!(py, "__globals__"))?.cast_into::<PyDict>()?;
-            let found: Option<(String, String, (u32, u32))> = bridge::ask(py, "definition", (&code,))?.extract()?;
+            let found: Option<(String, String, (u32, u32))> = bridge::ask(py, "definition", (function,))?.extract()?;
             let free: Vec<String> = code.getattr("co_freevars")?.extract()?;
             let name: String = code.getattr("co_name")?.extract()?;
             Ok((code, globals, found, free, name))

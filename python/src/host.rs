@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell, UnsafeCell};
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use jitpad_compiler::Footprint;
 use jitpad_compiler::Library as _;
@@ -16,13 +17,18 @@ use pyo3::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::interop::Interop;
+use crate::loaded::SharedSlots;
 use crate::lock::{AssertSendSync, LockGuard};
 use crate::namespace::PythonNamespace;
 use crate::{bridge, interrupts};
 
 pub struct Host {
     pub engine: Engine,
+    /// The state of the thread that holds the lock. As in Numba, each has its own random streams and thread count.
     pub state: State,
+    /// Where `state` goes when another thread takes the lock.
+    state_home: StateHome,
+    pub shared_slots: SharedSlots,
     pub interop: Rc<Interop>,
     pub cell_history: CellHistory,
     /// The code that builds the hash table of a copied dict or set, keyed by its type and by whether the call is
@@ -30,6 +36,12 @@ pub struct Host {
     pub indexers: FxHashMap<(Type, bool), (Instance, Footprint)>,
     /// The buffer for snapshots of arrays. It is reused, since touching fresh pages costs more than the copy.
     pub snapshots: Vec<u8>,
+}
+
+type StateHome = Arc<Mutex<AssertSendSync<State>>>;
+
+fn new_state_home() -> StateHome {
+    Arc::new(Mutex::new(AssertSendSync(State::default())))
 }
 
 static HOST: AssertSendSync<OnceCell<UnsafeCell<Host>>> = AssertSendSync(OnceCell::new());
@@ -49,11 +61,28 @@ impl Host {
         Host {
             engine,
             state: State::default(),
+            state_home: new_state_home(),
+            shared_slots: SharedSlots::default(),
             interop,
             cell_history: CellHistory::default(),
             indexers: FxHashMap::default(),
             snapshots: Vec::new(),
         }
+    }
+
+    /// Makes `state` this thread's.
+    #[inline]
+    fn use_own_state(&mut self) {
+        thread_local! {
+            static HOME: StateHome = new_state_home();
+        }
+        _ = HOME.try_with(|own| {
+            if !Arc::ptr_eq(own, &self.state_home) {
+                for home in [&std::mem::replace(&mut self.state_home, own.clone()), own] {
+                    std::mem::swap(&mut self.state, &mut home.lock().unwrap_or_else(PoisonError::into_inner).0);
+                }
+            }
+        });
     }
 
     /// The Python exception for a diagnostic.
@@ -75,19 +104,34 @@ impl Host {
 
 /// Exclusive access to the [`Host`].
 pub struct Lock {
-    _guard: LockGuard,
+    guard: LockGuard,
 }
 
 impl Lock {
     #[inline]
+    fn new(guard: LockGuard) -> Lock {
+        let mut lock = Lock { guard };
+        lock.use_own_state();
+        lock
+    }
+
+    /// Runs `work` without the lock, and then waits for it again. `work` must use nothing that the lock protects.
+    pub fn unlocked<T>(&mut self, py: Python<'_>, work: impl FnOnce() -> T) -> T {
+        let result = self.guard.unlocked(py, work);
+        self.use_own_state();
+        self.interop.refresh();
+        result
+    }
+
+    #[inline]
     pub fn try_take() -> Option<Lock> {
-        LockGuard::try_take().map(|_guard| Lock { _guard })
+        LockGuard::try_take().map(Lock::new)
     }
 
     /// Waits for the lock, and lets other Python threads run meanwhile.
     #[inline]
     pub fn take(py: Python<'_>) -> PyResult<Lock> {
-        LockGuard::take(py).map(|_guard| Lock { _guard })
+        LockGuard::take(py).map(Lock::new)
     }
 }
 
@@ -148,6 +192,16 @@ pub fn before_fork(py: Python<'_>) -> PyResult<()> {
 pub fn after_fork() {
     crate::frames::forget_main_thread();
     FORKING.take();
+}
+
+#[pyfunction]
+pub fn after_fork_in_child() {
+    jitpad_runtime::forget_threads();
+    if let Some(mut host) = FORKING.take() {
+        host.shared_slots.forget_other_threads();
+        host.state.unseed();
+    }
+    after_fork();
 }
 
 /// Stops background compilations, because LLVM's destructors must not run while it is compiling.

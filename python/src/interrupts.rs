@@ -28,6 +28,9 @@ const CTRL_C: u8 = 1;
 const OTHER_SIGNAL: u8 = 2;
 const OVERDUE: u8 = 4;
 
+/// The interrupt flag of the main thread's detached calls. The engine's own may be in use by another thread.
+static DETACHED_FLAG: AtomicBool = AtomicBool::new(false);
+
 pub fn set_flag(flag: Arc<AtomicBool>) {
     FLAG.get_or_init(|| flag);
 }
@@ -44,6 +47,7 @@ extern "C" fn handle(signal: c_int) {
     let pythons =
         unsafe { std::mem::transmute::<usize, extern "C" fn(c_int)>(PYTHONS_HANDLER.load(Ordering::Relaxed)) };
     pythons(signal);
+    DETACHED_FLAG.fetch_or(signal == libc::SIGINT, Ordering::Relaxed);
     match WATCHED.load(Ordering::Relaxed) {
         CALL | TRANSACTION if signal == libc::SIGINT => stop(CTRL_C),
         TRANSACTION => stop(OTHER_SIGNAL),
@@ -94,6 +98,28 @@ fn coarse_time() -> i64 {
     time.tv_sec * 1_000_000_000 + time.tv_nsec
 }
 
+/// Makes sure that our handler is installed, if this is the main thread. Python runs signal handlers only there.
+#[inline]
+fn watch_if_main_thread() -> bool {
+    static LAST_INSTALLED: AtomicI64 = AtomicI64::new(0);
+    thread_local! {
+        // SAFETY: neither call has preconditions.
+        static IS_MAIN: bool = unsafe { libc::gettid() == libc::getpid() };
+    }
+    let is_main = IS_MAIN.with(|&is_main| is_main);
+    let now = coarse_time();
+    if is_main && LAST_INSTALLED.load(Ordering::Relaxed) != now {
+        LAST_INSTALLED.store(now, Ordering::Relaxed);
+        watch_signals();
+    }
+    is_main
+}
+
+/// The flag that Ctrl-C sets for a detached call on this thread, cleared. Only the main thread has one.
+pub fn detached_flag() -> Option<&'static AtomicBool> {
+    watch_if_main_thread().then_some(&DETACHED_FLAG).inspect(|flag| flag.store(false, Ordering::Relaxed))
+}
+
 pub enum Activity {
     Call,
     /// A transaction, with the time after which it has to bail out, if there is one.
@@ -106,18 +132,7 @@ pub struct InterruptScope(());
 impl InterruptScope {
     #[inline]
     pub fn start(watching: Activity) -> InterruptScope {
-        static LAST_INSTALLED: AtomicI64 = AtomicI64::new(0);
-        thread_local! {
-            // SAFETY: neither call has preconditions.
-            static IS_MAIN: bool = unsafe { libc::gettid() == libc::getpid() };
-        }
-        let now = coarse_time();
-        // Python runs signal handlers on the main thread only.
-        if IS_MAIN.with(|&is_main| is_main) {
-            if LAST_INSTALLED.load(Ordering::Relaxed) != now {
-                LAST_INSTALLED.store(now, Ordering::Relaxed);
-                watch_signals();
-            }
+        if watch_if_main_thread() {
             WATCHED.store(if matches!(watching, Activity::Call) { CALL } else { TRANSACTION }, Ordering::Relaxed);
         }
         if let Activity::Transaction(Some(time_limit)) = watching {

@@ -8,6 +8,7 @@
 //!
 //! Invariants:
 //! - There is one engine in the process, and only the thread that holds the [lock] uses it or any native object.
+//!   The exception is a [detached] call, which runs without the lock.
 //! - All the views of one NumPy array cross with the same owner, since compiled code assumes that others do not
 //!   overlap.
 //! - A transaction either commits all of its effects or leaves no trace.
@@ -15,9 +16,11 @@
 mod border;
 mod bridge;
 mod call;
+mod callback;
 mod classes;
 mod counterparts;
 mod decorated;
+mod detached;
 mod dispatcher;
 mod entry;
 mod errors;
@@ -27,9 +30,11 @@ mod functions;
 mod held_output;
 mod host;
 mod importer;
+mod inspection;
 mod interop;
 mod interrupts;
 mod library;
+mod loaded;
 mod lock;
 mod namespace;
 mod observe;
@@ -42,6 +47,7 @@ mod settings;
 mod shortcut;
 mod site;
 mod transaction;
+mod ufunc;
 mod workbench;
 
 use pyo3::prelude::*;
@@ -62,6 +68,8 @@ mod _native {
     const __version__: &str = env!("CARGO_PKG_VERSION");
 
     #[pymodule_export]
+    use crate::callback::Callback;
+    #[pymodule_export]
     use crate::dispatcher::Dispatcher;
     #[pymodule_export]
     use crate::errors::Reason;
@@ -74,13 +82,15 @@ mod _native {
     #[pymodule_export]
     use crate::held_output::take_held_output;
     #[pymodule_export]
-    use crate::host::{after_fork, before_fork, shut_down, tidy, warm_up};
+    use crate::host::{after_fork, after_fork_in_child, before_fork, shut_down, tidy, warm_up};
     #[pymodule_export]
     use crate::importer::Importer;
     #[pymodule_export]
+    use crate::inspection::{inspect, kernel_signatures, signatures};
+    #[pymodule_export]
     use crate::interrupts::watch_signals;
     #[pymodule_export]
-    use crate::library::{define_loop, kernel_signatures, library_modules, library_names, library_value, type_of};
+    use crate::library::{define_loop, library_modules, library_names, library_value, type_of};
     #[pymodule_export]
     use crate::lock::is_busy;
     #[pymodule_export]
@@ -97,6 +107,8 @@ mod _native {
     use crate::settings::{TargetOverride, end_cell, settings};
     #[pymodule_export]
     use crate::transaction::{OtherThreads, Outcome};
+    #[pymodule_export]
+    use crate::ufunc::make_ufunc;
     #[pymodule_export]
     use crate::workbench::{commands_in, complete_command, keep_cell, main, run_command};
 }

@@ -1,7 +1,7 @@
 //! The functions by which the Python package asks about the prelude's names and about the types of values.
 
-use jitpad_compiler::{LoopDefinition, Specialisation};
-use jitpad_ir::{Name, Place, Type};
+use jitpad_compiler::LoopDefinition;
+use jitpad_ir::Name;
 use jitpad_runtime::{OwnedValue, TypedValue};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyLookupError;
@@ -63,20 +63,6 @@ pub fn type_of<'py>(value: Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
     let Host { engine, interop, .. } = &mut *Lock::take(py)?;
     interop.refresh();
     numba_type(py, Observer::new(py, interop, &mut engine.compiler).types_of(&[value])[0])
-}
-
-/// The argument types that a kernel has been compiled for, oldest first.
-#[pyfunction]
-pub fn kernel_signatures<'py>(kernel: Bound<'py, PyAny>) -> PyResult<Vec<Vec<Bound<'py, PyAny>>>> {
-    let py = kernel.py();
-    let Host { engine, interop, .. } = &mut *Lock::take(py)?;
-    interop.refresh();
-    let ty = Observer::new(py, interop, &mut engine.compiler).types_of(&[kernel])[0];
-    let code = |ty: Type| ty.function().map(|function| function.code);
-    let is_it = |it: &&Specialisation| it.key.mode.place == Place::Kernel && code(it.key.function) == code(ty);
-    let mut compiled: Vec<_> = engine.compiler.cache.iter().filter(is_it).filter(|it| it.refusal().is_none()).collect();
-    compiled.sort_by_key(|it| it.id);
-    compiled.into_iter().map(|it| it.key.args.iter().map(|&ty| numba_type(py, ty)).collect()).collect()
 }
 
 #[pymethods]

@@ -37,6 +37,11 @@ fn this_thread() -> usize {
     unsafe { libc::pthread_self() as usize }
 }
 
+/// Lets other threads run for a moment, before something is tried again.
+pub fn pause(py: Python<'_>) {
+    py.detach(|| std::thread::sleep(Duration::from_micros(200)));
+}
+
 /// Holds the lock until it is dropped.
 pub struct LockGuard(PhantomData<*mut ()>);
 
@@ -52,9 +57,23 @@ impl LockGuard {
             .map(|_| LockGuard(PhantomData))
     }
 
+    /// Runs `work` without the lock, and then waits for it again. `work` must use nothing that the lock protects.
+    pub fn unlocked<T>(&mut self, py: Python<'_>, work: impl FnOnce() -> T) -> T {
+        struct Retake<'py>(Python<'py>);
+        impl Drop for Retake<'_> {
+            fn drop(&mut self) {
+                while LockGuard::try_take().map(std::mem::forget).is_none() {
+                    pause(self.0);
+                }
+            }
+        }
+        drop(LockGuard(PhantomData));
+        let _retake = Retake(py);
+        work()
+    }
+
     /// Waits for the lock, and lets other Python threads run meanwhile.
     pub fn take(py: Python<'_>) -> PyResult<LockGuard> {
-        const RETRY_INTERVAL: Duration = Duration::from_micros(200);
         loop {
             match LockGuard::try_take() {
                 Some(lock) => return Ok(lock),
@@ -63,7 +82,7 @@ impl LockGuard {
                         "compiled code cannot be called while jitpad is compiling or running",
                     ));
                 }
-                None => py.detach(|| std::thread::sleep(RETRY_INTERVAL)),
+                None => pause(py),
             }
             py.check_signals()?;
         }

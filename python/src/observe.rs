@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use jitpad_compiler::{Compiler, complex, holds_structure, opaque, storable};
+use jitpad_compiler::{Compiler, complex, holds_structure, holds_time, opaque, storable};
 use jitpad_ir::{ArrayType, Constant, Diagnostic, ErrorKind, FunctionType, Name, Options, Order, Type, TypeKind};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -11,8 +11,8 @@ use pyo3::types::{PyBool, PyBytes, PyComplex, PyFloat, PyInt, PyList, PyRange, P
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::border::{
-    ContainerKind, Crossing, Importer, arrays, generator_type, import_number, is_function, numbers, range_type,
-    writer_type,
+    ContainerKind, Crossing, Importer, StandIn, arrays, generator_type, import_number, is_function, numbers,
+    range_type, writer_type,
 };
 use crate::bridge;
 use crate::classes::HostClass;
@@ -168,11 +168,12 @@ impl<'a, 'py> Observer<'a, 'py> {
             return self.observe_container(value, kind);
         }
         if let Some(observed) = arrays::type_of(value) {
-            let is_left_to_numpy = |&ty: &Type| self.interop.is_speculative.get() && holds_structure(ty);
-            return if observed.as_ref().is_ok_and(is_left_to_numpy) {
-                Err("a structured array".into())
-            } else {
-                observed
+            return match observed {
+                Ok(ty) if self.interop.is_speculative.get() && holds_structure(ty) => Err("a structured array".into()),
+                Ok(ty) if self.interop.is_speculative.get() && holds_time(ty) => {
+                    Err("a time, or an array of times".into())
+                }
+                _ => observed,
             };
         }
         if let Some(&(_, ty)) = self.interop.known.borrow().get(&value.as_ptr().addr()) {
@@ -261,10 +262,13 @@ impl<'a, 'py> Observer<'a, 'py> {
                     .into()
             }
             // This is not remembered, since a transaction has another type for the same class.
-            "for kernels" => {
+            "class of values" => {
                 let constant = (!self.interop.is_speculative.get())
                     .then(|| crate::counterparts::constant(&module, &text, self.compiler));
                 return constant.flatten().map(|it| it.literal_type()).ok_or_else(|| "a class".into());
+            }
+            "stand-in" if !self.interop.is_speculative.get() => {
+                return self.observe_stand_in(value).unwrap_or(Err(text));
             }
             "library" => {
                 crate::counterparts::constant(&module, &text, self.compiler).ok_or_else(unknown)?.literal_type()
@@ -273,6 +277,19 @@ impl<'a, 'py> Observer<'a, 'py> {
         };
         self.interop.known.borrow_mut().insert(value.as_ptr().addr(), (value.clone().unbind(), ty));
         Ok(ty)
+    }
+
+    fn observe_stand_in(&mut self, value: &Bound<'py, PyAny>) -> Option<Observed> {
+        let StandIn { class, constants, values } = StandIn::of(value)?;
+        let mut observe = || {
+            let mut fields = Vec::new();
+            for (at, field) in constants.iter().chain(&values).enumerate() {
+                let ty = self.observe(field)?;
+                fields.push(if at < constants.len() { self.as_literal(field, ty) } else { ty });
+            }
+            Ok(Type::record(class.as_str(), fields))
+        };
+        Some(observe())
     }
 
     fn observe_function(

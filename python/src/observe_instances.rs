@@ -30,7 +30,9 @@ impl<'py> Observer<'_, 'py> {
     /// The type of one of the user's classes, of an instance, or of what wraps a method. Returns `None` for other
     /// values.
     pub fn observe_with_class(&mut self, value: &Bound<'py, PyAny>) -> Option<Observed> {
-        if !self.interop.is_speculative.get() {
+        // A plain call meets only the members of a `jitclass`.
+        let is_member = || matches!(Wrapper::of_value(value), Some(Wrapper::Property | Wrapper::StaticMethod));
+        if !self.interop.is_speculative.get() && !is_member() {
             return None;
         }
         if let Ok(class) = value.cast::<PyType>() {

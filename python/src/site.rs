@@ -5,9 +5,10 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
-use jitpad_compiler::{Footprint, opaque_description};
-use jitpad_ir::{Diagnostic, FunctionId, GlobalId, Key, Mode, Name, Type, TypeKind};
-use jitpad_jit::Instance;
+use jitpad_abi::{Changes, Routine};
+use jitpad_compiler::{Compiler, Footprint, Program, opaque_description};
+use jitpad_ir::{Callee, Diagnostic, FunctionId, GlobalId, Key, Mode, Name, Op, Service, Type, TypeKind};
+use jitpad_jit::{Instance, Lease};
 use jitpad_runtime::Slot;
 use pyo3::prelude::*;
 
@@ -40,6 +41,13 @@ pub struct Variant {
     pub plans: Rc<Plans>,
     pub draws_random: bool,
     pub draws_numpy_random: bool,
+    /// Whether it runs Python or C code, which may call compiled code in turn.
+    pub calls_out: bool,
+    /// Whether it can run without the engine's lock, and what keeps its code alive if it has.
+    pub can_detach: bool,
+    pub lease: OnceCell<Lease>,
+    /// Whether it needs no slot, no state and no host, and has no loop that tiering could speed up.
+    pub is_self_contained: bool,
     slow_calls: Cell<u64>,
 }
 
@@ -59,6 +67,38 @@ pub struct Global {
     /// The global's slot. It needs none if its type determines its value and the code does not assign it.
     pub slot: Option<Rc<Slot>>,
     pub is_assigned: bool,
+}
+
+/// What a call needs besides the runtime.
+#[derive(Default, PartialEq)]
+struct Needs {
+    other_code: bool,
+    engine: bool,
+    state: bool,
+    tiering: bool,
+}
+
+impl Needs {
+    fn of(compiler: &Compiler, program: &Program) -> Needs {
+        let mut needs = Needs::default();
+        for body in program.0.iter().filter_map(|&id| compiler.cache[id].typed.as_ref()) {
+            for inst in body.insts() {
+                match body[inst].op {
+                    Op::Request(index) => match compiler.request(index).service {
+                        Service::Named(name) if name == "objmode" => needs.other_code = true,
+                        _ => needs.engine = true,
+                    },
+                    Op::Call(Callee::Routine(name)) if name == "call_foreign" => needs.other_code = true,
+                    Op::Call(Callee::Routine(name)) => {
+                        needs.state |= Routine::find(&name).is_some_and(|it| it.changes == Changes::Session);
+                    }
+                    Op::Poll => needs.tiering = true,
+                    _ => {}
+                }
+            }
+        }
+        needs
+    }
 }
 
 impl Site {
@@ -146,11 +186,11 @@ impl Host {
         let linked = self.engine.guarded(|engine| {
             let program = engine.compiling(|compiler| compiler.finish_function(function))?;
             let instance = engine.link(&program, &mut |output| outputs.push(output))?;
-            Ok((instance, Footprint::of(&engine.compiler, program.0[0])))
+            Ok((instance, Footprint::of(&engine.compiler, program.0[0]), Needs::of(&engine.compiler, &program)))
         });
         drop(watch);
         outputs.iter().try_for_each(|output| bridge::show(py, output)).map_err(|error| self.interop.stash(error))?;
-        let (instance, footprint) = linked?;
+        let (instance, footprint, needs) = linked?;
 
         let only_assigned = footprint.assigns.iter().filter(|&global| !footprint.reads.contains_key(global));
         let all = footprint.reads.iter().map(|(&id, &ty)| (id, Some(ty))).chain(only_assigned.map(|&id| (id, None)));
@@ -161,10 +201,16 @@ impl Host {
         };
         let calls =
             |starts: &[&str]| footprint.routines.iter().any(|name| starts.iter().any(|start| name.starts_with(start)));
+        let key = self.engine.compiler.cache[instance.function].key.clone();
+        let globals: Vec<Global> = all.filter_map(global).collect();
         let variant = Rc::new(Variant {
-            key: self.engine.compiler.cache[instance.function].key.clone(),
+            is_self_contained: needs == Needs::default() && globals.iter().all(|it| it.slot.is_none()),
+            calls_out: needs.other_code,
+            can_detach: key.mode.target == "cpu" && !needs.engine && footprint.assigns.is_empty(),
+            lease: OnceCell::new(),
+            key,
             instance,
-            globals: all.filter_map(global).collect(),
+            globals,
             plans: Rc::new(Plans::new(&footprint)),
             draws_random: calls(&["random_"]),
             draws_numpy_random: calls(&["draw_", "seed_legacy_stream"]),

@@ -186,6 +186,9 @@ impl<'py> Transaction<'_, 'py> {
         if self.other_threads == OtherThreads::Working && crossing.arrays.iter().any(|array| array.may_change) {
             return Err(unsupported("it stores to an array while another thread is at work"));
         }
+        if self.other_threads != OtherThreads::Alone && crossing.has_nogil_function() {
+            return Err(unsupported("it calls a nogil function, which other threads must be able to run beside"));
+        }
         if footprint.prints && ask("can_hold_output")?.is_truthy().is_ok_and(|can| !can) {
             return Err(unsupported("it prints, and sys.stdout is not a plain stream"));
         }

@@ -15,8 +15,8 @@ FOLDER = Path(__file__).parents[2] / "notebooks"
 NOTEBOOKS = [
     path
     for path in sorted(FOLDER.glob("*.ipynb"))
-    # The first notebook needs the Python package.
-    if nbformat.read(path, as_version=4).metadata.kernelspec.name == "jitpad" and path.stem != "start"
+    # These two need the Python package.
+    if nbformat.read(path, as_version=4).metadata.kernelspec.name == "jitpad" and path.stem not in ("start", "dask")
 ]
 
 

@@ -263,6 +263,9 @@ declare! {
         request() -> None;
         tick() -> None;
 
+        // C functions.
+        call_foreign(int, ptr) -> (int, float), raises;
+
         // Fourier transforms.
         transform_rows(ptr, bool, float) -> None, raises;
 
@@ -321,6 +324,7 @@ declare! {
         sleep(float) -> None, raises;
 
         // Threads.
+        exchange_chunk_size(int) -> int, raises;
         set_num_threads(int) -> None, raises;
 
         // The `random` module.

@@ -42,8 +42,8 @@ pub use footprint::Footprint;
 pub use jitpad_frontend::{Defined, Definition, LoopDefinition, SHOWN, ends_in_block, is_unfinished, is_valid};
 pub use jitpad_infer::{
     AttributeSlot, ClassDefinition, Globals, LAST_VALUES, Library, REFUSED_METHODS, Structure, StructureField,
-    TypeState, can_be_extended, class_of, complex, half, holds_structure, in_numpy, last_value, on_device, opaque,
-    opaque_description, storable,
+    TypeState, can_be_extended, class_of, complex, half, holds_structure, holds_time, in_numpy, last_value, on_device,
+    opaque, opaque_description, storable, time, time_unit,
 };
 pub use jitpad_opt::{
     ArgumentWrites, DeviceTables, FunctionAbi, LoopReport, Obstacle, Outlined, Remark, Tierable, device_function_entry,

@@ -61,7 +61,9 @@ impl Origin<'_> {
         let (suite, offset) = self.parse_file(start)?;
         let found = find(&suite, |node| match node {
             Node::Statement(Stmt::FunctionDef(def)) => {
-                (def.start().to_u32()..def.name.start().to_u32()).contains(&offset)
+                // A decorator may hold a lambda.
+                let start = def.decorator_list.last().map_or(def.start(), Ranged::end);
+                (start.to_u32()..def.name.start().to_u32()).contains(&offset)
             }
             Node::Lambda(lambda) => lambda.start().to_u32() == offset,
             Node::Statement(_) => false,

@@ -15,6 +15,7 @@ use crate::overloads::Overloaded;
 use crate::promotion::{holds_half, in_numba, in_python};
 use crate::speculation::{check_call, check_routine};
 use crate::structures::holds_structure;
+use crate::times::holds_time;
 use crate::type_names::{class_of, name_in_errors};
 
 /// A call into Numba's arithmetic is split so that each argument has one type, if that takes at most this many
@@ -180,7 +181,12 @@ impl Inferrer<'_> {
                         !code.attrs.contains(attr) && values.iter().any(|&value| holds(this.out.ty(value)))
                     };
                     let name = if code.name.starts_with('_') { "this" } else { &code.name };
-                    if lacks(Attr::TakesRecords, holds_structure) {
+                    if lacks(Attr::TakesRecords, holds_time) {
+                        return match this.member("_TimeFunctions".into(), code.name.rsplit('.').next().unwrap_or("")) {
+                            Some(own) => this.call(own, args),
+                            None => this.unsupported(format!("{name} does not support times; view them as int64")),
+                        };
+                    } else if lacks(Attr::TakesRecords, holds_structure) {
                         return this.unsupported(format!("{name} does not support records; pass one of their fields"));
                     } else if lacks(Attr::TakesHalves, holds_half) {
                         return this.unsupported(format!("{name} does not support float16; use astype(np.float32)"));

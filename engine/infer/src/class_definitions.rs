@@ -42,7 +42,7 @@ impl Inferrer<'_> {
 
     /// The class that the current instruction makes from these bases.
     pub fn make_class(&mut self, name: Name, mut definition: ClassDefinition, bases: &[Value]) -> Flow<UserClass> {
-        self.require_instances()?;
+        self.require_classes()?;
         self.leave_to_python("a class has to be made by Python")?;
         let bases: Vec<Type> = bases.iter().map(|&base| self.out.ty(base)).collect();
         // The library makes a class for each caller, and only its arguments tell the callers apart.
@@ -140,7 +140,7 @@ impl Inferrer<'_> {
     }
 
     pub fn set_class_attribute(&mut self, class: UserClass, name: Name, value: Value) -> Flow {
-        self.require_instances()?;
+        self.require_classes()?;
         let is_builtin = ["__name__", "__qualname__", "__bases__", "__class__"].contains(&name.as_str());
         if is_builtin || REFUSED_METHODS.contains(&name.as_str()) {
             return self.unsupported(format!("giving a class {name} is not supported"));

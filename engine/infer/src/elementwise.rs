@@ -7,7 +7,7 @@ use jitpad_ir::{
 use jitpad_prelude::LangItem;
 
 use crate::inferrer::{Diverged, Flow, Inferrer};
-use crate::promotion::{complex_part, in_numba, in_numpy, is_half};
+use crate::promotion::{complex_part, converts_in_prelude, in_numba, in_numpy, is_half};
 use crate::type_names::class_of;
 
 /// The operands and steps of an elementwise op under construction.
@@ -112,7 +112,9 @@ impl Inferrer<'_> {
         }
         match (self.out.ty(value).scalar(), to.scalar()) {
             (Some(from), Some(scalar)) if !from.is_float() || !scalar.is_integer() => Ok(self.fit(value, to)),
-            (_, None) if !is_half(to) && !is_half(self.out.ty(value)) => Ok(self.cast_number(value, to)),
+            (_, None) if ![to, self.out.ty(value)].into_iter().any(converts_in_prelude) => {
+                Ok(self.cast_number(value, to))
+            }
             _ => {
                 let convert = self.converter()?;
                 let to = self.type_value(to);

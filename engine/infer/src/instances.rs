@@ -19,13 +19,21 @@ impl Inferrer<'_> {
         self.context.types().classes.definition(class)
     }
 
-    /// Raises `UnsupportedError` where there can be no instances.
-    pub fn require_instances(&mut self) -> Flow<()> {
+    /// Raises `UnsupportedError` where there can be no plain classes.
+    pub fn require_classes(&mut self) -> Flow<()> {
         self.require_host("use a class of your own")?;
         if self.is_numba() {
-            self.unsupported("code under Numba's decorators cannot use a plain class")
+            self.unsupported("code under Numba's decorators cannot use a plain class; decorate it with @jitclass")
         } else {
             Ok(())
+        }
+    }
+
+    /// Raises `UnsupportedError` where there can be no instances of a class. Numba has named tuples and enumerations.
+    pub fn require_instances(&mut self, class: UserClass) -> Flow<()> {
+        match self.definition_of(class).library_base.as_str() {
+            "NamedTuple" | "Enum" if !self.mode.is_speculative => self.require_host("use a class of your own"),
+            _ => self.require_classes(),
         }
     }
 
@@ -75,7 +83,7 @@ impl Inferrer<'_> {
     }
 
     fn emit_allocation(&mut self, class: UserClass) -> Flow {
-        self.require_instances()?;
+        self.require_instances(class)?;
         let contents = self.context.types().instance_contents(class);
         let one = self.out.int(1);
         Ok(self.out.emit(Op::Allocate(contents), &[one], class.instance()))
@@ -149,7 +157,7 @@ impl Inferrer<'_> {
 
     /// Stores an attribute in an instance, whatever its class defines.
     pub fn store_attribute(&mut self, object: Value, class: UserClass, name: Name, value: Value) -> Flow {
-        self.require_instances()?;
+        self.require_instances(class)?;
         let slot = self.slot_for(class, name, storable(self.out.ty(value)))?;
         let value = self.coerce(value, slot.ty)?;
         if !self.is_known_to_have(object, name, slot) {
@@ -205,7 +213,7 @@ impl Inferrer<'_> {
 
     /// Removes an attribute from an instance, or raises `absent`.
     pub fn remove_attribute(&mut self, object: Value, class: UserClass, name: Name, absent: Fault) -> Flow {
-        self.require_instances()?;
+        self.require_instances(class)?;
         self.leave_to_python("an attribute has to be deleted by Python")?;
         if self.context.types().slot(class, name).is_some() {
             self.context.types().classes.note_deletion(class, name);

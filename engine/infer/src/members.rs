@@ -45,7 +45,7 @@ impl Inferrer<'_> {
         if self.global_type(global) == Type::unbound() {
             return self.class_member(rest, name, is_assigned_early);
         }
-        self.require_instances()?;
+        self.require_host("use a class of your own")?;
         if is_assigned_early || self.definition_of(class).defined.contains(&name) {
             return self.get_bound_global(global);
         }
@@ -61,6 +61,7 @@ impl Inferrer<'_> {
         let class = self.out.ty(object).instance().filter(|_| !is_internal(&name))?;
         let definition = self.definition_of(class);
         self.has_user_member(class, &name).then(|| {
+            self.require_instances(class)?;
             let member = self.class_member(&definition.mro, name, true)?;
             self.split(member, &mut |this, member| this.bind_member(name, member, Some(object), class))
         })
@@ -140,7 +141,7 @@ impl Inferrer<'_> {
 
     /// Reads an attribute of an instance. If there is none, the result is `default`, or else an error.
     pub fn instance_attribute(&mut self, object: Value, class: UserClass, name: Name, default: Option<Value>) -> Flow {
-        self.require_instances()?;
+        self.require_instances(class)?;
         let mro = &self.definition_of(class).mro;
         let member = self.class_member(mro, name, false)?;
         self.split(member, &mut |this, member| {
@@ -212,7 +213,7 @@ impl Inferrer<'_> {
         match name.as_str() {
             "__name__" => return Ok(self.out.constant(class.name)),
             "__qualname__" => return Ok(self.out.constant(definition.qualified_name)),
-            _ => {}
+            _ => self.require_instances(class)?,
         }
         let member = self.class_member(&definition.mro, name, false)?;
         self.split(member, &mut |this, member| {

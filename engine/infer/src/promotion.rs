@@ -143,3 +143,8 @@ pub fn in_numpy(ty: Type) -> Type {
         _ => ty,
     }
 }
+
+/// Whether a type of array elements is a record that no instruction converts.
+pub fn converts_in_prelude(ty: Type) -> bool {
+    is_half(ty) || crate::times::time_unit(ty).is_some()
+}

@@ -5,6 +5,8 @@
 
 use jitpad_ir::{Constant, ErrorKind, Fault, Name, Scalar, Type, TypeKind, Value};
 
+use jitpad_prelude::Class;
+
 use crate::inferrer::{Flow, Inferrer};
 use crate::type_names::class_of;
 
@@ -101,6 +103,9 @@ pub fn holds_structure(ty: Type) -> bool {
             .map_or_else(|| ty.kind().children().iter().copied().any(holds_structure), |it| is_structure(it.dtype))
 }
 
+/// The member that marks a library class whose `_get_field` and `_set_field` take every attribute that it lacks.
+const OPEN_MARKER: &str = "_has_any_field";
+
 impl Inferrer<'_> {
     /// Makes an element type of constant `fields`, each a name, a type, an offset and a shape. `size` is the item's, or
     /// else the offsets are ignored, and it is whether to align the fields.
@@ -131,12 +136,12 @@ impl Inferrer<'_> {
     }
 
     /// Reads or assigns a field as an attribute, which Numba allows for any record or array of them. The members of a
-    /// kernel's named tuples and enumerations are read likewise. Returns `None` if there is no such field.
+    /// library class with [`OPEN_MARKER`] are found likewise. Returns `None` if there is no such field.
     pub fn field_attribute(&mut self, object: Value, name: Name, stored: Option<Value>) -> Option<Flow> {
         let ty = self.out.ty(object);
-        if stored.is_none() && matches!(class_of(ty).as_str(), "KernelTuple" | "KernelEnum") {
+        if Class::member(&class_of(ty), OPEN_MARKER).is_some() {
             let name = self.text(&name);
-            return Some(self.access_field(object, name, None));
+            return Some(self.access_field(object, name, stored));
         }
         let structure = Structure::of(ty.array().map_or(ty, |array| array.dtype)).filter(|_| self.is_numba())?;
         structure.fields.iter().find(|field| field.name == name)?;

@@ -34,8 +34,8 @@ pub struct Engine {
     pub bars: Bars,
     /// How many requests running code has made.
     pub requests_served: u64,
-    native: HostCode,
-    tiering: Tiering,
+    pub(crate) native: HostCode,
+    pub(crate) tiering: Tiering,
 }
 
 /// A function with machine code, ready to be called with arguments of the types that it was compiled for.
@@ -44,10 +44,10 @@ pub struct Instance {
     /// The type of the function value, followed by the types of the arguments.
     params: Vec<Type>,
     result: Type,
-    entry: Entry,
+    pub(crate) entry: Entry,
     _trampoline: Option<Rc<dyn NativeCode>>,
     /// Whether any of the instance's code may still be optimised by a higher tier.
-    can_tier: bool,
+    pub(crate) can_tier: bool,
     generation: (u64, u64),
 }
 
@@ -229,7 +229,7 @@ impl Engine {
         if self.tiering.has_pending_work() {
             self.catch_up();
         }
-        self.tiering.set_running(instance.can_tier);
+        self.tiering.set_running(instance.can_tier || self.native.detached_calls > 0);
         // SAFETY: the engine never replaces its flag. Cloning the `Arc` instead would add a tenth to a short call.
         let interrupt = unsafe { &*Arc::as_ptr(&self.interrupt) };
         let mut host = Callbacks { engine: self, environment };
@@ -237,8 +237,11 @@ impl Engine {
         context.is_speculative = limits.is_speculative;
         // SAFETY: guaranteed by the caller, and no code is freed during the run.
         let ran = unsafe { context.run(instance.entry, words, result) };
-        self.tiering.set_running(false);
         self.clock.calls += u64::from(ran.is_ok());
+        if !limits.is_speculative {
+            self.tiering.count_unseen_tick(instance.function, &mut self.native, &mut self.compiler);
+        }
+        self.tiering.set_running(self.native.detached_calls > 0);
         ran
     }
 

@@ -132,12 +132,17 @@ impl Inspector<'_> {
 
     /// Compiles a function again, and returns its text after the backend's last phase of this stage.
     pub fn backend_text(&mut self, program: &Program, stage: &str) -> Result<Printed> {
-        let on_host = match stage {
+        let backend = match stage {
             "clif" => "cranelift",
             "llvm" => OPTIMISING_BACKEND,
             _ => self.native.host_backend_name(),
         };
-        let backend = self.backend_for(program, on_host)?;
+        self.text_by(&String::from(backend), program, stage)
+    }
+
+    /// As [`Inspector::backend_text`], with this backend for host code.
+    pub fn text_by(&mut self, backend: &str, program: &Program, stage: &str) -> Result<Printed> {
+        let backend = self.backend_for(program, backend)?;
         let phase = backend.phases().iter().rfind(|phase| phase.1 == stage).map_or("", |phase| phase.0);
         let mut log = TextOf { phase, text: None };
         self.log_compilation(program, &backend, &mut log)?;

@@ -10,6 +10,7 @@
 //! Invariants:
 //! - Every call between compiled functions goes through a slot, so that code can be replaced while its callers run.
 //! - Machine code is freed only between calls, and an [`Instance`] is called only while [`Engine::is_current`] holds.
+//!   A call that runs without the engine keeps its code through a [`Lease`].
 //! - A thread that compiles in the background owns copies of its inputs, so an interrupt can abandon it.
 
 mod addresses;
@@ -24,6 +25,7 @@ pub mod errors;
 mod history;
 mod hotness;
 mod inspect;
+mod lease;
 mod native;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod parking;
@@ -46,6 +48,7 @@ pub use engine::{Engine, Instance};
 pub use environment::{Environment, Limits};
 pub use history::{Compilation, Compiled, History};
 pub use inspect::Inspector;
+pub use lease::Lease;
 pub use plugin::TargetPlugin;
 pub use progress::Bars;
 pub use registry::{global_registry, register_globally};

@@ -1,5 +1,6 @@
 //! The machine code for the CPU. Every call goes through a slot, so that a function's code can be replaced.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -34,6 +35,8 @@ pub struct HostCode {
     clearings: u64,
     functions: FxHashMap<FunctionId, LinkedFunction>,
     background: BackgroundTasks,
+    /// How many calls are running without the engine. See [`Lease`](crate::Lease).
+    pub detached_calls: usize,
 }
 
 struct LinkedFunction {
@@ -43,8 +46,17 @@ struct LinkedFunction {
     is_statement: bool,
     backend_edits: Arc<[BackendEdit]>,
     /// Every version of the function's code, since a call may still be running in an old one.
-    code: Vec<Rc<dyn NativeCode>>,
+    code: Versions,
     hotness: Option<Hotness>,
+}
+
+type Versions = Rc<RefCell<Vec<Rc<dyn NativeCode>>>>;
+
+/// Keeps all that a running call needs of a function, even after the function has been freed.
+pub struct Resident {
+    pub slot: Arc<AtomicUsize>,
+    _lowered: Rc<Function>,
+    _code: Versions,
 }
 
 impl HostCode {
@@ -58,6 +70,7 @@ impl HostCode {
             clearings: 0,
             functions: FxHashMap::default(),
             background: BackgroundTasks::default(),
+            detached_calls: 0,
         }
     }
 
@@ -89,7 +102,16 @@ impl HostCode {
     }
 
     pub fn keep(&mut self, function: FunctionId, code: Rc<dyn NativeCode>) {
-        self.functions.get_mut(&function).expect("it is linked").code.push(code);
+        self.functions[&function].code.borrow_mut().push(code);
+    }
+
+    /// A function and all that it may run, each with what keeps its present and future code alive.
+    pub fn residents(&self, root: FunctionId) -> FxHashMap<FunctionId, Resident> {
+        let resident = |id| {
+            let LinkedFunction { slot, lowered, code, .. } = &self.functions[&id];
+            (id, Resident { slot: slot.clone(), _lowered: lowered.clone(), _code: code.clone() })
+        };
+        self.closure(root, |_, body| body.dependencies().collect()).into_keys().map(resident).collect()
     }
 
     pub fn slot(&self, function: FunctionId) -> Arc<AtomicUsize> {
@@ -161,6 +183,13 @@ impl HostCode {
         })
     }
 
+    /// The functions that poll, and that a call to `root` reaches without passing through another one.
+    pub fn outermost_with_polls(&self, root: FunctionId) -> Vec<FunctionId> {
+        let polls = |id| self.functions[&id].hotness.is_some();
+        let reached = self.closure(root, |id, body| if polls(id) { Vec::new() } else { warm_callees(body, false) });
+        reached.into_keys().filter(|&id| polls(id)).collect()
+    }
+
     fn closure(
         &self,
         root: FunctionId,
@@ -222,7 +251,7 @@ impl HostCode {
     /// Generates the code that a program lacks. Returns whether any of it may be optimised by a higher tier.
     pub fn link_program(&mut self, program: &Program, compiler: &mut Compiler) -> Result<bool, Diagnostic> {
         let backend = self.host_backend(self.host_backend_name())?;
-        let has_code = |id| self.functions.get(&id).is_some_and(|linked| !linked.code.is_empty());
+        let has_code = |id| self.functions.get(&id).is_some_and(|linked| !linked.code.borrow().is_empty());
         let statement = program.0[0];
         let callees = &program.0[1..];
         let is_linked = has_code(statement);
@@ -313,7 +342,7 @@ impl HostCode {
                 lowered,
                 is_statement,
                 backend_edits: compiler.backend_edits(id),
-                code: Vec::new(),
+                code: Versions::default(),
                 hotness: None,
             });
         }

@@ -177,6 +177,17 @@ impl Tiering {
         native.hotness(function)?.loops.get(&point)?.continuation
     }
 
+    /// Counts a tick that no poll has seen by the end of a call to `root`. A loop polls only between its strips, so
+    /// short calls would otherwise never be found hot.
+    #[inline]
+    pub(crate) fn count_unseen_tick(&mut self, root: FunctionId, native: &mut HostCode, compiler: &mut Compiler) {
+        if self.timer.flag().load(Ordering::Relaxed) && !self.is_eager && self.polls_left.is_none() {
+            for function in native.outermost_with_polls(root) {
+                self.tick(function, 0, 1, native, compiler);
+            }
+        }
+    }
+
     /// Collects finished jobs, and starts optimising the hottest function that so far has only continuations.
     pub(crate) fn catch_up(&mut self, native: &mut HostCode, compiler: &mut Compiler) {
         self.has_ticked = false;

@@ -65,7 +65,13 @@ pub fn have_different_owners(out: &mut InstBuilder<'_>, arrays: [Value; 2]) -> V
         let owner = out.field(array, ArrayType::OWNER);
         out.cast(owner, Scalar::U64)
     });
-    out.compare(CompareOp::Ne, a, b)
+    let mut differ = out.compare(CompareOp::Ne, a, b);
+    // An array that was made from an address has no owner, and may be a view of any other.
+    for owner in [a, b] {
+        let is_known = out.compare_to(CompareOp::Ne, owner, 0);
+        differ = out.binary(jitpad_ir::BinaryOp::And, differ, is_known);
+    }
+    differ
 }
 
 /// Replaces each operand of a block that `renamed` has an entry for.

@@ -4,12 +4,13 @@ import numba.cuda as cuda
 import numpy as np
 from _signatures import _read_signatures
 from _vectorize import _check_target, _fits, _rank, _scalar_type, _stretched, _unravel
+from numba.types import _array_type, _describe
 
 
 @_attr.keeps_displays
 def guvectorize(
     ftylist: Literal,
-    signature: Literal,
+    signature: Literal = None,
     *,
     target: Literal = "cpu",
     nopython=True,
@@ -17,6 +18,8 @@ def guvectorize(
     fastmath: Literal = False,
     boundscheck=True,
 ):
+    if signature is None:
+        return guvectorize(None, ftylist, target=target, fastmath=fastmath)
     _check_target(target, ftylist)
     is_fast = _is_constant(fastmath) and bool(fastmath)
     return lambda function: GUFunc(function, ftylist, signature, target == "cuda", is_fast)
@@ -61,7 +64,12 @@ class GUFunc:
         is_on_device = not _all(_map(lambda x: not isinstance(x, cuda.DeviceNDArray), (*inputs, *outputs)))
         if is_on_device and not self._uses_device:
             raise TypeError("only a @guvectorize with target='cuda' takes device arrays")
-        types = _first_fitting(self._signatures, inputs, outputs, _fits)
+        if len(self._signatures) > 0:
+            types = _first_fitting(self._signatures, inputs, outputs, _fits)
+        elif len(outputs) == self.nout:
+            types = (*_map(_own_type, inputs, input_axes), *_map(lambda a: _own_type(a, ("",)), outputs))
+        else:
+            raise TypeError(f"{self.__name__}() has no signatures, so it has to be given its outputs")
         if types is None and self._uses_device:
             types = _first_fitting(self._signatures, inputs, outputs, _is_same_kind)
         if types is None:
@@ -108,6 +116,11 @@ def _check_signature(signature, count: Literal):
 
 def _element(kind):
     return _dtype(kind._example) if isinstance(kind._example, ndarray) else kind._type
+
+
+def _own_type(operand, axes):
+    element = _describe(_scalar_type(operand))
+    return element if len(axes) == 0 else _array_type(element, len(axes), "A")
 
 
 # The argument types of the first signature that suits the operands. Only host inputs can be converted.

@@ -2,13 +2,18 @@
 # that compiled decorators, loops and proxies refer to.
 
 import _bytes
-import _kernel_values
+import _foreign
+import _jitclass
+import _lapack
 import _records
+import _stand_ins
+import _stencil
 import numba.cuda as cuda
 import numba.types as types
 import numpy as np
 from _guvectorize import GUFunc
 from _signatures import _Display, _read_signatures
+from _ufunc_loops import CoreLoop, ElementLoop
 from _vectorize import DUFunc
 from numba import _jitted
 
@@ -128,9 +133,19 @@ kernel_limits = cuda._limits
 ptx_of = cuda._ptx_of
 
 
-def kernel_tuple(kind, *items):
-    return _kernel_values.KernelTuple(_static(kind._names), items)
+# These take a name that may start with an underscore, which the package's own expressions may not use.
+def field_of(instance, name: Literal):
+    return instance._get_field(name)
 
 
-def kernel_member(kind, name: Literal):
-    return kind._member(_kernel_values._position(kind._names, name))
+def set_field(instance, name: Literal, value):
+    instance._set_field(name, value)
+
+
+# Arguments of a signature's types, for a call that is compiled and never run.
+def examples(signature):
+    return _map(lambda kind: _zeroed(types._declared_type(kind)), signature.args)
+
+
+def result_of(function, signature):
+    return types._describe(_returned_type(function, *_map(lambda kind: kind._type, signature.args)))

@@ -2,7 +2,7 @@
 # the function, `_returned` at each return, and `_assigned` at each assignment to a variable.
 
 import numpy as np
-from numba.types import NumbaType, Signature, _describe, _held_type
+from numba.types import NumbaType, Signature, _describe, _held_type, _TypedFunction
 
 # The costs of converting an argument. They are spaced so that many conversions of one kind cost less than one of the
 # next.
@@ -128,13 +128,22 @@ def _cost(value, wanted):
         if not _same_type(_dtype(value), _dtype(model)) or value.ndim != model.ndim:
             return _IMPOSSIBLE
         return 0 if _order(value) == _order(model) else _SAFE if _order(model) == "A" else _UNSAFE
-    if _is_integer(value) and isinstance(model, _Pointer):
+    if isinstance(model, _Pointer) and (_is_integer(value) or _points_to(value, model._element)):
         return _SAFE
+    if isinstance(model, _TypedFunction):
+        return 0 if _is_plain_function(value) or _class_name(type(value)) == "CFunction" else _IMPOSSIBLE
     if isinstance(value, void) and isinstance(model, void):
         return 0 if value.dtype == model.dtype else _IMPOSSIBLE
     if isinstance(value, tuple) and isinstance(model, tuple):
         return _total_cost(value, wanted.types)
     return 0 if _describe(_type_of(value)).name == wanted.name else _IMPOSSIBLE
+
+
+def _points_to(value, element):
+    if not isinstance(value, (_Pointer, _ctypes)):
+        return False
+    own = value._element if isinstance(value, _Pointer) else _dtype(value._array)
+    return element is type(None) or _same_type(own, element)
 
 
 def _number_cost(given, wanted):
@@ -148,8 +157,11 @@ def _number_cost(given, wanted):
 def _converted(value, wanted):
     if len(_variants(wanted._type)) > 1:
         return None if value is None else _converted(value, wanted.type)
-    if _is_integer(value) and isinstance(wanted._example, _Pointer):
-        return _Pointer(wanted._example._element, _cast(value, int))
+    if isinstance(wanted._example, _Pointer):
+        address = value.data if isinstance(value, _ctypes) else value if _is_integer(value) else value._address
+        return _Pointer(wanted._example._element, _cast(address, int))
+    if isinstance(wanted._example, _TypedFunction):
+        return _declared(value, wanted._example._signature, None) if _is_plain_function(value) else value
     if _is_number(value):
         return _convert(value, _held_type(wanted))
     if isinstance(value, tuple):

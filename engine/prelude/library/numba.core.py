@@ -1,1 +1,2 @@
-from numba import types
+import numba.config as config
+import numba.types as types

@@ -150,3 +150,37 @@ class _TypedItems(dict_items):
 
     def __repr__(self):
         return f"ItemsView({self._dict!r})"
+
+
+class Set[T](set):
+    def __new__(cls, *, _type=_fresh(Set)):
+        return _new_set(_type)
+
+    @staticmethod
+    def empty(key_type):
+        return _new_set(Set[_held_type(key_type)])
+
+    def __contains__(self, key):
+        return _is_sought(key, self.T) and set.__contains__(self, _stored(key, self.T))
+
+    def __item__(self, cursor):
+        return _boxed(set.__item__(self, cursor))
+
+    def add(self, key, /):
+        set.add(self, _stored(key, self.T))
+
+    def discard(self, key, /):
+        if key in self:
+            set.discard(self, _stored(key, self.T))
+
+    def copy(self):
+        copied = _new_set(_type_of(self))
+        for key in self:
+            copied.add(key)
+        return copied
+
+    def __str__(self):
+        return "{" + ", ".join([str(key) for key in self]) + "}"
+
+    def __repr__(self):
+        return f"{_describe(_type_of(self)).name}({self!s})"

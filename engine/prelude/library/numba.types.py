@@ -2,6 +2,7 @@
 # attributes are compile-time constants.
 
 import _core
+import _times
 import numba.typed as typed
 import numpy
 
@@ -26,6 +27,8 @@ class NumbaType:
             return f"array({_describe(_dtype(example)).name}, {example.ndim}d, {_order(example)})"
         if isinstance(example, typed.List):
             return f"ListType[{self.dtype.name}]"
+        if isinstance(example, typed.Set):
+            return f"SetType[{_describe(example.T).name}]<iv=None>"
         if isinstance(example, typed.Dict):
             return f"DictType[{self.key_type.name},{self.value_type.name}]<iv=None>"
         if isinstance(example, list):
@@ -35,10 +38,10 @@ class NumbaType:
         if isinstance(example, tuple):
             return f"Tuple({_listed_names(self.types)})"
         if isinstance(example, _Pointer):
-            return _describe(example._element).name + "*"
+            return "void*" if example._element is type(None) else _describe(example._element).name + "*"
         if isinstance(example, _core.void):
             return f"Record({', '.join(example.dtype.names)})"
-        if _is_number(example):
+        if _is_number(example) or _is_time(example):
             return dtype(self._type).name
         return "unicode_type" if isinstance(example, str) else "none" if example is None else _type_name(self._type)
 
@@ -53,6 +56,10 @@ class NumbaType:
     @property
     def bitwidth(self):
         return 8 * _size_of(self._type)
+
+    @property
+    def unit(self):
+        return "" if self._example._unit == "generic" else self._example._unit
 
     @property
     def signed(self):
@@ -103,8 +110,20 @@ class NumbaType:
             return self._type(arguments[0])
         return Signature(self, arguments)
 
-    def __repr__(self):
+    def __str__(self):
         return self.name
+
+    def __repr__(self):
+        if Array._covers(self):
+            return f"Array({self.dtype!r}, {self.ndim}, '{self.layout}', {_is_read_only(self._example)}, aligned=True)"
+        if UniTuple._covers(self):
+            return f"UniTuple({self.dtype!r}, {self.count})"
+        if Tuple._covers(self):
+            return f"Tuple({self.types!r})"
+        if len(_variants(self._type)) == 1 and isinstance(self._example, typed.Dict):
+            return f"DictType({self.key_type!r}, {self.value_type!r})"
+        is_typed_list = len(_variants(self._type)) == 1 and isinstance(self._example, typed.List)
+        return f"ListType({self.dtype!r})" if is_typed_list else self.name
 
     def _as_dtype(self):
         is_record = len(_variants(self._type)) == 1 and isinstance(self._example, _core.void)
@@ -120,6 +139,9 @@ class Signature:
 
     def __repr__(self):
         return f"{self.args} -> {self.return_type}"
+
+    def as_type(self):
+        return FunctionType(self)
 
 
 def _listed_names(types):
@@ -149,6 +171,18 @@ def _held_type(described):
     return float if described == float64 else complex if described == complex128 else kind
 
 
+# As `_held_type`, but an array keeps a dense layout, and otherwise may have its axes in any order.
+def _declared_type(described):
+    if len(_variants(described._type)) > 1:
+        return _join(_declared_type(described.type), None)
+    if isinstance(described._example, ndarray):
+        is_loose = described.layout == "A" and described.ndim > 1
+        return _array_type(described.dtype, described.ndim, "P")._type if is_loose else described._type
+    return (
+        tuple[_map(_declared_type, described.types)] if isinstance(described._example, tuple) else _held_type(described)
+    )
+
+
 def _tuple_type(types):
     if not isinstance(types, tuple):
         raise UnsupportedError("the types of a Tuple must be given as a tuple")
@@ -159,12 +193,33 @@ def _uniform_tuple_type(dtype, count: Literal):
     return _tuple_type(_repeated(count, dtype))
 
 
+def _datetime_type(unit: Literal):
+    return NumbaType(_times.element(_times.datetime64, unit or "generic"))
+
+
+def _timedelta_type(unit: Literal):
+    return NumbaType(_times.element(_times.timedelta64, unit or "generic"))
+
+
 def _abstract(*arguments):
     raise UnsupportedError("making a type of this class is not supported")
 
 
 def CPointer(dtype):
     return NumbaType(_type_of(_Pointer(dtype._as_dtype(), 0)))
+
+
+# What a signature makes of a function that is passed as a value.
+class _TypedFunction:
+    _signature: Signature
+
+
+def FunctionType(signature):
+    return NumbaType(_type_of(_TypedFunction(signature)))
+
+
+def SetType(key_type):
+    return NumbaType(typed.Set[_held_type(key_type)])
 
 
 def ListType(item_type):
@@ -225,6 +280,8 @@ Number = _Family(lambda x: isinstance(x, number))
 Integer = _Family(lambda x: isinstance(x, integer))
 Float = _Family(lambda x: isinstance(x, floating))
 Complex = _Family(lambda x: isinstance(x, inexact) and not isinstance(x, floating))
+NPDatetime = _Family(lambda x: isinstance(x, _times.datetime64), _datetime_type)
+NPTimedelta = _Family(lambda x: isinstance(x, _times.timedelta64), _timedelta_type)
 Array = _Family(lambda x: isinstance(x, ndarray), _array_type)
 Record = _Family(lambda x: isinstance(x, _core.void))
 BaseTuple = _Family(lambda x: isinstance(x, tuple))
@@ -262,6 +319,7 @@ bool_ = boolean
 b1 = boolean
 byte = uint8
 char = int8
+uchar = uint8
 short = int16
 ushort = uint16
 intc = int32
@@ -294,3 +352,4 @@ unicode_type = NumbaType(str)
 string = unicode_type
 none = NumbaType(type(None))
 void = none
+voidptr = NumbaType(_type_of(_Pointer(type(None), 0)))

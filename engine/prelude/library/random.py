@@ -160,11 +160,59 @@ class Random:
     def expovariate(self, lambd=1.0):
         return -math.log(1.0 - self.random()) / lambd
 
+    def gammavariate(self, alpha, beta):
+        _guard(alpha > 0 and beta > 0, ValueError, "gammavariate: alpha and beta must be > 0.0")
+        if alpha == 1:
+            return -math.log(1.0 - self.random()) * beta
+        return (self._large_gamma(float(alpha)) if alpha > 1 else self._small_gamma(float(alpha))) * beta
+
+    # Cheng's algorithm GB.
+    def _large_gamma(self, alpha):
+        spread = math.sqrt(2.0 * alpha - 1.0)
+        while True:
+            u = self.random()
+            if 1e-7 < u < 0.9999999:
+                z, v = u * u * (1.0 - self.random()), math.log(u / (1.0 - u)) / spread
+                x = alpha * math.exp(v)
+                r = alpha - math.log(4.0) + (alpha + spread) * v - x
+                if r + (1.0 + math.log(4.5)) - 4.5 * z >= 0.0 or r >= math.log(z):
+                    return x
+
+    # Ahrens and Dieter's algorithm GS.
+    def _small_gamma(self, alpha):
+        bound = (math.e + alpha) / math.e
+        while True:
+            p, u = bound * self.random(), self.random()
+            x = p ** (1.0 / alpha) if p <= 1.0 else -math.log((bound - p) / alpha)
+            if u <= (math.exp(-x) if p <= 1.0 else x ** (alpha - 1.0)):
+                return x
+
+    def betavariate(self, alpha, beta):
+        x = self.gammavariate(alpha, 1.0)
+        return x / (x + self.gammavariate(beta, 1.0)) if x else 0.0
+
+    def vonmisesvariate(self, mu, kappa):
+        return _von_mises(self, mu, kappa)
+
     def paretovariate(self, alpha):
         return (1.0 - self.random()) ** (-1.0 / alpha)
 
     def weibullvariate(self, alpha, beta):
         return alpha * (-math.log(1.0 - self.random())) ** (1.0 / beta)
+
+
+# Best and Fisher's rejection from a wrapped Cauchy distribution. The angle is from 0 to 2 pi.
+def _von_mises(source, mu, kappa):
+    if kappa <= 1e-6:
+        return math.tau * source.random()
+    half = 0.5 / kappa
+    r = half + math.sqrt(1.0 + half * half)
+    while True:
+        z, u = math.cos(math.pi * source.random()), source.random()
+        d = z / (r + z)
+        if u < 1.0 - d * d or u <= (1.0 - d) * math.exp(d):
+            angle = math.acos((1.0 / r + z) / (1.0 + 1.0 / r * z))
+            return (mu + angle if source.random() > 0.5 else mu - angle) % math.tau
 
 
 def _running_totals(weights):
@@ -191,5 +239,8 @@ gauss = _shared.gauss
 normalvariate = _shared.normalvariate
 lognormvariate = _shared.lognormvariate
 expovariate = _shared.expovariate
+gammavariate = _shared.gammavariate
+betavariate = _shared.betavariate
+vonmisesvariate = _shared.vonmisesvariate
 paretovariate = _shared.paretovariate
 weibullvariate = _shared.weibullvariate

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use crate::binding::Binding;
 use crate::{
-    allocation, array, big, buffer, callbacks, exception, fft, files, format, generators, globals, hash_table, hashing,
-    io, linalg, math, parallel, parse, random, sampling, streams, string,
+    allocation, array, big, buffer, callbacks, exception, fft, files, foreign, format, generators, globals, hash_table,
+    hashing, io, linalg, math, parallel, parse, random, sampling, streams, string,
 };
 
 /// The address of a routine that [`jitpad_abi`] declares, or of `NAME.N`, which is math routine `NAME` for `N` lanes.
@@ -32,6 +32,7 @@ pub(crate) fn bindings() -> impl Iterator<Item = Binding> {
         exception::routines,
         fft::routines,
         files::routines,
+        foreign::routines,
         format::numbers::routines,
         format::template::routines,
         generators::routines,

@@ -24,8 +24,10 @@ extern "C" fn fault(context: &mut Context<'_>) {
 /// # Safety
 /// As for [`Host::serve`](crate::Host::serve).
 unsafe extern "C" fn request(context: &mut Context<'_>, result: *mut u8, request: i64, operands: *const u8) -> bool {
+    context.host.exchange_state(context.state);
     // SAFETY: guaranteed by the caller.
     let served = contain(|| unsafe { context.host.serve(request as u32, operands, result) });
+    context.host.exchange_state(context.state);
     served.map_err(|error| context.raise(error)).is_ok()
 }
 

@@ -49,6 +49,10 @@ pub unsafe trait Host {
     /// # Safety
     /// `operands` holds a tuple of the instruction's operands, and `result` has room for its result.
     unsafe fn serve(&mut self, request: u32, operands: *const u8, result: *mut u8) -> Result<()>;
+
+    /// Comes before and after each request. A host whose answer may run more compiled code swaps the state with a
+    /// spare one, so that this code continues the same random streams.
+    fn exchange_state(&mut self, _state: &mut State) {}
 }
 
 /// Compiled code that takes its arguments as an array with one word for each leaf.

@@ -26,7 +26,7 @@ impl FloatFlags {
     }
 
     /// Raises these flags on this thread.
-    pub(crate) fn raise(self) {
+    pub fn raise(self) {
         if self.0 != 0 {
             feraiseexcept(self.0);
         }

@@ -27,6 +27,7 @@ mod exception;
 mod fft;
 mod files;
 mod float_flags;
+mod foreign;
 mod format;
 mod generators;
 mod globals;
@@ -61,9 +62,11 @@ pub use globals::Slot;
 pub use hashing::SaltedHashes;
 pub use jitpad_numerics::random::{Pcg64, TwisterState};
 pub use memory::require as require_memory;
-pub use object::{Object, Owned, Shape, Snapshot, collect_cycles, live_objects, reachable, redirect, sharing_flag};
+pub use object::{
+    Object, Owned, Shape, Snapshot, collect_cycles, live_objects, reachable, redirect, sharing_flag, with_atomic_counts,
+};
 pub use panics::catch_panic;
-pub use parallel::{max_threads, with_own_core};
+pub use parallel::{forget_threads, max_threads, with_own_core};
 pub use sampling::{generator_state, new_generator};
 pub use state::{Files, Generators, State};
 pub use string::Str;

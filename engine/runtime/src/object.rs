@@ -458,10 +458,11 @@ impl Drop for Owned {
 static PARALLEL_JOBS: AtomicUsize = AtomicUsize::new(0);
 
 /// Runs `job`, during which other threads may count references to this thread's objects.
-pub(crate) fn with_atomic_counts(job: impl FnOnce()) {
+pub fn with_atomic_counts<T>(job: impl FnOnce() -> T) -> T {
     PARALLEL_JOBS.fetch_add(1, Ordering::Relaxed);
-    job();
+    let result = job();
     PARALLEL_JOBS.fetch_sub(1, Ordering::Relaxed);
+    result
 }
 
 /// Whether counts have to change atomically. That takes several times as long, so it is done only during parallel jobs.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from jitpad import _interchange, _kernel_values, _native, _proxy
+from jitpad import _interchange, _native, _proxy
 
 
 class ArgHint:
@@ -33,7 +33,7 @@ def prepare(value: object) -> object:
     if type(value) in (int, float) or isinstance(value, _native.Proxy):
         return value
     if not isinstance(value, ArgHint):
-        return _kernel_values.as_plain(_interchange.as_argument(value))
+        return _interchange.as_argument(value)
     prepared = prepare(value.value)
     is_copied = isinstance(value, In) and getattr(prepared, "ndim", 0) > 0
     return _proxy.call(_proxy.library("numba.cuda"), ".to_device", (prepared,), {}) if is_copied else prepared

@@ -1,20 +1,26 @@
-"""`@njit`, `@vectorize` and `@guvectorize`."""
+"""`@njit` and `@stencil`, and what all the decorators share."""
 
 import functools
-from collections.abc import Callable, Mapping
-from types import FunctionType, MethodType
-from typing import Any
+import importlib
+import re
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from types import CodeType, FunctionType, MethodType, SimpleNamespace
+from typing import Any, Self, TextIO
 
-from jitpad import _interchange, _native, _proxy, _source
+from jitpad import _native, _proxy, _source
 from jitpad._errors import Refusal
-from jitpad.numba import _handover, types
+from jitpad.numba import _handover, _pickling, types
 
-# Options that are accepted and ignored, since they do not affect results.
-_HINTS = {
+# Options that do not affect the compiled code.
+HINTS: dict[str, set[str]] = {
     "jit": {"nopython", "looplift", "nogil", "cache", "inline", "forceinline", "debug", "no_cpython_wrapper"}
     | {"no_cfunc_wrapper", "no_rewrites"},
-    "vectorize": {"nopython", "forceobj", "cache", "boundscheck"},
-    "guvectorize": {"nopython", "cache", "boundscheck"},
+    "vectorize": {"nopython", "nogil", "forceobj", "cache", "boundscheck"},
+    "guvectorize": {"nopython", "nogil", "cache", "boundscheck", "writable_args"},
+    "cfunc": {"nopython", "nogil", "cache", "inline", "forceinline", "debug"},
+    "stencil": set(),
     "cuda.jit": {"device", "inline", "lineinfo", "cache", "opt", "forceinline", "lto"},
 }
 
@@ -23,12 +29,13 @@ class Dispatcher(_native.Dispatcher):
     """A decorated function, which is compiled for each set of types that it is called with."""
 
     def __new__(cls, function: FunctionType, decorator: str, decoration: _handover.Decoration) -> "Dispatcher":
-        return super().__new__(cls, function, decorator, bool(decoration.options.get("locals")))
+        options = decoration.options
+        return super().__new__(cls, function, decorator, bool(options.get("locals")), bool(options.get("nogil")))
 
     def __init__(self, function: FunctionType, decorator: str, decoration: _handover.Decoration) -> None:
         functools.update_wrapper(self, function)
         _source.pin(function.__code__)
-        self.py_func, self._decoration = function, decoration
+        self.py_func, self._decorator, self._decoration = function, decorator, decoration
         # Why the real Numba runs this function, or None if jitpad does.
         self._refusal: str | None = None
         self._refuses_at_once = True
@@ -45,6 +52,17 @@ class Dispatcher(_native.Dispatcher):
         self._configure(refuses_at_once=False, is_diverted=self._refusal is not None)
         return self(*args, **kwargs or {})
 
+    def _prepare(self, signature: types.Signature, refuses_at_once: bool) -> None:
+        """Compiles a call with a signature's types."""
+        call = _proxy.expression("a1(*a0.examples(a2))", 3, refuses_at_once)
+        call.prepare(_proxy.library("_hosted"), self, signature)
+
+    def _keep(self) -> Self:
+        """Rules out the real Numba. Unsupported code is then an error when it is reached."""
+        self._refuses_at_once = False
+        self._configure(refuses_at_once=False, is_diverted=False)
+        return self
+
     @property
     def _numba_type_(self) -> Any:
         """The real Numba reads this attribute, which lets a library pass this function to its own jitted code."""
@@ -53,8 +71,8 @@ class Dispatcher(_native.Dispatcher):
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else MethodType(self, instance)
 
-    def __reduce__(self) -> str:
-        return self.__qualname__
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        return _pickling.reduce(self)
 
     def __repr__(self) -> str:
         return f"CPUDispatcher({self.py_func!r})"
@@ -63,45 +81,134 @@ class Dispatcher(_native.Dispatcher):
     __qualname__: str
 
 
-class Ufunc(Dispatcher):
-    def __getattr__(self, name: str) -> Any:
-        if name in ("reduce", "accumulate", "outer"):
-            return lambda *args, **kwargs: _proxy.call(self, f".{name}", args, kwargs)
-        if name in ("nin", "identity"):
-            return _proxy.attribute(self, name)
-        raise AttributeError(f"'DUFunc' object has no attribute {name!r}")
+class CPUDispatcher(Dispatcher):
+    """A function under `@jit`."""
+
+    # What takes the calls after `disable_compile`.
+    _frozen: Dispatcher | None = None
+
+    @property
+    def nopython_signatures(self) -> list[types.Signature]:
+        """The declared signatures, or else those that it has been compiled for."""
+        for declared in self._decoration.signatures:
+            if declared.return_type is None:
+                self.compile(declared)
+        compiled = {tuple(args): result for result, args in _native.signatures(self)}
+        known = [(it.args, it.return_type or compiled.get(it.args)) for it in self._decoration.signatures]
+        return [types.Signature(result, args) for args, result in known or compiled.items()]
+
+    @property
+    def signatures(self) -> list[tuple[types.Type, ...]]:
+        return [it.args for it in self._decoration.signatures or self.nopython_signatures]
+
+    @property
+    def overloads(self) -> dict[tuple[types.Type, ...], Any]:
+        return {it.args: SimpleNamespace(signature=it, entry_point=self) for it in self.nopython_signatures}
+
+    @property
+    def targetoptions(self) -> dict[str, object]:
+        return {"nopython": True, **self._decoration.options}
+
+    @property
+    def __code__(self) -> CodeType:
+        return self.py_func.__code__
+
+    func_code = __code__
+
+    @property
+    def __defaults__(self) -> tuple[object, ...] | None:
+        return self.py_func.__defaults__
+
+    def compile(self, sig: object) -> Callable[..., Any]:
+        """Compiles for a signature now. Returns a function that converts its arguments and its result to that."""
+        (signature,) = read_signatures(sig)
+        self._prepare(signature, refuses_at_once=False)
+        return (
+            self
+            if self._decoration.signatures
+            else replace(self._decoration, signatures=[signature]).apply(self.py_func)
+        )
+
+    def disable_compile(self, val: bool = True) -> None:
+        """Makes calls from Python convert their arguments to the signatures so far."""
+        if self._decoration.signatures or self._refusal is not None:
+            return
+        if val and not self.signatures:
+            raise RuntimeError("can't disable compilation if there are no signatures")
+        frozen = replace(self._decoration, signatures=self.nopython_signatures)
+        self._frozen = frozen.apply(self.py_func) if val else None
+        self._configure(self._refuses_at_once, is_diverted=val)
+
+    def _hand_over(self, args: tuple[object, ...], kwargs: dict[str, object] | None) -> Any:
+        return super()._hand_over(args, kwargs) if self._frozen is None else self._frozen(*args, **kwargs or {})
+
+    def recompile(self) -> None:
+        """Does nothing, since each call sees the current globals."""
+
+    def enable_caching(self) -> None:
+        """Does nothing, as `cache=True` does."""
+
+    def inspect_llvm(self, signature: object = None) -> Any:
+        return self._inspect(signature, "llvm")
+
+    def inspect_asm(self, signature: object = None) -> Any:
+        return self._inspect(signature, "asm")
+
+    def inspect_types(self, file: TextIO | None = None, signature: object = None, **style: object) -> None:
+        """Prints the typed IR."""
+        for args in self.signatures if signature is None else [signature]:
+            print(self.__name__, args, file=file)
+            print(self._inspect(args, "typed"), file=file)
+
+    def inspect_cfg(self, signature: object = None, **style: object) -> Any:
+        if signature is None:
+            return {args: self.inspect_cfg(args) for args in self.signatures}
+        return ControlFlowGraph(self.inspect_llvm(signature))
+
+    def parallel_diagnostics(self, signature: object = None, level: int = 1) -> None:
+        """Prints which loops and array expressions run on threads, and why others do not."""
+        for args in self.signatures if signature is None else [signature]:
+            print(self.__name__, args)
+            print(self._inspect(args, "remarks"))
+
+    def _inspect(self, signature: object, stage: str) -> Any:
+        if signature is None:
+            return {args: self._inspect(args, stage) for args in self.signatures}
+        (wanted,) = read_signatures(signature)
+        if wanted.args not in self.signatures:
+            raise KeyError(wanted.args)
+
+        def compiled() -> list[tuple[types.Type, ...]]:
+            return [tuple(args) for _, args in _native.signatures(self)]
+
+        if wanted.args not in compiled():
+            self.compile(wanted)
+        return _native.inspect(self, compiled().index(wanted.args), stage)
+
+
+class ControlFlowGraph:
+    """The blocks of some LLVM IR, whose `repr` is in Graphviz's language."""
+
+    def __init__(self, llvm: str) -> None:
+        self._lines = []
+        for number, body in enumerate(re.findall(r"^define .*?\n(.*?)^}", llvm, re.MULTILINE | re.DOTALL)):
+            for block in body.strip().split("\n\n"):
+                name = f"{number} {re.split('[: ]', block)[0]}"
+                text = re.sub(r'[\\"]', r"\\\g<0>", block).replace("\n", r"\l")
+                self._lines.append(f'"{name}" [shape=box, label="{text}\\l"]')
+                self._lines += [f'"{name}" -> "{number} {it}"' for it in re.findall(r"label %([\w.$-]+)", block)]
+
+    def display(self, filename: str | None = None, format: str = "pdf", view: bool = False) -> Any:
+        graph = importlib.import_module("graphviz").Source(repr(self))
+        return graph.pipe("svg") if filename is None else graph.render(filename, view=view, format=format)
 
     def __repr__(self) -> str:
-        return f"<numba._DUFunc {self.__name__!r}>"
+        return "digraph {\n" + "\n".join(self._lines) + "\n}"
 
 
-class _TakesForeignArrays(Dispatcher):
-    def __call__(self, *args: object, **kwargs: object) -> Any:
-        named = {name: _interchange.as_argument(value) for name, value in kwargs.items()}
-        return super().__call__(*(_untagged(_interchange.as_argument(it)) for it in args), **named)
-
-
-def _untagged(value: object) -> object:
-    """To a ufunc, a named tuple is only a sequence."""
-    return tuple(map(_untagged, value)) if isinstance(value, tuple) else value
-
-
-class DeviceUfunc(_TakesForeignArrays, Ufunc):
-    pass
-
-
-class Generalised(Dispatcher):
-    def __getattr__(self, name: str) -> Any:
-        if name in ("nin", "nout"):
-            return _proxy.attribute(self, name)
-        raise AttributeError(f"'GUFunc' object has no attribute {name!r}")
-
+class Stencil(Dispatcher):
     def __repr__(self) -> str:
-        return f"<numba._GUFunc {self.__name__!r}>"
-
-
-class DeviceGeneralised(_TakesForeignArrays, Generalised):
-    pass
+        return f"<StencilFunc {self.__name__!r}>"
 
 
 def read_signatures(given: object) -> list[types.Signature]:
@@ -137,7 +244,7 @@ def decorator(
     """
     signatures = [] if callable(given) and not isinstance(given, types.Type) else read_signatures(given)
     known = spell.__code__.co_varnames[1 : spell.__code__.co_argcount]
-    if unknown := options.keys() - _HINTS[name] - set(known):
+    if unknown := options.keys() - HINTS[name] - set(known):
         raise TypeError(f"{name}() got an unexpected keyword argument {unknown.pop()!r}")
     spelling = spell(
         _display([it._spelling for it in signatures]), **{it: options[it] for it in known if it in options}
@@ -157,61 +264,51 @@ def is_fast(fastmath: object) -> bool:
     return bool(fastmath) and not isinstance(fastmath, set | dict)
 
 
+def spell_jit(
+    signatures: str,
+    locals: Mapping[str, types.Type] | None = None,
+    parallel: object = False,
+    fastmath: object = False,
+    boundscheck: object = None,
+    error_model: str = "python",
+    forceobj: bool = False,
+) -> str:
+    if error_model not in ("python", "numpy"):
+        raise ValueError(f"error_model must be 'python' or 'numpy', not {error_model!r}")
+    typed = _display([f"_static({name!r}), {kind._spelling}" for name, kind in (locals or {}).items()])
+    flags = f"{boundscheck is None or bool(boundscheck)}, {is_fast(fastmath)}, {error_model == 'numpy'}"
+    return f"_jitted(f, 'plain', {flags}, {signatures}, {typed}, {bool(parallel)})"
+
+
 def jit(signature_or_function: object = None, locals: Mapping[str, types.Type] | None = None, **options: Any) -> Any:
     """Compiles a function with Numba's arithmetic."""
-
-    def spell(
-        signatures: str,
-        locals: Mapping[str, types.Type] | None = None,
-        parallel: object = False,
-        fastmath: object = False,
-        boundscheck: object = None,
-        error_model: str = "python",
-        forceobj: bool = False,
-    ) -> str:
-        if error_model not in ("python", "numpy"):
-            raise ValueError(f"error_model must be 'python' or 'numpy', not {error_model!r}")
-        typed = _display([f"_static({name!r}), {kind._spelling}" for name, kind in (locals or {}).items()])
-        flags = f"{boundscheck is None or bool(boundscheck)}, {is_fast(fastmath)}, {error_model == 'numpy'}"
-        return f"_jitted(f, 'plain', {flags}, {signatures}, {typed}, {bool(parallel)})"
 
     def in_python(function: Any, *_: object) -> Any:
         function.py_func = function
         return function
 
-    make = in_python if options.get("forceobj") else Dispatcher
-    return decorator("jit", signature_or_function, {**options, "locals": locals} if locals else options, make, spell)
+    is_off = options.get("forceobj") or sys.modules["jitpad.numba.config"].DISABLE_JIT
+    options = {**options, "locals": locals} if locals else options
+    return decorator("jit", signature_or_function, options, in_python if is_off else CPUDispatcher, spell_jit)
 
 
-def vectorize(ftylist_or_function: object = None, **options: Any) -> Any:
-    """Applies a function of scalars at each position of broadcast arrays."""
+def stencil(func_or_mode: object = "constant", **options: Any) -> Any:
+    """Applies a function of relative indices at each position where they stay inside an array."""
 
-    def spell(signatures: str, target: str = "cpu", identity: object = None, fastmath: object = False) -> str:
-        _check_target(target)
-        if identity not in (None, 0, 1, "reorderable"):
-            raise ValueError(f"Invalid identity value {identity!r}")
-        kernel = f"_decorate(f, 'plain', True, True, {is_fast(fastmath)}, True)"
-        return f"DUFunc({kernel}, _read_signatures({signatures}), _static({target == 'cuda'}), _static({identity!r}))"
+    def spell(_: str, neighborhood: Any = None, cval: Any = None, standard_indexing: Iterable[str] = ()) -> str:
+        reach = neighborhood and tuple((int(low), int(high)) for low, high in neighborhood)
+        border = re.sub("nan|inf", r"np.\g<0>", repr(cval.item() if hasattr(cval, "item") else cval))
+        constants = f"_static({reach!r}), _static({border}), _static({tuple(standard_indexing)!r})"
+        return f"_stencil.StencilFunc(_stencil._kernel_of(f), {constants})"
 
-    make = DeviceUfunc if options.get("target") == "cuda" else Ufunc
-    return decorator("vectorize", ftylist_or_function, options, make, spell)
-
-
-def guvectorize(ftylist: object, signature: str, **options: Any) -> Any:
-    """Applies a function of small arrays along the leading axes of larger ones."""
-
-    def spell(signatures: str, target: str = "cpu", fastmath: object = False) -> str:
-        _check_target(target)
-        if wrong := [it.return_type for it in read_signatures(ftylist) if it.return_type not in (None, types.void)]:
-            raise TypeError(
-                f"guvectorized functions cannot return values: a signature specifies {wrong[0]} return type"
-            )
-        return f"GUFunc(f, {signatures}, {signature!r}, {target == 'cuda'}, {is_fast(fastmath)})"
-
-    make = DeviceGeneralised if options.get("target") == "cuda" else Generalised
-    return decorator("guvectorize", ftylist, options, make, spell, signature)
+    if not callable(func_or_mode) and func_or_mode != "constant":
+        raise ValueError(f"Unsupported mode style {func_or_mode}")
+    return decorator("stencil", func_or_mode if callable(func_or_mode) else None, options, Stencil, spell)
 
 
-def _check_target(target: str) -> None:
-    if target not in ("cpu", "parallel", "cuda"):
-        raise ValueError(f"the target of a ufunc must be 'cpu', 'parallel' or 'cuda', not {target!r}")
+def jit_module(**options: Any) -> None:
+    """Decorates every function that the calling module has defined so far."""
+    names = sys._getframe(1).f_globals
+    for name, value in list(names.items()):
+        if isinstance(value, FunctionType) and value.__module__ == names["__name__"]:
+            names[name] = jit(value, **options)

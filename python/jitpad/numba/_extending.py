@@ -1,14 +1,15 @@
 """`@overload`, the related decorators of `numba.extending`, and `target_override`."""
 
 import sys
+import typing
 from collections.abc import Callable
-from types import FunctionType
+from types import FunctionType, UnionType
 from typing import Any
 
 from jitpad import _identity, _native, _source
 from jitpad._errors import UnsupportedError
 from jitpad.numba import types
-from jitpad.numba._dispatchers import Dispatcher
+from jitpad.numba._dispatchers import HINTS, CPUDispatcher, Dispatcher
 
 Decorator = Callable[[FunctionType], FunctionType]
 
@@ -29,13 +30,23 @@ def overload(
 
 
 def overload_method(
-    family: Any, name: str, inline: object = "never", prefer_literal: bool = False, target: str = "generic"
+    family: Any,
+    name: str,
+    inline: object = "never",
+    prefer_literal: bool = False,
+    target: str = "generic",
+    jit_options: dict[str, object] | None = None,
 ) -> Decorator:
     return _registrar("method", name, family, target, prefer_literal)
 
 
 def overload_attribute(
-    family: Any, name: str, inline: object = "never", prefer_literal: bool = False, target: str = "generic"
+    family: Any,
+    name: str,
+    inline: object = "never",
+    prefer_literal: bool = False,
+    target: str = "generic",
+    jit_options: dict[str, object] | None = None,
 ) -> Decorator:
     return _registrar("attribute", name, family, target, prefer_literal)
 
@@ -64,10 +75,10 @@ def _registrar(kind: str, subject: object, family: Any, target: str, prefer_lite
     return register
 
 
-def register_jitable(
-    function: FunctionType | None = None, *, inline: object = "never", fastmath: object = False
-) -> Any:
-    """Lets compiled code call a plain function, which then takes its caller's arithmetic."""
+def register_jitable(function: FunctionType | None = None, **options: object) -> Any:
+    """Lets compiled code call a plain function, which then takes its caller's arithmetic and options."""
+    if own := [name for name, value in options.items() if value and name not in (*HINTS["jit"], "fastmath")]:
+        raise UnsupportedError(f"register_jitable does not support {own[0]}; use @njit")
 
     def register(function: FunctionType) -> FunctionType:
         _source.pin(function.__code__)
@@ -75,6 +86,27 @@ def register_jitable(
         return function
 
     return register if function is None else register(function)
+
+
+def is_jitted(function: object) -> bool:
+    return isinstance(function, CPUDispatcher)
+
+
+def as_numba_type(annotation: Any) -> types.Type:
+    """The type of a field with this annotation."""
+    plain = {int: types.int64, float: types.float64, bool: types.boolean, complex: types.complex128, str: types.string}
+    if isinstance(known := plain.get(annotation) or getattr(annotation, "_numba_type_", annotation), types.Type):
+        return known
+    if annotation is type(None):
+        return types.none
+    origin, parts = typing.get_origin(annotation), [as_numba_type(it) for it in typing.get_args(annotation)]
+    if origin in (typing.Union, UnionType) and len(parts) == 2 and types.none in parts:
+        return types.Optional(parts[parts[0] == types.none])
+    if origin in (list, dict):
+        return (types.ListType if origin is list else types.DictType)(*parts)
+    if origin is tuple:
+        return types.Tuple(parts)
+    raise TypeError(f"Cannot infer Numba type of Python type {annotation}")
 
 
 class target_override(_native.TargetOverride):

@@ -8,6 +8,7 @@ from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 from jitpad import _identity, _source
+from jitpad._imports import is_replaced
 from jitpad.numba import types
 
 
@@ -23,10 +24,16 @@ class Decoration:
     # The function as decorated by the real Numba, created on first use.
     real_dispatcher: Any = None
 
+    def apply(self, function: FunctionType) -> Any:
+        """Decorates another function in the same way."""
+        module, _, name = f"jitpad.numba.{self.decorator}".rpartition(".")
+        signatures = [self.signatures] if self.signatures else []
+        return getattr(sys.modules[module], name)(*signatures, *self.others, **self.options)(function)
+
 
 def real_module(name: str) -> ModuleType | None:
     """Imports a module of the real Numba. Returns `None` if it is missing, or under `--replace-numba`."""
-    if sys.modules.get("numba") is sys.modules["jitpad.numba"]:
+    if is_replaced():
         return None
     try:
         return importlib.import_module(name)
@@ -54,10 +61,11 @@ def real_dispatcher(dispatcher: Any) -> Any:
         decorator = getattr(importlib.import_module(module), name)
         options = {name: _translate(value) for name, value in decoration.options.items()}
         signatures = [_translate(decoration.signatures)] if decoration.signatures else []
+        signatures = signatures[0] if name == "cfunc" else signatures
         function = _copy(dispatcher.py_func)
         if not signatures:
             # Without signatures Numba compiles lazily, so decorate first to let a recursive function find itself.
-            decoration.real_dispatcher = decorator(**options)(function)
+            decoration.real_dispatcher = decorator(*decoration.others, **options)(function)
         _translate_names(function)
         decoration.real_dispatcher = decoration.real_dispatcher or decorator(
             *signatures, *decoration.others, **options
@@ -67,12 +75,8 @@ def real_dispatcher(dispatcher: Any) -> Any:
 
 def _copy(function: FunctionType) -> FunctionType:
     closure = tuple(CellType(cell.cell_contents) for cell in function.__closure__ or ())
-    # Numba cannot compile hooked bytecode, so use the original code if the function has a hook.
-    code = getattr(
-        next((it for it in function.__code__.co_consts if hasattr(it, "plain_code")), None),
-        "plain_code",
-        function.__code__,
-    )
+    # Numba cannot compile hooked bytecode.
+    code = _source.plain_code(function)
     copy = FunctionType(code, dict(function.__globals__), function.__name__, function.__defaults__, closure)
     copy.__kwdefaults__ = function.__kwdefaults__
     return copy
@@ -80,7 +84,7 @@ def _copy(function: FunctionType) -> FunctionType:
 
 def _translate_names(function: FunctionType) -> None:
     names = function.__globals__
-    for name in names.keys() & {name for code in _source.nested_codes(function.__code__) for name in code.co_names}:
+    for name in names.keys() & _source.global_names(function.__code__):
         value = names[name]
         # Remove the function's own global, since Numba resolves a recursive call by name.
         if (

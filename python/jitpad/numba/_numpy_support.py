@@ -2,14 +2,20 @@
 
 from typing import Any
 
-from jitpad import _native
 from jitpad.numba import types
 
 
 def from_dtype(dtype: Any) -> types.Type:
     import numpy as np
 
-    return _native.type_of(np.zeros((), dtype)[()])  # type: ignore[no-any-return]
+    dtype = np.dtype(dtype)
+    if dtype.kind in "mM":
+        return (types.NPDatetime if dtype.kind == "M" else types.NPTimedelta)(np.datetime_data(dtype)[0])
+    # An overload's body may ask while the engine is busy, so the engine is not.
+    known = types.Record(dtype) if dtype.names else getattr(types, dtype.name.replace("bool", "bool_"), None)
+    if not isinstance(known, types.Type) or not dtype.isnative:
+        raise NotImplementedError(f"{dtype} cannot be represented as a Numba type")
+    return known
 
 
 def as_dtype(nbtype: types.Type) -> Any:

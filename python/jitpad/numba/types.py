@@ -4,9 +4,11 @@ They are plain Python, because an overload's body uses them while the compiler i
 source of the same type in the library's `numba.types`.
 """
 
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from jitpad import _stand_ins
 from jitpad._structures import spell_dtype
 
 
@@ -16,6 +18,9 @@ class Type:
     def __init__(self, name: str, spelling: str | None = None) -> None:
         self.name = name
         self._spelling = spelling
+
+    def __str__(self) -> str:
+        return self.name
 
     def __repr__(self) -> str:
         return self.name
@@ -59,6 +64,33 @@ class Signature:
     def __hash__(self) -> int:
         return hash(self._spelling)
 
+    def as_type(self) -> "FunctionType":
+        return FunctionType(self)
+
+
+class FunctionType(Type):
+    def __init__(self, signature: Signature) -> None:
+        name = f"FunctionType[{signature.return_type}({', '.join(map(str, signature.args))})]"
+        super().__init__(name, f"types.FunctionType({signature._spelling})")
+        self.signature = signature
+
+
+# These classes only group others.
+class IterableType(Type):
+    pass
+
+
+class Sequence(IterableType):
+    pass
+
+
+class ArrayCompatible(Type):
+    pass
+
+
+class Buffer(IterableType, ArrayCompatible):
+    pass
+
 
 class Boolean(Type):
     bitwidth = 8
@@ -69,8 +101,18 @@ class Number(Type):
         super().__init__(name, f"types.{name}")
         self.bitwidth = int(name.lstrip("abcdefghijklmnopqrstuvwxyz"))
 
+    def __lt__(self, other: "Number") -> bool:
+        return self.bitwidth < other.bitwidth if type(other) is type(self) else NotImplemented
+
+    def cast_python_value(self, value: object) -> Any:
+        return self(value)
+
 
 class Integer(Number):
+    @classmethod
+    def from_bitwidth(cls, bitwidth: int, signed: bool = True) -> "Integer":
+        return cls(f"{'' if signed else 'u'}int{bitwidth}")
+
     @property
     def signed(self) -> bool:
         return self.name.startswith("int")
@@ -94,7 +136,43 @@ class Complex(Number):
         return Float(f"float{self.bitwidth // 2}")
 
 
-class UnicodeType(Type):
+class _Time(Type):
+    bitwidth = 64
+    type_name: str
+
+    def __init__(self, unit: str) -> None:
+        self.unit = unit.removeprefix("generic")
+        name = f"{self.type_name}[{self.unit}]" if self.unit else self.type_name
+        super().__init__(name, f"types.{type(self).__name__}({self.unit!r})")
+
+
+class NPDatetime(_Time):
+    type_name = "datetime64"
+
+
+class NPTimedelta(_Time):
+    type_name = "timedelta64"
+
+
+class DTypeSpec(Type):
+    """The type of a value that can be passed as `dtype=`."""
+
+    dtype: Type
+
+
+class NumberClass(DTypeSpec):
+    def __init__(self, instance_type: Type) -> None:
+        super().__init__(f"class({instance_type})")
+        self.instance_type = self.dtype = instance_type
+
+
+class DType(DTypeSpec):
+    def __init__(self, dtype: Type) -> None:
+        super().__init__(f"dtype({dtype})")
+        self.dtype = dtype
+
+
+class UnicodeType(IterableType):
     pass
 
 
@@ -102,16 +180,35 @@ class NoneType(Type):
     pass
 
 
-class Array(Type):
+class Array(Buffer):
     def __init__(self, dtype: Type, ndim: int, layout: str, readonly: bool = False, aligned: bool = True) -> None:
         name = f"{'readonly ' if readonly else ''}array({dtype}, {ndim}d, {layout})"
         super().__init__(name, f"types.Array({_spell(dtype, ndim, layout)})")
         self.dtype, self.ndim, self.layout, self.mutable, self.aligned = dtype, ndim, layout, not readonly, aligned
 
+    def __repr__(self) -> str:
+        return f"Array({self.dtype!r}, {self.ndim}, {self.layout!r}, {not self.mutable}, aligned={self.aligned})"
+
+    def copy(self, **changes: Any) -> "Array":
+        own = {"dtype": self.dtype, "ndim": self.ndim, "layout": self.layout, "readonly": not self.mutable}
+        return Array(**{**own, **changes})
+
+    @property
+    def is_c_contig(self) -> bool:
+        return self.layout == "C" or self.ndim <= 1 and self.layout == "F"
+
+    @property
+    def is_f_contig(self) -> bool:
+        return self.layout == "F" or self.ndim <= 1 and self.layout == "C"
+
+    @property
+    def is_contig(self) -> bool:
+        return self.layout != "A"
+
 
 class CPointer(Type):
     def __init__(self, dtype: Type) -> None:
-        super().__init__(f"{dtype}*", f"types.CPointer({_spell(dtype)})")
+        super().__init__(f"{'void' if isinstance(dtype, NoneType) else dtype}*", f"types.CPointer({_spell(dtype)})")
         self.dtype = dtype
 
 
@@ -121,7 +218,7 @@ class Record(Type):
         self.dtype, self.size = dtype, dtype.itemsize
 
 
-class BaseTuple(Type):
+class BaseTuple(IterableType):
     def __init__(self, name: str, types: tuple[Type, ...]) -> None:
         super().__init__(name, f"types.Tuple(({_spell(*types)}))")
         self.types, self.count = types, len(types)
@@ -136,10 +233,13 @@ class BaseTuple(Type):
         return self.types[index] if isinstance(index, int) else super().__getitem__(index)
 
 
-class UniTuple(BaseTuple):
+class UniTuple(BaseTuple, Sequence):
     def __init__(self, dtype: Type, count: int) -> None:
         super().__init__(f"UniTuple({dtype} x {count})", (dtype,) * count)
         self.dtype = dtype
+
+    def __repr__(self) -> str:
+        return f"UniTuple({self.dtype!r}, {self.count})"
 
 
 class Tuple(BaseTuple):
@@ -147,35 +247,118 @@ class Tuple(BaseTuple):
         types = tuple(types)
         return UniTuple(types[0], len(types)) if len(set(types)) == 1 else super().__new__(cls)
 
+    def __repr__(self) -> str:
+        return f"Tuple({self.types!r})"
+
+    def __getnewargs__(self) -> tuple[object]:
+        return (self.types,)
+
     def __init__(self, types: Iterable[Type]) -> None:
         types = tuple(types)
         super().__init__(f"Tuple({', '.join(map(str, types))})", types)
 
 
-class List(Type):
+class NamedTuple(BaseTuple):
+    def __init__(self, types: Iterable[Type], cls: Any) -> None:
+        types = tuple(types)
+        items = f"{types[0]} x {len(types)}" if len(set(types)) == 1 else ", ".join(map(str, types))
+        super().__init__(f"{cls.__name__}({items})", types)
+        self.instance_class, self.fields = cls, cls._fields
+        self._spelling = f"_stand_ins.type_of({_stand_ins.spell_class(cls)}, {self._spelling})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, NamedTuple) and self._spelling == other._spelling
+
+    __hash__ = Type.__hash__
+
+
+BaseNamedTuple = NamedTuple
+
+
+def NamedUniTuple(dtype: Type, count: int, cls: Any) -> NamedTuple:
+    return NamedTuple((dtype,) * count, cls)
+
+
+class List(Sequence):
     def __init__(self, dtype: Type, reflected: bool = False) -> None:
         super().__init__(f"reflected list({dtype})<iv=None>", f"types.List({_spell(dtype)})")
         self.dtype = dtype
 
 
-class ListType(Type):
+class ListType(IterableType):
     def __init__(self, item_type: Type) -> None:
         super().__init__(f"ListType[{item_type}]", f"types.ListType({_spell(item_type)})")
         self.item_type = self.dtype = item_type
 
+    def __repr__(self) -> str:
+        return f"ListType({self.dtype!r})"
 
-class DictType(Type):
+
+class Set(IterableType):
+    def __init__(self, dtype: Type, reflected: bool = False) -> None:
+        super().__init__(f"reflected set({dtype})")
+        self.dtype = dtype
+
+
+class SetType(IterableType):
+    def __init__(self, key_type: Type) -> None:
+        super().__init__(f"SetType[{key_type}]<iv=None>", f"types.SetType({_spell(key_type)})")
+        self.key_type = key_type
+
+
+class DictType(IterableType):
     def __init__(self, key_type: Type, value_type: Type) -> None:
         super().__init__(
             f"DictType[{key_type},{value_type}]<iv=None>", f"types.DictType({_spell(key_type, value_type)})"
         )
         self.key_type, self.value_type = key_type, value_type
 
+    def __repr__(self) -> str:
+        return f"DictType({self.key_type!r}, {self.value_type!r})"
+
 
 class Optional(Type):
     def __init__(self, typ: Type) -> None:
         super().__init__(f"OptionalType({typ})", f"types.Optional({_spell(typ)})")
         self.type = typ
+
+
+class ClassType(Type):
+    """The type of a `jitclass`, whose members are in the module of this name."""
+
+    def __init__(self, class_name: str, module: str, struct: dict[str, Type]) -> None:
+        super().__init__(module.strip("<>"))
+        self.class_name, self.module, self.struct = class_name, module, struct
+        self.instance_type = ClassInstanceType(self)
+
+
+class ClassInstanceType(Type):
+    def __init__(self, class_type: ClassType) -> None:
+        spelling = f"_jitclass.JitClass(_host_module({class_type.module!r})).instance_type"
+        super().__init__(f"instance.{class_type.name}", spelling)
+        self.class_type, self.classname, self.struct = class_type, class_type.class_name, class_type.struct
+
+
+class DeferredType(Type):
+    """Stands for a type that is defined later, so that a `jitclass` can have a field of its own type."""
+
+    def __init__(self) -> None:
+        super().__init__(f"DeferredType#{id(self)}", f"<deferred {id(self)}>")
+
+    def define(self, kind: Type) -> None:
+        _definitions[str(self._spelling)] = str(kind._spelling)
+
+
+_definitions: dict[str, str] = {}
+
+
+def _resolved(spelling: str) -> str:
+    """Replaces the deferred types in some source by their definitions."""
+    for deferred, definition in _definitions.items():
+        spelling = spelling.replace(deferred, definition)
+    if "<deferred" in spelling:
+        raise TypeError("a deferred type has not been defined")
+    return spelling
 
 
 # These exist only for `isinstance` tests, and never match: overloads see strings as UnicodeType and ints as Integer,
@@ -205,7 +388,7 @@ int8 = i1 = char = Integer("int8")
 int16 = i2 = short = Integer("int16")
 int32 = i4 = intc = Integer("int32")
 int64 = i8 = int_ = intp = long_ = longlong = ssize_t = Integer("int64")
-uint8 = u1 = byte = Integer("uint8")
+uint8 = u1 = byte = uchar = Integer("uint8")
 uint16 = u2 = ushort = Integer("uint16")
 uint32 = u4 = uintc = Integer("uint32")
 uint64 = u8 = uint = uintp = ulong = ulonglong = size_t = Integer("uint64")
@@ -217,7 +400,9 @@ complex64 = c8 = Complex("complex64")
 complex128 = c16 = Complex("complex128")
 unicode_type = string = UnicodeType("unicode_type", "types.unicode_type")
 none = void = NoneType("none", "types.none")
+voidptr = CPointer(none)
 optional = Optional
+deferred_type = DeferredType
 
 signed_domain = frozenset([int8, int16, int32, int64])
 unsigned_domain = frozenset([uint8, uint16, uint32, uint64])
@@ -236,9 +421,19 @@ def _from_engine(name: str, parts: Any) -> Type:
         return Record(*parts)
     if name == "tuple":
         return Tuple(parts)
+    if name == "ValueTuple":
+        return NamedTuple(parts[1], _stand_ins.class_with(parts[0]))
+    if name == "JitInstance":
+        return vars(sys.modules[parts[0]])["<class>"].class_type.instance_type  # type: ignore[no-any-return]
     if compound := {
         "ndarray": Array,
         "_Pointer": CPointer,
+        "datetime64": NPDatetime,
+        "timedelta64": NPTimedelta,
+        "Set": SetType,
+        "set": Set,
+        "number class": NumberClass,
+        "dtype": DType,
         "list": List,
         "List": ListType,
         "Dict": DictType,

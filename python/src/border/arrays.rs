@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use jitpad_compiler::{Structure, class_of, complex, half};
+use jitpad_compiler::{Structure, class_of, complex, half, time, time_unit};
 use jitpad_ir::{ArrayType, Order, Scalar, Type, TypeKind};
 use jitpad_runtime::TypedValue;
 use numpy::npyffi::{self, PY_ARRAY_API};
@@ -22,6 +22,7 @@ pub(super) struct Numpy {
     pub ndarray: Py<PyType>,
     /// The class of a structured array's items.
     void: Py<PyType>,
+    times: [Py<PyType>; 2],
     /// Each element type, with its dtype and its class of scalars.
     dtypes: Vec<(Type, Py<PyArrayDescr>, Py<PyType>)>,
 }
@@ -44,6 +45,7 @@ pub(super) fn numpy(py: Python<'_>) -> PyResult<&Numpy> {
         Ok(Numpy {
             ndarray: class("ndarray")?,
             void: class("void")?,
+            times: [class("datetime64")?, class("timedelta64")?],
             dtypes: all.map(describe).collect::<PyResult<_>>()?,
         })
     })
@@ -57,6 +59,7 @@ impl Numpy {
     pub fn dtype<'py>(&self, py: Python<'py>, element: Type) -> PyResult<Bound<'py, PyArrayDescr>> {
         match (self.number(element), Structure::of(element)) {
             (Some((_, dtype, _)), _) => Ok(dtype.bind(py).clone()),
+            _ if let Some(unit) = time_unit(element) => PyArrayDescr::new(py, format!("{}[{unit}]", class_of(element))),
             (_, Some(structure)) => structures::dtype(py, structure, |field| self.dtype(py, field)),
             _ => Err(PyTypeError::new_err(format!("NumPy has no dtype for {}", class_of(element)))),
         }
@@ -69,9 +72,26 @@ impl Numpy {
         match found.or_else(|| self.dtypes.iter().find(is_alike)) {
             Some(found) => Ok(found.0),
             None if dtype.has_fields() => structures::element_type(dtype, |field| self.element_type(field)),
-            None => Err(dtype.to_string()),
+            None => time_type(dtype).ok_or_else(|| dtype.to_string()),
         }
     }
+}
+
+/// The element type of a `datetime64` or `timedelta64` dtype that counts single units, down to nanoseconds.
+fn time_type(dtype: &Bound<'_, PyArrayDescr>) -> Option<Type> {
+    const UNITS: [&str; 11] = ["generic", "Y", "M", "W", "D", "h", "m", "s", "ms", "us", "ns"];
+    b"mM".contains(&dtype.kind()).then_some(())?;
+    let name = dtype.to_string();
+    let (class, unit) = name.trim_end_matches(']').split_once('[').unwrap_or((&name, "generic"));
+    (class.ends_with("64") && UNITS.contains(&unit)).then(|| time(class, unit.into()))
+}
+
+/// The type of one of NumPy's scalars.
+fn scalar_type(value: &Bound<'_, PyAny>, numpy: &Numpy) -> Option<Type> {
+    if numpy.times.iter().any(|class| class.as_ptr() == value.get_type_ptr().cast()) {
+        return time_type(value.getattr(intern!(value.py(), "dtype")).ok()?.cast().ok()?);
+    }
+    numpy.dtypes.iter().find(|it| it.2.as_ptr() == value.get_type_ptr().cast()).map(|it| it.0)
 }
 
 /// The array of no axes that a record is the item of. Returns `None` for any other value.
@@ -145,12 +165,12 @@ pub fn type_of(value: &Bound<'_, PyAny>) -> Option<Result<Type, String>> {
         Err(_) if let Some(item) = record_as_array(value) => {
             Some(array_type(&item, numpy).map(|ty| Type::record("void", [TypeKind::Array(ty).into()])))
         }
-        Err(_) => numpy.dtypes.iter().find(|it| it.2.as_ptr() == value.get_type_ptr().cast()).map(|it| Ok(it.0)),
+        Err(_) => scalar_type(value, numpy).map(Ok),
     }
 }
 
 pub fn import_scalar(value: &Bound<'_, PyAny>, ty: Type) -> Option<TypedValue<'static>> {
-    numpy(value.py()).ok()?.dtypes.iter().find(|it| it.0 == ty && it.2.as_ptr() == value.get_type_ptr().cast())?;
+    (scalar_type(value, numpy(value.py()).ok()?)? == ty).then_some(())?;
     let mut room = [0_u64; 2];
     // SAFETY: the value is a scalar of this type. The largest such type takes two words, and none holds a reference.
     unsafe {
@@ -161,7 +181,7 @@ pub fn import_scalar(value: &Bound<'_, PyAny>, ty: Type) -> Option<TypedValue<'s
 
 /// Converts a value to a NumPy scalar. Returns `None` unless it has one of NumPy's scalar types.
 pub fn export_scalar<'py>(py: Python<'py>, value: &TypedValue<'_>) -> Option<PyResult<Bound<'py, PyAny>>> {
-    let (_, dtype, _) = numpy(py).ok()?.number(value.ty())?;
+    let dtype = numpy(py).ok()?.dtype(py, value.ty()).ok()?;
     let mut room = [0_u64; 2];
     // SAFETY: `room` holds a value of the dtype, which NumPy copies.
     Some(unsafe {

@@ -17,6 +17,7 @@ use super::arrays::{Array, data};
 use super::containers::ListLayout;
 use super::plans::{Plan, Plans};
 use crate::classes::Classes;
+use crate::decorated::Decorated;
 
 /// A value that has been imported. Its objects belong to a [`Crossing`], or to a proxy that the call's arguments keep
 /// alive. The crossing stores such values itself, so no lifetime can express that: do not use one after its crossing
@@ -180,6 +181,11 @@ impl<'py> Crossing<'py> {
             self.twins.extend(self.strings.drain(..));
         }
         self.twins.get(&object.address()).cloned()
+    }
+
+    /// Whether a function with `nogil=True` has crossed.
+    pub fn has_nogil_function(&self) -> bool {
+        self.functions.iter().any(|(_, it)| it.cast::<Decorated>().is_ok_and(|it| it.get().nogil))
     }
 
     /// Whether two arrays overlap although their owners differ, as when both were made from a raw address.

@@ -15,6 +15,7 @@ use super::containers::{Column, columns, fields_of};
 use super::crossing::Identity;
 use super::owners::ArrayOwner;
 use super::plans::{Plan, can_be_key};
+use super::stand_ins::{is_stand_in, jitclass_module};
 use super::types::record_class;
 use super::{ContainerKind, Crossing, arrays, export_number, ownership};
 use crate::errors::unsupported;
@@ -135,7 +136,9 @@ impl<'a, 'py> Exporter<'a, 'py> {
                 let [real, imag] = [0, 1].map(|at| f64::from_bits(value.words()[at]));
                 Ok(PyComplex::from_doubles(py, real, imag).into_any())
             }
-            Some("complex64" | "complex128" | "float16") if let Some(scalar) = arrays::export_scalar(py, value) => {
+            Some("complex64" | "complex128" | "float16" | "datetime64" | "timedelta64")
+                if let Some(scalar) = arrays::export_scalar(py, value) =>
+            {
                 scalar
             }
             Some("void") => self.export_fields(value)?[0].get_item(()),
@@ -147,6 +150,7 @@ impl<'a, 'py> Exporter<'a, 'py> {
             Some("range") => {
                 self.export_fields(value).map(|it| py.get_type::<PyRange>().call1((&it[0], &it[1], &it[2])))?
             }
+            Some(class) if is_stand_in(ty) => bridge::ask(py, "original_of", (class, self.export_fields(value)?)),
             _ => {
                 let key = self.identity(value);
                 if let Some(original) = self.original(&key) {
@@ -207,6 +211,10 @@ impl<'a, 'py> Exporter<'a, 'py> {
         if self.crossing.is_speculative {
             let kind = if class_of(ty) == "boxed" { "recursive container".into() } else { class_of(ty) };
             return Err(unsupported(format!("a {kind} that native code has made cannot go to Python")));
+        }
+        if let Some(module) = jitclass_module(ty) {
+            let proxy = Proxy::of(OwnedValue::new(value.clone()));
+            return self.check(bridge::ask(py, "jitclass_instance", (module.as_str(), proxy)));
         }
         let value = value.clone().retyped(self.with_own_vars(ty));
         let proxy = Proxy::wrap(py, OwnedValue::new(value), self.interop);

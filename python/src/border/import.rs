@@ -11,6 +11,7 @@ use super::arrays::{self, array_type, data, flags, numpy};
 use super::crossing::{BorrowedArray, Crossing, Imported};
 use super::owners::{ArrayOwner, owners, root_of};
 use super::scalars::import_number;
+use super::stand_ins::{StandIn, is_stand_in};
 use super::types::{is_function, range_type, record_class, writer_type};
 use super::{ContainerKind, Wrapper};
 use crate::bridge;
@@ -58,6 +59,12 @@ impl<'a, 'py> Importer<'a, 'py> {
     pub fn import_variable(&mut self, value: Option<&Bound<'py, PyAny>>, ty: Type) -> Option<Imported> {
         let imported = self.import_if_bound(value, ty)?;
         self.fill_instances().map(|()| imported)
+    }
+
+    /// Imports a value as a type that says nothing of its arrays' strides, as that of a container's items does.
+    pub fn import_stored(&mut self, value: &Bound<'py, PyAny>, ty: Type) -> Option<Imported> {
+        self.is_stored = true;
+        self.import_variable(Some(value), ty)
     }
 
     fn import_if_bound(&mut self, value: Option<&Bound<'py, PyAny>>, ty: Type) -> Option<Imported> {
@@ -167,7 +174,9 @@ impl<'a, 'py> Importer<'a, 'py> {
                     [number.real(), number.imag()].map(|part| TypedValue::scalar(Type::float(), part.to_bits()));
                 Some(TypedValue::aggregate(ty, parts.into_iter()))
             }
-            (_, Some("complex64" | "complex128" | "float16")) => arrays::import_scalar(value, ty),
+            (_, Some("complex64" | "complex128" | "float16" | "datetime64" | "timedelta64")) => {
+                arrays::import_scalar(value, ty)
+            }
             (_, Some("void")) => {
                 self.import_fields(ty, std::iter::once(Some(arrays::record_as_array(value)?.into_any())))
             }
@@ -186,8 +195,13 @@ impl<'a, 'py> Importer<'a, 'py> {
                 self.crossing.functions.push((wrapped.clone(), value.clone()));
                 Some(wrapped)
             }
+            (_, Some(class)) if is_stand_in(ty) => {
+                let parts = StandIn::of(value).filter(|it| it.class == class)?;
+                let fields: Vec<_> = parts.constants.into_iter().chain(parts.values).map(Some).collect();
+                (fields.len() == ty.fields()?.len()).then(|| self.import_fields(ty, fields.into_iter()))?
+            }
             _ if opaque_description(ty).is_some()
-                || matches!(record_class(ty), Some("KernelEnum" | "KernelTupleClass")) =>
+                || matches!(record_class(ty), Some("ValueEnum" | "ValueTupleClass")) =>
             {
                 ((self.type_of)(value, self.interop, self.compiler) == ty).then(|| TypedValue::zeroed(ty))
             }

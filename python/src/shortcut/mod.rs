@@ -65,6 +65,7 @@ impl Shortcut {
         let result = variant.instance.result();
         let is_simple = variant.key.mode.target == "cpu"
             && !(variant.draws_random || variant.draws_numpy_random || variant.footprint.uses_device)
+            && !variant.calls_out
             && is_plain_result(result)
             && result.layout().size as usize <= 8 * MAX_RESULT_WORDS;
         is_simple.then_some(())?;
@@ -129,6 +130,8 @@ impl Shortcut {
         let (words, of_globals) = operands.words().split_at(count);
         let mut of_globals = of_globals.iter().copied();
         let slots = || globals.iter().filter_map(|global| global.slot.as_ref().zip(global.ty));
+        // A slot that is filled between calls is in use by a detached one.
+        slots().all(|(slot, _)| slot.ty() == Type::unbound()).then_some(())?;
         for (slot, ty) in slots() {
             // SAFETY: a guard gives the words of its type, and a global without a slot has none.
             slot.assign(&unsafe { TypedValue::from_words(ty, of_globals.by_ref().take(ty.layout().leaves.len())) });

@@ -1,6 +1,6 @@
 //! The intrinsics on the user's classes and their instances.
 
-use jitpad_ir::{CompareOp, Def, Name, Operator, Type, Value};
+use jitpad_ir::{CompareOp, Def, GlobalId, Name, Operator, Type, TypeKind, Value};
 use strum::EnumString;
 
 use crate::class_definitions::words;
@@ -21,8 +21,11 @@ pub enum ClassIntrinsic {
     OwnAttribute,
     /// `(instance)`: the tuple of the names that its attributes may have.
     AttributeNames,
-    /// `(class, name, default)`: what the class or a base holds under that name, without the descriptor protocol.
+    /// `(class, name, default)`: what the class or a base holds under that name, without the descriptor protocol. A
+    /// module may stand for the class.
     ClassMember,
+    /// `(name)`: the host's module of that name.
+    HostModule,
     /// `(class)`: an instance with no attributes.
     Allocate,
     /// `(value)`: whether it is an instance of one of the user's classes.
@@ -61,7 +64,7 @@ impl Inferrer<'_> {
                 let &[_, name, value] = args else { return None };
                 Some(self.split(first, &mut |this, object| {
                     let ty = this.out.ty(object);
-                    if ty.instance().or(ty.user_class()).is_none() {
+                    if ty.instance().or(ty.user_class()).is_none() && !this.has_member(ty, "_set_field") {
                         return this.unsupported(format!("assigning to an attribute of a {ty} is not supported"));
                     }
                     this.for_each_name(name, this.possible_texts(name), |this, name| {
@@ -89,6 +92,12 @@ impl Inferrer<'_> {
                 let names = self.attribute_names(ty.instance()?);
                 done(self.tuple_of_texts(&names))
             }
+            ClassIntrinsic::ClassMember if let TypeKind::Module(module) = *ty.kind() => {
+                let default = *args.get(2)?;
+                let global = GlobalId { module, name: self.text_of(args[1])? };
+                Some(if self.global_type(global) == Type::unbound() { Ok(default) } else { self.get_global(global) })
+            }
+            ClassIntrinsic::HostModule => done(self.out.constant(TypeKind::Module(self.text_of(first)?))),
             ClassIntrinsic::ClassMember => {
                 let mro = &self.definition_of(ty.user_class()?).mro;
                 let default = *args.get(2)?;

@@ -1,6 +1,8 @@
 //! The intrinsics that inspect and decorate functions.
 
-use jitpad_ir::{Arithmetic, Constant, FunctionType, Name, Op, Options, Role, TypeKind, Value};
+use jitpad_ir::{
+    Arithmetic, Constant, Function, FunctionType, Name, Op, Options, Role, Subscript, SyntaxOp, TypeKind, Value,
+};
 use strum::EnumString;
 
 use crate::inferrer::{Flow, Inferrer, done};
@@ -17,6 +19,11 @@ pub enum FunctionIntrinsic {
     ReportsAssignments,
     /// `(function)`: how many parameters it has.
     ParameterCount,
+    /// `(function)`: the tuple of its parameters' names.
+    ParameterNames,
+    /// `(function, position)`: the tuple of the indices with which it subscripts that parameter. Each is a tuple of
+    /// ints, or `None` if it is not written with literals.
+    LiteralIndices,
     /// `(jitted function, a type for each parameter)`: the type of its result.
     ReturnedType,
     /// `(module, text)`: the value of an expression in a prelude module, or `None` if it is not a constant.
@@ -75,6 +82,24 @@ impl Inferrer<'_> {
             FunctionIntrinsic::ParameterCount => done(
                 self.out.int(self.context.codes()[self.out.ty(*args.first()?).function()?.code].params.len() as i64),
             ),
+            FunctionIntrinsic::ParameterNames => {
+                let code = self.context.codes()[self.out.ty(*args.first()?).function()?.code].clone();
+                let names: Vec<Value> = code.params.iter().map(|param| self.out.constant(param.name)).collect();
+                done(self.out.tuple(&names))
+            }
+            FunctionIntrinsic::LiteralIndices => {
+                let code = self.context.codes()[self.out.ty(*args.first()?).function()?.code].clone();
+                let param = code.params.get(self.out.function.as_integer(*args.get(1)?)? as usize)?;
+                let mut indices = Vec::new();
+                for index in literal_indices(&code.body, param.name) {
+                    let items: Option<Vec<Value>> = index.map(|it| it.into_iter().map(|n| self.out.int(n)).collect());
+                    indices.push(match items {
+                        Some(items) => self.out.tuple(&items),
+                        None => self.out.none(),
+                    });
+                }
+                done(self.out.tuple(&indices))
+            }
             FunctionIntrinsic::ReturnedType => {
                 let types = args.get(1..)?.iter().map(|&arg| self.as_type(arg)).collect::<Option<_>>()?;
                 Some(self.returned_type(args[0], types).map(|ty| self.type_value(ty)))
@@ -105,4 +130,16 @@ impl Inferrer<'_> {
             }
         }
     }
+}
+
+/// The index of each subscript of a variable in untyped IR, if it consists of literal ints.
+fn literal_indices(body: &Function, variable: Name) -> Vec<Option<Vec<i64>>> {
+    let is_variable = |value| body.as_inst(value).is_some_and(|inst| inst.op == Op::Bound(variable));
+    let subscripts = body.insts().map(|inst| &body[inst]).filter(|it| it.applies(Subscript::GetItem));
+    let index = |index: Value| {
+        let tuple = body.as_inst(index).filter(|inst| inst.applies(SyntaxOp::Tuple));
+        let items = tuple.map_or(vec![index], |tuple| tuple.args.to_vec());
+        items.into_iter().map(|item| body.as_integer(item)?.try_into().ok()).collect()
+    };
+    subscripts.filter(|it| is_variable(it.args[0])).map(|it| index(it.args[1])).collect()
 }

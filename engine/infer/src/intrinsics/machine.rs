@@ -5,7 +5,7 @@ use jitpad_prelude::LangItem;
 use strum::EnumString;
 
 use crate::inferrer::{Flow, Inferrer, done};
-use crate::promotion::{in_numba, is_half};
+use crate::promotion::{converts_in_prelude, in_numba};
 
 /// An intrinsic that is one machine operation or conversion.
 #[derive(Clone, Copy, EnumString)]
@@ -64,7 +64,7 @@ impl Inferrer<'_> {
                 let to = if self.is_numba() { in_numba(to) } else { to };
                 Some(self.split(args[0], &mut |this, number| match this.out.ty(number) == Type::big_int() {
                     true => this.unsupported(format!("{} does not support big ints", this.code.name)),
-                    false if is_half(to) || is_half(this.out.ty(number)) => {
+                    false if [to, this.out.ty(number)].into_iter().any(converts_in_prelude) => {
                         let to = this.type_value(to);
                         this.call_item(LangItem::Convert, &[number, to])
                     }

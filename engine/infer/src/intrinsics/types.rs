@@ -48,6 +48,8 @@ pub enum TypeIntrinsic {
     Static,
     /// `(constant int or str)`: its text, as a constant.
     ConstantText,
+    /// `(constant str)`: its length, as a constant.
+    ConstantLength,
     /// `(value, name)`: whether its class has that member.
     HasMember,
     /// `(tuple, name)`: whether the class of any item may have that member.
@@ -134,6 +136,7 @@ impl Inferrer<'_> {
                     ),
                 )
             }
+            TypeIntrinsic::ConstantLength => done(self.out.int(self.text_of(*args.first()?)?.chars().count() as i64)),
             TypeIntrinsic::HasMember => {
                 let found = self.has_member(self.out.ty(*args.first()?), &self.text_of(*args.get(1)?)?);
                 done(self.out.bool(found))

@@ -114,5 +114,6 @@ impl TwisterState {
 
 /// Unpredictable bits from the system.
 pub fn entropy() -> u64 {
-    RandomState::new().hash_one(())
+    // A forked child inherits its parent's keys.
+    RandomState::new().hash_one((std::process::id(), std::time::Instant::now()))
 }

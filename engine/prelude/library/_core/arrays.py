@@ -1,5 +1,6 @@
 # An array's shape, memory and text. The compiler itself implements indexing with integers and slices.
 
+import _times
 import numpy as np
 
 
@@ -120,6 +121,12 @@ class ndarray(_ArrayLike, _Operators):
     def flags(self):
         return flagsobj(self._is_dense(), self.T._is_dense(), not _is_read_only(self))
 
+    @property
+    def ctypes(self):
+        if not _is_numba():
+            raise UnsupportedError("ndarray.ctypes is supported only under Numba's decorators")
+        return _ctypes(self)
+
     # Whether the array is C-contiguous.
     def _is_dense(self):
         if _order(self) == "C":
@@ -194,14 +201,23 @@ class ndarray(_ArrayLike, _Operators):
         element = _element_type(dtype)
         if not _same_type(element, _dtype(self)) and (_is_structure(element) or _holds_records(self)):
             raise UnsupportedError("converting records is not supported; use their fields")
+        if _holds_times(self) or _is_time(_zeroed(element)):
+            return self._with_times(element, order, copy)
         if not copy and element is _dtype(self) and order == "K":
             return self
         if order == "A" and _is_permuted(self):
             return self.astype(element, "F") if self._is_fortran() else self.astype(element, "C")
         return _elementwise(None, element, (self,), _new_order(order, self))
 
+    def _with_times(self, element, order: Literal, copy: Literal):
+        if not copy and _same_type(element, _dtype(self)) and order == "K":
+            return self
+        converted = np.empty_like(self, element, order)
+        _times.assign(converted, self)
+        return converted
+
     def copy(self, order: Literal = "C"):
-        if order == "A":
+        if order == "A" or _holds_times(self):
             return self.astype(_dtype(self), order)
         return _elementwise(None, _dtype(self), (self,), _new_order(order, self))
 
@@ -212,6 +228,8 @@ class ndarray(_ArrayLike, _Operators):
         element = _dtype(self)
         if _is_structure(element):
             _assign_records(self, value)
+        elif _holds_times(self) or _holds_times(value):
+            _times.assign(self, value)
         elif _holds_records(value):
             _refuse_records(value, "converting")
         elif _is_number(value):
@@ -224,6 +242,14 @@ class ndarray(_ArrayLike, _Operators):
             self._assign(value[0, ...])
         else:
             _elementwise(None, element, (value,), self)
+
+
+class _ctypes:
+    _array: ndarray
+
+    @property
+    def data(self):
+        return _cast(_field(self._array, 1), uint64)
 
 
 class flagsobj:
@@ -255,6 +281,8 @@ def _with_shape(a, shape: Shape):
 
 
 def _copy_elements(to, source):
+    if _holds_times(to) or _holds_times(source):
+        return _times.assign(to, source)
     _elementwise(None, _dtype(to), (source,), to)
 
 

@@ -97,14 +97,16 @@ class reservation:
     _use: function
 
 
-# An address in a device's memory, which a signature's `CPointer` makes of an int. Nothing says how far it reaches.
+# An address, which a signature's `CPointer` makes of an int. Nothing says how far it reaches.
 class _Pointer:
     _element: type
     _address: int
 
     def _as_array(self, shape: Shape):
-        if not _in_kernel():
-            raise UnsupportedError("a pointer can be used only in a kernel")
+        if not _is_numba():
+            raise UnsupportedError("a pointer can be used only under Numba's decorators")
+        if self._element is type(None):
+            raise TypeError("a void pointer has no items; give carray a dtype")
         strides = _dense_strides(shape, _size_of(self._element))
         return _array(self._element, "C", False, _zeroed(_ref), _cast(self._address, _ptr), shape, strides)
 

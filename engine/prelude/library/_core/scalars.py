@@ -1,5 +1,6 @@
 # NumPy's scalar types.
 
+import _times
 import numpy as np
 
 
@@ -222,6 +223,8 @@ class dtype:
     def name(self):
         if _is_structure(self.type):
             return "void" + _constant_text(8 * self.itemsize)
+        if _is_time(_zeroed(self.type)):
+            return _zeroed(self.type)._dtype_name()
         return "bool" if self.type is bool_ else self.type.__name__
 
     @property
@@ -233,6 +236,8 @@ class dtype:
         zero = _zeroed(self.type)
         if _is_structure(self.type):
             return "V"
+        if _is_time(zero):
+            return "M" if isinstance(zero, _times.datetime64) else "m"
         if isinstance(zero, integer):
             return "i" if isinstance(zero, signedinteger) else "u"
         return "b" if isinstance(zero, bool_) else "f" if isinstance(zero, floating) else "c"
@@ -249,6 +254,8 @@ class dtype:
         return self.name
 
     def __repr__(self):
+        if _is_time(_zeroed(self.type)):
+            return f"dtype('<{self.kind}8{self.name.partition('64')[2]}')"
         return f"dtype('{self}')"
 
 
@@ -261,6 +268,8 @@ def _element_type(spec: Literal):
     if _is_type(spec) and _is_structure(spec):
         if _is_speculative():
             raise UnsupportedError("structured arrays are left to NumPy")
+        return spec
+    if _is_type(spec) and spec is not None and _is_time(_zeroed(spec)):
         return spec
     if isinstance(spec, list):
         raise UnsupportedError("the fields of a structured dtype must be written out in a call of np.dtype")
@@ -301,7 +310,9 @@ def _named_type(name: Literal, candidates):
     if name == "double" or name == "d" or name == "single" or name == "f":
         return float64 if name == "double" or name == "d" else float32
     if len(candidates) == 0:
-        raise UnsupportedError(f"the dtype '{name}' is not supported")
+        if _is_speculative() or _times.named(name) is None:
+            raise UnsupportedError(f"the dtype '{name}' is not supported")
+        return _times.named(name)
     first = dtype(candidates[0])
     code = first.kind + _constant_text(first.itemsize)
     is_named = name == first.name or name == code or name == "<" + code
@@ -310,6 +321,14 @@ def _named_type(name: Literal, candidates):
 
 def _is_complex(x):
     return isinstance(x, (complex, complexfloating))
+
+
+def _is_time(x):
+    return isinstance(x, _times._time)
+
+
+def _holds_times(x):
+    return _is_time(_zeroed(_dtype(x)) if isinstance(x, _ArrayLike) else x)
 
 
 def _is_number(x):
@@ -335,6 +354,8 @@ def _as_element(value: Literal, element):
         if value.ndim != 0:
             raise ValueError("setting an array element with a sequence.")
         return _convert(value[()], element)
+    if _is_time(value) or _is_time(_zeroed(element)):
+        return _convert(value, element)
     if isinstance(value, (list, tuple, vartuple, range)):
         raise ValueError("setting an array element with a sequence.")
     if _is_half(value):
@@ -371,6 +392,8 @@ def _as_element(value: Literal, element):
 # Converts as `astype` does. A float that is out of the integer type's range gives NumPy's result on x86, except
 # in a kernel.
 def _convert(x, element):
+    if _is_time(x) or _is_time(_zeroed(element)):
+        return _times.convert(x, element)
     if _is_half(x):
         return x if _type_of(x) is element else _convert(x._widened(), element)
     if _is_complex(x) and _real_type(element) is element:

@@ -77,6 +77,8 @@ def _holds_records(a):
 def _refuse_records(a, action: Literal):
     if _holds_records(a):
         raise UnsupportedError(action + " records is not supported; use their fields")
+    if _holds_times(a) and action != "comparing":
+        raise UnsupportedError(action + " an array of times is not supported; use its elements, or view it as int64")
 
 
 def _fields_of(a):

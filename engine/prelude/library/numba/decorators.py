@@ -1,6 +1,17 @@
+import numba.config as config
+import numba.core as core
+import numba.core.errors as errors
+import numba.experimental as experimental
+import numba.extending as extending
+import numba.typed as typed
+import numba.types as types
+import numpy as np
+from _foreign import carray, farray
 from _guvectorize import guvectorize
 from _signatures import _declared
+from _stencil import stencil
 from _vectorize import vectorize
+from numba.core.errors import NumbaTypeError, NumbaValueError, TypingError
 from numba.types import NumbaType as _NumbaType
 from numba.types import (
     _describe,
@@ -31,12 +42,18 @@ from numba.types import (
     int_,
     intc,
     intp,
+    long_,
+    longlong,
     none,
     optional,
+    short,
+    size_t,
+    ssize_t,
     u1,
     u2,
     u4,
     u8,
+    uchar,
     uint,
     uint8,
     uint16,
@@ -44,6 +61,9 @@ from numba.types import (
     uint64,
     uintc,
     uintp,
+    ulong,
+    ulonglong,
+    ushort,
     void,
 )
 
@@ -81,6 +101,21 @@ def njit(
 
 
 jit = njit
+
+
+# Only the package can give the function an address for C code to call.
+@_attr.keeps_displays
+def cfunc(
+    sig: Literal, locals=None, cache=False, *, nopython=True, fastmath: Literal = False, error_model: Literal = "python"
+):
+    return lambda function: _jitted(function, "plain", True, fastmath, error_model == "numpy", sig, locals)
+
+
+# The package rewrites a block into a call with its number, the source of its results' types, and its inputs.
+def objmode(number: Literal = None, results: Literal = None, *inputs, **declared):
+    if number is None:
+        raise UnsupportedError("an objmode block needs CPython, and must be directly in a decorated function")
+    return _request("objmode", tuple[_map(types._declared_type, _evaluate("_hosted", results))], number, inputs)
 
 
 # Implements both `@jit` and `@jit(signatures)`.
@@ -121,3 +156,11 @@ def from_dtype(dtype: Literal):
 
 def literal_unroll(items):
     return items
+
+
+def literally(value: Literal):
+    return value
+
+
+def pndindex(*shape):
+    return np.ndindex(*shape)

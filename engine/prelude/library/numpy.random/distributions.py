@@ -153,7 +153,7 @@ class _Sampler:
 
     def triangular(self, left, mode, right, size=None):
         if _is_numba() and not isinstance(self, Generator):
-            raise UnsupportedError("np.random.triangular is not supported under Numba; use a Generator")
+            return _sample(float64, _numbas_triangular, size, left, mode, right)
 
         def draw(left, mode, right):
             left, mode, right = _map(_number, (left, mode, right))

@@ -187,6 +187,15 @@ def right_shift(x, y):
     return x >> y
 
 
+@_ufunc(_as_comparable, 1)
+def isnat(x):
+    raise TypeError("ufunc 'isnat' is only defined for np.datetime64 and np.timedelta64.")
+
+
+bitwise_left_shift = left_shift
+bitwise_right_shift = right_shift
+
+
 @_ufunc(_as_comparable, 2)
 def equal(x, y):
     return (x.real == y.real) & (x.imag == y.imag) if _is_complex(x) else x == y

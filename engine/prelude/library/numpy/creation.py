@@ -210,6 +210,8 @@ def array(object, dtype: Literal = None, *, copy: Literal = True, order: Literal
             return _with_ndim(object._view(object.shape, object.strides, order), ndmin)
         _guard(copy is not False, ValueError, "Unable to avoid copy while creating an array as requested.")
         return _with_ndim(object.astype(element, order), ndmin)
+    if _has_member(object, "_as_tuple"):
+        return array(object._as_tuple(), dtype, order=order, ndmin=ndmin)
     if _has_member(object, "__array__"):
         return array(object.__array__(), dtype, copy=None, order=order, ndmin=ndmin)
     if dtype is not None and _is_structure(_element_type(dtype)) or isinstance(object, void):
@@ -235,6 +237,29 @@ def asarray(a, dtype: Literal = None, order: Literal = None):
     if isinstance(a, ndarray) and dtype is None and order is None:
         return a
     return array(a, dtype, copy=None, order="K" if order is None else order)
+
+
+def asarray_chkfinite(a, dtype: Literal = None):
+    a = asarray(a, dtype)
+    _guard(isfinite(a).all(), ValueError, "array must not contain infs or NaNs")
+    return a
+
+
+@_attr.may_view
+def frombuffer(buffer, dtype: Literal = float, count=-1, offset=0):
+    if not isinstance(buffer, ndarray):
+        raise UnsupportedError("frombuffer supports only an array as the buffer")
+    _guard(buffer._is_dense(), ValueError, "ndarray is not C-contiguous")
+    element = _element_type(dtype)
+    size, left = _size_of(element), buffer.nbytes - _index(offset)
+    message = "offset must be non-negative and no greater than buffer length ({})"
+    _guard(offset >= 0 and left >= 0, ValueError, message, buffer.nbytes)
+    _guard(count >= 0 or left % size == 0, ValueError, "buffer size must be a multiple of element size")
+    _guard(count <= left // size, ValueError, "buffer is smaller than requested size")
+    data = _offset(_field(buffer, 1), _index(offset))
+    is_aligned = _cast(data, int) % _size_of(_real_type(element)) == 0
+    _guard(is_aligned and element is not bool_, UnsupportedError, "frombuffer cannot give bools or unaligned numbers")
+    return _array(element, "C", False, buffer, data, (left // size if count < 0 else _index(count),), (size,))
 
 
 @_attr.takes_halves

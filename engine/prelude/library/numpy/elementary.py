@@ -58,6 +58,13 @@ def logaddexp(x, y):
     return maximum._kernel(x, y) + log1p._kernel(exp._kernel(-abs(x - y)))
 
 
+@_ufunc(_as_floats, 2, _lowest)
+def logaddexp2(x, y):
+    if x == y:
+        return x + _like(1, x)
+    return maximum._kernel(x, y) + _like(1.4426950408889634, x) * log1p._kernel(exp2._kernel(-abs(x - y)))
+
+
 @_ufunc(_as_inexact, 1)
 def sin(x):
     if _is_complex(x):

@@ -135,6 +135,34 @@ class ndenumerate(sequence):
         return position, self._array[position]
 
 
+# Yields a view without axes of each element, or a tuple of those. NumPy follows the order in memory, which
+# has to be C's.
+class nditer(sequence):
+    _arrays: tuple
+
+    def __new__(cls, op):
+        arrays = _map(asarray, op if isinstance(op, tuple) else (op,))
+        if len(arrays) == 1 and _order(arrays[0]) == "F":
+            return nditer(arrays[0].T)
+        is_in_order = _all(
+            _map(lambda a: a.ndim <= 1 and _all(_map(lambda it: it >= 0, a.strides)) or a._is_dense(), arrays)
+        )
+        _guard(is_in_order, UnsupportedError, "nditer supports only arrays whose elements are in C order in memory")
+        shape = broadcast_shapes(*_map(lambda a: a.shape, arrays))
+        _guard(_is_numba() or _product(shape) > 0, ValueError, "Iteration of zero-sized operands is not enabled")
+        return _make(
+            cls, _map(lambda a: _with_access(broadcast_to(a, shape), not _is_numba() or _is_read_only(a)), arrays)
+        )
+
+    def __more__(self, index):
+        return index < self._arrays[0].size
+
+    def __item__(self, index):
+        position = _position_at(index, self._arrays[0].shape)
+        views = _map(lambda a: a[(*position, ...)], self._arrays)
+        return views[0] if len(views) == 1 else views
+
+
 class flatiter(sequence):
     base: ndarray
 

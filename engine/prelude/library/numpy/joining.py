@@ -304,3 +304,10 @@ def trim_zeros(filt, trim="fb"):
 
 
 concat = concatenate
+
+
+# NumPy warns that this name is deprecated.
+def row_stack(tup):
+    if _is_speculative() and not _is_numba():
+        raise UnsupportedError("numpy.row_stack is left to Python, which warns of it")
+    return vstack(tup)

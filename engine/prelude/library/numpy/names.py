@@ -29,6 +29,7 @@ from _core import (
     unsignedinteger,
     void,
 )
+from _times import datetime64, timedelta64
 
 newaxis = None
 intp = int64
@@ -39,7 +40,11 @@ single = float32
 double = float64
 intc = int32
 uint = uint64
+uintc = uint32
+long = int64
+ulong = uint64
 short = int16
+ushort = uint16
 byte = int8
 ubyte = uint8
 csingle = complex64
@@ -52,6 +57,8 @@ euler_gamma = 0.5772156649015329
 
 # The common type of two element types. Unlike ufunc promotion, it is the same under Numba.
 def _promoted(a, b):
+    if _is_time(_zeroed(a)) or _is_time(_zeroed(b)):
+        return _type_of(maximum._apply((_zeroed(a), _zeroed(b)), None))
     if _is_half(_zeroed(a)) or _is_half(_zeroed(b)):
         half = _common_half((_zeroed(a), _zeroed(b)))
         return _promoted(*_map(lambda it: float32 if _is_half(_zeroed(it)) else it, (a, b))) if half is None else half

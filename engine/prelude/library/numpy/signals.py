@@ -197,3 +197,22 @@ def blackman(M):
 
 def bartlett(M):
     return 1 - abs(arange(1.0 - M, M, 2)) / max(M - 1, 1)
+
+
+def kaiser(M, beta):
+    places = arange(1.0 - M, M, 2) / max(M - 1, 1)
+    window = empty(len(places))
+    for i in range(len(places)):
+        window[i] = _bessel_i0(beta * sqrt(1 - places[i] ** 2)) / _bessel_i0(beta)
+    return window
+
+
+# The modified Bessel function of order zero, from its power series. Every term is positive, so none cancels.
+def _bessel_i0(x):
+    _guard(abs(x) < 700, UnsupportedError, "a Kaiser window with so large a beta is not supported")
+    total, term, k = 1.0, 1.0, 0
+    while term > total * 1e-17:
+        k += 1
+        term *= (float(x) / (2 * k)) ** 2
+        total += term
+    return total

@@ -2,6 +2,9 @@
 # run-time state.
 
 
+import _times
+
+
 class ufunc:
     _kernel: function
     # Takes the operands' common type and the operands, and returns one type for all or a tuple with one for each.
@@ -40,6 +43,8 @@ class ufunc:
 
     @_attr.keeps_device_arrays
     def _apply(self, operands, out, dtype: Literal = None):
+        if not _all(_map(lambda operand: not _holds_times(operand), (*operands, out))):
+            return _times.apply(self.__name__, operands, out)
         operands = _map(_as_operand, operands)
         _map(lambda operand: _refuse_records(operand, "computing with"), operands)
         if not _all(_map(lambda operand: not _holds_halves(operand), operands)):

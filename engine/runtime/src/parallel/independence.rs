@@ -108,8 +108,10 @@ impl Access<'_> {
             // SAFETY: guaranteed by the caller.
             return unsafe { Object::at(self.owner as usize) }.is_none_or(|owner| owner.count() == 1);
         }
-        if self.owner != other.owner || other.is(Touch::ReadAnywhere) {
-            return self.owner != other.owner;
+        // An array that was made from an address has no owner, and may be a view of any other.
+        let are_apart = self.owner != other.owner && self.owner != 0 && other.owner != 0;
+        if are_apart || other.is(Touch::ReadAnywhere) {
+            return are_apart;
         }
         let mine = self.extent(iterations);
         let theirs = other.extent(iterations);

@@ -9,13 +9,20 @@ mod undo;
 use jitpad_ir::ErrorKind;
 
 pub(crate) use pool::{Shared, lock};
-pub use pool::{max_threads, with_own_core};
+pub use pool::{forget_threads, max_threads, with_own_core};
 
 use crate::binding::routines;
 use crate::error::fail;
 use crate::{Context, Result};
 
-routines![set_num_threads];
+routines![set_num_threads, exchange_chunk_size];
+
+/// Returns the chunk size, and replaces it unless `size` is negative.
+fn exchange_chunk_size(context: &mut Context<'_>, size: i64) -> Result<i64> {
+    let old = context.state.chunk_size;
+    context.state.chunk_size = if size < 0 { old } else { size };
+    Ok(old)
+}
 
 fn set_num_threads(context: &mut Context<'_>, threads: i64) -> Result<()> {
     if !(1..=max_threads() as i64).contains(&threads) {

@@ -3,8 +3,9 @@
 //! The caller starts at once, and waits only for the workers that joined in time. So a short job costs it just the
 //! wake-up call, where a rayon scope would make it wait until a sleeping thread has answered.
 
+use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Duration;
 
 use jitpad_ir::Diagnostic;
@@ -21,23 +22,40 @@ const RECURSION_BYTES: usize = STACK_BYTES / 2;
 /// microseconds.
 const MAX_SPINS: usize = 4000;
 
-/// The most threads that a job may use, including its caller.
+/// The result of [`max_threads`], or zero until it is first needed.
+static MAX_THREADS: AtomicUsize = AtomicUsize::new(0);
+static POOL: Mutex<Option<&'static ThreadPool>> = Mutex::new(None);
+
+/// The most threads that a job may use, including its caller. `NUMBA_NUM_THREADS` sets that number. Otherwise it is
+/// that of the cores which the process may use, or `OMP_NUM_THREADS` if that is less.
 pub fn max_threads() -> usize {
-    static THREADS: LazyLock<usize> = LazyLock::new(|| {
-        let chosen = std::env::var("NUMBA_NUM_THREADS").ok().and_then(|number| number.parse().ok());
-        chosen.or_else(|| std::thread::available_parallelism().ok()).map_or(1, std::num::NonZero::get)
-    });
-    *THREADS
+    // OpenMP's variable may list a number for each level of nesting.
+    let variable = |name| std::env::var(name).ok()?.split(',').next()?.trim().parse::<NonZero<usize>>().ok();
+    if MAX_THREADS.load(Ordering::Relaxed) == 0 {
+        let cores = std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
+        let default = variable("OMP_NUM_THREADS").map_or(cores, |limit| limit.min(cores));
+        MAX_THREADS.store(variable("NUMBA_NUM_THREADS").unwrap_or(default).get(), Ordering::Relaxed);
+    }
+    MAX_THREADS.load(Ordering::Relaxed)
 }
 
-/// The pool of workers. There is none if the system refuses the threads, or in a forked child, which does not inherit
-/// them.
+/// Forgets the workers in a forked child, which does not inherit them, and may be given other cores.
+pub fn forget_threads() {
+    MAX_THREADS.store(0, Ordering::Relaxed);
+    if let Ok(mut pool) = POOL.try_lock() {
+        *pool = None;
+    }
+}
+
+/// The pool of workers. There is none if the system refuses the threads, or while another thread is starting them.
 fn pool() -> Option<&'static ThreadPool> {
-    static POOL: LazyLock<(u32, Option<ThreadPool>)> = LazyLock::new(|| {
+    // A child that was forked while the lock was held must not wait for it.
+    let mut pool = POOL.try_lock().ok()?;
+    if pool.is_none() {
         let builder = ThreadPoolBuilder::new().num_threads(max_threads() - 1).stack_size(STACK_BYTES);
-        (std::process::id(), builder.thread_name(|index| format!("helper-{index}")).build().ok())
-    });
-    POOL.1.as_ref().filter(|_| POOL.0 == std::process::id())
+        *pool = Some(Box::leak(builder.thread_name(|index| format!("helper-{index}")).build().ok()?.into()));
+    }
+    *pool
 }
 
 /// The number of threads that are optimising code.
@@ -93,7 +111,7 @@ unsafe fn with_workers(pool: &ThreadPool, workers: usize, work: &Work<'_>) {
 
 impl Context<'_> {
     pub(crate) fn threads(&self) -> usize {
-        self.state.threads.unwrap_or_else(max_threads)
+        self.state.threads.unwrap_or(usize::MAX).min(max_threads())
     }
 
     /// Runs each task once, on any thread. The error is that of the lowest-numbered task that fails, as if they had run

@@ -33,6 +33,8 @@ pub struct State {
     pub(crate) suspended: Suspensions,
     /// The number of threads that `set_num_threads` chose.
     pub(crate) threads: Option<usize>,
+    /// What `set_parallel_chunksize` was given. It is only reported back, since chunks must not depend on it.
+    pub(crate) chunk_size: i64,
     /// Whether `get_thread_id` gives 0 on every thread.
     pub(crate) hides_threads: bool,
     pub(crate) fft_planner: Option<Planner>,
@@ -57,6 +59,11 @@ impl State {
 
     pub fn set_generators(&mut self, saved: Generators) {
         Generators { twisters: self.twisters, spare_deviates: self.spare_deviates, samplers: self.samplers } = saved;
+    }
+
+    /// Makes the generators draw new seeds, so that a forked child does not repeat its parent's numbers.
+    pub fn unseed(&mut self) {
+        self.set_generators(State::default().generators());
     }
 
     pub fn random_module(&self) -> Option<TwisterState> {

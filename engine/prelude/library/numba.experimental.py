@@ -1,0 +1,1 @@
+from _jitclass import jitclass

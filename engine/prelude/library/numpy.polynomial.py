@@ -1,0 +1,2 @@
+import numpy.polynomial.polynomial as polynomial
+import numpy.polynomial.polyutils as polyutils

@@ -1,0 +1,11 @@
+# A block needs CPython.
+from numba import njit, objmode
+
+
+@njit
+def f():
+    with objmode():
+        pass
+
+
+f()
