@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from jitpad.ir import Analysis, Block, Function, Value
+from jitpad.ir import Analysis, Block, Constant, Function, Value
 
-__all__ = ["Dominators", "Liveness", "Loop", "Loops"]
+__all__ = ["Dominators", "Liveness", "Loop", "Loops", "Ranges"]
 
 
 class Dominators(Analysis):
@@ -73,3 +73,15 @@ class Liveness(Analysis):
     def live_in(self, block: Block) -> frozenset[Value]:
         """The values that are still needed on entry to a block, its own parameters aside."""
         return self._live.get(block, frozenset())
+
+
+class Ranges(Analysis):
+    def __init__(self, function: Function) -> None:
+        super().__init__(function)
+        self._bounds = {number: (low, high) for number, low, high in function._ir.ranges()}
+
+    def bounds(self, value: Value) -> tuple[int, int] | None:
+        """The least and the greatest that an integer can be, if that is known."""
+        if isinstance(value, Constant) and isinstance(value.value, int):
+            return value.value, value.value
+        return self._bounds.get(value.number)

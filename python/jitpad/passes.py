@@ -3,12 +3,13 @@
 import functools
 import inspect
 import re
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, ClassVar, Self, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, TypeVar
 
 from jitpad import _explain, _native
 from jitpad._auto.monitor import monitor
 from jitpad._errors import PassError, without_own_frames
+from jitpad._native import Pipeline as Pipeline
 from jitpad.ir import Analysis, Function
 
 _Body = TypeVar("_Body", bound=Callable[..., Any])
@@ -87,49 +88,11 @@ def _run(
     return function._has_changed
 
 
-class Pipeline:
-    """A sequence of passes in an order that can work. Each edit returns a new one.
-
-    A pass's name stands for all its steps, and a name such as `dce#2` for the second.
-    """
-
-    def __init__(self, passes: Iterable[str], name: str = "custom") -> None:
-        self._outline = _native.check_pipeline((name, [(it, "listed in Python") for it in passes]))
-
-    @classmethod
-    def of(cls, target: str = "cpu") -> Self:
-        """The pipeline that a target has now."""
-        return cls._from(_native.pipeline_of(target))
-
-    @classmethod
-    def default(cls) -> Self:
-        return cls._from(_native.pipeline_of(None))
-
-    @classmethod
-    def _from(cls, outline: "_native.Outline") -> Self:
-        pipeline = cls.__new__(cls)
-        pipeline._outline = outline
-        return pipeline
-
-    def __repr__(self) -> str:
-        return f"Pipeline({self.passes}, name={self._outline[0]!r})"
-
-    @property
-    def passes(self) -> list[str]:
-        return [name for name, _ in self._outline[1]]
-
-    def add(self, name: str, *, after: str, reason: str = "added in Python") -> Self:
-        return self._from(_native.check_pipeline(("edited", self._outline[1]), add=(name, after, reason)))
-
-    def remove(self, step: str) -> Self:
-        return self._from(_native.check_pipeline(("edited", self._outline[1]), remove=step))
-
-
 def set_pipeline(*pipelines: Pipeline, target: str = "cpu") -> None:
     """Sets a target's pipelines. If a pass fails for a function, the next is tried. With none, it inherits again."""
     if not all(isinstance(it, Pipeline) for it in pipelines):
         raise TypeError("set_pipeline takes pipelines, and the target by keyword")
-    _native.set_pipelines(target, [it._outline for it in pipelines])
+    _native.set_pipelines(target, pipelines)
     monitor.follow_settings()
 
 

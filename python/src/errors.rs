@@ -28,3 +28,8 @@ impl Reason {
 pub fn unsupported(message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(ErrorKind::UnsupportedError, message)
 }
+
+/// The `ValueError` for a wrong argument.
+pub fn invalid(error: impl ToString) -> PyErr {
+    pyo3::exceptions::PyValueError::new_err(error.to_string())
+}

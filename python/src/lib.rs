@@ -98,9 +98,7 @@ mod _native {
     #[pymodule_export]
     use crate::overloads::add_overload;
     #[pymodule_export]
-    use crate::passes::{
-        IrFunction, add_pass, add_target, check_pipeline, define_edited, editable_ir, pipeline_of, set_pipelines,
-    };
+    use crate::passes::{IrFunction, Pipeline, add_pass, add_target, define_edited, editable_ir, set_pipelines};
     #[pymodule_export]
     use crate::proxy::Proxy;
     #[pymodule_export]
@@ -110,5 +108,5 @@ mod _native {
     #[pymodule_export]
     use crate::ufunc::make_ufunc;
     #[pymodule_export]
-    use crate::workbench::{commands_in, complete_command, keep_cell, main, run_command};
+    use crate::workbench::{commands_in, complete_command, host_seconds, keep_cell, main, run_command};
 }

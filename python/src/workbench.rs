@@ -5,20 +5,24 @@ use std::ffi::OsString;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use jitpad::{Failure, Interpreter};
 use jitpad_ir::{Diagnostic, ErrorKind, FileId, Type};
 use jitpad_jit::errors::{present, usage};
-use jitpad_jit::{Engine, Sink};
+use jitpad_jit::{Engine, HOST_NANOSECONDS, Profile, Sink};
 use jitpad_output::{Entry, Output};
 use jitpad_runtime::{OwnedValue, TypedValue, catch_panic};
-use jitpad_session::{CellHistory, Completions, Input, Outcome, Segment, Workspace, normalized, run_file, segments};
+use jitpad_session::{
+    CellHistory, Completions, HostProfile, Input, Outcome, Segment, Workspace, normalized, run_file, segments,
+};
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 
 use crate::bridge;
 use crate::errors::{Reason, unsupported};
-use crate::host::Lock;
+use crate::host::{Host, Lock};
 use crate::proxy::Proxy;
 
 fn workbench<'py>(py: Python<'py>, name: &str, args: impl PyCallArgs<'py>) -> PyResult<Bound<'py, PyAny>> {
@@ -31,6 +35,8 @@ fn workbench<'py>(py: Python<'py>, name: &str, args: impl PyCallArgs<'py>) -> Py
 struct Hosted {
     lock: Option<Lock>,
     cells: usize,
+    /// The `LineSampler` of a running profile.
+    sampler: Option<Py<PyAny>>,
 }
 
 impl Hosted {
@@ -165,6 +171,26 @@ impl Workspace for Hosted {
 
     fn difference(&mut self, first: &str, second: &str) -> Result<f64, Diagnostic> {
         self.python(|py| workbench(py, "difference", (first, second))?.extract())
+    }
+
+    fn start_profile(&mut self) -> Result<(), Diagnostic> {
+        self.engine().start_profile(crate::lock::is_busy)?;
+        let sampler = self.python(|py| py.import("jitpad._profiler")?.call_method0("LineSampler").map(Bound::unbind));
+        self.sampler = Some(sampler.inspect_err(|_| _ = self.engine().finish_profile())?);
+        Ok(())
+    }
+
+    fn finish_profile(&mut self) -> Result<(Profile, Option<HostProfile>), Diagnostic> {
+        let profile = self.engine().finish_profile();
+        let sampler = self.sampler.take().expect("a profile is running");
+        let (lines, in_hooks): (Vec<(String, String, u32, f64)>, f64) =
+            self.python(|py| sampler.call_method0(py, "finish")?.extract(py))?;
+        let Host { engine, interop, .. } = &mut **self.host();
+        let located = |(name, text, line, seconds)| {
+            ((interop.functions.file(name, text, &mut engine.compiler), line), Duration::from_secs_f64(seconds))
+        };
+        let lines = lines.into_iter().map(located).collect();
+        Ok((profile, Some(HostProfile { lines, in_hooks: Duration::from_secs_f64(in_hooks) })))
     }
 
     fn reset(&mut self) -> Result<(), Diagnostic> {
@@ -342,4 +368,10 @@ pub fn keep_cell(finished: &str) {
 pub fn complete_command(py: Python<'_>, before: &str) -> PyResult<Option<(String, Vec<String>)>> {
     let completions = jitpad_session::complete_command(&mut Lock::take(py)?.engine, before);
     Ok(completions.map(|it| (before[it.start..].into(), it.candidates)))
+}
+
+/// The time that profiles have found CPython running.
+#[pyfunction]
+pub fn host_seconds() -> f64 {
+    Duration::from_nanos(HOST_NANOSECONDS.load(Ordering::Relaxed)).as_secs_f64()
 }

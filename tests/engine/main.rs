@@ -21,6 +21,7 @@ mod offload;
 mod overloads;
 mod pipelines;
 mod plots;
+mod profiles;
 mod registry;
 mod robustness;
 mod targets;

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from cells import DOT, TIMEOUT
 from lab import CHROMIUM, browse, serve
 from test_lab import run
-from test_notebooks import FOLDER, values
+from test_notebooks import FOLDER, NEED_PACKAGE, values
 
 PACKAGE = Path(sys.executable).with_name("jitpad")
 ENDLESS = "print(6 * 7)\nn = 0\nwhile True:\n    n += 1"
@@ -68,13 +68,13 @@ def test_the_extension_can_be_unloaded(kernel):
     assert "cpu" in kernel.run("%load_ext jitpad\n%jitpad target").printed()
 
 
-@pytest.mark.parametrize("name", ["start", "dask", "tour", "passes", "targets", "matmul", "races"])
+@pytest.mark.parametrize("name", [*NEED_PACKAGE, "tour", "passes", "targets", "matmul", "races"])
 @pytest.mark.usefixtures("kernelspec")
 def test_notebook(name):
     saved = nbformat.read(FOLDER / f"{name}.ipynb", as_version=4)
     fresh = NotebookClient(nbformat.read(FOLDER / f"{name}.ipynb", as_version=4), timeout=TIMEOUT).execute(cwd=FOLDER)
     # The other notebooks were saved by the standalone kernel, which displays some values differently.
-    assert name not in ("start", "dask") or values(fresh) == values(saved)
+    assert name not in NEED_PACKAGE or values(fresh) == values(saved)
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH, and CHROMIUM does not name it")

@@ -152,3 +152,20 @@ def test_the_views_of_the_compiler(lab: Lab) -> None:
             expect(graph).to_contain_text(text)
             assert graph.evaluate("svg => parseFloat(svg.style.fontSize) * svg.getScreenCTM().a") >= 10
             assert graph.locator("..").evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
+@needs_chromium
+def test_the_views_of_measurements(lab: Lab) -> None:
+    views = {
+        ":profile [dot(v, v) for _ in range(100)][0]": "s += a[i] * b[i]",
+        ":compare cranelift vs llvm dot(v, v)": "the answers agree exactly",
+        ":edit dot": "typed function dot",
+        ":check\nprint('<b>', np.ma)": "print('<b>', np.ma)",
+    }
+    cells = [f"import numpy as np\n{DOT}\n\nv = np.ones(1_000_000)\ndot(v, v)", *views]
+    with browse(lab, write_notebook(lab, "measurements.ipynb", cells)) as page:
+        expect(run(page, 0)).to_contain_text("np.float64(1000000.0)")
+        for index, text in enumerate(views.values(), 1):
+            output = run(page, index)
+            expect(output).to_contain_text(text)
+            assert is_within_page(output)

@@ -12,11 +12,11 @@ from nbformat.v4 import new_code_cell, new_notebook
 from cells import TIMEOUT
 
 FOLDER = Path(__file__).parents[2] / "notebooks"
+NEED_PACKAGE = ("start", "dask", "python_pass")
 NOTEBOOKS = [
     path
     for path in sorted(FOLDER.glob("*.ipynb"))
-    # These two need the Python package.
-    if nbformat.read(path, as_version=4).metadata.kernelspec.name == "jitpad" and path.stem not in ("start", "dask")
+    if nbformat.read(path, as_version=4).metadata.kernelspec.name == "jitpad" and path.stem not in NEED_PACKAGE
 ]
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import jitpad
 from jitpad import PassError, Pipeline, njit, register_pass, set_pipeline
-from jitpad.analyses import Dominators, Liveness, Loops
+from jitpad.analyses import Dominators, Liveness, Loops, Ranges
 from jitpad.ir import Analysis, Builder, Constant, Edge, Terminator, Value
 
 
@@ -82,6 +82,7 @@ def test_analyses_and_moving():
         (root,) = [inst for inst in loop.instructions() if inst.op == "sqrt"]
         seen.update(line=root.line, live=root.operands[0] in function.analysis(Liveness).live_in(loop.header))
         assert function.analysis(Dominators).dominates(loop.header, root.block) and loop.is_invariant(root.operands[0])
+        assert function.analysis(Ranges).bounds(loop.header.params[0])[0] == 0
         Builder(loop.entries[0]).move(root)
         assert loop.is_invariant(root)
         return True
@@ -162,6 +163,9 @@ def test_a_function_cannot_be_changed_after_its_pass():
 
 def test_pipelines_are_checked_when_they_are_built():
     assert Pipeline(Pipeline.default().passes).remove("dce#2").passes.count("dce") == 1
+    set_pipeline(Pipeline.default().remove("loop-vectorize"))
+    with pytest.raises(ValueError, match="loop-vectorize"):
+        Pipeline.of("cpu").remove("loop-vectorize")
     with pytest.raises(ValueError, match="needs 'infer'"):
         Pipeline.default().remove("infer")
     with pytest.raises(ValueError, match="no pass is named 'nope'"):
@@ -189,7 +193,7 @@ f(1.0)
 """
     ran = run(text=text)
     assert ran.stderr == ""
-    for wanted in ("THE ANSWERS DIFFER", "\n3.5\n--- IR after more", "add v1, 2.5", "\n more  "):
+    for wanted in ("THE ANSWERS DIFFER", "\n3.5\n", "--- IR after more", "add v1, 2.5", "\n more  "):
         assert wanted in ran.stdout
 
 

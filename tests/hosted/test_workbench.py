@@ -117,3 +117,23 @@ def test_ctrl_c_stops_native_code_and_keeps_the_variables(decorator):
 def test_piped_blocks_keep_their_line_numbers(run):
     result = run(text="def f():\n    x = 1\n    1 / 0\n\nf()\n")
     assert "line 3, in f" in result.stdout + result.stderr
+
+
+def test_a_profile_shows_cpython_and_the_border(run):
+    text = """import time
+from numba import njit
+@njit
+def total(items):
+    return sum(items)
+
+def work():
+    items = [0.5] * 100_000
+    for _ in range(100):
+        total(items)
+    time.sleep(0.1)
+
+:profile work()
+"""
+    shown = cells(run, text)
+    assert re.search(r"time\.sleep\(0\.1\) .* CPython", shown), shown
+    assert re.search(r"in native code, .* in CPython, [\d.]+ m?s crossing between them", shown), shown

@@ -76,6 +76,9 @@ macro_rules! declare {
 
 declare! {
     Result {
+        // Profiles. Only the markers that the engine adds call it, once in each function.
+        marker_address() -> uint64;
+
         // Sorting and matrix products.
         sort_keys(ptr, int, int, ptr, int) -> None, raises;
         order_keys(ptr, int, int, ptr, int) -> None, raises;

@@ -47,7 +47,7 @@ pub use jitpad_infer::{
 };
 pub use jitpad_opt::{
     ArgumentWrites, DeviceTables, FunctionAbi, LoopReport, Obstacle, Outlined, Remark, Tierable, device_function_entry,
-    live_in, trampoline,
+    integer_ranges, live_in, trampoline, with_markers,
 };
 pub use kernels::{KernelNeeds, declared_limits, kernel_entry, kernels_of};
 pub use loops::{loop_reports, remarks};

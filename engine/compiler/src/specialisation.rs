@@ -64,6 +64,10 @@ impl Specialisation {
         self.code.params.iter().map(|param| param.name).collect()
     }
 
+    pub fn is_library(&self) -> bool {
+        self.code.kind == CodeKind::Prelude
+    }
+
     pub fn is_statement(&self) -> bool {
         self.code.kind == CodeKind::Statement && self.outlined.is_none()
     }

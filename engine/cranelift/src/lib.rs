@@ -76,7 +76,7 @@ impl HostBackend for Cranelift {
                 let compiled = std::iter::from_fn(|| lock(&tasks).pop()).try_for_each(|(&(id, function), relay)| {
                     let isa = if needs_backtracking(id, function) { &backtracking } else { &single_pass };
                     let compiled = workspace.compile(&**isa, id, function, linker, relay)?;
-                    lock(&code).define(id, &workspace.context.func, &compiled)
+                    lock(&code).define(id, &workspace.context.func, &compiled, linker.wants_lines().then_some(function))
                 });
                 match compiled {
                     Ok(()) => lock(&self.workspaces).push(workspace),
@@ -123,7 +123,8 @@ impl Workspace {
 
         let start = Instant::now();
         context.clear();
-        let has_locations = [TRANSLATE, OPTIMIZE, CODEGEN].iter().any(|(name, _)| log.wants_text(id, name));
+        let has_locations =
+            linker.wants_lines() || [TRANSLATE, OPTIMIZE, CODEGEN].iter().any(|(name, _)| log.wants_text(id, name));
         translate::translate(id, function, linker, isa.default_call_conv(), has_locations, &mut context.func)?;
         let translated = clif_phase(TRANSLATE, (id, function), start, &context.func, log);
         let size_before = translated.size;

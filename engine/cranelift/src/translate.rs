@@ -63,7 +63,7 @@ struct Translator<'a> {
     values: SecondaryMap<Value, Option<ir::Value>>,
     /// The stack slots of spilled values, which are stored at their definition and loaded at each use.
     spilled: SecondaryMap<Value, Option<(ir::StackSlot, ir::Type)>>,
-    /// Whether to note where each instruction came from, which only listings need.
+    /// Whether to note where each instruction came from, which only listings and profiles need.
     has_locations: bool,
 }
 

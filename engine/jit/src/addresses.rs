@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 pub struct Addresses {
     pub symbols: FxHashMap<(FunctionId, Symbol), usize>,
     pub slots: FxHashMap<FunctionId, usize>,
+    pub wants_lines: bool,
 }
 
 impl Addresses {
@@ -23,6 +24,10 @@ impl Addresses {
 impl Linker for Addresses {
     fn sharing_flag(&self) -> Option<usize> {
         Some(jitpad_runtime::sharing_flag())
+    }
+
+    fn wants_lines(&self) -> bool {
+        self.wants_lines
     }
 
     fn symbol(&self, function: FunctionId, symbol: Symbol) -> usize {

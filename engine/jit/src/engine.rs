@@ -13,10 +13,11 @@ use jitpad_targets::{NativeCode, Registry};
 use smallvec::{SmallVec, smallvec};
 
 use crate::native::HostCode;
+use crate::profiler::{Profile, Profiler};
 use crate::requests::Requests;
 use crate::target::active_target;
 use crate::tiering::Tiering;
-use crate::{Bars, Clock, Devices, Environment, History, Inspector, Limits, Sink, Slots, TargetPlugin};
+use crate::{Bars, Clock, Devices, Environment, History, Inspector, Limits, Sink, Slots, TargetPlugin, errors};
 
 /// The compiler, all the code that it has made, and the devices. One thread uses it at a time.
 pub struct Engine {
@@ -119,6 +120,24 @@ impl Engine {
         &mut self.tiering
     }
 
+    /// Starts profiling the code that this thread runs. `is_in_engine` says whether the host has left its own
+    /// interpreter. No code may be running, here or at the profile's end.
+    pub fn start_profile(&mut self, is_in_engine: fn() -> bool) -> Result<(), Diagnostic> {
+        if self.native.profiler().is_some() {
+            return Err(errors::usage("a profile is running already"));
+        }
+        self.tiering.finish_jobs(&mut self.native, &mut self.compiler);
+        let profiler =
+            Profiler::start(is_in_engine).map_err(|error| Diagnostic::new(ErrorKind::OSError, error.to_string()))?;
+        self.native.replace_profiler(Some(profiler));
+        Ok(())
+    }
+
+    /// Panics unless a profile is running.
+    pub fn finish_profile(&mut self) -> Profile {
+        self.native.replace_profiler(None).expect("a profile is running").finish()
+    }
+
     /// Installs the optimised code that is ready, and starts on the hottest function that lacks it. Call it between
     /// runs.
     pub fn catch_up(&mut self) {
@@ -154,6 +173,12 @@ impl Engine {
         let began = Instant::now();
         let function = program.0[0];
         let can_tier = self.native.link_program(program, &mut self.compiler)?;
+        // A profile shows a function in the tier that it had reached.
+        for &id in program.0.iter().rev() {
+            if self.native.lags_behind(id) {
+                self.tiering.optimise_now(id, &mut self.native, &mut self.compiler);
+            }
+        }
         let (address, trampoline) = self.native.entry_of(function)?;
         self.catch_up();
         self.clock.compiling += began.elapsed();
@@ -230,6 +255,7 @@ impl Engine {
             self.catch_up();
         }
         self.tiering.set_running(instance.can_tier || self.native.detached_calls > 0);
+        self.native.profiler().inspect(|profiler| profiler.set_native(true));
         // SAFETY: the engine never replaces its flag. Cloning the `Arc` instead would add a tenth to a short call.
         let interrupt = unsafe { &*Arc::as_ptr(&self.interrupt) };
         let mut host = Callbacks { engine: self, environment };
@@ -237,6 +263,7 @@ impl Engine {
         context.is_speculative = limits.is_speculative;
         // SAFETY: guaranteed by the caller, and no code is freed during the run.
         let ran = unsafe { context.run(instance.entry, words, result) };
+        self.native.profiler().inspect(|profiler| profiler.set_native(false));
         self.clock.calls += u64::from(ran.is_ok());
         if !limits.is_speculative {
             self.tiering.count_unseen_tick(instance.function, &mut self.native, &mut self.compiler);

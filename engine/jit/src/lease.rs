@@ -36,6 +36,7 @@ impl Lease {
         if engine.tiering.has_pending_work() {
             engine.catch_up();
         }
+        engine.native.profiler().inspect(|profiler| profiler.set_native(true));
         engine.native.detached_calls += usize::from(self.can_tier);
         engine.tiering.set_running(engine.native.detached_calls > 0);
     }
@@ -44,6 +45,7 @@ impl Lease {
         if engine.native.is_linked_as(self.root, &self.functions[&self.root].slot) {
             engine.tiering.count_unseen_tick(self.root, &mut engine.native, &mut engine.compiler);
         }
+        engine.native.profiler().inspect(|profiler| profiler.set_native(false));
         engine.native.detached_calls -= usize::from(self.can_tier);
         engine.tiering.set_running(engine.native.detached_calls > 0);
     }

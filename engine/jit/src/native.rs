@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use indexmap::{IndexMap, IndexSet};
-use jitpad_compiler::{Compiler, Program, Tierable};
+use jitpad_compiler::{Compiler, Program, Tierable, with_markers};
 use jitpad_ir::{Block, Cfg, Datum, Diagnostic, Dominators, Function, FunctionId, Loops, Place, Symbol, Terminator};
 use jitpad_pass::BackendEdit;
 use jitpad_runtime::{Shape, Str};
@@ -17,6 +17,7 @@ use crate::addresses::Addresses;
 use crate::background::BackgroundTasks;
 use crate::hotness::Hotness;
 use crate::phases::{Phases, asks_for_optimiser, units_of};
+use crate::profiler::Profiler;
 use crate::{Slots, errors};
 
 const QUICK_BACKEND: &str = "cranelift";
@@ -37,6 +38,9 @@ pub struct HostCode {
     background: BackgroundTasks,
     /// How many calls are running without the engine. See [`Lease`](crate::Lease).
     pub detached_calls: usize,
+    /// During a profile, `functions` has code that is made for it, and the usual code waits in `set_aside`.
+    profiler: Option<Profiler>,
+    set_aside: FxHashMap<FunctionId, LinkedFunction>,
 }
 
 struct LinkedFunction {
@@ -71,6 +75,8 @@ impl HostCode {
             functions: FxHashMap::default(),
             background: BackgroundTasks::default(),
             detached_calls: 0,
+            profiler: None,
+            set_aside: FxHashMap::default(),
         }
     }
 
@@ -91,17 +97,43 @@ impl HostCode {
         if self.backend() != name {
             self.backend = name.map(String::from);
             self.functions.clear();
+            self.set_aside.clear();
             self.clearings += 1;
             compiler.cache.invalidate_if(|old| old.is_shown() && old.key.mode.place == Place::Host);
         }
         Ok(())
     }
 
+    pub fn profiler(&self) -> Option<&Profiler> {
+        self.profiler.as_ref()
+    }
+
+    /// Starts or ends a profile, and returns the profiler that there was. Everything has to be linked again.
+    pub fn replace_profiler(&mut self, profiler: Option<Profiler>) -> Option<Profiler> {
+        std::mem::swap(&mut self.functions, &mut self.set_aside);
+        if profiler.is_none() {
+            self.set_aside.clear();
+        }
+        self.clearings += 1;
+        std::mem::replace(&mut self.profiler, profiler)
+    }
+
+    /// Whether a function had been optimised before the profile began, and has not been since.
+    pub fn lags_behind(&self, function: FunctionId) -> bool {
+        let is_optimised = |functions: &FxHashMap<_, LinkedFunction>| {
+            let hotness = functions.get(&function).and_then(|linked| linked.hotness.as_ref());
+            hotness.is_some_and(|it| it.is_replaced || it.loops.values().any(|it| it.was_requested))
+        };
+        is_optimised(&self.set_aside) && !is_optimised(&self.functions)
+    }
+
     pub fn free(&mut self, function: FunctionId) {
         self.functions.remove(&function);
+        self.set_aside.remove(&function);
     }
 
     pub fn keep(&mut self, function: FunctionId, code: Rc<dyn NativeCode>) {
+        self.profiler().inspect(|profiler| profiler.add_code(&*code));
         self.functions[&function].code.borrow_mut().push(code);
     }
 
@@ -207,7 +239,7 @@ impl HostCode {
 
     /// Looks up the addresses that some functions use.
     pub fn addresses<'f>(&self, functions: impl Iterator<Item = (FunctionId, &'f Function)>) -> Addresses {
-        let mut addresses = Addresses::default();
+        let mut addresses = Addresses { wants_lines: self.profiler.is_some(), ..Addresses::default() };
         for (id, function) in functions {
             addresses
                 .slots
@@ -335,7 +367,12 @@ impl HostCode {
     pub fn declare(&mut self, functions: &[FunctionId], compiler: &Compiler) {
         for &id in functions {
             let compiled = &compiler.cache[id];
-            let lowered = compiled.lowered.clone().expect("a program is lowered");
+            let mut lowered = compiled.lowered.clone().expect("a program is lowered");
+            if let Some(profiler) = self.profiler.as_mut().filter(|_| !self.functions.contains_key(&id)) {
+                let is_library = |callee| compiler.cache[callee].is_library();
+                lowered =
+                    with_markers(&lowered, compiled.outlined.is_some(), is_library, |at| profiler.site(at)).into();
+            }
             let is_statement = compiled.is_statement();
             self.functions.entry(id).or_insert_with(|| LinkedFunction {
                 slot: Arc::default(),

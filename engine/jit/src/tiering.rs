@@ -104,9 +104,7 @@ impl Tiering {
     /// Ends the engine's threads. A `fork` would lose them, and at exit LLVM would be destroyed while they use it. They
     /// start again when they are needed.
     pub(crate) fn stop_threads(&mut self, native: &mut HostCode, compiler: &mut Compiler) {
-        for job in std::mem::take(&mut self.jobs) {
-            Tiering::install(job, native, compiler);
-        }
+        self.finish_jobs(native, compiler);
         native.join_background_tasks();
         self.timer.stop();
     }
@@ -201,6 +199,20 @@ impl Tiering {
         }
         for job in self.jobs.iter_mut() {
             job.idle_ticks = STALE_TICKS;
+        }
+    }
+
+    /// Optimises a function without waiting for it to be found hot, and waits for the code.
+    pub(crate) fn optimise_now(&mut self, function: FunctionId, native: &mut HostCode, compiler: &mut Compiler) {
+        let Some(hotness) = native.hotness(function) else { return };
+        hotness.is_replaced = true;
+        self.start_job(function, None, native);
+        self.finish_jobs(native, compiler);
+    }
+
+    pub(crate) fn finish_jobs(&mut self, native: &mut HostCode, compiler: &mut Compiler) {
+        for job in std::mem::take(&mut self.jobs) {
+            Tiering::install(job, native, compiler);
         }
     }
 

@@ -35,6 +35,7 @@ mod hash_table;
 mod hashing;
 mod io;
 mod linalg;
+mod marker;
 mod math;
 mod memory;
 mod object;
@@ -61,6 +62,7 @@ pub use format::numbers::format_scalar;
 pub use globals::Slot;
 pub use hashing::SaltedHashes;
 pub use jitpad_numerics::random::{Pcg64, TwisterState};
+pub use marker::CallSite;
 pub use memory::require as require_memory;
 pub use object::{
     Object, Owned, Shape, Snapshot, collect_cycles, live_objects, reachable, redirect, sharing_flag, with_atomic_counts,

@@ -390,6 +390,7 @@ impl Owned {
     #[inline(always)]
     fn new(shape: &'static Shape, length: usize, contents: Contents) -> Result<Owned> {
         let Some(size) = shape.size(length) else { return memory::refuse(shape.width as f64 * length as f64) };
+        crate::marker::note_allocation(size, is_sharing);
         let header: NonNull<Header> = match blocks::reuse(size, contents) {
             Some(block) => block.cast(),
             None => blocks::allocate(size, contents)?.cast(),

@@ -50,6 +50,6 @@ pub use jitpad_targets::target_override;
 pub use runner::{keep_cell, run_file};
 pub use session::{Outcome, Session};
 pub use source::{normalized, read_source};
-pub use workspace::Workspace;
+pub use workspace::{HostProfile, Workspace};
 pub use {jitpad_compiler as compiler, jitpad_ir as ir, jitpad_output as output};
 pub use {jitpad_device as devices, jitpad_pass as pass, jitpad_targets as targets};

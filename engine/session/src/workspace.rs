@@ -2,14 +2,22 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use jitpad_ir::{Diagnostic, FileId, Type};
-use jitpad_jit::{Engine, Sink};
+use jitpad_jit::{Engine, Line, Profile, Sink};
 use jitpad_output::Output;
 
 use crate::CellHistory;
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
+
+/// Where a host's own interpreter spent its time.
+pub struct HostProfile {
+    pub lines: Vec<(Line, Duration)>,
+    /// The time in the host's code that decides what to run natively.
+    pub in_hooks: Duration,
+}
 
 pub trait Workspace {
     fn engine(&mut self) -> &mut Engine;
@@ -31,6 +39,16 @@ pub trait Workspace {
     /// How far apart the values of two variables are: 0 if they are the same, the largest relative difference if only
     /// their floats differ, and otherwise infinity.
     fn difference(&mut self, first: &str, second: &str) -> Result<f64>;
+
+    /// Starts the engine's profile, and that of the host's own interpreter.
+    fn start_profile(&mut self) -> Result {
+        self.engine().start_profile(|| true)
+    }
+
+    /// Ends both. A host without an interpreter has no profile of its own.
+    fn finish_profile(&mut self) -> Result<(Profile, Option<HostProfile>)> {
+        Ok((self.engine().finish_profile(), None))
+    }
 
     /// Unbinds all variables.
     fn reset(&mut self) -> Result;

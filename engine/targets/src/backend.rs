@@ -37,12 +37,30 @@ pub trait Linker: Sync {
     fn sharing_flag(&self) -> Option<usize> {
         None
     }
+
+    /// Whether the code should have [`NativeCode::lines`], for a profile.
+    fn wants_lines(&self) -> bool {
+        false
+    }
 }
 
 /// Machine code, which is freed on drop.
 pub trait NativeCode: Send {
     /// The entry point of one of [`Unit::functions`].
     fn entry(&self, function: FunctionId) -> usize;
+
+    /// Present if the linker wanted them, and the backend can tell.
+    fn lines(&self) -> Option<CodeLines> {
+        None
+    }
+}
+
+/// Where in the source some machine code came from.
+#[derive(Clone)]
+pub struct CodeLines {
+    pub backend: &'static str,
+    /// Ranges of addresses, none of them empty. A later one overrides an earlier one. The library's code has no span.
+    pub ranges: Vec<(Range<usize>, Option<Span>)>,
 }
 
 /// A code generator for the CPU.

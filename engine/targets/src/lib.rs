@@ -7,8 +7,8 @@ mod phases;
 mod registry;
 
 pub use backend::{
-    BackendError, DeviceBackend, DeviceOptions, HostBackend, KernelLimits, Linker, NativeCode, Resources, Unit,
-    VectorLoop,
+    BackendError, CodeLines, DeviceBackend, DeviceOptions, HostBackend, KernelLimits, Linker, NativeCode, Resources,
+    Unit, VectorLoop,
 };
 pub use hierarchy::{Target, TargetError, Targets};
 pub use overrides::{OverrideGuard, current_override, target_override};

@@ -5,6 +5,7 @@ import gc
 import os
 import sys
 import threading
+from types import FrameType
 
 from jitpad._native import Company
 
@@ -55,12 +56,16 @@ def _is_service(thread: threading.Thread) -> bool:
 
 def _thread_locations() -> dict[int, tuple[str, str]]:
     """Maps each thread to the file and function that it is executing."""
+    return {ident: (os.path.basename(it.f_code.co_filename), it.f_code.co_name) for ident, it in frames().items()}
+
+
+def frames() -> dict[int, FrameType]:
+    """Maps each thread to its innermost frame."""
     # Python 3.11 deadlocks if it collects garbage while it lists the threads.
     was_enabled = gc.isenabled()
     gc.disable()
     try:
-        codes = {ident: frame.f_code for ident, frame in sys._current_frames().items()}
+        return sys._current_frames()
     finally:
         if was_enabled:
             gc.enable()
-    return {ident: (os.path.basename(code.co_filename), code.co_name) for ident, code in codes.items()}

@@ -10,7 +10,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
-use super::invalid;
+use crate::errors::invalid;
 
 /// A block, and the arguments for its parameters.
 type Jump = (u32, Vec<u32>);
@@ -245,6 +245,11 @@ impl IrFunction {
         let cfg = Cfg::new(&self.function);
         let live = jitpad_compiler::live_in(&self.function, &cfg, |_| true);
         cfg.order().iter().map(|&block| (block.as_u32(), numbers(&live[block]))).collect()
+    }
+
+    fn ranges(&self) -> Vec<(u32, i128, i128)> {
+        let ranges = jitpad_compiler::integer_ranges(&self.function);
+        ranges.into_iter().map(|(value, low, high)| (value.as_u32(), low, high)).collect()
     }
 
     /// Each loop's blocks, the header first, then its entries and its latches, and whether it is innermost.

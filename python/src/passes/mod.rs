@@ -1,26 +1,25 @@
 //! Passes that are written in Python, and the pipelines and targets that Python builds. `jitpad.passes` is the other half.
 
 mod function;
+mod pipeline;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
 
 use jitpad_compiler::Compiler;
 use jitpad_ir::{Diagnostic, Function, Name, Stage};
-use jitpad_pass::{Analyses, Analysis, Effect, Pass, PassInfo, Pipeline, PipelineBuilder};
+use jitpad_pass::{Analyses, Analysis, Effect, Pass, PassInfo};
 use jitpad_runtime::{OwnedValue, TypedValue};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 pub use self::function::IrFunction;
+pub use self::pipeline::{Pipeline, set_pipelines};
+use crate::errors::invalid;
 use crate::functions::on_large_stack;
 use crate::host::Lock;
 use crate::interop::Interop;
 use crate::lock::AssertSendSync;
 use crate::proxy::Proxy;
-
-/// A pipeline's name, and the pass and the reason of each of its steps.
-type Outline = (String, Vec<(String, String)>);
 
 struct PythonPass {
     info: PassInfo,
@@ -71,10 +70,6 @@ impl Pass<Compiler> for PythonPass {
     }
 }
 
-fn invalid(error: impl ToString) -> PyErr {
-    PyValueError::new_err(error.to_string())
-}
-
 /// Registers a pass. With `replaces`, it takes the place of the one with its name, in pipelines too.
 #[pyfunction]
 pub fn add_pass(
@@ -97,48 +92,6 @@ pub fn add_pass(
     let pass = PythonPass { info, run, interop: AssertSendSync(host.interop.clone()) };
     let compiler = &mut host.engine.compiler;
     if replaces { compiler.replace_pass(pass) } else { compiler.add_pass(pass) }.map_err(invalid)
-}
-
-fn builder((name, steps): &Outline) -> PipelineBuilder {
-    steps.iter().fold(PipelineBuilder::new(name), |builder, (pass, reason)| builder.then(pass, reason))
-}
-
-fn outline(pipeline: &Pipeline<Compiler>) -> Outline {
-    let steps = pipeline.steps().iter().map(|step| (step.info.name.into(), step.reason.to_string()));
-    (pipeline.name().into(), steps.collect())
-}
-
-/// A target's first pipeline, or without a target the one that they all start with.
-#[pyfunction]
-pub fn pipeline_of(py: Python<'_>, target: Option<&str>) -> PyResult<Outline> {
-    let compiler = &Lock::take(py)?.engine.compiler;
-    Ok(outline(&match target {
-        Some(target) => compiler.pipelines(compiler.targets().get(target).map_err(invalid)?.name).remove(0),
-        None => jitpad_compiler::default_pipeline().finish(compiler.passes()).map_err(invalid)?,
-    }))
-}
-
-/// Checks a pipeline's order, after removing a step and adding a pass, which is given with its anchor and its reason.
-#[pyfunction]
-#[pyo3(signature = (pipeline, remove = None, add = None))]
-pub fn check_pipeline(
-    py: Python<'_>,
-    pipeline: Outline,
-    remove: Option<&str>,
-    add: Option<(String, String, String)>,
-) -> PyResult<Outline> {
-    let edited = remove.into_iter().fold(builder(&pipeline), PipelineBuilder::remove);
-    let edited = add.iter().fold(edited, |edited, (pass, after, reason)| edited.add_after(after, pass, reason));
-    Ok(outline(&edited.finish(Lock::take(py)?.engine.compiler.passes()).map_err(invalid)?))
-}
-
-#[pyfunction]
-pub fn set_pipelines(py: Python<'_>, target: &str, pipelines: Vec<Outline>) -> PyResult<()> {
-    let compiler = &mut Lock::take(py)?.engine.compiler;
-    let target = compiler.targets().get(target).map_err(invalid)?.name;
-    let pipelines = pipelines.iter().map(|it| builder(it).finish(compiler.passes())).collect::<Result<_, _>>();
-    compiler.set_pipelines(target, pipelines.map_err(invalid)?);
-    Ok(())
 }
 
 /// Adds a target, unless there is one with this name and this parent, as when a cell runs again.

@@ -3,11 +3,13 @@
 mod counting;
 mod jit;
 mod library;
+mod line_table;
 mod machine;
 mod symbols;
 mod vectors;
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::time::Instant;
 
 use indexmap::IndexSet;
@@ -18,7 +20,7 @@ use inkwell::targets::FileType;
 use inkwell::types::FunctionType;
 use inkwell::values::{FunctionValue, PointerValue};
 use jitpad_ir::{Cfg, Function, FunctionId, Location, Name, Op, Region, Span, Symbol};
-use jitpad_targets::{BackendError, HostBackend, Linker, NativeCode, Optimiser, PhaseLog, Unit, VectorLoop};
+use jitpad_targets::{BackendError, CodeLines, HostBackend, Linker, NativeCode, Optimiser, PhaseLog, Unit, VectorLoop};
 use rustc_hash::FxHashMap;
 
 use crate::context::with_context;
@@ -98,7 +100,7 @@ impl HostBackend for Llvm {
         Ok(Box::new(with_context(|context| compile(&context.create_module("unit"), unit, linker, log))?))
     }
 
-    fn stoppable_code(&self) -> std::ops::Range<usize> {
+    fn stoppable_code(&self) -> Range<usize> {
         library::code()
     }
 
@@ -123,23 +125,31 @@ fn compile(module: &Module<'_>, unit: &Unit<'_>, linker: &dyn Linker, log: &mut 
     let mut pipeline = Pipeline::new(module, &machine, Some(&PLAN), unit, log)?;
     let mut host = Host::new(module, unit, linker);
     let is_printed = pipeline.is_printed(&PHASES);
-    host.lines = is_printed.then(|| LineTable::new(module));
+    host.lines = (is_printed || linker.wants_lines()).then(|| LineTable::new(module));
     run_through_vectorizer(&mut pipeline, &mut host)?;
     pipeline.optimize(&UNROLL_FULLY)?;
 
     // Generating code changes the module, so the listing is made from a copy.
     let listing = || assembly_text(&machine.write_to_memory_buffer(&module.clone(), FileType::Assembly)?);
     let text = pipeline.wants_text(CODEGEN).then(listing).transpose()?;
-    if is_printed {
+    if is_printed && !linker.wants_lines() {
         module.strip_debug_info();
     }
     let start = Instant::now();
-    let jit = Jit::new(pipeline.emit(FileType::Object)?, &host.imports)?;
+    let object = pipeline.emit(FileType::Object)?;
+    let anchor = function_name(unit.functions[0].0, unit.functions[0].1);
+    let table = if linker.wants_lines() { line_table::read(object.as_slice(), &anchor)? } else { Vec::new() };
+    let jit = Jit::new(object, &host.imports)?;
+    let base = jit.lookup(&anchor)?;
+    let located = |(range, line): (Range<isize>, u32)| {
+        (base.wrapping_add_signed(range.start)..base.wrapping_add_signed(range.end), pipeline.span(line))
+    };
+    let lines = CodeLines { backend: "llvm", ranges: table.into_iter().map(located).collect() };
     let entry = |&(id, function): &(FunctionId, &Function)| Ok((id, jit.lookup(&function_name(id, function))?));
     let entries = unit.functions.iter().map(entry).collect::<Result<_>>()?;
     pipeline.record_code(CODEGEN, None, start.elapsed(), text.as_deref());
     machine.put_back();
-    Ok(JitCode { entries, _memory: jit })
+    Ok(JitCode { entries, lines, _memory: jit })
 }
 
 /// Runs the phases up to and including the vectoriser.
@@ -273,11 +283,16 @@ impl<'ctx> Platform<'ctx> for Host<'_, 'ctx> {
 
 struct JitCode {
     entries: FxHashMap<FunctionId, usize>,
+    lines: CodeLines,
     _memory: Jit,
 }
 
 impl NativeCode for JitCode {
     fn entry(&self, function: FunctionId) -> usize {
         self.entries[&function]
+    }
+
+    fn lines(&self) -> Option<CodeLines> {
+        Some(self.lines.clone())
     }
 }

@@ -32,6 +32,15 @@ fn run(function: &mut Function, analyses: &mut Analyses, _: &mut dyn PassContext
     Ok(function.apply_replacements() || changed)
 }
 
+/// The least and the greatest value of each integer that the pass finds bounds for.
+pub fn integer_ranges(function: &Function) -> Vec<(Value, i128, i128)> {
+    let cfg = Cfg::new(function);
+    let dominators = Dominators::new(&cfg);
+    let mut copy = function.clone();
+    let analysis = RangeAnalysis::walk(&mut copy, &cfg, &dominators);
+    analysis.defined.iter().filter_map(|(value, &range)| range.map(|Range(low, high)| (value, low, high))).collect()
+}
+
 /// What the pass would find in a function, for users to read.
 #[derive(Default)]
 pub(crate) struct Findings {

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use indexmap::IndexSet;
 use jitpad_compiler::{Compiler, Globals as _, default_pipeline, is_valid};
-use jitpad_ir::{GlobalId, Name, TypeKind};
+use jitpad_ir::{ErrorKind, GlobalId, Name, TypeKind};
 use jitpad_jit::errors::usage;
-use jitpad_jit::{Engine, MAIN};
+use jitpad_jit::{Engine, MAIN, PipelineEdit};
 use jitpad_output::{Entry, Tone, format_duration};
 use jitpad_pass::Pipeline;
 
@@ -17,42 +17,39 @@ const HINT: &str = "a setup is a backend, a target, default or current for a pip
     or several of those with commas between";
 
 /// The settings that a comparison can vary.
-#[derive(Clone)]
 struct Setup {
     target: Name,
     backend: Option<String>,
-    /// The target's own pipelines, if they are to be replaced.
-    pipelines: Option<Vec<Pipeline<Compiler>>>,
+    /// What replaces the target's pipelines, if anything.
+    pipeline: Option<Pipeline<Compiler>>,
 }
 
 impl Setup {
     fn current(engine: &Engine) -> Setup {
-        Setup { target: engine.target, backend: engine.backend().map(String::from), pipelines: None }
+        Setup { target: engine.target, backend: engine.backend().map(String::from), pipeline: None }
     }
 
-    fn parse(text: &str, engine: &Engine) -> Result<Setup> {
+    fn parse(text: &str, engine: &mut Engine) -> Result<Setup> {
         let mut setup = Setup::current(engine);
-        let compiler = &engine.compiler;
-        let (targets, others): (Vec<&str>, Vec<&str>) =
-            text.split(',').partition(|it| compiler.targets().get(it).is_ok());
-        for target in targets {
-            setup.target = compiler.targets().get(target).map_err(usage)?.name;
+        let targets = engine.compiler.targets();
+        let (named, others): (Vec<&str>, Vec<&str>) = text.split(',').partition(|word| targets.get(word).is_ok());
+        for target in named {
+            setup.target = targets.get(target).map_err(usage)?.name;
         }
         for word in others {
-            let pipelines = setup.pipelines.clone().unwrap_or_else(|| compiler.pipelines(setup.target));
+            let pipeline = setup.pipeline.clone().unwrap_or_else(|| engine.compiler.pipelines(setup.target).remove(0));
             let added = word.strip_prefix('+').and_then(|it| it.split_once('@'));
-            let edited = match (word, word.strip_prefix('-'), added) {
-                ("current", ..) => continue,
-                ("default", ..) => default_pipeline(),
-                (_, Some(step), _) => pipelines[0].edit().remove(step),
-                (.., Some((pass, step))) => pipelines[0].edit().add_after(step, pass, "added by :compare"),
-                _ if word == "auto" || engine.host_backend_names().contains(&word.to_owned()) => {
-                    setup.backend = Some(word.to_owned()).filter(|name| name != "auto");
-                    continue;
+            let edit = added.map(|(pass, after)| PipelineEdit::Add { pass, after, reason: "added by :compare" });
+            match (word, edit.or(word.strip_prefix('-').map(PipelineEdit::Remove))) {
+                (_, Some(edit)) => setup.pipeline = Some(engine.edit_pipeline(setup.target, &pipeline, edit)?),
+                ("current", _) => {}
+                ("default", _) => {
+                    setup.pipeline = Some(default_pipeline().finish(engine.compiler.passes()).map_err(usage)?)
                 }
+                ("auto", _) => setup.backend = None,
+                _ if engine.host_backend_names().iter().any(|name| name == word) => setup.backend = Some(word.into()),
                 _ => return Err(usage(format!("'{word}' is no setup")).with_hint(HINT)),
-            };
-            setup.pipelines = Some(vec![edited.finish(compiler.passes()).map_err(usage)?]);
+            }
         }
         Ok(setup)
     }
@@ -64,7 +61,7 @@ impl Setup {
         engine.set_backend(self.backend.as_deref())?;
         engine.target = self.target;
         engine.is_timing = true;
-        let own = self.pipelines.map(|pipelines| engine.compiler.set_pipelines(self.target, pipelines));
+        let own = self.pipeline.map(|pipeline| engine.compiler.set_pipelines(self.target, vec![pipeline]));
         let result = work(call);
         let engine = call.engine();
         if let Some(own) = own {
@@ -150,7 +147,7 @@ fn measure_both(
         Ok(f64::INFINITY) => "THE ANSWERS DIFFER".into(),
         Ok(error) if error < 1e-6 => format!("the answers agree to within {error:.1e} of their size"),
         Ok(error) => format!("THE ANSWERS DIFFER, by up to {error:.1e} of their size"),
-        Err(error) if error.kind == jitpad_ir::ErrorKind::UnsupportedError => {
+        Err(error) if error.kind == ErrorKind::UnsupportedError => {
             format!("the answers cannot be compared: {}", error.message)
         }
         Err(error) => return Err(error),

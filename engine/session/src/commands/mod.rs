@@ -3,6 +3,7 @@
 mod call;
 mod check;
 mod compare;
+mod cpu_profile;
 mod dispatch;
 mod dumps;
 mod edit;

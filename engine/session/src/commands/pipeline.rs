@@ -1,8 +1,7 @@
 //! `:pipeline`, which lists and edits jitpad's passes and LLVM's.
 
 use jitpad_ir::Name;
-use jitpad_jit::Engine;
-use jitpad_jit::errors::usage;
+use jitpad_jit::{Engine, PipelineEdit};
 use jitpad_pass::{BackendEdit, LLVM_PREFIX};
 use jitpad_targets::InnerStep;
 
@@ -24,29 +23,17 @@ pub fn pipeline(call: &mut Call<'_, '_>) -> Result {
     let engine = call.workspace.engine();
     let target = engine.active_target()?;
     let mut pipelines = engine.compiler.pipelines(target);
-    let builder = pipelines[0].edit();
-    let unprefixed = |name: &str| name.trim_start_matches(LLVM_PREFIX).to_owned();
-    let edited = match call.words[..] {
+    let edit = match call.words[..] {
         [] => return show(call, false),
         ["--llvm"] => return show(call, true),
-        ["add", pass, "after", step] => Some(match (is_llvms(engine, pass), is_llvms(engine, step)) {
-            (_, true) => builder.edit_backend(BackendEdit::Add { pass: unprefixed(pass), after: unprefixed(step) }),
-            (true, false) => {
-                let error = usage(format!("'{pass}' is LLVM's pass, so it must come after one of LLVM's steps"));
-                return Err(error.with_hint(":pipeline --llvm lists them"));
-            }
-            (false, false) => builder.add_after(step, pass, "added with :pipeline"),
-        }),
-        ["remove", step] if is_llvms(engine, step) => {
-            Some(builder.edit_backend(BackendEdit::Remove { step: unprefixed(step) }))
-        }
-        ["remove", step] => Some(builder.remove(step)),
+        ["add", pass, "after", after] => Some(PipelineEdit::Add { pass, after, reason: "added with :pipeline" }),
+        ["remove", step] => Some(PipelineEdit::Remove(step)),
         ["reset"] => None,
         _ => return call.wrong_arguments(),
     };
     let old_edits = pipelines[0].backend_edits().clone();
-    match edited {
-        Some(edited) => pipelines[0] = edited.named("edited").finish(engine.compiler.passes()).map_err(usage)?,
+    match edit {
+        Some(edit) => pipelines[0] = engine.edit_pipeline(target, &pipelines[0], edit)?,
         None => pipelines.clear(),
     }
     let edits = pipelines.first().map(|pipeline| pipeline.backend_edits()).filter(|&edits| *edits != old_edits);
@@ -56,25 +43,9 @@ pub fn pipeline(call: &mut Call<'_, '_>) -> Result {
     call.note(of_llvm.unwrap_or_else(|| format!("pipeline of {target}: {}", names.join(", "))))
 }
 
-/// Whether a pass or a step is LLVM's. A name that jitpad has too needs the prefix for that.
-fn is_llvms(engine: &mut Engine, step: &str) -> bool {
-    let name = step.split(['#', '<']).next().unwrap_or_default();
-    engine.compiler.passes().get(name).is_err()
-        && (name.starts_with(LLVM_PREFIX)
-            || name.starts_with("llvm-")
-            || engine.inspector().llvm_passes().iter().any(|&(known, _)| known == name))
-}
-
-fn llvm_steps(engine: &mut Engine, target: Name, edits: &[BackendEdit]) -> Result<Vec<InnerStep>> {
-    let backend = engine.inspector().optimising_backend(target)?;
-    let optimiser = backend.as_ref().and_then(|backend| backend.optimiser());
-    let steps = optimiser.ok_or_else(|| usage(format!("the target {target} does not compile with LLVM")))?.steps(edits);
-    steps.map_err(|refusal| usage(refusal).with_hint(":pipeline --llvm lists the steps"))
-}
-
-/// Checks the new edits, and lists the passes of each phase that they change.
+/// Lists the passes of each phase that the new edits change.
 fn describe_change(engine: &mut Engine, target: Name, old: &[BackendEdit], new: &[BackendEdit]) -> Result<String> {
-    let steps = [llvm_steps(engine, target, old)?, llvm_steps(engine, target, new)?];
+    let steps = [engine.llvm_steps(target, old)?, engine.llvm_steps(target, new)?];
     let phases: indexmap::IndexSet<&str> = steps.iter().flatten().map(|step| step.phase).collect();
     let mut lines = Vec::new();
     for phase in phases {
@@ -115,7 +86,7 @@ pub fn show(call: &mut Call<'_, '_>, opens_llvm: bool) -> Result {
 
 fn show_llvm(call: &mut Call<'_, '_>, target: Name) -> Result {
     let edits = call.engine().compiler.pipelines(target)[0].backend_edits().clone();
-    let steps = llvm_steps(call.engine(), target, &edits)?;
+    let steps = call.engine().llvm_steps(target, &edits)?;
     let mut rows = steps.iter().enumerate().map(|(index, step)| {
         let count = |steps: &[InnerStep]| steps.iter().filter(|other| other.pass == step.pass).count();
         let number = if count(&steps) > 1 { format!("#{}", count(&steps[..=index])) } else { String::new() };

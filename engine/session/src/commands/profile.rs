@@ -1,15 +1,15 @@
-//! `:profile`: what each source line of a kernel did on the emulator.
+//! `:profile`: what each source line of a kernel did on the emulator, or else [what it cost on the CPU](cpu_profile).
 
 use std::collections::BTreeMap;
 
 use jitpad_device::{LineCounts, Multiprocessor, Occupancy};
 use jitpad_jit::errors::usage;
-use jitpad_jit::{Engine, ProfiledLaunch};
+use jitpad_jit::{Clock, Engine, ProfiledLaunch};
 use jitpad_output::{Entry, Output, Tone};
 use jitpad_targets::Resources;
 
 use super::call::{Call, Result};
-use super::listing;
+use super::{cpu_profile, listing};
 
 pub fn profile(call: &mut Call<'_, '_>) -> Result {
     let named =
@@ -22,15 +22,25 @@ pub fn profile(call: &mut Call<'_, '_>) -> Result {
     let text = call.engine().compiler.sources[file].text.clone();
     let code = call.rest.end - text[call.rest.clone()].trim_start()[named.map_or(0, str::len)..].trim_start().len()
         ..call.rest.end;
-    if !call.engine().devices.is_emulated()? {
-        return Err(usage("only the emulator counts what a kernel does").with_hint("pick it with :device emulator"));
-    }
-    call.engine().devices.settings().profiles = Some(Vec::new());
+    // Code that launches nothing needs no device, so one that does not work is no error here.
+    let is_emulated = call.engine().devices.is_emulated().unwrap_or(false);
+    call.engine().clock = Clock::default();
+    call.workspace.start_profile()?;
+    call.engine().devices.settings().profiles = is_emulated.then(Vec::new);
     let ran = call.workspace.run_python(call.file, code, true, call.sink);
     let profiles = call.engine().devices.settings().profiles.take().unwrap_or_default();
+    let (on_cpu, in_host) = call.workspace.finish_profile()?;
     ran?;
     if profiles.is_empty() {
-        return call.note("no kernel was launched");
+        let Clock { compiling, kernels, .. } = std::mem::take(&mut call.engine().clock);
+        if !is_emulated && (named.is_some() || !kernels.is_empty()) {
+            return Err(usage("only the emulator counts what a kernel does").with_hint("pick it with :device emulator"));
+        }
+        return if named.is_some() {
+            call.note("no kernel was launched")
+        } else {
+            cpu_profile::show(call, on_cpu, in_host, compiling)
+        };
     }
     for launch in profiles {
         let ProfiledLaunch { profile, part, .. } = &launch;

@@ -140,7 +140,7 @@ pub const COMMANDS: &[Command] = &[
     Command {
         name: "profile",
         arguments: "[sm_NN] CODE",
-        help: "Runs CODE, and counts each kernel line's memory transactions, bank conflicts and divergence",
+        help: "Runs CODE, and shows what each line cost: its time on the CPU, or in a kernel its memory traffic",
         run: profile::profile,
         words: |_| None,
     },

@@ -10,7 +10,7 @@ use jitpad_output::{Entry, format_duration};
 
 use super::call::{Call, Result};
 
-fn size(bytes: usize) -> String {
+pub fn size(bytes: usize) -> String {
     match bytes {
         0..1_000 => format!("{bytes} B"),
         1_000..1_000_000 => format!("{:.1} kB", bytes as f64 / 1e3),
