@@ -23,6 +23,8 @@ _indexed: set[str] = set()
 
 # The functions under `@register_jitable`.
 helpers: weakref.WeakSet[FunctionType] = weakref.WeakSet()
+# The functions and the names of members that the main module has overloaded, which no other process knows of.
+overloaded_in_main: list[object] = []
 _HELPER = '_decorate(f, "helper", False, True, False, False)'
 
 

@@ -133,3 +133,14 @@ def test_repeated_calls_see_every_change(monkeypatch):
             assert np.shares_memory(tail, rows) and np.array_equal(tail, rows[1:])
     with pytest.raises(TypeError, match="unexpected keyword argument 'a b'"):
         compiled((1, TABLE), **{"a b": 1})
+
+
+def test_a_function_is_not_pickled_without_its_overload(run):
+    program = """import pickle
+from jitpad import njit
+from jitpad.numba.extending import overload
+def answer(): return 1
+overload(answer)(lambda: lambda: 2)
+pickle.dumps(njit(lambda: 3))
+pickle.dumps(njit(lambda: answer()))"""
+    assert "line 7" in (errors := run("-c", program).stderr) and "uses an overload of answer" in errors, errors

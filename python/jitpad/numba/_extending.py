@@ -70,6 +70,8 @@ def _registrar(kind: str, subject: object, family: Any, target: str, prefer_lite
         _source.pin(body.__code__)
         source = _source.find(body.__code__)
         _native.add_overload(kind, subject, target, choose, (source.name, source.text) if source else ("", ""))
+        if body.__module__ == "__main__":
+            _identity.overloaded_in_main.append(subject)
         return body
 
     return register

@@ -7,6 +7,7 @@ that it uses, so that a process which has never seen its cell can compile it.
 import importlib
 import marshal
 import os
+import pickle
 import sys
 import weakref
 from collections import deque
@@ -52,6 +53,11 @@ def reduce(dispatcher: Any) -> str | tuple[Any, ...]:
         return str(dispatcher.__qualname__)
     packer = _Packer()
     packer.pack(dispatcher)
+    for subject in _identity.overloaded_in_main:
+        name = getattr(subject, "__name__", subject)
+        if name in packer.names or any(subject is it for it in packer.used):
+            # Without the overload, the other process would quietly compile something else.
+            raise pickle.PicklingError(f"{dispatcher.__name__} uses an overload of {name}; define that in a module")
     # A global that has been assigned since the last time makes it another function.
     token, used = vars(dispatcher).get("_pickled", (b"", []))
     if list(map(id, used)) != list(map(id, packer.used)):
@@ -74,6 +80,8 @@ class _Packer:
         self.positions: dict[int, int] = {}
         # Every value that has been met.
         self.used: list[object] = []
+        # The globals and attributes that the functions name.
+        self.names: set[str] = set()
 
     def pack(self, value: Any) -> object:
         self.used.append(value)
@@ -101,6 +109,7 @@ class _Packer:
             id(function.__globals__),
         )
         self.functions.append(packed)
+        self.names.update(name for it in _source.nested_codes(code) for name in it.co_names)
         for name in sorted(_source.global_names(code) & function.__globals__.keys()):
             packed.globals[name] = self.pack(function.__globals__[name])
         for at, cell in enumerate(function.__closure__ or ()):
