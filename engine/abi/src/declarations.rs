@@ -89,7 +89,6 @@ declare! {
         count_selected(ptr) -> int, raises;
         find_selected(ptr) -> None, raises;
         copy_selected(ptr) -> None, raises;
-        place_selected(ptr) -> None, raises;
 
         // Powers.
         pow_half(float) -> float;
@@ -137,6 +136,7 @@ declare! {
         sweep_ahead(ptr, ptr, ptr, int, ptr, ptr) -> None, raises;
         follow_strides(ptr) -> ptr;
         copy_view(ptr) -> None, raises;
+        place_selected(ptr) -> None, raises;
         raise_shape_error(str, ptr) -> None, raises;
 
         // Exceptions.

@@ -76,3 +76,21 @@ for kind in np.complex128, np.complex64:
     points = (np.linspace(-1.5, 0.5, 40) + 0.3j).astype(kind)
     for _ in range(3):
         print([np.asarray(it).tobytes().hex() for it in escape(points, 30)])
+
+
+# Each of these stores must be undone when the call is left to CPython after it.
+def store_then_leave(way, a, m):
+    if way == 0:
+        a[a > 2] = a[a > 2] * 2
+    elif way == 1:
+        np.matmul(m, a.copy(), out=a)
+    elif way == 2:
+        a[::-1].sort()
+        a[0] += 1
+    return a.dump
+
+
+for way in range(3):
+    vector = np.arange(6.0)
+    store_then_leave(way, vector, 2 * np.eye(6))
+    print(vector)
