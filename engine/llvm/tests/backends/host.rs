@@ -234,7 +234,9 @@ fn what_cannot_be_translated_is_an_error_and_the_backend_carries_on() {
             ("v0: ptr = reserve[shared 8]", "cannot translate `v0: ptr = reserve[shared 8]` in f"),
             ("v0: int8 = sqrt int8(4)", "cannot translate `v0: int8 = sqrt int8(4)` in f"),
         ] {
-            let functions = parse(&format!("lowered function f -> None {{\nblock0:\n{line}\nreturn None\n}}"));
+            // The verifier would refuse the last, but it is off by default.
+            let text = format!("lowered function f -> None {{\nblock0:\n{line}\nreturn None\n}}");
+            let functions = jitpad_ir::Function::parse_all(&text).unwrap();
             let error = Program::compile(&*backend, &unit(&functions, 1), &mut Log::default()).err().unwrap();
             assert!(error.to_string().ends_with(message), "{name}: {error}");
         }
