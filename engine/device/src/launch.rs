@@ -102,9 +102,9 @@ pub type TouchSink = Arc<dyn Fn(Vec<Touch>) + Send + Sync>;
 pub struct LaunchOptions {
     /// Stop at the first race, divergent barrier or load of uninitialized memory.
     pub sanitize: bool,
-    /// Allocations that the kernel is known not to write, so that the sanitizer need not watch them for races.
-    pub read_only: Vec<Range<u64>>,
-    /// Under the sanitizer, learns which scalars outside `read_only` the kernel has accessed.
+    /// Allocations that cannot have races, since the kernel only reads them or only updates them atomically.
+    pub race_free: Vec<Range<u64>>,
+    /// Under the sanitizer, learns which scalars outside `race_free` the kernel has accessed.
     pub touches: Option<TouchSink>,
     /// The stack that a thread has for recursion, as on a GPU. By default only its 512 KiB of local memory limit it.
     pub stack_bytes: Option<u64>,

@@ -203,10 +203,13 @@ impl Interpreter<'_> {
                 }
                 let view = group.view;
                 if atomic.is_integer_sum {
-                    for lane in group.lanes {
-                        olds[lane] =
-                            view.update(group.offset(lane), SIZE, is_contended, |old| old.wrapping_add(first[lane]));
-                    }
+                    group.lanes.for_each(
+                        #[inline(always)]
+                        |lane| {
+                            olds[lane] = view
+                                .update(group.offset(lane), SIZE, is_contended, |old| old.wrapping_add(first[lane]));
+                        },
+                    );
                     has_changed |= group.lanes.into_iter().any(|lane| first[lane] & low_bytes(SIZE) != 0);
                 } else {
                     for lane in group.lanes {

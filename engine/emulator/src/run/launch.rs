@@ -25,7 +25,7 @@ pub struct Launch<'a> {
     pub parameters: Region,
     /// Present if the race detector is on.
     pub order: Option<LaunchOrder>,
-    /// The shadow of each window of the heap, or `None` for one that is only read. Empty if the race detector is off.
+    /// The shadow of each window of the heap, or `None` for a race-free one. Empty if the race detector is off.
     shadows: Vec<Option<OnceLock<Box<Shadow>>>>,
     pub budget: CellBudget,
     pub next_block: AtomicU64,
@@ -63,7 +63,7 @@ impl<'a> Launch<'a> {
         let blocks = shape.grid.volume();
         let threads = shape.block.volume();
         let can_race = options.sanitize && (blocks > 1 || threads > 1 || options.touches.is_some());
-        let is_watched = |window| options.read_only.iter().all(|bytes| split(bytes.start).0 != window);
+        let is_watched = |window| options.race_free.iter().all(|bytes| split(bytes.start).0 != window);
         let windows = 0..if can_race { heap.window_count() } else { 0 };
         Self {
             name,

@@ -27,7 +27,7 @@ pub struct ArrayOperand {
 pub struct Watched {
     pub arrays: NamedArrays,
     memory: Vec<DeviceMemory>,
-    read_only: Vec<Range<u64>>,
+    race_free: Vec<Range<u64>>,
     /// Receives what the kernel accessed, unless it is on the default stream, which overlaps no other.
     touches: Option<Arc<OnceLock<Vec<Touch>>>>,
 }
@@ -45,20 +45,23 @@ impl Watched {
             (name_of(operand, loaded, &values[0]), ArrayLayout::of(operand.array, &fields))
         };
         let arrays = NamedArrays(operands.iter().filter(|_| has_names).map(named).collect());
-        let allocations = |is_written: bool| {
-            let chosen = operands.iter().filter(move |it| loaded.may_write(it.value, it.positions[1]) == is_written);
-            chosen.filter_map(|operand| operand.memory.as_ref().map(DeviceMemory::addresses))
-        };
         let touches = (!queue.clock.is_default()).then(Arc::default);
-        let is_only_read = |bytes: &Range<u64>| touches.is_none() && allocations(true).all(|written| written != *bytes);
-        let read_only = allocations(false).filter(is_only_read).collect();
-        Watched { arrays, read_only, touches, memory: operands.into_iter().filter_map(|it| it.memory).collect() }
+        let addresses = |operand: &ArrayOperand| operand.memory.as_ref().map(DeviceMemory::addresses);
+        // Reads do not race with each other, and neither do atomics.
+        let cannot_race = |bytes: &Range<u64>| {
+            let views = || operands.iter().filter(|it| addresses(it).as_ref() == Some(bytes));
+            views().all(|it| !loaded.may_write(it.value, it.positions[1]))
+                || views().all(|it| it.value == 0 && loaded.needs.writes.only_updates(it.positions[1]))
+        };
+        let race_free =
+            operands.iter().filter(|_| touches.is_none()).filter_map(addresses).filter(cannot_race).collect();
+        Watched { arrays, race_free, touches, memory: operands.into_iter().filter_map(|it| it.memory).collect() }
     }
 
     pub fn options(&self) -> LaunchOptions {
         let sink = |slot: Arc<OnceLock<_>>| -> TouchSink { Arc::new(move |touches| _ = slot.set(touches)) };
         LaunchOptions {
-            read_only: self.read_only.clone(),
+            race_free: self.race_free.clone(),
             touches: self.touches.clone().map(sink),
             ..LaunchOptions::default()
         }

@@ -5,13 +5,15 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use jitpad_ir::{Function, Op, Type, Value};
 
-use super::origins::{GLOBALS, MayWrite, can_point, origin_bit};
+use super::origins::{Access, GLOBALS, MayWrite, Origins, can_point, origin_bit};
 
 /// The arguments and globals through which a kernel may write.
 #[derive(Clone, Default)]
 pub struct ArgumentWrites {
     /// The ranges of the arguments' leaves that may be written through.
     leaves: Vec<Range<usize>>,
+    /// The ranges of those that may be read or written by anything but an atomic update.
+    plain_leaves: Vec<Range<usize>>,
     /// Whether the kernel may write to an array that a global holds.
     pub through_globals: bool,
 }
@@ -21,6 +23,11 @@ impl ArgumentWrites {
     pub fn through_leaf(&self, leaf: usize) -> bool {
         self.leaves.iter().any(|range| range.contains(&leaf))
     }
+
+    /// Whether all that the kernel may do through a leaf is to update elements atomically.
+    pub fn only_updates(&self, leaf: usize) -> bool {
+        !self.plain_leaves.iter().any(|range| range.contains(&leaf))
+    }
 }
 
 impl MayWrite<'_> {
@@ -28,10 +35,16 @@ impl MayWrite<'_> {
         let parts = argument_parts(function);
         let sources: Vec<Value> = parts.keys().copied().collect();
         let effects = self.trace(function, &function.layout, &sources);
-        let written =
-            effects.accesses.iter().filter(|access| access.writes).fold(0, |all, access| all | access.origins);
-        let changed = parts.into_values().enumerate().filter(|&(index, _)| written & origin_bit(index) != 0);
-        ArgumentWrites { leaves: changed.map(|(_, leaves)| leaves).collect(), through_globals: written & GLOBALS != 0 }
+        let origins = |is_chosen: &dyn Fn(&&Access) -> bool| {
+            effects.accesses.iter().filter(is_chosen).fold(0, |all, access| all | access.origins)
+        };
+        let leaves = |origins: Origins| {
+            let reached = parts.values().enumerate().filter(|&(index, _)| origins & origin_bit(index) != 0);
+            reached.map(|(_, leaves)| leaves.clone()).collect()
+        };
+        let written = origins(&|access| access.writes);
+        let plain = origins(&|access| !matches!(function[access.inst].op, Op::Atomic(_)));
+        ArgumentWrites { leaves: leaves(written), plain_leaves: leaves(plain), through_globals: written & GLOBALS != 0 }
     }
 }
 
