@@ -42,7 +42,11 @@ impl Table {
     }
 
     pub(crate) fn is_listing(&self) -> bool {
-        self.rows.iter().flatten().any(|entry| matches!(entry, Entry::Source(_)))
+        self.source_column().is_some()
+    }
+
+    pub(crate) fn source_column(&self) -> Option<usize> {
+        self.rows.iter().find_map(|row| row.iter().position(|entry| matches!(entry, Entry::Source(_))))
     }
 }
 

@@ -146,6 +146,27 @@ fn a_table_wraps_only_its_text() {
 }
 
 #[test]
+fn a_crowded_listing_has_its_numbers_below_the_source() {
+    let row = |line: &str, source: &str, time: &str, tier: Entry| {
+        vec![Entry::Number(line.into()), Entry::Source(source.into()), Entry::Number(time.into()), tier]
+    };
+    let rows = vec![
+        row("cell:9", "for i in range(n):", "", "".into()),
+        row("10", "    total += math.sin(i)", "1.50 ms", Entry::Lines(vec!["runtime".into(), "llvm".into()])),
+    ];
+    let columns = ["line", "source", "time", "tier"].map(String::from).into();
+    let table = Output::Table(Table { title: String::new(), columns, rows });
+    assert_snapshot!(table.styled(Style { color: false, width: Some(40) }), @"
+        time  tier
+    ──────────────────
+    cell:9 for i in range(n):
+        10     total += math.sin(i)
+     1.50 ms  runtime
+              llvm
+    ");
+}
+
+#[test]
 fn a_dump_with_a_previous_text_is_a_diff() {
     assert_snapshot!(dump(Some("a\nb\nc\nd\ne\n"), "a\nb\nc\nd\nf\n"), @"
     --- IR after fold: f(int64)

@@ -23,7 +23,11 @@ pub(super) fn write(f: &mut Formatter<'_>, table: &Table) -> fmt::Result {
     for row in table.rows.iter().take(MAX_LINES) {
         write!(f, "<tr{row_style}>")?;
         for entry in row {
-            let layout = if entry.is_number() { "right;white-space:nowrap" } else { "left;white-space:pre-wrap" };
+            let layout = match entry {
+                _ if entry.is_number() => "right;white-space:nowrap",
+                Entry::Share(_) => "left;white-space:nowrap",
+                _ => "left;white-space:pre-wrap",
+            };
             write!(f, "<td style='{cell};text-align:{layout}'>")?;
             self::entry(f, entry)?;
             f.write_str("</td>")?;
@@ -40,7 +44,8 @@ pub(super) fn write(f: &mut Formatter<'_>, table: &Table) -> fmt::Result {
 fn entry(f: &mut Formatter<'_>, entry: &Entry) -> fmt::Result {
     match entry {
         Entry::Text(text) | Entry::Number(text) => f.write_str(&escape(text)),
-        Entry::Source(code) => write!(f, "<pre style='{CODE}'>{}</pre>", python(code)),
+        // A long line wraps, or it would push the notes off the page.
+        Entry::Source(code) => write!(f, "<pre style='{CODE};white-space:pre-wrap'>{}</pre>", python(code)),
         Entry::Share(share) => {
             write!(f, "<span style='display:inline-block;width:3.8em;text-align:right'>{:.1}%</span> ", share * 100.0)?;
             bar(f, *share, 100.0)
