@@ -206,6 +206,27 @@ print(ufunc(np.arange(2)), smooth(np.arange(3.0)), first(np.ones((1, 2))))
     assert ran.stdout == "108.5 145.0 24 [(int64,)]\n[0. 4.] [nan  2. nan] [4.]\n", ran.stderr
 
 
+def test_a_worker_sees_a_global_array_that_has_changed(run, tmp_path):
+    text = """
+import multiprocessing, numba, numpy as np
+
+WEIGHTS = np.ones(3)
+
+@numba.njit
+def weigh(x):
+    return x * WEIGHTS.sum()
+
+if __name__ == "__main__":
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        before = pool.apply(weigh, (1,))
+        WEIGHTS[0] = 10
+        print(before, pool.apply(weigh, (1,)), weigh(1))
+"""
+    (tmp_path / "program.py").write_text(text)
+    ran = run("run", "program.py")
+    assert ran.stdout == "3.0 12.0 12.0\n", ran.stderr
+
+
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
 def test_a_pool_of_processes(run, tmp_path, method):
     text = f"""

@@ -4,6 +4,7 @@ One that can be imported goes by its name. Any other goes by value, with its sou
 that it uses, so that a process which has never seen its cell can compile it.
 """
 
+import hashlib
 import importlib
 import marshal
 import os
@@ -58,13 +59,24 @@ def reduce(dispatcher: Any) -> str | tuple[Any, ...]:
         if name in packer.names or any(subject is it for it in packer.used):
             # Without the overload, the other process would quietly compile something else.
             raise pickle.PicklingError(f"{dispatcher.__name__} uses an overload of {name}; define that in a module")
-    # A global that has been assigned since the last time makes it another function.
-    token, used = vars(dispatcher).get("_pickled", (b"", []))
-    if list(map(id, used)) != list(map(id, packer.used)):
+    # A global that has been assigned or changed since the last time makes it another function.
+    token, state = vars(dispatcher).get("_pickled", (b"", None))
+    if state != (current := list(map(_state_of, packer.used))):
         token = os.urandom(16)
-        dispatcher._pickled = token, packer.used
+        dispatcher._pickled = token, current
         _by_token[token] = dispatcher
     return _load, (token, packer.functions)
+
+
+def _state_of(value: object) -> object:
+    """Something that compares equal for as long as the value is the same."""
+    if callable(value) or isinstance(value, ModuleType):
+        return value
+    try:
+        return hashlib.sha256(pickle.dumps(value)).digest()
+    except (pickle.PicklingError, TypeError, AttributeError, RecursionError):
+        # The caller's pickler may do better. The value then counts as changed each time.
+        return object()
 
 
 def _is_importable(function: Any) -> bool:
