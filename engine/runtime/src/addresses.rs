@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::binding::Binding;
 use crate::{
     allocation, array, big, buffer, callbacks, exception, fft, files, foreign, format, generators, globals, hash_table,
-    hashing, io, linalg, marker, math, parallel, parse, random, sampling, streams, string,
+    hashing, io, linalg, math, parallel, parse, random, sampling, streams, string,
 };
 
 /// The address of a routine that [`jitpad_abi`] declares, or of `NAME.N`, which is math routine `NAME` for `N` lanes.
@@ -41,7 +41,6 @@ pub(crate) fn bindings() -> impl Iterator<Item = Binding> {
         hashing::routines,
         io::routines,
         linalg::routines,
-        marker::routines,
         math::cpython::routines,
         math::libm::routines,
         math::powers::routines,

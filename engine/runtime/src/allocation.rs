@@ -1,10 +1,13 @@
 //! The routines that allocate objects and count references to them.
 
 use crate::binding::routines;
+use crate::marker::marker_address;
 use crate::object::{release, retain};
 use crate::{Context, Object, Owned, Result, Shape};
 
-routines! { safe [allocate, allocate_bytes, duplicate, new_identity, retain] unsafe [release(object)] }
+routines! {
+    safe [allocate, allocate_bytes, duplicate, marker_address, new_identity, retain] unsafe [release(object)]
+}
 
 #[inline]
 fn allocate(context: &mut Context<'_>, shape: &'static Shape, length: i64) -> Result<Owned> {

@@ -9,10 +9,6 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use jitpad_ir::Span;
 
-use crate::binding::routines;
-
-routines![marker_address];
-
 pub struct CallSite {
     pub span: Span,
     pub allocations: AtomicU64,
@@ -35,7 +31,7 @@ impl CallSite {
     }
 }
 
-fn marker_address() -> u64 {
+pub(crate) fn marker_address() -> u64 {
     MARKER.with(|marker| marker.as_ptr().expose_provenance() as u64)
 }
 
