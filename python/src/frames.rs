@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::PyType;
+use pyo3::types::{PyCFunction, PyType};
 use pyo3::{IntoPyObjectExt, ffi, intern};
 
 #[repr(C)]
@@ -151,23 +151,31 @@ pub fn main_threads_functions(py: Python<'_>) -> PyResult<Vec<Bound<'_, PyAny>>>
 }
 
 /// Schedules a call of `function` on the main thread, between two of its bytecode instructions.
+///
+/// `finish` is a builtin that is called last, so no other thread runs between it and the end of the pending call.
+/// Nothing may be scheduled before then: CPython 3.11 spins for ever if a pending call is traced while another waits.
 #[pyfunction]
-pub fn call_soon(function: Bound<'_, PyAny>) {
-    extern "C" fn call(function: *mut c_void) -> c_int {
+pub fn call_soon(function: Bound<'_, PyAny>, finish: Bound<'_, PyCFunction>) -> PyResult<()> {
+    type Calls = (Py<PyAny>, Py<PyCFunction>);
+    extern "C" fn call(calls: *mut c_void) -> c_int {
         Python::attach(|py| {
             // SAFETY: this thread has the GIL.
             MAIN_THREAD.store(unsafe { ffi::PyThreadState_Get() }, Ordering::Relaxed);
-            // SAFETY: `call_soon` has given up this reference.
-            let function = unsafe { Bound::from_owned_ptr(py, function.cast()) };
-            function.call0().map_or_else(|error| (error.restore(py), -1).1, |_| 0)
+            // SAFETY: `call_soon` has given up this box.
+            let (function, finish) = *unsafe { Box::from_raw(calls.cast::<Calls>()) };
+            let called = function.call0(py).map(drop);
+            // Dropping it may run finalizers.
+            drop(function);
+            called.and(finish.call0(py)).map_or_else(|error| (error.restore(py), -1).1, |_| 0)
         })
     }
-    let py = function.py();
-    let function = function.into_ptr();
-    // SAFETY: the callback takes the reference over. If CPython's queue is full, it is taken back here.
+    let calls = Box::into_raw(Box::<Calls>::new((function.unbind(), finish.clone().unbind())));
+    // SAFETY: the callback takes the box over. If CPython's queue is full, it is taken back here.
     unsafe {
-        if ffi::Py_AddPendingCall(Some(call), function.cast()) != 0 {
-            drop(Bound::from_owned_ptr(py, function));
+        if ffi::Py_AddPendingCall(Some(call), calls.cast()) != 0 {
+            drop(Box::from_raw(calls));
+            finish.call0()?;
         }
     }
+    Ok(())
 }

@@ -206,6 +206,31 @@ print(ufunc(np.arange(2)), smooth(np.arange(3.0)), first(np.ones((1, 2))))
     assert ran.stdout == "108.5 145.0 24 [(int64,)]\n[0. 4.] [nan  2. nan] [4.]\n", ran.stderr
 
 
+def test_a_sample_that_is_slow_to_end_does_not_hang_the_next():
+    text = """
+import sys, time
+from jitpad._auto.sampler import Sampler
+
+class Slow:
+    def __del__(self):
+        time.sleep(0.03)
+
+def take(frame, functions):
+    sys.settrace(lambda *event: None)
+    (lambda: taken.append(1))()
+    sys.settrace(None)
+    functions.append(Slow())
+
+taken = []
+Sampler(take).start()
+while len(taken) < 5:
+    pass
+print("sampled")
+"""
+    ran = subprocess.run([sys.executable, "-c", text], capture_output=True, text=True, timeout=60)
+    assert ran.stdout == "sampled\n", ran.stderr
+
+
 def test_a_worker_sees_a_global_array_that_has_changed(run, tmp_path):
     text = """
 import multiprocessing, numba, numpy as np

@@ -75,7 +75,7 @@ class Sampler:
                     _native.tidy()
                     self._sampled.acquire()
                     self._sampled.release()
-            _native.call_soon(functools.partial(self._sample, _native.main_threads_functions()))
+            _native.call_soon(functools.partial(self._sample, _native.main_threads_functions()), self._sampled.release)
             asked = perf_counter()
 
     def _sample(self, functions: list[FunctionType]) -> None:
@@ -88,6 +88,3 @@ class Sampler:
         except RecursionError:
             # The program is near the recursion limit, and the sampler's frames must not make it fail.
             pass
-        finally:
-            if self._sampled.locked():
-                self._sampled.release()
