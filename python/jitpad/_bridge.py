@@ -8,7 +8,7 @@ from typing import Any
 from jitpad import _native
 from jitpad._classes import ABSENT, describe_class, has_virtual_subclasses
 from jitpad._errors import exception
-from jitpad._identity import identify
+from jitpad._identity import describe, identify
 from jitpad._objmode import definition, run_block
 from jitpad._output import can_hold_output, display, held, write, writer_kind
 from jitpad._proxy import proxy_class
@@ -18,6 +18,7 @@ from jitpad._structures import record_as_array, structured_dtype
 __all__ = [
     "can_hold_output",
     "definition",
+    "describe",
     "describe_class",
     "display",
     "exception",
@@ -55,8 +56,15 @@ def numba_type(name: str, arguments: Any) -> object:
     return types._from_engine(name, arguments)
 
 
+def thread_count() -> int:
+    return int(sys.modules["jitpad.numba"].get_num_threads())
+
+
 def jitclass_instance(module: str, value: _native.Proxy) -> object:
-    return _native.Proxy.__new__(vars(sys.modules[module])["<class>"], value)
+    kind = vars(sys.modules[module])["<type>"]
+    if kind._python_class is None:
+        raise TypeError(f"a {type(kind).__name__} cannot go to Python without structref.define_boxing")
+    return _native.Proxy.__new__(kind._python_class, value)
 
 
 def random_state() -> Twister:

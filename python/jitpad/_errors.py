@@ -6,7 +6,7 @@ import importlib
 import sys
 from types import TracebackType
 
-from jitpad import _source
+from jitpad import _source, _stand_ins
 
 # A filename, a line number and a function name.
 Frame = tuple[str, int, str | None]
@@ -53,14 +53,14 @@ _OWN = {it.__name__: it for it in (UnsupportedError, Refusal, InternalError, Usa
 _NUMPYS = {"LinAlgError": "numpy.linalg", "AxisError": "numpy.exceptions"}
 
 
-def exception(name: str, message: str, is_text: bool, hint: str | None, frames: list[Frame]) -> BaseException:
+def exception(name: str, message: str, form: str, hint: str | None, frames: list[Frame]) -> BaseException:
     """Builds the Python exception for an error in compiled code.
 
-    Unless `is_text`, `message` is the `repr` of the exception's argument. `frames` lists compiled frames, outermost
-    first.
+    `form` says how `message` was made of the arguments. `frames` lists compiled frames, outermost first.
     """
     module = importlib.import_module(_NUMPYS[name]) if name in _NUMPYS else builtins
-    error: BaseException = (_OWN.get(name) or getattr(module, name))(*_arguments(message, is_text))
+    cls = _stand_ins.class_with(name) if " " in name else _OWN.get(name) or getattr(module, name)
+    error: BaseException = cls(*_arguments(message, form))
     if name != "UsageError" and (place := frames[-1][:2] if frames else _calling_line()):
         error.add_note("at {}:{}".format(*place))
     if hint:
@@ -71,13 +71,14 @@ def exception(name: str, message: str, is_text: bool, hint: str | None, frames: 
     return error.with_traceback(traceback)
 
 
-def _arguments(message: str, is_text: bool) -> tuple[object, ...]:
-    if not is_text:
+def _arguments(message: str, form: str) -> tuple[object, ...]:
+    if form in ("shown", "many"):
         try:
-            return (float(message) if message in ("inf", "-inf") else ast.literal_eval(message),)
+            value = float(message) if message in ("inf", "-inf", "nan") else ast.literal_eval(message)
+            return tuple(value) if form == "many" else (value,)  # type: ignore[arg-type]
         except (ValueError, SyntaxError):
             pass
-    return (message,) if message else ()
+    return (message,) if message or form == "empty" else ()
 
 
 def _calling_line() -> tuple[str, int] | None:

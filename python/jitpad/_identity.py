@@ -20,6 +20,8 @@ _ALSO_BUILTIN = [
 # Maps the `id` of a Python object to its module and name in the library. The entry keeps the object alive.
 _counterparts: dict[int, tuple[str, str, object]] = {}
 _indexed: set[str] = set()
+# The same for the callables that have only overloads, with the source of what stands for each.
+_overloaded: dict[int, tuple[str, object]] = {}
 
 # The functions under `@register_jitable`.
 helpers: weakref.WeakSet[FunctionType] = weakref.WeakSet()
@@ -33,14 +35,21 @@ def identify(value: object) -> tuple[str, str, str]:
     if isinstance(value, ModuleType):
         name = value.__name__.removeprefix("jitpad.") if value.__name__ != "jitpad" else "numba"
         return ("library module", name, "") if name.startswith("numba") and name in _LIBRARY else ("module", "", "")
+    if id(value) in _overloaded:
+        return "only for Numba", "_hosted", _overloaded[id(value)][0]
     if isinstance(value, FunctionType):
         if value in helpers:
             return "function", "", _HELPER
         if _source.is_users(value.__code__.co_filename):
             return "function", "", ""
     package = type(value).__module__.partition(".")[0]
-    if package == "jitpad" and isinstance(spelling := getattr(value, "_spelling", None), str):
+    is_ours = any(it.__module__.partition(".")[0] == "jitpad" for it in type(value).__mro__)
+    if is_ours and isinstance(spelling := getattr(value, "_spelling", None), str):
         return "library", "_hosted", spelling
+    if package in ("cffi", "_cffi_backend") and type(value).__name__ == "FFI":
+        return "only for Numba", "_hosted", "_foreign.FFI()"
+    if value is ...:
+        return "library", "_hosted", "..."
     if package == "numpy":
         numpy = sys.modules["numpy"]
         if isinstance(value, numpy.dtype) and (spelling := _structures.spell_dtype(value)):
@@ -52,7 +61,7 @@ def identify(value: object) -> tuple[str, str, str]:
         if found := _counterparts.get(id(value)):
             return "library", *found[:2]
     if isinstance(value, type) and (spelling := _stand_ins.spell_class(value)):
-        return "class of values", "_hosted", spelling
+        return "only for Numba", "_hosted", spelling
     return "stand-in" if _stand_ins.stand_in(value) else "opaque", "", describe(value)
 
 
@@ -71,6 +80,17 @@ def describe(value: object) -> str:
 def register(value: object, module: str, name: str) -> None:
     """Makes compiled code treat `value` as the library's `module.name`."""
     _counterparts[id(value)] = module, name, value
+
+
+def make_overloadable(function: object) -> None:
+    """Gives compiled code a name for a callable that it could not otherwise refer to."""
+    if callable(function) and identify(function)[0] == "opaque":
+        name = getattr(function, "__name__", type(function).__name__)
+        _overloaded[id(function)] = f"_Overloaded(_static({id(function)}), _static({name!r}))", function
+
+
+def overloaded(number: int) -> object:
+    return _overloaded[number][1]
 
 
 def _index_new_modules() -> None:

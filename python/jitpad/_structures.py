@@ -8,6 +8,9 @@ def structured_dtype(fields: Sequence[tuple[str, Any, int, Sequence[int]]], size
     """The dtype with these names, element types, offsets and shapes, in the plainest form that has that layout."""
     import numpy as np
 
+    # An array of strings crosses as one of records. See the library's `_string_arrays`.
+    if fields[0][0] in ("<U", "<S"):
+        return np.dtype(f"{fields[0][0]}{fields[0][3][0]}")
     listed = [(name, element, tuple(shape)) for name, element, _, shape in fields]
     names, formats, offsets = [it[0] for it in listed], [it[1:] for it in listed], [it[2] for it in fields]
     exact = np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": size})
@@ -28,6 +31,8 @@ def spell_dtype(dtype: Any) -> str | None:
     """The source of a dtype in the library's `_hosted` module, if it has one."""
     if dtype.kind in "mM":
         return f"np.dtype({str(dtype)!r})"
+    if dtype.kind in "US" and dtype.isnative and dtype.itemsize:
+        return f"np.dtype(_string_element({dtype.str!r}))"
     if dtype.names is None:
         return f"np.dtype(np.{dtype.name})" if dtype.isnative and dtype.kind in "biufc" else None
     fields = ""

@@ -17,6 +17,18 @@ pub fn constant(module: &str, text: &str, compiler: &mut Compiler) -> Option<Con
     compiler.library_value(module, text).ok()?.or_else(|| compiler.library_expression(module, text))
 }
 
+/// As [`numba_type`], but a literal int, bool or string has a literal type.
+pub fn argument_type(py: Python<'_>, ty: Type) -> PyResult<Bound<'_, PyAny>> {
+    let TypeKind::Literal(constant) = ty.kind() else { return numba_type(py, ty) };
+    let value = match (constant.as_text(), constant.as_integer()) {
+        (Some(text), _) => text.as_str().into_bound_py_any(py)?,
+        (_, Some(number)) if constant.ty == Type::bool() => (number != 0).into_bound_py_any(py)?,
+        (_, Some(number)) => number.into_bound_py_any(py)?,
+        _ => return numba_type(py, ty),
+    };
+    bridge::ask(py, "numba_type", ("literal", (value,)))
+}
+
 /// The object of `numba.types` that describes a type.
 pub fn numba_type(py: Python<'_>, ty: Type) -> PyResult<Bound<'_, PyAny>> {
     let ty = if let TypeKind::Literal(constant) = ty.kind() { constant.ty } else { ty };
@@ -32,7 +44,7 @@ pub fn numba_type(py: Python<'_>, ty: Type) -> PyResult<Bound<'_, PyAny>> {
             ("number class".into(), (numba_type(py, number)?,).into_bound_py_any(py)?)
         }
         TypeKind::Record { class, ref fields }
-            if (class == "dtype" || class == "_Pointer")
+            if matches!(class.as_str(), "dtype" | "_Pointer" | "NumbaType")
                 && let TypeKind::TypeOf(element) = *fields[0].kind() =>
         {
             (class, (numba_type(py, element)?,).into_bound_py_any(py)?)
@@ -42,6 +54,13 @@ pub fn numba_type(py: Python<'_>, ty: Type) -> PyResult<Bound<'_, PyAny>> {
             let identity =
                 if let TypeKind::Literal(it) = fields[0].kind() { it.as_text().map(|it| it.as_str()) } else { None };
             (class, (identity, numba_type(py, fields[2])?).into_bound_py_any(py)?)
+        }
+        TypeKind::Record { class, ref fields } if matches!(class.as_str(), "_Overloaded" | "_Family") => {
+            (class, (argument_type(py, fields[0])?,).into_bound_py_any(py)?)
+        }
+        TypeKind::Record { class, ref fields } if class == "_TypedFunction" => {
+            let signature = fields[0].kind().children().iter().map(|&part| numba_type(py, part));
+            (class, signature.collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)?)
         }
         TypeKind::Union(_) => ("union".into(), parts()?.into_bound_py_any(py)?),
         TypeKind::Tuple(_) | TypeKind::Object { .. } => (class_of(ty), parts()?.into_bound_py_any(py)?),

@@ -87,17 +87,24 @@ impl Host {
 
     /// The Python exception for a diagnostic.
     pub fn exception(&self, py: Python<'_>, error: Diagnostic) -> PyErr {
-        self.exception_of_class(py, &error.kind.to_string(), error)
+        // The class of a stand-in has its address in its name. An instance of any other is never raised from here.
+        let own = error.class.filter(|class| class.contains(' '));
+        self.exception_of_class(py, own.map_or(error.kind.into(), |class| class.as_str()), error)
     }
 
     pub fn exception_of_class(&self, py: Python<'_>, class: &str, error: Diagnostic) -> PyErr {
         if let Some(original) = self.interop.unstash(&error) {
             return original;
         }
-        let is_text = matches!(error.form, MessageForm::Text | MessageForm::Paraphrase);
+        let form = match error.form {
+            MessageForm::Text | MessageForm::Paraphrase => "text",
+            MessageForm::Shown => "shown",
+            MessageForm::Many => "many",
+            MessageForm::Empty => "empty",
+        };
         let error = present(error, &self.engine.compiler.sources);
         let frames: Vec<_> = error.frames.into_iter().map(|it| (it.file, it.line, it.function)).collect();
-        bridge::ask(py, "exception", (class, error.message, is_text, error.hint, frames))
+        bridge::ask(py, "exception", (class, error.message, form, error.hint, frames))
             .map_or_else(|it| it, PyErr::from_value)
     }
 }

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::border::{
     ContainerKind, Crossing, Importer, StandIn, arrays, generator_type, import_number, is_function, numbers,
-    range_type, writer_type,
+    range_type, recursion, writer_type,
 };
 use crate::bridge;
 use crate::classes::HostClass;
@@ -27,6 +27,8 @@ const MAX_VARIANTS: usize = 8;
 /// The deepest nesting of containers and closures, which is more than real programs use. It also ends the search in a
 /// cycle.
 const MAX_DEPTH: usize = 8;
+/// The longest chain of decorated functions that capture each other, which some libraries build in place of loops.
+const MAX_CHAIN: usize = 32;
 
 /// A value's type, or a description of a value that cannot cross, such as "a Fraction".
 pub type Observed = Result<Type, String>;
@@ -65,6 +67,8 @@ pub struct Observer<'a, 'py> {
     pub instances: IndexMap<usize, (Bound<'py, PyAny>, Rc<HostClass>), FxBuildHasher>,
     /// The types of the containers that have been observed, keyed by address.
     seen: FxHashMap<usize, Type>,
+    /// The addresses of the decorated functions whose captures are being observed.
+    enclosing: Vec<usize>,
     /// Why a function could not be defined or decorated.
     pub failure: Option<Diagnostic>,
 }
@@ -73,7 +77,17 @@ impl<'a, 'py> Observer<'a, 'py> {
     pub fn new(py: Python<'py>, interop: &'a Interop, compiler: &'a mut Compiler) -> Self {
         let classes = FxHashMap::default();
         let instances = IndexMap::default();
-        Observer { py, interop, compiler, depth: 0, classes, instances, seen: FxHashMap::default(), failure: None }
+        Observer {
+            py,
+            interop,
+            compiler,
+            depth: 0,
+            classes,
+            instances,
+            seen: FxHashMap::default(),
+            enclosing: Vec::new(),
+            failure: None,
+        }
     }
 
     /// The types of these values. One that cannot cross gets an [`opaque`] type. A container gets one type, however
@@ -139,9 +153,12 @@ impl<'a, 'py> Observer<'a, 'py> {
             _ if let Ok(text) = value.cast_exact::<PyString>() => {
                 text.to_str().map(|_| Type::str()).map_err(|_| "a string with a lone surrogate".into())
             }
-            _ if value.is_exact_instance_of::<PyBytes>() && self.interop.is_speculative.get() => Ok(Type::bytes()),
+            _ if value.is_exact_instance_of::<PyBytes>() => Ok(Type::bytes()),
             _ if value.is_none() => Ok(Type::none()),
             _ if value.is_exact_instance_of::<PyComplex>() => Ok(complex("complex")),
+            _ if value.is_instance_of::<Decorated>() && self.enclosing.len() < MAX_CHAIN => {
+                self.observe_compound(value)
+            }
             _ if self.depth == MAX_DEPTH => Err("a deeply nested or cyclic value".into()),
             _ => {
                 self.depth += 1;
@@ -184,9 +201,15 @@ impl<'a, 'py> Observer<'a, 'py> {
                 Ok(self.compiler.resolve(proxy.get().value(self.interop).ty()))
             }
             _ if let Ok(sketch) = value.cast::<Sketch>() => Ok(self.compiler.resolve(sketch.get().0)),
+            _ if self.enclosing.contains(&value.as_ptr().addr()) => {
+                recursion::type_of(value).map_err(|error| error.to_string())
+            }
             _ if let Ok(dispatcher) = value.cast::<Decorated>() => {
                 let Decorated { function, decorator, has_typed_locals, .. } = dispatcher.get();
-                self.observe_function(function.bind(self.py), Some(*decorator), *has_typed_locals)
+                self.enclosing.push(value.as_ptr().addr());
+                let observed = self.observe_function(function.bind(self.py), Some(*decorator), *has_typed_locals);
+                self.enclosing.pop();
+                observed
             }
             _ if let Ok(range) = value.cast_exact::<PyRange>() => {
                 range_type(range).ok_or_else(|| "a huge range".into())
@@ -261,11 +284,13 @@ impl<'a, 'py> Observer<'a, 'py> {
                 TypeKind::Module(self.interop.module_name(&value.cast::<PyModule>().map_err(|_| unknown())?.dict()))
                     .into()
             }
-            // This is not remembered, since a transaction has another type for the same class.
-            "class of values" => {
+            // This is not remembered, since a transaction has another type for the same value, or none.
+            "only for Numba" => {
                 let constant = (!self.interop.is_speculative.get())
                     .then(|| crate::counterparts::constant(&module, &text, self.compiler));
-                return constant.flatten().map(|it| it.literal_type()).ok_or_else(|| "a class".into());
+                let describe =
+                    || bridge::ask(self.py, "describe", (value,)).map_or_else(|_| unknown(), |it| it.to_string());
+                return constant.flatten().map(|it| it.literal_type()).ok_or_else(describe);
             }
             "stand-in" if !self.interop.is_speculative.get() => {
                 return self.observe_stand_in(value).unwrap_or(Err(text));

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use jitpad_compiler::{Compiler, Subject, opaque_description};
-use jitpad_ir::{Constant, Diagnostic, Name, Type};
+use jitpad_ir::{Constant, Diagnostic, ErrorKind, Name, Type};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
-use crate::counterparts::numba_type;
+use crate::counterparts::argument_type;
 use crate::errors::unsupported;
 use crate::host::{Host, Lock};
 use crate::interop::Interop;
@@ -22,6 +22,7 @@ pub fn add_overload(
     subject: Bound<'_, PyAny>,
     target: &str,
     body: Py<PyAny>,
+    prefers_literals: bool,
     source: (String, String),
 ) -> PyResult<()> {
     let py = subject.py();
@@ -32,6 +33,7 @@ pub fn add_overload(
         "method" => Subject::Method(subject.extract::<&str>()?.into()),
         "attribute" => Subject::Attribute(subject.extract::<&str>()?.into()),
         _ => {
+            interop.refresh();
             let ty = Observer::new(py, interop, compiler).types_of(&[subject])[0];
             opaque_description(ty)
                 .map_or(Ok(()), |what| Err(PyTypeError::new_err(format!("{what} cannot be overloaded"))))?;
@@ -43,7 +45,7 @@ pub fn add_overload(
     let chooser = move |compiler: &mut Compiler, positional: &[Type], keywords: &[(Name, Type)]| {
         Python::attach(|py| choose(body.bind(py), positional, keywords, &interop, compiler))
     };
-    compiler.add_host_overload(subject, target, Rc::new(chooser), Some(file));
+    compiler.add_host_overload(subject, target, Rc::new(chooser), prefers_literals, Some(file));
     Ok(())
 }
 
@@ -57,11 +59,14 @@ fn choose(
     let py = body.py();
     let run = || {
         let named = PyDict::new(py);
-        keywords.iter().try_for_each(|&(name, ty)| named.set_item(name.as_str(), numba_type(py, ty)?))?;
-        let types = positional.iter().map(|&ty| numba_type(py, ty)).collect::<PyResult<Vec<_>>>()?;
+        keywords.iter().try_for_each(|&(name, ty)| named.set_item(name.as_str(), argument_type(py, ty)?))?;
+        let types = positional.iter().map(|&ty| argument_type(py, ty)).collect::<PyResult<Vec<_>>>()?;
         body.call(PyTuple::new(py, types)?, Some(&named))
     };
-    let chosen = run().map_err(|error| interop.stash(error))?;
+    let chosen = run().map_err(|error| match error.is_instance_of::<PyTypeError>(py) {
+        true => Diagnostic::new(ErrorKind::TypeError, error.value(py).to_string()),
+        false => interop.stash(error),
+    })?;
     if chosen.is_none() {
         return Ok(None);
     }

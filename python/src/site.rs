@@ -138,13 +138,24 @@ impl Host {
                     (observer.types_of(&bound).into_iter(), observer.failure)
                 });
                 let type_of = |value: &Option<_>| value.as_ref().and_then(|_| types.next()).unwrap_or(Type::unbound());
-                let args: Vec<Type> = values.iter().map(type_of).collect();
+                let mut args: Vec<Type> = values.iter().map(type_of).collect();
                 if let Some(what) = args[..required].iter().find_map(|&ty| opaque_description(ty)) {
                     return Err(
                         failure.unwrap_or_else(|| unsupported(format!("{what} cannot be passed to compiled code")))
                     );
                 }
-                compiler.infer_function(&Key { function, args, mode })
+                loop {
+                    let inferred = compiler.infer_function(&Key { function, args: args.clone(), mode })?;
+                    let wanted = compiler.cache[inferred].wanted_literals().to_vec();
+                    // A transaction could be compiled again for each value, which CPython would beat.
+                    if wanted.is_empty() || is_speculative {
+                        return Ok(inferred);
+                    }
+                    for at in wanted {
+                        let value = values[at].as_ref().expect("it has the type of a number or a string");
+                        args[at] = Observer::new(value.py(), &interop, compiler).literal_type(value);
+                    }
+                }
             })
         })
     }

@@ -141,6 +141,7 @@ declare! {
 
         // Exceptions.
         exception_new(int, str, int) -> ref, raises;
+        exception_with_class(ref, str) -> ref, raises;
         exception_kind(ref) -> int;
         exception_form(ref) -> int;
         exception_name(ref) -> str, raises;

@@ -60,6 +60,8 @@ pub(crate) struct Progress {
     pub recursive_results: FxHashMap<Key, Type>,
     /// The id of the first specialisation that this compilation created.
     pub first_id: u32,
+    /// How many functions had a number when the code that switches over them was last checked.
+    pub numbered_functions: usize,
 }
 
 /// A compiler with no globals, which is enough to run passes and to read the library.

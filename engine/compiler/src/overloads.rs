@@ -21,11 +21,11 @@ pub enum Subject {
 
 impl Compiler {
     /// Registers an overload for the prelude's `@overload`, `@overload_method` or `@overload_attribute`. The operands
-    /// are the kind, the subject, the member's name, the target and the selector function.
+    /// are the kind, the subject, the member's name, the target, the selector function and `prefer_literal`.
     pub fn register_overload(&mut self, operands: &[Type]) -> Result<(), Diagnostic> {
         let text = |ty: Type| if let TypeKind::Literal(constant) = ty.kind() { constant.as_text() } else { None };
-        let &[kind, subject, name, target, selector] = operands else {
-            unreachable!("the prelude passes five operands")
+        let &[kind, subject, name, target, selector, prefers_literals] = operands else {
+            unreachable!("the prelude passes six operands")
         };
         if !selector.is_singleton() {
             let message = "an overload that captures variables, or has computed defaults, is not supported";
@@ -38,7 +38,9 @@ impl Compiler {
         };
         let target = text(target).expect("the prelude passes a literal target");
         let file = selector.function().and_then(|function| self.codes[function.code].span).map(|span| span.file);
-        self.add_overload(subject, Overload { target, receiver, selector: OverloadSelector::Function(selector), file });
+        let selector = OverloadSelector::Function(selector);
+        let prefers_literals = prefers_literals == Constant::from(true).literal_type();
+        self.add_overload(subject, Overload { target, receiver, selector, prefers_literals, file });
         Ok(())
     }
 
@@ -46,9 +48,12 @@ impl Compiler {
     pub fn add_native_overload(&mut self, function: Type, target: Name, select: SourceSelector) {
         let callback = move |compiler: &mut Compiler, positional: &[Type], keywords: &[(Name, Type)]| {
             let types: Vec<Type> = positional.iter().copied().chain(keywords.iter().map(|&(_, ty)| ty)).collect();
+            if types.iter().any(|ty| matches!(ty.kind(), TypeKind::Literal(_))) {
+                return Ok(None);
+            }
             select(&types).map(|source| compiler.implementation(&source)).transpose()
         };
-        self.add_host_overload(Subject::Callable(function), target, Rc::new(callback), None);
+        self.add_host_overload(Subject::Callable(function), target, Rc::new(callback), false, None);
     }
 
     /// Adds an overload whose selector is a callback. `file` is where it was written. The callback for a method or an
@@ -58,6 +63,7 @@ impl Compiler {
         subject: Subject,
         target: Name,
         callback: SelectorCallback,
+        prefers_literals: bool,
         file: Option<FileId>,
     ) {
         let subject = match subject {
@@ -67,7 +73,8 @@ impl Compiler {
         };
         let id = CallbackId(self.callbacks.keys().map(|id| id.0 + 1).max().unwrap_or(0));
         self.callbacks.insert(id, callback);
-        self.add_overload(subject, Overload { target, receiver: None, selector: OverloadSelector::Callback(id), file });
+        let selector = OverloadSelector::Callback(id);
+        self.add_overload(subject, Overload { target, receiver: None, selector, prefers_literals, file });
     }
 
     /// Keeps only the overloads that Rust code has added.

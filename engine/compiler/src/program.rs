@@ -158,6 +158,12 @@ impl Compiler {
             }
             let root = self.ensure_inferred(key.clone())?.id;
             let constraints = self.gather_findings(root, &mut containers);
+            // A host calls linked code without validating it, so code that lacks a function has to go now.
+            let numbered = self.types.numbered_functions.len();
+            if std::mem::replace(&mut self.progress.numbered_functions, numbered) != numbered {
+                self.cache.invalidate_if(|old| old.dependencies.numbered_functions.is_some_and(|it| it != numbered));
+                continue;
+            }
             self.cache.advance_epoch();
             // Validating asks a host for the types of globals, which may show it new attributes.
             let class_changes = self.types.classes.changes();

@@ -52,6 +52,11 @@ pub struct Specialisation {
 pub(crate) const PERMANENT: u64 = u64::MAX;
 
 impl Specialisation {
+    /// The positions of the arguments that it should be specialised for by value.
+    pub fn wanted_literals(&self) -> &[usize] {
+        &self.findings.wanted_literals
+    }
+
     pub fn name(&self) -> Name {
         self.code.name
     }

@@ -202,6 +202,7 @@ impl Compiler {
             && dependencies.attributes.iter().all(|&(class, name, slot)| self.types.slot(class, name) == slot)
             && dependencies.contents.iter().all(|&(class, ty)| self.types.instance_contents(class) == ty)
             && dependencies.raised_classes.is_none_or(|count| self.types.classes.raised.len() == count)
+            && dependencies.numbered_functions.is_none_or(|count| self.types.numbered_functions.len() == count)
             && !dependencies.unviewed.iter().any(|kind| self.types.viewed.contains(kind))
             && globals.into_iter().all(|(global, ty)| self.possible_type(global) == ty)
             && values.into_iter().all(|(global, value)| self.constant_value(global) == Some(value))

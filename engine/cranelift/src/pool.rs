@@ -11,7 +11,7 @@ const MAX_THREADS: usize = 3;
 /// Runs `work` on this thread and, concurrently, on up to `extra_threads` threads of the pool.
 pub(crate) fn run_in_parallel(extra_threads: usize, work: impl Fn() + Sync) {
     static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-        let others = NonZero::new(std::thread::available_parallelism().ok()?.get() - 1)?;
+        let others = NonZero::new(jitpad_runtime::max_threads() - 1)?;
         let builder = ThreadPoolBuilder::new().num_threads(others.get().min(MAX_THREADS));
         builder.thread_name(|index| format!("cranelift-{index}")).build().ok()
     });

@@ -41,6 +41,7 @@ impl Inferrer<'_> {
                 this.index_again(array, index, stored)
             }));
         }
+        let items: Vec<Value> = items.into_iter().map(|item| self.without_enum(item)).collect();
         let indices = items.into_iter().map(|item| self.classify(item)).collect::<Option<Vec<_>>>()?;
         Some(self.basic_index(array, indices, stored))
     }
@@ -73,6 +74,11 @@ impl Inferrer<'_> {
         let ty = Type::new(TypeKind::Array(array));
         let fields = [owner, data, shape, strides];
         (ty.fields()? == fields.map(|field| self.out.ty(field))).then(|| self.out.emit(Op::Make, &fields, ty))
+    }
+
+    /// The value of a member of an `IntEnum`, as Numba's code has one. Anything else is returned as it is.
+    pub fn without_enum(&mut self, index: Value) -> Value {
+        if class_of(self.out.ty(index)) == "IntMember" { self.field(index, 2) } else { index }
     }
 
     fn classify(&self, item: Value) -> Option<Index> {

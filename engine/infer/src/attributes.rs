@@ -6,6 +6,7 @@ use jitpad_prelude::{Class, LangItem, Module, is_missing};
 use crate::inferrer::{Args, Flow, Inferrer};
 use crate::names::spelling_hint;
 use crate::overloads::Overloaded;
+use crate::promotion::in_numpy;
 use crate::type_names::{class_of, name_in_errors};
 
 /// Special methods that only the prelude has. They check nothing, so user code cannot call them.
@@ -38,10 +39,26 @@ impl Inferrer<'_> {
                 return Ok(this.out.record("overloaded_method", &[method, object]));
             }
             this.overloadable(Overloaded::Attribute(name), &Args::of(&[object]), &mut |this, _| {
-                let found = this.built_in_attribute(object, name).or_else(|| this.field_attribute(object, name, None));
-                found.unwrap_or_else(|| this.no_attribute(object, name))
+                this.own_attribute(object, name)
             })
         })
+    }
+
+    /// Reads an attribute of one of the library's objects, ignoring the user's overloads.
+    pub fn own_attribute(&mut self, object: Value, name: Name) -> Flow {
+        let found = self.built_in_attribute(object, name).or_else(|| self.field_attribute(object, name, None));
+        let ty = self.out.ty(object);
+        // Under Numba, Python's numbers also stand for NumPy's.
+        let is_scalars =
+            self.is_numba() && in_numpy(ty) != ty && Class::member(&class_of(in_numpy(ty)), &name).is_some();
+        match found {
+            Some(found) => found,
+            None if is_scalars => {
+                let scalar = self.cast_number(object, in_numpy(ty));
+                self.own_attribute(scalar, name)
+            }
+            None => self.no_attribute(object, name),
+        }
     }
 
     /// Reads an attribute of one of the user's classes, of an instance or of `super()`. Returns `None` for other

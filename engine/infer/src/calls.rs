@@ -94,8 +94,7 @@ impl Inferrer<'_> {
                 let receiver = self.field(callee, 1);
                 let name = self.text_of(name).expect("the record holds a literal name");
                 self.overloadable(Overloaded::Method(name), &args.with_first(receiver), &mut |this, _| {
-                    let method =
-                        this.built_in_attribute(receiver, name).unwrap_or_else(|| this.no_attribute(receiver, name))?;
+                    let method = this.own_attribute(receiver, name)?;
                     this.call(method, args)
                 })
             }
@@ -187,7 +186,7 @@ impl Inferrer<'_> {
                             None => this.unsupported(format!("{name} does not support times; view them as int64")),
                         };
                     } else if lacks(Attr::TakesRecords, holds_structure) {
-                        return this.unsupported(format!("{name} does not support records; pass one of their fields"));
+                        return this.unsupported(format!("{name} does not support arrays of records or strings"));
                     } else if lacks(Attr::TakesHalves, holds_half) {
                         return this.unsupported(format!("{name} does not support float16; use astype(np.float32)"));
                     }
@@ -302,11 +301,9 @@ impl Inferrer<'_> {
 
     /// Specialises a function and emits the call instruction. `state` is a generator's state object.
     pub fn invoke(&mut self, function: Value, values: &[Value], state: Option<Value>, mode: Mode) -> Flow {
-        let callee = self.specialise(Key {
-            function: self.out.ty(function),
-            args: values.iter().map(|&v| self.out.ty(v)).collect(),
-            mode,
-        })?;
+        let mut values = values.to_vec();
+        let callee = self.infer_with_literals(function, &mut values, mode)?;
+        self.depend_on(&callee);
         if let Some(constant) = callee.constant.clone().filter(|_| callee.is_trivial) {
             return Ok(self.out.constant(constant));
         }
@@ -327,18 +324,28 @@ impl Inferrer<'_> {
         }
     }
 
-    /// Infers a callee, records the dependency on it, and merges its findings into the current function's.
+    /// Infers a callee that the current function depends on.
     pub fn specialise(&mut self, key: Key) -> Flow<Summary> {
+        let callee = self.infer_callee(key)?;
+        self.depend_on(&callee);
+        Ok(callee)
+    }
+
+    pub fn infer_callee(&mut self, key: Key) -> Flow<Summary> {
         if key.types().any(|ty| ty.depth() > MAX_TYPE_DEPTH) {
             return self.unsupported("a value here gets a more deeply nested type at each repetition");
         }
         if self.error.is_some() {
             return Err(Diverged);
         }
-        let on_device = key.mode.place != Place::Host;
-        let callee = self.context.specialise(key).map_err(|error| self.error = Some(error)).map_err(|()| Diverged)?;
+        self.context.specialise(key).map_err(|error| self.error = Some(error)).map_err(|()| Diverged)
+    }
+
+    /// Records the dependency on a callee, and merges its findings into the current function's.
+    fn depend_on(&mut self, callee: &Summary) {
         self.dependencies.callees.push(callee.id);
         let state = self.context.callee(callee.id);
+        let on_device = state.key.mode.place != Place::Host;
         if state.is_staged == self.is_staged {
             self.findings.work = self.findings.work.max(callee.work);
         }
@@ -354,7 +361,6 @@ impl Inferrer<'_> {
             let message = self.context.sources().quote_before(construct, &refusal.message);
             self.findings.refusal = Some(Diagnostic { message, ..refusal }.at(self.out.location.span));
         }
-        Ok(callee)
     }
 
     /// Calls a routine of the runtime. A device has only the math routines.
@@ -369,6 +375,8 @@ impl Inferrer<'_> {
         let mut operands = Vec::new();
         for (&arg, &param) in args.iter().zip(&routine.params) {
             // A routine that takes any object is given the reference, whatever it refers to.
+            let is_narrow = self.out.ty(arg).scalar().is_some_and(|it| it.is_integer() && it.bytes() < 8);
+            let arg = if is_narrow && param == Type::int() { self.out.cast(arg, param) } else { arg };
             let ty = self.out.ty(arg);
             let is_exact = param == Type::str();
             if ty.is_union() || !ty.layout().scalars().eq(param.layout().scalars()) || is_exact && ty != param {

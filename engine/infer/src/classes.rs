@@ -167,7 +167,9 @@ impl Inferrer<'_> {
                 "dict" if is_user_code && class_of(ty) == "keywords" => "keywords".into(),
                 _ => name,
             };
-            let descends = this.is_a(ty, &name);
+            // Numba's typed containers extend the built-in ones only in the prelude.
+            let is_typed = is_user_code && matches!(class_of(ty).as_str(), "List" | "Dict" | "Set");
+            let descends = this.is_a(ty, &name) && !(is_typed && matches!(name.as_str(), "list" | "dict" | "set"));
             Ok(this.out.bool(descends))
         })
     }

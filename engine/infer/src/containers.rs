@@ -2,13 +2,13 @@
 
 use jitpad_abi::Header;
 use jitpad_ir::{
-    Attr, CodeKind, Constant, Container, ErrorKind, Fault, LibraryOp, Name, Op, Region, Scalar, Subscript, Type,
-    TypeKind, Value,
+    Arithmetic, Attr, CodeKind, Constant, Container, ErrorKind, Fault, LibraryOp, Name, Op, Region, Scalar, Subscript,
+    Type, TypeKind, Value,
 };
 use jitpad_prelude::LangItem;
 
 use crate::inferrer::{Flow, Inferrer};
-use crate::lattice::{Constraint, mentions, storable};
+use crate::lattice::{Constraint, join, mentions, storable};
 use crate::overloads::Overloaded;
 use crate::recursive_types::{contains, has_box, is_too_deep};
 use crate::type_vars::{OpenContainer, holds_var};
@@ -116,6 +116,8 @@ impl Inferrer<'_> {
         if wider == held {
             return self.coerce(value, held);
         }
+        // The items that are already there keep their types, whatever Numba's arithmetic would unify them to.
+        let wider = join(held, wider, Arithmetic::Python, &mut self.findings.constraints);
         self.findings.constraints.push(Constraint::Widen { container, index, wider });
         let (message, hint) = match container.kind() {
             TypeKind::Object { class, .. } if *class == "cell" => (

@@ -22,7 +22,7 @@ impl Inferrer<'_> {
         self.merge_by(self.mode.options.arithmetic, arms)
     }
 
-    fn merge_by(&mut self, arithmetic: Arithmetic, mut arms: Vec<Arm>) -> Flow<Vec<Value>> {
+    pub fn merge_by(&mut self, arithmetic: Arithmetic, mut arms: Vec<Arm>) -> Flow<Vec<Value>> {
         let first = arms.first().ok_or(Diverged)?.clone();
         if arms.len() == 1 {
             self.resume(&first);
@@ -97,7 +97,7 @@ impl Inferrer<'_> {
         Ok(self.merge(arms)?[0])
     }
 
-    fn cases(
+    pub fn cases(
         &mut self,
         count: usize,
         mut test: impl FnMut(&mut Self, usize) -> Value,

@@ -53,6 +53,8 @@ fn infer(context: &mut dyn InferContext, source: &Function, cfg: &Cfg) -> Result
                 CodeKind::Statement => Mode { is_speculative: key.mode.is_speculative, ..Mode::host() },
                 _ => key.mode,
             },
+            params: Vec::new(),
+            literal_requests: 0,
             inst: source.params()[0],
             is_wide: false,
             is_staged: context.current().is_staged,
@@ -106,6 +108,7 @@ impl Inferrer<'_> {
                 if ty.is_singleton() { self.out.zeroed(ty) } else { self.out.function.add_param(self.out.block, ty) };
             values.push(self.unwrap_literal(value));
         }
+        self.params = values[1..].to_vec();
         if self.code.is_generator {
             self.out.function.add_param(self.out.block, Type::generator_state());
         }

@@ -37,6 +37,10 @@ pub struct Inferrer<'a> {
     /// See [`CurrentFunction::is_staged`](crate::CurrentFunction::is_staged).
     pub is_staged: bool,
     pub out: InstBuilder<'a>,
+    /// The value of each of the key's arguments.
+    pub params: Vec<Value>,
+    /// How often a callee has wanted an argument as a literal.
+    pub literal_requests: usize,
     /// The source instruction being translated.
     pub inst: Value,
     /// Whether that instruction's ints may outgrow 64 bits.

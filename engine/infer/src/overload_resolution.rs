@@ -48,37 +48,65 @@ impl Inferrer<'_> {
     ) -> Flow {
         let Some((overloads, target)) = self.applicable(subject, args) else { return otherwise(self, args) };
         let args = &Args { target: Some(target), ..args.clone() };
+        let values = args.values();
+        let literals: Vec<Value> = values.iter().map(|&value| self.as_literal(value)).collect();
+        let mut objection = None;
         for overload in &overloads {
-            if let Some(implementation) = self.choose(overload, args)? {
+            let mut attempts = vec![&values, &literals];
+            attempts.dedup();
+            let mut stopgap = None;
+            if overload.prefers_literals {
+                attempts.reverse();
+            }
+            for (at, attempt) in attempts.iter().enumerate() {
+                let Some(implementation) = self.choose(overload, &args.with_values(attempt), &mut objection)? else {
+                    continue;
+                };
+                // An implementation that calls `literally` asks to be chosen again.
+                let may_retry = at + 1 < attempts.len() && !overload.prefers_literals;
+                if !(may_retry && self.wants_literals(implementation, args)) {
+                    return self.call_function(implementation, args);
+                }
+                stopgap = Some(implementation);
+            }
+            if let Some(implementation) = stopgap {
                 return self.call_function(implementation, args);
             }
         }
-        let values = args.values();
         if values.iter().any(|&value| self.out.ty(value).is_union()) {
             return self.split_all(&values, &mut |this, values| {
                 this.overloadable(subject, &args.with_values(values), otherwise)
             });
         }
-        match subject {
+        let name = match subject {
             Overloaded::Function(code) if self.context.codes()[code].kind != CodeKind::Prelude => {
-                let types: Vec<String> = values.iter().map(|&value| self.out.ty(value).to_string()).collect();
-                let targets = self.context.overloads().targets_of(subject);
-                let name = self.context.codes()[code].name;
-                let types = types.join(", ");
-                let targets = targets.join(", ");
-                let message = format!(
-                    "no overload of {name} accepts ({types}) on target '{target}'; it has overloads for {targets}"
-                );
-                self.fail(Fault::new(ErrorKind::TypeError, message))
+                Some(self.context.codes()[code].name)
             }
-            _ => otherwise(self, args),
+            Overloaded::Callable(callee) => overloaded_name(callee),
+            _ => None,
+        };
+        let message = match (objection, name) {
+            (None, None) => return otherwise(self, args),
+            (Some(objection), _) => objection,
+            (_, Some(name)) => {
+                let types: Vec<String> = values.iter().map(|&value| self.out.ty(value).to_string()).collect();
+                let types = types.join(", ");
+                let targets = self.context.overloads().targets_of(subject).join(", ");
+                format!("no overload of {name} accepts ({types}) on target '{target}'; it has overloads for {targets}")
+            }
+        };
+        // An overload may yet accept the constants that a caller passes.
+        for value in values {
+            self.want_literal(value);
         }
+        self.fail(Fault::new(ErrorKind::TypeError, message))
     }
 
     /// The `numba.types` object that describes a value's type.
     fn describe(&mut self, value: Value) -> Value {
-        let ty = self.type_value(in_numpy(self.out.ty(value)));
-        self.out.record("NumbaType", &[ty])
+        let plain = self.unwrap_literal(value);
+        let ty = self.type_value(in_numpy(self.out.ty(plain)));
+        if plain == value { self.out.record("NumbaType", &[ty]) } else { self.out.record("_LiteralType", &[ty, value]) }
     }
 
     /// Whether a method or attribute is overloaded for the type of this receiver.
@@ -90,8 +118,9 @@ impl Inferrer<'_> {
         Ok(self.out.function.as_integer(matches) == Some(1))
     }
 
-    /// Runs an overload's selector, and returns its implementation for these arguments if it has one.
-    fn choose(&mut self, overload: &Overload, args: &Args) -> Flow<Option<Value>> {
+    /// Runs an overload's selector, and returns its implementation for these arguments if it has one. A callback that
+    /// raises `TypeError` has none, and leaves the message in `objection`.
+    fn choose(&mut self, overload: &Overload, args: &Args, objection: &mut Option<String>) -> Flow<Option<Value>> {
         if !args.positional.first().map_or(Ok(true), |&receiver| self.receives(overload, receiver))? {
             return Ok(None);
         }
@@ -104,7 +133,13 @@ impl Inferrer<'_> {
             OverloadSelector::Callback(callback) => {
                 let positional: Vec<Type> = args.positional.iter().map(|&value| self.out.ty(value)).collect();
                 let keywords: Vec<_> = args.keywords.iter().map(|&(name, value)| (name, self.out.ty(value))).collect();
-                let chosen = self.context.select_overload(*callback, &positional, &keywords);
+                let chosen = match self.context.select_overload(*callback, &positional, &keywords) {
+                    Err(error) if error.kind == ErrorKind::TypeError => {
+                        objection.get_or_insert(error.message);
+                        Ok(None)
+                    }
+                    chosen => chosen,
+                };
                 self.library_constant(chosen).unwrap_or_else(|| self.out.constant(Constant::none()))
             }
         };
@@ -123,4 +158,11 @@ impl Inferrer<'_> {
             _ => self.type_error(format!("an overload must return a function or None, not {}", self.out.ty(chosen))),
         }
     }
+}
+
+/// The name of a host's callable that has no code here, only overloads. See the prelude's `_Overloaded`.
+fn overloaded_name(callee: Type) -> Option<Name> {
+    let TypeKind::Record { class, fields } = callee.kind() else { return None };
+    let TypeKind::Literal(name) = fields.last()?.kind() else { return None };
+    name.as_text().filter(|_| *class == "_Overloaded")
 }

@@ -28,6 +28,8 @@ pub struct Overload {
     /// For a method or an attribute, the `numba.types` class or type that has it.
     pub receiver: Option<Type>,
     pub selector: OverloadSelector,
+    /// Whether the selector is asked about literal types before ordinary ones, and not after.
+    pub prefers_literals: bool,
     /// The cell or file that registered the overload, or `None` if Rust code did.
     pub file: Option<FileId>,
 }

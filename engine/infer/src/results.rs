@@ -25,6 +25,8 @@ pub struct Dependencies {
     pub contents: Vec<(UserClass, Type)>,
     /// The number of the user's exception classes that were assumed to be raised anywhere.
     pub raised_classes: Option<usize>,
+    /// The number of functions that were assumed to have been converted to a signature.
+    pub numbered_functions: Option<usize>,
     /// The kinds of array that were assumed to have no views.
     pub unviewed: Vec<ArrayKind>,
     /// The subjects whose overloads were looked up, each with the target of the lookup.
@@ -44,6 +46,7 @@ impl Dependencies {
             && self.attributes.is_empty()
             && self.contents.is_empty()
             && self.raised_classes.is_none()
+            && self.numbered_functions.is_none()
             && self.unviewed.is_empty()
             && self.overloads.is_empty()
             && !self.mentions_targets
@@ -68,6 +71,8 @@ pub struct Findings {
     pub enumerated_classes: Vec<UserClass>,
     /// The kinds of array for which the function may create a view that covers the whole array.
     pub whole_views: Vec<ArrayKind>,
+    /// The positions of the arguments whose values the function needs to know.
+    pub wanted_literals: Vec<usize>,
     /// The result, if it is a constant.
     pub constant: Option<Constant>,
     /// The first unsupported construct. Host code raises only when it reaches the construct, but a kernel is rejected

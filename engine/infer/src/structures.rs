@@ -44,6 +44,20 @@ impl Structure {
         Structure { size: padded(end, alignment(&fields)), fields }
     }
 
+    /// What stands for a dtype of strings, such as "<U8" or "S3". See the prelude's `_string_arrays`.
+    pub fn of_strings(dtype: &str) -> Option<Structure> {
+        let (name, element, width) = match dtype.trim_start_matches(['<', '|']).split_at_checked(1)? {
+            ("U", width) => ("<U", Scalar::U32, width),
+            ("S", width) => ("<S", Scalar::U8, width),
+            _ => return None,
+        };
+        let shape = vec![width.parse().ok()?];
+        Some(Structure::of_fields(
+            vec![StructureField { name: name.into(), element: element.into(), offset: 0, shape }],
+            false,
+        ))
+    }
+
     /// Describes an element type, or the type of a `void`.
     pub fn of(ty: Type) -> Option<Structure> {
         let element = if class_of(ty) == "void" { ty.fields()?[0].array()?.dtype } else { ty };
@@ -61,13 +75,8 @@ impl Structure {
 
     /// The element type, or else a description of what is wrong with the records.
     pub fn element_type(&self) -> Result<Type, String> {
-        let align = alignment(&self.fields);
-        let is_misplaced = |field: &&StructureField| {
-            [field.offset, self.size].iter().any(|bytes| !bytes.is_multiple_of(field.element.layout().align))
-        };
-        if let Some(field) = self.fields.iter().find(is_misplaced) {
-            return Err(format!("records whose field {} is not aligned (use align=True)", field.name));
-        }
+        // In packed records a field may be misaligned. The prelude then gives its value, but no view of it.
+        let align = alignment(&self.fields).min(1 << self.size.trailing_zeros().min(3));
         if !(1..=MAX_WORDS).contains(&(self.size / align)) {
             return Err(format!("records of {} bytes", self.size));
         }
@@ -133,6 +142,14 @@ impl Inferrer<'_> {
             Ok(element) => Ok(self.type_value(element)),
             Err(what) => self.unsupported(format!("{what} are not supported")),
         })
+    }
+
+    /// The element type of a dtype's name such as "U8", or else `None`.
+    pub fn string_element(&mut self, name: &str) -> Value {
+        match Structure::of_strings(name).and_then(|it| it.element_type().ok()) {
+            Some(element) => self.type_value(element),
+            None => self.out.none(),
+        }
     }
 
     /// Reads or assigns a field as an attribute, which Numba allows for any record or array of them. The members of a

@@ -1,6 +1,6 @@
 //! Tuples, whose length is part of their type.
 
-use jitpad_ir::{BinaryOp, CodeKind, CompareOp, ErrorKind, Fault, Operator, Scalar, Type, TypeKind, Value};
+use jitpad_ir::{Arithmetic, BinaryOp, CodeKind, CompareOp, ErrorKind, Fault, Operator, Scalar, Type, TypeKind, Value};
 use jitpad_prelude::LangItem;
 
 use crate::inferrer::{Flow, Inferrer};
@@ -62,6 +62,7 @@ impl Inferrer<'_> {
         if matches!(self.kind(index), TypeKind::Record { class, .. } if *class == "slice") {
             return self.slice_tuple(&items, index);
         }
+        let index = self.without_enum(index);
         if self.out.ty(index) == Type::big_int() || self.has_member(self.out.ty(index), "__index__") {
             return self.unsupported(format!("indexing a tuple with a {} is not supported", self.out.ty(index)));
         }
@@ -79,11 +80,13 @@ impl Inferrer<'_> {
             return self.fail(fault);
         }
         self.out.guard(is_valid, fault, &[]);
-        self.switch(
+        let arms = self.cases(
             items.len(),
             |this, at| this.out.compare_to(CompareOp::Eq, index, at as i128),
             |_, at| Ok(items[at]),
-        )
+        );
+        // An item keeps its type under Numba's arithmetic too, as it does in a loop over `literal_unroll`.
+        Ok(self.merge_by(Arithmetic::Python, arms)?[0])
     }
 
     /// An index as an `int`, counted from the end if it is negative.

@@ -1,5 +1,6 @@
 //! What inference knows about types, across all functions.
 
+use indexmap::IndexSet;
 use jitpad_ir::{Name, Scalar, Span, Type, TypeKind, UserClass};
 use jitpad_prelude::{Annotation, Class};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -18,6 +19,8 @@ pub struct TypeState {
     pub viewed: FxHashSet<ArrayKind>,
     /// The expressions that have overflowed, and are therefore compiled with big ints.
     pub wide: FxHashSet<Span>,
+    /// Each signature that a function has been converted to, with that function. The position is its number.
+    pub numbered_functions: IndexSet<(Type, Type)>,
     contents: FxHashMap<Type, Type>,
 }
 

@@ -8,8 +8,8 @@ _DIGITS = "0123456789abcdef"
 
 
 def literal(text):
-    if _is_numba() or _on_device():
-        raise UnsupportedError("bytes are not supported under Numba's decorators")
+    if _on_device():
+        raise UnsupportedError("bytes are not supported on a device")
     return _make(bytes, text)
 
 
@@ -18,6 +18,10 @@ def text_of(data):
     if not isinstance(data, _Bytes):
         raise TypeError(_paraphrase(f"a bytes-like object is required, not '{_name_of_type(data)}'"))
     return data._as_text()
+
+
+def of_array(a):
+    return bytes(list(a.flatten().view(uint8)))
 
 
 def _byte(value):

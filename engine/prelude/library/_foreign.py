@@ -26,6 +26,16 @@ class CFunction:
         return _result(integer, real, signature.return_type._type)
 
 
+# An `FFI` object of cffi.
+class FFI:
+    # The result holds the array, and converts to a pointer in the call.
+    def from_buffer(self, a):
+        if not isinstance(a, ndarray):
+            raise TypeError("from_buffer takes an array")
+        _guard(a._is_dense() or a.T._is_dense(), TypeError, "from_buffer takes only a contiguous array")
+        return a.ctypes
+
+
 # A `@cfunc` as C code calls it. The package saves 6 words for integers and 8 for floats, and from the word 16 on
 # come the arguments that the caller has put on the stack.
 class Callback:

@@ -149,3 +149,20 @@ def examples(signature):
 
 def result_of(function, signature):
     return types._describe(_returned_type(function, *_map(lambda kind: kind._type, signature.args)))
+
+
+# One of Python's callables that has an `@overload`, and no code here. The number tells those of one name apart.
+class _Overloaded:
+    _number: int
+    _name: str
+
+    def __call__(self, *arguments, **named):
+        raise UnsupportedError(self._name + " is a library's function, whose overloads apply only under @njit")
+
+
+# A function's reference to itself, through its own closure or another's.
+class _Recursion:
+    _module: object
+
+    def __call__(self, *arguments, **named):
+        return _class_member(self._module, "function", None)(*arguments, **named)

@@ -58,12 +58,15 @@ class JitClass:
     _owner: object
     _has_any_field = True
 
-    def __call__(self, *arguments, **named):
+    def _allocate(self):
         fields = _map(
             lambda kind: _new(_Field[_declared_type(kind)], _zeroed(_declared_type(kind)), False),
             _spec(self._owner)._types,
         )
-        instance = JitInstance(self._owner, _reinterpret(_new(_Fields[_type_of(fields)], fields), _ref))
+        return JitInstance(self._owner, _reinterpret(_new(_Fields[_type_of(fields)], fields), _ref))
+
+    def __call__(self, *arguments, **named):
+        instance = self._allocate()
         if instance._has("__init__"):
             instance._get_field("__init__")(*arguments, **named)
         elif len(arguments) + len(named) > 0:

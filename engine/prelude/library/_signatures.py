@@ -1,8 +1,9 @@
 # Explicit signatures. A function's type includes its `_Declaration`. The compiler calls `_conform` before each call to
 # the function, `_returned` at each return, and `_assigned` at each assignment to a variable.
 
+import _function_values
 import numpy as np
-from numba.types import NumbaType, Signature, _describe, _held_type, _TypedFunction
+from numba.types import NumbaType, Signature, _describe, _held_type
 
 # The costs of converting an argument. They are spaced so that many conversions of one kind cost less than one of the
 # next.
@@ -130,7 +131,7 @@ def _cost(value, wanted):
         return 0 if _order(value) == _order(model) else _SAFE if _order(model) == "A" else _UNSAFE
     if isinstance(model, _Pointer) and (_is_integer(value) or _points_to(value, model._element)):
         return _SAFE
-    if isinstance(model, _TypedFunction):
+    if isinstance(model, _function_values._TypedFunction) and not isinstance(value, _function_values._TypedFunction):
         return 0 if _is_plain_function(value) or _class_name(type(value)) == "CFunction" else _IMPOSSIBLE
     if isinstance(value, void) and isinstance(model, void):
         return 0 if value.dtype == model.dtype else _IMPOSSIBLE
@@ -154,18 +155,20 @@ def _number_cost(given, wanted):
     return _PROMOTION if dtype(given).kind == dtype(wanted).kind else _SAFE
 
 
-def _converted(value, wanted):
+# A value that `is_stored` has to get exactly the type that a container or a field holds.
+def _converted(value, wanted, is_stored: Literal = False):
     if len(_variants(wanted._type)) > 1:
-        return None if value is None else _converted(value, wanted.type)
+        return None if value is None else _converted(value, wanted.type, is_stored)
     if isinstance(wanted._example, _Pointer):
         address = value.data if isinstance(value, _ctypes) else value if _is_integer(value) else value._address
         return _Pointer(wanted._example._element, _cast(address, int))
-    if isinstance(wanted._example, _TypedFunction):
-        return _declared(value, wanted._example._signature, None) if _is_plain_function(value) else value
+    if isinstance(wanted._example, _function_values._TypedFunction):
+        convert = _function_values.erased if is_stored else _function_values.conformed
+        return convert(value, wanted._example._signature)
     if _is_number(value):
         return _convert(value, _held_type(wanted))
     if isinstance(value, tuple):
-        return _map(_converted, value, wanted.types)
+        return _map(lambda item, kind: _converted(item, kind, is_stored), value, wanted.types)
     if isinstance(value, ndarray) and wanted.layout != "A":
         if not (value if wanted.layout == "C" else value.T)._is_dense():
             _no_match((value,))
@@ -176,4 +179,4 @@ def _converted(value, wanted):
 def _checked(value, wanted):
     if _cost(value, wanted) >= _IMPOSSIBLE:
         raise TypeError(f"No conversion from {_describe(_type_of(value)).name} to {wanted.name}")
-    return _converted(value, wanted)
+    return _converted(value, wanted, True)

@@ -165,3 +165,18 @@ class IntMember(Member):
 
 def type_of(cls, items):
     return NumbaType(_type_of(ValueTuple(_static(cls._identity), _static(cls._names), _zeroed(_held_type(items)))))
+
+
+# One of Python's exception classes. Its errors are those of its built-in base until they leave compiled code.
+class ErrorClass:
+    _identity: str
+    _base: type
+
+    def __call__(self, *arguments):
+        return _reinterpret(_rt.exception_with_class(self._base(*arguments), self._identity), exception[()])
+
+    def _instantiate(self):
+        return self()
+
+    def __instancecheck__(self, value):
+        raise UnsupportedError("under Numba's decorators, only a built-in class of exceptions can be caught")

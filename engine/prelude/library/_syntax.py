@@ -324,6 +324,8 @@ def new_exception(kind, *arguments):
 def throw(error):
     if _is_instance(error) and isinstance(error, BaseException):
         _raise_instance(error, _report_of(error))
+    if _has_member(error, "_instantiate"):
+        return throw(error._instantiate())
     if not isinstance(error, exception):
         raise TypeError("exceptions must derive from BaseException")
     _rt.exception_raise(error)

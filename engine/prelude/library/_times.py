@@ -96,6 +96,9 @@ class _time:
     def __neg__(self):
         return apply("negative", (self,), None)
 
+    def __pos__(self):
+        return apply("positive", (self,), None)
+
     def __abs__(self):
         return apply("absolute", (self,), None)
 
@@ -365,6 +368,34 @@ def _alone(a, others, named):
     return np.asarray(a)
 
 
+def _counts(a):
+    if not _holds_times(np.asarray(a)):
+        raise UnsupportedError("this function cannot mix times with other values")
+    return np.asarray(a).view(int64)
+
+
+# Integers in the order of the times. Subtracting one makes NaT wrap around, so that it sorts last.
+def _ranks(a):
+    return np.asarray(_counts(a) - 1)
+
+
+def _from_ranks(ranks, element):
+    ranks += 1
+    return ranks.view(element)
+
+
+# Each as an array, in the finest of their units.
+def _in_one_unit(operands):
+    arrays = np._pieces(np.asarray, operands)
+    if not isinstance(arrays, tuple):
+        return arrays
+    models = _map(lambda a: _zeroed(_dtype(a)), arrays)
+    if not _all(_map(lambda model: _is_time(model) and _class(model) is _class(models[0]), models)):
+        raise UnsupportedError("this function cannot mix times with other values")
+    finest = _fold(lambda a, b: _compute("maximum", a, b), models, models[0])
+    return _map(lambda a: a.astype(_type_of(finest), copy=False), arrays)
+
+
 # A user's call of a NumPy function with times goes to the member of that name.
 class _TimeFunctions:
     @staticmethod
@@ -386,9 +417,65 @@ class _TimeFunctions:
         return _reduced("add", a) if a.size > 0 else nothing
 
     @staticmethod
+    def cumsum(a, *others, **named):
+        totals = _alone(a, others, named).flatten()
+        for i in range(1, len(totals)):
+            totals[i] = _compute("add", totals[i - 1], totals[i])
+        return totals
+
+    @staticmethod
+    def mean(a, *others, **named):
+        a = _alone(a, others, named)
+        return _TimeFunctions.sum(a) / a.size
+
+    @staticmethod
+    def median(a, *others, **named):
+        ordered = _TimeFunctions.sort(_alone(a, others, named).ravel())
+        if len(ordered) > 0 and ordered[-1]._count == _NAT:
+            return ordered[-1]
+        return _TimeFunctions.mean(ordered[(len(ordered) - 1) // 2 : len(ordered) // 2 + 1])
+
+    @staticmethod
     def diff(a, *others, **named):
         a = _alone(a, others, named)
         return a[..., 1:] - a[..., :-1]
+
+    @staticmethod
+    def sort(a, axis=-1, kind=None):
+        return _from_ranks(np.sort(_ranks(a), axis), _dtype(np.asarray(a)))
+
+    @staticmethod
+    def argsort(a, axis=-1, kind=None):
+        return np.argsort(_ranks(a), axis)
+
+    @staticmethod
+    def unique(a, *others, **named):
+        a = _alone(a, others, named)
+        return _from_ranks(np.unique(_ranks(a)), _dtype(a))
+
+    @staticmethod
+    def searchsorted(a, v, side="left"):
+        a, v = _in_one_unit((a, v))
+        return np.searchsorted(_ranks(a), _ranks(v), side)
+
+    # As a nan does, NaT counts as both the least and the greatest.
+    @staticmethod
+    def argmin(a, axis=None):
+        return np.argmin(_counts(a), axis)
+
+    @staticmethod
+    def argmax(a, axis=None):
+        return np.argmax(_ranks(a), axis)
+
+    @staticmethod
+    def concatenate(arrays, axis=0):
+        arrays = _in_one_unit(arrays)
+        return np.concatenate(np._pieces(_counts, arrays), axis).view(_dtype(arrays[0]))
+
+    @staticmethod
+    def where(condition, x, y):
+        x, y = _in_one_unit((x, y))
+        return np.where(condition, _counts(x), _counts(y)).view(_dtype(x))
 
     @staticmethod
     def full(shape: Shape, fill_value, dtype: Literal = None):

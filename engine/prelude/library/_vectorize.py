@@ -56,6 +56,8 @@ class DUFunc:
             operands, out = operands[:-1], operands[-1]
         if len(operands) != self.nin:
             raise TypeError(f"{self.__name__}() takes {self.nin} arguments, and perhaps an output")
+        if out is not None and not isinstance(out, _ArrayLike):
+            raise TypeError("return arrays must be of ArrayType")
         operands = _map(lambda x: x if _is_number(x) or isinstance(x, _ArrayLike) else np.asarray(x), operands)
         kernel, element = self._loop(operands)
         if out is None and _all(_map(_is_number, operands)):
@@ -111,18 +113,29 @@ class DUFunc:
         return totals
 
     # The operands come to the host after each step, so there is nothing for a stream to overlap.
-    def reduce(self, array, axis=0, stream=0):
+    def reduce(self, array, axis=0, stream=0, *, initial=None):
+        if isinstance(axis, tuple):
+            raise UnsupportedError("a @vectorize function reduces one axis, or all")
         a = np.ravel(array) if axis is None else np.moveaxis(array, axis, 0)
         element = self._loop((a, a))[1]
-        if len(a) > 0:
+        if initial is not None:
+            total = np.full(a.shape[1:], initial, element)
+        elif len(a) > 0:
             total = a[0, ...].astype(element, "C")
         elif _is_number(self.identity):
             total = np.full(a.shape[1:], self.identity, element)
         else:
             raise ValueError(f"zero-size array to reduction operation {self.__name__} which has no identity")
-        for i in range(1, len(a)):
+        for i in range(1 if initial is None else 0, len(a)):
             total[...] = self(total[()], a[i])
         return total[()]
+
+    def reduceat(self, array, indices):
+        a = np.asarray(array)
+        return np._reduce_at(self, a, indices, self._loop((a, a))[1])
+
+    def at(self, a, indices, b=None, /):
+        np._apply_at(lambda operands: self(*operands), a, indices, b)
 
 
 def _scalar_type(operand):

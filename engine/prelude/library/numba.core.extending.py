@@ -1,1 +1,1 @@
-from numba.extending import overload, overload_attribute, overload_method, register_jitable
+from numba.extending import overload, overload_attribute, overload_classmethod, overload_method, register_jitable

@@ -6,34 +6,46 @@ def overload(
     prefer_literal: Literal = False,
     target: Literal = "generic",
 ):
-    _refuse_literals(prefer_literal)
-    return _registrar("function", function, None, target)
+    return _registrar("function", function, None, target, prefer_literal)
 
 
 def overload_method(
     family, name: Literal, inline="never", prefer_literal: Literal = False, target: Literal = "generic"
 ):
-    _refuse_literals(prefer_literal)
-    return _registrar("method", family, name, target)
+    return _registrar("method", family, name, target, prefer_literal)
 
 
 def overload_attribute(
     family, name: Literal, inline="never", prefer_literal: Literal = False, target: Literal = "generic"
 ):
-    _refuse_literals(prefer_literal)
-    return _registrar("attribute", family, name, target)
+    return _registrar("attribute", family, name, target, prefer_literal)
 
 
-def _registrar(kind: Literal, subject, name: Literal, target: Literal):
-    if not (_is_constant(name) and _is_constant(target)):
-        raise UnsupportedError("an overload's target and member name must be literal strings")
+def overload_classmethod(
+    family, name: Literal, inline="never", prefer_literal: Literal = False, target: Literal = "generic"
+):
+    return _registrar("method", _Itself(family), name, target, prefer_literal)
+
+
+# Covers a class of types itself, and none of its members.
+class _Itself:
+    _family: object
+
+    def _covers(self, described):
+        return _same_type(described._type, _type_of(self._family))
+
+
+def _registrar(kind: Literal, subject, name: Literal, target: Literal, prefer_literal: Literal):
+    if not (_is_constant(name) and _is_constant(target) and _is_constant(prefer_literal)):
+        raise UnsupportedError("an overload's target, member name and prefer_literal must be literals")
     if kind != "function" and not _has_member(subject, "_covers"):
         raise TypeError("methods and attributes are overloaded for a type or a class of numba.types")
     target = _target(target)
 
     def register(chooser):
         compiled = _decorate(chooser, "chooser", True, True, False, False)
-        _request("overload", None, _static(kind), subject, _static(name), _static(target), compiled)
+        prefers = _static(bool(prefer_literal))
+        _request("overload", None, _static(kind), subject, _static(name), _static(target), compiled, prefers)
         return chooser
 
     return register
@@ -44,9 +56,3 @@ def register_jitable(function=None, *, inline="never", fastmath=False):
         return _decorate(function, "helper", False, True, False, False)
 
     return decorate if function is None else decorate(function)
-
-
-def _refuse_literals(prefer_literal: Literal):
-    _guard(
-        not prefer_literal, UnsupportedError, "prefer_literal is not supported, since an overload sees no literal types"
-    )

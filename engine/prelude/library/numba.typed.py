@@ -1,12 +1,20 @@
 # Typed containers convert stored values to their own types, and return Python scalars to undecorated code.
 
+from _function_values import _TypedFunction
 from _signatures import _checked
 from numba.types import _describe, _held_type
 
 
 # Converts a value to the container's type. A container that has no type yet takes it from this value.
 def _stored(value, kind):
-    return _checked(value, _describe(kind)) if len(_variants(kind)) == 1 and not _is_open(kind) else value
+    return _checked(value, _describe(kind)) if len(_variants(kind)) == 1 and not _is_open(kind) else _unboxed(value)
+
+
+# Numba does not tell `np.float64` from `float`, and so on.
+def _unboxed(value):
+    if isinstance(value, tuple) and not _is_instance(value):
+        return _map(_unboxed, value)
+    return _cast(value, _held_type(_describe(_type_of(value)))) if _is_number(value) else value
 
 
 # Whether a key can be looked up after conversion. A fractional key must not match the integer that it truncates to.
@@ -22,7 +30,7 @@ def _key(key, kind):
 
 def _is_open(kind):
     model = _zeroed(kind)
-    return not _is_number(model) and not isinstance(model, (tuple, str, ndarray))
+    return not _is_number(model) and not isinstance(model, (tuple, str, ndarray, _TypedFunction))
 
 
 def _boxed(value):
@@ -35,7 +43,8 @@ class List[T](list):
     def __new__(cls, items=(), /, *, _type=_fresh(List)):
         kinds = _variants(_item_type(items))
         # The initial items fix the type. Without any, it is inferred from the caller's later use.
-        new = _new_list(List[kinds[0]] if len(kinds) == 1 and _is_number(_zeroed(kinds[0])) else _type, 0)
+        is_typed = len(kinds) == 1 and _is_number(_zeroed(kinds[0]))
+        new = _new_list(List[_held_type(_describe(kinds[0]))] if is_typed else _type, 0)
         for item in items:
             new.append(item)
         return new

@@ -2,6 +2,7 @@
 # attributes are compile-time constants.
 
 import _core
+import _function_values
 import _times
 import numba.typed as typed
 import numpy
@@ -39,6 +40,10 @@ class NumbaType:
             return f"Tuple({_listed_names(self.types)})"
         if isinstance(example, _Pointer):
             return "void*" if example._element is type(None) else _describe(example._element).name + "*"
+        if isinstance(example, _function_values._TypedFunction):
+            return f"FunctionType[{example._signature.return_type.name}({_listed_names(example._signature.args)})]"
+        if _class_name(type(example)) == "Generator":
+            return "NumPyRandomGeneratorType"
         if isinstance(example, _core.void):
             return f"Record({', '.join(example.dtype.names)})"
         if _is_number(example) or _is_time(example):
@@ -88,6 +93,11 @@ class NumbaType:
     def count(self):
         return len(self._example)
 
+    # The type that a TypeRef refers to.
+    @property
+    def instance_type(self):
+        return self._example
+
     # The type that an Optional wraps.
     @property
     def type(self):
@@ -131,6 +141,23 @@ class NumbaType:
 
     def _covers(self, other):
         return self == other
+
+
+class _LiteralType(NumbaType):
+    _type: type
+    literal_value: object
+
+    @property
+    def literal_type(self):
+        return NumbaType(self._type)
+
+    @property
+    def name(self):
+        return f"Literal[{_name_of_type(self.literal_value)}]({self.literal_value})"
+
+
+def unliteral(lit_type):
+    return lit_type.literal_type if isinstance(lit_type, _LiteralType) else lit_type
 
 
 class Signature:
@@ -209,13 +236,8 @@ def CPointer(dtype):
     return NumbaType(_type_of(_Pointer(dtype._as_dtype(), 0)))
 
 
-# What a signature makes of a function that is passed as a value.
-class _TypedFunction:
-    _signature: Signature
-
-
 def FunctionType(signature):
-    return NumbaType(_type_of(_TypedFunction(signature)))
+    return NumbaType(_type_of(_function_values._TypedFunction(signature, 0, _zeroed(_ref))))
 
 
 def SetType(key_type):
@@ -241,11 +263,12 @@ def _describe(kind):
 # A class of types, such as Integer. `_test` checks a sample value of a non-union type, and `_build` constructs a member
 # type.
 class _Family:
+    __name__: str
     _test: function
     _build: function
 
-    def __new__(cls, test, build=_abstract):
-        return _make(cls, test, build)
+    def __new__(cls, name: Literal, test, build=_abstract):
+        return _make(cls, _static(name), test, build)
 
     def __call__(self, *arguments: Literal, **named):
         return self._build(*arguments, **named)
@@ -258,12 +281,22 @@ class _Family:
 
 
 class _OptionalFamily(_Family):
+    __name__: str
     _test: None
     _build: function
 
     def _covers(self, described):
         variants = _variants(described._type)
         return len(variants) == 2 and variants[-1] is type(None)
+
+
+class _LiteralFamily(_Family):
+    __name__: str
+    _test: function
+    _build: function
+
+    def _covers(self, described):
+        return isinstance(described, _LiteralType) and self._test(described.literal_value)
 
 
 def _is_uniform(items):
@@ -274,31 +307,35 @@ def _is_uniform(items):
     )
 
 
-Type = _Family(lambda x: True)
-Boolean = _Family(lambda x: isinstance(x, numpy.bool_))
-Number = _Family(lambda x: isinstance(x, number))
-Integer = _Family(lambda x: isinstance(x, integer))
-Float = _Family(lambda x: isinstance(x, floating))
-Complex = _Family(lambda x: isinstance(x, inexact) and not isinstance(x, floating))
-NPDatetime = _Family(lambda x: isinstance(x, _times.datetime64), _datetime_type)
-NPTimedelta = _Family(lambda x: isinstance(x, _times.timedelta64), _timedelta_type)
-Array = _Family(lambda x: isinstance(x, ndarray), _array_type)
-Record = _Family(lambda x: isinstance(x, _core.void))
-BaseTuple = _Family(lambda x: isinstance(x, tuple))
-UniTuple = _Family(_is_uniform, _uniform_tuple_type)
-Tuple = _Family(lambda x: isinstance(x, tuple) and not _is_uniform(x), _tuple_type)
-List = _Family(lambda x: isinstance(x, list), lambda dtype, reflected=False: NumbaType(list[_held_type(dtype)]))
-UnicodeType = _Family(lambda x: isinstance(x, str))
-NoneType = _Family(lambda x: x is None)
-Optional = _OptionalFamily(None, lambda typ: NumbaType(_join(_held_type(typ), None)))
+Type = _Family("Type", lambda x: True)
+Boolean = _Family("Boolean", lambda x: isinstance(x, numpy.bool_))
+Number = _Family("Number", lambda x: isinstance(x, number))
+Integer = _Family("Integer", lambda x: isinstance(x, integer))
+Float = _Family("Float", lambda x: isinstance(x, floating))
+Complex = _Family("Complex", lambda x: isinstance(x, inexact) and not isinstance(x, floating))
+NPDatetime = _Family("NPDatetime", lambda x: isinstance(x, _times.datetime64), _datetime_type)
+NPTimedelta = _Family("NPTimedelta", lambda x: isinstance(x, _times.timedelta64), _timedelta_type)
+Array = _Family("Array", lambda x: isinstance(x, ndarray), _array_type)
+Record = _Family("Record", lambda x: isinstance(x, _core.void))
+BaseTuple = _Family("BaseTuple", lambda x: isinstance(x, tuple))
+UniTuple = _Family("UniTuple", _is_uniform, _uniform_tuple_type)
+Tuple = _Family("Tuple", lambda x: isinstance(x, tuple) and not _is_uniform(x), _tuple_type)
+List = _Family("List", lambda x: isinstance(x, list), lambda dtype, reflected=False: NumbaType(list[_held_type(dtype)]))
+UnicodeType = _Family("UnicodeType", lambda x: isinstance(x, str))
+NoneType = _Family("NoneType", lambda x: x is None)
+Optional = _OptionalFamily("Optional", None, lambda typ: NumbaType(_join(_held_type(typ), None)))
 optional = Optional
 
-# These never match: overloads see strings as UnicodeType and ints as Integer, and never see Omitted.
-StringLiteral = _Family(lambda x: False)
-IntegerLiteral = StringLiteral
-Literal = StringLiteral
-UnicodeCharSeq = StringLiteral
-Omitted = StringLiteral
+SliceType = _Family("SliceType", lambda x: isinstance(x, slice))
+TypeRef = _Family("TypeRef", lambda x: isinstance(x, NumbaType))
+Literal = _LiteralFamily("Literal", lambda x: True)
+BooleanLiteral = _LiteralFamily("BooleanLiteral", lambda x: isinstance(x, bool))
+IntegerLiteral = _LiteralFamily("IntegerLiteral", lambda x: isinstance(x, int) and not isinstance(x, bool))
+StringLiteral = _LiteralFamily("StringLiteral", lambda x: isinstance(x, str))
+
+# These never match: an item of an array of strings is a UnicodeType, and a default has its value's type.
+UnicodeCharSeq = _Family("UnicodeCharSeq", lambda x: False)
+Omitted = UnicodeCharSeq
 
 boolean = NumbaType(numpy.bool_)
 int8 = NumbaType(numpy.int8)
@@ -350,6 +387,8 @@ c8 = complex64
 c16 = complex128
 unicode_type = NumbaType(str)
 string = unicode_type
+# Signatures match a Generator by its class alone.
+npy_rng = NumbaType(_type_of(_make(numpy.random.Generator, None)))
 none = NumbaType(type(None))
 void = none
 voidptr = NumbaType(_type_of(_Pointer(type(None), 0)))

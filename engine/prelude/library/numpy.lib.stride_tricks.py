@@ -5,6 +5,7 @@ __attrs__ = [_attr.array_function]
 
 # The view may reach any memory, as in NumPy.
 @_attr.may_view
+@_attr.takes_records
 def as_strided(x, shape=None, strides=None, *, writeable: Literal = True):
     a = np.asarray(x)
     lengths = a.shape if shape is None else _as_shape(shape)
@@ -22,6 +23,7 @@ def as_strided(x, shape=None, strides=None, *, writeable: Literal = True):
 
 
 # The window axes are appended to the array's, and have the strides of the axes that they slide along.
+@_attr.takes_records
 def sliding_window_view(x, window_shape, axis=None, *, writeable: Literal = False):
     a, window = np.asarray(x), _as_shape(window_shape)
     axes = _indices(a.ndim) if axis is None else _as_shape(axis)

@@ -6,6 +6,33 @@ from numpy.polynomial.polyutils import _coefficient_type, _series, trimseq
 __attrs__ = [_attr.array_function]
 
 
+# As in Numba, it only holds its arrays.
+class Polynomial:
+    coef: ndarray
+    domain: ndarray
+    window: ndarray
+
+    def __new__(cls, coef, domain=None, window=None):
+        if not _is_numba():
+            raise UnsupportedError("a Polynomial is supported only under Numba's decorators")
+        return _make(cls, _series(coef, trim=False)[0], _interval(domain, "Domain"), _interval(window, "Window"))
+
+    def __call__(self, x):
+        raise UnsupportedError("a Polynomial cannot be called in compiled code; use polyval")
+
+    def __eq__(self, other):
+        raise UnsupportedError("polynomials cannot be compared in compiled code")
+
+    def __repr__(self):
+        raise UnsupportedError("a Polynomial cannot be printed in compiled code")
+
+
+def _interval(ends, name: Literal):
+    ends = np.array([-1.0, 1.0]) if ends is None else _series(ends, trim=False)[0]
+    _guard(len(ends) == 2, ValueError, name + " has wrong number of elements.")
+    return ends
+
+
 def _sum(a, b):
     longer, shorter = (a, b) if len(a) > len(b) else (b, a)
     longer[: len(shorter)] += shorter

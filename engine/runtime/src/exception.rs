@@ -10,6 +10,7 @@ use crate::{Context, Object, Owned, Result, Str};
 
 routines![
     exception_new,
+    exception_with_class,
     exception_kind,
     exception_form,
     exception_name,
@@ -32,6 +33,12 @@ fn exception_new(_: &mut Context<'_>, kind: i64, message: Str<'_>, form: i64) ->
     let form = MessageForm::from_repr(form as u8).expect("the prelude numbers the forms");
     let error = Diagnostic::new(kind, message.to_string());
     let error = if form == MessageForm::Text { error } else { Diagnostic { form, ..error } };
+    Owned::foreign(Exception { error, instance: Cell::default() })
+}
+
+/// A copy of a built-in exception, which the host is to raise as one of its own classes.
+fn exception_with_class(_: &mut Context<'_>, exception: Object<'_>, class: Str<'_>) -> Result<Owned> {
+    let error = Diagnostic { class: Some(class.to_string().into()), ..inside(exception).clone() };
     Owned::foreign(Exception { error, instance: Cell::default() })
 }
 

@@ -23,6 +23,7 @@ from jitpad.numba import (
     _internals,
     _jitclass,
     _kernels,
+    _structref,
     _ufuncs,
     types,
 )
@@ -107,6 +108,7 @@ _EXTENDING: dict[str, object] = {
         _extending.overload,
         _extending.overload_method,
         _extending.overload_attribute,
+        _extending.overload_classmethod,
         _extending.register_jitable,
     )
 }
@@ -150,6 +152,7 @@ _IN_PYTHON: dict[str, dict[str, object]] = {
     | _shared_with("numba"),
     "numba.config": {"DISABLE_JIT": int(os.environ.get("NUMBA_DISABLE_JIT") or 0)},
     "numba.experimental": {"jitclass": _jitclass.jitclass},
+    "numba.experimental.structref": {it: getattr(_structref, it) for it in _structref.__all__},
     "numba.core.dispatcher": {"Dispatcher": _dispatchers.CPUDispatcher},
     "numba.core.registry": {"CPUDispatcher": _dispatchers.CPUDispatcher},
     "numba.np": {},
@@ -182,6 +185,7 @@ _IN_PYTHON: dict[str, dict[str, object]] = {
 # Other names of the modules.
 _ALIASES = {
     "numba.core.types": "numba.types",
+    "numba.core.types.misc": "numba.types",
     "numba.cuda.np.numpy_support": "numba._numpy_support",
     "numba.np.numpy_support": "numba._numpy_support",
     "numba.core.config": "numba.config",

@@ -29,7 +29,7 @@ class CFunc(CPUDispatcher):
                 raise
             return _handover.real_dispatcher(self)
         spelling = f"_foreign.Callback({self._decorator}, {signature._spelling})"
-        return _native.Callback(Dispatcher(self.py_func, spelling, self._decoration)._keep())
+        return _native.Callback(Dispatcher(self._function, spelling, self._decoration)._keep())
 
     @property
     def address(self) -> int:
@@ -44,6 +44,10 @@ class CFunc(CPUDispatcher):
         # SciPy holds only this object, and it has to keep the address valid.
         function._owner = self
         return function
+
+    @functools.cached_property
+    def cffi(self) -> Any:
+        return importlib.import_module("cffi").FFI().cast("void *", self.address)
 
     @property
     def native_name(self) -> str:

@@ -11,14 +11,14 @@ from typing import Any, Self, TextIO
 
 from jitpad import _native, _proxy, _source
 from jitpad._errors import Refusal
-from jitpad.numba import _handover, _pickling, types
+from jitpad.numba import _freezing, _handover, _pickling, types
 
 # Options that do not affect the compiled code.
 HINTS: dict[str, set[str]] = {
     "jit": {"nopython", "looplift", "nogil", "cache", "inline", "forceinline", "debug", "no_cpython_wrapper"}
-    | {"no_cfunc_wrapper", "no_rewrites"},
+    | {"no_cfunc_wrapper", "no_rewrites", "_nrt"},
     "vectorize": {"nopython", "nogil", "forceobj", "cache", "boundscheck"},
-    "guvectorize": {"nopython", "nogil", "cache", "boundscheck", "writable_args"},
+    "guvectorize": {"nopython", "nogil", "cache", "boundscheck", "writable_args", "forceobj"},
     "cfunc": {"nopython", "nogil", "cache", "inline", "forceinline", "debug"},
     "stencil": set(),
     "cuda.jit": {"device", "inline", "lineinfo", "cache", "opt", "forceinline", "lto"},
@@ -33,9 +33,10 @@ class Dispatcher(_native.Dispatcher):
         return super().__new__(cls, function, decorator, bool(options.get("locals")), bool(options.get("nogil")))
 
     def __init__(self, function: FunctionType, decorator: str, decoration: _handover.Decoration) -> None:
-        functools.update_wrapper(self, function)
+        self.py_func = _freezing.original(function)
+        functools.update_wrapper(self, self.py_func)
         _source.pin(function.__code__)
-        self.py_func, self._decorator, self._decoration = function, decorator, decoration
+        self._function, self._decorator, self._decoration = function, decorator, decoration
         # Why the real Numba runs this function, or None if jitpad does.
         self._refusal: str | None = None
         self._refuses_at_once = True
@@ -254,6 +255,7 @@ def decorator(
         function = function.py_func if isinstance(function, Dispatcher) else function
         if not isinstance(function, FunctionType):
             raise TypeError(f"{name} takes a function, not {type(function).__name__}")
+        function = _freezing.with_present_globals(function) if signatures else function
         return make(function, spelling, _handover.Decoration(name, signatures, dict(options), others))
 
     return decorate(given) if callable(given) else decorate

@@ -1,8 +1,9 @@
 """`@overload`, the related decorators of `numba.extending`, and `target_override`."""
 
+import inspect
 import sys
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from types import FunctionType, UnionType
 from typing import Any
 
@@ -23,9 +24,7 @@ def overload(
     target: str = "generic",
 ) -> Decorator:
     """Gives a function an implementation in compiled code, chosen by the types of its arguments."""
-    if isinstance(function, FunctionType) and _identity.identify(function)[0] == "opaque":
-        # Record the source even of a library's function. Only its name and parameters will be compiled.
-        _source.pin(function.__code__)
+    _identity.make_overloadable(function)
     return _registrar("function", function, None, target, prefer_literal)
 
 
@@ -51,16 +50,33 @@ def overload_attribute(
     return _registrar("attribute", name, family, target, prefer_literal)
 
 
+def overload_classmethod(
+    family: Any,
+    name: str,
+    inline: object = "never",
+    prefer_literal: bool = False,
+    target: str = "generic",
+    jit_options: dict[str, object] | None = None,
+) -> Decorator:
+    """As `overload_method`, for a call on a class of types, such as `types.Array.ones(n)`."""
+    _identity.make_overloadable(family)
+    return _registrar("classmethod", name, family, target, prefer_literal)
+
+
 def _registrar(kind: str, subject: object, family: Any, target: str, prefer_literal: bool) -> Decorator:
-    if prefer_literal:
-        raise UnsupportedError("prefer_literal is not supported, since an overload sees no literal types")
     is_class = isinstance(family, type) and issubclass(family, types.Type)
     if kind != "function" and not (is_class or isinstance(family, types.Type)):
         raise TypeError("methods and attributes are overloaded for a type or a class of numba.types")
 
+    def receives(receiver: types.Type) -> bool:
+        if kind == "classmethod":
+            return isinstance(receiver, types.TypeRef) and receiver.instance_type == family
+        described = types.unliteral(receiver)
+        return isinstance(described, family) if is_class else bool(described == family)
+
     def register(body: FunctionType) -> FunctionType:
         def choose(*args: types.Type, **kwargs: types.Type) -> object:
-            if family is not None and not (isinstance(args[0], family) if is_class else args[0] == family):
+            if family is not None and not receives(args[0]) or not _accepts(body, args, kwargs):
                 return None
             chosen = body(*args, **kwargs)
             if chosen is not None and not isinstance(chosen, FunctionType | Dispatcher):
@@ -69,12 +85,22 @@ def _registrar(kind: str, subject: object, family: Any, target: str, prefer_lite
 
         _source.pin(body.__code__)
         source = _source.find(body.__code__)
-        _native.add_overload(kind, subject, target, choose, (source.name, source.text) if source else ("", ""))
+        file = (source.name, source.text) if source else ("", "")
+        _native.add_overload(kind.removeprefix("class"), subject, target, choose, bool(prefer_literal), file)
         if body.__module__ == "__main__":
             _identity.overloaded_in_main.append(subject)
         return body
 
     return register
+
+
+def _accepts(body: FunctionType, args: tuple[object, ...], kwargs: Mapping[str, object]) -> bool:
+    """Whether an overload has parameters for these arguments. One function may have an overload for each number."""
+    try:
+        inspect.signature(body).bind(*args, **kwargs)
+    except TypeError:
+        return False
+    return True
 
 
 def register_jitable(function: FunctionType | None = None, **options: object) -> Any:

@@ -29,7 +29,7 @@ class JitClassType(type):
         return operands.evaluate(f"a0({operands.arguments(args, kwargs)})")
 
 
-class _Spec:
+class Spec:
     """The fields of a class. They are spelled when first needed, since a deferred type is defined after the class."""
 
     def __init__(self, name: str, fields: dict[str, types.Type]) -> None:
@@ -51,7 +51,7 @@ def jitclass(cls_or_spec: Any = None, spec: Any = None) -> Any:
 def _compile_class(cls: type, spec: Mapping[str, types.Type] | Iterable[tuple[str, types.Type]] | None) -> type:
     if isinstance(cls, JitClassType):
         raise TypeError("cannot subclass from a jitclass")
-    fields = dict(spec or ())
+    fields = {_mangled(cls, name): kind for name, kind in dict(spec or ()).items()}
     if any(name not in fields for base in cls.__mro__ for name in vars(base).get("__annotations__", ())):
         fields |= {name: as_numba_type(it) for name, it in typing.get_type_hints(cls).items() if name not in fields}
     for name, kind in fields.items():
@@ -68,9 +68,16 @@ def _compile_class(cls: type, spec: Mapping[str, types.Type] | Iterable[tuple[st
     namespace |= {"__module__": cls.__module__, "__qualname__": cls.__qualname__, "__doc__": cls.__doc__}
     namespace |= {"__slots__": (), "class_type": class_type, "_numba_type_": class_type.instance_type}
     compiled = JitClassType(cls.__name__, (_native.Proxy,), namespace)
-    vars(module).update(members, **{"<spec>": _Spec(cls.__name__, fields), "<class>": compiled})
+    class_type.instance_type._python_class = compiled
+    vars(module).update(members, **{"<spec>": Spec(cls.__name__, fields), "<type>": class_type.instance_type})
     sys.modules[module.__name__] = module
     return compiled
+
+
+def _mangled(cls: type, name: Any) -> Any:
+    """The name that a private field has in the class's methods."""
+    is_private = isinstance(name, str) and name.startswith("__") and not name.endswith("__")
+    return f"_{cls.__name__.lstrip('_')}{name}" if is_private else name
 
 
 def _members_of(cls: type) -> dict[str, object]:
@@ -83,11 +90,13 @@ def _members_of(cls: type) -> dict[str, object]:
 
 def _for_python(member: Any) -> object:
     if isinstance(member, property):
-        return property(member.fget and _compiled(member.fget), member.fset and _compiled(member.fset))
-    return staticmethod(_compiled(member.__func__)) if isinstance(member, staticmethod) else _compiled(member)
+        return property(member.fget and compiled_member(member.fget), member.fset and compiled_member(member.fset))
+    return (
+        staticmethod(compiled_member(member.__func__)) if isinstance(member, staticmethod) else compiled_member(member)
+    )
 
 
-def _compiled(function: Any) -> Callable[..., Any]:
+def compiled_member(function: Any) -> Callable[..., Any]:
     """The real Numba could not take an instance, so a method is never handed over to it."""
     decoration = _handover.Decoration("jit", [], {}, ())
     return _dispatchers.CPUDispatcher(function, "_jitclass._compiled(f)", decoration)._keep()

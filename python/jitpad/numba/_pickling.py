@@ -105,7 +105,7 @@ class _Packer:
             return value
         if id(value) not in self.positions:
             self.positions[id(value)] = len(self.functions)
-            self._add(value.py_func if is_decorated else value, value._decoration if is_decorated else None)
+            self._add(value._function if is_decorated else value, value._decoration if is_decorated else None)
         return _Reference(self.positions[id(value)])
 
     def _add(self, function: FunctionType, decoration: Decoration | None) -> None:

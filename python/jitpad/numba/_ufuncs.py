@@ -64,9 +64,10 @@ class _NumpyUfunc(Dispatcher):
         loops = [(loop, [as_dtype(it).num for it in _elements(signature)]) for signature, loop in by_signature.items()]
         names = self.py_func.__code__.co_varnames
         written = [names.index(it) if isinstance(it, str) else it for it in options.get("writable_args", ())]
-        texts = self.__name__, self.__doc__ or ""
+        texts = self.__name__, self.__doc__ or "", self.signature
         identity = _IDENTITIES[options.get("identity")]
-        return _native.make_ufunc(texts, (self.nin, self.nout), loops, written, identity, self.signature)
+        is_parallel = options.get("target") == "parallel"
+        return _native.make_ufunc(texts, (self.nin, self.nout), loops, written, identity, is_parallel)
 
     def add(self, sig: object) -> Any:
         """Adds a loop, and returns a ufunc that has it, whatever other threads add meanwhile."""
@@ -90,7 +91,7 @@ class _NumpyUfunc(Dispatcher):
 
     def _make_loop(self, record: str, *fields: str) -> Dispatcher:
         kernel = _spell_kernel(self._decoration.options.get("fastmath"))
-        return Dispatcher(self.py_func, f"{record}({kernel}, {', '.join(fields)})", self._decoration)._keep()
+        return Dispatcher(self._function, f"{record}({kernel}, {', '.join(fields)})", self._decoration)._keep()
 
     def _apply(self, method: str, *args: object, **kwargs: Any) -> Any:
         if self._refusal is not None:
@@ -119,7 +120,7 @@ class _NumpyUfunc(Dispatcher):
         return None
 
     def _kernel(self) -> Dispatcher:
-        return Dispatcher(self.py_func, _spell_kernel(self._decoration.options.get("fastmath")), self._decoration)
+        return Dispatcher(self._function, _spell_kernel(self._decoration.options.get("fastmath")), self._decoration)
 
     @functools.cached_property
     def _needs_library(self) -> bool:
@@ -236,6 +237,10 @@ class GUFunc(_NumpyUfunc):
     def signature(self) -> str:
         operands = [f"({','.join(names)})" for names in self._axes]
         return "->".join(",".join(side) for side in (operands[: self.nin], operands[self.nin :]) if side)
+
+    @property
+    def is_dynamic(self) -> bool:
+        return not self._decoration.signatures
 
     def _check(self, signature: types.Signature) -> None:
         if len(signature.args) != len(self._axes):

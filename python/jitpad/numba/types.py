@@ -4,11 +4,13 @@ They are plain Python, because an overload's body uses them while the compiler i
 source of the same type in the library's `numba.types`.
 """
 
+import abc
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from types import SimpleNamespace
 from typing import Any
 
-from jitpad import _stand_ins
+from jitpad import _identity, _stand_ins
 from jitpad._structures import spell_dtype
 
 
@@ -18,6 +20,10 @@ class Type:
     def __init__(self, name: str, spelling: str | None = None) -> None:
         self.name = name
         self._spelling = spelling
+
+    @property
+    def key(self) -> str:
+        return self.name
 
     def __str__(self) -> str:
         return self.name
@@ -75,8 +81,22 @@ class FunctionType(Type):
         self.signature = signature
 
 
+class WrapperAddressProtocol(abc.ABC):
+    """The base of objects that compiled code can call as C functions."""
+
+    @abc.abstractmethod
+    def __wrapper_address__(self) -> int: ...
+
+    @abc.abstractmethod
+    def signature(self) -> Signature: ...
+
+
 # These classes only group others.
 class IterableType(Type):
+    pass
+
+
+class Hashable(Type):
     pass
 
 
@@ -92,11 +112,11 @@ class Buffer(IterableType, ArrayCompatible):
     pass
 
 
-class Boolean(Type):
+class Boolean(Hashable):
     bitwidth = 8
 
 
-class Number(Type):
+class Number(Hashable):
     def __init__(self, name: str) -> None:
         super().__init__(name, f"types.{name}")
         self.bitwidth = int(name.lstrip("abcdefghijklmnopqrstuvwxyz"))
@@ -166,13 +186,33 @@ class NumberClass(DTypeSpec):
         self.instance_type = self.dtype = instance_type
 
 
+class TypeRef(Type):
+    """The type of a type, or of a class, that is passed as a value."""
+
+    def __init__(self, instance_type: Any) -> None:
+        super().__init__(f"typeref[{instance_type}]")
+        self.instance_type = instance_type
+
+
 class DType(DTypeSpec):
     def __init__(self, dtype: Type) -> None:
         super().__init__(f"dtype({dtype})")
         self.dtype = dtype
 
 
-class UnicodeType(IterableType):
+class UnicodeType(IterableType, Hashable):
+    pass
+
+
+class SliceType(Type):
+    pass
+
+
+class Generator(IterableType):
+    pass
+
+
+class NumPyRandomGeneratorType(Type):
     pass
 
 
@@ -215,10 +255,48 @@ class CPointer(Type):
 class Record(Type):
     def __init__(self, dtype: Any) -> None:
         super().__init__(f"Record({dtype})", f"types._describe({spell_dtype(dtype)}.type)")
-        self.dtype, self.size = dtype, dtype.itemsize
+        self.dtype, self.size, self.aligned = dtype, dtype.itemsize, dtype.isalignedstruct
+
+    @classmethod
+    def make_c_struct(cls, name_types: Iterable[tuple[str, Type]]) -> "Record":
+        import numpy as np
+
+        return cls(np.dtype([(name, _numpy_support().as_dtype(kind)) for name, kind in name_types], align=True))
+
+    @property
+    def members(self) -> list[tuple[str, Type]]:
+        return [(name, self.typeof(name)) for name in sorted(self.dtype.names, key=self.offset)]
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return {name: SimpleNamespace(type=kind, offset=self.offset(name)) for name, kind in self.members}
+
+    def typeof(self, key: str) -> Type:
+        return _numpy_support().from_dtype(self.dtype[key])  # type: ignore[no-any-return]
+
+    def offset(self, key: str) -> int:
+        return int(self.dtype.fields[key][1])
+
+    def __len__(self) -> int:
+        return len(self.dtype.names)
 
 
-class BaseTuple(IterableType):
+def _numpy_support() -> Any:
+    """That module imports this one."""
+    return sys.modules["jitpad.numba._numpy_support"]
+
+
+class NestedArray(Array):
+    """The type of a record's field that is an array."""
+
+    def __init__(self, dtype: Type, shape: tuple[int, ...]) -> None:
+        super().__init__(dtype, len(shape), "C")
+        self.name, self.shape = f"nestedarray({dtype}, {shape})", shape
+
+    __repr__ = Type.__repr__
+
+
+class BaseTuple(IterableType, Hashable):
     def __init__(self, name: str, types: tuple[Type, ...]) -> None:
         super().__init__(name, f"types.Tuple(({_spell(*types)}))")
         self.types, self.count = types, len(types)
@@ -319,8 +397,12 @@ class DictType(IterableType):
 
 class Optional(Type):
     def __init__(self, typ: Type) -> None:
-        super().__init__(f"OptionalType({typ})", f"types.Optional({_spell(typ)})")
-        self.type = typ
+        self.name, self.type = f"OptionalType({typ})", typ
+
+    # This waits until it is needed, so that a `StructRef` can have a field of its own type.
+    @property
+    def _spelling(self) -> str:  # type: ignore[override]
+        return f"types.Optional({_spell(self.type)})"
 
 
 class ClassType(Type):
@@ -337,6 +419,33 @@ class ClassInstanceType(Type):
         spelling = f"_jitclass.JitClass(_host_module({class_type.module!r})).instance_type"
         super().__init__(f"instance.{class_type.name}", spelling)
         self.class_type, self.classname, self.struct = class_type, class_type.class_name, class_type.struct
+
+    # The class of its instances in Python.
+    _python_class: type
+
+
+class StructRef(Type):
+    """The base of the types that `structref.register` takes."""
+
+    # `register` and `define_boxing` set these.
+    _module_of: Callable[["StructRef"], str] | None = None
+    _python_class: type | None = None
+
+    def __init__(self, fields: Iterable[tuple[str, Type]]) -> None:
+        self._fields = tuple(self.preprocess_fields(tuple(fields)))
+        for name, kind in self._fields:
+            if not isinstance(name, str) or not isinstance(kind, Type):
+                raise ValueError(f"a field is a name and a Numba type, not {name!r} and {kind!r}")
+        self.name, self.field_dict = f"numba.{type(self).__name__}{self._fields}", dict(self._fields)
+
+    def preprocess_fields(self, fields: tuple[tuple[str, Type], ...]) -> Iterable[tuple[str, Type]]:
+        return fields
+
+    @property
+    def _spelling(self) -> str:  # type: ignore[override]
+        if self._module_of is None:
+            raise TypeError(f"{type(self).__name__} has not been passed to structref.register")
+        return f"_jitclass.JitClass(_host_module({self._module_of(self)!r})).instance_type"
 
 
 class DeferredType(Type):
@@ -361,24 +470,55 @@ def _resolved(spelling: str) -> str:
     return spelling
 
 
-# These exist only for `isinstance` tests, and never match: overloads see strings as UnicodeType and ints as Integer,
-# and never see Omitted.
 class Literal(Type):
+    """The type of an argument whose value is known when compiling."""
+
+    def __init__(self, value: object) -> None:
+        self.literal_value = value
+        self.literal_type = {bool: boolean, int: int64, str: unicode_type}[type(value)]
+        vars(self).update(vars(self.literal_type), name=f"Literal[{type(value).__name__}]({value})")
+
+
+class BooleanLiteral(Literal, Boolean):
     pass
+
+
+class IntegerLiteral(Literal, Integer):
+    signed = True
 
 
 class StringLiteral(Literal):
     pass
 
 
-class IntegerLiteral(Literal):
-    pass
+def literal(value: object) -> Literal:
+    kind = {bool: BooleanLiteral, int: IntegerLiteral, str: StringLiteral}.get(type(value))
+    if kind is None:
+        raise TypeError(f"{type(value)} cannot be a literal")
+    return kind(value)
+
+
+def unliteral(lit_type: Type) -> Type:
+    return lit_type.literal_type if isinstance(lit_type, Literal) else lit_type
 
 
 class UnicodeCharSeq(Type):
-    pass
+    """The element type of an array of strings."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(f"[unichr x {count}]", f"types.NumbaType(_string_element('U{count}'))")
+        self.count = count
 
 
+class CharSeq(Type):
+    """The element type of an array of bytes."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(f"[char x {count}]", f"types.NumbaType(_string_element('S{count}'))")
+        self.count = count
+
+
+# This never matches, since a default has its value's type.
 class Omitted(Type):
     pass
 
@@ -401,6 +541,7 @@ complex128 = c16 = Complex("complex128")
 unicode_type = string = UnicodeType("unicode_type", "types.unicode_type")
 none = void = NoneType("none", "types.none")
 voidptr = CPointer(none)
+npy_rng = NumPyRandomGeneratorType("NumPyRandomGeneratorType", "types.npy_rng")
 optional = Optional
 deferred_type = DeferredType
 
@@ -418,18 +559,28 @@ def _from_engine(name: str, parts: Any) -> Type:
         others = [part for part in parts if part != none]
         return Optional(others[0]) if len(others) == 1 else Type(" | ".join(map(str, parts)))
     if name == "void":
-        return Record(*parts)
+        return _numpy_support().from_dtype(*parts)  # type: ignore[no-any-return]
+    if name == "NumbaType":
+        return (NumberClass if isinstance(parts[0], Number | Boolean) else TypeRef)(*parts)
+    if name in ("_Family", "_Overloaded"):
+        known = parts[0].literal_value
+        return TypeRef(globals()[known] if name == "_Family" else _identity.overloaded(known))
+    if name == "_TypedFunction":
+        return FunctionType(parts[0].instance_type(*(it.instance_type for it in parts[1])))
+    if name in ("slice", "generator"):
+        return (SliceType if name == "slice" else Generator)(name)
     if name == "tuple":
         return Tuple(parts)
     if name == "ValueTuple":
         return NamedTuple(parts[1], _stand_ins.class_with(parts[0]))
     if name == "JitInstance":
-        return vars(sys.modules[parts[0]])["<class>"].class_type.instance_type  # type: ignore[no-any-return]
+        return vars(sys.modules[parts[0]])["<type>"]  # type: ignore[no-any-return]
     if compound := {
         "ndarray": Array,
         "_Pointer": CPointer,
         "datetime64": NPDatetime,
         "timedelta64": NPTimedelta,
+        "literal": literal,
         "Set": SetType,
         "set": Set,
         "number class": NumberClass,
@@ -440,5 +591,5 @@ def _from_engine(name: str, parts: Any) -> Type:
         "dict": DictType,
     }.get(name):
         return compound(*parts)  # type: ignore[no-any-return]
-    known = {"str": unicode_type, "NoneType": none}.get(name) or globals().get(name)
+    known = {"str": unicode_type, "NoneType": none, "Generator": npy_rng}.get(name) or globals().get(name)
     return known if isinstance(known, Type) else Type(name)

@@ -72,6 +72,7 @@ impl Numpy {
         match found.or_else(|| self.dtypes.iter().find(is_alike)) {
             Some(found) => Ok(found.0),
             None if dtype.has_fields() => structures::element_type(dtype, |field| self.element_type(field)),
+            None if let Some(strings) = Structure::of_strings(&dtype.to_string()) => strings.element_type(),
             None => time_type(dtype).ok_or_else(|| dtype.to_string()),
         }
     }

@@ -151,6 +151,10 @@ impl<'a, 'py> Exporter<'a, 'py> {
                 self.export_fields(value).map(|it| py.get_type::<PyRange>().call1((&it[0], &it[1], &it[2])))?
             }
             Some(class) if is_stand_in(ty) => bridge::ask(py, "original_of", (class, self.export_fields(value)?)),
+            // Numba gives a plain tuple for a named one such as `SVDResult`.
+            Some(_) if !self.crossing.is_speculative && jitpad_compiler::has_member(ty, "_as_tuple") => {
+                Ok(self.export_fields(value)?.swap_remove(0))
+            }
             _ => {
                 let key = self.identity(value);
                 if let Some(original) = self.original(&key) {

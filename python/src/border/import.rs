@@ -141,6 +141,9 @@ impl<'a, 'py> Importer<'a, 'py> {
         {
             return Some(TypedValue::zeroed(ty));
         }
+        if record_class(ty) == Some("_Recursion") {
+            return super::recursion::refers_to(ty, value).then(|| TypedValue::zeroed(ty));
+        }
         if let Ok(dispatcher) = value.cast::<Decorated>() {
             return self.import_dispatcher(dispatcher, ty);
         }
@@ -201,7 +204,10 @@ impl<'a, 'py> Importer<'a, 'py> {
                 (fields.len() == ty.fields()?.len()).then(|| self.import_fields(ty, fields.into_iter()))?
             }
             _ if opaque_description(ty).is_some()
-                || matches!(record_class(ty), Some("ValueEnum" | "ValueTupleClass")) =>
+                || matches!(
+                    record_class(ty),
+                    Some("ValueEnum" | "ValueTupleClass" | "_Overloaded" | "FFI" | "ErrorClass")
+                ) =>
             {
                 ((self.type_of)(value, self.interop, self.compiler) == ty).then(|| TypedValue::zeroed(ty))
             }
@@ -230,8 +236,9 @@ impl<'a, 'py> Importer<'a, 'py> {
     fn import_dispatcher(&mut self, object: &Bound<'py, Decorated>, ty: Type) -> Option<Imported> {
         let dispatcher = object.get();
         let value = match dispatcher.singleton.get() {
-            Some(&known) => (known == ty).then(|| TypedValue::zeroed(ty))?,
-            None => {
+            Some(&known) if known == ty => TypedValue::zeroed(ty),
+            // In a cycle of closures, a function's type depends on where the cycle was entered.
+            _ => {
                 let plain = undecorated(ty)?;
                 let function = self.import_function(dispatcher.function.bind(object.py()), plain)?;
                 let decorated = self.interop.functions.decorate(plain, dispatcher.decorator, self.compiler).ok()?;

@@ -16,6 +16,7 @@ mod owners;
 mod ownership;
 pub mod patterns;
 mod plans;
+pub mod recursion;
 mod scalars;
 mod sets;
 mod stand_ins;

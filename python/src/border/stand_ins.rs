@@ -1,5 +1,5 @@
 //! The Python objects that cross into Numba's code as records of plain values: named tuples, the members of
-//! enumerations, and C functions. See `_stand_ins.py`.
+//! enumerations, slices, polynomials and C functions. See `_stand_ins.py`.
 
 use jitpad_ir::{Name, Type, TypeKind};
 use pyo3::prelude::*;
@@ -23,7 +23,7 @@ impl<'py> StandIn<'py> {
 }
 
 pub fn is_stand_in(ty: Type) -> bool {
-    matches!(record_class(ty), Some("ValueTuple" | "Member" | "IntMember" | "CFunction"))
+    matches!(record_class(ty), Some("ValueTuple" | "Member" | "IntMember" | "CFunction" | "slice" | "Polynomial"))
 }
 
 /// For an instance of a `jitclass`, the name of the module that has its class's members.

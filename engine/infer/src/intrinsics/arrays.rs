@@ -33,6 +33,8 @@ pub enum ArrayIntrinsic {
     CoreDimensions,
     /// `(fields, size)`: see `structure`.
     Structure,
+    /// `(name)`: see `string_element`.
+    StringElement,
     /// `(array, indices)`: the address of an element, unchecked.
     Element,
     /// `(numbers and arrays)`: the element type that a ufunc converts them to.
@@ -79,6 +81,7 @@ impl Inferrer<'_> {
             }
             ArrayIntrinsic::CoreDimensions => Some(self.core_dimensions(*args.first()?)),
             ArrayIntrinsic::Structure => self.structure(*args.first()?, *args.get(1)?),
+            ArrayIntrinsic::StringElement => done(self.string_element(&self.text_of(*args.first()?)?)),
             ArrayIntrinsic::Element => {
                 let operands = [vec![*args.first()?], self.items(*args.get(1)?)?].concat();
                 done(self.out.emit(Op::Element, &operands, Scalar::Ptr))

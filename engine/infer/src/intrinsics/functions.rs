@@ -28,6 +28,12 @@ pub enum FunctionIntrinsic {
     ReturnedType,
     /// `(module, text)`: the value of an expression in a prelude module, or `None` if it is not a constant.
     Evaluate,
+    /// `(value)`: see `want_literal`.
+    WantLiteral,
+    /// `(signature, function)`: see `number_function`.
+    NumberFunction,
+    /// `(signature, number, action)`: see `with_numbered_function`.
+    WithNumberedFunction,
     /// `(function)`: whether it is the prelude's.
     IsLibrary,
     /// `(value)`: whether it is a function with code, and not an intrinsic.
@@ -109,6 +115,16 @@ impl Inferrer<'_> {
                 let text = self.text_of(*args.get(1)?)?;
                 let value = self.context.library_expression(&module, &text);
                 done(self.out.constant(value.unwrap_or_else(Constant::none)))
+            }
+            FunctionIntrinsic::WantLiteral => {
+                let is_wanted = self.want_literal(*args.first()?);
+                done(self.out.bool(is_wanted))
+            }
+            FunctionIntrinsic::NumberFunction => {
+                done(self.number_function(self.out.ty(*args.first()?), self.out.ty(*args.get(1)?)))
+            }
+            FunctionIntrinsic::WithNumberedFunction => {
+                Some(self.with_numbered_function(self.out.ty(*args.first()?), *args.get(1)?, *args.get(2)?))
             }
             FunctionIntrinsic::IsLibrary => done(self.out.bool(self.is_library(*args.first()?))),
             FunctionIntrinsic::IsPlainFunction => done(self.out.bool(self.out.ty(*args.first()?).function().is_some())),

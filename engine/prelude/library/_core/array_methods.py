@@ -1,5 +1,6 @@
 # The operators and methods of arrays and NumPy scalars. Each forwards to a NumPy function.
 
+import _times
 import numpy as np
 
 
@@ -174,7 +175,8 @@ class ndarray:
         return dense._view((dense.size,), (dense.itemsize,), "C")
 
     def sort(self, axis=-1, kind=None):
-        self._assign(np.sort(self, axis, kind))
+        sort = _times._TimeFunctions.sort if _holds_times(self) else np.sort
+        self._assign(sort(self, axis, kind))
 
     def partition(self, kth, axis=-1):
         self._assign(np.partition(self, kth, axis))

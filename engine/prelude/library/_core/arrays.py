@@ -1,5 +1,7 @@
 # An array's shape, memory and text. The compiler itself implements indexing with integers and slices.
 
+import _bytes
+import _string_arrays
 import _times
 import numpy as np
 
@@ -179,6 +181,9 @@ class ndarray(_ArrayLike, _Operators):
     def imag(self):
         return self._part(1) if _holds_complex(self) else _with_access(np.zeros_like(self), True)
 
+    def tobytes(self):
+        return _bytes.of_array(self)
+
     def item(self, *index):
         _refuse_records(self, "making a tuple of")
         if len(index) == 0:
@@ -222,7 +227,7 @@ class ndarray(_ArrayLike, _Operators):
         return _elementwise(None, _dtype(self), (self,), _new_order(order, self))
 
     def _fetch(self):
-        return void(self)
+        return _string_arrays.fetch(self) if _string_arrays.kind_of(_dtype(self)) is not None else void(self)
 
     def _assign(self, value):
         element = _dtype(self)

@@ -228,7 +228,7 @@ def _name_of_type(value):
 def _index(value: Literal):
     if isinstance(value, ndarray) and value.ndim == 0:
         return _index(value[()])
-    if _is_instance(value) and _has_member(value, "__index__"):
+    if not _is_number(value) and not isinstance(value, ndarray) and _has_member(value, "__index__"):
         return _index(value.__index__())
     if not _is_integer(value):
         raise TypeError(f"'{_name_of_type(value)}' object cannot be interpreted as an integer")

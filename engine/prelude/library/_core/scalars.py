@@ -1,5 +1,6 @@
 # NumPy's scalar types.
 
+import _string_arrays
 import _times
 import numpy as np
 
@@ -80,11 +81,12 @@ class integer(number):
     def item(self):
         return int(self)
 
+    # Under Numba, `int` of a uint64 is a uint64 again.
     def __str__(self):
-        return str(int(self))
+        return _rt.uint_to_str(self) if isinstance(self, uint64) else str(int(self))
 
     def __format__(self, spec):
-        return format(int(self), spec)
+        return _rt.format_uint(self, spec) if isinstance(self, uint64) else format(int(self), spec)
 
 
 class signedinteger(integer):
@@ -217,10 +219,14 @@ class dtype:
 
     @property
     def names(self):
+        if _string_arrays.kind_of(self.type) is not None:
+            return None
         return _map(lambda field: field[0], _zeroed(self.type)._fields) if _is_structure(self.type) else None
 
     @property
     def name(self):
+        if _string_arrays.kind_of(self.type) is not None:
+            return ("str" if self.kind == "U" else "bytes") + _constant_text(8 * self.itemsize)
         if _is_structure(self.type):
             return "void" + _constant_text(8 * self.itemsize)
         if _is_time(_zeroed(self.type)):
@@ -235,7 +241,7 @@ class dtype:
     def kind(self):
         zero = _zeroed(self.type)
         if _is_structure(self.type):
-            return "V"
+            return _string_arrays.kind_of(self.type) or "V"
         if _is_time(zero):
             return "M" if isinstance(zero, _times.datetime64) else "m"
         if isinstance(zero, integer):
@@ -277,6 +283,7 @@ def _element_type(spec: Literal):
         return spec._as_dtype()
     if isinstance(spec, str):
         if not _is_constant(spec):
+            _want_literal(spec)
             raise UnsupportedError("a dtype given as a string must be a literal")
         return _named_type(spec, (*_ELEMENT_TYPES, float16))
     if not isinstance(spec, type) or not _is_scalar_type(spec):
@@ -307,9 +314,13 @@ _ELEMENT_TYPES = (
 def _named_type(name: Literal, candidates):
     if name == "int" or name == "float" or name == "complex":
         return int64 if name == "int" else float64 if name == "float" else complex128
+    if name == "bool_" or name == "?" or name == "intp" or name == "int_":
+        return bool_ if name == "bool_" or name == "?" else int64
     if name == "double" or name == "d" or name == "single" or name == "f":
         return float64 if name == "double" or name == "d" else float32
     if len(candidates) == 0:
+        if _is_numba() and _string_element(name) is not None:
+            return _element_type(_string_element(name))
         if _is_speculative() or _times.named(name) is None:
             raise UnsupportedError(f"the dtype '{name}' is not supported")
         return _times.named(name)

@@ -1,5 +1,6 @@
 # Structured arrays. A field is a view of the array, and a record is a reference to one of its items.
 
+import _string_arrays
 from _signatures import _Display
 
 
@@ -21,12 +22,30 @@ class void:
         return len(_fields_of(self._item))
 
     def _get_field(self, key: Literal):
+        if not _is_constant(key):
+            return _map(lambda field: self._get_field(field[0]), _fields_of(self._item))[self._position_of(key)]
         view = self._item._get_field(self._name_of(key))
         return view[()] if view.ndim == 0 else view
 
     def _set_field(self, key: Literal, value):
+        if not _is_constant(key):
+            return self._set_at(self._position_of(key), value, 0)
         view = self._item._get_field(self._name_of(key))
         view[() if view.ndim == 0 else ...] = value
+
+    def _set_at(self, position, value, at: Literal):
+        if at == len(self) - 1 or position == at:
+            self._set_field(at, value)
+        else:
+            self._set_at(position, value, at + 1)
+
+    def _position_of(self, key):
+        if _is_integer(key):
+            return _position(key, len(self), "invalid index")
+        names = self.dtype.names
+        if key not in names:
+            raise ValueError("no field of name " + key)
+        return names.index(key)
 
     def __getitem__(self, key: Literal):
         return self._get_field(key)
@@ -53,10 +72,14 @@ class void:
 class _ArrayLike:
     def _get_field(self, name: Literal):
         if not _is_constant(name):
-            raise UnsupportedError("the name of a record's field must be a literal")
+            _want_literal(name)
+            raise UnsupportedError("the name of a field of an array must be a literal")
         _, element, offset, shape = _field_named(_fields_of(self), name)
+        is_number = self.ndim == 0 and len(shape) == 0 and not _is_structure(element) and not _on_device()
+        if (offset % _alignment(element) != 0 or self.itemsize % _alignment(element) != 0) and not is_number:
+            raise UnsupportedError("the field " + name + " is not aligned; read it from each record, or use align=True")
         if self.ndim > 0 and self.itemsize % _size_of(element) != 0:
-            raise UnsupportedError("a view of a complex field needs records whose size is a multiple of the field's")
+            raise UnsupportedError("a view of this field needs records whose size is a multiple of the field's")
         shape, order = _as_shape(shape), "C" if self.ndim == 0 else "A"
         strides = (*self.strides, *_dense_strides(shape, _size_of(element)))
         data, is_on_device = _offset(_field(self, 1), offset), not isinstance(self, ndarray)
@@ -70,11 +93,20 @@ def _is_structure(element):
     return isinstance(_zeroed(element), _Structure)
 
 
+def _alignment(element):
+    model = _zeroed(element)
+    return _size_of(
+        _type_of(model._words[0] if _is_structure(element) else model.real if _is_complex(model) else model)
+    )
+
+
 def _holds_records(a):
     return isinstance(a, _ArrayLike) and _is_structure(_dtype(a))
 
 
 def _refuse_records(a, action: Literal):
+    if _holds_records(a) and _string_arrays.kind_of(_dtype(a)) is not None:
+        raise UnsupportedError(action + " an array of strings is not supported; use its elements")
     if _holds_records(a):
         raise UnsupportedError(action + " records is not supported; use their fields")
     if _holds_times(a) and action != "comparing":
@@ -98,6 +130,8 @@ def _assign_records(a, value):
         if source.ndim > 0:
             return _copy_elements(a, source)
         _map(lambda field: a._set_field(field[0], source._get_field(field[0])), _fields_of(a))
+    elif _string_arrays.kind_of(_dtype(a)) is not None:
+        _string_arrays.fill(a, source)
     elif isinstance(source, tuple) and len(source) == len(_fields_of(a)):
         _map(lambda field, item: a._set_field(field[0], item), _fields_of(a), source)
     elif _is_number(source):

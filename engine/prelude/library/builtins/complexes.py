@@ -8,6 +8,8 @@ class complex:
     def __new__(cls, real=0.0, imag=None):
         if isinstance(real, str):
             return _make(cls, *_rt.str_to_complex(real))
+        if _class_name(type(real)) == "JitInstance" and imag is None:
+            return complex(real.__complex__() if real._has("__complex__") else float(real))
         if not _has_parts(real) and not _is_real(real):
             raise TypeError(f"complex() first argument must be a string or a number, not '{_name_of_type(real)}'")
         a, b = _parts(real)

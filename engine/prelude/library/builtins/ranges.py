@@ -114,6 +114,10 @@ class slice:
         return _make(cls, None, start, None) if stop is ... else _make(cls, start, stop, step)
 
     def indices(self, length, /):
+        _guard(length >= 0, ValueError, "length should not be negative")
+        return self._indices(length)
+
+    def _indices(self, length):
         step = 1 if self.step is None else _index(self.step)
         _guard(step != 0, ValueError, "slice step cannot be zero")
         low, high = (0, length) if step > 0 else (-1, _op("sub", length, 1))
@@ -122,7 +126,7 @@ class slice:
 
     # The first position, the number of positions and the step, in a sequence of this length.
     def _span(self, length):
-        start, stop, step = self.indices(length)
+        start, stop, step = self._indices(length)
         count = _count_steps(start, stop, step)
         return start if count > 0 else 0, count, step
 

@@ -79,6 +79,9 @@ def _float_extreme(which: Literal, x, y):
 
 
 def _candidates(first, rest):
+    if _is_numba() and len(rest) == 0 and isinstance(first, tuple) and len(first) > 0 and _all(_map(_is_real, first)):
+        # Numba gives the result the type that all the numbers unify to.
+        return _map(lambda item: _cast(item, _join(*_map(_type_of, first))), first)
     return first if len(rest) == 0 and not isinstance(first, spread) else _gathered((first, *rest))
 
 

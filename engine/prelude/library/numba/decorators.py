@@ -159,6 +159,8 @@ def literal_unroll(items):
 
 
 def literally(value: Literal):
+    if _want_literal(value):
+        raise UnsupportedError("literally() needs a literal, or an argument that Python passes")
     return value
 
 

@@ -179,7 +179,7 @@ class _Sampler:
         def draw(n, p):
             _guard(n >= 0, ValueError, "n < 0")
             _guard(0 <= p <= 1, ValueError, "p < 0, p > 1 or p is NaN")
-            return self._draw(_rt.draw_binomial, int(n), float(p))
+            return self._draw(_rt.draw_binomial, _index(int(n)), float(p))
 
         return _sample(int64, draw, size, n, p)
 

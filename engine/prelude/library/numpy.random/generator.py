@@ -62,6 +62,33 @@ class Generator(_Sampler):
         routine = _rt.draw_uniform if element is float64 else _rt.draw_uniform_single
         return _sample(element, lambda: float(self._draw(routine)), size)
 
+    def negative_binomial(self, n, p, size=None):
+        return _under_numba(int64, lambda n, p: _draw_negative_binomial(self, n, p), size, n, p)
+
+    def noncentral_chisquare(self, df, nonc, size=None):
+        return _under_numba(float64, self._noncentral, size, df, nonc)
+
+    def noncentral_f(self, dfnum, dfden, nonc, size=None):
+        def draw(m, n, shift):
+            return _op("div", self._noncentral(m, shift) * n, self.chisquare(n) * m)
+
+        return _under_numba(float64, draw, size, dfnum, dfden, nonc)
+
+    def _noncentral(self, df, shift):
+        return self.chisquare(df) if shift == 0 else _draw_noncentral_chisquare(self, df, shift)
+
+    def logseries(self, p, size=None):
+        return _under_numba(int64, lambda p: _draw_logseries(self, p), size, p)
+
+    def power(self, a, size=None):
+        return _under_numba(float64, lambda a: _draw_power(self, a), size, a)
+
+    def wald(self, mean, scale, size=None):
+        return _under_numba(float64, lambda mean, scale: _draw_wald(self, mean, scale), size, mean, scale)
+
+    def zipf(self, a, size=None):
+        return _under_numba(int64, lambda a: _draw_zipf(self, a), size, a)
+
     def integers(self, low, high=None, size=None, dtype: Literal = int64, endpoint=False):
         drawn = self._integers(low, high, size, _element_type(dtype), bool(endpoint))
         return drawn.item() if isinstance(drawn, generic) and (dtype is int or dtype is bool) else drawn

@@ -289,12 +289,12 @@ def signbit(x):
     return _op("copysign", _like(1, x), x) < 0
 
 
-def isposinf(x, /):
-    return equal(_not_complex(x), inf)
+def isposinf(x, /, out=None):
+    return _deliver(equal(_not_complex(x), inf), out)
 
 
-def isneginf(x, /):
-    return equal(_not_complex(x), -inf)
+def isneginf(x, /, out=None):
+    return _deliver(equal(_not_complex(x), -inf), out)
 
 
 def _not_complex(x):

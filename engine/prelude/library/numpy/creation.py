@@ -72,8 +72,12 @@ def _bound(x: Literal):
 
 
 def arange(start, stop=None, step: Literal = 1, dtype: Literal = None):
+    if step is None:
+        return arange(start, stop, 1, dtype)
     if stop is None:
         start, stop = 0, start
+    if _is_complex(start) or _is_complex(stop) or _is_complex(step):
+        raise UnsupportedError("a range of complex numbers is not supported")
     start, stop = _bound(start), _bound(stop)
     _guard(step != 0, ZeroDivisionError, "division by zero")
     if dtype is not None and _element_type(dtype) is bool_:
@@ -129,7 +133,9 @@ def logspace(start, stop, num=50, endpoint=True, base=10.0, dtype: Literal = Non
 
 def geomspace(start, stop, num=50, endpoint=True, dtype: Literal = None):
     _guard(start != 0 and stop != 0, ValueError, "Geometric sequence cannot include zero")
-    direction = sign(float(start))
+    if _is_complex(start) or _is_complex(stop):
+        start, stop = complex(start), complex(stop)
+    direction = start / abs(start) if _is_complex(start) else sign(float(start))
     values = direction * logspace(log10(start / direction), log10(stop / direction), num, endpoint)
     values[:1] = start
     if endpoint and num > 1:
@@ -162,17 +168,26 @@ def diagflat(v, k=0):
     return diag(ravel(v), k)
 
 
-def fill_diagonal(a, val):
-    if a.ndim != 2:
-        raise UnsupportedError("fill_diagonal is supported for two dimensions only")
-    line = _diagonal(a)
+def fill_diagonal(a, val, wrap=False):
+    if a.ndim < 2:
+        raise ValueError("array must be at least 2-d")
+    _guard(a.ndim == 2 or min(a.shape) == max(a.shape), ValueError, "All dimensions of input must be of equal length")
     if _is_numba() and _is_real(val) and _holds_integers(a):
         _guard(
             _convert(val, _dtype(a)) == _op("trunc", float(val)) or _convert(val, _dtype(a)) == val,
             ValueError,
             "Unable to safely conform val to a.dtype",
         )
-    line[:] = val if _is_number(val) else resize(val, len(line))
+    length = min(a.shape)
+    # A tall matrix wraps by leaving out one row after each diagonal.
+    starts = range(0, len(a) if wrap and a.ndim == 2 and length > 0 else 1, length + 1)
+    count = sum([min(length, len(a) - start) for start in starts]) if len(starts) > 1 else length
+    values, done = val if _is_number(val) else resize(val, count), 0
+    for start in starts:
+        rest = a[start:]
+        line = rest._view((min(length, len(rest)),), (sum(a.strides),))
+        line[:] = values if _is_number(values) else values[done : done + len(line)]
+        done += len(line)
 
 
 def tri(N, M=None, k=0, dtype: Literal = float):

@@ -296,6 +296,8 @@ def nonzero(a):
 
 
 def argwhere(a):
+    if ndim(a) == 0:
+        return zeros((count_nonzero(a), 0), int64)
     return stack(nonzero(a)).T
 
 

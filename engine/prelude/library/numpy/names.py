@@ -99,8 +99,9 @@ def issubdtype(arg1: Literal, arg2: Literal):
     return isinstance(_zeroed(_element_type(arg1)), arg2 if is_abstract else _element_type(arg2))
 
 
+@_attr.takes_records
 def isscalar(element):
-    return _is_number(element) or isinstance(element, str)
+    return _is_number(element) or _is_time(element) or isinstance(element, str)
 
 
 class iinfo:
@@ -144,6 +145,9 @@ class finfo:
     bits = property(lambda self: self._pick(32, 64))
     nmant = property(lambda self: self._pick(23, 52))
     nexp = property(lambda self: self._pick(8, 11))
+    iexp = property(lambda self: self.nexp)
+    machep = property(lambda self: -self.nmant)
+    negep = property(lambda self: -self.nmant - 1)
     maxexp = property(lambda self: self._pick(128, 1024))
     minexp = property(lambda self: self._pick(-126, -1022))
     precision = property(lambda self: self._pick(6, 15))

@@ -26,9 +26,19 @@ def _neighbours(a, axis):
     return _section(a, axis, 0, max(length - 1, 0)), _section(a, axis, min(length, 1), length)
 
 
-def ediff1d(ary):
+def ediff1d(ary, to_end=None, to_begin=None):
     flat = ravel(ary)
-    return flat[1:] - flat[:-1]
+    steps = flat[1:] - flat[:-1]
+    if to_end is None and to_begin is None:
+        return steps
+
+    def edge(values, name: Literal):
+        values = steps[:0] if values is None else ravel(values)
+        if not can_cast(_dtype(values), _dtype(flat), "same_kind"):
+            raise TypeError(f"dtype of `{name}` must be compatible with input `ary` under the `same_kind` rule.")
+        return values.astype(_dtype(steps))
+
+    return concatenate((edge(to_begin, "to_begin"), steps, edge(to_end, "to_end")))
 
 
 def gradient(f, *spacings, axis=None):
@@ -84,16 +94,19 @@ def trapezoid(y, x=None, dx=1.0, axis: Literal = -1):
     return (dx * (later + earlier) / 2.0).sum(axis)
 
 
-def unwrap(p, axis=-1):
+def unwrap(p, discont=None, axis=-1, *, period=6.283185307179586):
     p = asarray(p)
+    if not _is_float(period) and not _is_inexact(_dtype(p)):
+        raise UnsupportedError("unwrapping integers with an integer period is not supported")
     if not _is_inexact(_dtype(p)) and _dtype(p) is not int64:
         raise UnsupportedError("unwrapping narrow or unsigned integers is not supported; convert them first")
     p, axis = p.astype(_promoted(_dtype(p), float64) if _is_numba() else _mean_type(p, None)), _axis(axis, p.ndim)
     steps = diff(p, 1, axis)
-    wrapped = (steps + pi) % (2 * pi) - pi
-    wrapped = where((wrapped == -pi) & (steps > 0), pi, wrapped)
+    half = period / 2
+    wrapped = (steps + half) % period - half
+    wrapped = where((wrapped == -half) & (steps > 0), half, wrapped)
     rest = _neighbours(p, axis)[1]
-    rest += where(abs(steps) < pi, 0, wrapped - steps).cumsum(axis)
+    rest += where(abs(steps) < (half if discont is None else discont), 0, wrapped - steps).cumsum(axis)
     return p
 
 
@@ -105,20 +118,48 @@ def interp(x, xp, fp, left=None, right=None):
     _guard(len(xp) > 0, ValueError, "array of sample points is empty")
     results = empty(x.shape, fp.dtype)
     points, values = ravel(x), ravel(results)
+    at = 0
     for i in range(len(points)):
-        if points[i] < xp[0]:
-            values[i] = fp[0] if left is None else left
-        elif points[i] > xp[-1]:
-            values[i] = fp[-1] if right is None else right
+        point = points[i]
+        if point > xp[-1]:
+            values[i], at = fp[-1] if right is None else right, len(xp)
+        elif point < xp[0]:
+            values[i], at = fp[0] if left is None else left, -1
+        elif point != point:
+            values[i] = fp[0] if len(xp) == 1 else nan
         else:
-            values[i] = _interpolate(points[i], xp, fp)
+            at = _interval(xp, point, at)
+            values[i] = _interpolate(point, xp, fp, at)
     return results[()] if results.ndim == 0 else results
 
 
-def _interpolate(point, xp, fp):
-    at = _bisect(xp, point, True) - 1
-    if point != point or at == len(xp) - 1 or xp[at] == point:
-        return fp[at] if point == point else _like(nan, fp[at])
+# The position of the last sample that is not above the point. Neighbouring points are usually close, so the search
+# starts at `guess`. It probes the samples that NumPy's does, which decides the result if they are not in order.
+def _interval(xp, point, guess):
+    low, high = 0, len(xp)
+    if high <= 4:
+        while low + 1 < high and point >= xp[low + 1]:
+            low += 1
+        return low
+    guess = max(min(guess, high - 3), 1)
+    if point < xp[guess]:
+        if not point < xp[guess - 1]:
+            return guess - 1
+        low, high = guess - 8 if guess > 8 and point >= xp[guess - 8] else 0, guess - 1
+    elif point < xp[guess + 1] or point < xp[guess + 2]:
+        return guess if point < xp[guess + 1] else guess + 1
+    else:
+        low, high = guess + 2, guess + 8 if guess < high - 9 and point < xp[guess + 8] else high
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if point >= xp[middle] else (low, middle)
+    return low - 1
+
+
+def _interpolate(point, xp, fp, at):
+    _guard(at >= 0, UnsupportedError, "np.interp does not support nan among the sample points")
+    if at == len(xp) - 1 or xp[at] == point:
+        return fp[at]
     slope = divide(fp[at + 1] - fp[at], xp[at + 1] - xp[at])
     value = slope * (point - xp[at]) + fp[at]
     # Next to an infinite sample, interpolating from the other end may avoid a nan.
@@ -169,8 +210,23 @@ def _convolved(a, v, mode, trims_late):
 
 def cross(a, b):
     a, b = asarray(a), asarray(b)
+    is_valid = 2 <= a.shape[-1] <= 3 and 2 <= b.shape[-1] <= 3
+    _guard(is_valid, ValueError, _paraphrase("incompatible dimensions for cross product (dimension must be 2 or 3)"))
     if a.shape[-1] != 3 or b.shape[-1] != 3:
-        raise UnsupportedError("np.cross takes vectors of three components; for two, write x1 * y2 - y1 * x2")
+        # NumPy warns of two components, and its result has no last axis if both vectors have two.
+        if not _is_numba() or a.shape[-1] == b.shape[-1]:
+            raise UnsupportedError("np.cross takes vectors of three components; for two, write x1 * y2 - y1 * x2")
+        return _cross(_in_three_dimensions(a), _in_three_dimensions(b))
+    return _cross(a, b)
+
+
+def _in_three_dimensions(a):
+    longer = zeros((*a.shape[:-1], 3), _dtype(a))
+    longer[..., : a.shape[-1]] = a
+    return longer
+
+
+def _cross(a, b):
     product = empty(_broadcast((a, b)), _promoted(_dtype(a), _dtype(b)))
     for i in range(3):
         j, k = (i + 1) % 3, (i + 2) % 3

@@ -166,7 +166,8 @@ def _bisect_batch(a, values, is_right, lows):
 def digitize(x, bins, right=False):
     x = _not_complex(x)
     bins, side = asarray(bins), "left" if right else "right"
-    if _every(bins[:-1] <= bins[1:]):
+    # Nan compares as false, so it passes for increasing once the bins have begun to.
+    if _every(bins[:-1] <= bins[1:]) or bins[0] < bins[1] and _every(~(bins[:-1] > bins[1:])):
         return searchsorted(bins, x, side)
     _guard(_every(bins[:-1] >= bins[1:]), ValueError, "bins must be monotonically increasing or decreasing")
     return len(bins) - searchsorted(bins[::-1], x, side)
@@ -209,7 +210,7 @@ def isin(element, test_elements, assume_unique=False, invert=False):
 
 
 def intersect1d(ar1, ar2, assume_unique=False):
-    both = sort(concatenate((unique(ar1), unique(ar2))))
+    both = sort(concatenate((ravel(ar1), ravel(ar2)) if assume_unique else (unique(ar1), unique(ar2))))
     return both[1:][both[1:] == both[:-1]]
 
 
@@ -222,8 +223,11 @@ def setdiff1d(ar1, ar2, assume_unique=False):
     return a[isin(a, ar2, invert=True)]
 
 
-def setxor1d(ar1, ar2):
-    return setdiff1d(union1d(ar1, ar2), intersect1d(ar1, ar2), True)
+def setxor1d(ar1, ar2, assume_unique=False):
+    both = sort(concatenate((ravel(ar1), ravel(ar2)) if assume_unique else (unique(ar1), unique(ar2))))
+    differs = ones(len(both) + 1, bool)
+    differs[1:-1] = both[1:] != both[:-1]
+    return both[differs[1:] & differs[:-1]]
 
 
 def _has_negative_zero(a):

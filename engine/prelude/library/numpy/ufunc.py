@@ -107,28 +107,36 @@ class ufunc:
         return _deliver(_laid_like(totals, a), out)
 
     def reduceat(self, array, indices):
-        a, starts = asarray(array), asarray(indices)
-        totals = empty((len(starts), *a.shape[1:]), _reduction_type(self, a, None))
-        for i in range(len(starts)):
-            start, stop = int(starts[i]), int(starts[i + 1]) if i + 1 < len(starts) else len(a)
-            _guard(
-                0 <= start < len(a),
-                IndexError,
-                f"index {{}} out-of-bounds in {self.__name__}.reduceat [0, {{}})",
-                start,
-                len(a),
-            )
-            totals[i] = self.reduce(a[start:stop]) if stop > start + 1 else a[start]
-        return totals
+        a = asarray(array)
+        return _reduce_at(self, a, indices, _reduction_type(self, a, None))
 
     def at(self, a, indices, b=None, /):
-        offsets = _all_offsets(a, indices)
-        others = None if b is None else broadcast_to(b, offsets.shape).flatten()
-        offsets = offsets.ravel()
-        for i in range(len(offsets)):
-            element = a._view((), (), "C", int(offsets[i]))
-            result = self._apply((element, *(() if b is None else (others[i],))), None)
-            element[()] = _convert(result, _dtype(a))
+        _apply_at(lambda operands: self._apply(operands, None), a, indices, b)
+
+
+def _reduce_at(operation, a, indices, element):
+    starts = asarray(indices)
+    totals = empty((len(starts), *a.shape[1:]), element)
+    for i in range(len(starts)):
+        start, stop = int(starts[i]), int(starts[i + 1]) if i + 1 < len(starts) else len(a)
+        _guard(
+            0 <= start < len(a),
+            IndexError,
+            f"index {{}} out-of-bounds in {operation.__name__}.reduceat [0, {{}})",
+            start,
+            len(a),
+        )
+        totals[i] = operation.reduce(a[start:stop]) if stop > start + 1 else a[start]
+    return totals
+
+
+def _apply_at(apply, a, indices, b):
+    offsets = _all_offsets(a, indices)
+    others = None if b is None else broadcast_to(b, offsets.shape).flatten()
+    offsets = offsets.ravel()
+    for i in range(len(offsets)):
+        element = a._view((), (), "C", int(offsets[i]))
+        element[()] = _convert(apply((element, *(() if b is None else (others[i],)))), _dtype(a))
 
 
 # The fewest lanes for which a thread for each is faster than copying them to the host.

@@ -1,0 +1,1 @@
+# The package of `numba.np.extensions`.
