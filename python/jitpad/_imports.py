@@ -25,8 +25,10 @@ def redirect_numba() -> None:
         if level or name.partition(".")[0] != "numba" or not _is_users(globals or {}):
             return original(name, globals, locals, fromlist or (), level)
         ours = importlib.import_module("jitpad.numba")
-        # For a submodule that jitpad lacks, import the real Numba's.
-        module = sys.modules.get(f"jitpad.{name}") or importlib.import_module(name)
+        if ours._namespaces.notice_import(globals, sys._getframe(1).f_code, name, fromlist or ()):
+            return original(name, globals, locals, fromlist or (), level)
+        # For a path that Numba never had either, importing it gives the right error.
+        module = ours._import(name) or importlib.import_module(name)
         return module if fromlist else ours
 
     builtins.__import__ = _native.Importer(original, import_numba)
@@ -45,6 +47,11 @@ def replace_numba() -> None:
 
 def is_replaced() -> bool:
     return sys.modules.get("numba") is sys.modules["jitpad.numba"]
+
+
+def is_redirected(globals: Mapping[str, Any]) -> bool:
+    """Whether `import numba` is redirected in this namespace, because it is the user's."""
+    return isinstance(builtins.__import__, _native.Importer) and _is_users(globals)
 
 
 def reach_spawned_processes() -> None:

@@ -7,7 +7,8 @@ a small expression that applies the same operation to the native value.
 import functools
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from types import GenericAlias
+from typing import Any, Union
 
 from jitpad import _identity, _native
 from jitpad._errors import UnsupportedError
@@ -154,6 +155,13 @@ _SPECIAL: dict[str, Callable[..., Any]] = {
     **{f"__{name}__": _operator(symbol) for name, symbol in _OPERATORS.items()},
 }
 
+# What lets a class such as `numba.typed.List` be part of an annotation.
+_ANNOTATING: dict[str, Callable[..., Any]] = {
+    "__getitem__": lambda self, items: GenericAlias(self, items),
+    "__or__": lambda self, other: Union[self, other],  # noqa: UP007
+    "__ror__": lambda self, other: Union[other, self],  # noqa: UP007
+}
+
 
 # The members that only make sense in CPython, keyed by the name of the class.
 EXTRA_MEMBERS: dict[str, dict[str, object]] = {}
@@ -169,6 +177,8 @@ def proxy_class(name: str, special: list[str], methods: list[str]) -> type:
         members["__exit__"] = _exit
     if name in ("function", "method", "type"):
         members["__call__"] = _SPECIAL["__call__"]
+    if name == "type":
+        members |= _ANNOTATING
     if "__eq__" in special and "__setitem__" not in special:
         # Equal values may have different proxies, so the hash cannot depend on identity.
         members["__hash__"] = lambda self: hash(name)

@@ -32,7 +32,21 @@ pub fn call<'py>(
     refusals: Refusals,
     gil: Gil,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let mut entry = enter(py, host, site, values, refusals)?;
+    let entry = enter(py, host, site, values, refusals)?;
+    complete(entry, host, site, values, refusals, gil)
+}
+
+/// Makes a call whose values have been imported.
+#[inline]
+pub fn complete<'py>(
+    mut entry: PreparedCall<'py>,
+    host: &mut Lock,
+    site: &Site,
+    values: Values<'_, 'py>,
+    refusals: Refusals,
+    gil: Gil,
+) -> PyResult<Bound<'py, PyAny>> {
+    let py = entry.crossing.py;
     while entry.is_blocked && !host.shared_slots.has_own() {
         drop(entry);
         host.unlocked(py, || {

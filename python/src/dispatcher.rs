@@ -8,21 +8,24 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTuple};
+use pyo3::types::{IntoPyDict, PyDict, PyTuple};
 use smallvec::SmallVec;
 
-use crate::call::{Refusals, call};
+use crate::border::Purpose;
+use crate::call::{Refusals, complete, enter};
 use crate::decorated::Decorated;
 use crate::detached::Gil;
+use crate::entry::PreparedCall;
 use crate::host::Lock;
 use crate::lock::Guarded;
 use crate::shortcut::{Keyword, Shortcut};
-use crate::site::Site;
+use crate::site::{Site, Values};
 
 const MAX_SHORTCUTS: usize = 4;
 
 /// The callable that a decorator returns. Its Python subclass defines `_refused(error, args, kwargs)` for a call that
-/// cannot be compiled, and `_hand_over(args, kwargs)`, which gets every call once they are diverted.
+/// cannot be compiled, `_hand_over(args, kwargs)`, which gets every call once they are diverted, and
+/// `_compiling(args, kwargs)`. That returns `None`, or a function to call afterwards with the error or `None`.
 #[pyclass(frozen, subclass, extends = Decorated, module = "jitpad._native")]
 pub struct Dispatcher {
     forms: Guarded<RefCell<Vec<Rc<CallForm>>>>,
@@ -160,7 +163,15 @@ impl Dispatcher {
         let values: SmallVec<[_; 8]> = std::iter::once(this.clone().into_any()).chain(given()).map(Some).collect();
         let refusals =
             if dispatcher.refuses_at_once.load(Ordering::Relaxed) { Refusals::AtOnce } else { Refusals::WhenReached };
-        let result = call(py, host, &form.site, &values, refusals, gil)?;
+        let entry = match host.enter(py, &form.site, &values, Purpose::Call) {
+            Some(entry) => entry,
+            None => {
+                let named = keywords.iter().cloned().into_py_dict(py)?;
+                let finish = host.unlocked(py, || this.call_method1(intern!(py, "_compiling"), (arguments, named)))?;
+                compile(&finish, host, &form.site, &values, refusals)?
+            }
+        };
+        let result = complete(entry, host, &form.site, &values, refusals, gil)?;
         let entered = form.site.variants.borrow().first().cloned();
         if let Some(variant) = entered.filter(|it| gil == Gil::Held && it.may_get_shortcut()) {
             let shortcut =
@@ -171,4 +182,23 @@ impl Dispatcher {
         }
         Ok(result)
     }
+}
+
+/// Compiles a call, and then tells `finish`, unless that is `None`.
+#[cold]
+fn compile<'py>(
+    finish: &Bound<'py, PyAny>,
+    host: &mut Lock,
+    site: &Site,
+    values: Values<'_, 'py>,
+    refusals: Refusals,
+) -> PyResult<PreparedCall<'py>> {
+    let py = finish.py();
+    if !finish.is_none() {
+        // A listener may call compiled code, so it runs without the lock, and the values are imported again after it.
+        let compiled = enter(py, host, site, values, refusals).map(drop);
+        host.unlocked(py, || finish.call1((compiled.as_ref().err().map(|error| error.value(py)),)))?;
+        compiled?;
+    }
+    enter(py, host, site, values, refusals)
 }

@@ -1,8 +1,9 @@
-//! What a decorated function has been compiled for, and the code of that.
+//! What a decorated function has been compiled for, the code of that, and the time that it took.
 
 use jitpad_compiler::{Remark, Specialisation};
 use jitpad_ir::{Key, Place, Stage, Type};
 use jitpad_jit::line_of;
+use jitpad_output::PassRun;
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 
@@ -22,8 +23,11 @@ fn specialisations(function: &Bound<'_, PyAny>, place: Place, host: &mut Host) -
         // A kernel's environment has other types on the device.
         _ => ty.function().map(|it| (it.code, None, None)),
     };
+    let code = |ty: Type| ty.function().map(|it| it.code);
+    let wanted = identity(ty);
     let is_it = |it: &&Specialisation| {
-        it.key.mode.place == place && identity(it.key.function) == identity(ty) && it.refusal().is_none()
+        let Key { function, mode, .. } = it.key;
+        code(function) == code(ty) && mode.place == place && identity(function) == wanted && it.refusal().is_none()
     };
     let mut compiled: Vec<_> = host.engine.compiler.cache.iter().filter(is_it).collect();
     compiled.sort_by_key(|it| it.id);
@@ -49,16 +53,20 @@ pub fn signatures<'py>(function: &Bound<'py, PyAny>) -> PyResult<Vec<(Bound<'py,
     found.iter().map(|(key, result)| Ok((numba_type(py, *result)?, describe(py, &key.args)?))).collect()
 }
 
+fn key_at(function: &Bound<'_, PyAny>, position: usize, host: &mut Host) -> PyResult<Key> {
+    let found = specialisations(function, Place::Host, host).into_iter().nth(position);
+    found.map(|(key, _)| key).ok_or_else(|| PyIndexError::new_err("the function has been invalidated"))
+}
+
 /// The code of one of a function's [`signatures`]. `stage` is "typed", "llvm" or "asm", or "remarks" for what the
 /// passes say of its loops.
 #[pyfunction]
 pub fn inspect(function: &Bound<'_, PyAny>, position: usize, stage: &str) -> PyResult<String> {
     let py = function.py();
     let mut host = Lock::take(py)?;
-    let found = specialisations(function, Place::Host, &mut host);
-    let (key, _) = found.get(position).ok_or_else(|| PyIndexError::new_err("the function has been invalidated"))?;
+    let key = key_at(function, position, &mut host)?;
     let text = host.engine.guarded(|engine| {
-        let program = engine.compiler.compile_function(key)?;
+        let program = engine.compiler.compile_function(&key)?;
         match stage {
             "typed" => Ok(engine.inspector().stage_of(&program, Stage::Typed).to_string()),
             "remarks" => {
@@ -71,4 +79,31 @@ pub fn inspect(function: &Bound<'_, PyAny>, position: usize, stage: &str) -> PyR
         }
     });
     text.map_err(|error| host.exception(py, error))
+}
+
+/// Each pass that has run on one of a function's [`signatures`], with the seconds that it took to set up, to run, to tear
+/// down, and to compile other functions.
+#[pyfunction]
+pub fn pass_times(function: &Bound<'_, PyAny>, position: usize) -> PyResult<Vec<(&'static str, [f64; 4])>> {
+    let mut host = Lock::take(function.py())?;
+    let key = key_at(function, position, &mut host)?;
+    let rows = host.engine.compiler.cache.iter().filter(|it| it.key == key).min_by_key(|it| it.id);
+    let rows = rows.into_iter().flat_map(|it| &it.report.rows).map(|row| (row.pass, row.timing));
+    Ok(rows.map(|(pass, it)| (pass, [it.set_up, it.run, it.tear_down, it.nested].map(|it| it.as_secs_f64()))).collect())
+}
+
+type Timed = (String, f64);
+
+/// Runs LLVM on one of a function's [`signatures`]. Returns the seconds of each phase, and of each pass within it.
+#[pyfunction]
+pub fn llvm_times(function: &Bound<'_, PyAny>, position: usize) -> PyResult<Vec<(Timed, Vec<Timed>)>> {
+    let mut host = Lock::take(function.py())?;
+    let key = key_at(function, position, &mut host)?;
+    let phases = host.engine.guarded(|engine| {
+        let program = engine.compiler.compile_function(&key)?;
+        engine.inspector().llvm_phases(program.0[0], false)
+    });
+    let timed = |run: &PassRun| (run.name.clone(), run.time.as_secs_f64());
+    let phases = phases.map_err(|error| host.exception(function.py(), error))?;
+    Ok(phases.iter().map(|phase| (timed(phase), phase.parts.iter().map(timed).collect())).collect())
 }

@@ -86,7 +86,7 @@ mod _native {
     #[pymodule_export]
     use crate::importer::Importer;
     #[pymodule_export]
-    use crate::inspection::{inspect, kernel_signatures, signatures};
+    use crate::inspection::{inspect, kernel_signatures, llvm_times, pass_times, signatures};
     #[pymodule_export]
     use crate::interrupts::watch_signals;
     #[pymodule_export]

@@ -4,8 +4,9 @@ Each of the library's `numba` modules has a module here. A name is one of the fe
 proxy for the library's definition, or else the real Numba's.
 """
 
+import contextlib
 import functools
-import os
+import importlib
 import sys
 from collections import namedtuple
 from types import ModuleType
@@ -23,6 +24,10 @@ from jitpad.numba import (
     _internals,
     _jitclass,
     _kernels,
+    _namespaces,
+    _numpy_support,
+    _overloads,
+    _paths,
     _ufuncs,
     types,
 )
@@ -82,25 +87,6 @@ _COMPILER_ERRORS = """ByteCodeSupportError CompilerError ConstantInferenceError 
 _Version = namedtuple("_Version", "major minor patch short full")
 _VERSIONS = {"__version__": "0.68.1", "version_info": _Version(0, 68, 1, (0, 68), (0, 68, 1))}
 
-# The settings of warnings that are never given here, of allocation in kernels, which is always refused, and of the
-# library for threads.
-_IDLE_SETTINGS = (
-    "CUDA_LOW_OCCUPANCY_WARNINGS",
-    "CUDA_WARN_ON_IMPLICIT_COPY",
-    "DISABLE_PERFORMANCE_WARNINGS",
-    "CUDA_ENABLE_NRT",
-    "THREADING_LAYER",
-    "THREADING_LAYER_PRIORITY",
-)
-
-
-class _Config(ModuleType):
-    def __setattr__(self, name: str, value: object) -> None:
-        if name not in (*_IDLE_SETTINGS, "DISABLE_JIT") and not name.startswith("__"):
-            raise UnsupportedError(f"setting numba.config.{name} is not supported")
-        super().__setattr__(name, value)
-
-
 _EXTENDING: dict[str, object] = {
     it.__name__: it
     for it in (
@@ -148,12 +134,13 @@ _IN_PYTHON: dict[str, dict[str, object]] = {
         **_ERRORS,
     }
     | _shared_with("numba"),
-    "numba.config": {"DISABLE_JIT": int(os.environ.get("NUMBA_DISABLE_JIT") or 0)},
     "numba.experimental": {"jitclass": _jitclass.jitclass},
+    "numba.experimental.jitclass": {},
     "numba.core.dispatcher": {"Dispatcher": _dispatchers.CPUDispatcher},
     "numba.core.registry": {"CPUDispatcher": _dispatchers.CPUDispatcher},
     "numba.np": {},
     "numba.np.linalg": {"_LAPACK": _internals._LAPACK},
+    "numba.np.numpy_support": {it.__name__: it for it in (_numpy_support.as_dtype, from_dtype)},
     "numba.np.ufunc": {},
     "numba.np.ufunc.dufunc": {"DUFunc": _ufuncs.DUFunc},
     "numba.np.ufunc.gufunc": {"GUFunc": _ufuncs.GUFunc},
@@ -178,12 +165,12 @@ _IN_PYTHON: dict[str, dict[str, object]] = {
     "numba.core.target_extension": {"target_override": _extending.target_override},
 }
 
+_MADE_AT_ONCE = {*_IN_PYTHON, *(it for it in _native.library_modules() if it.partition(".")[0] == "numba")}
 
 # Other names of the modules.
 _ALIASES = {
     "numba.core.types": "numba.types",
-    "numba.cuda.np.numpy_support": "numba._numpy_support",
-    "numba.np.numpy_support": "numba._numpy_support",
+    "numba.cuda.np.numpy_support": "numba.np.numpy_support",
     "numba.core.config": "numba.config",
     "numba.cuda.args": "numba._arguments",
     "numba.cuda.types": "numba.types",
@@ -196,38 +183,67 @@ _ALIASES = {
 def _look_up(module: str, name: str) -> Any:
     own = sys.modules[f"jitpad.{module}"]
     if name == "__all__":
-        return [it for it in {*_native.library_names(module), *_IN_PYTHON.get(module, ())} if not it.startswith("_")]
-    if not name.startswith("__") and name in _native.library_names(module):
+        names = {*_native.library_names(module), *_IN_PYTHON.get(module, ()), *_paths.public_names(module)}
+        return [it for it in names if not it.startswith("_")]
+    if name.startswith("__") and name != "__version__":
+        raise AttributeError(f"module {module!r} has no attribute {name!r}")
+    if name in _native.library_names(module):
         value = vars(own)[name] = _proxy.attribute(_proxy.library(module), name)
         if isinstance(value, _proxy.Proxy):
             _identity.register(value, module, name)
         return value
-    if name == "__version__" or not name.startswith("__"):
-        real = _handover.real_module(module)
-        if found := getattr(real, name, None) or real and _handover.real_module(f"{module}.{name}"):
-            return found
-        if hasattr(real, name):
-            return getattr(real, name)
-        if found := (_VERSIONS.get(name) if module == "numba" else None) or _internals.look_up(module, name):
-            return found
+    if name in _paths.public_names(module):
+        return vars(own).setdefault(name, _paths.public_value(module, name))
+    path = f"{module}.{name}"
+    if not _namespaces.notice_use(sys._getframe(1).f_globals, [path]) and _paths.leads_to_public_names(path):
+        return _import(path)
+    if (real := _handover.real_module(module)) and hasattr(real, name):
+        return getattr(real, name)
+    if child := _import(path) or real and _handover.real_module(path):
+        return child
+    if module == "numba" and name in _VERSIONS:
+        return _VERSIONS[name]
+    if name != "__version__" and (unavailable := _internals.look_up(module, name)):
+        return unavailable
     raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
 
+def _import(module: str) -> ModuleType | None:
+    """jitpad's module at one of Numba's paths. For one with nothing of jitpad's, the real Numba's is preferred."""
+    if module not in _paths.MODULES or module in _MADE_AT_ONCE:
+        return sys.modules.get(f"jitpad.{module}")
+    real = None if _paths.leads_to_public_names(module) else _handover.real_module(module)
+    return real or importlib.import_module(f"jitpad.{module}")
+
+
+def _make_late(module: str) -> ModuleType:
+    own = _fill(module, ModuleType(f"jitpad.{module}"))
+    # Compiled code sees only a module's dict. The names have to wait if the engine is what is importing.
+    with contextlib.suppress(RuntimeError):
+        vars(own).update({name: _paths.public_value(module, name) for name in _paths.public_names(module)})
+    return own
+
+
+def _fill(module: str, own: ModuleType) -> ModuleType:
+    vars(own).update(_IN_PYTHON.get(module, {}), __getattr__=functools.partial(_look_up, module))
+    vars(own).setdefault("__path__", [])
+    return own
+
+
 def _make_modules() -> None:
-    compiled = (it for it in _native.library_modules() if it.partition(".")[0] == "numba")
-    for module in sorted({*compiled, *_IN_PYTHON, *_internals.MODULES}):
+    for module in sorted(_MADE_AT_ONCE):
         name = f"jitpad.{module}"
-        own = sys.modules.setdefault(name, (_Config if module == "numba.config" else ModuleType)(name))
-        vars(own).update(_IN_PYTHON.get(module, {}), __getattr__=functools.partial(_look_up, module))
-        vars(own).setdefault("__path__", [])
+        own = sys.modules[name] = _fill(module, sys.modules.get(name) or ModuleType(name))
         for attribute, value in _IN_PYTHON.get(module, {}).items():
             if not isinstance(value, types.Type) and attribute in _native.library_names(module):
                 _identity.register(value, module, attribute)
         if "." in module:
             parent, _, child = name.rpartition(".")
-            vars(sys.modules[parent])[child] = own
+            # `numba.experimental.jitclass` is a package, but as an attribute it is the decorator.
+            vars(sys.modules[parent]).setdefault(child, own)
     for alias, target in _ALIASES.items():
         _add_module(f"jitpad.{alias}", sys.modules[f"jitpad.{target}"])
+    sys.meta_path.append(_paths.Finder(_make_late))
 
 
 def _add_module(name: str, module: ModuleType) -> None:
@@ -239,6 +255,7 @@ def _add_module(name: str, module: ModuleType) -> None:
 
 
 _proxy.EXTRA_MEMBERS["DeviceNDArray"] = _device_arrays.MEMBERS
+_handover.preparations.append(_overloads.replay)
 _make_modules()
 _imports.reach_spawned_processes()
 sys.addaudithook(_source.note_generated)

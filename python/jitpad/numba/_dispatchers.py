@@ -4,14 +4,19 @@ import functools
 import importlib
 import re
 import sys
+import weakref
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from types import CodeType, FunctionType, MethodType, SimpleNamespace
-from typing import Any, Self, TextIO
+from typing import Any, NamedTuple, Self, TextIO, TypeVar, cast
 
 from jitpad import _native, _proxy, _source
 from jitpad._errors import Refusal
-from jitpad.numba import _handover, _pickling, types
+from jitpad.numba import _config, _handover, _pickling, _timings, types
+
+_Member = TypeVar("_Member", bound=Callable[..., Any])
+_Finish = Callable[[BaseException | None], None]
 
 # Options that do not affect the compiled code.
 HINTS: dict[str, set[str]] = {
@@ -23,6 +28,10 @@ HINTS: dict[str, set[str]] = {
     "stencil": set(),
     "cuda.jit": {"device", "inline", "lineinfo", "cache", "opt", "forceinline", "lto"},
 }
+
+
+# What the decorators have returned.
+decorated: "weakref.WeakSet[Dispatcher]" = weakref.WeakSet()
 
 
 class Dispatcher(_native.Dispatcher):
@@ -41,7 +50,7 @@ class Dispatcher(_native.Dispatcher):
         self._refuses_at_once = True
 
     def _hand_over(self, args: tuple[object, ...], kwargs: dict[str, object] | None) -> Any:
-        return _handover.call(self, args, kwargs or {})
+        return _handover.call_real(_handover.real_dispatcher(self), args, kwargs or {})
 
     def _refused(self, error: Refusal, args: tuple[object, ...], kwargs: dict[str, object] | None) -> Any:
         if not self._refuses_at_once:
@@ -51,6 +60,15 @@ class Dispatcher(_native.Dispatcher):
         self._refuses_at_once = False
         self._configure(refuses_at_once=False, is_diverted=self._refusal is not None)
         return self(*args, **kwargs or {})
+
+    def _divert(self, reason: str) -> None:
+        """Lets the real Numba take all later calls."""
+        self._refusal, self._refuses_at_once = reason, False
+        self._configure(refuses_at_once=False, is_diverted=True)
+
+    def _compiling(self, args: tuple[object, ...], kwargs: dict[str, object]) -> _Finish | None:
+        """Called before a call is compiled. Returns what to call afterwards, with any error."""
+        return None
 
     def _prepare(self, signature: types.Signature, refuses_at_once: bool) -> None:
         """Compiles a call with a signature's types."""
@@ -81,6 +99,25 @@ class Dispatcher(_native.Dispatcher):
     __qualname__: str
 
 
+def _or_numbas(member: _Member) -> _Member:
+    """Makes a method or a property ask the real Numba, once that runs the function."""
+
+    @functools.wraps(member)
+    def ask(self: Dispatcher, *args: object, **kwargs: object) -> Any:
+        if self._refusal is None or self._decoration.decorator != "jit":
+            return member(self, *args, **kwargs)
+        real = getattr(_handover.real_dispatcher(self), member.__name__)
+        return _handover.call_real(real, args, kwargs) if callable(real) else real
+
+    return cast(_Member, ask)
+
+
+class _CompileStats(NamedTuple):
+    cache_path: str | None
+    cache_hits: Counter[_timings.Arguments]
+    cache_misses: Counter[_timings.Arguments]
+
+
 class CPUDispatcher(Dispatcher):
     """A function under `@jit`."""
 
@@ -88,6 +125,7 @@ class CPUDispatcher(Dispatcher):
     _frozen: Dispatcher | None = None
 
     @property
+    @_or_numbas
     def nopython_signatures(self) -> list[types.Signature]:
         """The declared signatures, or else those that it has been compiled for."""
         for declared in self._decoration.signatures:
@@ -98,12 +136,73 @@ class CPUDispatcher(Dispatcher):
         return [types.Signature(result, args) for args, result in known or compiled.items()]
 
     @property
+    @_or_numbas
     def signatures(self) -> list[tuple[types.Type, ...]]:
         return [it.args for it in self._decoration.signatures or self.nopython_signatures]
 
     @property
+    @_or_numbas
     def overloads(self) -> dict[tuple[types.Type, ...], Any]:
         return {it.args: SimpleNamespace(signature=it, entry_point=self) for it in self.nopython_signatures}
+
+    @property
+    @_or_numbas
+    def stats(self) -> _CompileStats:
+        """jitpad has no cache on disk, so each signature is a miss."""
+        return _CompileStats(None, Counter(), Counter(self.signatures))
+
+    @_or_numbas
+    def get_metadata(self, signature: object = None) -> Any:
+        """The times that compiling took, for one signature, or else in a dict for each."""
+        if signature is None:
+            return {args: self.get_metadata(args) for args in self.signatures}
+        position = self._position(signature)
+        record = self._compilations.setdefault(self._compiled()[position], _timings.Compilation())
+        return record.metadata(self, position)
+
+    @functools.cached_property
+    def _compilations(self) -> dict[_timings.Arguments, _timings.Compilation]:
+        return {}
+
+    def _compiled(self) -> list[_timings.Arguments]:
+        return [tuple(args) for _, args in _native.signatures(self)]
+
+    def _compiling(self, args: tuple[object, ...], kwargs: dict[str, object]) -> _Finish | None:
+        given = _timings.argument_types(self.py_func, args, kwargs)
+        if given is None:
+            return None
+        declared = self._decoration.signatures
+        fitting = [it for it in declared if it.args == given or len(declared) == 1]
+        return self._start_compiling(fitting[0] if fitting else types.Signature(None, given))
+
+    def _start_compiling(self, signature: types.Signature) -> _Finish | None:
+        """Broadcasts the start of a compilation, unless the function already has code for these types."""
+        known = self._compiled()
+        if signature.args in known or signature.args in self._compilations:
+            return None
+        record = _timings.Compilation()
+        record.start(self, signature.args, signature.return_type)
+
+        def finish(error: BaseException | None) -> None:
+            # Only now is it known which of several declared signatures the arguments were converted to.
+            if error is None:
+                offered = [it.args for it in self._decoration.signatures] or self._compiled()
+                if signature.args not in offered:
+                    new = (it for it in self._compiled() if it in offered and it not in known)
+                    record.data["args"] = next(new, signature.args)
+                self._compilations[signature.args] = self._compilations[record.data["args"]] = record
+            record.end(error)
+
+        return finish
+
+    def _prepare(self, signature: types.Signature, refuses_at_once: bool) -> None:
+        finish = self._start_compiling(signature) or (lambda _: None)
+        try:
+            super()._prepare(signature, refuses_at_once)
+        except BaseException as error:
+            finish(error)
+            raise
+        finish(None)
 
     @property
     def targetoptions(self) -> dict[str, object]:
@@ -119,6 +218,7 @@ class CPUDispatcher(Dispatcher):
     def __defaults__(self) -> tuple[object, ...] | None:
         return self.py_func.__defaults__
 
+    @_or_numbas
     def compile(self, sig: object) -> Callable[..., Any]:
         """Compiles for a signature now. Returns a function that converts its arguments and its result to that."""
         (signature,) = read_signatures(sig)
@@ -148,23 +248,28 @@ class CPUDispatcher(Dispatcher):
     def enable_caching(self) -> None:
         """Does nothing, as `cache=True` does."""
 
+    @_or_numbas
     def inspect_llvm(self, signature: object = None) -> Any:
         return self._inspect(signature, "llvm")
 
+    @_or_numbas
     def inspect_asm(self, signature: object = None) -> Any:
         return self._inspect(signature, "asm")
 
+    @_or_numbas
     def inspect_types(self, file: TextIO | None = None, signature: object = None, **style: object) -> None:
         """Prints the typed IR."""
         for args in self.signatures if signature is None else [signature]:
             print(self.__name__, args, file=file)
             print(self._inspect(args, "typed"), file=file)
 
+    @_or_numbas
     def inspect_cfg(self, signature: object = None, **style: object) -> Any:
         if signature is None:
             return {args: self.inspect_cfg(args) for args in self.signatures}
         return ControlFlowGraph(self.inspect_llvm(signature))
 
+    @_or_numbas
     def parallel_diagnostics(self, signature: object = None, level: int = 1) -> None:
         """Prints which loops and array expressions run on threads, and why others do not."""
         for args in self.signatures if signature is None else [signature]:
@@ -174,16 +279,16 @@ class CPUDispatcher(Dispatcher):
     def _inspect(self, signature: object, stage: str) -> Any:
         if signature is None:
             return {args: self._inspect(args, stage) for args in self.signatures}
+        return _native.inspect(self, self._position(signature), stage)
+
+    def _position(self, signature: object) -> int:
+        """Where a signature is among the compiled ones. A declared one is compiled first, if it has not been."""
         (wanted,) = read_signatures(signature)
         if wanted.args not in self.signatures:
             raise KeyError(wanted.args)
-
-        def compiled() -> list[tuple[types.Type, ...]]:
-            return [tuple(args) for _, args in _native.signatures(self)]
-
-        if wanted.args not in compiled():
+        if wanted.args not in self._compiled():
             self.compile(wanted)
-        return _native.inspect(self, compiled().index(wanted.args), stage)
+        return self._compiled().index(wanted.args)
 
 
 class ControlFlowGraph:
@@ -254,7 +359,10 @@ def decorator(
         function = function.py_func if isinstance(function, Dispatcher) else function
         if not isinstance(function, FunctionType):
             raise TypeError(f"{name} takes a function, not {type(function).__name__}")
-        return make(function, spelling, _handover.Decoration(name, signatures, dict(options), others))
+        made = make(function, spelling, _handover.Decoration(name, signatures, dict(options), others))
+        if isinstance(made, Dispatcher):
+            decorated.add(made)
+        return made
 
     return decorate(given) if callable(given) else decorate
 
@@ -287,7 +395,7 @@ def jit(signature_or_function: object = None, locals: Mapping[str, types.Type] |
         function.py_func = function
         return function
 
-    is_off = options.get("forceobj") or sys.modules["jitpad.numba.config"].DISABLE_JIT
+    is_off = options.get("forceobj") or _config.module.DISABLE_JIT
     options = {**options, "locals": locals} if locals else options
     return decorator("jit", signature_or_function, options, in_python if is_off else CPUDispatcher, spell_jit)
 

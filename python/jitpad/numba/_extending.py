@@ -13,6 +13,8 @@ from jitpad.numba._dispatchers import HINTS, CPUDispatcher, Dispatcher
 
 Decorator = Callable[[FunctionType], FunctionType]
 
+registered: list[tuple[str, object, object, FunctionType, dict[str, object]]] = []
+
 
 def overload(
     function: object,
@@ -70,6 +72,7 @@ def _registrar(kind: str, subject: object, family: Any, target: str, prefer_lite
         _source.pin(body.__code__)
         source = _source.find(body.__code__)
         _native.add_overload(kind, subject, target, choose, (source.name, source.text) if source else ("", ""))
+        registered.append((kind, subject, family, body, {"target": target}))
         if body.__module__ == "__main__":
             _identity.overloaded_in_main.append(subject)
         return body

@@ -5,19 +5,30 @@ from typing import Any, NoReturn
 
 from jitpad._classes import Substitute
 from jitpad._errors import UnsupportedError
+from jitpad.numba import _paths, types
 
-# The modules that have nothing else.
-MODULES = [f"numba.core.{name}" for name in "cgutils datamodel imputils ir typing typing.templates".split()]
-MODULES.append("numba.np.arrayobj")
-_EXTENDING = """
+EXTENDING = """
     BoundLiteralArgs NativeValue SentryLiteralArgs box infer infer_getattr lower_builtin lower_cast lower_getattr
     lower_getattr_generic lower_setattr lower_setattr_generic make_attribute_wrapper models overload_classmethod reflect
     register_model sentry_literal_args type_callable typeof_impl unbox
 """.split()
+_TYPES = """
+    ArrayCTypes ArrayFlags ArrayIterator BaseAnonymousTuple BaseFunction BooleanLiteral BoundFunction ByteArray Bytes
+    Callable CharSeq CompileResultWAP ConstSized Container ContextManager Dispatcher Dummy EllipsisType EnumClass
+    EnumMember EnumerateType EphemeralPointer ExceptionClass ExceptionInstance ExternalFunction ExternalFunctionPointer
+    Function Generator Hashable IntEnumClass IntEnumMember IteratorType LiteralList LiteralStrKeyDict
+    MakeFunctionLiteral MemInfoPointer MemoryView Module MutableSequence NamedTupleClass NestedArray
+    NumPyRandomBitGeneratorType NumPyRandomGeneratorType Object Opaque Pair Phantom PolynomialType PyObject RangeType
+    RawPointer SimpleIterableType SimpleIteratorType Sized SliceLiteral SliceType StarArgTuple StarArgUniTuple StructRef
+    TypeRef Undefined UnionType VarArg WrapperAddressProtocol ZipType Any ellipsis ffi ffi_forced_object literal
+    maybe_literal npy_bitgen npy_rng pyfunc_type pyobject slice2_type slice3_type undefined unknown unliteral
+""".split()
+# What the public modules have that jitpad lacks. An internal module is taken to have any name.
 _NAMES = {
-    "numba": ["gdb", "gdb_breakpoint", "gdb_init"],
-    "numba.extending": _EXTENDING,
-    "numba.core.extending": _EXTENDING,
+    "numba": ["ffi", "ffi_forced_object", "gdb", "gdb_breakpoint", "gdb_init"],
+    "numba.extending": [*EXTENDING, "ReduceMixin", "include_path"],
+    "numba.core.extending": [*EXTENDING, "ReduceMixin", "include_path", "_Intrinsic"],
+    "numba.types": _TYPES,
 }
 
 
@@ -32,8 +43,12 @@ class Unavailable:
             f"{self.__name__} works on Numba's own compiler or on LLVM IR, so jitpad cannot support it"
         )
 
-    def __mro_entries__(self, bases: object) -> NoReturn:
+    def __instancecheck__(self, value: object) -> NoReturn:
         self()
+
+    def __mro_entries__(self, bases: object) -> tuple[type]:
+        """A library may define a subclass that it never uses."""
+        return (type(self.__name__, (), {"__new__": self}),)
 
     def __getattr__(self, name: str) -> "Unavailable":
         if name.startswith("_"):
@@ -53,7 +68,15 @@ def intrinsic(*function: Any, **options: object) -> Any:
 def look_up(module: str, name: str) -> object | None:
     if name == "intrinsic" and module.endswith("extending"):
         return intrinsic
-    return Unavailable(f"{module}.{name}") if module in MODULES or name in _NAMES.get(module, ()) else None
+    is_internal = module in _paths.MODULES and module not in _paths.BARE_PACKAGES
+    return Unavailable(f"{module}.{name}") if is_internal or name in _NAMES.get(module, ()) else None
+
+
+Signature = types.Signature
+
+
+def signature(return_type: types.Type | None, *args: types.Type) -> Signature:
+    return Signature(return_type, args)
 
 
 def _LAPACK() -> SimpleNamespace:
