@@ -14,6 +14,8 @@ from jitpad.numba._dispatchers import HINTS, CPUDispatcher, Dispatcher
 
 Decorator = Callable[[FunctionType], FunctionType]
 
+registered: list[tuple[str, object, object, FunctionType, dict[str, object]]] = []
+
 
 def overload(
     function: object,
@@ -87,6 +89,7 @@ def _registrar(kind: str, subject: object, family: Any, target: str, prefer_lite
         source = _source.find(body.__code__)
         file = (source.name, source.text) if source else ("", "")
         _native.add_overload(kind.removeprefix("class"), subject, target, choose, bool(prefer_literal), file)
+        registered.append((kind, subject, family, body, {"target": target, "prefer_literal": prefer_literal}))
         if body.__module__ == "__main__":
             _identity.overloaded_in_main.append(subject)
         return body

@@ -12,9 +12,10 @@ from typing import Any
 
 from jitpad import _identity, _stand_ins
 from jitpad._structures import spell_dtype
+from jitpad.numba._subclasses import Extensible
 
 
-class Type:
+class Type(metaclass=Extensible):
     is_internal = True
 
     def __init__(self, name: str, spelling: str | None = None) -> None:
