@@ -51,9 +51,9 @@ def namespace_of(cls: type) -> object:
 
 
 def numba_type(name: str, arguments: Any) -> object:
-    from jitpad.numba import types
+    from jitpad.numba import _engine_types
 
-    return types._from_engine(name, arguments)
+    return _engine_types.from_engine(name, arguments)
 
 
 def thread_count() -> int:

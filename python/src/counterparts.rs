@@ -62,6 +62,7 @@ pub fn numba_type(py: Python<'_>, ty: Type) -> PyResult<Bound<'_, PyAny>> {
             let signature = fields[0].kind().children().iter().map(|&part| numba_type(py, part));
             (class, signature.collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)?)
         }
+        TypeKind::Function(ref function) => ("function".into(), (function.name.as_str(),).into_bound_py_any(py)?),
         TypeKind::Union(_) => ("union".into(), parts()?.into_bound_py_any(py)?),
         TypeKind::Tuple(_) | TypeKind::Object { .. } => (class_of(ty), parts()?.into_bound_py_any(py)?),
         _ => (class_of(in_numpy(ty)), ().into_bound_py_any(py)?),

@@ -63,9 +63,15 @@ fn choose(
         let types = positional.iter().map(|&ty| argument_type(py, ty)).collect::<PyResult<Vec<_>>>()?;
         body.call(PyTuple::new(py, types)?, Some(&named))
     };
-    let chosen = run().map_err(|error| match error.is_instance_of::<PyTypeError>(py) {
-        true => Diagnostic::new(ErrorKind::TypeError, error.value(py).to_string()),
-        false => interop.stash(error),
+    let chosen = run().map_err(|error| {
+        let is_limit = error.get_type(py).name().is_ok_and(|name| name == "UnsupportedError");
+        match () {
+            _ if is_limit => unsupported(error.value(py).to_string()),
+            _ if error.is_instance_of::<PyTypeError>(py) => {
+                Diagnostic::new(ErrorKind::TypeError, error.value(py).to_string())
+            }
+            _ => interop.stash(error),
+        }
     })?;
     if chosen.is_none() {
         return Ok(None);

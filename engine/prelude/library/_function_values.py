@@ -41,5 +41,7 @@ def erased(function, signature):
     if _is_plain_function(function) and not _is_library(function) and _parameter_count(function) < len(signature.args):
         raise TypeError(f"{_function_name(function)} has too few parameters for the signature")
     function = conformed(function, signature)
+    # As in Numba, it is compiled for the signature now.
+    _result_type(function, *_map(lambda kind: _zeroed(_declared_type(kind)), signature.args))
     held = _new(_Held[_type_of(function)], function)
     return _TypedFunction(signature, _number_function(signature, function), _reinterpret(held, _ref))

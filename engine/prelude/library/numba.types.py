@@ -115,6 +115,9 @@ class NumbaType:
     def __eq__(self, other):
         return isinstance(other, NumbaType) and _same_type(self._type, other._type)
 
+    def __instancecheck__(self, value):
+        return _describe(_type_of(value)).name == self.name
+
     def __call__(self, *arguments: Literal):
         if len(arguments) == 1 and not isinstance(arguments[0], NumbaType):
             return self._type(arguments[0])

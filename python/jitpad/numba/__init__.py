@@ -237,13 +237,15 @@ def _make_modules() -> None:
     for module in sorted(_MADE_AT_ONCE):
         name = f"jitpad.{module}"
         own = sys.modules[name] = _fill(module, sys.modules.get(name) or ModuleType(name))
-        for attribute, value in _IN_PYTHON.get(module, {}).items():
-            if not isinstance(value, types.Type) and attribute in _native.library_names(module):
-                _identity.register(value, module, attribute)
         if "." in module:
             parent, _, child = name.rpartition(".")
             # `numba.experimental.jitclass` is a package, but as an attribute it is the decorator.
             vars(sys.modules[parent]).setdefault(child, own)
+    # Of an object's several paths the last counts, and only the shortest is sure to be the real Numba's too.
+    for module, names in sorted(_IN_PYTHON.items(), reverse=True):
+        for name, value in names.items():
+            if not isinstance(value, types.Type) and name in _native.library_names(module):
+                _identity.register(value, module, name)
     for alias, target in _ALIASES.items():
         _add_module(f"jitpad.{alias}", sys.modules[f"jitpad.{target}"])
     sys.meta_path.append(_paths.Finder(_make_late))

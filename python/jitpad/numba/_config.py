@@ -2,8 +2,9 @@
 
 import os
 import sys
+from collections.abc import Callable
 from types import ModuleType
-from typing import Any
+from typing import Any, ClassVar
 
 from jitpad import _proxy
 from jitpad._errors import UnsupportedError
@@ -34,18 +35,24 @@ def _fix_thread_count(count: object) -> object:
         os.environ.update({} if before is None else {"NUMBA_NUM_THREADS": before})
 
 
-class _Config(ModuleType):
+class Config(ModuleType):
+    # Given the assigning namespace and a setting's name, it lets the real Numba take over, and says whether that has.
+    hand_over: ClassVar[Callable[[dict[str, Any], str], bool]]
+
     def __setattr__(self, name: str, value: object) -> None:
         if name == "NUMBA_NUM_THREADS" and _fix_thread_count(value) != value:
             raise UnsupportedError(f"numba.config.{name} is already fixed; set it in the environment")
         if name in (*_IDLE, *_HONOURED, "NUMBA_NUM_THREADS"):
             assigned[name] = value
         elif not name.startswith("__") and getattr(self, name, ...) != value:
-            raise UnsupportedError(f"setting numba.config.{name} is not supported")
+            assigned[name] = value
+            if not Config.hand_over(sys._getframe(1).f_globals, name):
+                del assigned[name]
+                raise UnsupportedError(f"setting numba.config.{name} is not supported")
         super().__setattr__(name, value)
 
 
-module: Any = sys.modules.setdefault("jitpad.numba.config", _Config("jitpad.numba.config"))
+module: Any = sys.modules.setdefault("jitpad.numba.config", Config("jitpad.numba.config"))
 vars(module).update(
     {name: int(os.environ.get(f"NUMBA_{name}") or 0) for name in _HONOURED} | dict.fromkeys(_OFF, 0),
     CACHE_DIR=os.environ.get("NUMBA_CACHE_DIR", ""),

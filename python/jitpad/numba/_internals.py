@@ -14,12 +14,12 @@ EXTENDING = """
 """.split()
 _TYPES = """
     ArrayCTypes ArrayFlags ArrayIterator BaseAnonymousTuple BaseFunction BoundFunction ByteArray Bytes Callable
-    CompileResultWAP ConstSized Container ContextManager Dispatcher Dummy EllipsisType EnumClass EnumMember
+    CompileResultWAP ConstSized Container ContextManager Dummy EllipsisType EnumClass EnumMember
     EnumerateType EphemeralPointer ExceptionClass ExceptionInstance ExternalFunction ExternalFunctionPointer Function
     IntEnumClass IntEnumMember IteratorType LiteralList LiteralStrKeyDict MakeFunctionLiteral MemInfoPointer MemoryView
     Module MutableSequence NamedTupleClass NumPyRandomBitGeneratorType Object Opaque Pair Phantom PolynomialType
     PyObject RangeType RawPointer SimpleIterableType SimpleIteratorType Sized SliceLiteral StarArgTuple StarArgUniTuple
-    Undefined UnionType VarArg ZipType Any ellipsis ffi ffi_forced_object maybe_literal npy_bitgen pyfunc_type pyobject
+    Undefined VarArg ZipType Any ellipsis ffi ffi_forced_object maybe_literal npy_bitgen pyfunc_type pyobject
     slice2_type slice3_type undefined unknown
 """.split()
 # What the public modules have that jitpad lacks. An internal module is taken to have any name.

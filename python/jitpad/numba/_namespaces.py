@@ -13,7 +13,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from jitpad import _imports, _source
-from jitpad.numba import _dispatchers, _handover, _internals, _jitclass, _subclasses, types
+from jitpad.numba import _config, _dispatchers, _handover, _internals, _jitclass, _subclasses, types
 
 Namespace = dict[str, Any]
 
@@ -83,7 +83,13 @@ def _divert_subclass(
     return tuple(map(rebinder.real, bases)), {name: rebinder.real(it) for name, it in members.items()}
 
 
+def _divert_setting(namespace: Namespace, name: str) -> bool:
+    _hand_over(namespace, f"sets numba.config.{name}", is_for_all=True)
+    return _handover.has_namespace(namespace)
+
+
 _subclasses.Extensible.divert = _divert_subclass
+_config.Config.hand_over = _divert_setting
 
 
 def _hand_over(namespace: Namespace, reason: str, is_for_all: bool) -> None:

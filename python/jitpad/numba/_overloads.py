@@ -8,7 +8,7 @@ from types import FunctionType
 from typing import Any
 
 from jitpad import _identity
-from jitpad.numba import _extending, _handover
+from jitpad.numba import _extending, _handover, types
 
 _replayed = 0
 _replayed_helpers: weakref.WeakSet[FunctionType] = weakref.WeakSet()
@@ -24,6 +24,9 @@ def replay() -> None:
     for kind, subject, family, body, options in pending:
         # jitpad's CUDA is not the real Numba's, which has never heard of the functions that the overload may use.
         if options.get("target", "generic") not in ("generic", "cpu", "CPU"):
+            continue
+        # Nor has it heard of a `StructRef` that jitpad implements.
+        if issubclass(family if isinstance(family, type) else type(family), types.StructRef):
             continue
         if kind == "function":
             register = extending.overload(subject, **options)

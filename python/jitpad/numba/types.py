@@ -8,9 +8,10 @@ import abc
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NoReturn
 
-from jitpad import _identity, _stand_ins
+from jitpad import _stand_ins
+from jitpad._errors import UnsupportedError
 from jitpad._structures import spell_dtype
 from jitpad.numba._subclasses import Extensible
 
@@ -358,7 +359,35 @@ def NamedUniTuple(dtype: Type, count: int, cls: Any) -> NamedTuple:
     return NamedTuple((dtype,) * count, cls)
 
 
-class List(Sequence):
+class _Display(Type):
+    """The type of a container, to which Numba attaches the items that it was written with."""
+
+    @property
+    def initial_value(self) -> NoReturn:
+        raise UnsupportedError("the types of lists and dicts do not have their initial values")
+
+    @property
+    def literal_value(self) -> NoReturn:
+        items = getattr(self, "value_type", None) or vars(self)["dtype"]
+        if isinstance(items, UnionType):
+            raise UnsupportedError("a list or dict of several types is not a literal type")
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute 'literal_value'")
+
+
+class UnionType(Type):
+    def __init__(self, types: Iterable[Type]) -> None:
+        self.types = tuple(types)
+        super().__init__(" | ".join(map(str, self.types)))
+
+
+class Dispatcher(Type):
+    """The type of a function that is passed as a value."""
+
+    def __init__(self, function_name: str) -> None:
+        super().__init__(f"type(CPUDispatcher(<function {function_name}>))")
+
+
+class List(Sequence, _Display):
     def __init__(self, dtype: Type, reflected: bool = False) -> None:
         super().__init__(f"reflected list({dtype})<iv=None>", f"types.List({_spell(dtype)})")
         self.dtype = dtype
@@ -385,7 +414,7 @@ class SetType(IterableType):
         self.key_type = key_type
 
 
-class DictType(IterableType):
+class DictType(IterableType, _Display):
     def __init__(self, key_type: Type, value_type: Type) -> None:
         super().__init__(
             f"DictType[{key_type},{value_type}]<iv=None>", f"types.DictType({_spell(key_type, value_type)})"
@@ -552,45 +581,3 @@ integer_domain = signed_domain | unsigned_domain
 real_domain = frozenset([float32, float64])
 complex_domain = frozenset([complex64, complex128])
 number_domain = integer_domain | real_domain | complex_domain
-
-
-def _from_engine(name: str, parts: Any) -> Type:
-    """Converts a type from the engine, given as its library class's name and its parts."""
-    if name == "union":
-        others = [part for part in parts if part != none]
-        return Optional(others[0]) if len(others) == 1 else Type(" | ".join(map(str, parts)))
-    if name == "void":
-        return _numpy_support().from_dtype(*parts)  # type: ignore[no-any-return]
-    if name == "NumbaType":
-        return (NumberClass if isinstance(parts[0], Number | Boolean) else TypeRef)(*parts)
-    if name in ("_Family", "_Overloaded"):
-        known = parts[0].literal_value
-        return TypeRef(globals()[known] if name == "_Family" else _identity.overloaded(known))
-    if name == "_TypedFunction":
-        return FunctionType(parts[0].instance_type(*(it.instance_type for it in parts[1])))
-    if name in ("slice", "generator"):
-        return (SliceType if name == "slice" else Generator)(name)
-    if name == "tuple":
-        return Tuple(parts)
-    if name == "ValueTuple":
-        return NamedTuple(parts[1], _stand_ins.class_with(parts[0]))
-    if name == "JitInstance":
-        return vars(sys.modules[parts[0]])["<type>"]  # type: ignore[no-any-return]
-    if compound := {
-        "ndarray": Array,
-        "_Pointer": CPointer,
-        "datetime64": NPDatetime,
-        "timedelta64": NPTimedelta,
-        "literal": literal,
-        "Set": SetType,
-        "set": Set,
-        "number class": NumberClass,
-        "dtype": DType,
-        "list": List,
-        "List": ListType,
-        "Dict": DictType,
-        "dict": DictType,
-    }.get(name):
-        return compound(*parts)  # type: ignore[no-any-return]
-    known = {"str": unicode_type, "NoneType": none, "Generator": npy_rng}.get(name) or globals().get(name)
-    return known if isinstance(known, Type) else Type(name)
