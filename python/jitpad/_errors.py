@@ -17,6 +17,20 @@ class UnsupportedError(BaseException):
 
     __module__ = "jitpad"
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return _from_elsewhere, self.args, vars(self)
+
+
+class _UnsupportedElsewhere(UnsupportedError, Exception):
+    """One that another process has raised. Dask's client waits for ever if a task's error is no `Exception`."""
+
+    __module__ = "jitpad"
+    __qualname__ = "UnsupportedError"
+
+
+def _from_elsewhere(*args: object) -> UnsupportedError:
+    return _UnsupportedElsewhere(*args)
+
 
 class Refusal(UnsupportedError):
     """An `UnsupportedError` that is raised at compile time, before any of the code has run."""

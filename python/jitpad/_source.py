@@ -183,10 +183,12 @@ def find(code: CodeType) -> Source | None:
         # IPython has wrapped the statements in a generated function, which has no source.
         text = _texts[filename][0]
         return _sources.set(code, Source(filename, text, parse(text), ast.Module(list(parse(text)), [])))
-    generated = reversed(tuple(_generated)) if filename.startswith("<") else ()
+    # Parsing and compiling every generated text would take a good part of a second.
+    word = "" if code.co_name == "<module>" else code.co_name.strip("<>")
+    generated = [it for it in reversed(tuple(_generated)) if word in it] if filename.startswith("<") else []
     for text in [*_texts.get(filename, ()), "".join(linecache.getlines(filename)), *generated]:
         for unit in _units(code, parse(text)):
-            if _is_compiled_from(code, unit) and (node := _node_of(code, unit)):
+            if (node := _node_of(code, unit)) and _is_compiled_from(code, unit):
                 return _sources.set(code, Source(filename, text, unit, node))
     return None
 

@@ -1,4 +1,4 @@
-"""Named tuples, enumerations, slices, exception classes and C functions, which Numba's code takes as records of plain values.
+"""What Numba's code takes as records of plain values, such as named tuples, enumerations, slices and C functions.
 
 The library's modules `_stand_ins` and `_foreign` define the records.
 """

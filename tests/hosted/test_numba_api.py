@@ -1,5 +1,6 @@
 """The parts of Numba's API that need CPython. Each program in `numba_api` has the real Numba's output beside it."""
 
+import pickle
 import re
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 
 from jitpad import UnsupportedError, cfunc, njit, objmode, prange, stencil, vectorize
+from jitpad.numba import types
 
 ROOT = Path(__file__).parents[2]
 
@@ -141,3 +143,92 @@ def test_inspection_shows_optimised_code(capsys):
 def test_the_table_of_numbas_api_is_current():
     checked = subprocess.run([sys.executable, ROOT / "scripts/numba-table", "--check"], capture_output=True, text=True)
     assert checked.returncode == 0, checked.stderr
+
+
+def unaligned(values):
+    array = np.frombuffer(bytearray(8 * len(values) + 1), np.float64, offset=1)
+    array[:] = values
+    assert not array.flags.aligned
+    return array
+
+
+def test_an_unaligned_array_is_read_written_and_viewed():
+    @njit
+    def bump(pair, same):
+        pair[0][0] += 10
+        return same.sum(), same, same[1:]
+
+    a = unaligned([1, 2, 3])
+    for total in 16, 35:
+        found, whole, tail = bump((a,), same=a)
+        assert (found, whole is a) == (total, True)
+        tail[0] += 9
+    assert a.tolist() == [21, 20, 3]
+
+
+def test_an_unaligned_array_cannot_be_kept_or_written_beside_an_alias():
+    a = unaligned([1, 2, 3])
+    with pytest.raises(UnsupportedError, match="cannot keep"):
+        njit(lambda a: [a])(a)
+    assert njit(lambda a, b: a[1] + b[0])(a, a[1:]) == 4
+    with pytest.raises(ValueError, match="read-only"):
+        njit(lambda a, b: a.fill(0))(a, a[1:])
+
+
+def test_a_refusal_reaches_another_process_as_an_exception():
+    arrived = pickle.loads(pickle.dumps(UnsupportedError("no")))
+    assert isinstance(arrived, UnsupportedError) and isinstance(arrived, Exception) and str(arrived) == "no"
+
+
+def test_recompiling_refuses_changed_options():
+    divide = njit(lambda a, b: a / b)
+    divide.recompile()
+    divide.targetoptions["error_model"] = "numpy"
+    with pytest.raises(UnsupportedError, match="decorate it again"):
+        divide.recompile()
+
+
+VARIANTS = """
+import numba
+
+def scale(x):
+    return FACTOR * x
+
+def variant(factor):
+    global FACTOR
+    FACTOR = factor
+    return numba.njit("int64(int64)")(scale), numba.vectorize(["int64(int64)"])(scale)
+"""
+
+
+def test_a_librarys_function_with_signatures_keeps_its_globals(run, tmp_path):
+    (tmp_path / "variants.py").write_text(VARIANTS)
+    text = "from variants import *\nall = [*variant(2), *variant(3)]\nprint(*(f(5) for f in all), all[0].py_func(5))"
+    (tmp_path / "main.py").write_text(text)
+    assert run("--replace-numba", "run", "main.py").stdout == "10 10 15 15 15\n"
+
+
+def test_a_parallel_ufunc_has_the_results_warnings_and_errors_of_a_serial_one():
+    @vectorize(["f8(f8, f8)"], target="parallel")
+    def ratio(a, b):
+        if a < 0:
+            raise ValueError(a)
+        return a / b + np.sin(b) * 0
+
+    a = np.arange(1.0, 1e6)
+    assert np.array_equal(ratio(a, a[::-1]), a / a[::-1])
+    assert np.array_equal(ratio.accumulate(a[:99999]), np.divide.accumulate(a[:99999]))
+    with pytest.warns(RuntimeWarning, match="divide by zero"):
+        ratio(a, a - 900000)
+    a[[500000, 900000]] = -1, -2
+    with pytest.raises(ValueError, match="-1"):
+        ratio(a, a)
+
+
+def test_a_ufunc_gains_no_loops_once_compiling_is_disabled():
+    add = vectorize(lambda a, b: a + b)
+    add._compile_for_argtys((types.int64, types.int64))
+    add.disable_compile()
+    assert add(np.int32(1), 2) == 3
+    with pytest.raises(TypeError, match="not supported for the input types"):
+        add(1.5, 2)

@@ -136,3 +136,12 @@ def test_a_notebook_that_defines_a_type_prints_what_numba_does(run, tmp_path):
     ran = run("run", "interval.ipynb")
     notice = "jitpad: Numba runs all decorated functions, because __main__ defines the Numba type IntervalType\n"
     assert (ran.stdout, ran.stderr) == (INTERVAL.with_suffix(".out").read_text(), notice)
+
+
+def test_a_setting_of_numbas_compiler_hands_over_or_is_refused(run):
+    text = (
+        "import numba as nb\nnb.config.NRT_STATS = 1\nprint(type(nb.njit(lambda: 1)).__module__, nb.config.NRT_STATS)"
+    )
+    assert run("-c", text).stdout == "numba.core.registry 1\n"
+    ran = run("--replace-numba", "-c", text)
+    assert "setting numba.config.NRT_STATS is not supported" in ran.stdout + ran.stderr

@@ -137,3 +137,25 @@ def total(count):
 print(total(50))
 """)
     assert transactions(program, "eager") == (1, 1)
+
+
+PARSING = """
+import ast
+
+class Slow:
+    def __init__(self):
+        self.cycle = self
+
+    def __del__(self):
+        total = 0
+        for i in range(2_000_000):
+            total += i
+
+Slow()
+print(len(ast.parse("x = [1, (2, 3)]\\n" * 2000).body))
+"""
+
+
+def test_a_hot_finalizer_does_not_disturb_a_parse(run, tmp_path):
+    (tmp_path / "main.py").write_text(PARSING)
+    assert run("run", "main.py").stdout == "2000\n"

@@ -39,12 +39,13 @@ class _Declaration:
             return value
         return _checked(value, self._signatures[0].return_type)
 
-    def _assigned(self, name: Literal, value):
-        if len(self._locals) == 0:
+    # The names are compared where they are, since a slice of the tuple would not keep them constant.
+    def _assigned(self, name: Literal, value, at: Literal = 0):
+        if at == len(self._locals):
             return value
-        if self._locals[0] == name:
-            return _checked(value, self._locals[1])
-        return _Declaration((), self._locals[2:], None)._assigned(name, value)
+        if self._locals[at] == name:
+            return _checked(value, self._locals[at + 1])
+        return self._assigned(name, value, at + 2)
 
 
 def _declared(function, signatures: Literal, locals, limits: Literal = None):

@@ -28,7 +28,7 @@ class Polynomial:
 
 
 def _interval(ends, name: Literal):
-    ends = np.array([-1.0, 1.0]) if ends is None else _series(ends, trim=False)[0]
+    ends = np.array([-1, 1]) if ends is None else _series(ends, trim=False)[0]
     _guard(len(ends) == 2, ValueError, name + " has wrong number of elements.")
     return ends
 

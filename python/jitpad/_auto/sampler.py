@@ -5,8 +5,10 @@ A timer thread records which functions are on the stack, and schedules the rest 
 
 import _thread
 import functools
+import gc
 import os
 import sys
+from collections import OrderedDict
 from collections.abc import Callable
 from time import perf_counter, sleep
 from types import FrameType, FunctionType
@@ -23,6 +25,17 @@ _SHARE = 0.005
 # How long output may be held back, and how long an idle process keeps memory for reuse.
 OUTPUT_SECONDS = 0.1
 _IDLE_SECONDS = 2.0
+
+# The phases of garbage collection, the current one last.
+_collector = OrderedDict.fromkeys(("start", "stop"))
+
+
+@functools.cache
+def _watch_collector() -> None:
+    """Before Python 3.11.8, a sample that parses source in a finalizer breaks any `ast.parse` that is under way."""
+    if sys.version_info < (3, 11, 8):
+        # This callback runs no Python code, in which a sample could be taken.
+        gc.callbacks.append(_collector.move_to_end)  # type: ignore[arg-type]
 
 
 @functools.cache
@@ -50,6 +63,7 @@ class Sampler:
         self._began = perf_counter()
         if not self._has_thread:
             detect_frame_layout()
+            _watch_collector()
             self._has_thread = True
             # Use `_thread`, since a `threading` thread would show up in the program's own thread counts.
             company.own_threads.add(_thread.start_new_thread(self._run_timer, ()))
@@ -79,6 +93,8 @@ class Sampler:
             asked = perf_counter()
 
     def _sample(self, functions: list[FunctionType]) -> None:
+        if next(reversed(_collector)) == "start":
+            return
         try:
             began = perf_counter()
             self._take(sys._getframe().f_back, functions)

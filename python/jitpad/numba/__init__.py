@@ -18,6 +18,7 @@ from jitpad._objmode import objmode
 from jitpad.numba import (
     _arguments,
     _callbacks,
+    _decorators,
     _dispatchers,
     _extending,
     _handover,
@@ -125,9 +126,9 @@ def _for_cuda(decorator: Any) -> Any:
 
 
 _IN_PYTHON: dict[str, dict[str, object]] = {
-    "numba": {"jit": _dispatchers.jit, "njit": _dispatchers.jit}
+    "numba": {"jit": _decorators.jit, "njit": _decorators.jit}
     | {it.__name__: it for it in (_ufuncs.vectorize, _ufuncs.guvectorize, _callbacks.cfunc, objmode, prange, pndindex)}
-    | {it.__name__: it for it in (_dispatchers.stencil, _dispatchers.jit_module, typeof, from_dtype)}
+    | {it.__name__: it for it in (_decorators.stencil, _decorators.jit_module, typeof, from_dtype)}
     | {
         "literal_unroll": literal_unroll,
         "literally": literally,

@@ -8,7 +8,8 @@ from typing import Any
 from jitpad import _native
 from jitpad._errors import Refusal
 from jitpad.numba import _handover, types
-from jitpad.numba._dispatchers import CPUDispatcher, Dispatcher, decorator, spell_jit
+from jitpad.numba._decorators import decorator, spell_jit
+from jitpad.numba._dispatchers import CPUDispatcher, Dispatcher
 
 
 class CFunc(CPUDispatcher):

@@ -1,33 +1,21 @@
-"""`@njit` and `@stencil`, and what all the decorators share."""
+"""What the decorators return."""
 
 import functools
 import importlib
 import re
-import sys
 import weakref
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from types import CodeType, FunctionType, MethodType, SimpleNamespace
 from typing import Any, NamedTuple, Self, TextIO, TypeVar, cast
 
 from jitpad import _native, _proxy, _source
-from jitpad._errors import Refusal
-from jitpad.numba import _config, _freezing, _handover, _pickling, _timings, types
+from jitpad._errors import Refusal, UnsupportedError
+from jitpad.numba import _alignment, _freezing, _handover, _pickling, _timings, types
 
 _Member = TypeVar("_Member", bound=Callable[..., Any])
 _Finish = Callable[[BaseException | None], None]
-
-# Options that do not affect the compiled code.
-HINTS: dict[str, set[str]] = {
-    "jit": {"nopython", "looplift", "nogil", "cache", "inline", "forceinline", "debug", "no_cpython_wrapper"}
-    | {"no_cfunc_wrapper", "no_rewrites", "_nrt"},
-    "vectorize": {"nopython", "nogil", "forceobj", "cache", "boundscheck"},
-    "guvectorize": {"nopython", "nogil", "cache", "boundscheck", "writable_args", "forceobj"},
-    "cfunc": {"nopython", "nogil", "cache", "inline", "forceinline", "debug"},
-    "stencil": set(),
-    "cuda.jit": {"device", "inline", "lineinfo", "cache", "opt", "forceinline", "lto"},
-}
 
 
 # What the decorators have returned.
@@ -54,6 +42,8 @@ class Dispatcher(_native.Dispatcher):
         return _handover.call_real(_handover.real_dispatcher(self), args, kwargs or {})
 
     def _refused(self, error: Refusal, args: tuple[object, ...], kwargs: dict[str, object] | None) -> Any:
+        if _alignment.needs_copies(args, kwargs or {}):
+            return _alignment.call_with_copies(self, args, kwargs or {})
         if not self._refuses_at_once:
             raise error
         # If Numba cannot take over, compile anyway: the call may never reach the unsupported code.
@@ -205,7 +195,7 @@ class CPUDispatcher(Dispatcher):
             raise
         finish(None)
 
-    @property
+    @functools.cached_property
     def targetoptions(self) -> dict[str, object]:
         return {"nopython": True, **self._decoration.options}
 
@@ -244,7 +234,11 @@ class CPUDispatcher(Dispatcher):
         return super()._hand_over(args, kwargs) if self._frozen is None else self._frozen(*args, **kwargs or {})
 
     def recompile(self) -> None:
-        """Does nothing, since each call sees the current globals."""
+        """Only a function that has its own globals needs this, since any other call sees the current ones."""
+        again = replace(self._decoration, options=self.targetoptions).apply(self.py_func)
+        if again._decorator != self._decorator:
+            raise UnsupportedError("recompile cannot change a function's options; decorate it again")
+        _freezing.refresh(self._function)
 
     def enable_caching(self) -> None:
         """Does nothing, as `cache=True` does."""
@@ -330,95 +324,3 @@ def read_signatures(given: object) -> list[types.Signature]:
     if not isinstance(given, types.Signature):
         raise TypeError(f"a signature is a string, a tuple of types or result(arguments), not {type(given).__name__}")
     return [given]
-
-
-def _display(spellings: list[str]) -> str:
-    return f"_Display(({', '.join(spellings)},))" if spellings else "None"
-
-
-def decorator(
-    name: str,
-    given: object,
-    options: Mapping[str, Any],
-    make: Callable[[FunctionType, str, _handover.Decoration], Any],
-    spell: Callable[..., str],
-    *others: object,
-) -> Any:
-    """Implements both `@jit` and `@jit(signatures)`.
-
-    `spell` takes the signatures and the significant options, and returns the source of the library's decorator call.
-    """
-    signatures = [] if callable(given) and not isinstance(given, types.Type) else read_signatures(given)
-    known = spell.__code__.co_varnames[1 : spell.__code__.co_argcount]
-    if unknown := options.keys() - HINTS[name] - set(known):
-        raise TypeError(f"{name}() got an unexpected keyword argument {unknown.pop()!r}")
-    spelling = spell(
-        _display([it._spelling for it in signatures]), **{it: options[it] for it in known if it in options}
-    )
-
-    def decorate(function: object) -> Any:
-        function = function.py_func if isinstance(function, Dispatcher) else function
-        if not isinstance(function, FunctionType):
-            raise TypeError(f"{name} takes a function, not {type(function).__name__}")
-        function = _freezing.with_present_globals(function) if signatures else function
-        made = make(function, spelling, _handover.Decoration(name, signatures, dict(options), others))
-        if isinstance(made, Dispatcher):
-            decorated.add(made)
-        return made
-
-    return decorate(given) if callable(given) else decorate
-
-
-def is_fast(fastmath: object) -> bool:
-    # A set of flags permits only some optimisations. Exact arithmetic satisfies any such set.
-    return bool(fastmath) and not isinstance(fastmath, set | dict)
-
-
-def spell_jit(
-    signatures: str,
-    locals: Mapping[str, types.Type] | None = None,
-    parallel: object = False,
-    fastmath: object = False,
-    boundscheck: object = None,
-    error_model: str = "python",
-    forceobj: bool = False,
-) -> str:
-    if error_model not in ("python", "numpy"):
-        raise ValueError(f"error_model must be 'python' or 'numpy', not {error_model!r}")
-    typed = _display([f"_static({name!r}), {kind._spelling}" for name, kind in (locals or {}).items()])
-    flags = f"{boundscheck is None or bool(boundscheck)}, {is_fast(fastmath)}, {error_model == 'numpy'}"
-    return f"_jitted(f, 'plain', {flags}, {signatures}, {typed}, {bool(parallel)})"
-
-
-def jit(signature_or_function: object = None, locals: Mapping[str, types.Type] | None = None, **options: Any) -> Any:
-    """Compiles a function with Numba's arithmetic."""
-
-    def in_python(function: Any, *_: object) -> Any:
-        function.py_func = function
-        return function
-
-    is_off = options.get("forceobj") or _config.module.DISABLE_JIT
-    options = {**options, "locals": locals} if locals else options
-    return decorator("jit", signature_or_function, options, in_python if is_off else CPUDispatcher, spell_jit)
-
-
-def stencil(func_or_mode: object = "constant", **options: Any) -> Any:
-    """Applies a function of relative indices at each position where they stay inside an array."""
-
-    def spell(_: str, neighborhood: Any = None, cval: Any = None, standard_indexing: Iterable[str] = ()) -> str:
-        reach = neighborhood and tuple((int(low), int(high)) for low, high in neighborhood)
-        border = re.sub("nan|inf", r"np.\g<0>", repr(cval.item() if hasattr(cval, "item") else cval))
-        constants = f"_static({reach!r}), _static({border}), _static({tuple(standard_indexing)!r})"
-        return f"_stencil.StencilFunc(_stencil._kernel_of(f), {constants})"
-
-    if not callable(func_or_mode) and func_or_mode != "constant":
-        raise ValueError(f"Unsupported mode style {func_or_mode}")
-    return decorator("stencil", func_or_mode if callable(func_or_mode) else None, options, Stencil, spell)
-
-
-def jit_module(**options: Any) -> None:
-    """Decorates every function that the calling module has defined so far."""
-    names = sys._getframe(1).f_globals
-    for name, value in list(names.items()):
-        if isinstance(value, FunctionType) and value.__module__ == names["__name__"]:
-            names[name] = jit(value, **options)

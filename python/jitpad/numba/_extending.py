@@ -10,7 +10,8 @@ from typing import Any
 from jitpad import _identity, _native, _source
 from jitpad._errors import UnsupportedError
 from jitpad.numba import types
-from jitpad.numba._dispatchers import HINTS, CPUDispatcher, Dispatcher
+from jitpad.numba._decorators import HINTS
+from jitpad.numba._dispatchers import CPUDispatcher, Dispatcher
 
 Decorator = Callable[[FunctionType], FunctionType]
 

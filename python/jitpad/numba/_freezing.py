@@ -36,6 +36,10 @@ def original(function: FunctionType) -> FunctionType:
     return _originals.get(function, function)
 
 
+def refresh(function: FunctionType) -> None:
+    function.__globals__.update(original(function).__globals__)
+
+
 def _needs_live_globals(function: FunctionType) -> bool:
     """Whether it assigns a global, or reads one that is yet to be bound, as a recursive function does."""
     for code in _source.nested_codes(_source.plain_code(function)):

@@ -7,7 +7,8 @@ from typing import Any
 
 from jitpad import _native, _proxy
 from jitpad.numba import _arguments, types
-from jitpad.numba._dispatchers import Dispatcher, decorator, is_fast, read_signatures
+from jitpad.numba._decorators import decorator, is_fast
+from jitpad.numba._dispatchers import Dispatcher, read_signatures
 
 Arguments = tuple[types.Type, ...]
 

@@ -91,7 +91,7 @@ def public_names(module: str) -> list[str]:
     if names != "*":
         return names.split()
     defined = vars(sys.modules[f"jitpad.{source}"])
-    return list(defined.get("__all__") or (it for it in defined if it[0].isupper()))
+    return list(defined.get("__all__") or (it for it in defined if it[0].isupper() or it.endswith("literal")))
 
 
 def public_value(module: str, name: str) -> object:

@@ -13,7 +13,8 @@ from jitpad import _interchange, _native, _proxy
 from jitpad._errors import Refusal
 from jitpad._imports import is_replaced
 from jitpad.numba import _handover, types
-from jitpad.numba._dispatchers import Dispatcher, decorator, is_fast, read_signatures
+from jitpad.numba._decorators import decorator, is_fast
+from jitpad.numba._dispatchers import Dispatcher, read_signatures
 from jitpad.numba._numpy_support import as_dtype, from_dtype
 
 # NumPy's code for each identity.
@@ -25,6 +26,8 @@ _LACKS_LOOP = re.compile("not supported for the input types|did not contain a lo
 class _NumpyUfunc(Dispatcher):
     nin: int
     nout: int
+    # Whether a call that no loop suits is an error. Libraries set this themselves.
+    _frozen = False
 
     def __call__(self, *args: object, **kwargs: object) -> Any:
         return self._apply("__call__", *args, **kwargs)
@@ -76,6 +79,15 @@ class _NumpyUfunc(Dispatcher):
         ufunc = self._ufunc_of(loops)
         self.ufunc, self._loops = ufunc, loops
         return ufunc
+
+    def _compile_for_argtys(self, argtys: tuple[types.Type, ...], return_type: types.Type | None = None) -> None:
+        """Numba's private form of `add`, which Datashader calls."""
+        self.add(types.Signature(return_type, argtys))
+
+    def disable_compile(self) -> None:
+        if not self._loops:
+            raise RuntimeError("can't disable compilation if there are no loops")
+        self._frozen = True
 
     @property
     def signature(self) -> str | None:
@@ -133,7 +145,7 @@ class _NumpyUfunc(Dispatcher):
             if self._loops:
                 return getattr(self.ufunc, method)(*args, **kwargs)
         except TypeError as error:
-            if self._decoration.signatures or not _LACKS_LOOP.search(str(error)):
+            if self._decoration.signatures or self._frozen or not _LACKS_LOOP.search(str(error)):
                 raise
         return getattr(self.add(self._signature_for(method, args, kwargs.get("out"))), method)(*args, **kwargs)
 

@@ -4,10 +4,15 @@
 _SIGN = 0x8000000000000000
 
 
+# Under Numba, an element of int64 is Python's int.
+def _is_signed(x):
+    return isinstance(x, signedinteger) or type(x) is int
+
+
 # Encodes an element as its sort key. Every nan sorts last.
 def _sort_key(x):
     if not _is_float(x):
-        return _cast(x, uint64) ^ _SIGN if isinstance(x, signedinteger) else _cast(x, uint64)
+        return _cast(x, uint64) ^ _SIGN if _is_signed(x) else _cast(x, uint64)
     bits = _bitcast(_cast(x, float64) if x == x else _cast(nan, float64), uint64)
     return ~bits if bits & _SIGN else bits | _SIGN
 
@@ -20,7 +25,7 @@ def _tied_key(x):
 def _from_key(key, model):
     if _is_float(model):
         return _like(_bitcast(key ^ _SIGN if key & _SIGN else ~key, float64), model)
-    return _like(key ^ _SIGN if isinstance(model, signedinteger) else key, model)
+    return _like(key ^ _SIGN if _is_signed(model) else key, model)
 
 
 def _keys(encode, a, axis):

@@ -18,15 +18,20 @@ impl Rewriter<'_> {
         self.literal(number as i64)
     }
 
+    /// An elementwise op, with what each of the library's launchers takes: its formula, the type of its result, its
+    /// first argument and its operands.
+    fn read_elementwise<'i>(&mut self, inst: &'i Inst, ty: Type) -> (&'i ElementwiseOp, [Value; 4]) {
+        let (op, operands) = inst.elementwise().expect("the instruction is an elementwise op");
+        let operands = self.out.tuple(operands);
+        let kind = self.type_value(ty);
+        (op, [self.formula(&op.steps, op.value()), kind, inst.args[0], operands])
+    }
+
     /// Replaces an elementwise op in host code by a launch.
     pub(super) fn elementwise_on_grid(&mut self, value: Value) -> Result<(), Diagnostic> {
         let inst = self.out.function[value].clone();
         let ty = self.out.ty(value);
-        let (op, operands) = inst.elementwise().expect("the instruction is an elementwise op");
-        let first = inst.args[0];
-        let operands = self.out.tuple(operands);
-        let kind = self.type_value(ty);
-        let formula = self.formula(&op.steps, op.value());
+        let (op, [formula, kind, first, operands]) = self.read_elementwise(&inst, ty);
         self.set_launch_site(self.frames());
         self.remark(op, "parallel, on the device");
         let result = match op.sink {
@@ -59,11 +64,7 @@ impl Rewriter<'_> {
     ) -> Result<(), Diagnostic> {
         let inst = self.out.function[value].clone();
         let ty = self.out.ty(value);
-        let (op, operands) = inst.elementwise().expect("the instruction is an elementwise op");
-        let first = inst.args[0];
-        let operands = self.out.tuple(operands);
-        let kind = self.type_value(ty);
-        let formula = self.formula(&op.steps, op.value());
+        let (op, [formula, kind, first, operands]) = self.read_elementwise(&inst, ty);
         self.remark(op, "parallel, on the device, in one kernel with its neighbours if they work along rows");
         let (result, stage) = match op.sink {
             Sink::Map => {
