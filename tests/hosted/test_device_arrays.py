@@ -125,8 +125,13 @@ def test_records_cross_both_ways():
     record, view, new = last(records)
     record["key"] = 5
     assert records["inner"]["y"][2].tolist() == [0, 7] and view["key"].tolist() == [0, 5] and new.dtype == pair
+
+    @cuda.jit
+    def misaligned(records):
+        records[0].x = 1
+
     with pytest.raises(UnsupportedError, match="align=True"):
-        cuda.to_device(np.zeros(2, [("key", "u1"), ("x", "f8")]))
+        misaligned[1, 1](cuda.to_device(np.zeros(2, [("key", "u1"), ("x", "f8")])))
 
 
 def test_an_extension_decides_what_is_copied_back():

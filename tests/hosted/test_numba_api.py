@@ -232,3 +232,26 @@ def test_a_ufunc_gains_no_loops_once_compiling_is_disabled():
     assert add(np.int32(1), 2) == 3
     with pytest.raises(TypeError, match="not supported for the input types"):
         add(1.5, 2)
+
+
+PICKY = """
+from numba import njit
+from numba.core.errors import TypingError
+from numba.extending import overload
+
+def own(x): ...
+
+def refuse(x):
+    raise TypingError("not for this")
+
+overload(len)(refuse)
+overload(own)(refuse)
+print(njit(lambda: len("abc"))())
+njit(lambda: own(1))()
+"""
+
+
+def test_an_overloads_typing_error_is_raised_only_if_nothing_else_accepts_the_call(run, tmp_path):
+    (tmp_path / "main.py").write_text(PICKY)
+    ran = run("--replace-numba", "run", "main.py")
+    assert ran.stdout == "3\n" and "TypeError: not for this" in ran.stderr

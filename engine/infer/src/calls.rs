@@ -374,9 +374,9 @@ impl Inferrer<'_> {
         self.findings.may_stop |= name == "exception_raise";
         let mut operands = Vec::new();
         for (&arg, &param) in args.iter().zip(&routine.params) {
-            // A routine that takes any object is given the reference, whatever it refers to.
             let is_narrow = self.out.ty(arg).scalar().is_some_and(|it| it.is_integer() && it.bytes() < 8);
             let arg = if is_narrow && param == Type::int() { self.out.cast(arg, param) } else { arg };
+            // A routine that takes any object is given the reference, whatever it refers to.
             let ty = self.out.ty(arg);
             let is_exact = param == Type::str();
             if ty.is_union() || !ty.layout().scalars().eq(param.layout().scalars()) || is_exact && ty != param {

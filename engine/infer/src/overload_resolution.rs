@@ -85,7 +85,9 @@ impl Inferrer<'_> {
             Overloaded::Callable(callee) => overloaded_name(callee),
             _ => None,
         };
-        let message = match (objection, name) {
+        // What an overload of a builtin rejects, the builtin itself may accept.
+        let is_member = matches!(subject, Overloaded::Method(_) | Overloaded::Attribute(_));
+        let message = match (objection.filter(|_| is_member || name.is_some()), name) {
             (None, None) => return otherwise(self, args),
             (Some(objection), _) => objection,
             (_, Some(name)) => {
