@@ -15,6 +15,7 @@ from jitpad.numba._dispatchers import CPUDispatcher, Dispatcher
 
 Decorator = Callable[[FunctionType], FunctionType]
 
+# The kind, subject, family, body and options of each overload, for the real Numba if it takes a function over.
 registered: list[tuple[str, object, object, FunctionType, dict[str, object]]] = []
 
 

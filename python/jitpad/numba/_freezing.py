@@ -8,7 +8,7 @@ import builtins
 import dis
 import functools
 import weakref
-from types import FunctionType
+from types import CodeType, FunctionType
 
 from jitpad import _source
 from jitpad._imports import is_replaced
@@ -21,9 +21,7 @@ def with_present_globals(function: FunctionType) -> FunctionType:
     if not is_replaced() or function.__globals__.get("__name__") in ("__main__", "__mp_main__"):
         return function
     code = _source.plain_code(function)
-    names = {name for inner in _source.nested_codes(code) for name in inner.co_names}
-    # A block under `objmode` reads the current globals in Numba too.
-    if "objmode" in names or _needs_live_globals(function):
+    if _needs_live_globals(code, function.__globals__):
         return function
     frozen = FunctionType(code, dict(function.__globals__), None, function.__defaults__, function.__closure__)
     frozen.__kwdefaults__ = function.__kwdefaults__
@@ -40,11 +38,14 @@ def refresh(function: FunctionType) -> None:
     function.__globals__.update(original(function).__globals__)
 
 
-def _needs_live_globals(function: FunctionType) -> bool:
-    """Whether it assigns a global, or reads one that is yet to be bound, as a recursive function does."""
-    for code in _source.nested_codes(_source.plain_code(function)):
-        for it in dis.get_instructions(code):
-            is_bound = it.opname != "LOAD_GLOBAL" or it.argval in function.__globals__ or hasattr(builtins, it.argval)
-            if it.opname == "STORE_GLOBAL" or not is_bound:
+def _needs_live_globals(code: CodeType, globals: dict[str, object]) -> bool:
+    """Whether code assigns a global, or reads one that is yet to be bound, as a recursive function does."""
+    for inner in _source.nested_codes(code):
+        # A block under `objmode` reads the current globals in Numba too.
+        if "objmode" in inner.co_names:
+            return True
+        for it in dis.get_instructions(inner):
+            is_unbound = it.opname == "LOAD_GLOBAL" and it.argval not in globals and not hasattr(builtins, it.argval)
+            if it.opname == "STORE_GLOBAL" or is_unbound:
                 return True
     return False
